@@ -1,0 +1,108 @@
+package dag
+
+import (
+	"container/heap"
+	"sort"
+)
+
+// A Scheduler hands out the nodes of a graph as they become ready. A node that
+// is handed out and never finished holds up its descendants and nothing else.
+type Scheduler struct {
+	graph *Graph
+	done  []bool
+	unmet []int
+	ready queue
+}
+
+// Schedule starts a pass over the graph. Nodes for which done is true are not
+// handed out, but order still holds across them. A nil done means none.
+func (g *Graph) Schedule(done func(id string) bool) *Scheduler {
+	s := &Scheduler{graph: g, done: make([]bool, len(g.ids)), unmet: make([]int, len(g.ids))}
+	for node, id := range g.ids {
+		s.done[node] = done != nil && done(id)
+		s.unmet[node] = len(g.deps[node])
+	}
+	s.ready.lengths = g.remaining(s.done)
+	for node, deps := range g.deps {
+		if len(deps) == 0 {
+			s.reach(node)
+		}
+	}
+	return s
+}
+
+// Next takes the ready node with the longest remaining path, if any is ready.
+func (s *Scheduler) Next() (id string, ok bool) {
+	if s.ready.Len() == 0 {
+		return "", false
+	}
+	node := s.ready.nodes[0]
+	heap.Pop(&s.ready)
+	return s.graph.ids[node], true
+}
+
+// Finish records that a node from Next has succeeded, which frees its dependants.
+func (s *Scheduler) Finish(id string) {
+	if node, known := s.graph.index[id]; known && !s.done[node] {
+		s.done[node] = true
+		s.reach(node)
+	}
+}
+
+// reach takes up a node whose dependencies are all met.
+func (s *Scheduler) reach(node int) {
+	if !s.done[node] {
+		heap.Push(&s.ready, node)
+		return
+	}
+	for _, next := range s.graph.dependants[node] {
+		if s.unmet[next]--; s.unmet[next] == 0 {
+			s.reach(next)
+		}
+	}
+}
+
+// Workers returns how many workers are worth having for the nodes that are not
+// done: with that many, nodes of equal length end as soon as with any number.
+func (g *Graph) Workers(done func(id string) bool) int {
+	fewest, widest := g.simulate(done, len(g.ids))
+	if widest == 0 {
+		return 0
+	}
+	return 1 + sort.Search(widest-1, func(i int) bool {
+		steps, _ := g.simulate(done, i+1)
+		return steps == fewest
+	})
+}
+
+func (g *Graph) simulate(done func(id string) bool, workers int) (steps, widest int) {
+	s := g.Schedule(done)
+	for ; s.ready.Len() > 0; steps++ {
+		running := make([]string, min(workers, s.ready.Len()))
+		for i := range running {
+			running[i], _ = s.Next()
+		}
+		for _, id := range running {
+			s.Finish(id)
+		}
+		widest = max(widest, len(running))
+	}
+	return steps, widest
+}
+
+// queue is a heap of ready nodes, the most urgent on top.
+type queue struct {
+	nodes   []int
+	lengths lengths
+}
+
+func (q *queue) Len() int           { return len(q.nodes) }
+func (q *queue) Less(i, j int) bool { return q.lengths.compare(q.nodes[i], q.nodes[j]) < 0 }
+func (q *queue) Swap(i, j int)      { q.nodes[i], q.nodes[j] = q.nodes[j], q.nodes[i] }
+func (q *queue) Push(node any)      { q.nodes = append(q.nodes, node.(int)) }
+
+func (q *queue) Pop() any {
+	last := q.nodes[len(q.nodes)-1]
+	q.nodes = q.nodes[:len(q.nodes)-1]
+	return last
+}
