@@ -1,0 +1,68 @@
+package diagram
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// ID is the pattern of a task's id: 1, 5a, 1.2, T1 or T-1.
+const ID = `(?:[A-Z]{1,4}-?|t-?)?\d+(?:\.\d+)*[a-z]?`
+
+const (
+	idList = ID + `(?:\s*(?:[,/&+–—-]|\.\.+|…)\s*` + ID + `)*`
+	step   = `(?:\{\s*` + idList + `\s*\}|\b` + idList + `\b)`
+	arrow  = `(?:→|⟶|-+>|=>)`
+)
+
+var (
+	chainOfSteps = regexp.MustCompile(`(` + step + `)?(?:\s*` + arrow + `\s*` + step + `)+`)
+	anArrow      = regexp.MustCompile(arrow)
+)
+
+// Chain returns the steps of the first chain in text, such as "1 → 2/3 → 4".
+func Chain(text string) []string {
+	if chain := chainOfSteps.FindString(text); chain != "" {
+		return steps(chain)
+	}
+	return nil
+}
+
+// Arrows returns the edges of every chain in text, such as "{1, 2} → 3 → 4".
+// A line that starts with an arrow branches off where the arrow above it did,
+// or else goes on from the end of the line before.
+func Arrows(text string) []Edge {
+	var edges []Edge
+	sourceAt, last := map[int]string{}, ""
+	for number, line := range strings.Split(text, "\n") {
+		for _, at := range chainOfSteps.FindAllStringIndex(line, -1) {
+			chain := line[at[0]:at[1]]
+			names := steps(chain)
+			for i, a := range anArrow.FindAllStringIndex(chain, -1) {
+				column := utf8.RuneCountInString(line[:at[0]+a[0]])
+				if names[i] == "" {
+					if strings.TrimSpace(line[:at[0]]) != "" {
+						continue
+					}
+					if names[i] = sourceAt[column]; names[i] == "" {
+						names[i] = last
+					}
+				}
+				if sourceAt[column] = names[i]; names[i] != "" {
+					edges = append(edges, join(names[i:i+1], names[i+1:i+2], number)...)
+				}
+			}
+			last = names[len(names)-1]
+		}
+	}
+	return edges
+}
+
+// steps splits a chain at its arrows. Within a step, commas then part the ids.
+func steps(chain string) []string {
+	names := anArrow.Split(chain, -1)
+	for i, name := range names {
+		names[i] = strings.NewReplacer("/", ",", "&", ",", "+", ",").Replace(strings.Trim(name, "{} \t\n"))
+	}
+	return names
+}

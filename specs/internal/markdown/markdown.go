@@ -1,0 +1,191 @@
+// Package markdown turns a saved document into blocks that know their lines.
+//
+// It knows nothing of tasks. Inline markup is left as it was written, because
+// readers take meaning from it.
+package markdown
+
+import (
+	"iter"
+	"sort"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+)
+
+// Kind is what a block is.
+type Kind int
+
+// The kinds of block. A list is not a block: its items stand in its place.
+const (
+	Paragraph Kind = iota
+	Heading
+	Item
+	Quote
+	Fence
+)
+
+// A Block is one structural part of a document.
+type Block struct {
+	Kind      Kind
+	Line, End int    // the first and last line, from 1; for a fence, of its content
+	Text      string // one line for each line of the source; empty for items and quotes
+	Level     int    // of a heading
+	Number    int    // of an item in an ordered list, as it is shown
+	Language  string // of a fence
+	Children  []*Block
+}
+
+// A Document is a parsed file. Its lines are numbered as in the file.
+type Document struct {
+	FrontMatter     string
+	FrontMatterLine int // of the opening "---"; 0 without front matter
+	Blocks          []*Block
+	lines           []string
+}
+
+// Parse reads Markdown, or the text that copying its rendered page gives.
+func Parse(src []byte) *Document {
+	doc := &Document{lines: splitLines(decode(src))}
+	doc.cutFrontMatter()
+	restoreMarkup(doc.lines)
+
+	c := converter{src: []byte(strings.Join(doc.lines, "\n") + "\n")}
+	offset := 0
+	for _, line := range doc.lines {
+		c.starts = append(c.starts, offset)
+		offset += len(line) + 1
+	}
+	blocksOnly := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+	doc.Blocks = c.children(blocksOnly.Parse(text.NewReader(c.src)))
+	return doc
+}
+
+// Lines returns the text from line first to line last.
+func (d *Document) Lines(first, last int) string {
+	return strings.Join(d.lines[first-1:min(last, len(d.lines))], "\n")
+}
+
+// Section returns the blocks under the heading at d.Blocks[i], subsections included.
+func (d *Document) Section(i int) []*Block {
+	end := i + 1
+	for end < len(d.Blocks) && (d.Blocks[end].Kind != Heading || d.Blocks[end].Level > d.Blocks[i].Level) {
+		end++
+	}
+	return d.Blocks[i+1 : end]
+}
+
+// SectionText returns the heading at d.Blocks[i] and its section, as they were written.
+func (d *Document) SectionText(i int) string {
+	return d.Lines(d.Blocks[i].Line, d.Blocks[i+len(d.Section(i))].lastLine())
+}
+
+// lastLine is End, or for a fence the line that closes it.
+func (b *Block) lastLine() int {
+	if b.Kind == Fence {
+		return b.End + 1
+	}
+	return b.End
+}
+
+// Walk yields the blocks and all that they contain, in document order.
+func Walk(blocks []*Block) iter.Seq[*Block] {
+	return func(yield func(*Block) bool) { walk(blocks, yield) }
+}
+
+func walk(blocks []*Block, yield func(*Block) bool) bool {
+	for _, b := range blocks {
+		if !yield(b) || !walk(b.Children, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// LineAt returns the line of the file that holds b.Text[offset].
+func (b *Block) LineAt(offset int) int {
+	return b.Line + strings.Count(b.Text[:offset], "\n")
+}
+
+func (d *Document) cutFrontMatter() {
+	isRule := func(line string) bool { return strings.TrimSpace(line) == "---" }
+	open := 0
+	for open < len(d.lines) && strings.TrimSpace(d.lines[open]) == "" {
+		open++
+	}
+	if open == len(d.lines) || !isRule(d.lines[open]) {
+		return
+	}
+	for end := open + 1; end < len(d.lines) && !boxedItem.MatchString(d.lines[end]); end++ {
+		if isRule(d.lines[end]) {
+			d.FrontMatter, d.FrontMatterLine = strings.Join(d.lines[open+1:end], "\n"), open+1
+			clear(d.lines[open : end+1])
+			return
+		}
+	}
+}
+
+// converter makes blocks of goldmark's nodes.
+type converter struct {
+	src    []byte
+	starts []int // the offset of each line
+}
+
+func (c converter) children(parent ast.Node) []*Block {
+	var blocks []*Block
+	number := 0
+	if list, ok := parent.(*ast.List); ok && list.IsOrdered() {
+		number = list.Start
+	}
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		var b *Block
+		switch n := node.(type) {
+		case *ast.List:
+			blocks = append(blocks, c.children(n)...)
+		case *ast.ListItem:
+			b = c.container(n, &Block{Kind: Item, Number: number})
+			if number > 0 {
+				number++
+			}
+		case *ast.Blockquote:
+			b = c.container(n, &Block{Kind: Quote})
+		case *ast.Heading:
+			b = c.leaf(n, &Block{Kind: Heading, Level: n.Level})
+		case *ast.FencedCodeBlock:
+			b = c.leaf(n, &Block{Kind: Fence, Language: strings.ToLower(string(n.Language(c.src)))})
+		case *ast.Paragraph, *ast.TextBlock, *ast.CodeBlock: // in these documents, deep indentation is layout
+			b = c.leaf(n, &Block{Kind: Paragraph})
+		}
+		if b != nil {
+			blocks = append(blocks, b)
+		}
+	}
+	return blocks
+}
+
+func (c converter) container(node ast.Node, b *Block) *Block {
+	if b.Children = c.children(node); len(b.Children) == 0 {
+		return nil
+	}
+	b.Line, b.End = b.Children[0].Line, b.Children[len(b.Children)-1].lastLine()
+	return b
+}
+
+func (c converter) leaf(node ast.Node, b *Block) *Block {
+	segments := node.Lines()
+	if segments.Len() == 0 {
+		return nil
+	}
+	lines := make([]string, segments.Len())
+	for i := range lines {
+		s := segments.At(i)
+		if lines[i] = strings.TrimRight(string(c.src[s.Start:s.Stop]), " \t\n"); b.Kind != Fence {
+			lines[i] = strings.TrimLeft(lines[i], " \t")
+		}
+	}
+	b.Text = strings.Join(lines, "\n")
+	b.Line = sort.SearchInts(c.starts, segments.At(0).Start+1)
+	b.End = b.Line + len(lines) - 1
+	return b
+}
