@@ -1,0 +1,111 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestLaterFilesGoOverEarlierOnes(t *testing.T) {
+	got := Default()
+	for _, src := range []string{
+		userTemplate,
+		"jobs: 2\nattempts: 5\nagents:\n  mine: {command: [old]}\n  other: {acp: [gemini, --acp]}\ntest: {setup: &s npm ci, suite: *s}\n",
+		"\ufeff" + `{"agent": "mine", "jobs": 8, "review": ["self"], "agents": {"mine": {"command": ["sleep", 1]}}}`,
+		"agents:\r\n  local: {provider: openai-chat, base_url: \"http://127.0.0.1:1/v1\", model: m}\r\n  claude: {model: opus}\r\n" +
+			"continuations: off\r\ntest:\r\n  suite: [true, go test ./...]\r\ntimeouts: {turn: 1h}\r\nattempts:\r\n",
+	} {
+		if err := got.read("loop.yaml", []byte(src)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := Config{
+		Agent: "mine", Jobs: 8, Attempts: 5, Continuations: -1, Review: []string{"self"},
+		Agents: map[string]Agent{
+			"mine": {Command: []string{"sleep", "1"}}, "other": {ACP: []string{"gemini", "--acp"}}, "claude": {Model: "opus"},
+			"local": {Provider: "openai-chat", BaseURL: "http://127.0.0.1:1/v1", Model: "m"},
+		},
+		Test:     Test{Suite: []string{"true", "go test ./..."}, Setup: []string{"npm ci"}},
+		Timeouts: Timeouts{Turn: time.Hour, Test: 15 * time.Minute},
+	}
+	if !reflect.DeepEqual(got, want) || got.Validate() != nil {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestFaultsNameTheirLine(t *testing.T) {
+	for src, want := range map[string]string{
+		"agent: a\njob: 2":                 `f:2: job: unknown key; did you mean "jobs"?`,
+		"jobs: 0\nattempts: x":             "f:1: jobs: expected a whole number of at least 1\nf:2: attempts: expected a whole",
+		"setup: npm ci":                    `f:1: setup: unknown key; it belongs under "test"`,
+		"test:\n  command: x":              "f:2: test.command: unknown key; use files, setup or suite",
+		"test: go test":                    "f:1: test: expected keys with values",
+		"test: {files: ['[']}":             "is not a glob",
+		"review: [selfie]":                 `"selfie" is not known; use self, critic or security`,
+		"timeouts: {turn: 30}":             "f:1: timeouts.turn: expected a length of time",
+		"agents:\n  a: {model: m}":         "f:2: agents.a: needs exactly one of",
+		"agents:\n  a: {command: sh a.sh}": "f:2: agents.a.command: expected a program and its arguments",
+		"jobs: 1\njobs: 2":                 "f:2: this is not valid YAML",
+		"- a":                              "f:1: expected keys with values",
+	} {
+		c := Default()
+		if err := c.read("f", []byte(src)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q:\n got %v\nwant %s", src, err, want)
+		}
+	}
+}
+
+func TestAnUnknownAgentIsRefused(t *testing.T) {
+	c := Default()
+	c.Agent = "cladue"
+	if err := c.Validate(); err == nil || !strings.Contains(err.Error(), `did you mean "claude"?`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestUserFileIsPrivateAndKept(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "config", "loop", "config.yaml")
+	must(t, EnsureUserFile(path))
+	for name, want := range map[string]os.FileMode{path: 0o600, filepath.Dir(path): 0o700} {
+		if info, err := os.Stat(name); err != nil || info.Mode().Perm() != want {
+			t.Errorf("%s: %v, %v; want mode %o", name, info, err, want)
+		}
+	}
+	must(t, os.WriteFile(path, []byte("jobs: 9"), 0o600))
+	must(t, EnsureUserFile(path))
+	if c, err := Load(path); err != nil || c.Jobs != 9 {
+		t.Errorf("after a second call: %+v, %v", c, err)
+	}
+}
+
+func TestUserFileRefusals(t *testing.T) {
+	root, elsewhere := t.TempDir(), t.TempDir()
+	must(t, os.Symlink(elsewhere, filepath.Join(root, "linked")))
+	must(t, os.Symlink(filepath.Join(elsewhere, "target"), filepath.Join(root, "link.yaml")))
+	for _, c := range []struct {
+		path string
+		user int
+		want string
+	}{
+		{"linked/config.yaml", os.Geteuid(), "symbolic link"},
+		{"link.yaml", os.Geteuid(), "symbolic link"},
+		{"config.yaml", os.Geteuid() + 1, "another user"},
+	} {
+		if err := ensureUserFile(filepath.Join(root, c.path), c.user); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %s", c.path, err, c.want)
+		}
+	}
+	if entries, _ := os.ReadDir(elsewhere); len(entries) > 0 {
+		t.Errorf("wrote through a link: %v", entries)
+	}
+}

@@ -1,0 +1,159 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/goccy/go-yaml/ast"
+)
+
+// A decoder reads values from YAML's syntax tree, so that each fault has its
+// line and its key, and a file's faults are all found at once.
+type decoder struct {
+	path    string
+	trail   []string // the keys down to the value at hand
+	anchors map[string]ast.Node
+	faults  []error
+}
+
+// keys gives the reader of each key that a mapping may have.
+type keys map[string]func(ast.Node)
+
+func (d *decoder) fail(at ast.Node, format string, args ...any) {
+	where := fmt.Sprintf("%s:%d", d.path, at.GetToken().Position.Line)
+	if len(d.trail) > 0 {
+		where += ": " + strings.Join(d.trail, ".")
+	}
+	d.faults = append(d.faults, fmt.Errorf("%s: %s", where, fmt.Sprintf(format, args...)))
+}
+
+// resolve looks through anchors, aliases and tags. An empty value is nil.
+func (d *decoder) resolve(node ast.Node) ast.Node {
+	switch n := node.(type) {
+	case *ast.AnchorNode:
+		value := d.resolve(n.Value)
+		d.anchors[n.Name.GetToken().Value] = value
+		return value
+	case *ast.AliasNode:
+		value, known := d.anchors[n.Value.GetToken().Value]
+		if !known {
+			d.fail(n, "there is no anchor %q; put text that starts with * in quotes", n.Value.GetToken().Value)
+		}
+		return value
+	case *ast.TagNode:
+		return d.resolve(n.Value)
+	case *ast.NullNode, *ast.CommentGroupNode, *ast.DirectiveNode:
+		return nil
+	}
+	return node
+}
+
+func (d *decoder) each(node ast.Node, visit func(name string, key, value ast.Node)) {
+	if node = d.resolve(node); node == nil {
+		return
+	}
+	mapping, ok := node.(ast.MapNode)
+	if !ok {
+		d.fail(node, `expected keys with values, as in "key: value"`)
+		return
+	}
+	for pair := mapping.MapRange(); pair.Next(); {
+		name := pair.Key().GetToken().Value
+		d.trail = append(d.trail, name)
+		visit(name, pair.Key(), d.resolve(pair.Value()))
+		d.trail = d.trail[:len(d.trail)-1]
+	}
+}
+
+func (d *decoder) mapping(node ast.Node, readers keys) {
+	d.each(node, func(name string, key, value ast.Node) {
+		read, known := readers[name]
+		switch {
+		case !known && len(d.trail) == 1 && sections[name] != "":
+			d.fail(key, "unknown key; it belongs under %q", sections[name])
+		case !known:
+			names := slices.Sorted(maps.Keys(readers))
+			d.fail(key, "unknown key; %s", cmp.Or(didYouMean(name, names), "use "+orList(names)))
+		case value != nil:
+			read(value)
+		}
+	})
+}
+
+func (d *decoder) text(node ast.Node) string {
+	switch n := node.(type) {
+	case *ast.LiteralNode:
+		return strings.TrimSpace(n.Value.Value)
+	case *ast.StringNode:
+		return n.Value
+	case ast.ScalarNode: // "suite: true" names a program
+		return n.GetToken().Value
+	}
+	d.fail(node, "expected text; put it in quotes if it holds a colon or a bracket")
+	return ""
+}
+
+// list reads one text, or a list of them.
+func (d *decoder) list(node ast.Node) []string {
+	items := []ast.Node{node}
+	if sequence, ok := node.(*ast.SequenceNode); ok {
+		items = sequence.Values
+	}
+	var texts []string
+	for _, item := range items {
+		if item = d.resolve(item); item != nil {
+			texts = append(texts, d.text(item))
+		}
+	}
+	return texts
+}
+
+func (d *decoder) arguments(node ast.Node) []string {
+	if sequence, ok := node.(*ast.SequenceNode); !ok || len(sequence.Values) == 0 {
+		d.fail(node, "expected a program and its arguments, as in [python3, agent.py]")
+		return nil
+	}
+	return d.list(node)
+}
+
+func (d *decoder) number(node ast.Node, least int) int {
+	n, err := strconv.Atoi(node.GetToken().Value)
+	if err != nil || n < least {
+		d.fail(node, "expected a whole number of at least %d", least)
+	}
+	return n
+}
+
+func (d *decoder) duration(node ast.Node) time.Duration {
+	length, err := time.ParseDuration(node.GetToken().Value)
+	if err != nil || length <= 0 {
+		d.fail(node, "expected a length of time, such as 90s, 30m or 2h")
+	}
+	return length
+}
+
+func (d *decoder) oneOf(at ast.Node, value string, allowed ...string) {
+	if !slices.Contains(allowed, value) {
+		d.fail(at, "%q is not known; use %s", value, orList(allowed))
+	}
+}
+
+func didYouMean(word string, known []string) string {
+	distance := func(name string) int { return levenshtein.ComputeDistance(strings.ToLower(word), name) }
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(nearest) > 2 {
+		return ""
+	}
+	return fmt.Sprintf("did you mean %q?", nearest)
+}
+
+func orList(words []string) string {
+	last := len(words) - 1
+	return strings.Join(words[:last], ", ") + " or " + words[last]
+}
