@@ -1,0 +1,117 @@
+package git_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/gittest"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func open(t *testing.T, files gittest.Files) (repo *git.Repo, head string) {
+	t.Helper()
+	repo = must(git.Open(t.Context(), gittest.New(t, files)))
+	return repo, must(repo.Resolve(t.Context(), "HEAD"))
+}
+
+func changed(repo *git.Repo, from, to string) string {
+	var paths []string
+	for _, c := range must(repo.Changes(from, to)) {
+		paths = append(paths, c.Path)
+	}
+	slices.Sort(paths)
+	return strings.Join(paths, "|")
+}
+
+func TestSnapshotTakesWhateverAnAgentLeft(t *testing.T) {
+	repo, head := open(t, gittest.Files{".gitignore": "*.log\n", "gone": "", "edited": "", "file": "", "dir/a": "", "vendor/kept": ""})
+	w := must(repo.AddWorktree(t.Context(), filepath.Join(t.TempDir(), "w"), head))
+	if err := w.Scrub(t.Context(), head, nil); err != nil {
+		t.Fatal(err)
+	}
+	gittest.Sh(t, w.Dir, `git checkout -qb mine; echo 1 > committed; git add committed; git commit -qm mine
+		rm -r gone file dir; mkdir file; touch file/b dir ' odd "name' a.log vendor/new; echo 1 | tee edited vendor/kept
+		git init -q nested; rm .git`)
+	tree := must(w.Snapshot(t.Context(), []string{"vendor/"}))
+	if got, want := changed(repo, head, tree), ` odd "name|committed|dir|dir/a|edited|file|file/b|gone|vendor/kept`; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	if status := gittest.Sh(t, repo.Root, "git status --porcelain"); status != "" {
+		t.Errorf("the user's checkout changed: %s", status)
+	}
+}
+
+func TestScrubKeepsOnlyWhatItIsToldTo(t *testing.T) {
+	repo, head := open(t, gittest.Files{".gitignore": "*.log\ndeps*\n"})
+	dir := filepath.Join(t.TempDir(), "w")
+	must(repo.AddWorktree(t.Context(), dir, head))
+	if err := os.RemoveAll(dir); err != nil {
+		t.Fatal(err)
+	}
+	w := must(repo.AddWorktree(t.Context(), dir, head)) // in place of one that is gone
+	gittest.Sh(t, dir, "mkdir 'deps [1]'; touch 'deps [1]/a'")
+	keep := must(w.Untracked(t.Context()))
+	gittest.Sh(t, dir, "touch a.log stray")
+	if err := w.Scrub(t.Context(), head, keep); err != nil {
+		t.Fatal(err)
+	}
+	if got := gittest.Sh(t, dir, "ls"); got != "deps [1]" {
+		t.Errorf("left: %q", got)
+	}
+}
+
+func TestMergeNamesConflicts(t *testing.T) {
+	repo, head := open(t, gittest.Files{"a b": "base\n", "gone": "x"})
+	side := func(text string) string {
+		files := map[string]git.File{"a b": must(repo.Store(t.Context(), []byte(text), git.File{})), "gone": {}}
+		return must(repo.Commit(t.Context(), must(repo.Overlay(t.Context(), head, files)), text, head))
+	}
+	tree, conflicts, err := repo.Merge(t.Context(), side("one\n"), side("two\n"))
+	if err != nil || !slices.Equal(conflicts, []string{"a b"}) || changed(repo, head, tree) != "a b|gone" {
+		t.Fatalf("%v, %v", conflicts, err)
+	}
+	if merged := must(repo.Read(tree, "a b")); !strings.Contains(string(merged), "one\n=======\ntwo") {
+		t.Errorf("merged: %s", merged)
+	}
+}
+
+func TestReadsSurviveRepackingAndOddClones(t *testing.T) {
+	repo, head := open(t, gittest.Files{"dir/a": "one"})
+	must(repo.Read(head, "dir/a"))
+	next := gittest.Sh(t, repo.Root, "printf two > dir/a; git commit -qam two; git gc -q; git rev-parse HEAD")
+	clone := filepath.Join(t.TempDir(), "clone")
+	gittest.Sh(t, repo.Root, "git clone -q --shared --sparse . "+clone)
+	for _, r := range []*git.Repo{repo, must(git.Open(t.Context(), clone))} {
+		if got := string(must(r.Read(next, "dir/a"))); got != "two" {
+			t.Errorf("%s: got %q", r.Root, got)
+		}
+		for _, path := range []string{"none", "none/a", "dir", "dir/a/b", "dir/a/b/c", "../a", "/a"} {
+			if got, err := r.Read(next, path); got != nil || err != nil {
+				t.Errorf("%s: got %q, %v", path, got, err)
+			}
+		}
+	}
+}
+
+func TestSwapRefRefusesARefThatMoved(t *testing.T) {
+	repo, head := open(t, nil)
+	next := must(repo.Commit(t.Context(), head+"^{tree}", "next", head))
+	if err := repo.SwapRef(t.Context(), "refs/heads/b", head, "", "make"); err != nil {
+		t.Fatal(err)
+	}
+	for _, old := range []string{"", next} {
+		if repo.SwapRef(t.Context(), "refs/heads/b", next, old, "move") == nil {
+			t.Errorf("swapped from %q", old)
+		}
+	}
+}

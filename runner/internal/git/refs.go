@@ -1,0 +1,62 @@
+package git
+
+import (
+	"context"
+	"strings"
+)
+
+// Resolve returns the commit that a name stands for, or "" if there is none.
+func (r *Repo) Resolve(ctx context.Context, name string) (string, error) {
+	commit, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	if saysNo(err) {
+		return "", nil
+	}
+	return commit, err
+}
+
+// SetRef points a ref at a commit.
+func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
+	_, err := r.git(ctx, "update-ref", ref, commit)
+	return err
+}
+
+// SwapRef moves a ref only if it is still at old. An empty old means that it must not exist.
+func (r *Repo) SwapRef(ctx context.Context, ref, commit, old, why string) error {
+	_, err := r.git(ctx, "update-ref", "-m", why, ref, commit, old)
+	return err
+}
+
+// Contains reports whether ancestor is in the history of commit, or is commit.
+func (r *Repo) Contains(ctx context.Context, commit, ancestor string) (bool, error) {
+	if known, err := r.Resolve(ctx, ancestor); known == "" {
+		return false, err
+	}
+	_, err := r.git(ctx, "merge-base", "--is-ancestor", ancestor, commit)
+	if saysNo(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// CheckedOutAt returns the worktree that has a branch's ref checked out, or "".
+func (r *Repo) CheckedOutAt(ctx context.Context, ref string) (string, error) {
+	return r.git(ctx, "for-each-ref", "--format=%(worktreepath)", ref)
+}
+
+// An Entry is a commit and its message.
+type Entry struct {
+	Commit, Message string
+}
+
+// FirstParents returns the first-parent line of a commit or a range, newest
+// first, keeping only the commits whose message contains text.
+func (r *Repo) FirstParents(ctx context.Context, revisions, text string) ([]Entry, error) {
+	out, err := r.git(ctx, "rev-list", "--first-parent", "--no-commit-header", "--format=%H %B%x00", "--fixed-strings", "--grep="+text, revisions, "--")
+	var entries []Entry
+	for _, record := range fields(out) {
+		if commit, message, ok := strings.Cut(strings.TrimSpace(record), " "); ok {
+			entries = append(entries, Entry{commit, message})
+		}
+	}
+	return entries, err
+}

@@ -1,0 +1,85 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+)
+
+// Store writes content as a file with the mode of like, or as a plain file if like is none.
+func (r *Repo) Store(ctx context.Context, content []byte, like File) (File, error) {
+	blob, err := call{dir: r.Root, stdin: string(content)}.run(ctx, "hash-object", "-w", "--stdin")
+	if like.Mode != filemode.Executable {
+		like.Mode = filemode.Regular
+	}
+	return File{blob, like.Mode}, err
+}
+
+// Clean returns a file of the user's checkout as git would commit it: after
+// its filters and its conversion of line endings.
+func (r *Repo) Clean(ctx context.Context, path string) ([]byte, error) {
+	blob, err := r.git(ctx, "hash-object", "-w", "--", path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := call{dir: r.Root}.raw(ctx, "cat-file", "blob", blob)
+	return []byte(content), err
+}
+
+// Overlay returns the tree of base, a commit or a tree, with files put in. A zero File takes one out.
+func (r *Repo) Overlay(ctx context.Context, base string, files map[string]File) (string, error) {
+	if len(files) == 0 {
+		return r.git(ctx, "rev-parse", base+"^{tree}")
+	}
+	folder, err := os.MkdirTemp("", "loop-index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(folder)
+
+	var entries strings.Builder
+	for path, file := range files {
+		fmt.Fprintf(&entries, "%o %s\t%s\x00", uint32(file.Mode), plumbing.NewHash(file.Blob), path)
+	}
+	index := call{dir: r.Root, env: []string{"GIT_INDEX_FILE=" + filepath.Join(folder, "index")}}
+	if _, err := index.run(ctx, "read-tree", base); err != nil {
+		return "", err
+	}
+	update := index
+	update.stdin = entries.String()
+	if _, err := update.run(ctx, "update-index", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	return index.run(ctx, "write-tree")
+}
+
+// Commit makes a commit that no ref points at yet.
+func (r *Repo) Commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	args := []string{"commit-tree", tree}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
+	return call{dir: r.Root, stdin: message}.run(ctx, args...)
+}
+
+// Merge merges two commits without a checkout. The tree has conflict markers
+// in those files in conflicts that can hold them.
+func (r *Repo) Merge(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
+	out, err := r.git(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
+	parts := fields(out)
+	if len(parts) == 0 || err != nil && !saysNo(err) {
+		return "", nil, err
+	}
+	return parts[0], slices.Compact(parts[1:]), nil
+}
+
+// MergeBase returns the commit that a merge of a and b starts from.
+func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	return r.git(ctx, "merge-base", a, b)
+}
