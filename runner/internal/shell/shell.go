@@ -1,0 +1,145 @@
+// Package shell reads shell commands without running them.
+//
+// It knows the shell's grammar, and nothing of test runners.
+package shell
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A Word is one argument, and where it stands in the command.
+type Word struct {
+	Text       string // without quotes; "" where only the shell can tell
+	Start, End int
+}
+
+// A Call is one program with its arguments.
+type Call struct {
+	Words []Word
+	Start int    // of the call, with any variables that are set for it
+	Dir   string // where the "cd" calls before it lead, from where the command starts
+}
+
+// Program returns the name that the call runs.
+func (c Call) Program() string { return c.Words[0].Text }
+
+// Args returns the texts of all its words.
+func (c Call) Args() []string {
+	args := make([]string, len(c.Words))
+	for i, w := range c.Words {
+		args[i] = w.Text
+	}
+	return args
+}
+
+// A Command is a parsed shell command.
+type Command struct {
+	Calls []Call // every call but "cd", in order
+	// Straight says that the calls are joined by && alone, so that the last runs
+	// once, its output is the command's, and so is its exit status.
+	Straight  bool
+	functions []string
+}
+
+// Parse reads a command as sh would.
+func Parse(text string) (Command, error) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return Command{}, fmt.Errorf("%q is not a shell command: %w", text, err)
+	}
+	c, dir := Command{Straight: len(file.Stmts) == 1 && straight(file.Stmts[0])}, "."
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case *syntax.FuncDecl:
+			c.functions = append(c.functions, n.Name.Value)
+		case *syntax.CallExpr:
+			call := Call{Start: int(n.Pos().Offset()), Dir: dir}
+			for _, w := range n.Args {
+				call.Words = append(call.Words, Word{literal(w.Parts), int(w.Pos().Offset()), int(w.End().Offset())})
+			}
+			if len(call.Words) == 2 && call.Program() == "cd" {
+				dir = path.Join(dir, call.Words[1].Text)
+			} else if len(call.Words) > 0 {
+				c.Calls = append(c.Calls, call)
+			}
+		case *syntax.CmdSubst:
+			c.Straight = false
+		}
+		return true
+	})
+	return c, nil
+}
+
+func straight(s *syntax.Stmt) bool {
+	if s.Negated || s.Background || len(s.Redirs) > 0 {
+		return false
+	}
+	switch cmd := s.Cmd.(type) {
+	case *syntax.CallExpr, *syntax.DeclClause:
+		return true
+	case *syntax.BinaryCmd:
+		return cmd.Op == syntax.AndStmt && straight(cmd.X) && straight(cmd.Y)
+	}
+	return false
+}
+
+func literal(parts []syntax.WordPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(p.Value)
+		case *syntax.SglQuoted:
+			text.WriteString(p.Value)
+		case *syntax.DblQuoted:
+			inner := literal(p.Parts)
+			if inner == "" && len(p.Parts) > 0 {
+				return ""
+			}
+			text.WriteString(inner)
+		default:
+			return ""
+		}
+	}
+	return text.String()
+}
+
+var builtins = strings.Fields(`: . [ alias break cd command continue echo eval exec exit export false getopts hash kill printf pwd
+	read readonly return set shift source test times trap true type ulimit umask unset wait`)
+
+// Programs returns the programs that must be on PATH for the command to run.
+// It cannot tell those of a command that changes its own PATH, and gives none then.
+func Programs(text string) ([]string, error) {
+	c, err := Parse(text)
+	if err != nil || strings.Contains(text, "PATH=") {
+		return nil, err
+	}
+	var programs []string
+	for _, call := range c.Calls {
+		name := call.Program()
+		if name == "." || name == "source" || name == "eval" {
+			break
+		}
+		local := strings.Contains(name, "/") && !path.IsAbs(name) // a task may yet write it
+		if name != "" && !local && !slices.Contains(builtins, name) && !slices.Contains(c.functions, name) {
+			programs = append(programs, name)
+		}
+	}
+	return programs, nil
+}
+
+// Quote makes text one word of a command, whatever is in it.
+func Quote(text string) string {
+	plain := func(r rune) bool {
+		return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune("_-./:", r)
+	}
+	if text != "" && strings.TrimFunc(text, plain) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

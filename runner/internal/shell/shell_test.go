@@ -1,0 +1,35 @@
+package shell_test
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/loop/loop/runner/internal/shell"
+)
+
+func TestPrograms(t *testing.T) {
+	for command, want := range map[string]string{
+		`cd ui && A=1 "bun" run test | tee $(mktemp)`: "bun tee mktemp",
+		`test -f a && ./check.sh && /opt/lint`:        "/opt/lint",
+		`f() { make; }; f; $TOOL`:                     "make",
+		`. venv/bin/activate && pytest`:               "",
+		`PATH=bin:$PATH tool`:                         "",
+	} {
+		if got, err := shell.Programs(command); strings.Join(got, " ") != want || err != nil {
+			t.Errorf("%s: got %v, %v", command, got, err)
+		}
+	}
+	if _, err := shell.Programs(`go test "a`); err == nil {
+		t.Error("an open quote was accepted")
+	}
+}
+
+func TestQuotedTextStaysText(t *testing.T) {
+	for _, text := range []string{"", "a/b.go", "it's $(echo no) `no` *", "a;b", "two\nlines", "~"} {
+		out, err := exec.CommandContext(t.Context(), "sh", "-c", "printf %s "+shell.Quote(text)).Output()
+		if string(out) != text || err != nil {
+			t.Errorf("%q came back as %q, %v", text, out, err)
+		}
+	}
+}

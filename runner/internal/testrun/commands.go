@@ -1,0 +1,121 @@
+package testrun
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/shell"
+)
+
+// Narrow returns commands that run the tests at the given paths, through the
+// project's own runner. Where that cannot be done for a path, it takes the suite.
+func Narrow(suite, paths []string) []string {
+	var commands []string
+	rest := slices.Clone(paths)
+	for _, r := range runners {
+		var own *invocation
+		for _, command := range slices.Backward(suite) {
+			if in, known := recognise(command); known && in.runner == r {
+				own = &in
+			}
+		}
+		var mine []string
+		rest = slices.DeleteFunc(rest, func(p string) bool {
+			file, _, _ := strings.Cut(p, "::")
+			takes := r.owns(file) || own != nil && path.Ext(file) == ""
+			if takes {
+				mine = append(mine, p)
+			}
+			return takes
+		})
+		if len(mine) == 0 {
+			continue
+		}
+		command := r.narrow(own, mine)
+		if command == "" {
+			return suite
+		}
+		commands = append(commands, command)
+	}
+	if len(rest) > 0 || len(commands) == 0 {
+		return suite
+	}
+	return commands
+}
+
+// HoldsTests reports whether a known runner would look for tests in a file.
+func HoldsTests(file string) bool {
+	return slices.ContainsFunc(runners, func(r runner) bool { return r.owns(file) })
+}
+
+// Readable reports whether a command's results can be read test by test.
+func Readable(command string) bool {
+	_, known := recognise(command)
+	return known
+}
+
+var interpreter = regexp.MustCompile(`^(sh|bash|dash|zsh|bats|python[\d.]*|node|ruby|perl|lua)$`)
+
+// Scripts returns the files of the project that a command runs as its test. A
+// file that it only looks at, as grep does, is not one.
+func Scripts(command string) []string {
+	c, _ := shell.Parse(command)
+	var files []string
+	for _, call := range c.Calls {
+		args := call.Args()
+		candidates := []string{}
+		switch {
+		case pytest{}.match(args) > 0:
+			candidates = slices.DeleteFunc(args[pytest{}.match(args):], func(a string) bool { return !strings.Contains(a, ".py") })
+		case interpreter.MatchString(path.Base(args[0])):
+			if i := slices.IndexFunc(args[1:], func(a string) bool { return a == "-c" || a == "-m" || !strings.HasPrefix(a, "-") }); i >= 0 {
+				candidates = args[i+1 : i+2]
+			}
+		case strings.Contains(args[0], "/"):
+			candidates = args[:1]
+		}
+		for _, candidate := range candidates {
+			if file, _, _ := strings.Cut(candidate, "::"); file != "" && !strings.HasPrefix(file, "-") && !path.IsAbs(file) {
+				files = append(files, path.Join(call.Dir, file))
+			}
+		}
+	}
+	return files
+}
+
+// Prefixes returns how the calls in a command begin: a known runner up to its
+// arguments, so that it can be narrowed, and any other call whole.
+func Prefixes(command string) []string {
+	c, _ := shell.Parse(command)
+	var prefixes []string
+	for _, call := range c.Calls {
+		last := len(call.Words)
+		for _, r := range runners {
+			if words := r.match(call.Args()); words > 0 {
+				last = words
+			}
+		}
+		prefixes = append(prefixes, command[call.Start:call.Words[last-1].End])
+	}
+	return prefixes
+}
+
+// In reports whether a test is one of those in a file with the given content.
+func (t Test) In(file string, content []byte) bool {
+	if t.home != "" && t.home != path.Dir(file) && file != t.home && !strings.HasSuffix(file, "/"+t.home) {
+		return false
+	}
+	declared, _ := regexp.Match(`\b(func|def)\s+`+regexp.QuoteMeta(t.Name)+`\s*\(`, content)
+	return declared
+}
+
+// within returns p as seen from dir, in a form that is never taken for an option.
+func within(dir, p string) (string, bool) {
+	if dir == "." {
+		return "./" + p, true
+	}
+	rest, inside := strings.CutPrefix(p+"/", dir+"/")
+	return "./" + strings.TrimSuffix(rest, "/"), inside
+}

@@ -1,0 +1,93 @@
+// Package testrun runs a test command and reports what happened: test by test
+// for the runners that it knows, and by exit status for any other.
+//
+// It says what it saw. What that proves is for package judge to say.
+package testrun
+
+import "slices"
+
+// An Outcome is how a test ended. A test that was not reported has none.
+type Outcome string
+
+// The outcomes of a test.
+const (
+	Passed  Outcome = "passed"
+	Failed  Outcome = "failed"
+	Skipped Outcome = "skipped"
+)
+
+// A Test is one reported test.
+type Test struct {
+	ID      string // "package::TestName" or "file.py::test_name": the same in every run
+	Name    string // the function, without its class, subtest or parameters
+	Outcome Outcome
+	Missing string // the module that it could not import, if that is why it failed
+	home    string // its file or its package's folder, from the root; "" if not known
+}
+
+// A FaultKind is a way in which a command fails other than by a failed test.
+type FaultKind int
+
+// The kinds of fault.
+const (
+	Unbuilt        FaultKind = iota // the tests use something of the project's that is not there
+	MissingModule                   // the tests import a module that is not there, and it may be anyone's
+	MissingLibrary                  // the tests import something of someone else's
+	MissingProgram
+	Broken // a syntax error or the like
+	TimedOut
+	NoTests
+	Exited // a failure that no test accounts for; all that an unknown runner can show
+)
+
+// A Fault is a failure of a package, a file or the whole command.
+type Fault struct {
+	Kind    FaultKind
+	ID      string // the same in every run
+	Summary string // one line
+	Module  string // of MissingModule
+	Detail  string
+}
+
+// A Report is what one command showed.
+type Report struct {
+	Command string
+	Runner  string // "go test" or "pytest"; "" where there is only the exit status
+	Tests   []Test
+	Faults  []Fault
+	Output  string // the part that a person would read
+}
+
+// Reports are those of several commands on one tree.
+type Reports []Report
+
+// Tests returns every reported test.
+func (rs Reports) Tests() []Test {
+	var tests []Test
+	for _, r := range rs {
+		tests = append(tests, r.Tests...)
+	}
+	return tests
+}
+
+// Failing returns the ids of the failed tests and of the faults.
+func (rs Reports) Failing() []string {
+	var ids []string
+	for _, r := range rs {
+		for _, t := range r.Tests {
+			if t.Outcome == Failed {
+				ids = append(ids, t.ID)
+			}
+		}
+		for _, f := range r.Faults {
+			ids = append(ids, f.ID)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// ByExitStatus reports whether any of the commands showed nothing but its exit status.
+func (rs Reports) ByExitStatus() bool {
+	return slices.ContainsFunc(rs, func(r Report) bool { return r.Runner == "" })
+}

@@ -1,0 +1,127 @@
+package testrun
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/loop/loop/runner/internal/gittest"
+)
+
+var kindNames = map[FaultKind]string{
+	Unbuilt: "unbuilt", MissingModule: "module", MissingLibrary: "library", MissingProgram: "program",
+	Broken: "broken", TimedOut: "timeout", NoTests: "none", Exited: "exited",
+}
+
+type example struct {
+	command string
+	files   gittest.Files
+	want    string // each test and fault
+	output  string // a part of it
+}
+
+func runExamples(t *testing.T, project gittest.Files, examples map[string]example) {
+	t.Helper()
+	for name, e := range examples {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir, files := t.TempDir(), gittest.Files{}
+			maps.Copy(files, project)
+			maps.Copy(files, e.files)
+			gittest.Write(t, dir, files)
+			reports, err := Bench{dir, 5 * time.Minute, io.Discard}.Run(t.Context(), []string{e.command})
+			if err != nil {
+				t.Fatal(err)
+			}
+			var got []string
+			for _, test := range reports.Tests() {
+				got = append(got, strings.TrimSpace(fmt.Sprintf("%s %s %s", test.ID, test.Outcome, test.Missing)))
+			}
+			for _, f := range reports[0].Faults {
+				got = append(got, strings.TrimSpace(kindNames[f.Kind]+" "+f.Module))
+			}
+			if strings.Join(got, ", ") != e.want || !strings.Contains(reports[0].Output, e.output) {
+				t.Errorf("got %q, want %q and %q in:\n%s", got, e.want, e.output, reports[0].Output)
+			}
+		})
+	}
+}
+
+func TestGoTest(t *testing.T) {
+	t.Setenv("GOPROXY", "off")
+	test := func(imports, body string) gittest.Files {
+		return gittest.Files{"a/a_test.go": "package a\nimport (\"testing\";" + imports + ")\nfunc TestA(t *testing.T) {" + body + "}\n"}
+	}
+	const all = "go test ./..."
+	runExamples(t, gittest.Files{"go.mod": "module x.test/m\ngo 1.21\n"}, map[string]example{
+		"outcomes": {"go test -failfast ./a", test("", `t.Run("s", func(t *testing.T) { t.Skip() }); t.Error("got 0") }; func TestB(t *testing.T) {`),
+			"x.test/m/a::TestA failed, x.test/m/a::TestA/s skipped, x.test/m/a::TestB passed", "got 0"},
+		"in a subfolder":   {"cd a && A=1 go test . -args", test("", ""), "x.test/m/a::TestA passed", "ok"},
+		"panic":            {all, test("", `panic("boom")`), "x.test/m/a::TestA failed", "boom"},
+		"exit in a test":   {all, test(`"os"`, "os.Exit(1)"), "x.test/m/a::TestA failed", ""},
+		"early exit":       {all, test(`"os"`, "}; func init() { os.Exit(0)"), "none", ""},
+		"early failure":    {all, test(`"os"`, "}; func init() { os.Exit(1)"), "exited", ""},
+		"missing symbol":   {all, test("", "Double(2)"), "unbuilt", "undefined: Double"},
+		"missing package":  {all, test(`"x.test/m/b"`, "b.F()"), "unbuilt", ""},
+		"only tests there": {all, gittest.Files{"a/a_test.go": "package a_test\nimport \"x.test/m/a\"\nvar _ = a.F\n"}, "unbuilt", ""},
+		"missing library":  {all, test(`"x.test/other"`, "other.F()"), "library", ""},
+		"missing import":   {all, test("", "fmt.Sprint(Double(2))"), "broken", ""},
+		"unused variable":  {all, test("", "x := 1; Double(2)"), "broken", ""},
+		"syntax error":     {all, test("", "if {"), "broken", ""},
+		"vet":              {all, test("", `t.Logf("%d", "a")`), "broken", ""},
+		"no match":         {"go test ./a -run Other", test("", ""), "none", ""},
+		"no folder":        {"go test ./b/", nil, "none", ""},
+		"no packages":      {all, nil, "none", ""},
+		"fails beforehand": {"false && go test ./a", test("", ""), "exited", ""},
+		"its own time-out": {"go test -timeout 10ms ./a", test(`"time"`, "time.Sleep(time.Hour)"), "x.test/m/a::TestA failed, timeout", ""},
+	})
+}
+
+func TestAnyOtherCommand(t *testing.T) {
+	runExamples(t, nil, map[string]example{
+		"passes":          {`test "$CI" = 1 && ! read -r line`, nil, "", ""},
+		"fails":           {"echo why; exit 3", nil, "exited", "why"},
+		"missing program": {"no-such-program", nil, "program", ""},
+		"missing script":  {"./src/part.sh", nil, "exited", ""},
+	})
+	reports, err := Bench{t.TempDir(), time.Millisecond, io.Discard}.Run(t.Context(), []string{"sleep 3600"})
+	if err != nil || reports[0].Faults[0].Kind != TimedOut || !reports.ByExitStatus() {
+		t.Errorf("a hang: %+v, %v", reports, err)
+	}
+}
+
+func TestReadable(t *testing.T) {
+	for command, want := range map[string]bool{
+		"go vet . && go test .": true, "uv run --project cli python -m pytest -q": true, "/usr/bin/python3 -m pytest": true,
+		"go test . || true": false, "go test . | tee log": false, "! go test .": false, "echo pytest": false, "make test": false,
+	} {
+		if Readable(command) != want {
+			t.Errorf("%s: want %t", command, want)
+		}
+	}
+}
+
+func TestNarrow(t *testing.T) {
+	for _, c := range [][3]string{
+		{"go test -race -tags x ./...", "a/a_test.go a/b_test.go c_test.go", "go test -race -tags x . ./a"},
+		{"make test", "-x/a_test.go", "go test ./-x"},
+		{"cd cli && uv run pytest tests", "cli/tests/test_*.py cli/test_$a.py::t", `cd cli && uv run pytest ./tests/test_*.py './test_$a.py::t'`},
+		{"cd cli && pytest", "tests/test_a.py", "cd cli && pytest"},
+		{"npm test", "src/a.test.ts", "npm test"},
+	} {
+		if got := Narrow([]string{c[0]}, strings.Fields(c[1])); !slices.Equal(got, c[2:]) {
+			t.Errorf("%s with %s: got %q", c[0], c[1], got)
+		}
+	}
+}
+
+func TestScripts(t *testing.T) {
+	got := Scripts(`sh -e a.sh x && grep y README.md && python3 -m tool && cd sub && ./b.sh && pytest -k c c.py::t`)
+	if want := []string{"a.sh", "sub/b.sh", "sub/c.py"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
