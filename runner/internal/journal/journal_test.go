@@ -1,0 +1,97 @@
+package journal
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/loop/loop/runner/state"
+)
+
+func open(t *testing.T, folder string) *Journal {
+	t.Helper()
+	j, _, err := Open(t.Context(), folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = j.Close() })
+	return j
+}
+
+func TestOneWriterAndAnyReaders(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "a ?#% b")
+	if run, err := Read(t.Context(), folder); err != nil || len(run.Tasks) > 0 || Live(folder) {
+		t.Fatalf("before any run: %+v, %v", run, err)
+	}
+	if _, err := os.Stat(folder); err == nil {
+		t.Error("reading made the folder")
+	}
+	j, at := open(t, folder), time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)
+	for _, e := range []state.Event{state.Planned{Tasks: []state.Node{{ID: "1"}}}, state.TaskStarted{Of: state.Of{Task: "1"}}} {
+		if err := j.Append(state.Record{Time: at, Event: e}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if run, err := Read(t.Context(), folder); err != nil || !run.Task("1").Started.Equal(at) || !Live(folder) {
+		t.Errorf("during the run: %+v, %v", run, err)
+	}
+	if _, _, err := Open(t.Context(), folder); !errors.Is(err, ErrLive) {
+		t.Errorf("a second writer: %v", err)
+	}
+	if err := j.Close(); err != nil || Live(folder) {
+		t.Errorf("still live: %v", err)
+	}
+}
+
+func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
+	for damage, want := range map[string]string{
+		"PRAGMA user_version = 2": "it has format 2",
+		`INSERT INTO events (time, kind, body) VALUES ('2026-01-02T03:04:05Z', 'later', '{}')`: `an event "later"`,
+		"": "not a database",
+	} {
+		folder := t.TempDir()
+		j := open(t, folder)
+		_, err := j.db.ExecContext(t.Context(), damage)
+		if err = errors.Join(err, j.Close()); damage == "" {
+			err = os.WriteFile(fileIn(folder), bytes.Repeat([]byte("junk"), 999), 0o600)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		before, _ := os.ReadFile(fileIn(folder))
+		_, _, err = Open(t.Context(), folder)
+		if after, _ := os.ReadFile(fileIn(folder)); err == nil || !strings.Contains(err.Error(), want) || !bytes.Equal(before, after) || Live(folder) {
+			t.Errorf("%q: got %v, want %s and no change", damage, err, want)
+		}
+	}
+}
+
+// The file has every event of format 1 with every field set. Lines may be added to it, and never changed.
+func TestFormatOneStaysReadable(t *testing.T) {
+	src, err := os.ReadFile("testdata/format-1.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]bool{}
+	for line := range strings.Lines(string(src)) {
+		kind, body, _ := strings.Cut(strings.TrimSpace(line), " ")
+		e, err := decode(kind, []byte(body))
+		if err != nil || reflect.ValueOf(e).IsZero() {
+			t.Fatalf("%s: %+v, %v", kind, e, err)
+		}
+		if again, written, err := encode(e); again != kind || string(written) != body || err != nil {
+			t.Errorf("%s lost something:\n got %s\nwant %s", kind, written, body)
+		}
+		seen[kind] = true
+	}
+	for kind := range kinds {
+		if !seen[kind] {
+			t.Errorf("add a line for %s", kind)
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package journal
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	"github.com/loop/loop/runner/state"
+)
+
+// kinds names each event in the journal. A name, once released, never changes.
+var kinds = map[string]state.Event{
+	"planned":         state.Planned{},
+	"commands-agreed": state.CommandsAgreed{},
+	"run-started":     state.RunStarted{},
+	"noted":           state.Noted{},
+	"baseline-taken":  state.BaselineTaken{},
+	"branch-set":      state.BranchSet{},
+	"run-ended":       state.RunEnded{},
+	"task-started":    state.TaskStarted{},
+	"turn-started":    state.TurnStarted{},
+	"turn-ended":      state.TurnEnded{},
+	"turn-saved":      state.TurnSaved{},
+	"red-seen":        state.RedSeen{},
+	"green-seen":      state.GreenSeen{},
+	"work-refused":    state.WorkRefused{},
+	"landing-refused": state.LandingRefused{},
+	"landing-begun":   state.LandingBegun{},
+	"task-landed":     state.TaskLanded{},
+	"task-stumbled":   state.TaskStumbled{},
+	"task-blocked":    state.TaskBlocked{},
+	"task-waiting":    state.TaskWaiting{},
+	"task-reset":      state.TaskReset{},
+}
+
+func encode(e state.Event) (kind string, body []byte, err error) {
+	for kind, example := range kinds {
+		if reflect.TypeOf(example) == reflect.TypeOf(e) {
+			body, err = json.Marshal(e)
+			return kind, body, err
+		}
+	}
+	return "", nil, fmt.Errorf("the journal has no name for %T", e)
+}
+
+func decode(kind string, body []byte) (state.Event, error) {
+	example, known := kinds[kind]
+	if !known {
+		return nil, fmt.Errorf("it has an event %q, which a newer loop may have written", kind)
+	}
+	e := reflect.New(reflect.TypeOf(example))
+	err := json.Unmarshal(body, e.Interface())
+	return e.Elem().Interface().(state.Event), err
+}

@@ -1,0 +1,28 @@
+package logfile
+
+import (
+	"io"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestALogIsBoundedAndFollowedAcrossItsFiles(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "logs", "1.log")
+	big := strings.Repeat("x", half)
+	parts := []string{"first ", big, " second ", big, " last"}
+	whole := strings.Join(parts, "")
+
+	var followed, kept strings.Builder
+	err := Copy(t.Context(), &followed, path, func() bool {
+		_, _ = io.WriteString(Writer(path), parts[0])
+		parts = parts[1:]
+		return len(parts) > 0
+	})
+	if err != nil || followed.String() != whole {
+		t.Errorf("followed %d of %d bytes, %v", followed.Len(), len(whole), err)
+	}
+	if err := Copy(t.Context(), &kept, path, func() bool { return false }); err != nil || kept.String() != " second "+big+" last" {
+		t.Errorf("kept %d bytes, %v", kept.Len(), err)
+	}
+}

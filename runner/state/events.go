@@ -1,0 +1,168 @@
+package state
+
+import "time"
+
+// An Event is one thing that happened. Only this package defines events.
+type Event interface {
+	sealed()
+}
+
+// A TaskEvent is an event of one task.
+type TaskEvent interface {
+	Event
+	TaskID() string
+}
+
+// A Record is an event and when it happened.
+type Record struct {
+	Time  time.Time
+	Event Event
+}
+
+type ofRun struct{}
+
+func (ofRun) sealed() {}
+
+// Of names the task of an event.
+type Of struct {
+	Task string `json:"task"`
+}
+
+// TaskID returns the task's id.
+func (o Of) TaskID() string { return o.Task }
+func (Of) sealed()          {}
+
+// The events of a run as a whole.
+type (
+	// Planned replaces the plan. A task keeps what has become of it.
+	Planned struct {
+		ofRun
+		Spec     string `json:"spec"`
+		Document string `json:"document"`
+		Branch   string `json:"branch"`
+		Tasks    []Node `json:"tasks"`
+	}
+	// CommandsAgreed records a person's consent.
+	CommandsAgreed struct {
+		ofRun
+		Commands []string `json:"commands"`
+	}
+	// RunStarted opens a start of the run, the first or a later one.
+	RunStarted struct {
+		ofRun
+		Agent    string `json:"agent"`
+		Jobs     int    `json:"jobs"`
+		Attempts int    `json:"attempts"`
+	}
+	// Noted is something that a person should know, and that changes nothing.
+	Noted struct {
+		ofRun
+		Text string `json:"text"`
+	}
+	// BaselineTaken records the suite's first run.
+	BaselineTaken struct {
+		ofRun
+		Baseline Baseline `json:"baseline"`
+	}
+	// BranchSet says where the branch stands, with the user's documents taken in.
+	BranchSet struct {
+		ofRun
+		Commit     string            `json:"commit"`
+		Companions map[string]string `json:"companions,omitempty"`
+	}
+	// RunEnded closes a start of the run. Tasks that were running are pending again.
+	RunEnded struct {
+		ofRun
+		Outcome Outcome `json:"outcome"`
+	}
+)
+
+// The events of one task.
+type (
+	// TaskStarted begins a task on Base, or takes up the work that it has.
+	TaskStarted struct {
+		Of
+		Base  string `json:"base"`
+		Phase Phase  `json:"phase"`
+		Step  Step   `json:"step"`
+	}
+	// TurnStarted hands a worktree to the agent.
+	TurnStarted struct {
+		Of
+		Worktree string `json:"worktree"`
+	}
+	// TurnEnded says that the agent has exited. Without an Error, the turn is finished.
+	TurnEnded struct {
+		Of
+		Conversation Conversation `json:"conversation,omitzero"`
+		Usage        Usage        `json:"usage,omitzero"`
+		Error        string       `json:"error,omitempty"`
+		TimedOut     bool         `json:"timed_out,omitempty"`
+	}
+	// TurnSaved holds a turn's tree as a commit. It has none if the worktree was gone.
+	TurnSaved struct {
+		Of
+		Commit string `json:"commit"`
+	}
+	// RedSeen freezes the tests. SetAside says that the turn wrote code as well.
+	RedSeen struct {
+		Of
+		Red      Red  `json:"red"`
+		SetAside bool `json:"set_aside,omitempty"`
+	}
+	// GreenSeen makes a task ready to land. Dropped has the files whose edits do not land.
+	GreenSeen struct {
+		Of
+		Green   Green    `json:"green"`
+		Dropped []string `json:"dropped,omitempty"`
+	}
+	// WorkRefused has the phase repeated.
+	WorkRefused struct {
+		Of
+		Refusal Refusal `json:"refusal"`
+	}
+	// LandingRefused sends a task back as phase fix, on Merge: its work with the tip merged in.
+	LandingRefused struct {
+		Of
+		Refusal   Refusal  `json:"refusal"`
+		Merge     string   `json:"merge"`
+		Parents   []string `json:"parents"`
+		Conflicts []string `json:"conflicts,omitempty"`
+		Blameless bool     `json:"blameless,omitempty"` // it uses no attempt
+	}
+	// LandingBegun is the intent to move the branch to a commit that has passed.
+	LandingBegun struct {
+		Of
+		Commit string `json:"commit"`
+	}
+	// TaskLanded says that the branch holds a task. Mended has the baseline's failures that it ended.
+	TaskLanded struct {
+		Of
+		Commit       string   `json:"commit"`
+		Proof        Proof    `json:"proof"`
+		ByExitStatus bool     `json:"by_exit_status,omitempty"`
+		Mended       []string `json:"mended,omitempty"`
+		Recovered    bool     `json:"recovered,omitempty"` // found in git, not landed just now
+	}
+	// TaskStumbled is an error of the environment. It uses no attempt.
+	TaskStumbled struct {
+		Of
+		Error string `json:"error"`
+	}
+	// TaskBlocked ends a task whose attempts are used up.
+	TaskBlocked struct {
+		Of
+		Reason string `json:"reason"`
+	}
+	// TaskWaiting sets a task aside until a person has done something.
+	TaskWaiting struct {
+		Of
+		Reason string `json:"reason"`
+	}
+	// TaskReset has a task start over. Its first turn is told the Lesson.
+	TaskReset struct {
+		Of
+		Reason string  `json:"reason"`
+		Lesson Refusal `json:"lesson,omitzero"`
+	}
+)

@@ -1,0 +1,155 @@
+// Package state defines what can happen in a run, and folds it into the run's state.
+//
+// The fold is pure, and it is the only state that there is: status, views and
+// resuming all read it. The package knows nothing of storage, git or agents.
+package state
+
+import "time"
+
+// A Run is the state of one spec's work, over every start of it.
+type Run struct {
+	Spec, Branch string
+	Document     string // the task document's path in the repository
+	Agent        string
+	Attempts     int // failed judgements after which a task is blocked
+	Tip          string
+	Outcome      Outcome // of the latest start; "" while that goes on
+	Started      time.Time
+	Ended        time.Time
+	Tasks        []*Task // in document order
+	Usage        Usage
+	Agreed       []string          // the commands that a person has agreed to
+	Companions   map[string]string // the user's version of each document beside the tasks, as last taken in
+	Baseline     Baseline
+
+	byID map[string]*Task // also those that have left the plan
+}
+
+// An Outcome is how a start of a run ended.
+type Outcome string
+
+// The outcomes of a run.
+const (
+	Finished    Outcome = "finished"     // all that was asked for is done
+	Stuck       Outcome = "stuck"        // a task is blocked
+	NeedsPerson Outcome = "needs-person" // a task waits, and none is blocked
+	Interrupted Outcome = "interrupted"
+	Stopped     Outcome = "stopped" // by an error
+)
+
+// A Status is where a task stands.
+type Status string
+
+// The statuses of a task.
+const (
+	Pending Status = "pending"
+	Running Status = "running"
+	Waiting Status = "waiting"
+	Landed  Status = "landed"
+	Blocked Status = "blocked"
+	Ticked  Status = "ticked" // by someone else: done, without proof
+)
+
+// A Proof is what loop saw of a task that landed.
+type Proof string
+
+// The proofs.
+const (
+	RedGreen Proof = "red-green" // its tests failed without the change and pass with it
+	Covered  Proof = "covered"   // it only adds tests, and they pass
+	Checked  Proof = "checked"   // nothing failed first; its commands and the suite pass
+)
+
+// A Node is a task as the plan gives it.
+type Node struct {
+	ID        string   `json:"id"`
+	Title     string   `json:"title"`
+	Group     string   `json:"group,omitempty"`
+	Kind      string   `json:"kind"`
+	DependsOn []string `json:"depends_on,omitempty"`
+	Ticked    bool     `json:"ticked,omitempty"`
+	Hash      string   `json:"hash"` // of its text
+}
+
+// A Task is a node of the plan and what has become of it.
+type Task struct {
+	Node
+	Status         Status
+	Reason         string // why it is blocked or waiting
+	Proof          Proof
+	ByExitStatus   bool   // its own tests showed only their exit status
+	Commit         string // its landing
+	Work           Work
+	Usage          Usage
+	Started, Ended time.Time
+}
+
+// Done reports whether the task's dependants may start.
+func (t *Task) Done() bool { return t.Status == Landed || t.Status == Ticked }
+
+// Usage is what turns have consumed, as far as the agent tells.
+type Usage struct {
+	InputTokens  int64   `json:"input_tokens,omitempty"` // cached ones included
+	OutputTokens int64   `json:"output_tokens,omitempty"`
+	CostUSD      float64 `json:"cost_usd,omitempty"` // 0 is unknown, not free
+}
+
+func (u Usage) plus(v Usage) Usage {
+	return Usage{u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens, u.CostUSD + v.CostUSD}
+}
+
+// A Baseline is how the suite stood before any agent worked.
+type Baseline struct {
+	Commands []string `json:"commands,omitempty"` // set-up and suite
+	Passed   int      `json:"passed"`
+	// Failing has the ids of what failed, until a landing mends it. None of it is blamed on a task.
+	Failing []string `json:"failing,omitempty"`
+	// Rewrites has the files that the commands themselves write, each with its
+	// blob, or with "*" where the content does not matter.
+	Rewrites     map[string]string `json:"rewrites,omitempty"`
+	ByExitStatus bool              `json:"by_exit_status,omitempty"`
+}
+
+// Task returns the task with that id, or nil.
+func (r *Run) Task(id string) *Task { return r.byID[id] }
+
+// Count returns how many tasks have a status.
+func (r *Run) Count(status Status) int {
+	n := 0
+	for _, t := range r.Tasks {
+		if t.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// Holders maps each pending task that cannot start to a blocked or waiting task upstream of it.
+func (r *Run) Holders() map[string]*Task {
+	dependants := map[string][]*Task{}
+	var queue []*Task
+	for _, t := range r.Tasks {
+		for _, id := range t.DependsOn {
+			dependants[id] = append(dependants[id], t)
+		}
+		if t.Status == Blocked || t.Status == Waiting {
+			queue = append(queue, t)
+		}
+	}
+	cause, held := map[string]*Task{}, map[string]*Task{}
+	for _, t := range queue {
+		cause[t.ID] = t
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, next := range dependants[queue[0].ID] {
+			if cause[next.ID] != nil {
+				continue
+			}
+			cause[next.ID], queue = cause[queue[0].ID], append(queue, next)
+			if next.Status == Pending {
+				held[next.ID] = cause[next.ID]
+			}
+		}
+	}
+	return held
+}
