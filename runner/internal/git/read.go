@@ -80,6 +80,22 @@ func (r *Repo) Changes(from, to string) (changes []Change, err error) {
 	return changes, err
 }
 
+// ChangesOf returns what a commit changes against its first parent.
+func (r *Repo) ChangesOf(id string) ([]Change, error) {
+	parent := id
+	err := r.objects.read(func(store *filesystem.Storage) error {
+		commit, err := object.GetCommit(store, plumbing.NewHash(id))
+		if err == nil && len(commit.ParentHashes) > 0 {
+			parent = commit.ParentHashes[0].String()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r.Changes(parent, id)
+}
+
 func fileOf(e object.TreeEntry) File {
 	if e.Hash.IsZero() {
 		return File{}

@@ -48,10 +48,28 @@ type Entry struct {
 	Commit, Message string
 }
 
-// FirstParents returns the first-parent line of a commit or a range, newest
-// first, keeping only the commits whose message contains text.
-func (r *Repo) FirstParents(ctx context.Context, revisions, text string) ([]Entry, error) {
-	out, err := r.git(ctx, "rev-list", "--first-parent", "--no-commit-header", "--format=%H %B%x00", "--fixed-strings", "--grep="+text, revisions, "--")
+// Merges returns the merges in a commit's history whose message contains text, newest first.
+func (r *Repo) Merges(ctx context.Context, commit, text string) ([]Entry, error) {
+	return r.log(ctx, "--merges", "--fixed-strings", "--grep="+text, commit)
+}
+
+// Between returns the commits that to has and from has not, newest first.
+func (r *Repo) Between(ctx context.Context, from, to string) ([]Entry, error) {
+	return r.log(ctx, from+".."+to)
+}
+
+// Uncommitted returns the files of the user's checkout that differ from its commit.
+func (r *Repo) Uncommitted(ctx context.Context) ([]string, error) {
+	out, err := r.git(ctx, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+	paths := fields(out)
+	for i, entry := range paths {
+		paths[i] = entry[len("XY "):]
+	}
+	return paths, err
+}
+
+func (r *Repo) log(ctx context.Context, args ...string) ([]Entry, error) {
+	out, err := r.git(ctx, append([]string{"rev-list", "--no-commit-header", "--format=%H %B%x00"}, args...)...)
 	var entries []Entry
 	for _, record := range fields(out) {
 		if commit, message, ok := strings.Cut(strings.TrimSpace(record), " "); ok {

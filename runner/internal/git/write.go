@@ -78,8 +78,3 @@ func (r *Repo) Merge(ctx context.Context, ours, theirs string) (tree string, con
 	}
 	return parts[0], slices.Compact(parts[1:]), nil
 }
-
-// MergeBase returns the commit that a merge of a and b starts from.
-func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
-	return r.git(ctx, "merge-base", a, b)
-}

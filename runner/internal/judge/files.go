@@ -1,0 +1,69 @@
+package judge
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/loop/loop/runner/internal/testrun"
+	"github.com/loop/loop/specs"
+)
+
+var testGlobs = []string{
+	"**/{test,tests,testdata,__tests__,fixtures,__fixtures__,__snapshots__}/**",
+	"**/{*_test.*,test_*.py,*.test.*,*.spec.{js,jsx,mjs,cjs,ts,tsx},*_spec.rb,*.feature,*.snap,*.golden,*.bats}",
+	"**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,jest.config.*,vitest.config.*}", // how the tests are run
+}
+
+var manifests = strings.Fields(`go.mod go.sum go.work go.work.sum package.json package-lock.json npm-shrinkwrap.json yarn.lock
+	pnpm-lock.yaml bun.lock bun.lockb pyproject.toml setup.cfg uv.lock poetry.lock Pipfile Pipfile.lock Cargo.toml Cargo.lock
+	Gemfile Gemfile.lock composer.json composer.lock pom.xml`)
+
+// IsManifest reports whether a file declares or locks a project's dependencies.
+func IsManifest(file string) bool {
+	base := path.Base(file)
+	return slices.Contains(manifests, base) || strings.HasPrefix(base, "requirements") && strings.HasSuffix(base, ".txt")
+}
+
+// IsTestFile reports whether a file is part of the tests, by convention, by the
+// settings, or because the task's test names it.
+func (r Rules) IsTestFile(t specs.Task, file string) bool {
+	return file != r.Document && (matchesAny(testGlobs, file) || matchesAny(r.TestFiles, file) || NamedByTest(t, file))
+}
+
+// NamedByTest reports whether a task's test names a file.
+func NamedByTest(t specs.Task, file string) bool {
+	return matchesAny(namedFiles(t), file)
+}
+
+func namedFiles(t specs.Task) []string {
+	var files []string
+	for _, p := range t.Test.Paths {
+		file, _, _ := strings.Cut(p, "::")
+		files = append(files, path.Clean(file))
+	}
+	for _, command := range t.Test.Commands {
+		files = append(files, testrun.Scripts(command)...)
+	}
+	return files
+}
+
+func matchesAny(globs []string, file string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return glob == file || doublestar.MatchUnvalidated(glob, file) })
+}
+
+// Commands returns a task's test: the commands that it names; else its paths,
+// through the project's runner; else the test files that it wrote.
+func (r Rules) Commands(t specs.Task, written []string) []string {
+	switch {
+	case len(t.Test.Commands) > 0:
+		return t.Test.Commands
+	case len(t.Test.Paths) > 0:
+		return testrun.Narrow(r.Suite, t.Test.Paths)
+	case len(written) > 0:
+		return testrun.Narrow(r.Suite, slices.DeleteFunc(slices.Clone(written), func(file string) bool { return !testrun.HoldsTests(file) }))
+	}
+	return nil
+}

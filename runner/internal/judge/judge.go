@@ -1,0 +1,124 @@
+// Package judge decides what test reports prove.
+//
+// It runs nothing and changes nothing, and it never hears from an agent.
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/testrun"
+	"github.com/loop/loop/runner/state"
+)
+
+// Rules is what every judgement of a run goes by.
+type Rules struct {
+	Document  string         `json:"document"` // the task document, which no agent may change
+	Suite     []string       `json:"suite"`
+	TestFiles []string       `json:"test_files,omitempty"` // globs, beyond the usual ones
+	Baseline  state.Baseline `json:"baseline"`
+}
+
+// A TestFile is a test file that a task wrote, and what was there before.
+type TestFile struct {
+	Path          string
+	Before, After []byte
+}
+
+func (r Rules) failedBefore(id string) bool { return slices.Contains(r.Baseline.Failing, id) }
+
+// Passing refuses any failure that the baseline did not have, and any wanted
+// test that was not seen to pass. It returns nil if all is well.
+func (r Rules) Passing(reports testrun.Reports, wanted []string) *state.Refusal {
+	outcomes := map[string]testrun.Outcome{}
+	for _, report := range reports {
+		var failed []string
+		for _, t := range report.Tests {
+			if outcomes[t.ID] != testrun.Passed {
+				outcomes[t.ID] = t.Outcome
+			}
+			if t.Outcome == testrun.Failed && (!r.failedBefore(t.ID) || slices.Contains(wanted, t.ID)) {
+				failed = append(failed, t.ID)
+			}
+		}
+		if len(failed) > 0 {
+			return refuse(report, "%s", fail(failed))
+		}
+		for _, f := range report.Faults {
+			if !r.failedBefore(f.ID) {
+				return refuse(report, "%s", f.Summary)
+			}
+		}
+	}
+	for _, id := range wanted {
+		switch outcomes[id] {
+		case testrun.Passed:
+		case testrun.Skipped:
+			return refuse(reports[0], "%s is skipped, and must pass", shortName(id))
+		default:
+			return refuse(reports[0], "%s did not run, and must pass", shortName(id))
+		}
+	}
+	return nil
+}
+
+// Green judges a task's own tests on its work, and returns those that passed.
+// The tests that were red must pass by name. If unnamed is set, there were
+// tests that could not be named yet, so those in the files stand for them.
+func (r Rules) Green(reports testrun.Reports, red []string, files []TestFile, unnamed bool) ([]string, *state.Refusal) {
+	if refusal := r.Passing(reports, red); refusal != nil {
+		return nil, refusal
+	}
+	passed := slices.Clone(red)
+	for _, report := range reports {
+		for _, t := range report.Tests {
+			i := slices.IndexFunc(files, func(f TestFile) bool { return t.In(f.Path, f.After) })
+			switch {
+			case i < 0:
+			case t.Outcome == testrun.Passed:
+				passed = append(passed, t.ID)
+			case t.Outcome == testrun.Skipped && unnamed && !t.In(files[i].Path, files[i].Before):
+				return nil, refuse(report, "%s is skipped, and must pass", shortName(t.ID))
+			}
+		}
+	}
+	if unnamed && len(passed) == 0 {
+		return nil, refuse(reports[0], "none of the task's tests ran")
+	}
+	slices.Sort(passed)
+	return slices.Compact(passed), nil
+}
+
+// Mended returns the baseline's failures that a run of the suite shows to be over.
+func (r Rules) Mended(suite testrun.Reports) []string {
+	failing, passed := suite.Failing(), map[string]bool{}
+	for _, t := range suite.Tests() {
+		passed[t.ID] = t.Outcome == testrun.Passed
+	}
+	return slices.DeleteFunc(slices.Clone(r.Baseline.Failing), func(id string) bool {
+		isTest := strings.Contains(id, "::")
+		return slices.Contains(failing, id) || isTest && !passed[id]
+	})
+}
+
+func refuse(report testrun.Report, format string, args ...any) *state.Refusal {
+	return &state.Refusal{Reason: fmt.Sprintf(format, args...), Detail: strings.TrimSpace("$ " + report.Command + "\n" + report.Output)}
+}
+
+func shortName(id string) string {
+	_, name, _ := strings.Cut(id, "::")
+	return name
+}
+
+// fail says "TestA fails", "TestA and TestB fail" or "TestA and 2 more tests fail".
+func fail(ids []string) string {
+	switch first := shortName(ids[0]); len(ids) {
+	case 1:
+		return first + " fails"
+	case 2:
+		return first + " and " + shortName(ids[1]) + " fail"
+	default:
+		return fmt.Sprintf("%s and %d more tests fail", first, len(ids)-1)
+	}
+}
