@@ -1,0 +1,151 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+func (r *run) checkBranchIsFree(ctx context.Context) error {
+	at, err := r.repo.CheckedOutAt(ctx, r.name.Ref())
+	if at != "" {
+		return fmt.Errorf(`%s is checked out in %s, and loop must move it; switch to another branch there, or look at it with "git switch --detach %[1]s"`, r.name.Branch(), at)
+	}
+	if err != nil || r.tips.branch != "" {
+		return err
+	}
+	inTheWay, err := r.repo.Resolve(ctx, "refs/heads/loop")
+	if inTheWay != "" {
+		return fmt.Errorf(`git cannot have %s beside the branch "loop"; rename that one with "git branch -m loop NAME"`, r.name.Branch())
+	}
+	return err
+}
+
+// moveBranch moves the branch by compare-and-swap.
+func (r *run) moveBranch(ctx context.Context, from, to, why string) error {
+	if from == to {
+		return nil
+	}
+	if err := r.checkBranchIsFree(ctx); err != nil {
+		return err
+	}
+	err := r.repo.SwapRef(ctx, r.name.Ref(), to, from, "loop: "+why)
+	if err == nil {
+		return nil
+	}
+	if now, _ := r.repo.Resolve(ctx, r.name.Ref()); now != from {
+		return fmt.Errorf("something else moved %s to %q during the run; run again to go on from there", r.name.Branch(), now)
+	}
+	return err
+}
+
+// prepareBranch takes the user's documents in, and takes the baseline. The
+// branch moves only after that, so a broken environment leaves no trace on it.
+func (r *run) prepareBranch(ctx context.Context) error {
+	start := r.tips.start
+	if err := r.noteOmissions(ctx, start); err != nil {
+		return err
+	}
+	tip, companions, err := r.takeInSpec(ctx, start)
+	if err != nil {
+		return err
+	}
+	if err := r.takeBaseline(ctx, tip); err != nil {
+		return err
+	}
+	if err := r.moveBranch(ctx, r.tips.branch, tip, "start"); err != nil {
+		return err
+	}
+	r.tips.branch = tip
+	return r.record(state.BranchSet{Commit: tip, Companions: companions})
+}
+
+// takeInSpec returns a commit on start that has the user's documents, committed
+// or not, with the landed tasks ticked; and the hash of each companion.
+func (r *run) takeInSpec(ctx context.Context, start string) (commit string, companions map[string]string, err error) {
+	var landed []string
+	for _, t := range r.state.Tasks {
+		if t.Status == state.Landed {
+			landed = append(landed, t.ID)
+		}
+	}
+	files, companions := map[string]git.File{}, map[string]string{}
+	for _, document := range append([]string{r.Spec.Path}, r.Spec.Companions...) {
+		path, err := r.repo.Path(document)
+		if err != nil {
+			continue // a link to elsewhere; prompts still quote it
+		}
+		content, errContent := r.repo.Clean(ctx, path)
+		there, errThere := r.repo.File(start, path)
+		if err := errors.Join(errContent, errThere); err != nil {
+			return "", nil, err
+		}
+		if path == r.document {
+			content = specs.Tick(content, landed...)
+		}
+		file, err := r.repo.Store(ctx, content, there)
+		if err != nil {
+			return "", nil, err
+		}
+		// A task may have changed a companion on the branch. That stands until the user edits it.
+		untouched := r.tips.branch != "" && r.state.Companions[path] == file.Blob && there != git.File{}
+		if path != r.document {
+			companions[path] = file.Blob
+		}
+		if file != there && !untouched {
+			files[path] = file
+		}
+	}
+	if len(files) == 0 {
+		return start, companions, nil
+	}
+	tree, err := r.repo.Overlay(ctx, start, files)
+	if err != nil {
+		return "", nil, err
+	}
+	commit, err = r.repo.Commit(ctx, tree, r.name.SpecMessage(), start)
+	return commit, companions, err
+}
+
+// noteOmissions says what a person might expect to be part of the run, and is not.
+func (r *run) noteOmissions(ctx context.Context, start string) error {
+	var notes []string
+	changed, errChanged := r.repo.Uncommitted(ctx)
+	ahead, errAhead := r.repo.Between(ctx, start, r.tips.head)
+	if err := errors.Join(errChanged, errAhead); err != nil {
+		return err
+	}
+	taken := []string{r.document, config.FileName}
+	for _, companion := range r.Spec.Companions {
+		path, _ := r.repo.Path(companion)
+		taken = append(taken, path)
+	}
+	if changed = slices.DeleteFunc(changed, func(path string) bool { return slices.Contains(taken, path) }); len(changed) > 0 {
+		if len(changed) > 3 {
+			changed = append(changed[:3], "…")
+		}
+		notes = append(notes, "uncommitted changes are not part of the run: "+strings.Join(changed, ", "))
+	}
+	if len(ahead) > 0 {
+		notes = append(notes, fmt.Sprintf("your branch has commits that %s lacks; merge them into it if the tasks need them", r.name.Branch()))
+	}
+	if len(r.Spec.Checkpoints) > 0 {
+		notes = append(notes, "the spec's checkpoints are not run: each landing runs its task's tests and the suite")
+	}
+	if len(r.Config.Review) > 0 {
+		notes = append(notes, "the review phases are not run: "+strings.Join(r.Config.Review, ", "))
+	}
+	for _, note := range notes {
+		if err := r.note("%s", note); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+// Package runner drives a spec's plan to a branch on which every task is proven.
+//
+// [Run] does the work and reports each event as it happens. [Status] and [Log]
+// look on, from any process. The package never touches the user's checkout, and
+// knows no folder but the repository and those that it is given.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+// Options say what to run and how.
+type Options struct {
+	Spec   *specs.Spec   // without errors, and inside a git repository
+	Config config.Config // start from [config.Default]
+	Cache  string        // a folder outside the repository, for worktrees
+	// Only limits the run to these tasks. One that is blocked starts over.
+	Only []string
+	// Consent is shown the commands that will run, whenever some of them have not
+	// been agreed to before. It returns nil to agree. If it is nil, none are agreed to.
+	Consent func([]Command) error
+	// OnEvent, if set, is called after each event is journalled and folded in. The
+	// run waits for it, and the state is valid only until it returns.
+	OnEvent func(state.Record, *state.Run)
+}
+
+// Run builds the spec's open tasks, or resumes doing so, until nothing more can
+// be done or ctx ends. The state's Outcome says which. The error is for what kept
+// the run from starting or stopped it; in the first case there may be no state.
+func Run(ctx context.Context, o Options) (*state.Run, error) {
+	r, err := preflight(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	r.journal, r.state, err = journal.Open(ctx, r.folder)
+	if errors.Is(err, journal.ErrLive) {
+		return nil, fmt.Errorf(`%s is being run by another process; watch it with "loop status", or stop that one first`, o.Spec.Name)
+	} else if err != nil {
+		return nil, err
+	}
+	defer r.journal.Close()
+
+	if err := r.catchUp(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.admit(ctx); err != nil {
+		return nil, err
+	}
+	err = r.build(ctx)
+	outcome := r.outcome()
+	if ctx.Err() != nil && outcome != state.Finished {
+		outcome, err = state.Interrupted, nil
+	} else if err != nil {
+		outcome = state.Stopped
+	}
+	return r.state, errors.Join(err, r.record(state.RunEnded{Outcome: outcome}))
+}
+
+// build does what is open: the baseline, the branch, and then the tasks.
+func (r *run) build(ctx context.Context) error {
+	if len(r.open()) == 0 {
+		return nil
+	}
+	if err := r.record(state.RunStarted{Agent: r.workshop.Agent.Name(), Jobs: r.Config.Jobs, Attempts: r.Config.Attempts}); err != nil {
+		return err
+	}
+	if err := r.prepareBranch(ctx); err != nil {
+		return err
+	}
+	if err := r.coordinate(ctx); err != nil {
+		return err
+	}
+	if r.state.Count(state.Landed)+r.state.Count(state.Ticked) < len(r.state.Tasks) {
+		return nil // the worktrees will be wanted again
+	}
+	ctx, folder := context.WithoutCancel(ctx), r.workshop.Agents.Folder
+	if err := errors.Join(r.workshop.Agents.Remove(ctx), r.workshop.Judges.Remove(ctx), os.RemoveAll(folder)); err != nil {
+		return r.note("the worktrees in %s could not be removed: %v", folder, err)
+	}
+	_ = os.Remove(filepath.Dir(folder)) // the repository's, unless another spec has worktrees there
+	return nil
+}
+
+func (r *run) outcome() state.Outcome {
+	outcome := state.Finished
+	for _, t := range r.state.Tasks {
+		switch {
+		case !r.wanted(t.ID) || t.Done():
+		case t.Status == state.Blocked:
+			return state.Stuck
+		default:
+			outcome = state.NeedsPerson
+		}
+	}
+	return outcome
+}
+
+// record journals an event and then folds it in. Only the run's own goroutine calls it.
+func (r *run) record(e state.Event) error {
+	record := state.Record{Time: time.Now(), Event: e}
+	if err := r.journal.Append(record); err != nil {
+		return err
+	}
+	if r.state.Apply(record); r.OnEvent != nil {
+		r.OnEvent(record, r.state)
+	}
+	return nil
+}
+
+func (r *run) note(format string, args ...any) error {
+	return r.record(state.Noted{Text: fmt.Sprintf(format, args...)})
+}
