@@ -1,0 +1,166 @@
+package ui
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/dag"
+	"github.com/loop/loop/specs"
+)
+
+// A plan is a spec with what its graph says. With a cycle, it has no graph.
+type plan struct {
+	*specs.Spec
+	graph *dag.Graph
+	tasks map[string]*specs.Task
+	wave  map[string]int // from 1
+	path  []string
+	step  map[string]int // on the critical path, from 1
+	ready []string
+}
+
+func planOf(s *specs.Spec) plan {
+	p := plan{Spec: s, tasks: make(map[string]*specs.Task, len(s.Tasks)), wave: map[string]int{}, step: map[string]int{}, path: []string{}, ready: []string{}}
+	for i := range s.Tasks {
+		p.tasks[s.Tasks[i].ID] = &s.Tasks[i]
+	}
+	if p.graph, _ = s.Graph(); p.graph == nil {
+		return p
+	}
+	for i, wave := range p.graph.Waves() {
+		for _, id := range wave {
+			p.wave[id] = i + 1
+		}
+	}
+	p.path = p.graph.CriticalPath()
+	for i, id := range p.path {
+		p.step[id] = i + 1
+	}
+	schedule := p.graph.Schedule(p.done)
+	for id, ok := schedule.Next(); ok; id, ok = schedule.Next() {
+		p.ready = append(p.ready, id)
+	}
+	slices.SortFunc(p.ready, func(a, b string) int { return p.tasks[a].Line - p.tasks[b].Line })
+	return p
+}
+
+func (p plan) done(id string) bool { return p.tasks[id].Done }
+
+// critical reports whether an edge is on the critical path.
+func (p plan) critical(from, to string) bool { return p.step[from] > 0 && p.step[to] == p.step[from]+1 }
+
+// target is how a command names a spec: by its folder where that says it all.
+func target(document string) string {
+	if filepath.Base(document) == "tasks.md" {
+		document = filepath.Dir(document)
+	}
+	return argument(document)
+}
+
+// Plan shows a spec's tasks by wave, and what follows from its graph. It shows nothing for a spec with errors.
+func (p Printer) Plan(s *specs.Spec) {
+	if s.Has(specs.Error) {
+		return
+	}
+	pl := planOf(s)
+	waves, done, idWidth := pl.graph.Waves(), 0, 0
+	for _, t := range s.Tasks {
+		if idWidth = max(idWidth, len(t.ID)); t.Done {
+			done++
+		}
+	}
+	p.line(bold.of("%s", s.Name), plain.of("  %s", p.fit(strings.TrimPrefix(s.Title, s.Name+": "), width(s.Name)+2)))
+	p.line(faint.of("%s · %s in %s, %d done", strings.TrimSuffix(s.Path+" · "+s.Status, " · "), count(len(s.Tasks), "task"), count(len(waves), "wave"), done))
+	for i, wave := range waves {
+		p.line()
+		p.line(bold.of("Wave %d", i+1))
+		for _, id := range wave {
+			p.plannedTask(pl, pl.tasks[id], idWidth)
+		}
+	}
+	if len(s.Checkpoints) > 0 {
+		p.line()
+		p.line(bold.of("Checkpoints"))
+	}
+	for _, c := range s.Checkpoints {
+		when := "after " + some(c.After, 8)
+		if c.Each {
+			when = "after each task"
+		}
+		p.line(plain.of("  %s: ", when), faint.of("%s", p.fit(cmp.Or(commands(c.Commands), "in words only"), len(when)+4)))
+	}
+	p.line()
+	p.outlook(pl, len(s.Tasks)-done)
+}
+
+func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
+	box, star, note := faint.of("○"), " ", ""
+	if t.Done {
+		box = green.of("✓")
+	} else if _, ready := slices.BinarySearchFunc(pl.ready, t.Line, func(id string, line int) int { return pl.tasks[id].Line - line }); ready {
+		box = cyan.of("●")
+	}
+	if pl.step[t.ID] > 0 {
+		star = "★"
+	}
+	if t.Kind != specs.Code {
+		note = "  [" + string(t.Kind) + "]"
+	}
+	margin := idWidth + 8
+	p.line(plain.of("  "), box, yellow.of(" %s ", star), bold.of("%*s", idWidth, t.ID), plain.of("  %s", p.fit(t.Title, margin+len(note))), cyan.of("%s", note))
+
+	detail := testOf(t)
+	if len(t.Edges) > 0 {
+		detail = strings.TrimSuffix("after "+some(t.DependsOn(), 8)+" · "+detail, " · ")
+	}
+	if detail != "" {
+		p.line(span{}.padded(margin), faint.of("%s", p.fit(detail, margin)))
+	}
+}
+
+func testOf(t *specs.Task) string {
+	switch {
+	case len(t.Test.Commands) > 0:
+		return commands(t.Test.Commands)
+	case len(t.Test.Paths) > 0:
+		return strings.Join(t.Test.Paths, ", ")
+	case len(t.Test.Rows) > 0:
+		return "testing plan " + strings.Join(t.Test.Rows, ", ")
+	case t.Kind == specs.Code || t.Kind == specs.Tests:
+		return "the tests that it writes"
+	}
+	return ""
+}
+
+func commands(list []string) string {
+	if len(list) == 0 {
+		return ""
+	}
+	return "$ " + strings.Join(list, "  $ ")
+}
+
+func (p Printer) outlook(pl plan, open int) {
+	p.line(yellow.of("★ "), bold.of("Critical path  "), plain.of("%s", strings.Join(pl.path, " → ")), faint.of("  (%s)", count(len(pl.path), "task")))
+	if open == 0 {
+		p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("nothing: every task is done"))
+		p.line(bold.of("  Agents         "), plain.of("%d would be worth running from the start", pl.graph.Workers(nil)))
+		return
+	}
+	workers := pl.graph.Workers(pl.done)
+	p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("%s", some(pl.ready, 20)))
+	p.line(bold.of("  Agents         "), plain.of("%d worth running", workers), faint.of("  (more would not end it sooner)"))
+	p.line(bold.of("  Next           "), plain.of("loop run %s -j %d", target(pl.Path), workers))
+}
+
+// Diagnostics shows a spec's errors and warnings, one a line.
+func (p Printer) Diagnostics(s *specs.Spec) {
+	for _, d := range s.Diagnostics {
+		severity := yellow
+		if d.Severity == specs.Error {
+			severity = red
+		}
+		p.line(bold.of("%s:%d: ", d.File, d.Line), severity.of("%s: ", d.Severity), plain.of("%s ", d.Message), faint.of("[%s]", d.Code))
+	}
+}

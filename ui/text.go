@@ -1,0 +1,161 @@
+// Package ui renders plans, states and events as text. It decides nothing.
+//
+// What comes from a spec, an agent or a test is shown as text: no escape
+// sequence or control character in it reaches a terminal.
+package ui
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+)
+
+// A Printer writes views for a person to read.
+type Printer struct {
+	W      io.Writer
+	Colour bool
+	Width  int // of the terminal, in columns; 0 cuts no line
+}
+
+// A style is a parameter of the terminal's "select graphic rendition".
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+	cyan   style = "36"
+)
+
+// A span is text in one style.
+type span struct {
+	style style
+	text  string
+}
+
+func (s style) of(format string, args ...any) span { return span{s, fmt.Sprintf(format, args...)} }
+
+// padded fills a span up to a number of columns.
+func (s span) padded(columns int) span {
+	s.text += strings.Repeat(" ", max(0, columns-width(s.text)))
+	return s
+}
+
+func width(text string) int { return uniseg.StringWidth(oneLine(text)) }
+
+// line writes spans as one line. Every view writes through here.
+func (p Printer) line(spans ...span) {
+	var b strings.Builder
+	for _, s := range spans {
+		if text := oneLine(s.text); p.Colour && s.style != plain && text != "" {
+			b.WriteString("\x1b[" + string(s.style) + "m" + text + "\x1b[0m")
+		} else {
+			b.WriteString(text)
+		}
+	}
+	fmt.Fprintln(p.W, strings.TrimRight(b.String(), " "))
+}
+
+// fit shortens text to what a line has left beside the columns in use.
+func (p Printer) fit(text string, used int) string {
+	room := max(p.Width-used, 20)
+	if text = oneLine(text); p.Width == 0 || width(text) <= room {
+		return text
+	}
+	end := 0
+	for g := uniseg.NewGraphemes(text); g.Next() && g.Width() < room; room -= g.Width() {
+		_, end = g.Positions()
+	}
+	return text[:end] + "…"
+}
+
+// Message writes text that may have several lines, such as an error.
+func (p Printer) Message(text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		p.line(span{plain, line})
+	}
+}
+
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+// safe drops colour codes, and shows any other character that a terminal would obey as a sign.
+func safe(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = colourCode.ReplaceAllString(text, "")
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return -1
+		case r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+var breaks = strings.NewReplacer("\n", " ", "\t", " ")
+
+func oneLine(text string) string { return breaks.Replace(safe(text)) }
+
+// Raw returns a writer that passes a program's output on as plain text.
+func (p Printer) Raw() io.Writer { return &rawWriter{w: p.W} }
+
+type rawWriter struct {
+	w    io.Writer
+	rest []byte // the start of a character that the next write completes
+}
+
+func (r *rawWriter) Write(p []byte) (int, error) {
+	r.rest = append(r.rest, p...)
+	end := len(r.rest)
+	for start := max(0, end-utf8.UTFMax+1); start < end; start++ {
+		if utf8.RuneStart(r.rest[start]) && !utf8.FullRune(r.rest[start:]) {
+			end = start
+		}
+	}
+	_, err := io.WriteString(r.w, safe(string(r.rest[:end])))
+	r.rest = r.rest[end:]
+	return len(p), err
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// some lists the first few ids.
+func some(ids []string, most int) string {
+	if len(ids) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most-1], ", "), len(ids)-most+1)
+	}
+	return strings.Join(ids, ", ")
+}
+
+func elapsed(from, to time.Time) string {
+	if from.IsZero() || to.Before(from) {
+		return ""
+	}
+	return to.Sub(from).Round(time.Second).String()
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_./:+-]+$`)
+
+// argument writes a path so that it can be pasted into a shell.
+func argument(path string) string {
+	if plainWord.MatchString(path) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}
