@@ -1,0 +1,133 @@
+// Package cli is loop's command line: flags, wiring and exit statuses.
+//
+// It alone knows the terminal, the working directory and the user's home.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/loop/loop/ui"
+)
+
+// An exit is a status to end with, once all that there is to say has been said.
+type exit int
+
+const (
+	doesNotHold exit = 1
+	wrongCall   exit = 2
+	needsPerson exit = 3
+	interrupted exit = 130
+)
+
+func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// version is set by "make release".
+var version string
+
+// Main runs a command line and returns its exit status.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once, which is safe too
+
+	root := Root()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if status, said := errors.AsType[exit](err); said || err == nil {
+		return int(status)
+	}
+	if ctx.Err() != nil {
+		return int(interrupted)
+	}
+	printerFor(os.Stderr).Message("loop: " + strings.TrimSpace(err.Error()))
+	return int(wrongCall)
+}
+
+// Root returns the tree of commands.
+func Root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "loop",
+		Short: "Build a spec's tasks with coding agents, in parallel and test first",
+		Long: `loop reads a task document, and has coding agents build its tasks in parallel.
+A task lands on the branch loop/<spec> only when loop has seen its tests fail
+without the change, and pass with it on the merged tree.
+
+New here? "loop demo" shows it all in a minute, without a model.`,
+		Version:       versionText(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(usageError)
+	configFile := root.PersistentFlags().String("config", "", "read `FILE` in place of your own loop/config.yaml")
+	root.AddCommand(planCommand(), runCommand(configFile), statusCommand(), logsCommand(), initCommand(), demoCommand(), replayCommand())
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		if check := cmd.Args; check != nil {
+			cmd.Args = func(cmd *cobra.Command, args []string) error { return usageError(cmd, check(cmd, args)) }
+		}
+		if cmd.HasSubCommands() { // or cobra would answer an unknown one with help and status 0
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w\nusage: %s\nsee:   %s --help", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+func versionText() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return strings.Trim(info.Main.Version, "()")
+	}
+	return version
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+func printerFor(f *os.File) ui.Printer {
+	width, _, err := term.GetSize(int(f.Fd()))
+	if err != nil {
+		return ui.Printer{W: f}
+	}
+	return ui.Printer{W: f, Width: width, Colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+// A choice is a flag that takes one of a few words. The first is the default.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func formatFlag(cmd *cobra.Command, allowed ...string) *choice {
+	c := &choice{allowed[0], allowed}
+	cmd.Flags().Var(c, "format", "one of "+strings.Join(allowed, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
+	return c
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return "FORMAT" }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
+	}
+	c.value = value
+	return nil
+}

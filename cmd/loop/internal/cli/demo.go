@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loop/loop/cmd/loop/internal/demo"
+	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/specs"
+)
+
+const replayName = "demo-agent"
+
+func demoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo [DIR]",
+		Short: "Watch loop build a small program, without a model",
+		Long: `Make DIR, or a temporary folder, a repository with a spec for a small Go program,
+and build it just as "loop run" would. The agent replays recorded edits; git,
+the tests and the judging are real. It needs Go and git, and takes about a minute.`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	plain := cmd.Flags().Bool("plain", false, plainUsage)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx, out := cmd.Context(), printerFor(os.Stdout)
+		out.Colour = out.Colour && !*plain
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		dir, err := demo.Create(ctx, append(args, "")[0])
+		if err != nil {
+			return err
+		}
+		if err := os.Chdir(dir); err != nil {
+			return err
+		}
+		spec, err := specs.Load(demo.Spec)
+		if err != nil {
+			return err
+		}
+		settings, err := config.Load(config.FileName)
+		if err != nil {
+			return err
+		}
+		settings.Agent, settings.Agents = "replay", map[string]config.Agent{"replay": {Command: []string{self, replayName}}}
+
+		out.Message(demo.Introduction(dir))
+		out.Plan(spec)
+		out.Message("")
+		ourOwn := func([]runner.Command) error { return nil }
+		if err := runSpec(ctx, runner.Options{Spec: spec, Config: settings, Consent: ourOwn}, *plain); err != nil {
+			return err
+		}
+		return demo.Show(ctx, dir, out.Raw())
+	}
+	return cmd
+}
+
+func replayCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    replayName,
+		Short:  "Replay one turn of the demo's recorded edits",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return demo.Replay(cmd.Context(), os.Getenv("LOOP_TASK"), os.Getenv("LOOP_PHASE"), os.Getenv("LOOP_ATTEMPT"), os.Stdout)
+		},
+	}
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/loop/loop/runner/config"
+)
+
+// loadSettings reads the repository's settings over the user's, which are made
+// on first need unless a file is named in their place.
+func loadSettings(userFile, root string) (config.Config, error) {
+	if userFile == "" {
+		folder, err := userFolder("XDG_CONFIG_HOME", configHome)
+		if userFile = filepath.Join(folder, "config.yaml"); err == nil {
+			err = config.EnsureUserFile(userFile)
+		}
+		if err != nil {
+			return config.Config{}, fmt.Errorf("%w; mend that, or name a configuration file with --config", err)
+		}
+	}
+	files := []string{userFile, filepath.Join(root, config.FileName)}
+	if _, err := os.Stat(files[1]); errors.Is(err, fs.ErrNotExist) {
+		files = files[:1]
+	}
+	return config.Load(files...)
+}
+
+// configHome is ~/.config on macOS too, where people keep the settings of command-line tools.
+func configHome() (string, error) {
+	if runtime.GOOS != "darwin" {
+		return os.UserConfigDir()
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".config"), err
+}
+
+func cacheFolder() (string, error) {
+	folder, err := userFolder("XDG_CACHE_HOME", os.UserCacheDir)
+	if err == nil {
+		err = os.MkdirAll(folder, 0o700)
+	}
+	if err != nil {
+		return "", fmt.Errorf("there is no place for worktrees: %w; set XDG_CACHE_HOME to a folder that you can write to", err)
+	}
+	return folder, nil
+}
+
+func userFolder(variable string, otherwise func() (string, error)) (string, error) {
+	if base := os.Getenv(variable); filepath.IsAbs(base) {
+		return filepath.Join(base, "loop"), nil
+	}
+	base, err := otherwise()
+	return filepath.Join(base, "loop"), err
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loop/loop/runner"
+)
+
+func logsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "logs TASK",
+		Short:   "Show what a task's agent and tests printed",
+		Long:    `Show a task's turns and judgements in order. TASK is a task's id, or "` + runner.BaselineLog + `".`,
+		Example: "  loop logs 3 -f",
+		Args:    cobra.ExactArgs(1),
+	}
+	follow := cmd.Flags().BoolP("follow", "f", false, "go on until the task is settled or the run ends")
+	name := cmd.Flags().String("spec", "", "the task's `SPEC`, where there are several")
+	named := func() []string {
+		if *name == "" {
+			return nil
+		}
+		return []string{*name}
+	}
+	_ = cmd.RegisterFlagCompletionFunc("spec", completeSpecs)
+	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return completeTasks(named())
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		spec, err := loadSpec(named())
+		if err != nil {
+			return err
+		}
+		out := &noting{Writer: printerFor(os.Stdout).Raw()}
+		if err := runner.Log(cmd.Context(), out, spec, args[0], *follow); err != nil {
+			return err
+		}
+		if !out.written {
+			printerFor(os.Stderr).Message("Nothing has run for " + args[0] + " yet.")
+		}
+		return nil
+	}
+	return cmd
+}
+
+// noting is a writer that notes whether it was used.
+type noting struct {
+	io.Writer
+	written bool
+}
+
+func (n *noting) Write(p []byte) (int, error) {
+	n.written = true
+	return n.Writer.Write(p)
+}

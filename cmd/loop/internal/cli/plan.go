@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loop/loop/specs"
+	"github.com/loop/loop/ui"
+)
+
+func planCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "plan [SPEC...]",
+		Short: "Show a spec's tasks in the order that they can be built",
+		Long: `Show the tasks by wave with their tests, the critical path, what is ready now,
+and how many agents are worth running. Errors and warnings go to stderr.
+
+SPEC is a task document, its folder or its name. With none, every spec of the
+repository is shown. This runs nothing, writes nothing and needs no repository.`,
+		Example:           "  loop plan docs/specs/calc\n  loop plan --format dot | dot -Tsvg > plan.svg",
+		ValidArgsFunction: completeSpecs,
+	}
+	format := formatFlag(cmd, "text", "json", "mermaid", "dot")
+	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		all, err := loadSpecs(args)
+		if err != nil {
+			return err
+		}
+		if err := showPlans(all, format.value); err != nil {
+			return err
+		}
+		for _, s := range all {
+			printerFor(os.Stderr).Diagnostics(s)
+		}
+		if slices.ContainsFunc(all, func(s *specs.Spec) bool { return s.Has(specs.Error) || *strict && s.Has(specs.Warning) }) {
+			return doesNotHold
+		}
+		return nil
+	}
+	return cmd
+}
+
+func showPlans(all []*specs.Spec, format string) error {
+	switch format {
+	case "json":
+		return ui.PlanJSON(os.Stdout, all)
+	case "mermaid":
+		return ui.PlanMermaid(os.Stdout, all)
+	case "dot":
+		return ui.PlanDOT(os.Stdout, all)
+	}
+	for i, s := range all {
+		printerFor(os.Stdout).Plan(s)
+		if !s.Has(specs.Error) && (i+1 < len(all) || len(s.Diagnostics) > 0) {
+			fmt.Println()
+		}
+	}
+	return nil
+}

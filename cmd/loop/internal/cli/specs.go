@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loop/loop/specs"
+)
+
+// findSpecs looks here, and then in each folder above, up to the repository's
+// root. It starts no program, because "loop plan" must not.
+func findSpecs() ([]*specs.Spec, error) {
+	folders := []string{"."}
+	if here, err := os.Getwd(); err == nil {
+		for above := folders; here != filepath.Dir(here); here = filepath.Dir(here) {
+			if _, err := os.Stat(filepath.Join(here, ".git")); err == nil {
+				folders = above
+				break
+			}
+			above = append(above, filepath.Join(above[len(above)-1], ".."))
+		}
+	}
+	for _, folder := range folders {
+		if paths := specs.Find(folder); len(paths) > 0 {
+			return loadSpecs(paths)
+		}
+	}
+	return nil, errors.New(`no spec was found at tasks.md, docs/specs/*/tasks.md or specs/*/tasks.md; name a task document, or try "loop demo"`)
+}
+
+// loadSpecs loads the specs that the arguments name, or with none, those that there are.
+func loadSpecs(args []string) ([]*specs.Spec, error) {
+	if len(args) == 0 {
+		return findSpecs()
+	}
+	var all []*specs.Spec
+	for _, arg := range args {
+		s, err := specs.Load(arg)
+		if err != nil && filepath.Base(arg) == arg { // it may be a spec's name
+			found, _ := findSpecs()
+			if i := slices.IndexFunc(found, func(s *specs.Spec) bool { return s.Name == arg }); i >= 0 {
+				s, err = found[i], nil
+			} else if len(found) > 0 && errors.Is(err, fs.ErrNotExist) {
+				err = fmt.Errorf("there is no spec %q; these are here:%s", arg, listed(found))
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, s)
+	}
+	return all, nil
+}
+
+// loadSpec loads the one spec that a command is about. Of several, it takes the
+// only one that has open tasks. A spec with errors ends the command.
+func loadSpec(args []string) (*specs.Spec, error) {
+	all, err := loadSpecs(args)
+	if err != nil {
+		return nil, err
+	}
+	if len(all) > 1 {
+		open := slices.DeleteFunc(slices.Clone(all), func(s *specs.Spec) bool {
+			return !s.Has(specs.Error) && !slices.ContainsFunc(s.Tasks, func(t specs.Task) bool { return !t.Done })
+		})
+		if len(open) != 1 {
+			return nil, fmt.Errorf("there are several specs; name one of them:%s", listed(all))
+		}
+		all = open
+	}
+	if all[0].Has(specs.Error) {
+		printerFor(os.Stderr).Diagnostics(all[0])
+		return nil, doesNotHold
+	}
+	return all[0], nil
+}
+
+func listed(all []*specs.Spec) string {
+	var list strings.Builder
+	for _, s := range all {
+		fmt.Fprintf(&list, "\n  %s (%s)", s.Name, s.Path)
+	}
+	return list.String()
+}
+
+// completeSpecs offers the specs that can be found, and files where none fits.
+func completeSpecs(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	found, _ := findSpecs()
+	var names []string
+	for _, s := range found {
+		if strings.HasPrefix(s.Name, typed) && !strings.ContainsFunc(s.Name, unicode.IsControl) {
+			names = append(names, s.Name)
+		}
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}
+
+func completeTasks(spec []string) ([]string, cobra.ShellCompDirective) {
+	all, _ := loadSpecs(spec)
+	var ids []string
+	for _, s := range all {
+		for _, t := range s.Tasks {
+			ids = append(ids, t.ID)
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loop/loop/runner"
+	"github.com/loop/loop/ui"
+)
+
+func statusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status [SPEC]",
+		Short: "Show where each task stands, and what needs you",
+		Long: `Show each task's state and proof, during a run or after it. It exits 0 whatever
+the tasks' states are.`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSpecs,
+	}
+	format := formatFlag(cmd, "text", "json")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		spec, err := loadSpec(args)
+		if err != nil {
+			return err
+		}
+		run, live, err := runner.Status(cmd.Context(), spec)
+		if err != nil {
+			return err
+		}
+		if format.value == "json" {
+			return ui.StatusJSON(os.Stdout, run, live)
+		}
+		printerFor(os.Stdout).Status(run, live, spec.Path)
+		return nil
+	}
+	return cmd
+}
