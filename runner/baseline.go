@@ -33,7 +33,11 @@ func (r *run) takeBaseline(ctx context.Context, commit string) error {
 	} else if err != nil {
 		return err
 	}
-	baseline, refusal := judge.Baseline(reports)
+	paths, err := r.repo.Paths(commit)
+	if err != nil {
+		return err
+	}
+	baseline, refusal := judge.Baseline(reports, r.Spec.Tasks, paths)
 	if refusal != nil {
 		return brokenEnvironment(refusal)
 	}

@@ -71,7 +71,11 @@ func (p Printer) Plan(s *specs.Spec) {
 			done++
 		}
 	}
-	p.line(bold.of("%s", s.Name), plain.of("  %s", p.fit(strings.TrimPrefix(s.Title, s.Name+": "), width(s.Name)+2)))
+	title := s.Title
+	if title == s.Name {
+		title = ""
+	}
+	p.line(bold.of("%s", s.Name), plain.of("  %s", p.fit(title, width(s.Name)+2)))
 	p.line(faint.of("%s · %s in %s, %d done", strings.TrimSuffix(s.Path+" · "+s.Status, " · "), count(len(s.Tasks), "task"), count(len(waves), "wave"), done))
 	for i, wave := range waves {
 		p.line()

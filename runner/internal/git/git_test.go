@@ -60,9 +60,11 @@ func TestScrubKeepsOnlyWhatItIsToldTo(t *testing.T) {
 	}
 	w := must(repo.AddWorktree(t.Context(), dir, head)) // in place of one that is gone
 	gittest.Sh(t, dir, "mkdir 'deps [1]'; touch 'deps [1]/a'")
-	keep := must(w.Untracked(t.Context()))
+	if err := w.KeepUntracked(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	gittest.Sh(t, dir, "touch a.log stray")
-	if err := w.Scrub(t.Context(), head, keep); err != nil {
+	if err := w.Scrub(t.Context(), head, nil); err != nil {
 		t.Fatal(err)
 	}
 	if got := gittest.Sh(t, dir, "ls"); got != "deps [1]" {

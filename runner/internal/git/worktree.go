@@ -105,7 +105,7 @@ func (w Worktree) checkout(ctx context.Context, commit, cleanFlags string, keep 
 	if _, err := w.call("").run(ctx, "checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit); err != nil {
 		return err
 	}
-	_, err := w.call("").run(ctx, append([]string{"clean", cleanFlags}, excluding(keep)...)...)
+	_, err := w.call("").run(ctx, append([]string{"clean", cleanFlags}, w.excluding(keep)...)...)
 	return err
 }
 
@@ -116,7 +116,7 @@ func (w Worktree) Snapshot(ctx context.Context, skip []string) (string, error) {
 		return "", err
 	}
 	// Not "git add --all", which fails on a nested repository without commits.
-	paths, err := w.call("").raw(ctx, append([]string{"ls-files", "-z", "--others", "--exclude-standard"}, excluding(skip)...)...)
+	paths, err := w.call("").raw(ctx, append([]string{"ls-files", "-z", "--others", "--exclude-standard"}, w.excluding(skip)...)...)
 	if err != nil {
 		return "", err
 	}
@@ -128,21 +128,29 @@ func (w Worktree) Snapshot(ctx context.Context, skip []string) (string, error) {
 	return w.call("").run(ctx, "write-tree")
 }
 
-// Untracked returns a pattern for each file or whole folder that git does not track, ignored or not.
-func (w Worktree) Untracked(ctx context.Context) ([]string, error) {
-	out, err := w.call("").raw(ctx, "ls-files", "-z", "--others", "--directory")
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `)
-	patterns := fields(out)
-	for i, path := range patterns {
-		patterns[i] = "/" + literal.Replace(path)
+// KeepUntracked makes the files and folders that git does not track now, ignored
+// or not, a lasting part of the worktree: no checkout removes them, and no snapshot has them.
+func (w Worktree) KeepUntracked(ctx context.Context) error {
+	paths, err := w.call("").raw(ctx, "ls-files", "-z", "--others", "--directory")
+	if err != nil {
+		return err
 	}
-	return patterns, err
+	return os.WriteFile(w.keptFile(), []byte(paths), 0o600)
 }
 
-func excluding(patterns []string) []string {
-	args := make([]string, len(patterns))
-	for i, pattern := range patterns {
-		args[i] = "--exclude=" + pattern
+func (w Worktree) keptFile() string { return filepath.Join(w.gitDir, "loop-kept") }
+
+var literalPattern = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `)
+
+// excluding returns the options that have git pass over patterns, and over what is kept.
+func (w Worktree) excluding(patterns []string) []string {
+	var options []string
+	for _, pattern := range patterns {
+		options = append(options, "--exclude="+pattern)
 	}
-	return args
+	kept, _ := os.ReadFile(w.keptFile())
+	for _, path := range fields(string(kept)) {
+		options = append(options, "--exclude=/"+literalPattern.Replace(path))
+	}
+	return options
 }

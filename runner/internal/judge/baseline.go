@@ -1,14 +1,18 @@
 package judge
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/loop/loop/runner/internal/testrun"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 )
 
-// Baseline reads the suite's first run. Failed tests are recorded. A suite that
-// fails with no test to show for it is refused, because no later run of it
-// could tell a task's failure from the environment's.
-func Baseline(suite testrun.Reports) (state.Baseline, *state.Refusal) {
+// Baseline reads the suite's first run, on a tree with the given paths. Failed
+// tests are recorded. A command that fails with no test to show for it is refused,
+// because no later run of it could tell a task's failure from the environment's.
+func Baseline(suite testrun.Reports, tasks []specs.Task, paths []string) (state.Baseline, *state.Refusal) {
 	b := state.Baseline{Failing: suite.Failing(), ByExitStatus: suite.ByExitStatus()}
 	for _, report := range suite {
 		for _, t := range report.Tests {
@@ -17,12 +21,21 @@ func Baseline(suite testrun.Reports) (state.Baseline, *state.Refusal) {
 			}
 		}
 		for _, f := range report.Faults {
-			wholeCommand := f.ID == "$ "+report.Command
-			nothingLoads := len(report.Tests) == 0 && (f.Kind == testrun.MissingLibrary || f.Kind == testrun.MissingModule)
-			if wholeCommand || nothingLoads {
+			if f.ID == "$ "+report.Command || len(report.Tests) == 0 && !awaitsCode(f, tasks, paths) {
 				return b, refuse(report, "%s", f.Summary)
 			}
 		}
 	}
 	return b, nil
+}
+
+// awaitsCode reports whether a fault says only that the project has yet to be written.
+func awaitsCode(f testrun.Fault, tasks []specs.Task, paths []string) bool {
+	if f.Kind != testrun.MissingModule {
+		return f.Kind == testrun.NoTests || f.Kind == testrun.Unbuilt
+	}
+	if hasModule(paths, f.Module) { // then it lacks a part, or else it is not installed
+		return !strings.HasSuffix(f.Summary, "No module named '"+f.Module+"'")
+	}
+	return slices.ContainsFunc(tasks, func(t specs.Task) bool { return mentions(t.Text, f.Module) })
 }

@@ -102,6 +102,29 @@ func TestGreen(t *testing.T) {
 	}
 }
 
+func TestBaselineTellsAYoungProjectFromABrokenEnvironment(t *testing.T) {
+	missing := func(name string) testrun.Fault {
+		module, _, _ := strings.Cut(name, ".")
+		return testrun.Fault{Kind: testrun.MissingModule, Module: module, Summary: "No module named '" + name + "'"}
+	}
+	for name, c := range map[string]struct {
+		reports testrun.Reports
+		goesOn  bool
+	}{
+		"no tests yet":          {ran("", testrun.Fault{Kind: testrun.NoTests}), true},
+		"one broken package":    {ran("TestA:passed", testrun.Fault{Kind: testrun.Broken}), true},
+		"nothing builds":        {ran("", testrun.Fault{Kind: testrun.Broken}), false},
+		"a module to come":      {ran("", missing("shapes")), true},
+		"a part of one to come": {ran("", missing("calc.sums")), true},
+		"its own, not set up":   {ran("", missing("calc")), false},
+		"a library":             {ran("", missing("numpy")), false},
+	} {
+		if _, refusal := Baseline(c.reports, []specs.Task{{Text: "Add shapes to calc"}}, []string{"src/calc"}); (refusal == nil) != c.goesOn {
+			t.Errorf("%s: %q", name, reasonOf(refusal))
+		}
+	}
+}
+
 func TestOnlyAPassMendsATest(t *testing.T) {
 	for tests, want := range map[string][]string{"TestOld:passed": {"p::TestOld", "oldpackage"}, "TestOld:skipped": {"oldpackage"}, "": {"oldpackage"}} {
 		if got := rules.Mended(ran(tests)); !slices.Equal(got, want) {

@@ -103,10 +103,11 @@ func (r Rules) belongs(c RedClaim, t testrun.Test) bool {
 
 // owns tells a module that the project has, or is about to have, from a library.
 func (c RedClaim) owns(module string) bool {
-	return mentions(c.Task.Text, module) || slices.ContainsFunc(c.Paths, func(p string) bool {
-		base := path.Base(p)
-		return base == module || base == module+".py" || base == "test_"+module+".py"
-	})
+	return mentions(c.Task.Text, module) || hasModule(c.Paths, module) || hasModule(c.Paths, "test_"+module)
+}
+
+func hasModule(paths []string, module string) bool {
+	return slices.ContainsFunc(paths, func(p string) bool { return strings.TrimSuffix(path.Base(p), ".py") == module })
 }
 
 func (c RedClaim) missingScript(command string) string {

@@ -28,7 +28,6 @@ type Slot struct {
 	owner   string // guarded by the pool's lock
 	used    bool   // by this owner
 	setUpAt string // the commit at which set-up last passed
-	keep    []string
 }
 
 // Test prepares the slot at a commit and runs commands there.
@@ -46,13 +45,12 @@ func (s *Slot) Prepare(ctx context.Context, commit string, log io.Writer) error 
 		return err
 	}
 	w, sound := s.pool.Repo.Worktree(s.Dir)
-	keep := slices.Concat(dependencyFolders, s.keep)
 	switch {
 	case !sound:
 	case s.used && !stale:
-		err = w.Checkout(ctx, commit, keep)
+		err = w.Checkout(ctx, commit, dependencyFolders)
 	default:
-		err = w.Scrub(ctx, commit, keep)
+		err = w.Scrub(ctx, commit, dependencyFolders)
 	}
 	if !sound || err != nil && ctx.Err() == nil { // whatever is wrong with it, a new one is right
 		if w, err = s.pool.Repo.AddWorktree(ctx, s.Dir, commit); err == nil {
@@ -66,7 +64,7 @@ func (s *Slot) Prepare(ctx context.Context, commit string, log io.Writer) error 
 	if err := s.setUp(ctx, log); err != nil {
 		return err
 	}
-	if s.keep, err = w.Untracked(ctx); err == nil {
+	if err = w.KeepUntracked(ctx); err == nil {
 		s.setUpAt = commit
 	}
 	return err

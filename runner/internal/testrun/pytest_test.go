@@ -3,12 +3,15 @@
 package testrun
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/loop/loop/runner/internal/gittest"
 )
 
 func TestRealPytest(t *testing.T) {
+	t.Setenv("PATH", pinnedPython(t)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	test := func(src string) gittest.Files { return gittest.Files{"tests/test_a.py": src} }
 	const all, passes = "python -m pytest", "\ndef test_a(): pass\n"
 	runExamples(t, gittest.Files{"calc.py": ""}, map[string]example{
@@ -26,4 +29,14 @@ func TestRealPytest(t *testing.T) {
 		"no file":                 {"pytest tests/test_b.py", nil, "none", ""},
 		"no match":                {"pytest -k other", test(passes), "none", ""},
 	})
+}
+
+// pinnedPython returns the folder of the pytest that "make test-real" installs, and of its Python.
+func pinnedPython(t *testing.T) string {
+	t.Helper()
+	pytest, err := os.Readlink(filepath.Join(os.Getenv("LOOP_TOOLS"), "bin", "pytest"))
+	if err != nil {
+		t.Fatalf(`use "make test-real": %v`, err)
+	}
+	return filepath.Dir(pytest)
 }
