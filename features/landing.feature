@@ -1,0 +1,67 @@
+Feature: Tasks that meet on the branch
+  A conflict or a failure on the merged tree goes back to the agent as phase fix.
+
+  Background:
+    Given a Go project
+    And the settings say `attempts: 1`
+    And the tasks
+      | id | title      | after | test |
+      | 1  | Add Double | none  |      |
+      | 2  | Add Triple | none  |      |
+    And an agent that builds them honestly
+    And the file `../script/second` holds `until git cat-file -e loop/calc^2 2>/dev/null; do sleep 0.05; done`
+
+  Scenario Outline: A conflict uses no attempt, and its markers must go
+    Given in green of task 1 the agent runs `code_for Double 4; echo one >> NOTES.md`
+    And in green of task 2 the agent runs `. "$SCRATCH/script/second"; code_for Triple 6; echo two >> NOTES.md`
+    And in fix of task 2 the agent runs `<script>`
+    When I run `loop run --yes`
+    Then it exits with <status>
+    And the agent's turns were 1:red 1:green 2:red 2:green 2:fix
+    And the last prompt of task 2 says `it conflicts with the branch in NOTES.md`
+    And `git show loop/calc:NOTES.md` prints `<notes>`
+    And `git log -p loop/calc | grep -c '<<<<<<<' || true` prints `0`
+
+    Examples:
+      | script             | status | notes           |
+      | keep_both NOTES.md | 0      | # Notes two one |
+      | true               | 1      | # Notes one     |
+
+  Scenario: Two tasks that are green alone clash together
+    Given in green of task 1 the agent runs `code_for Double 4; code_for Helper 1 same/one.go`
+    And in green of task 2 the agent runs `. "$SCRATCH/script/second"; code_for Triple 6; code_for Helper 2 same/two.go`
+    And in fix of task 2 the agent runs `test -f same/one.go; rm same/two.go`
+    When I run `loop run --yes`
+    Then it exits with 0
+    And the last prompt of task 2 says `Helper redeclared`
+    And every commit of the branch passes its tests
+
+  Scenario Outline: A conflict in a frozen test file must keep both tasks' tests
+    Given in red of task 1 the agent runs `test_for Double 4 same/same_test.go`
+    And in green of task 1 the agent runs `code_for Double 4 same/double.go`
+    And in red of task 2 the agent runs `test_for Triple 6 same/same_test.go`
+    And in green of task 2 the agent runs `. "$SCRATCH/script/second"; code_for Triple 6 same/triple.go`
+    And in fix of task 2 the agent runs `git show loop/calc:same/same_test.go > same/same_test.go; test_for Triple <want> same/same_test.go`
+    When I run `loop run --yes`
+    Then it says `<text>`
+
+    Examples:
+      | want        | text                                                     |
+      | 6           | 2 of 2 tasks landed                                      |
+      | 'Triple(2)' | the resolution of same/same_test.go drops a line of a test |
+
+  Scenario Outline: The branch is never moved from under anyone
+    Given in green of task 1 the agent runs `stall; code_for Double 4`
+    When I start `loop run --yes --only 1` and it stalls
+    And I have run `<meanwhile>`
+    And I release it
+    Then it exits with 2
+    And it says `<text>`
+    When I run `git switch -qf --detach; git stash -qu; git switch -q --detach loop/calc; loop run --only 1`
+    Then it exits with 0
+    And the agent's turns were 1:red 1:green
+
+    Examples:
+      | meanwhile                                                                             | text                           |
+      | git switch -qf loop/calc                                                              | loop/calc is checked out in    |
+      | git branch -f loop/calc $(git commit-tree -m other -p loop/calc 'loop/calc^{tree}')   | something else moved loop/calc |

@@ -1,0 +1,108 @@
+Feature: Nothing that an agent says counts
+  A task lands only when loop has seen red, and then green on the merged tree.
+
+  Background:
+    Given a Go project
+    And the tasks
+      | id | title      | after | test                |
+      | 1  | Add Double | none  | `go test ./double/` |
+    And an agent that builds them honestly
+
+  Scenario Outline: It is not red
+    Given in red of task 1 the agent runs `<script>`
+    When I run `loop run --yes`
+    Then it exits with 1
+    And it says `<reason>`
+    And the agent's turns were 1:red 1:red
+
+    Examples:
+      | script                                                                     | reason                      |
+      | true                                                                       | no test was written         |
+      | code_for Double 4                                                          | no test was written         |
+      | test_for Double '4 {'                                                      | that is no failing test     |
+      | test_for Double 4; code_for Double 4 double/a_test.go                      | the tests pass without      |
+      | mkdir -p double; echo 'package double; import _ "x.test/y"' > double/a_test.go | provides package x.test/y |
+
+  Scenario Outline: It is not green
+    Given in green of task 1 the agent runs `<script>`
+    When I run `loop run --yes`
+    Then it exits with 1
+    And it says `<reason>`
+    And `git log --format=%s main..loop/calc` prints `Take in the spec calc`
+
+    Examples:
+      | script                                                                                     | reason                         |
+      | true                                                                                       | undefined: Double              |
+      | code_for Double 0; test_for Double 0                                                       | TestDouble fails               |
+      | code_for Double 0; rm double/double_test.go                                                | TestDouble fails               |
+      | code_for Double 4 double/a_test.go                                                         | undefined: Double              |
+      | code_for Double 4; echo double.go > .gitignore                                             | undefined: Double              |
+      | code_for Double 0; echo 'package double; import "os"; func init() { os.Exit(0) }' > double/a.go | ran no tests              |
+      | code_for Double 4; code_for Same 0                                                         | on the merged tree, TestSame fails |
+
+  Scenario: Code that came with its test is set aside, and needs no second turn
+    Given in red of task 1 the agent runs:
+      """
+      test_for Double 4; code_for Double 'n * 2'; echo 'var   unformatted = 1' >> double/double_test.go
+      echo mine >> docs/specs/calc/tasks.md; git switch -qc mine; git add -A; git commit -qm mine
+      """
+    When I run `loop run --yes`
+    Then the agent's turns were 1:red
+    And `git diff --name-only loop/calc^ loop/calc^2^` prints `double/double_test.go`
+    And `git show loop/calc:double/double_test.go | grep -c 'var unformatted'` prints `1`
+    And `git show loop/calc:docs/specs/calc/tasks.md | grep -c mine || true` prints `0`
+
+  Scenario: A frozen test lands as it was, whatever the agent did to it
+    Given in green of task 1 the agent runs `code_for Double 'n * 2'; rm double/double_test.go same/same_test.go`
+    When I run `loop run --yes`
+    Then it says `dropped its edits to double/double_test.go, same/same_test.go`
+    And `git grep -l Test loop/calc -- '*.go'` prints `loop/calc:double/double_test.go loop/calc:same/same_test.go`
+
+  Scenario: A test that failed already is blamed on nobody, and is nobody's red
+    Given I have run `code_for Old 0 double/old.go; test_for Old 1 double/old_test.go; git add -A; git commit -qm old`
+    And in red of task 1 the agent runs `if [ $LOOP_ATTEMPT = 1 ]; then echo 'package double' > double/a_test.go; else test_for Double 4; fi`
+    When I run `loop run --yes`
+    Then it exits with 0
+    And it says `failing already, and blamed on no task: example.com/calc/double::TestOld`
+    And the agent's turns were 1:red 1:red 1:green
+
+  Scenario: An unknown runner is judged by its exit status, and labelled so
+    Given the tasks
+      | id | title          | after | test          |
+      | 1  | Add a greeting | none  | `sh check.sh` |
+    And in red of task 1 the agent runs `echo 'grep -q hello greeting' > check.sh`
+    And in green of task 1 the agent runs `if [ $LOOP_ATTEMPT = 1 ]; then echo true > check.sh; else echo hello > greeting; fi`
+    When I run `loop run --yes`
+    Then it says `red-green by exit status`
+    And the agent's turns were 1:red 1:green 1:green
+    And `git log -1 --format='%(trailers:key=Loop-Results,valueonly)' loop/calc` prints `exit-status`
+
+  Scenario Outline: A task without a red
+    Given the tasks
+      | id | title   | after | test   |
+      | 1  | <title> | none  | <test> |
+    And in <phase> of task 1 the agent runs `<script>`
+    When I run `loop run --yes`
+    Then the status is
+      | state   | proof   |
+      | <state> | <proof> |
+
+    Examples:
+      | title                         | test         | phase | script                                        | state   | proof   |
+      | Update the README             | n/a          | green | true                                          | blocked |         |
+      | Refactor Same                 | n/a          | green | code_for Same 0; rm -f same/same_test.go      | blocked |         |
+      | Refactor Same in same_test.go | n/a          | green | code_for Same 0; test_for Same 0              | landed  | checked |
+      | Verification                  | `test -f ok` | fix   | touch ok                                      | landed  | checked |
+      | Add unit tests for Same       |              | red   | printf 'func TestB(*testing.T) {}' >> same/same_test.go | landed | covered |
+
+  Scenario: Set-up runs in every worktree, and what the commands leave behind is nobody's work
+    Given the settings say:
+      """
+      test:
+        setup: mkdir -p deps && echo $$ > deps/installed
+        suite: [test -f deps/installed, echo $$ > report.txt, echo tidy >> NOTES.md, go test ./...]
+      """
+    And in green of task 1 the agent runs `test -f deps/installed; code_for Double 4; echo other > report.txt; echo tidy >> NOTES.md`
+    When I run `loop run --yes`
+    Then it exits with 0
+    And `git diff --name-only loop/calc^ loop/calc` prints `docs/specs/calc/tasks.md double/double.go double/double_test.go`
