@@ -41,7 +41,7 @@ func (pytest) narrow(suite *invocation, paths []string) string {
 	if suite == nil {
 		return "" // only the project knows which Python has its packages
 	}
-	command := suite.head()
+	words := []string{suite.head()}
 	for _, p := range paths {
 		p, inside := within(suite.Dir, p)
 		if !inside {
@@ -51,9 +51,9 @@ func (pytest) narrow(suite *invocation, paths []string) string {
 		for i, part := range parts {
 			parts[i] = shell.Quote(part)
 		}
-		command += " " + strings.Join(parts, "*")
+		words = append(words, strings.Join(parts, "*"))
 	}
-	return command
+	return strings.Join(words, " ")
 }
 
 func (pytest) start(in invocation, _, scratch string, readable io.Writer) (string, collector) {

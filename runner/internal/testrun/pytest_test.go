@@ -15,9 +15,11 @@ func TestRealPytest(t *testing.T) {
 	test := func(src string) gittest.Files { return gittest.Files{"tests/test_a.py": src} }
 	const all, passes = "python -m pytest", "\ndef test_a(): pass\n"
 	runExamples(t, gittest.Files{"calc.py": ""}, map[string]example{
-		"outcomes": {"pytest -x -- tests", test("import pytest\ndef test_a(): assert 1 == 2\ndef test_b(): pytest.skip()\n" +
-			"class TestC:\n  @pytest.mark.parametrize('n', [1.5])\n  def test_d(self, n): pass\n"),
-			"tests/test_a.py::test_a failed, tests/test_a.py::test_b skipped, tests/test_a.py::TestC::test_d[1.5] passed", "assert 1 == 2"},
+		"outcomes": {
+			"pytest -x -- tests", test("import pytest\ndef test_a(): assert 1 == 2\ndef test_b(): pytest.skip()\n" +
+				"class TestC:\n  @pytest.mark.parametrize('n', [1.5])\n  def test_d(self, n): pass\n"),
+			"tests/test_a.py::test_a failed, tests/test_a.py::test_b skipped, tests/test_a.py::TestC::test_d[1.5] passed", "assert 1 == 2",
+		},
 		"goes on past a bad file": {all, gittest.Files{"test_a.py": "def (", "test_b.py": passes}, "test_b.py::test_a passed, broken", "SyntaxError"},
 		"missing name":            {all, test("from calc import double" + passes), "module calc", ""},
 		"missing module":          {all + " tests/test_a.py::test_a", test("import shapes.round" + passes), "module shapes", ""},

@@ -58,8 +58,10 @@ func TestGoTest(t *testing.T) {
 	}
 	const all = "go test ./..."
 	runExamples(t, gittest.Files{"go.mod": "module x.test/m\ngo 1.21\n"}, map[string]example{
-		"outcomes": {"go test -failfast ./a", test("", `t.Run("s", func(t *testing.T) { t.Skip() }); t.Error("got 0") }; func TestB(t *testing.T) {`),
-			"x.test/m/a::TestA failed, x.test/m/a::TestA/s skipped, x.test/m/a::TestB passed", "got 0"},
+		"outcomes": {
+			"go test -failfast ./a", test("", `t.Run("s", func(t *testing.T) { t.Skip() }); t.Error("got 0") }; func TestB(t *testing.T) {`),
+			"x.test/m/a::TestA failed, x.test/m/a::TestA/s skipped, x.test/m/a::TestB passed", "got 0",
+		},
 		"in a subfolder":   {"cd a && A=1 go test . -args", test("", ""), "x.test/m/a::TestA passed", "ok"},
 		"panic":            {all, test("", `panic("boom")`), "x.test/m/a::TestA failed", "boom"},
 		"exit in a test":   {all, test(`"os"`, "os.Exit(1)"), "x.test/m/a::TestA failed", ""},
