@@ -77,7 +77,11 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 		if check := cmd.Args; check != nil {
 			cmd.Args = func(cmd *cobra.Command, args []string) error { return usageError(cmd, check(cmd, args)) }
 		}
-		if cmd.HasSubCommands() { // or cobra would answer an unknown one with help and status 0
+		if cmd.Name() == "completion" {
+			cmd.Use, cmd.Short = "completion SHELL", "Print a completion script for a shell"
+			cmd.Long = "Print a script that completes commands, flags, specs and tasks. SHELL is bash,\nzsh, fish or powershell."
+			cmd.Example = "  source <(loop completion bash)"
+			// Without this, cobra would answer an unknown shell with help and status 0.
 			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 		}
 	}

@@ -33,7 +33,7 @@ any moment: the same command resumes, and no finished turn is paid for twice.`,
 	flags := cmd.Flags()
 	agent := flags.String("agent", "", "the agent's `NAME`: claude, codex, or one from the configuration")
 	jobs := flags.IntP("jobs", "j", 0, "work on `N` tasks at once (default 4, or as configured)")
-	only := flags.StringSliceP("only", "", nil, "run just the task `ID`, afresh if it is blocked; may be repeated")
+	only := flags.StringSlice("only", nil, "run just the task `ID`, afresh if it is blocked; may be repeated")
 	plain := flags.Bool("plain", false, plainUsage)
 	yes := flags.BoolP("yes", "y", false, "agree to the commands without being asked")
 	_ = cmd.RegisterFlagCompletionFunc("only", func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
