@@ -1,0 +1,27 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [lint, test, test-race, test-real, release]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - name: Allow the namespaces that isolate the real agents
+        if: matrix.target == 'test-real'
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make ${{ matrix.target }}

@@ -1,0 +1,77 @@
+version: "2"
+
+run:
+  build-tags: [real]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofumpt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/loop/loop]
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocognit
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - noctx
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - sqlclosecheck
+    - thelper
+    - unconvert
+    - unparam
+    - usetesting
+    - wastedassign
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    gocognit:
+      min-complexity: 30
+    depguard:
+      rules:
+        dag:
+          list-mode: strict
+          files: ["**/dag/*.go", "!$test"]
+          allow: [container/heap, errors, fmt, slices, sort, strings, github.com/dominikbraun/graph]
+        specs:
+          list-mode: lax
+          files: ["${base-path}/specs/**"]
+          allow: [github.com/loop/loop/dag, github.com/loop/loop/specs]
+          deny:
+            - {pkg: github.com/loop/loop, desc: "of ours, specs imports only dag"}
+            - {pkg: os/exec, desc: specs runs nothing}
+        leaves:
+          files: ["${base-path}/runner/state/**", "${base-path}/runner/config/**"]
+          deny:
+            - {pkg: github.com/loop/loop, desc: state and config import nothing of ours}
+        subpackages:
+          files: ["${base-path}/runner/*/**"]
+          deny:
+            - {pkg: github.com/loop/loop/runner$, desc: "runner imports its subpackages, and none of them imports runner"}
+        core:
+          files: ["${base-path}/runner/*.go", "${base-path}/runner/internal/**"]
+          deny:
+            - {pkg: github.com/loop/loop/runner/packs, desc: cmd/loop hands packs in}
+            - {pkg: github.com/loop/loop/runner/harness/provider, desc: cmd/loop hands providers in}
+            - {pkg: github.com/loop/loop/runner/remote, desc: cmd/loop hands remote in}
+        ui:
+          files: ["$all", "!${base-path}/cmd/loop/**", "!${base-path}/ui/**"]
+          deny:
+            - {pkg: github.com/loop/loop/ui, desc: only cmd/loop imports ui}
+        git:
+          files: ["$all", "!${base-path}/runner/internal/git/**"]
+          deny:
+            - {pkg: github.com/go-git, desc: repositories are reached through runner/internal/git}
