@@ -23,7 +23,7 @@ Feature: Running a spec
       """
       uncommitted changes are not part of the run: NOTES.md
       5 of 5 tasks landed on loop/calc
-      Next: git merge loop/calc
+      && git merge loop/calc
       """
     And the status is
       | id | state  | proof     | by_exit_status |
@@ -65,6 +65,22 @@ Feature: Running a spec
     And `git diff --name-only loop/calc^ $(git log -1 --format='%(trailers:key=Loop-Red,valueonly)' loop/calc)` prints `double/double_test.go`
     When I run `git clone -q -b loop/calc . ../clone; cd ../clone/same; loop status`
     Then it says `1 of 5 tasks landed`
+
+  Scenario Outline: The command that the summary ends with works
+    Given the tasks
+      | id | title      | after | test |
+      | 1  | Add Double | none  |      |
+    And I have run `<first>`
+    When I run `eval "$(loop run --yes | sed -n 's/^Next: //p')"; loop status`
+    Then it exits with 0
+    And it says `there is nothing to merge`
+    And `grep -c '\[x\]' docs/specs/calc/tasks.md` prints `1`
+
+    Examples:
+      | first                                                                 |
+      | true                                                                  |
+      | git add -A; git commit -qm spec                                       |
+      | git add -A; git commit -qm spec; echo >> docs/specs/calc/tasks.md     |
 
   Scenario: A blocked task holds only its descendants, until it is run by name
     Given in green of task 1 the agent runs `code_for Double 0`

@@ -77,11 +77,7 @@ func (r *run) takeInSpec(ctx context.Context, start string) (commit string, comp
 		}
 	}
 	files, companions := map[string]git.File{}, map[string]string{}
-	for _, document := range append([]string{r.Spec.Path}, r.Spec.Companions...) {
-		path, err := r.repo.Path(document)
-		if err != nil {
-			continue // a link to elsewhere; prompts still quote it
-		}
+	for _, path := range r.documents {
 		content, errContent := r.repo.Clean(ctx, path)
 		there, errThere := r.repo.File(start, path)
 		if err := errors.Join(errContent, errThere); err != nil {
@@ -122,11 +118,7 @@ func (r *run) noteOmissions(ctx context.Context, start string) error {
 	if err := errors.Join(errChanged, errAhead); err != nil {
 		return err
 	}
-	taken := []string{r.document, config.FileName}
-	for _, companion := range r.Spec.Companions {
-		path, _ := r.repo.Path(companion)
-		taken = append(taken, path)
-	}
+	taken := append([]string{config.FileName}, r.documents...)
 	if changed = slices.DeleteFunc(changed, func(path string) bool { return slices.Contains(taken, path) }); len(changed) > 0 {
 		if len(changed) > 3 {
 			changed = append(changed[:3], "…")

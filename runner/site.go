@@ -13,11 +13,12 @@ import (
 
 // A site is where a spec's run keeps things in its repository.
 type site struct {
-	spec     *specs.Spec
-	repo     *git.Repo
-	name     history.Spec
-	document string // the task document's path in the repository
-	folder   string // of the journal and the logs
+	spec      *specs.Spec
+	repo      *git.Repo
+	name      history.Spec
+	document  string   // the task document's path in the repository
+	documents []string // that, and its companions
+	folder    string   // of the journal and the logs
 }
 
 func locate(ctx context.Context, spec *specs.Spec) (site, error) {
@@ -27,8 +28,16 @@ func locate(ctx context.Context, spec *specs.Spec) (site, error) {
 	}
 	s := site{spec: spec, repo: repo, name: history.SpecNamed(spec.Name)}
 	s.folder = filepath.Join(repo.Common, "loop", "runs", string(s.name))
-	s.document, err = repo.Path(spec.Path)
-	return s, err
+	if s.document, err = repo.Path(spec.Path); err != nil {
+		return site{}, err
+	}
+	s.documents = []string{s.document}
+	for _, companion := range spec.Companions {
+		if path, err := repo.Path(companion); err == nil { // one that links to elsewhere is only quoted in prompts
+			s.documents = append(s.documents, path)
+		}
+	}
+	return s, nil
 }
 
 func (s site) logPath(task string) string {
@@ -93,8 +102,10 @@ func (s site) reconcile(ctx context.Context, st *state.Run, at tips) ([]state.Ev
 			resets = append(resets, state.TaskReset{Of: of, Reason: reason})
 		}
 	}
+	uncommitted, err := s.repo.Uncommitted(ctx, s.documents...)
+	seen := state.CheckoutSeen{Checkout: state.Checkout{Merged: at.start == at.head, Uncommitted: uncommitted}}
 	// Resets go before the plan, or a kill in between would hide that a text changed.
-	return append(append(resets, plan), found...), nil
+	return append(append(resets, plan, seen), found...), err
 }
 
 // landings reads the spec's task commits from history.

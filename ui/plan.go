@@ -89,7 +89,7 @@ func (p Printer) Plan(s *specs.Spec) {
 		p.line(bold.of("Checkpoints"))
 	}
 	for _, c := range s.Checkpoints {
-		when := "after " + some(c.After, 8)
+		when := "after " + some(ranges(c.After), 8)
 		if c.Each {
 			when = "after each task"
 		}
@@ -117,7 +117,7 @@ func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
 
 	detail := testOf(t)
 	if len(t.Edges) > 0 {
-		detail = strings.TrimSuffix("after "+some(t.DependsOn(), 8)+" · "+detail, " · ")
+		detail = strings.TrimSuffix("after "+some(ranges(t.DependsOn()), 8)+" · "+detail, " · ")
 	}
 	if detail != "" {
 		p.line(span{}.padded(margin), faint.of("%s", p.fit(detail, margin)))
@@ -153,7 +153,7 @@ func (p Printer) outlook(pl plan, open int) {
 		return
 	}
 	workers := pl.graph.Workers(pl.done)
-	p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("%s", some(pl.ready, 20)))
+	p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("%s", some(ranges(pl.ready), 20)))
 	p.line(bold.of("  Agents         "), plain.of("%d worth running", workers), faint.of("  (more would not end it sooner)"))
 	p.line(bold.of("  Next           "), plain.of("loop run %s -j %d", target(pl.Path), workers))
 }

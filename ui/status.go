@@ -2,6 +2,8 @@ package ui
 
 import (
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -33,7 +35,7 @@ func (p Printer) Status(run *state.Run, live bool, document string) {
 		}
 	}
 	p.line()
-	p.next(run, live, spec)
+	p.next(run, live, document)
 }
 
 func tally(run *state.Run, live bool) string {
@@ -120,8 +122,8 @@ func (p Printer) trouble(t *state.Task, spec string) {
 	}
 }
 
-func (p Printer) next(run *state.Run, live bool, spec string) {
-	held := run.Holders()
+func (p Printer) next(run *state.Run, live bool, document string) {
+	held, spec := run.Holders(), target(document)
 	first := func(is func(*state.Task) bool) string {
 		if i := slices.IndexFunc(run.Tasks, is); i >= 0 {
 			return run.Tasks[i].ID
@@ -143,9 +145,16 @@ func (p Printer) next(run *state.Run, live bool, spec string) {
 		p.line(label, plain.of("loop run %s", spec))
 	case blocked != "":
 		p.line(label, plain.of("loop logs %s --spec %s", blocked, spec))
-	case run.Count(state.Landed) > 0:
-		p.line(label, plain.of("git merge %s", run.Branch), faint.of("   # a squash or a rebase would drop the proof"))
+	case run.Checkout.Merged || run.Count(state.Landed) == 0:
+		p.line(plain.of("Every task is done, and there is nothing to merge."))
+	case len(run.Checkout.Uncommitted) > 0:
+		var files []string
+		for _, file := range run.Checkout.Uncommitted {
+			files = append(files, argument(filepath.Join(filepath.Dir(document), path.Base(file))))
+		}
+		p.line(label, plain.of("git stash -qu -- %s && git merge %s", strings.Join(files, " "), run.Branch))
+		p.line(faint.of("      The branch has your uncommitted spec, ticked. A squash or a rebase would drop the proof."))
 	default:
-		p.line(plain.of("Every box is ticked: there is nothing to build."))
+		p.line(label, plain.of("git merge %s", run.Branch), faint.of("   # a squash or a rebase would drop the proof"))
 	}
 }

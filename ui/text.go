@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -141,6 +142,29 @@ func some(ids []string, most int) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most-1], ", "), len(ids)-most+1)
 	}
 	return strings.Join(ids, ", ")
+}
+
+// ranges writes each run of four or more ids that count up by one as a range, such as 2–7.
+func ranges(ids []string) []string {
+	follows := func(a, b string) bool {
+		prefix := strings.TrimRight(a, "0123456789")
+		n, err := strconv.Atoi(a[len(prefix):])
+		return err == nil && b == prefix+strconv.Itoa(n+1)
+	}
+	var short []string
+	for len(ids) > 0 {
+		n := 1
+		for n < len(ids) && follows(ids[n-1], ids[n]) {
+			n++
+		}
+		if n >= 4 {
+			short = append(short, ids[0]+"–"+ids[n-1])
+		} else {
+			short = append(short, ids[:n]...)
+		}
+		ids = ids[n:]
+	}
+	return short
 }
 
 func elapsed(from, to time.Time) string {

@@ -43,8 +43,10 @@ var document = strings.ReplaceAll(`# Tasks: sums
   - _Test:_ T1 tests/test_b.py
 - [ ] 3. Add `+hostile+` to it
   - _Depends on:_ 1
+- [ ] 4. Add more
+  - _Depends on:_ 1
 - [ ] 10. Update the README
-  - _Depends on:_ 2, 3
+  - _Depends on:_ all
 
 ## Checkpoints
 

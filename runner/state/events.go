@@ -42,6 +42,11 @@ type (
 		Branch   string `json:"branch"`
 		Tasks    []Node `json:"tasks"`
 	}
+	// CheckoutSeen says how the user's checkout stands to the branch.
+	CheckoutSeen struct {
+		ofRun
+		Checkout Checkout `json:"checkout"`
+	}
 	// CommandsAgreed records a person's consent.
 	CommandsAgreed struct {
 		ofRun

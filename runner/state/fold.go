@@ -10,6 +10,8 @@ func (r *Run) Apply(record Record) {
 	switch e := record.Event.(type) {
 	case Planned:
 		r.plan(e)
+	case CheckoutSeen:
+		r.Checkout = e.Checkout
 	case CommandsAgreed:
 		r.Agreed = slices.Concat(r.Agreed, e.Commands)
 	case RunStarted:
@@ -41,7 +43,7 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 		t.set(Landed, "")
 		t.Commit, t.Proof, t.ByExitStatus = e.Commit, e.Proof, e.ByExitStatus
 		if !e.Recovered {
-			r.Tip, t.Ended = e.Commit, now
+			r.Tip, t.Ended, r.Checkout.Merged = e.Commit, now, false
 		}
 		// A copy, because attempts under way hold the old list.
 		r.Baseline.Failing = slices.DeleteFunc(slices.Clone(r.Baseline.Failing), func(id string) bool { return slices.Contains(e.Mended, id) })

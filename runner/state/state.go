@@ -21,6 +21,7 @@ type Run struct {
 	Agreed       []string          // the commands that a person has agreed to
 	Companions   map[string]string // the user's version of each document beside the tasks, as last taken in
 	Baseline     Baseline
+	Checkout     Checkout
 
 	byID map[string]*Task // also those that have left the plan
 }
@@ -108,6 +109,13 @@ type Baseline struct {
 	// blob, or with "*" where the content does not matter.
 	Rewrites     map[string]string `json:"rewrites,omitempty"`
 	ByExitStatus bool              `json:"by_exit_status,omitempty"`
+}
+
+// A Checkout is how the user's checkout stands to the run's branch.
+type Checkout struct {
+	Merged bool `json:"merged,omitempty"` // it has all that the branch has
+	// Uncommitted names the spec's documents that differ from its commit. Git will not merge over them.
+	Uncommitted []string `json:"uncommitted,omitempty"`
 }
 
 // Task returns the task with that id, or nil.

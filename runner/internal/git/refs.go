@@ -58,9 +58,10 @@ func (r *Repo) Between(ctx context.Context, from, to string) ([]Entry, error) {
 	return r.log(ctx, from+".."+to)
 }
 
-// Uncommitted returns the files of the user's checkout that differ from its commit.
-func (r *Repo) Uncommitted(ctx context.Context) ([]string, error) {
-	out, err := r.git(ctx, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+// Uncommitted returns the files of the user's checkout that differ from its commit: of the given ones, or with none, of all.
+func (r *Repo) Uncommitted(ctx context.Context, among ...string) ([]string, error) {
+	args := []string{"--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--"}
+	out, err := r.git(ctx, append(args, among...)...)
 	paths := fields(out)
 	for i, entry := range paths {
 		paths[i] = entry[len("XY "):]

@@ -11,6 +11,7 @@ import (
 // kinds names each event in the journal. A name, once released, never changes.
 var kinds = map[string]state.Event{
 	"planned":         state.Planned{},
+	"checkout-seen":   state.CheckoutSeen{},
 	"commands-agreed": state.CommandsAgreed{},
 	"run-started":     state.RunStarted{},
 	"noted":           state.Noted{},
