@@ -9,67 +9,68 @@ import (
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
-// covered is what may follow "after": every task, a list of tasks, or a group.
-const covered = `(?:((?i:each|every))[*_]* task|((?i:the (?:last|final))) task|` +
-	`((?:(?i:tasks?) )?` + diagram.ID + `(?:(?:\s*[,–—/-]\s*|,? and | to )` + diagram.ID + `)*)\b|([A-Z][a-z]+ [A-Z\d]+)\b(?: \(tasks? ([^)]+)\))?)`
-
-var afterClause = regexp.MustCompile(`\b(?i:after) [*_]*` + covered)
+// afterClause is "after", and then every task, the last, a list of them, or a group.
+var afterClause = regexp.MustCompile(`\b(?i:after) [*_]*(?:(?P<each>(?i:each|every))[*_]* task|(?P<last>(?i:the last|the final|all)) task|` +
+	`(?P<list>(?:(?i:tasks?) )?` + diagram.ID + `(?:(?:\s*[,–—/-]\s*|,? and | to )` + diagram.ID + `)*)\b|` +
+	`(?P<group>[A-Z][a-z]+ [A-Z\d]+)\b(?: \(tasks? (?P<named>[^)]+)\))?)`)
 
 // readCheckpoints reads the blocks under a "Checkpoints" heading: list items,
 // table rows, or prose with a clause for each checkpoint.
-func readCheckpoints(blocks []*markdown.Block, ids *index) []Checkpoint {
-	var found []Checkpoint
+func (s *Spec) readCheckpoints(blocks []*markdown.Block, ids *index) {
 	for b := range markdown.Walk(blocks) {
 		switch {
-		case b.Kind == markdown.Fence && len(found) > 0:
-			last := &found[len(found)-1]
-			last.Commands = append(last.Commands, commandsIn(strings.Join(fencedCommands(b), " "))...)
+		case b.Kind == markdown.Fence && len(s.Checkpoints) > 0:
+			last := &s.Checkpoints[len(s.Checkpoints)-1]
+			last.Commands = append(last.Commands, fencedCommands(b)...)
 		case b.Kind != markdown.Paragraph:
 		case strings.HasPrefix(b.Text, "|"):
 			for i, row := range strings.Split(b.Text, "\n") {
 				first, rest, _ := strings.Cut(strings.Trim(row, "| "), "|")
 				text := "After " + strings.TrimPrefix(strings.TrimSpace(first), "After ") + ":" + rest
-				found = append(found, checkpointsIn(&markdown.Block{Text: text, Line: b.Line + i}, ids)...)
+				s.readClauses(&markdown.Block{Text: text, Line: b.Line + i}, ids)
 			}
 		default:
-			found = append(found, checkpointsIn(b, ids)...)
+			s.readClauses(b, ids)
 		}
 	}
-	return found
 }
 
-func checkpointsIn(b *markdown.Block, ids *index) []Checkpoint {
-	var found []Checkpoint
+// readClauses takes a checkpoint from each "after" in a block. One that has a
+// command is kept even if it does not say when it falls.
+func (s *Spec) readClauses(b *markdown.Block, ids *index) {
 	prose := markdown.Prose(b.Text)
-	clauses := afterClause.FindAllStringIndex(prose, -1)
-	for i, at := range clauses {
-		start, end := at[0], len(prose)
-		if i == 0 {
-			start = 0
-		}
-		if i+1 < len(clauses) {
-			end = clauses[i+1][0]
-		}
-		text := strings.ReplaceAll(b.Text[start:end], "\n", " ")
-		c := Checkpoint{Text: strings.TrimRight(cleanTitle(text), ",;"), Line: b.LineAt(at[0]), Commands: commandsIn(markdown.WithoutRemarks(text))}
-		m := afterClause.FindStringSubmatch(prose[at[0]:at[1]])
-		var tasks []int
-		switch each, last, list, group, named := m[1], m[2], m[3], m[4], m[5]; {
-		case each != "":
-			c.Each = true
-		case last != "":
-			for task := range ids.tasks {
-				tasks = append(tasks, task)
-			}
-		case list != "":
-			tasks = ids.list(list).everyTask()
-		default:
-			tasks = slices.Concat(ids.group(group), ids.list(named).everyTask())
-		}
-		slices.Sort(tasks)
-		if c.After = ids.ids(slices.Compact(tasks)); c.Each || len(c.After) > 0 {
-			found = append(found, c)
+	starts := []int{0}
+	for i, at := range afterClause.FindAllStringIndex(prose, -1) {
+		if i > 0 {
+			starts = append(starts, at[0])
 		}
 	}
-	return found
+	for i, start := range starts {
+		end := append(starts, len(prose))[i+1]
+		text := b.Text[start:end]
+		c := Checkpoint{Text: strings.TrimRight(cleanTitle(text), ",;"), Line: b.LineAt(start), Commands: commandsIn(markdown.WithoutRemarks(text))}
+		if m := afterClause.FindStringSubmatch(prose[start:end]); m != nil {
+			s.readScope(&c, func(name string) string { return m[afterClause.SubexpIndex(name)] }, ids)
+		}
+		if c.Each || len(c.After)+len(c.Commands) > 0 {
+			s.Checkpoints = append(s.Checkpoints, c)
+		}
+	}
+}
+
+func (s *Spec) readScope(c *Checkpoint, part func(name string) string, ids *index) {
+	c.Each = part("each") != ""
+	list := ids.list(part("list") + part("named"))
+	tasks := slices.Concat(list.everyTask(), ids.group(part("group")))
+	for task := 0; part("last") != "" && task < len(s.Tasks); task++ {
+		tasks = append(tasks, task)
+	}
+	slices.Sort(tasks)
+	c.After = ids.ids(slices.Compact(tasks))
+	if part("list") != "" && isDigit(part("list")[0]) {
+		return // a bare number may be no task: "after 30 minutes"
+	}
+	for _, unknown := range list.unknown {
+		s.report(Error, "unknown-id", c.Line, "a checkpoint follows task %s, which does not exist%s; correct the id", unknown, ids.suggest(unknown, ""))
+	}
 }

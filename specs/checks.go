@@ -20,33 +20,51 @@ func (s *Spec) checkCycles() {
 	}
 }
 
-var statedPath = regexp.MustCompile(`(?is)critical\s+path.*?(?:\.\s|\.?$)`)
+// pathClaim opens a clause, which "off the critical path" does not.
+var (
+	pathClaim = regexp.MustCompile(`(?im)(?:^|[.;] )[*_]*((?:the )?critical\s+path)`)
+	clauseEnd = regexp.MustCompile(`\.\s|$`)
+)
 
-// checkStatedPath compares the critical path that the document claims with the true one.
+// statedPath finds the sentence, or in a fence the line, that claims a critical path.
+func statedPath(in markdown.Kind, text string) (start, end int, found bool) {
+	m := pathClaim.FindStringSubmatchIndex(text)
+	if m == nil {
+		return 0, 0, false
+	}
+	rest := text[m[3]:]
+	if in == markdown.Fence {
+		rest, _, _ = strings.Cut(rest, "\n")
+	}
+	return m[2], m[3] + clauseEnd.FindStringIndex(rest)[0], true
+}
+
+// checkStatedPath compares the critical path that the document claims first with the true one.
 func (s *Spec) checkStatedPath(prose []passage, ids *index) {
 	for _, p := range prose {
-		text, offset := p.Text, 0
-		if at := statedPath.FindStringIndex(text); at != nil {
-			text, offset = text[at[0]:at[1]], at[0]
-		} else if !strings.EqualFold(p.heading, "critical path") {
-			continue
+		start, end, found := statedPath(p.Kind, p.Text)
+		if !found && strings.EqualFold(p.heading, "critical path") {
+			end = len(p.Text)
 		}
-		steps := diagram.Chain(strings.ReplaceAll(markdown.WithoutRemarks(text), "`", ""))
-		if len(steps) == 0 {
-			continue
+		if steps := diagram.Chain(strings.ReplaceAll(markdown.WithoutRemarks(p.Text[start:end]), "`", "")); len(steps) > 0 {
+			s.comparePath(steps, p.LineAt(start), ids)
+			return
 		}
-		g, err := s.Graph()
-		if err != nil {
-			return // the cycle has its own error
-		}
-		path, line := g.CriticalPath(), p.LineAt(offset)
-		if len(steps) != len(path) {
-			s.report(Warning, "critical-path-mismatch", line, "the stated critical path has %d tasks, but the longest chain has %d; write %s",
-				len(steps), len(path), strings.Join(path, " → "))
-		} else if i := s.firstBreak(steps, ids); i > 0 {
-			s.report(Warning, "critical-path-mismatch", line, "the stated critical path is no chain: %s does not depend on %s; write %s",
-				steps[i], steps[i-1], strings.Join(path, " → "))
-		}
+	}
+}
+
+func (s *Spec) comparePath(steps []string, line int, ids *index) {
+	g, err := s.Graph()
+	if err != nil {
+		return // the cycle has its own error
+	}
+	path := g.CriticalPath()
+	if len(steps) != len(path) {
+		s.report(Warning, "critical-path-mismatch", line, "the stated critical path has %d tasks, but the longest chain has %d; write %s",
+			len(steps), len(path), strings.Join(path, " → "))
+	} else if i := s.firstBreak(steps, ids); i > 0 {
+		s.report(Warning, "critical-path-mismatch", line, "the stated critical path is no chain: %s does not depend on %s; write %s",
+			steps[i], steps[i-1], strings.Join(path, " → "))
 	}
 }
 

@@ -77,7 +77,7 @@ func (d design) sectionAt(text string) (best section, length int) {
 	for _, s := range d.sections {
 		for _, name := range s.names {
 			rest, found := strings.CutPrefix(text, name)
-			if rest = strings.TrimPrefix(rest, ".") + " "; found && len(name) > length && !isLetter(rest[0]) && (rest[0] < '0' || rest[0] > '9') {
+			if rest = strings.TrimPrefix(rest, ".") + " "; found && len(name) > length && !isLetter(rest[0]) && !isDigit(rest[0]) {
 				best, length = s, len(name)
 			}
 		}

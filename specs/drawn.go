@@ -10,67 +10,85 @@ import (
 )
 
 var (
-	orderSection = regexp.MustCompile(`(?i)\b(dependenc(y|ies)|dag|order(ing)?|graph)\b`)
+	orderSection = regexp.MustCompile(`(?i)\bdag\b|^(?:(?:the|task|execution|build|implementation|running) )*` +
+		`(?:dependency \w+|dependencies|order(?:ing)?|graph)(?:$| \(| and | & | of )`)
 	orderLead    = regexp.MustCompile(`(?i)\b(dependencies|dag|order)[_*]*:`)
-	leadingID    = regexp.MustCompile(`^(?:(?i:task)\s+)?(` + diagram.ID + `)(?:$|[^\w-])`)
-	idAlone      = regexp.MustCompile(`^(?:[Tt]-?)?\d+(?:\.\d+)*[a-z]?$`)
+	otherSubject = regexp.MustCompile(`(?i)data.?flow|architecture|pipeline|state machine|components`)
+	leadingIDs   = regexp.MustCompile(`^(?:(?i:task)\s+)?(` + diagram.ID + `(?:\s*[,+&–]\s*` + diagram.ID + `)*)(?:$|[^\w-])`)
+	idAlone      = regexp.MustCompile(`^(?i:t|task)?[-_]?(\d+(?:\.\d+)*[a-z]?)$`)
 )
 
-func (l *linker) readDiagram(p passage) {
+// readPassage takes edges from what is not part of any task.
+func (l *linker) readPassage(p passage) {
 	switch {
-	case p.Kind == markdown.Fence && p.Language == "mermaid":
-		l.readMermaid(p.Block)
+	case p.Language == "mermaid":
+		if !otherSubject.MatchString(p.heading) {
+			l.readMermaid(p)
+		}
 	case p.Text == "":
-	case orderSection.MatchString(p.heading) || orderLead.MatchString(p.Text):
+	case orderSection.MatchString(p.heading) || orderLead.MatchString(p.Text) && diagram.HasArrow(p.Text):
 		l.readArrows(p.Block)
+	case p.Kind == markdown.Paragraph:
+		for _, f := range fieldsIn(p.Block, 0) {
+			if f.label == dependsLabel && f.start == 0 && len(l.ids.list(f.value).everyTask()) > 0 {
+				l.spec.report(Warning, "ignored-dependency", f.line, "this field is outside any task, and is ignored; indent it under its task")
+			}
+		}
 	}
 }
 
 func (l *linker) readArrows(b *markdown.Block) {
 	text := strings.ReplaceAll(markdown.WithoutRemarks(b.Text), "`", " ")
-	if at := statedPath.FindStringIndex(text); at != nil { // a claim about the graph, not a part of it
-		text = text[:at[0]] + strings.Repeat("\n", strings.Count(text[at[0]:at[1]], "\n")) + text[at[1]:]
+	for start, end, found := statedPath(b.Kind, text); found; start, end, found = statedPath(b.Kind, text) { // claims about the graph, not parts of it
+		text = text[:start] + strings.Repeat("\n", strings.Count(text[start:end], "\n")) + text[end:]
 	}
+	read := map[int]bool{}
 	for _, e := range diagram.Arrows(text) {
 		from, to := l.ids.list(e.From.Name), l.ids.list(e.To.Name)
+		if read[e.Line] = true; len(from.everyTask())+len(to.everyTask()) == 0 {
+			continue // such as "Go 1.21 → 1.22"
+		}
 		for _, unknown := range slices.Concat(from.unknown, to.unknown) {
 			l.reportUnknownNode(unknown, b.Line+e.Line)
 		}
-		for _, task := range to.everyTask() {
-			for _, on := range from.everyTask() {
-				l.draw(task, on, b.Line+e.Line)
-			}
+		l.draw(from.everyTask(), to.everyTask(), b.Line+e.Line)
+	}
+	for i, line := range strings.Split(text, "\n") {
+		if b.Kind == markdown.Fence && !read[i] && diagram.HasArrow(line) {
+			l.spec.report(Warning, "ignored-dependency", b.Line+i, `this line of the diagram cannot be read, and is ignored; write ids at both ends, as in "{1, 2} → 3"`)
 		}
 	}
 }
 
 // readMermaid takes the edges between tasks. A node that is no task, such as
 // "start" or "join", passes order on. A chart without tasks is about something else.
-func (l *linker) readMermaid(b *markdown.Block) {
-	edges := diagram.Mermaid(b.Text)
-	into, tasks := map[diagram.Node][]diagram.Node{}, map[diagram.Node]int{}
+func (l *linker) readMermaid(p passage) {
+	edges := diagram.Mermaid(p.Text)
+	into, named := map[diagram.Node][]diagram.Node{}, map[diagram.Node]selection{}
+	aboutTasks := false
 	for _, e := range edges {
 		into[e.To] = append(into[e.To], e.From)
 		for _, n := range []diagram.Node{e.From, e.To} {
-			if task, ok := l.ids.find(idOfNode(n)); ok {
-				tasks[n] = task
+			if _, seen := named[n]; !seen {
+				named[n] = l.tasksOf(n)
+				aboutTasks = aboutTasks || len(named[n].everyTask()) > 0
 			}
 		}
 	}
-	if len(tasks) == 0 {
+	if !aboutTasks {
+		if len(edges) > 0 && orderSection.MatchString(p.heading) {
+			l.spec.report(Warning, "ignored-dependency", p.Line, "no node of this diagram names a task, so it is ignored; start each label with its task's id")
+		}
 		return
 	}
 	for _, e := range edges {
-		for _, n := range []diagram.Node{e.From, e.To} {
-			if _, known := tasks[n]; !known && idAlone.MatchString(idOfNode(n)) {
-				l.reportUnknownNode(idOfNode(n), b.Line+e.Line)
-			}
+		for _, unknown := range slices.Concat(named[e.From].unknown, named[e.To].unknown) {
+			l.reportUnknownNode(unknown, p.Line+e.Line)
 		}
-		task, isTask := tasks[e.To]
 		seen := map[diagram.Node]bool{}
-		for queue := []diagram.Node{e.From}; isTask && len(queue) > 0; queue = queue[1:] {
-			if on, ok := tasks[queue[0]]; ok {
-				l.draw(task, on, b.Line+e.Line)
+		for queue := []diagram.Node{e.From}; len(queue) > 0; queue = queue[1:] {
+			if from := named[queue[0]].everyTask(); len(from) > 0 {
+				l.draw(from, named[e.To].everyTask(), p.Line+e.Line)
 			} else if !seen[queue[0]] {
 				seen[queue[0]] = true
 				queue = append(queue, into[queue[0]]...)
@@ -79,22 +97,39 @@ func (l *linker) readMermaid(b *markdown.Block) {
 	}
 }
 
-// idOfNode goes by the label, because a node's name is often not its task's id.
-func idOfNode(n diagram.Node) string {
-	if m := leadingID.FindStringSubmatch(n.Label); m != nil && (idAlone.MatchString(m[1]) || !idAlone.MatchString(n.Name)) {
-		return m[1]
+// tasksOf goes by a node's label first, because its name is often not its task's id.
+func (l *linker) tasksOf(n diagram.Node) selection {
+	var byLabel selection
+	if m := leadingIDs.FindStringSubmatch(n.Label); m != nil {
+		byLabel = l.ids.list(m[1])
 	}
-	return n.Name
+	if len(byLabel.everyTask()) > 0 || len(byLabel.unknown) == 1 && idAlone.MatchString(byLabel.unknown[0]) {
+		return byLabel
+	}
+	if task, found := l.ids.titled(n.Label); found {
+		return selection{tasks: []int{task}}
+	}
+	if task, found := l.ids.find(n.Name); found {
+		return selection{tasks: []int{task}}
+	}
+	if m := idAlone.FindStringSubmatch(n.Name); m != nil {
+		return l.ids.list(m[1])
+	}
+	return selection{}
 }
 
-func (l *linker) draw(task, on, line int) {
-	l.drawn.mention(on)
-	l.drawn.add(task, on, line)
+func (l *linker) draw(from, to []int, line int) {
+	for _, on := range from {
+		l.drawn.mention(on)
+		for _, task := range to {
+			l.drawn.add(task, on, line)
+		}
+	}
 }
 
 func (l *linker) reportUnknownNode(id string, line int) {
-	message := "the diagram names task " + id + ", which does not exist"
-	if !slices.ContainsFunc(l.spec.Diagnostics, func(d Diagnostic) bool { return strings.HasPrefix(d.Message, message) }) {
-		l.spec.report(Error, "unknown-id", line, "%s%s; correct the id or remove the node", message, l.ids.suggest(id, ""))
+	if !l.unknownNodes[id] {
+		l.unknownNodes[id] = true
+		l.spec.report(Error, "unknown-id", line, "the diagram names task %s, which does not exist%s; correct the id or remove the node", id, l.ids.suggest(id, ""))
 	}
 }

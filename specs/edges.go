@@ -22,22 +22,18 @@ func (l links) add(task, on, line int) {
 	}
 }
 
-// reaches reports whether task waits for on, directly or not.
-func reaches(task, on int, depsOf func(int) map[int]int) bool {
+// reachable returns every task that next leads to from task, directly or not.
+func reachable(task int, next func(int) map[int]int) map[int]bool {
 	seen := map[int]bool{}
 	for queue := []int{task}; len(queue) > 0; queue = queue[1:] {
-		deps := depsOf(queue[0])
-		if _, direct := deps[on]; direct {
-			return true
-		}
-		for dep := range deps {
-			if !seen[dep] {
-				seen[dep] = true
-				queue = append(queue, dep)
+		for other := range next(queue[0]) {
+			if !seen[other] {
+				seen[other] = true
+				queue = append(queue, other)
 			}
 		}
 	}
-	return false
+	return seen
 }
 
 // A linker works out the edges of a spec from its fields and its diagrams.
@@ -45,29 +41,35 @@ type linker struct {
 	spec          *Spec
 	ids           *index
 	fields, drawn links
-	afterAll      map[int]int // the tasks that depend on "all", and the line
+	afterAll      map[int]int     // the tasks that depend on "all", and the line
+	unknownNodes  map[string]bool // that are reported already
 }
 
 func linkTasks(s *Spec, ids *index, entries []entry, prose []passage) {
-	l := linker{spec: s, ids: ids, fields: links{}, drawn: links{}, afterAll: map[int]int{}}
+	l := linker{spec: s, ids: ids, fields: links{}, drawn: links{}, afterAll: map[int]int{}, unknownNodes: map[string]bool{}}
 	for task, e := range entries {
 		for _, f := range e.fields {
-			if f.label == dependsLabel {
+			if f.label == dependsLabel || f.label == needsLabel && ids.list(f.value).onlyTasks() {
 				l.readField(task, f)
 			}
 		}
 	}
 	for _, p := range prose {
-		l.readDiagram(p)
+		l.readPassage(p)
 	}
+	// A last task that waits for "all" does not put the others in any order.
+	unordered := len(l.drawn) == 0 && len(l.fields) == len(l.afterAll)
 	l.expandAll()
 	l.compare()
 
+	previous := ""
 	for task := range s.Tasks {
 		t := &s.Tasks[task]
-		if len(l.fields)+len(l.drawn) == 0 && task > 0 {
-			t.Edges = []Edge{{s.Tasks[task-1].ID, FromOrder, t.Line}}
-			continue
+		if unordered && l.afterAll[task] == 0 {
+			if previous != "" {
+				t.Edges = []Edge{{previous, FromOrder, t.Line}}
+			}
+			previous = t.ID
 		}
 		for _, on := range slices.Sorted(maps.Keys(l.merged(task))) {
 			if line, ok := l.fields[task][on]; ok {
@@ -109,14 +111,16 @@ func (l *linker) readField(task int, f field) {
 		l.spec.report(Error, "unknown-id", f.line, "task %s depends on %s, which does not exist%s; correct the id or remove it",
 			id, unknown, l.ids.suggest(unknown, id))
 	}
-	if len(list.unread) == 0 {
-		return
-	}
-	if len(list.everyTask())+len(list.unknown) == 0 && !list.all && !list.earlier {
+	passedOver := slices.DeleteFunc(list.mentioned, func(on int) bool { return on == task || l.fields[task][on] != 0 })
+	switch namesNothing := len(list.everyTask())+len(list.unknown) == 0 && !list.all && !list.earlier; {
+	case len(list.unread) > 0 && namesNothing:
 		l.spec.report(Error, "unknown-id", f.line, `task %s depends on %q, which names no task; write task ids, or "none"`, id, f.value)
-	} else {
+	case len(list.unread) > 0:
 		l.spec.report(Warning, "ignored-dependency", f.line, "task %s depends on %q, which names no task and is ignored; write its id, or put the remark in parentheses",
 			id, strings.Join(list.unread, ", "))
+	case len(passedOver) > 0:
+		l.spec.report(Warning, "ignored-dependency", f.line, "task %s does not wait for %s, which stands in a remark; put it in the list, or the remark in parentheses",
+			id, strings.Join(l.ids.ids(passedOver), ", "))
 	}
 }
 
@@ -124,8 +128,15 @@ func (l *linker) readField(task int, f field) {
 // wait for it. Of two such tasks, the later waits for the earlier.
 func (l *linker) expandAll() {
 	for _, task := range slices.Backward(slices.Sorted(maps.Keys(l.afterAll))) {
+		dependants := links{}
+		for later := range l.spec.Tasks {
+			for on, line := range l.merged(later) {
+				dependants.add(on, later, line)
+			}
+		}
+		waiting := reachable(task, func(on int) map[int]int { return dependants[on] })
 		for on := range l.spec.Tasks {
-			if on != task && !reaches(on, task, l.merged) {
+			if on != task && !waiting[on] {
 				l.fields.add(task, on, l.afterAll[task])
 			}
 		}
@@ -160,5 +171,10 @@ func (l *linker) compare() {
 }
 
 func (l *linker) unmatched(task int, source links, other func(int) map[int]int) []int {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(source[task])), func(on int) bool { return reaches(task, on, other) })
+	extra := slices.DeleteFunc(slices.Sorted(maps.Keys(source[task])), func(on int) bool { return other(task)[on] != 0 })
+	if len(extra) == 0 {
+		return nil
+	}
+	implied := reachable(task, other)
+	return slices.DeleteFunc(extra, func(on int) bool { return implied[on] })
 }

@@ -9,89 +9,118 @@ import (
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
-var (
-	box      = regexp.MustCompile(`^\[([ xX~/!?>-])\]\s+`)
-	taskHead = regexp.MustCompile(`^(\*\*|__|\*|_)?((?i:task)\s+)?(` + diagram.ID + `)([.:)]?)(\*\*|__|\*|_)?([.:]|\s+[—–·:-]+)?(?:\s+|$)`)
-)
-
 // An entry is a task as it stands in the document, before ids are resolved.
 type entry struct {
 	Task
 	fields []field
 }
 
+var (
+	box      = regexp.MustCompile(`^\[([ xX~/!?>-])\](?:\s+|\b)`)
+	taskHead = regexp.MustCompile(`^(?P<open>\*\*|__|\*|_)?(?P<word>(?i:task)\s+)?(?P<id>` + diagram.ID + `)` +
+		`(?P<stop>[.:)]?)(?P<close>\*\*|__|\*|_)?(?P<dash>[.:]|\s+[—–·:-]+)?(?:\s+|$)`)
+)
+
+// A head is the id that opens a task's text.
+type head struct {
+	id       string
+	length   int
+	emphasis string // that is still open behind it
+	marked   bool   // by punctuation, emphasis or the word "task"
+}
+
+func readHead(text string) head {
+	m := taskHead.FindStringSubmatch(text)
+	if m == nil {
+		return head{}
+	}
+	part := func(name string) string { return m[taskHead.SubexpIndex(name)] }
+	h := head{id: part("id"), length: len(m[0]), marked: part("open")+part("word")+part("stop")+part("dash") != ""}
+	if part("close") == "" {
+		h.emphasis = part("open")
+	}
+	return h
+}
+
+// opens reports whether the head is an id in text, as in "T3 Parse" and "1.2 Parse",
+// and not its first word, as in "S3 upload" and "2.5 seconds at most".
+func (h head) opens(text string) bool {
+	rest := text[h.length:] + " "
+	return h.marked || strings.HasPrefix(h.id, "T") || strings.Contains(h.id, ".") && (rest[0] < 'a' || rest[0] > 'z')
+}
+
 // newEntry reads a task from its first block and the rest. It needs an id
 // there, or else the number of its list item.
-func newEntry(head *markdown.Block, body []*markdown.Block, number string) (entry, bool) {
-	e, at := entry{Task: Task{ID: number, Line: head.Line}}, 0
-	if m := box.FindStringSubmatch(head.Text); m != nil {
+func newEntry(first *markdown.Block, body []*markdown.Block, number string) (entry, bool) {
+	e, at := entry{Task: Task{ID: number, Line: first.Line}}, 0
+	if m := box.FindStringSubmatch(first.Text); m != nil {
 		e.boxed, e.Done, at = true, strings.EqualFold(m[1], "x"), len(m[0])
 	}
 	emphasis := ""
-	if m := taskHead.FindStringSubmatch(head.Text[at:]); m != nil && !isQuantity(m) {
-		e.ID, at = m[3], at+len(m[0])
-		if m[5] == "" {
-			emphasis = m[1]
-		}
+	if h := readHead(first.Text[at:]); h.id != "" && h.opens(first.Text[at:]) {
+		e.ID, emphasis, at = h.id, h.emphasis, at+h.length
 	}
 	if e.ID == "" {
 		return entry{}, false
 	}
-	if emphasis == "" && strings.HasPrefix(head.Text[at:], "**") {
-		emphasis, at = "**", at+2
-	}
-	titleEnd, fieldsFrom := len(head.Text), min(at+1, len(head.Text))
-	if end := strings.Index(markdown.Prose(head.Text)[at:], emphasis); emphasis != "" && end >= 0 {
-		titleEnd, fieldsFrom = at+end, at+end
-	}
-	e.fields = fieldsIn(head, fieldsFrom)
-	if len(e.fields) > 0 {
-		titleEnd = min(titleEnd, e.fields[0].start)
-	}
-	e.Title = cleanTitle(firstSentence(head.Text[at:max(at, titleEnd)]))
+	e.Title, e.fields = readTitle(first, at, emphasis)
 	e.fields = append(e.fields, fieldsUnder(body)...)
 	return e, true
 }
 
-// isQuantity tells "3 files are changed" from "3. Change the files".
-func isQuantity(head []string) bool {
-	bare := head[1]+head[2]+head[4]+head[5]+head[6] == ""
-	return bare && strings.Trim(head[3], "0123456789") == ""
+// readTitle returns the title that starts at an offset of a block, and the fields
+// behind it. A title in emphasis ends with that; any other with its sentence.
+func readTitle(b *markdown.Block, start int, emphasis string) (string, []field) {
+	if emphasis == "" && strings.HasPrefix(b.Text[start:], "**") {
+		emphasis, start = "**", start+len("**")
+	}
+	if length := strings.Index(markdown.Prose(b.Text)[start:], emphasis); emphasis != "" && length >= 0 {
+		return cleanTitle(firstSentence(b.Text[start : start+length])), fieldsIn(b, start+length)
+	}
+	// A title may open with what looks like a label: "Tests: cover the parser".
+	end, fields := len(b.Text), fieldsIn(b, min(start+1, len(b.Text)))
+	if len(fields) > 0 {
+		end = fields[0].start
+	}
+	return cleanTitle(firstSentence(b.Text[start:end])), fields
 }
 
 // complete fills in what the fields say, apart from the edges.
 func (e entry) complete(s *Spec) Task {
 	t := e.Task
-	t.Requirements = readRequirementIDs(e)
-	t.Test = readTest(e.values(testLabel))
-	t.Kind = guessKind(t)
+	t.Requirements, t.Test = readRequirementIDs(e), readTest(e)
+	kind, mustFail := guessKind(t)
+	t.Kind, t.Test.MustFail = kind, t.Test.MustFail || mustFail
 	for _, f := range e.fields {
 		if f.label != kindLabel {
 			continue
 		}
-		if kind := Kind(strings.ToLower(strings.Trim(f.value, "`. "))); slices.Contains(kinds, kind) {
-			t.Kind = kind
-		} else {
+		if t.Kind = Kind(strings.ToLower(strings.Trim(markdown.WithoutRemarks(f.value), "`. "))); !slices.Contains(kinds, t.Kind) {
 			s.report(Error, "unknown-kind", f.line, "task %s has the kind %q; use code, tests, chore, check or manual", t.ID, f.value)
+			t.Kind = kind
 		}
 	}
 	return t
 }
 
-var boxInLine = regexp.MustCompile(`^\s*(?:[-*+]|#+|(\d+[.)]))\s+(?:\[.\]\s+)?`)
+var boxInLine = regexp.MustCompile(`^\s*(?:[-*+]|#+|(\d+[.)]))\s+(?:\[.\]\s*)?`)
 
 func withoutBox(text string) string {
 	return strings.TrimSpace(boxInLine.ReplaceAllString(text, "$1 "))
 }
 
+var sentenceEnd = regexp.MustCompile("(?:e\\.g|i\\.e|vs)?\\. [A-Z`]")
+
 func firstSentence(text string) string {
-	prose := markdown.Prose(text)
-	for i := 0; i+2 < len(prose); i++ {
-		if prose[i] == '.' && prose[i+1] == ' ' && (prose[i+2] == '`' || prose[i+2] >= 'A' && prose[i+2] <= 'Z') {
-			return text[:i]
+	text, _, _ = strings.Cut(text, "\n- ")
+	if !strings.Contains(text, ".") {
+		return text
+	}
+	for _, at := range sentenceEnd.FindAllStringIndex(markdown.Prose(text), -1) {
+		if text[at[0]] == '.' {
+			return text[:at[0]]
 		}
 	}
-	text, _, _ = strings.Cut(text, "\n- ")
 	return text
 }
 

@@ -14,6 +14,7 @@ type label int
 const (
 	otherLabel label = iota // read only so that it ends the field before it
 	dependsLabel
+	needsLabel // a dependency only if it names tasks: "Requires: Python 3.11" is none
 	requirementsLabel
 	testLabel
 	kindLabel
@@ -23,8 +24,9 @@ const (
 var labels = map[string]label{
 	"depends on": dependsLabel, "depends": dependsLabel, "depends upon": dependsLabel, "depends-on": dependsLabel,
 	"dependencies": dependsLabel, "dependency": dependsLabel, "deps": dependsLabel, "blocked by": dependsLabel,
+	"after": needsLabel, "needs": needsLabel, "requires": needsLabel, "prerequisites": needsLabel,
 	"requirements": requirementsLabel, "requirement": requirementsLabel,
-	"test": testLabel, "tests": testLabel, "negative test": testLabel,
+	"test": testLabel, "tests": testLabel, "negative test": testLabel, "test command": testLabel,
 	"kind":     kindLabel,
 	"design":   designLabel,
 	"security": otherLabel, "done when": otherLabel, "files": otherLabel, "note": otherLabel, "notes": otherLabel,
@@ -34,6 +36,7 @@ var labels = map[string]label{
 type field struct {
 	label      label
 	value      string
+	fenced     []string // the commands of a fence that stands for its value
 	line       int
 	start, end int // of the label, in its block
 }
@@ -41,7 +44,7 @@ type field struct {
 func (e entry) values(l label) []string {
 	var values []string
 	for _, f := range e.fields {
-		if f.label == l {
+		if f.label == l && f.value != "" {
 			values = append(values, f.value)
 		}
 	}
@@ -49,51 +52,41 @@ func (e entry) values(l label) []string {
 }
 
 // fieldsUnder returns the fields in the blocks. A label with nothing behind it
-// takes the list or the fence that follows it.
+// takes the list or the fence that follows it. A step's order and kind are its own.
 func fieldsUnder(blocks []*markdown.Block) []field {
 	var fields []field
 	for i, b := range blocks {
 		if b.Kind != markdown.Paragraph {
-			fields = append(fields, fieldsUnder(b.Children)...)
+			fields = append(fields, slices.DeleteFunc(fieldsUnder(b.Children), func(f field) bool {
+				return hasBox(b) && (f.label == dependsLabel || f.label == needsLabel || f.label == kindLabel)
+			})...)
 			continue
 		}
 		found := fieldsIn(b, 0)
-		if last := len(found) - 1; last >= 0 && found[last].value == "" {
-			found[last].value = listedValue(blocks[i+1:])
+		if last := len(found) - 1; last >= 0 && (found[last].value == "" || strings.HasSuffix(found[last].value, ":")) {
+			found[last].extend(blocks[i+1:])
 		}
 		fields = append(fields, found...)
 	}
 	return fields
 }
 
-func listedValue(blocks []*markdown.Block) string {
-	var parts []string
-	for _, b := range blocks {
+func (f *field) extend(following []*markdown.Block) {
+	var items []string
+	for _, b := range following {
 		if b.Kind == markdown.Fence {
-			parts = append(parts, fencedCommands(b)...)
-			break
+			f.fenced = fencedCommands(b)
 		}
 		if b.Kind != markdown.Item || len(fieldsIn(b.Children[0], 0)) > 0 {
 			break
 		}
-		parts = append(parts, b.Children[0].Text)
+		items = append(items, b.Children[0].Text)
 	}
-	return strings.Join(parts, ", ")
-}
-
-// fencedCommands returns the lines of a fence, each as inline code.
-func fencedCommands(b *markdown.Block) []string {
-	var spans []string
-	for line := range strings.Lines(strings.ReplaceAll(b.Text, "\\\n", " ")) {
-		if line = strings.TrimPrefix(strings.TrimSpace(line), "$ "); line != "" && !strings.HasPrefix(line, "#") {
-			spans = append(spans, "`` "+line+" ``")
-		}
-	}
-	return spans
+	f.value = strings.TrimSpace(f.value + " " + strings.Join(items, "; "))
 }
 
 // Without a colon, "depends on" is a field only where it opens a clause and a task or "nothing" follows.
-var dependsInProse = regexp.MustCompile(`(?i)(?:^|[—–·.;(-]\s*)([_*]*depends\s+on[_*]*\s+)(?:nothing|none|all\b|(?:tasks?\s+)?(?:t-?)?\d)`)
+var dependsInProse = regexp.MustCompile(`(?i)(?:^|[—–·.;-]\s*)([_*]*depends\s+on[_*]*\s+)(?:nothing|none|all\b|(?:tasks?\s+|t-?)\d|\d+[a-z]?\s*(?:[^\w\s]|and\b|$))`)
 
 // fieldsIn returns the fields of one block, from an offset on. Several may
 // share a line, and each may wrap.
@@ -138,18 +131,24 @@ func labelBefore(prose string, colon int) (field, bool) {
 		if !known {
 			continue
 		}
-		lead := strings.TrimRight(prose[:start], "_*")
-		before := strings.TrimRight(lead, " ")
-		emphasised := len(lead) < start && (lead == "" || !isLetter(lead[len(lead)-1]))
-		capital := prose[start] <= 'Z'
-		opensClause := before == "" || strings.TrimRight(before, ".;·—–|)(*_`-") != before
-		if emphasised || before == "" || opensClause && (capital || l == dependsLabel) {
+		if lead := strings.TrimRight(prose[:start], "_*"); standsApart(lead, prose[len(lead):end], l) {
 			after := strings.TrimLeft(strings.TrimPrefix(prose[colon+1:], "  "), "_*")
 			return field{label: l, start: len(lead), end: len(prose) - len(after)}, true
 		}
 	}
 	return field{}, false
 }
+
+// standsApart reports whether a label, as written, is set off from the text before it.
+func standsApart(before, written string, l label) bool {
+	emphasised := !isLetter(written[0]) && (before == "" || !isLetter(before[len(before)-1]))
+	before = strings.TrimRight(before, " ")
+	opensClause := strings.TrimRight(before, ".;·—–|)(*_`-") != before
+	capitalised := strings.TrimLeft(written, "_*")[0] <= 'Z'
+	return before == "" || emphasised || opensClause && (capitalised || l == dependsLabel)
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 func isLetter(c byte) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'

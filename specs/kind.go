@@ -22,38 +22,49 @@ const (
 
 var kinds = []Kind{Code, Tests, Chore, Check, Manual}
 
+// done is where a noun ends its phrase: "Docs: the flags" is about docs, and "Docs endpoint" is not.
+const done = `(?:$|\s*[:,+&(—–]| (?:and|for)\b)`
+
 // These match lower-case text. They are narrow on purpose: any other kind asks
 // for less proof than Code, and "Validate the input" or "Run jobs in parallel" is code.
 var (
-	manualTitle = regexp.MustCompile(`^(?:manually (?:test|check|verify|review)|manual (?:test|check|qa|verification|review|walk|step)|` +
-		`by hand\b|(?:get|obtain) .*(?:approval|sign-off)$)`)
-	checkTitle = regexp.MustCompile(`^(?:(?:final |full )?verification(?:$|\s*[:,—–+(]| hand-off| run\b| and evidence)|full (?:gate|suite|check)|` +
+	manualTitle = regexp.MustCompile(`^(?:manually (?:test|check|verify|review)|by hand\b|(?:get|obtain) (?:the )?(?:\S+ )?(?:approval|sign-off)$|` +
+		`manual (?:test(?:ing)?|check|qa|verification|review|walk-?through|step)(?:` + done + `| (?:of|on|in)\b))`)
+	checkTitle = regexp.MustCompile(`^(?:(?:(?:final |full )?verification(?: hand-off| run)?|full (?:gates?|suite|check)(?: from the repo root)?|` +
 		`(?:run|execute|verify|confirm|check)(?: that)?(?: the| all)*(?: full| whole| entire)?(?: test| unit| integration)? ` +
-		`(?:suite|tests|gates|checks|linters?|testing plan)(?:$|\s*[,:(]| once| and\b| pass| fail| still))`)
-	testsTitle = regexp.MustCompile(`^(?:red\s*[:—–]|(?:(?:write|add|extend|land) )?(?:the |an? )?(?:[\w-]+ ){0,2}` +
-		`(?:tests(?:$|\s*[:(,—]| for\b| over\b)|(?:failing|regression|integration|unit|negative) test\b))`)
-	notOnlyTests = regexp.MustCompile(`^(?:make|fix|run|skip|list|find|filter|discover|report|count|parse|show|move|remove|delete|rename)\b|` +
-		`\b(?:and|with|plus) (?:[\w-]+ ){0,2}tests?\b`)
-	choreTitle = regexp.MustCompile(`^(?:document (?:the|how|all|each|every|` + "`" + `)|documentation\b|docs\b|readme\b|changelog\b|refactor\b|scaffold\b|bump\b|` +
-		`(?:capability|user|operator|cli|api) docs?\b|decision(?: record|-\d)|` +
-		`(?:update|write|add|extend|rewrite) (?:the |an? )?(?:[\w-]+ )?(?:readme|docs|documentation|changelog|guide|licen[cs]e)(?:$|[ ,:.](?:md|with|for|and|to|section|file)))`)
-	noTest   = regexp.MustCompile(`^(?:n/a|none\b|no test|not applicable|—$)`)
+		`(?:suite|tests|gates|checks|linters?|testing plan)(?: once| still)?(?: pass(?:es)?| fails?)?)` +
+		`(?:$|\s*\(|(?:\s*[:,+—–]| and\b).*\b(?:suite|testing plan|evidence|gates?|matrix|reviews|lint)\b))`)
+	testsTitle = regexp.MustCompile(`^(?:red\s*[:—–]|` +
+		`(?:(?:write|add|extend|land) (?:the |an? )?(?:[\w-]+ ){0,2}tests|` +
+		`(?:(?:write|add) (?:the |an? )?|the |[\w-]+ (?:[\w-]+ )?(?:unit|integration|regression) )?(?:tests|` + testSort + `(?: [\w-]+)? tests?))` +
+		`(?:` + done + `| over\b))`)
+	notOnlyTests = regexp.MustCompile(`\b(?:and|with|plus|for|to|in|of) (?:[\w-]+ ){0,2}tests?` + done + `|\btests? and (?:the )?(?:impl|code|fix)`)
+	failingTitle = regexp.MustCompile(`^red\s*[:—–]|\bfailing (?:[\w-]+ ){0,2}tests?\b|\b(?:tests|them) fail$`)
+	choreTitle   = regexp.MustCompile(`^(?:document (?:the|how|all|each|every|` + "`" + `)|refactor\b|scaffold (?:the|an?|` + "`" + `)|` +
+		`bump .*(?:version|dependenc|to v?\d)|decision-\d|` +
+		`(?:(?:capability|user|operator|cli|api) docs?|documentation|docs|readme|changelog|decision record)` + done + `|` +
+		`(?:update|write|add|extend|rewrite) (?:the |an? )?(?:[\w-]+ )?(?:readme|docs|documentation|changelog|guide|licen[cs]e)` +
+		`(?:\.md| file| section)?(?:` + done + `| (?:with|to)\b))`)
+	noTest   = regexp.MustCompile(`^(?:n/a\b|not applicable|—$|(?:none|no tests?)(?: needed)?(?:$|\s*[,;:(—–]))`)
 	lintOnly = regexp.MustCompile(`markdownlint|^make lint$|docs:build`)
 )
 
-func guessKind(t Task) Kind {
+const testSort = `(?:failing|regression|integration|unit|negative|e2e|end-to-end|contract|parity)`
+
+// guessKind also says whether the title has the task's tests end red.
+func guessKind(t Task) (kind Kind, mustFail bool) {
 	title, test := strings.ToLower(markdown.Prose(t.Title)), strings.ToLower(t.Test.Text)
-	lintsOnly := lintOnly.MatchString(test) && len(t.Test.Paths) == 0 &&
-		!slices.ContainsFunc(t.Test.Commands, func(c string) bool { return !lintOnly.MatchString(c) })
+	runsTests := len(t.Test.Paths) > 0 || slices.ContainsFunc(t.Test.Commands, func(c string) bool { return !lintOnly.MatchString(c) })
+	lintsOnly := lintOnly.MatchString(test) && !strings.Contains(test, "test")
 	switch {
 	case manualTitle.MatchString(title):
-		return Manual
+		return Manual, false
 	case checkTitle.MatchString(title):
-		return Check
+		return Check, failingTitle.MatchString(title)
 	case t.Test.MustFail, testsTitle.MatchString(title) && !notOnlyTests.MatchString(title):
-		return Tests
-	case noTest.MatchString(test), lintsOnly, choreTitle.MatchString(title):
-		return Chore
+		return Tests, failingTitle.MatchString(title)
+	case choreTitle.MatchString(title), !runsTests && (noTest.MatchString(test) || lintsOnly):
+		return Chore, false
 	}
-	return Code
+	return Code, false
 }

@@ -19,8 +19,8 @@ type reader interface {
 	recognises(src []byte) bool
 	// read fills in the spec's tasks, edges and checkpoints.
 	read(s *Spec, src []byte)
-	// tick marks tasks of src as done, in place.
-	tick(src []byte, tasks []Task)
+	// tick marks the tasks with these ids as done, in place.
+	tick(src []byte, ids map[string]bool)
 }
 
 // readers are asked in order, and the last takes whatever is left.
@@ -69,14 +69,12 @@ func Parse(path string, src []byte) *Spec {
 // Tick returns the task document src with the given tasks marked as done. A
 // tick changes one byte. An id that is unknown, ticked or has no box changes none.
 func Tick(src []byte, ids ...string) []byte {
-	r, s := readerFor(src), &Spec{}
-	r.read(s, src)
 	wanted := make(map[string]bool, len(ids))
 	for _, id := range ids {
 		wanted[id] = true
 	}
 	ticked := slices.Clone(src)
-	r.tick(ticked, slices.DeleteFunc(s.Tasks, func(t Task) bool { return t.Done || !wanted[t.ID] }))
+	readerFor(src).tick(ticked, wanted)
 	return ticked
 }
 

@@ -38,7 +38,8 @@ type Task struct {
 	Test         Test
 	Cited        []Excerpt
 
-	boxed bool
+	boxed  bool
+	groups []string // every heading above it, in lower case
 }
 
 // An Edge says that a task waits for the task On, and where the document says so.
@@ -78,7 +79,7 @@ type Checkpoint struct {
 	Text     string
 	Line     int
 	Each     bool     // it follows every task
-	After    []string // the tasks that it covers, if not Each
+	After    []string // the tasks that it covers; none with Each, or where the document does not say
 	Commands []string
 }
 

@@ -46,6 +46,12 @@ func TestTaskHeads(t *testing.T) {
 		"- [-] Task 7: Wraps onto\n  a second line":              "7|Wraps onto a second line|false",
 		"- [ ] 8. Tests: cover the parser":                       "8|Tests: cover the parser|false",
 		"- [ ] 9. Short _Requirements:_ R1":                      "9|Short|false",
+		"2. [ ] S3 upload, e.g. JSON":                            "2|S3 upload, e.g. JSON|false",
+		"- [ ]4. Tight\n- [ ] 2.5 seconds at most":               "4|Tight|false",
+		"## Review comments API\n- [ ] 1. List them":             "1|List them|false",
+		"## Checkpoint storage\n- Disk\n  - [ ] 1. Save":         "1|Save|false",
+		"### T1 — Parse\n1. [ ] a step\n## End\n- [ ] 1. Merged": "T1|Parse|false",
+		"## T1 — Parent\n### T1.1 — Leaf":                        "T1.1|Leaf|false",
 		"4. [ ] Numbered by its list":                            "4|Numbered by its list|false",
 		"### T-1 — scaffold\n\nText.":                            "T-1|scaffold|false",
 		"## 2. Transport\n\n*Depends on:* none":                  "2|Transport|false",
@@ -63,24 +69,30 @@ func TestTaskHeads(t *testing.T) {
 
 func TestDependencyField(t *testing.T) {
 	for field, want := range map[string]string{
-		"  - _Depends on:_ 1, 2":                          "1,2",
-		"  - **Depends on:** T1 and task 3":               "1,3",
-		"  *Requirements:* R1.4 · *Depends on:* T-2":      "2",
-		"  _Test: T1_ · _Depends: 3_":                     "3",
-		"  Done. Depends on: 1. _Test:_ M4":               "1",
-		"  *(AC1)* — depends\n  on T1–T3.":                "1,2,3",
-		"  - _Depends on:_ 1-2 — _Requirements:_ R3":      "1,2",
-		"  - depends ON： 1 to 3":                          "1,2,3",
-		"  - _Depends on:_ 1 (see 2), 3":                  "1,3",
-		"  - _Depends on:_ 2 — it makes 3 possible":       "2",
-		"  - _Depends on:_ 2..5":                          "2,3,4",
-		"  - _Depends on:_ all":                           "1,2,3,4",
-		"  - _Depends on:_\n    - 1\n    - 4":             "1,4",
-		"\n      _Depends on:_ 4":                         "4",
-		"  - _Depends on:_ none (unlike 1)":               "",
-		"  - Depends on: —. _Test:_ M1":                   "",
-		"  - The cache depends on 3 files. _Depends:_ 1":  "1",
-		"  - Print ´Depends on: 3´.\n  - _Depends on:_ 1": "1",
+		"  - _Depends on:_ 1, 2":                                                "1,2",
+		"  - **Depends on:** T1 and task 3":                                     "1,3",
+		"  *Requirements:* R1.4 · *Depends on:* T-2":                            "2",
+		"  _Test: T1_ · _Depends: 3_":                                           "3",
+		"  Done. Depends on: 1. _Test:_ M4":                                     "1",
+		"  *(AC1)* — depends\n  on T1–T3.":                                      "1,2,3",
+		"  - _Depends on:_ 1-2 — _Requirements:_ R3":                            "1,2",
+		"  - depends ON： 1 to 3":                                                "1,2,3",
+		"  - _Depends on:_ 1 (see 2), 3":                                        "1,3",
+		"  - _Depends on:_ 1 — the parser, mostly; 2 — the lexer":               "1,2",
+		"  - _Depends on:_ task 1 as well as 2 plus 3":                          "1,2,3",
+		"  - _Depends on:_ (1, 2)":                                              "1,2",
+		"  - After: 3\n  - Requires: Python 3.11":                               "3",
+		"  - Depends on: 1 <!-- and 2 -->\n  - A limit (depends on 3 settings)": "1",
+		"  - Depends on: 1\n  - [ ] a step\n    - Depends on: 9":                "1",
+		"  - _Depends on:_ 2 — it makes this possible":                          "2",
+		"  - _Depends on:_ 2..5":                                                "2,3,4",
+		"  - _Depends on:_ all":                                                 "1,2,3,4",
+		"  - _Depends on:_\n    - 1\n    - 4":                                   "1,4",
+		"\n      _Depends on:_ 4":                                               "4",
+		"  - _Depends on:_ none (unlike 1)":                                     "",
+		"  - Depends on: —. _Test:_ M1":                                         "",
+		"  - The cache depends on 3 files. _Depends:_ 1":                        "1",
+		"  - Print ´Depends on: 3´.\n  - _Depends on:_ 1":                       "1",
 	} {
 		s := parse(fourTasks + "- [ ] 5. E\n" + field)
 		equal(t, field, strings.Join(s.Tasks[4].DependsOn(), ","), want)
@@ -95,15 +107,21 @@ func TestOrder(t *testing.T) {
 		"- [ ] 1. A\n  - Depends on: all\n- [ ] 2. B\n- [ ] 3. C\n  - Depends on: 1\n- [ ] 4. D\n  - Depends on: all": "1:2 2 3:1 4:1,2,3",
 		"## Layer A: base\n- [ ] 1. A\n- [ ] 2. B\n## Layer B\n- [ ] 3. C\n  - Depends on: Layer A":                   "1 2 3:1,2",
 		"- [ ] 1. A\n- [ ] 10. B\n- [ ] 1a. C\n- [ ] 2. D\n- [ ] 3. E\n  - Depends on: 1–2":                           "1 10 1a 2 3:1,1a,2",
-		mermaid("1 --> 2 --> 4; 1 -.-> 3"):                                    "1 2:1 3:1 4:2",
-		mermaid("T1 & T2 ==>|why| T3 -- then --> T4 %% T4 --> T1"):            "1 2 3:1,2 4:3",
-		mermaid("T9[\"1 · a [b] --> c\"] --> B(2 b):::hot\nB --- 3"):          "1 2:1 3 4",
-		mermaid("subgraph s[\"x\"]\n1\n2\nend\ns --> join((j))\njoin --> T4"): "1 2 3 4:1,2",
-		mermaid("client --> server"):                                          "1 2:1 3:2 4:3",
-		fourTasks + "\n## DAG\n\n´{1,2} → 3´; ´1 -> 4´ (and 4 → 1 is wrong)":  "1 2 3:1,2 4:1",
-		fourTasks + "\n## DAG\n\n´´´\n1 → 2\n  → 3\n{1..3} → 4\n´´´":          "1 2:1 3:1 4:1,2,3",
-		"> DAG: T1 → {T2, T3} → T4.\n\n" + fourTasks:                          "1 2:1 3:1 4:2,3",
-		fourTasks + "\n## Notes\n\nThe count goes 3 → 1.":                     "1 2:1 3:2 4:3",
+		mermaid("1 --> 2 --> 4; 1 -.-> 3"):                                                   "1 2:1 3:1 4:2",
+		mermaid("T1 & T2 ==>|why| T3 -- then --> T4 %% T4 --> T1"):                           "1 2 3:1,2 4:3",
+		mermaid("T9[\"1 · a [b] --> c\"] --> B(2 b):::hot\nB --- 3"):                         "1 2:1 3 4",
+		mermaid("subgraph s[\"x\"]\n1\n2\nend\ns --> join((j))\njoin --> T4"):                "1 2 3 4:1,2",
+		mermaid("task1 --needs--> X[\"2, 3: both\"] --> Y[D]"):                               "1 2:1 3:1 4:2,3",
+		fourTasks + "\n## Order\n´´´\nCritical path: 1 → 2 → 4\nTask 1 → Task 2 ──► 4\n´´´":  "1 2:1 3 4:2",
+		fourTasks + "\n## Dependencies\n\nGo 1.21 → 1.22\n## Order status API\n\nFrom 3 → 1": "1 2:1 3:2 4:3",
+		fourTasks + "  - Depends on: all":                                                    "1 2:1 3:2 4:1,2,3",
+		"## Layer A\n### Sub\n- [ ] 1. A\n## B\n- [ ] 2. B\n  - Depends on: Layer A":         "1 2:1",
+		"### 1. A\n### 2. B\nDepends on: 1\n### 3. C":                                        "1 2:1 3",
+		mermaid("client --> server"):                                                         "1 2:1 3:2 4:3",
+		fourTasks + "\n## DAG\n\n´{1,2} → 3´; ´1 -> 4´ (and 4 → 1 is wrong)":                 "1 2 3:1,2 4:1",
+		fourTasks + "\n## DAG\n\n´´´\n1 → 2\n  → 3\n{1..3} → 4\n´´´":                         "1 2:1 3:1 4:1,2,3",
+		"> DAG: T1 → {T2, T3} → T4.\n\n" + fourTasks:                                         "1 2:1 3:1 4:2,3",
+		fourTasks + "\n## Notes\n\nThe count goes 3 → 1.":                                    "1 2:1 3:2 4:3",
 	} {
 		s := parse(doc)
 		equal(t, doc, edges(s), want)
@@ -125,22 +143,32 @@ func TestDiagnostics(t *testing.T) {
 			"6 error cycle: dependency cycle: 1.2 → 1.2",
 			"7 error duplicate-id: the id 2 is used again (first on line 3)",
 		},
-		"# Notes\n\n## 1. Overview":                    {"1 error no-tasks: no tasks; write each"},
-		"\n- [ ] 3 files change":                       {"2 error no-tasks: no tasks: no box has an id"},
-		"---\ntype: design\n---\n# D":                  {"1 error no-tasks: no tasks: the front matter says"},
-		"---\na: [\n---\n- [ ] 1. A":                   {"1 warning front-matter"},
-		"- [ ] 1. A\n- [ ] tidy up":                    {"2 warning ignored-box"},
-		"- [ ] 1. A\n  - [ ] a step\n  - [ ] 2. B":     {"3 warning nested-task: 2 is indented under task 1"},
-		"- [ ] 1. A\n  - _Kind:_ epic":                 {"2 error unknown-kind"},
-		"- [ ] 1. A\n  - Depends on: the parser":       {`2 error unknown-id: task 1 depends on "the parser"`},
-		"- [ ] 1. A\n- [ ] 2. B\n  - Depends: 1, auth": {"3 warning ignored-dependency"},
-		chain + "1 → 2 → 3; 1 → 3":                     nil,
-		chain + "1 → 2 → 3 → 9":                        {"11 error unknown-id: the diagram names task 9"},
-		chain + "1 → 2 → 3 → 4":                        {"11 warning diagram-mismatch: the diagram has task 4 wait for 3"},
-		chain + "1 → {2, 3}":                           {"5 warning diagram-mismatch: task 3 depends on 2"},
-		chain + "Critical path: ´1 → 2/4 → 3´.":        nil,
-		chain + "Critical path: 1 → 3. It is short.":   {"11 warning critical-path-mismatch: the stated critical path has 2 tasks, but the longest chain has 3"},
-		chain + "**Critical path:** 1 → 4 → 3":         {"11 warning critical-path-mismatch: the stated critical path is no chain: 4 does not depend on 1"},
+		"# Notes\n\n## 1. Overview":                                                         {"1 error no-tasks: no tasks; write each"},
+		"\n- [ ] 3 files change":                                                            {"2 error no-tasks: no tasks: no box has an id"},
+		"---\ntype: design\n---\n# D":                                                       {"1 error no-tasks: no tasks: the front matter says"},
+		"---\na: [\n---\n- [ ] 1. A":                                                        {"1 warning front-matter"},
+		"- [ ] 1. A\n- [ ] tidy up":                                                         {"2 warning ignored-box"},
+		"- [ ] 1. A\n  - [ ] a step\n  - [ ] 2. B":                                          {"3 warning nested-task: 2 is indented under task 1"},
+		"- [ ] 1. A\n  - _Kind:_ epic":                                                      {"2 error unknown-kind"},
+		"- [ ] 1. A\n  - Depends on: the parser":                                            {`2 error unknown-id: task 1 depends on "the parser"`},
+		"- [ ] 1. A\n- [ ] 2. B\n  - Depends: 1, auth":                                      {"3 warning ignored-dependency"},
+		"- [ ] 1. A\n- [] 2. B\n\n<details>\n- [ ] 3. C\n\n<!--\n- [ ] 4. D\n-->":           {"2 warning ignored-box", "5 warning ignored-box"},
+		"- [ ] 1. A\n- [ ] T1. B":                                                           {"2 error duplicate-id"},
+		"---\nstatus: [a]\n---\n- [ ] 1. A\n  - Kind: chore (docs)":                         nil,
+		"- [ ] 1. A\n- [ ] 2. B\n- Depends on: 1":                                           {"3 warning ignored-dependency: this field is outside"},
+		fourTasks + "  - Depends on: none, but after 2":                                     {"5 warning ignored-dependency: task 4 does not wait for 2"},
+		fourTasks + "  - Depends on: 1 - 3 retries":                                         {"5 warning ignored-dependency: task 4 does not wait for 3"},
+		fourTasks + "## Checkpoints\n- After tasks 1 and 7: look\n- After 30 minutes: stop": {"6 error unknown-id: a checkpoint follows task 7"},
+		chain + "´´´\nparser → lexer\n´´´":                                                  {"12 warning ignored-dependency"},
+		chain + "´´´mermaid\ngraph LR\nx --> y\n´´´":                                        {"12 warning ignored-dependency"},
+		chain + "## Notes\nOff the critical path: 1 → 4":                                    nil,
+		chain + "1 → 2 → 3; 1 → 3":                                                          nil,
+		chain + "1 → 2 → 3 → 9":                                                             {"11 error unknown-id: the diagram names task 9"},
+		chain + "1 → 2 → 3 → 4":                                                             {"11 warning diagram-mismatch: the diagram has task 4 wait for 3"},
+		chain + "1 → {2, 3}":                                                                {"5 warning diagram-mismatch: task 3 depends on 2"},
+		chain + "Critical path: ´1 → 2/4 → 3´.":                                             nil,
+		chain + "Critical path: 1 → 3. It is short.":                                        {"11 warning critical-path-mismatch: the stated critical path has 2 tasks, but the longest chain has 3"},
+		chain + "**Critical path:** 1 → 4 → 3":                                              {"11 warning critical-path-mismatch: the stated critical path is no chain: 4 does not depend on 1"},
 	} {
 		var got []string
 		for _, d := range parse(doc).Diagnostics {
@@ -163,10 +191,19 @@ func TestTestField(t *testing.T) {
 			Commands: []string{"uv run pytest tests/security"},
 			Paths:    []string{"tests/unit/test_a.py", "tests/unit/test_b.py::test_x"}, Rows: []string{"T1", "T8"},
 		},
-		"´go test ./a/´ (red)":                                           {Commands: []string{"go test ./a/"}, MustFail: true},
-		"make sure that ´Parse´ gives ´x = 1´":                           {},
-		"make sure that it works":                                        {},
-		"\n    ´´´sh\n    $ go vet .\n    # why\n    go test .\n    ´´´": {Commands: []string{"go vet .", "go test ."}},
+		"´go test ./a/´ (red)":                                                   {Commands: []string{"go test ./a/"}, MustFail: true},
+		"make sure that ´Parse´ gives ´x = 1´":                                   {},
+		"´go test .´ checks that ´git status´ is clean and ´rm -r x´ is refused": {Commands: []string{"go test ."}},
+		"´tests/test_a.py´ asserts that ´tool purge´ asks":                       {Paths: []string{"tests/test_a.py"}},
+		"´grep -r old .´ returns nothing; ´scripts/t.sh´ and ´tool check´":       {Commands: []string{"scripts/t.sh", "tool check"}},
+		"unit tests (´go test .´); an empty name must fail":                      {Commands: []string{"go test ."}},
+		"A=1 go test -timeout 30s ./... for ´Parse´; npm test -- parser":         {Commands: []string{"A=1 go test -timeout 30s ./...", "npm test -- parser"}},
+		"run these:\n    - ´tool a´\n    - ´tool b´":                             {Commands: []string{"tool a", "tool b"}},
+		"\n    ´´´\n    cd web\n    npm test\n    ´´´":                           {Commands: []string{"cd web && npm test"}},
+		"\n    ´´´sh\n    for p in a b; do\n      t $p\n    done\n    ´´´":       {Commands: []string{"set -e\nfor p in a b; do\nt $p\ndone"}},
+		"\n    ´´´go\n    func TestA() {}\n    ´´´":                              {},
+		"make sure that it works":                                                {},
+		"\n    ´´´sh\n    $ go vet .\n    ok\n    $ go test .\n    ´´´":          {Commands: []string{"go vet .", "go test ."}},
 	} {
 		got := parse("- [ ] 1. A\n  - _Test:_ " + field).Tasks[0].Test
 		got.Text = ""
@@ -179,6 +216,10 @@ func TestKinds(t *testing.T) {
 		specs.Code: {
 			"Add the function ´Double´", "Validate the input", "Run jobs in parallel", "Verify signatures", "Check for duplicates",
 			"Add the parser and its tests", "Make the tests pass", "Add a test command", "Document store", "Manual override switch",
+			"Verification: reject expired tokens", "Run checks and report results as JSON", "Full check mode for fsck", "Changelog generator",
+			"README parser", "Docs endpoint", "Bump the retry counter", "Scaffold command", "Add license file validation", "Add unit test runner",
+			"Support parametrized tests", "Get orders pending approval", "Manual review queue", "Add support for failing tests",
+			"Lex\n  - _Test:_ none of the tests may break", "Evict\n  - _Test:_ new unit tests, plus markdownlint", "Limit\n  - _Test:_ it should fail with 429",
 			"Verification codes by mail", "Run tests in a sandbox", "Refactor it\n  - _Kind:_ Code",
 		},
 		specs.Tests:  {"Write the failing tests for ´Double´", "Red: the gate", "Unit tests", "Pin it\n  - _Test:_ ´go test .´ (red)"},
@@ -217,17 +258,19 @@ Checkpoints
   • After each task: uv run pre-commit run --files <changed> (all hooks).
   • After Layer A (task 2): uv run pytest tests/money. It must pass.
   • After task 3: a look at the page.
+  • Before merging: make check
 `
 
 func TestPastedPage(t *testing.T) {
 	s := parse(pastedPage)
+	equal(t, "indented further", edges(parse(strings.ReplaceAll(pastedPage, "  •", "      •"))), edges(s))
 	equal(t, "title", s.Title, "Check-out")
 	equal(t, "edges", edges(s), "1 2 3:1,2")
 	equal(t, "groups", []string{s.Tasks[1].Group, s.Tasks[2].Group}, []string{"Layer A: money", "Layer B: pages"})
 	equal(t, "line", s.Tasks[2].Line, 18)
 	equal(t, "requirements", s.Tasks[0].Requirements, []string{"R1.1", "R1.2", "R1.3", "NFR2", "abuse case 1", "abuse case 2"})
 	equal(t, "checkpoints", summarise(s.Checkpoints), []string{
-		`23 true [] ["uv run pre-commit run --files <changed>"]`, `24 false [1 2] ["uv run pytest tests/money"]`, `25 false [3] []`,
+		`23 true [] ["uv run pre-commit run --files <changed>"]`, `24 false [1 2] ["uv run pytest tests/money"]`, `25 false [3] []`, `26 false [] ["make check"]`,
 	})
 }
 

@@ -92,6 +92,8 @@ func (p Printer) Plan(s *specs.Spec) {
 		when := "after " + some(ranges(c.After), 8)
 		if c.Each {
 			when = "after each task"
+		} else if len(c.After) == 0 {
+			when = "at no stated point"
 		}
 		p.line(plain.of("  %s: ", when), faint.of("%s", p.fit(cmp.Or(commands(c.Commands), "in words only"), len(when)+4)))
 	}
@@ -109,7 +111,9 @@ func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
 	if pl.step[t.ID] > 0 {
 		star = "★"
 	}
-	if t.Kind != specs.Code {
+	if t.Test.MustFail && t.Kind != specs.Code {
+		note = "  [" + string(t.Kind) + ", ends red]"
+	} else if t.Kind != specs.Code {
 		note = "  [" + string(t.Kind) + "]"
 	}
 	margin := idWidth + 8

@@ -12,17 +12,26 @@ const ID = `(?:[A-Z]{1,4}-?|t-?)?\d+(?:\.\d+)*[a-z]?`
 const (
 	idList = ID + `(?:\s*(?:[,/&+–—-]|\.\.+|…)\s*` + ID + `)*`
 	step   = `(?:\{\s*` + idList + `\s*\}|\b` + idList + `\b)`
-	arrow  = `(?:→|⟶|-+>|=>)`
+	arrow  = `(?:[─-]*[→⟶►▶]|[─-]+>|=>)`
 )
 
 var (
 	chainOfSteps = regexp.MustCompile(`(` + step + `)?(?:\s*` + arrow + `\s*` + step + `)+`)
 	anArrow      = regexp.MustCompile(arrow)
+	wordTask     = regexp.MustCompile(`(?i)\btasks?\b`)
 )
+
+// HasArrow reports whether text has an arrow at all.
+func HasArrow(text string) bool { return anArrow.MatchString(text) }
+
+// bare turns "Task 1" into the id, in the same column.
+func bare(text string) string {
+	return wordTask.ReplaceAllStringFunc(text, func(word string) string { return strings.Repeat(" ", len(word)) })
+}
 
 // Chain returns the steps of the first chain in text, such as "1 → 2/3 → 4".
 func Chain(text string) []string {
-	if chain := chainOfSteps.FindString(text); chain != "" {
+	if chain := chainOfSteps.FindString(bare(text)); chain != "" {
 		return steps(chain)
 	}
 	return nil
@@ -34,7 +43,7 @@ func Chain(text string) []string {
 func Arrows(text string) []Edge {
 	var edges []Edge
 	sourceAt, last := map[int]string{}, ""
-	for number, line := range strings.Split(text, "\n") {
+	for number, line := range strings.Split(bare(text), "\n") {
 		for _, at := range chainOfSteps.FindAllStringIndex(line, -1) {
 			chain := line[at[0]:at[1]]
 			names := steps(chain)

@@ -25,7 +25,7 @@ var (
 	nodeName  = regexp.MustCompile(`^[\pL\pN_]+(?:[-.][\pL\pN_]+)*`)
 	nodeClass = regexp.MustCompile(`^:::[\w]+(-\w+)*`)
 	// A link is "-->" and its variants, with text in its middle or in bars behind it.
-	link = regexp.MustCompile(`^(<?(?:--|==|-\.)\s[^>]*?\s(?:--+|==+|\.+-)>?|<?[-=.~]{2,}>?)\s*(?:\|[^|]*\|)?`)
+	link = regexp.MustCompile(`^(<?(?:--|==|-\.)\s*[^\s>=.|-][^>]*?(?:--+|==+|\.+-)>?|<?[-=.~]{2,}>?)\s*(?:\|[^|]*\|)?`)
 )
 
 // Mermaid returns the directed edges of a flowchart, and nothing for another

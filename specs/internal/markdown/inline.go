@@ -1,6 +1,9 @@
 package markdown
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // A Span is a piece of inline code. Start and End take in its backticks.
 type Span struct {
@@ -59,6 +62,24 @@ func WithoutRemarks(text string) string {
 		}
 		if c == ')' && depth > 0 {
 			depth--
+		}
+	}
+	return string(out)
+}
+
+var comment = regexp.MustCompile(`<!--.*?-->`)
+
+// withoutComments blanks out HTML comments outside inline code.
+func withoutComments(text string) string {
+	if !strings.Contains(text, "<!--") {
+		return text
+	}
+	out := []byte(text)
+	for _, at := range comment.FindAllStringIndex(Prose(text), -1) {
+		for i := at[0]; i < at[1]; i++ {
+			if out[i] != '\n' {
+				out[i] = ' '
+			}
 		}
 	}
 	return string(out)

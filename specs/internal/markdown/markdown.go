@@ -24,6 +24,7 @@ const (
 	Item
 	Quote
 	Fence
+	HTML
 )
 
 // A Block is one structural part of a document.
@@ -154,6 +155,10 @@ func (c converter) children(parent ast.Node) []*Block {
 			b = c.leaf(n, &Block{Kind: Heading, Level: n.Level})
 		case *ast.FencedCodeBlock:
 			b = c.leaf(n, &Block{Kind: Fence, Language: strings.ToLower(string(n.Language(c.src)))})
+		case *ast.HTMLBlock:
+			if n.HTMLBlockType != ast.HTMLBlockType2 { // a comment
+				b = c.leaf(n, &Block{Kind: HTML})
+			}
 		case *ast.Paragraph, *ast.TextBlock, *ast.CodeBlock: // in these documents, deep indentation is layout
 			b = c.leaf(n, &Block{Kind: Paragraph})
 		}
@@ -184,7 +189,9 @@ func (c converter) leaf(node ast.Node, b *Block) *Block {
 			lines[i] = strings.TrimLeft(lines[i], " \t")
 		}
 	}
-	b.Text = strings.Join(lines, "\n")
+	if b.Text = strings.Join(lines, "\n"); b.Kind != Fence {
+		b.Text = withoutComments(b.Text)
+	}
 	b.Line = sort.SearchInts(c.starts, segments.At(0).Start+1)
 	b.End = b.Line + len(lines) - 1
 	return b

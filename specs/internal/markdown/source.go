@@ -32,10 +32,16 @@ func splitLines(text string) []string {
 // restoreMarkup puts back the bullets and headings that are lost when a
 // rendered page is copied as text. No line moves.
 func restoreMarkup(lines []string) {
-	pasted := false
+	margin, pasted := "", false // the first bullet's, which Markdown could take for code
 	for i, line := range lines {
-		if strings.ContainsAny(line, "•◦▪‣") && pastedBullet.MatchString(line) {
-			lines[i], pasted = pastedBullet.ReplaceAllString(line, "$1- "), true
+		if !strings.ContainsAny(line, "•◦▪‣") {
+			continue
+		}
+		if m := pastedBullet.FindStringSubmatch(line); m != nil {
+			if !pasted {
+				margin, pasted = m[1], true
+			}
+			lines[i] = m[1] + "- " + line[len(m[0]):]
 		}
 	}
 	if !pasted || slices.ContainsFunc(lines, hashHeading.MatchString) {
@@ -45,6 +51,7 @@ func restoreMarkup(lines []string) {
 		alone := i == 0 || strings.TrimSpace(lines[i-1]) == ""
 		switch {
 		case !alone || !looksLikeHeading(line):
+			lines[i] = strings.TrimPrefix(line, margin)
 		case strings.HasPrefix(line, "Tasks:"):
 			lines[i] = "# " + line
 		default:

@@ -1,0 +1,116 @@
+package specs
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/specs/internal/markdown"
+)
+
+// wellKnown is how the commands begin that are safe to take for one wherever they stand.
+const wellKnown = `(?:cd \S+ && )?(?:[A-Z_]+=\S+ )*(?:go (?:test|vet|build)|cargo (?:test|build|check|clippy)|` +
+	`(?:uv|poetry) run (?:pre-commit run|python3? -m \S+|[\w-]+)|python3? -m \S+|pytest|npx [\w@/-]+|(?:sh|bash) \S+\.sh|` +
+	`(?:npm|pnpm|yarn|bun) (?:test|run [\w:-]*\w)|make (?:test|check|lint|build)[\w-]*)`
+
+const rowID = `[A-Z]\d+[a-z]?`
+
+var (
+	rowPrefix     = regexp.MustCompile(`^` + rowID + `(?:\s*[,/–-]\s*` + rowID + `)*\s*(?:[—–:]|\s-)\s+`)
+	wellKnownCall = regexp.MustCompile(`^` + wellKnown + `(?:$|\s)`)
+	// Any other command is a program with arguments, a script, or a tool that needs none.
+	programCall = regexp.MustCompile(`^(?:\w+=\S*\s+)*(?:[(!]\s*)?(?:(?:[a-z][\w.+-]*|[\w.-]*/[\w./-]+)\s+[^\s=→:<>]|\[ .* \]|` +
+		`(?:\./[\w./-]+|[\w./-]+/(?:[\w-]+\.sh|bin/[\w-]+)|make|tox|nox|jest|vitest|rspec|ctest|tsc|mypy|pyright|true|false)$)`)
+	phrase = regexp.MustCompile(`^(?:the|an?|all|same|every|each|no|this|its|red|green) `)
+
+	// What may stand between the start of a clause, or the command before, and a command.
+	leadsToCommand = regexp.MustCompile(`^(?:[\s,+&/—–-]|` + rowID + `|(?i:and|then|plus|green|clean|pass(?:es)?|run|via)\b)*$|(?::|\b[Rr]un)\s*$`)
+	// A command whose failure is what the author wants cannot be a test that must pass.
+	meantToFail = regexp.MustCompile(`^\s*(?:(?:returns|finds|shows|prints|has|gives) (?:nothing|no )|fails\b|is (?:refused|rejected))`)
+)
+
+// commandsIn returns the shell commands in prose, with or without backticks.
+// Code in the middle of a sentence ("checks that `rm -r x` is refused") is only
+// being talked about, unless it is a well-known command.
+func commandsIn(text string) []string {
+	prose, end, listing := markdown.Prose(text), 0, true
+	commands := bareCommands(prose)
+	for _, span := range markdown.Spans(text) {
+		gap := prose[end:span.Start]
+		if i := max(strings.LastIndex(gap, ";"), strings.LastIndex(gap, ". ")); i >= 0 {
+			gap, listing = gap[i+1:], true
+		}
+		listing, end = listing && leadsToCommand.MatchString(gap), span.End
+		code := strings.TrimPrefix(rowPrefix.ReplaceAllString(span.Code, ""), "$ ")
+		isCall := wellKnownCall.MatchString(code) || listing && programCall.MatchString(code) && !phrase.MatchString(code)
+		if isCall && !meantToFail.MatchString(prose[end:]) {
+			commands = appendNew(commands, code)
+		}
+	}
+	return commands
+}
+
+var (
+	bareCall = regexp.MustCompile(`(?:^|[\s:(])(` + wellKnown + `)(?:$|[\s,;.)])`)
+	bareWord = regexp.MustCompile(`^ ("[^"]*"|'[^']*'|<[a-z]+>|[^\s,;)` + "`" + `]+)`)
+)
+
+// bareCommands finds commands whose backticks were lost. Each goes on for as
+// long as its words look like arguments.
+func bareCommands(text string) []string {
+	var commands []string
+	for m := bareCall.FindStringSubmatchIndex(text); m != nil; m = bareCall.FindStringSubmatchIndex(text) {
+		end, previous := m[3], ""
+		for w := bareWord.FindStringSubmatch(text[end:]); w != nil; w = bareWord.FindStringSubmatch(text[end:]) {
+			word := w[1]
+			if word != "." && !strings.HasSuffix(word, "/...") {
+				word = strings.TrimRight(word, ".")
+			}
+			if !isArgument(word, previous) {
+				break
+			}
+			end, previous = end+len(" ")+len(word), word
+		}
+		commands, text = appendNew(commands, text[m[2]:end]), text[end:]
+	}
+	return commands
+}
+
+func isArgument(word, previous string) bool {
+	switch {
+	case word == "":
+		return false
+	case slices.Contains([]string{"--", "-k", "-m", "-p", "-run", "-t", "-tags", "--project"}, previous):
+		return true
+	case strings.HasPrefix(previous, "-") && isDigit(word[0]):
+		return true
+	}
+	return word == "." || word == "tests" || len(word) > 1 && (strings.ContainsAny(word[:1], `-"'<`) || strings.ContainsAny(word, "/=_."))
+}
+
+var (
+	shellState    = regexp.MustCompile(`(?m)^(?:cd|export|source|set|\.)\s|^\w+=\S*$`)
+	shellCompound = regexp.MustCompile(`(?m)^(?:for|while|if|case)\s|<<|[{(|&]$`)
+)
+
+// fencedCommands returns the commands of a shell fence: one a line, unless the lines need each other.
+func fencedCommands(b *markdown.Block) []string {
+	if !slices.Contains([]string{"", "sh", "bash", "shell", "zsh", "console"}, b.Language) {
+		return nil
+	}
+	var lines []string
+	prompted := strings.HasPrefix(b.Text, "$ ") // the other lines are then output
+	for line := range strings.Lines(strings.ReplaceAll(b.Text, "\\\n", " ")) {
+		line, hasPrompt := strings.CutPrefix(strings.TrimSpace(line), "$ ")
+		if line != "" && !strings.HasPrefix(line, "#") && hasPrompt == prompted {
+			lines = append(lines, line)
+		}
+	}
+	switch script := strings.Join(lines, "\n"); {
+	case shellCompound.MatchString(script), shellState.MatchString(script) && strings.Contains(script, " #"):
+		return []string{"set -e\n" + script}
+	case shellState.MatchString(script):
+		return []string{strings.Join(lines, " && ")}
+	}
+	return lines
+}

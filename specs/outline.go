@@ -1,0 +1,181 @@
+package specs
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/loop/loop/specs/internal/markdown"
+)
+
+// An outline sorts the blocks of a document by what they are for.
+type outline struct {
+	doc         *markdown.Document
+	title       string
+	entries     []entry
+	prose       []passage // what is not part of a task
+	checkpoints []*markdown.Block
+	strayBoxes  []int // lines
+	nested      []nestedTask
+
+	headings []*markdown.Block // above the block at hand
+}
+
+// A passage is a block, with the heading that it stands under.
+type passage struct {
+	*markdown.Block
+	heading string
+}
+
+// A nestedTask is a box with an id inside a task.
+type nestedTask struct {
+	id, parent string
+	line       int
+}
+
+var (
+	plainSection      = regexp.MustCompile(`(?i)^(the |implementation )?(tasks?|task list|todo)$`)
+	checkpointSection = regexp.MustCompile(`(?i)^checkpoints?( \(.*\))?$`)
+	commentSection    = regexp.MustCompile(`(?i)^review comments$`)
+	// boxLike also takes what was meant as a box and is none, such as "[]".
+	boxLike = regexp.MustCompile(`^\s*(?:[-*+]\s+)?\[\s*[xX~/-]?\s*\](?:$|[^(\[])`)
+)
+
+func outlineOf(doc *markdown.Document) *outline {
+	o := &outline{doc: doc}
+	headingTasks := taskHeadings(doc)
+	for i := 0; i < len(doc.Blocks); i++ {
+		b := doc.Blocks[i]
+		if b.Kind != markdown.Heading {
+			o.readBlock(b, len(headingTasks) == 0)
+			continue
+		}
+		o.headings = slices.DeleteFunc(o.headings, func(above *markdown.Block) bool { return above.Level >= b.Level })
+		if e, isTask := headingTasks[i]; isTask {
+			o.add(e, doc.SectionText(i))
+			o.keepDiagrams(doc.Section(i))
+			i += len(doc.Section(i))
+		} else if b.Level == 1 && o.title == "" {
+			o.title = strings.TrimSpace(strings.TrimPrefix(cleanTitle(b.Text), "Tasks:"))
+		} else {
+			o.headings = append(o.headings, b)
+		}
+	}
+	return o
+}
+
+func (o *outline) heading() string {
+	if len(o.headings) == 0 {
+		return ""
+	}
+	return cleanTitle(o.headings[len(o.headings)-1].Text)
+}
+
+func (o *outline) add(e entry, text string) {
+	e.Text = withoutBox(text)
+	for _, h := range o.headings {
+		if name := cleanTitle(h.Text); !plainSection.MatchString(name) {
+			e.Group, e.groups = name, append(e.groups, strings.ToLower(name))
+		}
+	}
+	o.entries = append(o.entries, e)
+}
+
+// keepDiagrams finds the plan's chart where it follows the last heading task without a heading of its own.
+func (o *outline) keepDiagrams(section []*markdown.Block) {
+	for _, b := range section {
+		if b.Language == "mermaid" {
+			o.prose = append(o.prose, passage{b, ""})
+		}
+	}
+}
+
+func (o *outline) readBlock(b *markdown.Block, boxesAreTasks bool) {
+	if e, isTask := itemEntry(b); isTask && boxesAreTasks {
+		o.add(e, o.doc.Lines(b.Line, b.End))
+		for step := range markdown.Walk(b.Children) {
+			if inner, hasID := itemEntry(step); hasID && step.Number == 0 {
+				o.nested = append(o.nested, nestedTask{inner.ID, e.ID, step.Line})
+			}
+		}
+		return
+	}
+	switch heading := o.heading(); {
+	case commentSection.MatchString(heading):
+		return
+	case checkpointSection.MatchString(heading):
+		o.checkpoints = append(o.checkpoints, b)
+		return
+	case b.Kind == markdown.Quote: // a quoted task is an example
+		for inner := range markdown.Walk(b.Children) {
+			o.prose = append(o.prose, passage{inner, heading})
+		}
+		return
+	case b.Kind == markdown.Paragraph, b.Kind == markdown.HTML:
+		for i, line := range strings.Split(b.Text, "\n") {
+			if boxLike.MatchString(line) {
+				o.strayBoxes = append(o.strayBoxes, b.Line+i)
+			}
+		}
+	}
+	o.prose = append(o.prose, passage{b, o.heading()})
+	for _, child := range b.Children {
+		o.readBlock(child, boxesAreTasks)
+	}
+}
+
+func hasBox(b *markdown.Block) bool {
+	return b.Kind == markdown.Item && b.Children[0].Kind == markdown.Paragraph && box.MatchString(b.Children[0].Text)
+}
+
+func itemEntry(b *markdown.Block) (entry, bool) {
+	if !hasBox(b) {
+		return entry{}, false
+	}
+	number := ""
+	if b.Number > 0 {
+		number = strconv.Itoa(b.Number)
+	}
+	return newEntry(b.Children[0], b.Children[1:], number)
+}
+
+// taskHeadings returns the headings that are tasks, such as "### T-1 — title", by
+// their place in doc.Blocks. Any document may number its sections, so one of a
+// level's numbered headings must say more; and boxes with fields come first.
+func taskHeadings(doc *markdown.Document) map[int]entry {
+	numbered, taskLevels := map[int]entry{}, map[int]bool{}
+	for i, b := range doc.Blocks {
+		if b.Kind != markdown.Heading {
+			continue
+		}
+		if e, hasID := newEntry(b, nil, ""); hasID {
+			e.fields = append(e.fields, fieldsUnder(doc.Section(i))...)
+			numbered[i] = e
+			named := strings.HasPrefix(strings.TrimLeft(b.Text, "*_"), "T")
+			taskLevels[b.Level] = taskLevels[b.Level] || named || e.boxed || len(e.fields) > 0
+		}
+	}
+	if len(numbered) == 0 || hasBoxWithFields(doc) {
+		return nil
+	}
+	tasks := map[int]entry{}
+	for i, e := range numbered {
+		holdsTasks := slices.ContainsFunc(doc.Section(i), func(b *markdown.Block) bool {
+			return b.Kind == markdown.Heading && taskLevels[b.Level] && readHead(b.Text).id != ""
+		})
+		if taskLevels[doc.Blocks[i].Level] && !holdsTasks {
+			tasks[i] = e
+		}
+	}
+	return tasks
+}
+
+func hasBoxWithFields(doc *markdown.Document) bool {
+	for b := range markdown.Walk(doc.Blocks) {
+		if e, isTask := itemEntry(b); isTask && len(e.fields) > 0 {
+			return true
+		}
+	}
+	return false
+}
