@@ -15,6 +15,11 @@ Feature: The demo
     And `git log --format=%B | grep -c 'Loop-Proof: red-green'` prints `8`
     And `loop plan --strict > /dev/null; git status --short; test ! -e "$XDG_CONFIG_HOME/loop"` prints ``
 
+  Scenario: Stopped early, it points to itself and not to a real agent
+    When I run `loop demo . 2> ../log & until grep -q agent ../log; do sleep 0.05; done; kill $!; wait $!`
+    Then it exits with 130
+    And it says `Next: loop demo`
+
   Scenario: It overwrites nothing
     Given the file `mine.txt` holds `mine`
     When I run `loop demo .`

@@ -36,19 +36,39 @@ Feature: Tasks that meet on the branch
     And the last prompt of task 2 says `Helper redeclared`
     And every commit of the branch passes its tests
 
-  Scenario Outline: A conflict in a frozen test file must keep both tasks' tests
+  Scenario Outline: A conflict in a frozen test file keeps both tasks' tests, or they must be red again
     Given in red of task 1 the agent runs `test_for Double 4 same/same_test.go`
     And in green of task 1 the agent runs `code_for Double 4 same/double.go`
     And in red of task 2 the agent runs `test_for Triple 6 same/same_test.go`
     And in green of task 2 the agent runs `. "$SCRATCH/script/second"; code_for Triple 6 same/triple.go`
     And in fix of task 2 the agent runs `git show loop/calc:same/same_test.go > same/same_test.go; test_for Triple <want> same/same_test.go`
     When I run `loop run --yes`
-    Then it says `<text>`
+    Then it exits with 0
+    And the agent's turns were 1:red 1:green 2:red 2:green <then>
+    And `git show loop/calc:same/same_test.go | grep -c 'got != [246] '` prints `3`
 
     Examples:
-      | want        | text                                                     |
-      | 6           | 2 of 2 tasks landed                                      |
-      | 'Triple(2)' | the resolution of same/same_test.go drops a line of a test |
+      | want        | then                |
+      | 6           | 2:fix               |
+      | 'Triple(2)' | 2:fix 2:red 2:green |
+
+  Scenario: A task may rename a test in a file that another adds to
+    Given I have run `test_for Other 1 same/same_test.go; code_for Other 1 same/other.go; git add -A; git commit -qm other`
+    And in red of task 1 the agent runs `test_for Double 4; sed s/TestSame/TestIdentity/ same/same_test.go > t; mv t same/same_test.go`
+    And in red of task 2 the agent runs `test_for Triple 6 same/same_test.go`
+    And in green of task 2 the agent runs `. "$SCRATCH/script/second"; code_for Triple 6 same/triple.go`
+    When I run `loop run --yes`
+    Then it exits with 0
+
+  Scenario: A failure that another task mends is still excused on an older base
+    Given I have run `code_for Old 0; test_for Old 1; git add -A; git commit -qm old`
+    And in green of task 1 the agent runs `code_for Double 4; code_for Old 1`
+    And I have run `echo '  - _Test:_ go test ./...' >> docs/specs/calc/tasks.md`
+    And in green of task 2 the agent runs `. "$SCRATCH/script/second"; sleep 0.5; stall; code_for Triple 6`
+    When I start `loop run --yes` and it stalls
+    And I interrupt it
+    And I run `loop run`
+    Then it exits with 0
 
   Scenario Outline: The branch is never moved from under anyone
     Given in green of task 1 the agent runs `stall; code_for Double 4`

@@ -91,9 +91,52 @@ Feature: Nothing that an agent says counts
       | title                         | test         | phase | script                                        | state   | proof   |
       | Update the README             | n/a          | green | true                                          | blocked |         |
       | Refactor Same                 | n/a          | green | code_for Same 0; rm -f same/same_test.go      | blocked |         |
+      | Refactor Same                 | n/a          | green | touch new; rm -f same/same_test.go            | blocked |         |
+      | Add unit tests for Same       |              | red   | test_for Same $((4 - LOOP_ATTEMPT)); echo '// new' >> same/same_test.go | landed | covered |
       | Refactor Same in same_test.go | n/a          | green | code_for Same 0; test_for Same 0              | landed  | checked |
       | Verification                  | `test -f ok` | fix   | touch ok                                      | landed  | checked |
       | Add unit tests for Same       |              | red   | printf 'func TestB(*testing.T) {}' >> same/same_test.go | landed | covered |
+
+  Scenario: A fix that takes the whole change back lands nothing
+    Given the tasks
+      | id | title         | after | test |
+      | 1  | Refactor Same | none  | n/a  |
+    And in green of task 1 the agent runs `code_for Same 0`
+    And in fix of task 1 the agent runs `code_for Same n`
+    When I run `loop run --yes`
+    Then it says `task 1 is blocked: it would change nothing on the branch`
+
+  Scenario: A program that its test only runs is no test file
+    Given the file `docs/specs/calc/tasks.md` holds:
+      """
+      - [ ] 1. Greet
+        - _Test:_ `sh greet.sh | grep hello`
+      """
+    And in red of task 1 the agent runs `true`
+    And in green of task 1 the agent runs `echo 'echo hello' > greet.sh`
+    When I run `loop run --yes`
+    Then it says `red-green by exit status`
+
+  Scenario: What set-up builds from the sources is built again for each commit
+    Given I have run `echo good > app; echo dist > .gitignore; git add -A; git commit -qm app`
+    And the settings say `test: {setup: mkdir -p dist && cp app dist, suite: grep -q good dist/app}`
+    And in green of task 1 the agent runs `code_for Double 4; echo bad > app`
+    When I run `loop run --yes`
+    Then it exits with 1
+
+  Scenario: Set-up that only installs dependencies runs once in each worktree
+    Given the settings say `test: {setup: 'echo >> "$SCRATCH/ran"; mkdir node_modules; touch node_modules/a', suite: test -f node_modules/a}`
+    When I run `loop run --yes`
+    Then it exits with 0
+    And `wc -l < ../ran` prints `2`
+
+  Scenario: The first task may create the project
+    Given I have run `git rm -qr go.mod same; git commit -qm empty`
+    And the settings say `test: {suite: go test ./...}`
+    And the file `docs/specs/calc/tasks.md` holds `- [ ] 1. Add go.mod and Double`
+    And in red of task 1 the agent runs `go mod init example.com/calc; test_for Double 4`
+    When I run `loop run --yes`
+    Then it exits with 0
 
   Scenario: Set-up runs in every worktree, and what the commands leave behind is nobody's work
     Given the settings say:
@@ -102,7 +145,7 @@ Feature: Nothing that an agent says counts
         setup: mkdir -p deps && echo $$ > deps/installed
         suite: [test -f deps/installed, echo $$ > report.txt, echo tidy >> NOTES.md, go test ./...]
       """
-    And in green of task 1 the agent runs `test -f deps/installed; code_for Double 4; echo other > report.txt; echo tidy >> NOTES.md`
+    And in green of task 1 the agent runs `test -f deps/installed; touch deps/mine; code_for Double 4; echo other > report.txt; echo tidy >> NOTES.md`
     When I run `loop run --yes`
     Then it exits with 0
-    And `git diff --name-only loop/calc^ loop/calc` prints `docs/specs/calc/tasks.md double/double.go double/double_test.go`
+    And `git diff --name-only loop/calc^ loop/calc` prints `deps/mine docs/specs/calc/tasks.md double/double.go double/double_test.go`

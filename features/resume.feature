@@ -96,6 +96,34 @@ Feature: Stopping and resuming
     When I run `loop run --yes`
     Then `git show loop/calc:docs/specs/calc/tasks.md | grep -c -e '\[x\]' -e 'A new note'` prints `3`
 
+  Scenario: A landing does not pass to another task that takes its id
+    Given I have run `loop run --yes --only 1`
+    And the tasks
+      | id | title        | after | test |
+      | 1  | Add Sextuple | none  |      |
+    And an agent that builds them honestly
+    When I run `loop run`
+    Then it exits with 3
+    And it says `"Add Double" landed under this id`
+    When I run `loop run --only 1 && loop run`
+    Then it exits with 0
+    And `git log --first-parent -1 --format=%s loop/calc` prints `Task 1: Add Sextuple`
+
+  Scenario: A task that was merged and reverted is open again
+    Given I have run `git add -A; git commit -qm spec; loop run --yes --only 1; git merge -q loop/calc; git revert --no-edit -m1 HEAD`
+    When I run `loop run --only 1`
+    Then the agent's turns were 1:red 1:green 1:red 1:green
+
+  Scenario: A last tick by hand reaches the branch
+    Given I have run `loop run --yes --only 1; sed '/ 2\. /s/\[ \]/[x]/' docs/specs/calc/tasks.md > t; mv t docs/specs/calc/tasks.md`
+    When I run `loop run`
+    Then `git show loop/calc:docs/specs/calc/tasks.md | grep -c '\[x\]'` prints `2`
+
+  Scenario: Under nohup, a hang-up does not end the run
+    Given in green of task 1 the agent runs `stall; code_for Double 4`
+    When I run `trap '' HUP; loop run --yes --only 1 & await stalled; kill -HUP $!; touch ../go; wait $!`
+    Then it exits with 0
+
   Scenario: After a merge, the run goes on from the user's newer commit
     Given I have run `git add -A; git commit -qm spec; loop run --yes --only 1; git merge --no-ff -qm merge loop/calc; git commit -qm newer --allow-empty`
     When I run `loop run --yes`

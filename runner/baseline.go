@@ -21,16 +21,23 @@ const BaselineLog = "baseline"
 func (r *run) takeBaseline(ctx context.Context, commit string) error {
 	commands := slices.Concat(r.Config.Test.Setup, r.Config.Test.Suite)
 	if commit == r.state.Tip && slices.Equal(commands, r.state.Baseline.Commands) {
-		return nil
+		return r.findPrograms()
 	}
 	slot, log := r.workshop.Judges.Hold(BaselineLog, ""), r.workshop.Log(BaselineLog)
 	defer r.workshop.Judges.Release(BaselineLog)
 	fmt.Fprintf(log, "\n── baseline on %.10s\n", commit)
 
-	reports, err := slot.Test(ctx, commit, r.Config.Test.Suite, log)
+	err := slot.Prepare(ctx, commit, log)
 	if setup, failed := errors.AsType[*pool.SetupError](err); failed {
 		return brokenEnvironment(setup.Refusal())
 	} else if err != nil {
+		return err
+	}
+	if err := r.findPrograms(); err != nil {
+		return err
+	}
+	reports, err := slot.Run(ctx, r.Config.Test.Suite, log)
+	if err != nil {
 		return err
 	}
 	paths, err := r.repo.Paths(commit)

@@ -67,6 +67,18 @@ func (r *run) prepareBranch(ctx context.Context) error {
 	return r.record(state.BranchSet{Commit: tip, Companions: companions})
 }
 
+// refreshBranch takes the user's documents in when there is nothing to build, as after a last tick by hand.
+func (r *run) refreshBranch(ctx context.Context) error {
+	if r.tips.start == r.tips.head { // no branch, or one that is merged or checked out
+		return nil
+	}
+	tip, _, err := r.takeInSpec(ctx, r.tips.branch)
+	if err != nil {
+		return err
+	}
+	return r.moveBranch(ctx, r.tips.branch, tip, "take in the spec")
+}
+
 // takeInSpec returns a commit on start that has the user's documents, committed
 // or not, with the landed tasks ticked; and the hash of each companion.
 func (r *run) takeInSpec(ctx context.Context, start string) (commit string, companions map[string]string, err error) {
@@ -127,6 +139,15 @@ func (r *run) noteOmissions(ctx context.Context, start string) error {
 	}
 	if len(ahead) > 0 {
 		notes = append(notes, fmt.Sprintf("your branch has commits that %s lacks; merge them into it if the tasks need them", r.name.Branch()))
+	}
+	var personal []string
+	for _, t := range r.open() {
+		if r.needsPerson(t.ID) != "" {
+			personal = append(personal, t.ID)
+		}
+	}
+	if len(personal) > 0 {
+		notes = append(notes, "these tasks will wait for a person, and hold up what depends on them: "+strings.Join(personal, ", "))
 	}
 	if len(r.Spec.Checkpoints) > 0 {
 		notes = append(notes, "the spec's checkpoints are not run: each landing runs its task's tests and the suite")

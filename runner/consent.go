@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/shell"
 	"github.com/loop/loop/runner/state"
 )
@@ -15,7 +14,8 @@ import (
 // A Command is something that the spec or the settings would have a run execute.
 type Command struct {
 	Text   string
-	Source string // "agent", "setup", "suite" or "task 3"
+	Source string // "agent", "setup", "suite" or "task"
+	Task   string // the task's id
 	Agreed bool   // before
 }
 
@@ -23,11 +23,11 @@ type Command struct {
 func (r *run) commands(agentCommand []string) []Command {
 	var all []Command
 	seen := map[string]bool{}
-	add := func(source string, texts ...string) {
+	add := func(source, task string, texts ...string) {
 		for _, text := range texts {
 			if !seen[text] {
 				seen[text] = true
-				all = append(all, Command{text, source, slices.Contains(r.state.Agreed, text)})
+				all = append(all, Command{text, source, task, slices.Contains(r.state.Agreed, text)})
 			}
 		}
 	}
@@ -36,19 +36,19 @@ func (r *run) commands(agentCommand []string) []Command {
 		for i, word := range agentCommand {
 			words[i] = shell.Quote(word)
 		}
-		add("agent", strings.Join(words, " "))
+		add("agent", "", strings.Join(words, " "))
 	}
-	add("setup", r.Config.Test.Setup...)
-	add("suite", r.Config.Test.Suite...)
+	add("setup", "", r.Config.Test.Setup...)
+	add("suite", "", r.Config.Test.Suite...)
 	for _, t := range r.open() {
-		if attempt.NeedsPerson(t) == "" {
-			add("task "+t.ID, r.rules().Commands(t, nil)...)
+		if r.needsPerson(t.ID) == "" {
+			add("task", t.ID, r.rules().Commands(t, nil)...)
 		}
 	}
 	return all
 }
 
-// agree gets consent for the commands that have none yet, and looks for their programs.
+// agree gets consent for the commands that have none yet.
 func (r *run) agree(agentCommand []string) error {
 	commands := r.commands(agentCommand)
 	var fresh []string
@@ -68,17 +68,18 @@ func (r *run) agree(agentCommand []string) error {
 			return err
 		}
 	}
-	return r.findPrograms(commands)
+	return nil
 }
 
-func (r *run) findPrograms(commands []Command) error {
+// findPrograms looks for what the suite and the tasks' commands need. Set-up may install it, so this comes after that.
+func (r *run) findPrograms() error {
 	var faults []error
 	looked := map[string]bool{}
-	for _, c := range append(commands, Command{Text: "sh", Source: "loop"}) {
+	for _, c := range r.commands(nil) {
 		where := c.Source
-		if id, ofTask := strings.CutPrefix(c.Source, "task "); ofTask {
-			where = fmt.Sprintf("%s:%d: %s", r.Spec.Path, r.tasks[id].Line, c.Source)
-		} else if c.Source == "agent" {
+		if c.Task != "" {
+			where = fmt.Sprintf("%s:%d: task %s", r.Spec.Path, r.tasks[c.Task].Line, c.Task)
+		} else if c.Source == "setup" {
 			continue
 		}
 		programs, err := shell.Programs(c.Text)

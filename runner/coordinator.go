@@ -100,11 +100,11 @@ func (c *coordinator) start(ctx context.Context, id string) error {
 	if c.state.Task(id).Status == state.Blocked {
 		return nil
 	}
-	if reason := attempt.NeedsPerson(c.tasks[id]); reason != "" {
+	if reason := c.needsPerson(id); reason != "" {
 		return c.record(state.TaskWaiting{Of: of, Reason: reason})
 	}
 	phase, step := attempt.Opening(c.tasks[id].Kind)
-	if err := c.record(state.TaskStarted{Of: of, Base: c.state.Tip, Phase: phase, Step: step}); err != nil {
+	if err := c.record(state.TaskStarted{Of: of, Base: c.state.Tip, Phase: phase, Step: step, Failing: c.state.Baseline.Failing}); err != nil {
 		return err
 	}
 	c.active++

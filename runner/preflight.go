@@ -141,10 +141,11 @@ func (r *run) admit(ctx context.Context) error {
 		return err
 	}
 	for _, id := range r.Only {
-		if t := r.state.Task(id); t.Status == state.Blocked {
+		t := r.state.Task(id)
+		if judgedOut := t.Status == state.Waiting && t.Work.Errors == 0 && t.Work.Step == state.StepJudge; judgedOut || t.Status == state.Blocked {
 			lesson := t.Work.Refusal
-			lesson.Reason = "An earlier try at this task was given up, and you start afresh. In the end: " + lesson.Reason
-			if err := r.record(state.TaskReset{Of: state.Of{Task: id}, Reason: "it was blocked", Lesson: lesson}); err != nil {
+			lesson.Reason = "An earlier try at this task was given up, and you start afresh. In the end: " + t.Reason
+			if err := r.record(state.TaskReset{Of: state.Of{Task: id}, Reason: "it was " + string(t.Status), Lesson: lesson}); err != nil {
 				return err
 			}
 		}
@@ -162,6 +163,14 @@ func (r *run) open() []specs.Task {
 		stuck := t.Status == state.Blocked || held[t.ID] != nil && held[t.ID].Status == state.Blocked
 		return t.Done() || !r.wanted(t.ID) || stuck && len(r.Only) == 0
 	})
+}
+
+// needsPerson says why a task cannot start without a person, or returns "".
+func (r *run) needsPerson(id string) string {
+	if t := r.state.Task(id); t.Displaces != "" && t.Work.Phase == "" && !slices.Contains(r.Only, id) {
+		return fmt.Sprintf("%q landed under this id: tick its box if that is the same task, or build it with --only %s", t.Displaces, id)
+	}
+	return attempt.NeedsPerson(r.tasks[id])
 }
 
 func (r *run) rules() judge.Rules {

@@ -69,7 +69,7 @@ func Run(ctx context.Context, o Options) (*state.Run, error) {
 // build does what is open: the baseline, the branch, and then the tasks.
 func (r *run) build(ctx context.Context) error {
 	if len(r.open()) == 0 {
-		return nil
+		return errors.Join(r.refreshBranch(ctx), r.tidy(ctx))
 	}
 	if err := r.record(state.RunStarted{Agent: r.workshop.Agent.Name(), Jobs: r.Config.Jobs, Attempts: r.Config.Attempts}); err != nil {
 		return err
@@ -80,8 +80,13 @@ func (r *run) build(ctx context.Context) error {
 	if err := r.coordinate(ctx); err != nil {
 		return err
 	}
+	return r.tidy(ctx)
+}
+
+// tidy removes the worktrees once every task is done.
+func (r *run) tidy(ctx context.Context) error {
 	if r.state.Count(state.Landed)+r.state.Count(state.Ticked) < len(r.state.Tasks) {
-		return nil // the worktrees will be wanted again
+		return nil
 	}
 	ctx, folder := context.WithoutCancel(ctx), r.workshop.Agents.Folder
 	if err := errors.Join(r.workshop.Agents.Remove(ctx), r.workshop.Judges.Remove(ctx), os.RemoveAll(folder)); err != nil {

@@ -2,12 +2,10 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
-	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
@@ -67,76 +65,6 @@ func (s site) tips(ctx context.Context) (t tips, err error) {
 		t.start = t.head
 	}
 	return t, err
-}
-
-// reconcile returns the events that bring a state in line with the user's
-// document and with git. On what has landed, git is right and the journal is not.
-func (s site) reconcile(ctx context.Context, st *state.Run, at tips) ([]state.Event, error) {
-	landings, err := s.landings(ctx, at)
-	if err != nil {
-		return nil, err
-	}
-	plan := state.Planned{Spec: s.spec.Name, Document: s.document, Branch: s.name.Branch()}
-	var resets, found []state.Event
-	for _, t := range s.spec.Tasks {
-		node := state.Node{ID: t.ID, Title: t.Title, Group: t.Group, Kind: string(t.Kind), DependsOn: t.DependsOn(), Ticked: t.Done, Hash: history.Hash(t)}
-		plan.Tasks = append(plan.Tasks, node)
-
-		known, of, reason := st.Task(t.ID), state.Of{Task: t.ID}, ""
-		switch landing, landed := landings[t.ID]; {
-		case landed && (known == nil || known.Commit != landing.Commit):
-			found = append(found, landing)
-		case landed, known == nil, known.Work.Phase == "" && known.Status != state.Landed:
-		case known.Status == state.Landed:
-			reason = "its landing is no longer on " + s.name.Branch()
-		case known.Hash != node.Hash:
-			reason = "its text has changed"
-		default:
-			if rooted, err := s.repo.Contains(ctx, at.start, known.Work.Base); err != nil {
-				return nil, err
-			} else if !rooted {
-				reason = "the commit that it began on is no longer on " + s.name.Branch()
-			}
-		}
-		if reason != "" {
-			resets = append(resets, state.TaskReset{Of: of, Reason: reason})
-		}
-	}
-	uncommitted, err := s.repo.Uncommitted(ctx, s.documents...)
-	seen := state.CheckoutSeen{Checkout: state.Checkout{Merged: at.start == at.head, Uncommitted: uncommitted}}
-	// Resets go before the plan, or a kill in between would hide that a text changed.
-	return append(append(resets, plan, seen), found...), err
-}
-
-// landings reads the spec's task commits from history.
-func (s site) landings(ctx context.Context, at tips) (map[string]state.TaskLanded, error) {
-	found := map[string]state.TaskLanded{}
-	if at.start == "" {
-		return found, nil
-	}
-	merges, err := s.repo.Merges(ctx, at.start, s.name.Marker())
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the history of %s: %w", s.name.Branch(), err)
-	}
-	tasks := tasksByID(s.spec)
-	for _, merge := range merges {
-		l, ours := s.name.Landing(merge.Message)
-		t, planned := tasks[l.Task]
-		if _, newer := found[l.Task]; !ours || !planned || newer {
-			continue
-		}
-		// Where the user's own history has the landing, and yet the box is open and
-		// the text is another, the id has been given to a new task.
-		if !t.Done && l.Hash != history.Hash(t) {
-			if old, err := s.repo.Contains(ctx, at.head, merge.Commit); err != nil {
-				return nil, err
-			} else if old {
-				continue
-			}
-		}
-		found[l.Task] = state.TaskLanded{Of: state.Of{Task: l.Task}, Commit: merge.Commit, Proof: l.Proof, ByExitStatus: l.ByExitStatus, Recovered: true}
-	}
-	return found, nil
 }
 
 func tasksByID(spec *specs.Spec) map[string]specs.Task {

@@ -54,7 +54,7 @@ func (h head) opens(text string) bool {
 func newEntry(first *markdown.Block, body []*markdown.Block, number string) (entry, bool) {
 	e, at := entry{Task: Task{ID: number, Line: first.Line}}, 0
 	if m := box.FindStringSubmatch(first.Text); m != nil {
-		e.boxed, e.Done, at = true, strings.EqualFold(m[1], "x"), len(m[0])
+		e.Boxed, e.Done, at = true, strings.EqualFold(m[1], "x"), len(m[0])
 	}
 	emphasis := ""
 	if h := readHead(first.Text[at:]); h.id != "" && h.opens(first.Text[at:]) {

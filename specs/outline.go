@@ -153,7 +153,7 @@ func taskHeadings(doc *markdown.Document) map[int]entry {
 			e.fields = append(e.fields, fieldsUnder(doc.Section(i))...)
 			numbered[i] = e
 			named := strings.HasPrefix(strings.TrimLeft(b.Text, "*_"), "T")
-			taskLevels[b.Level] = taskLevels[b.Level] || named || e.boxed || len(e.fields) > 0
+			taskLevels[b.Level] = taskLevels[b.Level] || named || e.Boxed || len(e.fields) > 0
 		}
 	}
 	if len(numbered) == 0 || hasBoxWithFields(doc) {

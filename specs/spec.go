@@ -31,6 +31,7 @@ type Task struct {
 	Text         string // all that the document says of it, less its box
 	Group        string // the heading that it stands under, if that names a group
 	Line         int
+	Boxed        bool // it has a box; a heading may have none
 	Done         bool // its box is ticked
 	Kind         Kind
 	Edges        []Edge
@@ -38,7 +39,6 @@ type Task struct {
 	Test         Test
 	Cited        []Excerpt
 
-	boxed  bool
 	groups []string // every heading above it, in lower case
 }
 

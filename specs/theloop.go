@@ -46,7 +46,7 @@ func (theLoop) read(s *Spec, src []byte) {
 func (theLoop) tick(src []byte, ids map[string]bool) {
 	for _, e := range outlineOf(markdown.Parse(src)).entries {
 		// A heading has no box as a rule, and brackets in its title are none.
-		if !ids[e.ID] || !e.boxed || e.Done {
+		if !ids[e.ID] || !e.Boxed || e.Done {
 			continue
 		}
 		if at, found := markdown.BoxOffset(src, e.Line); found {

@@ -36,7 +36,7 @@ func runEvent(event state.Event, run *state.Run) (word span, text string) {
 		return bold.of("baseline"), baseline(e.Baseline)
 	case state.RunEnded:
 		if e.Outcome == state.Interrupted {
-			return yellow.of("stopped"), "every turn is saved, and the same command resumes"
+			return yellow.of("stopped"), "every turn is saved"
 		}
 	}
 	return span{}, ""
@@ -82,6 +82,8 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 		return yellow.of("refused"), e.Refusal.Reason
 	case state.LandingRefused:
 		return yellow.of("fix"), e.Refusal.Reason
+	case state.TestsReopened:
+		return yellow.of("restart"), "its frozen tests do not fit what has landed, so they are written again"
 	case state.TaskLanded:
 		if e.Recovered {
 			return green.of("landed"), fmt.Sprintf("%.7s, found in git", e.Commit)
@@ -113,6 +115,9 @@ func passed(e state.GreenSeen) string {
 	case len(g.Commands) > 0:
 		text = "its tests passed"
 	}
+	if len(e.Green.Excused) > 0 {
+		text += ", but for what failed at the baseline: " + some(e.Green.Excused, 4)
+	}
 	if len(e.Dropped) > 0 {
 		text += "; dropped its edits to " + some(e.Dropped, 4)
 	}
@@ -123,11 +128,11 @@ func passed(e state.GreenSeen) string {
 func (p Printer) Commands(commands []runner.Command) {
 	sourceWidth, again := 0, false
 	for _, c := range commands {
-		sourceWidth, again = max(sourceWidth, len(c.Source)), again || c.Agreed
+		sourceWidth, again = max(sourceWidth, len(sourceOf(c))), again || c.Agreed
 	}
 	p.line(bold.of("These commands will run, as will the tests and code that the agent writes:"))
 	for _, c := range commands {
-		source, mark := c.Source, ""
+		source, mark := sourceOf(c), ""
 		if again && !c.Agreed {
 			mark = "  (new)"
 		}
@@ -138,3 +143,5 @@ func (p Printer) Commands(commands []runner.Command) {
 		}
 	}
 }
+
+func sourceOf(c runner.Command) string { return strings.TrimSpace(c.Source + " " + c.Task) }

@@ -89,7 +89,7 @@ func TestRunViews(t *testing.T) {
 	var run state.Run
 	golden(t, "run.txt", func(w io.Writer) error {
 		p := ui.Printer{W: w}
-		p.Commands([]runner.Command{{Text: "make test", Source: "suite", Agreed: true}, {Text: "a\nb\x1b[8m c", Source: "task 2"}})
+		p.Commands([]runner.Command{{Text: "make test", Source: "suite", Agreed: true}, {Text: "a\nb\x1b[8m c", Source: "task", Task: "2"}})
 		for i, e := range events {
 			record := state.Record{Time: time.Date(2026, 1, 1, 23, 0, i, 0, time.UTC), Event: e}
 			run.Apply(record)

@@ -87,9 +87,10 @@ type (
 	// TaskStarted begins a task on Base, or takes up the work that it has.
 	TaskStarted struct {
 		Of
-		Base  string `json:"base"`
-		Phase Phase  `json:"phase"`
-		Step  Step   `json:"step"`
+		Base    string   `json:"base"`
+		Phase   Phase    `json:"phase"`
+		Step    Step     `json:"step"`
+		Failing []string `json:"failing,omitempty"`
 	}
 	// TurnStarted hands a worktree to the agent.
 	TurnStarted struct {
@@ -133,7 +134,14 @@ type (
 		Merge     string   `json:"merge"`
 		Parents   []string `json:"parents"`
 		Conflicts []string `json:"conflicts,omitempty"`
+		Failing   []string `json:"failing,omitempty"`
 		Blameless bool     `json:"blameless,omitempty"` // it uses no attempt
+	}
+	// TestsReopened takes a task back to red on a newer Base, because its frozen tests do not fit what has landed.
+	TestsReopened struct {
+		Of
+		Base   string  `json:"base"`
+		Lesson Refusal `json:"lesson"`
 	}
 	// LandingBegun is the intent to move the branch to a commit that has passed.
 	LandingBegun struct {

@@ -70,6 +70,8 @@ type Node struct {
 	DependsOn []string `json:"depends_on,omitempty"`
 	Ticked    bool     `json:"ticked,omitempty"`
 	Hash      string   `json:"hash"` // of its text
+	// Displaces is the title of another task that landed under this id, if the branch has one.
+	Displaces string `json:"displaces,omitempty"`
 }
 
 // A Task is a node of the plan and what has become of it.

@@ -14,11 +14,11 @@ func TestATasksLife(t *testing.T) {
 		want  string // status, phase, step, head, failures
 	}{
 		{Planned{Tasks: []Node{{ID: "1"}}}, "pending    0"},
-		{TaskStarted{one, "base", PhaseRed, StepTurn}, "running red turn base 0"},
+		{TaskStarted{one, "base", PhaseRed, StepTurn, nil}, "running red turn base 0"},
 		{TurnStarted{one, "w"}, "running red turn base 0"},
 		{RunEnded{Outcome: Interrupted}, "pending red turn base 0"},
 		{TurnSaved{one, "half"}, "pending red turn half 0"}, // kept, but not judged
-		{TaskStarted{one, "later", PhaseRed, StepTurn}, "running red turn half 0"},
+		{TaskStarted{one, "later", PhaseRed, StepTurn, nil}, "running red turn half 0"},
 		{TurnEnded{Of: one}, "running red judge half 0"},
 		{TurnSaved{one, ""}, "running red turn half 0"}, // its worktree was lost
 		{TurnEnded{Of: one, Error: "crashed"}, "running red turn half 0"},
@@ -31,6 +31,8 @@ func TestATasksLife(t *testing.T) {
 		{GreenSeen{Of: one}, "running green land both 1"},
 		{LandingRefused{Of: one, Merge: "merge", Blameless: true}, "running fix turn merge 1"},
 		{LandingRefused{Of: one, Merge: "merge"}, "running fix turn merge 2"},
+		{TestsReopened{Of: one, Base: "tip"}, "running red turn tip 2"},
+		{LandingRefused{Of: one, Merge: "merge", Blameless: true}, "running fix turn merge 2"},
 		{TaskWaiting{Of: one}, "waiting fix turn merge 2"},
 		{RunStarted{}, "pending fix turn merge 2"},
 		{TaskBlocked{Of: one}, "blocked fix turn merge 2"},

@@ -26,6 +26,8 @@ type Work struct {
 	Phase Phase  `json:"phase"`
 	Step  Step   `json:"step"`
 	Base  string `json:"base"` // the commit that the task began on
+	// Failing is the baseline's list as it stood for that commit, or for the last tip merged in.
+	Failing []string `json:"failing,omitempty"`
 
 	Start     string   `json:"start"`               // the commit that the phase began on, whose test files are the frozen ones
 	Parents   []string `json:"parents"`             // of the commit that the phase will make
@@ -39,6 +41,8 @@ type Work struct {
 
 	Failures     int          `json:"failures,omitempty"` // attempts used
 	Errors       int          `json:"errors,omitempty"`   // of the environment, since the last judgement
+	Clashed      bool         `json:"clashed,omitempty"`  // it has had its one excused failure on a merged tree
+	Reopened     bool         `json:"reopened,omitempty"` // it has had its one return from fix to red
 	Refusal      Refusal      `json:"refusal,omitzero"`   // what the next turn must be told
 	Conversation Conversation `json:"conversation,omitzero"`
 }
@@ -68,7 +72,8 @@ type Green struct {
 	Commit       string   `json:"commit"`
 	Proof        Proof    `json:"proof"`
 	Commands     []string `json:"commands,omitempty"`
-	Tests        []string `json:"tests,omitempty"` // that passed by name, and must again on landing
+	Tests        []string `json:"tests,omitempty"`   // that passed by name, and must again on landing
+	Excused      []string `json:"excused,omitempty"` // what failed in them, as it did at the baseline
 	ByExitStatus bool     `json:"by_exit_status,omitempty"`
 }
 
@@ -91,7 +96,7 @@ func (w *Work) Apply(event TaskEvent) {
 	switch e := event.(type) {
 	case TaskStarted:
 		if w.Errors = 0; w.Phase == "" {
-			w.Base, w.Head = e.Base, e.Base
+			w.Base, w.Head, w.Failing = e.Base, e.Base, e.Failing
 			w.begin(e.Phase, e.Step, e.Base, e.Base)
 		}
 	case TurnStarted:
@@ -124,7 +129,11 @@ func (w *Work) Apply(event TaskEvent) {
 			w.Failures++
 		}
 		w.begin(PhaseFix, StepTurn, e.Merge, e.Parents...)
-		w.Head, w.Conflicts, w.Refusal, w.Errors = e.Merge, e.Conflicts, e.Refusal, 0
+		w.Head, w.Conflicts, w.Failing, w.Refusal, w.Errors = e.Merge, e.Conflicts, e.Failing, e.Refusal, 0
+		w.Clashed = w.Clashed || e.Blameless && len(e.Conflicts) == 0
+	case TestsReopened:
+		w.begin(PhaseRed, StepTurn, e.Base, e.Base)
+		w.Base, w.Head, w.Red, w.Green, w.Conflicts, w.Refusal, w.Reopened = e.Base, e.Base, Red{}, Green{}, nil, e.Lesson, true
 	case TaskStumbled:
 		w.Errors++
 	case TaskReset:

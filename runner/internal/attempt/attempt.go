@@ -75,6 +75,7 @@ func (w *Workshop) Run(ctx context.Context, in Input) (Output, error) {
 	a := w.begin(in)
 	for {
 		var err error
+		a.Rules.Baseline.Failing = a.Work.Failing
 		switch work := a.Work; {
 		case work.Unsaved != "":
 			err = a.save(ctx)

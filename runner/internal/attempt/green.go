@@ -25,14 +25,35 @@ func (a *attempt) judgeWork(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if refusal == nil {
+	if refusal == nil && (len(c.restored) == 0 || a.Work.Red.Commit != "") {
 		return a.record(state.GreenSeen{Of: a.of, Green: green, Dropped: c.restored})
 	}
-	if len(c.restored) > 0 {
-		refusal.Detail = strings.TrimSpace(fmt.Sprintf("Test files are frozen, so the changes to these were dropped: %s\n\n%s",
-			strings.Join(c.restored, ", "), refusal.Detail))
+	// Without a red, nothing would show that the task is whole without the edits that were dropped.
+	if dropped := "its edits to frozen tests were dropped: " + strings.Join(c.restored, ", "); refusal == nil {
+		refusal = &state.Refusal{Reason: dropped}
+	} else if len(c.restored) > 0 {
+		refusal.Reason += "; " + dropped
+	}
+	if a.testsAreInTheWay(c) {
+		return a.reopen(c, refusal)
 	}
 	return a.refuse(refusal)
+}
+
+// testsAreInTheWay reports whether a fix that failed had to change frozen tests,
+// as when two tasks gave their test helpers one name. No further fix could succeed.
+func (a *attempt) testsAreInTheWay(c candidate) bool {
+	w := a.Work
+	isTest := func(file string) bool { return a.Rules.IsTestFile(a.Task, file) }
+	return w.Red.Commit != "" && len(w.Parents) > 1 && !w.Reopened && (len(c.restored) > 0 || slices.ContainsFunc(w.Conflicts, isTest))
+}
+
+// reopen starts the task again on the tip that was merged in, where its tests must be red anew.
+func (a *attempt) reopen(c candidate, why *state.Refusal) error {
+	fmt.Fprintf(a.log, "back to red: %s\n", why.Reason)
+	lesson := state.Refusal{Detail: why.Detail, Reason: fmt.Sprintf(
+		"Your tests did not fit those of other tasks (%s). The worktree now has those tasks and none of your work, which is in commit %.12s", why.Reason, c.commit)}
+	return a.record(state.TestsReopened{Of: a.of, Base: a.Work.Parents[1], Lesson: lesson})
 }
 
 func (a *attempt) examine(ctx context.Context, c candidate) (state.Green, *state.Refusal, error) {
@@ -53,6 +74,9 @@ func (a *attempt) examine(ctx context.Context, c candidate) (state.Green, *state
 	files, err := a.testFiles(c.commit, w.Red.Files)
 	green.ByExitStatus = reports.ByExitStatus()
 	green.Tests, refusal = a.Rules.Green(reports, slices.Concat(w.Red.Tests, w.Green.Tests), files, w.Red.By == state.ByBuild)
+	if green.Excused = reports.Failing(); refusal == nil && w.Red.Commit == "" {
+		refusal = a.Rules.Checked(a.Task, reports)
+	}
 	if refusal == nil && c.empty && w.Phase == state.PhaseGreen {
 		refusal = &state.Refusal{Reason: "nothing was changed"}
 	}
@@ -105,7 +129,7 @@ func (a *attempt) frozen(c git.Change) bool {
 	case c.From == git.File{}:
 		return false
 	}
-	return judge.NamedByTest(a.Task, c.Path) || !strings.Contains(a.Task.Text, path.Base(c.Path))
+	return len(judge.NamedByTest(a.Task, c.Path)) > 0 || !strings.Contains(a.Task.Text, path.Base(c.Path))
 }
 
 // checkResolution refuses conflict markers, and a test file whose resolution drops one side.

@@ -72,7 +72,7 @@ const (
 Write the tests for this task, and not its code. They must fail today because the behaviour is missing: by an assertion, or by using a name that the task will add. A syntax error, a missing library or a skipped test does not count. If the task makes an existing test wrong, correct that test now: after this turn, every test file is frozen.`
 	askTests = `# Now: write the tests
 
-Write the tests that this task asks for. Only changes to test files are kept.`
+Write the tests that this task asks for. Only changes to test files are kept, and the tests are to pass on the code as it is. If one fails because the code is at fault, leave it failing.`
 	askGreen = `# Now: make the tests pass
 
 Write the code for this task, so that its tests pass and no other test breaks. Meet the task itself, not only the cases that are tested. Test files are frozen: any change to one, and any new one, is dropped.`

@@ -34,12 +34,13 @@ func (a *attempt) judgeTests(ctx context.Context) error {
 	}
 	files, errFiles := a.testFiles(s.commit, s.tests)
 	paths, errPaths := a.Repo.Paths(a.Work.Head)
-	if err := errors.Join(errFiles, errPaths); err != nil {
+	named, errNamed := a.testFiles(s.commit, judge.NamedByTest(a.Task, paths...))
+	if err := errors.Join(errFiles, errPaths, errNamed); err != nil {
 		return err
 	}
-	red, refusal := a.Rules.Red(judge.RedClaim{Task: a.Task, Files: files, Paths: paths, Reports: reports})
+	red, refusal := a.Rules.Red(judge.RedClaim{Task: a.Task, Files: files, Named: named, Paths: paths, Reports: reports})
 	switch {
-	case a.Task.Kind == specs.Tests && refusal == nil:
+	case a.Task.Kind == specs.Tests && refusal == nil && red.By == state.ByBuild:
 		a.waiting = failingTests
 		return nil
 	case a.Task.Kind == specs.Tests:

@@ -60,7 +60,8 @@ func (a *attempt) prepareTurn(ctx context.Context) (agent.Turn, error) {
 	}
 	slot := a.Agents.Hold(a.Task.ID, a.Work.Conversation.Worktree)
 	// If the agent broke the set-up, it needs the worktree in order to mend it.
-	if _, err := a.blame(commit, slot.Prepare(ctx, commit, a.log)); err != nil {
+	err := slot.Prepare(ctx, commit, a.log)
+	if _, setupFails := errors.AsType[*pool.SetupError](err); err != nil && (!setupFails || commit == a.Work.Base) {
 		return agent.Turn{}, err
 	}
 	private := a.Private(a.Task.ID)
@@ -100,24 +101,9 @@ func (a *attempt) save(ctx context.Context) error {
 // ErrWorktreeLost says that a turn could not be saved, and will be taken again.
 var ErrWorktreeLost = errors.New("the turn's worktree is gone")
 
-// blame makes a refusal of a set-up that fails on dependencies which the task changed.
-// Any other error is the environment's, and is returned as it is.
-func (a *attempt) blame(commit string, err error) (*state.Refusal, error) {
-	setup, failed := errors.AsType[*pool.SetupError](err)
-	if !failed {
-		return nil, err
-	}
-	if changed, _ := pool.ManifestsDiffer(a.Repo, a.Work.Base, commit); !changed {
-		return nil, err
-	}
-	return setup.Refusal(), nil
-}
-
 // test runs commands on a commit in a worktree that no agent uses.
 func (a *attempt) test(ctx context.Context, commit string, commands []string) (testrun.Reports, *state.Refusal, error) {
-	reports, err := a.Judges.Test(ctx, a.Task.ID, commit, commands, a.log)
-	refusal, err := a.blame(commit, err)
-	return reports, refusal, err
+	return a.Judges.Test(ctx, a.Task.ID, a.Work.Base, commit, commands, a.log)
 }
 
 // commands returns the task's test, as far as it is known yet.

@@ -1,6 +1,7 @@
 package git_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,9 +37,11 @@ func changed(repo *git.Repo, from, to string) string {
 func TestSnapshotTakesWhateverAnAgentLeft(t *testing.T) {
 	repo, head := open(t, gittest.Files{".gitignore": "*.log\n", "gone": "", "edited": "", "file": "", "dir/a": "", "vendor/kept": ""})
 	w := must(repo.AddWorktree(t.Context(), filepath.Join(t.TempDir(), "w"), head))
-	if err := w.Scrub(t.Context(), head, nil); err != nil {
+	if err := w.Checkout(t.Context(), head, nil); err != nil {
 		t.Fatal(err)
 	}
+	gittest.Sh(t, w.Dir, "touch made")
+	must(w.Disown(t.Context(), nil))
 	gittest.Sh(t, w.Dir, `git checkout -qb mine; echo 1 > committed; git add committed; git commit -qm mine
 		rm -r gone file dir; mkdir file; touch file/b dir ' odd "name' a.log vendor/new; echo 1 | tee edited vendor/kept
 		git init -q nested; rm .git`)
@@ -51,7 +54,7 @@ func TestSnapshotTakesWhateverAnAgentLeft(t *testing.T) {
 	}
 }
 
-func TestScrubKeepsOnlyWhatItIsToldTo(t *testing.T) {
+func TestCleaningKeepsOnlyWhatItIsToldTo(t *testing.T) {
 	repo, head := open(t, gittest.Files{".gitignore": "*.log\ndeps*\n"})
 	dir := filepath.Join(t.TempDir(), "w")
 	must(repo.AddWorktree(t.Context(), dir, head))
@@ -59,15 +62,11 @@ func TestScrubKeepsOnlyWhatItIsToldTo(t *testing.T) {
 		t.Fatal(err)
 	}
 	w := must(repo.AddWorktree(t.Context(), dir, head)) // in place of one that is gone
-	gittest.Sh(t, dir, "mkdir 'deps [1]'; touch 'deps [1]/a'")
-	if err := w.KeepUntracked(t.Context()); err != nil {
+	gittest.Sh(t, dir, "mkdir deps; touch deps/a a.log stray")
+	if err := errors.Join(w.Checkout(t.Context(), head, nil), w.RemoveIgnored(t.Context(), []string{"deps/"})); err != nil {
 		t.Fatal(err)
 	}
-	gittest.Sh(t, dir, "touch a.log stray")
-	if err := w.Scrub(t.Context(), head, nil); err != nil {
-		t.Fatal(err)
-	}
-	if got := gittest.Sh(t, dir, "ls"); got != "deps [1]" {
+	if got := gittest.Sh(t, dir, "ls"); got != "deps" {
 		t.Errorf("left: %q", got)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -91,66 +92,72 @@ func (w Worktree) call(stdin string) call {
 	return call{dir: w.Dir, stdin: stdin, env: []string{"GIT_DIR=" + w.gitDir, "GIT_WORK_TREE=" + w.Dir}}
 }
 
-// Checkout makes the worktree's files those of commit. Ignored files stay.
+// Checkout makes the worktree's files those of commit. Ignored files stay, as do those that a pattern in keep matches.
 func (w Worktree) Checkout(ctx context.Context, commit string, keep []string) error {
-	return w.checkout(ctx, commit, "-ffdq", keep)
-}
-
-// Scrub is Checkout, but removes ignored files too, unless a pattern in keep matches them.
-func (w Worktree) Scrub(ctx context.Context, commit string, keep []string) error {
-	return w.checkout(ctx, commit, "-ffdqx", keep)
-}
-
-func (w Worktree) checkout(ctx context.Context, commit, cleanFlags string, keep []string) error {
 	if _, err := w.call("").run(ctx, "checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit); err != nil {
 		return err
 	}
-	_, err := w.call("").run(ctx, append([]string{"clean", cleanFlags}, w.excluding(keep)...)...)
+	_, err := w.call("").run(ctx, append([]string{"clean", "-ffdq"}, excluding(keep)...)...)
 	return err
 }
 
-// Snapshot returns the tree of the files as they are, less what git ignores
-// and the new files that a pattern in skip matches.
+// RemoveIgnored removes the ignored files, unless a pattern in keep matches them.
+func (w Worktree) RemoveIgnored(ctx context.Context, keep []string) error {
+	_, err := w.call("").run(ctx, append([]string{"clean", "-ffdqx"}, excluding(keep)...)...)
+	return err
+}
+
+// Untracked returns the files that git does not track, ignored or not, unless a pattern in skip matches them.
+func (w Worktree) Untracked(ctx context.Context, skip []string) ([]string, error) {
+	return w.others(ctx, excluding(skip)...)
+}
+
+func (w Worktree) others(ctx context.Context, options ...string) ([]string, error) {
+	paths, err := w.call("").raw(ctx, append([]string{"ls-files", "-z", "--others"}, options...)...)
+	return fields(paths), err
+}
+
+// Disown keeps the files that a snapshot would add now out of the next ones, and returns how many there are.
+func (w Worktree) Disown(ctx context.Context, skip []string) (int, error) {
+	paths, err := w.others(ctx, append(excluding(skip), "--exclude-standard")...)
+	if err != nil {
+		return 0, err
+	}
+	return len(paths), os.WriteFile(w.disownedFile(), []byte(strings.Join(paths, "\x00")), 0o600)
+}
+
+// disownedFile is on disk, because the snapshot may be left to a later process.
+func (w Worktree) disownedFile() string { return filepath.Join(w.gitDir, "loop-disowned") }
+
+// Snapshot returns the tree of the files as they are, less what git ignores,
+// what is disowned, and the new files that a pattern in skip matches.
 func (w Worktree) Snapshot(ctx context.Context, skip []string) (string, error) {
 	if _, err := w.call("").run(ctx, "add", "--update"); err != nil {
 		return "", err
 	}
 	// Not "git add --all", which fails on a nested repository without commits.
-	paths, err := w.call("").raw(ctx, append([]string{"ls-files", "-z", "--others", "--exclude-standard"}, w.excluding(skip)...)...)
+	paths, err := w.others(ctx, append(excluding(skip), "--exclude-standard")...)
 	if err != nil {
 		return "", err
 	}
-	if paths != "" {
-		if _, err := w.call(paths).run(ctx, "update-index", "--add", "--remove", "-z", "--stdin"); err != nil {
+	list, _ := os.ReadFile(w.disownedFile())
+	disowned := fields(string(list)) // sorted, as git lists them
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		_, found := slices.BinarySearch(disowned, path)
+		return found
+	})
+	if len(paths) > 0 {
+		if _, err := w.call(strings.Join(paths, "\x00")+"\x00").run(ctx, "update-index", "--add", "--remove", "-z", "--stdin"); err != nil {
 			return "", err
 		}
 	}
 	return w.call("").run(ctx, "write-tree")
 }
 
-// KeepUntracked makes the files and folders that git does not track now, ignored
-// or not, a lasting part of the worktree: no checkout removes them, and no snapshot has them.
-func (w Worktree) KeepUntracked(ctx context.Context) error {
-	paths, err := w.call("").raw(ctx, "ls-files", "-z", "--others", "--directory")
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(w.keptFile(), []byte(paths), 0o600)
-}
-
-func (w Worktree) keptFile() string { return filepath.Join(w.gitDir, "loop-kept") }
-
-var literalPattern = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `)
-
-// excluding returns the options that have git pass over patterns, and over what is kept.
-func (w Worktree) excluding(patterns []string) []string {
-	var options []string
-	for _, pattern := range patterns {
-		options = append(options, "--exclude="+pattern)
-	}
-	kept, _ := os.ReadFile(w.keptFile())
-	for _, path := range fields(string(kept)) {
-		options = append(options, "--exclude=/"+literalPattern.Replace(path))
+func excluding(patterns []string) []string {
+	options := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		options[i] = "--exclude=" + pattern
 	}
 	return options
 }

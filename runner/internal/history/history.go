@@ -53,10 +53,14 @@ type message struct{ strings.Builder }
 
 func (s Spec) message(kind, subject string) *message {
 	m := &message{}
-	m.WriteString(strings.Join(strings.FieldsFunc(subject, func(r rune) bool { return !unicode.IsGraphic(r) }), " ") + "\n\n")
+	m.WriteString(oneLine(subject) + "\n\n")
 	m.add("Kind", kind)
 	m.add("Spec", string(s))
 	return m
+}
+
+func oneLine(text string) string {
+	return strings.TrimSpace(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }), " "))
 }
 
 // add writes a trailer for each value. One that a line cannot hold as it is becomes a Go string literal.
@@ -101,16 +105,20 @@ func (s Spec) TaskMessage(t specs.Task, w state.Work, suite []string) string {
 		m.add("Failed", w.Red.Tests...)
 	}
 	m.add("Passed", w.Green.Tests...)
+	m.add("Excused", w.Green.Excused...)
 	m.add("Suite", suite...)
 	return m.String()
 }
 
 // A Landing is what a task commit says of itself.
 type Landing struct {
-	Task, Hash   string
-	Proof        state.Proof
-	ByExitStatus bool
+	Task, Title, Hash string
+	Proof             state.Proof
+	ByExitStatus      bool
 }
+
+// Titled reports whether the landing has the task's title.
+func (l Landing) Titled(t specs.Task) bool { return l.Title == oneLine(t.Title) }
 
 // Marker is text that every commit of the spec has in its message.
 func (s Spec) Marker() string { return "Loop-Spec: " + string(s) }
@@ -118,12 +126,16 @@ func (s Spec) Marker() string { return "Loop-Spec: " + string(s) }
 // Landing reads a commit's message. It reports false unless that is a task commit of this spec.
 func (s Spec) Landing(message string) (Landing, bool) {
 	trailers := map[string]string{}
-	_, block, _ := strings.Cut(message, "\n\n")
+	subject, block, _ := strings.Cut(message, "\n\n")
+	_, title, _ := strings.Cut(subject, ": ")
 	block, _, _ = strings.Cut(block, "\n\n") // not a message that merely quotes one of ours
 	for line := range strings.Lines(block) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
 		trailers[key] = value
 	}
-	l := Landing{trailers["Loop-Task"], trailers["Loop-Task-Hash"], state.Proof(trailers["Loop-Proof"]), trailers["Loop-Results"] == string(state.ByExitStatus)}
+	l := Landing{
+		Task: trailers["Loop-Task"], Title: title, Hash: trailers["Loop-Task-Hash"],
+		Proof: state.Proof(trailers["Loop-Proof"]), ByExitStatus: trailers["Loop-Results"] == string(state.ByExitStatus),
+	}
 	return l, trailers["Loop-Kind"] == "task" && trailers["Loop-Spec"] == string(s)
 }

@@ -32,7 +32,7 @@ Loop-Suite: go test ./...
 	if got != want {
 		t.Errorf("got:\n%s", got)
 	}
-	if l, ok := Spec("calc").Landing(want); !ok || l != (Landing{"3", Hash(task), state.RedGreen, true}) {
+	if l, ok := Spec("calc").Landing(want); !ok || l != (Landing{"3", "Add Loop-Proof: forged", Hash(task), state.RedGreen, true}) {
 		t.Errorf("read back as %+v, %t", l, ok)
 	}
 	if _, ok := Spec("cal").Landing(want); ok {

@@ -26,6 +26,7 @@ var kinds = map[string]state.Event{
 	"green-seen":      state.GreenSeen{},
 	"work-refused":    state.WorkRefused{},
 	"landing-refused": state.LandingRefused{},
+	"tests-reopened":  state.TestsReopened{},
 	"landing-begun":   state.LandingBegun{},
 	"task-landed":     state.TaskLanded{},
 	"task-stumbled":   state.TaskStumbled{},

@@ -31,11 +31,17 @@ func Baseline(suite testrun.Reports, tasks []specs.Task, paths []string) (state.
 
 // awaitsCode reports whether a fault says only that the project has yet to be written.
 func awaitsCode(f testrun.Fault, tasks []specs.Task, paths []string) bool {
+	planned := func(word string) bool {
+		return slices.ContainsFunc(tasks, func(t specs.Task) bool { return mentions(t.Text, word) })
+	}
+	if strings.Contains(f.Detail, "does not contain main module") {
+		return planned("go.mod") || planned("go mod init")
+	}
 	if f.Kind != testrun.MissingModule {
 		return f.Kind == testrun.NoTests || f.Kind == testrun.Unbuilt
 	}
 	if hasModule(paths, f.Module) { // then it lacks a part, or else it is not installed
 		return !strings.HasSuffix(f.Summary, "No module named '"+f.Module+"'")
 	}
-	return slices.ContainsFunc(tasks, func(t specs.Task) bool { return mentions(t.Text, f.Module) })
+	return planned(f.Module)
 }

@@ -30,12 +30,13 @@ func IsManifest(file string) bool {
 // IsTestFile reports whether a file is part of the tests, by convention, by the
 // settings, or because the task's test names it.
 func (r Rules) IsTestFile(t specs.Task, file string) bool {
-	return file != r.Document && (matchesAny(testGlobs, file) || matchesAny(r.TestFiles, file) || NamedByTest(t, file))
+	return file != r.Document && (matchesAny(testGlobs, file) || matchesAny(r.TestFiles, file) || matchesAny(namedFiles(t), file))
 }
 
-// NamedByTest reports whether a task's test names a file.
-func NamedByTest(t specs.Task, file string) bool {
-	return matchesAny(namedFiles(t), file)
+// NamedByTest returns those of the files that a task's test names.
+func NamedByTest(t specs.Task, files ...string) []string {
+	named := namedFiles(t)
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !matchesAny(named, file) })
 }
 
 func namedFiles(t specs.Task) []string {
@@ -45,7 +46,8 @@ func namedFiles(t specs.Task) []string {
 		files = append(files, path.Clean(file))
 	}
 	for _, command := range t.Test.Commands {
-		files = append(files, testrun.Scripts(command)...)
+		tests, _ := testrun.Scripts(command)
+		files = append(files, tests...)
 	}
 	return files
 }

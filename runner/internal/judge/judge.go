@@ -10,6 +10,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/testrun"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 )
 
 // Rules is what every judgement of a run goes by.
@@ -70,24 +71,48 @@ func (r Rules) Green(reports testrun.Reports, red []string, files []TestFile, un
 	if refusal := r.Passing(reports, red); refusal != nil {
 		return nil, refusal
 	}
-	passed := slices.Clone(red)
+	passed, old := slices.Clone(red), []string(nil)
 	for _, report := range reports {
 		for _, t := range report.Tests {
 			i := slices.IndexFunc(files, func(f TestFile) bool { return t.In(f.Path, f.After) })
 			switch {
 			case i < 0:
+			case t.In(files[i].Path, files[i].Before):
+				if t.Outcome == testrun.Passed {
+					old = append(old, t.ID)
+				}
 			case t.Outcome == testrun.Passed:
 				passed = append(passed, t.ID)
-			case t.Outcome == testrun.Skipped && unnamed && !t.In(files[i].Path, files[i].Before):
+			case t.Outcome == testrun.Skipped && unnamed:
 				return nil, refuse(report, "%s is skipped, and must pass", shortName(t.ID))
 			}
 		}
+	}
+	if len(passed) == 0 { // it only changed tests; else the old ones are other tasks' to rename
+		passed = old
 	}
 	if unnamed && len(passed) == 0 {
 		return nil, refuse(reports[0], "none of the task's tests ran")
 	}
 	slices.Sort(passed)
 	return slices.Compact(passed), nil
+}
+
+// Checked refuses a task without a red that leans on the baseline's excuse: its
+// own command shows nothing but old failures, or one that the task is about.
+func (r Rules) Checked(task specs.Task, reports testrun.Reports) *state.Refusal {
+	for _, report := range reports {
+		passes := slices.ContainsFunc(report.Tests, func(t testrun.Test) bool { return t.Outcome == testrun.Passed })
+		for _, t := range report.Tests {
+			if t.Outcome == testrun.Failed && (!passes || mentions(task.Text, t.Name)) {
+				return refuse(report, "%s", fail([]string{t.ID}))
+			}
+		}
+		if !passes && len(report.Faults) > 0 && !slices.Contains(r.Suite, report.Command) {
+			return refuse(report, "%s", report.Faults[0].Summary)
+		}
+	}
+	return nil
 }
 
 // Mended returns the baseline's failures that a run of the suite shows to be over.
@@ -97,8 +122,7 @@ func (r Rules) Mended(suite testrun.Reports) []string {
 		passed[t.ID] = t.Outcome == testrun.Passed
 	}
 	return slices.DeleteFunc(slices.Clone(r.Baseline.Failing), func(id string) bool {
-		isTest := strings.Contains(id, "::")
-		return slices.Contains(failing, id) || isTest && !passed[id]
+		return slices.Contains(failing, id) || testrun.IsTest(id) && !passed[id]
 	})
 }
 

@@ -47,23 +47,24 @@ func TestRed(t *testing.T) {
 		RedClaim
 		want string // how it is red, or the start of the refusal
 	}{
-		"assertion":               {RedClaim{Files: written, Reports: ran("TestA:failed TestOld:failed")}, "assertion p::TestA"},
-		"missing symbol":          {RedClaim{Files: written, Reports: fault(testrun.Unbuilt, "p", "")}, "build"},
-		"module that is to come":  {RedClaim{Files: written, Paths: []string{"src/calc.py"}, Reports: fault(testrun.MissingModule, "p", "calc")}, "build"},
-		"library":                 {RedClaim{Files: written, Reports: fault(testrun.MissingModule, "p", "numpy")}, "the tests import numpy"},
-		"syntax error":            {RedClaim{Files: written, Reports: fault(testrun.Broken, "p", "")}, "that is no failing test"},
-		"time-out":                {RedClaim{Files: written, Reports: fault(testrun.TimedOut, "p", "")}, "that is no failing test"},
-		"no tests ran":            {RedClaim{Files: written, Reports: fault(testrun.NoTests, "p", "")}, "that is no failing test"},
-		"passes":                  {RedClaim{Files: written, Reports: ran("TestA:passed")}, "the tests pass without"},
-		"skips":                   {RedClaim{Files: written, Reports: ran("TestA:skipped")}, "the tests pass without"},
-		"an old failure":          {RedClaim{Files: written, Reports: ran("TestA:passed TestOld:failed")}, "the tests pass without"},
-		"an old broken package":   {RedClaim{Files: written, Reports: fault(testrun.Unbuilt, "oldpackage", "")}, "the tests pass without"},
-		"an old failure, named":   {RedClaim{Task: specs.Task{Text: "Mend TestOld"}, Reports: ran("TestOld:failed")}, "assertion p::TestOld"},
-		"exit status":             {RedClaim{Files: written, Reports: exited("make test")}, "exit-status"},
-		"exit status, idle":       {RedClaim{Reports: exited("make test")}, "no test was written"},
-		"only a linter fails":     {RedClaim{Files: written, Reports: append(ran("TestA:passed"), exited("make lint")...)}, "the tests pass without"},
-		"a script that is there":  {RedClaim{Task: script, Paths: []string{"t.sh"}, Reports: exited("sh t.sh")}, "exit-status"},
-		"a script that is absent": {RedClaim{Task: script, Files: written, Reports: exited("sh t.sh")}, "t.sh, which the task's test runs, was not written"},
+		"assertion":                   {RedClaim{Files: written, Reports: ran("TestA:failed TestOld:failed")}, "assertion p::TestA"},
+		"missing symbol":              {RedClaim{Files: written, Reports: fault(testrun.Unbuilt, "p", "")}, "build"},
+		"module that is to come":      {RedClaim{Files: written, Paths: []string{"src/calc.py"}, Reports: fault(testrun.MissingModule, "p", "calc")}, "build"},
+		"library":                     {RedClaim{Files: written, Reports: fault(testrun.MissingModule, "p", "numpy")}, "the tests import numpy"},
+		"syntax error":                {RedClaim{Files: written, Reports: fault(testrun.Broken, "p", "")}, "that is no failing test"},
+		"time-out":                    {RedClaim{Files: written, Reports: fault(testrun.TimedOut, "p", "")}, "that is no failing test"},
+		"no tests ran":                {RedClaim{Files: written, Reports: fault(testrun.NoTests, "p", "")}, "that is no failing test"},
+		"passes":                      {RedClaim{Files: written, Reports: ran("TestA:passed")}, "the tests pass without"},
+		"skips":                       {RedClaim{Files: written, Reports: ran("TestA:skipped")}, "the tests pass without"},
+		"an old failure":              {RedClaim{Files: written, Reports: ran("TestA:passed TestOld:failed")}, "the tests pass without"},
+		"an old broken package":       {RedClaim{Files: written, Reports: fault(testrun.Unbuilt, "oldpackage", "")}, "the tests pass without"},
+		"an old failure, named":       {RedClaim{Task: specs.Task{Text: "Mend TestOld"}, Reports: ran("TestOld:failed")}, "assertion p::TestOld"},
+		"an old failure, singled out": {RedClaim{Named: []TestFile{{Path: "a_test.go", After: []byte("func TestOld(")}}, Reports: ran("TestOld:failed")}, "assertion p::TestOld"},
+		"exit status":                 {RedClaim{Files: written, Reports: exited("make test")}, "exit-status"},
+		"exit status, idle":           {RedClaim{Reports: exited("make test")}, "no test was written"},
+		"only a linter fails":         {RedClaim{Files: written, Reports: append(ran("TestA:passed"), exited("make lint")...)}, "the tests pass without"},
+		"a script that is there":      {RedClaim{Task: script, Named: []TestFile{{Path: "t.sh"}}, Paths: []string{"t.sh"}, Reports: exited("sh t.sh")}, "exit-status"},
+		"a script that is absent":     {RedClaim{Task: script, Files: written, Reports: exited("sh t.sh")}, "t.sh, which the task's test runs, was not written"},
 	} {
 		red, refusal := rules.Red(c.RedClaim)
 		got := strings.TrimSpace(string(red.By) + " " + strings.Join(red.Tests, " "))
@@ -88,6 +89,7 @@ func TestGreen(t *testing.T) {
 		{"TestB:passed", true, "TestA did not run, and must pass"},
 		{"TestA:passed TestOther:failed", true, "TestOther fails"},
 		{"TestA:passed TestSlow:skipped", false, ""},
+		{"TestA:passed TestSlow:passed", false, ""},
 		{"TestA:passed TestB:skipped", false, "TestB is skipped, and must pass"},
 		{"TestOther:passed", false, "none of the task's tests ran"},
 	} {
@@ -121,6 +123,23 @@ func TestBaselineTellsAYoungProjectFromABrokenEnvironment(t *testing.T) {
 	} {
 		if _, refusal := Baseline(c.reports, []specs.Task{{Text: "Add shapes to calc"}}, []string{"src/calc"}); (refusal == nil) != c.goesOn {
 			t.Errorf("%s: %q", name, reasonOf(refusal))
+		}
+	}
+}
+
+func TestOldFailuresDoNotCarryAChore(t *testing.T) {
+	for _, c := range []struct {
+		text    string
+		reports testrun.Reports
+		want    string
+	}{
+		{"Tidy", ran("TestA:passed TestOld:failed"), ""},
+		{"Mend TestOld", ran("TestA:passed TestOld:failed"), "TestOld fails"},
+		{"Tidy", ran("TestOld:failed"), "TestOld fails"},
+		{"Tidy", ran("", testrun.Fault{ID: "oldpackage", Summary: "no build"}), "no build"},
+	} {
+		if got := reasonOf(rules.Checked(specs.Task{Text: c.text}, c.reports)); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.text, got, c.want)
 		}
 	}
 }

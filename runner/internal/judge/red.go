@@ -16,6 +16,7 @@ import (
 type RedClaim struct {
 	Task    specs.Task
 	Files   []TestFile // that the turn wrote
+	Named   []TestFile // that the task's test names
 	Paths   []string   // of all in the turn's tree, with the code that was set aside
 	Reports testrun.Reports
 }
@@ -30,7 +31,7 @@ func (r Rules) Red(c RedClaim) (state.Red, *state.Refusal) {
 			return red, refusal
 		}
 		for _, t := range report.Tests {
-			if t.Outcome != testrun.Failed || !r.belongs(c, t) {
+			if t.Outcome != testrun.Failed || !r.belongs(c, report, t) {
 				continue
 			}
 			if t.Missing != "" && !c.owns(t.Missing) {
@@ -49,7 +50,7 @@ func (r Rules) Red(c RedClaim) (state.Red, *state.Refusal) {
 	case red.By == state.ByBuild:
 	case len(red.Tests) > 0:
 		red.By, red.Summary = state.ByAssertion, fail(red.Tests)
-	case byExit != "" && !readable && (len(c.Files) > 0 || c.hasNamedFiles()):
+	case byExit != "" && !readable && (len(c.Files)+len(c.Named) > 0 || slices.ContainsFunc(c.Task.Test.Commands, testrun.SelfContained)):
 		red.By, red.Summary = state.ByExitStatus, byExit
 	case len(c.Files) == 0:
 		return red, NoTests()
@@ -72,13 +73,12 @@ const missingLibrary = "the tests import %s, which is neither installed nor a pa
 // readFaults notes a build that is red, and refuses a fault that no code could mend.
 func (r Rules) readFaults(c RedClaim, report testrun.Report, red *state.Red) *state.Refusal {
 	for _, f := range report.Faults {
-		written := slices.ContainsFunc(c.Files, func(file TestFile) bool { return strings.Contains(f.Detail, path.Base(file.Path)) })
 		switch {
 		case f.Kind == testrun.Exited && report.Runner == "":
 			if missing := c.missingScript(report.Command); missing != "" {
 				return refuse(report, "%s, which the task's test runs, was not written", missing)
 			}
-		case r.failedBefore(f.ID) && !written && f.Kind != testrun.NoTests && !c.namesFileIn(f.Detail):
+		case r.failedBefore(f.ID) && !c.concerns(f): // neither red nor the task's fault
 		case f.Kind == testrun.MissingModule && !c.owns(f.Module):
 			return refuse(report, missingLibrary, f.Module)
 		case f.Kind == testrun.Unbuilt, f.Kind == testrun.MissingModule:
@@ -92,13 +92,25 @@ func (r Rules) readFaults(c RedClaim, report testrun.Report, red *state.Red) *st
 	return nil
 }
 
-// belongs reports whether a failed test is this task's. One that failed at the
-// baseline is only if the task names it.
-func (r Rules) belongs(c RedClaim, t testrun.Test) bool {
-	if r.failedBefore(t.ID) {
-		return mentions(c.Task.Text, t.Name)
+// concerns reports whether a fault is about the task's own tests.
+func (c RedClaim) concerns(f testrun.Fault) bool {
+	return f.Kind == testrun.NoTests ||
+		slices.ContainsFunc(slices.Concat(c.Files, c.Named), func(file TestFile) bool { return strings.Contains(f.Detail, path.Base(file.Path)) })
+}
+
+var selectsTests = regexp.MustCompile(`\s(?:-run|-k)[\s=]|::`)
+
+// belongs reports whether a failed test is this task's. One that failed without
+// the turn's doing is only if the task names it, or singles it out and adds none.
+func (r Rules) belongs(c RedClaim, report testrun.Report, t testrun.Test) bool {
+	switch {
+	case mentions(c.Task.Text, t.Name):
+		return true
+	case len(c.Files) > 0:
+		return !r.failedBefore(t.ID)
 	}
-	return len(c.Files) > 0 || mentions(c.Task.Text, t.Name)
+	return selectsTests.MatchString(report.Command) && !slices.Contains(r.Suite, report.Command) ||
+		slices.ContainsFunc(c.Named, func(f TestFile) bool { return t.In(f.Path, f.After) })
 }
 
 // owns tells a module that the project has, or is about to have, from a library.
@@ -111,21 +123,13 @@ func hasModule(paths []string, module string) bool {
 }
 
 func (c RedClaim) missingScript(command string) string {
-	for _, script := range testrun.Scripts(command) {
+	tests, _ := testrun.Scripts(command)
+	for _, script := range tests {
 		if !slices.ContainsFunc(c.Paths, func(p string) bool { return matchesAny([]string{script}, p) }) {
 			return script
 		}
 	}
 	return ""
-}
-
-// hasNamedFiles reports whether the task names a test that is there already.
-func (c RedClaim) hasNamedFiles() bool {
-	return slices.ContainsFunc(namedFiles(c.Task), func(file string) bool { return slices.Contains(c.Paths, file) })
-}
-
-func (c RedClaim) namesFileIn(output string) bool {
-	return slices.ContainsFunc(namedFiles(c.Task), func(file string) bool { return strings.Contains(output, file) })
 }
 
 func mentions(text, word string) bool {

@@ -45,6 +45,13 @@ func (l Landing) Try(ctx context.Context) (state.TaskEvent, error) {
 			Detail: "Resolve each conflict so that both sides keep their meaning, and remove the markers.",
 		})
 	}
+	changes, err := l.Repo.Changes(l.Tip, merged)
+	if err != nil {
+		return nil, err
+	}
+	if l.Task.Kind != specs.Check && !slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path != l.Rules.Document }) {
+		return l.sendBack(ctx, merged, nil, &state.Refusal{Reason: "it would change nothing on the branch"})
+	}
 	tree, err := l.withDocument(ctx, merged, l.Task.ID)
 	if err != nil {
 		return nil, err
@@ -69,14 +76,9 @@ func (l Landing) Try(ctx context.Context) (state.TaskEvent, error) {
 // test runs the task's tests and the suite, and returns the suite's reports.
 func (l Landing) test(ctx context.Context, commit string) (testrun.Reports, *state.Refusal, error) {
 	own := slices.DeleteFunc(slices.Clone(l.Work.Green.Commands), func(c string) bool { return slices.Contains(l.Rules.Suite, c) })
-	reports, err := l.Judges.Test(ctx, l.Task.ID, commit, slices.Concat(own, l.Rules.Suite), l.Log)
-	if setup, failed := errors.AsType[*pool.SetupError](err); failed {
-		if changed, _ := pool.ManifestsDiffer(l.Repo, l.Tip, commit); changed {
-			return nil, setup.Refusal(), nil
-		}
-	}
-	if err != nil {
-		return nil, nil, err
+	reports, refusal, err := l.Judges.Test(ctx, l.Task.ID, l.Tip, commit, slices.Concat(own, l.Rules.Suite), l.Log)
+	if refusal != nil || err != nil {
+		return nil, refusal, err
 	}
 	return reports[len(own):], l.Rules.Passing(reports, l.Work.Green.Tests), nil
 }
@@ -99,13 +101,13 @@ func (l Landing) withDocument(ctx context.Context, tree string, tick ...string) 
 func (l Landing) sendBack(ctx context.Context, merged string, conflicts []string, why *state.Refusal) (state.TaskEvent, error) {
 	fmt.Fprintf(l.Log, "refused: %s\n", why.Reason)
 	work := l.Work.Green.Commit
-	e := state.LandingRefused{Of: state.Of{Task: l.Task.ID}, Refusal: *why, Merge: work, Parents: []string{work}, Conflicts: conflicts}
+	e := state.LandingRefused{Of: state.Of{Task: l.Task.ID}, Refusal: *why, Merge: work, Parents: []string{work}, Conflicts: conflicts, Failing: l.Rules.Baseline.Failing}
 	if current, err := l.Repo.Contains(ctx, work, l.Tip); current || err != nil {
 		return e, err
 	}
 	// The agent could not know what landed meanwhile. Only its first failure is
 	// excused, though, or broken work would be paid for again at every landing.
-	e.Blameless, e.Parents = len(conflicts) > 0 || l.Work.Phase != state.PhaseFix, []string{work, l.Tip}
+	e.Blameless, e.Parents = len(conflicts) > 0 || !l.Work.Clashed, []string{work, l.Tip}
 	tree, err := l.withDocument(ctx, merged)
 	if err != nil {
 		return nil, err

@@ -17,6 +17,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/testrun"
+	"github.com/loop/loop/runner/state"
 )
 
 // A Pool is a set of worktrees in one folder. It grows to the number that is
@@ -83,11 +84,23 @@ func (p *Pool) Remove(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-// Test runs commands on a commit, in a worktree that holds nothing else but its dependencies.
-func (p *Pool) Test(ctx context.Context, owner, commit string, commands []string, log io.Writer) (testrun.Reports, error) {
+// Test runs commands on a commit, in a worktree that holds nothing else but its
+// dependencies. A set-up that fails there, and passes on base, is a refusal.
+func (p *Pool) Test(ctx context.Context, owner, base, commit string, commands []string, log io.Writer) (testrun.Reports, *state.Refusal, error) {
 	if len(commands) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
+	slot := p.Hold(owner, "")
 	defer p.Release(owner)
-	return p.Hold(owner, "").Test(ctx, commit, commands, log)
+	err := slot.Prepare(ctx, commit, log)
+	if setup, failed := errors.AsType[*SetupError](err); failed {
+		if err := slot.Prepare(ctx, base, log); err != nil {
+			return nil, nil, err
+		}
+		return nil, setup.Refusal(), nil
+	} else if err != nil {
+		return nil, nil, err
+	}
+	reports, err := slot.Run(ctx, commands, log)
+	return reports, nil, err
 }

@@ -3,6 +3,7 @@ package pool
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -14,11 +15,11 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// dependencyFolders survive between commits, as does whatever set-up made.
-var dependencyFolders = []string{"node_modules/", ".venv/", "venv/", ".tox/", "/target/"}
-
 // neverWork is what tools leave behind even where no .gitignore says so.
-var neverWork = []string{"node_modules/", ".venv/", ".tox/", "__pycache__/", ".pytest_cache/"}
+var neverWork = []string{"node_modules/", ".venv/", ".tox/", "*.egg-info/", "__pycache__/", ".pytest_cache/"}
+
+// dependencies survive between commits. Those that may as well be a project's own folders do so only if git ignores them.
+var dependencies = []string{"node_modules/", ".venv/", ".tox/", "*.egg-info/", "venv/", "vendor/", "target/"}
 
 // A Slot is one worktree. It belongs to its holder.
 type Slot struct {
@@ -27,34 +28,29 @@ type Slot struct {
 	pool    *Pool
 	owner   string // guarded by the pool's lock
 	used    bool   // by this owner
-	setUpAt string // the commit at which set-up last passed
+	setUpAt string // the commit for which set-up still holds; "" if it must run again
 }
 
-// Test prepares the slot at a commit and runs commands there.
-func (s *Slot) Test(ctx context.Context, commit string, commands []string, log io.Writer) (testrun.Reports, error) {
-	if err := s.Prepare(ctx, commit, log); err != nil {
-		return nil, err
-	}
+// Run runs commands on the commit that the slot was prepared at.
+func (s *Slot) Run(ctx context.Context, commands []string, log io.Writer) (testrun.Reports, error) {
 	return testrun.Bench{Dir: s.Dir, Limit: s.pool.Limit, Log: log}.Run(ctx, commands)
 }
 
-// Prepare puts the slot at a commit. Ignored files stay only if the same holder left them.
+// Prepare puts the slot at a commit, set up. Ignored files stay only if the same holder left them.
 func (s *Slot) Prepare(ctx context.Context, commit string, log io.Writer) error {
 	stale, err := s.needsSetup(commit)
 	if err != nil {
 		return err
 	}
 	w, sound := s.pool.Repo.Worktree(s.Dir)
-	switch {
-	case !sound:
-	case s.used && !stale:
-		err = w.Checkout(ctx, commit, dependencyFolders)
-	default:
-		err = w.Scrub(ctx, commit, dependencyFolders)
+	if sound {
+		if err = w.Checkout(ctx, commit, neverWork); err == nil && (stale || !s.used) {
+			err = w.RemoveIgnored(ctx, dependencies)
+		}
 	}
 	if !sound || err != nil && ctx.Err() == nil { // whatever is wrong with it, a new one is right
 		if w, err = s.pool.Repo.AddWorktree(ctx, s.Dir, commit); err == nil {
-			stale, err = len(s.pool.Setup) > 0, w.Scrub(ctx, commit, nil)
+			stale, err = len(s.pool.Setup) > 0, w.Checkout(ctx, commit, nil)
 		}
 	}
 	if s.used = err == nil; err != nil || !stale {
@@ -64,7 +60,10 @@ func (s *Slot) Prepare(ctx context.Context, commit string, log io.Writer) error 
 	if err := s.setUp(ctx, log); err != nil {
 		return err
 	}
-	if err = w.KeepUntracked(ctx); err == nil {
+	// What set-up made beside dependencies may come from the sources, and holds for this commit alone.
+	visible, errVisible := w.Disown(ctx, neverWork)
+	made, errMade := w.Untracked(ctx, slices.Concat(neverWork, dependencies))
+	if err = errors.Join(errVisible, errMade); err == nil && visible+len(made) == 0 {
 		s.setUpAt = commit
 	}
 	return err
@@ -75,12 +74,11 @@ func (s *Slot) needsSetup(commit string) (bool, error) {
 	if len(s.pool.Setup) == 0 || s.setUpAt == "" {
 		return len(s.pool.Setup) > 0, nil
 	}
-	return ManifestsDiffer(s.pool.Repo, s.setUpAt, commit)
+	return s.pool.manifestsDiffer(s.setUpAt, commit)
 }
 
-// ManifestsDiffer reports whether two commits declare or lock different dependencies.
-func ManifestsDiffer(repo *git.Repo, a, b string) (bool, error) {
-	changes, err := repo.Changes(a, b)
+func (p *Pool) manifestsDiffer(a, b string) (bool, error) {
+	changes, err := p.Repo.Changes(a, b)
 	return slices.ContainsFunc(changes, func(c git.Change) bool { return judge.IsManifest(c.Path) }), err
 }
 

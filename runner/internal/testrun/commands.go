@@ -58,31 +58,50 @@ func Readable(command string) bool {
 
 var interpreter = regexp.MustCompile(`^(sh|bash|dash|zsh|bats|python[\d.]*|node|ruby|perl|lua)$`)
 
-// Scripts returns the files of the project that a command runs as its test. A
-// file that it only looks at, as grep does, is not one.
-func Scripts(command string) []string {
+var testLike = regexp.MustCompile(`(?i)test|check|verif|smoke|spec|lint|valid`)
+
+// Scripts returns the files of the project that a command runs. Those that are
+// named like tests, or run bare for their exit status, are its tests. One that is
+// given arguments or whose output is read, as in "./tool -h | grep usage", is under test.
+func Scripts(command string) (tests, underTest []string) {
 	c, _ := shell.Parse(command)
-	var files []string
 	for _, call := range c.Calls {
-		args := call.Args()
-		candidates := []string{}
-		switch {
-		case pytest{}.match(args) > 0:
-			candidates = slices.DeleteFunc(args[pytest{}.match(args):], func(a string) bool { return !strings.Contains(a, ".py") })
-		case interpreter.MatchString(path.Base(args[0])):
-			if i := slices.IndexFunc(args[1:], func(a string) bool { return a == "-c" || a == "-m" || !strings.HasPrefix(a, "-") }); i >= 0 {
-				candidates = args[i+1 : i+2]
+		files, bare := scriptsOf(call.Args())
+		for _, file := range files {
+			if file, _, _ = strings.Cut(file, "::"); file == "" || strings.HasPrefix(file, "-") || path.IsAbs(file) {
+				continue
 			}
-		case strings.Contains(args[0], "/"):
-			candidates = args[:1]
-		}
-		for _, candidate := range candidates {
-			if file, _, _ := strings.Cut(candidate, "::"); file != "" && !strings.HasPrefix(file, "-") && !path.IsAbs(file) {
-				files = append(files, path.Join(call.Dir, file))
+			if file = path.Join(call.Dir, file); bare && c.Straight || testLike.MatchString(file) {
+				tests = append(tests, file)
+			} else {
+				underTest = append(underTest, file)
 			}
 		}
 	}
-	return files
+	return tests, underTest
+}
+
+func scriptsOf(args []string) (files []string, bare bool) {
+	switch words := (pytest{}).match(args); {
+	case words > 0:
+		return slices.DeleteFunc(args[words:], func(a string) bool { return !strings.Contains(a, ".py") }), true
+	case interpreter.MatchString(path.Base(args[0])):
+		if i := 1 + slices.IndexFunc(args[1:], func(a string) bool { return a == "-c" || a == "-m" || !strings.HasPrefix(a, "-") }); i > 0 {
+			return args[i : i+1], i == len(args)-1
+		}
+	case strings.Contains(args[0], "/"):
+		return args[:1], len(args) == 1
+	}
+	return nil, false
+}
+
+// SelfContained reports whether a command is a test in itself, and needs no test
+// file: it looks at a program's output or at a file.
+func SelfContained(command string) bool {
+	c, _ := shell.Parse(command)
+	tests, underTest := Scripts(command)
+	looks := len(c.Calls) > 0 && slices.Contains([]string{"grep", "rg", "test", "[", "diff", "cmp"}, c.Calls[len(c.Calls)-1].Program())
+	return len(tests) == 0 && (looks || len(underTest) > 0)
 }
 
 // Prefixes returns how the calls in a command begin: a known runner up to its

@@ -2,8 +2,11 @@ package testrun
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/proc"
@@ -20,13 +23,27 @@ var (
 	// What no code could mend, once the test is frozen.
 	goMistake = regexp.MustCompile(`syntax error|expected '|imported (?:as \S+ )?and not used|declared and not used|redeclared|` +
 		`missing return|import cycle|found packages`)
-	goUndefined = regexp.MustCompile(`undefined: (\w+)`)
-	goStandard  = strings.Fields(`assert bufio bytes context errors filepath fmt http httptest io json maps math os reflect regexp require
-		slices sort strconv strings sync testing time`)
+	goUndefined = regexp.MustCompile(`^(\S+):(\d+):\d+: undefined: (\w+)$`)
+	// The packages that a test is likely to use, and its author to forget to import.
+	goCommon = strings.Fields(`assert atomic base64 big binary bits bufio bytes cmp context csv errors exec filepath flag fmt fs fstest gzip hex
+		http httptest io iotest iter json log maps math net netip os path quick rand reflect regexp require runtime sha256 slices slog sort
+		sql strconv strings sync synctest syscall template testing time unicode unsafe url utf16 utf8 xml`)
 )
 
-// goBuildFault tells from the compiler's words why a package's tests did not build.
-func goBuildFault(r *Report, id, output, module string) Fault {
+// forgotImport reports whether a compiler's error is about a package that the file uses and does not import.
+func (c *goResults) forgotImport(message string) bool {
+	m := goUndefined.FindStringSubmatch(message)
+	if m == nil || !slices.Contains(goCommon, m[3]) {
+		return false
+	}
+	src, _ := os.ReadFile(filepath.Join(c.dir, m[1]))
+	number, _ := strconv.Atoi(m[2])
+	lines := strings.Split(string(src), "\n")
+	return number > 0 && number <= len(lines) && strings.Contains(lines[number-1], m[3]+".")
+}
+
+// buildFault tells from the compiler's words why a package's tests did not build.
+func (c *goResults) buildFault(r *Report, id, output string) Fault {
 	f := Fault{Kind: Broken, ID: id, Detail: output}
 	lines := goError.FindAllString(output, -1)
 	if len(lines) == 0 && goNoPackage.MatchString(output) {
@@ -38,12 +55,12 @@ func goBuildFault(r *Report, id, output, module string) Fault {
 	}
 	ahead := ""
 	for _, line := range lines {
-		undefined, imported := goUndefined.FindStringSubmatch(line), goImport.FindStringSubmatch(line)
+		imported := goImport.FindStringSubmatch(line)
 		switch {
-		case goMistake.MatchString(line), undefined != nil && slices.Contains(goStandard, undefined[1]):
+		case goMistake.MatchString(line), c.forgotImport(line):
 			f.Summary = line
 			return f
-		case imported != nil && !strings.HasPrefix(imported[1]+imported[2]+"/", module+"/"):
+		case imported != nil && !strings.HasPrefix(imported[1]+imported[2]+"/", c.module+"/"):
 			f.Kind, f.Summary = MissingLibrary, line
 			return f
 		case imported != nil, goAhead.MatchString(line):

@@ -27,16 +27,15 @@ func (goTest) match(args []string) int {
 	return 0
 }
 
+var goSwitch = regexp.MustCompile(`^--?(a|v|x|asan|benchmem|cover|failfast|fullpath|json|msan|race|short|trimpath)$`)
+
 func (goTest) narrow(suite *invocation, paths []string) string {
-	command, dir := "go test", "."
+	command, options, dir := "go test", "", "."
 	if suite != nil {
-		command, dir = suite.head(), suite.Dir
-		args := suite.Args()
-		for i, arg := range args {
-			if arg == "-race" || strings.HasPrefix(arg, "-tags") || i > 0 && args[i-1] == "-tags" {
-				command += " " + suite.command[suite.Words[i].Start:suite.Words[i].End]
-			}
+		if slices.Contains(suite.Args(), "-C") {
+			return ""
 		}
+		command, options, dir = suite.head(), suite.options(goSwitch.MatchString), suite.Dir
 	}
 	var packages []string
 	for _, p := range paths {
@@ -50,7 +49,7 @@ func (goTest) narrow(suite *invocation, paths []string) string {
 		packages = append(packages, shell.Quote(strings.TrimSuffix(strings.TrimSuffix(p, "/."), "/")))
 	}
 	slices.Sort(packages)
-	return command + " " + strings.Join(slices.Compact(packages), " ")
+	return command + " " + strings.Join(slices.Compact(packages), " ") + options
 }
 
 func (goTest) start(in invocation, root, _ string, readable io.Writer) (string, collector) {
@@ -65,6 +64,7 @@ func (goTest) start(in invocation, root, _ string, readable io.Writer) (string, 
 	}
 	c := &goResults{readable: readable, running: map[string]*proc.Excerpt{}, outcomes: map[goName]Outcome{}, builds: map[string]*proc.Excerpt{}}
 	c.module, c.moduleDir = goModule(root, in.Dir)
+	c.dir = filepath.Join(root, in.Dir)
 	c.Each = c.line
 	return in.command[:end] + flags + in.command[end:], c
 }
@@ -99,6 +99,7 @@ func (n goName) id() string { return n.pkg + "::" + n.test }
 type goResults struct {
 	proc.Lines
 	readable          io.Writer
+	dir               string // that the compiler's paths start from
 	module, moduleDir string
 	running           map[string]*proc.Excerpt // the output of each test that has not ended
 	outcomes          map[goName]Outcome
@@ -184,7 +185,7 @@ func (c *goResults) finish(r *Report, _ int) {
 
 	for _, e := range c.failed {
 		if built := c.builds[e.FailedBuild]; !explained[e.Package] && built != nil && (e.FailedBuild != "" || goError.MatchString(built.String())) {
-			r.Faults = append(r.Faults, goBuildFault(r, e.Package, built.String(), c.module))
+			r.Faults = append(r.Faults, c.buildFault(r, e.Package, built.String()))
 		} else if !explained[e.Package] {
 			r.Faults = append(r.Faults, Fault{Kind: Exited, ID: e.Package, Summary: e.Package + " fails outside its tests"})
 		}
@@ -195,7 +196,7 @@ func (c *goResults) finish(r *Report, _ int) {
 	// The go command can also give up before it comes to any package.
 	if plain := c.builds[""]; plain != nil && len(r.Tests)+len(r.Faults) == 0 {
 		if text := plain.String(); goError.MatchString(text) || goNoPackage.MatchString(text) {
-			r.Faults = append(r.Faults, goBuildFault(r, "$ "+r.Command, text, c.module))
+			r.Faults = append(r.Faults, c.buildFault(r, "$ "+r.Command, text))
 		}
 	}
 }

@@ -37,11 +37,14 @@ func (pytest) match(args []string) int {
 	return 0
 }
 
+var pytestSwitch = regexp.MustCompile(`^(-[qvxsl]+|-r\w+|--|--(quiet|verbose|exitfirst|no-header|strict-\w+|doctest-modules))$`)
+
 func (pytest) narrow(suite *invocation, paths []string) string {
-	if suite == nil {
-		return "" // only the project knows which Python has its packages
+	// Only the project knows which Python has its packages, and a part of the tests cannot reach a coverage threshold.
+	if suite == nil || strings.Contains(suite.command, "--cov") {
+		return ""
 	}
-	words := []string{suite.head()}
+	words := []string{suite.head() + suite.options(pytestSwitch.MatchString)}
 	for _, p := range paths {
 		p, inside := within(suite.Dir, p)
 		if !inside {

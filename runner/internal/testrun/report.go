@@ -4,7 +4,10 @@
 // It says what it saw. What that proves is for package judge to say.
 package testrun
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // An Outcome is how a test ended. A test that was not reported has none.
 type Outcome string
@@ -85,6 +88,11 @@ func (rs Reports) Failing() []string {
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)
+}
+
+// IsTest reports whether an id from [Reports.Failing] is a test's, and not a package's or a command's.
+func IsTest(id string) bool {
+	return strings.Contains(id, "::") && !strings.HasPrefix(id, "$ ") && !strings.HasPrefix(id, "no tests: ")
 }
 
 // ByExitStatus reports whether any of the commands showed nothing but its exit status.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,6 +48,21 @@ type invocation struct {
 
 // head returns the command up to the runner's first argument.
 func (in invocation) head() string { return in.command[:in.Words[in.words-1].End] }
+
+// options returns the call's arguments as they were written, less the paths of
+// tests. A word that may be an option's value stays, which at worst runs more tests.
+func (in invocation) options(isSwitch func(option string) bool) string {
+	var kept strings.Builder
+	args := in.Args()
+	for i := in.words; i < len(args); i++ {
+		previous := args[i-1]
+		isValue := strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && !isSwitch(previous)
+		if strings.HasPrefix(args[i], "-") || isValue || args[i] == "" || slices.Contains(args[:i], "-args") {
+			kept.WriteString(" " + in.command[in.Words[i].Start:in.Words[i].End])
+		}
+	}
+	return kept.String()
+}
 
 func recognise(command string) (invocation, bool) {
 	c, err := shell.Parse(command)

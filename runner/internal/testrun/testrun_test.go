@@ -62,24 +62,25 @@ func TestGoTest(t *testing.T) {
 			"go test -failfast ./a", test("", `t.Run("s", func(t *testing.T) { t.Skip() }); t.Error("got 0") }; func TestB(t *testing.T) {`),
 			"x.test/m/a::TestA failed, x.test/m/a::TestA/s skipped, x.test/m/a::TestB passed", "got 0",
 		},
-		"in a subfolder":   {"cd a && A=1 go test . -args", test("", ""), "x.test/m/a::TestA passed", "ok"},
-		"panic":            {all, test("", `panic("boom")`), "x.test/m/a::TestA failed", "boom"},
-		"exit in a test":   {all, test(`"os"`, "os.Exit(1)"), "x.test/m/a::TestA failed", ""},
-		"early exit":       {all, test(`"os"`, "}; func init() { os.Exit(0)"), "none", ""},
-		"early failure":    {all, test(`"os"`, "}; func init() { os.Exit(1)"), "exited", ""},
-		"missing symbol":   {all, test("", "Double(2)"), "unbuilt", "undefined: Double"},
-		"missing package":  {all, test(`"x.test/m/b"`, "b.F()"), "unbuilt", ""},
-		"only tests there": {all, gittest.Files{"a/a_test.go": "package a_test\nimport \"x.test/m/a\"\nvar _ = a.F\n"}, "unbuilt", ""},
-		"missing library":  {all, test(`"x.test/other"`, "other.F()"), "library", ""},
-		"missing import":   {all, test("", "fmt.Sprint(Double(2))"), "broken", ""},
-		"unused variable":  {all, test("", "x := 1; Double(2)"), "broken", ""},
-		"syntax error":     {all, test("", "if {"), "broken", ""},
-		"vet":              {all, test("", `t.Logf("%d", "a")`), "broken", ""},
-		"no match":         {"go test ./a -run Other", test("", ""), "none", ""},
-		"no folder":        {"go test ./b/", nil, "none", ""},
-		"no packages":      {all, nil, "none", ""},
-		"fails beforehand": {"false && go test ./a", test("", ""), "exited", ""},
-		"its own time-out": {"go test -timeout 10ms ./a", test(`"time"`, "time.Sleep(time.Hour)"), "x.test/m/a::TestA failed, timeout", ""},
+		"in a subfolder":       {"cd a && A=1 go test . -args", test("", ""), "x.test/m/a::TestA passed", "ok"},
+		"panic":                {all, test("", `panic("boom")`), "x.test/m/a::TestA failed", "boom"},
+		"exit in a test":       {all, test(`"os"`, "os.Exit(1)"), "x.test/m/a::TestA failed", ""},
+		"early exit":           {all, test(`"os"`, "}; func init() { os.Exit(0)"), "none", ""},
+		"early failure":        {all, test(`"os"`, "}; func init() { os.Exit(1)"), "exited", ""},
+		"missing symbol":       {all, test("", "Double(2)"), "unbuilt", "undefined: Double"},
+		"missing package":      {all, test(`"x.test/m/b"`, "b.F()"), "unbuilt", ""},
+		"only tests there":     {all, gittest.Files{"a/a_test.go": "package a_test\nimport \"x.test/m/a\"\nvar _ = a.F\n"}, "unbuilt", ""},
+		"missing library":      {all, test(`"x.test/other"`, "other.F()"), "library", ""},
+		"missing import":       {all, test("", "utf8.RuneLen(Double(2))"), "broken", ""},
+		"named like a package": {all, test("", "log(2)"), "unbuilt", ""},
+		"unused variable":      {all, test("", "x := 1; Double(2)"), "broken", ""},
+		"syntax error":         {all, test("", "if {"), "broken", ""},
+		"vet":                  {all, test("", `t.Logf("%d", "a")`), "broken", ""},
+		"no match":             {"go test ./a -run Other", test("", ""), "none", ""},
+		"no folder":            {"go test ./b/", nil, "none", ""},
+		"no packages":          {all, nil, "none", ""},
+		"fails beforehand":     {"false && go test ./a", test("", ""), "exited", ""},
+		"its own time-out":     {"go test -timeout 10ms ./a", test(`"time"`, "time.Sleep(time.Hour)"), "x.test/m/a::TestA failed, timeout", ""},
 	})
 }
 
@@ -109,7 +110,8 @@ func TestReadable(t *testing.T) {
 
 func TestNarrow(t *testing.T) {
 	for _, c := range [][3]string{
-		{"go test -race -tags x ./...", "a/a_test.go a/b_test.go c_test.go", "go test -race -tags x . ./a"},
+		{"go test -tags x -short ./... -args y", "a/a_test.go a/b_test.go c_test.go", "go test . ./a -tags x -short -args y"},
+		{"pytest -o pythonpath=src -q tests", "test_a.py", "pytest -o pythonpath=src -q ./test_a.py"},
 		{"make test", "-x/a_test.go", "go test ./-x"},
 		{"cd cli && uv run pytest tests", "cli/tests/test_*.py cli/test_$a.py::t", `cd cli && uv run pytest ./tests/test_*.py './test_$a.py::t'`},
 		{"cd cli && pytest", "tests/test_a.py", "cd cli && pytest"},
@@ -122,8 +124,17 @@ func TestNarrow(t *testing.T) {
 }
 
 func TestScripts(t *testing.T) {
-	got := Scripts(`sh -e a.sh x && grep y README.md && python3 -m tool && cd sub && ./b.sh && pytest -k c c.py::t`)
-	if want := []string{"a.sh", "sub/b.sh", "sub/c.py"}; !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
+	for command, want := range map[string]string{
+		`sh -e a.sh && grep y README.md && python3 -m tool && cd sub && ./b.sh && pytest -k c c.py::t`: "[a.sh sub/b.sh sub/c.py] [] false",
+		`sh check.sh 3 | tee log`: "[check.sh] [] false",
+		`python3 greet.py | wc`:   "[] [greet.py] true",
+		`./tool --help`:           "[] [tool] true",
+		`grep -q a b`:             "[] [] true",
+		`npm test`:                "[] [] false",
+	} {
+		tests, underTest := Scripts(command)
+		if got := fmt.Sprint(tests, underTest, SelfContained(command)); got != want {
+			t.Errorf("%s: got %s", command, got)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -8,6 +9,7 @@ import (
 	"github.com/loop/loop/cmd/loop/internal/demo"
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
@@ -24,8 +26,7 @@ the tests and the judging are real. It needs Go and git, and takes about a minut
 	}
 	plain := cmd.Flags().Bool("plain", false, plainUsage)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx, out := cmd.Context(), printerFor(os.Stdout)
-		out.Colour = out.Colour && !*plain
+		ctx, out := cmd.Context(), plainly(printerFor(os.Stdout), *plain)
 		self, err := os.Executable()
 		if err != nil {
 			return err
@@ -51,9 +52,15 @@ the tests and the judging are real. It needs Go and git, and takes about a minut
 		out.Plan(spec)
 		out.Message("")
 		ourOwn := func([]runner.Command) error { return nil }
-		if err := runSpec(ctx, runner.Options{Spec: spec, Config: settings, Consent: ourOwn}, *plain); err != nil {
+		run, err := runSpec(ctx, runner.Options{Spec: spec, Config: settings, Consent: ourOwn}, *plain)
+		if err != nil {
 			return err
 		}
+		if run.Outcome != state.Finished { // not the usual summary: its "loop run" would call a real agent
+			out.Message(fmt.Sprintf("The demo did not finish.\nNext: loop demo %q", dir))
+			return exitFor(run.Outcome)
+		}
+		out.Status(run, false, spec.Path)
 		return demo.Show(ctx, dir, out.Raw())
 	}
 	return cmd

@@ -13,6 +13,7 @@ import (
 
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/ui"
 )
 
 const plainUsage = "print one line an event, without colour"
@@ -63,29 +64,37 @@ any moment: the same command resumes, and no finished turn is paid for twice.`,
 			settings.Jobs = *jobs
 		}
 		consent := func(commands []runner.Command) error { return askConsent(ctx, commands, *yes) }
-		return runSpec(ctx, runner.Options{Spec: spec, Config: settings, Only: *only, Consent: consent}, *plain)
+		run, err := runSpec(ctx, runner.Options{Spec: spec, Config: settings, Only: *only, Consent: consent}, *plain)
+		if err != nil {
+			return err
+		}
+		plainly(printerFor(os.Stdout), *plain).Status(run, false, spec.Path)
+		return exitFor(run.Outcome)
 	}
 	return cmd
 }
 
-// runSpec runs a spec with its progress on stderr, and ends with a summary on stdout.
-func runSpec(ctx context.Context, o runner.Options, plain bool) (err error) {
-	progress, results := printerFor(os.Stderr), printerFor(os.Stdout)
-	if plain {
-		progress.Colour, results.Colour = false, false
-	}
+func plainly(p ui.Printer, plain bool) ui.Printer {
+	p.Colour = p.Colour && !plain
+	return p
+}
+
+// runSpec runs a spec with its progress on stderr.
+func runSpec(ctx context.Context, o runner.Options, plain bool) (run *state.Run, err error) {
+	progress := plainly(printerFor(os.Stderr), plain)
 	progress.Diagnostics(o.Spec)
 	o.OnEvent = progress.Event
 	if o.Cache, err = cacheFolder(); err != nil {
-		return err
+		return nil, err
 	}
-	run, err := runner.Run(ctx, o)
-	if err != nil {
-		return err
+	if run, err = runner.Run(ctx, o); err == nil {
+		progress.Message("")
 	}
-	progress.Message("")
-	results.Status(run, false, o.Spec.Path)
-	switch run.Outcome {
+	return run, err
+}
+
+func exitFor(outcome state.Outcome) error {
+	switch outcome {
 	case state.Finished:
 		return nil
 	case state.NeedsPerson:
