@@ -21,7 +21,7 @@ func TestRealComponents(t *testing.T) {
 		t.Fatal(`real agents run only where there is nothing but loopback; use "make test-real"`)
 	}
 	// Not under /tmp, where Codex's sandbox may write: that would leave nothing to deny.
-	scratch, err := os.MkdirTemp(folder, "scenarios-") //nolint:usetesting // see above
+	scratch, err := os.MkdirTemp("/var/tmp", "loop-scenarios-") //nolint:usetesting // see above
 	if err != nil {
 		t.Fatal(err)
 	}
