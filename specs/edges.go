@@ -65,7 +65,7 @@ func linkTasks(s *Spec, ids *index, entries []entry, prose []passage) {
 	previous := ""
 	for task := range s.Tasks {
 		t := &s.Tasks[task]
-		if unordered && l.afterAll[task] == 0 {
+		if unordered && l.afterAll[task] == 0 && t.Parent == "" {
 			if previous != "" {
 				t.Edges = []Edge{{previous, FromOrder, t.Line}}
 			}
@@ -97,12 +97,10 @@ func (l *linker) readField(task int, f field) {
 		l.fields.add(task, on, f.line)
 	}
 	for _, on := range list.ranged {
-		if on != task {
-			l.fields.add(task, on, f.line)
-		}
+		l.imply(task, on, f.line)
 	}
 	for on := 0; list.earlier && on < task; on++ {
-		l.fields.add(task, on, f.line)
+		l.imply(task, on, f.line)
 	}
 	if list.all {
 		l.afterAll[task] = f.line
@@ -124,6 +122,13 @@ func (l *linker) readField(task int, f field) {
 	}
 }
 
+// imply adds an edge to a task that a field does not name itself. A sub-task is reached through its parent.
+func (l *linker) imply(task, on, line int) {
+	if on != task && l.spec.Tasks[on].Parent == "" {
+		l.fields.add(task, on, line)
+	}
+}
+
 // expandAll has a task that depends on "all" wait for every task that does not
 // wait for it. Of two such tasks, the later waits for the earlier.
 func (l *linker) expandAll() {
@@ -136,8 +141,8 @@ func (l *linker) expandAll() {
 		}
 		waiting := reachable(task, func(on int) map[int]int { return dependants[on] })
 		for on := range l.spec.Tasks {
-			if on != task && !waiting[on] {
-				l.fields.add(task, on, l.afterAll[task])
+			if !waiting[on] {
+				l.imply(task, on, l.afterAll[task])
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 type entry struct {
 	Task
 	fields []field
+	end    int // its last line
 }
 
 var (
@@ -91,6 +92,7 @@ func (e entry) complete(s *Spec) Task {
 	t.Requirements, t.Test = readRequirementIDs(e), readTest(e)
 	kind, mustFail := guessKind(t)
 	t.Kind, t.Test.MustFail = kind, t.Test.MustFail || mustFail
+	t.Parent = strings.Join(e.values(parentLabel), ", ")
 	for _, f := range e.fields {
 		if f.label != kindLabel {
 			continue

@@ -19,6 +19,7 @@ const (
 	testLabel
 	kindLabel
 	designLabel
+	parentLabel
 )
 
 var labels = map[string]label{
@@ -27,9 +28,10 @@ var labels = map[string]label{
 	"after": needsLabel, "needs": needsLabel, "requires": needsLabel, "prerequisites": needsLabel,
 	"requirements": requirementsLabel, "requirement": requirementsLabel,
 	"test": testLabel, "tests": testLabel, "negative test": testLabel, "test command": testLabel,
-	"kind":     kindLabel,
-	"design":   designLabel,
-	"security": otherLabel, "done when": otherLabel, "files": otherLabel, "note": otherLabel, "notes": otherLabel,
+	"kind":        kindLabel,
+	"design":      designLabel,
+	"sub-task of": parentLabel,
+	"security":    otherLabel, "done when": otherLabel, "files": otherLabel, "note": otherLabel, "notes": otherLabel,
 }
 
 // A field is a labelled value, such as "_Depends on:_ 1, 2".

@@ -21,6 +21,8 @@ type reader interface {
 	read(s *Spec, src []byte)
 	// tick marks the tasks with these ids as done, in place.
 	tick(src []byte, ids map[string]bool)
+	// addSubTask returns src with a sub-task added, or as it is if it cannot be.
+	addSubTask(src []byte, parent, id, title string) []byte
 }
 
 // readers are asked in order, and the last takes whatever is left.
@@ -59,7 +61,7 @@ func Load(path string) (*Spec, error) {
 // Parse reads a task document from memory. The path only names it.
 func Parse(path string, src []byte) *Spec {
 	r := readerFor(src)
-	s := &Spec{Name: nameOf(path), Path: path, Dialect: r.dialect()}
+	s := &Spec{Name: nameOf(path), Path: path, Dialect: r.dialect(), src: src}
 	r.read(s, src)
 	s.checkCycles()
 	slices.SortStableFunc(s.Diagnostics, func(a, b Diagnostic) int { return a.Line - b.Line })

@@ -73,7 +73,7 @@ func (o *outline) heading() string {
 }
 
 func (o *outline) add(e entry, text string) {
-	e.Text = withoutBox(text)
+	e.Text, e.end = withoutBox(text), e.Line+strings.Count(text, "\n")
 	for _, h := range o.headings {
 		if name := cleanTitle(h.Text); !plainSection.MatchString(name) {
 			e.Group, e.groups = name, append(e.groups, strings.ToLower(name))

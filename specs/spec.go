@@ -22,6 +22,8 @@ type Spec struct {
 	Tasks       []Task   // the runnable leaves, in document order
 	Checkpoints []Checkpoint
 	Diagnostics []Diagnostic // in document order
+
+	src []byte
 }
 
 // A Task is one node of the plan.
@@ -30,6 +32,7 @@ type Task struct {
 	Title        string
 	Text         string // all that the document says of it, less its box
 	Group        string // the heading that it stands under, if that names a group
+	Parent       string // the task that it is a sub-task of, if any
 	Line         int
 	Boxed        bool // it has a box; a heading may have none
 	Done         bool // its box is ticked
@@ -57,6 +60,7 @@ const (
 	FromField   Origin = "field"
 	FromDiagram Origin = "diagram"
 	FromOrder   Origin = "order" // the document gives no order but its own
+	FromSubTask Origin = "sub-task"
 )
 
 // A Test is what a task says about its proof. Any part may be empty.

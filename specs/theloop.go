@@ -39,6 +39,7 @@ func (theLoop) read(s *Spec, src []byte) {
 	}
 	ids := indexTasks(s.Tasks)
 	linkTasks(s, ids, entries, o.prose)
+	linkSubTasks(s, ids)
 	s.readCheckpoints(o.checkpoints, ids)
 	s.checkStatedPath(o.prose, ids)
 }

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,30 +64,4 @@ func looksLikeHeading(line string) bool {
 	return line != "" && line == strings.TrimSpace(line) && utf8.RuneCountInString(line) <= 100 &&
 		!strings.ContainsAny(line[len(line)-1:], ".:,;") && !listMarker.MatchString(line) &&
 		!strings.Contains(line, "→") && !strings.Contains(line, "->") && !strings.HasPrefix(line, "```")
-}
-
-// BoxOffset returns where in src the mark of the first box on a line is: the
-// one byte between its brackets, whatever the encoding and the line endings.
-func BoxOffset(src []byte, line int) (offset int, found bool) {
-	width, low := 1, 0 // of a code unit, and of an ASCII character within it
-	if bytes.HasPrefix(src, []byte{0xff, 0xfe}) {
-		width = 2
-	} else if bytes.HasPrefix(src, []byte{0xfe, 0xff}) {
-		width, low = 2, 1
-	}
-	at := func(i int) byte {
-		if i+width > len(src) || width == 2 && src[i+1-low] != 0 {
-			return 0
-		}
-		return src[i+low]
-	}
-	for i := 0; i < len(src) && line > 0; i += width {
-		switch c := at(i); {
-		case c == '\n', c == '\r' && at(i+width) != '\n':
-			line--
-		case line == 1 && c == '[' && at(i+width) != 0 && at(i+2*width) == ']':
-			return i + width + low, true
-		}
-	}
-	return 0, false
 }
