@@ -89,7 +89,7 @@ Feature: Running a spec
     And it says:
       """
       task 1 is blocked: TestDouble fails (after 2 attempts)
-      retry: loop run docs/specs/calc --only 1
+      loop retry 1 --spec docs/specs/calc
       """
     And the status is
       | id | state   | reason                       |
@@ -174,9 +174,3 @@ Feature: Running a spec
       | Verification             | by eye                    | no command can settle        |
       | Write tests for Double   | `go test ./double/` (red) | it only writes failing tests |
       | Write tests for Double   | `go test ./double/`       | it only writes failing tests |
-
-  Scenario: An agent's question leaves its task waiting
-    Given in red of task 1 the agent runs `echo 'Which overflow?' > "$LOOP_QUESTION"`
-    When I run `loop run --yes --only 1`
-    Then it exits with 3
-    And it says `task 1 is waiting: the agent asks: Which overflow?`

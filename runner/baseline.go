@@ -44,7 +44,7 @@ func (r *run) takeBaseline(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	baseline, refusal := judge.Baseline(reports, r.Spec.Tasks, paths)
+	baseline, refusal := judge.Baseline(reports, r.spec.Tasks, paths)
 	if refusal != nil {
 		return brokenEnvironment(refusal)
 	}

@@ -67,16 +67,33 @@ func (r *run) prepareBranch(ctx context.Context) error {
 	return r.record(state.BranchSet{Commit: tip, Companions: companions})
 }
 
-// refreshBranch takes the user's documents in when there is nothing to build, as after a last tick by hand.
+// refreshBranch does what needs no agent and no test: it takes the user's documents
+// in, as after a last tick by hand, and does what people have asked for.
 func (r *run) refreshBranch(ctx context.Context) error {
-	if r.tips.start == r.tips.head { // no branch, or one that is merged or checked out
+	asked := slices.ContainsFunc(r.state.Tasks, func(t *state.Task) bool { return awaitsTick(t) || awaitsWorktree(t) })
+	if r.tips.start == r.tips.head && !asked { // no branch, or one that is merged or checked out
 		return nil
 	}
-	tip, _, err := r.takeInSpec(ctx, r.tips.branch)
+	tip, companions, err := r.takeInSpec(ctx, r.tips.start)
 	if err != nil {
 		return err
 	}
-	return r.moveBranch(ctx, r.tips.branch, tip, "take in the spec")
+	if err := r.moveBranch(ctx, r.tips.branch, tip, "take in the spec"); err != nil {
+		return err
+	}
+	r.tips.branch = tip
+	if err := r.record(state.BranchSet{Commit: tip, Companions: companions, Untested: tip != r.state.Tip}); err != nil {
+		return err
+	}
+	return r.tend(ctx, func(string) bool { return false })
+}
+
+// withSubTasks puts the sub-tasks that people have added back into a task document.
+func (r *run) withSubTasks(document []byte) []byte {
+	for _, sub := range r.state.SubTasks {
+		document = specs.AddSubTask(document, sub.Parent, sub.ID, sub.Title)
+	}
+	return document
 }
 
 // takeInSpec returns a commit on start that has the user's documents, committed
@@ -96,7 +113,7 @@ func (r *run) takeInSpec(ctx context.Context, start string) (commit string, comp
 			return "", nil, err
 		}
 		if path == r.document {
-			content = specs.Tick(content, landed...)
+			content = specs.Tick(r.withSubTasks(content), landed...)
 		}
 		file, err := r.repo.Store(ctx, content, there)
 		if err != nil {
@@ -114,12 +131,16 @@ func (r *run) takeInSpec(ctx context.Context, start string) (commit string, comp
 	if len(files) == 0 {
 		return start, companions, nil
 	}
-	tree, err := r.repo.Overlay(ctx, start, files)
-	if err != nil {
-		return "", nil, err
-	}
-	commit, err = r.repo.Commit(ctx, tree, r.name.SpecMessage(), start)
+	commit, err = r.specCommit(ctx, start, files)
 	return commit, companions, err
+}
+
+func (r *run) specCommit(ctx context.Context, parent string, files map[string]git.File) (string, error) {
+	tree, err := r.repo.Overlay(ctx, parent, files)
+	if err != nil {
+		return "", err
+	}
+	return r.repo.Commit(ctx, tree, r.name.SpecMessage(), parent)
 }
 
 // noteOmissions says what a person might expect to be part of the run, and is not.
@@ -149,7 +170,7 @@ func (r *run) noteOmissions(ctx context.Context, start string) error {
 	if len(personal) > 0 {
 		notes = append(notes, "these tasks will wait for a person, and hold up what depends on them: "+strings.Join(personal, ", "))
 	}
-	if len(r.Spec.Checkpoints) > 0 {
+	if len(r.spec.Checkpoints) > 0 {
 		notes = append(notes, "the spec's checkpoints are not run: each landing runs its task's tests and the suite")
 	}
 	if len(r.Config.Review) > 0 {

@@ -19,15 +19,16 @@ type Command struct {
 	Agreed bool   // before
 }
 
-// commands returns each command once, under its first source.
-func (r *run) commands(agentCommand []string) []Command {
-	var all []Command
+// commands returns each command once, under its first source. With all, it has those of
+// tasks that wait for a person too, since that person may take them up.
+func (r *run) commands(agentCommand []string, all bool) []Command {
+	var list []Command
 	seen := map[string]bool{}
 	add := func(source, task string, texts ...string) {
 		for _, text := range texts {
 			if !seen[text] {
 				seen[text] = true
-				all = append(all, Command{text, source, task, slices.Contains(r.state.Agreed, text)})
+				list = append(list, Command{text, source, task, slices.Contains(r.state.Agreed, text)})
 			}
 		}
 	}
@@ -40,17 +41,17 @@ func (r *run) commands(agentCommand []string) []Command {
 	}
 	add("setup", "", r.Config.Test.Setup...)
 	add("suite", "", r.Config.Test.Suite...)
-	for _, t := range r.open() {
-		if r.needsPerson(t.ID) == "" {
+	for _, t := range r.unfinished() {
+		if all || r.needsPerson(t.ID) == "" {
 			add("task", t.ID, r.rules().Commands(t, nil)...)
 		}
 	}
-	return all
+	return list
 }
 
 // agree gets consent for the commands that have none yet.
 func (r *run) agree(agentCommand []string) error {
-	commands := r.commands(agentCommand)
+	commands := r.commands(agentCommand, true)
 	var fresh []string
 	for _, c := range commands {
 		if !c.Agreed {
@@ -75,7 +76,7 @@ func (r *run) agree(agentCommand []string) error {
 func (r *run) findPrograms() error {
 	var faults []error
 	looked := map[string]bool{}
-	for _, c := range r.commands(nil) {
+	for _, c := range r.commands(nil, false) {
 		where := c.Source
 		if c.Task != "" {
 			where = fmt.Sprintf("%s:%d: task %s", r.Spec.Path, r.tasks[c.Task].Line, c.Task)

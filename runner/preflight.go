@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -10,8 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/loop/loop/dag"
+	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/detect"
@@ -27,12 +29,12 @@ import (
 type run struct {
 	Options
 	site
-	graph    *dag.Graph
 	tasks    map[string]specs.Task
 	workshop attempt.Workshop
 	journal  *journal.Journal
 	state    *state.Run
 	tips     tips // as the run found them
+	idle     bool // nothing can go on without a person
 }
 
 // preflight checks what needs no journal, and writes nothing.
@@ -43,17 +45,12 @@ func preflight(ctx context.Context, o Options) (*run, error) {
 	case o.Spec.Has(specs.Error):
 		return nil, fmt.Errorf(`%s has errors; "loop plan" shows them`, o.Spec.Path)
 	}
-	r := &run{Options: o, tasks: tasksByID(o.Spec)}
-	for _, id := range o.Only {
-		if _, known := r.tasks[id]; !known {
-			return nil, unknownTask(o.Spec, id)
-		}
+	if o.Commands == nil {
+		o.Commands = command.NewRegistry()
 	}
+	r := &run{Options: o}
 	err := o.Config.Validate()
 	if err != nil {
-		return nil, err
-	}
-	if r.graph, err = o.Spec.Graph(); err != nil {
 		return nil, err
 	}
 	if r.site, err = locate(ctx, o.Spec); err != nil {
@@ -89,6 +86,22 @@ func (r *run) equip() error {
 	return err
 }
 
+// takeOver locks the journal, and brings the state up to date: with the last run, the user's changes and the inbox.
+func (r *run) takeOver(ctx context.Context, patience time.Duration) (err error) {
+	if r.journal, r.state, err = journal.Open(ctx, r.folder, patience); err != nil {
+		return err
+	}
+	r.adopt(r.state)
+	r.tasks = tasksByID(r.spec)
+	if err = errors.Join(r.leaveTrace(), r.catchUp(ctx)); err == nil {
+		err = r.readInbox(nil)
+	}
+	if err != nil {
+		return errors.Join(err, r.journal.Close())
+	}
+	return nil
+}
+
 // catchUp saves what a dead run left in its worktrees, and takes in what has changed since.
 func (r *run) catchUp(ctx context.Context) (err error) {
 	if old := r.state.Document; old != "" && old != r.document {
@@ -109,16 +122,23 @@ func (r *run) catchUp(ctx context.Context) (err error) {
 		return err
 	}
 	events, err := r.reconcile(ctx, r.state, r.tips)
-	for i := 0; i < len(events) && err == nil; i++ {
-		err = r.record(events[i])
+	if err != nil {
+		return err
 	}
-	return err
+	return r.record(events...)
 }
 
 // admit makes the last checks before anything runs, and gets consent.
 func (r *run) admit(ctx context.Context) error {
+	graph, err := r.spec.Graph()
+	if err != nil {
+		return err
+	}
 	for _, id := range r.Only {
-		missing := slices.DeleteFunc(r.graph.Ancestors(id), func(a string) bool { return r.state.Task(a).Done() || r.wanted(a) })
+		if r.state.Task(id) == nil {
+			return unknownTask(r.spec, id)
+		}
+		missing := slices.DeleteFunc(graph.Ancestors(id), func(a string) bool { return r.state.Task(a).Done() || r.wanted(a) })
 		if len(missing) > 0 && !r.state.Task(id).Done() {
 			return fmt.Errorf("task %s waits for %s; add --only %s", id, strings.Join(missing, ", "), strings.Join(missing, ","))
 		}
@@ -132,20 +152,17 @@ func (r *run) admit(ctx context.Context) error {
 	if len(r.Config.Test.Suite) == 0 {
 		return errors.New(`no test runner was found; name the command that tests the project as "suite" under "test" in loop.yaml ("loop init" writes one)`)
 	}
-	worker, command, err := agent.Choose(r.Config, r.repo.Root)
+	worker, program, err := agent.Choose(r.Config, r.repo.Root)
 	if err != nil {
 		return err
 	}
 	r.workshop.Agent = worker
-	if err := r.agree(command); err != nil {
+	if err := r.agree(program); err != nil {
 		return err
 	}
 	for _, id := range r.Only {
-		t := r.state.Task(id)
-		if judgedOut := t.Status == state.Waiting && t.Work.Errors == 0 && t.Work.Step == state.StepJudge; judgedOut || t.Status == state.Blocked {
-			lesson := t.Work.Refusal
-			lesson.Reason = "An earlier try at this task was given up, and you start afresh. In the end: " + t.Reason
-			if err := r.record(state.TaskReset{Of: state.Of{Task: id}, Reason: "it was " + string(t.Status), Lesson: lesson}); err != nil {
+		if t := r.state.Task(id); t.Status == state.Blocked || judgedOut(t) {
+			if err := r.record(restart(t)); err != nil {
 				return err
 			}
 		}
@@ -153,24 +170,37 @@ func (r *run) admit(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) wanted(id string) bool { return len(r.Only) == 0 || slices.Contains(r.Only, id) }
+// wanted reports whether the run is for a task. A sub-task goes with its parent.
+func (r *run) wanted(id string) bool {
+	return len(r.Only) == 0 || slices.Contains(r.Only, id) || r.tasks[id].Parent != "" && r.wanted(r.tasks[id].Parent)
+}
 
-// open returns the tasks that this run may come to work on.
+// unfinished returns the tasks that this run may come to work on, if a person so decides.
+func (r *run) unfinished() []specs.Task {
+	return slices.DeleteFunc(slices.Clone(r.spec.Tasks), func(t specs.Task) bool { return r.state.Task(t.ID).Done() || !r.wanted(t.ID) })
+}
+
+// open returns the tasks that are reason enough to start.
 func (r *run) open() []specs.Task {
 	held := r.state.Holders()
-	return slices.DeleteFunc(slices.Clone(r.Spec.Tasks), func(task specs.Task) bool {
+	return slices.DeleteFunc(r.unfinished(), func(task specs.Task) bool {
 		t := r.state.Task(task.ID)
-		stuck := t.Status == state.Blocked || held[t.ID] != nil && held[t.ID].Status == state.Blocked
-		return t.Done() || !r.wanted(t.ID) || stuck && len(r.Only) == 0
+		cause := cmp.Or(held[t.ID], t)
+		stuck := cause.Status == state.Blocked && len(r.Only) == 0 || cause.Status == state.Cancelled || cause.Awaiting != ""
+		return t.Finished() || stuck && !r.Linger
 	})
 }
 
 // needsPerson says why a task cannot start without a person, or returns "".
 func (r *run) needsPerson(id string) string {
-	if t := r.state.Task(id); t.Displaces != "" && t.Work.Phase == "" && !slices.Contains(r.Only, id) {
+	t := r.state.Task(id)
+	if t.Work.Phase != "" { // a person has taken it up
+		return ""
+	}
+	if t.Displaces != "" && !slices.Contains(r.Only, id) {
 		return fmt.Sprintf("%q landed under this id: tick its box if that is the same task, or build it with --only %s", t.Displaces, id)
 	}
-	return attempt.NeedsPerson(r.tasks[id])
+	return attempt.NeedsPerson(r.task(id))
 }
 
 func (r *run) rules() judge.Rules {

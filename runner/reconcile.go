@@ -18,11 +18,11 @@ func (s site) reconcile(ctx context.Context, st *state.Run, at tips) ([]state.Ev
 		return nil, err
 	}
 	plan := state.Planned{Spec: s.spec.Name, Document: s.document, Branch: s.name.Branch()}
-	var resets, found []state.Event
+	resets, found := closing(st), []state.Event(nil)
 	for _, t := range s.spec.Tasks {
-		node := state.Node{ID: t.ID, Title: t.Title, Group: t.Group, Kind: string(t.Kind), DependsOn: t.DependsOn(), Ticked: t.Done, Hash: history.Hash(t)}
+		node := s.node(t)
 		known, of, l := st.Task(t.ID), state.Of{Task: t.ID}, landings[t.ID]
-		landed := l.holdsFor(t)
+		landed := l.holdsFor(t) || s.document == "" && l.commit != ""
 		if l.commit != "" && !l.merged && !landed {
 			node.Displaces = l.Title
 		}
@@ -31,7 +31,7 @@ func (s site) reconcile(ctx context.Context, st *state.Run, at tips) ([]state.Ev
 		if landed && (known == nil || known.Commit != l.commit) {
 			found = append(found, state.TaskLanded{Of: of, Commit: l.commit, Proof: l.Proof, ByExitStatus: l.ByExitStatus, Recovered: true})
 		}
-		if landed && !t.Done && l.Hash != node.Hash {
+		if landed && !t.Done && !node.Open && l.Hash != node.Hash {
 			found = append(found, state.Noted{Text: "the text of task " + t.ID + " has changed since it landed; add a task for whatever is new in it"})
 		}
 		if landed || known == nil {
@@ -43,10 +43,27 @@ func (s site) reconcile(ctx context.Context, st *state.Run, at tips) ([]state.Ev
 			resets = append(resets, state.TaskReset{Of: of, Reason: reason})
 		}
 	}
-	uncommitted, err := s.repo.Uncommitted(ctx, s.documents...)
+	var uncommitted []string
+	if len(s.documents) > 0 {
+		uncommitted, err = s.repo.Uncommitted(ctx, s.documents...)
+	}
 	seen := state.CheckoutSeen{Checkout: state.Checkout{Merged: at.start == at.head, Uncommitted: uncommitted}}
-	// Resets go before the plan, or a kill in between would hide that a text changed.
 	return slices.Concat(resets, []state.Event{plan, seen}, found), err
+}
+
+// closing returns the end of a run that was killed, and so could not record its own.
+func closing(st *state.Run) []state.Event {
+	if st.Outcome != "" || st.Started.IsZero() {
+		return nil
+	}
+	return []state.Event{state.RunEnded{Outcome: state.Interrupted, At: st.Last}}
+}
+
+func (s site) node(t specs.Task) state.Node {
+	return state.Node{
+		ID: t.ID, Title: t.Title, Group: t.Group, Kind: string(t.Kind), DependsOn: t.DependsOn(), Ticked: t.Done,
+		Hash: history.Hash(t), Parent: t.Parent, Open: s.document == "" && t.Parent == "",
+	}
 }
 
 // outdated says why what the journal has of a task that has not landed no longer counts, or returns "".

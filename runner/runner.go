@@ -1,7 +1,7 @@
 // Package runner drives a spec's plan to a branch on which every task is proven.
 //
-// [Run] does the work and reports each event as it happens. [Status] and [Log]
-// look on, from any process. The package never touches the user's checkout, and
+// [Run] does the work and reports each event as it happens. From any process,
+// [Status], [Log] and [Watch] look on, and [Send] steers. The package never touches the user's checkout, and
 // knows no folder but the repository and those that it is given.
 package runner
 
@@ -11,8 +11,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/journal"
 	"github.com/loop/loop/runner/state"
@@ -29,6 +31,10 @@ type Options struct {
 	// Consent is shown the commands that will run, whenever some of them have not
 	// been agreed to before. It returns nil to agree. If it is nil, none are agreed to.
 	Consent func([]Command) error
+	// Commands are what people may say to the run. Nil means the built-in ones.
+	Commands *command.Registry
+	// Linger keeps the run waiting for input while any task has not ended, until ctx does.
+	Linger bool
 	// OnEvent, if set, is called after each event is journalled and folded in. The
 	// run waits for it, and the state is valid only until it returns.
 	OnEvent func(state.Record, *state.Run)
@@ -42,23 +48,19 @@ func Run(ctx context.Context, o Options) (*state.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.journal, r.state, err = journal.Open(ctx, r.folder)
-	if errors.Is(err, journal.ErrLive) {
-		return nil, fmt.Errorf(`%s is being run by another process; watch it with "loop status", or stop that one first`, o.Spec.Name)
+	if err := r.takeOver(ctx, 2*time.Second); errors.Is(err, journal.ErrLive) {
+		return nil, fmt.Errorf(`%s is being run by another process; see it with "loop watch", or stop that one first`, o.Spec.Name)
 	} else if err != nil {
 		return nil, err
 	}
 	defer r.journal.Close()
 
-	if err := r.catchUp(ctx); err != nil {
-		return nil, err
-	}
 	if err := r.admit(ctx); err != nil {
 		return nil, err
 	}
 	err = r.build(ctx)
 	outcome := r.outcome()
-	if ctx.Err() != nil && outcome != state.Finished {
+	if ctx.Err() != nil && outcome != state.Finished && !r.idle {
 		outcome, err = state.Interrupted, nil
 	} else if err != nil {
 		outcome = state.Stopped
@@ -83,9 +85,9 @@ func (r *run) build(ctx context.Context) error {
 	return r.tidy(ctx)
 }
 
-// tidy removes the worktrees once every task is done.
+// tidy removes the worktrees once every task has ended.
 func (r *run) tidy(ctx context.Context) error {
-	if r.state.Count(state.Landed)+r.state.Count(state.Ticked) < len(r.state.Tasks) {
+	if slices.ContainsFunc(r.state.Tasks, func(t *state.Task) bool { return !t.Finished() }) {
 		return nil
 	}
 	ctx, folder := context.WithoutCancel(ctx), r.workshop.Agents.Folder
@@ -97,11 +99,11 @@ func (r *run) tidy(ctx context.Context) error {
 }
 
 func (r *run) outcome() state.Outcome {
-	outcome := state.Finished
+	outcome, held := state.Finished, r.state.Holders()
 	for _, t := range r.state.Tasks {
 		switch {
-		case !r.wanted(t.ID) || t.Done():
-		case t.Status == state.Blocked:
+		case !r.wanted(t.ID) || t.Finished():
+		case t.Status == state.Blocked, held[t.ID] != nil && held[t.ID].Status == state.Cancelled:
 			return state.Stuck
 		default:
 			outcome = state.NeedsPerson
@@ -110,16 +112,15 @@ func (r *run) outcome() state.Outcome {
 	return outcome
 }
 
-// record journals an event and then folds it in. Only the run's own goroutine calls it.
-func (r *run) record(e state.Event) error {
-	record := state.Record{Time: time.Now(), Event: e}
-	if err := r.journal.Append(record); err != nil {
-		return err
+// record journals events, all or none, and then folds them in. Only the run's own goroutine calls it.
+func (r *run) record(events ...state.Event) error {
+	records, err := r.journal.Append(time.Now(), events...)
+	for _, record := range records {
+		if r.state.Apply(record); r.OnEvent != nil {
+			r.OnEvent(record, r.state)
+		}
 	}
-	if r.state.Apply(record); r.OnEvent != nil {
-		r.OnEvent(record, r.state)
-	}
-	return nil
+	return err
 }
 
 func (r *run) note(format string, args ...any) error {

@@ -2,10 +2,12 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
+	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
@@ -14,18 +16,23 @@ type site struct {
 	spec      *specs.Spec
 	repo      *git.Repo
 	name      history.Spec
-	document  string   // the task document's path in the repository
+	document  string   // the task document's path in the repository; "" for an ad-hoc task
 	documents []string // that, and its companions
 	folder    string   // of the journal and the logs
 }
 
 func locate(ctx context.Context, spec *specs.Spec) (site, error) {
-	repo, err := git.Open(ctx, filepath.Dir(spec.Path))
+	repo, err := git.Open(ctx, checkoutOf(spec))
 	if err != nil {
 		return site{}, err
 	}
+	if owner := Owner(repo.Root); owner != "" { // its commit holds unjudged work, and must not pass for the user's
+		return site{}, fmt.Errorf("%s is a task's worktree; use the spec in %s", repo.Root, owner)
+	}
 	s := site{spec: spec, repo: repo, name: history.SpecNamed(spec.Name)}
-	s.folder = filepath.Join(repo.Common, "loop", "runs", string(s.name))
+	if s.folder = filepath.Join(runsIn(repo), string(s.name)); isAdHoc(spec.Path) {
+		return s, nil
+	}
 	if s.document, err = repo.Path(spec.Path); err != nil {
 		return site{}, err
 	}
@@ -36,6 +43,17 @@ func locate(ctx context.Context, spec *specs.Spec) (site, error) {
 		}
 	}
 	return s, nil
+}
+
+func runsIn(repo *git.Repo) string { return filepath.Join(repo.Common, "loop", "runs") }
+
+// adopt adds the sub-tasks of a state to the spec, unless the user's document has them by now, or lacks their parents.
+func (s *site) adopt(st *state.Run) {
+	for _, sub := range st.SubTasks {
+		if grown, err := s.spec.WithSubTask(sub.Parent, sub.ID, sub.Title); err == nil {
+			s.spec = grown
+		}
+	}
 }
 
 func (s site) logPath(task string) string {

@@ -11,60 +11,122 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// Root returns the top of the git checkout around dir.
-func Root(ctx context.Context, dir string) (string, error) {
-	repo, err := git.Open(ctx, dir)
+// Root returns the top of the git checkout that a spec belongs to.
+func Root(ctx context.Context, spec *specs.Spec) (string, error) {
+	repo, err := git.Open(ctx, checkoutOf(spec))
 	if err != nil {
 		return "", err
 	}
 	return repo.Root, nil
 }
 
-// Status returns the state of a spec's run, and whether a process is at work on
-// it. If none is, the state is what the next run would start from, so it also
-// holds in a clone that has no journal. Status records nothing.
-func Status(ctx context.Context, spec *specs.Spec) (run *state.Run, live bool, err error) {
+// A Watcher follows a spec's run from any process, and records nothing.
+// Next belongs to one goroutine; Output and Diff may be called from any.
+type Watcher struct {
+	site    site
+	journal journal.Reader
+	state   state.Run
+	sawLive bool
+	settled bool // the state has been brought up to date since a run was last live
+}
+
+// Watch starts to follow a spec's run, whether that is live, over or yet to begin.
+func Watch(ctx context.Context, spec *specs.Spec) (*Watcher, error) {
 	s, err := locate(ctx, spec)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	live = journal.Live(s.folder)
-	if run, err = journal.Read(ctx, s.folder); err != nil || live && len(run.Tasks) > 0 {
-		return run, live, err
+	return &Watcher{site: s, journal: journal.Reader{Folder: s.folder}}, nil
+}
+
+// Close releases the journal.
+func (w *Watcher) Close() error { return w.journal.Close() }
+
+// Next returns the records since the last call, at first all, and whether a run
+// is live. Where none is, they go on to the state that the next run would start
+// from, by records that are in no journal and so have no Kind.
+func (w *Watcher) Next(ctx context.Context) (records []state.Record, live bool, err error) {
+	live = journal.Live(w.site.folder) // asked first, so that a run's last records are not missed
+	if records, err = w.journal.Next(ctx); err != nil {
+		return nil, live, err
 	}
+	for _, r := range records {
+		w.state.Apply(r)
+	}
+	if live && len(w.state.Tasks) > 0 {
+		w.settled, w.sawLive = false, true
+		return records, live, nil
+	}
+	if w.settled {
+		return records, live, nil
+	}
+	events, err := w.catchUp(ctx)
+	for _, e := range events {
+		records = append(records, state.Record{Event: e})
+		w.state.Apply(records[len(records)-1])
+	}
+	w.settled = true
+	return records, live, err
+}
+
+// catchUp reconciles the state with the spec and git. Once this watcher has seen
+// a run at work, that run's plan is newer than the spec that it holds.
+func (w *Watcher) catchUp(ctx context.Context) ([]state.Event, error) {
+	if w.sawLive {
+		return closing(&w.state), nil
+	}
+	s := w.site
+	s.adopt(&w.state)
 	at, err := s.tips(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.reconcile(ctx, &w.state, at)
+}
+
+// Output returns the end of a task's log. With a phase, red or green, it has only what the tests showed then.
+func (w *Watcher) Output(task string, phase state.Phase) string {
+	if phase != "" {
+		task += "." + string(phase)
+	}
+	return logfile.End(w.site.logPath(task), 64<<10)
+}
+
+// Diff returns the start of the patch between two commits, less the task document.
+func (w *Watcher) Diff(ctx context.Context, from, to string) (string, error) {
+	return w.site.repo.Diff(ctx, from, to, w.site.document, 256<<10)
+}
+
+// Status returns the state of a spec's run, and whether a process is at work on
+// it. If none is, the state is what the next run would start from, so it also
+// holds in a clone that has no journal.
+func Status(ctx context.Context, spec *specs.Spec) (run *state.Run, live bool, err error) {
+	w, err := Watch(ctx, spec)
 	if err != nil {
 		return nil, false, err
 	}
-	events, err := s.reconcile(ctx, run, at)
-	if run.Outcome == "" && !run.Started.IsZero() { // it was killed
-		events = append(events, state.RunEnded{Outcome: state.Interrupted})
-	}
-	for _, e := range events {
-		run.Apply(state.Record{Event: e})
-	}
-	return run, live, err
+	defer w.Close()
+	_, live, err = w.Next(ctx)
+	return &w.state, live, err
 }
 
 // Log writes what a task's agent and tests have printed, as they printed it. With
 // follow it goes on until the task is settled or no run is live.
-func Log(ctx context.Context, w io.Writer, spec *specs.Spec, task string, follow bool) error {
-	if _, known := tasksByID(spec)[task]; !known && task != BaselineLog {
-		return unknownTask(spec, task)
-	}
-	s, err := locate(ctx, spec)
+func Log(ctx context.Context, out io.Writer, spec *specs.Spec, task string, follow bool) error {
+	w, err := Watch(ctx, spec)
 	if err != nil {
 		return err
 	}
-	return logfile.Copy(ctx, w, s.logPath(task), func() bool {
-		if !follow || !journal.Live(s.folder) {
-			return false
-		}
-		run, err := journal.Read(ctx, s.folder)
-		if err != nil {
-			return false
-		}
-		t := run.Task(task)
-		return t == nil || t.Status == state.Pending || t.Status == state.Running
+	defer w.Close()
+	if _, _, err := w.Next(ctx); err != nil {
+		return err
+	}
+	if w.state.Task(task) == nil && task != BaselineLog {
+		return unknownTask(spec, task)
+	}
+	return logfile.Copy(ctx, out, w.site.logPath(task), func() bool {
+		_, live, err := w.Next(ctx)
+		t := w.state.Task(task)
+		return follow && live && err == nil && (t == nil || t.Status == state.Pending || t.Status == state.Running)
 	})
 }

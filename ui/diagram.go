@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/specs"
+	"github.com/loop/loop/ui/internal/say"
 )
 
 const longestLabel = 60 // columns
@@ -26,7 +27,7 @@ func PlanMermaid(w io.Writer, all []*specs.Spec) error {
 	for i, s := range all {
 		p, names := planOf(s), map[string]string{}
 		if len(all) > 1 {
-			fmt.Fprintf(&b, "  subgraph s%d[\"%s\"]\n", i+1, mermaidText.Replace(oneLine(s.Name)))
+			fmt.Fprintf(&b, "  subgraph s%d[\"%s\"]\n", i+1, mermaidText.Replace(say.OneLine(s.Name)))
 		}
 		for n, t := range s.Tasks {
 			names[t.ID] = fmt.Sprintf("s%dt%d", i+1, n+1)
@@ -59,7 +60,7 @@ func PlanDOT(w io.Writer, all []*specs.Spec) error {
 	var b strings.Builder
 	for _, s := range all {
 		p := planOf(s)
-		fmt.Fprintf(&b, "digraph \"%s\" {\n  node [shape=box, style=rounded];\n", dotText.Replace(oneLine(s.Name)))
+		fmt.Fprintf(&b, "digraph \"%s\" {\n  node [shape=box, style=rounded];\n", dotText.Replace(say.OneLine(s.Name)))
 		for _, t := range s.Tasks {
 			fill := ""
 			if t.Done {

@@ -1,12 +1,14 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/ui/internal/say"
 )
 
 // Event writes one line for an event, given the state that it led to. Mere bookkeeping gets none.
@@ -16,7 +18,7 @@ func (p Printer) Event(record state.Record, run *state.Run) {
 	var text string
 	if e, ofTask := record.Event.(state.TaskEvent); ofTask {
 		id = e.TaskID()
-		word, text = taskEvent(e, run.Task(id), run)
+		word, text = taskEvent(e, cmp.Or(run.Task(id), &state.Task{}), run)
 	} else {
 		word, text = runEvent(record.Event, run)
 	}
@@ -29,7 +31,7 @@ func runEvent(event state.Event, run *state.Run) (word span, text string) {
 	switch e := event.(type) {
 	case state.RunStarted:
 		open := len(run.Tasks) - run.Count(state.Landed) - run.Count(state.Ticked)
-		return bold.of("run"), fmt.Sprintf("%s: %s open, agent %s, %d at a time, onto %s", run.Spec, count(open, "task"), e.Agent, e.Jobs, run.Branch)
+		return bold.of("run"), fmt.Sprintf("%s: %s open, agent %s, %d at a time, onto %s", run.Spec, say.Count(open, "task"), e.Agent, e.Jobs, run.Branch)
 	case state.Noted:
 		return yellow.of("note"), e.Text
 	case state.BaselineTaken:
@@ -50,10 +52,10 @@ func baseline(b state.Baseline) string {
 		}
 	}
 	if b.Passed > 0 {
-		parts = append(parts, count(b.Passed, "test")+" passed")
+		parts = append(parts, say.Count(b.Passed, "test")+" passed")
 	}
 	if len(failing) > 0 {
-		parts = append(parts, "failing already, and blamed on no task: "+some(failing, 4))
+		parts = append(parts, "failing already, and blamed on no task: "+say.Some(failing, 4))
 	}
 	if b.ByExitStatus {
 		parts = append(parts, "the suite passed by exit status")
@@ -67,7 +69,7 @@ func baseline(b state.Baseline) string {
 func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span, text string) {
 	switch e := event.(type) {
 	case state.TaskStarted:
-		return cyan.of("start"), t.Title
+		return cyan.of("start"), cmp.Or(t.Round, t.Title)
 	case state.TurnStarted:
 		text = map[state.Phase]string{state.PhaseRed: "writing the tests", state.PhaseGreen: "making the change", state.PhaseFix: "repairing"}[t.Work.Phase]
 		if t.Work.Failures > 0 {
@@ -88,9 +90,12 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 		if e.Recovered {
 			return green.of("landed"), fmt.Sprintf("%.7s, found in git", e.Commit)
 		}
-		text = fmt.Sprintf("%.7s %s in %s", e.Commit, proof(e.Proof, e.ByExitStatus), elapsed(t.Started, t.Ended))
+		text = fmt.Sprintf("%.7s %s in %s", e.Commit, say.Proof(e.Proof, e.ByExitStatus), say.Elapsed(t.Started, t.Ended))
 		if t.Usage != (state.Usage{}) {
-			text += ", " + usage(t.Usage)
+			text += ", " + say.Usage(t.Usage)
+		}
+		if t.Open {
+			return (bold + ";" + green).of("landed"), text
 		}
 		return (bold + ";" + green).of("landed"), fmt.Sprintf("%s (%d of %d)", text, run.Count(state.Landed)+run.Count(state.Ticked), len(run.Tasks))
 	case state.TaskStumbled:
@@ -98,7 +103,13 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 	case state.TaskBlocked:
 		return (bold + ";" + red).of("blocked"), e.Reason
 	case state.TaskWaiting:
-		return (bold + ";" + yellow).of("waiting"), e.Reason
+		return (bold + ";" + yellow).of("waiting"), t.Reason
+	case state.InputHandled:
+		return cyan.of("input"), fmt.Sprintf("%s: %.200s → %s", e.Sender, e.Text, e.Reply)
+	case state.TaskYielded:
+		return yellow.of("held"), cmp.Or(t.Reason, "until its sub-tasks are done, or the run is resumed")
+	case state.TaskTaken:
+		return yellow.of("taken"), e.Worktree
 	case state.TaskReset:
 		return yellow.of("restart"), e.Reason
 	}
@@ -111,15 +122,15 @@ func passed(e state.GreenSeen) string {
 	case g.ByExitStatus:
 		text = "its test passed by exit status"
 	case len(g.Tests) > 0:
-		text = count(len(g.Tests), "test") + " passed"
+		text = say.Count(len(g.Tests), "test") + " passed"
 	case len(g.Commands) > 0:
 		text = "its tests passed"
 	}
 	if len(e.Green.Excused) > 0 {
-		text += ", but for what failed at the baseline: " + some(e.Green.Excused, 4)
+		text += ", but for what failed at the baseline: " + say.Some(e.Green.Excused, 4)
 	}
 	if len(e.Dropped) > 0 {
-		text += "; dropped its edits to " + some(e.Dropped, 4)
+		text += "; dropped its edits to " + say.Some(e.Dropped, 4)
 	}
 	return text
 }

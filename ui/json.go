@@ -3,9 +3,11 @@ package ui
 import (
 	"encoding/json"
 	"io"
+	"time"
 
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
+	"github.com/loop/loop/ui/internal/say"
 )
 
 // The shapes below are a contract: keys may be added, and no list is ever null.
@@ -79,18 +81,22 @@ func PlanJSON(w io.Writer, all []*specs.Spec) error {
 }
 
 type taskJSON struct {
-	ID           string       `json:"id"`
-	State        state.Status `json:"state"`
-	Proof        state.Proof  `json:"proof"`
-	Commit       string       `json:"commit"`
-	Exceptions   []string     `json:"exceptions"`
-	Reason       string       `json:"reason"`
-	Title        string       `json:"title"`
-	Phase        state.Phase  `json:"phase"`
-	Failures     int          `json:"failed_attempts"`
-	ByExitStatus bool         `json:"by_exit_status"`
-	Saved        string       `json:"saved"`
-	Usage        state.Usage  `json:"usage"`
+	ID           string         `json:"id"`
+	State        state.Status   `json:"state"`
+	Proof        state.Proof    `json:"proof"`
+	Commit       string         `json:"commit"`
+	Exceptions   []string       `json:"exceptions"`
+	Reason       string         `json:"reason"`
+	SubState     state.Awaiting `json:"sub_state"`
+	Parent       string         `json:"parent"`
+	Model        string         `json:"model"`
+	Effort       string         `json:"effort"`
+	Title        string         `json:"title"`
+	Phase        state.Phase    `json:"phase"`
+	Failures     int            `json:"failed_attempts"`
+	ByExitStatus bool           `json:"by_exit_status"`
+	Saved        string         `json:"saved"`
+	Usage        state.Usage    `json:"usage"`
 }
 
 // StatusJSON writes a run's state for a program to read.
@@ -106,15 +112,31 @@ func StatusJSON(w io.Writer, run *state.Run, live bool) error {
 	held := run.Holders()
 	for _, t := range run.Tasks {
 		task := taskJSON{
-			ID: t.ID, State: t.Status, Proof: t.Proof, Commit: t.Commit, Exceptions: []string{}, Reason: reason(t, held),
+			ID: t.ID, State: t.Status, Proof: t.Proof, Commit: t.Commit, Exceptions: []string{}, Reason: say.Reason(t, held),
+			SubState: t.Awaiting, Parent: t.Parent, Model: t.Model, Effort: t.Effort,
 			Title: t.Title, Failures: t.Work.Failures, ByExitStatus: t.ByExitStatus, Usage: t.Usage,
 		}
 		if !t.Done() {
-			task.Phase, task.Saved = t.Work.Phase, savedWork(t)
+			task.Phase, task.Saved = t.Work.Phase, say.SavedWork(t)
 		}
 		out.Tasks = append(out.Tasks, task)
 	}
 	return writeJSON(w, out)
+}
+
+// EventJSON writes a journalled record as one line of JSON.
+func EventJSON(w io.Writer, r state.Record) error {
+	line := struct {
+		Version int         `json:"version"`
+		Time    time.Time   `json:"time"`
+		Kind    string      `json:"kind"`
+		Task    string      `json:"task,omitempty"`
+		Event   state.Event `json:"event"`
+	}{Version: jsonVersion, Time: r.Time, Kind: r.Kind, Event: r.Event}
+	if e, ofTask := r.Event.(state.TaskEvent); ofTask {
+		line.Task = e.TaskID()
+	}
+	return json.NewEncoder(w).Encode(line)
 }
 
 func list[T any](items []T) []T {

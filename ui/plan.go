@@ -8,6 +8,7 @@ import (
 
 	"github.com/loop/loop/dag"
 	"github.com/loop/loop/specs"
+	"github.com/loop/loop/ui/internal/say"
 )
 
 // A plan is a spec with what its graph says. With a cycle, it has no graph.
@@ -56,6 +57,9 @@ func target(document string) string {
 	if filepath.Base(document) == "tasks.md" {
 		document = filepath.Dir(document)
 	}
+	if strings.HasSuffix(filepath.Dir(document), filepath.Join("loop", "runs")) { // an ad-hoc task
+		return argument(filepath.Base(document))
+	}
 	return argument(document)
 }
 
@@ -75,8 +79,8 @@ func (p Printer) Plan(s *specs.Spec) {
 	if title == s.Name {
 		title = ""
 	}
-	p.line(bold.of("%s", s.Name), plain.of("  %s", p.fit(title, width(s.Name)+2)))
-	p.line(faint.of("%s · %s in %s, %d done", strings.TrimSuffix(s.Path+" · "+s.Status, " · "), count(len(s.Tasks), "task"), count(len(waves), "wave"), done))
+	p.line(bold.of("%s", s.Name), plain.of("  %s", p.fit(title, say.Width(s.Name)+2)))
+	p.line(faint.of("%s · %s in %s, %d done", strings.TrimSuffix(s.Path+" · "+s.Status, " · "), say.Count(len(s.Tasks), "task"), say.Count(len(waves), "wave"), done))
 	for i, wave := range waves {
 		p.line()
 		p.line(bold.of("Wave %d", i+1))
@@ -89,7 +93,7 @@ func (p Printer) Plan(s *specs.Spec) {
 		p.line(bold.of("Checkpoints"))
 	}
 	for _, c := range s.Checkpoints {
-		when := "after " + some(ranges(c.After), 8)
+		when := "after " + say.Some(say.Ranges(c.After), 8)
 		if c.Each {
 			when = "after each task"
 		} else if len(c.After) == 0 {
@@ -121,7 +125,7 @@ func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
 
 	detail := testOf(t)
 	if len(t.Edges) > 0 {
-		detail = strings.TrimSuffix("after "+some(ranges(t.DependsOn()), 8)+" · "+detail, " · ")
+		detail = strings.TrimSuffix("after "+say.Some(say.Ranges(t.DependsOn()), 8)+" · "+detail, " · ")
 	}
 	if detail != "" {
 		p.line(span{}.padded(margin), faint.of("%s", p.fit(detail, margin)))
@@ -150,14 +154,14 @@ func commands(list []string) string {
 }
 
 func (p Printer) outlook(pl plan, open int) {
-	p.line(yellow.of("★ "), bold.of("Critical path  "), plain.of("%s", strings.Join(pl.path, " → ")), faint.of("  (%s)", count(len(pl.path), "task")))
+	p.line(yellow.of("★ "), bold.of("Critical path  "), plain.of("%s", strings.Join(pl.path, " → ")), faint.of("  (%s)", say.Count(len(pl.path), "task")))
 	if open == 0 {
 		p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("nothing: every task is done"))
 		p.line(bold.of("  Agents         "), plain.of("%d would be worth running from the start", pl.graph.Workers(nil)))
 		return
 	}
 	workers := pl.graph.Workers(pl.done)
-	p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("%s", some(ranges(pl.ready), 20)))
+	p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("%s", say.Some(say.Ranges(pl.ready), 20)))
 	p.line(bold.of("  Agents         "), plain.of("%d worth running", workers), faint.of("  (more would not end it sooner)"))
 	p.line(bold.of("  Next           "), plain.of("loop run %s -j %d", target(pl.Path), workers))
 }

@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/ui/internal/say"
 )
 
 var statusStyles = map[state.Status]style{
 	state.Landed: green, state.Running: cyan, state.Blocked: red, state.Waiting: yellow, state.Pending: faint, state.Ticked: faint,
+	state.Skipped: faint, state.Cancelled: faint,
 }
 
 // Status shows where each task of a run stands, what needs a person, and the
@@ -19,13 +21,13 @@ var statusStyles = map[state.Status]style{
 func (p Printer) Status(run *state.Run, live bool, document string) {
 	idWidth, detailWidth, held := 0, 0, run.Holders()
 	for _, t := range run.Tasks {
-		idWidth, detailWidth = max(idWidth, len(t.ID)), max(detailWidth, width(detail(t, run, held)))
+		idWidth, detailWidth = max(idWidth, len(t.ID)), max(detailWidth, say.Width(detail(t, run, held)))
 	}
 	p.line(bold.of("%s", run.Spec), plain.of("  %s", tally(run, live)))
 	p.line()
 	for _, t := range run.Tasks {
-		p.line(bold.of("  %*s  ", idWidth, t.ID), statusStyles[t.Status].of("%s", t.Status).padded(9),
-			plain.of("%s", detail(t, run, held)).padded(detailWidth+2), plain.of("%s", p.fit(t.Title, idWidth+detailWidth+15)))
+		p.line(bold.of("  %*s  ", idWidth, t.ID), statusStyles[t.Status].of("%s", t.Status).padded(len(state.Cancelled)+1),
+			plain.of("%s", detail(t, run, held)).padded(detailWidth+2), plain.of("%s", p.fit(t.Title, idWidth+detailWidth+16)))
 	}
 	spec := target(document)
 	for _, t := range run.Tasks {
@@ -39,8 +41,11 @@ func (p Printer) Status(run *state.Run, live bool, document string) {
 }
 
 func tally(run *state.Run, live bool) string {
-	parts := []string{fmt.Sprintf("%d of %s landed on %s", run.Count(state.Landed), count(len(run.Tasks), "task"), run.Branch)}
-	for _, status := range []state.Status{state.Ticked, state.Running, state.Waiting, state.Blocked} {
+	parts := []string{fmt.Sprintf("%d of %s landed on %s", run.Count(state.Landed), say.Count(len(run.Tasks), "task"), run.Branch)}
+	if len(run.Tasks) > 0 && run.Tasks[0].Open && run.Tasks[0].Commit != "" {
+		parts[0] = "has landed work on " + run.Branch
+	}
+	for _, status := range []state.Status{state.Ticked, state.Skipped, state.Cancelled, state.Running, state.Waiting, state.Blocked} {
 		if n := run.Count(status); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, status))
 		}
@@ -48,40 +53,27 @@ func tally(run *state.Run, live bool) string {
 	if run.Outcome == state.Interrupted && !live {
 		parts = append(parts, "interrupted")
 	}
+	if run.Paused {
+		parts = append(parts, "paused")
+	}
 	if run.Usage != (state.Usage{}) {
-		parts = append(parts, usage(run.Usage))
+		parts = append(parts, say.Usage(run.Usage))
 	}
 	return strings.Join(parts, " · ")
-}
-
-func usage(u state.Usage) string {
-	text := fmt.Sprintf("%s tokens in, %s out", thousands(u.InputTokens), thousands(u.OutputTokens))
-	if u.CostUSD > 0 {
-		text += fmt.Sprintf(", $%.2f", u.CostUSD)
-	}
-	return text
-}
-
-func thousands(n int64) string {
-	if n < 10_000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%dk", (n+500)/1000)
-}
-
-func proof(p state.Proof, byExitStatus bool) string {
-	if byExitStatus {
-		return string(p) + " by exit status"
-	}
-	return string(p)
 }
 
 func detail(t *state.Task, run *state.Run, held map[string]*state.Task) string {
 	switch {
 	case t.Status == state.Landed:
-		return fmt.Sprintf("%.7s %s", t.Commit, proof(t.Proof, t.ByExitStatus))
+		return fmt.Sprintf("%.7s %s", t.Commit, say.Proof(t.Proof, t.ByExitStatus))
 	case t.Status == state.Ticked:
 		return "no proof"
+	case t.Attested:
+		return "to be ticked"
+	case t.Finished():
+		return ""
+	case t.Awaiting != "":
+		return string(t.Awaiting)
 	case held[t.ID] != nil:
 		return "waits on " + held[t.ID].ID
 	case t.Work.Step == state.StepLand:
@@ -94,32 +86,31 @@ func detail(t *state.Task, run *state.Run, held map[string]*state.Task) string {
 	return ""
 }
 
-// reason carries the root cause downstream.
-func reason(t *state.Task, held map[string]*state.Task) string {
-	if cause := held[t.ID]; cause != nil {
-		return fmt.Sprintf("waits on %s, which is %s: %s", cause.ID, cause.Status, cause.Reason)
-	}
-	return t.Reason
-}
-
-func savedWork(t *state.Task) string {
-	if t.Work.Head == t.Work.Base {
-		return ""
-	}
-	return t.Work.Head
-}
-
 func (p Printer) trouble(t *state.Task, spec string) {
 	p.line(statusStyles[t.Status].of("task %s is %s: ", t.ID, t.Status), plain.of("%s", t.Reason))
 	if t.Work.Phase != "" {
 		p.line(faint.of("  see:   "), plain.of("loop logs %s --spec %s", t.ID, spec))
 	}
-	if saved := savedWork(t); saved != "" {
+	if saved := say.SavedWork(t); saved != "" {
 		p.line(faint.of("  work:  "), plain.of("git diff %.10s %.10s", t.Work.Base, saved))
 	}
-	if t.Status == state.Blocked {
-		p.line(faint.of("  retry: "), plain.of("loop run %s --only %s", spec, t.ID))
+	p.line(faint.of("  then:  "), plain.of("%s", remedy(t, spec)))
+}
+
+// remedy is the command that gets a blocked or waiting task going.
+func remedy(t *state.Task, spec string) string {
+	which := t.ID + " --spec " + spec
+	switch {
+	case t.Awaiting == state.AwaitingAnswer:
+		return "loop send " + which + " ANSWER"
+	case t.Awaiting == state.AwaitingNextMessage:
+		return "loop send " + which + " MORE, or loop complete " + which
+	case t.Awaiting == state.AwaitingResume:
+		return "loop send " + which + " /resume"
+	case t.Status == state.Waiting && t.Work.Phase == "":
+		return "loop complete " + which
 	}
+	return "loop retry " + which
 }
 
 func (p Printer) next(run *state.Run, live bool, document string) {
@@ -130,19 +121,24 @@ func (p Printer) next(run *state.Run, live bool, document string) {
 		}
 		return ""
 	}
-	running := first(func(t *state.Task) bool { return t.Status == state.Running })
+	awaiting := first(func(t *state.Task) bool { return t.Awaiting != "" })
+	cancelled := first(func(t *state.Task) bool { return held[t.ID] != nil && held[t.ID].Status == state.Cancelled })
 	blocked := first(func(t *state.Task) bool { return t.Status == state.Blocked })
 	open := first(func(t *state.Task) bool {
-		return t.Status == state.Waiting || t.Status == state.Pending && held[t.ID] == nil
+		return t.Status == state.Waiting && t.Awaiting == "" || t.Status == state.Pending && held[t.ID] == nil
 	})
 	label := bold.of("Next: ")
 	switch {
-	case live && running != "":
-		p.line(label, plain.of("loop logs %s -f --spec %s", running, spec))
 	case live:
-		p.line(label, plain.of("loop status %s", spec))
+		p.line(label, plain.of("loop watch %s", spec))
+	case run.Paused && open != "":
+		p.line(label, plain.of("loop send %s --spec %s /resume all && loop run %[2]s", open, spec))
 	case open != "":
 		p.line(label, plain.of("loop run %s", spec))
+	case awaiting != "":
+		p.line(label, plain.of("loop watch %s", spec))
+	case cancelled != "":
+		p.line(label, plain.of("loop retry %s --spec %s", held[cancelled].ID, spec))
 	case blocked != "":
 		p.line(label, plain.of("loop logs %s --spec %s", blocked, spec))
 	case run.Checkout.Merged || run.Count(state.Landed) == 0:
@@ -153,7 +149,7 @@ func (p Printer) next(run *state.Run, live bool, document string) {
 			files = append(files, argument(filepath.Join(filepath.Dir(document), path.Base(file))))
 		}
 		p.line(label, plain.of("git stash -qu -- %s && git merge %s", strings.Join(files, " "), run.Branch))
-		p.line(faint.of("      The branch has your uncommitted spec, ticked. A squash or a rebase would drop the proof."))
+		p.line(faint.of("      The branch has your spec, ticked. A squash or a rebase drops the proof."))
 	default:
 		p.line(label, plain.of("git merge %s", run.Branch), faint.of("   # a squash or a rebase would drop the proof"))
 	}

@@ -8,13 +8,12 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
-	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/loop/loop/ui/internal/say"
 )
 
 // A Printer writes views for a person to read.
@@ -47,17 +46,15 @@ func (s style) of(format string, args ...any) span { return span{s, fmt.Sprintf(
 
 // padded fills a span up to a number of columns.
 func (s span) padded(columns int) span {
-	s.text += strings.Repeat(" ", max(0, columns-width(s.text)))
+	s.text += strings.Repeat(" ", max(0, columns-say.Width(s.text)))
 	return s
 }
-
-func width(text string) int { return uniseg.StringWidth(oneLine(text)) }
 
 // line writes spans as one line. Every view writes through here.
 func (p Printer) line(spans ...span) {
 	var b strings.Builder
 	for _, s := range spans {
-		if text := oneLine(s.text); p.Colour && s.style != plain && text != "" {
+		if text := say.OneLine(s.text); p.Colour && s.style != plain && text != "" {
 			b.WriteString("\x1b[" + string(s.style) + "m" + text + "\x1b[0m")
 		} else {
 			b.WriteString(text)
@@ -69,7 +66,7 @@ func (p Printer) line(spans ...span) {
 // fit shortens text to what a line has left beside the columns in use.
 func (p Printer) fit(text string, used int) string {
 	room := max(p.Width-used, 20)
-	if text = oneLine(text); p.Width == 0 || width(text) <= room {
+	if text = say.OneLine(text); p.Width == 0 || say.Width(text) <= room {
 		return text
 	}
 	end := 0
@@ -85,28 +82,6 @@ func (p Printer) Message(text string) {
 		p.line(span{plain, line})
 	}
 }
-
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
-
-// safe drops colour codes, and shows any other character that a terminal would obey as a sign.
-func safe(text string) string {
-	if strings.Contains(text, "\x1b") {
-		text = colourCode.ReplaceAllString(text, "")
-	}
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r':
-			return -1
-		case r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
-var breaks = strings.NewReplacer("\n", " ", "\t", " ")
-
-func oneLine(text string) string { return breaks.Replace(safe(text)) }
 
 // Raw returns a writer that passes a program's output on as plain text.
 func (p Printer) Raw() io.Writer { return &rawWriter{w: p.W} }
@@ -124,54 +99,9 @@ func (r *rawWriter) Write(p []byte) (int, error) {
 			end = start
 		}
 	}
-	_, err := io.WriteString(r.w, safe(string(r.rest[:end])))
+	_, err := io.WriteString(r.w, say.Safe(string(r.rest[:end])))
 	r.rest = r.rest[end:]
 	return len(p), err
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// some lists the first few ids.
-func some(ids []string, most int) string {
-	if len(ids) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most-1], ", "), len(ids)-most+1)
-	}
-	return strings.Join(ids, ", ")
-}
-
-// ranges writes each run of four or more ids that count up by one as a range, such as 2–7.
-func ranges(ids []string) []string {
-	follows := func(a, b string) bool {
-		prefix := strings.TrimRight(a, "0123456789")
-		n, err := strconv.Atoi(a[len(prefix):])
-		return err == nil && b == prefix+strconv.Itoa(n+1)
-	}
-	var short []string
-	for len(ids) > 0 {
-		n := 1
-		for n < len(ids) && follows(ids[n-1], ids[n]) {
-			n++
-		}
-		if n >= 4 {
-			short = append(short, ids[0]+"–"+ids[n-1])
-		} else {
-			short = append(short, ids[:n]...)
-		}
-		ids = ids[n:]
-	}
-	return short
-}
-
-func elapsed(from, to time.Time) string {
-	if from.IsZero() || to.Before(from) {
-		return ""
-	}
-	return to.Sub(from).Round(time.Second).String()
 }
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_./:+-]+$`)

@@ -34,13 +34,16 @@ type Config struct {
 }
 
 // An Agent is one way of getting a turn done. It has one of Command, ACP and
-// Provider; an entry named after a known agent may have only a Model.
+// Provider; an entry named after a known agent needs none of them.
 type Agent struct {
 	Command  []string // a program and its arguments; the prompt is on its stdin
 	ACP      []string
 	Provider string
 	BaseURL  string
 	Model    string
+	Effort   string
+	// Models and Efforts are what a person may choose for a task.
+	Models, Efforts []string
 }
 
 // Test says how the project is tested.

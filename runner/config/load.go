@@ -109,6 +109,9 @@ func (c *Config) readAgents(d *decoder, node ast.Node) {
 			},
 			"base_url": func(n ast.Node) { a.BaseURL = d.text(n) },
 			"model":    func(n ast.Node) { a.Model = d.text(n) },
+			"effort":   func(n ast.Node) { a.Effort = d.text(n) },
+			"models":   func(n ast.Node) { a.Models = d.list(n) },
+			"efforts":  func(n ast.Node) { a.Efforts = d.list(n) },
 		})
 		if len(d.faults) == faults && (ways > 1 || ways == 0 && name != Claude && name != Codex) {
 			d.fail(key, "needs exactly one of command, acp and provider")

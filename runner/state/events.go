@@ -16,6 +16,7 @@ type TaskEvent interface {
 // A Record is an event and when it happened.
 type Record struct {
 	Time  time.Time
+	Kind  string // the event's name, such as "task-landed", once it is journalled
 	Event Event
 }
 
@@ -74,11 +75,13 @@ type (
 		ofRun
 		Commit     string            `json:"commit"`
 		Companions map[string]string `json:"companions,omitempty"`
+		Untested   bool              `json:"untested,omitempty"` // the baseline no longer holds for it
 	}
 	// RunEnded closes a start of the run. Tasks that were running are pending again.
 	RunEnded struct {
 		ofRun
-		Outcome Outcome `json:"outcome"`
+		Outcome Outcome   `json:"outcome"`
+		At      time.Time `json:"at,omitzero"` // of a run that was killed: when it was last heard from
 	}
 )
 
@@ -103,6 +106,7 @@ type (
 		Conversation Conversation `json:"conversation,omitzero"`
 		Usage        Usage        `json:"usage,omitzero"`
 		Error        string       `json:"error,omitempty"`
+		Read         int          `json:"read,omitempty"` // how many unread messages the turn had
 		TimedOut     bool         `json:"timed_out,omitempty"`
 	}
 	// TurnSaved holds a turn's tree as a commit. It has none if the worktree was gone.
@@ -170,7 +174,8 @@ type (
 	// TaskWaiting sets a task aside until a person has done something.
 	TaskWaiting struct {
 		Of
-		Reason string `json:"reason"`
+		Reason   string   `json:"reason"`
+		Awaiting Awaiting `json:"awaiting,omitempty"`
 	}
 	// TaskReset has a task start over. Its first turn is told the Lesson.
 	TaskReset struct {

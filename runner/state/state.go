@@ -12,6 +12,7 @@ type Run struct {
 	Document     string // the task document's path in the repository
 	Agent        string
 	Attempts     int // failed judgements after which a task is blocked
+	Jobs         int
 	Tip          string
 	Outcome      Outcome // of the latest start; "" while that goes on
 	Started      time.Time
@@ -22,6 +23,11 @@ type Run struct {
 	Companions   map[string]string // the user's version of each document beside the tasks, as last taken in
 	Baseline     Baseline
 	Checkout     Checkout
+	Paused       bool
+	SubTasks     []SubTask // in the order that they were added
+	Handled      int64     // the last row of the inbox that has been answered
+
+	Last time.Time // of the latest record
 
 	byID map[string]*Task // also those that have left the plan
 }
@@ -43,12 +49,14 @@ type Status string
 
 // The statuses of a task.
 const (
-	Pending Status = "pending"
-	Running Status = "running"
-	Waiting Status = "waiting"
-	Landed  Status = "landed"
-	Blocked Status = "blocked"
-	Ticked  Status = "ticked" // by someone else: done, without proof
+	Pending   Status = "pending"
+	Running   Status = "running"
+	Waiting   Status = "waiting"
+	Landed    Status = "landed"
+	Blocked   Status = "blocked"
+	Ticked    Status = "ticked"    // by someone else: done, without proof
+	Skipped   Status = "skipped"   // what depends on it goes on
+	Cancelled Status = "cancelled" // what depends on it is held
 )
 
 // A Proof is what loop saw of a task that landed.
@@ -59,6 +67,7 @@ const (
 	RedGreen Proof = "red-green" // its tests failed without the change and pass with it
 	Covered  Proof = "covered"   // it only adds tests, and they pass
 	Checked  Proof = "checked"   // nothing failed first; its commands and the suite pass
+	Attested Proof = "attested"  // a person's word
 )
 
 // A Node is a task as the plan gives it.
@@ -69,7 +78,10 @@ type Node struct {
 	Kind      string   `json:"kind"`
 	DependsOn []string `json:"depends_on,omitempty"`
 	Ticked    bool     `json:"ticked,omitempty"`
-	Hash      string   `json:"hash"` // of its text
+	Hash      string   `json:"hash"`             // of its text
+	Parent    string   `json:"parent,omitempty"` // of a sub-task
+	// Open says that the task does not end when it lands, but waits for more to do.
+	Open bool `json:"open,omitempty"`
 	// Displaces is the title of another task that landed under this id, if the branch has one.
 	Displaces string `json:"displaces,omitempty"`
 }
@@ -85,10 +97,30 @@ type Task struct {
 	Work           Work
 	Usage          Usage
 	Started, Ended time.Time
+	Spans          []Span // when it held a job, and when within that its agent worked
+
+	Awaiting      Awaiting
+	Paused        bool
+	Attested      bool // a person has completed it; it is Landed once its tick is
+	Model, Effort string
+	Round         string // of an Open task that has landed before: the message that it is working on
+	Thread        []Line
+	Unread        []string // messages that no finished turn has had
 }
 
-// Done reports whether the task's dependants may start.
-func (t *Task) Done() bool { return t.Status == Landed || t.Status == Ticked }
+// A Span is a stretch of time. Its Phase is "" where it covers turns, judging and landing alike. To is zero while it lasts.
+type Span struct {
+	Phase    Phase
+	From, To time.Time
+}
+
+// Done reports whether the task's dependants may start. A parent goes on without a sub-task that was cancelled.
+func (t *Task) Done() bool {
+	return t.Status == Landed || t.Status == Ticked || t.Status == Skipped || t.Status == Cancelled && t.Parent != ""
+}
+
+// Finished reports whether the task has ended, well or not.
+func (t *Task) Finished() bool { return t.Done() || t.Status == Cancelled || t.Attested }
 
 // Usage is what turns have consumed, as far as the agent tells.
 type Usage struct {
@@ -134,7 +166,7 @@ func (r *Run) Count(status Status) int {
 	return n
 }
 
-// Holders maps each pending task that cannot start to a blocked or waiting task upstream of it.
+// Holders maps each pending task that cannot start to a blocked, waiting or cancelled task upstream of it.
 func (r *Run) Holders() map[string]*Task {
 	dependants := map[string][]*Task{}
 	var queue []*Task
@@ -142,7 +174,7 @@ func (r *Run) Holders() map[string]*Task {
 		for _, id := range t.DependsOn {
 			dependants[id] = append(dependants[id], t)
 		}
-		if t.Status == Blocked || t.Status == Waiting {
+		if t.Status == Blocked || t.Status == Waiting || t.Status == Cancelled && !t.Done() {
 			queue = append(queue, t)
 		}
 	}

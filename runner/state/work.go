@@ -34,6 +34,8 @@ type Work struct {
 	Conflicts []string `json:"conflicts,omitempty"` // files of Start that a merge left unresolved
 	Head      string   `json:"head"`                // the latest saved tree, as a commit
 	Unsaved   string   `json:"unsaved,omitempty"`   // the worktree of a turn that is not saved yet
+	Taken     string   `json:"taken,omitempty"`     // the worktree in which a person is editing it
+	Behind    bool     `json:"behind,omitempty"`    // it began before a sub-task was added
 	Paid      bool     `json:"paid,omitempty"`      // Head comes from a turn of this phase, so refusing it uses an attempt
 
 	Red   Red   `json:"red,omitzero"`
@@ -132,8 +134,24 @@ func (w *Work) Apply(event TaskEvent) {
 		w.Head, w.Conflicts, w.Failing, w.Refusal, w.Errors = e.Merge, e.Conflicts, e.Failing, e.Refusal, 0
 		w.Clashed = w.Clashed || e.Blameless && len(e.Conflicts) == 0
 	case TestsReopened:
-		w.begin(PhaseRed, StepTurn, e.Base, e.Base)
-		w.Base, w.Head, w.Red, w.Green, w.Conflicts, w.Refusal, w.Reopened = e.Base, e.Base, Red{}, Green{}, nil, e.Lesson, true
+		w.rebase(e.Base, PhaseRed, StepTurn)
+		w.Head, w.Refusal, w.Reopened = e.Base, e.Lesson, true
+	case TurnAdded:
+		w.Step, w.Green = StepTurn, Green{}
+	case WorkRebased:
+		w.rebase(e.Base, e.Phase, e.Step)
+		w.Head, w.Failing, w.Refusal, w.Behind = e.Head, e.Failing, e.Lesson, false
+	case TaskTaken:
+		w.Apply(e.TaskStarted)
+		if w.Taken = e.Worktree; w.Unsaved == e.Worktree {
+			w.Unsaved = ""
+		}
+	case TaskWaiting:
+		if e.Awaiting == AwaitingRetry {
+			w.Taken = ""
+		}
+	case TaskRetried:
+		w.retry(e.FromRed)
 	case TaskStumbled:
 		w.Errors++
 	case TaskReset:
@@ -143,4 +161,23 @@ func (w *Work) Apply(event TaskEvent) {
 
 func (w *Work) begin(phase Phase, step Step, start string, parents ...string) {
 	w.Phase, w.Step, w.Start, w.Parents, w.Paid = phase, step, start, parents, false
+}
+
+// rebase has all evidence gathered again, on another base.
+func (w *Work) rebase(base string, phase Phase, step Step) {
+	w.begin(phase, step, base, base)
+	w.Base, w.Red, w.Green, w.Conflicts = base, Red{}, Green{}, nil
+}
+
+// retry renews the attempts. What a person has edited is then saved and judged like a turn.
+func (w *Work) retry(fromRed bool) {
+	if w.Failures, w.Errors, w.Reopened = 0, 0, false; w.Taken == "" {
+		return
+	}
+	if fromRed && len(w.Parents) > 1 {
+		w.rebase(w.Parents[1], PhaseRed, StepJudge)
+	} else if fromRed {
+		w.rebase(w.Base, PhaseRed, StepJudge)
+	}
+	w.Unsaved, w.Taken, w.Step, w.Paid = w.Taken, "", StepJudge, true
 }

@@ -38,6 +38,7 @@ type Turn struct {
 	// Brief is what any turn of the task must know, and Request what this one
 	// must do. A conversation that is resumed has had the brief already.
 	Brief, Request string
+	Model, Effort  string // "" leaves it to the agent
 	Conversation   state.Conversation
 	Commands       []string // how the calls begin that it needs in order to run the tests
 	Limit          time.Duration
@@ -56,10 +57,17 @@ const QuestionFile = "QUESTION.md"
 func (t Turn) prompt() string { return t.Brief + "\n" + t.Request }
 
 func (t Turn) env() []string {
-	return []string{
+	env := []string{
 		"LOOP_TASK=" + t.Task, "LOOP_PHASE=" + string(t.Phase), "LOOP_ATTEMPT=" + strconv.Itoa(t.Attempt),
 		"LOOP_GOAL=" + filepath.Join(t.Private, "GOAL.md"), "LOOP_QUESTION=" + filepath.Join(t.Private, QuestionFile),
 	}
+	if t.Model != "" {
+		env = append(env, "LOOP_MODEL="+t.Model)
+	}
+	if t.Effort != "" {
+		env = append(env, "LOOP_EFFORT="+t.Effort)
+	}
+	return env
 }
 
 // Detect returns the first known agent on PATH, or "".
@@ -98,9 +106,9 @@ func Choose(c config.Config, root string) (Agent, []string, error) {
 	case len(entry.Command) > 0:
 		return command{name, append([]string{path}, entry.Command[1:]...)}, entry.Command, nil
 	case name == config.Claude:
-		return conversing{name, path, claude{entry.Model}}, nil, nil
+		return conversing{name, path, claude{}}, nil, nil
 	default:
-		return conversing{name, path, codex{entry.Model}}, nil, nil
+		return conversing{name, path, codex{}}, nil, nil
 	}
 }
 

@@ -10,11 +10,11 @@ import (
 )
 
 // claude is the protocol of Claude Code's print mode.
-type claude struct{ model string }
+type claude struct{}
 
-// args lets it edit within the worktree and run the tests. Print mode has
+// args lets it edit within the worktree, ask a question, and run the tests. Print mode has
 // nobody to ask, so whatever else would need a permission is denied.
-func (c claude) args(_ context.Context, t Turn) []string {
+func (claude) args(_ context.Context, t Turn) []string {
 	var settings struct {
 		Permissions struct {
 			Allow []string `json:"allow,omitempty"`
@@ -27,10 +27,13 @@ func (c claude) args(_ context.Context, t Turn) []string {
 	rules, _ := json.Marshal(settings) // not --allowedTools, which splits a rule at its commas
 	args := []string{
 		"--print", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits",
-		"--tools", "Read,Edit,Write,Glob,Grep,Bash", "--strict-mcp-config", "--settings", string(rules),
+		"--tools", "Read,Edit,Write,Glob,Grep,Bash", "--strict-mcp-config", "--settings", string(rules), "--add-dir", t.Private,
 	}
-	if c.model != "" {
-		args = append(args, "--model", c.model)
+	if t.Model != "" {
+		args = append(args, "--model", t.Model)
+	}
+	if t.Effort != "" {
+		args = append(args, "--effort", t.Effort)
 	}
 	if t.Conversation.ID != "" {
 		args = append(args, "--resume", t.Conversation.ID)

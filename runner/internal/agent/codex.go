@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,17 +15,20 @@ import (
 )
 
 // codex is the protocol of "codex exec".
-type codex struct{ model string }
+type codex struct{}
 
 // args puts it in Codex's own sandbox: no network, and writes only to the
-// worktree, temporary folders and the build cache.
-func (c codex) args(ctx context.Context, t Turn) []string {
-	args := []string{"exec", "--json", "-c", "approval_policy=never", "--sandbox", "workspace-write"}
+// worktree, the task's private folder, temporary folders and the build cache.
+func (codex) args(ctx context.Context, t Turn) []string {
+	args := []string{"exec", "--json", "-c", "approval_policy=never", "--sandbox", "workspace-write", "--add-dir", t.Private}
 	if cache := goBuildCache(ctx, t); cache != "" {
 		args = append(args, "--add-dir", cache)
 	}
-	if c.model != "" {
-		args = append(args, "--model", c.model)
+	if t.Model != "" {
+		args = append(args, "--model", t.Model)
+	}
+	if t.Effort != "" {
+		args = append(args, "-c", "model_reasoning_effort="+strconv.Quote(t.Effort))
 	}
 	if t.Conversation.ID != "" {
 		args = append(args, "resume", t.Conversation.ID)

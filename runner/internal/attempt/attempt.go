@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/loop/loop/runner/internal/agent"
@@ -22,13 +23,15 @@ import (
 
 // Input is all that an attempt is told.
 type Input struct {
-	Spec         history.Spec  `json:"spec"`
-	Task         specs.Task    `json:"task"`
-	Dependencies []Dependency  `json:"dependencies,omitempty"`
-	Work         state.Work    `json:"work"` // its base, and how far it has come
-	Rules        judge.Rules   `json:"rules"`
-	Attempts     int           `json:"attempts"`
-	TurnLimit    time.Duration `json:"turn_limit"`
+	Spec         history.Spec `json:"spec"`
+	Task         specs.Task   `json:"task"`
+	Dependencies []Dependency `json:"dependencies,omitempty"`
+	Work         state.Work   `json:"work"` // its base, and how far it has come
+	Rules        judge.Rules  `json:"rules"`
+	// Onto is a newer base for work that began before its sub-tasks landed.
+	Onto      string        `json:"onto,omitempty"`
+	Attempts  int           `json:"attempts"`
+	TurnLimit time.Duration `json:"turn_limit"`
 }
 
 // A Dependency is a task that is done, with its landing if it has one.
@@ -38,11 +41,22 @@ type Dependency struct {
 	Commit string `json:"commit,omitempty"`
 }
 
-// Output is how an attempt ended. With neither reason, its work is ready to land.
+// Output is how an attempt ended. With nothing set but its Work, that is ready to land.
 type Output struct {
-	Work    state.Work `json:"work"`
-	Blocked string     `json:"blocked,omitempty"`
-	Waiting string     `json:"waiting,omitempty"`
+	Work     state.Work `json:"work"`
+	Blocked  string     `json:"blocked,omitempty"`
+	Waiting  string     `json:"waiting,omitempty"`
+	Question string     `json:"question,omitempty"`
+	Yielded  bool       `json:"yielded,omitempty"` // it was told to hold
+}
+
+// Steering is what people have said to a task, as it stands before a turn.
+type Steering struct {
+	Hold    bool         `json:"hold,omitempty"` // take no turn now
+	Model   string       `json:"model,omitempty"`
+	Effort  string       `json:"effort,omitempty"`
+	Earlier []state.Line `json:"earlier,omitempty"` // questions and messages that turns have had
+	Unread  []string     `json:"unread,omitempty"`
 }
 
 // A Workshop is what a machine has for making attempts.
@@ -55,14 +69,16 @@ type Workshop struct {
 	// Record returns once an event is durable. Given the Work that the recorded
 	// events lead to, an attempt goes on from there and repeats no finished turn.
 	Record func(state.TaskEvent) error
+	Steer  func(task string) Steering
 }
 
 type attempt struct {
 	*Workshop
 	Input
-	of      state.Of
-	log     io.Writer
-	waiting string
+	of       state.Of
+	log      io.Writer
+	steering Steering
+	stop     Output // why it cannot go on, if that is so
 }
 
 func (w *Workshop) begin(in Input) *attempt {
@@ -79,21 +95,53 @@ func (w *Workshop) Run(ctx context.Context, in Input) (Output, error) {
 		switch work := a.Work; {
 		case work.Unsaved != "":
 			err = a.save(ctx)
-		case work.Step == state.StepLand, a.waiting != "":
-			return Output{Work: work, Waiting: a.waiting}, nil
+		case a.stop.Waiting != "" || a.stop.Question != "":
+			a.stop.Work = work
+			return a.stop, nil
+		case work.Behind && in.Onto != "" && work.Step != state.StepLand:
+			err = a.rebase(ctx, in.Rules.Baseline.Failing)
 		case work.Step == state.StepTurn && work.Failures >= in.Attempts:
 			return Output{Work: work, Blocked: fmt.Sprintf("%s (after %s)", work.Refusal.Reason, attempts(work.Failures))}, nil
-		case work.Step == state.StepTurn:
-			err = a.turn(ctx)
-		case work.Phase == state.PhaseRed:
+		case work.Step == state.StepJudge && work.Phase == state.PhaseRed:
 			err = a.judgeTests(ctx)
-		default:
+		case work.Step == state.StepJudge:
 			err = a.judgeWork(ctx)
+		default:
+			switch a.steering = a.Steer(a.Task.ID); {
+			case a.steering.Hold:
+				return Output{Work: work, Yielded: true}, nil
+			case work.Step == state.StepTurn:
+				err = a.turn(ctx)
+			case len(a.steering.Unread) > 0:
+				err = a.record(state.TurnAdded{Of: a.of})
+			default:
+				return Output{Work: work}, nil
+			}
 		}
 		if err != nil {
 			return Output{Work: a.Work}, err
 		}
 	}
+}
+
+// rebase merges the work so far into a newer base. Tests and code are then parted
+// and judged there as if one turn had written them, which costs no turn.
+func (a *attempt) rebase(ctx context.Context, failing []string) error {
+	a.heading("moving onto %.10s, which has its sub-tasks", a.Onto)
+	tree, conflicts, err := a.Repo.Merge(ctx, a.Work.Head, a.Onto)
+	if err != nil {
+		return err
+	}
+	e := state.WorkRebased{Of: a.of, Base: a.Onto, Failing: failing}
+	if e.Head, err = a.keep(ctx, "merge", tree, a.workMessage(), a.Work.Head, a.Onto); err != nil {
+		return err
+	}
+	if e.Phase, e.Step = Opening(a.Task.Kind); len(conflicts) > 0 {
+		e.Lesson.Reason = "its sub-tasks were merged in, with conflicts to resolve in " + strings.Join(conflicts, ", ")
+	} else if a.Work.Red.Commit != "" {
+		e.Step = state.StepJudge
+	}
+	return a.record(e)
 }
 
 // Salvage saves the tree of a turn that a dead run left in its worktree.
@@ -104,7 +152,7 @@ func (w *Workshop) Salvage(ctx context.Context, in Input) error {
 // Opening returns how a task of a kind begins. A check needs no agent unless it fails.
 func Opening(kind specs.Kind) (state.Phase, state.Step) {
 	switch kind {
-	case specs.Chore:
+	case specs.Chore, specs.Manual:
 		return state.PhaseGreen, state.StepTurn
 	case specs.Check:
 		return state.PhaseFix, state.StepJudge
@@ -117,9 +165,9 @@ func Opening(kind specs.Kind) (state.Phase, state.Step) {
 func NeedsPerson(t specs.Task) string {
 	switch {
 	case t.Kind == specs.Manual:
-		return "it is for a person: do it, and tick its box"
+		return "it is for a person: do it, and then complete it"
 	case t.Kind == specs.Check && (t.Test.MustFail || len(t.Test.Commands)+len(t.Test.Paths) == 0):
-		return "no command can settle this check: name one that must pass in its Test field, or do it and tick its box"
+		return "no command can settle this check: name one that must pass in its Test field, or do it and then complete it"
 	case t.Kind == specs.Tests && t.Test.MustFail:
 		return failingTests
 	}
@@ -153,6 +201,16 @@ func (a *attempt) keep(ctx context.Context, what, tree, message string, parents 
 		return "", err
 	}
 	return commit, a.Repo.SetRef(ctx, a.Spec.Keep(a.Task.ID, what, commit), commit)
+}
+
+// evidence returns the task's log, joined by one that has only what red or green showed.
+func (a *attempt) evidence() io.Writer {
+	part := a.Log(a.Task.ID + "." + string(state.PhaseGreen))
+	if a.Work.Phase == state.PhaseRed {
+		part = a.Log(a.Task.ID + "." + string(state.PhaseRed))
+	}
+	fmt.Fprintf(part, "\n── attempt %d\n", a.Work.Failures+1)
+	return io.MultiWriter(a.log, part)
 }
 
 func (a *attempt) workMessage() string {

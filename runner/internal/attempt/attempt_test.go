@@ -61,6 +61,7 @@ func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 			Judges:  &pool.Pool{Repo: repo, Folder: scratch, Name: "judge", Limit: time.Minute},
 			Private: func(string) string { return filepath.Join(scratch, "private") },
 			Log:     func(string) io.Writer { return io.Discard },
+			Steer:   func(string) Steering { return Steering{} },
 			Record: func(e state.TaskEvent) error {
 				in.Work.Apply(e)
 				if _, started := e.(state.TurnStarted); started {
@@ -82,7 +83,7 @@ func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 
 func TestAPromptIsBounded(t *testing.T) {
 	long := specs.Excerpt{Source: "design.md, All", Text: strings.Repeat("a line of the design\n", 5000)}
-	a := attempt{Input: Input{Task: specs.Task{Cited: []specs.Excerpt{long, long, long, long, long, long}}}}
+	a := attempt{Workshop: &Workshop{Private: strings.ToLower}, Input: Input{Task: specs.Task{Cited: []specs.Excerpt{long, long, long, long, long, long}}}}
 	brief, err := a.brief()
 	if len(brief) > allExcerpts+2000 || !strings.Contains(brief, "design\n[the rest is in the document]") || err != nil {
 		t.Errorf("%d bytes, %v", len(brief), err)

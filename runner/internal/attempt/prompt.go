@@ -2,9 +2,11 @@ package attempt
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -19,9 +21,13 @@ const (
 // brief says what the task is, what it cites, and what it builds on.
 func (a *attempt) brief() (string, error) {
 	var b strings.Builder
-	fmt.Fprintf(&b, "You are building one task of %s, in a git worktree of your own. Other tasks are being built elsewhere: do only this one. "+
-		"Do not commit, and leave that document alone. Nobody is there to answer questions. Only the files that you leave count, "+
-		"and they are tested without you.\n\n# The task\n\n%s\n", a.Rules.Document, a.Task.Text)
+	b.WriteString("You are building one task in a git worktree of your own. Other tasks are being built elsewhere: do only this one. Do not commit. ")
+	if a.Rules.Document != "" {
+		fmt.Fprintf(&b, "The task comes from %s; leave that document alone. ", a.Rules.Document)
+	}
+	fmt.Fprintf(&b, "Only the files that you leave count, and they are tested without you. If you cannot go on without a person's decision, "+
+		"write your question to %s and stop; the answer comes with your next turn.\n\n# The task\n\n%s\n",
+		filepath.Join(a.Private(a.Task.ID), agent.QuestionFile), a.Task.Text)
 
 	room := allExcerpts
 	for _, e := range a.Task.Cited {
@@ -42,6 +48,16 @@ func (a *attempt) brief() (string, error) {
 			return "", err
 		}
 		fmt.Fprintf(&b, "- Task %s: %s%s\n", d.ID, d.Title, files)
+	}
+	if len(a.steering.Earlier) > 0 {
+		b.WriteString("\n# Said earlier\n")
+	}
+	for _, line := range a.steering.Earlier {
+		who := "A person said"
+		if line.From == state.FromAgent {
+			who = "You asked"
+		}
+		fmt.Fprintf(&b, "\n%s:\n\n%s", who, indent(line.Text))
 	}
 	return b.String(), nil
 }
@@ -110,6 +126,9 @@ func (a *attempt) request() string {
 	}
 	if w.Refusal.Detail != "" {
 		b.WriteString("\n" + indent(w.Refusal.Detail))
+	}
+	for _, message := range a.steering.Unread {
+		fmt.Fprintf(&b, "\n# New from the person who runs this\n\n%s\n", message)
 	}
 	return b.String()
 }

@@ -41,7 +41,7 @@ func (a *attempt) judgeTests(ctx context.Context) error {
 	red, refusal := a.Rules.Red(judge.RedClaim{Task: a.Task, Files: files, Named: named, Paths: paths, Reports: reports})
 	switch {
 	case a.Task.Kind == specs.Tests && refusal == nil && red.By == state.ByBuild:
-		a.waiting = failingTests
+		a.stop.Waiting = failingTests
 		return nil
 	case a.Task.Kind == specs.Tests:
 		return a.judgeCoverage(s, commands, reports, files)

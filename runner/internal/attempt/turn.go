@@ -30,11 +30,10 @@ func (a *attempt) turn(ctx context.Context) error {
 
 	ended := state.TurnEnded{Of: a.of, Conversation: result.Conversation, Usage: result.Usage, TimedOut: errors.Is(turnErr, proc.ErrTimeout)}
 	question, _ := os.ReadFile(filepath.Join(t.Private, agent.QuestionFile))
-	if asked := strings.Join(strings.Fields(string(question)), " "); turnErr != nil {
+	if asked := strings.TrimSpace(string(question)); turnErr != nil {
 		ended.Error = turnErr.Error()
-	} else if asked != "" {
-		a.waiting = fmt.Sprintf("the agent asks: %.2000s (answer in the task's text)", asked)
-		ended.Error = "the agent has a question"
+	} else if ended.Read = len(a.steering.Unread); asked != "" {
+		a.stop.Question, ended.Error = fmt.Sprintf("%.4000s", asked), "the agent has a question"
 	}
 	if err := a.record(ended); err != nil {
 		return err
@@ -77,7 +76,7 @@ func (a *attempt) prepareTurn(ctx context.Context) (agent.Turn, error) {
 	return agent.Turn{
 		Task: a.Task.ID, Phase: a.Work.Phase, Attempt: a.Work.Failures + 1, Dir: slot.Dir, Private: private,
 		Brief: brief, Request: a.request(), Conversation: a.Work.Conversation, Commands: slices.Compact(calls),
-		Limit: a.TurnLimit, Activity: a.log,
+		Model: a.steering.Model, Effort: a.steering.Effort, Limit: a.TurnLimit, Activity: a.log,
 	}, err
 }
 
@@ -103,7 +102,7 @@ var ErrWorktreeLost = errors.New("the turn's worktree is gone")
 
 // test runs commands on a commit in a worktree that no agent uses.
 func (a *attempt) test(ctx context.Context, commit string, commands []string) (testrun.Reports, *state.Refusal, error) {
-	return a.Judges.Test(ctx, a.Task.ID, a.Work.Base, commit, commands, a.log)
+	return a.Judges.Test(ctx, a.Task.ID, a.Work.Base, commit, commands, a.evidence())
 }
 
 // commands returns the task's test, as far as it is known yet.

@@ -8,7 +8,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -21,14 +20,11 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// version is the format, kept in SQLite's user_version.
-const version = 1
-
-const schema = `
-BEGIN;
-CREATE TABLE events (seq INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL) STRICT;
-PRAGMA user_version = %d;
-COMMIT;`
+// migrations lead from each format to the next. The format is SQLite's user_version.
+var migrations = []string{
+	"CREATE TABLE events (seq INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL) STRICT",
+	"CREATE TABLE inbox (row INTEGER PRIMARY KEY, time TEXT NOT NULL, sender TEXT NOT NULL, task TEXT NOT NULL, text TEXT NOT NULL) STRICT",
+}
 
 // ErrLive says that another process has the journal open for writing.
 var ErrLive = errors.New("another run is live")
@@ -43,16 +39,16 @@ func lockIn(folder string) *flock.Flock { return flock.New(filepath.Join(folder,
 func fileIn(folder string) string       { return filepath.Join(folder, "journal.db") }
 
 // Open takes the journal in folder, or makes it, and returns the state so far.
-// The system drops the lock when its process dies, so none is ever stale.
-func Open(ctx context.Context, folder string) (*Journal, *state.Run, error) {
+// It waits a while for the lock, which Live holds for an instant too. The system
+// drops the lock when its process dies, so none is ever stale.
+func Open(ctx context.Context, folder string, patience time.Duration) (*Journal, *state.Run, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, nil, err
 	}
-	// Live holds the lock for an instant, which must not pass for a run.
-	patience, cancel := context.WithTimeout(ctx, time.Second)
+	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	lock := lockIn(folder)
-	if _, err := lock.TryLockContext(patience, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+	if _, err := lock.TryLockContext(waiting, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, nil, ErrLive
 	} else if err != nil {
 		return nil, nil, err
@@ -69,17 +65,59 @@ func (j *Journal) open(ctx context.Context, path string) (run *state.Run, err er
 	if j.db, err = connect(path); err != nil {
 		return nil, err
 	}
-	run, format, err := fold(ctx, j.db)
-	if err == nil && format == 0 {
-		_, err = j.db.ExecContext(ctx, "PRAGMA journal_mode = WAL;"+fmt.Sprintf(schema, version))
+	records, _, err := readEvents(ctx, j.db, 0)
+	if err != nil {
+		return nil, err
 	}
-	return run, err
+	run = &state.Run{}
+	for _, r := range records {
+		run.Apply(r)
+	}
+	return run, migrate(ctx, j.db)
+}
+
+// migrate brings the file to the current format. Any process may, since any may add to the inbox.
+func migrate(ctx context.Context, db *sql.DB) error {
+	if format, err := formatOf(ctx, db); err != nil || format == len(migrations) {
+		return err
+	}
+	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
+	return transact(ctx, db, func(tx *sql.Tx) error {
+		format, err := formatOf(ctx, tx)
+		for ; err == nil && format < len(migrations); format++ {
+			_, err = tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[format], format+1))
+		}
+		return err
+	})
+}
+
+func formatOf(ctx context.Context, db interface {
+	QueryRowContext(context.Context, string, ...any) *sql.Row
+},
+) (format int, err error) {
+	if err = db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&format); format > len(migrations) {
+		err = fmt.Errorf("it has format %d, and this loop reads up to %d", format, len(migrations))
+	}
+	return format, err
+}
+
+func transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := do(tx); err != nil {
+		return errors.Join(err, tx.Rollback())
+	}
+	return tx.Commit()
 }
 
 func connect(path string) (*sql.DB, error) {
 	name := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_pragma=busy_timeout(10000)&_pragma=synchronous(FULL)",
+		RawQuery: "_pragma=busy_timeout(10000)&_pragma=synchronous(FULL)&_txlock=immediate",
 	}
 	db, err := sql.Open("sqlite", name.String())
 	if err == nil {
@@ -88,20 +126,30 @@ func connect(path string) (*sql.DB, error) {
 	return db, err
 }
 
-// Append returns once the record is on disk. It takes no context, because what
-// happened must be written even while a run is being interrupted.
-func (j *Journal) Append(r state.Record) error {
-	kind, body, err := encode(r.Event)
+// Append returns once the events are on disk, all or none. It takes no context,
+// because what happened must be written even while a run is being interrupted.
+func (j *Journal) Append(now time.Time, events ...state.Event) (records []state.Record, err error) {
+	ctx := context.Background()
+	err = transact(ctx, j.db, func(tx *sql.Tx) error {
+		for _, e := range events {
+			kind, body, err := encode(e)
+			if err == nil {
+				_, err = tx.ExecContext(ctx, "INSERT INTO events (time, kind, body) VALUES (?, ?, ?)", stamp(now), kind, string(body))
+			}
+			if err != nil {
+				return err
+			}
+			records = append(records, state.Record{Time: now, Kind: kind, Event: e})
+		}
+		return nil
+	})
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("cannot write the journal: %w", err)
 	}
-	_, err = j.db.ExecContext(context.Background(), "INSERT INTO events (time, kind, body) VALUES (?, ?, ?)",
-		r.Time.UTC().Format(time.RFC3339Nano), kind, string(body))
-	if err != nil {
-		return fmt.Errorf("cannot write the journal: %w", err)
-	}
-	return nil
+	return records, nil
 }
+
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
 // Close lets the next run in.
 func (j *Journal) Close() error {
@@ -112,58 +160,12 @@ func (j *Journal) Close() error {
 	return errors.Join(err, j.lock.Close())
 }
 
-// Read returns the state of the journal in folder, live or not. Where there is none, it makes none.
-func Read(ctx context.Context, folder string) (*state.Run, error) {
-	if _, err := os.Stat(fileIn(folder)); errors.Is(err, fs.ErrNotExist) {
-		return &state.Run{}, nil
-	}
-	db, err := connect(fileIn(folder))
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	run, _, err := fold(ctx, db)
-	if err != nil {
-		return nil, unreadable(folder, err)
-	}
-	return run, nil
-}
-
 // Live reports whether a run has the journal in folder open.
 func Live(folder string) bool {
 	lock := lockIn(folder)
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	return err == nil && !free
-}
-
-func fold(ctx context.Context, db *sql.DB) (run *state.Run, format int, err error) {
-	run = &state.Run{}
-	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&format); err != nil || format == 0 {
-		return run, 0, err
-	}
-	if format > version {
-		return nil, 0, fmt.Errorf("it has format %d, and this loop reads up to %d", format, version)
-	}
-	rows, err := db.QueryContext(ctx, "SELECT time, kind, body FROM events ORDER BY seq")
-	if err != nil {
-		return nil, 0, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var when, kind string
-		var body []byte
-		if err := rows.Scan(&when, &kind, &body); err != nil {
-			return nil, 0, err
-		}
-		at, errTime := time.Parse(time.RFC3339Nano, when)
-		event, errEvent := decode(kind, body)
-		if err := errors.Join(errTime, errEvent); err != nil {
-			return nil, 0, err
-		}
-		run.Apply(state.Record{Time: at, Event: event})
-	}
-	return run, format, rows.Err()
 }
 
 func unreadable(folder string, err error) error {

@@ -15,7 +15,7 @@ import (
 
 func open(t *testing.T, folder string) *Journal {
 	t.Helper()
-	j, _, err := Open(t.Context(), folder)
+	j, _, err := Open(t.Context(), folder, 50*time.Millisecond)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,22 +25,24 @@ func open(t *testing.T, folder string) *Journal {
 
 func TestOneWriterAndAnyReaders(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "a ?#% b")
-	if run, err := Read(t.Context(), folder); err != nil || len(run.Tasks) > 0 || Live(folder) {
-		t.Fatalf("before any run: %+v, %v", run, err)
+	reader := Reader{Folder: folder}
+	defer reader.Close()
+	if records, err := reader.Next(t.Context()); err != nil || len(records) > 0 || Live(folder) {
+		t.Fatalf("before any run: %+v, %v", records, err)
 	}
 	if _, err := os.Stat(folder); err == nil {
 		t.Error("reading made the folder")
 	}
 	j, at := open(t, folder), time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)
 	for _, e := range []state.Event{state.Planned{Tasks: []state.Node{{ID: "1"}}}, state.TaskStarted{Of: state.Of{Task: "1"}}} {
-		if err := j.Append(state.Record{Time: at, Event: e}); err != nil {
+		if _, err := j.Append(at, e); err != nil {
 			t.Fatal(err)
 		}
+		if records, err := reader.Next(t.Context()); err != nil || len(records) != 1 || !records[0].Time.Equal(at) || !Live(folder) {
+			t.Errorf("during the run: %+v, %v", records, err)
+		}
 	}
-	if run, err := Read(t.Context(), folder); err != nil || !run.Task("1").Started.Equal(at) || !Live(folder) {
-		t.Errorf("during the run: %+v, %v", run, err)
-	}
-	if _, _, err := Open(t.Context(), folder); !errors.Is(err, ErrLive) {
+	if _, _, err := Open(t.Context(), folder, 50*time.Millisecond); !errors.Is(err, ErrLive) {
 		t.Errorf("a second writer: %v", err)
 	}
 	if err := j.Close(); err != nil || Live(folder) {
@@ -50,7 +52,7 @@ func TestOneWriterAndAnyReaders(t *testing.T) {
 
 func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
 	for damage, want := range map[string]string{
-		"PRAGMA user_version = 2": "it has format 2",
+		"PRAGMA user_version = 99": "it has format 99",
 		`INSERT INTO events (time, kind, body) VALUES ('2026-01-02T03:04:05Z', 'later', '{}')`: `an event "later"`,
 		"": "not a database",
 	} {
@@ -64,16 +66,37 @@ func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
 			t.Fatal(err)
 		}
 		before, _ := os.ReadFile(fileIn(folder))
-		_, _, err = Open(t.Context(), folder)
+		_, _, err = Open(t.Context(), folder, 50*time.Millisecond)
 		if after, _ := os.ReadFile(fileIn(folder)); err == nil || !strings.Contains(err.Error(), want) || !bytes.Equal(before, after) || Live(folder) {
 			t.Errorf("%q: got %v, want %s and no change", damage, err, want)
 		}
 	}
 }
 
-// The file has every event of format 1 with every field set. Lines may be added to it, and never changed.
-func TestFormatOneStaysReadable(t *testing.T) {
-	src, err := os.ReadFile("testdata/format-1.txt")
+func TestFormatOneGainsAnInboxAndKeepsItsEvents(t *testing.T) {
+	folder := t.TempDir()
+	db, err := connect(fileIn(folder))
+	if err == nil {
+		_, err = db.ExecContext(t.Context(), migrations[0]+`; PRAGMA user_version = 1;
+			INSERT INTO events (time, kind, body) VALUES ('2026-01-02T03:04:05Z', 'planned', '{"tasks":[{"id":"1"}]}')`)
+	}
+	if err = errors.Join(err, db.Close()); err != nil {
+		t.Fatal(err)
+	}
+	row, errPost := Post(t.Context(), folder, Input{Task: "1", Text: "it's; DROP TABLE inbox"})
+	j, run, err := Open(t.Context(), folder, time.Second)
+	if err = errors.Join(errPost, err); err != nil {
+		t.Fatal(err)
+	}
+	defer j.Close()
+	if inputs, err := j.Inbox(0); run.Task("1") == nil || len(inputs) != 1 || inputs[0] != (Input{row, "", "1", "it's; DROP TABLE inbox"}) {
+		t.Errorf("got %+v, %v", inputs, err)
+	}
+}
+
+// The file has every event, with every field set. Lines may be added to it, and never changed.
+func TestEveryEventStaysReadable(t *testing.T) {
+	src, err := os.ReadFile("testdata/events.txt")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -33,6 +33,18 @@ var kinds = map[string]state.Event{
 	"task-blocked":    state.TaskBlocked{},
 	"task-waiting":    state.TaskWaiting{},
 	"task-reset":      state.TaskReset{},
+	"input-handled":   state.InputHandled{},
+	"task-tuned":      state.TaskTuned{},
+	"sub-task-added":  state.SubTaskAdded{},
+	"task-paused":     state.TaskPaused{},
+	"run-paused":      state.RunPaused{},
+	"task-yielded":    state.TaskYielded{},
+	"turn-added":      state.TurnAdded{},
+	"work-rebased":    state.WorkRebased{},
+	"task-taken":      state.TaskTaken{},
+	"task-retried":    state.TaskRetried{},
+	"task-dropped":    state.TaskDropped{},
+	"task-attested":   state.TaskAttested{},
 }
 
 func encode(e state.Event) (kind string, body []byte, err error) {

@@ -73,6 +73,21 @@ func (l Landing) Try(ctx context.Context) (state.TaskEvent, error) {
 	}, nil
 }
 
+// Attest returns the landing of a person's word: the tip with the task's box ticked, and nothing else.
+func (l Landing) Attest(ctx context.Context) (state.TaskLanded, error) {
+	landed := state.TaskLanded{Of: state.Of{Task: l.Task.ID}, Proof: state.Attested}
+	tree, err := l.withDocument(ctx, l.Tip, l.Task.ID)
+	if err != nil {
+		return landed, err
+	}
+	tick, err := l.Repo.Commit(ctx, tree, l.Spec.WorkMessage(l.Task.ID, l.Task.Title, state.PhaseGreen), l.Tip)
+	if err != nil {
+		return landed, err
+	}
+	landed.Commit, err = l.Repo.Commit(ctx, tree, l.Spec.TaskMessage(l.Task, state.Work{Green: state.Green{Proof: state.Attested}}, nil), l.Tip, tick)
+	return landed, err
+}
+
 // test runs the task's tests and the suite, and returns the suite's reports.
 func (l Landing) test(ctx context.Context, commit string) (testrun.Reports, *state.Refusal, error) {
 	own := slices.DeleteFunc(slices.Clone(l.Work.Green.Commands), func(c string) bool { return slices.Contains(l.Rules.Suite, c) })
@@ -85,6 +100,9 @@ func (l Landing) test(ctx context.Context, commit string) (testrun.Reports, *sta
 
 // withDocument puts in the tip's task document, which is never merged as text, and ticks tasks in it.
 func (l Landing) withDocument(ctx context.Context, tree string, tick ...string) (string, error) {
+	if l.Rules.Document == "" {
+		return l.Repo.Overlay(ctx, tree, nil)
+	}
 	file, errFile := l.Repo.File(l.Tip, l.Rules.Document)
 	content, errContent := l.Repo.Read(l.Tip, l.Rules.Document)
 	if err := errors.Join(errFile, errContent); err != nil {

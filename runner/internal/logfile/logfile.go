@@ -3,6 +3,7 @@
 package logfile
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -53,6 +54,26 @@ func Copy(ctx context.Context, w io.Writer, path string, more func() bool) error
 		case <-time.After(200 * time.Millisecond):
 		}
 	}
+}
+
+// End returns the last whole lines of the log at path, up to a size.
+func End(path string, size int64) string {
+	var text []byte
+	for _, name := range []string{path, older(path)} {
+		f, err := os.Open(name)
+		if err != nil {
+			continue
+		}
+		length, _ := f.Seek(0, io.SeekEnd)
+		part := make([]byte, min(length, size-int64(len(text))))
+		n, _ := f.ReadAt(part, length-int64(len(part)))
+		text = append(part[:n], text...)
+		_ = f.Close()
+	}
+	if _, rest, found := bytes.Cut(text, []byte("\n")); found && int64(len(text)) == size {
+		return string(rest)
+	}
+	return string(text)
 }
 
 // A tail remembers how much of which file has been copied.

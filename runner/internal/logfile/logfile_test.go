@@ -26,3 +26,13 @@ func TestALogIsBoundedAndFollowedAcrossItsFiles(t *testing.T) {
 		t.Errorf("kept %d bytes, %v", kept.Len(), err)
 	}
 }
+
+func TestEndHasWholeLinesFromBothFiles(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "1.log")
+	for _, part := range []string{strings.Repeat("x", half) + "\nolder\n", "newer\n"} {
+		_, _ = io.WriteString(Writer(path), part)
+	}
+	if got := End(path, 100); got != "older\nnewer\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/loop/loop/runner"
 	"github.com/loop/loop/ui"
 )
 
@@ -75,7 +76,17 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 	}
 	root.SetFlagErrorFunc(usageError)
 	configFile := root.PersistentFlags().String("config", "", "read `FILE` in place of your own loop/config.yaml")
-	root.AddCommand(planCommand(), runCommand(configFile), statusCommand(), logsCommand(), initCommand(), demoCommand(), replayCommand())
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		// In a worktree from "loop take", commands are about the checkout that it came from.
+		if owner := runner.Owner("."); owner != "" && cmd.Name() != "plan" && cmd.Name() != "demo" {
+			return os.Chdir(owner)
+		}
+		return nil
+	}
+	root.RunE = func(cmd *cobra.Command, _ []string) error { return bare(cmd.Context(), *configFile) }
+	root.AddCommand(planCommand(), runCommand(configFile), doCommand(configFile), watchCommand(configFile), statusCommand(), logsCommand(), sendCommand(configFile))
+	root.AddCommand(shortcuts(configFile)...)
+	root.AddCommand(takeCommand(configFile), initCommand(), demoCommand(), replayCommand())
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
 		if check := cmd.Args; check != nil {
@@ -95,6 +106,9 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 func usageError(cmd *cobra.Command, err error) error {
 	if err == nil {
 		return nil
+	}
+	if strings.HasSuffix(cmd.Use, "...") && strings.Contains(err.Error(), "flag") {
+		err = fmt.Errorf(`%w; if it is part of the text, put "--" before the text`, err)
 	}
 	return fmt.Errorf("%w\nusage: %s\nsee:   %s --help", err, cmd.UseLine(), cmd.CommandPath())
 }

@@ -24,9 +24,10 @@ and build it just as "loop run" would. The agent replays recorded edits; git,
 the tests and the judging are real. It needs Go and git, and takes about a minute.`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	plain := cmd.Flags().Bool("plain", false, plainUsage)
+	d := displayFlags(cmd)
+	d.banner = "Demo: no model is involved. The agent replays recorded edits."
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx, out := cmd.Context(), plainly(printerFor(os.Stdout), *plain)
+		ctx, out := cmd.Context(), d.printer(os.Stdout)
 		self, err := os.Executable()
 		if err != nil {
 			return err
@@ -52,7 +53,11 @@ the tests and the judging are real. It needs Go and git, and takes about a minut
 		out.Plan(spec)
 		out.Message("")
 		ourOwn := func([]runner.Command) error { return nil }
-		run, err := runSpec(ctx, runner.Options{Spec: spec, Config: settings, Consent: ourOwn}, *plain)
+		cache, err := cacheFolder()
+		if err != nil {
+			return err
+		}
+		run, err := d.run(ctx, runner.Options{Spec: spec, Config: settings, Cache: cache, Consent: ourOwn})
 		if err != nil {
 			return err
 		}

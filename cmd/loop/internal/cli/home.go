@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,8 +9,24 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/specs"
 )
+
+// optionsFor returns what any run of a spec, and any input to one, goes by.
+func optionsFor(ctx context.Context, spec *specs.Spec, configFile string) (o runner.Options, err error) {
+	root, err := runner.Root(ctx, spec)
+	if err != nil {
+		return o, err
+	}
+	if o.Config, err = loadSettings(configFile, root); err != nil {
+		return o, err
+	}
+	o.Spec = spec
+	o.Cache, err = cacheFolder()
+	return o, err
+}
 
 // loadSettings reads the repository's settings over the user's, which are made
 // on first need unless a file is named in their place.

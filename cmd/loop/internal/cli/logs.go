@@ -18,19 +18,9 @@ func logsCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on until the task is settled or the run ends")
-	name := cmd.Flags().String("spec", "", "the task's `SPEC`, where there are several")
-	named := func() []string {
-		if *name == "" {
-			return nil
-		}
-		return []string{*name}
-	}
-	_ = cmd.RegisterFlagCompletionFunc("spec", completeSpecs)
-	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		return completeTasks(named())
-	}
+	find := taskFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		spec, err := loadSpec(named())
+		spec, err := find()
 		if err != nil {
 			return err
 		}

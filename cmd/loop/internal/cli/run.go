@@ -1,22 +1,51 @@
 package cli
 
 import (
-	"bufio"
-	"context"
+	"cmp"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/state"
-	"github.com/loop/loop/ui"
+	"github.com/loop/loop/specs"
 )
 
-const plainUsage = "print one line an event, without colour"
+// A starter is the flags that the commands which start a run share.
+type starter struct {
+	*display
+	cmd        *cobra.Command
+	configFile *string
+	agent      string
+	yes        bool
+}
+
+func starterFlags(cmd *cobra.Command, configFile *string) *starter {
+	s := &starter{display: displayFlags(cmd), cmd: cmd, configFile: configFile}
+	cmd.Flags().StringVar(&s.agent, "agent", "", "the agent's `NAME`: claude, codex, or one from the configuration")
+	cmd.Flags().BoolVarP(&s.yes, "yes", "y", false, "agree to the commands without being asked")
+	return s
+}
+
+// start runs a spec, and ends with a summary.
+func (s *starter) start(spec *specs.Spec, adjust func(*runner.Options)) error {
+	ctx := s.cmd.Context()
+	o, err := optionsFor(ctx, spec, *s.configFile)
+	if err != nil {
+		return err
+	}
+	o.Config.Agent = cmp.Or(s.agent, o.Config.Agent)
+	o.Consent = func(commands []runner.Command) error { return askConsent(ctx, commands, s.yes) }
+	adjust(&o)
+	run, err := s.run(ctx, o)
+	if err != nil {
+		return err
+	}
+	s.printer(os.Stdout).Status(run, false, spec.Path)
+	return exitFor(run.Outcome)
+}
 
 func runCommand(configFile *string) *cobra.Command {
 	cmd := &cobra.Command{
@@ -25,72 +54,58 @@ func runCommand(configFile *string) *cobra.Command {
 		Long: `Have agents build the open tasks, in parallel and test first, each in a worktree
 of its own. Your checkout, index and branch are not touched.
 
-The commands that will run are shown first, and you are asked once. Stop it at
-any moment: the same command resumes, and no finished turn is paid for twice.`,
+The commands that will run are shown first, and you are asked once. On a terminal
+the dashboard then opens. Stop it at any moment: the same command resumes, and no
+finished turn is paid for twice.`,
 		Example:           "  loop run docs/specs/calc\n  loop run calc --agent codex -j 2 --yes\n  loop run calc --only 3",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeSpecs,
 	}
-	flags := cmd.Flags()
-	agent := flags.String("agent", "", "the agent's `NAME`: claude, codex, or one from the configuration")
+	s, flags := starterFlags(cmd, configFile), cmd.Flags()
 	jobs := flags.IntP("jobs", "j", 0, "work on `N` tasks at once (default 4, or as configured)")
 	only := flags.StringSlice("only", nil, "run just the task `ID`, afresh if it is blocked; may be repeated")
-	plain := flags.Bool("plain", false, plainUsage)
-	yes := flags.BoolP("yes", "y", false, "agree to the commands without being asked")
 	_ = cmd.RegisterFlagCompletionFunc("only", func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return completeTasks(args)
 	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx := cmd.Context()
 		if flags.Changed("only") && len(*only) == 0 {
 			return usageError(cmd, errors.New("--only needs a task's id"))
 		}
-		spec, err := loadSpec(args)
+		spec, err := loadSpec(cmd.Context(), args)
+		if errors.Is(err, errNoSpec) { // there may be an ad-hoc task to go on with
+			spec, err = loadRun(cmd.Context(), nil)
+		}
 		if err != nil {
 			return err
 		}
-		root, err := runner.Root(ctx, filepath.Dir(spec.Path))
-		if err != nil {
-			return err
-		}
-		settings, err := loadSettings(*configFile, root)
-		if err != nil {
-			return err
-		}
-		if flags.Changed("agent") {
-			settings.Agent = *agent
-		}
-		if flags.Changed("jobs") {
-			settings.Jobs = *jobs
-		}
-		consent := func(commands []runner.Command) error { return askConsent(ctx, commands, *yes) }
-		run, err := runSpec(ctx, runner.Options{Spec: spec, Config: settings, Only: *only, Consent: consent}, *plain)
-		if err != nil {
-			return err
-		}
-		plainly(printerFor(os.Stdout), *plain).Status(run, false, spec.Path)
-		return exitFor(run.Outcome)
+		return s.start(spec, func(o *runner.Options) {
+			if o.Only = *only; flags.Changed("jobs") {
+				o.Config.Jobs = *jobs
+			}
+		})
 	}
 	return cmd
 }
 
-func plainly(p ui.Printer, plain bool) ui.Printer {
-	p.Colour = p.Colour && !plain
-	return p
-}
-
-// runSpec runs a spec with its progress on stderr.
-func runSpec(ctx context.Context, o runner.Options, plain bool) (run *state.Run, err error) {
-	progress := plainly(printerFor(os.Stderr), plain)
-	progress.Diagnostics(o.Spec)
-	o.OnEvent = progress.Event
-	if o.Cache, err = cacheFolder(); err != nil {
-		return nil, err
+func doCommand(configFile *string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "do OBJECTIVE...",
+		Short: "Build one thing without a spec",
+		Long: `Run one task, test first, on a branch of its own. When its work has landed it waits
+(awaiting-next-message): send it more to do, or complete it. Without the dashboard
+the command exits with 3 at that point, and "loop run NAME" goes on after a message.`,
+		Example: "  loop do \"Add a --json flag to the export command\"",
+		Args:    cobra.MinimumNArgs(1),
 	}
-	if run, err = runner.Run(ctx, o); err == nil {
-		progress.Message("")
+	s := starterFlags(cmd, configFile)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		spec, err := runner.AdHoc(cmd.Context(), ".", strings.Join(args, " "))
+		if err != nil {
+			return err
+		}
+		return s.start(spec, func(*runner.Options) {})
 	}
-	return run, err
+	return cmd
 }
 
 func exitFor(outcome state.Outcome) error {
@@ -103,32 +118,5 @@ func exitFor(outcome state.Outcome) error {
 		return interrupted
 	default:
 		return doesNotHold
-	}
-}
-
-func askConsent(ctx context.Context, commands []runner.Command, yes bool) error {
-	printerFor(os.Stderr).Commands(commands)
-	fmt.Fprintln(os.Stderr)
-	if yes {
-		return nil
-	}
-	if !isTerminal(os.Stdin) {
-		return errors.New("there is no terminal to ask on, so nothing was run; pass --yes to agree to these commands")
-	}
-	fmt.Fprint(os.Stderr, "Run them? [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-		fmt.Fprintln(os.Stderr)
-		return ctx.Err()
-	case word := <-answer:
-		if word != "y" && word != "yes" {
-			return errors.New("not agreed, so nothing was run")
-		}
-		return nil
 	}
 }

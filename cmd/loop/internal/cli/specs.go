@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loop/loop/runner"
 	"github.com/loop/loop/specs"
 )
 
@@ -33,7 +36,28 @@ func findSpecs() ([]*specs.Spec, error) {
 			return loadSpecs(paths)
 		}
 	}
-	return nil, errors.New(`no spec was found at tasks.md, docs/specs/*/tasks.md or specs/*/tasks.md; name a task document, or try "loop demo"`)
+	return nil, errNoSpec
+}
+
+var errNoSpec = errors.New(`no spec was found at tasks.md, docs/specs/*/tasks.md or specs/*/tasks.md; name a task document, or try "loop demo"`)
+
+// loadRun is loadSpec for a command about a run. With no argument, it takes the
+// live one, or else the latest. A live run has its own plan, so errors that its
+// document has come to have are no obstacle.
+func loadRun(ctx context.Context, args []string) (*specs.Spec, error) {
+	recent, _ := runner.Recent(ctx, ".")
+	if len(args) == 0 && len(recent) > 1 && recent[1].Live {
+		return nil, fmt.Errorf("several runs are live, such as %s and %s; name the spec", recent[0].Name, recent[1].Name)
+	}
+	if len(args) == 0 && len(recent) > 0 {
+		here, _ := os.Getwd()
+		relative, _ := filepath.Rel(here, recent[0].Document)
+		args = []string{cmp.Or(relative, recent[0].Document)}
+	}
+	if all, err := loadSpecs(args); err == nil && len(all) == 1 && slices.ContainsFunc(recent, func(t runner.Trace) bool { return t.Live && t.Name == all[0].Name }) {
+		return all[0], nil
+	}
+	return loadSpec(ctx, args)
 }
 
 // loadSpecs loads the specs that the arguments name, or with none, those that there are.
@@ -62,8 +86,14 @@ func loadSpecs(args []string) ([]*specs.Spec, error) {
 
 // loadSpec loads the one spec that a command is about. Of several, it takes the
 // only one that has open tasks. A spec with errors ends the command.
-func loadSpec(args []string) (*specs.Spec, error) {
+func loadSpec(ctx context.Context, args []string) (*specs.Spec, error) {
 	all, err := loadSpecs(args)
+	if err != nil && len(args) == 1 { // it may be the name of an ad-hoc task
+		recent, _ := runner.Recent(ctx, ".")
+		if i := slices.IndexFunc(recent, func(t runner.Trace) bool { return t.Name == args[0] }); i >= 0 {
+			all, err = loadSpecs([]string{recent[i].Document})
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ the tasks' states are.`,
 	}
 	format := formatFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		spec, err := loadSpec(args)
+		spec, err := loadRun(cmd.Context(), args)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/command"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+	"github.com/loop/loop/ui"
+	"github.com/loop/loop/ui/tui"
+)
+
+// A display is how a run is shown: as the dashboard, as lines, or as JSON.
+type display struct {
+	plain  bool
+	format *choice
+	banner string
+}
+
+func displayFlags(cmd *cobra.Command) *display {
+	d := &display{format: formatFlag(cmd, "text", "json")}
+	cmd.Flags().BoolVar(&d.plain, "plain", false, "print one line an event, without colour, in place of the dashboard")
+	return d
+}
+
+func (d *display) json() bool { return d.format.value == "json" }
+
+func (d *display) dashboard() bool {
+	return !d.plain && !d.json() && isTerminal(os.Stdin) && isTerminal(os.Stdout) && tui.Available()
+}
+
+// printer writes to f; or to stderr, where stdout is for JSON alone.
+func (d *display) printer(f *os.File) ui.Printer {
+	if d.json() {
+		f = os.Stderr
+	}
+	p := printerFor(f)
+	p.Colour = p.Colour && !d.plain
+	return p
+}
+
+// events returns what writes each event: as JSON on stdout, or as a line on f.
+func (d *display) events(f *os.File) func(state.Record, *state.Run) {
+	if d.json() {
+		return func(r state.Record, _ *state.Run) { _ = ui.EventJSON(os.Stdout, r) }
+	}
+	return d.printer(f).Event
+}
+
+// run runs a spec and shows it.
+func (d *display) run(ctx context.Context, o runner.Options) (run *state.Run, err error) {
+	progress := d.printer(os.Stderr)
+	progress.Diagnostics(o.Spec)
+	if d.dashboard() {
+		return d.runOnDashboard(ctx, o)
+	}
+	o.OnEvent = d.events(os.Stderr)
+	if run, err = runner.Run(ctx, o); err == nil {
+		progress.Message("")
+	}
+	return run, err
+}
+
+// runOnDashboard opens the dashboard once the run has started, so that consent
+// and early errors have the terminal as it was.
+func (d *display) runOnDashboard(ctx context.Context, o runner.Options) (run *state.Run, err error) {
+	runCtx, stopRun := context.WithCancel(ctx)
+	defer stopRun()
+	showCtx, stopShowing := context.WithCancel(ctx)
+	defer stopShowing()
+
+	started, ended := make(chan struct{}), make(chan struct{})
+	open := sync.OnceFunc(func() { close(started) })
+	var notes []state.Record // said again afterwards, since the dashboard shows only the last
+	o.Linger = true
+	o.OnEvent = func(r state.Record, _ *state.Run) {
+		switch r.Event.(type) {
+		case state.RunStarted:
+			open()
+		case state.Noted:
+			notes = append(notes, r)
+		}
+	}
+	go func() {
+		defer close(ended)
+		defer func() {
+			if p := recover(); p != nil {
+				err = fmt.Errorf("this is a bug in loop: %v\n%s", p, debug.Stack())
+			}
+			if err != nil {
+				stopShowing()
+			}
+		}()
+		run, err = runner.Run(runCtx, o)
+	}()
+	var showErr error
+	select {
+	case <-started:
+		showErr = tui.Show(showCtx, dashboardOptions(o.Spec, d.banner, ended, func() (runner.Options, error) { return o, nil }))
+		stopRun()
+	case <-ended:
+	}
+	<-ended
+	for _, note := range notes {
+		d.printer(os.Stderr).Event(note, run)
+	}
+	if errors.Is(showErr, context.Canceled) {
+		showErr = nil
+	}
+	return run, cmp.Or(err, showErr)
+}
+
+func dashboardOptions(spec *specs.Spec, banner string, ended <-chan struct{}, options func() (runner.Options, error)) tui.Options {
+	return tui.Options{
+		Spec: spec, Commands: command.NewRegistry().Commands(), Banner: banner, NoColour: os.Getenv("NO_COLOR") != "", Ended: ended,
+		Send: func(ctx context.Context, task, text string) (runner.Reply, error) {
+			o, err := options()
+			if err != nil {
+				return runner.Reply{}, err
+			}
+			return runner.Send(ctx, o, runner.Input{Task: task, Text: text, Sender: sender()})
+		},
+	}
+}
+
+// sender is who input from this terminal is journalled under.
+func sender() string {
+	if u, err := user.Current(); err == nil && u.Username != state.FromAgent && u.Username != state.FromLoop {
+		return u.Username
+	}
+	return "you"
+}
+
+// follow writes a run's events from its first, for as long as it is live.
+func (d *display) follow(ctx context.Context, spec *specs.Spec) error {
+	w, err := runner.Watch(ctx, spec)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	var run state.Run
+	for write := d.events(os.Stdout); ; {
+		records, live, err := w.Next(ctx)
+		for _, r := range records {
+			if run.Apply(r); r.Kind != "" {
+				write(r, &run)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if !live {
+			d.printer(os.Stdout).Status(&run, false, spec.Path)
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+}

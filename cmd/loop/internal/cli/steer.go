@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/command"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+// taskFlags makes cmd a command about one task, and returns what finds the task's spec.
+func taskFlags(cmd *cobra.Command) func() (*specs.Spec, error) {
+	name := cmd.Flags().String("spec", "", "the task's `SPEC`; by default that of the latest run")
+	named := func() []string {
+		if *name == "" {
+			return nil
+		}
+		return []string{*name}
+	}
+	_ = cmd.RegisterFlagCompletionFunc("spec", completeSpecs)
+	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return completeTasks(named())
+	}
+	return func() (*specs.Spec, error) { return loadRun(cmd.Context(), named()) }
+}
+
+// send says text to a task, and prints the reply on out.
+func send(ctx context.Context, out *os.File, spec *specs.Spec, configFile, task, text string) error {
+	o, err := optionsFor(ctx, spec, configFile)
+	if err != nil {
+		return err
+	}
+	reply, err := runner.Send(ctx, o, runner.Input{Task: task, Text: text, Sender: sender()})
+	if recent, _ := runner.Recent(ctx, "."); len(recent) > 1 {
+		reply.Text = spec.Name + ": " + reply.Text
+	}
+	switch {
+	case err != nil:
+		return err
+	case reply.Failed:
+		printerFor(os.Stderr).Message(reply.Text)
+		return doesNotHold
+	}
+	if printerFor(out).Message(reply.Text); !reply.Live && out == os.Stdout {
+		printerFor(os.Stderr).Message(`No run is live; "loop run" goes on with whatever is open.`)
+	}
+	return nil
+}
+
+func sendCommand(configFile *string) *cobra.Command {
+	var list strings.Builder
+	for _, c := range command.NewRegistry().Commands() {
+		fmt.Fprintf(&list, "\n    %-25s %s", "/"+c.Name+" "+c.Args, c.Summary)
+	}
+	cmd := &cobra.Command{
+		Use:   "send TASK TEXT...",
+		Short: "Send a task's agent a message or an answer, or give a /command",
+		Long: `A message reaches the agent at its next turn, and wakes a task that waits for an
+answer. These commands never call the model; any other /word is a message:
+` + list.String(),
+		Example: "  loop send 3 \"Use the existing parser\"\n  loop send 3 /sub-task Document the format",
+		Args:    cobra.MinimumNArgs(2),
+	}
+	find := taskFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		spec, err := find()
+		if err != nil {
+			return err
+		}
+		return send(cmd.Context(), os.Stdout, spec, *configFile, args[0], strings.Join(args[1:], " "))
+	}
+	return cmd
+}
+
+// shortcuts returns the slash commands that are also commands of their own.
+func shortcuts(configFile *string) []*cobra.Command {
+	var all []*cobra.Command
+	for _, c := range command.NewRegistry().Commands() {
+		if !slices.Contains([]string{"retry", "skip", "cancel", "complete"}, c.Name) {
+			continue
+		}
+		summary := strings.ToUpper(c.Summary[:1]) + c.Summary[1:]
+		cmd := &cobra.Command{Use: c.Name + " TASK", Short: summary, Long: summary + `. The same as "loop send TASK /` + c.Name + `".`, Args: cobra.ExactArgs(1)}
+		find, fresh := taskFlags(cmd), false
+		if c.Name == "retry" {
+			cmd.Flags().BoolVar(&fresh, "fresh", false, "begin again with the tests")
+		}
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			spec, err := find()
+			if err != nil {
+				return err
+			}
+			text := "/" + c.Name
+			if fresh {
+				text += " fresh"
+			}
+			return send(cmd.Context(), os.Stdout, spec, *configFile, args[0], text)
+		}
+		all = append(all, cmd)
+	}
+	return all
+}
+
+func takeCommand(configFile *string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "take TASK",
+		Short: "Get a worktree with a task's saved work, to edit yourself",
+		Long: `Stop the task's agent, and print the path of a worktree that has its work. When
+you have edited that, "loop retry" has it judged as an agent's would be. To change
+a frozen test, use "loop retry --fresh": the tests must then be red again.`,
+		Example: `  cd "$(loop take 3)"`,
+		Args:    cobra.ExactArgs(1),
+	}
+	find := taskFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		spec, err := find()
+		if err != nil {
+			return err
+		}
+		if err := send(cmd.Context(), os.Stderr, spec, *configFile, args[0], "/take"); err != nil {
+			return err
+		}
+		dir, err := awaitWorktree(cmd.Context(), spec, args[0])
+		if err == nil {
+			printerFor(os.Stdout).Message(dir)
+		}
+		return err
+	}
+	return cmd
+}
+
+func awaitWorktree(ctx context.Context, spec *specs.Spec, id string) (string, error) {
+	for {
+		run, live, err := runner.Status(ctx, spec)
+		if err != nil {
+			return "", err
+		}
+		switch t := run.Task(id); {
+		case t.Awaiting == state.AwaitingRetry && t.Work.Taken != "":
+			return t.Work.Taken, nil
+		case !live || t.Finished() || t.Status == state.Waiting && t.Awaiting == "":
+			return "", errors.New("the task was not handed over; try again: " + t.Reason)
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}

@@ -1,0 +1,173 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/command"
+	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/attempt"
+	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/state"
+)
+
+// readInbox answers the rows that are waiting, for as long as more reports true after each. A nil more always does.
+func (r *run) readInbox(more func(task string) bool) error {
+	inputs, err := r.journal.Inbox(r.state.Handled)
+	if err != nil {
+		return err
+	}
+	for _, in := range inputs {
+		handled := state.InputHandled{Of: state.Of{Task: in.Task}, Row: in.Row, Sender: in.Sender, Text: in.Text}
+		effects, err := r.answer(in, &handled)
+		if err != nil {
+			handled.Reply, handled.Failed, effects = err.Error(), true, nil
+		}
+		if err := r.record(append([]state.Event{handled}, effects...)...); err != nil {
+			return err
+		}
+		if more != nil && !more(in.Task) {
+			break
+		}
+	}
+	return nil
+}
+
+// answer sets the reply to an input, and returns what it causes.
+func (r *run) answer(in journal.Input, handled *state.InputHandled) ([]state.Event, error) {
+	if _, planned := r.tasks[in.Task]; !planned {
+		return nil, fmt.Errorf("task %s is not in this run's plan; if it is new, the next run takes it in", in.Task)
+	}
+	t := r.state.Task(in.Task)
+	name, args, isCommand := r.Commands.Parse(in.Text)
+	if !isCommand {
+		if t.Finished() {
+			return nil, command.Finished(t)
+		}
+		handled.Message, handled.Reply = true, "the agent of task "+t.ID+" gets this at its next turn"
+		if t.Status == state.Blocked {
+			handled.Reply += "; the task is blocked, so retry it"
+		}
+		return nil, nil
+	}
+	agentName := r.agentName()
+	choices := r.Config.Agents[agentName]
+	result, err := r.Commands.Do(command.Call{
+		Name: name, Args: args, Sender: in.Sender, Task: t, Run: r.state, Agent: agentName, Models: choices.Models, Efforts: choices.Efforts,
+	})
+	effects := effectsOf(result, t, in.Sender)
+	if handled.Reply = result.Reply; err == nil && result.SubTask != "" {
+		var added []state.Event
+		added, err = r.addSubTask(t, result.SubTask, handled)
+		effects = append(effects, added...)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("/%s failed: %w", name, err)
+	}
+	return effects, nil
+}
+
+// agentName is that of the live run, or else of the one that the next run would have.
+func (r *run) agentName() string {
+	if r.workshop.Agent != nil {
+		return r.workshop.Agent.Name()
+	}
+	return cmp.Or(r.Config.Agent, r.state.Agent, agent.Detect())
+}
+
+func effectsOf(result command.Result, t *state.Task, sender string) []state.Event {
+	var events []state.Event
+	of := state.Of{Task: t.ID}
+	if result.Model != nil || result.Effort != nil {
+		events = append(events, state.TaskTuned{Of: of, Model: *cmp.Or(result.Model, &t.Model), Effort: *cmp.Or(result.Effort, &t.Effort)})
+	}
+	switch action := result.Action; {
+	case action == command.Restart && t.Work.Taken == "", action == command.Retry && judgedOut(t):
+		return append(events, restart(t))
+	case action == command.Retry, action == command.Restart:
+		return append(events, state.TaskRetried{Of: of, FromRed: action == command.Restart && t.Work.Red.Commit != ""})
+	case action == command.Skip:
+		return append(events, state.TaskDropped{Of: of, Status: state.Skipped, By: sender})
+	case action == command.Cancel:
+		return append(events, state.TaskDropped{Of: of, Status: state.Cancelled, By: sender})
+	case action == command.Complete:
+		return append(events, state.TaskAttested{Of: of})
+	case action == command.Take && (t.Awaiting != state.AwaitingRetry || !exists(t.Work.Taken)):
+		return append(events, state.TaskWaiting{Of: of, Awaiting: state.AwaitingRetry, Reason: "its worktree is being made"})
+	case action == command.Pause, action == command.Resume:
+		return append(events, state.TaskPaused{Of: of, Paused: action == command.Pause})
+	case action == command.PauseAll, action == command.ResumeAll:
+		return append(events, state.RunPaused{Paused: action == command.PauseAll})
+	}
+	return events
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// judgedOut reports whether a task waits over a judgement that would only come out the same again.
+func judgedOut(t *state.Task) bool {
+	return t.Status == state.Waiting && t.Awaiting == "" && t.Work.Errors == 0 && t.Work.Step == state.StepJudge
+}
+
+func restart(t *state.Task) state.TaskReset {
+	e := state.TaskReset{Of: state.Of{Task: t.ID}, Reason: "it was " + string(t.Status)}
+	if t.Status == state.Blocked || judgedOut(t) {
+		e.Lesson = state.Refusal{Reason: "An earlier try at this task was given up, and you start afresh. In the end: " + t.Reason, Detail: t.Work.Refusal.Detail}
+	}
+	return e
+}
+
+// addSubTask grows the plan by one task.
+func (r *run) addSubTask(parent *state.Task, title string, handled *state.InputHandled) ([]state.Event, error) {
+	root := strings.TrimRight(parent.ID, "abcdefghijklmnopqrstuvwxyz")
+	sub := state.SubTask{Parent: parent.ID, Title: strings.Join(strings.Fields(title), " ")}
+	for letter := 'z'; letter >= 'a'; letter-- {
+		if id := root + string(letter); r.state.Task(id) == nil {
+			sub.ID = id
+		}
+	}
+	if sub.ID == "" {
+		return nil, errors.New("the ids up to " + root + "z are taken; add the task to the document")
+	}
+	grown, err := r.spec.WithSubTask(sub.Parent, sub.ID, sub.Title)
+	if err != nil {
+		return nil, err
+	}
+	r.spec, r.tasks = grown, tasksByID(grown)
+	plan := state.Planned{Spec: r.state.Spec, Document: r.document, Branch: r.state.Branch}
+	for _, task := range grown.Tasks {
+		node := r.node(task)
+		if known := r.state.Task(task.ID); known != nil {
+			node.Displaces = known.Displaces
+		}
+		plan.Tasks = append(plan.Tasks, node)
+	}
+	handled.Reply = strings.TrimPrefix(fmt.Sprintf("%s; task %s now waits for its sub-task %s", handled.Reply, parent.ID, sub.ID), "; ")
+	return []state.Event{state.SubTaskAdded{Of: state.Of{Task: parent.ID}, SubTask: sub}, plan}, nil
+}
+
+// steering returns what a task's next turn must go by.
+func (r *run) steering(id string) attempt.Steering {
+	t, defaults := r.state.Task(id), r.Config.Agents[r.agentName()]
+	said := slices.DeleteFunc(slices.Clone(t.Thread), func(l state.Line) bool { return !l.Message })
+	for i, unread := len(said)-1, len(t.Unread); unread > 0; i-- {
+		if said[i].From != state.FromAgent {
+			said, unread = slices.Delete(said, i, i+1), unread-1
+		}
+	}
+	return attempt.Steering{
+		Hold:  r.mustHold(t),
+		Model: cmp.Or(t.Model, defaults.Model), Effort: cmp.Or(t.Effort, defaults.Effort), Earlier: said, Unread: slices.Clone(t.Unread),
+	}
+}
+
+func (r *run) mustHold(t *state.Task) bool {
+	return t.Status != state.Running || t.Paused || r.state.Paused || len(r.state.OpenSubTasks(t.ID)) > 0
+}

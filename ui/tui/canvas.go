@@ -1,0 +1,140 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/uniseg"
+
+	"github.com/loop/loop/ui/internal/say"
+)
+
+// A tone is a meaning that text is shown with. Each is one of the terminal's own
+// colours on its own background, and so suits a light theme as well as a dark one.
+type tone int
+
+const (
+	plain tone = iota
+	strong
+	faint
+	good
+	bad
+	alert
+	busy
+	chosen
+)
+
+func (t tone) style(colour bool) tcell.Style {
+	s := tcell.StyleDefault.Bold(t == strong || t == alert).Dim(t == faint).Reverse(t == chosen)
+	if hue, coloured := hues[t]; colour && coloured {
+		return s.Foreground(hue)
+	}
+	return s
+}
+
+// Not yellow, which a white background swallows.
+var hues = map[tone]tcell.Color{good: tcell.ColorGreen, bad: tcell.ColorMaroon, alert: tcell.ColorPurple, busy: tcell.ColorTeal}
+
+// A span is text in one tone, and a line is spans side by side.
+type (
+	span struct {
+		tone tone
+		text string
+	}
+	line []span
+)
+
+func (t tone) of(format string, args ...any) span { return span{t, fmt.Sprintf(format, args...)} }
+
+// in fills or cuts a span to a number of columns.
+func (s span) in(columns int) span {
+	text, used := clip(say.OneLine(s.text), columns)
+	return span{s.tone, text + strings.Repeat(" ", max(0, columns-used))}
+}
+
+// clip shortens text to a number of columns, and returns how many it takes.
+func clip(text string, columns int) (string, int) {
+	used, end, endWidth := 0, 0, 0
+	for rest, state := text, -1; rest != ""; {
+		var width int
+		_, rest, width, state = uniseg.FirstGraphemeClusterInString(rest, state)
+		if used += width; used > columns && columns > 0 {
+			return text[:end] + "…", endWidth + 1
+		} else if used > columns {
+			return "", 0
+		}
+		if used < columns {
+			end, endWidth = len(text)-len(rest), used
+		}
+	}
+	return text, used
+}
+
+func (l line) width() int {
+	total := 0
+	for _, s := range l {
+		total += say.Width(s.text)
+	}
+	return total
+}
+
+// wrap breaks text into lines of at most width columns, at spaces where it can.
+func wrap(t tone, text string, width int) []line {
+	var lines []line
+	for rest := range strings.SplitSeq(strings.ReplaceAll(say.Safe(text), "\t", "    "), "\n") {
+		for {
+			head, _ := clip(rest, max(width, 4))
+			if head == rest {
+				break
+			}
+			head = strings.TrimSuffix(head, "…")
+			if space := strings.LastIndexByte(head, ' '); space > len(head)/2 {
+				head = head[:space+1]
+			}
+			lines, rest = append(lines, line{{t, head}}), rest[len(head):]
+		}
+		lines = append(lines, line{{t, rest}})
+	}
+	return lines
+}
+
+// A canvas is a rectangle of the screen.
+type canvas struct {
+	screen     tcell.Screen
+	colour     bool
+	x, y, w, h int
+}
+
+func (c canvas) part(x, y, w, h int) canvas {
+	c.x, c.y, c.w, c.h = c.x+x, c.y+y, max(0, min(w, c.w-x)), max(0, min(h, c.h-y))
+	return c
+}
+
+func (c canvas) contains(x, y int) bool { return x >= c.x && x < c.x+c.w && y >= c.y && y < c.y+c.h }
+
+// put draws a line, as much as fits. Everything on the screen goes through here.
+func (c canvas) put(y int, l line) {
+	x := 0
+	for _, s := range l {
+		text, _ := clip(say.OneLine(s.text), c.w-x)
+		for g := uniseg.NewGraphemes(text); g.Next() && y >= 0 && y < c.h; x += g.Width() {
+			if g.Width() > 0 {
+				c.screen.Put(c.x+x, c.y+y, g.Str(), s.tone.style(c.colour))
+			}
+		}
+	}
+}
+
+// ends draws two lines at the two ends of a row. The left one gives way.
+func (c canvas) ends(y int, left, right line) {
+	width := min(right.width(), c.w)
+	c.part(0, 0, c.w-width-1, c.h).put(y, left)
+	c.part(c.w-width, 0, width, c.h).put(y, right)
+}
+
+// rule draws a pane's top edge, with labels in it.
+func (c canvas) rule(left, right line) {
+	c.put(0, line{faint.of("%s", strings.Repeat("─", c.w))})
+	c.part(1, 0, c.w-2, 1).ends(0, left, right)
+}

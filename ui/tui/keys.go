@@ -1,0 +1,181 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+)
+
+// A binding is a key and what it does. The table of them also draws the footer and the help.
+type binding struct {
+	keys  string // as tcell names them, or the character; the first is shown in the footer
+	short string // for the footer
+	help  string
+	do    func(b *board, key string)
+}
+
+// steeringKeys change a task, and have a line of the footer to themselves.
+const steeringKeys = "mrsxcatp"
+
+func bindings() []binding {
+	move := func(by int) func(*board, string) { return func(b *board, _ string) { b.choose(by) } }
+	scroll := func(by int) func(*board, string) { return func(b *board, _ string) { b.scrollBy(by) } }
+	compose := func(text string) func(*board, string) { return func(b *board, _ string) { b.compose(text) } }
+	confirm := func(command, question string) func(*board, string) {
+		return func(b *board, _ string) { b.confirm(command, question) }
+	}
+	return []binding{
+		{"j Down", "", "next task", move(1)},
+		{"k Up", "", "previous task", move(-1)},
+		{"PgDn", "", "ten tasks on", move(10)},
+		{"PgUp", "", "ten tasks back", move(-10)},
+		{"g Home", "", "first task", move(-1 << 30)},
+		{"G End", "", "last task", move(1 << 30)},
+		{"n", "needs you", "next task that needs you", func(b *board, _ string) { b.attend() }},
+		{"1 2 3", "view", "tasks, graph, timeline", func(b *board, key string) { b.show(view(key[0] - '1')) }},
+		{"Tab Right", "page", "the task's next page", func(b *board, _ string) { b.turnTo(b.tab + 1) }},
+		{"Backtab Left", "", "its previous page", func(b *board, _ string) { b.turnTo(b.tab + diffTab) }},
+		{"J", "", "scroll the page down", scroll(3)},
+		{"K", "", "scroll the page up", scroll(-3)},
+		{"Enter", "", "the page alone, or not", func(b *board, _ string) { b.zoomed = !b.zoomed }},
+		{"/", "search", "search", func(b *board, _ string) { b.startSearch() }},
+		{"f", "filter", "filter by state", func(b *board, _ string) { b.narrow((b.filter+1)%len(filters), b.search) }},
+		{"Esc", "", "back, or show all", func(b *board, _ string) { b.back() }},
+		{"m", "message", "message or answer the agent", compose("")},
+		{":", "command", "type a /command", compose("/")},
+		{"r", "retry", "retry", func(b *board, _ string) { b.say("/retry") }},
+		{"s", "skip", "skip; dependants go on", confirm("/skip", "Skip task %s, and go on with what depends on it?")},
+		{"x", "cancel", "cancel; dependants are held", confirm("/cancel", "Cancel task %s, and hold what depends on it?")},
+		{"c", "complete", "complete on your word", confirm("/complete", "Tick task %s on your word, without its unlanded work?")},
+		{"a", "sub-task", "add a sub-task", compose("/sub-task ")},
+		{"t", "take", "take it, to edit yourself", confirm("/take", "Take task %s from its agent, to edit it yourself?")},
+		{"p", "pause", "pause or resume the task", func(b *board, _ string) { b.togglePause(b.task() != nil && b.task().Paused, "") }},
+		{"P", "", "pause or resume the run", func(b *board, _ string) { b.togglePause(b.run.Paused, " all") }},
+		{"?", "help", "this help", func(b *board, _ string) { b.helping = true }},
+		{"q Ctrl-C", "quit", "quit", func(b *board, _ string) { b.leave() }},
+	}
+}
+
+func (b *board) key(event *tcell.EventKey) {
+	if event.Key() == wake {
+		return
+	}
+	name := tcell.KeyNames[event.Key()]
+	if event.Key() == tcell.KeyRune {
+		name = string(event.Rune())
+	}
+	b.lastKey, b.notice = b.now(), span{}
+	if b.prompt != nil {
+		b.promptKey(name, event)
+		return
+	}
+	if b.helping {
+		b.helping = false
+		return
+	}
+	for _, binding := range bindings() {
+		if slices.Contains(strings.Fields(binding.keys), name) {
+			binding.do(b, name)
+		}
+	}
+}
+
+// keyLines lists the keys for looking, and then those for steering: on one line if they fit.
+func (b *board) keyLines(width int) []line {
+	var looking, steering line
+	for _, binding := range bindings() {
+		key, _, _ := strings.Cut(strings.Replace(binding.keys, "1 2 3", "1-3", 1), " ")
+		entry := line{plain.of("  "), strong.of("%s", key), faint.of(" %s", binding.short)}
+		switch {
+		case binding.short == "":
+		case strings.Contains(steeringKeys, key):
+			steering = append(steering, entry...)
+		default:
+			looking = append(looking, entry...)
+		}
+	}
+	if both := slices.Concat(steering[1:], looking); both.width() <= width {
+		return []line{both}
+	}
+	return []line{steering[1:], looking[1:]}
+}
+
+func (b *board) drawHelp(c canvas) {
+	c.rule(line{strong.of("[Keys]")}, line{faint.of(" any key closes this ")})
+	all := bindings()
+	perColumn := (len(all) + 1) / 2
+	for i, binding := range all {
+		column := c.part(1+i/perColumn*min(c.w/2, 48), 1, min(c.w/2, 48)-1, c.h)
+		column.put(i%perColumn, line{strong.of("%s", binding.keys).in([]int{13, 9}[i/perColumn]), plain.of("%s", binding.help)})
+	}
+	c.put(perColumn+2, line{faint.of(` The mouse selects and scrolls. "exit" by a proof: only an exit status was seen.`)})
+}
+
+// choose moves the selection. With the page alone on the screen, it scrolls that.
+func (b *board) choose(by int) {
+	if b.zoomed {
+		b.scrollBy(by)
+		return
+	}
+	b.move(by)
+	b.scroll = 0
+}
+
+func (b *board) scrollBy(by int) {
+	if b.steered = true; b.tab.follows() {
+		by = -by
+	}
+	b.scroll = max(0, b.scroll+by)
+}
+
+func (b *board) turnTo(t tab) { b.tab, b.scroll = t%(diffTab+1), 0 }
+
+func (b *board) show(v view) {
+	b.view, b.zoomed = v, false
+	b.arrange()
+}
+
+func (b *board) narrow(filter int, search string) {
+	b.filter, b.search = filter, search
+	b.arrange()
+}
+
+func (b *board) attend() {
+	if b.narrow(0, ""); !b.nextNeedy() {
+		b.tell("no task needs you", false)
+		return
+	}
+	b.turnTo(taskTab)
+}
+
+func (b *board) back() {
+	if !b.zoomed {
+		b.narrow(0, "")
+	}
+	b.zoomed = false
+}
+
+// say sends text to the selected task.
+func (b *board) say(text string) {
+	if t := b.task(); t != nil {
+		b.steered = true
+		b.post(t.ID, text)
+	}
+}
+
+func (b *board) togglePause(paused bool, scope string) {
+	if paused {
+		b.say("/resume" + scope)
+	} else {
+		b.say("/pause" + scope)
+	}
+}
+
+func (b *board) leave() {
+	if !b.owned {
+		b.quit()
+		return
+	}
+	b.prompt = &prompt{label: "Stop the run? Every turn is saved, and it can be resumed. [y/N] ", yes: b.quit, stops: true}
+}
