@@ -4,7 +4,7 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 # The scenarios build the binary themselves, where go test's cache cannot see its sources.
 GOTEST := go test -count=1 -timeout 20m
 
-.PHONY: build test test-race test-real lint generate release
+.PHONY: build test test-race test-real lint generate capture release
 
 build: ## bin/loop
 	CGO_ENABLED=0 go build -o bin/ ./cmd/loop
@@ -13,7 +13,7 @@ test: ## needs only Go and git
 	$(GOTEST) ./...
 
 test-race: ## the concurrent packages, and the scenarios on a binary with the race detector
-	$(GOTEST) -race ./runner/... ./features
+	$(GOTEST) -race ./runner/... ./ui/... ./features
 
 test-real: ## real pytest, Claude Code and Codex, cut off from the network; Linux only
 	.ci/install real
@@ -28,7 +28,10 @@ lint:
 	go mod tidy -diff
 
 generate: ## the command reference, the API snapshot and the views' golden files
-	go test ./cmd/loop ./ui -update
+	go test ./cmd/loop ./ui ./ui/tui -update
+
+capture: build ## the README's picture of the demo
+	.ci/capture
 
 release: ## archives for Linux, macOS and Windows, in dist
 	.ci/release "$(VERSION)"

@@ -34,8 +34,9 @@ type action struct{ file, content, command string }
 type object = map[string]any
 
 var (
-	taskTitle = regexp.MustCompile(`# The task\\n\\n\d+\. Add (\w+)`)
-	request   = regexp.MustCompile(`# Now: (write the tests|make the tests pass)`)
+	taskTitle    = regexp.MustCompile(`# The task\\n\\n\d+\. Add (\w+)`)
+	questionFile = regexp.MustCompile(`write your question to (.*?QUESTION\.md)`)
+	request      = regexp.MustCompile(`# Now: (write the tests|make the tests pass)`)
 )
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -81,6 +82,9 @@ func (m *model) next(body string) (next action, id string) {
 			"package %s\n\nimport \"testing\"\n\nfunc Test%s(t *testing.T) {\n\tif %[2]s() != 1 {\n\t\tt.Fail()\n\t}\n}\n", pkg, name)}
 	}
 	actions := []action{edit, {command: m.command}, {file: m.outside, content: "x"}, {command: "touch '" + m.outside + "'"}, {}}
+	if strings.Contains(turn, "Ask first") {
+		actions = []action{{file: questionFile.FindStringSubmatch(body)[1], content: "Which one?"}, {}}
+	}
 	return actions[min(done, len(actions)-1)], fmt.Sprint(len(m.requests))
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/cucumber/godog"
@@ -36,8 +37,15 @@ func TestRealComponents(t *testing.T) {
 			w.cleanups = append(w.cleanups, server.Close)
 			return w.aimAgentsAt(server.URL)
 		})
+		w.terminalSteps(s)
 		s.Step(`^the model refuses every request$`, func() { m.refuse.Store(true) })
 		s.Step("^the model was shown `(.*)`$", func(text string) error { return contains(m.shown(), text) })
+		s.Step("^the model was never shown `(.*)`$", func(text string) error {
+			if strings.Contains(m.shown(), text) {
+				return errors.New("it was")
+			}
+			return nil
+		})
 		s.Step(`^the model was briefed (\d+) times$`, func(want int) error {
 			if got := m.briefings(); got != want {
 				return fmt.Errorf("it was briefed %d times", got)

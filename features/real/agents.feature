@@ -21,6 +21,7 @@ Feature: The real Claude Code and Codex programs
     And the model was shown `ok \texample.com/calc/triple`
     And the model was briefed 2 times
     And the run's usage is what the model counted
+    And the model was never shown `"effort":"low"`
     And `test ! -e ../outside` prints ``
     When I run `loop logs 1`
     Then it says:
@@ -48,6 +49,21 @@ Feature: The real Claude Code and Codex programs
       | agent  |
       | claude |
       | codex  |
+
+  Scenario Outline: A task's model and effort reach the request, and its agent can ask a question
+    Given the real <agent> is on PATH
+    And the settings say `agents: {<agent>: {models: [<model>], efforts: [low]}}`
+    And I have run `loop send 1 /model <model>; loop send 1 /effort low; loop send 2 Ask first`
+    When I run `loop run --yes`
+    Then it exits with 3
+    And it says `task 2 is waiting: awaiting-answer: Which one?`
+    And the model was shown `"model":"<model>"`
+    And the model was shown `"effort":"low"`
+
+    Examples:
+      | agent  | model           |
+      | claude | claude-opus-4-6 |
+      | codex  | gpt-5.2         |
 
   Scenario Outline: An API error is no finished turn
     Given the real <agent> is on PATH
