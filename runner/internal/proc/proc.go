@@ -5,6 +5,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,7 +62,7 @@ func Run(ctx context.Context, c Command) (int, error) {
 
 	cmd.Cancel, cmd.WaitDelay = g.interrupt, grace
 	if err := g.start(cmd); err != nil {
-		return 0, err
+		return 0, cmp.Or(context.Cause(ctx), err)
 	}
 	if err := cmd.Wait(); err != nil && ctx.Err() != nil {
 		return 0, context.Cause(ctx)

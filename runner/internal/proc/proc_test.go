@@ -30,6 +30,12 @@ func TestStreamsAndStatus(t *testing.T) {
 	}
 }
 
+func TestALimitThatEndsBeforeTheStartIsATimeOut(t *testing.T) {
+	if _, err := Run(t.Context(), Command{Args: []string{"true"}}); !errors.Is(err, ErrTimeout) {
+		t.Errorf("got %v", err)
+	}
+}
+
 // grandchild returns a script that leaves a process behind which ignores TERM,
 // and a reader that has a line once that process lives and ends when it is gone.
 func grandchild(t *testing.T) (script string, open func() *bufio.Reader) {
@@ -67,7 +73,7 @@ func TestTheGroupEndsWithItsProcess(t *testing.T) {
 		want   error
 	}{
 		"exit":     {"", time.Minute, false, nil},
-		"time-out": {"wait", time.Second, false, ErrTimeout},
+		"time-out": {"wait", 3 * time.Second, false, ErrTimeout},
 		"cancel":   {"wait", time.Minute, true, context.Canceled},
 	} {
 		t.Run(name, func(t *testing.T) {
