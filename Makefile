@@ -20,9 +20,10 @@ test-real: ## real pytest, Claude Code and Codex, cut off from the network; Linu
 	go mod download
 	LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run Real -exec "'$(CURDIR)/.ci/isolate'" ./runner/internal/testrun ./features
 
+# The cache is this checkout's own: a shared one reports files of other clones, even deleted ones.
 lint:
 	.ci/install lint
-	"$(TOOLS)/bin/golangci-lint" run
+	GOLANGCI_LINT_CACHE="$(TOOLS)/lint-cache" "$(TOOLS)/bin/golangci-lint" run
 	go vet -tags real ./...
 	GOOS=windows go vet ./...
 	go mod tidy -diff
