@@ -88,7 +88,7 @@ func (c *coordinator) advance(ctx context.Context) error {
 	}
 	if c.untended && !c.landing {
 		c.untended, c.schedule = false, nil
-		if err := c.tend(ctx, func(id string) bool { return c.jobs[id].cancel != nil }); err != nil {
+		if err := c.tend(ctx, c.hasJob); err != nil {
 			return err
 		}
 	}
@@ -107,6 +107,11 @@ func (c *coordinator) heed(id string) bool {
 		}
 	}
 	return !c.windingDown()
+}
+
+func (c *coordinator) hasJob(id string) bool {
+	_, has := c.jobs[id]
+	return has
 }
 
 func (c *coordinator) windingDown() bool {

@@ -11,7 +11,7 @@ import (
 
 // start begins or resumes a task. One that cannot is never finished in the schedule, and so holds its descendants.
 func (c *coordinator) start(ctx context.Context, id string) error {
-	if t := c.state.Task(id); t.Status != state.Pending || t.Attested || c.jobs[id].cancel != nil {
+	if t := c.state.Task(id); t.Status != state.Pending || t.Attested || c.hasJob(id) {
 		return nil
 	}
 	if reason := c.needsPerson(id); reason != "" {

@@ -1,8 +1,9 @@
 // Package runner drives a spec's plan to a branch on which every task is proven.
 //
 // [Run] does the work and reports each event as it happens. From any process,
-// [Status], [Log] and [Watch] look on, and [Send] steers. The package never touches the user's checkout, and
-// knows no folder but the repository and those that it is given.
+// [Status], [Log] and [Watch] look on, and [Send] steers. The package never
+// touches the user's checkout, and knows no folder but the repository and those
+// that it is given.
 package runner
 
 import (

@@ -21,7 +21,7 @@ func Baseline(suite testrun.Reports, tasks []specs.Task, paths []string) (state.
 			}
 		}
 		for _, f := range report.Faults {
-			if f.ID == "$ "+report.Command || len(report.Tests) == 0 && !awaitsCode(f, tasks, paths) {
+			if f.ID == report.ID() || len(report.Tests) == 0 && !awaitsCode(f, tasks, paths) {
 				return b, refuse(report, "%s", f.Summary)
 			}
 		}

@@ -50,12 +50,6 @@ func HoldsTests(file string) bool {
 	return slices.ContainsFunc(runners, func(r runner) bool { return r.owns(file) })
 }
 
-// Readable reports whether a command's results can be read test by test.
-func Readable(command string) bool {
-	_, known := recognise(command)
-	return known
-}
-
 var interpreter = regexp.MustCompile(`^(sh|bash|dash|zsh|bats|python[\d.]*|node|ruby|perl|lua)$`)
 
 var testLike = regexp.MustCompile(`(?i)test|check|verif|smoke|spec|lint|valid`)

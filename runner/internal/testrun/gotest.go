@@ -191,12 +191,12 @@ func (c *goResults) finish(r *Report, _ int) {
 		}
 	}
 	if c.timedOut {
-		r.Faults = append(r.Faults, Fault{Kind: TimedOut, ID: "$ " + r.Command, Summary: "a test of `" + r.Command + "` timed out"})
+		r.Faults = append(r.Faults, Fault{Kind: TimedOut, ID: r.ID(), Summary: "a test of `" + r.Command + "` timed out"})
 	}
 	// The go command can also give up before it comes to any package.
 	if plain := c.builds[""]; plain != nil && len(r.Tests)+len(r.Faults) == 0 {
 		if text := plain.String(); goError.MatchString(text) || goNoPackage.MatchString(text) {
-			r.Faults = append(r.Faults, c.buildFault(r, "$ "+r.Command, text))
+			r.Faults = append(r.Faults, c.buildFault(r, r.ID(), text))
 		}
 	}
 }

@@ -119,9 +119,9 @@ func (c *pytestResults) finish(r *Report, status int) {
 	switch output := c.output.String(); {
 	case len(r.Tests)+len(r.Faults) > 0:
 	case noPytest.MatchString(output):
-		r.Faults = append(r.Faults, Fault{Kind: MissingProgram, ID: "$ " + r.Command, Summary: proc.LastLine(output)})
+		r.Faults = append(r.Faults, Fault{Kind: MissingProgram, ID: r.ID(), Summary: proc.LastLine(output)})
 	case strings.Contains(output, "while loading conftest"):
-		r.Faults = append(r.Faults, pythonFault("$ "+r.Command, output))
+		r.Faults = append(r.Faults, pythonFault(r.ID(), output))
 	case status == pytestNoTests, status == pytestUsage && strings.Contains(output, "not found"):
 		r.Faults = append(r.Faults, r.noTests())
 	}
@@ -165,7 +165,7 @@ func lastPythonError(text string) string {
 // pythonFault tells from a traceback why tests could not be loaded.
 func pythonFault(id, text string) Fault {
 	reason := lastPythonError(text)
-	f := Fault{Kind: Broken, ID: id, Summary: strings.TrimPrefix(id, "$ ") + ": " + reason, Detail: text}
+	f := Fault{Kind: Broken, ID: id, Summary: strings.TrimPrefix(id, commandID) + ": " + reason, Detail: text}
 	if m := pythonModule.FindStringSubmatch(reason); m != nil {
 		f.Kind, f.Module = MissingModule, m[1]+m[2]+m[3]
 	} else if pythonAhead.MatchString(reason) {

@@ -61,6 +61,12 @@ type Report struct {
 	Output  string // the part that a person would read
 }
 
+// How the ids of faults begin that belong to no test or package. Journals hold them.
+const commandID, noTestsID = "$ ", "no tests: "
+
+// ID is that of a fault of the command as a whole.
+func (r Report) ID() string { return commandID + r.Command }
+
 // Reports are those of several commands on one tree.
 type Reports []Report
 
@@ -92,7 +98,7 @@ func (rs Reports) Failing() []string {
 
 // IsTest reports whether an id from [Reports.Failing] is a test's, and not a package's or a command's.
 func IsTest(id string) bool {
-	return strings.Contains(id, "::") && !strings.HasPrefix(id, "$ ") && !strings.HasPrefix(id, "no tests: ")
+	return strings.Contains(id, "::") && !strings.HasPrefix(id, commandID) && !strings.HasPrefix(id, noTestsID)
 }
 
 // ByExitStatus reports whether any of the commands showed nothing but its exit status.

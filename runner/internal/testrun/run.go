@@ -132,7 +132,7 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 
 // explain makes sure that a command which went wrong has a fault or a failed test to show for it.
 func (r *Report) explain(status int, timeout error) {
-	fault := Fault{Kind: Exited, ID: "$ " + r.Command, Summary: fmt.Sprintf("`%s` exits with status %d", r.Command, status)}
+	fault := Fault{Kind: Exited, ID: r.ID(), Summary: fmt.Sprintf("`%s` exits with status %d", r.Command, status)}
 	switch {
 	case timeout != nil:
 		fault.Kind, fault.Summary = TimedOut, fmt.Sprintf("`%s` %v", r.Command, timeout)
@@ -149,7 +149,7 @@ func (r *Report) explain(status int, timeout error) {
 }
 
 func (r *Report) noTests() Fault {
-	return Fault{Kind: NoTests, ID: "no tests: " + r.Command, Summary: fmt.Sprintf("`%s` ran no tests", r.Command)}
+	return Fault{Kind: NoTests, ID: noTestsID + r.Command, Summary: fmt.Sprintf("`%s` ran no tests", r.Command)}
 }
 
 var notFound = regexp.MustCompile(`(?m)(\S+): (?:command not found|not found|No such file or directory)$`)

@@ -97,12 +97,12 @@ func TestAnyOtherCommand(t *testing.T) {
 	}
 }
 
-func TestReadable(t *testing.T) {
+func TestRecognise(t *testing.T) {
 	for command, want := range map[string]bool{
 		"go vet . && go test .": true, "uv run --project cli python -m pytest -q": true, "/usr/bin/python3 -m pytest": true,
 		"go test . || true": false, "go test . | tee log": false, "! go test .": false, "echo pytest": false, "make test": false,
 	} {
-		if Readable(command) != want {
+		if _, known := recognise(command); known != want {
 			t.Errorf("%s: want %t", command, want)
 		}
 	}

@@ -36,9 +36,9 @@ func displayFlags(cmd *cobra.Command) *display {
 
 func (d *display) json() bool { return d.format.value == "json" }
 
-func (d *display) dashboard() bool {
-	return !d.plain && !d.json() && isTerminal(os.Stdin) && isTerminal(os.Stdout) && tui.Available()
-}
+func (d *display) dashboard() bool { return !d.plain && !d.json() && canShowDashboard() }
+
+func canShowDashboard() bool { return isTerminal(os.Stdin) && isTerminal(os.Stdout) && tui.Available() }
 
 // printer writes to f; or to stderr, where stdout is for JSON alone.
 func (d *display) printer(f *os.File) ui.Printer {

@@ -57,7 +57,7 @@ func bare(ctx context.Context, configFile string) error {
 	if err != nil {
 		return err
 	}
-	if (&display{format: &choice{}}).dashboard() {
+	if canShowDashboard() {
 		return watch(ctx, spec, configFile)
 	}
 	run, live, err := runner.Status(ctx, spec)
