@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [real]
+  build-tags: [real, faults, soak]
 
 issues:
   max-issues-per-linter: 0
@@ -62,11 +62,24 @@ linters:
           deny:
             - {pkg: github.com/loop/loop/runner$, desc: "runner imports its subpackages, and none of them imports runner"}
         core:
-          files: ["${base-path}/runner/*.go", "${base-path}/runner/internal/**"]
+          files: ["${base-path}/runner/**", "!${base-path}/runner/packs/**", "!${base-path}/runner/harness/provider/**", "!$test"]
           deny:
             - {pkg: github.com/loop/loop/runner/packs, desc: cmd/loop hands packs in}
             - {pkg: github.com/loop/loop/runner/harness/provider, desc: cmd/loop hands providers in}
             - {pkg: github.com/loop/loop/runner/remote, desc: cmd/loop hands remote in}
+        adapters:
+          files: ["$all", "!${base-path}/cmd/loop/**", "!$test"]
+          deny:
+            - {pkg: github.com/loop/loop/runner/forge/github, desc: cmd/loop hands a forge's adapter in}
+            - {pkg: github.com/loop/loop/runner/forge/gitea, desc: cmd/loop hands a forge's adapter in}
+        github:
+          files: ["$all", "!${base-path}/runner/forge/github/**"]
+          deny:
+            - {pkg: github.com/google/go-github, desc: only its adapter knows this SDK}
+        gitea:
+          files: ["$all", "!${base-path}/runner/forge/gitea/**"]
+          deny:
+            - {pkg: code.gitea.io/sdk, desc: only its adapter knows this SDK}
         ui:
           files: ["$all", "!${base-path}/cmd/loop/**", "!${base-path}/ui/**"]
           deny:
