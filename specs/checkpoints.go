@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,8 +11,8 @@ import (
 )
 
 // afterClause is "after", and then every task, the last, a list of them, or a group.
-var afterClause = regexp.MustCompile(`\b(?i:after) [*_]*(?:(?P<each>(?i:each|every))[*_]* task|(?P<last>(?i:the last|the final|all)) task|` +
-	`(?P<list>(?:(?i:tasks?) )?` + diagram.ID + `(?:(?:\s*[,–—/-]\s*|,? and | to )` + diagram.ID + `)*)\b|` +
+var afterClause = regexp.MustCompile(`(?:\b|_)(?i:after) [*_]*(?:(?P<each>(?i:each|every))[*_]* task|(?P<last>(?i:the last|the final|all)) task|` +
+	`(?P<list>(?:(?i:tasks?) )?` + diagram.ID + `(?:(?:\s*[,–—/-]\s*|,? and | to )` + diagram.ID + `)*)(?:\b|_)|` +
 	`(?P<group>[A-Z][a-z]+ [A-Z\d]+)\b(?: \(tasks? (?P<named>[^)]+)\))?)`)
 
 // readCheckpoints reads the blocks under a "Checkpoints" heading: list items,
@@ -48,9 +49,20 @@ func (s *Spec) readClauses(b *markdown.Block, ids *index) {
 	for i, start := range starts {
 		end := append(starts, len(prose))[i+1]
 		text := b.Text[start:end]
-		c := Checkpoint{Text: strings.TrimRight(cleanTitle(text), ",;"), Line: b.LineAt(start), Commands: commandsIn(markdown.WithoutRemarks(text))}
-		if m := afterClause.FindStringSubmatch(prose[start:end]); m != nil {
-			s.readScope(&c, func(name string) string { return m[afterClause.SubexpIndex(name)] }, ids)
+		c := Checkpoint{Text: strings.TrimRight(cleanTitle(text), ",;"), Line: b.LineAt(start)}
+		if at := afterClause.FindStringIndex(prose[start:end]); at != nil { // what follows it leads to a command, as a colon does
+			text = text[:at[1]] + ":" + afterMarks.ReplaceAllString(text[at[1]:], " ")
+		}
+		c.Commands = commandsIn(markdown.WithoutRemarks(text))
+		if len(c.Commands) == 0 { // as in "after task 4 (`make test` green)"
+			c.Commands = commandsIn(text)
+		}
+		c.Commands = slices.DeleteFunc(c.Commands, func(command string) bool {
+			expectsRed := saysRed.MatchString(prose[start:end]) && !endsGreen.MatchString(prose[start:end])
+			return expectsRed || placeholder.MatchString(strings.ReplaceAll(command, Changed, ""))
+		})
+		for _, unknown := range s.readScope(&c, prose[start:end], ids) {
+			s.report(Error, "unknown-id", c.Line, "a checkpoint follows task %s, which does not exist%s; correct the id", unknown, ids.suggest(unknown, ""))
 		}
 		if c.Each || len(c.After)+len(c.Commands) > 0 {
 			s.Checkpoints = append(s.Checkpoints, c)
@@ -58,7 +70,19 @@ func (s *Spec) readClauses(b *markdown.Block, ids *index) {
 	}
 }
 
-func (s *Spec) readScope(c *Checkpoint, part func(name string) string, ids *index) {
+var afterMarks = regexp.MustCompile(`^[*_\s,:：→\p{Pd}]*`)
+
+// A command that is meant to fail cannot be a checkpoint's, which must pass.
+var saysRed = regexp.MustCompile(`(?i)\bred\b|\b(?:must|should|to) fail\b`)
+
+// readScope reads when a checkpoint falls, and returns the ids that no task has. Findings
+// come after every checkpoint, and so none covers them.
+func (s *Spec) readScope(c *Checkpoint, text string, ids *index) (unknown []string) {
+	m := afterClause.FindStringSubmatch(text)
+	if m == nil {
+		return nil
+	}
+	part := func(name string) string { return m[afterClause.SubexpIndex(name)] }
 	c.Each = part("each") != ""
 	list := ids.list(part("list") + part("named"))
 	tasks := slices.Concat(list.everyTask(), ids.group(part("group")))
@@ -66,11 +90,24 @@ func (s *Spec) readScope(c *Checkpoint, part func(name string) string, ids *inde
 		tasks = append(tasks, task)
 	}
 	slices.Sort(tasks)
-	c.After = ids.ids(slices.Compact(tasks))
+	c.After = ids.ids(slices.DeleteFunc(slices.Compact(tasks), func(task int) bool { return s.Tasks[task].Finding != "" }))
 	if part("list") != "" && isDigit(part("list")[0]) {
-		return // a bare number may be no task: "after 30 minutes"
+		return nil // a bare number may be no task: "after 30 minutes"
 	}
-	for _, unknown := range list.unknown {
-		s.report(Error, "unknown-id", c.Line, "a checkpoint follows task %s, which does not exist%s; correct the id", unknown, ids.suggest(unknown, ""))
+	return list.unknown
+}
+
+var leadingAfter = regexp.MustCompile(`(?i)^after\s+`)
+
+// Select returns the tasks that text such as "3", "after tasks 1–4" or "Layer B" refers to, in document order.
+func (s *Spec) Select(text string) ([]string, error) {
+	ids := indexTasks(s.Tasks)
+	list := ids.list(leadingAfter.ReplaceAllString(strings.TrimSpace(text), ""))
+	switch {
+	case len(list.unknown) > 0:
+		return nil, fmt.Errorf("%s has no task %s%s", s.Path, list.unknown[0], ids.suggest(list.unknown[0], ""))
+	case !list.onlyTasks():
+		return nil, fmt.Errorf("%q is no task or heading of %s", text, s.Path)
 	}
+	return ids.ids(slices.Compact(slices.Sorted(slices.Values(list.everyTask())))), nil
 }

@@ -11,7 +11,8 @@ import (
 )
 
 func (s *Spec) checkCycles() {
-	for _, cycle := range dag.Cycles(s.nodes()) {
+	cycles := dag.Cycles(s.nodes())
+	for _, cycle := range cycles[:min(len(cycles), mostSuggestions)] { // enough to be going on with
 		// The edge that closes the cycle points up the document, and is the likely slip.
 		first := s.Tasks[slices.IndexFunc(s.Tasks, func(t Task) bool { return t.ID == cycle[0] })]
 		edge := first.Edges[slices.Index(first.DependsOn(), cycle[len(cycle)-2])]

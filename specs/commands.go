@@ -19,14 +19,16 @@ var (
 	rowPrefix     = regexp.MustCompile(`^` + rowID + `(?:\s*[,/–-]\s*` + rowID + `)*\s*(?:[—–:]|\s-)\s+`)
 	wellKnownCall = regexp.MustCompile(`^` + wellKnown + `(?:$|\s)`)
 	// Any other command is a program with arguments, a script, or a tool that needs none.
-	programCall = regexp.MustCompile(`^(?:\w+=\S*\s+)*(?:[(!]\s*)?(?:(?:[a-z][\w.+-]*|[\w.-]*/[\w./-]+)\s+[^\s=→:<>]|\[ .* \]|` +
+	programCall = regexp.MustCompile(`^(?:\w+=\S*\s+)*(?:[(!]\s*)?(?:(?:[a-z][\w.+-]*|[\w.-]*/[\w./-]+)\s+(?:[^\s=→:<>]|` + Changed + `)|\[ .* \]|` +
 		`(?:\./[\w./-]+|[\w./-]+/(?:[\w-]+\.sh|bin/[\w-]+)|make|tox|nox|jest|vitest|rspec|ctest|tsc|mypy|pyright|true|false)$)`)
 	phrase = regexp.MustCompile(`^(?:the|an?|all|same|every|each|no|this|its|red|green) `)
+
+	emphasis = strings.NewReplacer("*", "", "_", "")
 
 	// What may stand between the start of a clause, or the command before, and a command.
 	leadsToCommand = regexp.MustCompile(`^(?:[\s,+&/—–-]|` + rowID + `|(?i:and|then|plus|green|clean|pass(?:es)?|run|via)\b)*$|(?::|\b[Rr]un)\s*$`)
 	// A command whose failure is what the author wants cannot be a test that must pass.
-	meantToFail = regexp.MustCompile(`^\s*(?:(?:returns|finds|shows|prints|has|gives) (?:nothing|no )|fails\b|is (?:refused|rejected))`)
+	meantToFail = regexp.MustCompile(`^[\s—–-]*(?:must |should )?(?:(?:returns?|finds?|shows?|prints?|has|gives?) (?:nothing|no )|fails?\b|is (?:refused|rejected))`)
 )
 
 // commandsIn returns the shell commands in prose, with or without backticks.
@@ -36,7 +38,7 @@ func commandsIn(text string) []string {
 	prose, end, listing := markdown.Prose(text), 0, true
 	commands := bareCommands(prose)
 	for _, span := range markdown.Spans(text) {
-		gap := prose[end:span.Start]
+		gap := emphasis.Replace(prose[end:span.Start])
 		if i := max(strings.LastIndex(gap, ";"), strings.LastIndex(gap, ". ")); i >= 0 {
 			gap, listing = gap[i+1:], true
 		}

@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,10 +12,11 @@ import (
 // design is a design document: its sections, in order.
 type design struct {
 	name     string
-	sections []section
+	sections []designSection
+	text     string // all of it, in plain lower case
 }
 
-type section struct {
+type designSection struct {
 	title, text string
 	names       []string // what a citation may call it, in plain lower case
 }
@@ -25,8 +27,8 @@ var (
 	plainText    = strings.NewReplacer("`", "", "*", "", "_", "")
 )
 
-func readDesign(name string, doc *markdown.Document) design {
-	d := design{name: name}
+func readDesign(name string, doc *markdown.Document) *design {
+	d := &design{name: name, text: strings.ToLower(doc.Lines(1, math.MaxInt))}
 	for i, b := range doc.Blocks {
 		if b.Kind != markdown.Heading || b.Level == 1 {
 			continue
@@ -41,13 +43,13 @@ func readDesign(name string, doc *markdown.Document) design {
 				names = append(names, short)
 			}
 		}
-		d.sections = append(d.sections, section{cleanTitle(b.Text), doc.SectionText(i), names})
+		d.sections = append(d.sections, designSection{cleanTitle(b.Text), doc.SectionText(i), names})
 	}
 	return d
 }
 
 // citedBy finds "design § Name", "design C4", "§3.2" and the names in a "Design:" field.
-func (d design) citedBy(t Task) []Excerpt {
+func (d *design) citedBy(t Task) []Excerpt {
 	var cited []Excerpt
 	text := markdown.OneLine(plainText.Replace(t.Text))
 	for _, at := range designRef.FindAllStringSubmatchIndex(text, -1) {
@@ -73,7 +75,7 @@ func (d design) citedBy(t Task) []Excerpt {
 }
 
 // sectionAt returns the section with the longest name that text starts with, and that length.
-func (d design) sectionAt(text string) (best section, length int) {
+func (d *design) sectionAt(text string) (best designSection, length int) {
 	for _, s := range d.sections {
 		for _, name := range s.names {
 			rest, found := strings.CutPrefix(text, name)
@@ -84,3 +86,44 @@ func (d design) sectionAt(text string) (best section, length int) {
 	}
 	return best, length
 }
+
+var (
+	// A bare § may be any document's, and so is left out here.
+	sureDesignRef = regexp.MustCompile(`\b[Dd]esign(?:\.md)?(?:\]\([^)]*\))?(?:\s*§\s*|\s+([A-Z]\d+)\b)|; Design:\s*(?:§\s*)?`)
+	endOfName     = regexp.MustCompile(`[,;:()|—–·]|\.+(?:\s|$)| - |$`)
+)
+
+// missing returns the sections that text cites and the design lacks. People shorten a heading,
+// or cite a point that is only set in bold, so either will do.
+func (d *design) missing(text string) []string {
+	var names []string
+	text = markdown.OneLine(plainText.Replace(strings.ReplaceAll(text, "\n  - ", "; ")))
+	for _, at := range sureDesignRef.FindAllStringSubmatchIndex(text, -1) {
+		rest := text[at[1]:]
+		name := strings.Trim(rest[:endOfName.FindStringIndex(rest)[0]], " .")
+		if at[2] >= 0 {
+			name, rest = text[at[2]:at[3]], text[at[2]:]
+		}
+		_, length := d.sectionAt(strings.ToLower(rest))
+		if length == 0 && !nothing.MatchString(name) && !strings.Contains(name, ".md") && !strings.HasPrefix(name, "[") && !d.mentions(strings.ToLower(name), at[2] >= 0) {
+			names = appendNew(names, name)
+		}
+	}
+	return names
+}
+
+func (d *design) mentions(name string, isLabel bool) bool {
+	if isLabel {
+		found, _ := regexp.MatchString(`\b`+name+`\b`, d.text)
+		return found
+	}
+	words := strings.Fields(name)
+	start := strings.Join(words[:min(len(words), 2)], " ")
+	return strings.Contains(d.text, "**"+start) || slices.ContainsFunc(d.sections, func(s designSection) bool {
+		title := strings.ToLower(plainText.Replace(s.title))
+		return strings.Contains(title, start) || len(words) > 1 && filler.MatchString(words[1]) && strings.HasPrefix(title, words[0])
+	})
+}
+
+// filler is a word that goes on with the sentence, and not with a heading.
+var filler = regexp.MustCompile(`^(?:and|or|for|in|on|is|has|says|gives|lists|describes|so|that|which|to|with|as)$`)

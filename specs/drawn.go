@@ -119,6 +119,9 @@ func (l *linker) tasksOf(n diagram.Node) selection {
 }
 
 func (l *linker) draw(from, to []int, line int) {
+	if l.spec.edges += len(from) * len(to); l.spec.edges > mostEdges {
+		return
+	}
 	for _, on := range from {
 		l.drawn.mention(on)
 		for _, task := range to {

@@ -49,7 +49,7 @@ func linkTasks(s *Spec, ids *index, entries []entry, prose []passage) {
 	l := linker{spec: s, ids: ids, fields: links{}, drawn: links{}, afterAll: map[int]int{}, unknownNodes: map[string]bool{}}
 	for task, e := range entries {
 		for _, f := range e.fields {
-			if f.label == dependsLabel || f.label == needsLabel && ids.list(f.value).onlyTasks() {
+			if s.edges <= mostEdges && (f.label == dependsLabel || f.label == needsLabel && ids.list(f.value).onlyTasks()) {
 				l.readField(task, f)
 			}
 		}
@@ -59,7 +59,9 @@ func linkTasks(s *Spec, ids *index, entries []entry, prose []passage) {
 	}
 	// A last task that waits for "all" does not put the others in any order.
 	unordered := len(l.drawn) == 0 && len(l.fields) == len(l.afterAll)
-	l.expandAll()
+	if l.expandAll(); s.edges > mostEdges {
+		return
+	}
 	l.compare()
 
 	previous := ""
@@ -124,7 +126,7 @@ func (l *linker) readField(task int, f field) {
 
 // imply adds an edge to a task that a field does not name itself. A sub-task is reached through its parent.
 func (l *linker) imply(task, on, line int) {
-	if on != task && l.spec.Tasks[on].Parent == "" {
+	if l.spec.edges++; l.spec.edges <= mostEdges && on != task && l.spec.Tasks[on].Parent == "" {
 		l.fields.add(task, on, line)
 	}
 }
@@ -132,18 +134,30 @@ func (l *linker) imply(task, on, line int) {
 // expandAll has a task that depends on "all" wait for every task that does not
 // wait for it. Of two such tasks, the later waits for the earlier.
 func (l *linker) expandAll() {
-	for _, task := range slices.Backward(slices.Sorted(maps.Keys(l.afterAll))) {
-		dependants := links{}
-		for later := range l.spec.Tasks {
-			for on, line := range l.merged(later) {
-				dependants.add(on, later, line)
-			}
+	if len(l.afterAll) == 0 {
+		return
+	}
+	dependants, latest := links{}, map[int]int{} // of each task; the one of them that was added here last
+	for later := range l.spec.Tasks {
+		for on, line := range l.merged(later) {
+			dependants.add(on, later, line)
 		}
+	}
+	for _, task := range slices.Backward(slices.Sorted(maps.Keys(l.afterAll))) {
 		waiting := reachable(task, func(on int) map[int]int { return dependants[on] })
-		for on := range l.spec.Tasks {
-			if !waiting[on] {
-				l.imply(task, on, l.afterAll[task])
+		for on, t := range l.spec.Tasks {
+			if waiting[on] || on == task || t.Parent != "" {
+				continue
 			}
+			if other, added := latest[on]; added && waiting[other] { // it is reached through this one now
+				delete(dependants[on], other)
+			}
+			l.imply(task, on, l.afterAll[task])
+			dependants.add(on, task, l.afterAll[task])
+			latest[on] = task
+		}
+		if l.spec.edges > mostEdges {
+			return
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package specs
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +15,6 @@ import (
 type entry struct {
 	Task
 	fields []field
-	end    int // its last line
 }
 
 var (
@@ -89,20 +90,47 @@ func readTitle(b *markdown.Block, start int, emphasis string) (string, []field) 
 // complete fills in what the fields say, apart from the edges.
 func (e entry) complete(s *Spec) Task {
 	t := e.Task
+	if size := len(strings.Join(slices.Concat(e.values(testLabel), e.values(requirementsLabel)), "")); size > longestFields {
+		s.report(Error, "limit", t.Line, "the tests and requirements of task %s take more than %d KB; split it", t.ID, longestFields>>10)
+		e.fields = nil
+	}
 	t.Requirements, t.Test = readRequirementIDs(e), readTest(e)
-	kind, mustFail := guessKind(t)
-	t.Kind, t.Test.MustFail = kind, t.Test.MustFail || mustFail
+	t.maybeRows, t.Test.Rows = t.Test.Rows, usualRows(t.Test.Rows)
+	t.Files = filesIn(e)
+	t.guess()
+	e.equip(s, &t)
 	t.Parent = strings.Join(e.values(parentLabel), ", ")
-	for _, f := range e.fields {
-		if f.label != kindLabel {
-			continue
+	if t.Finding = strings.Join(e.values(findingLabel), ", "); t.Finding != "" {
+		if t.Group, t.groups = "Review findings", nil; t.Kind == Chore || choreFinding.MatchString(t.Title) {
+			t.Kind = Chore
+		} else {
+			t.Kind = Code
 		}
-		if t.Kind = Kind(strings.ToLower(strings.Trim(markdown.WithoutRemarks(f.value), "`. "))); !slices.Contains(kinds, t.Kind) {
-			s.report(Error, "unknown-kind", f.line, "task %s has the kind %q; use code, tests, chore, check or manual", t.ID, f.value)
-			t.Kind = kind
+		t.Test.MustFail, t.Test.RunsSuite = false, false
+	}
+	t.citesAll = slices.ContainsFunc(e.values(requirementsLabel), allRequirements.MatchString)
+	for _, f := range e.fields {
+		if t.lines[f.label] = cmp.Or(t.lines[f.label], f.line); f.label == kindLabel {
+			s.setKind(&t, f)
+		}
+		if f.label == requirementsLabel || f.label == testLabel {
+			s.checkRanges(f)
 		}
 	}
 	return t
+}
+
+func kindOf(f field) Kind {
+	return Kind(strings.ToLower(strings.Trim(markdown.WithoutRemarks(f.value), "`. ")))
+}
+
+func (s *Spec) setKind(t *Task, f field) {
+	if !slices.Contains(kinds, kindOf(f)) {
+		s.report(Error, "unknown-kind", f.line, "task %s has the kind %q; use code, tests, chore, check or manual", t.ID, f.value)
+		return
+	}
+	t.Kind, t.KindReason = kindOf(f), fmt.Sprintf("line %d says so", f.line)
+	t.Test.RunsSuite = t.Test.RunsSuite && t.Kind == Check
 }
 
 var boxInLine = regexp.MustCompile(`^\s*(?:[-*+]|#+|(\d+[.)]))\s+(?:\[.\]\s*)?`)

@@ -20,6 +20,13 @@ const (
 	kindLabel
 	designLabel
 	parentLabel
+	findingLabel
+	// These count only in underscores: many a list has a "Model: User" or an "Effort: 2 days".
+	agentLabel
+	modelLabel
+	effortLabel
+	resourceLabel
+	labelCount
 )
 
 var labels = map[string]label{
@@ -31,8 +38,16 @@ var labels = map[string]label{
 	"kind":        kindLabel,
 	"design":      designLabel,
 	"sub-task of": parentLabel,
-	"security":    otherLabel, "done when": otherLabel, "files": otherLabel, "note": otherLabel, "notes": otherLabel,
+	"finding of":  findingLabel,
+	"agent":       agentLabel, "model": modelLabel, "effort": effortLabel, "resource": resourceLabel, "resources": resourceLabel,
+	"security": otherLabel, "done when": otherLabel, "files": otherLabel, "note": otherLabel, "notes": otherLabel,
 }
+
+// requirementsWords are what other languages' documents have for "requirement".
+const requirementsWords = `requirements?|requisitos?|requerimientos?|exigences?|anforderung(?:en)?|требовани[ея]|需求|要件|要求|요구\s?사항`
+
+// foreignLabel is such a word as a field's label, or one for "depends on".
+var foreignLabel = regexp.MustCompile(`(?i)^[_*]*(?:(` + requirementsWords + `)|依赖|依存|의존성|depende de|dépend de|abhängig von|зависит от)[_*]* ?:[_* ]*`)
 
 // A field is a labelled value, such as "_Depends on:_ 1, 2".
 type field struct {
@@ -103,6 +118,13 @@ func fieldsIn(b *markdown.Block, from int) []field {
 			fields = append(fields, f)
 		}
 	}
+	if len(fields) == 0 && from == 0 && strings.Contains(prose, ":") {
+		if m := foreignLabel.FindStringSubmatch(prose); m != nil && m[1] != "" {
+			fields = []field{{label: requirementsLabel, end: len(m[0])}}
+		} else if m != nil {
+			fields = []field{{label: needsLabel, end: len(m[0])}}
+		}
+	}
 	if strings.Contains(prose, "epends") {
 		for _, m := range dependsInProse.FindAllStringSubmatchIndex(prose, -1) {
 			if m[2] >= from {
@@ -111,12 +133,14 @@ func fieldsIn(b *markdown.Block, from int) []field {
 		}
 		slices.SortFunc(fields, func(a, b field) int { return a.start - b.start })
 	}
+	line, counted := b.Line, 0
 	for i := range fields {
 		f, end := &fields[i], len(prose)
 		if i+1 < len(fields) {
 			end = max(f.end, fields[i+1].start)
 		}
-		f.line, f.value = b.LineAt(f.start), cleanValue(b.Text[f.end:end])
+		line, counted = line+strings.Count(b.Text[counted:f.start], "\n"), f.start
+		f.line, f.value = line, cleanValue(b.Text[f.end:end])
 	}
 	return fields
 }
@@ -144,6 +168,9 @@ func labelBefore(prose string, colon int) (field, bool) {
 // standsApart reports whether a label, as written, is set off from the text before it.
 func standsApart(before, written string, l label) bool {
 	emphasised := !isLetter(written[0]) && (before == "" || !isLetter(before[len(before)-1]))
+	if l >= agentLabel {
+		return emphasised && written[0] == '_' && written[1] != '_'
+	}
 	before = strings.TrimRight(before, " ")
 	opensClause := strings.TrimRight(before, ".;·—–|)(*_`-") != before
 	capitalised := strings.TrimLeft(written, "_*")[0] <= 'Z'

@@ -11,12 +11,16 @@ import (
 
 // An index finds tasks by the ways in which a document refers to them.
 type index struct {
-	tasks   []Task
-	byID    map[string]int
-	byKey   map[string]int
-	byTitle map[string]int // made on first need
-	sorted  []int          // by id, for ranges; made on first need
+	tasks     []Task
+	byID      map[string]int
+	byKey     map[string]int
+	byTitle   map[string]int   // made on first need
+	byGroup   map[string][]int // by how a heading starts; made on first need
+	sorted    []int            // by id, for ranges; made on first need
+	suggested int
 }
+
+const mostSuggestions = 20 // each looks at every task
 
 func indexTasks(tasks []Task) *index {
 	x := &index{tasks: tasks, byID: make(map[string]int, len(tasks)), byKey: make(map[string]int, len(tasks))}
@@ -80,16 +84,20 @@ func (x *index) group(name string) []int {
 	if name == "" || isDigit(name[0]) {
 		return nil
 	}
-	var members []int
-	for i, t := range x.tasks {
-		if slices.ContainsFunc(t.groups, func(heading string) bool {
-			rest, ok := strings.CutPrefix(heading, name)
-			return ok && (rest == "" || strings.ContainsAny(rest[:1], ": ."))
-		}) {
-			members = append(members, i)
+	if x.byGroup == nil {
+		x.byGroup = map[string][]int{}
+		for i, t := range x.tasks {
+			for _, heading := range t.groups {
+				for end := range min(len(heading), longestTitle) + 1 {
+					members := x.byGroup[heading[:end]]
+					if (end == len(heading) || strings.ContainsRune(": .", rune(heading[end]))) && (members == nil || members[len(members)-1] != i) {
+						x.byGroup[heading[:end]] = append(members, i)
+					}
+				}
+			}
 		}
 	}
-	return members
+	return x.byGroup[name]
 }
 
 // titled returns the task with a title.
@@ -115,6 +123,9 @@ func (x *index) ids(tasks []int) []string {
 
 // suggest returns " (did you mean 1.2?)" where just one id is a slip away from id.
 func (x *index) suggest(id, except string) string {
+	if x.suggested++; x.suggested > mostSuggestions {
+		return ""
+	}
 	var near, undotted []string
 	for _, t := range x.tasks {
 		if t.ID == except {

@@ -22,49 +22,98 @@ const (
 
 var kinds = []Kind{Code, Tests, Chore, Check, Manual}
 
-// done is where a noun ends its phrase: "Docs: the flags" is about docs, and "Docs endpoint" is not.
-const done = `(?:$|\s*[:,+&(—–]| (?:and|for)\b)`
+// A guess is what a task's words say of its kind.
+type guess struct {
+	kind      Kind
+	mustFail  bool
+	runsSuite bool
+	reason    string
+}
 
-// These match lower-case text. They are narrow on purpose: any other kind asks
-// for less proof than Code, and "Validate the input" or "Run jobs in parallel" is code.
-var (
-	manualTitle = regexp.MustCompile(`^(?:manually (?:test|check|verify|review)|by hand\b|(?:get|obtain) (?:the )?(?:\S+ )?(?:approval|sign-off)$|` +
-		`manual (?:test(?:ing)?|check|qa|verification|review|walk-?through|step)(?:` + done + `| (?:of|on|in)\b))`)
-	checkTitle = regexp.MustCompile(`^(?:(?:(?:final |full )?verification(?: hand-off| run)?|full (?:gates?|suite|check)(?: from the repo root)?|` +
-		`(?:run|execute|verify|confirm|check)(?: that)?(?: the| all)*(?: full| whole| entire)?(?: test| unit| integration)? ` +
-		`(?:suite|tests|gates|checks|linters?|testing plan)(?: once| still)?(?: pass(?:es)?| fails?)?)` +
-		`(?:$|\s*\(|(?:\s*[:,+—–]| and\b).*\b(?:suite|testing plan|evidence|gates?|matrix|reviews|lint)\b))`)
-	testsTitle = regexp.MustCompile(`^(?:red\s*[:—–]|` +
-		`(?:(?:write|add|extend|land) (?:the |an? )?(?:[\w-]+ ){0,2}tests|` +
-		`(?:(?:write|add) (?:the |an? )?|the |[\w-]+ (?:[\w-]+ )?(?:unit|integration|regression) )?(?:tests|` + testSort + `(?: [\w-]+)? tests?))` +
-		`(?:` + done + `| over\b))`)
-	notOnlyTests = regexp.MustCompile(`\b(?:and|with|plus|for|to|in|of) (?:[\w-]+ ){0,2}tests?` + done + `|\btests? and (?:the )?(?:impl|code|fix)`)
-	failingTitle = regexp.MustCompile(`^red\s*[:—–]|\bfailing (?:[\w-]+ ){0,2}tests?\b|\b(?:tests|them) fail$`)
-	choreTitle   = regexp.MustCompile(`^(?:document (?:the|how|all|each|every|` + "`" + `)|refactor\b|scaffold (?:the|an?|` + "`" + `)|` +
-		`bump .*(?:version|dependenc|to v?\d)|decision-\d|` +
-		`(?:(?:capability|user|operator|cli|api) docs?|documentation|docs|readme|changelog|decision record)` + done + `|` +
-		`(?:update|write|add|extend|rewrite) (?:the |an? )?(?:[\w-]+ )?(?:readme|docs|documentation|changelog|guide|licen[cs]e)` +
-		`(?:\.md| file| section)?(?:` + done + `| (?:with|to)\b))`)
-	noTest   = regexp.MustCompile(`^(?:n/a\b|not applicable|—$|(?:none|no tests?)(?: needed)?(?:$|\s*[,;:(—–]))`)
-	lintOnly = regexp.MustCompile(`markdownlint|^make lint$|docs:build`)
-)
+func (t *Task) guess() {
+	g := guessKind(*t)
+	t.Kind, t.KindReason, t.Test.MustFail = g.kind, g.reason, t.Test.MustFail || g.mustFail
+	t.Test.RunsSuite = g.runsSuite && t.Test.Text == "" && !t.Test.MustFail
+}
 
-const testSort = `(?:failing|regression|integration|unit|negative|e2e|end-to-end|contract|parity)`
+// The words are what a guess goes by.
+type words struct {
+	Task
+	title     string // in lower case, with inline code blanked out
+	heading   string // the nearest above it, in lower case
+	runsTests bool   // it names a test that is more than a linter
+}
 
-// guessKind also says whether the title has the task's tests end red.
-func guessKind(t Task) (kind Kind, mustFail bool) {
-	title, test := strings.ToLower(markdown.Prose(t.Title)), strings.ToLower(t.Test.Text)
-	runsTests := len(t.Test.Paths) > 0 || slices.ContainsFunc(t.Test.Commands, func(c string) bool { return !lintOnly.MatchString(c) })
-	lintsOnly := lintOnly.MatchString(test) && !strings.Contains(test, "test")
-	switch {
-	case manualTitle.MatchString(title):
-		return Manual, false
-	case checkTitle.MatchString(title):
-		return Check, failingTitle.MatchString(title)
-	case t.Test.MustFail, testsTitle.MatchString(title) && !notOnlyTests.MatchString(title):
-		return Tests, failingTitle.MatchString(title)
-	case choreTitle.MatchString(title), !runsTests && (noTest.MatchString(test) || lintsOnly):
-		return Chore, false
+// A kindRule gives a kind where it fits. The first that does decides.
+type kindRule struct {
+	kind   Kind
+	reason string
+	fits   func(w words) bool
+}
+
+var kindRules = []kindRule{
+	{Manual, "its title says that a person does it", func(w words) bool { return manualTitle.in(w.title) || foreignManual.in(w.title) }},
+	{Manual, "its title publishes the work", func(w words) bool { return publishesTitle.in(w.title) }},
+	{Check, "its title only commits, which a landing does", func(w words) bool { return commitsTitle.in(w.title) }},
+	{Check, "its title only runs or verifies something", func(w words) bool {
+		return checkTitle.in(w.title) || checkpointTitle.in(w.title) && !checkpointFeature.MatchString(w.title) ||
+			verifiesTests.in(w.title) || rerunsTest.in(w.title) || foreignCheck.in(w.title) && !foreignWriting.in(w.title)
+	}},
+	{Check, "its title runs a command that tests or checks", func(w words) bool { return runsCommand.in(w.title) && len(verifyingCommands(w.Title)) > 0 }},
+	{Tests, "its test is marked red", func(w words) bool { return w.Test.MustFail }},
+	{Tests, "its title only writes tests", func(w words) bool {
+		return (testsTitle.in(w.title) || writesTests.in(w.title) || foreignTests.in(w.title)) && !notOnlyTests.MatchString(w.title) && !w.namesProgram()
+	}},
+	{Chore, "its title is about refactoring", func(w words) bool { return strings.HasPrefix(w.title, "refactor ") }},
+	{Tests, "it names only test files", func(w words) bool { return w.titleNamesAll() && w.namesOnly(testFile) }},
+	{Tests, "it is about tests, under a heading for them", func(w words) bool {
+		return testsHeading.in(w.heading) && aboutTests.in(w.title) && !w.namesProgram() && !notOnlyTests.MatchString(w.title)
+	}},
+	{Chore, "its title is about documents, set-up or refactoring", func(w words) bool { return choreTitle.in(w.title) }},
+	{Code, "it names a test", func(w words) bool { return w.runsTests }},
+	{Chore, "its title is about documents, set-up or refactoring", func(w words) bool {
+		return moreChores.in(w.title) && !writesTestsToo.MatchString(w.Text) || foreignChore.in(w.title)
+	}},
+	{Chore, "it says that it has no test", func(w words) bool {
+		test := strings.ToLower(w.Test.Text)
+		return test != "" && (noTest.MatchString(test) || lintOnly.MatchString(test) && !strings.Contains(test, "test"))
+	}},
+	{Chore, "it names only documents, styles or settings", func(w words) bool {
+		return w.namesOnly(inertFile) && (w.titleNamesAll() || strings.Contains(w.Text, "Files:")) && !handlesData.in(w.title)
+	}},
+	{Chore, "it stands under a heading for documents", func(w words) bool { return docsHeading.in(w.heading) && !w.namesProgram() }},
+}
+
+func (w words) namesOnly(files *regexp.Regexp) bool {
+	return len(w.Files) > 0 && !slices.ContainsFunc(w.Files, func(file string) bool { return !files.MatchString(file) })
+}
+
+// titleNamesAll tells the files that a task is about from those that its text only mentions.
+func (w words) titleNamesAll() bool {
+	return !slices.ContainsFunc(w.Files, func(file string) bool { return !strings.Contains(w.Title, file) })
+}
+
+// namesProgram reports whether it is to change code: where a task lists its files, and one is neither a test nor a document.
+func (w words) namesProgram() bool {
+	return strings.Contains(w.Text, "Files:") && slices.ContainsFunc(w.Files, func(file string) bool { return !testFile.MatchString(file) && !inertFile.MatchString(file) })
+}
+
+const longestGuessed = 300 // bytes of a title
+
+func guessKind(t Task) guess {
+	w := words{Task: t, title: titleLead.ReplaceAllString(strings.ToLower(markdown.Prose(t.Title[:min(len(t.Title), longestGuessed)])), "")}
+	w.runsTests = len(t.Test.Paths)+len(t.Test.Scenarios) > 0 || slices.ContainsFunc(t.Test.Commands, func(c string) bool { return !lintOnly.MatchString(c) })
+	w.heading = strings.ToLower(t.Group[:min(len(t.Group), longestGuessed)])
+	for _, r := range kindRules {
+		if !r.fits(w) {
+			continue
+		}
+		g := guess{kind: r.kind, reason: r.reason}
+		if r.kind == Check || r.kind == Tests {
+			g.mustFail = failingTitle.MatchString(w.title) || r.kind == Check && expectsFailure.MatchString(w.title) && !endsGreen.MatchString(w.title)
+			g.runsSuite = r.kind == Check && namesTests.MatchString(w.title)
+		}
+		return g
 	}
-	return Code, false
+	return guess{kind: Code, reason: "nothing says otherwise"}
 }

@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,107 +9,103 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/markdown"
 )
 
-// A reader understands one dialect of task document.
-type reader interface {
-	dialect() string
-	// recognises reports whether src is written in this dialect.
-	recognises(src []byte) bool
-	// read fills in the spec's tasks, edges and checkpoints.
-	read(s *Spec, src []byte)
-	// tick marks the tasks with these ids as done, in place.
-	tick(src []byte, ids map[string]bool)
-	// addSubTask returns src with a sub-task added, or as it is if it cannot be.
-	addSubTask(src []byte, parent, id, title string) []byte
+// Options say how a task document is read. With none, that follows from its content.
+type Options struct {
+	Dialect string `json:"dialect,omitempty"` // one of [Dialects]
+	Tag     string `json:"tag,omitempty"`     // of Task Master's; without it, the current one
+	Eager   bool   `json:"eager,omitempty"`   // drop the order that is only implied between tasks that name different files
 }
-
-// readers are asked in order, and the last takes whatever is left.
-// A new dialect is one more entry here.
-var readers = []reader{theLoop{}}
-
-func readerFor(src []byte) reader {
-	return readers[slices.IndexFunc(readers, func(r reader) bool { return r.recognises(src) })]
-}
-
-const taskDocument = "tasks.md"
 
 // Load reads the spec at path, a task document or a folder that holds one.
 // The error is about the files; faults in their content are diagnostics.
-func Load(path string) (*Spec, error) {
+func Load(path string) (*Spec, error) { return Options{}.Load(path) }
+
+// Parse reads a task document from memory. The path only names it.
+func Parse(path string, src []byte) *Spec { return Options{}.Parse(path, src) }
+
+// Load is [Load] with options.
+func (o Options) Load(path string) (*Spec, error) {
+	if _, err := dialectNamed(cmp.Or(o.Dialect, theLoop)); err != nil {
+		return nil, err
+	}
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w; name a task document, or a folder with a %s", path, fs.ErrNotExist, taskDocument)
 	} else if err != nil {
 		return nil, err
 	}
-	if info.IsDir() {
-		folder := path
-		if path = documentIn(folder, taskDocument); path == "" {
-			return nil, fmt.Errorf("%s has no %s; name the task document itself", folder, taskDocument)
+	if folder := path; info.IsDir() {
+		path = cmp.Or(documentIn(folder, taskDocuments...), documentIn(filepath.Join(folder, "tasks"), "tasks.json"), documentIn(folder, "plan.md"))
+		if path == "" {
+			return nil, fmt.Errorf(`%s has no %s; name the task document itself, or have one written with "loop draft %[1]s"`, folder, taskDocument)
 		}
 	}
-	src, err := os.ReadFile(path)
+	src, err := readLimited(path)
 	if err != nil {
 		return nil, err
 	}
-	s := Parse(path, src)
+	if o.Tag == "" && filepath.Ext(path) == ".json" {
+		o.Tag = currentTag(path)
+	}
+	s := o.Parse(path, src)
 	return s, s.readCompanions()
 }
 
-// Parse reads a task document from memory. The path only names it.
-func Parse(path string, src []byte) *Spec {
-	r := readerFor(src)
-	s := &Spec{Name: nameOf(path), Path: path, Dialect: r.dialect(), src: src}
-	r.read(s, src)
-	s.checkCycles()
+// Parse is [Parse] with options.
+func (o Options) Parse(path string, src []byte) *Spec {
+	s := &Spec{Name: nameOf(path), Path: path, Dialect: cmp.Or(o.Dialect, theLoop), Options: o, src: src}
+	d := s.admit(path, src)
+	if d == nil {
+		return s
+	}
+	if s.Detected = o.Dialect == ""; s.Detected {
+		s.Dialect = d.detect(path)
+	}
+	dialect, _ := dialectNamed(s.Dialect)
+	s.Dialect, s.Options.Dialect = dialect.name, dialect.name
+	documentType := readFrontMatter(s, d)
+	if documentType == "" || documentType == "tasks" || s.Dialect == theLoop || s.Dialect == checklist || d.counted().numbered+d.counted().headingTasks > 0 || !s.Detected {
+		dialect.read(s, d)
+	}
+	s.checkSize()
+	switch {
+	case len(s.Tasks) == 0 && !s.Has(Error):
+		s.reportNoTasks(documentType)
+	case s.Dialect != theLoop && s.Dialect != taskMaster && s.Dialect != plainYAML:
+		s.warnOfStrays(d)
+	}
+	if s.checkCycles(); o.Eager {
+		s.eager()
+	}
 	slices.SortStableFunc(s.Diagnostics, func(a, b Diagnostic) int { return a.Line - b.Line })
 	return s
 }
 
-// Tick returns the task document src with the given tasks marked as done. A
-// tick changes one byte. An id that is unknown, ticked or has no box changes none.
-func Tick(src []byte, ids ...string) []byte {
-	wanted := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		wanted[id] = true
+// Reread returns the spec as other options give it, from the same documents.
+func (s *Spec) Reread(o Options) *Spec {
+	if o == s.Options {
+		return s
 	}
-	ticked := slices.Clone(src)
-	readerFor(src).tick(ticked, wanted)
-	return ticked
+	again := o.Parse(s.Path, s.src)
+	again.Detected = s.Detected && again.Dialect == s.Dialect
+	again.trace(s.companions)
+	return again
 }
 
-// Find returns the task documents in the usual places under root.
-func Find(root string) []string {
-	var found []string
-	add := func(folder string) {
-		if path := documentIn(folder, taskDocument); path != "" {
-			found = append(found, path)
-		}
+func (s *Spec) reportNoTasks(documentType string) {
+	draft := fmt.Sprintf(`have them written with "loop draft %s"`, s.Path)
+	switch {
+	case documentType != "" && documentType != "tasks":
+		s.report(Error, "no-tasks", 1, "no tasks: the front matter says that this is a %s document; name the %s beside it, or %s", documentType, taskDocument, draft)
+	case s.Dialect == taskMaster || s.Dialect == plainYAML:
+		s.report(Error, "no-tasks", 1, `no tasks; list them under "tasks", each with an "id" and a "title"`)
+	case !s.Detected:
+		s.report(Error, "no-tasks", 1, "no tasks in the dialect %s; name another, or none", s.Dialect)
+	default:
+		s.report(Error, "no-tasks", 1, `no tasks; write each as a box, as in "- [ ] 1. Title", or %s`, draft)
 	}
-	add(root)
-	for _, parent := range []string{"docs/specs", "specs"} {
-		parent = filepath.Join(root, parent)
-		add(parent)
-		entries, _ := os.ReadDir(parent) // a folder that is not there holds no specs
-		for _, entry := range entries {
-			add(filepath.Join(parent, entry.Name()))
-		}
-	}
-	return found
-}
-
-// documentIn returns the path of the file in folder with that name in any letter case, or "".
-func documentIn(folder, name string) string {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range slices.Backward(entries) { // lower case sorts last, and wins
-		if !entry.IsDir() && strings.EqualFold(entry.Name(), name) {
-			return filepath.Join(folder, entry.Name())
-		}
-	}
-	return ""
 }
 
 func nameOf(path string) string {
@@ -122,34 +119,18 @@ func nameOf(path string) string {
 	return filepath.Base(filepath.Dir(path))
 }
 
-// A source is a document beside the task document, which tasks cite.
-type source interface {
-	citedBy(t Task) []Excerpt
-}
-
-func (s *Spec) readCompanions() error {
-	var sources []source
-	for _, name := range []string{"requirements.md", "bugfix.md", "design.md", "testing-plan.md"} {
-		path := documentIn(filepath.Dir(s.Path), name)
-		if path == "" || path == filepath.Clean(s.Path) {
-			continue
-		}
-		src, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		s.Companions = append(s.Companions, path)
-		switch name {
-		case "requirements.md", "bugfix.md":
-			sources = append(sources, readRequirements(name, markdown.Parse(src)))
-		case "design.md":
-			sources = append(sources, readDesign(name, markdown.Parse(src)))
-		}
+// LoadTesting reads a spec that has a testing plan. That is written before the tasks, so they need not be there yet.
+func LoadTesting(path string) (*Spec, error) {
+	if strings.EqualFold(filepath.Base(path), testingDocument) {
+		path = filepath.Dir(path)
 	}
-	for i := range s.Tasks {
-		for _, source := range sources {
-			s.Tasks[i].Cited = append(s.Tasks[i].Cited, source.citedBy(s.Tasks[i])...)
-		}
+	s, err := Load(path)
+	if err != nil && documentIn(path, taskDocuments...) == "" && documentIn(path, testingDocument) != "" {
+		s = &Spec{Path: filepath.Join(path, taskDocument), Dialect: theLoop}
+		s.Name, err = nameOf(s.Path), s.readCompanions()
 	}
-	return nil
+	if err == nil && s.Testing == nil {
+		return nil, fmt.Errorf("%s has no %s; write one, with a table of how the work is tested", filepath.Dir(s.Path), testingDocument)
+	}
+	return s, err
 }

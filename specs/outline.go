@@ -102,7 +102,7 @@ func (o *outline) readBlock(b *markdown.Block, boxesAreTasks bool) {
 		return
 	}
 	switch heading := o.heading(); {
-	case commentSection.MatchString(heading):
+	case slices.ContainsFunc(o.headings, titled(commentSection)):
 		return
 	case checkpointSection.MatchString(heading):
 		o.checkpoints = append(o.checkpoints, b)

@@ -3,6 +3,7 @@ package specs
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,107 +12,182 @@ import (
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
-const maxRange = 200 // ids in a range of requirements
+// A Requirement is an acceptance criterion, a non-functional requirement or an abuse case.
+type Requirement struct {
+	ID   string // such as "R1.2", "NFR3" or "abuse case 4"
+	Text string // on one line, without its number
+	File string
+	Line int
 
-var (
-	requirementRef = regexp.MustCompile(`(?i)\b(R|AC|NFR|FR|req(?:uirement)?s? |abuse cases? )?-?(\d+[a-z]?\.)?(\d+)([a-z]?)\b` +
-		`(?:\s*[–—-]\s*(?:R|AC|NFR|FR)?(?:\d+[a-z]?\.)?(\d+)\b)?`)
-	requirementAside = regexp.MustCompile(`\((?:[A-Z]\d+; )?((?:R|AC|NFR|req )\d[^)]*)\)`)
-)
-
-// readRequirementIDs returns the requirements that a task names, with ranges
-// expanded: in its field, or else in an aside such as "(AC1, AC4)".
-func readRequirementIDs(e entry) []string {
-	texts := e.values(requirementsLabel)
-	if len(texts) == 0 {
-		for _, m := range requirementAside.FindAllStringSubmatch(e.Text, -1) {
-			texts = append(texts, m[1])
-		}
-	}
-	var ids []string
-	for _, text := range texts {
-		text, prefix := markdown.WithoutRemarks(text), "R"
-		for _, at := range requirementRef.FindAllStringSubmatchIndex(text, -1) {
-			m := requirementRef.FindStringSubmatch(text[at[0]:at[1]])
-			before := strings.TrimSpace(text[:at[0]])
-			switch written := strings.ToUpper(m[1]); {
-			case strings.HasPrefix(written, "ABUSE"):
-				prefix = "abuse case "
-			case strings.HasPrefix(written, "REQ"):
-				prefix = "R"
-			case written != "":
-				prefix = written
-			case before != "" && !strings.HasSuffix(before, ",") && !strings.HasSuffix(before, " and"):
-				continue // a number in prose
-			}
-			ids = appendNew(ids, prefix+m[2]+m[3]+m[4])
-			first, _ := strconv.Atoi(m[3])
-			last, _ := strconv.Atoi(m[5])
-			for n := first + 1; n <= last && n-first < maxRange; n++ {
-				ids = appendNew(ids, prefix+m[2]+strconv.Itoa(n))
-			}
-		}
-	}
-	return ids
+	byPosition bool // the document gives it no number
 }
 
-// requirements is a requirements document: the text of each id in it.
+// IsAbuseCase reports whether it says what must not be possible.
+func (r Requirement) IsAbuseCase() bool { return strings.HasPrefix(r.ID, abusePrefix) }
+
+// requirements is a requirements document.
 type requirements struct {
-	name string
-	text map[string]string
+	path  string
+	text  map[string]string // of each id, as it was written; also of those that have parts
+	list  []Requirement
+	named []string // those that have a name for an id
 }
 
 var (
-	requirementHeading = regexp.MustCompile(`^(?:Requirement |R)(\d+[a-z]?)\b`)
-	requirementLead    = regexp.MustCompile(`^(?:\[.\] )?[*_]*((?:R|AC|NFR|FR)-?\d+[a-z]?(?:\.\d+)?)\b`)
-	numberedList       = regexp.MustCompile(`(?i)abuse cases|non-functional|acceptance criteria`)
-	listPrefixes       = map[string]string{"abuse cases": "abuse case ", "non-functional": "NFR", "acceptance criteria": "AC"}
+	requirementHeading = regexp.MustCompile(`(?i)^(?:(?:` + requirementsWords + `) ?|R|REQ-?)0*(\d+[a-z]?)\b`)
+	requirementLead    = regexp.MustCompile(`^(?:\[.\] )?[*_]*(?:(R|AC|NFR|FR)(?:EQ)?-?0*(\d+[a-z]?(?:\.\d+)?)|(\d+\.\d+))\b[*_.:\s\p{Pd}]*`)
+	// What stands under these headings is no criterion, however it is numbered.
+	aside        = regexp.MustCompile(`(?i)out of scope|non-goals|questions|^notes|assumptions|review comments|current behaviou?r`)
+	isCriterion  = regexp.MustCompile(`\b(?:SHALL|MUST)\b|^(?:WHEN|IF|WHILE|WHERE)\b`)
+	numberedList = regexp.MustCompile(`(?i)non-functional|acceptance criteria`)
+	listPrefixes = map[string]string{"non-functional": "NFR", "acceptance criteria": "AC"}
+	noCases      = regexp.MustCompile(`(?i)^[*_]*(?:none|n/a|not applicable)\b`)
+	abuseHeading = regexp.MustCompile(`(?i)abuse[ -]cases?`)
+	abuseLead    = regexp.MustCompile(`(?i)^[*_]*(?:\w+ )?abuse[ -]cases?[^.:]{0,30}[.:*_]*$|^[*_]+abuse[ -]cases?`)
 )
 
 // readRequirements indexes a document by id. R1.2 is item 2 under the heading
 // "Requirement 1", unless an item carries that id itself.
-func readRequirements(name string, doc *markdown.Document) requirements {
-	r := requirements{name, map[string]string{}}
+func readRequirements(path string, doc *markdown.Document) requirements {
+	r := requirements{path: path, text: map[string]string{}}
 	prefix, level := "", 0 // of the ids of numbered items; of the requirement's heading
+	counts := true
 	for i, top := range doc.Blocks {
-		if top.Kind == markdown.Heading {
-			if m := requirementHeading.FindStringSubmatch(cleanTitle(top.Text)); m != nil {
-				r.text["R"+m[1]], prefix, level = doc.SectionText(i), "R"+m[1]+".", top.Level
-			} else if level == 0 || top.Level <= level {
-				prefix, level = listPrefixes[strings.ToLower(numberedList.FindString(top.Text))], 0
+		if top.Kind != markdown.Heading {
+			before := len(r.list)
+			if r.readCriteria(doc, top, prefix); !counts { // it can still be cited
+				r.list = r.list[:before]
 			}
 			continue
 		}
-		for b := range markdown.Walk(doc.Blocks[i : i+1]) {
-			text := b.Text
-			if b.Kind == markdown.Item {
-				text = b.Children[0].Text
-			}
-			id := ""
-			if m := requirementLead.FindStringSubmatch(text); m != nil && b.Kind != markdown.Fence {
-				id = strings.ReplaceAll(m[1], "-", "")
-			} else if b.Number > 0 && prefix != "" {
-				id = prefix + strconv.Itoa(b.Number)
-			} else if level == 0 && strings.Contains(strings.ToLower(text), "abuse cases") {
-				prefix = "abuse case "
-			}
-			if id != "" && r.text[id] == "" {
-				r.text[id] = strings.TrimSpace(doc.Lines(b.Line, b.End))
-			}
+		m := requirementHeading.FindStringSubmatch(cleanTitle(top.Text))
+		if counts = m != nil || top.Level == 1 || !aside.MatchString(cleanTitle(top.Text)); m != nil {
+			r.add(Requirement{ID: "R" + m[1], Text: cleanTitle(top.Text), Line: top.Line}, doc.SectionText(i))
+			prefix, level = "R"+m[1]+".", top.Level
+		} else if level == 0 || top.Level <= level {
+			prefix, level = listPrefixes[strings.ToLower(numberedList.FindString(top.Text))], 0
 		}
 	}
+	r.readAbuseCases(doc, doc.Blocks)
+	wholes := map[string]bool{}
+	for _, c := range r.list {
+		if whole, _, isPart := strings.Cut(c.ID, "."); isPart {
+			wholes[whole] = true
+		}
+	}
+	r.list = slices.DeleteFunc(r.list, func(c Requirement) bool { return wholes[c.ID] || strings.HasPrefix(c.Text, "~~") })
 	return r
+}
+
+func (r *requirements) add(c Requirement, written string) {
+	if c.File, c.Text = r.path, markdown.OneLine(c.Text); r.text[c.ID] == "" {
+		r.text[c.ID], r.list = strings.TrimSpace(written), append(r.list, c)
+	}
+}
+
+// readCriteria takes what has an id, or else a list item by its number. What is nested in one is a part of it.
+func (r *requirements) readCriteria(doc *markdown.Document, b *markdown.Block, prefix string) {
+	text := leadOf(b)
+	if t, isTable := b.Table(); isTable {
+		for _, row := range t.Rows {
+			if id, rest := leadingID(row.Cell(0)); id != "" && rest == "" {
+				r.add(Requirement{ID: id, Text: row.Cell(1), Line: row.Line}, doc.Lines(row.Line, row.Line))
+			}
+		}
+		return
+	}
+	switch id, _ := leadingID(text); {
+	case b.Kind == markdown.Fence, abuseLead.MatchString(text):
+		return
+	case id != "":
+		r.readLines(doc, b)
+	case b.Number > 0 && prefix != "":
+		r.add(Requirement{ID: prefix + strconv.Itoa(b.Number), Text: text, Line: b.Line}, doc.Lines(b.Line, b.End))
+	case b.Kind == markdown.Item && prefix != "" && isCriterion.MatchString(text):
+		n := 1
+		for r.text[prefix+strconv.Itoa(n)] != "" {
+			n++
+		}
+		r.add(Requirement{ID: prefix + strconv.Itoa(n), Text: text, Line: b.Line}, doc.Lines(b.Line, b.End))
+	default:
+		for _, child := range b.Children {
+			r.readCriteria(doc, child, prefix)
+		}
+		return
+	}
+	for _, child := range b.Children[min(1, len(b.Children)):] {
+		r.readCriteria(doc, child, "")
+	}
+}
+
+// readLines takes a block that opens with an id. "1.1 WHEN …" makes no list, so a paragraph may hold several.
+func (r *requirements) readLines(doc *markdown.Document, b *markdown.Block) {
+	lines, last := strings.Split(leadOf(b), "\n"), b.End
+	var found []Requirement
+	var ends []int
+	for i, line := range slices.Backward(lines) {
+		if id, rest := leadingID(line); id != "" && (i == 0 || b.Kind == markdown.Paragraph && rest != "" && rest[0] < 'a') {
+			found, ends = append(found, Requirement{ID: id, Text: rest + " " + strings.Join(lines[i+1:], " "), Line: b.Line + i}), append(ends, last)
+			lines, last = lines[:i], b.Line+i-1
+		}
+	}
+	for i, c := range slices.Backward(found) {
+		r.add(c, doc.Lines(c.Line, ends[i]))
+	}
+}
+
+func leadingID(text string) (id, rest string) {
+	m := requirementLead.FindStringSubmatch(text)
+	if m == nil || m[3] != "" && !isCriterion.MatchString(text[len(m[0]):]) && len(m[0]) < len(text) {
+		return "", text
+	}
+	return cmp.Or(m[1], "R") + m[2] + m[3], text[len(m[0]):]
+}
+
+func leadOf(b *markdown.Block) string {
+	if b.Kind == markdown.Item {
+		return b.Children[0].Text
+	}
+	return b.Text
+}
+
+// readAbuseCases takes the list under a heading or a lead that announces them, and a table's column of them.
+func (r *requirements) readAbuseCases(doc *markdown.Document, blocks []*markdown.Block) {
+	announced, count := false, 0
+	for _, b := range blocks {
+		t, isTable := b.Table()
+		switch column := t.Column(abuseHeading); {
+		case b.Kind == markdown.Heading:
+			announced, count = b.Level > 1 && abuseHeading.MatchString(b.Text), 0
+		case isTable && column >= 0:
+			for i, row := range t.Rows {
+				r.add(Requirement{ID: abusePrefix + strconv.Itoa(i+1), Text: row.Cell(column), Line: row.Line, byPosition: true}, doc.Lines(row.Line, row.Line))
+			}
+		case b.Kind == markdown.Paragraph && abuseLead.MatchString(b.Text):
+			announced, count = true, 0
+		case b.Kind == markdown.Item && announced:
+			if count++; !noCases.MatchString(leadOf(b)) {
+				c := Requirement{ID: abusePrefix + strconv.Itoa(cmp.Or(b.Number, count)), Text: leadOf(b), Line: b.Line, byPosition: b.Number == 0}
+				r.add(c, doc.Lines(b.Line, b.End))
+			}
+		default:
+			announced = announced && count == 0
+			r.readAbuseCases(doc, b.Children)
+		}
+	}
+}
+
+// lookUp returns the text of an id, or "".
+func (r requirements) lookUp(id string) string {
+	return cmp.Or(r.text[id], r.text[strings.Replace(id, "AC", "R", 1)])
 }
 
 func (r requirements) citedBy(t Task) []Excerpt {
 	var cited []Excerpt
 	for _, id := range t.Requirements {
 		whole, _, isPart := strings.Cut(id, ".")
-		if isPart && slices.Contains(t.Requirements, whole) {
-			continue
-		}
-		if text := cmp.Or(r.text[id], r.text[strings.Replace(id, "AC", "R", 1)]); text != "" {
-			cited = append(cited, Excerpt{fmt.Sprintf("%s, %s", r.name, id), text})
+		if text := r.lookUp(id); text != "" && (!isPart || !slices.Contains(t.Requirements, whole)) {
+			cited = append(cited, Excerpt{fmt.Sprintf("%s, %s", filepath.Base(r.path), id), text})
 		}
 	}
 	return cited

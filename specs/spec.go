@@ -13,36 +13,60 @@ import (
 
 // A Spec is a task document, with what it cites from the documents beside it.
 type Spec struct {
-	Name        string   // the folder's name, or the file's where that is not tasks.*
-	Title       string   // the document's first heading
-	Dialect     string   // the kind of document, such as "the-loop"
-	Status      string   // from the front matter; it holds nothing up
-	Path        string   // of the task document, as it was given
-	Companions  []string // paths of the documents beside it
-	Tasks       []Task   // the runnable leaves, in document order
-	Checkpoints []Checkpoint
-	Diagnostics []Diagnostic // in document order
+	Name         string   // the folder's name, or the file's where that is not tasks.*
+	Title        string   // the document's first heading
+	Dialect      string   // the kind of document, such as "the-loop"
+	Detected     bool     // nobody named the dialect
+	Options      Options  // with which it is read as it was, and its document is edited
+	Status       string   // from the front matter; it holds nothing up
+	Path         string   // of the task document, as it was given
+	Companions   []string // paths of the documents beside it
+	Tasks        []Task   // the runnable leaves, in document order
+	Checkpoints  []Checkpoint
+	Requirements []Requirement
+	Testing      *TestingPlan // nil without one
+	Context      []Excerpt    // of the documents beside it, for every task
+	Diagnostics  []Diagnostic // by document, and then by line
+	StepsInOrder int          // with [Options].Eager: how long the critical path is without that
 
-	src []byte
+	src        []byte
+	companions companions
+	wholes     []whole
+	added      []addition // that its document does not have
+	mark       string     // that its dialect ticks a box with, if not x
+	edges      int        // that its reader has come upon
 }
 
 // A Task is one node of the plan.
 type Task struct {
-	ID           string // as the document writes it, without dot or emphasis
-	Title        string
-	Text         string // all that the document says of it, less its box
-	Group        string // the heading that it stands under, if that names a group
-	Parent       string // the task that it is a sub-task of, if any
-	Line         int
-	Boxed        bool // it has a box; a heading may have none
-	Done         bool // its box is ticked
-	Kind         Kind
-	Edges        []Edge
-	Requirements []string
-	Test         Test
-	Cited        []Excerpt
+	ID                   string // as the document writes it, without dot or emphasis
+	Title                string
+	Text                 string // all that the document says of it, less its box
+	Group                string // the heading that it stands under, if that names a group
+	Parent               string // the task that it is a sub-task of, if any
+	Finding              string // the review phase that asked for it, if any
+	Line                 int
+	Boxed                bool // it has a box; a heading may have none
+	Done                 bool // its box is ticked
+	Optional             bool
+	Shelved              bool // the document has it as cancelled or deferred, or its parent as done
+	Kind                 Kind
+	KindReason           string   // why it has that kind
+	Files                []string // that it names
+	Resources            []string // that no other task may use while it is at work
+	Agent, Model, Effort string   // its own, if it names them
+	Edges                []Edge
+	Requirements         []string
+	Test                 Test
+	Cited                []Excerpt
+	Required             []Excerpt // those of them that are requirements
 
-	groups []string // every heading above it, in lower case
+	end       int // its last line
+	marks     []mark
+	groups    []string        // every heading above it, in lower case
+	maybeRows []string        // all in its test that looks like the id of a row
+	lines     [labelCount]int // of its first field with each label
+	citesAll  bool            // its requirements are "all"
 }
 
 // An Edge says that a task waits for the task On, and where the document says so.
@@ -59,17 +83,28 @@ type Origin string
 const (
 	FromField   Origin = "field"
 	FromDiagram Origin = "diagram"
-	FromOrder   Origin = "order" // the document gives no order but its own
+	FromOrder   Origin = "order" // of the document
 	FromSubTask Origin = "sub-task"
+	FromWaves   Origin = "waves"
+	FromPhase   Origin = "phase" // it opens one, and so waits for the one before
+	FromProse   Origin = "prose" // on which stories need which
 )
+
+// Implied reports whether such an edge is only its dialect's convention.
+func (o Origin) Implied() bool { return o == FromOrder || o == FromPhase }
 
 // A Test is what a task says about its proof. Any part may be empty.
 type Test struct {
-	Text     string   `json:"text,omitempty"`     // the field as it was written
-	Commands []string `json:"commands,omitempty"` // shell commands, from the repository's root
-	Paths    []string `json:"paths,omitempty"`    // test files or folders, some with "::name"
-	Rows     []string `json:"rows,omitempty"`     // rows of the testing plan
-	MustFail bool     `json:"must_fail,omitempty"`
+	Text      string   `json:"text,omitempty"`      // the field as it was written
+	Commands  []string `json:"commands,omitempty"`  // shell commands, from the repository's root
+	Paths     []string `json:"paths,omitempty"`     // test files or folders, some with "::name"
+	Rows      []string `json:"rows,omitempty"`      // rows of the testing plan
+	Scenarios []string `json:"scenarios,omitempty"` // by title
+	// RowCommands are those of its rows, where it names no command itself. Its paths and scenarios narrow them.
+	RowCommands []string `json:"row_commands,omitempty"`
+	RunsPlan    bool     `json:"runs_plan,omitempty"`  // it is a check that runs the whole testing plan
+	RunsSuite   bool     `json:"runs_suite,omitempty"` // it is a check that names the tests, and no command
+	MustFail    bool     `json:"must_fail,omitempty"`
 }
 
 // An Excerpt is a requirement or a design section that a task cites.
@@ -84,8 +119,11 @@ type Checkpoint struct {
 	Line     int
 	Each     bool     // it follows every task
 	After    []string // the tasks that it covers; none with Each, or where the document does not say
-	Commands []string
+	Commands []string // none if it is only prose. One may have [Changed] in it
 }
+
+// Changed stands in a checkpoint's command for the files that the covered tasks changed.
+const Changed = "<changed>"
 
 // DependsOn returns the ids of the tasks that t waits for. It is never nil.
 func (t Task) DependsOn() []string {

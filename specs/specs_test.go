@@ -144,7 +144,7 @@ func TestDiagnostics(t *testing.T) {
 			"7 error duplicate-id: the id 2 is used again (first on line 3)",
 		},
 		"# Notes\n\n## 1. Overview":                                                         {"1 error no-tasks: no tasks; write each"},
-		"\n- [ ] 3 files change":                                                            {"2 error no-tasks: no tasks: no box has an id"},
+		"# Design\n\nProse.":                                                                {`1 error no-tasks: no tasks; write each as a box, as in "- [ ] 1. Title", or have them written with "loop draft calc/tasks.md"`},
 		"---\ntype: design\n---\n# D":                                                       {"1 error no-tasks: no tasks: the front matter says"},
 		"---\na: [\n---\n- [ ] 1. A":                                                        {"1 warning front-matter"},
 		"- [ ] 1. A\n- [ ] tidy up":                                                         {"2 warning ignored-box"},
@@ -221,11 +221,21 @@ func TestKinds(t *testing.T) {
 			"Support parametrized tests", "Get orders pending approval", "Manual review queue", "Add support for failing tests",
 			"Lex\n  - _Test:_ none of the tests may break", "Evict\n  - _Test:_ new unit tests, plus markdownlint", "Limit\n  - _Test:_ it should fail with 429",
 			"Verification codes by mail", "Run tests in a sandbox", "Refactor it\n  - _Kind:_ Code",
+			"Parse package.json", "Checkpoint the journal", "Verify the token in auth.go", "Add a test mode", "Ensure ids are unique", "实现测试模式", "Create project pages",
 		},
-		specs.Tests:  {"Write the failing tests for ´Double´", "Red: the gate", "Unit tests", "Pin it\n  - _Test:_ ´go test .´ (red)"},
-		specs.Chore:  {"Document the flags", "Update the README", "Refactor the parser", "Tidy\n  - _Test:_ n/a, no behaviour"},
-		specs.Check:  {"Verification", "Run the whole suite", "Verify that the tests fail"},
-		specs.Manual: {"Manually test on a phone", "Get the owner's sign-off"},
+		specs.Tests: {
+			"Write property test for sorting", "Unit test: an empty list", "Cover sorting in sort_test.go", "编写排序的单元测试", "並べ替えのテストを追加する", "Escribir pruebas para el orden",
+			"Write the failing tests for ´Double´", "Red: the gate", "Unit tests", "Pin it\n  - _Test:_ ´go test .´ (red)",
+		},
+		specs.Chore: {
+			"Explain sorting in docs/sort.md", "Set up the project structure", "Configure linting", "Add the yaml dependency", "更新使用文档", "Documentar la API",
+			"Document the flags", "Update the README", "Refactor the parser", "Tidy\n  - _Test:_ n/a, no behaviour",
+		},
+		specs.Check: {
+			"Checkpoint - 确保测试通过", "Ensure the old tests still pass", "Run ´npm run lint´", "运行全部测试", "Ejecutar todas las pruebas",
+			"Verification", "Run the whole suite", "Verify that the tests fail",
+		},
+		specs.Manual: {"手动测试登录", "Manually test on a phone", "Get the owner's sign-off"},
 	} {
 		for _, task := range tasks {
 			equal(t, task, parse("- [ ] 1. " + task).Tasks[0].Kind, kind)

@@ -4,15 +4,17 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 var (
-	row         = regexp.MustCompile(`(?:^|[\s,;/` + "`" + `])([TM]\d+[a-z]?(?:[–-][TM]?\d+)?)\b`)
-	testPath    = regexp.MustCompile(`^(?:[\w.*-]+/)*(?:tests?/[\w./*-]*|test_[\w*-]+\.py|[\w*-]+(?:_test|\.test|\.spec|_spec)\.\w+|[\w-]+\.feature)(?:::\S+)?$`)
-	placeholder = regexp.MustCompile(`…|<[a-z][\w -]*>`)
+	rowRef        = regexp.MustCompile(`(?:^|[\s,;/*(` + "`" + `])([A-Z]{1,3}-?)(\d+)([a-z]?)(?:(?:\p{Pd}|\.\.)(?:[A-Z]{1,3}-?)?(\d+))?\b`)
+	scenarioLabel = regexp.MustCompile(`(?i:\bscenario(?: outline)?)[*_]*\s?[:：][*_]*\s*`)
+	testPath      = regexp.MustCompile(`^(?:[\w.*-]+/)*(?:tests?/[\w./*-]*|test_[\w*-]+\.py|[\w*-]+(?:_test|\.test|\.spec|_spec)\.\w+|[\w-]+\.feature)(?:::\S+)?$`)
+	placeholder   = regexp.MustCompile(`…|<[a-z][\w -]*>`)
 	// Only the dialect's own mark says so: "an empty name must fail" is about the product.
 	endsRed   = regexp.MustCompile(`(?i)\(red\)|\*\*red\*\*`)
 	endsGreen = regexp.MustCompile(`(?i)\b(?:green|pass(?:es)?)\b`)
@@ -29,9 +31,11 @@ func readTest(e entry) Test {
 	if t.Text == "" {
 		return t
 	}
-	t.MustFail = endsRed.MatchString(t.Text) && !endsGreen.MatchString(t.Text)
-	if t.add(markdown.WithoutRemarks(t.Text)); len(t.Commands)+len(t.Paths) == 0 {
-		t.add(t.Text) // as in "unit tests (`go test .`)"
+	var text string
+	t.Scenarios, text = scenariosIn(t.Text, true)
+	t.MustFail = endsRed.MatchString(text) && !endsGreen.MatchString(text)
+	if t.add(markdown.WithoutRemarks(text)); len(t.Commands)+len(t.Paths) == 0 {
+		t.add(text) // as in "unit tests (`go test .`)"
 	}
 	return t
 }
@@ -43,10 +47,86 @@ func (t *Test) add(text string) {
 			t.Commands = appendNew(t.Commands, command)
 		}
 	}
-	for _, m := range row.FindAllStringSubmatch(text, -1) {
-		t.Rows = appendNew(t.Rows, m[1])
+	t.Paths, t.Rows = pathsIn(text), appendNew(t.Rows, rowIDsIn(text)...)
+}
+
+// usualRows keeps the ids that begin as rows usually do. Only a testing plan can say that others are rows.
+func usualRows(ids []string) (rows []string) {
+	for _, id := range ids {
+		if letters := lettersOf(id); letters == "T" || letters == "M" {
+			rows = append(rows, id)
+		}
 	}
-	t.Paths = pathsIn(text)
+	return rows
+}
+
+// rowIDsIn returns all that may be the id of a row, with ranges expanded.
+func rowIDsIn(text string) []string {
+	var ids []string
+	for _, m := range rowRef.FindAllStringSubmatch(text, -1) {
+		ids = appendNew(ids, m[1]+m[2]+m[3])
+		from, _ := strconv.Atoi(m[2])
+		to, _ := strconv.Atoi(m[4])
+		ids = appendNew(ids, numbered(m[1], from+1, to)...)
+	}
+	return ids
+}
+
+// scenariosIn returns the titles behind each "Scenario:", and the text without them. A title
+// ends with its backticks or its brackets, at the next one, and in a field at a semicolon.
+func scenariosIn(text string, inField bool) (titles []string, rest string) {
+	for at := scenarioLabel.FindStringIndex(text); at != nil; at = scenarioLabel.FindStringIndex(text) {
+		start, title := at[0], text[at[1]:]
+		end := at[1] + titleLength(title, inField)
+		title = text[at[1]:end]
+		spans := markdown.Spans(text)
+		if i := slices.IndexFunc(spans, func(s markdown.Span) bool { return s.Start < at[0] && at[1] <= s.End }); i >= 0 {
+			s := spans[i]
+			if start, end = s.Start, s.End; scenarioLabel.FindStringIndex(s.Code)[0] > 0 { // it is an argument of a command
+				rest, text = rest+text[:end], text[end:]
+				continue
+			}
+			title = s.Code[len(scenarioLabel.FindString(s.Code)):]
+		} else {
+			title = titleEdges.ReplaceAllString(title, "")
+		}
+		if title != "" && !strings.Contains(title, "…") {
+			titles = appendNew(titles, markdown.OneLine(title))
+		}
+		rest, text = rest+text[:start], text[end:]
+	}
+	return titles, rest + text
+}
+
+var titleEdges = regexp.MustCompile(`^["“'*_]+|(?:[\s,;./·"”'*_]| and| T\d+)+$|\s*\((?:red\b|(?:R|AC|NFR|FR)-?\d)[^)]*\)[\s.,;]*$|\s[—–]\s.*`)
+
+func titleLength(text string, inField bool) int {
+	if next := scenarioLabel.FindStringIndex(text); next != nil {
+		text = strings.TrimSuffix(text[:next[0]], "`")
+	}
+	depth := 0
+	for i, c := range markdown.Prose(text) {
+		switch c {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if depth < 0 || c == ';' && inField && depth == 0 {
+			return i
+		}
+	}
+	return len(text)
+}
+
+var (
+	notInKey  = regexp.MustCompile(`[^\pL\pN+<=>%$#]+`)
+	minusSign = regexp.MustCompile(`(^|\s)[-−](\d)`)
+)
+
+// ScenarioKey is the same for two titles that differ only in letter case, spacing or punctuation.
+func ScenarioKey(title string) string {
+	return strings.TrimSpace(notInKey.ReplaceAllString(minusSign.ReplaceAllString(strings.ToLower(title), "${1}minus $2"), " "))
 }
 
 // pathsIn returns the test files in prose. One without a folder is beside the one before it.
@@ -67,9 +147,11 @@ func pathsIn(text string) []string {
 	return paths
 }
 
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
 	}
-	return append(list, item)
+	return list
 }

@@ -1,24 +1,14 @@
 package specs
 
 import (
-	"github.com/goccy/go-yaml"
-
+	"github.com/loop/loop/specs/internal/data"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
-// theLoop reads the-loop's task documents: boxes or headings with ids, labelled
-// fields, and a diagram.
-type theLoop struct{}
-
-func (theLoop) dialect() string        { return "the-loop" }
-func (theLoop) recognises([]byte) bool { return true }
-
-func (theLoop) read(s *Spec, src []byte) {
-	doc := markdown.Parse(src)
-	documentType := readFrontMatter(s, doc)
-	o := outlineOf(doc)
+// readTheLoop reads the-loop's task documents: boxes or headings with ids, labelled fields, and a diagram.
+func readTheLoop(s *Spec, d *document) {
+	o := outlineOf(d.Parsed())
 	if s.Title = o.title; len(o.entries) == 0 {
-		reportNoTasks(s, o, documentType)
 		return
 	}
 	for _, line := range o.strayBoxes {
@@ -34,7 +24,9 @@ func (theLoop) read(s *Spec, src []byte) {
 			s.report(Error, "duplicate-id", e.Line, "the id %s is used again (first on line %d); give this task an id of its own", e.ID, line)
 			continue
 		}
-		firstLine[keyOf(e.ID)] = e.Line
+		if firstLine[keyOf(e.ID)] = e.Line; e.Boxed { // a heading has none as a rule, and brackets in its title are none
+			e.marks = []mark{{line: e.Line}}
+		}
 		entries, s.Tasks = append(entries, e), append(s.Tasks, e.complete(s))
 	}
 	ids := indexTasks(s.Tasks)
@@ -44,39 +36,14 @@ func (theLoop) read(s *Spec, src []byte) {
 	s.checkStatedPath(o.prose, ids)
 }
 
-func (theLoop) tick(src []byte, ids map[string]bool) {
-	for _, e := range outlineOf(markdown.Parse(src)).entries {
-		// A heading has no box as a rule, and brackets in its title are none.
-		if !ids[e.ID] || !e.Boxed || e.Done {
-			continue
-		}
-		if at, found := markdown.BoxOffset(src, e.Line); found {
-			src[at] = 'x'
-		}
-	}
-}
-
-func readFrontMatter(s *Spec, doc *markdown.Document) (documentType string) {
-	if doc.FrontMatter == "" {
+func readFrontMatter(s *Spec, d *document) (documentType string) {
+	if d.FrontMatter == "" || s.Dialect == plainYAML {
 		return ""
 	}
-	var front map[string]any // its other keys are other tools' business
-	if err := yaml.Unmarshal([]byte(doc.FrontMatter), &front); err != nil {
-		s.report(Warning, "front-matter", doc.FrontMatterLine, "the front matter is not valid YAML and is ignored (%s); mend or remove it",
-			markdown.OneLine(yaml.FormatError(err, false, false)))
+	front, fault := data.YAML(d.FrontMatter) // its other keys are other tools' business
+	if fault != nil {
+		s.report(Warning, "front-matter", d.FrontMatterLine, "the front matter is ignored (%s); mend or remove it", markdown.OneLine(fault.Message))
 	}
-	s.Status, _ = front["status"].(string)
-	documentType, _ = front["type"].(string)
-	return documentType
-}
-
-func reportNoTasks(s *Spec, o *outline, documentType string) {
-	switch {
-	case documentType != "" && documentType != "tasks":
-		s.report(Error, "no-tasks", 1, "no tasks: the front matter says that this is a %s document; name the %s beside it", documentType, taskDocument)
-	case len(o.strayBoxes) > 0:
-		s.report(Error, "no-tasks", o.strayBoxes[0], `no tasks: no box has an id; number them, as in "- [ ] 1. Title"`)
-	default:
-		s.report(Error, "no-tasks", 1, `no tasks; write each as a box with an id, as in "- [ ] 1. Title"`)
-	}
+	s.Status = front.Get("status").String()
+	return front.Get("type").String()
 }

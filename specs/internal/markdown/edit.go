@@ -1,88 +1,88 @@
 package markdown
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
+	"github.com/loop/loop/specs/internal/saved"
 )
 
-// saved is a document's bytes, read as the code units of its encoding.
-type saved struct {
-	src        []byte
-	width, low int // of a code unit, and the place of an ASCII character within it
-}
+var savedBox = regexp.MustCompile(`[\[［]([^\]］])[\]］]`)
 
-func savedAs(src []byte) saved {
-	switch {
-	case bytes.HasPrefix(src, []byte{0xff, 0xfe}):
-		return saved{src, 2, 0}
-	case bytes.HasPrefix(src, []byte{0xfe, 0xff}):
-		return saved{src, 2, 1}
-	}
-	return saved{src, 1, 0}
-}
-
-// at returns the ASCII character at an offset, or else something that is none.
-func (s saved) at(i int) byte {
-	if i+s.width > len(s.src) || s.width == 2 && s.src[i+1-s.low] != 0 {
-		return 0
-	}
-	return s.src[i+s.low]
-}
-
-// line returns where a line starts, and where its text ends.
-func (s saved) line(number int) (start, end int) {
-	for i := 0; i < len(s.src); i += s.width {
-		if c := s.at(i); c != '\n' && c != '\r' {
-			continue
-		}
-		if number--; number == 0 {
-			return start, i
-		}
-		if s.at(i) == '\r' && s.at(i+s.width) == '\n' {
-			i += s.width
-		}
-		start = i + s.width
-	}
-	return start, len(s.src)
-}
-
-// BoxOffset returns where in src the mark of the first box on a line is: the
-// one byte between its brackets, whatever the encoding and the line endings.
-func BoxOffset(src []byte, line int) (offset int, found bool) {
-	s := savedAs(src)
-	for i, end := s.line(line); i < end; i += s.width {
-		if s.at(i) == '[' && s.at(i+s.width) != 0 && s.at(i+2*s.width) == ']' {
-			return i + s.width + s.low, true
+// Tick returns src with a mark in the first box of each of the lines.
+func Tick(src []byte, mark string, lines ...int) []byte {
+	text := saved.Text(src)
+	bounds := saved.Lines(text)
+	var splices []saved.Splice
+	for _, line := range lines {
+		start, end := bounds[line-1][0], bounds[line-1][1]
+		if at := savedBox.FindStringSubmatchIndex(text[start:end]); at != nil {
+			splices = append(splices, saved.Splice{From: start + at[2], To: start + at[3], With: mark})
 		}
 	}
-	return 0, false
+	return saved.Apply(src, splices)
 }
 
 var lead = regexp.MustCompile(`^\s*(#+ )?`)
 
 // Lead returns the indentation of a line of src, and the marks that make it a heading.
 func Lead(src []byte, line int) string {
-	return lead.FindString(splitLines(decode(src))[line-1])
+	return lead.FindString(Lines(src)[line-1])
 }
 
 // InsertAfter returns src with more lines behind one of its own, in its encoding and with its line endings.
 func InsertAfter(src []byte, line int, lines []string) []byte {
-	s, ending := savedAs(src), "\n"
-	if _, first := s.line(1); s.at(first) == '\r' {
-		if ending = "\r"; s.at(first+s.width) == '\n' {
-			ending = "\r\n"
+	return saved.Edit(src, func(text string) string {
+		end, ending := lineEnd(text, line), saved.Ending(text)
+		return text[:end] + ending + strings.Join(lines, ending) + text[end:]
+	})
+}
+
+func lineEnd(text string, line int) int {
+	bounds := saved.Lines(text)
+	return bounds[min(line, len(bounds))-1][1]
+}
+
+// Remove returns src without the lines from first to last. It takes the line break before them, so first is at least 2.
+func Remove(src []byte, first, last int) []byte {
+	return saved.Edit(src, func(text string) string { return text[:lineEnd(text, first-1)] + text[lineEnd(text, last):] })
+}
+
+// Append returns src with lines at the end of the first section whose heading is wanted. If there is none, it adds one with the title.
+func Append(src []byte, wanted func(*Block) bool, title string, lines []string) []byte {
+	d := Parse(src)
+	last := len(d.lines)
+	if i := slices.IndexFunc(d.Blocks, wanted); i < 0 && d.pasted {
+		lines = slices.Concat([]string{title, ""}, lines)
+	} else if i < 0 {
+		lines = slices.Concat([]string{"## " + title, ""}, lines)
+	} else if next := i + 1 + len(d.Section(i)); next < len(d.Blocks) {
+		last = d.Blocks[next].Line - 1
+	}
+	for last > 1 && strings.TrimSpace(d.lines[last-1]) == "" {
+		last--
+	}
+	return InsertAfter(src, last, append([]string{""}, lines...))
+}
+
+// Lines returns the lines of src, whatever its encoding.
+func Lines(src []byte) []string { return splitLines(decode(src)) }
+
+var backticks = regexp.MustCompile("`{3,}")
+
+// Fenced returns text as a code block behind a margin, which nothing in the text can close.
+func Fenced(margin, text string) []string {
+	fence := "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		fence = max(fence, run+"`")
+	}
+	lines := slices.Concat([]string{fence + "text"}, splitLines(text), []string{fence})
+	for i, line := range lines {
+		if strings.HasPrefix(line, "#") || strings.ContainsAny(line, "•◦▪‣") { // or a pasted document would be read otherwise
+			line = " " + strings.NewReplacer("•", "-", "◦", "-", "▪", "-", "‣", "-").Replace(line)
 		}
+		lines[i] = strings.TrimRight(margin+line, " ")
 	}
-	text := []byte(ending + strings.Join(lines, ending))
-	if s.width == 2 {
-		order := []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian}[s.low]
-		// The encoder replaces what it cannot write, and so never fails.
-		text, _ = unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().Bytes(text)
-	}
-	_, end := s.line(line)
-	return slices.Concat(src[:end], text, src[end:])
+	return lines
 }

@@ -6,6 +6,8 @@ package markdown
 
 import (
 	"iter"
+	"regexp"
+	"slices"
 	"sort"
 	"strings"
 
@@ -44,23 +46,38 @@ type Document struct {
 	FrontMatterLine int // of the opening "---"; 0 without front matter
 	Blocks          []*Block
 	lines           []string
+	scanned         []Line
+	pasted          bool // its headings have no marks
 }
 
 // Parse reads Markdown, or the text that copying its rendered page gives.
-func Parse(src []byte) *Document {
+func Parse(src []byte) *Document { return Scan(src).Parsed() }
+
+// Scan is [Parse] for a reader that goes line by line. It leaves Blocks empty.
+func Scan(src []byte) *Document {
 	doc := &Document{lines: splitLines(decode(src))}
 	doc.cutFrontMatter()
-	restoreMarkup(doc.lines)
+	doc.pasted = restoreMarkup(doc.lines)
+	for i, line := range doc.lines {
+		doc.lines[i] = narrowHead(line)
+	}
+	return doc
+}
 
-	c := converter{src: []byte(strings.Join(doc.lines, "\n") + "\n")}
+// Parsed fills in the blocks, and returns the document.
+func (d *Document) Parsed() *Document {
+	if d.Blocks != nil {
+		return d
+	}
+	c := converter{src: []byte(strings.Join(d.lines, "\n") + "\n")}
 	offset := 0
-	for _, line := range doc.lines {
+	for _, line := range d.lines {
 		c.starts = append(c.starts, offset)
 		offset += len(line) + 1
 	}
 	blocksOnly := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
-	doc.Blocks = c.children(blocksOnly.Parse(text.NewReader(c.src)))
-	return doc
+	d.Blocks = c.children(blocksOnly.Parse(text.NewReader(c.src)))
+	return d
 }
 
 // Lines returns the text from line first to line last.
@@ -104,18 +121,40 @@ func walk(blocks []*Block, yield func(*Block) bool) bool {
 	return true
 }
 
+// Outline yields each top-level block but the headings, with the headings that it stands under.
+func (d *Document) Outline() iter.Seq2[*Block, []*Block] {
+	return func(yield func(*Block, []*Block) bool) {
+		var headings []*Block
+		for _, b := range d.Blocks {
+			if b.Kind == Heading {
+				headings = append(slices.DeleteFunc(headings, func(above *Block) bool { return above.Level >= b.Level }), b)
+			} else if !yield(b, headings) {
+				return
+			}
+		}
+	}
+}
+
 // LineAt returns the line of the file that holds b.Text[offset].
 func (b *Block) LineAt(offset int) int {
 	return b.Line + strings.Count(b.Text[:offset], "\n")
 }
 
+var frontKey = regexp.MustCompile(`^[\w-]+[:：]`)
+
+// cutFrontMatter takes it from the top, or from below a title.
 func (d *Document) cutFrontMatter() {
 	isRule := func(line string) bool { return strings.TrimSpace(line) == "---" }
-	open := 0
-	for open < len(d.lines) && strings.TrimSpace(d.lines[open]) == "" {
-		open++
+	open, titled := 0, false
+	for ; open < len(d.lines) && !isRule(d.lines[open]); open++ {
+		if strings.TrimSpace(d.lines[open]) != "" {
+			if titled {
+				return
+			}
+			titled = true
+		}
 	}
-	if open == len(d.lines) || !isRule(d.lines[open]) {
+	if open+1 >= len(d.lines) || titled && !frontKey.MatchString(d.lines[open+1]) { // or it is only a rule
 		return
 	}
 	for end := open + 1; end < len(d.lines) && !boxedItem.MatchString(d.lines[end]); end++ {

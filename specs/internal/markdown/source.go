@@ -6,8 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/loop/loop/specs/internal/saved"
 )
 
 var (
@@ -18,19 +17,20 @@ var (
 	plainSpaces  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ", "\u200b", "")
 )
 
-func decode(src []byte) string {
-	// The decoder replaces what it cannot read, and so never fails.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src)
-	return string(text)
-}
+func decode(src []byte) string { return strings.ToValidUTF8(saved.Text(src), "\ufffd") }
+
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m") // as copying from a terminal leaves it
 
 func splitLines(text string) []string {
+	if strings.Contains(text, "\x1b") {
+		text = colourCode.ReplaceAllString(text, "")
+	}
 	return strings.Split(plainSpaces.Replace(text), "\n")
 }
 
 // restoreMarkup puts back the bullets and headings that are lost when a
-// rendered page is copied as text. No line moves.
-func restoreMarkup(lines []string) {
+// rendered page is copied as text. No line moves. It reports whether headings were.
+func restoreMarkup(lines []string) bool {
 	margin, pasted := "", false // the first bullet's, which Markdown could take for code
 	for i, line := range lines {
 		if !strings.ContainsAny(line, "•◦▪‣") {
@@ -44,7 +44,7 @@ func restoreMarkup(lines []string) {
 		}
 	}
 	if !pasted || slices.ContainsFunc(lines, hashHeading.MatchString) {
-		return
+		return false
 	}
 	for i, line := range lines {
 		alone := i == 0 || strings.TrimSpace(lines[i-1]) == ""
@@ -57,6 +57,7 @@ func restoreMarkup(lines []string) {
 			lines[i] = "## " + line
 		}
 	}
+	return true
 }
 
 func looksLikeHeading(line string) bool {

@@ -1,0 +1,71 @@
+package specs
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/loop/loop/specs/internal/markdown"
+)
+
+// A boxHead is what opens a box's text: marks, an id, and more marks.
+type boxHead struct {
+	id                     string
+	parallel, optionalMark bool
+	stories                []string
+	title                  string
+}
+
+var (
+	optionalStar = regexp.MustCompile(`^\\?\*\s+`)
+	headMark     = regexp.MustCompile(`^[*_]{0,2}[(（\[［【]\s*((?i:P)|Ｐ|(?i:US)\s?\d+(?:\s*[,/+&]\s*(?i:US)?\d+)*)\s*[)）\]］】][*_]{0,2}\s*`)
+	trailingMark = regexp.MustCompile(`\s*[(（]P[)）]\s*$`)
+	// In the middle of a title, the word is about something else: "Add an (optional) timeout".
+	optionalWord = regexp.MustCompile(`(?i)^[*_]*` + optionalRemark + `|` + optionalRemark + `[*_]*(?:$|\s*[^\pL\s])|^optional\s*[:：]`)
+	// Spec Kit's ids are dressed and extended in many ways: [T003], ✅ T005, T006-A.
+	paddedHead = regexp.MustCompile("^[\\p{So}\\x{fe0f}\\s]*(\\*\\*)?[\\[`]?(T\\d{3,}(?:[\\w.-]{0,8}[A-Za-z\\d])?)[\\]`]?[.:]?(\\*\\*)?(?:[.:]|\\s+[—–·:-]+)?(?:\\s[\\p{So}\\x{fe0f}\\s]*|$)")
+	digits     = regexp.MustCompile(`\d+`)
+)
+
+const optionalRemark = `[(（\[](?:optional|opcional|optionnel(?:le)?|可选|任意|オプション|선택)[)）\]]`
+
+func isBox(l markdown.Line) bool { return l.Box != 0 && l.Kind == markdown.Item }
+
+func readBoxHead(l markdown.Line) (h boxHead) {
+	star := optionalStar.FindString(l.Text)
+	text := l.Text[len(star):]
+	h.optionalMark = star != ""
+	text = h.readMarks(text)
+	if m := paddedHead.FindStringSubmatch(text); m != nil {
+		h.id, text = m[2], strings.TrimSuffix(m[1], m[3])+h.readMarks(text[len(m[0]):])
+	} else if head := readHead(text); head.id != "" && (head.opens(text) || isDigit(head.id[0]) && strings.Contains(head.id, ".")) {
+		h.id, text = head.id, head.emphasis+h.readMarks(text[head.length:])
+	} else if l.Number > 0 {
+		h.id = strconv.Itoa(l.Number)
+	}
+	if strings.HasSuffix(text, ")") || strings.HasSuffix(text, "）") {
+		mark := trailingMark.FindString(text)
+		text, h.parallel = text[:len(text)-len(mark)], h.parallel || mark != ""
+	}
+	h.title = text
+	return h
+}
+
+func boxWithID(l markdown.Line) (boxHead, bool) {
+	h := readBoxHead(l)
+	return h, h.id != ""
+}
+
+func (h *boxHead) readMarks(text string) string {
+	for text != "" && !isLetter(text[0]) && !isDigit(text[0]) {
+		m := headMark.FindStringSubmatch(text)
+		if m == nil {
+			break
+		}
+		stories := digits.FindAllString(m[1], -1)
+		h.stories, h.parallel, text = append(h.stories, stories...), h.parallel || stories == nil, text[len(m[0]):]
+	}
+	return text
+}
+
+func parentID(id string) string { return id[:max(0, strings.LastIndexByte(id, '.'))] }

@@ -1,0 +1,91 @@
+package specs
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/loop/loop/specs/internal/markdown"
+)
+
+const abusePrefix = "abuse case "
+
+var (
+	requirementRef = regexp.MustCompile(`(?i)\b(R|AC|NFR|FR|req(?:uirement)?s? ?|abuse cases? )?-?0*(\d+[a-z]?\.)?(\d+)([a-z]?)\b` +
+		`(?:\s*(?:[–—-]|\.\.+|to\b|through\b)\s*(?:R|AC|NFR|FR|REQ)?-?(\d+[a-z]?\.)?(\d+)\b)?`)
+	allRequirements  = regexp.MustCompile(`(?i)^(?:all|every)`)
+	requirementAside = regexp.MustCompile(`\((?:[A-Z]\d+; )?((?:R|AC|NFR|req )\d[^)]*)\)`)
+)
+
+// readRequirementIDs returns the requirements that a task names, with ranges
+// expanded: in its field, or else in an aside such as "(AC1, AC4)".
+func readRequirementIDs(e entry) []string {
+	texts := e.values(requirementsLabel)
+	if len(texts) == 0 {
+		for _, m := range requirementAside.FindAllStringSubmatch(e.Text, -1) {
+			texts = append(texts, m[1])
+		}
+	}
+	var ids []string
+	for _, text := range texts {
+		ids = appendNew(ids, requirementIDs(markdown.WithoutRemarks(text), "R")...)
+	}
+	return ids
+}
+
+// requirementsNamed returns the requirements that prose names. A bare number there is none, unless it goes on with a list.
+func requirementsNamed(text string) []string { return requirementIDs(markdown.Prose(text), "") }
+
+// requirementsListed returns those in a table's column of them, where a bare number is one too.
+func requirementsListed(text string) []string {
+	return appendNew(requirementIDs(markdown.WithoutRemarks(text), "R"), requirementsNamed(text)...)
+}
+
+func abuseCasesNamed(text string) []string {
+	return slices.DeleteFunc(requirementsNamed(markdown.OneLine(text)), func(id string) bool { return !strings.HasPrefix(id, abusePrefix) })
+}
+
+var listGoesOn = regexp.MustCompile(`^\s*(?:,|,? and|/|&)\s*$`)
+
+// requirementIDs reads ids and ranges. A number takes the prefix of the one before it, or at first the given one.
+func requirementIDs(text, first string) []string {
+	var ids []string
+	prefix, end := first, 0
+	for _, at := range requirementRef.FindAllStringSubmatchIndex(text, -1) {
+		m := requirementRef.FindStringSubmatch(text[at[0]:at[1]])
+		before := strings.TrimSpace(text[:at[0]])
+		inList := end > 0 && listGoesOn.MatchString(text[end:at[0]]) ||
+			first != "" && (before == "" || strings.HasSuffix(before, ",") || strings.HasSuffix(before, " and"))
+		switch written := strings.ToUpper(m[1]); {
+		case strings.HasPrefix(written, "ABUSE"):
+			prefix = abusePrefix
+		case strings.HasPrefix(written, "REQ"):
+			prefix = "R"
+		case written != "":
+			prefix = written
+		case !inList:
+			continue
+		}
+		from, _ := strconv.Atoi(m[3])
+		to, _ := strconv.Atoi(m[6])
+		if m[2] != "" && m[5] != "" && m[2] != m[5] { // from one requirement into another
+			first, _ := strconv.Atoi(strings.TrimSuffix(m[2], "."))
+			last, _ := strconv.Atoi(strings.TrimSuffix(m[5], "."))
+			ids, m[2], from = appendNew(ids, numbered(prefix, first, last-1)...), m[5], 1
+		}
+		ids, end = appendNew(appendNew(ids, prefix+m[2]+strconv.Itoa(from)+m[4]), numbered(prefix+m[2], from+1, to)...), at[1]
+	}
+	return ids
+}
+
+// numbered returns the ids of a range.
+func numbered(prefix string, from, to int) (ids []string) {
+	for n := from; n <= to && n-from < maxRange; n++ {
+		ids = append(ids, prefix+strconv.Itoa(n))
+	}
+	return ids
+}
+
+// lettersOf returns what stands before the number of an id.
+func lettersOf(id string) string { return id[:strings.IndexAny(id+"0", "0123456789")] }

@@ -1,0 +1,108 @@
+package specs
+
+import (
+	"cmp"
+	"math"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/specs/internal/markdown"
+)
+
+// companions are the documents beside a task document. Any may be missing.
+type companions struct {
+	paths        []string
+	requirements []requirements
+	design       *design
+	testing      *TestingPlan
+	context      []Excerpt // for every task, in a dialect whose tasks cite nothing
+}
+
+const mostCompanions = 50 // that one pattern finds
+
+func (s *Spec) readCompanions() error {
+	var c companions
+	dialect, _ := dialectNamed(s.Dialect)
+	folder := filepath.Dir(s.Path)
+	for _, pattern := range dialect.companions {
+		paths := matching(folder, pattern)
+		for _, path := range paths[:min(len(paths), mostCompanions)] {
+			if path == filepath.Clean(s.Path) {
+				continue
+			}
+			src, err := readLimited(path)
+			if err != nil {
+				return err
+			}
+			if d := s.admit(path, src); d != nil {
+				name, _ := filepath.Rel(folder, path)
+				c.read(s.Dialect, pattern, path, filepath.ToSlash(name), d.Document)
+			}
+		}
+	}
+	s.trace(c)
+	return nil
+}
+
+var planSummary = regexp.MustCompile(`(?i)summary|technical context|structure`)
+
+func (c *companions) read(dialect, pattern, path, name string, doc *markdown.Document) {
+	whole := Excerpt{name, strings.TrimSpace(doc.Lines(1, math.MaxInt))}
+	switch c.paths = append(c.paths, path); pattern {
+	case testingDocument:
+		c.testing = readTestingPlan(path, doc.Parsed())
+	case "requirements.md", "bugfix.md":
+		c.requirements = append(c.requirements, readRequirements(path, doc.Parsed()))
+	case "spec.md":
+		r := readRequirements(path, doc.Parsed())
+		r.readStories(doc)
+		c.requirements = append(c.requirements, r)
+	case "design.md":
+		if c.design = readDesign(name, doc.Parsed()); dialect != theLoop && dialect != plainYAML {
+			c.context = append(c.context, whole)
+		}
+	case "plan.md":
+		sections := readDesign(name, doc.Parsed()).sections
+		for i, s := range sections {
+			if i == 0 || planSummary.MatchString(s.title) && len(c.context) < mostContexts {
+				c.context = append(c.context, Excerpt{name + ", " + s.title, s.text})
+			}
+		}
+	case "specs/*/spec.md":
+		c.requirements, c.context = append(c.requirements, readNamedRequirements(path, doc.Parsed())), append(c.context, whole)
+	case "proposal.md", "../docs/prd.txt", "../docs/prd.md":
+		c.context = append(c.context, whole)
+	}
+}
+
+// readStories lets Spec Kit's tasks cite a user story, with its acceptance scenarios.
+func (r *requirements) readStories(doc *markdown.Document) {
+	for i, b := range doc.Blocks {
+		if m := storyName.FindStringSubmatch(b.Text); m != nil && b.Kind == markdown.Heading && b.Level > 1 {
+			r.text["US"+m[1]] = cmp.Or(r.text["US"+m[1]], doc.SectionText(i))
+		}
+	}
+}
+
+var namedRequirementHeading = regexp.MustCompile(`(?i)^requirement\s*[:：]\s*(.+)`)
+
+// readNamedRequirements reads OpenSpec's, which have names for ids. A task cites one by using its name.
+func readNamedRequirements(path string, doc *markdown.Document) requirements {
+	r := requirements{path: path, text: map[string]string{}}
+	for i, b := range doc.Blocks {
+		if m := namedRequirementHeading.FindStringSubmatch(cleanTitle(b.Text)); m != nil && b.Kind == markdown.Heading && len(r.named) < maxRange {
+			r.text[m[1]], r.named = doc.SectionText(i), append(r.named, m[1])
+		}
+	}
+	return r
+}
+
+func (r requirements) namedBy(t Task) []string {
+	if len(r.named) == 0 {
+		return nil
+	}
+	text := strings.ToLower(t.Text + "\n" + t.Group)
+	return slices.DeleteFunc(slices.Clone(r.named), func(name string) bool { return !strings.Contains(text, strings.ToLower(name)) })
+}

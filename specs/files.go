@@ -1,0 +1,56 @@
+package specs
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+var (
+	fileEnding = regexp.MustCompile(`^\.(?:go|mod|py|[cm]?[jt]sx?|vue|svelte|rs|java|kts?|scala|cs|csproj|sln|a?xaml|razor|swift|dart|rb|php|exs?|lua|pl|c|h|cc|cpp|hpp|sh|ps1|sql|proto|graphql|prisma|tf|` +
+		`html|s?css|less|mdx?|rst|txt|jsonc?|ya?ml|toml|xml|ini|cfg|lock|gradle|feature)$`)
+	// Tasks cite these, and do not change them.
+	citedFile = regexp.MustCompile(`^(?:tasks|requirements|bugfix|design|testing-plan|spec|plan|proposal|research|data-model|quickstart)\.md$|^[A-Z]\w*\.js$`)
+)
+
+const mostFiles = 100 // of one task
+
+// filesIn returns the files that a task names, other than as its test or in an example.
+func filesIn(e entry) (files []string) {
+	text := e.Text
+	for _, value := range e.values(testLabel) {
+		text = strings.Replace(text, value, "", 1)
+	}
+	inPath := func(r rune) bool {
+		return r < unicode.MaxASCII && (isLetter(byte(r)) || isDigit(byte(r)) || strings.ContainsRune("_./-@+", r))
+	}
+	fenced := false
+	for line := range strings.Lines(text) {
+		if fenced = fenced != strings.HasPrefix(strings.TrimSpace(line), "```"); fenced {
+			continue
+		}
+		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !inPath(r) }) {
+			word = strings.TrimRight(word, "._")
+			ending := path.Ext(word)
+			named := len(ending) > 1 && !isDigit(ending[1]) && len(path.Base(word)) > len(ending) && fileEnding.MatchString(ending) || slices.Contains([]string{"Makefile", "Dockerfile"}, path.Base(word))
+			if named && !strings.HasPrefix(word, "//") && !citedFile.MatchString(word) && len(files) < mostFiles {
+				files = appendNew(files, path.Clean(word))
+			}
+		}
+	}
+	return files
+}
+
+// SharedFile returns a file that both tasks name, or "". One may give only the end of its path.
+func (t Task) SharedFile(other Task) string {
+	for _, a := range t.Files {
+		for _, b := range other.Files {
+			if a == b || strings.HasSuffix(a, "/"+b) || strings.HasSuffix(b, "/"+a) {
+				return a
+			}
+		}
+	}
+	return ""
+}

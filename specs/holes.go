@@ -1,0 +1,180 @@
+package specs
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/specs/internal/markdown"
+)
+
+// checkReferences warns of each requirement, design section and row that is named and is not there.
+func (s *Spec) checkReferences() {
+	for _, t := range s.Tasks {
+		who := "task " + t.ID
+		s.checkRequirementIDs(s.Path, cmp.Or(t.lines[requirementsLabel], t.Line), who, appendNew(slices.Clone(t.Requirements), abuseCasesNamed(t.Text)...))
+		s.checkRowIDs(s.Path, t.lines[testLabel], who, t.Test.Rows)
+		s.checkSections(s.Path, t.Line, who, t.Text)
+	}
+	p := s.Testing
+	if p == nil {
+		return
+	}
+	for i, c := range p.Cases {
+		if i == 0 || p.Cases[i-1].Line != c.Line {
+			s.checkRequirementIDs(p.Path, c.Line, "the trace", c.Requirements)
+			s.checkRowIDs(p.Path, c.Line, "the trace", c.Rows)
+			s.checkSections(p.Path, c.Line, "the trace", c.cited)
+		}
+	}
+	for _, r := range p.Rows {
+		if r.Applies { // a reason for n/a may well be that a section is not there
+			s.checkRequirementIDs(p.Path, r.Line, "row "+r.ID, requirementsNamed(r.Scope))
+			s.checkRowIDs(p.Path, r.Line, "row "+r.ID, p.rowsNamed(markdown.Prose(r.Where)))
+			s.checkSections(p.Path, r.Line, "row "+r.ID, r.Scope)
+		}
+	}
+	for _, a := range p.activities {
+		s.checkRowIDs(p.Path, a.line, "an activity", a.rows)
+	}
+}
+
+// checkRequirementIDs passes over a sort of id that the requirements do not use: that is some other document's.
+func (s *Spec) checkRequirementIDs(file string, line int, who string, ids []string) {
+	unknown := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return slices.ContainsFunc(s.companions.requirements, func(r requirements) bool { return r.lookUp(id) != "" }) ||
+			!slices.ContainsFunc(s.Requirements, func(r Requirement) bool { return lettersOf(r.ID) == lettersOf(id) })
+	})
+	if len(unknown) > 0 {
+		s.warnIn(file, line, "unknown-requirement", "%s names %s, which %s does not have; correct the id, or add the requirement",
+			who, strings.Join(unknown, ", "), filepath.Base(s.Requirements[0].File))
+	}
+}
+
+func (s *Spec) checkRowIDs(file string, line int, who string, ids []string) {
+	if s.Testing == nil || len(s.Testing.Rows) == 0 {
+		return
+	}
+	unknown := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		_, known := s.Testing.Row(id)
+		return known
+	})
+	if len(unknown) > 0 {
+		s.warnIn(file, line, "unknown-row", "%s names row %s, which the testing plan does not have; correct the id, or add the row", who, strings.Join(unknown, ", "))
+	}
+}
+
+func (s *Spec) checkSections(file string, line int, who, text string) {
+	if d := s.companions.design; d != nil {
+		for _, name := range d.missing(text) {
+			s.warnIn(file, line, "unknown-section", "%s cites %q of %s, which has no such section; use the words of its heading", who, name, d.name)
+		}
+	}
+}
+
+func (s *Spec) checkMatrix() {
+	p := s.Testing
+	if p == nil {
+		return
+	}
+	if len(p.Rows) == 0 {
+		s.warnIn(p.Path, 1, "no-matrix", `the testing plan has no matrix, so nothing in it can be run; add a table with the columns "#", "Type", "Applies?" and "Where it runs"`)
+	}
+	for _, r := range p.Rows {
+		if first, _ := p.Row(r.ID); !wholeRowID.MatchString(r.ID) {
+			s.warnIn(p.Path, r.Line, "row-id", "no task can name the row %q; give it an id such as T1", r.ID)
+		} else if first.Line != r.Line {
+			s.warnIn(p.Path, r.Line, "duplicate-row", "the id %s is used again (first on line %d); give this row an id of its own", r.ID, first.Line)
+		}
+		if !r.Applies && r.Reason == "" {
+			s.warnIn(p.Path, r.Line, "no-reason", `row %s does not apply, and does not say why; write "n/a — the reason"`, r.ID)
+		}
+	}
+}
+
+// checkCoverage warns of criteria that no task names, itself or through a row. A
+// task that only checks builds nothing, and neither does a chore about "all" of them.
+func (s *Spec) checkCoverage() {
+	var covered []string
+	tracing := false
+	for _, t := range s.Tasks {
+		if t.citesAll && (t.Kind == Code || t.Kind == Tests) {
+			return
+		}
+		covered, tracing = append(covered, t.Requirements...), tracing || len(t.Requirements) > 0
+		for _, id := range t.Test.Rows {
+			if s.Testing != nil && t.Kind != Check {
+				r, _ := s.Testing.Row(id)
+				covered = append(covered, r.Requirements...)
+			}
+		}
+	}
+	if rs := s.companions.requirements; tracing && len(rs) > 0 && len(s.Requirements) == 0 {
+		s.warnIn(rs[0].path, 1, "no-requirements", `tasks name requirements, and none can be read here; number them under headings like "Requirement 1", or start each with an id like R1.2`)
+	}
+	if !tracing { // its author does not trace requirements at all
+		return
+	}
+	slices.Sort(covered)
+	covered = slices.Compact(covered)
+	s.warnOfRequirements("uncovered-requirement", "no task covers %s; add one, or name it in a task's Requirements field", func(r Requirement) bool {
+		return !r.IsAbuseCase() && lettersOf(r.ID) != "NFR" && !cites(covered, r.ID)
+	})
+}
+
+var (
+	securityRow  = regexp.MustCompile(`(?i)secur|abuse|negative`)
+	negativeTest = regexp.MustCompile(`(?i)\b(?:negative|abuse|refus|reject|forg|unauthori|hostile)`)
+)
+
+// checkAbuseCases goes by numbers where the spec cites any. Where it cites none, it
+// cannot tell one case from another, and warns only if nothing tests any.
+func (s *Spec) checkAbuseCases() {
+	var cited []string
+	somehow := false
+	numbered := !slices.ContainsFunc(s.Requirements, func(r Requirement) bool { return r.byPosition })
+	for _, t := range s.Tasks {
+		cited = append(cited, abuseCasesNamed(t.Text)...)
+		somehow = somehow || strings.Contains(strings.ToLower(t.Text), "negative test")
+	}
+	if s.Testing != nil {
+		for _, r := range s.Testing.Rows {
+			cited = append(cited, slices.DeleteFunc(slices.Clone(r.Requirements), func(id string) bool { return !strings.HasPrefix(id, abusePrefix) })...)
+			somehow = somehow || r.Applies && (securityRow.MatchString(r.Type) || !numbered && negativeTest.MatchString(r.Scope))
+		}
+		for _, c := range s.Testing.Cases {
+			if len(c.Rows) == 0 {
+				cited = append(cited, c.Requirements...)
+			}
+		}
+	}
+	if len(cited) == 0 && somehow {
+		return
+	}
+	s.warnOfRequirements("untested-abuse-case", `there is no negative test for %s; name each by its number in the testing plan's trace, or in the task that tests it`,
+		func(r Requirement) bool { return r.IsAbuseCase() && !slices.Contains(cited, r.ID) })
+}
+
+// warnOfRequirements gives one warning for all that are at fault under a heading.
+func (s *Spec) warnOfRequirements(code, format string, atFault func(Requirement) bool) {
+	whole := func(r Requirement) string {
+		if id, _, isPart := strings.Cut(r.ID, "."); isPart {
+			return id
+		}
+		return lettersOf(r.ID)
+	}
+	for rest := slices.DeleteFunc(slices.Clone(s.Requirements), func(r Requirement) bool { return !atFault(r) }); len(rest) > 0; {
+		first, ids := rest[0], []string(nil)
+		for ; len(rest) > 0 && whole(rest[0]) == whole(first); rest = rest[1:] {
+			ids = append(ids, rest[0].ID)
+		}
+		s.warnIn(first.File, first.Line, code, format, strings.Join(ids, ", "))
+	}
+}
+
+func (s *Spec) warnIn(file string, line int, code, format string, args ...any) {
+	s.Diagnostics = append(s.Diagnostics, Diagnostic{Warning, code, file, line, fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,159 @@
+// Package data reads JSON and YAML into one kind of tree, whose values know where they stand.
+//
+// It knows nothing of tasks.
+package data
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sort"
+	"strings"
+
+	"github.com/loop/loop/specs/internal/saved"
+)
+
+// Deepest is how far values may be nested.
+const Deepest = 64
+
+// A Kind is what a value is.
+type Kind int
+
+// The kinds of value.
+const (
+	Null Kind = iota
+	Scalar
+	List
+	Map
+)
+
+// A Value is a part of a document. A nil one is empty.
+type Value struct {
+	Kind     Kind
+	Text     string   // of a scalar, as it was written but for its quotes: 2.10 is not 2.1
+	Key      *Value   // under which it stands in a map
+	Items    []*Value // of a list or a map
+	Line     int
+	From, To int  // the bytes of a scalar or a null; From is also the opening bracket of a Flow
+	Flow     bool // it is written in brackets
+	Shared   bool // it is also another's, through an alias
+}
+
+// Get returns the value of a key in any letter case, or nil.
+func (v *Value) Get(key string) *Value {
+	if v == nil || v.Kind != Map {
+		return nil
+	}
+	for _, item := range v.Items {
+		if strings.EqualFold(item.Key.Text, key) {
+			return item
+		}
+	}
+	return nil
+}
+
+func (v *Value) String() string {
+	if v == nil {
+		return ""
+	}
+	return strings.TrimSpace(v.Text)
+}
+
+// Each returns the items of a list, or else the one value that stands for it.
+func (v *Value) Each() []*Value {
+	switch {
+	case v == nil || v.Kind == Null:
+		return nil
+	case v.Kind == List:
+		return v.Items
+	}
+	return []*Value{v}
+}
+
+// Strings returns the texts of [Value.Each].
+func (v *Value) Strings() (texts []string) {
+	for _, item := range v.Each() {
+		if item.String() != "" {
+			texts = append(texts, item.String())
+		}
+	}
+	return texts
+}
+
+// A Fault is why a document cannot be read.
+type Fault struct {
+	Line    int
+	Message string
+	Limit   bool // it may be valid, and is too large
+}
+
+func (f *Fault) Error() string { return f.Message }
+
+func tooDeep(line int) *Fault {
+	return &Fault{line, fmt.Sprintf("values are nested more than %d deep", Deepest), true}
+}
+
+type jsonReader struct {
+	*json.Decoder
+	text  string
+	lines [][2]int
+}
+
+// JSON reads one JSON value.
+func JSON(text string) (*Value, *Fault) {
+	r := jsonReader{json.NewDecoder(strings.NewReader(strings.ReplaceAll(text, "\u00a0", "  "))), text, saved.Lines(text)} // the same length
+	r.UseNumber()
+	v, err := r.value(0)
+	if _, errRest := r.Token(); err == nil && !errors.Is(errRest, io.EOF) {
+		err = errors.New("there is more behind its end")
+	}
+	if fault, is := errors.AsType[*Fault](err); is {
+		return nil, fault
+	} else if err != nil {
+		return nil, &Fault{Line: r.lineAt(r.next()), Message: "this is not valid JSON: " + strings.Replace(err.Error(), "EOF", "end", 1)}
+	}
+	return v, nil
+}
+
+func (r jsonReader) lineAt(offset int) int {
+	return sort.Search(len(r.lines), func(i int) bool { return r.lines[i][0] > offset })
+}
+
+// next returns where the next token starts.
+func (r jsonReader) next() int {
+	return len(r.text) - len(strings.TrimLeft(r.text[r.InputOffset():], " \t\r\n,:\u00a0"))
+}
+
+func (r jsonReader) value(depth int) (*Value, error) {
+	v := &Value{From: r.next()}
+	token, err := r.Token()
+	if v.Line, v.To = r.lineAt(v.From), int(r.InputOffset()); token == nil || err != nil {
+		return v, err
+	}
+	if token != json.Delim('{') && token != json.Delim('[') {
+		v.Kind, v.Text = Scalar, fmt.Sprint(token)
+		return v, nil
+	}
+	if v.Kind, v.Flow = List, true; token == json.Delim('{') {
+		v.Kind = Map
+	}
+	if depth >= Deepest {
+		return nil, tooDeep(v.Line)
+	}
+	for r.More() {
+		var key *Value
+		if v.Kind == Map {
+			if key, err = r.value(depth + 1); err != nil {
+				return nil, err
+			}
+		}
+		item, err := r.value(depth + 1)
+		if err != nil {
+			return nil, err
+		}
+		item.Key, v.Items = key, append(v.Items, item)
+	}
+	_, err = r.Token()
+	return v, err
+}

@@ -1,0 +1,219 @@
+package data
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+
+	"github.com/loop/loop/specs/internal/saved"
+)
+
+// MostAliased is how many bytes a document's aliases may stand for, all told.
+const MostAliased = 1 << 20
+
+type yamlReader struct {
+	text    string
+	lines   [][2]int
+	parsed  []string // the lines as the parser had them
+	anchors map[string]anchor
+	size    int // of what has been read, with aliases written out
+	aliased int
+	fault   *Fault
+}
+
+type anchor struct {
+	*Value
+	size int
+}
+
+var (
+	plainSigns  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u3000", " ")
+	wideColon   = regexp.MustCompile(`(?m)^([ \t-]*\w+)：`)
+	margin      = regexp.MustCompile(`(?m)^[ \t]*(?:[*+•] )?`)
+	bulleted    = regexp.MustCompile(`(?m):[ \t]*\n[ \t]*[*+•] `)
+	plainMargin = strings.NewReplacer("\t", "  ", "*", "-", "+", "-", "•", "-")
+	compact     = regexp.MustCompile(`(?m)^[ \t]*(?:[-?][ \t]+){` + fmt.Sprint(Deepest) + `}`)
+)
+
+// YAML reads the first document of a text.
+func YAML(text string) (*Value, *Fault) {
+	if v, fault := JSON(text); fault == nil {
+		return v, nil
+	}
+	plain := plainSigns.Replace(text)
+	if strings.Contains(plain, "：") {
+		plain = wideColon.ReplaceAllString(plain, "$1: ")
+	}
+	lineAt := func(offset int) int { return 1 + strings.Count(plain[:offset], "\n") }
+	if at := deepBracket(plain); at >= 0 { // the parser's time grows faster than the depth
+		return nil, tooDeep(lineAt(at))
+	} else if at := compact.FindStringIndex(plain); at != nil {
+		return nil, tooDeep(lineAt(at[0]))
+	}
+	if line := crowdedMap(plain); line > 0 { // and faster than the keys of a map
+		return nil, &Fault{line, fmt.Sprintf("a map has more than %d keys", mostKeys), true}
+	}
+	file, err := parser.ParseBytes([]byte(plain), 0)
+	if err != nil || bulleted.MatchString(plain) { // it may have been indented and bulleted as Markdown is
+		plain = margin.ReplaceAllStringFunc(plain, plainMargin.Replace)
+		file, err = parser.ParseBytes([]byte(plain), 0)
+	}
+	if err != nil {
+		fault := &Fault{Line: 1, Message: "this is not valid YAML: " + err.Error()}
+		if syntax, ok := errors.AsType[yaml.Error](err); ok {
+			fault.Line, fault.Message = syntax.GetToken().Position.Line, "this is not valid YAML: "+syntax.GetMessage()
+		}
+		return nil, fault
+	}
+	r := &yamlReader{text: text, lines: saved.Lines(text), parsed: strings.Split(plain, "\n"), anchors: map[string]anchor{}}
+	for _, doc := range file.Docs {
+		if v := r.value(doc.Body, 0); v.Kind != Null {
+			return v, r.fault
+		}
+	}
+	return &Value{Line: 1}, r.fault
+}
+
+const mostKeys = 1000
+
+// crowdedMap returns the line at which a run of keys with one indentation grows too long, or 0.
+func crowdedMap(text string) int {
+	type run struct{ indent, keys int }
+	var open []run
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		rest := strings.TrimLeft(line, " \t")
+		key, _, isKey := strings.Cut(rest, ":")
+		if !isKey || strings.HasPrefix(rest, "#") {
+			continue
+		}
+		indent := len(line) - len(rest)
+		for len(open) > 0 && open[len(open)-1].indent > indent {
+			open = open[:len(open)-1]
+		}
+		if len(open) == 0 || open[len(open)-1].indent < indent {
+			open = append(open, run{indent: indent})
+		}
+		if last := &open[len(open)-1]; !strings.ContainsAny(key[:min(len(key), 1)], "-{*+") {
+			if last.keys++; last.keys > mostKeys {
+				return number
+			}
+		}
+	}
+	return 0
+}
+
+// deepBracket returns where brackets are open far deeper than a document's text would have them, or -1.
+func deepBracket(text string) int {
+	depth := 0
+	for i := range len(text) {
+		switch text[i] {
+		case '[', '{':
+			if depth++; depth > 16*Deepest {
+				return i
+			}
+		case ']', '}':
+			depth = max(0, depth-1)
+		}
+	}
+	return -1
+}
+
+func (r *yamlReader) value(node ast.Node, depth int) *Value {
+	if node == nil || r.fault != nil || node.GetToken() == nil {
+		return &Value{}
+	}
+	token := node.GetToken()
+	v := &Value{Line: token.Position.Line}
+	if r.size += 1 + len(token.Value); depth > Deepest {
+		r.fault = tooDeep(v.Line)
+	}
+	switch n := node.(type) {
+	case *ast.AnchorNode:
+		before := r.size
+		v = r.value(n.Value, depth)
+		r.anchors[n.Name.GetToken().Value] = anchor{v, r.size - before}
+	case *ast.AliasNode:
+		return r.alias(n.Value.GetToken().Value, v.Line)
+	case *ast.TagNode:
+		return r.value(n.Value, depth)
+	case *ast.SequenceNode:
+		v.Kind, v.Flow = List, n.IsFlowStyle
+		for _, item := range n.Values {
+			v.Items = append(v.Items, r.value(item, depth+1))
+		}
+	case ast.MapNode:
+		r.readMap(v, n, depth)
+		if m, is := n.(*ast.MappingNode); is && m.IsFlowStyle {
+			v.Flow, v.From = true, r.offset(v.Line, token.Position.Column, "{")
+		}
+	case *ast.LiteralNode:
+		v.Kind, v.Text = Scalar, n.Value.Value
+		r.size += len(v.Text)
+	case *ast.NullNode, *ast.CommentGroupNode, *ast.DirectiveNode:
+	default:
+		v.Kind, v.Text, v.From = Scalar, token.Value, r.offset(v.Line, token.Position.Column, token.Value)
+		v.To = v.From + len(v.Text)
+	}
+	return v
+}
+
+func (r *yamlReader) readMap(v *Value, n ast.MapNode, depth int) {
+	var merged []*Value
+	v.Kind = Map
+	for pair := n.MapRange(); pair.Next(); {
+		key, item := r.value(pair.Key(), depth+1), *r.value(pair.Value(), depth+1)
+		if item.Key = key; key.Text != "<<" {
+			v.Items = append(v.Items, &item)
+			continue
+		}
+		for _, other := range item.Each() {
+			for i := 0; other.Kind == Map && i < len(other.Items); i++ {
+				shared := *other.Items[i]
+				shared.Shared, merged = true, append(merged, &shared)
+			}
+		}
+	}
+	if v.Items = append(v.Items, merged...); len(v.Items) > 0 {
+		v.Line = v.Items[0].Key.Line
+	}
+}
+
+func (r *yamlReader) alias(name string, line int) *Value {
+	a, known := r.anchors[name]
+	if r.size, r.aliased = r.size+a.size, r.aliased+a.size; r.aliased > MostAliased {
+		r.fault = &Fault{line, fmt.Sprintf("its aliases stand for more than %d MB", MostAliased>>20), true}
+	}
+	if !known {
+		r.fault = &Fault{Line: line, Message: fmt.Sprintf("there is no anchor %q; put text that starts with * in quotes", name)}
+		return &Value{}
+	}
+	v := *a.Value
+	v.Shared = true
+	return &v
+}
+
+// offset returns where a token's text is, near the column that the parser gives; or -1.
+func (r *yamlReader) offset(line, column int, text string) int {
+	if line < 1 || line > len(r.lines) {
+		return -1
+	}
+	start, end := r.lines[line-1][0], r.lines[line-1][1]
+	if end-start > 1<<12 { // or a document on one line would be read once for each value
+		return -1
+	}
+	column -= utf8.RuneCountInString(r.parsed[line-1]) - utf8.RuneCountInString(r.text[start:end])
+	for i := range r.text[start:end] {
+		if column--; column <= 0 && strings.HasPrefix(r.text[start+i:end], text) {
+			return start + i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,43 @@
+package specs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/specs/internal/markdown"
+)
+
+// efforts are the levels of reasoning. Any other value is a person's estimate.
+var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+
+// equip gives a task the agent, model, effort and resources that its fields name.
+func (e entry) equip(s *Spec, t *Task) {
+	word := func(l label) string {
+		words := strings.Fields(strings.ReplaceAll(markdown.WithoutRemarks(strings.Join(e.values(l), " ")), "`", ""))
+		if len(words) == 1 {
+			return words[0]
+		} else if len(words) > 1 && l != effortLabel {
+			s.report(Warning, "bad-value", e.Line, "%q is no name of an agent or a model, and is ignored; write one word", strings.Join(words, " "))
+		}
+		return ""
+	}
+	t.Agent, t.Model = word(agentLabel), word(modelLabel)
+	if effort := strings.ToLower(word(effortLabel)); slices.Contains(efforts, effort) {
+		t.Effort = effort
+	}
+	for name := range strings.SplitSeq(strings.Join(e.values(resourceLabel), ","), ",") {
+		if name = strings.ToLower(strings.Trim(name, "` ")); name != "" && name != "none" && name != "—" {
+			t.Resources = append(t.Resources, name)
+		}
+	}
+}
+
+// Under returns the task with the resources of its parent or group too, and with that one's agent, model and effort where it leaves them open.
+func (t Task) Under(parent Task) Task {
+	if t.Agent == "" || t.Agent == parent.Agent { // a model is of no use to another agent
+		t.Agent, t.Model, t.Effort = parent.Agent, cmp.Or(t.Model, parent.Model), cmp.Or(t.Effort, parent.Effort)
+	}
+	t.Resources = appendNew(slices.Clip(t.Resources), parent.Resources...)
+	return t
+}

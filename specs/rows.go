@@ -1,0 +1,150 @@
+package specs
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/specs/internal/markdown"
+)
+
+var (
+	notApplicable = regexp.MustCompile(`(?i)^(?:(?:\W{0,4}n\s?/\s?a|na|not (?:applicable|in scope|needed|required)|out of scope|skip(?:ped)?|deferred)\b|` +
+		`no(?:$|\s*[,;.:(—–]|\s+-)|[✗✘❌➖]|\p{Pd}+$)[*_` + "`" + `]*[\s\p{Pd}:：,;.]*`)
+	soundsLikeReason = regexp.MustCompile(`(?i)\b(?:no|not|nothing|none|never|only|unchanged|because|since|covered|already)\b`)
+	manualType       = regexp.MustCompile(`(?i)^(?:manual|exploratory)|\(manual\b|\bmanual (?:test|check|qa)`)
+	handWork         = regexp.MustCompile(`(?i)\b(no |not |without )?(?:manual(?:ly)?|by (?:hand|eye)|driven in|read-through|review(?:ed)? (?:against|of|by)|` +
+		`a (?:person|human|tester)|sign[- ]off|ask)\b`)
+	// What follows a plus, and is neither code nor a row, is more work in words.
+	moreInWords = regexp.MustCompile("(?:\\+|\\bplus) [a-z][^`]*$")
+	neverEnds   = regexp.MustCompile(`\b(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
+)
+
+func byHand(text string) bool {
+	return slices.ContainsFunc(handWork.FindAllStringSubmatch(markdown.Prose(text), -1), func(m []string) bool { return m[1] == "" })
+}
+
+func (p *TestingPlan) readMatrix(t markdown.Table) {
+	for _, line := range t.Rows {
+		cell := func(column *regexp.Regexp) string { return line.Cell(t.Column(column)) }
+		r := Row{
+			ID: strings.Trim(cell(idColumn), "*_`. "), Type: cleanTitle(cell(typeColumn)), Scope: cell(scopeColumn),
+			Where: cmp.Or(cell(commandColumn), cell(whereColumn)), Line: line.Line, Applies: true,
+		}
+		if r.ID != "" && isDigit(r.ID[0]) {
+			r.ID = "T" + r.ID
+		}
+		if r.ID == "" && r.Where == "" { // a sub-heading
+			continue
+		}
+		applies := strings.TrimLeft(cell(appliesColumn), "*_` ")
+		if t.Column(appliesColumn) < 0 && strings.HasPrefix(strings.ToLower(r.Where), "n/a") {
+			applies = r.Where
+		}
+		if mark := notApplicable.FindString(applies); mark != "" {
+			r.Applies, r.Reason = false, inWords(applies[len(mark):])
+			if r.Reason == "" && soundsLikeReason.MatchString(r.Scope) {
+				r.Reason = r.Scope
+			}
+			r.Reason = cmp.Or(r.Reason, inWords(cell(reasonColumn)), inWords(notApplicable.ReplaceAllString(markdown.Prose(r.Where), "")))
+		} else {
+			r.Commands, r.Manual = runnable(r.Where)
+			r.Manual = r.Manual || manualType.MatchString(r.Type) || byHand(applies) || byHand(cell(whereColumn)) || byHand(r.Where)
+			r.Requirements = appendNew(requirementsNamed(r.Scope), requirementsListed(cell(requirementColumn))...)
+			p.addScenarios(Case{Line: r.Line, Rows: []string{r.ID}, Requirements: r.Requirements}, r.Scope+" "+cell(caseColumn))
+		}
+		p.Rows = append(p.Rows, r)
+	}
+}
+
+var (
+	anyLetter = regexp.MustCompile(`\pL`)
+	toBeDone  = regexp.MustCompile(`(?i)^(?:tbd|todo|n/a|<[^>]*>)\W*$`)
+)
+
+// inWords returns text unless it is only a dash or a placeholder.
+func inWords(text string) string {
+	if !anyLetter.MatchString(text) || toBeDone.MatchString(text) {
+		return ""
+	}
+	return text
+}
+
+var (
+	lineBreak  = regexp.MustCompile(`(?i)<br\s*/?>`)
+	anyCall    = regexp.MustCompile(`^[A-Za-z./][\w.+/-]*\s+[^\s=→:]`)
+	bareTool   = regexp.MustCompile(`^[a-z][a-z\d-]+$`)
+	goesOnWith = regexp.MustCompile(`^(?:[\s,;+&·]|and\b|then\b)*$`)
+)
+
+// runnable returns the commands in a cell that says where a row runs, in which any code with arguments
+// is one. It also reports whether the cell asks for more than they do, since the row must not pass then.
+func runnable(text string) (commands []string, more bool) {
+	text = lineBreak.ReplaceAllString(text, "; ")
+	prose, outside, end := markdown.Prose(text), markdown.WithoutRemarks(text), 0
+	known := commandsIn(outside)
+	commands = slices.DeleteFunc(slices.Clone(known), func(c string) bool { return !strings.Contains(prose, c) }) // without backticks
+	for _, span := range markdown.Spans(text) {
+		code := strings.TrimPrefix(rowPrefix.ReplaceAllString(span.Code, ""), "$ ")
+		isTool := bareTool.MatchString(code) && goesOnWith.MatchString(prose[end:span.Start]) && (end > 0 || span.End == len(text))
+		switch end = span.End; {
+		case !slices.Contains(known, code) && !isTool && (!anyCall.MatchString(code) || phrase.MatchString(code)):
+		case outside[span.Start] == ' ', placeholder.MatchString(code), neverEnds.MatchString(code), meantToFail.MatchString(prose[end:]):
+			more = true
+		default:
+			commands = appendNew(commands, code)
+		}
+	}
+	return commands, more || len(commands) > 0 && moreInWords.MatchString(markdown.Prose(outside)) && len(rowIDsIn(prose[end:])) == 0
+}
+
+// completeRows adds to each row what the trace, the activities and the other rows say of it.
+func (p *TestingPlan) completeRows() {
+	own := slices.Clone(p.Rows)
+	for i := range p.Rows {
+		r := &p.Rows[i]
+		if !r.Applies {
+			continue
+		}
+		mine := p.activitiesOf(*r)
+		r.Attested = len(mine) > 0 && !slices.ContainsFunc(mine, func(a activity) bool { return !a.done })
+		r.Commands = p.commandsOf(*r, own)
+		r.Manual = r.Manual || len(r.Commands) == 0
+		for _, c := range p.Cases {
+			if slices.Contains(c.Rows, r.ID) {
+				r.Requirements = appendNew(r.Requirements, c.Requirements...)
+			}
+		}
+	}
+}
+
+// commandsOf returns a row's own commands, or else those of its activities; and those of the rows that it runs in.
+func (p *TestingPlan) commandsOf(r Row, rows []Row) []string {
+	if !r.Applies || manualType.MatchString(r.Type) || manualType.MatchString(r.Where) { // any command is a step of what a person does
+		return nil
+	}
+	commands := r.Commands
+	for _, a := range p.activitiesOf(r) {
+		if len(r.Commands) == 0 && !a.manual {
+			commands = appendNew(commands, a.commands...)
+		}
+	}
+	if len(commands) > 0 && !saysRunsIn.MatchString(r.Where) {
+		return commands
+	}
+	others := slices.DeleteFunc(slices.Clone(rows), func(other Row) bool { return other.ID == r.ID })
+	named := p.rowsNamed(markdown.Prose(r.Where))
+	for _, other := range others {
+		if slices.Contains(named, other.ID) {
+			commands = appendNew(commands, p.commandsOf(other, others)...)
+		}
+	}
+	return commands
+}
+
+func (p *TestingPlan) activitiesOf(r Row) []activity {
+	return slices.DeleteFunc(slices.Clone(p.activities), func(a activity) bool { return !slices.Contains(a.rows, r.ID) })
+}
+
+var saysRunsIn = regexp.MustCompile(`(?i)\b(?:in|with|by|part of) [A-Z]{1,3}-?\d`)

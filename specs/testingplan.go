@@ -1,0 +1,180 @@
+package specs
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/specs/internal/markdown"
+)
+
+// A TestingPlan says how a spec's work will be proved.
+type TestingPlan struct {
+	Path  string
+	Rows  []Row  // the matrix
+	Cases []Case // the trace
+
+	activities []activity
+}
+
+// A Row is one kind of testing. One that applies has commands, is manual, or both.
+type Row struct {
+	ID           string   `json:"id"`
+	Type         string   `json:"type,omitempty"`
+	Scope        string   `json:"scope,omitempty"`
+	Where        string   `json:"where,omitempty"` // as it was written
+	Line         int      `json:"line"`
+	Applies      bool     `json:"applies"`
+	Reason       string   `json:"reason,omitempty"` // why it does not apply
+	Commands     []string `json:"commands,omitempty"`
+	Manual       bool     `json:"manual,omitempty"`   // it needs a person
+	Attested     bool     `json:"attested,omitempty"` // someone has ticked all its activities
+	Requirements []string `json:"requirements,omitempty"`
+}
+
+// A Case is one thing that rows prove of requirements.
+type Case struct {
+	Title              string
+	Scenario           bool // it is planned as a scenario of this title, and not only described
+	Rows, Requirements []string
+	Line               int
+
+	cited string // what the trace says that it proves, as it was written
+}
+
+// An activity is a box in the plan's checklist.
+type activity struct {
+	line           int
+	text           string
+	done           bool
+	rows, commands []string
+	manual         bool // it asks for more than commands can show
+}
+
+// Row returns the row with an id, or else the one that it is a part of, as T9a is of T9.
+func (p *TestingPlan) Row(id string) (Row, bool) {
+	for _, id := range []string{id, strings.TrimRight(id, "abcdefghijklmnopqrstuvwxyz")} {
+		if i := slices.IndexFunc(p.Rows, func(r Row) bool { return sameRow(r.ID, id) }); i >= 0 {
+			return p.Rows[i], true
+		}
+	}
+	return Row{}, false
+}
+
+func sameRow(a, b string) bool {
+	return strings.EqualFold(strings.ReplaceAll(a, "-", ""), strings.ReplaceAll(b, "-", ""))
+}
+
+var (
+	idColumn          = regexp.MustCompile(`(?i)^(?:#|id|no\.?|rows?(?:\(s\))?)$`)
+	typeColumn        = regexp.MustCompile(`(?i)^(?:test )?(?:type|kind|level|layer)`)
+	appliesColumn     = regexp.MustCompile(`(?i)^(?:appli|in scope|required|needed)`)
+	scopeColumn       = regexp.MustCompile(`(?i)^(?:scope|what|proves|description|notes?|reason)`)
+	whereColumn       = regexp.MustCompile(`(?i)^(?:where|commands?|runs?\b|how)`)
+	commandColumn     = regexp.MustCompile(`(?i)^commands?\b`)
+	reasonColumn      = regexp.MustCompile(`(?i)^(?:reason|notes?|why)`)
+	rowColumn         = regexp.MustCompile(`(?i)^rows?\b`)
+	requirementColumn = regexp.MustCompile(`(?i)^(?:requirement|reqs?\b|criteri|covers)`)
+	caseColumn        = regexp.MustCompile(`(?i)^(?:scenario|(?:test )?case)`)
+	scenarioColumn    = regexp.MustCompile(`(?i)^scenarios?$`)
+
+	wholeRowID      = regexp.MustCompile(`^[A-Za-z]{1,3}-?\d+[a-z]?$`)
+	matrixSection   = regexp.MustCompile(`(?i)\bmatrix`)
+	activitySection = regexp.MustCompile(`(?i)\bactivity|\bactivities|\bchecklist`)
+	resultsSection  = regexp.MustCompile(`(?i)^(?:\d+\.? )?(?:verification )?results$`)
+)
+
+func readTestingPlan(path string, doc *markdown.Document) *TestingPlan {
+	p := &TestingPlan{Path: path}
+	var traces []markdown.Table
+	var boxes, items []*markdown.Block
+	for b, headings := range doc.Outline() {
+		under := func(name *regexp.Regexp) bool { return slices.ContainsFunc(headings, titled(name)) }
+		switch t, isTable := b.Table(); {
+		case under(resultsSection), under(commentSection):
+		case hasBox(b) && under(activitySection):
+			boxes = append(boxes, b)
+		case b.Kind == markdown.Item:
+			items = append(items, b)
+		case !isTable:
+		case t.Column(idColumn) >= 0 && (t.Column(appliesColumn) >= 0 || t.Column(whereColumn) >= 0 && t.Column(caseColumn) < 0 ||
+			t.Column(typeColumn) >= 0 && len(p.Rows) == 0 && (under(matrixSection) || t.Column(whereColumn) >= 0)):
+			p.readMatrix(t)
+		default:
+			traces = append(traces, t)
+		}
+	}
+	for b := range markdown.Walk(items) {
+		if b.Kind == markdown.Paragraph {
+			_, rest := scenariosIn(b.Text, true)
+			p.addScenarios(Case{Line: b.Line, Rows: p.rowsNamed(rest), Requirements: requirementsNamed(rest)}, b.Text)
+		}
+	}
+	for _, t := range traces {
+		p.readTrace(t)
+	}
+	for _, b := range boxes {
+		p.readActivity(b)
+	}
+	p.completeRows()
+	return p
+}
+
+func titled(name *regexp.Regexp) func(*markdown.Block) bool {
+	return func(b *markdown.Block) bool {
+		return b.Kind == markdown.Heading && name.MatchString(cleanTitle(b.Text))
+	}
+}
+
+// readTrace takes a table's column of cases, and a scenario from any other.
+func (p *TestingPlan) readTrace(t markdown.Table) {
+	for _, line := range t.Rows {
+		cited, text := line.Cell(t.Column(requirementColumn)), line.Cell(t.Column(caseColumn))
+		rows := cmp.Or(line.Cell(t.Column(rowColumn)), line.Cell(t.Column(idColumn)))
+		c := Case{Line: line.Line, cited: cited, Requirements: requirementsListed(cited), Rows: p.rowsNamed(rows)}
+		before := len(p.Cases)
+		for column := range t.Head {
+			p.addScenarios(c, line.Cell(column))
+		}
+		if len(p.Cases) == before && inWords(text) != "" {
+			c.Title, c.Scenario, c.Requirements = text, t.Column(scenarioColumn) >= 0, appendNew(c.Requirements, abuseCasesNamed(text)...)
+			p.Cases = append(p.Cases, c)
+		}
+	}
+}
+
+func (p *TestingPlan) addScenarios(c Case, text string) {
+	titles, _ := scenariosIn(lineBreak.ReplaceAllString(text, "; "), false)
+	for _, c.Title = range titles {
+		c.Scenario = true
+		p.Cases = append(p.Cases, c)
+	}
+}
+
+var (
+	activityLead  = regexp.MustCompile(`^(?:[\s*_,/&+–-]|and\b|[A-Z]{1,3}-?\d+[a-z]?\b)*`)
+	activityLabel = regexp.MustCompile("^[^`]*?\\s\\p{Pd}\\s")
+	// Behind its rows, an activity that is just those goes on with a label or a command. "T2 on Windows" is more.
+	justRows = regexp.MustCompile("(?i)^(?:$|[—:(`]|(?:green|pass(?:es)?)\\W*$)")
+)
+
+func (p *TestingPlan) readActivity(b *markdown.Block) {
+	text := b.Children[0].Text
+	m := box.FindStringSubmatch(text)
+	text = text[len(m[0]):]
+	lead := activityLead.FindString(text)
+	a := activity{line: b.Line, text: text, done: strings.EqualFold(m[1], "x"), rows: p.rowsNamed(lead)}
+	a.commands, a.manual = runnable(activityLabel.ReplaceAllString(text, ""))
+	labelled := strings.HasSuffix(lead, " - ") || strings.HasSuffix(lead, " – ") || justRows.MatchString(text[len(lead):])
+	a.manual = a.manual || byHand(text) || len(a.rows) > 0 && len(a.commands) == 0 && !labelled
+	p.activities = append(p.activities, a)
+}
+
+// rowsNamed returns the rows that text names, also those that the matrix lacks. What
+// looks like an id of another sort, such as R2 or S3, is none.
+func (p *TestingPlan) rowsNamed(text string) []string {
+	return slices.DeleteFunc(rowIDsIn(text), func(id string) bool {
+		return !slices.ContainsFunc(p.Rows, func(r Row) bool { return wholeRowID.MatchString(r.ID) && sameRow(lettersOf(r.ID), lettersOf(id)) })
+	})
+}

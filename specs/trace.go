@@ -1,0 +1,107 @@
+package specs
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// trace joins the tasks to the documents beside them, and warns of holes.
+func (s *Spec) trace(c companions) {
+	s.companions, s.Companions, s.Testing = c, c.paths, c.testing
+	for _, r := range c.requirements {
+		s.Requirements = append(s.Requirements, r.list...)
+	}
+	for i := range s.Tasks {
+		t := &s.Tasks[i]
+		for _, r := range c.requirements {
+			t.Requirements = appendNew(t.Requirements, r.namedBy(*t)...)
+			t.Required = append(t.Required, r.citedBy(*t)...)
+		}
+		if len(t.Required) > 0 {
+			t.Cited = slices.Concat(t.Required, t.Cited)
+		}
+		if c.design != nil {
+			t.Cited = append(t.Cited, c.design.citedBy(*t)...)
+		}
+		if c.testing != nil {
+			c.testing.resolve(t)
+		}
+	}
+	s.Context = c.context
+	s.checkReferences()
+	s.checkMatrix()
+	if s.Dialect != specKit && s.Dialect != openSpec { // their tasks need not name what they build
+		s.checkCoverage()
+		s.checkAbuseCases()
+	}
+	rank := func(d Diagnostic) int { return slices.Index(c.paths, d.File) }
+	slices.SortStableFunc(s.Diagnostics, func(a, b Diagnostic) int { return cmp.Or(rank(a)-rank(b), a.Line-b.Line) })
+}
+
+var (
+	namesPlan   = regexp.MustCompile(`(?i)testing[\s-]+plan|\bthe\s+plan\s+itself|\b(?:run|execute)\s+the\s+plan\b|\bloop verify\b`)
+	callsVerify = regexp.MustCompile(`^loop verify(?: -y| --yes| [\w./]\S*)*$`)
+)
+
+// resolve gives a task the commands of its rows, and quotes them and their cases for it.
+func (p *TestingPlan) resolve(t *Task) {
+	test := &t.Test
+	if len(p.Rows) == 0 {
+		return
+	}
+	named := p.rowsNamed(strings.Join(t.maybeRows, " "))
+	test.Rows = nil
+	for _, id := range named {
+		r, _ := p.Row(id)
+		test.Rows = appendNew(test.Rows, cmp.Or(r.ID, id))
+	}
+	rows := test.Rows
+	for _, c := range p.Cases {
+		if len(test.Rows) == 0 && c.Scenario && slices.ContainsFunc(test.Scenarios, func(title string) bool { return ScenarioKey(title) == ScenarioKey(c.Title) }) {
+			rows = appendNew(rows, c.Rows...)
+		}
+	}
+	for _, id := range rows {
+		r, _ := p.Row(id)
+		if len(test.Commands) == 0 {
+			test.RowCommands = appendNew(test.RowCommands, r.Commands...)
+		}
+		if r.Applies {
+			t.Cited = append(t.Cited, Excerpt{filepath.Base(p.Path) + ", " + r.ID, p.describe(r, *t)})
+		}
+	}
+	unspecific := len(named)+len(test.Commands)+len(test.Paths)+len(test.Scenarios) == 0 && strings.Contains(strings.ToLower(t.Title), "verification")
+	if test.RunsPlan = t.Kind == Check && !test.MustFail && (namesPlan.MatchString(t.Text) || unspecific); test.RunsPlan {
+		test.Commands = slices.DeleteFunc(test.Commands, callsVerify.MatchString)
+	}
+}
+
+func (p *TestingPlan) describe(r Row, t Task) string {
+	lines := []string{strings.TrimSuffix(r.Type+": "+r.Scope, ": ")}
+	for _, c := range p.Cases {
+		if !slices.Contains(c.Rows, r.ID) || len(t.Requirements) > 0 && !slices.ContainsFunc(c.Requirements, t.Cites) {
+			continue
+		}
+		label := ""
+		if c.Scenario {
+			label = "Scenario: "
+		}
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("- %s%s (%s)", label, c.Title, strings.Join(c.Requirements, ", ")), " ()"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Cites reports whether a task names a requirement, the whole that it is a part of, or a part of it.
+func (t Task) Cites(requirement string) bool { return cites(t.Requirements, requirement) }
+
+func cites(cited []string, id string) bool {
+	id = strings.Replace(id, "AC", "R", 1)
+	return slices.ContainsFunc(cited, func(c string) bool {
+		c = strings.Replace(c, "AC", "R", 1)
+		return c == id || strings.HasPrefix(id, c+".") || strings.HasPrefix(c, id+".")
+	})
+}
