@@ -29,6 +29,12 @@ func builtIn() []Command {
 		{"complete", "", "tick the task on your word; unlanded work stays out", actions{
 			"": {Action: Complete, Reply: "was %s, and is completed on your word (attested); none of its unlanded work lands"},
 		}.handle},
+		{"approve", "[COMMENT]", "pass a gate, a manual task or exceptions", func(c Call) (Result, error) {
+			return Result{Action: Approve, Comment: c.Args, Reply: c.Task.Name() + " is approved"}, nil
+		}},
+		{"reject", "COMMENT", "send a gate or a manual task to the agent", func(c Call) (Result, error) {
+			return Result{Action: Reject, Comment: c.Args, Reply: c.Task.Name() + " is rejected; an agent gets your comment"}, nil
+		}},
 		{"take", "", "get a worktree with the task's work, to edit yourself", actions{
 			"": {Action: Take, Reply: "was %s, and is yours; retry it to have your edits judged"},
 		}.handle},
@@ -51,7 +57,7 @@ func (a actions) handle(c Call) (Result, error) {
 		return r, fmt.Errorf("it does not take %q", c.Args)
 	}
 	if strings.Contains(r.Reply, "%s") {
-		r.Reply = "task " + c.Task.ID + " " + fmt.Sprintf(r.Reply, c.Task.Status)
+		r.Reply = c.Task.Name() + " " + fmt.Sprintf(r.Reply, c.Task.Status)
 	}
 	return r, nil
 }
@@ -59,14 +65,14 @@ func (a actions) handle(c Call) (Result, error) {
 func setting(what string, get func(Call) (value string, choices []string), set func(*string) Result) Handler {
 	return func(c Call) (Result, error) {
 		if value, choices := get(c); c.Args == "" {
-			return Result{Reply: fmt.Sprintf("task %s has the %s %s (of %s)", c.Task.ID, what, cmp.Or(value, "default"), strings.Join(append([]string{"default"}, choices...), ", "))}, nil
+			return Result{Reply: fmt.Sprintf("%s has the %s %s (of %s)", c.Task.Name(), what, cmp.Or(value, "default"), strings.Join(append([]string{"default"}, choices...), ", "))}, nil
 		}
 		value := c.Args
 		if value == "default" {
 			value = ""
 		}
 		r := set(&value)
-		r.Reply = fmt.Sprintf("task %s has the %s %s from its next turn", c.Task.ID, what, c.Args)
+		r.Reply = fmt.Sprintf("%s has the %s %s from its next turn", c.Task.Name(), what, c.Args)
 		return r, nil
 	}
 }
@@ -80,7 +86,7 @@ func subTask(c Call) (Result, error) {
 
 func status(c Call) (Result, error) {
 	t := c.Task
-	parts := []string{fmt.Sprintf("task %s is %s", t.ID, t.Status)}
+	parts := []string{fmt.Sprintf("%s is %s", t.Name(), t.Standing())}
 	add := func(label, value string) {
 		if value != "" {
 			parts = append(parts, label+value)

@@ -1,10 +1,11 @@
 // Package command is what a person can say to a run: a registry of slash commands, with hooks.
 //
-// A command reads the state and asks for an effect. It does no I/O and never
-// calls a model; the run applies the effect, whole or not at all.
+// A command reads the state and asks for an effect. The run waits for it, so it must be quick
+// and call no model; the run then applies the effect, whole or not at all.
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -42,6 +43,7 @@ type Result struct {
 	Action        Action
 	Model, Effort *string // to set for the task; "" unsets
 	SubTask       string  // the title of one to add
+	Comment       string  // that goes with Approve or Reject
 }
 
 // An Action is a change in where a task, or the run, stands.
@@ -54,6 +56,8 @@ const (
 	Skip      Action = "skip"
 	Cancel    Action = "cancel"
 	Complete  Action = "complete"
+	Approve   Action = "approve"
+	Reject    Action = "reject"
 	Take      Action = "take"
 	Pause     Action = "pause"
 	Resume    Action = "resume"
@@ -84,9 +88,14 @@ func insert[F any](hooks []hook[F], priority int, call F) []hook[F] {
 // NewRegistry returns a registry of the built-in commands.
 func NewRegistry() *Registry { return &Registry{commands: builtIn()} }
 
+// Clone returns a registry that can be added to without changing this one.
+func (r *Registry) Clone() *Registry {
+	return &Registry{slices.Clone(r.commands), slices.Clone(r.before), slices.Clone(r.around), slices.Clone(r.after)}
+}
+
 var validName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,31}$`)
 
-// Add adds a command. To replace one, use [Registry.Around].
+// Add adds a command. To replace one, use [Registry.Override].
 func (r *Registry) Add(c Command) error {
 	switch _, taken := r.find(c.Name); {
 	case !validName.MatchString(c.Name):
@@ -97,6 +106,22 @@ func (r *Registry) Add(c Command) error {
 		return fmt.Errorf("/%s has no handler", c.Name)
 	}
 	r.commands = append(r.commands, c)
+	return nil
+}
+
+// Override puts f in front of the handler of a command, which it adds if there is none. Where c has a hint, that takes the old one's place.
+func (r *Registry) Override(c Command, f func(Call, Handler) (Result, error)) error {
+	old, exists := r.find(c.Name)
+	if !exists {
+		old.Handle = func(Call) (Result, error) {
+			return Result{}, errors.New("it was passed on, and nothing else answers it")
+		}
+	}
+	c.Args, c.Summary = cmp.Or(c.Args, old.Args), cmp.Or(c.Summary, old.Summary)
+	if c.Handle = func(call Call) (Result, error) { return f(call, old.Handle) }; !exists {
+		return r.Add(c)
+	}
+	r.commands[slices.IndexFunc(r.commands, func(other Command) bool { return other.Name == c.Name })] = c
 	return nil
 }
 

@@ -8,7 +8,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -17,20 +19,46 @@ const FileName = "loop.yaml"
 
 // The agents that need no entry under "agents".
 const (
-	Claude = "claude"
-	Codex  = "codex"
+	Claude   = "claude"
+	Codex    = "codex"
+	Gemini   = "gemini"
+	OpenCode = "opencode"
+)
+
+var presets = []string{Claude, Codex, Gemini, OpenCode}
+
+// The values of Require and Exceptions that have a meaning of their own.
+const (
+	RedGreen = "red-green"
+	Person   = "person"
 )
 
 // Config is all the settings of a run. Start from [Default].
 type Config struct {
-	Agent         string           // Claude, Codex or a key of Agents; "" takes the first on PATH
-	Agents        map[string]Agent // by name
-	Jobs          int              // tasks at work at once
-	Attempts      int              // failed judgements after which a task is blocked
-	Continuations int              // further turns towards a goal; negative for off
-	Review        []string         // phases after the last task
+	Agent         string            // a known agent or a key of Agents; "" takes the first on PATH
+	Agents        map[string]Agent  // by name
+	Jobs          int               // tasks at work at once
+	Attempts      int               // failed judgements after which a task is blocked
+	Steps         []Step            // what each attempt is made with, from the first; may be empty
+	Continuations int               // further turns towards a goal; negative for off
+	Review        []string          // phases after the last task
+	Reviewers     map[string]string // the agent of each phase that has its own
+	ReviewRounds  int               // how often the findings of a phase become tasks
+	Require       string            // RedGreen, or "" for any proof that is approved
+	Exceptions    string            // who decides them: Person, an agent, or "" for the run's own
+	HiddenTests   bool
+	Gates         []Gate
 	Test          Test
 	Timeouts      Timeouts
+	Budget        Budget
+	Worktrees     Worktrees
+	Sandbox       Sandbox
+	Forge         Forge
+	Grants        []string // which tools the built-in agent has; nil is the default ones
+	Tools         Tools
+	Plugins       Plugins
+	Prices        map[string]Price // by model, for the built-in agent
+	Notify        string           // a shell command that is told of a question, a block and the end
 }
 
 // An Agent is one way of getting a turn done. It has one of Command, ACP and
@@ -43,27 +71,64 @@ type Agent struct {
 	Model    string
 	Effort   string
 	// Models and Efforts are what a person may choose for a task.
-	Models, Efforts []string
+	Models, Efforts   []string
+	Keys              []string // the variables with API keys that it is given; for a provider, nil is the usual one
+	Window, MaxOutput int      // of a provider's model, in tokens; 0 is the usual
+	Fallback          string   // the agent that takes its turns while it is paused
+}
+
+// A Step is what one attempt is made with. An empty part is as it would be without the step.
+type Step struct{ Agent, Model, Effort string }
+
+// Worktrees says what a worktree has beside its commit.
+type Worktrees struct {
+	Copy      []string // patterns, as in .gitignore, of ignored files that are copied from the user's checkout
+	SkipHooks bool     // the repository's pre-commit hook does not run before a landing
+}
+
+// A Gate is a point at which a run waits for a person.
+type Gate struct {
+	Spec  string // its name; "" for any
+	After string // "each", "end", or tasks: by id, range or heading
+}
+
+// GatesOf returns where a spec has gates.
+func (c Config) GatesOf(spec string) []string {
+	var gates []string
+	for _, g := range c.Gates {
+		if g.Spec == "" || g.Spec == spec {
+			gates = append(gates, g.After)
+		}
+	}
+	return gates
 }
 
 // Test says how the project is tested.
 type Test struct {
-	Suite []string // shell commands that must pass on every landing; none means detect
-	Setup []string // shell commands that make a fresh worktree ready
-	Files []string // globs of test files, beyond the usual ones
+	Suite   []string // shell commands that must pass on every landing; none means detect
+	Setup   []string // shell commands that make a fresh worktree ready; nil means detect
+	Jobs    int      // test commands that run at once; 0 means by the number of processors
+	Keys    []string // the variables with API keys that the tests need, and that are no agent's
+	Files   []string // globs of test files, beyond the usual ones
+	Reports []string // globs of the JUnit XML files that the commands write
+
+	SetupInputs []string // globs of the files whose change runs set-up again, beyond the usual ones
 }
 
 // Timeouts bound child processes.
 type Timeouts struct {
 	Turn time.Duration // one turn of an agent
 	Test time.Duration // one test or set-up command
+	// Idle is how long either may print nothing. With 0, only an agent that streams its activity has a limit.
+	Idle time.Duration
 }
 
 // Default returns the settings that hold where no file says otherwise.
 func Default() Config {
 	return Config{
-		Jobs: 4, Attempts: 3, Continuations: 32,
+		Jobs: 4, Attempts: 3, Continuations: 32, ReviewRounds: 2,
 		Timeouts: Timeouts{Turn: 30 * time.Minute, Test: 15 * time.Minute},
+		Budget:   Budget{Task: Caps{25, 100e6, 4 * time.Hour}, Run: Caps{250, 1e9, 24 * time.Hour}},
 	}
 }
 
@@ -77,15 +142,57 @@ func (c Config) Validate() error {
 	case c.Timeouts.Turn <= 0 || c.Timeouts.Test <= 0:
 		return errors.New("every time-out must be longer than zero")
 	}
-	names := []string{"", Claude, Codex}
+	errs := []error{c.checkAgent(c.Agent)}
+	for _, step := range c.Steps {
+		errs = append(errs, c.checkAgent(step.Agent))
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
+		a := c.Agents[name]
+		errs = append(errs, c.checkAgent(a.Fallback))
+		if i := slices.IndexFunc(a.Keys, func(key string) bool { return slices.Contains(c.Test.Keys, key) }); i >= 0 {
+			return fmt.Errorf("%s is a key of the agent %s, and so never reaches tests; give them one of their own", a.Keys[i], name)
+		}
+	}
+	if c.Exceptions != Person {
+		errs = append(errs, c.checkAgent(c.Exceptions))
+	}
+	for _, phase := range c.Review {
+		if !slices.Contains(reviewPhases, phase) {
+			return fmt.Errorf("there is no review phase %q; use %s", phase, orList(reviewPhases))
+		}
+		errs = append(errs, c.checkAgent(c.Reviewers[phase]))
+	}
+	return errors.Join(errs...)
+}
+
+// Keys returns the variables that any agent, any MCP server, the tests or the forge are given as API keys.
+func (c Config) Keys() []string {
+	names := slices.Concat(c.Test.Keys, c.Forge.named, strings.Fields(c.Forge.Token))
+	for _, a := range c.Agents {
+		names = append(names, a.Keys...)
+	}
+	servers := slices.Collect(maps.Values(c.Tools.MCP))
+	for _, p := range c.Plugins.Packs {
+		servers = append(servers, p.Server)
+	}
+	for _, s := range servers {
+		names = slices.AppendSeq(append(names, s.Env...), maps.Values(s.Headers))
+	}
+	return names
+}
+
+var reviewPhases = []string{"self", "critic", "security"}
+
+func (c Config) checkAgent(agent string) error {
+	names := append([]string{""}, presets...)
 	for name := range c.Agents {
 		names = append(names, name)
 	}
-	if slices.Contains(names, c.Agent) {
+	if slices.Contains(names, agent) {
 		return nil
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)[1:]
-	return fmt.Errorf("there is no agent %q; %s", c.Agent,
-		cmp.Or(didYouMean(c.Agent, names), "use "+orList(names)+`, or add it under "agents" in `+FileName))
+	return fmt.Errorf("there is no agent %q; %s", agent,
+		cmp.Or(didYouMean(agent, names), "use "+orList(names)+`, or add it under "agents" in `+FileName))
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -23,13 +24,13 @@ func TestLaterFilesGoOverEarlierOnes(t *testing.T) {
 		}
 	}
 	want := Config{
-		Agent: "mine", Jobs: 8, Attempts: 5, Continuations: -1, Review: []string{"self"},
+		Agent: "mine", Jobs: 8, Attempts: 5, Continuations: -1, Review: []string{"self"}, ReviewRounds: 2,
 		Agents: map[string]Agent{
 			"mine": {Command: []string{"sleep", "1"}}, "other": {ACP: []string{"gemini", "--acp"}}, "claude": {Model: "opus"},
 			"local": {Provider: "openai-chat", BaseURL: "http://127.0.0.1:1/v1", Model: "m"},
 		},
 		Test:     Test{Suite: []string{"true", "go test ./..."}, Setup: []string{"npm ci"}},
-		Timeouts: Timeouts{Turn: time.Hour, Test: 15 * time.Minute},
+		Timeouts: Timeouts{Turn: time.Hour, Test: 15 * time.Minute}, Budget: Default().Budget,
 	}
 	if !reflect.DeepEqual(got, want) || got.Validate() != nil {
 		t.Errorf("got  %+v\nwant %+v", got, want)
@@ -41,19 +42,42 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"agent: a\njob: 2":                 `f:2: job: unknown key; did you mean "jobs"?`,
 		"jobs: 0\nattempts: x":             "f:1: jobs: expected a whole number of at least 1\nf:2: attempts: expected a whole",
 		"setup: npm ci":                    `f:1: setup: unknown key; it belongs under "test"`,
-		"test:\n  command: x":              "f:2: test.command: unknown key; use files, setup or suite",
+		"test:\n  command: x":              "f:2: test.command: unknown key; use files, jobs, keys, reports, setup, setup_inputs or suite",
 		"test: go test":                    "f:1: test: expected keys with values",
 		"test: {files: ['[']}":             "is not a glob",
 		"review: [selfie]":                 `"selfie" is not known; use self, critic or security`,
+		"review: [self, self]":             "self is there twice",
+		"review: [{agent: codex}]":         `"" is not known`,
+		"gates: [{before: 3}]":             "f:1: gates.before: unknown key",
 		"timeouts: {turn: 30}":             "f:1: timeouts.turn: expected a length of time",
 		"agents:\n  a: {model: m}":         "f:2: agents.a: needs exactly one of",
 		"agents:\n  a: {command: sh a.sh}": "f:2: agents.a.command: expected a program and its arguments",
+		"budget: {run: {cost: lots}}":      "f:1: budget.run.cost: expected US dollars",
+		"attempts: []":                     "f:1: attempts: expected a number, or a model",
+		"test: {keys: sk-secret}":          "f:1: test.keys: expected the names of variables",
 		"jobs: 1\njobs: 2":                 "f:2: this is not valid YAML",
 		"- a":                              "f:1: expected keys with values",
 	} {
 		c := Default()
 		if err := c.read("f", []byte(src)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q:\n got %v\nwant %s", src, err, want)
+		}
+	}
+}
+
+func TestReviewsAndGates(t *testing.T) {
+	for src, want := range map[string]string{
+		"review: [self, critic: codex]":                            "[self critic] map[critic:codex] []",
+		"review:\n  - {phase: critic, agent: codex}\n  - security": "[critic security] map[critic:codex] []",
+		"review:\n  self:\n  critic: {agent: codex}":               "[self critic] map[critic:codex] []",
+		"gates: [1.10, Layer A, {after: [2, 3]}]":                  "[] map[] [1.10 Layer A 2, 3]",
+		"gates: {calc: [end], other: 3}":                           "[] map[] [end]",
+		"gates: each":                                              "[] map[] [each]",
+	} {
+		c := Default()
+		must(t, c.read("f", []byte(src)))
+		if got := fmt.Sprint(c.Review, c.Reviewers, c.GatesOf("calc")); got != want {
+			t.Errorf("%q: got %s", src, got)
 		}
 	}
 }
@@ -107,5 +131,45 @@ func TestUserFileRefusals(t *testing.T) {
 	}
 	if entries, _ := os.ReadDir(elsewhere); len(entries) > 0 {
 		t.Errorf("wrote through a link: %v", entries)
+	}
+}
+
+func TestAFileAsItIsSavedGivesTheSameSettings(t *testing.T) {
+	for _, text := range []string{
+		"Jobs: 2\r\nTEST:\r\n  Suite: [a, b]", "\ufeff\n# Title\n---\njobs:\u00a02\ntest:\n\tsuite:\n\t\t- a\n\t\t- b",
+		"jobs：2\ntest：\n  suite：［a，b］", "jobs: 2\ntest:\n  suite:\n    * a\n    * b", "jobs: 2\ntest:\n  suite:\n    • a\n    • b",
+	} {
+		path := filepath.Join(t.TempDir(), "loop.yaml")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if c, err := Load(path); err != nil || c.Jobs != 2 || strings.Join(c.Test.Suite, ",") != "a,b" {
+			t.Errorf("%q gives %d jobs and the suite %q (%v)", text, c.Jobs, c.Test.Suite, err)
+		}
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	f.Add("agent: a\nagents:\n  a: &a {command: [b]}\n  b: *a\ntest: {suite: [x]}\ngates: [1]")
+	f.Add("jobs: " + strings.Repeat("[", 100))
+	path := filepath.Join(f.TempDir(), "loop.yaml")
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Load(path); err != nil && !strings.HasPrefix(err.Error(), path) {
+			t.Errorf("the error does not say where: %v", err)
+		}
+	})
+}
+
+func TestCapsAndStepsAsPeopleWriteThem(t *testing.T) {
+	c := Default()
+	err := c.read("f", []byte("budget: {task: {cost: $0.50, tokens: 1.5M, time: off}}\nattempts: [default, opus, {agent: codex, effort: high}]"))
+	if steps := []Step{{}, {Model: "opus"}, {Agent: Codex, Effort: "high"}}; err != nil || c.Attempts != 3 || !reflect.DeepEqual(c.Steps, steps) {
+		t.Errorf("got %+v, %v", c.Steps, err)
+	}
+	if want := (Budget{Task: Caps{Cost: 0.5, Tokens: 1_500_000}, Run: Default().Budget.Run}); c.Budget != want {
+		t.Errorf("got %+v", c.Budget)
 	}
 }

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-yaml/ast"
 )
 
@@ -73,7 +76,7 @@ func (d *decoder) each(node ast.Node, visit func(name string, key, value ast.Nod
 
 func (d *decoder) mapping(node ast.Node, readers keys) {
 	d.each(node, func(name string, key, value ast.Node) {
-		read, known := readers[name]
+		read, known := readers[strings.ToLower(name)]
 		switch {
 		case !known && len(d.trail) == 1 && sections[name] != "":
 			d.fail(key, "unknown key; it belongs under %q", sections[name])
@@ -99,19 +102,68 @@ func (d *decoder) text(node ast.Node) string {
 	return ""
 }
 
-// list reads one text, or a list of them.
-func (d *decoder) list(node ast.Node) []string {
-	items := []ast.Node{node}
+// items returns the values of a list, or the one value that stands for it.
+func (d *decoder) items(node ast.Node) []ast.Node {
+	all := []ast.Node{node}
 	if sequence, ok := node.(*ast.SequenceNode); ok {
-		items = sequence.Values
+		all = sequence.Values
 	}
-	var texts []string
-	for _, item := range items {
+	var items []ast.Node
+	for _, item := range all {
 		if item = d.resolve(item); item != nil {
-			texts = append(texts, d.text(item))
+			items = append(items, item)
 		}
 	}
+	return items
+}
+
+func isMapping(node ast.Node) bool {
+	_, is := node.(ast.MapNode)
+	return is
+}
+
+// list reads one text, or a list of them.
+func (d *decoder) list(node ast.Node) []string {
+	var texts []string
+	for _, item := range d.items(node) {
+		texts = append(texts, d.text(item))
+	}
 	return texts
+}
+
+func (d *decoder) globs(node ast.Node) []string {
+	globs := d.list(node)
+	for _, glob := range globs {
+		if !doublestar.ValidatePattern(glob) {
+			d.fail(node, `%q is not a glob; write one like "**/*.golden"`, glob)
+		}
+	}
+	return globs
+}
+
+var variableName = regexp.MustCompile(`^[A-Z_][A-Z\d_]*$`)
+
+// variables never quotes what it refuses, since that may be a key itself.
+func (d *decoder) variables(node ast.Node) []string {
+	names := d.list(node)
+	if slices.ContainsFunc(names, func(name string) bool { return !variableName.MatchString(name) }) {
+		d.fail(node, "expected the names of variables, such as ANTHROPIC_API_KEY, and never their values")
+	}
+	return names
+}
+
+// address never quotes what it refuses, since that may hold a password.
+func (d *decoder) address(node ast.Node) string {
+	text := d.text(node)
+	if u, err := url.Parse(text); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		d.fail(node, "expected an address that begins with http:// or https://")
+	}
+	return text
+}
+
+func (d *decoder) truth(node ast.Node) bool {
+	d.oneOf(node, d.text(node), "true", "false")
+	return d.text(node) == "true"
 }
 
 func (d *decoder) arguments(node ast.Node) []string {
@@ -155,5 +207,8 @@ func didYouMean(word string, known []string) string {
 
 func orList(words []string) string {
 	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
 	return strings.Join(words[:last], ", ") + " or " + words[last]
 }

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
@@ -31,12 +32,38 @@ func Load(paths ...string) (Config, error) {
 	return c, nil
 }
 
-// read takes in one file, and reports every fault in it.
-func (c *Config) read(path string, src []byte) error {
+const largest, deepest = 256 << 10, 64
+
+var (
+	plainSigns = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u3000", " ")
+	wideColon  = regexp.MustCompile(`(?m)^([ \t-]*[\w-]+)：`)
+	wideList   = regexp.MustCompile(`(?m)^[ \t]*[\w-]+: +［.*］[ \t]*$`)
+	margin     = regexp.MustCompile(`(?m)^[ \t]*(?:[*+•] )?`)
+	bulleted   = regexp.MustCompile(`(?m):[ \t]*\n[ \t]*[*+•] `)
+	nested     = regexp.MustCompile(fmt.Sprintf(`(?:[\[{][^\]}]*?){%d}|(?:[-?][ \t]+){%[1]d}`, deepest))
+)
+
+// parse reads YAML as editors and keyboards leave it.
+func parse(src []byte) (*ast.File, error) {
 	// The decoder replaces what it cannot read, and so never fails.
 	src, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src)
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(src))
-	file, err := parser.ParseBytes([]byte(text), 0)
+	text := wideColon.ReplaceAllString(plainSigns.Replace(string(src)), "$1: ")
+	text = wideList.ReplaceAllStringFunc(text, strings.NewReplacer("［", "[", "］", "]", "，", ", ").Replace)
+	if nested.MatchString(text) {
+		return nil, fmt.Errorf("it is nested more than %d deep", deepest)
+	}
+	if file, err := parser.ParseBytes([]byte(text), 0); err == nil && !bulleted.MatchString(text) {
+		return file, nil
+	}
+	return parser.ParseBytes([]byte(margin.ReplaceAllStringFunc(text, strings.NewReplacer("\t", "  ", "*", "-", "+", "-", "•", "-").Replace)), 0)
+}
+
+// read takes in one file, and reports every fault in it.
+func (c *Config) read(path string, src []byte) error {
+	if len(src) > largest {
+		return fmt.Errorf("%s: it is larger than %d KB; settings need far less", path, largest>>10)
+	}
+	file, err := parse(src)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
 		return fmt.Errorf("%s:%d: this is not valid YAML: %s", path, syntax.GetToken().Position.Line, syntax.GetMessage())
 	} else if err != nil {
@@ -54,7 +81,20 @@ func (c *Config) keys(d *decoder) keys {
 		"agent":    func(n ast.Node) { c.Agent = d.text(n) },
 		"agents":   func(n ast.Node) { c.readAgents(d, n) },
 		"jobs":     func(n ast.Node) { c.Jobs = d.number(n, 1) },
-		"attempts": func(n ast.Node) { c.Attempts = d.number(n, 1) },
+		"attempts": func(n ast.Node) { c.readAttempts(d, n) },
+		"budget":   func(n ast.Node) { c.Budget.read(d, n) },
+		"notify":   func(n ast.Node) { c.Notify = d.text(n) },
+		"forge":    func(n ast.Node) { c.Forge.read(d, n) },
+		"sandbox":  func(n ast.Node) { c.Sandbox = readSandbox(d, n) },
+		"grants":   func(n ast.Node) { c.Grants = append([]string{}, d.list(n)...) },
+		"tools":    func(n ast.Node) { c.Tools.read(d, n) },
+		"prices":   func(n ast.Node) { c.Prices = readNamed(d, n, c.Prices, readPrice) },
+		"worktrees": func(n ast.Node) {
+			d.mapping(n, keys{
+				"copy":  func(n ast.Node) { c.Worktrees.Copy = d.list(n) },
+				"hooks": func(n ast.Node) { c.Worktrees.SkipHooks = !d.truth(n) },
+			})
+		},
 		"continuations": func(n ast.Node) {
 			if word := n.GetToken().Value; word == "off" || word == "false" {
 				c.Continuations = -1
@@ -62,37 +102,45 @@ func (c *Config) keys(d *decoder) keys {
 				c.Continuations = d.number(n, 0)
 			}
 		},
-		"review": func(n ast.Node) {
-			c.Review = d.list(n)
-			for _, phase := range c.Review {
-				d.oneOf(n, phase, "self", "critic", "security")
+		"review":        func(n ast.Node) { c.readReview(d, n) },
+		"review_rounds": func(n ast.Node) { c.ReviewRounds = d.number(n, 0) },
+		"gates":         func(n ast.Node) { c.readGates(d, n) },
+		"require": func(n ast.Node) {
+			c.Require = d.text(n)
+			if d.oneOf(n, c.Require, RedGreen, "any"); c.Require != RedGreen {
+				c.Require = ""
 			}
 		},
+		"exceptions": func(n ast.Node) {
+			if c.Exceptions = d.text(n); c.Exceptions == "review" {
+				c.Exceptions = ""
+			}
+		},
+		"hidden_tests": func(n ast.Node) { c.HiddenTests = d.truth(n) },
 		"test": func(n ast.Node) {
 			d.mapping(n, keys{
-				"suite": func(n ast.Node) { c.Test.Suite = d.list(n) },
-				"setup": func(n ast.Node) { c.Test.Setup = d.list(n) },
-				"files": func(n ast.Node) {
-					c.Test.Files = d.list(n)
-					for _, glob := range c.Test.Files {
-						if !doublestar.ValidatePattern(glob) {
-							d.fail(n, `%q is not a glob; write one like "**/*.golden"`, glob)
-						}
-					}
-				},
+				"suite":   func(n ast.Node) { c.Test.Suite = d.list(n) },
+				"setup":   func(n ast.Node) { c.Test.Setup = append([]string{}, d.list(n)...) },
+				"jobs":    func(n ast.Node) { c.Test.Jobs = d.number(n, 1) },
+				"keys":    func(n ast.Node) { c.Test.Keys = d.variables(n) },
+				"files":   func(n ast.Node) { c.Test.Files = d.globs(n) },
+				"reports": func(n ast.Node) { c.Test.Reports = d.globs(n) },
+
+				"setup_inputs": func(n ast.Node) { c.Test.SetupInputs = d.globs(n) },
 			})
 		},
 		"timeouts": func(n ast.Node) {
 			d.mapping(n, keys{
 				"turn": func(n ast.Node) { c.Timeouts.Turn = d.duration(n) },
 				"test": func(n ast.Node) { c.Timeouts.Test = d.duration(n) },
+				"idle": func(n ast.Node) { c.Timeouts.Idle = d.duration(n) },
 			})
 		},
 	}
 }
 
 // sections says where a key belongs, for the error when it stands at the top.
-var sections = map[string]string{"suite": "test", "setup": "test", "files": "test", "turn": "timeouts"}
+var sections = map[string]string{"suite": "test", "setup": "test", "setup_inputs": "test", "files": "test", "reports": "test", "turn": "timeouts", "idle": "timeouts", "copy": "worktrees", "hooks": "worktrees", "mcp": "tools", "web": "tools", "process": "tools"}
 
 func (c *Config) readAgents(d *decoder, node ast.Node) {
 	agents := map[string]Agent{}
@@ -107,16 +155,112 @@ func (c *Config) readAgents(d *decoder, node ast.Node) {
 				a.Provider, ways = d.text(n), ways+1
 				d.oneOf(n, a.Provider, "anthropic", "openai", "openai-chat")
 			},
-			"base_url": func(n ast.Node) { a.BaseURL = d.text(n) },
-			"model":    func(n ast.Node) { a.Model = d.text(n) },
-			"effort":   func(n ast.Node) { a.Effort = d.text(n) },
-			"models":   func(n ast.Node) { a.Models = d.list(n) },
-			"efforts":  func(n ast.Node) { a.Efforts = d.list(n) },
+			"base_url":   func(n ast.Node) { a.BaseURL = d.address(n) },
+			"model":      func(n ast.Node) { a.Model = d.text(n) },
+			"effort":     func(n ast.Node) { a.Effort = d.text(n) },
+			"models":     func(n ast.Node) { a.Models = d.list(n) },
+			"efforts":    func(n ast.Node) { a.Efforts = d.list(n) },
+			"keys":       func(n ast.Node) { a.Keys = append([]string{}, d.variables(n)...) },
+			"window":     func(n ast.Node) { a.Window = d.number(n, 2000) },
+			"max_output": func(n ast.Node) { a.MaxOutput = d.number(n, 1) },
+			"fallback":   func(n ast.Node) { a.Fallback = d.text(n) },
 		})
-		if len(d.faults) == faults && (ways > 1 || ways == 0 && name != Claude && name != Codex) {
+		if len(d.faults) == faults && (ways > 1 || ways == 0 && !slices.Contains(presets, name)) {
 			d.fail(key, "needs exactly one of command, acp and provider")
 		}
 		agents[name] = a
 	})
 	c.Agents = agents
+}
+
+// readAttempts takes a number, or a list with a model or a step for each attempt.
+func (c *Config) readAttempts(d *decoder, node ast.Node) {
+	c.Steps = nil
+	if _, isList := node.(*ast.SequenceNode); !isList {
+		c.Attempts = d.number(node, 1)
+		return
+	}
+	for _, item := range d.items(node) {
+		var s Step
+		if isMapping(item) {
+			d.mapping(item, keys{
+				"agent":  func(n ast.Node) { s.Agent = d.text(n) },
+				"model":  func(n ast.Node) { s.Model = d.text(n) },
+				"effort": func(n ast.Node) { s.Effort = d.text(n) },
+			})
+		} else if model := d.text(item); model != "default" {
+			s.Model = model
+		}
+		c.Steps = append(c.Steps, s)
+	}
+	if c.Attempts = len(c.Steps); c.Attempts == 0 {
+		d.fail(node, "expected a number, or a model for each attempt, as in [default, opus]")
+	}
+}
+
+// readReview takes each phase as "critic", as "critic: codex", or as "{phase: critic, agent: codex}".
+func (c *Config) readReview(d *decoder, node ast.Node) {
+	c.Review, c.Reviewers = nil, nil
+	add := func(at ast.Node, phase, agent string) {
+		d.oneOf(at, phase, reviewPhases...)
+		if slices.Contains(c.Review, phase) {
+			d.fail(at, "%s is there twice; for more rounds, set review_rounds", phase)
+		}
+		if c.Review = append(c.Review, phase); agent != "" {
+			c.Reviewers = maps.Collect(maps.All(c.Reviewers))
+			c.Reviewers[phase] = agent
+		}
+	}
+	for _, item := range d.items(node) {
+		if !isMapping(item) {
+			add(item, d.text(item), "")
+			continue
+		}
+		var phase, agent string
+		readAgent := func(n ast.Node) { agent = d.text(n) }
+		d.each(item, func(name string, key, value ast.Node) {
+			switch {
+			case value == nil:
+				add(key, name, "")
+			case name == "phase":
+				phase = d.text(value)
+			case name == "agent":
+				readAgent(value)
+			case isMapping(value):
+				d.mapping(value, keys{"agent": readAgent})
+				add(key, name, agent)
+				agent = ""
+			default:
+				add(key, name, d.text(value))
+			}
+		})
+		if phase+agent != "" {
+			add(item, phase, agent)
+		}
+	}
+}
+
+// readGates takes a list of gates, or such a list under the name of each spec. A gate may be written "after: 3".
+func (c *Config) readGates(d *decoder, node ast.Node) {
+	c.Gates = nil
+	var read func(spec string, node ast.Node)
+	read = func(spec string, node ast.Node) {
+		for _, item := range d.items(node) {
+			if !isMapping(item) {
+				c.Gates = append(c.Gates, Gate{spec, d.text(item)})
+				continue
+			}
+			d.each(item, func(name string, key, value ast.Node) {
+				switch {
+				case name == "after":
+					c.Gates = append(c.Gates, Gate{spec, strings.Join(d.list(value), ", ")})
+				case spec == "" && item == node:
+					read(name, value)
+				default:
+					d.fail(key, `unknown key; write a gate as a task's id, a heading, "each" or "end"`)
+				}
+			})
+		}
+	}
+	read("", node)
 }

@@ -38,10 +38,13 @@ type (
 	// Planned replaces the plan. A task keeps what has become of it.
 	Planned struct {
 		ofRun
-		Spec     string `json:"spec"`
-		Document string `json:"document"`
-		Branch   string `json:"branch"`
-		Tasks    []Node `json:"tasks"`
+		Spec     string   `json:"spec"`
+		Document string   `json:"document"`
+		Branch   string   `json:"branch"`
+		Tasks    []Node   `json:"tasks"` // and the other nodes, which have a Role
+		Gates    []string `json:"gates,omitempty"`
+		Reviews  []string `json:"reviews,omitempty"`
+		Reading  Reading  `json:"reading,omitzero"`
 	}
 	// CheckoutSeen says how the user's checkout stands to the branch.
 	CheckoutSeen struct {
@@ -64,6 +67,11 @@ type (
 	Noted struct {
 		ofRun
 		Text string `json:"text"`
+	}
+	// JournalLost says that a journal cannot be read, and that what follows starts from git alone.
+	JournalLost struct {
+		ofRun
+		Reason string `json:"reason"`
 	}
 	// BaselineTaken records the suite's first run.
 	BaselineTaken struct {
@@ -94,11 +102,18 @@ type (
 		Phase   Phase    `json:"phase"`
 		Step    Step     `json:"step"`
 		Failing []string `json:"failing,omitempty"`
+		Owed    []Debt   `json:"owed,omitempty"`
+		Batch   []string `json:"batch,omitempty"`
 	}
 	// TurnStarted hands a worktree to the agent.
 	TurnStarted struct {
 		Of
 		Worktree string `json:"worktree"`
+		Aside    Phase  `json:"aside,omitempty"` // of a turn that is no part of the work, and leaves nothing to save
+		Agent    string `json:"agent,omitempty"`
+		Model    string `json:"model,omitempty"`
+		Turn     string `json:"turn,omitempty"` // its id, which is that of the last turn if it goes on with that
+		Goal     Goal   `json:"goal,omitzero"`  // as it is staged
 	}
 	// TurnEnded says that the agent has exited. Without an Error, the turn is finished.
 	TurnEnded struct {
@@ -108,23 +123,30 @@ type (
 		Error        string       `json:"error,omitempty"`
 		Read         int          `json:"read,omitempty"` // how many unread messages the turn had
 		TimedOut     bool         `json:"timed_out,omitempty"`
+		Verdict      *Verdict     `json:"verdict,omitempty"` // of a review turn
+		Plea         *Plea        `json:"plea,omitempty"`
+		Aside        Phase        `json:"aside,omitempty"`
+		Goal         *Goal        `json:"goal,omitempty"` // as the turn left it; nil if it was cut off
 	}
 	// TurnSaved holds a turn's tree as a commit. It has none if the worktree was gone.
 	TurnSaved struct {
 		Of
 		Commit string `json:"commit"`
+		Same   bool   `json:"same,omitempty"` // the turn changed nothing
 	}
 	// RedSeen freezes the tests. SetAside says that the turn wrote code as well.
 	RedSeen struct {
 		Of
-		Red      Red  `json:"red"`
-		SetAside bool `json:"set_aside,omitempty"`
+		Red      Red         `json:"red"`
+		SetAside bool        `json:"set_aside,omitempty"`
+		Amends   []Exception `json:"amends,omitempty"` // if it takes the place of frozen tests
 	}
 	// GreenSeen makes a task ready to land. Dropped has the files whose edits do not land.
 	GreenSeen struct {
 		Of
 		Green   Green    `json:"green"`
 		Dropped []string `json:"dropped,omitempty"`
+		Red     Red      `json:"red,omitzero"` // of a task whose tests are to be owed
 	}
 	// WorkRefused has the phase repeated.
 	WorkRefused struct {
@@ -146,6 +168,7 @@ type (
 		Of
 		Base   string  `json:"base"`
 		Lesson Refusal `json:"lesson"`
+		Owed   []Debt  `json:"owed,omitempty"` // if it is to have others than before
 	}
 	// LandingBegun is the intent to move the branch to a commit that has passed.
 	LandingBegun struct {
@@ -160,6 +183,16 @@ type (
 		ByExitStatus bool     `json:"by_exit_status,omitempty"`
 		Mended       []string `json:"mended,omitempty"`
 		Recovered    bool     `json:"recovered,omitempty"` // found in git, not landed just now
+
+		With        []string `json:"with,omitempty"` // the other tasks of its batch, whose ticks land next
+		Unseparated bool     `json:"unseparated,omitempty"`
+		Exceptions  []string `json:"exceptions,omitempty"`
+		Flaky       []string `json:"flaky,omitempty"`
+		Owes        []Debt   `json:"owes,omitempty"`
+		Paid        []string `json:"paid,omitempty"` // files
+		// Added and Gone are how the tests that the suite runs have changed, in order.
+		Added []string `json:"added,omitempty"`
+		Gone  []string `json:"gone,omitempty"`
 	}
 	// TaskStumbled is an error of the environment. It uses no attempt.
 	TaskStumbled struct {
@@ -180,7 +213,8 @@ type (
 	// TaskReset has a task start over. Its first turn is told the Lesson.
 	TaskReset struct {
 		Of
-		Reason string  `json:"reason"`
-		Lesson Refusal `json:"lesson,omitzero"`
+		Reason   string  `json:"reason"`
+		Lesson   Refusal `json:"lesson,omitzero"`
+		Replaces string  `json:"replaces,omitempty"` // a landing that is stale
 	}
 )

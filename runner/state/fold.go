@@ -9,12 +9,11 @@ import (
 
 // Apply folds one record into the state. The zero Run is the state before any.
 func (r *Run) Apply(record Record) {
-	if !record.Time.IsZero() {
-		r.Last = record.Time
-	}
+	r.clock(record)
 	switch e := record.Event.(type) {
 	case Planned:
 		r.plan(e)
+		r.owe(r.Debts)
 	case CheckoutSeen:
 		r.Checkout = e.Checkout
 	case CommandsAgreed:
@@ -22,10 +21,28 @@ func (r *Run) Apply(record Record) {
 	case RunStarted:
 		r.Agent, r.Attempts, r.Jobs, r.Started, r.Ended, r.Outcome = e.Agent, e.Attempts, e.Jobs, record.Time, time.Time{}, ""
 		r.park(record.Time, Running, Waiting)
+		r.Lost = ""
+	case AmendmentsFound:
+		r.Findings, r.Comments = e.Findings, e.Comments
+	case FeedbackAdded:
+		r.Findings = append(r.Findings, e.Findings...)
+	case AgentPaused:
+		if r.Pauses == nil {
+			r.Pauses = map[string]Pause{}
+		}
+		r.Pauses[e.Agent] = e.Pause
+	case JournalLost:
+		r.Lost = e.Reason
 	case RunPaused:
 		r.Paused = e.Paused
 	case BaselineTaken:
+		known := r.Baseline.Flaky
 		r.Baseline = e.Baseline
+		r.noteFlaky(known)
+	case DebtsFound:
+		r.owe(e.Debts)
+	case BranchStrayed:
+		r.Strays = slices.Concat(r.Strays, e.Commits)
 	case BranchSet:
 		r.Tip, r.Companions = e.Commit, e.Companions
 		if e.Untested {
@@ -44,9 +61,16 @@ func (r *Run) Apply(record Record) {
 		if t := r.byID[e.TaskID()]; t != nil {
 			t.Work.Apply(e)
 			r.applyToTask(t, e, record.Time)
+			r.applyToCheckpoint(t, e)
+			r.applyToProof(t, e)
+			r.applySpending(t, e, record.Time)
 			r.steer(t, e, record.Time)
 			if t.Status != Running {
 				t.closeSpans(record.Time, 0)
+			}
+			switch e.(type) {
+			case TaskRetried, TaskReset, TaskLanded, ReworkLanded:
+				r.withdrawGates()
 			}
 		}
 	}
@@ -61,23 +85,26 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 		}
 		t.Started, t.Spans = now, append(t.Spans, Span{From: now})
 	case TurnStarted:
-		t.Spans = append(t.Spans, Span{Phase: t.Work.Phase, From: now})
+		t.Spans = append(t.Spans, Span{Phase: cmp.Or(e.Aside, t.Work.Phase), From: now})
 	case TurnEnded:
 		t.closeSpans(now, len(t.Spans)-1)
 		t.Unread = t.Unread[min(e.Read, len(t.Unread)):]
-		t.Usage, r.Usage = t.Usage.plus(e.Usage), r.Usage.plus(e.Usage)
 	case TaskLanded:
 		t.set(Landed, "")
-		t.Commit, t.Proof, t.ByExitStatus = e.Commit, e.Proof, e.ByExitStatus
+		t.Commit, t.Proof, t.ByExitStatus, t.Carrier = e.Commit, e.Proof, e.ByExitStatus, ""
+		for _, id := range e.With {
+			if other := r.byID[id]; other != nil && !other.Finished() {
+				other.Carrier = t.ID
+			}
+		}
 		if !e.Recovered {
-			r.Tip, t.Ended, r.Checkout.Merged = e.Commit, now, false
+			t.Ended = now
+			r.advance(t, e.Commit, e.Mended)
 		}
 		if t.Open && e.Proof != Attested {
 			t.Work, t.Round = Work{Conversation: t.Work.Conversation}, ""
 			t.await(AwaitingNextMessage, "its work has landed; send it more to do, or complete it")
 		}
-		// A copy, because attempts under way hold the old list.
-		r.Baseline.Failing = slices.DeleteFunc(slices.Clone(r.Baseline.Failing), func(id string) bool { return slices.Contains(e.Mended, id) })
 	case TaskBlocked:
 		t.set(Blocked, e.Reason)
 		t.Ended = now
@@ -85,10 +112,16 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 		if t.await(e.Awaiting, e.Reason); e.Awaiting == AwaitingAnswer {
 			t.Thread = append(t.Thread, Line{FromAgent, e.Reason, now, true})
 		}
+	case TaskDropped:
+		t.SkippedBy = e.By
 	case TaskReset:
+		if t.Carrier = ""; e.Replaces != "" {
+			t.Replaced, t.Ticked, t.Stale = e.Replaces, false, ""
+		}
 		if t.Round == "" { // or else only the round at hand starts over
 			t.Commit, t.Proof, t.ByExitStatus, t.Attested, t.Started, t.Ended = "", "", false, false, time.Time{}, time.Time{}
 		}
+		t.Rounds, t.Exceptions = 0, nil
 		t.set(Pending, "")
 	}
 }
@@ -117,27 +150,34 @@ func (r *Run) plan(e Planned) {
 	if r.byID == nil {
 		r.byID = make(map[string]*Task, len(e.Tasks))
 	}
-	r.Spec, r.Document, r.Branch, r.Tasks = e.Spec, e.Document, e.Branch, nil
+	r.Reading = e.Reading
+	r.Spec, r.Document, r.Branch, r.Gates, r.Reviews, r.Tasks, r.Nodes = e.Spec, e.Document, e.Branch, e.Gates, e.Reviews, nil, nil
 	for _, node := range e.Tasks {
 		t := r.byID[node.ID]
-		if t == nil {
+		if t == nil || node.Role != "" && t.Hash != node.Hash { // the ids of checkpoints and gates go by position
 			t = &Task{}
 			if parent := r.byID[node.Parent]; parent != nil {
 				t.Model, t.Effort = parent.Model, parent.Effort
 			}
 			r.byID[node.ID] = t
 		}
+		if node.Role == RoleDebt {
+			node.Ticked = len(r.Debts) == 0
+		}
 		if t.Node = node; t.Status != Landed && (t.Ticked || t.Status == "" || t.Status == Ticked) {
 			t.set(Pending, "")
 		}
-		r.Tasks = append(r.Tasks, t)
+		if r.Nodes = append(r.Nodes, t); t.Role == "" {
+			r.Tasks = append(r.Tasks, t)
+		}
 	}
 }
 
 // park makes tasks pending again, unless they wait for something that a new start does not bring.
 func (r *Run) park(now time.Time, statuses ...Status) {
-	for _, t := range r.Tasks {
-		if slices.Contains(statuses, t.Status) && t.Awaiting == "" {
+	for _, t := range r.Nodes {
+		if slices.Contains(statuses, t.Status) && !t.Awaiting.Lasts() {
+			r.closeTurn(t)
 			t.set(Pending, "")
 			t.closeSpans(now, 0)
 		}

@@ -8,28 +8,49 @@ import "time"
 
 // A Run is the state of one spec's work, over every start of it.
 type Run struct {
-	Spec, Branch string
-	Document     string // the task document's path in the repository
-	Agent        string
-	Attempts     int // failed judgements after which a task is blocked
-	Jobs         int
-	Tip          string
-	Outcome      Outcome // of the latest start; "" while that goes on
-	Started      time.Time
-	Ended        time.Time
-	Tasks        []*Task // in document order
-	Usage        Usage
-	Agreed       []string          // the commands that a person has agreed to
-	Companions   map[string]string // the user's version of each document beside the tasks, as last taken in
-	Baseline     Baseline
-	Checkout     Checkout
-	Paused       bool
-	SubTasks     []SubTask // in the order that they were added
-	Handled      int64     // the last row of the inbox that has been answered
+	Spec, Branch   string
+	Document       string // the task document's path in the repository
+	Agent          string
+	Attempts       int // failed judgements after which a task is blocked
+	Jobs           int
+	Tip            string
+	Outcome        Outcome // of the latest start; "" while that goes on
+	Started        time.Time
+	Ended          time.Time
+	Tasks          []*Task  // in document order
+	Nodes          []*Task  // the tasks, with the checkpoints, gates and reviews where they fall
+	Gates, Reviews []string // as the settings had them
+	Reading        Reading
+	Usage          Usage
+	Agreed         []string          // the commands that a person has agreed to
+	Companions     map[string]string // the user's version of each document beside the tasks, as last taken in
+	Baseline       Baseline
+	Checkout       Checkout
+	Paused         bool
+	SubTasks       []SubTask // in the order that they were added
+	Debts          []Debt
+	Strays         []string     // commits that something else put on the branch during a run
+	Findings       []Finding    // likewise
+	Comments       []Comment    // likewise
+	Verification   Verification // the latest that says something of the branch
+	Handled        int64        // the last row of the inbox that has been answered
+
+	Pauses map[string]Pause // by agent; one may be over
+	Lost   string           // why all of this is from git, if the journal cannot be read
 
 	Last time.Time // of the latest record
 
 	byID map[string]*Task // also those that have left the plan
+
+	elapsed  time.Duration
+	priced   Usage // of the turns that reported a cost
+	unpriced int64 // tokens of the others
+}
+
+// Reading is how the last run was told to read its document.
+type Reading struct {
+	Dialect string `json:"dialect,omitempty"` // only if a person named it
+	Eager   bool   `json:"eager,omitempty"`
 }
 
 // An Outcome is how a start of a run ended.
@@ -65,8 +86,10 @@ type Proof string
 // The proofs.
 const (
 	RedGreen Proof = "red-green" // its tests failed without the change and pass with it
+	RedOnly  Proof = "red"       // it only adds tests, which fail and are owed
 	Covered  Proof = "covered"   // it only adds tests, and they pass
 	Checked  Proof = "checked"   // nothing failed first; its commands and the suite pass
+	Reported Proof = "reported"  // an agent's word
 	Attested Proof = "attested"  // a person's word
 )
 
@@ -84,6 +107,14 @@ type Node struct {
 	Open bool `json:"open,omitempty"`
 	// Displaces is the title of another task that landed under this id, if the branch has one.
 	Displaces string `json:"displaces,omitempty"`
+
+	// Stale says what has changed since the task landed, if anything.
+	Stale string `json:"stale,omitempty"`
+
+	// The rest is for a node that is no task.
+	Role   Role     `json:"role,omitempty"`
+	Text   string   `json:"text,omitempty"`
+	Covers []string `json:"covers,omitempty"` // it must pass again if work of one of these lands after it
 }
 
 // A Task is a node of the plan and what has become of it.
@@ -92,10 +123,16 @@ type Task struct {
 	Status         Status
 	Reason         string // why it is blocked or waiting
 	Proof          Proof
-	ByExitStatus   bool   // its own tests showed only their exit status
-	Commit         string // its landing
+	ByExitStatus   bool     // its own tests showed only their exit status
+	Unseparated    bool     // its red commit has code too
+	Exceptions     []string // that were approved
+	Commit         string   // its landing
+	Replaced       string   // a landing that it is being built again in place of
+	Carrier        string   // the task whose landing has its work, in a batch
+	SkippedBy      string
 	Work           Work
 	Usage          Usage
+	Metered        Usage // the part of that which the turn at hand has reported
 	Started, Ended time.Time
 	Spans          []Span // when it held a job, and when within that its agent worked
 
@@ -104,8 +141,12 @@ type Task struct {
 	Attested      bool // a person has completed it; it is Landed once its tick is
 	Model, Effort string
 	Round         string // of an Open task that has landed before: the message that it is working on
+	Rejection     string // of a gate or a manual task, until its agent's answer has landed
+	Rounds        int    // of a review: how often its findings have become tasks
 	Thread        []Line
 	Unread        []string // messages that no finished turn has had
+
+	unpriced int64
 }
 
 // A Span is a stretch of time. Its Phase is "" where it covers turns, judging and landing alike. To is zero while it lasts.
@@ -129,7 +170,8 @@ type Usage struct {
 	CostUSD      float64 `json:"cost_usd,omitempty"` // 0 is unknown, not free
 }
 
-func (u Usage) plus(v Usage) Usage {
+// Plus returns the sum of two usages.
+func (u Usage) Plus(v Usage) Usage {
 	return Usage{u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens, u.CostUSD + v.CostUSD}
 }
 
@@ -137,8 +179,13 @@ func (u Usage) plus(v Usage) Usage {
 type Baseline struct {
 	Commands []string `json:"commands,omitempty"` // set-up and suite
 	Passed   int      `json:"passed"`
+	// Tests has the ids of all that ran, in order, as of the last landing.
+	Tests []string `json:"tests,omitempty"`
+	Flaky []string `json:"flaky,omitempty"`
 	// Failing has the ids of what failed, until a landing mends it. None of it is blamed on a task.
 	Failing []string `json:"failing,omitempty"`
+	// CutShort has the commands that failed and may have had more steps to run, of which nothing is known.
+	CutShort []string `json:"cut_short,omitempty"`
 	// Rewrites has the files that the commands themselves write, each with its
 	// blob, or with "*" where the content does not matter.
 	Rewrites     map[string]string `json:"rewrites,omitempty"`
@@ -152,7 +199,7 @@ type Checkout struct {
 	Uncommitted []string `json:"uncommitted,omitempty"`
 }
 
-// Task returns the task with that id, or nil.
+// Task returns the task, or other node, with that id, or nil.
 func (r *Run) Task(id string) *Task { return r.byID[id] }
 
 // Count returns how many tasks have a status.
@@ -166,11 +213,11 @@ func (r *Run) Count(status Status) int {
 	return n
 }
 
-// Holders maps each pending task that cannot start to a blocked, waiting or cancelled task upstream of it.
+// Holders maps each pending node that cannot start to a blocked, waiting or cancelled one upstream of it.
 func (r *Run) Holders() map[string]*Task {
 	dependants := map[string][]*Task{}
 	var queue []*Task
-	for _, t := range r.Tasks {
+	for _, t := range r.Nodes {
 		for _, id := range t.DependsOn {
 			dependants[id] = append(dependants[id], t)
 		}

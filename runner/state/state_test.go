@@ -14,17 +14,17 @@ func TestATasksLife(t *testing.T) {
 		want  string // status, phase, step, head, failures
 	}{
 		{Planned{Tasks: []Node{{ID: "1"}}}, "pending    0"},
-		{TaskStarted{one, "base", PhaseRed, StepTurn, nil}, "running red turn base 0"},
-		{TurnStarted{one, "w"}, "running red turn base 0"},
+		{TaskStarted{Of: one, Base: "base", Phase: PhaseRed, Step: StepTurn}, "running red turn base 0"},
+		{TurnStarted{Of: one, Worktree: "w"}, "running red turn base 0"},
 		{RunEnded{Outcome: Interrupted}, "pending red turn base 0"},
-		{TurnSaved{one, "half"}, "pending red turn half 0"}, // kept, but not judged
-		{TaskStarted{one, "later", PhaseRed, StepTurn, nil}, "running red turn half 0"},
+		{TurnSaved{Of: one, Commit: "half"}, "pending red turn half 0"}, // kept, but not judged
+		{TaskStarted{Of: one, Base: "later", Phase: PhaseRed, Step: StepTurn}, "running red turn half 0"},
 		{TurnEnded{Of: one}, "running red judge half 0"},
-		{TurnSaved{one, ""}, "running red turn half 0"}, // its worktree was lost
+		{TurnSaved{Of: one, Commit: ""}, "running red turn half 0"}, // its worktree was lost
 		{TurnEnded{Of: one, Error: "crashed"}, "running red turn half 0"},
 		{TurnEnded{Of: one}, "running red judge half 0"},
-		{TurnSaved{one, "both"}, "running red judge both 0"},
-		{RedSeen{one, Red{Commit: "red"}, true}, "running green judge both 0"},
+		{TurnSaved{Of: one, Commit: "both"}, "running red judge both 0"},
+		{RedSeen{one, Red{Commit: "red"}, true, nil}, "running green judge both 0"},
 		{WorkRefused{Of: one}, "running green turn both 0"}, // what was set aside costs no attempt
 		{TurnEnded{Of: one}, "running green judge both 0"},
 		{WorkRefused{Of: one}, "running green turn both 1"},

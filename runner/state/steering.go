@@ -13,9 +13,15 @@ type Awaiting string
 const (
 	AwaitingAnswer      Awaiting = "awaiting-answer"       // to its agent's question
 	AwaitingNextMessage Awaiting = "awaiting-next-message" // it has done what it was asked, and stays open
+	AwaitingApproval    Awaiting = "awaiting-approval"     // it is a gate, or a manual task
 	AwaitingResume      Awaiting = "paused"
-	AwaitingRetry       Awaiting = "taken" // a person is editing its work
+	AwaitingRetry       Awaiting = "taken"           // a person is editing its work
+	AwaitingAgent       Awaiting = "awaiting-agent"  // its agent is paused; it goes on by itself
+	AwaitingBudget      Awaiting = "awaiting-budget" // a cap is reached
 )
+
+// Lasts reports whether only input ends the wait. A new start looks again at any other.
+func (a Awaiting) Lasts() bool { return a != "" && a != AwaitingAgent && a != AwaitingBudget }
 
 // A Line is one entry of a task's conversation with people.
 type Line struct {
@@ -175,7 +181,7 @@ func (r *Run) Unmet(t *Task) []string {
 		case seen[dep.ID]:
 		case !dep.Done():
 			unmet = append(unmet, dep.ID)
-		case dep.Status != Landed || dep.Proof == Attested:
+		case dep.Status != Landed || dep.Proof == Attested || dep.Role != "":
 			queue = append(queue, dep.DependsOn...)
 		}
 		seen[queue[0]] = true

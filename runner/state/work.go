@@ -5,9 +5,11 @@ type Phase string
 
 // The phases of a task.
 const (
-	PhaseRed   Phase = "red"   // the tests
-	PhaseGreen Phase = "green" // the code
-	PhaseFix   Phase = "fix"   // whatever keeps it from landing
+	PhaseRed    Phase = "red"    // the tests
+	PhaseGreen  Phase = "green"  // the code
+	PhaseFix    Phase = "fix"    // whatever keeps it from landing
+	PhaseReview Phase = "review" // a verdict
+	PhaseHidden Phase = "hidden" // more tests, which the task's own agent does not see
 )
 
 // A Step is what a task needs next.
@@ -15,9 +17,10 @@ type Step string
 
 // The steps of a phase.
 const (
-	StepTurn  Step = "turn"
-	StepJudge Step = "judge"
-	StepLand  Step = "land"
+	StepTurn   Step = "turn"
+	StepJudge  Step = "judge"
+	StepReview Step = "review" // of its exceptions
+	StepLand   Step = "land"
 )
 
 // Work is how far a task has come. It is all that an attempt needs in order to
@@ -38,25 +41,49 @@ type Work struct {
 	Behind    bool     `json:"behind,omitempty"`    // it began before a sub-task was added
 	Paid      bool     `json:"paid,omitempty"`      // Head comes from a turn of this phase, so refusing it uses an attempt
 
-	Red   Red   `json:"red,omitzero"`
-	Green Green `json:"green,omitzero"`
+	Red     Red      `json:"red,omitzero"`
+	Green   Green    `json:"green,omitzero"`
+	Offered string   `json:"offered,omitempty"` // the commit that the branch was about to move to
+	Verdict *Verdict `json:"verdict,omitempty"` // of the last turn, in a review
 
-	Failures     int          `json:"failures,omitempty"` // attempts used
-	Errors       int          `json:"errors,omitempty"`   // of the environment, since the last judgement
-	Clashed      bool         `json:"clashed,omitempty"`  // it has had its one excused failure on a merged tree
-	Reopened     bool         `json:"reopened,omitempty"` // it has had its one return from fix to red
-	Refusal      Refusal      `json:"refusal,omitzero"`   // what the next turn must be told
+	Merged string   `json:"merged,omitempty"` // the last tip that was merged in since Base
+	Kind   string   `json:"kind,omitempty"`   // that its agent has asked for, in place of the plan's
+	Owed   []Debt   `json:"owed,omitempty"`   // that are in its worktree
+	Batch  []string `json:"batch,omitempty"`  // the chores that are done along with it
+	Hidden Hidden   `json:"hidden,omitzero"`
+
+	Plea      *Plea       `json:"plea,omitempty"`
+	Asked     []Exception `json:"asked,omitempty"`  // that the work has come to need on its way
+	Raised    []Exception `json:"raised,omitempty"` // that wait for a decision
+	Approved  []Exception `json:"approved,omitempty"`
+	Approvers []string    `json:"approvers,omitempty"`
+	Unamended *Unamended  `json:"unamended,omitempty"`
+
+	Turn    string `json:"turn,omitempty"`    // the id of one that has begun, and is not finished
+	TurnIn  string `json:"turn_in,omitempty"` // the worktree of the latest
+	Goal    Goal   `json:"goal,omitzero"`
+	Stalled int    `json:"stalled,omitempty"` // turns in a row towards the goal that changed nothing
+
+	Failures     int          `json:"failures,omitempty"`  // attempts used
+	Errors       int          `json:"errors,omitempty"`    // of the environment, since the last judgement
+	Unchanged    int          `json:"unchanged,omitempty"` // finished turns in a row that changed nothing
+	Agent        string       `json:"agent,omitempty"`     // of the latest turn
+	Clashed      bool         `json:"clashed,omitempty"`   // it has had its one excused failure on a merged tree
+	Reopened     bool         `json:"reopened,omitempty"`  // it has had its one return from fix to red
+	Refusal      Refusal      `json:"refusal,omitzero"`    // what the next turn must be told
 	Conversation Conversation `json:"conversation,omitzero"`
 }
 
 // Red is the evidence that a task's tests failed without its code.
 type Red struct {
-	Commit   string   `json:"commit"`
-	By       RedBy    `json:"by"`
-	Summary  string   `json:"summary"`
-	Commands []string `json:"commands"`
-	Tests    []string `json:"tests,omitempty"` // that failed by name
-	Files    []string `json:"files,omitempty"` // the test files that it adds or changes
+	Commit      string   `json:"commit"`
+	By          RedBy    `json:"by"`
+	Summary     string   `json:"summary"`
+	Commands    []string `json:"commands"`
+	Tests       []string `json:"tests,omitempty"`       // that failed by name
+	Files       []string `json:"files,omitempty"`       // the test files that it adds or changes
+	Owed        bool     `json:"owed,omitempty"`        // the tests are another task's
+	Unseparated bool     `json:"unseparated,omitempty"` // they share a file with code, so the commit is all that the agent wrote
 }
 
 // RedBy is how tests failed.
@@ -64,9 +91,10 @@ type RedBy string
 
 // The ways of being red.
 const (
-	ByAssertion  RedBy = "assertion"
-	ByBuild      RedBy = "build"       // over something of the project's that does not exist yet
-	ByExitStatus RedBy = "exit-status" // all that an unknown runner shows
+	ByAssertion     RedBy = "assertion"
+	ByBuild         RedBy = "build"          // over something of the project's that does not exist yet
+	ByUndefinedStep RedBy = "undefined-step" // of a godog scenario, or a pending one
+	ByExitStatus    RedBy = "exit-status"    // all that an unknown runner shows
 )
 
 // Green is the evidence that a task's own tests pass.
@@ -77,6 +105,9 @@ type Green struct {
 	Tests        []string `json:"tests,omitempty"`   // that passed by name, and must again on landing
 	Excused      []string `json:"excused,omitempty"` // what failed in them, as it did at the baseline
 	ByExitStatus bool     `json:"by_exit_status,omitempty"`
+	// Of a check that expects a failure: its commands, and the commit on which they failed.
+	Fails   []string `json:"fails,omitempty"`
+	FailsOn string   `json:"fails_on,omitempty"`
 }
 
 // A Refusal is a failed judgement.
@@ -98,44 +129,74 @@ func (w *Work) Apply(event TaskEvent) {
 	switch e := event.(type) {
 	case TaskStarted:
 		if w.Errors = 0; w.Phase == "" {
-			w.Base, w.Head, w.Failing = e.Base, e.Base, e.Failing
+			w.Base, w.Head, w.Failing, w.Owed, w.Batch = e.Base, e.Base, e.Failing, e.Owed, e.Batch
 			w.begin(e.Phase, e.Step, e.Base, e.Base)
 		}
 	case TurnStarted:
-		w.Unsaved = e.Worktree
+		w.startTurn(e)
 	case TurnEnded:
-		if w.Conversation = e.Conversation; e.Error == "" {
-			w.Step = StepJudge
-		}
-		w.Paid = e.Error == "" || e.TimedOut
+		w.endTurn(e)
 	case TurnSaved:
-		if w.Unsaved = ""; e.Commit != "" {
-			w.Head = e.Commit
-		} else {
-			w.Step = StepTurn
-		}
+		w.saveTurn(e)
+	default:
+		w.applyJudgement(event)
+	}
+}
+
+func (w *Work) applyJudgement(event TaskEvent) {
+	switch e := event.(type) {
 	case RedSeen:
-		w.Red, w.Refusal, w.Errors = e.Red, Refusal{}, 0
-		if w.begin(PhaseGreen, StepTurn, e.Red.Commit, e.Red.Commit); e.SetAside {
-			w.Step = StepJudge
+		w.freeze(e)
+	case RedWaived:
+		paid, phase := w.Paid, PhaseGreen
+		if e.Kind == "code" || e.Kind == "tests" {
+			phase = PhaseRed
 		}
+		w.rebase(w.Ground(), phase, e.Step)
+		w.Kind, w.Asked, w.Paid = e.Kind, e.Exceptions, paid
 	case GreenSeen:
 		w.Green, w.Step, w.Refusal, w.Errors = e.Green, StepLand, Refusal{}, 0
+		if e.Green.Proof == RedOnly || e.Green.Proof == Covered {
+			w.Base, w.Red = w.Ground(), e.Red
+		}
+	case ExceptionsRaised:
+		w.Raised, w.Step, w.Verdict = e.Exceptions, StepReview, nil
+	case ExceptionsDecided:
+		w.decide(e)
+	case HiddenJudged:
+		if w.Hidden.Kept, w.Hidden.Fault = e.Fault == "", e.Fault; e.Fault != "" {
+			w.Hidden.Tries++
+		}
 	case WorkRefused:
 		if w.Paid {
 			w.Failures++
 		}
 		w.Step, w.Refusal, w.Errors = StepTurn, e.Refusal, 0
+		w.dropGoal()
 	case LandingRefused:
 		if !e.Blameless {
 			w.Failures++
 		}
 		w.begin(PhaseFix, StepTurn, e.Merge, e.Parents...)
 		w.Head, w.Conflicts, w.Failing, w.Refusal, w.Errors = e.Merge, e.Conflicts, e.Failing, e.Refusal, 0
+		if len(e.Parents) > 1 {
+			w.Merged = e.Parents[1]
+		}
 		w.Clashed = w.Clashed || e.Blameless && len(e.Conflicts) == 0
+	case LandingBegun:
+		w.Offered = e.Commit
 	case TestsReopened:
 		w.rebase(e.Base, PhaseRed, StepTurn)
-		w.Head, w.Refusal, w.Reopened = e.Base, e.Lesson, true
+		if w.Head, w.Refusal, w.Reopened = e.Base, e.Lesson, true; e.Owed != nil {
+			w.Owed = e.Owed
+		}
+	default:
+		w.applySteering(event)
+	}
+}
+
+func (w *Work) applySteering(event TaskEvent) {
+	switch e := event.(type) {
 	case TurnAdded:
 		w.Step, w.Green = StepTurn, Green{}
 	case WorkRebased:
@@ -161,23 +222,26 @@ func (w *Work) Apply(event TaskEvent) {
 
 func (w *Work) begin(phase Phase, step Step, start string, parents ...string) {
 	w.Phase, w.Step, w.Start, w.Parents, w.Paid = phase, step, start, parents, false
+	w.dropGoal()
 }
 
 // rebase has all evidence gathered again, on another base.
 func (w *Work) rebase(base string, phase Phase, step Step) {
 	w.begin(phase, step, base, base)
 	w.Base, w.Red, w.Green, w.Conflicts = base, Red{}, Green{}, nil
+	w.Merged, w.Kind, w.Asked, w.Raised, w.Unamended = "", "", nil, nil, nil
 }
 
 // retry renews the attempts. What a person has edited is then saved and judged like a turn.
 func (w *Work) retry(fromRed bool) {
-	if w.Failures, w.Errors, w.Reopened = 0, 0, false; w.Taken == "" {
+	if w.Goal.Status == GoalBlocked || w.Stalled > 0 || w.Taken != "" {
+		w.dropGoal()
+	}
+	if w.Failures, w.Errors, w.Unchanged, w.Reopened = 0, 0, 0, false; w.Taken == "" {
 		return
 	}
-	if fromRed && len(w.Parents) > 1 {
-		w.rebase(w.Parents[1], PhaseRed, StepJudge)
-	} else if fromRed {
-		w.rebase(w.Base, PhaseRed, StepJudge)
+	if fromRed {
+		w.rebase(w.Ground(), PhaseRed, StepJudge)
 	}
 	w.Unsaved, w.Taken, w.Step, w.Paid = w.Taken, "", StepJudge, true
 }

@@ -23,7 +23,7 @@ func Post(ctx context.Context, folder string, in Input) (int64, error) {
 	}
 	defer db.Close()
 	if err := migrate(ctx, db); err != nil {
-		return 0, unreadable(folder, err)
+		return 0, unreadable(fileIn(folder), err)
 	}
 	result, err := db.ExecContext(ctx, "INSERT INTO inbox (time, sender, task, text) VALUES (?, ?, ?, ?)", stamp(time.Now()), in.Sender, in.Task, in.Text)
 	if err != nil {

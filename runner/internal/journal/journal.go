@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // the driver, without cgo
 
+	"github.com/loop/loop/runner/internal/fault"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -32,33 +34,49 @@ var ErrLive = errors.New("another run is live")
 // A Journal is open for writing. It belongs to one goroutine.
 type Journal struct {
 	db   *sql.DB
-	lock *flock.Flock
+	lock io.Closer
 }
 
 func lockIn(folder string) *flock.Flock { return flock.New(filepath.Join(folder, "run.lock")) }
-func fileIn(folder string) string       { return filepath.Join(folder, "journal.db") }
 
 // Open takes the journal in folder, or makes it, and returns the state so far.
 // It waits a while for the lock, which Live holds for an instant too. The system
 // drops the lock when its process dies, so none is ever stale.
 func Open(ctx context.Context, folder string, patience time.Duration) (*Journal, *state.Run, error) {
-	if err := os.MkdirAll(folder, 0o700); err != nil {
+	return take(ctx, folder, patience, 0)
+}
+
+// Replace is [Open] for a new journal, beside one that is damaged.
+func Replace(ctx context.Context, folder string, patience time.Duration) (*Journal, *state.Run, error) {
+	return take(ctx, folder, patience, 1)
+}
+
+func take(ctx context.Context, folder string, patience time.Duration, skip int) (*Journal, *state.Run, error) {
+	lock, err := Lock(ctx, folder, patience)
+	if err != nil {
 		return nil, nil, err
+	}
+	j, path := &Journal{lock: lock}, numbered(folder, latestIn(folder)+skip)
+	run, err := j.open(ctx, path)
+	if err != nil {
+		return nil, nil, errors.Join(unreadable(path, err), j.Close())
+	}
+	return j, run, nil
+}
+
+// Lock keeps runs out of a folder, without opening its journal.
+func Lock(ctx context.Context, folder string, patience time.Duration) (io.Closer, error) {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, err
 	}
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	lock := lockIn(folder)
-	if _, err := lock.TryLockContext(waiting, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, nil, ErrLive
-	} else if err != nil {
-		return nil, nil, err
+	_, err := lock.TryLockContext(waiting, 10*time.Millisecond)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = ErrLive
 	}
-	j := &Journal{lock: lock}
-	run, err := j.open(ctx, fileIn(folder))
-	if err != nil {
-		return nil, nil, errors.Join(unreadable(folder, err), j.Close())
-	}
-	return j, run, nil
+	return lock, err
 }
 
 func (j *Journal) open(ctx context.Context, path string) (run *state.Run, err error) {
@@ -66,6 +84,9 @@ func (j *Journal) open(ctx context.Context, path string) (run *state.Run, err er
 		return nil, err
 	}
 	records, _, err := readEvents(ctx, j.db, 0)
+	if err == nil {
+		err = checkPages(ctx, j.db)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +119,7 @@ func formatOf(ctx context.Context, db interface {
 },
 ) (format int, err error) {
 	if err = db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&format); format > len(migrations) {
-		err = fmt.Errorf("it has format %d, and this loop reads up to %d", format, len(migrations))
+		err = fmt.Errorf("%w: it has format %d, and this loop reads up to %d", ErrNewer, format, len(migrations))
 	}
 	return format, err
 }
@@ -115,6 +136,9 @@ func transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {
 }
 
 func connect(path string) (*sql.DB, error) {
+	if emptied(path) {
+		return nil, fmt.Errorf("%w: it is empty", ErrDamaged)
+	}
 	name := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: "_pragma=busy_timeout(10000)&_pragma=synchronous(FULL)&_txlock=immediate",
@@ -126,11 +150,11 @@ func connect(path string) (*sql.DB, error) {
 	return db, err
 }
 
-// Append returns once the events are on disk, all or none. It takes no context,
+// Append returns once the events, at least one, are on disk, all or none. It takes no context,
 // because what happened must be written even while a run is being interrupted.
 func (j *Journal) Append(now time.Time, events ...state.Event) (records []state.Record, err error) {
 	ctx := context.Background()
-	err = transact(ctx, j.db, func(tx *sql.Tx) error {
+	write := func(tx *sql.Tx) error {
 		for _, e := range events {
 			kind, body, err := encode(e)
 			if err == nil {
@@ -142,8 +166,8 @@ func (j *Journal) Append(now time.Time, events ...state.Event) (records []state.
 			records = append(records, state.Record{Time: now, Kind: kind, Event: e})
 		}
 		return nil
-	})
-	if err != nil {
+	}
+	if err := fault.Around(fmt.Sprintf("journal %T", events[0]), func() error { return transact(ctx, j.db, write) }); err != nil {
 		return nil, fmt.Errorf("cannot write the journal: %w", err)
 	}
 	return records, nil
@@ -166,9 +190,4 @@ func Live(folder string) bool {
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	return err == nil && !free
-}
-
-func unreadable(folder string, err error) error {
-	return fmt.Errorf("cannot read the journal %s: %w; it is left as it is: upgrade loop, or move that folder aside (landed tasks are then found again in git)",
-		fileIn(folder), err)
 }

@@ -104,7 +104,7 @@ func TestEveryEventStaysReadable(t *testing.T) {
 	for line := range strings.Lines(string(src)) {
 		kind, body, _ := strings.Cut(strings.TrimSpace(line), " ")
 		e, err := decode(kind, []byte(body))
-		if err != nil || reflect.ValueOf(e).IsZero() {
+		if err != nil || reflect.ValueOf(e).IsZero() != (body == "{}") {
 			t.Fatalf("%s: %+v, %v", kind, e, err)
 		}
 		if again, written, err := encode(e); again != kind || string(written) != body || err != nil {
@@ -115,6 +115,27 @@ func TestEveryEventStaysReadable(t *testing.T) {
 	for kind := range kinds {
 		if !seen[kind] {
 			t.Errorf("add a line for %s", kind)
+		}
+	}
+}
+
+func TestDamageThatNoEventShows(t *testing.T) {
+	for name, damage := range map[string]func(path string, src []byte) error{
+		"the inbox": func(path string, src []byte) error {
+			return os.WriteFile(path, append(src[:8192], bytes.Repeat([]byte("junk"), 1024)...), 0o600)
+		},
+		"emptied": func(path string, src []byte) error {
+			return errors.Join(os.WriteFile(path, nil, 0o600), os.WriteFile(path+"-wal", src, 0o600))
+		},
+	} {
+		folder := t.TempDir()
+		errClose := open(t, folder).Close()
+		src, errRead := os.ReadFile(fileIn(folder))
+		if err := errors.Join(errClose, errRead, damage(fileIn(folder), src)); err != nil {
+			t.Fatal(err)
+		}
+		if _, _, err := Open(t.Context(), folder, time.Second); !errors.Is(err, ErrDamaged) {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"time"
@@ -15,22 +17,27 @@ import (
 type Reader struct {
 	Folder string
 	db     *sql.DB
+	path   string
 	seen   int64
 }
 
 // Next returns the records that have come since the last call.
 func (r *Reader) Next(ctx context.Context) (records []state.Record, err error) {
 	if r.db == nil {
-		if _, err := os.Stat(fileIn(r.Folder)); errors.Is(err, fs.ErrNotExist) {
+		if path := fileIn(r.Folder); path != r.path {
+			r.path, r.seen = path, 0
+		}
+		if _, err := os.Stat(r.path); errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
 		}
-		if r.db, err = connect(fileIn(r.Folder)); err != nil {
-			return nil, err
+		if r.db, err = connect(r.path); err != nil {
+			return nil, unreadable(r.path, err)
 		}
 	}
 	records, last, err := readEvents(ctx, r.db, r.seen)
 	if err != nil {
-		return nil, errors.Join(ctx.Err(), unreadable(r.Folder, err))
+		_ = r.Close() // the next call may find a new journal beside it
+		return nil, errors.Join(ctx.Err(), unreadable(r.path, err))
 	}
 	r.seen = last
 	return records, nil
@@ -41,6 +48,7 @@ func (r *Reader) Close() error {
 	if r.db == nil {
 		return nil
 	}
+	defer func() { r.db = nil }()
 	return r.db.Close()
 }
 
@@ -61,8 +69,10 @@ func readEvents(ctx context.Context, db *sql.DB, after int64) (records []state.R
 		}
 		at, errTime := time.Parse(time.RFC3339Nano, when)
 		event, errEvent := decode(kind, body)
-		if err := errors.Join(errTime, errEvent); err != nil {
-			return nil, after, err
+		if errors.Is(errEvent, ErrNewer) {
+			return nil, after, errEvent
+		} else if err := cmp.Or(errTime, errEvent); err != nil {
+			return nil, after, fmt.Errorf("%w: event %d: %w", ErrDamaged, last, err)
 		}
 		records = append(records, state.Record{Time: at.Local(), Kind: kind, Event: event})
 	}

@@ -1,0 +1,66 @@
+package config
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-yaml/ast"
+)
+
+// A Budget is what may be spent on one task, and on all of a spec, over every start.
+type Budget struct{ Task, Run Caps }
+
+// Caps bound what agents spend. A zero is no bound.
+type Caps struct {
+	Cost   float64 // in US dollars
+	Tokens int64   // in and out, cached ones included
+	Time   time.Duration
+}
+
+// Set reads one cap, "cost", "tokens" or "time", as a person writes it: $20, 1.5M, 8h, or off.
+func (c *Caps) Set(name, value string) (err error) {
+	value = strings.ToLower(strings.TrimSpace(value))
+	off := value == "off"
+	amount := func(text string) float64 {
+		if n, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil && n > 0 && n < 1e9*1e3 {
+			return n
+		}
+		return 0
+	}
+	switch name {
+	case "cost":
+		if c.Cost = amount(strings.TrimSuffix(strings.TrimPrefix(value, "$"), "usd")); c.Cost == 0 && !off {
+			return errors.New("expected US dollars, such as 20 or 0.50, or off")
+		}
+	case "tokens":
+		scaled := strings.NewReplacer("k", "e3", "m", "e6", "b", "e9", "_", "").Replace(value)
+		if c.Tokens = int64(math.Ceil(amount(scaled))); c.Tokens == 0 && !off {
+			return errors.New("expected a number of tokens, such as 500k or 20M, or off")
+		}
+	case "time":
+		if c.Time, _ = time.ParseDuration(value); c.Time <= 0 && !off {
+			return errors.New("expected a length of time, such as 90m or 8h, or off")
+		}
+	default:
+		return errors.New("the caps are cost, tokens and time")
+	}
+	return nil
+}
+
+func (b *Budget) read(d *decoder, node ast.Node) {
+	caps := func(c *Caps) func(ast.Node) {
+		readers := keys{}
+		for _, name := range []string{"cost", "tokens", "time"} {
+			readers[name] = func(n ast.Node) {
+				if err := c.Set(name, n.GetToken().Value); err != nil {
+					d.fail(n, "%v", err)
+				}
+			}
+		}
+		return func(n ast.Node) { d.mapping(n, readers) }
+	}
+	d.mapping(node, keys{"task": caps(&b.Task), "run": caps(&b.Run)})
+}

@@ -1,0 +1,71 @@
+package config
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/goccy/go-yaml/ast"
+)
+
+// The kinds of forge. Forgejo is of Gitea's.
+const (
+	GitHub = "github"
+	Gitea  = "gitea"
+)
+
+// Forge says where the repository's issues and pull requests are. What is empty follows from the git remote.
+type Forge struct {
+	Kind      string
+	URL       string   // of its front page
+	Remote    string   // by name
+	Base      string   // the branch that pull requests go into
+	Token     string   // the variable that holds it
+	Reviewers []string // logins whose reviews count, though they have no write access
+
+	named []string // every variable that a file has given as Token. A later file does not make one less secret
+}
+
+// Tokens returns the variables in which its token is looked for, in order. A token for github.com is never another forge's.
+func (f Forge) Tokens() []string {
+	switch site := strings.TrimRight(f.URL, "/"); {
+	case f.Token != "":
+		return []string{f.Token}
+	case site == "" || site == "https://github.com":
+		return []string{"GH_TOKEN", "GITHUB_TOKEN"}
+	case f.Kind == GitHub:
+		return []string{"GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
+	case f.Kind == Gitea:
+		return []string{"GITEA_TOKEN", "FORGEJO_TOKEN"}
+	}
+	return []string{"GITEA_TOKEN", "FORGEJO_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
+}
+
+func (f *Forge) read(d *decoder, node ast.Node) {
+	d.mapping(node, keys{
+		"kind": func(n ast.Node) {
+			f.Kind = d.text(n)
+			if d.oneOf(n, f.Kind, GitHub, Gitea, "forgejo"); f.Kind == "forgejo" {
+				f.Kind = Gitea
+			}
+		},
+		"url": func(n ast.Node) {
+			f.URL = d.address(n)
+			if u, err := url.Parse(f.URL); err == nil && (u.User != nil || u.RawQuery+u.Fragment != "" || strings.Contains(u.Path+"/", "/api/")) {
+				d.fail(n, "expected the address of the forge's front page, without a password or the path of its API")
+			}
+		},
+		"remote":    func(n ast.Node) { f.Remote = d.text(n) },
+		"base":      func(n ast.Node) { f.Base = d.text(n) },
+		"reviewers": func(n ast.Node) { f.Reviewers = d.list(n) },
+		"token": func(n ast.Node) {
+			names := d.variables(n)
+			if f.Token = strings.Join(names, ""); len(names) != 1 || looksLikeToken(f.Token) {
+				d.fail(n, "expected the name of one variable, such as GITEA_TOKEN, and never its value")
+			}
+			f.named = append(f.named, f.Token)
+		},
+	})
+}
+
+// looksLikeToken knows the forges' tokens, which would pass for names, and then be shown as such.
+func looksLikeToken(name string) bool { return len(name) >= 36 && name != strings.ToUpper(name) }

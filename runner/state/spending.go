@@ -1,0 +1,116 @@
+package state
+
+import "time"
+
+// A Pause is a time in which an agent is given no turn, because its provider takes none.
+type Pause struct {
+	Until   time.Time `json:"until,omitzero"`
+	Cause   string    `json:"cause,omitempty"`   // "rate limit" or "outage"
+	Detail  string    `json:"detail,omitempty"`  // in the provider's words
+	Strikes int       `json:"strikes,omitempty"` // pauses in a row, with no finished turn between
+}
+
+// The events of limits and spending.
+type (
+	// AgentPaused pauses an agent. The zero Pause lets it go on.
+	AgentPaused struct {
+		ofRun
+		Agent string `json:"agent"`
+		Pause Pause  `json:"pause,omitzero"`
+	}
+	// TaskWoken ends a task's wait for an agent or a budget.
+	TaskWoken struct{ Of }
+	// TurnMetered says what the turn at hand has consumed so far, so that a kill does not make that free.
+	TurnMetered struct {
+		Of
+		Usage Usage `json:"usage"`
+	}
+	// ClockTicked says that the run is still at work, where nothing else has for a while.
+	ClockTicked struct{ ofRun }
+)
+
+// LongestTick is the longest that a run at work is silent. A longer gap is no time spent: it was
+// dead, asleep, or waiting for a person.
+const LongestTick = 90 * time.Second
+
+// Spent is what counts against a budget.
+type Spent struct {
+	// Cost is in US dollars. Tokens of turns that ended without one count at the run's average price.
+	Cost   float64
+	Tokens int64
+	Time   time.Duration
+}
+
+// Tokens returns those in and out.
+func (u Usage) Tokens() int64 { return u.InputTokens + u.OutputTokens }
+
+// Spent returns what the run has spent, over every start. Its time is that in which it was at work.
+func (r *Run) Spent() Spent {
+	return Spent{r.Usage.CostUSD + r.Price(r.unpriced), r.Usage.Tokens(), r.elapsed}
+}
+
+// SpentOn returns what a task has spent. Its time is that of its agents' turns.
+func (r *Run) SpentOn(t *Task, now time.Time) Spent {
+	s := Spent{Cost: t.Usage.CostUSD + r.Price(t.unpriced), Tokens: t.Usage.Tokens()}
+	for _, span := range t.Spans {
+		if span.Phase != "" && span.To.IsZero() {
+			s.Time += now.Sub(span.From)
+		} else if span.Phase != "" {
+			s.Time += span.To.Sub(span.From)
+		}
+	}
+	return s
+}
+
+// Price returns what tokens cost at the run's average so far, or 0 if no turn has told a cost.
+func (r *Run) Price(tokens int64) float64 {
+	if r.priced.Tokens() == 0 {
+		return 0
+	}
+	return float64(tokens) * r.priced.CostUSD / float64(r.priced.Tokens())
+}
+
+// clock counts the time up to a record.
+func (r *Run) clock(record Record) {
+	if record.Time.IsZero() {
+		return
+	}
+	ended, isEnd := record.Event.(RunEnded)
+	working := !r.Started.IsZero() && r.Outcome == "" && (!isEnd || ended.At.IsZero())
+	if gap := record.Time.Sub(r.Last); working && gap > 0 && gap <= LongestTick {
+		r.elapsed += gap
+	}
+	r.Last = record.Time
+}
+
+// meter takes in what a task's turn has consumed in all, of which some may be counted already.
+func (r *Run) meter(t *Task, total Usage) {
+	more := Usage{max(0, total.InputTokens-t.Metered.InputTokens), max(0, total.OutputTokens-t.Metered.OutputTokens), max(0, total.CostUSD-t.Metered.CostUSD)}
+	t.Metered, t.Usage, r.Usage = t.Metered.Plus(more), t.Usage.Plus(more), r.Usage.Plus(more)
+}
+
+// closeTurn settles the account of a task's turn, however that ended.
+func (r *Run) closeTurn(t *Task) {
+	if t.Metered.CostUSD > 0 {
+		r.priced = r.priced.Plus(t.Metered)
+	} else {
+		t.unpriced, r.unpriced = t.unpriced+t.Metered.Tokens(), r.unpriced+t.Metered.Tokens()
+	}
+	t.Metered = Usage{}
+}
+
+func (r *Run) applySpending(t *Task, event TaskEvent, now time.Time) {
+	switch e := event.(type) {
+	case TurnStarted:
+		r.closeTurn(t)
+	case TurnMetered:
+		r.meter(t, e.Usage)
+	case TurnEnded:
+		r.meter(t, e.Usage)
+		if r.closeTurn(t); e.Error == "" && !r.Pauses[t.Work.Agent].Until.After(now) {
+			delete(r.Pauses, t.Work.Agent)
+		}
+	case TaskWoken:
+		t.set(Pending, "")
+	}
+}
