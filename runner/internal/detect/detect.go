@@ -1,7 +1,9 @@
-// Package detect guesses how a project is tested from the files at its root. It runs nothing.
+// Package detect guesses how a project is set up and tested from the files at its root, or a little below.
+// It runs nothing.
 package detect
 
 import (
+	"cmp"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -29,42 +31,50 @@ func (p project) has(patterns ...string) bool {
 
 var makeTest = regexp.MustCompile(`(?m)^test\s*:`)
 
-// Suite returns a command for each language that has tests at root, or else the Makefile's test target.
+// SuiteOr returns the suite that the settings give, or else the one at root.
+func SuiteOr(given []string, root string) []string {
+	if len(given) > 0 {
+		return given
+	}
+	return Suite(root)
+}
+
+// Suite returns a command for each language that has tests at root, or else the Makefile's
+// test target. Projects in folders below add theirs, for the languages that root lacks.
 func Suite(root string) []string {
 	p := project(root)
+	if len(p.suite()) == 0 && makeTest.MatchString(p.read("Makefile")) {
+		return []string{"make test"}
+	}
 	var suite []string
-	if p.has("go.mod") {
-		suite = append(suite, "go test ./...")
-	}
-	if p.has("pytest.ini", "conftest.py", "test_*.py", "test*/test_*.py", "test*/*/test_*.py", "test*/conftest.py") ||
-		strings.Contains(p.read("pyproject.toml")+p.read("setup.cfg")+p.read("requirements.txt"), "pytest") {
-		suite = append(suite, p.pytest())
-	}
-	var node struct{ Scripts struct{ Test string } }
-	if json.Unmarshal([]byte(p.read("package.json")), &node) == nil && node.Scripts.Test != "" && !strings.Contains(node.Scripts.Test, "no test specified") {
-		manager, _ := p.node()
-		suite = append(suite, manager+" run test")
-	}
-	if p.has("Cargo.toml") {
-		suite = append(suite, "cargo test")
-	}
-	if len(suite) == 0 && makeTest.MatchString(p.read("Makefile")) {
-		suite = append(suite, "make test")
+	for _, f := range p.folders() {
+		suite = append(suite, inside(f.dir, f.suite...)...)
 	}
 	return suite
 }
 
-// Setup returns the commands that install the dependencies which the lock files at root name.
-func Setup(root string) []string {
-	p := project(root)
-	var setup []string
-	if p.has("poetry.lock") {
-		setup = append(setup, "poetry install")
+// suite has a command for each of its languages.
+func (p project) suite() map[language]string {
+	suite := map[language]string{}
+	if p.has("go.mod") {
+		suite[golang] = "go test ./..."
 	}
-	if _, install := p.node(); install != "" {
-		setup = append(setup, install)
+	if p.has("pytest.ini", "conftest.py", "test_*.py", "test*/test_*.py", "test*/*/test_*.py", "test*/conftest.py") ||
+		strings.Contains(p.read("pyproject.toml")+p.read("setup.cfg")+p.read("requirements.txt"), "pytest") {
+		suite[python] = p.pytest()
 	}
-	return setup
+	var node struct{ Scripts struct{ Test string } }
+	if json.Unmarshal([]byte(p.read("package.json")), &node) == nil && node.Scripts.Test != "" && !strings.Contains(node.Scripts.Test, "no test specified") {
+		manager, _ := p.manager(javascript)
+		suite[javascript] = cmp.Or(manager.name, "npm") + " run test"
+	}
+	if p.has("Cargo.toml") {
+		suite[rust] = "cargo test"
+		if strings.Contains(p.read("Cargo.toml"), "[workspace]") {
+			suite[rust] += " --workspace"
+		}
+	}
+	return suite
 }
 
 func (p project) pytest() string {
@@ -76,23 +86,9 @@ func (p project) pytest() string {
 	}
 	// As a module, it finds the project's own packages; but then it must be this Python's.
 	if pytest, err := exec.LookPath("pytest"); err == nil {
-		if python, _ := exec.LookPath("python3"); filepath.Dir(python) != filepath.Dir(pytest) {
+		if python3, _ := exec.LookPath("python3"); filepath.Dir(python3) != filepath.Dir(pytest) {
 			return "pytest"
 		}
 	}
 	return "python3 -m pytest"
-}
-
-func (p project) node() (manager, install string) {
-	switch {
-	case p.has("pnpm-lock.yaml"):
-		return "pnpm", "pnpm install --frozen-lockfile"
-	case p.has("yarn.lock"):
-		return "yarn", "yarn install --frozen-lockfile"
-	case p.has("bun.lock", "bun.lockb"):
-		return "bun", "bun install --frozen-lockfile"
-	case p.has("package-lock.json"):
-		return "npm", "npm ci"
-	}
-	return "npm", ""
 }

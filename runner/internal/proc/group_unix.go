@@ -12,13 +12,17 @@ import (
 // pipe from loop. However loop dies, the pipe closes and the watchdog ends the
 // group. While the watchdog lives, the group's id cannot pass to a stranger.
 type group struct {
-	watchdog *exec.Cmd
-	lifeline io.Closer
+	leader   *exec.Cmd
+	lifeline io.Closer // nil where the command leads its group itself
 }
 
 const watchdogScript = `trap '' TERM; read -r _; kill -TERM 0; sleep 1; kill -KILL 0`
 
-func newGroup() (*group, error) {
+// newGroup leaves the watchdog out for a trusted command, which soon ends by itself: it would double the cost of each.
+func newGroup(trusted bool) (*group, error) {
+	if trusted {
+		return &group{}, nil
+	}
 	watchdog := exec.Command("/bin/sh", "-c", watchdogScript) //nolint:noctx // kill ends it
 	watchdog.Env = []string{"PATH=/usr/bin:/bin"}
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -30,17 +34,24 @@ func newGroup() (*group, error) {
 }
 
 func (g *group) start(cmd *exec.Cmd) error {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.watchdog.Process.Pid}
+	if cmd.SysProcAttr = (&syscall.SysProcAttr{Setpgid: true}); g.leader == nil {
+		g.leader = cmd
+	} else {
+		cmd.SysProcAttr.Pgid = g.leader.Process.Pid
+	}
 	return cmd.Start()
 }
 
 // interrupt lets git remove its lock files, and an agent end its own children.
 func (g *group) interrupt() error {
-	return syscall.Kill(-g.watchdog.Process.Pid, syscall.SIGTERM)
+	return syscall.Kill(-g.leader.Process.Pid, syscall.SIGTERM)
 }
 
 func (g *group) kill() {
-	_ = syscall.Kill(-g.watchdog.Process.Pid, syscall.SIGKILL)
+	if g.lifeline == nil {
+		return
+	}
+	_ = syscall.Kill(-g.leader.Process.Pid, syscall.SIGKILL)
 	_ = g.lifeline.Close()
-	_ = g.watchdog.Wait()
+	_ = g.leader.Wait()
 }

@@ -14,7 +14,7 @@ type group struct {
 	job windows.Handle
 }
 
-func newGroup() (*group, error) {
+func newGroup(bool) (*group, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

@@ -14,8 +14,10 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/sandbox"
 )
 
 // ErrTimeout says that a process was ended at its time limit.
@@ -28,10 +30,18 @@ const grace = 2 * time.Second
 type Command struct {
 	Args           []string
 	Dir            string
-	Env            []string // added to loop's own environment
+	Env            []string // added to loop's own environment, which is given without its API keys
 	Stdin          string
+	Input          *os.File  // in place of Stdin, for a dialogue; the caller closes it
 	Stdout, Stderr io.Writer // never written to at the same time; a nil Stderr goes to Stdout
 	Limit          time.Duration
+	Idle           time.Duration // how long it may print nothing; 0 is until Limit
+	// Writable are the only folders that it may write to, where there is a sandbox. Nil is no limit.
+	Writable []string
+	// Trusted is for git: its output is data, in which no key is masked, and it needs no watchdog.
+	Trusted bool
+	// Inherits, if set, chooses which of loop's own variables it is given. It cannot add an API key.
+	Inherits func(name string) bool
 }
 
 // Run runs c to its end and returns its exit status, or -1 if a signal ended it.
@@ -43,25 +53,41 @@ func Run(ctx context.Context, c Command) (int, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Limit, fmt.Errorf("%w after %s", ErrTimeout, c.Limit))
 	defer cancel()
 
+	ctx, heard := watchSilence(ctx, c.Idle)
+	defer heard(false)
+
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir = c.Dir
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), redirectsGit), c.Env...)
+	badge := badgeFor(ctx)
+	cmd.Env = slices.Concat(slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return redirectsGit(name) || apikey.Is(ctx, name) || c.Inherits != nil && !c.Inherits(name)
+	}), c.Env, badge)
+	if cmd.Env == nil { // which exec would take for all of loop's own
+		cmd.Env = []string{}
+	}
 
 	// The pipes are ours, so that Wait returns when the process ends,
 	// whoever has inherited them.
-	var pipes plumbing
+	pipes := plumbing{heard: heard}
+	if !c.Trusted {
+		pipes.mask = apikey.MaskOf(ctx)
+	}
 	defer pipes.drain()
 	if err := pipes.connect(cmd, c); err != nil {
 		return 0, err
 	}
-	g, err := newGroup()
+	g, err := newGroup(c.Trusted)
 	if err != nil {
 		return 0, fmt.Errorf("cannot start %s: %w", c.Args[0], err)
+	}
+	if then, ok := ctx.Value(afterKey{}).(func(badge string)); ok && badge != nil && !c.Trusted {
+		defer then(badge[0] + "\x00")
 	}
 	defer g.kill()
 
 	cmd.Cancel, cmd.WaitDelay = g.interrupt, grace
-	if err := g.start(cmd); err != nil {
+	if err := sandbox.Confine(c.Writable, func() error { return g.start(cmd) }); err != nil {
 		return 0, cmp.Or(context.Cause(ctx), err)
 	}
 	if err := cmd.Wait(); err != nil && ctx.Err() != nil {
@@ -72,70 +98,21 @@ func Run(ctx context.Context, c Command) (int, error) {
 
 // redirectsGit reports whether a variable, as set inside a git hook, would aim
 // a child's git at the user's checkout in place of the child's own folder.
-func redirectsGit(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
+func redirectsGit(name string) bool {
 	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}, name)
 }
 
-// plumbing carries a child's standard streams.
-type plumbing struct {
-	theirs, ours []*os.File
-	copying      sync.WaitGroup
-	writing      sync.Mutex
-}
-
-func (p *plumbing) connect(cmd *exec.Cmd, c Command) (err error) {
-	if c.Stdin != "" {
-		r, w, err := os.Pipe()
-		if err != nil {
-			return err
-		}
-		cmd.Stdin, p.theirs, p.ours = r, append(p.theirs, r), append(p.ours, w)
-		p.copying.Go(func() {
-			_, _ = w.WriteString(c.Stdin) // a child need not read it all
-			_ = w.Close()
-		})
+// watchSilence ends ctx once heard has not been called for a while. Called with false, that stops the watch.
+func watchSilence(ctx context.Context, idle time.Duration) (_ context.Context, heard func(more bool)) {
+	if idle == 0 {
+		return ctx, func(bool) {}
 	}
-	if c.Stdout != nil {
-		cmd.Stdout, err = p.output(c.Stdout)
-	}
-	if cmd.Stderr = cmd.Stdout; c.Stderr != nil && err == nil {
-		cmd.Stderr, err = p.output(c.Stderr)
-	}
-	return err
-}
-
-func (p *plumbing) output(to io.Writer) (*os.File, error) {
-	r, w, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	p.theirs, p.ours = append(p.theirs, w), append(p.ours, r)
-	p.copying.Go(func() {
-		for buffer := make([]byte, 32<<10); ; {
-			n, err := r.Read(buffer)
-			p.writing.Lock()
-			_, _ = to.Write(buffer[:n]) // a full log must not stall the child
-			p.writing.Unlock()
-			if err != nil {
-				return
-			}
-		}
-	})
-	return w, nil
-}
-
-// drain waits for the last output. Only a process that left the group can still
-// hold a pipe by now, and that one is not waited for long.
-func (p *plumbing) drain() {
-	closeAll := func(files []*os.File) {
-		for _, f := range files {
-			_ = f.Close()
+	ctx, cancel := context.WithCancelCause(ctx)
+	timer := time.AfterFunc(idle, func() { cancel(fmt.Errorf("%w after %s without output", ErrTimeout, idle)) })
+	return ctx, func(more bool) {
+		if timer.Reset(idle); !more {
+			timer.Stop()
+			cancel(nil)
 		}
 	}
-	closeAll(p.theirs)
-	giveUp := time.AfterFunc(5*grace, func() { closeAll(p.ours) })
-	p.copying.Wait()
-	giveUp.Stop()
-	closeAll(p.ours)
 }

@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/loop/loop/runner/internal/sandbox"
 )
 
 func sh(script string) Command {
@@ -27,6 +29,23 @@ func TestStreamsAndStatus(t *testing.T) {
 	c.Stdin, c.Stdout, c.Stderr, c.Env = strings.Repeat("x", 1<<20), &out, &errs, []string{"A=a"}
 	if status, err := Run(t.Context(), c); status != 3 || err != nil || out.Len() != 1<<20 || errs.String() != "a\n" {
 		t.Errorf("status %d, %v, %d bytes, %q", status, err, out.Len(), errs.String())
+	}
+}
+
+func TestOnlyChosenVariablesAreInherited(t *testing.T) {
+	for _, name := range []string{"CHOSEN", "OTHER", "SOME_API_KEY"} {
+		t.Setenv(name, "set")
+	}
+	var out strings.Builder
+	c := sh(`echo "$CHOSEN,$OTHER,$SOME_API_KEY,$ADDED"`)
+	c.Stdout, c.Env, c.Inherits = &out, []string{"ADDED=a"}, func(name string) bool { return name != "OTHER" && name != "ADDED" }
+	if _, err := Run(t.Context(), c); err != nil || out.String() != "set,,,a\n" {
+		t.Errorf("%v, %q", err, out.String())
+	}
+	out.Reset()
+	c.Env, c.Inherits = nil, func(string) bool { return false }
+	if _, err := Run(t.Context(), c); err != nil || out.String() != ",,,\n" {
+		t.Errorf("with none chosen: %v, %q", err, out.String())
 	}
 }
 
@@ -134,5 +153,19 @@ func TestLines(t *testing.T) {
 	l.Flush()
 	if strings.Join(got, "|") != "ab||c|d" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestItWritesOnlyWhereItMay(t *testing.T) {
+	if err := sandbox.Check(); err != nil {
+		t.Skipf("there is no sandbox: %v", err)
+	}
+	var output Excerpt
+	c := sh(`read -r word; echo "$word" > own; cat own > /dev/stdout; echo x 2> /dev/null > ../other`)
+	c.Dir, c.Stdin, c.Stdout = t.TempDir(), "written\n", &output
+	c.Writable = []string{c.Dir}
+	status, err := Run(t.Context(), c)
+	if _, errOther := os.Stat(filepath.Join(c.Dir, "..", "other")); status == 0 || err != nil || errOther == nil || !strings.HasPrefix(output.String(), "written") {
+		t.Errorf("status %d, %v; the other file: %v; output: %s", status, err, errOther, &output)
 	}
 }

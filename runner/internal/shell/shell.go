@@ -6,6 +6,7 @@ package shell
 import (
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,9 +21,11 @@ type Word struct {
 
 // A Call is one program with its arguments.
 type Call struct {
-	Words []Word
-	Start int    // of the call, with any variables that are set for it
-	Dir   string // where the "cd" calls before it lead, from where the command starts
+	Words     []Word
+	Start     int               // of the call, with any variables that are set for it
+	Dir       string            // where the "cd" calls before it lead, from where the command starts
+	Variables map[string]string // that are set for it
+	Captured  bool              // it stands in a $(…)
 }
 
 // Program returns the name that the call runs.
@@ -42,7 +45,10 @@ type Command struct {
 	Calls []Call // every call but "cd", in order
 	// Straight says that the calls are joined by && alone, so that the last runs
 	// once, its output is the command's, and so is its exit status.
-	Straight  bool
+	Straight bool
+	// Plain says that nothing in it reads, hides or inverts what a call gives: it has
+	// no pipe, file for output, "!", "||" or condition, except within a $(…).
+	Plain     bool
 	functions []string
 }
 
@@ -52,13 +58,20 @@ func Parse(text string) (Command, error) {
 	if err != nil {
 		return Command{}, fmt.Errorf("%q is not a shell command: %w", text, err)
 	}
-	c, dir := Command{Straight: len(file.Stmts) == 1 && straight(file.Stmts[0])}, "."
+	c, dir := Command{Straight: len(file.Stmts) == 1 && straight(file.Stmts[0]), Plain: plain(file.Stmts...)}, "."
+	capturedTo := 0
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.FuncDecl:
 			c.functions = append(c.functions, n.Name.Value)
 		case *syntax.CallExpr:
-			call := Call{Start: int(n.Pos().Offset()), Dir: dir}
+			call := Call{Start: int(n.Pos().Offset()), Dir: dir, Variables: map[string]string{}}
+			call.Captured = call.Start < capturedTo
+			for _, a := range n.Assigns {
+				if a.Value != nil {
+					call.Variables[a.Name.Value] = literal(a.Value.Parts)
+				}
+			}
 			for _, w := range n.Args {
 				call.Words = append(call.Words, Word{literal(w.Parts), int(w.Pos().Offset()), int(w.End().Offset())})
 			}
@@ -68,7 +81,7 @@ func Parse(text string) (Command, error) {
 				c.Calls = append(c.Calls, call)
 			}
 		case *syntax.CmdSubst:
-			c.Straight = false
+			c.Straight, capturedTo = false, max(capturedTo, int(n.End().Offset()))
 		}
 		return true
 	})
@@ -88,12 +101,34 @@ func straight(s *syntax.Stmt) bool {
 	return false
 }
 
+func plain(stmts ...*syntax.Stmt) bool {
+	return !slices.ContainsFunc(stmts, func(s *syntax.Stmt) bool {
+		diverts := func(r *syntax.Redirect) bool { return r.Op != syntax.DplOut && r.Op != syntax.RdrIn }
+		if s.Negated || s.Background || slices.ContainsFunc(s.Redirs, diverts) {
+			return true
+		}
+		switch cmd := s.Cmd.(type) {
+		case *syntax.CallExpr, *syntax.DeclClause:
+			return false
+		case *syntax.BinaryCmd:
+			return cmd.Op != syntax.AndStmt || !plain(cmd.X, cmd.Y)
+		case *syntax.Subshell:
+			return !plain(cmd.Stmts...)
+		case *syntax.Block:
+			return !plain(cmd.Stmts...)
+		case *syntax.TimeClause:
+			return cmd.Stmt == nil || !plain(cmd.Stmt)
+		}
+		return true
+	})
+}
+
 func literal(parts []syntax.WordPart) string {
 	var text strings.Builder
 	for _, part := range parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
-			text.WriteString(p.Value)
+			text.WriteString(strings.ReplaceAll(p.Value, `\'`, "'"))
 		case *syntax.SglQuoted:
 			text.WriteString(p.Value)
 		case *syntax.DblQuoted:
@@ -135,11 +170,63 @@ func Programs(text string) ([]string, error) {
 
 // Quote makes text one word of a command, whatever is in it.
 func Quote(text string) string {
-	plain := func(r rune) bool {
+	safe := func(r rune) bool {
 		return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune("_-./:", r)
 	}
-	if text != "" && strings.TrimFunc(text, plain) == "" {
+	if text != "" && strings.TrimFunc(text, safe) == "" {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// Join makes a command of a program and its arguments.
+func Join(args []string) string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = Quote(arg)
+	}
+	return strings.Join(words, " ")
+}
+
+// Fill puts files, given from where the command starts, in the place of a mark. Each becomes one
+// word that is no option. The mark must be a word of its own, since within one no quoting is safe.
+func Fill(command, mark string, files []string) (string, error) {
+	const hole = "LOOP_FILES_GO_HERE"
+	if !strings.Contains(command, mark) {
+		return command, nil
+	}
+	text := strings.ReplaceAll(command, mark, hole)
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return "", fmt.Errorf("%q is not a shell command: %w", command, err)
+	}
+	var filled strings.Builder
+	dir, end, holes := ".", 0, strings.Count(text, hole)
+	for node := range syntax.Preorder(file) {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) == 2 && literal(call.Args[0].Parts) == "cd" {
+			dir = path.Join(dir, literal(call.Args[1].Parts))
+		}
+		if w, ok := node.(*syntax.Word); ok && literal(w.Parts) == hole && int(w.Pos().Offset()) >= end {
+			filled.WriteString(text[end:w.Pos().Offset()] + arguments(dir, files))
+			end, holes = int(w.End().Offset()), holes-1
+		}
+	}
+	if holes > 0 {
+		return "", fmt.Errorf("%s stands within a word of `%s`; make it an argument of its own", mark, command)
+	}
+	return filled.String() + text[end:], nil
+}
+
+func arguments(dir string, files []string) string {
+	words := make([]string, len(files))
+	for i, file := range files {
+		if rel, err := filepath.Rel(dir, file); err == nil {
+			file = filepath.ToSlash(rel)
+		}
+		if strings.HasPrefix(file, "-") {
+			file = "./" + file
+		}
+		words[i] = Quote(file)
+	}
+	return strings.Join(words, " ")
 }

@@ -33,3 +33,18 @@ func TestQuotedTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestFill(t *testing.T) {
+	for command, want := range map[string]string{
+		`lint <changed>`:                         `lint ui/a.ts ./-b '$(c) d'`,
+		`cd ui && lint "<changed>" -q`:           `cd ui && lint a.ts ../-b '../$(c) d' -q`,
+		`for f in <changed>; do lint "$f"; done`: `for f in ui/a.ts ./-b '$(c) d'; do lint "$f"; done`,
+		`test -z "$(fmt -l <changed>)"`:          `test -z "$(fmt -l ui/a.ts ./-b '$(c) d')"`,
+		`sh -c "lint <changed>"`:                 "",
+		`lint --files=<changed>`:                 "",
+	} {
+		if got, err := shell.Fill(command, "<changed>", []string{"ui/a.ts", "-b", "$(c) d"}); got != want || (err != nil) != (want == "") {
+			t.Errorf("%s: got %s, %v", command, got, err)
+		}
+	}
+}

@@ -1,0 +1,38 @@
+package budget_test
+
+import (
+	"flag"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/budget"
+	"github.com/loop/loop/runner/state"
+)
+
+func TestTurnsSideBySideCannotOverspend(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		dollars := rapid.Float64Range(0.01, 50)
+		b := config.Budget{Task: config.Caps{Cost: dollars.Draw(t, "task")}, Run: config.Caps{Cost: dollars.Draw(t, "run")}}
+		spent, promised := state.Spent{Cost: dollars.Draw(t, "spent")}, 0.0
+		for takers := rapid.IntRange(1, 8).Draw(t, "jobs"); takers > 0; takers-- {
+			cost, ok := budget.Share(b, state.Spent{}, spent, promised, takers)
+			if promised += cost; ok && (cost <= 0 || cost > b.Task.Cost || spent.Cost+promised > b.Run.Cost+1e-9) {
+				t.Fatalf("a share of %v, and %v in all", cost, promised)
+			}
+		}
+	})
+}
+
+func TestBackoffDoublesUpToHalfAnHour(t *testing.T) {
+	for strikes, want := range map[int]time.Duration{0: 30 * time.Second, 2: 2 * time.Minute, 6: 30 * time.Minute, 1000: 30 * time.Minute} {
+		if got := budget.Backoff(strikes); got != want {
+			t.Errorf("after %d: %v", strikes, got)
+		}
+	}
+}
