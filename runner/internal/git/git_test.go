@@ -116,3 +116,12 @@ func TestSwapRefRefusesARefThatMoved(t *testing.T) {
 		}
 	}
 }
+
+func TestARejectedPushSaysWhy(t *testing.T) {
+	repo, head := open(t, nil)
+	gittest.Sh(t, repo.Root, "git init -q --bare forge.git; git -C forge.git config receive.hideRefs refs/heads/kept; git remote add origin forge.git")
+	err := must(repo.Remote(t.Context(), "")).Push(t.Context(), head, "refs/heads/kept")
+	if err == nil || !strings.Contains(err.Error(), "refs/heads/kept: [remote rejected] (deny updating a hidden ref)") {
+		t.Errorf("got %v", err)
+	}
+}

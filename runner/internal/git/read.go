@@ -23,6 +23,9 @@ type File struct {
 	Mode filemode.FileMode
 }
 
+// IsSubmodule reports whether it is the link to a commit of another repository.
+func (f File) IsSubmodule() bool { return f.Mode == filemode.Submodule }
+
 // A Change is a path that differs between two trees.
 type Change struct {
 	Path     string
@@ -36,6 +39,9 @@ type objects struct {
 	store  *filesystem.Storage
 }
 
+// cached is room for the trees at hand. The default would take a night to fill with old ones.
+const cached = 4 * cache.MiByte
+
 // read calls f with the store. A store that has lost sight of an object, as it
 // does when git repacks, is opened again.
 func (o *objects) read(f func(*filesystem.Storage) error) error {
@@ -45,7 +51,7 @@ func (o *objects) read(f func(*filesystem.Storage) error) error {
 		return nil
 	}
 	// Not PlainOpen, which refuses any repository with a sparse checkout.
-	o.store = filesystem.NewStorageWithOptions(osfs.New(o.folder), cache.NewObjectLRUDefault(),
+	o.store = filesystem.NewStorageWithOptions(osfs.New(o.folder), cache.NewObjectLRU(cached),
 		filesystem.Options{AlternatesFS: osfs.New(filepath.VolumeName(o.folder) + string(filepath.Separator))})
 	if err := f(o.store); err != nil {
 		return fmt.Errorf("cannot read from %s: %w", o.folder, err)
@@ -127,10 +133,18 @@ func (r *Repo) File(id, path string) (file File, err error) {
 }
 
 // Read returns the content of a file of a commit or tree, or nil where there is none.
-func (r *Repo) Read(id, path string) (content []byte, err error) {
+func (r *Repo) Read(id, path string) ([]byte, error) {
 	file, err := r.File(id, path)
-	if err != nil || !file.Mode.IsFile() {
+	if err != nil {
 		return nil, err
+	}
+	return r.Content(file)
+}
+
+// Content returns what a file holds, or nil if it is none.
+func (r *Repo) Content(file File) (content []byte, err error) {
+	if !file.Mode.IsFile() {
+		return nil, nil
 	}
 	err = r.objects.read(func(store *filesystem.Storage) error {
 		blob, err := store.EncodedObject(plumbing.BlobObject, plumbing.NewHash(file.Blob))

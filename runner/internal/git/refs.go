@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/proc"
@@ -25,6 +26,21 @@ func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
 // SwapRef moves a ref only if it is still at old. An empty old means that it must not exist.
 func (r *Repo) SwapRef(ctx context.Context, ref, commit, old, why string) error {
 	_, err := r.git(ctx, "update-ref", "-m", why, ref, commit, old)
+	return err
+}
+
+// Refs returns the names of the refs under a prefix, which ends in a slash.
+func (r *Repo) Refs(ctx context.Context, prefix string) ([]string, error) {
+	out, err := r.git(ctx, "for-each-ref", "--format=%(refname)", prefix)
+	return strings.Fields(out), err
+}
+
+// DeleteRefs deletes all of them or none.
+func (r *Repo) DeleteRefs(ctx context.Context, refs []string) error {
+	if len(refs) == 0 {
+		return nil
+	}
+	_, err := call{dir: r.Root, stdin: "delete " + strings.Join(refs, "\ndelete ") + "\n"}.run(ctx, "update-ref", "--stdin")
 	return err
 }
 
@@ -52,7 +68,7 @@ type Entry struct {
 
 // Merges returns the merges in a commit's history whose message contains text, newest first.
 func (r *Repo) Merges(ctx context.Context, commit, text string) ([]Entry, error) {
-	return r.log(ctx, "--merges", "--fixed-strings", "--grep="+text, commit)
+	return r.log(ctx, "--merges", "--date-order", "--fixed-strings", "--grep="+text, commit)
 }
 
 // Between returns the commits that to has and from has not, newest first.
@@ -69,6 +85,25 @@ func (r *Repo) Uncommitted(ctx context.Context, among ...string) ([]string, erro
 		paths[i] = entry[len("XY "):]
 	}
 	return paths, err
+}
+
+// Files returns the files of the user's checkout that git tracks, or would.
+func (r *Repo) Files(ctx context.Context) ([]string, error) {
+	out, err := r.git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
+	return slices.Sorted(slices.Values(fields(out))), err
+}
+
+// Holding returns the text files of a commit that have a text in them: of those that the patterns match, or with none, of all.
+func (r *Repo) Holding(ctx context.Context, commit, text string, patterns ...string) ([]string, error) {
+	out, err := r.git(ctx, append([]string{"grep", "-lzIF", "--no-color", "--no-recurse-submodules", "-e", text, commit, "--"}, patterns...)...)
+	if saysNo(err) {
+		return nil, nil
+	}
+	files := fields(out)
+	for i, file := range files {
+		files[i] = strings.TrimPrefix(file, commit+":")
+	}
+	return files, err
 }
 
 // Diff returns a patch from one commit to another, without one file and cut off at a size.

@@ -14,9 +14,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/fault"
 	"github.com/loop/loop/runner/internal/proc"
 )
 
@@ -28,6 +30,7 @@ type Repo struct {
 	Root    string // of the user's checkout
 	Common  string // the git folder that all worktrees share
 	objects objects
+	signing signing
 }
 
 // Open finds the repository around dir.
@@ -115,14 +118,28 @@ func saysNo(err error) bool {
 	return ok && exit.status == 1
 }
 
-func (c call) raw(ctx context.Context, args ...string) (string, error) {
+// reading are the commands that write nothing.
+var reading = strings.Fields("-c --no-optional-locks cat-file config diff-index diff-tree for-each-ref grep ls-files ls-tree merge-base merge-file rev-list rev-parse var version")
+
+func (c call) raw(ctx context.Context, args ...string) (out string, err error) {
+	if slices.Contains(reading, args[0]) {
+		return c.exec(ctx, args)
+	}
+	err = fault.Around("git "+args[0], func() error {
+		out, err = c.exec(ctx, args)
+		return err
+	})
+	return out, err
+}
+
+func (c call) exec(ctx context.Context, args []string) (string, error) {
 	var stdout strings.Builder
 	var stderr proc.Excerpt
-	// The user's hooks and file monitor are for the user's checkout.
-	fixed := []string{"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "core.fsync=committed"}
+	// The user's hooks and file monitor are for the user's checkout, and no line end is a reason to lose a turn.
+	fixed := []string{"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "core.fsync=committed", "-c", "core.safecrlf=false"}
 	status, err := proc.Run(ctx, proc.Command{
 		Args: append(fixed, args...), Dir: c.dir, Env: append(c.env, "GIT_TERMINAL_PROMPT=0"),
-		Stdin: c.stdin, Stdout: &stdout, Stderr: &stderr, Limit: limit,
+		Stdin: c.stdin, Stdout: &stdout, Stderr: &stderr, Limit: limit, Trusted: true,
 	})
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w", args[0], err)

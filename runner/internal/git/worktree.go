@@ -2,14 +2,12 @@ package git
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // A Worktree is a detached checkout that belongs to loop.
@@ -21,26 +19,42 @@ type Worktree struct {
 // Worktree returns the repository's worktree at dir, if there is a sound one.
 // Only its owner may call this: locks that a killed git left there are removed.
 func (r *Repo) Worktree(dir string) (w Worktree, ok bool) {
-	link, err := os.ReadFile(filepath.Join(dir, ".git"))
-	gitDir, isLink := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
-	if err != nil || !isLink {
+	gitDir := linkedTo(dir)
+	if gitDir == "" {
 		return w, false
-	}
-	if !filepath.IsAbs(gitDir) {
-		gitDir = filepath.Join(dir, gitDir)
 	}
 	// The repository at this path may have been replaced since, and the name given to another.
-	back, err := os.ReadFile(filepath.Join(gitDir, "gitdir"))
-	backLink := strings.TrimSpace(string(back))
-	if !filepath.IsAbs(backLink) {
-		backLink = filepath.Join(gitDir, backLink)
-	}
-	if err != nil || !sameFile(filepath.Dir(filepath.Dir(gitDir)), r.Common) || !sameFile(filepath.Dir(backLink), dir) {
+	if !sameFile(filepath.Dir(filepath.Dir(gitDir)), r.Common) || !sameFile(record(gitDir).worktree(), dir) || !record(gitDir).whole() {
 		return w, false
 	}
-	_, err = os.Stat(filepath.Join(gitDir, "HEAD"))
-	err = errors.Join(err, removeIfThere(filepath.Join(gitDir, "index.lock")), removeIfThere(filepath.Join(gitDir, "HEAD.lock")))
-	return Worktree{dir, gitDir}, err == nil
+	w = Worktree{dir, gitDir}
+	return w, w.unlock() == nil
+}
+
+// linkedTo returns the git folder that the file .git in dir names, or "".
+func linkedTo(dir string) string {
+	link, _ := os.ReadFile(filepath.Join(dir, ".git"))
+	gitDir, isLink := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
+	if !isLink {
+		return ""
+	}
+	return absolute(dir, gitDir)
+}
+
+func absolute(from, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(from, path)
+}
+
+func (w Worktree) unlock() error {
+	return errors.Join(removeIfThere(filepath.Join(w.gitDir, "index.lock")), removeIfThere(filepath.Join(w.gitDir, "HEAD.lock")))
+}
+
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
 }
 
 func sameFile(a, b string) bool {
@@ -49,48 +63,36 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// AddWorktree makes a worktree at dir, in place of whatever is there. It has no files yet.
-func (r *Repo) AddWorktree(ctx context.Context, dir, commit string) (Worktree, error) {
-	if err := os.RemoveAll(dir); err != nil {
-		return Worktree{}, err
-	}
-	// Twice --force takes over the record of a worktree that is gone, even a half-made one.
-	if err := r.changeWorktrees(ctx, "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", dir, commit); err != nil {
-		return Worktree{}, err
-	}
-	w, ok := r.Worktree(dir)
-	if !ok {
-		return w, errors.New("git did not make a worktree at " + dir)
-	}
-	return w, nil
-}
-
-// RemoveWorktree removes a worktree and git's record of it.
-func (r *Repo) RemoveWorktree(ctx context.Context, w Worktree) error {
-	return r.changeWorktrees(ctx, "remove", "--force", "--force", w.Dir)
-}
-
-// changeWorktrees holds a lock across processes, because git's own changes to
-// its list of worktrees race with each other.
-func (r *Repo) changeWorktrees(ctx context.Context, args ...string) error {
-	path := filepath.Join(r.Common, "loop", "worktrees.lock")
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(path)
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return err
-	}
-	defer lock.Close()
-	_, err := r.git(ctx, append([]string{"worktree"}, args...)...)
-	return err
-}
-
 // call names the git folder outright: an agent may have removed the .git link,
 // and git must then not go looking for a repository further up.
 func (w Worktree) call(stdin string) call {
 	return call{dir: w.Dir, stdin: stdin, env: []string{"GIT_DIR=" + w.gitDir, "GIT_WORK_TREE=" + w.Dir}}
 }
+
+// Remember keeps a value with the worktree, for a later process too. It is gone with the worktree.
+func (w Worktree) Remember(name string, value any) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return replaceFile(filepath.Join(w.gitDir, "loop-"+name+".json"), text)
+}
+
+// Recall reads what was remembered into value, and reports whether there was any.
+func (w Worktree) Recall(name string, value any) bool {
+	text, err := os.ReadFile(filepath.Join(w.gitDir, "loop-"+name+".json"))
+	return err == nil && json.Unmarshal(text, value) == nil
+}
+
+func replaceFile(path string, content []byte) error {
+	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
+
+// Sparse reports whether someone has made the worktree a sparse checkout, which no [Worktree.Checkout] undoes.
+func (w Worktree) Sparse() bool { return exists(w.gitDir, "info", "sparse-checkout") }
 
 // Checkout makes the worktree's files those of commit. Ignored files stay, as do those that a pattern in keep matches.
 func (w Worktree) Checkout(ctx context.Context, commit string, keep []string) error {
@@ -98,60 +100,73 @@ func (w Worktree) Checkout(ctx context.Context, commit string, keep []string) er
 		return err
 	}
 	_, err := w.call("").run(ctx, append([]string{"clean", "-ffdq"}, excluding(keep)...)...)
-	return err
+	return errors.Join(err, w.Remember(baseName, commit))
 }
 
-// RemoveIgnored removes the ignored files, unless a pattern in keep matches them.
+const baseName = "base"
+
+// base returns the commit of the last checkout. An agent may have moved HEAD since.
+func (w Worktree) base() string {
+	commit := "HEAD"
+	w.Recall(baseName, &commit)
+	return commit
+}
+
+// Edited reports whether the next checkout would undo a change to a tracked file, in submodules too.
+func (w Worktree) Edited(ctx context.Context) (bool, error) {
+	_, errRefresh := w.call("").run(ctx, "update-index", "-q", "--ignore-submodules", "--refresh")
+	paths, err := w.call("").raw(ctx, "diff-index", "--name-only", "--ignore-submodules=dirty", w.base(), "--")
+	edited, err := paths != "", errors.Join(errRefresh, err)
+	for _, m := range w.submodules() {
+		inner, errInner := w.inside(m).Edited(ctx)
+		edited, err = edited || inner, errors.Join(err, errInner)
+	}
+	return edited, err
+}
+
+// RemoveIgnored removes the ignored files, in submodules too, unless a pattern in keep matches them.
+// Without any pattern, nothing is left to be disowned.
 func (w Worktree) RemoveIgnored(ctx context.Context, keep []string) error {
 	_, err := w.call("").run(ctx, append([]string{"clean", "-ffdqx"}, excluding(keep)...)...)
+	if len(keep) == 0 && err == nil {
+		err = errors.Join(w.setList(disownedList, nil), w.setList(marksList, nil))
+	}
+	for _, m := range w.submodules() {
+		err = errors.Join(err, w.inside(m).RemoveIgnored(ctx, keep))
+	}
 	return err
 }
 
-// Untracked returns the files that git does not track, ignored or not, unless a pattern in skip matches them.
+// Untracked returns the files that git does not track, ignored or not and in submodules too, unless they were
+// copied in or a pattern in skip matches them.
 func (w Worktree) Untracked(ctx context.Context, skip []string) ([]string, error) {
-	return w.others(ctx, excluding(skip)...)
+	paths, err := w.others(ctx, excluding(skip)...)
+	for _, m := range w.submodules() {
+		inner, errInner := w.inside(m).Untracked(ctx, skip)
+		for _, path := range inner {
+			paths = append(paths, m.Path+"/"+path)
+		}
+		err = errors.Join(err, errInner)
+	}
+	return paths, err
+}
+
+// Strays returns the outermost files and folders that git does not track.
+func (w Worktree) Strays(ctx context.Context) ([]string, error) {
+	return w.others(ctx, "--directory", "--no-empty-directory")
 }
 
 func (w Worktree) others(ctx context.Context, options ...string) ([]string, error) {
 	paths, err := w.call("").raw(ctx, append([]string{"ls-files", "-z", "--others"}, options...)...)
-	return fields(paths), err
+	return without(fields(paths), w.list(copiedList)), err
 }
 
-// Disown keeps the files that a snapshot would add now out of the next ones, and returns how many there are.
-func (w Worktree) Disown(ctx context.Context, skip []string) (int, error) {
-	paths, err := w.others(ctx, append(excluding(skip), "--exclude-standard")...)
-	if err != nil {
-		return 0, err
-	}
-	return len(paths), os.WriteFile(w.disownedFile(), []byte(strings.Join(paths, "\x00")), 0o600)
-}
-
-// disownedFile is on disk, because the snapshot may be left to a later process.
-func (w Worktree) disownedFile() string { return filepath.Join(w.gitDir, "loop-disowned") }
-
-// Snapshot returns the tree of the files as they are, less what git ignores,
-// what is disowned, and the new files that a pattern in skip matches.
-func (w Worktree) Snapshot(ctx context.Context, skip []string) (string, error) {
-	if _, err := w.call("").run(ctx, "add", "--update"); err != nil {
-		return "", err
-	}
-	// Not "git add --all", which fails on a nested repository without commits.
-	paths, err := w.others(ctx, append(excluding(skip), "--exclude-standard")...)
-	if err != nil {
-		return "", err
-	}
-	list, _ := os.ReadFile(w.disownedFile())
-	disowned := fields(string(list)) // sorted, as git lists them
-	paths = slices.DeleteFunc(paths, func(path string) bool {
-		_, found := slices.BinarySearch(disowned, path)
+// without takes a sorted list out of paths.
+func without(paths, sorted []string) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		_, found := slices.BinarySearch(sorted, path)
 		return found
 	})
-	if len(paths) > 0 {
-		if _, err := w.call(strings.Join(paths, "\x00")+"\x00").run(ctx, "update-index", "--add", "--remove", "-z", "--stdin"); err != nil {
-			return "", err
-		}
-	}
-	return w.call("").run(ctx, "write-tree")
 }
 
 func excluding(patterns []string) []string {

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -59,11 +60,18 @@ func (r *Repo) Overlay(ctx context.Context, base string, files map[string]File) 
 	return index.run(ctx, "write-tree")
 }
 
-// Commit makes a commit that no ref points at yet.
+// Commit makes a commit that no ref points at yet. It is signed if the user's commits are.
 func (r *Repo) Commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
 	args := []string{"commit-tree", tree}
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
+	}
+	signs, err := r.signs(ctx)
+	if err != nil {
+		return "", err
+	}
+	if signs {
+		return r.commitSigned(ctx, message, args)
 	}
 	return call{dir: r.Root, stdin: message}.run(ctx, args...)
 }
@@ -77,4 +85,28 @@ func (r *Repo) Merge(ctx context.Context, ours, theirs string) (tree string, con
 		return "", nil, err
 	}
 	return parts[0], slices.Compact(parts[1:]), nil
+}
+
+// Union merges two versions of a file. Where they conflict, it keeps the lines of both.
+func (r *Repo) Union(ctx context.Context, base, ours, theirs File) (File, error) {
+	folder, err := os.MkdirTemp("", "loop-merge-")
+	if err != nil {
+		return File{}, err
+	}
+	defer os.RemoveAll(folder)
+	args := []string{"merge-file", "--union", "--stdout"}
+	for i, file := range []File{ours, base, theirs} {
+		args = append(args, filepath.Join(folder, fmt.Sprint(i)))
+		content, err := r.Content(file)
+		if err = errors.Join(err, os.WriteFile(args[len(args)-1], content, 0o600)); err != nil {
+			return File{}, err
+		}
+	}
+	merged, err := call{dir: r.Root}.raw(ctx, args...)
+	if _, refused := errors.AsType[*exitError](err); refused { // it is no text
+		return theirs, nil
+	} else if err != nil {
+		return File{}, err
+	}
+	return r.Store(ctx, []byte(merged), theirs)
 }

@@ -51,3 +51,11 @@ func Sh(t *testing.T, dir, script string) string {
 	}
 	return strings.TrimSpace(string(out))
 }
+
+// GodogModule returns the go.mod and go.sum of a module that can import godog without a download: it requires what loop does.
+func GodogModule(t *testing.T, name string) Files {
+	t.Helper()
+	root := filepath.Dir(Sh(t, ".", "go env GOMOD"))
+	_, requirements, _ := strings.Cut(Sh(t, root, "cat go.mod"), "\n")
+	return Files{"go.mod": "module " + name + "\n" + requirements + "\n", "go.sum": Sh(t, root, "cat go.sum") + "\n"}
+}

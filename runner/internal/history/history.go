@@ -39,12 +39,32 @@ func (s Spec) Ref() string { return "refs/heads/" + s.Branch() }
 
 // Keep returns the ref that keeps a commit of a task from being collected.
 func (s Spec) Keep(task, what, commit string) string {
-	return fmt.Sprintf("refs/loop/%s/%s/%s-%.12s", s, task, what, commit)
+	return fmt.Sprintf("%s%s/%s-%.12s", s.Kept(), task, what, commit)
 }
 
+// Kept is how all such refs begin. The task's id follows.
+func (s Spec) Kept() string { return AllKept + string(s) + "/" }
+
+// AllKept is how those of any spec begin.
+const AllKept = "refs/loop/"
+
 // Hash identifies a task's text, however its lines are wrapped.
-func Hash(t specs.Task) string {
-	sum := sha256.Sum256([]byte(strings.Join(strings.Fields(t.Text), " ")))
+func Hash(t specs.Task) string { return hashOf(t.Text) }
+
+// RequiredHash identifies the text of the requirements that a task cites. It is "" if there are none.
+func RequiredHash(t specs.Task) string {
+	if len(t.Required) == 0 {
+		return ""
+	}
+	var all strings.Builder
+	for _, e := range t.Required {
+		all.WriteString(e.Text + "\n")
+	}
+	return hashOf(all.String())
+}
+
+func hashOf(text string) string {
+	sum := sha256.Sum256([]byte(strings.Join(strings.Fields(text), " ")))
 	return hex.EncodeToString(sum[:8])
 }
 
@@ -78,6 +98,11 @@ func (s Spec) SpecMessage() string {
 	return s.message("spec", "Take in the spec "+string(s)).String()
 }
 
+// UpdateMessage is that of the merge that brings in the user's newer commits.
+func (s Spec) UpdateMessage(head string) string {
+	return s.message("update", fmt.Sprintf("Merge %.10s into %s", head, s.Branch())).String()
+}
+
 // RedMessage is that of a task's failing tests.
 func (s Spec) RedMessage(t specs.Task) string {
 	return s.message("red", fmt.Sprintf("Tests for task %s: %s", t.ID, t.Title)).String()
@@ -85,15 +110,57 @@ func (s Spec) RedMessage(t specs.Task) string {
 
 // WorkMessage is that of any other commit on the way to a landing.
 func (s Spec) WorkMessage(task, title string, phase state.Phase) string {
-	what := map[state.Phase]string{state.PhaseRed: "Tests", state.PhaseGreen: "Work", state.PhaseFix: "Fix"}[phase]
+	what := map[state.Phase]string{state.PhaseRed: "Tests", state.PhaseGreen: "Work", state.PhaseFix: "Fix", state.PhaseReview: "Review"}[phase]
 	return s.message("work", fmt.Sprintf("%s for task %s: %s", what, task, title)).String()
 }
 
-// TaskMessage is that of a landing. It holds what a replay of the proof needs.
-func (s Spec) TaskMessage(t specs.Task, w state.Work, suite []string) string {
-	m := s.message("task", fmt.Sprintf("Task %s: %s", t.ID, t.Title))
-	m.add("Task", t.ID)
-	m.add("Task-Hash", Hash(t))
+// EvidenceMessage is that of the commit with the results of a verification that did not pass.
+func (s Spec) EvidenceMessage() string {
+	return s.message("evidence", "Record what the testing plan showed").String()
+}
+
+// A Record is what a landing's commit says of it.
+type Record struct {
+	Node   state.Node
+	Task   specs.Task
+	Rework bool // it answers a rejection, and settles nothing
+	Work   state.Work
+	Suite  []string // that ran on its tree
+	Checks []string // likewise, of the checkpoints after each task
+
+	With    []string // the other tasks of its batch
+	Carrier string   // the task whose landing has this one's work
+
+	Exceptions          []state.Exception
+	Owed, Paid          []string // files
+	Hidden, HiddenTests []string // files, and the commands that run them
+	Flaky               []string
+}
+
+// LandingMessage holds what a replay of the proof needs.
+func (s Spec) LandingMessage(r Record) string {
+	name, w := r.Node.Name(), r.Work
+	kind, key, subject, hash := "checkpoint", "Checkpoint", strings.ToUpper(name[:1])+name[1:]+": "+r.Task.Title, r.Node.Hash
+	switch {
+	case r.Rework:
+		key, subject = "Rework", "Answer the rejection of "+name
+	case r.Node.Role == "":
+		kind, key, hash = "task", "Task", Hash(r.Task)
+	case r.Node.Role == state.RoleVerification, r.Node.Role == state.RoleReview:
+		kind = "evidence"
+	}
+	m := s.message(kind, subject)
+	m.add(key, r.Task.ID)
+	m.add("Task-Hash", hash)
+	m.add("Required-Hash", strings.Fields(RequiredHash(r.Task))...)
+	if r.Task.Finding != "" {
+		m.add("Finding", r.Task.Finding)
+	}
+	if r.Task.Finding == Feedback {
+		m.add("Source", Sources(r.Task.Text)...)
+	}
+	m.add("With", r.With...)
+	m.add("Done-With", strings.Fields(r.Carrier)...)
 	m.add("Proof", string(w.Green.Proof))
 	m.add("Test", w.Green.Commands...)
 	if w.Green.ByExitStatus {
@@ -104,38 +171,27 @@ func (s Spec) TaskMessage(t specs.Task, w state.Work, suite []string) string {
 		m.add("Red-By", string(w.Red.By))
 		m.add("Failed", w.Red.Tests...)
 	}
+	if w.Red.Unseparated {
+		m.add("Separated", "no")
+	}
+	if len(w.Green.Fails) > 0 {
+		m.add("Fails", w.Green.Fails...)
+		m.add("Fails-On", w.Green.FailsOn)
+	}
 	m.add("Passed", w.Green.Tests...)
 	m.add("Excused", w.Green.Excused...)
-	m.add("Suite", suite...)
+	m.add("Suite", r.Suite...)
+	m.add("Check", r.Checks...)
+	m.add("Owed", r.Owed...)
+	m.add("Paid", r.Paid...)
+	m.add("Hidden", r.Hidden...)
+	m.add("Hidden-Test", r.HiddenTests...)
+	m.add("Flaky", r.Flaky...)
+	for _, e := range r.Exceptions {
+		m.add("Exception", e.String())
+	}
+	if len(r.Exceptions) > 0 {
+		m.add("Approved-By", w.Approvers...)
+	}
 	return m.String()
-}
-
-// A Landing is what a task commit says of itself.
-type Landing struct {
-	Task, Title, Hash string
-	Proof             state.Proof
-	ByExitStatus      bool
-}
-
-// Titled reports whether the landing has the task's title.
-func (l Landing) Titled(t specs.Task) bool { return l.Title == oneLine(t.Title) }
-
-// Marker is text that every commit of the spec has in its message.
-func (s Spec) Marker() string { return "Loop-Spec: " + string(s) }
-
-// Landing reads a commit's message. It reports false unless that is a task commit of this spec.
-func (s Spec) Landing(message string) (Landing, bool) {
-	trailers := map[string]string{}
-	subject, block, _ := strings.Cut(message, "\n\n")
-	_, title, _ := strings.Cut(subject, ": ")
-	block, _, _ = strings.Cut(block, "\n\n") // not a message that merely quotes one of ours
-	for line := range strings.Lines(block) {
-		key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
-		trailers[key] = value
-	}
-	l := Landing{
-		Task: trailers["Loop-Task"], Title: title, Hash: trailers["Loop-Task-Hash"],
-		Proof: state.Proof(trailers["Loop-Proof"]), ByExitStatus: trailers["Loop-Results"] == string(state.ByExitStatus),
-	}
-	return l, trailers["Loop-Kind"] == "task" && trailers["Loop-Spec"] == string(s)
 }

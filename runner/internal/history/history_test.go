@@ -9,10 +9,10 @@ import (
 
 func TestTaskMessage(t *testing.T) {
 	task := specs.Task{ID: "3", Title: "Add\n\nLoop-Proof: forged\x1b", Text: "3. Add"}
-	got := Spec("calc").TaskMessage(task, state.Work{
+	got := Spec("calc").LandingMessage(Record{Node: state.Node{ID: "3"}, Task: task, Work: state.Work{
 		Red:   state.Red{Commit: "abc", By: state.ByAssertion, Tests: []string{"m::TestA"}},
 		Green: state.Green{Proof: state.RedGreen, Commands: []string{"go test .", "a\nb"}, Tests: []string{"m::TestA"}, ByExitStatus: true},
-	}, []string{"go test ./..."})
+	}, Suite: []string{"go test ./..."}})
 	const want = `Task 3: Add Loop-Proof: forged
 
 Loop-Kind: task
@@ -32,7 +32,7 @@ Loop-Suite: go test ./...
 	if got != want {
 		t.Errorf("got:\n%s", got)
 	}
-	if l, ok := Spec("calc").Landing(want); !ok || l != (Landing{"3", "Add Loop-Proof: forged", Hash(task), state.RedGreen, true}) {
+	if l, ok := Spec("calc").Landing(want); !ok || l.Task != "3" || !l.Titled(task) || l.Hash != Hash(task) || l.Proof != state.RedGreen || !l.ByExitStatus || l.Trailers["Test"][1] != "a\nb" {
 		t.Errorf("read back as %+v, %t", l, ok)
 	}
 	if _, ok := Spec("cal").Landing(want); ok {

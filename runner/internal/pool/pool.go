@@ -5,19 +5,21 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/detect"
 	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/testrun"
-	"github.com/loop/loop/runner/state"
 )
 
 // A Pool is a set of worktrees in one folder. It grows to the number that is
@@ -25,12 +27,41 @@ import (
 type Pool struct {
 	Repo   *git.Repo
 	Folder string
-	Name   string // of its worktrees, before their number
-	Setup  []string
+	Name   string        // of its worktrees, before their number
+	Setup  []detect.Step // one without a lock file is from the settings, and for every commit
 	Limit  time.Duration // for each command
+
+	idle     time.Duration
+	reports  []string
+	keys     []string
+	inputs   []string // globs of the files that set-up goes by, beside the usual ones
+	patterns []string // of the files to copy, beside those in includeFile
+	sandbox  config.Sandbox
+	trials   chan struct{} // has a token for each that is under way; nil is no limit
 
 	mu    sync.Mutex
 	slots []*Slot
+
+	listing sync.Mutex
+	copies  []string // nil until they are listed
+}
+
+// New returns a pool as the settings describe it. It makes nothing yet. Set-up
+// that they do not name is detected from the user's checkout.
+func New(repo *git.Repo, folder, name string, c config.Config) *Pool {
+	p := &Pool{
+		Repo: repo, Folder: folder, Name: name, Limit: c.Timeouts.Test, sandbox: c.Sandbox,
+		idle: c.Timeouts.Idle, reports: c.Test.Reports, keys: c.Test.Keys, inputs: c.Test.SetupInputs, patterns: c.Worktrees.Copy,
+		// Most runners use several processors by themselves. With fewer than two, one slow test would hold up every task.
+		trials: make(chan struct{}, cmp.Or(c.Test.Jobs, max(2, runtime.GOMAXPROCS(0)/2))),
+	}
+	if c.Test.Setup == nil {
+		p.Setup = detect.Setup(repo.Root)
+	}
+	for _, command := range c.Test.Setup {
+		p.Setup = append(p.Setup, detect.Step{Command: command})
+	}
+	return p
 }
 
 // Hold returns the owner's slot: the one that it has, else the one at prefer if that is free, else any.
@@ -58,49 +89,34 @@ func (p *Pool) at(dir string) *Slot {
 	return p.slots[len(p.slots)-1]
 }
 
-// Release frees the owner's slot, if it has one.
+// Release frees the owner's slot, if it has one, with its temporary folder and its ports.
 func (p *Pool) Release(owner string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, s := range p.slots {
 		if s.owner == owner {
 			s.owner = ""
+			s.vacate()
 		}
 	}
 }
 
-// Remove removes the pool's worktrees, also those that earlier runs made.
+// Remove removes the pool's worktrees, also those that earlier runs made, and git's records of any of loop's that are gone.
 func (p *Pool) Remove(ctx context.Context) error {
+	dirs := p.Repo.WorktreesIn(p.Folder)
 	entries, _ := os.ReadDir(p.Folder)
-	var errs []error
 	for _, entry := range entries {
-		if mine, _ := filepath.Match(p.Name+"-*", entry.Name()); !mine {
-			continue
-		}
-		if w, ok := p.Repo.Worktree(filepath.Join(p.Folder, entry.Name())); ok {
-			errs = append(errs, p.Repo.RemoveWorktree(ctx, w))
+		dirs = append(dirs, filepath.Join(p.Folder, entry.Name()))
+	}
+	slices.Sort(dirs)
+	errs := []error{p.Repo.SweepWorktrees(ctx)}
+	for _, dir := range slices.Compact(dirs) {
+		if strings.HasPrefix(filepath.Base(dir), p.Name+"-") {
+			p.mu.Lock()
+			s := p.at(dir)
+			p.mu.Unlock()
+			errs = append(errs, s.Wipe(ctx))
 		}
 	}
 	return errors.Join(errs...)
-}
-
-// Test runs commands on a commit, in a worktree that holds nothing else but its
-// dependencies. A set-up that fails there, and passes on base, is a refusal.
-func (p *Pool) Test(ctx context.Context, owner, base, commit string, commands []string, log io.Writer) (testrun.Reports, *state.Refusal, error) {
-	if len(commands) == 0 {
-		return nil, nil, nil
-	}
-	slot := p.Hold(owner, "")
-	defer p.Release(owner)
-	err := slot.Prepare(ctx, commit, log)
-	if setup, failed := errors.AsType[*SetupError](err); failed {
-		if err := slot.Prepare(ctx, base, log); err != nil {
-			return nil, nil, err
-		}
-		return nil, setup.Refusal(), nil
-	} else if err != nil {
-		return nil, nil, err
-	}
-	reports, err := slot.Run(ctx, commands, log)
-	return reports, nil, err
 }

@@ -1,0 +1,142 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// A Hook is the pre-commit hook that git would run in the user's checkout. The zero Hook is none.
+type Hook struct {
+	// Path has slashes. It is from the root of any checkout, unless it is absolute.
+	Path string
+	// Script is the file that has its text, in the same form: where its link leads, or what husky's stub runs.
+	Script string
+}
+
+const (
+	hookName    = "pre-commit"
+	usualFolder = ".git/hooks"
+)
+
+// PreCommit returns the repository's pre-commit hook.
+func (r *Repo) PreCommit(ctx context.Context) (Hook, error) {
+	configured, err := r.hooksPath(ctx)
+	if err != nil {
+		return Hook{}, err
+	}
+	folder := filepath.Join(r.Common, "hooks")
+	if configured != "" {
+		folder = absolute(r.Root, configured)
+	}
+	file := filepath.Join(folder, hookName)
+	if filepath.Base(folder) == "_" { // husky's stubs, which set-up makes if they are not there
+		if script := filepath.Join(filepath.Dir(folder), hookName); exists(script) {
+			return Hook{r.fromAnyRoot(file), r.fromAnyRoot(script)}, nil
+		}
+		return Hook{}, nil
+	}
+	if !runnable(file) {
+		return Hook{}, nil
+	}
+	return Hook{r.fromAnyRoot(file), r.fromAnyRoot(resolved(file))}, nil
+}
+
+// hooksPath returns the user's core.hooksPath, or "".
+func (r *Repo) hooksPath(ctx context.Context) (string, error) {
+	out, err := r.git(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath")
+	if values := fields(out); len(values) > 1 { // the last is loop's own, which turns hooks off
+		return values[len(values)-2], err
+	}
+	return "", err
+}
+
+func runnable(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
+}
+
+func (r *Repo) fromAnyRoot(file string) string {
+	if rel, err := filepath.Rel(filepath.Join(r.Common, "hooks"), file); err == nil && filepath.IsLocal(rel) {
+		return usualFolder + "/" + filepath.ToSlash(rel)
+	}
+	if rel, err := filepath.Rel(r.Root, file); err == nil && filepath.IsLocal(rel) && !strings.HasPrefix(file, r.Common+string(filepath.Separator)) {
+		file = rel
+	}
+	return filepath.ToSlash(file)
+}
+
+// HookText returns the hook's script as the user has it.
+func (r *Repo) HookText(h Hook) string {
+	file := absolute(r.Root, h.Script)
+	if name, usual := strings.CutPrefix(h.Script, usualFolder); usual {
+		file = filepath.Join(r.Common, "hooks", name)
+	}
+	text, _ := os.ReadFile(file)
+	return string(text)
+}
+
+// ErrHookMissing says that a worktree lacks the hook that the user's checkout has.
+var ErrHookMissing = errors.New("a fresh worktree does not have it")
+
+// Rehearse stages what a worktree's commit changes on parent, as if on a branch, for a hook to run on.
+func (r *Repo) Rehearse(ctx context.Context, w Worktree, h Hook, branch, parent string) (*Rehearsal, error) {
+	re, err := r.rehearse(ctx, w, filepath.Dir(h.Path))
+	if err != nil {
+		return nil, err
+	}
+	err = re.copyHooks(r, h, parent)
+	for _, args := range [][]string{{"symbolic-ref", "HEAD", "refs/heads/" + branch}, {"update-ref", "HEAD", parent}} {
+		if err == nil {
+			_, err = re.own.call("").run(ctx, args...)
+		}
+	}
+	if err == nil && !runnable(absolute(w.Dir, h.Path)) {
+		err = ErrHookMissing
+	}
+	if err != nil {
+		return nil, errors.Join(err, re.End())
+	}
+	return re, nil
+}
+
+// copyHooks brings in the user's hooks that no commit has. One that finds its checkout from its own
+// path then finds this one, and so does a link to a script of the project's.
+func (re *Rehearsal) copyHooks(r *Repo, h Hook, parent string) error {
+	folder := filepath.Dir(h.Path)
+	from, to := absolute(r.Root, folder), absolute(re.own.Dir, folder)
+	if filepath.ToSlash(folder) == usualFolder {
+		from = filepath.Join(r.Common, "hooks")
+	} else if tracked, err := r.File(parent, filepath.ToSlash(folder)); err != nil || tracked != (File{}) || filepath.IsAbs(folder) || !exists(from) || !isPlainWay(re.own.Dir, folder) {
+		return err
+	}
+	return fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch source, target := filepath.Join(from, name), filepath.Join(to, name); {
+		case err != nil || strings.HasSuffix(name, ".sample"):
+			return err
+		case entry.IsDir():
+			return os.MkdirAll(target, 0o777)
+		case entry.Type() != fs.ModeSymlink:
+			return copyFile(source, target)
+		default:
+			leadsTo := resolved(source)
+			if here := absolute(re.own.Dir, r.fromAnyRoot(leadsTo)); exists(here) {
+				leadsTo = here
+			}
+			return errors.Join(os.RemoveAll(target), os.Symlink(leadsTo, target))
+		}
+	})
+}
+
+// Command returns the program and arguments that run the hook, in the worktree.
+func (re *Rehearsal) Command() []string { return []string{"git", "hook", "run", hookName} }
+
+// Staged returns the paths at which the index no longer has what commit has.
+func (re *Rehearsal) Staged(ctx context.Context, commit string) ([]string, error) {
+	paths, err := re.own.call("").raw(ctx, "diff-index", "--cached", "--name-only", "-z", commit, "--")
+	return fields(paths), err
+}

@@ -1,0 +1,81 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+// Trailers are those of a commit of ours, by their keys without "Loop-".
+type Trailers map[string][]string
+
+// One returns the value of a key that has one, or "".
+func (t Trailers) One(key string) string { return append(slices.Clip(t[key]), "")[0] }
+
+// Trailers reads a commit's message. It returns nil unless that is a commit of this spec.
+func (s Spec) Trailers(message string) Trailers {
+	if t := trailers(message); t.One("Spec") == string(s) {
+		return t
+	}
+	return nil
+}
+
+// SpecOf returns the spec that a commit's message says it is of, or "".
+func SpecOf(message string) Spec { return Spec(trailers(message).One("Spec")) }
+
+func trailers(message string) Trailers {
+	t := Trailers{}
+	_, block, _ := strings.Cut(message, "\n\n")
+	block, _, _ = strings.Cut(block, "\n\n") // not a message that merely quotes one of ours
+	for line := range strings.Lines(block) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		if text, err := strconv.Unquote(value); err == nil && value[0] == '"' {
+			value = text
+		}
+		if key, ours := strings.CutPrefix(key, "Loop-"); ours {
+			t[key] = append(t[key], value)
+		}
+	}
+	return t
+}
+
+// A Landing is what the commit of a task, or of another node, says of itself.
+type Landing struct {
+	Task, Title, Hash string
+	Proof             state.Proof
+	ByExitStatus      bool
+	Unseparated       bool
+	Rework            bool
+	Trailers          Trailers
+}
+
+// Titled reports whether the landing has the task's title.
+func (l Landing) Titled(t specs.Task) bool { return l.Title == oneLine(t.Title) }
+
+// Debts returns what the landing came to owe.
+func (l Landing) Debts() []state.Debt {
+	var debts []state.Debt
+	for _, file := range l.Trailers["Owed"] {
+		debts = append(debts, state.Debt{File: file, Tasks: []string{l.Task}, Red: l.Trailers.One("Red"), Commands: l.Trailers["Test"], Tests: l.Trailers["Failed"]})
+	}
+	return debts
+}
+
+// Marker is text that every commit of the spec has in its message.
+func (s Spec) Marker() string { return "Loop-Spec: " + string(s) }
+
+// Landing reads a commit's message. It reports false unless that is a landing of this spec.
+func (s Spec) Landing(message string) (Landing, bool) {
+	t := s.Trailers(message)
+	subject, _, _ := strings.Cut(message, "\n")
+	_, title, _ := strings.Cut(subject, ": ")
+	l := Landing{
+		Task: cmp.Or(t.One("Task"), t.One("Checkpoint"), t.One("Rework")), Title: title, Hash: t.One("Task-Hash"), Proof: state.Proof(t.One("Proof")),
+		ByExitStatus: t.One("Results") == string(state.ByExitStatus), Unseparated: t.One("Separated") == "no", Rework: t.One("Rework") != "", Trailers: t,
+	}
+	return l, slices.Contains([]string{"task", "checkpoint", "evidence"}, t.One("Kind")) && l.Task != ""
+}

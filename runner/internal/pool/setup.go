@@ -1,0 +1,150 @@
+package pool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/loop/loop/runner/internal/detect"
+	"github.com/loop/loop/runner/internal/disk"
+	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/testrun"
+	"github.com/loop/loop/runner/state"
+)
+
+// A SetupError says that a worktree cannot be made ready at a commit, which may be that commit's fault.
+type SetupError struct {
+	Reason, Output string
+	command        string // that failed, if that is why
+}
+
+func (e *SetupError) Error() string { return e.Reason + ": " + proc.LastLine(e.Output) }
+
+// Refusal returns the error as a judgement.
+func (e *SetupError) Refusal() *state.Refusal {
+	return &state.Refusal{Reason: e.Reason, Detail: e.Output}
+}
+
+// SetupCommands returns all that set-up may run.
+func (p *Pool) SetupCommands() (commands []string) {
+	for _, step := range p.Setup {
+		commands = append(commands, step.Command)
+	}
+	return commands
+}
+
+// PrepareFirst is [Slot.Prepare] for a pool that nobody else uses yet. What was detected is only a guess:
+// a command that fails is taken out of the pool's set-up, and returned, if the suite can run without it.
+func (s *Slot) PrepareFirst(ctx context.Context, commit string, suite []string, log io.Writer) (dropped []*SetupError, err error) {
+	p := s.pool
+	for {
+		err = s.Prepare(ctx, commit, log)
+		failure, failed := errors.AsType[*SetupError](err)
+		guessed := func(step detect.Step) bool { return step.Lock != "" && step.Command == failure.command }
+		if !failed || !slices.ContainsFunc(p.Setup, guessed) {
+			break
+		}
+		dropped, p.Setup = append(dropped, failure), slices.DeleteFunc(slices.Clone(p.Setup), guessed)
+	}
+	if err != nil || len(dropped) == 0 {
+		return nil, err
+	}
+	reports, err := s.Run(ctx, suite, log)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(reports, func(r testrun.Report) bool { return len(r.Faults) > 0 }) {
+		return nil, dropped[0]
+	}
+	s.used = false // what the suite left is not to stay
+	return dropped, s.Prepare(ctx, commit, log)
+}
+
+// setUp runs the commands of a stamp, and leaves that.
+func (s *Slot) setUp(ctx context.Context, w git.Worktree, st stamp, log io.Writer) error {
+	if len(st.Commands) == 0 {
+		return nil
+	}
+	var had stamp
+	w.Recall(stampName, &had)
+	before, err := built(ctx, w) // what has survived in a build folder, which may be the tests' work
+	if err != nil {
+		return err
+	}
+	st.Builds = had.Builds || before == ""
+	if err := w.Remember(stampName, stamp{Commands: st.Commands, Machine: st.Machine, Sources: had.Sources, Builds: st.Builds}); err != nil {
+		return err
+	}
+	var serves bool
+	failure := s.runSetup(proc.Noticing(ctx, &serves), w, st.Commands, log)
+	if serves {
+		st.Start = thisStart
+	}
+	visible, err := w.Disown(ctx, neverWork) // also after a failure, which an agent may be sent here to mend
+	if err := cmp.Or(failure, err); err != nil {
+		return err
+	}
+	after, errAfter := built(ctx, w)
+	edited, errEdited := w.Edited(ctx)
+	made, errMade := w.Strays(ctx)
+	if err := errors.Join(errAfter, errEdited, errMade); err != nil {
+		return err
+	}
+	// What set-up did beside installing dependencies may come from the sources, and holds for this commit alone.
+	if st.Builds = after != "" && (st.Builds || after != before); st.Builds || edited || visible > 0 {
+		st.Commit = ""
+	}
+	st.Made = slices.DeleteFunc(made, func(name string) bool {
+		return slices.Contains([]string{"__pycache__", ".pytest_cache"}, filepath.Base(name))
+	})
+	st.Sources = copiedPackages(s.Dir, st.Made)
+	return w.Remember(stampName, st)
+}
+
+// built returns a fingerprint of the untracked files that are no dependencies, or "" if there are none.
+func built(ctx context.Context, w git.Worktree) (string, error) {
+	// Cargo notes its compiler's version in the build folder even when it only fetches.
+	files, err := w.Untracked(ctx, slices.Concat(neverWork, dependencies, []string{".rustc_info.json"}))
+	if len(files) == 0 {
+		return "", err
+	}
+	for i, name := range files {
+		files[i] = filepath.Join(w.Dir, name)
+	}
+	return fingerprint(files), err
+}
+
+// runSetup runs commands in a throwaway repository: they often install hooks, and a worktree shares those with the user.
+func (s *Slot) runSetup(ctx context.Context, w git.Worktree, commands []string, log io.Writer) (err error) {
+	rehearsal, err := s.pool.Repo.Isolate(ctx, w)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(rehearsal.End(), err) }()
+	for _, command := range commands {
+		fmt.Fprintf(log, "$ %s\n", command)
+		output, status, err := s.execute(ctx, []string{"sh", "-c", command}, s.testEnv(), log)
+		if err != nil {
+			return fmt.Errorf("the set-up command `%s`: %w", command, err)
+		}
+		if status != 0 {
+			return &SetupError{fmt.Sprintf("the set-up command `%s` fails", command), output, command}
+		}
+	}
+	return nil
+}
+
+// execute runs a program in the slot. A failure for want of space is an error.
+func (s *Slot) execute(ctx context.Context, args, env []string, log io.Writer) (output string, status int, err error) {
+	var excerpt proc.Excerpt
+	status, err = proc.Run(ctx, proc.Command{Args: args, Dir: s.Dir, Env: env, Stdout: io.MultiWriter(&excerpt, log), Limit: s.pool.Limit, Idle: s.pool.idle})
+	if output = excerpt.String(); status != 0 {
+		return cmp.Or(output, fmt.Sprintf("exit status %d", status)), status, disk.Probe(output, s.Dir, s.temp)
+	}
+	return output, status, err
+}

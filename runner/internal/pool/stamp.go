@@ -1,0 +1,144 @@
+package pool
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/shell"
+)
+
+// A stamp is what set-up was run for. It is kept with the worktree, so that it holds across restarts.
+type stamp struct {
+	Commands []string
+	Machine  string   // a hash of what else it went by: its programs, and the files that were copied in
+	Commit   string   // "" if it has not ended well, or holds for no other
+	Made     []string // the dependencies
+	Sources  []string // the folders of the project that were copied into those
+	Builds   bool     // it has built files, and still counts as doing so when it finds them up to date
+	Start    string   // of loop, if it left a server running, which ends with that
+}
+
+const stampName = "setup"
+
+var thisStart = rand.Text()
+
+// recipeFor returns the stamp that a commit calls for, as far as that is known beforehand.
+func (p *Pool) recipeFor(ctx context.Context, commit string) (stamp, error) {
+	want := stamp{Commit: commit}
+	for _, step := range p.Setup {
+		if step.Lock != "" {
+			if lock, err := p.Repo.File(commit, step.Lock); err != nil {
+				return want, err
+			} else if lock == (git.File{}) {
+				continue
+			}
+		}
+		want.Commands = append(want.Commands, step.Command)
+	}
+	if len(want.Commands) == 0 {
+		return want, nil
+	}
+	copies, err := p.listCopies(ctx)
+	var files []string
+	for _, name := range copies {
+		files = append(files, filepath.Join(p.Repo.Root, name))
+	}
+	programs, _ := shell.Programs(strings.Join(want.Commands, "\n"))
+	for _, program := range append(programs, "node", "python3") { // packages are built for one version of these
+		file, _ := exec.LookPath(program)
+		files = append(files, file)
+	}
+	want.Machine = fingerprint(files)
+	return want, err
+}
+
+// fingerprint returns a hash that changes when one of the files is written.
+func fingerprint(files []string) string {
+	sum := sha256.New()
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			fmt.Fprintln(sum, file, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// work is how much of set-up is to be done.
+type work int
+
+const (
+	nothing    work = iota
+	again           // over the dependencies that are there
+	everything      // without them, since the commands would not notice that they are stale
+)
+
+func (p *Pool) due(w git.Worktree, want stamp) work {
+	var had stamp
+	w.Recall(stampName, &had)
+	switch {
+	case !slices.Equal(had.Commands, want.Commands) || had.Machine != want.Machine:
+		return everything
+	case len(want.Commands) == 0:
+		return nothing
+	case had.Commit == "" && len(had.Sources) > 0:
+		return everything
+	case had.Commit == "":
+		return again
+	}
+	changes, err := p.Repo.Changes(had.Commit, want.Commit)
+	isCopied := func(c git.Change) bool {
+		return slices.ContainsFunc(had.Sources, func(folder string) bool { return strings.HasPrefix(c.Path+"/", folder+"/") })
+	}
+	isGone := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(w.Dir, name))
+		return err != nil
+	}
+	switch {
+	case err != nil, slices.ContainsFunc(changes, isCopied), slices.ContainsFunc(had.Made, isGone):
+		return everything
+	case slices.ContainsFunc(changes, p.concernsSetup), had.Start != "" && had.Start != thisStart:
+		return again
+	}
+	return nothing
+}
+
+var installSettings = []string{".npmrc", ".yarnrc", ".yarnrc.yml", "pnpm-workspace.yaml", "bunfig.toml", "uv.toml", "poetry.toml", ".python-version", "setup.py"}
+
+func (p *Pool) concernsSetup(c git.Change) bool {
+	if slices.ContainsFunc(p.inputs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, c.Path) }) {
+		return true
+	}
+	return judge.IsManifest(c.Path) || slices.Contains(installSettings, path.Base(c.Path)) || path.Ext(c.Path) == ".patch" || c.To.IsSubmodule()
+}
+
+var localPackage = regexp.MustCompile(`"([^"]+)"\s*:\s*"file:([^"]+)"`)
+
+// copiedPackages returns the project's own packages that were installed as copies, beside the dependencies that were made.
+func copiedPackages(root string, made []string) (sources []string) {
+	for _, name := range made {
+		dir := path.Dir(path.Clean(name))
+		manifest, _ := os.ReadFile(filepath.Join(root, dir, "package.json"))
+		for _, m := range localPackage.FindAllStringSubmatch(string(manifest), -1) {
+			source := path.Join(dir, m[2])
+			original, _ := os.Stat(filepath.Join(root, source))
+			installed, _ := os.Stat(filepath.Join(root, dir, "node_modules", m[1]))
+			if !os.SameFile(original, installed) {
+				sources = append(sources, source)
+			}
+		}
+	}
+	return sources
+}
