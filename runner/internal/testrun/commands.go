@@ -9,40 +9,19 @@ import (
 	"github.com/loop/loop/runner/internal/shell"
 )
 
-// Narrow returns commands that run the tests at the given paths, through the
-// project's own runner. Where that cannot be done for a path, it takes the suite.
-func Narrow(suite, paths []string) []string {
-	var commands []string
-	rest := slices.Clone(paths)
-	for _, r := range runners {
-		var own *invocation
-		for _, command := range slices.Backward(suite) {
-			if in, known := recognise(command); known && in.runner == r {
-				own = &in
-			}
-		}
-		var mine []string
-		rest = slices.DeleteFunc(rest, func(p string) bool {
-			file, _, _ := strings.Cut(p, "::")
-			takes := r.owns(file) || own != nil && path.Ext(file) == ""
-			if takes {
-				mine = append(mine, p)
-			}
-			return takes
-		})
-		if len(mine) == 0 {
-			continue
-		}
-		command := r.narrow(own, mine)
-		if command == "" {
-			return suite
-		}
-		commands = append(commands, command)
-	}
-	if len(rest) > 0 || len(commands) == 0 {
-		return suite
-	}
-	return commands
+// Known reports whether a command names a runner that is read test by test, or a package's
+// test script. What is behind make or a shell script shows only once it runs.
+func Known(command string) bool {
+	c, _ := shell.Parse(command)
+	named := invocations(c, command)
+	return len(named) > 0 && watchable(c, named)
+}
+
+// MayGoOn reports whether a command may have steps after its first runner, which a failed test would keep from running.
+func MayGoOn(command string) bool {
+	c, _ := shell.Parse(command)
+	named := invocations(c, command)
+	return len(named) != 1 || isPackageScript(named[0]) || named[0].Start != c.Calls[len(c.Calls)-1].Start
 }
 
 // HoldsTests reports whether a known runner would look for tests in a file.
@@ -60,7 +39,7 @@ var testLike = regexp.MustCompile(`(?i)test|check|verif|smoke|spec|lint|valid`)
 func Scripts(command string) (tests, underTest []string) {
 	c, _ := shell.Parse(command)
 	for _, call := range c.Calls {
-		files, bare := scriptsOf(call.Args())
+		files, bare := scriptsOf(call.Args()[shell.Unwrap(call.Args()):])
 		for _, file := range files {
 			if file, _, _ = strings.Cut(file, "::"); file == "" || strings.HasPrefix(file, "-") || path.IsAbs(file) {
 				continue
@@ -105,30 +84,10 @@ func Prefixes(command string) []string {
 	var prefixes []string
 	for _, call := range c.Calls {
 		last := len(call.Words)
-		for _, r := range runners {
-			if words := r.match(call.Args()); words > 0 {
-				last = words
-			}
+		if in, known := invoked(call, command); known {
+			last = in.words
 		}
 		prefixes = append(prefixes, command[call.Start:call.Words[last-1].End])
 	}
 	return prefixes
-}
-
-// In reports whether a test is one of those in a file with the given content.
-func (t Test) In(file string, content []byte) bool {
-	if t.home != "" && t.home != path.Dir(file) && file != t.home && !strings.HasSuffix(file, "/"+t.home) {
-		return false
-	}
-	declared, _ := regexp.Match(`\b(func|def)\s+`+regexp.QuoteMeta(t.Name)+`\s*\(`, content)
-	return declared
-}
-
-// within returns p as seen from dir, in a form that is never taken for an option.
-func within(dir, p string) (string, bool) {
-	if dir == "." {
-		return "./" + p, true
-	}
-	rest, inside := strings.CutPrefix(p+"/", dir+"/")
-	return "./" + strings.TrimSuffix(rest, "/"), inside
 }

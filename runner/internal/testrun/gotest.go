@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"maps"
@@ -29,44 +30,38 @@ func (goTest) match(args []string) int {
 
 var goSwitch = regexp.MustCompile(`^--?(a|v|x|asan|benchmem|cover|failfast|fullpath|json|msan|race|short|trimpath)$`)
 
-func (goTest) narrow(suite *invocation, paths []string) string {
-	command, options, dir := "go test", "", "."
-	if suite != nil {
-		if slices.Contains(suite.Args(), "-C") {
-			return ""
-		}
-		command, options, dir = suite.head(), suite.options(goSwitch.MatchString), suite.Dir
+func (goTest) isSwitch(option string) bool { return goSwitch.MatchString(option) }
+
+func (goTest) narrow(suite invocation, paths []string) string {
+	if hasOption(suite.Args(), "-C") {
+		return ""
 	}
 	var packages []string
 	for _, p := range paths {
 		if p, _, _ = strings.Cut(p, "::"); strings.HasSuffix(p, ".go") {
 			p = path.Dir(p)
 		}
-		p, inside := within(dir, p)
-		if !inside {
-			return ""
-		}
+		p, _ = within(suite.Dir, p)
 		packages = append(packages, shell.Quote(strings.TrimSuffix(strings.TrimSuffix(p, "/."), "/")))
 	}
 	slices.Sort(packages)
-	return command + " " + strings.Join(slices.Compact(packages), " ") + options
+	return suite.head() + " " + strings.Join(slices.Compact(packages), " ") + suite.options()
 }
 
-func (goTest) start(in invocation, root, _ string, readable io.Writer) (string, collector) {
-	// The last of a repeated flag wins, so ours go behind the user's, and before "-args".
-	end := in.Words[len(in.Words)-1].End
-	if i := slices.Index(in.Args(), "-args"); i > 0 {
-		end = in.Words[i-1].End
+func (goTest) read(c call, r *Report) {
+	results, dir := newGoResults(io.Discard), path.Join(c.dir, optionValue(c.args, "-C"))
+	results.module, results.moduleDir = goModule(c.root, dir)
+	results.dir = filepath.Join(c.root, dir)
+	if events, err := os.Open(filepath.Join(c.folder, "out")); err == nil {
+		defer events.Close()
+		_, _ = io.Copy(results, events) // what was not read is unknown, and no more
 	}
-	flags := " -json -failfast=false"
-	if !slices.ContainsFunc(in.Args(), func(arg string) bool { return strings.HasPrefix(arg, "-count") }) {
-		flags += " -count=1" // any count turns the cache of results off
+	if c.godog != nil && usesGodog(filepath.Join(c.root, results.moduleDir, "go.mod")) && !hasOption(c.args, "-overlay") {
+		g := *c.godog
+		g.steps = filepath.Join(c.folder, "steps")
+		results.godog = &g
 	}
-	c := &goResults{readable: readable, running: map[string]*proc.Excerpt{}, outcomes: map[goName]Outcome{}, builds: map[string]*proc.Excerpt{}}
-	c.module, c.moduleDir = goModule(root, in.Dir)
-	c.dir = filepath.Join(root, in.Dir)
-	c.Each = c.line
-	return in.command[:end] + flags + in.command[end:], c
+	results.finish(r, c.show)
 }
 
 var moduleLine = regexp.MustCompile(`(?m)^module\s+"?([^"\s]+)`)
@@ -95,7 +90,7 @@ type goName struct{ pkg, test string }
 
 func (n goName) id() string { return n.pkg + "::" + n.test }
 
-// goResults reads the events, and passes on what "go test" alone would have printed.
+// goResults reads the events, and passes on what "go test" alone would have printed. Other lines pass as they are.
 type goResults struct {
 	proc.Lines
 	readable          io.Writer
@@ -103,14 +98,24 @@ type goResults struct {
 	module, moduleDir string
 	running           map[string]*proc.Excerpt // the output of each test that has not ended
 	outcomes          map[goName]Outcome
+	whys              map[goName]string        // the output of each test that failed
 	builds            map[string]*proc.Excerpt // what the compiler said, by import path; "" for plain text
 	failed            []goEvent                // packages
 	timedOut          bool
+	godog             *godogRun // nil if the module has no suite
+}
+
+func newGoResults(readable io.Writer) *goResults {
+	c := &goResults{
+		readable: readable, running: map[string]*proc.Excerpt{}, outcomes: map[goName]Outcome{}, whys: map[goName]string{}, builds: map[string]*proc.Excerpt{},
+	}
+	c.Each = c.line
+	return c
 }
 
 func (c *goResults) line(line []byte) {
 	var e goEvent
-	if json.Unmarshal(line, &e) != nil || e.Action == "" {
+	if !bytes.HasPrefix(line, []byte("{")) || json.Unmarshal(line, &e) != nil || e.Action == "" || e.Package+e.ImportPath == "" {
 		e = goEvent{Action: "build-output", Output: string(line) + "\n"} // as all of it is before Go 1.24
 	}
 	name := goName{e.Package, e.Test}
@@ -151,10 +156,23 @@ func (c *goResults) show(text string) { _, _ = io.WriteString(c.readable, text) 
 func (c *goResults) end(name goName, outcome Outcome) {
 	if output := c.running[name.id()]; output != nil && outcome != Passed {
 		c.show(output.String() + "\n")
+		if outcome == Failed {
+			c.blame(name, output.String())
+		}
 	}
 	delete(c.running, name.id())
 	if c.outcomes[name] != Failed { // of several runs of a test, a failure stands
 		c.outcomes[name] = outcome
+	}
+}
+
+// blame keeps what a failed test said. A test that fails through its subtests has the words of the first.
+func (c *goResults) blame(name goName, output string) {
+	c.whys[name] += output
+	for parent := path.Dir(name.test); parent != "." && parent != "/"; parent = path.Dir(parent) {
+		if above := (goName{name.pkg, parent}); c.whys[above] == "" {
+			c.whys[above] = output + "\n"
+		}
 	}
 }
 
@@ -169,17 +187,29 @@ func (c *goResults) failUnfinished(pkg string) {
 	}
 }
 
-func (c *goResults) finish(r *Report, _ int) {
+// folderOf returns where a package of the module is, or else "".
+func (c *goResults) folderOf(pkg string) string {
+	if rest, own := strings.CutPrefix(pkg+"/", c.module+"/"); own {
+		return path.Join(c.moduleDir, rest)
+	}
+	return ""
+}
+
+func (c *goResults) finish(r *Report, show func(string)) {
 	c.Flush()
 	explained := map[string]bool{}
 	for name, outcome := range c.outcomes {
-		t := Test{ID: name.id(), Outcome: outcome}
+		t := Test{ID: name.id(), Outcome: outcome, why: c.whys[name]}
 		t.Name, _, _ = strings.Cut(name.test, "/")
-		if rest, own := strings.CutPrefix(name.pkg+"/", c.module+"/"); own {
-			t.home = path.Join(c.moduleDir, rest)
-		}
+		t.home = c.folderOf(name.pkg)
 		r.Tests = append(r.Tests, t)
 		explained[name.pkg] = explained[name.pkg] || outcome == Failed
+	}
+	if c.godog != nil {
+		failedIn := c.godog.finish(r, show)
+		for _, e := range c.failed {
+			explained[e.Package] = explained[e.Package] || failedIn[c.folderOf(e.Package)]
+		}
 	}
 	slices.SortFunc(r.Tests, func(a, b Test) int { return strings.Compare(a.ID, b.ID) })
 

@@ -1,18 +1,14 @@
 package testrun
 
 import (
-	"cmp"
-	"encoding/xml"
-	"io"
-	"os"
+	"bytes"
+	"encoding/json"
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/shell"
 )
 
 type pytest struct{}
@@ -25,7 +21,7 @@ func (pytest) owns(file string) bool {
 }
 
 func (pytest) match(args []string) int {
-	launched := len(args) > 1 && args[1] == "run" && slices.Contains([]string{"uv", "poetry", "pdm", "pipenv"}, path.Base(args[0]))
+	launched := launcher(args) > 0
 	for i, arg := range args {
 		name := path.Base(arg)
 		asModule := i >= 2 && args[i-1] == "-m" && strings.HasPrefix(path.Base(args[i-2]), "python") && (i == 2 || launched)
@@ -39,57 +35,28 @@ func (pytest) match(args []string) int {
 
 var pytestSwitch = regexp.MustCompile(`^(-[qvxsl]+|-r\w+|--|--(quiet|verbose|exitfirst|no-header|strict-\w+|doctest-modules))$`)
 
-func (pytest) narrow(suite *invocation, paths []string) string {
-	// Only the project knows which Python has its packages, and a part of the tests cannot reach a coverage threshold.
-	if suite == nil || strings.Contains(suite.command, "--cov") {
+func (pytest) isSwitch(option string) bool { return pytestSwitch.MatchString(option) }
+
+func (pytest) narrow(suite invocation, paths []string) string {
+	// A part of the tests cannot reach a coverage threshold.
+	if strings.Contains(suite.command, "--cov") {
 		return ""
 	}
-	words := []string{suite.head() + suite.options(pytestSwitch.MatchString)}
+	words := []string{suite.head() + suite.options()}
 	for _, p := range paths {
-		p, inside := within(suite.Dir, p)
-		if !inside {
-			return ""
-		}
-		parts := strings.Split(p, "*") // the shell expands a star, and nothing else
-		for i, part := range parts {
-			parts[i] = shell.Quote(part)
-		}
-		words = append(words, strings.Join(parts, "*"))
+		p, _ = within(suite.Dir, p)
+		words = append(words, quoteGlob(p))
 	}
 	return strings.Join(words, " ")
 }
 
-func (pytest) start(in invocation, _, scratch string, readable io.Writer) (string, collector) {
-	c := &pytestResults{junit: filepath.Join(scratch, "junit.xml")}
-	c.Writer = io.MultiWriter(readable, &c.output)
-	// The last of a repeated option wins, so ours go behind the user's, and before "--".
-	end := in.Words[len(in.Words)-1].End
-	if i := slices.Index(in.Args()[in.words:], "--"); i >= 0 {
-		end = in.Words[in.words+i-1].End
-	}
-	options := " --junitxml=" + shell.Quote(c.junit) + " -o junit_family=xunit1 -o " + shell.Quote("cache_dir="+filepath.Join(scratch, "cache")) +
-		" --maxfail=0 --continue-on-collection-errors"
-	return in.command[:end] + options + in.command[end:], c
-}
-
-type pytestResults struct {
-	io.Writer
-	output proc.Excerpt
-	junit  string
-}
-
-type junitCase struct {
-	Class   string        `xml:"classname,attr"`
-	Name    string        `xml:"name,attr"`
-	File    string        `xml:"file,attr"`
-	Failure *junitProblem `xml:"failure"`
-	Error   *junitProblem `xml:"error"`
-	Skipped *junitProblem `xml:"skipped"`
-}
-
-type junitProblem struct {
-	Message string `xml:"message,attr"`
-	Text    string `xml:",chardata"`
+// A pytestNote is a line that the plugin wrote: how a phase of a test ended, or the loading of a file.
+type pytestNote struct {
+	Root         string // pytest's own, that the paths start from
+	Node, Source string // the test's id; the file that has its function
+	When         string
+	Outcome      Outcome
+	Text         string
 }
 
 // pytest's exit statuses for a call that it cannot make sense of, and for finding no tests.
@@ -99,57 +66,51 @@ var (
 	pythonError  = regexp.MustCompile(`(?m)^E\s+(\w*(?:Error|Exception)\b.*|fixture '.*' not found)`)
 	pythonModule = regexp.MustCompile(`^ModuleNotFoundError: No module named '(\w+)|^ImportError: cannot import name '\w+' from '(\w+)|^AttributeError: module '(\w+)`)
 	pythonAhead  = regexp.MustCompile(`^AttributeError|^TypeError: .*argument`)
-	noPytest     = regexp.MustCompile(`No module named '?pytest|Failed to spawn: .pytest`)
 )
 
-func (c *pytestResults) finish(r *Report, status int) {
-	var file struct {
-		Cases []junitCase `xml:"testsuite>testcase"`
-	}
-	src, _ := os.ReadFile(c.junit)
-	_ = xml.Unmarshal(src, &file) // what was not reported is unknown, and no more
-	for _, tc := range file.Cases {
-		switch {
-		case tc.Error != nil && (tc.Error.Message == "collection failure" || strings.Contains(tc.Error.Text, "E       fixture '")):
-			r.Faults = append(r.Faults, pythonFault(tc.id(), tc.Error.Text))
-		case tc.Name != "":
-			r.Tests = append(r.Tests, tc.test())
+func (pytest) read(c call, r *Report) {
+	var tests []Test
+	for line := range bytes.Lines(c.file("out")) {
+		var n pytestNote
+		if json.Unmarshal(line, &n) != nil {
+			continue
+		}
+		switch t := n.test(c.root); {
+		case n.Outcome == Failed && (n.When == "collect" || n.When == "setup" && strings.Contains(n.Text, "E       fixture '")):
+			r.Faults = append(r.Faults, pythonFault(t.ID, n.Text))
+		case n.Outcome == Passed, n.Outcome == Failed, n.Outcome == Skipped:
+			tests = append(tests, t)
 		}
 	}
-	switch output := c.output.String(); {
+	switch r.addTests(tests...); {
 	case len(r.Tests)+len(r.Faults) > 0:
-	case noPytest.MatchString(output):
-		r.Faults = append(r.Faults, Fault{Kind: MissingProgram, ID: r.ID(), Summary: proc.LastLine(output)})
-	case strings.Contains(output, "while loading conftest"):
-		r.Faults = append(r.Faults, pythonFault(r.ID(), output))
-	case status == pytestNoTests, status == pytestUsage && strings.Contains(output, "not found"):
+	case !c.ended && strings.Contains(c.output, "while loading conftest"):
+		r.Faults = append(r.Faults, pythonFault(r.ID(), c.output))
+	case c.status == pytestNoTests, c.status == pytestUsage && strings.Contains(c.output, "not found"):
 		r.Faults = append(r.Faults, r.noTests())
+	case !c.ended && pytestGivesUp.MatchString(c.output):
+		r.Faults = append(r.Faults, Fault{Kind: Exited, ID: r.ID(), Summary: pytestGivesUp.FindString(c.output)})
 	}
 }
 
-// id is pytest's own node id, which the report has taken apart.
-func (tc junitCase) id() string {
-	file := filepath.ToSlash(tc.File)
-	if tc.Class == "" {
-		return cmp.Or(file, tc.Name)
-	}
-	classes := strings.TrimPrefix(tc.Class, strings.ReplaceAll(strings.TrimSuffix(file, ".py"), "/", "."))
-	if classes == tc.Class { // inherited from a class in another file
-		return tc.Class + "::" + tc.Name
-	}
-	return file + strings.ReplaceAll(classes, ".", "::") + "::" + tc.Name
-}
+var pytestGivesUp = regexp.MustCompile(`(?m)^(?:\S+: error: |ERROR: [^u]|INTERNALERROR> \w+Error).*`)
 
-func (tc junitCase) test() Test {
-	t := Test{ID: tc.id(), Outcome: Passed, home: filepath.ToSlash(tc.File)}
-	t.Name, _, _ = strings.Cut(tc.Name, "[")
-	if problem := cmp.Or(tc.Failure, tc.Error); problem != nil {
-		t.Outcome = Failed
-		if m := pythonModule.FindStringSubmatch(lastPythonError(problem.Text)); m != nil {
-			t.Missing = m[1]
+// test has pytest's own node id, but from the repository's root.
+func (n pytestNote) test(root string) Test {
+	file, name, named := strings.Cut(n.Node, "::")
+	file = fromRoot(root, filepath.Join(n.Root, file))
+	t := Test{ID: file, Name: file, Outcome: n.Outcome, why: n.Text, home: fromRoot(root, filepath.Join(n.Root, n.Source))}
+	if named {
+		function, _, _ := strings.Cut(name, "[")
+		at := strings.LastIndex(function, ":") + 1
+		t.ID, t.Name = file+"::"+name, function[at:]
+		if t.home != file { // inherited from a class in another file
+			class := strings.TrimSuffix(strings.TrimSuffix(file, ".py")+"::"+name[:at], "::")
+			t.ID = strings.NewReplacer("/", ".", "::", ".").Replace(class) + "::" + name[at:]
 		}
-	} else if tc.Skipped != nil {
-		t.Outcome = Skipped
+	}
+	if m := pythonModule.FindStringSubmatch(lastPythonError(n.Text)); m != nil {
+		t.Missing = m[1]
 	}
 	return t
 }

@@ -5,7 +5,9 @@
 package testrun
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -21,12 +23,26 @@ const (
 
 // A Test is one reported test.
 type Test struct {
-	ID      string // "package::TestName" or "file.py::test_name": the same in every run
-	Name    string // the function, without its class, subtest or parameters
+	ID      string // "package::TestName" or "file::name", from the root: the same in every run
+	Name    string // the function or the title, without its class, groups, subtest or parameters
 	Outcome Outcome
 	Missing string // the module that it could not import, if that is why it failed
+	Denied  bool   // it failed over a write that the sandbox denied
+	why     string // what it said as it failed, until that has been read
 	home    string // its file or its package's folder, from the root; "" if not known
+
+	declared declaration
+	title    string // as JUnit or TAP gave it
+
+	Scenario  bool   // of godog's: its ID is "file.feature::title", and its Name the title
+	Selected  bool   // the command names it
+	Undefined bool   // it failed over a step that is undefined or pending
+	Skeleton  bool   // it failed because it is only that
+	suite     string // the folder of the package that ran it
 }
+
+// IsSubtest reports whether a Go test is run by another, which is reported too.
+func (t Test) IsSubtest() bool { return !t.Scenario && strings.Contains(t.ID, "::"+t.Name+"/") }
 
 // A FaultKind is a way in which a command fails other than by a failed test.
 type FaultKind int
@@ -50,15 +66,19 @@ type Fault struct {
 	Summary string // one line
 	Module  string // of MissingModule
 	Detail  string
+	Denied  bool // it is over a write that the sandbox denied
 }
 
 // A Report is what one command showed.
 type Report struct {
-	Command string
-	Runner  string // "go test" or "pytest"; "" where there is only the exit status
-	Tests   []Test
-	Faults  []Fault
-	Output  string // the part that a person would read
+	Command  string
+	Dir      string // that it ran in
+	Runner   string // as "go test" or "pytest, TAP"; "" where there is only the exit status
+	Tests    []Test
+	Faults   []Fault
+	Expected []string // the ids of the scenarios that the command names
+	Output   string   // the part that a person would read
+	Hint     string   // how to allow a write, if it failed and the sandbox seems to have denied one
 }
 
 // How the ids of faults begin that belong to no test or package. Journals hold them.
@@ -77,6 +97,16 @@ func (rs Reports) Tests() []Test {
 		tests = append(tests, r.Tests...)
 	}
 	return tests
+}
+
+// Expected returns the ids of the scenarios that the commands name. Any one of them may have run each.
+func (rs Reports) Expected() []string {
+	var ids []string
+	for _, r := range rs {
+		ids = append(ids, r.Expected...)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 // Failing returns the ids of the failed tests and of the faults.
@@ -104,4 +134,25 @@ func IsTest(id string) bool {
 // ByExitStatus reports whether any of the commands showed nothing but its exit status.
 func (rs Reports) ByExitStatus() bool {
 	return slices.ContainsFunc(rs, func(r Report) bool { return r.Runner == "" })
+}
+
+// ShortName returns a test's id without its package or file.
+func ShortName(id string) string {
+	_, name, _ := strings.Cut(id, "::")
+	if strings.Contains(id, ".feature::") {
+		return "the scenario " + strconv.Quote(name)
+	}
+	return name
+}
+
+// Failure says "TestA fails", "TestA and TestB fail" or "TestA and 2 more tests fail".
+func Failure(ids []string) string {
+	switch first := ShortName(ids[0]); len(ids) {
+	case 1:
+		return first + " fails"
+	case 2:
+		return first + " and " + ShortName(ids[1]) + " fail"
+	default:
+		return fmt.Sprintf("%s and %d more tests fail", first, len(ids)-1)
+	}
 }

@@ -1,88 +1,34 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/shell"
 )
 
-// A runner is a test program whose results can be read test by test.
-// A new one is one more entry in runners.
-type runner interface {
-	name() string
-	// match returns how many of a call's first words invoke this runner, or 0.
-	match(args []string) int
-	// owns reports whether the runner's convention names a file as one of tests.
-	owns(file string) bool
-	// narrow returns a command for just these paths. The suite is the project's own call of the runner, if it has one.
-	narrow(suite *invocation, paths []string) string
-	// start returns the command to run in place of the user's, and what reads its results.
-	start(in invocation, root, scratch string, readable io.Writer) (command string, results collector)
-}
-
-// A collector takes a runner's output, and then adds what it learnt to a report.
-type collector interface {
-	io.Writer
-	finish(r *Report, status int)
-}
-
-var runners = []runner{goTest{}, pytest{}}
-
-// An invocation is a command that ends in a call of a known runner.
-type invocation struct {
-	shell.Call
-	runner  runner
-	command string
-	words   int // that invoke the runner
-}
-
-// head returns the command up to the runner's first argument.
-func (in invocation) head() string { return in.command[:in.Words[in.words-1].End] }
-
-// options returns the call's arguments as they were written, less the paths of
-// tests. A word that may be an option's value stays, which at worst runs more tests.
-func (in invocation) options(isSwitch func(option string) bool) string {
-	var kept strings.Builder
-	args := in.Args()
-	for i := in.words; i < len(args); i++ {
-		previous := args[i-1]
-		isValue := strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && !isSwitch(previous)
-		if strings.HasPrefix(args[i], "-") || isValue || args[i] == "" || slices.Contains(args[:i], "-args") {
-			kept.WriteString(" " + in.command[in.Words[i].Start:in.Words[i].End])
-		}
-	}
-	return kept.String()
-}
-
-func recognise(command string) (invocation, bool) {
-	c, err := shell.Parse(command)
-	if err != nil || !c.Straight || len(c.Calls) == 0 {
-		return invocation{}, false
-	}
-	last := c.Calls[len(c.Calls)-1]
-	for _, r := range runners {
-		if words := r.match(last.Args()); words > 0 {
-			return invocation{last, r, command, words}, true
-		}
-	}
-	return invocation{}, false
-}
-
 // A Bench is where commands run.
 type Bench struct {
-	Dir   string
-	Limit time.Duration // for each command
-	Log   io.Writer
+	Dir     string
+	Limit   time.Duration // for each command
+	Idle    time.Duration // how long one may print nothing; 0 is until Limit
+	Env     []string      // more variables
+	Log     io.Writer
+	Reports []string // globs, from Dir, of the JUnit files that a command may write
+	// Writable are the only folders that a command may write to, and must include the system's temporary one. Nil is no limit.
+	Writable []string
 }
 
 // Run runs every command, whatever the ones before it did. The error is for
@@ -100,6 +46,10 @@ func (b Bench) Run(ctx context.Context, commands []string) (Reports, error) {
 }
 
 func (b Bench) run(ctx context.Context, command string) (Report, error) {
+	root, err := realPath(b.Dir) // as runners report it
+	if err != nil {
+		return Report{}, err
+	}
 	scratch, err := os.MkdirTemp("", "loop-test-")
 	if err != nil {
 		return Report{}, err
@@ -108,54 +58,123 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 	fmt.Fprintf(b.Log, "$ %s\n", command)
 
 	var excerpt proc.Excerpt
-	var results collector
-	r, script, output := Report{Command: command}, command, io.MultiWriter(&excerpt, b.Log)
-	if in, known := recognise(command); known {
-		script, results = in.runner.start(in, b.Dir, scratch, output)
-		r.Runner, output = in.runner.name(), results
+	readable := io.MultiWriter(&excerpt, b.Log)
+	w, junit, tap := watch{root: root, scratch: scratch}, watchJUnit(root, scratch, b.Reports), newTAP(root)
+	// Without CI, some runners watch for changes, or write a missing snapshot and pass.
+	env := []string{"CI=1", "PYTHONDONTWRITEBYTECODE=1", "NO_COLOR=1", "LOOP_JUNIT=" + junit.own}
+	script, output, events := command, readable, newGoResults(io.MultiWriter(readable, tap))
+	c, _ := shell.Parse(command)
+	named := invocations(c, command)
+	if watchable(c, named) {
+		variables, err := w.install(c)
+		if err != nil {
+			return Report{}, err
+		}
+		script, output, env = w.script(command, named), events, append(env, variables...)
+	} else {
+		named = nil
 	}
 	status, err := proc.Run(ctx, proc.Command{
-		Args: []string{"sh", "-c", script}, Dir: b.Dir, Stdout: output, Limit: b.Limit,
-		// Without CI, some runners watch for changes, or write a missing snapshot and pass.
-		Env: []string{"CI=1", "PYTHONDONTWRITEBYTECODE=1", "NO_COLOR=1"},
+		Args: []string{"sh", "-c", script}, Dir: root, Stdout: output, Limit: b.Limit, Idle: b.Idle, Env: slices.Concat(b.Env, env), Writable: b.Writable,
 	})
+	r := Report{Command: command, Dir: b.Dir}
 	if err != nil && !errors.Is(err, proc.ErrTimeout) {
 		return r, err
 	}
-	if results != nil {
-		results.finish(&r, status)
+	events.Flush()
+
+	calls := w.calls()
+	for i := range calls {
+		calls[i].output, calls[i].show = excerpt.String(), func(text string) { _, _ = io.WriteString(readable, apikey.MaskOf(ctx).Text(text)) }
 	}
+	r.readCalls(calls, err != nil)
 	r.Output = excerpt.String()
-	r.explain(status, err)
+	others := []Report{junit.read(r)}
+	if len(calls) == 0 || len(named) < len(c.Calls) || slices.ContainsFunc(named, isPackageScript) { // or else a test printed it
+		others = append(others, tap.read(r))
+	}
+	for _, other := range others {
+		r.addUnseen(other)
+	}
+	for i := range r.Tests { // a parameter may be a path, and the next run is in another worktree
+		r.Tests[i].ID = strings.ReplaceAll(r.Tests[i].ID, root+string(filepath.Separator), "")
+	}
+	if r.Runner == "" && len(named) > 0 && named[len(named)-1].Start == c.Calls[len(c.Calls)-1].Start {
+		r.neverRan(named[len(named)-1])
+	}
+	passed := len(calls) > 0 && r.Runner == runnersOf(calls) && !slices.ContainsFunc(calls, func(c call) bool { return c.status != 0 || !c.ended })
+	r.explain(status, err, passed)
+	r.noteDenials(b.Writable)
+	r.mask(apikey.MaskOf(ctx))
 	return r, nil
 }
 
+// mask is for what was read from files. What a command prints is masked as it comes.
+func (r *Report) mask(m apikey.Mask) {
+	r.Output, r.Hint = m.Text(r.Output), m.Text(r.Hint)
+	for i, t := range r.Tests {
+		r.Tests[i].ID = m.Text(t.ID)
+	}
+	for i, f := range r.Faults {
+		r.Faults[i].ID, r.Faults[i].Summary, r.Faults[i].Detail = m.Text(f.ID), m.Text(f.Summary), m.Text(f.Detail)
+	}
+}
+
+func realPath(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+// neverRan is for a command that was to end in a runner. What stopped it earlier is no failed test.
+func (r *Report) neverRan(in invocation) {
+	if isPackageScript(in) {
+		return
+	}
+	if r.Runner = in.runner.name(); noRunner.MatchString(r.Output) {
+		r.Faults = append(r.Faults, Fault{Kind: MissingProgram, ID: r.ID(), Summary: proc.LastLine(r.Output)})
+	}
+}
+
+var (
+	noRunner = regexp.MustCompile(`No module named '?pytest|Failed to spawn: .pytest|npx canceled due to missing packages`)
+	// Make does not pass on the shell's status.
+	noProgram = regexp.MustCompile(`(?m)^g?make.*\*\*\* .*Error 127$`)
+	notFound  = regexp.MustCompile(`(?m)(\S+): (?:command not found|not found|No such file or directory)$`)
+)
+
 // explain makes sure that a command which went wrong has a fault or a failed test to show for it.
-func (r *Report) explain(status int, timeout error) {
+// If its runners all exited with 0, the failure is another step's, whatever they reported.
+func (r *Report) explain(status int, timeout error, runnersPassed bool) {
 	fault := Fault{Kind: Exited, ID: r.ID(), Summary: fmt.Sprintf("`%s` exits with status %d", r.Command, status)}
 	switch {
 	case timeout != nil:
 		fault.Kind, fault.Summary = TimedOut, fmt.Sprintf("`%s` %v", r.Command, timeout)
-	case len(Reports{*r}.Failing()) > 0:
+	case len(Reports{*r}.Failing()) > 0 && (status == 0 || !runnersPassed):
 		return
 	case status == 0 && r.Runner != "" && len(r.Tests) == 0:
 		fault = r.noTests()
 	case status == 0:
 		return
-	case (status == 126 || status == 127) && !missesOwnScript(r.Output):
-		fault.Kind, fault.Summary = MissingProgram, fmt.Sprintf("`%s` needs a program that is missing: %s", r.Command, proc.LastLine(r.Output))
+	case (status == 126 || status == 127 || noProgram.MatchString(r.Output)) && !missesOwnScript(r.Output):
+		reason := cmp.Or(notFound.FindString(r.Output), proc.LastLine(r.Output))
+		fault.Kind, fault.Summary = MissingProgram, fmt.Sprintf("`%s` needs a program that is missing: %s", r.Command, reason)
+	case r.Runner == "" && noRunner.MatchString(r.Output):
+		fault.Kind, fault.Summary = MissingProgram, fmt.Sprintf("`%s` needs a program that is missing: %s", r.Command, noRunner.FindString(r.Output))
 	}
-	r.Faults = append(r.Faults, fault)
+	r.addFaults(fault)
 }
 
 func (r *Report) noTests() Fault {
 	return Fault{Kind: NoTests, ID: noTestsID + r.Command, Summary: fmt.Sprintf("`%s` ran no tests", r.Command)}
 }
 
-var notFound = regexp.MustCompile(`(?m)(\S+): (?:command not found|not found|No such file or directory)$`)
-
 // missesOwnScript reports whether what the shell did not find is a file of the project.
 func missesOwnScript(output string) bool {
 	m := notFound.FindStringSubmatch(output)
-	return m != nil && strings.Contains(m[1], "/") && !path.IsAbs(m[1])
+	return m != nil && strings.Contains(m[1], "/") && !path.IsAbs(m[1]) && !installed.MatchString(m[1])
 }
+
+var installed = regexp.MustCompile(`node_modules/|venv/`)

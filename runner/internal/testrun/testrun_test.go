@@ -33,7 +33,7 @@ func runExamples(t *testing.T, project gittest.Files, examples map[string]exampl
 			maps.Copy(files, project)
 			maps.Copy(files, e.files)
 			gittest.Write(t, dir, files)
-			reports, err := Bench{dir, 5 * time.Minute, io.Discard}.Run(t.Context(), []string{e.command})
+			reports, err := Bench{Dir: dir, Limit: 5 * time.Minute, Log: io.Discard, Reports: []string{"out/**/*.xml"}}.Run(t.Context(), []string{e.command})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -91,7 +91,7 @@ func TestAnyOtherCommand(t *testing.T) {
 		"missing program": {"no-such-program", nil, "program", ""},
 		"missing script":  {"./src/part.sh", nil, "exited", ""},
 	})
-	reports, err := Bench{t.TempDir(), time.Millisecond, io.Discard}.Run(t.Context(), []string{"sleep 3600"})
+	reports, err := Bench{Dir: t.TempDir(), Limit: time.Millisecond, Log: io.Discard}.Run(t.Context(), []string{"sleep 3600"})
 	if err != nil || reports[0].Faults[0].Kind != TimedOut || !reports.ByExitStatus() {
 		t.Errorf("a hang: %+v, %v", reports, err)
 	}
@@ -100,9 +100,11 @@ func TestAnyOtherCommand(t *testing.T) {
 func TestRecognise(t *testing.T) {
 	for command, want := range map[string]bool{
 		"go vet . && go test .": true, "uv run --project cli python -m pytest -q": true, "/usr/bin/python3 -m pytest": true,
+		"timeout -k 1 5 env A=b cargo +nightly test && echo ok": true, "pnpm exec vitest": true, "npm --prefix web run test:unit": true,
+		"go test $(go list ./... | grep a)": true, `test -n "$(go test .)"`: false, "npm install jest": false, "cargo": false, "env": false,
 		"go test . || true": false, "go test . | tee log": false, "! go test .": false, "echo pytest": false, "make test": false,
 	} {
-		if _, known := recognise(command); known != want {
+		if Known(command) != want {
 			t.Errorf("%s: want %t", command, want)
 		}
 	}
@@ -115,7 +117,14 @@ func TestNarrow(t *testing.T) {
 		{"make test", "-x/a_test.go", "go test ./-x"},
 		{"cd cli && uv run pytest tests", "cli/tests/test_*.py cli/test_$a.py::t", `cd cli && uv run pytest ./tests/test_*.py './test_$a.py::t'`},
 		{"cd cli && pytest", "tests/test_a.py", "cd cli && pytest"},
-		{"npm test", "src/a.test.ts", "npm test"},
+		{"npm test", "src/a.test.ts b.spec.js", "LOOP_TEST_FILES='src/a.test.ts|b.spec.js' npm test"},
+		{"npm run lint", "src/a.test.ts", "npm run lint"},
+		{"cd web && npx vitest run --globals src", "web/a.test.ts", "cd web && npx vitest run ./a.test.ts --globals"},
+		{"yarn jest --ci", "app/[id].test.js", `yarn jest 'app/\[id\]\.test\.js' --ci`},
+		{"cargo test --offline -- --include-ignored", "tests/a.rs", "cargo test --test a --offline -- --include-ignored"},
+		{"cargo test", "member/tests/a.rs", "cargo test"},
+		{"pytest && timeout 60 go test ./... && go vet ./...", "a/a_test.go", "timeout 60 go test ./a"},
+		{"make -C api test", "api/a/a_test.go", "cd api && go test ./a"},
 	} {
 		if got := Narrow([]string{c[0]}, strings.Fields(c[1])); !slices.Equal(got, c[2:]) {
 			t.Errorf("%s with %s: got %q", c[0], c[1], got)

@@ -1,0 +1,53 @@
+// Package junit writes the report that CI systems read.
+package junit
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+)
+
+// A Case is one test case. With neither note, it passed.
+type Case struct {
+	Name    string `xml:"name,attr"`
+	Class   string `xml:"classname,attr"`
+	Status  string `xml:"status,attr"`
+	Time    string `xml:"time,attr,omitempty"`
+	Failure *Note  `xml:"failure"`
+	Skipped *Note  `xml:"skipped"`
+}
+
+// A Note says why a case failed or was skipped.
+type Note struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// Write writes one suite.
+func Write(w io.Writer, name string, cases []Case) error {
+	var report struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Suite   struct {
+			Name     string `xml:"name,attr"`
+			Tests    int    `xml:"tests,attr"`
+			Failures int    `xml:"failures,attr"`
+			Errors   int    `xml:"errors,attr"`
+			Skipped  int    `xml:"skipped,attr"`
+			Cases    []Case `xml:"testcase"`
+		} `xml:"testsuite"`
+	}
+	s := &report.Suite
+	s.Name, s.Tests, s.Cases = name, len(cases), cases
+	for _, c := range cases {
+		if c.Failure != nil {
+			s.Failures++
+		} else if c.Skipped != nil {
+			s.Skipped++
+		}
+	}
+	text, err := xml.MarshalIndent(report, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	}
+	return err
+}

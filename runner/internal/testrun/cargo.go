@@ -1,0 +1,165 @@
+package testrun
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/shell"
+)
+
+type cargo struct{}
+
+var (
+	cargoTestFile = regexp.MustCompile(`(?:^|/)tests/([^/]+?)(?:/main)?\.rs$`)
+	cargoSwitch   = regexp.MustCompile(`^(-[qvr]+|--(quiet|verbose|release|offline|locked|frozen|workspace|all|all-features|no-default-features|no-fail-fast))$`)
+)
+
+func (cargo) name() string                { return "cargo test" }
+func (cargo) owns(file string) bool       { return cargoTestFile.MatchString(file) }
+func (cargo) isSwitch(option string) bool { return cargoSwitch.MatchString(option) }
+
+func (cargo) match(args []string) int {
+	if path.Base(args[0]) != "cargo" {
+		return 0
+	}
+	i := 1 + slices.IndexFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "+") && !cargoSwitch.MatchString(arg) })
+	if args[i] == "test" || args[i] == "t" {
+		return i + 1
+	}
+	return 0
+}
+
+// narrow can single out only the files in the tests folder of the package in which cargo runs.
+func (cargo) narrow(suite invocation, paths []string) string {
+	if hasOption(suite.Args(), "--manifest-path", "-p", "--package", "--test", "--tests", "--lib", "--bins", "--doc", "--all-targets") {
+		return ""
+	}
+	words := []string{suite.head()}
+	for _, p := range paths {
+		p, _ = within(suite.Dir, fileOf(p))
+		m := cargoTestFile.FindStringSubmatch(p)
+		if m == nil || p != "."+m[0] {
+			return ""
+		}
+		words = append(words, "--test", shell.Quote(m[1]))
+	}
+	return strings.Join(words, " ") + suite.command[suite.Words[suite.words-1].End:suite.Words[len(suite.Words)-1].End]
+}
+
+func cargoTargets(args []string) []target {
+	var targets []target
+	for i, arg := range args[:len(args)-1] {
+		if arg == "--test" {
+			targets = append(targets, target{"tests/" + args[i+1] + ".rs", i, i + 1})
+		}
+	}
+	return targets
+}
+
+var (
+	cargoRunning = regexp.MustCompile(`^\s+Running (?:unittests )?(.+) \((.+)\)$|^\s+Doc-tests (\S+)$`)
+	rustStart    = regexp.MustCompile(`^running \d+ tests?$`)
+	rustTest     = regexp.MustCompile(`test (\S+|\S+ - .*\(line \d+\))(?: - [a-z ]+)? \.\.\. (.*)`)
+	rustOutcome  = regexp.MustCompile(`^(?:ok|FAILED|ignored)\b`)
+	rustDocTest  = regexp.MustCompile(`^(\S+) - (.*?) ?\(line (\d+)\)$`)
+	rustCase     = regexp.MustCompile(`::case_\d+\w*$`)
+	rustOutcomes = map[string]Outcome{"ok": Passed, "FAILED": Failed, "ignored": Skipped}
+)
+
+// A rustBinary is the tests of one target, or the examples in one crate's documentation.
+type rustBinary struct {
+	file     string // at the root of its crate
+	outcomes map[string]Outcome
+	waiting  string // the test whose outcome comes after its own output
+	running  bool
+	listing  bool // what tests printed, which may look like results
+}
+
+func (cargo) read(c call, r *Report) {
+	build := readCargoBuild(c)
+	var binaries []*rustBinary
+	output := string(c.file("out"))
+	for line := range strings.Lines(output) {
+		line = strings.TrimRight(line, "\r\n")
+		if m := cargoRunning.FindStringSubmatch(line); m != nil && (len(binaries) == 0 || !binaries[len(binaries)-1].listing) {
+			file := cmp.Or(build.sources[baseName(m[2])], build.libraries[strings.ReplaceAll(m[3], "-", "_")], path.Join(c.dir, m[1]))
+			binaries = append(binaries, &rustBinary{file: file, outcomes: map[string]Outcome{}})
+		} else if len(binaries) > 0 {
+			binaries[len(binaries)-1].line(line)
+		}
+	}
+	for _, b := range binaries {
+		r.addTests(b.tests(c.root)...)
+		if b.running && c.ended {
+			summary := "the tests of " + b.file + " stop before their end"
+			r.Faults = append(r.Faults, Fault{Kind: Exited, ID: b.file, Summary: summary, Detail: summary})
+		}
+	}
+	if len(binaries) == 0 && c.status != 0 {
+		r.Faults = build.faults(c, r, output)
+	}
+}
+
+func baseName(file string) string { return file[strings.LastIndexAny(file, `/\`)+1:] }
+
+func (b *rustBinary) line(line string) {
+	switch m := rustTest.FindStringSubmatch(line); {
+	case strings.HasPrefix(line, "test result: "):
+		b.running, b.listing = false, false
+	case b.listing:
+	case rustStart.MatchString(line):
+		b.running = true
+	case line == "failures:", line == "successes:":
+		b.listing = true
+	case m != nil:
+		b.waiting, line = m[1], m[2]
+		fallthrough
+	case b.waiting != "":
+		if outcome := rustOutcomes[rustOutcome.FindString(line)]; outcome != "" {
+			b.outcomes[b.waiting], b.waiting = outcome, ""
+		}
+	}
+}
+
+// tests are in an order that does not depend on which ended first. The id of an
+// example in the documentation leaves out its line, which moves with any edit.
+func (b *rustBinary) tests(root string) []Test {
+	type placed struct {
+		Test
+		line int
+	}
+	var all []placed
+	for name, outcome := range b.outcomes {
+		p := placed{Test: Test{ID: b.file + "::" + name, Name: rustCase.ReplaceAllString(name, ""), Outcome: outcome, home: b.file, declared: byAttribute}}
+		if m := rustDocTest.FindStringSubmatch(name); m != nil {
+			p.home, p.declared = locate(root, path.Dir(b.file), strings.ReplaceAll(m[1], `\`, "/")), byDocComment
+			p.Name = cmp.Or(m[2], path.Base(p.home))
+			p.ID = p.home + "::" + p.Name + " (doc)"
+			p.line, _ = strconv.Atoi(m[3])
+		}
+		p.Name = strings.TrimPrefix(p.Name[strings.LastIndex(p.Name, ":")+1:], "r#")
+		all = append(all, p)
+	}
+	slices.SortFunc(all, func(a, b placed) int { return cmp.Or(strings.Compare(a.ID, b.ID), a.line-b.line) })
+	tests := make([]Test, len(all))
+	for i, p := range all {
+		tests[i] = p.Test
+	}
+	return numbered(tests)
+}
+
+// locate returns from the root a file that is given from dir, or from a folder above it.
+func locate(root, dir, file string) string {
+	for ; !path.IsAbs(file); dir = path.Dir(dir) {
+		if found := path.Join(dir, file); exists(root, found) {
+			return found
+		} else if dir == path.Dir(dir) {
+			break
+		}
+	}
+	return fromRoot(root, file)
+}

@@ -1,0 +1,237 @@
+package testrun
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/scenario"
+	"github.com/loop/loop/runner/internal/shell"
+)
+
+// selector is the variable by which a command names its scenarios, or else its
+// feature files. Only loop reads it, so the same command typed by hand runs them all.
+const selector = "LOOP_SCENARIOS"
+
+// Select has the calls of "go test" and make among commands run only some godog scenarios: those
+// with the titles, or with none, those in the feature files among the paths.
+func Select(commands, titles, paths []string) []string {
+	names := slices.Clone(titles)
+	for i, title := range names {
+		names[i] = strings.ReplaceAll(title, "|", " ")
+	}
+	if len(names) == 0 {
+		names = slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !scenario.IsFeature(p) })
+	}
+	selected := slices.Clone(commands)
+	for i, command := range commands {
+		for _, call := range slices.Backward(godogCalls(command)) {
+			if len(names) > 0 {
+				selected[i] = selected[i][:call.Start] + selector + "=" + shell.Quote(strings.Join(names, "|")) + " " + selected[i][call.Start:]
+			}
+		}
+	}
+	return selected
+}
+
+// MayRunScenarios reports whether any of the commands can have godog behind it.
+func MayRunScenarios(commands []string) bool {
+	return slices.ContainsFunc(commands, func(command string) bool { return len(godogCalls(command)) > 0 })
+}
+
+func godogCalls(command string) []shell.Call {
+	c, _ := shell.Parse(command)
+	return slices.DeleteFunc(c.Calls, func(call shell.Call) bool {
+		in, _ := invoked(call, command)
+		return !c.Plain || in.runner != goTest{} && !isMake(call)
+	})
+}
+
+// A godogRun is the godog suites within one command. A suite's own options may
+// let an undefined step pass, and its output may be in any format, so neither is relied on.
+type godogRun struct {
+	root     string
+	steps    string // the file in which the suites of one call note each step
+	written  []scenario.Found
+	selects  bool
+	selected []scenario.Found
+	faults   []string
+}
+
+func usesGodog(manifest string) bool {
+	src, _ := os.ReadFile(manifest)
+	return strings.Contains(string(src), godogModule)
+}
+
+// watchGodog returns the overlay that makes a project's suites report to loop, or nil if it has none.
+func watchGodog(c shell.Command, root, scratch string) (g *godogRun, overlay string) {
+	if !slices.ContainsFunc(c.Calls, mayRunGo) {
+		return nil, ""
+	}
+	files := scenario.Files(root)
+	hasSuite := func(file string) bool {
+		if !strings.HasSuffix(file, "_test.go") {
+			return false
+		}
+		_, dir := goModule(root, path.Dir(file))
+		return usesGodog(filepath.Join(root, dir, "go.mod"))
+	}
+	if !slices.ContainsFunc(files, hasSuite) {
+		return nil, ""
+	}
+	g = &godogRun{root: root}
+	var names []string
+	for _, call := range c.Calls {
+		if names = strings.FieldsFunc(call.Variables[selector], func(r rune) bool { return r == '|' }); len(names) > 0 {
+			break
+		}
+	}
+	var unreadable []error
+	if g.selects = len(names) > 0; g.selects {
+		g.written, unreadable = scenario.Scan(root, files)
+	} else {
+		g.written, _ = scenario.Scan(root, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !scenario.IsFeature(file) }))
+	}
+	for _, name := range names {
+		g.choose(name, unreadable)
+	}
+	if overlay = g.writeOverlay(files, scratch); overlay == "" {
+		return nil, ""
+	}
+	return g, overlay
+}
+
+// mayRunGo is false for a call of another runner, which spares it a search for suites.
+func mayRunGo(call shell.Call) bool {
+	in, known := invoked(call, "")
+	return !known || in.runner == goTest{} || isPackageScript(in)
+}
+
+func (g *godogRun) choose(name string, unreadable []error) {
+	found := slices.DeleteFunc(slices.Clone(g.written), func(f scenario.Found) bool {
+		inFile, _ := path.Match(path.Clean(name), f.File)
+		return !f.Is(name) && !inFile && !strings.HasSuffix(f.File, "/"+name)
+	})
+	switch {
+	case len(found) == 0 && len(unreadable) > 0:
+		g.faults = append(g.faults, unreadable[0].Error())
+	case len(found) == 0 && scenario.IsFeature(name):
+		g.faults = append(g.faults, name+" has no scenarios")
+	case len(found) == 0:
+		g.faults = append(g.faults, fmt.Sprintf("no feature has the scenario %q", name))
+	}
+	for _, f := range found {
+		if f.Skeleton {
+			g.faults = append(g.faults, fmt.Sprintf("%s:%d: the scenario %q is only a skeleton; write its steps", f.File, f.Line, f.Title))
+		}
+		if scenario.IsFeature(f.File) { // one in a comment is an ordinary test
+			g.selected = append(g.selected, f)
+		}
+	}
+}
+
+// A pickle is one run of a scenario, or of an example of an outline.
+type pickle struct {
+	dir, uri, name string // dir is its suite's package
+	steps, ended   int
+	status, step   string // of the first step that did not pass
+}
+
+var lineSuffix = regexp.MustCompile(`:\d+$`)
+
+func (g *godogRun) pickles() []*pickle {
+	var all []*pickle
+	running := map[string]*pickle{}
+	notes, _ := os.ReadFile(g.steps)
+	for line := range strings.Lines(string(notes)) {
+		var p pickle
+		var id, status, step string
+		if _, err := fmt.Sscanf(line, "%q %q %q %q %d %q %q", &p.dir, &p.uri, &id, &p.name, &p.steps, &status, &step); err != nil {
+			continue
+		}
+		if id = p.dir + " " + p.uri + " " + id; status == "" {
+			running[id], all = &p, append(all, &p)
+		} else if p := running[id]; p != nil {
+			if p.ended++; status != "passed" && (p.status == "" || p.status == "skipped" && status != "skipped") {
+				p.status, p.step = status, step
+			}
+		}
+	}
+	return all
+}
+
+// test returns a pickle's result, and why it failed where "go test" may not have said so.
+func (g *godogRun) test(p *pickle) (t Test, why string) {
+	file := filepath.ToSlash(lineSuffix.ReplaceAllString(p.uri, ""))
+	if rel, err := filepath.Rel(g.root, file); err == nil {
+		file = filepath.ToSlash(rel)
+	} else {
+		file = path.Join(p.dir, file)
+	}
+	isIt := func(f scenario.Found) bool { return f.File == file && f.Is(p.name) }
+	t = Test{Name: p.name, Outcome: Failed, Scenario: true, Selected: slices.ContainsFunc(g.selected, isIt), home: file, suite: p.dir}
+	var written scenario.Found
+	if i := slices.IndexFunc(g.written, isIt); i >= 0 {
+		written = g.written[i]
+	}
+	t.Name = cmp.Or(written.Title, p.name)
+	switch t.ID = file + "::" + t.Name; {
+	case written.Skeleton:
+		t.Skeleton, why = true, "it is only a skeleton"
+	case p.status == "undefined", p.status == "pending":
+		t.Undefined, why = true, fmt.Sprintf("the step %q is %s", p.step, p.status)
+	case p.status == "skipped":
+		t.Outcome = Skipped
+	case p.status == "" && p.ended >= p.steps:
+		t.Outcome = Passed
+	}
+	return t, why
+}
+
+var (
+	subtestNumber = regexp.MustCompile(`#\d+$`)
+	anySpace      = regexp.MustCompile(`\s`)
+)
+
+// finish puts a result for each scenario in the place of its subtests, if it has any. It
+// returns the folders of the packages in which one failed.
+func (g *godogRun) finish(r *Report, show func(string)) (failedIn map[string]bool) {
+	failedIn = map[string]bool{}
+	var scenarios []Test
+	parents := map[string]string{}
+	for _, p := range g.pickles() {
+		t, why := g.test(p)
+		r.Tests = slices.DeleteFunc(r.Tests, func(sub Test) bool {
+			parent, isIt := strings.CutSuffix(subtestNumber.ReplaceAllString(sub.ID, ""), "/"+anySpace.ReplaceAllString(subtestNumber.ReplaceAllString(p.name, ""), "_"))
+			if isIt = isIt && sub.home == p.dir; isIt {
+				parents[parent] = p.dir
+			}
+			if isIt && sub.Outcome == Failed { // a hook may fail it, after all its steps
+				t.Outcome, t.why = Failed, sub.why
+			}
+			return isIt
+		})
+		if failedIn[p.dir] = failedIn[p.dir] || t.Outcome == Failed; why != "" {
+			show(fmt.Sprintf("--- FAIL: Scenario: %s (%s): %s\n", t.Name, t.home, why))
+		}
+		if i := slices.IndexFunc(scenarios, func(s Test) bool { return s.ID == t.ID }); i < 0 {
+			scenarios = append(scenarios, t)
+		} else if t.Outcome != Passed && scenarios[i].Outcome != Failed {
+			scenarios[i] = t
+		}
+	}
+	r.Tests = append(slices.DeleteFunc(r.Tests, func(t Test) bool { return failedIn[parents[t.ID]] }), scenarios...)
+	for _, f := range g.selected {
+		r.Expected = append(r.Expected, f.File+"::"+f.Title)
+	}
+	for _, fault := range g.faults {
+		show(fault + "\n")
+		r.Faults = append(r.Faults, Fault{Kind: Broken, ID: r.ID(), Summary: fault})
+	}
+	return failedIn
+}

@@ -1,0 +1,81 @@
+package testrun
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/scenario"
+)
+
+func TestGodog(t *testing.T) {
+	t.Setenv("GOPROXY", "off")
+	suite := func(entry string) gittest.Files {
+		return gittest.Files{"bdd/bdd_test.go": `package bdd
+import ("errors"; "os"; "testing"; g "github.com/cucumber/godog")
+func steps(s *g.ScenarioContext) {
+	s.Step("^it works$", func() {})
+	s.Step("^it breaks$", func() error { return errors.New("broken") })
+	s.Step("^it pends$", func() error { return g.ErrPending })
+	s.Step("^it skips$", func() error { return g.ErrSkip })
+	s.Step("^it exits$", func() { os.Exit(3) })
+	s.Step("^this skeleton", func() {})
+}
+` + entry}
+	}
+	project := gittest.GodogModule(t, "x.test/m")
+	project["bdd/bdd_test.go"] = suite(`func TestAll(t *testing.T) {
+		g.TestSuite{ScenarioInitializer: steps, Options: &g.Options{Format: "junit", TestingT: t}}.Run()
+	}`)["bdd/bdd_test.go"]
+	project["bdd/features/a.feature"] = `Feature: A
+	  Scenario: Good / fine
+	    When it works
+	  Scenario: Pending
+	    When it pends
+	    Then it works
+	  Scenario: Undefined
+	    When it works
+	    Then nobody knows
+	  Scenario Outline: Some <do>
+	    When it <do>
+	    Examples:
+	      | do |
+	      | works |
+	      | breaks |
+	  Scenario: Skipped
+	    When it skips
+	`
+	const a, b = "bdd/features/a.feature::", "bdd/features/b.feature"
+	const all = a + "Good / fine passed, " + a + "Pending failed, " + a + "Skipped skipped, " + a + "Some <do> failed, " + a + "Undefined failed"
+	only := func(names ...string) string { return Select([]string{"cd bdd && go test ."}, names, nil)[0] }
+	runExamples(t, project, map[string]example{
+		"a lax suite is read strictly": {"go test ./...", nil, all, `Scenario: Undefined (bdd/features/a.feature): the step "nobody knows" is undefined`},
+		"a suite without subtests": {"go test ./...", suite(`func TestMain(*testing.M) {
+			s := &g.TestSuite{ScenarioInitializer: steps, Options: &g.Options{Format: "progress", Strict: true, Concurrency: 3}}
+			os.Exit(s.Run())
+		}`), all, ""},
+		"behind a script":  {"sh t.sh", gittest.Files{"t.sh": "go test ./..."}, all, "is undefined"},
+		"named scenarios":  {only("good, fine", "Pending"), nil, a + "Good / fine passed, " + a + "Pending failed", ""},
+		"a named file":     {only(b), gittest.Files{b: "Feature: B\nScenario: B\nWhen it works"}, b + "::B passed, x.test/m/bdd::TestAll passed", ""},
+		"one that is lost": {only("Lost"), nil, "x.test/m/bdd::TestAll passed, broken", `no feature has the scenario "Lost"`},
+		"a skeleton":       {only("B"), gittest.Files{b: "Feature: B\nScenario: B\nWhen " + scenario.Guard}, b + "::B failed, broken", "only a skeleton"},
+		"a suite dies":     {only("B"), gittest.Files{b: "Feature: B\nScenario: B\nWhen it works\nAnd it exits"}, b + "::B failed", ""},
+		"it lacks code":    {only("Pending"), suite("var _ = g.TestSuite{Name: missing(testing.Short)}"), "unbuilt", "\n./bdd_test.go:11:"},
+	})
+}
+
+func TestARowIsTrimmedToWhatATaskWrote(t *testing.T) {
+	for row, want := range map[string]string{
+		"go test -race ./a/ ./b/... ./c":                 "go test -race ./b/...",
+		"go test ./a/ ./c/":                              "go test ./a/ ./c/",
+		"cd b && pytest -c x/p.ini -q x/ test_z.py":      "cd b && pytest -c x/p.ini -q x/",
+		"uv run pytest b/x/test_y.py test_z.py -k quick": "uv run pytest b/x/test_y.py -k quick",
+		"cargo test --test y --test z && pytest b/x c":   "cargo test --test y --test z && pytest b/x",
+		"make a/ b/": "make a/ b/",
+	} {
+		if got := Trim([]string{row}, []string{"b/x/test_y.py"}); !slices.Equal(got, []string{want}) {
+			t.Errorf("%s: got %s", row, strings.Join(got, "; "))
+		}
+	}
+}

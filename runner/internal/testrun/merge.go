@@ -1,0 +1,105 @@
+package testrun
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// readCalls adds the results of every call. A runner must have run a test in one of its
+// calls, but need not in each: a Makefile may try every module.
+func (r *Report) readCalls(calls []call, timedOut bool) {
+	r.Runner = runnersOf(calls)
+	showed := map[runner]bool{}
+	for _, c := range calls {
+		part := Report{Command: r.Command}
+		c.runner.read(c, &part)
+		if failed := len(Reports{part}.Failing()) > 0; !failed && !timedOut && (c.status != 0 || !c.ended && len(part.Tests) > 0) {
+			part.Faults = append(part.Faults, Fault{Kind: Exited, ID: r.ID(), Summary: fmt.Sprintf("%s fails outside its tests in `%s`", c.runner.name(), r.Command)})
+		}
+		part.Faults = slices.DeleteFunc(part.Faults, func(f Fault) bool { return f.Kind == NoTests })
+		showed[c.runner] = showed[c.runner] || len(part.Tests)+len(part.Faults) > 0
+		r.addTests(part.Tests...)
+		r.addFaults(part.Faults...)
+		r.Expected = append(r.Expected, part.Expected...)
+	}
+	for _, some := range showed {
+		if !some && !timedOut {
+			r.addFaults(r.noTests())
+		}
+	}
+}
+
+func runnersOf(calls []call) string {
+	var names []string
+	for _, c := range calls {
+		if !slices.Contains(names, c.runner.name()) {
+			names = append(names, c.runner.name())
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// addTests keeps one result for each id. Of several runs of a test, a failure stands, and then a pass.
+func (r *Report) addTests(tests ...Test) {
+	at := make(map[string]int, len(r.Tests))
+	for i, t := range r.Tests {
+		at[t.ID] = i
+	}
+	for _, t := range tests {
+		if i, seen := at[t.ID]; !seen {
+			at[t.ID], r.Tests = len(r.Tests), append(r.Tests, t)
+		} else if r.Tests[i].Outcome != Failed && t.Outcome != Skipped {
+			r.Tests[i] = t
+		}
+	}
+}
+
+func (r *Report) addFaults(faults ...Fault) {
+	for _, f := range faults {
+		if !slices.Contains(r.Faults, f) {
+			r.Faults = append(r.Faults, f)
+		}
+	}
+}
+
+// addUnseen adds what a report in JUnit or TAP says, less the tests that were already read in a better way.
+func (r *Report) addUnseen(other Report) {
+	if other.Runner == "" {
+		return
+	}
+	type result struct {
+		name    string
+		outcome Outcome
+	}
+	seen := map[result]bool{}
+	for _, t := range r.Tests {
+		name := ShortName(t.ID)
+		for _, form := range []string{t.Name, name, strings.ReplaceAll(name, titleSeparator, " "), t.ID[strings.LastIndex(t.ID, ":")+1:]} {
+			seen[result{form, t.Outcome}] = true
+		}
+	}
+	tests := slices.DeleteFunc(other.Tests, func(t Test) bool { return seen[result{t.title, t.Outcome}] })
+	faults := slices.DeleteFunc(other.Faults, func(f Fault) bool {
+		return slices.ContainsFunc(r.Faults, func(known Fault) bool { return known.ID == f.ID })
+	})
+	if r.Runner == "" || len(tests)+len(faults) > 0 {
+		r.Runner = strings.TrimPrefix(r.Runner+", "+other.Runner, ", ")
+		r.addTests(tests...)
+		r.addFaults(faults...)
+	}
+}
+
+// titleSeparator stands between a test's title and those of the groups around it.
+const titleSeparator = " > "
+
+// numbered tells tests with one id apart by their order.
+func numbered(tests []Test) []Test {
+	count := map[string]int{}
+	for i, t := range tests {
+		if count[t.ID]++; count[t.ID] > 1 {
+			tests[i].ID = fmt.Sprintf("%s #%d", t.ID, count[t.ID])
+		}
+	}
+	return tests
+}

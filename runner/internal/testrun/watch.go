@@ -1,0 +1,139 @@
+package testrun
+
+import (
+	"embed"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/loop/loop/runner/internal/shell"
+)
+
+// The hooks reach a runner however it is started: a shim on the PATH for go and cargo,
+// a plugin for pytest, and a script that Node preloads. Each records a [call].
+//
+//go:embed hooks/shim.sh hooks/node.cjs hooks/loop_results.py
+var hooks embed.FS
+
+// shimmed are the programs that run tests, or that need the hooks' variables put back.
+var shimmed = []string{"go", "cargo", "node", "pytest", "python", "python3", "uv", "poetry"}
+
+// A watch is the hooks around one command.
+type watch struct {
+	root, scratch string
+	godog         *godogRun // nil if the project has no suite
+}
+
+// install writes the hooks, and returns the variables that put them to work.
+func (w *watch) install(c shell.Command) ([]string, error) {
+	files := map[string]string{
+		"calls/order": "",
+		// As an entry point, the plugin is merely absent where PYTHONPATH is lost. By name, it would be an error.
+		"python/loop_results-0.dist-info/METADATA":         "Metadata-Version: 2.1\nName: loop-results\nVersion: 0\n",
+		"python/loop_results-0.dist-info/entry_points.txt": "[pytest11]\nloop_results = loop_results\n",
+	}
+	for _, name := range []string{"shim.sh", "node.cjs", "python/loop_results.py"} {
+		src, _ := hooks.ReadFile("hooks/" + filepath.Base(name))
+		files[name] = strings.ReplaceAll(string(src), "\r\n", "\n")
+	}
+	for _, program := range shimmed {
+		if _, err := exec.LookPath(program); err == nil { // a script may ask whether it is there
+			files["bin/"+program] = "#!/bin/sh\nexec /bin/sh " + shell.Quote(w.at("shim.sh")) + " path " + program + ` "$@"` + "\n"
+		}
+	}
+	for name, content := range files {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(w.at(name)), 0o700), writeScript(w.at(name), content)); err != nil {
+			return nil, err
+		}
+	}
+	const list = string(os.PathListSeparator)
+	behind := func(name, separator, ours string) string {
+		return name + "=" + strings.TrimPrefix(os.Getenv(name)+separator+ours, separator)
+	}
+	var overlay string
+	w.godog, overlay = watchGodog(c, w.root, w.scratch)
+	return []string{
+		"LOOP_CALLS=" + w.at("calls"), "LOOP_ROOT=" + w.root, "LOOP_OVERLAY=" + overlay, "LOOP_SEPARATOR=" + list, fileSelector + "=",
+		"PATH=" + filepath.Join(w.scratch, "bin") + list + os.Getenv("PATH"),
+		behind("PYTHONPATH", list, w.at("python")),
+		behind("PYTEST_ADDOPTS", " ", "-o "+shell.Quote("cache_dir="+w.at("cache"))),
+		behind("NODE_OPTIONS", " ", `--require "`+w.at("node.cjs")+`"`),
+	}, nil
+}
+
+func (w *watch) at(name string) string { return filepath.ToSlash(filepath.Join(w.scratch, name)) }
+
+// script puts the shim before each runner that a command names, since one may be called by its path.
+func (w *watch) script(command string, named []invocation) string {
+	for _, in := range slices.Backward(named) {
+		if in.runner != (packageScript{}) {
+			at := in.Words[in.program].Start
+			command = command[:at] + "sh " + shell.Quote(w.at("shim.sh")) + " named " + command[at:]
+		}
+	}
+	return command
+}
+
+// A call is one run of a runner, as a hook recorded it.
+type call struct {
+	runner runner
+	root   string
+	dir    string // that it ran in, from the root
+	args   []string
+	status int
+	ended  bool   // or else it has no status
+	output string // of the whole command
+	folder string
+	godog  *godogRun
+	show   func(text string) // adds to the command's output
+}
+
+func (c call) file(name string) []byte {
+	content, _ := os.ReadFile(filepath.Join(c.folder, name)) // what was not recorded is unknown, and no more
+	return content
+}
+
+var recorders = map[string]runner{"go": goTest{}, "pytest": pytest{}, "vitest": vitest, "jest": jest, "cargo": cargo{}}
+
+// calls returns what the hooks recorded, in order.
+func (w *watch) calls() []call {
+	var calls []call
+	order, _ := os.ReadFile(w.at("calls/order"))
+	for name := range strings.FieldsSeq(string(order)) {
+		program, _, _ := strings.Cut(name, ".")
+		c := call{runner: recorders[program], root: w.root, folder: w.at("calls/" + name), godog: w.godog}
+		c.dir = fromRoot(w.root, strings.TrimRight(string(c.file("dir")), "\r\n"))
+		c.args = strings.Split(string(c.file("args")), "\n")
+		status, err := strconv.Atoi(strings.TrimSpace(string(c.file("status"))))
+		if c.status, c.ended = status, err == nil; c.runner != nil {
+			calls = append(calls, c)
+		}
+	}
+	return calls
+}
+
+// fromRoot returns an absolute path as seen from the root, and any other as it is.
+func fromRoot(root, file string) string {
+	if rel, err := filepath.Rel(root, file); err == nil {
+		file = rel
+	}
+	return filepath.ToSlash(file)
+}
+
+func exists(root, file string) bool {
+	_, err := os.Stat(filepath.Join(root, file))
+	return err == nil
+}
+
+// writeScript keeps forks out while the file is open: a child that
+// inherits it for writing makes it "busy", so that it cannot be run.
+func writeScript(name, content string) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(name, []byte(content), 0o700)
+}
