@@ -13,8 +13,11 @@ import (
 // tests are recorded. A command that fails with no test to show for it is refused,
 // because no later run of it could tell a task's failure from the environment's.
 func Baseline(suite testrun.Reports, tasks []specs.Task, paths []string) (state.Baseline, *state.Refusal) {
-	b := state.Baseline{Failing: suite.Failing(), ByExitStatus: suite.ByExitStatus()}
+	b := state.Baseline{Tests: Inventory(suite), Failing: suite.Failing(), ByExitStatus: suite.ByExitStatus()}
 	for _, report := range suite {
+		if len(testrun.Reports{report}.Failing()) > 0 && len(report.Tests) > 0 && testrun.MayGoOn(report.Command) {
+			b.CutShort = append(b.CutShort, report.Command)
+		}
 		for _, t := range report.Tests {
 			if t.Outcome == testrun.Passed {
 				b.Passed++

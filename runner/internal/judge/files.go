@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/loop/loop/runner/internal/exception"
 	"github.com/loop/loop/runner/internal/testrun"
 	"github.com/loop/loop/specs"
 )
@@ -30,6 +31,10 @@ func IsManifest(file string) bool {
 // IsTestFile reports whether a file is part of the tests, by convention, by the
 // settings, or because the task's test names it.
 func (r Rules) IsTestFile(t specs.Task, file string) bool {
+	if t.Test.RunsPlan {
+		t.Test.Commands = r.Commands(t, nil)
+	}
+	t.Test.Commands = slices.Concat(t.Test.Commands, r.Suite) // a script that runs the suite is no code
 	return file != r.Document && (matchesAny(testGlobs, file) || matchesAny(r.TestFiles, file) || matchesAny(namedFiles(t), file))
 }
 
@@ -45,7 +50,7 @@ func namedFiles(t specs.Task) []string {
 		file, _, _ := strings.Cut(p, "::")
 		files = append(files, path.Clean(file))
 	}
-	for _, command := range t.Test.Commands {
+	for _, command := range ownCommands(t) {
 		tests, _ := testrun.Scripts(command)
 		files = append(files, tests...)
 	}
@@ -56,16 +61,13 @@ func matchesAny(globs []string, file string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return glob == file || doublestar.MatchUnvalidated(glob, file) })
 }
 
-// Commands returns a task's test: the commands that it names; else its paths,
-// through the project's runner; else the test files that it wrote.
-func (r Rules) Commands(t specs.Task, written []string) []string {
-	switch {
-	case len(t.Test.Commands) > 0:
-		return t.Test.Commands
-	case len(t.Test.Paths) > 0:
-		return testrun.Narrow(r.Suite, t.Test.Paths)
-	case len(written) > 0:
-		return testrun.Narrow(r.Suite, slices.DeleteFunc(slices.Clone(written), func(file string) bool { return !testrun.HoldsTests(file) }))
+// ownCommands returns what a task names as its test, itself or by a row.
+func ownCommands(t specs.Task) []string { return slices.Concat(t.Test.Commands, t.Test.RowCommands) }
+
+// Project returns how a task's changes are read for exceptions.
+func (r Rules) Project(t specs.Task) exception.Project {
+	return exception.Project{
+		IsTest: func(file string) bool { return r.IsTestFile(t, file) }, Commands: slices.Concat(r.Suite, r.Each, ownCommands(t)),
+		Untested: len(r.Baseline.Tests) == 0 && !r.Baseline.ByExitStatus,
 	}
-	return nil
 }

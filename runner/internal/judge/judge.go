@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/exception"
 	"github.com/loop/loop/runner/internal/testrun"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -15,17 +16,19 @@ import (
 
 // Rules is what every judgement of a run goes by.
 type Rules struct {
-	Document  string         `json:"document"` // the task document, which no agent may change
-	Suite     []string       `json:"suite"`
-	TestFiles []string       `json:"test_files,omitempty"` // globs, beyond the usual ones
-	Baseline  state.Baseline `json:"baseline"`
+	Document    string         `json:"document"` // the task document, which no agent may change
+	TestingPlan string         `json:"testing_plan,omitempty"`
+	Suite       []string       `json:"suite"`
+	TestFiles   []string       `json:"test_files,omitempty"` // globs, beyond the usual ones
+	Rows        []specs.Row    `json:"rows,omitempty"`       // of the testing plan, that apply
+	Each        []string       `json:"each,omitempty"`       // the commands of the checkpoints after each task
+	Strict      bool           `json:"strict,omitempty"`     // a code task must be red-green
+	Hidden      bool           `json:"hidden,omitempty"`     // and have hidden tests
+	Baseline    state.Baseline `json:"baseline"`
 }
 
 // A TestFile is a test file that a task wrote, and what was there before.
-type TestFile struct {
-	Path          string
-	Before, After []byte
-}
+type TestFile = exception.File
 
 func (r Rules) failedBefore(id string) bool { return slices.Contains(r.Baseline.Failing, id) }
 
@@ -33,6 +36,7 @@ func (r Rules) failedBefore(id string) bool { return slices.Contains(r.Baseline.
 // test that was not seen to pass. It returns nil if all is well.
 func (r Rules) Passing(reports testrun.Reports, wanted []string) *state.Refusal {
 	outcomes := map[string]testrun.Outcome{}
+	wanted = slices.Concat(wanted, reports.Expected())
 	for _, report := range reports {
 		var failed []string
 		for _, t := range report.Tests {
@@ -44,7 +48,7 @@ func (r Rules) Passing(reports testrun.Reports, wanted []string) *state.Refusal 
 			}
 		}
 		if len(failed) > 0 {
-			return refuse(report, "%s", fail(failed))
+			return refuse(report, "%s", testrun.Failure(failed))
 		}
 		for _, f := range report.Faults {
 			if !r.failedBefore(f.ID) {
@@ -56,9 +60,9 @@ func (r Rules) Passing(reports testrun.Reports, wanted []string) *state.Refusal 
 		switch outcomes[id] {
 		case testrun.Passed:
 		case testrun.Skipped:
-			return refuse(reports[0], "%s is skipped, and must pass", shortName(id))
+			return refuse(reports[0], "%s is skipped, and must pass", testrun.ShortName(id))
 		default:
-			return refuse(reports[0], "%s did not run, and must pass", shortName(id))
+			return refuse(reports[0], "%s did not run, and must pass", testrun.ShortName(id))
 		}
 	}
 	return nil
@@ -71,12 +75,12 @@ func (r Rules) Green(reports testrun.Reports, red []string, files []TestFile, un
 	if refusal := r.Passing(reports, red); refusal != nil {
 		return nil, refusal
 	}
-	passed, old := slices.Clone(red), []string(nil)
+	passed, old := slices.Concat(red, reports.Expected()), []string(nil)
 	for _, report := range reports {
 		for _, t := range report.Tests {
 			i := slices.IndexFunc(files, func(f TestFile) bool { return t.In(f.Path, f.After) })
 			switch {
-			case i < 0:
+			case i < 0, t.IsSubtest() && t.Outcome == testrun.Passed: // its name may be another in the next run
 			case t.In(files[i].Path, files[i].Before):
 				if t.Outcome == testrun.Passed {
 					old = append(old, t.ID)
@@ -84,7 +88,7 @@ func (r Rules) Green(reports testrun.Reports, red []string, files []TestFile, un
 			case t.Outcome == testrun.Passed:
 				passed = append(passed, t.ID)
 			case t.Outcome == testrun.Skipped && unnamed:
-				return nil, refuse(report, "%s is skipped, and must pass", shortName(t.ID))
+				return nil, refuse(report, "%s is skipped, and must pass", testrun.ShortName(t.ID))
 			}
 		}
 	}
@@ -104,8 +108,8 @@ func (r Rules) Checked(task specs.Task, reports testrun.Reports) *state.Refusal 
 	for _, report := range reports {
 		passes := slices.ContainsFunc(report.Tests, func(t testrun.Test) bool { return t.Outcome == testrun.Passed })
 		for _, t := range report.Tests {
-			if t.Outcome == testrun.Failed && (!passes || mentions(task.Text, t.Name)) {
-				return refuse(report, "%s", fail([]string{t.ID}))
+			if t.Outcome == testrun.Failed && (!passes || namesTest(task.Text, t)) {
+				return refuse(report, "%s", testrun.Failure([]string{t.ID}))
 			}
 		}
 		if !passes && len(report.Faults) > 0 && !slices.Contains(r.Suite, report.Command) {
@@ -127,22 +131,9 @@ func (r Rules) Mended(suite testrun.Reports) []string {
 }
 
 func refuse(report testrun.Report, format string, args ...any) *state.Refusal {
-	return &state.Refusal{Reason: fmt.Sprintf(format, args...), Detail: strings.TrimSpace("$ " + report.Command + "\n" + report.Output)}
+	return &state.Refusal{Reason: testrun.Reports{report}.Hinted(fmt.Sprintf(format, args...)), Detail: transcript(report)}
 }
 
-func shortName(id string) string {
-	_, name, _ := strings.Cut(id, "::")
-	return name
-}
-
-// fail says "TestA fails", "TestA and TestB fail" or "TestA and 2 more tests fail".
-func fail(ids []string) string {
-	switch first := shortName(ids[0]); len(ids) {
-	case 1:
-		return first + " fails"
-	case 2:
-		return first + " and " + shortName(ids[1]) + " fail"
-	default:
-		return fmt.Sprintf("%s and %d more tests fail", first, len(ids)-1)
-	}
+func transcript(report testrun.Report) string {
+	return strings.TrimSpace("$ " + report.Command + "\n" + report.Output)
 }
