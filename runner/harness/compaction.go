@@ -1,0 +1,142 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	defaultWindow = 128_000
+	// Tokens for a byte. A provider's own count is believed only between these: some cut a request short without a word.
+	leastDensity, mostDensity = 0.3, 1.0
+	framing                   = 24 // bytes that any message, call, result or tool costs beside its text
+)
+
+// A compaction drops the oldest messages. It asks no model for a summary: the workspace holds what
+// was done, and a list of the calls costs nothing, cannot fail, and carries no untrusted text over.
+type compaction struct {
+	Drop   int `json:"drop"`             // messages
+	Digest int `json:"digest,omitempty"` // bytes that the list of their calls may have
+	Clip   int `json:"clip,omitempty"`   // bytes that each remaining result may have; 0 is all
+	Window int `json:"window,omitempty"`
+}
+
+// fits reports whether it parts no call from its result.
+func (k compaction) fits(messages []Message) bool {
+	return k.Drop > 0 && (k.Drop == len(messages) || k.Drop < len(messages) && messages[k.Drop].Results == nil)
+}
+
+func (c *conversation) compact(k compaction) {
+	c.digest = slices.Clone(c.digest)
+	for i, m := range c.messages[:k.Drop] {
+		for j, call := range m.Calls {
+			line := fmt.Sprintf("- %.64s %.120s", call.Name, strings.Join(strings.Fields(call.Arguments), " "))
+			if c.messages[i+1].Results[j].Failed {
+				line += " (failed)"
+			}
+			c.digest = append(c.digest, line)
+		}
+	}
+	for size := len(strings.Join(c.digest, "\n")); size > k.Digest && len(c.digest) > 0; c.digest = c.digest[1:] {
+		size -= len(c.digest[0]) + 1
+	}
+	note := "The start of this conversation is left out, for room. What you did still stands; read again whatever you need."
+	if len(c.digest) > 0 {
+		note += " Your last calls there:\n\n" + strings.Join(c.digest, "\n")
+	}
+	head := Message{Role: User, Text: paragraphs(c.turn.Brief, note)}
+	if c.turn.Continuation > 0 {
+		head.Text = paragraphs(head.Text, c.message)
+	}
+	if c.asked < k.Drop {
+		head.Text = paragraphs(head.Text, c.turn.Text)
+	}
+	c.messages = append([]Message{head}, c.messages[k.Drop:]...)
+	c.asked, c.window = max(0, c.asked-k.Drop+1), k.Window
+	for i := 0; k.Clip > 0 && i < len(c.messages); i++ {
+		c.messages[i].Results = clipped(c.messages[i].Results, k.Clip)
+	}
+}
+
+// clipped keeps both ends of each result, and with them any envelope.
+func clipped(results []ToolResult, most int) []ToolResult {
+	results = slices.Clone(results)
+	for i, r := range results {
+		if len(r.Text) > most {
+			results[i].Text = strings.ToValidUTF8(r.Text[:most/2]+"\n[… left out for room; ask for less at once]\n"+r.Text[len(r.Text)-most/2:], "")
+		}
+	}
+	return results
+}
+
+// A fitting is the room that a model has for a conversation, in bytes.
+type fitting struct {
+	window       int // in tokens
+	room, beside int // for all of a request; and what the tools and the system prompt take of that
+}
+
+func (h *Harness) fitting(c conversation, tools []ToolSpec) fitting {
+	f := fitting{window: cmp.Or(h.config.Window, defaultWindow), beside: len(c.turn.System)}
+	for _, t := range tools {
+		f.beside += framing + len(t.Name) + len(t.Description) + len(t.Schema)
+	}
+	f.window = min(f.window, cmp.Or(c.window, f.window))
+	answer := min(cmp.Or(h.config.MaxOutput, f.window/4), f.window/2)
+	f.room = int(float64(f.window-answer) / c.tokensPerByte())
+	return f
+}
+
+func (c *conversation) tokensPerByte() float64 { return min(max(c.density, leastDensity), mostDensity) }
+
+func (f fitting) size(messages []Message) int {
+	n := f.beside
+	for _, m := range messages {
+		n += framing + len(m.Text) + len(m.Reasoning)
+		for _, call := range m.Calls {
+			n += framing + len(call.Name) + len(call.Arguments)
+		}
+		for _, r := range m.Results {
+			n += framing + len(r.Text)
+		}
+	}
+	return n
+}
+
+// leastClip leaves a result enough to say something, and more than an envelope takes at either end.
+const leastClip = 600
+
+// plan finds a compaction after which the conversation fits. It frees half of the room, because each
+// one costs the provider's cache. The last round is dropped only if it does not fit with its results clipped.
+func (f fitting) plan(c conversation) (compaction, error) {
+	sizeAfter := func(k compaction) int {
+		trial := c
+		trial.compact(k)
+		return f.size(trial.messages)
+	}
+	bare := compaction{Drop: len(c.messages), Window: c.window}
+	least := sizeAfter(bare)
+	if least > f.room {
+		return bare, fmt.Errorf("a window of %d tokens is too small: the tools take about %.0f and the prompt %.0f, and the answer needs room too; give the model a larger window, or grant fewer tools",
+			f.window, float64(f.beside)*c.tokensPerByte(), float64(least-f.beside)*c.tokensPerByte())
+	}
+	k := compaction{Digest: (f.room - least) / 10, Window: c.window}
+	for drop := 1; drop < len(c.messages); drop++ {
+		if c.messages[drop].Results != nil {
+			continue
+		}
+		if k.Drop = drop; least+k.Digest+f.size(c.messages[drop:])-f.beside <= (least+f.room)/2 {
+			break
+		}
+	}
+	for clip := f.room; k.Drop > 0 && clip >= leastClip; clip = clip * 3 / 4 {
+		if k.Clip = clip; sizeAfter(k) <= f.room {
+			return k, nil
+		}
+	}
+	if k.Drop, k.Clip = bare.Drop, 0; sizeAfter(k) <= f.room {
+		return k, nil
+	}
+	return bare, nil
+}

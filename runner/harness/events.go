@@ -1,0 +1,78 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/loop/loop/runner/tool"
+)
+
+// An EventKind says what happened. More may be added.
+type EventKind string
+
+// The kinds of event, each with the fields that it sets.
+const (
+	TurnBegan    EventKind = "turn-began"    // Text, Continuation; also when it is resumed
+	Streamed     EventKind = "streamed"      // Text: a piece of an answer, which a retry may begin again
+	Metered      EventKind = "metered"       // Usage and Cost of one request, even of one that failed
+	Retrying     EventKind = "retrying"      // Refusal, Wait
+	Answered     EventKind = "answered"      // Text
+	Compacted    EventKind = "compacted"     // none
+	ToolCalled   EventKind = "tool-called"   // Tool, Vendor, Within, Call
+	ToolReturned EventKind = "tool-returned" // the same, and Result
+	TurnEnded    EventKind = "turn-ended"    // Text, Continuation
+)
+
+// An Event is one step of a turn.
+type Event struct {
+	Kind         EventKind
+	Text         string
+	Continuation int // 0 for the turn of a message
+	Usage        Usage
+	Cost         *float64 // in US dollars; nil is unknown
+	Refusal      *APIError
+	Wait         time.Duration
+	Tool         string // its id; "" if the model has no such tool
+	Vendor       string // of the tool's pack; "" for an adhoc tool
+	Within       string // the id of the tool that the model called, where that has made this call of another
+	Call         ToolCall
+	Result       tool.Result
+}
+
+func (h *Harness) tell(e Event) {
+	if h.config.OnEvent != nil {
+		h.telling.Lock()
+		defer h.telling.Unlock()
+		h.config.OnEvent(e)
+	}
+}
+
+// span begins one that is named as OpenTelemetry's conventions for generative AI have it. It goes nowhere unless the program
+// has set a tracer provider, and never has a prompt, an argument or a result. The failure with which it ends is "" for none.
+func span(ctx context.Context, operation, subject string, kind trace.SpanKind, attributes ...attribute.KeyValue) (context.Context, func(failure string, more ...attribute.KeyValue)) {
+	ctx, s := otel.Tracer("github.com/loop/loop/runner/harness").Start(ctx, strings.TrimSpace(operation+" "+subject),
+		trace.WithSpanKind(kind), trace.WithAttributes(append(attributes, attribute.String("gen_ai.operation.name", operation))...))
+	return ctx, func(failure string, more ...attribute.KeyValue) {
+		if s.SetAttributes(more...); failure != "" {
+			s.SetAttributes(attribute.String("error.type", failure))
+			s.SetStatus(codes.Error, failure)
+		}
+		s.End()
+	}
+}
+
+func failureOf(err error) string {
+	if refusal, ok := errors.AsType[*APIError](err); ok {
+		return string(refusal.Fault)
+	} else if err != nil {
+		return "_OTHER"
+	}
+	return ""
+}

@@ -1,0 +1,70 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/harness"
+)
+
+// acceptable returns a call that does not get the whole request refused. Its result tells the model what was wrong with it.
+func acceptable(call harness.ToolCall) *harness.ToolCall {
+	if !strings.HasPrefix(strings.TrimSpace(call.Arguments), "{") || !json.Valid([]byte(call.Arguments)) {
+		call.Arguments = "{}"
+	}
+	call.Name = cmp.Or(plain(call.Name), "unnamed")
+	return &call
+}
+
+// plain returns s as every API allows a name or an id.
+func plain(s string) string {
+	s = strings.Map(func(r rune) rune {
+		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+			return r
+		}
+		return '_'
+	}, s)
+	return s[:min(len(s), 64)]
+}
+
+// PlainIDs returns a copy of a history in which every call's id is plain, and unique in the whole of it.
+// Another server's ids need be neither. A longer history gets the same ids, which keeps it cached.
+func PlainIDs(history []harness.Message) []harness.Message {
+	history = slices.Clone(history)
+	taken := map[string]bool{"": true}
+	latest := map[string]string{}
+	for i := range history {
+		m := &history[i]
+		m.Calls, m.Results = slices.Clone(m.Calls), slices.Clone(m.Results)
+		for j, call := range m.Calls {
+			id := plain(call.ID)
+			for n := len(taken); taken[id]; n++ {
+				id = fmt.Sprint("call_", n)
+			}
+			taken[id], latest[call.ID], m.Calls[j].ID = true, id, id
+		}
+		for j, result := range m.Results {
+			m.Results[j].CallID = cmp.Or(latest[result.CallID], result.CallID)
+		}
+	}
+	return history
+}
+
+// Output returns a result's text, which no API takes empty.
+func Output(r harness.ToolResult) string {
+	if Blank(r.Text) {
+		return "(no output)"
+	}
+	return r.Text
+}
+
+// Schema returns a tool's schema, which no API does without.
+func Schema(t harness.ToolSpec) json.RawMessage {
+	if len(t.Schema) == 0 {
+		return json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	return t.Schema
+}

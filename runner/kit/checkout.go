@@ -1,0 +1,28 @@
+package kit
+
+import (
+	"context"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/detect"
+	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/tool"
+)
+
+// Root returns the top of the git checkout that dir is in.
+func Root(ctx context.Context, dir string) (string, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	return repo.Root, nil
+}
+
+// Checkout returns the workspace for calls that are made in a checkout and by no run,
+// and the context for those, in which the keys that the settings list are masked.
+func Checkout(ctx context.Context, c config.Config, root string) (context.Context, tool.Workspace) {
+	suite := detect.SuiteOr(c.Test.Suite, root)
+	return apikey.With(ctx, c.Keys()), tool.Workspace{Dir: root, Tests: map[string][]string{"suite": suite}, Writable: sandbox.Writable(c.Sandbox, root, root)}
+}
