@@ -1,0 +1,151 @@
+package prompt
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/loop/loop/runner/prompt/internal/vm"
+	"github.com/loop/loop/runner/tool"
+)
+
+// mostCalls ends a script that runs away in its tools, whose time is not its own.
+const mostCalls = 1000
+
+// An exchange is one run of the blocks, or of an adhoc tool, with all that the script asks for meanwhile.
+type exchange struct {
+	*Session
+	*allowance
+	call      tool.Call
+	untrusted string      // the first tool that gave it such text
+	failed    tool.Result // the last call that did
+}
+
+// An allowance is shared by an exchange and those within it.
+type allowance struct {
+	left  time.Duration
+	calls int
+}
+
+// allowanceKey marks the context of a call that a script has made, and whose machine is therefore waiting for it.
+type allowanceKey struct{ *Session }
+
+func (s *Session) begin(c tool.Call) *exchange {
+	return &exchange{Session: s, allowance: &allowance{left: s.options.Time}, call: c}
+}
+
+// converse sends a message, and answers the machine until it is done.
+func (x *exchange) converse(ctx context.Context, msg vm.Message) (vm.Message, error) {
+	defer context.AfterFunc(ctx, func() { x.machine.end(context.Cause(ctx)) })()
+	ctx = context.WithValue(ctx, allowanceKey{x.Session}, x.allowance)
+	for {
+		begun := time.Now()
+		clock := time.AfterFunc(x.left, func() { x.runaway("ran for more than %s", x.options.Time) })
+		asked, err := x.machine.exchange(msg)
+		if err == nil && asked.Op != vm.Call {
+			msg = x.answer(asked)
+		}
+		clock.Stop()
+		switch x.left -= time.Since(begun); {
+		case err != nil, asked.Op == vm.Done:
+			return asked, err
+		case x.left <= 0:
+			x.runaway("ran for more than %s", x.options.Time)
+		case asked.Op == vm.Call:
+			msg = x.callTool(ctx, asked)
+		}
+	}
+}
+
+func (x *exchange) runaway(format string, args ...any) {
+	x.machine.end(runaway(x.where, fmt.Sprintf(format, args...)))
+}
+
+func runaway(where, how string) Failure {
+	return Failure(fmt.Sprintf("%s: the script %s, and was ended; look for a loop that never stops", where, how))
+}
+
+func (x *exchange) answer(asked vm.Message) vm.Message {
+	reply := vm.Message{Op: vm.Reply}
+	var err error
+	switch asked.Op {
+	case vm.Offer:
+		err = x.offer(asked)
+	case vm.Define:
+		reply.Tool, err = x.define(*asked.Tool)
+	case vm.Count:
+		reply.Calls, err = x.offers.Calls(asked.ID)
+	case vm.Print:
+		fmt.Fprintf(x.options.Log, "%.4000s\n", asked.Text)
+	}
+	if err != nil {
+		reply.Error = err.Error()
+	}
+	return reply
+}
+
+func (x *exchange) offer(asked vm.Message) error {
+	add := x.offers.Offer
+	if asked.Dynamic {
+		add = x.offers.OfferDynamic
+	}
+	withheld, err := add(asked.Targets...)
+	x.offered, x.dynamic = true, x.dynamic || asked.Dynamic
+	if len(withheld) > 0 {
+		fmt.Fprintf(x.options.Log, "warning: %s offers what is not granted in this turn, and is left out: %.1000s\n", x.where, strings.Join(withheld, ", "))
+	}
+	return err
+}
+
+func (x *exchange) define(given vm.Tool) (*vm.Tool, error) {
+	var t tool.Tool
+	t, err := x.offers.Define(tool.Adhoc{
+		Name: given.Name, Description: given.Description, Schema: given.Schema,
+		Run: func(ctx context.Context, c tool.Call) tool.Result { return x.invoke(ctx, t.ID, c) },
+	})
+	return described(t), err
+}
+
+// callTool gives the script a result as plain text, and remembers whether that is to be trusted.
+func (x *exchange) callTool(ctx context.Context, asked vm.Message) vm.Message {
+	if x.calls++; x.calls > mostCalls {
+		x.runaway("made more than %d calls", mostCalls)
+		return vm.Message{}
+	}
+	c := x.call
+	c.ID, c.Arguments = fmt.Sprintf("%s.%d", c.ID, x.calls), asked.Arguments
+	r := x.offers.Call(ctx, asked.ID, c)
+	if x.untrusted = cmp.Or(x.untrusted, r.Untrusted); r.Code == "" {
+		return vm.Message{Op: vm.Reply, Text: r.Text}
+	}
+	x.failed = tool.Result{Code: r.Code, Text: cmp.Or(r.Text, string(r.Code))}
+	return vm.Message{Op: vm.Reply, Error: x.failed.Text}
+}
+
+// invoke runs an adhoc tool's function. Calls take turns, except for one that the script itself is waiting for.
+func (s *Session) invoke(ctx context.Context, id string, c tool.Call) tool.Result {
+	x := s.begin(c)
+	if shared, within := ctx.Value(allowanceKey{s}).(*allowance); within {
+		x.allowance = shared
+	} else {
+		select {
+		case s.turn <- struct{}{}:
+			defer func() { <-s.turn }()
+		case <-ctx.Done():
+			return tool.Result{Code: tool.Failed, Text: context.Cause(ctx).Error()}
+		}
+	}
+	done, err := x.converse(ctx, vm.Message{Op: vm.Invoke, ID: id, Arguments: c.Arguments})
+	r := tool.Result{Text: done.Text, Untrusted: cmp.Or(x.untrusted, s.carried)}
+	switch {
+	case err != nil: // its calls so far stand
+		r.Code, r.Text = tool.Unknown, err.Error()
+	case done.Error != "" && x.failed.Code != "" && strings.HasSuffix(done.Error, strings.TrimSpace(x.failed.Text)): // it let that error pass
+		r.Code, r.Text = x.failed.Code, x.failed.Text
+	case done.Error != "":
+		r.Code, r.Text = tool.Failed, s.located(done.Error)
+	}
+	return r
+}

@@ -1,0 +1,79 @@
+package prompt
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/prompt/internal/vm"
+)
+
+var errClosed = errors.New("the script's turn is over")
+
+// A machine is the process in which a script runs.
+type machine struct {
+	running context.Context // its cause is why it ended
+	end     context.CancelCauseFunc
+	gone    chan struct{}
+	in      *json.Encoder
+	out     *json.Decoder
+}
+
+// startMachine starts this very program again, with no variables. Of ctx it keeps the values, and does not end with it.
+func startMachine(ctx context.Context, where string, memory uint64) (*machine, error) {
+	self := "/proc/self/exe" // which stays the same program, even if a new one is installed during a run
+	if _, err := os.Stat(self); err != nil {
+		if self, err = os.Executable(); err != nil {
+			return nil, fmt.Errorf("cannot start a process for Lua: %w", err)
+		}
+	}
+	theirs, ours, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	heard, hear := io.Pipe()
+	m := &machine{gone: make(chan struct{}), in: json.NewEncoder(ours), out: json.NewDecoder(heard)}
+	m.running, m.end = context.WithCancelCause(context.WithoutCancel(ctx))
+	context.AfterFunc(m.running, func() { _, _ = ours.Close(), heard.Close() })
+	go func() {
+		defer close(m.gone)
+		defer theirs.Close()
+		var stderr proc.Excerpt
+		status, err := proc.Run(m.running, proc.Command{
+			Args: []string{self, vm.Argument}, Input: theirs, Stdout: hear, Stderr: &stderr, Limit: math.MaxInt64, Inherits: func(string) bool { return false },
+		})
+		switch said := stderr.String(); {
+		case err != nil:
+			m.end(fmt.Errorf("the process for Lua: %w", err))
+		case status == vm.OutOfMemory, strings.Contains(said, "out of memory"), strings.Contains(said, "stack overflow"):
+			m.end(runaway(where, fmt.Sprintf("took more than %d MB of memory", memory>>20)))
+		default:
+			m.end(fmt.Errorf("the process for Lua ended with status %d: %.200s", status, said))
+		}
+	}()
+	return m, nil
+}
+
+// exchange sends a message and returns the next that comes, unless the machine ends first.
+func (m *machine) exchange(msg vm.Message) (next vm.Message, err error) {
+	if m.running.Err() == nil {
+		if err = m.in.Encode(msg); err == nil {
+			err = m.out.Decode(&next)
+		}
+	}
+	if err != nil { // mostly because it has ended, and that cause stands
+		m.end(fmt.Errorf("the process for Lua: %w", err))
+	}
+	return next, context.Cause(m.running)
+}
+
+func (m *machine) close() {
+	m.end(errClosed)
+	<-m.gone
+}
