@@ -1,0 +1,55 @@
+// Package ask is the pack with which a model asks for what it cannot decide. It only leaves the request in the private folder.
+package ask
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/handover"
+	"github.com/loop/loop/runner/tool"
+)
+
+// Pack returns the pack, with ask/person and ask/exception.
+func Pack() tool.Pack {
+	return tool.Pack{ID: "ask", Vendor: tool.Loop, Description: "Ask a person, or ask for an exception", Tools: []tool.Tool{
+		tool.Typed(tool.Tool{
+			ID: "ask/person", Effect: tool.Writes,
+			Description: "Ask a person for a decision without which you cannot go on, and then stop. The answer comes with your next turn, which may be hours later.",
+		}, person),
+		tool.Typed(tool.Tool{
+			ID: "ask/exception", Effect: tool.Writes,
+			Description: "Give a reviewer your reason for work that departs from the rules, such as an amended test.",
+		}, exception),
+	}}
+}
+
+type question struct {
+	Question string `json:"question"`
+}
+
+func person(_ context.Context, c tool.Call, q question) (string, error) {
+	if strings.TrimSpace(q.Question) == "" {
+		return "", tool.Errorf(tool.Invalid, "the question is empty")
+	}
+	if err := handover.Write(c.Workspace, handover.Question, []byte(q.Question)); err != nil {
+		return "", err
+	}
+	return "It will be asked once you stop. Call no more tools now.", nil
+}
+
+type plea struct {
+	Reason string `json:"reason"`
+	Kind   string `json:"kind,omitempty" enum:"code,chore,tests" jsonschema:"only if the task is of another kind than it is taken for"`
+}
+
+func exception(_ context.Context, c tool.Call, p plea) (string, error) {
+	if strings.TrimSpace(p.Reason) == "" {
+		return "", tool.Errorf(tool.Invalid, "the reason is empty")
+	}
+	content, _ := json.Marshal(p)
+	if err := handover.Write(c.Workspace, handover.Exception, content); err != nil {
+		return "", err
+	}
+	return "It will be decided when your work is judged.", nil
+}

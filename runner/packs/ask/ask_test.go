@@ -1,0 +1,42 @@
+package ask
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/loop/loop/runner/internal/handover"
+	"github.com/loop/loop/runner/internal/tooltest"
+	"github.com/loop/loop/runner/tool"
+)
+
+func TestAsking(t *testing.T) {
+	for _, c := range []struct{ id, arguments, empty, file, want string }{
+		{"ask/person", `{"question": "Which?"}`, `{"question": " "}`, handover.Question, "Which?"},
+		{"ask/exception", `{"reason": "Docs.", "kind": "chore"}`, `{"reason": ""}`, handover.Exception, `{"reason":"Docs.","kind":"chore"}`},
+	} {
+		b := tooltest.New(t, Pack())
+		b.ExpectMany(t, c.id, c.arguments)
+		b.Expect(t, c.id, c.empty, tool.Invalid, "is empty")
+		b.Expect(t, c.id, `[]`, tool.Invalid, "")
+		if got, err := os.ReadFile(filepath.Join(b.Private, c.file)); string(got) != c.want {
+			t.Errorf("%s left %q, %v", c.id, got, err)
+		}
+		b.Private = ""
+		b.Expect(t, c.id, c.arguments, tool.Denied, "only during a task's turn")
+	}
+}
+
+func Example() {
+	ctx := context.Background()
+	private, _ := os.MkdirTemp("", "private")
+	defer os.RemoveAll(private)
+
+	var registry tool.Registry
+	_ = registry.Load(Pack())
+	tools, _ := registry.Grant(ctx, tool.Grants{"ask/person"})
+	fmt.Println(tools.Call(ctx, "ask/person", tool.Call{Arguments: []byte(`{"question": "Round up or down?"}`), Workspace: tool.Workspace{Private: private}}))
+	// Output: It will be asked once you stop. Call no more tools now.
+}

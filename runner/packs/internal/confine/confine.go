@@ -1,0 +1,133 @@
+// Package confine decides where a path from a model leads, and denies one that leaves a folder or enters .git.
+//
+// It does not know what the path is wanted for.
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/loop/loop/runner/tool"
+)
+
+// A Root is an open folder. Its paths are checked by [Root.Resolve] or [Root.Entry], and then used
+// through the embedded [os.Root], which holds even if a process changes a link in between.
+type Root struct {
+	*os.Root
+	Dir   string // absolute, and without links
+	given string // as the model may know it
+}
+
+// Open opens a folder. The caller closes it.
+func Open(dir string) (*Root, error) {
+	if dir == "" {
+		return nil, errors.New("there is no worktree to work in")
+	}
+	given, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if dir, err = filepath.EvalSymlinks(given); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Root{root, dir, given}, nil
+}
+
+// Resolve returns where a name leads: a path from the root, with slashes and without links. It need not exist.
+func (r *Root) Resolve(name string) (string, error) { return r.follow(name, true) }
+
+// Entry is [Root.Resolve], except that a link at the end stands for itself.
+func (r *Root) Entry(name string) (string, error) { return r.follow(name, false) }
+
+// Abs returns the absolute form of a path from the root.
+func (r *Root) Abs(rel string) string { return filepath.Join(r.Dir, filepath.FromSlash(rel)) }
+
+const (
+	mostLinks   = 40
+	longestPath = 4096
+)
+
+func (r *Root) follow(name string, last bool) (string, error) {
+	if len(name) > longestPath || strings.ContainsRune(name, 0) {
+		return "", tool.Errorf(tool.Invalid, "%.80q is not a path", name)
+	}
+	at, ahead := r.start(".", name)
+	for links := 0; len(ahead) > 0; {
+		part, next := ahead[0], path.Join(at, ahead[0])
+		ahead = ahead[1:]
+		switch {
+		case !filepath.IsLocal(next):
+			return "", tool.Errorf(tool.Denied, "%s leads outside the worktree; use a path inside it", name)
+		case IsGit(part):
+			return "", tool.Errorf(tool.Denied, "%s leads into .git, which is closed; use the project's own files", name)
+		}
+		target, err := r.Readlink(next)
+		if err != nil || len(ahead) == 0 && !last {
+			at = next
+			continue
+		}
+		if links++; links > mostLinks {
+			return "", fmt.Errorf("%s is a loop of links; delete one of them", name)
+		}
+		var more []string
+		at, more = r.start(at, target)
+		ahead = append(more, ahead...)
+	}
+	return at, nil
+}
+
+// start returns the folder at which a name begins, and its steps from there. An absolute name outside the root steps up.
+func (r *Root) start(from, name string) (string, []string) {
+	name = filepath.ToSlash(name)
+	if path.IsAbs(name) || filepath.VolumeName(name) != "" {
+		rest := ".."
+		for _, dir := range []string{r.Dir, r.given} {
+			if inner, found := strings.CutPrefix(name+"/", strings.TrimSuffix(filepath.ToSlash(dir), "/")+"/"); found {
+				rest = inner
+			}
+		}
+		from, name = ".", rest
+	}
+	return from, strings.FieldsFunc(name, func(r rune) bool { return r == '/' })
+}
+
+// gitName has the spellings that NTFS takes for .git.
+var gitName = regexp.MustCompile(`(?i)^(\.git|git~1)[. ]*(:.*)?$`)
+
+// IsGit reports whether some file system would take a file's name for .git.
+func IsGit(name string) bool {
+	return gitName.MatchString(strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) { // HFS+ ignores these
+			return -1
+		}
+		return r
+	}, name))
+}
+
+// Exists reports whether anything is at a path, even a link that leads nowhere.
+func (r *Root) Exists(rel string) bool {
+	_, err := r.Lstat(rel)
+	return err == nil
+}
+
+// Plain words an error of the file system for a model, which knows the file by name and no system call.
+func Plain(name string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s does not exist; list its folder to see what does", name)
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w", name, failed.Err)
+	}
+	return err
+}

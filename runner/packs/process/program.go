@@ -1,0 +1,110 @@
+package process
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/tool"
+)
+
+// theToolchain is the entry of [Options.Allow] that stands for the project's own programs.
+const theToolchain = "default"
+
+// program returns the file to run for a program that is named in dir, if that is allowed.
+func (s site) program(dir, name string) (string, error) {
+	allowed, key := s.allowed(), s.canonical(dir, name)
+	switch {
+	case slices.Contains(allowed, key) && filepath.IsAbs(key):
+		return key, nil
+	case slices.Contains(allowed, key) && isPath(key):
+		return s.root.Abs(key), nil
+	case slices.Contains(allowed, key):
+		return s.lookPath(key)
+	case strings.ContainsAny(name, " \t\n"):
+		return "", tool.Errorf(tool.Invalid, "put only the program's name in program, and each of its arguments in args")
+	case len(allowed) == 0:
+		return "", tool.Errorf(tool.Denied, "%.80s is not allowed, and no program is; use process_test", name)
+	}
+	return "", tool.Errorf(tool.Denied, "%.80s is not allowed; use one of %s", name, strings.Join(allowed, ", "))
+}
+
+// allowed returns the programs that may be run now, sorted and in canonical form.
+func (s site) allowed() (programs []string) {
+	for _, entry := range s.options.Allow {
+		if entry == theToolchain {
+			programs = slices.Concat(programs, s.ofManifests(), s.ofTests())
+		} else {
+			programs = append(programs, s.canonical(".", entry))
+		}
+	}
+	slices.Sort(programs)
+	return slices.Compact(programs)
+}
+
+func isPath(program string) bool { return strings.Contains(filepath.ToSlash(program), "/") }
+
+// canonical spells a program that is named in dir in one way: as a bare name, as "./" and its path in
+// the worktree, or as an absolute path. It follows no link, since a virtual environment's Python is one.
+func (s site) canonical(dir, program string) string {
+	if !isPath(program) {
+		return program
+	}
+	if !filepath.IsAbs(program) {
+		program = filepath.Join(s.root.Abs(dir), program)
+	}
+	for _, root := range []string{s.root.Dir, s.workspace.Dir} {
+		if rel, inside := within(root, program); inside {
+			return "./" + filepath.ToSlash(rel)
+		}
+	}
+	return filepath.Clean(program)
+}
+
+func within(dir, file string) (rel string, inside bool) {
+	rel, err := filepath.Rel(dir, file)
+	return rel, err == nil && filepath.IsLocal(rel)
+}
+
+// lookPath finds a name on the PATH that the process will have, but never among the workspace's own files.
+func (s site) lookPath(name string) (string, error) {
+	folders := os.Getenv("PATH")
+	for _, variable := range s.workspace.Env {
+		if value, found := strings.CutPrefix(variable, "PATH="); found {
+			folders = value
+		}
+	}
+	for _, dir := range filepath.SplitList(folders) {
+		if !filepath.IsAbs(dir) || s.owns(dir) {
+			continue
+		}
+		if file, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !s.owns(file) {
+			return file, nil
+		}
+	}
+	return "", fmt.Errorf("%s is not installed; do without it", name)
+}
+
+// owns reports whether a file is, or leads to, something in the worktree or its private folder.
+func (s site) owns(file string) bool {
+	target, _ := filepath.EvalSymlinks(file)
+	private, _ := filepath.EvalSymlinks(s.workspace.Private)
+	return slices.ContainsFunc([]string{s.root.Dir, s.workspace.Dir, s.workspace.Private, private}, func(dir string) bool {
+		_, named := within(dir, file)
+		_, reached := within(dir, target)
+		return filepath.IsAbs(dir) && (named || reached)
+	})
+}
+
+// checkBatch denies arguments that would be shell text after all: Windows runs a batch file, such as npm's, through cmd.exe.
+func checkBatch(file string, args []string) error {
+	const special = `&|<>^%!"`
+	batch := slices.Contains([]string{".bat", ".cmd"}, strings.ToLower(filepath.Ext(file)))
+	if batch && strings.ContainsAny(strings.Join(args, ""), special+"\r\n") {
+		return tool.Errorf(tool.Denied, "%s is a batch file; give it arguments without line breaks or any of %s", filepath.Base(file), special)
+	}
+	return nil
+}
