@@ -6,16 +6,16 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/handover"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/state"
 )
@@ -41,25 +41,59 @@ type Turn struct {
 	Model, Effort  string // "" leaves it to the agent
 	Conversation   state.Conversation
 	Commands       []string // how the calls begin that it needs in order to run the tests
+	Env            []string // of its worktree
 	Limit          time.Duration
-	Activity       io.Writer
+	Idle           time.Duration // as configured; see config.Timeouts
+	// MaxCost is what the turn may cost in US dollars, or 0. An agent that stops at it returns [ErrSpent].
+	MaxCost float64
+	// Meter, if set, is told what the turn has consumed so far, whenever more is known. It must not block.
+	Meter    func(state.Usage)
+	Activity io.Writer
+
+	// The rest is only for the built-in agent.
+
+	// ID is the same when a turn that was cut off is taken again, which then goes on as it was staged. It may be "".
+	ID        string
+	Messages  int                 // how many of a person's are in Request
+	Unheard   bool                // nobody would read a question or a plea
+	Objective string              // of the active goal that it is to begin with; "" leaves the goal as it is
+	Memory    string              // a folder for transcripts that outlasts Private; "" is one in Private
+	Tests     map[string][]string // shell commands, by profile
+	Writable  func() []string     // where its processes may write, or nil for anywhere; finding out reads the worktree
 }
 
 // A Result is what is known of a turn.
 type Result struct {
 	Conversation state.Conversation
 	Usage        state.Usage
+	Blocked      string // why its goal is; only from [Pursuing]
 }
 
-// QuestionFile is where in a task's private folder an agent may leave a question for a person.
-const QuestionFile = "QUESTION.md"
+// Place returns how a prompt tells an agent of one of the handover's files: by its path, or by the tool for it. It is "" if the agent has no such tool.
+func Place(a Agent, private, file string) string {
+	if b, ok := a.(builtin); ok {
+		return b.place(file)
+	}
+	return filepath.Join(private, file)
+}
+
+// Resumes reports whether an agent can go on in the middle of a turn that was cut off.
+func Resumes(a Agent) bool {
+	_, ok := a.(builtin)
+	return ok
+}
 
 func (t Turn) prompt() string { return t.Brief + "\n" + t.Request }
 
 func (t Turn) env() []string {
 	env := []string{
 		"LOOP_TASK=" + t.Task, "LOOP_PHASE=" + string(t.Phase), "LOOP_ATTEMPT=" + strconv.Itoa(t.Attempt),
-		"LOOP_GOAL=" + filepath.Join(t.Private, "GOAL.md"), "LOOP_QUESTION=" + filepath.Join(t.Private, QuestionFile),
+		"LOOP_GOAL=" + filepath.Join(t.Private, handover.Goal), "LOOP_QUESTION=" + filepath.Join(t.Private, handover.Question),
+	}
+	if t.Phase == state.PhaseReview {
+		env = append(env, "LOOP_VERDICT="+filepath.Join(t.Private, handover.Verdict))
+	} else {
+		env = append(env, "LOOP_EXCEPTION="+filepath.Join(t.Private, handover.Exception))
 	}
 	if t.Model != "" {
 		env = append(env, "LOOP_MODEL="+t.Model)
@@ -67,71 +101,17 @@ func (t Turn) env() []string {
 	if t.Effort != "" {
 		env = append(env, "LOOP_EFFORT="+t.Effort)
 	}
-	return env
-}
-
-// Detect returns the first known agent on PATH, or "".
-func Detect() string {
-	for _, name := range []string{config.Claude, config.Codex} {
-		if _, err := exec.LookPath(name); err == nil {
-			return name
-		}
-	}
-	return ""
-}
-
-// Choose returns the agent that the settings name, or else the one that Detect
-// finds, and the command that the settings give it, if any. A program's path
-// is taken from root.
-func Choose(c config.Config, root string) (Agent, []string, error) {
-	name := c.Agent
-	if name == "" {
-		if name = Detect(); name == "" {
-			return nil, nil, errors.New(`no agent: install Claude Code or Codex, or name your own under "agents" in loop.yaml ("loop init" writes one)`)
-		}
-	}
-	entry, program := c.Agents[name], name
-	if len(entry.ACP) > 0 || entry.Provider != "" {
-		return nil, nil, fmt.Errorf("agent %s: this version of loop cannot drive an acp or provider agent; use claude, codex or one with a command", name)
-	}
-	if len(entry.Command) > 0 {
-		if program = entry.Command[0]; filepath.Base(program) != program && !filepath.IsAbs(program) {
-			program = filepath.Join(root, program)
-		}
-	}
-	path, err := exec.LookPath(program)
-	switch {
-	case err != nil:
-		return nil, nil, fmt.Errorf("agent %s: cannot run %s (%w); install it, or choose another with --agent", name, program, errors.Unwrap(err))
-	case len(entry.Command) > 0:
-		return command{name, append([]string{path}, entry.Command[1:]...)}, entry.Command, nil
-	case name == config.Claude:
-		return conversing{name, path, claude{}}, nil, nil
-	default:
-		return conversing{name, path, codex{}}, nil, nil
-	}
-}
-
-// command is any program that reads a prompt on stdin.
-type command struct {
-	name string
-	args []string
-}
-
-func (c command) Name() string { return c.name }
-
-func (c command) Take(ctx context.Context, t Turn) (Result, error) {
-	var output proc.Excerpt
-	status, err := proc.Run(ctx, proc.Command{
-		Args: c.args, Dir: t.Dir, Env: t.env(), Stdin: t.prompt(), Stdout: io.MultiWriter(t.Activity, &output), Limit: t.Limit,
-	})
-	if err == nil && status != 0 {
-		err = exited(c.name, status, output.String())
-	}
-	return Result{}, err
+	return append(env, t.Env...)
 }
 
 func exited(name string, status int, output string) error {
 	text := fmt.Sprintf("%s exited with status %d: %s", name, status, proc.LastLine(output))
 	return errors.New(strings.TrimSuffix(text, ": "))
+}
+
+type object = map[string]any
+
+func encode(o object) string {
+	text, _ := json.Marshal(o)
+	return string(text)
 }

@@ -4,30 +4,29 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/state"
 )
 
-// claude is the protocol of Claude Code's print mode.
-type claude struct{}
+// driveClaude is the driver of Claude Code's print mode.
+func driveClaude(ctx context.Context, p program, t Turn, s *stream) error {
+	c := &claude{stream: s, messages: tally{}}
+	return s.readLines(ctx, p, t, claudeArgs(p, t), c.read)
+}
 
-// args lets it edit within the worktree, ask a question, and run the tests. Print mode has
+// claudeArgs lets it edit within the worktree, ask a question, and run the tests. Print mode has
 // nobody to ask, so whatever else would need a permission is denied.
-func (claude) args(_ context.Context, t Turn) []string {
-	var settings struct {
-		Permissions struct {
-			Allow []string `json:"allow,omitempty"`
-		} `json:"permissions"`
-	}
-	escape := strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`, "*", `\*`)
-	for _, call := range t.Commands {
-		settings.Permissions.Allow = append(settings.Permissions.Allow, "Bash("+escape.Replace(call)+" *)")
-	}
-	rules, _ := json.Marshal(settings) // not --allowedTools, which splits a rule at its commas
+func claudeArgs(p program, t Turn) []string {
 	args := []string{
 		"--print", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits",
-		"--tools", "Read,Edit,Write,Glob,Grep,Bash", "--strict-mcp-config", "--settings", string(rules), "--add-dir", t.Private,
+		"--include-partial-messages", // only these have a message's output tokens, and break a long one's silence
+		"--tools", "Read,Edit,Write,Glob,Grep,Bash", "--strict-mcp-config", "--settings", claudeSettings(p, t), "--add-dir", t.Private,
 	}
 	if t.Model != "" {
 		args = append(args, "--model", t.Model)
@@ -35,10 +34,28 @@ func (claude) args(_ context.Context, t Turn) []string {
 	if t.Effort != "" {
 		args = append(args, "--effort", t.Effort)
 	}
+	if t.MaxCost > 0 { // unlike the cost that it reports, this counts from the start of the process
+		args = append(args, "--max-budget-usd", strconv.FormatFloat(t.MaxCost, 'f', -1, 64))
+	}
 	if t.Conversation.ID != "" {
 		args = append(args, "--resume", t.Conversation.ID)
 	}
 	return args
+}
+
+func claudeSettings(p program, t Turn) string {
+	allow := []string{} // not --allowedTools, which splits a rule at its commas
+	escape := strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`, "*", `\*`)
+	for _, call := range t.Commands {
+		allow = append(allow, "Bash("+escape.Replace(call)+" *)")
+	}
+	settings := object{"permissions": object{"allow": allow}}
+	// It reads this file before each command. CLAUDE_CODE_SUBPROCESS_ENV_SCRUB would need bubblewrap, and end acceptEdits.
+	if unset := p.unsetKeys(); unset != "" {
+		hook := object{"type": "command", "command": "echo " + shell.Quote(unset) + ` >> "$CLAUDE_ENV_FILE"`}
+		settings["hooks"] = object{"SessionStart": []object{{"hooks": []object{hook}}}}
+	}
+	return encode(settings)
 }
 
 type claudeInput struct {
@@ -49,58 +66,139 @@ type claudeInput struct {
 
 func (i claudeInput) subject() string { return cmp.Or(i.Command, i.FilePath, i.Pattern) }
 
-type claudeEvent struct {
-	Type      string `json:"type"`
-	Subtype   string `json:"subtype"`
-	SessionID string `json:"session_id"`
-	Message   struct {
-		Content []struct {
-			Type  string      `json:"type"`
-			Text  string      `json:"text"`
-			Name  string      `json:"name"`
-			Input claudeInput `json:"input"`
-		} `json:"content"`
-	} `json:"message"`
+type claudeUsage struct {
+	Input      int64 `json:"input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	Output     int64 `json:"output_tokens"`
+}
 
-	IsError bool     `json:"is_error"` // the subtype says "success" even then
-	Result  string   `json:"result"`
-	Errors  []string `json:"errors"`
-	Cost    float64  `json:"total_cost_usd"` // of the whole conversation
-	Usage   struct { // of this turn
-		Input      int64 `json:"input_tokens"`
-		CacheWrite int64 `json:"cache_creation_input_tokens"`
-		CacheRead  int64 `json:"cache_read_input_tokens"`
-		Output     int64 `json:"output_tokens"`
-	} `json:"usage"`
+func (u claudeUsage) tokens() state.Usage {
+	return state.Usage{InputTokens: u.Input + u.CacheWrite + u.CacheRead, OutputTokens: u.Output}
+}
+
+type claudeMessage struct {
+	ID      string      `json:"id"`
+	Usage   claudeUsage `json:"usage"`
+	Content []struct {
+		Type  string      `json:"type"`
+		Text  string      `json:"text"`
+		Name  string      `json:"name"`
+		Input claudeInput `json:"input"`
+	} `json:"content"`
+}
+
+type claudeEvent struct {
+	Type      string        `json:"type"`
+	Subtype   string        `json:"subtype"`
+	SessionID string        `json:"session_id"`
+	Message   claudeMessage `json:"message"`
+	Partial   struct {
+		Type    string        `json:"type"`
+		Message claudeMessage `json:"message"`
+		Usage   claudeUsage   `json:"usage"`
+	} `json:"event"`
+
+	Error  string `json:"error"` // the kind of an API error; a message that has one is not the model's
+	Status int    `json:"api_error_status"`
+	Limit  struct {
+		Status   string `json:"status"`
+		ResetsAt int64  `json:"resetsAt"`
+	} `json:"rate_limit_info"`
+
+	IsError bool        `json:"is_error"` // the subtype says "success" even then
+	Result  string      `json:"result"`
+	Errors  []string    `json:"errors"`
+	Cost    float64     `json:"total_cost_usd"` // of the whole conversation
+	Usage   claudeUsage `json:"usage"`          // of this turn; at the budget, without its last message
 	Denials []struct {
 		Tool  string      `json:"tool_name"`
 		Input claudeInput `json:"tool_input"`
 	} `json:"permission_denials"`
 }
 
-func (claude) read(line []byte, s *stream) {
+var claudeCauses = map[string]Cause{
+	"rate_limit": RateLimit, "server_error": Outage, "overloaded": Outage, "authentication_failed": Login, "billing_error": Login,
+}
+
+// claude reads the events of one turn.
+type claude struct {
+	*stream
+	messages tally
+	latest   string    // the id of the message that is arriving
+	cause    Cause     // of the API error that was the last message
+	reset    time.Time // of a subscription's limit
+}
+
+func (c *claude) read(line []byte) {
 	var e claudeEvent
 	_ = json.Unmarshal(line, &e) // a field of another shape leaves the others readable
-	s.Conversation.ID = cmp.Or(e.SessionID, s.Conversation.ID)
+	c.conversation.ID = cmp.Or(e.SessionID, c.conversation.ID)
 	switch e.Type {
+	case "stream_event":
+		switch c.retrying = nil; e.Partial.Type {
+		case "message_start":
+			c.count(e.Partial.Message.ID, e.Partial.Message.Usage)
+		case "message_delta":
+			c.count(c.latest, e.Partial.Usage)
+		}
 	case "assistant":
-		for _, block := range e.Message.Content {
-			switch block.Type {
-			case "text":
-				s.say("%s", block.Text)
-			case "tool_use":
-				s.say("→ %s %s", block.Name, block.Input.subject())
-			}
+		if c.cause = claudeCauses[e.Error]; e.Error == "" {
+			c.show(e.Message)
+		}
+	case "rate_limit_event":
+		if c.reset = (time.Time{}); e.Limit.Status == "rejected" && e.Limit.ResetsAt > 0 {
+			c.reset = time.Unix(e.Limit.ResetsAt, 0)
+		}
+	case "system":
+		if cause := claudeCauses[e.Error]; e.Subtype == "api_retry" && cause != "" {
+			c.retry(&Unavailable{Cause: cause, Detail: e.Error})
 		}
 	case "result":
-		for _, d := range e.Denials {
-			s.say("denied: %s %s", d.Tool, d.Input.subject())
+		c.finish(e)
+	}
+}
+
+func (c *claude) count(id string, u claudeUsage) {
+	message := meter{usage: c.messages[id]}
+	message.reach(u.tokens())
+	c.latest, c.messages[id] = id, message.usage
+	c.reach(c.messages.sum())
+}
+
+func (c *claude) show(m claudeMessage) {
+	for _, block := range m.Content {
+		switch block.Type {
+		case "text":
+			c.say("%s", block.Text)
+		case "tool_use":
+			c.say("→ %s %s", block.Name, block.Input.subject())
 		}
-		s.finished = true
-		s.Usage.InputTokens, s.Usage.OutputTokens = e.Usage.Input+e.Usage.CacheWrite+e.Usage.CacheRead, e.Usage.Output
-		s.Usage.CostUSD, s.Conversation.Total.CostUSD = since(e.Cost, s.before.CostUSD), e.Cost
-		if e.IsError {
-			s.failure = cmp.Or(proc.LastLine(e.Result), strings.Join(e.Errors, "; "), e.Subtype)
-		}
+	}
+	c.count(m.ID, m.Usage)
+}
+
+func (c *claude) finish(e claudeEvent) {
+	for _, d := range e.Denials {
+		c.say("denied: %s %s", d.Tool, d.Input.subject())
+	}
+	usage := e.Usage.tokens()
+	if e.Cost > 0 {
+		usage.CostUSD, c.conversation.Total.CostUSD = since(e.Cost, c.before.CostUSD), e.Cost
+	}
+	c.reach(usage)
+	c.finished = true
+
+	detail := oneLine(cmp.Or(proc.LastLine(e.Result), strings.Join(e.Errors, "; "), e.Subtype))
+	switch cause := cmp.Or(c.cause, causeOf(e.Status)); {
+	case !e.IsError:
+	case e.Subtype == "error_max_budget_usd":
+		c.failure = ErrSpent
+	case cause == RateLimit:
+		c.failure = &Unavailable{Cause: cause, Until: c.reset, Detail: detail}
+	case cause != "":
+		c.failure = &Unavailable{Cause: cause, Detail: detail}
+	default:
+		c.failure = errors.New(detail)
 	}
 }

@@ -4,25 +4,34 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/state"
 )
 
-// codex is the protocol of "codex exec".
-type codex struct{}
+// driveCodex is the driver of "codex exec".
+func driveCodex(ctx context.Context, p program, t Turn, s *stream) error {
+	c := &codex{stream: s}
+	defer c.catchUp()
+	return s.readLines(ctx, p, t, codexArgs(ctx, p, t), c.read)
+}
 
-// args puts it in Codex's own sandbox: no network, and writes only to the
+// codexArgs puts it in Codex's own sandbox: no network, and writes only to the
 // worktree, the task's private folder, temporary folders and the build cache.
-func (codex) args(ctx context.Context, t Turn) []string {
+func codexArgs(ctx context.Context, p program, t Turn) []string {
 	args := []string{"exec", "--json", "-c", "approval_policy=never", "--sandbox", "workspace-write", "--add-dir", t.Private}
 	if cache := goBuildCache(ctx, t); cache != "" {
 		args = append(args, "--add-dir", cache)
+	}
+	for _, key := range p.account.keys.given { // a list under "exclude" would replace the user's own
+		args = append(args, "-c", "shell_environment_policy.set."+key+`=""`)
 	}
 	if t.Model != "" {
 		args = append(args, "--model", t.Model)
@@ -50,9 +59,15 @@ func goBuildCache(ctx context.Context, t Turn) string {
 	return ""
 }
 
+type codexUsage struct { // of the whole conversation
+	Input  int64 `json:"input_tokens"`
+	Output int64 `json:"output_tokens"`
+}
+
 type codexEvent struct {
 	Type     string `json:"type"`
 	ThreadID string `json:"thread_id"`
+	Message  string `json:"message"`
 	Item     struct {
 		Type    string `json:"type"`
 		Text    string `json:"text"`
@@ -63,36 +78,118 @@ type codexEvent struct {
 			Kind string `json:"kind"`
 		} `json:"changes"`
 	} `json:"item"`
-	Usage struct { // of the whole conversation
-		Input  int64 `json:"input_tokens"`
-		Output int64 `json:"output_tokens"`
-	} `json:"usage"`
+	Usage codexUsage `json:"usage"`
 	Error struct {
 		Message string `json:"message"`
 	} `json:"error"`
 }
 
-func (codex) read(line []byte, s *stream) {
+// codex reads the events of one turn.
+type codex struct {
+	*stream
+	rollout rollout
+	offline int // how often in a row it has found no network
+}
+
+func (c *codex) read(line []byte) {
 	var e codexEvent
 	_ = json.Unmarshal(line, &e) // a field of another shape leaves the others readable
-	switch e.Type + " " + e.Item.Type {
+	switch c.catchUp(); e.Type + " " + e.Item.Type {
 	case "thread.started ":
-		s.Conversation.ID = e.ThreadID
+		c.conversation.ID = e.ThreadID
 	case "item.started command_execution":
-		s.say("→ %s", e.Item.Command)
+		c.say("→ %s", e.Item.Command)
 	case "item.completed agent_message":
-		s.say("%s", e.Item.Text)
+		c.say("%s", e.Item.Text)
 	case "item.completed file_change":
 		for _, change := range e.Item.Changes {
-			s.say("→ %s %s", change.Kind, change.Path)
+			c.say("→ %s %s", change.Kind, change.Path)
 		}
 	case "item.completed error": // the turn goes on
-		fmt.Fprintln(s.activity, "warning:", e.Item.Message)
+		c.note("warning: %s", e.Item.Message)
+	case "error ":
+		c.reconnecting(e.Message)
 	case "turn.completed ":
-		s.finished = true
-		s.Usage.InputTokens, s.Usage.OutputTokens = since(e.Usage.Input, s.before.InputTokens), since(e.Usage.Output, s.before.OutputTokens)
-		s.Conversation.Total.InputTokens, s.Conversation.Total.OutputTokens = e.Usage.Input, e.Usage.Output
+		c.finished = true
+		c.count(e.Usage)
 	case "turn.failed ":
-		s.failure = cmp.Or(e.Error.Message, "the turn failed")
+		c.failure = codexFailure(cmp.Or(e.Error.Message, "the turn failed"))
 	}
+}
+
+// reconnecting ends a turn that has no network, for which Codex would wait without end.
+func (c *codex) reconnecting(message string) {
+	if !strings.HasPrefix(message, "Reconnecting... waiting for network") {
+		return
+	}
+	if c.retrying == nil {
+		c.offline = 0
+	}
+	c.retry(&Unavailable{Cause: Outage, Detail: oneLine(message)})
+	if c.offline++; c.offline == 3 {
+		c.giveUp(c.retrying)
+	}
+}
+
+func (c *codex) catchUp() {
+	if total, found := c.rollout.tokens(c.conversation.ID); found && total.Input > c.conversation.Total.InputTokens {
+		c.count(total)
+	}
+}
+
+func (c *codex) count(total codexUsage) {
+	c.conversation.Total = state.Usage{InputTokens: total.Input, OutputTokens: total.Output}
+	c.reach(state.Usage{InputTokens: since(total.Input, c.before.InputTokens), OutputTokens: since(total.Output, c.before.OutputTokens)})
+}
+
+// A failed turn has no code, only a sentence of Codex's own. What a provider said comes after its start.
+var (
+	codexStatus = regexp.MustCompile(`^(?:exceeded retry limit, last status:|unexpected status) (\d{3})`)
+	codexReset  = regexp.MustCompile(`[Tt]ry again at (?:(\w{3} \d+)\w\w(, \d{4} ))?(\d+:\d\d [AP]M)`)
+	codexCauses = map[string]Cause{
+		"You've hit your usage limit":              RateLimit,
+		"rate limit exceeded":                      RateLimit,
+		"We're currently experiencing high demand": Outage,
+		"Selected model is at capacity":            Outage,
+		"stream disconnected before completion":    Outage,
+		"Connection failed":                        Outage,
+		"request timed out":                        Outage,
+		"Your access token could not be refreshed": Login,
+		"Missing environment variable":             Login,
+		"Quota exceeded":                           Login,
+		"Your workspace is out of credits":         Login,
+		"You hit your spend cap":                   Login,
+		"To use Codex with your ChatGPT plan":      Login,
+	}
+)
+
+func codexFailure(message string) error {
+	u := &Unavailable{Detail: oneLine(message), Until: codexResetIn(message)}
+	if m := codexStatus.FindStringSubmatch(message); m != nil {
+		status, _ := strconv.Atoi(m[1])
+		u.Cause = causeOf(status)
+	}
+	for start, cause := range codexCauses {
+		if strings.HasPrefix(strings.ReplaceAll(message, "’", "'"), start) {
+			u.Cause = cause
+		}
+	}
+	if u.Cause == "" {
+		return errors.New(u.Detail)
+	}
+	return u
+}
+
+// codexResetIn reads a local time, which has no date if it is today's, and no seconds.
+func codexResetIn(message string) time.Time {
+	m := codexReset.FindStringSubmatch(message)
+	if m == nil {
+		return time.Time{}
+	}
+	day := cmp.Or(m[1]+m[2], now().Format("Jan 2, 2006 "))
+	reset, err := time.ParseInLocation("Jan 2, 2006 3:04 PM", day+m[3], now().Location())
+	if err != nil {
+		return time.Time{}
+	}
+	return reset.Add(time.Minute)
 }

@@ -3,85 +3,120 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/state"
 )
 
-// A protocol is how one coding agent's program is started, and what it prints.
-type protocol interface {
-	// args returns the arguments of a turn, which resumes t.Conversation if that has an id.
-	args(ctx context.Context, t Turn) []string
-	// read takes in one line of output.
-	read(line []byte, s *stream)
+// usualIdle is how long an agent that streams its activity may be silent. A test that it runs may take as long.
+const usualIdle = 15 * time.Minute
+
+// A driver runs one kind of program for a turn, which resumes t.Conversation if
+// that has an id, and fills in the stream. It returns how the process failed, if it did.
+type driver func(ctx context.Context, p program, t Turn, s *stream) error
+
+// conversing is an agent that streams its activity, and can resume a conversation.
+type conversing struct {
+	program
+	drive driver
+}
+
+func (c conversing) Take(ctx context.Context, t Turn) (Result, error) {
+	t.Idle = cmp.Or(t.Idle, usualIdle)
+	var earlier state.Conversation
+	// A conversation is full of its worktree's paths, and is of no use in another.
+	if t.Conversation.Agent == c.name && t.Conversation.Worktree == t.Dir && t.Conversation.ID != "" {
+		s, err := c.run(ctx, t, t.Request)
+		_, unavailable := errors.AsType[*Unavailable](err)
+		if err == nil || s.begun() || unavailable || errors.Is(err, proc.ErrTimeout) || ctx.Err() != nil {
+			return Result{Conversation: s.conversation, Usage: s.usage}, err
+		}
+		fmt.Fprintf(t.Activity, "cannot resume the conversation (%v); starting a new one\n", err)
+		earlier = t.Conversation
+	}
+	t.Conversation = state.Conversation{Agent: c.name, Worktree: t.Dir}
+	s, err := c.run(ctx, t, t.prompt())
+	if !s.begun() { // it may not have had the brief, and the fault may not be the earlier one's
+		s.conversation = earlier
+	}
+	return Result{Conversation: s.conversation, Usage: s.usage}, err
+}
+
+func (c conversing) run(ctx context.Context, t Turn, prompt string) (*stream, error) {
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	s := &stream{
+		prompt: prompt, activity: t.Activity, before: t.Conversation.Total, conversation: t.Conversation,
+		meter: meter{tell: t.Meter}, giveUp: stop,
+	}
+	err := c.drive(running, c.program, t, s)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case errors.Is(err, proc.ErrTimeout) && s.retrying != nil:
+		err = s.retrying
+	case s.failure != nil:
+		err = s.failure
+		if _, unavailable := errors.AsType[*Unavailable](err); !unavailable {
+			err = fmt.Errorf("%s: %w", c.name, err)
+		}
+	}
+	if u, ok := errors.AsType[*Unavailable](err); ok && u.Cause == Login {
+		u.Remedy = c.account.remedy()
+	}
+	return s, err
 }
 
 // A stream is what a program has told so far of its turn.
 type stream struct {
+	prompt   string
 	activity io.Writer
 	before   state.Usage // the conversation's running count when the turn began
-	Result
+	giveUp   func(error) // ends the turn of a program that would wait for ever
+
+	meter
+	conversation     state.Conversation
 	active, finished bool
-	failure          string
+	failure          error        // with which it said that the turn ended
+	retrying         *Unavailable // what it is waiting out by itself
 }
+
+// begun reports whether the model has answered.
+func (s *stream) begun() bool { return s.active || s.usage != state.Usage{} }
 
 // say shows one thing that the agent did.
 func (s *stream) say(format string, args ...any) {
-	s.active = true
+	s.active, s.retrying = true, nil
+	s.note(format, args...)
+}
+
+// note shows what is no doing of the model's.
+func (s *stream) note(format string, args ...any) {
 	fmt.Fprintln(s.activity, strings.TrimSpace(fmt.Sprintf(format, args...)))
 }
 
-// since turns a running count into a turn's own. A count that went down has started again.
-func since[N int64 | float64](total, before N) N {
-	if total < before {
-		return total
-	}
-	return total - before
+// retry notes a fault that the program waits out by itself.
+func (s *stream) retry(u *Unavailable) {
+	s.retrying = u
+	s.note("retrying after %v", u)
 }
 
-// conversing is an agent that streams its activity as JSON lines, and can resume a conversation.
-type conversing struct {
-	name, path string
-	protocol   protocol
-}
-
-func (c conversing) Name() string { return c.name }
-
-func (c conversing) Take(ctx context.Context, t Turn) (Result, error) {
-	// A conversation is full of its worktree's paths, and is of no use in another.
-	if t.Conversation.Agent == c.name && t.Conversation.Worktree == t.Dir && t.Conversation.ID != "" {
-		s, err := c.run(ctx, t, t.Request)
-		if err == nil || s.active || ctx.Err() != nil {
-			return s.Result, err
-		}
-		fmt.Fprintf(t.Activity, "cannot resume the conversation (%v); starting a new one\n", err)
-	}
-	t.Conversation = state.Conversation{Agent: c.name, Worktree: t.Dir}
-	s, err := c.run(ctx, t, t.prompt())
-	if !s.active {
-		s.Conversation = state.Conversation{}
-	}
-	return s.Result, err
-}
-
-func (c conversing) run(ctx context.Context, t Turn, prompt string) (*stream, error) {
-	s := &stream{activity: t.Activity, before: t.Conversation.Total, Result: Result{Conversation: t.Conversation}}
-	lines := &proc.Lines{Each: func(line []byte) { c.protocol.read(line, s) }}
+// readLines drives a program that takes the prompt on stdin and prints an event a line.
+func (s *stream) readLines(ctx context.Context, p program, t Turn, args []string, read func(line []byte)) error {
+	lines := &proc.Lines{Each: read}
 	var stderr proc.Excerpt
 	status, err := proc.Run(ctx, proc.Command{
-		Args: append([]string{c.path}, c.protocol.args(ctx, t)...), Dir: t.Dir, Env: t.env(),
-		Stdin: prompt, Stdout: lines, Stderr: io.MultiWriter(t.Activity, &stderr), Limit: t.Limit,
+		Args: slices.Concat(p.args, args), Dir: t.Dir, Env: p.env(t), Stdin: s.prompt,
+		Stdout: lines, Stderr: io.MultiWriter(t.Activity, &stderr), Limit: t.Limit, Idle: t.Idle,
 	})
-	lines.Flush()
-	switch {
-	case err != nil:
-	case s.failure != "":
-		err = fmt.Errorf("%s: %s", c.name, s.failure)
-	case status != 0 || !s.finished:
-		err = exited(c.name, status, cmp.Or(stderr.String(), "it did not report the end of its turn"))
+	if lines.Flush(); err == nil && (status != 0 || !s.finished) {
+		return exited(p.name, status, cmp.Or(stderr.String(), "it did not report the end of its turn"))
 	}
-	return s, err
+	return err
 }

@@ -1,0 +1,146 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// What the known programs' variables and files show of their accounts. A key in the system's keychain does not show.
+
+// claudeSubscription holds a login and no API key, so Claude Code gets it unasked.
+const claudeSubscription = "CLAUDE_CODE_OAUTH_TOKEN"
+
+func (a *account) ofClaude() {
+	a.reads, a.login, a.Billing = []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"}, "run `claude auth login`", ownLogin
+	var own struct {
+		Helper string         `json:"apiKeyHelper"`
+		Env    map[string]any `json:"env"`
+		Key    string         `json:"primaryApiKey"`
+	}
+	settings := readJSON(&own, folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
+	stored := readJSON(&own, folder("CLAUDE_CONFIG_DIR", ""), ".claude.json")
+	uses := func(variable string) bool {
+		value, _ := own.Env[variable].(string)
+		return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(cmp.Or(value, os.Getenv(variable))))
+	}
+	switch {
+	case uses("CLAUDE_CODE_USE_BEDROCK"):
+		a.reads = []string{"AWS_BEARER_TOKEN_BEDROCK"}
+		a.bill("Amazon Bedrock")
+	case uses("CLAUDE_CODE_USE_VERTEX"):
+		a.reads = nil
+		a.bill("Google Vertex AI")
+	case uses("CLAUDE_CODE_USE_FOUNDRY"):
+		a.reads = []string{"ANTHROPIC_FOUNDRY_API_KEY"}
+		a.bill("Microsoft Foundry")
+	case own.Helper != "" || own.Env[a.reads[0]] != nil || own.Env[a.reads[1]] != nil:
+		a.bill(a.billable(), keyIn(settings))
+	case os.Getenv(claudeSubscription) != "":
+		a.Billing, a.login = "uses the subscription of "+claudeSubscription, "run `claude setup-token`, and set "+claudeSubscription+" anew"
+		a.bill(a.billable())
+	case own.Key != "":
+		a.bill(a.billable(), keyIn(stored))
+	default:
+		a.bill(a.billable())
+	}
+}
+
+func (a *account) ofCodex() {
+	a.reads, a.login, a.Billing, a.NoCost = []string{"CODEX_API_KEY"}, "run `codex login`", ownLogin, true
+	settings := filepath.Join(codexHome(), "config.toml")
+	toml := string(readSmall(settings, largestSettings))
+	if provider := tomlString(toml, "", "model_provider"); provider != "" && provider != "openai" {
+		a.reads = strings.Fields(tomlString(toml, "[model_providers."+provider+"]", "env_key"))
+		a.Billing, a.login, a.foreign = "uses its provider "+provider, "give the provider "+provider+" in "+tilde(settings)+" its key", true
+		a.bill(a.billable())
+		return
+	}
+	var own struct {
+		Mode string `json:"auth_mode"`
+		Key  string `json:"OPENAI_API_KEY"`
+	}
+	if stored := readJSON(&own, codexHome(), "auth.json"); own.Key != "" && cmp.Or(own.Mode, "apikey") == "apikey" {
+		a.bill(keyIn(stored))
+	}
+	a.bill(a.billable())
+}
+
+func codexHome() string { return folder("CODEX_HOME", ".codex") }
+
+func (a *account) ofGemini() {
+	a.login, a.Billing, a.NoCost = "run `gemini`, and sign in with /auth", ownLogin, true
+	home := filepath.Join(folder("GEMINI_CLI_HOME", ""), ".gemini")
+	var own struct {
+		Security struct{ Auth struct{ SelectedType string } }
+	}
+	readJSON(&own, home, "settings.json")
+	switch way := own.Security.Auth.SelectedType; way {
+	case "vertex-ai":
+		a.reads = []string{"GOOGLE_API_KEY"}
+		a.bill("Google Vertex AI")
+	case "", "gemini-api-key", "gateway":
+		a.reads = []string{"GEMINI_API_KEY"}
+		if file := filepath.Join(home, ".env"); strings.Contains(string(readSmall(file, largestSettings)), "GEMINI_API_KEY=") {
+			a.bill(keyIn(file))
+		} else if way == "gemini-api-key" {
+			a.bill("any key that it has stored")
+		}
+		a.bill(a.billable())
+	}
+}
+
+func (a *account) ofOpenCode() {
+	a.reads, a.login, a.Billing = slices.Concat(a.keys.given, a.keys.kept), "run `opencode auth login`", ownLogin
+	var providers map[string]struct{ Type string }
+	stored := readJSON(&providers, folder("XDG_DATA_HOME", ".local/share"), "opencode/auth.json")
+	for _, p := range providers {
+		if p.Type == "api" { // whether it does depends on the model
+			a.Billing, a.Metered = "may bill "+keyIn(stored), true
+		}
+	}
+	a.bill(a.billable())
+	a.bare = len(providers) == 0 && !a.Metered
+}
+
+const largestSettings = 16 << 20
+
+// folder returns the folder that a variable names, or else the usual one within the user's home.
+func folder(variable, usual string) string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv(variable), filepath.Join(home, usual))
+}
+
+// readJSON fills in what it can from a file, and returns its path.
+func readJSON(into any, folder, name string) (path string) {
+	path = filepath.Join(folder, name)
+	_ = json.Unmarshal(readSmall(path, largestSettings), into)
+	return path
+}
+
+func keyIn(path string) string { return "the key in " + tilde(path) }
+
+func tilde(path string) string {
+	home, _ := os.UserHomeDir()
+	if rel, err := filepath.Rel(home, path); err == nil && filepath.IsLocal(rel) {
+		return filepath.Join("~", rel)
+	}
+	return path
+}
+
+// tomlString returns a string that stands on a line of its own under a table's header, or under none.
+func tomlString(src, header, key string) string {
+	pair, table := regexp.MustCompile(`^`+key+`\s*=\s*["']([^"']*)`), ""
+	for line := range strings.Lines(src) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
+			table = strings.ReplaceAll(line, `"`, "")
+		} else if m := pair.FindStringSubmatch(line); m != nil && (table == header || header != "" && strings.HasPrefix(table, header)) {
+			return m[1]
+		}
+	}
+	return ""
+}

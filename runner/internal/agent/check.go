@@ -1,0 +1,102 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/proc"
+)
+
+const checkLimit = time.Minute
+
+// Check finds an agent's program and its version, and whether it has a login or a key. It asks
+// no model, and so cannot tell whether a provider will take that. An error names the remedy.
+// Of a command it only finds the program. The name "" is the agent that Choose takes.
+func Check(ctx context.Context, c config.Config, name, root string, toolbox *Toolbox) (summary string, err error) {
+	if name := cmp.Or(name, c.Agent); c.Agents[name].Provider != "" {
+		b, err := newBuiltin(c, name, root, toolbox)
+		return "built in, for " + Destination(b.entry), err
+	}
+	p, err := locate(c, name, root)
+	if err != nil {
+		return "", err
+	}
+	var version string
+	switch ctx = apikey.With(ctx, c.Keys()); {
+	case len(c.Agents[p.name].Command) > 0:
+		return p.args[0], nil
+	case p.product == config.Claude:
+		version, err = p.checkLogin(ctx, root, "auth", "status")
+	case p.product == config.Codex:
+		version, err = p.checkLogin(ctx, root, "login", "status")
+	default:
+		version, err = p.checkSession(ctx, root)
+	}
+	if u, ok := errors.AsType[*Unavailable](err); ok && u.Cause == Login {
+		return "", fmt.Errorf("agent %s: %s; %s", p.name, strings.TrimSuffix(u.Detail, "."), p.account.remedy())
+	} else if err != nil {
+		return "", fmt.Errorf("%w; see whether `%s` runs, or install it again", err, strings.Join(p.args, " "))
+	}
+	summary = fmt.Sprintf("%s, version %s", p.args[0], cmp.Or(version, "unknown"))
+	if p.account.bare {
+		summary += "; no login or key was found: if its model needs one, " + p.account.remedy()
+	}
+	return summary, nil
+}
+
+var versionNumber = regexp.MustCompile(`\d+\.\d+\.\S+`)
+
+// checkLogin asks a program whose command for it fails when it is logged out.
+func (p program) checkLogin(ctx context.Context, root string, command ...string) (version string, err error) {
+	ask := func(args ...string) (int, string, error) {
+		var out proc.Excerpt
+		status, err := proc.Run(ctx, proc.Command{
+			Args: slices.Concat(p.args, args), Dir: root, Env: apikey.Give(p.account.keys.given...), Stdout: &out, Limit: checkLimit,
+		})
+		return status, out.String(), err
+	}
+	status, out, err := ask("--version")
+	if err != nil || status != 0 {
+		return "", cmp.Or(err, exited(p.name, status, out))
+	}
+	switch version = versionNumber.FindString(out); {
+	case p.account.Metered: // Codex's command looks only for a stored login
+	case p.account.foreign && len(p.account.reads) > 0:
+		err = &Unavailable{Cause: Login, Detail: "it has no " + p.account.reads[0]}
+	case !p.account.foreign:
+		if status, _, err = ask(command...); err == nil && status != 0 {
+			err = &Unavailable{Cause: Login, Detail: "it is not logged in"}
+		}
+	}
+	return version, err
+}
+
+// checkSession has an ACP agent begin a session, which gets no prompt.
+func (p program) checkSession(ctx context.Context, root string) (version string, err error) {
+	private, err := os.MkdirTemp("", "loop-check-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(private)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	s := newSession(ctx, p, Turn{Dir: root, Private: private, Limit: checkLimit}, &stream{activity: io.Discard, giveUp: stop})
+	err = s.hold(ctx, func(ctx context.Context) error {
+		_, err := s.open(ctx)
+		return err
+	})
+	if s.about.AgentInfo != nil {
+		version = s.about.AgentInfo.Version
+	}
+	return version, err
+}

@@ -1,0 +1,122 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/shell"
+)
+
+// Detect returns the first known agent on PATH, or "".
+func Detect() string {
+	for _, name := range []string{config.Claude, config.Codex, config.Gemini, config.OpenCode} {
+		if _, err := exec.LookPath(name); err == nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// Choose returns the agent that the settings name, or else the one that Detect
+// finds, and the command that the settings give it, if any. A program's path
+// is taken from root. Only the built-in agent needs the toolbox.
+func Choose(c config.Config, root string, toolbox *Toolbox) (Agent, []string, error) {
+	if c.Agents[c.Agent].Provider != "" {
+		b, err := newBuiltin(c, c.Agent, root, toolbox)
+		return b, nil, err
+	}
+	p, err := locate(c, "", root)
+	if err != nil {
+		return nil, nil, err
+	}
+	switch entry := c.Agents[p.name]; {
+	case len(entry.Command) > 0:
+		return command{p}, entry.Command, nil
+	case p.product == config.Claude:
+		return conversing{p, driveClaude}, nil, nil
+	case p.product == config.Codex:
+		return conversing{p, driveCodex}, nil, nil
+	default:
+		return conversing{p, driveACP}, entry.ACP, nil
+	}
+}
+
+// A program is an agent as it is installed and configured.
+type program struct {
+	name    string
+	product string   // see productOf
+	args    []string // from its path
+	account account
+}
+
+func (p program) Name() string { return p.name }
+
+// env returns the variables of a turn, with the keys that the agent is to have.
+func (p program) env(t Turn) []string {
+	return append(t.env(), apikey.Give(p.account.keys.given...)...)
+}
+
+// unsetKeys returns the shell command that drops those keys again, or "" if there are none.
+func (p program) unsetKeys() string {
+	if len(p.account.keys.given) == 0 {
+		return ""
+	}
+	return "unset " + shell.Join(p.account.keys.given)
+}
+
+// locate finds an agent's program. The name "" is the run's own agent.
+func locate(c config.Config, name, root string) (program, error) {
+	if name = cmp.Or(name, c.Agent); name == "" {
+		if name = Detect(); name == "" {
+			return program{}, errors.New(`no agent: install Claude Code, Codex, Gemini CLI or opencode, or name a provider or a command under "agents" in loop.yaml ("loop init" writes one)`)
+		}
+	}
+	entry, args := c.Agents[name], []string{name}
+	switch {
+	case len(entry.Command) > 0:
+		args = entry.Command
+	case len(entry.ACP) > 0:
+		args = entry.ACP
+	case name == config.Gemini:
+		args = append(args, "--acp")
+	case name == config.OpenCode:
+		args = append(args, "acp")
+	}
+	path, err := lookIn(root, args[0])
+	if err != nil {
+		return program{}, fmt.Errorf("agent %s: %w; install it, or choose another with --agent", name, err)
+	}
+	return program{name, productOf(name, entry), append([]string{path}, args[1:]...), accountOf(c, name)}, nil
+}
+
+// productOf returns which of the known agents an entry runs, under whatever name, or "".
+func productOf(name string, entry config.Agent) string {
+	if len(entry.ACP) > 0 {
+		file := filepath.Base(entry.ACP[0])
+		if known := strings.TrimSuffix(file, filepath.Ext(file)); known == config.Gemini || known == config.OpenCode {
+			return known
+		}
+	}
+	if len(entry.ACP) > 0 || len(entry.Command) > 0 || entry.Provider != "" {
+		return ""
+	}
+	return name
+}
+
+// lookIn finds a program on PATH, or by its path from a folder.
+func lookIn(dir, file string) (string, error) {
+	if filepath.Base(file) != file && !filepath.IsAbs(file) {
+		file = filepath.Join(dir, file)
+	}
+	path, err := exec.LookPath(file)
+	if err != nil {
+		return "", fmt.Errorf("cannot run %s (%w)", file, errors.Unwrap(err))
+	}
+	return path, nil
+}

@@ -1,0 +1,110 @@
+package agent
+
+import (
+	"cmp"
+	"crypto/rand"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/state"
+)
+
+// Over ACP, opencode tells only the last request's tokens, the cost only at the
+// end, no error's status, and nothing of a wait. The plugin tells the rest.
+//
+//go:embed opencode.js
+var openCodePlugin []byte
+
+const openCodeMethod = "_loop/opencode"
+
+// equipOpenCode has opencode ask before it acts, which it otherwise does not, and go on after a denial.
+func equipOpenCode(c *proc.Command, p program, t Turn) error {
+	var settings object
+	if err := json.Unmarshal([]byte(cmp.Or(os.Getenv("OPENCODE_CONFIG_CONTENT"), "{}")), &settings); err != nil || settings == nil {
+		return fmt.Errorf("agent %s: OPENCODE_CONFIG_CONTENT must be a plain JSON object, since loop adds to it", p.name)
+	}
+	file := filepath.Join(t.Private, ".opencode.js")
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
+	plugins, _ := settings["plugin"].([]any)
+	trials := object{}
+	if own, ok := settings["experimental"].(object); ok {
+		trials = own
+	}
+	trials["continue_loop_on_deny"] = true
+	settings["plugin"], settings["experimental"] = append(plugins, address.String()), trials
+
+	const password = "OPENCODE_SERVER_PASSWORD" // of the HTTP server that it opens, through which anyone could run commands
+	c.Env = append(c.Env,
+		"OPENCODE_CONFIG_CONTENT="+encode(settings),
+		"OPENCODE_PERMISSION="+encode(object{
+			"edit": "ask", "bash": "ask", "webfetch": "deny", "websearch": "deny", "task": "deny",
+			"external_directory": object{"*": "ask", filepath.Join(t.Private, "*"): "allow"},
+		}),
+		password+"="+rand.Text(), "LOOP_HIDDEN="+strings.Join(append([]string{password}, p.account.keys.given...), " "),
+	)
+	return os.WriteFile(file, openCodePlugin, 0o600)
+}
+
+type openCodeEvent struct {
+	Message *struct {
+		ID     string
+		Cost   float64
+		Tokens struct {
+			Input, Output, Reasoning int64
+			Cache                    struct{ Read, Write int64 }
+		}
+	}
+	Retry *struct {
+		Message string
+		Next    int64 // in milliseconds since 1970
+	}
+	Error *struct {
+		Name string
+		Data struct {
+			Message, ResponseBody string
+			StatusCode            int
+			IsRetryable           bool
+			ResponseHeaders       map[string]string
+		}
+	}
+}
+
+// longestRetry is more than opencode ever waits unless a provider tells it to.
+const longestRetry = 2 * time.Minute
+
+// overhear takes in an event from the plugin.
+func (s *session) overhear(params json.RawMessage) {
+	var e openCodeEvent
+	switch _ = json.Unmarshal(params, &e); {
+	case e.Message != nil:
+		n := e.Message.Tokens
+		s.overheard[e.Message.ID] = state.Usage{InputTokens: n.Input + n.Cache.Read + n.Cache.Write, OutputTokens: n.Output + n.Reasoning, CostUSD: e.Message.Cost}
+		s.reach(s.overheard.sum())
+		s.conversation.Total.CostUSD = s.before.CostUSD + s.usage.CostUSD
+	case e.Retry != nil:
+		if next := time.UnixMilli(e.Retry.Next); next.Sub(now()) > longestRetry {
+			s.failure = &Unavailable{Cause: RateLimit, Until: next, Detail: oneLine(e.Retry.Message)}
+			s.giveUp(s.failure)
+		} else {
+			s.retry(&Unavailable{Cause: Outage, Detail: oneLine(e.Retry.Message)})
+		}
+	case e.Error != nil && e.Error.Name == "APIError":
+		said := e.Error.Data
+		u := refusedWith(said.StatusCode, said.Message+" "+said.ResponseBody)
+		if u == nil && said.IsRetryable { // such as no connection
+			u = &Unavailable{Cause: Outage}
+		}
+		if u != nil {
+			seconds, _ := strconv.ParseFloat(said.ResponseHeaders["retry-after"], 64)
+			u.Until, u.Detail, s.failure = cmp.Or(after(seconds), u.Until), oneLine(said.Message), u
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/loop/loop/runner/harness/goal"
+	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/handover"
+	"github.com/loop/loop/runner/state"
+)
+
+// BeginsWithGoal reports whether an agent is given an active goal. Any other has one only if it writes that itself.
+func BeginsWithGoal(a Agent) bool {
+	b, ok := a.(builtin)
+	return ok && b.place(handover.Goal) != "" // without the tool, it could never end
+}
+
+// Continuation returns what is added to a request when its goal is still active.
+func Continuation(a Agent, private, objective string) string {
+	text := "\n" + goal.Goal{Status: goal.Active, Objective: objective}.Prompt()
+	if place := Place(a, private, handover.Goal); place != "" {
+		text += "Write the status to " + place + ".\n"
+	}
+	return text
+}
+
+// MostUnchanged turns in a row show that more would only cost money.
+const MostUnchanged = 3
+
+// Pursuing returns an agent whose turn includes the continuations that its goal asks for. It is for turns that no journal
+// follows; a task's own continuations are recorded one by one. They end once progress keeps returning the same.
+func Pursuing(a Agent, limit goal.Cap, progress func() string) Agent {
+	return pursuing{a, limit, progress}
+}
+
+type pursuing struct {
+	Agent
+	limit    goal.Cap
+	progress func() string
+}
+
+func (p pursuing) Take(ctx context.Context, first Turn) (total Result, err error) {
+	if err := os.RemoveAll(filepath.Join(first.Private, handover.Goal)); err != nil {
+		return total, err
+	}
+	seen, unchanged := "", 0
+	for t, continuations := first, 0; ; continuations++ {
+		before := total.Usage
+		if first.Meter != nil {
+			t.Meter = func(u state.Usage) { first.Meter(before.Plus(u)) }
+		}
+		result, err := p.Agent.Take(ctx, t)
+		total = Result{Conversation: result.Conversation, Usage: before.Plus(result.Usage)}
+		if err != nil || left(t, handover.Question) {
+			return total, err
+		}
+		g, again, err := p.limit.Settle(t.Private, continuations)
+		if !again {
+			total.Blocked = whyBlocked(ctx, t, g, err)
+			return total, nil
+		}
+		if now := p.progress() + g.Objective; now != seen {
+			seen, unchanged = now, 0
+		} else if unchanged++; unchanged == MostUnchanged {
+			return total, nil
+		}
+		t.Conversation, t.Request, t.Objective = result.Conversation, first.Request+Continuation(p.Agent, t.Private, g.Objective), ""
+		if t.MaxCost = max(0, first.MaxCost-total.Usage.CostUSD); first.MaxCost > 0 && t.MaxCost == 0 {
+			return total, ErrSpent
+		}
+	}
+}
+
+// whyBlocked returns why a goal is, or cannot be read, and says so in the turn's activity. It is "" otherwise.
+func whyBlocked(ctx context.Context, t Turn, g goal.Goal, unreadable error) string {
+	reason := "the goal is blocked: " + cmp.Or(g.Reason, "no reason was given")
+	if unreadable != nil {
+		reason = unreadable.Error()
+	} else if g.Status != goal.Blocked {
+		return ""
+	}
+	reason = oneLine(apikey.MaskOf(ctx).Text(reason))
+	fmt.Fprintln(t.Activity, reason)
+	return reason
+}
+
+// left reports whether a file is in a turn's private folder.
+func left(t Turn, file string) bool {
+	_, err := os.Lstat(filepath.Join(t.Private, file))
+	return err == nil
+}

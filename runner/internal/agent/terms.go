@@ -1,0 +1,124 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/apikey"
+)
+
+// Terms are how an agent's turns are paid for, as far as variables and its own files show.
+type Terms struct {
+	Billing string // one short phrase, such as "bills ANTHROPIC_API_KEY"
+	Metered bool   // an API key or a cloud account will be billed
+	NoCost  bool   // it is known never to report a cost
+}
+
+// Describe returns an agent's terms, and runs nothing. The name "" is the agent that Choose takes.
+func Describe(c config.Config, name string) Terms {
+	a := accountOf(c, cmp.Or(name, c.Agent, Detect()))
+	if withheld := a.withheld(); withheld != "" {
+		a.Billing += "; " + withheld
+	}
+	return a.Terms
+}
+
+// HoldsCost reports whether an agent stops by itself at a turn's MaxCost.
+func HoldsCost(c config.Config, name string) bool {
+	return productOf(name, c.Agents[name]) == config.Claude
+}
+
+// An account is how one agent gets at its model.
+type account struct {
+	Terms
+	agent   string
+	listed  []string // the keys in its entry
+	reads   []string // the variables in which it looks for a key
+	login   string   // what a person does to log it in
+	foreign bool     // it has a provider of the user's, to which its own login means nothing
+	bare    bool     // it starts without a login or a key, and has neither
+	keys    keyring
+}
+
+// A keyring is the variables with keys that are set.
+type keyring struct{ given, kept []string }
+
+const ownLogin = "uses its own login"
+
+func accountOf(c config.Config, name string) account {
+	entry := c.Agents[name]
+	a := account{agent: name, listed: Keys(c, name)}
+	if productOf(name, entry) == config.Claude {
+		a.listed = append(slices.Clip(a.listed), claudeSubscription)
+	}
+	ctx := apikey.With(context.Background(), c.Keys())
+	for _, variable := range slices.Sorted(slices.Values(os.Environ())) {
+		switch key, value, _ := strings.Cut(variable, "="); {
+		case value == "":
+		case slices.Contains(a.listed, key):
+			a.keys.given = append(a.keys.given, key)
+		case apikey.Is(ctx, key) && !slices.Contains(c.Test.Keys, key) && key != claudeSubscription:
+			a.keys.kept = append(a.keys.kept, key)
+		}
+	}
+	if entry.Provider != "" {
+		a.ofProvider(c, entry)
+		return a
+	}
+	switch productOf(name, entry) {
+	case config.Claude:
+		a.ofClaude()
+	case config.Codex:
+		a.ofCodex()
+	case config.Gemini:
+		a.ofGemini()
+	case config.OpenCode:
+		a.ofOpenCode()
+	default:
+		a.reads, a.login, a.Billing = slices.Concat(a.keys.given, a.keys.kept), "log "+name+" in", "is given no API key"
+		a.bill(a.billable())
+	}
+	return a
+}
+
+// bill takes the first payer that is not "".
+func (a *account) bill(payers ...string) {
+	if payer := cmp.Or(payers...); payer != "" {
+		a.Billing, a.Metered = "bills "+payer, true
+	}
+}
+
+// billable names the keys that it looks for and will find.
+func (a *account) billable() string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(a.reads), func(key string) bool {
+		return os.Getenv(key) == "" || slices.Contains(a.keys.kept, key)
+	}), ", ")
+}
+
+// withheld says which keys it looks for and will not find, or is "".
+func (a *account) withheld() string {
+	keys := slices.DeleteFunc(slices.Clone(a.keys.kept), func(key string) bool { return !slices.Contains(a.reads, key) })
+	switch len(keys) {
+	case 0:
+		return ""
+	case 1:
+		return keys[0] + " is set and withheld"
+	}
+	return strings.Join(keys, ", ") + " are set and withheld"
+}
+
+// remedy says what a person must do when it is not let in.
+func (a *account) remedy() string {
+	remedy := a.login
+	if a.Metered {
+		remedy = "it " + a.Billing + ": check that, and its credit; or " + remedy
+	}
+	if withheld := a.withheld(); withheld != "" {
+		remedy += "; " + withheld + ": to have a key billed, list it under agents." + a.agent + ".keys"
+	}
+	return remedy
+}

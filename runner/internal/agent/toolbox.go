@@ -1,0 +1,145 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/handover"
+	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/kit"
+	"github.com/loop/loop/runner/prompt"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/runner/tool"
+)
+
+// A Toolbox is the tools that built-in agents share. It is opened when the first is chosen.
+type Toolbox struct {
+	Kit kit.Kit
+	box *kit.Box
+}
+
+// open also finds the programs of the plugins' packs that are granted, which would otherwise be missed only in a turn.
+func (t *Toolbox) open(c config.Config, root string) (err error) {
+	if t.box, err = t.Kit.Open(c, root); err != nil {
+		return err
+	}
+	for _, p := range c.Plugins.Packs {
+		if len(p.Server.Command) == 0 || !t.box.Grants.Reach(p.ID) {
+			continue
+		}
+		if _, err := lookIn(p.Dir, p.Server.Command[0]); err != nil {
+			return fmt.Errorf("the pack %s: %w; install it, or mend the manifest in %s", p.ID, err, p.Dir)
+		}
+	}
+	return nil
+}
+
+// InUse reports whether a built-in agent was chosen.
+func (t *Toolbox) InUse() bool { return t.box != nil }
+
+// Close ends whatever the tools have started.
+func (t *Toolbox) Close() error {
+	if t.box == nil {
+		return nil
+	}
+	return t.box.Close()
+}
+
+// Prompts reads those of the repository at root, once the agents are chosen. The packs that they use must
+// be there; they need to be granted only to a built-in agent.
+func (t *Toolbox) Prompts(c config.Config, root string) (prompt.File, error) {
+	f, err := prompt.Load(root)
+	if err != nil || len(f.Uses) == 0 || t.Kit.Packs == nil && !t.InUse() {
+		return f, err
+	}
+	if t.InUse() {
+		return f, f.CheckUses(t.box.Packs(), t.box.Grants.Reach)
+	}
+	packs, err := t.Kit.Packs(c, root)
+	if err != nil {
+		return f, err
+	}
+	return f, f.CheckUses(packs, func(string) bool { return true })
+}
+
+// A Script is what chooses the built-in agent's tools for a turn.
+type Script struct {
+	Prompts  prompt.File
+	Sections []string
+	Task     prompt.Task // less what the turn says
+}
+
+// Equip returns an agent as it is to take a turn, and what must be called after that. The turn needs no prompt
+// yet, since that depends on the tools. An error is a [prompt.Failure] if it is the script's own.
+func Equip(ctx context.Context, a Agent, t Turn, s Script) (_ Agent, done func(), err error) {
+	b, ok := a.(builtin)
+	if !ok {
+		return a, func() {}, nil
+	}
+	ctx, cancel := t.limited(ctx)
+	defer cancel()
+	usable, err := b.usable(ctx, t)
+	if err != nil {
+		return nil, nil, err
+	}
+	n := &narrator{turn: t, mask: apikey.MaskOf(ctx)}
+	s.Task.ID, s.Task.Phase, s.Task.Attempt, s.Task.Agent, s.Task.Model = t.Task, string(t.Phase), t.Attempt, b.name, t.Model
+	b.offered, err = s.Prompts.Offer(proc.Sweeping(ctx), prompt.Options{
+		Sections: s.Sections, Task: s.Task, Granted: usable, Log: t.Activity,
+		Call: tool.Call{ID: cmp.Or(t.ID, rand.Text()), Workspace: t.workspace(), OnInner: n.blockCalls},
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if t.Phase == state.PhaseReview && b.place(handover.Verdict) == "" {
+		b.offered.Close()
+		return nil, nil, prompt.Failure(fmt.Sprintf("%s: agent %s cannot review without the tool %s; offer it, as in tools.offer('review')", prompt.FileName, b.name, handover.Tools[handover.Verdict]))
+	}
+	return b, b.offered.Close, nil
+}
+
+// place names the tool that stands in for a file, if the model is shown that, or an adhoc one in its stead.
+func (b builtin) place(file string) string {
+	name := tool.Tool{ID: handover.Tools[file]}.WireName()
+	if slices.ContainsFunc(b.offered.Tools().Tools(), func(t tool.Tool) bool { return t.WireName() == name }) {
+		return "the tool " + name
+	}
+	return ""
+}
+
+// usable returns the tools that are granted, less those that nobody would hear in the turn.
+func (b builtin) usable(ctx context.Context, t Turn) (*tool.Set, error) {
+	reviews := t.Phase == state.PhaseReview
+	if err := b.canReview(); reviews && err != nil {
+		return nil, err
+	}
+	granted, err := b.box.Tools(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, fault := range granted.Refused() {
+		fmt.Fprintln(t.Activity, "warning:", fault)
+	}
+	builds := slices.Contains([]state.Phase{state.PhaseRed, state.PhaseGreen, state.PhaseFix}, t.Phase)
+	return granted.Only(func(offered tool.Tool) bool {
+		switch offered.Pack() {
+		case "review":
+			return reviews
+		case "ask":
+			return !t.Unheard && (offered.ID != handover.Tools[handover.Exception] || builds)
+		}
+		return true
+	}), nil
+}
+
+func (b builtin) canReview() error {
+	if id := handover.Tools[handover.Verdict]; !b.box.Grants.Allow(tool.Tool{ID: id, Capability: id}) {
+		return fmt.Errorf(`agent %s cannot review without the tool %s; add "review" to grants`, b.name, id)
+	}
+	return nil
+}

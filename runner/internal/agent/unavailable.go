@@ -1,0 +1,83 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// ErrSpent says that a turn stopped because it had spent what it was allowed.
+var ErrSpent = errors.New("the turn has spent its allowance")
+
+// A Cause is why an agent can take no turn.
+type Cause string
+
+// The causes. They are read from structured events only, and never from what a model says.
+const (
+	RateLimit Cause = "rate limit"
+	Outage    Cause = "outage"
+	Login     Cause = "login" // or a key that is refused, or an account without credit: no waiting helps
+)
+
+// Unavailable is the error of a turn that the agent's provider refused.
+type Unavailable struct {
+	Cause  Cause
+	Until  time.Time // when it is said to end; zero if unknown
+	Detail string    // one line, in the provider's words
+	Remedy string    // for Login: what a person must do
+}
+
+func (u *Unavailable) Error() string { return string(u.Cause) + ": " + u.Detail }
+
+// causeOf returns what an HTTP status says of a provider, or "" if the request itself is at fault.
+func causeOf(status int) Cause {
+	switch {
+	case status == 429:
+		return RateLimit
+	case status == 408, status >= 500 && status <= 599:
+		return Outage
+	case status >= 401 && status <= 403:
+		return Login
+	}
+	return ""
+}
+
+// What providers say, in the body of an error, that its status does not.
+var (
+	noAccount = regexp.MustCompile(`API_KEY_INVALID|insufficient_quota|credit balance is too low`)
+	retryIn   = regexp.MustCompile(`retry (?:after|in) ([\d.]+)s`)
+)
+
+// refusedWith returns the fault in a provider's error, or nil.
+func refusedWith(status int, body string) *Unavailable {
+	u := &Unavailable{Cause: causeOf(status), Detail: oneLine(body)}
+	if (status == 400 || status == 429) && noAccount.MatchString(body) {
+		u.Cause = Login
+	}
+	if m := retryIn.FindStringSubmatch(body); m != nil {
+		seconds, _ := strconv.ParseFloat(m[1], 64)
+		u.Until = after(seconds)
+	}
+	if u.Cause == "" {
+		return nil
+	}
+	return u
+}
+
+var now = time.Now
+
+// after returns when a wait of some seconds ends, or the zero time if that is no wait.
+func after(seconds float64) time.Time {
+	const year = 365 * 24 * 60 * 60 // far more would overflow
+	if seconds <= 0 {
+		return time.Time{}
+	}
+	return now().Add(time.Duration(min(seconds, year) * float64(time.Second)))
+}
+
+func oneLine(text string) string {
+	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(text), " "))
+}

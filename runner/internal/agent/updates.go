@@ -1,0 +1,165 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/coder/acp-go-sdk"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/state"
+)
+
+// A toolCall is what an ACP agent has told of one use of a tool. Each message has only what has changed.
+type toolCall struct {
+	Kind      acp.ToolKind       `json:"kind"`
+	Status    acp.ToolCallStatus `json:"status"`
+	Title     string             `json:"title"`
+	Locations []place            `json:"locations"`
+	Content   []place            `json:"content"` // a diff has a path
+	Input     rawInput           `json:"rawInput"`
+	shown     bool
+}
+
+type place struct {
+	Path string `json:"path"`
+}
+
+func (c *toolCall) paths() (paths []string) {
+	for _, p := range slices.Concat(c.Locations, c.Content) {
+		if p.Path != "" {
+			paths = append(paths, p.Path)
+		}
+	}
+	if len(paths) == 0 {
+		return c.Input.paths()
+	}
+	return slices.Compact(paths)
+}
+
+// commands returns what it would execute, in each of the ways to write that. Gemini has it in the title only.
+func (c *toolCall) commands() []string {
+	switch command := c.Input["command"].(type) {
+	case nil:
+		return []string{c.Title}
+	case string:
+		return []string{command}
+	default:
+		return shellForms(texts(command))
+	}
+}
+
+func (c *toolCall) String() string {
+	subject := strings.Join(c.paths(), " ")
+	if c.Kind == acp.ToolKindExecute {
+		subject = c.commands()[0]
+	}
+	return string(cmp.Or(c.Kind, acp.ToolKindOther)) + " " + cmp.Or(subject, c.Title)
+}
+
+func (c *toolCall) permittedIn(t Turn) bool {
+	within := !slices.ContainsFunc(c.paths(), func(path string) bool { return !t.mayTouch(path) })
+	switch c.Kind {
+	case acp.ToolKindExecute:
+		return within && slices.ContainsFunc(c.commands(), t.mayRun)
+	case acp.ToolKindRead, acp.ToolKindSearch, acp.ToolKindEdit, acp.ToolKindDelete, acp.ToolKindMove:
+		return within && len(c.paths()) > 0
+	}
+	return false
+}
+
+// tool adds a message to what is known of its call.
+func (s *session) tool(message json.RawMessage) (id string, c *toolCall) {
+	var about struct {
+		ID string `json:"toolCallId"`
+	}
+	_ = json.Unmarshal(message, &about)
+	c = cmp.Or(s.tools[about.ID], &toolCall{})
+	_ = json.Unmarshal(message, c) // a field of another shape leaves the others readable
+	s.tools[about.ID], s.active = c, true
+	return about.ID, c
+}
+
+func (s *session) show(c *toolCall) {
+	if !c.shown {
+		s.text.Flush()
+		s.say("→ %s", c)
+	}
+	c.shown = true
+}
+
+// update takes in a notification of the agent's progress.
+func (s *session) update(params json.RawMessage) {
+	var notice struct {
+		Update json.RawMessage `json:"update"`
+	}
+	var u struct {
+		Kind    string `json:"sessionUpdate"`
+		Content struct {
+			Text string `json:"text"`
+		} `json:"content"`
+		Used int64    `json:"used"` // tokens in the context
+		Cost acp.Cost `json:"cost"` // of the whole conversation
+	}
+	_ = json.Unmarshal(params, &notice)
+	switch _ = json.Unmarshal(notice.Update, &u); u.Kind {
+	case "agent_message_chunk":
+		s.active, s.retrying = true, nil
+		_, _ = s.text.Write([]byte(u.Content.Text))
+	case "tool_call", "tool_call_update":
+		id, c := s.tool(notice.Update)
+		if c.Status != "" && c.Status != acp.ToolCallStatusPending { // till then it may lack its arguments
+			s.show(c)
+		}
+		if c.Status == acp.ToolCallStatusCompleted || c.Status == acp.ToolCallStatusFailed {
+			delete(s.tools, id)
+		}
+	case "usage_update":
+		if s.program.product == config.Gemini { // it sends one for each request, and the true count only if the turn ends well
+			s.reach(state.Usage{InputTokens: s.usage.InputTokens + u.Used})
+		}
+		if u.Cost.Currency == "USD" && u.Cost.Amount > 0 && len(s.overheard) == 0 {
+			s.conversation.Total.CostUSD = u.Cost.Amount
+			s.reach(state.Usage{CostUSD: since(u.Cost.Amount, s.before.CostUSD)})
+		}
+	}
+}
+
+// answer settles a request for permission, for that one call. The agent was offered no other request.
+func (s *session) answer(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
+	if method != acp.ClientMethodSessionRequestPermission {
+		return nil, acp.NewMethodNotFound(method)
+	}
+	var request struct {
+		Call    json.RawMessage        `json:"toolCall"`
+		Options []acp.PermissionOption `json:"options"`
+	}
+	if err := json.Unmarshal(params, &request); err != nil {
+		return nil, acp.NewInvalidParams(err.Error())
+	}
+	choose := func(kind acp.PermissionOptionKind) acp.RequestPermissionOutcome {
+		for _, option := range request.Options {
+			if option.Kind == kind {
+				return acp.NewRequestPermissionOutcomeSelected(option.OptionId)
+			}
+		}
+		return acp.NewRequestPermissionOutcomeCancelled()
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.over {
+		return acp.RequestPermissionResponse{Outcome: acp.NewRequestPermissionOutcomeCancelled()}, nil
+	}
+	_, c := s.tool(request.Call)
+	s.show(c)
+	outcome := choose(acp.PermissionOptionKindAllowOnce)
+	if outcome.Selected == nil || !c.permittedIn(s.turn) {
+		s.say("denied: %s", c)
+		outcome = choose(acp.PermissionOptionKindRejectOnce)
+	}
+	return acp.RequestPermissionResponse{Outcome: outcome}, nil
+}
