@@ -6,32 +6,47 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
 	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/owed"
 	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
 // Input is all that an attempt is told.
 type Input struct {
-	Spec         history.Spec `json:"spec"`
-	Task         specs.Task   `json:"task"`
+	Spec     history.Spec       `json:"spec"`
+	Task     specs.Task         `json:"task"`
+	Role     state.Role         `json:"role,omitempty"`
+	Rework   bool               `json:"rework,omitempty"`  // it answers a person's rejection
+	Verified state.Verification `json:"verified,omitzero"` // the latest run of the testing plan
+	// Others says that tasks which may make the owed tests pass are still to come.
+	Others       bool         `json:"others,omitempty"`
+	ByPerson     bool         `json:"by_person,omitempty"`  // exceptions are decided so
+	Companions   []string     `json:"companions,omitempty"` // the documents beside the tasks
 	Dependencies []Dependency `json:"dependencies,omitempty"`
 	Work         state.Work   `json:"work"` // its base, and how far it has come
 	Rules        judge.Rules  `json:"rules"`
+	Prompts      prompt.File  `json:"prompts,omitzero"`
 	// Onto is a newer base for work that began before its sub-tasks landed.
-	Onto      string        `json:"onto,omitempty"`
-	Attempts  int           `json:"attempts"`
-	TurnLimit time.Duration `json:"turn_limit"`
+	Onto          string        `json:"onto,omitempty"`
+	Attempts      int           `json:"attempts"`
+	TurnLimit     time.Duration `json:"turn_limit"`
+	IdleLimit     time.Duration `json:"idle_limit,omitempty"`
+	Continuations goal.Cap      `json:"continuations"`
 }
 
 // A Dependency is a task that is done, with its landing if it has one.
@@ -43,18 +58,20 @@ type Dependency struct {
 
 // Output is how an attempt ended. With nothing set but its Work, that is ready to land.
 type Output struct {
-	Work     state.Work `json:"work"`
-	Blocked  string     `json:"blocked,omitempty"`
-	Waiting  string     `json:"waiting,omitempty"`
-	Question string     `json:"question,omitempty"`
-	Yielded  bool       `json:"yielded,omitempty"` // it was told to hold
+	Work     state.Work      `json:"work"`
+	Blocked  string          `json:"blocked,omitempty"`
+	Waiting  string          `json:"waiting,omitempty"`
+	Question string          `json:"question,omitempty"`
+	Yielded  bool            `json:"yielded,omitempty"`  // it was told to hold
+	Idle     bool            `json:"idle,omitempty"`     // a checkpoint has no files to run on
+	Approval string          `json:"approval,omitempty"` // what a person is to decide
+	Findings []state.Finding `json:"findings,omitempty"` // of a review
+	Denied   Denial          `json:"denied,omitzero"`    // why it may take no turn now
 }
 
 // Steering is what people have said to a task, as it stands before a turn.
 type Steering struct {
-	Hold    bool         `json:"hold,omitempty"` // take no turn now
-	Model   string       `json:"model,omitempty"`
-	Effort  string       `json:"effort,omitempty"`
+	Hold    bool         `json:"hold,omitempty"`    // take no turn now
 	Earlier []state.Line `json:"earlier,omitempty"` // questions and messages that turns have had
 	Unread  []string     `json:"unread,omitempty"`
 }
@@ -62,14 +79,19 @@ type Steering struct {
 // A Workshop is what a machine has for making attempts.
 type Workshop struct {
 	Repo           *git.Repo
-	Agent          agent.Agent
-	Agents, Judges *pool.Pool // the caller releases a task's slot in Agents, once it has no more turns to come
+	Crew           map[string]agent.Agent // by name
+	Agents, Judges *pool.Pool             // the caller releases a task's slot in Agents, once it has no more turns to come
 	Private        func(task string) string
+	Sealed         func(task string) string // the file of its hidden tests
 	Log            func(task string) io.Writer
 	// Record returns once an event is durable. Given the Work that the recorded
 	// events lead to, an attempt goes on from there and repeats no finished turn.
 	Record func(state.TaskEvent) error
 	Steer  func(task string) Steering
+	// Permit is asked before each turn. The phase is that of a turn aside, or "".
+	Permit func(task string, aside state.Phase) Permit
+	// Overdrawn is asked during a turn, and ends it by reporting true.
+	Overdrawn func(task string) bool
 }
 
 type attempt struct {
@@ -79,49 +101,97 @@ type attempt struct {
 	log      io.Writer
 	steering Steering
 	stop     Output // why it cannot go on, if that is so
+
+	planned   specs.Kind // Task has the kind that it is being built as
+	owed      map[string]git.File
+	triedOwed bool
+	handed    string      // the commit that the turn at hand was given
+	taker     agent.Agent // of that turn
 }
 
 func (w *Workshop) begin(in Input) *attempt {
-	return &attempt{Workshop: w, Input: in, of: state.Of{Task: in.Task.ID}, log: w.Log(in.Task.ID)}
+	return &attempt{Workshop: w, Input: in, of: state.Of{Task: in.Task.ID}, log: w.Log(in.Task.ID), planned: in.Task.Kind}
 }
 
 // Run has turns taken and judged until the task is ready to land, blocked or
 // waiting. An error is the environment's, and has used no attempt.
 func (w *Workshop) Run(ctx context.Context, in Input) (Output, error) {
 	a := w.begin(in)
-	for {
+	if in.Role == state.RoleCheckpoint {
+		if err := a.fillChanged(); err != nil || len(a.Task.Test.Commands) == 0 {
+			return Output{Work: a.Work, Idle: err == nil}, err
+		}
+	}
+	for failing := in.Rules.Baseline.Failing; ; {
 		var err error
-		a.Rules.Baseline.Failing = a.Work.Failing
+		a.Rules.Baseline.Failing, a.Task.Kind = a.Work.Failing, cmp.Or(specs.Kind(a.Work.Kind), a.planned)
+		if a.owed, err = owed.Files(ctx, a.Repo, a.Work.Owed, a.Work.Ground()); err != nil {
+			return Output{Work: a.Work}, err
+		}
 		switch work := a.Work; {
 		case work.Unsaved != "":
 			err = a.save(ctx)
-		case a.stop.Waiting != "" || a.stop.Question != "":
+		case a.stop.Waiting+a.stop.Question+a.stop.Blocked+a.stop.Approval+a.stop.Denied.Reason != "" || len(a.stop.Findings) > 0:
 			a.stop.Work = work
 			return a.stop, nil
 		case work.Behind && in.Onto != "" && work.Step != state.StepLand:
-			err = a.rebase(ctx, in.Rules.Baseline.Failing)
+			err = a.rebase(ctx, failing)
 		case work.Step == state.StepTurn && work.Failures >= in.Attempts:
 			return Output{Work: work, Blocked: fmt.Sprintf("%s (after %s)", work.Refusal.Reason, attempts(work.Failures))}, nil
-		case work.Step == state.StepJudge && work.Phase == state.PhaseRed:
-			err = a.judgeTests(ctx)
+		case work.Step == state.StepTurn && work.Unchanged >= agent.MostUnchanged:
+			return Output{Work: work, Blocked: fmt.Sprintf("%d turns in a row changed nothing: %s", work.Unchanged, work.Refusal.Reason)}, nil
 		case work.Step == state.StepJudge:
-			err = a.judgeWork(ctx)
+			err = a.judge(ctx)
+		case len(work.Owed) > 0 && a.Task.Kind == specs.Code && work.Phase == state.PhaseRed && work.Head == work.Base && !a.triedOwed:
+			_, err = a.tryOwed(ctx, nil)
 		default:
-			switch a.steering = a.Steer(a.Task.ID); {
-			case a.steering.Hold:
-				return Output{Work: work, Yielded: true}, nil
-			case work.Step == state.StepTurn:
-				err = a.turn(ctx)
-			case len(a.steering.Unread) > 0:
-				err = a.record(state.TurnAdded{Of: a.of})
-			default:
-				return Output{Work: work}, nil
+			var ready bool
+			if ready, err = a.steer(ctx); ready || a.steering.Hold {
+				return Output{Work: work, Yielded: a.steering.Hold}, nil
 			}
 		}
 		if err != nil {
 			return Output{Work: a.Work}, err
 		}
 	}
+}
+
+// steer does what needs an agent or a person's leave, unless the work is ready to land.
+func (a *attempt) steer(ctx context.Context) (ready bool, err error) {
+	a.steering = a.Steer(a.Task.ID)
+	switch stop := a.goalStops(); {
+	case a.steering.Hold:
+	case stop != "":
+		a.stop.Blocked = stop
+	case a.wantsHidden():
+		err = a.writeHidden(ctx)
+	case a.Work.Step == state.StepTurn:
+		err = a.turn(ctx)
+	case len(a.steering.Unread) > 0:
+		err = a.record(state.TurnAdded{Of: a.of})
+	case a.Work.Step == state.StepReview:
+		err = a.decideExceptions(ctx)
+	default:
+		ready = true
+	}
+	if errors.Is(err, errDenied) || errors.Is(err, agent.ErrSpent) { // the next permit says how to go on
+		err = nil
+	} else if failure, ok := errors.AsType[prompt.Failure](err); ok { // it would only fail again
+		a.stop.Blocked, err = failure.Error(), nil
+	}
+	return ready, err
+}
+
+func (a *attempt) judge(ctx context.Context) error {
+	switch kind := a.asksForKind(); {
+	case a.Work.Phase == state.PhaseReview:
+		return a.judgeVerdict(ctx)
+	case kind != "":
+		return a.changeKind(kind)
+	case a.Work.Phase == state.PhaseRed, a.Task.Kind == specs.Tests:
+		return a.judgeTests(ctx)
+	}
+	return a.judgeWork(ctx)
 }
 
 // rebase merges the work so far into a newer base. Tests and code are then parted
@@ -136,7 +206,7 @@ func (a *attempt) rebase(ctx context.Context, failing []string) error {
 	if e.Head, err = a.keep(ctx, "merge", tree, a.workMessage(), a.Work.Head, a.Onto); err != nil {
 		return err
 	}
-	if e.Phase, e.Step = Opening(a.Task.Kind); len(conflicts) > 0 {
+	if e.Phase, e.Step = a.Opening(); len(conflicts) > 0 {
 		e.Lesson.Reason = "its sub-tasks were merged in, with conflicts to resolve in " + strings.Join(conflicts, ", ")
 	} else if a.Work.Red.Commit != "" {
 		e.Step = state.StepJudge
@@ -149,33 +219,38 @@ func (w *Workshop) Salvage(ctx context.Context, in Input) error {
 	return w.begin(in).save(ctx)
 }
 
-// Opening returns how a task of a kind begins. A check needs no agent unless it fails.
-func Opening(kind specs.Kind) (state.Phase, state.Step) {
-	switch kind {
-	case specs.Chore, specs.Manual:
+// Opening returns how the work begins. A check needs no agent unless it fails.
+func (in Input) Opening() (state.Phase, state.Step) {
+	switch kind := in.Task.Kind; {
+	case in.Role == state.RoleReview:
+		return state.PhaseReview, state.StepTurn
+	case in.Rework:
+		return state.PhaseFix, state.StepTurn
+	case kind == specs.Chore, kind == specs.Manual:
 		return state.PhaseGreen, state.StepTurn
-	case specs.Check:
+	case in.needsAWord():
+		return state.PhaseReview, state.StepTurn
+	case kind == specs.Check:
 		return state.PhaseFix, state.StepJudge
-	default:
-		return state.PhaseRed, state.StepTurn
 	}
+	return state.PhaseRed, state.StepTurn
 }
 
-// NeedsPerson says why no attempt can prove a task, or returns "".
-func NeedsPerson(t specs.Task) string {
-	switch {
+// needsAWord reports whether the task is a check that no command can settle, so that an agent must look.
+func (in Input) needsAWord() bool {
+	return in.Task.Kind == specs.Check && in.Role == "" && len(in.Rules.Commands(in.Task, nil))+len(in.Work.Owed) == 0
+}
+
+// NeedsPerson says why no attempt can prove the task, or returns "".
+func (in Input) NeedsPerson() string {
+	switch t := in.Task; {
+	case t.Kind == specs.Manual && in.Role == "":
+		return "it is for a person: do it, and then approve it or reject it"
 	case t.Kind == specs.Manual:
-		return "it is for a person: do it, and then complete it"
-	case t.Kind == specs.Check && (t.Test.MustFail || len(t.Test.Commands)+len(t.Test.Paths) == 0):
-		return "no command can settle this check: name one that must pass in its Test field, or do it and then complete it"
-	case t.Kind == specs.Tests && t.Test.MustFail:
-		return failingTests
+		return "it is for a person: approve it, or reject it with a comment for the agent"
 	}
 	return ""
 }
-
-const failingTests = "it only writes failing tests, and those cannot land on a branch that stays green: " +
-	"join it with the task that makes them pass, which loop builds test first anyway"
 
 func (a *attempt) record(e state.TaskEvent) error {
 	if err := a.Record(e); err != nil {

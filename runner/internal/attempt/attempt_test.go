@@ -46,7 +46,7 @@ func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 	scratch := t.TempDir()
 	turns := filepath.Join(scratch, "turns")
 	script := `echo $LOOP_PHASE >> "$0"; if [ $LOOP_PHASE = red ]; then echo 'test -f done' > t.sh; else touch done; fi`
-	worker, _, err := agent.Choose(config.Config{Agent: "a", Agents: map[string]config.Agent{"a": {Command: []string{"sh", "-c", script, turns}}}}, repo.Root)
+	worker, _, err := agent.Choose(config.Config{Agent: "a", Agents: map[string]config.Agent{"a": {Command: []string{"sh", "-c", script, turns}}}}, repo.Root, nil)
 	check(t, err)
 
 	in := Input{
@@ -56,12 +56,14 @@ func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 	in.Work.Apply(state.TaskStarted{Base: base, Phase: state.PhaseRed, Step: state.StepTurn})
 	for range 20 {
 		w := Workshop{
-			Repo: repo, Agent: worker,
-			Agents:  &pool.Pool{Repo: repo, Folder: scratch, Name: "agent", Limit: time.Minute},
-			Judges:  &pool.Pool{Repo: repo, Folder: scratch, Name: "judge", Limit: time.Minute},
-			Private: func(string) string { return filepath.Join(scratch, "private") },
-			Log:     func(string) io.Writer { return io.Discard },
-			Steer:   func(string) Steering { return Steering{} },
+			Repo: repo, Crew: map[string]agent.Agent{"": worker},
+			Permit:    func(string, state.Phase) Permit { return Permit{} },
+			Overdrawn: func(string) bool { return false },
+			Agents:    &pool.Pool{Repo: repo, Folder: scratch, Name: "agent", Limit: time.Minute},
+			Judges:    &pool.Pool{Repo: repo, Folder: scratch, Name: "judge", Limit: time.Minute},
+			Private:   func(string) string { return filepath.Join(scratch, "private") },
+			Log:       func(string) io.Writer { return io.Discard },
+			Steer:     func(string) Steering { return Steering{} },
 			Record: func(e state.TaskEvent) error {
 				in.Work.Apply(e)
 				if _, started := e.(state.TurnStarted); started {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -16,26 +15,40 @@ import (
 
 // judgeWork judges a green or a fix turn, with the frozen files put back.
 func (a *attempt) judgeWork(ctx context.Context) error {
+	if judged, err := a.stepsWereWritten(ctx); judged || err != nil {
+		return err
+	}
 	a.heading("judging the work")
-	c, err := a.candidate(ctx)
+	c, err := a.candidate(ctx, nil)
 	if err != nil {
 		return err
 	}
 	green, refusal, err := a.examine(ctx, c)
-	if err != nil {
+	if err != nil || a.stop.Blocked != "" {
 		return err
 	}
-	if refusal == nil && (len(c.restored) == 0 || a.Work.Red.Commit != "") {
-		return a.record(state.GreenSeen{Of: a.of, Green: green, Dropped: c.restored})
+	var dropped []string
+	for _, edit := range c.restored {
+		dropped = append(dropped, edit.Path)
 	}
-	// Without a red, nothing would show that the task is whole without the edits that were dropped.
-	if dropped := "its edits to frozen tests were dropped: " + strings.Join(c.restored, ", "); refusal == nil {
-		refusal = &state.Refusal{Reason: dropped}
-	} else if len(c.restored) > 0 {
-		refusal.Reason += "; " + dropped
+	needed := refusal != nil
+	if len(dropped) > 0 && !needed {
+		needed, err = a.needsItsEdits(ctx, c)
 	}
-	if a.testsAreInTheWay(c) {
+	if refusal != nil && a.testsAreInTheWay(c) {
 		return a.reopen(c, refusal)
+	}
+	amended := false
+	if len(dropped) > 0 && needed && err == nil {
+		amended, err = a.amend(ctx, c)
+	}
+	switch {
+	case amended || err != nil:
+		return err
+	case refusal == nil:
+		return a.record(state.GreenSeen{Of: a.of, Green: green, Dropped: dropped})
+	case len(dropped) > 0:
+		refusal.Reason += "; its edits to frozen tests were dropped: " + strings.Join(dropped, ", ")
 	}
 	return a.refuse(refusal)
 }
@@ -45,7 +58,7 @@ func (a *attempt) judgeWork(ctx context.Context) error {
 func (a *attempt) testsAreInTheWay(c candidate) bool {
 	w := a.Work
 	isTest := func(file string) bool { return a.Rules.IsTestFile(a.Task, file) }
-	return w.Red.Commit != "" && len(w.Parents) > 1 && !w.Reopened && (len(c.restored) > 0 || slices.ContainsFunc(w.Conflicts, isTest))
+	return w.Red.Commit != "" && !w.Red.Owed && len(w.Parents) > 1 && !w.Reopened && (len(c.restored) > 0 || slices.ContainsFunc(w.Conflicts, isTest))
 }
 
 // reopen starts the task again on the tip that was merged in, where its tests must be red anew.
@@ -61,23 +74,44 @@ func (a *attempt) examine(ctx context.Context, c candidate) (state.Green, *state
 	green := state.Green{Commit: c.commit, Proof: state.Checked, Commands: a.commands()}
 	if w.Red.Commit != "" {
 		green.Proof = state.RedGreen
-	} else if a.Task.Kind == specs.Tests {
-		green.Proof = state.Covered
 	}
 	if refusal, err := a.checkResolution(c.commit); refusal != nil || err != nil {
 		return green, refusal, err
 	}
-	reports, refusal, err := a.test(ctx, c.commit, green.Commands)
-	if refusal != nil || err != nil {
-		return green, refusal, err
+	if a.alreadyVerified(c.commit) {
+		fmt.Fprintf(a.log, "the testing plan has just passed on these files, in %s\n", a.Verified.By)
+		return green, nil, nil
+	}
+	commit := c.commit
+	var err error
+	switch {
+	case a.Task.Kind == specs.Check && a.Task.Test.MustFail:
+		green, err = a.examineFailure(ctx, c)
+		return green, nil, err
+	case a.Task.Kind == specs.Check: // so owed tests fall due, as far as it runs them
+		if commit, err = a.withOwed(ctx, commit); err != nil {
+			return green, nil, err
+		}
+	}
+	wanted := slices.Concat(w.Red.Tests, w.Green.Tests)
+	r, err := a.test(ctx, commit, green.Commands, wanted...)
+	if r.Refusal == nil && err == nil && a.Task.Test.RunsPlan {
+		r.Refusal, err = a.judgePlan(c, r.Reports)
+	}
+	if r.Refusal != nil || err != nil {
+		return green, r.Refusal, err
 	}
 	files, err := a.testFiles(c.commit, w.Red.Files)
-	green.ByExitStatus = reports.ByExitStatus()
-	green.Tests, refusal = a.Rules.Green(reports, slices.Concat(w.Red.Tests, w.Green.Tests), files, w.Red.By == state.ByBuild)
-	if green.Excused = reports.Failing(); refusal == nil && w.Red.Commit == "" {
-		refusal = a.Rules.Checked(a.Task, reports)
+	green.ByExitStatus, green.Excused = r.Reports.ByExitStatus(), r.Reports.Failing()
+	var refusal *state.Refusal
+	green.Tests, refusal = a.Rules.Green(r.Reports, wanted, files, w.Red.By == state.ByBuild)
+	switch {
+	case refusal != nil && a.getsPartOfTheWay(c, r.Reports):
+		return state.Green{Commit: c.commit, Proof: state.Checked}, nil, err
+	case refusal == nil && w.Red.Commit == "":
+		refusal = a.Rules.Checked(a.Task, r.Reports)
 	}
-	if refusal == nil && c.empty && w.Phase == state.PhaseGreen {
+	if refusal == nil && c.empty && (a.needsAWord() || w.Phase == state.PhaseGreen && !a.mayAsk() && len(w.Asked) == 0) {
 		refusal = &state.Refusal{Reason: "nothing was changed"}
 	}
 	return green, refusal, err
@@ -86,11 +120,12 @@ func (a *attempt) examine(ctx context.Context, c candidate) (state.Green, *state
 // A candidate is the work so far, as it would land.
 type candidate struct {
 	commit   string
-	empty    bool     // it changes nothing in this phase
-	restored []string // frozen files that a turn of this phase changed
+	empty    bool         // it changes nothing in this phase
+	restored []git.Change // of frozen files that a turn of this phase changed
 }
 
-func (a *attempt) candidate(ctx context.Context) (candidate, error) {
+// candidate puts back what is frozen, but for the files to keep.
+func (a *attempt) candidate(ctx context.Context, keep func(file string) bool) (candidate, error) {
 	c := candidate{empty: true}
 	changes, err := a.Repo.Changes(a.Work.Start, a.Work.Head)
 	if err != nil {
@@ -101,9 +136,13 @@ func (a *attempt) candidate(ctx context.Context) (candidate, error) {
 		switch {
 		case a.notTheAgents(change):
 			undo[change.Path] = change.From
-		case a.frozen(change):
-			if undo[change.Path] = change.From; a.Work.Paid { // before that, it differs only by formatting
-				c.restored = append(c.restored, change.Path)
+		case a.frozen(change) && (keep == nil || !keep(change.Path)):
+			tidy, err := a.formatted(ctx, change)
+			if err != nil {
+				return c, err
+			}
+			if undo[change.Path] = change.From; a.Work.Paid && tidy != change.From {
+				c.restored = append(c.restored, change)
 			}
 		default:
 			c.empty = false
@@ -117,19 +156,11 @@ func (a *attempt) candidate(ctx context.Context) (candidate, error) {
 	return c, err
 }
 
-// frozen reports whether a change is one to the tests that this phase may not make.
-// After red that is any. A task without red may add test files, and change those
-// that its text names, unless they are its own test.
+// frozen reports whether a change is one to the tests after red. Without a red nothing is
+// frozen, and a landing finds what such a change needs approval for.
 func (a *attempt) frozen(c git.Change) bool {
-	switch {
-	case !a.Rules.IsTestFile(a.Task, c.Path), slices.Contains(a.Work.Conflicts, c.Path):
-		return false
-	case a.Work.Red.Commit != "":
-		return true
-	case c.From == git.File{}:
-		return false
-	}
-	return len(judge.NamedByTest(a.Task, c.Path)) > 0 || !strings.Contains(a.Task.Text, path.Base(c.Path))
+	isTest := a.Rules.IsTestFile(a.Task, c.Path) || a.owed[c.Path] != git.File{}
+	return a.Work.Red.Commit != "" && isTest && !slices.Contains(a.Work.Conflicts, c.Path)
 }
 
 // checkResolution refuses conflict markers, and a test file whose resolution drops one side.

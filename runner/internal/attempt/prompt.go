@@ -2,11 +2,11 @@ package attempt
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/handover"
+	"github.com/loop/loop/runner/internal/owed"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -21,23 +21,26 @@ const (
 // brief says what the task is, what it cites, and what it builds on.
 func (a *attempt) brief() (string, error) {
 	var b strings.Builder
-	b.WriteString("You are building one task in a git worktree of your own. Other tasks are being built elsewhere: do only this one. Do not commit. ")
-	if a.Rules.Document != "" {
-		fmt.Fprintf(&b, "The task comes from %s; leave that document alone. ", a.Rules.Document)
-	}
-	fmt.Fprintf(&b, "Only the files that you leave count, and they are tested without you. If you cannot go on without a person's decision, "+
-		"write your question to %s and stop; the answer comes with your next turn.\n\n# The task\n\n%s\n",
-		filepath.Join(a.Private(a.Task.ID), agent.QuestionFile), a.Task.Text)
-
-	room := allExcerpts
-	for _, e := range a.Task.Cited {
-		text := e.Text
-		if most := min(room, longestExcerpt); len(text) > most {
-			text = text[:strings.LastIndexByte(text[:most], '\n')+1] + "[the rest is in the document]"
+	if a.Work.Phase == state.PhaseReview {
+		fmt.Fprintf(&b, "You are reviewing the work that was done for %s, in a git worktree that has all of it. ", a.Rules.Document)
+	} else {
+		b.WriteString("You are building one task in a git worktree of your own. Other tasks are being built elsewhere: do only this one. Do not commit. ")
+		if a.Rules.Document != "" {
+			fmt.Fprintf(&b, "The task comes from %s; leave that document alone. ", a.Rules.Document)
 		}
-		room = max(0, room-len(text))
-		fmt.Fprintf(&b, "\n# From %s\n\n%s\n", e.Source, text)
+		if len(a.Companions) > 0 {
+			fmt.Fprintf(&b, "With it belong %s. ", strings.Join(a.Companions[:min(len(a.Companions), mostFiles)], ", "))
+		}
+		b.WriteString("Only the files that you leave count, and they are tested without you. ")
 	}
+	private := a.Private(a.Task.ID)
+	if place := a.place(private, handover.Question); place != "" {
+		fmt.Fprintf(&b, "If you cannot go on without a person's decision, write your question to %s and stop; the answer comes with your next turn.\n", place)
+	}
+	if place := a.place(private, handover.Exception); place != "" && a.Work.Phase != state.PhaseReview {
+		fmt.Fprintf(&b, aboutExceptions, place)
+	}
+	b.WriteString(a.theTask())
 
 	if len(a.Dependencies) > 0 {
 		b.WriteString("\n# Done before this task\n\n")
@@ -47,7 +50,10 @@ func (a *attempt) brief() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		fmt.Fprintf(&b, "- Task %s: %s%s\n", d.ID, d.Title, files)
+		if len(files) > mostFiles {
+			files = append(files[:mostFiles], fmt.Sprintf("and %d more", len(files)-mostFiles))
+		}
+		fmt.Fprintf(&b, "- Task %s: %s%s\n", d.ID, d.Title, strings.TrimSuffix(" (changed "+strings.Join(files, ", ")+")", " (changed )"))
 	}
 	if len(a.steering.Earlier) > 0 {
 		b.WriteString("\n# Said earlier\n")
@@ -62,9 +68,33 @@ func (a *attempt) brief() (string, error) {
 	return b.String(), nil
 }
 
-func (a *attempt) changedBy(d Dependency) (string, error) {
+const aboutExceptions = `
+A reviewer must approve any of these: amending a frozen test; removing, skipping or rewriting a test that was there; a snapshot written with the code; a change to how tests run; no change at all; code that no failing test can show. If the task calls for one, make the change and write {"reason": "…"} to %s. If the task is no code but a chore, or only tests, add "kind": "chore" or "tests".
+`
+
+// theTask quotes the task, and what it cites.
+func (a *attempt) theTask() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "\n# The task\n\n%s\n", a.Task.Text)
+	room := allExcerpts
+	for _, e := range a.Task.Cited {
+		text := e.Text
+		if room == 0 {
+			break
+		}
+		if most := min(room, longestExcerpt); len(text) > most {
+			text = text[:strings.LastIndexByte(text[:most], '\n')+1] + "[the rest is in the document]"
+		}
+		room = max(0, room-len(text))
+		fmt.Fprintf(&b, "\n# From %s\n\n%s\n", e.Source, text)
+	}
+
+	return b.String()
+}
+
+func (a *attempt) changedBy(d Dependency) ([]string, error) {
 	if d.Commit == "" {
-		return "", nil
+		return nil, nil
 	}
 	changes, err := a.Repo.ChangesOf(d.Commit)
 	var files []string
@@ -73,54 +103,86 @@ func (a *attempt) changedBy(d Dependency) (string, error) {
 			files = append(files, c.Path)
 		}
 	}
-	if len(files) > mostFiles {
-		files = append(files[:mostFiles], fmt.Sprintf("and %d more", len(files)-mostFiles))
-	}
-	if len(files) == 0 {
-		return "", err
-	}
-	return " (changed " + strings.Join(files, ", ") + ")", err
+	return files, err
 }
 
-const (
-	askRed = `# Now: write the tests
+// An ask is what a turn is for, and the rules by which it is judged. Those hold whatever the prompts say.
+type ask struct{ now, rules string }
 
-Write the tests for this task, and not its code. They must fail today because the behaviour is missing: by an assertion, or by using a name that the task will add. A syntax error, a missing library or a skipped test does not count. If the task makes an existing test wrong, correct that test now: after this turn, every test file is frozen.`
-	askTests = `# Now: write the tests
+const noRed = "A syntax error, a missing library or a skipped test does not count."
 
-Write the tests that this task asks for. Only changes to test files are kept, and the tests are to pass on the code as it is. If one fails because the code is at fault, leave it failing.`
-	askGreen = `# Now: make the tests pass
-
-Write the code for this task, so that its tests pass and no other test breaks. Meet the task itself, not only the cases that are tested. Test files are frozen: any change to one, and any new one, is dropped.`
-	askChore = `# Now: do the task
-
-No test may break. Changes to existing test files are dropped, unless the task names them.`
-	askFix = `# Now: get it ready to land
-
-Your worktree holds the work so far, together with the tasks that have landed. Mend what is described below, and keep the other tasks' work intact. Test files are frozen, except to resolve a conflict.`
+var (
+	askRed = ask{"write the tests", "The tests must fail today because the behaviour is missing: by an assertion, or by using a name that the task will add. " + noRed +
+		" If the task makes an existing test wrong, correct that test now: after this turn, every test file is frozen."}
+	askTests   = ask{"write the tests", "Only changes to test files are kept, and the tests are to pass on the code as it is. If one fails because the code is at fault, leave it failing."}
+	askFailing = ask{"write the tests", "Only changes to test files are kept. Later tasks make them pass, so they may fail today, by an assertion or by using a name that those will add. " + noRed}
+	askGreen   = ask{"make the tests pass", "Write the code, so that the task's tests pass and no other test breaks. " +
+		"Test files are frozen: any change to one, and any new one, is dropped, unless the task cannot pass without it and it is approved."}
+	askChore = ask{"do the task", "No test may break."}
+	askSteps = ask{"make the scenarios pass", "Define the steps that are undefined or pending, in _test.go files, and write the code for this task. " +
+		"With your steps and without your code, the scenarios must still fail. All other test files are frozen: any change to one, and any new one, is dropped."}
+	askCheck  = ask{"make the check pass", "Your worktree holds the tasks that have landed, and this check fails on it. Do not weaken the check, and do not fake what it looks for."}
+	askRework = ask{"answer the rejection", "Your worktree holds the tasks that have landed. Make the change that the person asks for, with a test where one can show it. No test may break."}
+	askFix    = ask{"get it ready to land", "Your worktree holds the work so far, together with the tasks that have landed. Test files are frozen, except to resolve a conflict or with approval."}
 )
+
+// sections returns those of the prompts that a turn of the work goes by. A review after the last task has its own too.
+func (a *attempt) sections() []string {
+	if a.Work.Phase == state.PhaseReview && a.Role == state.RoleReview {
+		return []string{string(state.PhaseReview), a.Task.ID}
+	}
+	return []string{string(a.Work.Phase)}
+}
+
+// phrase puts the instruction of the sections between an ask's heading and its rules.
+func (a *attempt) phrase(k ask, sections ...string) string {
+	return fmt.Sprintf("# Now: %s\n\n%s\n\n%s", k.now, a.Prompts.Instruction(sections...), k.rules)
+}
+
+func (a *attempt) ask() ask {
+	w := a.Work
+	withRed := func(k ask) ask { return ask{k.now, k.rules + "\n\nAt present: " + w.Red.Summary} }
+	switch {
+	case w.Phase == state.PhaseReview:
+		return a.askReview()
+	case a.Rework && len(w.Conflicts) == 0:
+		return askRework
+	case a.Task.Kind == specs.Check && len(w.Conflicts) == 0:
+		return askCheck
+	case a.stepsAreOpen():
+		return withRed(askSteps)
+	case w.Phase == state.PhaseFix:
+		return askFix
+	case a.Task.Kind == specs.Tests && (a.Task.Test.MustFail || a.Others):
+		return askFailing
+	case a.Task.Kind == specs.Tests:
+		return askTests
+	case w.Phase == state.PhaseRed:
+		return askRed
+	case w.Red.Commit != "":
+		return withRed(askGreen)
+	}
+	return askChore
+}
 
 // request says what this turn is for, and what was wrong with the last one.
 func (a *attempt) request() string {
 	w := a.Work
 	var b strings.Builder
-	switch {
-	case w.Phase == state.PhaseFix:
-		b.WriteString(askFix)
-	case a.Task.Kind == specs.Tests:
-		b.WriteString(askTests)
-	case w.Phase == state.PhaseRed:
-		b.WriteString(askRed)
-	case w.Red.Commit != "":
-		fmt.Fprintf(&b, "%s\n\nAt present: %s", askGreen, w.Red.Summary)
-	default:
-		b.WriteString(askChore)
-	}
-	b.WriteString("\n\n")
+	b.WriteString(a.phrase(a.ask(), a.sections()...) + "\n\n")
 	if commands := a.commands(); len(commands) > 0 && !slices.Equal(commands, a.Rules.Suite) {
 		fmt.Fprintf(&b, "The task's test:\n\n%s\n", indent(strings.Join(commands, "\n")))
 	}
 	fmt.Fprintf(&b, "The whole suite:\n\n%s", indent(strings.Join(a.Rules.Suite, "\n")))
+	if len(w.Owed) > 0 {
+		fmt.Fprintf(&b, "\nAn earlier task wrote these tests. Each lands with the first task that makes it pass; of what fails in them, do only what is this task's, and put tests of your own in other files:\n\n%s", indent(strings.Join(owed.Paths(w.Owed), "\n")))
+	}
+	if len(a.Task.Test.Scenarios) > 0 {
+		fmt.Fprintf(&b, "\nThe task's scenarios, which keep these titles in a .feature file or behind \"Scenario:\" in a test's comment:\n\n%s", indent(strings.Join(a.Task.Test.Scenarios, "\n")))
+	}
+	if len(a.Rules.Each) > 0 && w.Phase != state.PhaseReview {
+		fmt.Fprintf(&b, "\nThese must pass too before it lands, on tests as on code:\n\n%s", indent(strings.Join(a.Rules.Each, "\n")))
+	}
 	if w.Refusal.Reason != "" {
 		fmt.Fprintf(&b, "\n# What went wrong\n\n%s.\n", w.Refusal.Reason)
 	}

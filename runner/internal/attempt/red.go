@@ -5,80 +5,135 @@ import (
 	"context"
 	"errors"
 	"go/format"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/exception"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/testrun"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
-// judgeTests judges a red turn: its tests alone, on the base.
+// judgeTests judges a turn's tests alone, on the base.
 func (a *attempt) judgeTests(ctx context.Context) error {
-	a.heading("judging the tests")
-	s, err := a.separate(ctx)
-	if err != nil {
-		return err
-	}
-	commands := a.Rules.Commands(a.Task, s.tests)
-	if len(commands) == 0 || len(s.tests) == 0 && a.Task.Kind == specs.Tests {
-		return a.refuse(judge.NoTests())
-	}
-	reports, refusal, err := a.test(ctx, s.commit, commands)
-	if err != nil {
+	if refusal, err := a.checkResolution(a.Work.Head); err != nil {
 		return err
 	} else if refusal != nil {
 		return a.refuse(refusal)
 	}
-	files, errFiles := a.testFiles(s.commit, s.tests)
-	paths, errPaths := a.Repo.Paths(a.Work.Head)
-	named, errNamed := a.testFiles(s.commit, judge.NamedByTest(a.Task, paths...))
-	if err := errors.Join(errFiles, errPaths, errNamed); err != nil {
+	s, err := a.separate(ctx, a.Work.Head)
+	if err != nil {
 		return err
 	}
-	red, refusal := a.Rules.Red(judge.RedClaim{Task: a.Task, Files: files, Named: named, Paths: paths, Reports: reports})
-	switch {
-	case a.Task.Kind == specs.Tests && refusal == nil && red.By == state.ByBuild:
-		a.stop.Waiting = failingTests
-		return nil
-	case a.Task.Kind == specs.Tests:
-		return a.judgeCoverage(s, commands, reports, files)
-	case refusal != nil:
-		return a.refuse(refusal)
+	if len(s.tests) == 0 && len(a.Work.Owed) > 0 && a.Task.Kind == specs.Code && a.Work.Merged == "" {
+		if covered, err := a.tryOwed(ctx, &s); covered || err != nil {
+			return err
+		}
 	}
-	red.Commit, red.Commands, red.Files = s.commit, commands, s.tests
-	return a.record(state.RedSeen{Of: a.of, Red: red, SetAside: len(s.aside) > 0})
+	return a.judgeSeparated(ctx, s)
 }
 
-// judgeCoverage judges a task that only adds tests for code that is there.
-func (a *attempt) judgeCoverage(s separation, commands []string, reports testrun.Reports, files []judge.TestFile) error {
-	passed, refusal := a.Rules.Green(reports, nil, files, !reports.ByExitStatus())
-	if refusal != nil {
-		return a.refuse(refusal)
+func (a *attempt) judgeSeparated(ctx context.Context, s separation) error {
+	a.heading("judging the tests")
+	files, err := a.testFiles(s.commit, s.tests)
+	if err != nil {
+		return err
 	}
-	return a.record(state.GreenSeen{Of: a.of, Dropped: s.aside, Green: state.Green{
-		Commit: s.commit, Proof: state.Covered, Commands: commands, Tests: passed, ByExitStatus: reports.ByExitStatus(),
-	}})
+	commands, red, refusal := a.Rules.Commands(a.Task, s.tests), state.Red{}, judge.NoTests()
+	if len(commands) > 0 && (len(s.tests) > 0 || a.Task.Kind != specs.Tests) {
+		if red, refusal, err = a.seeRed(ctx, s.commit, commands, files); err != nil {
+			return err
+		}
+	}
+	switch red.Unseparated, red.Owed = s.unseparated, a.Work.Red.Owed; {
+	case a.Task.Kind == specs.Tests && len(s.tests) > 0:
+		return a.judgeTestsTask(ctx, s, commands, files, red, refusal)
+	case refusal == nil:
+		return a.record(state.RedSeen{Of: a.of, Red: red, SetAside: len(s.aside) > 0})
+	case a.Work.Phase == state.PhaseRed && a.Task.Kind == specs.Code && a.mayAsk() && judge.ShowsNothing(refusal):
+		return a.waiveRed(ctx, s, refusal)
+	case a.Task.Kind == specs.Tests && a.Work.Plea != nil:
+		return a.record(state.RedWaived{Of: a.of, Kind: string(specs.Chore), Step: state.StepJudge, Exceptions: []state.Exception{{Kind: state.ExceptNoRed, Subject: refusal.Reason}}})
+	}
+	return a.refuse(refusal)
+}
+
+// seeRed judges whether the tests in files fail on a commit, for the right reason and twice.
+func (a *attempt) seeRed(ctx context.Context, commit string, commands []string, files []judge.TestFile) (state.Red, *state.Refusal, error) {
+	r, err := a.confirm(ctx, commit, commands)
+	if r.Refusal != nil || err != nil {
+		return state.Red{}, r.Refusal, err
+	}
+	paths, errPaths := a.Repo.Paths(a.Work.Head)
+	owing, errOwing := a.Repo.Paths(commit)
+	named, errNamed := a.testFiles(commit, judge.NamedByTest(a.Task, paths...))
+	claim := judge.RedClaim{Task: a.Task, Files: files, Named: named, Paths: slices.Concat(paths, owing), Reports: r.Reports}
+	claim.Unseparated = slices.ContainsFunc(files, func(f judge.TestFile) bool {
+		return !a.Rules.IsTestFile(a.Task, f.Path) && a.owed[f.Path] == git.File{}
+	})
+	red, refusal := a.Rules.Red(claim)
+	if refusal != nil && len(r.Flaky) > 0 {
+		refusal = &state.Refusal{Reason: r.Flaky[0] + " failed and then passed: a flaky test is no red"}
+	}
+	red.Commit, red.Commands = commit, commands
+	for _, f := range files {
+		red.Files = append(red.Files, f.Path)
+	}
+	return red, refusal, errors.Join(errPaths, errOwing, errNamed)
+}
+
+// judgeTestsTask judges a task that only adds tests. If they fail they are owed; but where nothing
+// says that they should, and no task is left to mend that, the agent first gets to check them.
+func (a *attempt) judgeTestsTask(ctx context.Context, s separation, commands []string, files []judge.TestFile, red state.Red, notRed *state.Refusal) error {
+	switch {
+	case notRed == nil && (a.Task.Test.MustFail || a.Others || a.Work.Plea != nil || a.Work.Failures+1 >= a.Attempts):
+		return a.owe(s, red)
+	case notRed == nil:
+		return a.refuse(&state.Refusal{Reason: red.Summary, Detail: "If the test is right and the code is at fault, leave it as it is."})
+	case !judge.ShowsNothing(notRed):
+		return a.refuse(notRed)
+	case a.Task.Test.MustFail:
+		return a.refuse(&state.Refusal{Reason: "the task says that its tests must fail, and they pass", Detail: notRed.Detail})
+	}
+	r, err := a.test(ctx, s.commit, commands)
+	if err != nil {
+		return err
+	}
+	green := state.Green{Commit: s.commit, Proof: state.Covered, Commands: commands, ByExitStatus: r.Reports.ByExitStatus()}
+	if r.Refusal == nil {
+		green.Tests, r.Refusal = a.Rules.Green(r.Reports, nil, files, !green.ByExitStatus)
+	}
+	if r.Refusal != nil {
+		return a.refuse(r.Refusal)
+	}
+	return a.record(state.GreenSeen{Of: a.of, Dropped: s.aside, Green: green})
 }
 
 // A separation is a turn's tests, apart from the rest of what it wrote.
 type separation struct {
-	commit string   // the base with the test files and manifests
-	tests  []string // the test files that it adds or changes
-	aside  []string // the other files, which come back for green
+	commit      string   // the base with the test files and manifests
+	tests       []string // the test files that it adds or changes
+	aside       []string // the other files, which come back for green
+	unseparated bool     // some tests share a file with code, so nothing was set aside
 }
 
-func (a *attempt) separate(ctx context.Context) (separation, error) {
+func (a *attempt) separate(ctx context.Context, work string) (separation, error) {
 	var s separation
-	changes, err := a.Repo.Changes(a.Work.Base, a.Work.Head)
+	changes, err := a.Repo.Changes(a.Work.Ground(), work)
 	if err != nil {
 		return s, err
 	}
 	files := map[string]git.File{}
-	for _, c := range slices.DeleteFunc(changes, a.notTheAgents) {
+	changes = slices.DeleteFunc(changes, a.notTheAgents)
+	s.unseparated = slices.ContainsFunc(changes, a.addsInlineTests)
+	for _, c := range changes {
 		switch {
+		case s.unseparated && a.addsInlineTests(c):
+			files[c.Path], s.tests = c.To, append(s.tests, c.Path)
+		case s.unseparated && !a.Rules.IsTestFile(a.Task, c.Path):
+			files[c.Path] = c.To
 		case judge.IsManifest(c.Path):
 			files[c.Path] = c.To
 		case !a.Rules.IsTestFile(a.Task, c.Path):
@@ -92,42 +147,59 @@ func (a *attempt) separate(ctx context.Context) (separation, error) {
 			s.tests = append(s.tests, c.Path)
 		}
 	}
-	tree, err := a.Repo.Overlay(ctx, a.Work.Base, files)
+	tree, err := a.Repo.Overlay(ctx, a.Work.Ground(), files)
 	if err != nil {
 		return s, err
 	}
-	message := a.Spec.RedMessage(a.Task)
-	if a.Task.Kind == specs.Tests {
-		message = a.workMessage()
-	}
-	s.commit, err = a.keep(ctx, "red", tree, message, a.Work.Base)
+	s.commit, err = a.keep(ctx, "red", tree, a.Spec.RedMessage(a.Task), a.Work.Ground())
 	return s, err
+}
+
+func (a *attempt) addsInlineTests(c git.Change) bool {
+	if path.Ext(c.Path) != ".rs" || a.Rules.IsTestFile(a.Task, c.Path) {
+		return false
+	}
+	before, _ := a.Repo.Content(c.From)
+	after, _ := a.Repo.Content(c.To)
+	tests := exception.InlineTests(c.Path, after)
+	return tests != "" && tests != exception.InlineTests(c.Path, before)
 }
 
 // formatted returns a Go test as gofmt writes it. Once frozen, it could not be
 // brought past a project's format check.
 func (a *attempt) formatted(ctx context.Context, c git.Change) (git.File, error) {
-	if !strings.HasSuffix(c.Path, "_test.go") || strings.Contains(c.Path, "testdata/") || !c.To.Mode.IsRegular() {
+	if !strings.HasSuffix(c.Path, "_test.go") || !c.To.Mode.IsRegular() {
 		return c.To, nil
 	}
-	src, err := a.Repo.Read(a.Work.Head, c.Path)
-	if tidy, syntaxErr := format.Source(src); err == nil && syntaxErr == nil && !bytes.Equal(tidy, src) {
+	src, err := a.Repo.Content(c.To)
+	if tidy := gofmt(c.Path, src); err == nil && !bytes.Equal(tidy, src) {
 		return a.Repo.Store(ctx, tidy, c.To)
 	}
 	return c.To, err
 }
 
-// notTheAgents reports whether a change is to be dropped in any phase: an edit
-// of the task document, or what running the suite leaves behind by itself.
+func gofmt(file string, src []byte) []byte {
+	if tidy, err := format.Source(src); err == nil && strings.HasSuffix(file, "_test.go") && !strings.Contains(file, "testdata/") {
+		return tidy
+	}
+	return src
+}
+
+// notTheAgents reports whether a change is to be dropped in any phase: an owed test, an edit
+// of the task document, one of the testing plan that the task does not ask for, or what running the suite leaves behind by itself.
 func (a *attempt) notTheAgents(c git.Change) bool {
+	if version, isOwed := a.besideTheWork()[c.Path]; isOwed && (version == c.To || !a.mayEditOwed()) {
+		return true
+	}
 	blob, rewritten := a.Rules.Baseline.Rewrites[c.Path]
-	return c.Path == a.Rules.Document || rewritten && (blob == c.To.Blob || blob == "*" && c.From == git.File{})
+	isPlan := c.Path == a.Rules.TestingPlan && (a.Task.Kind == specs.Check || !strings.Contains(a.Task.Text, path.Base(c.Path)))
+	return c.Path == a.Rules.Document || isPlan || rewritten && (blob == c.To.Blob || blob == "*" && c.From == git.File{})
 }
 
 func (a *attempt) testFiles(commit string, paths []string) ([]judge.TestFile, error) {
 	var files []judge.TestFile
 	for _, path := range paths {
-		before, errBefore := a.Repo.Read(a.Work.Base, path)
+		before, errBefore := a.Repo.Read(a.Work.Ground(), path)
 		after, errAfter := a.Repo.Read(commit, path)
 		if err := errors.Join(errBefore, errAfter); err != nil {
 			return nil, err

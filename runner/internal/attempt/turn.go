@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,78 +11,158 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/handover"
+	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/owed"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/testrun"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 )
 
 // turn has the agent work once, and saves whatever it leaves.
 func (a *attempt) turn(ctx context.Context) error {
-	a.heading("%s turn, attempt %d of %d", a.Work.Phase, a.Work.Failures+1, a.Attempts)
-	t, err := a.prepareTurn(ctx)
+	p, err := a.permit("")
 	if err != nil {
 		return err
 	}
-	if err := a.record(state.TurnStarted{Of: a.of, Worktree: t.Dir}); err != nil {
+	s := a.stage(p)
+	if n := s.goal.Continuation; n > 0 {
+		a.heading("%s turn, attempt %d of %d, continuation %d", a.Work.Phase, a.Work.Failures+1, a.Attempts, n)
+	} else {
+		a.heading("%s turn, attempt %d of %d", a.Work.Phase, a.Work.Failures+1, a.Attempts)
+	}
+	t, err := a.prepareTurn(ctx, p, s)
+	if err != nil {
 		return err
 	}
-	result, turnErr := a.Agent.Take(ctx, t)
-
-	ended := state.TurnEnded{Of: a.of, Conversation: result.Conversation, Usage: result.Usage, TimedOut: errors.Is(turnErr, proc.ErrTimeout)}
-	question, _ := os.ReadFile(filepath.Join(t.Private, agent.QuestionFile))
-	if asked := strings.TrimSpace(string(question)); turnErr != nil {
-		ended.Error = turnErr.Error()
-	} else if ended.Read = len(a.steering.Unread); asked != "" {
-		a.stop.Question, ended.Error = fmt.Sprintf("%.4000s", asked), "the agent has a question"
+	unequip, err := a.equip(ctx, t, a.sections()...)
+	if err != nil {
+		return err
 	}
+	defer unequip()
+	s.goal = a.goalOf(s)
+	if t, err = a.prompted(t, s.goal); err != nil {
+		return err
+	}
+	if err := a.record(state.TurnStarted{Of: a.of, Worktree: t.Dir, Agent: p.Agent, Model: p.Model, Turn: s.id, Goal: s.goal}); err != nil {
+		return err
+	}
+	result, turnErr := a.take(ctx, a.taker, t)
+	ended, errGoal := a.ending(ctx, t, result, turnErr)
 	if err := a.record(ended); err != nil {
 		return err
 	}
-	if err := a.save(context.WithoutCancel(ctx)); err != nil {
+	switch err := a.save(context.WithoutCancel(ctx)); {
+	case err != nil:
 		return err
-	}
-	if ended.TimedOut { // it was paid for in full, so it cannot be free to repeat
+	case ended.TimedOut: // it was paid for in full, so it cannot be free to repeat
 		return a.refuse(&state.Refusal{Reason: "the turn " + turnErr.Error(), Detail: a.Work.Refusal.Detail})
+	case errGoal != nil && a.stop.Question == "":
+		return a.refuse(&state.Refusal{Reason: apikey.MaskOf(ctx).Text(errGoal.Error()), Detail: a.Work.Refusal.Detail})
 	}
 	return turnErr
 }
 
-// prepareTurn puts the work so far into the task's worktree, with the frozen files as they will be judged.
-func (a *attempt) prepareTurn(ctx context.Context) (agent.Turn, error) {
-	commit := a.Work.Head
-	if a.Work.Phase != state.PhaseRed && commit != a.Work.Start {
-		c, err := a.candidate(ctx)
-		if err != nil {
-			return agent.Turn{}, err
-		}
-		commit = c.commit
+// ending gathers what a turn has left in its private folder. The error is for a goal that cannot be read.
+func (a *attempt) ending(ctx context.Context, t agent.Turn, result agent.Result, turnErr error) (ended state.TurnEnded, errGoal error) {
+	ended = state.TurnEnded{
+		Of: a.of, Conversation: result.Conversation, Usage: result.Usage, TimedOut: errors.Is(turnErr, proc.ErrTimeout), Plea: readPlea(ctx, t),
 	}
-	slot := a.Agents.Hold(a.Task.ID, a.Work.Conversation.Worktree)
+	if turnErr != nil {
+		ended.Error = apikey.MaskOf(ctx).Text(turnErr.Error())
+	} else {
+		question, _ := os.ReadFile(filepath.Join(t.Private, handover.Question))
+		if asked := strings.TrimSpace(apikey.MaskOf(ctx).Text(string(question))); asked != "" {
+			a.stop.Question, ended.Error = fmt.Sprintf("%.4000s", asked), "the agent has a question"
+		}
+		ended.Read = len(a.steering.Unread)
+		ended.Goal, errGoal = a.settle(ctx, t.Private)
+	}
+	if t.Phase != state.PhaseReview {
+		return ended, errGoal
+	}
+	ended.Verdict = new(readVerdict(ctx, t))
+	goesOn := a.Work.Goal.Status == state.GoalActive && !ended.TimedOut
+	if ended.Goal != nil {
+		goesOn = ended.Goal.Due
+	}
+	if !goesOn { // each review has a fresh context
+		ended.Conversation = state.Conversation{}
+	}
+	return ended, errGoal
+}
+
+// prepareTurn puts the work so far into the task's worktree.
+func (a *attempt) prepareTurn(ctx context.Context, p Permit, s stage) (agent.Turn, error) {
+	commit, err := a.toHand(ctx, s)
+	if err != nil {
+		return agent.Turn{}, err
+	}
+	slot := a.Agents.Hold(a.Task.ID, a.Work.Home())
+	if s.goesOn {
+		slot.Reclaim()
+	}
 	// If the agent broke the set-up, it needs the worktree in order to mend it.
-	err := slot.Prepare(ctx, commit, a.log)
-	if _, setupFails := errors.AsType[*pool.SetupError](err); err != nil && (!setupFails || commit == a.Work.Base) {
+	err = slot.Prepare(ctx, commit, a.log)
+	if _, setupFails := errors.AsType[*pool.SetupError](err); err != nil && (!setupFails || a.Work.Head == a.Work.Base) {
 		return agent.Turn{}, err
 	}
 	private := a.Private(a.Task.ID)
-	if err := errors.Join(os.RemoveAll(private), os.MkdirAll(private, 0o700)); err != nil {
+	if err := s.clearPrivate(private); err != nil {
 		return agent.Turn{}, err
 	}
-	brief, err := a.brief()
+	t := a.turnIn(slot, private, p)
+	a.handed, t.Conversation = commit, a.Work.Conversation
+	t.ID, t.Messages, t.Memory = s.id, len(a.steering.Unread), a.Private(a.Task.ID+".memory")
+	if a.Work.Phase == state.PhaseReview {
+		return t, a.writeChanges(ctx, private)
+	}
+	return t, nil
+}
+
+// prompted returns a turn with what its agent is told.
+func (a *attempt) prompted(t agent.Turn, g state.Goal) (_ agent.Turn, err error) {
+	if t.Request = a.request(); g.Continuation == 0 {
+		t.Objective = g.Objective
+	} else {
+		t.Request += agent.Continuation(a.taker, t.Private, g.Objective)
+	}
+	t.Brief, err = a.brief()
+	return t, err
+}
+
+// toHand returns the commit that a turn is given. Unless it goes on from the last, that has the frozen files as they will be judged.
+func (a *attempt) toHand(ctx context.Context, s stage) (string, error) {
+	commit := a.Work.Head
+	if a.Work.Phase != state.PhaseRed && commit != a.Work.Start && !s.goesOn {
+		c, err := a.candidate(ctx, func(file string) bool { return a.stepsAreOpen() && mayHoldSteps(file) })
+		if err != nil {
+			return "", err
+		}
+		commit = c.commit
+	}
+	return a.withOwed(ctx, commit)
+}
+
+// calls returns how the calls begin that an agent needs in order to run the tests.
+func (a *attempt) calls() []string {
 	var calls []string
-	for _, command := range slices.Concat(a.commands(), a.Rules.Suite) {
+	for _, command := range slices.Concat(a.commands(), a.Rules.Suite, a.Rules.Each) {
+		command, _, _ = strings.Cut(command, specs.Changed)
 		calls = append(calls, testrun.Prefixes(command)...)
 	}
 	slices.Sort(calls)
-	return agent.Turn{
-		Task: a.Task.ID, Phase: a.Work.Phase, Attempt: a.Work.Failures + 1, Dir: slot.Dir, Private: private,
-		Brief: brief, Request: a.request(), Conversation: a.Work.Conversation, Commands: slices.Compact(calls),
-		Model: a.steering.Model, Effort: a.steering.Effort, Limit: a.TurnLimit, Activity: a.log,
-	}, err
+	return slices.Compact(calls)
 }
 
 // save turns the worktree of the last turn into a commit under refs/loop.
 func (a *attempt) save(ctx context.Context) error {
+	if a.Work.Phase == state.PhaseReview { // its edits are no work, and no progress towards its goal
+		return a.record(state.TurnSaved{Of: a.of, Commit: a.Work.Head, Same: a.Work.Goal.Due})
+	}
 	tree, err := pool.Snapshot(ctx, a.Repo, a.Work.Unsaved)
 	if err != nil {
 		return err
@@ -90,19 +171,39 @@ func (a *attempt) save(ctx context.Context) error {
 		lost := a.Work.Unsaved
 		return errors.Join(a.record(state.TurnSaved{Of: a.of}), fmt.Errorf("%w: %s", ErrWorktreeLost, lost))
 	}
-	commit, err := a.keep(ctx, "turn", tree, a.workMessage(), a.Work.Head)
-	if err != nil {
+	commit, errKeep := a.keep(ctx, "turn", tree, a.workMessage(), a.Work.Head)
+	changes, errChanges := a.Repo.Changes(cmp.Or(a.handed, a.Work.Head), tree)
+	if err := errors.Join(errKeep, errChanges); err != nil {
 		return err
 	}
-	return a.record(state.TurnSaved{Of: a.of, Commit: commit})
+	return a.record(state.TurnSaved{Of: a.of, Commit: commit, Same: len(changes) == 0})
 }
 
 // ErrWorktreeLost says that a turn could not be saved, and will be taken again.
 var ErrWorktreeLost = errors.New("the turn's worktree is gone")
 
-// test runs commands on a commit in a worktree that no agent uses.
-func (a *attempt) test(ctx context.Context, commit string, commands []string) (testrun.Reports, *state.Refusal, error) {
-	return a.Judges.Test(ctx, a.Task.ID, a.Work.Base, commit, commands, a.evidence())
+// test runs commands on a commit in a worktree that no agent uses. What fails is tried again, unless it is the task's own.
+func (a *attempt) test(ctx context.Context, commit string, commands []string, own ...string) (pool.Result, error) {
+	doubt := a.Rules.Doubt(own)
+	return a.try(ctx, commit, commands, func(id string) int {
+		if a.Task.Kind != specs.Check && !slices.Contains(a.Rules.Suite, strings.TrimPrefix(id, testrun.Report{}.ID())) && len(judge.Without([]string{id}, a.Rules.Baseline.Tests)) > 0 {
+			return 0 // it is new, or the task's own command
+		}
+		return doubt(id)
+	})
+}
+
+// confirm is test for a run that should fail: what does is tried once more, since a flaky failure is no red.
+func (a *attempt) confirm(ctx context.Context, commit string, commands []string) (pool.Result, error) {
+	return a.try(ctx, commit, commands, func(string) int { return 1 })
+}
+
+func (a *attempt) try(ctx context.Context, commit string, commands []string, doubt func(string) int) (pool.Result, error) {
+	r, err := a.Judges.Try(ctx, pool.Trial{Owner: a.Task.ID, Base: a.Work.Base, Commit: commit, Commands: commands, Log: a.evidence(), Doubt: doubt})
+	if len(r.Flaky) > 0 && err == nil {
+		err = a.record(state.FlakySeen{Of: a.of, Tests: r.Flaky})
+	}
+	return r, err
 }
 
 // commands returns the task's test, as far as it is known yet.
@@ -113,5 +214,9 @@ func (a *attempt) commands() []string {
 	if len(a.Work.Green.Commands) > 0 {
 		return a.Work.Green.Commands
 	}
-	return a.Rules.Commands(a.Task, nil)
+	commands := a.Rules.Commands(a.Task, nil)
+	if len(commands) == 0 && a.Task.Kind == specs.Check && a.Role != state.RoleReview {
+		return owed.Commands(a.Work.Owed)
+	}
+	return commands
 }

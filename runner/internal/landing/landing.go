@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/evidence"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/history"
 	"github.com/loop/loop/runner/internal/judge"
 	"github.com/loop/loop/runner/internal/pool"
@@ -22,61 +24,187 @@ import (
 
 // A Landing is one task's try for the branch.
 type Landing struct {
-	Repo   *git.Repo
-	Judges *pool.Pool
-	Log    io.Writer
-	Spec   history.Spec
-	Rules  judge.Rules
-	Task   specs.Task
-	Work   state.Work
-	Tip    string
+	Repo     *git.Repo
+	Judges   *pool.Pool
+	Hook     git.Hook // that must pass, if there is one
+	Log      io.Writer
+	Spec     history.Spec
+	Rules    judge.Rules
+	Node     state.Node
+	Task     specs.Task
+	Rework   bool
+	Papers   evidence.Papers // land with it
+	Work     state.Work
+	Tip      string
+	Debts    []state.Debt // all that are open
+	Hidden   hidden.Tests
+	Attempts int
+	Format   specs.Options // of the task document
+	With     []string      // the other tasks of its batch
+	Carrier  string        // the task whose landing has this one's work
 }
 
-// Try returns a [state.TaskLanded] to record once the branch is at its commit, or a [state.LandingRefused].
-func (l Landing) Try(ctx context.Context) (state.TaskEvent, error) {
+func (l *Landing) of() state.Of { return state.Of{Task: l.Task.ID} }
+
+// An offer is a landing as it takes shape.
+type offer struct {
+	history.Record
+	merged  string              // the work with the tip
+	tree    string              // what is to land of that
+	own     []string            // the commands to run beside the suite
+	earlier map[string]git.File // each owed file as it was before this task
+	hidden  hidden.Tests        // that have passed
+	raised  []state.Exception
+	landed  state.TaskLanded
+
+	rewritten bool // by the hook
+}
+
+// Try returns a [state.TaskLanded] or a [state.ReworkLanded] to record once the branch is
+// at its commit. Any other event sends the task back to its attempt.
+func (l *Landing) Try(ctx context.Context) (state.TaskEvent, error) {
 	fmt.Fprintf(l.Log, "\n── landing on %.10s\n", l.Tip)
 	merged, conflicts, err := l.Repo.Merge(ctx, l.Work.Green.Commit, l.Tip)
 	if err != nil {
 		return nil, err
 	}
-	if conflicts = slices.DeleteFunc(conflicts, func(path string) bool { return path == l.Rules.Document }); len(conflicts) > 0 {
+	conflicts = slices.DeleteFunc(conflicts, func(path string) bool { return path == l.Rules.Document })
+	o := &offer{Record: history.Record{Node: l.Node, Task: l.Task, Rework: l.Rework, Work: l.Work, With: l.With}, merged: merged, tree: merged, own: l.Work.Green.Commands}
+	var refusal *state.Refusal
+	switch {
+	case l.Work.Green.Proof == state.RedOnly:
+		if back, err := l.incur(ctx, o, conflicts); back != nil || err != nil {
+			return back, err
+		}
+	case len(conflicts) > 0:
 		return l.sendBack(ctx, merged, conflicts, &state.Refusal{
 			Reason: "it conflicts with the branch in " + strings.Join(conflicts, ", "),
 			Detail: "Resolve each conflict so that both sides keep their meaning, and remove the markers.",
 		})
+	default:
+		refusal, err = l.pay(ctx, o)
 	}
-	changes, err := l.Repo.Changes(l.Tip, merged)
-	if err != nil {
+	if refusal == nil && err == nil {
+		refusal, err = l.passHook(ctx, o)
+	}
+	if refusal == nil && err == nil && len(o.Exceptions) == 0 {
+		refusal, err = l.examine(ctx, o)
+	}
+	switch pending := l.Work.Unapproved(o.Exceptions); {
+	case err != nil:
 		return nil, err
-	}
-	if l.Task.Kind != specs.Check && !slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path != l.Rules.Document }) {
-		return l.sendBack(ctx, merged, nil, &state.Refusal{Reason: "it would change nothing on the branch"})
-	}
-	tree, err := l.withDocument(ctx, merged, l.Task.ID)
-	if err != nil {
-		return nil, err
-	}
-	commit, err := l.Repo.Commit(ctx, tree, l.Spec.TaskMessage(l.Task, l.Work, l.Rules.Suite), l.Tip, l.Work.Green.Commit)
-	if err != nil {
-		return nil, err
-	}
-	suite, refusal, err := l.test(ctx, commit)
-	if err != nil {
-		return nil, err
-	} else if refusal != nil {
-		refusal.Reason = "on the merged tree, " + refusal.Reason
+	case refusal != nil:
 		return l.sendBack(ctx, merged, nil, refusal)
+	case len(pending) > 0:
+		fmt.Fprintf(l.Log, "exceptions: %v\n", pending)
+		return state.ExceptionsRaised{Of: l.of(), Exceptions: pending}, nil
 	}
-	return state.TaskLanded{
-		Of: state.Of{Task: l.Task.ID}, Commit: commit, Proof: l.Work.Green.Proof,
-		ByExitStatus: l.Work.Green.ByExitStatus, Mended: l.Rules.Mended(suite),
-	}, nil
+	return l.conclude(ctx, o)
 }
 
-// Attest returns the landing of a person's word: the tip with the task's box ticked, and nothing else.
-func (l Landing) Attest(ctx context.Context) (state.TaskLanded, error) {
+// examine tests the offer's tree, and finds its exceptions.
+func (l *Landing) examine(ctx context.Context, o *offer) (*state.Refusal, error) {
+	changes, errChanges := l.changes(l.Tip, o.tree)
+	meanwhile, errMeanwhile := l.changes(l.Work.Green.Commit, o.tree)
+	err := errors.Join(errChanges, errMeanwhile)
+	if l.Task.Kind == specs.Check && len(meanwhile) == 0 { // they have just passed on these files
+		o.own = nil
+	}
+	if err == nil && (l.Node.Role == "" || len(changes) > 0) {
+		o.Suite = l.Rules.Suite
+		o.Checks, err = judge.WithChanged(l.Rules.Each, remaining(changes))
+	}
+	if err == nil {
+		o.tree, err = l.withDocument(ctx, o.tree, !l.Rework)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if l.Rules.Strict && l.Node.Kind == string(specs.Code) && (o.Work.Green.Proof != state.RedGreen || len(changes) == 0) {
+		return &state.Refusal{Reason: "the settings require red-green, and no test that it makes pass would land with it"}, nil
+	}
+	if len(changes) == 0 && len(o.Owed) == 0 && l.Task.Kind != specs.Check {
+		o.raised = append(o.raised, state.Exception{Kind: state.ExceptEmpty, Subject: "it changes nothing"})
+	}
+	commit, err := l.Repo.Commit(ctx, o.tree, l.Spec.WorkMessage(l.Task.ID, l.Task.Title, state.PhaseGreen), l.Tip)
+	if err != nil {
+		return nil, err
+	}
+	suite, refusal, err := l.test(ctx, o, commit)
+	switch {
+	case refusal != nil && o.rewritten:
+		refusal.Reason = "on the merged tree, as the pre-commit hook rewrites it, " + refusal.Reason
+	case refusal != nil:
+		refusal.Reason = "on the merged tree, " + refusal.Reason
+	case err == nil:
+		refusal, err = l.tryHidden(ctx, o, commit)
+	}
+	if refusal != nil || err != nil {
+		return refusal, err
+	}
+	if len(suite) > 0 {
+		o.landed.Mended = l.Rules.Mended(suite)
+	}
+	o.Exceptions, err = l.exceptions(ctx, o, suite)
+	return nil, err
+}
+
+// changes returns what differs between two trees, the task document apart.
+func (l *Landing) changes(from, to string) ([]git.Change, error) {
+	changes, err := l.Repo.Changes(from, to)
+	return slices.DeleteFunc(changes, func(c git.Change) bool { return c.Path == l.Rules.Document }), err
+}
+
+func remaining(changes []git.Change) []string {
+	var files []string
+	for _, c := range changes {
+		if c.To != (git.File{}) {
+			files = append(files, c.Path)
+		}
+	}
+	return files
+}
+
+// conclude makes the commit. Papers are added only now: no agent could mend what a linter finds in them.
+func (l *Landing) conclude(ctx context.Context, o *offer) (_ state.TaskEvent, err error) {
+	files := map[string]git.File{}
+	for name, content := range o.hidden {
+		if files[name], err = l.Repo.Store(ctx, content, git.File{}); err != nil {
+			return nil, err
+		}
+	}
+	if len(files) > 0 {
+		o.tree, err = l.Repo.Overlay(ctx, o.tree, files)
+	}
+	if err == nil && (len(l.Papers.Files) > 0 || l.Papers.Plan != "") {
+		o.tree, err = l.Papers.Onto(ctx, l.Repo, o.tree)
+	}
+	if err != nil {
+		return nil, err
+	}
+	e, green := o.landed, o.Work.Green
+	e.Of, e.Proof, e.ByExitStatus, e.Unseparated, e.Paid, e.Flaky = l.of(), green.Proof, green.ByExitStatus, o.Work.Red.Unseparated, o.Paid, o.Flaky
+	e.With = l.With
+	for _, approved := range o.Exceptions {
+		e.Exceptions = append(e.Exceptions, approved.String())
+	}
+	if e.Commit, err = l.Repo.Commit(ctx, o.tree, l.Spec.LandingMessage(o.Record), l.Tip, green.Commit); l.Rework {
+		return state.ReworkLanded{Of: e.Of, Commit: e.Commit, Mended: e.Mended}, err
+	}
+	return e, err
+}
+
+// Attest returns the landing of a person's word, or of a task whose work has landed with its carrier:
+// the tip with the task's box ticked, and nothing else.
+func (l *Landing) Attest(ctx context.Context) (state.TaskLanded, error) {
 	landed := state.TaskLanded{Of: state.Of{Task: l.Task.ID}, Proof: state.Attested}
-	tree, err := l.withDocument(ctx, l.Tip, l.Task.ID)
+	if l.Carrier != "" {
+		landed.Proof = state.Checked
+	}
+	tree, err := l.withDocument(ctx, l.Tip, true)
+	if err == nil && l.Node.Role == state.RoleGate {
+		tree, err = l.Papers.Onto(ctx, l.Repo, tree)
+	}
 	if err != nil {
 		return landed, err
 	}
@@ -84,22 +212,45 @@ func (l Landing) Attest(ctx context.Context) (state.TaskLanded, error) {
 	if err != nil {
 		return landed, err
 	}
-	landed.Commit, err = l.Repo.Commit(ctx, tree, l.Spec.TaskMessage(l.Task, state.Work{Green: state.Green{Proof: state.Attested}}, nil), l.Tip, tick)
+	record := history.Record{Node: l.Node, Task: l.Task, Carrier: l.Carrier, Work: state.Work{Green: state.Green{Proof: landed.Proof}}}
+	landed.Commit, err = l.Repo.Commit(ctx, tree, l.Spec.LandingMessage(record), l.Tip, tick)
 	return landed, err
 }
 
-// test runs the task's tests and the suite, and returns the suite's reports.
-func (l Landing) test(ctx context.Context, commit string) (testrun.Reports, *state.Refusal, error) {
-	own := slices.DeleteFunc(slices.Clone(l.Work.Green.Commands), func(c string) bool { return slices.Contains(l.Rules.Suite, c) })
-	reports, refusal, err := l.Judges.Test(ctx, l.Task.ID, l.Tip, commit, slices.Concat(own, l.Rules.Suite), l.Log)
-	if refusal != nil || err != nil {
-		return nil, refusal, err
-	}
-	return reports[len(own):], l.Rules.Passing(reports, l.Work.Green.Tests), nil
+func (l *Landing) try(ctx context.Context, commit string, commands []string, doubt func(string) int) (pool.Result, error) {
+	return l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: commands, Log: l.Log, Doubt: doubt})
 }
 
-// withDocument puts in the tip's task document, which is never merged as text, and ticks tasks in it.
-func (l Landing) withDocument(ctx context.Context, tree string, tick ...string) (string, error) {
+// test runs the task's tests, the suite and the checkpoints, each command once unless it may be flaky, and returns the suite's reports.
+func (l *Landing) test(ctx context.Context, o *offer, commit string) (testrun.Reports, *state.Refusal, error) {
+	without := func(commands, others []string) []string {
+		return slices.DeleteFunc(slices.Clone(commands), func(c string) bool { return slices.Contains(others, c) })
+	}
+	own, wanted := slices.Compact(without(o.own, o.Suite)), o.Work.Green.Tests
+	tests, sure := slices.Concat(own, o.Suite), slices.Clone(wanted)
+	for _, command := range own {
+		sure = append(sure, testrun.Report{Command: command}.ID())
+	}
+	r, err := l.try(ctx, commit, slices.Concat(tests, without(o.Checks, tests)), l.Rules.Doubt(sure))
+	if o.Flaky = r.Flaky; r.Refusal != nil || err != nil || len(r.Reports) == 0 {
+		return nil, r.Refusal, err
+	}
+	suite := r.Reports[len(own):len(tests)]
+	if i := slices.IndexFunc(r.Flaky, func(id string) bool { return slices.Contains(sure, id) }); i >= 0 {
+		return suite, &state.Refusal{Reason: r.Flaky[i] + " is flaky, and a task's own test must pass every time"}, nil
+	}
+	if refusal := l.Rules.Passing(r.Reports[:len(tests)], wanted); refusal != nil {
+		return suite, refusal, nil
+	}
+	refusal := l.Rules.Passing(r.Reports[len(tests):], nil)
+	if refusal != nil {
+		refusal.Reason = "the checkpoint after each task fails: " + refusal.Reason
+	}
+	return suite, refusal, nil
+}
+
+// withDocument puts in the tip's task document, which is never merged as text, and may tick the task in it.
+func (l *Landing) withDocument(ctx context.Context, tree string, tick bool) (string, error) {
 	if l.Rules.Document == "" {
 		return l.Repo.Overlay(ctx, tree, nil)
 	}
@@ -108,7 +259,10 @@ func (l Landing) withDocument(ctx context.Context, tree string, tick ...string) 
 	if err := errors.Join(errFile, errContent); err != nil {
 		return "", err
 	}
-	file, err := l.Repo.Store(ctx, specs.Tick(content, tick...), file)
+	if tick {
+		content = l.Format.Tick(content, l.Task.ID)
+	}
+	file, err := l.Repo.Store(ctx, content, file)
 	if err != nil {
 		return "", err
 	}
@@ -116,7 +270,7 @@ func (l Landing) withDocument(ctx context.Context, tree string, tick ...string) 
 }
 
 // sendBack prepares phase fix: the task's work with the tip merged in.
-func (l Landing) sendBack(ctx context.Context, merged string, conflicts []string, why *state.Refusal) (state.TaskEvent, error) {
+func (l *Landing) sendBack(ctx context.Context, merged string, conflicts []string, why *state.Refusal) (state.TaskEvent, error) {
 	fmt.Fprintf(l.Log, "refused: %s\n", why.Reason)
 	work := l.Work.Green.Commit
 	e := state.LandingRefused{Of: state.Of{Task: l.Task.ID}, Refusal: *why, Merge: work, Parents: []string{work}, Conflicts: conflicts, Failing: l.Rules.Baseline.Failing}
@@ -126,7 +280,7 @@ func (l Landing) sendBack(ctx context.Context, merged string, conflicts []string
 	// The agent could not know what landed meanwhile. Only its first failure is
 	// excused, though, or broken work would be paid for again at every landing.
 	e.Blameless, e.Parents = len(conflicts) > 0 || !l.Work.Clashed, []string{work, l.Tip}
-	tree, err := l.withDocument(ctx, merged)
+	tree, err := l.withDocument(ctx, merged, false)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,127 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/exception"
+	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/testrun"
+	"github.com/loop/loop/runner/state"
+)
+
+// exceptions returns all that needs approval in an offer that has passed its tests.
+func (l *Landing) exceptions(ctx context.Context, o *offer, suite testrun.Reports) ([]state.Exception, error) {
+	project, red := l.Rules.Project(l.Task), l.Work.Red
+	if project.Untested { // an audit has only the files to go by
+		paths, err := l.Repo.Paths(l.Tip)
+		if project.Untested = !slices.ContainsFunc(paths, testrun.HoldsTests); err != nil {
+			return nil, err
+		}
+	}
+	changed := o.tree
+	if len(o.Owed) > 0 {
+		changed = o.merged
+	}
+	inFiles, errFiles := l.inChanges(l.Tip, changed, o.earlier, project.Concerns, project.In)
+	lost, err := l.lost(ctx, o, suite)
+	all := slices.Concat(l.Work.Asked, o.raised, inFiles, lost)
+	if err = errors.Join(err, errFiles); red.Commit != "" && err == nil {
+		// Settings that made the tests fail may have been put back since, and inline tests cannot be restored.
+		inRed, errRed := l.inChanges(l.Work.Base, red.Commit, nil, project.Concerns, project.InSettings)
+		inline, errInline := l.inChanges(red.Commit, l.Work.Green.Commit, nil, func(file string) bool { return red.Unseparated && !project.IsTest(file) }, project.In)
+		all, err = slices.Concat(all, inRed, inline), errors.Join(errRed, errInline)
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(all, func(e state.Exception) bool {
+		again := seen[e.String()]
+		seen[e.String()] = true
+		return again
+	}), err
+}
+
+// inChanges reads the changes between two trees. An owed file is compared with its earlier version, which has been judged.
+func (l *Landing) inChanges(from, to string, earlier map[string]git.File, concerns func(string) bool, in func(exception.File) []state.Exception) ([]state.Exception, error) {
+	changes, err := l.changes(from, to)
+	var found []state.Exception
+	for _, c := range changes {
+		if !concerns(c.Path) {
+			continue
+		}
+		before, errBefore := l.Repo.Content(cmp.Or(earlier[c.Path], c.From))
+		after, errAfter := l.Repo.Content(c.To)
+		own, errOwn := l.Repo.File(l.Work.Green.Commit, c.Path)
+		err = errors.Join(err, errBefore, errAfter, errOwn)
+		for _, e := range in(exception.File{Path: c.Path, Before: before, After: after}) {
+			e.Version = own.Blob
+			found = append(found, e)
+		}
+	}
+	return found, err
+}
+
+// lost compares the tests that ran with those of the tip. Any that seem gone are looked for in a
+// new run there, since a name may have a time or a random number in it.
+func (l *Landing) lost(ctx context.Context, o *offer, suite testrun.Reports) ([]state.Exception, error) {
+	if len(suite) == 0 {
+		return nil, nil
+	}
+	now := judge.Inventory(suite)
+	o.landed.Added, o.landed.Gone = judge.Without(now, l.Rules.Baseline.Tests), judge.Without(l.Rules.Baseline.Tests, now)
+	if len(o.landed.Gone) == 0 {
+		return nil, nil
+	}
+	r, err := l.try(ctx, l.Tip, l.Rules.Suite, nil)
+	return judge.Lost(judge.Without(o.landed.Gone, judge.Without(o.landed.Gone, judge.Inventory(r.Reports))), suite), err
+}
+
+// tryHidden runs the hidden tests, and adds them to the offer if they pass. Of a failure it gives away only the
+// requirement. On the last attempt a review decides, because the tests may be what is wrong.
+func (l *Landing) tryHidden(ctx context.Context, o *offer, commit string) (*state.Refusal, error) {
+	w := l.Work
+	if !l.Rules.Hidden || w.Red.Commit == "" || w.Red.Owed || len(o.Owed) > 0 {
+		return nil, nil
+	}
+	if !w.Hidden.Kept || len(l.Hidden) == 0 {
+		o.raised = append(o.raised, state.Exception{Kind: state.ExceptHidden, Subject: "none could be written", Detail: w.Hidden.Fault})
+		return nil, nil
+	}
+	tests := maps.Clone(l.Hidden)
+	for name := range l.Hidden { // a file of that name may have come since
+		for there, _ := l.Repo.File(o.tree, name); there != (git.File{}); there, _ = l.Repo.File(o.tree, name) {
+			content := tests[name]
+			delete(tests, name)
+			name = judge.AnotherName(name)
+			tests[name] = content
+		}
+	}
+	commands, files := l.Rules.HiddenCommands(tests), judge.HiddenFiles(tests)
+	trial := pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: commands, Hidden: tests, Log: io.Discard}
+	r, err := l.Judges.Try(ctx, trial)
+	if err != nil || r.Refusal != nil {
+		return r.Refusal, err
+	}
+	passed, refusal := l.Rules.Green(r.Reports, nil, files, !r.Reports.ByExitStatus())
+	if refusal == nil { // the tree that lands has them, so that is the one for the suite
+		trial.Commands, trial.Doubt = slices.Concat(o.Suite, o.Checks), l.Rules.Doubt(nil)
+		if r, err = l.Judges.Try(ctx, trial); err != nil || l.Rules.Passing(r.Reports, nil) != nil {
+			o.raised = append(o.raised, state.Exception{Kind: state.ExceptHidden, Subject: "they pass, and the suite or a checkpoint fails with them"})
+			return nil, err
+		}
+		o.hidden, o.Hidden, o.HiddenTests, o.Work.Green.Tests = tests, slices.Sorted(maps.Keys(tests)), commands, slices.Concat(o.Work.Green.Tests, passed)
+		return nil, nil
+	}
+	reason := r.Reports.Hinted("a hidden test of " + cmp.Or(strings.Join(judge.FailedRequirements(l.Task, r.Reports, files), ", "), "what the task asks for") + " fails")
+	if w.Failures+1 < l.Attempts {
+		return &state.Refusal{Reason: reason, Detail: "You will not be shown it. Meet the requirement itself, for any input."}, nil
+	}
+	o.raised = append(o.raised, state.Exception{Kind: state.ExceptHidden, Subject: reason, Version: w.Green.Commit, Detail: "approve only if the hidden tests are wrong"})
+	return nil, nil
+}
