@@ -1,0 +1,231 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/testrun"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+// runs has each command's one run on each commit, which landings share.
+type runs struct {
+	sync.Mutex
+	started map[[2]string]func() (pool.Result, error)
+}
+
+// checkEnvironment finds what would make every proof seem false, and settles the set-up as a run does.
+func (a *auditor) checkEnvironment(ctx context.Context, landings []*landing) error {
+	if _, err := a.repo.CheckLFS(ctx); err != nil {
+		return err
+	}
+	for _, l := range slices.Backward(landings) {
+		if suite := l.Trailers["Suite"]; len(suite) > 0 && len(a.worktrees.Setup) > 0 {
+			defer a.worktrees.Release(l.ID)
+			_, err := a.worktrees.Hold(l.ID, "").PrepareFirst(ctx, l.ID, suite, io.Discard)
+			return err
+		}
+	}
+	return nil
+}
+
+// run returns what commands show on a commit. A failure that does not come again is none.
+func (a *auditor) run(ctx context.Context, commit string, commands []string) (testrun.Reports, error) {
+	var reports testrun.Reports
+	for _, command := range commands {
+		key := [2]string{commit, command}
+		a.runs.Lock()
+		if a.runs.started == nil {
+			a.runs.started = map[[2]string]func() (pool.Result, error){}
+		}
+		if a.runs.started[key] == nil {
+			a.runs.started[key] = sync.OnceValues(func() (pool.Result, error) {
+				return a.worktrees.Try(ctx, pool.Trial{
+					Owner: commit + command, Base: commit, Commit: commit, Commands: []string{command}, Log: io.Discard, Doubt: func(string) int { return 1 },
+				})
+			})
+		}
+		once := a.runs.started[key]
+		a.runs.Unlock()
+		r, err := once()
+		if err != nil {
+			return nil, err
+		}
+		reports = append(reports, r.Reports...)
+		for _, f := range r.Reports[0].Faults {
+			if f.Kind == testrun.MissingProgram { // that says nothing of the proof
+				return nil, errors.New(f.Summary)
+			}
+		}
+	}
+	return reports, nil
+}
+
+func (l *landing) tests() []string {
+	return slices.Concat(l.Trailers["Test"], l.Trailers["Hidden-Test"])
+}
+
+// breaksNothing returns the commands that are all the proof of a landing without a red.
+func (l *landing) breaksNothing() []string {
+	if l.Proof != state.Checked {
+		return nil
+	}
+	return slices.Concat(l.Trailers["Suite"], l.Trailers["Check"])
+}
+
+// replay has one rule for each kind of proof.
+func (a *auditor) replay(ctx context.Context, l *landing) error {
+	switch l.Proof {
+	case state.RedGreen:
+		return errors.Join(a.replayRed(ctx, l), a.replayGreen(ctx, l), a.replayAtTip(ctx, l))
+	case state.RedOnly:
+		return a.replayRed(ctx, l)
+	case state.Covered:
+		return errors.Join(a.replayGreen(ctx, l), a.replayAtTip(ctx, l))
+	}
+	return errors.Join(a.replayGreen(ctx, l), a.replayChecked(ctx, l))
+}
+
+func outcomes(reports testrun.Reports) map[string]testrun.Outcome {
+	all := map[string]testrun.Outcome{}
+	for _, t := range reports.Tests() {
+		if all[t.ID] != testrun.Failed {
+			all[t.ID] = t.Outcome
+		}
+	}
+	return all
+}
+
+func (a *auditor) replayRed(ctx context.Context, l *landing) error {
+	reports, err := a.run(ctx, l.Trailers.One("Red"), l.Trailers["Test"])
+	if err != nil {
+		return err
+	}
+	seen := outcomes(reports)
+	for _, id := range l.Trailers["Failed"] {
+		if seen[id] != testrun.Failed {
+			l.fault("%s does not fail on the red commit", testrun.ShortName(id))
+		}
+	}
+	if len(l.Trailers["Failed"]) > 0 {
+		return nil
+	}
+	if why := judge.NotFailing(reports); why != "" {
+		l.fault("its tests must fail on the red commit, and %s", why)
+	} else if !slices.ContainsFunc(reports, func(r testrun.Report) bool { return len(r.Faults) > 0 }) && !l.ByExitStatus {
+		l.fault("its tests build on the red commit, and it names none that fails")
+	}
+	return nil
+}
+
+func excusing(ids []string) judge.Rules { return judge.Rules{Baseline: state.Baseline{Failing: ids}} }
+
+func (a *auditor) replayGreen(ctx context.Context, l *landing) error {
+	reports, err := a.run(ctx, l.ID, l.tests())
+	if err != nil || len(reports) == 0 {
+		return err
+	}
+	if l.Proof != state.Checked && len(l.Trailers["Passed"]) == 0 && !reports.ByExitStatus() {
+		l.fault("it names no test that passed")
+	}
+	return a.expectPassing(ctx, l, reports, l.Trailers["Passed"])
+}
+
+// expectPassing faults what fails on a landing, but for other tests than its own that failed before it too.
+func (a *auditor) expectPassing(ctx context.Context, l *landing, reports testrun.Reports, wanted []string) error {
+	excused := slices.Concat(l.Trailers["Excused"], l.Trailers["Flaky"])
+	for _, r := range reports {
+		if excusing(excused).Passing(testrun.Reports{r}, nil) != nil && r.Runner != "" {
+			before, err := a.run(ctx, l.Parents[0], []string{r.Command})
+			if err != nil {
+				return err
+			}
+			excused = append(excused, before.Failing()...)
+		}
+	}
+	if refusal := excusing(excused).Passing(reports, wanted); refusal != nil {
+		l.fault("on its landing, %s", refusal.Reason)
+	}
+	return nil
+}
+
+func (a *auditor) replayChecked(ctx context.Context, l *landing) error {
+	failing, err := a.run(ctx, l.Trailers.One("Fails-On"), l.Trailers["Fails"])
+	if err != nil {
+		return err
+	}
+	if why := judge.NotFailing(failing); why != "" && len(failing) > 0 {
+		l.fault("it expects the tests to fail, and %s", why)
+	}
+	reports, err := a.run(ctx, l.ID, l.breaksNothing())
+	if err != nil {
+		return err
+	}
+	return a.expectPassing(ctx, l, reports, nil)
+}
+
+// replayAtTip checks that a task's tests still pass, unless a later exception took them away.
+func (a *auditor) replayAtTip(ctx context.Context, l *landing) error {
+	later := slices.Concat(a.landings[slices.Index(a.landings, l)+1:], a.foreign)
+	if l.ID == a.tip || len(l.entry.Faults) > 0 {
+		return nil
+	}
+	if slices.ContainsFunc(a.atTip.Tasks, func(t specs.Task) bool { return t.ID == l.Task && t.Boxed && !t.Done }) {
+		l.note("its box is open again, so its tests need not pass at the tip")
+		return nil
+	}
+	reports, err := a.run(ctx, a.tip, l.tests())
+	if err != nil {
+		return err
+	}
+	seen := outcomes(reports)
+	if slices.ContainsFunc(l.Trailers["Passed"], func(id string) bool { return seen[id] == "" }) { // a runner stops at a path that is gone
+		suite, err := a.run(ctx, a.tip, l.Trailers["Suite"])
+		if seen = outcomes(slices.Concat(reports, suite)); err != nil {
+			return err
+		}
+	}
+	for _, id := range l.Trailers["Passed"] {
+		switch by := removedBy(later, func(subject string) bool {
+			return strings.HasPrefix(id+"/", subject+"/") || strings.HasPrefix(id, subject+"::")
+		}); {
+		case seen[id] == testrun.Passed:
+		case seen[id] == testrun.Failed:
+			l.fault("at the tip, %s", reports.Hinted(testrun.ShortName(id)+" fails"))
+		case by != "":
+			l.note("%s was taken away by an exception of %s", testrun.ShortName(id), by)
+		default:
+			l.fault("at the tip, %s does not run", testrun.ShortName(id))
+		}
+	}
+	for _, r := range reports {
+		switch by := removedBy(later, func(subject string) bool { return strings.Contains(r.Command, subject) }); {
+		case r.Runner != "" || len(r.Faults) == 0:
+		case by != "":
+			l.note("`%s` was changed by an exception of %s", r.Command, by)
+		default:
+			l.fault("at the tip, %s", testrun.Reports{r}.Hinted(r.Faults[0].Summary))
+		}
+	}
+	return nil
+}
+
+// removedBy returns the id of the first landing with an exception that takes away a test of which the subject fits.
+func removedBy(landings []*landing, fits func(subject string) bool) string {
+	for _, l := range landings {
+		for _, e := range l.Trailers["Exception"] {
+			kind, subject, _ := strings.Cut(e, ": ")
+			if slices.Contains([]state.ExceptionKind{state.ExceptRemoved, state.ExceptSkipped, state.ExceptRewritten}, state.ExceptionKind(kind)) && subject != "" && fits(subject) {
+				return l.Task
+			}
+		}
+	}
+	return ""
+}
