@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/detect"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/prompt"
 )
 
 //go:embed loop.yaml.tmpl
@@ -30,23 +32,49 @@ func Init(ctx context.Context, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	files, err := repo.Files(ctx)
+	if err != nil {
+		return "", err
+	}
+	var setup []string
+	for _, step := range detect.Setup(repo.Root) {
+		if slices.Contains(files, step.Lock) { // what the settings name runs whether or not a worktree has that
+			setup = append(setup, step.Command)
+		}
+	}
 	var text strings.Builder
 	err = template.Must(template.New("").Funcs(template.FuncMap{"commands": commands}).Parse(settingsTemplate)).Execute(&text, struct {
 		Agent        string
 		Suite, Setup []string
 		Default      config.Config
-	}{agent.Detect(), detect.Suite(repo.Root), detect.Setup(repo.Root), config.Default()})
+	}{agent.Detect(), detect.Suite(repo.Root), setup, config.Default()})
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(repo.Root, config.FileName)
+	return create(filepath.Join(repo.Root, config.FileName), text.String())
+}
+
+// InitPrompts writes the default prompts into the repository around dir, to be edited, and returns their path. It never overwrites any.
+func InitPrompts(ctx context.Context, dir string) (string, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(repo.Root, prompt.FileName)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return "", err
+	}
+	return create(path, prompt.DefaultText())
+}
+
+func create(path, text string) (string, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return "", fmt.Errorf("%s is there already; edit it, or remove it to have a new one written", path)
 	} else if err != nil {
 		return "", err
 	}
-	_, err = file.WriteString(text.String())
+	_, err = file.WriteString(text)
 	return path, errors.Join(err, file.Close())
 }
 
@@ -57,6 +85,9 @@ func commands(list []string) (string, error) {
 	if len(list) == 1 && plainYAML.MatchString(list[0]) {
 		return list[0], nil
 	}
-	text, err := json.Marshal(list)
-	return strings.ReplaceAll(string(text), `","`, `", "`), err
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(list)
+	return strings.ReplaceAll(strings.TrimSpace(text.String()), `","`, `", "`), err
 }

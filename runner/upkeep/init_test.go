@@ -14,8 +14,8 @@ func TestInitWritesSettingsThatLoad(t *testing.T) {
 		`[] []`:                {"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
 		`["go test ./..."] []`: {"go.mod": "", "Makefile": "test:\n"},
 		`["make test"] []`:     {"Makefile": "all:\ntest: all\n"},
-		`["uv run pytest" "npm run test"] ["npm ci"]`: {
-			"tests/test_a.py": "", "uv.lock": "", "package.json": `{"scripts": {"test": "vitest"}}`, "package-lock.json": "",
+		`["uv run pytest" "npm run test"] ["uv sync --frozen" "npm ci"]`: {
+			"tests/test_a.py": "", "pyproject.toml": "", "uv.lock": "", "package.json": `{"scripts": {"test": "vitest"}}`, "package-lock.json": "",
 		},
 	} {
 		path, err := upkeep.Init(t.Context(), gittest.New(t, files))
