@@ -1,0 +1,81 @@
+package pull
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+// A Reading is a landing that deserves a reviewer's eyes before the others.
+type Reading struct {
+	Task    *state.Task
+	Reasons []string
+	Files   []string // that it changed, less the task document
+}
+
+// foundations is how many tasks are named only because others build on them.
+const foundations = 3
+
+// readings puts first what is least proven, and then what most is built on.
+func (p Proposal) readings() ([]Reading, error) {
+	var doubtful, sound []Reading
+	dependants := map[string]int{}
+	for _, t := range p.Run.Nodes {
+		if t.Role == "" && t.Commit != "" {
+			for _, id := range t.DependsOn {
+				dependants[id]++
+			}
+		}
+		if reasons := doubts(t); len(reasons) > 0 && t.Commit != "" {
+			doubtful = append(doubtful, Reading{Task: t, Reasons: reasons})
+		} else if t.Role == "" && t.Commit != "" {
+			sound = append(sound, Reading{Task: t})
+		}
+	}
+	slices.SortStableFunc(doubtful, func(a, b Reading) int {
+		return cmp.Or(len(b.Task.Exceptions)-len(a.Task.Exceptions), len(b.Reasons)-len(a.Reasons))
+	})
+	slices.SortStableFunc(sound, func(a, b Reading) int { return dependants[b.Task.ID] - dependants[a.Task.ID] })
+	for _, r := range sound[:min(len(sound), foundations)] {
+		if dependants[r.Task.ID] > 0 {
+			doubtful = append(doubtful, Reading{Task: r.Task, Reasons: []string{"other tasks build on it"}})
+		}
+	}
+	for i, r := range doubtful {
+		changes, err := p.repo.ChangesOf(r.Task.Commit)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range changes {
+			if c.Path != p.Run.Document {
+				doubtful[i].Files = append(doubtful[i].Files, c.Path)
+			}
+		}
+	}
+	return doubtful, nil
+}
+
+// doubts says where a node's proof is less than loop's best.
+func doubts(t *state.Task) (reasons []string) {
+	for _, d := range []struct {
+		holds  bool
+		reason string
+	}{
+		{len(t.Exceptions) > 0, "it was allowed an exception (" + strings.Join(t.Exceptions, "; ") + ")"},
+		{t.Proof == state.Reported && t.Role != state.RoleReview, "it rests on an agent's word"},
+		{t.Proof == state.Attested && !t.NeedsApproval(), "it rests on a person's word"},
+		{t.Proof == state.Checked && t.Kind == string(specs.Code), "no test failed before its code was written"},
+		{t.Proof == state.Covered, "its tests were never seen to fail"},
+		{t.Stale != "", "it is stale: " + t.Stale},
+		{t.Unseparated, "its tests and its code came in one commit"},
+		{t.ByExitStatus && t.Proof == state.RedGreen, "its tests showed only an exit status"},
+	} {
+		if d.holds {
+			reasons = append(reasons, d.reason)
+		}
+	}
+	return reasons
+}
