@@ -13,12 +13,16 @@ import (
 
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
+	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/specs"
 )
 
-// An ad-hoc task's document is in its run's folder, and never on its branch. Beside
-// any journal, the file traceName has the checkout, or the task document, of its last run.
-const adHocName, traceName = "tasks.md", "spec"
+// An ad-hoc task's document is in its run's folder, and never on its branch.
+const adHocName = "tasks.md"
+
+const ownDialect = "the-loop"
+
+var adHocForm = specs.Options{Dialect: ownDialect}
 
 var notInName = regexp.MustCompile(`[^\pL\pN]+`)
 
@@ -30,25 +34,25 @@ func AdHoc(ctx context.Context, dir, objective string) (*specs.Spec, error) {
 		return nil, err
 	}
 	document := oneTask(objective)
-	if s := specs.Parse(adHocName, document); s.Has(specs.Error) || s.Tasks[0].Title == "" {
+	if s := adHocForm.Parse(adHocName, document); s.Has(specs.Error) || s.Tasks[0].Title == "" {
 		return nil, fmt.Errorf("%q cannot be made a task; say in a sentence what is to be done", objective)
 	}
 	words := strings.Fields(notInName.ReplaceAllString(strings.ToLower(fmt.Sprintf("do %.40s", objective)), " "))
 	base := strings.Join(words[:min(len(words), 5)], "-")
-	if err := os.MkdirAll(runsIn(repo), 0o700); err != nil {
+	if err := os.MkdirAll(place.Runs(repo), 0o700); err != nil {
 		return nil, err
 	}
 	for n, name := 2, base; ; n, name = n+1, fmt.Sprintf("%s-%d", base, n) {
 		if branch, _ := repo.Resolve(ctx, history.SpecNamed(name).Ref()); branch != "" {
 			continue
 		}
-		folder := filepath.Join(runsIn(repo), name)
+		folder := filepath.Join(place.Runs(repo), name)
 		if err := os.Mkdir(folder, 0o700); errors.Is(err, fs.ErrExist) {
 			continue
 		} else if err != nil {
 			return nil, err
 		}
-		err := errors.Join(os.WriteFile(filepath.Join(folder, traceName), []byte(repo.Root), 0o600), os.WriteFile(filepath.Join(folder, adHocName), document, 0o600))
+		err := errors.Join(os.WriteFile(filepath.Join(folder, place.Trace), []byte(repo.Root), 0o600), os.WriteFile(filepath.Join(folder, adHocName), document, 0o600))
 		if err != nil {
 			return nil, err
 		}
@@ -60,31 +64,16 @@ func oneTask(text string) []byte {
 	return []byte("- [ ] 1. " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ") + "\n")
 }
 
-func isAdHoc(document string) bool {
-	runs := filepath.Dir(filepath.Dir(document))
-	_, err := os.Stat(filepath.Join(filepath.Dir(document), traceName))
-	return err == nil && filepath.Base(runs) == "runs" && filepath.Base(filepath.Dir(runs)) == "loop"
-}
-
-// checkoutOf returns a folder of the checkout that a spec belongs to.
-func checkoutOf(spec *specs.Spec) string {
-	if !isAdHoc(spec.Path) {
-		return filepath.Dir(spec.Path)
-	}
-	root, _ := os.ReadFile(filepath.Join(filepath.Dir(spec.Path), traceName))
-	return string(root)
-}
-
 // task returns what a task is to do now. For an ad-hoc one that has landed before,
 // that is the message which woke it, and which also gives its kind.
 func (r *run) task(id string) specs.Task {
-	task, t := r.tasks[id], r.state.Task(id)
+	task, t := r.plan.Node(id).Task, r.state.Task(id)
 	message := cmp.Or(t.Round, strings.Join(t.Unread, "\n"))
 	if !t.Open || t.Commit == "" || message == "" || t.Attested {
-		return task
+		return r.withContext(task, t)
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
-	round := specs.Parse(adHocName, oneTask(first)).Tasks[0]
+	round := adHocForm.Parse(adHocName, oneTask(first)).Tasks[0]
 	if round.Kind == specs.Check || round.Kind == specs.Manual { // it was said to the agent, after all
 		round.Kind = specs.Chore
 	}

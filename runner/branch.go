@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -40,16 +42,36 @@ func (r *run) moveBranch(ctx context.Context, from, to, why string) error {
 	if err == nil {
 		return nil
 	}
-	if now, _ := r.repo.Resolve(ctx, r.name.Ref()); now != from {
-		return fmt.Errorf("something else moved %s to %q during the run; run again to go on from there", r.name.Branch(), now)
+	return cmp.Or(r.checkBranch(ctx, from), err)
+}
+
+// checkBranch stops the run if something else has moved the branch. What that put there is never taken for a landing.
+func (r *run) checkBranch(ctx context.Context, tip string) error {
+	now, err := r.repo.Resolve(ctx, r.name.Ref())
+	switch {
+	case err != nil || now == tip:
+		return err
+	case now == "":
+		return fmt.Errorf(`something else deleted %s during the run; bring it back with "git branch %[1]s %.12s"`, r.name.Branch(), tip)
 	}
-	return err
+	var strayed state.BranchStrayed
+	commits, err := r.repo.Between(ctx, cmp.Or(tip, r.tips.head), now)
+	for _, c := range commits {
+		strayed.Commits = append(strayed.Commits, c.Commit)
+	}
+	return errors.Join(fmt.Errorf(`something else moved %s to %s during the run; undo that with "git branch -f %[1]s %.12[3]s", or run again to go on from there`,
+		r.name.Branch(), now, cmp.Or(tip, r.tips.head)), err, r.record(strayed))
 }
 
 // prepareBranch takes the user's documents in, and takes the baseline. The
 // branch moves only after that, so a broken environment leaves no trace on it.
-func (r *run) prepareBranch(ctx context.Context) error {
+func (r *run) prepareBranch(ctx context.Context) (err error) {
 	start := r.tips.start
+	if r.Update {
+		if start, err = r.update(ctx, start); err != nil {
+			return err
+		}
+	}
 	if err := r.noteOmissions(ctx, start); err != nil {
 		return err
 	}
@@ -57,7 +79,11 @@ func (r *run) prepareBranch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.takeBaseline(ctx, tip); err != nil {
+	err = r.takeBaseline(ctx, tip)
+	if hint := apikey.Hint(ctx, r.Config.Keys()); hint != "" && (err != nil || len(r.state.Baseline.Failing) > 0) {
+		err = errors.Join(err, r.note("%s", hint))
+	}
+	if err != nil {
 		return err
 	}
 	if err := r.moveBranch(ctx, r.tips.branch, tip, "start"); err != nil {
@@ -70,7 +96,7 @@ func (r *run) prepareBranch(ctx context.Context) error {
 // refreshBranch does what needs no agent and no test: it takes the user's documents
 // in, as after a last tick by hand, and does what people have asked for.
 func (r *run) refreshBranch(ctx context.Context) error {
-	asked := slices.ContainsFunc(r.state.Tasks, func(t *state.Task) bool { return awaitsTick(t) || awaitsWorktree(t) })
+	asked := slices.ContainsFunc(r.state.Nodes, func(t *state.Task) bool { return awaitsTick(t) || awaitsWorktree(t) })
 	if r.tips.start == r.tips.head && !asked { // no branch, or one that is merged or checked out
 		return nil
 	}
@@ -88,10 +114,17 @@ func (r *run) refreshBranch(ctx context.Context) error {
 	return r.tend(ctx, func(string) bool { return false })
 }
 
-// withSubTasks puts the sub-tasks that people have added back into a task document.
-func (r *run) withSubTasks(document []byte) []byte {
+// amended puts back into a task document what the run has added: findings, sub-tasks and comments.
+func (r *run) amended(document []byte) []byte {
+	for _, f := range r.state.Findings {
+		document = r.spec.Options.AddFinding(document, specs.Finding(f))
+	}
 	for _, sub := range r.state.SubTasks {
-		document = specs.AddSubTask(document, sub.Parent, sub.ID, sub.Title)
+		document = r.spec.Options.AddSubTask(document, sub.Parent, sub.ID, sub.Title)
+	}
+	for _, c := range r.state.Comments {
+		verdict := map[bool]string{true: "approved ", false: "rejected "}[c.Approved] + c.On
+		document = r.spec.Options.AddComment(document, specs.Comment{By: c.By, Verdict: verdict, Time: c.Time, Text: c.Text})
 	}
 	return document
 }
@@ -113,7 +146,7 @@ func (r *run) takeInSpec(ctx context.Context, start string) (commit string, comp
 			return "", nil, err
 		}
 		if path == r.document {
-			content = specs.Tick(r.withSubTasks(content), landed...)
+			content = r.spec.Options.Tick(r.amended(content), landed...)
 		}
 		file, err := r.repo.Store(ctx, content, there)
 		if err != nil {
@@ -124,6 +157,15 @@ func (r *run) takeInSpec(ctx context.Context, start string) (commit string, comp
 		if path != r.document {
 			companions[path] = file.Blob
 		}
+		if !untouched && path == r.testingPlan && start != r.tips.head { // the results on the branch stay, as ticks do
+			earlier, err := r.repo.Read(start, path)
+			if err == nil {
+				file, err = r.repo.Store(ctx, specs.KeepResults(content, earlier), there)
+			}
+			if err != nil {
+				return "", nil, err
+			}
+		}
 		if file != there && !untouched {
 			files[path] = file
 		}
@@ -131,16 +173,12 @@ func (r *run) takeInSpec(ctx context.Context, start string) (commit string, comp
 	if len(files) == 0 {
 		return start, companions, nil
 	}
-	commit, err = r.specCommit(ctx, start, files)
-	return commit, companions, err
-}
-
-func (r *run) specCommit(ctx context.Context, parent string, files map[string]git.File) (string, error) {
-	tree, err := r.repo.Overlay(ctx, parent, files)
+	tree, err := r.repo.Overlay(ctx, start, files)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	return r.repo.Commit(ctx, tree, r.name.SpecMessage(), parent)
+	commit, err = r.repo.Commit(ctx, tree, r.name.SpecMessage(), start)
+	return commit, companions, err
 }
 
 // noteOmissions says what a person might expect to be part of the run, and is not.
@@ -152,14 +190,19 @@ func (r *run) noteOmissions(ctx context.Context, start string) error {
 		return err
 	}
 	taken := append([]string{config.FileName}, r.documents...)
-	if changed = slices.DeleteFunc(changed, func(path string) bool { return slices.Contains(taken, path) }); len(changed) > 0 {
+	if changed = slices.DeleteFunc(changed, func(path string) bool { return slices.Contains(taken, path) || strings.HasPrefix(path, ".loop/") }); len(changed) > 0 {
 		if len(changed) > 3 {
 			changed = append(changed[:3], "…")
 		}
 		notes = append(notes, "uncommitted changes are not part of the run: "+strings.Join(changed, ", "))
 	}
 	if len(ahead) > 0 {
-		notes = append(notes, fmt.Sprintf("your branch has commits that %s lacks; merge them into it if the tasks need them", r.name.Branch()))
+		notes = append(notes, fmt.Sprintf("your branch has commits that %s lacks; if the tasks need them, run with --update", r.name.Branch()))
+	}
+	for _, t := range r.state.Tasks {
+		if t.Stale != "" {
+			notes = append(notes, fmt.Sprintf("task %s is stale: %s", t.ID, t.Stale))
+		}
 	}
 	var personal []string
 	for _, t := range r.open() {
@@ -170,11 +213,14 @@ func (r *run) noteOmissions(ctx context.Context, start string) error {
 	if len(personal) > 0 {
 		notes = append(notes, "these tasks will wait for a person, and hold up what depends on them: "+strings.Join(personal, ", "))
 	}
-	if len(r.spec.Checkpoints) > 0 {
-		notes = append(notes, "the spec's checkpoints are not run: each landing runs its task's tests and the suite")
+	var prose []string
+	for _, n := range r.plan.Nodes {
+		if n.Role == state.RoleProse {
+			prose = append(prose, n.ID)
+		}
 	}
-	if len(r.Config.Review) > 0 {
-		notes = append(notes, "the review phases are not run: "+strings.Join(r.Config.Review, ", "))
+	if len(prose) > 0 {
+		notes = append(notes, "these checkpoints are only prose, so nothing checks them: "+strings.Join(prose, ", "))
 	}
 	for _, note := range notes {
 		if err := r.note("%s", note); err != nil {

@@ -1,29 +1,32 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
-	"strings"
 
 	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/kit"
+	"github.com/loop/loop/runner/plugin"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 )
 
 // A Command is something that the spec or the settings would have a run execute.
 type Command struct {
 	Text   string
-	Source string // "agent", "setup", "suite" or "task"
-	Task   string // the task's id
+	Source string // "agent", "notify", "keys", "sandbox", "tools", "plugin", "setup", "hook", "suite", "task", "checkpoint" or "row"
+	Task   string // the id of one of the last three
 	Agreed bool   // before
 }
 
 // commands returns each command once, under its first source. With all, it has those of
 // tasks that wait for a person too, since that person may take them up.
-func (r *run) commands(agentCommand []string, all bool) []Command {
+func (r *run) commands(agents []string, all bool) []Command {
 	var list []Command
-	seen := map[string]bool{}
+	seen := map[string]bool{"": true}
 	add := func(source, task string, texts ...string) {
 		for _, text := range texts {
 			if !seen[text] {
@@ -32,26 +35,53 @@ func (r *run) commands(agentCommand []string, all bool) []Command {
 			}
 		}
 	}
-	if len(agentCommand) > 0 {
-		words := make([]string, len(agentCommand))
-		for i, word := range agentCommand {
-			words[i] = shell.Quote(word)
-		}
-		add("agent", "", strings.Join(words, " "))
+	add("agent", "", agents...)
+	add("notify", "", r.Config.Notify)
+	if keys := r.Config.Test.Keys; len(keys) > 0 {
+		add("keys", "", commandLine("", nil, keys)+" for set-up and tests")
 	}
-	add("setup", "", r.Config.Test.Setup...)
+	add("sandbox", "", r.exemptions()...)
+	if r.toolbox.InUse() {
+		add("tools", "", kit.Reach(r.Config, r.repo.Root)...)
+	}
+	for _, c := range r.Config.Plugins.Commands {
+		add("plugin", "", r.pluginHost().Line(c))
+	}
+	add("setup", "", r.workshop.Judges.SetupCommands()...)
+	add("hook", "", r.hook.Path)
 	add("suite", "", r.Config.Test.Suite...)
-	for _, t := range r.unfinished() {
-		if all || r.needsPerson(t.ID) == "" {
-			add("task", t.ID, r.rules().Commands(t, nil)...)
+	rules, verifies := r.rules(), false
+	for _, n := range r.plan.Nodes {
+		// A node that has passed is run again if what it covers lands after it.
+		t := r.state.Task(n.ID)
+		switch mayRun := r.wanted(n.ID) && (!t.Done() || n.Role != "" && t.Status != state.Ticked); {
+		case n.Role == state.RoleEach, mayRun && n.Role != "":
+			add("checkpoint", n.ID, n.Task.Test.Commands...)
+			verifies = verifies || n.Task.Test.RunsPlan
+		case mayRun && n.Task.Test.RunsPlan:
+			add("task", n.ID, n.Task.Test.Commands...)
+			verifies = true
+		case mayRun && (all || r.needsPerson(n.ID) == ""):
+			add("task", n.ID, rules.Commands(n.Task, nil)...)
+		}
+	}
+	for _, row := range rules.Rows {
+		if verifies {
+			add("row", row.ID, row.Commands...)
 		}
 	}
 	return list
 }
 
+// pluginHost asks for consent as a program is about to run, since input is answered before a run has asked, and where there is no run.
+func (r *run) pluginHost() plugin.Host {
+	return plugin.Host{Root: r.repo.Root, Spec: string(r.name), Consent: func(line string) error {
+		return r.agree([]Command{{Text: line, Source: "plugin", Agreed: slices.Contains(r.state.Agreed, line)}})
+	}}
+}
+
 // agree gets consent for the commands that have none yet.
-func (r *run) agree(agentCommand []string) error {
-	commands := r.commands(agentCommand, true)
+func (r *run) agree(commands []Command) error {
 	var fresh []string
 	for _, c := range commands {
 		if !c.Agreed {
@@ -78,12 +108,18 @@ func (r *run) findPrograms() error {
 	looked := map[string]bool{}
 	for _, c := range r.commands(nil, false) {
 		where := c.Source
-		if c.Task != "" {
-			where = fmt.Sprintf("%s:%d: task %s", r.Spec.Path, r.tasks[c.Task].Line, c.Task)
-		} else if c.Source == "setup" {
+		switch c.Source {
+		case "tools", "plugin", "keys", "sandbox", "setup", "hook":
 			continue
+		case "row":
+			row, _ := r.spec.Testing.Row(c.Task)
+			where = fmt.Sprintf("%s:%d: row %s", r.spec.Testing.Path, row.Line, c.Task)
+		case "task", "checkpoint":
+			where = fmt.Sprintf("%s:%d: %s %s", r.Spec.Path, r.plan.Node(c.Task).Task.Line, c.Source, c.Task)
 		}
-		programs, err := shell.Programs(c.Text)
+		text, errFill := shell.Fill(c.Text, specs.Changed, []string{"."})
+		programs, err := shell.Programs(text)
+		err = cmp.Or(errFill, err)
 		if err != nil {
 			faults = append(faults, fmt.Errorf("%s: %w", where, err))
 		}

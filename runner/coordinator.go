@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -21,13 +22,17 @@ const (
 // beside it on copies of what they need, and come back to it as steps.
 type coordinator struct {
 	*run
-	schedule *dag.Scheduler    // nil once input has changed what is ready
-	steps    chan func() error // each is run by the coordinator
-	workers  int               // goroutines that have yet to come back
-	jobs     map[string]job    // by task, from its start until it is settled
-	queue    []string          // tasks that are ready to land
-	landing  bool
-	untended bool // input has asked for something in git
+	schedule   *dag.Scheduler            // nil once input has changed what is ready
+	steps      chan func() error         // each is run by the coordinator
+	workers    int                       // goroutines that have yet to come back
+	jobs       map[string]job            // by task, from its start until it is settled
+	queue      []string                  // tasks that are ready to land
+	promised   map[string]float64        // what each turn that is under way may cost
+	denied     map[string]attempt.Denial // the tasks that wait for an agent or a budget
+	asides     map[string]state.Phase    // of the turn that each task last asked for
+	landing    bool
+	passedOver bool // a task that is ready waits for one that names the same file or resource
+	untended   bool // input has asked for something in git
 }
 
 // A job ends its task's work when it is cancelled.
@@ -36,19 +41,52 @@ type job struct {
 	cancel context.CancelFunc
 }
 
+// newCoordinator returns one that the run's workshop reports to.
+func newCoordinator(r *run) *coordinator {
+	c := &coordinator{
+		run: r, steps: make(chan func() error), jobs: map[string]job{}, untended: true,
+		promised: map[string]float64{}, denied: map[string]attempt.Denial{}, asides: map[string]state.Phase{},
+	}
+	r.workshop.Record = func(e state.TaskEvent) error { return ask(c, func() error { return c.report(e) }) }
+	r.workshop.Steer = func(id string) attempt.Steering { return ask(c, func() attempt.Steering { return c.steering(id) }) }
+	r.workshop.Permit = func(id string, aside state.Phase) attempt.Permit {
+		return ask(c, func() attempt.Permit { return c.grant(id, aside) })
+	}
+	r.workshop.Overdrawn = func(id string) bool {
+		return ask(c, func() bool { return c.overdrawn(c.state.Task(id), time.Now()) != "" })
+	}
+	return c
+}
+
+// report records a worker's event. What tests showed on a full disk is no judgement.
+func (c *coordinator) report(e state.TaskEvent) error {
+	switch e.(type) {
+	case state.TurnEnded:
+		delete(c.promised, e.TaskID())
+	case state.TurnStarted, state.WorkRefused, state.LandingRefused, state.RedSeen, state.FlakySeen, state.HiddenJudged:
+		if err := c.checkDisk(); err != nil {
+			return err
+		}
+	}
+	return c.record(e)
+}
+
 // coordinate works on tasks until none can go on. After an error, or once ctx
 // ends, it still serves the workers until each has saved its turn.
 func (r *run) coordinate(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	c := &coordinator{run: r, steps: make(chan func() error), jobs: map[string]job{}, untended: true}
-	r.workshop.Record = func(e state.TaskEvent) error { return ask(c, func() error { return c.record(e) }) }
-	r.workshop.Steer = func(id string) attempt.Steering { return ask(c, func() attempt.Steering { return c.steering(id) }) }
-	for _, t := range r.state.Tasks {
-		if dir := t.Work.Conversation.Worktree; dir != "" && !t.Finished() && t.Status != state.Blocked {
+	c := newCoordinator(r)
+	for _, t := range r.state.Nodes {
+		if dir := t.Work.Home(); dir != "" && !t.Finished() && t.Status != state.Blocked {
 			r.workshop.Agents.Hold(t.ID, dir) // so that its conversation can go on
 		}
 	}
+	defer func() {
+		for _, t := range r.state.Nodes {
+			r.workshop.Agents.Release(t.ID)
+		}
+	}()
 	inbox := time.NewTicker(inboxPace)
 	defer inbox.Stop()
 
@@ -62,13 +100,13 @@ func (r *run) coordinate(ctx context.Context) error {
 	for {
 		if err == nil && ctx.Err() == nil {
 			err = c.advance(ctx)
-			r.idle = c.workers == 0
+			c.rest(c.workers == 0 && !c.awaitsAgent())
 		}
 		if err != nil && first == nil {
 			first = err
 			stop()
 		}
-		if c.workers == 0 && (ctx.Err() != nil || over()) {
+		if c.workers == 0 && (ctx.Err() != nil || r.idle && over()) {
 			return first
 		}
 		select {
@@ -91,6 +129,9 @@ func (c *coordinator) advance(ctx context.Context) error {
 		if err := c.tend(ctx, c.hasJob); err != nil {
 			return err
 		}
+	}
+	if err := errors.Join(c.tick(), c.wake()); err != nil {
+		return err
 	}
 	c.landNext()
 	return c.startReady(ctx)
@@ -155,7 +196,7 @@ func ask[T any](c *coordinator, f func() T) T {
 
 func (c *coordinator) startReady(ctx context.Context) error {
 	if c.schedule == nil {
-		graph, err := c.spec.Graph()
+		graph, err := c.plan.Graph()
 		if err != nil {
 			return err
 		}

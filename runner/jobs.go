@@ -1,23 +1,44 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
+	"github.com/loop/loop/runner/internal/disk"
+	"github.com/loop/loop/runner/internal/evidence"
 	"github.com/loop/loop/runner/state"
 )
 
 // start begins or resumes a task. One that cannot is never finished in the schedule, and so holds its descendants.
 func (c *coordinator) start(ctx context.Context, id string) error {
-	if t := c.state.Task(id); t.Status != state.Pending || t.Attested || c.hasJob(id) {
+	if t := c.state.Task(id); t.Status != state.Pending || t.Attested || c.hasJob(id) || c.isCarried(t) {
 		return nil
 	}
 	if reason := c.needsPerson(id); reason != "" {
-		return c.record(state.TaskWaiting{Of: state.Of{Task: id}, Reason: reason})
+		e := state.TaskWaiting{Of: state.Of{Task: id}, Reason: reason}
+		if t := c.state.Task(id); t.NeedsApproval() && t.Displaces == "" {
+			e.Awaiting = state.AwaitingApproval
+		}
+		return c.record(e)
 	}
-	if err := c.record(c.opening(c.task(id))); err != nil {
+	if c.contends(id) {
+		c.passedOver = true
+		return nil
+	}
+	opening := c.opening(id)
+	if t := c.state.Task(id); cmp.Or(t.Work.Step, opening.Step) == state.StepTurn && t.Work.Unsaved == "" {
+		if d := c.permit(t, "").Denied; d != (attempt.Denial{}) { // before it takes a base, which would only grow old
+			c.asides[id] = ""
+			return c.deny(id, d)
+		}
+	}
+	opening.Batch = c.batchBehind(c.state.Task(id))
+	if err := c.record(opening); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -28,15 +49,24 @@ func (c *coordinator) start(ctx context.Context, id string) error {
 
 func (c *coordinator) attempt(id string, delay time.Duration) {
 	t, j := c.state.Task(id), c.jobs[id]
-	in := attempt.Input{
-		Spec: c.name, Task: c.task(id), Work: t.Work, Rules: c.rules(),
-		Attempts: c.Config.Attempts, TurnLimit: c.Config.Timeouts.Turn,
-	}
+	in := c.input(id)
 	if t.Work.Behind && len(c.state.Unmet(t)) == 0 {
 		in.Onto = c.state.Tip
 	}
-	for _, dep := range t.DependsOn {
-		if d := c.state.Task(dep); d.Status == state.Landed || d.Status == state.Ticked {
+	before := t.DependsOn
+	switch t.Role {
+	case state.RoleVerification, state.RoleDebt:
+		before, in.Verified = nil, c.state.Verification
+	case state.RoleReview:
+		before = nil
+		for _, task := range c.state.Tasks {
+			before = append(before, task.ID)
+		}
+	case state.RoleGate:
+		before = t.Covers
+	}
+	for _, dep := range before {
+		if d := c.state.Task(dep); d.Role == "" && (d.Status == state.Landed || d.Status == state.Ticked) {
 			in.Dependencies = append(in.Dependencies, attempt.Dependency{ID: d.ID, Title: d.Title, Commit: d.Commit})
 		}
 	}
@@ -51,17 +81,39 @@ func (c *coordinator) attempt(id string, delay time.Duration) {
 }
 
 func (c *coordinator) attempted(id string, out attempt.Output, err error) error {
+	if err := c.checkBranch(context.WithoutCancel(c.jobs[id]), c.state.Tip); err != nil {
+		c.release(id)
+		return err
+	}
+	delete(c.promised, id)
+	if v := c.state.Verification; v.By == id {
+		_ = evidence.LastOf(c.repo, c.name).Write(v) // only "loop scenarios" would miss it
+	}
 	switch of := (state.Of{Task: id}); {
 	case c.state.Task(id).Status != state.Running, err != nil && c.jobs[id].Err() != nil:
 		c.release(id) // a person has ended it, or the whole run
 	case err != nil:
 		return c.stumble(id, err)
+	case out.Denied != attempt.Denial{}:
+		defer c.release(id)
+		return c.deny(id, out.Denied)
 	case out.Blocked != "":
 		return c.settle(state.TaskBlocked{Of: of, Reason: out.Blocked})
 	case out.Waiting != "":
 		return c.settle(state.TaskWaiting{Of: of, Reason: out.Waiting})
 	case out.Question != "":
 		return c.settle(state.TaskWaiting{Of: of, Reason: out.Question, Awaiting: state.AwaitingAnswer})
+	case len(out.Findings) > 0:
+		events, err := c.takeFindings(c.state.Task(id), out.Findings)
+		if err == nil {
+			err = c.record(events...)
+		}
+		c.release(id)
+		return err
+	case out.Approval != "":
+		return c.settle(state.TaskWaiting{Of: of, Reason: out.Approval, Awaiting: state.AwaitingApproval})
+	case out.Idle:
+		return c.settle(state.TaskDropped{Of: of, Status: state.Skipped, By: "loop, which knows of no files that its tasks changed"})
 	case out.Yielded:
 		return c.settle(state.TaskYielded{Of: of})
 	default:
@@ -72,6 +124,14 @@ func (c *coordinator) attempted(id string, out attempt.Output, err error) error 
 
 // stumble tries a task again after an error of the environment, a little later each time.
 func (c *coordinator) stumble(id string, cause error) error {
+	if u, refused := errors.AsType[*agent.Unavailable](cause); refused {
+		u.Detail = c.mask.Text(u.Detail)
+		return c.refused(id, u)
+	}
+	if err := c.checkDisk(); err != nil || errors.Is(cause, disk.ErrFull) { // no other task would fare better
+		c.release(id)
+		return cmp.Or(err, cause)
+	}
 	of := state.Of{Task: id}
 	if err := c.record(state.TaskStumbled{Of: of, Error: cause.Error()}); err != nil {
 		return err
@@ -99,10 +159,11 @@ func (c *coordinator) release(id string) {
 	if t.Work.Conversation.ID == "" || t.Finished() || t.Status == state.Blocked {
 		c.workshop.Agents.Release(id)
 	}
-	if t.Status == state.Landed && c.schedule != nil {
+	// Where there are checkpoints, a landing may send one that had passed back to be run.
+	if t.Status == state.Landed && c.schedule != nil && len(c.state.Nodes) == len(c.state.Tasks) && !c.passedOver && len(t.Work.Batch) == 0 {
 		c.schedule.Finish(id)
 	} else {
-		c.schedule, c.untended = nil, true
+		c.schedule, c.passedOver, c.untended = nil, false, c.untended || t.Status != state.Landed || len(t.Work.Batch) > 0
 	}
 }
 
@@ -128,15 +189,22 @@ func (c *coordinator) tried(id string, verdict state.TaskEvent, err error) error
 	if err != nil || t.Status != state.Running {
 		return c.attempted(id, attempt.Output{}, err)
 	}
-	landed, passed := verdict.(state.TaskLanded)
+	commit := ""
+	switch e := verdict.(type) {
+	case state.TaskLanded:
+		commit = e.Commit
+	case state.ReworkLanded:
+		commit = e.Commit
+	}
 	switch {
-	case !passed:
-		err = c.record(verdict)
-		c.attempt(id, 0)
+	case commit == "":
+		if err = c.report(verdict); err == nil {
+			c.attempt(id, 0)
+		}
 	case len(c.state.OpenSubTasks(id)) > 0, len(t.Unread) > 0: // input came while it was being tested
 		c.attempt(id, 0)
 	default:
-		err = c.land(c.jobs[id], landed)
+		err = c.land(c.jobs[id], verdict, commit)
 		c.release(id)
 	}
 	return err

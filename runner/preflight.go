@@ -3,24 +3,29 @@ package runner
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/loop/loop/runner/command"
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/detect"
+	"github.com/loop/loop/runner/internal/evidence"
+	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/journal"
 	"github.com/loop/loop/runner/internal/judge"
 	"github.com/loop/loop/runner/internal/logfile"
+	"github.com/loop/loop/runner/internal/place"
+	"github.com/loop/loop/runner/internal/plan"
 	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -29,11 +34,16 @@ import (
 type run struct {
 	Options
 	site
-	tasks    map[string]specs.Task
+	asked    map[string]bool // with Only: the nodes that the run is for
 	workshop attempt.Workshop
+	toolbox  agent.Toolbox
+	prompts  prompt.File
+	hook     git.Hook // that runs before each landing, if any
 	journal  *journal.Journal
 	state    *state.Run
 	tips     tips // as the run found them
+	notifier notifier
+	mask     apikey.Mask
 	idle     bool // nothing can go on without a person
 }
 
@@ -48,7 +58,7 @@ func preflight(ctx context.Context, o Options) (*run, error) {
 	if o.Commands == nil {
 		o.Commands = command.NewRegistry()
 	}
-	r := &run{Options: o}
+	r := &run{Options: o, toolbox: agent.Toolbox{Kit: o.Kit}, mask: apikey.MaskOf(ctx)}
 	err := o.Config.Validate()
 	if err != nil {
 		return nil, err
@@ -59,91 +69,60 @@ func preflight(ctx context.Context, o Options) (*run, error) {
 	if err := r.repo.CheckUsable(ctx); err != nil {
 		return nil, err
 	}
-	if len(r.Config.Test.Suite) == 0 {
-		r.Config.Test.Suite = detect.Suite(r.repo.Root)
+	if !r.Config.Worktrees.SkipHooks {
+		if r.hook, err = r.repo.PreCommit(ctx); err != nil {
+			return nil, err
+		}
 	}
+	r.Config.Test.Suite = detect.SuiteOr(r.Config.Test.Suite, r.repo.Root)
 	return r, r.equip()
 }
 
 func unknownTask(spec *specs.Spec, id string) error {
-	return fmt.Errorf(`%s has no task %q; "loop plan" lists its tasks`, spec.Path, id)
+	return fmt.Errorf(`%s has no task %q; "loop status" lists its tasks, checkpoints and gates`, spec.Path, id)
 }
 
 // equip lays out the workshop, all but its agent.
 func (r *run) equip() error {
 	cache, err := filepath.Abs(r.Cache)
-	sum := sha256.Sum256([]byte(r.repo.Common))
-	folder := filepath.Join(cache, fmt.Sprintf("%s-%x", filepath.Base(r.repo.Root), sum[:4]), string(r.name))
-	worktrees := func(name string) *pool.Pool {
-		return &pool.Pool{Repo: r.repo, Folder: folder, Name: name, Setup: r.Config.Test.Setup, Limit: r.Config.Timeouts.Test}
-	}
+	folder := filepath.Join(place.Cache(cache, r.repo), string(r.name))
+	worktrees := func(name string) *pool.Pool { return pool.New(r.repo, folder, name, r.Config) }
 	r.workshop = attempt.Workshop{
-		Repo: r.repo, Agents: worktrees("agent"), Judges: worktrees("judge"),
+		Repo: r.repo, Agents: worktrees(place.Agents), Judges: worktrees(place.Judges),
 		Private: func(task string) string { return filepath.Join(folder, "tasks", task) },
+		Sealed:  func(task string) string { return filepath.Join(folder, "sealed", task) },
 		Log:     func(task string) io.Writer { return logfile.Writer(r.logPath(task)) },
 		Record:  func(e state.TaskEvent) error { return r.record(e) },
 	}
 	return err
 }
 
-// takeOver locks the journal, and brings the state up to date: with the last run, the user's changes and the inbox.
-func (r *run) takeOver(ctx context.Context, patience time.Duration) (err error) {
-	if r.journal, r.state, err = journal.Open(ctx, r.folder, patience); err != nil {
-		return err
-	}
-	r.adopt(r.state)
-	r.tasks = tasksByID(r.spec)
-	if err = errors.Join(r.leaveTrace(), r.catchUp(ctx)); err == nil {
-		err = r.readInbox(nil)
-	}
-	if err != nil {
-		return errors.Join(err, r.journal.Close())
-	}
-	return nil
-}
-
-// catchUp saves what a dead run left in its worktrees, and takes in what has changed since.
-func (r *run) catchUp(ctx context.Context) (err error) {
-	if old := r.state.Document; old != "" && old != r.document {
-		if _, err := os.Stat(filepath.Join(r.repo.Root, old)); err == nil {
-			return fmt.Errorf("%s and %s would both land on %s; rename one of their folders", r.document, old, r.name.Branch())
-		}
-	}
-	for _, t := range r.state.Tasks {
-		if t.Work.Unsaved == "" {
-			continue
-		}
-		in := attempt.Input{Spec: r.name, Task: specs.Task{ID: t.ID, Title: t.Title}, Work: t.Work}
-		if err := r.workshop.Salvage(ctx, in); err != nil && !errors.Is(err, attempt.ErrWorktreeLost) {
-			return fmt.Errorf("cannot save the last turn of task %s: %w; mend or remove %s", t.ID, err, t.Work.Unsaved)
-		}
-	}
-	if r.tips, err = r.site.tips(ctx); err != nil {
-		return err
-	}
-	events, err := r.reconcile(ctx, r.state, r.tips)
-	if err != nil {
-		return err
-	}
-	return r.record(events...)
-}
-
 // admit makes the last checks before anything runs, and gets consent.
 func (r *run) admit(ctx context.Context) error {
-	graph, err := r.spec.Graph()
+	graph, err := r.plan.Graph()
 	if err != nil {
+		return err
+	}
+	r.asked = map[string]bool{}
+	for _, id := range r.Only {
+		if r.plan.Node(id) == nil {
+			return unknownTask(r.spec, id)
+		}
+		r.asked[id] = true
+		for _, above := range graph.Ancestors(id) { // a checkpoint on the way cannot be left out
+			r.asked[above] = r.asked[above] || r.plan.Node(above).Role != ""
+		}
+	}
+	if err := r.record(r.choose()...); err != nil {
 		return err
 	}
 	for _, id := range r.Only {
-		if r.state.Task(id) == nil {
-			return unknownTask(r.spec, id)
-		}
 		missing := slices.DeleteFunc(graph.Ancestors(id), func(a string) bool { return r.state.Task(a).Done() || r.wanted(a) })
 		if len(missing) > 0 && !r.state.Task(id).Done() {
-			return fmt.Errorf("task %s waits for %s; add --only %s", id, strings.Join(missing, ", "), strings.Join(missing, ","))
+			return fmt.Errorf("%s waits for %s; add --only %s", r.plan.Node(id).Name(), strings.Join(missing, ", "), strings.Join(missing, ","))
 		}
 	}
-	if len(r.open()) == 0 {
+	if !r.hasWork() {
 		return nil
 	}
 	if err := r.checkBranchIsFree(ctx); err != nil {
@@ -152,12 +131,17 @@ func (r *run) admit(ctx context.Context) error {
 	if len(r.Config.Test.Suite) == 0 {
 		return errors.New(`no test runner was found; name the command that tests the project as "suite" under "test" in loop.yaml ("loop init" writes one)`)
 	}
-	worker, program, err := agent.Choose(r.Config, r.repo.Root)
+	programs, err := r.chooseAgents()
 	if err != nil {
 		return err
 	}
-	r.workshop.Agent = worker
-	if err := r.agree(program); err != nil {
+	if err := r.readPrompts(); err != nil {
+		return err
+	}
+	if r.Announce != nil {
+		r.Announce(r.terms())
+	}
+	if err := r.agree(r.commands(programs, true)); err != nil {
 		return err
 	}
 	for _, id := range r.Only {
@@ -170,23 +154,33 @@ func (r *run) admit(ctx context.Context) error {
 	return nil
 }
 
-// wanted reports whether the run is for a task. A sub-task goes with its parent.
+// readPrompts takes them from the user's checkout, and never from an agent's tree.
+func (r *run) readPrompts() error {
+	prompts, err := r.toolbox.Prompts(r.Config, r.repo.Root)
+	if err == nil {
+		r.prompts = prompts
+	}
+	return err
+}
+
+// wanted reports whether the run is for a node. A sub-task goes with its parent, and a finding with its review.
 func (r *run) wanted(id string) bool {
-	return len(r.Only) == 0 || slices.Contains(r.Only, id) || r.tasks[id].Parent != "" && r.wanted(r.tasks[id].Parent)
+	n := r.plan.Node(id)
+	return len(r.Only) == 0 || r.asked[id] || n != nil && (r.wanted(n.Parent) || r.asked[n.Task.Finding])
 }
 
-// unfinished returns the tasks that this run may come to work on, if a person so decides.
-func (r *run) unfinished() []specs.Task {
-	return slices.DeleteFunc(slices.Clone(r.spec.Tasks), func(t specs.Task) bool { return r.state.Task(t.ID).Done() || !r.wanted(t.ID) })
+// unfinished returns the nodes that this run may come to work on, if a person so decides.
+func (r *run) unfinished() []*plan.Node {
+	return slices.DeleteFunc(slices.Clone(r.plan.Nodes), func(n *plan.Node) bool { return r.state.Task(n.ID).Done() || !r.wanted(n.ID) })
 }
 
-// open returns the tasks that are reason enough to start.
-func (r *run) open() []specs.Task {
+// open returns the nodes that are reason enough to start.
+func (r *run) open() []*plan.Node {
 	held := r.state.Holders()
-	return slices.DeleteFunc(r.unfinished(), func(task specs.Task) bool {
-		t := r.state.Task(task.ID)
+	return slices.DeleteFunc(r.unfinished(), func(n *plan.Node) bool {
+		t := r.state.Task(n.ID)
 		cause := cmp.Or(held[t.ID], t)
-		stuck := cause.Status == state.Blocked && len(r.Only) == 0 || cause.Status == state.Cancelled || cause.Awaiting != ""
+		stuck := cause.Status == state.Blocked && len(r.Only) == 0 || cause.Status == state.Cancelled || cause.Awaiting.Lasts()
 		return t.Finished() || stuck && !r.Linger
 	})
 }
@@ -198,11 +192,33 @@ func (r *run) needsPerson(id string) string {
 		return ""
 	}
 	if t.Displaces != "" && !slices.Contains(r.Only, id) {
-		return fmt.Sprintf("%q landed under this id: tick its box if that is the same task, or build it with --only %s", t.Displaces, id)
+		return fmt.Sprintf("%q landed under this id, and is stale: tick its box if that is the same task, or build it with --only %s", t.Displaces, id)
 	}
-	return attempt.NeedsPerson(r.task(id))
+	return r.input(id).NeedsPerson()
 }
 
 func (r *run) rules() judge.Rules {
-	return judge.Rules{Document: r.document, Suite: r.Config.Test.Suite, TestFiles: r.Config.Test.Files, Baseline: r.state.Baseline}
+	return judge.Rules{
+		Document: r.document, TestingPlan: r.testingPlan, Suite: r.Config.Test.Suite, TestFiles: r.Config.Test.Files, Baseline: r.state.Baseline,
+		Rows: evidence.Rows(r.spec), Each: r.plan.EachLanding, Strict: r.Config.Require == config.RedGreen, Hidden: r.Config.HiddenTests,
+	}
+}
+
+// input returns what an attempt at a node is told, apart from what has landed before it.
+func (r *run) input(id string) attempt.Input {
+	t := r.state.Task(id)
+	work := t.Work
+	if work.Phase == "" {
+		work.Owed = r.owedTo(id)
+	}
+	task := r.withBatch(r.task(id), r.batchOf(t))
+	if t.Role == "" {
+		task.Cited = slices.Concat(task.Cited, r.spec.Context)
+	}
+	return attempt.Input{
+		Spec: r.name, Task: task, Companions: r.documents[min(1, len(r.documents)):], Role: t.Role, Rework: t.Rejection != "" && !t.Attested, Work: work, Rules: r.rules(),
+		Others: r.othersMayPay(t), ByPerson: r.Config.Exceptions == config.Person,
+		Attempts: r.Config.Attempts, TurnLimit: r.Config.Timeouts.Turn, IdleLimit: r.Config.Timeouts.Idle,
+		Continuations: goal.Cap(r.Config.Continuations), Prompts: r.prompts,
+	}
 }

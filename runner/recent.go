@@ -10,6 +10,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/place"
 )
 
 // leaveTrace lets Recent find this run, and marks it as the latest.
@@ -18,15 +19,12 @@ func (r *run) leaveTrace() error {
 	if trace == "" {
 		trace = r.repo.Root
 	}
-	path := filepath.Join(r.folder, traceName)
+	path := filepath.Join(r.folder, place.Trace)
 	if old, _ := os.ReadFile(path); string(old) == trace {
 		return os.Chtimes(path, time.Time{}, time.Now())
 	}
 	return os.WriteFile(path, []byte(trace), 0o600)
 }
-
-// takenSuffix ends the name of the folder for a spec's taken worktrees.
-const takenSuffix = ".taken"
 
 // ownerFile is beside a worktree that a person has taken, and names the checkout that it was taken from.
 func ownerFile(worktree string) string { return worktree + ".owner" }
@@ -35,7 +33,7 @@ func ownerFile(worktree string) string { return worktree + ".owner" }
 // /take, and else "". Runs and input belong in that checkout.
 func Owner(dir string) string {
 	for dir, _ = filepath.Abs(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if !strings.HasSuffix(filepath.Dir(dir), takenSuffix) {
+		if !strings.HasSuffix(filepath.Dir(dir), place.TakenSuffix) {
 			continue
 		}
 		if owner, err := os.ReadFile(ownerFile(dir)); err == nil {
@@ -60,16 +58,16 @@ func Recent(ctx context.Context, dir string) ([]Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, _ := os.ReadDir(runsIn(repo))
+	entries, _ := os.ReadDir(place.Runs(repo))
 	var live, over []Trace
 	for _, entry := range entries {
-		folder := filepath.Join(runsIn(repo), entry.Name())
-		info, err := os.Stat(filepath.Join(folder, traceName))
+		folder := filepath.Join(place.Runs(repo), entry.Name())
+		info, err := os.Stat(filepath.Join(folder, place.Trace))
 		if err != nil {
 			continue
 		}
 		t := Trace{entry.Name(), filepath.Join(folder, adHocName), journal.Live(folder), info.ModTime()}
-		if path, _ := os.ReadFile(filepath.Join(folder, traceName)); !filepath.IsAbs(string(path)) {
+		if path, _ := os.ReadFile(filepath.Join(folder, place.Trace)); !filepath.IsAbs(string(path)) {
 			t.Document = filepath.Join(repo.Root, string(path))
 		}
 		if _, err := os.Stat(t.Document); t.Live {

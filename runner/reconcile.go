@@ -2,53 +2,106 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/loop/loop/runner/internal/history"
+	"github.com/loop/loop/runner/internal/plan"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
 // reconcile returns the events that bring a state in line with the user's
 // document and with git. On what has landed, git is right and the journal is not.
-func (s site) reconcile(ctx context.Context, st *state.Run, at tips) ([]state.Event, error) {
-	landings, err := s.landings(ctx, at)
-	if err != nil {
-		return nil, err
-	}
-	plan := state.Planned{Spec: s.spec.Name, Document: s.document, Branch: s.name.Branch()}
+func (s site) reconcile(ctx context.Context, st *state.Run, planned state.Planned, at tips) ([]state.Event, error) {
+	landings := s.landings(at, st.Strays)
 	resets, found := closing(st), []state.Event(nil)
-	for _, t := range s.spec.Tasks {
-		node := s.node(t)
-		known, of, l := st.Task(t.ID), state.Of{Task: t.ID}, landings[t.ID]
-		landed := l.holdsFor(t) || s.document == "" && l.commit != ""
-		if l.commit != "" && !l.merged && !landed {
-			node.Displaces = l.Title
+	for i, n := range s.plan.Nodes {
+		known, of, l := st.Task(n.ID), state.Of{Task: n.ID}, landings.latest[n.ID]
+		landed := s.hasLanded(n, landings, st)
+		if n.Runs() && n.Role != "" && slices.ContainsFunc(n.Covers, func(id string) bool { return landings.latest[id].commit != "" }) {
+			n.Ticked, planned.Tasks[i].Ticked = false, false // the ticks are loop's own, and came with a merge
 		}
-		plan.Tasks = append(plan.Tasks, node)
-
+		replaced := known != nil && l.commit != "" && known.Replaced == l.commit
+		if replaced {
+			n.Ticked, planned.Tasks[i].Ticked = false, false
+		} else if n.Role == "" && l.commit != "" && !l.merged && !landed {
+			planned.Tasks[i].Displaces = l.Title
+		}
 		if landed && (known == nil || known.Commit != l.commit) {
-			found = append(found, state.TaskLanded{Of: of, Commit: l.commit, Proof: l.Proof, ByExitStatus: l.ByExitStatus, Recovered: true})
+			found = append(found, state.TaskLanded{
+				Of: of, Commit: l.commit, Proof: l.Proof, ByExitStatus: l.ByExitStatus,
+				Unseparated: l.Unseparated, Exceptions: l.Trailers["Exception"], Recovered: true,
+				With: slices.DeleteFunc(slices.Clone(l.Trailers["With"]), func(id string) bool { return landings.latest[id].commit != "" }),
+			})
 		}
-		if landed && !t.Done && !node.Open && l.Hash != node.Hash {
-			found = append(found, state.Noted{Text: "the text of task " + t.ID + " has changed since it landed; add a task for whatever is new in it"})
+		// Nobody can edit a finding that no document has. If its text differs, that was lost with a journal.
+		if landed && n.Role == "" && !n.Open && n.Task.Kind != specs.Manual && (n.Task.Finding == "" || s.writesFindings()) {
+			planned.Tasks[i].Stale = l.staleness(n.Task)
 		}
-		if landed || known == nil {
+		if landed || known == nil || n.Role != "" && known.Hash != n.Hash { // the last is another node now
 			continue
 		}
-		if reason, err := s.outdated(ctx, known, node, at); err != nil {
+		if work := landings.work[n.ID]; work.Rework && work.commit == known.Work.Offered { // a run was killed just as that landed
+			resets = append(resets, state.ReworkLanded{Of: of, Commit: work.commit})
+		} else if reason, err := s.outdated(ctx, known, n.Node, at); err != nil {
 			return nil, err
 		} else if reason != "" {
 			resets = append(resets, state.TaskReset{Of: of, Reason: reason})
 		}
 	}
+	debts := landings.debts(func(id string) bool { return s.plan.Node(id) != nil && s.hasLanded(s.plan.Node(id), landings, st) })
+	if len(debts)+len(st.Debts) > 0 {
+		found = append(found, state.DebtsFound{Debts: debts})
+	}
 	var uncommitted []string
+	var err error
 	if len(s.documents) > 0 {
 		uncommitted, err = s.repo.Uncommitted(ctx, s.documents...)
 	}
 	seen := state.CheckoutSeen{Checkout: state.Checkout{Merged: at.start == at.head, Uncommitted: uncommitted}}
-	return slices.Concat(resets, []state.Event{plan, seen}, found), err
+	return slices.Concat(resets, []state.Event{planned, seen}, found), err
+}
+
+// amendments returns the findings and comments that the branch has and the journal lacks.
+func (s site) amendments(st *state.Run, at tips) ([]state.Event, error) {
+	if !s.writesFindings() {
+		return s.landedFindings(st, at), nil
+	}
+	if st.Branch != "" || at.start == at.head {
+		return nil, nil
+	}
+	src, err := s.repo.Read(at.start, s.document)
+	findings, comments := specs.Amendments(src)
+	var e state.AmendmentsFound
+	for _, f := range findings {
+		e.Findings = append(e.Findings, state.Finding(f))
+	}
+	for _, c := range comments {
+		verdict, on, _ := strings.Cut(c.Verdict, " ")
+		e.Comments = append(e.Comments, state.Comment{On: on, By: c.By, Approved: verdict == "approved", Text: c.Text, Time: c.Time})
+	}
+	if len(findings)+len(comments) == 0 {
+		return nil, err
+	}
+	return []state.Event{e}, err
+}
+
+// writesFindings reports whether the branch has a task document that they can be written into.
+func (s site) writesFindings() bool { return s.document != "" && s.spec.Dialect == ownDialect }
+
+// landedFindings goes by history, where no document on the branch can have them.
+func (s site) landedFindings(st *state.Run, at tips) []state.Event {
+	findings := slices.Clone(st.Findings)
+	for _, l := range slices.Backward(s.landings(at, st.Strays).all) {
+		if f, is := l.Finding(); is && !slices.ContainsFunc(findings, func(known state.Finding) bool { return known.ID == f.ID }) {
+			findings = append(findings, f)
+		}
+	}
+	if len(findings) == len(st.Findings) {
+		return nil
+	}
+	return []state.Event{state.AmendmentsFound{Findings: findings, Comments: st.Comments}}
 }
 
 // closing returns the end of a run that was killed, and so could not record its own.
@@ -59,22 +112,45 @@ func closing(st *state.Run) []state.Event {
 	return []state.Event{state.RunEnded{Outcome: state.Interrupted, At: st.Last}}
 }
 
-func (s site) node(t specs.Task) state.Node {
-	return state.Node{
-		ID: t.ID, Title: t.Title, Group: t.Group, Kind: string(t.Kind), DependsOn: t.DependsOn(), Ticked: t.Done,
-		Hash: history.Hash(t), Parent: t.Parent, Open: s.document == "" && t.Parent == "",
+// hasLanded reports whether git has a node's landing. That of a checkpoint holds only
+// while all that it covers is done, and nothing of that has landed after it.
+func (s site) hasLanded(n *plan.Node, past pastLandings, st *state.Run) bool {
+	l := past.latest[n.ID]
+	if known := st.Task(n.ID); known != nil && known.Replaced == l.commit {
+		return false
 	}
+	if n.Role == "" {
+		return l.holdsFor(n.Task) || s.document == "" && l.commit != ""
+	}
+	if n.Role == state.RoleDebt && len(past.debts(func(string) bool { return true })) > 0 {
+		return false
+	}
+	return l.commit != "" && l.Hash == n.Hash && !slices.ContainsFunc(n.Covers, func(id string) bool {
+		covered, known := s.plan.Node(id), st.Task(id)
+		done := covered.Role != "" || covered.Ticked || s.hasLanded(covered, past, st) || known != nil && known.Done() && known.Status != state.Landed
+		work, worked := past.work[id]
+		return !done || worked && work.age < l.age
+	})
 }
 
 // outdated says why what the journal has of a task that has not landed no longer counts, or returns "".
 func (s site) outdated(ctx context.Context, known *state.Task, now state.Node, at tips) (string, error) {
 	switch {
-	case known.Status != state.Landed && known.Work.Phase == "":
+	case known.Status != state.Landed && known.Work.Phase == "" && known.Awaiting != state.AwaitingApproval:
 		return "", nil
 	case known.Hash != now.Hash:
 		return "its text has changed", nil
+	case known.Awaiting == state.AwaitingApproval && slices.Equal(known.DependsOn, now.DependsOn):
+		return "", nil
+	case known.Awaiting == state.AwaitingApproval, now.Role != "" && (known.Status == state.Landed || !slices.Equal(known.Covers, now.Covers)):
+		return "what it follows has changed", nil
 	case known.Status == state.Landed:
 		return "its landing is no longer on " + s.name.Branch() + ", or its box was opened again", nil
+	}
+	if kept, err := s.repo.Refs(ctx, s.name.Kept()+known.ID+"/"); err != nil {
+		return "", err
+	} else if len(kept) == 0 && known.Work.Head != known.Work.Base {
+		return "its saved work has been removed", nil
 	}
 	if rooted, err := s.repo.Contains(ctx, at.start, known.Work.Base); rooted || err != nil {
 		return "", err
@@ -87,6 +163,14 @@ type pastLanding struct {
 	history.Landing
 	commit string
 	merged bool // into the user's own history
+	age    int  // how many landings came after it
+}
+
+// pastLandings is what history has of each node.
+type pastLandings struct {
+	latest map[string]pastLanding // that settles it
+	work   map[string]pastLanding // the latest that is more than a person's word
+	all    []pastLanding          // newest first
 }
 
 // holdsFor reports whether the landing is that of the task which has its id now.
@@ -97,26 +181,34 @@ func (l pastLanding) holdsFor(t specs.Task) bool {
 	case l.merged && t.Boxed: // the tick came with the merge, so the user has taken it back
 		return false
 	}
-	return l.Titled(t)
+	return l.resembles(t)
 }
 
-// landings reads the spec's task commits from history.
-func (s site) landings(ctx context.Context, at tips) (map[string]pastLanding, error) {
-	found := map[string]pastLanding{}
+// landings reads the spec's landings from history.
+func (s site) landings(at tips, strays []string) pastLandings {
+	found := pastLandings{latest: map[string]pastLanding{}, work: map[string]pastLanding{}}
 	for _, tip := range slices.Compact([]string{at.start, at.head}) {
-		if tip == "" {
-			continue
-		}
-		merges, err := s.repo.Merges(ctx, tip, s.name.Marker())
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the history of %s: %w", s.name.Branch(), err)
-		}
-		for _, merge := range merges {
-			l, ours := s.name.Landing(merge.Message)
-			if latest, seen := found[l.Task]; ours && (!seen && tip == at.start || latest.commit == merge.Commit) {
-				found[l.Task] = pastLanding{l, merge.Commit, tip == at.head}
+		for age, merge := range at.merges[tip] {
+			if l, ours := s.name.Landing(merge.Message); ours && !slices.Contains(strays, merge.Commit) {
+				found.note(pastLanding{l, merge.Commit, tip == at.head, age}, tip == at.start)
 			}
 		}
 	}
-	return found, nil
+	return found
+}
+
+// note takes the landings newest first: those where work goes on from, and then those of the user's own history.
+func (p *pastLandings) note(l pastLanding, fromStart bool) {
+	if fromStart {
+		p.all = append(p.all, l)
+	}
+	if _, seen := p.work[l.Task]; !seen && fromStart && l.Proof != state.Attested {
+		p.work[l.Task] = l
+	}
+	if latest, seen := p.latest[l.Task]; !seen && fromStart && !l.Rework {
+		p.latest[l.Task] = l
+	} else if latest.commit == l.commit {
+		latest.merged = true
+		p.latest[l.Task] = latest
+	}
 }

@@ -17,7 +17,10 @@ import (
 
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/disk"
 	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/kit"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -27,12 +30,23 @@ type Options struct {
 	Spec   *specs.Spec   // without errors, and inside a git repository
 	Config config.Config // start from [config.Default]
 	Cache  string        // a folder outside the repository, for worktrees
-	// Only limits the run to these tasks. One that is blocked starts over.
+	Kit    kit.Kit       // for agents that have a provider
+	// Only limits the run to these tasks. One that is blocked or stale starts over.
 	Only []string
+	// SkipOptional skips the tasks that the document marks as optional.
+	SkipOptional bool
+	// Batch has neighbouring chores of one group done in one attempt.
+	Batch bool
+	// Update merges the user's commit into the branch first, if that has moved on.
+	Update bool
+	// Announce, if set, is shown the terms whenever there is work to do, before any consent is asked for.
+	Announce func(Terms)
+	// OnAlert, if set, is called with whatever the notify command is told. The run waits for it.
+	OnAlert func(Alert)
 	// Consent is shown the commands that will run, whenever some of them have not
 	// been agreed to before. It returns nil to agree. If it is nil, none are agreed to.
 	Consent func([]Command) error
-	// Commands are what people may say to the run. Nil means the built-in ones.
+	// Commands are what people may say to the run. Nil means the built-in ones. Those of the settings' plugins are added.
 	Commands *command.Registry
 	// Linger keeps the run waiting for input while any task has not ended, until ctx does.
 	Linger bool
@@ -45,36 +59,61 @@ type Options struct {
 // be done or ctx ends. The state's Outcome says which. The error is for what kept
 // the run from starting or stopped it; in the first case there may be no state.
 func Run(ctx context.Context, o Options) (*state.Run, error) {
+	ctx = apikey.With(ctx, o.Config.Keys())
 	r, err := preflight(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.takeOver(ctx, 2*time.Second); errors.Is(err, journal.ErrLive) {
+	r.readsAnew = true
+	if ctx, err = r.takeOver(ctx, 2*time.Second); errors.Is(err, journal.ErrLive) {
 		return nil, fmt.Errorf(`%s is being run by another process; see it with "loop watch", or stop that one first`, o.Spec.Name)
 	} else if err != nil {
-		return nil, err
+		return nil, r.explained(err)
 	}
 	defer r.journal.Close()
+	defer r.owner().EndAll()
+	defer r.toolbox.Close()
 
 	if err := r.admit(ctx); err != nil {
-		return nil, err
+		return nil, r.explained(err)
 	}
-	err = r.build(ctx)
+	err = r.explained(r.build(ctx))
 	outcome := r.outcome()
 	if ctx.Err() != nil && outcome != state.Finished && !r.idle {
 		outcome, err = state.Interrupted, nil
 	} else if err != nil {
 		outcome = state.Stopped
 	}
-	return r.state, errors.Join(err, r.record(state.RunEnded{Outcome: outcome}))
+	if errEnd := r.record(append(r.signOff(outcome, err), state.RunEnded{Outcome: outcome})...); err == nil {
+		err = r.explained(errEnd)
+	}
+	return r.state, err
 }
+
+// explained names a full disk as the cause of an error, which may itself say anything.
+func (r *run) explained(err error) error {
+	if err == nil || errors.Is(err, disk.ErrFull) {
+		return err
+	}
+	return errors.Join(r.checkDisk(), err)
+}
+
+// hasWork reports whether anything is to be built or tested.
+func (r *run) hasWork() bool { return len(r.open()) > 0 || r.Update && r.tips.start != r.tips.head }
 
 // build does what is open: the baseline, the branch, and then the tasks.
 func (r *run) build(ctx context.Context) error {
-	if len(r.open()) == 0 {
+	if !r.hasWork() {
 		return errors.Join(r.refreshBranch(ctx), r.tidy(ctx))
 	}
-	if err := r.record(state.RunStarted{Agent: r.workshop.Agent.Name(), Jobs: r.Config.Jobs, Attempts: r.Config.Attempts}); err != nil {
+	if err := r.checkDisk(); err != nil {
+		return err
+	}
+	r.notifier.listen(ctx, r.Config.Notify, r.repo.Root)
+	if err := r.record(state.RunStarted{Agent: r.Config.Agent, Jobs: r.Config.Jobs, Attempts: r.Config.Attempts}); err != nil {
+		return err
+	}
+	if err := r.noteNoSandbox(); err != nil {
 		return err
 	}
 	if err := r.prepareBranch(ctx); err != nil {
@@ -88,7 +127,7 @@ func (r *run) build(ctx context.Context) error {
 
 // tidy removes the worktrees once every task has ended.
 func (r *run) tidy(ctx context.Context) error {
-	if slices.ContainsFunc(r.state.Tasks, func(t *state.Task) bool { return !t.Finished() }) {
+	if slices.ContainsFunc(r.state.Nodes, func(t *state.Task) bool { return !t.Finished() }) {
 		return nil
 	}
 	ctx, folder := context.WithoutCancel(ctx), r.workshop.Agents.Folder
@@ -101,8 +140,10 @@ func (r *run) tidy(ctx context.Context) error {
 
 func (r *run) outcome() state.Outcome {
 	outcome, held := state.Finished, r.state.Holders()
-	for _, t := range r.state.Tasks {
+	for _, t := range r.state.Nodes {
 		switch {
+		case r.wanted(t.ID) && t.Role != "" && t.Status == state.Cancelled: // unlike a skip, that waives nothing
+			return state.Stuck
 		case !r.wanted(t.ID) || t.Finished():
 		case t.Status == state.Blocked, held[t.ID] != nil && held[t.ID].Status == state.Cancelled:
 			return state.Stuck
@@ -115,11 +156,15 @@ func (r *run) outcome() state.Outcome {
 
 // record journals events, all or none, and then folds them in. Only the run's own goroutine calls it.
 func (r *run) record(events ...state.Event) error {
+	if len(events) == 0 {
+		return nil
+	}
 	records, err := r.journal.Append(time.Now(), events...)
 	for _, record := range records {
 		if r.state.Apply(record); r.OnEvent != nil {
 			r.OnEvent(record, r.state)
 		}
+		r.alertOf(record.Event)
 	}
 	return err
 }

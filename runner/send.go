@@ -4,11 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/plugin"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 )
 
 // An Input is what a person says to a task: a slash command, or else a message for its agent.
@@ -32,7 +37,8 @@ const (
 
 // Send puts an input into the journal's inbox, where it survives anything, and
 // waits for the reply. A live run gives that. If there is none, Send answers in
-// its place, by o's settings and commands; it then starts no agent and no test.
+// its place, by o's settings and commands; it then starts no agent and no test,
+// and a plugin's program only with consent.
 // The end of ctx cuts only the waiting short.
 func Send(ctx context.Context, o Options, in Input) (Reply, error) {
 	if strings.TrimSpace(in.Text) == "" || len(in.Text) > longestInput {
@@ -49,8 +55,15 @@ func Send(ctx context.Context, o Options, in Input) (Reply, error) {
 	if _, _, err := w.Next(ctx); err != nil {
 		return Reply{}, err
 	}
-	if _, inSpec := tasksByID(o.Spec)[in.Task]; !inSpec && w.state.Task(in.Task) == nil {
+	if w.unreadable {
+		return Reply{}, errors.New(w.state.Lost)
+	}
+	in.Text = apikey.MaskOf(apikey.With(ctx, o.Config.Keys())).Text(in.Text)
+	if !slices.ContainsFunc(o.Spec.Tasks, func(t specs.Task) bool { return t.ID == in.Task }) && w.state.Task(in.Task) == nil {
 		return Reply{}, unknownTask(o.Spec, in.Task)
+	}
+	if err := w.checkPlugins(o.Config.Plugins, in.Text); err != nil {
+		return Reply{}, err
 	}
 	row, err := journal.Post(ctx, w.site.folder, journal.Input{Sender: in.Sender, Task: in.Task, Text: in.Text})
 	for err == nil {
@@ -77,17 +90,29 @@ func Send(ctx context.Context, o Options, in Input) (Reply, error) {
 	return Reply{}, err
 }
 
+// checkPlugins refuses a command in which a plugin has a say that a live run knows nothing of. That would pass a guard, or reach an agent as a message.
+func (w *Watcher) checkPlugins(plugins config.Plugins, text string) error {
+	host := plugin.Host{Root: w.site.repo.Root}
+	for _, c := range plugins.Commands {
+		if strings.Fields(text)[0] == "/"+c.Name && !slices.Contains(w.state.Agreed, host.Line(c)) && journal.Live(w.site.folder) {
+			return fmt.Errorf(`the live run has not taken in what %s says of /%s; stop it, and "loop run" goes on with that`, c.Dir, c.Name)
+		}
+	}
+	return nil
+}
+
 // standIn answers the inbox, unless a run is live to do so.
 func standIn(ctx context.Context, o Options, folder string) (live bool, err error) {
 	if journal.Live(folder) {
 		return true, nil
 	}
 	o.Only, o.OnEvent = nil, nil
+	ctx = apikey.With(ctx, o.Config.Keys())
 	r, err := preflight(ctx, o)
 	if err != nil {
 		return false, err
 	}
-	if err := r.takeOver(ctx, inboxPace); errors.Is(err, journal.ErrLive) {
+	if ctx, err = r.takeOver(ctx, inboxPace); errors.Is(err, journal.ErrLive) {
 		return true, nil
 	} else if err != nil {
 		return false, err

@@ -1,28 +1,35 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
+	"github.com/loop/loop/runner/internal/place"
+	"github.com/loop/loop/runner/internal/plan"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
 // A site is where a spec's run keeps things in its repository.
 type site struct {
-	spec      *specs.Spec
-	repo      *git.Repo
-	name      history.Spec
-	document  string   // the task document's path in the repository; "" for an ad-hoc task
-	documents []string // that, and its companions
-	folder    string   // of the journal and the logs
+	spec        *specs.Spec
+	plan        plan.Plan // once it is laid out
+	repo        *git.Repo
+	name        history.Spec
+	document    string   // the task document's path in the repository; "" for an ad-hoc task
+	documents   []string // that, and its companions
+	testingPlan string   // the path of the one among them, if any
+	readsAnew   bool     // the spec's options are this run's, and not to be taken from the last
+	folder      string   // of the journal and the logs
 }
 
 func locate(ctx context.Context, spec *specs.Spec) (site, error) {
-	repo, err := git.Open(ctx, checkoutOf(spec))
+	repo, err := git.Open(ctx, place.Checkout(spec.Path))
 	if err != nil {
 		return site{}, err
 	}
@@ -30,7 +37,7 @@ func locate(ctx context.Context, spec *specs.Spec) (site, error) {
 		return site{}, fmt.Errorf("%s is a task's worktree; use the spec in %s", repo.Root, owner)
 	}
 	s := site{spec: spec, repo: repo, name: history.SpecNamed(spec.Name)}
-	if s.folder = filepath.Join(runsIn(repo), string(s.name)); isAdHoc(spec.Path) {
+	if s.folder = filepath.Join(place.Runs(repo), string(s.name)); place.IsAdHoc(spec.Path) {
 		return s, nil
 	}
 	if s.document, err = repo.Path(spec.Path); err != nil {
@@ -39,16 +46,32 @@ func locate(ctx context.Context, spec *specs.Spec) (site, error) {
 	s.documents = []string{s.document}
 	for _, companion := range spec.Companions {
 		if path, err := repo.Path(companion); err == nil { // one that links to elsewhere is only quoted in prompts
-			s.documents = append(s.documents, path)
+			if s.documents = append(s.documents, path); spec.Testing != nil && companion == spec.Testing.Path {
+				s.testingPlan = path
+			}
 		}
 	}
 	return s, nil
 }
 
-func runsIn(repo *git.Repo) string { return filepath.Join(repo.Common, "loop", "runs") }
-
-// adopt adds the sub-tasks of a state to the spec, unless the user's document has them by now, or lacks their parents.
+// adopt reads the spec as the last run did, and adds the findings and sub-tasks of a state,
+// unless the user's document has them by now, or lacks their parents.
 func (s *site) adopt(st *state.Run) {
+	o := s.spec.Options
+	if s.spec.Detected {
+		o.Dialect = cmp.Or(st.Reading.Dialect, o.Dialect)
+	}
+	if !s.readsAnew {
+		o.Eager = st.Reading.Eager
+	}
+	if again := s.spec.Reread(o); !again.Has(specs.Error) {
+		s.spec = again
+	}
+	for _, f := range st.Findings {
+		if grown, err := s.spec.WithFinding(specs.Finding(f)); err == nil {
+			s.spec = grown
+		}
+	}
 	for _, sub := range st.SubTasks {
 		if grown, err := s.spec.WithSubTask(sub.Parent, sub.ID, sub.Title); err == nil {
 			s.spec = grown
@@ -56,8 +79,46 @@ func (s *site) adopt(st *state.Run) {
 	}
 }
 
+// layOut makes the plan, and returns the event that says so. An ad-hoc task has a person at hand, and so no gate and no review.
+func (s *site) layOut(gates, reviews []string, st *state.Run) (e state.Planned, err error) {
+	if s.document == "" {
+		gates, reviews = nil, nil
+	}
+	s.plan, err = plan.New(s.spec, gates, reviews, len(st.Debts) > 0)
+	e = state.Planned{Spec: s.spec.Name, Document: s.document, Branch: s.name.Branch(), Gates: gates, Reviews: reviews}
+	if e.Reading.Eager = s.spec.Options.Eager; !s.spec.Detected {
+		e.Reading.Dialect = s.spec.Dialect
+	}
+	for _, n := range s.plan.Nodes {
+		n.Open = s.document == "" && n.Role == "" && n.Parent == "" && n.Task.Finding == ""
+		if n.Open {
+			s.freeFindings(n.ID, st)
+		}
+		e.Tasks = append(e.Tasks, n.Node)
+	}
+	return e, err
+}
+
+// freeFindings lets findings start once an open task's work has landed, since that task ends only when a person says so.
+// A state that does not know the task has its findings from history, and so they followed a landing.
+func (s *site) freeFindings(open string, st *state.Run) {
+	if t := st.Task(open); t != nil && t.Commit == "" {
+		return
+	}
+	for _, n := range s.plan.Nodes {
+		if s.isFinding(n) {
+			n.DependsOn = slices.DeleteFunc(n.DependsOn, func(id string) bool { return id == open })
+		}
+	}
+}
+
+// isFinding holds of the sub-task of one too.
+func (s *site) isFinding(n *plan.Node) bool {
+	return n != nil && (n.Task.Finding != "" || s.isFinding(s.plan.Node(n.Parent)))
+}
+
 func (s site) logPath(task string) string {
-	return filepath.Join(s.folder, "logs", task+".log")
+	return filepath.Join(place.Logs(s.folder), task+".log")
 }
 
 // tips is where the branch and the user's checkout stand.
@@ -65,9 +126,28 @@ type tips struct {
 	branch string // "" if there is none yet
 	head   string
 	start  string // where work goes on from: the branch, unless the user's commit has all of it
+
+	merges map[string][]git.Entry // the spec's, in the history of start and of head
 }
 
-func (s site) tips(ctx context.Context) (t tips, err error) {
+func (s site) tips(ctx context.Context) (tips, error) {
+	t, err := s.commits(ctx)
+	if err != nil {
+		return t, err
+	}
+	t.merges = map[string][]git.Entry{}
+	for _, tip := range slices.Compact([]string{t.start, t.head}) {
+		if tip == "" {
+			continue
+		}
+		if t.merges[tip], err = s.repo.Merges(ctx, tip, s.name.Marker()); err != nil {
+			return t, fmt.Errorf("cannot read the history of %s: %w", s.name.Branch(), err)
+		}
+	}
+	return t, nil
+}
+
+func (s site) commits(ctx context.Context) (t tips, err error) {
 	if t.head, err = s.repo.Resolve(ctx, "HEAD"); err != nil {
 		return t, err
 	}
@@ -83,12 +163,4 @@ func (s site) tips(ctx context.Context) (t tips, err error) {
 		t.start = t.head
 	}
 	return t, err
-}
-
-func tasksByID(spec *specs.Spec) map[string]specs.Task {
-	tasks := make(map[string]specs.Task, len(spec.Tasks))
-	for _, t := range spec.Tasks {
-		tasks[t.ID] = t
-	}
-	return tasks
 }

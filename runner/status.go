@@ -2,18 +2,22 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"io"
+	"path/filepath"
 
+	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/journal"
 	"github.com/loop/loop/runner/internal/logfile"
+	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
 // Root returns the top of the git checkout that a spec belongs to.
 func Root(ctx context.Context, spec *specs.Spec) (string, error) {
-	repo, err := git.Open(ctx, checkoutOf(spec))
+	repo, err := git.Open(ctx, place.Checkout(spec.Path))
 	if err != nil {
 		return "", err
 	}
@@ -23,11 +27,12 @@ func Root(ctx context.Context, spec *specs.Spec) (string, error) {
 // A Watcher follows a spec's run from any process, and records nothing.
 // Next belongs to one goroutine; Output and Diff may be called from any.
 type Watcher struct {
-	site    site
-	journal journal.Reader
-	state   state.Run
-	sawLive bool
-	settled bool // the state has been brought up to date since a run was last live
+	site       site
+	journal    journal.Reader
+	state      state.Run
+	sawLive    bool
+	unreadable bool // the journal is
+	settled    bool // the state has been brought up to date since a run was last live
 }
 
 // Watch starts to follow a spec's run, whether that is live, over or yet to begin.
@@ -47,7 +52,7 @@ func (w *Watcher) Close() error { return w.journal.Close() }
 // from, by records that are in no journal and so have no Kind.
 func (w *Watcher) Next(ctx context.Context) (records []state.Record, live bool, err error) {
 	live = journal.Live(w.site.folder) // asked first, so that a run's last records are not missed
-	if records, err = w.journal.Next(ctx); err != nil {
+	if records, err = w.read(ctx); err != nil {
 		return nil, live, err
 	}
 	for _, r := range records {
@@ -69,6 +74,19 @@ func (w *Watcher) Next(ctx context.Context) (records []state.Record, live bool, 
 	return records, live, err
 }
 
+// read goes on without a journal that cannot be read, and says so once.
+func (w *Watcher) read(ctx context.Context) ([]state.Record, error) {
+	records, err := w.journal.Next(ctx)
+	told := w.unreadable
+	if w.unreadable = errors.Is(err, journal.ErrDamaged) || errors.Is(err, journal.ErrNewer); !w.unreadable {
+		return records, err
+	}
+	if !told {
+		records = []state.Record{{Event: state.JournalLost{Reason: err.Error() + ". This shows only what git has"}}}
+	}
+	return records, nil
+}
+
 // catchUp reconciles the state with the spec and git. Once this watcher has seen
 // a run at work, that run's plan is newer than the spec that it holds.
 func (w *Watcher) catchUp(ctx context.Context) ([]state.Event, error) {
@@ -76,12 +94,25 @@ func (w *Watcher) catchUp(ctx context.Context) ([]state.Event, error) {
 		return closing(&w.state), nil
 	}
 	s := w.site
-	s.adopt(&w.state)
 	at, err := s.tips(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return s.reconcile(ctx, &w.state, at)
+	found, err := s.amendments(&w.state, at)
+	if err != nil {
+		return nil, err
+	}
+	gates, reviews := w.state.Gates, w.state.Reviews
+	if settings, err := config.Load(filepath.Join(s.repo.Root, config.FileName)); err == nil && w.state.Branch == "" { // no run has said yet
+		gates, reviews = settings.GatesOf(s.spec.Name), settings.Review
+	}
+	for _, e := range found {
+		w.state.Apply(state.Record{Event: e})
+	}
+	s.adopt(&w.state)
+	planned, _ := s.layOut(gates, reviews, &w.state) // a gate that no longer fits is the next run's error
+	events, err := s.reconcile(ctx, &w.state, planned, at)
+	return append(found, events...), err
 }
 
 // Output returns the end of a task's log. With a phase, red or green, it has only what the tests showed then.

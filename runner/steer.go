@@ -2,17 +2,20 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/loop/loop/runner/command"
-	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/journal"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 )
 
 // readInbox answers the rows that are waiting, for as long as more reports true after each. A nil more always does.
@@ -24,7 +27,9 @@ func (r *run) readInbox(more func(task string) bool) error {
 	for _, in := range inputs {
 		handled := state.InputHandled{Of: state.Of{Task: in.Task}, Row: in.Row, Sender: in.Sender, Text: in.Text}
 		effects, err := r.answer(in, &handled)
-		if err != nil {
+		if errors.Is(err, context.Canceled) { // the row waits for whoever comes next
+			return nil
+		} else if err != nil {
 			handled.Reply, handled.Failed, effects = err.Error(), true, nil
 		}
 		if err := r.record(append([]state.Event{handled}, effects...)...); err != nil {
@@ -39,7 +44,7 @@ func (r *run) readInbox(more func(task string) bool) error {
 
 // answer sets the reply to an input, and returns what it causes.
 func (r *run) answer(in journal.Input, handled *state.InputHandled) ([]state.Event, error) {
-	if _, planned := r.tasks[in.Task]; !planned {
+	if r.plan.Node(in.Task) == nil {
 		return nil, fmt.Errorf("task %s is not in this run's plan; if it is new, the next run takes it in", in.Task)
 	}
 	t := r.state.Task(in.Task)
@@ -48,18 +53,32 @@ func (r *run) answer(in journal.Input, handled *state.InputHandled) ([]state.Eve
 		if t.Finished() {
 			return nil, command.Finished(t)
 		}
-		handled.Message, handled.Reply = true, "the agent of task "+t.ID+" gets this at its next turn"
+		if t.Awaiting == state.AwaitingApproval {
+			return nil, fmt.Errorf("%s has no agent at work; to have one act on this, reject it with this as the comment", t.Name())
+		}
+		handled.Message, handled.Reply = true, "the agent of "+t.Name()+" gets this at its next turn"
 		if t.Status == state.Blocked {
 			handled.Reply += "; the task is blocked, so retry it"
 		}
 		return nil, nil
 	}
-	agentName := r.agentName()
+	agentName := r.agentName(t.ID)
 	choices := r.Config.Agents[agentName]
 	result, err := r.Commands.Do(command.Call{
 		Name: name, Args: args, Sender: in.Sender, Task: t, Run: r.state, Agent: agentName, Models: choices.Models, Efforts: choices.Efforts,
 	})
+	if (result.Action == command.Retry || result.Action == command.Restart) && r.workshop.Crew != nil {
+		err = r.readPrompts() // a live run takes in what a person has mended
+	}
 	effects := effectsOf(result, t, in.Sender)
+	switch decides := result.Action == command.Approve || result.Action == command.Reject; {
+	case decides && t.Work.Step == state.StepReview:
+		effects = r.decideExceptions(t, result, in.Sender)
+	case result.Action == command.Retry && t.Awaiting != "" && !t.Awaiting.Lasts():
+		effects = append(effects, r.liftPauses()...)
+	case result.Action == command.Complete && r.Config.Require == config.RedGreen && t.Kind == string(specs.Code) && !t.Open:
+		err = errors.New("the settings require red-green of a code task; skip it, or give it another kind")
+	}
 	if handled.Reply = result.Reply; err == nil && result.SubTask != "" {
 		var added []state.Event
 		added, err = r.addSubTask(t, result.SubTask, handled)
@@ -71,12 +90,15 @@ func (r *run) answer(in journal.Input, handled *state.InputHandled) ([]state.Eve
 	return effects, nil
 }
 
-// agentName is that of the live run, or else of the one that the next run would have.
-func (r *run) agentName() string {
-	if r.workshop.Agent != nil {
-		return r.workshop.Agent.Name()
+// decideExceptions takes a person's word on work that waits for approval.
+func (r *run) decideExceptions(t *state.Task, result command.Result, sender string) []state.Event {
+	of, approved := state.Of{Task: t.ID}, result.Action == command.Approve
+	decided := state.ExceptionsDecided{Of: of, By: sender}
+	if !approved {
+		decided.Refusal, decided.InRed = state.Refusal{Reason: sender + " did not approve its exceptions", Detail: result.Comment}, r.input(t.ID).RefusedInRed(r.repo)
 	}
-	return cmp.Or(r.Config.Agent, r.state.Agent, agent.Detect())
+	comment := state.Comment{On: "the exceptions of " + t.Name(), By: sender, Approved: approved, Text: result.Comment, Time: time.Now()}
+	return []state.Event{state.CommentAdded{Of: of, Comment: comment}, decided}
 }
 
 func effectsOf(result command.Result, t *state.Task, sender string) []state.Event {
@@ -86,7 +108,8 @@ func effectsOf(result command.Result, t *state.Task, sender string) []state.Even
 		events = append(events, state.TaskTuned{Of: of, Model: *cmp.Or(result.Model, &t.Model), Effort: *cmp.Or(result.Effort, &t.Effort)})
 	}
 	switch action := result.Action; {
-	case action == command.Restart && t.Work.Taken == "", action == command.Retry && judgedOut(t):
+	// A checkpoint is run again on the branch as it is now, before any agent is paid.
+	case (action == command.Restart || action == command.Retry && t.Role != "") && t.Work.Taken == "", action == command.Retry && (judgedOut(t) || t.Stale != ""):
 		return append(events, restart(t))
 	case action == command.Retry, action == command.Restart:
 		return append(events, state.TaskRetried{Of: of, FromRed: action == command.Restart && t.Work.Red.Commit != ""})
@@ -94,8 +117,13 @@ func effectsOf(result command.Result, t *state.Task, sender string) []state.Even
 		return append(events, state.TaskDropped{Of: of, Status: state.Skipped, By: sender})
 	case action == command.Cancel:
 		return append(events, state.TaskDropped{Of: of, Status: state.Cancelled, By: sender})
-	case action == command.Complete:
+	case action == command.Complete && t.Role != state.RoleGate:
 		return append(events, state.TaskAttested{Of: of})
+	case action == command.Complete, action == command.Approve, action == command.Reject:
+		comment := state.Comment{On: t.Name(), By: sender, Approved: action != command.Reject, Text: result.Comment, Time: time.Now()}
+		if events = append(events, state.CommentAdded{Of: of, Comment: comment}); comment.Approved {
+			events = append(events, state.TaskAttested{Of: of})
+		}
 	case action == command.Take && (t.Awaiting != state.AwaitingRetry || !exists(t.Work.Taken)):
 		return append(events, state.TaskWaiting{Of: of, Awaiting: state.AwaitingRetry, Reason: "its worktree is being made"})
 	case action == command.Pause, action == command.Resume:
@@ -118,7 +146,10 @@ func judgedOut(t *state.Task) bool {
 
 func restart(t *state.Task) state.TaskReset {
 	e := state.TaskReset{Of: state.Of{Task: t.ID}, Reason: "it was " + string(t.Status)}
-	if t.Status == state.Blocked || judgedOut(t) {
+	if t.Stale != "" {
+		e.Reason, e.Replaces = "it is stale: "+t.Stale, t.Commit
+		e.Lesson.Reason = "This task has been built before, and since then " + t.Stale + ". Bring its tests and its code in line with it"
+	} else if t.Status == state.Blocked || judgedOut(t) {
 		e.Lesson = state.Refusal{Reason: "An earlier try at this task was given up, and you start afresh. In the end: " + t.Reason, Detail: t.Work.Refusal.Detail}
 	}
 	return e
@@ -140,32 +171,34 @@ func (r *run) addSubTask(parent *state.Task, title string, handled *state.InputH
 	if err != nil {
 		return nil, err
 	}
-	r.spec, r.tasks = grown, tasksByID(grown)
-	plan := state.Planned{Spec: r.state.Spec, Document: r.document, Branch: r.state.Branch}
-	for _, task := range grown.Tasks {
-		node := r.node(task)
-		if known := r.state.Task(task.ID); known != nil {
-			node.Displaces = known.Displaces
-		}
-		plan.Tasks = append(plan.Tasks, node)
-	}
+	planned, err := r.replan(grown)
 	handled.Reply = strings.TrimPrefix(fmt.Sprintf("%s; task %s now waits for its sub-task %s", handled.Reply, parent.ID, sub.ID), "; ")
-	return []state.Event{state.SubTaskAdded{Of: state.Of{Task: parent.ID}, SubTask: sub}, plan}, nil
+	return []state.Event{state.SubTaskAdded{Of: state.Of{Task: parent.ID}, SubTask: sub}, planned}, err
+}
+
+// replan goes on with a spec that has gained tasks.
+func (r *run) replan(grown *specs.Spec) (state.Planned, error) {
+	r.spec = grown
+	planned, err := r.layOut(r.state.Gates, r.state.Reviews, r.state)
+	for i, n := range planned.Tasks {
+		if known := r.state.Task(n.ID); known != nil {
+			planned.Tasks[i].Displaces, planned.Tasks[i].Stale = known.Displaces, known.Stale
+			planned.Tasks[i].Ticked = n.Ticked && known.Ticked
+		}
+	}
+	return planned, err
 }
 
 // steering returns what a task's next turn must go by.
 func (r *run) steering(id string) attempt.Steering {
-	t, defaults := r.state.Task(id), r.Config.Agents[r.agentName()]
+	t := r.state.Task(id)
 	said := slices.DeleteFunc(slices.Clone(t.Thread), func(l state.Line) bool { return !l.Message })
 	for i, unread := len(said)-1, len(t.Unread); unread > 0; i-- {
 		if said[i].From != state.FromAgent {
 			said, unread = slices.Delete(said, i, i+1), unread-1
 		}
 	}
-	return attempt.Steering{
-		Hold:  r.mustHold(t),
-		Model: cmp.Or(t.Model, defaults.Model), Effort: cmp.Or(t.Effort, defaults.Effort), Earlier: said, Unread: slices.Clone(t.Unread),
-	}
+	return attempt.Steering{Hold: r.mustHold(t), Earlier: said, Unread: slices.Clone(t.Unread)}
 }
 
 func (r *run) mustHold(t *state.Task) bool {

@@ -10,32 +10,40 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/landing"
+	"github.com/loop/loop/runner/internal/place"
+	"github.com/loop/loop/runner/internal/plan"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
-func awaitsTick(t *state.Task) bool { return t.Attested && !t.Done() }
+func awaitsTick(t *state.Task) bool {
+	return (t.Attested || t.Carrier != "" && !t.Finished()) && !t.Done()
+}
+
 func awaitsWorktree(t *state.Task) bool {
 	return t.Awaiting == state.AwaitingRetry && t.Work.Taken == ""
 }
 
-// tend does in git what input has asked for: sub-tasks in the document, attested
-// ticks, and worktrees for people. It moves the branch, so no landing may be under way.
+// tend does in git what input has asked for: additions to the document, attested ticks, and worktrees
+// for people; and it writes the results of a blocked verification. It moves the branch, so no landing may be under way.
 func (r *run) tend(ctx context.Context, busy func(task string) bool) error {
-	if err := r.writeSubTasks(ctx); err != nil {
+	if err := r.amend(ctx); err != nil {
 		return err
 	}
-	for _, t := range r.state.Tasks {
+	if err := r.writeFailedResults(ctx); err != nil {
+		return err
+	}
+	for _, t := range r.state.Nodes {
 		var err error
 		switch {
 		case busy(t.ID):
 		case awaitsTick(t):
 			var landed state.TaskLanded
 			if landed, err = r.landing(t.ID).Attest(ctx); err == nil {
-				err = r.land(ctx, landed)
+				err = r.land(ctx, landed, landed.Commit)
 			}
 		case awaitsWorktree(t):
 			err = r.handOver(ctx, t)
@@ -47,14 +55,14 @@ func (r *run) tend(ctx context.Context, busy func(task string) bool) error {
 	return nil
 }
 
-func (r *run) writeSubTasks(ctx context.Context) error {
-	if len(r.state.SubTasks) == 0 || r.document == "" {
+func (r *run) amend(ctx context.Context) error {
+	if len(r.state.SubTasks)+len(r.state.Findings)+len(r.state.Comments) == 0 || r.document == "" {
 		return nil
 	}
 	tip := r.state.Tip
 	file, errFile := r.repo.File(tip, r.document)
 	content, errContent := r.repo.Read(tip, r.document)
-	grown := r.withSubTasks(content)
+	grown := r.amended(content)
 	if err := errors.Join(errFile, errContent); err != nil || len(grown) == len(content) {
 		return err
 	}
@@ -62,9 +70,22 @@ func (r *run) writeSubTasks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	commit, err := r.specCommit(ctx, tip, map[string]git.File{r.document: file})
+	tree, err := r.repo.Overlay(ctx, tip, map[string]git.File{r.document: file})
+	if err != nil {
+		return err
+	}
+	return r.commitPapers(ctx, tree, r.name.SpecMessage())
+}
+
+// commitPapers moves the branch on to a tree that differs from it only in the spec's documents, if at all.
+func (r *run) commitPapers(ctx context.Context, tree, message string) error {
+	tip := r.state.Tip
+	if changes, err := r.repo.Changes(tip, tree); err != nil || len(changes) == 0 {
+		return err
+	}
+	commit, err := r.repo.Commit(ctx, tree, message, tip)
 	if err == nil {
-		err = r.moveBranch(ctx, tip, commit, "add sub-tasks")
+		err = r.moveBranch(ctx, tip, commit, "amend the spec")
 	}
 	if err != nil {
 		return err
@@ -75,39 +96,48 @@ func (r *run) writeSubTasks(ctx context.Context) error {
 // handOver gives a person a worktree of their own. loop never resets or removes it.
 func (r *run) handOver(ctx context.Context, t *state.Task) error {
 	if dir := t.Work.Unsaved; dir != "" && Owner(dir) != "" { // it was retried, and their edits are still only there
-		return r.record(state.TaskTaken{TaskStarted: r.opening(r.task(t.ID)), Worktree: dir})
+		return r.record(state.TaskTaken{TaskStarted: r.opening(t.ID), Worktree: dir})
 	}
-	dir := filepath.Join(r.workshop.Agents.Folder+takenSuffix, fmt.Sprintf("%s-%d", t.ID, time.Now().UnixMilli()))
+	dir := filepath.Join(r.workshop.Agents.Folder+place.TakenSuffix, fmt.Sprintf("%s-%d", t.ID, time.Now().UnixMilli()))
 	commit := cmp.Or(t.Work.Head, r.state.Tip)
-	w, err := r.repo.AddWorktree(ctx, dir, commit)
+	err := r.workshop.Agents.Give(ctx, dir, commit)
 	if err == nil {
-		err = errors.Join(w.Checkout(ctx, commit, nil), os.WriteFile(ownerFile(dir), []byte(r.repo.Root), 0o600))
+		err = os.WriteFile(ownerFile(dir), []byte(r.repo.Root), 0o600)
 	}
 	if err != nil {
 		return r.record(state.TaskWaiting{Of: state.Of{Task: t.ID}, Reason: "its worktree could not be made: " + err.Error()})
 	}
-	return r.record(state.TaskTaken{TaskStarted: r.opening(r.task(t.ID)), Worktree: dir})
+	return r.record(state.TaskTaken{TaskStarted: r.opening(t.ID), Worktree: dir})
 }
 
-func (r *run) opening(t specs.Task) state.TaskStarted {
-	phase, step := attempt.Opening(t.Kind)
-	return state.TaskStarted{Of: state.Of{Task: t.ID}, Base: r.state.Tip, Phase: phase, Step: step, Failing: r.state.Baseline.Failing}
+func (r *run) opening(id string) state.TaskStarted {
+	in := r.input(id)
+	phase, step := in.Opening()
+	return state.TaskStarted{Of: state.Of{Task: id}, Base: r.state.Tip, Phase: phase, Step: step, Failing: r.state.Baseline.Failing, Owed: in.Work.Owed}
 }
 
-func (r *run) landing(id string) landing.Landing {
-	return landing.Landing{
-		Repo: r.repo, Judges: r.workshop.Judges, Log: io.MultiWriter(r.workshop.Log(id), r.workshop.Log(id+"."+string(state.PhaseGreen))),
-		Spec: r.name, Rules: r.rules(), Task: r.task(id), Work: r.state.Task(id).Work, Tip: r.state.Tip,
+func (r *run) landing(id string) *landing.Landing {
+	in, t := r.input(id), r.state.Task(id)
+	in.Task.Kind, in.Task.Text = cmp.Or(specs.Kind(t.Work.Kind), in.Task.Kind), r.task(id).Text
+	return &landing.Landing{
+		Format: r.spec.Options, With: r.batchOf(t), Carrier: t.Carrier,
+		Debts: r.state.Debts, Hidden: hidden.Unseal(r.workshop.Sealed(id)), Attempts: in.Attempts,
+		Repo: r.repo, Judges: r.workshop.Judges, Hook: r.hook, Log: io.MultiWriter(r.workshop.Log(id), r.workshop.Log(id+"."+string(state.PhaseGreen))),
+		Spec: r.name, Rules: in.Rules, Node: t.Node, Task: in.Task, Rework: in.Rework, Papers: r.papers(t), Work: in.Work, Tip: r.state.Tip,
 	}
 }
 
-// land journals the intent, moves the branch, and journals that.
-func (r *run) land(ctx context.Context, landed state.TaskLanded) error {
-	if err := r.record(state.LandingBegun{Of: landed.Of, Commit: landed.Commit}); err != nil {
+// land journals the intent, moves the branch to commit, and journals that.
+func (r *run) land(ctx context.Context, landed state.TaskEvent, commit string) error {
+	if err := r.record(state.LandingBegun{Of: state.Of{Task: landed.TaskID()}, Commit: commit}); err != nil {
 		return err
 	}
-	if err := r.moveBranch(context.WithoutCancel(ctx), r.state.Tip, landed.Commit, "land task "+landed.Task); err != nil {
+	if err := r.moveBranch(context.WithoutCancel(ctx), r.state.Tip, commit, "land "+r.state.Task(landed.TaskID()).Name()); err != nil {
 		return err
 	}
-	return r.record(landed)
+	if err := r.record(landed); err != nil || len(r.state.Debts) == 0 || r.plan.Node(plan.Debt) != nil {
+		return err
+	}
+	planned, err := r.replan(r.spec) // a task that was planned as another kind has left tests owed
+	return errors.Join(err, r.record(planned))
 }
