@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/ui/internal/say"
 )
@@ -23,7 +22,11 @@ func (p Printer) Event(record state.Record, run *state.Run) {
 		word, text = runEvent(record.Event, run)
 	}
 	if word.text != "" {
-		p.line(faint.of("%s  ", record.Time.Format(time.TimeOnly)), bold.of("%3s  ", id), word.padded(9), plain.of("%s", text))
+		width := 3
+		for _, t := range run.Nodes[max(0, len(run.Nodes)-8):] { // the longest ids are among the last
+			width = max(width, len(t.ID))
+		}
+		p.line(faint.of("%s  ", record.Time.Format(time.TimeOnly)), bold.of("%*s  ", width, id), word.padded(9), plain.of("%s", text))
 	}
 }
 
@@ -34,6 +37,12 @@ func runEvent(event state.Event, run *state.Run) (word span, text string) {
 		return bold.of("run"), fmt.Sprintf("%s: %s open, agent %s, %d at a time, onto %s", run.Spec, say.Count(open, "task"), e.Agent, e.Jobs, run.Branch)
 	case state.Noted:
 		return yellow.of("note"), e.Text
+	case state.JournalLost:
+		return yellow.of("note"), e.Reason
+	case state.AgentPaused:
+		if p := e.Pause; p.Cause != "" {
+			return yellow.of("paused"), fmt.Sprintf("%s, until %s (%s: %s)", e.Agent, p.Until.Local().Format(time.DateTime), p.Cause, p.Detail)
+		}
 	case state.BaselineTaken:
 		return bold.of("baseline"), baseline(e.Baseline)
 	case state.RunEnded:
@@ -57,6 +66,12 @@ func baseline(b state.Baseline) string {
 	if len(failing) > 0 {
 		parts = append(parts, "failing already, and blamed on no task: "+say.Some(failing, 4))
 	}
+	for _, command := range b.CutShort {
+		parts = append(parts, "any step of `"+command+"` after the failing one does not run")
+	}
+	if len(b.Flaky) > 0 {
+		parts = append(parts, "flaky: "+say.Some(b.Flaky, 4))
+	}
 	if b.ByExitStatus {
 		parts = append(parts, "the suite passed by exit status")
 	}
@@ -69,16 +84,44 @@ func baseline(b state.Baseline) string {
 func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span, text string) {
 	switch e := event.(type) {
 	case state.TaskStarted:
+		if t.Rejection != "" {
+			return cyan.of("start"), "answering the rejection"
+		}
 		return cyan.of("start"), cmp.Or(t.Round, t.Title)
 	case state.TurnStarted:
-		text = map[state.Phase]string{state.PhaseRed: "writing the tests", state.PhaseGreen: "making the change", state.PhaseFix: "repairing"}[t.Work.Phase]
+		text = map[state.Phase]string{state.PhaseRed: "writing the tests", state.PhaseGreen: "making the change", state.PhaseFix: "repairing", state.PhaseReview: "reviewing", state.PhaseHidden: "writing hidden tests"}[cmp.Or(e.Aside, t.Work.Phase)]
 		if t.Work.Failures > 0 {
 			text += fmt.Sprintf(", attempt %d of %d", t.Work.Failures+1, run.Attempts)
+		}
+		if e.Goal.Continuation > 0 {
+			text += ", " + say.Continuation(e.Goal)
+		}
+		if who := strings.TrimSpace(e.Agent + " " + e.Model); e.Agent != "" && who != run.Agent {
+			text += " (" + who + ")"
 		}
 		return faint.of("agent"), text
 	case state.RedSeen:
 		return red.of("red"), fmt.Sprintf("%s (by %s)", e.Red.Summary, strings.ReplaceAll(string(e.Red.By), "-", " "))
+	case state.PlanVerified:
+		return bold.of("verified"), say.Verification(e.Verification)
+	case state.FindingsAdded:
+		var titles []string
+		for _, f := range e.Findings {
+			titles = append(titles, fmt.Sprintf("%s %.80s", f.ID, f.Title))
+		}
+		return yellow.of("findings"), strings.Join(titles, "; ")
+	case state.ReworkLanded:
+		return green.of("reworked"), fmt.Sprintf("%.7s", e.Commit)
 	case state.GreenSeen:
+		if e.Green.Proof == state.RedOnly {
+			return red.of("red"), e.Red.Summary + "; owed: " + say.Some(e.Red.Files, 4)
+		}
+		if t.Work.Red.Owed && e.Green.Proof == state.Checked {
+			return yellow.of("partly"), "owed tests still fail, and other tasks are to come"
+		}
+		if t.Role != "" { // its landing says it
+			return span{}, ""
+		}
 		return green.of("green"), passed(e)
 	case state.WorkRefused:
 		return yellow.of("refused"), e.Refusal.Reason
@@ -87,25 +130,20 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 	case state.TestsReopened:
 		return yellow.of("restart"), "its frozen tests do not fit what has landed, so they are written again"
 	case state.TaskLanded:
-		if e.Recovered {
-			return green.of("landed"), fmt.Sprintf("%.7s, found in git", e.Commit)
-		}
-		text = fmt.Sprintf("%.7s %s in %s", e.Commit, say.Proof(e.Proof, e.ByExitStatus), say.Elapsed(t.Started, t.Ended))
-		if t.Usage != (state.Usage{}) {
-			text += ", " + say.Usage(t.Usage)
-		}
-		if t.Open {
-			return (bold + ";" + green).of("landed"), text
-		}
-		return (bold + ";" + green).of("landed"), fmt.Sprintf("%s (%d of %d)", text, run.Count(state.Landed)+run.Count(state.Ticked), len(run.Tasks))
+		return landing(e, t, run)
 	case state.TaskStumbled:
 		return yellow.of("error"), e.Error
 	case state.TaskBlocked:
 		return (bold + ";" + red).of("blocked"), e.Reason
 	case state.TaskWaiting:
+		if e.Awaiting == state.AwaitingAgent { // the pause has had its line
+			return span{}, ""
+		}
 		return (bold + ";" + yellow).of("waiting"), t.Reason
 	case state.InputHandled:
 		return cyan.of("input"), fmt.Sprintf("%s: %.200s → %s", e.Sender, e.Text, e.Reply)
+	case state.TaskDropped:
+		return yellow.of("%s", e.Status), "by " + e.By
 	case state.TaskYielded:
 		return yellow.of("held"), cmp.Or(t.Reason, "until its sub-tasks are done, or the run is resumed")
 	case state.TaskTaken:
@@ -113,12 +151,57 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 	case state.TaskReset:
 		return yellow.of("restart"), e.Reason
 	}
+	return proofEvent(event)
+}
+
+func landing(e state.TaskLanded, t *state.Task, run *state.Run) (word span, text string) {
+	landed := "landed"
+	if t.Role != "" {
+		landed = t.Standing()
+	}
+	if e.Recovered {
+		return green.of("%s", landed), fmt.Sprintf("%.7s, found in git", e.Commit)
+	}
+	text = fmt.Sprintf("%.7s %s in %s", e.Commit, say.Proof(t), say.Elapsed(t.Started, t.Ended))
+	if len(e.Paid) > 0 {
+		text += ", paying " + say.Some(e.Paid, 3)
+	}
+	if len(e.Flaky) > 0 {
+		text += "; flaky: " + say.Some(e.Flaky, 3)
+	}
+	if t.Usage != (state.Usage{}) {
+		text += ", " + say.Usage(t.Usage)
+	}
+	if t.Open || t.Role != "" {
+		return (bold + ";" + green).of("%s", landed), strings.TrimSuffix(text, " in ")
+	}
+	return (bold + ";" + green).of("landed"), fmt.Sprintf("%s (%d of %d)", text, run.Count(state.Landed)+run.Count(state.Ticked), len(run.Tasks))
+}
+
+func proofEvent(event state.TaskEvent) (word span, text string) {
+	switch e := event.(type) {
+	case state.RedWaived:
+		return yellow.of("asks"), "to go on " + cmp.Or(strings.TrimSuffix("as "+e.Kind, "as "), "without a red")
+	case state.ExceptionsRaised:
+		return yellow.of("needs"), "approval for " + strings.Join(say.Exceptions(e.Exceptions), "; ")
+	case state.ExceptionsDecided:
+		if e.Refusal.Reason != "" {
+			return yellow.of("refused"), e.Refusal.Reason
+		}
+		return green.of("approved"), e.By
+	case state.HiddenJudged:
+		return faint.of("hidden"), cmp.Or(e.Fault, "the hidden tests are red")
+	case state.FlakySeen:
+		return yellow.of("flaky"), say.Some(e.Tests, 4)
+	}
 	return span{}, ""
 }
 
 func passed(e state.GreenSeen) string {
 	text := "it has no test of its own, so the suite decides"
 	switch g := e.Green; {
+	case len(g.Fails) > 0:
+		text = "the tests fail, as it expects"
 	case g.ByExitStatus:
 		text = "its test passed by exit status"
 	case len(g.Tests) > 0:
@@ -134,25 +217,3 @@ func passed(e state.GreenSeen) string {
 	}
 	return text
 }
-
-// Commands shows in full what a run would execute, and marks what is new since the last consent.
-func (p Printer) Commands(commands []runner.Command) {
-	sourceWidth, again := 0, false
-	for _, c := range commands {
-		sourceWidth, again = max(sourceWidth, len(sourceOf(c))), again || c.Agreed
-	}
-	p.line(bold.of("These commands will run, as will the tests and code that the agent writes:"))
-	for _, c := range commands {
-		source, mark := sourceOf(c), ""
-		if again && !c.Agreed {
-			mark = "  (new)"
-		}
-		for line := range strings.SplitSeq(c.Text, "\n") {
-			// Nothing may be hidden here, so even a colour code shows.
-			p.line(faint.of("  %s", source).padded(sourceWidth+4), plain.of("%s", strings.ReplaceAll(line, "\x1b", `\e`)), yellow.of("%s", mark))
-			source, mark = "", ""
-		}
-	}
-}
-
-func sourceOf(c runner.Command) string { return strings.TrimSpace(c.Source + " " + c.Task) }

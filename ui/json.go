@@ -24,6 +24,8 @@ type specJSON struct {
 	Agents       int                `json:"agents"`
 	Checkpoints  []checkpointJSON   `json:"checkpoints"`
 	Diagnostics  []specs.Diagnostic `json:"diagnostics"`
+	StepsInOrder int                `json:"steps_without_eager,omitempty"`
+	OtherBoxes   []specs.Box        `json:"other_boxes,omitzero"`
 }
 
 type plannedJSON struct {
@@ -37,12 +39,27 @@ type plannedJSON struct {
 	Wave         int        `json:"wave"`
 	Requirements []string   `json:"requirements"`
 	Test         testJSON   `json:"test"`
+	Optional     bool       `json:"optional"`
+	Files        []string   `json:"files"`
+	KindReason   string     `json:"kind_reason,omitempty"`
+	Edges        []edgeJSON `json:"edges,omitzero"`
+}
+
+type edgeJSON struct {
+	On     string       `json:"on"`
+	Origin specs.Origin `json:"origin"`
+	Line   int          `json:"line"`
 }
 
 type testJSON struct {
-	Commands []string `json:"commands"`
-	Paths    []string `json:"paths"`
-	Rows     []string `json:"rows"`
+	Commands    []string `json:"commands"`
+	Paths       []string `json:"paths"`
+	Rows        []string `json:"rows"`
+	Scenarios   []string `json:"scenarios"`
+	RowCommands []string `json:"row_commands"`
+	RunsPlan    bool     `json:"runs_plan"`
+	RunsSuite   bool     `json:"runs_suite"`
+	MustFail    bool     `json:"must_fail"`
 }
 
 type checkpointJSON struct {
@@ -54,7 +71,12 @@ type checkpointJSON struct {
 }
 
 // PlanJSON writes plans for a program to read, with or without errors in them.
-func PlanJSON(w io.Writer, all []*specs.Spec) error {
+func PlanJSON(w io.Writer, all []*specs.Spec) error { return writePlans(w, all, false) }
+
+// ExplanationJSON is [PlanJSON] with where each edge and kind came from, and the boxes that are no tasks.
+func ExplanationJSON(w io.Writer, all []*specs.Spec) error { return writePlans(w, all, true) }
+
+func writePlans(w io.Writer, all []*specs.Spec, explained bool) error {
 	out := struct {
 		Version int        `json:"version"`
 		Specs   []specJSON `json:"specs"`
@@ -63,14 +85,24 @@ func PlanJSON(w io.Writer, all []*specs.Spec) error {
 		p := planOf(s)
 		spec := specJSON{
 			Name: s.Name, Title: s.Title, Dialect: s.Dialect, File: s.Path, Tasks: []plannedJSON{},
-			CriticalPath: p.path, Ready: p.ready, Checkpoints: []checkpointJSON{}, Diagnostics: list(s.Diagnostics),
+			CriticalPath: p.path, Ready: p.ready, Checkpoints: []checkpointJSON{}, Diagnostics: list(s.Diagnostics), StepsInOrder: s.StepsInOrder,
+		}
+		if explained {
+			spec.OtherBoxes = list(s.OtherBoxes())
 		}
 		if p.graph != nil {
 			spec.Agents = p.graph.Workers(p.done)
 		}
 		for _, t := range s.Tasks {
-			test := testJSON{list(t.Test.Commands), list(t.Test.Paths), list(t.Test.Rows)}
-			spec.Tasks = append(spec.Tasks, plannedJSON{t.ID, t.Title, t.Line, t.Done, t.Kind, t.DependsOn(), t.Group, p.wave[t.ID], list(t.Requirements), test})
+			test := testJSON{list(t.Test.Commands), list(t.Test.Paths), list(t.Test.Rows), list(t.Test.Scenarios), list(t.Test.RowCommands), t.Test.RunsPlan, t.Test.RunsSuite, t.Test.MustFail}
+			task := plannedJSON{t.ID, t.Title, t.Line, t.Done, t.Kind, t.DependsOn(), t.Group, p.wave[t.ID], list(t.Requirements), test, t.Optional, list(t.Files), "", nil}
+			if explained {
+				task.KindReason, task.Edges = t.KindReason, []edgeJSON{}
+				for _, e := range t.Edges {
+					task.Edges = append(task.Edges, edgeJSON(e))
+				}
+			}
+			spec.Tasks = append(spec.Tasks, task)
 		}
 		for _, c := range s.Checkpoints {
 			spec.Checkpoints = append(spec.Checkpoints, checkpointJSON{c.Line, c.Text, c.Each, list(c.After), list(c.Commands)})
@@ -94,30 +126,53 @@ type taskJSON struct {
 	Title        string         `json:"title"`
 	Phase        state.Phase    `json:"phase"`
 	Failures     int            `json:"failed_attempts"`
+	Stale        string         `json:"stale"`
 	ByExitStatus bool           `json:"by_exit_status"`
+	Unseparated  bool           `json:"unseparated"`
 	Saved        string         `json:"saved"`
 	Usage        state.Usage    `json:"usage"`
+	Goal         state.Goal     `json:"goal,omitzero"`
+}
+
+// nodeJSON is a checkpoint, a gate, the verification or a review.
+type nodeJSON struct {
+	ID       string         `json:"id"`
+	Kind     state.Role     `json:"kind"`
+	State    string         `json:"state"`
+	Title    string         `json:"title"`
+	After    []string       `json:"after"`
+	Proof    state.Proof    `json:"proof"`
+	Commit   string         `json:"commit"`
+	Reason   string         `json:"reason"`
+	SubState state.Awaiting `json:"sub_state"`
 }
 
 // StatusJSON writes a run's state for a program to read.
 func StatusJSON(w io.Writer, run *state.Run, live bool) error {
 	out := struct {
-		Version int         `json:"version"`
-		Spec    string      `json:"spec"`
-		Branch  string      `json:"branch"`
-		Live    bool        `json:"live"`
-		Usage   state.Usage `json:"usage"`
-		Tasks   []taskJSON  `json:"tasks"`
-	}{jsonVersion, run.Spec, run.Branch, live, run.Usage, []taskJSON{}}
+		Version     int         `json:"version"`
+		Spec        string      `json:"spec"`
+		Branch      string      `json:"branch"`
+		Live        bool        `json:"live"`
+		Usage       state.Usage `json:"usage"`
+		Tasks       []taskJSON  `json:"tasks"`
+		Checkpoints []nodeJSON  `json:"checkpoints"`
+		Owed        []string    `json:"owed"`
+		Flaky       []string    `json:"flaky"`
+	}{jsonVersion, run.Spec, run.Branch, live, run.Usage, []taskJSON{}, []nodeJSON{}, owedFiles(run), list(run.Baseline.Flaky)}
 	held := run.Holders()
-	for _, t := range run.Tasks {
+	for _, t := range run.Nodes {
+		if t.Role != "" {
+			out.Checkpoints = append(out.Checkpoints, nodeJSON{t.ID, t.Role, t.Standing(), t.Title, list(t.DependsOn), t.Proof, t.Commit, say.Reason(t, held), t.Awaiting})
+			continue
+		}
 		task := taskJSON{
-			ID: t.ID, State: t.Status, Proof: t.Proof, Commit: t.Commit, Exceptions: []string{}, Reason: say.Reason(t, held),
+			ID: t.ID, State: t.Status, Proof: t.Proof, Commit: t.Commit, Exceptions: list(t.Exceptions), Unseparated: t.Unseparated, Reason: say.Reason(t, held),
 			SubState: t.Awaiting, Parent: t.Parent, Model: t.Model, Effort: t.Effort,
-			Title: t.Title, Failures: t.Work.Failures, ByExitStatus: t.ByExitStatus, Usage: t.Usage,
+			Title: t.Title, Stale: t.Stale, Failures: t.Work.Failures, ByExitStatus: t.ByExitStatus, Usage: t.Usage,
 		}
 		if !t.Done() {
-			task.Phase, task.Saved = t.Work.Phase, say.SavedWork(t)
+			task.Phase, task.Saved, task.Goal = t.Work.Phase, say.SavedWork(t), t.Work.Goal
 		}
 		out.Tasks = append(out.Tasks, task)
 	}

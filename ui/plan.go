@@ -2,8 +2,8 @@ package ui
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/loop/loop/dag"
@@ -14,12 +14,13 @@ import (
 // A plan is a spec with what its graph says. With a cycle, it has no graph.
 type plan struct {
 	*specs.Spec
-	graph *dag.Graph
-	tasks map[string]*specs.Task
-	wave  map[string]int // from 1
-	path  []string
-	step  map[string]int // on the critical path, from 1
-	ready []string
+	graph   *dag.Graph
+	tasks   map[string]*specs.Task
+	wave    map[string]int // from 1
+	path    []string
+	step    map[string]int // on the critical path, from 1
+	ready   []string       // in document order
+	isReady map[string]bool
 }
 
 func planOf(s *specs.Spec) plan {
@@ -43,7 +44,16 @@ func planOf(s *specs.Spec) plan {
 	for id, ok := schedule.Next(); ok; id, ok = schedule.Next() {
 		p.ready = append(p.ready, id)
 	}
-	slices.SortFunc(p.ready, func(a, b string) int { return p.tasks[a].Line - p.tasks[b].Line })
+	p.isReady = make(map[string]bool, len(p.ready))
+	for _, id := range p.ready {
+		p.isReady[id] = true
+	}
+	p.ready = p.ready[:0]
+	for _, t := range s.Tasks {
+		if p.isReady[t.ID] {
+			p.ready = append(p.ready, t.ID)
+		}
+	}
 	return p
 }
 
@@ -80,7 +90,7 @@ func (p Printer) Plan(s *specs.Spec) {
 		title = ""
 	}
 	p.line(bold.of("%s", s.Name), plain.of("  %s", p.fit(title, say.Width(s.Name)+2)))
-	p.line(faint.of("%s · %s in %s, %d done", strings.TrimSuffix(s.Path+" · "+s.Status, " · "), say.Count(len(s.Tasks), "task"), say.Count(len(waves), "wave"), done))
+	p.line(faint.of("%s · %s in %s, %d done", strings.TrimSuffix(s.Path+" · "+s.Dialect+" · "+s.Status, " · "), say.Count(len(s.Tasks), "task"), say.Count(len(waves), "wave"), done))
 	for i, wave := range waves {
 		p.line()
 		p.line(bold.of("Wave %d", i+1))
@@ -92,13 +102,14 @@ func (p Printer) Plan(s *specs.Spec) {
 		p.line()
 		p.line(bold.of("Checkpoints"))
 	}
-	for _, c := range s.Checkpoints {
+	for i, c := range s.Checkpoints {
 		when := "after " + say.Some(say.Ranges(c.After), 8)
 		if c.Each {
 			when = "after each task"
 		} else if len(c.After) == 0 {
-			when = "at no stated point"
+			when = "after the last task"
 		}
+		when = fmt.Sprint("cp", i+1, " ", when)
 		p.line(plain.of("  %s: ", when), faint.of("%s", p.fit(cmp.Or(commands(c.Commands), "in words only"), len(when)+4)))
 	}
 	p.line()
@@ -109,7 +120,7 @@ func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
 	box, star, note := faint.of("○"), " ", ""
 	if t.Done {
 		box = green.of("✓")
-	} else if _, ready := slices.BinarySearchFunc(pl.ready, t.Line, func(id string, line int) int { return pl.tasks[id].Line - line }); ready {
+	} else if pl.isReady[t.ID] {
 		box = cyan.of("●")
 	}
 	if pl.step[t.ID] > 0 {
@@ -119,6 +130,11 @@ func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
 		note = "  [" + string(t.Kind) + ", ends red]"
 	} else if t.Kind != specs.Code {
 		note = "  [" + string(t.Kind) + "]"
+	}
+	if t.Shelved && !t.Done {
+		note += "  [set aside]"
+	} else if t.Optional {
+		note += "  [optional]"
 	}
 	margin := idWidth + 8
 	p.line(plain.of("  "), box, yellow.of(" %s ", star), bold.of("%*s", idWidth, t.ID), plain.of("  %s", p.fit(t.Title, margin+len(note))), cyan.of("%s", note))
@@ -133,13 +149,23 @@ func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
 }
 
 func testOf(t *specs.Task) string {
-	switch {
+	narrowing := strings.Join(t.Test.Paths, ", ")
+	if n := len(t.Test.Scenarios); n > 0 {
+		narrowing = strings.TrimPrefix(narrowing+", "+say.Count(n, "scenario"), ", ")
+	}
+	switch rows := strings.Join(t.Test.Rows, ", "); {
+	case t.Test.RunsPlan:
+		return strings.TrimSpace("the testing plan  " + commands(t.Test.Commands))
 	case len(t.Test.Commands) > 0:
 		return commands(t.Test.Commands)
-	case len(t.Test.Paths) > 0:
-		return strings.Join(t.Test.Paths, ", ")
-	case len(t.Test.Rows) > 0:
-		return "testing plan " + strings.Join(t.Test.Rows, ", ")
+	case t.Test.RunsSuite:
+		return "the suite"
+	case len(t.Test.RowCommands) > 0:
+		return strings.TrimSuffix(strings.TrimSpace(rows+" "+commands(t.Test.RowCommands))+" · for "+narrowing, " · for ")
+	case narrowing != "":
+		return narrowing
+	case rows != "":
+		return "testing plan " + rows
 	case t.Kind == specs.Code || t.Kind == specs.Tests:
 		return "the tests that it writes"
 	}
@@ -155,6 +181,17 @@ func commands(list []string) string {
 
 func (p Printer) outlook(pl plan, open int) {
 	p.line(yellow.of("★ "), bold.of("Critical path  "), plain.of("%s", strings.Join(pl.path, " → ")), faint.of("  (%s)", say.Count(len(pl.path), "task")))
+	flags := ""
+	if !pl.Detected {
+		flags = " --dialect " + pl.Dialect
+	}
+	if pl.Options.Eager {
+		gain := "gains nothing: the order is stated, or the tasks on that path share files or name none"
+		if flags += " --eager"; len(pl.path) < pl.StepsInOrder {
+			gain = fmt.Sprintf("shortens that from %d tasks to %d", pl.StepsInOrder, len(pl.path))
+		}
+		p.line(bold.of("  --eager        "), plain.of("%s", gain))
+	}
 	if open == 0 {
 		p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("nothing: every task is done"))
 		p.line(bold.of("  Agents         "), plain.of("%d would be worth running from the start", pl.graph.Workers(nil)))
@@ -163,7 +200,7 @@ func (p Printer) outlook(pl plan, open int) {
 	workers := pl.graph.Workers(pl.done)
 	p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("%s", say.Some(say.Ranges(pl.ready), 20)))
 	p.line(bold.of("  Agents         "), plain.of("%d worth running", workers), faint.of("  (more would not end it sooner)"))
-	p.line(bold.of("  Next           "), plain.of("loop run %s -j %d", target(pl.Path), workers))
+	p.line(bold.of("  Next           "), plain.of("loop run %s -j %d%s", target(pl.Path), workers, flags))
 }
 
 // Diagnostics shows a spec's errors and warnings, one a line.

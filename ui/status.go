@@ -20,24 +20,55 @@ var statusStyles = map[state.Status]style{
 // command to type next. The document is the spec's path, as the user would type it.
 func (p Printer) Status(run *state.Run, live bool, document string) {
 	idWidth, detailWidth, held := 0, 0, run.Holders()
-	for _, t := range run.Tasks {
+	for _, t := range run.Nodes {
 		idWidth, detailWidth = max(idWidth, len(t.ID)), max(detailWidth, say.Width(detail(t, run, held)))
 	}
 	p.line(bold.of("%s", run.Spec), plain.of("  %s", tally(run, live)))
 	p.line()
-	for _, t := range run.Tasks {
-		p.line(bold.of("  %*s  ", idWidth, t.ID), statusStyles[t.Status].of("%s", t.Status).padded(len(state.Cancelled)+1),
+	for _, t := range run.Nodes {
+		p.line(bold.of("  %*s  ", idWidth, t.ID), statusStyles[t.Status].of("%s", t.Standing()).padded(len(state.Cancelled)+1),
 			plain.of("%s", detail(t, run, held)).padded(detailWidth+2), plain.of("%s", p.fit(t.Title, idWidth+detailWidth+16)))
 	}
+	p.remarks(run)
 	spec := target(document)
-	for _, t := range run.Tasks {
-		if t.Status == state.Blocked || t.Status == state.Waiting {
+	said := map[string]bool{} // many tasks may wait for one pause or budget
+	for _, t := range run.Nodes {
+		if (t.Status == state.Blocked || t.Status == state.Waiting) && !said[t.Reason] {
+			said[t.Reason] = t.Awaiting != "" && !t.Awaiting.Lasts()
 			p.line()
 			p.trouble(t, spec)
 		}
 	}
 	p.line()
 	p.next(run, live, document)
+}
+
+// remarks lists what qualifies the proofs.
+func (p Printer) remarks(run *state.Run) {
+	lines := [][2]string{{"note: ", run.Lost}}
+	for _, t := range run.Nodes {
+		if t.Stale != "" {
+			lines = append(lines, [2]string{t.Name() + " is stale: ", fmt.Sprintf(`%s since it landed; "loop retry %s" has it built again`, t.Stale, t.ID)})
+		}
+		for _, e := range t.Exceptions {
+			lines = append(lines, [2]string{"approved for " + t.Name() + ": ", e})
+		}
+	}
+	lines = append(lines, [2]string{"still owed: ", say.Some(owedFiles(run), 8)}, [2]string{"flaky: ", say.Some(run.Baseline.Flaky, 8)})
+	for i, l := range slices.DeleteFunc(lines, func(l [2]string) bool { return l[1] == "" }) {
+		if i == 0 {
+			p.line()
+		}
+		p.line(yellow.of("%s", l[0]), plain.of("%s", l[1]))
+	}
+}
+
+func owedFiles(run *state.Run) []string {
+	files := []string{}
+	for _, d := range run.Debts {
+		files = append(files, d.File)
+	}
+	return files
 }
 
 func tally(run *state.Run, live bool) string {
@@ -48,6 +79,11 @@ func tally(run *state.Run, live bool) string {
 	for _, status := range []state.Status{state.Ticked, state.Skipped, state.Cancelled, state.Running, state.Waiting, state.Blocked} {
 		if n := run.Count(status); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, status))
+		}
+	}
+	for _, t := range run.Nodes {
+		if t.Role != "" && slices.Contains([]state.Status{state.Blocked, state.Waiting, state.Skipped, state.Cancelled}, t.Status) {
+			parts = append(parts, t.Name()+" "+string(t.Status))
 		}
 	}
 	if run.Outcome == state.Interrupted && !live {
@@ -64,11 +100,13 @@ func tally(run *state.Run, live bool) string {
 
 func detail(t *state.Task, run *state.Run, held map[string]*state.Task) string {
 	switch {
+	case say.Unrun(t) != "":
+		return say.Unrun(t)
 	case t.Status == state.Landed:
-		return fmt.Sprintf("%.7s %s", t.Commit, say.Proof(t.Proof, t.ByExitStatus))
+		return fmt.Sprintf("%.7s %s", t.Commit, say.Proof(t))
 	case t.Status == state.Ticked:
 		return "no proof"
-	case t.Attested:
+	case t.Attested, t.Carrier != "" && !t.Finished():
 		return "to be ticked"
 	case t.Finished():
 		return ""
@@ -78,6 +116,8 @@ func detail(t *state.Task, run *state.Run, held map[string]*state.Task) string {
 		return "waits on " + held[t.ID].ID
 	case t.Work.Step == state.StepLand:
 		return "landing"
+	case t.Status == state.Running && t.Work.Goal.Continuation > 0:
+		return fmt.Sprintf("%s, %s", t.Work.Phase, say.Continuation(t.Work.Goal))
 	case t.Status == state.Running && t.Work.Failures > 0:
 		return fmt.Sprintf("%s, attempt %d of %d", t.Work.Phase, t.Work.Failures+1, run.Attempts)
 	case t.Work.Phase != "":
@@ -87,7 +127,15 @@ func detail(t *state.Task, run *state.Run, held map[string]*state.Task) string {
 }
 
 func (p Printer) trouble(t *state.Task, spec string) {
-	p.line(statusStyles[t.Status].of("task %s is %s: ", t.ID, t.Status), plain.of("%s", t.Reason))
+	p.line(statusStyles[t.Status].of("%s is %s: ", t.Name(), t.Status), plain.of("%s", t.Reason))
+	for _, e := range say.Exceptions(t.Work.Raised) {
+		p.line(plain.of("  %s", e))
+	}
+	if t.Awaiting == state.AwaitingApproval && t.Text != t.Title {
+		for line := range strings.Lines(t.Text) {
+			p.line(plain.of("  %s", line))
+		}
+	}
 	if t.Work.Phase != "" {
 		p.line(faint.of("  see:   "), plain.of("loop logs %s --spec %s", t.ID, spec))
 	}
@@ -105,6 +153,12 @@ func remedy(t *state.Task, spec string) string {
 		return "loop send " + which + " ANSWER"
 	case t.Awaiting == state.AwaitingNextMessage:
 		return "loop send " + which + " MORE, or loop complete " + which
+	case t.Awaiting == state.AwaitingApproval:
+		return "loop approve " + which + ", or loop reject " + which + " COMMENT"
+	case t.Awaiting == state.AwaitingAgent:
+		return "a run goes on by itself then; loop retry " + which + " tries now"
+	case t.Awaiting == state.AwaitingBudget:
+		return "loop run " + spec
 	case t.Awaiting == state.AwaitingResume:
 		return "loop send " + which + " /resume"
 	case t.Status == state.Waiting && t.Work.Phase == "":
@@ -116,16 +170,17 @@ func remedy(t *state.Task, spec string) string {
 func (p Printer) next(run *state.Run, live bool, document string) {
 	held, spec := run.Holders(), target(document)
 	first := func(is func(*state.Task) bool) string {
-		if i := slices.IndexFunc(run.Tasks, is); i >= 0 {
-			return run.Tasks[i].ID
+		if i := slices.IndexFunc(run.Nodes, is); i >= 0 {
+			return run.Nodes[i].ID
 		}
 		return ""
 	}
-	awaiting := first(func(t *state.Task) bool { return t.Awaiting != "" })
+	awaiting := first(func(t *state.Task) bool { return t.Awaiting.Lasts() })
 	cancelled := first(func(t *state.Task) bool { return held[t.ID] != nil && held[t.ID].Status == state.Cancelled })
+	unsettled := first(func(t *state.Task) bool { return t.Role != "" && t.Status == state.Cancelled })
 	blocked := first(func(t *state.Task) bool { return t.Status == state.Blocked })
 	open := first(func(t *state.Task) bool {
-		return t.Status == state.Waiting && t.Awaiting == "" || t.Status == state.Pending && held[t.ID] == nil
+		return t.Status == state.Waiting && !t.Awaiting.Lasts() || t.Status == state.Pending && held[t.ID] == nil
 	})
 	label := bold.of("Next: ")
 	switch {
@@ -135,10 +190,14 @@ func (p Printer) next(run *state.Run, live bool, document string) {
 		p.line(label, plain.of("loop send %s --spec %s /resume all && loop run %[2]s", open, spec))
 	case open != "":
 		p.line(label, plain.of("loop run %s", spec))
+	case awaiting != "" && run.Task(awaiting).Awaiting == state.AwaitingApproval:
+		p.line(label, plain.of("loop approve %s --spec %s && loop run %[2]s", awaiting, spec))
 	case awaiting != "":
 		p.line(label, plain.of("loop watch %s", spec))
 	case cancelled != "":
 		p.line(label, plain.of("loop retry %s --spec %s", held[cancelled].ID, spec))
+	case unsettled != "":
+		p.line(label, plain.of("loop retry %s --spec %s", unsettled, spec))
 	case blocked != "":
 		p.line(label, plain.of("loop logs %s --spec %s", blocked, spec))
 	case run.Checkout.Merged || run.Count(state.Landed) == 0:
@@ -146,7 +205,8 @@ func (p Printer) next(run *state.Run, live bool, document string) {
 	case len(run.Checkout.Uncommitted) > 0:
 		var files []string
 		for _, file := range run.Checkout.Uncommitted {
-			files = append(files, argument(filepath.Join(filepath.Dir(document), path.Base(file))))
+			beside, _ := filepath.Rel(path.Dir(run.Document), file)
+			files = append(files, argument(filepath.Join(filepath.Dir(document), beside)))
 		}
 		p.line(label, plain.of("git stash -qu -- %s && git merge %s", strings.Join(files, " "), run.Branch))
 		p.line(faint.of("      The branch has your spec, ticked. A squash or a rebase drops the proof."))

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -107,7 +108,7 @@ func (b *board) drawHeader(c canvas) int {
 	}
 	filled := width * ended / max(1, len(run.Tasks))
 	progress := line{good.of("%s", strings.Repeat("█", filled)), faint.of("%s", strings.Repeat("░", width-filled)), plain.of(" %d/%d", ended, len(run.Tasks))}
-	if n := run.Count(state.Running); n > 0 {
+	if n := b.running(); n > 0 {
 		progress = append(progress, busy.of("  %d running", n))
 	}
 	var spent line
@@ -136,8 +137,10 @@ func (b *board) condition() span {
 	switch run := &b.run; {
 	case run.Paused:
 		return alert.of("paused")
-	case b.live && run.Outcome == "" && run.Count(state.Running) > 0:
+	case b.live && run.Outcome == "" && b.running() > 0:
 		return busy.of("running")
+	case slices.ContainsFunc(run.Nodes, b.waitsItOut):
+		return busy.of("waiting for its agent")
 	case b.live && run.Outcome == "" && len(b.needy)+len(b.held) > 0:
 		return alert.of("waiting for you")
 	case b.live && run.Outcome == "":

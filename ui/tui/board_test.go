@@ -126,15 +126,20 @@ func TestSnapshots(t *testing.T) {
 			s.fetched, s.output = s.source(), outputLines(map[bool]string{false: log, true: patch}[s.tab == diffTab], s.tab)
 			fmt.Fprintf(&got, "keys: %s\n%s\n", keys, s.look())
 		}
-		path := filepath.Join("testdata", fmt.Sprintf("%dx%d.txt", size[0], size[1]))
-		if *update {
-			if err := os.WriteFile(path, []byte(got.String()), 0o600); err != nil {
-				t.Fatal(err)
-			}
+		matchSnapshot(t, fmt.Sprintf("%dx%d.txt", size[0], size[1]), got.String())
+	}
+}
+
+func matchSnapshot(t *testing.T, name, got string) {
+	t.Helper()
+	path := filepath.Join("testdata", name)
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
+			t.Fatal(err)
 		}
-		if want, _ := os.ReadFile(path); got.String() != string(want) {
-			t.Errorf("%s differs; if this is right, run with -update:\n%s", path, &got)
-		}
+	}
+	if want, _ := os.ReadFile(path); got != string(want) {
+		t.Errorf("%s differs; if this is right, run with -update:\n%s", path, got)
 	}
 }
 
@@ -254,5 +259,58 @@ func BenchmarkFlood(b *testing.B) {
 	for b.Loop() {
 		s.fetched, s.output = s.source(), outputLines(log, activityTab)
 		s.Draw(s.screen)
+	}
+}
+
+func TestCheckpointsAndGatesStandWhereTheyFall(t *testing.T) {
+	node := func(id string, role state.Role, title string, deps ...string) state.Node {
+		kind := map[state.Role]string{"": "code", state.RoleGate: "manual"}[role]
+		return state.Node{ID: id, Role: role, Title: title, Kind: kind, DependsOn: deps, Ticked: role == state.RoleEach || role == state.RoleProse}
+	}
+	var records []state.Record
+	for _, e := range []state.Event{
+		state.Planned{Spec: "shop", Branch: "loop/shop", Tasks: []state.Node{
+			node("cp1", state.RoleEach, "After each task: lint"), node("1", "", "Prices"), node("cp2", state.RoleCheckpoint, "After task 1: `make check`", "1"),
+			node("gate1", state.RoleGate, "Approve task 1", "1", "cp2"), node("2", "", "Basket", "1", "gate1"),
+			node("cp3", state.RoleProse, "After task 2: look "+hostile, "2"), node("verify", state.RoleVerification, "Run the testing plan", "2"),
+		}},
+		state.TaskLanded{Of: state.Of{Task: "1"}, Proof: state.RedGreen},
+		state.TaskLanded{Of: state.Of{Task: "cp2"}, Proof: state.Checked},
+		state.TaskWaiting{Of: state.Of{Task: "gate1"}, Awaiting: state.AwaitingApproval, Reason: "it is for a person"},
+	} {
+		records = append(records, state.Record{Time: start, Event: e})
+	}
+	s := sit(t, 80, 24, records)
+	got := s.look()
+	s.press("2")
+	matchSnapshot(t, "checkpoints.txt", got+s.look())
+	if s.press("R too_small Enter A Enter"); !slices.Equal(s.sent, []string{"gate1 /reject too small", "gate1 /approve "}) {
+		t.Errorf("sent %q", s.sent)
+	}
+}
+
+func TestAPausedAgentNeedsNobody(t *testing.T) {
+	screen := sit(t, 100, 24, []state.Record{
+		{Event: state.Planned{Tasks: []state.Node{{ID: "1", Title: "A"}}}},
+		{Event: state.RunStarted{}},
+		{Event: state.TaskWaiting{Of: state.Of{Task: "1"}, Awaiting: state.AwaitingAgent, Reason: "claude is paused"}},
+	}).look()
+	if !strings.Contains(screen, "waiting for its agent") || strings.Contains(screen, "Needs you") {
+		t.Error(screen)
+	}
+}
+
+func TestAGoalShowsWithItsCount(t *testing.T) {
+	of := state.Of{Task: "1"}
+	screen := sit(t, 100, 24, []state.Record{
+		{Event: state.Planned{Tasks: []state.Node{{ID: "1", Title: "A"}}}},
+		{Event: state.RunStarted{}},
+		{Event: state.TaskStarted{Of: of, Phase: state.PhaseGreen, Step: state.StepTurn}},
+		{Event: state.TurnStarted{Of: of, Goal: state.Goal{Status: state.GoalActive, Objective: "Port the parser.", Continuation: 3, Cap: 32}}},
+	}).look()
+	for _, want := range []string{"goal 3 of 32", "Goal active · continuation 3 of 32", "Port the parser."} {
+		if !strings.Contains(screen, want) {
+			t.Errorf("%q is not in:\n%s", want, screen)
+		}
 	}
 }

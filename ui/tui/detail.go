@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -88,7 +89,7 @@ func (b *board) drawDetail(c canvas) {
 		c.rule(nil, nil)
 		return
 	}
-	c.rule(tabs(tabNames, int(b.tab), false), line{strong.of(" task %s ", t.ID), faint.of("Enter zooms ")})
+	c.rule(tabs(tabNames, int(b.tab), false), line{strong.of(" %s ", t.Name()), faint.of("Enter zooms ")})
 	c = c.part(1, 1, c.w-2, c.h)
 	page := b.output
 	if wanted := b.source(); b.tab == taskTab {
@@ -139,7 +140,7 @@ func (b *board) describe(t *state.Task) []span {
 	if why := b.why(t); why.text != "" {
 		page = append(page, why)
 	}
-	facts := []string{"kind " + t.Kind}
+	facts := []string{"kind " + cmp.Or(string(t.Role), t.Kind)}
 	for _, fact := range [][2]string{{"sub-task of ", t.Parent}, {"model ", t.Model}, {"effort ", t.Effort}} {
 		if fact[1] != "" {
 			facts = append(facts, fact[0]+fact[1])
@@ -148,7 +149,17 @@ func (b *board) describe(t *state.Task) []span {
 	if t.Usage != (state.Usage{}) {
 		facts = append(facts, say.Usage(t.Usage))
 	}
-	page = append(page, faint.of("%s", strings.Join(facts, " · ")), span{}, plain.of("%.8000s", cmp.Or(b.texts[t.ID], t.Title)))
+	page = append(page, faint.of("%s", strings.Join(facts, " · ")))
+	if g := t.Work.Goal; g.Status != "" && !t.Done() {
+		page = append(page, span{}, strong.of("Goal %s · %s", g.Status, say.Continuation(g)), plain.of("%.600s", g.Objective))
+	}
+	page = append(page, span{}, plain.of("%.8000s", cmp.Or(t.Text, b.texts[t.ID], b.finding(t.ID), t.Title)))
+	if v := b.run.Verification; t.Role == state.RoleVerification || v.By == t.ID {
+		page = append(page, span{})
+		for _, r := range v.Rows {
+			page = append(page, map[state.Result]tone{state.ResultPassed: good, state.ResultFailed: bad, state.ResultWaiting: alert}[r.Result].of("%s %s: %s", r.ID, r.Result, r.Summary))
+		}
+	}
 	if len(t.Thread) > 0 {
 		page = append(page, span{}, strong.of("Conversation"))
 	}
@@ -159,11 +170,25 @@ func (b *board) describe(t *state.Task) []span {
 	return page
 }
 
+// finding returns what a review said, if that is where a task came from.
+func (b *board) finding(id string) string {
+	if i := slices.IndexFunc(b.run.Findings, func(f state.Finding) bool { return f.ID == id }); i >= 0 {
+		return b.run.Findings[i].Title + "\n\n" + b.run.Findings[i].Detail
+	}
+	return ""
+}
+
 func (b *board) why(t *state.Task) span {
 	unmet := say.Some(say.Ranges(b.run.Unmet(t)), 12)
 	switch {
 	case t.Awaiting == state.AwaitingAnswer:
 		return alert.of("The agent asks (m answers):\n%s", reasonOf(t))
+	case t.Awaiting == state.AwaitingApproval && len(t.Work.Raised) > 0:
+		return alert.of("Its work needs approval: see Diff, and press A or R.\n%s", strings.Join(say.Exceptions(t.Work.Raised), "\n"))
+	case t.Awaiting == state.AwaitingApproval:
+		return alert.of("It waits for you. Press A to approve it, or R to reject it and tell an agent why.")
+	case say.Unrun(t) != "":
+		return plain.of("It is not run by itself: %s.", say.Unrun(t))
 	case t.Status == state.Waiting:
 		return alert.of("%s", t.Reason)
 	case t.Status == state.Cancelled && b.holding[t]:
@@ -171,7 +196,7 @@ func (b *board) why(t *state.Task) span {
 	case t.Status == state.Blocked:
 		return bad.of("Blocked: %s\nPress m to advise its agent, r to retry, or t to take it.", t.Reason)
 	case t.Status == state.Landed:
-		return good.of("Landed as %.7s: %s", t.Commit, say.Proof(t.Proof, t.ByExitStatus))
+		return good.of("Landed as %.7s: %s", t.Commit, strings.Join(append([]string{say.Proof(t)}, t.Exceptions...), "\n  "))
 	case t.Finished():
 		return plain.of("%s", cmp.Or(t.Reason, "Done on a person's word."))
 	case t.Status == state.Running && t.Work.Refusal.Reason != "":
@@ -184,7 +209,7 @@ func (b *board) why(t *state.Task) span {
 		return plain.of("It waits for %s.", unmet)
 	case b.run.Paused:
 		return plain.of("It is ready, and the run is paused.")
-	case b.live && b.run.Count(state.Running) == 0:
+	case b.live && b.running() == 0:
 		return plain.of("It is ready, and waits for the baseline: the suite's first run.")
 	case b.live:
 		return plain.of("It is ready, and waits for a free job.")

@@ -24,10 +24,12 @@ type layout struct {
 }
 
 func layOut(run *state.Run) layout {
-	l := layout{lanes: make(map[string]line, len(run.Tasks)), critical: map[string]int{}}
-	nodes, place := make([]dag.Node, len(run.Tasks)), make(map[string]int, len(run.Tasks))
-	for i, t := range run.Tasks {
-		nodes[i] = dag.Node{ID: t.ID, DependsOn: t.DependsOn}
+	l := layout{lanes: make(map[string]line, len(run.Nodes)), critical: map[string]int{}}
+	nodes, place := make([]dag.Node, 0, len(run.Nodes)), make(map[string]int, len(run.Nodes))
+	for _, t := range run.Nodes {
+		if t.Runs() {
+			nodes = append(nodes, dag.Node{ID: t.ID, DependsOn: t.DependsOn})
+		}
 	}
 	g, err := dag.New(nodes)
 	if err != nil { // no run has such a plan
@@ -49,7 +51,7 @@ func layOut(run *state.Run) layout {
 		}
 		place[t.ID], l.order, l.deps = len(l.order), append(l.order, t), append(l.deps, deps)
 	}
-	for _, t := range run.Tasks {
+	for _, t := range run.Nodes {
 		visit(t)
 	}
 	if len(l.order) <= mostReduced {
@@ -118,7 +120,7 @@ func (l *layout) cells(i, own int, lanes, last []int) line {
 		cell := span{faint, " "}
 		switch {
 		case lane == own:
-			cell = span{plain, "●"}
+			cell = span{plain, mark(l.order[i])}
 			from = i
 		case own >= 0 && slices.Contains(l.deps[i], from):
 			cell.text = junction(lane > left, lane < right, last[from] > i)

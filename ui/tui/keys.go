@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
+
+	"github.com/loop/loop/runner/state"
 )
 
 // A binding is a key and what it does. The table of them also draws the footer and the help.
@@ -15,8 +17,8 @@ type binding struct {
 	do    func(b *board, key string)
 }
 
-// steeringKeys change a task, and have a line of the footer to themselves.
-const steeringKeys = "mrsxcatp"
+// These keys change a task, and have a line of the footer to themselves. A gate has its own.
+const taskKeys, gateKeys = "mrsxcatp", "ARsxp"
 
 func bindings() []binding {
 	move := func(by int) func(*board, string) { return func(b *board, _ string) { b.choose(by) } }
@@ -45,11 +47,13 @@ func bindings() []binding {
 		{"m", "message", "message or answer the agent", compose("")},
 		{":", "command", "type a /command", compose("/")},
 		{"r", "retry", "retry", func(b *board, _ string) { b.say("/retry") }},
-		{"s", "skip", "skip; dependants go on", confirm("/skip", "Skip task %s, and go on with what depends on it?")},
-		{"x", "cancel", "cancel; dependants are held", confirm("/cancel", "Cancel task %s, and hold what depends on it?")},
-		{"c", "complete", "complete on your word", confirm("/complete", "Tick task %s on your word, without its unlanded work?")},
+		{"s", "skip", "skip; dependants go on", confirm("/skip", "Skip %s, and go on with what depends on it?")},
+		{"x", "cancel", "cancel; dependants are held", confirm("/cancel", "Cancel %s, and hold what depends on it?")},
+		{"c", "complete", "complete on your word", confirm("/complete", "Tick %s on your word, without its unlanded work?")},
+		{"A", "approve", "approve a gate or manual task", compose("/approve ")},
+		{"R", "reject", "reject it, with a comment", compose("/reject ")},
 		{"a", "sub-task", "add a sub-task", compose("/sub-task ")},
-		{"t", "take", "take it, to edit yourself", confirm("/take", "Take task %s from its agent, to edit it yourself?")},
+		{"t", "take", "take it, to edit yourself", confirm("/take", "Take %s from its agent, to edit it yourself?")},
 		{"p", "pause", "pause or resume the task", func(b *board, _ string) { b.togglePause(b.task() != nil && b.task().Paused, "") }},
 		{"P", "", "pause or resume the run", func(b *board, _ string) { b.togglePause(b.run.Paused, " all") }},
 		{"?", "help", "this help", func(b *board, _ string) { b.helping = true }},
@@ -84,14 +88,18 @@ func (b *board) key(event *tcell.EventKey) {
 // keyLines lists the keys for looking, and then those for steering: on one line if they fit.
 func (b *board) keyLines(width int) []line {
 	var looking, steering line
+	offered := taskKeys
+	if t := b.task(); t != nil && t.Awaiting == state.AwaitingApproval {
+		offered = gateKeys
+	}
 	for _, binding := range bindings() {
 		key, _, _ := strings.Cut(strings.Replace(binding.keys, "1 2 3", "1-3", 1), " ")
 		entry := line{plain.of("  "), strong.of("%s", key), faint.of(" %s", binding.short)}
 		switch {
 		case binding.short == "":
-		case strings.Contains(steeringKeys, key):
+		case strings.Contains(offered, key):
 			steering = append(steering, entry...)
-		default:
+		case !strings.Contains(taskKeys, key) && !strings.Contains(gateKeys, key):
 			looking = append(looking, entry...)
 		}
 	}

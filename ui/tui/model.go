@@ -35,8 +35,11 @@ var filters = []filter{
 }
 
 func (m *model) needsYou(t *state.Task) bool {
-	return t.Status == state.Waiting || t.Status == state.Blocked || m.holding[t]
+	return !m.waitsItOut(t) && (t.Status == state.Waiting || t.Status == state.Blocked || m.holding[t])
 }
+
+// waitsItOut reports whether a task will go on by itself.
+func (m *model) waitsItOut(t *state.Task) bool { return m.live && t.Awaiting == state.AwaitingAgent }
 
 // A row is a task, or else a heading.
 type row struct {
@@ -82,7 +85,7 @@ func (m *model) update(records []state.Record, live bool) {
 	}
 	if replanned {
 		m.graph, m.idWidth, m.searched = layOut(&m.run), 0, map[string]string{}
-		for _, t := range m.run.Tasks {
+		for _, t := range m.run.Nodes {
 			m.idWidth, m.searched[t.ID] = max(m.idWidth, len(t.ID)), strings.ToLower(t.ID+" "+t.Title+" "+t.Group)
 		}
 	}
@@ -90,8 +93,18 @@ func (m *model) update(records []state.Record, live bool) {
 	for _, cause := range m.held {
 		m.holding[cause] = true
 	}
-	m.needy = slices.DeleteFunc(slices.Clone(m.run.Tasks), func(t *state.Task) bool { return !m.needsYou(t) })
+	m.needy = slices.DeleteFunc(slices.Clone(m.run.Nodes), func(t *state.Task) bool { return !m.needsYou(t) })
 	m.arrange()
+}
+
+// running returns how many nodes are at work.
+func (m *model) running() (n int) {
+	for _, t := range m.run.Nodes {
+		if t.Status == state.Running {
+			n++
+		}
+	}
+	return n
 }
 
 // task returns the selected task, or nil.
@@ -105,7 +118,7 @@ func (m *model) task() *state.Task {
 // arrange makes the rows of the view. The selection stays on its task.
 func (m *model) arrange() {
 	before := m.task()
-	tasks := m.run.Tasks
+	tasks := m.run.Nodes
 	switch m.view {
 	case graphView:
 		tasks = m.graph.order
@@ -192,8 +205,8 @@ func (m *model) nextNeedy() bool {
 func (m *model) timeLeft(now time.Time) (time.Duration, bool) {
 	var mean time.Duration
 	landed := 0
-	for _, t := range m.run.Tasks {
-		if t.Status == state.Landed && len(t.Spans) > 0 {
+	for _, t := range m.run.Nodes {
+		if t.Status == state.Landed && len(t.Spans) > 0 && t.Role == "" {
 			mean, landed = mean+worked(t, now), landed+1
 		}
 	}
@@ -209,6 +222,9 @@ func (m *model) timeLeft(now time.Time) (time.Duration, bool) {
 		}
 		if !t.Finished() && !m.needsYou(t) && m.held[t.ID] == nil {
 			own := max(mean-worked(t, now), mean/10)
+			if t.Role != "" && t.Role != state.RoleReview { // as a rule, no agent works on it
+				own = mean / 10
+			}
 			ends[i], all = ends[i]+own, all+own
 		}
 		longest = max(longest, ends[i])

@@ -25,7 +25,7 @@ type prompt struct {
 
 func (b *board) compose(text string) {
 	if t := b.task(); t != nil {
-		b.steered, b.prompt = true, &prompt{label: "to task " + t.ID + " › ", task: t.ID}
+		b.steered, b.prompt = true, &prompt{label: "to " + t.Name() + " › ", task: t.ID}
 		b.prompt.insert(text)
 	}
 }
@@ -37,7 +37,7 @@ func (b *board) answering() bool {
 
 func (b *board) confirm(command, question string) {
 	if t := b.task(); t != nil {
-		b.steered, b.prompt = true, &prompt{label: fmt.Sprintf(question+" [y/N] ", t.ID), yes: func() { b.post(t.ID, command) }}
+		b.steered, b.prompt = true, &prompt{label: fmt.Sprintf(question+" [y/N] ", t.Name()), yes: func() { b.post(t.ID, command) }}
 	}
 }
 

@@ -16,16 +16,22 @@ func standing(t *state.Task) span {
 	switch {
 	case t.Status == state.Running && t.Work.Step == state.StepLand, t.Attested && !t.Done():
 		return busy.of("▶ landing")
+	case t.Status == state.Running && t.Work.Step == state.StepReview:
+		return busy.of("▶ review")
+	case t.Status == state.Running && t.Kind == "check" && t.Work.Step == state.StepJudge:
+		return busy.of("▶ checking")
 	case t.Status == state.Running:
 		return busy.of("▶ %s", t.Work.Phase)
+	case t.Awaiting == state.AwaitingAgent:
+		return faint.of("· waiting")
 	case t.Status == state.Waiting:
 		return alert.of("! waiting")
 	case t.Status == state.Blocked:
 		return bad.of("✗ blocked")
 	case t.Status == state.Landed:
-		return good.of("✓ landed")
+		return good.of("✓ %s", t.Standing())
 	case t.Finished():
-		return faint.of("– %s", t.Status)
+		return faint.of("– %s", t.Standing())
 	}
 	return faint.of("· %s", t.Status)
 }
@@ -35,14 +41,26 @@ const standingWidth, remarkWidth, timeWidth = 12, 16, 6
 // remark is a task's proof, its attempt, or what it waits for.
 func (m *model) remark(t *state.Task) span {
 	switch {
+	case say.Unrun(t) != "":
+		return faint.of("%s", map[state.Role]string{state.RoleEach: "at each landing", state.RoleProse: "no command"}[t.Role])
+	case t.Awaiting == state.AwaitingApproval:
+		return alert.of("for approval")
+	case t.Status == state.Landed && len(t.Exceptions) > 0:
+		return alert.of("%s, exc.", t.Proof)
+	case t.Status == state.Landed && t.Unseparated:
+		return plain.of("%s, mixed", t.Proof)
 	case t.Status == state.Landed && t.ByExitStatus:
 		return plain.of("%s, exit", t.Proof)
 	case t.Status == state.Landed:
 		return plain.of("%s", t.Proof)
 	case t.Finished():
 		return faint.of("no proof")
+	case t.Awaiting == state.AwaitingAgent:
+		return faint.of("agent is paused")
 	case t.Awaiting != "":
 		return alert.of("%s", strings.Replace(string(t.Awaiting), "awaiting-next-", "next-", 1))
+	case t.Status == state.Running && t.Work.Goal.Continuation > 0:
+		return plain.of("goal %d of %d", t.Work.Goal.Continuation, t.Work.Goal.Cap)
 	case t.Status == state.Running:
 		return plain.of("attempt %d of %d", t.Work.Failures+1, m.run.Attempts)
 	case t.Status == state.Blocked:
@@ -65,6 +83,26 @@ func clock(d time.Duration) string {
 	return fmt.Sprintf("%d:%02d", int(d.Minutes()), int(d.Seconds())%60)
 }
 
+// mark sets a checkpoint or a gate off from the tasks.
+func mark(t *state.Task) string {
+	switch t.Role {
+	case "":
+		return "●"
+	case state.RoleGate:
+		return "■"
+	case state.RoleEach, state.RoleProse:
+		return "◇"
+	}
+	return "◆"
+}
+
+func titleOf(t *state.Task) string {
+	if t.Role == "" {
+		return t.Title
+	}
+	return mark(t) + " " + t.Title
+}
+
 // line draws a row of the current view.
 func (m *model) line(r row, selected bool, width int, axis period) line {
 	t := r.task
@@ -77,7 +115,7 @@ func (m *model) line(r row, selected bool, width int, axis period) line {
 	if selected {
 		cursor, name = strong.of("›"), chosen
 	}
-	label := func(columns int) span { return name.of(" %*s  %s", m.idWidth, t.ID, t.Title).in(columns) }
+	label := func(columns int) span { return name.of(" %*s  %s", m.idWidth, t.ID, titleOf(t)).in(columns) }
 	switch m.view {
 	case graphView:
 		star := " "
@@ -116,7 +154,7 @@ func (m *model) period(now time.Time) period {
 		return p
 	}
 	var earliest time.Time
-	for _, t := range m.run.Tasks {
+	for _, t := range m.run.Nodes {
 		for _, s := range t.Spans {
 			if earliest.IsZero() || s.From.Before(earliest) {
 				earliest = s.From
@@ -132,7 +170,10 @@ func (m *model) period(now time.Time) period {
 	return p
 }
 
-var marks = map[state.Phase]span{"": {faint, "─"}, state.PhaseRed: {bad, "░"}, state.PhaseGreen: {good, "█"}, state.PhaseFix: {alert, "▒"}}
+var marks = map[state.Phase]span{
+	"": {faint, "─"}, state.PhaseRed: {bad, "░"}, state.PhaseGreen: {good, "█"}, state.PhaseFix: {alert, "▒"},
+	state.PhaseHidden: {bad, "░"}, state.PhaseReview: {busy, "▓"},
+}
 
 func legend() line {
 	return line{

@@ -2,32 +2,53 @@ package say
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/loop/loop/runner/state"
 )
 
 // Usage writes tokens, and the cost where it is known.
 func Usage(u state.Usage) string {
-	text := fmt.Sprintf("%s tokens in, %s out", thousands(u.InputTokens), thousands(u.OutputTokens))
+	text := fmt.Sprintf("%s tokens in, %s out", Tokens(u.InputTokens), Tokens(u.OutputTokens))
 	if u.CostUSD > 0 {
 		text += fmt.Sprintf(", $%.2f", u.CostUSD)
+	} else {
+		text += ", cost unknown"
 	}
 	return text
 }
 
-func thousands(n int64) string {
+// Continuation counts the turns that a goal has had by itself.
+func Continuation(g state.Goal) string {
+	if g.Cap < 0 {
+		return "continuations are off"
+	}
+	return fmt.Sprintf("continuation %d of %d", g.Continuation, g.Cap)
+}
+
+// Tokens writes a count in thousands or millions, where it is large.
+func Tokens(n int64) string {
 	if n < 10_000 {
 		return fmt.Sprint(n)
+	} else if n >= 10_000_000 {
+		return fmt.Sprintf("%dM", (n+500_000)/1_000_000)
 	}
 	return fmt.Sprintf("%dk", (n+500)/1000)
 }
 
-// Proof names a proof, and its weakness if it has one.
-func Proof(p state.Proof, byExitStatus bool) string {
-	if byExitStatus {
-		return string(p) + " by exit status"
+// Proof names a task's proof, and each weakness that it has.
+func Proof(t *state.Task) string {
+	text := string(t.Proof)
+	if t.ByExitStatus {
+		text += " by exit status"
 	}
-	return string(p)
+	if t.Unseparated {
+		text += ", not separated"
+	}
+	if len(t.Exceptions) > 0 {
+		text += ", " + Count(len(t.Exceptions), "exception")
+	}
+	return text
 }
 
 // Reason carries the root cause downstream.
@@ -44,4 +65,40 @@ func SavedWork(t *state.Task) string {
 		return ""
 	}
 	return t.Work.Head
+}
+
+// Verification says which rows of a testing plan came out how.
+func Verification(v state.Verification) string {
+	parts := []string{fmt.Sprintf("%d of %s passed", len(v.With(state.ResultPassed)), Count(len(v.Rows), "row"))}
+	if failed := v.With(state.ResultFailed); len(failed) > 0 {
+		parts = append(parts, "failed: "+Some(failed, 8))
+	}
+	if waiting := v.With(state.ResultWaiting); len(waiting) > 0 {
+		parts = append(parts, "waiting for a person: "+Some(waiting, 8))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Unrun says why a node that is no task is not run by itself, or returns "".
+func Unrun(t *state.Task) string {
+	switch {
+	case t.Role == state.RoleEach:
+		return "part of every landing"
+	case t.Role == state.RoleProse:
+		return "nothing checks it"
+	case t.Role == state.RoleDebt && t.Status == state.Ticked:
+		return "nothing is owed"
+	case t.Role != "" && t.Status == state.Ticked:
+		return "its tasks were ticked"
+	}
+	return ""
+}
+
+// Exceptions writes each with what it is about.
+func Exceptions(all []state.Exception) []string {
+	lines := make([]string, len(all))
+	for i, e := range all {
+		lines[i] = strings.TrimSuffix(e.String()+" ("+e.Detail+")", " ()")
+	}
+	return lines
 }

@@ -1,0 +1,149 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/runner/verify"
+	"github.com/loop/loop/ui/internal/say"
+)
+
+// outcome is what is known of an entry, in a word or two.
+func outcome(e verify.Entry) span {
+	switch {
+	case e.Missing() && len(e.Places) > 0:
+		return red.of("skeleton")
+	case e.Missing():
+		return red.of("missing")
+	case len(e.Rows) == 0 && !e.Scenario:
+		return yellow.of("no row")
+	case e.Result == "":
+		return faint.of("not run")
+	}
+	tone := cmp.Or(map[state.Result]style{state.ResultPassed: green, state.ResultFailed: red}[e.Result], yellow)
+	if e.ByRow {
+		return tone.of("row %s", e.Result)
+	}
+	return tone.of("%s", e.Result)
+}
+
+func places(e verify.Entry) string {
+	all := make([]string, len(e.Places))
+	for i, p := range e.Places {
+		all[i] = fmt.Sprint(p.File, ":", p.Line)
+	}
+	return say.Some(all, 4)
+}
+
+func matrixSummary(m verify.Matrix) string {
+	planned, missing := 0, 0
+	for _, e := range m.Entries {
+		if e.Scenario {
+			planned++
+		}
+		if e.Missing() {
+			missing++
+		}
+	}
+	text := fmt.Sprintf("%s planned, %d implemented", say.Count(planned, "scenario"), planned-missing)
+	if m.Verified.IsZero() {
+		return text + " · not verified here yet"
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%s · verified %s on %.7s", text, m.Verified.Local().Format(time.DateTime), m.Commit), " on ")
+}
+
+// Matrix shows what proves each requirement, and how that last came out.
+func (p Printer) Matrix(m verify.Matrix) {
+	p.line(bold.of("%s", m.Spec.Name), plain.of("  %s", matrixSummary(m)))
+	p.line()
+	rows := [][4]span{{faint.of("requirement"), faint.of("row"), faint.of("task"), faint.of("result")}}
+	for _, e := range m.Entries {
+		rows = append(rows, [4]span{bold.of("%s", say.Some(say.Ranges(e.Requirements), 3)), plain.of("%s", say.Some(e.Rows, 3)), plain.of("%s", say.Some(e.Tasks, 3)), outcome(e)})
+	}
+	var widths [4]int
+	for _, cells := range rows {
+		for i, cell := range cells {
+			widths[i] = max(widths[i], say.Width(cell.text)+2)
+		}
+	}
+	margin := widths[0] + widths[1] + widths[2] + widths[3]
+	for i, cells := range rows {
+		title, where := faint.of("scenario, or case in words"), ""
+		if i > 0 {
+			e := m.Entries[i-1]
+			title, where = map[bool]style{false: faint}[e.Scenario].of("%s", p.fit(e.Title, margin)), places(e)
+		}
+		if p.line(cells[0].padded(widths[0]), cells[1].padded(widths[1]), cells[2].padded(widths[2]), cells[3].padded(widths[3]), title); where != "" {
+			p.line(span{}.padded(margin+2), cyan.of("%s", where))
+		}
+	}
+}
+
+var markupSign = regexp.MustCompile("[\\\\`*_<>\\[\\]&|~]")
+
+// MatrixMarkdown writes each matrix as a table.
+func MatrixMarkdown(w io.Writer, all []verify.Matrix) error {
+	text := func(s string) string { return markupSign.ReplaceAllString(say.OneLine(s), `\$0`) }
+	var tables []string
+	for _, m := range all {
+		var b strings.Builder
+		fmt.Fprintf(&b, "## Scenarios: %s\n\n%s\n\n| Requirement | Row | Scenario / case | Task | Implemented in | Last result |\n|---|---|---|---|---|---|\n", text(m.Spec.Name), matrixSummary(m))
+		for _, e := range m.Entries {
+			title := map[bool]string{true: "Scenario: "}[e.Scenario] + e.Title
+			for _, cell := range []string{strings.Join(e.Requirements, ", "), strings.Join(e.Rows, ", "), title, strings.Join(e.Tasks, ", "), places(e), outcome(e).text} {
+				b.WriteString("| " + text(cell) + " ")
+			}
+			b.WriteString("|\n")
+		}
+		tables = append(tables, b.String())
+	}
+	_, err := io.WriteString(w, strings.Join(tables, "\n"))
+	return err
+}
+
+type matrixJSON struct {
+	Name     string      `json:"name"`
+	Verified time.Time   `json:"verified,omitzero"`
+	Commit   string      `json:"commit"`
+	Entries  []entryJSON `json:"matrix"`
+}
+
+type entryJSON struct {
+	Requirements []string       `json:"requirements"`
+	Rows         []string       `json:"rows"`
+	Scenario     string         `json:"scenario"`
+	Case         string         `json:"case"`
+	Tasks        []string       `json:"tasks"`
+	Places       []verify.Place `json:"implemented_in"`
+	Missing      bool           `json:"missing"`
+	Result       state.Result   `json:"result"`
+	ByRow        bool           `json:"by_row"`
+}
+
+// MatrixJSON writes matrices for a program to read.
+func MatrixJSON(w io.Writer, all []verify.Matrix) error {
+	out := struct {
+		Version int          `json:"version"`
+		Specs   []matrixJSON `json:"specs"`
+	}{jsonVersion, []matrixJSON{}}
+	for _, m := range all {
+		spec := matrixJSON{m.Spec.Name, m.Verified, m.Commit, []entryJSON{}}
+		for _, e := range m.Entries {
+			entry := entryJSON{list(e.Requirements), list(e.Rows), e.Title, "", list(e.Tasks), list(e.Places), e.Missing(), e.Result, e.ByRow}
+			if !e.Scenario {
+				entry.Scenario, entry.Case = "", e.Title
+			}
+			spec.Entries = append(spec.Entries, entry)
+		}
+		out.Specs = append(out.Specs, spec)
+	}
+	return writeJSON(w, out)
+}
+
+// Verification says in a line how the rows of a testing plan came out.
+func (p Printer) Verification(v state.Verification) { p.line(plain.of("%s", say.Verification(v))) }
