@@ -5,7 +5,10 @@ import (
 	"os"
 
 	"github.com/loop/loop/cmd/loop/internal/cli"
+	"github.com/loop/loop/cmd/loop/internal/hidepath"
 )
+
+func init() { hidepath.Restore() }
 
 func main() {
 	os.Exit(cli.Main(os.Args[1:]))

@@ -17,7 +17,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/loop/loop/cmd/loop/internal/tracing"
 	"github.com/loop/loop/runner"
+	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui"
 )
 
@@ -46,6 +48,8 @@ func Main(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once, which is safe too
 
+	defer trace(ctx)()
+
 	root := Root()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
@@ -57,6 +61,18 @@ func Main(args []string) int {
 	}
 	printerFor(os.Stderr).Message("loop: " + strings.TrimSpace(err.Error()))
 	return int(wrongCall)
+}
+
+// trace exports spans, if that is configured, until it is stopped. No fault of the collector's stops a command.
+func trace(ctx context.Context) (stop func()) {
+	warn := func(err error) {
+		if err != nil {
+			printerFor(os.Stderr).Message("warning: spans are not exported: " + err.Error())
+		}
+	}
+	flush, err := tracing.Start(ctx)
+	warn(err)
+	return func() { warn(flush()) }
 }
 
 // Root returns the tree of commands.
@@ -76,9 +92,12 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 	}
 	root.SetFlagErrorFunc(usageError)
 	configFile := root.PersistentFlags().String("config", "", "read `FILE` in place of your own loop/config.yaml")
+	dialect := root.PersistentFlags().String("dialect", "", "read the task document as `NAME`: "+strings.Join(specs.Dialects(), ", "))
+	_ = root.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions(specs.Dialects(), cobra.ShellCompDirectiveNoFileComp))
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		cmd.SetContext(context.WithValue(cmd.Context(), dialectKey{}, *dialect))
 		// In a worktree from "loop take", commands are about the checkout that it came from.
-		if owner := runner.Owner("."); owner != "" && cmd.Name() != "plan" && cmd.Name() != "demo" {
+		if owner := runner.Owner("."); owner != "" && !slices.Contains([]string{"plan", "verify", "scenarios", "demo", "mcp"}, cmd.Name()) {
 			return os.Chdir(owner)
 		}
 		return nil
@@ -86,7 +105,9 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 	root.RunE = func(cmd *cobra.Command, _ []string) error { return bare(cmd.Context(), *configFile) }
 	root.AddCommand(planCommand(), runCommand(configFile), doCommand(configFile), watchCommand(configFile), statusCommand(), logsCommand(), sendCommand(configFile))
 	root.AddCommand(shortcuts(configFile)...)
-	root.AddCommand(takeCommand(configFile), initCommand(), demoCommand(), replayCommand())
+	root.AddCommand(decisionCommand("approve", configFile), decisionCommand("reject", configFile), takeCommand(configFile))
+	root.AddCommand(verifyCommand(configFile), scenariosCommand(), auditCommand(configFile), prCommand(configFile), initCommand(), demoCommand(), replayCommand())
+	root.AddCommand(newCommand(), draftCommand(configFile), doctorCommand(configFile), cleanCommand(), toolsCommand(configFile), mcpCommand(configFile))
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
 		if check := cmd.Args; check != nil {
@@ -107,7 +128,7 @@ func usageError(cmd *cobra.Command, err error) error {
 	if err == nil {
 		return nil
 	}
-	if strings.HasSuffix(cmd.Use, "...") && strings.Contains(err.Error(), "flag") {
+	if strings.Contains(cmd.Use, "...") && cmd.Name() != "plan" && strings.Contains(err.Error(), "flag") {
 		err = fmt.Errorf(`%w; if it is part of the text, put "--" before the text`, err)
 	}
 	return fmt.Errorf("%w\nusage: %s\nsee:   %s --help", err, cmd.UseLine(), cmd.CommandPath())

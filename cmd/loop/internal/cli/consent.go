@@ -20,7 +20,16 @@ func askConsent(ctx context.Context, commands []runner.Command, yes bool) error 
 	if !isTerminal(os.Stdin) {
 		return errors.New("there is no terminal to ask on, so nothing was run; pass --yes to agree to these commands")
 	}
-	fmt.Fprint(os.Stderr, "Run them? [y/N] ")
+	agreed, err := confirm(ctx, "Run them?")
+	if err == nil && !agreed {
+		return errors.New("not agreed, so nothing was run")
+	}
+	return err
+}
+
+// confirm asks a question on the terminal.
+func confirm(ctx context.Context, question string) (bool, error) {
+	fmt.Fprint(os.Stderr, question+" [y/N] ")
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
@@ -29,11 +38,8 @@ func askConsent(ctx context.Context, commands []runner.Command, yes bool) error 
 	select {
 	case <-ctx.Done():
 		fmt.Fprintln(os.Stderr)
-		return ctx.Err()
+		return false, ctx.Err()
 	case word := <-answer:
-		if word != "y" && word != "yes" {
-			return errors.New("not agreed, so nothing was run")
-		}
-		return nil
+		return word == "y" || word == "yes", nil
 	}
 }

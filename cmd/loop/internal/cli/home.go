@@ -11,6 +11,7 @@ import (
 
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/plugin"
 	"github.com/loop/loop/specs"
 )
 
@@ -23,7 +24,7 @@ func optionsFor(ctx context.Context, spec *specs.Spec, configFile string) (o run
 	if o.Config, err = loadSettings(configFile, root); err != nil {
 		return o, err
 	}
-	o.Spec = spec
+	o.Spec, o.Kit = spec, standard
 	o.Cache, err = cacheFolder()
 	return o, err
 }
@@ -40,11 +41,33 @@ func loadSettings(userFile, root string) (config.Config, error) {
 			return config.Config{}, fmt.Errorf("%w; mend that, or name a configuration file with --config", err)
 		}
 	}
-	files := []string{userFile, filepath.Join(root, config.FileName)}
-	if _, err := os.Stat(files[1]); errors.Is(err, fs.ErrNotExist) {
-		files = files[:1]
+	return existingSettings(userFile, root)
+}
+
+// existingSettings is loadSettings for a command that leaves nothing in the user's home.
+func existingSettings(userFile, root string) (config.Config, error) {
+	files := userSettings(userFile)
+	if own := filepath.Join(root, config.FileName); there(own) {
+		files = append(files, own)
 	}
-	return config.Load(files...)
+	c, err := config.Load(files...)
+	c.Plugins = loadPlugins(filepath.Join(root, plugin.Folder))
+	return c, err
+}
+
+// userSettings returns the user's own file, if there is one.
+func userSettings(named string) []string {
+	if folder, err := userFolder("XDG_CONFIG_HOME", configHome); named != "" {
+		return []string{named}
+	} else if usual := filepath.Join(folder, "config.yaml"); err == nil && there(usual) {
+		return []string{usual}
+	}
+	return nil
+}
+
+func there(file string) bool {
+	_, err := os.Stat(file)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // configHome is ~/.config on macOS too, where people keep the settings of command-line tools.

@@ -21,16 +21,21 @@ and how many agents are worth running. Errors and warnings go to stderr.
 SPEC is a task document, its folder or its name. With none, every spec of the
 repository is shown. This runs nothing, writes nothing and needs no repository.`,
 		Example:           "  loop plan docs/specs/calc\n  loop plan --format dot | dot -Tsvg > plan.svg",
-		ValidArgsFunction: completeSpecs,
+		ValidArgsFunction: taskDocuments.complete,
 	}
 	format := formatFlag(cmd, "text", "json", "mermaid", "dot")
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		all, err := loadSpecs(args)
+	explain := cmd.Flags().Bool("explain", false, "say where each edge and kind came from, and which boxes are no tasks")
+	eager := cmd.Flags().Bool("eager", false, eagerUsage)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		all, err := documentsFor(cmd.Context()).take(args)
 		if err != nil {
 			return err
 		}
-		if err := showPlans(all, format.value); err != nil {
+		for i, s := range all {
+			all[i] = eagerly(s, *eager)
+		}
+		if err := showPlans(all, format.value, *explain); err != nil {
 			return err
 		}
 		for _, s := range all {
@@ -44,9 +49,12 @@ repository is shown. This runs nothing, writes nothing and needs no repository.`
 	return cmd
 }
 
-func showPlans(all []*specs.Spec, format string) error {
+func showPlans(all []*specs.Spec, format string, explain bool) error {
 	switch format {
 	case "json":
+		if explain {
+			return ui.ExplanationJSON(os.Stdout, all)
+		}
 		return ui.PlanJSON(os.Stdout, all)
 	case "mermaid":
 		return ui.PlanMermaid(os.Stdout, all)
@@ -54,6 +62,10 @@ func showPlans(all []*specs.Spec, format string) error {
 		return ui.PlanDOT(os.Stdout, all)
 	}
 	for i, s := range all {
+		if explain {
+			printerFor(os.Stdout).Explanation(s)
+			fmt.Println()
+		}
 		printerFor(os.Stdout).Plan(s)
 		if !s.Has(specs.Error) && (i+1 < len(all) || len(s.Diagnostics) > 0) {
 			fmt.Println()

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -20,13 +21,25 @@ type starter struct {
 	configFile *string
 	agent      string
 	yes        bool
+	caps       map[string]*string
 }
 
 func starterFlags(cmd *cobra.Command, configFile *string) *starter {
 	s := &starter{display: displayFlags(cmd), cmd: cmd, configFile: configFile}
 	cmd.Flags().StringVar(&s.agent, "agent", "", "the agent's `NAME`: claude, codex, or one from the configuration")
 	cmd.Flags().BoolVarP(&s.yes, "yes", "y", false, "agree to the commands without being asked")
+	s.caps = map[string]*string{
+		"cost":   cmd.Flags().String("max-cost", "", "cap the run, earlier starts included, at `DOLLARS`"),
+		"tokens": cmd.Flags().String("max-tokens", "", "cap it at `N` tokens, such as 20M"),
+		"time":   cmd.Flags().String("max-time", "", "cap it at a `DURATION` of work, such as 8h"),
+	}
 	return s
+}
+
+func ringBell(runner.Alert) {
+	if isTerminal(os.Stderr) {
+		fmt.Fprint(os.Stderr, "\a")
+	}
 }
 
 // start runs a spec, and ends with a summary.
@@ -36,8 +49,18 @@ func (s *starter) start(spec *specs.Spec, adjust func(*runner.Options)) error {
 	if err != nil {
 		return err
 	}
+	warnOfPlugins(o.Config)
 	o.Config.Agent = cmp.Or(s.agent, o.Config.Agent)
 	o.Consent = func(commands []runner.Command) error { return askConsent(ctx, commands, s.yes) }
+	o.Announce, o.OnAlert = s.printer(os.Stderr).Terms, ringBell
+	for name, value := range s.caps {
+		if !s.cmd.Flags().Changed("max-" + name) {
+			continue
+		}
+		if err := o.Config.Budget.Run.Set(name, *value); err != nil {
+			return usageError(s.cmd, fmt.Errorf("--max-%s: %w", name, err))
+		}
+	}
 	adjust(&o)
 	run, err := s.run(ctx, o)
 	if err != nil {
@@ -59,11 +82,14 @@ the dashboard then opens. Stop it at any moment: the same command resumes, and n
 finished turn is paid for twice.`,
 		Example:           "  loop run docs/specs/calc\n  loop run calc --agent codex -j 2 --yes\n  loop run calc --only 3",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeSpecs,
+		ValidArgsFunction: taskDocuments.complete,
 	}
 	s, flags := starterFlags(cmd, configFile), cmd.Flags()
 	jobs := flags.IntP("jobs", "j", 0, "work on `N` tasks at once (default 4, or as configured)")
-	only := flags.StringSlice("only", nil, "run just the task `ID`, afresh if it is blocked; may be repeated")
+	only := flags.StringSlice("only", nil, "run just the task `ID`, afresh if it is blocked or stale; may be repeated")
+	eager, skipOptional := flags.Bool("eager", false, eagerUsage), flags.Bool("skip-optional", false, "skip the tasks that are marked as optional")
+	batch := flags.Bool("batch", false, "do neighbouring chores of one group in one attempt")
+	update := flags.Bool("update", false, "first merge your branch into the run's, if it has moved on")
 	_ = cmd.RegisterFlagCompletionFunc("only", func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return completeTasks(args)
 	})
@@ -78,8 +104,8 @@ finished turn is paid for twice.`,
 		if err != nil {
 			return err
 		}
-		return s.start(spec, func(o *runner.Options) {
-			if o.Only = *only; flags.Changed("jobs") {
+		return s.start(eagerly(spec, *eager), func(o *runner.Options) {
+			if o.Only, o.SkipOptional, o.Batch, o.Update = *only, *skipOptional, *batch, *update; flags.Changed("jobs") {
 				o.Config.Jobs = *jobs
 			}
 		})

@@ -15,6 +15,8 @@ import (
 
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/command"
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/plugin"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui"
@@ -88,7 +90,7 @@ func (d *display) runOnDashboard(ctx context.Context, o runner.Options) (run *st
 		switch r.Event.(type) {
 		case state.RunStarted:
 			open()
-		case state.Noted:
+		case state.Noted, state.JournalLost:
 			notes = append(notes, r)
 		}
 	}
@@ -107,7 +109,7 @@ func (d *display) runOnDashboard(ctx context.Context, o runner.Options) (run *st
 	var showErr error
 	select {
 	case <-started:
-		showErr = tui.Show(showCtx, dashboardOptions(o.Spec, d.banner, ended, func() (runner.Options, error) { return o, nil }))
+		showErr = tui.Show(showCtx, dashboardOptions(showCtx, o.Spec, o.Config.Plugins, d.banner, ended, func() (runner.Options, error) { return o, nil }))
 		stopRun()
 	case <-ended:
 	}
@@ -121,13 +123,17 @@ func (d *display) runOnDashboard(ctx context.Context, o runner.Options) (run *st
 	return run, cmp.Or(err, showErr)
 }
 
-func dashboardOptions(spec *specs.Spec, banner string, ended <-chan struct{}, options func() (runner.Options, error)) tui.Options {
+func dashboardOptions(ctx context.Context, spec *specs.Spec, plugins config.Plugins, banner string, ended <-chan struct{}, options func() (runner.Options, error)) tui.Options {
+	commands := plugin.Host{}.Add(ctx, command.NewRegistry(), plugins.Commands) // only to list them
 	return tui.Options{
-		Spec: spec, Commands: command.NewRegistry().Commands(), Banner: banner, NoColour: os.Getenv("NO_COLOR") != "", Ended: ended,
+		Spec: spec, Commands: commands.Commands(), Banner: banner, NoColour: os.Getenv("NO_COLOR") != "", Ended: ended,
 		Send: func(ctx context.Context, task, text string) (runner.Reply, error) {
 			o, err := options()
 			if err != nil {
 				return runner.Reply{}, err
+			}
+			o.Consent = func([]runner.Command) error { // the terminal is the dashboard's
+				return errors.New(`nobody has agreed to its program; give this command with "loop send", which asks`)
 			}
 			return runner.Send(ctx, o, runner.Input{Task: task, Text: text, Sender: sender()})
 		},

@@ -18,9 +18,35 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// findSpecs looks here, and then in each folder above, up to the repository's
+// A shelf is a sort of spec: where they are found, and how one is read.
+type shelf struct {
+	find func(root string) []string
+	load func(path string) (*specs.Spec, error)
+	none error
+}
+
+var taskDocuments = shelf{specs.Find, specs.Load, errNoSpec}
+
+type dialectKey struct{}
+
+// documentsFor returns the task documents as a command is to read them: in the dialect that --dialect names, if any.
+func documentsFor(ctx context.Context) shelf {
+	dialect, _ := ctx.Value(dialectKey{}).(string)
+	return shelf{specs.Find, specs.Options{Dialect: dialect}.Load, errNoSpec}
+}
+
+// eagerly returns a spec with or without --eager.
+func eagerly(s *specs.Spec, eager bool) *specs.Spec {
+	o := s.Options
+	o.Eager = eager
+	return s.Reread(o)
+}
+
+const eagerUsage = "drop the order that the dialect only implies, where tasks name different files"
+
+// all looks here, and then in each folder above, up to the repository's
 // root. It starts no program, because "loop plan" must not.
-func findSpecs() ([]*specs.Spec, error) {
+func (s shelf) all() ([]*specs.Spec, error) {
 	folders := []string{"."}
 	if here, err := os.Getwd(); err == nil {
 		for above := folders; here != filepath.Dir(here); here = filepath.Dir(here) {
@@ -32,14 +58,23 @@ func findSpecs() ([]*specs.Spec, error) {
 		}
 	}
 	for _, folder := range folders {
-		if paths := specs.Find(folder); len(paths) > 0 {
-			return loadSpecs(paths)
+		var found []*specs.Spec
+		for _, path := range s.find(folder) {
+			spec, err := s.load(path)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, spec)
+		}
+		if len(found) > 0 {
+			return found, nil
 		}
 	}
-	return nil, errNoSpec
+	return nil, s.none
 }
 
-var errNoSpec = errors.New(`no spec was found at tasks.md, docs/specs/*/tasks.md or specs/*/tasks.md; name a task document, or try "loop demo"`)
+var errNoSpec = errors.New(`no spec was found here, in docs/specs or specs, or in the folders of Kiro, OpenSpec, Task Master, superpowers or ralphex; ` +
+	`name a task document, write one with "loop new" or "loop draft", or try "loop demo"`)
 
 // loadRun is loadSpec for a command about a run. With no argument, it takes the
 // live one, or else the latest. A live run has its own plan, so errors that its
@@ -54,24 +89,24 @@ func loadRun(ctx context.Context, args []string) (*specs.Spec, error) {
 		relative, _ := filepath.Rel(here, recent[0].Document)
 		args = []string{cmp.Or(relative, recent[0].Document)}
 	}
-	if all, err := loadSpecs(args); err == nil && len(all) == 1 && slices.ContainsFunc(recent, func(t runner.Trace) bool { return t.Live && t.Name == all[0].Name }) {
+	if all, err := documentsFor(ctx).take(args); err == nil && len(all) == 1 && slices.ContainsFunc(recent, func(t runner.Trace) bool { return t.Live && t.Name == all[0].Name }) {
 		return all[0], nil
 	}
 	return loadSpec(ctx, args)
 }
 
-// loadSpecs loads the specs that the arguments name, or with none, those that there are.
-func loadSpecs(args []string) ([]*specs.Spec, error) {
+// take loads the specs that the arguments name, or with none, those that there are.
+func (s shelf) take(args []string) ([]*specs.Spec, error) {
 	if len(args) == 0 {
-		return findSpecs()
+		return s.all()
 	}
 	var all []*specs.Spec
 	for _, arg := range args {
-		s, err := specs.Load(arg)
+		spec, err := s.load(arg)
 		if err != nil && filepath.Base(arg) == arg { // it may be a spec's name
-			found, _ := findSpecs()
+			found, _ := s.all()
 			if i := slices.IndexFunc(found, func(s *specs.Spec) bool { return s.Name == arg }); i >= 0 {
-				s, err = found[i], nil
+				spec, err = found[i], nil
 			} else if len(found) > 0 && errors.Is(err, fs.ErrNotExist) {
 				err = fmt.Errorf("there is no spec %q; these are here:%s", arg, listed(found))
 			}
@@ -79,7 +114,7 @@ func loadSpecs(args []string) ([]*specs.Spec, error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, s)
+		all = append(all, spec)
 	}
 	return all, nil
 }
@@ -87,11 +122,11 @@ func loadSpecs(args []string) ([]*specs.Spec, error) {
 // loadSpec loads the one spec that a command is about. Of several, it takes the
 // only one that has open tasks. A spec with errors ends the command.
 func loadSpec(ctx context.Context, args []string) (*specs.Spec, error) {
-	all, err := loadSpecs(args)
+	all, err := documentsFor(ctx).take(args)
 	if err != nil && len(args) == 1 { // it may be the name of an ad-hoc task
 		recent, _ := runner.Recent(ctx, ".")
 		if i := slices.IndexFunc(recent, func(t runner.Trace) bool { return t.Name == args[0] }); i >= 0 {
-			all, err = loadSpecs([]string{recent[i].Document})
+			all, err = taskDocuments.take([]string{recent[i].Document})
 		}
 	}
 	if err != nil {
@@ -121,20 +156,20 @@ func listed(all []*specs.Spec) string {
 	return list.String()
 }
 
-// completeSpecs offers the specs that can be found, and files where none fits.
-func completeSpecs(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	found, _ := findSpecs()
+// complete offers the specs that can be found, and files where none fits.
+func (s shelf) complete(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	found, _ := s.all()
 	var names []string
-	for _, s := range found {
-		if strings.HasPrefix(s.Name, typed) && !strings.ContainsFunc(s.Name, unicode.IsControl) {
-			names = append(names, s.Name)
+	for _, spec := range found {
+		if strings.HasPrefix(spec.Name, typed) && !strings.ContainsFunc(spec.Name, unicode.IsControl) {
+			names = append(names, spec.Name)
 		}
 	}
 	return names, cobra.ShellCompDirectiveDefault
 }
 
 func completeTasks(spec []string) ([]string, cobra.ShellCompDirective) {
-	all, _ := loadSpecs(spec)
+	all, _ := taskDocuments.take(spec)
 	var ids []string
 	for _, s := range all {
 		for _, t := range s.Tasks {

@@ -16,7 +16,7 @@ func statusCommand() *cobra.Command {
 		Long: `Show each task's state and proof, during a run or after it. It exits 0 whatever
 the tasks' states are.`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeSpecs,
+		ValidArgsFunction: taskDocuments.complete,
 	}
 	format := formatFlag(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -26,18 +27,35 @@ func taskFlags(cmd *cobra.Command) func() (*specs.Spec, error) {
 		}
 		return []string{*name}
 	}
-	_ = cmd.RegisterFlagCompletionFunc("spec", completeSpecs)
+	_ = cmd.RegisterFlagCompletionFunc("spec", taskDocuments.complete)
 	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return completeTasks(named())
 	}
 	return func() (*specs.Spec, error) { return loadRun(cmd.Context(), named()) }
 }
 
+// A messenger is what the commands that say something to a task share.
+type messenger struct {
+	find       func() (*specs.Spec, error)
+	configFile *string
+	yes        *bool
+}
+
+func messengerFlags(cmd *cobra.Command, configFile *string) messenger {
+	return messenger{taskFlags(cmd), configFile, cmd.Flags().BoolP("yes", "y", false, "agree to a plugin's program without being asked")}
+}
+
 // send says text to a task, and prints the reply on out.
-func send(ctx context.Context, out *os.File, spec *specs.Spec, configFile, task, text string) error {
-	o, err := optionsFor(ctx, spec, configFile)
+func (m messenger) send(ctx context.Context, out *os.File, spec *specs.Spec, task, text string) error {
+	o, err := optionsFor(ctx, spec, *m.configFile)
 	if err != nil {
 		return err
+	}
+	warnOfPlugins(o.Config)
+	var refusal error
+	o.Consent = func(commands []runner.Command) error {
+		refusal = askConsent(ctx, commands, *m.yes)
+		return refusal
 	}
 	reply, err := runner.Send(ctx, o, runner.Input{Task: task, Text: text, Sender: sender()})
 	if recent, _ := runner.Recent(ctx, "."); len(recent) > 1 {
@@ -46,6 +64,8 @@ func send(ctx context.Context, out *os.File, spec *specs.Spec, configFile, task,
 	switch {
 	case err != nil:
 		return err
+	case reply.Failed && refusal != nil:
+		return refusal
 	case reply.Failed:
 		printerFor(os.Stderr).Message(reply.Text)
 		return doesNotHold
@@ -65,18 +85,19 @@ func sendCommand(configFile *string) *cobra.Command {
 		Use:   "send TASK TEXT...",
 		Short: "Send a task's agent a message or an answer, or give a /command",
 		Long: `A message reaches the agent at its next turn, and wakes a task that waits for an
-answer. These commands never call the model; any other /word is a message:
+answer. These commands, and your plugins', never call the model; any other /word is
+a message:
 ` + list.String(),
 		Example: "  loop send 3 \"Use the existing parser\"\n  loop send 3 /sub-task Document the format",
 		Args:    cobra.MinimumNArgs(2),
 	}
-	find := taskFlags(cmd)
+	m := messengerFlags(cmd, configFile)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		spec, err := find()
+		spec, err := m.find()
 		if err != nil {
 			return err
 		}
-		return send(cmd.Context(), os.Stdout, spec, *configFile, args[0], strings.Join(args[1:], " "))
+		return m.send(cmd.Context(), os.Stdout, spec, args[0], strings.Join(args[1:], " "))
 	}
 	return cmd
 }
@@ -90,12 +111,12 @@ func shortcuts(configFile *string) []*cobra.Command {
 		}
 		summary := strings.ToUpper(c.Summary[:1]) + c.Summary[1:]
 		cmd := &cobra.Command{Use: c.Name + " TASK", Short: summary, Long: summary + `. The same as "loop send TASK /` + c.Name + `".`, Args: cobra.ExactArgs(1)}
-		find, fresh := taskFlags(cmd), false
+		m, fresh := messengerFlags(cmd, configFile), false
 		if c.Name == "retry" {
 			cmd.Flags().BoolVar(&fresh, "fresh", false, "begin again with the tests")
 		}
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			spec, err := find()
+			spec, err := m.find()
 			if err != nil {
 				return err
 			}
@@ -103,11 +124,65 @@ func shortcuts(configFile *string) []*cobra.Command {
 			if fresh {
 				text += " fresh"
 			}
-			return send(cmd.Context(), os.Stdout, spec, *configFile, args[0], text)
+			return m.send(cmd.Context(), os.Stdout, spec, args[0], text)
 		}
 		all = append(all, cmd)
 	}
 	return all
+}
+
+// decisionCommand returns "approve" or "reject".
+func decisionCommand(name string, configFile *string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "approve [GATE [COMMENT...]]", Short: "Pass a gate or a manual task",
+		Example: "  loop approve\n  loop approve gate1 \"Looks right on a phone too\"",
+	}
+	if name == "reject" {
+		cmd.Use, cmd.Short = "reject [GATE] COMMENT...", "Send a gate or a manual task to an agent, with what is wrong"
+		cmd.Example = "  loop reject gate1 \"The button is cut off\""
+	}
+	cmd.Long = cmd.Short + `.
+
+GATE is the id of a gate or of a manual task, and may be left out where only one waits. The
+decision goes under "Review comments" in the task document on the run's branch, with your name.`
+	m, comment := messengerFlags(cmd, configFile), cmd.Flags().StringP("comment", "m", "", "the comment, as `TEXT` in place of arguments")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		spec, err := m.find()
+		if err != nil {
+			return err
+		}
+		run, _, err := runner.Status(cmd.Context(), spec)
+		if err != nil {
+			return err
+		}
+		// What looks like an id is taken for one, so that a slip in it decides no other gate.
+		if len(args) == 0 || run.Task(args[0]) == nil && !idLike.MatchString(args[0]) {
+			id, err := onlyGate(run)
+			if args = append([]string{id}, args...); err != nil {
+				return err
+			}
+		}
+		return m.send(cmd.Context(), os.Stdout, spec, args[0], strings.TrimSpace("/"+name+" "+strings.Join(append(args[1:], *comment), " ")))
+	}
+	return cmd
+}
+
+var idLike = regexp.MustCompile(`^(?:\S*\d\S*|(?i:gate)\S*)$`)
+
+func onlyGate(run *state.Run) (string, error) {
+	var waiting []string
+	for _, t := range run.Nodes {
+		if t.Awaiting == state.AwaitingApproval {
+			waiting = append(waiting, t.ID)
+		}
+	}
+	switch len(waiting) {
+	case 0:
+		return "", errors.New(`nothing waits for approval; "loop status" shows where the run stands`)
+	case 1:
+		return waiting[0], nil
+	}
+	return "", fmt.Errorf("several wait for approval; name one of %s", strings.Join(waiting, ", "))
 }
 
 func takeCommand(configFile *string) *cobra.Command {
@@ -120,13 +195,13 @@ a frozen test, use "loop retry --fresh": the tests must then be red again.`,
 		Example: `  cd "$(loop take 3)"`,
 		Args:    cobra.ExactArgs(1),
 	}
-	find := taskFlags(cmd)
+	m := messengerFlags(cmd, configFile)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		spec, err := find()
+		spec, err := m.find()
 		if err != nil {
 			return err
 		}
-		if err := send(cmd.Context(), os.Stderr, spec, *configFile, args[0], "/take"); err != nil {
+		if err := m.send(cmd.Context(), os.Stderr, spec, args[0], "/take"); err != nil {
 			return err
 		}
 		dir, err := awaitWorktree(cmd.Context(), spec, args[0])

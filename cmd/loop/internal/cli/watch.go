@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/plugin"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui/tui"
 )
@@ -18,7 +20,7 @@ func watchCommand(configFile *string) *cobra.Command {
 		Long: `Watch and steer a run from another terminal. Quitting leaves the run alone.
 Without a terminal, this prints the run's events for as long as it is live.`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeSpecs,
+		ValidArgsFunction: taskDocuments.complete,
 	}
 	d := displayFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -35,7 +37,11 @@ Without a terminal, this prints the run's events for as long as it is live.`,
 }
 
 func watch(ctx context.Context, spec *specs.Spec, configFile string) error {
-	return tui.Show(ctx, dashboardOptions(spec, "", nil, func() (runner.Options, error) { return optionsFor(context.WithoutCancel(ctx), spec, configFile) }))
+	root, err := runner.Root(ctx, spec)
+	if err != nil {
+		return err
+	}
+	return tui.Show(ctx, dashboardOptions(ctx, spec, loadPlugins(filepath.Join(root, plugin.Folder)), "", nil, func() (runner.Options, error) { return optionsFor(context.WithoutCancel(ctx), spec, configFile) }))
 }
 
 const howToBegin = `Nothing has been run here yet. To begin:

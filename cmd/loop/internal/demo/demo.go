@@ -81,6 +81,7 @@ func Introduction(dir string) string {
 
 No model is involved: the agent replays recorded edits. Git, the tests and the
 judging are real. One edit for task 4 is wrong, and tasks 7 and 8 conflict.
+A checkpoint holds task 6, and the testing plan is verified at the end.
 `
 }
 
@@ -121,7 +122,7 @@ func Show(ctx context.Context, dir string, w io.Writer) error {
 			return err
 		}
 	}
-	fmt.Fprintf(w, "\nThe repository stays in %s\nTry \"loop logs 4\" and \"git log --graph\" there.\n", dir)
+	fmt.Fprintf(w, "\nThe repository stays in %s\nTry \"loop logs 4\", \"loop scenarios\" and \"git log --graph\" there.\n", dir)
 	return nil
 }
 

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/audit"
+	"github.com/loop/loop/specs"
+	"github.com/loop/loop/ui"
+)
+
+func auditCommand(configFile *string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "audit [SPEC]",
+		Short: "Replay every proof from git alone",
+		Long: `Check each landing of the spec's branch, or of HEAD where there is none: its tests
+fail on its red commit, pass on it, and still pass at the tip. It works in any full
+clone, with no journal and no agent, and exits with 1 on any mismatch.
+
+The commands come from commit messages, so they are shown first.`,
+		Example:           "  loop audit calc\n  loop audit --yes --format junit > audit.xml",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: taskDocuments.complete,
+	}
+	format, flags := formatFlag(cmd, "text", "json", "junit"), cmd.Flags()
+	quick := flags.Bool("quick", false, "check the commits, and run no test")
+	yes := flags.BoolP("yes", "y", false, "agree to the commands without being asked")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		spec, err := loadSpec(ctx, args)
+		if err != nil && !errors.Is(err, doesNotHold) && len(args) == 1 && strings.HasPrefix(args[0]+"-", "do-") {
+			spec = &specs.Spec{Name: args[0]} // only the clone that ran "loop do" has its document
+		} else if err != nil {
+			return err
+		}
+		root, err := runner.Root(ctx, spec)
+		if err != nil {
+			return err
+		}
+		settings, err := existingSettings(*configFile, root)
+		if err != nil {
+			return err
+		}
+		report, err := audit.Run(ctx, audit.Options{Spec: spec, Config: settings, Quick: *quick, Consent: func(texts []string) error {
+			return askConsent(ctx, bareCommands(texts), *yes)
+		}})
+		switch {
+		case err != nil:
+		case format.value == "json":
+			err = ui.AuditJSON(os.Stdout, report)
+		case format.value == "junit":
+			err = report.WriteJUnit(os.Stdout)
+		default:
+			printerFor(os.Stdout).Audit(report)
+		}
+		if err == nil && report.Count(audit.Mismatch) > 0 {
+			return doesNotHold
+		}
+		return err
+	}
+	return cmd
+}

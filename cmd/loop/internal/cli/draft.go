@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/draft"
+	"github.com/loop/loop/runner/forge"
+	"github.com/loop/loop/runner/upkeep"
+	"github.com/loop/loop/specs"
+)
+
+func newCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "new NAME",
+		Short: "Write a blank spec to fill in",
+		Long: `Write templates of requirements.md, design.md, testing-plan.md and tasks.md in
+docs/specs/NAME. A document that is there already is left alone.`,
+		Example:           "  loop new csv-export",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			folder, written, err := upkeep.New(cmd.Context(), ".", args[0])
+			if sayWritten(written); err != nil {
+				return err
+			}
+			if out := printerFor(os.Stdout); len(written) == 0 {
+				out.Message(folder + " has all of its documents, so nothing was written.\nNext: loop plan " + pasteable(folder))
+			} else {
+				out.Message("Next: fill in what stands in parentheses, then: loop plan " + pasteable(folder))
+			}
+			return nil
+		},
+	}
+}
+
+func draftCommand(configFile *string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "draft IDEA...|FILE|FOLDER|URL",
+		Short: "Have the agent write a spec from an idea, a document or an issue",
+		Long: `Have the agent write requirements.md, design.md, testing-plan.md and tasks.md in
+docs/specs/NAME, and mend them until "loop plan --strict" is clean. It works in a
+copy of your checkout, and no file is ever overwritten.
+
+FILE is any design document or issue. A file or folder that is part of a spec gets
+the missing documents beside it. URL is that of an issue on GitHub, Gitea or
+Forgejo. Words behind any of them go to the agent too.
+
+It exits with 1 if faults are left, and with 3 if the agent has a question.
+However it ends, the drafts are kept.`,
+		Example: "  loop draft \"Export reports as CSV\" --name csv-export\n  loop draft DESIGN.md\n  loop draft docs/specs/calc \"Integers only\"",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	name := cmd.Flags().String("name", "", "the spec's `NAME` (default: from the idea or the file)")
+	agent := cmd.Flags().String("agent", "", "the agent's `NAME`: claude, codex, or one from the configuration")
+	yes := cmd.Flags().BoolP("yes", "y", false, "agree to the agent's command, and to where a token goes, without being asked")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		cache, err := cacheFolder()
+		if err != nil {
+			return err
+		}
+		result, err := draft.Run(cmd.Context(), draft.Options{
+			Args: args, Name: *name, Cache: cache, Kit: standard, Progress: printerFor(os.Stderr).Raw(),
+			Settings: func(root string) (config.Config, error) {
+				settings, err := loadSettings(*configFile, root)
+				settings.Agent = cmp.Or(*agent, settings.Agent)
+				return settings, err
+			},
+			Forge:   func(root string) (forge.Access, error) { return forgeAccess(cmd.Context(), *configFile, root, *yes) },
+			Consent: func(command string) error { return askConsent(cmd.Context(), []runner.Command{{Text: command}}, *yes) },
+		})
+		if sayWritten(result.Written); err == nil {
+			return concludeDraft(result)
+		}
+		if len(result.Written) > 0 {
+			printerFor(os.Stderr).Message("The drafts may be unfinished. The same command writes those that are missing, or that you remove.")
+		}
+		return err
+	}
+	return cmd
+}
+
+// concludeDraft says what is left to do.
+func concludeDraft(r draft.Result) error {
+	out, progress, folder := printerFor(os.Stdout), printerFor(os.Stderr), pasteable(r.Folder)
+	if r.Question != "" {
+		out.Message("The agent asks:\n  " + strings.ReplaceAll(r.Question, "\n", "\n  "))
+		if len(r.Missing) == 0 {
+			out.Message("Next: edit the drafts, or remove those that your answer changes and give it: loop draft " + folder + ` "ANSWER"`)
+		} else {
+			out.Message(fmt.Sprintf(`Next: the same command, with --name %s and your answer in quotes behind it`, pasteable(r.Name)))
+		}
+		return needsPerson
+	}
+	if len(r.Written)+len(r.Missing) == 0 {
+		out.Message(r.Folder + " has all of its documents, so nothing was drafted. Remove one to have it written anew, or choose another --name.")
+	}
+	progress.Diagnostics(&specs.Spec{Diagnostics: r.Diagnostics})
+	for _, path := range r.Missing {
+		progress.Message(path + " was not written")
+	}
+	switch {
+	case len(r.Missing) > 0:
+		progress.Message(`The agent did not finish. The same command writes what is missing; "attempts" in loop.yaml allows it more rounds.`)
+	case slices.ContainsFunc(r.Diagnostics, func(d specs.Diagnostic) bool { return slices.Contains(r.Written, d.File) }):
+		progress.Message("The drafts still have faults. Mend them, then: loop plan --strict " + folder)
+	case len(r.Diagnostics) > 0:
+		progress.Message("What is left is reported in your own documents, which the agent may not change. Mend it, then: loop plan --strict " + folder)
+	default:
+		out.Message("The plan is clean. Read the documents over before you run them.\nNext: loop plan " + folder)
+		return nil
+	}
+	return doesNotHold
+}
+
+func sayWritten(paths []string) {
+	for _, path := range paths {
+		printerFor(os.Stdout).Message("Wrote " + path)
+	}
+}
+
+// pasteable quotes a word for a shell, if it needs that.
+func pasteable(word string) string {
+	if !strings.ContainsAny(word, " \t'\"`$&|;<>()*?[]{}#!~") {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
