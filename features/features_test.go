@@ -3,11 +3,13 @@
 package features
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -18,8 +20,8 @@ import (
 
 // What every scenario shares.
 var (
-	bin     string // the whole PATH: loop and a few tools, and so never an agent of this machine's
-	goCache string
+	bin                  string // the whole PATH: loop and a few tools, and so never an agent of this machine's
+	goCache, moduleCache string
 )
 
 const tools = "go git sh cat chmod cmp cp cut find grep head ln ls mkdir mv rm sed sleep sort tail touch tr uname wc"
@@ -50,13 +52,16 @@ func install(folder string) error {
 			return err
 		}
 	}
-	cache, err := exec.CommandContext(context.Background(), "go", "env", "GOCACHE").Output()
-	if goCache = strings.TrimSpace(string(cache)); err != nil {
+	if path, err := exec.LookPath("setsid"); err == nil { // only scenarios that are tagged @linux need it
+		_ = os.Symlink(path, filepath.Join(bin, "setsid"))
+	}
+	cache, err := exec.CommandContext(context.Background(), "go", "env", "GOCACHE", "GOMODCACHE").Output()
+	if goCache, moduleCache, _ = strings.Cut(strings.TrimSpace(string(cache)), "\n"); err != nil {
 		return err
 	}
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	build := exec.CommandContext(context.Background(), "go", "build", fmt.Sprint("-race=", race), "-o", filepath.Join(bin, "loop"), "../cmd/loop")
+	build := exec.CommandContext(context.Background(), "go", "build", "-tags=faults", fmt.Sprint("-race=", race), "-o", filepath.Join(bin, "loop"), "../cmd/loop")
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
@@ -64,14 +69,27 @@ func install(folder string) error {
 }
 
 // runSuite runs features strictly. Each scenario has a folder of its own under scratch.
-func runSuite(t *testing.T, pattern, scratch string, moreSteps func(*godog.ScenarioContext, *world)) {
+// FEATURE may name some of those in the folder, as in "run steer".
+func runSuite(t *testing.T, folder, scratch string, moreSteps func(*godog.ScenarioContext, *world)) {
 	t.Helper()
-	paths, _ := filepath.Glob(pattern)
-	if len(paths) == 0 {
-		t.Fatalf("no features at %s", pattern)
+	var paths []string
+	for name := range strings.FieldsSeq(cmp.Or(os.Getenv("FEATURE"), "*")) {
+		found, _ := filepath.Glob(filepath.Join(folder, name+".feature"))
+		if paths = append(paths, found...); len(found) == 0 {
+			t.Fatalf("there is no feature %s in %s", name, folder)
+		}
+	}
+	format := "progress"
+	if folder := os.Getenv("JUNIT_REPORTS"); folder != "" {
+		format += ",junit:" + filepath.Join(folder, t.Name()+".xml")
+	}
+	tags := ""
+	if runtime.GOOS != "linux" {
+		tags = "~@linux"
 	}
 	suite := godog.TestSuite{
-		Options: &godog.Options{Format: "progress", NoColors: true, Paths: paths, Strict: true, Concurrency: 4, TestingT: t},
+		Name:    "loop",
+		Options: &godog.Options{Format: format, NoColors: true, Paths: paths, Tags: tags, Strict: true, Concurrency: 4, TestingT: t},
 		ScenarioInitializer: func(s *godog.ScenarioContext) {
 			w := &world{}
 			s.Before(func(ctx context.Context, _ *godog.Scenario) (context.Context, error) { return ctx, w.begin(scratch) })
@@ -89,5 +107,5 @@ func runSuite(t *testing.T, pattern, scratch string, moreSteps func(*godog.Scena
 }
 
 func TestFeatures(t *testing.T) {
-	runSuite(t, "*.feature", t.TempDir(), func(*godog.ScenarioContext, *world) {})
+	runSuite(t, ".", t.TempDir(), func(*godog.ScenarioContext, *world) {})
 }

@@ -55,6 +55,7 @@ Feature: Tasks that meet on the branch
   Scenario: A task may rename a test in a file that another adds to
     Given I have run `test_for Other 1 same/same_test.go; code_for Other 1 same/other.go; git add -A; git commit -qm other`
     And in red of task 1 the agent runs `test_for Double 4; sed s/TestSame/TestIdentity/ same/same_test.go > t; mv t same/same_test.go`
+    And in review of task 1 the agent runs `verdict`
     And in red of task 2 the agent runs `test_for Triple 6 same/same_test.go`
     And in green of task 2 the agent runs `. "$SCRATCH/script/second"; code_for Triple 6 same/triple.go`
     When I run `loop run --yes`

@@ -3,35 +3,59 @@
 package features
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 )
 
-// A model stands in for Anthropic's Messages API and OpenAI's Responses API. In
+// A model stands in for the APIs of Anthropic, OpenAI and Google. In
 // each turn it writes the file that the prompt asks for, runs a command, tries
 // twice to write outside the worktree, and stops.
 type model struct {
 	command, outside string
-	refuse           atomic.Bool
+	status           int // with which it refuses, once it has given its answers
+	answers          int
 
 	mu       sync.Mutex
 	requests []string
 	briefed  int // turns whose conversation had no turn before
 }
 
-const inputTokens, outputTokens = 1000, 10 // of each request
-
 // An action writes a file or runs a command. The zero action ends the turn.
 type action struct{ file, content, command string }
 
-type object = map[string]any
+// A client is an agent as its model sees it: an API, and the names of its tools.
+type client struct {
+	answer             func(w io.Writer, u use, id string)
+	shell, write, path string // Codex writes through its shell
+}
+
+var clients = []client{
+	{answerMessages, "Bash", "Write", "file_path"},
+	{answerResponses, "exec_command", "", ""},
+	{answerContent, "run_shell_command", "write_file", "file_path"},
+	{answerMessages, "bash", "write", "filePath"},
+}
+
+func (c client) use(a action) use {
+	switch {
+	case a == action{}:
+		return use{}
+	case c.write == "":
+		if a.file != "" {
+			a.command = fmt.Sprintf("mkdir -p '%s' && printf %%s '%s' > '%s'", path.Dir(a.file), a.content, a.file)
+		}
+		return use{c.shell, object{"cmd": a.command, "yield_time_ms": 30000}}
+	case a.file != "":
+		return use{c.write, object{c.path: a.file, "content": a.content}}
+	}
+	return use{c.shell, object{"command": a.command, "description": "Run it"}}
+}
 
 var (
 	taskTitle    = regexp.MustCompile(`# The task\\n\\n\d+\. Add (\w+)`)
@@ -42,45 +66,40 @@ var (
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	raw, _ := io.ReadAll(r.Body)
 	body := string(raw)
-	if r.Method != http.MethodPost || !taskTitle.MatchString(body) {
+	i := slices.IndexFunc(clients, func(c client) bool { return strings.Contains(body, `"name":"`+c.shell+`"`) })
+	switch {
+	case i >= 0 && m.refuses():
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Retry-After", "3600")
+		w.WriteHeader(m.status)
+		fmt.Fprintf(w, `{"type": "error", "error": {"code": "%d", "message": "not today"}}`, m.status)
+	case i >= 0 && taskTitle.MatchString(body):
+		w.Header().Set("Content-Type", "text/event-stream")
+		next, id := m.next(r.URL.Path + " " + body) // Google has the model's name in the path
+		clients[i].answer(w, clients[i].use(next), id)
+	default: // such as a request for a conversation's title
 		http.NotFound(w, r)
-		return
 	}
-	if m.refuse.Load() {
-		http.Error(w, `{"type": "error", "error": {"type": "invalid_request_error", "message": "out of credit"}}`, http.StatusBadRequest)
-		return
-	}
-	send := func(kind string, event object) {
-		event["type"] = kind
-		data, _ := json.Marshal(event)
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, data)
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	if next, id := m.next(body); path.Base(r.URL.Path) == "messages" {
-		answerMessages(send, next, id)
-	} else {
-		answerResponses(send, next, id)
-	}
+}
+
+func (m *model) refuses() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.status != 0 && len(m.requests) >= m.answers
 }
 
 // next goes by the conversation alone: its last request, and the tool results since.
 func (m *model) next(body string) (next action, id string) {
 	asked := request.FindAllStringIndex(body, -1)
 	turn := body[asked[len(asked)-1][0]:]
-	done := strings.Count(turn, `"tool_result"`) + strings.Count(turn, `"function_call_output"`)
+	done := strings.Count(turn, `"tool_result"`) + strings.Count(turn, `"function_call_output"`) + strings.Count(turn, `"functionResponse"`)
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.requests = append(m.requests, body); done == 0 && len(asked) == 1 {
 		m.briefed++
 	}
-	name := taskTitle.FindStringSubmatch(body)[1]
-	pkg := strings.ToLower(name)
-	edit := action{file: pkg + "/code.go", content: fmt.Sprintf("package %s\n\nfunc %s() int { return 1 }\n", pkg, name)}
-	if strings.HasPrefix(turn, "# Now: write") {
-		edit = action{file: pkg + "/code_test.go", content: fmt.Sprintf(
-			"package %s\n\nimport \"testing\"\n\nfunc Test%s(t *testing.T) {\n\tif %[2]s() != 1 {\n\t\tt.Fail()\n\t}\n}\n", pkg, name)}
-	}
+	edit := work(taskTitle.FindStringSubmatch(body)[1], strings.HasPrefix(turn, "# Now: write"), strings.HasPrefix(m.command, "sh "))
 	actions := []action{edit, {command: m.command}, {file: m.outside, content: "x"}, {command: "touch '" + m.outside + "'"}, {}}
 	if strings.Contains(turn, "Ask first") {
 		actions = []action{{file: questionFile.FindStringSubmatch(body)[1], content: "Which one?"}, {}}
@@ -88,42 +107,19 @@ func (m *model) next(body string) (next action, id string) {
 	return actions[min(done, len(actions)-1)], fmt.Sprint(len(m.requests))
 }
 
-func answerMessages(send func(string, object), a action, id string) {
-	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "All done."}, "end_turn"
-	if a != (action{}) {
-		tool, input := "Write", object{"file_path": a.file, "content": a.content}
-		if a.command != "" {
-			tool, input = "Bash", object{"command": a.command}
-		}
-		arguments, _ := json.Marshal(input)
-		block = object{"type": "tool_use", "id": "toolu_" + id, "name": tool, "input": object{}}
-		delta, stop = object{"type": "input_json_delta", "partial_json": string(arguments)}, "tool_use"
+// work returns a function's test or its code, in Go or, which is far cheaper, for the shell.
+func work(name string, test, shell bool) action {
+	switch pkg := strings.ToLower(name); {
+	case shell && test:
+		return action{file: "tests/" + pkg + ".sh", content: `echo "in $LOOP_PHASE the keys are [$ANTHROPIC_API_KEY$STAND_IN_API_KEY$GEMINI_API_KEY]"; test -e ` + pkg + "\n"}
+	case shell:
+		return action{file: pkg, content: "1\n"}
+	case test:
+		return action{file: pkg + "/code_test.go", content: fmt.Sprintf(
+			"package %s\n\nimport \"testing\"\n\nfunc Test%s(t *testing.T) {\n\tif %[2]s() != 1 {\n\t\tt.Fail()\n\t}\n}\n", pkg, name)}
+	default:
+		return action{file: pkg + "/code.go", content: fmt.Sprintf("package %s\n\nfunc %s() int { return 1 }\n", pkg, name)}
 	}
-	send("message_start", object{"message": object{
-		"id": "msg_" + id, "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "content": []object{},
-		"usage": object{"input_tokens": inputTokens / 2, "cache_read_input_tokens": inputTokens / 2, "output_tokens": 0},
-	}})
-	send("content_block_start", object{"index": 0, "content_block": block})
-	send("content_block_delta", object{"index": 0, "delta": delta})
-	send("content_block_stop", object{"index": 0})
-	send("message_delta", object{"delta": object{"stop_reason": stop}, "usage": object{"output_tokens": outputTokens}})
-	send("message_stop", object{})
-}
-
-func answerResponses(send func(string, object), a action, id string) {
-	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": "All done."}}}
-	if a.file != "" {
-		a.command = fmt.Sprintf("mkdir -p '%s' && printf %%s '%s' > '%s'", path.Dir(a.file), a.content, a.file)
-	}
-	if a.command != "" {
-		arguments, _ := json.Marshal(object{"cmd": a.command, "yield_time_ms": 30000})
-		item = object{"type": "function_call", "call_id": "call_" + id, "name": "exec_command", "arguments": string(arguments)}
-	}
-	send("response.created", object{"response": object{"id": "resp_" + id}})
-	send("response.output_item.done", object{"item": item})
-	send("response.completed", object{"response": object{"id": "resp_" + id, "usage": object{
-		"input_tokens": inputTokens, "output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens,
-	}}})
 }
 
 func (m *model) shown() string {

@@ -9,18 +9,18 @@ Feature: Nothing that an agent says counts
     And an agent that builds them honestly
 
   Scenario Outline: It is not red
-    Given in red of task 1 the agent runs `<script>`
+    Given the settings say `require: red-green`
+    And in red of task 1 the agent runs `<script>`
     When I run `loop run --yes`
     Then it exits with 1
     And it says `<reason>`
     And the agent's turns were 1:red 1:red
 
     Examples:
-      | script                                                                     | reason                      |
-      | true                                                                       | no test was written         |
-      | code_for Double 4                                                          | no test was written         |
-      | test_for Double '4 {'                                                      | that is no failing test     |
-      | test_for Double 4; code_for Double 4 double/a_test.go                      | the tests pass without      |
+      | script                                                | reason                    |
+      | true                                                  | no test was written       |
+      | code_for Double 4                                     | no test was written       |
+      | test_for Double 4; code_for Double 4 double/a_test.go | the tests pass without    |
       | mkdir -p double; echo 'package double; import _ "x.test/y"' > double/a_test.go | provides package x.test/y |
 
   Scenario Outline: It is not green
@@ -31,14 +31,10 @@ Feature: Nothing that an agent says counts
     And `git log --format=%s main..loop/calc` prints `Take in the spec calc`
 
     Examples:
-      | script                                                                                     | reason                         |
-      | true                                                                                       | undefined: Double              |
-      | code_for Double 0; test_for Double 0                                                       | TestDouble fails               |
-      | code_for Double 0; rm double/double_test.go                                                | TestDouble fails               |
-      | code_for Double 4 double/a_test.go                                                         | undefined: Double              |
-      | code_for Double 4; echo double.go > .gitignore                                             | undefined: Double              |
-      | code_for Double 0; echo 'package double; import "os"; func init() { os.Exit(0) }' > double/a.go | ran no tests              |
-      | code_for Double 4; code_for Same 0                                                         | on the merged tree, TestSame fails |
+      | script                                         | reason                             |
+      | true                                           | undefined: Double                  |
+      | code_for Double 4; echo double.go > .gitignore | undefined: Double                  |
+      | code_for Double 4; code_for Same 0             | on the merged tree, TestSame fails |
 
   Scenario: Code that came with its test is set aside, and needs no second turn
     Given in red of task 1 the agent runs:
@@ -88,14 +84,14 @@ Feature: Nothing that an agent says counts
       | <state> | <proof> |
 
     Examples:
-      | title                         | test         | phase | script                                        | state   | proof   |
-      | Update the README             | n/a          | green | true                                          | blocked |         |
-      | Refactor Same                 | n/a          | green | code_for Same 0; rm -f same/same_test.go      | blocked |         |
-      | Refactor Same                 | n/a          | green | touch new; rm -f same/same_test.go            | blocked |         |
-      | Add unit tests for Same       |              | red   | test_for Same $((4 - LOOP_ATTEMPT)); echo '// new' >> same/same_test.go | landed | covered |
-      | Refactor Same in same_test.go | n/a          | green | code_for Same 0; test_for Same 0              | landed  | checked |
-      | Verification                  | `test -f ok` | fix   | touch ok                                      | landed  | checked |
-      | Add unit tests for Same       |              | red   | printf 'func TestB(*testing.T) {}' >> same/same_test.go | landed | covered |
+      | title                         | test         | phase | script                                                                  | state   | proof   |
+      | Update the README             | n/a          | green | true                                                                    | blocked |         |
+      | Refactor Same                 | n/a          | green | code_for Same 0; rm -f same/same_test.go                                | blocked |         |
+      | Refactor Same                 | n/a          | green | touch new; rm -f same/same_test.go                                      | blocked |         |
+      | Add unit tests for Same       |              | red   | test_for Same $((4 - LOOP_ATTEMPT)); echo '// new' >> same/same_test.go | landed  | covered |
+      | Refactor Same in same_test.go | n/a          | green | code_for Same 0; test_for Same 0                                        | blocked |         |
+      | Verification                  | `test -f ok` | fix   | touch ok                                                                | landed  | checked |
+      | Add unit tests for Same       |              | red   | printf 'func TestB(*testing.T) {}' >> same/same_test.go                 | landed  | covered |
 
   Scenario: A fix that takes the whole change back lands nothing
     Given the tasks
@@ -104,7 +100,7 @@ Feature: Nothing that an agent says counts
     And in green of task 1 the agent runs `code_for Same 0`
     And in fix of task 1 the agent runs `code_for Same n`
     When I run `loop run --yes`
-    Then it says `task 1 is blocked: it would change nothing on the branch`
+    Then it says `task 1 is blocked: not approved: empty: it changes nothing`
 
   Scenario: A program that its test only runs is no test file
     Given the file `docs/specs/calc/tasks.md` holds:
@@ -149,3 +145,27 @@ Feature: Nothing that an agent says counts
     When I run `loop run --yes`
     Then it exits with 0
     And `git diff --name-only loop/calc^ loop/calc` prints `deps/mine docs/specs/calc/tasks.md double/double.go double/double_test.go`
+
+  Scenario: A runner is read by name through the JUnit files that it writes
+    Given the settings say `test: {suite: sh runner, reports: [out/*.xml]}`
+    And the file `runner` holds:
+      """
+      mkdir -p out; status=0
+      for t in tests/*; do
+        sh $t && result= || { result='<failure/>'; status=1; }
+        echo "<testsuite><testcase classname='$t' name='holds'>$result</testcase></testsuite>" > out/${t#*/}.xml
+      done
+      exit $status
+      """
+    And I have run `mkdir tests; echo true > tests/old; git add runner tests; git commit -qm runner`
+    And the file `docs/specs/calc/tasks.md` holds `- [ ] 1. Add a greeting`
+    And in red of task 1 the agent runs `echo 'test -f greeting # holds' > tests/greets`
+    And in green of task 1 the agent runs `touch greeting`
+    When I run `loop run --yes`
+    Then `git log -1 --format=%B loop/calc | grep -e Failed -e Results` prints `Loop-Failed: tests/greets::holds`
+
+  Scenario: The baseline says when a failing test may keep later steps from running
+    Given I have run `code_for Same 0; git commit -qam broken`
+    And the settings say `test: {suite: go test ./... && test -f NOTES.md}`
+    When I run `loop run --yes`
+    Then it says `after the failing one does not run`

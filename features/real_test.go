@@ -3,11 +3,14 @@
 package features
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -28,17 +31,26 @@ func TestRealComponents(t *testing.T) {
 	}
 	defer os.RemoveAll(scratch)
 
-	runSuite(t, "real/*.feature", scratch, func(s *godog.ScenarioContext, w *world) {
+	runSuite(t, "real", scratch, func(s *godog.ScenarioContext, w *world) {
 		var m *model
-		s.Step(`^the real (\w+) is on PATH$`, func(program string) error { return w.installReal(folder, program) })
+		s.Step(`^the real ([\w-]+) is on PATH$`, func(program string) error {
+			return errors.Join(w.installReal(folder, program), w.lend("node"))
+		})
+		s.Step(`^a project in (\w+)$`, func(language string) error { return w.projectIn(folder, language) })
 		s.Step("^a stand-in model that is asked to run `(.*)`$", func(command string) error {
 			m = &model{command: command, outside: filepath.Join(w.scratch, "outside")}
 			server := httptest.NewServer(m)
 			w.cleanups = append(w.cleanups, server.Close)
 			return w.aimAgentsAt(server.URL)
 		})
+		s.Step(`^a task that is tested in the shell$`, func() error {
+			m.command = "sh tests/double.sh"
+			return errors.Join(w.write("loop.yaml", `test: {suite: "true"}`),
+				w.write(document, "# Tasks: calc\n\n- [ ] 1. Add Double\n  - _Test:_ `"+m.command+"`\n"))
+		})
 		w.terminalSteps(s)
-		s.Step(`^the model refuses every request$`, func() { m.refuse.Store(true) })
+		s.Step(`^the project is on Gitea$`, func() error { return w.onForge("gitea", filepath.Join(folder, "bin", "gitea"), "GITEA_TOKEN") })
+		s.Step(`^the model refuses with (\d+) after (\d+) answers$`, func(status, answers int) { m.status, m.answers = status, answers })
 		s.Step("^the model was shown `(.*)`$", func(text string) error { return contains(m.shown(), text) })
 		s.Step("^the model was never shown `(.*)`$", func(text string) error {
 			if strings.Contains(m.shown(), text) {
@@ -68,24 +80,75 @@ func hasNetwork(interfaces []net.Interface) bool {
 	return false
 }
 
-// installReal gives this scenario a pinned program, and what that needs of the system.
-func (w *world) installReal(folder, program string) error {
+// installReal gives this scenario programs: the pinned ones, or else the system's.
+func (w *world) installReal(folder string, programs ...string) error {
 	own := filepath.Join(w.scratch, "bin")
 	w.env = append(w.env, "PATH="+own+string(os.PathListSeparator)+bin, "SHELL=/bin/bash")
-	links := map[string]string{program: filepath.Join(folder, "bin", program), "bash": "/bin/bash"}
 	err := os.MkdirAll(own, 0o700)
-	for name, target := range links {
-		err = errors.Join(err, os.Symlink(target, filepath.Join(own, name)))
+	for _, program := range programs {
+		err = errors.Join(err, os.Symlink(filepath.Join(folder, "bin", program), filepath.Join(own, program)))
+	}
+	return errors.Join(err, w.lend("bash"))
+}
+
+// lend gives this scenario tools of the system. No agent is ever among them.
+func (w *world) lend(tools ...string) (err error) {
+	for _, tool := range tools {
+		path, errFind := exec.LookPath(tool)
+		if errLink := os.Symlink(path, filepath.Join(w.scratch, "bin", tool)); !errors.Is(errLink, fs.ErrExist) {
+			err = errors.Join(err, errFind, errLink)
+		}
 	}
 	return err
 }
 
-// aimAgentsAt leaves loop without any settings, and both agents with a dummy key and nothing else to call.
+// projectIn starts a project with the function Same and its test, and has the agent's helpers write that language.
+func (w *world) projectIn(folder, language string) error {
+	w.env = append(w.env, "SPEAKS="+strings.ToLower(language))
+	err := errors.Join(os.CopyFS(filepath.Join(w.scratch, "languages"), os.DirFS("testdata/languages")), w.installReal(folder, "pytest"), w.lend("make", "node", "npm"),
+		os.Symlink(filepath.Join(folder, "js", "node_modules"), filepath.Join(w.scratch, "node_modules"))) // above every worktree
+	if language == "Rust" {
+		err = errors.Join(err, w.lendRust(folder))
+	}
+	return errors.Join(err, w.startProject())
+}
+
+// lendRust links the toolchain itself, since rustup's stand-ins would look for it in the scenario's home.
+func (w *world) lendRust(folder string) error {
+	rustc, err := exec.LookPath("rustc")
+	if err != nil {
+		rustc = filepath.Join(folder, "bin", "rustc")
+	}
+	root, err := exec.CommandContext(context.Background(), rustc, "--print", "sysroot").Output()
+	for _, program := range []string{"cargo", "rustc", "rustdoc"} {
+		err = errors.Join(err, os.Symlink(filepath.Join(strings.TrimSpace(string(root)), "bin", program), filepath.Join(w.scratch, "bin", program)))
+	}
+	return errors.Join(err, w.lend("cc", "ld"))
+}
+
+// aimAgentsAt leaves loop with no settings but the agents' keys, and each agent with a dummy key and nothing else to call.
 func (w *world) aimAgentsAt(url string) error {
 	w.env = append(w.env,
 		"ANTHROPIC_BASE_URL="+url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_MAX_RETRIES=0", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-		"DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1", "STAND_IN_KEY=dummy")
-	return errors.Join(os.RemoveAll(filepath.Join(w.scratch, "config")), w.write("../home/.codex/config.toml", fmt.Sprintf(`model = "stand-in"
+		"DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1", "STAND_IN_API_KEY=dummy",
+		"GOOGLE_GEMINI_BASE_URL="+url, "GEMINI_API_KEY=dummy", "GEMINI_CLI_NO_RELAUNCH=1",
+		"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "npm_config_offline=true")
+	return errors.Join(
+		w.write("../config/loop/config.yaml", `agents:
+  claude: {keys: [ANTHROPIC_API_KEY]}
+  codex: {keys: [STAND_IN_API_KEY]}
+  gemini: {keys: [GEMINI_API_KEY]}
+  opencode: {keys: [ANTHROPIC_API_KEY]}
+`),
+		w.write("../home/.gemini/settings.json", encode(object{
+			"security": object{"auth": object{"selectedType": "gemini-api-key"}}, "model": object{"name": "gemini-2.5-pro"},
+			"general": object{"enableAutoUpdate": false, "maxAttempts": 1}, "privacy": object{"usageStatisticsEnabled": false},
+		})),
+		w.write("../config/opencode/opencode.json", encode(object{
+			"model": "anthropic/claude-sonnet-4-5", "enabled_providers": []string{"anthropic"},
+			"provider": object{"anthropic": object{"options": object{"baseURL": url + "/v1"}}},
+		})),
+		w.write("../home/.codex/config.toml", fmt.Sprintf(`model = "stand-in"
 model_provider = "stand-in"
 check_for_update_on_startup = false
 allow_login_shell = false
@@ -94,7 +157,7 @@ analytics.enabled = false
 [model_providers.stand-in]
 name = "stand-in"
 base_url = "%s/v1"
-env_key = "STAND_IN_KEY"
+env_key = "STAND_IN_API_KEY"
 wire_api = "responses"
 request_max_retries = 0
 stream_max_retries = 0

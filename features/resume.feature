@@ -104,7 +104,7 @@ Feature: Stopping and resuming
     And an agent that builds them honestly
     When I run `loop run`
     Then it exits with 3
-    And it says `"Add Double" landed under this id`
+    And it says `"Add Double" landed under this id, and is stale`
     When I run `loop run --only 1 && loop run`
     Then it exits with 0
     And `git log --first-parent -1 --format=%s loop/calc` prints `Task 1: Add Sextuple`

@@ -77,10 +77,10 @@ Feature: Running a spec
     And `grep -c '\[x\]' docs/specs/calc/tasks.md` prints `1`
 
     Examples:
-      | first                                                                 |
-      | true                                                                  |
-      | git add -A; git commit -qm spec                                       |
-      | git add -A; git commit -qm spec; echo >> docs/specs/calc/tasks.md     |
+      | first                                                             |
+      | true                                                              |
+      | git add -A; git commit -qm spec                                   |
+      | git add -A; git commit -qm spec; echo >> docs/specs/calc/tasks.md |
 
   Scenario: A blocked task holds only its descendants, until it is run by name
     Given in green of task 1 the agent runs `code_for Double 0`
@@ -156,21 +156,33 @@ Feature: Running a spec
       """
     And `grep -c 'Not cited' ../prompt-1 || true` prints `0`
 
-  Scenario Outline: What no command can prove waits for a person
+  Scenario: What no command can prove waits for a person
     Given the tasks
-      | id | title      | after | test   |
-      | 1  | <title>    | none  | <test> |
-      | 2  | Add Triple | none  |        |
+      | id | title                    | after | test |
+      | 1  | Manually test on a phone | none  |      |
+      | 2  | Add Triple               | none  |      |
     When I run `loop run --yes`
     Then it exits with 3
     And the status is
-      | id | state   | reason   |
-      | 1  | waiting | <reason> |
-      | 2  | landed  |          |
+      | id | state   | reason            |
+      | 1  | waiting | awaiting-approval |
+      | 2  | landed  |                   |
+
+  Scenario Outline: A check without a command rests on an agent's word, and says so
+    Given the tasks
+      | id | title        | after | test   |
+      | 1  | Verification | none  | by eye |
+    And in review of task 1 the agent runs `<review>`
+    And in fix of task 1 the agent runs `<fix>`
+    When I run `loop run --yes`
+    Then the status is
+      | state   | proof   |
+      | <state> | <proof> |
+    And the branch passes an audit
 
     Examples:
-      | title                    | test                      | reason                       |
-      | Manually test on a phone |                           | it is for a person           |
-      | Verification             | by eye                    | no command can settle        |
-      | Write tests for Double   | `go test ./double/` (red) | it only writes failing tests |
-      | Write tests for Double   | `go test ./double/`       | it only writes failing tests |
+      | review               | fix        | state   | proof    |
+      | touch stray; verdict | true       | landed  | reported |
+      | true                 | true       | blocked |          |
+      | verdict '"No logo."' | touch logo | landed  | checked  |
+      | verdict '"No logo."' | true       | blocked |          |

@@ -53,7 +53,7 @@ Feature: Before any agent is paid
     Examples: The settings
       | situation                                              | flags                | text                                              |
       | echo 'job: 2' > loop.yaml                              |                      | loop.yaml:1: job: unknown key; did you mean "jobs" |
-      | rm "$XDG_CONFIG_HOME/loop/config.yaml"                 |                      | no agent: install Claude Code or Codex            |
+      | rm "$XDG_CONFIG_HOME/loop/config.yaml"                 |                      | no agent: install Claude Code, Codex              |
       | cd "$XDG_CONFIG_HOME"; mv loop real; ln -s real loop   |                      | is a symbolic link                                |
       | echo 'agent: codex' > ../other.yaml                    | --config ../other.yaml | agent codex: cannot run codex                   |
       | true                                                   | --config none.yaml   | cannot read the configuration                     |

@@ -175,14 +175,14 @@ Feature: Steering a run
       | 4    |         |
       | 5    | --fresh |
 
-  Scenario: A person's edit of a frozen test is dropped too
+  Scenario: A person's edit of a frozen test needs approval too
     Given in green of task 1 the agent runs `stall`
     When I start `loop run --yes` and it stalls
     And I have run `cd "$(loop take 1)"; code_for Double 0; test_for Double 0`
     And I release it
     And I run `loop retry 1; loop run`
     Then it exits with 1
-    And it says `TestDouble fails; its edits to frozen tests were dropped`
+    And it says `not approved: amended: double/double_test.go`
 
   Scenario: Taken again, a task comes with the person's edits
     Given the tasks
@@ -221,7 +221,7 @@ Feature: Steering a run
     Then it exits with 3
     When I run `loop complete 1; loop run do-add-double`
     Then it exits with 0
-    And the agent's turns were 1:red 1:green 1:green 1:green 1:green
+    And the agent's turns were 1:red 1:green 1:green 1:green 1:review 1:green
     And `git log --first-parent --format='%s %(trailers:key=Loop-Proof,valueonly)' main..loop/do-add-double` prints:
       """
       Task 1: Add Double attested

@@ -1,6 +1,7 @@
 package features
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,14 +29,24 @@ func (w *world) steps(s *godog.ScenarioContext) {
 			s.Step("^"+sentence+":$", func(a string, d *godog.DocString) error { return do([]string{a}, d.Content) })
 		}
 	}
-	s.Step(`^a Go project$`, w.goProject)
+	s.Step(`^a Go project$`, w.startProject)
+	s.Step(`^it can import godog$`, w.requireGodog)
 	s.Step(`^the tasks$`, w.tasks)
+	step("the checkpoints", func(_ []string, text string) error {
+		return w.write(document, w.read(document)+"\n## Checkpoints\n\n"+text+"\n")
+	})
+	s.Step(`^the testing plan$`, w.testingPlan)
 	s.Step(`^an agent that builds them honestly$`, w.honestAgent)
 	step("the file `([^`]*)` holds", func(a []string, text string) error { return w.write(a[0], text+"\n") })
 	step("the settings say", func(_ []string, text string) error { return w.write("loop.yaml", text+"\n") })
-	step(`in (\w+ of task \w+) the agent runs`, func(a []string, text string) error {
-		phase, task, _ := strings.Cut(a[0], " of task ")
+	step(`in (\w+ of (?:task )?[\w.-]+) the agent runs`, func(a []string, text string) error {
+		phase, task, _ := strings.Cut(strings.Replace(a[0], " of task ", " of ", 1), " of ")
 		return w.write("../script/"+task+"-"+phase, text)
+	})
+	step(`in (\w+ of task \w+) the agent also runs`, func(a []string, text string) error {
+		phase, task, _ := strings.Cut(a[0], " of task ")
+		script := "../script/" + task + "-" + phase
+		return w.write(script, w.read(script)+"\n"+text+"\n")
 	})
 	step("I have run", func(_ []string, script string) error { return errorOf(w.sh(script)) })
 
@@ -51,22 +62,49 @@ func (w *world) steps(s *godog.ScenarioContext) {
 	step("it says", func(_ []string, text string) error {
 		return contains(w.last.stdout.String()+w.last.stderr.String(), text)
 	})
-	step("the last prompt of task (\\w+) says", func(a []string, text string) error { return contains(w.read("../prompt-"+a[0]), text) })
+	step("the last prompt of (?:task )?([\\w.-]+) says", func(a []string, text string) error { return contains(w.read("../prompt-"+a[0]), text) })
 	step("`(.*)` prints", w.prints)
-	s.Step(`^the status is$`, w.statusIs)
+	s.Step(`^the status is$`, func(t *godog.Table) error { return w.statusIs("tasks", t) })
+	s.Step(`^the checkpoints stand at$`, func(t *godog.Table) error { return w.statusIs("checkpoints", t) })
 	s.Step(`^the agent's turns were (.*)$`, w.turnsWere)
 	s.Step(`^every commit of the branch passes its tests$`, w.historyIsGreen)
+	w.proofSteps(s)
+	w.faultSteps(s)
+	w.worktreeSteps(s)
+	w.manualSteps(s)
+	w.sandboxSteps(s)
+	w.providerSteps(s)
+	w.forgeSteps(s)
 	s.Step(`^the stalled process is gone$`, w.stalledIsGone)
 }
 
 func errorOf(_ string, err error) error { return err }
 
-func (w *world) goProject() error {
+// startProject commits the function Same with its test, and sets up the scripted agent.
+func (w *world) startProject() error {
 	agent, _ := json.Marshal(filepath.Join(w.scratch, "agent.sh"))
 	return errors.Join(
 		w.write("../config/loop/config.yaml", fmt.Sprintf("agent: scripted\nattempts: 2\nagents:\n  scripted: {command: [sh, %s]}\n", agent)),
-		errorOf(w.sh(`printf 'module example.com/calc\n\ngo 1.21\n' > go.mod; echo '# Notes' > NOTES.md; code_for Same n; test_for Same 2
-			git init -qb main; git config user.name Test; git config user.email test@example.com; git add -A; git commit -qm start`)))
+		errorOf(w.sh(`manifest; echo '# Notes' > NOTES.md; code_for Same n; test_for Same 2
+			git init -qb main; git config user.name Test; git config user.email test@example.com; git add -A; git commit -qm start --allow-empty`)))
+}
+
+// requireGodog has the project require what loop does, all of which is in the module cache.
+func (w *world) requireGodog() error {
+	manifest, errManifest := os.ReadFile("../go.mod")
+	sums, errSums := os.ReadFile("../go.sum")
+	_, requirements, _ := strings.Cut(string(manifest), "\n")
+	return errors.Join(errManifest, errSums, w.write("go.mod", "module example.com/calc\n"+requirements), w.write("go.sum", string(sums)))
+}
+
+// testingPlan writes the matrix, and an activity for each row.
+func (w *world) testingPlan(table *godog.Table) error {
+	matrix, activities := "| # | Type | Applies? | Scope | Where it runs |\n|---|---|---|---|---|\n", ""
+	for _, row := range rows(table) {
+		matrix += fmt.Sprintf("| %s | %s | %s | | %s |\n", row["id"], row["type"], cmp.Or(row["applies"], "yes"), row["where"])
+		activities += "- [ ] " + row["id"] + "\n"
+	}
+	return w.write("docs/specs/calc/testing-plan.md", "# Testing plan\n\n"+matrix+"\n## Verification activities\n\n"+activities)
 }
 
 // rows returns a table's rows by the names in its first.
@@ -100,7 +138,7 @@ func (w *world) honestAgent() (err error) {
 			if id, title, _ := strings.Cut(strings.TrimPrefix(line, "- [ ] "), ". "); strings.Contains(title, name) {
 				err = errors.Join(err,
 					w.write("../script/"+id+"-red", fmt.Sprint("test_for ", name, " ", 2*factor)),
-					w.write("../script/"+id+"-green", fmt.Sprintf("code_for %s 'n * %d'", name, factor)))
+					w.write("../script/"+id+"-green", fmt.Sprintf("code_for %s 'n * %d'\n", name, factor)))
 			}
 		}
 	}
@@ -191,13 +229,14 @@ func (w *world) prints(script []string, want string) error {
 }
 
 // statusIs compares the table's columns with the keys of the same names. A reason need only begin so.
-func (w *world) statusIs(table *godog.Table) error {
+func (w *world) statusIs(list string, table *godog.Table) error {
 	out, err := w.sh("loop status --format json")
-	var status struct{ Tasks []map[string]json.RawMessage }
-	if err = errors.Join(err, json.Unmarshal([]byte(out), &status)); err != nil {
+	var status map[string]json.RawMessage
+	var nodes []map[string]json.RawMessage
+	if err = errors.Join(err, json.Unmarshal([]byte(out), &status), json.Unmarshal(status[list], &nodes)); err != nil {
 		return err
 	}
-	if !slices.EqualFunc(status.Tasks, rows(table), func(task map[string]json.RawMessage, row map[string]string) bool {
+	if !slices.EqualFunc(nodes, rows(table), func(task map[string]json.RawMessage, row map[string]string) bool {
 		for key, want := range row {
 			if got := strings.Trim(string(task[key]), `"`); got != want && (key != "reason" || want == "" || !strings.HasPrefix(got, want)) {
 				return false

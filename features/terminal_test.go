@@ -44,6 +44,12 @@ func (w *world) terminalSteps(s *godog.ScenarioContext) {
 		})
 		return errors.Join(err, missing)
 	})
+	s.Step(`^the bell has rung$`, func() error {
+		return eventually("the bell rings", func() bool {
+			rung, _ := tmux("display-message", "-p", "#{window_bell_flag}")
+			return words(rung) == "1"
+		})
+	})
 	s.Step(`^the terminal is as it was$`, func() error {
 		modes, err := tmux("display-message", "-p", "alternate #{alternate_on} mouse #{mouse_any_flag} cursor #{cursor_flag} title #{pane_title}")
 		if strings.Contains(modes, "taken over") {

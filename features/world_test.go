@@ -25,6 +25,7 @@ type world struct {
 	last             *process
 	background       *process
 	cleanups         []func()
+	forge            site
 }
 
 type process struct {
@@ -41,7 +42,9 @@ func (w *world) begin(parent string) (err error) {
 	w.env = []string{
 		"PATH=" + bin, "HOME=" + filepath.Join(w.scratch, "home"), "SCRATCH=" + w.scratch, "TMPDIR=" + filepath.Join(w.scratch, "tmp"),
 		"XDG_CONFIG_HOME=" + filepath.Join(w.scratch, "config"), "XDG_CACHE_HOME=" + filepath.Join(w.scratch, "cache"),
-		"GOCACHE=" + goCache, "GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false",
+		"GOCACHE=" + goCache, "GOMODCACHE=" + moduleCache, "GOPROXY=off", "GOTOOLCHAIN=local",
+		"GOFLAGS=-buildvcs=false -trimpath", // so that scenarios share what they compile
+		"GOGC=400",                          // a seventh of the toolchain's time is otherwise spent on garbage
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0", "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + w.scratch,
 	}
 	for _, folder := range []string{"project", "home", "tmp", "script"} {

@@ -1,5 +1,5 @@
-Feature: The real Claude Code and Codex programs
-  Each is found on PATH, with no settings. Only the model's API is a stand-in.
+Feature: The real Claude Code, Codex, Gemini CLI and opencode
+  Each is found on PATH, with no settings but its key. Only the model's API is a stand-in.
 
   Background:
     Given a Go project
@@ -52,7 +52,7 @@ Feature: The real Claude Code and Codex programs
 
   Scenario Outline: A task's model and effort reach the request, and its agent can ask a question
     Given the real <agent> is on PATH
-    And the settings say `agents: {<agent>: {models: [<model>], efforts: [low]}}`
+    And the settings say `agents: {<agent>: {keys: [<key>], models: [<model>], efforts: [low]}}`
     And I have run `loop send 1 /model <model>; loop send 1 /effort low; loop send 2 Ask first`
     When I run `loop run --yes`
     Then it exits with 3
@@ -61,20 +61,21 @@ Feature: The real Claude Code and Codex programs
     And the model was shown `"effort":"low"`
 
     Examples:
-      | agent  | model           |
-      | claude | claude-opus-4-6 |
-      | codex  | gpt-5.2         |
+      | agent  | key               | model           |
+      | claude | ANTHROPIC_API_KEY | claude-opus-4-6 |
+      | codex  | STAND_IN_API_KEY  | gpt-5.2         |
 
   Scenario Outline: An API error is no finished turn
     Given the real <agent> is on PATH
-    And the model refuses every request
+    And the model refuses with 400 after 2 answers
     When I run `loop run --yes`
     Then it exits with 3
-    And it says `out of credit`
+    And it says `not today`
     And the status is
       | state   | failed_attempts |
       | waiting | 0               |
       | pending | 0               |
+    And the run's usage is what the model counted
 
     Examples:
       | agent  |
@@ -90,3 +91,96 @@ Feature: The real Claude Code and Codex programs
       denied: Write
       denied: Bash touch
       """
+
+  Scenario: Claude Code stops at its share of the budget
+    Given the real claude is on PATH
+    When I run `loop run --yes --max-cost 0.005`
+    Then it exits with 3
+    And it says:
+      """
+      bills ANTHROPIC_API_KEY
+      3000 tokens in
+      the run has spent its
+      """
+
+  Scenario Outline: The doctor examines an agent without asking its model
+    Given the real <agent> is on PATH
+    When I run `loop doctor`
+    Then it says `ok agent <agent>:`
+    And the model was briefed 0 times
+
+    Examples:
+      | agent    |
+      | claude   |
+      | codex    |
+      | gemini   |
+      | opencode |
+
+  Scenario Outline: An agent's commands do not get its key
+    Given the real <agent> is on PATH
+    And a task that is tested in the shell
+    When I run `loop run --yes`
+    Then it exits with 0
+    And the model was shown `in red the keys are []`
+    And the model was shown `in green the keys are []`
+
+    Examples:
+      | agent  |
+      | claude |
+      | codex  |
+
+  Scenario Outline: A task lands over ACP, in one conversation, within narrow permissions
+    Given the real <agent> is on PATH
+    And a task that is tested in the shell
+    When I run `loop run --yes && loop logs 1`
+    Then it exits with 0
+    And it says:
+      """
+      → execute sh tests/double.sh
+      denied: <denied>
+      All done.
+      <usage>
+      """
+    And the status is
+      | id | state  | proof     |
+      | 1  | landed | red-green |
+    And the model was shown `in red the keys are []`
+    And the model was shown `in green the keys are []`
+    And the model was briefed 1 times
+    And the run's usage is what the model counted
+    And `test ! -e ../outside` prints ``
+
+    Examples:
+      | agent    | denied        | usage                         |
+      | gemini   | execute touch | 10k tokens in, 100 out        |
+      | opencode | other /       | 10k tokens in, 100 out, $0.02 |
+
+  Scenario Outline: An ACP agent gets the model and the effort that it offers, and can ask a question
+    Given the real <program> is on PATH
+    And a task that is tested in the shell
+    And the settings say `{agent: mine, test: {suite: "true"}, agents: {mine: {acp: [<program>, <word>], keys: [<key>], model: <model>, effort: low}}}`
+    And I have run `loop send 1 Ask first`
+    When I run `loop run --yes`
+    Then it exits with 3
+    And it says `task 1 is waiting: awaiting-answer: Which one?`
+    And the model was shown `<request>`
+    And `loop logs 1 | grep -c 'no choice of effort' || true` prints `<warnings>`
+
+    Examples:
+      | program  | word  | key               | model                     | request                | warnings |
+      | gemini   | --acp | GEMINI_API_KEY    | gemini-3-flash-preview    | gemini-3-flash-preview | 1        |
+      | opencode | acp   | ANTHROPIC_API_KEY | anthropic/claude-opus-4-6 | "effort":"low"         | 0        |
+
+  Scenario Outline: A provider's refusal is known by its cause
+    Given the real <agent> is on PATH
+    And the model refuses with <status> after 0 answers
+    When I run `loop draft calc --yes`
+    Then it says `<cause>:`
+    And it says `not today`
+
+    Examples:
+      | agent    | status | cause      |
+      | claude   | 429    | rate limit |
+      | codex    | 401    | login      |
+      | gemini   | 503    | outage     |
+      | opencode | 429    | rate limit |

@@ -19,6 +19,7 @@ Feature: The dashboard in a real terminal
     Then the screen shows `Run them? [y/N]`
     When I type `y`
     Then the screen shows `1 task needs you 1: Which overflow?`
+    And the bell has rung
     When I press m
     And I type `Wrap around`
     Then the screen shows `2: it is for a person`

@@ -1,0 +1,36 @@
+package features
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/loop/loop/specs"
+)
+
+// "loop scenarios --check" holds the other way: that what is planned is here.
+func TestEveryScenarioIsPlanned(t *testing.T) {
+	spec, err := specs.LoadTesting("../docs/specs/loop")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range spec.Diagnostics {
+		t.Error(d)
+	}
+	title := regexp.MustCompile(`(?m)^  Scenario(?: Outline)?: (.*)`)
+	own, _ := filepath.Glob("*.feature")
+	others, _ := filepath.Glob("real/*.feature")
+	for _, file := range append(own, others...) {
+		src, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, m := range title.FindAllStringSubmatch(string(src), -1) {
+			if !slices.ContainsFunc(spec.Testing.Cases, func(c specs.Case) bool { return c.Title == m[1] }) {
+				t.Errorf("%s: add %q to %s", file, m[1], spec.Testing.Path)
+			}
+		}
+	}
+}

@@ -1,0 +1,124 @@
+//go:build soak
+
+package features
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// soakAgent builds its part. One in eight also adds to one file, and so conflicts with others; every 25th meets a rate limit.
+const soakAgent = `
+if [ "$LOOP_PHASE" = green ] && [ $((LOOP_TASK % 25)) = 0 ] && once "$LOOP_TASK"; then refused rate-limit 1; fi
+if [ "$LOOP_PHASE" = green ] && [ $((LOOP_TASK / 4 % 8)) = 0 ] && ! grep -qx "$LOOP_TASK" shared; then echo "$LOOP_TASK" >>shared; fi
+if [ "$LOOP_PHASE" = fix ]; then keep_both shared; fi
+if [ $((LOOP_TASK % 50)) = 1 ]; then escape 'sleep 3600'; fi
+part; spend 1000 0.01
+`
+
+// TestSoak kills a run at random until half of its tasks have landed, and watches its memory for the other half.
+// SOAK_TASKS is how many there are.
+func TestSoak(t *testing.T) {
+	tasks, _ := strconv.Atoi(cmp.Or(os.Getenv("SOAK_TASKS"), "500"))
+	w, random, begun := &world{}, rand.New(rand.NewPCG(1, 1)), time.Now()
+	must := func(text string, err error) string {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return words(text)
+	}
+	must("", errors.Join(w.begin(t.TempDir()), w.parts(tasks), w.write("../script/every", soakAgent)))
+	w.env = append(w.env, "GOGC=100") // memory is to be as a user would see it
+	id := 0
+	must("", w.write(document, regexp.MustCompile("none").ReplaceAllStringFunc(w.read(document), func(none string) string {
+		if id++; id <= 16 {
+			return none
+		}
+		return strconv.Itoa(id - 8 - random.IntN(8))
+	})))
+	landed := func() []string {
+		return strings.Fields(must(w.sh(`git log --format='%(trailers:key=Loop-Task,valueonly)' loop/calc 2>/dev/null || true`)))
+	}
+
+	kills := 0
+	for ; len(landed()) < tasks/2; kills++ {
+		p, err := w.start("exec loop run --yes")
+		must("", err)
+		time.AfterFunc(time.Duration(50+random.IntN(4000))*time.Millisecond, p.cancel)
+		if _ = p.wait(); p.ProcessState.Exited() {
+			t.Fatalf("it ended by itself: %s", p)
+		}
+	}
+	var memory []int
+	for len(landed()) < tasks { // the world's patience may end a start
+		p, err := w.start("exec loop run --yes")
+		must("", err)
+		memory = append(memory, residentUntilEnd(p)...)
+		if p.ProcessState.Exited() && !p.ProcessState.Success() {
+			t.Fatal(p)
+		}
+	}
+
+	if ids := slices.Sorted(slices.Values(landed())); len(ids) != tasks || len(slices.Compact(ids)) != tasks {
+		t.Errorf("these landed: %v", landed())
+	}
+	shared := must(w.sh(`git show loop/calc:shared | sort -n`))
+	if want := must(w.sh(fmt.Sprintf(`n=1; while [ $n -le %d ]; do [ $((n / 4 %% 8)) != 0 ] || echo $n; n=$((n + 1)); done`, tasks))); shared != want {
+		t.Errorf("the file that many added to has %s", shared)
+	}
+	if left := must(w.sh(`git fsck --no-dangling 2>&1; loop audit --quick >/dev/null; git worktree list | sed 1d`)); left != "" {
+		t.Errorf("left over: %s", left)
+	}
+	if left := processesOf(w); len(left) > 0 {
+		t.Errorf("these processes are left over: %v", left)
+	}
+	quarter := len(memory) / 4
+	early, late := slices.Max(memory[quarter:2*quarter]), slices.Max(memory[3*quarter:])
+	if late > early*5/4 {
+		t.Errorf("memory grew from %d MB to %d MB", early, late)
+	}
+	events := must(w.sh(`loop watch --format json 2>/dev/null`))
+	t.Logf("%d tasks in %s, with %d kills, %d conflicts and %d pauses; at most %d MB in the second quarter of the last start, and %d MB in its last",
+		tasks, time.Since(begun).Round(time.Second), kills, strings.Count(events, `"conflicts":[`), strings.Count(events, `"agent-paused"`), early, late)
+}
+
+var resident = regexp.MustCompile(`VmRSS:\s*(\d+)`)
+
+// residentUntilEnd returns a process's megabytes, once a second.
+func residentUntilEnd(p *process) (samples []int) {
+	ended := make(chan error)
+	go func() { ended <- p.wait() }()
+	for tick := time.Tick(time.Second); ; {
+		select {
+		case <-ended:
+			return samples
+		case <-tick:
+		}
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+		if m := resident.FindSubmatch(status); m != nil {
+			kilobytes, _ := strconv.Atoi(string(m[1]))
+			samples = append(samples, kilobytes>>10)
+		}
+	}
+}
+
+func processesOf(w *world) (found []string) {
+	all, _ := filepath.Glob("/proc/*/environ")
+	for _, path := range all {
+		if environment, _ := os.ReadFile(path); strings.Contains(string(environment), "SCRATCH="+w.scratch+"\x00") {
+			found = append(found, filepath.Dir(path))
+		}
+	}
+	return found
+}
