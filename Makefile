@@ -1,30 +1,43 @@
 TOOLS := $(CURDIR)/.tools
+REPORTS := $(CURDIR)/.reports
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 # The scenarios build the binary themselves, where go test's cache cannot see its sources.
 GOTEST := go test -count=1 -timeout 20m
 
-.PHONY: build test test-race test-real lint generate capture release
+# The packages that start goroutines, or are called from several.
+CONCURRENT := ./runner ./runner/draft ./runner/forge ./runner/harness/... ./runner/packs/... ./runner/prompt ./runner/tool ./ui/tui $(addprefix ./runner/internal/,agent attempt git journal logfile pool proc)
+
+.PHONY: build test test-race test-real soak scenarios lint generate capture release
 
 build: ## bin/loop
 	CGO_ENABLED=0 go build -o bin/ ./cmd/loop
 
-test: ## needs only Go and git
-	$(GOTEST) ./...
+test: | .reports ## needs only Go and git
+	JUNIT_REPORTS="$(REPORTS)" $(GOTEST) ./...
 
-test-race: ## the concurrent packages, and the scenarios on a binary with the race detector
-	$(GOTEST) -race ./runner/... ./ui/... ./features
+test-race: ## the concurrent packages, and the scenarios in which most happens at once, with the race detector
+	FEATURE='builtin landing limits steer' $(GOTEST) -race $(CONCURRENT) ./features
 
-test-real: ## real pytest, Claude Code and Codex, cut off from the network; Linux only
+test-real: | .reports ## real test runners, the catalogue of cheats, Claude Code and Codex, cut off from the network; Linux only
 	.ci/install real
 	go mod download
-	LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run Real -exec "'$(CURDIR)/.ci/isolate'" ./runner/internal/testrun ./features
+	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run Real -exec "'$(CURDIR)/.ci/isolate'" ./runner/internal/testrun ./runner/forge ./runner/packs/mcp ./features
+
+soak: ## 500 tasks under random kills, conflicts and rate limits; Linux only
+	go test -count=1 -timeout 60m -v -tags soak -run Soak ./features
+
+.reports: # godog's JUnit files
+	mkdir -p $@
+
+scenarios: ## every scenario of loop's own testing plan is implemented
+	go run ./cmd/loop scenarios docs/specs/loop --check
 
 # The cache is this checkout's own: a shared one reports files of other clones, even deleted ones.
 lint:
 	.ci/install lint
 	GOLANGCI_LINT_CACHE="$(TOOLS)/lint-cache" "$(TOOLS)/bin/golangci-lint" run
-	go vet -tags real ./...
+	go vet -tags real,faults,soak ./...
 	GOOS=windows go vet ./...
 	go mod tidy -diff
 

@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test, test-race, test-real, release]
+        target: [lint, scenarios, test, test-race, test-real, release]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
@@ -27,3 +27,9 @@ jobs:
           sudo apt-get install --yes tmux
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: make ${{ matrix.target }}
+      - if: always() && (matrix.target == 'test' || matrix.target == 'test-real')
+        uses: actions/upload-artifact@v4
+        with:
+          name: junit-${{ matrix.target }}
+          path: .reports/*.xml
+          include-hidden-files: true
