@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [real, faults, soak]
+  build-tags: [real, faults, soak, bench]
 
 issues:
   max-issues-per-linter: 0

@@ -1,5 +1,6 @@
 TOOLS := $(CURDIR)/.tools
 REPORTS := $(CURDIR)/.reports
+BENCH ?= .
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 # The scenarios build the binary themselves, where go test's cache cannot see its sources.
@@ -8,7 +9,7 @@ GOTEST := go test -count=1 -timeout 20m
 # The packages that start goroutines, or are called from several.
 CONCURRENT := ./runner ./runner/draft ./runner/forge ./runner/harness/... ./runner/packs/... ./runner/prompt ./runner/tool ./ui/tui $(addprefix ./runner/internal/,agent attempt git journal logfile pool proc)
 
-.PHONY: build test test-race test-real soak scenarios lint generate capture release
+.PHONY: build test test-race test-real soak bench scenarios lint generate capture release
 
 build: ## bin/loop
 	CGO_ENABLED=0 go build -o bin/ ./cmd/loop
@@ -27,6 +28,9 @@ test-real: | .reports ## real test runners, the catalogue of cheats, Claude Code
 soak: ## 500 tasks under random kills, conflicts and rate limits; Linux only
 	go test -count=1 -timeout 60m -v -tags soak -run Soak ./features
 
+bench: ## the figures of docs/performance.md; BENCH=Plan runs some; Linux only
+	PATH="$(TOOLS)/bin:$$PATH" go test -timeout 90m -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x ./features/bench
+
 .reports: # godog's JUnit files
 	mkdir -p $@
 
@@ -37,7 +41,7 @@ scenarios: ## every scenario of loop's own testing plan is implemented
 lint:
 	.ci/install lint
 	GOLANGCI_LINT_CACHE="$(TOOLS)/lint-cache" "$(TOOLS)/bin/golangci-lint" run
-	go vet -tags real,faults,soak ./...
+	go vet -tags real,faults,soak,bench ./...
 	GOOS=windows go vet ./...
 	go mod tidy -diff
 
