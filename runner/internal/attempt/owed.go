@@ -131,7 +131,7 @@ func (a *attempt) examineFailure(ctx context.Context, c candidate) (state.Green,
 		return state.Green{}, nil
 	}
 	green := state.Green{Proof: state.Checked, Fails: commands, FailsOn: commit, ByExitStatus: r.Reports.ByExitStatus()}
-	tree, err := a.Repo.Overlay(ctx, c.commit, nil)
+	tree, err := a.Repo.Tree(c.commit)
 	if err == nil { // so that history has the commit on which they failed
 		green.Commit, err = a.keep(ctx, "work", tree, a.workMessage(), commit)
 	}

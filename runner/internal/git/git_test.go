@@ -1,7 +1,6 @@
 package git_test
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,13 +61,17 @@ func TestCleaningKeepsOnlyWhatItIsToldTo(t *testing.T) {
 		t.Fatal(err)
 	}
 	w := must(repo.AddWorktree(t.Context(), dir, head)) // in place of one that is gone
-	gittest.Sh(t, dir, "mkdir deps; touch deps/a a.log stray")
-	if err := errors.Join(w.Checkout(t.Context(), head, nil), w.RemoveIgnored(t.Context(), []string{"deps/"})); err != nil {
-		t.Fatal(err)
+	// One at a time, since any of them would have all the rest removed too.
+	for _, stray := range []string{"mkdir modules; touch modules/a", "touch a.log", "touch stray", "mkdir empty", "mkdir vendor; touch vendor/a", "mkdir cache; touch cache/a", "git init -q nested", "mkdir deps; touch deps/a"} {
+		gittest.Sh(t, dir, stray)
+		if err := w.Renew(t.Context(), head, []string{"modules/", "cache/"}, []string{"modules/", "deps/", "vendor/"}); err != nil {
+			t.Fatal(err)
+		}
+		if got := gittest.Sh(t, dir, "ls"); got != "modules" && !strings.Contains(stray, "deps") {
+			t.Errorf("left after %s: %q", stray, got)
+		}
 	}
-	if got := gittest.Sh(t, dir, "ls"); got != "deps" {
-		t.Errorf("left: %q", got)
-	}
+	gittest.Sh(t, dir, "test -f deps/a")
 }
 
 func TestMergeNamesConflicts(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/go-git/go-billy/v5/osfs"
@@ -37,6 +35,7 @@ type objects struct {
 	folder string
 	mu     sync.Mutex
 	store  *filesystem.Storage
+	trees  trees
 }
 
 // cached is room for the trees at hand. The default would take a night to fill with old ones.
@@ -59,33 +58,6 @@ func (o *objects) read(f func(*filesystem.Storage) error) error {
 	return nil
 }
 
-// treeOf takes the id of a commit or of a tree.
-func treeOf(store *filesystem.Storage, id string) (*object.Tree, error) {
-	if commit, err := object.GetCommit(store, plumbing.NewHash(id)); err == nil {
-		return commit.Tree()
-	}
-	return object.GetTree(store, plumbing.NewHash(id))
-}
-
-// Changes returns the files that differ between two commits or trees, by path.
-func (r *Repo) Changes(from, to string) (changes []Change, err error) {
-	err = r.objects.read(func(store *filesystem.Storage) error {
-		a, errA := treeOf(store, from)
-		b, errB := treeOf(store, to)
-		if err := errors.Join(errA, errB); err != nil {
-			return err
-		}
-		diff, err := object.DiffTree(a, b)
-		changes = nil
-		for _, d := range diff {
-			c := Change{Path: max(d.From.Name, d.To.Name), From: fileOf(d.From.TreeEntry), To: fileOf(d.To.TreeEntry)}
-			changes = append(changes, c)
-		}
-		return err
-	})
-	return changes, err
-}
-
 // ChangesOf returns what a commit changes against its first parent.
 func (r *Repo) ChangesOf(id string) ([]Change, error) {
 	parent := id
@@ -100,36 +72,6 @@ func (r *Repo) ChangesOf(id string) ([]Change, error) {
 		return nil, err
 	}
 	return r.Changes(parent, id)
-}
-
-func fileOf(e object.TreeEntry) File {
-	if e.Hash.IsZero() {
-		return File{}
-	}
-	return File{e.Hash.String(), e.Mode}
-}
-
-// File returns what a commit or tree holds at path, which may be a folder or nothing.
-func (r *Repo) File(id, path string) (file File, err error) {
-	err = r.objects.read(func(store *filesystem.Storage) error {
-		tree, err := treeOf(store, id)
-		if err != nil {
-			return err
-		}
-		// Not FindEntry, whose error for a path through a file is that of a lost object.
-		for names := strings.Split(path, "/"); err == nil; names = names[1:] {
-			i := slices.IndexFunc(tree.Entries, func(e object.TreeEntry) bool { return e.Name == names[0] })
-			if i >= 0 && len(names) == 1 {
-				file = fileOf(tree.Entries[i])
-			}
-			if i < 0 || len(names) == 1 || tree.Entries[i].Mode != filemode.Dir {
-				return nil
-			}
-			tree, err = object.GetTree(store, tree.Entries[i].Hash)
-		}
-		return err
-	})
-	return file, err
 }
 
 // Read returns the content of a file of a commit or tree, or nil where there is none.
@@ -159,27 +101,4 @@ func (r *Repo) Content(file File) (content []byte, err error) {
 		return errors.Join(err, reader.Close())
 	})
 	return content, err
-}
-
-// Paths returns the path of every file and folder of a commit or tree.
-func (r *Repo) Paths(id string) (paths []string, err error) {
-	err = r.objects.read(func(store *filesystem.Storage) error {
-		tree, err := treeOf(store, id)
-		if err != nil {
-			return err
-		}
-		walker := object.NewTreeWalker(tree, true, nil)
-		defer walker.Close()
-		for paths = nil; ; {
-			path, _, err := walker.Next()
-			if errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				return err
-			}
-			paths = append(paths, path)
-		}
-	})
-	slices.Sort(paths)
-	return paths, err
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -75,7 +76,11 @@ func (w Worktree) Remember(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(filepath.Join(w.gitDir, "loop-"+name+".json"), text)
+	path := filepath.Join(w.gitDir, "loop-"+name+".json")
+	if had, _ := os.ReadFile(path); bytes.Equal(had, text) { // some file systems flush a file that replaces another
+		return nil
+	}
+	return replaceFile(path, text)
 }
 
 // Recall reads what was remembered into value, and reports whether there was any.
@@ -96,11 +101,37 @@ func (w Worktree) Sparse() bool { return exists(w.gitDir, "info", "sparse-checko
 
 // Checkout makes the worktree's files those of commit. Ignored files stay, as do those that a pattern in keep matches.
 func (w Worktree) Checkout(ctx context.Context, commit string, keep []string) error {
-	if _, err := w.call("").run(ctx, "checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit); err != nil {
+	if err := w.switchTo(ctx, commit); err != nil {
 		return err
 	}
+	return w.clean(ctx, keep)
+}
+
+// Renew is [Worktree.Checkout], and then [Worktree.RemoveIgnored] with keepIgnored. Each of
+// those searches every folder, so it first looks whether there is anything to remove.
+func (w Worktree) Renew(ctx context.Context, commit string, keep, keepIgnored []string) error {
+	if err := w.switchTo(ctx, commit); err != nil {
+		return err
+	}
+	always := slices.DeleteFunc(slices.Clone(keep), func(pattern string) bool { return !slices.Contains(keepIgnored, pattern) })
+	strays, err := w.call("").raw(ctx, append([]string{"ls-files", "--others", "--directory"}, excluding(always)...)...)
+	if err != nil || strays == "" && len(w.submodules()) == 0 && len(keepIgnored) > 0 {
+		return err
+	}
+	return errors.Join(w.clean(ctx, keep), w.RemoveIgnored(ctx, keepIgnored))
+}
+
+func (w Worktree) switchTo(ctx context.Context, commit string) error {
+	_, err := w.call("").run(ctx, "checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit)
+	if err != nil {
+		return err
+	}
+	return w.Remember(baseName, commit)
+}
+
+func (w Worktree) clean(ctx context.Context, keep []string) error {
 	_, err := w.call("").run(ctx, append([]string{"clean", "-ffdq"}, excluding(keep)...)...)
-	return errors.Join(err, w.Remember(baseName, commit))
+	return err
 }
 
 const baseName = "base"

@@ -7,9 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
@@ -31,33 +29,6 @@ func (r *Repo) Clean(ctx context.Context, path string) ([]byte, error) {
 	}
 	content, err := call{dir: r.Root}.raw(ctx, "cat-file", "blob", blob)
 	return []byte(content), err
-}
-
-// Overlay returns the tree of base, a commit or a tree, with files put in. A zero File takes one out.
-func (r *Repo) Overlay(ctx context.Context, base string, files map[string]File) (string, error) {
-	if len(files) == 0 {
-		return r.git(ctx, "rev-parse", base+"^{tree}")
-	}
-	folder, err := os.MkdirTemp("", "loop-index-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(folder)
-
-	var entries strings.Builder
-	for path, file := range files {
-		fmt.Fprintf(&entries, "%o %s\t%s\x00", uint32(file.Mode), plumbing.NewHash(file.Blob), path)
-	}
-	index := call{dir: r.Root, env: []string{"GIT_INDEX_FILE=" + filepath.Join(folder, "index")}}
-	if _, err := index.run(ctx, "read-tree", base); err != nil {
-		return "", err
-	}
-	update := index
-	update.stdin = entries.String()
-	if _, err := update.run(ctx, "update-index", "-z", "--index-info"); err != nil {
-		return "", err
-	}
-	return index.run(ctx, "write-tree")
 }
 
 // Commit makes a commit that no ref points at yet. It is signed if the user's commits are.

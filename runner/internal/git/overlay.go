@@ -1,0 +1,93 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/memory"
+)
+
+// Overlay returns the tree of base, the id of a commit or a tree, with files put in. A zero File takes one out.
+// Only the folders on the way to those are made anew. An index would cost as much as the repository has files.
+func (r *Repo) Overlay(ctx context.Context, base string, files map[string]File) (string, error) {
+	for path := range files {
+		if slices.ContainsFunc(strings.Split(path, "/"), isReserved) {
+			return "", fmt.Errorf("git cannot hold a file at %q", path)
+		}
+	}
+	var root object.TreeEntry
+	var made *memory.Storage
+	err := r.objects.readTrees(func(f forest) (err error) {
+		made = memory.NewStorage()
+		root, err = f.overlay(f.root(base), files, made)
+		return err
+	})
+	if err != nil || len(made.Trees) == 0 {
+		return root.Hash.String(), err
+	}
+	var pack strings.Builder
+	if _, err := packfile.NewEncoder(&pack, made, false).Encode(slices.Collect(maps.Keys(made.Trees)), 0); err != nil {
+		return "", err
+	}
+	_, err = call{dir: r.Root, stdin: pack.String()}.run(ctx, "unpack-objects", "-q")
+	return root.Hash.String(), err
+}
+
+func isReserved(name string) bool {
+	return name == "" || name == "." || name == ".." || strings.EqualFold(name, ".git")
+}
+
+var emptyTree = plumbing.ComputeHash(plumbing.TreeObject, nil)
+
+// overlay returns a folder with files put in, and adds each tree that is new to made.
+func (f forest) overlay(dir object.TreeEntry, files map[string]File, made *memory.Storage) (object.TreeEntry, error) {
+	old, err := f.open(dir, "")
+	if err != nil || len(files) == 0 {
+		return dir, err
+	}
+	changed, below := map[string]object.TreeEntry{}, map[string]map[string]File{}
+	for path, file := range files {
+		switch name, rest, nested := strings.Cut(path, "/"); {
+		case nested && below[name] == nil:
+			below[name] = map[string]File{rest: file}
+		case nested:
+			below[name][rest] = file
+		case file != File{} || old.entry(name).Mode != filemode.Dir: // taking a file out leaves a folder of its name
+			changed[name] = object.TreeEntry{Name: name, Mode: file.Mode, Hash: plumbing.NewHash(file.Blob)}
+		}
+	}
+	for name, files := range below {
+		dir := old.entry(name)
+		if file, replaced := changed[name]; replaced {
+			dir = file
+		}
+		inner, err := f.overlay(dir, files, made)
+		if err != nil {
+			return dir, err
+		}
+		if inner.Name = name; inner.Hash != emptyTree {
+			changed[name] = inner
+		} else if dir.Mode == filemode.Dir {
+			changed[name] = object.TreeEntry{}
+		}
+	}
+	entries := slices.DeleteFunc(slices.Clone(old), func(e object.TreeEntry) bool {
+		_, is := changed[e.Name]
+		return is
+	})
+	entries = slices.DeleteFunc(slices.AppendSeq(entries, maps.Values(changed)), func(e object.TreeEntry) bool { return e.Hash.IsZero() })
+	sort.Sort(object.TreeEntrySorter(entries))
+	encoded := made.NewEncodedObject()
+	if err = (&object.Tree{Entries: entries}).Encode(encoded); err == nil && encoded.Hash() != dir.Hash {
+		_, err = made.SetEncodedObject(encoded)
+	}
+	return object.TreeEntry{Mode: filemode.Dir, Hash: encoded.Hash()}, err
+}

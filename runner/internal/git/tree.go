@@ -1,0 +1,175 @@
+package git
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+)
+
+// A folder is the entries of a tree, by name. It is shared, and never changed.
+type folder []object.TreeEntry
+
+func byName(e object.TreeEntry, name string) int { return strings.Compare(e.Name, name) }
+
+// entry returns the zero entry for a name that it lacks.
+func (f folder) entry(name string) object.TreeEntry {
+	if i, found := slices.BinarySearchFunc(f, name, byName); found {
+		return f[i]
+	}
+	return object.TreeEntry{}
+}
+
+// trees keeps the folders that have been read, since one commit has nearly all of the last one's.
+type trees struct {
+	known   map[plumbing.Hash]folder
+	entries int
+}
+
+const (
+	mostEntries = 100_000 // some 8 MB
+	deepest     = 2048    // as git has it
+)
+
+// A forest reads trees. It is not go-git's walker, which refuses some names that git allows, and ends silently at a tree that it cannot read.
+type forest struct {
+	*trees
+	store *filesystem.Storage
+}
+
+func (o *objects) readTrees(f func(forest) error) error {
+	return o.read(func(store *filesystem.Storage) error { return f(forest{&o.trees, store}) })
+}
+
+// root takes the id of a commit or of a tree.
+func (f forest) root(id string) object.TreeEntry {
+	e := object.TreeEntry{Mode: filemode.Dir, Hash: plumbing.NewHash(id)}
+	if _, isTree := f.known[e.Hash]; !isTree {
+		if commit, err := object.GetCommit(f.store, e.Hash); err == nil {
+			e.Hash = commit.TreeHash
+		}
+	}
+	return e
+}
+
+// open returns what is in the entry at a path, which is nothing unless that is a folder.
+func (f forest) open(e object.TreeEntry, at string) (folder, error) {
+	if e.Mode != filemode.Dir {
+		return nil, nil
+	}
+	if strings.Count(at, "/") > deepest {
+		return nil, fmt.Errorf("%.80s… is more than %d folders deep", at, deepest)
+	}
+	if entries, known := f.known[e.Hash]; known {
+		return entries, nil
+	}
+	tree, err := object.GetTree(f.store, e.Hash)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(tree.Entries, func(a, b object.TreeEntry) int { return byName(a, b.Name) })
+	if f.known == nil || f.entries > mostEntries {
+		*f.trees = trees{known: map[plumbing.Hash]folder{}}
+	}
+	f.known[e.Hash], f.entries = tree.Entries, f.entries+len(tree.Entries)
+	return tree.Entries, nil
+}
+
+// Tree returns the id of a commit's tree. That of a tree is its own.
+func (r *Repo) Tree(id string) (tree string, err error) {
+	err = r.objects.readTrees(func(f forest) error {
+		root := f.root(id)
+		tree = root.Hash.String()
+		_, err := f.open(root, "")
+		return err
+	})
+	return tree, err
+}
+
+func fileOf(e object.TreeEntry) File {
+	if e.Hash.IsZero() {
+		return File{}
+	}
+	return File{e.Hash.String(), e.Mode}
+}
+
+// File returns what a commit or tree holds at a path, which may be a folder or nothing.
+func (r *Repo) File(id, at string) (file File, err error) {
+	err = r.objects.readTrees(func(f forest) error {
+		e := f.root(id)
+		for name := range strings.SplitSeq(at, "/") {
+			entries, err := f.open(e, at)
+			if err != nil {
+				return err
+			}
+			e = entries.entry(name)
+		}
+		file = fileOf(e)
+		return nil
+	})
+	return file, err
+}
+
+// Paths returns the path of every file and folder of a commit or tree, in order.
+func (r *Repo) Paths(id string) (paths []string, err error) {
+	err = r.objects.readTrees(func(f forest) error {
+		paths = nil
+		return f.walk(f.root(id), "", func(path string) { paths = append(paths, path) })
+	})
+	slices.Sort(paths)
+	return paths, err
+}
+
+func (f forest) walk(dir object.TreeEntry, prefix string, found func(path string)) error {
+	entries, err := f.open(dir, prefix)
+	for _, e := range entries {
+		if found(prefix + e.Name); e.Mode == filemode.Dir && err == nil {
+			err = f.walk(e, prefix+e.Name+"/", found)
+		}
+	}
+	return err
+}
+
+// Changes returns the files that differ between two commits or trees, by path.
+func (r *Repo) Changes(from, to string) (changes []Change, err error) {
+	err = r.objects.readTrees(func(f forest) error {
+		changes = nil
+		return f.diff(f.root(from), f.root(to), "", func(c Change) { changes = append(changes, c) })
+	})
+	return changes, err
+}
+
+// diff compares two entries, each of which may be a file, a folder or nothing.
+func (f forest) diff(a, b object.TreeEntry, at string, found func(Change)) error {
+	leaf := func(e object.TreeEntry) File {
+		if e.Mode == filemode.Dir {
+			return File{}
+		}
+		return fileOf(e)
+	}
+	if c := (Change{at, leaf(a), leaf(b)}); c.From != c.To {
+		found(c)
+	}
+	before, err := f.open(a, at)
+	if err != nil {
+		return err
+	}
+	after, err := f.open(b, at)
+	for err == nil && len(before)+len(after) > 0 {
+		var was, is object.TreeEntry
+		if len(before) > 0 && (len(after) == 0 || before[0].Name <= after[0].Name) {
+			was, before = before[0], before[1:]
+		}
+		if len(after) > 0 && (was.Name == "" || was.Name == after[0].Name) {
+			is, after = after[0], after[1:]
+		}
+		if was != is {
+			err = f.diff(was, is, strings.TrimPrefix(at+"/", "/")+max(was.Name, is.Name), found)
+		}
+	}
+	return err
+}
