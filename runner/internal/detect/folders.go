@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -60,21 +61,29 @@ func (p project) below(dir string, depth int, above map[language]string) []folde
 	return found
 }
 
-// Holds reports whether a file at root, or a little below, matches one of the patterns.
-func Holds(root string, patterns ...string) bool { return project(root).holds(0, patterns) }
+// Names returns those of the files and folders at root, or a little below, where a project may be.
+func Names(root string) []string { return project(root).names(0) }
 
-func (p project) holds(depth int, patterns []string) bool {
-	return p.has(patterns...) || slices.ContainsFunc(p.subfolders(depth), func(name string) bool {
-		return project(filepath.Join(string(p), name)).holds(depth+1, patterns)
-	})
+func (p project) names(depth int) (names []string) {
+	entries, _ := os.ReadDir(string(p))
+	for _, e := range entries {
+		if names = append(names, e.Name()); mayHoldProject(e, depth) {
+			names = append(names, project(filepath.Join(string(p), e.Name())).names(depth+1)...)
+		}
+	}
+	return names
+}
+
+func mayHoldProject(e fs.DirEntry, depth int) bool {
+	return depth < deepest && e.IsDir() && !strings.ContainsAny(e.Name()[:1], "._-") && !slices.Contains(foreign, e.Name())
 }
 
 // subfolders returns those that may hold a project.
 func (p project) subfolders(depth int) (names []string) {
 	entries, _ := os.ReadDir(string(p))
 	for _, e := range entries {
-		if name := e.Name(); depth < deepest && e.IsDir() && !strings.ContainsAny(name[:1], "._-") && !slices.Contains(foreign, name) {
-			names = append(names, name)
+		if mayHoldProject(e, depth) {
+			names = append(names, e.Name())
 		}
 	}
 	return names

@@ -30,16 +30,21 @@ var buildFolders = []string{"target/"}
 type Slot struct {
 	Dir string
 
-	pool  *Pool
-	owner string // guarded by the pool's lock
-	used  bool   // by this owner
+	pool   *Pool
+	owner  string // guarded by the pool's lock
+	commit string // that it was last prepared at
+	used   bool   // by this owner
 	room
 }
 
 // Run runs commands, in the sandbox, on the commit that the slot was prepared at.
 func (s *Slot) Run(ctx context.Context, commands []string, log io.Writer) (testrun.Reports, error) {
 	p := s.pool
-	bench := testrun.Bench{Dir: s.Dir, Limit: p.Limit, Idle: p.idle, Env: s.testEnv(), Log: log, Reports: p.reports, Writable: s.Writable()}
+	tracked, err := p.Repo.Paths(s.commit)
+	if err != nil {
+		return nil, err
+	}
+	bench := testrun.Bench{Tracked: tracked, Dir: s.Dir, Limit: p.Limit, Idle: p.idle, Env: s.testEnv(), Log: log, Reports: p.reports, Writable: s.Writable()}
 	reports, err := bench.Run(ctx, commands)
 	for _, r := range reports {
 		if len(testrun.Reports{r}.Failing()) > 0 && err == nil {
@@ -65,6 +70,7 @@ func (s *Slot) testEnv() []string { return slices.Concat(s.Env(), apikey.Give(s.
 // Prepare puts the slot at a commit, set up. Ignored files stay only if the same holder left them.
 // After a [SetupError] it has the commit's files all the same.
 func (s *Slot) Prepare(ctx context.Context, commit string, log io.Writer) error {
+	s.commit = commit
 	if err := s.occupy(s.Dir); err != nil {
 		return err
 	}
@@ -116,13 +122,14 @@ func (s *Slot) Reclaim() {
 
 // reset moves a worktree that has been used to a commit.
 func (s *Slot) reset(ctx context.Context, w git.Worktree, commit string, due work) error {
-	err := w.Checkout(ctx, commit, neverWork)
+	var err error
 	switch {
-	case err != nil:
 	case due == everything:
-		err = errors.Join(w.Remember(stampName, stamp{}), w.RemoveIgnored(ctx, nil))
+		err = errors.Join(w.Remember(stampName, stamp{}), w.Renew(ctx, commit, neverWork, nil))
 	case due == again || !s.used:
-		err = w.RemoveIgnored(ctx, slices.Concat(dependencies, buildFolders))
+		err = w.Renew(ctx, commit, neverWork, slices.Concat(dependencies, buildFolders))
+	default:
+		err = w.Checkout(ctx, commit, neverWork)
 	}
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/loop/loop/runner/internal/detect"
 )
@@ -65,11 +66,11 @@ var toolchains = []toolchain{
 // cachesFor returns the caches of all toolchains. It makes the missing ones only of those
 // that may be used in dir, so that nobody's home fills with the folders of other tools.
 func cachesFor(dir string) (paths []string) {
-	v := readVariables()
+	v, names := readVariables(), sync.OnceValue(func() []string { return detect.Names(dir) })
 	for _, t := range toolchains {
 		folders, locks := v.locate(t.caches), v.locate(t.locks)
 		own := slices.Concat(folders, locks)
-		if slices.ContainsFunc(own, func(path string) bool { return !exists(path) }) && t.usedIn(dir) {
+		if slices.ContainsFunc(own, func(path string) bool { return !exists(path) }) && t.isInstalled(dir) && t.isFor(names()) {
 			create(folders, locks)
 		}
 		paths = append(paths, own...)
@@ -77,11 +78,21 @@ func cachesFor(dir string) (paths []string) {
 	return paths
 }
 
-func (t toolchain) usedIn(dir string) bool {
+func (t toolchain) isInstalled(dir string) bool {
 	return slices.ContainsFunc(strings.Fields(t.signs), func(name string) bool {
 		_, err := exec.LookPath(name)
 		return err == nil || exists(filepath.Join(dir, name))
-	}) && detect.Holds(dir, strings.Fields(t.files)...)
+	})
+}
+
+// isFor reports whether a project with files of these names uses the toolchain.
+func (t toolchain) isFor(names []string) bool {
+	return slices.ContainsFunc(strings.Fields(t.files), func(pattern string) bool {
+		return slices.ContainsFunc(names, func(name string) bool {
+			matches, _ := filepath.Match(pattern, name)
+			return matches
+		})
+	})
 }
 
 // create goes on past a failure: what loop cannot make, the toolchain could not either.

@@ -106,6 +106,13 @@ func watchGodog(c shell.Command, root, scratch string) (g *godogRun, overlay str
 	return g, overlay
 }
 
+// mayUseGodog is false for a commit that has neither a module which requires it, nor submodules.
+func mayUseGodog(root string, tracked []string) bool {
+	return tracked == nil || slices.ContainsFunc(tracked, func(file string) bool {
+		return file == ".gitmodules" || path.Base(file) == "go.mod" && usesGodog(filepath.Join(root, file))
+	})
+}
+
 // mayRunGo is false for a call of another runner, which spares it a search for suites.
 func mayRunGo(call shell.Call) bool {
 	in, known := invoked(call, "")

@@ -27,6 +27,7 @@ type Bench struct {
 	Env     []string      // more variables
 	Log     io.Writer
 	Reports []string // globs, from Dir, of the JUnit files that a command may write
+	Tracked []string // the paths of the commit in Dir, if they are known, which may spare a search of that
 	// Writable are the only folders that a command may write to, and must include the system's temporary one. Nil is no limit.
 	Writable []string
 }
@@ -59,7 +60,7 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 
 	var excerpt proc.Excerpt
 	readable := io.MultiWriter(&excerpt, b.Log)
-	w, junit, tap := watch{root: root, scratch: scratch}, watchJUnit(root, scratch, b.Reports), newTAP(root)
+	w, junit, tap := watch{root: root, scratch: scratch, tracked: b.Tracked}, watchJUnit(root, scratch, b.Reports), newTAP(root)
 	// Without CI, some runners watch for changes, or write a missing snapshot and pass.
 	env := []string{"CI=1", "PYTHONDONTWRITEBYTECODE=1", "NO_COLOR=1", "LOOP_JUNIT=" + junit.own}
 	script, output, events := command, readable, newGoResults(io.MultiWriter(readable, tap))

@@ -26,6 +26,7 @@ var shimmed = []string{"go", "cargo", "node", "pytest", "python", "python3", "uv
 // A watch is the hooks around one command.
 type watch struct {
 	root, scratch string
+	tracked       []string
 	godog         *godogRun // nil if the project has no suite
 }
 
@@ -56,7 +57,9 @@ func (w *watch) install(c shell.Command) ([]string, error) {
 		return name + "=" + strings.TrimPrefix(os.Getenv(name)+separator+ours, separator)
 	}
 	var overlay string
-	w.godog, overlay = watchGodog(c, w.root, w.scratch)
+	if mayUseGodog(w.root, w.tracked) {
+		w.godog, overlay = watchGodog(c, w.root, w.scratch)
+	}
 	return []string{
 		"LOOP_CALLS=" + w.at("calls"), "LOOP_ROOT=" + w.root, "LOOP_OVERLAY=" + overlay, "LOOP_SEPARATOR=" + list, fileSelector + "=",
 		"PATH=" + filepath.Join(w.scratch, "bin") + list + os.Getenv("PATH"),
