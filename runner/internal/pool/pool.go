@@ -38,6 +38,7 @@ type Pool struct {
 	patterns []string // of the files to copy, beside those in includeFile
 	sandbox  config.Sandbox
 	trials   chan struct{} // has a token for each that is under way; nil is no limit
+	passes   passes
 
 	mu    sync.Mutex
 	slots []*Slot

@@ -16,6 +16,7 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/testrun"
 )
@@ -304,5 +305,29 @@ func TestATestThatSpeaksOfAFullDiskIsJudged(t *testing.T) {
 	reports, err := p.at(p.start(), p.commit("")).Run(t.Context(), []string{"echo No space left on device; false"}, io.Discard)
 	if p.check(err); len(reports.Failing()) != 1 {
 		t.Errorf("%+v", reports)
+	}
+}
+
+func TestOnlyAPassIsRemembered(t *testing.T) {
+	p := newProject(t, gittest.Files{"a": ""})
+	worktrees, first, sameTree, otherTree := p.start(), p.commit(""), p.commit(""), p.commit("touch b")
+	const passes, fails = `echo pass >> "$NOTES"`, `echo fail >> "$NOTES"; false`
+	for _, c := range []struct {
+		trial pool.Trial
+		runs  string
+	}{
+		{pool.Trial{Commit: first, Commands: []string{passes, fails}}, "pass fail"},
+		{pool.Trial{Commit: sameTree, Commands: []string{passes}}, ""},
+		{pool.Trial{Commit: sameTree, Commands: []string{passes}, Afresh: true}, "pass"},
+		{pool.Trial{Commit: sameTree, Commands: []string{passes}, Hidden: hidden.Tests{"h": nil}}, "pass"},
+		{pool.Trial{Commit: sameTree, Commands: []string{passes, fails}}, "pass fail"},
+		{pool.Trial{Commit: otherTree, Commands: []string{passes}}, "pass"},
+	} {
+		c.trial.Owner, c.trial.Base, c.trial.Log = "holder", first, io.Discard
+		r, err := worktrees.Try(t.Context(), c.trial)
+		if p.check(err); len(r.Reports) != len(c.trial.Commands) {
+			t.Errorf("%+v gave %+v", c.trial, r)
+		}
+		p.prints(p.root, `touch "$NOTES"; cat "$NOTES"; rm "$NOTES"`, c.runs)
 	}
 }

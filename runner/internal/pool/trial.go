@@ -17,6 +17,7 @@ type Trial struct {
 	Base, Commit string // a set-up that fails on Commit, and passes on Base, is a refusal
 	Commands     []string
 	Hidden       hidden.Tests // are there too, for just as long
+	Afresh       bool         // they run even where they have passed on that tree before
 	Log          io.Writer
 	// Doubt says how often a failure is to be tried again, to see whether it is flaky. Nil is never.
 	Doubt func(id string) int
@@ -31,7 +32,19 @@ type Result struct {
 
 // Try runs a trial.
 func (p *Pool) Try(ctx context.Context, t Trial) (Result, error) {
+	tree, err := p.Repo.Tree(t.Commit)
+	if err != nil {
+		return Result{}, err
+	}
+	if !t.Afresh && len(t.Hidden) == 0 {
+		if reports := p.passes.recall(tree, t.Commands, t.Log); reports != nil {
+			return Result{Reports: reports}, nil
+		}
+	}
 	reports, refusal, err := p.once(ctx, t, t.Commands)
+	if len(t.Hidden) == 0 && err == nil {
+		p.passes.note(tree, reports)
+	}
 	if t.Doubt == nil || refusal != nil || err != nil {
 		return Result{Reports: reports, Refusal: refusal}, err
 	}
