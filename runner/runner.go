@@ -166,6 +166,7 @@ func (r *run) record(events ...state.Event) error {
 		}
 		r.alertOf(record.Event)
 	}
+	r.journal.Snapshot(r.state)
 	return err
 }
 

@@ -47,7 +47,7 @@ func Send(ctx context.Context, o Options, in Input) (Reply, error) {
 	patience, stop := context.WithTimeout(ctx, replyWait)
 	defer stop()
 	ctx = context.WithoutCancel(ctx)
-	w, err := Watch(ctx, o.Spec)
+	w, err := watchFromNow(ctx, o.Spec)
 	if err != nil {
 		return Reply{}, err
 	}

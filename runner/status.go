@@ -44,6 +44,15 @@ func Watch(ctx context.Context, spec *specs.Spec) (*Watcher, error) {
 	return &Watcher{site: s, journal: journal.Reader{Folder: s.folder}}, nil
 }
 
+// watchFromNow is [Watch] for a caller that wants the state, and not the records that led to it.
+func watchFromNow(ctx context.Context, spec *specs.Spec) (*Watcher, error) {
+	w, err := Watch(ctx, spec)
+	if err == nil {
+		w.state = w.journal.Skip(ctx)
+	}
+	return w, err
+}
+
 // Close releases the journal.
 func (w *Watcher) Close() error { return w.journal.Close() }
 
@@ -132,7 +141,7 @@ func (w *Watcher) Diff(ctx context.Context, from, to string) (string, error) {
 // it. If none is, the state is what the next run would start from, so it also
 // holds in a clone that has no journal.
 func Status(ctx context.Context, spec *specs.Spec) (run *state.Run, live bool, err error) {
-	w, err := Watch(ctx, spec)
+	w, err := watchFromNow(ctx, spec)
 	if err != nil {
 		return nil, false, err
 	}
@@ -144,7 +153,7 @@ func Status(ctx context.Context, spec *specs.Spec) (run *state.Run, live bool, e
 // Log writes what a task's agent and tests have printed, as they printed it. With
 // follow it goes on until the task is settled or no run is live.
 func Log(ctx context.Context, out io.Writer, spec *specs.Spec, task string, follow bool) error {
-	w, err := Watch(ctx, spec)
+	w, err := watchFromNow(ctx, spec)
 	if err != nil {
 		return err
 	}

@@ -33,8 +33,10 @@ var ErrLive = errors.New("another run is live")
 
 // A Journal is open for writing. It belongs to one goroutine.
 type Journal struct {
-	db   *sql.DB
-	lock io.Closer
+	db          *sql.DB
+	lock        io.Closer
+	folder      string
+	last, saved int64 // the latest event, and the latest in the snapshot
 }
 
 func lockIn(folder string) *flock.Flock { return flock.New(filepath.Join(folder, "run.lock")) }
@@ -56,7 +58,7 @@ func take(ctx context.Context, folder string, patience time.Duration, skip int) 
 	if err != nil {
 		return nil, nil, err
 	}
-	j, path := &Journal{lock: lock}, numbered(folder, latestIn(folder)+skip)
+	j, path := &Journal{lock: lock, folder: folder}, numbered(folder, latestIn(folder)+skip)
 	run, err := j.open(ctx, path)
 	if err != nil {
 		return nil, nil, errors.Join(unreadable(path, err), j.Close())
@@ -83,16 +85,11 @@ func (j *Journal) open(ctx context.Context, path string) (run *state.Run, err er
 	if j.db, err = connect(path); err != nil {
 		return nil, err
 	}
-	records, _, err := readEvents(ctx, j.db, 0)
-	if err == nil {
+	if run, j.saved, j.last, err = fold(ctx, j.db, j.folder); err == nil {
 		err = checkPages(ctx, j.db)
 	}
 	if err != nil {
 		return nil, err
-	}
-	run = &state.Run{}
-	for _, r := range records {
-		run.Apply(r)
 	}
 	return run, migrate(ctx, j.db)
 }
@@ -153,12 +150,12 @@ func connect(path string) (*sql.DB, error) {
 // Append returns once the events, at least one, are on disk, all or none. It takes no context,
 // because what happened must be written even while a run is being interrupted.
 func (j *Journal) Append(now time.Time, events ...state.Event) (records []state.Record, err error) {
-	ctx := context.Background()
+	ctx, last := context.Background(), j.last
 	write := func(tx *sql.Tx) error {
 		for _, e := range events {
 			kind, body, err := encode(e)
 			if err == nil {
-				_, err = tx.ExecContext(ctx, "INSERT INTO events (time, kind, body) VALUES (?, ?, ?)", stamp(now), kind, string(body))
+				err = tx.QueryRowContext(ctx, "INSERT INTO events (time, kind, body) VALUES (?, ?, ?) RETURNING seq", stamp(now), kind, string(body)).Scan(&last)
 			}
 			if err != nil {
 				return err
@@ -170,6 +167,7 @@ func (j *Journal) Append(now time.Time, events ...state.Event) (records []state.
 	if err := fault.Around(fmt.Sprintf("journal %T", events[0]), func() error { return transact(ctx, j.db, write) }); err != nil {
 		return nil, fmt.Errorf("cannot write the journal: %w", err)
 	}
+	j.last = last
 	return records, nil
 }
 

@@ -21,18 +21,39 @@ type Reader struct {
 	seen   int64
 }
 
+// connect leaves db nil if there is no journal.
+func (r *Reader) connect() (err error) {
+	if r.db != nil {
+		return nil
+	}
+	if path := fileIn(r.Folder); path != r.path {
+		r.path, r.seen = path, 0
+	}
+	if _, err := os.Stat(r.path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	r.db, err = connect(r.path)
+	return err
+}
+
+// Skip passes over all records so far, and returns the state that they lead to. If it
+// cannot, it passes over none, and [Reader.Next] says why. It is for a reader that has not read yet.
+func (r *Reader) Skip(ctx context.Context) state.Run {
+	if r.connect() == nil && r.db != nil {
+		if run, _, last, err := fold(ctx, r.db, r.Folder); err == nil {
+			r.seen = last
+			return *run
+		}
+	}
+	return state.Run{}
+}
+
 // Next returns the records that have come since the last call.
-func (r *Reader) Next(ctx context.Context) (records []state.Record, err error) {
-	if r.db == nil {
-		if path := fileIn(r.Folder); path != r.path {
-			r.path, r.seen = path, 0
-		}
-		if _, err := os.Stat(r.path); errors.Is(err, fs.ErrNotExist) {
-			return nil, nil
-		}
-		if r.db, err = connect(r.path); err != nil {
-			return nil, unreadable(r.path, err)
-		}
+func (r *Reader) Next(ctx context.Context) ([]state.Record, error) {
+	if err := r.connect(); err != nil {
+		return nil, unreadable(r.path, err)
+	} else if r.db == nil {
+		return nil, nil
 	}
 	records, last, err := readEvents(ctx, r.db, r.seen)
 	if err != nil {

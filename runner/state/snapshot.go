@@ -1,0 +1,61 @@
+package state
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// A snapshot is all of a Run, with each task once.
+type snapshot struct {
+	Run      Run // without its tasks
+	Order    []string
+	Known    map[string]taskSnapshot
+	Elapsed  time.Duration
+	Priced   Usage
+	Unpriced int64
+}
+
+type taskSnapshot struct {
+	Task     *Task
+	Unpriced int64
+}
+
+// MarshalBinary returns the state in a form from which the fold can go on. Only the same program can rely on reading that.
+func (r *Run) MarshalBinary() ([]byte, error) {
+	s := snapshot{Run: *r, Known: make(map[string]taskSnapshot, len(r.byID)), Elapsed: r.elapsed, Priced: r.priced, Unpriced: r.unpriced}
+	s.Run.Tasks, s.Run.Nodes = nil, nil
+	for _, t := range r.Nodes {
+		s.Order = append(s.Order, t.ID)
+	}
+	for id, t := range r.byID {
+		s.Known[id] = taskSnapshot{t, t.unpriced}
+	}
+	return json.Marshal(s)
+}
+
+// UnmarshalBinary replaces the state with one from [Run.MarshalBinary].
+func (r *Run) UnmarshalBinary(data []byte) error {
+	var s snapshot
+	if err := json.Unmarshal(data, &s); err != nil {
+		return err
+	}
+	run := s.Run
+	run.byID, run.elapsed, run.priced, run.unpriced = make(map[string]*Task, len(s.Known)), s.Elapsed, s.Priced, s.Unpriced
+	for id, known := range s.Known {
+		if known.Task != nil {
+			run.byID[id], known.Task.unpriced = known.Task, known.Unpriced
+		}
+	}
+	for _, id := range s.Order {
+		t := run.byID[id]
+		if t == nil {
+			return fmt.Errorf("the snapshot lacks the task %q", id)
+		}
+		if run.Nodes = append(run.Nodes, t); t.Role == "" {
+			run.Tasks = append(run.Tasks, t)
+		}
+	}
+	*r = run
+	return nil
+}
