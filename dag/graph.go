@@ -106,7 +106,7 @@ func (g *Graph) Waves() [][]string {
 
 // CriticalPath returns one longest chain, first node first. It is never nil.
 func (g *Graph) CriticalPath() []string {
-	remaining := g.remaining(make([]bool, len(g.ids)))
+	remaining := g.remaining(func(int) int { return 1 })
 	path := []string{}
 	for candidates := g.order; len(candidates) > 0; {
 		best := slices.MinFunc(candidates, remaining.compare)
@@ -143,15 +143,13 @@ func (g *Graph) Ancestors(id string) []string {
 // lengths gives, for each node, the work on the longest path that starts there.
 type lengths []int
 
-func (g *Graph) remaining(done []bool) lengths {
+func (g *Graph) remaining(work func(node int) int) lengths {
 	length := make(lengths, len(g.ids))
 	for _, node := range slices.Backward(g.order) {
 		for _, next := range g.dependants[node] {
 			length[node] = max(length[node], length[next])
 		}
-		if !done[node] {
-			length[node]++
-		}
+		length[node] += work(node)
 	}
 	return length
 }

@@ -17,12 +17,22 @@ type Scheduler struct {
 // Schedule starts a pass over the graph. Nodes for which done is true are not
 // handed out, but order still holds across them. A nil done means none.
 func (g *Graph) Schedule(done func(id string) bool) *Scheduler {
+	return g.ScheduleWeighted(done, func(string) int { return 1 })
+}
+
+// ScheduleWeighted is [Graph.Schedule] for nodes of unequal length. A weight below 1 counts as 1.
+func (g *Graph) ScheduleWeighted(done func(id string) bool, weight func(id string) int) *Scheduler {
 	s := &Scheduler{graph: g, done: make([]bool, len(g.ids)), unmet: make([]int, len(g.ids))}
 	for node, id := range g.ids {
 		s.done[node] = done != nil && done(id)
 		s.unmet[node] = len(g.deps[node])
 	}
-	s.ready.lengths = g.remaining(s.done)
+	s.ready.lengths = g.remaining(func(node int) int {
+		if s.done[node] {
+			return 0
+		}
+		return max(1, weight(g.ids[node]))
+	})
 	for node, deps := range g.deps {
 		if len(deps) == 0 {
 			s.reach(node)

@@ -121,3 +121,16 @@ func TestCriticalPathIsAChainThroughEveryWave(t *testing.T) {
 		}
 	})
 }
+
+func TestAHeavyNodeGoesBeforeALongerChainOfLightOnes(t *testing.T) {
+	g, err := dag.New([]dag.Node{{ID: "a"}, {ID: "b", DependsOn: []string{"a"}}, {ID: "heavy"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for heavy, want := range map[int]string{0: "a", 2: "a", 3: "heavy"} { // the others count as 1 each, and a tie goes by order
+		weights := map[string]int{"heavy": heavy}
+		if first, _ := g.ScheduleWeighted(nil, func(id string) int { return weights[id] }).Next(); first != want {
+			t.Errorf("with a weight of %d, %s is first; want %s", heavy, first, want)
+		}
+	}
+}
