@@ -72,17 +72,3 @@ func (r *run) withBatch(task specs.Task, batch []string) specs.Task {
 func sameMeans(a, b specs.Task) bool {
 	return a.Agent == b.Agent && a.Model == b.Model && a.Effort == b.Effort
 }
-
-// contends reports whether a task names a file or a resource that one at work names too.
-func (c *coordinator) contends(id string) bool {
-	task := c.means(id)
-	needs := func(resource string) bool { return slices.Contains(task.Resources, resource) }
-	for busy := range c.jobs {
-		for _, other := range append([]string{busy}, c.state.Task(busy).Work.Batch...) {
-			if n := c.plan.Node(other); n != nil && (task.SharedFile(n.Task) != "" || slices.ContainsFunc(c.means(other).Resources, needs)) {
-				return true
-			}
-		}
-	}
-	return false
-}

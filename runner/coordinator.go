@@ -23,10 +23,12 @@ const (
 type coordinator struct {
 	*run
 	schedule   *dag.Scheduler            // nil once input has changed what is ready
+	pace       pace                      // that the schedule goes by
 	steps      chan func() error         // each is run by the coordinator
 	workers    int                       // goroutines that have yet to come back
 	jobs       map[string]job            // by task, from its start until it is settled
 	queue      []string                  // tasks that are ready to land
+	alone      map[string]bool           // those of them that a train has left behind
 	promised   map[string]float64        // what each turn that is under way may cost
 	denied     map[string]attempt.Denial // the tasks that wait for an agent or a budget
 	asides     map[string]state.Phase    // of the turn that each task last asked for
@@ -44,7 +46,7 @@ type job struct {
 // newCoordinator returns one that the run's workshop reports to.
 func newCoordinator(r *run) *coordinator {
 	c := &coordinator{
-		run: r, steps: make(chan func() error), jobs: map[string]job{}, untended: true,
+		run: r, steps: make(chan func() error), jobs: map[string]job{}, alone: map[string]bool{}, untended: true,
 		promised: map[string]float64{}, denied: map[string]attempt.Denial{}, asides: map[string]state.Phase{},
 	}
 	r.workshop.Record = func(e state.TaskEvent) error { return ask(c, func() error { return c.report(e) }) }
@@ -200,7 +202,11 @@ func (c *coordinator) startReady(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		c.schedule = graph.Schedule(func(id string) bool { return c.state.Task(id).Done() || !c.wanted(id) })
+		c.pace = c.observePace()
+		c.schedule = graph.ScheduleWeighted(
+			func(id string) bool { return c.state.Task(id).Done() || !c.wanted(id) },
+			func(id string) int { return c.pace.of(c.likeness(c.state.Task(id))) },
+		)
 	}
 	for !c.state.Paused && len(c.jobs) < c.Config.Jobs {
 		id, ok := c.schedule.Next()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/loop/loop/runner/internal/agent"
@@ -155,57 +156,17 @@ func (c *coordinator) settle(e state.TaskEvent) error {
 func (c *coordinator) release(id string) {
 	c.jobs[id].cancel()
 	delete(c.jobs, id)
+	delete(c.alone, id)
 	t := c.state.Task(id)
 	if t.Work.Conversation.ID == "" || t.Finished() || t.Status == state.Blocked {
 		c.workshop.Agents.Release(id)
 	}
 	// Where there are checkpoints, a landing may send one that had passed back to be run.
 	if t.Status == state.Landed && c.schedule != nil && len(c.state.Nodes) == len(c.state.Tasks) && !c.passedOver && len(t.Work.Batch) == 0 {
-		c.schedule.Finish(id)
+		if c.schedule.Finish(id); !maps.Equal(c.pace, c.observePace()) {
+			c.schedule = nil
+		}
 	} else {
 		c.schedule, c.passedOver, c.untended = nil, false, c.untended || t.Status != state.Landed || len(t.Work.Batch) > 0
 	}
-}
-
-// landNext tries the first task in the queue. Landings go one at a time, so each is tested on the true tip.
-func (c *coordinator) landNext() {
-	if len(c.queue) == 0 || c.landing {
-		return
-	}
-	id := c.queue[0]
-	c.queue, c.landing = c.queue[1:], true
-	l, j := c.run.landing(id), c.jobs[id]
-	c.spawn(func() func() error {
-		verdict, err := l.Try(j)
-		return func() error {
-			c.landing = false
-			return c.tried(id, verdict, err)
-		}
-	})
-}
-
-func (c *coordinator) tried(id string, verdict state.TaskEvent, err error) error {
-	t := c.state.Task(id)
-	if err != nil || t.Status != state.Running {
-		return c.attempted(id, attempt.Output{}, err)
-	}
-	commit := ""
-	switch e := verdict.(type) {
-	case state.TaskLanded:
-		commit = e.Commit
-	case state.ReworkLanded:
-		commit = e.Commit
-	}
-	switch {
-	case commit == "":
-		if err = c.report(verdict); err == nil {
-			c.attempt(id, 0)
-		}
-	case len(c.state.OpenSubTasks(id)) > 0, len(t.Unread) > 0: // input came while it was being tested
-		c.attempt(id, 0)
-	default:
-		err = c.land(c.jobs[id], verdict, commit)
-		c.release(id)
-	}
-	return err
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/landing"
 	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/plan"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -43,7 +42,7 @@ func (r *run) tend(ctx context.Context, busy func(task string) bool) error {
 		case awaitsTick(t):
 			var landed state.TaskLanded
 			if landed, err = r.landing(t.ID).Attest(ctx); err == nil {
-				err = r.land(ctx, landed, landed.Commit)
+				err = r.land(ctx, landed)
 			}
 		case awaitsWorktree(t):
 			err = r.handOver(ctx, t)
@@ -125,19 +124,4 @@ func (r *run) landing(id string) *landing.Landing {
 		Repo: r.repo, Judges: r.workshop.Judges, Hook: r.hook, Log: io.MultiWriter(r.workshop.Log(id), r.workshop.Log(id+"."+string(state.PhaseGreen))),
 		Spec: r.name, Rules: in.Rules, Node: t.Node, Task: in.Task, Rework: in.Rework, Papers: r.papers(t), Work: in.Work, Tip: r.state.Tip,
 	}
-}
-
-// land journals the intent, moves the branch to commit, and journals that.
-func (r *run) land(ctx context.Context, landed state.TaskEvent, commit string) error {
-	if err := r.record(state.LandingBegun{Of: state.Of{Task: landed.TaskID()}, Commit: commit}); err != nil {
-		return err
-	}
-	if err := r.moveBranch(context.WithoutCancel(ctx), r.state.Tip, commit, "land "+r.state.Task(landed.TaskID()).Name()); err != nil {
-		return err
-	}
-	if err := r.record(landed); err != nil || len(r.state.Debts) == 0 || r.plan.Node(plan.Debt) != nil {
-		return err
-	}
-	planned, err := r.replan(r.spec) // a task that was planned as another kind has left tests owed
-	return errors.Join(err, r.record(planned))
 }

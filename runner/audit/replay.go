@@ -164,11 +164,34 @@ func (a *auditor) replayChecked(ctx context.Context, l *landing) error {
 	if why := judge.NotFailing(failing); why != "" && len(failing) > 0 {
 		l.fault("it expects the tests to fail, and %s", why)
 	}
-	reports, err := a.run(ctx, l.ID, l.breaksNothing())
+	if l.Proof != state.Checked {
+		return nil
+	}
+	last, err := a.lastOfTrain(l)
 	if err != nil {
 		return err
 	}
-	return a.expectPassing(ctx, l, reports, nil)
+	suite, errSuite := a.run(ctx, last.ID, l.Trailers["Suite"])
+	checks, errChecks := a.run(ctx, l.ID, l.Trailers["Check"])
+	if err := errors.Join(errSuite, errChecks); err != nil {
+		return err
+	}
+	return a.expectPassing(ctx, l, slices.Concat(suite, checks), nil)
+}
+
+// lastOfTrain returns the landing whose tree the suite saw for l. Unless an unbroken line of landings that all say so leads there, that is l.
+func (a *auditor) lastOfTrain(l *landing) (*landing, error) {
+	seen, at := l.Trailers.One("Suite-Tree"), l
+	for _, next := range a.landings[slices.Index(a.landings, l)+1:] {
+		if seen == "" || next.Trailers.One("Suite-Tree") != seen || len(next.Parents) == 0 || next.Parents[0] != at.ID {
+			break
+		}
+		at = next
+	}
+	if tree, err := a.repo.Tree(at.ID); tree != seen {
+		return l, err
+	}
+	return at, nil
 }
 
 // replayAtTip checks that a task's tests still pass, unless a later exception took them away.

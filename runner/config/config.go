@@ -111,6 +111,8 @@ type Test struct {
 	Keys    []string // the variables with API keys that the tests need, and that are no agent's
 	Files   []string // globs of test files, beyond the usual ones
 	Reports []string // globs of the JUnit XML files that the commands write
+	// SuiteEvery is how many tasks that queue up to land may share a run of the suite. 0 is any number.
+	SuiteEvery int
 
 	SetupInputs []string // globs of the files whose change runs set-up again, beyond the usual ones
 }

@@ -119,12 +119,13 @@ func (c *Config) keys(d *decoder) keys {
 		"hidden_tests": func(n ast.Node) { c.HiddenTests = d.truth(n) },
 		"test": func(n ast.Node) {
 			d.mapping(n, keys{
-				"suite":   func(n ast.Node) { c.Test.Suite = d.list(n) },
-				"setup":   func(n ast.Node) { c.Test.Setup = append([]string{}, d.list(n)...) },
-				"jobs":    func(n ast.Node) { c.Test.Jobs = d.number(n, 1) },
-				"keys":    func(n ast.Node) { c.Test.Keys = d.variables(n) },
-				"files":   func(n ast.Node) { c.Test.Files = d.globs(n) },
-				"reports": func(n ast.Node) { c.Test.Reports = d.globs(n) },
+				"suite":       func(n ast.Node) { c.Test.Suite = d.list(n) },
+				"setup":       func(n ast.Node) { c.Test.Setup = append([]string{}, d.list(n)...) },
+				"jobs":        func(n ast.Node) { c.Test.Jobs = d.number(n, 1) },
+				"keys":        func(n ast.Node) { c.Test.Keys = d.variables(n) },
+				"files":       func(n ast.Node) { c.Test.Files = d.globs(n) },
+				"suite_every": func(n ast.Node) { c.Test.SuiteEvery = d.number(n, 1) },
+				"reports":     func(n ast.Node) { c.Test.Reports = d.globs(n) },
 
 				"setup_inputs": func(n ast.Node) { c.Test.SetupInputs = d.globs(n) },
 			})

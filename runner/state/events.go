@@ -133,6 +133,8 @@ type (
 		Of
 		Commit string `json:"commit"`
 		Same   bool   `json:"same,omitempty"` // the turn changed nothing
+		// Touched has some of the files that it changed: those over which it may well conflict with another task.
+		Touched []string `json:"touched,omitempty"`
 	}
 	// RedSeen freezes the tests. SetAside says that the turn wrote code as well.
 	RedSeen struct {

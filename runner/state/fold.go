@@ -89,6 +89,8 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 	case TurnEnded:
 		t.closeSpans(now, len(t.Spans)-1)
 		t.Unread = t.Unread[min(e.Read, len(t.Unread)):]
+	case TurnSaved:
+		t.Touched = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Touched, e.Touched))))
 	case TaskLanded:
 		t.set(Landed, "")
 		t.Commit, t.Proof, t.ByExitStatus, t.Carrier = e.Commit, e.Proof, e.ByExitStatus, ""

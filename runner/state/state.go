@@ -131,6 +131,7 @@ type Task struct {
 	Carrier        string   // the task whose landing has its work, in a batch
 	SkippedBy      string
 	Work           Work
+	Touched        []string // by any of its turns, in order; also if it has started over since
 	Usage          Usage
 	Metered        Usage // the part of that which the turn at hand has reported
 	Started, Ended time.Time

@@ -12,6 +12,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/handover"
 	"github.com/loop/loop/runner/internal/judge"
 	"github.com/loop/loop/runner/internal/owed"
@@ -136,15 +137,19 @@ func (a *attempt) prompted(t agent.Turn, g state.Goal) (_ agent.Turn, err error)
 
 // toHand returns the commit that a turn is given. Unless it goes on from the last, that has the frozen files as they will be judged.
 func (a *attempt) toHand(ctx context.Context, s stage) (string, error) {
-	commit := a.Work.Head
-	if a.Work.Phase != state.PhaseRed && commit != a.Work.Start && !s.goesOn {
-		c, err := a.candidate(ctx, func(file string) bool { return a.stepsAreOpen() && mayHoldSteps(file) })
-		if err != nil {
-			return "", err
-		}
-		commit = c.commit
+	if a.Work.Phase == state.PhaseRed || a.Work.Head == a.Work.Start || s.goesOn {
+		return a.withOwed(ctx, a.Work.Head)
 	}
-	return a.withOwed(ctx, commit)
+	if setAside, err := a.Repo.Changes(a.Work.Start, a.Work.Head); err != nil {
+		return "", err
+	} else if len(setAside) == 0 {
+		return a.withOwed(ctx, a.Work.Start)
+	}
+	c, err := a.candidate(ctx, func(file string) bool { return a.stepsAreOpen() && mayHoldSteps(file) })
+	if err != nil {
+		return "", err
+	}
+	return a.withOwed(ctx, c.commit)
 }
 
 // calls returns how the calls begin that an agent needs in order to run the tests.
@@ -176,7 +181,19 @@ func (a *attempt) save(ctx context.Context) error {
 	if err := errors.Join(errKeep, errChanges); err != nil {
 		return err
 	}
-	return a.record(state.TurnSaved{Of: a.of, Commit: commit, Same: len(changes) == 0})
+	return a.record(state.TurnSaved{Of: a.of, Commit: commit, Same: len(changes) == 0, Touched: a.touched(changes)})
+}
+
+const mostTouched = 50
+
+// touched leaves out the files that most tasks change, and that would keep them all apart.
+func (a *attempt) touched(changes []git.Change) (files []string) {
+	for _, c := range changes {
+		if len(files) < mostTouched && !judge.IsManifest(c.Path) && !a.notTheAgents(c) {
+			files = append(files, c.Path)
+		}
+	}
+	return files
 }
 
 // ErrWorktreeLost says that a turn could not be saved, and will be taken again.

@@ -125,8 +125,10 @@ type Record struct {
 	Task   specs.Task
 	Rework bool // it answers a rejection, and settles nothing
 	Work   state.Work
-	Suite  []string // that ran on its tree
-	Checks []string // likewise, of the checkpoints after each task
+	Suite  []string // that ran on its tree, or else on SuiteTree
+	Checks []string // of the checkpoints after each task, that ran on its tree
+	// SuiteTree is that of the last landing of its train, if it was in one.
+	SuiteTree string
 
 	With    []string // the other tasks of its batch
 	Carrier string   // the task whose landing has this one's work
@@ -181,6 +183,7 @@ func (s Spec) LandingMessage(r Record) string {
 	m.add("Passed", w.Green.Tests...)
 	m.add("Excused", w.Green.Excused...)
 	m.add("Suite", r.Suite...)
+	m.add("Suite-Tree", strings.Fields(r.SuiteTree)...)
 	m.add("Check", r.Checks...)
 	m.add("Owed", r.Owed...)
 	m.add("Paid", r.Paid...)

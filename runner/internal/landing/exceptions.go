@@ -78,13 +78,13 @@ func (l *Landing) lost(ctx context.Context, o *offer, suite testrun.Reports) ([]
 	if len(o.landed.Gone) == 0 {
 		return nil, nil
 	}
-	r, err := l.try(ctx, l.Tip, l.Rules.Suite, nil)
+	r, err := l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: l.Tip, Commands: l.Rules.Suite, Afresh: true, Log: l.Log})
 	return judge.Lost(judge.Without(o.landed.Gone, judge.Without(o.landed.Gone, judge.Inventory(r.Reports))), suite), err
 }
 
 // tryHidden runs the hidden tests, and adds them to the offer if they pass. Of a failure it gives away only the
 // requirement. On the last attempt a review decides, because the tests may be what is wrong.
-func (l *Landing) tryHidden(ctx context.Context, o *offer, commit string) (*state.Refusal, error) {
+func (l *Landing) tryHidden(ctx context.Context, o *offer) (*state.Refusal, error) {
 	w := l.Work
 	if !l.Rules.Hidden || w.Red.Commit == "" || w.Red.Owed || len(o.Owed) > 0 {
 		return nil, nil
@@ -103,7 +103,7 @@ func (l *Landing) tryHidden(ctx context.Context, o *offer, commit string) (*stat
 		}
 	}
 	commands, files := l.Rules.HiddenCommands(tests), judge.HiddenFiles(tests)
-	trial := pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: commands, Hidden: tests, Log: io.Discard}
+	trial := pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: o.commit, Commands: commands, Hidden: tests, Log: io.Discard}
 	r, err := l.Judges.Try(ctx, trial)
 	if err != nil || r.Refusal != nil {
 		return r.Refusal, err

@@ -51,6 +51,7 @@ type offer struct {
 	history.Record
 	merged  string              // the work with the tip
 	tree    string              // what is to land of that
+	commit  string              // with that tree, to test
 	own     []string            // the commands to run beside the suite
 	earlier map[string]git.File // each owed file as it was before this task
 	hidden  hidden.Tests        // that have passed
@@ -63,13 +64,10 @@ type offer struct {
 // Try returns a [state.TaskLanded] or a [state.ReworkLanded] to record once the branch is
 // at its commit. Any other event sends the task back to its attempt.
 func (l *Landing) Try(ctx context.Context) (state.TaskEvent, error) {
-	fmt.Fprintf(l.Log, "\n── landing on %.10s\n", l.Tip)
-	merged, conflicts, err := l.Repo.Merge(ctx, l.Work.Green.Commit, l.Tip)
+	o, conflicts, err := l.merge(ctx)
 	if err != nil {
 		return nil, err
 	}
-	conflicts = slices.DeleteFunc(conflicts, func(path string) bool { return path == l.Rules.Document })
-	o := &offer{Record: history.Record{Node: l.Node, Task: l.Task, Rework: l.Rework, Work: l.Work, With: l.With}, merged: merged, tree: merged, own: l.Work.Green.Commands}
 	var refusal *state.Refusal
 	switch {
 	case l.Work.Green.Proof == state.RedOnly:
@@ -77,7 +75,7 @@ func (l *Landing) Try(ctx context.Context) (state.TaskEvent, error) {
 			return back, err
 		}
 	case len(conflicts) > 0:
-		return l.sendBack(ctx, merged, conflicts, &state.Refusal{
+		return l.sendBack(ctx, o.merged, conflicts, &state.Refusal{
 			Reason: "it conflicts with the branch in " + strings.Join(conflicts, ", "),
 			Detail: "Resolve each conflict so that both sides keep their meaning, and remove the markers.",
 		})
@@ -94,16 +92,28 @@ func (l *Landing) Try(ctx context.Context) (state.TaskEvent, error) {
 	case err != nil:
 		return nil, err
 	case refusal != nil:
-		return l.sendBack(ctx, merged, nil, refusal)
+		return l.sendBack(ctx, o.merged, nil, refusal)
 	case len(pending) > 0:
 		fmt.Fprintf(l.Log, "exceptions: %v\n", pending)
 		return state.ExceptionsRaised{Of: l.of(), Exceptions: pending}, nil
 	}
-	return l.conclude(ctx, o)
+	e, err := l.conclude(ctx, o)
+	if l.Rework {
+		return state.ReworkLanded{Of: e.Of, Commit: e.Commit, Mended: e.Mended}, err
+	}
+	return e, err
 }
 
-// examine tests the offer's tree, and finds its exceptions.
-func (l *Landing) examine(ctx context.Context, o *offer) (*state.Refusal, error) {
+// merge begins an offer.
+func (l *Landing) merge(ctx context.Context) (_ *offer, conflicts []string, err error) {
+	fmt.Fprintf(l.Log, "\n── landing on %.10s\n", l.Tip)
+	merged, conflicts, err := l.Repo.Merge(ctx, l.Work.Green.Commit, l.Tip)
+	o := &offer{Record: history.Record{Node: l.Node, Task: l.Task, Rework: l.Rework, Work: l.Work, With: l.With}, merged: merged, tree: merged, own: l.Work.Green.Commands}
+	return o, slices.DeleteFunc(conflicts, func(path string) bool { return path == l.Rules.Document }), err
+}
+
+// shape ticks the task in the offer's tree, settles what is to run on that, and makes the commit to run it on.
+func (l *Landing) shape(ctx context.Context, o *offer) (*state.Refusal, error) {
 	changes, errChanges := l.changes(l.Tip, o.tree)
 	meanwhile, errMeanwhile := l.changes(l.Work.Green.Commit, o.tree)
 	err := errors.Join(errChanges, errMeanwhile)
@@ -126,18 +136,23 @@ func (l *Landing) examine(ctx context.Context, o *offer) (*state.Refusal, error)
 	if len(changes) == 0 && len(o.Owed) == 0 && l.Task.Kind != specs.Check {
 		o.raised = append(o.raised, state.Exception{Kind: state.ExceptEmpty, Subject: "it changes nothing"})
 	}
-	commit, err := l.Repo.Commit(ctx, o.tree, l.Spec.WorkMessage(l.Task.ID, l.Task.Title, state.PhaseGreen), l.Tip)
-	if err != nil {
-		return nil, err
+	o.commit, err = l.Repo.Commit(ctx, o.tree, l.Spec.WorkMessage(l.Task.ID, l.Task.Title, state.PhaseGreen), l.Tip, l.Work.Green.Commit)
+	return nil, err
+}
+
+// examine tests the offer's tree, and finds its exceptions.
+func (l *Landing) examine(ctx context.Context, o *offer) (*state.Refusal, error) {
+	if refusal, err := l.shape(ctx, o); refusal != nil || err != nil {
+		return refusal, err
 	}
-	suite, refusal, err := l.test(ctx, o, commit)
+	suite, refusal, err := l.test(ctx, o, o.Suite)
 	switch {
 	case refusal != nil && o.rewritten:
 		refusal.Reason = "on the merged tree, as the pre-commit hook rewrites it, " + refusal.Reason
 	case refusal != nil:
 		refusal.Reason = "on the merged tree, " + refusal.Reason
 	case err == nil:
-		refusal, err = l.tryHidden(ctx, o, commit)
+		refusal, err = l.tryHidden(ctx, o)
 	}
 	if refusal != nil || err != nil {
 		return refusal, err
@@ -166,11 +181,11 @@ func remaining(changes []git.Change) []string {
 }
 
 // conclude makes the commit. Papers are added only now: no agent could mend what a linter finds in them.
-func (l *Landing) conclude(ctx context.Context, o *offer) (_ state.TaskEvent, err error) {
+func (l *Landing) conclude(ctx context.Context, o *offer) (e state.TaskLanded, err error) {
 	files := map[string]git.File{}
 	for name, content := range o.hidden {
 		if files[name], err = l.Repo.Store(ctx, content, git.File{}); err != nil {
-			return nil, err
+			return e, err
 		}
 	}
 	if len(files) > 0 {
@@ -180,7 +195,7 @@ func (l *Landing) conclude(ctx context.Context, o *offer) (_ state.TaskEvent, er
 		o.tree, err = l.Papers.Onto(ctx, l.Repo, o.tree)
 	}
 	if err != nil {
-		return nil, err
+		return e, err
 	}
 	e, green := o.landed, o.Work.Green
 	e.Of, e.Proof, e.ByExitStatus, e.Unseparated, e.Paid, e.Flaky = l.of(), green.Proof, green.ByExitStatus, o.Work.Red.Unseparated, o.Paid, o.Flaky
@@ -188,9 +203,7 @@ func (l *Landing) conclude(ctx context.Context, o *offer) (_ state.TaskEvent, er
 	for _, approved := range o.Exceptions {
 		e.Exceptions = append(e.Exceptions, approved.String())
 	}
-	if e.Commit, err = l.Repo.Commit(ctx, o.tree, l.Spec.LandingMessage(o.Record), l.Tip, green.Commit); l.Rework {
-		return state.ReworkLanded{Of: e.Of, Commit: e.Commit, Mended: e.Mended}, err
-	}
+	e.Commit, err = l.Repo.Commit(ctx, o.tree, l.Spec.LandingMessage(o.Record), l.Tip, green.Commit)
 	return e, err
 }
 
@@ -221,17 +234,17 @@ func (l *Landing) try(ctx context.Context, commit string, commands []string, dou
 	return l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: commands, Log: l.Log, Doubt: doubt})
 }
 
-// test runs the task's tests, the suite and the checkpoints, each command once unless it may be flaky, and returns the suite's reports.
-func (l *Landing) test(ctx context.Context, o *offer, commit string) (testrun.Reports, *state.Refusal, error) {
-	without := func(commands, others []string) []string {
-		return slices.DeleteFunc(slices.Clone(commands), func(c string) bool { return slices.Contains(others, c) })
+// test runs the task's tests, a suite and the checkpoints, each command once unless it may be flaky, and returns the suite's reports.
+func (l *Landing) test(ctx context.Context, o *offer, commands []string) (testrun.Reports, *state.Refusal, error) {
+	without := func(all, others []string) []string {
+		return slices.DeleteFunc(slices.Clone(all), func(c string) bool { return slices.Contains(others, c) })
 	}
-	own, wanted := slices.Compact(without(o.own, o.Suite)), o.Work.Green.Tests
-	tests, sure := slices.Concat(own, o.Suite), slices.Clone(wanted)
+	own, wanted := slices.Compact(without(o.own, commands)), o.Work.Green.Tests
+	tests, sure := slices.Concat(own, commands), slices.Clone(wanted)
 	for _, command := range own {
 		sure = append(sure, testrun.Report{Command: command}.ID())
 	}
-	r, err := l.try(ctx, commit, slices.Concat(tests, without(o.Checks, tests)), l.Rules.Doubt(sure))
+	r, err := l.try(ctx, o.commit, slices.Concat(tests, without(o.Checks, tests)), l.Rules.Doubt(sure))
 	if o.Flaky = r.Flaky; r.Refusal != nil || err != nil || len(r.Reports) == 0 {
 		return nil, r.Refusal, err
 	}
@@ -252,7 +265,7 @@ func (l *Landing) test(ctx context.Context, o *offer, commit string) (testrun.Re
 // withDocument puts in the tip's task document, which is never merged as text, and may tick the task in it.
 func (l *Landing) withDocument(ctx context.Context, tree string, tick bool) (string, error) {
 	if l.Rules.Document == "" {
-		return l.Repo.Overlay(ctx, tree, nil)
+		return l.Repo.Tree(tree)
 	}
 	file, errFile := l.Repo.File(l.Tip, l.Rules.Document)
 	content, errContent := l.Repo.Read(l.Tip, l.Rules.Document)
