@@ -29,6 +29,7 @@ soak: ## 500 tasks under random kills, conflicts and rate limits; Linux only
 	go test -count=1 -timeout 60m -v -tags soak -run Soak ./features
 
 bench: ## the figures of docs/performance.md; BENCH=Plan runs some; Linux only
+	.ci/install bench
 	PATH="$(TOOLS)/bin:$$PATH" go test -timeout 90m -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x ./features/bench
 
 .reports: # godog's JUnit files

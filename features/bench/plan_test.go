@@ -1,0 +1,190 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+var (
+	ninjaDry = []string{"ninja", "-n"}
+	makeDry  = []string{"make", "-n"}
+	taskDry  = []string{"task", "--dry"}
+)
+
+func planJSON() []string { return []string{loop, "plan", "tasks.md", "--format", "json"} }
+
+// BenchmarkPlan plans 10,000 tasks, beside dry runs of ninja and make on the same graph.
+func BenchmarkPlan(b *testing.B) {
+	p, g := placeWithGraph(b, 10_000)
+	p.walk(g, ninjaDry)
+	p.walk(g, makeDry)
+	costs := p.inTurns(11, planJSON(), ninjaDry, makeDry)
+	ours, byNinja, byMake := costs[0], costs[1], costs[2]
+	p.report(map[string]float64{
+		"loop-ms": ms(ours.wall), "ninja-ms": ms(byNinja.wall), "make-ms": ms(byMake.wall),
+		"x-ninja": ratio(ours.wall, byNinja.wall), "x-make": ratio(ours.wall, byMake.wall),
+		"loop-MB": p.peakMB(planJSON()), "ninja-MB": p.peakMB(ninjaDry), "make-MB": p.peakMB(makeDry),
+	})
+}
+
+// BenchmarkPlanBesideTask stands apart, and runs task once, because that takes far longer than the rest.
+func BenchmarkPlanBesideTask(b *testing.B) {
+	p, g := placeWithGraph(b, 10_000)
+	ours, byTask := p.median(5, planJSON()...).wall, p.walk(g, taskDry)
+	p.report(map[string]float64{"loop-ms": ms(ours), "task-ms": ms(byTask), "x-task": ratio(ours, byTask)})
+}
+
+// BenchmarkPlanGrowth plans 100,000 tasks, beside 10,000.
+func BenchmarkPlanGrowth(b *testing.B) {
+	small, _ := placeWithGraph(b, 10_000)
+	large, g := placeWithGraph(b, 100_000)
+	large.walk(g, ninjaDry)
+	large.walk(g, makeDry)
+	before, beforeMB := small.median(11, planJSON()...), small.peakMB(planJSON())
+	costs, afterMB := large.inTurns(5, planJSON(), ninjaDry, makeDry), large.peakMB(planJSON())
+	after := costs[0]
+	large.report(map[string]float64{
+		"loop-ms": ms(after.wall), "loop-MB": afterMB, "x-time": ratio(after.wall, before.wall), "x-memory": afterMB / beforeMB,
+		"x-ninja": ratio(after.wall, costs[1].wall), "x-make": ratio(after.wall, costs[2].wall),
+	})
+}
+
+// BenchmarkStart plans a spec of the usual size, beside a Go program that does nothing. BENCH_SPEC names another, by its absolute path.
+func BenchmarkStart(b *testing.B) {
+	p := newPlace(b)
+	spec := os.Getenv("BENCH_SPEC")
+	if spec == "" {
+		spec = "tasks.md"
+		p.write(spec, referenceDocument())
+	}
+	p.write("nothing.go", "package main\n\nfunc main() {}\n")
+	nothing := filepath.Join(p.dir, "nothing")
+	if err := build(nothing+".go", nothing); err != nil {
+		b.Fatal(err)
+	}
+	costs := p.inTurns(201, []string{nothing}, []string{loop, "--version"}, []string{loop, "plan", spec})
+	empty, version, plan := costs[0].wall, costs[1].wall, costs[2].wall
+	p.report(map[string]float64{"nothing-ms": ms(empty), "version-ms": ms(version), "plan-ms": ms(plan), "x-nothing": ratio(plan, empty)})
+}
+
+// placeWithGraph writes one graph for every tool, and checks that loop finds all its tasks and edges.
+func placeWithGraph(b *testing.B, tasks int) (place, taskGraph) {
+	b.Helper()
+	p, g := newPlace(b), seededGraph(tasks)
+	p.write("tasks.md", g.document())
+	p.write("build.ninja", g.ninjaFile())
+	p.write("Makefile", g.makefile())
+	p.write("Taskfile.yml", g.taskfile())
+
+	var plan struct {
+		Specs []struct {
+			Tasks []struct {
+				ID        string
+				DependsOn []string `json:"depends_on"`
+				Test      struct{ Commands []string }
+			}
+		}
+	}
+	out, err := p.command(planJSON()...).Output()
+	if err == nil {
+		err = json.Unmarshal(out, &plan)
+	}
+	if err != nil || len(plan.Specs) != 1 || len(plan.Specs[0].Tasks) != tasks {
+		b.Fatalf("the plan does not have %d tasks: %v\n%.500s", tasks, err, out)
+	}
+	for task, t := range plan.Specs[0].Tasks {
+		if t.ID != strconv.Itoa(task+1) || !slices.Equal(t.DependsOn, taskNames("", g[task])) || !slices.Equal(t.Test.Commands, []string{testOf(task)}) {
+			b.Fatalf("task %d is planned as %+v", task+1, t)
+		}
+	}
+	return p, g
+}
+
+var printedTest = regexp.MustCompile(`go test \S+ -run Case(\d+)`)
+
+// walk times a tool's dry run, which must print each task's command once, and after those that it waits for.
+func (p place) walk(g taskGraph, tool []string) time.Duration {
+	p.Helper()
+	began := time.Now()
+	out, err := p.command(tool...).CombinedOutput()
+	took := time.Since(began)
+	printed := printedTest.FindAllSubmatch(out, -1)
+	if err != nil || len(printed) != len(g) {
+		p.Fatalf("%v printed %d of %d commands: %v\n%.500s", tool, len(printed), len(g), err, out)
+	}
+	seen := make([]bool, len(g))
+	for _, m := range printed {
+		number, _ := strconv.Atoi(string(m[1]))
+		if seen[number-1] || slices.ContainsFunc(g[number-1], func(on int) bool { return !seen[on] }) {
+			p.Fatalf("%v printed task %d twice, or too early", tool, number)
+		}
+		seen[number-1] = true
+	}
+	return took
+}
+
+// inTurns is median for several programs. They take turns, so that a busy moment slows them alike.
+func (p place) inTurns(runs int, programs ...[]string) []cost {
+	p.Helper()
+	costs := make([][]cost, len(programs))
+	for range runs {
+		for i, args := range programs {
+			costs[i] = append(costs[i], p.run(args...))
+		}
+	}
+	medians := make([]cost, len(programs))
+	for i := range costs {
+		slices.SortFunc(costs[i], func(a, b cost) int { return int(a.wall - b.wall) })
+		medians[i] = costs[i][runs/2]
+	}
+	return medians
+}
+
+// peakSource is a program that runs another, and prints its peak memory in KB.
+const peakSource = `package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+func main() {
+	cmd := exec.Command(os.Args[1], os.Args[2:]...)
+	if err := cmd.Run(); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+}
+`
+
+// peakMB starts a program from a small one. Linux counts the peak of the process
+// that starts a child as the child's own, and this one has held whole plans.
+func (p place) peakMB(args []string) float64 {
+	p.Helper()
+	p.write("peak.go", peakSource)
+	peak := filepath.Join(p.dir, "peak")
+	if err := build(peak+".go", peak); err != nil {
+		p.Fatal(err)
+	}
+	out, err := p.command(append([]string{peak}, args...)...).Output()
+	if err != nil {
+		p.Fatalf("%v: %v", args, err)
+	}
+	kb, err := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
+	if err != nil {
+		p.Fatal(err)
+	}
+	return kb / 1024
+}
