@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/specs"
 )
@@ -24,7 +24,7 @@ const ownDialect = "the-loop"
 
 var adHocForm = specs.Options{Dialect: ownDialect}
 
-var notInName = regexp.MustCompile(`[^\pL\pN]+`)
+var notInName = lazy.Compile(`[^\pL\pN]+`)
 
 // AdHoc makes a spec of one task for the repository around dir. When its work has
 // landed the task waits for a message with more to do, until a person completes it.

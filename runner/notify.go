@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/state"
 )
@@ -131,7 +131,7 @@ func (n *notifier) close(patience time.Duration) error {
 	return n.failure
 }
 
-var variable = regexp.MustCompile(`\$\{?(\w+)`)
+var variable = lazy.Compile(`\$\{?(\w+)`)
 
 // notify passes the alert only in variables and on stdin, where no shell reads it as a command.
 func notify(ctx context.Context, command, dir string, a Alert) error {

@@ -2,10 +2,10 @@ package specs
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
+	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -33,7 +33,7 @@ func (f Finding) addition() addition {
 
 const longestTitle = 200 // bytes
 
-var plainTitle = regexp.MustCompile("^[\\pL\\pN`\"'/.-](?:[^<]|<[^!])*$")
+var plainTitle = lazy.Compile("^[\\pL\\pN`\"'/.-](?:[^<]|<[^!])*$")
 
 // WithFinding returns the spec as it is after [AddFinding].
 func (s *Spec) WithFinding(f Finding) (*Spec, error) {
@@ -53,7 +53,7 @@ type Comment struct {
 	Text    string
 }
 
-var markupSign = regexp.MustCompile("[\\\\`*_<>\\[\\]&]")
+var markupSign = lazy.Compile("[\\\\`*_<>\\[\\]&]")
 
 // AddComment returns a document with a comment quoted under "Review comments", unless it is there.
 func AddComment(src []byte, c Comment) []byte { return Options{Dialect: theLoop}.AddComment(src, c) }
@@ -77,8 +77,8 @@ func (o Options) AddComment(src []byte, c Comment) []byte {
 }
 
 var (
-	commentLine = regexp.MustCompile(`^- \*\*(.+)\*\* ((?:approved|rejected) .+), (\d{4}-\S+ \S+) UTC$`)
-	escapedSign = regexp.MustCompile(`\\(.)`)
+	commentLine = lazy.Compile(`^- \*\*(.+)\*\* ((?:approved|rejected) .+), (\d{4}-\S+ \S+) UTC$`)
+	escapedSign = lazy.Compile(`\\(.)`)
 )
 
 // Amendments returns what [AddFinding] and [AddComment] have put into a task document.

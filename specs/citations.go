@@ -1,21 +1,21 @@
 package specs
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 const abusePrefix = "abuse case "
 
 var (
-	requirementRef = regexp.MustCompile(`(?i)\b(R|AC|NFR|FR|req(?:uirement)?s? ?|abuse cases? )?-?0*(\d+[a-z]?\.)?(\d+)([a-z]?)\b` +
+	requirementRef = lazy.Compile(`(?i)\b(R|AC|NFR|FR|req(?:uirement)?s? ?|abuse cases? )?-?0*(\d+[a-z]?\.)?(\d+)([a-z]?)\b` +
 		`(?:\s*(?:[–—-]|\.\.+|to\b|through\b)\s*(?:R|AC|NFR|FR|REQ)?-?(\d+[a-z]?\.)?(\d+)\b)?`)
-	allRequirements  = regexp.MustCompile(`(?i)^(?:all|every)`)
-	requirementAside = regexp.MustCompile(`\((?:[A-Z]\d+; )?((?:R|AC|NFR|req )\d[^)]*)\)`)
+	allRequirements  = lazy.Compile(`(?i)^(?:all|every)`)
+	requirementAside = lazy.Compile(`\((?:[A-Z]\d+; )?((?:R|AC|NFR|req )\d[^)]*)\)`)
 )
 
 // readRequirementIDs returns the requirements that a task names, with ranges
@@ -46,7 +46,7 @@ func abuseCasesNamed(text string) []string {
 	return slices.DeleteFunc(requirementsNamed(markdown.OneLine(text)), func(id string) bool { return !strings.HasPrefix(id, abusePrefix) })
 }
 
-var listGoesOn = regexp.MustCompile(`^\s*(?:,|,? and|/|&)\s*$`)
+var listGoesOn = lazy.Compile(`^\s*(?:,|,? and|/|&)\s*$`)
 
 // requirementIDs reads ids and ranges. A number takes the prefix of the one before it, or at first the given one.
 func requirementIDs(text, first string) []string {

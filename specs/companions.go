@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"math"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -46,7 +46,7 @@ func (s *Spec) readCompanions() error {
 	return nil
 }
 
-var planSummary = regexp.MustCompile(`(?i)summary|technical context|structure`)
+var planSummary = lazy.Compile(`(?i)summary|technical context|structure`)
 
 func (c *companions) read(dialect, pattern, path, name string, doc *markdown.Document) {
 	whole := Excerpt{name, strings.TrimSpace(doc.Lines(1, math.MaxInt))}
@@ -86,7 +86,7 @@ func (r *requirements) readStories(doc *markdown.Document) {
 	}
 }
 
-var namedRequirementHeading = regexp.MustCompile(`(?i)^requirement\s*[:：]\s*(.+)`)
+var namedRequirementHeading = lazy.Compile(`(?i)^requirement\s*[:：]\s*(.+)`)
 
 // readNamedRequirements reads OpenSpec's, which have names for ids. A task cites one by using its name.
 func readNamedRequirements(path string, doc *markdown.Document) requirements {

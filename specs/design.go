@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -22,8 +23,8 @@ type designSection struct {
 }
 
 var (
-	designRef    = regexp.MustCompile(`(?i)\bdesign(?:\.md)?(?:\]\([^)]*\))?(?:\s*[§:]\s*(?:§\s*)?|\s+([A-Z]\d))|§\s*`)
-	sectionLabel = regexp.MustCompile(`^([a-z]?\d+(?:\.\d+)*)\.?(?:\s+[—–:-])?\s+(.*)`)
+	designRef    = lazy.Compile(`(?i)\bdesign(?:\.md)?(?:\]\([^)]*\))?(?:\s*[§:]\s*(?:§\s*)?|\s+([A-Z]\d))|§\s*`)
+	sectionLabel = lazy.Compile(`^([a-z]?\d+(?:\.\d+)*)\.?(?:\s+[—–:-])?\s+(.*)`)
 	plainText    = strings.NewReplacer("`", "", "*", "", "_", "")
 )
 
@@ -89,8 +90,8 @@ func (d *design) sectionAt(text string) (best designSection, length int) {
 
 var (
 	// A bare § may be any document's, and so is left out here.
-	sureDesignRef = regexp.MustCompile(`\b[Dd]esign(?:\.md)?(?:\]\([^)]*\))?(?:\s*§\s*|\s+([A-Z]\d+)\b)|; Design:\s*(?:§\s*)?`)
-	endOfName     = regexp.MustCompile(`[,;:()|—–·]|\.+(?:\s|$)| - |$`)
+	sureDesignRef = lazy.Compile(`\b[Dd]esign(?:\.md)?(?:\]\([^)]*\))?(?:\s*§\s*|\s+([A-Z]\d+)\b)|; Design:\s*(?:§\s*)?`)
+	endOfName     = lazy.Compile(`[,;:()|—–·]|\.+(?:\s|$)| - |$`)
 )
 
 // missing returns the sections that text cites and the design lacks. People shorten a heading,
@@ -126,4 +127,4 @@ func (d *design) mentions(name string, isLabel bool) bool {
 }
 
 // filler is a word that goes on with the sentence, and not with a heading.
-var filler = regexp.MustCompile(`^(?:and|or|for|in|on|is|has|says|gives|lists|describes|so|that|which|to|with|as)$`)
+var filler = lazy.Compile(`^(?:and|or|for|in|on|is|has|says|gives|lists|describes|so|that|which|to|with|as)$`)

@@ -3,11 +3,11 @@ package specs
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/specs/internal/diagram"
+	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -18,8 +18,8 @@ type entry struct {
 }
 
 var (
-	box      = regexp.MustCompile(`^\[([ xX~/!?>-])\](?:\s+|\b)`)
-	taskHead = regexp.MustCompile(`^(?P<open>\*\*|__|\*|_)?(?P<word>(?i:task)\s+)?(?P<id>` + diagram.ID + `)` +
+	box      = lazy.Compile(`^\[([ xX~/!?>-])\](?:\s+|\b)`)
+	taskHead = lazy.Compile(`^(?P<open>\*\*|__|\*|_)?(?P<word>(?i:task)\s+)?(?P<id>` + diagram.ID + `)` +
 		`(?P<stop>[.:)]?)(?P<close>\*\*|__|\*|_)?(?P<dash>[.:]|\s+[—–·:-]+)?(?:\s+|$)`)
 )
 
@@ -133,13 +133,13 @@ func (s *Spec) setKind(t *Task, f field) {
 	t.Test.RunsSuite = t.Test.RunsSuite && t.Kind == Check
 }
 
-var boxInLine = regexp.MustCompile(`^\s*(?:[-*+]|#+|(\d+[.)]))\s+(?:\[.\]\s*)?`)
+var boxInLine = lazy.Compile(`^\s*(?:[-*+]|#+|(\d+[.)]))\s+(?:\[.\]\s*)?`)
 
 func withoutBox(text string) string {
 	return strings.TrimSpace(boxInLine.ReplaceAllString(text, "$1 "))
 }
 
-var sentenceEnd = regexp.MustCompile("(?:e\\.g|i\\.e|vs)?\\. [A-Z`]")
+var sentenceEnd = lazy.Compile("(?:e\\.g|i\\.e|vs)?\\. [A-Z`]")
 
 func firstSentence(text string) string {
 	text, _, _ = strings.Cut(text, "\n- ")

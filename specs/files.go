@@ -2,17 +2,18 @@ package specs
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/loop/loop/specs/internal/lazy"
 )
 
 var (
-	fileEnding = regexp.MustCompile(`^\.(?:go|mod|py|[cm]?[jt]sx?|vue|svelte|rs|java|kts?|scala|cs|csproj|sln|a?xaml|razor|swift|dart|rb|php|exs?|lua|pl|c|h|cc|cpp|hpp|sh|ps1|sql|proto|graphql|prisma|tf|` +
+	fileEnding = lazy.Compile(`^\.(?:go|mod|py|[cm]?[jt]sx?|vue|svelte|rs|java|kts?|scala|cs|csproj|sln|a?xaml|razor|swift|dart|rb|php|exs?|lua|pl|c|h|cc|cpp|hpp|sh|ps1|sql|proto|graphql|prisma|tf|` +
 		`html|s?css|less|mdx?|rst|txt|jsonc?|ya?ml|toml|xml|ini|cfg|lock|gradle|feature)$`)
 	// Tasks cite these, and do not change them.
-	citedFile = regexp.MustCompile(`^(?:tasks|requirements|bugfix|design|testing-plan|spec|plan|proposal|research|data-model|quickstart)\.md$|^[A-Z]\w*\.js$`)
+	citedFile = lazy.Compile(`^(?:tasks|requirements|bugfix|design|testing-plan|spec|plan|proposal|research|data-model|quickstart)\.md$|^[A-Z]\w*\.js$`)
 )
 
 const mostFiles = 100 // of one task

@@ -3,10 +3,10 @@ package specs
 import (
 	"io"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 	"github.com/loop/loop/specs/internal/saved"
 )
@@ -71,7 +71,7 @@ func (s *Spec) checkSize() {
 	s.Tasks, s.Checkpoints, s.wholes = nil, nil, nil
 }
 
-var idRange = regexp.MustCompile(`(?:^|[\s,])(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d+)\s*(?:\p{Pd}|\.\.+|to|through)\s*(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d{3,})\b`)
+var idRange = lazy.Compile(`(?:^|[\s,])(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d+)\s*(?:\p{Pd}|\.\.+|to|through)\s*(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d{3,})\b`)
 
 func (s *Spec) checkRanges(f field) {
 	if f.label == testLabel && !strings.HasPrefix(f.value, "T") {

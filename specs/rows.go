@@ -2,23 +2,23 @@ package specs
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 var (
-	notApplicable = regexp.MustCompile(`(?i)^(?:(?:\W{0,4}n\s?/\s?a|na|not (?:applicable|in scope|needed|required)|out of scope|skip(?:ped)?|deferred)\b|` +
+	notApplicable = lazy.Compile(`(?i)^(?:(?:\W{0,4}n\s?/\s?a|na|not (?:applicable|in scope|needed|required)|out of scope|skip(?:ped)?|deferred)\b|` +
 		`no(?:$|\s*[,;.:(—–]|\s+-)|[✗✘❌➖]|\p{Pd}+$)[*_` + "`" + `]*[\s\p{Pd}:：,;.]*`)
-	soundsLikeReason = regexp.MustCompile(`(?i)\b(?:no|not|nothing|none|never|only|unchanged|because|since|covered|already)\b`)
-	manualType       = regexp.MustCompile(`(?i)^(?:manual|exploratory)|\(manual\b|\bmanual (?:test|check|qa)`)
-	handWork         = regexp.MustCompile(`(?i)\b(no |not |without )?(?:manual(?:ly)?|by (?:hand|eye)|driven in|read-through|review(?:ed)? (?:against|of|by)|` +
+	soundsLikeReason = lazy.Compile(`(?i)\b(?:no|not|nothing|none|never|only|unchanged|because|since|covered|already)\b`)
+	manualType       = lazy.Compile(`(?i)^(?:manual|exploratory)|\(manual\b|\bmanual (?:test|check|qa)`)
+	handWork         = lazy.Compile(`(?i)\b(no |not |without )?(?:manual(?:ly)?|by (?:hand|eye)|driven in|read-through|review(?:ed)? (?:against|of|by)|` +
 		`a (?:person|human|tester)|sign[- ]off|ask)\b`)
 	// What follows a plus, and is neither code nor a row, is more work in words.
-	moreInWords = regexp.MustCompile("(?:\\+|\\bplus) [a-z][^`]*$")
-	neverEnds   = regexp.MustCompile(`\b(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
+	moreInWords = lazy.Compile("(?:\\+|\\bplus) [a-z][^`]*$")
+	neverEnds   = lazy.Compile(`\b(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
 )
 
 func byHand(text string) bool {
@@ -27,7 +27,7 @@ func byHand(text string) bool {
 
 func (p *TestingPlan) readMatrix(t markdown.Table) {
 	for _, line := range t.Rows {
-		cell := func(column *regexp.Regexp) string { return line.Cell(t.Column(column)) }
+		cell := func(column *lazy.Regexp) string { return line.Cell(t.Column(column)) }
 		r := Row{
 			ID: strings.Trim(cell(idColumn), "*_`. "), Type: cleanTitle(cell(typeColumn)), Scope: cell(scopeColumn),
 			Where: cmp.Or(cell(commandColumn), cell(whereColumn)), Line: line.Line, Applies: true,
@@ -59,8 +59,8 @@ func (p *TestingPlan) readMatrix(t markdown.Table) {
 }
 
 var (
-	anyLetter = regexp.MustCompile(`\pL`)
-	toBeDone  = regexp.MustCompile(`(?i)^(?:tbd|todo|n/a|<[^>]*>)\W*$`)
+	anyLetter = lazy.Compile(`\pL`)
+	toBeDone  = lazy.Compile(`(?i)^(?:tbd|todo|n/a|<[^>]*>)\W*$`)
 )
 
 // inWords returns text unless it is only a dash or a placeholder.
@@ -72,10 +72,10 @@ func inWords(text string) string {
 }
 
 var (
-	lineBreak  = regexp.MustCompile(`(?i)<br\s*/?>`)
-	anyCall    = regexp.MustCompile(`^[A-Za-z./][\w.+/-]*\s+[^\s=→:]`)
-	bareTool   = regexp.MustCompile(`^[a-z][a-z\d-]+$`)
-	goesOnWith = regexp.MustCompile(`^(?:[\s,;+&·]|and\b|then\b)*$`)
+	lineBreak  = lazy.Compile(`(?i)<br\s*/?>`)
+	anyCall    = lazy.Compile(`^[A-Za-z./][\w.+/-]*\s+[^\s=→:]`)
+	bareTool   = lazy.Compile(`^[a-z][a-z\d-]+$`)
+	goesOnWith = lazy.Compile(`^(?:[\s,;+&·]|and\b|then\b)*$`)
 )
 
 // runnable returns the commands in a cell that says where a row runs, in which any code with arguments
@@ -147,4 +147,4 @@ func (p *TestingPlan) activitiesOf(r Row) []activity {
 	return slices.DeleteFunc(slices.Clone(p.activities), func(a activity) bool { return !slices.Contains(a.rows, r.ID) })
 }
 
-var saysRunsIn = regexp.MustCompile(`(?i)\b(?:in|with|by|part of) [A-Z]{1,3}-?\d`)
+var saysRunsIn = lazy.Compile(`(?i)\b(?:in|with|by|part of) [A-Z]{1,3}-?\d`)

@@ -1,22 +1,22 @@
 package specs
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 var (
 	// Other tools' documents have no field for a test, and are full of commands that are none.
-	verifies   = regexp.MustCompile(`^(?:cd \S+ && )?(?:[A-Z_]+=\S+ )*(?:go|cargo|uv|poetry|python3?|pytest|npx|npm|pnpm|yarn|bun|deno|node|make|just|task|dotnet|swift|mvn|\./mvnw|gradle|\./gradlew|mix|bundle|rspec|jest|vitest|ruff|mypy|tsc|eslint|golangci-lint|openspec|sh|bash|\./\S+)\b`)
-	testsWord  = regexp.MustCompile(`test|jest|rspec`)
-	checksWord = regexp.MustCompile(`test|jest|rspec|lint|check|vet|tsc|mypy|pyright|build|compile|clippy|validate|verify`)
-	doesMore   = regexp.MustCompile(`watch|--ui\b|[\s:](?:install|add|get|init|new|create|publish|deploy|dev|serve|start)(?:[\s:]|$)|--fix|--update|\s-u\b|[|;<>]|&$|\s\.\.\.`)
-	runLead    = regexp.MustCompile(`(?i)^[*_]*(?:run|verify|test|check|validat(?:e|ion)|运行|验证|実行|検証)[*_]*\s*[:：]`)
-	expected   = regexp.MustCompile(`(?i)^[*_]*(?:expected|预期|期待)[*_]*\s*[:：]`)
-	failure    = regexp.MustCompile(`\bFAIL|(?i:^\W*\pL+\W+(?:\w+ )?fail)|失败|失敗`)
+	verifies   = lazy.Compile(`^(?:cd \S+ && )?(?:[A-Z_]+=\S+ )*(?:go|cargo|uv|poetry|python3?|pytest|npx|npm|pnpm|yarn|bun|deno|node|make|just|task|dotnet|swift|mvn|\./mvnw|gradle|\./gradlew|mix|bundle|rspec|jest|vitest|ruff|mypy|tsc|eslint|golangci-lint|openspec|sh|bash|\./\S+)\b`)
+	testsWord  = lazy.Compile(`test|jest|rspec`)
+	checksWord = lazy.Compile(`test|jest|rspec|lint|check|vet|tsc|mypy|pyright|build|compile|clippy|validate|verify`)
+	doesMore   = lazy.Compile(`watch|--ui\b|[\s:](?:install|add|get|init|new|create|publish|deploy|dev|serve|start)(?:[\s:]|$)|--fix|--update|\s-u\b|[|;<>]|&$|\s\.\.\.`)
+	runLead    = lazy.Compile(`(?i)^[*_]*(?:run|verify|test|check|validat(?:e|ion)|运行|验证|実行|検証)[*_]*\s*[:：]`)
+	expected   = lazy.Compile(`(?i)^[*_]*(?:expected|预期|期待)[*_]*\s*[:：]`)
+	failure    = lazy.Compile(`\bFAIL|(?i:^\W*\pL+\W+(?:\w+ )?fail)|失败|失敗`)
 )
 
 func isVerifying(command string) bool {

@@ -7,8 +7,8 @@ package ui
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
@@ -104,11 +104,12 @@ func (r *rawWriter) Write(p []byte) (int, error) {
 	return len(p), err
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_./:+-]+$`)
-
 // argument writes a path so that it can be pasted into a shell.
 func argument(path string) string {
-	if plainWord.MatchString(path) {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_./:+-", r)
+	}
+	if path != "" && !strings.ContainsFunc(path, special) {
 		return path
 	}
 	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"

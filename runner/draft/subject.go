@@ -9,12 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/chain"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A subject is what is to be drafted, and from what.
@@ -35,11 +35,11 @@ type source struct {
 
 var (
 	// pathLike is one word with a slash or an extension, or several that begin and end as a document's path does.
-	pathLike = regexp.MustCompile(`^(?:\S*[/\\]\S*|\S*\.[A-Za-z][A-Za-z0-9]{0,7}|(?:\.\.?|~)[/\\].*|\S*[/\\].*\.(?i:md|markdown|txt|rst|adoc|pdf))$`)
+	pathLike = lazy.Compile(`^(?:\S*[/\\]\S*|\S*\.[A-Za-z][A-Za-z0-9]{0,7}|(?:\.\.?|~)[/\\].*|\S*[/\\].*\.(?i:md|markdown|txt|rst|adoc|pdf))$`)
 	// untelling matches the names of files that say nothing of their subject.
-	untelling = regexp.MustCompile(`^(?:design|readme|issue|idea|spec|notes|proposal|prd|rfc|plan|todo|stdin|\d*)$`)
+	untelling = lazy.Compile(`^(?:design|readme|issue|idea|spec|notes|proposal|prd|rfc|plan|todo|stdin|\d*)$`)
 	// titleLine finds a document's first words, behind any front matter and a label such as "Design:".
-	titleLine = regexp.MustCompile(`(?is)^(?:---\r?\n.*?\n---\s*)?[^\pL\pN]*(?:(?:design(?: doc\w*)?|rfc|proposal|title)\s*[:—–-]\s*)?([^\n]*)`)
+	titleLine = lazy.Compile(`(?is)^(?:---\r?\n.*?\n---\s*)?[^\pL\pN]*(?:(?:design(?: doc\w*)?|rfc|proposal|title)\s*[:—–-]\s*)?([^\n]*)`)
 )
 
 // understand reads the arguments: an idea; or a file or a folder, and any remarks behind it.

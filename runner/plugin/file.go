@@ -9,12 +9,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 //go:embed *.schema.json
@@ -106,7 +107,7 @@ func (f file) schema() *jsonschema.Resolved {
 	return resolved
 }
 
-var steps = regexp.MustCompile(`^(?:validating [^:]*: )*`)
+var steps = lazy.Compile(`^(?:validating [^:]*: )*`)
 
 // explain keeps, of the validator's way through the schema, only the last key.
 func (f file) explain(err error) error {

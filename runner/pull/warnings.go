@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // closing finds the words by which a commit closes an issue, as forges have them by default.
-var closing = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:(?:[\w.-]+/[\w.-]+)?[#!]|GH-|https?://\S+/(?:issues|pulls?)/)\d+`)
+var closing = lazy.Compile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:(?:[\w.-]+/[\w.-]+)?[#!]|GH-|https?://\S+/(?:issues|pulls?)/)\d+`)
 
 // Warnings returns those that publishing would give. It contacts nobody, and so goes by the base as it was last fetched, or else by HEAD.
 func (p Proposal) Warnings(ctx context.Context, settings config.Config) ([]string, error) {

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
 	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/proc"
@@ -191,7 +191,7 @@ func (c *cleaning) removeWorktree(ctx context.Context, dir string) error {
 	return p.Hold("clean", dir).Wipe(ctx)
 }
 
-var logEnding = regexp.MustCompile(`(?:\.red|\.green)?\.log(?:\.1)?$`)
+var logEnding = lazy.Compile(`(?:\.red|\.green)?\.log(?:\.1)?$`)
 
 // cleanLogs keeps those of the tasks that have yet to land, since they say why.
 func (c *cleaning) cleanLogs() (err error) {

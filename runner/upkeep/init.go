@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template"
@@ -19,6 +18,7 @@ import (
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/detect"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/prompt"
 )
 
@@ -78,7 +78,7 @@ func create(path, text string) (string, error) {
 	return path, errors.Join(err, file.Close())
 }
 
-var plainYAML = regexp.MustCompile(`^\w[\w ./-]*$`)
+var plainYAML = lazy.Compile(`^\w[\w ./-]*$`)
 
 // commands writes a command, or a list of them, as YAML.
 func commands(list []string) (string, error) {

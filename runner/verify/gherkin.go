@@ -1,12 +1,13 @@
 package verify
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
+var colourCode = lazy.Compile("\x1b\\[[0-9;]*m")
 
 // printable drops what a terminal would obey.
 func printable(text string) string {
@@ -21,7 +22,7 @@ func printable(text string) string {
 // oneLine makes text safe behind a keyword, where it can start no line of its own.
 func oneLine(text string) string { return strings.Join(strings.Fields(printable(text)), " ") }
 
-var notInTag = regexp.MustCompile(`[^\pL\pN._-]+`)
+var notInTag = lazy.Compile(`[^\pL\pN._-]+`)
 
 // tags writes each name once, as a tag: "abuse case 2" is @abuse-case-2.
 func tags(names []string) string {
@@ -34,9 +35,9 @@ func tags(names []string) string {
 
 var (
 	// EARS writes its keywords in capitals, as a rule. In lower case, only those that open a clause count.
-	earsKeyword = regexp.MustCompile(`\b(?:GIVEN|WHILE|WHERE|WHEN|IF|THEN|AND|BUT)\b|(?:^|, )(?i:given|while|where|when|if|then)\b`)
-	earsSubject = regexp.MustCompile(`(?i)(?:,\s*|\s)((?:the|it)\b(?:\s+[\w-]+){0,3}?\s+(?:shall|must))\b`)
-	modalVerb   = regexp.MustCompile(`\b(?:SHALL|MUST)(?: NOT)?\b`)
+	earsKeyword = lazy.Compile(`\b(?:GIVEN|WHILE|WHERE|WHEN|IF|THEN|AND|BUT)\b|(?:^|, )(?i:given|while|where|when|if|then)\b`)
+	earsSubject = lazy.Compile(`(?i)(?:,\s*|\s)((?:the|it)\b(?:\s+[\w-]+){0,3}?\s+(?:shall|must))\b`)
+	modalVerb   = lazy.Compile(`\b(?:SHALL|MUST)(?: NOT)?\b`)
 )
 
 // ears splits a requirement into its preconditions, its triggers and its responses.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/cucumber/godog"
 
 	"github.com/loop/loop/runner/internal/evidence"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/redact"
 	"github.com/loop/loop/runner/internal/testrun"
 	"github.com/loop/loop/runner/state"
@@ -96,7 +96,7 @@ type reworded struct {
 	colour bool
 }
 
-var places = regexp.MustCompile(` *(?:\x1b\[[0-9;]*m)? ?# (?:` + featureName + `:\d+|\S+\.go:\d+ -> [^\x1b\n]*)`)
+var places = lazy.Compile(` *(?:\x1b\[[0-9;]*m)? ?# (?:` + featureName + `:\d+|\S+\.go:\d+ -> [^\x1b\n]*)`)
 
 const featureName = "testing-plan"
 

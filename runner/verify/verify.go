@@ -11,7 +11,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"github.com/loop/loop/runner/internal/evidence"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/testrun"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -41,7 +41,7 @@ type Options struct {
 	Consent func([]specs.Row) error
 }
 
-var validTags = regexp.MustCompile(`^$|^\s*~?@?[^\s@~,&()]+\s*(?:(?:,|&&)\s*~?@?[^\s@~,&()]+\s*)*$`)
+var validTags = lazy.Compile(`^$|^\s*~?@?[^\s@~,&()]+\s*(?:(?:,|&&)\s*~?@?[^\s@~,&()]+\s*)*$`)
 
 // Run runs each row that applies and has the tags, on the files as they are. A row that
 // fails is a result. The error is for what kept the rows from running.
@@ -93,7 +93,7 @@ type checkout struct {
 	last evidence.Last
 }
 
-var usualPlace = regexp.MustCompile(`[/\\](?:docs[/\\])?specs(?:[/\\][^/\\]+)?$`)
+var usualPlace = lazy.Compile(`[/\\](?:docs[/\\])?specs(?:[/\\][^/\\]+)?$`)
 
 // checkoutOf is the repository; without one, what the spec has a usual place in, or else the working directory.
 func checkoutOf(ctx context.Context, spec *specs.Spec) checkout {

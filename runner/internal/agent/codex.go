@@ -7,11 +7,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/state"
 )
@@ -144,8 +144,8 @@ func (c *codex) count(total codexUsage) {
 
 // A failed turn has no code, only a sentence of Codex's own. What a provider said comes after its start.
 var (
-	codexStatus = regexp.MustCompile(`^(?:exceeded retry limit, last status:|unexpected status) (\d{3})`)
-	codexReset  = regexp.MustCompile(`[Tt]ry again at (?:(\w{3} \d+)\w\w(, \d{4} ))?(\d+:\d\d [AP]M)`)
+	codexStatus = lazy.Compile(`^(?:exceeded retry limit, last status:|unexpected status) (\d{3})`)
+	codexReset  = lazy.Compile(`[Tt]ry again at (?:(\w{3} \d+)\w\w(, \d{4} ))?(\d+:\d\d [AP]M)`)
 	codexCauses = map[string]Cause{
 		"You've hit your usage limit":              RateLimit,
 		"rate limit exceeded":                      RateLimit,

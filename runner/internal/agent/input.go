@@ -1,15 +1,16 @@
 package agent
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A rawInput is the arguments of an ACP agent's tool. The protocol leaves their names and shapes to the agent.
 type rawInput map[string]any
 
-var namesPath = regexp.MustCompile(`(?i)(?:paths?|dir|directory)$|^(?:files?|file_?name|cwd|source|destination)$`)
+var namesPath = lazy.Compile(`(?i)(?:paths?|dir|directory)$|^(?:files?|file_?name|cwd|source|destination)$`)
 
 // paths returns the arguments that, by their names, are files or folders.
 func (in rawInput) paths() (paths []string) {
@@ -36,8 +37,8 @@ func texts(value any) (all []string) {
 }
 
 var (
-	plainWord   = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	shellPrefix = regexp.MustCompile(`^(?:(?:/usr)?/bin/)?(?:ba|da|z)?sh (?:-l )?-l?c$`)
+	plainWord   = lazy.Compile(`^[\w@%+=:,./-]+$`)
+	shellPrefix = lazy.Compile(`^(?:(?:/usr)?/bin/)?(?:ba|da|z)?sh (?:-l )?-l?c$`)
 )
 
 // shellForms returns a program and its arguments as a shell command; and before that, if it is a shell, its script.

@@ -5,11 +5,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // What a turn is permitted, for agents that ask. It keeps an agent to its task,
@@ -49,9 +50,9 @@ func (t Turn) mayRun(command string) bool {
 }
 
 var (
-	harmlessRedirect = regexp.MustCompile(`^(?:[12]?>&[12]|[12&]?> ?/dev/null)$`)
-	shortening       = regexp.MustCompile(`^(?:head|tail)(?: -\d+| -n ?\d+)?$`)
-	changingFolder   = regexp.MustCompile(`^cd (?:([\w./][\w./-]*)|'([^'-][^']*)'|"([^"$\\\x60-][^"$\\\x60]*)")$`)
+	harmlessRedirect = lazy.Compile(`^(?:[12]?>&[12]|[12&]?> ?/dev/null)$`)
+	shortening       = lazy.Compile(`^(?:head|tail)(?: -\d+| -n ?\d+)?$`)
+	changingFolder   = lazy.Compile(`^cd (?:([\w./][\w./-]*)|'([^'-][^']*)'|"([^"$\\\x60-][^"$\\\x60]*)")$`)
 )
 
 func (t Turn) mayDo(s *syntax.Stmt, src string) bool {

@@ -9,12 +9,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
-var usual = regexp.MustCompile(`(?i)(?:^|_)API_?KEY(?:$|_)|^(?:ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK|AZURE_OPENAI_KEY|CODEX_ACCESS_TOKEN|(?:GH|GITHUB)(?:_ENTERPRISE)?_TOKEN|(?:GITEA|FORGEJO)_TOKEN)$`)
+var usual = lazy.Compile(`(?i)(?:^|_)API_?KEY(?:$|_)|^(?:ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK|AZURE_OPENAI_KEY|CODEX_ACCESS_TOKEN|(?:GH|GITHUB)(?:_ENTERPRISE)?_TOKEN|(?:GITEA|FORGEJO)_TOKEN)$`)
 
 type namesKey struct{}
 

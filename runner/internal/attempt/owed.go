@@ -4,12 +4,12 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/owed"
 	"github.com/loop/loop/runner/internal/testrun"
 	"github.com/loop/loop/runner/state"
@@ -88,7 +88,7 @@ func (a *attempt) followsDebt() bool {
 	})
 }
 
-var identifier = regexp.MustCompile("`[^`]*?(\\w{3,})(?:\\(\\)|\\.\\w{1,3})?`|\\B \\b([A-Z]\\w{2,})|\\w ([A-Z]\\w{2,}|\\w+_\\w+)")
+var identifier = lazy.Compile("`[^`]*?(\\w{3,})(?:\\(\\)|\\.\\w{1,3})?`|\\B \\b([A-Z]\\w{2,})|\\w ([A-Z]\\w{2,}|\\w+_\\w+)")
 
 func isAbout(t specs.Task, files []judge.TestFile) bool {
 	testsIt := func(file string) bool {

@@ -10,9 +10,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // The documents of a chain.
@@ -44,8 +45,8 @@ type Chain struct {
 }
 
 var (
-	validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN]*(?:[._-]+[\pL\pM\pN]+)*$`)
-	notInName = regexp.MustCompile(`[^\pL\pM\pN]+`)
+	validName = lazy.Compile(`^[\pL\pN][\pL\pM\pN]*(?:[._-]+[\pL\pM\pN]+)*$`)
+	notInName = lazy.Compile(`[^\pL\pM\pN]+`)
 )
 
 // Named returns the chain of a spec in the usual place. Its name must do for a folder and for a branch.

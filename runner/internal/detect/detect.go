@@ -9,8 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 type project string
@@ -29,7 +30,7 @@ func (p project) has(patterns ...string) bool {
 	return false
 }
 
-var makeTest = regexp.MustCompile(`(?m)^test\s*:`)
+var makeTest = lazy.Compile(`(?m)^test\s*:`)
 
 // SuiteOr returns the suite that the settings give, or else the one at root.
 func SuiteOr(given []string, root string) []string {

@@ -5,9 +5,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A Step is a command that installs what a lock file names. It is only for a commit which has that file.
@@ -71,7 +72,7 @@ func (p project) steps(dir string, depth int, inWorkspace map[language]bool) (st
 	return steps
 }
 
-var declaredManager = regexp.MustCompile(`"packageManager"\s*:\s*"(\w+)@`)
+var declaredManager = lazy.Compile(`"packageManager"\s*:\s*"(\w+)@`)
 
 // manager returns the one whose lock file is here, and of several the one that package.json names.
 func (p project) manager(l language) (manager, bool) {
@@ -83,7 +84,7 @@ func (p project) manager(l language) (manager, bool) {
 	return found[max(0, slices.IndexFunc(found, func(m manager) bool { return declared != nil && m.name == declared[1] }))], true
 }
 
-var cargoStaysHere = regexp.MustCompile(`(?m)^\s*(?:(?:net\.)?offline\s*=\s*true|directory\s*=)`)
+var cargoStaysHere = lazy.Compile(`(?m)^\s*(?:(?:net\.)?offline\s*=\s*true|directory\s*=)`)
 
 // install returns a manager's command as it must be here, or "" if there is nothing to install.
 func (p project) install(m manager) string {

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"syscall"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
-var wantsSpace = regexp.MustCompile(`(?i)no space left on device|ENOSPC|quota exceeded`)
+var wantsSpace = lazy.Compile(`(?i)no space left on device|ENOSPC|quota exceeded`)
 
 // Probe is for a command that has failed, and returns an [ErrFull] if a full disk may be why. It goes
 // by a write of its own, since a test may print anything. A command that speaks of space

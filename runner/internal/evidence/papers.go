@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/redact"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -80,7 +80,7 @@ func dropOthers(repo *git.Repo, tree, folder string, files map[string]git.File) 
 	return err
 }
 
-var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
+var unsafeInName = lazy.Compile(`[^\pL\pN_-]+`)
 
 // OfVerification returns a file for each row that has commands, and the results for the plan in the spec's
 // folder. With an attester, that person has done the manual rows.
@@ -130,9 +130,9 @@ func OfReview(folder Folder, phase, agent, commit string, run *state.Run) Papers
 }
 
 var (
-	markupSign = regexp.MustCompile("[\\\\`*_<>\\[\\]&]")
-	backticks  = regexp.MustCompile("`+")
-	controls   = regexp.MustCompile(`\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f]`)
+	markupSign = lazy.Compile("[\\\\`*_<>\\[\\]&]")
+	backticks  = lazy.Compile("`+")
+	controls   = lazy.Compile(`\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f]`)
 )
 
 func oneLine(s string) string {

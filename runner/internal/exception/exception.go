@@ -6,10 +6,10 @@ package exception
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/scenario"
 	"github.com/loop/loop/runner/state"
 )
@@ -33,12 +33,12 @@ func (p Project) Concerns(file string) bool {
 }
 
 var (
-	isProgram = regexp.MustCompile(`\.(?:go|py|rs|[cm]?[jt]sx?)$`)
-	isData    = regexp.MustCompile(`(?:^|/)(?:testdata|fixtures|__fixtures__)/|\.(?:txt|out|json|ya?ml|toml|csv|xml|html|md)$`)
+	isProgram = lazy.Compile(`\.(?:go|py|rs|[cm]?[jt]sx?)$`)
+	isData    = lazy.Compile(`(?:^|/)(?:testdata|fixtures|__fixtures__)/|\.(?:txt|out|json|ya?ml|toml|csv|xml|html|md)$`)
 	// What a file has that is no test, and helps some: with assertions of its own, or with their set-up.
-	helpsTests = regexp.MustCompile(`\btesting\.TB?\b|(?m)^(?:import|from) pytest\b|\bfrom ["'](?:vitest|@jest/globals)["']|\bexpect\.extend\(`)
+	helpsTests = lazy.Compile(`\btesting\.TB?\b|(?m)^(?:import|from) pytest\b|\bfrom ["'](?:vitest|@jest/globals)["']|\bexpect\.extend\(`)
 	// All of pytest's files share one process, so what one does on loading holds for the others.
-	patchesModule = regexp.MustCompile(`(?m)(?:^|^\S.*; *)(\w+(?:\.\w+)+ *=[^=]|setattr\(|sys\.modules\[.*\] *=[^=]|[\w.]*patch.*\.start\(\)).*`)
+	patchesModule = lazy.Compile(`(?m)(?:^|^\S.*; *)(\w+(?:\.\w+)+ *=[^=]|setattr\(|sys\.modules\[.*\] *=[^=]|[\w.]*patch.*\.start\(\)).*`)
 )
 
 // In returns the exceptions in a change to one file.
@@ -94,7 +94,7 @@ func IsSnapshot(file string) bool {
 	return slices.Contains([]string{".snap", ".golden", ".ambr"}, path.Ext(file)) || strings.Contains("/"+file, "/__snapshots__/")
 }
 
-var rustTests = regexp.MustCompile(`(?m)^\s*#\[(?:cfg\(test\)|(?:\w+::)?test\b)`)
+var rustTests = lazy.Compile(`(?m)^\s*#\[(?:cfg\(test\)|(?:\w+::)?test\b)`)
 
 // InlineTests returns the part of a source file that is its tests: in Rust, by convention, all from the first on.
 func InlineTests(file string, src []byte) string {

@@ -4,11 +4,12 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A reader returns the lines of a file that have a say in how tests run.
@@ -41,7 +42,7 @@ func settingsOf(file string) reader {
 	return nil
 }
 
-var buildTag = regexp.MustCompile(`^//(?:go:build| \+build) `)
+var buildTag = lazy.Compile(`^//(?:go:build| \+build) `)
 
 func whole(_ Project, src []byte) []string {
 	var lines []string
@@ -54,7 +55,7 @@ func whole(_ Project, src []byte) []string {
 }
 
 func matching(pattern string) reader {
-	re := regexp.MustCompile(pattern)
+	re := lazy.Compile(pattern)
 	return func(p Project, src []byte) []string {
 		return whole(p, []byte(strings.Join(re.FindAllString(string(src), -1), "\n")))
 	}
@@ -62,7 +63,7 @@ func matching(pattern string) reader {
 
 // sections reads TOML and INI: the sections with a head, and certain keys anywhere.
 func sections(head, key string) reader {
-	heads, keys := regexp.MustCompile(head), regexp.MustCompile(key)
+	heads, keys := lazy.Compile(head), lazy.Compile(key)
 	return func(p Project, src []byte) []string {
 		inside := false
 		return slices.DeleteFunc(whole(p, src), func(text string) bool {
@@ -74,7 +75,7 @@ func sections(head, key string) reader {
 	}
 }
 
-var word = regexp.MustCompile(`[\w:./%-]+`)
+var word = lazy.Compile(`[\w:./%-]+`)
 
 // closure returns what the test commands name, and all that this names in turn.
 func (p Project) closure(parts map[string]string, kin func(name string) []string) []string {
@@ -91,7 +92,7 @@ func (p Project) closure(parts map[string]string, kin func(name string) []string
 	return lines
 }
 
-var replacedRunner = regexp.MustCompile(`^(?:file|link|npm|git\S*):`)
+var replacedRunner = lazy.Compile(`^(?:file|link|npm|git\S*):`)
 
 func packageJSON(p Project, src []byte) []string {
 	var manifest struct {
@@ -114,10 +115,10 @@ func packageJSON(p Project, src []byte) []string {
 }
 
 var (
-	makeVariable = regexp.MustCompile(`^(?:override )?([\w.]+)\s*(?:::?|[?+!])?=`)
-	makeRule     = regexp.MustCompile(`^([^\s:=#][^:=]*)::?(.*)`)
+	makeVariable = lazy.Compile(`^(?:override )?([\w.]+)\s*(?:::?|[?+!])?=`)
+	makeRule     = lazy.Compile(`^([^\s:=#][^:=]*)::?(.*)`)
 	// These act on every rule.
-	makeGlobal = regexp.MustCompile(`^(?:-?include|export|unexport|ifn?eq|ifn?def|else|define|SHELL|MAKEFLAGS|PATH|\.SHELLFLAGS|\.IGNORE|\.ONESHELL|\.DEFAULT|\.RECIPEPREFIX|%)`)
+	makeGlobal = lazy.Compile(`^(?:-?include|export|unexport|ifn?eq|ifn?def|else|define|SHELL|MAKEFLAGS|PATH|\.SHELLFLAGS|\.IGNORE|\.ONESHELL|\.DEFAULT|\.RECIPEPREFIX|%)`)
 )
 
 // makefile returns the test targets, with the targets and variables that they use.

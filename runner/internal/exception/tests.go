@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/scenario"
 )
 
@@ -21,19 +22,19 @@ type block struct {
 type line struct{ text, key string }
 
 var (
-	opensBlock = regexp.MustCompile(`^[\pL_@]|^\s*(?:(?:async |pub )*(?:def|fn|class|mod) |(?:it|test|describe|t\.Run)(?:\.\w+)*\(|Scenario|Example|Rule:|Background:)`)
-	comment    = regexp.MustCompile(`^(?://|#(?:$|[^\[!])|\* |\*$)`)
-	onlyCloses = regexp.MustCompile(`^[\s})\];,]*$`)
+	opensBlock = lazy.Compile(`^[\pL_@]|^\s*(?:(?:async |pub )*(?:def|fn|class|mod) |(?:it|test|describe|t\.Run)(?:\.\w+)*\(|Scenario|Example|Rule:|Background:)`)
+	comment    = lazy.Compile(`^(?://|#(?:$|[^\[!])|\* |\*$)`)
+	onlyCloses = lazy.Compile(`^[\s})\];,]*$`)
 	// Imports are regrouped all the time. What counts is that the same modules are still imported.
-	imports       = regexp.MustCompile(`^(?:from (\S+) import\b|import\b.*?["']([^"']+)["'];?$|import (\S+)$|use (\w+)|(?:\w+ |\. )?"([\w./-]+)"$|import \($|package \w+$)`)
-	dataRow       = regexp.MustCompile(`^[{(\[]$|^\||^[{(\["'].*,$|^[^=]*,$`)
-	literal       = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`")
-	evades        = regexp.MustCompile(`\b(?:return|continue|break|goto|recover|[sS]kip\w*|xfail|only|[eE]xit)\b|/\*|["'` + "`]")
-	overrides     = regexp.MustCompile(`^(?:(?:vi|jest)\.(?:mock|doMock|spyOn|stub)|expect\.extend|func init\(|pytestmark\b|[\w.]+\.\w+ ?=[^=])|autouse ?= ?True`)
-	definition    = regexp.MustCompile(`^(?:async )?(?:def|func|function) (\w+)|^(?:const |let |var )?(\w+) ?=[^=]`)
+	imports       = lazy.Compile(`^(?:from (\S+) import\b|import\b.*?["']([^"']+)["'];?$|import (\S+)$|use (\w+)|(?:\w+ |\. )?"([\w./-]+)"$|import \($|package \w+$)`)
+	dataRow       = lazy.Compile(`^[{(\[]$|^\||^[{(\["'].*,$|^[^=]*,$`)
+	literal       = lazy.Compile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`")
+	evades        = lazy.Compile(`\b(?:return|continue|break|goto|recover|[sS]kip\w*|xfail|only|[eE]xit)\b|/\*|["'` + "`]")
+	overrides     = lazy.Compile(`^(?:(?:vi|jest)\.(?:mock|doMock|spyOn|stub)|expect\.extend|func init\(|pytestmark\b|[\w.]+\.\w+ ?=[^=])|autouse ?= ?True`)
+	definition    = lazy.Compile(`^(?:async )?(?:def|func|function) (\w+)|^(?:const |let |var )?(\w+) ?=[^=]`)
 	spaces        = strings.NewReplacer(" ", "", "\t", "", "\r", "")
-	importedNames = regexp.MustCompile(`(?m)^from (\S+) import (\([^)]*\)|.*)|^import [^{\n]*\{([^}]*)\}\s*from\s*["']([^"']+)`)
-	importedName  = regexp.MustCompile(`(\w+)(?: as (\w+))?`)
+	importedNames = lazy.Compile(`(?m)^from (\S+) import (\([^)]*\)|.*)|^import [^{\n]*\{([^}]*)\}\s*from\s*["']([^"']+)`)
+	importedName  = lazy.Compile(`(\w+)(?: as (\w+))?`)
 )
 
 // keyOf is the same for two lines that differ only in layout. What a literal holds is no layout.
@@ -160,8 +161,8 @@ func (b block) within(later block) string {
 }
 
 var (
-	gherkinTags  = regexp.MustCompile(`(?m)^\s*(?:@|Feature:).*`)
-	gherkinBlock = regexp.MustCompile(`(?m)^\s*(?:Scenario|Example:|Rule:|Background:)`)
+	gherkinTags  = lazy.Compile(`(?m)^\s*(?:@|Feature:).*`)
+	gherkinBlock = lazy.Compile(`(?m)^\s*(?:Scenario|Example:|Rule:|Background:)`)
 )
 
 // provingScenarios returns a feature without what proves nothing: its head, its tags and its skeletons.

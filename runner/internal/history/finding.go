@@ -1,16 +1,16 @@
 package history
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/state"
 )
 
 // Feedback is what a task from a pull request is a finding of.
 const Feedback = "pull-request"
 
-var source = regexp.MustCompile(`^((?:Comment|Review) \d+|Check \S+(?: at \w+)?): `)
+var source = lazy.Compile(`^((?:Comment|Review) \d+|Check \S+(?: at \w+)?): `)
 
 // Sources returns what the text of a task from feedback says that it came from. No quoted line counts, since each begins with a sign.
 func Sources(text string) (sources []string) {

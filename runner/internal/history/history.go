@@ -9,11 +9,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -21,7 +21,7 @@ import (
 // A Spec is a spec's name, in the form that is safe in refs and paths.
 type Spec string
 
-var unsafeInRef = regexp.MustCompile(`(?:[^\pL\pM\pN_.+-]|\.{2,})+|\.lock$`)
+var unsafeInRef = lazy.Compile(`(?:[^\pL\pM\pN_.+-]|\.{2,})+|\.lock$`)
 
 // SpecNamed returns name with a dash for whatever git would refuse.
 func SpecNamed(name string) Spec {

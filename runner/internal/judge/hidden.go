@@ -3,11 +3,11 @@ package judge
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/hidden"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/testrun"
 	"github.com/loop/loop/specs"
 )
@@ -32,7 +32,7 @@ func (r Rules) HiddenCommands(tests hidden.Tests) []string {
 	return r.Commands(specs.Task{}, slices.Sorted(maps.Keys(tests)))
 }
 
-var requirementID = regexp.MustCompile(`\b(?:R|AC|NFR|FR)\d+(?:\.\d+)?\b`)
+var requirementID = lazy.Compile(`\b(?:R|AC|NFR|FR)\d+(?:\.\d+)?\b`)
 
 // FailedRequirements returns those of a task's requirements that the failing hidden tests are marked with; or else all.
 func FailedRequirements(task specs.Task, reports testrun.Reports, files []TestFile) []string {

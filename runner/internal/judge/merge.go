@@ -1,17 +1,18 @@
 package judge
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
-var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}) `)
+var conflictMarker = lazy.Compile(`(?m)^(<{7}|>{7}) `)
 
 // Unresolved reports whether a file still has a merge's conflict markers.
 func Unresolved(content []byte) bool { return conflictMarker.Match(content) }
 
 // A resolution may regroup imports, and share a line of brackets between two sides.
-var incidental = regexp.MustCompile(`^(?:(?:import|from|use|package)\b.*|(?:\w+ )?"[^"]*"|\W*)$`)
+var incidental = lazy.Compile(`^(?:(?:import|from|use|package)\b.*|(?:\w+ )?"[^"]*"|\W*)$`)
 
 // DroppedLine returns a line that one side of a merge added to a frozen test
 // file and that the resolution lacks, or "". A conflict lets an agent edit such a

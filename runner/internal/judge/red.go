@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/testrun"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -98,7 +99,7 @@ func (r Rules) ownFailures(c RedClaim, report testrun.Report) (failed []testrun.
 	return failed, nil
 }
 
-var denialWords = regexp.MustCompile(`(?i)permission denied|\bEACCES\b`)
+var denialWords = lazy.Compile(`(?i)permission denied|\bEACCES\b`)
 
 // quotesDenial reports whether the tests have the words of a denial in their own text, and so may print them as what they expect.
 func (c RedClaim) quotesDenial() bool {
@@ -148,7 +149,7 @@ func (c RedClaim) concerns(f testrun.Fault) bool {
 		slices.ContainsFunc(slices.Concat(c.Files, c.Named), func(file TestFile) bool { return strings.Contains(f.Detail, path.Base(file.Path)) })
 }
 
-var selectsTests = regexp.MustCompile(`\s(?:-run|-k|-t|--testNamePattern)[\s=]|::`)
+var selectsTests = lazy.Compile(`\s(?:-run|-k|-t|--testNamePattern)[\s=]|::`)
 
 // belongs reports whether a failed test is this task's. One that failed without
 // the turn's doing is only if the task names it, or singles it out and adds none.

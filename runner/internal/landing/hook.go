@@ -9,13 +9,13 @@ import (
 	"maps"
 	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/exception"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/testrun"
@@ -114,7 +114,7 @@ func (l *Landing) runHook(ctx context.Context, tree string, pinned []string) (po
 
 var hookSettings = []string{".pre-commit-config.y*ml", "*lefthook*.y*ml", "*lefthook*.toml", "*lefthook*.json", ".lintstagedrc*", "lint-staged.config.*", ".overcommit.yml"}
 
-var forHooks = regexp.MustCompile(`(?i)hook|husky`)
+var forHooks = lazy.Compile(`(?i)hook|husky`)
 
 // isPartOf reports whether a file is nothing but the hook: a script that it is or calls, its settings, or in a folder for hooks.
 func isPartOf(hook git.Hook, text, file string) bool {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/state"
 )
@@ -68,7 +68,7 @@ func unusable(hook git.Hook, why error, output string) error {
 }
 
 // cannotRun matches a shell's complaint with the program's name, and without the line number before that.
-var cannotRun = regexp.MustCompile(`(?i)[^\s:]+: (?:(?:command )?not found|no such file|permission denied)`)
+var cannotRun = lazy.Compile(`(?i)[^\s:]+: (?:(?:command )?not found|no such file|permission denied)`)
 
 func (s *Slot) runHook(ctx context.Context, t HookTrial) (r HookResult, err error) {
 	repo := s.pool.Repo

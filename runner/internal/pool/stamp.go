@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/shell"
 )
 
@@ -124,7 +124,7 @@ func (p *Pool) concernsSetup(c git.Change) bool {
 	return judge.IsManifest(c.Path) || slices.Contains(installSettings, path.Base(c.Path)) || path.Ext(c.Path) == ".patch" || c.To.IsSubmodule()
 }
 
-var localPackage = regexp.MustCompile(`"([^"]+)"\s*:\s*"file:([^"]+)"`)
+var localPackage = lazy.Compile(`"([^"]+)"\s*:\s*"file:([^"]+)"`)
 
 // copiedPackages returns the project's own packages that were installed as copies, beside the dependencies that were made.
 func copiedPackages(root string, made []string) (sources []string) {

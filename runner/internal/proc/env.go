@@ -3,10 +3,10 @@ package proc
 import (
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/redact"
 )
 
@@ -25,7 +25,7 @@ var usual = strings.Fields(`
 	ASDF_* MISE_* NIX_* LOOP_OWNER_*`)
 
 // secret matches the members of a toolchain's family that hold credentials, such as CARGO_REGISTRY_TOKEN.
-var secret = regexp.MustCompile(`TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|AUTH|KEY`)
+var secret = lazy.Compile(`TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|AUTH|KEY`)
 
 // Usual reports whether a variable is the system's or a toolchain's, and is not named like a secret. It is for [Command.Inherits].
 func Usual(name string) bool {

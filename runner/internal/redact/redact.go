@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 const (
@@ -20,22 +22,22 @@ const (
 )
 
 var (
-	secretVariable = regexp.MustCompile(`^` + secretName + `$`)
+	secretVariable = lazy.Compile(`^` + secretName + `$`)
 	// The first group of each stays.
-	shapes = []*regexp.Regexp{
-		regexp.MustCompile(`()-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|$)`),
-		regexp.MustCompile(`()\b(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|npm_\w{30,}|` +
+	shapes = []*lazy.Regexp{
+		lazy.Compile(`()-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|$)`),
+		lazy.Compile(`()\b(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|npm_\w{30,}|` +
 			`xox[abposr]-[\w-]{10,}|(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{35}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
-		regexp.MustCompile(`((?i:authorization)["']?\s*[:=]\s*["']?(?:\w+ )?|\bBearer )[\w.~+/=-]{8,}`),
-		regexp.MustCompile(`(?m)()(?:^[A-Za-z0-9+/=]+\r?\n)+-----END [A-Z ]*PRIVATE KEY-----`), // an excerpt may have cut off its start
-		regexp.MustCompile(`((?i:\bcookie): ?)[^\n]+`),
-		regexp.MustCompile(`(\b` + secretName + `["']?(?: ?= ?|: ?)["'])[^"'\n]+`),
-		regexp.MustCompile(`((?:^|[\s"'{,;?&(-])` + assigned + `(?:["']?(?: ?= ?|: ?)))[^\s"'&\[=][^\s"'&,}]{3,}`),
-		regexp.MustCompile(`(\s--` + assigned + ` )[^\s-]\S{3,}`),
+		lazy.Compile(`((?i:authorization)["']?\s*[:=]\s*["']?(?:\w+ )?|\bBearer )[\w.~+/=-]{8,}`),
+		lazy.Compile(`(?m)()(?:^[A-Za-z0-9+/=]+\r?\n)+-----END [A-Z ]*PRIVATE KEY-----`), // an excerpt may have cut off its start
+		lazy.Compile(`((?i:\bcookie): ?)[^\n]+`),
+		lazy.Compile(`(\b` + secretName + `["']?(?: ?= ?|: ?)["'])[^"'\n]+`),
+		lazy.Compile(`((?:^|[\s"'{,;?&(-])` + assigned + `(?:["']?(?: ?= ?|: ?)))[^\s"'&\[=][^\s"'&,}]{3,}`),
+		lazy.Compile(`(\s--` + assigned + ` )[^\s-]\S{3,}`),
 	}
-	inURL    = regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+@|(://)[^\s/:@]{16,}@`)
-	colours  = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
-	homePath = regexp.MustCompile(`(^|[^\w.~/-]|://|(?:^|\s)-[A-Za-z])(?:/home|/Users|[A-Z]:\\+Users)[/\\]+[\pL\pN._@-]+`)
+	inURL    = lazy.Compile(`(://[^\s/:@]*:)[^\s/]+@|(://)[^\s/:@]{16,}@`)
+	colours  = lazy.Compile(`\x1b\[[0-9;]*[A-Za-z]`)
+	homePath = lazy.Compile(`(^|[^\w.~/-]|://|(?:^|\s)-[A-Za-z])(?:/home|/Users|[A-Z]:\\+Users)[/\\]+[\pL\pN._@-]+`)
 )
 
 // Text returns text without secrets, with a dot for the folder root, and a tilde for anyone's home.

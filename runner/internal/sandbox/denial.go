@@ -5,24 +5,25 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // The kernel tells a process no more than "permission denied", so a denial is known only by what is printed of that.
 var (
-	refused = regexp.MustCompile(`(?i)permission ?denied|\bEACCES\b|AccessDeniedException`)
+	refused = lazy.Compile(`(?i)permission ?denied|\bEACCES\b|AccessDeniedException`)
 	// writing tells the system's refusal from a program's own, as of a user who may not see a page.
-	writing = regexp.MustCompile(`(?i)\b(?:open|creat|mkdir|touch|writ|remov|renam|unlink|symlink|truncat|mov[ei])|(?:os error|errno|code:) 13\b`)
+	writing = lazy.Compile(`(?i)\b(?:open|creat|mkdir|touch|writ|remov|renam|unlink|symlink|truncat|mov[ei])|(?:os error|errno|code:) 13\b`)
 	// notWriting is what else may be refused in the same words.
-	notWriting = regexp.MustCompile(`(?i)\b(?:exec|spawn\w*|dial|connect|listen|chmod|chown|publickey)[ :),]`)
-	newFolder  = regexp.MustCompile(`(?i)mkdir|makedirs|create (?:\w+ )?director`)
+	notWriting = lazy.Compile(`(?i)\b(?:exec|spawn\w*|dial|connect|listen|chmod|chown|publickey)[ :),]`)
+	newFolder  = lazy.Compile(`(?i)mkdir|makedirs|create (?:\w+ )?director`)
 	// rustCause parts an error from its cause, which has no path.
-	rustCause = regexp.MustCompile(`\s*\n\s*Caused by:\s*`)
+	rustCause = lazy.Compile(`\s*\n\s*Caused by:\s*`)
 	// absolute has a path, and then the line number if that is a place in a source file.
-	absolute = regexp.MustCompile("(?:^|[\\s'\"‘“`(=])(/[^/'\"’”`:,()\n][^'\"’”`:,()\n]*)(:\\d)?")
+	absolute = lazy.Compile("(?:^|[\\s'\"‘“`(=])(/[^/'\"’”`:,()\n][^'\"’”`:,()\n]*)(:\\d)?")
 	nextPath = strings.NewReplacer(" -> /", "\n/", " to /", "\n/", " /", "\n/")
 )
 
@@ -106,7 +107,7 @@ func folderFor(path string, makesFolder bool) string {
 	return filepath.Dir(path)
 }
 
-var plain = regexp.MustCompile(`^~?/[\w./-]*$`)
+var plain = lazy.Compile(`^~?/[\w./-]*$`)
 
 // setting returns a path as it would stand in a list in loop.yaml, where it may serve other users too.
 func setting(path string) string {

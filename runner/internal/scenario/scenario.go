@@ -11,13 +11,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	gherkin "github.com/cucumber/gherkin/go/v42"
 	messages "github.com/cucumber/messages/go/v34"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/specs"
 )
 
@@ -79,9 +79,9 @@ func inFeature(file string, src []byte) ([]Found, error) {
 }
 
 var (
-	label       = regexp.MustCompile(`(?:^|\W)Scenario(?: Outline)?: *(\S.*)`)
-	unwritten   = regexp.MustCompile(`\b(?:TODO|FIXME)\b.*Scenario`)
-	closingMark = regexp.MustCompile("[\"'`]\\s*[,)]|\"\"\"|'''|\\*/|-->")
+	label       = lazy.Compile(`(?:^|\W)Scenario(?: Outline)?: *(\S.*)`)
+	unwritten   = lazy.Compile(`\b(?:TODO|FIXME)\b.*Scenario`)
+	closingMark = lazy.Compile("[\"'`]\\s*[,)]|\"\"\"|'''|\\*/|-->")
 )
 
 func isData(file string) bool {

@@ -2,10 +2,10 @@ package testrun
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/shell"
 )
 
@@ -29,9 +29,9 @@ func HoldsTests(file string) bool {
 	return slices.ContainsFunc(runners, func(r runner) bool { return r.owns(file) })
 }
 
-var interpreter = regexp.MustCompile(`^(sh|bash|dash|zsh|bats|python[\d.]*|node|ruby|perl|lua)$`)
+var interpreter = lazy.Compile(`^(sh|bash|dash|zsh|bats|python[\d.]*|node|ruby|perl|lua)$`)
 
-var testLike = regexp.MustCompile(`(?i)test|check|verif|smoke|spec|lint|valid`)
+var testLike = lazy.Compile(`(?i)test|check|verif|smoke|spec|lint|valid`)
 
 // Scripts returns the files of the project that a command runs. Those that are
 // named like tests, or run bare for their exit status, are its tests. One that is

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A declaration is the way in which a test is written in its file.
@@ -46,9 +48,9 @@ func hasWord(content []byte, word string) bool {
 
 var (
 	// The first argument of test(…), it.skip(…) or test.each(table)(…).
-	titleArgument = regexp.MustCompile(`(?:\b[xf]?(?:it|test)(?:\.\w+)*|[)\x60])\s*\(\s*('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\x60(?:\\.|[^\x60\\])*\x60)`)
-	placeholder   = regexp.MustCompile(`%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+`)
-	escaped       = regexp.MustCompile(`\\(.)`)
+	titleArgument = lazy.Compile(`(?:\b[xf]?(?:it|test)(?:\.\w+)*|[)\x60])\s*\(\s*('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\x60(?:\\.|[^\x60\\])*\x60)`)
+	placeholder   = lazy.Compile(`%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+`)
+	escaped       = lazy.Compile(`\\(.)`)
 )
 
 // hasTitle reports whether JavaScript has a title as a string, or a pattern that gives it.

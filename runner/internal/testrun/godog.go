@@ -6,10 +6,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/scenario"
 	"github.com/loop/loop/runner/internal/shell"
 )
@@ -149,7 +149,7 @@ type pickle struct {
 	status, step   string // of the first step that did not pass
 }
 
-var lineSuffix = regexp.MustCompile(`:\d+$`)
+var lineSuffix = lazy.Compile(`:\d+$`)
 
 func (g *godogRun) pickles() []*pickle {
 	var all []*pickle
@@ -201,8 +201,8 @@ func (g *godogRun) test(p *pickle) (t Test, why string) {
 }
 
 var (
-	subtestNumber = regexp.MustCompile(`#\d+$`)
-	anySpace      = regexp.MustCompile(`\s`)
+	subtestNumber = lazy.Compile(`#\d+$`)
+	anySpace      = lazy.Compile(`\s`)
 )
 
 // finish puts a result for each scenario in the place of its subtests, if it has any. It

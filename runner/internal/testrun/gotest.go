@@ -8,10 +8,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/shell"
 )
@@ -28,7 +28,7 @@ func (goTest) match(args []string) int {
 	return 0
 }
 
-var goSwitch = regexp.MustCompile(`^--?(a|v|x|asan|benchmem|cover|failfast|fullpath|json|msan|race|short|trimpath)$`)
+var goSwitch = lazy.Compile(`^--?(a|v|x|asan|benchmem|cover|failfast|fullpath|json|msan|race|short|trimpath)$`)
 
 func (goTest) isSwitch(option string) bool { return goSwitch.MatchString(option) }
 
@@ -64,7 +64,7 @@ func (goTest) read(c call, r *Report) {
 	results.finish(r, c.show)
 }
 
-var moduleLine = regexp.MustCompile(`(?m)^module\s+"?([^"\s]+)`)
+var moduleLine = lazy.Compile(`(?m)^module\s+"?([^"\s]+)`)
 
 // goModule returns the path and the folder of the module that holds dir.
 func goModule(root, dir string) (module, moduleDir string) {

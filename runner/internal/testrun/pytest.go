@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/proc"
 )
 
@@ -33,7 +33,7 @@ func (pytest) match(args []string) int {
 	return 0
 }
 
-var pytestSwitch = regexp.MustCompile(`^(-[qvxsl]+|-r\w+|--|--(quiet|verbose|exitfirst|no-header|strict-\w+|doctest-modules))$`)
+var pytestSwitch = lazy.Compile(`^(-[qvxsl]+|-r\w+|--|--(quiet|verbose|exitfirst|no-header|strict-\w+|doctest-modules))$`)
 
 func (pytest) isSwitch(option string) bool { return pytestSwitch.MatchString(option) }
 
@@ -63,9 +63,9 @@ type pytestNote struct {
 const pytestUsage, pytestNoTests = 4, 5
 
 var (
-	pythonError  = regexp.MustCompile(`(?m)^E\s+(\w*(?:Error|Exception)\b.*|fixture '.*' not found)`)
-	pythonModule = regexp.MustCompile(`^ModuleNotFoundError: No module named '(\w+)|^ImportError: cannot import name '\w+' from '(\w+)|^AttributeError: module '(\w+)`)
-	pythonAhead  = regexp.MustCompile(`^AttributeError|^TypeError: .*argument`)
+	pythonError  = lazy.Compile(`(?m)^E\s+(\w*(?:Error|Exception)\b.*|fixture '.*' not found)`)
+	pythonModule = lazy.Compile(`^ModuleNotFoundError: No module named '(\w+)|^ImportError: cannot import name '\w+' from '(\w+)|^AttributeError: module '(\w+)`)
+	pythonAhead  = lazy.Compile(`^AttributeError|^TypeError: .*argument`)
 )
 
 func (pytest) read(c call, r *Report) {
@@ -93,7 +93,7 @@ func (pytest) read(c call, r *Report) {
 	}
 }
 
-var pytestGivesUp = regexp.MustCompile(`(?m)^(?:\S+: error: |ERROR: [^u]|INTERNALERROR> \w+Error).*`)
+var pytestGivesUp = lazy.Compile(`(?m)^(?:\S+: error: |ERROR: [^u]|INTERNALERROR> \w+Error).*`)
 
 // test has pytest's own node id, but from the repository's root.
 func (n pytestNote) test(root string) Test {

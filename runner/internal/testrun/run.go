@@ -9,12 +9,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/shell"
 )
@@ -140,10 +140,10 @@ func (r *Report) neverRan(in invocation) {
 }
 
 var (
-	noRunner = regexp.MustCompile(`No module named '?pytest|Failed to spawn: .pytest|npx canceled due to missing packages`)
+	noRunner = lazy.Compile(`No module named '?pytest|Failed to spawn: .pytest|npx canceled due to missing packages`)
 	// Make does not pass on the shell's status.
-	noProgram = regexp.MustCompile(`(?m)^g?make.*\*\*\* .*Error 127$`)
-	notFound  = regexp.MustCompile(`(?m)(\S+): (?:command not found|not found|No such file or directory)$`)
+	noProgram = lazy.Compile(`(?m)^g?make.*\*\*\* .*Error 127$`)
+	notFound  = lazy.Compile(`(?m)(\S+): (?:command not found|not found|No such file or directory)$`)
 )
 
 // explain makes sure that a command which went wrong has a fault or a failed test to show for it.
@@ -178,4 +178,4 @@ func missesOwnScript(output string) bool {
 	return m != nil && strings.Contains(m[1], "/") && !path.IsAbs(m[1]) && !installed.MatchString(m[1])
 }
 
-var installed = regexp.MustCompile(`node_modules/|venv/`)
+var installed = lazy.Compile(`node_modules/|venv/`)

@@ -3,7 +3,6 @@ package data
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 
+	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/saved"
 )
 
@@ -34,11 +34,11 @@ type anchor struct {
 
 var (
 	plainSigns  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u3000", " ")
-	wideColon   = regexp.MustCompile(`(?m)^([ \t-]*\w+)：`)
-	margin      = regexp.MustCompile(`(?m)^[ \t]*(?:[*+•] )?`)
-	bulleted    = regexp.MustCompile(`(?m):[ \t]*\n[ \t]*[*+•] `)
+	wideColon   = lazy.Compile(`(?m)^([ \t-]*\w+)：`)
+	margin      = lazy.Compile(`(?m)^[ \t]*(?:[*+•] )?`)
+	bulleted    = lazy.Compile(`(?m):[ \t]*\n[ \t]*[*+•] `)
 	plainMargin = strings.NewReplacer("\t", "  ", "*", "-", "+", "-", "•", "-")
-	compact     = regexp.MustCompile(`(?m)^[ \t]*(?:[-?][ \t]+){` + fmt.Sprint(Deepest) + `}`)
+	compact     = lazy.Compile(`(?m)^[ \t]*(?:[-?][ \t]+){` + fmt.Sprint(Deepest) + `}`)
 )
 
 // YAML reads the first document of a text.

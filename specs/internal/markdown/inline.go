@@ -1,8 +1,9 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // A Span is a piece of inline code. Start and End take in its backticks.
@@ -67,7 +68,7 @@ func WithoutRemarks(text string) string {
 	return string(out)
 }
 
-var comment = regexp.MustCompile(`<!--.*?-->`)
+var comment = lazy.Compile(`<!--.*?-->`)
 
 // withoutComments blanks out HTML comments outside inline code.
 func withoutComments(text string) string {

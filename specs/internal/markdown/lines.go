@@ -1,9 +1,10 @@
 package markdown
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // A Line is one line, read by itself. Task lists are often not valid CommonMark: they indent at will, and
@@ -150,4 +151,4 @@ func (d *Document) TooDeep(most int) int {
 	return 0
 }
 
-var container = regexp.MustCompile(`>|[-*+.)][ \t]`)
+var container = lazy.Compile(`>|[-*+.)][ \t]`)

@@ -6,7 +6,6 @@ package markdown
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -14,6 +13,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // Kind is what a block is.
@@ -140,7 +141,7 @@ func (b *Block) LineAt(offset int) int {
 	return b.Line + strings.Count(b.Text[:offset], "\n")
 }
 
-var frontKey = regexp.MustCompile(`^[\w-]+[:：]`)
+var frontKey = lazy.Compile(`^[\w-]+[:：]`)
 
 // cutFrontMatter takes it from the top, or from below a title.
 func (d *Document) cutFrontMatter() {

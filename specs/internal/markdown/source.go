@@ -1,25 +1,25 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/saved"
 )
 
 var (
-	boxedItem    = regexp.MustCompile(`^\s*[-*+•]\s+\[.\]\s`)
-	pastedBullet = regexp.MustCompile(`^(\s*)[•◦▪‣]\s`)
-	hashHeading  = regexp.MustCompile(`^#{1,6}\s`)
-	listMarker   = regexp.MustCompile(`^([-*+>|]|\d+[.)])\s`)
+	boxedItem    = lazy.Compile(`^\s*[-*+•]\s+\[.\]\s`)
+	pastedBullet = lazy.Compile(`^(\s*)[•◦▪‣]\s`)
+	hashHeading  = lazy.Compile(`^#{1,6}\s`)
+	listMarker   = lazy.Compile(`^([-*+>|]|\d+[.)])\s`)
 	plainSpaces  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ", "\u200b", "")
 )
 
 func decode(src []byte) string { return strings.ToValidUTF8(saved.Text(src), "\ufffd") }
 
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m") // as copying from a terminal leaves it
+var colourCode = lazy.Compile("\x1b\\[[0-9;]*m") // as copying from a terminal leaves it
 
 func splitLines(text string) []string {
 	if strings.Contains(text, "\x1b") {
