@@ -84,7 +84,7 @@ func writePlans(w io.Writer, all []*specs.Spec, explained bool) error {
 	for _, s := range all {
 		p := planOf(s)
 		spec := specJSON{
-			Name: s.Name, Title: s.Title, Dialect: s.Dialect, File: s.Path, Tasks: []plannedJSON{},
+			Name: s.Name, Title: s.Title, Dialect: s.Dialect, File: s.Path, Tasks: make([]plannedJSON, 0, len(s.Tasks)),
 			CriticalPath: p.path, Ready: p.ready, Checkpoints: []checkpointJSON{}, Diagnostics: list(s.Diagnostics), StepsInOrder: s.StepsInOrder,
 		}
 		if explained {
@@ -202,8 +202,7 @@ func list[T any](items []T) []T {
 }
 
 func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(&indenter{w: w})
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }

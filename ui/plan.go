@@ -21,12 +21,16 @@ type plan struct {
 	step    map[string]int // on the critical path, from 1
 	ready   []string       // in document order
 	isReady map[string]bool
+	ticked  map[string]bool
 }
 
 func planOf(s *specs.Spec) plan {
-	p := plan{Spec: s, tasks: make(map[string]*specs.Task, len(s.Tasks)), wave: map[string]int{}, step: map[string]int{}, path: []string{}, ready: []string{}}
+	p := plan{Spec: s, tasks: make(map[string]*specs.Task, len(s.Tasks)), wave: make(map[string]int, len(s.Tasks)), ticked: map[string]bool{}, step: map[string]int{}, path: []string{}, ready: []string{}}
 	for i := range s.Tasks {
-		p.tasks[s.Tasks[i].ID] = &s.Tasks[i]
+		t := &s.Tasks[i]
+		if p.tasks[t.ID] = t; t.Done {
+			p.ticked[t.ID] = true
+		}
 	}
 	if p.graph, _ = s.Graph(); p.graph == nil {
 		return p
@@ -57,7 +61,7 @@ func planOf(s *specs.Spec) plan {
 	return p
 }
 
-func (p plan) done(id string) bool { return p.tasks[id].Done }
+func (p plan) done(id string) bool { return p.ticked[id] }
 
 // critical reports whether an edge is on the critical path.
 func (p plan) critical(from, to string) bool { return p.step[from] > 0 && p.step[to] == p.step[from]+1 }
