@@ -41,7 +41,7 @@ func New(nodes []Node) (*Graph, error) {
 // link builds the graph from what is sound in nodes, and reports the rest.
 func link(nodes []Node) (*Graph, error) {
 	var faults []error
-	g := &Graph{index: make(map[string]int, len(nodes))}
+	g := &Graph{ids: make([]string, 0, len(nodes)), index: make(map[string]int, len(nodes))}
 	for _, n := range nodes {
 		if _, repeated := g.index[n.ID]; repeated {
 			faults = append(faults, fmt.Errorf("node %q is there twice", n.ID))
@@ -54,8 +54,11 @@ func link(nodes []Node) (*Graph, error) {
 	}
 	g.deps, g.dependants = make([][]int, len(g.ids)), make([][]int, len(g.ids))
 	for _, n := range nodes {
+		node, named := g.index[n.ID]
+		if named {
+			g.deps[node] = slices.Grow(g.deps[node], len(n.DependsOn))
+		}
 		for _, id := range n.DependsOn {
-			node, named := g.index[n.ID]
 			dep, known := g.index[id]
 			if !named || !known {
 				faults = append(faults, fmt.Errorf("node %q depends on %q, which is not there", n.ID, id))

@@ -104,9 +104,9 @@ func (c *census) countLabels(l markdown.Line) {
 	c.steps = c.steps || l.Kind != markdown.Heading && l.Indent == 0 && stepLine.MatchString(l.Text) && !taskHeading.MatchString(l.Text)
 	switch {
 	case c.boxes+c.headingTasks+c.paddedHeadings == 0:
-	case ownField.MatchString(l.Text):
+	case mentions(l.Text, "kind", " of", "_test") && ownField.MatchString(l.Text):
 		c.fields, c.ownFields = c.fields+1, c.ownFields+1
-	case dependsField.MatchString(l.Text):
+	case mentions(l.Text, "dep", "blocked") && dependsField.MatchString(l.Text):
 		c.fields++
 	case kiroField.MatchString(l.Text) || kiroHint.MatchString(l.Text):
 		c.kiroHints = true

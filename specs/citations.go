@@ -43,6 +43,9 @@ func requirementsListed(text string) []string {
 }
 
 func abuseCasesNamed(text string) []string {
+	if !mentions(text, "abuse") {
+		return nil
+	}
 	return slices.DeleteFunc(requirementsNamed(markdown.OneLine(text)), func(id string) bool { return !strings.HasPrefix(id, abusePrefix) })
 }
 
@@ -53,7 +56,7 @@ func requirementIDs(text, first string) []string {
 	var ids []string
 	prefix, end := first, 0
 	for _, at := range requirementRef.FindAllStringSubmatchIndex(text, -1) {
-		m := requirementRef.FindStringSubmatch(text[at[0]:at[1]])
+		m := submatches(text, at)
 		before := strings.TrimSpace(text[:at[0]])
 		inList := end > 0 && listGoesOn.MatchString(text[end:at[0]]) ||
 			first != "" && (before == "" || strings.HasSuffix(before, ",") || strings.HasSuffix(before, " and"))
@@ -77,6 +80,17 @@ func requirementIDs(text, first string) []string {
 		ids, end = appendNew(appendNew(ids, prefix+m[2]+strconv.Itoa(from)+m[4]), numbered(prefix+m[2], from+1, to)...), at[1]
 	}
 	return ids
+}
+
+// submatches returns the groups of a match, from their offsets.
+func submatches(text string, at []int) []string {
+	groups := make([]string, len(at)/2)
+	for i := range groups {
+		if at[2*i] >= 0 {
+			groups[i] = text[at[2*i]:at[2*i+1]]
+		}
+	}
+	return groups
 }
 
 // numbered returns the ids of a range.

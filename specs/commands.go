@@ -13,6 +13,9 @@ const wellKnown = `(?:cd \S+ && )?(?:[A-Z_]+=\S+ )*(?:go (?:test|vet|build)|carg
 	`(?:uv|poetry) run (?:pre-commit run|python3? -m \S+|[\w-]+)|python3? -m \S+|pytest|npx [\w@/-]+|(?:sh|bash) \S+\.sh|` +
 	`(?:npm|pnpm|yarn|bun) (?:test|run [\w:-]*\w)|make (?:test|check|lint|build)[\w-]*)`
 
+// wellKnownClues are words of which each such command has one.
+var wellKnownClues = []string{"go ", " run ", "python", "pytest", "npx ", ".sh", " test", "make "}
+
 const rowID = `[A-Z]\d+[a-z]?`
 
 var (
@@ -43,7 +46,7 @@ func commandsIn(text string) []string {
 			gap, listing = gap[i+1:], true
 		}
 		listing, end = listing && leadsToCommand.MatchString(gap), span.End
-		code := strings.TrimPrefix(rowPrefix.ReplaceAllString(span.Code, ""), "$ ")
+		code := strings.TrimPrefix(span.Code[len(rowPrefix.FindString(span.Code)):], "$ ")
 		isCall := wellKnownCall.MatchString(code) || listing && programCall.MatchString(code) && !phrase.MatchString(code)
 		if isCall && !meantToFail.MatchString(prose[end:]) {
 			commands = appendNew(commands, code)
@@ -60,6 +63,9 @@ var (
 // bareCommands finds commands whose backticks were lost. Each goes on for as
 // long as its words look like arguments.
 func bareCommands(text string) []string {
+	if !mentions(text, wellKnownClues...) {
+		return nil
+	}
 	var commands []string
 	for m := bareCall.FindStringSubmatchIndex(text); m != nil; m = bareCall.FindStringSubmatchIndex(text) {
 		end, previous := m[3], ""

@@ -45,7 +45,7 @@ type linker struct {
 	unknownNodes  map[string]bool // that are reported already
 }
 
-func linkTasks(s *Spec, ids *index, entries []entry, prose []passage) {
+func linkTasks(s *Spec, ids *index, entries []*entry, prose []passage) {
 	l := linker{spec: s, ids: ids, fields: links{}, drawn: links{}, afterAll: map[int]int{}, unknownNodes: map[string]bool{}}
 	for task, e := range entries {
 		for _, f := range e.fields {

@@ -32,6 +32,9 @@ type head struct {
 }
 
 func readHead(text string) head {
+	if id, rest, _ := strings.Cut(text, ". "); isNumber(id) && rest != "" && isLetter(rest[0]) { // the usual case, without a pattern
+		return head{id: id, length: len(text) - len(rest), marked: true}
+	}
 	m := taskHead.FindStringSubmatch(text)
 	if m == nil {
 		return head{}
@@ -42,6 +45,10 @@ func readHead(text string) head {
 		h.emphasis = part("open")
 	}
 	return h
+}
+
+func isNumber(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 }
 
 // opens reports whether the head is an id in text, as in "T3 Parse" and "1.2 Parse",
@@ -136,7 +143,12 @@ func (s *Spec) setKind(t *Task, f field) {
 var boxInLine = lazy.Compile(`^\s*(?:[-*+]|#+|(\d+[.)]))\s+(?:\[.\]\s*)?`)
 
 func withoutBox(text string) string {
-	return strings.TrimSpace(boxInLine.ReplaceAllString(text, "$1 "))
+	if m := boxInLine.FindStringSubmatch(text); m != nil && m[1] != "" {
+		text = m[1] + " " + text[len(m[0]):]
+	} else if m != nil {
+		text = text[len(m[0]):]
+	}
+	return strings.TrimSpace(text)
 }
 
 var sentenceEnd = lazy.Compile("(?:e\\.g|i\\.e|vs)?\\. [A-Z`]")
@@ -155,6 +167,13 @@ func firstSentence(text string) string {
 }
 
 func cleanTitle(text string) string {
+	return strings.TrimRight(markdown.OneLine(withoutBold(text)), " .:—–·-")
+}
+
+func withoutBold(text string) string {
+	if !strings.Contains(text, "**") {
+		return text
+	}
 	var title []byte
 	prose := markdown.Prose(text)
 	for i := 0; i < len(text); i++ {
@@ -164,5 +183,5 @@ func cleanTitle(text string) string {
 			title = append(title, text[i])
 		}
 	}
-	return strings.TrimRight(markdown.OneLine(string(title)), " .:—–·-")
+	return string(title)
 }

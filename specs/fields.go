@@ -58,7 +58,7 @@ type field struct {
 	start, end int // of the label, in its block
 }
 
-func (e entry) values(l label) []string {
+func (e *entry) values(l label) []string {
 	var values []string
 	for _, f := range e.fields {
 		if f.label == l && f.value != "" {
@@ -71,12 +71,19 @@ func (e entry) values(l label) []string {
 // fieldsUnder returns the fields in the blocks. A label with nothing behind it
 // takes the list or the fence that follows it. A step's order and kind are its own.
 func fieldsUnder(blocks []*markdown.Block) []field {
-	var fields []field
+	return appendFields(make([]field, 0, len(blocks)), blocks)
+}
+
+func appendFields(fields []field, blocks []*markdown.Block) []field {
 	for i, b := range blocks {
-		if b.Kind != markdown.Paragraph {
+		if hasBox(b) {
 			fields = append(fields, slices.DeleteFunc(fieldsUnder(b.Children), func(f field) bool {
-				return hasBox(b) && (f.label == dependsLabel || f.label == needsLabel || f.label == kindLabel)
+				return f.label == dependsLabel || f.label == needsLabel || f.label == kindLabel
 			})...)
+			continue
+		}
+		if b.Kind != markdown.Paragraph {
+			fields = appendFields(fields, b.Children)
 			continue
 		}
 		found := fieldsIn(b, 0)
@@ -105,6 +112,15 @@ func (f *field) extend(following []*markdown.Block) {
 // Without a colon, "depends on" is a field only where it opens a clause and a task or "nothing" follows.
 var dependsInProse = lazy.Compile(`(?i)(?:^|[—–·.;-]\s*)([_*]*depends\s+on[_*]*\s+)(?:nothing|none|all\b|(?:tasks?\s+|t-?)\d|\d+[a-z]?\s*(?:[^\w\s]|and\b|$))`)
 
+// mayDependInProse spares that pattern the usual text, in which the words come only as a label.
+func mayDependInProse(text string) bool {
+	if !strings.Contains(text, "epends") {
+		return false
+	}
+	text = strings.ToLower(text)
+	return strings.Count(text, "depends") > strings.Count(text, "depends on:")
+}
+
 // fieldsIn returns the fields of one block, from an offset on. Several may
 // share a line, and each may wrap.
 func fieldsIn(b *markdown.Block, from int) []field {
@@ -125,7 +141,7 @@ func fieldsIn(b *markdown.Block, from int) []field {
 			fields = []field{{label: needsLabel, end: len(m[0])}}
 		}
 	}
-	if strings.Contains(prose, "epends") {
+	if mayDependInProse(prose) {
 		for _, m := range dependsInProse.FindAllStringSubmatchIndex(prose, -1) {
 			if m[2] >= from {
 				fields = append(fields, field{label: dependsLabel, start: m[2], end: m[3]})

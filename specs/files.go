@@ -33,7 +33,9 @@ func filesIn(e entry) (files []string) {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !inPath(r) }) {
-			word = strings.TrimRight(word, "._")
+			if word = strings.TrimRight(word, "._"); !strings.Contains(word, ".") && !strings.Contains(word, "file") {
+				continue
+			}
 			ending := path.Ext(word)
 			named := len(ending) > 1 && !isDigit(ending[1]) && len(path.Base(word)) > len(ending) && fileEnding.MatchString(ending) || slices.Contains([]string{"Makefile", "Dockerfile"}, path.Base(word))
 			if named && !strings.HasPrefix(word, "//") && !citedFile.MatchString(word) && len(files) < mostFiles {

@@ -71,10 +71,10 @@ func (it *item) listsWork() bool {
 
 // buildsAlone reports whether an open group asks for code, and has only tests or the like under it.
 func (it *item) buildsAlone() bool {
-	buildsCode := func(it *item) bool { return guessKind(Task{Title: it.title}).kind == Code }
+	buildsCode := func(it *item) bool { return guessKind(&Task{Title: it.title}).kind == Code }
 	title := strings.ToLower(it.Title)
 	asks := it.listsWork() || !it.Done && buildsTitle.MatchString(title) && !aboutTests.in(title)
-	return asks && guessKind(it.Task).kind == Code && !slices.ContainsFunc(it.children, buildsCode)
+	return asks && guessKind(&it.Task).kind == Code && !slices.ContainsFunc(it.children, buildsCode)
 }
 
 // addGroup notes when a group is to be ticked.

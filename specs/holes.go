@@ -15,7 +15,9 @@ import (
 func (s *Spec) checkReferences() {
 	for _, t := range s.Tasks {
 		who := "task " + t.ID
-		s.checkRequirementIDs(s.Path, cmp.Or(t.lines[requirementsLabel], t.Line), who, appendNew(slices.Clone(t.Requirements), abuseCasesNamed(t.Text)...))
+		if len(s.Requirements) > 0 {
+			s.checkRequirementIDs(s.Path, cmp.Or(t.lines[requirementsLabel], t.Line), who, appendNew(slices.Clone(t.Requirements), abuseCasesNamed(t.Text)...))
+		}
 		s.checkRowIDs(s.Path, t.lines[testLabel], who, t.Test.Rows)
 		s.checkSections(s.Path, t.Line, who, t.Text)
 	}
@@ -98,6 +100,9 @@ func (s *Spec) checkMatrix() {
 // checkCoverage warns of criteria that no task names, itself or through a row. A
 // task that only checks builds nothing, and neither does a chore about "all" of them.
 func (s *Spec) checkCoverage() {
+	if len(s.companions.requirements) == 0 {
+		return
+	}
 	var covered []string
 	tracing := false
 	for _, t := range s.Tasks {
@@ -133,6 +138,9 @@ var (
 // checkAbuseCases goes by numbers where the spec cites any. Where it cites none, it
 // cannot tell one case from another, and warns only if nothing tests any.
 func (s *Spec) checkAbuseCases() {
+	if !slices.ContainsFunc(s.Requirements, Requirement.IsAbuseCase) {
+		return
+	}
 	var cited []string
 	somehow := false
 	numbered := !slices.ContainsFunc(s.Requirements, func(r Requirement) bool { return r.byPosition })

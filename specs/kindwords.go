@@ -21,6 +21,13 @@ func (p pattern) in(text string) bool {
 	return slices.ContainsFunc(p.clues, func(clue string) bool { return strings.Contains(text, clue) }) && p.compiled.MatchString(text)
 }
 
+// mentions reports whether text has one of some lower-case words, in any case. That is far
+// quicker to find out than whether a pattern which needs one of them matches anywhere.
+func mentions(text string, words ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
 // done is where a noun ends its phrase: "Docs: the flags" is about docs, and "Docs endpoint" is not.
 const done = `(?:$|\s*[:,+&(—–]| (?:and|for)\b)`
 
@@ -52,7 +59,7 @@ var (
 	// A finding that no test could show.
 	choreFinding = lazy.Compile(`(?i)\b(?:readme|docs|documentation|changelog|docstring|doc comment|typo)\b|^(?:remove|delete|drop) .*\b(?:unused|dead)\b|^rename\b`)
 	noTest       = lazy.Compile(`^(?:n/a\b|not applicable|—$|(?:none|no tests?)(?: needed)?(?:$|\s*[,;:(—–]))`)
-	lintOnly     = lazy.Compile(`markdownlint|^make lint$|docs:build`)
+	lintOnly     = wording("lint|docs:", `markdownlint|^make lint$|docs:build`)
 
 	titleLead         = lazy.Compile(`^(?:(?:phase|step) \d+: |\[\w+\] )+`)
 	checkpointTitle   = wording("checkpoint|acceptance|final|gates", `^(?:final )?checkpoint(?:$| ?\d*\s*[:—–-])|^verify (?:the |all )?acceptance criteria|^final (?:checks?|validation|verification)\b|^gates$`)

@@ -74,7 +74,8 @@ func (s *Spec) checkSize() {
 var idRange = lazy.Compile(`(?:^|[\s,])(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d+)\s*(?:\p{Pd}|\.\.+|to|through)\s*(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d{3,})\b`)
 
 func (s *Spec) checkRanges(f field) {
-	if f.label == testLabel && !strings.HasPrefix(f.value, "T") {
+	onlyIDs := strings.Trim(f.value, "RT0123456789., ") == "" && !strings.Contains(f.value, "..")
+	if onlyIDs || f.label == testLabel && !strings.HasPrefix(f.value, "T") {
 		return
 	}
 	for _, m := range idRange.FindAllStringSubmatch(markdown.WithoutRemarks(markdown.Prose(f.value)), 1) {

@@ -12,7 +12,7 @@ import (
 var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 
 // equip gives a task the agent, model, effort and resources that its fields name.
-func (e entry) equip(s *Spec, t *Task) {
+func (e *entry) equip(s *Spec, t *Task) {
 	word := func(l label) string {
 		words := strings.Fields(strings.ReplaceAll(markdown.WithoutRemarks(strings.Join(e.values(l), " ")), "`", ""))
 		if len(words) == 1 {

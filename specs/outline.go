@@ -13,13 +13,15 @@ import (
 type outline struct {
 	doc         *markdown.Document
 	title       string
-	entries     []entry
+	entries     []*entry
 	prose       []passage // what is not part of a task
 	checkpoints []*markdown.Block
 	strayBoxes  []int // lines
 	nested      []nestedTask
 
 	headings []*markdown.Block // above the block at hand
+	groups   []string          // those of them that name a group, in lower case
+	group    string            // the last of those, as it is written
 }
 
 // A passage is a block, with the heading that it stands under.
@@ -53,6 +55,7 @@ func outlineOf(doc *markdown.Document) *outline {
 		}
 		o.headings = slices.DeleteFunc(o.headings, func(above *markdown.Block) bool { return above.Level >= b.Level })
 		if e, isTask := headingTasks[i]; isTask {
+			o.regroup()
 			o.add(e, doc.SectionText(i))
 			o.keepDiagrams(doc.Section(i))
 			i += len(doc.Section(i))
@@ -61,6 +64,7 @@ func outlineOf(doc *markdown.Document) *outline {
 		} else {
 			o.headings = append(o.headings, b)
 		}
+		o.regroup()
 	}
 	return o
 }
@@ -74,12 +78,18 @@ func (o *outline) heading() string {
 
 func (o *outline) add(e entry, text string) {
 	e.Text, e.end = withoutBox(text), e.Line+strings.Count(text, "\n")
+	e.Group, e.groups = o.group, slices.Clip(o.groups)
+	o.entries = append(o.entries, &e)
+}
+
+// regroup follows a change of the headings.
+func (o *outline) regroup() {
+	o.group, o.groups = "", nil
 	for _, h := range o.headings {
 		if name := cleanTitle(h.Text); !plainSection.MatchString(name) {
-			e.Group, e.groups = name, append(e.groups, strings.ToLower(name))
+			o.group, o.groups = name, append(o.groups, strings.ToLower(name))
 		}
 	}
-	o.entries = append(o.entries, e)
 }
 
 // keepDiagrams finds the plan's chart where it follows the last heading task without a heading of its own.
@@ -126,7 +136,7 @@ func (o *outline) readBlock(b *markdown.Block, boxesAreTasks bool) {
 }
 
 func hasBox(b *markdown.Block) bool {
-	return b.Kind == markdown.Item && b.Children[0].Kind == markdown.Paragraph && box.MatchString(b.Children[0].Text)
+	return b.Kind == markdown.Item && b.Children[0].Kind == markdown.Paragraph && strings.HasPrefix(b.Children[0].Text, "[") && box.MatchString(b.Children[0].Text)
 }
 
 func itemEntry(b *markdown.Block) (entry, bool) {

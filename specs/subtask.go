@@ -83,9 +83,9 @@ func (o Options) add(src []byte, t addition) []byte {
 	entries := outlineOf(markdown.Parse(src)).entries
 	i := len(entries) - 1
 	if t.behind != "" {
-		i = slices.IndexFunc(entries, func(e entry) bool { return e.ID == t.behind })
+		i = slices.IndexFunc(entries, func(e *entry) bool { return e.ID == t.behind })
 	}
-	if i < 0 || slices.ContainsFunc(entries, func(e entry) bool { return keyOf(e.ID) == keyOf(t.id) }) {
+	if i < 0 || slices.ContainsFunc(entries, func(e *entry) bool { return keyOf(e.ID) == keyOf(t.id) }) {
 		return src
 	}
 	return markdown.InsertAfter(src, entries[i].end, t.lines(markdown.Lead(src, entries[i].Line)))

@@ -15,9 +15,7 @@ var (
 	scenarioLabel = lazy.Compile(`(?i:\bscenario(?: outline)?)[*_]*\s?[:：][*_]*\s*`)
 	testPath      = lazy.Compile(`^(?:[\w.*-]+/)*(?:tests?/[\w./*-]*|test_[\w*-]+\.py|[\w*-]+(?:_test|\.test|\.spec|_spec)\.\w+|[\w-]+\.feature)(?:::\S+)?$`)
 	placeholder   = lazy.Compile(`…|<[a-z][\w -]*>`)
-	// Only the dialect's own mark says so: "an empty name must fail" is about the product.
-	endsRed   = lazy.Compile(`(?i)\(red\)|\*\*red\*\*`)
-	endsGreen = lazy.Compile(`(?i)\b(?:green|pass(?:es)?)\b`)
+	endsGreen     = lazy.Compile(`(?i)\b(?:green|pass(?:es)?)\b`)
 )
 
 // readTest reads a task's test fields.
@@ -33,7 +31,8 @@ func readTest(e entry) Test {
 	}
 	var text string
 	t.Scenarios, text = scenariosIn(t.Text, true)
-	t.MustFail = endsRed.MatchString(text) && !endsGreen.MatchString(text)
+	// Only the dialect's own mark says so: "an empty name must fail" is about the product.
+	t.MustFail = mentions(text, "(red)", "**red**") && !endsGreen.MatchString(text)
 	if t.add(markdown.WithoutRemarks(text)); len(t.Commands)+len(t.Paths) == 0 {
 		t.add(text) // as in "unit tests (`go test .`)"
 	}
@@ -75,6 +74,9 @@ func rowIDsIn(text string) []string {
 // scenariosIn returns the titles behind each "Scenario:", and the text without them. A title
 // ends with its backticks or its brackets, at the next one, and in a field at a semicolon.
 func scenariosIn(text string, inField bool) (titles []string, rest string) {
+	if !mentions(text, "scenario") {
+		return nil, text
+	}
 	for at := scenarioLabel.FindStringIndex(text); at != nil; at = scenarioLabel.FindStringIndex(text) {
 		start, title := at[0], text[at[1]:]
 		end := at[1] + titleLength(title, inField)

@@ -17,7 +17,8 @@ func readTheLoop(s *Spec, d *document) {
 	for _, n := range o.nested {
 		s.report(Warning, "nested-task", n.line, "%s is indented under task %s, so it is a step of that task; move it to the margin to make it a task", n.id, n.parent)
 	}
-	var entries []entry
+	var entries []*entry
+	s.Tasks = make([]Task, 0, len(o.entries))
 	firstLine := make(map[string]int, len(o.entries))
 	for _, e := range o.entries {
 		if line, repeated := firstLine[keyOf(e.ID)]; repeated {

@@ -15,30 +15,39 @@ type Span struct {
 // Spans returns the inline code in text.
 func Spans(text string) []Span {
 	var spans []Span
-	run := func(i int) int { return len(text[i:]) - len(strings.TrimLeft(text[i:], "`")) }
-	for start := 0; start < len(text); start++ {
-		if text[start] != '`' {
-			continue
-		}
-		ticks := run(start)
+	for start, ticks := nextTicks(text, 0); ticks > 0; {
 		next := start + ticks
-		for end := next; end < len(text); end += max(1, run(end)) {
-			if run(end) == ticks {
-				code := strings.TrimSpace(strings.ReplaceAll(text[start+ticks:end], "\n", " "))
+		for end, closing := nextTicks(text, next); closing > 0; end, closing = nextTicks(text, end+closing) {
+			if closing == ticks {
+				code := strings.TrimSpace(strings.ReplaceAll(text[next:end], "\n", " "))
 				next = end + ticks
 				spans = append(spans, Span{start, next, code})
 				break
 			}
 		}
-		start = next - 1
+		start, ticks = nextTicks(text, next)
 	}
 	return spans
+}
+
+// nextTicks finds the first run of backticks from an offset on. Its length is 0 if there is none.
+func nextTicks(text string, from int) (start, length int) {
+	i := strings.IndexByte(text[from:], '`')
+	if i < 0 {
+		return len(text), 0
+	}
+	run := text[from+i:]
+	return from + i, len(run) - len(strings.TrimLeft(run, "`"))
 }
 
 // Prose returns text on one line and with its inline code blanked out by
 // backticks, so that a search finds only prose, at the same offsets.
 func Prose(text string) string {
-	prose := []byte(strings.ReplaceAll(text, "\n", " "))
+	oneLine := strings.ReplaceAll(text, "\n", " ")
+	if !strings.Contains(text, "`") {
+		return oneLine
+	}
+	prose := []byte(oneLine)
 	for _, span := range Spans(text) {
 		for i := span.Start; i < span.End; i++ {
 			prose[i] = '`'
@@ -88,5 +97,20 @@ func withoutComments(text string) string {
 
 // OneLine joins the lines of text, and evens out its spaces.
 func OneLine(text string) string {
+	if isOneLine(text) {
+		return text
+	}
 	return strings.Join(strings.Fields(text), " ")
+}
+
+// isOneLine reports whether text is only ASCII words with a space between them.
+func isOneLine(text string) bool {
+	last := byte(' ')
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == ' ' && last == ' ' {
+			return false
+		}
+		last = c
+	}
+	return last != ' '
 }

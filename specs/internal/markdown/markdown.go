@@ -7,12 +7,7 @@ package markdown
 import (
 	"iter"
 	"slices"
-	"sort"
 	"strings"
-
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
 
 	"github.com/loop/loop/specs/internal/lazy"
 )
@@ -67,17 +62,9 @@ func Scan(src []byte) *Document {
 
 // Parsed fills in the blocks, and returns the document.
 func (d *Document) Parsed() *Document {
-	if d.Blocks != nil {
-		return d
+	if d.Blocks == nil {
+		d.Blocks = blocksOf(d.lines)
 	}
-	c := converter{src: []byte(strings.Join(d.lines, "\n") + "\n")}
-	offset := 0
-	for _, line := range d.lines {
-		c.starts = append(c.starts, offset)
-		offset += len(line) + 1
-	}
-	blocksOnly := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
-	d.Blocks = c.children(blocksOnly.Parse(text.NewReader(c.src)))
 	return d
 }
 
@@ -165,74 +152,4 @@ func (d *Document) cutFrontMatter() {
 			return
 		}
 	}
-}
-
-// converter makes blocks of goldmark's nodes.
-type converter struct {
-	src    []byte
-	starts []int // the offset of each line
-}
-
-func (c converter) children(parent ast.Node) []*Block {
-	var blocks []*Block
-	number := 0
-	if list, ok := parent.(*ast.List); ok && list.IsOrdered() {
-		number = list.Start
-	}
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		var b *Block
-		switch n := node.(type) {
-		case *ast.List:
-			blocks = append(blocks, c.children(n)...)
-		case *ast.ListItem:
-			b = c.container(n, &Block{Kind: Item, Number: number})
-			if number > 0 {
-				number++
-			}
-		case *ast.Blockquote:
-			b = c.container(n, &Block{Kind: Quote})
-		case *ast.Heading:
-			b = c.leaf(n, &Block{Kind: Heading, Level: n.Level})
-		case *ast.FencedCodeBlock:
-			b = c.leaf(n, &Block{Kind: Fence, Language: strings.ToLower(string(n.Language(c.src)))})
-		case *ast.HTMLBlock:
-			if n.HTMLBlockType != ast.HTMLBlockType2 { // a comment
-				b = c.leaf(n, &Block{Kind: HTML})
-			}
-		case *ast.Paragraph, *ast.TextBlock, *ast.CodeBlock: // in these documents, deep indentation is layout
-			b = c.leaf(n, &Block{Kind: Paragraph})
-		}
-		if b != nil {
-			blocks = append(blocks, b)
-		}
-	}
-	return blocks
-}
-
-func (c converter) container(node ast.Node, b *Block) *Block {
-	if b.Children = c.children(node); len(b.Children) == 0 {
-		return nil
-	}
-	b.Line, b.End = b.Children[0].Line, b.Children[len(b.Children)-1].lastLine()
-	return b
-}
-
-func (c converter) leaf(node ast.Node, b *Block) *Block {
-	segments := node.Lines()
-	if segments.Len() == 0 {
-		return nil
-	}
-	lines := make([]string, segments.Len())
-	for i := range lines {
-		s := segments.At(i)
-		if lines[i] = strings.TrimRight(string(c.src[s.Start:s.Stop]), " \t\n"); b.Kind != Fence {
-			lines[i] = strings.TrimLeft(lines[i], " \t")
-		}
-	}
-	if b.Text = strings.Join(lines, "\n"); b.Kind != Fence {
-		b.Text = withoutComments(b.Text)
-	}
-	b.Line = sort.SearchInts(c.starts, segments.At(0).Start+1)
-	b.End = b.Line + len(lines) - 1
-	return b
 }

@@ -25,7 +25,10 @@ func splitLines(text string) []string {
 	if strings.Contains(text, "\x1b") {
 		text = colourCode.ReplaceAllString(text, "")
 	}
-	return strings.Split(plainSpaces.Replace(text), "\n")
+	if !isASCII(text) || strings.Contains(text, "\r") {
+		text = plainSpaces.Replace(text)
+	}
+	return strings.Split(text, "\n")
 }
 
 // restoreMarkup puts back the bullets and headings that are lost when a
@@ -33,7 +36,7 @@ func splitLines(text string) []string {
 func restoreMarkup(lines []string) bool {
 	margin, pasted := "", false // the first bullet's, which Markdown could take for code
 	for i, line := range lines {
-		if !strings.ContainsAny(line, "•◦▪‣") {
+		if isASCII(line) {
 			continue
 		}
 		if m := pastedBullet.FindStringSubmatch(line); m != nil {

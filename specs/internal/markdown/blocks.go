@@ -1,0 +1,112 @@
+package markdown
+
+import (
+	"sort"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+)
+
+// blocksOf parses lines as CommonMark, without their inline markup.
+func blocksOf(lines []string) []*Block {
+	c := &converter{text: strings.Join(lines, "\n") + "\n", starts: make([]int, len(lines)), items: map[ast.Node][]*Block{}}
+	c.src = []byte(c.text)
+	for i := 1; i < len(lines); i++ {
+		c.starts[i] = c.starts[i-1] + len(lines[i-1]) + 1
+	}
+	parsers := parser.DefaultBlockParsers()
+	for i, p := range parsers {
+		if p.Value == parser.NewListParser() {
+			parsers[i].Value = listTaker{parser.NewListParser(), c}
+		}
+	}
+	return c.children(parser.NewParser(parser.WithBlockParsers(parsers...)).Parse(text.NewReader(c.src)))
+}
+
+// A listTaker converts a list at the margin as soon as it ends, and empties it. Lists are nearly all
+// of a task document, and goldmark would keep their nodes to the end and go over them twice more.
+type listTaker struct {
+	parser.BlockParser
+	c *converter
+}
+
+func (t listTaker) Close(list ast.Node, _ text.Reader, _ parser.Context) {
+	if list.Parent().Kind() == ast.KindDocument {
+		t.c.items[list] = t.c.children(list)
+		list.RemoveChildren(list)
+	}
+}
+
+// converter makes blocks of goldmark's nodes.
+type converter struct {
+	text   string                // of which the blocks' texts are parts
+	src    []byte                // the same, for goldmark
+	starts []int                 // the offset of each line
+	items  map[ast.Node][]*Block // of the lists that are converted already
+}
+
+func (c *converter) children(parent ast.Node) []*Block {
+	var blocks []*Block
+	number := 0
+	if list, ok := parent.(*ast.List); ok && list.IsOrdered() {
+		number = list.Start
+	}
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		var b *Block
+		switch n := node.(type) {
+		case *ast.List:
+			blocks = append(append(blocks, c.items[n]...), c.children(n)...)
+		case *ast.ListItem:
+			b = c.container(n, &Block{Kind: Item, Number: number})
+			if number > 0 {
+				number++
+			}
+		case *ast.Blockquote:
+			b = c.container(n, &Block{Kind: Quote})
+		case *ast.Heading:
+			b = c.leaf(n, &Block{Kind: Heading, Level: n.Level})
+		case *ast.FencedCodeBlock:
+			b = c.leaf(n, &Block{Kind: Fence, Language: strings.ToLower(string(n.Language(c.src)))})
+		case *ast.HTMLBlock:
+			if n.HTMLBlockType != ast.HTMLBlockType2 { // a comment
+				b = c.leaf(n, &Block{Kind: HTML})
+			}
+		case *ast.Paragraph, *ast.CodeBlock: // in these documents, deep indentation is layout
+			b = c.leaf(n, &Block{Kind: Paragraph})
+		}
+		if b != nil {
+			blocks = append(blocks, b)
+		}
+	}
+	return blocks
+}
+
+func (c *converter) container(node ast.Node, b *Block) *Block {
+	if b.Children = c.children(node); len(b.Children) == 0 {
+		return nil
+	}
+	b.Line, b.End = b.Children[0].Line, b.Children[len(b.Children)-1].lastLine()
+	return b
+}
+
+func (c *converter) leaf(node ast.Node, b *Block) *Block {
+	segments := node.Lines()
+	if segments.Len() == 0 {
+		return nil
+	}
+	lines := make([]string, segments.Len())
+	for i := range lines {
+		s := segments.At(i)
+		if lines[i] = strings.TrimRight(c.text[s.Start:s.Stop], " \t\n"); b.Kind != Fence {
+			lines[i] = strings.TrimLeft(lines[i], " \t")
+		}
+	}
+	if b.Text = strings.Join(lines, "\n"); b.Kind != Fence {
+		b.Text = withoutComments(b.Text)
+	}
+	b.Line = sort.SearchInts(c.starts, segments.At(0).Start+1)
+	b.End = b.Line + len(lines) - 1
+	return b
+}
