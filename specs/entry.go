@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/loop/loop/specs/internal/diagram"
 	"github.com/loop/loop/specs/internal/lazy"
@@ -94,7 +95,7 @@ func readTitle(b *markdown.Block, start int, emphasis string) (string, []field) 
 	return cleanTitle(firstSentence(b.Text[start:end])), fields
 }
 
-// complete fills in what the fields say, apart from the edges.
+// complete fills in what the fields say, apart from the edges. It uses s only to report faults.
 func (e entry) complete(s *Spec) Task {
 	t := e.Task
 	if size := len(strings.Join(slices.Concat(e.values(testLabel), e.values(requirementsLabel)), "")); size > longestFields {
@@ -125,6 +126,27 @@ func (e entry) complete(s *Spec) Task {
 		}
 	}
 	return t
+}
+
+// completeAll makes the spec's tasks. That is most of the work of reading, and no entry needs
+// another, so the batches of a long document are done side by side.
+func (s *Spec) completeAll(entries []*entry) {
+	const batch = 500
+	s.Tasks = make([]Task, len(entries))
+	reports := make([]Spec, (len(entries)+batch-1)/batch)
+	var wg sync.WaitGroup
+	for i := range reports {
+		reports[i].Path = s.Path
+		wg.Go(func() {
+			for task := i * batch; task < min((i+1)*batch, len(entries)); task++ {
+				s.Tasks[task] = entries[task].complete(&reports[i])
+			}
+		})
+	}
+	wg.Wait()
+	for _, r := range reports {
+		s.Diagnostics = append(s.Diagnostics, r.Diagnostics...)
+	}
 }
 
 func kindOf(f field) Kind {

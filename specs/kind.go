@@ -38,10 +38,12 @@ func (t *Task) guess() {
 
 // The words are what a guess goes by.
 type words struct {
-	*Task
-	title     string // in lower case, with inline code blanked out
-	heading   string // the nearest above it, in lower case
-	runsTests bool   // it names a test that is more than a linter
+	Title, Text string
+	Files       []string
+	Test        Test
+	title       string // in lower case, with inline code blanked out
+	heading     string // the nearest above it, in lower case
+	runsTests   bool   // it names a test that is more than a linter
 }
 
 // A kindRule gives a kind where it fits. The first that does decides.
@@ -101,7 +103,8 @@ func (w *words) namesProgram() bool {
 const longestGuessed = 300 // bytes of a title
 
 func guessKind(t *Task) guess {
-	w := &words{Task: t, title: strings.ToLower(markdown.Prose(t.Title[:min(len(t.Title), longestGuessed)]))}
+	w := &words{Title: t.Title, Text: t.Text, Files: t.Files, Test: t.Test}
+	w.title = strings.ToLower(markdown.Prose(t.Title[:min(len(t.Title), longestGuessed)]))
 	w.title = w.title[len(titleLead.FindString(w.title)):]
 	w.runsTests = len(t.Test.Paths)+len(t.Test.Scenarios) > 0 || slices.ContainsFunc(t.Test.Commands, func(c string) bool { return !lintOnly.in(c) })
 	w.heading = strings.ToLower(t.Group[:min(len(t.Group), longestGuessed)])

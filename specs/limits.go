@@ -1,10 +1,12 @@
 package specs
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
@@ -28,7 +30,12 @@ func readLimited(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, largest+1))
+	var src bytes.Buffer
+	if info, err := f.Stat(); err == nil {
+		src.Grow(int(min(info.Size(), largest)) + bytes.MinRead)
+	}
+	_, err = src.ReadFrom(io.LimitReader(f, largest+1))
+	return src.Bytes(), err
 }
 
 // admit returns a document, unless reading it would take too long.
@@ -48,7 +55,8 @@ func (s *Spec) admit(path string, src []byte) *document {
 	if path == s.Path && max(d.counted().identified, d.counted().headingTasks) > mostTasks {
 		return refuse(1, tooManyTasks, mostTasks)
 	}
-	if at := strings.Index(strings.ToValidUTF8(d.text, "\xff"), "\xff"); at >= 0 {
+	if !utf8.ValidString(d.text) {
+		at := strings.Index(strings.ToValidUTF8(d.text, "\xff"), "\xff")
 		s.report(Warning, "encoding", len(saved.Lines(d.text[:at])), "this is neither UTF-8 nor UTF-16, so agents would get garbled text; save the document as UTF-8")
 		s.Diagnostics[len(s.Diagnostics)-1].File = path
 	}

@@ -18,7 +18,6 @@ func readTheLoop(s *Spec, d *document) {
 		s.report(Warning, "nested-task", n.line, "%s is indented under task %s, so it is a step of that task; move it to the margin to make it a task", n.id, n.parent)
 	}
 	var entries []*entry
-	s.Tasks = make([]Task, 0, len(o.entries))
 	firstLine := make(map[string]int, len(o.entries))
 	for _, e := range o.entries {
 		if line, repeated := firstLine[keyOf(e.ID)]; repeated {
@@ -28,8 +27,9 @@ func readTheLoop(s *Spec, d *document) {
 		if firstLine[keyOf(e.ID)] = e.Line; e.Boxed { // a heading has none as a rule, and brackets in its title are none
 			e.marks = []mark{{line: e.Line}}
 		}
-		entries, s.Tasks = append(entries, e), append(s.Tasks, e.complete(s))
+		entries = append(entries, e)
 	}
+	s.completeAll(entries)
 	ids := indexTasks(s.Tasks)
 	linkTasks(s, ids, entries, o.prose)
 	linkSubTasks(s, ids)

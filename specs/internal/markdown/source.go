@@ -17,7 +17,13 @@ var (
 	plainSpaces  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ", "\u200b", "")
 )
 
-func decode(src []byte) string { return strings.ToValidUTF8(saved.Text(src), "\ufffd") }
+func decode(src []byte) string {
+	text := saved.Text(src)
+	if utf8.ValidString(text) { // which is far quicker to find out
+		return text
+	}
+	return strings.ToValidUTF8(text, "\ufffd")
+}
 
 var colourCode = lazy.Compile("\x1b\\[[0-9;]*m") // as copying from a terminal leaves it
 
