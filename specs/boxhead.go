@@ -36,7 +36,7 @@ func readBoxHead(l markdown.Line) (h boxHead) {
 	text := l.Text[len(star):]
 	h.optionalMark = star != ""
 	text = h.readMarks(text)
-	if m := paddedHead.FindStringSubmatch(text); m != nil {
+	if m := paddedHeadOf(text); m != nil {
 		h.id, text = m[2], strings.TrimSuffix(m[1], m[3])+h.readMarks(text[len(m[0]):])
 	} else if head := readHead(text); head.id != "" && (head.opens(text) || isDigit(head.id[0]) && strings.Contains(head.id, ".")) {
 		h.id, text = head.id, head.emphasis+h.readMarks(text[head.length:])
@@ -49,6 +49,14 @@ func readBoxHead(l markdown.Line) (h boxHead) {
 	}
 	h.title = text
 	return h
+}
+
+// paddedHeadOf spares the documents of other dialects the pattern.
+func paddedHeadOf(text string) []string {
+	if mostDigitsInARow(text) < 3 || isDigit(text[0]) {
+		return nil
+	}
+	return paddedHead.FindStringSubmatch(text)
 }
 
 func boxWithID(l markdown.Line) (boxHead, bool) {

@@ -42,8 +42,8 @@ var (
 	dependsField = lazy.Compile(`(?i)(?:^|[_*·.—] ?)(?:depends[ -](?:up)?on|blocked by|dependenc(?:y|ies)|deps)[_*]* ?[:：]`)
 	ownField     = lazy.Compile(`(?i)(?:^|[_*·.—] ?)(?:kind|sub-task of|finding of)[_*]* ?[:：]|(?:^|\s)_test[_*]*[:：]`)
 	kiroField    = lazy.Compile(`(?i)^[_*]*(?:boundary|depends)[_*]*[:：]`)
-	kiroHint     = lazy.Compile(`(?i)^[_*]*(?:` + requirementsWords + `)[_*]*[:：][_* ]*\d|^implementation plan`)
-	stepLine     = lazy.Compile("^\\*\\*\\pL+ \\d+(?:\\.\\d+)?[:：]|^Run: `")
+	kiroHint     = lazy.Compile(`(?i)^(?:[_*]*(?:` + requirementsWords + `)[_*]*[:：][_* ]*\d|implementation plan)`)
+	stepLine     = lazy.Compile("^(?:\\*\\*\\pL+ \\d+(?:\\.\\d+)?[:：]|Run: `)")
 )
 
 // mostCounted boxes say enough of a document.
@@ -104,7 +104,7 @@ func (c *census) countLabels(l markdown.Line) {
 	c.steps = c.steps || l.Kind != markdown.Heading && l.Indent == 0 && stepLine.MatchString(l.Text) && !taskHeading.MatchString(l.Text)
 	switch {
 	case c.boxes+c.headingTasks+c.paddedHeadings == 0:
-	case mentions(l.Text, "kind", " of", "_test") && ownField.MatchString(l.Text):
+	case mentions(l.Text, "kind", "task of", "finding of", "_test") && ownField.MatchString(l.Text):
 		c.fields, c.ownFields = c.fields+1, c.ownFields+1
 	case mentions(l.Text, "dep", "blocked") && dependsField.MatchString(l.Text):
 		c.fields++

@@ -14,7 +14,7 @@ const wellKnown = `(?:cd \S+ && )?(?:[A-Z_]+=\S+ )*(?:go (?:test|vet|build)|carg
 	`(?:npm|pnpm|yarn|bun) (?:test|run [\w:-]*\w)|make (?:test|check|lint|build)[\w-]*)`
 
 // wellKnownClues are words of which each such command has one.
-var wellKnownClues = []string{"go ", " run ", "python", "pytest", "npx ", ".sh", " test", "make "}
+var wellKnownClues = []string{"go test", "go vet", "go build", "cargo ", " run ", "python", "pytest", "npx ", ".sh", "npm ", "yarn ", "bun ", "make "}
 
 const rowID = `[A-Z]\d+[a-z]?`
 

@@ -10,10 +10,11 @@ import (
 )
 
 var (
-	fileEnding = lazy.Compile(`^\.(?:go|mod|py|[cm]?[jt]sx?|vue|svelte|rs|java|kts?|scala|cs|csproj|sln|a?xaml|razor|swift|dart|rb|php|exs?|lua|pl|c|h|cc|cpp|hpp|sh|ps1|sql|proto|graphql|prisma|tf|` +
-		`html|s?css|less|mdx?|rst|txt|jsonc?|ya?ml|toml|xml|ini|cfg|lock|gradle|feature)$`)
+	fileEndings = strings.Fields(`go mod py js jsx ts tsx cjs cjsx cts ctsx mjs mjsx mts mtsx vue svelte rs java kt kts scala cs csproj sln xaml axaml razor
+		swift dart rb php ex exs lua pl c h cc cpp hpp sh ps1 sql proto graphql prisma tf
+		html css scss less md mdx rst txt json jsonc yml yaml toml xml ini cfg lock gradle feature`)
 	// Tasks cite these, and do not change them.
-	citedFile = lazy.Compile(`^(?:tasks|requirements|bugfix|design|testing-plan|spec|plan|proposal|research|data-model|quickstart)\.md$|^[A-Z]\w*\.js$`)
+	citedFile = lazy.Compile(`^(?:(?:tasks|requirements|bugfix|design|testing-plan|spec|plan|proposal|research|data-model|quickstart)\.md|[A-Z]\w*\.js)$`)
 )
 
 const mostFiles = 100 // of one task
@@ -37,7 +38,7 @@ func filesIn(e entry) (files []string) {
 				continue
 			}
 			ending := path.Ext(word)
-			named := len(ending) > 1 && !isDigit(ending[1]) && len(path.Base(word)) > len(ending) && fileEnding.MatchString(ending) || slices.Contains([]string{"Makefile", "Dockerfile"}, path.Base(word))
+			named := ending != "" && len(path.Base(word)) > len(ending) && slices.Contains(fileEndings, ending[1:]) || slices.Contains([]string{"Makefile", "Dockerfile"}, path.Base(word))
 			if named && !strings.HasPrefix(word, "//") && !citedFile.MatchString(word) && len(files) < mostFiles {
 				files = appendNew(files, path.Clean(word))
 			}

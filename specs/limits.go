@@ -82,8 +82,7 @@ func (s *Spec) checkSize() {
 var idRange = lazy.Compile(`(?:^|[\s,])(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d+)\s*(?:\p{Pd}|\.\.+|to|through)\s*(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d{3,})\b`)
 
 func (s *Spec) checkRanges(f field) {
-	onlyIDs := strings.Trim(f.value, "RT0123456789., ") == "" && !strings.Contains(f.value, "..")
-	if onlyIDs || f.label == testLabel && !strings.HasPrefix(f.value, "T") {
+	if mostDigitsInARow(f.value) < 3 || f.label == testLabel && !strings.HasPrefix(f.value, "T") {
 		return
 	}
 	for _, m := range idRange.FindAllStringSubmatch(markdown.WithoutRemarks(markdown.Prose(f.value)), 1) {
@@ -92,4 +91,15 @@ func (s *Spec) checkRanges(f field) {
 			s.report(Error, "limit", f.line, "the range %s has more than %d ids; correct it, or split it", strings.Trim(m[0], ", "), maxRange)
 		}
 	}
+}
+
+func mostDigitsInARow(text string) (most int) {
+	run := 0
+	for _, c := range []byte(text) {
+		if run++; !isDigit(c) {
+			run = 0
+		}
+		most = max(most, run)
+	}
+	return most
 }

@@ -65,7 +65,7 @@ func listSpecKit(s *Spec, d *document) *lister {
 }
 
 func readPaddedHeading(l markdown.Line) boxHead {
-	if !paddedHead.MatchString(l.Text) {
+	if paddedHeadOf(l.Text) == nil {
 		return boxHead{}
 	}
 	return readBoxHead(l)

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -40,7 +41,10 @@ var (
 	wideList   = regexp.MustCompile(`(?m)^[ \t]*[\w-]+: +［.*］[ \t]*$`)
 	margin     = regexp.MustCompile(`(?m)^[ \t]*(?:[*+•] )?`)
 	bulleted   = regexp.MustCompile(`(?m):[ \t]*\n[ \t]*[*+•] `)
-	nested     = regexp.MustCompile(fmt.Sprintf(`(?:[\[{][^\]}]*?){%d}|(?:[-?][ \t]+){%[1]d}`, deepest))
+	// This one is too large to compile as every command starts.
+	nested = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(fmt.Sprintf(`(?:[\[{][^\]}]*?){%d}|(?:[-?][ \t]+){%[1]d}`, deepest))
+	})
 )
 
 // parse reads YAML as editors and keyboards leave it.
@@ -49,7 +53,7 @@ func parse(src []byte) (*ast.File, error) {
 	src, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src)
 	text := wideColon.ReplaceAllString(plainSigns.Replace(string(src)), "$1: ")
 	text = wideList.ReplaceAllStringFunc(text, strings.NewReplacer("［", "[", "］", "]", "，", ", ").Replace)
-	if nested.MatchString(text) {
+	if nested().MatchString(text) {
 		return nil, fmt.Errorf("it is nested more than %d deep", deepest)
 	}
 	if file, err := parser.ParseBytes([]byte(text), 0); err == nil && !bulleted.MatchString(text) {

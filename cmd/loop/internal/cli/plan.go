@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -28,6 +29,9 @@ repository is shown. This runs nothing, writes nothing and needs no repository.`
 	explain := cmd.Flags().Bool("explain", false, "say where each edge and kind came from, and which boxes are no tasks")
 	eager := cmd.Flags().Bool("eager", false, eagerUsage)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if os.Getenv("GOGC") == "" { // much of what is allocated stays in use until the exit, so collecting it often gains little
+			debug.SetGCPercent(400)
+		}
 		all, err := documentsFor(cmd.Context()).take(args)
 		if err != nil {
 			return err
