@@ -105,7 +105,10 @@ func (o *outline) readBlock(b *markdown.Block, boxesAreTasks bool) {
 	if e, isTask := itemEntry(b); isTask && boxesAreTasks {
 		o.add(e, o.doc.Lines(b.Line, b.End))
 		for step := range markdown.Walk(b.Children) {
-			if inner, hasID := itemEntry(step); hasID && step.Number == 0 {
+			if !hasBox(step) || step.Number != 0 {
+				continue
+			}
+			if inner, hasID := itemEntry(step); hasID {
 				o.nested = append(o.nested, nestedTask{inner.ID, e.ID, step.Line})
 			}
 		}
