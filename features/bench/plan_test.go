@@ -20,41 +20,40 @@ var (
 	taskDry  = []string{"task", "--dry"}
 )
 
-func planJSON() []string { return []string{loop, "plan", "tasks.md", "--format", "json"} }
+func (p place) planJSON() []string { return []string{loop, "plan", p.dir, "--format", "json"} }
 
 // BenchmarkPlan plans 10,000 tasks, beside dry runs of ninja and make on the same graph.
 func BenchmarkPlan(b *testing.B) {
 	p, g := placeWithGraph(b, 10_000)
 	p.walk(g, ninjaDry)
 	p.walk(g, makeDry)
-	costs := p.inTurns(11, planJSON(), ninjaDry, makeDry)
+	costs := p.inTurns(11, p.planJSON(), ninjaDry, makeDry)
 	ours, byNinja, byMake := costs[0], costs[1], costs[2]
 	p.report(map[string]float64{
 		"loop-ms": ms(ours.wall), "ninja-ms": ms(byNinja.wall), "make-ms": ms(byMake.wall),
 		"x-ninja": ratio(ours.wall, byNinja.wall), "x-make": ratio(ours.wall, byMake.wall),
-		"loop-MB": p.peakMB(planJSON()), "ninja-MB": p.peakMB(ninjaDry), "make-MB": p.peakMB(makeDry),
+		"loop-MB": p.peakMB(p.planJSON()), "ninja-MB": p.peakMB(ninjaDry), "make-MB": p.peakMB(makeDry),
 	})
 }
 
 // BenchmarkPlanBesideTask stands apart, and runs task once, because that takes far longer than the rest.
 func BenchmarkPlanBesideTask(b *testing.B) {
 	p, g := placeWithGraph(b, 10_000)
-	ours, byTask := p.median(5, planJSON()...).wall, p.walk(g, taskDry)
+	ours, byTask := p.median(5, p.planJSON()...).wall, p.walk(g, taskDry)
 	p.report(map[string]float64{"loop-ms": ms(ours), "task-ms": ms(byTask), "x-task": ratio(ours, byTask)})
 }
 
-// BenchmarkPlanGrowth plans 100,000 tasks, beside 10,000.
+// BenchmarkPlanGrowth plans 100,000 tasks, beside 10,000 and beside ninja. make is too slow at that size.
 func BenchmarkPlanGrowth(b *testing.B) {
 	small, _ := placeWithGraph(b, 10_000)
-	large, g := placeWithGraph(b, 100_000)
-	large.walk(g, ninjaDry)
-	large.walk(g, makeDry)
-	before, beforeMB := small.median(11, planJSON()...), small.peakMB(planJSON())
-	costs, afterMB := large.inTurns(5, planJSON(), ninjaDry, makeDry), large.peakMB(planJSON())
-	after := costs[0]
-	large.report(map[string]float64{
-		"loop-ms": ms(after.wall), "loop-MB": afterMB, "x-time": ratio(after.wall, before.wall), "x-memory": afterMB / beforeMB,
-		"x-ninja": ratio(after.wall, costs[1].wall), "x-make": ratio(after.wall, costs[2].wall),
+	p, g := placeWithGraph(b, 100_000)
+	p.walk(g, ninjaDry)
+	costs := p.inTurns(5, small.planJSON(), p.planJSON(), ninjaDry)
+	before, after, byNinja := costs[0].wall, costs[1].wall, costs[2].wall
+	beforeMB, afterMB := p.peakMB(small.planJSON()), p.peakMB(p.planJSON())
+	p.report(map[string]float64{
+		"loop-ms": ms(after), "ninja-ms": ms(byNinja), "loop-MB": afterMB,
+		"x-time": ratio(after, before), "x-memory": afterMB / beforeMB, "x-ninja": ratio(after, byNinja),
 	})
 }
 
@@ -94,7 +93,7 @@ func placeWithGraph(b *testing.B, tasks int) (place, taskGraph) {
 			}
 		}
 	}
-	out, err := p.command(planJSON()...).Output()
+	out, err := p.command(p.planJSON()...).Output()
 	if err == nil {
 		err = json.Unmarshal(out, &plan)
 	}
