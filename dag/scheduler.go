@@ -2,6 +2,7 @@ package dag
 
 import (
 	"container/heap"
+	"slices"
 	"sort"
 )
 
@@ -75,25 +76,32 @@ func (s *Scheduler) reach(node int) {
 // Workers returns how many workers are worth having for the nodes that are not
 // done: with that many, nodes of equal length end as soon as with any number.
 func (g *Graph) Workers(done func(id string) bool) int {
-	fewest, widest := g.simulate(done, len(g.ids))
+	start := g.Schedule(done)
+	fewest, widest := start.simulate(len(g.ids))
 	if widest == 0 {
 		return 0
 	}
+	open := len(slices.DeleteFunc(slices.Clone(start.done), func(done bool) bool { return done }))
 	return 1 + sort.Search(widest-1, func(i int) bool {
-		steps, _ := g.simulate(done, i+1)
+		if (i+1)*fewest < open { // they could not do it even if none were ever idle
+			return false
+		}
+		steps, _ := start.simulate(i + 1)
 		return steps == fewest
 	})
 }
 
-func (g *Graph) simulate(done func(id string) bool, workers int) (steps, widest int) {
-	s := g.Schedule(done)
+// simulate runs a copy of the scheduler to its end.
+func (s *Scheduler) simulate(workers int) (steps, widest int) {
+	s = &Scheduler{s.graph, slices.Clone(s.done), slices.Clone(s.unmet), queue{slices.Clone(s.ready.nodes), s.ready.lengths}}
+	var running []int
 	for ; s.ready.Len() > 0; steps++ {
-		running := make([]string, min(workers, s.ready.Len()))
-		for i := range running {
-			running[i], _ = s.Next()
+		for running = running[:0]; len(running) < workers && s.ready.Len() > 0; heap.Pop(&s.ready) {
+			running = append(running, s.ready.nodes[0])
 		}
-		for _, id := range running {
-			s.Finish(id)
+		for _, node := range running {
+			s.done[node] = true
+			s.reach(node)
 		}
 		widest = max(widest, len(running))
 	}
