@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 )
@@ -65,20 +64,14 @@ func (p place) write(name, text string) {
 	}
 }
 
-// A cost is what one run of a program took.
-type cost struct {
-	wall time.Duration
-	peak int64 // bytes of memory
-}
-
 func (p place) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(p.Context(), args[0], args[1:]...)
 	cmd.Dir, cmd.Env = p.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home}
 	return cmd
 }
 
-// run runs a program that must succeed, and discards its results.
-func (p place) run(args ...string) cost {
+// run runs a program that must succeed, discards its results, and returns how long it took.
+func (p place) run(args ...string) time.Duration {
 	p.Helper()
 	var stderr strings.Builder
 	cmd := p.command(args...)
@@ -87,18 +80,18 @@ func (p place) run(args ...string) cost {
 	if err := cmd.Run(); err != nil {
 		p.Fatalf("%v: %v\n%s", args, err, &stderr)
 	}
-	return cost{time.Since(began), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10}
+	return time.Since(began)
 }
 
-// median returns the middle one of several runs, by their time.
-func (p place) median(runs int, args ...string) cost {
+// median returns the middle time of several runs.
+func (p place) median(runs int, args ...string) time.Duration {
 	p.Helper()
-	costs := make([]cost, runs)
-	for i := range costs {
-		costs[i] = p.run(args...)
+	times := make([]time.Duration, runs)
+	for i := range times {
+		times[i] = p.run(args...)
 	}
-	slices.SortFunc(costs, func(a, b cost) int { return int(a.wall - b.wall) })
-	return costs[runs/2]
+	slices.Sort(times)
+	return times[runs/2]
 }
 
 // report gives figures by their units, in place of the time that the whole benchmark took.

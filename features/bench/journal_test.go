@@ -37,7 +37,7 @@ func BenchmarkJournal(b *testing.B) {
 		p := project{after: independent(22), suite: "true"}.commit(b)
 		p.land(4)
 		p.lengthen(events)
-		return p.run(loop, "run").wall, p.median(21, loop, "status").wall, p.median(21, loop, "run").wall
+		return p.run(loop, "run"), p.median(21, loop, "status"), p.median(21, loop, "run")
 	}
 	_, shortStatus, shortResume := measure(1000)
 	first, status, resume := measure(100_000)

@@ -39,7 +39,7 @@ func BenchmarkPlan(b *testing.B) {
 // BenchmarkPlanBesideTask stands apart, and runs task once, because that takes far longer than the rest.
 func BenchmarkPlanBesideTask(b *testing.B) {
 	p, g := placeWithGraph(b, 10_000)
-	ours, byTask := p.median(5, p.planJSON()...).wall, p.walk(g, taskDry)
+	ours, byTask := p.median(5, p.planJSON()...), p.walk(g, taskDry)
 	p.report(map[string]float64{"loop-ms": ms(ours), "task-ms": ms(byTask), "x-task": ratio(ours, byTask)})
 }
 

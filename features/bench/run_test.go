@@ -55,7 +55,7 @@ func (pr project) commit(b *testing.B) place {
 // land runs the spec, and checks that every task has landed red-green.
 func (p place) land(jobs int) time.Duration {
 	p.Helper()
-	took := p.run(loop, "run", "--yes", "--plain", fmt.Sprint("-j", jobs)).wall
+	took := p.run(loop, "run", "--yes", "--plain", fmt.Sprint("-j", jobs))
 	var status struct{ Tasks []struct{ ID, Proof string } }
 	out, err := p.command(loop, "status", "--format", "json").Output()
 	if err != nil || json.Unmarshal(out, &status) != nil || len(status.Tasks) == 0 {
@@ -91,7 +91,7 @@ func BenchmarkOverhead(b *testing.B) {
 	for _, tasks := range []int{100, 1000} {
 		b.Run(fmt.Sprint(tasks), func(b *testing.B) {
 			p := project{after: independent(tasks), files: 5000, suite: "true"}.commit(b)
-			worktree := p.median(9, "sh", "-ec", `git worktree add -q --detach "$0"; git worktree remove "$0"`, filepath.Join(p.home, "worktree")).wall
+			worktree := p.median(9, "sh", "-ec", `git worktree add -q --detach "$0"; git worktree remove "$0"`, filepath.Join(p.home, "worktree"))
 			each := p.land(1) / time.Duration(tasks)
 			figures := map[string]float64{"ms/task": ms(each), "ms/worktree": ms(worktree), "x-worktree": ratio(each, worktree)}
 			if few == 0 {
