@@ -34,7 +34,7 @@ func runEvent(event state.Event, run *state.Run) (word span, text string) {
 	switch e := event.(type) {
 	case state.RunStarted:
 		open := len(run.Tasks) - run.Count(state.Landed) - run.Count(state.Ticked)
-		return bold.of("run"), fmt.Sprintf("%s: %s open, agent %s, %d at a time, onto %s", run.Spec, say.Count(open, "task"), e.Agent, e.Jobs, run.Branch)
+		return bold.of("run"), fmt.Sprintf("%s: %s open, agent %s, %d at a time, onto %s", run.Spec, say.Count(open, "task"), cmp.Or(e.Agent, "of each worker"), e.Jobs, run.Branch)
 	case state.Noted:
 		return yellow.of("note"), e.Text
 	case state.JournalLost:
@@ -88,6 +88,10 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 			return cyan.of("start"), "answering the rejection"
 		}
 		return cyan.of("start"), cmp.Or(t.Round, t.Title)
+	case state.AttemptPosted:
+		if p := e.Posting; p.ID != "" && p.Worker != "" && p.Heard == 0 {
+			return cyan.of("worker"), p.Worker
+		}
 	case state.TurnStarted:
 		text = map[state.Phase]string{state.PhaseRed: "writing the tests", state.PhaseGreen: "making the change", state.PhaseFix: "repairing", state.PhaseReview: "reviewing", state.PhaseHidden: "writing hidden tests"}[cmp.Or(e.Aside, t.Work.Phase)]
 		if t.Work.Failures > 0 {

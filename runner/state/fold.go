@@ -65,6 +65,7 @@ func (r *Run) Apply(record Record) {
 			r.applyToProof(t, e)
 			r.applySpending(t, e, record.Time)
 			r.steer(t, e, record.Time)
+			r.applyPosting(t, e, record.Time)
 			if t.Status != Running {
 				t.closeSpans(record.Time, 0)
 			}
@@ -179,7 +180,9 @@ func (r *Run) plan(e Planned) {
 func (r *Run) park(now time.Time, statuses ...Status) {
 	for _, t := range r.Nodes {
 		if slices.Contains(statuses, t.Status) && !t.Awaiting.Lasts() {
-			r.closeTurn(t)
+			if !t.Posting.Open() { // or else its turn goes on, and so does its account
+				r.closeTurn(t)
+			}
 			t.set(Pending, "")
 			t.closeSpans(now, 0)
 		}

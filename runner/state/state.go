@@ -147,6 +147,8 @@ type Task struct {
 	Thread        []Line
 	Unread        []string // messages that no finished turn has had
 
+	Posting Posting // its latest attempt on a worker
+
 	unpriced int64
 }
 

@@ -62,6 +62,7 @@ var kinds = map[string]state.Event{
 	"task-woken":         state.TaskWoken{},
 	"turn-metered":       state.TurnMetered{},
 	"clock-ticked":       state.ClockTicked{},
+	"attempt-posted":     state.AttemptPosted{},
 	"journal-lost":       state.JournalLost{},
 }
 
