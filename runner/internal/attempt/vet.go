@@ -1,0 +1,145 @@
+package attempt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/hidden"
+	"github.com/loop/loop/runner/state"
+)
+
+var (
+	// ErrUnproven says that an event is a judgement in the work's favour. None is taken from
+	// another machine: [Workshop.Run] makes it here, from the last saved turn, with commits of its own.
+	ErrUnproven = errors.New("it must be judged here")
+	// ErrForged says that no attempt would record an event where the work stands.
+	ErrForged = errors.New("no attempt would record that")
+)
+
+func forged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrForged, fmt.Sprintf(format, args...))
+}
+
+// A Claim is an event that an attempt on another machine would record.
+type Claim struct {
+	Event  state.Event
+	InTurn bool         // a turn has started, and not ended
+	Hidden hidden.Tests // that a [state.HiddenJudged] is about
+}
+
+// Vet returns what may be recorded for a claim. That is only ever an account of a turn, or a judgement against the work.
+func (w *Workshop) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent, error) {
+	event, ofTask := c.Event.(state.TaskEvent)
+	if !ofTask || event.TaskID() != in.Task.ID {
+		return nil, forged("a %T that is not its own task's", c.Event)
+	}
+	if _, ends := event.(state.TurnEnded); ends != c.InTurn {
+		return nil, forged("a %T out of turn", event)
+	}
+	a := w.begin(in)
+	switch e := event.(type) {
+	case state.TurnEnded:
+		return a.vetEnding(e)
+	case state.TurnSaved:
+		return e, a.vetSaving(ctx, e)
+	}
+	if in.Work.Unsaved != "" {
+		return nil, forged("a %T before the last turn is saved", event)
+	}
+	switch e := event.(type) {
+	case state.TurnStarted:
+		if !a.isDue(e.Aside) || (e.Aside == "") == (e.Worktree == "") {
+			return nil, forged("a turn that is not due")
+		}
+		return e, nil
+	case state.WorkRefused:
+		if in.Work.Step != state.StepJudge && in.Work.Step != state.StepTurn {
+			return nil, forged("a refusal of work that has passed")
+		}
+		return e, nil
+	case state.HiddenJudged:
+		return a.vetHidden(ctx, e, c.Hidden)
+	case state.RedSeen, state.GreenSeen, state.RedWaived, state.TestsReopened, state.LandingRefused, state.PlanVerified, state.ExceptionsDecided, state.TurnAdded:
+		return nil, ErrUnproven
+	}
+	return nil, forged("a %T", event)
+}
+
+// isDue reports whether the work may have a turn: of its own, or one aside.
+func (a *attempt) isDue(aside state.Phase) bool {
+	switch aside {
+	case "":
+		return a.Work.Step == state.StepTurn && a.Work.Failures < a.Attempts
+	case state.PhaseReview:
+		return a.Work.Step == state.StepReview && !a.ByPerson
+	case state.PhaseHidden:
+		return a.wantsHidden()
+	}
+	return false
+}
+
+func (a *attempt) vetEnding(e state.TurnEnded) (state.TaskEvent, error) {
+	reviews := e.Aside == state.PhaseReview || e.Aside == "" && a.Work.Phase == state.PhaseReview
+	switch {
+	case (e.Aside == "") != (a.Work.Unsaved != ""), e.Aside != "" && !a.isDue(e.Aside), e.Read < 0:
+		return nil, forged("the end of a turn that did not start so")
+	case e.Verdict != nil && !reviews:
+		return nil, forged("a verdict that nobody asked for")
+	case e.Verdict != nil && (len(e.Verdict.Findings) > mostFindings || slices.ContainsFunc(e.Verdict.Findings, isOdd)):
+		return nil, forged("findings that no reviewer could give")
+	}
+	return e, nil
+}
+
+func isOdd(f state.Finding) bool {
+	return f.ID+f.Review != "" || f.Title == "" || strings.Contains(f.Title, "\n")
+}
+
+// vetSaving keeps the commit of a turn. Only its tree is ever used, so its message and its author do not matter.
+func (a *attempt) vetSaving(ctx context.Context, e state.TurnSaved) error {
+	switch {
+	case a.Work.Unsaved == "":
+		return forged("a turn saved that was not taken")
+	case e.Commit == "" || e.Commit == a.Work.Head:
+		return nil
+	case a.Work.Phase == state.PhaseReview || !git.IsHash(e.Commit):
+		return forged("%.80q as the commit of a %s turn", e.Commit, a.Work.Phase)
+	}
+	parents, err := a.Repo.Parents(e.Commit)
+	if err != nil {
+		return forged("the commit %.10s, which it did not send", e.Commit)
+	}
+	if !slices.Equal(parents, []string{a.Work.Head}) {
+		return forged("the commit %.10s, which does not follow %.10s", e.Commit, a.Work.Head)
+	}
+	return a.Repo.SetRef(ctx, a.Spec.Keep(a.Task.ID, "turn", e.Commit), e.Commit)
+}
+
+// vetHidden judges hidden tests again, and seals them here if they hold. They will land, so they must be new test files and nothing else.
+func (a *attempt) vetHidden(ctx context.Context, e state.HiddenJudged, tests hidden.Tests) (state.TaskEvent, error) {
+	if !a.wantsHidden() {
+		return nil, forged("hidden tests that nobody asked for")
+	}
+	if e.Fault != "" {
+		return e, nil
+	}
+	paths, err := a.Repo.Paths(a.Work.Red.Commit)
+	if err != nil {
+		return nil, err
+	}
+	for name := range tests {
+		if _, old := slices.BinarySearch(paths, name); old || !fs.ValidPath(name) || slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git") || !a.Rules.MayBeHidden(a.Task, name) {
+			return nil, forged("a hidden test that is no new test file")
+		}
+	}
+	a.Rules.Baseline.Failing = a.Work.Failing
+	if e.Fault, err = a.judgeHidden(ctx, tests, paths); e.Fault == "" && err == nil {
+		err = tests.Seal(a.Sealed(a.Task.ID))
+	}
+	return e, err
+}
