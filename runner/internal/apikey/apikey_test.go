@@ -10,7 +10,7 @@ import (
 func TestWhichVariablesAreKeys(t *testing.T) {
 	ctx := apikey.With(t.Context(), []string{"MINE"})
 	for name, want := range map[string]bool{
-		"OPENAI_API_KEY": true, "apikey": true, "API_KEY_2": true, "ANTHROPIC_AUTH_TOKEN": true, "MINE": true,
+		"OPENAI_API_KEY": true, "apikey": true, "API_KEY_2": true, "ANTHROPIC_AUTH_TOKEN": true, "MINE": true, "TEMPORAL_TLS_CLIENT_KEY_DATA": true,
 		"PATH": false, "RAPID_KEYBOARD": false, "NPM_TOKEN": false,
 	} {
 		if got := apikey.Is(ctx, name); got != want {

@@ -1,0 +1,179 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/attempt"
+	"github.com/loop/loop/runner/internal/broker"
+	"github.com/loop/loop/runner/internal/hidden"
+	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/state"
+)
+
+// A shift is the worker's end of a posting.
+type shift struct {
+	*Hand
+	ticket   broker.Ticket
+	name     string          // of its task, for messages
+	line     context.Context // outlasts the work, so that its last turn is handed in
+	hangUp   context.CancelCauseFunc
+	stopWork context.CancelCauseFunc
+	mail     *mailbox
+	answers  chan broker.Note
+	seq      atomic.Int64 // of the call at hand
+	spent    atomic.Int64 // the last turn that the run has found overdrawn
+	sending  sync.Mutex   // guards the mailbox's outgoing side
+
+	mu   sync.Mutex
+	now  broker.Pulse
+	logs [3][]byte
+
+	// These belong to the attempt's goroutine.
+	order    order
+	workshop attempt.Workshop
+	refusal  error
+	broken   error // why the run could not be asked
+}
+
+// overruled is the error with which an attempt is made to go on from other work than its own.
+type overruled struct{ work state.Work }
+
+func (overruled) Error() string { return "the run has judged it for itself" }
+
+var errDismissed = errors.New("the run has no more for this worker to do")
+
+// work runs the attempt.
+func (s *shift) work(ctx context.Context, o order) report {
+	select { // each queue gives as many postings as there are slots, so one may have to wait
+	case s.slots <- struct{}{}:
+		defer func() { <-s.slots }()
+	case <-ctx.Done():
+		return report{}
+	}
+	w, release, err := s.Admit(ctx, o.Input)
+	if err != nil {
+		return report{Refusal: apikey.MaskOf(ctx).Text(err.Error())}
+	}
+	defer release()
+	sealed := w.Sealed(o.Input.Task.ID)
+	defer os.Remove(sealed)
+	w.Crew, w.Log, w.Record, w.Steer, w.Permit, w.Overdrawn = map[string]agent.Agent{}, s.log, s.record, s.steer, s.permit, s.overdrawn
+	s.order, s.workshop = o, w
+	s.Say("%s: taken", s.name)
+
+	var out attempt.Output
+	for err = s.greet(sealed); err == nil; {
+		o.Input.Work = localised(o.Input.Work, s.Name)
+		out, err = w.Run(ctx, o.Input)
+		judged, goesOn := errors.AsType[overruled](err)
+		if !goesOn {
+			break
+		}
+		o.Input.Work, err = judged.work, nil
+	}
+	return s.reportOf(apikey.MaskOf(ctx), out, cmp.Or(s.broken, err))
+}
+
+func (s *shift) reportOf(mask apikey.Mask, out attempt.Output, err error) report {
+	u, unavailable := errors.AsType[*agent.Unavailable](err)
+	switch {
+	case s.refusal != nil:
+		return report{Refusal: mask.Text(s.refusal.Error())}
+	case unavailable && u.Cause == agent.Login: // another worker has another login
+		return report{Refusal: mask.Text(fmt.Sprintf("%s cannot work: %s; %s", out.Work.Agent, u.Detail, cmp.Or(u.Remedy, "log it in")))}
+	case unavailable:
+		u.Detail = mask.Text(u.Detail)
+		return report{Unavailable: u}
+	case errors.Is(err, errDismissed):
+		return report{}
+	case err != nil:
+		return report{Error: mask.Text(err.Error())}
+	}
+	return report{Question: out.Question, Blocked: out.Blocked}
+}
+
+// greet says who has the posting, and puts the hidden tests that it is sent where the attempt looks for them.
+func (s *shift) greet(sealed string) error {
+	l, err := s.call(callHello, &letter{Hello: &hello{Agent: s.Agent, Key: s.mail.own.public()}})
+	if _ = os.Remove(sealed); len(l.Hidden) == 0 {
+		return err
+	}
+	return l.Hidden.Seal(sealed)
+}
+
+func (s *shift) record(event state.TaskEvent) error {
+	var l letter
+	var carried []string
+	var err error
+	switch e := event.(type) {
+	case state.TurnMetered: // it comes often, and is only numbers
+		s.update(func(p *broker.Pulse) {
+			p.InputTokens, p.OutputTokens, p.CostUSD = e.Usage.InputTokens, e.Usage.OutputTokens, e.Usage.CostUSD
+		})
+		return nil
+	case state.FlakySeen: // it would excuse the test for every task, and so is for the run to find
+		return nil
+	case state.TurnSaved:
+		carried = commitsOf(state.Work{}, e.Commit)
+	case state.HiddenJudged:
+		if e.Fault == "" {
+			l.Hidden = hidden.Unseal(s.workshop.Sealed(e.Task))
+		}
+	case state.TurnStarted, state.WorkRefused:
+		err = s.Check()
+	}
+	packed, errPack := journal.Pack(event)
+	if err = errors.Join(err, errPack); err != nil {
+		return err
+	}
+	l.Event = &packed
+	answer, err := s.call(callRecord, &l, carried...)
+	if _, starts := event.(state.TurnStarted); starts {
+		s.update(func(p *broker.Pulse) { *p = broker.Pulse{Letter: p.Letter, Turn: int(s.seq.Load())} })
+	}
+	if err == nil && answer.Work != nil {
+		return overruled{*answer.Work}
+	}
+	return err
+}
+
+func (s *shift) steer(string) attempt.Steering {
+	l, err := s.call(callSteer, nil)
+	if s.broken = cmp.Or(s.broken, err); l.Steering == nil {
+		return attempt.Steering{Hold: err != nil}
+	}
+	return *l.Steering
+}
+
+func (s *shift) permit(_ string, aside state.Phase) attempt.Permit {
+	kinds := []int{callPermit, callPermitReview, callPermitHidden}
+	l, err := s.call(kinds[slices.IndexFunc(kinds, func(kind int) bool { return asideOf(kind) == aside })], nil)
+	if s.broken = cmp.Or(s.broken, err); l.Permit != nil {
+		if s.workshop.Crew[l.Permit.Agent], s.refusal = s.Hire(l.Permit); s.refusal == nil {
+			return *l.Permit
+		}
+	}
+	return attempt.Permit{Denied: attempt.Denial{Reason: "it is handed back"}}
+}
+
+// overdrawn asks nobody, since it is polled: the run says so when it is.
+func (s *shift) overdrawn(string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.now.Turn != 0 && s.spent.Load() == int64(s.now.Turn)
+}
+
+func (s *shift) log(name string) io.Writer {
+	names := logNames(s.order.Input.Task.ID)
+	return logWriter{s, max(0, slices.Index(names[:], name))}
+}

@@ -1,0 +1,75 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/state"
+)
+
+// remoteFile is beside a journal for as long as a remote may have refs of its run, and names that remote.
+const remoteFile = "remote"
+
+func usedRemote(folder string) string {
+	name, _ := os.ReadFile(filepath.Join(folder, remoteFile))
+	return string(name)
+}
+
+// A Sweep removes the refs that a run's postings have left. A worker that waits for the run takes that as its dismissal.
+type Sweep struct {
+	Repo   *git.Repo
+	Folder string   // of the run's journal, whose lock the caller holds
+	Keep   []string // postings
+	DryRun bool
+}
+
+// Do returns how many refs of the remote it has removed. It reaches no remote unless the run has used one since it was last swept clean.
+func (s Sweep) Do(ctx context.Context) (int, error) {
+	name := usedRemote(s.Folder)
+	if name == "" {
+		return 0, nil
+	}
+	over := func(refs []string) []string {
+		return slices.DeleteFunc(refs, func(ref string) bool { return slices.Contains(s.Keep, strings.Split(ref, "/")[3]) })
+	}
+	run := idOf(s.Folder) + "/"
+	local, err := s.Repo.Refs(ctx, localRefs+run)
+	if err == nil && !s.DryRun {
+		err = errors.Join(s.Repo.RemoveStaleLocks(localRefs+run+"none", localRefs+run), s.Repo.DeleteRefs(ctx, over(local)))
+	}
+	if err != nil {
+		return 0, err
+	}
+	var refs []string
+	remote, err := s.Repo.Remote(ctx, name)
+	if err != nil && ctx.Err() == nil { // the user has removed it
+		err = nil
+	} else if refs, err = remote.Refs(ctx, remoteRefs+run); err == nil {
+		if refs = over(refs); !s.DryRun {
+			err = remote.Delete(ctx, refs...)
+		}
+	}
+	if err != nil {
+		return 0, fmt.Errorf(`the refs under %s%s could not be removed from %s (%w); the next run tries again, as does "loop clean"`, remoteRefs, run, name, err)
+	}
+	if len(s.Keep) == 0 && !s.DryRun {
+		err = os.Remove(filepath.Join(s.Folder, remoteFile))
+	}
+	return len(refs), err
+}
+
+// Open returns the postings of a run on which a worker may still have a turn to hand in.
+func Open(run *state.Run) (ids []string) {
+	for _, t := range run.Nodes {
+		if t.Posting.Open() {
+			ids = append(ids, t.Posting.ID)
+		}
+	}
+	return ids
+}
