@@ -80,6 +80,10 @@ linters:
           files: ["$all", "!${base-path}/runner/forge/gitea/**"]
           deny:
             - {pkg: code.gitea.io/sdk, desc: only its adapter knows this SDK}
+        temporal:
+          files: ["$all", "!${base-path}/runner/remote/**"]
+          deny:
+            - {pkg: go.temporal.io, desc: only runner/remote knows this SDK}
         ui:
           files: ["$all", "!${base-path}/cmd/loop/**", "!${base-path}/ui/**"]
           deny:

@@ -1,0 +1,122 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.temporal.io/api/common/v1"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/history/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
+
+	"github.com/loop/loop/runner/internal/broker"
+)
+
+func (c *conn) Post(ctx context.Context, t broker.Ticket) error {
+	return call(ctx, func(ctx context.Context) error {
+		_, err := c.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+			ID: workflowID(t.ID), TaskQueue: hostQueue(t.Run), WorkflowExecutionTimeout: longestPosting,
+			WorkflowTaskTimeout:   3 * time.Second, // for which notes are held up if the run is killed in one
+			WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+		}, workflowName, t)
+		return err // the SDK makes no error of one that has been started already
+	})
+}
+
+func (c *conn) Tell(ctx context.Context, id string, to broker.Side, n broker.Note) error {
+	return call(ctx, func(ctx context.Context) error {
+		return c.client.SignalWorkflow(ctx, workflowID(id), "", string(to), n)
+	})
+}
+
+func (c *conn) End(ctx context.Context, id string) error {
+	err := call(ctx, func(ctx context.Context) error {
+		return c.client.TerminateWorkflow(ctx, workflowID(id), "", "given up by its run")
+	})
+	if errors.Is(err, broker.ErrGone) {
+		return nil
+	}
+	return err
+}
+
+func (c *conn) Listen(ctx context.Context, id string, side broker.Side, hear func(broker.Note)) (broker.Note, error) {
+	for seen := int64(0); ; {
+		var err error
+		events := c.client.GetWorkflowHistory(ctx, workflowID(id), "", true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+		for err == nil && events.HasNext() {
+			var e *history.HistoryEvent
+			if e, err = events.Next(); err != nil {
+				break
+			}
+			if done := e.GetWorkflowExecutionCompletedEventAttributes(); done != nil {
+				return decode[broker.Note](done.GetResult())
+			}
+			switch e.GetEventType() {
+			case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED,
+				enums.EVENT_TYPE_WORKFLOW_EXECUTION_FAILED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_TIMED_OUT:
+				return broker.Note{}, broker.ErrGone
+			}
+			// Only signals count as seen: the id of a workflow task that is being tried again may yet go to one.
+			if s := e.GetWorkflowExecutionSignaledEventAttributes(); s.GetSignalName() == string(side) && e.GetEventId() > seen {
+				n, err := decode[broker.Note](s.GetInput())
+				if err != nil {
+					return n, err
+				}
+				seen = e.GetEventId()
+				hear(n)
+			}
+		}
+		if err = meaning(err); err != nil && !errors.Is(err, broker.ErrUnreachable) {
+			return broker.Note{}, err
+		}
+		select {
+		case <-ctx.Done():
+			return broker.Note{}, context.Cause(ctx)
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
+}
+
+func decode[T any](payloads *common.Payloads) (value T, err error) {
+	if err = converter.GetDefaultDataConverter().FromPayloads(payloads, &value); err != nil {
+		err = fmt.Errorf("the posting's history has what loop did not put there: %w", err)
+	}
+	return value, err
+}
+
+func (c *conn) Pulse(ctx context.Context, id string) (p broker.Pulse, taken bool, err error) {
+	var details *common.Payloads
+	err = call(ctx, func(ctx context.Context) error {
+		d, err := c.client.DescribeWorkflow(ctx, workflowID(id), "")
+		if err != nil {
+			return err
+		}
+		for _, a := range d.RawResponse.GetPendingActivities() {
+			details, taken = a.GetHeartbeatDetails(), a.GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED
+		}
+		return nil
+	})
+	if err == nil {
+		p, err = decode[broker.Pulse](details)
+	}
+	return p, taken, err
+}
+
+// longestPoll is a little more than the minute after which a worker that is idle asks again. The server lists a dead one for longer.
+const longestPoll = 75 * time.Second
+
+func (c *conn) Idle(ctx context.Context, queue string) (names []string, err error) {
+	err = call(ctx, func(ctx context.Context) error {
+		d, err := c.client.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_ACTIVITY)
+		for _, p := range d.GetPollers() {
+			if time.Since(p.GetLastAccessTime().AsTime()) < longestPoll {
+				names = append(names, p.GetIdentity())
+			}
+		}
+		return err
+	})
+	return names, err
+}

@@ -1,0 +1,62 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/worker"
+
+	"github.com/loop/loop/runner/internal/broker"
+)
+
+func (c *conn) Serve(ctx context.Context, queues []string, jobs int, ready func(), job broker.Job) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	fatal := make(chan error, len(queues))
+	var stopping sync.WaitGroup
+	defer stopping.Wait()
+	for _, queue := range queues {
+		w := worker.New(c.client, queue, worker.Options{
+			DisableWorkflowWorker: true, MaxConcurrentActivityExecutionSize: jobs, MaxConcurrentActivityTaskPollers: 1,
+			WorkerStopTimeout: time.Minute, // for its jobs to hand their turns in
+			OnFatalError:      func(err error) { fatal <- err },
+		})
+		w.RegisterActivityWithOptions(c.activity(job), activity.RegisterOptions{Name: activityName})
+		if err := started(w); err != nil {
+			fail(err)
+			return err
+		}
+		stopping.Go(func() {
+			<-ctx.Done()
+			w.Stop()
+		})
+	}
+	ready()
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-fatal:
+		fail(err)
+		return fmt.Errorf("the Temporal server gives this worker no more work: %w", err)
+	}
+}
+
+// activity never fails, since a failure would put its text into the history.
+func (c *conn) activity(job broker.Job) func(context.Context, broker.Ticket) (broker.Note, error) {
+	return func(ctx context.Context, t broker.Ticket) (broker.Note, error) {
+		token := activity.GetInfo(ctx).TaskToken
+		// Not activity.RecordHeartbeat, which holds pulses back, and ends the activity when the server is away.
+		return job(t, func(ctx context.Context, p broker.Pulse) error {
+			return call(ctx, func(ctx context.Context) error {
+				if err := c.client.RecordActivityHeartbeat(ctx, token, p); !temporal.IsCanceledError(err) {
+					return err
+				}
+				return nil // the workflow ends when it is cancelled, and the job hears of that
+			})
+		}), nil
+	}
+}
