@@ -92,7 +92,8 @@ func (r *run) coordinate(ctx context.Context) error {
 	inbox := time.NewTicker(inboxPace)
 	defer inbox.Stop()
 
-	var first, err error
+	var first error
+	err := c.rejoin(ctx)
 	var looked time.Time // at the state, for whether there is anything left to wait for
 	over := func() bool {
 		changed := !r.state.Last.Equal(looked)

@@ -104,7 +104,7 @@ func (r *run) means(id string) specs.Task {
 
 // agentName is that of a node's own agent: in the live run, or else in the next.
 func (r *run) agentName(id string) string {
-	if name := cmp.Or(r.Config.Reviewers[id], r.means(id).Agent, r.Config.Agent, r.state.Agent); name != "" {
+	if name := cmp.Or(r.Config.Reviewers[id], r.means(id).Agent, r.ownAgent(id), r.state.Agent); name != "" {
 		return name
 	}
 	return agent.Detect()
@@ -118,7 +118,7 @@ func (r *run) cast(t *state.Task, aside state.Phase) attempt.Permit {
 	}
 	task := r.means(t.ID)
 	p := attempt.Permit{Agent: r.agentName(t.ID), Model: cmp.Or(t.Model, task.Model), Effort: cmp.Or(t.Effort, task.Effort)}
-	if n := len(r.Config.Steps); n > 0 && p.Agent == r.Config.Agent && p.Model == "" && aside == "" {
+	if n := len(r.Config.Steps); n > 0 && p.Agent == r.ownAgent(t.ID) && p.Model == "" && aside == "" {
 		step := r.Config.Steps[min(t.Work.Failures, n-1)]
 		p.Agent, p.Model, p.Effort = cmp.Or(task.Agent, step.Agent, p.Agent), step.Model, cmp.Or(p.Effort, step.Effort)
 		if step.Agent != "" && step.Agent != p.Agent { // its model is another agent's
@@ -129,6 +129,9 @@ func (r *run) cast(t *state.Task, aside state.Phase) attempt.Permit {
 }
 
 func (r *run) asConfigured(p attempt.Permit) attempt.Permit {
+	if r.Fleet != nil { // the entry that counts is the worker's
+		return p
+	}
 	entry := r.Config.Agents[p.Agent]
 	p.Model, p.Effort = cmp.Or(p.Model, entry.Model), cmp.Or(p.Effort, entry.Effort)
 	return p
@@ -151,6 +154,9 @@ type AgentTerms struct {
 
 func (r *run) terms() Terms {
 	terms := Terms{Budget: r.Config.Budget, Spent: r.state.Spent()}
+	if r.Fleet != nil { // each worker shows its own
+		return terms
+	}
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(r.workshop.Crew)), func(name string) bool { return name == r.Config.Agent })
 	for _, name := range append([]string{r.Config.Agent}, others...) {
 		t := agent.Describe(r.Config, name)

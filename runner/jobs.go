@@ -76,7 +76,7 @@ func (c *coordinator) attempt(id string, delay time.Duration) {
 		case <-time.After(delay):
 		case <-j.Done():
 		}
-		out, err := c.workshop.Run(j, in)
+		out, err := c.runAttempt(j, in)
 		return func() error { return c.attempted(id, out, err) }
 	})
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/detect"
 	"github.com/loop/loop/runner/internal/evidence"
+	"github.com/loop/loop/runner/internal/fleet"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/journal"
 	"github.com/loop/loop/runner/internal/judge"
@@ -45,6 +46,8 @@ type run struct {
 	notifier notifier
 	mask     apikey.Mask
 	idle     bool // nothing can go on without a person
+
+	dispatcher *fleet.Dispatcher // once the Fleet has been reached
 }
 
 // preflight checks what needs no journal, and writes nothing.
@@ -131,7 +134,7 @@ func (r *run) admit(ctx context.Context) error {
 	if len(r.Config.Test.Suite) == 0 {
 		return errors.New(`no test runner was found; name the command that tests the project as "suite" under "test" in loop.yaml ("loop init" writes one)`)
 	}
-	programs, err := r.chooseAgents()
+	programs, err := r.staff(ctx)
 	if err != nil {
 		return err
 	}

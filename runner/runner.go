@@ -31,6 +31,7 @@ type Options struct {
 	Config config.Config // start from [config.Default]
 	Cache  string        // a folder outside the repository, for worktrees
 	Kit    kit.Kit       // for agents that have a provider
+	Fleet  *Fleet        // takes the turns, if it is set
 	// Only limits the run to these tasks. One that is blocked or stale starts over.
 	Only []string
 	// SkipOptional skips the tasks that the document marks as optional.
@@ -73,11 +74,12 @@ func Run(ctx context.Context, o Options) (*state.Run, error) {
 	defer r.journal.Close()
 	defer r.owner().EndAll()
 	defer r.toolbox.Close()
+	defer r.hangUp()
 
 	if err := r.admit(ctx); err != nil {
 		return nil, r.explained(err)
 	}
-	err = r.explained(r.build(ctx))
+	err = r.explained(r.buildWithFleet(ctx))
 	outcome := r.outcome()
 	if ctx.Err() != nil && outcome != state.Finished && !r.idle {
 		outcome, err = state.Interrupted, nil

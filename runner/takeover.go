@@ -68,7 +68,7 @@ func (r *run) clearUp(ctx context.Context) error {
 		return r.saveStrays(ctx)
 	}
 	for _, t := range r.state.Nodes {
-		if t.Work.Unsaved == "" {
+		if t.Work.Unsaved == "" || t.Posting.Open() { // its worker may yet hand the turn in
 			continue
 		}
 		in := attempt.Input{Spec: r.name, Task: specs.Task{ID: t.ID, Title: t.Title}, Work: t.Work}

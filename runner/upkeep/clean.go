@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/internal/disk"
+	"github.com/loop/loop/runner/internal/fleet"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
 	"github.com/loop/loop/runner/internal/journal"
@@ -123,7 +124,7 @@ func (c *cleaning) clean(ctx context.Context) error {
 	for _, cache := range place.Caches(c.Cache, c.repo) {
 		err = errors.Join(err, c.cleanWorktrees(ctx, filepath.Join(cache, string(c.name))))
 	}
-	err = errors.Join(err, c.cleanLogs(), c.cleanRefs(ctx))
+	err = errors.Join(err, c.cleanLogs(), c.cleanRefs(ctx), c.cleanPostings(ctx))
 	c.Size = disk.Size(c.bytes)
 	return err
 }
@@ -228,4 +229,15 @@ func (c *cleaning) cleanRefs(ctx context.Context) error {
 		return err
 	}
 	return c.repo.DeleteRefs(ctx, refs)
+}
+
+// cleanPostings removes the refs that a run with workers has left on its remote.
+func (c *cleaning) cleanPostings(ctx context.Context) error {
+	sweep := fleet.Sweep{Repo: c.repo, Folder: c.folder, DryRun: c.DryRun}
+	if open := fleet.Open(&c.run); len(open) > 0 && !c.Unlanded {
+		sweep.Keep, c.Kept = open, append(c.Kept, "the remote's refs of attempts that workers may still hand in")
+	}
+	n, err := sweep.Do(ctx)
+	c.Refs += n
+	return err
 }

@@ -108,6 +108,7 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 	root.AddCommand(decisionCommand("approve", configFile), decisionCommand("reject", configFile), takeCommand(configFile))
 	root.AddCommand(verifyCommand(configFile), scenariosCommand(), auditCommand(configFile), prCommand(configFile), initCommand(), demoCommand(), replayCommand())
 	root.AddCommand(newCommand(), draftCommand(configFile), doctorCommand(configFile), cleanCommand(), toolsCommand(configFile), mcpCommand(configFile))
+	root.AddCommand(workerCommand(configFile))
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
 		if check := cmd.Args; check != nil {

@@ -90,12 +90,16 @@ finished turn is paid for twice.`,
 	eager, skipOptional := flags.Bool("eager", false, eagerUsage), flags.Bool("skip-optional", false, "skip the tasks that are marked as optional")
 	batch := flags.Bool("batch", false, "do neighbouring chores of one group in one attempt")
 	update := flags.Bool("update", false, "first merge your branch into the run's, if it has moved on")
+	fleet := newFleetFlags(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("only", func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return completeTasks(args)
 	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if flags.Changed("only") && len(*only) == 0 {
 			return usageError(cmd, errors.New("--only needs a task's id"))
+		}
+		if err := fleet.check(); err != nil {
+			return err
 		}
 		spec, err := loadSpec(cmd.Context(), args)
 		if errors.Is(err, errNoSpec) { // there may be an ad-hoc task to go on with
@@ -108,6 +112,7 @@ finished turn is paid for twice.`,
 			if o.Only, o.SkipOptional, o.Batch, o.Update = *only, *skipOptional, *batch, *update; flags.Changed("jobs") {
 				o.Config.Jobs = *jobs
 			}
+			fleet.apply(o, s.agent)
 		})
 	}
 	return cmd

@@ -1,0 +1,217 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/attempt"
+	"github.com/loop/loop/runner/internal/disk"
+	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/history"
+	"github.com/loop/loop/runner/internal/owed"
+	"github.com/loop/loop/runner/internal/place"
+	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/kit"
+)
+
+// An outfit is a worker's own agents and worktrees, and what its user has agreed to.
+type outfit struct {
+	WorkerOptions
+	repo    *git.Repo
+	records string // the folder of its lock and its consents
+	folder  string // has one for each spec's worktrees
+	say     func(format string, args ...any)
+
+	mu      sync.Mutex // held while a person is asked
+	toolbox agent.Toolbox
+	crew    map[string]agent.Agent
+	agreed  []string
+	benches map[history.Spec]*bench
+	tasks   map[string]chan struct{} // each has a token while an attempt has that task's folders
+}
+
+// A bench is the worktrees for one spec.
+type bench struct {
+	agents, judges *pool.Pool
+	mu             sync.Mutex
+	tried          bool // its set-up has been seen to work
+}
+
+func (w *outfit) consents() string { return filepath.Join(w.records, "agreed.json") }
+
+// open finds the worker's own agent, and gets consent for all that is known before any task.
+func (w *outfit) open() (string, error) {
+	w.crew, w.benches, w.tasks = map[string]agent.Agent{}, map[history.Spec]*bench{}, map[string]chan struct{}{}
+	if stored, err := os.ReadFile(w.consents()); err == nil {
+		_ = json.Unmarshal(stored, &w.agreed) // what cannot be read is asked again
+	}
+	own, commands, err := w.choose(w.Config.Agent)
+	if err != nil {
+		return "", err
+	}
+	if t := agent.Describe(w.Config, own.Name()); w.Announce != nil {
+		w.Announce([]AgentTerms{{own.Name(), w.Config.Agents[own.Name()].Model, t.Billing, t.Metered, t.NoCost}})
+	}
+	if keys := w.Config.Test.Keys; len(keys) > 0 {
+		commands = append(commands, sourced("keys", "", commandLine("", nil, keys)+" for set-up and tests")...)
+	}
+	err = w.agree(slices.Concat(commands, sourced("sandbox", "", sandbox.Exemptions(w.Config.Sandbox, w.repo.Root)...),
+		sourced("setup", "", pool.New(w.repo, w.folder, place.Judges, w.Config).SetupCommands()...)))
+	w.crew[own.Name()] = own
+	return own.Name(), err
+}
+
+func sourced(source, task string, texts ...string) (commands []Command) {
+	for _, text := range texts {
+		commands = append(commands, Command{Text: text, Source: source, Task: task})
+	}
+	return commands
+}
+
+// choose returns an agent of the worker's settings, and what there is to agree to for it.
+func (w *outfit) choose(name string) (agent.Agent, []Command, error) {
+	settings := w.Config
+	settings.Agent = name
+	if err := settings.Validate(); err != nil {
+		return nil, nil, err
+	}
+	chosen, program, err := agent.Choose(settings, w.repo.Root, &w.toolbox)
+	if err != nil {
+		return nil, nil, err
+	}
+	commands := sourced("agent", "", agentLine(w.Config, chosen.Name(), program))
+	if w.toolbox.InUse() {
+		commands = append(commands, sourced("tools", "", kit.Reach(w.Config, w.repo.Root)...)...)
+	}
+	return chosen, commands, nil
+}
+
+// agree gets consent for the commands that have none yet, and keeps it for later starts.
+func (w *outfit) agree(commands []Command) error {
+	var shown []Command
+	var fresh []string
+	for _, c := range commands {
+		if c.Text == "" || slices.ContainsFunc(shown, func(s Command) bool { return s.Text == c.Text }) {
+			continue
+		}
+		if c.Agreed = slices.Contains(w.agreed, c.Text); !c.Agreed {
+			fresh = append(fresh, c.Text)
+		}
+		shown = append(shown, c)
+	}
+	if len(fresh) == 0 {
+		return nil
+	}
+	if w.Consent == nil {
+		return errors.New("nobody has agreed to the commands that would run")
+	}
+	if err := w.Consent(shown); err != nil {
+		return err
+	}
+	w.agreed = append(w.agreed, fresh...)
+	stored, err := json.Marshal(w.agreed)
+	return cmp.Or(err, os.WriteFile(w.consents(), stored, 0o600))
+}
+
+func (w *outfit) Hire(p *attempt.Permit) (agent.Agent, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.crew[p.Agent] == nil {
+		chosen, commands, err := w.choose(p.Agent)
+		if err == nil {
+			err = w.agree(commands)
+		}
+		if err != nil {
+			return nil, err
+		}
+		w.crew[p.Agent] = chosen
+	}
+	entry := w.Config.Agents[p.Agent]
+	p.Model, p.Effort = cmp.Or(p.Model, entry.Model), cmp.Or(p.Effort, entry.Effort)
+	return w.crew[p.Agent], nil
+}
+
+func (w *outfit) Check() error { return disk.Check(w.repo.Common, w.Cache, os.TempDir()) }
+
+func (w *outfit) Admit(ctx context.Context, in attempt.Input) (_ attempt.Workshop, release func(), err error) {
+	id := in.Task.ID
+	if history.SpecNamed(string(in.Spec)) != in.Spec || !filepath.IsLocal(id) || strings.ContainsAny(id, `/\`) || !git.IsHash(in.Work.Base) {
+		return attempt.Workshop{}, nil, fmt.Errorf("%.80q of %.80q is no task that a run would post", id, in.Spec)
+	}
+	b, token, err := w.reserve(in)
+	if err == nil {
+		err = b.try(ctx, in)
+	}
+	if err != nil {
+		return attempt.Workshop{}, nil, err
+	}
+	select { // an attempt that its run has given up may still be winding down
+	case token <- struct{}{}:
+	case <-ctx.Done():
+		return attempt.Workshop{}, nil, ctx.Err()
+	}
+	workshop := attempt.Workshop{
+		Repo: w.repo, Agents: b.agents, Judges: b.judges,
+		Private: func(task string) string { return filepath.Join(b.agents.Folder, "tasks", task) },
+		Sealed:  func(task string) string { return filepath.Join(b.agents.Folder, "sealed", task) },
+	}
+	return workshop, func() {
+		b.agents.Release(id)
+		w.forget(context.WithoutCancel(ctx), in)
+		<-token
+	}, nil
+}
+
+// reserve gets consent for a task's commands, and returns its spec's worktrees and its token.
+func (w *outfit) reserve(in attempt.Input) (*bench, chan struct{}, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	own := slices.Concat(in.Rules.Commands(in.Task, nil), owed.Commands(in.Work.Owed))
+	if err := w.agree(slices.Concat(sourced("suite", "", in.Rules.Suite...), sourced("checkpoint", "", in.Rules.Each...), sourced("task", in.Task.ID, own...))); err != nil {
+		return nil, nil, err
+	}
+	if folder := filepath.Join(w.folder, string(in.Spec)); w.benches[in.Spec] == nil {
+		w.benches[in.Spec] = &bench{agents: pool.New(w.repo, folder, place.Agents, w.Config), judges: pool.New(w.repo, folder, place.Judges, w.Config)}
+	}
+	task := string(in.Spec) + "/" + in.Task.ID
+	if w.tasks[task] == nil {
+		w.tasks[task] = make(chan struct{}, 1)
+	}
+	return w.benches[in.Spec], w.tasks[task], w.Check()
+}
+
+// try settles the set-up as a run's baseline does, before any agent is paid.
+func (b *bench) try(ctx context.Context, in attempt.Input) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.tried {
+		return nil
+	}
+	defer b.judges.Release(BaselineLog)
+	if _, err := b.judges.Hold(BaselineLog, "").PrepareFirst(ctx, in.Work.Base, in.Rules.Suite, io.Discard); err != nil {
+		return fmt.Errorf(`the project cannot be set up there: %w; "loop doctor" in its clone shows more`, err)
+	}
+	b.agents.Setup, b.tried = b.judges.Setup, true
+	return nil
+}
+
+// forget removes the refs that an attempt has kept, unless the clone has a run of that spec too, whose they may be.
+func (w *outfit) forget(ctx context.Context, in attempt.Input) {
+	if exists(filepath.Join(place.Runs(w.repo), string(in.Spec), place.Trace)) {
+		return
+	}
+	if refs, err := w.repo.Refs(ctx, in.Spec.Kept()+in.Task.ID+"/"); err == nil {
+		_ = w.repo.DeleteRefs(ctx, refs) // "loop clean --unlanded" gets what is left
+	}
+}

@@ -1,0 +1,132 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/broker"
+	"github.com/loop/loop/runner/internal/fleet"
+	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/place"
+	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/kit"
+)
+
+// WorkerOptions say for which runs a worker takes turns, and with what.
+type WorkerOptions struct {
+	Dir    string        // in a clone of the runs' repository
+	Config config.Config // its agents, tools, set-up and sandbox hold here, and Jobs is how many attempts at once
+	Cache  string        // a folder outside the repository, for worktrees
+	Kit    kit.Kit
+	Server broker.Server // from remote.Temporal
+	Remote string        // the git remote that commits travel through; "" is origin, or the only one
+	Labels []string      // that a run may ask for
+	// Announce, if set, is shown the worker's own agents, before any consent is asked for. Budgets are the runs'.
+	Announce func([]AgentTerms)
+	// Consent is as for a run. It is called at the start, and later for what a task brings, one call at a time.
+	Consent func([]Command) error
+	// Say, if set, is told what the worker does, a line at a time.
+	Say func(string)
+}
+
+// workerName stands where a spec's name would, for a worker's lock and worktrees. So "loop clean" leaves a live one alone.
+const workerName = "_worker"
+
+// Work takes turns for any run of the repository that has a [Fleet], until ctx ends.
+// It then cuts its turns off and hands them in, so that other workers go on from there.
+func Work(ctx context.Context, o WorkerOptions) error {
+	ctx = apikey.With(ctx, o.Config.Keys())
+	w, err := newOutfit(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer w.toolbox.Close()
+	hand := &fleet.Hand{Outfit: w, Repo: w.repo, Name: fleet.Name(w.repo), Say: w.say}
+	if hand.Remote, err = fleet.Remote(ctx, w.repo, o.Remote); err != nil {
+		return err
+	}
+	var queues []string
+	for _, label := range slices.Compact(slices.Sorted(slices.Values(append([]string{""}, o.Labels...)))) {
+		queue, err := fleet.Queue(ctx, w.repo, label)
+		if queues = append(queues, queue); err != nil {
+			return err
+		}
+	}
+	lock, err := journal.Lock(ctx, w.records, 2*time.Second)
+	if errors.Is(err, journal.ErrLive) {
+		return fmt.Errorf("a worker is at work in %s already; give that one more jobs with -j, or start this one in another clone", w.repo.Root)
+	} else if err != nil {
+		return err
+	}
+	defer lock.Close()
+	owner := proc.OwnerOf(w.records)
+	ctx = owner.Own(ctx)
+	owner.EndAll()
+	defer owner.EndAll()
+
+	if hand.Conn, err = o.Server.Dial(ctx, hand.Name); err != nil {
+		return err
+	}
+	defer hand.Conn.Close()
+	if hand.Agent, err = w.open(); err != nil {
+		return err
+	}
+	if why := sandbox.Check(); why != nil && !o.Config.Sandbox.Off {
+		w.say("there is no sandbox, so tests can write wherever you can: %v", why)
+	}
+	err = hand.Serve(ctx, queues, o.Config.Jobs, func() {
+		w.say("worker %s is ready: agent %s, %d at a time, on %s", hand.Name, hand.Agent, o.Config.Jobs, strings.Join(queues, " and "))
+	})
+	return errors.Join(err, w.close(context.WithoutCancel(ctx)))
+}
+
+func newOutfit(ctx context.Context, o WorkerOptions) (*outfit, error) {
+	if o.Server.Dial == nil || o.Cache == "" {
+		return nil, errors.New("a worker needs a Server and a Cache folder")
+	}
+	if err := o.Config.Validate(); err != nil {
+		return nil, err
+	}
+	repo, err := git.Open(ctx, o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := repo.CheckUsable(ctx); err != nil {
+		return nil, err
+	}
+	_, errSigning := repo.CheckSigning(ctx)
+	_, errLFS := repo.CheckLFS(ctx)
+	cache, errCache := filepath.Abs(o.Cache)
+	w := &outfit{WorkerOptions: o, repo: repo, records: filepath.Join(place.Runs(repo), workerName), folder: filepath.Join(place.Cache(cache, repo), workerName)}
+	w.toolbox.Kit = o.Kit
+	var saying sync.Mutex
+	w.say = func(format string, args ...any) {
+		saying.Lock()
+		defer saying.Unlock()
+		if o.Say != nil {
+			o.Say(fmt.Sprintf(format, args...))
+		}
+	}
+	return w, errors.Join(errSigning, errLFS, errCache)
+}
+
+// close removes the worktrees. All that counts of them is with the runs.
+func (w *outfit) close(ctx context.Context) (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, b := range w.benches {
+		err = errors.Join(err, b.agents.Remove(ctx), b.judges.Remove(ctx), os.RemoveAll(b.agents.Folder))
+	}
+	return err
+}
