@@ -30,6 +30,8 @@ func TestRealComponents(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer os.RemoveAll(scratch)
+	shared := &temporal{program: filepath.Join(folder, "bin", "temporal"), folder: filepath.Join(scratch, "temporal")}
+	defer shared.kill()
 
 	runSuite(t, "real", scratch, func(s *godog.ScenarioContext, w *world) {
 		var m *model
@@ -49,6 +51,7 @@ func TestRealComponents(t *testing.T) {
 				w.write(document, "# Tasks: calc\n\n- [ ] 1. Add Double\n  - _Test:_ `"+m.command+"`\n"))
 		})
 		w.terminalSteps(s)
+		w.workerSteps(s, shared)
 		s.Step(`^the project is on Gitea$`, func() error { return w.onForge("gitea", filepath.Join(folder, "bin", "gitea"), "GITEA_TOKEN") })
 		s.Step(`^the model refuses with (\d+) after (\d+) answers$`, func(status, answers int) { m.status, m.answers = status, answers })
 		s.Step("^the model was shown `(.*)`$", func(text string) error { return contains(m.shown(), text) })
