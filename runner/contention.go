@@ -1,8 +1,9 @@
 package runner
 
 import (
-	"github.com/loop/loop/specs"
 	"slices"
+
+	"github.com/loop/loop/specs"
 )
 
 // contends reports whether a task has a file or a resource in common with one at work. Files count that they name and, if it has

@@ -27,11 +27,11 @@ func BenchmarkPlan(b *testing.B) {
 	p, g := placeWithGraph(b, 10_000)
 	p.walk(g, ninjaDry)
 	p.walk(g, makeDry)
-	costs := p.inTurns(11, p.planJSON(), ninjaDry, makeDry)
-	ours, byNinja, byMake := costs[0], costs[1], costs[2]
+	times := p.inTurns(11, p.planJSON(), ninjaDry, makeDry)
+	ours, byNinja, byMake := times[0], times[1], times[2]
 	p.report(map[string]float64{
-		"loop-ms": ms(ours.wall), "ninja-ms": ms(byNinja.wall), "make-ms": ms(byMake.wall),
-		"x-ninja": ratio(ours.wall, byNinja.wall), "x-make": ratio(ours.wall, byMake.wall),
+		"loop-ms": ms(ours), "ninja-ms": ms(byNinja), "make-ms": ms(byMake),
+		"x-ninja": ratio(ours, byNinja), "x-make": ratio(ours, byMake),
 		"loop-MB": p.peakMB(p.planJSON()), "ninja-MB": p.peakMB(ninjaDry), "make-MB": p.peakMB(makeDry),
 	})
 }
@@ -48,8 +48,8 @@ func BenchmarkPlanGrowth(b *testing.B) {
 	small, _ := placeWithGraph(b, 10_000)
 	p, g := placeWithGraph(b, 100_000)
 	p.walk(g, ninjaDry)
-	costs := p.inTurns(5, small.planJSON(), p.planJSON(), ninjaDry)
-	before, after, byNinja := costs[0].wall, costs[1].wall, costs[2].wall
+	times := p.inTurns(5, small.planJSON(), p.planJSON(), ninjaDry)
+	before, after, byNinja := times[0], times[1], times[2]
 	beforeMB, afterMB := p.peakMB(small.planJSON()), p.peakMB(p.planJSON())
 	p.report(map[string]float64{
 		"loop-ms": ms(after), "ninja-ms": ms(byNinja), "loop-MB": afterMB,
@@ -70,8 +70,8 @@ func BenchmarkStart(b *testing.B) {
 	if err := build(nothing+".go", nothing); err != nil {
 		b.Fatal(err)
 	}
-	costs := p.inTurns(201, []string{nothing}, []string{loop, "--version"}, []string{loop, "plan", spec})
-	empty, version, plan := costs[0].wall, costs[1].wall, costs[2].wall
+	times := p.inTurns(201, []string{nothing}, []string{loop, "--version"}, []string{loop, "plan", spec})
+	empty, version, plan := times[0], times[1], times[2]
 	p.report(map[string]float64{"nothing-ms": ms(empty), "version-ms": ms(version), "plan-ms": ms(plan), "x-nothing": ratio(plan, empty)})
 }
 
@@ -132,18 +132,18 @@ func (p place) walk(g taskGraph, tool []string) time.Duration {
 }
 
 // inTurns is median for several programs. They take turns, so that a busy moment slows them alike.
-func (p place) inTurns(runs int, programs ...[]string) []cost {
+func (p place) inTurns(runs int, programs ...[]string) []time.Duration {
 	p.Helper()
-	costs := make([][]cost, len(programs))
+	times := make([][]time.Duration, len(programs))
 	for range runs {
 		for i, args := range programs {
-			costs[i] = append(costs[i], p.run(args...))
+			times[i] = append(times[i], p.run(args...))
 		}
 	}
-	medians := make([]cost, len(programs))
-	for i := range costs {
-		slices.SortFunc(costs[i], func(a, b cost) int { return int(a.wall - b.wall) })
-		medians[i] = costs[i][runs/2]
+	medians := make([]time.Duration, len(programs))
+	for i := range times {
+		slices.Sort(times[i])
+		medians[i] = times[i][runs/2]
 	}
 	return medians
 }
