@@ -27,6 +27,7 @@ Feature: Tasks that queue up land together
       """
       part
       case $LOOP_TASK:$LOOP_PHASE in
+      *:red) echo "echo 1..1; test -f $LOOP_TASK || { echo 'not ok - tests/$LOOP_TASK.sh'; exit 1; }; echo 'ok - tests/$LOOP_TASK.sh'" > "tests/$LOOP_TASK.sh" ;;
       2:green) await landing ;;
       [3-6]:green) until grep -q " $((LOOP_TASK - 1))  *green" "$SCRATCH/log"; do sleep 0.05; done; sleep 0.1 ;;
       *:fix) rm -f clash ;;
@@ -78,16 +79,26 @@ Feature: Tasks that queue up land together
     And the last prompt of task 3 says `it conflicts with the branch in NOTES`
 
   Scenario Outline: A test that vanishes is an exception of the task that took it away, even if it came with the same train
-    Given in red of task 2 the agent runs `echo 'echo 1..1; test -f 2 || printf "not "; printf "ok - two"; test ! -f mute-2.sh || echo " # SKIP"' > tests/2.sh`
+    Given in red of task 2 the agent runs `<red>`
     And in green of task 5 the agent runs `touch mute-<test>`
     When I run `loop run --yes 2> ../log`
     Then it exits with 3
     And `git ls-tree --name-only loop/calc | grep '^[0-9m]'` prints `1 2 3 4 6`
 
     Examples:
-      | test |
-      | old  |
-      | 2.sh |
+      | test | red                           |
+      | old  | true                          |
+      | 2.sh | true                          |
+      | 2.sh | echo 'test -f 2' > tests/2.sh |
+
+  Scenario: An old failure that a task is proved by mending is not excused when a later one of its train brings it back
+    Given I have run `mkdir -p tests; echo 'test -f 2 && test ! -f undo' > tests/old.sh; git add tests; git commit -qm old`
+    And in red of task 2 the agent runs `echo 'test -f 2' > tests/2.sh`
+    And in green of task 3 the agent runs `touch undo`
+    And in fix of task 3 the agent runs `rm undo`
+    When I run `loop run --yes 2> ../log`
+    Then it exits with 0
+    And `grep fix ../turns` prints `3:fix`
 
   Scenario: A task that is cancelled while its train is tested does not land, and the rest do
     Given I have run `echo 'if [ -f 6 ] && mkdir "$SCRATCH/train" 2> /dev/null; then sleep 600; fi' | cat - ../suite.sh > ../new; mv ../new ../suite.sh`

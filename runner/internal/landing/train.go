@@ -130,11 +130,14 @@ func trySuite(ctx context.Context, cars []*car, broken []string) (passes bool, f
 	if r.Refusal != nil || err != nil || whole.Rules.Passing(r.Reports, nil) != nil {
 		return false, r.Reports.Failing(), err
 	}
+	if slices.ContainsFunc(slices.Concat(r.Reports.Failing(), r.Flaky), func(id string) bool { return slices.Contains(wanted, id) }) {
+		return false, nil, nil // a task's own test is excused neither as an old failure nor as flaky
+	}
 	if lost, err := whole.lost(ctx, last.offer, r.Reports); len(lost) > 0 || err != nil {
 		return false, nil, err
 	}
 	for _, c := range cars[:len(cars)-1] {
-		if passes, err := c.stillPasses(ctx, last.offer.commit, r.Reports); !passes || err != nil {
+		if passes, err := c.stillPasses(ctx, r.Reports); !passes || err != nil {
 			return false, nil, err
 		}
 	}
@@ -145,15 +148,21 @@ func trySuite(ctx context.Context, cars []*car, broken []string) (passes bool, f
 	return true, nil, nil
 }
 
-// stillPasses looks for a car's new tests on a later commit. They are in no inventory
-// yet, so where the suite does not show them, it may be that a later car has silenced them.
-func (c *car) stillPasses(ctx context.Context, commit string, suite testrun.Reports) (bool, error) {
+// stillPasses reports whether the tests that prove a car have outlived the cars behind it. They are in no inventory yet.
+// So unless the last suite shows them passing by name, it is compared with the suite on the car's own tree.
+func (c *car) stillPasses(ctx context.Context, last testrun.Reports) (bool, error) {
 	tests := c.Work.Green.Tests
-	if len(tests) == 0 || len(judge.Inventory(suite)) == 0 || c.Rules.Passing(suite, tests) == nil {
+	if len(judge.Inventory(last)) == 0 || len(tests) == 0 && c.Work.Red.Commit == "" || len(tests) > 0 && c.Rules.Passing(last, tests) == nil {
 		return true, nil
 	}
-	r, err := c.try(ctx, commit, c.offer.own, nil)
-	return err == nil && len(r.Reports) > 0 && c.Rules.Passing(r.Reports, tests) == nil, err
+	r, err := c.try(ctx, c.offer.commit, c.Rules.Suite, nil)
+	var passed []string
+	for _, t := range r.Reports.Tests() {
+		if t.Outcome == testrun.Passed && !t.IsSubtest() {
+			passed = append(passed, t.ID)
+		}
+	}
+	return err == nil && r.Refusal == nil && c.Rules.Passing(last, passed) == nil, err
 }
 
 // arrive makes the commits, now that it is known which tree the suite saw.
