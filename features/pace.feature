@@ -3,6 +3,7 @@ Feature: No time is spent twice
   Scenario: A command that has passed on a tree is not run there again
     Given 1 part to build
     And the settings say `test: {suite: 'git rev-parse HEAD: >> "$SCRATCH/trees"'}`
+    And I have run `edit docs/specs/calc/tasks.md 's/_Test:_.*/_Kind:_ chore/'`
     And I have run `printf '\n## Checkpoints\n\n- After task 1: \140git rev-parse HEAD: >> "$SCRATCH/trees"\140\n' >> docs/specs/calc/tasks.md`
     When I run `loop run --yes`
     Then it exits with 0

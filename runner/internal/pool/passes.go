@@ -16,36 +16,41 @@ type passes struct {
 	latest []pass
 }
 
+// A pass is commands that ran one after another, from a clean checkout.
 type pass struct {
-	tree   string
-	report testrun.Report
+	tree    string
+	reports testrun.Reports
 }
 
 // mostPasses bounds memory, since a report may name thousands of tests. A tree comes again soon, or never.
 const mostPasses = 64
 
+// note keeps reports up to the first that is no plain pass. A test may have been skipped for want of something that is there later.
 func (p *passes) note(tree string, reports testrun.Reports) {
+	doubt := slices.IndexFunc(reports, func(r testrun.Report) bool {
+		return len(r.Faults) > 0 || slices.ContainsFunc(r.Tests, func(t testrun.Test) bool { return t.Outcome != testrun.Passed })
+	})
+	if doubt >= 0 {
+		reports = reports[:doubt]
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, r := range reports {
-		if len(r.Faults)+len(testrun.Reports{r}.Failing()) == 0 {
-			p.latest = append(p.latest, pass{tree, r})
-		}
-	}
+	p.latest = append(p.latest, pass{tree, slices.Clone(reports)})
 	p.latest = slices.Delete(p.latest, 0, max(0, len(p.latest)-mostPasses))
 }
 
-// recall returns what commands showed on a tree, or nil unless all have passed there: one may need what another leaves.
-func (p *passes) recall(tree string, commands []string, log io.Writer) (reports testrun.Reports) {
+// recall returns what commands showed on a tree, or nil unless a pass began with just those: one may need what another leaves.
+func (p *passes) recall(tree string, commands []string, log io.Writer) testrun.Reports {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, command := range commands {
-		i := slices.IndexFunc(p.latest, func(known pass) bool { return known.tree == tree && known.report.Command == command })
-		if i < 0 {
-			return nil
-		}
-		reports = append(reports, p.latest[i].report)
+	i := slices.IndexFunc(p.latest, func(known pass) bool {
+		return known.tree == tree && len(known.reports) >= len(commands) &&
+			slices.EqualFunc(known.reports[:len(commands)], commands, func(r testrun.Report, command string) bool { return r.Command == command })
+	})
+	if i < 0 || len(commands) == 0 {
+		return nil
 	}
+	reports := slices.Clone(p.latest[i].reports[:len(commands)])
 	for _, r := range reports {
 		fmt.Fprintf(log, "$ %s\n(not run again: it has passed on this tree)\n%s\n", r.Command, r.Output)
 	}

@@ -312,6 +312,7 @@ func TestOnlyAPassIsRemembered(t *testing.T) {
 	p := newProject(t, gittest.Files{"a": ""})
 	worktrees, first, sameTree, otherTree := p.start(), p.commit(""), p.commit(""), p.commit("touch b")
 	const passes, fails = `echo pass >> "$NOTES"`, `echo fail >> "$NOTES"; false`
+	const follows, skips = `echo follow >> "$NOTES"`, `sh -c 'echo skip >> "$NOTES"; echo 1..1; echo "ok 1 - needs a server # SKIP"'`
 	for _, c := range []struct {
 		trial pool.Trial
 		runs  string
@@ -321,7 +322,11 @@ func TestOnlyAPassIsRemembered(t *testing.T) {
 		{pool.Trial{Commit: sameTree, Commands: []string{passes}, Afresh: true}, "pass"},
 		{pool.Trial{Commit: sameTree, Commands: []string{passes}, Hidden: hidden.Tests{"h": nil}}, "pass"},
 		{pool.Trial{Commit: sameTree, Commands: []string{passes, fails}}, "pass fail"},
-		{pool.Trial{Commit: otherTree, Commands: []string{passes}}, "pass"},
+		{pool.Trial{Commit: otherTree, Commands: []string{passes, follows}}, "pass follow"},
+		{pool.Trial{Commit: otherTree, Commands: []string{passes, follows}}, ""},
+		{pool.Trial{Commit: otherTree, Commands: []string{follows}}, "follow"},
+		{pool.Trial{Commit: otherTree, Commands: []string{skips}}, "skip"},
+		{pool.Trial{Commit: otherTree, Commands: []string{skips}}, "skip"},
 	} {
 		c.trial.Owner, c.trial.Base, c.trial.Log = "holder", first, io.Discard
 		r, err := worktrees.Try(t.Context(), c.trial)
