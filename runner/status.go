@@ -53,6 +53,17 @@ func watchFromNow(ctx context.Context, spec *specs.Spec) (*Watcher, error) {
 	return w, err
 }
 
+// Skip passes over all but the latest few hundred records, and returns the state from which [Watcher.Next]
+// then goes on. So a long journal opens as fast as a short one. It must come before the first Next.
+func (w *Watcher) Skip(ctx context.Context) (run state.Run, err error) {
+	w.state = w.journal.Skip(ctx)
+	content, err := w.state.MarshalBinary() // the caller folds into a copy of its own
+	if err == nil {
+		err = run.UnmarshalBinary(content)
+	}
+	return run, err
+}
+
 // Close releases the journal.
 func (w *Watcher) Close() error { return w.journal.Close() }
 

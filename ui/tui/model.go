@@ -68,10 +68,10 @@ type model struct {
 }
 
 func (m *model) update(records []state.Record, live bool) {
-	if m.live = live; len(records) == 0 {
+	replanned := m.searched == nil // the state may begin after its plan
+	if m.live = live; len(records) == 0 && !replanned {
 		return
 	}
-	replanned := false
 	for _, r := range records {
 		m.run.Apply(r)
 		switch e := r.Event.(type) {

@@ -7,6 +7,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -51,8 +52,9 @@ func Show(ctx context.Context, o Options) error {
 		return err
 	}
 	defer watcher.Close()
+	earlier, errSkip := watcher.Skip(ctx)
 	records, live, err := watcher.Next(ctx)
-	if err != nil {
+	if err = errors.Join(errSkip, err); err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -61,6 +63,7 @@ func Show(ctx context.Context, o Options) error {
 	d := &dashboard{Options: o, app: tview.NewApplication(), watcher: watcher, results: make(chan func(), 16), outbox: make(chan input, 64)}
 	d.board = newBoard(o, time.Now)
 	d.board.quit, d.board.post = d.app.Stop, d.post
+	d.board.run = earlier
 	d.board.update(records, live)
 	d.app.SetRoot(d.board, true).EnableMouse(true).EnablePaste(true)
 	d.app.SetInputCapture(func(key *tcell.EventKey) *tcell.EventKey {

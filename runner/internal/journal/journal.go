@@ -58,6 +58,7 @@ func take(ctx context.Context, folder string, patience time.Duration, skip int) 
 	if err != nil {
 		return nil, nil, err
 	}
+	program() // now, before an upgrade can replace its file
 	j, path := &Journal{lock: lock, folder: folder}, numbered(folder, latestIn(folder)+skip)
 	run, err := j.open(ctx, path)
 	if err != nil {

@@ -36,12 +36,13 @@ func (r *Reader) connect() (err error) {
 	return err
 }
 
-// Skip passes over all records so far, and returns the state that they lead to. If it
-// cannot, it passes over none, and [Reader.Next] says why. It is for a reader that has not read yet.
+// Skip passes over the records up to the snapshot, and returns the state that they lead to. If the rest cannot
+// be read, it passes over none, and [Reader.Next] says why. It is for a reader that has not read yet.
 func (r *Reader) Skip(ctx context.Context) state.Run {
 	if r.connect() == nil && r.db != nil {
-		if run, _, last, err := fold(ctx, r.db, r.Folder); err == nil {
-			r.seen = last
+		run, saved := restore(ctx, r.db, r.Folder)
+		if _, _, err := readEvents(ctx, r.db, saved); err == nil {
+			r.seen = saved
 			return *run
 		}
 	}

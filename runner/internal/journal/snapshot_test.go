@@ -87,11 +87,15 @@ func TestASnapshotCountsOnlyWhereItsSealFits(t *testing.T) {
 		reader := Reader{Folder: folder}
 		seen := reader.Skip(t.Context())
 		more, errMore := reader.Next(t.Context())
+		skipped := seen.Spec != ""
+		for _, r := range more {
+			seen.Apply(r)
+		}
 		j, run, err := Open(t.Context(), folder, time.Second)
 		if err = errors.Join(err, errMore, reader.Close()); err != nil {
 			t.Fatal(err)
 		}
-		if _ = j.Close(); (run.Spec != "") != (name == "") || !run.Paused || len(more) > 0 || differences(run, &seen) != "" {
+		if _ = j.Close(); (run.Spec != "") != (name == "") || !run.Paused || skipped != (name == "") || differences(run, &seen) != "" {
 			t.Errorf("%q: got %+v, and a reader %+v", name, run, seen)
 		}
 	}
