@@ -117,18 +117,24 @@ func (r *run) findPrograms() error {
 		case "task", "checkpoint":
 			where = fmt.Sprintf("%s:%d: %s %s", r.Spec.Path, r.plan.Node(c.Task).Task.Line, c.Source, c.Task)
 		}
-		text, errFill := shell.Fill(c.Text, specs.Changed, []string{"."})
-		programs, err := shell.Programs(text)
-		err = cmp.Or(errFill, err)
-		if err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", where, err))
+		faults = append(faults, lookFor(where, c.Text, looked))
+	}
+	return errors.Join(faults...)
+}
+
+// lookFor reports the programs of a command that are missing, apart from those that have been looked for before.
+func lookFor(where, command string, looked map[string]bool) error {
+	var faults []error
+	text, errFill := shell.Fill(command, specs.Changed, []string{"."})
+	programs, err := shell.Programs(text)
+	if err = cmp.Or(errFill, err); err != nil {
+		faults = append(faults, fmt.Errorf("%s: %w", where, err))
+	}
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil && !looked[program] {
+			faults = append(faults, fmt.Errorf("%s needs %s, which is not on PATH; install it, or change `%s`", where, program, command))
 		}
-		for _, program := range programs {
-			if _, err := exec.LookPath(program); err != nil && !looked[program] {
-				faults = append(faults, fmt.Errorf("%s needs %s, which is not on PATH; install it, or change `%s`", where, program, c.Text))
-			}
-			looked[program] = true
-		}
+		looked[program] = true
 	}
 	return errors.Join(faults...)
 }

@@ -96,7 +96,9 @@ func (r *run) buildWithFleet(ctx context.Context) error {
 		err = r.build(ctx)
 	}
 	d.Settle()
-	return errors.Join(err, r.recall(context.WithoutCancel(ctx), false))
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), fleet.LastWords)
+	defer cancel()
+	return errors.Join(err, r.recall(last, false))
 }
 
 func (r *run) hangUp() {

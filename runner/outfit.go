@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,29 +31,36 @@ type outfit struct {
 	WorkerOptions
 	repo    *git.Repo
 	records string // the folder of its lock and its consents
-	folder  string // has one for each spec's worktrees
+	folder  string // has one for each run's worktrees
 	say     func(format string, args ...any)
 
 	mu      sync.Mutex // held while a person is asked
 	toolbox agent.Toolbox
 	crew    map[string]agent.Agent
 	agreed  []string
-	benches map[history.Spec]*bench
-	tasks   map[string]chan struct{} // each has a token while an attempt has that task's folders
+	benches map[string]*bench // by the name of their folder
 }
 
-// A bench is the worktrees for one spec.
+// A bench is the worktrees for one run. Two checkouts may run one spec, and a run that was killed keeps what it holds.
 type bench struct {
+	spec           history.Spec
 	agents, judges *pool.Pool
-	mu             sync.Mutex
-	tried          bool // its set-up has been seen to work
+	users          int                      // guarded by the outfit
+	tasks          map[string]chan struct{} // likewise; each has a token while an attempt has that task's folders
+
+	mu    sync.Mutex
+	tried bool // its set-up has been seen to work
+}
+
+func (b *bench) remove(ctx context.Context) error {
+	return errors.Join(b.agents.Remove(ctx), b.judges.Remove(ctx), os.RemoveAll(b.agents.Folder))
 }
 
 func (w *outfit) consents() string { return filepath.Join(w.records, "agreed.json") }
 
 // open finds the worker's own agent, and gets consent for all that is known before any task.
 func (w *outfit) open() (string, error) {
-	w.crew, w.benches, w.tasks = map[string]agent.Agent{}, map[history.Spec]*bench{}, map[string]chan struct{}{}
+	w.crew, w.benches = map[string]agent.Agent{}, map[string]*bench{}
 	if stored, err := os.ReadFile(w.consents()); err == nil {
 		_ = json.Unmarshal(stored, &w.agreed) // what cannot be read is asked again
 	}
@@ -144,17 +152,33 @@ func (w *outfit) Hire(p *attempt.Permit) (agent.Agent, error) {
 
 func (w *outfit) Check() error { return disk.Check(w.repo.Common, w.Cache, os.TempDir()) }
 
-func (w *outfit) Admit(ctx context.Context, in attempt.Input) (_ attempt.Workshop, release func(), err error) {
+func (w *outfit) Admit(ctx context.Context, run string, in attempt.Input) (_ attempt.Workshop, release func(), err error) {
 	id := in.Task.ID
 	if history.SpecNamed(string(in.Spec)) != in.Spec || !filepath.IsLocal(id) || strings.ContainsAny(id, `/\`) || !git.IsHash(in.Work.Base) {
 		return attempt.Workshop{}, nil, fmt.Errorf("%.80q of %.80q is no task that a run would post", id, in.Spec)
 	}
-	b, token, err := w.reserve(in)
-	if err == nil {
-		err = b.try(ctx, in)
-	}
+	b, token, err := w.reserve(ctx, run, in)
 	if err != nil {
 		return attempt.Workshop{}, nil, err
+	}
+	leave := func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		b.users--
+	}
+	defer func() {
+		if err != nil {
+			leave()
+		}
+	}()
+	if err := b.try(ctx, in); err != nil {
+		return attempt.Workshop{}, nil, err
+	}
+	looked := map[string]bool{}
+	for _, c := range commandsOf(in) {
+		if err := lookFor("it", c.Text, looked); err != nil {
+			return attempt.Workshop{}, nil, err
+		}
 	}
 	select { // an attempt that its run has given up may still be winding down
 	case token <- struct{}{}:
@@ -170,25 +194,36 @@ func (w *outfit) Admit(ctx context.Context, in attempt.Input) (_ attempt.Worksho
 		b.agents.Release(id)
 		w.forget(context.WithoutCancel(ctx), in)
 		<-token
+		leave()
 	}, nil
 }
 
-// reserve gets consent for a task's commands, and returns its spec's worktrees and its token.
-func (w *outfit) reserve(in attempt.Input) (*bench, chan struct{}, error) {
+func commandsOf(in attempt.Input) []Command {
+	own := slices.Concat(in.Rules.Commands(in.Task, nil), owed.Commands(in.Work.Owed))
+	return slices.Concat(sourced("suite", "", in.Rules.Suite...), sourced("checkpoint", "", in.Rules.Each...), sourced("task", in.Task.ID, own...))
+}
+
+// reserve gets consent for a task's commands, and returns its run's worktrees and its token.
+// Those of the spec's other runs go, where they are idle, so that they do not pile up.
+func (w *outfit) reserve(ctx context.Context, run string, in attempt.Input) (*bench, chan struct{}, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	own := slices.Concat(in.Rules.Commands(in.Task, nil), owed.Commands(in.Work.Owed))
-	if err := w.agree(slices.Concat(sourced("suite", "", in.Rules.Suite...), sourced("checkpoint", "", in.Rules.Each...), sourced("task", in.Task.ID, own...))); err != nil {
+	if err := cmp.Or(w.agree(commandsOf(in)), w.Check()); err != nil {
 		return nil, nil, err
 	}
-	if folder := filepath.Join(w.folder, string(in.Spec)); w.benches[in.Spec] == nil {
-		w.benches[in.Spec] = &bench{agents: pool.New(w.repo, folder, place.Agents, w.Config), judges: pool.New(w.repo, folder, place.Judges, w.Config)}
+	name := string(in.Spec) + "-" + run
+	if folder := filepath.Join(w.folder, name); w.benches[name] == nil {
+		maps.DeleteFunc(w.benches, func(_ string, b *bench) bool { return b.spec == in.Spec && b.users == 0 && b.remove(ctx) == nil })
+		w.benches[name] = &bench{
+			spec: in.Spec, tasks: map[string]chan struct{}{},
+			agents: pool.New(w.repo, folder, place.Agents, w.Config), judges: pool.New(w.repo, folder, place.Judges, w.Config),
+		}
 	}
-	task := string(in.Spec) + "/" + in.Task.ID
-	if w.tasks[task] == nil {
-		w.tasks[task] = make(chan struct{}, 1)
+	b := w.benches[name]
+	if b.users++; b.tasks[in.Task.ID] == nil {
+		b.tasks[in.Task.ID] = make(chan struct{}, 1)
 	}
-	return w.benches[in.Spec], w.tasks[task], w.Check()
+	return b, b.tasks[in.Task.ID], nil
 }
 
 // try settles the set-up as a run's baseline does, before any agent is paid.

@@ -37,6 +37,7 @@ func (c *coordinator) permit(t *state.Task, aside state.Phase) attempt.Permit {
 	if p.MaxCost, ok = budget.Share(c.Config.Budget, c.state.SpentOn(t, now), c.spent(now), promised, takers); !ok {
 		return denied(state.AwaitingBudget, "the rest of the run's budget is promised to turns that are under way")
 	}
+	p.MaxTokens, p.MaxTime = budget.Left(c.Config.Budget, c.state.SpentOn(t, now), c.spent(now))
 	return p
 }
 

@@ -62,7 +62,11 @@ func preflight(ctx context.Context, o Options) (*run, error) {
 		o.Commands = command.NewRegistry()
 	}
 	r := &run{Options: o, toolbox: agent.Toolbox{Kit: o.Kit}, mask: apikey.MaskOf(ctx)}
-	err := o.Config.Validate()
+	own := o.Config
+	if o.Fleet != nil { // only the workers need know it
+		own.Agent = ""
+	}
+	err := own.Validate()
 	if err != nil {
 		return nil, err
 	}

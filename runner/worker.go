@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/broker"
 	"github.com/loop/loop/runner/internal/fleet"
@@ -82,6 +82,7 @@ func Work(ctx context.Context, o WorkerOptions) error {
 	if hand.Agent, err = w.open(); err != nil {
 		return err
 	}
+	hand.NoCost = agent.Describe(o.Config, hand.Agent).NoCost
 	if why := sandbox.Check(); why != nil && !o.Config.Sandbox.Off {
 		w.say("there is no sandbox, so tests can write wherever you can: %v", why)
 	}
@@ -126,7 +127,7 @@ func (w *outfit) close(ctx context.Context) (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, b := range w.benches {
-		err = errors.Join(err, b.agents.Remove(ctx), b.judges.Remove(ctx), os.RemoveAll(b.agents.Folder))
+		err = errors.Join(err, b.remove(ctx))
 	}
 	return err
 }

@@ -91,6 +91,40 @@ Feature: Workers on a real Temporal server
     And the agent's turns were 1:red 1:green 2:red 2:green
     And no letters are left
 
+  Scenario: A killed run's cap still ends its turn, it holds up no other checkout's run, and it is found again after a move
+    Given 1 part to build
+    And the shared Temporal server, and a git remote
+    And in red of task 1 the agent runs `! once first || { stall; spend 9000 0; sleep 600; }`
+    And the worker a
+    When I start `loop run --yes --temporal $SERVER --max-tokens 5000` and it stalls
+    And I kill it
+    And I have run `touch ../go; cp -r . ../second; rm -r ../second/.git/loop; cd ../second; loop run --yes --temporal $SERVER`
+    And I run `here=$PWD; cd ..; mv "$here" moved; (cd moved; loop run --yes --temporal $SERVER --max-tokens 5000); status=$?; mv moved "$here"; exit $status`
+    Then it exits with 3
+    And it says `the run has spent its 5000 tokens`
+    And the agent's turns were 1:red 1:red 1:green
+    And no letters are left
+
+  Scenario: A worker that lacks a program of the tests refuses the task before any agent is paid
+    Given 1 part to build
+    And the shared Temporal server, and a git remote
+    And the worker a
+    When I run `mkdir ../own; ln -s /bin/sh ../own/mysh; edit docs/specs/calc/tasks.md 's/sh tests/mysh tests/'; PATH=$SCRATCH/own:$PATH loop run --yes --temporal $SERVER`
+    Then it exits with 3
+    And it says `cannot take it: it needs mysh, which is not on PATH`
+    And the agent's turns were none
+
+  Scenario: A worker that is stopped while its run is away keeps the files of its turn
+    Given 1 part to build
+    And the shared Temporal server, and a git remote
+    And in green of task 1 the agent runs `touch unsent; stall`
+    And the worker a
+    When I start `loop run --yes --temporal $SERVER` and it stalls
+    And I kill it
+    And I stop the worker a
+    Then in time a.log says `whose files are kept here as refs/loop/calc/_unsent/`
+    And I have run `cd ../a/clone; git cat-file -e "$(git for-each-ref --format='%(refname)' refs/loop/calc/_unsent):unsent"`
+
   Scenario Outline: What a killed run leaves on the remote is cleared away, and its worker is let go
     Given 1 part to build
     And the shared Temporal server, and a git remote
@@ -189,6 +223,7 @@ Feature: Workers on a real Temporal server
     Examples:
       | worker                                                                         | flags         | reason                                             |
       | git clone -q --bare . ../fork.git; git remote set-url origin ../fork.git       |               | cannot fetch from the run's git remote             |
+      | true                                                                           | --agent other | cannot take it: there is no agent "other"          |
       | true                                                                           | --agent codex | cannot take it: agent codex: cannot run codex      |
       | loop worker --temporal $SERVER -y 2> ../first & until grep -q 'is ready' ../first; do sleep 0.1; done; kill $!; wait; consent= | | pass --yes to agree to these commands |
 

@@ -170,7 +170,8 @@ type (
 		Of
 		Base   string  `json:"base"`
 		Lesson Refusal `json:"lesson"`
-		Owed   []Debt  `json:"owed,omitempty"` // if it is to have others than before
+		Owed   []Debt  `json:"owed,omitempty"`   // if it is to have others than before
+		Former string  `json:"former,omitempty"` // the commit of the work so far, where the lesson names it
 	}
 	// LandingBegun is the intent to move the branch to a commit that has passed.
 	LandingBegun struct {

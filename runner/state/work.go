@@ -70,6 +70,7 @@ type Work struct {
 	Agent        string       `json:"agent,omitempty"`     // of the latest turn
 	Clashed      bool         `json:"clashed,omitempty"`   // it has had its one excused failure on a merged tree
 	Reopened     bool         `json:"reopened,omitempty"`  // it has had its one return from fix to red
+	Former       string       `json:"former,omitempty"`    // the commit that it had until then
 	Refusal      Refusal      `json:"refusal,omitzero"`    // what the next turn must be told
 	Conversation Conversation `json:"conversation,omitzero"`
 }
@@ -187,7 +188,7 @@ func (w *Work) applyJudgement(event TaskEvent) {
 		w.Offered = e.Commit
 	case TestsReopened:
 		w.rebase(e.Base, PhaseRed, StepTurn)
-		if w.Head, w.Refusal, w.Reopened = e.Base, e.Lesson, true; e.Owed != nil {
+		if w.Head, w.Refusal, w.Reopened, w.Former = e.Base, e.Lesson, true, e.Former; e.Owed != nil {
 			w.Owed = e.Owed
 		}
 	default:

@@ -66,7 +66,7 @@ func (a *attempt) reopen(c candidate, why *state.Refusal) error {
 	fmt.Fprintf(a.log, "back to red: %s\n", why.Reason)
 	lesson := state.Refusal{Detail: why.Detail, Reason: fmt.Sprintf(
 		"Your tests did not fit those of other tasks (%s). The worktree now has those tasks and none of your work, which is in commit %.12s", why.Reason, c.commit)}
-	return a.record(state.TestsReopened{Of: a.of, Base: a.Work.Parents[1], Lesson: lesson})
+	return a.record(state.TestsReopened{Of: a.of, Base: a.Work.Parents[1], Lesson: lesson, Former: c.commit})
 }
 
 func (a *attempt) examine(ctx context.Context, c candidate) (state.Green, *state.Refusal, error) {

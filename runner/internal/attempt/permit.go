@@ -20,7 +20,10 @@ type Permit struct {
 	Model   string  `json:"model,omitempty"`
 	Effort  string  `json:"effort,omitempty"`
 	MaxCost float64 `json:"max_cost,omitempty"`
-	Denied  Denial  `json:"denied,omitzero"`
+	// MaxTokens and MaxTime are what the budgets have left, for a worker whose run may not be there to end the turn. 0 is any amount.
+	MaxTokens int64         `json:"max_tokens,omitempty"`
+	MaxTime   time.Duration `json:"max_time,omitempty"`
+	Denied    Denial        `json:"denied,omitzero"`
 }
 
 // A Denial is what a task must wait for before its next turn. The zero Denial is none.

@@ -55,6 +55,21 @@ func Share(b config.Budget, task, run state.Spent, promised float64, takers int)
 	return cost, true
 }
 
+// Left returns the tokens and the time that a task has before it or the run reaches a cap, or 0 where neither has one.
+func Left(b config.Budget, task, run state.Spent) (tokens int64, duration time.Duration) {
+	return nearer(b.Task.Tokens, task.Tokens, b.Run.Tokens, run.Tokens), nearer(b.Task.Time, task.Time, b.Run.Time, run.Time)
+}
+
+func nearer[T ~int64](taskCap, task, runCap, run T) (left T) {
+	if taskCap > 0 {
+		left = max(1, taskCap-task)
+	}
+	if runCap > 0 && (left == 0 || runCap-run < left) {
+		left = max(1, runCap-run)
+	}
+	return left
+}
+
 // leastShare keeps the end of a budget from being parted into turns that are too small to do anything.
 const leastShare = 1
 

@@ -36,3 +36,21 @@ func TestBackoffDoublesUpToHalfAnHour(t *testing.T) {
 		}
 	}
 }
+
+func TestLeftIsByTheNearerCap(t *testing.T) {
+	task, run := state.Spent{Tokens: 40, Time: time.Minute}, state.Spent{Tokens: 980, Time: time.Hour}
+	for _, c := range []struct {
+		budget config.Budget
+		tokens int64
+		time   time.Duration
+	}{
+		{config.Budget{}, 0, 0},
+		{config.Budget{Task: config.Caps{Tokens: 100}, Run: config.Caps{Time: 2 * time.Hour}}, 60, time.Hour},
+		{config.Budget{Task: config.Caps{Tokens: 100, Time: 3 * time.Minute}, Run: config.Caps{Tokens: 1000, Time: 2 * time.Hour}}, 20, 2 * time.Minute},
+		{config.Budget{Task: config.Caps{Tokens: 40}}, 1, 0},
+	} {
+		if tokens, left := budget.Left(c.budget, task, run); tokens != c.tokens || left != c.time {
+			t.Errorf("%+v leaves %d tokens and %s", c.budget, tokens, left)
+		}
+	}
+}

@@ -85,6 +85,9 @@ func (p *posting) greet(ctx context.Context, call broker.Note, s Standing) (*let
 		if err := p.Record(state.AttemptPosted{Of: state.Of{Task: p.task}, Posting: s.Posting}); err != nil {
 			return nil, err
 		}
+		if l.Hello.NoCost {
+			p.sayNoCost(s.Posting.Agent)
+		}
 		fmt.Fprintf(p.workshop.Log(p.task), "\n── on worker %s\n", p.worker)
 	}
 	tests := hidden.Unseal(p.workshop.Sealed(p.task))

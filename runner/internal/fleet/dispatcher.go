@@ -61,11 +61,12 @@ type Dispatcher struct {
 	away       bool              // the server is, and that has been said
 	back       time.Time         // when it last came back
 	saidNobody bool              // since a worker last took a posting
+	saidNoCost sync.Map          // by agent
 }
 
 // Dial checks the remote, and connects to the server. The Desk must be set before the first attempt.
 func Dial(ctx context.Context, s Settings, w *attempt.Workshop) (_ *Dispatcher, err error) {
-	d := &Dispatcher{settings: s, workshop: w, run: idOf(s.Folder), busy: map[string]string{}}
+	d := &Dispatcher{settings: s, workshop: w, run: trailIn(s.Folder).run, busy: map[string]string{}}
 	if d.remote, err = Remote(ctx, w.Repo, s.Remote); err != nil {
 		return nil, err
 	}
@@ -86,11 +87,11 @@ func Dial(ctx context.Context, s Settings, w *attempt.Workshop) (_ *Dispatcher, 
 }
 
 // Moved reports whether the run's last postings went through another remote, so that they cannot go on.
-func (d *Dispatcher) Moved() bool { return usedRemote(d.settings.Folder) != d.remote.Name }
+func (d *Dispatcher) Moved() bool { return trailIn(d.settings.Folder).remote != d.remote.Name }
 
 // Begin notes the remote, so that whoever comes after a crash can sweep it.
 func (d *Dispatcher) Begin() error {
-	return os.WriteFile(filepath.Join(d.settings.Folder, remoteFile), []byte(d.remote.Name), 0o600)
+	return os.WriteFile(filepath.Join(d.settings.Folder, remoteFile), []byte(d.remote.Name+"\n"+d.run), 0o600)
 }
 
 // Recall ends a posting that will not be taken up again. If the server is away, its worker still learns of that from the sweep.
@@ -105,6 +106,12 @@ func (d *Dispatcher) Close() { d.conn.Close() }
 // note is for a person. If the journal cannot take it, the next event says so.
 func (d *Dispatcher) note(format string, args ...any) {
 	_ = d.Record(state.Noted{Text: fmt.Sprintf(format, args...)})
+}
+
+func (d *Dispatcher) sayNoCost(agent string) {
+	if _, said := d.saidNoCost.LoadOrStore(agent, true); !said {
+		d.note("the workers' agent %s reports no cost, so go by the other caps", agent)
+	}
 }
 
 // saw takes in the outcome of a call, and says when the server has gone and come back.

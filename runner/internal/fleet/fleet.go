@@ -85,8 +85,8 @@ func Remote(ctx context.Context, repo *git.Repo, name string) (git.Remote, error
 // paceOf returns how often pulses are given and read.
 func paceOf(patience time.Duration) time.Duration { return min(time.Second, patience/8) }
 
-// lastWords is how long a side that has been stopped goes on, so that the turn at hand is handed in.
-const lastWords = 30 * time.Second
+// LastWords is how long a side that has been stopped goes on, so that the turn at hand is handed in.
+const LastWords = 30 * time.Second
 
 // lingering returns a context that ends some time after ctx does.
 func lingering(ctx context.Context) (context.Context, context.CancelCauseFunc) {
@@ -94,7 +94,7 @@ func lingering(ctx context.Context) (context.Context, context.CancelCauseFunc) {
 	go func() {
 		select {
 		case <-ctx.Done():
-			_ = sleep(later, lastWords)
+			_ = sleep(later, LastWords)
 			cancel(context.Canceled)
 		case <-later.Done():
 		}

@@ -102,7 +102,7 @@ func TestASweepLeavesOpenPostingsAndOtherRuns(t *testing.T) {
 			}
 		}
 	}
-	if usedRemote(folder) != "" {
+	if trailIn(folder).remote != "" {
 		t.Error("a run without workers would go on reaching the remote")
 	}
 }

@@ -17,7 +17,7 @@ import (
 // An Outfit is what a worker's machine gives to its attempts. An error from it refuses a task, which is then left to other workers.
 type Outfit interface {
 	// Admit gets consent for an attempt, and returns its workshop, less the crew and the callbacks. Release is called when the attempt is over.
-	Admit(ctx context.Context, in attempt.Input) (w attempt.Workshop, release func(), err error)
+	Admit(ctx context.Context, run string, in attempt.Input) (w attempt.Workshop, release func(), err error)
 	// Hire returns the agent of a permit, and adds to that what the worker's settings say of the agent.
 	Hire(p *attempt.Permit) (agent.Agent, error)
 	// Check reports what would make a judgement worthless, such as a full disk.
@@ -32,6 +32,7 @@ type Hand struct {
 	Conn   broker.Conn
 	Name   string
 	Agent  string // its own
+	NoCost bool   // that agent reports none
 	Say    func(format string, args ...any)
 
 	slots chan struct{}
@@ -108,7 +109,7 @@ func (h *Hand) take(ctx context.Context, t broker.Ticket, beat func(context.Cont
 		if errors.Is(context.Cause(line), broker.ErrGone) && s.mail.wrote.n > 0 { // the run may have swept before this side last wrote
 			own = append(own, broker.Worker)
 		}
-		_ = s.mail.discard(context.WithoutCancel(ctx), own...)
+		_ = s.mail.discard(ctx, own...)
 	}()
 
 	o, err := readOrder(line, s.mail, t.Order)
@@ -123,7 +124,7 @@ func (h *Hand) take(ctx context.Context, t broker.Ticket, beat func(context.Cont
 		s.mail.patience, s.mail.peer, s.name = t.Patience, o.Key, fmt.Sprintf("task %s of %s", o.Input.Task.ID, o.Input.Spec)
 		beside.Go(s.relayLogs)
 		r = s.work(work, o)
-		r.Left = ctx.Err() != nil && r.Question == ""
+		r.Left = r.Left || ctx.Err() != nil && r.Question == ""
 	}
 	if line.Err() == nil {
 		hash, err = s.send(letter{Report: &r})

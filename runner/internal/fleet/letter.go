@@ -71,14 +71,15 @@ type order struct {
 }
 
 type hello struct {
-	Agent string `json:"agent"` // the worker's own
-	Key   []byte `json:"key"`   // public
+	Agent  string `json:"agent"`             // the worker's own
+	NoCost bool   `json:"no_cost,omitempty"` // that agent reports none
+	Key    []byte `json:"key"`               // public
 }
 
 // A report is why a worker has stopped, where the run cannot tell that from the work.
 type report struct {
 	Refusal     string             `json:"refusal,omitempty"` // why this worker cannot do it, though another may
-	Left        bool               `json:"left,omitempty"`    // it was stopped
+	Left        bool               `json:"left,omitempty"`    // it was stopped, or had no job free
 	Question    string             `json:"question,omitempty"`
 	Blocked     string             `json:"blocked,omitempty"`
 	Error       string             `json:"error,omitempty"`
@@ -113,7 +114,7 @@ func describe(w io.Writer, t reflect.Type, seen map[reflect.Type]bool) {
 
 // commitsOf returns those that an attempt may need in order to go on with work.
 func commitsOf(w state.Work, more ...string) []string {
-	commits := slices.Concat(more, w.Parents, []string{w.Base, w.Start, w.Head, w.Merged, w.Red.Commit, w.Green.Commit, w.Green.FailsOn})
+	commits := slices.Concat(more, w.Parents, []string{w.Base, w.Start, w.Head, w.Merged, w.Former, w.Red.Commit, w.Green.Commit, w.Green.FailsOn})
 	for _, debt := range w.Owed {
 		commits = append(commits, debt.Red)
 	}

@@ -169,8 +169,10 @@ func (m *mailbox) withdrawn(ctx context.Context) bool {
 	return err == nil && !slices.Contains(refs, m.ref(m.other))
 }
 
-// discard removes the side's local refs, and the remote's refs of some writers.
+// discard removes the side's local refs, and the remote's refs of some writers. It outlasts ctx, but not by long.
 func (m *mailbox) discard(ctx context.Context, writers ...broker.Side) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), LastWords)
+	defer cancel()
 	var refs []string
 	for _, side := range writers {
 		refs = append(refs, m.ref(side))

@@ -63,7 +63,7 @@ func (e *errand) post(ctx context.Context) ending {
 	}
 	end.err = errors.Join(end.err, e.Record(Closing(e.task, e.Standing(e.task))...))
 	e.tidying.Go(func() {
-		_ = p.mail.discard(context.WithoutCancel(ctx), broker.Coordinator, broker.Worker) // or else the last sweep does, or says why not
+		_ = p.mail.discard(ctx, broker.Coordinator, broker.Worker) // or else the last sweep does, or says why not
 	})
 	return end
 }
@@ -203,12 +203,15 @@ func (p *posting) feel(ctx context.Context, pace time.Duration) error {
 		p.silent = 0
 	}
 	was := p.last
-	if p.last, p.taken = pulse, true; pulse.Letter != was.Letter && pulse.Letter != "" {
-		if _, err := p.read(ctx, pulse.Letter); err != nil {
-			return fmt.Errorf("the log of worker %s: %w", p.worker, err)
-		}
+	p.last, p.taken = pulse, true
+	if err := p.meter(ctx, was); err != nil || pulse.Letter == was.Letter || pulse.Letter == "" {
+		return err
 	}
-	return p.meter(ctx, was)
+	// A stop must not wait long for mere logs. Those that are not fetched come with the next letter.
+	brief, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	_, _ = p.read(brief, pulse.Letter)
+	return nil
 }
 
 // meter records what the turn at hand has consumed, and has it ended once that is too much.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/apikey"
@@ -17,6 +18,7 @@ import (
 	"github.com/loop/loop/runner/internal/broker"
 	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -37,12 +39,16 @@ type shift struct {
 	mu   sync.Mutex
 	now  broker.Pulse
 	logs [3][]byte
+	// The turn at hand ends at these, unless they are zero, even if the run is not there to say so.
+	mostTokens int64
+	deadline   time.Time
 
 	// These belong to the attempt's goroutine.
 	order    order
 	workshop attempt.Workshop
 	refusal  error
-	broken   error // why the run could not be asked
+	broken   error  // why the run could not be asked
+	unsaved  string // the worktree of a turn that the run does not have yet
 }
 
 // overruled is the error with which an attempt is made to go on from other work than its own.
@@ -57,10 +63,12 @@ func (s *shift) work(ctx context.Context, o order) report {
 	select { // each queue gives as many postings as there are slots, so one may have to wait
 	case s.slots <- struct{}{}:
 		defer func() { <-s.slots }()
+	case <-time.After(s.ticket.Patience): // another worker may be free by now
+		return report{Left: true}
 	case <-ctx.Done():
 		return report{}
 	}
-	w, release, err := s.Admit(ctx, o.Input)
+	w, release, err := s.Admit(ctx, s.ticket.Run, o.Input)
 	if err != nil {
 		return report{Refusal: apikey.MaskOf(ctx).Text(err.Error())}
 	}
@@ -81,7 +89,28 @@ func (s *shift) work(ctx context.Context, o order) report {
 		}
 		o.Input.Work, err = judged.work, nil
 	}
+	if s.unsaved != "" && s.line.Err() != nil && !errors.Is(context.Cause(s.line), broker.ErrGone) {
+		s.rescue(context.WithoutCancel(ctx), o.Input)
+	}
 	return s.reportOf(apikey.MaskOf(ctx), out, cmp.Or(s.broken, err))
+}
+
+// rescue keeps the files of a turn that the run was not there to take, before the worktree goes.
+func (s *shift) rescue(ctx context.Context, in attempt.Input) {
+	tree, err := pool.Snapshot(ctx, s.Repo, s.unsaved)
+	var commit string
+	if err == nil {
+		commit, err = s.Repo.Commit(ctx, tree, in.Spec.WorkMessage(in.Task.ID, in.Task.Title, in.Work.Phase), in.Work.Base)
+	}
+	ref := in.Spec.Keep("_unsent", in.Task.ID, commit)
+	if err == nil {
+		err = s.Repo.SetRef(ctx, ref, commit)
+	}
+	if err != nil {
+		s.Say("%s: the files of its last turn cannot be kept: %v", s.name, err)
+		return
+	}
+	s.Say("%s: the run is not there to take its last turn, whose files are kept here as %s", s.name, ref)
 }
 
 func (s *shift) reportOf(mask apikey.Mask, out attempt.Output, err error) report {
@@ -104,7 +133,7 @@ func (s *shift) reportOf(mask apikey.Mask, out attempt.Output, err error) report
 
 // greet says who has the posting, and puts the hidden tests that it is sent where the attempt looks for them.
 func (s *shift) greet(sealed string) error {
-	l, err := s.call(callHello, &letter{Hello: &hello{Agent: s.Agent, Key: s.mail.own.public()}})
+	l, err := s.call(callHello, &letter{Hello: &hello{Agent: s.Agent, NoCost: s.NoCost, Key: s.mail.own.public()}})
 	if _ = os.Remove(sealed); len(l.Hidden) == 0 {
 		return err
 	}
@@ -138,8 +167,16 @@ func (s *shift) record(event state.TaskEvent) error {
 	}
 	l.Event = &packed
 	answer, err := s.call(callRecord, &l, carried...)
-	if _, starts := event.(state.TurnStarted); starts {
+	switch e := event.(type) {
+	case state.TurnStarted:
 		s.update(func(p *broker.Pulse) { *p = broker.Pulse{Letter: p.Letter, Turn: int(s.seq.Load())} })
+		if err == nil {
+			s.unsaved = e.Worktree
+		}
+	case state.TurnSaved:
+		if err == nil {
+			s.unsaved = ""
+		}
 	}
 	if err == nil && answer.Work != nil {
 		return overruled{*answer.Work}
@@ -160,17 +197,27 @@ func (s *shift) permit(_ string, aside state.Phase) attempt.Permit {
 	l, err := s.call(kinds[slices.IndexFunc(kinds, func(kind int) bool { return asideOf(kind) == aside })], nil)
 	if s.broken = cmp.Or(s.broken, err); l.Permit != nil {
 		if s.workshop.Crew[l.Permit.Agent], s.refusal = s.Hire(l.Permit); s.refusal == nil {
+			s.limit(*l.Permit)
 			return *l.Permit
 		}
 	}
 	return attempt.Permit{Denied: attempt.Denial{Reason: "it is handed back"}}
 }
 
-// overdrawn asks nobody, since it is polled: the run says so when it is.
+func (s *shift) limit(p attempt.Permit) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.mostTokens, s.deadline = p.MaxTokens, (time.Time{}); p.MaxTime > 0 {
+		s.deadline = time.Now().Add(p.MaxTime)
+	}
+}
+
+// overdrawn asks nobody, since it is polled: the run says so when it is, or has said beforehand.
 func (s *shift) overdrawn(string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.now.Turn != 0 && s.spent.Load() == int64(s.now.Turn)
+	told := s.now.Turn != 0 && s.spent.Load() == int64(s.now.Turn)
+	return told || s.mostTokens > 0 && usageOf(s.now).Tokens() >= s.mostTokens || !s.deadline.IsZero() && time.Now().After(s.deadline)
 }
 
 func (s *shift) log(name string) io.Writer {

@@ -13,12 +13,20 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// remoteFile is beside a journal for as long as a remote may have refs of its run, and names that remote.
+// remoteFile is beside a journal for as long as a remote may have refs of its run.
 const remoteFile = "remote"
 
-func usedRemote(folder string) string {
-	name, _ := os.ReadFile(filepath.Join(folder, remoteFile))
-	return string(name)
+// A trail is what that file has: the remote, and the run's id, which must outlast a move of the checkout or a new host name.
+type trail struct{ remote, run string }
+
+// trailIn returns no remote, and a new id, where there is no such file.
+func trailIn(folder string) trail {
+	content, _ := os.ReadFile(filepath.Join(folder, remoteFile))
+	remote, run, _ := strings.Cut(string(content), "\n")
+	if !isName(run) {
+		run = idOf(folder)
+	}
+	return trail{remote, run}
 }
 
 // A Sweep removes the refs that a run's postings have left. A worker that waits for the run takes that as its dismissal.
@@ -31,14 +39,15 @@ type Sweep struct {
 
 // Do returns how many refs of the remote it has removed. It reaches no remote unless the run has used one since it was last swept clean.
 func (s Sweep) Do(ctx context.Context) (int, error) {
-	name := usedRemote(s.Folder)
+	used := trailIn(s.Folder)
+	name := used.remote
 	if name == "" {
 		return 0, nil
 	}
 	over := func(refs []string) []string {
 		return slices.DeleteFunc(refs, func(ref string) bool { return slices.Contains(s.Keep, strings.Split(ref, "/")[3]) })
 	}
-	run := idOf(s.Folder) + "/"
+	run := used.run + "/"
 	local, err := s.Repo.Refs(ctx, localRefs+run)
 	if err == nil && !s.DryRun {
 		err = errors.Join(s.Repo.RemoveStaleLocks(localRefs+run+"none", localRefs+run), s.Repo.DeleteRefs(ctx, over(local)))
