@@ -85,22 +85,24 @@ func BenchmarkCriticalPath(b *testing.B) {
 	}
 }
 
-// BenchmarkOverhead runs one task at a time, so that no overhead hides behind another task's.
+// BenchmarkOverhead runs with the default of four jobs; and with one, where no overhead hides behind another task's.
 func BenchmarkOverhead(b *testing.B) {
-	var few time.Duration
-	for _, tasks := range []int{100, 1000} {
-		b.Run(fmt.Sprint(tasks), func(b *testing.B) {
-			p := project{after: independent(tasks), files: 5000, suite: "true"}.commit(b)
-			worktree := p.median(9, "sh", "-ec", `git worktree add -q --detach "$0"; git worktree remove "$0"`, filepath.Join(p.home, "worktree"))
-			each := p.land(1) / time.Duration(tasks)
-			figures := map[string]float64{"ms/task": ms(each), "ms/worktree": ms(worktree), "x-worktree": ratio(each, worktree)}
-			if few == 0 {
-				few = each
-			} else {
-				figures["x-100-tasks"] = ratio(each, few)
-			}
-			p.report(figures)
-		})
+	for _, jobs := range []int{4, 1} {
+		var few time.Duration
+		for _, tasks := range []int{100, 1000} {
+			b.Run(fmt.Sprintf("j%d/%d", jobs, tasks), func(b *testing.B) {
+				p := project{after: independent(tasks), files: 5000, suite: "true"}.commit(b)
+				worktree := p.median(9, "sh", "-ec", `git worktree add -q --detach "$0"; git worktree remove "$0"`, filepath.Join(p.home, "worktree"))
+				each := p.land(jobs) / time.Duration(tasks)
+				figures := map[string]float64{"ms/task": ms(each), "ms/worktree": ms(worktree), "x-worktree": ratio(each, worktree)}
+				if few == 0 {
+					few = each
+				} else {
+					figures["x-100-tasks"] = ratio(each, few)
+				}
+				p.report(figures)
+			})
+		}
 	}
 }
 
