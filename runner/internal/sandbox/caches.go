@@ -70,7 +70,7 @@ func cachesFor(dir string) (paths []string) {
 	for _, t := range toolchains {
 		folders, locks := v.locate(t.caches), v.locate(t.locks)
 		own := slices.Concat(folders, locks)
-		if slices.ContainsFunc(own, func(path string) bool { return !exists(path) }) && t.isInstalled(dir) && t.isFor(names()) {
+		if slices.ContainsFunc(own, func(path string) bool { return !exists(path) }) && t.isFor(names()) && t.isInstalled(dir) {
 			create(folders, locks)
 		}
 		paths = append(paths, own...)

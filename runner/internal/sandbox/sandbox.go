@@ -41,7 +41,10 @@ func Writable(s config.Sandbox, root, dir string) []string {
 	}
 	var writable []string
 	for _, path := range slices.Concat([]string{dir, os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"}, cachesFor(dir), granted) {
-		if path = resolve(path); exists(path) && !slices.Contains(writable, path) {
+		if !exists(path) { // as most caches do not, and following their links takes time
+			continue
+		}
+		if path = resolve(path); !slices.Contains(writable, path) {
 			writable = append(writable, path)
 		}
 	}
