@@ -3,7 +3,6 @@ package tui
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/ui/internal/outlook"
 	"github.com/loop/loop/ui/internal/say"
 )
 
@@ -95,20 +95,15 @@ func (b *board) drawHeader(c canvas) int {
 	if !run.Started.IsZero() {
 		figures = append(figures, clock(cmp.Or(run.Ended, now).Sub(run.Started))+" elapsed")
 	}
-	if left, known := b.timeLeft(now); known && b.live {
+	if left, known := b.TimeLeft(b.graph.Graph, now); known && b.Live {
 		figures = append(figures, "about "+clock(left)+" left")
 	}
-	c.ends(0, line{b.condition(), strong.of("  %s", run.Spec), faint.of(" → %s", run.Branch)}, line{plain.of("%s", strings.Join(figures, " · "))})
+	c.ends(0, line{toned(b.Condition()), strong.of("  %s", run.Spec), faint.of(" → %s", run.Branch)}, line{plain.of("%s", strings.Join(figures, " · "))})
 
-	ended, width := 0, c.w/4
-	for _, t := range run.Tasks {
-		if t.Finished() {
-			ended++
-		}
-	}
+	ended, width := b.Ended(), c.w/4
 	filled := width * ended / max(1, len(run.Tasks))
 	progress := line{good.of("%s", strings.Repeat("█", filled)), faint.of("%s", strings.Repeat("░", width-filled)), plain.of(" %d/%d", ended, len(run.Tasks))}
-	if n := b.running(); n > 0 {
+	if n := b.Running; n > 0 {
 		progress = append(progress, busy.of("  %d running", n))
 	}
 	var spent line
@@ -122,35 +117,15 @@ func (b *board) drawHeader(c canvas) int {
 		c.put(rows, l)
 		rows++
 	}
-	if len(b.needy) > 0 {
-		first := b.needy[0]
-		verb := map[bool]string{true: "needs", false: "need"}[len(b.needy) == 1]
-		add(chosen.of(" ! %s %s you ", say.Count(len(b.needy), "task"), verb), alert.of(" %s: %s", first.ID, reasonOf(first)))
+	if len(b.Needy) > 0 {
+		first := b.Needy[0]
+		verb := map[bool]string{true: "needs", false: "need"}[len(b.Needy) == 1]
+		add(chosen.of(" ! %s %s you ", say.Count(len(b.Needy), "task"), verb), alert.of(" %s: %s", first.ID, outlook.Reason(first)))
 	}
 	if text := cmp.Or(b.banner, b.note); text != "" {
 		add(faint.of("%s", text))
 	}
 	return rows
-}
-
-func (b *board) condition() span {
-	switch run := &b.run; {
-	case run.Paused:
-		return alert.of("paused")
-	case b.live && run.Outcome == "" && b.running() > 0:
-		return busy.of("running")
-	case slices.ContainsFunc(run.Nodes, b.waitsItOut):
-		return busy.of("waiting for its agent")
-	case b.live && run.Outcome == "" && len(b.needy)+len(b.held) > 0:
-		return alert.of("waiting for you")
-	case b.live && run.Outcome == "":
-		return busy.of("starting")
-	case run.Outcome == state.Finished:
-		return good.of("finished")
-	case run.Started.IsZero():
-		return faint.of("not started")
-	}
-	return alert.of("stopped")
 }
 
 // tabs draws names of which one is chosen, in brackets so that this shows without any styling.

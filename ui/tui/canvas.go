@@ -7,6 +7,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 	"github.com/rivo/uniseg"
 
+	"github.com/loop/loop/ui/internal/outlook"
 	"github.com/loop/loop/ui/internal/say"
 )
 
@@ -46,6 +47,10 @@ type (
 )
 
 func (t tone) of(format string, args ...any) span { return span{t, fmt.Sprintf(format, args...)} }
+
+var tones = map[outlook.Tone]tone{outlook.Faint: faint, outlook.Good: good, outlook.Bad: bad, outlook.Alert: alert, outlook.Busy: busy}
+
+func toned(w outlook.Words) span { return span{tones[w.Tone], w.Text} }
 
 // in fills or cuts a span to a number of columns.
 func (s span) in(columns int) span {

@@ -1,13 +1,12 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/ui/internal/outlook"
 	"github.com/loop/loop/ui/internal/say"
 )
 
@@ -44,14 +43,8 @@ func (b *board) source() source {
 		return source{}
 	}
 	s := source{task: t.ID, tab: b.tab}
-	switch w := t.Work; {
-	case b.tab != diffTab:
-	case say.SavedWork(t) != "" && t.Status != state.Landed:
-		if s.from, s.to = w.Base, w.Head; len(w.Parents) > 1 {
-			s.from = w.Parents[1]
-		}
-	case t.Commit != "":
-		s.from, s.to = t.Commit+"^", t.Commit
+	if b.tab == diffTab {
+		s.from, s.to = outlook.Change(t)
 	}
 	return s
 }
@@ -129,36 +122,24 @@ func (b *board) drawDetail(c canvas) {
 	}
 }
 
-// reasonOf is a task's reason without the name of its sub-state.
-func reasonOf(t *state.Task) string { return strings.TrimPrefix(t.Reason, string(t.Awaiting)+": ") }
-
 const mostThreadLines = 20
 
 // describe says why a task stands where it does, what people have said, and what it is.
 func (b *board) describe(t *state.Task) []span {
 	var page []span
-	if why := b.why(t); why.text != "" {
+	if why := toned(b.Why(t, hints)); why.text != "" {
 		page = append(page, why)
 	}
-	facts := []string{"kind " + cmp.Or(string(t.Role), t.Kind)}
-	for _, fact := range [][2]string{{"sub-task of ", t.Parent}, {"model ", t.Model}, {"effort ", t.Effort}} {
-		if fact[1] != "" {
-			facts = append(facts, fact[0]+fact[1])
-		}
-	}
-	if t.Usage != (state.Usage{}) {
-		facts = append(facts, say.Usage(t.Usage))
-	}
-	page = append(page, faint.of("%s", strings.Join(facts, " · ")))
+	page = append(page, faint.of("%s", strings.Join(outlook.Facts(t), " · ")))
 	if g := t.Work.Goal; g.Status != "" && !t.Done() {
 		page = append(page, span{}, strong.of("Goal %s · %s", g.Status, say.Continuation(g)), plain.of("%.600s", g.Objective))
 	}
-	page = append(page, span{}, plain.of("%.8000s", cmp.Or(t.Text, b.texts[t.ID], b.finding(t.ID), t.Title)))
-	if v := b.run.Verification; t.Role == state.RoleVerification || v.By == t.ID {
-		page = append(page, span{})
-		for _, r := range v.Rows {
-			page = append(page, map[state.Result]tone{state.ResultPassed: good, state.ResultFailed: bad, state.ResultWaiting: alert}[r.Result].of("%s %s: %s", r.ID, r.Result, r.Summary))
+	page = append(page, span{}, plain.of("%.8000s", b.Text(t, b.texts[t.ID])))
+	for i, row := range b.Rows(t) {
+		if i == 0 {
+			page = append(page, span{})
 		}
+		page = append(page, toned(row))
 	}
 	if len(t.Thread) > 0 {
 		page = append(page, span{}, strong.of("Conversation"))
@@ -170,49 +151,9 @@ func (b *board) describe(t *state.Task) []span {
 	return page
 }
 
-// finding returns what a review said, if that is where a task came from.
-func (b *board) finding(id string) string {
-	if i := slices.IndexFunc(b.run.Findings, func(f state.Finding) bool { return f.ID == id }); i >= 0 {
-		return b.run.Findings[i].Title + "\n\n" + b.run.Findings[i].Detail
-	}
-	return ""
-}
-
-func (b *board) why(t *state.Task) span {
-	unmet := say.Some(say.Ranges(b.run.Unmet(t)), 12)
-	switch {
-	case t.Awaiting == state.AwaitingAnswer:
-		return alert.of("The agent asks (m answers):\n%s", reasonOf(t))
-	case t.Awaiting == state.AwaitingApproval && len(t.Work.Raised) > 0:
-		return alert.of("Its work needs approval: see Diff, and press A or R.\n%s", strings.Join(say.Exceptions(t.Work.Raised), "\n"))
-	case t.Awaiting == state.AwaitingApproval:
-		return alert.of("It waits for you. Press A to approve it, or R to reject it and tell an agent why.")
-	case say.Unrun(t) != "":
-		return plain.of("It is not run by itself: %s.", say.Unrun(t))
-	case t.Status == state.Waiting:
-		return alert.of("%s", t.Reason)
-	case t.Status == state.Cancelled && b.holding[t]:
-		return alert.of("It was %s, and holds others up. Press r to retry it, or end those too.", t.Reason)
-	case t.Status == state.Blocked:
-		return bad.of("Blocked: %s\nPress m to advise its agent, r to retry, or t to take it.", t.Reason)
-	case t.Status == state.Landed:
-		return good.of("Landed as %.7s: %s", t.Commit, strings.Join(append([]string{say.Proof(t)}, t.Exceptions...), "\n  "))
-	case t.Finished():
-		return plain.of("%s", cmp.Or(t.Reason, "Done on a person's word."))
-	case t.Status == state.Running && t.Work.Refusal.Reason != "":
-		return busy.of("Sent back: %s", t.Work.Refusal.Reason)
-	case t.Status == state.Running:
-		return span{}
-	case b.held[t.ID] != nil:
-		return plain.of("It %s", say.Reason(t, b.held))
-	case unmet != "":
-		return plain.of("It waits for %s.", unmet)
-	case b.run.Paused:
-		return plain.of("It is ready, and the run is paused.")
-	case b.live && b.running() == 0:
-		return plain.of("It is ready, and waits for the baseline: the suite's first run.")
-	case b.live:
-		return plain.of("It is ready, and waits for a free job.")
-	}
-	return plain.of(`It is ready; "loop run" starts it.`)
+var hints = outlook.Hints{
+	Answer: " (m answers)", Exceptions: ", and press A or R",
+	Gate:      " Press A to approve it, or R to reject it and tell an agent why.",
+	Cancelled: " Press r to retry it, or end those too.",
+	Blocked:   "\nPress m to advise its agent, r to retry, or t to take it.",
 }

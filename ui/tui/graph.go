@@ -1,92 +1,40 @@
 package tui
 
 import (
-	"math/big"
 	"slices"
 
-	"github.com/loop/loop/dag"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/ui/internal/outlook"
 )
 
-const (
-	mostLanes   = 16  // an edge that finds no lane is only written out
-	mostReduced = 500 // tasks, up to which edges that others imply are left undrawn
-)
+// mostLanes is as many as are drawn. An edge that finds none is only written out.
+const mostLanes = 16
 
 // A layout is the plan drawn as "git log --graph" draws commits: a row for each
 // task, below all that it waits for, and a lane from each down to its last dependant.
 type layout struct {
-	order    []*state.Task
-	deps     [][]int // by place in the order
-	lanes    map[string]line
-	width    int            // in columns
-	critical map[string]int // each task's step on the critical path, from 1
+	outlook.Graph
+	lanes map[string]line
+	width int // in columns
 }
 
 func layOut(run *state.Run) layout {
-	l := layout{lanes: make(map[string]line, len(run.Nodes)), critical: map[string]int{}}
-	nodes, place := make([]dag.Node, 0, len(run.Nodes)), make(map[string]int, len(run.Nodes))
-	for _, t := range run.Nodes {
-		if t.Runs() {
-			nodes = append(nodes, dag.Node{ID: t.ID, DependsOn: t.DependsOn})
-		}
-	}
-	g, err := dag.New(nodes)
-	if err != nil { // no run has such a plan
-		return l
-	}
-	for i, id := range g.CriticalPath() {
-		l.critical[id] = i + 1
-	}
-	// Document order, with whatever a task waits for pulled up above it.
-	var visit func(t *state.Task)
-	visit = func(t *state.Task) {
-		if _, placed := place[t.ID]; placed {
-			return
-		}
-		var deps []int
-		for _, id := range t.DependsOn {
-			visit(run.Task(id))
-			deps = append(deps, place[id])
-		}
-		place[t.ID], l.order, l.deps = len(l.order), append(l.order, t), append(l.deps, deps)
-	}
-	for _, t := range run.Nodes {
-		visit(t)
-	}
-	if len(l.order) <= mostReduced {
-		l.reduce()
-	}
+	l := layout{Graph: outlook.GraphOf(run), lanes: make(map[string]line, len(run.Nodes))}
 	l.draw()
 	return l
-}
-
-func (l *layout) reduce() {
-	above := make([]big.Int, len(l.order))
-	for i, deps := range l.deps {
-		var implied big.Int
-		for _, dep := range deps {
-			implied.Or(&implied, &above[dep])
-		}
-		above[i].Set(&implied)
-		for _, dep := range deps {
-			above[i].SetBit(&above[i], dep, 1)
-		}
-		l.deps[i] = slices.DeleteFunc(deps, func(dep int) bool { return implied.Bit(dep) == 1 })
-	}
 }
 
 const free = -1
 
 func (l *layout) draw() {
-	last := make([]int, len(l.order)) // each task's last dependant; 0 for none
-	for i, deps := range l.deps {
+	last := make([]int, len(l.Order)) // each task's last dependant; 0 for none
+	for i, deps := range l.Deps {
 		for _, dep := range deps {
 			last[dep] = i
 		}
 	}
 	lanes := slices.Repeat([]int{free}, mostLanes) // the task that each comes from
-	for i, t := range l.order {
+	for i, t := range l.Order {
 		own := slices.IndexFunc(lanes, func(from int) bool { return from != free && last[from] == i })
 		if own < 0 {
 			own = slices.Index(lanes, free)
@@ -111,7 +59,7 @@ func (l *layout) cells(i, own int, lanes, last []int) line {
 		if from != free {
 			end = max(end, lane)
 		}
-		if own >= 0 && slices.Contains(l.deps[i], from) {
+		if own >= 0 && slices.Contains(l.Deps[i], from) {
 			left, right = min(left, lane), max(right, lane)
 		}
 	}
@@ -120,16 +68,16 @@ func (l *layout) cells(i, own int, lanes, last []int) line {
 		cell := span{faint, " "}
 		switch {
 		case lane == own:
-			cell = span{plain, mark(l.order[i])}
+			cell = span{plain, mark(l.Order[i])}
 			from = i
-		case own >= 0 && slices.Contains(l.deps[i], from):
+		case own >= 0 && slices.Contains(l.Deps[i], from):
 			cell.text = junction(lane > left, lane < right, last[from] > i)
 		case from != free:
 			cell.text = "│"
 		case lane > left && lane < right:
 			cell.text = "─"
 		}
-		if from != free && l.critical[l.order[from].ID] > 0 {
+		if from != free && l.Critical[l.Order[from].ID] > 0 {
 			cell.tone = strong
 		}
 		if lane >= left && lane < right {
