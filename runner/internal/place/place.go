@@ -23,6 +23,9 @@ const TakenSuffix = ".taken"
 // Runs has a folder for each spec, with its journal and its logs.
 func Runs(repo *git.Repo) string { return filepath.Join(repo.Common, "loop", "runs") }
 
+// Tokens is the file of those who may reach the repository's runs over the network.
+func Tokens(repo *git.Repo) string { return filepath.Join(repo.Common, "loop", "tokens.json") }
+
 // Trace is the file beside a journal that has the checkout, or the task document, of its last run.
 const Trace = "spec"
 
