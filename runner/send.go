@@ -30,10 +30,10 @@ type Reply struct {
 	Live   bool // a run is at work; otherwise what needs an agent waits for the next
 }
 
-const (
-	longestInput = 64 << 10
-	replyWait    = 10 * time.Second
-)
+// LongestInput is how many bytes an input's text may have.
+const LongestInput = 64 << 10
+
+const replyWait = 10 * time.Second
 
 // Send puts an input into the journal's inbox, where it survives anything, and
 // waits for the reply. A live run gives that. If there is none, Send answers in
@@ -41,8 +41,8 @@ const (
 // and a plugin's program only with consent.
 // The end of ctx cuts only the waiting short.
 func Send(ctx context.Context, o Options, in Input) (Reply, error) {
-	if strings.TrimSpace(in.Text) == "" || len(in.Text) > longestInput {
-		return Reply{}, fmt.Errorf("an input needs some text, and at most %d KB of it", longestInput>>10)
+	if strings.TrimSpace(in.Text) == "" || len(in.Text) > LongestInput {
+		return Reply{}, fmt.Errorf("an input needs some text, and at most %d KB of it", LongestInput>>10)
 	}
 	patience, stop := context.WithTimeout(ctx, replyWait)
 	defer stop()

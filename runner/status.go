@@ -11,6 +11,7 @@ import (
 	"github.com/loop/loop/runner/internal/journal"
 	"github.com/loop/loop/runner/internal/logfile"
 	"github.com/loop/loop/runner/internal/place"
+	"github.com/loop/loop/runner/internal/redact"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -25,7 +26,7 @@ func Root(ctx context.Context, spec *specs.Spec) (string, error) {
 }
 
 // A Watcher follows a spec's run from any process, and records nothing.
-// Next belongs to one goroutine; Output and Diff may be called from any.
+// Next belongs to one goroutine; Output, Diff and Redact may be called from any.
 type Watcher struct {
 	site       site
 	journal    journal.Reader
@@ -147,6 +148,9 @@ func (w *Watcher) Output(task string, phase state.Phase) string {
 func (w *Watcher) Diff(ctx context.Context, from, to string) (string, error) {
 	return w.site.repo.Diff(ctx, from, to, w.site.document, 256<<10)
 }
+
+// Redact returns text as it may be shared: without what looks like a secret, and without the paths of the checkout and of homes.
+func (w *Watcher) Redact(text string) string { return redact.Text(text, w.site.repo.Root) }
 
 // Status returns the state of a spec's run, and whether a process is at work on
 // it. If none is, the state is what the next run would start from, so it also

@@ -66,6 +66,7 @@ func (r *run) answer(in journal.Input, handled *state.InputHandled) ([]state.Eve
 	choices := r.Config.Agents[agentName]
 	result, err := r.Commands.Do(command.Call{
 		Name: name, Args: args, Sender: in.Sender, Task: t, Run: r.state, Agent: agentName, Models: choices.Models, Efforts: choices.Efforts,
+		RedGreen: r.Config.Require == config.RedGreen,
 	})
 	if (result.Action == command.Retry || result.Action == command.Restart) && r.workshop.Crew != nil {
 		err = r.readPrompts() // a live run takes in what a person has mended
@@ -76,8 +77,6 @@ func (r *run) answer(in journal.Input, handled *state.InputHandled) ([]state.Eve
 		effects = r.decideExceptions(t, result, in.Sender)
 	case result.Action == command.Retry && t.Awaiting != "" && !t.Awaiting.Lasts():
 		effects = append(effects, r.liftPauses()...)
-	case result.Action == command.Complete && r.Config.Require == config.RedGreen && t.Kind == string(specs.Code) && !t.Open:
-		err = errors.New("the settings require red-green of a code task; skip it, or give it another kind")
 	}
 	if handled.Reply = result.Reply; err == nil && result.SubTask != "" {
 		var added []state.Event

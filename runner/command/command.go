@@ -35,6 +35,7 @@ type Call struct {
 	Run             *state.Run
 	Agent           string   // the run's
 	Models, Efforts []string // that the settings allow it
+	RedGreen        bool     // the settings require that proof of a code task
 }
 
 // A Result is a reply, and what is to change.

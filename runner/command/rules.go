@@ -99,6 +99,8 @@ func (a Action) checkDecision(c Call) error {
 		return fmt.Errorf("%s has open sub-tasks: %s; complete, skip or cancel them first", t.Name(), strings.Join(open, ", "))
 	case len(unmet) > 0 && (a != Complete || t.Role != ""):
 		return fmt.Errorf("%s comes after %s, and cannot be decided yet", t.Name(), strings.Join(unmet, ", "))
+	case a == Complete && c.RedGreen && t.Kind == "code" && !t.Open:
+		return errors.New("the settings require red-green of a code task; skip it, or give it another kind")
 	case a == Reject && (t.Status == state.Running || t.Rejection != "" && t.Status != state.Blocked):
 		return fmt.Errorf("%s is with its agent already; send it a message to say more", t.Name())
 	}
