@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -10,56 +9,18 @@ import (
 
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/runner/verify"
+	"github.com/loop/loop/ui/internal/outlook"
 	"github.com/loop/loop/ui/internal/say"
 )
 
-// outcome is what is known of an entry, in a word or two.
 func outcome(e verify.Entry) span {
-	switch {
-	case e.Missing() && len(e.Places) > 0:
-		return red.of("skeleton")
-	case e.Missing():
-		return red.of("missing")
-	case len(e.Rows) == 0 && !e.Scenario:
-		return yellow.of("no row")
-	case e.Result == "":
-		return faint.of("not run")
-	}
-	tone := cmp.Or(map[state.Result]style{state.ResultPassed: green, state.ResultFailed: red}[e.Result], yellow)
-	if e.ByRow {
-		return tone.of("row %s", e.Result)
-	}
-	return tone.of("%s", e.Result)
-}
-
-func places(e verify.Entry) string {
-	all := make([]string, len(e.Places))
-	for i, p := range e.Places {
-		all[i] = fmt.Sprint(p.File, ":", p.Line)
-	}
-	return say.Some(all, 4)
-}
-
-func matrixSummary(m verify.Matrix) string {
-	planned, missing := 0, 0
-	for _, e := range m.Entries {
-		if e.Scenario {
-			planned++
-		}
-		if e.Missing() {
-			missing++
-		}
-	}
-	text := fmt.Sprintf("%s planned, %d implemented", say.Count(planned, "scenario"), planned-missing)
-	if m.Verified.IsZero() {
-		return text + " · not verified here yet"
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%s · verified %s on %.7s", text, m.Verified.Local().Format(time.DateTime), m.Commit), " on ")
+	w := outlook.Outcome(e)
+	return span{map[outlook.Tone]style{outlook.Bad: red, outlook.Alert: yellow, outlook.Faint: faint, outlook.Good: green}[w.Tone], w.Text}
 }
 
 // Matrix shows what proves each requirement, and how that last came out.
 func (p Printer) Matrix(m verify.Matrix) {
-	p.line(bold.of("%s", m.Spec.Name), plain.of("  %s", matrixSummary(m)))
+	p.line(bold.of("%s", m.Spec.Name), plain.of("  %s", outlook.Coverage(m)))
 	p.line()
 	rows := [][4]span{{faint.of("requirement"), faint.of("row"), faint.of("task"), faint.of("result")}}
 	for _, e := range m.Entries {
@@ -76,7 +37,7 @@ func (p Printer) Matrix(m verify.Matrix) {
 		title, where := faint.of("scenario, or case in words"), ""
 		if i > 0 {
 			e := m.Entries[i-1]
-			title, where = map[bool]style{false: faint}[e.Scenario].of("%s", p.fit(e.Title, margin)), places(e)
+			title, where = map[bool]style{false: faint}[e.Scenario].of("%s", p.fit(e.Title, margin)), outlook.Places(e)
 		}
 		if p.line(cells[0].padded(widths[0]), cells[1].padded(widths[1]), cells[2].padded(widths[2]), cells[3].padded(widths[3]), title); where != "" {
 			p.line(span{}.padded(margin+2), cyan.of("%s", where))
@@ -92,10 +53,10 @@ func MatrixMarkdown(w io.Writer, all []verify.Matrix) error {
 	var tables []string
 	for _, m := range all {
 		var b strings.Builder
-		fmt.Fprintf(&b, "## Scenarios: %s\n\n%s\n\n| Requirement | Row | Scenario / case | Task | Implemented in | Last result |\n|---|---|---|---|---|---|\n", text(m.Spec.Name), matrixSummary(m))
+		fmt.Fprintf(&b, "## Scenarios: %s\n\n%s\n\n| Requirement | Row | Scenario / case | Task | Implemented in | Last result |\n|---|---|---|---|---|---|\n", text(m.Spec.Name), outlook.Coverage(m))
 		for _, e := range m.Entries {
 			title := map[bool]string{true: "Scenario: "}[e.Scenario] + e.Title
-			for _, cell := range []string{strings.Join(e.Requirements, ", "), strings.Join(e.Rows, ", "), title, strings.Join(e.Tasks, ", "), places(e), outcome(e).text} {
+			for _, cell := range []string{strings.Join(e.Requirements, ", "), strings.Join(e.Rows, ", "), title, strings.Join(e.Tasks, ", "), outlook.Places(e), outcome(e).text} {
 				b.WriteString("| " + text(cell) + " ")
 			}
 			b.WriteString("|\n")

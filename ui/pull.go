@@ -8,6 +8,7 @@ import (
 
 	"github.com/loop/loop/runner/pull"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/ui/internal/outlook"
 	"github.com/loop/loop/ui/internal/say"
 )
 
@@ -63,7 +64,7 @@ func pullBody(p pull.Proposal, rows int) string {
 	b.WriteString("\n## Tasks\n\n" + table("Task | Title | State | Proof | Exceptions | Commit", taskRows(run), rows, "loop status"))
 	if len(p.Matrix.Entries) > 0 {
 		m := p.Matrix
-		summary, _, _ := strings.Cut(matrixSummary(m), " · ")
+		summary, _, _ := strings.Cut(outlook.Coverage(m), " · ")
 		if m.Commit != "" {
 			summary += "; the results are those of " + inert(fmt.Sprintf("%.12s", m.Commit), 20)
 		}
@@ -118,7 +119,7 @@ func taskRows(run *state.Run) (rows [][]string) {
 
 func scenarioRows(p pull.Proposal) (rows [][]string) {
 	for _, e := range p.Matrix.Entries {
-		rows = append(rows, []string{strings.Join(say.Ranges(e.Requirements), ", "), strings.Join(e.Rows, ", "), e.Title, strings.Join(e.Tasks, ", "), places(e), outcome(e).text})
+		rows = append(rows, []string{strings.Join(say.Ranges(e.Requirements), ", "), strings.Join(e.Rows, ", "), e.Title, strings.Join(e.Tasks, ", "), outlook.Places(e), outcome(e).text})
 	}
 	return rows
 }

@@ -91,6 +91,11 @@ func (o Outlook) Text(t *state.Task, written string) string {
 	return cmp.Or(t.Text, written, finding, t.Title)
 }
 
+// SubTasks returns the ids of a task's.
+func SubTasks(run *state.Run, t *state.Task) []string {
+	return slices.DeleteFunc(slices.Clone(t.DependsOn), func(id string) bool { return run.Task(id) == nil || run.Task(id).Parent != t.ID })
+}
+
 // Facts lists a task's kind, settings and spending.
 func Facts(t *state.Task) []string {
 	facts := []string{"kind " + cmp.Or(string(t.Role), t.Kind)}
