@@ -84,6 +84,10 @@ linters:
           files: ["$all", "!${base-path}/runner/remote/**"]
           deny:
             - {pkg: go.temporal.io, desc: only runner/remote knows this SDK}
+        a2a:
+          files: ["$all", "!${base-path}/ui/a2a/**"]
+          deny:
+            - {pkg: github.com/a2aproject, desc: only ui/a2a knows this SDK}
         ui:
           files: ["$all", "!${base-path}/cmd/loop/**", "!${base-path}/ui/**"]
           deny:
