@@ -1,0 +1,150 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/loop/loop/runner/access"
+	"github.com/loop/loop/ui/internal/feed"
+)
+
+// largestBody has room for the longest input, with JSON's usual escapes.
+const largestBody = 256 << 10
+
+// A guard stands before every route. Whatever is not among the public ones needs a token, even to be told that it is not there.
+type guard struct {
+	public, private http.ServeMux
+
+	tokens   access.Tokens
+	address  *url.URL // the public one, or nil
+	loopback bool
+	machine  string
+	limits   *limits
+}
+
+func newGuard(at net.Addr, address *url.URL, tokens access.Tokens, rate int) *guard {
+	listens, _ := netip.ParseAddrPort(at.String())
+	machine, _ := os.Hostname()
+	return &guard{tokens: tokens, address: address, loopback: listens.Addr().IsLoopback(), machine: machine, limits: newLimits(rate)}
+}
+
+func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h := w.Header()
+	h.Set("Content-Security-Policy", policy("'self'", "'self'")+"; connect-src 'self'; frame-ancestors 'none'")
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Referrer-Policy", "no-referrer")
+	h.Set("Cross-Origin-Resource-Policy", "same-origin")
+	h.Set("Cache-Control", "no-store")
+	if r.ContentLength != 0 { // even a refusal waits for the body
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(30 * time.Second))
+	}
+	if !g.isOwnHost(r.Host) {
+		fail(w, http.StatusForbidden, "this server does not answer as %.100q; to have it do so, start it with --url", r.Host)
+		return
+	}
+	if origin := r.Header.Get("Origin"); origin != "" && !g.isOwnOrigin(origin, r) {
+		fail(w, http.StatusForbidden, "a page of %.100q may not call this server; if that is a proxy's address, start the server with --url", origin)
+		return
+	}
+	from, _, _ := net.SplitHostPort(r.RemoteAddr)
+	if _, route := g.public.Handler(r); route != "" {
+		g.limits.within(w, "anyone at "+from, func() { g.public.ServeHTTP(w, r) })
+		return
+	}
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	switch token, err := g.tokens.Check(secret); {
+	case !strings.EqualFold(scheme, "Bearer"), errors.Is(err, access.ErrUnknown):
+		g.limits.within(w, "strangers at "+from, func() { // apart, so that they use up nobody else's
+			h.Set("WWW-Authenticate", `Bearer realm="loop"`)
+			fail(w, http.StatusUnauthorized, `this needs a valid token, as "Authorization: Bearer TOKEN"; "loop token add" makes one`)
+		})
+	case err != nil:
+		fail(w, http.StatusInternalServerError, `the tokens cannot be read; "loop token list" on the server says why`)
+	default:
+		g.limits.within(w, "the token "+token.Name, func() { g.admit(w, r, token, secret) })
+	}
+}
+
+// admit reads the body, and serves a request for as long as its token holds.
+func (g *guard) admit(w http.ResponseWriter, r *http.Request, token access.Token, secret string) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestBody))
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+		fail(w, http.StatusRequestEntityTooLarge, "a request may have %d KB at most", largestBody>>10)
+		return
+	} else if err != nil {
+		fail(w, http.StatusBadRequest, "the request did not arrive whole")
+		return
+	}
+	_ = http.NewResponseController(w).SetReadDeadline(time.Time{}) // or it would end a stream
+	ctx, cancel := context.WithCancelCause(feed.WithCaller(r.Context(), token))
+	defer cancel(nil)
+	go func() {
+		for wait(ctx, nil, time.Second) {
+			if _, err := g.tokens.Check(secret); errors.Is(err, access.ErrUnknown) {
+				cancel(err)
+			}
+		}
+	}()
+	r = r.WithContext(ctx)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	g.private.ServeHTTP(w, r)
+}
+
+// isOwnHost refuses any name that a stranger's DNS could point here. The port may be any, since a tunnel has its own.
+func (g *guard) isOwnHost(host string) bool {
+	name := strings.TrimSuffix((&url.URL{Host: host}).Hostname(), ".")
+	if g.address != nil && strings.EqualFold(name, g.address.Hostname()) {
+		return true
+	}
+	if ip, err := netip.ParseAddr(name); err == nil {
+		return ip.IsLoopback() || !g.loopback
+	}
+	return strings.EqualFold(name, "localhost") || !g.loopback && name != "" && strings.EqualFold(name, g.machine)
+}
+
+func (g *guard) isOwnOrigin(origin string, r *http.Request) bool {
+	return strings.EqualFold(origin, g.origin(r)) || g.address != nil && strings.EqualFold(origin, g.address.String())
+}
+
+func (g *guard) isPublic(r *http.Request) bool {
+	return g.address != nil && (strings.EqualFold(r.Host, g.address.Host) || r.Header.Get("X-Forwarded-For")+r.Header.Get("Forwarded") != "")
+}
+
+// origin returns the address by which a request came.
+func (g *guard) origin(r *http.Request) string {
+	if g.isPublic(r) {
+		return g.address.String()
+	}
+	return "http://" + r.Host
+}
+
+// wait reports whether ctx is still on, after a change or some time.
+func wait(ctx context.Context, changed <-chan struct{}, most time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-changed:
+	case <-time.After(most):
+	}
+	return ctx.Err() == nil
+}
+
+func fail(w http.ResponseWriter, status int, format string, args ...any) {
+	answer(w, status, map[string]string{"error": fmt.Sprintf(format, args...)})
+}
+
+func answer(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value)
+}
