@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+
 	"github.com/loop/loop/cmd/loop/internal/cli"
 )
 
@@ -39,7 +41,13 @@ func TestTheCommandReferenceIsCurrent(t *testing.T) {
 	page.WriteString(referenceHead)
 	block(root.LocalFlags().FlagUsages())
 	page.WriteString("\n`loop --version` prints the version.\n")
+	var all []*cobra.Command
 	for _, cmd := range root.Commands() {
+		if all = append(all, cmd); cmd.Name() != "completion" {
+			all = append(all, cmd.Commands()...)
+		}
+	}
+	for _, cmd := range all {
 		if cmd.Hidden {
 			continue
 		}

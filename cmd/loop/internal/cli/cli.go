@@ -103,12 +103,20 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 		return nil
 	}
 	root.RunE = func(cmd *cobra.Command, _ []string) error { return bare(cmd.Context(), *configFile) }
-	root.AddCommand(planCommand(), runCommand(configFile), doCommand(configFile), watchCommand(configFile), statusCommand(), logsCommand(), sendCommand(configFile))
-	root.AddCommand(shortcuts(configFile)...)
-	root.AddCommand(decisionCommand("approve", configFile), decisionCommand("reject", configFile), takeCommand(configFile))
-	root.AddCommand(verifyCommand(configFile), scenariosCommand(), auditCommand(configFile), prCommand(configFile), initCommand(), demoCommand(), replayCommand())
-	root.AddCommand(newCommand(), draftCommand(configFile), doctorCommand(configFile), cleanCommand(), toolsCommand(configFile), mcpCommand(configFile))
-	root.AddCommand(workerCommand(configFile))
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Every day", planCommand(), runCommand(configFile), statusCommand(), watchCommand(configFile), serveCommand(configFile), logsCommand(), doCommand(configFile))
+	group("Steer a task", slices.Concat([]*cobra.Command{sendCommand(configFile), decisionCommand("approve", configFile), decisionCommand("reject", configFile)},
+		shortcuts(configFile), []*cobra.Command{takeCommand(configFile)})...)
+	group("Check and ship", verifyCommand(configFile), scenariosCommand(), auditCommand(configFile), prCommand(configFile))
+	group("Get started", demoCommand(), initCommand(), newCommand(), draftCommand(configFile), doctorCommand(configFile))
+	group("Machines and tools", workerCommand(configFile), tokenCommand(), toolsCommand(configFile), mcpCommand(configFile), cleanCommand())
+	root.AddCommand(replayCommand())
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
 		if check := cmd.Args; check != nil {

@@ -20,7 +20,7 @@ type starter struct {
 	cmd        *cobra.Command
 	configFile *string
 	agent      string
-	yes        bool
+	yes, wait  bool
 	caps       map[string]*string
 }
 
@@ -28,6 +28,7 @@ func starterFlags(cmd *cobra.Command, configFile *string) *starter {
 	s := &starter{display: displayFlags(cmd), cmd: cmd, configFile: configFile}
 	cmd.Flags().StringVar(&s.agent, "agent", "", "the agent's `NAME`: claude, codex, or one from the configuration")
 	cmd.Flags().BoolVarP(&s.yes, "yes", "y", false, "agree to the commands without being asked")
+	cmd.Flags().BoolVar(&s.wait, "wait", false, "stay alive for answers and approvals, as under the dashboard, until every task has ended")
 	s.caps = map[string]*string{
 		"cost":   cmd.Flags().String("max-cost", "", "cap the run, earlier starts included, at `DOLLARS`"),
 		"tokens": cmd.Flags().String("max-tokens", "", "cap it at `N` tokens, such as 20M"),
@@ -52,7 +53,7 @@ func (s *starter) start(spec *specs.Spec, adjust func(*runner.Options)) error {
 	warnOfPlugins(o.Config)
 	o.Config.Agent = cmp.Or(s.agent, o.Config.Agent)
 	o.Consent = func(commands []runner.Command) error { return askConsent(ctx, commands, s.yes) }
-	o.Announce, o.OnAlert = s.printer(os.Stderr).Terms, ringBell
+	o.Announce, o.OnAlert, o.Linger = s.printer(os.Stderr).Terms, ringBell, s.wait
 	for name, value := range s.caps {
 		if !s.cmd.Flags().Changed("max-" + name) {
 			continue

@@ -124,20 +124,29 @@ func (d *display) runOnDashboard(ctx context.Context, o runner.Options) (run *st
 }
 
 func dashboardOptions(ctx context.Context, spec *specs.Spec, plugins config.Plugins, banner string, ended <-chan struct{}, options func() (runner.Options, error)) tui.Options {
-	commands := plugin.Host{}.Add(ctx, command.NewRegistry(), plugins.Commands) // only to list them
 	return tui.Options{
-		Spec: spec, Commands: commands.Commands(), Banner: banner, NoColour: os.Getenv("NO_COLOR") != "", Ended: ended,
+		Spec: spec, Commands: commandsWith(ctx, plugins), Banner: banner, NoColour: os.Getenv("NO_COLOR") != "", Ended: ended,
 		Send: func(ctx context.Context, task, text string) (runner.Reply, error) {
 			o, err := options()
 			if err != nil {
 				return runner.Reply{}, err
 			}
-			o.Consent = func([]runner.Command) error { // the terminal is the dashboard's
-				return errors.New(`nobody has agreed to its program; give this command with "loop send", which asks`)
-			}
-			return runner.Send(ctx, o, runner.Input{Task: task, Text: text, Sender: sender()})
+			return sendUnasked(ctx, o, runner.Input{Task: task, Text: text, Sender: sender()})
 		},
 	}
+}
+
+// commandsWith lists the built-in commands and the plugins'.
+func commandsWith(ctx context.Context, plugins config.Plugins) []command.Command {
+	return plugin.Host{}.Add(ctx, command.NewRegistry(), plugins.Commands).Commands()
+}
+
+// sendUnasked sends input for a surface that has no terminal on which to ask for consent.
+func sendUnasked(ctx context.Context, o runner.Options, in runner.Input) (runner.Reply, error) {
+	o.Consent = func([]runner.Command) error {
+		return errors.New(`nobody has agreed to its program; give this command with "loop send", which asks`)
+	}
+	return runner.Send(ctx, o, in)
 }
 
 // sender is who input from this terminal is journalled under.
