@@ -7,7 +7,7 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 GOTEST := go test -count=1 -timeout 20m
 
 # The packages that start goroutines, or are called from several.
-CONCURRENT := ./runner ./runner/draft ./runner/forge ./runner/harness/... ./runner/packs/... ./runner/prompt ./runner/tool ./ui/tui $(addprefix ./runner/internal/,agent attempt git journal logfile pool proc)
+CONCURRENT := ./runner ./runner/draft ./runner/forge ./runner/harness/... ./runner/packs/... ./runner/prompt ./runner/tool ./runner/access ./ui/tui $(addprefix ./runner/internal/,agent attempt git journal logfile pool proc)
 
 .PHONY: build test test-race test-real soak bench scenarios lint generate capture release
 
@@ -18,7 +18,7 @@ test: | .reports ## needs only Go and git
 	JUNIT_REPORTS="$(REPORTS)" $(GOTEST) ./...
 
 test-race: ## the concurrent packages, and the scenarios in which most happens at once, with the race detector
-	FEATURE='builtin landing limits steer' $(GOTEST) -race $(CONCURRENT) ./features
+	FEATURE='builtin landing limits serve steer' $(GOTEST) -race $(CONCURRENT) ./features
 
 test-real: | .reports ## real test runners, the catalogue of cheats, Claude Code and Codex, and Temporal, cut off from the network; Linux only
 	.ci/install real

@@ -52,6 +52,7 @@ func TestRealComponents(t *testing.T) {
 		})
 		w.terminalSteps(s)
 		w.workerSteps(s, shared)
+		s.Step(`^the clients of a server$`, func() error { return w.lendClients(folder) })
 		s.Step(`^the project is on Gitea$`, func() error { return w.onForge("gitea", filepath.Join(folder, "bin", "gitea"), "GITEA_TOKEN") })
 		s.Step(`^the model refuses with (\d+) after (\d+) answers$`, func(status, answers int) { m.status, m.answers = status, answers })
 		s.Step("^the model was shown `(.*)`$", func(text string) error { return contains(m.shown(), text) })
@@ -114,6 +115,22 @@ func (w *world) projectIn(folder, language string) error {
 		err = errors.Join(err, w.lendRust(folder))
 	}
 	return errors.Join(err, w.startProject())
+}
+
+// lendClients puts them beside the project, with their libraries and the system's browser.
+func (w *world) lendClients(folder string) error {
+	browser, err := "", errors.New("there is no Chromium or Chrome on PATH; install one")
+	for _, name := range []string{"chromium", "google-chrome", "chromium-browser"} {
+		if err != nil {
+			if path, errFind := exec.LookPath(name); errFind == nil {
+				browser, err = path, nil
+			}
+		}
+	}
+	w.env = append(w.env, "CHROMIUM="+browser, "SCREENSHOTS="+os.Getenv("SCREENSHOTS"))
+	clients := filepath.Join(w.scratch, "clients")
+	return errors.Join(err, w.installReal(folder), w.lend("node"), os.CopyFS(clients, os.DirFS("testdata/clients")),
+		os.Symlink(filepath.Join(folder, "js", "node_modules"), filepath.Join(clients, "node_modules")))
 }
 
 // lendRust links the toolchain itself, since rustup's stand-ins would look for it in the scenario's home.

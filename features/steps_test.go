@@ -75,6 +75,7 @@ func (w *world) steps(s *godog.ScenarioContext) {
 	w.sandboxSteps(s)
 	w.providerSteps(s)
 	w.forgeSteps(s)
+	w.serveSteps(s)
 	s.Step(`^the stalled process is gone$`, w.stalledIsGone)
 }
 
