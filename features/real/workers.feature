@@ -99,7 +99,7 @@ Feature: Workers on a real Temporal server
     When I start `loop run --yes --temporal $SERVER --max-tokens 5000` and it stalls
     And I kill it
     And I have run `touch ../go; cp -r . ../second; rm -r ../second/.git/loop; cd ../second; loop run --yes --temporal $SERVER`
-    And I run `here=$PWD; cd ..; mv "$here" moved; (cd moved; loop run --yes --temporal $SERVER --max-tokens 5000); status=$?; mv moved "$here"; exit $status`
+    And I run `here=$PWD; cd ..; mv "$here" moved; trap 'mv moved "$here"' EXIT; (cd moved; loop run --yes --temporal $SERVER --max-tokens 5000)`
     Then it exits with 3
     And it says `the run has spent its 5000 tokens`
     And the agent's turns were 1:red 1:red 1:green

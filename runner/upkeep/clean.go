@@ -133,7 +133,11 @@ func (c *cleaning) clean(ctx context.Context) error {
 func (c *cleaning) learn(ctx context.Context) error {
 	reader := journal.Reader{Folder: c.folder}
 	defer reader.Close()
-	c.run = reader.Skip(ctx) // without it, more is kept
+	c.run = reader.Skip(ctx)
+	records, _ := reader.Next(ctx) // without them, more is kept
+	for _, r := range records {
+		c.run.Apply(r)
+	}
 	c.landed = map[string]bool{}
 	for _, ref := range []string{c.name.Ref(), "HEAD"} {
 		tip, err := c.repo.Resolve(ctx, ref)
