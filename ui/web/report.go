@@ -72,11 +72,15 @@ func hashSource(text string) string {
 
 // redacted goes through JSON, so that no text that is added to a report can be forgotten here.
 func redacted(r report, redact func(string) string) (clean report, err error) {
+	seen := map[string]string{}
 	var walk func(any) any
 	walk = func(value any) any {
 		switch v := value.(type) {
 		case string:
-			return redact(v)
+			if _, known := seen[v]; !known {
+				seen[v] = redact(v)
+			}
+			return seen[v]
 		case []any:
 			for i := range v {
 				v[i] = walk(v[i])

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/loop/loop/runner/internal/lazy"
 )
@@ -26,13 +27,13 @@ var (
 	// The first group of each stays.
 	shapes = []*lazy.Regexp{
 		lazy.Compile(`()-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|$)`),
-		lazy.Compile(`()\b(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|npm_\w{30,}|` +
+		lazy.Compile(`()\b(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|npm_\w{30,}|loop_[A-Z2-7]{26}|` +
 			`xox[abposr]-[\w-]{10,}|(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{35}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
 		lazy.Compile(`((?i:authorization)["']?\s*[:=]\s*["']?(?:\w+ )?|\bBearer )[\w.~+/=-]{8,}`),
-		lazy.Compile(`(?m)()(?:^[A-Za-z0-9+/=]+\r?\n)+-----END [A-Z ]*PRIVATE KEY-----`), // an excerpt may have cut off its start
+		lazy.Compile(`(?m)()(?:^[ -]?[A-Za-z0-9+/=]+\r?\n)+[ +-]?-----END [A-Z ]*PRIVATE KEY-----`), // an excerpt may have cut off its start
 		lazy.Compile(`((?i:\bcookie): ?)[^\n]+`),
 		lazy.Compile(`(\b` + secretName + `["']?(?: ?= ?|: ?)["'])[^"'\n]+`),
-		lazy.Compile(`((?:^|[\s"'{,;?&(-])` + assigned + `(?:["']?(?: ?= ?|: ?)))[^\s"'&\[=][^\s"'&,}]{3,}`),
+		lazy.Compile(`((?:^|[\s"'{,;?&(#+-])` + assigned + `(?:["']?(?: ?= ?|: ?)))[^\s"'&\[=][^\s"'&,}]{3,}`),
 		lazy.Compile(`(\s--` + assigned + ` )[^\s-]\S{3,}`),
 	}
 	inURL    = lazy.Compile(`(://[^\s/:@]*:)[^\s/]+@|(://)[^\s/:@]{16,}@`)
@@ -51,7 +52,7 @@ func Secrets(text string) string {
 	text = colours.ReplaceAllString(text, "") // or one would hide where a word begins
 	var values []string
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); len(value) >= shortestSecret && secretVariable.MatchString(name) {
+		if name, value, _ := strings.Cut(variable, "="); len(value) >= shortestSecret && isSecretName(name) {
 			values = append(values, value)
 		}
 	}
@@ -65,8 +66,19 @@ func Secrets(text string) string {
 	return inURL.ReplaceAllString(text, "${1}${2}"+mark+"@")
 }
 
+var secretNames sync.Map // since a report has tens of thousands of texts
+
+func isSecretName(variable string) bool {
+	is, known := secretNames.Load(variable)
+	if !known {
+		is = secretVariable.MatchString(variable)
+		secretNames.Store(variable, is)
+	}
+	return is == true
+}
+
 func withoutFolder(text, folder, sign string) string {
-	if !filepath.IsAbs(folder) || filepath.Dir(folder) == folder {
+	if !filepath.IsAbs(folder) || filepath.Dir(folder) == folder || !strings.Contains(text, filepath.Clean(folder)) {
 		return text
 	}
 	whole := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(filepath.Clean(folder)) + `($|[^\w-])`)

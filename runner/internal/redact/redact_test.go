@@ -26,6 +26,9 @@ func TestText(t *testing.T) {
 		`DB_PASSWORD: hunter2 aws_secret_access_key = abcd {"password":12345}`: `DB_PASSWORD: [redacted] aws_secret_access_key = [redacted] {"password":[redacted]}`,
 		"x --password hunter2 X-Auth-Key: abcd\nSet-Cookie: a=b; c":            "x --password [redacted] X-Auth-Key: [redacted]\nSet-Cookie: [redacted]",
 		"https://" + long + "@git/x ssh://git@host pg://u:p@ss@db":             "https://[redacted]@git/x ssh://git@host pg://u:[redacted]@db",
+		"+password=hunter2\n-token: abcdef\n+API_KEY=abcd":                     "+password=[redacted]\n-token: [redacted]\n+API_KEY=[redacted]",
+		"+AbC+\n+xyz=\n+-----END PRIVATE KEY-----\n1":                          "[redacted]\n1",
+		"http://h/#token=abcdef loop_" + strings.Repeat("A2", 13):              "http://h/#token=[redacted] [redacted]",
 		"ok  example.com/home/page  0.1s":                                      "ok  example.com/home/page  0.1s",
 	} {
 		if got := Text(text, "/srv/me/cache/w"); got != want {
