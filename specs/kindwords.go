@@ -52,7 +52,7 @@ var (
 	notOnlyTests = lazy.Compile(`\b(?:and|with|plus|for|to|in|of) (?:[\w-]+ ){0,2}tests?` + done + `|\btests? and (?:the )?(?:impl|code|fix)`)
 	failingTitle = lazy.Compile(`^red\s*[:—–]|\bfailing (?:[\w-]+ ){0,2}tests?\b|\b(?:tests|them) fail$`)
 	choreTitle   = wording("doc|refactor|scaffold|bump|decision|readme|changelog|guide|licen", `^(?:document (?:the|how|all|each|every|`+"`"+`)|refactor\b|scaffold (?:the|an?|`+"`"+`)|`+
-		`bump .*(?:version|dependenc|to v?\d)|decision-\d|`+
+		`(?:describe|explain|mention) .* in (?:the )?`+"`?"+`(?:readme|changelog|docs|documentation)(?:\.md)?`+"`?"+`$|bump .*(?:version|dependenc|to v?\d)|decision-\d|`+
 		`(?:(?:capability|user|operator|cli|api) docs?|documentation|docs|readme|changelog|decision record)`+done+`|`+
 		`(?:update|write|add|extend|rewrite) (?:the |an? )?(?:[\w-]+ )?(?:readme|docs|documentation|changelog|guide|licen[cs]e)`+
 		`(?:\.md| file| section)?(?:`+done+`| (?:with|to)\b))`)

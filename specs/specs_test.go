@@ -229,7 +229,7 @@ func TestKinds(t *testing.T) {
 		},
 		specs.Chore: {
 			"Explain sorting in docs/sort.md", "Set up the project structure", "Configure linting", "Add the yaml dependency", "更新使用文档", "Documentar la API",
-			"Document the flags", "Update the README", "Refactor the parser", "Tidy\n  - _Test:_ n/a, no behaviour",
+			"Document the flags", "Update the README", "Describe both in the README", "Refactor the parser", "Tidy\n  - _Test:_ n/a, no behaviour",
 		},
 		specs.Check: {
 			"Checkpoint - 确保测试通过", "Ensure the old tests still pass", "Run ´npm run lint´", "运行全部测试", "Ejecutar todas las pruebas",
