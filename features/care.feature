@@ -81,6 +81,7 @@ Feature: Care
       | git config --unset user.email                                | failed git git has no identity             |
       | echo 'job: 2' > loop.yaml                                    | failed settings                            |
       | echo 'agent: codex' > loop.yaml                              | failed agent agent codex: cannot run codex |
+      | touch a.sh; echo 'agents: {scripted: {command: [sh, a.sh]}}' > loop.yaml | names a.sh, which is not committed |
       | echo 'test: {setup: exit 3}' > loop.yaml                     | failed setup the set-up command            |
       | echo 'test: {suite: nonesuch}' > loop.yaml                   | failed tests                               |
       | echo nonesuch > .git/hooks/pre-commit; chmod +x .git/hooks/* | failed hook the pre-commit hook            |

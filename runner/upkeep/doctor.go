@@ -234,11 +234,33 @@ func (d *doctor) checkAgents(ctx context.Context, refusal error) {
 			continue
 		}
 		summary, err := agent.Check(ctx, d.settings, name, d.repo.Root, toolbox)
+		if err == nil {
+			err = d.checkScript(ctx, name)
+		}
 		d.tell("agent", err, "%s: %s; %s", name, summary, agent.Describe(d.settings, name).Billing)
 	}
 	if prompts, err := toolbox.Prompts(d.settings, d.repo.Root); err != nil || prompts.Name != "" {
 		d.tell("prompts", err, "%s is read, and its Lua compiles", prompts.Name)
 	}
+}
+
+// checkScript looks for an agent's argument that is a file here, and will be none in a worktree.
+func (d *doctor) checkScript(ctx context.Context, name string) error {
+	command := d.settings.Agents[name].Command
+	head, _ := d.repo.Resolve(ctx, "HEAD")
+	if len(command) < 2 || head == "" || len(d.settings.Worktrees.Copy) > 0 {
+		return nil
+	}
+	for _, arg := range command[1:] {
+		info, err := os.Stat(filepath.Join(d.repo.Root, arg))
+		if err != nil || !filepath.IsLocal(arg) || !info.Mode().IsRegular() {
+			continue
+		}
+		if file, err := d.repo.File(head, filepath.ToSlash(filepath.Clean(arg))); err == nil && file == (git.File{}) {
+			return fmt.Errorf("agent %s names %s, which is not committed and so in no worktree; commit it, or give its absolute path", name, arg)
+		}
+	}
+	return nil
 }
 
 // checkProject does what a run's baseline would, on the user's last commit.
