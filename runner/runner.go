@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -112,7 +113,8 @@ func (r *run) build(ctx context.Context) error {
 		return err
 	}
 	r.notifier.listen(ctx, r.Config.Notify, r.repo.Root)
-	if err := r.record(state.RunStarted{Agent: r.Config.Agent, Jobs: r.Config.Jobs, Attempts: r.Config.Attempts}); err != nil {
+	only := slices.DeleteFunc(slices.Sorted(maps.Keys(r.asked)), func(id string) bool { return !r.asked[id] })
+	if err := r.record(state.RunStarted{Agent: r.Config.Agent, Jobs: r.Config.Jobs, Attempts: r.Config.Attempts, Only: only}); err != nil {
 		return err
 	}
 	if err := r.noteNoSandbox(); err != nil {

@@ -59,9 +59,10 @@ type (
 	// RunStarted opens a start of the run, the first or a later one.
 	RunStarted struct {
 		ofRun
-		Agent    string `json:"agent"`
-		Jobs     int    `json:"jobs"`
-		Attempts int    `json:"attempts"`
+		Agent    string   `json:"agent"`
+		Jobs     int      `json:"jobs"`
+		Attempts int      `json:"attempts"`
+		Only     []string `json:"only,omitempty"` // the tasks that it is confined to, with their sub-tasks and findings
 	}
 	// Noted is something that a person should know, and that changes nothing.
 	Noted struct {

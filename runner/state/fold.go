@@ -21,7 +21,7 @@ func (r *Run) Apply(record Record) {
 	case RunStarted:
 		r.Agent, r.Attempts, r.Jobs, r.Started, r.Ended, r.Outcome = e.Agent, e.Attempts, e.Jobs, record.Time, time.Time{}, ""
 		r.park(record.Time, Running, Waiting)
-		r.Lost = ""
+		r.Lost, r.Only = "", e.Only
 	case AmendmentsFound:
 		r.Findings, r.Comments = e.Findings, e.Comments
 	case FeedbackAdded:

@@ -13,6 +13,7 @@ type Run struct {
 	Agent          string
 	Attempts       int // failed judgements after which a task is blocked
 	Jobs           int
+	Only           []string // that the latest start was confined to
 	Tip            string
 	Outcome        Outcome // of the latest start; "" while that goes on
 	Started        time.Time

@@ -48,6 +48,16 @@ func (o Outlook) NeedsYou(t *state.Task) bool {
 // waitsItOut reports whether a task will go on by itself.
 func (o Outlook) waitsItOut(t *state.Task) bool { return o.Live && t.Awaiting == state.AwaitingAgent }
 
+// LeftOut reports whether a live run was told to work only on other tasks.
+func (o Outlook) LeftOut(t *state.Task) bool {
+	asked := func(id string) bool { return slices.Contains(o.Run.Only, id) }
+	if !o.Live || len(o.Run.Only) == 0 || asked(t.ID) || slices.ContainsFunc(o.Run.Findings, func(f state.Finding) bool { return f.ID == t.ID && asked(f.Review) }) {
+		return false
+	}
+	parent := o.Run.Task(t.Parent)
+	return parent == nil || o.LeftOut(parent)
+}
+
 // Ended returns how many of the document's tasks have.
 func (o Outlook) Ended() (n int) {
 	for _, t := range o.Run.Tasks {

@@ -128,6 +128,8 @@ func (o Outlook) Why(t *state.Task, h Hints) Words {
 		return Plain.of("It %s", say.Reason(t, o.Held))
 	case unmet != "":
 		return Plain.of("It waits for %s.", unmet)
+	case o.LeftOut(t):
+		return Plain.of("It is ready, and this run is only for %s.", say.Some(o.Run.Only, 8))
 	case o.Run.Paused:
 		return Plain.of("It is ready, and the run is paused.")
 	case o.Live && o.Running == 0:
