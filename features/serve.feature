@@ -40,7 +40,7 @@ Feature: A run is served to browsers and to other agents
       | bot    | POST /api/tasks/1                | Origin: $URL                                              | {"text": "/status"} | 200   | task 1 is pending             |
       | bot    | POST /api/tasks/1                | Origin: https://loop.example.com & Host: loop.example.com | {"text": "/status"} | 200   | task 1 is pending             |
       | nobody | GET /.well-known/agent-card.json | Host: loop.example.com                                    |                    | 200    | https://loop.example.com/a2a  |
-      | nobody | GET /.well-known/agent-card.json | Host: localhost:8000                                      |                    | 200    | http://localhost:8000/a2a     |
+      | nobody | GET /.well-known/agent-card.json | Host: localhost:8000                                      |                    | 200    | https://loop.example.com/a2a  |
     And `cut -d= -f1 ../link` prints `https://loop.example.com/#token`
 
   Scenario: A watcher reads, and nothing that it sends reaches the inbox or ends a turn
@@ -70,6 +70,23 @@ Feature: A run is served to browsers and to other agents
     Then the agent's turns were 1:red 1:green
     And `loop watch --format json 2> /dev/null | grep -c input-handled || true` prints `0`
 
+  Scenario: A send does not wait for a task that the live run leaves out
+    Given in red of task 1 the agent runs `stall`
+    And I start `loop run --yes --only 1` and it stalls
+    And it is served
+    Then these A2A calls are answered
+      | who | method      | params                                                                                           | says                 |
+      | bot | SendMessage | {"message": {"messageId": "m", "role": "ROLE_USER", "taskId": "2", "parts": [{"text": "Hello"}]}} | TASK_STATE_SUBMITTED |
+
+  Scenario: A cancel that comes during the baseline is answered once it has taken effect
+    Given the settings say `test: {suite: 'sh "$SCRATCH/suite.sh"'}`
+    And the file `../suite.sh` holds `echo $$ > "$SCRATCH/stalled"; ! mkdir "$SCRATCH/slow" 2> /dev/null || sleep 13`
+    And I start `loop run --yes` and it stalls
+    And it is served
+    Then these A2A calls are answered
+      | who | method     | params      | says                |
+      | bot | CancelTask | {"id": "3"} | TASK_STATE_CANCELED |
+
   Scenario: A client sets a lifecycle, a model or an effort only by a command, which is journalled with its sender
     Given the settings say `agents: {scripted: {command: [sh], models: [big], efforts: [high]}}`
     And it is served
@@ -90,6 +107,7 @@ Feature: A run is served to browsers and to other agents
       | who | request           | body                             | status | says            |
       | bot | POST /api/tasks/1 | {"text": "Hi", "effort": "high"} | 400    | and no more     |
       | bot | POST /api/tasks/1 | {"text": "Hi", "sender": "boss"} | 400    | and no more     |
+      | bot | POST /api/tasks/1 | {"text": "/skip", "spec": "other"} | 409  | nothing was sent |
       | bot | POST /api/tasks/1 | {"text": "/effort high"}         | 200    | has the effort  |
     And `loop watch --format json 2> /dev/null | grep input-handled | grep -c '"sender":"bot"'` prints `4`
 
@@ -184,7 +202,7 @@ Feature: A run is served to browsers and to other agents
 
   Scenario: The status as HTML is one file, in which text stays text and secrets are redacted
     Given I have run `edit docs/specs/calc/tasks.md 's|part 1|`</script><img src=x>`|'`
-    And in green of task 1 the agent runs `echo "MARKED </script><!-- $PWD password=hunter2hunter2"`
+    And in green of task 1 the agent runs `echo "MARKED </script><!-- $PWD password=hunter2hunter2"; echo password=hunter2hunter2 > settings`
     When I run `loop run --yes --only 1; loop status --format html > ../status.html`
     Then it exits with 0
     And `grep -c MARKED ../status.html; grep -o '</script>' ../status.html | wc -l` prints `1 2`

@@ -26,7 +26,8 @@ type tasks struct {
 // A sighting is a task at one moment.
 type sighting struct {
 	task    *a2a.Task
-	moves   bool // a run is live, and nothing that waits for a person holds the task up
+	live    bool
+	moves   bool // the live run will get to the task without a person
 	changed <-chan struct{}
 }
 
@@ -36,7 +37,8 @@ func (h *tasks) see(id a2a.TaskID, lines *int) (s sighting, err error) {
 	}
 	s.changed = h.feed.Read(func(v feed.View) {
 		if t := v.Run.Task(string(id)); listed(t) && slices.Contains(v.Run.Nodes, t) {
-			s.task, s.moves = taskOf(v, t, lines), v.Live && (t.Status != state.Pending || t.Attested || !v.Run.Paused && v.Held[t.ID] == nil)
+			s.task, s.live = taskOf(v, t, lines), v.Live
+			s.moves = v.Live && (t.Status != state.Pending || t.Attested || !v.Run.Paused && v.Held[t.ID] == nil && !v.LeftOut(t))
 		}
 	})
 	if s.task == nil {
@@ -137,6 +139,14 @@ func (h *tasks) follow(ctx context.Context, s sighting, last func(sighting) bool
 			more = more && yield(event, nil)
 		}
 	}
+}
+
+func (h *tasks) await(ctx context.Context, s sighting, last func(sighting) bool) (err error) {
+	h.follow(ctx, s, last, func(_ a2a.Event, fault error) bool {
+		err = fault
+		return true
+	})
+	return err
 }
 
 func changes(was, now *a2a.Task) (events []a2a.Event) {

@@ -27,13 +27,10 @@ func (h *tasks) SendMessage(ctx context.Context, r *a2a.SendMessageRequest) (a2a
 	case r.Config != nil && r.Config.ReturnImmediately:
 		return s.task, nil
 	}
-	h.follow(ctx, s, settled, func(_ a2a.Event, fault error) bool {
-		err = fault
-		return true
-	})
-	if err == nil {
-		s, err = h.see(s.task.ID, historyLength(r))
+	if err := h.await(ctx, s, settled); err != nil {
+		return nil, err
 	}
+	s, err = h.see(s.task.ID, historyLength(r))
 	return s.task, err
 }
 
@@ -171,8 +168,14 @@ func (h *tasks) CancelTask(ctx context.Context, r *a2a.CancelTaskRequest) (*a2a.
 	} else if s.task.Status.State.Terminal() {
 		return nil, ended(a2a.ErrTaskNotCancelable, s.task)
 	}
-	if _, err := h.send(ctx, r.ID, "/cancel", a2a.ErrTaskNotCancelable); err != nil {
+	reply, err := h.send(ctx, r.ID, "/cancel", a2a.ErrTaskNotCancelable)
+	if err != nil {
 		return nil, err
+	}
+	if reply.Queued { // it can only be refused for a task that has ended by then
+		if err := h.await(ctx, s, func(s sighting) bool { return s.task.Status.State.Terminal() || !s.live }); err != nil {
+			return nil, err
+		}
 	}
 	return h.GetTask(ctx, &a2a.GetTaskRequest{ID: r.ID})
 }

@@ -132,11 +132,17 @@ func (p *page) serveTask(w http.ResponseWriter, r *http.Request) {
 func (p *page) serveInput(w http.ResponseWriter, r *http.Request) {
 	var in struct {
 		Text string `json:"text"`
+		Spec string `json:"spec"` // that the page shows; a server that starts again may have another
 	}
 	body := json.NewDecoder(r.Body)
 	body.DisallowUnknownFields()
 	if err := body.Decode(&in); err != nil {
 		fail(w, http.StatusBadRequest, `the body must be {"text": "…"} and no more: %v`, err)
+		return
+	}
+	var served string
+	if p.feed.Read(func(v feed.View) { served = say.OneLine(v.Run.Spec) }); in.Spec != "" && in.Spec != served {
+		fail(w, http.StatusConflict, "this server now has the spec %s, so nothing was sent", served)
 		return
 	}
 	switch reply, err := p.feed.Send(context.WithoutCancel(r.Context()), r.PathValue("id"), in.Text); {
@@ -146,6 +152,8 @@ func (p *page) serveInput(w http.ResponseWriter, r *http.Request) {
 		fail(w, http.StatusBadRequest, "%s", say.Safe(err.Error()))
 	case reply.Failed:
 		fail(w, http.StatusConflict, "%s", say.Safe(reply.Text))
+	case reply.Queued:
+		answer(w, http.StatusAccepted, map[string]string{"queued": reply.Text + "; its answer will be in the conversation"})
 	case !reply.Live:
 		answer(w, http.StatusOK, map[string]string{"reply": say.Safe(reply.Text) + " (no run is live)"})
 	default:

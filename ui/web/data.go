@@ -46,6 +46,7 @@ type node struct {
 	Role     state.Role    `json:"role,omitempty"`
 	Standing outlook.Words `json:"standing"`
 	Remark   outlook.Words `json:"remark"`
+	Ended    bool          `json:"ended,omitempty"`
 	Needs    string        `json:"needs,omitempty"` // why it needs a person
 	After    []string      `json:"after,omitempty"` // the edges that are drawn
 	Critical int           `json:"critical,omitempty"`
@@ -84,12 +85,20 @@ func millis(t time.Time) int64 {
 	return t.UnixMilli()
 }
 
+// clip cuts text between words, since the start of a secret would not be recognised as one.
+func clip(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return text[:max(0, strings.LastIndexAny(text[:most], " \t\n"))] + "…"
+}
+
 func summaryOf(v feed.View, now time.Time) summary {
 	run := v.Run
 	from, _ := v.Period(now)
 	s := summary{
 		Spec: say.OneLine(run.Spec), Branch: say.OneLine(run.Branch), Live: v.Live, Condition: v.Condition(), Note: say.Safe(cmp.Or(run.Lost, v.Note)),
-		Tasks: len(run.Tasks), Done: v.Ended(), Running: v.Running, Proved: fmt.Sprint(run.Tip, millis(run.Verification.Time)),
+		Tasks: len(run.Tasks), Done: v.Ended(), Running: v.Running, Proved: fmt.Sprint(run.Tip, millis(run.Verification.Time), millis(v.Read)),
 		Started: millis(run.Started), Ended: millis(run.Ended), From: millis(from), Now: millis(now),
 	}
 	if s.Ended == 0 && !v.Live { // it was killed
@@ -116,11 +125,11 @@ func nodesOf(v feed.View) []node {
 	for i, t := range v.Run.Nodes {
 		n := &nodes[i]
 		*n = node{
-			ID: t.ID, Name: t.Name(), Title: say.OneLine(t.Title), Group: say.OneLine(t.Group), Role: t.Role,
+			ID: t.ID, Name: t.Name(), Title: say.OneLine(t.Title), Group: say.OneLine(t.Group), Role: t.Role, Ended: t.Finished(),
 			Standing: outlook.Standing(t), Remark: v.Remark(t), After: after[t.ID], Critical: v.Graph.Critical[t.ID],
 		}
 		if v.NeedsYou(t) {
-			n.Needs = fmt.Sprintf("%.200s", say.OneLine(cmp.Or(outlook.Reason(t), string(t.Status))))
+			n.Needs = clip(say.OneLine(cmp.Or(outlook.Reason(t), string(t.Status))), 200)
 		}
 		for _, s := range t.Spans {
 			n.Spans = append(n.Spans, span{s.Phase, millis(s.From), millis(s.To)})
@@ -139,12 +148,12 @@ const mostThreadLines = 200
 
 func detailOf(v feed.View, t *state.Task, redGreen bool) detail {
 	d := detail{
-		ID: t.ID, Why: v.Why(t, hints), SubState: t.Awaiting, Facts: outlook.Facts(t), Text: say.Safe(fmt.Sprintf("%.16000s", v.Text(t, v.Texts[t.ID]))),
+		ID: t.ID, Why: v.Why(t, hints), SubState: t.Awaiting, Facts: outlook.Facts(t), Text: clip(say.Safe(v.Text(t, v.Texts[t.ID])), 16000),
 		Rows: v.Rows(t), Parent: t.Parent, SubTasks: outlook.SubTasks(v.Run, t), Barred: map[string]string{}, Outputs: map[string]string{},
 	}
 	d.DependsOn = slices.DeleteFunc(slices.Clone(t.DependsOn), func(id string) bool { return slices.Contains(d.SubTasks, id) })
 	if g := t.Work.Goal; g.Status != "" && !t.Done() {
-		d.Goal = say.Safe(fmt.Sprintf("Goal %s, %s: %.600s", g.Status, say.Continuation(g), g.Objective))
+		d.Goal = say.Safe(fmt.Sprintf("Goal %s, %s: %s", g.Status, say.Continuation(g), clip(g.Objective, 600)))
 	}
 	for _, l := range t.Thread[max(0, len(t.Thread)-mostThreadLines):] {
 		l.From, l.Text = say.OneLine(l.From), say.Safe(l.Text)

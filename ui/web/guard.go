@@ -113,17 +113,15 @@ func (g *guard) isOwnHost(host string) bool {
 	return strings.EqualFold(name, "localhost") || !g.loopback && name != "" && strings.EqualFold(name, g.machine)
 }
 
+// isOwnOrigin does not take the public name without its TLS.
 func (g *guard) isOwnOrigin(origin string, r *http.Request) bool {
-	return strings.EqualFold(origin, g.origin(r)) || g.address != nil && strings.EqualFold(origin, g.address.String())
+	direct := g.address == nil || !strings.EqualFold(r.Host, g.address.Host)
+	return strings.EqualFold(origin, g.origin(r)) || direct && strings.EqualFold(origin, "http://"+r.Host)
 }
 
-func (g *guard) isPublic(r *http.Request) bool {
-	return g.address != nil && (strings.EqualFold(r.Host, g.address.Host) || r.Header.Get("X-Forwarded-For")+r.Header.Get("Forwarded") != "")
-}
-
-// origin returns the address by which a request came.
+// origin returns the address at which callers are to find the server. A proxy may have put its own into the request.
 func (g *guard) origin(r *http.Request) string {
-	if g.isPublic(r) {
+	if g.address != nil {
 		return g.address.String()
 	}
 	return "http://" + r.Host

@@ -9,11 +9,11 @@ import {loop, run, serve, signal, until} from './loop.mjs';
 const desktop = {width: 1360, height: 820}, phone = {width: 375, height: 720};
 const browser = await chromium.launch({executablePath: process.env.CHROMIUM, env: {PATH: '/usr/bin:/bin', HOME: process.env.HOME}});
 let server = await serve();
-const faults = [];
+const faults = [], patience = 120000;
 
 async function open(url, options) {
   const page = await browser.newPage({viewport: desktop, ...options});
-  page.setDefaultTimeout(120000);
+  page.setDefaultTimeout(patience);
   page.on('pageerror', error => faults.push(error.stack));
   page.on('dialog', dialog => faults.push('a script ran: ' + dialog.message()));
   page.on('console', line => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()));
@@ -139,6 +139,30 @@ assert.equal(await watcher.locator('.actions button:enabled, #say').count(), 0);
 loop('token', 'revoke', 'viewer');
 await shows(watcher, '[role=alert]', 'revoked');
 await watcher.close();
+
+// An old link does not displace a token that works, and signing out holds for every tab.
+const owner = await browser.newContext();
+owner.setDefaultTimeout(patience);
+const tabs = [await owner.newPage(), await owner.newPage()];
+await tabs[0].goto(server.link);
+await shows(tabs[0], 'h1', 'calc');
+await tabs[1].goto(server.url.origin + '/#token=loop_OLD');
+await click(tabs[1], 'button', 'Sign out');
+await tabs[0].getByLabel('Token').waitFor();
+await owner.close();
+
+// A refusal that comes after its task was left is not lost, and not shown on another.
+await node(page, '5').click();
+await page.route('**/api/tasks/5', async route => {
+  await node(page, '1').click();
+  await route.continue();
+}, {times: 1});
+await page.fill('#say', '/model huge');
+await page.press('#say', 'Enter');
+await shows(page, 'header [role=alert]', 'has no models');
+assert.equal(await page.textContent('.notice'), '');
+await page.press('#say', 'Escape');
+await page.locator('.task').waitFor({state: 'detached'});
 
 // The page outlives a restart of the server, with what was typed, and catches up.
 await node(page, 'gate1').click();

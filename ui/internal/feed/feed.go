@@ -30,6 +30,7 @@ type View struct {
 	outlook.Outlook
 	Graph   outlook.Graph
 	Spec    *specs.Spec
+	Read    time.Time         // when that was
 	Texts   map[string]string // of the tasks, as the document has them
 	Note    string            // the run's latest, or why it cannot be read
 	Version int               // grows with every change
@@ -58,7 +59,6 @@ type Feed struct {
 	source Source
 
 	polling sync.Mutex // guards the watcher's journal, and is held by whoever changes the view
-	opened  time.Time
 
 	mu   sync.RWMutex
 	view View
@@ -74,7 +74,7 @@ const (
 // Open reads the run as it stands. [Feed.Follow] keeps that current.
 func Open(ctx context.Context, s Source) (*Feed, error) {
 	f := &Feed{source: s, next: make(chan struct{}), view: View{changed: map[string]time.Time{}}}
-	return f, f.reopen(ctx, s.Spec)
+	return f, f.reopen(ctx, s.Spec, nil)
 }
 
 // Close releases the journal.
@@ -108,14 +108,15 @@ func (f *Feed) poll(ctx context.Context) {
 	f.polling.Lock()
 	defer f.polling.Unlock()
 	records, live, err := f.view.Watcher.Next(ctx)
-	if live != f.view.Live || !live && time.Since(f.opened) > stale { // a start may have another document, or another journal
+	if live != f.view.Live || !live && time.Since(f.view.Read) > stale { // a start may have another document, or another journal
 		spec, errSpec := f.reload()
 		if errSpec != nil {
 			spec = f.view.Spec
 		}
-		if f.reopen(ctx, spec) == nil {
+		if errOpen := f.reopen(ctx, spec, errSpec); errOpen == nil {
 			return
 		}
+		f.change(func(v *View) { v.Read = time.Now() }) // so that it is not tried at every poll
 	}
 	if err != nil && ctx.Err() == nil && err.Error() != f.view.Note {
 		records = append(records, state.Record{Event: state.Noted{Text: err.Error()}})
@@ -132,8 +133,8 @@ func (f *Feed) reload() (*specs.Spec, error) {
 	return f.source.Reload()
 }
 
-func (f *Feed) reopen(ctx context.Context, spec *specs.Spec) error {
-	f.opened = time.Now()
+// reopen reads all anew. With a fault, the spec is the last that could be read.
+func (f *Feed) reopen(ctx context.Context, spec *specs.Spec, fault error) error {
 	w, err := runner.Watch(ctx, spec)
 	if err != nil {
 		return err
@@ -151,8 +152,10 @@ func (f *Feed) reopen(ctx context.Context, spec *specs.Spec) error {
 		if v.Watcher != nil {
 			_ = v.Watcher.Close()
 		}
-		v.Watcher, v.Spec, v.Texts, v.Note = w, spec, texts, ""
-		v.fold(&run, records, live)
+		v.Watcher, v.Spec, v.Texts, v.Note, v.Read = w, spec, texts, "", time.Now()
+		if v.fold(&run, records, live); fault != nil && !live {
+			v.Note = fault.Error() + ". This is the plan from before"
+		}
 	})
 	return nil
 }

@@ -45,21 +45,33 @@ function render() {
 }
 
 function receive(update) {
+  if (app.summary && app.summary.spec !== update.summary.spec) forgetSpec();
   Object.assign(app, {lost: '', hello: update.hello ?? app.hello, summary: update.summary, skew: update.summary.now - Date.now()});
   if (update.order) app.nodes = new Map();
   for (const node of update.nodes ?? []) app.nodes.set(node.id, node);
+  if (update.hello) keptToken.set(app.source.token); // only now, or an old link would displace one that works
   render();
-  refresh();
+  refresh(Boolean(update.order));
+}
+
+// forgetSpec drops all that was meant for its tasks, since those of the next have the same ids.
+function forgetSpec() {
+  document.querySelector('dialog')?.close();
+  composing.drafts.clear();
+  composing.notices.clear();
+  Object.assign(app, {detail: null, matrix: null, proved: null});
+  history.replaceState(null, '', href({task: ''}));
+  app.at = place();
 }
 
 function connect(token) {
   app.source?.close();
-  keptToken.set(token);
   Object.assign(app, {source: token ? serverSource(token) : null, lost: '', hello: null, summary: null, nodes: new Map(), detail: null, matrix: null, proved: null});
   app.source?.follow(receive, error => {
     if (error?.status === 401) {
-      app.refusal = 'That token is unknown, or has been revoked.';
-      connect('');
+      if (keptToken.get() === token) keptToken.set('');
+      app.refusal = keptToken.get() ? '' : 'That token is unknown, or has been revoked.';
+      connect(keptToken.get());
     } else {
       app.lost = error instanceof Refusal ? error.message : 'The server cannot be reached';
       render();
@@ -123,7 +135,7 @@ function arrive() {
   const was = app.at;
   app.at = place();
   if (token && !app.source?.fixed) connect(token);
-  if (was?.task !== app.at.task) resetComposer();
+  if (was?.task !== app.at.task) Object.assign(composing, {listing: false, active: -1});
   render();
   refresh(true);
   if (was && was.task !== app.at.task) {
@@ -140,7 +152,10 @@ const handlers = {
     app.refusal = /^[!-~]+$/.test(typed) ? '' : 'That is no token.';
     connect(app.refusal ? '' : typed);
   },
-  signOut: () => connect(''),
+  signOut() {
+    keptToken.set('');
+    connect('');
+  },
   search(event) {
     Object.assign(app, {search: event.target.value, most: 0});
     render();
@@ -162,7 +177,7 @@ function main() {
   }
   document.addEventListener('mousedown', event => event.target.closest('[role=listbox]') && event.preventDefault()); // the focus stays in the text
   document.addEventListener('keydown', event => {
-    if (event.key === 'Escape' && !event.defaultPrevented && app.at.task && !event.target.closest('dialog, input')) location.hash = href({task: ''});
+    if (event.key === 'Escape' && !event.defaultPrevented && app.at.task && !event.target.closest('dialog, .search')) location.hash = href({task: ''});
   });
   addEventListener('hashchange', arrive);
   addEventListener('resize', render);
@@ -175,6 +190,7 @@ function main() {
   }
   arrive();
   if (!app.source) connect(keptToken.get());
+  addEventListener('storage', () => keptToken.get() || connect('')); // another tab has signed out
   setInterval(() => { // clocks and logs go on between events
     if (app.summary?.live && !app.lost && !document.hidden) {
       render();

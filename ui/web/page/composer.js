@@ -1,6 +1,6 @@
 // The line in which a person talks to a task: a combobox, whose list has the commands.
 
-const composing = {drafts: new Map(), listing: false, active: -1, sending: false, notice: null};
+const composing = {drafts: new Map(), notices: new Map(), listing: false, active: -1, sending: false};
 
 function draft() {
   return composing.drafts.get(app.at.task) ?? '';
@@ -13,10 +13,6 @@ function setDraft(text) {
   document.getElementById('say').focus();
 }
 
-function resetComposer() {
-  Object.assign(composing, {listing: false, active: -1, notice: null});
-}
-
 // options are the commands that the text so far may become.
 function options() {
   const typed = /^\/(\S*)$/.exec(draft());
@@ -25,7 +21,7 @@ function options() {
 
 function composer(node) {
   if (!maySend()) return h('p.composer.faint', {}, 'A watcher’s token can only read.');
-  const listed = options(), {active, notice} = composing;
+  const listed = options(), {active} = composing, notice = composing.notices.get(node.id);
   const known = app.hello.commands.find(c => draft().startsWith(`/${c.name} `));
   const option = (c, i) => h('li', {id: 'command-' + c.name, role: 'option', 'aria-selected': String(i === active), 'data-click': 'pick', 'data-key': c.name},
     h('code', {}, `/${c.name} ${c.args}`.trim()), ' ', h('span', {}, c.summary));
@@ -86,15 +82,24 @@ async function submitText(event) {
   render();
 }
 
-// send reports whether the run has taken an input.
+// send reports whether the run has an input. Its answer stays with the task until the next.
 async function send(task, text) {
-  Object.assign(composing, {sending: true, notice: {tone: 'faint', text: 'Sending…'}});
+  composing.sending = true;
+  composing.notices.set(task, {tone: 'faint', text: 'Sending…'});
   render();
-  const notice = await app.source.send(task, text).then(
-    ({reply}) => ({tone: 'good', text: reply}),
+  const notice = await app.source.send(app.summary.spec, task, text).then(
+    ({reply, queued}) => ({tone: queued ? 'alert' : 'good', text: queued ?? reply}),
     error => ({tone: 'bad', text: error instanceof Refusal ? error.message : 'The server did not answer. See the conversation before you send this again.'}));
-  Object.assign(composing, {sending: false, notice});
+  composing.sending = false;
+  composing.notices.set(task, {...notice, missed: notice.tone === 'bad' && app.at.task !== task});
   render();
   refresh(true);
-  return notice.tone === 'good';
+  return notice.tone !== 'bad';
+}
+
+// missedRefusals are those that came after their task was left, until it is opened again.
+function missedRefusals() {
+  const open = composing.notices.get(app.at.task);
+  if (open) open.missed = false;
+  return [...composing.notices].filter(([, notice]) => notice.missed).map(([task, notice]) => h('p.bad', {role: 'alert'}, idLinks([task]), ': ', notice.text));
 }

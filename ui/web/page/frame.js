@@ -47,6 +47,7 @@ function header() {
       h('strong', {}, `${s.done} of ${s.tasks}`),
       h('span.faint', {}, figures.filter(Boolean).join(' · '))),
     s.note && h('p.note.faint', {}, s.note),
+    missedRefusals(),
     h('p.lost', {role: 'alert'}, app.lost && `${app.lost}. This is how it stood at ${timeOfDay(s.now)}; trying again…`));
 }
 

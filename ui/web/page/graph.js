@@ -3,11 +3,13 @@
 const mostNodes = 400;
 const box = {height: 52, gap: 8, rise: 30, lane: 6, narrowest: 78, tight: 130, widest: 220};
 
-// drawn returns all nodes, or of too many, those that matter now.
+// drawn returns all nodes; or of too many, those that run or need a person, and the critical path from just before its first open step.
 function drawn() {
   const all = [...app.nodes.values()];
   if (all.length <= mostNodes) return all;
-  return all.filter(n => n.needs || n.standing.tone === 'busy').concat(all.filter(n => n.critical)).filter((n, i, some) => i < mostNodes && some.indexOf(n) === i);
+  const path = all.filter(n => n.critical).sort((a, b) => a.critical - b.critical);
+  const from = Math.max(0, path.findIndex(n => !n.ended) - 2);
+  return [...new Set([...all.filter(n => n.needs || n.standing.tone === 'busy'), ...path.slice(from)])].slice(0, mostNodes);
 }
 
 // layers gives each node a spot in a layer, and each edge one in every layer that it passes, so that none runs behind a node.
@@ -81,7 +83,7 @@ function graphView() {
     node.after && h('span.unseen', {}, ` after ${node.after.join(', ')}`));
   return [
     h('p.legend.faint', {}, h('span', {}, '★ critical path'), h('span', {}, '◆ checkpoint'), h('span', {}, '■ gate'),
-      nodes.length < app.nodes.size && h('span', {}, `Of ${app.nodes.size} nodes, this has the critical path and those that run or need you. Tasks lists all.`)),
+      nodes.length < app.nodes.size && h('span', {}, `Of ${app.nodes.size} nodes, this has those that run or need you, and the next steps of the critical path. Tasks lists all.`)),
     scroller('div', 'The graph', h('div.graph', {class: g.nodeWidth < box.tight && 'tight', style: `width: ${g.width}px; height: ${g.height}px`},
       h('svg', {width: g.width, height: g.height, 'aria-hidden': 'true'}, g.edges.map(edge)),
       g.spots.map(draw))),

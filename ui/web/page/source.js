@@ -13,10 +13,9 @@ function reportSource(report) {
 // The token is kept where only this origin's scripts can read it, and is never a cookie: no other site can make use of it.
 const keptToken = {
   get() {
-    try { return localStorage.getItem('loop-token') ?? this.unstored; } catch { return this.unstored; }
+    try { return localStorage.getItem('loop-token') ?? ''; } catch { return ''; }
   },
   set(token) {
-    this.unstored = token;
     try {
       if (token) localStorage.setItem('loop-token', token);
       else localStorage.removeItem('loop-token');
@@ -80,10 +79,11 @@ function serverSource(token) {
   }
 
   return {
+    token,
     follow,
     close: () => closed.abort(),
     detail: (id, tab) => json(`${task(id)}?tab=${tab}`),
     matrix: () => json('api/matrix'),
-    send: (id, text) => json(task(id), {method: 'POST', body: JSON.stringify({text})}),
+    send: (spec, id, text) => json(task(id), {method: 'POST', body: JSON.stringify({spec, text})}),
   };
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,9 +28,11 @@ func serveCommand(configFile *string) *cobra.Command {
 		Use:   "serve [SPEC]",
 		Short: "Follow and steer a run from a browser, or from another agent",
 		Long: `Serve a page and an A2A endpoint for a run, whether that is live, over or yet to
-begin. It prints a link that opens the page signed in as you; "loop token add" makes
-tokens for others. It starts no agent, and stopping it leaves the run alone: start
-that with "loop run --wait", so that it goes on when you answer.`,
+begin; by default the latest. It prints a link that opens the page signed in as you,
+and "loop token add" makes tokens for others.
+
+It starts no agent, and stopping it leaves the run alone. Start that with
+"loop run --wait", so that it goes on when you answer.`,
 		Example:           "  loop serve\n  loop serve calc --url https://loop.example.com    # behind a proxy",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: taskDocuments.complete,
@@ -54,6 +57,9 @@ that with "loop run --wait", so that it goes on when you answer.`,
 		o, err := serverOptions(ctx, spec, *configFile)
 		if err != nil {
 			return err
+		}
+		if reached != nil { // the proxy knows no other port
+			*address = cmp.Or(*address, usualAddress)
 		}
 		l, err := listen(ctx, *address)
 		if err != nil {
