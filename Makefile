@@ -20,7 +20,7 @@ test: | .reports ## needs only Go and git
 test-race: ## the concurrent packages, and the scenarios in which most happens at once, with the race detector
 	FEATURE='builtin landing limits serve steer' $(GOTEST) -race $(CONCURRENT) ./features
 
-test-real: | .reports ## real test runners, the catalogue of cheats, Claude Code and Codex, and Temporal, cut off from the network; Linux only
+test-real: | .reports ## real test runners, the catalogue of cheats, agent programs, Temporal, Gitea and Chromium, cut off from the network; Linux only
 	.ci/install real
 	go mod download
 	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run Real -exec "'$(CURDIR)/.ci/isolate'" ./runner/internal/testrun ./runner/forge ./runner/packs/mcp ./features

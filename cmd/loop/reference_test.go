@@ -53,7 +53,7 @@ func TestTheCommandReferenceIsCurrent(t *testing.T) {
 		}
 		fmt.Fprintf(&page, "\n## %s\n", cmd.CommandPath())
 		block(cmd.UseLine())
-		fmt.Fprintf(&page, "\n%s\n", strings.NewReplacer("<", "&lt;").Replace(strings.TrimSpace(cmd.Long)))
+		fmt.Fprintf(&page, "\n%s\n", strings.NewReplacer("<", `\<`).Replace(strings.TrimSpace(cmd.Long)))
 		block(cmd.LocalFlags().FlagUsages())
 		block(cmd.Example)
 	}

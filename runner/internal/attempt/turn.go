@@ -78,6 +78,7 @@ func (a *attempt) ending(ctx context.Context, t agent.Turn, result agent.Result,
 		question, _ := os.ReadFile(filepath.Join(t.Private, handover.Question))
 		if asked := strings.TrimSpace(apikey.MaskOf(ctx).Text(string(question))); asked != "" {
 			a.stop.Question, ended.Error = fmt.Sprintf("%.4000s", asked), "the agent has a question"
+			fmt.Fprintf(a.log, "the agent asks: %s\n", a.stop.Question)
 		}
 		ended.Read = len(a.steering.Unread)
 		ended.Goal, errGoal = a.settle(ctx, t.Private)

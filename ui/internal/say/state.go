@@ -10,6 +10,9 @@ import (
 // Usage writes tokens, and the cost where it is known.
 func Usage(u state.Usage) string {
 	text := fmt.Sprintf("%s tokens in, %s out", Tokens(u.InputTokens), Tokens(u.OutputTokens))
+	if u.Tokens() == 0 && u.CostUSD > 0 {
+		text = "tokens unknown"
+	}
 	if u.CostUSD > 0 {
 		text += fmt.Sprintf(", $%.2f", u.CostUSD)
 	} else {

@@ -134,16 +134,16 @@ func shortcuts(configFile *string) []*cobra.Command {
 // decisionCommand returns "approve" or "reject".
 func decisionCommand(name string, configFile *string) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "approve [GATE [COMMENT...]]", Short: "Pass a gate or a manual task",
+		Use: "approve [GATE [COMMENT...]]", Short: "Pass a gate, a manual task, or a task's exceptions",
 		Example: "  loop approve\n  loop approve gate1 \"Looks right on a phone too\"",
 	}
 	if name == "reject" {
-		cmd.Use, cmd.Short = "reject [GATE] COMMENT...", "Send a gate or a manual task to an agent, with what is wrong"
+		cmd.Use, cmd.Short = "reject [GATE] COMMENT...", "Send what waits for approval to an agent, with what is wrong"
 		cmd.Example = "  loop reject gate1 \"The button is cut off\""
 	}
 	cmd.Long = cmd.Short + `.
 
-GATE is the id of a gate or of a manual task, and may be left out where only one waits. The
+GATE is the id of a gate or of a task, and may be left out where only one waits. The
 decision goes under "Review comments" in the task document on the run's branch, with your name.`
 	m, comment := messengerFlags(cmd, configFile), cmd.Flags().StringP("comment", "m", "", "the comment, as `TEXT` in place of arguments")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

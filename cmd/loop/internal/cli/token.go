@@ -17,8 +17,9 @@ func tokenCommand() *cobra.Command {
 		Long: `A token has a name, under which its input is journalled, and a role: a watcher reads,
 and a participant also steers. It holds for every spec of this repository. A change
 takes effect at once, also for a server that is running.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Example: "  loop token add reviewer\n  loop token list\n  loop token revoke reviewer",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	var role string
 	add := withTokens(&cobra.Command{
