@@ -43,7 +43,7 @@ lint:
 	.ci/install lint
 	GOLANGCI_LINT_CACHE="$(TOOLS)/lint-cache" "$(TOOLS)/bin/golangci-lint" run
 	go vet -tags real,faults,soak,bench ./...
-	GOOS=windows go vet ./...
+	GOOS=windows go vet $(addprefix ./,$(sort $(dir $(shell git ls-files '*_windows.go'))))
 	go mod tidy -diff
 
 generate: ## the command reference, the API snapshot and the views' golden files

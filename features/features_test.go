@@ -5,6 +5,7 @@ package features
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -68,6 +69,15 @@ func install(folder string) error {
 	return nil
 }
 
+// warmUp tests a Go project once. On a new machine, each of the first scenarios would otherwise compile the standard library for itself.
+func warmUp(scratch string) error {
+	w := &world{}
+	if err := w.begin(scratch); err != nil {
+		return err
+	}
+	return errors.Join(w.startProject(), errorOf(w.sh("go test ./...")))
+}
+
 // runSuite runs features strictly. Each scenario has a folder of its own under scratch.
 // FEATURE may name some of those in the folder, as in "run steer".
 func runSuite(t *testing.T, folder, scratch string, moreSteps func(*godog.ScenarioContext, *world)) {
@@ -78,6 +88,9 @@ func runSuite(t *testing.T, folder, scratch string, moreSteps func(*godog.Scenar
 		if paths = append(paths, found...); len(found) == 0 {
 			t.Fatalf("there is no feature %s in %s", name, folder)
 		}
+	}
+	if err := warmUp(scratch); err != nil {
+		t.Fatal(err)
 	}
 	format := "progress"
 	if folder := os.Getenv("JUNIT_REPORTS"); folder != "" {
