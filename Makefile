@@ -9,6 +9,9 @@ GOTEST := go test -count=1 -timeout 20m
 # The packages that start goroutines, or are called from several.
 CONCURRENT := ./runner ./runner/draft ./runner/forge ./runner/harness/... ./runner/packs/... ./runner/prompt ./runner/tool ./runner/access ./ui/tui $(addprefix ./runner/internal/,agent attempt git journal logfile pool proc)
 
+# The runner's packages with files that Linux leaves out. A test checks the types of all packages on other systems.
+NOT_LINUX := $(addprefix ./runner/,config internal/disk internal/forgetest internal/proc internal/sandbox)
+
 .PHONY: build test test-race test-real soak bench scenarios lint generate capture release
 
 build: ## bin/loop
@@ -43,7 +46,7 @@ lint:
 	.ci/install lint
 	GOLANGCI_LINT_CACHE="$(TOOLS)/lint-cache" "$(TOOLS)/bin/golangci-lint" run
 	go vet -tags real,faults,soak,bench ./...
-	GOOS=windows go vet $(addprefix ./,$(sort $(dir $(shell git ls-files '*_windows.go'))))
+	GOOS=windows go vet $(NOT_LINUX)
 	go mod tidy -diff
 
 generate: ## the command reference, the API snapshot and the views' golden files
