@@ -83,9 +83,11 @@ func (r *Run) clock(record Record) {
 	r.Last = record.Time
 }
 
-// meter takes in what a task's turn has consumed in all, of which some may be counted already.
+// meter takes in what a task's turn has consumed in all, of which some may be counted already. Nothing is
+// given back, but tokens may move from in to out: some agents tell them apart only at the turn's end.
 func (r *Run) meter(t *Task, total Usage) {
-	more := Usage{max(0, total.InputTokens-t.Metered.InputTokens), max(0, total.OutputTokens-t.Metered.OutputTokens), max(0, total.CostUSD-t.Metered.CostUSD)}
+	tokens, out := max(0, total.Tokens()-t.Metered.Tokens()), max(0, total.OutputTokens-t.Metered.OutputTokens)
+	more := Usage{InputTokens: tokens - out, OutputTokens: out, CostUSD: max(0, total.CostUSD-t.Metered.CostUSD)}
 	t.Metered, t.Usage, r.Usage = t.Metered.Plus(more), t.Usage.Plus(more), r.Usage.Plus(more)
 }
 
