@@ -100,6 +100,22 @@ Feature: Tasks that queue up land together
     Then it exits with 0
     And `grep fix ../turns` prints `3:fix`
 
+  Scenario: A task's own test that is flaky in the train's suite is reported, and blocks nobody
+    Given in red of task 3 the agent runs `echo 'test ! -f 6 || ! mkdir "$SCRATCH/luck" || exit 1' >> tests/3.sh`
+    When I run `loop run --yes 2> ../log && loop status`
+    Then it exits with 0
+    And it says `flaky: tap::tests/3.sh`
+    And `grep -c fix ../turns || true; git log loop/calc | grep -c Loop-Flaky || true` prints `0 0`
+
+  Scenario: A test that is flaky on a tree that is refused is reported too
+    Given I have run `echo 'test ! -f clash || ! mkdir "$SCRATCH/luck"' > old; git add old; git commit -qm old; echo '  suite_every: 1' >> loop.yaml`
+    And I have run `mkdir -p tests; echo 'test ! -f clash' > tests/calm.sh; git add tests; git commit -qm calm`
+    And in green of task 4 the agent runs `touch clash`
+    When I run `loop run --yes 2> ../log && loop status`
+    Then it exits with 0
+    And it says `flaky: tap::old`
+    And `grep fix ../turns` prints `4:fix`
+
   Scenario: A task that is cancelled while its train is tested does not land, and the rest do
     Given I have run `echo 'if [ -f 6 ] && mkdir "$SCRATCH/train" 2> /dev/null; then sleep 600; fi' | cat - ../suite.sh > ../new; mv ../new ../suite.sh`
     When I run `loop run --yes 2> ../log & await train; loop cancel 3; wait $! || true`

@@ -28,6 +28,7 @@ type Landing struct {
 	Judges   *pool.Pool
 	Hook     git.Hook // that must pass, if there is one
 	Log      io.Writer
+	Record   func(state.TaskEvent) error // is told what holds whether or not it lands
 	Spec     history.Spec
 	Rules    judge.Rules
 	Node     state.Node
@@ -231,7 +232,11 @@ func (l *Landing) Attest(ctx context.Context) (state.TaskLanded, error) {
 }
 
 func (l *Landing) try(ctx context.Context, commit string, commands []string, doubt func(string) int) (pool.Result, error) {
-	return l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: commands, Log: l.Log, Doubt: doubt})
+	r, err := l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: commands, Log: l.Log, Doubt: doubt})
+	if len(r.Flaky) > 0 && err == nil {
+		err = l.Record(state.FlakySeen{Of: l.of(), Tests: r.Flaky})
+	}
+	return r, err
 }
 
 // test runs the task's tests, a suite and the checkpoints, each command once unless it may be flaky, and returns the suite's reports.

@@ -126,7 +126,7 @@ func trySuite(ctx context.Context, cars []*car, broken []string) (passes bool, f
 	whole, last := cars[0].Landing, cars[len(cars)-1] // the first has the true tip
 	whole.Log = io.MultiWriter(logs...)
 	fmt.Fprintf(whole.Log, "\n── the suite, for %d landings up to task %s\n", len(cars), last.Task.ID)
-	r, err := whole.try(ctx, last.offer.commit, whole.Rules.Suite, whole.Rules.Doubt(slices.Concat(wanted, broken)))
+	r, err := whole.try(ctx, last.offer.commit, whole.Rules.Suite, whole.Rules.Doubt(broken))
 	if r.Refusal != nil || err != nil || whole.Rules.Passing(r.Reports, nil) != nil {
 		return false, r.Reports.Failing(), err
 	}
