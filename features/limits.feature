@@ -19,7 +19,7 @@ Feature: Limits and money
 
   Scenario: A pause holds every task and outlasts a restart, until a person lifts it
     Given in red of task 1 the agent runs `! once limit || refused rate-limit 3000`
-    And I have run `paused() { loop run --yes -j1 & until loop status | grep -q '2 waiting'; do sleep 0.05; done; sleep 0.3; kill $!; wait $! || true; }; paused; paused`
+    And I have run `paused() { loop run --yes -j1 2> ../$1 & until grep -qs 'paused  *scripted' ../$1 && loop status | grep -q '2  *waiting'; do sleep 0.05; done; kill $!; wait $! || true; }; paused first; paused second`
     Then the status is
       | state   | sub_state      | failed_attempts |
       | waiting | awaiting-agent | 0               |

@@ -3,6 +3,8 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,7 +12,7 @@ import (
 	"github.com/loop/loop/ui/internal/say"
 )
 
-// Event writes one line for an event, given the state that it led to. Mere bookkeeping gets none.
+// Event writes one line for an event, given the state that it led to. Mere bookkeeping gets none, and a start is followed by the pauses that still hold.
 func (p Printer) Event(record state.Record, run *state.Run) {
 	var id string
 	var word span
@@ -27,6 +29,13 @@ func (p Printer) Event(record state.Record, run *state.Run) {
 			width = max(width, len(t.ID))
 		}
 		p.line(faint.of("%s  ", record.Time.Format(time.TimeOnly)), bold.of("%*s  ", width, id), word.padded(9), plain.of("%s", text))
+	}
+	if _, begins := record.Event.(state.RunStarted); begins { // or it might wait for an hour without a word
+		for _, agent := range slices.Sorted(maps.Keys(run.Pauses)) {
+			if pause := run.Pauses[agent]; pause.Until.After(record.Time) {
+				p.Event(state.Record{Time: record.Time, Event: state.AgentPaused{Agent: agent, Pause: pause}}, run)
+			}
+		}
 	}
 }
 
