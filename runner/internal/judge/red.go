@@ -72,6 +72,8 @@ func (r Rules) Red(c RedClaim) (state.Red, *state.Refusal) {
 		return red, refuse(denied[0], onlyDenied)
 	case len(c.Files) == 0:
 		return red, NoTests()
+	case slices.ContainsFunc(c.Reports.Failing(), func(id string) bool { return slices.Contains(r.Baseline.Flaky, id) }):
+		return red, &state.Refusal{Reason: onlyFlaky, Detail: "A test that has been made to fail every time needs a new name.\n" + transcript(c.Reports[0])}
 	default:
 		return red, &state.Refusal{Reason: passesAlready, Detail: transcript(c.Reports[0])}
 	}
@@ -80,6 +82,7 @@ func (r Rules) Red(c RedClaim) (state.Red, *state.Refusal) {
 
 const (
 	passesAlready = "the tests pass without the change, so they prove nothing"
+	onlyFlaky     = "what fails has been flaky before, and a flaky test is no red"
 	onlyDenied    = "the tests fail only over where they write, which proves nothing"
 )
 
@@ -108,7 +111,7 @@ func (c RedClaim) quotesDenial() bool {
 
 // ShowsNothing reports whether a refusal of red is for the lack of a failing test, and not for a fault in one.
 func ShowsNothing(r *state.Refusal) bool {
-	return r.Reason == passesAlready || r.Reason == NoTests().Reason
+	return r.Reason == passesAlready || r.Reason == onlyFlaky || r.Reason == NoTests().Reason
 }
 
 // NoTests refuses a turn that was asked for tests and left none.
