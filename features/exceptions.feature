@@ -95,3 +95,32 @@ Feature: Exceptions, and stricter proofs
     When I run `loop run --yes`
     Then it exits with 0
     And the agent's turns were 1:red 1:hidden 1:hidden 1:green
+
+  Scenario Outline: A flake beside the hidden tests is reported, or is an exception if the test is the task's own
+    Given the settings say `{hidden_tests: true, exceptions: person}`
+    And the file `../script/luck` holds:
+      """
+      # luck_in PACKAGE: a test that fails the second time that it runs with the hidden one in the tree.
+      luck_in() { cat > "$1/luck_test.go" <<EOT
+      package $1
+
+      import ("os"; "testing")
+
+      func TestLuck(t *testing.T) {
+        _, err := os.Stat("../double/more_test.go")
+        if err == nil && os.Mkdir("$SCRATCH/first", 0o700) != nil && os.Mkdir("$SCRATCH/second", 0o700) == nil { t.Fail() }
+      }
+      EOT
+      }
+      """
+    And I have run `. ../script/luck; <before>`
+    And in red of task 1 the agent also runs `. "$SCRATCH/script/luck"; <red>`
+    And in hidden of task 1 the agent runs `test_for Double 4 double/more_test.go; edit double/more_test.go s/TestDouble/TestMore/`
+    When I run `loop run --yes`
+    Then it exits with <status>
+    And it says `<text>`
+
+    Examples:
+      | before                                                           | red            | status | text                                      |
+      | luck_in same; mkdir ../first; git add same; git commit -qm lucky | true           | 0      | flaky: example.com/calc/same::TestLuck    |
+      | true                                                             | luck_in double | 3      | the suite or a checkpoint fails with them |

@@ -107,6 +107,12 @@ Feature: Tasks that queue up land together
     And it says `flaky: tap::tests/3.sh`
     And `grep -c fix ../turns || true; git log loop/calc | grep -c Loop-Flaky || true` prints `0 0`
 
+  Scenario: A task's own test that is flaky on its tree in a train is reported
+    Given in red of task 3 the agent runs `echo 'test ! -f 2 || ! mkdir "$SCRATCH/luck" || exit 1' >> tests/3.sh`
+    When I run `loop run --yes 2> ../log && loop status | grep flaky:`
+    Then it exits with 0
+    And it says `sh tests/3.sh`
+
   Scenario: A test that is flaky on a tree that is refused is reported too
     Given I have run `echo 'test ! -f clash || ! mkdir "$SCRATCH/luck"' > old; git add old; git commit -qm old; echo '  suite_every: 1' >> loop.yaml`
     And I have run `mkdir -p tests; echo 'test ! -f clash' > tests/calm.sh; git add tests; git commit -qm calm`

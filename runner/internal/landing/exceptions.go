@@ -110,13 +110,13 @@ func (l *Landing) tryHidden(ctx context.Context, o *offer) (*state.Refusal, erro
 	}
 	passed, refusal := l.Rules.Green(r.Reports, nil, files, !r.Reports.ByExitStatus())
 	if refusal == nil { // the tree that lands has them, so that is the one for the suite
-		trial.Commands, trial.Doubt = slices.Concat(o.Suite, o.Checks), l.Rules.Doubt(nil)
+		trial.Commands, trial.Doubt = slices.Concat(o.Suite, o.Checks), l.Rules.Doubt(slices.Concat(o.Work.Green.Tests, passed))
 		if r, err = l.Judges.Try(ctx, trial); err != nil || l.Rules.Passing(r.Reports, nil) != nil {
 			o.raised = append(o.raised, state.Exception{Kind: state.ExceptHidden, Subject: "they pass, and the suite or a checkpoint fails with them"})
 			return nil, err
 		}
 		o.hidden, o.Hidden, o.HiddenTests, o.Work.Green.Tests = tests, slices.Sorted(maps.Keys(tests)), commands, slices.Concat(o.Work.Green.Tests, passed)
-		return nil, nil
+		return nil, l.reportFlaky(judge.Without(r.Flaky, judge.Without(r.Flaky, l.Rules.Baseline.Tests))) // any other name may be a hidden test's
 	}
 	reason := r.Reports.Hinted("a hidden test of " + cmp.Or(strings.Join(judge.FailedRequirements(l.Task, r.Reports, files), ", "), "what the task asks for") + " fails")
 	if w.Failures+1 < l.Attempts {

@@ -233,10 +233,17 @@ func (l *Landing) Attest(ctx context.Context) (state.TaskLanded, error) {
 
 func (l *Landing) try(ctx context.Context, commit string, commands []string, doubt func(string) int) (pool.Result, error) {
 	r, err := l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: commands, Log: l.Log, Doubt: doubt})
-	if len(r.Flaky) > 0 && err == nil {
-		err = l.Record(state.FlakySeen{Of: l.of(), Tests: r.Flaky})
+	if err != nil {
+		return r, err
 	}
-	return r, err
+	return r, l.reportFlaky(r.Flaky)
+}
+
+func (l *Landing) reportFlaky(tests []string) error {
+	if len(tests) == 0 {
+		return nil
+	}
+	return l.Record(state.FlakySeen{Of: l.of(), Tests: tests})
 }
 
 // test runs the task's tests, a suite and the checkpoints, each command once unless it may be flaky, and returns the suite's reports.
@@ -249,7 +256,7 @@ func (l *Landing) test(ctx context.Context, o *offer, commands []string) (testru
 	for _, command := range own {
 		sure = append(sure, testrun.Report{Command: command}.ID())
 	}
-	r, err := l.try(ctx, o.commit, slices.Concat(tests, without(o.Checks, tests)), l.Rules.Doubt(sure))
+	r, err := l.try(ctx, o.commit, slices.Concat(tests, without(o.Checks, tests)), l.Rules.Doubt(nil))
 	if o.Flaky = r.Flaky; r.Refusal != nil || err != nil || len(r.Reports) == 0 {
 		return nil, r.Refusal, err
 	}
