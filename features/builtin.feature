@@ -25,6 +25,7 @@ Feature: The built-in agent
       stop
       """
     When I start `loop run --yes` and it stalls
+    And I have run `until loop status | grep -q '6000 tokens'; do sleep 0.05; done`
     And I kill it
     And I run `loop run --yes && loop logs 1`
     Then it exits with 0
@@ -46,7 +47,7 @@ Feature: The built-in agent
     And request 1 lacks `git_push`
     And request 1 lacks `web_get`
     And request 1 lacks `review_verdict`
-    And `grep -c sk-stand-in ../key; loop status | grep -c ', \$0\.0'` prints `1 1`
+    And `grep -c sk-stand-in ../key; loop status | grep -cF '9000 tokens in, 90 out, $0.10'` prints `1 1`
     And the branch passes an audit
 
     Examples:
