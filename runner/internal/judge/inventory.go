@@ -28,6 +28,14 @@ func Without(ids, sorted []string) []string {
 	})
 }
 
+// Among returns the ids that a sorted list has.
+func Among(ids, sorted []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		_, found := slices.BinarySearch(sorted, id)
+		return !found
+	})
+}
+
 // Lost returns an exception for each test that ran before and does not in the suite. Subtests go with their test.
 func Lost(gone []string, suite testrun.Reports) []state.Exception {
 	skipped := map[string]bool{}

@@ -79,7 +79,7 @@ func (l *Landing) lost(ctx context.Context, o *offer, suite testrun.Reports) ([]
 		return nil, nil
 	}
 	r, err := l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: l.Tip, Commands: l.Rules.Suite, Afresh: true, Log: l.Log})
-	return judge.Lost(judge.Without(o.landed.Gone, judge.Without(o.landed.Gone, judge.Inventory(r.Reports))), suite), err
+	return judge.Lost(judge.Among(o.landed.Gone, judge.Inventory(r.Reports)), suite), err
 }
 
 // tryHidden runs the hidden tests, and adds them to the offer if they pass. Of a failure it gives away only the
@@ -116,7 +116,7 @@ func (l *Landing) tryHidden(ctx context.Context, o *offer) (*state.Refusal, erro
 			return nil, err
 		}
 		o.hidden, o.Hidden, o.HiddenTests, o.Work.Green.Tests = tests, slices.Sorted(maps.Keys(tests)), commands, slices.Concat(o.Work.Green.Tests, passed)
-		return nil, l.reportFlaky(judge.Without(r.Flaky, judge.Without(r.Flaky, l.Rules.Baseline.Tests))) // any other name may be a hidden test's
+		return nil, l.reportFlaky(judge.Among(r.Flaky, l.Rules.Baseline.Tests)) // any other name may be a hidden test's
 	}
 	reason := r.Reports.Hinted("a hidden test of " + cmp.Or(strings.Join(judge.FailedRequirements(l.Task, r.Reports, files), ", "), "what the task asks for") + " fails")
 	if w.Failures+1 < l.Attempts {
