@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -80,7 +80,7 @@ func (r *run) prepareBranch(ctx context.Context) (err error) {
 		return err
 	}
 	err = r.takeBaseline(ctx, tip)
-	if hint := apikey.Hint(ctx, r.Config.Keys()); hint != "" && (err != nil || len(r.state.Baseline.Failing) > 0) {
+	if hint := secrets.Hint(ctx, r.Config.Keys()); hint != "" && (err != nil || len(r.state.Baseline.Failing) > 0) {
 		err = errors.Join(err, r.note("%s", hint))
 	}
 	if err != nil {

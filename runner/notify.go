@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -138,7 +138,7 @@ func notify(ctx context.Context, command, dir string, a Alert) error {
 	line, _ := json.Marshal(a)
 	var env []string
 	for _, m := range variable.FindAllStringSubmatch(command, -1) { // a service's key is given to the command that names it
-		env = append(env, apikey.Give(m[1])...)
+		env = append(env, secrets.Give(m[1])...)
 	}
 	for name, value := range map[string]string{"EVENT": a.Event, "SPEC": a.Spec, "TASK": a.Task, "TITLE": a.Title, "TEXT": a.Text, "OUTCOME": string(a.Outcome)} {
 		env = append(env, fmt.Sprintf("LOOP_%s=%.4000s", name, strings.ReplaceAll(value, "\x00", "")))

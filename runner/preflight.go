@@ -14,7 +14,6 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/evidence"
 	"github.com/loop/loop/runner/internal/fleet"
@@ -25,6 +24,7 @@ import (
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/plan"
 	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/standing"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/prompt"
@@ -46,7 +46,7 @@ type run struct {
 	state     *state.Run
 	tips      tips // as the run found them
 	notifier  notifier
-	mask      apikey.Mask
+	mask      secrets.Mask
 	idle      bool              // nothing can go on without a person
 	project   toolchain.Project // as the branch has it
 
@@ -64,7 +64,7 @@ func preflight(ctx context.Context, o Options) (*run, error) {
 	if o.Commands == nil {
 		o.Commands = command.NewRegistry()
 	}
-	r := &run{Options: o, toolbox: agent.Toolbox{Kit: o.Kit}, mask: apikey.MaskOf(ctx)}
+	r := &run{Options: o, toolbox: agent.Toolbox{Kit: o.Kit}, mask: secrets.MaskOf(ctx)}
 	own := o.Config
 	if o.Fleet != nil { // only the workers need know it
 		own.Agent = ""

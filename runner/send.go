@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/plugin"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -58,7 +58,7 @@ func Send(ctx context.Context, o Options, in Input) (Reply, error) {
 	if w.unreadable {
 		return Reply{}, errors.New(w.state.Lost)
 	}
-	in.Text = apikey.MaskOf(apikey.With(ctx, o.Config.Keys())).Text(in.Text)
+	in.Text = secrets.MaskOf(secrets.With(ctx, o.Config.Keys())).Text(in.Text)
 	if !slices.ContainsFunc(o.Spec.Tasks, func(t specs.Task) bool { return t.ID == in.Task }) && w.state.Task(in.Task) == nil {
 		return Reply{}, unknownTask(o.Spec, in.Task)
 	}
@@ -107,7 +107,7 @@ func standIn(ctx context.Context, o Options, folder string) (live bool, err erro
 		return true, nil
 	}
 	o.Only, o.OnEvent = nil, nil
-	ctx = apikey.With(ctx, o.Config.Keys())
+	ctx = secrets.With(ctx, o.Config.Keys())
 	r, err := preflight(ctx, o)
 	if err != nil {
 		return false, err

@@ -21,10 +21,10 @@ import (
 	"github.com/loop/loop/runner/forge"
 	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/shell"
 	"github.com/loop/loop/runner/kit"
 	"github.com/loop/loop/runner/prompt"
@@ -173,7 +173,7 @@ func (d *drafting) rounds(ctx context.Context) (err error) {
 	if d.last, err = d.check(); err != nil {
 		return err
 	}
-	ctx = apikey.With(ctx, d.settings.Keys())
+	ctx = secrets.With(ctx, d.settings.Keys())
 	entry := d.settings.Agents[d.agent.Name()]
 	turn := agent.Turn{
 		Task: d.Name(), Phase: phase, Dir: d.copy.dir(), Private: d.copy.private(), Env: git.AgentEnv(d.copy.dir()),

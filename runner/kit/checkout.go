@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/tool"
 )
@@ -24,5 +24,5 @@ func Root(ctx context.Context, dir string) (string, error) {
 // and the context for those, in which the keys that the settings list are masked.
 func Checkout(ctx context.Context, c config.Config, root string) (context.Context, tool.Workspace) {
 	suite := toolchain.Suite(root, c.Test.Suite)
-	return apikey.With(ctx, c.Keys()), tool.Workspace{Dir: root, Tests: map[string][]string{"suite": suite}, Writable: sandbox.Writable(c.Sandbox, root, root)}
+	return secrets.With(ctx, c.Keys()), tool.Workspace{Dir: root, Tests: map[string][]string{"suite": suite}, Writable: sandbox.Writable(c.Sandbox, root, root)}
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/packs/mcp"
 	"github.com/loop/loop/runner/plugin"
 	"github.com/loop/loop/runner/state"
@@ -36,7 +36,7 @@ func withCommands(t *testing.T, entries ...string) (p config.Plugins, dir string
 // say gives a command to a blocked task, and returns its action and reply, or its error.
 func say(t *testing.T, h plugin.Host, p config.Plugins, title, text string) string {
 	t.Helper()
-	r := h.Add(apikey.With(t.Context(), []string{"OURS"}), command.NewRegistry(), p.Commands)
+	r := h.Add(secrets.With(t.Context(), []string{"OURS"}), command.NewRegistry(), p.Commands)
 	name, args, _ := r.Parse(text)
 	var run state.Run
 	run.Apply(state.Record{Event: state.Planned{Tasks: []state.Node{{ID: "3", Title: title, Kind: "code"}}}})

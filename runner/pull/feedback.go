@@ -6,8 +6,8 @@ import (
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/forge"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/forgeclient"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/specs"
 )
 
@@ -39,7 +39,7 @@ func (p Proposal) Feedback(ctx context.Context, access forge.Access, settings co
 	if f.Pull, found, err = c.OpenPull(ctx, p.Run.Branch, settings.Forge.Base); err != nil {
 		return f, err
 	} else if !found {
-		return f, p.whyNoneIsOpen(apikey.With(ctx, append(settings.Keys(), c.Variable)), c, settings.Forge)
+		return f, p.whyNoneIsOpen(secrets.With(ctx, append(settings.Keys(), c.Variable)), c, settings.Forge)
 	}
 	for _, read := range []func(context.Context, *forgeclient.Client) error{f.readThreads, f.readReviews, f.readChecks} {
 		if err := read(ctx, c); err != nil {

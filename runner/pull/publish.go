@@ -7,9 +7,9 @@ import (
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/forge"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/forgeclient"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 // Room is how many bytes loop's part of a description may have, which leaves some for people.
@@ -47,7 +47,7 @@ func (p Proposal) Publish(ctx context.Context, access forge.Access, settings con
 	if err != nil {
 		return r, err
 	}
-	ctx = apikey.With(ctx, append(settings.Keys(), c.Variable))
+	ctx = secrets.With(ctx, append(settings.Keys(), c.Variable))
 	s, err := p.standing(ctx, c, settings.Forge)
 	if r = (Result{Outcome: Merged, Pull: s.pull, Base: s.base}); err != nil || len(s.commits) == 0 {
 		return r, err
@@ -103,6 +103,6 @@ func (p Proposal) update(ctx context.Context, c *forgeclient.Client, before forg
 func describe(ctx context.Context, old string, text Text) (body string, fits bool) {
 	d := parse(forgeclient.Unmarked(old))
 	room := min(Room, forgeclient.MaxBody-len(d.with("…")))
-	body = d.with(apikey.MaskOf(ctx).Text(text.Body(room)))
+	body = d.with(secrets.MaskOf(ctx).Text(text.Body(room)))
 	return body, len(body) <= forgeclient.MaxBody
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 // A Set is the tools that one agent is offered, and the only way to call one. It is safe for concurrent use. A nil Set has none.
@@ -88,7 +88,7 @@ func (e entry) call(ctx context.Context, c Call) Result {
 	if given := strings.TrimSpace(string(c.Arguments)); given == "" || given == "null" {
 		c.Arguments = json.RawMessage("{}")
 	}
-	mask := apikey.MaskOf(ctx)
+	mask := secrets.MaskOf(ctx)
 	if err := e.validate(c.Arguments); err != nil {
 		return Result{Code: Invalid, Text: fmt.Sprintf("%.1000s", mask.Text(err.Error()))}
 	}

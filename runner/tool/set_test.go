@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 	"unicode/utf8"
 
-	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/tool"
 )
 
@@ -135,7 +135,7 @@ func TestOutputIsBounded(t *testing.T) {
 func TestKeysAreMasked(t *testing.T) {
 	const key = "sesame-0pen-sesame"
 	t.Setenv("MINE", key)
-	ctx := apikey.With(t.Context(), []string{"MINE"})
+	ctx := secrets.With(t.Context(), []string{"MINE"})
 	for name, c := range map[string]struct {
 		tool      tool.Tool
 		arguments string

@@ -14,7 +14,6 @@ import (
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/disk"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/journal"
@@ -22,6 +21,7 @@ import (
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/kit"
@@ -74,7 +74,7 @@ func Doctor(ctx context.Context, o DoctorOptions) (err error) {
 	}
 	d.checkDisk()
 	d.checkSandbox()
-	ctx = apikey.With(ctx, d.settings.Keys())
+	ctx = secrets.With(ctx, d.settings.Keys())
 	// Its folder is like a spec's, under a name that none can have, so that cleaning finds what a kill leaves.
 	folder := filepath.Join(place.Cache(o.Cache, d.repo), ".doctor")
 	lock, err := journal.Lock(ctx, folder, time.Second)

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/judge"
 	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 )
@@ -114,7 +114,7 @@ func (d *doctor) reportTests(ctx context.Context, reports testrun.Reports, paths
 	default:
 		d.tell("tests", nil, "%s: %d passed", strings.Join(commands, "; "), baseline.Passed)
 	}
-	if hint := apikey.Hint(ctx, d.settings.Keys()); hint != "" && len(baseline.Failing) > 0 {
+	if hint := secrets.Hint(ctx, d.settings.Keys()); hint != "" && len(baseline.Failing) > 0 {
 		d.Report(Finding{"tests", Warning, hint})
 	}
 }

@@ -15,12 +15,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/evidence"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
 	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/place"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -47,7 +47,7 @@ var validTags = lazy.Compile(`^$|^\s*~?@?[^\s@~,&()]+\s*(?:(?:,|&&)\s*~?@?[^\s@~
 // Run runs each row that applies and has the tags, on the files as they are. A row that
 // fails is a result. The error is for what kept the rows from running.
 func Run(ctx context.Context, o Options) (v state.Verification, err error) {
-	ctx = apikey.With(ctx, slices.Concat(o.Keys, o.Withheld))
+	ctx = secrets.With(ctx, slices.Concat(o.Keys, o.Withheld))
 	all := evidence.Rows(o.Spec)
 	switch {
 	case !slices.Contains([]string{"pretty", "progress", "junit", "cucumber"}, o.Format) || o.Limit <= 0 || o.Output == nil:
@@ -75,7 +75,7 @@ func Run(ctx context.Context, o Options) (v state.Verification, err error) {
 		}
 	}
 	c := checkoutOf(ctx, o.Spec)
-	s.bench = testrun.Bench{Dir: c.root, Limit: o.Limit, Idle: o.Idle, Env: apikey.Give(o.Keys...), Log: io.Discard, Reports: o.Reports}
+	s.bench = testrun.Bench{Dir: c.root, Limit: o.Limit, Idle: o.Idle, Env: secrets.Give(o.Keys...), Log: io.Discard, Reports: o.Reports}
 	if err := s.run(ctx); err != nil {
 		return v, err
 	}

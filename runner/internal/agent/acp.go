@@ -13,8 +13,8 @@ import (
 	"github.com/coder/acp-go-sdk"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -54,7 +54,7 @@ type session struct {
 
 func newSession(ctx context.Context, p program, t Turn, st *stream) *session {
 	s := &session{program: p, turn: t, stream: st, tools: map[string]*toolCall{}, overheard: tally{}}
-	mask := apikey.MaskOf(ctx) // a key that came in pieces has passed the mask on the output
+	mask := secrets.MaskOf(ctx) // a key that came in pieces has passed the mask on the output
 	s.text.Each = func(line []byte) { s.say("%s", mask.Text(string(line))) }
 	return s
 }

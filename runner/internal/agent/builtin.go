@@ -16,9 +16,9 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/harness"
 	"github.com/loop/loop/runner/harness/goal"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/handover"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/kit"
 	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
@@ -84,7 +84,7 @@ func (b builtin) Take(ctx context.Context, t Turn) (Result, error) {
 	defer cancel()
 	running, stop := context.WithCancelCause(limited)
 	defer stop(nil)
-	n := &narrator{turn: t, mask: apikey.MaskOf(ctx), meter: meter{tell: t.Meter}, stop: stop, script: b.offered}
+	n := &narrator{turn: t, mask: secrets.MaskOf(ctx), meter: meter{tell: t.Meter}, stop: stop, script: b.offered}
 	err := b.converse(running, t, n)
 	if errors.Is(err, harness.ErrUnreadable) {
 		fmt.Fprintf(t.Activity, "cannot resume the conversation (%v); starting a new one\n", err)

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 const checkLimit = time.Minute
@@ -32,7 +32,7 @@ func Check(ctx context.Context, c config.Config, name, root string, toolbox *Too
 		return "", err
 	}
 	var version string
-	switch ctx = apikey.With(ctx, c.Keys()); {
+	switch ctx = secrets.With(ctx, c.Keys()); {
 	case len(c.Agents[p.name].Command) > 0:
 		return p.args[0], nil
 	case p.product == config.Claude:
@@ -66,7 +66,7 @@ func (p program) checkLogin(ctx context.Context, root string, command ...string)
 	ask := func(args ...string) (int, string, error) {
 		var out proc.Excerpt
 		status, err := proc.Run(ctx, proc.Command{
-			Args: slices.Concat(p.args, args), Dir: root, Env: apikey.Give(p.account.keys.given...), Stdout: &out, Limit: checkLimit,
+			Args: slices.Concat(p.args, args), Dir: root, Env: secrets.Give(p.account.keys.given...), Stdout: &out, Limit: checkLimit,
 		})
 		return status, out.String(), err
 	}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/shell"
 )
 
@@ -49,7 +49,7 @@ func (p program) Name() string { return p.name }
 
 // env returns the variables of a turn, with the keys that the agent is to have.
 func (p program) env(t Turn) []string {
-	return append(t.env(), apikey.Give(p.account.keys.given...)...)
+	return append(t.env(), secrets.Give(p.account.keys.given...)...)
 }
 
 // unsetKeys returns the shell command that drops those keys again, or "" if there are none.

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -56,7 +56,7 @@ type refusal struct {
 }
 
 func (c command) refused(ctx context.Context, r refusal) error {
-	mask := apikey.MaskOf(ctx) // a file has not been through the mask that output has
+	mask := secrets.MaskOf(ctx) // a file has not been through the mask that output has
 	cause, known := map[string]Cause{"rate-limit": RateLimit, "outage": Outage, "login": Login}[r.Cause]
 	if !known {
 		return fmt.Errorf("%s reported the cause %q; use rate-limit, outage or login", c.name, oneLine(mask.Text(r.Cause)))

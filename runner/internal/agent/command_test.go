@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -102,7 +102,7 @@ func TestACommandGetsOnlyItsOwnKeys(t *testing.T) {
 	t.Setenv("MINE", "secret-key-1")
 	t.Setenv("OTHER_API_KEY", "secret-key-2")
 	a := script(t, `report '{"unavailable": {"cause": "login", "detail": "'"$MINE, ${OTHER_API_KEY-none}"'"}}'`, "MINE")
-	_, err := a.Take(apikey.With(t.Context(), []string{"MINE"}), newTurn(t))
+	_, err := a.Take(secrets.With(t.Context(), []string{"MINE"}), newTurn(t))
 	if got, ok := errors.AsType[*Unavailable](err); !ok || got.Cause != Login || got.Detail != "[redacted], none" || !strings.Contains(got.Remedy, "agents.mine.keys") {
 		t.Errorf("%#v", err)
 	}

@@ -8,11 +8,11 @@ import (
 	"sync"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/policy"
 	"github.com/loop/loop/runner/internal/redact"
 	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/shell"
 	"github.com/loop/loop/runner/state"
 )
@@ -57,7 +57,7 @@ func (r rules) policyOf(t Turn) policy.Policy {
 type gate struct {
 	policy policy.Policy
 	rules  rules
-	mask   apikey.Mask
+	mask   secrets.Mask
 
 	mu       sync.Mutex
 	denials  []state.Denial
@@ -66,7 +66,7 @@ type gate struct {
 }
 
 func (r rules) newGate(ctx context.Context, t Turn) *gate {
-	return &gate{policy: r.policyOf(t), rules: r, mask: apikey.MaskOf(ctx)}
+	return &gate{policy: r.policyOf(t), rules: r, mask: secrets.MaskOf(ctx)}
 }
 
 // reminder opens the request of a conversation that is resumed, since a person may have allowed more since its brief.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/harness"
-	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/runner/tool"
@@ -18,7 +18,7 @@ import (
 type narrator struct {
 	meter
 	turn     Turn
-	mask     apikey.Mask
+	mask     secrets.Mask
 	stop     func(error)
 	script   *prompt.Session   // whose failure ends the turn
 	retrying *harness.APIError // what the harness last waited out

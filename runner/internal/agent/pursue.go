@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"github.com/loop/loop/runner/harness/goal"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/handover"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -83,7 +83,7 @@ func whyBlocked(ctx context.Context, t Turn, g goal.Goal, unreadable error) stri
 	} else if g.Status != goal.Blocked {
 		return ""
 	}
-	reason = oneLine(apikey.MaskOf(ctx).Text(reason))
+	reason = oneLine(secrets.MaskOf(ctx).Text(reason))
 	fmt.Fprintln(t.Activity, reason)
 	return reason
 }

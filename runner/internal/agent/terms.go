@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 // Terms are how an agent's turns are paid for, as far as variables and its own files show.
@@ -55,13 +55,13 @@ func accountOf(c config.Config, name string) account {
 	if productOf(name, entry) == config.Claude {
 		a.listed = append(slices.Clip(a.listed), claudeSubscription)
 	}
-	ctx := apikey.With(context.Background(), c.Keys())
+	ctx := secrets.With(context.Background(), c.Keys())
 	for _, variable := range slices.Sorted(slices.Values(os.Environ())) {
 		switch key, value, _ := strings.Cut(variable, "="); {
 		case value == "":
 		case slices.Contains(a.listed, key):
 			a.keys.given = append(a.keys.given, key)
-		case apikey.Is(ctx, key) && !slices.Contains(c.Test.Keys, key) && key != claudeSubscription:
+		case secrets.IsKey(ctx, key) && !slices.Contains(c.Test.Keys, key) && key != claudeSubscription:
 			a.keys.kept = append(a.keys.kept, key)
 		}
 	}

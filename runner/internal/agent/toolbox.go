@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/handover"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/kit"
 	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
@@ -88,7 +88,7 @@ func Equip(ctx context.Context, a Agent, t Turn, s Script) (_ Agent, done func()
 		return nil, nil, err
 	}
 	b.gate = b.rules.newGate(ctx, t)
-	n := &narrator{turn: t, mask: apikey.MaskOf(ctx)}
+	n := &narrator{turn: t, mask: secrets.MaskOf(ctx)}
 	s.Task.ID, s.Task.Phase, s.Task.Attempt, s.Task.Agent, s.Task.Model = t.Task, string(t.Phase), t.Attempt, b.name, t.Model
 	b.offered, err = s.Prompts.Offer(proc.Sweeping(ctx), prompt.Options{
 		Sections: s.Sections, Task: s.Task, Granted: usable, Log: t.Activity,

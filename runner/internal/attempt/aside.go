@@ -12,12 +12,12 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/judge"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/scenario"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
 )
@@ -68,7 +68,7 @@ func (a *attempt) turnAside(ctx context.Context, phase state.Phase, commit strin
 	ended := state.TurnEnded{Of: a.of, Aside: phase, Usage: result.Usage, Denials: result.Denials}
 	switch {
 	case err != nil:
-		ended.Error = apikey.MaskOf(ctx).Text(err.Error())
+		ended.Error = secrets.MaskOf(ctx).Text(err.Error())
 	case collect != nil:
 		err = collect(slot.Dir)
 	case result.Blocked != "":

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/handover"
 	"github.com/loop/loop/runner/internal/hidden"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -37,7 +37,7 @@ func readPlea(ctx context.Context, t agent.Turn) *state.Plea {
 		return nil
 	}
 	_ = json.Unmarshal(src, &p)
-	p.Reason = fmt.Sprintf("%.2000s", apikey.MaskOf(ctx).Text(p.Reason))
+	p.Reason = fmt.Sprintf("%.2000s", secrets.MaskOf(ctx).Text(p.Reason))
 	return &p
 }
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/handover"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -84,7 +84,7 @@ func (a *attempt) settle(ctx context.Context, private string) (*state.Goal, erro
 	if err != nil || g.Status == "" {
 		return &state.Goal{}, err
 	}
-	mask := apikey.MaskOf(ctx)
+	mask := secrets.MaskOf(ctx)
 	return &state.Goal{
 		Status: state.GoalStatus(g.Status), Reason: fmt.Sprintf("%.1000s", mask.Text(g.Reason)),
 		Objective: fmt.Sprintf("%.*s", longestObjective, mask.Text(g.Objective)), Continuation: n, Cap: int(a.Continuations), Due: due,

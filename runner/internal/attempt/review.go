@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/handover"
 	"github.com/loop/loop/runner/internal/redact"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -81,7 +81,7 @@ func readVerdict(ctx context.Context, t agent.Turn) state.Verdict {
 		Findings []finding
 	}
 	src, err := os.ReadFile(name)
-	if err = cmp.Or(err, json.Unmarshal([]byte(strings.TrimPrefix(apikey.MaskOf(ctx).Text(string(src)), "\ufeff")), &written)); err != nil {
+	if err = cmp.Or(err, json.Unmarshal([]byte(strings.TrimPrefix(secrets.MaskOf(ctx).Text(string(src)), "\ufeff")), &written)); err != nil {
 		return state.Verdict{Fault: "the reviewer's verdict cannot be read: " + redact.Text(err.Error(), t.Dir)}
 	}
 	if written.Approve == nil || !*written.Approve && len(written.Findings) == 0 {

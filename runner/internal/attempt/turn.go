@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/handover"
 	"github.com/loop/loop/runner/internal/judge"
 	"github.com/loop/loop/runner/internal/owed"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
@@ -63,7 +63,7 @@ func (a *attempt) turn(ctx context.Context) error {
 	case ended.TimedOut: // it was paid for in full, so it cannot be free to repeat
 		return a.refuse(&state.Refusal{Reason: "the turn " + turnErr.Error(), Detail: a.Work.Refusal.Detail})
 	case errGoal != nil && a.stop.Question == "":
-		return a.refuse(&state.Refusal{Reason: apikey.MaskOf(ctx).Text(errGoal.Error()), Detail: a.Work.Refusal.Detail})
+		return a.refuse(&state.Refusal{Reason: secrets.MaskOf(ctx).Text(errGoal.Error()), Detail: a.Work.Refusal.Detail})
 	}
 	return turnErr
 }
@@ -75,10 +75,10 @@ func (a *attempt) ending(ctx context.Context, t agent.Turn, result agent.Result,
 		Denials: result.Denials,
 	}
 	if turnErr != nil {
-		ended.Error = apikey.MaskOf(ctx).Text(turnErr.Error())
+		ended.Error = secrets.MaskOf(ctx).Text(turnErr.Error())
 	} else {
 		question, _ := os.ReadFile(filepath.Join(t.Private, handover.Question))
-		if asked := strings.TrimSpace(apikey.MaskOf(ctx).Text(string(question))); asked != "" {
+		if asked := strings.TrimSpace(secrets.MaskOf(ctx).Text(string(question))); asked != "" {
 			a.stop.Question, ended.Error = fmt.Sprintf("%.4000s", asked), "the agent has a question"
 			fmt.Fprintf(a.log, "the agent asks: %s\n", a.stop.Question)
 		}

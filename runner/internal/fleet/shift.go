@@ -13,12 +13,12 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/broker"
 	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/journal"
 	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -70,7 +70,7 @@ func (s *shift) work(ctx context.Context, o order) report {
 	}
 	w, release, err := s.Admit(ctx, s.ticket.Run, o.Input)
 	if err != nil {
-		return report{Refusal: apikey.MaskOf(ctx).Text(err.Error())}
+		return report{Refusal: secrets.MaskOf(ctx).Text(err.Error())}
 	}
 	defer release()
 	sealed := w.Sealed(o.Input.Task.ID)
@@ -92,7 +92,7 @@ func (s *shift) work(ctx context.Context, o order) report {
 	if s.unsaved != "" && s.line.Err() != nil && !errors.Is(context.Cause(s.line), broker.ErrGone) {
 		s.rescue(context.WithoutCancel(ctx), o.Input)
 	}
-	return s.reportOf(apikey.MaskOf(ctx), out, cmp.Or(s.broken, err))
+	return s.reportOf(secrets.MaskOf(ctx), out, cmp.Or(s.broken, err))
 }
 
 // rescue keeps the files of a turn that the run was not there to take, before the worktree goes.
@@ -117,7 +117,7 @@ func (s *shift) rescue(ctx context.Context, in attempt.Input) {
 	s.Say("%s: the run is not there to take its last turn, whose files are kept here as %s", s.name, ref)
 }
 
-func (s *shift) reportOf(mask apikey.Mask, out attempt.Output, err error) report {
+func (s *shift) reportOf(mask secrets.Mask, out attempt.Output, err error) report {
 	u, unavailable := errors.AsType[*agent.Unavailable](err)
 	switch {
 	case s.refusal != nil:

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 // A marker is a write's identity, as a comment that no forge shows. It is the first line of what is
@@ -52,5 +52,5 @@ func Unmarked(body string) string {
 
 // outgoing returns text with no API key in it, and nothing that could pass for a marker.
 func outgoing(ctx context.Context, text string) string {
-	return strings.ReplaceAll(apikey.MaskOf(ctx).Text(text), markerStart, "&lt;"+markerStart[1:])
+	return strings.ReplaceAll(secrets.MaskOf(ctx).Text(text), markerStart, "&lt;"+markerStart[1:])
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 // ErrDiverged says that a remote's branch has commits which a push would lose.
@@ -80,7 +80,7 @@ func (m Remote) Push(ctx context.Context, commit, ref string) error {
 
 // transfer runs a command that is safe to repeat. Nobody can be asked for a password, since git has no terminal here.
 func (m Remote) transfer(ctx context.Context, args ...string) (out string, err error) {
-	own := call{dir: m.repo.Root, env: append(apikey.Give(m.Variable), "SSH_ASKPASS_REQUIRE=force", "SSH_ASKPASS="+cmp.Or(os.Getenv("SSH_ASKPASS"), "false"))}
+	own := call{dir: m.repo.Root, env: append(secrets.Give(m.Variable), "SSH_ASKPASS_REQUIRE=force", "SSH_ASKPASS="+cmp.Or(os.Getenv("SSH_ASKPASS"), "false"))}
 	ways := []call{own}
 	if m.Variable != "" && strings.HasPrefix(m.Address, "http") {
 		// A helper is asked only for its own site, even after a redirect. The empty one keeps the user's from storing the token.
@@ -100,7 +100,7 @@ func (m Remote) transfer(ctx context.Context, args ...string) (out string, err e
 }
 
 func (m Remote) masked(ctx context.Context, text string) string {
-	return apikey.MaskOf(apikey.With(ctx, []string{m.Variable})).Text(text)
+	return secrets.MaskOf(secrets.With(ctx, []string{m.Variable})).Text(text)
 }
 
 // settings returns the variables that give git more keys, each followed by its value.

@@ -7,10 +7,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/disk"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 )
@@ -57,7 +57,7 @@ func (s *Slot) Writable() []string {
 	return writable
 }
 
-func (s *Slot) testEnv() []string { return slices.Concat(s.commonEnv(), apikey.Give(s.pool.keys...)) }
+func (s *Slot) testEnv() []string { return slices.Concat(s.commonEnv(), secrets.Give(s.pool.keys...)) }
 
 // Prepare puts the slot at a commit, set up, and with a repository of its own. Ignored files, and an agent's
 // branches and stash, stay only if the same holder left them. After a [SetupError] it has the commit's files all the same.

@@ -7,12 +7,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 // plumbing carries a child's standard streams.
 type plumbing struct {
-	mask         apikey.Mask
+	mask         secrets.Mask
 	heard        func(more bool)
 	theirs, ours []*os.File
 	copying      sync.WaitGroup
@@ -49,7 +49,7 @@ func (p *plumbing) output(to io.Writer) (*os.File, error) {
 	}
 	p.theirs, p.ours = append(p.theirs, w), append(p.ours, r)
 	p.copying.Go(func() {
-		masked := apikey.Writer{Mask: p.mask, To: to}
+		masked := secrets.Writer{Mask: p.mask, To: to}
 		for buffer, open := make([]byte, 32<<10), true; open; {
 			n, err := r.Read(buffer)
 			p.heard(true)

@@ -16,8 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 // ErrTimeout says that a process was ended at its time limit.
@@ -61,7 +61,7 @@ func Run(ctx context.Context, c Command) (int, error) {
 	badge := badgeFor(ctx)
 	cmd.Env = slices.Concat(slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return redirectsGit(name) || apikey.Is(ctx, name) || c.Inherits != nil && !c.Inherits(name)
+		return redirectsGit(name) || secrets.IsKey(ctx, name) || c.Inherits != nil && !c.Inherits(name)
 	}), c.Env, badge)
 	if cmd.Env == nil { // which exec would take for all of loop's own
 		cmd.Env = []string{}
@@ -71,7 +71,7 @@ func Run(ctx context.Context, c Command) (int, error) {
 	// whoever has inherited them.
 	pipes := plumbing{heard: heard}
 	if !c.Trusted {
-		pipes.mask = apikey.MaskOf(ctx)
+		pipes.mask = secrets.MaskOf(ctx)
 	}
 	defer pipes.drain()
 	if err := pipes.connect(cmd, c); err != nil {

@@ -15,7 +15,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/loop/loop/runner/internal/apikey"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/packs/mcp"
 	"github.com/loop/loop/runner/tool"
 )
@@ -69,7 +69,7 @@ func TestServe(t *testing.T) {
 		return a.Text + " in " + c.Workspace.Dir, nil
 	})
 	for _, protocol := range []string{"", "2025-06-18"} {
-		client, served := connect(apikey.With(t.Context(), []string{"MINE"}), t, tools, protocol)
+		client, served := connect(secrets.With(t.Context(), []string{"MINE"}), t, tools, protocol)
 		listing := []string{client.InitializeResult().ServerInfo.Version}
 		for one, err := range client.Tools(t.Context(), nil) {
 			if err != nil {

@@ -13,8 +13,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 const (
@@ -53,7 +53,7 @@ func dialStdio(ctx context.Context, s Server) (line, error) {
 	go func() {
 		defer close(p.ended)
 		status, err := proc.Run(running, proc.Command{
-			Args: s.Command, Dir: s.Dir, Env: apikey.Give(s.Env...), Limit: forever,
+			Args: s.Command, Dir: s.Dir, Env: secrets.Give(s.Env...), Limit: forever,
 			Inherits: func(name string) bool { return !s.Sparing || proc.Harmless(name) },
 			Input:    theirs, Stdout: messages, Stderr: &p.stderr,
 		})

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/packs/mcp"
 	"github.com/loop/loop/runner/tool"
 )
@@ -35,7 +35,7 @@ func TestAServerHasOnlyTheKeysThatAreListed(t *testing.T) {
 	t.Setenv("COLOUR", "blue")
 	s := playing(t, "server")
 	s.Env = []string{"LISTED_API_KEY"}
-	set, err := alone(t, s).Grant(apikey.With(t.Context(), []string{"MINE"}), tool.Grants{"mcp"})
+	set, err := alone(t, s).Grant(secrets.With(t.Context(), []string{"MINE"}), tool.Grants{"mcp"})
 	if err != nil {
 		t.Fatal(err)
 	}

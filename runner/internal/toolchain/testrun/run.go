@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/apikey"
 	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
@@ -89,7 +89,7 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 
 	calls := w.calls()
 	for i := range calls {
-		calls[i].output, calls[i].show = excerpt.String(), func(text string) { _, _ = io.WriteString(readable, apikey.MaskOf(ctx).Text(text)) }
+		calls[i].output, calls[i].show = excerpt.String(), func(text string) { _, _ = io.WriteString(readable, secrets.MaskOf(ctx).Text(text)) }
 	}
 	r.readCalls(calls, err != nil)
 	r.Output = excerpt.String()
@@ -109,7 +109,7 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 	passed := len(calls) > 0 && r.Runner == runnersOf(calls) && !slices.ContainsFunc(calls, func(c call) bool { return c.status != 0 || !c.ended })
 	r.explain(status, err, passed)
 	r.noteDenials(b.Writable)
-	r.mask(apikey.MaskOf(ctx))
+	r.mask(secrets.MaskOf(ctx))
 	return r, nil
 }
 
@@ -136,7 +136,7 @@ func usualReports(c shell.Command) []string {
 }
 
 // mask is for what was read from files. What a command prints is masked as it comes.
-func (r *Report) mask(m apikey.Mask) {
+func (r *Report) mask(m secrets.Mask) {
 	r.Output, r.Hint = m.Text(r.Output), m.Text(r.Hint)
 	for i, t := range r.Tests {
 		r.Tests[i].ID = m.Text(t.ID)

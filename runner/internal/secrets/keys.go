@@ -1,7 +1,7 @@
-// Package apikey knows which of the environment's variables hold API keys, and takes their values out of text.
+// Package secrets knows which of the environment's variables hold API keys, and takes their values out of text.
 //
 // It does not decide who is given one.
-package apikey
+package secrets
 
 import (
 	"bytes"
@@ -24,8 +24,8 @@ func With(ctx context.Context, names []string) context.Context {
 	return context.WithValue(ctx, namesKey{}, names)
 }
 
-// Is reports whether a variable holds a key.
-func Is(ctx context.Context, name string) bool {
+// IsKey reports whether a variable holds a key.
+func IsKey(ctx context.Context, name string) bool {
 	named, _ := ctx.Value(namesKey{}).([]string)
 	upper := strings.ToUpper(name)
 	return slices.Contains(named, name) || (strings.Contains(upper, "KEY") || strings.Contains(upper, "TOKEN")) && usual.MatchString(name)
@@ -54,7 +54,7 @@ func isSecret(value string) bool {
 // Set returns the names of the keys that are set.
 func Set(ctx context.Context) (names []string) {
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); value != "" && Is(ctx, name) {
+		if name, value, _ := strings.Cut(variable, "="); value != "" && IsKey(ctx, name) {
 			names = append(names, name)
 		}
 	}
