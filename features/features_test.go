@@ -27,6 +27,9 @@ var (
 
 const tools = "go git sh cat chmod cmp cp cut find grep head ln ls mkdir mv rm sed sleep sort tail touch tr uname wc"
 
+// stepSets has the steps that files add for their own topics.
+var stepSets []func(*godog.ScenarioContext, *world)
+
 func TestMain(m *testing.M) {
 	folder, err := os.MkdirTemp("", "loop-features-")
 	if err == nil {
@@ -111,6 +114,9 @@ func runSuite(t *testing.T, folder, scratch string, moreSteps func(*godog.Scenar
 				return ctx, nil
 			})
 			w.steps(s)
+			for _, addSteps := range stepSets {
+				addSteps(s, w)
+			}
 			moreSteps(s, w)
 		},
 	}
