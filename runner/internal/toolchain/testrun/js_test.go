@@ -60,6 +60,7 @@ func TestRealVitest(t *testing.T) {
 		"narrowed by npm":  {Narrow([]string{link + "npm test"}, []string{"src/a.test.ts"})[0], with(other, test(passes)), a + "a passed", "done"},
 		"behind pnpm":      {link + "pnpm test", test(passes), a + "a passed", ""},
 		"behind yarn":      {link + "yarn test", test(passes), a + "a passed", ""},
+		"stray TAP":        {link + "npm test", test("test('a', () => console.log('TAP version 13\\nnot ok 1'))"), a + "a passed", "not ok 1"},
 		"in a subfolder":   {link + "cd src && timeout 200 ../node_modules/.bin/vitest run", test(passes), a + "a passed", ""},
 		"with JUnit's too": {all + " --reporter=junit --outputFile=out/a.xml && test -s out/a.xml", test(passes), a + "a passed", ""},
 	})

@@ -62,30 +62,31 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 	var excerpt proc.Excerpt
 	readable := io.MultiWriter(&excerpt, b.Log)
 	c, _ := shell.Parse(command)
-	w := watch{root: root, scratch: scratch, tracked: b.Tracked, path: b.path()}
+	w := watch{root: root, scratch: scratch, tracked: b.Tracked, env: b.Env}
 	junit := watchJUnit(root, scratch, slices.Concat(b.Reports, usualReports(c)))
-	tap := newTAP(root)
+	watched := newOutput(readable, root, w.mark())
 	// Without CI, some runners watch for changes, or write a missing snapshot and pass.
 	env := []string{"CI=1", "PYTHONDONTWRITEBYTECODE=1", "NO_COLOR=1", "LOOP_JUNIT=" + junit.own}
-	script, output, events := command, readable, newGoResults(io.MultiWriter(readable, tap))
+	script, stdout := command, readable
 	named := invocations(c, command)
 	if watchable(c, named) {
 		variables, err := w.install(c)
 		if err != nil {
 			return Report{}, err
 		}
-		script, output, env = w.script(command, named), events, append(env, variables...)
+		script, stdout = w.script(command, named), watched
+		env = append(env, variables...)
 	} else {
 		named = nil
 	}
 	status, err := proc.Run(ctx, proc.Command{
-		Args: []string{"sh", "-c", script}, Dir: root, Stdout: output, Limit: b.Limit, Idle: b.Idle, Env: slices.Concat(b.Env, env), Writable: b.Writable,
+		Args: []string{"sh", "-c", script}, Dir: root, Stdout: stdout, Limit: b.Limit, Idle: b.Idle, Env: slices.Concat(b.Env, env), Writable: b.Writable,
 	})
 	r := Report{Command: command, Dir: b.Dir}
 	if err != nil && !errors.Is(err, proc.ErrTimeout) {
 		return r, err
 	}
-	events.Flush()
+	watched.flush()
 
 	calls := w.calls()
 	for i := range calls {
@@ -93,13 +94,8 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 	}
 	r.readCalls(calls, err != nil)
 	r.Output = excerpt.String()
-	others := []Report{junit.read(r)}
-	if len(calls) == 0 || len(named) < len(c.Calls) || slices.ContainsFunc(named, isPackageScript) { // or else a test printed it
-		others = append(others, tap.read(r))
-	}
-	for _, other := range others {
-		r.addUnseen(other)
-	}
+	r.addUnseen(junit.read(r))
+	r.addUnseen(watched.readTAP(r, calls))
 	for i := range r.Tests { // a parameter may be a path, and the next run is in another worktree
 		r.Tests[i].ID = strings.ReplaceAll(r.Tests[i].ID, root+string(filepath.Separator), "")
 	}
@@ -113,14 +109,14 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 	return r, nil
 }
 
-// path returns the PATH that commands have.
-func (b Bench) path() string {
-	for _, variable := range slices.Backward(b.Env) {
-		if value, isPath := strings.CutPrefix(variable, "PATH="); isPath {
+// lookupEnv returns the value that a variable has for a command which is given env.
+func lookupEnv(env []string, name string) string {
+	for _, variable := range slices.Backward(env) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
 			return value
 		}
 	}
-	return os.Getenv("PATH")
+	return os.Getenv(name)
 }
 
 // usualReports returns globs of the JUnit files that a command's programs write without being asked.

@@ -13,7 +13,6 @@ import (
 
 // tapResults picks the Test Anything Protocol out of a command's output.
 type tapResults struct {
-	proc.Lines
 	root             string
 	points           []tapPoint
 	announced        bool // by a version or a plan, without which "ok" is just a word
@@ -41,12 +40,6 @@ var (
 	tapPlan      = lazy.Compile(`^1\.\.(\d+)\s*(?:#.*)?$`)
 	tapEscapes   = strings.NewReplacer(`\#`, "#", `\\`, `\`)
 )
-
-func newTAP(root string) *tapResults {
-	t := &tapResults{root: root}
-	t.Each = func(line []byte) { t.line(string(line)) }
-	return t
-}
 
 func (t *tapResults) line(line string) {
 	afterPoint := t.afterPoint
@@ -99,7 +92,7 @@ func (t *tapResults) point(indent int, failed bool, number, text string) {
 
 func (t *tapResults) read(command Report) Report {
 	r := Report{Command: command.Command}
-	if t.Flush(); !t.announced {
+	if !t.announced {
 		return r
 	}
 	r.Runner = "TAP"

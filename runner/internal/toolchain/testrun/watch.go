@@ -17,7 +17,7 @@ import (
 // The hooks reach a runner however it is started: a shim on the PATH for go and cargo,
 // a plugin for pytest, and a script that Node preloads. Each records a [call].
 //
-//go:embed hooks/shim.sh hooks/node.cjs hooks/loop_results.py
+//go:embed hooks/shim.sh hooks/node.cjs hooks/*.py
 var hooks embed.FS
 
 // shimmed are the programs that run tests, or that need the hooks' variables put back.
@@ -26,7 +26,7 @@ var shimmed = []string{"go", "cargo", "node", "pytest", "python", "python3", "uv
 // A watch is the hooks around one command.
 type watch struct {
 	root, scratch string
-	path          string // that the command would have without them
+	env           []string // what the command would have without them, beyond loop's own variables
 	tracked       []string
 	godog         *godogRun // nil if the project has no suite
 }
@@ -39,7 +39,7 @@ func (w *watch) install(c shell.Command) ([]string, error) {
 		"python/loop_results-0.dist-info/METADATA":         "Metadata-Version: 2.1\nName: loop-results\nVersion: 0\n",
 		"python/loop_results-0.dist-info/entry_points.txt": "[pytest11]\nloop_results = loop_results\n",
 	}
-	for _, name := range []string{"shim.sh", "node.cjs", "python/loop_results.py"} {
+	for _, name := range []string{"shim.sh", "node.cjs", "python/loop_call.py", "python/loop_results.py"} {
 		src, _ := hooks.ReadFile("hooks/" + filepath.Base(name))
 		files[name] = strings.ReplaceAll(string(src), "\r\n", "\n")
 	}
@@ -55,7 +55,7 @@ func (w *watch) install(c shell.Command) ([]string, error) {
 	}
 	const list = string(os.PathListSeparator)
 	behind := func(name, separator, ours string) string {
-		return name + "=" + strings.TrimPrefix(os.Getenv(name)+separator+ours, separator)
+		return name + "=" + strings.TrimPrefix(lookupEnv(w.env, name)+separator+ours, separator)
 	}
 	var overlay string
 	if mayUseGodog(w.root, w.tracked) {
@@ -63,12 +63,16 @@ func (w *watch) install(c shell.Command) ([]string, error) {
 	}
 	return []string{
 		"LOOP_CALLS=" + w.at("calls"), "LOOP_ROOT=" + w.root, "LOOP_OVERLAY=" + overlay, "LOOP_SEPARATOR=" + list, fileSelector + "=",
-		"PATH=" + filepath.Join(w.scratch, "bin") + list + w.path,
+		"LOOP_MARK=" + w.mark(),
+		"PATH=" + filepath.Join(w.scratch, "bin") + list + lookupEnv(w.env, "PATH"),
 		behind("PYTHONPATH", list, w.at("python")),
 		behind("PYTEST_ADDOPTS", " ", "-o "+shell.Quote("cache_dir="+w.at("cache"))),
 		behind("NODE_OPTIONS", " ", `--require "`+w.at("node.cjs")+`"`),
 	}, nil
 }
+
+// mark is how the lines begin that the hooks print around a runner's output.
+func (w *watch) mark() string { return filepath.Base(w.scratch) }
 
 func (w *watch) at(name string) string { return filepath.ToSlash(filepath.Join(w.scratch, name)) }
 

@@ -33,6 +33,10 @@ func TestRealWrappers(t *testing.T) {
 			py + ", py/other/test_b.py::test_b failed, py/other/test_b.py::test_c passed", "",
 		},
 		"another step fails": {"make", makefile("pytest py/tests", "false"), py + ", exited", ""},
+		"stray TAP": {
+			"make", with(makefile("pytest -s test_n.py", "@echo 1..1; echo ok 1 own"), gittest.Files{"test_n.py": "def test_n(): print('\\n1..2\\nnot ok 1')"}),
+			"test_n.py::test_n passed, tap::own passed", "not ok 1",
+		},
 		"a missing program":  {"make", makefile("no-such-program"), "program", ""},
 		"a wrong option":     {"make", makefile("pytest --no-such-option"), "exited", ""},
 		"uv":                 {"cd py && " + uv + "pytest tests && echo done", nil, py, "done"},

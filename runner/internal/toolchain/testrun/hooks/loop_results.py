@@ -1,28 +1,26 @@
-"""A pytest plugin that records a run in a folder under $LOOP_CALLS."""
-
-import json
-import os
+"""A pytest plugin that records a run."""
 
 import pytest
 
+import loop_call
+
+# This is taken before pytest captures the output.
+output = loop_call.shared_output()
+
 
 class Recorder:
-    def __init__(self, folder):
-        self.folder = folder
-
-    def write(self, name, text):
-        with open(os.path.join(self.folder, name), "a", encoding="utf-8") as file:
-            file.write(text + "\n")
+    def __init__(self, call):
+        self.call = call
 
     def note(self, report):
-        self.write("out", json.dumps({
-            "root": self.root,
-            "node": report.nodeid,
-            "source": report.location[0],
-            "when": report.when,
-            "outcome": report.outcome,
-            "text": report.longreprtext if report.failed else "",
-        }))
+        self.call.note(
+            root=self.root,
+            node=report.nodeid,
+            source=report.location[0],
+            when=report.when,
+            outcome=report.outcome,
+            text=report.longreprtext if report.failed else "",
+        )
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config):
@@ -40,22 +38,13 @@ class Recorder:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session):
-        self.write("status", str(int(session.exitstatus)))
+        self.call.write("status", str(int(session.exitstatus)))
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config):
-    # What the tests themselves run is no result of the project's.
-    calls = os.environ.pop("LOOP_CALLS", None)
-    plugins = [name for name in os.environ.pop("PYTEST_PLUGINS", "").split(",") if name and name != __name__]
-    if plugins:
-        os.environ["PYTEST_PLUGINS"] = ",".join(plugins)
+    calls = loop_call.take_calls()
     options = early_config.known_args_namespace
     if not calls or any(getattr(options, name, None) for name in ("help", "version", "collectonly", "markers", "showfixtures")):
         return
-    name = "pytest.%d" % os.getpid()
-    recorder = Recorder(os.path.join(calls, name))
-    os.mkdir(recorder.folder)
-    recorder.write("dir", os.getcwd())
-    Recorder(calls).write("order", name)
-    early_config.pluginmanager.register(recorder)
+    early_config.pluginmanager.register(Recorder(loop_call.Call(calls, "pytest", output)))

@@ -62,6 +62,12 @@ function runnerOf(script, args) {
   return /\/jest(-cli)?\/bin\/jest\.js$/.test(file) ? jest : undefined;
 }
 
+// mark tells loop which part of the output is a runner's. A program that reads one stream alone is not troubled with that.
+function mark(word) {
+  const [out, err] = [1, 2].map((fd) => fs.fstatSync(fd));
+  if (out.dev === err.dev && out.ino === err.ino) process.stdout.write(`${process.env.LOOP_MARK} ${word}\n`);
+}
+
 function watch(calls) {
   const args = process.argv.slice(2);
   const runner = runnerOf(process.argv[1], args);
@@ -78,12 +84,14 @@ function watch(calls) {
   fs.writeFileSync(at('dir'), process.cwd());
   fs.writeFileSync(at('args'), args.join('\n'));
   fs.appendFileSync(path.join(calls, 'order'), name + '\n');
+  mark('begins');
 
   const files = (process.env.LOOP_TEST_FILES || '').split('|').filter(Boolean).map((file) => path.join(process.env.LOOP_ROOT, file));
   const rest = args.includes('--') ? args.splice(args.indexOf('--')) : [];
   const own = runner(args, at('out'), files);
   process.argv.splice(2, Infinity, ...args, ...rest);
   const finish = (status) => {
+    mark('ends');
     fs.writeFileSync(at('status'), String(process.exitCode || status));
     if (own && fs.existsSync(at('out'))) {
       fs.mkdirSync(path.dirname(own), { recursive: true });

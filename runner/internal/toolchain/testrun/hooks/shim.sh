@@ -28,7 +28,11 @@ begin() {
 	printf '%s\n' "$@" >"$call/args"
 	unset LOOP_CALLS
 	PATH=$others
+	mark begins
 }
+
+# Tells loop which part of the output is a runner's. A program that reads one stream alone is not troubled with that.
+mark() { [ ! /dev/fd/1 -ef /dev/fd/2 ] || echo "$LOOP_MARK $1"; }
 
 record() { { "$real" "$@" 2>&1; echo $? >"$call/status"; } | copy_to "$call/out"; }
 
@@ -42,6 +46,7 @@ copy_to() {
 }
 
 finish() {
+	mark ends
 	read -r status <"$call/status" || status=1
 	exit "$status"
 }

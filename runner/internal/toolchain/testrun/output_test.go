@@ -1,0 +1,67 @@
+package testrun
+
+import (
+	"bytes"
+	"io"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/logfile"
+)
+
+func TestTAPThatATestPrintsMeansNothing(t *testing.T) {
+	t.Setenv("GOPROXY", "off")
+	const a = "x.test/m::TestA passed"
+	script := func(src string) gittest.Files { return gittest.Files{"t.sh": src} }
+	runExamples(t, gittest.Files{
+		"go.mod":    "module x.test/m\ngo 1.21\n",
+		"a_test.go": "package a\nimport (\"fmt\"; \"testing\")\nfunc TestA(t *testing.T) { fmt.Println(\"TAP version 13\\nnot ok 1 - noise\") }\n",
+	}, map[string]example{
+		"behind a script":      {"sh t.sh", script("go test -v"), a, "not ok 1 - noise"},
+		"through a pipe":       {"sh t.sh", script("go test -v | cat"), a, "not ok 1 - noise"},
+		"with its start cut":   {"sh t.sh", script("go test -v 2>&1 | sed 1d"), a, "not ok 1 - noise"},
+		"beside another's TAP": {"sh t.sh", script("echo 1..2; echo ok 1 b; go test -v; echo not ok 2 c"), a + ", tap::b passed, tap::c failed", ""},
+	})
+}
+
+type countedWrites struct {
+	text   string
+	writes int
+}
+
+func (c *countedWrites) Write(p []byte) (int, error) {
+	c.text += string(p)
+	c.writes++
+	return len(p), nil
+}
+
+func TestOutputIsLoggedInPiecesAndWithoutMarks(t *testing.T) {
+	var log countedWrites
+	o := newOutput(&log, "/", "mark")
+	lines := strings.Repeat("a line\n\n", 1000)
+	_, _ = io.WriteString(o, "mark begins\n"+lines+"no endmark ends\n")
+	if log.writes != 1 || log.text != lines+"no end\n" {
+		t.Errorf("%d writes of %q", log.writes, log.text)
+	}
+}
+
+func TestHooksKeepTheGivenPaths(t *testing.T) {
+	bench := Bench{Dir: t.TempDir(), Limit: time.Minute, Log: io.Discard, Env: []string{"PYTHONPATH=/given", "NODE_OPTIONS=--given"}}
+	reports, err := bench.Run(t.Context(), []string{`echo "$PYTHONPATH" && echo "$NODE_OPTIONS"`})
+	if err != nil || !strings.Contains(reports[0].Output, "/given") || !strings.Contains(reports[0].Output, "--given ") {
+		t.Errorf("%+v, %v", reports, err)
+	}
+}
+
+func BenchmarkLineOfOutput(b *testing.B) {
+	const lines = 1000
+	piece := bytes.Repeat([]byte("a line of output from the test\n"), lines)
+	o := newOutput(logfile.Writer(filepath.Join(b.TempDir(), "log")), "/", "mark")
+	for b.Loop() {
+		_, _ = o.Write(piece)
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*lines), "ns/line")
+}
