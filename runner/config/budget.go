@@ -23,7 +23,7 @@ type Caps struct {
 // Set reads one cap, "cost", "tokens" or "time", as a person writes it: $20, 1.5M, 8h, or off.
 func (c *Caps) Set(name, value string) (err error) {
 	value = strings.ToLower(strings.TrimSpace(value))
-	off := value == "off"
+	off := isOff(value)
 	amount := func(text string) float64 {
 		if n, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil && n > 0 && n < 1e9*1e3 {
 			return n

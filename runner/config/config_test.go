@@ -42,7 +42,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"agent: a\njob: 2":                      `f:2: job: unknown key; did you mean "jobs"?`,
 		"jobs: 0\nattempts: x":                  "f:1: jobs: expected a whole number of at least 1\nf:2: attempts: expected a whole",
 		"setup: npm ci":                         `f:1: setup: unknown key; it belongs under "test"`,
-		"test:\n  command: x":                   "f:2: test.command: unknown key; use checks, files, format, jobs, keys, reports, setup, setup_inputs, suite or suite_every",
+		"test:\n  command: x":                   "f:2: test.command: unknown key; use checks, files, format, jobs, keys, memory, reports, setup, setup_inputs, suite or suite_every",
 		"test: go test":                         "f:1: test: expected keys with values",
 		"test: {files: ['[']}":                  "is not a glob",
 		"review: [selfie]":                      `"selfie" is not known; use self, critic or security`,

@@ -162,8 +162,20 @@ func (d *decoder) address(node ast.Node) string {
 }
 
 func (d *decoder) truth(node ast.Node) bool {
-	d.oneOf(node, d.text(node), "true", "false")
-	return d.text(node) == "true"
+	word := d.text(node)
+	if !isOn(word) && !isOff(word) {
+		d.fail(node, "%q is not known; use true or false", word)
+	}
+	return isOn(word)
+}
+
+// isOn and isOff know the words that any version of YAML has for true and false, in any case.
+func isOn(word string) bool {
+	return slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(word))
+}
+
+func isOff(word string) bool {
+	return slices.Contains([]string{"false", "no", "off"}, strings.ToLower(word))
 }
 
 func (d *decoder) arguments(node ast.Node) []string {

@@ -100,7 +100,7 @@ func (c *Config) keys(d *decoder) keys {
 			})
 		},
 		"continuations": func(n ast.Node) {
-			if word := n.GetToken().Value; word == "off" || word == "false" {
+			if isOff(n.GetToken().Value) {
 				c.Continuations = -1
 			} else {
 				c.Continuations = d.number(n, 0)
@@ -128,6 +128,7 @@ func (c *Config) keys(d *decoder) keys {
 				"checks":      func(n ast.Node) { c.Test.Checks = append([]string{}, d.list(n)...) },
 				"format":      func(n ast.Node) { c.Test.Format = append([]string{}, d.list(n)...) },
 				"jobs":        func(n ast.Node) { c.Test.Jobs = d.number(n, 1) },
+				"memory":      func(n ast.Node) { c.Test.Memory = d.memory(n) },
 				"keys":        func(n ast.Node) { c.Test.Keys = d.variables(n) },
 				"files":       func(n ast.Node) { c.Test.Files = d.globs(n) },
 				"suite_every": func(n ast.Node) { c.Test.SuiteEvery = d.number(n, 1) },
@@ -147,7 +148,7 @@ func (c *Config) keys(d *decoder) keys {
 }
 
 // sections says where a key belongs, for the error when it stands at the top.
-var sections = map[string]string{"suite": "test", "setup": "test", "checks": "test", "format": "test", "setup_inputs": "test", "files": "test", "reports": "test", "turn": "timeouts", "idle": "timeouts", "copy": "worktrees", "hooks": "worktrees", "mcp": "tools", "web": "tools", "process": "tools"}
+var sections = map[string]string{"suite": "test", "setup": "test", "checks": "test", "format": "test", "setup_inputs": "test", "files": "test", "memory": "test", "reports": "test", "turn": "timeouts", "idle": "timeouts", "copy": "worktrees", "hooks": "worktrees", "mcp": "tools", "web": "tools", "process": "tools"}
 
 // readAttempts takes a number, or a list with a model or a step for each attempt.
 func (c *Config) readAttempts(d *decoder, node ast.Node) {

@@ -19,9 +19,9 @@ func readSandbox(d *decoder, node ast.Node) (s Sandbox) {
 		d.mapping(node, keys{"write": func(n ast.Node) { s.Write = d.paths(n) }})
 		return s
 	}
-	switch strings.ToLower(node.GetToken().Value) {
-	case "on", "true":
-	case "off", "false":
+	switch word := node.GetToken().Value; {
+	case isOn(word):
+	case isOff(word):
 		s.Off = true
 	default:
 		d.fail(node, "expected on, off, or more places to write to, as in {write: [~/.cache/mytool]}")
