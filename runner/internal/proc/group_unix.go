@@ -3,20 +3,23 @@
 package proc
 
 import (
+	"fmt"
 	"io"
 	"os/exec"
 	"syscall"
 )
 
-// A group is a process group whose leader is a watchdog: a shell that reads a
-// pipe from loop. However loop dies, the pipe closes and the watchdog ends the
-// group. While the watchdog lives, the group's id cannot pass to a stranger.
+// A group is the process group of a command. The command leads a session of its own, so that it has no
+// controlling terminal: whatever asks for one fails at once, where it would wait for ever in the background.
+//
+// Beside it runs a watchdog, a shell that reads a pipe from loop. However loop dies, the pipe closes and the watchdog ends the group.
 type group struct {
-	leader   *exec.Cmd
-	lifeline io.Closer // nil where the command leads its group itself
+	id       int
+	watchdog *exec.Cmd // nil for a trusted command
+	lifeline io.WriteCloser
 }
 
-const watchdogScript = `trap '' TERM; read -r _; kill -TERM 0; sleep 1; kill -KILL 0`
+const watchdogScript = `trap '' TERM; read -r id || exit; read -r _; kill -s TERM -- "-$id" && sleep 1 && kill -s KILL -- "-$id"`
 
 // newGroup leaves the watchdog out for a trusted command, which soon ends by itself: it would double the cost of each.
 func newGroup(trusted bool) (*group, error) {
@@ -25,33 +28,43 @@ func newGroup(trusted bool) (*group, error) {
 	}
 	watchdog := exec.Command("/bin/sh", "-c", watchdogScript) //nolint:noctx // kill ends it
 	watchdog.Env = []string{"PATH=/usr/bin:/bin"}
-	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	lifeline, err := watchdog.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	return &group{watchdog, lifeline}, watchdog.Start()
+	return &group{watchdog: watchdog, lifeline: lifeline}, watchdog.Start()
 }
 
 func (g *group) start(cmd *exec.Cmd) error {
-	if cmd.SysProcAttr = (&syscall.SysProcAttr{Setpgid: true}); g.leader == nil {
-		g.leader = cmd
-	} else {
-		cmd.SysProcAttr.Pgid = g.leader.Process.Pid
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return interrupt(cmd.Process.Pid) }
+	if err := cmd.Start(); err != nil {
+		return err
 	}
-	return cmd.Start()
+	g.id = cmd.Process.Pid
+	if g.watchdog != nil {
+		fmt.Fprintln(g.lifeline, g.id)
+	}
+	return nil
 }
 
 // interrupt lets git remove its lock files, and an agent end its own children.
-func (g *group) interrupt() error {
-	return syscall.Kill(-g.leader.Process.Pid, syscall.SIGTERM)
+func interrupt(id int) error { return syscall.Kill(-id, syscall.SIGTERM) }
+
+// halt ends the group's processes at once.
+func (g *group) halt() {
+	if g.id != 0 {
+		_ = syscall.Kill(-g.id, syscall.SIGKILL)
+	}
 }
 
+// kill ends what is left of the group, and then its watchdog.
 func (g *group) kill() {
-	if g.lifeline == nil {
+	if g.watchdog == nil {
 		return
 	}
-	_ = syscall.Kill(-g.leader.Process.Pid, syscall.SIGKILL)
-	_ = g.lifeline.Close()
-	_ = g.leader.Wait()
+	g.halt()
+	_ = g.watchdog.Process.Kill()
+	_ = g.watchdog.Wait()
 }

@@ -31,6 +31,7 @@ func newGroup(bool) (*group, error) {
 
 func (g *group) start(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
+	cmd.Cancel = func() error { return windows.TerminateJobObject(g.job, 1) }
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -41,6 +42,6 @@ func (g *group) start(cmd *exec.Cmd) error {
 	return nil
 }
 
-func (g *group) interrupt() error { return windows.TerminateJobObject(g.job, 1) }
+func (g *group) halt() { _ = windows.TerminateJobObject(g.job, 1) }
 
 func (g *group) kill() { _ = windows.CloseHandle(g.job) }

@@ -16,7 +16,4 @@ func processes() (pids []int) {
 }
 
 // environmentOf returns nothing for a process that has ended, or is another user's.
-func environmentOf(pid int) []byte {
-	environment, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
-	return environment
-}
+func environmentOf(pid int) []byte { return procFile(pid, "environ") }

@@ -1,5 +1,5 @@
 // Package proc runs child processes so that none outlives its purpose: each has
-// a time limit, and ends together with all that it started, even if loop is killed.
+// a time limit and no terminal, and ends together with all that it started, even if loop is killed.
 //
 // It does not know what the processes are for.
 package proc
@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/internal/sandbox"
 	"github.com/loop/loop/runner/internal/secrets"
 )
@@ -32,10 +33,12 @@ type Command struct {
 	Dir            string
 	Env            []string // added to loop's own environment, which is given without its API keys
 	Stdin          string
-	Input          *os.File  // in place of Stdin, for a dialogue; the caller closes it
-	Stdout, Stderr io.Writer // never written to at the same time; a nil Stderr goes to Stdout
-	Limit          time.Duration
+	Input          *os.File      // in place of Stdin, for a dialogue; the caller closes it
+	Stdout, Stderr io.Writer     // never written to at the same time; a nil Stderr goes to Stdout
+	Limit          time.Duration // in awake time, as Idle is
 	Idle           time.Duration // how long it may print nothing; 0 is until Limit
+	// Memory is the bytes that it may use, with all that it starts. Zero or less is no limit.
+	Memory int64
 	// Writable are the only folders that it may write to, where there is a sandbox. Nil is no limit.
 	Writable []string
 	// Trusted is for git: its output is data, in which no key is masked, and it needs no watchdog.
@@ -45,12 +48,12 @@ type Command struct {
 }
 
 // Run runs c to its end and returns its exit status, or -1 if a signal ended it.
-// The error says that it did not start, timed out, or that ctx ended.
+// The error says that it did not start, timed out, is a [MemoryError], or that ctx ended.
 func Run(ctx context.Context, c Command) (int, error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, c.Limit, fmt.Errorf("%w after %s", ErrTimeout, c.Limit))
+	ctx, cancel := awake.WithTimeout(ctx, c.Limit, fmt.Errorf("%w after %s", ErrTimeout, c.Limit))
 	defer cancel()
 
 	ctx, heard := watchSilence(ctx, c.Idle)
@@ -86,11 +89,33 @@ func Run(ctx context.Context, c Command) (int, error) {
 	}
 	defer g.kill()
 
-	cmd.Cancel, cmd.WaitDelay = g.interrupt, grace
+	cmd.WaitDelay = grace
 	if err := sandbox.Confine(c.Writable, func() error { return g.start(cmd) }); err != nil {
 		return 0, cmp.Or(context.Cause(ctx), err)
 	}
-	if err := cmd.Wait(); err != nil && ctx.Err() != nil {
+	return wait(ctx, cmd, g, badge, c.Memory)
+}
+
+// wait waits for a command that has started, and holds it to its memory limit meanwhile.
+func wait(ctx context.Context, cmd *exec.Cmd, g *group, badge []string, memory int64) (int, error) {
+	exceeded := false
+	stopWatching := func() {}
+	if memory > 0 {
+		t := &tree{session: cmd.Process.Pid}
+		if badge != nil {
+			t.badge = badge[0] + "\x00"
+		}
+		stopWatching = watchMemory(t, memory, func() {
+			exceeded = true
+			g.halt()
+		})
+	}
+	err := cmd.Wait()
+	stopWatching()
+	switch {
+	case exceeded:
+		return 0, &MemoryError{memory}
+	case err != nil && ctx.Err() != nil:
 		return 0, context.Cause(ctx)
 	}
 	return cmd.ProcessState.ExitCode(), nil
@@ -108,9 +133,10 @@ func watchSilence(ctx context.Context, idle time.Duration) (_ context.Context, h
 		return ctx, func(bool) {}
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	timer := time.AfterFunc(idle, func() { cancel(fmt.Errorf("%w after %s without output", ErrTimeout, idle)) })
+	timer := awake.AfterFunc(idle, func() { cancel(fmt.Errorf("%w after %s without output", ErrTimeout, idle)) })
 	return ctx, func(more bool) {
-		if timer.Reset(idle); !more {
+		timer.Reset(idle)
+		if !more {
 			timer.Stop()
 			cancel(nil)
 		}
