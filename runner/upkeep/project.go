@@ -114,6 +114,11 @@ func (d *doctor) reportTests(ctx context.Context, reports testrun.Reports, paths
 	default:
 		d.tell("tests", nil, "%s: %d passed", strings.Join(commands, "; "), baseline.Passed)
 	}
+	for _, command := range commands {
+		if testrun.Unmasked(command) != command {
+			d.Report(Finding{"tests", Warning, "as written, `" + command + "` can pass although a test fails. loop counts that failure, but your CI may not"})
+		}
+	}
 	if hint := secrets.Hint(ctx, d.settings.Keys()); hint != "" && len(baseline.Failing) > 0 {
 		d.Report(Finding{"tests", Warning, hint})
 	}

@@ -58,23 +58,27 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 	}
 	defer os.RemoveAll(scratch)
 	fmt.Fprintf(b.Log, "$ %s\n", command)
+	script := Unmasked(command)
+	if script != command {
+		fmt.Fprintln(b.Log, "(run so that a failed test fails the command)")
+	}
 
 	var excerpt proc.Excerpt
 	readable := io.MultiWriter(&excerpt, b.Log)
-	c, _ := shell.Parse(command)
+	c, _ := shell.Parse(script)
 	w := watch{root: root, scratch: scratch, tracked: b.Tracked, env: b.Env}
 	junit := watchJUnit(root, scratch, slices.Concat(b.Reports, usualReports(c)))
 	watched := newOutput(readable, root, w.mark())
 	// Without CI, some runners watch for changes, or write a missing snapshot and pass.
 	env := []string{"CI=1", "PYTHONDONTWRITEBYTECODE=1", "NO_COLOR=1", "LOOP_JUNIT=" + junit.own}
-	script, stdout := command, readable
-	named := invocations(c, command)
+	stdout := readable
+	named := invocations(c, script)
 	if watchable(c, named) {
 		variables, err := w.install(c)
 		if err != nil {
 			return Report{}, err
 		}
-		script, stdout = w.script(command, named), watched
+		script, stdout = w.script(script, named), watched
 		env = append(env, variables...)
 	} else {
 		named = nil

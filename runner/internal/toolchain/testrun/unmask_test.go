@@ -1,0 +1,81 @@
+package testrun
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestUnmaskedTakesOffWhatOnlyHides(t *testing.T) {
+	for command, want := range map[string]string{
+		"go test ./... 2>&1 | tee test.log":              "go test ./... 2>&1",
+		"npm test | tail -n 20":                          "npm test",
+		"pytest -q || true":                              "pytest -q",
+		"cd web && make test 2>&1 | tee log | tail || :": "cd web && make test 2>&1",
+		`go test ./... | grep -v 'no test files'`:        "go test ./...",
+		"./ci.sh && echo ok || echo failed":              "./ci.sh && echo ok",
+		"./gradlew test || exit 0":                       "./gradlew test",
+		"rm -f db || true && tox | cat":                  "rm -f db || true && tox",
+		"bash -lc 'mvn verify | tail'":                   "bash -lc 'mvn verify'",
+	} {
+		if got := Unmasked(command); got != want {
+			t.Errorf("%s\n is run as %s\n and not as %s", command, got, want)
+		}
+	}
+}
+
+func TestUnmaskedLeavesWhatIsMeant(t *testing.T) {
+	for _, command := range []string{
+		"go test ./...", "cd web && npm test", "! go test ./x | tail", "go test ./... || exit 1", "make test || { cat log; false; }",
+		"./greet --bad 2>&1 | grep usage", "./greet --bad 2>&1 | tail -1", "sh greet.sh | grep hello", "go run . --bad 2>&1 | grep -q usage",
+		"grep -c TODO main.go || true", "docker compose down || true; pytest", "pkill server; npm test", "npm test; s=$?; rm db; exit $s",
+		"for t in tests/*.sh; do sh $t || exit 1; done", "for i in 1 2 3; do npm test && break; done", "if go test ./x; then exit 1; fi",
+		"sh <<END\nmake test | tail\nEND", "not a ( command",
+	} {
+		if got := Unmasked(command); got != command {
+			t.Errorf("%s\n is run as %s", command, got)
+		}
+	}
+}
+
+func TestNothingHidesAFailedTest(t *testing.T) {
+	for _, command := range []string{
+		"sh a_test.sh 2>&1 | tee test.log",
+		"sh a_test.sh | tee test.log && grep -q output test.log",
+		"sh a_test.sh | sed s/o/0/ > report.txt",
+		"sh a_test.sh | grep -q output",
+		"sh a_test.sh | tail -1 || true",
+		"sh a_test.sh; echo done",
+		"sh a_test.sh; exit 0",
+		"sh a_test.sh # the first\nsh b_test.sh # the second",
+		"set -u; sleep 0 & sh a_test.sh; rm -f db",
+		"(sh a_test.sh; rm -f db) 2>&1 | tee test.log",
+		"{ sh a_test.sh | sort; true; } > out.txt",
+		"for t in *_test.sh; do sh $t; done",
+		"for t in *_test.sh; do sh $t || echo FAIL $t; done",
+		"./ci || true",
+		`sh -c "./ci | sort"`,
+	} {
+		for status, passes := range map[string]bool{"0": true, "1": false} {
+			dir := t.TempDir()
+			for name, exit := range map[string]string{"a_test.sh": status, "ci": status, "b_test.sh": "0"} {
+				if err := writeScript(filepath.Join(dir, name), "#!/bin/sh\necho output\nexit "+exit+"\n"); err != nil {
+					t.Fatal(err)
+				}
+			}
+			reports, err := Bench{Dir: dir, Limit: time.Minute, Log: io.Discard}.Run(t.Context(), []string{command})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if r := reports[0]; r.Passed() != passes || r.Command != command {
+				t.Errorf("%s\nwith a test that exits with %s, ran as\n%s\nand gave %v: %s", command, status, Unmasked(command), r.Faults, r.Output)
+			}
+			if report, err := os.ReadFile(filepath.Join(dir, "report.txt")); err == nil && strings.TrimSpace(string(report)) != "0utput" {
+				t.Errorf("%s wrote %q", command, report)
+			}
+		}
+	}
+}
