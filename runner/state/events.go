@@ -139,6 +139,8 @@ type (
 		Touched []string `json:"touched,omitempty"`
 		// Refusal is set if the turn must not be judged as it is saved. It is part of this event, so that no kill can part the two.
 		Refusal *Refusal `json:"refusal,omitempty"`
+		// Undone says that the refusal is for files which a full disk may have cut short, and that the commit has as they were. It uses no attempt.
+		Undone bool `json:"undone,omitempty"`
 	}
 	// RedSeen freezes the tests. SetAside says that the turn wrote code as well.
 	RedSeen struct {

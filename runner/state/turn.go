@@ -57,7 +57,13 @@ func (w *Work) saveTurn(e TurnSaved) {
 		w.Step = StepTurn
 		w.dropGoal()
 	}
-	if e.Refusal != nil {
+	w.Undone = e.Undone
+	switch {
+	case e.Refusal == nil:
+	case e.Undone:
+		w.Step, w.Refusal = StepTurn, *e.Refusal
+		w.Paid = false
+	default:
 		w.applyJudgement(WorkRefused{Of: e.Of, Refusal: *e.Refusal})
 	}
 }

@@ -40,6 +40,7 @@ type Work struct {
 	Taken     string   `json:"taken,omitempty"`     // the worktree in which a person is editing it
 	Behind    bool     `json:"behind,omitempty"`    // it began before a sub-task was added
 	Paid      bool     `json:"paid,omitempty"`      // Head comes from a turn of this phase, so refusing it uses an attempt
+	Undone    bool     `json:"undone,omitempty"`    // a full disk has undone some of the last turn
 
 	Red     Red      `json:"red,omitzero"`
 	Green   Green    `json:"green,omitzero"`
@@ -95,6 +96,7 @@ const (
 	ByAssertion     RedBy = "assertion"
 	ByBuild         RedBy = "build"          // over something of the project's that does not exist yet
 	ByUndefinedStep RedBy = "undefined-step" // of a godog scenario, or a pending one
+	ByMemory        RedBy = "memory"         // they reached the limit, as an endless recursion does, before their runner could name them
 	ByExitStatus    RedBy = "exit-status"    // all that an unknown runner shows
 )
 

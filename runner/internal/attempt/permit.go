@@ -1,13 +1,17 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/disk"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/prompt"
@@ -69,8 +73,20 @@ func (a *attempt) place(private, file string) string { return agent.Place(a.take
 const watchPace = 250 * time.Millisecond
 
 // take has an agent do a turn, and ends that with [agent.ErrSpent] once it is overdrawn.
+// A turn during which the disk fills is ended too, and has an error however it went.
 func (a *attempt) take(ctx context.Context, taker agent.Agent, t agent.Turn) (agent.Result, error) {
+	witness := &diskWitness{mark: a.diskMark(), output: t.Activity}
+	if a.Work.Unsaved != "" { // A turn aside leaves nothing to save.
+		if err := witness.mark.create(); err != nil {
+			return agent.Result{}, err
+		}
+		t.Activity = witness
+	}
 	ctx, stop := context.WithCancelCause(ctx)
+	stopWatchingDisk := disk.Watch(func(lastRoom time.Time) {
+		witness.filled(lastRoom)
+		stop(disk.ErrFull)
+	}, filepath.Dir(t.Dir), os.TempDir())
 	var metered atomic.Pointer[state.Usage]
 	t.Meter = func(u state.Usage) { metered.Store(&u) }
 	var watching sync.WaitGroup
@@ -96,6 +112,7 @@ func (a *attempt) take(ctx context.Context, taker agent.Agent, t agent.Turn) (ag
 	if cause := context.Cause(ctx); err != nil && errors.Is(cause, agent.ErrSpent) {
 		err = cause
 	}
+	err = cmp.Or(stopWatchingDisk(), err)
 	stop(nil)
 	watching.Wait()
 	if t.Phase == state.PhaseHidden {

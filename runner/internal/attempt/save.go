@@ -17,8 +17,13 @@ import (
 var ErrWorktreeLost = errors.New("the turn's worktree is gone")
 
 // save turns the work of the last turn into a commit under refs/loop.
-// It reports whether it refused the turn, for having moved HEAD so that its own changes are in doubt.
+// It reports whether it refused the turn, because a move of HEAD or a full disk has put its changes in doubt.
 func (a *attempt) save(ctx context.Context) (refused bool, err error) {
+	defer func() {
+		if a.Work.Unsaved == "" {
+			a.diskMark().remove()
+		}
+	}()
 	if a.Work.Phase == state.PhaseReview { // its edits are no work, and no progress towards its goal
 		return false, a.record(state.TurnSaved{Of: a.of, Commit: a.Work.Head, Same: a.Work.Goal.Due})
 	}
@@ -30,19 +35,29 @@ func (a *attempt) save(ctx context.Context) (refused bool, err error) {
 		lost := fmt.Errorf("%w: %s", ErrWorktreeLost, a.Work.Unsaved)
 		return false, errors.Join(a.record(state.TurnSaved{Of: a.of}), lost)
 	}
-	commit, err := a.keep(ctx, "turn", work.Tree, a.workMessage(), a.Work.Head)
-	if err != nil {
-		return false, err
-	}
 	changes, err := a.Repo.Changes(cmp.Or(a.handed, a.Work.Head), work.Tree)
 	if err != nil {
 		return false, err
 	}
-	saved := state.TurnSaved{Of: a.of, Commit: commit, Same: len(changes) == 0, Touched: a.touched(changes)}
+	saved := state.TurnSaved{Of: a.of, Same: len(changes) == 0, Touched: a.touched(changes)}
 	if work.Move != "" {
 		if saved.Refusal, err = a.accountForMove(ctx, work); err != nil {
 			return false, err
 		}
+	}
+	tree := work.Tree
+	if before := a.cutShort(changes); len(before) > 0 {
+		var notice *state.Refusal
+		tree, notice, err = a.undoCutShort(ctx, tree, before)
+		if err != nil {
+			return false, err
+		}
+		saved.Refusal = withEarlier(notice, *cmp.Or(saved.Refusal, &a.Work.Refusal))
+		saved.Undone = true
+	}
+	saved.Commit, err = a.keep(ctx, "turn", tree, a.workMessage(), a.Work.Head)
+	if err != nil {
+		return false, err
 	}
 	return saved.Refusal != nil, a.record(saved)
 }

@@ -19,11 +19,24 @@ const least = 32 << 20
 // Check returns an [ErrFull] for the first of the folders that has too little room.
 func Check(folders ...string) error {
 	for _, folder := range folders {
-		if free, known := Free(folder); known && free < least {
-			return fmt.Errorf("%w: %s has %s free; %s", ErrFull, folder, Size(free), remedy)
+		free, known := spaceIn(folder)
+		switch {
+		case known && free.bytes < least:
+			return fmt.Errorf("%w: %s has %s free; %s", ErrFull, folder, Size(free.bytes), remedy)
+		case known && free.files < minFiles:
+			return fmt.Errorf("%w: %s has run out of inodes; %s", ErrFull, folder, remedy)
 		}
 	}
 	return nil
+}
+
+// A space is how many more bytes and files a file system takes.
+type space struct{ bytes, files int64 }
+
+// Free returns the bytes that may still be written in a folder.
+func Free(folder string) (bytes int64, known bool) {
+	free, known := spaceIn(folder)
+	return free.bytes, known
 }
 
 // Used returns the bytes in a folder's files.

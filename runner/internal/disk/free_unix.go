@@ -2,11 +2,18 @@
 
 package disk
 
-import "golang.org/x/sys/unix"
+import (
+	"math"
 
-// Free returns the bytes that may still be written in a folder.
-func Free(folder string) (bytes int64, known bool) {
+	"golang.org/x/sys/unix"
+)
+
+func spaceIn(folder string) (_ space, known bool) {
 	var s unix.Statfs_t
 	err := unix.Statfs(folder, &s)
-	return int64(s.Bavail) * int64(s.Bsize), err == nil && s.Blocks > 0 //nolint:unconvert // the types differ by system
+	free := space{bytes: int64(s.Bavail) * int64(s.Bsize), files: math.MaxInt64} //nolint:unconvert // the types differ by system
+	if s.Files > 0 {                                                             // Some file systems do not count files.
+		free.files = int64(min(uint64(s.Ffree), math.MaxInt64)) //nolint:unconvert // the types differ by system
+	}
+	return free, err == nil && s.Blocks > 0
 }
