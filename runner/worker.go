@@ -74,6 +74,8 @@ func Work(ctx context.Context, o WorkerOptions) error {
 	ctx = owner.Own(ctx)
 	owner.EndAll()
 	defer owner.EndAll()
+	allowSleep := proc.KeepAwake(ctx)
+	defer allowSleep()
 
 	if hand.Conn, err = o.Server.Dial(ctx, hand.Name); err != nil {
 		return err

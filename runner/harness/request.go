@@ -11,6 +11,8 @@ import (
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
+
+	"github.com/loop/loop/runner/internal/awake"
 )
 
 const (
@@ -90,7 +92,7 @@ func (h *Harness) request(ctx context.Context, r Request) (response Response, er
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	idle := cmp.Or(h.config.Idle, math.MaxInt64)
-	silence := time.AfterFunc(idle, func() { giveUp(&APIError{Fault: Outage, Message: fmt.Sprint("the model was silent for ", idle)}) })
+	silence := awake.AfterFunc(idle, func() { giveUp(&APIError{Fault: Outage, Message: fmt.Sprint("the model was silent for ", idle)}) })
 	defer silence.Stop()
 
 	response, err = h.config.Provider.Complete(ctx, r, func(text string) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/prompt/internal/vm"
 	"github.com/loop/loop/runner/tool"
 )
@@ -41,14 +42,14 @@ func (x *exchange) converse(ctx context.Context, msg vm.Message) (vm.Message, er
 	defer context.AfterFunc(ctx, func() { x.machine.end(context.Cause(ctx)) })()
 	ctx = context.WithValue(ctx, allowanceKey{x.Session}, x.allowance)
 	for {
-		begun := time.Now()
-		clock := time.AfterFunc(x.left, func() { x.runaway("ran for more than %s", x.options.Time) })
+		begun := awake.Now()
+		clock := awake.AfterFunc(x.left, func() { x.runaway("ran for more than %s", x.options.Time) })
 		asked, err := x.machine.exchange(msg)
 		if err == nil && asked.Op != vm.Call {
 			msg = x.answer(asked)
 		}
 		clock.Stop()
-		switch x.left -= time.Since(begun); {
+		switch x.left -= awake.Since(begun); {
 		case err != nil, asked.Op == vm.Done:
 			return asked, err
 		case x.left <= 0:

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/internal/secrets"
 )
 
@@ -123,7 +124,7 @@ func (e entry) run(ctx context.Context, c Call) (Result, error) {
 	if err := context.Cause(ctx); err != nil {
 		return Result{}, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, e.Timeout, Errorf(TimedOut, "it was ended after %s", e.Timeout))
+	ctx, cancel := awake.WithTimeout(ctx, e.Timeout, Errorf(TimedOut, "it was ended after %s", e.Timeout))
 	defer cancel()
 	type outcome struct {
 		Result

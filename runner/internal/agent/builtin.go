@@ -16,6 +16,7 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/harness"
 	"github.com/loop/loop/runner/harness/goal"
+	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/internal/handover"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/secrets"
@@ -105,7 +106,7 @@ func (b builtin) Take(ctx context.Context, t Turn) (Result, error) {
 }
 
 func (t Turn) limited(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, t.Limit, fmt.Errorf("%w after %s", proc.ErrTimeout, t.Limit))
+	return awake.WithTimeout(ctx, t.Limit, fmt.Errorf("%w after %s", proc.ErrTimeout, t.Limit))
 }
 
 func (b builtin) workspace(t Turn) tool.Workspace {

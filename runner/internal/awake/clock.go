@@ -62,6 +62,9 @@ func readProcessClock() clock {
 	return process.clock
 }
 
+// Start begins to look out for suspensions, unless an earlier call of [Now] or [Suspensions] has.
+func Start() { readProcessClock() }
+
 // An Instant is a moment of awake time. It means nothing to another process.
 type Instant struct{ elapsed time.Duration }
 
@@ -71,7 +74,7 @@ func Now() Instant { return Instant{readProcessClock().elapsed} }
 // Since returns the awake time that has passed since an instant.
 func Since(i Instant) time.Duration { return Now().elapsed - i.elapsed }
 
-// Suspensions returns those that ended after a calendar time, oldest first. None is known from before the first call into this package's clock.
+// Suspensions returns those that ended after a calendar time, oldest first.
 func Suspensions(after time.Time) []Suspension {
 	all := readProcessClock().suspensions
 	first := len(all)

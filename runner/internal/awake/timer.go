@@ -54,8 +54,8 @@ func (t *Timer) Reset(d time.Duration) {
 	if t.stopped {
 		return
 	}
-	t.clock.look(time.Now())
-	t.due = t.clock.elapsed + d
+	t.clock = clock{seen: time.Now()}
+	t.due = d
 	t.next.Reset(min(d, beat))
 }
 

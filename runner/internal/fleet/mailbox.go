@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/internal/broker"
 	"github.com/loop/loop/runner/internal/git"
 )
@@ -155,9 +156,9 @@ func (m *mailbox) envelope(hash string) (l letter, err error) {
 
 // insist repeats a transfer at least once, and for as long as the mailbox has patience.
 func (m *mailbox) insist(ctx context.Context, transfer func() error) error {
-	for begun, pause := time.Now(), 100*time.Millisecond; ; pause = min(2*pause, 5*time.Second) {
+	for begun, pause := awake.Now(), 100*time.Millisecond; ; pause = min(2*pause, 5*time.Second) {
 		again := pause == 100*time.Millisecond
-		if err := transfer(); err == nil || !again && time.Since(begun) >= m.patience || sleep(ctx, pause) != nil {
+		if err := transfer(); err == nil || !again && awake.Since(begun) >= m.patience || sleep(ctx, pause) != nil {
 			return err
 		}
 	}

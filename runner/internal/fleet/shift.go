@@ -14,6 +14,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
+	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/internal/broker"
 	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/journal"
@@ -41,7 +42,8 @@ type shift struct {
 	logs [3][]byte
 	// The turn at hand ends at these, unless they are zero, even if the run is not there to say so.
 	mostTokens int64
-	deadline   time.Time
+	maxTime    time.Duration
+	permitted  awake.Instant // when maxTime began to count
 
 	// These belong to the attempt's goroutine.
 	order    order
@@ -211,9 +213,8 @@ func (s *shift) permit(_ string, aside state.Phase) attempt.Permit {
 func (s *shift) limit(p attempt.Permit) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.mostTokens, s.deadline = p.MaxTokens, (time.Time{}); p.MaxTime > 0 {
-		s.deadline = time.Now().Add(p.MaxTime)
-	}
+	s.mostTokens, s.maxTime = p.MaxTokens, p.MaxTime
+	s.permitted = awake.Now()
 }
 
 // overdrawn asks nobody, since it is polled: the run says so when it is, or has said beforehand.
@@ -221,7 +222,9 @@ func (s *shift) overdrawn(string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	told := s.now.Turn != 0 && s.spent.Load() == int64(s.now.Turn)
-	return told || s.mostTokens > 0 && usageOf(s.now).Tokens() >= s.mostTokens || !s.deadline.IsZero() && time.Now().After(s.deadline)
+	outOfTokens := s.mostTokens > 0 && usageOf(s.now).Tokens() >= s.mostTokens
+	outOfTime := s.maxTime > 0 && awake.Since(s.permitted) > s.maxTime
+	return told || outOfTokens || outOfTime
 }
 
 func (s *shift) log(name string) io.Writer {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/loop/loop/runner/internal/awake"
 )
 
 // signing is what commit.gpgSign says, read on first need. "git commit-tree" does not read it.
@@ -32,7 +34,7 @@ func (r *Repo) signs(ctx context.Context) (bool, error) {
 const signerLimit = time.Minute
 
 func (r *Repo) commitSigned(ctx context.Context, message string, args []string) (string, error) {
-	signer, cancel := context.WithTimeoutCause(ctx, signerLimit, errors.New("the signer does not answer"))
+	signer, cancel := awake.WithTimeout(ctx, signerLimit, errors.New("the signer does not answer"))
 	defer cancel()
 	commit, err := call{dir: r.Root, stdin: message}.run(signer, append(args, "--gpg-sign")...)
 	if err != nil && ctx.Err() == nil {

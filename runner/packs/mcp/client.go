@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/tool"
 )
 
@@ -109,7 +110,7 @@ func (c *client) dial(ctx context.Context) (line, error) {
 
 // begin greets a server and lists its tools, which the SDK needs to have seen in each session.
 func (c *client) begin(ctx context.Context, transport sdk.Transport) (*session, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("no answer within %s", c.Timeout))
+	ctx, cancel := awake.WithTimeout(ctx, c.Timeout, fmt.Errorf("no answer within %s", c.Timeout))
 	defer cancel()
 	ctx, release := endingWith(ctx, c.life)
 	defer release()
