@@ -19,6 +19,7 @@ const (
 	ExceptNoRed     ExceptionKind = "no-red"
 	ExceptEmpty     ExceptionKind = "empty"
 	ExceptKind      ExceptionKind = "kind"
+	ExceptJunk      ExceptionKind = "junk"
 	ExceptHidden    ExceptionKind = "hidden-tests" // it lands without them
 )
 

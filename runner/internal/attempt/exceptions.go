@@ -176,7 +176,8 @@ func (in Input) RefusedInRed(repo *git.Repo) bool {
 	changes, _ := repo.Changes(w.Base, w.Red.Commit)
 	return slices.ContainsFunc(w.Raised, func(e state.Exception) bool {
 		return slices.ContainsFunc(changes, func(c git.Change) bool {
-			return c.Path == e.Subject || c.From != git.File{} && strings.Contains(e.Subject, "::")
+			isInPile := e.Kind == state.ExceptJunk && strings.HasPrefix(c.Path, e.Subject)
+			return c.Path == e.Subject || isInPile || c.From != git.File{} && strings.Contains(e.Subject, "::")
 		})
 	})
 }

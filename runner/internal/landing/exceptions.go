@@ -30,9 +30,11 @@ func (l *Landing) exceptions(ctx context.Context, o *offer, suite testrun.Report
 		changed = o.merged
 	}
 	inFiles, errFiles := l.inChanges(l.Tip, changed, o.earlier, project.Concerns, project.In)
+	junk, errJunk := l.junkExceptions(changed)
 	lost, err := l.lost(ctx, o, suite)
-	all := slices.Concat(l.Work.Asked, o.raised, inFiles, lost)
-	if err = errors.Join(err, errFiles); red.Commit != "" && err == nil {
+	all := slices.Concat(l.Work.Asked, o.raised, inFiles, junk, lost)
+	err = errors.Join(err, errFiles, errJunk)
+	if red.Commit != "" && err == nil {
 		// Settings that made the tests fail may have been put back since, and inline tests cannot be restored.
 		inRed, errRed := l.inChanges(l.Work.Base, red.Commit, nil, project.Concerns, project.InSettings)
 		inline, errInline := l.inChanges(red.Commit, l.Work.Green.Commit, nil, func(file string) bool { return red.Unseparated && !project.IsTest(file) }, project.In)

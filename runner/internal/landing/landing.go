@@ -318,13 +318,17 @@ func (l *Landing) withDocument(ctx context.Context, tree string, tick bool) (str
 func (l *Landing) sendBack(ctx context.Context, merged string, conflicts []string, why *state.Refusal) (state.TaskEvent, error) {
 	fmt.Fprintf(l.Log, "refused: %s\n", why.Reason)
 	work := l.Work.Green.Commit
-	e := state.LandingRefused{Of: state.Of{Task: l.Task.ID}, Refusal: *why, Merge: work, Parents: []string{work}, Conflicts: conflicts, Failing: l.Rules.Baseline.Failing}
+	parent, err := l.withoutJunk(ctx, work)
+	if err != nil {
+		return nil, err
+	}
+	e := state.LandingRefused{Of: state.Of{Task: l.Task.ID}, Refusal: *why, Merge: work, Parents: []string{parent}, Conflicts: conflicts, Failing: l.Rules.Baseline.Failing}
 	if current, err := l.Repo.Contains(ctx, work, l.Tip); current || err != nil {
 		return e, err
 	}
 	// The agent could not know what landed meanwhile. Only its first failure is
 	// excused, though, or broken work would be paid for again at every landing.
-	e.Blameless, e.Parents = len(conflicts) > 0 || !l.Work.Clashed, []string{work, l.Tip}
+	e.Blameless, e.Parents = len(conflicts) > 0 || !l.Work.Clashed, []string{parent, l.Tip}
 	tree, err := l.withDocument(ctx, merged, false)
 	if err != nil {
 		return nil, err
