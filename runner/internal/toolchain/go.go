@@ -5,7 +5,13 @@ import (
 	"go/format"
 	"os"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/loop/loop/runner/internal/shell"
 )
 
 const goProject = "go.mod go.work"
@@ -16,7 +22,7 @@ var golang = language{
 	tests:        "*_test.go",
 	testSupport:  "*.golden",
 	snapshots:    ".golden",
-	roots:        "go.mod",
+	roots:        goProject,
 	dependencies: "vendor/",
 	variables: `GOROOT GOPATH GOBIN GOENV GOFLAGS GOWORK GOCACHE GOMODCACHE GOTMPDIR GOTOOLCHAIN GOEXPERIMENT GODEBUG GOOS GOARCH
 		GOPROXY GONOPROXY GOPRIVATE GOSUMDB GONOSUMDB GOINSECURE GOMAXPROCS GOMEMLIMIT GO111MODULE CGO_*`,
@@ -45,29 +51,73 @@ var golang = language{
 }
 
 func detectGo(f folder) part {
-	if !f.has("go.mod") {
+	modules := f.goModules()
+	if len(modules) == 0 {
 		return part{}
 	}
-	p := part{commands: map[purpose]string{forTests: "go test ./..."}}
+	p := part{commands: map[purpose]string{forTests: "go test " + goPatterns(modules)}, workspace: f.has("go.work")}
 	// Go fetches what it needs in any case, and offline that may be less than all. So fetching ahead may fail.
-	if f.has("go.sum") && !f.has("vendor/modules.txt") {
+	if slices.ContainsFunc(modules, func(dir string) bool { return f.sub(dir).has("go.sum") }) && !f.has("vendor/modules.txt") {
 		p.setup = []Step{{Command: "go mod download || true", Locked: true}}
 	}
-	if !f.hasBelow("*.go") { // The checks fail where there is no package.
+	// The checks fail where there is no package.
+	packages := goPatterns(slices.DeleteFunc(modules, func(dir string) bool { return !f.sub(dir).hasBelow("*.go") }))
+	if packages == "" {
 		return p
 	}
-	p.commands[forTypes] = "go vet ./..." // It compiles every package too, so there is no separate build.
+	p.commands[forTypes] = "go vet " + packages // It compiles every package too, so there is no separate build.
 	settings := f.find(".golangci.{yml,yaml,toml,json}")
 	switch {
+	case len(settings) > 0 && p.workspace:
+		p.commands[forLint] = "golangci-lint run --allow-parallel-runners " + packages
 	case len(settings) > 0:
 		p.commands[forLint] = "golangci-lint run --allow-parallel-runners"
 	case f.has("staticcheck.conf") || f.ciMentions("staticcheck"):
-		p.commands[forLint] = "staticcheck ./..."
+		p.commands[forLint] = "staticcheck " + packages
 	}
 	if strings.Contains(f.read(settings...), "formatters") {
 		p.formatters = []Formatter{{Command: "golangci-lint fmt " + filesMark, files: "*.go"}}
 	}
 	return p
+}
+
+// goModules returns the folders of the modules that a folder's workspace uses, or else that of its own module.
+func (f folder) goModules() []string {
+	var modules []string
+	if f.has("go.work") {
+		modules = slices.DeleteFunc(GoWorkspace([]byte(f.read("go.work"))), func(dir string) bool {
+			return !filepath.IsLocal(path.Join(f.dir, dir)) || !f.sub(dir).has("go.mod")
+		})
+	}
+	if len(modules) == 0 && f.has("go.mod") {
+		return []string{"."}
+	}
+	return modules
+}
+
+// GoWorkspace returns the folders that a go.work uses, in order, and as seen from its own. It leaves out absolute paths.
+func GoWorkspace(src []byte) []string {
+	file, err := modfile.ParseWork("go.work", src, nil)
+	if err != nil {
+		return nil
+	}
+	var dirs []string
+	for _, use := range file.Use {
+		if dir := path.Clean(filepath.ToSlash(use.Path)); !path.IsAbs(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// goPatterns names the packages of modules. Each needs a pattern of its own, since "./..." stops at a nested module.
+func goPatterns(modules []string) string {
+	var patterns []string
+	for _, dir := range modules {
+		patterns = append(patterns, "./"+path.Join(dir, "..."))
+	}
+	return shell.Join(patterns)
 }
 
 // goFormatter is gofmt, which every Go project goes by.

@@ -73,36 +73,51 @@ var (
 
 // A rustBinary is the tests of one target, or the examples in one crate's documentation.
 type rustBinary struct {
-	file     string // at the root of its crate
-	outcomes map[string]Outcome
-	waiting  string // the test whose outcome comes after its own output
-	running  bool
-	listing  bool // what tests printed, which may look like results
+	file       string   // at the root of its crate
+	executable string   // the name of its file; "" for the examples
+	listed     []string // the tests that --list gives
+	outcomes   map[string]Outcome
+	waiting    string // the test whose outcome comes after its own output
+	running    bool
+	listing    bool // what tests printed, which may look like results
 }
 
 func (cargo) read(c call, r *Report) {
 	build := readCargoBuild(c)
+	binaries, rests := readCargoRounds(c, build)
+	for _, b := range binaries {
+		r.addTests(b.tests(c.root)...)
+	}
+	for _, rest := range rests {
+		switch file := rest.binary.file; {
+		case !c.ended, rest.isExplained():
+		case len(rest.left()) > 0:
+			r.addFaults(r.unfinished(file))
+		default:
+			summary := "the tests of " + file + " stop before their end"
+			r.addFaults(Fault{Kind: Exited, ID: file, Summary: summary, Detail: summary})
+		}
+	}
+	if len(binaries) == 0 && c.status != 0 {
+		r.Faults = build.faults(c, r, string(c.file("out")))
+	}
+	r.checkFollowUp(c)
+}
+
+// binariesIn reads the output of one run.
+func (b cargoBuild) binariesIn(c call, output string) []*rustBinary {
 	var binaries []*rustBinary
-	output := string(c.file("out"))
 	for line := range strings.Lines(output) {
 		line = strings.TrimRight(line, "\r\n")
 		if m := cargoRunning.FindStringSubmatch(line); m != nil && (len(binaries) == 0 || !binaries[len(binaries)-1].listing) {
-			file := cmp.Or(build.sources[baseName(m[2])], build.libraries[strings.ReplaceAll(m[3], "-", "_")], path.Join(c.dir, m[1]))
-			binaries = append(binaries, &rustBinary{file: file, outcomes: map[string]Outcome{}})
+			executable := baseName(m[2])
+			file := cmp.Or(b.sources[executable], b.libraries[strings.ReplaceAll(m[3], "-", "_")], path.Join(c.dir, m[1]))
+			binaries = append(binaries, &rustBinary{file: file, executable: executable, outcomes: map[string]Outcome{}})
 		} else if len(binaries) > 0 {
 			binaries[len(binaries)-1].line(line)
 		}
 	}
-	for _, b := range binaries {
-		r.addTests(b.tests(c.root)...)
-		if b.running && c.ended {
-			summary := "the tests of " + b.file + " stop before their end"
-			r.Faults = append(r.Faults, Fault{Kind: Exited, ID: b.file, Summary: summary, Detail: summary})
-		}
-	}
-	if len(binaries) == 0 && c.status != 0 {
-		r.Faults = build.faults(c, r, output)
-	}
+	return binaries
 }
 
 func baseName(file string) string { return file[strings.LastIndexAny(file, `/\`)+1:] }
@@ -112,6 +127,8 @@ func (b *rustBinary) line(line string) {
 	case strings.HasPrefix(line, "test result: "):
 		b.running, b.listing = false, false
 	case b.listing:
+	case !b.running && strings.HasSuffix(line, ": test"):
+		b.listed = append(b.listed, strings.TrimSuffix(line, ": test"))
 	case rustStart.MatchString(line):
 		b.running = true
 	case line == "failures:", line == "successes:":

@@ -20,10 +20,21 @@ type cargoMessage struct {
 	Manifest   string `json:"manifest_path"`
 	Target     struct {
 		Name    string
+		Kind    []string
 		Source  string `json:"src_path"`
 		Doctest bool
 	}
 	Message rustError
+}
+
+// selector returns the options that run the tests of the message's target.
+func (m cargoMessage) selector() []string {
+	for _, kind := range []string{"bin", "test", "example", "bench"} {
+		if slices.Contains(m.Target.Kind, kind) {
+			return []string{"--" + kind, m.Target.Name}
+		}
+	}
+	return []string{"--lib"}
 }
 
 type rustError struct {
@@ -38,11 +49,12 @@ type rustError struct {
 type cargoBuild struct {
 	sources   map[string]string      // the root of a crate, by the name of its test binary
 	libraries map[string]string      // the same, by the library's name
+	selectors map[string][]string    // the options that run just one test binary, by its name
 	errors    map[string][]rustError // by the package's manifest
 }
 
 func readCargoBuild(c call) cargoBuild {
-	b := cargoBuild{map[string]string{}, map[string]string{}, map[string][]rustError{}}
+	b := cargoBuild{sources: map[string]string{}, libraries: map[string]string{}, selectors: map[string][]string{}, errors: map[string][]rustError{}}
 	for line := range bytes.Lines(c.file("build")) {
 		var m cargoMessage
 		if json.Unmarshal(line, &m) != nil {
@@ -51,6 +63,7 @@ func readCargoBuild(c call) cargoBuild {
 		source, manifest := fromRoot(c.root, m.Target.Source), fromRoot(c.root, m.Manifest)
 		if m.Executable != "" {
 			b.sources[baseName(m.Executable)] = source
+			b.selectors[baseName(m.Executable)] = m.selector()
 		}
 		if m.Target.Doctest && filepath.IsLocal(source) {
 			b.libraries[strings.ReplaceAll(m.Target.Name, "-", "_")] = source

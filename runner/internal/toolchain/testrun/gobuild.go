@@ -60,7 +60,7 @@ func (c *goResults) buildFault(r *Report, id, output string) Fault {
 		case goMistake.MatchString(line), c.forgotImport(line):
 			f.Summary = line
 			return f
-		case imported != nil && !strings.HasPrefix(imported[1]+imported[2]+"/", c.module+"/"):
+		case imported != nil && c.modules.folderOf(imported[1]+imported[2]) == "":
 			f.Kind, f.Summary = MissingLibrary, line
 			return f
 		case imported != nil, goAhead.MatchString(line):

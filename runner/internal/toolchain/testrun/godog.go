@@ -78,8 +78,7 @@ func watchGodog(c shell.Command, root, scratch string) (g *godogRun, overlay str
 		if !strings.HasSuffix(file, "_test.go") {
 			return false
 		}
-		_, dir := goModule(root, path.Dir(file))
-		return usesGodog(filepath.Join(root, dir, "go.mod"))
+		return usesGodog(filepath.Join(root, nearest(root, path.Dir(file), "go.mod"), "go.mod"))
 	}
 	if !slices.ContainsFunc(files, hasSuite) {
 		return nil, ""

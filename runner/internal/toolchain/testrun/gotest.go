@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -28,7 +27,7 @@ func (goTest) match(args []string) int {
 	return 0
 }
 
-var goSwitch = lazy.Compile(`^--?(a|v|x|asan|benchmem|cover|failfast|fullpath|json|msan|race|short|trimpath)$`)
+var goSwitch = lazy.Compile(`^--?(a|v|x|artifacts|asan|benchmem|buildvcs|cover|failfast|fullpath|json|linkshared|modcacherw|msan|race|short|trimpath|work)$`)
 
 func (goTest) isSwitch(option string) bool { return goSwitch.MatchString(option) }
 
@@ -50,34 +49,16 @@ func (goTest) narrow(suite invocation, paths []string) string {
 
 func (goTest) read(c call, r *Report) {
 	results, dir := newGoResults(io.Discard), path.Join(c.dir, optionValue(c.args, "-C"))
-	results.module, results.moduleDir = goModule(c.root, dir)
+	results.modules = goModulesAt(c.root, dir)
 	results.dir = filepath.Join(c.root, dir)
-	if events, err := os.Open(filepath.Join(c.folder, "out")); err == nil {
-		defer events.Close()
-		_, _ = io.Copy(results, events) // what was not read is unknown, and no more
-	}
-	if c.godog != nil && usesGodog(filepath.Join(c.root, results.moduleDir, "go.mod")) && !hasOption(c.args, "-overlay") {
+	results.readRounds(c)
+	if c.godog != nil && results.modules.useGodog(c.root) && !hasOption(c.args, "-overlay") {
 		g := *c.godog
 		g.steps = filepath.Join(c.folder, "steps")
 		results.godog = &g
 	}
 	results.finish(r, c.show)
-}
-
-var moduleLine = lazy.Compile(`(?m)^module\s+"?([^"\s]+)`)
-
-// goModule returns the path and the folder of the module that holds dir.
-func goModule(root, dir string) (module, moduleDir string) {
-	for ; filepath.IsLocal(dir); dir = path.Dir(dir) {
-		src, _ := os.ReadFile(filepath.Join(root, dir, "go.mod"))
-		if m := moduleLine.FindSubmatch(src); m != nil {
-			return string(m[1]), dir
-		}
-		if dir == "." {
-			break
-		}
-	}
-	return "", ""
+	r.checkFollowUp(c)
 }
 
 // goEvent is a line of "go test -json".
@@ -93,21 +74,25 @@ func (n goName) id() string { return n.pkg + "::" + n.test }
 // goResults reads the events, and passes on what "go test" alone would have printed. Other lines pass as they are.
 type goResults struct {
 	proc.Lines
-	readable          io.Writer
-	dir               string // that the compiler's paths start from
-	module, moduleDir string
-	running           map[string]*proc.Excerpt // the output of each test that has not ended
-	outcomes          map[goName]Outcome
-	whys              map[goName]string        // the output of each test that failed
-	builds            map[string]*proc.Excerpt // what the compiler said, by import path; "" for plain text
-	failed            []goEvent                // packages
-	timedOut          bool
-	godog             *godogRun // nil if the module has no suite
+	readable    io.Writer
+	dir         string // that the compiler's paths start from
+	modules     goModules
+	running     map[string]*proc.Excerpt // the output of each test that has not ended
+	outcomes    map[goName]Outcome
+	whys        map[goName]string        // the output of each test that failed
+	builds      map[string]*proc.Excerpt // what the compiler said, by import path; "" for plain text
+	failed      []goEvent                // packages
+	progress    map[string]*goProgress   // by package
+	lastPackage string                   // the one that ended last
+	bystanders  map[goName]bool          // They count as failed only until a later round runs them.
+	timedOut    bool
+	godog       *godogRun // nil if the module has no suite
 }
 
 func newGoResults(readable io.Writer) *goResults {
 	c := &goResults{
 		readable: readable, running: map[string]*proc.Excerpt{}, outcomes: map[goName]Outcome{}, whys: map[goName]string{}, builds: map[string]*proc.Excerpt{},
+		progress: map[string]*goProgress{}, bystanders: map[goName]bool{},
 	}
 	c.Each = c.line
 	return c
@@ -120,6 +105,7 @@ func (c *goResults) line(line []byte) {
 	}
 	name := goName{e.Package, e.Test}
 	c.timedOut = c.timedOut || strings.HasPrefix(e.Output, "panic: test timed out after")
+	c.follow(e)
 	switch {
 	case e.Action == "build-output":
 		keep(c.builds, e.ImportPath, e.Output)
@@ -141,6 +127,31 @@ func (c *goResults) line(line []byte) {
 		c.end(name, Skipped)
 	case e.Action == "fail":
 		c.end(name, Failed)
+	}
+}
+
+// follow notes how far each package has come.
+func (c *goResults) follow(e goEvent) {
+	if e.Package == "" {
+		return
+	}
+	if c.progress[e.Package] == nil {
+		c.progress[e.Package] = newGoProgress()
+	}
+	progress, name := c.progress[e.Package], goName{e.Package, e.Test}
+	progress.note(e)
+	switch {
+	case e.Test == "" && (e.Action == "pass" || e.Action == "fail"):
+		c.lastPackage = e.Package
+		progress.complete = progress.complete || e.Action == "pass"
+		for _, test := range progress.endRound() {
+			bystander := goName{e.Package, test}
+			c.bystanders[bystander] = c.outcomes[bystander] == ""
+		}
+	case e.Action == "run" && c.bystanders[name]:
+		delete(c.bystanders, name)
+		delete(c.outcomes, name)
+		delete(c.whys, name)
 	}
 }
 
@@ -187,28 +198,20 @@ func (c *goResults) failUnfinished(pkg string) {
 	}
 }
 
-// folderOf returns where a package of the module is, or else "".
-func (c *goResults) folderOf(pkg string) string {
-	if rest, own := strings.CutPrefix(pkg+"/", c.module+"/"); own {
-		return path.Join(c.moduleDir, rest)
-	}
-	return ""
-}
-
 func (c *goResults) finish(r *Report, show func(string)) {
 	c.Flush()
 	explained := map[string]bool{}
 	for name, outcome := range c.outcomes {
 		t := Test{ID: name.id(), Outcome: outcome, why: c.whys[name]}
 		t.Name, _, _ = strings.Cut(name.test, "/")
-		t.home = c.folderOf(name.pkg)
+		t.home = c.modules.folderOf(name.pkg)
 		r.Tests = append(r.Tests, t)
 		explained[name.pkg] = explained[name.pkg] || outcome == Failed
 	}
 	if c.godog != nil {
 		failedIn := c.godog.finish(r, show)
 		for _, e := range c.failed {
-			explained[e.Package] = explained[e.Package] || failedIn[c.folderOf(e.Package)]
+			explained[e.Package] = explained[e.Package] || failedIn[c.modules.folderOf(e.Package)]
 		}
 	}
 	slices.SortFunc(r.Tests, func(a, b Test) int { return strings.Compare(a.ID, b.ID) })
@@ -217,7 +220,12 @@ func (c *goResults) finish(r *Report, show func(string)) {
 		if built := c.builds[e.FailedBuild]; !explained[e.Package] && built != nil && (e.FailedBuild != "" || goError.MatchString(built.String())) {
 			r.Faults = append(r.Faults, c.buildFault(r, e.Package, built.String()))
 		} else if !explained[e.Package] {
-			r.Faults = append(r.Faults, Fault{Kind: Exited, ID: e.Package, Summary: e.Package + " fails outside its tests"})
+			r.addFaults(Fault{Kind: Exited, ID: e.Package, Summary: e.Package + " fails outside its tests"})
+		}
+	}
+	for _, pkg := range slices.Sorted(maps.Keys(c.progress)) {
+		if c.progress[pkg].stuck {
+			r.addFaults(r.unfinished(pkg))
 		}
 	}
 	if c.timedOut {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/loop/loop/runner/internal/lazy"
+	"github.com/loop/loop/runner/internal/toolchain"
 )
 
 // junitFiles are the reports in JUnit's XML that one command may write.
@@ -26,11 +27,23 @@ type junitFiles struct {
 }
 
 func watchJUnit(root, scratch string, globs []string) junitFiles {
-	j := junitFiles{root: root, own: filepath.Join(scratch, "junit.xml"), globs: globs, before: map[string]fs.FileInfo{}}
+	j := junitFiles{root: root, own: filepath.Join(scratch, "junit.xml"), globs: slices.Concat(globs, wrapperReports(root)), before: map[string]fs.FileInfo{}}
 	for _, file := range j.find() {
 		j.before[file], _ = os.Stat(file)
 	}
 	return j
+}
+
+// wrapperReports returns globs of the reports of Maven's and Gradle's wrappers, which no hook reaches behind make or a script.
+func wrapperReports(root string) []string {
+	var globs []string
+	wrappers, _ := doublestar.Glob(os.DirFS(root), "{,*/}{mvnw,gradlew}", doublestar.WithNoFollow())
+	for _, wrapper := range wrappers {
+		for _, glob := range toolchain.Reports(wrapper) {
+			globs = append(globs, path.Join(path.Dir(wrapper), glob))
+		}
+	}
+	return globs
 }
 
 func (j junitFiles) find() []string {
@@ -41,7 +54,9 @@ func (j junitFiles) find() []string {
 			files = append(files, filepath.Join(dir, file))
 		}
 	}
-	in(filepath.Dir(j.own), "{junit.xml,junit.xml/**/*.xml}")
+	if j.own != "" {
+		in(filepath.Dir(j.own), "{junit.xml,junit.xml/**/*.xml}")
+	}
 	for _, glob := range j.globs {
 		in(j.root, glob)
 	}
@@ -75,7 +90,7 @@ type junitProblem struct {
 // Runners copy a test's output into their reports, with characters that XML forbids.
 var controls = lazy.Compile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:27|x1[bB]);`)
 
-// read returns what is in the files that were written since watchJUnit.
+// read returns what is in the files that were written since watchJUnit, less the tests that a command's report has already.
 func (j junitFiles) read(command Report) Report {
 	r := Report{Command: command.Command, Output: command.Output}
 	for _, file := range j.find() {
@@ -84,18 +99,32 @@ func (j junitFiles) read(command Report) Report {
 			continue
 		}
 		r.Runner = "JUnit XML"
-		src, _ := os.ReadFile(file)
-		decoder := xml.NewDecoder(strings.NewReader(string(controls.ReplaceAll(src, nil))))
-		decoder.CharsetReader = decodeCharset
-		var suite junitSuite
-		if err := decoder.Decode(&suite); err != nil || !strings.HasPrefix(suite.XMLName.Local, "testsuite") {
+		suite, ok := readJUnit(file)
+		if !ok {
 			name := fromRoot(j.root, strings.Replace(file, j.own, "$LOOP_JUNIT", 1))
 			r.Faults = append(r.Faults, Fault{Kind: Broken, ID: r.ID(), Summary: name + " is not JUnit XML", Detail: name})
 			continue
 		}
 		r.addTests(numbered(j.tests(&r, suite, nil, ""))...)
 	}
+	r.addFaults(r.sparedTasks(len(r.Tests)+len(command.Tests) > 0)...)
+	if len(r.Faults) > 0 {
+		r.Runner = "JUnit XML"
+	}
+	known := map[string]Outcome{}
+	for _, t := range command.Tests {
+		known[t.ID] = t.Outcome
+	}
+	r.Tests = slices.DeleteFunc(r.Tests, func(t Test) bool { return known[t.ID] == t.Outcome })
 	return r
+}
+
+func readJUnit(file string) (suite junitSuite, ok bool) {
+	src, _ := os.ReadFile(file)
+	decoder := xml.NewDecoder(strings.NewReader(string(controls.ReplaceAll(src, nil))))
+	decoder.CharsetReader = decodeCharset
+	err := decoder.Decode(&suite)
+	return suite, err == nil && strings.HasPrefix(suite.XMLName.Local, "testsuite")
 }
 
 func decodeCharset(name string, input io.Reader) (io.Reader, error) {

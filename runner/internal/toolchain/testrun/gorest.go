@@ -1,0 +1,163 @@
+package testrun
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// maxReopenings limits how often one test is run again for the sake of its later subtests.
+// Every row of a long table may panic, and subtests may have other names in each run.
+const maxReopenings = 10
+
+// A goProgress is how far the tests of one package have come. A panic or an exit ends their process, and
+// the rest then run in further rounds, one test at a time, so that it is clear which one ends the next.
+type goProgress struct {
+	done     map[string]bool // the tests that have had their turn
+	reopened map[string]int
+	serial   bool // an earlier round was cut short
+	pending  bool // the last round was cut short, and another can go on from there
+	stuck    bool // the last round was cut short, and another would get no further
+
+	// These are of the round that is being read.
+	begun    map[string]string // the last action of each test
+	parallel bool
+	complete bool
+}
+
+func newGoProgress() *goProgress {
+	return &goProgress{done: map[string]bool{}, reopened: map[string]int{}, begun: map[string]string{}}
+}
+
+func (p *goProgress) note(e goEvent) {
+	switch {
+	case e.Test == "":
+		p.complete = p.complete || e.Output == "PASS\n" || e.Output == "FAIL\n"
+	case slices.Contains([]string{"run", "pause", "cont", "pass", "skip", "fail"}, e.Action):
+		p.begun[e.Test] = e.Action
+		p.parallel = p.parallel || e.Action == "pause"
+	}
+}
+
+// endRound returns the tests that did not end, and are not known to be the cause of that.
+func (p *goProgress) endRound() (bystanders []string) {
+	hasSubtests := map[string]bool{}
+	for test := range p.begun {
+		for parent := path.Dir(test); parent != "." && parent != "/"; parent = path.Dir(parent) {
+			hasSubtests[parent] = true
+		}
+	}
+	progressed := !p.serial && len(p.begun) > 0
+	for test, action := range p.begun {
+		isRunning := action == "run" || action == "cont"
+		switch {
+		case action == "pause", isRunning && p.parallel && !p.serial:
+			bystanders = append(bystanders, test)
+			continue
+		case action != "pass" && action != "skip" && hasSubtests[test] && p.reopened[test] < maxReopenings:
+			p.reopened[test]++
+			if isRunning {
+				bystanders = append(bystanders, test)
+			}
+		default:
+			p.done[test] = true
+		}
+		progressed = true
+	}
+	p.pending = !p.complete && progressed
+	p.stuck = !p.complete && !progressed && p.serial
+	p.serial = p.serial || p.pending
+	p.begun = map[string]string{}
+	p.parallel = false
+	p.complete = false
+	return bystanders
+}
+
+// skipPatterns returns alternatives for -skip that match the tests which have had their turn.
+func (p *goProgress) skipPatterns() []string {
+	byParent := map[string][]string{}
+	for _, test := range slices.Sorted(maps.Keys(p.done)) {
+		levels := strings.Split(test, "/")
+		parent := ""
+		for i, level := range levels {
+			if p.done[strings.Join(levels[:i], "/")] {
+				break
+			}
+			if i == len(levels)-1 {
+				byParent[parent] = append(byParent[parent], regexp.QuoteMeta(level))
+			}
+			parent += "^" + regexp.QuoteMeta(level) + "$/"
+		}
+	}
+	var patterns []string
+	for _, parent := range slices.Sorted(maps.Keys(byParent)) {
+		patterns = append(patterns, parent+"^("+strings.Join(byParent[parent], "|")+")$")
+	}
+	return patterns
+}
+
+// readRounds reads the events of a call's first run, and of those that followed it up.
+func (c *goResults) readRounds(of call) {
+	for _, file := range of.rounds() {
+		wanted := c.pendingPackage()
+		c.lastPackage = ""
+		if events, err := os.Open(file); err == nil {
+			_, _ = io.Copy(c, events) // What was not read is unknown, and no more.
+			_ = events.Close()
+		}
+		c.Flush()
+		if wanted != "" && c.lastPackage != wanted { // The go command gave up before it came to the package.
+			c.progress[wanted].endRound()
+		}
+	}
+}
+
+// pendingPackage returns the first package that has tests left to run, or "".
+func (c *goResults) pendingPackage() string {
+	for _, pkg := range slices.Sorted(maps.Keys(c.progress)) {
+		if c.progress[pkg].pending && !c.timedOut {
+			return pkg
+		}
+	}
+	return ""
+}
+
+// restOfGoTests returns the arguments that run what is left of a package whose tests were cut short.
+func restOfGoTests(c call, args []string) []string {
+	results := newGoResults(io.Discard)
+	results.readRounds(c)
+	pkg := results.pendingPackage()
+	if pkg == "" {
+		return nil
+	}
+	own, forBinary := cutArgs(args, "-args")
+	patterns := results.progress[pkg].skipPatterns()
+	if given := cmp.Or(optionValue(own, "-skip"), optionValue(strings.Fields(os.Getenv("GOFLAGS")), "-skip")); given != "" {
+		patterns = append(patterns, given)
+	}
+	return slices.Concat(onlyGoPackage(own, pkg), []string{"-parallel=1", "-skip=" + strings.Join(patterns, "|")}, forBinary)
+}
+
+// onlyGoPackage puts one package in the place of those that the arguments of "go test" name.
+func onlyGoPackage(args []string, pkg string) []string {
+	start := slices.Index(args, "test") + 1
+	for start < len(args) && strings.HasPrefix(args[start], "-") {
+		if !strings.Contains(args[start], "=") && !goSwitch.MatchString(args[start]) {
+			start++
+		}
+		start++
+	}
+	end := start
+	for end < len(args) && !strings.HasPrefix(args[end], "-") {
+		end++
+	}
+	if start == end || strings.HasSuffix(args[start], ".go") { // There is only that package.
+		return args
+	}
+	return slices.Concat(args[:start], []string{pkg}, args[end:])
+}
