@@ -27,6 +27,30 @@ type Project struct {
 	Untested bool     // it has no tests yet, so nothing that is added can hide any
 	// NewlyTested has the folders that had no tests, and gain a suite of their own. The same holds within those.
 	NewlyTested []string
+
+	reached toolchain.Reached
+}
+
+// Between returns the project with the files that its commands reach, before and after a change.
+func (p Project) Between(before, after toolchain.Tree) (Project, error) {
+	var err error
+	p.reached, err = toolchain.Reach(p.Commands, before, after)
+	return p, err
+}
+
+// settingsOf returns the reader for a file, or nil if it has no say in how tests run.
+// A script that is a test is read as one, so that it may be added to.
+func (p Project) settingsOf(file string) toolchain.SettingsReader {
+	if read := p.reached.MakefileOf(file); read != nil {
+		return read
+	}
+	if read := toolchain.SettingsOf(file); read != nil {
+		return read
+	}
+	if read := p.reached.ScriptOf(file); read != nil && !p.IsTest(file) {
+		return read
+	}
+	return nil
 }
 
 func (p Project) hasNoTestsAround(file string) bool {
@@ -35,7 +59,7 @@ func (p Project) hasNoTestsAround(file string) bool {
 
 // Concerns reports whether a change to a file may be an exception, so that it is worth reading.
 func (p Project) Concerns(file string) bool {
-	return p.IsTest(file) || toolchain.SettingsOf(file) != nil || toolchain.IsSource(file)
+	return p.IsTest(file) || p.settingsOf(file) != nil || toolchain.IsSource(file)
 }
 
 var dataExtension = lazy.Compile(`\.(?:txt|out|json|ya?ml|toml|csv|xml|html|md)$`)
@@ -81,7 +105,7 @@ func (p Project) In(f File) []state.Exception {
 
 // InSettings returns the exception for a change that alters how tests run, if it is one.
 func (p Project) InSettings(f File) []state.Exception {
-	read := toolchain.SettingsOf(f.Path)
+	read := p.settingsOf(f.Path)
 	isNew, isLocal := f.Before == nil, toolchain.SettingsApplyToItself(f.Path)
 	switch {
 	case read == nil:
@@ -90,6 +114,7 @@ func (p Project) InSettings(f File) []state.Exception {
 		return nil
 	}
 	before, after := read(p.Commands, f.Before), read(p.Commands, f.After)
+	after = slices.DeleteFunc(after, func(line string) bool { return toolchain.AddsTests(line) && !slices.Contains(before, line) })
 	onlyAdds := isNew || !slices.ContainsFunc(before, func(line string) bool { return !slices.Contains(after, line) })
 	if slices.Equal(before, after) || onlyAdds && p.hasNoTestsAround(f.Path) {
 		return nil

@@ -23,10 +23,13 @@ type block struct {
 type line struct{ text, key string }
 
 var (
-	opensBlock = lazy.Compile(`^[\pL_@]|^\s*(?:(?:async |pub )*(?:def|fn|class|mod) |(?:it|test|describe|t\.Run)(?:\.\w+)*\(|Scenario|Example|Rule:|Background:)`)
-	onlyCloses = lazy.Compile(`^[\s})\];,]*$`)
+	opensBlock = lazy.Compile(`^[\pL_@]|^\s*(?:(?:async |pub )*(?:def|fn|class|mod) |(?:it|test|describe|t\.Run)(?:\.\w+)*\(|Scenario|Example|Rule:|Background:)` +
+		`|^\s*(?:func test|(?:it|test|describe|context|specify) ["'A-Z].* do\b|(?:public|private|protected|internal) .*[({]\s*$)`)
+	// An annotation or an attribute begins the declaration that follows it.
+	annotation = lazy.Compile(`^(?:@[A-Z]|\[[A-Z]\w*(?:\]|\(.*\)\])$)`)
+	onlyCloses = lazy.Compile(`^(?:[\s})\];,]*|end)$`)
 	// Imports are regrouped all the time. What counts is that the same modules are still imported.
-	imports       = lazy.Compile(`^(?:from (\S+) import\b|import\b.*?["']([^"']+)["'];?$|import (\S+)$|use (\w+)|(?:\w+ |\. )?"([\w./-]+)"$|import \($|package \w+$)`)
+	imports       = lazy.Compile(`^(?:from (\S+) import\b|import\b.*?["']([^"']+)["'];?$|import (?:static )?(\S+)$|using (?:static )?([\w.]+);$|use (\w+)|(?:\w+ |\. )?"([\w./-]+)"$|import \($|package \w+$)`)
 	dataRow       = lazy.Compile(`^[{(\[]$|^\||^[{(\["'].*,$|^[^=]*,$`)
 	literal       = lazy.Compile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`")
 	evades        = lazy.Compile(`\b(?:return|continue|break|goto|recover|[sS]kip\w*|xfail|only|[eE]xit)\b|/\*|["'` + "`]")
@@ -56,6 +59,7 @@ func bindings(src string) map[string]string {
 
 func blocksOf(src string) (blocks []block, modules []string) {
 	blocks = []block{{}}
+	annotated := false
 	for text := range strings.Lines(src) {
 		trimmed := strings.TrimSpace(text)
 		if m := imports.FindStringSubmatch(trimmed); m != nil {
@@ -63,9 +67,11 @@ func blocksOf(src string) (blocks []block, modules []string) {
 			continue
 		}
 		l := line{trimmed, keyOf(trimmed)}
-		if opensBlock.MatchString(text) {
+		isAnnotation := annotation.MatchString(trimmed)
+		if !annotated && (isAnnotation || opensBlock.MatchString(text)) {
 			blocks = append(blocks, block{head: l.key, nested: text[0] == ' ' || text[0] == '\t'})
 		}
+		annotated = isAnnotation || annotated && (trimmed == "" || toolchain.IsComment(trimmed))
 		if last := &blocks[len(blocks)-1]; !toolchain.IsComment(trimmed) && !onlyCloses.MatchString(trimmed) {
 			last.lines = append(last.lines, l)
 		}

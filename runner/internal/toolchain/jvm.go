@@ -5,16 +5,22 @@ import "strings"
 const gradleWrapperFolder = "gradle"
 
 var jvm = language{
-	sources:      ".java .kt .scala",
-	manifests:    "pom.xml {build,settings}.gradle{,.kts}",
+	sources:      ".java .kt .scala .groovy",
+	manifests:    "pom.xml {build,settings}.gradle{,.kts} libs.versions.toml gradle.lockfile",
 	roots:        "pom.xml settings.gradle{,.kts}",
 	buildFolders: "target/",
 	leftovers:    ".gradle/",
 	reports:      "mvn,mvnw:**/target/surefire-reports/TEST-*.xml gradle,gradlew:**/build/test-results/**/TEST-*.xml",
-	detect:       detectJVM,
-	launchWords:  "mvn ./mvnw gradle ./gradlew",
-	needs:        "mvn:pom.xml gradle:build.gradle,build.gradle.kts,settings.gradle,settings.gradle.kts",
-	variables:    "JAVA_* GRADLE_* MAVEN_* ANDROID_HOME",
+	settings: []settingsFile{
+		{"**/pom.xml", pomSettings},
+		{"**/{*.gradle,*.gradle.kts}", gradleSettings},
+		{"**/{.mvn/maven.config,junit-platform.properties,testng*.xml}", wholeFile},
+		{"**/{.mvn/jvm.config,gradle.properties}", linesMatching(`(?im)^.*(?:skip|test\.|tests?=|surefire|groups=).*`)},
+	},
+	detect:      detectJVM,
+	launchWords: "mvn ./mvnw gradle ./gradlew",
+	needs:       "mvn:pom.xml gradle:build.gradle,build.gradle.kts,settings.gradle,settings.gradle.kts",
+	variables:   "JAVA_* GRADLE_* MAVEN_* ANDROID_HOME",
 	commands: commands{
 		programs:   "java javac jar javap mvn mvnw gradle gradlew ant kotlin kotlinc ktlint sbt scala scalac scalafmt lein clojure",
 		scripts:    "mvn ..., mvnw ..., gradle ..., gradlew ..., sbt ..., ant ..., lein",

@@ -3,9 +3,9 @@ package toolchain
 // others are the languages whose projects loop cannot detect. They are tested through a Makefile, or as the settings say.
 var others = language{
 	sources:      ".c .h .cc .cpp .hpp .cs .rb .php .ex .exs .swift .zig .lua .sh",
-	manifests:    "Gemfile Gemfile.lock composer.json composer.lock",
+	manifests:    "Gemfile Gemfile.lock composer.json composer.lock *.{cs,fs,vb}proj Directory.Packages.props packages.lock.json Package.swift Package.resolved",
 	tests:        "*_test.* *_spec.rb *.bats",
-	testSupport:  "*.feature",
+	testSupport:  "*.feature .rspec {spec,rails}_helper.rb *.runsettings xunit.runner.json *.xctestplan",
 	interpreters: "sh bash dash zsh bats ruby perl lua",
 	needs:        "cmake:CMakeLists.txt bundle:Gemfile composer:composer.json mix:mix.exs swift:Package.swift zig:build.zig dotnet:*.sln,*.??proj",
 	variables: `DOTNET_* GEM_HOME GEM_PATH BUNDLE_PATH BUNDLE_GEMFILE RBENV_* COMPOSER_HOME MIX_* ASDF_* MISE_* NIX_*
@@ -20,6 +20,10 @@ var others = language{
 			cabal upload, stack upload, luarocks upload`,
 		scriptless: "perl -c -e -E -ne -pe, php -l -r, ruby -c -e -ne -pe",
 		valued:     "ninja -C, rake -C",
+	},
+	settings: []settingsFile{
+		{"**/{.rspec,*.runsettings,xunit.runner.json,*.xctestplan}", wholeFile},
+		{"**/*.{cs,fs,vb}proj", linesMatching(`<(?:Compile Remove|IsTestProject|VSTestTestCaseFilter|RunSettingsFilePath)\b.*`)},
 	},
 	libraries: "$GEM_HOME $HOME/.gem",
 	caches: []cache{

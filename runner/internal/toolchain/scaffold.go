@@ -84,5 +84,5 @@ func untestedSuites(before, later Tree) ([]string, error) {
 func (f folder) hasTests() bool {
 	anySource := "*{" + strings.Join(sources(), ",") + "}"
 	inFolder := slices.ContainsFunc(f.find("{test,tests,__tests__}"), func(name string) bool { return f.sub(name).hasBelow(anySource) })
-	return inFolder || f.hasBelow(tests()...)
+	return inFolder || f.hasFile(isFileOfTests)
 }

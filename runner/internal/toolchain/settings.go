@@ -38,6 +38,12 @@ func SettingsOf(file string) SettingsReader {
 	return nil
 }
 
+// addsTests begins a line of a reader's that can only bring in more tests, as a build's list of its modules does.
+const addsTests = "it tests "
+
+// AddsTests reports whether a line of a reader's may be added freely, though it may not be taken away.
+func AddsTests(line string) bool { return strings.HasPrefix(line, addsTests) }
+
 var (
 	comment  = lazy.Compile(`^(?://|#(?:$|[^\[!])|\* |\*$)`)
 	buildTag = lazy.Compile(`^//(?:go:build| \+build) `)

@@ -120,13 +120,18 @@ func (f folder) has(patterns ...string) bool {
 
 // hasBelow reports whether a file at any depth has a name that matches. It passes over what is hidden, installed or test data.
 func (f folder) hasBelow(patterns ...string) bool {
+	return f.hasFile(func(file string) bool { return isNamed(file, patterns) })
+}
+
+// hasFile is like hasBelow, for any test of a file's path.
+func (f folder) hasFile(is func(file string) bool) bool {
 	return slices.ContainsFunc(f.names(), func(entry string) bool {
 		name, isFolder := strings.CutSuffix(entry, "/")
 		if !isFolder {
-			return isNamed(name, patterns)
+			return is(path.Join(f.dir, name))
 		}
 		passedOver := name[0] == '.' || IsToolFolder(name) || IsFixture(entry)
-		return !passedOver && f.sub(name).hasBelow(patterns...)
+		return !passedOver && f.sub(name).hasFile(is)
 	})
 }
 
@@ -190,6 +195,6 @@ func CheckUntested(root string) error {
 // HasTests reports whether a tree has a file that is named as one of tests.
 func HasTests(tree Tree) (bool, error) {
 	s := newScan(tree)
-	found := s.root().hasBelow(tests()...)
+	found := s.root().hasFile(isFileOfTests)
 	return found, s.err
 }

@@ -1,0 +1,272 @@
+package toolchain
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/lazy"
+)
+
+// Reached has the files that a project's commands reach and that choose its tests, whatever their names are:
+// Makefiles and what they include, scripts that call a runner, and lists that a runner is given.
+type Reached struct {
+	makefiles map[string]*makeUse
+	whole     map[string]bool            // scripts and lists of which every line counts
+	sourced   map[string]map[string]bool // scripts that only set variables, with the words of those that read them
+}
+
+// A makeUse is what the commands use of one Makefile, or of one file that it includes.
+type makeUse struct {
+	names   map[string]bool // of the targets and variables
+	shadows bool            // make reads it in the place of another
+}
+
+// Reach follows commands through the trees before and after a change.
+func Reach(commands []string, trees ...Tree) (Reached, error) {
+	r := Reached{makefiles: map[string]*makeUse{}, whole: map[string]bool{}, sourced: map[string]map[string]bool{}}
+	var err error
+	for _, tree := range trees {
+		w := walk{Reached: r, root: newScan(tree).root(), seen: map[string]bool{}}
+		for _, command := range commands {
+			w.follow(".", command)
+		}
+		err = cmp.Or(err, w.root.err)
+	}
+	return r, err
+}
+
+// MakefileOf returns the reader for a file that make reads for the commands, or else nil.
+func (r Reached) MakefileOf(file string) SettingsReader {
+	use := r.makefiles[file]
+	if use == nil {
+		return nil
+	}
+	return func(commands []string, src []byte) []string {
+		m := parseMakefile(src)
+		lines := makeSettings(commands, src)
+		if !isNamed(file, []string{makefileNames}) {
+			lines = slices.Clone(m.global)
+		}
+		for _, name := range slices.Sorted(maps.Keys(m.parts)) {
+			if line := name + ": " + m.parts[name]; use.names[name] && !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
+		if use.shadows && src != nil {
+			lines = append(lines, "make reads it in the place of the other Makefile")
+		}
+		return lines
+	}
+}
+
+var (
+	onlyPrints      = lazy.Compile(`^\s*(?:echo|printf)(?: (?:"[^"$\x60]*"|'[^']*'|[^"'$\x60|;&<>\\])*)?(?:>&2)?$`)
+	shellAssignment = lazy.Compile(`^\s*(export +)?(\w+)=`)
+)
+
+// ScriptOf returns the reader for any other file that chooses the tests, or else nil.
+func (r Reached) ScriptOf(file string) SettingsReader {
+	switch readers := r.sourced[file]; {
+	case r.whole[file]:
+		return func(_ []string, src []byte) []string {
+			lines := significantLines(string(src))
+			if !callsRunner(string(src)) { // What it prints may be the choice.
+				return lines
+			}
+			return slices.DeleteFunc(lines, onlyPrints.MatchString)
+		}
+	case readers != nil:
+		return func(_ []string, src []byte) []string {
+			return slices.DeleteFunc(significantLines(string(src)), func(line string) bool {
+				m := shellAssignment.FindStringSubmatch(line)
+				return m == nil || m[1] == "" && !readers[m[2]]
+			})
+		}
+	}
+	return nil
+}
+
+var (
+	runnerCall = lazy.Compile(`(?m)(?:^|[\s;&|(@"'/+-])(?:(?:go|cargo|dotnet|swift|mix|deno|bun|zig build|\$[({]\w+[)}]|\$\w+)["', ]+(?:test|nextest)\b` +
+		`|(?:pytest|gotestsum|vitest|jest|mocha|rspec|phpunit|ctest|bats|tox)(?:$|[\s"']|\.main\b)|-m["', ]+unittest\b|node .*--test\b` +
+		`|(?:npm|pnpm|yarn|g?make|\$\(MAKE\)|mvnw?|gradlew?|rake|manage\.py) (?:.* )?(?:test|verify)\b)`)
+	// A script that runs other scripts as tests names them, or their folder.
+	runsTestFiles = lazy.Compile(`(?m)(?:\bfor \w+ in|\bfind|\b(?:ba|da|z)?sh) .*(?:\btests?/|_test\.\w|\btest_\S*\.\w)`)
+	changesFolder = lazy.Compile(`(?:\bcd|\s-C|--directory|--prefix|--cwd)[ =]+["']?([\w./-]+)`)
+	pathWord      = lazy.Compile(`[\w./+-]+`)
+	sourcing      = lazy.Compile(`(?:^|[\s;&(@])(?:\.|source) `)
+	readsFile     = lazy.Compile(`\b(?:cat|grep|sed|xargs)\b|<`)
+	packageCall   = lazy.Compile(`\b(?:npm|pnpm|yarn|bun) `)
+	variableUse   = lazy.Compile(`\$[({]?(\w+)`)
+)
+
+func callsRunner(text string) bool {
+	text = strings.Join(significantLines(text), "\n")
+	return runnerCall.MatchString(text) || runsTestFiles.MatchString(text)
+}
+
+// A walk follows commands through one tree. It goes by words, since a recipe is not shell until make has expanded it.
+type walk struct {
+	Reached
+	root folder
+	seen map[string]bool // whether each script or call that was followed runs tests
+}
+
+// once returns what follow does, and calls it only the first time for a key.
+func (w walk) once(key string, follow func() bool) bool {
+	if runs, seen := w.seen[key]; seen {
+		return runs
+	}
+	w.seen[key] = false
+	w.seen[key] = follow()
+	return w.seen[key]
+}
+
+// follow takes in what a line that starts in a folder reaches, and reports whether it runs tests.
+// More folders may be given, from which its paths may start too.
+func (w walk) follow(dir, line string, more ...string) bool {
+	dirs := append(foldersOf(dir, line), more...)
+	isRunner := callsRunner(line)
+	runs := w.followMake(dir, line) || isRunner
+	if packageCall.MatchString(line) {
+		runs = w.followPackage(dirs, line) || runs
+	}
+	for _, file := range w.filesIn(dirs, line) {
+		src := w.root.read(file)
+		switch {
+		case isScript(file, src):
+			runs = w.followScript(dirs[0], file) || runs
+		case readsFile.MatchString(line) && slices.ContainsFunc(strings.Fields(src), isFileOfTests):
+			w.whole[file] = true
+		}
+	}
+	if runnerCall.MatchString(line) {
+		w.takeArguments(dirs, line)
+	}
+	return runs
+}
+
+// foldersOf returns the folders that a line may work in, the one that it comes to last first.
+func foldersOf(dir, line string) []string {
+	dirs := []string{dir}
+	for _, m := range changesFolder.FindAllStringSubmatch(line, -1) {
+		dirs = slices.Insert(dirs, 0, path.Join(dirs[0], m[1]), path.Join(dir, m[1]))
+	}
+	return dirs
+}
+
+// filesIn returns the project's files that a line names. A path may begin with a variable that stands for one of the folders.
+func (w walk) filesIn(dirs []string, line string) []string {
+	var files []string
+	for _, name := range pathWord.FindAllString(line, -1) {
+		names := []string{name}
+		if first, rest, nested := strings.Cut(name, "/"); nested && strings.Contains(line, "$"+first+"/") {
+			names = append(names, rest)
+		}
+		for _, dir := range dirs {
+			for _, name := range names {
+				if file := path.Join(dir, name); w.root.isFile(file) && !slices.Contains(files, file) {
+					files = append(files, file)
+				}
+			}
+		}
+	}
+	return files
+}
+
+func (f folder) isFile(file string) bool {
+	return filepath.IsLocal(file) && slices.Contains(f.sub(path.Dir(file)).names(), path.Base(file))
+}
+
+func isScript(file, src string) bool {
+	return isShellScript(file, src) || strings.HasPrefix(src, "#!") || isNamed(file, []string{"*.{py,js,mjs,cjs,ts,rb,pl,ps1}"})
+}
+
+var shellLine = lazy.Compile(`\A#!.*\b(?:ba|da|z|k)?sh\b`)
+
+func isShellScript(file, src string) bool {
+	return isNamed(file, []string{"*.{sh,bash,zsh,env}", ".env*"}) || shellLine.MatchString(src)
+}
+
+// takeArguments takes in the lists and settings that a runner's call names, and the scripts whose output it is given.
+func (w walk) takeArguments(dirs []string, line string) {
+	var captured []string
+	for _, part := range capture.FindAllString(line, -1) {
+		captured = append(captured, w.filesIn(dirs, part)...)
+	}
+	for _, file := range w.filesIn(dirs, line) {
+		isCode := IsSource(file) || isScript(file, w.root.read(file)) || IsManifest(file) || isNamed(file, []string{"*.{md,rst}", "VERSION*"})
+		if !isCode || slices.Contains(captured, file) && isScript(file, w.root.read(file)) && !readsFile.MatchString(line) {
+			w.whole[file] = true
+		}
+	}
+}
+
+var capture = lazy.Compile(`\$\(.*\)|\x60.*\x60|^.*\| *xargs\b`)
+
+func (w walk) followPackage(dirs []string, line string) bool {
+	runs := false
+	for _, dir := range dirs {
+		manifest := path.Join(dir, packageJSON)
+		if !w.root.isFile(manifest) {
+			continue
+		}
+		for _, script := range packageSettings([]string{line}, []byte(w.root.read(manifest))) {
+			runs = w.once(manifest+" "+script, func() bool { return w.follow(dir, script) }) || runs
+		}
+	}
+	return runs
+}
+
+// followScript takes in a script if it runs tests. One that does not may be the product itself, or a step of its build.
+func (w walk) followScript(dir, file string) bool {
+	return w.once(dir+" "+file, func() bool {
+		src := w.root.read(file)
+		if isFileOfTests(file) { // What a test runs is under test.
+			return false
+		}
+		runs := runnerCall.MatchString(strings.Join(significantLines(src), "\n"))
+		if isShellScript(file, src) {
+			runs = w.followShell(dir, file, src)
+		}
+		w.whole[file] = w.whole[file] || runs
+		return runs
+	})
+}
+
+func (w walk) followShell(dir, file, src string) bool {
+	lines := slices.DeleteFunc(significantLines(strings.ReplaceAll(src, "\\\n", " ")), onlyPrints.MatchString)
+	values := map[string]string{}
+	used := map[string]bool{}
+	var sourced []string
+	runs := false
+	for _, line := range lines {
+		full := line
+		for _, m := range variableUse.FindAllStringSubmatch(line, -1) {
+			used[m[1]] = true
+			full += " " + values[m[1]]
+		}
+		if m := shellAssignment.FindStringSubmatch(line); m != nil && len(full) < maxExpansion {
+			values[m[2]] = full[len(m[0]):]
+		}
+		runs = w.follow(dir, full, path.Dir(file), ".") || runs
+		if sourcing.MatchString(line) {
+			sourced = append(sourced, w.filesIn([]string{dir, path.Dir(file), "."}, line)...)
+		}
+		if strings.HasPrefix(strings.TrimSpace(line), "cd ") {
+			dir = foldersOf(dir, line)[0]
+		}
+	}
+	if !runs {
+		return false
+	}
+	for _, other := range sourced {
+		maps.Copy(used, w.sourced[other])
+		w.sourced[other] = used
+	}
+	return true
+}
