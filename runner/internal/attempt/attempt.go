@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -190,15 +191,31 @@ func (a *attempt) steer(ctx context.Context) (ready bool, err error) {
 }
 
 func (a *attempt) judge(ctx context.Context) error {
-	switch kind := a.asksForKind(); {
-	case a.Work.Phase == state.PhaseReview:
+	if a.Work.Phase == state.PhaseReview {
 		return a.judgeVerdict(ctx)
+	}
+	escape, err := a.escape()
+	if err != nil {
+		return err
+	}
+	switch kind := a.asksForKind(); {
+	case escape != nil:
+		return a.refuse(escape)
 	case kind != "":
 		return a.changeKind(kind)
 	case a.Work.Phase == state.PhaseRed, a.Task.Kind == specs.Tests:
 		return a.judgeTests(ctx)
 	}
 	return a.judgeWork(ctx)
+}
+
+// escape returns a refusal if the work so far names a path that no clone of it would have.
+func (a *attempt) escape() (*state.Refusal, error) {
+	changes, err := a.Repo.Changes(a.Work.Ground(), a.Work.Head)
+	if err != nil {
+		return nil, err
+	}
+	return a.Judges.Escape(a.Work.Head, slices.DeleteFunc(changes, a.notTheAgents), a.Task.Text)
 }
 
 // rebase merges the work so far into a newer base. Tests and code are then parted

@@ -40,6 +40,7 @@ type Pool struct {
 	trials   chan struct{} // has a token for each that is under way; nil is no limit
 	passes   passes
 	siblings siblings
+	checkout checkout
 
 	mu    sync.Mutex
 	slots []*Slot

@@ -27,15 +27,15 @@ type room struct {
 // Env returns the variables for the slot's holder, once that is prepared.
 func (s *Slot) Env() []string {
 	if s.pool.forAgents() {
-		return append(s.commonEnv(), git.AgentEnv(s.Dir)...)
+		return append(s.commonEnv(agentsVariables()), git.AgentEnv(s.Dir)...)
 	}
-	return s.commonEnv()
+	return s.commonEnv(s.inherited)
 }
 
 // commonEnv returns the variables that any process in the slot is given.
 // PORT is not among them: a server would follow it, and a test that has its usual port written out would not.
-func (s *Slot) commonEnv() []string {
-	env := append(toolchain.Env(s.Dir), "CI=1")
+func (s *Slot) commonEnv(inherited []string) []string {
+	env := append(toolchain.Env(s.worktree(inherited)), "CI=1")
 	if s.temp != "" {
 		env = append(env, "TMPDIR="+s.temp, "TMP="+s.temp, "TEMP="+s.temp)
 	}

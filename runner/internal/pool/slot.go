@@ -23,6 +23,9 @@ type Slot struct {
 	owner  string // guarded by the pool's lock
 	commit string // that it was last prepared at
 	used   bool   // by this owner
+	// inherited has those of loop's variables that tests are given.
+	inherited []string
+	checkout  toolchain.Checkout
 	room
 }
 
@@ -57,7 +60,9 @@ func (s *Slot) Writable() []string {
 	return writable
 }
 
-func (s *Slot) testEnv() []string { return slices.Concat(s.commonEnv(), secrets.Give(s.pool.keys...)) }
+func (s *Slot) testEnv() []string {
+	return slices.Concat(s.commonEnv(s.inherited), secrets.Give(s.pool.keys...))
+}
 
 // Prepare puts the slot at a commit, set up, and with a repository of its own. Ignored files, and an agent's
 // branches and stash, stay only if the same holder left them. After a [SetupError] it has the commit's files all the same.
@@ -81,6 +86,9 @@ func (s *Slot) Prepare(ctx context.Context, commit string, log io.Writer) error 
 		return unfit
 	}
 	if err := w.Remember(holderName, s.owner); err != nil {
+		return err
+	}
+	if err := s.equip(ctx); err != nil {
 		return err
 	}
 	if unfit == nil {
@@ -112,6 +120,9 @@ func (s *Slot) checkOut(ctx context.Context, commit string, want stamp) (git.Wor
 		return w, everything, err
 	}
 	if err := w.Checkout(ctx, commit, nil); err != nil {
+		return w, everything, err
+	}
+	if err := w.Remember(builtName, commit); err != nil {
 		return w, everything, err
 	}
 	return w, everything, p.furnish(ctx, w, commit)
@@ -161,6 +172,9 @@ func (s *Slot) reset(ctx context.Context, w git.Worktree, commit string, due wor
 		err = w.Checkout(ctx, commit, toolchain.Leftovers())
 	}
 	if err != nil {
+		return err
+	}
+	if err := s.pool.forgetBuilds(ctx, w, commit); err != nil {
 		return err
 	}
 	return s.pool.furnish(ctx, w, commit)

@@ -58,7 +58,7 @@ type language struct {
 var languages []*language
 
 func init() {
-	languages = []*language{&golang, &python, &javascript, &rust, &jvm, &makefiles, &others}
+	languages = []*language{&golang, &python, &javascript, &rust, &jvm, &makefiles, &others, &ownFiles}
 }
 
 // gather returns a function that lists the words of one field, over all languages.
@@ -196,9 +196,6 @@ func Reports(program string) []string {
 	}
 	return globs
 }
-
-// Env returns the variables that have toolchains use a worktree's own dependencies.
-func Env(worktree string) []string { return pythonEnv(worktree) }
 
 func exists(file string) bool {
 	_, err := os.Stat(file)
