@@ -46,6 +46,7 @@ func readAgent(d *decoder, entry ast.Node) Agent {
 		"models":     func(n ast.Node) { a.Models = d.list(n) },
 		"efforts":    func(n ast.Node) { a.Efforts = d.list(n) },
 		"keys":       func(n ast.Node) { a.Keys = append([]string{}, d.variables(n)...) },
+		"secrets":    func(n ast.Node) { a.Secrets = d.variables(n) },
 		"window":     func(n ast.Node) { a.Window = d.number(n, 2000) },
 		"max_output": func(n ast.Node) { a.MaxOutput = d.number(n, 1) },
 		"fallback":   func(n ast.Node) { a.Fallback = d.text(n) },

@@ -77,6 +77,7 @@ type Agent struct {
 	// Models and Efforts are what a person may choose for a task.
 	Models, Efforts   []string
 	Keys              []string // the variables with API keys that it is given; for a provider, nil is the usual one
+	Secrets           []string // the variables with other secrets that it and its commands are given
 	Window, MaxOutput int      // of a provider's model, in tokens; 0 is the usual
 	Fallback          string   // the agent that takes its turns while it is paused
 	Allow             []string // how the commands begin that it may run beyond the usual ones
