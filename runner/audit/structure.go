@@ -187,10 +187,10 @@ func (a *auditor) checkFrozen(l *landing, red git.Commit, changes []git.Change) 
 
 // checkExceptions looks for those that the files show, and that the commit does not record.
 func (a *auditor) checkExceptions(l *landing, changes []git.Change) error {
-	project := a.project(l)
+	project, errReach := a.project(l).Between(a.repo.At(l.Parents[0]), a.repo.At(l.ID))
 	paths, errPaths := a.repo.Paths(l.Parents[0])
 	newlyTested, err := toolchain.NewlyTested(a.repo.At(l.Parents[0]), a.repo.At(l.ID))
-	err = errors.Join(err, errPaths)
+	err = errors.Join(err, errReach, errPaths)
 	project.NewlyTested = newlyTested
 	project.Untested = !slices.ContainsFunc(paths, testrun.HoldsTests)
 	for _, c := range changes {

@@ -64,7 +64,10 @@ func (l *Landing) projectBefore(o *offer) (exception.Project, error) {
 	}
 	var err error
 	project.NewlyTested, err = toolchain.NewlyTested(l.Repo.At(l.Tip), l.Repo.At(o.tree))
-	return project, err
+	if err != nil {
+		return project, err
+	}
+	return project.Between(l.Repo.At(l.Tip), l.Repo.At(o.tree))
 }
 
 // inChanges reads the changes between two trees. An owed file is compared with its earlier version, which has been judged.

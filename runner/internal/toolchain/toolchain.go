@@ -131,6 +131,9 @@ func AffectsInstall(file string) bool { return IsManifest(file) || isNamed(file,
 
 // IsTestFile reports whether a file is part of the tests by convention.
 func IsTestFile(file string) bool {
+	if isTest, known := testByLayout(file); known {
+		return isTest
+	}
 	inTestFolder := isBelow(file, "test", "tests", "__tests__", "__snapshots__") || IsFixture(file)
 	return inTestFolder || isNamed(file, tests()) || isNamed(file, testSupport())
 }

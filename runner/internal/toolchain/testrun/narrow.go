@@ -119,6 +119,9 @@ func (in invocation) targets() []target {
 	if in.runner == (cargo{}) {
 		return cargoTargets(in.Args())
 	}
+	if in.runner == (maven{}) || in.runner == (gradle{}) { // Their operands are goals.
+		return nil
+	}
 	var targets []target
 	for _, n := range in.operands() {
 		targets = append(targets, target{strings.TrimSuffix(fileOf(in.Words[n].Text), "..."), n, n})

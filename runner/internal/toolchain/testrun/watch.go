@@ -21,7 +21,7 @@ import (
 var hooks embed.FS
 
 // shimmed are the programs that run tests, or that need the hooks' variables put back.
-var shimmed = []string{"go", "cargo", "node", "pytest", "python", "python3", "uv", "poetry"}
+var shimmed = []string{"go", "cargo", "mvn", "gradle", "node", "pytest", "python", "python3", "uv", "poetry"}
 
 // A watch is the hooks around one command.
 type watch struct {
@@ -42,6 +42,9 @@ func (w *watch) install(c shell.Command) ([]string, error) {
 	for _, name := range []string{"shim.sh", "node.cjs", "python/loop_call.py", "python/loop_results.py"} {
 		src, _ := hooks.ReadFile("hooks/" + filepath.Base(name))
 		files[name] = strings.ReplaceAll(string(src), "\r\n", "\n")
+	}
+	if err := addCompiledHooks(files); err != nil {
+		return nil, err
 	}
 	for _, program := range shimmed {
 		if _, err := exec.LookPath(program); err == nil { // a script may ask whether it is there
@@ -106,7 +109,7 @@ func (c call) file(name string) []byte {
 	return content
 }
 
-var recorders = map[string]runner{"go": goTest{}, "pytest": pytest{}, "vitest": vitest, "jest": jest, "cargo": cargo{}}
+var recorders = map[string]runner{"go": goTest{}, "pytest": pytest{}, "vitest": vitest, "jest": jest, "cargo": cargo{}, "maven": maven{}, "gradle": gradle{}}
 
 // calls returns what the hooks recorded, in order.
 func (w *watch) calls() []call {

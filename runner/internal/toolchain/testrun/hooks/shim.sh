@@ -51,98 +51,10 @@ finish() {
 	exit "$status"
 }
 
-# Turns events into what "go test -v" prints.
-as_text() {
-	sed -e '/^{".*"Action":/{' -e '/"Output":"/!d' -e 's/.*"Output":"//; s/"\(,"[A-Za-z]*":"[a-z-]*"\)*}$//; s/\\n$//' \
-		-e 's/\\t/	/g; s/\\"/"/g; s/\\u003c/</g; s/\\u003e/>/g; s/\\u0026/\&/g; s/\\\\/\\/g' -e '}'
-}
-
-go_test() {
-	count=-count=1 overlay=${LOOP_OVERLAY-} text= json=
-	# loop reads events, but another reader of the output expects text.
-	[ /dev/fd/1 -ef /dev/fd/2 ] || text=1
-	for arg; do
-		case $how$arg in
-		"$how"-args) break ;;
-		path-c | path-n | path-h | path-help | path-list | path-list=* | path-bench | path-bench=* | path-fuzz | path-fuzz=*) return ;;
-		path-v) text=1 ;;
-		"$how"-count*) count= ;; # any count turns the cache of results off
-		"$how"-overlay*) overlay= ;;
-		"$how"-json) json=1 ;;
-		esac
-	done
-	begin go "$@"
-	[ -z "$overlay" ] || export LOOP_STEPS="$call/steps"
-	# The last of a repeated flag wins, so ours go behind the user's, and before "-args".
-	placed=
-	for arg; do
-		shift
-		if [ "$arg$placed" = -args ]; then
-			set -- "$@" -json -failfast=false $count ${overlay:+"-overlay=$overlay"}
-			placed=1
-		fi
-		set -- "$@" "$arg"
-	done
-	[ -n "$placed" ] || set -- "$@" -json -failfast=false $count ${overlay:+"-overlay=$overlay"}
-	if [ -n "$text" ] && [ -z "$json" ]; then record "$@" | as_text; else record "$@"; fi
-	finish
-}
-
-# Stable cargo prints results as text only, and names a test's binary but not its package.
-# A build beforehand gives that, and the compiler's errors, as JSON.
-cargo_test() {
-	for arg; do
-		case $arg in --no-run | --list | -h | --help | --message-format*) return ;; esac
-	done
-	begin cargo "$@"
-	placed= skip=
-	for arg; do
-		shift
-		case $skip$arg in
-		value*) skip= ;;
-		--color | --format) skip=value ;;
-		-q | --quiet | -v | -vv | --verbose | --color=* | --format=* | --nocapture | --no-capture | --no-fail-fast) ;;
-		test | t)
-			set -- "$@" "$arg"
-			[ -n "$placed" ] || set -- "$@" --no-fail-fast
-			placed=1
-			;;
-		*) set -- "$@" "$arg" ;;
-		esac
-	done
-	export CARGO_TERM_COLOR=never CARGO_TERM_QUIET=false CARGO_TERM_VERBOSE=false RUST_TEST_NOCAPTURE=0
-	cargo_build "$@" >"$call/build" 2>/dev/null
-	record "$@"
-	finish
-}
-
-cargo_build() {
-	for arg; do
-		shift
-		case $arg in
-		--no-fail-fast) set -- "$@" --no-run --message-format=json ;;
-		--doc) set -- "$@" --lib ;;
-		*) set -- "$@" "$arg" ;;
-		esac
-	done
-	"$real" "$@"
-}
-
-subcommand() {
-	while [ $# -gt 0 ]; do
-		case $1 in
-		-C | -Z | --color | --config) shift ;;
-		-* | +*) ;;
-		*) echo "$1" && return ;;
-		esac
-		[ $# = 0 ] || shift
-	done
-}
-
 case ${program##*/} in
-go) [ "$(subcommand "$@")" != test ] || go_test "$@" ;;
-cargo) case $(subcommand "$@") in test | t) cargo_test "$@" ;; esac ;;
+go | cargo | mvn | mvnw | gradle | gradlew) . "$hooks/compiled.sh" ;;
 *) # The project may have set these variables over ours.
+	case ${PYTHONPATH-} in *"${LOOP_PYTHON_GUARD-}"*) ;; *) export PYTHONPATH="$LOOP_PYTHON_GUARD${PYTHONPATH:+$LOOP_SEPARATOR$PYTHONPATH}" ;; esac
 	case ${PYTHONPATH-} in *"${hooks##*/}"*) ;; *) export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH$LOOP_SEPARATOR}$hooks/python" ;; esac
 	case ${NODE_OPTIONS-} in *"${hooks##*/}"*) ;; *) export NODE_OPTIONS="${NODE_OPTIONS-} --require \"$hooks/node.cjs\"" ;; esac
 	[ "$how" = path ] || export PYTEST_PLUGINS="${PYTEST_PLUGINS:+$PYTEST_PLUGINS,}loop_results"
