@@ -86,10 +86,29 @@ func (r *run) trySuite(ctx context.Context, commit string, log io.Writer) (basel
 	if refusal != nil {
 		return baseline, "", brokenEnvironment(refusal)
 	}
+	baseline.Broken, err = r.brokenTests(ctx, commit, baseline, seen.Reports, log)
+	if err != nil {
+		return baseline, "", err
+	}
 	baseline.Absent = absent
 	baseline.Rewrites = rewrites
 	baseline.Flaky = seen.Flaky
 	return baseline, seen.Reports.Hint(), nil
+}
+
+// brokenTests returns the commands of landed tasks' tests that the suite does not cover, and that fail already.
+func (r *run) brokenTests(ctx context.Context, commit string, baseline state.Baseline, suite testrun.Reports, log io.Writer) ([]string, error) {
+	rules := judge.Rules{Baseline: baseline}
+	tests, commands := rules.Uncovered(r.state.EarlierTests(), suite)
+	seen, err := r.workshop.Judges.Try(ctx, pool.Trial{Owner: BaselineLog, Base: commit, Commit: commit, Commands: commands, Log: log, Doubt: func(string) int { return 1 }})
+	if err != nil {
+		return nil, err
+	}
+	var broken []string
+	for _, regression := range rules.Regressions(tests, seen.Reports) {
+		broken = append(broken, regression.Test.Commands...)
+	}
+	return broken, nil
 }
 
 // tryChecks adds to a baseline how the project's checks come out. One that fails stops nothing.

@@ -69,6 +69,11 @@ func (r *run) commands(agents, setup []string, all bool) []Command {
 			addAll(taskCommands(rules, n.Task))
 		}
 	}
+	for _, test := range r.state.EarlierTests() {
+		if test.FromHistory {
+			add("task", test.Task, test.Commands...)
+		}
+	}
 	for _, row := range rules.Rows {
 		if verifies {
 			add("row", row.ID, row.Commands...)

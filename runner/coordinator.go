@@ -32,6 +32,7 @@ type coordinator struct {
 	promised   map[string]float64        // what each turn that is under way may cost
 	denied     map[string]attempt.Denial // the tasks that wait for an agent or a budget
 	asides     map[string]state.Phase    // of the turn that each task last asked for
+	considered string                    // the last tip for which a rebuild was started, or found needless
 	landing    bool
 	passedOver bool // a task that is ready waits for one that names the same file or resource
 	untended   bool // input has asked for something in git
@@ -137,7 +138,10 @@ func (c *coordinator) advance(ctx context.Context) error {
 		return err
 	}
 	c.landNext()
-	return c.startReady(ctx)
+	if err := c.startReady(ctx); err != nil {
+		return err
+	}
+	return c.rebuild(ctx)
 }
 
 // heed interrupts a task that input has ended or taken. Further input waits until its turn is saved.

@@ -71,6 +71,9 @@ func (r *run) alertEnd(outcome state.Outcome, err error) {
 			err = fmt.Errorf("%s is %s: %s", t.Name(), t.Status, t.Reason)
 		}
 	}
+	if failure := r.state.RebuildFailure(); failure != "" {
+		text += "; built from nothing, the branch fails: " + failure
+	}
 	if err != nil {
 		text += "; " + r.mask.Text(err.Error())
 	}

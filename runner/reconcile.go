@@ -31,7 +31,7 @@ func (s site) reconcile(ctx context.Context, st *state.Run, planned state.Planne
 		if landed && (known == nil || known.Commit != l.commit) {
 			found = append(found, state.TaskLanded{
 				Of: of, Commit: l.commit, Proof: l.Proof, ByExitStatus: l.ByExitStatus,
-				Unseparated: l.Unseparated, Exceptions: l.Trailers["Exception"], Recovered: true,
+				Unseparated: l.Unseparated, Exceptions: l.Trailers["Exception"], Recovered: true, Test: l.Test(),
 				With: slices.DeleteFunc(slices.Clone(l.Trailers["With"]), func(id string) bool { return landings.latest[id].commit != "" }),
 			})
 		}

@@ -82,7 +82,8 @@ func Run(ctx context.Context, o Options) (*state.Run, error) {
 	}
 	err = r.explained(r.buildWithFleet(ctx))
 	outcome := r.outcome()
-	if ctx.Err() != nil && outcome != state.Finished && !r.idle {
+	isUnfinished := outcome != state.Finished || r.lacksRebuild(r.state.Tip)
+	if ctx.Err() != nil && isUnfinished && !r.idle {
 		outcome, err = state.Interrupted, nil
 	} else if err != nil {
 		outcome = state.Stopped
@@ -102,7 +103,9 @@ func (r *run) explained(err error) error {
 }
 
 // hasWork reports whether anything is to be built or tested.
-func (r *run) hasWork() bool { return len(r.open()) > 0 || r.Update && r.tips.start != r.tips.head }
+func (r *run) hasWork() bool {
+	return len(r.open()) > 0 || r.Update && r.tips.start != r.tips.head || r.lacksRebuild(r.tips.start)
+}
 
 // build does what is open: the baseline, the branch, and then the tasks.
 func (r *run) build(ctx context.Context) error {
@@ -143,6 +146,9 @@ func (r *run) tidy(ctx context.Context) error {
 }
 
 func (r *run) outcome() state.Outcome {
+	if r.state.RebuildFailure() != "" {
+		return state.Stuck
+	}
 	outcome, held := state.Finished, r.state.Holders()
 	for _, t := range r.state.Nodes {
 		switch {

@@ -176,7 +176,7 @@ func Log(ctx context.Context, out io.Writer, spec *specs.Spec, task string, foll
 	if _, _, err := w.Next(ctx); err != nil {
 		return err
 	}
-	if w.state.Task(task) == nil && task != BaselineLog {
+	if w.state.Task(task) == nil && task != BaselineLog && task != RebuildLog {
 		return unknownTask(spec, task)
 	}
 	return logfile.Copy(ctx, out, w.site.logPath(task), func() bool {

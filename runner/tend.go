@@ -120,7 +120,7 @@ func (r *run) landing(id string) *landing.Landing {
 	in.Task.Kind, in.Task.Text = cmp.Or(specs.Kind(t.Work.Kind), in.Task.Kind), r.task(id).Text
 	return &landing.Landing{
 		Format: r.spec.Options, With: r.batchOf(t), Carrier: t.Carrier, Record: r.workshop.Record,
-		Debts: r.state.Debts, Hidden: hidden.Unseal(r.workshop.Sealed(id)), Attempts: in.Attempts,
+		Debts: r.state.Debts, Earlier: r.state.EarlierTests(), Hidden: hidden.Unseal(r.workshop.Sealed(id)), Attempts: in.Attempts,
 		Repo: r.repo, Judges: r.workshop.Judges, Hook: r.hook, Log: io.MultiWriter(r.workshop.Log(id), r.workshop.Log(id+"."+string(state.PhaseGreen))),
 		Spec: r.name, Rules: in.Rules, Node: t.Node, Task: in.Task, Rework: in.Rework, Papers: r.papers(t), Work: in.Work, Tip: r.state.Tip,
 	}

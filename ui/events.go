@@ -54,6 +54,13 @@ func runEvent(event state.Event, run *state.Run) (word span, text string) {
 		}
 	case state.BaselineTaken:
 		return bold.of("baseline"), baseline(e.Baseline)
+	case state.RebuildStarted:
+		return bold.of("rebuild"), fmt.Sprintf("building %.7s from nothing, in a new worktree", e.Commit)
+	case state.RebuildEnded:
+		if e.Failure.Reason != "" {
+			return red.of("failed"), "built from nothing, " + e.Failure.Reason
+		}
+		return green.of("rebuilt"), fmt.Sprintf("%.7s passes its set-up, tests and checks", e.Commit)
 	case state.RunEnded:
 		if e.Outcome == state.Interrupted {
 			return yellow.of("stopped"), "every turn is saved"
@@ -89,6 +96,9 @@ func baseline(b state.Baseline) string {
 	}
 	if len(b.Absent) > 0 {
 		parts = append(parts, "waiting for a task to create: "+say.Some(b.Absent, 4))
+	}
+	if len(b.Broken) > 0 {
+		parts = append(parts, "tests of landed tasks that fail already, and hold no landing: "+say.Some(b.Broken, 4))
 	}
 	if len(b.Checks) > 0 {
 		parts = append(parts, "checks that hold every landing: "+say.Some(b.Checks, 6))

@@ -149,6 +149,12 @@ type nodeJSON struct {
 	Denials  []state.Denial `json:"denials"`
 }
 
+type rebuildJSON struct {
+	Commit string `json:"commit"`
+	Passed bool   `json:"passed"`
+	Reason string `json:"reason,omitempty"`
+}
+
 // StatusJSON writes a run's state for a program to read.
 func StatusJSON(w io.Writer, run *state.Run, live bool) error {
 	out := struct {
@@ -161,7 +167,11 @@ func StatusJSON(w io.Writer, run *state.Run, live bool) error {
 		Checkpoints []nodeJSON  `json:"checkpoints"`
 		Owed        []string    `json:"owed"`
 		Flaky       []string    `json:"flaky"`
-	}{jsonVersion, run.Spec, run.Branch, live, run.Usage, []taskJSON{}, []nodeJSON{}, owedFiles(run), list(run.Baseline.Flaky)}
+		Rebuild     rebuildJSON `json:"rebuild,omitzero"`
+	}{jsonVersion, run.Spec, run.Branch, live, run.Usage, []taskJSON{}, []nodeJSON{}, owedFiles(run), list(run.Baseline.Flaky), rebuildJSON{}}
+	if b := run.Rebuild; b.Commit != "" {
+		out.Rebuild = rebuildJSON{Commit: b.Commit, Passed: b.Failure.Reason == "", Reason: b.Failure.Reason}
+	}
 	held := run.Holders()
 	for _, t := range run.Nodes {
 		if t.Role != "" {

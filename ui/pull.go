@@ -40,6 +40,9 @@ func pullBody(p pull.Proposal, rows int) string {
 	if open := unfinished(run); len(open) > 0 {
 		fmt.Fprintf(&b, "\n**It is not finished:** %s.\n", inert(say.Some(open, 8), 600))
 	}
+	if failure := run.RebuildFailure(); failure != "" {
+		fmt.Fprintf(&b, "\n**It fails when it is built from nothing:** %s.\n", inert(failure, 600))
+	}
 	b.WriteString("\n## Read first\n\n")
 	for i, r := range p.First[:min(len(p.First), rows, mostReadings)] {
 		fmt.Fprintf(&b, "%d. **%s**, %s (%.12s): %s.", i+1, inert(r.Task.Name(), 60), inert(r.Task.Title, 100), r.Task.Commit, inert(strings.Join(r.Reasons, "; "), 400))

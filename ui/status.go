@@ -40,6 +40,12 @@ func (p Printer) Status(run *state.Run, live bool, document string) {
 			p.trouble(t, spec)
 		}
 	}
+	if failure := run.RebuildFailure(); failure != "" {
+		p.line()
+		p.line(red.of("%s fails when it is built from nothing: ", run.Branch), plain.of("%s", failure))
+		p.line(faint.of("  see:   "), plain.of("loop logs rebuild --spec %s", spec))
+		p.line(faint.of("  then:  "), plain.of("fix that on the branch, or add a task for it, and run again"))
+	}
 	p.line()
 	p.next(run, live, document)
 }
@@ -118,6 +124,9 @@ func tally(run *state.Run, live bool) string {
 		if t.Role != "" && slices.Contains([]state.Status{state.Blocked, state.Waiting, state.Skipped, state.Cancelled}, t.Status) {
 			parts = append(parts, t.Name()+" "+string(t.Status))
 		}
+	}
+	if run.RebuildFailure() != "" {
+		parts = append(parts, "the rebuild fails")
 	}
 	if run.Outcome == state.Interrupted && !live {
 		parts = append(parts, "interrupted")
@@ -233,6 +242,10 @@ func (p Printer) next(run *state.Run, live bool, document string) {
 		p.line(label, plain.of("loop retry %s --spec %s", unsettled, spec))
 	case blocked != "":
 		p.line(label, plain.of("loop logs %s --spec %s", blocked, spec))
+	case run.RebuildFailure() != "":
+		p.line(label, plain.of("loop logs rebuild --spec %s", spec))
+	case run.Rebuilding && !run.Checkout.Merged:
+		p.line(label, plain.of("loop run %s", spec), faint.of("   # the branch has yet to be built from nothing"))
 	case run.Checkout.Merged || run.Count(state.Landed) == 0:
 		p.line(plain.of("Every task is done, and there is nothing to merge."))
 	case len(run.Checkout.Uncommitted) > 0:

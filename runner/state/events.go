@@ -203,6 +203,8 @@ type (
 		Added []string `json:"added,omitempty"`
 		Gone  []string `json:"gone,omitempty"`
 
+		Test *TaskTest `json:"test,omitempty"`
+
 		// Brings has the commands of the suite, and the checks, that hold from this landing on.
 		Brings []string `json:"brings,omitempty"`
 		// Excused has what joins the baseline's failures: that such a command has no tests to run yet.

@@ -39,6 +39,11 @@ func (r *Run) Apply(record Record) {
 		known := r.Baseline.Flaky
 		r.Baseline = e.Baseline
 		r.noteFlaky(known)
+	case RebuildStarted:
+		r.Rebuilding = true
+	case RebuildEnded:
+		r.Rebuild, r.Rebuilding = e.Rebuild, false
+		r.noteFlaky(e.Flaky)
 	case DebtsFound:
 		r.owe(e.Debts)
 	case BranchStrayed:
@@ -95,6 +100,7 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 		t.Touched = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Touched, e.Touched))))
 	case TaskLanded:
 		t.set(Landed, "")
+		r.noteTest(t, e)
 		t.Commit, t.Proof, t.ByExitStatus, t.Carrier = e.Commit, e.Proof, e.ByExitStatus, ""
 		for _, id := range e.With {
 			if other := r.byID[id]; other != nil && !other.Finished() {

@@ -34,6 +34,9 @@ type Run struct {
 	Findings       []Finding    // likewise
 	Comments       []Comment    // likewise
 	Verification   Verification // the latest that says something of the branch
+	Rebuild        Rebuild      // the latest
+	Rebuilding     bool         // One has been started, and has not ended.
+	Retired        []string     // the tests, files and commands that approved exceptions have taken away
 	Handled        int64        // the last row of the inbox that has been answered
 
 	Pauses map[string]Pause // by agent; one may be over
@@ -60,7 +63,7 @@ type Outcome string
 // The outcomes of a run.
 const (
 	Finished    Outcome = "finished"     // all that was asked for is done
-	Stuck       Outcome = "stuck"        // a task is blocked
+	Stuck       Outcome = "stuck"        // a task is blocked, or the branch fails when it is built from nothing
 	NeedsPerson Outcome = "needs-person" // a task waits, and none is blocked
 	Interrupted Outcome = "interrupted"
 	Stopped     Outcome = "stopped" // by an error
@@ -124,12 +127,13 @@ type Task struct {
 	Status         Status
 	Reason         string // why it is blocked or waiting
 	Proof          Proof
-	ByExitStatus   bool     // its own tests showed only their exit status
-	Unseparated    bool     // its red commit has code too
-	Exceptions     []string // that were approved
-	Commit         string   // its landing
-	Replaced       string   // a landing that it is being built again in place of
-	Carrier        string   // the task whose landing has its work, in a batch
+	ByExitStatus   bool       // its own tests showed only their exit status
+	Unseparated    bool       // its red commit has code too
+	Exceptions     []string   // that were approved
+	Commit         string     // its landing
+	Tests          []TaskTest // of that landing, or of each if the task is Open
+	Replaced       string     // a landing that it is being built again in place of
+	Carrier        string     // the task whose landing has its work, in a batch
 	SkippedBy      string
 	Work           Work
 	Touched        []string // by any of its turns, in order; also if it has started over since
@@ -191,6 +195,8 @@ type Baseline struct {
 	Failing []string `json:"failing,omitempty"`
 	// FailingChecks has the project's checks that failed, until a landing mends them. They hold no landing.
 	FailingChecks []string `json:"failing_checks,omitempty"`
+	// Broken has the commands of landed tasks' tests that failed, as after someone else's commit. They hold no landing.
+	Broken []string `json:"broken,omitempty"`
 	// Checks has those that passed.
 	Checks []string `json:"checks,omitempty"`
 	// Absent has the commands of the settings that could not run, since what they need is yet to be written.

@@ -72,6 +72,15 @@ func (r *Repo) Merges(ctx context.Context, commit, text string) ([]Entry, error)
 	return r.log(ctx, "--merges", "--date-order", "--fixed-strings", "--grep="+text, commit)
 }
 
+// MergeBase returns the last commit that two have in common, or the first of them if their histories never meet.
+func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	out, err := r.git(ctx, "merge-base", a, b)
+	if saysNo(err) {
+		return a, nil
+	}
+	return strings.TrimSpace(out), err
+}
+
 // Between returns the commits that to has and from has not, newest first.
 func (r *Repo) Between(ctx context.Context, from, to string) ([]Entry, error) {
 	return r.log(ctx, from+".."+to)

@@ -3,7 +3,6 @@ package git
 import (
 	"errors"
 
-
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )

@@ -56,6 +56,11 @@ type Landing struct {
 // Titled reports whether the landing has the task's title.
 func (l Landing) Titled(t specs.Task) bool { return l.Title == oneLine(t.Title) }
 
+// Test returns what passed on the landing, of its own.
+func (l Landing) Test() *state.TaskTest {
+	return &state.TaskTest{Commands: slices.Concat(l.Trailers["Test"], l.Trailers["Hidden-Test"]), Tests: l.Trailers["Passed"], ByExitStatus: l.ByExitStatus}
+}
+
 // Debts returns what the landing came to owe.
 func (l Landing) Debts() []state.Debt {
 	var debts []state.Debt

@@ -16,6 +16,8 @@ var kinds = map[string]state.Event{
 	"run-started":        state.RunStarted{},
 	"noted":              state.Noted{},
 	"baseline-taken":     state.BaselineTaken{},
+	"rebuild-started":    state.RebuildStarted{},
+	"rebuild-ended":      state.RebuildEnded{},
 	"branch-set":         state.BranchSet{},
 	"run-ended":          state.RunEnded{},
 	"task-started":       state.TaskStarted{},

@@ -38,7 +38,8 @@ type Landing struct {
 	Papers   evidence.Papers // land with it
 	Work     state.Work
 	Tip      string
-	Debts    []state.Debt // all that are open
+	Debts    []state.Debt     // all that are open
+	Earlier  []state.TaskTest // of the tasks that have landed
 	Hidden   hidden.Tests
 	Attempts int
 	Format   specs.Options // of the task document
@@ -60,7 +61,8 @@ type offer struct {
 	raised  []state.Exception
 	landed  state.TaskLanded
 
-	rewritten bool // by the hook
+	rewritten   bool     // by the hook
+	beyondSuite []string // the tests that its own commands have passed, and that the suite does not run
 
 	before, after toolchain.Project  // as the tip has it, and as the tree does
 	checks        toolchain.Commands // that are to run
@@ -164,6 +166,9 @@ func (l *Landing) examine(ctx context.Context, o *offer) (*state.Refusal, error)
 	}
 	suite, refusal, err := l.test(ctx, o, o.Suite)
 	if refusal == nil && err == nil {
+		refusal, err = l.keepEarlier(ctx, o, suite)
+	}
+	if refusal == nil && err == nil {
 		refusal, err = l.passChecks(ctx, o)
 	}
 	switch {
@@ -221,6 +226,8 @@ func (l *Landing) conclude(ctx context.Context, o *offer) (e state.TaskLanded, e
 	e, green := o.landed, o.Work.Green
 	e.Of, e.Proof, e.ByExitStatus, e.Unseparated, e.Paid, e.Flaky = l.of(), green.Proof, green.ByExitStatus, o.Work.Red.Unseparated, o.Paid, o.Flaky
 	e.With = l.With
+	test := o.ownTest()
+	e.Test = &test
 	for _, approved := range o.Exceptions {
 		e.Exceptions = append(e.Exceptions, approved.String())
 	}
@@ -281,6 +288,7 @@ func (l *Landing) test(ctx context.Context, o *offer, commands []string) (testru
 		return nil, r.Refusal, err
 	}
 	suite := r.Reports[len(own):len(tests)]
+	o.beyondSuite = l.Rules.PassedBeyond(r.Reports[:len(own)], suite)
 	if i := slices.IndexFunc(r.Flaky, func(id string) bool { return slices.Contains(sure, id) }); i >= 0 {
 		return suite, &state.Refusal{Reason: r.Flaky[i] + " is flaky, and a task's own test must pass every time"}, nil
 	}

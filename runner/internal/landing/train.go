@@ -150,6 +150,13 @@ func trySuite(ctx context.Context, cars []*car, broken []string) (passes bool, f
 			return false, nil, err
 		}
 	}
+	earlier := slices.Clone(whole.Earlier)
+	for _, c := range cars[:len(cars)-1] {
+		earlier = append(earlier, c.offer.ownTest())
+	}
+	if regressions, err := whole.tryEarlier(ctx, last.offer, earlier, r.Reports); len(regressions) > 0 || err != nil {
+		return false, nil, err
+	}
 	last.offer.landed.Mended = whole.Rules.Mended(r.Reports)
 	for _, c := range cars {
 		c.offer.Flaky = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.offer.Flaky, r.Flaky))))

@@ -75,6 +75,10 @@ func (o Outlook) Condition() Words {
 		return Alert.of("paused")
 	case o.Live && run.Outcome == "" && o.Running > 0:
 		return Busy.of("running")
+	case o.Live && run.Outcome == "" && run.Rebuilding:
+		return Busy.of("building the branch from nothing")
+	case run.RebuildFailure() != "":
+		return Alert.of("the branch fails when built from nothing")
 	case slices.ContainsFunc(run.Nodes, o.waitsItOut):
 		return Busy.of("waiting for its agent")
 	case o.Live && run.Outcome == "" && len(o.Needy)+len(o.Held) > 0:
