@@ -34,10 +34,10 @@ func (c *coordinator) permit(t *state.Task, aside state.Phase) attempt.Permit {
 		}
 	}
 	var ok bool
-	if p.MaxCost, ok = budget.Share(c.Config.Budget, c.state.SpentOn(t, now), c.spent(now), promised, takers); !ok {
+	if p.MaxCost, ok = budget.Share(c.Config.Budget, c.spentOn(t, now), c.spent(now), promised, takers); !ok {
 		return denied(state.AwaitingBudget, "the rest of the run's budget is promised to turns that are under way")
 	}
-	p.MaxTokens, p.MaxTime = budget.Left(c.Config.Budget, c.state.SpentOn(t, now), c.spent(now))
+	p.MaxTokens, p.MaxTime = budget.Left(c.Config.Budget, c.spentOn(t, now), c.spent(now))
 	return p
 }
 
@@ -57,14 +57,19 @@ func (c *coordinator) grant(id string, aside state.Phase) attempt.Permit {
 // spent is the run's, up to this moment.
 func (c *coordinator) spent(now time.Time) state.Spent {
 	s := c.state.Spent()
-	if silent := now.Sub(c.state.Last); silent <= state.LongestTick {
+	if silent := c.budgetTime(now).Sub(c.state.Last); silent.Abs() <= state.LongestTick {
 		s.Time += silent
 	}
 	return s
 }
 
+// spentOn is a task's, up to this moment.
+func (c *coordinator) spentOn(t *state.Task, now time.Time) state.Spent {
+	return c.state.SpentOn(t, c.budgetTime(now))
+}
+
 func (c *coordinator) overdrawn(t *state.Task, now time.Time) string {
-	run, task := c.spent(now), c.state.SpentOn(t, now)
+	run, task := c.spent(now), c.spentOn(t, now)
 	for id := range c.promised {
 		// A turn that tells only tokens is priced as it goes, unless its agent holds the cost itself.
 		if other := c.state.Task(id); other.Metered.CostUSD == 0 && !agent.HoldsCost(c.Config, other.Work.Agent) {
@@ -160,6 +165,9 @@ func (c *coordinator) refused(id string, u *agent.Unavailable) error {
 
 // tick keeps the journal's clock going while the run is at work, so that a kill does not make that time free.
 func (c *coordinator) tick() error {
+	if err := c.recordSuspensions(); err != nil {
+		return err
+	}
 	pace := state.LongestTick / 3
 	for _, limit := range []time.Duration{c.Config.Budget.Run.Time, c.Config.Budget.Task.Time} {
 		if limit > 0 {

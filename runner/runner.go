@@ -18,8 +18,10 @@ import (
 
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/internal/disk"
 	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/kit"
 	"github.com/loop/loop/runner/state"
@@ -115,6 +117,9 @@ func (r *run) build(ctx context.Context) error {
 	if err := r.checkDisk(); err != nil {
 		return err
 	}
+	awake.Start()
+	allowSleep := proc.KeepAwake(ctx)
+	defer allowSleep()
 	r.notifier.listen(ctx, r.Config.Notify, r.repo.Root)
 	only := slices.DeleteFunc(slices.Sorted(maps.Keys(r.asked)), func(id string) bool { return !r.asked[id] })
 	if err := r.record(state.RunStarted{Agent: r.Config.Agent, Jobs: r.Config.Jobs, Attempts: r.Config.Attempts, Only: only}); err != nil {

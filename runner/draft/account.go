@@ -1,26 +1,31 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/internal/budget"
+	"github.com/loop/loop/runner/internal/disk"
 	"github.com/loop/loop/runner/state"
 )
 
 // An account holds a draft's turns to a task's caps.
 type account struct {
 	caps  config.Caps
-	begun time.Time
+	begun awake.Instant
 	spent state.Spent
 }
 
 // reached returns an error if a cap is, with a turn's usage on top of the earlier ones.
 func (a account) reached(u state.Usage) error {
-	spent := state.Spent{Cost: a.spent.Cost + u.CostUSD, Tokens: a.spent.Tokens + u.Tokens(), Time: time.Since(a.begun)}
+	spent := state.Spent{Cost: a.spent.Cost + u.CostUSD, Tokens: a.spent.Tokens + u.Tokens(), Time: awake.Since(a.begun)}
 	if reason := budget.Reached("task", a.caps, spent); reason != "" {
 		return errors.New("a draft has a task's budget, and " + reason)
 	}
@@ -41,13 +46,15 @@ func (a *account) take(ctx context.Context, worker agent.Agent, t agent.Turn) (a
 	}
 	t.Meter = meter
 	if a.caps.Time > 0 {
-		timer := time.AfterFunc(a.caps.Time-time.Since(a.begun), func() { meter(state.Usage{}) })
+		timer := awake.AfterFunc(a.caps.Time-awake.Since(a.begun), func() { meter(state.Usage{}) })
 		defer timer.Stop()
 	}
 	if a.caps.Cost > 0 {
 		t.MaxCost = a.caps.Cost - a.spent.Cost
 	}
+	stopWatchingDisk := disk.Watch(func(time.Time) { stop(disk.ErrFull) }, filepath.Dir(t.Dir), os.TempDir())
 	result, err := worker.Take(ctx, t)
+	err = cmp.Or(stopWatchingDisk(), err)
 	a.spent.Cost, a.spent.Tokens = a.spent.Cost+result.Usage.CostUSD, a.spent.Tokens+result.Usage.Tokens()
 	if over := a.reached(state.Usage{}); err != nil && over != nil {
 		err = over

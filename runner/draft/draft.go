@@ -15,12 +15,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/forge"
 	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/sandbox"
@@ -182,7 +182,7 @@ func (d *drafting) rounds(ctx context.Context) (err error) {
 		Tests:    map[string][]string{"suite": d.suite()},
 		Writable: func() []string { return sandbox.Writable(d.settings.Sandbox, d.Root, d.copy.dir()) },
 	}
-	account := account{caps: d.settings.Budget.Task, begun: time.Now()}
+	account := account{caps: d.settings.Budget.Task, begun: awake.Now()}
 	for turn.Attempt = 1; turn.Attempt <= d.settings.Attempts; turn.Attempt++ {
 		d.say("Round %d of %d%s", turn.Attempt, d.settings.Attempts, mending(d.last))
 		if err := d.copy.put(d.Folder, d.documents()); err != nil {

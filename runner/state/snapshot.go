@@ -14,6 +14,8 @@ type snapshot struct {
 	Elapsed  time.Duration
 	Priced   Usage
 	Unpriced int64
+
+	Suspensions []Suspension
 }
 
 type taskSnapshot struct {
@@ -24,6 +26,7 @@ type taskSnapshot struct {
 // MarshalBinary returns the state in a form from which the fold can go on. Only the same program can rely on reading that.
 func (r *Run) MarshalBinary() ([]byte, error) {
 	s := snapshot{Run: *r, Known: make(map[string]taskSnapshot, len(r.byID)), Elapsed: r.elapsed, Priced: r.priced, Unpriced: r.unpriced}
+	s.Suspensions = r.suspensions
 	s.Run.Tasks, s.Run.Nodes = nil, nil
 	for _, t := range r.Nodes {
 		s.Order = append(s.Order, t.ID)
@@ -42,6 +45,7 @@ func (r *Run) UnmarshalBinary(data []byte) error {
 	}
 	run := s.Run
 	run.byID, run.elapsed, run.priced, run.unpriced = make(map[string]*Task, len(s.Known)), s.Elapsed, s.Priced, s.Unpriced
+	run.suspensions = s.Suspensions
 	for id, known := range s.Known {
 		if known.Task != nil {
 			run.byID[id], known.Task.unpriced = known.Task, known.Unpriced

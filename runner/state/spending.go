@@ -1,6 +1,9 @@
 package state
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // A Pause is a time in which an agent is given no turn, because its provider takes none.
 type Pause struct {
@@ -25,9 +28,39 @@ type (
 		Of
 		Usage Usage `json:"usage"`
 	}
-	// ClockTicked says that the run is still at work, where nothing else has for a while.
-	ClockTicked struct{ ofRun }
+	// ClockTicked says that the run is still at work, where nothing else has for a while, or that it is so again.
+	ClockTicked struct {
+		ofRun
+		Suspended Suspension `json:"suspended,omitzero"`
+	}
 )
+
+// A Suspension is a time in which the run was stopped, or its machine asleep. It counts against no budget.
+type Suspension struct {
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+}
+
+// Resumed returns the end of the latest suspension, or the zero time.
+func (r *Run) Resumed() time.Time {
+	if len(r.suspensions) == 0 {
+		return time.Time{}
+	}
+	return r.suspensions[len(r.suspensions)-1].To
+}
+
+// awake returns how much of a stretch of time was not spent suspended.
+func (r *Run) awake(from, to time.Time) time.Duration {
+	length := max(0, to.Sub(from))
+	for _, s := range slices.Backward(r.suspensions) {
+		if !s.To.After(from) {
+			break
+		}
+		overlap := min(to.Sub(from), s.To.Sub(s.From), s.To.Sub(from), to.Sub(s.From))
+		length -= max(0, overlap)
+	}
+	return length
+}
 
 // LongestTick is the longest that a run at work is silent. A longer gap is no time spent: it was
 // dead, asleep, or waiting for a person.
@@ -54,9 +87,9 @@ func (r *Run) SpentOn(t *Task, now time.Time) Spent {
 	s := Spent{Cost: t.Usage.CostUSD + r.Price(t.unpriced), Tokens: t.Usage.Tokens()}
 	for _, span := range t.Spans {
 		if span.Phase != "" && span.To.IsZero() {
-			s.Time += now.Sub(span.From)
+			s.Time += r.awake(span.From, now)
 		} else if span.Phase != "" {
-			s.Time += span.To.Sub(span.From)
+			s.Time += r.awake(span.From, span.To)
 		}
 	}
 	return s
@@ -77,10 +110,21 @@ func (r *Run) clock(record Record) {
 	}
 	ended, isEnd := record.Event.(RunEnded)
 	working := !r.Started.IsZero() && r.Outcome == "" && (!isEnd || ended.At.IsZero())
-	if gap := record.Time.Sub(r.Last); working && gap > 0 && gap <= LongestTick {
+	if tick, isTick := record.Event.(ClockTicked); isTick && !tick.Suspended.To.IsZero() {
+		r.suspend(tick.Suspended)
+	}
+	if gap := r.awake(r.Last, record.Time); working && gap <= LongestTick {
 		r.elapsed += gap
 	}
 	r.Last = record.Time
+}
+
+// suspend takes in a suspension. If another record has come since it ended, its time may have been counted, and is given back.
+func (r *Run) suspend(s Suspension) {
+	if length := s.To.Sub(s.From); r.Last.After(s.From) && length <= LongestTick {
+		r.elapsed = max(0, r.elapsed-length)
+	}
+	r.suspensions = append(r.suspensions, s)
 }
 
 // meter takes in what a task's turn has consumed in all, of which some may be counted already. Nothing is

@@ -1,6 +1,9 @@
 package state
 
-import "testing"
+import (
+	"testing"
+	"time"
+)
 
 func TestATurnsTokensAreCountedOnce(t *testing.T) {
 	for name, c := range map[string]struct{ metered, ended, want Usage }{
@@ -20,6 +23,32 @@ func TestATurnsTokensAreCountedOnce(t *testing.T) {
 		}
 		if want := c.want.Plus(c.want); r.Usage != want || r.Task("1").Usage != want {
 			t.Errorf("%s: the run has %+v and the task %+v, want %+v", name, r.Usage, r.Task("1").Usage, want)
+		}
+	}
+}
+
+func TestTimeSpentSuspendedIsNoPartOfABudget(t *testing.T) {
+	start, of := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), Of{"1"}
+	for _, length := range []time.Duration{time.Minute, 8 * time.Hour} {
+		for _, recordedLate := range []bool{false, true} {
+			var r Run
+			for _, e := range []Event{Planned{Tasks: []Node{{ID: "1"}}}, RunStarted{}, TaskStarted{Of: of, Phase: PhaseRed}, TurnStarted{Of: of}} {
+				r.Apply(Record{Time: start, Event: e})
+			}
+			suspension := Suspension{From: start, To: start.Add(length)}
+			now := suspension.To.Add(10 * time.Second)
+			if recordedLate {
+				r.Apply(Record{Time: suspension.To, Event: TurnMetered{Of: of}})
+			}
+			r.Apply(Record{Time: now, Event: ClockTicked{Suspended: suspension}})
+
+			stored, _ := r.MarshalBinary()
+			if err := r.UnmarshalBinary(stored); err != nil {
+				t.Fatal(err)
+			}
+			if run, task := r.Spent().Time, r.SpentOn(r.Task("1"), now).Time; run != 10*time.Second || task != 10*time.Second {
+				t.Errorf("suspended for %s, recorded late %t: the run has spent %s, and the task %s", length, recordedLate, run, task)
+			}
 		}
 	}
 }

@@ -46,6 +46,8 @@ type Run struct {
 
 	byID map[string]*Task // also those that have left the plan
 
+	suspensions []Suspension // oldest first
+
 	elapsed  time.Duration
 	priced   Usage // of the turns that reported a cost
 	unpriced int64 // tokens of the others

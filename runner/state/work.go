@@ -100,6 +100,9 @@ const (
 	ByExitStatus    RedBy = "exit-status"    // all that an unknown runner shows
 )
 
+// IsUnnamed reports whether tests that fail so are ended before their runner can name them all.
+func (by RedBy) IsUnnamed() bool { return by == ByBuild || by == ByMemory }
+
 // Green is the evidence that a task's own tests pass.
 type Green struct {
 	Commit       string   `json:"commit"`

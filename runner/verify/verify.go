@@ -5,6 +5,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"github.com/loop/loop/runner/internal/history"
 	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/place"
+	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
@@ -33,6 +35,7 @@ type Options struct {
 	Tags    string        // godog's: "@T1,@T2" for either, "@unit && ~@manual" for both
 	Limit   time.Duration // for each command
 	Idle    time.Duration // how long one may print nothing; 0 is until Limit
+	Memory  int64         // the bytes that one may use; 0 is a share of the machine, and negative any amount
 	Reports []string      // globs of the JUnit files that commands write
 	// Keys are the variables with API keys that the commands are given. They get no others: none with a usual name, and none in Withheld.
 	Keys, Withheld []string
@@ -76,6 +79,7 @@ func Run(ctx context.Context, o Options) (v state.Verification, err error) {
 	}
 	c := checkoutOf(ctx, o.Spec)
 	s.bench = testrun.Bench{Dir: c.root, Limit: o.Limit, Idle: o.Idle, Env: secrets.Give(o.Keys...), Log: io.Discard, Reports: o.Reports}
+	s.bench.Memory = cmp.Or(o.Memory, proc.MemoryShare(1))
 	if err := s.run(ctx); err != nil {
 		return v, err
 	}

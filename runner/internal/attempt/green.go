@@ -104,7 +104,7 @@ func (a *attempt) examine(ctx context.Context, c candidate) (state.Green, *state
 	files, err := a.testFiles(c.commit, w.Red.Files)
 	green.ByExitStatus, green.Excused = r.Reports.ByExitStatus(), r.Reports.Failing()
 	var refusal *state.Refusal
-	green.Tests, refusal = a.Rules.Green(r.Reports, wanted, files, w.Red.By == state.ByBuild)
+	green.Tests, refusal = a.Rules.Green(r.Reports, wanted, files, w.Red.By.IsUnnamed())
 	switch {
 	case refusal != nil && a.getsPartOfTheWay(c, r.Reports):
 		return state.Green{Commit: c.commit, Proof: state.Checked}, nil, err

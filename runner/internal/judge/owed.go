@@ -29,7 +29,7 @@ func (r Rules) MayFallShort(task specs.Task, reports testrun.Reports) bool {
 func NotFailing(reports testrun.Reports) string {
 	for _, report := range reports {
 		for _, f := range report.Faults {
-			if f.Kind != testrun.Unbuilt && f.Kind != testrun.MissingModule && f.Kind != testrun.Exited {
+			if !slices.Contains([]testrun.FaultKind{testrun.Unbuilt, testrun.MissingModule, testrun.Exited, testrun.OutOfMemory}, f.Kind) {
 				return "that is no failing test: " + f.Summary
 			}
 		}

@@ -60,7 +60,7 @@ func (r Rules) Red(c RedClaim) (state.Red, *state.Refusal) {
 		return slices.ContainsFunc(c.Reports.Tests(), func(t testrun.Test) bool { return t.ID == id })
 	})
 	switch {
-	case red.By == state.ByBuild:
+	case red.By.IsUnnamed():
 	case len(unseen) > 0:
 		return red, refuse(c.Reports[0], "no godog suite ran %s", testrun.ShortName(unseen[0]))
 	case undefined:
@@ -130,11 +130,11 @@ func NoRunner() *state.Refusal {
 
 const missingLibrary = "the tests import %s, which is neither installed nor a part of the project"
 
-// readFaults notes a build that is red, and refuses a fault that no code could mend.
+// readFaults notes a build that is red, or tests that ran out of memory, and refuses a fault that no code could mend.
 func (r Rules) readFaults(c RedClaim, report testrun.Report, red *state.Red) *state.Refusal {
 	for _, f := range report.Faults {
 		switch {
-		case f.Kind == testrun.Exited && report.Runner == "":
+		case (f.Kind == testrun.Exited || f.Kind == testrun.OutOfMemory) && report.Runner == "":
 			if missing := c.missingScript(report.Command); missing != "" {
 				return refuse(report, "%s, which the task's test runs, was not written", missing)
 			}
@@ -143,6 +143,8 @@ func (r Rules) readFaults(c RedClaim, report testrun.Report, red *state.Red) *st
 			return refuse(report, missingLibrary, f.Module)
 		case f.Kind == testrun.Unbuilt, f.Kind == testrun.MissingModule:
 			red.By, red.Summary = state.ByBuild, cmp.Or(red.Summary, f.Summary)
+		case f.Kind == testrun.OutOfMemory && len(c.Files)+len(c.Named) > 0:
+			red.By, red.Summary = cmp.Or(red.By, state.ByMemory), cmp.Or(red.Summary, f.Summary)
 		case len(c.Files) == 0 && len(report.Expected) == 0:
 			return NoTests()
 		default:

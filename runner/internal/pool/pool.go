@@ -5,12 +5,10 @@
 package pool
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -32,6 +30,7 @@ type Pool struct {
 
 	setup    []string // as the settings give it; nil is detected
 	idle     time.Duration
+	memory   int64 // the bytes that a test command may use
 	reports  []string
 	keys     []string
 	inputs   []string // globs of the files that set-up goes by, beside the usual ones
@@ -56,8 +55,7 @@ func New(repo *git.Repo, folder, name string, c config.Config) *Pool {
 		setup: c.Test.Setup,
 		Repo:  repo, Folder: folder, Name: name, Limit: c.Timeouts.Test, sandbox: c.Sandbox,
 		idle: c.Timeouts.Idle, reports: c.Test.Reports, keys: c.Test.Keys, inputs: c.Test.SetupInputs, patterns: c.Worktrees.Copy,
-		// Most runners use several processors by themselves. With fewer than two, one slow test would hold up every task.
-		trials: make(chan struct{}, cmp.Or(c.Test.Jobs, max(2, runtime.GOMAXPROCS(0)/2))),
+		trials: make(chan struct{}, testJobs(c.Test)), memory: testMemory(c.Test),
 	}
 }
 

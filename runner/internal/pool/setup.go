@@ -160,8 +160,11 @@ func (s *Slot) Awaited(command string) string {
 // execute runs a program in the slot. A failure for want of space is an error.
 func (s *Slot) execute(ctx context.Context, args, env []string, log io.Writer) (output string, status int, err error) {
 	var excerpt proc.Excerpt
+	stopWatching := s.watchDisk()
 	status, err = proc.Run(ctx, proc.Command{Args: args, Dir: s.Dir, Env: env, Stdout: io.MultiWriter(&excerpt, log), Limit: s.pool.Limit, Idle: s.pool.idle})
-	if output = excerpt.String(); status != 0 {
+	err = cmp.Or(stopWatching(), err)
+	output = excerpt.String()
+	if status != 0 && err == nil {
 		return cmp.Or(output, fmt.Sprintf("exit status %d", status)), status, disk.Probe(output, s.Dir, s.temp)
 	}
 	return output, status, err

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -40,13 +41,16 @@ func (s *Slot) Run(ctx context.Context, commands []string, log io.Writer) (testr
 		return nil, err
 	}
 	bench := testrun.Bench{Tracked: tracked, Dir: s.Dir, Limit: p.Limit, Idle: p.idle, Env: s.testEnv(), Log: log, Reports: p.reports, Writable: s.Writable()}
+	bench.Memory = p.memory
+	stopWatching := s.watchDisk()
 	reports, err := bench.Run(ctx, commands)
+	errFilled := stopWatching()
 	for _, r := range reports {
 		if len(testrun.Reports{r}.Failing()) > 0 && err == nil {
 			err = disk.Probe(r.Output, s.Dir, s.temp, os.TempDir())
 		}
 	}
-	return reports, err
+	return reports, cmp.Or(err, errFilled)
 }
 
 // Writable returns where a sandboxed process in the slot may write, or nil if the sandbox is off or there is none.

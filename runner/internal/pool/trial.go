@@ -41,7 +41,7 @@ func (p *Pool) Try(ctx context.Context, t Trial) (Result, error) {
 			return Result{Reports: reports}, nil
 		}
 	}
-	reports, refusal, err := p.once(ctx, t, t.Commands)
+	reports, refusal, err := p.onceAwake(ctx, t, t.Commands)
 	if len(t.Hidden) == 0 && err == nil {
 		p.passes.note(tree, reports)
 	}

@@ -54,7 +54,7 @@ A row is tagged with its id, its type, its requirements and, if it is so, @manua
 		progress.Diagnostics(all[0])
 		v, err := verify.Run(ctx, verify.Options{
 			Spec: all[0], Format: format.value, Tags: *tags, Limit: settings.Timeouts.Test, Reports: settings.Test.Reports,
-			Idle: settings.Timeouts.Idle, Keys: settings.Test.Keys, Withheld: settings.Keys(),
+			Idle: settings.Timeouts.Idle, Memory: settings.Test.Memory, Keys: settings.Test.Keys, Withheld: settings.Keys(),
 			Output: os.Stdout, Colour: printerFor(os.Stdout).Colour,
 			Consent: func(rows []specs.Row) error { return askConsent(ctx, commandsOf(rows), *yes) },
 		})

@@ -55,6 +55,7 @@ const (
 	MissingProgram
 	Broken // a syntax error or the like
 	TimedOut
+	OutOfMemory
 	NoTests
 	Exited // a failure that no test accounts for; all that an unknown runner can show
 )

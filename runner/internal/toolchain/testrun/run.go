@@ -25,6 +25,7 @@ type Bench struct {
 	Dir     string
 	Limit   time.Duration // for each command
 	Idle    time.Duration // how long one may print nothing; 0 is until Limit
+	Memory  int64         // the bytes that one may use; zero or less is no limit
 	Env     []string      // more variables
 	Log     io.Writer
 	Reports []string // globs, from Dir, of the JUnit files that a command may write
@@ -85,9 +86,10 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 	}
 	status, err := proc.Run(ctx, proc.Command{
 		Args: []string{"sh", "-c", script}, Dir: root, Stdout: stdout, Limit: b.Limit, Idle: b.Idle, Env: slices.Concat(b.Env, env), Writable: b.Writable,
+		Memory: b.Memory,
 	})
 	r := Report{Command: command, Dir: b.Dir}
-	if err != nil && !errors.Is(err, proc.ErrTimeout) {
+	if err != nil && !errors.Is(err, proc.ErrTimeout) && !isOutOfMemory(err) {
 		return r, err
 	}
 	watched.flush()
@@ -97,6 +99,9 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 		calls[i].output, calls[i].show = excerpt.String(), func(text string) { _, _ = io.WriteString(readable, secrets.MaskOf(ctx).Text(text)) }
 	}
 	r.readCalls(calls, err != nil)
+	if isOutOfMemory(err) {
+		fmt.Fprintf(readable, "\nloop ended the command, which %v\n", err)
+	}
 	r.Output = excerpt.String()
 	r.addUnseen(junit.read(r))
 	r.addUnseen(watched.readTAP(r, calls))
@@ -173,11 +178,13 @@ var (
 
 // explain makes sure that a command which went wrong has a fault or a failed test to show for it.
 // If its runners all exited with 0, the failure is another step's, whatever they reported.
-func (r *Report) explain(status int, timeout error, runnersPassed bool) {
+func (r *Report) explain(status int, limit error, runnersPassed bool) {
 	fault := Fault{Kind: Exited, ID: r.ID(), Summary: fmt.Sprintf("`%s` exits with status %d", r.Command, status)}
 	switch {
-	case timeout != nil:
-		fault.Kind, fault.Summary = TimedOut, fmt.Sprintf("`%s` %v", r.Command, timeout)
+	case isOutOfMemory(limit):
+		fault.Kind, fault.Summary = OutOfMemory, fmt.Sprintf("`%s` %v", r.Command, limit)
+	case limit != nil:
+		fault.Kind, fault.Summary = TimedOut, fmt.Sprintf("`%s` %v", r.Command, limit)
 	case len(Reports{*r}.Failing()) > 0 && (status == 0 || !runnersPassed):
 		return
 	case status == 0 && r.Runner != "" && len(r.Tests) == 0:
@@ -191,6 +198,11 @@ func (r *Report) explain(status int, timeout error, runnersPassed bool) {
 		fault.Kind, fault.Summary = MissingProgram, fmt.Sprintf("`%s` needs a program that is missing: %s", r.Command, noRunner.FindString(r.Output))
 	}
 	r.addFaults(fault)
+}
+
+func isOutOfMemory(err error) bool {
+	_, is := errors.AsType[*proc.MemoryError](err)
+	return is
 }
 
 func (r *Report) noTests() Fault {
