@@ -49,6 +49,7 @@ Feature: Anyone can replay the proofs
       | rm same/same_test.go; sh ../forge ''                             | 1     | it records no approval for removed     |
       | sh ../forge 's/red-green/checked/; /Loop-Suite/d'                | 1     | names no suite                         |
       | test_for Same 'Same(2)'; sh ../forge 's,^Loop-Proof,Loop-Paid: same/same_test.go\\n&,' | 1     | it records no approval for rewritten   |
+      | ln -s "$PWD/same" double/near; sh ../forge ''                    | 1     | is a link to the user's checkout       |
       | sh ../forge 's/red-green/attested/'                              | 1     | it is only someone's word, and changes |
 
   Scenario: Squashed history is unproven, and no mismatch

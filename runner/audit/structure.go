@@ -11,6 +11,7 @@ import (
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/judge"
 	"github.com/loop/loop/runner/internal/owed"
+	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
@@ -67,7 +68,20 @@ func (a *auditor) checkStructure(l *landing) error {
 	if l.Proof != state.Checked && l.entry.Verdict == Holds && len(l.Trailers["Test"]) == 0 {
 		l.fault("it names no test")
 	}
-	return errors.Join(err, a.checkExceptions(l, changes))
+	return errors.Join(err, a.checkExceptions(l, changes), a.checkEscapes(l, changes))
+}
+
+// checkEscapes faults a path or a link out of the commit, by which a replay might pass on this machine alone.
+func (a *auditor) checkEscapes(l *landing, changes []git.Change) error {
+	var text string
+	if i := slices.IndexFunc(a.Spec.Tasks, func(t specs.Task) bool { return t.ID == l.Task }); i >= 0 {
+		text = a.Spec.Tasks[i].Text
+	}
+	escape, err := pool.New(a.repo, "", "audit", a.Config).Escape(l.ID, changes, text)
+	if escape != nil {
+		l.fault("%s", escape.Reason)
+	}
+	return err
 }
 
 // checkUntested faults a landing that names no suite, unless the project had none yet.
