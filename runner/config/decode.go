@@ -14,6 +14,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
 )
 
 // A decoder reads values from YAML's syntax tree, so that each fault has its
@@ -94,12 +95,47 @@ func (d *decoder) text(node ast.Node) string {
 	case *ast.LiteralNode:
 		return strings.TrimSpace(n.Value.Value)
 	case *ast.StringNode:
-		return n.Value
+		return withTabs(n)
 	case ast.ScalarNode: // "suite: true" names a program
 		return n.GetToken().Value
 	}
 	d.fail(node, "expected text; put it in quotes if it holds a colon or a bracket")
 	return ""
+}
+
+// withTabs returns a string's value. The parser drops the tabs within one that has no quotes, which would join a command's words.
+func withTabs(n *ast.StringNode) string {
+	written := strings.TrimSpace(n.Token.Origin)
+	if n.Token.Type != token.StringType || !strings.Contains(written, "\t") {
+		return n.Value
+	}
+	var lines []string
+	for line := range strings.Lines(written) {
+		lines = append(lines, strings.TrimSpace(line))
+	}
+	return strings.Join(lines, " ")
+}
+
+// isSwitchedOff reports whether a value is "off" or the like, without quotes.
+func isSwitchedOff(node ast.Node) bool {
+	t := node.GetToken()
+	return isOff(t.Value) && t.Type != token.SingleQuoteType && t.Type != token.DoubleQuoteType
+}
+
+// command reads a shell command, and "off" as none.
+func (d *decoder) command(node ast.Node) string {
+	if isSwitchedOff(node) {
+		return ""
+	}
+	return d.text(node)
+}
+
+// commands reads a list of shell commands, and "off" as an empty one. It is never nil, which would mean that they are detected.
+func (d *decoder) commands(node ast.Node) []string {
+	if isSwitchedOff(node) {
+		return []string{}
+	}
+	return append([]string{}, d.list(node)...)
 }
 
 // items returns the values of a list, or the one value that stands for it.
@@ -195,7 +231,7 @@ func (d *decoder) number(node ast.Node, least int) int {
 }
 
 func (d *decoder) duration(node ast.Node) time.Duration {
-	length, err := time.ParseDuration(node.GetToken().Value)
+	length, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(node.GetToken().Value, " ", "")))
 	if err != nil || length <= 0 {
 		d.fail(node, "expected a length of time, such as 90s, 30m or 2h")
 	}

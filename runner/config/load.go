@@ -3,18 +3,14 @@ package config
 import (
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Load reads the files over the defaults, each over the one before it. A key
@@ -22,7 +18,7 @@ import (
 func Load(paths ...string) (Config, error) {
 	c := Default()
 	for _, path := range paths {
-		src, err := os.ReadFile(path)
+		src, err := readStart(path)
 		if err != nil {
 			return c, fmt.Errorf("cannot read the configuration: %w", err)
 		}
@@ -33,52 +29,52 @@ func Load(paths ...string) (Config, error) {
 	return c, nil
 }
 
-const largest, deepest = 256 << 10, 64
-
-var (
-	plainSigns = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u3000", " ")
-	wideColon  = regexp.MustCompile(`(?m)^([ \t-]*[\w-]+)：`)
-	wideList   = regexp.MustCompile(`(?m)^[ \t]*[\w-]+: +［.*］[ \t]*$`)
-	margin     = regexp.MustCompile(`(?m)^[ \t]*(?:[*+•] )?`)
-	bulleted   = regexp.MustCompile(`(?m):[ \t]*\n[ \t]*[*+•] `)
-	// This one is too large to compile as every command starts.
-	nested = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(fmt.Sprintf(`(?:[\[{][^\]}]*?){%d}|(?:[-?][ \t]+){%[1]d}`, deepest))
-	})
-)
-
-// parse reads YAML as editors and keyboards leave it.
-func parse(src []byte) (*ast.File, error) {
-	// The decoder replaces what it cannot read, and so never fails.
-	src, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src)
-	text := wideColon.ReplaceAllString(plainSigns.Replace(string(src)), "$1: ")
-	text = wideList.ReplaceAllStringFunc(text, strings.NewReplacer("［", "[", "］", "]", "，", ", ").Replace)
-	if nested().MatchString(text) {
-		return nil, fmt.Errorf("it is nested more than %d deep", deepest)
+// readStart returns enough of a file to tell whether it is too large.
+func readStart(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	if file, err := parser.ParseBytes([]byte(text), 0); err == nil && !bulleted.MatchString(text) {
-		return file, nil
-	}
-	return parser.ParseBytes([]byte(margin.ReplaceAllStringFunc(text, strings.NewReplacer("\t", "  ", "*", "-", "+", "-", "•", "-").Replace)), 0)
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, maxBytes+1))
 }
 
-// read takes in one file, and reports every fault in it.
+// read takes in one file, and reports its faults.
 func (c *Config) read(path string, src []byte) error {
-	if len(src) > largest {
-		return fmt.Errorf("%s: it is larger than %d KB; settings need far less", path, largest>>10)
+	if len(src) > maxBytes {
+		return fmt.Errorf("%s: it is larger than %d KB; settings need far less", path, maxBytes>>10)
 	}
-	file, err := parse(src)
+	text := plainText(src)
+	file, rewritten, err := parse(text)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		return fmt.Errorf("%s:%d: this is not valid YAML: %s", path, syntax.GetToken().Position.Line, syntax.GetMessage())
+		err = fmt.Errorf("%s:%d: this is not valid YAML: %s", path, syntax.GetToken().Position.Line, syntax.GetMessage())
 	} else if err != nil {
-		return fmt.Errorf("%s: this is not valid YAML: %w", path, err)
+		err = fmt.Errorf("%s: this is not valid YAML: %w", path, err)
+	} else {
+		err = c.decode(path, file)
 	}
+	if err == nil || !rewritten {
+		return err
+	}
+	if line := mixedIndentation(text); line > 0 { // A tab's width was only a guess, and may be all that is wrong.
+		mixed := fmt.Errorf("%s:%d: this line is indented with a tab, in a file that is also indented with spaces; use only spaces", path, line)
+		return errors.Join(mixed, err)
+	}
+	return err
+}
+
+func (c *Config) decode(path string, file *ast.File) error {
 	d := &decoder{path: path, anchors: map[string]ast.Node{}}
 	for _, doc := range file.Docs {
 		d.mapping(doc.Body, c.keys(d))
 	}
+	if more := len(d.faults) - maxFaults; more > 0 {
+		d.faults = append(d.faults[:maxFaults], fmt.Errorf("%s: and %d more faults", path, more))
+	}
 	return errors.Join(d.faults...)
 }
+
+const maxFaults = 20
 
 func (c *Config) keys(d *decoder) keys {
 	return keys{
@@ -87,7 +83,7 @@ func (c *Config) keys(d *decoder) keys {
 		"jobs":     func(n ast.Node) { c.Jobs = d.number(n, 1) },
 		"attempts": func(n ast.Node) { c.readAttempts(d, n) },
 		"budget":   func(n ast.Node) { c.Budget.read(d, n) },
-		"notify":   func(n ast.Node) { c.Notify = d.text(n) },
+		"notify":   func(n ast.Node) { c.Notify = d.command(n) },
 		"forge":    func(n ast.Node) { c.Forge.read(d, n) },
 		"sandbox":  func(n ast.Node) { c.Sandbox = readSandbox(d, n) },
 		"grants":   func(n ast.Node) { c.Grants = append([]string{}, d.list(n)...) },
@@ -110,7 +106,7 @@ func (c *Config) keys(d *decoder) keys {
 		"review_rounds": func(n ast.Node) { c.ReviewRounds = d.number(n, 0) },
 		"gates":         func(n ast.Node) { c.readGates(d, n) },
 		"require": func(n ast.Node) {
-			c.Require = d.text(n)
+			c.Require = strings.ToLower(d.text(n))
 			if d.oneOf(n, c.Require, RedGreen, "any"); c.Require != RedGreen {
 				c.Require = ""
 			}
@@ -124,9 +120,9 @@ func (c *Config) keys(d *decoder) keys {
 		"test": func(n ast.Node) {
 			d.mapping(n, keys{
 				"suite":       func(n ast.Node) { c.Test.Suite = d.list(n) },
-				"setup":       func(n ast.Node) { c.Test.Setup = append([]string{}, d.list(n)...) },
-				"checks":      func(n ast.Node) { c.Test.Checks = append([]string{}, d.list(n)...) },
-				"format":      func(n ast.Node) { c.Test.Format = append([]string{}, d.list(n)...) },
+				"setup":       func(n ast.Node) { c.Test.Setup = d.commands(n) },
+				"checks":      func(n ast.Node) { c.Test.Checks = d.commands(n) },
+				"format":      func(n ast.Node) { c.Test.Format = d.commands(n) },
 				"jobs":        func(n ast.Node) { c.Test.Jobs = d.number(n, 1) },
 				"memory":      func(n ast.Node) { c.Test.Memory = d.memory(n) },
 				"keys":        func(n ast.Node) { c.Test.Keys = d.variables(n) },
@@ -178,7 +174,11 @@ func (c *Config) readAttempts(d *decoder, node ast.Node) {
 // readReview takes each phase as "critic", as "critic: codex", or as "{phase: critic, agent: codex}".
 func (c *Config) readReview(d *decoder, node ast.Node) {
 	c.Review, c.Reviewers = nil, nil
+	if isSwitchedOff(node) {
+		return
+	}
 	add := func(at ast.Node, phase, agent string) {
+		phase = strings.ToLower(phase)
 		d.oneOf(at, phase, reviewPhases...)
 		if slices.Contains(c.Review, phase) {
 			d.fail(at, "%s is there twice; for more rounds, set review_rounds", phase)
@@ -220,6 +220,9 @@ func (c *Config) readReview(d *decoder, node ast.Node) {
 // readGates takes a list of gates, or such a list under the name of each spec. A gate may be written "after: 3".
 func (c *Config) readGates(d *decoder, node ast.Node) {
 	c.Gates = nil
+	if isSwitchedOff(node) {
+		return
+	}
 	var read func(spec string, node ast.Node)
 	read = func(spec string, node ast.Node) {
 		for _, item := range d.items(node) {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -42,6 +43,72 @@ func TestEverySwitchTakesEverySpelling(t *testing.T) {
 		must(t, c.read("f", []byte(strings.ReplaceAll(switches, "X", word))))
 		if !c.HiddenTests || c.Sandbox.Off || c.Worktrees.SkipHooks {
 			t.Errorf("%s turns a switch off: %+v", word, c)
+		}
+	}
+}
+
+func TestOffIsNoCommand(t *testing.T) {
+	c := Default()
+	must(t, c.read("f", []byte("notify: x\nreview: self\ngates: end")))
+	must(t, c.read("f", []byte("notify: OFF\nreview: No\ngates: false\ntest: {setup: FALSE, checks: off, format: 'false', suite: false}")))
+	if c.Notify != "" || len(c.Review)+len(c.Gates) > 0 {
+		t.Errorf("got %+v", c)
+	}
+	for _, none := range [][]string{c.Test.Setup, c.Test.Checks} {
+		if none == nil || len(none) > 0 {
+			t.Errorf("got %#v", none)
+		}
+	}
+	if got := slices.Concat(c.Test.Format, c.Test.Suite); !slices.Equal(got, []string{"false", "false"}) {
+		t.Errorf("the programs are %q", got)
+	}
+}
+
+func TestNullLeavesASettingAsItIs(t *testing.T) {
+	for _, null := range []string{"null", "Null", "NULL", "~", ""} {
+		c := Default()
+		must(t, c.read("f", []byte(strings.ReplaceAll("jobs: X\nnotify: X\ntest:\n  setup: X\n", "X", null))))
+		if c.Jobs != 4 || c.Notify != "" || c.Test.Setup != nil {
+			t.Errorf("%q gives %+v", null, c)
+		}
+	}
+}
+
+func TestTabsKeepACommandAsItIsWritten(t *testing.T) {
+	for src, want := range map[string]string{
+		"test:\n  suite: go\ttest ./...\t# all\njobs: 2":                  "go\ttest ./...",
+		"test:\n  suite:\t[go\ttest,\tb]":                                 "go\ttest|b",
+		"test:\n  suite:\n  -\tgo\ttest\n    ./...\n  - b\t\n":            "go\ttest ./...|b",
+		"test:\n  setup: a\n\tsuite: b":                                   "b",
+		"test:\n\tsuite: |\n\t\tcat <<-E\n\t\t\tx\n\n\t\t* y\n\tsetup: a": "cat <<-E\n\tx\n\n* y",
+		"test:\n  suite: |\n    echo:\n    * y\n":                         "echo:\n* y",
+		"test:\n\tsuite:\n\t\t* |\n\t\t\t+ a\n\t\t* b":                    "+ a|b",
+	} {
+		c := Default()
+		err := c.read("f", []byte(src))
+		if got := strings.Join(c.Test.Suite, "|"); err != nil || got != want {
+			t.Errorf("%q gives %q, %v", src, got, err)
+		}
+	}
+}
+
+func TestATabOfUnknownWidthIsNamed(t *testing.T) {
+	for _, src := range []string{"test:\n    setup: a\n\tsuite: b", "agents:\n  claude:\n\tmodel: opus"} {
+		c := Default()
+		if err := c.read("f", []byte(src)); err == nil || !strings.HasPrefix(err.Error(), "f:3: this line is indented with a tab") {
+			t.Errorf("%q gives %v", src, err)
+		}
+	}
+}
+
+func TestAFileThatIsNoSettingsGetsAShortAnswer(t *testing.T) {
+	for src, want := range map[string]string{
+		strings.Repeat("\n", maxBytes+1):                    "f: it is larger than 64 KB; settings need far less",
+		"review: [" + strings.Repeat("{a: [b]},", 50) + "]": "more faults",
+	} {
+		c := Default()
+		if err := c.read("f", []byte(src)); err == nil || !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("got %v", err)
 		}
 	}
 }
