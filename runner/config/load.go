@@ -57,8 +57,7 @@ func (c *Config) read(path string, src []byte) error {
 		return err
 	}
 	if line := mixedIndentation(text); line > 0 { // A tab's width was only a guess, and may be all that is wrong.
-		mixed := fmt.Errorf("%s:%d: this line is indented with a tab, in a file that is also indented with spaces; use only spaces", path, line)
-		return errors.Join(mixed, err)
+		return fmt.Errorf("%s:%d: this line is indented with a tab, in a file that is also indented with spaces; use only spaces", path, line)
 	}
 	return err
 }
