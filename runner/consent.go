@@ -32,6 +32,7 @@ func (r *run) commands(agents, setup []string, all bool) []Command {
 	seen := map[string]bool{"": true}
 	addAll := func(commands []Command) {
 		for _, c := range commands {
+			c.Text = r.mask.Named(c.Text) // The journal has it so.
 			if !seen[c.Text] {
 				seen[c.Text] = true
 				c.Agreed = c.isAmong(r.state.Agreed)
@@ -85,6 +86,7 @@ func (r *run) commands(agents, setup []string, all bool) []Command {
 // pluginHost asks for consent as a program is about to run, since input is answered before a run has asked, and where there is no run.
 func (r *run) pluginHost() plugin.Host {
 	return plugin.Host{Root: r.repo.Root, Spec: string(r.name), Consent: func(line string) error {
+		line = r.mask.Named(line)
 		return r.agree([]Command{{Text: line, Source: "plugin", Agreed: slices.Contains(r.state.Agreed, line)}})
 	}}
 }

@@ -34,7 +34,7 @@ func (r *run) chooseAgents() (commands []string, err error) {
 		}
 		entry := r.Config.Agents[chosen.Name()]
 		r.workshop.Crew[chosen.Name()] = chosen
-		commands = append(commands, agentLines(r.Config, chosen.Name(), program)...)
+		commands = append(commands, agentLines(r.Config, chosen.Name(), r.repo.Root, program)...)
 		_, err = hire(cmp.Or(entry.Fallback, chosen.Name()))
 		return chosen.Name(), err
 	}
@@ -63,14 +63,14 @@ func (r *run) chooseAgents() (commands []string, err error) {
 	return commands, nil
 }
 
-// agentLines are an agent as a person is to agree to it, and what the settings allow it.
+// agentLines are an agent as a person is to agree to it, the secrets that it gets, and what the settings allow it.
 // The built-in one is shown by where the code and the key go.
-func agentLines(c config.Config, name string, program []string) []string {
+func agentLines(c config.Config, name, root string, program []string) []string {
 	line := commandLine(name, program, c.Agents[name].Keys)
 	if to := agent.Destination(c.Agents[name]); to != "" {
 		line = strings.TrimSpace(commandLine("", nil, agent.Keys(c, name)) + " the built-in agent, with " + to)
 	}
-	return append([]string{line}, agent.Allowances(c, name)...)
+	return slices.Concat([]string{line}, agent.Secrets(c, name, root), agent.Allowances(c, name))
 }
 
 // commandLine shows the keys that an agent is given, so that a new one is asked about as a new command is. It is "" for a known agent without any.

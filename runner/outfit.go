@@ -23,6 +23,7 @@ import (
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/kit"
 )
@@ -33,6 +34,7 @@ type outfit struct {
 	repo    *git.Repo
 	records string // the folder of its lock and its consents
 	folder  string // has one for each run's worktrees
+	mask    secrets.Mask
 	say     func(format string, args ...any)
 
 	mu      sync.Mutex // held while a person is asked
@@ -61,6 +63,7 @@ func (w *outfit) consents() string { return filepath.Join(w.records, "agreed.jso
 
 // open finds the worker's own agent, and gets consent for all that is known before any task.
 func (w *outfit) open(ctx context.Context) (string, error) {
+	w.mask = secrets.MaskOf(ctx)
 	w.crew, w.benches = map[string]agent.Agent{}, map[string]*bench{}
 	if stored, err := os.ReadFile(w.consents()); err == nil {
 		_ = json.Unmarshal(stored, &w.agreed) // what cannot be read is asked again
@@ -107,7 +110,7 @@ func (w *outfit) choose(name string) (agent.Agent, []Command, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	commands := sourced("agent", "", agentLines(w.Config, chosen.Name(), program)...)
+	commands := sourced("agent", "", agentLines(w.Config, chosen.Name(), w.repo.Root, program)...)
 	if w.toolbox.InUse() {
 		commands = append(commands, sourced("tools", "", kit.Reach(w.Config, w.repo.Root)...)...)
 	}
@@ -119,6 +122,7 @@ func (w *outfit) agree(commands []Command) error {
 	var shown []Command
 	var fresh []string
 	for _, c := range commands {
+		c.Text = w.mask.Named(c.Text)
 		if c.Text == "" || slices.ContainsFunc(shown, func(s Command) bool { return s.Text == c.Text }) {
 			continue
 		}

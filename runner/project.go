@@ -4,11 +4,18 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/specs"
 )
 
-func (r *run) given() toolchain.Given { return toolchain.GivenIn(r.Config.Test) }
+// given has placeholders for the secrets in the suite and the checks, as the journal, the trailers and prompts do.
+func (r *run) given() toolchain.Given {
+	test := r.Config.Test
+	test.Suite = secrets.Masked(r.mask, test.Suite)
+	test.Checks = secrets.Masked(r.mask, test.Checks)
+	return toolchain.GivenIn(test)
+}
 
 // projectAt returns the project's commands on a commit: those that the settings give, and the rest as detected.
 func (r *run) projectAt(commit string) (toolchain.Project, error) {

@@ -58,7 +58,8 @@ func Send(ctx context.Context, o Options, in Input) (Reply, error) {
 	if w.unreadable {
 		return Reply{}, errors.New(w.state.Lost)
 	}
-	in.Text = secrets.MaskOf(secrets.With(ctx, o.Config.Keys())).Text(in.Text)
+	ctx = o.knowSecrets(ctx)
+	in.Text = secrets.MaskOf(ctx).Text(in.Text)
 	if !slices.ContainsFunc(o.Spec.Tasks, func(t specs.Task) bool { return t.ID == in.Task }) && w.state.Task(in.Task) == nil {
 		return Reply{}, unknownTask(o.Spec, in.Task)
 	}
@@ -107,7 +108,6 @@ func standIn(ctx context.Context, o Options, folder string) (live bool, err erro
 		return true, nil
 	}
 	o.Only, o.OnEvent = nil, nil
-	ctx = secrets.With(ctx, o.Config.Keys())
 	r, err := preflight(ctx, o)
 	if err != nil {
 		return false, err

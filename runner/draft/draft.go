@@ -22,6 +22,7 @@ import (
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/sandbox"
 	"github.com/loop/loop/runner/internal/secrets"
@@ -68,6 +69,7 @@ type drafting struct {
 	repo             *git.Repo
 	settings         config.Config
 	agent            agent.Agent
+	mask             secrets.Mask
 	toolbox          agent.Toolbox
 	prompts          prompt.File
 	copy             workingCopy
@@ -145,6 +147,11 @@ func (d *drafting) admit() (err error) {
 	if to := agent.Destination(d.settings.Agents[d.agent.Name()]); to != "" {
 		lines = slices.Concat([]string{"the built-in agent, with " + to}, kit.Reach(d.settings, d.Root), d.suite())
 	}
+	for _, line := range agent.Secrets(d.settings, d.agent.Name(), d.Root) {
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
 	lines = append(lines, agent.Allowances(d.settings, d.agent.Name())...)
 	return d.Options.Consent(strings.Join(lines, "\n"))
 }
@@ -173,7 +180,8 @@ func (d *drafting) rounds(ctx context.Context) (err error) {
 	if d.last, err = d.check(); err != nil {
 		return err
 	}
-	ctx = secrets.With(ctx, d.settings.Keys())
+	ctx = leak.Know(ctx, d.Root, d.settings)
+	d.mask = secrets.MaskOf(ctx)
 	entry := d.settings.Agents[d.agent.Name()]
 	turn := agent.Turn{
 		Task: d.Name(), Phase: phase, Dir: d.copy.dir(), Private: d.copy.private(), Env: git.AgentEnv(d.copy.dir()),
@@ -241,7 +249,7 @@ func mending(c check) string {
 func (d *drafting) collect() {
 	for _, name := range d.missing {
 		if content := d.copy.read(filepath.Join(d.Folder, name)); content != nil {
-			d.drafts[name] = content
+			d.drafts[name] = []byte(d.mask.Text(string(content)))
 		}
 	}
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/internal/sandbox"
-	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/tool"
 )
@@ -21,8 +21,8 @@ func Root(ctx context.Context, dir string) (string, error) {
 }
 
 // Checkout returns the workspace for calls that are made in a checkout and by no run,
-// and the context for those, in which the keys that the settings list are masked.
+// and the context for those, in which its secrets are masked.
 func Checkout(ctx context.Context, c config.Config, root string) (context.Context, tool.Workspace) {
 	suite := toolchain.Suite(root, c.Test.Suite)
-	return secrets.With(ctx, c.Keys()), tool.Workspace{Dir: root, Tests: map[string][]string{"suite": suite}, Writable: sandbox.Writable(c.Sandbox, root, root)}
+	return leak.Know(ctx, root, c), tool.Workspace{Dir: root, Tests: map[string][]string{"suite": suite}, Writable: sandbox.Writable(c.Sandbox, root, root)}
 }

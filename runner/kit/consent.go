@@ -2,6 +2,7 @@ package kit
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"net/url"
@@ -11,6 +12,7 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/shell"
 	"github.com/loop/loop/runner/tool"
 )
@@ -52,6 +54,11 @@ func Reach(c config.Config, root string) []string {
 	for _, p := range c.Plugins.Packs {
 		if grants.Reach(p.ID) {
 			lines = append(lines, fmt.Sprintf("%s  # the pack %s/%s, in %q", serverLine(p.Server), p.Vendor, p.ID, place.Within(root, p.Dir)))
+		}
+	}
+	for _, name := range secrets.Variables(context.Background()) {
+		if secrets.IsForInstalls(name) {
+			lines = append(lines, secrets.InstallsLine(name))
 		}
 	}
 	return lines

@@ -13,7 +13,6 @@ import (
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/redact"
 	"github.com/loop/loop/runner/internal/secrets"
 )
 
@@ -77,7 +76,7 @@ func (h Host) run(ctx context.Context, c config.PluginCommand, call command.Call
 	} else if err := h.Consent(h.Line(c)); err != nil {
 		return "", errors.New(err.Error())
 	}
-	t, clean := call.Task, func(text string) string { return redact.Secrets(secrets.MaskOf(ctx).Text(text)) }
+	t, clean := call.Task, func(text string) string { return secrets.Scrub(secrets.MaskOf(ctx), text) }
 	q := question{1, call.Name, clean(call.Args), call.Sender, h.Spec, task{
 		t.ID, clean(t.Title), t.Kind, string(t.Status), string(t.Work.Phase), string(t.Proof), t.Model, t.Effort,
 	}}

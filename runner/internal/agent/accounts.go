@@ -31,12 +31,15 @@ func (a *account) ofClaude() {
 	switch {
 	case uses("CLAUDE_CODE_USE_BEDROCK"):
 		a.reads = []string{"AWS_BEARER_TOKEN_BEDROCK"}
+		a.provider = "bedrock"
 		a.bill("Amazon Bedrock")
 	case uses("CLAUDE_CODE_USE_VERTEX"):
 		a.reads = nil
+		a.provider = "vertex"
 		a.bill("Google Vertex AI")
 	case uses("CLAUDE_CODE_USE_FOUNDRY"):
 		a.reads = []string{"ANTHROPIC_FOUNDRY_API_KEY"}
+		a.provider = "foundry"
 		a.bill("Microsoft Foundry")
 	case own.Helper != "" || own.Env[a.reads[0]] != nil || own.Env[a.reads[1]] != nil:
 		a.bill(a.billable(), keyIn(settings))
@@ -55,6 +58,7 @@ func (a *account) ofCodex() {
 	settings := filepath.Join(codexHome(), "config.toml")
 	toml := string(readSmall(settings, largestSettings))
 	if provider := tomlString(toml, "", "model_provider"); provider != "" && provider != "openai" {
+		a.provider = provider
 		a.reads = strings.Fields(tomlString(toml, "[model_providers."+provider+"]", "env_key"))
 		a.Billing, a.login, a.foreign = "uses its provider "+provider, "give the provider "+provider+" in "+tilde(settings)+" its key", true
 		a.bill(a.billable())
@@ -81,9 +85,13 @@ func (a *account) ofGemini() {
 		Security struct{ Auth struct{ SelectedType string } }
 	}
 	readJSON(&own, home, "settings.json")
+	if os.Getenv("GOOGLE_GENAI_USE_VERTEXAI") == "true" {
+		a.provider = "vertex"
+	}
 	switch way := own.Security.Auth.SelectedType; way {
 	case "vertex-ai":
 		a.reads = []string{"GOOGLE_API_KEY"}
+		a.provider = "vertex"
 		a.bill("Google Vertex AI")
 	case "", "gemini-api-key", "gateway":
 		a.reads = []string{"GEMINI_API_KEY"}

@@ -61,7 +61,7 @@ func newSession(ctx context.Context, p program, t Turn, st *stream) *session {
 
 // hold runs the program for one dialogue, with what a known one needs beyond the protocol.
 func (s *session) hold(ctx context.Context, dialogue func(context.Context) error) error {
-	c := s.program.command(s.turn)
+	c := s.program.command(ctx, s.turn)
 	if equip := presetNamed(s.program.product).equip; equip != nil {
 		if err := equip(&c, s.program, s.turn); err != nil {
 			return err

@@ -66,7 +66,8 @@ func (p program) checkLogin(ctx context.Context, root string, command ...string)
 	ask := func(args ...string) (int, string, error) {
 		var out proc.Excerpt
 		status, err := proc.Run(ctx, proc.Command{
-			Args: slices.Concat(p.args, args), Dir: root, Env: secrets.Give(p.account.keys.given...), Stdout: &out, Limit: checkLimit,
+			Args: slices.Concat(p.args, args), Dir: root, Stdout: &out, Limit: checkLimit,
+			Env: secrets.Give(slices.Concat(p.account.keys.given, p.rules.shared)...), Inherits: proc.NoSecrets(ctx),
 		})
 		return status, out.String(), err
 	}
@@ -95,7 +96,7 @@ func (p program) checkSession(ctx context.Context, root string) (version string,
 	defer os.RemoveAll(private)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	t := Turn{Dir: root, Private: private, Limit: checkLimit}
+	t := p.rules.prepare(ctx, Turn{Dir: root, Private: private, Limit: checkLimit})
 	s := newSession(ctx, p, t, &stream{activity: io.Discard, giveUp: stop, gate: p.rules.newGate(ctx, t)})
 	err = s.hold(ctx, func(ctx context.Context) error {
 		_, err := s.open(ctx)

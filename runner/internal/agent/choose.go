@@ -2,12 +2,15 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/shell"
 )
@@ -50,6 +53,11 @@ func (p program) Name() string { return p.name }
 // env returns the variables of a turn, with the keys that the agent is to have.
 func (p program) env(t Turn) []string {
 	return append(t.env(), secrets.Give(p.account.keys.given...)...)
+}
+
+// command returns the process of a program's turn, without its input and output.
+func (p program) command(ctx context.Context, t Turn, args ...string) proc.Command {
+	return proc.Command{Args: slices.Concat(p.args, args), Dir: t.Dir, Env: p.env(t), Inherits: proc.NoSecrets(ctx), Limit: t.Limit, Idle: t.Idle}
 }
 
 // unsetKeys returns the shell command that drops those keys again, or "" if there are none.

@@ -21,7 +21,7 @@ func driveClaude(ctx context.Context, p program, t Turn, s *stream) error {
 		return err
 	}
 	defer h.close()
-	command := p.command(t, claudeArgs(p, t, h)...)
+	command := p.command(ctx, t, claudeArgs(p, t, h)...)
 	command.Env = append(command.Env, h.variable,
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",      // All worktrees of a repository would share it, with each other and with the user.
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // It would not exit while a server that it has started still runs.

@@ -23,7 +23,7 @@ func driveCodex(ctx context.Context, p program, t Turn, s *stream) error {
 		return err
 	}
 	defer h.close()
-	command := p.command(t, codexArgs(p, t, h)...)
+	command := p.command(ctx, t, codexArgs(p, t, h)...)
 	command.Env = append(command.Env, h.variable)
 	err = s.readLines(ctx, p.name, command, c.read)
 	if c.ranCommand && !h.wasCalled() {

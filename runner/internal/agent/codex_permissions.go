@@ -68,7 +68,7 @@ func (p program) checkCodexSandbox(ctx context.Context, root string) error {
 		return nil
 	}
 	var out proc.Excerpt
-	status, err := proc.Run(ctx, proc.Command{Args: slices.Concat(p.args, []string{"sandbox", "--", "true"}), Dir: root, Stdout: &out, Limit: checkLimit})
+	status, err := proc.Run(ctx, proc.Command{Args: slices.Concat(p.args, []string{"sandbox", "--", "true"}), Dir: root, Inherits: proc.NoSecrets(ctx), Stdout: &out, Limit: checkLimit})
 	if err == nil && status == 0 {
 		return nil
 	}

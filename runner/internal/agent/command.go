@@ -30,12 +30,14 @@ func (c command) Take(ctx context.Context, t Turn) (Result, error) {
 	if err := os.RemoveAll(r.path); err != nil {
 		return Result{}, err
 	}
+	t = c.rules.prepare(ctx, t)
 	var output proc.Excerpt
+	process := c.command(ctx, t)
+	process.Env = append(process.Env, "LOOP_REPORT="+r.path)
+	process.Stdin = t.prompt(c.rules.policyOf(t))
+	process.Stdout = io.MultiWriter(t.Activity, &output)
 	stop := r.follow()
-	status, err := proc.Run(ctx, proc.Command{
-		Args: c.args, Dir: t.Dir, Env: append(c.env(t), "LOOP_REPORT="+r.path),
-		Stdin: t.prompt(c.rules.policyOf(t)), Stdout: io.MultiWriter(t.Activity, &output), Limit: t.Limit, Idle: t.Idle,
-	})
+	status, err := proc.Run(ctx, process)
 	stop()
 	switch {
 	case err != nil && ctx.Err() != nil:

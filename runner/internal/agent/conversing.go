@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +27,7 @@ type conversing struct {
 }
 
 func (c conversing) Take(ctx context.Context, t Turn) (Result, error) {
+	t = c.rules.prepare(ctx, t)
 	t.Idle = cmp.Or(t.Idle, usualIdle)
 	g := c.rules.newGate(ctx, t)
 	var earlier state.Conversation
@@ -107,11 +107,6 @@ func (s *stream) note(format string, args ...any) {
 func (s *stream) retry(u *Unavailable) {
 	s.retrying = u
 	s.note("retrying after %v", u)
-}
-
-// command returns the process of a program's turn, without its input and output.
-func (p program) command(t Turn, args ...string) proc.Command {
-	return proc.Command{Args: slices.Concat(p.args, args), Dir: t.Dir, Env: p.env(t), Limit: t.Limit, Idle: t.Idle}
 }
 
 // readLines drives a program that takes the prompt on stdin and prints an event a line.

@@ -10,7 +10,6 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/policy"
-	"github.com/loop/loop/runner/internal/redact"
 	"github.com/loop/loop/runner/internal/sandbox"
 	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/shell"
@@ -25,6 +24,7 @@ type rules struct {
 	granted  []string // the paths of sandbox.write
 	sandbox  config.Sandbox
 	programs []string // tools.process.allow, which binds only the built-in agent
+	shared   []string // the variables with secrets that its commands have too
 }
 
 func rulesOf(c config.Config, name, root string) (rules, error) {
@@ -34,7 +34,8 @@ func rulesOf(c config.Config, name, root string) (rules, error) {
 			return rules{}, fmt.Errorf("agents.%s.allow: %w", name, err)
 		}
 	}
-	return rules{agent: name, checkout: root, allow: allow, granted: sandbox.Grants(c.Sandbox, root), sandbox: c.Sandbox, programs: c.Tools.Process.Allow}, nil
+	shared, err := sharedSecrets(c, name, root)
+	return rules{agent: name, checkout: root, allow: allow, granted: sandbox.Grants(c.Sandbox, root), sandbox: c.Sandbox, programs: c.Tools.Process.Allow, shared: shared}, err
 }
 
 // Allowances returns a line for each command that the settings allow an agent beyond the usual ones, for a person to agree to.
@@ -132,7 +133,7 @@ func (g *gate) builtinStatement() string {
 }
 
 // line hides secrets before it cuts, since half of one would no longer be found.
-func (g *gate) line(text string) string { return oneLine(redact.Secrets(g.mask.Text(text))) }
+func (g *gate) line(text string) string { return oneLine(secrets.Scrub(g.mask, text)) }
 
 func (g *gate) denied() []state.Denial {
 	g.mu.Lock()

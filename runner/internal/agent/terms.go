@@ -42,6 +42,8 @@ type account struct {
 	foreign bool     // it has a provider of the user's, to which its own login means nothing
 	bare    bool     // it starts without a login or a key, and has neither
 	keys    keyring
+	// provider is whose models it uses, where that has a login of its own, as Bedrock has.
+	provider string
 }
 
 // A keyring is the variables with keys that are set.
@@ -78,6 +80,7 @@ func accountOf(c config.Config, name string) account {
 		a.ofGemini()
 	case config.OpenCode:
 		a.ofOpenCode()
+		a.provider = openCodeProvider(entry)
 	case config.Cursor:
 		a.ofSubscriber("cursor-agent login", "CURSOR_API_KEY")
 	case config.Kiro:
@@ -86,10 +89,12 @@ func accountOf(c config.Config, name string) account {
 		a.ofCopilot()
 	case config.Goose:
 		a.ofGoose()
+		a.provider = gooseProvider()
 	default:
 		a.reads, a.login, a.Billing = slices.Concat(a.keys.given, a.keys.kept), "log "+name+" in", "is given no API key"
 		a.bill(a.billable())
 	}
+	a.takeRoute(ctx, productOf(name, entry))
 	return a
 }
 

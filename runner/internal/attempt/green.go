@@ -15,6 +15,9 @@ import (
 
 // judgeWork judges a green or a fix turn, with the frozen files put back.
 func (a *attempt) judgeWork(ctx context.Context) error {
+	if refused, err := a.refuseLeaks(ctx); refused || err != nil {
+		return err
+	}
 	if judged, err := a.stepsWereWritten(ctx); judged || err != nil {
 		return err
 	}

@@ -15,6 +15,9 @@ import (
 
 // judgeTests judges a turn's tests alone, on the base.
 func (a *attempt) judgeTests(ctx context.Context) error {
+	if refused, err := a.refuseLeaks(ctx); refused || err != nil {
+		return err
+	}
 	if refusal, err := a.checkResolution(a.Work.Head); err != nil {
 		return err
 	} else if refusal != nil {

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 // Store writes content as a file with the mode of like, or as a plain file if like is none.
@@ -31,8 +33,9 @@ func (r *Repo) Clean(ctx context.Context, path string) ([]byte, error) {
 	return []byte(content), err
 }
 
-// Commit makes a commit that no ref points at yet. It is signed if the user's commits are.
+// Commit makes a commit that no ref points at yet. It is signed if the user's commits are, and its message has no secret.
 func (r *Repo) Commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	message = secrets.MaskOf(ctx).Named(message)
 	args := []string{"commit-tree", tree}
 	for _, parent := range parents {
 		args = append(args, "-p", parent)

@@ -19,6 +19,7 @@ import (
 	_ "modernc.org/sqlite" // the driver, without cgo
 
 	"github.com/loop/loop/runner/internal/fault"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -36,6 +37,7 @@ type Journal struct {
 	db          *sql.DB
 	lock        io.Closer
 	folder      string
+	mask        secrets.Mask
 	last, saved int64 // the latest event, and the latest in the snapshot
 }
 
@@ -59,7 +61,7 @@ func take(ctx context.Context, folder string, patience time.Duration, skip int) 
 		return nil, nil, err
 	}
 	program() // now, before an upgrade can replace its file
-	j, path := &Journal{lock: lock, folder: folder}, numbered(folder, latestIn(folder)+skip)
+	j, path := &Journal{lock: lock, folder: folder, mask: secrets.MaskOf(ctx)}, numbered(folder, latestIn(folder)+skip)
 	run, err := j.open(ctx, path)
 	if err != nil {
 		return nil, nil, errors.Join(unreadable(path, err), j.Close())
@@ -148,12 +150,13 @@ func connect(path string) (*sql.DB, error) {
 	return db, err
 }
 
-// Append returns once the events, at least one, are on disk, all or none. It takes no context,
-// because what happened must be written even while a run is being interrupted.
+// Append returns once the events, at least one, are on disk, all or none. The records have them as they are stored,
+// without secrets. It takes no context, because what happened must be written even while a run is being interrupted.
 func (j *Journal) Append(now time.Time, events ...state.Event) (records []state.Record, err error) {
 	ctx, last := context.Background(), j.last
 	write := func(tx *sql.Tx) error {
 		for _, e := range events {
+			e = secrets.Masked(j.mask, e)
 			kind, body, err := encode(e)
 			if err == nil {
 				err = tx.QueryRowContext(ctx, "INSERT INTO events (time, kind, body) VALUES (?, ?, ?) RETURNING seq", stamp(now), kind, string(body)).Scan(&last)

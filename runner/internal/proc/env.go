@@ -1,13 +1,13 @@
 package proc
 
 import (
+	"context"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/redact"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
@@ -17,20 +17,27 @@ var system = strings.Fields(`
 	SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT USERPROFILE APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES*
 	HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR *_CA_BUNDLE LOOP_OWNER_*`)
 
-// secret matches the members of a toolchain's family that hold credentials, such as CARGO_REGISTRY_TOKEN.
-var secret = lazy.Compile(`TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|AUTH|KEY`)
-
-// Usual reports whether a variable is the system's or a toolchain's, and is not named like a secret. It is for [Command.Inherits].
+// Usual reports whether a variable is the system's or a toolchain's, and is no secret, unless installs need it. It is for [Command.Inherits].
 func Usual(name string) bool {
+	return secrets.IsForInstalls(name) || Harmless(name)
+}
+
+// Harmless is like [Usual], and leaves out every secret, even the password of a proxy.
+func Harmless(name string) bool {
 	upper := strings.ToUpper(name)
-	return !secret.MatchString(upper) && slices.ContainsFunc(slices.Concat(system, toolchain.Variables()), func(pattern string) bool {
+	isUsual := slices.ContainsFunc(slices.Concat(system, toolchain.Variables()), func(pattern string) bool {
 		matches, _ := path.Match(pattern, upper)
 		return matches
 	})
+	if !isUsual || secrets.LooksSecret(name) {
+		return false
+	}
+	value := os.Getenv(name)
+	return secrets.Scrub(secrets.MaskOf(context.Background()), value) == value
 }
 
-// Harmless is like [Usual], and also leaves out a variable with a secret in its value, such as the password of a proxy.
-func Harmless(name string) bool {
-	value := os.Getenv(name)
-	return Usual(name) && redact.Secrets(value) == value
+// NoSecrets returns a [Command.Inherits] that keeps back the variables that hold a secret, but for the proxy and registry settings.
+func NoSecrets(ctx context.Context) func(name string) bool {
+	held := secrets.Variables(ctx)
+	return func(name string) bool { return !slices.Contains(held, name) || secrets.IsForInstalls(name) }
 }

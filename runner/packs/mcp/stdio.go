@@ -35,7 +35,7 @@ type process struct {
 	failure error // how it ended, unless that was well or by kill
 }
 
-// dialStdio starts a server's command. Of ctx it keeps which variables are keys, and the owner, by whom the
+// dialStdio starts a server's command. Of ctx it keeps which variables are secret, and the owner, by whom the
 // process is found if loop is killed. It does not end with ctx, nor with any other command of that owner's.
 func dialStdio(ctx context.Context, s Server) (line, error) {
 	theirs, ours, err := os.Pipe()
@@ -50,11 +50,15 @@ func dialStdio(ctx context.Context, s Server) (line, error) {
 			_, _ = hear.Write(append(line, '\n'))
 		}
 	}}
+	inherits := proc.NoSecrets(ctx)
+	if s.Sparing {
+		inherits = proc.Harmless
+	}
 	go func() {
 		defer close(p.ended)
 		status, err := proc.Run(running, proc.Command{
 			Args: s.Command, Dir: s.Dir, Env: secrets.Give(s.Env...), Limit: forever,
-			Inherits: func(name string) bool { return !s.Sparing || proc.Harmless(name) },
+			Inherits: inherits,
 			Input:    theirs, Stdout: messages, Stderr: &p.stderr,
 		})
 		messages.Flush()

@@ -131,9 +131,9 @@ func TestTheFolderIsConfined(t *testing.T) {
 }
 
 func TestTheEnvironmentIsFiltered(t *testing.T) {
-	kept := strings.Fields("HOME LC_TIME https_proxy GOFLAGS CARGO_HOME npm_config_registry NAMED NAMED_TOKEN")
+	kept := strings.Fields("HOME LC_TIME https_proxy GOFLAGS CARGO_HOME npm_config_registry UV_INDEX_X_PASSWORD NAMED NAMED_TOKEN")
 	dropped := strings.Fields(`UNKNOWN GITHUB_TOKEN SOME_API_KEY NAMED_API_KEY SSH_AUTH_SOCK GOOGLE_APPLICATION_CREDENTIALS
-		CARGO_REGISTRY_TOKEN npm_config__auth UV_INDEX_X_PASSWORD NODE_AUTH_TOKEN`)
+		CARGO_REGISTRY_TOKEN npm_config__auth NODE_AUTH_TOKEN`)
 	a := agentWith(t, process.Options{Allow: []string{"env"}, Profiles: profiles{"suite": {"env"}}, Env: []string{"NAMED", "NAMED_TOKEN", "NAMED_API_KEY"}}, nil)
 	a.Env = []string{"PORT=4000"}
 	want := []string{"PORT=4000", "PATH="}

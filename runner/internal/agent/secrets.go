@@ -1,0 +1,150 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/lazy"
+	"github.com/loop/loop/runner/internal/secrets"
+)
+
+// An agent inherits no secret. It is given the keys that its entry lists and those of its login route,
+// which its commands do not get. It shares with its commands the secrets that its entry lists and those that installs need.
+
+// ownVariables has, for each known program, how the names of its own settings begin.
+var ownVariables = map[string][]string{
+	config.Claude:   {"ANTHROPIC_", "CLAUDE_CODE_"},
+	config.Codex:    {"CODEX_", "OPENAI_BASE_URL"},
+	config.Gemini:   {"GEMINI_", "GOOGLE_GEMINI_"},
+	config.OpenCode: {"OPENCODE_"},
+	config.Cursor:   {"CURSOR_"},
+	config.Kiro:     {"KIRO_"},
+	config.Copilot:  {"COPILOT_"},
+	config.Goose:    {"GOOSE_"},
+}
+
+// cloudVariables returns how the names begin in which a provider of models, as any agent program calls it, looks for its login.
+func cloudVariables(provider string) []string {
+	has := func(word string) bool { return strings.Contains(strings.ToLower(provider), word) }
+	switch {
+	case has("bedrock"), has("sagemaker"):
+		return []string{"AWS_"}
+	case has("vertex"):
+		return []string{"GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_ACCESS_TOKEN", "CLOUDSDK_AUTH_"}
+	case has("foundry"), has("azure"):
+		return []string{"AZURE_CLIENT_", "AZURE_OPENAI_", "IDENTITY_HEADER", "MSI_SECRET"}
+	case has("databricks"):
+		return []string{"DATABRICKS_"}
+	case has("snowflake"):
+		return []string{"SNOWFLAKE_"}
+	case has("gitlab"):
+		return []string{"GITLAB_TOKEN"}
+	case has("huggingface"):
+		return []string{"HF_TOKEN"}
+	}
+	return nil
+}
+
+// takeRoute gives a program the secrets of its login route. An API key is never among them, since it would change who is billed.
+func (a *account) takeRoute(ctx context.Context, product string) {
+	starts := slices.Concat(ownVariables[product], cloudVariables(a.provider))
+	for _, name := range secrets.Variables(ctx) {
+		isOfRoute := slices.Contains(a.reads, name) || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
+		if isOfRoute && !secrets.IsKey(ctx, name) && !slices.Contains(a.keys.given, name) {
+			a.keys.given = append(a.keys.given, name)
+		}
+	}
+}
+
+var (
+	openCodeModel = lazy.Compile(`"model"\s*:\s*"([^"/]+)/`)
+	gooseSetting  = lazy.Compile(`(?m)^(?:GOOSE_PROVIDER|active_provider):\s*(\S+)`)
+)
+
+// openCodeProvider returns the provider of the model that an entry names, or else opencode's own settings.
+func openCodeProvider(entry config.Agent) string {
+	if provider, _, found := strings.Cut(entry.Model, "/"); found {
+		return provider
+	}
+	settings := os.Getenv("OPENCODE_CONFIG_CONTENT") + string(readSmall(os.Getenv("OPENCODE_CONFIG"), largestSettings))
+	for _, name := range []string{"opencode.jsonc", "opencode.json"} {
+		settings += string(readSmall(filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "opencode", name), largestSettings))
+	}
+	return firstGroup(openCodeModel, settings)
+}
+
+func gooseProvider() string {
+	settings := readSmall(filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "goose", "config.yaml"), largestSettings)
+	return cmp.Or(os.Getenv("GOOSE_PROVIDER"), firstGroup(gooseSetting, string(settings)))
+}
+
+func firstGroup(pattern *lazy.Regexp, text string) string {
+	if m := pattern.FindStringSubmatch(text); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+// registryFiles are the settings of package managers, in a project or in the user's home, that may take a login from a variable.
+var registryFiles = strings.Fields(".npmrc .yarnrc .yarnrc.yml bunfig.toml .bunfig.toml requirements.txt Pipfile nuget.config NuGet.Config")
+
+var variableReference = lazy.Compile(`(?m)^\s*[#;].*|[$%]\{?(\w+)`) // The first part passes over a comment.
+
+// installSecrets returns the variables with secrets that installs need: the usual ones, and those that a package manager's settings name.
+func installSecrets(ctx context.Context, root string) []string {
+	home, _ := os.UserHomeDir()
+	var named []string
+	for _, dir := range []string{root, home} {
+		for _, name := range registryFiles {
+			for _, m := range variableReference.FindAllStringSubmatch(string(readSmall(filepath.Join(dir, name), largestSettings)), -1) {
+				named = append(named, m[1])
+			}
+		}
+	}
+	return slices.DeleteFunc(secrets.Variables(ctx), func(name string) bool {
+		return secrets.IsKey(ctx, name) || !secrets.IsForInstalls(name) && !slices.Contains(named, name)
+	})
+}
+
+// sharedSecrets returns the variables with secrets that an agent and its commands are given.
+func sharedSecrets(c config.Config, name, root string) ([]string, error) {
+	ctx := secrets.With(context.Background(), c.Keys())
+	var listed []string
+	for _, variable := range listed {
+		if secrets.IsKey(ctx, variable) {
+			return nil, fmt.Errorf(`agents.%s.secrets has %s, which is an API key; list it only under "keys", or only under "secrets" if its name is not that of a key`, name, variable)
+		}
+	}
+	return slices.Concat(listed, installSecrets(ctx, root)), nil
+}
+
+// Secrets returns a line for each secret that an agent is given beside the keys that its entry lists, for a person to agree to.
+func Secrets(c config.Config, name, root string) []string {
+	var lines []string
+	for _, variable := range accountOf(c, name).keys.given {
+		if !slices.Contains(Keys(c, name), variable) {
+			lines = append(lines, variable+"=… for the login of "+name)
+		}
+	}
+	for _, variable := range installSecrets(secrets.With(context.Background(), c.Keys()), root) {
+		lines = append(lines, secrets.InstallsLine(variable))
+	}
+	return lines
+}
+
+// prepare returns a turn as any agent takes it: with no secret in its prompt, and with the variables that its commands may have.
+func (r rules) prepare(ctx context.Context, t Turn) Turn {
+	mask := secrets.MaskOf(ctx)
+	t.Brief = mask.Named(t.Brief)
+	t.Request = mask.Named(t.Request)
+	t.Objective = mask.Named(t.Objective)
+	t.Commands = secrets.Masked(mask, t.Commands)
+	t.Env = slices.Concat(t.Env, secrets.Give(r.shared...))
+	return t
+}

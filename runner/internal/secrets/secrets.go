@@ -1,0 +1,135 @@
+// Package secrets says what a secret is, and takes the values of secrets out of text.
+//
+// A context carries what is known beyond the environment. The package reads no
+// repository and starts no process.
+package secrets
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+)
+
+// A Secret is a named value, of which some or all must not be shown.
+type Secret struct {
+	Name string
+	// Source is the file that has it, or [Settings]. It is "" for a variable of the environment.
+	Source string
+
+	whole string
+	parts []string // Each gives the secret away by itself, as the password of a URL does.
+}
+
+// Settings is the source of a secret that is spelt out in loop's settings.
+const Settings = "the settings"
+
+// String names the secret, and shows nothing of its value.
+func (s Secret) String() string {
+	if s.Source == "" {
+		return s.Name
+	}
+	return s.Name + " in " + s.Source
+}
+
+// known is what a context knows. Only its cache ever changes.
+type known struct {
+	keys   []string // The settings list these variables as API keys.
+	more   []Secret
+	public []string
+	cache  atomic.Pointer[survey]
+}
+
+// A survey is the secrets of one environment.
+type survey struct {
+	environ []string
+	secrets []Secret
+	mask    Mask
+}
+
+type knownKey struct{}
+
+var environmentOnly known
+
+func knownIn(ctx context.Context) *known {
+	if k, ok := ctx.Value(knownKey{}).(*known); ok {
+		return k
+	}
+	return &environmentOnly
+}
+
+func extend(ctx context.Context, keys []string, more []Secret, public []string) context.Context {
+	k := knownIn(ctx)
+	return context.WithValue(ctx, knownKey{}, &known{
+		keys:   slices.Concat(k.keys, keys),
+		more:   slices.Concat(k.more, more),
+		public: slices.Concat(k.public, public),
+	})
+}
+
+// With returns a context in which more variables count as API keys than those with a usual name.
+func With(ctx context.Context, keys []string) context.Context { return extend(ctx, keys, nil, nil) }
+
+// Add returns a context that knows of more secrets than the environment has.
+func Add(ctx context.Context, more []Secret) context.Context { return extend(ctx, nil, more, nil) }
+
+// Except returns a context in which some of the [Values] are no secrets.
+func Except(ctx context.Context, public []string) context.Context {
+	return extend(ctx, nil, nil, public)
+}
+
+// Values returns each text that would give a secret away. None has a line break.
+func Values(ctx context.Context) []string {
+	var values []string
+	for _, s := range knownIn(ctx).survey().secrets {
+		values = append(values, s.parts...)
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// Variables returns, in order, the names of the environment's variables that hold a secret.
+func Variables(ctx context.Context) []string {
+	var names []string
+	for _, s := range knownIn(ctx).survey().secrets {
+		if s.Source == "" {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+// MaskOf returns the mask for all the secrets that are known.
+func MaskOf(ctx context.Context) Mask { return knownIn(ctx).survey().mask }
+
+func (k *known) survey() *survey {
+	environ := os.Environ()
+	if last := k.cache.Load(); last != nil && slices.Equal(last.environ, environ) {
+		return last
+	}
+	var all []Secret
+	var words []string
+	for _, variable := range slices.Sorted(slices.Values(environ)) {
+		name, value, _ := strings.Cut(variable, "=")
+		sign := signOf(name)
+		if slices.Contains(k.keys, name) {
+			sign = max(sign, signOfListed(name))
+		}
+		if sign > silent && len(value) >= 6 && wordy.MatchString(value) && !madeUp.MatchString(value) {
+			words = append(words, value)
+		}
+		all = append(all, Secret{Name: name, whole: strings.TrimSpace(value), parts: partsOf(name, value, sign)})
+	}
+	next := &survey{environ: environ}
+	for _, s := range append(all, k.more...) {
+		s.parts = slices.DeleteFunc(slices.Clone(s.parts), func(part string) bool { return slices.Contains(k.public, part) })
+		if len(s.parts) > 0 {
+			next.secrets = append(next.secrets, s)
+		}
+	}
+	next.mask = newMask(next.secrets)
+	next.mask.words = words
+	k.cache.Store(next)
+	return next
+}

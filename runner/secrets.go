@@ -1,0 +1,30 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/loop/loop/runner/internal/leak"
+	"github.com/loop/loop/runner/internal/place"
+)
+
+// knowSecrets returns a context that knows the secrets of the spec's checkout.
+func (o Options) knowSecrets(ctx context.Context) context.Context {
+	if o.Spec == nil {
+		return ctx
+	}
+	return leak.Know(ctx, place.Checkout(o.Spec.Path), o.Config)
+}
+
+// checkNoLeak is the last check before the branch moves. A task's work has been through
+// earlier ones, so what this finds is in the spec's documents or in evidence.
+func (r *run) checkNoLeak(ctx context.Context, from, to string) error {
+	if from == "" {
+		from = r.tips.head
+	}
+	leaks, err := leak.Since(ctx, r.repo, from, to)
+	if len(leaks) > 0 {
+		return fmt.Errorf("%s would get a secret: %s; take the value out, or write the variable's name in its place, and run again", r.name.Branch(), leaks)
+	}
+	return err
+}
