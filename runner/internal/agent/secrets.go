@@ -115,7 +115,7 @@ func installSecrets(ctx context.Context, root string) []string {
 // sharedSecrets returns the variables with secrets that an agent and its commands are given.
 func sharedSecrets(c config.Config, name, root string) ([]string, error) {
 	ctx := secrets.With(context.Background(), c.Keys())
-	var listed []string
+	listed := c.Agents[name].Secrets
 	for _, variable := range listed {
 		if secrets.IsKey(ctx, variable) {
 			return nil, fmt.Errorf(`agents.%s.secrets has %s, which is an API key; list it only under "keys", or only under "secrets" if its name is not that of a key`, name, variable)
@@ -131,6 +131,9 @@ func Secrets(c config.Config, name, root string) []string {
 		if !slices.Contains(Keys(c, name), variable) {
 			lines = append(lines, variable+"=… for the login of "+name)
 		}
+	}
+	for _, variable := range c.Agents[name].Secrets {
+		lines = append(lines, variable+"=… for "+name+" and its commands")
 	}
 	for _, variable := range installSecrets(secrets.With(context.Background(), c.Keys()), root) {
 		lines = append(lines, secrets.InstallsLine(variable))

@@ -1,10 +1,13 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/state"
 )
@@ -48,4 +51,23 @@ func (a *attempt) startOver(leaks leak.Leaks) error {
 		return nil
 	}
 	return a.record(state.TestsReopened{Of: a.of, Base: w.Ground(), Lesson: lesson, Former: w.Head})
+}
+
+// concealed returns what a turn has left, with placeholders for the secrets that it wrote. So
+// none is ever in a commit, even one that only keeps the turn or takes it to another machine.
+func (a *attempt) concealed(ctx context.Context, work git.Work) (_ git.Work, err error) {
+	given := cmp.Or(a.handed, a.Work.Head)
+	work.Tree, err = leak.Conceal(ctx, a.Repo, given, work.Tree)
+	if err == nil && work.Move != "" {
+		work.Left, err = leak.Conceal(ctx, a.Repo, given, work.Left)
+	}
+	return work, err
+}
+
+// leakInHidden says why hidden tests will not do if they have a secret, or returns "". It names none of their files.
+func leakInHidden(ctx context.Context, tests hidden.Tests) string {
+	if leaks := leak.InFiles(ctx, tests); len(leaks) > 0 {
+		return leaks.Refusal().Reason
+	}
+	return ""
 }
