@@ -69,13 +69,25 @@ func InFiles(ctx context.Context, files map[string][]byte) Leaks {
 // Since finds the secrets in any commit that tip reaches and base does not, even one that a later commit undoes.
 // It passes over the commits of the user's checkout.
 func Since(ctx context.Context, repo *git.Repo, base, tip string) (Leaks, error) {
-	mask := secrets.MaskOf(ctx)
-	if mask.IsEmpty() {
+	if secrets.MaskOf(ctx).IsEmpty() {
 		return nil, nil
 	}
 	commits, err := repo.Beyond(ctx, tip, base, "HEAD")
 	if err != nil {
 		return nil, err
+	}
+	leaks, err := InCommits(ctx, repo, commits)
+	if err != nil {
+		return nil, err
+	}
+	return leaks.notIn(ctx, repo, base)
+}
+
+// InCommits finds the secrets in the messages of commits, and in the files that each changes.
+func InCommits(ctx context.Context, repo *git.Repo, commits []git.Entry) (Leaks, error) {
+	mask := secrets.MaskOf(ctx)
+	if mask.IsEmpty() {
+		return nil, nil
 	}
 	var leaks Leaks
 	var changes []git.Change
@@ -88,10 +100,7 @@ func Since(ctx context.Context, repo *git.Repo, base, tip string) (Leaks, error)
 		leaks = append(leaks, inText(mask, fmt.Sprintf("the message of commit %.10s", c.Commit), c.Message)...)
 	}
 	inChanges, err := search(ctx, repo, mask, changes)
-	if err != nil {
-		return nil, err
-	}
-	return append(inChanges, leaks...).notIn(ctx, repo, base)
+	return append(inChanges, leaks...), err
 }
 
 func inText(mask secrets.Mask, place, text string) Leaks {
