@@ -52,7 +52,7 @@ var javascript = language{
 		{tools: "deno", projects: "deno.json*", folders: "$DENO_DIR|$XDG_CACHE_HOME/deno"},
 	},
 	settings: []settingsFile{
-		{"**/{jest.config.*,jest.setup.*,vitest.{config,setup,workspace}.*,vite.config.*,setupTests.*,babel.config.*,.babelrc,.mocharc.*,.npmrc,__mocks__/**}", wholeFile},
+		{"**/{jest.config.*,jest.setup.*,vitest.{config,setup,workspace}.*,vite.config.*,setupTests.*,babel.config.*,.babelrc,.mocharc.*,mocha.opts,node.config.json,.npmrc,__mocks__/**}", wholeFile},
 		{"**/package.json", packageSettings},
 	},
 	detect:        detectJavaScript,
@@ -134,6 +134,9 @@ func managerOf(f folder, pkg nodePackage) (m nodeManager, locked bool) {
 
 func detectJavaScript(f folder) part {
 	if !f.has(packageJSON) {
+		if f.dir == "." && usesNodeTest(f) && standsAlone(f) {
+			return part{commands: map[purpose]string{forTests: "node --test"}}
+		}
 		return part{}
 	}
 	pkg, errParse := parsePackage(f.read(packageJSON))
@@ -153,10 +156,41 @@ func detectJavaScript(f folder) part {
 	}
 	p.addNodeTools(f, pkg, manager.exec)
 	p.addScripts(pkg, manager.name+" run ")
+	if p.commands[forTests] == "" && !p.workspace && standsAlone(f) {
+		p.addRunner(f, pkg, manager.exec)
+	}
 	if _, broken := errors.AsType[*json.SyntaxError](errParse); broken { // It must not pass for a project without tests.
 		p.commands[forTests] = manager.name + " run test"
 	}
 	return p
+}
+
+// standsAlone reports whether neither a Makefile nor the packages below a folder may have a say in how it is tested.
+func standsAlone(f folder) bool {
+	hasPackage := func(sub folder) bool { return sub.has(packageJSON, "*/"+packageJSON) }
+	return !hasTestTarget(f) && !slices.ContainsFunc(f.projectFolders(), hasPackage)
+}
+
+// addRunner is for a package without a test script. It goes by the runner that the package has, and has tests for.
+func (p *part) addRunner(f folder, pkg nodePackage, exec string) {
+	hasTests := f.hasBelow("*.{test,spec}.*") || f.has("__tests__")
+	switch {
+	case pkg.dependsOn("vitest") && hasTests:
+		p.commands[forTests] = exec + " vitest run"
+	case pkg.dependsOn("jest") && hasTests:
+		p.commands[forTests] = exec + " jest"
+	case pkg.dependsOn("mocha") && (f.has(".mocharc.*", "test/*.{js,cjs,mjs}") || pkg.Mocha != nil):
+		p.commands[forTests] = exec + " mocha"
+	case usesNodeTest(f):
+		p.commands[forTests] = "node --test"
+	}
+}
+
+// usesNodeTest reports whether a test near the top of a folder imports Node's own runner.
+func usesNodeTest(f folder) bool {
+	const extensions = ".{js,cjs,mjs}"
+	files := slices.Concat(f.find("{test,*.test}"+extensions), f.find("test/*"+extensions), f.find("{src,lib,tests}/*.test"+extensions))
+	return slices.ContainsFunc(files, func(file string) bool { return strings.Contains(f.read(file), "node:test") })
 }
 
 // addNodeTools goes by the tools that a package both depends on and has settings for.

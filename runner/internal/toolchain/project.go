@@ -32,7 +32,7 @@ const Usual = "the usual set-up, test, check and format commands of the project,
 
 // HowFound tells an agent what it takes for a suite to be detected.
 const HowFound = "One is found, at the root or up to two folders below it, by a go.mod, a Cargo.toml, a pom.xml or a Gradle build, " +
-	`a "test" script in package.json, pytest among a Python project's dependencies, or else a "test" target in a Makefile.`
+	`a "test" script in package.json, pytest among a Python project's dependencies, tests for unittest, Django's manage.py, or else a "test" target in a Makefile.`
 
 // LeavesAny reports whether any part is left to be detected.
 func (g Given) LeavesAny() bool {

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,12 +23,12 @@ var python = language{
 	sources:         ".py",
 	manifests:       "pyproject.toml setup.cfg uv.lock poetry.lock Pipfile Pipfile.lock requirements*.txt",
 	installSettings: "uv.toml poetry.toml .python-version setup.py",
-	tests:           "test_*.py *_test.py",
+	tests:           pythonTests,
 	testSupport:     "conftest.py pytest.ini .pytest.ini pytest.toml",
 	snapshots:       ".ambr",
 	moduleExtension: ".py",
-	roots:           "pyproject.toml setup.py requirements.txt",
-	toolSources:     "setup.py",
+	roots:           "pyproject.toml setup.py requirements.txt manage.py",
+	toolSources:     "setup.py manage.py",
 	entryPoints:     "__init__.py",
 	interpreters:    "python python[0-9]*",
 	leftovers:       ".venv/ .tox/ *.egg-info/ __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/",
@@ -51,14 +52,14 @@ var python = language{
 		{tools: "poetry tox tox.ini nox", projects: pythonProject, folders: "$VIRTUALENV_OVERRIDE_APP_DATA|$XDG_CACHE_HOME/virtualenv $XDG_DATA_HOME/virtualenv"},
 	},
 	settings: []settingsFile{
-		{"**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,tox.ini,noxfile.py,sitecustomize.py,usercustomize.py,*.pth,pytest.py,pytest/__init__.py,_pytest/**}", wholeFile},
+		{"**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,tox.ini,noxfile.py,sitecustomize.py,usercustomize.py,*.pth,pytest.py,pytest/__init__.py,_pytest/**,unittest.py,unittest/__main__.py}", wholeFile},
 		{"**/{pyproject.toml,setup.cfg}", sectionsMatching(`pytest`, `^(?:tool\.)?pytest(?:\.|\s*=\s*\{\s*ini)`)},
 	},
 	detect:        detectPython,
 	launchWords:   "uv poetry run",
 	needs:         "uv,poetry:pyproject.toml pytest,python,python3,pip,pip3,tox,ruff,mypy:pyproject.toml,setup.py,setup.cfg,requirements*.txt",
 	helpsTests:    `(?m)^(?:import|from) pytest\b`,
-	overridesTest: `^pytestmark\b|autouse ?= ?True`,
+	overridesTest: `^pytestmark\b|autouse ?= ?True|^def (?:load_tests|setUpModule)\b`,
 }
 
 // venv is the environment of a worktree's Python projects, at its root. Those that uv or poetry manage below the root have their own.
@@ -81,7 +82,7 @@ func (p Project) MayInstall(program string) bool {
 const venvPrograms = "python pip pip3 pytest coverage ruff black isort flake8 pylint mypy pyright tox nox alembic uvicorn flask django-admin"
 
 func detectPython(f folder) part {
-	isProject := f.has("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "requirements*.txt")
+	isProject := f.has("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "requirements*.txt", "manage.py")
 	if !isProject && f.dir != "." { // A script's test makes no project.
 		return part{}
 	}
@@ -98,14 +99,36 @@ func detectPython(f folder) part {
 	case f.hasBelow("*.py") || strings.Contains(declared, "pytest"): // Without either, the requirements are only some tool's.
 		p.setup = pipInstall(f)
 	}
-	hasTests := f.has("pytest.ini", "conftest.py", "test_*.py", "test*/test_*.py", "test*/*/test_*.py", "test*/conftest.py")
-	if hasTests || strings.Contains(declared, "pytest") {
-		p.commands[forTests] = pytestCommand(run)
+	if suite := pythonSuite(f, declared, run, isProject); suite != "" {
+		p.commands[forTests] = suite
 	}
 	if f.hasBelow("*.py") {
 		p.addPythonTools(f, declared, run)
 	}
 	return p
+}
+
+// pythonSuite returns the command that tests a folder, or "". Declared is the text of its manifests.
+func pythonSuite(f folder, declared, run string, isProject bool) string {
+	if strings.Contains(declared, "pytest") || f.has("pytest.ini", "conftest.py", "test*/conftest.py") {
+		return pytestCommand(run)
+	}
+	if f.has("test_*.py", "test*/test_*.py", "test*/*/test_*.py") {
+		if strings.Contains(f.read("tox.ini"), "pytest") || f.ciMentions("pytest") {
+			return pytestCommand(run)
+		}
+		return cmp.Or(unittestCommand(f, run), pytestCommand(run))
+	}
+	// Where tests are less plain to see, a Makefile knows better how to run them.
+	if (isProject || f.has("test*.py", "*_test.py", "test*/*.py", "*/__init__.py")) && !hasTestTarget(f) {
+		return unittestCommand(f, run)
+	}
+	return ""
+}
+
+// hasTestTarget reports whether a Makefile in the folder, or above it, runs the tests.
+func hasTestTarget(f folder) bool {
+	return detectMake(f).commands[forTests] != "" || f.dir != "." && hasTestTarget(f.sub(".."))
 }
 
 func requirementFiles(f folder) []string {

@@ -54,7 +54,7 @@ func Scripts(command string) (tests, underTest []string) {
 }
 
 func scriptsOf(args []string) (files []string, bare bool) {
-	switch words := (pytest{}).match(args); {
+	switch words := max(pytest{}.match(args), unittest{}.match(args)); {
 	case words > 0:
 		return slices.DeleteFunc(args[words:], func(a string) bool { return !strings.Contains(a, ".py") }), true
 	case toolchain.IsInterpreter(args[0]):

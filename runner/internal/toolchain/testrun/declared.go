@@ -27,7 +27,7 @@ func (t Test) In(file string, content []byte) bool {
 	case t.Scenario: // or its steps are
 		return file == t.home && bytes.Contains(content, []byte(t.Name)) || path.Dir(file) == t.suite && bytes.Contains(content, []byte(godogModule))
 	case t.declared == byTitle:
-		return file == t.home && hasTitle(string(content), t.Name)
+		return (file == t.home || mayCompileTo(file, t.home)) && hasTitle(string(content), t.Name)
 	case t.declared == byAttribute:
 		return t.inRust(file, content)
 	case t.declared == byDocComment:

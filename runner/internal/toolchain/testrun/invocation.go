@@ -23,7 +23,7 @@ type runner interface {
 	read(c call, r *Report)
 }
 
-var runners = []runner{goTest{}, pytest{}, vitest, jest, packageScript{}, cargo{}, maven{}, gradle{}}
+var runners = []runner{goTest{}, pytest{}, unittest{}, vitest, jest, mocha{}, nodeTest{}, packageScript{}, cargo{}, maven{}, gradle{}}
 
 // An invocation is a call of a known runner in a command.
 type invocation struct {

@@ -44,7 +44,7 @@ func (j jsRunner) match(args []string) int {
 func (j jsRunner) narrow(suite invocation, paths []string) string {
 	// A part of the tests cannot reach a coverage threshold, and these options move what paths start from.
 	if strings.Contains(suite.command, "--coverage") || hasOption(suite.Args(), "--root", "-r", "--dir", "--rootDir") {
-		return packageScript{}.narrow(suite, paths)
+		return suite.selecting(paths)
 	}
 	words := []string{suite.head()}
 	for _, p := range paths {
@@ -61,14 +61,14 @@ func (j jsRunner) narrow(suite invocation, paths []string) string {
 // A packageScript is "npm test" or the like. Whatever runner is behind it records its own results.
 type packageScript struct{}
 
-// fileSelector is the variable by which a command narrows vitest and jest, wherever they stand in a
-// script. Arguments would go to the script's last step. [Terminal.Type] gives the form that needs no hook.
+// fileSelector is the variable by which a command narrows unittest and JavaScript's runners, wherever they stand
+// in a script. Arguments would go to the script's last step. [Terminal.Type] gives the form that needs no hook.
 const fileSelector = "LOOP_TEST_FILES"
 
 func isPackageScript(in invocation) bool { return in.runner == packageScript{} }
 
 func (packageScript) name() string                { return "" }
-func (packageScript) owns(file string) bool       { return jsTestFile.MatchString(file) }
+func (packageScript) owns(file string) bool       { return mocha{}.owns(file) }
 func (packageScript) isSwitch(option string) bool { return jsSwitch.MatchString(option) }
 func (packageScript) read(call, *Report)          {}
 
@@ -91,18 +91,21 @@ func (packageScript) match(args []string) int {
 	return 0
 }
 
-func (packageScript) narrow(suite invocation, paths []string) string {
+func (packageScript) narrow(suite invocation, paths []string) string { return suite.selecting(paths) }
+
+// selecting returns the call with the variable that has the hooks run only these paths, or "".
+func (in invocation) selecting(paths []string) string {
 	files := make([]string, len(paths))
 	for i, p := range paths {
 		if files[i] = fileOf(p); strings.ContainsAny(files[i], "*|") {
 			return ""
 		}
 	}
-	start := suite.Start
-	if _, narrowed := suite.Variables[fileSelector]; narrowed {
-		start = suite.Words[0].Start // the last of a repeated variable wins
+	start := in.Start
+	if _, narrowed := in.Variables[fileSelector]; narrowed {
+		start = in.Words[0].Start // the last of a repeated variable wins
 	}
-	return suite.before(start) + fileSelector + "=" + shell.Quote(strings.Join(files, "|")) + " " + suite.command[start:suite.Words[len(suite.Words)-1].End]
+	return in.before(start) + fileSelector + "=" + shell.Quote(strings.Join(files, "|")) + " " + in.command[start:in.Words[len(in.Words)-1].End]
 }
 
 // nodeLacksProgram matches what npx says of a program that is not installed.

@@ -89,22 +89,87 @@ func TestRealJest(t *testing.T) {
 	})
 }
 
+func TestRealTSJest(t *testing.T) {
+	link := useTools(t)
+	test := func(src string) gittest.Files { return gittest.Files{"a.test.ts": src + "\ntest('a', () => {})"} }
+	all := link + "npx jest"
+	runExamples(t, gittest.Files{
+		"package.json":  `{"jest": {"preset": "ts-jest"}}`,
+		"tsconfig.json": `{"compilerOptions": {"strict": true, "esModuleInterop": true, "skipLibCheck": true, "types": ["jest"]}}`,
+		"calc.ts":       "export const same = (n: number) => n",
+	}, map[string]example{
+		"passes":          {all, test("import {same} from './calc'; same(1)"), "a.test.ts::a passed", ""},
+		"another type":    {all, test("import {same} from './calc'; const s: string = same('a')"), "unbuilt", "TS2345"},
+		"missing file":    {all, test("import {f} from './shapes'; f(n => n)"), "unbuilt", "TS2307"},
+		"missing library": {all, test("import {f} from 'left-pad'; f()"), "library", "TS2307"},
+		"syntax error":    {all, test("import {f} from './calc'; f(1 2)"), "broken", "TS1005"},
+	})
+}
+
+func TestRealMocha(t *testing.T) {
+	link := useTools(t)
+	test := func(src string) gittest.Files { return gittest.Files{"test/a.js": src} }
+	const passes, a, b = "\nit('a', () => {})", "test/a.js::", "test/b.js::a passed"
+	all, other := link+"npx mocha", gittest.Files{"test/b.js": passes}
+	outcomes := with(other, test("describe('g', () => { it('a', () => { throw Error('no') }); it('a', () => {}); it('b') }); describe.skip('h', () => { it('c', () => {}) })"))
+	const want = a + "g > a failed, " + a + "g > a #2 passed, " + a + "g > b skipped, " + a + "h > c skipped, " + b
+	narrowed := func(suite string) string { return Narrow([]string{link + suite}, []string{"test/a.js"})[0] }
+	runExamples(t, with(scripts("mocha --no-warnings -R tap"), gittest.Files{"calc.js": ""}), map[string]example{
+		"outcomes":        {all, with(outcomes, gittest.Files{".mocharc.yml": "bail: true\nretries: 1"}), want, "Error: no"},
+		"in parallel":     {all + " --parallel --jobs 2", outcomes, want, ""},
+		"missing file":    {all, with(other, test("describe('g', () => {"+passes+"; require('../shapes') })")), b + ", unbuilt", "shapes"},
+		"missing name":    {all, gittest.Files{"test/a.mjs": "import {f} from '../calc.js'" + passes}, "unbuilt", ""},
+		"missing library": {all, test("require('left-pad')" + passes), "library", ""},
+		"syntax error":    {all, with(other, test("it('a', (=> {")), b + ", broken", ""},
+		"only":            {all + " --no-forbid-only", with(other, test("it.only('b', () => {})"+passes)), b + ", broken", ""},
+		"set-up fails":    {all, test("describe('g', () => { before(() => require('../calc').f());" + passes + "})"), a + "g > a failed", ""},
+		"clean-up fails":  {all, test("describe('g', () => { after(() => { throw 1 });" + passes + "})"), a + "g > a passed, exited", ""},
+		"early exit":      {all, test(passes + "; it('b', () => process.exit(0))"), a + "a passed, exited", ""},
+		"no tests":        {all, nil, "none", ""},
+		"no match":        {all + " -g other", test(passes), "none", ""},
+		"narrowed, with set-up": {
+			narrowed("npm test"), with(other, test("it('a', () => ready())"), gittest.Files{"test/setup.js": "before(() => { global.ready = () => {} })"}), a + "a passed", "ok 1",
+		},
+		"narrowed beside jest": {narrowed("npm test"), with(scripts("jest && mocha"), other, test(passes)), a + "a passed", ""},
+		"behind make":          {link + "make", with(gittest.Files{"Makefile": "all:\n\tnode_modules/.bin/mocha"}, test(passes)), a + "a passed", ""},
+	})
+}
+
 func TestRealNodeTest(t *testing.T) {
 	useTools(t)
-	test := func(src string) gittest.Files {
-		return gittest.Files{"a.test.js": "const {test, describe} = require('node:test')\n" + src}
+	t.Run("installed", testNodeTest)
+	current, err := os.Readlink(filepath.Join(os.Getenv("LOOP_TOOLS"), "bin", "node-current"))
+	if err != nil {
+		t.Fatal(err)
 	}
-	const tap, junit = "node --test --test-reporter=tap", `node --test --test-reporter=junit --test-reporter-destination="$LOOP_JUNIT"`
-	outcomes := test("test('a', () => {}); describe('g', () => { test('b', () => { throw new Error('no') }); test.skip('c'); test.todo('d') })")
-	runExamples(t, scripts(tap), map[string]example{
-		"TAP":             {"npm test", outcomes, "tap::a passed, tap::g > b failed, tap::g > c skipped, tap::g > d skipped", ""},
-		"JUnit":           {junit, outcomes, "junit::a passed, junit::g > b failed, junit::g > c skipped, junit::g > d skipped", ""},
-		"both":            {junit + " --test-reporter=tap --test-reporter-destination=stdout", test("test('a')"), "junit::a passed", ""},
-		"missing file":    {tap, test("require('./shapes')"), "unbuilt", ""},
-		"missing library": {tap, test("require('left-pad')"), "library", ""},
-		"syntax error":    {tap, test("test('a', (=> {"), "broken", ""},
-		"JUnit's error":   {junit, test("test('a', (=> {"), "broken", ""},
-		"an empty file":   {tap, test(""), "none", ""},
-		"no tests":        {junit, nil, "none", ""},
+	t.Setenv("PATH", filepath.Dir(current)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Run("current", testNodeTest)
+}
+
+func testNodeTest(t *testing.T) {
+	test := func(src string) gittest.Files {
+		return gittest.Files{"a.test.js": "const {test, describe, before, after} = require('node:test')\n" + src}
+	}
+	const all, a, passes = "node --test", "a.test.js::", "test('a', () => {})"
+	const junit = all + ` --test-reporter=junit --test-reporter-destination="$LOOP_JUNIT"`
+	other := gittest.Files{"test/b.mjs": "import test from 'node:test'\n" + passes}
+	outcomes := test("test('a', t => t.test('s')); describe('g', () => { test('b', () => { throw Error('no') }); test.skip('c'); test.todo('d') })")
+	const want = a + "a > s passed, " + a + "a passed, " + a + "g > b failed, " + a + "g > c skipped, " + a + "g > d skipped"
+	runExamples(t, with(scripts(all), gittest.Files{"calc.mjs": ""}), map[string]example{
+		"behind npm":       {"npm test", with(outcomes, other), want + ", test/b.mjs::a passed", "no"},
+		"with JUnit's too": {junit, outcomes, want, ""},
+		"its own reporter": {"make", with(makefile(all+" --test-reporter tap | grep '^ok 1'"), test(passes)), a + "a passed", "ok 1"},
+		"a file by itself": {"node a.test.js", outcomes, want, ""},
+		"narrowed by npm":  {Narrow([]string{"npm test"}, []string{"test/b.mjs"})[0], with(outcomes, other), "test/b.mjs::a passed", ""},
+		"compiled first":   {Narrow([]string{all + " a.test.js"}, []string{"src/a.test.ts"})[0], test(passes), a + "a passed", ""},
+		"missing file":     {all, test("require('./shapes')"), "unbuilt", ""},
+		"missing name":     {all, gittest.Files{"a.test.mjs": "import {f} from './calc.mjs'"}, "unbuilt", ""},
+		"missing library":  {all, test("require('left-pad')"), "library", ""},
+		"import in a test": {all, test("test('a', () => require('left-pad'))"), a + "a failed left-pad", ""},
+		"syntax error":     {junit, test("test('a', (=> {"), "broken", ""},
+		"set-up fails":     {all, test("describe('g', () => { before(() => require('left-pad'));" + passes + "})"), a + "g > a failed left-pad", ""},
+		"clean-up fails":   {all, test("describe('g', () => { after(() => { throw 1 });" + passes + "})"), a + "g > a passed, exited", ""},
+		"an empty file":    {all, test(""), "none", ""},
+		"no file":          {all + " b.test.js", nil, "none", ""},
 	})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/loop/loop/runner/internal/lazy"
 )
 
-// A jsFile is a test file in the JSON report of vitest or jest.
+// A jsFile is a test file in the JSON report of vitest or jest. The hooks for mocha and node --test write the same.
 type jsFile struct {
 	Name, Status, Message string
 	AssertionResults      []struct {
@@ -26,16 +26,18 @@ var (
 	jsNoFiles = lazy.Compile(`No test files found|No tests found`)
 	jsOnly    = lazy.Compile(`(?m)(?:^|[;{])\s*(?:(?:test|it|describe|suite)(?:\.\w+)*\.only\b|(?:fit|fdescribe)(?:\.each)?\(\s*['"\x60\[])`)
 	jsImport  = lazy.Compile(`(?:Cannot find (?:module|package)|Failed to resolve import|Failed to load url|Could not locate module) ['"]?([^'"\s]+)`)
-	// What is said of a test that is ahead of its code. The numbers are TypeScript's.
+	// What is said of a test that is ahead of its code.
 	jsAhead = lazy.Compile(`(?m)^.*(?:does not provide an export named|is not a (?:function|constructor)|is not iterable|` +
-		`Cannot read propert|Class extends value undefined|TS2(?:305|339|353|554|614|724)\b).*`)
+		`Cannot read propert|Class extends value undefined|Named export '.*' not found).*`)
 	jsSyntax = lazy.Compile(`(?m)^\s*(?:SyntaxError|Transform failed|Failed to parse source|Parse failure).*`)
 	jsReason = lazy.Compile(`(?m)^\s*(?:\w*Error\b|[^\s●]).*`)
 	jsError  = lazy.Compile(`(?m)^\s*\w*Error\b.*`)
 	colour   = lazy.Compile(`\x1b\[[\d;]*m`)
 )
 
-func (jsRunner) read(c call, r *Report) {
+func (jsRunner) read(c call, r *Report) { readJS(c, r) }
+
+func readJS(c call, r *Report) {
 	var report struct{ TestResults []jsFile }
 	_ = json.Unmarshal(c.file("out"), &report) // what was not reported is unknown, and no more
 	slices.SortFunc(report.TestResults, func(a, b jsFile) int { return strings.Compare(a.Name, b.Name) })
@@ -82,7 +84,7 @@ func (f jsFile) read(c call, r *Report) {
 		}
 		r.Faults = append(r.Faults, fault)
 	}
-	if tests = numbered(tests); hasOption(c.args, "-t", "--testNamePattern") { // those left out are reported as skipped
+	if tests = numbered(tests); hasOption(c.args, "-t", "--testNamePattern", "--test-name-pattern") { // those left out are reported as skipped
 		tests = slices.DeleteFunc(tests, func(t Test) bool { return t.Outcome == Skipped })
 	}
 	r.addTests(tests...)
@@ -91,12 +93,16 @@ func (f jsFile) read(c call, r *Report) {
 // jsFault tells from an error why a file's tests could not be loaded.
 func jsFault(root, file, message string) Fault {
 	f := Fault{Kind: Broken, ID: file, Detail: file + "\n" + message}
+	if kind, diagnostic := readTypeErrors(root, file, message); diagnostic != "" {
+		f.Kind, f.Summary = kind, file+": "+diagnostic
+		return f
+	}
 	reason := cmp.Or(jsError.FindString(message), jsReason.FindString(message))
 	if m := jsImport.FindStringSubmatch(message); m != nil {
 		if f.Kind, reason = Unbuilt, "cannot find "+fromRoot(root, m[1]); library(root, file, m[1]) != "" {
 			f.Kind = MissingLibrary
 		}
-	} else if ahead := jsAhead.FindString(message); ahead != "" && (jsSyntax.FindString(message) == "" || strings.Contains(ahead, "export named")) {
+	} else if ahead := jsAhead.FindString(message); ahead != "" && (jsSyntax.FindString(message) == "" || strings.Contains(ahead, " export ")) {
 		f.Kind, reason = Unbuilt, ahead
 	}
 	f.Summary = file + ": " + strings.TrimSpace(reason)

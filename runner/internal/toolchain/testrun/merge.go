@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -23,10 +24,11 @@ func (r *Report) readCalls(calls []call, timedOut bool) {
 		r.addFaults(part.Faults...)
 		r.Expected = append(r.Expected, part.Expected...)
 	}
-	for _, some := range showed {
-		if !some && !timedOut {
-			r.addFaults(r.noTests())
-		}
+	someIdle := slices.Contains(slices.Collect(maps.Values(showed)), false)
+	// The files that a command is narrowed to may all be another runner's.
+	othersHaveThem := strings.Contains(r.Command, fileSelector+"=") && len(r.Tests)+len(r.Faults) > 0
+	if someIdle && !othersHaveThem && !timedOut {
+		r.addFaults(r.noTests())
 	}
 }
 

@@ -73,7 +73,7 @@ func taker(all []invocation, p string) int {
 		switch d := len(strings.TrimPrefix(in.Dir, ".")); {
 		case d > depth:
 			best, depth, unclear = i, d, false
-		case d == depth && (in.runner != all[best].runner || in.runner == packageScript{}):
+		case d == depth && (in.runner != all[best].runner || selectsByHook(in.runner)):
 			unclear = true
 		}
 	}
@@ -81,6 +81,11 @@ func taker(all []invocation, p string) int {
 		return -1
 	}
 	return best
+}
+
+// selectsByHook reports whether a narrowed call of a runner takes only files that the whole call would.
+func selectsByHook(r runner) bool {
+	return slices.Contains([]runner{packageScript{}, unittest{}, mocha{}, nodeTest{}}, r)
 }
 
 func fileOf(p string) string {
@@ -121,6 +126,9 @@ func (in invocation) targets() []target {
 	}
 	if in.runner == (maven{}) || in.runner == (gradle{}) { // Their operands are goals.
 		return nil
+	}
+	if in.runner == (unittest{}) && slices.Contains(in.Args(), "discover") {
+		return nil // Its operands are a folder and a pattern.
 	}
 	var targets []target
 	for _, n := range in.operands() {

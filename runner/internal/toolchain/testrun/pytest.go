@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"path"
 	"path/filepath"
@@ -51,10 +52,11 @@ func (pytest) narrow(suite invocation, paths []string) string {
 	return strings.Join(words, " ")
 }
 
-// A pytestNote is a line that the plugin wrote: how a phase of a test ended, or the loading of a file.
-type pytestNote struct {
+// A pythonNote is a line that the hook for pytest or unittest wrote: how a phase of a test ended, or the loading of a file.
+type pythonNote struct {
 	Root         string // pytest's own, that the paths start from
 	Node, Source string // the test's id; the file that has its function
+	Function     string // its name, if that is not the test's own
 	When         string
 	Outcome      Outcome
 	Text         string
@@ -69,13 +71,20 @@ var (
 	pythonAhead  = lazy.Compile(`^AttributeError|^TypeError: .*argument`)
 )
 
+func pythonNotes(c call) []pythonNote {
+	var notes []pythonNote
+	for line := range bytes.Lines(c.file("out")) {
+		var n pythonNote
+		if json.Unmarshal(line, &n) == nil {
+			notes = append(notes, n)
+		}
+	}
+	return notes
+}
+
 func (pytest) read(c call, r *Report) {
 	var tests []Test
-	for line := range bytes.Lines(c.file("out")) {
-		var n pytestNote
-		if json.Unmarshal(line, &n) != nil {
-			continue
-		}
+	for _, n := range pythonNotes(c) {
 		switch t := n.test(c.root); {
 		case n.Outcome == Failed && (n.When == "collect" || n.When == "setup" && strings.Contains(n.Text, "E       fixture '")):
 			r.Faults = append(r.Faults, pythonFault(t.ID, n.Text))
@@ -97,14 +106,14 @@ func (pytest) read(c call, r *Report) {
 var pytestGivesUp = lazy.Compile(`(?m)^(?:\S+: error: |ERROR: [^u]|INTERNALERROR> \w+Error).*`)
 
 // test has pytest's own node id, but from the repository's root.
-func (n pytestNote) test(root string) Test {
+func (n pythonNote) test(root string) Test {
 	file, name, named := strings.Cut(n.Node, "::")
 	file = fromRoot(root, filepath.Join(n.Root, file))
 	t := Test{ID: file, Name: file, Outcome: n.Outcome, why: n.Text, home: fromRoot(root, filepath.Join(n.Root, n.Source))}
 	if named {
 		function, _, _ := strings.Cut(name, "[")
 		at := strings.LastIndex(function, ":") + 1
-		t.ID, t.Name = file+"::"+name, function[at:]
+		t.ID, t.Name = file+"::"+name, cmp.Or(n.Function, function[at:])
 		if t.home != file { // inherited from a class in another file
 			class := strings.TrimSuffix(strings.TrimSuffix(file, ".py")+"::"+name[:at], "::")
 			t.ID = strings.NewReplacer("/", ".", "::", ".").Replace(class) + "::" + name[at:]

@@ -79,7 +79,12 @@ func (t Terminal) narrowed(call shell.Call, command string, names []string) stri
 	switch r := in.runner.(type) {
 	case goTest:
 		return t.withScenarios(in, names)
-	case jsRunner:
+	case unittest:
+		return r.withFiles(in, relativeTo(in.Dir, names))
+	case jsFileTaker:
+		if t.needsAllFiles(r, in.Dir) {
+			return ""
+		}
 		return r.withFiles(in, "", relativeTo(in.Dir, names))
 	case packageScript:
 		return t.scriptWithFiles(in, names)

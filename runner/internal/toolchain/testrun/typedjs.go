@@ -13,8 +13,17 @@ import (
 	"github.com/loop/loop/runner/internal/shell"
 )
 
+// A jsFileTaker is a runner for JavaScript that can be given test files.
+type jsFileTaker interface {
+	runner
+	// fileArguments returns the arguments that select test files.
+	fileArguments(files []string) string
+	// withFiles returns a call for just these files. The launcher goes before a program that is named without its folder.
+	withFiles(in invocation, launcher string, files []string) string
+}
+
 // wholeRunOption is one that a run of some files must do without: it waits for changes, or wants all the code covered.
-var wholeRunOption = lazy.Compile(` --(?:watch|watchAll|coverage|coverage\.enabled|collectCoverage)(?:[= ](?:true|false))?(?: |$)`)
+var wholeRunOption = lazy.Compile(` --(?:watch|watchAll|coverage|coverage\.enabled|collectCoverage|test-coverage-(?:lines|branches|functions))(?:[= ](?:true|false|\d+))?(?: |$)`)
 
 // fileArguments select test files, and switch coverage off as the hook does.
 func (j jsRunner) fileArguments(files []string) string {
@@ -34,23 +43,31 @@ func (j jsRunner) fileArguments(files []string) string {
 	return strings.Join(words, " ")
 }
 
-// withFiles returns a call of the runner for just these files. The launcher goes before a program that is named without its folder.
 func (j jsRunner) withFiles(in invocation, launcher string, files []string) string {
-	if in.Words[in.program].Text != string(j) {
+	return in.launchedBy(launcher) + " " + j.fileArguments(files) + in.partialRunOptions()
+}
+
+// launchedBy returns the words that invoke the runner, with a launcher before a program that is named without its folder.
+func (in invocation) launchedBy(launcher string) string {
+	if in.Words[in.program].Text != in.runner.name() {
 		launcher = ""
 	}
 	program := in.Words[in.program].Start
+	return in.command[in.Words[0].Start:program] + launcher + in.command[program:in.Words[in.words-1].End]
+}
+
+// partialRunOptions returns the options that a run of some files keeps.
+func (in invocation) partialRunOptions() string {
 	options := in.options()
 	for wholeRunOption.MatchString(options) {
 		options = wholeRunOption.ReplaceAllString(options, " ")
 	}
-	head := in.command[in.Words[0].Start:program] + launcher + in.command[program:in.Words[in.words-1].End]
-	return strings.TrimSpace(head + " " + j.fileArguments(files) + options)
+	return strings.TrimRight(options, " ")
 }
 
 var launchers = map[string]string{"npm": "npx ", "pnpm": "pnpm exec ", "yarn": "yarn ", "bun": "bunx "}
 
-// scriptWithFiles narrows a package's script that has one call of vitest or jest. It gives the
+// scriptWithFiles narrows a package's script that has one call of a runner. It gives the
 // files to the script where they would reach that call and narrow it, and else makes the call itself.
 func (t Terminal) scriptWithFiles(in invocation, files []string) string {
 	args := in.Args()
@@ -64,9 +81,12 @@ func (t Terminal) scriptWithFiles(in invocation, files []string) string {
 		return ""
 	}
 	call := calls[0]
-	runner, isJS := call.runner.(jsRunner)
-	if !isJS {
+	runner, isJS := call.runner.(jsFileTaker)
+	if !isJS || t.needsAllFiles(runner, in.Dir) {
 		return ""
+	}
+	if selectsByHook(runner) && len(c.Calls) > 1 && slices.ContainsFunc(files, tsExtension.MatchString) {
+		return "" // An earlier step may compile them.
 	}
 	files = relativeTo(in.Dir, files)
 	manager := path.Base(args[in.program])

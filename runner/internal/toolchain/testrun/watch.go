@@ -15,9 +15,9 @@ import (
 )
 
 // The hooks reach a runner however it is started: a shim on the PATH for go and cargo,
-// a plugin for pytest, and a script that Node preloads. Each records a [call].
+// a plugin for pytest, and scripts that Python and Node preload. Each records a [call].
 //
-//go:embed hooks/shim.sh hooks/node.cjs hooks/*.py
+//go:embed hooks/shim.sh hooks/*.cjs hooks/*.py
 var hooks embed.FS
 
 // shimmed are the programs that run tests, or that need the hooks' variables put back.
@@ -39,8 +39,13 @@ func (w *watch) install(c shell.Command) ([]string, error) {
 		"python/loop_results-0.dist-info/METADATA":         "Metadata-Version: 2.1\nName: loop-results\nVersion: 0\n",
 		"python/loop_results-0.dist-info/entry_points.txt": "[pytest11]\nloop_results = loop_results\n",
 	}
-	for _, name := range []string{"shim.sh", "node.cjs", "python/loop_call.py", "python/loop_results.py"} {
-		src, _ := hooks.ReadFile("hooks/" + filepath.Base(name))
+	entries, _ := hooks.ReadDir("hooks") // What is embedded can be read.
+	for _, entry := range entries {
+		name := entry.Name()
+		src, _ := hooks.ReadFile("hooks/" + name)
+		if strings.HasSuffix(name, ".py") {
+			name = "python/" + name
+		}
 		files[name] = strings.ReplaceAll(string(src), "\r\n", "\n")
 	}
 	if err := addCompiledHooks(files); err != nil {
@@ -68,7 +73,8 @@ func (w *watch) install(c shell.Command) ([]string, error) {
 		"LOOP_CALLS=" + w.at("calls"), "LOOP_ROOT=" + w.root, "LOOP_OVERLAY=" + overlay, "LOOP_SEPARATOR=" + list, fileSelector + "=",
 		"LOOP_MARK=" + w.mark(),
 		"PATH=" + filepath.Join(w.scratch, "bin") + list + lookupEnv(w.env, "PATH"),
-		behind("PYTHONPATH", list, w.at("python")),
+		// Python loads only the first sitecustomize on its path, and ours loads the next.
+		"PYTHONPATH=" + strings.TrimSuffix(w.at("python")+list+lookupEnv(w.env, "PYTHONPATH"), list),
 		behind("PYTEST_ADDOPTS", " ", "-o "+shell.Quote("cache_dir="+w.at("cache"))),
 		behind("NODE_OPTIONS", " ", `--require "`+w.at("node.cjs")+`"`),
 	}, nil
@@ -109,7 +115,10 @@ func (c call) file(name string) []byte {
 	return content
 }
 
-var recorders = map[string]runner{"go": goTest{}, "pytest": pytest{}, "vitest": vitest, "jest": jest, "cargo": cargo{}, "maven": maven{}, "gradle": gradle{}}
+var recorders = map[string]runner{
+	"go": goTest{}, "pytest": pytest{}, "vitest": vitest, "jest": jest, "cargo": cargo{},
+	"unittest": unittest{}, "mocha": mocha{}, "node": nodeTest{}, "maven": maven{}, "gradle": gradle{},
+}
 
 // calls returns what the hooks recorded, in order.
 func (w *watch) calls() []call {

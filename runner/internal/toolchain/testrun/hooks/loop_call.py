@@ -1,7 +1,6 @@
 """Records one run of a Python test runner in a folder under $LOOP_CALLS."""
 
 import atexit
-import json
 import os
 import sys
 
@@ -44,7 +43,13 @@ class Call:
         append(os.path.join(self.folder, name), text)
 
     def note(self, **fields):
+        import json  # Every Python program loads this file, and few get here.
+
         self.write("out", json.dumps(fields))
+
+    def end(self, status):
+        with open(os.path.join(self.folder, "status"), "w", encoding="utf-8") as file:
+            file.write(str(status))
 
     def mark(self, word):
         """Tells loop which part of the output is the runner's."""

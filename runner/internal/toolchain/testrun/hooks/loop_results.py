@@ -38,7 +38,7 @@ class Recorder:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session):
-        self.call.write("status", str(int(session.exitstatus)))
+        self.call.end(int(session.exitstatus))
 
 
 @pytest.hookimpl(tryfirst=True)

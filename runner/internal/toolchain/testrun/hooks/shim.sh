@@ -55,7 +55,7 @@ case ${program##*/} in
 go | cargo | mvn | mvnw | gradle | gradlew) . "$hooks/compiled.sh" ;;
 *) # The project may have set these variables over ours.
 	case ${PYTHONPATH-} in *"${LOOP_PYTHON_GUARD-}"*) ;; *) export PYTHONPATH="$LOOP_PYTHON_GUARD${PYTHONPATH:+$LOOP_SEPARATOR$PYTHONPATH}" ;; esac
-	case ${PYTHONPATH-} in *"${hooks##*/}"*) ;; *) export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH$LOOP_SEPARATOR}$hooks/python" ;; esac
+	case ${PYTHONPATH-} in *"${hooks##*/}"*) ;; *) export PYTHONPATH="$hooks/python${PYTHONPATH:+$LOOP_SEPARATOR$PYTHONPATH}" ;; esac
 	case ${NODE_OPTIONS-} in *"${hooks##*/}"*) ;; *) export NODE_OPTIONS="${NODE_OPTIONS-} --require \"$hooks/node.cjs\"" ;; esac
 	[ "$how" = path ] || export PYTEST_PLUGINS="${PYTEST_PLUGINS:+$PYTEST_PLUGINS,}loop_results"
 	;;
