@@ -20,7 +20,8 @@ func (r Rules) IsTestFile(t specs.Task, file string) bool {
 		t.Test.Commands = r.Commands(t, nil)
 	}
 	t.Test.Commands = slices.Concat(t.Test.Commands, r.Suite) // a script that runs the suite is no code
-	return file != r.Document && (toolchain.IsTestFile(file) || matchesAny(r.TestFiles, file) || matchesAny(namedFiles(t), file))
+	byConvention := toolchain.IsTestFile(file) || testrun.RanAsTests(file, r.Baseline.Tests)
+	return file != r.Document && (byConvention || matchesAny(r.TestFiles, file) || matchesAny(namedFiles(t), file))
 }
 
 // NamedByTest returns those of the files that a task's test names.

@@ -45,7 +45,8 @@ func (r Rules) failedBefore(id string) bool { return slices.Contains(r.Baseline.
 // test that was not seen to pass. It returns nil if all is well.
 func (r Rules) Passing(reports testrun.Reports, wanted []string) *state.Refusal {
 	outcomes := map[string]testrun.Outcome{}
-	wanted = slices.Concat(wanted, reports.Expected())
+	wanted = slices.Concat(reports.Current(wanted), reports.Expected())
+	r.Baseline.Failing = reports.Current(r.Baseline.Failing)
 	for _, report := range reports {
 		var failed []string
 		for _, t := range report.Tests {
@@ -84,7 +85,7 @@ func (r Rules) Green(reports testrun.Reports, red []string, files []TestFile, un
 	if refusal := r.Passing(reports, red); refusal != nil {
 		return nil, refusal
 	}
-	passed, old := slices.Concat(red, reports.Expected()), []string(nil)
+	passed, old := slices.Concat(reports.Current(red), reports.Expected()), []string(nil)
 	for _, report := range reports {
 		for _, t := range report.Tests {
 			i := slices.IndexFunc(files, func(f TestFile) bool { return t.In(f.Path, f.After) })

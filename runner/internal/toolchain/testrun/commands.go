@@ -30,6 +30,21 @@ func HoldsTests(file string) bool {
 	return slices.ContainsFunc(runners, func(r runner) bool { return r.owns(file) })
 }
 
+var (
+	looseScriptTest = lazy.Compile(`(?:^|/)(?:test(?:-[^/]*)?|[^/]*[_-]test)\.[cm]?[jt]s$`)
+	loosePythonTest = lazy.Compile(`(?:^|/)test[^/]*\.py$`)
+)
+
+// RanAsTests reports whether a file has a name that tests share with other code, such as test.py, and tests among the sorted ids.
+func RanAsTests(file string, ids []string) bool {
+	first, _ := slices.BinarySearch(ids, file+"::")
+	if first == len(ids) || !strings.HasPrefix(ids[first], file+"::") {
+		return false
+	}
+	isInClass := strings.Count(ids[first], "::") > 1 // A doctest is not.
+	return looseScriptTest.MatchString(file) || loosePythonTest.MatchString(file) && isInClass
+}
+
 var testLike = lazy.Compile(`(?i)test|check|verif|smoke|spec|lint|valid`)
 
 // Scripts returns the files of the project that a command runs. Those that are

@@ -3,10 +3,12 @@
 package testrun
 
 import (
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/loop/loop/runner/internal/gittest"
 	"github.com/loop/loop/runner/internal/shell"
@@ -172,4 +174,13 @@ func testNodeTest(t *testing.T) {
 		"an empty file":    {all, test(""), "none", ""},
 		"no file":          {all + " b.test.js", nil, "none", ""},
 	})
+}
+
+func TestRealIDsOfTAPStillNameNodeTests(t *testing.T) {
+	useTools(t)
+	dir := gittest.New(t, gittest.Files{"a.test.js": "const {test, describe} = require('node:test'); describe('g', () => test('a', () => {}))"})
+	reports, err := Bench{Dir: dir, Limit: time.Minute, Log: io.Discard}.Run(t.Context(), []string{"node --test --test-reporter=tap"})
+	if got := reports.Current([]string{"tap::g > a"}); err != nil || got[0] != "a.test.js::g > a" {
+		t.Errorf("got %q, %v", got, err)
+	}
 }

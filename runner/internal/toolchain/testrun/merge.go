@@ -70,6 +70,7 @@ func (r *Report) addUnseen(other Report) {
 	if other.Runner == "" {
 		return
 	}
+	r.noteFormerIDs(other.Tests)
 	type result struct {
 		name    string
 		outcome Outcome

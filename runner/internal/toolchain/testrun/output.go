@@ -14,7 +14,8 @@ type output struct {
 	events   *goResults
 	lines    proc.Lines
 	readable *bufio.Writer
-	tap      *tapResults
+	// TAP is read apart for the runners and for other programs.
+	runnersTAP, othersTAP tapResults
 
 	beginMark, endMark []byte
 	begun, ended       int // how many of each mark have come
@@ -22,10 +23,11 @@ type output struct {
 
 func newOutput(readable io.Writer, root, mark string) *output {
 	o := &output{
-		readable:  bufio.NewWriterSize(readable, 64<<10),
-		tap:       &tapResults{root: root},
-		beginMark: []byte(mark + " begins"),
-		endMark:   []byte(mark + " ends"),
+		readable:   bufio.NewWriterSize(readable, 64<<10),
+		runnersTAP: tapResults{root: root},
+		othersTAP:  tapResults{root: root},
+		beginMark:  []byte(mark + " begins"),
+		endMark:    []byte(mark + " ends"),
 	}
 	o.lines.Each = o.line
 	o.events = newGoResults(&o.lines)
@@ -53,7 +55,9 @@ func (o *output) line(line []byte) {
 		_, _ = o.readable.Write(line) // The error comes again when it is flushed.
 		_ = o.readable.WriteByte('\n')
 		if o.begun == o.ended {
-			o.tap.line(string(line))
+			o.othersTAP.line(string(line))
+		} else {
+			o.runnersTAP.line(string(line))
 		}
 	}
 	switch {
@@ -64,11 +68,14 @@ func (o *output) line(line []byte) {
 	}
 }
 
-// readTAP returns the TAP that other programs than the runners printed. If a runner's marks
-// did not come through, any of it may be what a test printed, so there is none.
-func (o *output) readTAP(command Report, calls []call) Report {
+// addTAP adds the tests that other programs than the runners printed. If a runner's marks
+// did not come through, any of them may be what a test printed, so none is added.
+func (o *output) addTAP(r *Report, calls []call) {
+	r.noteFormerIDs(o.runnersTAP.read(*r).Tests)
+	others := o.othersTAP.read(*r)
 	if o.begun < len(calls) {
-		return Report{}
+		r.noteFormerIDs(others.Tests)
+		return
 	}
-	return o.tap.read(command)
+	r.addUnseen(others)
 }

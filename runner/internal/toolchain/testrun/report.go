@@ -80,6 +80,8 @@ type Report struct {
 	Expected []string // the ids of the scenarios that the command names
 	Output   string   // the part that a person would read
 	Hint     string   // how to allow a write, if it failed and the sandbox seems to have denied one
+
+	currentIDs map[string]string // by the ids that JUnit or TAP gave the same tests
 }
 
 // How the ids of faults begin that belong to no test or package. Journals hold them.

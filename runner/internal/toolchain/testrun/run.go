@@ -104,7 +104,7 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 	}
 	r.Output = excerpt.String()
 	r.addUnseen(junit.read(r))
-	r.addUnseen(watched.readTAP(r, calls))
+	watched.addTAP(&r, calls)
 	for i := range r.Tests { // a parameter may be a path, and the next run is in another worktree
 		r.Tests[i].ID = strings.ReplaceAll(r.Tests[i].ID, root+string(filepath.Separator), "")
 	}

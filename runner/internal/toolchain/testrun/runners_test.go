@@ -71,3 +71,22 @@ func TestCompiledTestIsInItsSource(t *testing.T) {
 		t.Error("it is not in its source alone")
 	}
 }
+
+func TestRanAsTests(t *testing.T) {
+	ids := []string{"ab-test.js::adds", "src/sum.ts::adds", "testcalc.py::T::test_a", "testimonials.py::testimonials.show"}
+	for file, want := range map[string]bool{"ab-test.js": true, "testcalc.py": true, "test.py": false, "src/sum.ts": false, "testimonials.py": false} {
+		if RanAsTests(file, ids) != want {
+			t.Errorf("%s: want %t", file, want)
+		}
+	}
+}
+
+func TestFormerIDs(t *testing.T) {
+	passed := func(id, title string) Test { return Test{ID: id, Name: title, title: title, Outcome: Passed} }
+	r := Report{Tests: []Test{passed("a.js::g > adds", "adds"), passed("b.js::g > adds", "adds"), passed("b.js::h > one", "one"), passed("c.py::T::test_a", "test_a")}}
+	r.noteFormerIDs([]Test{passed("tap::g > adds", "adds"), passed("tap::g > adds #2", "adds"), passed("tap::h one", "h one"), passed("c.T::test_a", "test_a")})
+	got := Reports{r}.Current([]string{"tap::g > adds #2", "tap::h one #3", "c.T::test_a", "a.js::g > adds", "tap::gone"})
+	if want := []string{"b.js::g > adds", "b.js::h > one", "c.py::T::test_a", "a.js::g > adds", "tap::gone"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
