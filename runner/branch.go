@@ -38,6 +38,9 @@ func (r *run) moveBranch(ctx context.Context, from, to, why string) error {
 	if err := r.checkBranchIsFree(ctx); err != nil {
 		return err
 	}
+	if err := r.checkNoLeak(ctx, from, to); err != nil {
+		return err
+	}
 	err := r.repo.SwapRef(ctx, r.name.Ref(), to, from, "loop: "+why)
 	if err == nil {
 		return nil

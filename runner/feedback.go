@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/loop/loop/runner/internal/journal"
-	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -16,7 +15,7 @@ import (
 // It starts no agent and no test, and fails while a run is live.
 func AddFeedback(ctx context.Context, o Options, choose func(*state.Run) []state.Finding) (_ []state.Finding, err error) {
 	o.Only, o.OnEvent = nil, nil
-	ctx = secrets.With(ctx, o.Config.Keys())
+	ctx = o.knowSecrets(ctx)
 	r, err := preflight(ctx, o)
 	if err != nil {
 		return nil, err

@@ -100,7 +100,7 @@ func (r *run) equip() error {
 		Repo: r.repo, Agents: worktrees(place.Agents), Judges: worktrees(place.Judges),
 		Private: func(task string) string { return filepath.Join(folder, "tasks", task) },
 		Sealed:  func(task string) string { return filepath.Join(folder, "sealed", task) },
-		Log:     func(task string) io.Writer { return logfile.Writer(r.logPath(task)) },
+		Log:     func(task string) io.Writer { return r.mask.Messages(logfile.Writer(r.logPath(task))) },
 		Record:  func(e state.TaskEvent) error { return r.record(e) },
 	}
 	return err

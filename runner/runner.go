@@ -22,7 +22,6 @@ import (
 	"github.com/loop/loop/runner/internal/disk"
 	"github.com/loop/loop/runner/internal/journal"
 	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/kit"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -63,7 +62,7 @@ type Options struct {
 // be done or ctx ends. The state's Outcome says which. The error is for what kept
 // the run from starting or stopped it; in the first case there may be no state.
 func Run(ctx context.Context, o Options) (*state.Run, error) {
-	ctx = secrets.With(ctx, o.Config.Keys())
+	ctx = o.knowSecrets(ctx)
 	r, err := preflight(ctx, o)
 	if err != nil {
 		return nil, err

@@ -16,10 +16,10 @@ import (
 	"github.com/loop/loop/runner/internal/fleet"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/sandbox"
-	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/kit"
 )
 
@@ -46,7 +46,7 @@ const workerName = "_worker"
 // Work takes turns for any run of the repository that has a [Fleet], until ctx ends.
 // It then cuts its turns off and hands them in, so that other workers go on from there.
 func Work(ctx context.Context, o WorkerOptions) error {
-	ctx = secrets.With(ctx, o.Config.Keys())
+	ctx = leak.Know(ctx, o.Dir, o.Config)
 	w, err := newOutfit(ctx, o)
 	if err != nil {
 		return err

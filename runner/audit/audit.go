@@ -17,10 +17,10 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
+	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/sandbox"
-	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -104,7 +104,7 @@ type landing struct {
 // Run audits the spec's branch, or where there is none, all that HEAD has. A mismatch is in the report; the error is for what kept the audit from being made.
 func Run(ctx context.Context, o Options) (Report, error) {
 	a := &auditor{Options: o, commits: map[string]git.Commit{}}
-	ctx = secrets.With(ctx, o.Config.Keys())
+	ctx = leak.Know(ctx, place.Checkout(o.Spec.Path), o.Config)
 	report, err := a.open(ctx)
 	if err != nil {
 		return report, err

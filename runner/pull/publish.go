@@ -9,6 +9,7 @@ import (
 	"github.com/loop/loop/runner/forge"
 	"github.com/loop/loop/runner/internal/forgeclient"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/internal/secrets"
 )
 
@@ -47,9 +48,12 @@ func (p Proposal) Publish(ctx context.Context, access forge.Access, settings con
 	if err != nil {
 		return r, err
 	}
-	ctx = secrets.With(ctx, append(settings.Keys(), c.Variable))
+	ctx = leak.Know(secrets.With(ctx, []string{c.Variable}), p.repo.Root, settings)
 	s, err := p.standing(ctx, c, settings.Forge)
 	if r = (Result{Outcome: Merged, Pull: s.pull, Base: s.base}); err != nil || len(s.commits) == 0 {
+		return r, err
+	}
+	if err := p.checkNoLeak(ctx, s.commits); err != nil {
 		return r, err
 	}
 	for _, warning := range p.warnings(s.commits, s.base+" on the forge") {

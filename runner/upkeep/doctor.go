@@ -17,11 +17,11 @@ import (
 	"github.com/loop/loop/runner/internal/disk"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/proc"
 	"github.com/loop/loop/runner/internal/sandbox"
-	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/kit"
@@ -74,7 +74,7 @@ func Doctor(ctx context.Context, o DoctorOptions) (err error) {
 	}
 	d.checkDisk()
 	d.checkSandbox()
-	ctx = secrets.With(ctx, d.settings.Keys())
+	ctx = leak.Know(ctx, d.repo.Root, d.settings)
 	// Its folder is like a spec's, under a name that none can have, so that cleaning finds what a kill leaves.
 	folder := filepath.Join(place.Cache(o.Cache, d.repo), ".doctor")
 	lock, err := journal.Lock(ctx, folder, time.Second)

@@ -76,6 +76,7 @@ What you are asked to do now is your goal. When it is met, call goal_update with
 
 // Take leaves continuations to its caller, who takes them alike for every kind of agent.
 func (b builtin) Take(ctx context.Context, t Turn) (Result, error) {
+	t = b.rules.prepare(ctx, t)
 	t.ID = cmp.Or(t.ID, rand.Text())
 	if t.Conversation.Agent != b.name || t.Conversation.ID == "" {
 		t.Conversation = state.Conversation{Agent: b.name, ID: t.ID}

@@ -138,6 +138,9 @@ func (a *attempt) judgeHidden(ctx context.Context, tests hidden.Tests, paths []s
 	if len(tests) == 0 {
 		return "no new test file was written", nil
 	}
+	if fault := leakInHidden(ctx, tests); fault != "" {
+		return fault, nil
+	}
 	visible := map[string]git.File{}
 	for _, name := range a.Work.Red.Files {
 		if testrun.HoldsTests(name) || !slices.ContainsFunc(a.Work.Red.Files, testrun.HoldsTests) {

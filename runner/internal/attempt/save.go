@@ -35,6 +35,10 @@ func (a *attempt) save(ctx context.Context) (refused bool, err error) {
 		lost := fmt.Errorf("%w: %s", ErrWorktreeLost, a.Work.Unsaved)
 		return false, errors.Join(a.record(state.TurnSaved{Of: a.of}), lost)
 	}
+	work, err = a.concealed(ctx, work)
+	if err != nil {
+		return false, err
+	}
 	changes, err := a.Repo.Changes(cmp.Or(a.handed, a.Work.Head), work.Tree)
 	if err != nil {
 		return false, err

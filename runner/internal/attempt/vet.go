@@ -65,7 +65,7 @@ func (w *Workshop) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent,
 		return e, nil
 	case state.HiddenJudged:
 		return a.vetHidden(ctx, e, c.Hidden)
-	case state.RedSeen, state.GreenSeen, state.RedWaived, state.TestsReopened, state.LandingRefused, state.PlanVerified, state.ExceptionsDecided, state.TurnAdded:
+	case state.RedSeen, state.GreenSeen, state.RedWaived, state.TestsReopened, state.WorkRebased, state.LandingRefused, state.PlanVerified, state.ExceptionsDecided, state.TurnAdded:
 		return nil, ErrUnproven
 	}
 	return nil, forged("a %T", event)

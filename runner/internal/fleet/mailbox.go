@@ -11,6 +11,7 @@ import (
 	"github.com/loop/loop/runner/internal/awake"
 	"github.com/loop/loop/runner/internal/broker"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 // The refs of a posting are PREFIX/RUN/POSTING/SIDE, for the side that writes.
@@ -73,6 +74,7 @@ func (m *mailbox) recall(ctx context.Context) error {
 
 // send returns the hash of a letter once the remote has it, with the commits that it carries.
 func (m *mailbox) send(ctx context.Context, l letter, carried ...string) (string, error) {
+	l = secrets.Masked(secrets.MaskOf(ctx), l)
 	l.N, l.Prev = m.wrote.n+1, m.wrote.hash
 	var errSeal error
 	if m.peer != nil {

@@ -77,7 +77,8 @@ func (s *shift) work(ctx context.Context, o order) report {
 	defer release()
 	sealed := w.Sealed(o.Input.Task.ID)
 	defer os.Remove(sealed)
-	w.Crew, w.Log, w.Record, w.Steer, w.Permit, w.Overdrawn = map[string]agent.Agent{}, s.log, s.record, s.steer, s.permit, s.overdrawn
+	w.Crew, w.Record, w.Steer, w.Permit, w.Overdrawn = map[string]agent.Agent{}, s.record, s.steer, s.permit, s.overdrawn
+	w.Log = func(name string) io.Writer { return secrets.MaskOf(ctx).Messages(s.log(name)) }
 	s.order, s.workshop = o, w
 	s.Say("%s: taken", s.name)
 

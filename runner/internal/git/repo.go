@@ -20,6 +20,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/fault"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/secrets"
 )
 
 // ErrNoRepository says that a folder is not inside a git checkout.
@@ -171,7 +172,7 @@ func (c call) exec(ctx context.Context, args []string) (string, error) {
 		return "", fmt.Errorf("git %s: %w", args[0], err)
 	}
 	if status != 0 {
-		return stdout.String(), &exitError{args[0], stderr.String(), status}
+		return stdout.String(), &exitError{args[0], secrets.MaskOf(ctx).Text(stderr.String()), status}
 	}
 	return stdout.String(), nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/history"
 	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
@@ -156,7 +157,11 @@ func (l *Landing) shape(ctx context.Context, o *offer) (*state.Refusal, error) {
 		o.raised = append(o.raised, state.Exception{Kind: state.ExceptEmpty, Subject: "it changes nothing"})
 	}
 	o.commit, err = l.Repo.Commit(ctx, o.tree, l.Spec.WorkMessage(l.Task.ID, l.Task.Title, state.PhaseGreen), l.Tip, l.Work.Green.Commit)
-	return nil, err
+	if err != nil {
+		return nil, err
+	}
+	leaks, err := leak.Since(ctx, l.Repo, l.Tip, o.commit) // The hook or a formatter may have added one.
+	return leaks.Refusal(), err
 }
 
 // examine tests the offer's tree, and finds its exceptions.

@@ -84,6 +84,10 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 	} else {
 		named = nil
 	}
+	script, err = secrets.Restore(ctx, script)
+	if err != nil {
+		return Report{}, err
+	}
 	status, err := proc.Run(ctx, proc.Command{
 		Args: []string{"sh", "-c", script}, Dir: root, Stdout: stdout, Limit: b.Limit, Idle: b.Idle, Env: slices.Concat(b.Env, env), Writable: b.Writable,
 		Memory: b.Memory,
