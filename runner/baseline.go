@@ -33,7 +33,7 @@ func (r *run) takeBaseline(ctx context.Context, commit string) error {
 	}
 	log := r.workshop.Log(BaselineLog)
 	known := r.state.Baseline
-	if commit == r.state.Tip && slices.Equal(commands, known.Commands) && len(known.Tests) >= min(known.Passed, 1) {
+	if commit == r.state.Tip && slices.Equal(commands, known.Commands) && known.Readers == testrun.ReadersVersion {
 		return errors.Join(r.findPrograms(), r.checkHook(ctx, commit, log))
 	}
 	fmt.Fprintf(log, "\n── baseline on %.10s\n", commit)
@@ -86,10 +86,14 @@ func (r *run) trySuite(ctx context.Context, commit string, log io.Writer) (basel
 	if refusal != nil {
 		return baseline, "", brokenEnvironment(refusal)
 	}
+	if err := testrun.CheckCanFail(seen.Reports, r.repo.At(commit)); err != nil {
+		return baseline, "", fmt.Errorf("no agent was started: %w", err)
+	}
 	baseline.Broken, err = r.brokenTests(ctx, commit, baseline, seen.Reports, log)
 	if err != nil {
 		return baseline, "", err
 	}
+	baseline.Readers = testrun.ReadersVersion
 	baseline.Absent = absent
 	baseline.Rewrites = rewrites
 	baseline.Flaky = seen.Flaky

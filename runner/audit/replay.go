@@ -129,7 +129,7 @@ func (a *auditor) replayRed(ctx context.Context, l *landing) error {
 		return err
 	}
 	seen := outcomes(reports)
-	for _, id := range l.Trailers["Failed"] {
+	for _, id := range reports.Current(l.Trailers["Failed"]) {
 		if seen[id] != testrun.Failed {
 			l.fault("%s does not fail on the red commit", testrun.ShortName(id))
 		}
@@ -152,7 +152,7 @@ func (a *auditor) replayGreen(ctx context.Context, l *landing) error {
 	if err != nil || len(reports) == 0 {
 		return err
 	}
-	if l.Proof != state.Checked && len(l.Trailers["Passed"]) == 0 && !reports.ByExitStatus() {
+	if l.Proof != state.Checked && len(l.Trailers["Passed"]) == 0 && !reports.ByExitStatus() && !l.ByExitStatus {
 		l.fault("it names no test that passed")
 	}
 	return a.expectPassing(ctx, l, reports, l.Trailers["Passed"])
@@ -229,13 +229,16 @@ func (a *auditor) replayAtTip(ctx context.Context, l *landing) error {
 		return err
 	}
 	seen := outcomes(reports)
-	if slices.ContainsFunc(l.Trailers["Passed"], func(id string) bool { return seen[id] == "" }) { // a runner stops at a path that is gone
+	passed := reports.Current(l.Trailers["Passed"])
+	if slices.ContainsFunc(passed, func(id string) bool { return seen[id] == "" }) { // a runner stops at a path that is gone
 		suite, err := a.run(ctx, a.tip, l.Trailers["Suite"])
-		if seen = outcomes(slices.Concat(reports, suite)); err != nil {
+		if err != nil {
 			return err
 		}
+		seen = outcomes(slices.Concat(reports, suite))
+		passed = suite.Current(passed)
 	}
-	for _, id := range l.Trailers["Passed"] {
+	for _, id := range passed {
 		switch by := removedBy(later, func(subject string) bool {
 			return strings.HasPrefix(id+"/", subject+"/") || strings.HasPrefix(id, subject+"::")
 		}); {
@@ -250,11 +253,11 @@ func (a *auditor) replayAtTip(ctx context.Context, l *landing) error {
 	}
 	for _, r := range reports {
 		switch by := removedBy(later, func(subject string) bool { return strings.Contains(r.Command, subject) }); {
-		case r.Runner != "" || len(r.Faults) == 0:
+		case r.Passed(), r.Runner != "" && !l.ByExitStatus:
 		case by != "":
 			l.note("`%s` was changed by an exception of %s", r.Command, by)
 		default:
-			l.fault("at the tip, %s", testrun.Reports{r}.Hinted(r.Faults[0].Summary))
+			l.fault("at the tip, %s", excusing(nil).Passing(testrun.Reports{r}, nil).Reason)
 		}
 	}
 	return nil

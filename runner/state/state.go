@@ -190,6 +190,7 @@ func (u Usage) Plus(v Usage) Usage {
 type Baseline struct {
 	Commands []string `json:"commands,omitempty"` // set-up and suite
 	Passed   int      `json:"passed"`
+	Readers  int      `json:"readers,omitempty"` // the version of the ids that it has
 	// Tests has the ids of all that ran, in order, as of the last landing.
 	Tests []string `json:"tests,omitempty"`
 	Flaky []string `json:"flaky,omitempty"`

@@ -104,7 +104,10 @@ func (d *doctor) reportTests(ctx context.Context, reports testrun.Reports, paths
 		commands = append(commands, r.Command)
 	}
 	baseline, refusal := judge.Baseline(reports, nil, paths)
+	errMasked := testrun.CheckCanFail(reports, d.repo.At(d.head))
 	switch {
+	case errMasked != nil:
+		d.tell("tests", errMasked, "")
 	case refusal != nil:
 		d.tell("tests", withOutput(refusal.Reason+`, in a fresh worktree of your last commit; commit what is missing, or see "test" and "worktrees" in loop.yaml`, refusal.Detail), "")
 	case len(baseline.Failing) > 0:

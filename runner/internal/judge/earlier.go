@@ -25,7 +25,7 @@ func (r Rules) Uncovered(earlier []state.TaskTest, suite testrun.Reports) (tests
 	isBroken := func(command string) bool { return slices.Contains(r.Baseline.Broken, command) }
 	listed := map[string]bool{}
 	for _, test := range earlier {
-		test.Tests = Without(Without(test.Tests, inventory), r.Baseline.Tests)
+		test.Tests = Without(Without(suite.Current(test.Tests), inventory), r.Baseline.Tests)
 		if len(test.Tests) == 0 {
 			test.Commands = slices.DeleteFunc(slices.Clone(test.Commands), func(command string) bool {
 				return !test.ByExitStatus || slices.ContainsFunc(suite, func(ran testrun.Report) bool { return ran.Command == command })
@@ -71,7 +71,7 @@ func (r Rules) Regressions(tests []state.TaskTest, reports testrun.Reports) []Re
 			continue
 		}
 		refusal.Reason = "the test of task " + test.Task + " no longer passes: " + refusal.Reason
-		regression := Regression{Test: test, Refusal: refusal, Lost: Lost(Without(test.Tests, Inventory(own)), own)}
+		regression := Regression{Test: test, Refusal: refusal, Lost: Lost(Without(own.Current(test.Tests), Inventory(own)), own)}
 		regression.TestFails = slices.ContainsFunc(own.Failing(), func(id string) bool {
 			return testrun.IsTest(id) && (!r.failedBefore(id) || slices.Contains(test.Tests, id))
 		})

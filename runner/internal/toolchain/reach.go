@@ -17,6 +17,7 @@ type Reached struct {
 	makefiles map[string]*makeUse
 	whole     map[string]bool            // scripts and lists of which every line counts
 	sourced   map[string]map[string]bool // scripts that only set variables, with the words of those that read them
+	lines     map[string]bool            // all that were followed, with whether each runs tests
 }
 
 // A makeUse is what the commands use of one Makefile, or of one file that it includes.
@@ -27,7 +28,7 @@ type makeUse struct {
 
 // Reach follows commands through the trees before and after a change.
 func Reach(commands []string, trees ...Tree) (Reached, error) {
-	r := Reached{makefiles: map[string]*makeUse{}, whole: map[string]bool{}, sourced: map[string]map[string]bool{}}
+	r := Reached{makefiles: map[string]*makeUse{}, whole: map[string]bool{}, sourced: map[string]map[string]bool{}, lines: map[string]bool{}}
 	var err error
 	for _, tree := range trees {
 		w := walk{Reached: r, root: newScan(tree).root(), seen: map[string]bool{}}
@@ -38,6 +39,9 @@ func Reach(commands []string, trees ...Tree) (Reached, error) {
 	}
 	return r, err
 }
+
+// Lines returns the commands, and the lines of recipes and scripts that they reach, with whether each runs tests.
+func (r Reached) Lines() map[string]bool { return r.lines }
 
 // MakefileOf returns the reader for a file that make reads for the commands, or else nil.
 func (r Reached) MakefileOf(file string) SettingsReader {
@@ -147,6 +151,7 @@ func (w walk) follow(dir, line string, more ...string) bool {
 	if runnerCall.MatchString(line) {
 		w.takeArguments(dirs, line)
 	}
+	w.lines[line] = w.lines[line] || runs
 	return runs
 }
 

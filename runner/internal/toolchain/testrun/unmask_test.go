@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/loop/loop/runner/internal/toolchain"
 )
 
 func TestUnmaskedTakesOffWhatOnlyHides(t *testing.T) {
@@ -76,6 +78,32 @@ func TestNothingHidesAFailedTest(t *testing.T) {
 			if report, err := os.ReadFile(filepath.Join(dir, "report.txt")); err == nil && strings.TrimSpace(string(report)) != "0utput" {
 				t.Errorf("%s wrote %q", command, report)
 			}
+		}
+	}
+}
+
+func TestASuiteThatLosesItsStatusInAScriptIsRefused(t *testing.T) {
+	for _, c := range []struct{ command, file, content, want string }{
+		{"make test", "Makefile", "test:\n\t@sh tests/run.sh 2>&1 | tee test.log\n", "sh tests/run.sh 2>&1 | tee test.log"},
+		{"make test", "Makefile", "test: unit\nunit:\n\t-bats tests\n", "-bats tests"},
+		{"npm test", "package.json", `{"scripts": {"test": "sh tests/run.sh || true"}}`, "sh tests/run.sh || true"},
+		{"sh ci.sh", "ci.sh", "set -e\nrspec | tail -5\n", "rspec | tail -5"},
+
+		{"sh ci.sh", "ci.sh", "set -eo pipefail\nrspec | tail -5\n", ""},
+		{"sh ci.sh", "ci.sh", "rspec | tee log\n! grep -q Failures log\n", ""},
+		{"make test", "Makefile", "test:\n\t-rm -r tests/tmp\n\tdocker compose down || true\n\tbats tests\nlint:\n\tbats lint || true\n", ""},
+		{"rspec | tail", "Gemfile", "", ""},
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, c.file), []byte(c.content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		err := CheckCanFail(Reports{{Command: c.command}}, toolchain.OnDisk(dir))
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), "`"+c.want+"`") {
+			t.Errorf("%s with %q: %v", c.command, c.content, err)
+		}
+		if err := CheckCanFail(Reports{{Command: c.command, Runner: "TAP"}}, toolchain.OnDisk(dir)); err != nil {
+			t.Errorf("a runner that is read shows its failures, yet: %v", err)
 		}
 	}
 }
