@@ -21,8 +21,9 @@ func TestEveryScenarioIsPlanned(t *testing.T) {
 	}
 	title := regexp.MustCompile(`(?m)^  Scenario(?: Outline)?: (.*)`)
 	own, _ := filepath.Glob("*.feature")
-	others, _ := filepath.Glob("real/*.feature")
-	for _, file := range append(own, others...) {
+	isolated, _ := filepath.Glob("real/*.feature")
+	installs, _ := filepath.Glob("installs/*.feature")
+	for _, file := range slices.Concat(own, isolated, installs) {
 		src, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)

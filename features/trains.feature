@@ -69,6 +69,15 @@ Feature: Tasks that queue up land together
     And `grep fix ../turns` prints `3:fix`
     And the branch passes an audit
 
+  Scenario: A test outside the suite is not broken by a later task of its train
+    Given I have run `echo 'echo 1..1; echo ok - old; . "$SCRATCH/hold.sh"' > ../outside.sh; head -4 ../suite.sh > ../hold.sh; mv ../outside.sh ../suite.sh`
+    And in red of task 3 the agent runs `echo 'test -f 3 && test ! -f clash' > tests/3.sh`
+    And in green of task 5 the agent runs `touch clash`
+    When I run `loop run --yes 2> ../log`
+    Then it exits with 0
+    And `grep fix ../turns` prints `5:fix`
+    And the last prompt of task 5 says `the test of task 3 no longer passes`
+
   Scenario: A task that conflicts with one ahead of it is left behind, and the rest go on
     Given in green of task 2 the agent runs `echo two > NOTES`
     And in green of task 3 the agent runs `echo three > NOTES`
