@@ -37,9 +37,12 @@ func TestRealCargo(t *testing.T) {
 		"missing dependency": {all, gittest.Files{"Cargo.toml": crate("c") + "[dependencies]\nx = { path = \"x\" }\n"}, "library", ""},
 		"missing import":     {all, test("#[test] fn a() { HashMap::new(); }"), "broken", ""},
 		"syntax error":       {all, test("#[test] fn a( {"), "broken", ""},
-		"early exit":         {all, test("#[test] fn a() { std::process::exit(0) }"), "exited", ""},
-		"no tests":           {all, nil, "none", ""},
-		"no file":            {"cargo test --test b", nil, "none", ""},
-		"narrowed":           {Narrow([]string{all}, []string{"tests/a.rs"})[0], with(test(passes), gittest.Files{"tests/b.rs": "}"}), "tests/a.rs::a passed", ""},
+		"early exit":         {all, test("#[test] fn a() { std::process::exit(0) }"), "tests/a.rs::a failed", ""},
+		"the tests behind a crash": {all, with(test(passes), gittest.Files{
+			"src/lib.rs": "#[test] fn a() { std::process::abort() }\n#[test] fn ab() {}\n#[test] fn c() { std::process::exit(1) }\n#[test] fn d() { panic!() }",
+		}), "src/lib.rs::a failed, src/lib.rs::ab passed, src/lib.rs::c failed, src/lib.rs::d failed, tests/a.rs::a passed", ""},
+		"no tests": {all, nil, "none", ""},
+		"no file":  {"cargo test --test b", nil, "none", ""},
+		"narrowed": {Narrow([]string{all}, []string{"tests/a.rs"})[0], with(test(passes), gittest.Files{"tests/b.rs": "}"}), "tests/a.rs::a passed", ""},
 	})
 }

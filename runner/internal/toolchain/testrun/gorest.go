@@ -156,7 +156,7 @@ func onlyGoPackage(args []string, pkg string) []string {
 	for end < len(args) && !strings.HasPrefix(args[end], "-") {
 		end++
 	}
-	if start == end || strings.HasSuffix(args[start], ".go") { // There is only that package.
+	if start >= len(args) || start == end || strings.HasSuffix(args[start], ".go") { // There is only that package.
 		return args
 	}
 	return slices.Concat(args[:start], []string{pkg}, args[end:])

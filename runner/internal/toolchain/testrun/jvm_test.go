@@ -1,0 +1,81 @@
+package testrun
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/loop/loop/runner/internal/gittest"
+)
+
+func TestWhichJVMCallsRunTests(t *testing.T) {
+	for command, want := range map[string]bool{
+		"mvn -B test": true, "./mvnw -pl core clean verify": true, "./gradlew :app:test": true, "gradle -p a check": true, "gradle integrationTest": true,
+		"mvn -P test compile": false, "mvn package -DskipTests": false, "mvn test deploy": false, "mvn spotless:check": false,
+		"gradle build -x test": false, "gradle cleanTest": false, "gradle spotlessCheck": false, "gradle": false,
+	} {
+		if Known(command) != want {
+			t.Errorf("%s: want %t", command, want)
+		}
+	}
+}
+
+func TestNarrowJVM(t *testing.T) {
+	const a, b = "src/test/java/x/ATest.java", "src/test/kotlin/BSpec.kt"
+	for _, c := range [][3]string{
+		{"./mvnw -B test", "core/" + a + " " + b, "./mvnw -B test -Dtest='ATest*,BSpec*' -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"},
+		{"mvn test -Dtest=Some", a, "mvn test -Dtest=Some"},
+		{"mvn test", "src/test/resources", "mvn test"},
+		{"gradle clean test --offline", a, "gradle clean test --tests 'ATest*' --offline"},
+		{"cd j && ./gradlew test", "j/core/" + a, "cd j && ./gradlew test --tests 'ATest*' -p ./core"},
+		{"gradle test", "core/" + a + " app/" + b, "gradle test"},
+		{"gradle check", a, "gradle check"},
+	} {
+		if got := Narrow([]string{c[0]}, strings.Fields(c[1])); !slices.Equal(got, c[2:]) {
+			t.Errorf("%s with %s: got %q", c[0], c[1], got)
+		}
+	}
+	if got := Trim([]string{"mvn test verify"}, []string{"test/a.txt"}); got[0] != "mvn test verify" {
+		t.Errorf("a goal is taken for a folder: %q", got)
+	}
+}
+
+func TestWhyJVMTestsDoNotCompile(t *testing.T) {
+	const java, kotlin = "src/test/java/ATest.java", "src/test/kotlin/ATest.kt"
+	root := t.TempDir()
+	gittest.Write(t, root, gittest.Files{java: "package com.acme.calc;\n", kotlin: "package com.acme\nimport io.mockk.mockk\nimport com.acme.shapes.Circle\n"})
+	for _, c := range [][2]string{
+		{"[ERROR] " + java + ":[3,9] cannot find symbol\n  symbol:   method twice(int)\n  location: class com.acme.calc.Calc", "unbuilt"},
+		{"[ERROR] " + java + ":[3,9] cannot find symbol\n  symbol:   class List\n  location: class com.acme.calc.ATest", "broken"},
+		{java + ":3: error: cannot find symbol\n  x\n  ^\n  symbol:   class Stub\n  location: package org.junit", "library"},
+		{java + ":3: error: package com.acme.shapes does not exist", "unbuilt"},
+		{java + ":3: error: package com.google.common does not exist", "library"},
+		{java + ":3: error: incompatible types: int cannot be converted to String", "unbuilt"},
+		{java + ":3: error: variable a is already defined in method b()\n" + java + ":4: error: cannot find symbol", "broken"},
+		{"e: file://" + root + "/" + kotlin + ":3:9 Unresolved reference 'shapes'.", "unbuilt"},
+		{"e: file://" + root + "/" + kotlin + ":2:8 Unresolved reference: io", "library"},
+		{"e: file://" + root + "/" + kotlin + ":5:1 Syntax error: Expecting ')'.", "broken"},
+	} {
+		if f := jvmFault(root, ".", jvmErrors(root, c[0])["."]); kindNames[f.Kind] != c[1] || f.Summary == "" {
+			t.Errorf("%s: got %s (%s)", c[0], kindNames[f.Kind], f.Summary)
+		}
+	}
+}
+
+func TestATaskThatGradleSparesIsNoPass(t *testing.T) {
+	for _, c := range []struct {
+		output     string
+		hasReports bool
+		faults     int
+	}{
+		{"> Task :test UP-TO-DATE\n", false, 1},
+		{"> Task :a:test FROM-CACHE\n", true, 1},
+		{"> Task :test\n> Task :test UP-TO-DATE\n", true, 0},
+		{"> Task :cleanTest UP-TO-DATE\n> Task :testClasses UP-TO-DATE\n", false, 0},
+	} {
+		r := Report{Output: c.output}
+		if got := r.sparedTasks(c.hasReports); len(got) != c.faults {
+			t.Errorf("%q: got %v", c.output, got)
+		}
+	}
+}
