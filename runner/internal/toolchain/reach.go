@@ -15,7 +15,8 @@ import (
 // Makefiles and what they include, scripts that call a runner, and lists that a runner is given.
 type Reached struct {
 	makefiles map[string]*makeUse
-	whole     map[string]bool            // scripts and lists of which every line counts
+	scripts   map[string]bool            // that run tests
+	lists     map[string]bool            // that a runner is given, and scripts that print such a list
 	sourced   map[string]map[string]bool // scripts that only set variables, with the words of those that read them
 	lines     map[string]bool            // all that were followed, with whether each runs tests
 }
@@ -28,7 +29,7 @@ type makeUse struct {
 
 // Reach follows commands through the trees before and after a change.
 func Reach(commands []string, trees ...Tree) (Reached, error) {
-	r := Reached{makefiles: map[string]*makeUse{}, whole: map[string]bool{}, sourced: map[string]map[string]bool{}, lines: map[string]bool{}}
+	r := Reached{makefiles: map[string]*makeUse{}, scripts: map[string]bool{}, lists: map[string]bool{}, sourced: map[string]map[string]bool{}, lines: map[string]bool{}}
 	var err error
 	for _, tree := range trees {
 		w := walk{Reached: r, root: newScan(tree).root(), seen: map[string]bool{}}
@@ -75,13 +76,11 @@ var (
 // ScriptOf returns the reader for any other file that chooses the tests, or else nil.
 func (r Reached) ScriptOf(file string) SettingsReader {
 	switch readers := r.sourced[file]; {
-	case r.whole[file]:
+	case r.lists[file]:
+		return wholeFile
+	case r.scripts[file]:
 		return func(_ []string, src []byte) []string {
-			lines := significantLines(string(src))
-			if !callsRunner(string(src)) { // What it prints may be the choice.
-				return lines
-			}
-			return slices.DeleteFunc(lines, onlyPrints.MatchString)
+			return slices.DeleteFunc(significantLines(string(src)), onlyPrints.MatchString)
 		}
 	case readers != nil:
 		return func(_ []string, src []byte) []string {
@@ -100,6 +99,9 @@ var (
 		`|(?:npm|pnpm|yarn|g?make|\$\(MAKE\)|mvnw?|gradlew?|rake|manage\.py) (?:.* )?(?:test|verify)\b)`)
 	// A script that runs other scripts as tests names them, or their folder.
 	runsTestFiles = lazy.Compile(`(?m)(?:\bfor \w+ in|\bfind|\b(?:ba|da|z)?sh) .*(?:\btests?/|_test\.\w|\btest_\S*\.\w)`)
+	// These programs do not run the scripts that they are given.
+	handlesFiles  = lazy.Compile(`\b(?:shellcheck|shfmt|chmod|cp|install|eslint|prettier|biome|ruff|mypy|flake8|black|tsc|tsup|esbuild) [^;&|]*`)
+	startsProgram = lazy.Compile(`spawn|exec|subprocess|system\b|\b(?:pytest|unittest)\.main\b`)
 	changesFolder = lazy.Compile(`(?:\bcd|\s-C|--directory|--prefix|--cwd)[ =]+["']?([\w./-]+)`)
 	pathWord      = lazy.Compile(`[\w./+-]+`)
 	sourcing      = lazy.Compile(`(?:^|[\s;&(@])(?:\.|source) `)
@@ -107,11 +109,6 @@ var (
 	packageCall   = lazy.Compile(`\b(?:npm|pnpm|yarn|bun) `)
 	variableUse   = lazy.Compile(`\$[({]?(\w+)`)
 )
-
-func callsRunner(text string) bool {
-	text = strings.Join(significantLines(text), "\n")
-	return runnerCall.MatchString(text) || runsTestFiles.MatchString(text)
-}
 
 // A walk follows commands through one tree. It goes by words, since a recipe is not shell until make has expanded it.
 type walk struct {
@@ -133,9 +130,9 @@ func (w walk) once(key string, follow func() bool) bool {
 // follow takes in what a line that starts in a folder reaches, and reports whether it runs tests.
 // More folders may be given, from which its paths may start too.
 func (w walk) follow(dir, line string, more ...string) bool {
+	line = handlesFiles.ReplaceAllString(line, "")
 	dirs := append(foldersOf(dir, line), more...)
-	isRunner := callsRunner(line)
-	runs := w.followMake(dir, line) || isRunner
+	runs := w.followMake(dir, line) || runnerCall.MatchString(line) || runsTestFiles.MatchString(line)
 	if packageCall.MatchString(line) {
 		runs = w.followPackage(dirs, line) || runs
 	}
@@ -145,7 +142,7 @@ func (w walk) follow(dir, line string, more ...string) bool {
 		case isScript(file, src):
 			runs = w.followScript(dirs[0], file) || runs
 		case readsFile.MatchString(line) && slices.ContainsFunc(strings.Fields(src), isFileOfTests):
-			w.whole[file] = true
+			w.lists[file] = true
 		}
 	}
 	if runnerCall.MatchString(line) {
@@ -206,7 +203,7 @@ func (w walk) takeArguments(dirs []string, line string) {
 	for _, file := range w.filesIn(dirs, line) {
 		isCode := IsSource(file) || isScript(file, w.root.read(file)) || IsManifest(file) || isNamed(file, []string{"*.{md,rst}", "VERSION*"})
 		if !isCode || slices.Contains(captured, file) && isScript(file, w.root.read(file)) && !readsFile.MatchString(line) {
-			w.whole[file] = true
+			w.lists[file] = true
 		}
 	}
 }
@@ -234,11 +231,11 @@ func (w walk) followScript(dir, file string) bool {
 		if isFileOfTests(file) { // What a test runs is under test.
 			return false
 		}
-		runs := runnerCall.MatchString(strings.Join(significantLines(src), "\n"))
+		runs := startsProgram.MatchString(src) && runnerCall.MatchString(strings.Join(significantLines(src), "\n"))
 		if isShellScript(file, src) {
 			runs = w.followShell(dir, file, src)
 		}
-		w.whole[file] = w.whole[file] || runs
+		w.scripts[file] = w.scripts[file] || runs
 		return runs
 	})
 }

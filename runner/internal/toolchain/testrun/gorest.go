@@ -26,6 +26,7 @@ type goProgress struct {
 
 	// These are of the round that is being read.
 	begun    map[string]string // the last action of each test
+	latest   string            // the test that began or went on last
 	parallel bool
 	complete bool
 }
@@ -42,6 +43,9 @@ func (p *goProgress) note(e goEvent) {
 		p.begun[e.Test] = e.Action
 		p.parallel = p.parallel || e.Action == "pause"
 	}
+	if e.Action == "run" || e.Action == "cont" {
+		p.latest = e.Test
+	}
 }
 
 // endRound returns the tests that did not end, and are not known to be the cause of that.
@@ -55,8 +59,10 @@ func (p *goProgress) endRound() (bystanders []string) {
 	progressed := !p.serial && len(p.begun) > 0
 	for test, action := range p.begun {
 		isRunning := action == "run" || action == "cont"
+		// Even one at a time, a parallel test lets the next begin before it reports its own end.
+		isUnclear := p.parallel && (!p.serial || test != p.latest && !hasSubtests[test])
 		switch {
-		case action == "pause", isRunning && p.parallel && !p.serial:
+		case action == "pause", isRunning && isUnclear:
 			bystanders = append(bystanders, test)
 			continue
 		case action != "pass" && action != "skip" && hasSubtests[test] && p.reopened[test] < maxReopenings:
