@@ -53,20 +53,20 @@ func init() {
 
 // followUp returns the arguments of a runner's next run, or none. The folder is the call's, or before a call that of the hooks.
 func followUp(step, folder string, args []string) ([]string, error) {
-	c := call{folder: folder}
+	c, root := call{folder: folder}, os.Getenv("LOOP_ROOT")
 	switch step {
 	case "go":
 		return restOfGoTests(c, args), nil
 	case "cargo":
 		return restOfCargoTests(c, args), nil
 	case "maven-start":
-		return watchedMavenArgs(args), nil
+		return startMavenCall(root, folder, args)
 	case "gradle-start":
 		return watchedGradleArgs(args, filepath.Join(folder, gradleHookName)), nil
 	case "maven":
-		return nil, endMavenCall(c, args[0])
+		return nil, endMavenCall(c, root)
 	case "gradle":
-		return nil, keepReports(c, args[0])
+		return nil, keepReports(c, root)
 	}
 	return nil, fmt.Errorf("unknown step %q of a test run", step)
 }

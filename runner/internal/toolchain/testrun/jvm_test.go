@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/loop/loop/runner/internal/gittest"
 )
@@ -58,6 +59,25 @@ func TestWhyJVMTestsDoNotCompile(t *testing.T) {
 	} {
 		if f := jvmFault(root, ".", jvmErrors(root, c[0])["."]); kindNames[f.Kind] != c[1] || f.Summary == "" {
 			t.Errorf("%s: got %s (%s)", c[0], kindNames[f.Kind], f.Summary)
+		}
+	}
+}
+
+func TestMavenStartsWithoutOldClasses(t *testing.T) {
+	root := t.TempDir()
+	stays := map[string]bool{
+		"a/pom.xml": true, "a/target/classes/x/Gone.class": false, "a/target/test-classes/gone.txt": false,
+		"a/target/generated-sources/B.java": true, "rust/target/classes/c": true,
+	}
+	for file := range stays {
+		gittest.Write(t, root, gittest.Files{file: ""})
+	}
+	if err := removeOldClasses(root, time.Now().Add(time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	for file, want := range stays {
+		if exists(root, file) != want {
+			t.Errorf("%s stays: want %t", file, want)
 		}
 	}
 }

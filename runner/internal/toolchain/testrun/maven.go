@@ -1,11 +1,16 @@
 package testrun
 
 import (
+	"cmp"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/shell"
@@ -45,11 +50,44 @@ func (maven) narrow(suite invocation, paths []string) string {
 	return suite.whole() + " -Dtest=" + shell.Quote(strings.Join(classes, ",")) + " -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"
 }
 
-// watchedMavenArgs has Maven go on past a failure. It then exits with 0, so endMavenCall goes by its output.
-func watchedMavenArgs(args []string) []string {
+// startMavenCall returns the arguments to run Maven with, or none if the call runs no tests.
+func startMavenCall(root, hooks string, args []string) ([]string, error) {
 	if !mavenRunsTests(args) {
-		return nil
+		return nil, nil
 	}
+	began, err := os.Stat(filepath.Join(hooks, "shim.sh"))
+	if err != nil {
+		return nil, err
+	}
+	isPhase := func(goal string) bool { return mavenRunsAny.MatchString(goal) && !strings.Contains(goal, ":") }
+	if slices.ContainsFunc(goalsAmong(args, maven{}), isPhase) { // A plugin's goal alone would not build them again.
+		err = removeOldClasses(root, began.ModTime())
+	}
+	return goingOn(args), err
+}
+
+// removeOldClasses removes what earlier commands left on the class path. Maven keeps a class or a resource whose source is gone.
+func removeOldClasses(root string, began time.Time) error {
+	return fs.WalkDir(os.DirFS(root), ".", func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() || dir == "." || entry.Name() != "target" && mayHoldReports(dir) {
+			return nil //nolint:nilerr // A folder that cannot be read is on no class path.
+		}
+		if entry.Name() != "target" || !exists(root, path.Join(dir, "../pom.xml")) {
+			return fs.SkipDir
+		}
+		err = doublestar.GlobWalk(os.DirFS(filepath.Join(root, dir)), "{classes,test-classes}/**", func(file string, entry fs.DirEntry) error {
+			info, err := entry.Info()
+			if err != nil || info.ModTime().After(began) {
+				return err
+			}
+			return os.Remove(filepath.Join(root, dir, file))
+		}, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		return cmp.Or(err, fs.SkipDir)
+	})
+}
+
+// goingOn has Maven go on past a failure. It then exits with 0, so endMavenCall goes by its output.
+func goingOn(args []string) []string {
 	kept := withoutOptions(args, []string{"-ff", "--fail-fast", "-fae", "--fail-at-end", "-fn", "--fail-never"}, []string{"-l", "--log-file"})
 	kept = append(kept, "--fail-never", "-Dsurefire.skipAfterFailureCount=0")
 	if !slices.Contains(args, "install") { // What fails its tests must not reach the user's local repository.

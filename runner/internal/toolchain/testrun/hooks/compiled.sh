@@ -115,10 +115,11 @@ subcommand() {
 jvm_test() {
 	runner=$1
 	shift
-	watched=$(eval "$follow_up" '"$runner-start" "$hooks" "$@"') && [ -n "$watched" ] || return 0
+	watched=$(eval "$follow_up" '"$runner-start" "$hooks" "$@"') || exit
+	[ -n "$watched" ] || return 0
 	begin "$runner" "$@"
 	eval "record $watched"
-	go_on "$runner" record "$LOOP_ROOT"
+	go_on "$runner" record
 	finish
 }
 
