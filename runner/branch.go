@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/dropped"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
@@ -142,7 +143,19 @@ func (r *run) takeInSpec(ctx context.Context, start string) (commit string, comp
 		}
 	}
 	files, companions := map[string]git.File{}, map[string]string{}
+	for _, path := range r.ignored { // It may have been taken in before git came to ignore it.
+		there, err := r.repo.File(start, path)
+		if err != nil {
+			return "", nil, err
+		}
+		if there != (git.File{}) {
+			files[path] = git.File{}
+		}
+	}
 	for _, path := range r.documents {
+		if r.isIgnored(path) {
+			continue
+		}
 		content, errContent := r.repo.Clean(ctx, path)
 		there, errThere := r.repo.File(start, path)
 		if err := errors.Join(errContent, errThere); err != nil {
@@ -199,8 +212,13 @@ func (r *run) noteOmissions(ctx context.Context, start string) error {
 		}
 		notes = append(notes, "uncommitted changes are not part of the run: "+strings.Join(changed, ", "))
 	}
-	if len(ahead) > 0 {
+	if c := r.state.Checkout; len(c.Dropped) > 0 {
+		notes = append(notes, dropped.Describe(r.name, c.Dropped)+"; to build without that: "+dropped.Remedy(r.name, r.spec.Path, c.Dropped[0].ID))
+	} else if len(ahead) > 0 {
 		notes = append(notes, fmt.Sprintf("your branch has commits that %s lacks; if the tasks need them, run with --update", r.name.Branch()))
+	}
+	if len(r.ignored) > 0 {
+		notes = append(notes, "git ignores these documents, so they are not committed or ticked: "+strings.Join(r.ignored, ", "))
 	}
 	for _, t := range r.state.Tasks {
 		if t.Stale != "" {

@@ -61,19 +61,21 @@ func (r *run) papers(t *state.Task) evidence.Papers {
 			return r.results(r.state.Comments[last].By)
 		}
 	case state.RoleReview:
-		return evidence.OfReview(r.specFolder(), t.ID, r.agentName(t.ID), t.Work.Base, r.state)
+		if !r.noPapers {
+			return evidence.OfReview(r.specFolder(), t.ID, r.agentName(t.ID), t.Work.Base, r.state)
+		}
 	}
 	return evidence.Papers{}
 }
 
 func (r *run) specFolder() evidence.Folder {
-	return evidence.Folder{Repo: r.repo, Commit: r.state.Tip, Path: path.Dir(r.document)}
+	return evidence.Folder{Repo: r.repo, Commit: r.state.Tip, Path: path.Dir(r.document), NoFiles: r.noPapers}
 }
 
 // results returns the papers of the latest verification, unless the testing plan has changed since. A person may have attested its manual rows.
 func (r *run) results(attester string) evidence.Papers {
 	rows := evidence.Rows(r.spec)
-	if r.state.Verification.Plan != evidence.Hash(rows) {
+	if r.state.Verification.Plan != evidence.Hash(rows) || r.isIgnored(r.testingPlan) {
 		return evidence.Papers{}
 	}
 	return evidence.OfVerification(r.specFolder(), r.testingPlan, rows, r.state.Verification, attester)

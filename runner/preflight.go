@@ -24,6 +24,7 @@ import (
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/plan"
 	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/relative"
 	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/internal/standing"
 	"github.com/loop/loop/runner/internal/toolchain"
@@ -79,6 +80,9 @@ func preflight(ctx context.Context, o Options) (*run, error) {
 	if err := r.repo.CheckUsable(ctx); err != nil {
 		return nil, err
 	}
+	if r.Config.Test, err = relative.Test(ctx, r.repo, r.Config.Test); err != nil {
+		return nil, err
+	}
 	if !r.Config.Worktrees.SkipHooks {
 		if r.hook, err = r.repo.PreCommit(ctx); err != nil {
 			return nil, err
@@ -95,9 +99,10 @@ func unknownTask(spec *specs.Spec, id string) error {
 func (r *run) equip() error {
 	cache, err := filepath.Abs(r.Cache)
 	folder := filepath.Join(place.Cache(cache, r.repo), string(r.name))
-	worktrees := func(name string) *pool.Pool { return pool.New(r.repo, folder, name, r.Config) }
+	agents := pool.New(r.repo, folder, place.Agents, r.withIgnoredDocuments(r.Config))
+	judges := pool.New(r.repo, folder, place.Judges, r.Config)
 	r.workshop = attempt.Workshop{
-		Repo: r.repo, Agents: worktrees(place.Agents), Judges: worktrees(place.Judges),
+		Repo: r.repo, Agents: agents, Judges: judges,
 		Private: func(task string) string { return filepath.Join(folder, "tasks", task) },
 		Sealed:  func(task string) string { return filepath.Join(folder, "sealed", task) },
 		Log:     func(task string) io.Writer { return r.mask.Messages(logfile.Writer(r.logPath(task))) },
@@ -227,11 +232,18 @@ func (r *run) input(id string) attempt.Input {
 	if work.Phase == "" {
 		work.Owed = r.owedTo(id)
 	}
-	task := r.withBatch(r.task(id), r.batchOf(t))
+	task := r.asShown(r.withBatch(r.task(id), r.batchOf(t)), t.Role)
 	return attempt.Input{
 		Spec: r.name, Task: task, Companions: r.documents[min(1, len(r.documents)):], Role: t.Role, Rework: t.Rejection != "" && !t.Attested, Work: work, Rules: r.rules(),
 		Others: r.othersMayPay(t), ByPerson: r.Config.Exceptions == config.Person,
 		Attempts: r.Config.Attempts, TurnLimit: r.Config.Timeouts.Turn, IdleLimit: r.Config.Timeouts.Idle,
 		Continuations: goal.Cap(r.Config.Continuations), Prompts: r.prompts, Standing: r.ruleFiles,
 	}
+}
+
+// asShown returns a task as its agent reads it. No path in it leads out of the worktree.
+func (r *run) asShown(task specs.Task, role state.Role) specs.Task {
+	task.Text = r.spec.Relative(task.Text)
+	task.Cited = slices.Concat(r.forWorkers(role), task.Cited)
+	return task
 }

@@ -2,9 +2,12 @@ package runner
 
 import (
 	"context"
+	"errors"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/dropped"
 	"github.com/loop/loop/runner/internal/history"
 	"github.com/loop/loop/runner/internal/plan"
 	"github.com/loop/loop/runner/state"
@@ -54,13 +57,35 @@ func (s site) reconcile(ctx context.Context, st *state.Run, planned state.Planne
 	if len(debts)+len(st.Debts) > 0 {
 		found = append(found, state.DebtsFound{Debts: debts})
 	}
-	var uncommitted []string
-	var err error
-	if len(s.documents) > 0 {
-		uncommitted, err = s.repo.Uncommitted(ctx, s.documents...)
-	}
-	seen := state.CheckoutSeen{Checkout: state.Checkout{Merged: at.start == at.head, Uncommitted: uncommitted}}
+	seen, err := s.seeCheckout(ctx, at)
 	return slices.Concat(resets, []state.Event{planned, seen}, found), err
+}
+
+// seeCheckout finds out how the user's checkout stands to the branch, and so whether a merge can be advised.
+func (s site) seeCheckout(ctx context.Context, at tips) (state.CheckoutSeen, error) {
+	var c state.Checkout
+	var errDropped, errUncommitted error
+	if at.start != at.head {
+		c, errDropped = dropped.Find(ctx, s.repo, s.name, at.head, at.branch)
+	}
+	c.Merged = at.start == at.head
+	if len(s.documents) > 0 {
+		c.Uncommitted, errUncommitted = s.repo.Uncommitted(ctx, s.documents...)
+	}
+	return state.CheckoutSeen{Checkout: c}, errors.Join(errDropped, errUncommitted)
+}
+
+// seeCheckoutAgain does so at the end of a run, since the user may have worked on meanwhile.
+func (r *run) seeCheckoutAgain(ctx context.Context) error {
+	at, err := r.site.commits(ctx)
+	if err != nil {
+		return err
+	}
+	seen, err := r.seeCheckout(ctx, at)
+	if err != nil || reflect.DeepEqual(seen.Checkout, r.state.Checkout) {
+		return err
+	}
+	return r.record(seen)
 }
 
 // amendments returns the findings and comments that the branch has and the journal lacks.
@@ -88,7 +113,7 @@ func (s site) amendments(st *state.Run, at tips) ([]state.Event, error) {
 }
 
 // writesFindings reports whether the branch has a task document that they can be written into.
-func (s site) writesFindings() bool { return s.document != "" && s.spec.Dialect == ownDialect }
+func (s site) writesFindings() bool { return s.commitsDocument() && s.spec.Dialect == ownDialect }
 
 // landedFindings goes by history, where no document on the branch can have them.
 func (s site) landedFindings(st *state.Run, at tips) []state.Event {
@@ -120,7 +145,9 @@ func (s site) hasLanded(n *plan.Node, past pastLandings, st *state.Run) bool {
 		return false
 	}
 	if n.Role == "" {
-		return l.holdsFor(n.Task) || s.document == "" && l.commit != ""
+		task := n.Task
+		task.Boxed = task.Boxed && s.commitsDocument() // Otherwise no merge has ticked its box.
+		return l.holdsFor(task) || s.document == "" && l.commit != ""
 	}
 	if n.Role == state.RoleDebt && len(past.debts(func(string) bool { return true })) > 0 {
 		return false

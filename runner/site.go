@@ -25,8 +25,11 @@ type site struct {
 	document    string   // the task document's path in the repository; "" for an ad-hoc task
 	documents   []string // that, and its companions
 	testingPlan string   // the path of the one among them, if any
-	readsAnew   bool     // the spec's options are this run's, and not to be taken from the last
-	folder      string   // of the journal and the logs
+	ignored     []string // those of them that git ignores, and that therefore no commit may have
+	// noPapers says that evidence stays off the branch, because git ignores it or the documents that it would quote.
+	noPapers  bool
+	readsAnew bool   // the spec's options are this run's, and not to be taken from the last
+	folder    string // of the journal and the logs
 }
 
 func locate(ctx context.Context, spec *specs.Spec) (site, error) {
@@ -53,7 +56,8 @@ func locate(ctx context.Context, spec *specs.Spec) (site, error) {
 			}
 		}
 	}
-	return s, nil
+	err = s.findIgnored(ctx)
+	return s, err
 }
 
 // adopt reads the spec as the last run did, and adds the findings and sub-tasks of a state,

@@ -55,7 +55,7 @@ func (r *run) tend(ctx context.Context, busy func(task string) bool) error {
 }
 
 func (r *run) amend(ctx context.Context) error {
-	if len(r.state.SubTasks)+len(r.state.Findings)+len(r.state.Comments) == 0 || r.document == "" {
+	if len(r.state.SubTasks)+len(r.state.Findings)+len(r.state.Comments) == 0 || !r.commitsDocument() {
 		return nil
 	}
 	tip := r.state.Tip
@@ -118,6 +118,9 @@ func (r *run) opening(id string) state.TaskStarted {
 func (r *run) landing(id string) *landing.Landing {
 	in, t := r.input(id), r.state.Task(id)
 	in.Task.Kind, in.Task.Text = cmp.Or(specs.Kind(t.Work.Kind), in.Task.Kind), r.task(id).Text
+	if !r.commitsDocument() {
+		in.Rules.Document = ""
+	}
 	return &landing.Landing{
 		Format: r.spec.Options, With: r.batchOf(t), Carrier: t.Carrier, Record: r.workshop.Record,
 		Debts: r.state.Debts, Earlier: r.state.EarlierTests(), Hidden: hidden.Unseal(r.workshop.Sealed(id)), Attempts: in.Attempts,

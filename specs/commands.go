@@ -9,7 +9,7 @@ import (
 )
 
 // wellKnown is how the commands begin that are safe to take for one wherever they stand.
-const wellKnown = `(?:cd \S+ && )?(?:[A-Z_]+=\S+ )*(?:go (?:test|vet|build)|cargo (?:test|build|check|clippy)|` +
+const wellKnown = `(?:cd (?:"[^"]+"|'[^']+'|\S+) && )?(?:[A-Z_]+=\S+ )*(?:go (?:test|vet|build)|cargo (?:test|build|check|clippy)|` +
 	`(?:uv|poetry) run (?:pre-commit run|python3? -m \S+|[\w-]+)|python3? -m \S+|pytest|npx [\w@/-]+|(?:sh|bash) \S+\.sh|` +
 	`(?:npm|pnpm|yarn|bun) (?:test|run [\w:-]*\w)|make (?:test|check|lint|build)[\w-]*)`
 
@@ -36,7 +36,7 @@ var (
 
 // commandsIn returns the shell commands in prose, with or without backticks.
 // Code in the middle of a sentence ("checks that `rm -r x` is refused") is only
-// being talked about, unless it is a well-known command.
+// being talked about, unless it is a well-known command that only tests or checks.
 func commandsIn(text string) []string {
 	prose, end, listing := markdown.Prose(text), 0, true
 	commands := bareCommands(prose)
@@ -47,7 +47,8 @@ func commandsIn(text string) []string {
 		}
 		listing, end = listing && leadsToCommand.MatchString(gap), span.End
 		code := strings.TrimPrefix(span.Code[len(rowPrefix.FindString(span.Code)):], "$ ")
-		isCall := wellKnownCall.MatchString(code) || listing && programCall.MatchString(code) && !phrase.MatchString(code)
+		isCall := wellKnownCall.MatchString(code) && (listing || isVerifying(code))
+		isCall = isCall || listing && programCall.MatchString(code) && !phrase.MatchString(code)
 		if isCall && !meantToFail.MatchString(prose[end:]) {
 			commands = appendNew(commands, code)
 		}
@@ -79,7 +80,10 @@ func bareCommands(text string) []string {
 			}
 			end, previous = end+len(" ")+len(word), word
 		}
-		commands, text = appendNew(commands, text[m[2]:end]), text[end:]
+		if command := text[m[2]:end]; leadsToCommand.MatchString(emphasis.Replace(text[:m[2]])) || isVerifying(command) {
+			commands = appendNew(commands, command)
+		}
+		text = text[end:]
 	}
 	return commands
 }

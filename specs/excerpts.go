@@ -16,7 +16,7 @@ const (
 )
 
 // Excerpts returns what an agent should be shown with a task, the most specific first: what the task cites,
-// its own parts of the long documents, and then the background. None has a template's instructions.
+// its own parts of the long documents, and then the background. None has a template's instructions, or a path into the checkout.
 //
 // It reads those documents anew at each call, so that loading a spec costs nothing for it.
 func (s *Spec) Excerpts(t Task) []Excerpt {
@@ -59,7 +59,11 @@ func (s *Spec) Excerpts(t Task) []Excerpt {
 		own = append(own, text.ownParts()...)
 		background = append(background, text.generalParts()...)
 	}
-	return slices.Concat(cited, own, background)
+	all := slices.Concat(cited, own, background)
+	for i, e := range all {
+		all[i].Text = s.Relative(e.Text)
+	}
+	return all
 }
 
 // A longText is a document, or a section of one, that is quoted in parts.

@@ -76,7 +76,9 @@ func (o Options) Parse(path string, src []byte) *Spec {
 	case s.Dialect != theLoop && s.Dialect != taskMaster && s.Dialect != plainYAML:
 		s.warnOfStrays(d)
 	}
-	if s.checkCycles(); o.Eager {
+	s.vetCommands(refuseHarm)
+	s.checkCycles()
+	if o.Eager {
 		s.eager()
 	}
 	slices.SortStableFunc(s.Diagnostics, func(a, b Diagnostic) int { return a.Line - b.Line })

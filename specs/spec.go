@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/loop/loop/dag"
+	"github.com/loop/loop/specs/internal/checkout"
 )
 
 // A Spec is a task document, with what it cites from the documents beside it.
@@ -31,6 +32,7 @@ type Spec struct {
 
 	src        []byte
 	companions companions
+	checkout   *checkout.Checkout // nil outside one
 	wholes     []whole
 	added      []addition // that its document does not have
 	mark       string     // that its dialect ticks a box with, if not x

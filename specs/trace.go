@@ -12,7 +12,14 @@ import (
 
 // trace joins the tasks to the documents beside them, and warns of holes.
 func (s *Spec) trace(c companions) {
-	s.companions, s.Companions, s.Testing = c, c.paths, c.testing
+	s.companions = c
+	s.Companions = c.paths
+	if c.testing != nil {
+		own := *c.testing // The spec may be read again with the same companions.
+		own.Rows = slices.Clone(own.Rows)
+		s.Testing = &own
+	}
+	s.confineCommands()
 	for _, r := range c.requirements {
 		s.Requirements = append(s.Requirements, r.list...)
 	}
@@ -28,8 +35,8 @@ func (s *Spec) trace(c companions) {
 		if c.design != nil {
 			t.Cited = append(t.Cited, c.design.citedBy(*t)...)
 		}
-		if c.testing != nil {
-			c.testing.resolve(t)
+		if s.Testing != nil {
+			s.Testing.resolve(t)
 		}
 	}
 	s.Context = c.context

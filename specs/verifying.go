@@ -6,27 +6,27 @@ import (
 
 	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
+	"github.com/loop/loop/specs/internal/purpose"
 )
 
 var (
-	// Other tools' documents have no field for a test, and are full of commands that are none.
-	verifies   = lazy.Compile(`^(?:cd \S+ && )?(?:[A-Z_]+=\S+ )*(?:go|cargo|uv|poetry|python3?|pytest|npx|npm|pnpm|yarn|bun|deno|node|make|just|task|dotnet|swift|mvn|\./mvnw|gradle|\./gradlew|mix|bundle|rspec|jest|vitest|ruff|mypy|tsc|eslint|golangci-lint|openspec|sh|bash|\./\S+)\b`)
-	testsWord  = lazy.Compile(`test|jest|rspec`)
-	checksWord = lazy.Compile(`test|jest|rspec|lint|check|vet|tsc|mypy|pyright|build|compile|clippy|validate|verify`)
-	doesMore   = lazy.Compile(`watch|--ui\b|[\s:](?:install|add|get|init|new|create|publish|deploy|dev|serve|start)(?:[\s:]|$)|--fix|--update|\s-u\b|[|;<>]|&$|\s\.\.\.`)
-	runLead    = lazy.Compile(`(?i)^[*_]*(?:run|verify|test|check|validat(?:e|ion)|运行|验证|実行|検証)[*_]*\s*[:：]`)
-	expected   = lazy.Compile(`(?i)^[*_]*(?:expected|预期|期待)[*_]*\s*[:：]`)
-	failure    = lazy.Compile(`\bFAIL|(?i:^\W*\pL+\W+(?:\w+ )?fail)|失败|失敗`)
+	runLead  = lazy.Compile(`(?i)^[*_]*(?:run|verify|test|check|validat(?:e|ion)|运行|验证|実行|検証)[*_]*\s*[:：]`)
+	expected = lazy.Compile(`(?i)^[*_]*(?:expected|预期|期待)[*_]*\s*[:：]`)
+	failure  = lazy.Compile(`\bFAIL|(?i:^\W*\pL+\W+(?:\w+ )?fail)|失败|失敗`)
 )
 
+// isVerifying reports whether a command only tests or checks. That is asked of every command that
+// no field calls a test, since documents are full of commands that are none.
 func isVerifying(command string) bool {
-	return verifies.MatchString(command) && checksWord.MatchString(command) && !doesMore.MatchString(command) && !placeholder.MatchString(command)
+	p := purpose.Of(strings.ReplaceAll(command, Changed, "files"))
+	return (p == purpose.Tests || p == purpose.Checks) && !placeholder.MatchString(strings.ReplaceAll(command, Changed, ""))
 }
 
 // verifyingCommands returns the inline code of a text that runs tests or checks, and changes nothing.
 func verifyingCommands(text string) (commands []string) {
 	for _, span := range markdown.Spans(text) {
-		if isVerifying(span.Code) && (strings.Contains(span.Code, " ") || span.Code == "pytest") && len(commands) < mostCommands {
+		isCall := strings.Contains(span.Code, " ") || span.Code == "pytest"
+		if isCall && len(commands) < mostCommands && isVerifying(span.Code) && !strings.Contains(span.Code, Changed) {
 			commands = appendNew(commands, span.Code)
 		}
 	}
@@ -62,7 +62,7 @@ func (t *Task) takeCommands(body []markdown.Line) {
 		}
 	}
 	commands = slices.DeleteFunc(appendNew(nil, commands[:min(len(commands), mostCommands)]...), func(command string) bool {
-		return (t.Kind == Code || t.Kind == Tests) && !testsWord.MatchString(command) || failing[command] && t.Kind == Chore
+		return (t.Kind == Code || t.Kind == Tests) && purpose.Of(command) != purpose.Tests || failing[command] && t.Kind == Chore
 	})
 	if t.Kind != Code && len(commands) > 0 && !slices.ContainsFunc(commands, func(command string) bool { return !failing[command] }) {
 		t.Test.MustFail = true

@@ -14,11 +14,14 @@ import (
 
 // PullText returns the title and the description of a run's pull request.
 func PullText(p pull.Proposal) pull.Text {
+	if p.Private {
+		p.Run = withoutUncommittedText(p.Run)
+	}
 	title := strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(p.Spec.Title, "Tasks:"), "Implementation Plan:"))
 	switch name, heading := strings.ToLower(p.Spec.Name), strings.ToLower(title); {
 	case p.Run.Document == "": // a task without a spec
 		title = p.Run.Tasks[0].Title
-	case slices.Contains([]string{"", "tasks", "implementation plan", name}, heading):
+	case p.Private, slices.Contains([]string{"", "tasks", "implementation plan", name}, heading):
 		title = "Build " + p.Spec.Name
 	case !strings.Contains(heading, name):
 		title = p.Spec.Name + ": " + title
@@ -32,11 +35,32 @@ func PullText(p pull.Proposal) pull.Text {
 	}}
 }
 
+// withoutUncommittedText returns a run that has titles only where a commit has them too.
+func withoutUncommittedText(run *state.Run) *state.Run {
+	public := *run
+	public.Nodes, public.Tasks = nil, nil
+	for _, t := range run.Nodes {
+		node := *t
+		if node.Commit == "" || node.Stale != "" {
+			node.Title = ""
+		}
+		public.Nodes = append(public.Nodes, &node)
+		if node.Role == "" {
+			public.Tasks = append(public.Tasks, &node)
+		}
+	}
+	return &public
+}
+
 // pullBody has at most so many rows in each table.
 func pullBody(p pull.Proposal, rows int) string {
 	var b strings.Builder
 	run := p.Run
-	fmt.Fprintf(&b, "`loop` built this from the spec %s: **%d of %s landed**, up to %.12s.\n", inert(cmp.Or(run.Document, run.Spec), 200), landedWork(run), say.Count(len(run.Tasks), "task"), p.Commit)
+	source := cmp.Or(run.Document, run.Spec)
+	if p.Private {
+		source = run.Spec
+	}
+	fmt.Fprintf(&b, "`loop` built this from the spec %s: **%d of %s landed**, up to %.12s.\n", inert(source, 200), landedWork(run), say.Count(len(run.Tasks), "task"), p.Commit)
 	if open := unfinished(run); len(open) > 0 {
 		fmt.Fprintf(&b, "\n**It is not finished:** %s.\n", inert(say.Some(open, 8), 600))
 	}
@@ -73,7 +97,7 @@ func pullBody(p pull.Proposal, rows int) string {
 		}
 		fmt.Fprintf(&b, "\n## Scenarios\n\n%s.\n\n%s", summary, table("Requirement | Row | Scenario / case | Task | Implemented in | Result", scenarioRows(p), rows, "loop scenarios"))
 	}
-	commands := fmt.Sprintf("git fetch origin %s && git switch --detach FETCH_HEAD\nloop audit %s", argument(run.Branch), argument(say.OneLine(cmp.Or(run.Document, run.Spec))))
+	commands := fmt.Sprintf("git fetch origin %s && git switch --detach FETCH_HEAD\nloop audit %s", argument(run.Branch), argument(say.OneLine(source)))
 	fmt.Fprintf(&b, "\n## Replay the proofs\n\nIn any full clone, with no model:\n\n```sh\n%s\n```\n", commands)
 	b.WriteString("\n**Merge this with a merge commit.** Only a true merge keeps the proof; a squash or a rebase drops it.\n")
 	b.WriteString("\n<sub>`loop pr` rewrites this part of the description. What you add above or below it stays.</sub>\n")

@@ -2,8 +2,6 @@ package ui
 
 import (
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -248,15 +246,7 @@ func (p Printer) next(run *state.Run, live bool, document string) {
 		p.line(label, plain.of("loop run %s", spec), faint.of("   # the branch has yet to be built from nothing"))
 	case run.Checkout.Merged || run.Count(state.Landed) == 0:
 		p.line(plain.of("Every task is done, and there is nothing to merge."))
-	case len(run.Checkout.Uncommitted) > 0:
-		var files []string
-		for _, file := range run.Checkout.Uncommitted {
-			beside, _ := filepath.Rel(path.Dir(run.Document), file)
-			files = append(files, argument(filepath.Join(filepath.Dir(document), beside)))
-		}
-		p.line(label, plain.of("git stash -qu -- %s && git merge %s", strings.Join(files, " "), run.Branch))
-		p.line(faint.of("      The branch has your spec, ticked. A squash or a rebase drops the proof."))
 	default:
-		p.line(label, plain.of("git merge %s", run.Branch), faint.of("   # a squash or a rebase would drop the proof"))
+		p.merging(run, document)
 	}
 }

@@ -56,7 +56,10 @@ func (p Proposal) Publish(ctx context.Context, access forge.Access, settings con
 	if err := p.checkNoLeak(ctx, s.commits); err != nil {
 		return r, err
 	}
-	for _, warning := range p.warnings(s.commits, s.base+" on the forge") {
+	if err := p.checkCommits(s.commits); err != nil {
+		return r, err
+	}
+	for _, warning := range append(p.warnings(s.commits, s.base+" on the forge"), p.rebaseWarnings(s.commits)...) {
 		warn(warning)
 	}
 	if err := p.push(ctx, s.remote); err != nil {

@@ -28,8 +28,11 @@ type Proposal struct {
 	Commit string
 	Matrix verify.Matrix // without entries, if the spec has no testing plan
 	First  []Reading     // what to read first, in that order
+	// Private says that git ignores the task document. Of that, only what the commits have may be told: the titles of landed tasks.
+	Private bool
 
-	repo *git.Repo
+	repo    *git.Repo
+	ignored []string // These are the spec's documents that git ignores, by their paths in the repository.
 }
 
 // Propose gathers it from the repository around dir. It contacts nobody, and writes nothing.
@@ -47,7 +50,10 @@ func Propose(ctx context.Context, dir string, spec *specs.Spec, run *state.Run) 
 	if !slices.ContainsFunc(run.Tasks, func(t *state.Task) bool { return t.Commit != "" }) {
 		return p, refusef(`no task has landed on %s; "loop status" says why`, run.Branch)
 	}
-	if spec.Testing != nil {
+	if err := p.findIgnored(ctx); err != nil {
+		return p, err
+	}
+	if spec.Testing != nil && !p.Private && !p.isIgnored(spec.Testing.Path) {
 		if p.Matrix, err = verify.TraceAt(ctx, spec, p.Commit, run.Verification); err != nil {
 			return p, err
 		}
@@ -57,3 +63,23 @@ func Propose(ctx context.Context, dir string, spec *specs.Spec, run *state.Run) 
 }
 
 func (p Proposal) ref() string { return "refs/heads/" + p.Run.Branch }
+
+func (p *Proposal) findIgnored(ctx context.Context) (err error) {
+	if p.Run.Document == "" {
+		return nil
+	}
+	documents := []string{p.Run.Document}
+	for _, companion := range p.Spec.Companions {
+		if path, err := p.repo.Path(companion); err == nil {
+			documents = append(documents, path)
+		}
+	}
+	p.ignored, err = p.repo.Ignores(ctx, documents...)
+	p.Private = slices.Contains(p.ignored, p.Run.Document)
+	return err
+}
+
+func (p Proposal) isIgnored(file string) bool {
+	path, _ := p.repo.Path(file)
+	return slices.Contains(p.ignored, path)
+}

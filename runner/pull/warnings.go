@@ -15,7 +15,8 @@ import (
 // closing finds the words by which a commit closes an issue, as forges have them by default.
 var closing = lazy.Compile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:(?:[\w.-]+/[\w.-]+)?[#!]|GH-|https?://\S+/(?:issues|pulls?)/)\d+`)
 
-// Warnings returns those that publishing would give. It contacts nobody, and so goes by the base as it was last fetched, or else by HEAD.
+// Warnings returns those that publishing would give, or its refusal of the commits.
+// It contacts nobody, and so goes by the base as it was last fetched, or else by HEAD.
 func (p Proposal) Warnings(ctx context.Context, settings config.Config) ([]string, error) {
 	bases := []string{cmp.Or(settings.Forge.Base, "HEAD"), "HEAD"}
 	if remote, err := p.repo.Remote(ctx, settings.Forge.Remote); err == nil {
@@ -26,7 +27,11 @@ func (p Proposal) Warnings(ctx context.Context, settings config.Config) ([]strin
 			return nil, err
 		} else if tip != "" {
 			commits, err := p.repo.Between(ctx, tip, p.Commit)
-			return p.warnings(commits, base), err
+			if err != nil {
+				return nil, err
+			}
+			warnings := append(p.warnings(commits, base), p.rebaseWarnings(commits)...)
+			return warnings, p.checkCommits(commits)
 		}
 	}
 	return nil, nil

@@ -4,7 +4,10 @@
 // resuming all read it. The package knows nothing of storage, git or agents.
 package state
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // A Run is the state of one spec's work, over every start of it.
 type Run struct {
@@ -217,7 +220,22 @@ type Checkout struct {
 	Merged bool `json:"merged,omitempty"` // it has all that the branch has
 	// Uncommitted names the spec's documents that differ from its commit. Git will not merge over them.
 	Uncommitted []string `json:"uncommitted,omitempty"`
+
+	// These are the commits, newest first, that a merge would bring beside the run's own.
+	Dropped []Commit `json:"dropped,omitempty"` // The user's branch has dropped them.
+	Rebased []Commit `json:"rebased,omitempty"` // It has copies of them.
+	Foreign []Commit `json:"foreign,omitempty"` // They are another branch's, and it never had them.
+	// WorkSince is the commit that the run's own follow, if they can be picked without any that was dropped.
+	WorkSince string `json:"work_since,omitempty"`
 }
+
+// A Commit is one that loop did not make for the run.
+type Commit struct {
+	ID      string `json:"id"`
+	Subject string `json:"subject"`
+}
+
+func (c Commit) String() string { return fmt.Sprintf("%.10s %q", c.ID, c.Subject) }
 
 // Task returns the task, or other node, with that id, or nil.
 func (r *Run) Task(id string) *Task { return r.byID[id] }

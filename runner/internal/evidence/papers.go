@@ -21,6 +21,7 @@ import (
 type Folder struct {
 	Repo         *git.Repo
 	Commit, Path string
+	NoFiles      bool // No file of evidence is to be written there.
 }
 
 // signature ends each file that loop writes. One without it is someone's own.
@@ -103,7 +104,7 @@ func OfVerification(folder Folder, plan string, rows []specs.Row, v state.Verifi
 		if r.Result == state.ResultWaiting && attester != "" {
 			outcome, p.Results.Attested = strings.TrimSuffix(outcome, ForAPerson)+"attested by "+text(attester), append(p.Results.Attested, r.ID)
 		}
-		if name := folder.file(r.ID); r.Output != "" {
+		if name := folder.file(r.ID); r.Output != "" && !folder.NoFiles {
 			link = fmt.Sprintf("[%s](%[1]s)", name)
 			p.Files[path.Join(folder.Path, name)] += fmt.Sprintf("# %s\n\n%s Outcome: %s.\n\n%s\n", text(r.ID+" "+rows[i].Type), when, outcome, fenced(r.Output))
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"os"
 	"strings"
@@ -32,8 +33,8 @@ The commands come from commit messages, so they are shown first.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
 		spec, err := loadSpec(ctx, args)
-		if err != nil && !errors.Is(err, doesNotHold) && len(args) == 1 && strings.HasPrefix(args[0]+"-", "do-") {
-			spec = &specs.Spec{Name: args[0]} // only the clone that ran "loop do" has its document
+		if err != nil && !errors.Is(err, doesNotHold) && len(args) == 1 && hasOnlyHistory(ctx, args[0]) {
+			spec = &specs.Spec{Name: args[0]}
 		} else if err != nil {
 			return err
 		}
@@ -63,4 +64,14 @@ The commands come from commit messages, so they are shown first.`,
 		return err
 	}
 	return cmd
+}
+
+// hasOnlyHistory reports whether a name that no document has may be audited all the same.
+// Only the clone that ran "loop do", or a spec that git ignores, has the document.
+func hasOnlyHistory(ctx context.Context, name string) bool {
+	if strings.HasPrefix(name+"-", "do-") {
+		return true
+	}
+	_, err := audit.Run(ctx, audit.Options{Spec: &specs.Spec{Name: name}, Quick: true})
+	return err == nil
 }

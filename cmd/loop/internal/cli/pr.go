@@ -82,12 +82,15 @@ func (o prOptions) run(ctx context.Context, args []string) error {
 	}
 	text := ui.PullText(proposal)
 	if o.dryRun && !o.feedback {
-		warnings, errWarnings := proposal.Warnings(ctx, settings)
-		_, err := fmt.Printf("%s\n\n%s", text.Title, text.Body(pull.Room))
+		warnings, err := proposal.Warnings(ctx, settings)
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Printf("%s\n\n%s", text.Title, text.Body(pull.Room))
 		for _, warning := range warnings {
 			printerFor(os.Stderr).Message(warning)
 		}
-		return errors.Join(errWarnings, err)
+		return err
 	}
 	access, err := forgeAccess(ctx, o.configFile, root, o.yes)
 	if err != nil {

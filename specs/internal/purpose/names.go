@@ -1,0 +1,79 @@
+package purpose
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/specs/internal/lazy"
+)
+
+const (
+	testWords  = "test tests spec specs e2e unittest pytest jest vitest"
+	checkWords = "lint check checks typecheck vet tsc mypy pyright clippy build compile validate verify"
+	// sorts may stand before "test" or "check". After any other word, as in "invite:test", that may be the name of an environment.
+	sorts = `run all ci unit integration functional acceptance smoke regression contract browser component api ui web app frontend backend
+		server client cli go py python js ts rust doc docs type types format fmt style debug connected android quick fast`
+	// actions make a name one of something else than a test, wherever they stand.
+	actions = `deploy redeploy publish unpublish push release upload send reset drop wipe purge truncate destroy delete remove clean cleanup
+		seed migrate prepare setup teardown init create install up down start stop serve dev watch update fix record generate`
+)
+
+var (
+	nameWord     = lazy.Compile(`e2e|[A-Z]?[a-z]+|[A-Z]+`)
+	testFileName = lazy.Compile(`^test[_-].+\.\w+$|[._-](?:test|spec)\.\w+$`)
+)
+
+// wordsIn returns the words of a name in lower case, whether marks or capitals part them.
+func wordsIn(name string) []string {
+	return strings.Fields(strings.ToLower(strings.Join(nameWord.FindAllString(name, -1), " ")))
+}
+
+// ofName returns the purpose of a target or a script, as in "test:unit" and "docs:build".
+func ofName(name string) Purpose {
+	words := wordsIn(name)
+	if anyAmong(words, actions) {
+		return Unknown
+	}
+	if len(words) > 1 && words[0] == "run" && words[len(words)-1] == "tests" {
+		return Tests
+	}
+	for _, word := range words {
+		switch {
+		case among(word, testWords):
+			return Tests
+		case among(word, checkWords):
+			return Checks
+		case !among(word, sorts):
+			return Unknown
+		}
+	}
+	return Unknown
+}
+
+func ofScript(file string) Purpose {
+	name := stem(file)
+	switch {
+	case isTestFile(file) && (isInTestFolder(file) || path.Ext(file) != ".sh"):
+		return Tests
+	case anyAmong(wordsIn(name), actions):
+		return Unknown
+	case isTestFile(file), isInTestFolder(file):
+		return Tests
+	}
+	return ofName(name)
+}
+
+func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+func isTestFile(file string) bool { return testFileName.MatchString(path.Base(file)) }
+
+// isInTestFolder goes by the nearest folders only, since those above the checkout say nothing.
+func isInTestFolder(file string) bool {
+	folders := strings.Split(path.Dir(file), "/")
+	if path.IsAbs(file) {
+		folders = folders[len(folders)-1:]
+	}
+	first := slices.IndexFunc(folders, func(folder string) bool { return among(folder, "test tests spec __tests__ e2e") })
+	return first >= 0 && !anyAmong(folders[:first], "deploy env envs environments infra terraform")
+}
