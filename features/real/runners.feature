@@ -27,11 +27,12 @@ Feature: Projects that are tested with unittest or mocha
       When I run `loop audit --yes`
       Then it exits with 0
 
-    Scenario: Source that has a unittest class skipped does not land
+    Scenario: Source that has an old unittest test skipped does not land
       Given in green of task 1 the agent runs `printf 'import unittest\ndef same(n): raise unittest.SkipTest()\ndef double(n): return n * 2\n' > calc.py`
       When I run `loop run --yes`
       Then it exits with 1
-      And it says `test_two`
+      And it says `skipped`
+      And it says `Same::test_two`
 
   Rule: mocha is read behind a package's script
 

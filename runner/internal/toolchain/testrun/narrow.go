@@ -83,7 +83,7 @@ func taker(all []invocation, p string) int {
 	return best
 }
 
-// selectsByHook reports whether a narrowed call of a runner takes only files that the whole call would.
+// selectsByHook reports whether a runner is narrowed by a variable, so that its own arguments stay in force.
 func selectsByHook(r runner) bool {
 	return slices.Contains([]runner{packageScript{}, unittest{}, mocha{}, nodeTest{}}, r)
 }

@@ -22,7 +22,7 @@ func TestRecogniseUnittestMochaAndNode(t *testing.T) {
 
 func TestNarrowAndTypeUnittest(t *testing.T) {
 	for _, c := range []struct{ suite, paths, narrowed, typed string }{
-		{"python3 -m unittest -v", "t/test_a.py", "LOOP_TEST_FILES=t/test_a.py python3 -m unittest -v", "python3 -m unittest discover -v -p test_a.py"},
+		{"python3 -m unittest -v", "t/test_a.py", "LOOP_TEST_FILES=t/test_a.py python3 -m unittest -v", "python3 -m unittest discover -v -s ./t -t ./t -p test_a.py"},
 		{"python -m unittest discover -s t", "t/test_a.py", "LOOP_TEST_FILES=t/test_a.py python -m unittest discover -s t", "python -m unittest discover -s t -p test_a.py"},
 		{"python -m unittest", "test_a.py test_b.py", "LOOP_TEST_FILES='test_a.py|test_b.py' python -m unittest", "python -m unittest"},
 		{"python -m unittest t.test_b", "t/test_a.py", "python -m unittest t/test_a.py", "python -m unittest t/test_a.py"},

@@ -80,7 +80,7 @@ func (t Terminal) narrowed(call shell.Call, command string, names []string) stri
 	case goTest:
 		return t.withScenarios(in, names)
 	case unittest:
-		return r.withFiles(in, relativeTo(in.Dir, names))
+		return t.discovering(in, relativeTo(in.Dir, names))
 	case jsFileTaker:
 		if t.needsAllFiles(r, in.Dir) {
 			return ""

@@ -55,8 +55,8 @@ func (unittest) narrow(suite invocation, paths []string) string {
 	return strings.Join(words, " ")
 }
 
-// withFiles returns a call that discovers the files, or "". Discovery takes one pattern, so they must have one name.
-func (unittest) withFiles(in invocation, files []string) string {
+// discovering returns a call of unittest that discovers the files, or "". Discovery takes one pattern, so they must have one name.
+func (t Terminal) discovering(in invocation, files []string) string {
 	name := path.Base(files[0])
 	sameName := !slices.ContainsFunc(files, func(file string) bool { return path.Base(file) != name })
 	if !sameName || path.Ext(name) != ".py" || strings.ContainsAny(name, "[?") {
@@ -69,9 +69,23 @@ func (unittest) withFiles(in invocation, files []string) string {
 	case len(in.operands()) > 0:
 		return ""
 	case last == "unittest":
-		return in.wordsUpTo(in.words) + " discover" + in.options() + pattern
+		return in.wordsUpTo(in.words) + " discover" + in.options() + t.otherStart(in, files[0]) + pattern
 	}
-	return in.wordsUpTo(len(in.Words)) + pattern
+	return in.wordsUpTo(len(in.Words)) + t.otherStart(in, files[0]) + pattern
+}
+
+// otherStart returns the options that have discovery reach a file, if packages do not lead there from where it starts.
+func (t Terminal) otherStart(in invocation, file string) string {
+	start := path.Clean(cmp.Or(optionValue(in.Args(), "-s"), optionValue(in.Args(), "--start-directory")))
+	dir := path.Dir(file)
+	for dir != start && dir != "." && exists(t.Dir, path.Join(in.Dir, dir, "__init__.py")) {
+		dir = path.Dir(dir)
+	}
+	if dir == start {
+		return ""
+	}
+	folder := shell.Quote("./" + dir)
+	return " -s " + folder + " -t " + folder
 }
 
 // foldersOf returns the files' folders, in a form that is never taken for an option.

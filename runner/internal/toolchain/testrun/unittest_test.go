@@ -53,13 +53,16 @@ func TestRealUnittest(t *testing.T) {
 		"no file":                 {all + " tests.test_c", nil, "none", ""},
 		"no folder":               {all + " discover -s other", nil, "none", ""},
 		"narrowed":                {narrowed(all + " discover -s tests"), with(other, test(passes)), b, ""},
-		"narrowed by name":        {narrowed(all + " -v tests.test_a"), with(other, test(passes)), b, ""},
-		"behind make":             {"make", with(other, makefile("PYTHONPATH=. "+all)), b, ""},
-		"behind uv":               {"uv run --no-project " + all, other, b, ""},
-		"the system's Python":     {"/usr/bin/env PATH=/usr/bin:/bin:\"$PATH\" python3 -m unittest", other, b, ""},
-		"a test runs unittest":    {all + " tests.test_b", with(test(passes), gittest.Files{"tests/test_b.py": testCase("def test_a(self): import os; os.system('" + all + " tests.test_a')")}), b, ""},
-		"another sitecustomize":   {"PYTHONPATH=site " + all, with(other, gittest.Files{"site/sitecustomize.py": "print('customised')"}), b, "customised"},
-		"stray TAP":               {"make", with(makefile(all), test(testCase("def test_a(self): print('1..2')"))), a + "passed", "1..2"},
+		"narrowed to a new folder": {
+			Narrow([]string{all}, []string{"new/test_c.py"})[0], with(other, gittest.Files{"new/test_c.py": "import calc" + passes}), "new/test_c.py::T::test_a passed", "",
+		},
+		"narrowed by name":      {narrowed(all + " -v tests.test_a"), with(other, test(passes)), b, ""},
+		"behind make":           {"make", with(other, makefile("PYTHONPATH=. "+all)), b, ""},
+		"behind uv":             {"uv run --no-project " + all, other, b, ""},
+		"the system's Python":   {"/usr/bin/env PATH=/usr/bin:/bin:\"$PATH\" python3 -m unittest", other, b, ""},
+		"a test runs unittest":  {all + " tests.test_b", with(test(passes), gittest.Files{"tests/test_b.py": testCase("def test_a(self): import os; os.system('" + all + " tests.test_a')")}), b, ""},
+		"another sitecustomize": {"PYTHONPATH=site " + all, with(other, gittest.Files{"site/sitecustomize.py": "print('customised')"}), b, "customised"},
+		"stray TAP":             {"make", with(makefile(all), test(testCase("def test_a(self): print('1..2')"))), a + "passed", "1..2"},
 	})
 }
 

@@ -42,18 +42,43 @@ def patch(unittest):
 
 
 def narrow(loader):
-    """Has discovery pass over the files that are not among $LOOP_TEST_FILES."""
+    """Has discovery find just the files that are among $LOOP_TEST_FILES."""
     names = os.environ.get("LOOP_TEST_FILES", "").split("|")
     wanted = [os.path.realpath(os.path.join(os.environ.get("LOOP_ROOT", ""), name)) for name in names if name]
     if not any(path.endswith(".py") or os.path.isdir(path) for path in wanted):
         return
-    matches = loader._match_path
+    matches, discover = loader._match_path, loader.discover
+    found = set()
 
     def matches_and_is_wanted(self, name, file, pattern):
-        is_wanted = any((os.path.realpath(file) + os.sep).startswith(path + os.sep) for path in wanted)
-        return (is_wanted or running) and matches(self, name, file, pattern)
+        is_match = matches(self, name, file, pattern)
+        if running or not is_match:
+            return is_match
+        file = os.path.realpath(file)
+        if file in found or not any((file + os.sep).startswith(path + os.sep) for path in wanted):
+            return False
+        found.add(file)
+        return True
+
+    def discover_all_wanted(self, *args, **kwargs):
+        suite = discover(self, *args, **kwargs)
+        if running or self._loading_packages:  # A test or a load_tests has called it.
+            return suite
+        # Discovery does not go into a new folder that is no package.
+        for file in wanted:
+            if file.endswith(".py") and file not in found and os.path.isfile(file):
+                suite.addTests(discover(type(self)(), os.path.dirname(file), os.path.basename(file), import_root(file)))
+        return suite
 
     loader._match_path = matches_and_is_wanted
+    loader.discover = discover_all_wanted
+
+
+def import_root(file):
+    folder = os.path.dirname(file)
+    while folder != os.path.dirname(folder) and os.path.isfile(os.path.join(folder, "__init__.py")):
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def watch_crashes():
@@ -75,6 +100,8 @@ def runs_tests():
         return True
     if os.path.basename(program) in ("manage.py", "django-admin"):
         return sys.argv[1:2] == ["test"]
+    if "test" not in program.lower():
+        return False
     try:
         with open(program, "rb") as file:
             return b"unittest.main(" in file.read()
@@ -93,13 +120,18 @@ def file_of(cls):
     return os.path.abspath(file) if file else cls.__module__
 
 
+def is_the_projects(file):
+    root = os.path.realpath(os.environ.get("LOOP_ROOT", "."))
+    return file.startswith(root + os.sep) and "site-packages" not in file.split(os.sep)
+
+
 def place_of(test):
     """Returns the fields of a note that say which test it is about."""
     import inspect
 
     cls = type(test)
     method = getattr(test, "_testMethodName", None)
-    if not method or cls.__module__ in ("doctest", "unittest.case", "unittest.loader"):
+    if not method or not is_the_projects(file_of(cls)):  # Such as a doctest.
         return {"node": "unittest::" + test.id(), "source": "unittest"}
     owner = next((base for base in cls.__mro__ if method in vars(base)), cls)
     # A library may make several tests of one function, and name them after it.
