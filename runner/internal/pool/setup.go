@@ -73,8 +73,8 @@ func (s *Slot) PrepareFirst(ctx context.Context, commit string, suite []string, 
 	return dropped, s.Prepare(ctx, commit, log)
 }
 
-// setUp runs the commands of a stamp, and leaves that.
-func (s *Slot) setUp(ctx context.Context, w git.Worktree, st stamp, log io.Writer) error {
+// setUp runs what is due of the commands of a stamp, and leaves that.
+func (s *Slot) setUp(ctx context.Context, w git.Worktree, due work, st stamp, log io.Writer) error {
 	var had stamp
 	w.Recall(stampName, &had)
 	before, err := built(ctx, w) // what has survived in a build folder, which may be the tests' work
@@ -86,8 +86,19 @@ func (s *Slot) setUp(ctx context.Context, w git.Worktree, st stamp, log io.Write
 		return err
 	}
 	var serves bool
-	failure := s.runSetup(proc.Noticing(ctx, &serves), st.Commands, log)
-	if serves {
+	noticing := proc.Noticing(ctx, &serves)
+	var failure error
+	next := had.Installs
+	if due == generate {
+		st.Installs, st.Install, st.Sources = had.Installs, had.Install, had.Sources
+		failure = removeGenerated(s.Dir, had.Generated)
+	} else {
+		next, failure = s.install(noticing, w, &st, before, log)
+	}
+	if failure == nil && st.generates() {
+		failure = s.generate(noticing, w, &st, st.Commands[next:], log)
+	}
+	if serves || due == generate && had.Start == thisStart {
 		st.Start = thisStart
 	}
 	visible, err := w.Disown(ctx, toolchain.Leftovers()) // also after a failure, which an agent may be sent here to mend
@@ -96,19 +107,77 @@ func (s *Slot) setUp(ctx context.Context, w git.Worktree, st stamp, log io.Write
 	}
 	after, errAfter := built(ctx, w)
 	edited, errEdited := w.Edited(ctx)
-	made, errMade := w.Strays(ctx)
+	made, errMade := leftBySetup(ctx, w)
 	if err := errors.Join(errAfter, errEdited, errMade); err != nil {
 		return err
 	}
-	// What set-up did beside installing dependencies may come from the sources, and holds for this commit alone.
-	if st.Builds = after != "" && (st.Builds || after != before); st.Builds || edited || visible > 0 {
-		st.Commit = ""
+	st.Builds = after != "" && (st.Builds || after != before)
+	st.Fleeting = st.Builds || edited || visible > 0
+	st.Made = made
+	if st.Installs == 0 || len(s.pool.inputs) > 0 {
+		st.Sources = toolchain.BuiltPackages(s.Dir, made)
 	}
-	st.Made = slices.DeleteFunc(made, func(name string) bool {
-		return toolchain.IsScratch(filepath.Base(name))
-	})
-	st.Sources = toolchain.CopiedPackages(s.Dir, st.Made)
 	return w.Remember(stampName, st)
+}
+
+// install runs the first commands of a stamp, as far as they seem only to install, and returns how many those are.
+// It notes them in the stamp if they did no more than that. Before is what [built] gave beforehand.
+func (s *Slot) install(ctx context.Context, w git.Worktree, st *stamp, before string, log io.Writer) (int, error) {
+	count := slices.IndexFunc(st.Commands, func(command string) bool { return !toolchain.IsInstall(command) })
+	if count < 0 {
+		count = len(st.Commands)
+	}
+	if args := toolchain.OwnEnvironment(s.Dir, st.Commands); args != nil {
+		if _, _, err := s.execute(ctx, args, s.testEnv(), log); err != nil {
+			return 0, err
+		}
+	}
+	if err := s.runSetup(ctx, st.Commands[:count], log); err != nil || count == 0 {
+		return count, err
+	}
+	made, errMade := leftBySetup(ctx, w)
+	paths, errPaths := s.pool.Repo.Paths(s.commit)
+	if err := errors.Join(errMade, errPaths); err != nil {
+		return count, err
+	}
+	st.Install = toolchain.ExamineInstall(s.Dir, st.Commands[:count], paths, made)
+	st.Sources = toolchain.BuiltPackages(s.Dir, made)
+	if st.Install.Script != "" {
+		if len(s.pool.inputs) == 0 {
+			fmt.Fprintf(log, "(set-up runs for every commit, since %s may read any file; test.setup_inputs can name those that it reads)\n", st.Install.Script)
+		}
+		return count, nil
+	}
+	if count < len(st.Commands) { // The others can run without these only if all that these did outlasts a checkout.
+		after, errAfter := built(ctx, w)
+		edited, errEdited := w.Edited(ctx)
+		if err := errors.Join(errAfter, errEdited); err != nil || edited || after != before {
+			return count, err
+		}
+	}
+	st.Installs = count
+	return count, nil
+}
+
+// generate runs the commands that follow the install, and notes in the stamp what they add to the dependencies.
+// If they change what was installed, the two parts can no longer be told apart.
+func (s *Slot) generate(ctx context.Context, w git.Worktree, st *stamp, commands []string, log io.Writer) error {
+	if st.Installs == 0 {
+		return s.runSetup(ctx, commands, log)
+	}
+	installed, errBefore := listDependencies(ctx, w)
+	if err := s.runSetup(ctx, commands, log); err != nil {
+		return err
+	}
+	now, errAfter := listDependencies(ctx, w)
+	added, intact := now.addedSince(installed)
+	// A listing fails where a server removes files meanwhile, or a folder cannot be read.
+	if !intact || errBefore != nil || errAfter != nil {
+		st.Installs = 0
+		return nil
+	}
+	st.Generated = added
+	return nil
 }
 
 // built returns a fingerprint of the untracked files that are no dependencies, or "" if there are none.

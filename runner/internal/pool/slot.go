@@ -140,7 +140,7 @@ func (s *Slot) complete(ctx context.Context, w git.Worktree, due work, want stam
 		if err := w.Lend(ctx, git.Loan{Continued: loan.Continued}); err != nil {
 			return err
 		}
-		failure = s.setUp(ctx, w, want, log)
+		failure = s.setUp(ctx, w, due, want, log)
 	}
 	edits, err := s.pool.Repo.RestoreSubmoduleEdits(ctx, w, s.commit)
 	if err != nil {
@@ -166,17 +166,31 @@ func (s *Slot) Reclaim() {
 
 // reset moves a worktree that has been used to a commit.
 func (s *Slot) reset(ctx context.Context, w git.Worktree, commit string, due work) error {
+	var had stamp
+	w.Recall(stampName, &had)
+	if due != nothing { // If set-up is cut off, it must not be taken for done.
+		if err := w.Remember(stampName, had.unfinished(due)); err != nil {
+			return err
+		}
+	}
 	var err error
 	switch {
 	case due == everything:
-		err = errors.Join(w.Remember(stampName, stamp{}), w.Renew(ctx, commit, toolchain.Leftovers(), nil))
-	case due == again || !s.used:
+		err = w.Renew(ctx, commit, toolchain.Leftovers(), nil)
+	case due == reinstall:
+		err = w.Renew(ctx, commit, toolchain.Leftovers(), toolchain.BuildFolders())
+	case due != nothing || !s.used:
 		err = w.Renew(ctx, commit, toolchain.Leftovers(), slices.Concat(toolchain.Dependencies(), toolchain.BuildFolders()))
 	default:
 		err = w.Checkout(ctx, commit, toolchain.Leftovers())
 	}
 	if err != nil {
 		return err
+	}
+	if due >= reinstall {
+		if err := toolchain.OutdatePackages(s.Dir, had.Sources); err != nil {
+			return err
+		}
 	}
 	if err := s.pool.forgetBuilds(ctx, w, commit); err != nil {
 		return err

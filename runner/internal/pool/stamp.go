@@ -22,11 +22,28 @@ import (
 type stamp struct {
 	Commands []string
 	Machine  string   // a hash of what else it went by: its programs, and the files that were copied in
-	Commit   string   // "" if it has not ended well, or holds for no other
+	Commit   string   // "" if it has not ended well
 	Made     []string // the dependencies
 	Sources  []string // the folders of the project that were copied into those
 	Builds   bool     // it has built files, and still counts as doing so when it finds them up to date
 	Start    string   // of loop, if it left a server running, which ends with that
+	Fleeting bool     // it did something that the next checkout undoes
+
+	// Installs is how many of the commands, from the first, only install. The others may have read any file.
+	Installs  int
+	Install   toolchain.Install // what the former went by
+	Generated []string          // what the latter added to the dependencies, if there are both
+}
+
+func (st stamp) generates() bool { return st.Installs < len(st.Commands) }
+
+// unfinished returns what is to be remembered while some of set-up is under way.
+func (st stamp) unfinished(due work) stamp {
+	if due == everything {
+		return stamp{}
+	}
+	st.Commit = ""
+	return st
 }
 
 const stampName = "setup"
@@ -70,8 +87,10 @@ type work int
 
 const (
 	nothing    work = iota
-	again           // over the dependencies that are there
-	everything      // without them, since the commands would not notice that they are stale
+	generate        // the commands that follow the install, without what they added to the dependencies
+	again           // all commands, over the dependencies that are there
+	reinstall       // without the dependencies, since the commands would not notice that they are stale
+	everything      // without the build folders too
 )
 
 func (p *Pool) due(w git.Worktree, want stamp) work {
@@ -82,31 +101,47 @@ func (p *Pool) due(w git.Worktree, want stamp) work {
 		return everything
 	case len(want.Commands) == 0:
 		return nothing
-	case had.Commit == "" && len(had.Sources) > 0:
-		return everything
 	case had.Commit == "":
-		return again
+		return reinstall
 	}
 	changes, err := p.Repo.Changes(had.Commit, want.Commit)
 	isCopied := func(c git.Change) bool {
-		return slices.ContainsFunc(had.Sources, func(folder string) bool { return strings.HasPrefix(c.Path+"/", folder+"/") })
+		return slices.ContainsFunc(had.Sources, func(folder string) bool { return folder == "." || strings.HasPrefix(c.Path+"/", folder+"/") })
 	}
 	isGone := func(name string) bool {
 		_, err := os.Lstat(filepath.Join(w.Dir, name))
-		return err != nil
+		return err != nil && (!had.Fleeting || toolchain.IsDependencyFolder(filepath.Base(name)))
 	}
+	if err != nil || slices.ContainsFunc(changes, isCopied) || slices.ContainsFunc(had.Made, isGone) {
+		return reinstall
+	}
+	return p.dueAfter(had, changes)
+}
+
+// dueAfter is for a set-up whose commands are the same, and whose dependencies are there.
+func (p *Pool) dueAfter(had stamp, changes []git.Change) work {
+	installChanged := slices.ContainsFunc(changes, func(c git.Change) bool {
+		return toolchain.AffectsInstall(c.Path) || c.To.IsSubmodule() || matchesAny(had.Install.Inputs, c.Path)
+	})
+	sourcesChanged := had.generates() && len(changes) > 0
+	if len(p.inputs) > 0 { // The settings say which sources count.
+		sourcesChanged = slices.ContainsFunc(changes, func(c git.Change) bool { return matchesAny(p.inputs, c.Path) })
+	}
+	serverEnded := had.Start != "" && had.Start != thisStart
+	inTwoParts := had.Installs > 0 && had.generates()
 	switch {
-	case err != nil, slices.ContainsFunc(changes, isCopied), slices.ContainsFunc(had.Made, isGone):
-		return everything
-	case slices.ContainsFunc(changes, p.concernsSetup), had.Start != "" && had.Start != thisStart:
+	case installChanged && (had.generates() || had.Install.Inexact):
+		return reinstall
+	case inTwoParts && (sourcesChanged || serverEnded || had.Fleeting):
+		return generate
+	case sourcesChanged:
+		return reinstall
+	case installChanged, serverEnded, had.Fleeting:
 		return again
 	}
 	return nothing
 }
 
-func (p *Pool) concernsSetup(c git.Change) bool {
-	if slices.ContainsFunc(p.inputs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, c.Path) }) {
-		return true
-	}
-	return toolchain.AffectsInstall(c.Path) || c.To.IsSubmodule()
+func matchesAny(globs []string, file string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
 }
