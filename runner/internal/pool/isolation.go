@@ -50,13 +50,25 @@ func (p *Pool) readCheckout(ctx context.Context) (toolchain.Checkout, error) {
 	return *p.checkout.known, nil
 }
 
+// An inheritance is what a slot's processes have of the user's.
+type inheritance struct {
+	checkout          toolchain.Checkout
+	ofTests, ofAgents []string // those of loop's variables that each may see
+}
+
 // equip gives the slot what its variables need in order to keep its processes to its own files.
 func (s *Slot) equip(ctx context.Context) (err error) {
 	s.checkout, err = s.pool.readCheckout(ctx)
 	if err != nil {
 		return err
 	}
-	s.inherited = variablesWhere(func(name, _ string) bool { return !secrets.IsKey(ctx, name) })
+	s.ofTests = variablesWhere(os.Environ(), func(name string) bool { return !secrets.IsKey(ctx, name) })
+	s.ofAgents = variablesWhere(s.ofTests, proc.NoSecrets(ctx))
+	if !s.pool.forAgents() { // In an agent's worktree, the new links would pass for its work.
+		if err := s.worktree(nil).RedirectLinks(); err != nil {
+			return err
+		}
+	}
 	return s.worktree(nil).Equip()
 }
 
@@ -64,18 +76,10 @@ func (s *Slot) worktree(inherited []string) toolchain.Worktree {
 	return toolchain.Worktree{Dir: s.Dir, State: s.Dir + git.StateSuffix, Temp: s.temp, Checkout: s.checkout, Inherited: inherited}
 }
 
-// agentsVariables returns those of loop's variables that may be rewritten for an agent, since they hold no secret.
-func agentsVariables() []string {
-	return variablesWhere(func(name, value string) bool {
-		_, err := os.Stat(value)
-		return proc.Harmless(name) || strings.HasSuffix(name, "PATH") || filepath.IsAbs(value) && err == nil
-	})
-}
-
-func variablesWhere(wanted func(name, value string) bool) []string {
-	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, value, _ := strings.Cut(variable, "=")
-		return !wanted(name, value)
+func variablesWhere(env []string, wanted func(name string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return !wanted(name)
 	})
 }
 

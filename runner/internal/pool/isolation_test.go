@@ -72,6 +72,22 @@ func TestProgramsOnPathAreTheWorktrees(t *testing.T) {
 	p.shows(s, "gone", "fails")
 }
 
+func TestACommittedLinkIntoTheCheckoutIsJudgedInTheWorktree(t *testing.T) {
+	p := newProject(t, gittest.Files{"src/a": "old"})
+	p.commit(`ln -s "$PWD/src" lib`)
+	for _, word := range []string{"new", "newer"} {
+		p.shows(p.at(p.start(), p.aside("echo "+word+" > src/a")), "cat lib/a", word)
+	}
+}
+
+func TestAnAgentGetsNoSecretForItsHavingAPathInIt(t *testing.T) {
+	p := newProject(t, gittest.Files{"ca.pem": ""})
+	t.Setenv("DB_OPTIONS", "--url=postgres://ann:dummyPassword0123@db/calc --ca="+p.root+"/ca.pem")
+	if got := variable(p.at(p.startNamed(place.Agents), p.commit("")), "DB_OPTIONS"); got != "" {
+		t.Error(got)
+	}
+}
+
 func TestMavensOutputDoesNotOutliveItsCommit(t *testing.T) {
 	p := newProject(t, gittest.Files{".gitignore": "target\n", "api/pom.xml": "", "resource": ""})
 	worktrees := p.start()

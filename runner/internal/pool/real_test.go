@@ -149,7 +149,7 @@ func TestRealInstallScriptsRunForEachCommit(t *testing.T) {
 // In each of these, the test reads a file that the tool does not count among its inputs.
 func TestRealBuildCachesReplayNothing(t *testing.T) {
 	for command, files := range map[string]gittest.Files{
-		"turbo run test": {"turbo.json": `{"cacheDir": "<shared>", "tasks": {"test": {}}}`},
+		"turbo run test": {"turbo.json": `{"tasks": {"test": {}}}`},
 		"nx run a:test":  {"nx.json": `{"cacheDirectory": "<shared>", "targetDefaults": {"test": {"cache": true}}}`},
 	} {
 		t.Run(command, func(t *testing.T) {
@@ -158,6 +158,7 @@ func TestRealBuildCachesReplayNothing(t *testing.T) {
 			files["a/package.json"] = `{"name": "a", "scripts": {"test": "grep good ../answer && test -n \"$LOOP_ROOT\""}}`
 			p := newRealProject(t, files)
 			t.Setenv("TURBO_TELEMETRY_DISABLED", "1")
+			t.Setenv("TURBO_CACHE_DIR", os.Getenv("SHARED"))
 			p.settings.Sandbox.Write = []string{os.Getenv("SHARED")}
 			p.settings.Test.Setup = []string{`mkdir -p node_modules && ln -sfn "$LOOP_TOOLS/js/node_modules/nx" node_modules/nx`}
 			p.settings.Test.SetupInputs = []string{"none"}

@@ -27,9 +27,9 @@ type room struct {
 // Env returns the variables for the slot's holder, once that is prepared.
 func (s *Slot) Env() []string {
 	if s.pool.forAgents() {
-		return append(s.commonEnv(agentsVariables()), git.AgentEnv(s.Dir)...)
+		return append(s.commonEnv(s.ofAgents), git.AgentEnv(s.Dir)...)
 	}
-	return s.commonEnv(s.inherited)
+	return s.commonEnv(s.ofTests)
 }
 
 // commonEnv returns the variables that any process in the slot is given.

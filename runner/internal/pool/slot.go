@@ -24,9 +24,7 @@ type Slot struct {
 	owner  string // guarded by the pool's lock
 	commit string // that it was last prepared at
 	used   bool   // by this owner
-	// inherited has those of loop's variables that tests are given.
-	inherited []string
-	checkout  toolchain.Checkout
+	inheritance
 	room
 }
 
@@ -65,7 +63,7 @@ func (s *Slot) Writable() []string {
 }
 
 func (s *Slot) testEnv() []string {
-	return slices.Concat(s.commonEnv(s.inherited), secrets.Give(s.pool.keys...))
+	return slices.Concat(s.commonEnv(s.ofTests), secrets.Give(s.pool.keys...))
 }
 
 // Prepare puts the slot at a commit, set up, and with a repository of its own. Ignored files, and an agent's

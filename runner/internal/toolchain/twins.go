@@ -18,15 +18,19 @@ type Checkout struct {
 
 	folderList    []byte   // the tracked folders, one a line
 	cargoSettings []string // the tracked folders with settings for cargo
+	selfLinks     []string // the tracked links that lead into the checkout by an absolute path
 }
 
-// NewCheckout describes the checkouts of one repository, given the sorted paths that git tracks there.
+// NewCheckout describes the checkouts of one repository, given the sorted paths that git tracks in the first.
 func NewCheckout(roots, tracked []string) Checkout {
 	c := Checkout{tracked: tracked, folderList: listFolders(tracked), links: map[string][]string{}}
 	for _, root := range roots {
 		c.roots = append(c.roots, followLinks(root))
 	}
 	for _, name := range tracked {
+		if target, err := os.Readlink(filepath.Join(roots[0], name)); err == nil && c.locate(target) != "" {
+			c.selfLinks = append(c.selfLinks, name)
+		}
 		if path.Base(name) == ".cargo" {
 			c.cargoSettings = append(c.cargoSettings, name)
 		}
@@ -87,6 +91,24 @@ func (w Worktree) twin(file string) string {
 		return ""
 	}
 	return filepath.Join(w.Dir, name)
+}
+
+// RedirectLinks points the committed links that lead to the checkout's sources at the worktree's.
+func (w Worktree) RedirectLinks() error {
+	for _, name := range w.Checkout.selfLinks {
+		link := filepath.Join(w.Dir, name)
+		target, _ := os.Readlink(link) // The commit may have no link there.
+		if !w.Checkout.owns(target) || followLinks(filepath.Dir(link)) != filepath.Join(followLinks(w.Dir), path.Dir(name)) {
+			continue
+		}
+		if err := os.Remove(link); err != nil {
+			return err
+		}
+		if err := os.Symlink(w.twin(target), link); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // isPersonal reports whether a variable is about the user or the shell, even where it names the checkout.
