@@ -121,10 +121,11 @@ Feature: Nothing that an agent says counts
     Then it exits with 1
 
   Scenario: Set-up that only installs dependencies runs once in each worktree
+    # The third worktree is the one in which the tip is built from nothing.
     Given the settings say `test: {setup: 'echo >> "$SCRATCH/ran"; mkdir node_modules; touch node_modules/a', suite: test -f node_modules/a}`
     When I run `loop run --yes`
     Then it exits with 0
-    And `wc -l < ../ran` prints `2`
+    And `wc -l < ../ran` prints `3`
 
   Scenario: The first task may create the project
     Given I have run `git rm -qr go.mod same; git commit -qm empty`
