@@ -85,7 +85,7 @@ func (r Rules) Green(reports testrun.Reports, red []string, files []TestFile, un
 	if refusal := r.Passing(reports, red); refusal != nil {
 		return nil, refusal
 	}
-	passed, old := slices.Concat(reports.Current(red), reports.Expected()), []string(nil)
+	passed, old := slices.Concat(red, reports.Expected()), []string(nil)
 	for _, report := range reports {
 		for _, t := range report.Tests {
 			i := slices.IndexFunc(files, func(f TestFile) bool { return t.In(f.Path, f.After) })
