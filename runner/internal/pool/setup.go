@@ -98,6 +98,9 @@ func (s *Slot) setUp(ctx context.Context, w git.Worktree, due work, st stamp, lo
 	if failure == nil && st.generates() {
 		failure = s.generate(noticing, w, &st, st.Commands[next:], log)
 	}
+	if errors.Is(failure, disk.ErrFull) || errors.Is(failure, disk.ErrFilled) { // What it installed may be cut short.
+		return errors.Join(failure, w.Remember(stampName, stamp{}))
+	}
 	if serves || due == generate && had.Start == thisStart {
 		st.Start = thisStart
 	}

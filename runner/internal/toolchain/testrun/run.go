@@ -186,6 +186,8 @@ func (r *Report) explain(status int, limit error, runnersPassed bool) {
 	fault := Fault{Kind: Exited, ID: r.ID(), Summary: fmt.Sprintf("`%s` exits with status %d", r.Command, status)}
 	switch {
 	case isOutOfMemory(limit):
+		// That a runner left its report unfinished is only an effect, and must not hide the cause.
+		r.Faults = slices.DeleteFunc(r.Faults, func(f Fault) bool { return f.ID == r.ID() || f.Kind == Exited || f.Kind == NoTests })
 		fault.Kind, fault.Summary = OutOfMemory, fmt.Sprintf("`%s` %v", r.Command, limit)
 	case limit != nil:
 		fault.Kind, fault.Summary = TimedOut, fmt.Sprintf("`%s` %v", r.Command, limit)
