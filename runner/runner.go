@@ -82,6 +82,7 @@ func Run(ctx context.Context, o Options) (*state.Run, error) {
 		return nil, r.explained(err)
 	}
 	err = r.explained(r.buildWithFleet(ctx))
+	err = errors.Join(err, r.seeCheckoutAgain(context.WithoutCancel(ctx))) // The user may have reset their branch meanwhile.
 	outcome := r.outcome()
 	isUnfinished := outcome != state.Finished || r.lacksRebuild(r.state.Tip)
 	if ctx.Err() != nil && isUnfinished && !r.idle {

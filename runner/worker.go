@@ -19,6 +19,7 @@ import (
 	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/relative"
 	"github.com/loop/loop/runner/internal/sandbox"
 	"github.com/loop/loop/runner/kit"
 )
@@ -106,6 +107,10 @@ func newOutfit(ctx context.Context, o WorkerOptions) (*outfit, error) {
 		return nil, err
 	}
 	if err := repo.CheckUsable(ctx); err != nil {
+		return nil, err
+	}
+	o.Config.Test, err = relative.Test(ctx, repo, o.Config.Test)
+	if err != nil {
 		return nil, err
 	}
 	_, errSigning := repo.CheckSigning(ctx)

@@ -20,7 +20,9 @@ import (
 	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/relative"
 	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -109,6 +111,10 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	if err != nil {
 		return report, err
 	}
+	a.Config.Test, err = relative.Test(ctx, a.repo, a.Config.Test)
+	if err != nil {
+		return report, err
+	}
 	all, err := a.repo.History(a.tip)
 	if err != nil {
 		return report, err
@@ -131,6 +137,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		if err := a.checkStructure(l); err != nil {
 			return report, err
 		}
+		a.readAsToday(ctx, l)
 	}
 	if !o.Quick {
 		if err := a.replayAll(ctx); err != nil {
@@ -153,6 +160,24 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	}
 	report.Others, err = a.others(ctx, all)
 	return report, err
+}
+
+// readAsToday mends what the first release may have left in a landing's trailers: a secret in a test's
+// name, which a replay reports masked, and the path of the user's checkout, which a replay would test.
+func (a *auditor) readAsToday(ctx context.Context, l *landing) {
+	mask := secrets.MaskOf(ctx)
+	for _, key := range []string{"Passed", "Failed", "Excused", "Flaky"} {
+		for i, id := range l.Trailers[key] {
+			l.Trailers[key][i] = mask.Text(id)
+		}
+	}
+	for _, key := range []string{"Test", "Fails", "Suite", "Check", "Hidden-Test"} {
+		commands, err := relative.Commands(a.repo, l.Trailers[key])
+		if err != nil {
+			l.fault("%v", err)
+		}
+		l.Trailers[key] = commands
+	}
 }
 
 // open finds the repository, and the commit to audit.

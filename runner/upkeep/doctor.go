@@ -21,6 +21,7 @@ import (
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/relative"
 	"github.com/loop/loop/runner/internal/sandbox"
 	"github.com/loop/loop/runner/internal/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
@@ -148,6 +149,9 @@ func (d *doctor) checkSettings(ctx context.Context) bool {
 	var err error
 	if d.settings, err = d.Settings(d.repo.Root); err == nil {
 		err = d.settings.Validate()
+	}
+	if err == nil {
+		d.settings.Test, err = relative.Test(ctx, d.repo, d.settings.Test)
 	}
 	if err == nil {
 		d.project, err = toolchain.Detect(d.repo.At(d.head), toolchain.GivenIn(d.settings.Test))
