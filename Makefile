@@ -26,8 +26,8 @@ test-race: ## the concurrent packages, and the scenarios in which most happens a
 test-real: | .reports ## real test runners, the catalogue of cheats, agent programs, Temporal, Gitea and Chromium, cut off from the network; then installs from the registries; Linux only
 	.ci/install real
 	go mod download
-	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run Real -skip RealInstalls -exec "'$(CURDIR)/.ci/isolate'" ./runner/internal/toolchain/testrun ./runner/forge ./runner/packs/mcp ./features
-	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run RealInstalls ./runner/internal/toolchain/testrun ./features
+	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run Real -skip RealInstalls -exec "'$(CURDIR)/.ci/isolate'" ./runner/internal/toolchain/testrun ./runner/internal/pool ./runner/forge ./runner/packs/mcp ./features
+	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run RealInstalls ./runner/internal/toolchain/testrun ./runner/internal/pool ./features
 
 soak: ## 500 tasks under random kills, conflicts and rate limits; Linux only
 	go test -count=1 -timeout 60m -v -tags soak -run Soak ./features

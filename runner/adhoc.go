@@ -10,10 +10,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/history"
 	"github.com/loop/loop/runner/internal/lazy"
+	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/internal/place"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/specs"
 )
 
@@ -33,6 +36,7 @@ func AdHoc(ctx context.Context, dir, objective string) (*specs.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
+	objective = secrets.MaskOf(leak.Know(ctx, dir, config.Default())).Text(objective) // It names the branch.
 	document := oneTask(objective)
 	if s := adHocForm.Parse(adHocName, document); s.Has(specs.Error) || s.Tasks[0].Title == "" {
 		return nil, fmt.Errorf("%q cannot be made a task; say in a sentence what is to be done", objective)

@@ -137,9 +137,10 @@ func (a *auditor) replayRed(ctx context.Context, l *landing) error {
 	if len(l.Trailers["Failed"]) > 0 {
 		return nil
 	}
+	wasUnnamed := l.ByExitStatus || l.Trailers.One("Red-By") == string(state.ByExitStatus) // Its runner may be read now, and was not then.
 	if why := judge.NotFailing(reports); why != "" {
 		l.fault("its tests must fail on the red commit, and %s", why)
-	} else if !slices.ContainsFunc(reports, func(r testrun.Report) bool { return len(r.Faults) > 0 }) && !l.ByExitStatus {
+	} else if !slices.ContainsFunc(reports, func(r testrun.Report) bool { return len(r.Faults) > 0 }) && !wasUnnamed {
 		l.fault("its tests build on the red commit, and it names none that fails")
 	}
 	return nil
