@@ -40,16 +40,21 @@ func (s *Spec) readCheckpoints(blocks []*markdown.Block, ids *index) {
 // command is kept even if it does not say when it falls.
 func (s *Spec) readClauses(b *markdown.Block, ids *index) {
 	prose := markdown.Prose(b.Text)
-	starts := []int{0}
+	starts, line := []int{0}, b.Line
 	for i, at := range afterClause.FindAllStringIndex(prose, -1) {
 		if i > 0 {
 			starts = append(starts, at[0])
 		}
 	}
-	for i, start := range starts {
-		end := append(starts, len(prose))[i+1]
+	starts = append(starts, len(prose))
+	for i, start := range starts[:len(starts)-1] {
+		if len(s.Checkpoints) > maxCheckpoints || s.edges > mostEdges {
+			return
+		}
+		end := starts[i+1]
 		text := b.Text[start:end]
-		c := Checkpoint{Text: strings.TrimRight(cleanTitle(text), ",;"), Line: b.LineAt(start)}
+		c := Checkpoint{Text: strings.TrimRight(cleanTitle(text), ",;"), Line: line}
+		line += strings.Count(text, "\n")
 		if at := afterClause.FindStringIndex(prose[start:end]); at != nil { // what follows it leads to a command, as a colon does
 			text = text[:at[1]] + ":" + afterMarks.ReplaceAllString(text[at[1]:], " ")
 		}
@@ -57,8 +62,8 @@ func (s *Spec) readClauses(b *markdown.Block, ids *index) {
 		if len(c.Commands) == 0 { // as in "after task 4 (`make test` green)"
 			c.Commands = commandsIn(text)
 		}
+		expectsRed := saysRed.MatchString(prose[start:end]) && !endsGreen.MatchString(prose[start:end])
 		c.Commands = slices.DeleteFunc(c.Commands, func(command string) bool {
-			expectsRed := saysRed.MatchString(prose[start:end]) && !endsGreen.MatchString(prose[start:end])
 			return expectsRed || placeholder.MatchString(strings.ReplaceAll(command, Changed, ""))
 		})
 		for _, unknown := range s.readScope(&c, prose[start:end], ids) {
@@ -66,6 +71,7 @@ func (s *Spec) readClauses(b *markdown.Block, ids *index) {
 		}
 		if c.Each || len(c.After)+len(c.Commands) > 0 {
 			s.Checkpoints = append(s.Checkpoints, c)
+			s.edges += len(c.After)
 		}
 	}
 }

@@ -29,9 +29,9 @@ func readRequirementIDs(e entry) []string {
 	}
 	var ids []string
 	for _, text := range texts {
-		ids = appendNew(ids, requirementIDs(markdown.WithoutRemarks(text), "R")...)
+		ids = append(ids, requirementIDs(markdown.WithoutRemarks(text), "R")...)
 	}
-	return ids
+	return unique(ids)
 }
 
 // requirementsNamed returns the requirements that prose names. A bare number there is none, unless it goes on with a list.
@@ -75,11 +75,14 @@ func requirementIDs(text, first string) []string {
 		if m[2] != "" && m[5] != "" && m[2] != m[5] { // from one requirement into another
 			first, _ := strconv.Atoi(strings.TrimSuffix(m[2], "."))
 			last, _ := strconv.Atoi(strings.TrimSuffix(m[5], "."))
-			ids, m[2], from = appendNew(ids, numbered(prefix, first, last-1)...), m[5], 1
+			ids = append(ids, numbered(prefix, first, last-1)...)
+			m[2], from = m[5], 1
 		}
-		ids, end = appendNew(appendNew(ids, prefix+m[2]+strconv.Itoa(from)+m[4]), numbered(prefix+m[2], from+1, to)...), at[1]
+		ids = append(ids, prefix+m[2]+strconv.Itoa(from)+m[4])
+		ids = append(ids, numbered(prefix+m[2], from+1, to)...)
+		end = at[1]
 	}
-	return ids
+	return unique(ids)
 }
 
 // submatches returns the groups of a match, from their offsets.

@@ -50,10 +50,10 @@ func commandsIn(text string) []string {
 		isCall := wellKnownCall.MatchString(code) && (listing || isVerifying(code))
 		isCall = isCall || listing && programCall.MatchString(code) && !phrase.MatchString(code)
 		if isCall && !meantToFail.MatchString(prose[end:]) {
-			commands = appendNew(commands, code)
+			commands = append(commands, code)
 		}
 	}
-	return commands
+	return unique(commands)
 }
 
 var (
@@ -81,11 +81,11 @@ func bareCommands(text string) []string {
 			end, previous = end+len(" ")+len(word), word
 		}
 		if command := text[m[2]:end]; leadsToCommand.MatchString(emphasis.Replace(text[:m[2]])) || isVerifying(command) {
-			commands = appendNew(commands, command)
+			commands = append(commands, command)
 		}
 		text = text[end:]
 	}
-	return commands
+	return unique(commands)
 }
 
 func isArgument(word, previous string) bool {

@@ -2,6 +2,7 @@ package specs
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,7 @@ const mostCompanions = 50 // that one pattern finds
 func (s *Spec) readCompanions() error {
 	var c companions
 	dialect, _ := dialectNamed(s.Dialect)
-	folder := filepath.Dir(s.Path)
+	folder, size := filepath.Dir(s.Path), 0
 	for _, pattern := range dialect.companions {
 		paths := matching(folder, pattern)
 		for _, path := range paths[:min(len(paths), mostCompanions)] {
@@ -36,6 +37,12 @@ func (s *Spec) readCompanions() error {
 			src, err := readLimited(path)
 			if err != nil {
 				return err
+			}
+			size += len(src)
+			if size > largest && len(src) <= largest {
+				message := fmt.Sprintf("with this one, the documents beside the tasks are larger than %d MB; split the spec", largest>>20)
+				s.Diagnostics = append(s.Diagnostics, Diagnostic{Error, "limit", path, 1, message})
+				return nil
 			}
 			if d := s.admit(path, src); d != nil {
 				name, _ := filepath.Rel(folder, path)

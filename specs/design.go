@@ -1,10 +1,11 @@
 package specs
 
 import (
+	"index/suffixarray"
 	"math"
-	"regexp"
-	"slices"
 	"strings"
+	"sync"
+	"unicode/utf8"
 
 	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
@@ -15,12 +16,15 @@ type design struct {
 	name     string
 	sections []designSection
 	text     string // all of it, in plain lower case
+
+	byName map[string]int // This has the first section that a citation may call so, in plain lower case.
+	search func() designSearch
 }
 
-type designSection struct {
-	title, text string
-	names       []string // what a citation may call it, in plain lower case
-}
+type designSection struct{ title, text string }
+
+// maxNameBytes is how much of a citation is compared with the names of sections.
+const maxNameBytes = 300
 
 var (
 	designRef    = lazy.Compile(`(?i)\bdesign(?:\.md)?(?:\]\([^)]*\))?(?:\s*[§:]\s*(?:§\s*)?|\s+([A-Z]\d))|§\s*`)
@@ -29,7 +33,8 @@ var (
 )
 
 func readDesign(name string, doc *markdown.Document) *design {
-	d := &design{name: name, text: strings.ToLower(doc.Lines(1, math.MaxInt))}
+	d := &design{name: name, text: strings.ToLower(doc.Lines(1, math.MaxInt)), byName: map[string]int{}}
+	d.search = sync.OnceValue(d.newSearch)
 	for i, b := range doc.Blocks {
 		if b.Kind != markdown.Heading || b.Level == 1 {
 			continue
@@ -44,7 +49,12 @@ func readDesign(name string, doc *markdown.Document) *design {
 				names = append(names, short)
 			}
 		}
-		d.sections = append(d.sections, designSection{cleanTitle(b.Text), doc.SectionText(i), names})
+		for _, name := range names {
+			if _, taken := d.byName[name]; !taken {
+				d.byName[name] = len(d.sections)
+			}
+		}
+		d.sections = append(d.sections, designSection{cleanTitle(b.Text), doc.SectionText(i)})
 	}
 	return d
 }
@@ -53,39 +63,42 @@ func readDesign(name string, doc *markdown.Document) *design {
 func (d *design) citedBy(t Task) []Excerpt {
 	var cited []Excerpt
 	text := markdown.OneLine(plainText.Replace(t.Text))
+	if !mentions(text, "design", "§") {
+		return nil
+	}
+	seen := map[int]bool{}
 	for _, at := range designRef.FindAllStringSubmatchIndex(text, -1) {
-		start := at[1]
+		rest := text[at[1]:]
 		if at[2] >= 0 {
-			start = at[2]
+			rest = text[at[2]:]
 		}
-		for rest := strings.ToLower(text[start:]); ; {
-			s, length := d.sectionAt(rest)
+		for listed := true; listed; {
+			section, length := d.sectionAt(rest)
 			if length == 0 {
 				break
 			}
-			if e := (Excerpt{d.name + ", " + s.title, s.text}); !slices.Contains(cited, e) {
-				cited = append(cited, e)
+			if s := d.sections[section]; !seen[section] {
+				seen[section] = true
+				cited = append(cited, Excerpt{d.name + ", " + s.title, s.text})
 			}
-			if rest = rest[length:]; !strings.HasPrefix(rest, ", ") {
-				break
-			}
-			rest = rest[len(", "):]
+			rest, listed = strings.CutPrefix(rest[length:], ", ")
 		}
 	}
 	return cited
 }
 
-// sectionAt returns the section with the longest name that text starts with, and that length.
-func (d *design) sectionAt(text string) (best designSection, length int) {
-	for _, s := range d.sections {
-		for _, name := range s.names {
-			rest, found := strings.CutPrefix(text, name)
-			if rest = strings.TrimPrefix(rest, ".") + " "; found && len(name) > length && !isLetter(rest[0]) && !isDigit(rest[0]) {
-				best, length = s, len(name)
-			}
+// sectionAt returns the place of the section with the longest name that text starts with, and that length.
+func (d *design) sectionAt(text string) (section, length int) {
+	for end := min(len(text), maxNameBytes); end > 0; end-- {
+		rest := strings.TrimPrefix(text[end:], ".")
+		if rest != "" && (isLetter(rest[0]) || isDigit(rest[0]) || !utf8.RuneStart(rest[0])) {
+			continue
+		}
+		if section, found := d.byName[strings.ToLower(text[:end])]; found {
+			return section, end
 		}
 	}
-	return best, length
+	return 0, 0
 }
 
 var (
@@ -97,33 +110,54 @@ var (
 // missing returns the sections that text cites and the design lacks. People shorten a heading,
 // or cite a point that is only set in bold, so either will do.
 func (d *design) missing(text string) []string {
+	if !mentions(text, "design") {
+		return nil
+	}
 	var names []string
 	text = markdown.OneLine(plainText.Replace(strings.ReplaceAll(text, "\n  - ", "; ")))
 	for _, at := range sureDesignRef.FindAllStringSubmatchIndex(text, -1) {
-		rest := text[at[1]:]
+		rest := text[at[1]:min(len(text), at[1]+maxNameBytes)]
 		name := strings.Trim(rest[:endOfName.FindStringIndex(rest)[0]], " .")
 		if at[2] >= 0 {
 			name, rest = text[at[2]:at[3]], text[at[2]:]
 		}
-		_, length := d.sectionAt(strings.ToLower(rest))
+		_, length := d.sectionAt(rest)
 		if length == 0 && !nothing.MatchString(name) && !strings.Contains(name, ".md") && !strings.HasPrefix(name, "[") && !d.mentions(strings.ToLower(name), at[2] >= 0) {
-			names = appendNew(names, name)
+			names = append(names, name)
 		}
 	}
-	return names
+	return unique(names)
+}
+
+// A designSearch finds a name in a design without going through all of it.
+type designSearch struct {
+	labels map[string]bool // These are its words like "c4".
+	text   *suffixarray.Index
+	titles *suffixarray.Index // Each follows a line break.
+}
+
+var labelWord = lazy.Compile(`\b[a-z]\d+\b`)
+
+func (d *design) newSearch() designSearch {
+	var titles []byte
+	for _, s := range d.sections {
+		titles = append(titles, "\n"+strings.ToLower(plainText.Replace(s.title))...)
+	}
+	return designSearch{setOf(labelWord.FindAllString(d.text, -1)), suffixarray.New([]byte(d.text)), suffixarray.New(titles)}
 }
 
 func (d *design) mentions(name string, isLabel bool) bool {
+	search := d.search()
 	if isLabel {
-		found, _ := regexp.MatchString(`\b`+name+`\b`, d.text)
-		return found
+		return search.labels[name]
 	}
+	has := func(index *suffixarray.Index, text string) bool { return len(index.Lookup([]byte(text), 1)) > 0 }
 	words := strings.Fields(name)
 	start := strings.Join(words[:min(len(words), 2)], " ")
-	return strings.Contains(d.text, "**"+start) || slices.ContainsFunc(d.sections, func(s designSection) bool {
-		title := strings.ToLower(plainText.Replace(s.title))
-		return strings.Contains(title, start) || len(words) > 1 && filler.MatchString(words[1]) && strings.HasPrefix(title, words[0])
-	})
+	if start == "" || has(search.text, "**"+start) || has(search.titles, start) {
+		return true
+	}
+	return len(words) > 1 && filler.MatchString(words[1]) && has(search.titles, "\n"+words[0])
 }
 
 // filler is a word that goes on with the sentence, and not with a heading.

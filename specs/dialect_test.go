@@ -177,6 +177,10 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	for want, text := range map[string]string{
 		"limit: the document is larger than 16 MB":    strings.Repeat("a", 16<<20+1),
 		"limit: the document has more than 100000":    strings.Repeat("- [ ] 1. A\n", 100_001),
+		"limit: the document has more than 2000000":   strings.Repeat("\r\n", 2_000_001),
+		"limit: the document has more than 1000 ch":   "- [ ] 1. A\n## Checkpoints\n" + strings.Repeat("- After task 1: `true`\n", 1001),
+		"limit: the JSON has more than":               `{"tasks": [` + strings.Repeat("1,", 1_000_001),
+		"limit: the YAML has more than":               "tasks: [" + strings.Repeat("1,", 400_001),
 		"limit: lists and quotations are nested":      nested.String(),
 		"limit: lists and quotations are nested more": strings.Repeat(">", 100) + " a",
 		"limit: the tasks have more than 1000000":     wide.String() + "## Next\n" + strings.ReplaceAll(wide.String(), "] T", "] T9"),

@@ -38,10 +38,7 @@ func (l *linker) readPassage(p passage) {
 }
 
 func (l *linker) readArrows(b *markdown.Block) {
-	text := strings.ReplaceAll(markdown.WithoutRemarks(b.Text), "`", " ")
-	for start, end, found := statedPath(b.Kind, text); found; start, end, found = statedPath(b.Kind, text) { // claims about the graph, not parts of it
-		text = text[:start] + strings.Repeat("\n", strings.Count(text[start:end], "\n")) + text[end:]
-	}
+	text := withoutClaims(b.Kind, strings.ReplaceAll(markdown.WithoutRemarks(b.Text), "`", " "))
 	read := map[int]bool{}
 	for _, e := range diagram.Arrows(text) {
 		from, to := l.ids.list(e.From.Name), l.ids.list(e.To.Name)
@@ -58,6 +55,16 @@ func (l *linker) readArrows(b *markdown.Block) {
 			l.spec.report(Warning, "ignored-dependency", b.Line+i, `this line of the diagram cannot be read, and is ignored; write ids at both ends, as in "{1, 2} → 3"`)
 		}
 	}
+}
+
+// withoutClaims takes out what is said of the critical path, which is about the graph and no part of it. No line moves.
+func withoutClaims(in markdown.Kind, text string) string {
+	var rest strings.Builder
+	for start, end, found := statedPath(in, text); found; start, end, found = statedPath(in, text) {
+		rest.WriteString(text[:start] + strings.Repeat("\n", strings.Count(text[start:end], "\n")))
+		text = text[end:]
+	}
+	return rest.String() + text
 }
 
 // readMermaid takes the edges between tasks. A node that is no task, such as
@@ -85,13 +92,17 @@ func (l *linker) readMermaid(p passage) {
 		for _, unknown := range slices.Concat(named[e.From].unknown, named[e.To].unknown) {
 			l.reportUnknownNode(unknown, p.Line+e.Line)
 		}
-		seen := map[diagram.Node]bool{}
-		for queue := []diagram.Node{e.From}; len(queue) > 0; queue = queue[1:] {
+		to, seen := named[e.To].everyTask(), map[diagram.Node]bool{}
+		if len(to) == 0 {
+			continue
+		}
+		for queue := []diagram.Node{e.From}; len(queue) > 0 && l.spec.edges <= mostEdges; queue = queue[1:] {
 			if from := named[queue[0]].everyTask(); len(from) > 0 {
-				l.draw(from, named[e.To].everyTask(), p.Line+e.Line)
+				l.draw(from, to, p.Line+e.Line)
 			} else if !seen[queue[0]] {
 				seen[queue[0]] = true
 				queue = append(queue, into[queue[0]]...)
+				l.spec.edges++ // A way through other nodes costs as much to follow.
 			}
 		}
 	}

@@ -43,6 +43,7 @@ type linker struct {
 	fields, drawn links
 	afterAll      map[int]int     // the tasks that depend on "all", and the line
 	unknownNodes  map[string]bool // that are reported already
+	compared      int             // This counts the tasks that were visited to compare the fields with the diagram.
 }
 
 func linkTasks(s *Spec, ids *index, entries []*entry, prose []passage) {
@@ -189,11 +190,15 @@ func (l *linker) compare() {
 	}
 }
 
+// maxCompared ends the search for longer ways, which takes the square of the tasks. It only ever gives warnings.
+const maxCompared = 500_000
+
 func (l *linker) unmatched(task int, source links, other func(int) map[int]int) []int {
 	extra := slices.DeleteFunc(slices.Sorted(maps.Keys(source[task])), func(on int) bool { return other(task)[on] != 0 })
-	if len(extra) == 0 {
+	if len(extra) == 0 || l.compared > maxCompared {
 		return nil
 	}
 	implied := reachable(task, other)
+	l.compared += len(implied)
 	return slices.DeleteFunc(extra, func(on int) bool { return implied[on] })
 }

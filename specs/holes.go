@@ -48,7 +48,7 @@ func (s *Spec) checkReferences() {
 func (s *Spec) checkRequirementIDs(file string, line int, who string, ids []string) {
 	unknown := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
 		return slices.ContainsFunc(s.companions.requirements, func(r requirements) bool { return r.lookUp(id) != "" }) ||
-			!slices.ContainsFunc(s.Requirements, func(r Requirement) bool { return lettersOf(r.ID) == lettersOf(id) })
+			!s.requirementLetters[lettersOf(id)]
 	})
 	if len(unknown) > 0 {
 		s.warnIn(file, line, "unknown-requirement", "%s names %s, which %s does not have; correct the id, or add the requirement",
@@ -103,17 +103,19 @@ func (s *Spec) checkCoverage() {
 	if len(s.companions.requirements) == 0 {
 		return
 	}
-	var covered []string
-	tracing := false
+	var covered Citations
+	tracing, counted := false, map[string]bool{}
 	for _, t := range s.Tasks {
 		if t.citesAll && (t.Kind == Code || t.Kind == Tests) {
 			return
 		}
-		covered, tracing = append(covered, t.Requirements...), tracing || len(t.Requirements) > 0
+		covered.Add(0, t.Requirements)
+		tracing = tracing || len(t.Requirements) > 0
 		for _, id := range t.Test.Rows {
-			if s.Testing != nil && t.Kind != Check {
+			if s.Testing != nil && t.Kind != Check && !counted[id] {
+				counted[id] = true
 				r, _ := s.Testing.Row(id)
-				covered = append(covered, r.Requirements...)
+				covered.Add(0, r.Requirements)
 			}
 		}
 	}
@@ -123,10 +125,8 @@ func (s *Spec) checkCoverage() {
 	if !tracing { // its author does not trace requirements at all
 		return
 	}
-	slices.Sort(covered)
-	covered = slices.Compact(covered)
 	s.warnOfRequirements("uncovered-requirement", "no task covers %s; add one, or name it in a task's Requirements field", func(r Requirement) bool {
-		return !r.IsAbuseCase() && lettersOf(r.ID) != "NFR" && !cites(covered, r.ID)
+		return !r.IsAbuseCase() && lettersOf(r.ID) != "NFR" && !covered.Has(r.ID)
 	})
 }
 
@@ -162,8 +162,9 @@ func (s *Spec) checkAbuseCases() {
 	if len(cited) == 0 && somehow {
 		return
 	}
+	tested := setOf(cited)
 	s.warnOfRequirements("untested-abuse-case", `there is no negative test for %s; name each by its number in the testing plan's trace, or in the task that tests it`,
-		func(r Requirement) bool { return r.IsAbuseCase() && !slices.Contains(cited, r.ID) })
+		func(r Requirement) bool { return r.IsAbuseCase() && !tested[r.ID] })
 }
 
 // warnOfRequirements gives one warning for all that are at fault under a heading.

@@ -15,12 +15,15 @@ import (
 
 // Beyond these a document is refused. Below them, time and memory grow in step with its size.
 const (
-	largest       = 16 << 20 // bytes
-	mostTasks     = 100_000
-	mostEdges     = 1_000_000
-	deepest       = 64
-	longestFields = 16 << 10 // bytes of a task's tests and requirements
-	maxRange      = 200      // requirements or rows in a range
+	largest        = 16 << 20 // bytes
+	maxLines       = 2_000_000
+	maxTextLines   = 1_000_000 // of those, that are not blank
+	maxCheckpoints = 1_000
+	mostTasks      = 100_000
+	mostEdges      = 1_000_000
+	deepest        = 64
+	longestFields  = 16 << 10 // bytes of a task's tests and requirements
+	maxRange       = 200      // requirements or rows in a range
 )
 
 // readLimited reads just enough of a file to show that it is too large, if it is.
@@ -48,6 +51,9 @@ func (s *Spec) admit(path string, src []byte) *document {
 	if len(src) > largest {
 		return refuse(1, "the document is larger than %d MB; split it into several specs", largest>>20)
 	}
+	if all, withText := countLines(src); all > maxLines || withText > maxTextLines {
+		return refuse(1, "the document has more than %d lines, or more than %d that are not blank; split it into several specs", maxLines, maxTextLines)
+	}
 	d := documentOf(src)
 	if line := d.TooDeep(deepest); line > 0 {
 		return refuse(line, "lists and quotations are nested more than %d deep here; flatten them", deepest)
@@ -63,6 +69,31 @@ func (s *Spec) admit(path string, src []byte) *document {
 	return d
 }
 
+// countLines takes any line ending, and UTF-16 too.
+func countLines(src []byte) (all, withText int) {
+	var previous byte
+	blank := true
+	for _, c := range src {
+		switch c {
+		case 0:
+			continue
+		case '\n', '\r':
+			if c == '\r' || previous != '\r' {
+				all++
+			}
+			blank = true
+		case ' ', '\t':
+		default:
+			if blank {
+				withText++
+			}
+			blank = false
+		}
+		previous = c
+	}
+	return all, withText
+}
+
 const tooManyTasks = "the document has more than %d tasks; split it into several specs"
 
 // checkSize takes the tasks out of a spec that has turned out too large.
@@ -71,6 +102,8 @@ func (s *Spec) checkSize() {
 	case len(s.Tasks) > mostTasks:
 		s.Diagnostics = nil
 		s.report(Error, "limit", 1, tooManyTasks, mostTasks)
+	case len(s.Checkpoints) > maxCheckpoints:
+		s.report(Error, "limit", s.Checkpoints[maxCheckpoints].Line, `the document has more than %d checkpoints; write one "after each task" instead`, maxCheckpoints)
 	case s.edges > mostEdges:
 		s.report(Error, "limit", 1, "the tasks have more than %d dependencies among them; put a task between two large groups, so that each waits for just that", mostEdges)
 	default:

@@ -31,6 +31,8 @@ type requirements struct {
 	text  map[string]string // of each id, as it was written; also of those that have parts
 	list  []Requirement
 	named []string // those that have a name for an id
+
+	unnumbered map[string]int // This has the last number that was given, under each prefix, to a criterion without one.
 }
 
 var (
@@ -49,7 +51,7 @@ var (
 // readRequirements indexes a document by id. R1.2 is item 2 under the heading
 // "Requirement 1", unless an item carries that id itself.
 func readRequirements(path string, doc *markdown.Document) requirements {
-	r := requirements{path: path, text: map[string]string{}}
+	r := requirements{path: path, text: map[string]string{}, unnumbered: map[string]int{}}
 	prefix, level := "", 0 // of the ids of numbered items; of the requirement's heading
 	counts := true
 	for i, top := range doc.Blocks {
@@ -104,10 +106,11 @@ func (r *requirements) readCriteria(doc *markdown.Document, b *markdown.Block, p
 	case b.Number > 0 && prefix != "":
 		r.add(Requirement{ID: prefix + strconv.Itoa(b.Number), Text: text, Line: b.Line}, doc.Lines(b.Line, b.End))
 	case b.Kind == markdown.Item && prefix != "" && isCriterion.MatchString(text):
-		n := 1
+		n := r.unnumbered[prefix] + 1
 		for r.text[prefix+strconv.Itoa(n)] != "" {
 			n++
 		}
+		r.unnumbered[prefix] = n
 		r.add(Requirement{ID: prefix + strconv.Itoa(n), Text: text, Line: b.Line}, doc.Lines(b.Line, b.End))
 	default:
 		for _, child := range b.Children {
@@ -184,9 +187,10 @@ func (r requirements) lookUp(id string) string {
 
 func (r requirements) citedBy(t Task) []Excerpt {
 	var cited []Excerpt
+	named := setOf(t.Requirements)
 	for _, id := range t.Requirements {
 		whole, _, isPart := strings.Cut(id, ".")
-		if text := r.lookUp(id); text != "" && (!isPart || !slices.Contains(t.Requirements, whole)) {
+		if text := r.lookUp(id); text != "" && (!isPart || !named[whole]) {
 			cited = append(cited, Excerpt{fmt.Sprintf("%s, %s", filepath.Base(r.path), id), text})
 		}
 	}

@@ -56,12 +56,17 @@ func KeepResults(src, earlier []byte) []byte {
 	if !found || !slices.EqualFunc(now.Rows, then.Rows, same) {
 		return src
 	}
+	ticked := map[string]bool{}
+	for _, a := range then.activities {
+		ticked[a.text] = ticked[a.text] || a.done
+	}
+	var lines []int
 	for _, a := range now.activities {
-		ticked := slices.ContainsFunc(then.activities, func(b activity) bool { return b.done && b.text == a.text })
-		if ticked && !a.done {
-			src = markdown.Tick(src, "x", a.line)
+		if ticked[a.text] && !a.done {
+			lines = append(lines, a.line)
 		}
 	}
+	src = markdown.Tick(src, "x", lines...)
 	return Record(src, Results{Text: strings.Join(markdown.Lines(earlier)[first+1:last-2], "\n")})
 }
 
@@ -92,18 +97,24 @@ func tickActivities(src []byte, r Results) []byte {
 		row, _ := p.Row(id)
 		commands = append(commands, row.Commands...)
 	}
-	within := func(items, all []string) bool {
-		return !slices.ContainsFunc(items, func(item string) bool { return !slices.Contains(all, item) })
+	within := func(items []string, all map[string]bool) bool {
+		return !slices.ContainsFunc(items, func(item string) bool { return !all[item] })
 	}
+	passed, failed := setOf(r.Passed), setOf(r.Failed)
+	attested, ran := setOf(r.Attested), setOf(plainly(commands))
+	var toOpen, toTick []int
 	for _, a := range p.activities {
 		switch {
-		case a.done && slices.ContainsFunc(a.rows, func(id string) bool { return slices.Contains(r.Failed, id) }):
-			src = markdown.Tick(src, " ", a.line)
-		case !a.done && len(a.rows) > 0 && within(a.rows, r.Attested):
-			src = markdown.Tick(src, "x", a.line)
-		case !a.done && !a.manual && len(a.rows)+len(a.commands) > 0 && within(a.rows, r.Passed) && within(plainly(a.commands), plainly(commands)):
-			src = markdown.Tick(src, "x", a.line)
+		case a.done:
+			if slices.ContainsFunc(a.rows, func(id string) bool { return failed[id] }) {
+				toOpen = append(toOpen, a.line)
+			}
+		case len(a.rows) > 0 && within(a.rows, attested):
+			toTick = append(toTick, a.line)
+		case a.manual, len(a.rows)+len(a.commands) == 0:
+		case within(a.rows, passed) && within(plainly(a.commands), ran):
+			toTick = append(toTick, a.line)
 		}
 	}
-	return src
+	return markdown.Tick(markdown.Tick(src, " ", toOpen...), "x", toTick...)
 }

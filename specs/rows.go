@@ -26,8 +26,9 @@ func byHand(text string) bool {
 }
 
 func (p *TestingPlan) readMatrix(t markdown.Table) {
+	column := columnsOf(t)
 	for _, line := range t.Rows {
-		cell := func(column *lazy.Regexp) string { return line.Cell(t.Column(column)) }
+		cell := func(name *lazy.Regexp) string { return line.Cell(column(name)) }
 		r := Row{
 			ID: strings.Trim(cell(idColumn), "*_`. "), Type: cleanTitle(cell(typeColumn)), Scope: cell(scopeColumn),
 			Where: cmp.Or(cell(commandColumn), cell(whereColumn)), Line: line.Line, Applies: true,
@@ -39,7 +40,7 @@ func (p *TestingPlan) readMatrix(t markdown.Table) {
 			continue
 		}
 		applies := strings.TrimLeft(cell(appliesColumn), "*_` ")
-		if t.Column(appliesColumn) < 0 && strings.HasPrefix(strings.ToLower(r.Where), "n/a") {
+		if column(appliesColumn) < 0 && strings.HasPrefix(strings.ToLower(r.Where), "n/a") {
 			applies = r.Where
 		}
 		if mark := notApplicable.FindString(applies); mark != "" {
@@ -54,7 +55,7 @@ func (p *TestingPlan) readMatrix(t markdown.Table) {
 			r.Requirements = appendNew(requirementsNamed(r.Scope), requirementsListed(cell(requirementColumn))...)
 			p.addScenarios(Case{Line: r.Line, Rows: []string{r.ID}, Requirements: r.Requirements}, r.Scope+" "+cell(caseColumn))
 		}
-		p.Rows = append(p.Rows, r)
+		p.addRow(r)
 	}
 }
 
@@ -83,68 +84,91 @@ var (
 func runnable(text string) (commands []string, more bool) {
 	text = lineBreak.ReplaceAllString(text, "; ")
 	prose, outside, end := markdown.Prose(text), markdown.WithoutRemarks(text), 0
-	known := commandsIn(outside)
-	commands = slices.DeleteFunc(slices.Clone(known), func(c string) bool { return !strings.Contains(prose, c) }) // without backticks
+	all := commandsIn(outside)
+	known, bare := setOf(all), setOf(bareCommands(markdown.Prose(outside)))
+	commands = slices.DeleteFunc(all, func(c string) bool { return !bare[c] })
 	for _, span := range markdown.Spans(text) {
 		code := strings.TrimPrefix(rowPrefix.ReplaceAllString(span.Code, ""), "$ ")
 		isTool := bareTool.MatchString(code) && goesOnWith.MatchString(prose[end:span.Start]) && (end > 0 || span.End == len(text))
 		switch end = span.End; {
-		case !slices.Contains(known, code) && !isTool && (!anyCall.MatchString(code) || phrase.MatchString(code)):
+		case !known[code] && !isTool && (!anyCall.MatchString(code) || phrase.MatchString(code)):
 		case outside[span.Start] == ' ', placeholder.MatchString(code), neverEnds.MatchString(code), meantToFail.MatchString(prose[end:]):
 			more = true
 		default:
-			commands = appendNew(commands, code)
+			commands = append(commands, code)
 		}
 	}
-	return commands, more || len(commands) > 0 && moreInWords.MatchString(markdown.Prose(outside)) && len(rowIDsIn(prose[end:])) == 0
+	return unique(commands), more || len(commands) > 0 && moreInWords.MatchString(markdown.Prose(outside)) && len(rowIDsIn(prose[end:])) == 0
 }
 
 // completeRows adds to each row what the trace, the activities and the other rows say of it.
 func (p *TestingPlan) completeRows() {
-	own := slices.Clone(p.Rows)
+	sources := make([]rowSource, len(p.Rows))
+	for i, r := range p.Rows {
+		sources[i] = p.sourceOf(r)
+	}
 	for i := range p.Rows {
 		r := &p.Rows[i]
 		if !r.Applies {
 			continue
 		}
-		mine := p.activitiesOf(*r)
+		mine := p.index.activities[r.ID]
 		r.Attested = len(mine) > 0 && !slices.ContainsFunc(mine, func(a activity) bool { return !a.done })
-		r.Commands = p.commandsOf(*r, own)
-		r.Manual = r.Manual || len(r.Commands) == 0
-		for _, c := range p.Cases {
-			if slices.Contains(c.Rows, r.ID) {
-				r.Requirements = appendNew(r.Requirements, c.Requirements...)
-			}
+		commands, complete := commandsOf(i, sources)
+		r.Commands = commands
+		r.Manual = r.Manual || len(commands) == 0 || !complete
+		requirements := slices.Clone(r.Requirements)
+		for _, c := range p.index.cases[r.ID] {
+			requirements = append(requirements, p.Cases[c].Requirements...)
 		}
+		r.Requirements = unique(requirements)
 	}
 }
 
-// commandsOf returns a row's own commands, or else those of its activities; and those of the rows that it runs in.
-func (p *TestingPlan) commandsOf(r Row, rows []Row) []string {
+// A rowSource is where a row's commands come from.
+type rowSource struct {
+	commands []string // These are its own, or else those of its activities.
+	runsIn   []int    // These are the places of the rows whose commands it has too.
+}
+
+func (p *TestingPlan) sourceOf(r Row) rowSource {
 	if !r.Applies || manualType.MatchString(r.Type) || manualType.MatchString(r.Where) { // any command is a step of what a person does
-		return nil
+		return rowSource{}
 	}
-	commands := r.Commands
-	for _, a := range p.activitiesOf(r) {
+	source := rowSource{commands: r.Commands}
+	for _, a := range p.index.activities[r.ID] {
 		if len(r.Commands) == 0 && !a.manual {
-			commands = appendNew(commands, a.commands...)
+			source.commands = append(source.commands, a.commands...)
 		}
 	}
-	if len(commands) > 0 && !saysRunsIn.MatchString(r.Where) {
-		return commands
+	if len(source.commands) > 0 && !saysRunsIn.MatchString(r.Where) {
+		return source
 	}
-	others := slices.DeleteFunc(slices.Clone(rows), func(other Row) bool { return other.ID == r.ID })
-	named := p.rowsNamed(markdown.Prose(r.Where))
-	for _, other := range others {
-		if slices.Contains(named, other.ID) {
-			commands = appendNew(commands, p.commandsOf(other, others)...)
+	for _, id := range p.rowsNamed(markdown.Prose(r.Where)) {
+		if other, exists := p.index.rows[rowKey(id)]; exists {
+			source.runsIn = append(source.runsIn, other)
 		}
 	}
-	return commands
+	slices.Sort(source.runsIn)
+	return source
 }
 
-func (p *TestingPlan) activitiesOf(r Row) []activity {
-	return slices.DeleteFunc(slices.Clone(p.activities), func(a activity) bool { return !slices.Contains(a.rows, r.ID) })
+// commandsOf returns a row's commands with those of the rows that it runs in, and whether it could follow all of those.
+func commandsOf(row int, sources []rowSource) (commands []string, complete bool) {
+	seen := map[int]bool{}
+	var follow func(row int)
+	follow = func(row int) {
+		if seen[row] || len(seen) > maxRange {
+			return
+		}
+		seen[row] = true
+		commands = append(commands, sources[row].commands...)
+		for _, other := range sources[row].runsIn {
+			follow(other)
+		}
+	}
+	follow(row)
+	return unique(commands), len(seen) <= maxRange
 }
 
 var saysRunsIn = lazy.Compile(`(?i)\b(?:in|with|by|part of) [A-Z]{1,3}-?\d`)

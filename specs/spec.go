@@ -37,6 +37,8 @@ type Spec struct {
 	added      []addition // that its document does not have
 	mark       string     // that its dialect ticks a box with, if not x
 	edges      int        // that its reader has come upon
+
+	requirementLetters map[string]bool // These begin the ids of its requirements.
 }
 
 // A Task is one node of the plan.

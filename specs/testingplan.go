@@ -16,6 +16,7 @@ type TestingPlan struct {
 	Cases []Case // the trace
 
 	activities []activity
+	index      planIndex
 }
 
 // A Row is one kind of testing. One that applies has commands, is manual, or both.
@@ -55,15 +56,16 @@ type activity struct {
 // Row returns the row with an id, or else the one that it is a part of, as T9a is of T9.
 func (p *TestingPlan) Row(id string) (Row, bool) {
 	for _, id := range []string{id, strings.TrimRight(id, "abcdefghijklmnopqrstuvwxyz")} {
-		if i := slices.IndexFunc(p.Rows, func(r Row) bool { return sameRow(r.ID, id) }); i >= 0 {
+		i, found := p.index.rows[rowKey(id)]
+		if p.index.rows == nil { // The plan was not read from a document.
+			i = slices.IndexFunc(p.Rows, func(r Row) bool { return rowKey(r.ID) == rowKey(id) })
+			found = i >= 0
+		}
+		if found {
 			return p.Rows[i], true
 		}
 	}
 	return Row{}, false
-}
-
-func sameRow(a, b string) bool {
-	return strings.EqualFold(strings.ReplaceAll(a, "-", ""), strings.ReplaceAll(b, "-", ""))
 }
 
 var (
@@ -117,6 +119,7 @@ func readTestingPlan(path string, doc *markdown.Document) *TestingPlan {
 	for _, b := range boxes {
 		p.readActivity(b)
 	}
+	p.indexTrace()
 	p.completeRows()
 	return p
 }
@@ -127,18 +130,32 @@ func titled(name *lazy.Regexp) func(*markdown.Block) bool {
 	}
 }
 
+// columnsOf returns a table's Column method, which then looks for each name only once.
+func columnsOf(t markdown.Table) func(name *lazy.Regexp) int {
+	known := map[*lazy.Regexp]int{}
+	return func(name *lazy.Regexp) int {
+		if _, asked := known[name]; !asked {
+			known[name] = t.Column(name)
+		}
+		return known[name]
+	}
+}
+
 // readTrace takes a table's column of cases, and a scenario from any other.
 func (p *TestingPlan) readTrace(t markdown.Table) {
+	column := columnsOf(t)
 	for _, line := range t.Rows {
-		cited, text := line.Cell(t.Column(requirementColumn)), line.Cell(t.Column(caseColumn))
-		rows := cmp.Or(line.Cell(t.Column(rowColumn)), line.Cell(t.Column(idColumn)))
+		cited, text := line.Cell(column(requirementColumn)), line.Cell(column(caseColumn))
+		rows := cmp.Or(line.Cell(column(rowColumn)), line.Cell(column(idColumn)))
 		c := Case{Line: line.Line, cited: cited, Requirements: requirementsListed(cited), Rows: p.rowsNamed(rows)}
 		before := len(p.Cases)
-		for column := range t.Head {
-			p.addScenarios(c, line.Cell(column))
+		for i := range min(len(t.Head), line.Width()) {
+			p.addScenarios(c, line.Cell(i))
 		}
 		if len(p.Cases) == before && inWords(text) != "" {
-			c.Title, c.Scenario, c.Requirements = text, t.Column(scenarioColumn) >= 0, appendNew(c.Requirements, abuseCasesNamed(text)...)
+			c.Title = text
+			c.Scenario = column(scenarioColumn) >= 0
+			c.Requirements = appendNew(c.Requirements, abuseCasesNamed(text)...)
 			p.Cases = append(p.Cases, c)
 		}
 	}
@@ -174,7 +191,5 @@ func (p *TestingPlan) readActivity(b *markdown.Block) {
 // rowsNamed returns the rows that text names, also those that the matrix lacks. What
 // looks like an id of another sort, such as R2 or S3, is none.
 func (p *TestingPlan) rowsNamed(text string) []string {
-	return slices.DeleteFunc(rowIDsIn(text), func(id string) bool {
-		return !slices.ContainsFunc(p.Rows, func(r Row) bool { return wholeRowID.MatchString(r.ID) && sameRow(lettersOf(r.ID), lettersOf(id)) })
-	})
+	return slices.DeleteFunc(rowIDsIn(text), func(id string) bool { return !p.index.letters[rowKey(lettersOf(id))] })
 }

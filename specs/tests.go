@@ -2,7 +2,6 @@ package specs
 
 import (
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -63,12 +62,12 @@ func usualRows(ids []string) (rows []string) {
 func rowIDsIn(text string) []string {
 	var ids []string
 	for _, m := range rowRef.FindAllStringSubmatch(text, -1) {
-		ids = appendNew(ids, m[1]+m[2]+m[3])
+		ids = append(ids, m[1]+m[2]+m[3])
 		from, _ := strconv.Atoi(m[2])
 		to, _ := strconv.Atoi(m[4])
-		ids = appendNew(ids, numbered(m[1], from+1, to)...)
+		ids = append(ids, numbered(m[1], from+1, to)...)
 	}
-	return ids
+	return unique(ids)
 }
 
 // scenariosIn returns the titles behind each "Scenario:", and the text without them. A title
@@ -77,35 +76,47 @@ func scenariosIn(text string, inField bool) (titles []string, rest string) {
 	if !mentions(text, "scenario") {
 		return nil, text
 	}
-	for at := scenarioLabel.FindStringIndex(text); at != nil; at = scenarioLabel.FindStringIndex(text) {
-		start, title := at[0], text[at[1]:]
-		end := at[1] + titleLength(title, inField)
-		title = text[at[1]:end]
-		spans := markdown.Spans(text)
-		if i := slices.IndexFunc(spans, func(s markdown.Span) bool { return s.Start < at[0] && at[1] <= s.End }); i >= 0 {
-			s := spans[i]
-			if start, end = s.Start, s.End; scenarioLabel.FindStringIndex(s.Code)[0] > 0 { // it is an argument of a command
-				rest, text = rest+text[:end], text[end:]
+	var without strings.Builder
+	spans, done := markdown.Spans(text), 0
+	labels := append(scenarioLabel.FindAllStringIndex(text, -1), []int{len(text), len(text)})
+	for i, at := range labels[:len(labels)-1] {
+		if at[0] < done {
+			continue
+		}
+		for len(spans) > 0 && spans[0].End < at[1] {
+			spans = spans[1:]
+		}
+		start, end, title := at[0], 0, ""
+		if len(spans) > 0 && spans[0].Start < at[0] {
+			s := spans[0]
+			label := scenarioLabel.FindStringIndex(s.Code)
+			if label == nil || label[0] > 0 { // It is an argument of a command.
+				without.WriteString(text[done:s.End])
+				done = s.End
 				continue
 			}
-			title = s.Code[len(scenarioLabel.FindString(s.Code)):]
+			start, end = max(s.Start, done), s.End
+			title = s.Code[label[1]:]
 		} else {
-			title = titleEdges.ReplaceAllString(title, "")
+			title = text[at[1]:labels[i+1][0]]
+			if i+2 < len(labels) {
+				title = strings.TrimSuffix(title, "`")
+			}
+			end = at[1] + titleLength(title, inField)
+			title = titleEdges.ReplaceAllString(text[at[1]:end], "")
 		}
 		if title != "" && !strings.Contains(title, "…") {
-			titles = appendNew(titles, markdown.OneLine(title))
+			titles = append(titles, markdown.OneLine(title))
 		}
-		rest, text = rest+text[:start], text[end:]
+		without.WriteString(text[done:start])
+		done = end
 	}
-	return titles, rest + text
+	return unique(titles), without.String() + text[done:]
 }
 
 var titleEdges = lazy.Compile(`^["“'*_]+|(?:[\s,;./·"”'*_]| and| T\d+)+$|\s*\((?:red\b|(?:R|AC|NFR|FR)-?\d)[^)]*\)[\s.,;]*$|\s[—–]\s.*`)
 
 func titleLength(text string, inField bool) int {
-	if next := scenarioLabel.FindStringIndex(text); next != nil {
-		text = strings.TrimSuffix(text[:next[0]], "`")
-	}
 	depth := 0
 	for i, c := range markdown.Prose(text) {
 		switch c {
@@ -147,13 +158,4 @@ func pathsIn(text string) []string {
 		paths = appendNew(paths, word)
 	}
 	return paths
-}
-
-func appendNew(list []string, items ...string) []string {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

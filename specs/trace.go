@@ -23,6 +23,10 @@ func (s *Spec) trace(c companions) {
 	for _, r := range c.requirements {
 		s.Requirements = append(s.Requirements, r.list...)
 	}
+	s.requirementLetters = map[string]bool{}
+	for _, r := range s.Requirements {
+		s.requirementLetters[lettersOf(r.ID)] = true
+	}
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
 		for _, r := range c.requirements {
@@ -68,10 +72,8 @@ func (p *TestingPlan) resolve(t *Task) {
 		test.Rows = appendNew(test.Rows, cmp.Or(r.ID, id))
 	}
 	rows := test.Rows
-	for _, c := range p.Cases {
-		if len(test.Rows) == 0 && c.Scenario && slices.ContainsFunc(test.Scenarios, func(title string) bool { return ScenarioKey(title) == ScenarioKey(c.Title) }) {
-			rows = appendNew(rows, c.Rows...)
-		}
+	if len(rows) == 0 {
+		rows = p.rowsOfScenarios(test.Scenarios)
 	}
 	for _, id := range rows {
 		r, _ := p.Row(id)
@@ -88,12 +90,25 @@ func (p *TestingPlan) resolve(t *Task) {
 	}
 }
 
+// rowsOfScenarios returns the rows that the trace gives for some scenarios, in its order.
+func (p *TestingPlan) rowsOfScenarios(titles []string) []string {
+	var cases []int
+	for _, title := range titles {
+		same := p.index.scenarios[ScenarioKey(title)]
+		cases = append(cases, same[:min(len(same), maxQuotedCases)]...)
+	}
+	slices.Sort(cases)
+	var rows []string
+	for _, c := range cases {
+		rows = append(rows, p.Cases[c].Rows...)
+	}
+	return unique(rows)
+}
+
 func (p *TestingPlan) describe(r Row, t Task) string {
 	lines := []string{strings.TrimSuffix(r.Type+": "+r.Scope, ": ")}
-	for _, c := range p.Cases {
-		if !slices.Contains(c.Rows, r.ID) || len(t.Requirements) > 0 && !slices.ContainsFunc(c.Requirements, t.Cites) {
-			continue
-		}
+	for _, i := range p.casesFor(r.ID, t.Requirements) {
+		c := p.Cases[i]
 		label := ""
 		if c.Scenario {
 			label = "Scenario: "
@@ -104,12 +119,8 @@ func (p *TestingPlan) describe(r Row, t Task) string {
 }
 
 // Cites reports whether a task names a requirement, the whole that it is a part of, or a part of it.
-func (t Task) Cites(requirement string) bool { return cites(t.Requirements, requirement) }
-
-func cites(cited []string, id string) bool {
-	id = strings.Replace(id, "AC", "R", 1)
-	return slices.ContainsFunc(cited, func(c string) bool {
-		c = strings.Replace(c, "AC", "R", 1)
-		return c == id || strings.HasPrefix(id, c+".") || strings.HasPrefix(c, id+".")
-	})
+func (t Task) Cites(requirement string) bool {
+	var c Citations
+	c.Add(0, t.Requirements)
+	return c.Has(requirement)
 }

@@ -85,10 +85,15 @@ func (m *Matrix) fill(found []scenario.Found, last state.Verification) {
 		last = state.Verification{}
 	}
 	m.Verified, m.Commit = last.Time, last.Commit
+	tasks, places, shown := indexTasks(m.Spec.Tasks), scenario.ByKey(found), indexResults(last)
 	for i := range m.Entries {
 		e := &m.Entries[i]
-		e.Tasks = tasksOf(m.Spec, *e)
-		e.locate(found, last)
+		e.Tasks = tasks.of(*e)
+		var written []scenario.Found
+		if e.Scenario {
+			written = places[specs.ScenarioKey(e.Title)]
+		}
+		e.locate(written, shown)
 	}
 }
 
@@ -99,89 +104,8 @@ func (c checkout) files(ctx context.Context) ([]string, error) {
 	return c.repo.Files(ctx)
 }
 
-// planned returns what the testing plan and the tasks promise, and the requirements of which they promise nothing.
-func planned(spec *specs.Spec) []Entry {
-	var entries []Entry
-	add := func(e Entry) {
-		i := slices.IndexFunc(entries, func(other Entry) bool { return e.Scenario && other.is(e.Title) })
-		if i < 0 {
-			entries = append(entries, e)
-		}
-	}
-	for _, c := range spec.Testing.Cases {
-		e := Entry{Requirements: c.Requirements, Rows: c.Rows, Title: c.Title, Scenario: c.Scenario}
-		if i := slices.IndexFunc(entries, func(other Entry) bool { return e.Scenario && other.is(e.Title) }); i >= 0 {
-			entries[i].Requirements, entries[i].Rows = union(entries[i].Requirements, e.Requirements), union(entries[i].Rows, e.Rows)
-		}
-		if len(c.Rows) == 0 || slices.ContainsFunc(c.Rows, func(id string) bool { return !notApplicable(spec, id) }) {
-			add(e)
-		}
-	}
-	for _, t := range spec.Tasks {
-		for _, title := range t.Test.Scenarios {
-			add(Entry{Requirements: t.Requirements, Rows: t.Test.Rows, Title: title, Scenario: true})
-		}
-	}
-	cases := slices.Clone(entries)
-	for _, r := range evidence.Rows(spec) { // a row also proves what the tasks that name it cite
-		others := slices.Clone(r.Requirements)
-		for _, t := range spec.Tasks {
-			if slices.Contains(t.Test.Rows, r.ID) && t.Kind != specs.Check {
-				others = union(others, t.Requirements)
-			}
-		}
-		others = slices.DeleteFunc(others, func(id string) bool { return traced(cases, id) })
-		if len(others) > 0 || !slices.ContainsFunc(entries, func(e Entry) bool { return slices.Contains(e.Rows, r.ID) }) {
-			add(Entry{Requirements: others, Rows: []string{r.ID}, Title: strings.Trim(r.Type+": "+r.Scope, ": ")})
-		}
-	}
-	order := map[string]int{}
-	for i, r := range spec.Requirements {
-		if order[r.ID] = i - len(spec.Requirements); !traced(entries, r.ID) {
-			add(Entry{Requirements: []string{r.ID}})
-		}
-	}
-	place := func(e Entry) int { return order[append(slices.Clip(e.Requirements), "")[0]] }
-	slices.SortStableFunc(entries, func(a, b Entry) int { return place(a) - place(b) })
-	return entries
-}
-
-func notApplicable(spec *specs.Spec, id string) bool {
-	r, known := spec.Testing.Row(id)
-	return known && !r.Applies
-}
-
-func traced(entries []Entry, requirement string) bool {
-	return slices.ContainsFunc(entries, func(e Entry) bool { return specs.Task{Requirements: e.Requirements}.Cites(requirement) })
-}
-
 func union(a, b []string) []string {
 	return firstOfEach(slices.Concat(a, b), func(s string) string { return s })
-}
-
-func (e Entry) is(title string) bool {
-	return e.Scenario && specs.ScenarioKey(e.Title) == specs.ScenarioKey(title)
-}
-
-// tasksOf returns the tasks that name an entry's scenario; else those with its row and its requirement; else with either.
-func tasksOf(spec *specs.Spec, e Entry) []string {
-	names := func(t specs.Task) bool { return slices.ContainsFunc(t.Test.Scenarios, e.is) }
-	cites := func(t specs.Task) bool { return slices.ContainsFunc(e.Requirements, t.Cites) }
-	inRow := func(t specs.Task) bool {
-		return !t.Test.RunsPlan && slices.ContainsFunc(e.Rows, func(id string) bool { return slices.Contains(t.Test.Rows, id) })
-	}
-	for _, fits := range []func(specs.Task) bool{names, func(t specs.Task) bool { return cites(t) && inRow(t) }, cites, inRow} {
-		var ids []string
-		for _, t := range spec.Tasks {
-			if fits(t) {
-				ids = append(ids, t.ID)
-			}
-		}
-		if len(ids) > 0 {
-			return ids
-		}
-	}
-	return nil
 }
 
 // worst orders results, so that several add up to the least good of them.
@@ -193,28 +117,42 @@ func (e *Entry) take(r state.Result) {
 	}
 }
 
-// locate finds an entry's places, and its last result: godog's for the scenario, or else that of its rows.
-func (e *Entry) locate(found []scenario.Found, last state.Verification) {
+// results are those of a verification, by row and by a scenario's file and title.
+type results struct {
+	rows      map[string][]state.Result
+	scenarios map[[2]string][]state.Result
+}
+
+func indexResults(v state.Verification) results {
+	all := results{map[string][]state.Result{}, map[[2]string][]state.Result{}}
+	for _, r := range v.Rows {
+		all.rows[r.ID] = append(all.rows[r.ID], r.Result)
+	}
+	for _, s := range v.Scenarios {
+		key := [2]string{s.File, s.Title}
+		all.scenarios[key] = append(all.scenarios[key], s.Result)
+	}
+	return all
+}
+
+// locate gives an entry the places where it is written, and its last result: godog's for the scenario, or else that of its rows.
+func (e *Entry) locate(written []scenario.Found, last results) {
 	onlyInFeatures := e.Scenario
-	for _, f := range found {
-		if !e.Scenario || !f.Is(e.Title) {
-			continue
-		}
-		e.Places, onlyInFeatures = append(e.Places, Place{f.File, f.Line, f.Skeleton}), onlyInFeatures && scenario.IsFeature(f.File)
-		for _, s := range last.Scenarios {
-			if s.File == f.File && s.Title == f.Title {
-				e.take(s.Result)
-			}
+	for _, f := range written {
+		e.Places = append(e.Places, Place{f.File, f.Line, f.Skeleton})
+		onlyInFeatures = onlyInFeatures && scenario.IsFeature(f.File)
+		for _, result := range last.scenarios[[2]string{f.File, f.Title}] {
+			e.take(result)
 		}
 	}
 	// Where godog named what it ran, a feature that it did not name did not run.
-	if e.Result != "" || e.Missing() || onlyInFeatures && len(last.Scenarios) > 0 {
+	if e.Result != "" || e.Missing() || onlyInFeatures && len(last.scenarios) > 0 {
 		return
 	}
-	for _, r := range last.Rows {
-		if slices.Contains(e.Rows, r.ID) {
+	for _, id := range e.Rows {
+		for _, result := range last.rows[id] {
 			e.ByRow = true
-			e.take(r.Result)
+			e.take(result)
 		}
 	}
 }

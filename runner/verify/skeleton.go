@@ -20,9 +20,13 @@ import (
 // named after the spec, and returns how many went into which file. No byte that was there changes.
 func (m Matrix) WriteSkeletons() (file string, count int, err error) {
 	var text strings.Builder
+	var requirements specs.Citations
+	for i, r := range m.Spec.Requirements {
+		requirements.Add(i, []string{r.ID})
+	}
 	for _, e := range m.Entries {
 		if e.Scenario && len(e.Places) == 0 {
-			text.WriteString(m.skeleton(e))
+			text.WriteString(m.skeleton(e, requirements.Of(e.Requirements, mostRequirements)))
 			count++
 		}
 	}
@@ -102,15 +106,15 @@ func (m Matrix) featureFolder() string {
 
 const mostRequirements = 3 // that one skeleton draws steps from
 
-func (m Matrix) skeleton(e Entry) string {
+// skeleton draws its steps from some of the spec's requirements, which are given by their places.
+func (m Matrix) skeleton(e Entry, cited []int) string {
 	names := slices.Concat(e.Rows, e.Requirements)
 	for _, id := range e.Tasks {
 		names = append(names, "task-"+id)
 	}
 	var given, when, then []string
-	cited := slices.DeleteFunc(slices.Clone(m.Spec.Requirements), func(r specs.Requirement) bool { return !specs.Task{Requirements: e.Requirements}.Cites(r.ID) })
-	for _, r := range cited[:min(len(cited), mostRequirements)] {
-		g, w, t := ears(r.Text)
+	for _, i := range cited {
+		g, w, t := ears(m.Spec.Requirements[i].Text)
 		given, when, then = union(given, g), union(when, w), union(then, t)
 	}
 	var b strings.Builder

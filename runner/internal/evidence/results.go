@@ -28,9 +28,11 @@ func Rows(spec *specs.Spec) []specs.Row {
 // Commands returns the commands of rows, each once.
 func Commands(rows []specs.Row) []string {
 	var commands []string
+	seen := map[string]bool{}
 	for _, r := range rows {
 		for _, command := range r.Commands {
-			if !slices.Contains(commands, command) {
+			if !seen[command] {
+				seen[command] = true
 				commands = append(commands, command)
 			}
 		}
@@ -53,9 +55,11 @@ func Judge(rows []specs.Row, reports testrun.Reports, now time.Time) state.Verif
 	for _, r := range rows {
 		v.Rows = append(v.Rows, JudgeRow(r, reports))
 	}
+	seen := map[state.ScenarioResult]bool{}
 	for _, t := range reports.Tests() {
 		file, _, _ := strings.Cut(t.ID, "::")
-		if s := (state.ScenarioResult{File: file, Title: t.Name, Result: state.Result(t.Outcome)}); t.Scenario && !slices.Contains(v.Scenarios, s) {
+		if s := (state.ScenarioResult{File: file, Title: t.Name, Result: state.Result(t.Outcome)}); t.Scenario && !seen[s] {
+			seen[s] = true
 			v.Scenarios = append(v.Scenarios, s)
 		}
 	}

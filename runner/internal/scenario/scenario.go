@@ -38,6 +38,17 @@ type Found struct {
 // Is reports whether the scenario has a title, letter case and punctuation apart.
 func (f Found) Is(title string) bool { return slices.Contains(f.keys, specs.ScenarioKey(title)) }
 
+// ByKey returns scenarios under the [specs.ScenarioKey] of each title that they answer to.
+func ByKey(found []Found) map[string][]Found {
+	index := map[string][]Found{}
+	for _, f := range found {
+		for _, key := range slices.Compact(slices.Sorted(slices.Values(f.keys))) {
+			index[key] = append(index[key], f)
+		}
+	}
+	return index
+}
+
 // IsFeature reports whether a file is Gherkin.
 func IsFeature(file string) bool { return strings.HasSuffix(file, ".feature") }
 

@@ -1,6 +1,10 @@
 package scenario
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/loop/loop/specs"
+)
 
 func TestWhereAScenarioIsFound(t *testing.T) {
 	const title = "the host's sum is right"
@@ -27,10 +31,8 @@ func TestWhereAScenarioIsFound(t *testing.T) {
 	} {
 		found, err := In(c.file, []byte(c.src))
 		got := map[bool]string{true: "error"}[err != nil]
-		for _, f := range found {
-			if f.Is(title) {
-				got = map[bool]string{false: "found", true: "skeleton"}[f.Skeleton]
-			}
+		for _, f := range ByKey(found)[specs.ScenarioKey(title)] {
+			got = map[bool]string{false: "found", true: "skeleton"}[f.Skeleton]
 		}
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", c.src, got, c.want)

@@ -28,6 +28,9 @@ const (
 	Map
 )
 
+// maxJSONParts bounds the values of a document, each of which takes far more memory than text.
+const maxJSONParts = 1_000_000
+
 // A Value is a part of a document. A nil one is empty.
 type Value struct {
 	Kind     Kind
@@ -102,6 +105,9 @@ type jsonReader struct {
 
 // JSON reads one JSON value.
 func JSON(text string) (*Value, *Fault) {
+	if strings.Count(text, ",")+strings.Count(text, "[") > maxJSONParts {
+		return nil, &Fault{1, fmt.Sprintf("the JSON has more than %d commas and lists", maxJSONParts), true}
+	}
 	r := jsonReader{json.NewDecoder(strings.NewReader(strings.ReplaceAll(text, "\u00a0", "  "))), text, saved.Lines(text)} // the same length
 	r.UseNumber()
 	v, err := r.value(0)

@@ -17,6 +17,9 @@ import (
 // MostAliased is how many bytes a document's aliases may stand for, all told.
 const MostAliased = 1 << 20
 
+// maxYAMLParts is lower than what other documents may have, because the parser takes more than a kilobyte for each.
+const maxYAMLParts = 400_000
+
 type yamlReader struct {
 	text    string
 	lines   [][2]int
@@ -47,6 +50,9 @@ func YAML(text string) (*Value, *Fault) {
 		return v, nil
 	}
 	plain := plainSigns.Replace(text)
+	if strings.Count(plain, "\n")+strings.Count(plain, ",")+strings.Count(plain, ": ") > maxYAMLParts {
+		return nil, &Fault{1, fmt.Sprintf("the YAML has more than %d lines, keys and commas", maxYAMLParts), true}
+	}
 	if strings.Contains(plain, "：") {
 		plain = wideColon.ReplaceAllString(plain, "$1: ")
 	}

@@ -11,11 +11,25 @@ import (
 
 // blocksOf parses lines as CommonMark, without their inline markup.
 func blocksOf(lines []string) []*Block {
-	c := &converter{text: strings.Join(lines, "\n") + "\n", starts: make([]int, len(lines)), items: map[ast.Node][]*Block{}}
-	c.src = []byte(c.text)
-	for i := 1; i < len(lines); i++ {
-		c.starts[i] = c.starts[i-1] + len(lines[i-1]) + 1
+	c := &converter{items: map[ast.Node][]*Block{}}
+	var kept strings.Builder
+	blanks := 0
+	for i, line := range lines {
+		blanks++
+		if strings.TrimLeft(line, " \t") != "" {
+			blanks = 0
+		}
+		// goldmark keeps a record of each blank line for every list that is open. Only the ends of a run of them say anything.
+		isInnerBlank := blanks > 1 && i+1 < len(lines) && strings.TrimLeft(lines[i+1], " \t") == ""
+		if !isInnerBlank {
+			c.starts = append(c.starts, kept.Len())
+			c.numbers = append(c.numbers, i+1)
+			kept.WriteString(line)
+			kept.WriteByte('\n')
+		}
 	}
+	c.text = kept.String()
+	c.src = []byte(c.text)
 	parsers := parser.DefaultBlockParsers()
 	for i, p := range parsers {
 		if p.Value == parser.NewListParser() {
@@ -41,10 +55,11 @@ func (t listTaker) Close(list ast.Node, _ text.Reader, _ parser.Context) {
 
 // converter makes blocks of goldmark's nodes.
 type converter struct {
-	text   string                // of which the blocks' texts are parts
-	src    []byte                // the same, for goldmark
-	starts []int                 // the offset of each line
-	items  map[ast.Node][]*Block // of the lists that are converted already
+	text    string                // of which the blocks' texts are parts
+	src     []byte                // the same, for goldmark
+	starts  []int                 // the offset of each line
+	numbers []int                 // the number that each of those has in the document
+	items   map[ast.Node][]*Block // of the lists that are converted already
 }
 
 func (c *converter) children(parent ast.Node) []*Block {
@@ -96,17 +111,20 @@ func (c *converter) leaf(node ast.Node, b *Block) *Block {
 	if segments.Len() == 0 {
 		return nil
 	}
-	lines := make([]string, segments.Len())
-	for i := range lines {
+	first := sort.SearchInts(c.starts, segments.At(0).Start+1) - 1
+	b.Line = c.numbers[first]
+	b.End = c.numbers[first+segments.Len()-1]
+	lines := make([]string, b.End-b.Line+1)
+	for i := range segments.Len() {
 		s := segments.At(i)
-		if lines[i] = strings.TrimRight(c.text[s.Start:s.Stop], " \t\n"); b.Kind != Fence {
-			lines[i] = strings.TrimLeft(lines[i], " \t")
+		line := strings.TrimRight(c.text[s.Start:s.Stop], " \t\n")
+		if b.Kind != Fence {
+			line = strings.TrimLeft(line, " \t")
 		}
+		lines[c.numbers[first+i]-b.Line] = line
 	}
 	if b.Text = strings.Join(lines, "\n"); b.Kind != Fence {
 		b.Text = withoutComments(b.Text)
 	}
-	b.Line = sort.SearchInts(c.starts, segments.At(0).Start+1)
-	b.End = b.Line + len(lines) - 1
 	return b
 }

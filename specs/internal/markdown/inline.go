@@ -12,11 +12,18 @@ type Span struct {
 	Code       string
 }
 
+// maxTicks is how many backticks may open inline code.
+const maxTicks = 16
+
 // Spans returns the inline code in text.
 func Spans(text string) []Span {
 	var spans []Span
 	for start, ticks := nextTicks(text, 0); ticks > 0; {
 		next := start + ticks
+		if ticks > maxTicks { // Each length that nothing closes costs a search to the end.
+			start, ticks = nextTicks(text, next)
+			continue
+		}
 		for end, closing := nextTicks(text, next); closing > 0; end, closing = nextTicks(text, end+closing) {
 			if closing == ticks {
 				code := strings.TrimSpace(strings.ReplaceAll(text[next:end], "\n", " "))

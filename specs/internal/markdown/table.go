@@ -27,6 +27,9 @@ func (r Row) Cell(column int) string {
 	return r.cells[column]
 }
 
+// Width returns how many cells the row has.
+func (r Row) Width() int { return len(r.cells) }
+
 // Blank reports whether no cell has any text.
 func (r Row) Blank() bool { return strings.Join(r.cells, "") == "" }
 
