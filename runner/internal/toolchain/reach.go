@@ -130,13 +130,12 @@ func (w walk) once(key string, follow func() bool) bool {
 // follow takes in what a line that starts in a folder reaches, and reports whether it runs tests.
 // More folders may be given, from which its paths may start too.
 func (w walk) follow(dir, line string, more ...string) bool {
-	line = handlesFiles.ReplaceAllString(line, "")
 	dirs := append(foldersOf(dir, line), more...)
 	runs := w.followMake(dir, line) || runnerCall.MatchString(line) || runsTestFiles.MatchString(line)
 	if packageCall.MatchString(line) {
 		runs = w.followPackage(dirs, line) || runs
 	}
-	for _, file := range w.filesIn(dirs, line) {
+	for _, file := range w.filesIn(dirs, handlesFiles.ReplaceAllString(line, "")) {
 		src := w.root.read(file)
 		switch {
 		case isScript(file, src):

@@ -1,0 +1,17 @@
+Feature: Maven and Gradle, with JUnit from Maven Central
+
+  Scenario Outline: A task in a Java project is proven test by test
+    Given the real <tool>, with the package registries
+    And a Java project that <tool> builds
+    And the task of adding Double
+    When I run `loop run --yes`
+    Then it exits with 0
+    And the status is
+      | id | state  | proof     | by_exit_status |
+      | 1  | landed | red-green | false          |
+    And `git log -1 --format='%(trailers:key=Loop-Passed,valueonly)' loop/calc` prints `calc.DoubleCalcTest::<test>`
+
+    Examples:
+      | tool   | test    |
+      | mvn    | works   |
+      | gradle | works() |
