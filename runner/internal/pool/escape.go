@@ -3,15 +3,15 @@ package pool
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/toolchain"
@@ -44,11 +44,23 @@ func (p *Pool) Escape(commit string, changes []git.Change, task string) (*state.
 	if len(found) == 0 || err != nil {
 		return nil, err
 	}
-	detail := "A commit must pass in any clone. Use paths within the repository, from its root or from the file that has them.\n"
+	var detail strings.Builder
+	detail.WriteString("A commit must pass in any clone. Use paths within the repository, from its root or from the file that has them.\n")
 	for _, e := range found[:min(len(found), maxEscapesShown)] {
-		detail += fmt.Sprintf("\n%s: %.300s", e.file, e.text)
+		fmt.Fprintf(&detail, "\n%s: %.300s", e.file, e.text)
 	}
-	return &state.Refusal{Reason: found[0].file + " " + found[0].how, Detail: detail}, nil
+	return &state.Refusal{Reason: found[0].file + " " + found[0].how, Detail: detail.String()}, nil
+}
+
+// HiddenEscape is [Pool.Escape] for tests that are laid beside a commit. It returns the fault in words that quote nothing of them, or "".
+func (p *Pool) HiddenEscape(commit string, tests hidden.Tests, task string) string {
+	f := escapeFinder{pool: p, commit: commit, task: task, spellings: spellingsOf(p.checkoutRoots())}
+	for _, file := range slices.Sorted(maps.Keys(tests)) {
+		if found := f.inText(file, string(tests[file])); len(found) > 0 {
+			return "a hidden test " + found[0].how
+		}
+	}
+	return ""
 }
 
 // An escape is a line of a file, or the target of a link, that leads out of the commit.
@@ -97,8 +109,8 @@ func spellingsOf(roots []string) []spelling {
 }
 
 func (f escapeFinder) in(c git.Change) ([]escape, error) {
-	isLink := c.To.Mode == filemode.Symlink
-	if !isLink && (!c.To.IsPlain() || isProse(c.Path)) {
+	isLink := !c.To.IsPlain()
+	if c.To == (git.File{}) || c.To.IsSubmodule() || !isLink && isProse(c.Path) {
 		return nil, nil
 	}
 	content, err := f.pool.Repo.Content(c.To)
@@ -111,14 +123,18 @@ func (f escapeFinder) in(c git.Change) ([]escape, error) {
 		}
 		return nil, nil
 	}
+	return f.inText(c.Path, string(content)), nil
+}
+
+func (f escapeFinder) inText(file, text string) []escape {
 	var found []escape
-	for line := range strings.Lines(string(content)) {
+	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		if where := f.lineLeads(c.Path, line); where != "" && !toolchain.IsComment(line) {
-			found = append(found, escape{c.Path, line, "has a path into " + where})
+		if where := f.lineLeads(file, line); where != "" && !toolchain.IsComment(line) {
+			found = append(found, escape{file, line, "has a path into " + where})
 		}
 	}
-	return found, nil
+	return found
 }
 
 var (

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/hidden"
 	"github.com/loop/loop/runner/internal/place"
 )
 
@@ -56,5 +57,13 @@ func TestAChangeMustNotLeadOutOfItsCommit(t *testing.T) {
 		if got != want {
 			t.Errorf("%s\n got: %s\nwant: %s", strings.TrimSpace(script), got, want)
 		}
+	}
+}
+
+func TestAHiddenTestMustNotLeadOutOfItsCommit(t *testing.T) {
+	p := newProject(t, nil)
+	tests := hidden.Tests{"tests/a.sh": []byte("sh " + p.root + "/src/a.sh")}
+	if got := p.start().HiddenEscape(p.commit(""), tests, ""); got != "a hidden test has a path into the user's checkout" {
+		t.Error(got)
 	}
 }

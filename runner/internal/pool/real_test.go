@@ -105,6 +105,13 @@ func TestRealInstallsBySetupAreEachWorktreesOwn(t *testing.T) {
 	p.prints(p.root, "pip list 2>/dev/null | grep -c calc || true", "0")
 }
 
+func TestRealInstallsThatAreEditableHoldForTheNextCommit(t *testing.T) {
+	p := newRealProject(t, pythonPackage("src/"))
+	p.settings.Test.Setup = nil
+	gittest.Sh(t, p.at(p.start(), p.commit("")).Dir, "touch .venv/kept")
+	p.shows(p.at(p.start(), p.aside("sed -i s/old/new/ src/calc/__init__.py")), "calc && test -e .venv/kept", "new")
+}
+
 func TestRealInstallsByUvAreNotFromItsCache(t *testing.T) {
 	files := pythonPackage("src/")
 	files["pyproject.toml"] = strings.NewReplacer("setuptools.build_meta", "uv_build", "setuptools", "uv_build").Replace(files["pyproject.toml"])

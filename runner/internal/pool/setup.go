@@ -174,10 +174,9 @@ func (s *Slot) generate(ctx context.Context, w git.Worktree, st *stamp, commands
 	}
 	now, errAfter := listDependencies(ctx, w)
 	added, intact := now.addedSince(installed)
-	// A listing fails where a server removes files meanwhile, or a folder cannot be read.
-	if !intact || errBefore != nil || errAfter != nil {
+	isListed := errBefore == nil && errAfter == nil // A server may remove files meanwhile, and a folder may be unreadable.
+	if !intact || !isListed {
 		st.Installs = 0
-		return nil
 	}
 	st.Generated = added
 	return nil
