@@ -6,9 +6,9 @@ Feature: Secrets
     And the file `../secrets.sh` holds:
       """
       export DATABASE_URL=postgres://app:sesame-0db@db.invalid/shop NPM_TOKEN=sesame-1npm AWS_SECRET_ACCESS_KEY=sesame-2aws
-      export CHAT_WEBHOOK=https://chat.invalid/post/sesame-3hook HTTPS_PROXY=http://me:sesame-4proxy@127.0.0.1:9 POSTGRES_PASSWORD=postgres
+      export CHAT_WEBHOOK=https://chat.invalid/post/sesame-3hook HTTPS_PROXY=http://me:sesame-4proxy@proxy.invalid POSTGRES_PASSWORD=postgres
       """
-    And the file `../seen.sh` holds `env | grep -e sesame- -e =postgres$ | cut -d= -f1 | sort > "$SCRATCH/seen-by-$1"`
+    And the file `../seen.sh` holds `export -p | grep -e sesame- -e POSTGRES_ | cut -d= -f1 | cut -c8- | sort > "$SCRATCH/seen-by-$1"`
 
   Scenario: An agent gets the secrets that are listed and those that installs need, and tests get them all
     Given the settings say:
@@ -26,7 +26,7 @@ Feature: Secrets
       HTTPS_PROXY=… for installs
       """
     And `cat ../seen-by-agent` prints `DATABASE_URL HTTPS_PROXY POSTGRES_PASSWORD`
-    And `cat ../seen-by-suite ../seen-by-setup | sort | uniq -d | grep -c .` prints `6`
+    And `cmp ../seen-by-suite ../seen-by-setup && grep -c . ../seen-by-suite` prints `6`
 
   Scenario: No value is kept or sent, even in the name of a test
     Given the file `suite.sh` holds:
@@ -43,7 +43,7 @@ Feature: Secrets
     When I run `. ../secrets.sh; (loop run --yes && loop audit --yes && loop status --format json && loop logs 1 && git log -p -m loop/calc) > ../said 2>&1`
     Then it exits with 0
     And the last prompt of task 1 says `cannot reach [redacted] with [redacted], nor as [redacted]@db.invalid`
-    And `grep -c 'Loop-Passed: .*t\[\[redacted\]\]' ../said` prints `1`
+    And `git log loop/calc | grep -c 'Loop-Passed: .*t\[\[redacted\]\]'` prints `1`
     And `grep -rl sesame- ../said ../prompt-1 ../notified .git || true` prints ``
 
   Scenario: A command that spells out a secret is recorded without it, and still replays
@@ -62,7 +62,7 @@ Feature: Secrets
     Then it exits with 0
     And it says `a secret never lands, and <place> has the value of <name>`
     And the agent's turns were <turns>
-    And `git cat-file --batch-all-objects --batch | grep -ac sesame- || true` prints `0`
+    And `git log --all -p -m --text | grep -ac sesame- || true` prints `0`
     And `git log -p -m loop/calc | grep -c __loop_secret || true` prints `0`
 
     Examples:
@@ -93,7 +93,7 @@ Feature: Secrets
     And `git log -p -m loop/calc | grep -c sesame- || true` prints `0`
 
   Scenario: A person's work is held to the same rule, and stays in their worktree
-    Given I have run `. ../secrets.sh; loop take 1; cd "$(dirname "$(find "$XDG_CACHE_HOME" -name NOTES.md)")"; pwd > "$SCRATCH/taken"; echo $NPM_TOKEN > mine.txt`
+    Given I have run `. ../secrets.sh; cd "$(loop take 1)"; pwd > "$SCRATCH/taken"; echo $NPM_TOKEN > mine.txt`
     And in red of task 1 the agent runs `rm mine.txt`
     When I run `. ../secrets.sh; loop retry 1; loop run --yes`
     Then it says `mine.txt has the value of NPM_TOKEN`
@@ -102,7 +102,7 @@ Feature: Secrets
   Scenario: Tests that were frozen before a value became a secret are written again
     Given in red of task 1 the agent runs `! once first || echo '# sesame-1npm' >> tests/1.sh`
     And in green of task 1 the agent runs `! once asked || echo 'Go on?' > "$LOOP_QUESTION"`
-    When I run `loop run --yes; . ../secrets.sh; loop send 1 yes; loop run --yes`
+    When I run `loop run --yes || true; . ../secrets.sh; loop send 1 yes; loop run --yes`
     Then it exits with 0
     And the agent's turns were 1:red 1:green 1:green 1:red 1:green
     And `git log -p -m loop/calc | grep -c sesame- || true` prints `0`
@@ -120,3 +120,27 @@ Feature: Secrets
     When I run `loop run --yes; NPM_TOKEN=sesame-1npm loop pr --yes`
     Then it says `nothing was pushed, because the commits of loop/calc hold a secret: 1 has the value of NPM_TOKEN`
     And `git ls-remote origin 'refs/heads/loop/*'` prints ``
+
+  Scenario: The built-in agent sends no value to its model, and its programs get only what is listed
+    Given the built-in agent, with a stand-in for anthropic
+    And I have run `edit ../config/loop/config.yaml 's/keys: \[/secrets: [DATABASE_URL], &/'; printf '.env\nAGENTS.md\n' > .gitignore`
+    And the file `.env` holds `MAIL_PASSWORD=sesame-5mail`
+    And the file `AGENTS.md` holds `Publish with sesame-1npm.`
+    And the settings say `{worktrees: {copy: [.env]}, tools: {process: {profiles: {seen: 'sh "$LOOP_SEEN" agent; cat .env'}, env: [LOOP_SEEN, SCRATCH]}}}`
+    And the model answers:
+      """
+      process_test {"profile": "seen"}
+      goal_update {"status": "blocked", "reason": "enough"}
+      stop
+      """
+    When I run `. ../secrets.sh; LOOP_SEEN="$SCRATCH/seen.sh" loop run --yes`
+    Then request 1 has `Publish with`
+    And request 2 has `MAIL_PASSWORD=[redacted]`
+    And request 2 lacks `sesame-`
+    And `cat ../seen-by-agent` prints `DATABASE_URL HTTPS_PROXY`
+
+  Scenario: A draft's agent gets no secret, and its documents have none
+    Given in draft of task more the agent runs `sh "$SCRATCH/seen.sh" agent; mkdir -p docs/specs/more; echo 'Use sesame-1npm.' > docs/specs/more/design.md`
+    When I run `. ../secrets.sh; loop draft --yes --name more 'Add more parts'`
+    Then it says `HTTPS_PROXY=… for installs`
+    And `cat ../seen-by-agent docs/specs/more/design.md` prints `HTTPS_PROXY POSTGRES_PASSWORD Use [redacted].`

@@ -39,5 +39,8 @@ func Harmless(name string) bool {
 // NoSecrets returns a [Command.Inherits] that keeps back the variables that hold a secret, but for the proxy and registry settings.
 func NoSecrets(ctx context.Context) func(name string) bool {
 	held := secrets.Variables(ctx)
+	if slices.ContainsFunc(held, func(name string) bool { return strings.HasPrefix(name, "GIT_CONFIG_") }) {
+		held = append(held, "GIT_CONFIG_COUNT") // Git fails if a setting that this counts is missing.
+	}
 	return func(name string) bool { return !slices.Contains(held, name) || secrets.IsForInstalls(name) }
 }

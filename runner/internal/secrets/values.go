@@ -34,7 +34,7 @@ var (
 	common      = lazy.Compile(`^(?:(?:` + commonWords + `)|[\W_])*(?:(?:` + commonWords + `)(?:\d{1,4}|123456?))?\W*$`)
 	madeUp      = lazy.Compile(`^(?:(?:dummy|fake|mock|` + commonWords + `)|[\W_])*$`)
 	wordy       = lazy.Compile(`^[A-Z]?[a-z]+(?:[ _-][a-z]+)*$`) // Such as "inventory" or "my-shop".
-	reference   = lazy.Compile(`^(?:\$[{(].*|\$[A-Z_]+|<.*>|\{\{.*\}\}|arn:.*|[a-z_]+(?:\.[a-z_]+)+|[\w./-]+\.(?:json|pem|key|p8|p12|pfx|jks|txt|ya?ml))$`)
+	reference   = lazy.Compile(`^(?:\$[{(].*|\$[A-Z_]+|\$[a-z_]+|<.*>|\{\{.*\}\}|arn:.*|[a-z_]+(?:\.[a-z_]+)+|[\w./-]+\.(?:json|pem|key|p8|p12|pfx|jks|txt|ya?ml))$`)
 	scheme      = lazy.Compile(`^(?i:bearer|basic|token)(?: |%20)`)
 	privateKey  = lazy.Compile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END|$)`)
 	keyLine     = lazy.Compile(`[A-Za-z0-9+/]{20,}`)

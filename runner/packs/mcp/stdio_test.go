@@ -28,8 +28,8 @@ func pidOf(t *testing.T, set *tool.Set) int {
 	return pid
 }
 
-func TestAServerHasOnlyTheKeysThatAreListed(t *testing.T) {
-	for _, name := range []string{"LISTED_API_KEY", "OTHER_API_KEY", "MINE"} {
+func TestAServerHasOnlyTheSecretsThatAreListedOrForInstalls(t *testing.T) {
+	for _, name := range []string{"LISTED_API_KEY", "OTHER_API_KEY", "MINE", "NPM_TOKEN", "UV_INDEX_OURS_PASSWORD"} {
 		t.Setenv(name, "sesame-0pen")
 	}
 	t.Setenv("COLOUR", "blue")
@@ -39,7 +39,9 @@ func TestAServerHasOnlyTheKeysThatAreListed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, value := range map[string]string{"LISTED_API_KEY": "[redacted]", "OTHER_API_KEY": "", "MINE": "", "COLOUR": "blue"} {
+	for name, value := range map[string]string{
+		"LISTED_API_KEY": "[redacted]", "UV_INDEX_OURS_PASSWORD": "[redacted]", "OTHER_API_KEY": "", "MINE": "", "NPM_TOKEN": "", "COLOUR": "blue",
+	} {
 		want(t, call(t, set, "env", `{"text": "`+name+`"}`), "", name+"="+value+".")
 	}
 }
