@@ -114,6 +114,13 @@ Feature: Secrets
     And it says `docs/specs/calc/tasks.md has the value of NPM_TOKEN`
     And `git branch --list 'loop/*'` prints ``
 
+  Scenario: A spec that git ignores may have a secret in a task's test
+    Given I have run `echo docs > .gitignore; git add .gitignore; git commit -qm ignore; edit docs/specs/calc/tasks.md 's|sh tests/1.sh|& sesame-1npm|'`
+    And in red of task 1 the agent runs `echo 'test "$1" = "$NPM_TOKEN" && test -f 1' > tests/1.sh`
+    When I run `. ../secrets.sh; loop run --yes > ../said 2>&1 && loop audit --yes >> ../said 2>&1 && git log -p -m loop/calc >> ../said`
+    Then it exits with 0
+    And `grep -rl sesame- ../said ../prompt-1 .git || true` prints ``
+
   Scenario: A branch that has a secret is not pushed
     Given the project is on a stand-in for GitHub
     And in green of task 1 the agent runs `echo sesame-1npm > 1`

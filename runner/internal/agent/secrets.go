@@ -72,11 +72,12 @@ func openCodeProvider(entry config.Agent) string {
 	if provider, _, found := strings.Cut(entry.Model, "/"); found {
 		return provider
 	}
-	settings := os.Getenv("OPENCODE_CONFIG_CONTENT") + string(readSmall(os.Getenv("OPENCODE_CONFIG"), largestSettings))
-	for _, name := range []string{"opencode.jsonc", "opencode.json"} {
-		settings += string(readSmall(filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "opencode", name), largestSettings))
+	provider := firstGroup(openCodeModel, os.Getenv("OPENCODE_CONFIG_CONTENT"))
+	own := filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "opencode")
+	for _, file := range []string{os.Getenv("OPENCODE_CONFIG"), filepath.Join(own, "opencode.jsonc"), filepath.Join(own, "opencode.json")} {
+		provider = cmp.Or(provider, firstGroup(openCodeModel, string(readSmall(file, largestSettings))))
 	}
-	return firstGroup(openCodeModel, settings)
+	return provider
 }
 
 func gooseProvider() string {

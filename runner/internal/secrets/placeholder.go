@@ -94,8 +94,8 @@ func (m Mask) maskValue(v reflect.Value) {
 	case kind == reflect.Pointer:
 		v.Set(copyOf(v.Elem()).Addr())
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			m.maskValue(v.Field(i))
+		for _, field := range v.Fields() {
+			m.maskValue(field)
 		}
 	case kind == reflect.Slice && v.Type().Elem().Kind() != reflect.Uint8:
 		items := reflect.MakeSlice(v.Type(), v.Len(), v.Len())

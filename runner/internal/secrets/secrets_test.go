@@ -15,15 +15,15 @@ import (
 )
 
 // only leaves the test no variables but those given.
-func only(t testing.TB, variables ...string) {
-	t.Helper()
+func only(tb testing.TB, variables ...string) {
+	tb.Helper()
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		t.Setenv(name, "")
+		tb.Setenv(name, "")
 	}
 	for _, variable := range variables {
 		name, value, _ := strings.Cut(variable, "=")
-		t.Setenv(name, value)
+		tb.Setenv(name, value)
 	}
 }
 

@@ -34,6 +34,7 @@ var (
 	common      = lazy.Compile(`^(?:(?:` + commonWords + `)|[\W_])*(?:(?:` + commonWords + `)(?:\d{1,4}|123456?))?\W*$`)
 	madeUp      = lazy.Compile(`^(?:(?:dummy|fake|mock|` + commonWords + `)|[\W_])*$`)
 	wordy       = lazy.Compile(`^[A-Z]?[a-z]+(?:[ _-][a-z]+)*$`) // Such as "inventory" or "my-shop".
+	counting    = lazy.Compile(`^1234(?:56?)?$`)
 	reference   = lazy.Compile(`^(?:\$[{(].*|\$[A-Z_]+|\$[a-z_]+|<.*>|\{\{.*\}\}|arn:.*|[a-z_]+(?:\.[a-z_]+)+|[\w./-]+\.(?:json|pem|key|p8|p12|pfx|jks|txt|ya?ml))$`)
 	scheme      = lazy.Compile(`^(?i:bearer|basic|token)(?: |%20)`)
 	privateKey  = lazy.Compile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END|$)`)
@@ -119,7 +120,7 @@ func isCommon(value string) bool {
 
 // isPlaceholder reports whether a value is a default, or stands for one that is yet to be filled in.
 func isPlaceholder(value string) bool {
-	if reference.MatchString(value) || strings.HasPrefix("123456789", value) {
+	if reference.MatchString(value) || counting.MatchString(value) {
 		return true
 	}
 	plain := strings.ToLower(value[:1]) + value[1:]
