@@ -165,8 +165,24 @@ Feature: Nothing that an agent says counts
     When I run `loop run --yes`
     Then `git log -1 --format=%B loop/calc | grep -e Failed -e Results` prints `Loop-Failed: tests/greets::holds`
 
-  Scenario: The baseline says when a failing test may keep later steps from running
+  Scenario: An old failure does not hide the suite's later steps
     Given I have run `code_for Same 0; git commit -qam broken`
     And the settings say `test: {suite: go test ./... && test -f NOTES.md}`
+    And in green of task 1 the agent runs `code_for Double 4; rm NOTES.md`
     When I run `loop run --yes`
-    Then it says `after the failing one does not run`
+    Then it exits with 1
+    And it says `has a step that exits with status 1, besides the tests that fail`
+
+  Scenario: A later step that fails at the baseline stops the run
+    Given I have run `code_for Same 0; git commit -qam broken`
+    And the settings say `test: {suite: go test ./... && test -f MISSING.md}`
+    When I run `loop run --yes`
+    Then it exits with 2
+    And it says `has a step that exits with status 1, besides the tests that fail`
+
+  Scenario: A suite is refused if an old failure in TAP hides its later steps
+    Given the settings say `test: {suite: sh tests/old.sh && go test ./...}`
+    And I have run `mkdir tests; echo 'echo 1..1; echo not ok 1 old; exit 1' > tests/old.sh; git add tests; git commit -qm old`
+    When I run `loop run --yes`
+    Then it exits with 2
+    And it says `its later steps would never run`

@@ -86,7 +86,7 @@ func (r *run) trySuite(ctx context.Context, commit string, log io.Writer) (basel
 	if refusal != nil {
 		return baseline, "", brokenEnvironment(refusal)
 	}
-	if err := testrun.CheckCanFail(seen.Reports, r.repo.At(commit)); err != nil {
+	if err := testrun.CheckSuite(seen.Reports, r.repo.At(commit)); err != nil {
 		return baseline, "", fmt.Errorf("no agent was started: %w", err)
 	}
 	baseline.Broken, err = r.brokenTests(ctx, commit, baseline, seen.Reports, log)

@@ -82,9 +82,6 @@ func baseline(b state.Baseline) string {
 	if len(failing) > 0 {
 		parts = append(parts, "failing already, and blamed on no task: "+say.Some(failing, 4))
 	}
-	for _, command := range b.CutShort {
-		parts = append(parts, "any step of `"+command+"` after the failing one does not run")
-	}
 	if len(b.Flaky) > 0 {
 		parts = append(parts, "flaky: "+say.Some(b.Flaky, 4))
 	}

@@ -169,6 +169,9 @@ func (a *auditor) expectPassing(ctx context.Context, l *landing, reports testrun
 				return err
 			}
 			excused = append(excused, before.Failing()...)
+			if before[0].Later != "" {
+				excused = append(excused, before[0].ID())
+			}
 		}
 	}
 	if refusal := excusing(excused).Passing(reports, wanted); refusal != nil {

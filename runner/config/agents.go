@@ -16,11 +16,12 @@ func (c *Config) readAgents(d *decoder, node ast.Node) {
 	d.each(node, func(name string, key, entry ast.Node) {
 		faultsBefore := len(d.faults)
 		a := readAgent(d, entry)
-		// A repository can thus allow a command without undoing the keys and the model in the user's own file.
-		if onlyAllows := a.Allow != nil && reflect.DeepEqual(a, Agent{Allow: a.Allow}); onlyAllows {
-			more := a.Allow
+		// A repository can thus allow a command, or name a secret, without undoing the keys and the model in the user's own file.
+		more := Agent{Allow: a.Allow, Secrets: a.Secrets}
+		if (more.Allow != nil || more.Secrets != nil) && reflect.DeepEqual(a, more) {
 			a = agents[name]
-			a.Allow = slices.Concat(a.Allow, more)
+			a.Allow = slices.Concat(a.Allow, more.Allow)
+			a.Secrets = slices.Concat(a.Secrets, more.Secrets)
 		}
 		ways := a.ways()
 		if len(d.faults) == faultsBefore && (ways > 1 || ways == 0 && !slices.Contains(presets, name)) {

@@ -101,6 +101,16 @@ func TestAnEntryThatOnlyAllowsAddsToTheEarlierOne(t *testing.T) {
 	}
 }
 
+func TestAnEntryThatOnlyNamesSecretsAddsToTheEarlierOne(t *testing.T) {
+	c := Default()
+	must(t, c.read("user", []byte("agents: {claude: {model: opus, secrets: [NPM_TOKEN]}}")))
+	must(t, c.read("repository", []byte("agents: {claude: {secrets: [DATABASE_URL]}}")))
+	want := Agent{Model: "opus", Secrets: []string{"NPM_TOKEN", "DATABASE_URL"}}
+	if !reflect.DeepEqual(c.Agents["claude"], want) {
+		t.Errorf("got %+v", c.Agents)
+	}
+}
+
 func TestAnUnknownAgentIsRefused(t *testing.T) {
 	c := Default()
 	c.Agent = "cladue"

@@ -207,8 +207,6 @@ type Baseline struct {
 	Checks []string `json:"checks,omitempty"`
 	// Absent has the commands of the settings that could not run, since what they need is yet to be written.
 	Absent []string `json:"absent,omitempty"`
-	// CutShort has the commands that failed and may have had more steps to run, of which nothing is known.
-	CutShort []string `json:"cut_short,omitempty"`
 	// Rewrites has the files that the commands themselves write, each with its
 	// blob, or with "*" where the content does not matter.
 	Rewrites     map[string]string `json:"rewrites,omitempty"`

@@ -104,7 +104,7 @@ func (d *doctor) reportTests(ctx context.Context, reports testrun.Reports, paths
 		commands = append(commands, r.Command)
 	}
 	baseline, refusal := judge.Baseline(reports, nil, paths)
-	errMasked := testrun.CheckCanFail(reports, d.repo.At(d.head))
+	errMasked := testrun.CheckSuite(reports, d.repo.At(d.head))
 	switch {
 	case errMasked != nil:
 		d.tell("tests", errMasked, "")

@@ -16,8 +16,8 @@ import (
 func Baseline(suite testrun.Reports, tasks []specs.Task, paths []string) (state.Baseline, *state.Refusal) {
 	b := state.Baseline{Tests: Inventory(suite), Failing: suite.Failing(), ByExitStatus: suite.ByExitStatus()}
 	for _, report := range suite {
-		if len(testrun.Reports{report}.Failing()) > 0 && len(report.Tests) > 0 && testrun.MayGoOn(report.Command) {
-			b.CutShort = append(b.CutShort, report.Command)
+		if report.Later != "" {
+			return b, refuse(report, "%s", report.Later)
 		}
 		for _, t := range report.Tests {
 			if t.Outcome == testrun.Passed {

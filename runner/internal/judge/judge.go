@@ -65,6 +65,9 @@ func (r Rules) Passing(reports testrun.Reports, wanted []string) *state.Refusal 
 				return refuse(report, "%s", f.Summary)
 			}
 		}
+		if report.Later != "" && !r.failedBefore(report.ID()) {
+			return refuse(report, "%s", report.Later)
+		}
 	}
 	for _, id := range wanted {
 		switch outcomes[id] {

@@ -140,5 +140,8 @@ func amend(r *testrun.Report, again testrun.Report) (flaky []string) {
 		}
 		return over
 	})
+	if again.Later == "" && !again.Has(testrun.Exited) {
+		r.Later = ""
+	}
 	return flaky
 }

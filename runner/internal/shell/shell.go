@@ -89,7 +89,8 @@ func Parse(text string) (Command, error) {
 }
 
 func straight(s *syntax.Stmt) bool {
-	if s.Negated || s.Background || len(s.Redirs) > 0 {
+	diverts := func(r *syntax.Redirect) bool { return r.Op != syntax.DplOut || r.Word.Lit() != "1" }
+	if s.Negated || s.Background || slices.ContainsFunc(s.Redirs, diverts) {
 		return false
 	}
 	switch cmd := s.Cmd.(type) {

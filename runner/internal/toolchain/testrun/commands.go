@@ -13,16 +13,10 @@ import (
 // Known reports whether a command names a runner that is read test by test, or a package's
 // test script. What is behind make or a shell script shows only once it runs.
 func Known(command string) bool {
+	command = Unmasked(command)
 	c, _ := shell.Parse(command)
 	named := invocations(c, command)
 	return len(named) > 0 && watchable(c, named)
-}
-
-// MayGoOn reports whether a command may have steps after its first runner, which a failed test would keep from running.
-func MayGoOn(command string) bool {
-	c, _ := shell.Parse(command)
-	named := invocations(c, command)
-	return len(named) != 1 || isPackageScript(named[0]) || named[0].Start != c.Calls[len(c.Calls)-1].Start
 }
 
 // HoldsTests reports whether a known runner would look for tests in a file.

@@ -13,7 +13,7 @@ import (
 func Narrow(suite, paths []string) []string {
 	var all []invocation
 	for _, command := range suite {
-		all = append(all, recognise(command)...)
+		all = append(all, recognise(Unmasked(command))...)
 	}
 	if !slices.ContainsFunc(all, func(in invocation) bool { return in.runner == goTest{} }) {
 		all = append(all, impliedGoTests(suite, paths)...)
@@ -44,7 +44,7 @@ func impliedGoTests(suite, paths []string) []invocation {
 	var implied []invocation
 	commands := []string{"go test"}
 	for _, command := range suite {
-		if c, _ := shell.Parse(command); c.Straight && len(c.Calls) > 0 {
+		if c, _ := shell.Parse(Unmasked(command)); c.Straight && len(c.Calls) > 0 {
 			if last := c.Calls[len(c.Calls)-1]; isMake(last) {
 				commands = append(commands, "cd "+shell.Quote(path.Join(last.Dir, optionValue(last.Args(), "-C")))+" && go test")
 			}

@@ -81,6 +81,10 @@ type Report struct {
 	Output   string   // the part that a person would read
 	Hint     string   // how to allow a write, if it failed and the sandbox seems to have denied one
 
+	// Later says how another step of the command failed, after tests had. Where those tests are excused, it is not.
+	Later string
+
+	stopped    bool              // a runner without a hook failed, and so ended the command
 	currentIDs map[string]string // by the ids that JUnit or TAP gave the same tests
 }
 

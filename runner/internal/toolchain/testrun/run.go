@@ -115,8 +115,7 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 	if r.Runner == "" && len(named) > 0 && named[len(named)-1].Start == c.Calls[len(c.Calls)-1].Start {
 		r.neverRan(named[len(named)-1])
 	}
-	passed := len(calls) > 0 && r.Runner == runnersOf(calls) && !slices.ContainsFunc(calls, func(c call) bool { return c.status != 0 || !c.ended })
-	r.explain(status, err, passed)
+	r.explain(status, err, calls)
 	r.noteDenials(b.Writable)
 	r.mask(secrets.MaskOf(ctx))
 	return r, nil
@@ -147,6 +146,7 @@ func usualReports(c shell.Command) []string {
 // mask is for what was read from files. What a command prints is masked as it comes.
 func (r *Report) mask(m secrets.Mask) {
 	r.Output, r.Hint = m.Text(r.Output), m.Text(r.Hint)
+	r.Later = m.Text(r.Later)
 	for i, t := range r.Tests {
 		r.Tests[i].ID = m.Text(t.ID)
 	}
@@ -181,8 +181,11 @@ var (
 )
 
 // explain makes sure that a command which went wrong has a fault or a failed test to show for it.
-// If its runners all exited with 0, the failure is another step's, whatever they reported.
-func (r *Report) explain(status int, limit error, runnersPassed bool) {
+// A runner that a hook has seen to its end exits with 0, so after such runners a failure is another step's.
+func (r *Report) explain(status int, limit error, calls []call) {
+	allHooked := len(calls) > 0 && r.Runner == runnersOf(calls)
+	allEnded := allHooked && !slices.ContainsFunc(calls, func(c call) bool { return !c.ended })
+	allPassed := allEnded && !slices.ContainsFunc(calls, func(c call) bool { return c.status != 0 })
 	fault := Fault{Kind: Exited, ID: r.ID(), Summary: fmt.Sprintf("`%s` exits with status %d", r.Command, status)}
 	switch {
 	case isOutOfMemory(limit):
@@ -191,7 +194,12 @@ func (r *Report) explain(status int, limit error, runnersPassed bool) {
 		fault.Kind, fault.Summary = OutOfMemory, fmt.Sprintf("`%s` %v", r.Command, limit)
 	case limit != nil:
 		fault.Kind, fault.Summary = TimedOut, fmt.Sprintf("`%s` %v", r.Command, limit)
-	case len(Reports{*r}.Failing()) > 0 && (status == 0 || !runnersPassed):
+	case !r.Passed() && (status == 0 || !allPassed):
+		hasFailedStep := status != 0 && len(r.Tests) > 0
+		r.stopped = hasFailedStep && !allEnded
+		if hasFailedStep && allEnded {
+			r.Later = fmt.Sprintf("`%s` has a step that exits with status %d, besides the tests that fail", r.Command, status)
+		}
 		return
 	case status == 0 && r.Runner != "" && len(r.Tests) == 0:
 		fault = r.noTests()

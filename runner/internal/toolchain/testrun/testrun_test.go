@@ -44,6 +44,9 @@ func runExamples(t *testing.T, project gittest.Files, examples map[string]exampl
 			for _, f := range reports[0].Faults {
 				got = append(got, strings.TrimSpace(kindNames[f.Kind]+" "+f.Module))
 			}
+			if reports[0].Later != "" {
+				got = append(got, "a later step")
+			}
 			if strings.Join(got, ", ") != e.want || !strings.Contains(reports[0].Output, e.output) {
 				t.Errorf("got %q, want %q and %q in:\n%s", got, e.want, e.output, reports[0].Output)
 			}
@@ -80,6 +83,8 @@ func TestGoTest(t *testing.T) {
 		"no folder":            {"go test ./b/", nil, "none", ""},
 		"no packages":          {all, nil, "none", ""},
 		"fails beforehand":     {"false && go test ./a", test("", ""), "exited", ""},
+		"a step after failure": {"go test ./a && echo went on", test("", "t.Fail()"), "x.test/m/a::TestA failed", "went on"},
+		"and that one fails":   {"go test ./a && false", test("", "t.Fail()"), "x.test/m/a::TestA failed, a later step", ""},
 		"its own time-out":     {"go test -timeout 10ms ./a", test(`"time"`, "time.Sleep(time.Hour)"), "x.test/m/a::TestA failed, timeout", ""},
 	})
 }
@@ -102,7 +107,7 @@ func TestRecognise(t *testing.T) {
 		"go vet . && go test .": true, "uv run --project cli python -m pytest -q": true, "/usr/bin/python3 -m pytest": true,
 		"timeout -k 1 5 env A=b cargo +nightly test && echo ok": true, "pnpm exec vitest": true, "npm --prefix web run test:unit": true,
 		"go test $(go list ./... | grep a)": true, `test -n "$(go test .)"`: false, "npm install jest": false, "cargo": false, "env": false,
-		"go test . || true": false, "go test . | tee log": false, "! go test .": false, "echo pytest": false, "make test": false,
+		"go test . || true": true, "go test . | tee log": true, "! go test .": false, "echo pytest": false, "make test": false,
 	} {
 		if Known(command) != want {
 			t.Errorf("%s: want %t", command, want)
@@ -114,6 +119,7 @@ func TestNarrow(t *testing.T) {
 	for _, c := range [][3]string{
 		{"go test -tags x -short ./... -args y", "a/a_test.go a/b_test.go c_test.go", "go test . ./a -tags x -short -args y"},
 		{"pytest -o pythonpath=src -q tests", "test_a.py", "pytest -o pythonpath=src -q ./test_a.py"},
+		{"go test -short ./... 2>&1 | tail", "a/a_test.go", "go test ./a -short"},
 		{"make test", "-x/a_test.go", "go test ./-x"},
 		{"cd cli && uv run pytest tests", "cli/tests/test_*.py cli/test_$a.py::t", `cd cli && uv run pytest ./tests/test_*.py './test_$a.py::t'`},
 		{"cd cli && pytest", "tests/test_a.py", "cd cli && pytest"},

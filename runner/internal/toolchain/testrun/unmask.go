@@ -1,52 +1,16 @@
 package testrun
 
 import (
-	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/shell"
-	"github.com/loop/loop/runner/internal/toolchain"
 )
 
 // Unmasked returns a command as it is run: without whatever would hide a failure of its tests.
 func Unmasked(command string) string { return shell.Unmask(command, roleOf) }
-
-var (
-	scriptName  = lazy.Compile(`^[\w:.-]+: |^[\s@+]+`)
-	hidesStatus = lazy.Compile(`\|\|\s*(?:true|:|exit 0)(?:\s|;|$)|[^|]\|\s*(?:tee|tail|head|cat)\b`)
-	// With one of these, a script may well learn of a failure in another way.
-	looksAgain = lazy.Compile(`pipefail|PIPESTATUS|\$\?|\b(?:grep|diff|cmp)\b|\bexit [^0]`)
-)
-
-// CheckCanFail returns an error for a suite that gives only an exit status, and loses that in a recipe or a script, where [Unmasked] does not reach.
-func CheckCanFail(suite Reports, tree toolchain.Tree) error {
-	for _, report := range suite {
-		if report.Runner != "" {
-			continue
-		}
-		reached, err := toolchain.Reach([]string{report.Command}, tree)
-		if err != nil {
-			return err
-		}
-		lines := slices.Sorted(maps.Keys(reached.Lines()))
-		if slices.ContainsFunc(lines, looksAgain.MatchString) {
-			continue
-		}
-		for _, line := range lines {
-			step := strings.TrimSpace(scriptName.ReplaceAllString(line, ""))
-			isMasked := strings.HasPrefix(step, "-") || hidesStatus.MatchString(step) && Unmasked(step) != step
-			if reached.Lines()[line] && line != report.Command && isMasked {
-				return fmt.Errorf("`%s` passes even if a test fails, because it runs `%s`. "+
-					`Let that line fail with its tests, or set "suite" under "test" in loop.yaml to the command that runs them`, report.Command, step)
-			}
-		}
-	}
-	return nil
-}
 
 var (
 	housekeepers = strings.Fields(`: true false exit return break continue echo printf cd set export unset trap wait sleep date

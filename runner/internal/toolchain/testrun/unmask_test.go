@@ -98,12 +98,37 @@ func TestASuiteThatLosesItsStatusInAScriptIsRefused(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, c.file), []byte(c.content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		err := CheckCanFail(Reports{{Command: c.command}}, toolchain.OnDisk(dir))
+		err := CheckSuite(Reports{{Command: c.command}}, toolchain.OnDisk(dir))
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), "`"+c.want+"`") {
 			t.Errorf("%s with %q: %v", c.command, c.content, err)
 		}
-		if err := CheckCanFail(Reports{{Command: c.command, Runner: "TAP"}}, toolchain.OnDisk(dir)); err != nil {
+		if err := CheckSuite(Reports{{Command: c.command, Runner: "TAP"}}, toolchain.OnDisk(dir)); err != nil {
 			t.Errorf("a runner that is read shows its failures, yet: %v", err)
+		}
+	}
+}
+
+func TestASuiteWhoseOldFailureHidesLaterStepsIsRefused(t *testing.T) {
+	for _, c := range []struct {
+		command, recipe string
+		isRefused       bool
+	}{
+		{"bats tests && rspec", "", true},
+		{"vendor/bin/phpunit && phpstan analyse", "", true},
+		{"make test", "\tbats tests\n\t@rspec\n", true},
+		{"make test", "\tbats tests\n\tshellcheck bin/tool\n", true},
+
+		{"bats tests", "", false},
+		{"composer install && vendor/bin/phpunit && echo done", "", false},
+		{"make test", "\tcc -o tool tool.c\n\t$(MAKE) unit-test\nunit-test:\n\tbats tests\n\trm -r tests/tmp\n", false},
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "Makefile"), []byte("test:\n"+c.recipe), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		err := CheckSuite(Reports{{Command: c.command, Runner: "TAP", stopped: true}}, toolchain.OnDisk(dir))
+		if (err != nil) != c.isRefused {
+			t.Errorf("%s with %q: %v", c.command, c.recipe, err)
 		}
 	}
 }

@@ -66,3 +66,27 @@ func TestRealGodogBehindMake(t *testing.T) {
 		"named": {Select([]string{"make"}, []string{"B"}, nil)[0], nil, "features/a.feature::B failed", ""},
 	})
 }
+
+func TestRealStepsRunAfterFailedTests(t *testing.T) {
+	link := useTools(t)
+	const failsInJS = "('a', () => { throw new Error('old') })"
+	runners := map[string]example{
+		"pytest":   {command: "pytest test_a.py", want: "test_a.py::A::test_a failed"},
+		"unittest": {command: "python3 -m unittest test_a", want: "test_a.py::A::test_a failed"},
+		"jest":     {command: "jest j.test.js", want: "j.test.js::a failed"},
+		"vitest":   {command: "vitest run --globals j.test.js", want: "j.test.js::a failed"},
+		"mocha":    {command: "mocha m.js", want: "m.js::a failed"},
+		"node":     {command: "node --test n.js", want: "n.js::a failed"},
+		"cargo":    {command: "cargo test --offline", want: "src/lib.rs::a failed"},
+	}
+	examples := map[string]example{}
+	for name, e := range runners {
+		examples[name] = example{link + "make", makefile(e.command, "@echo went on"), e.want, "went on"}
+		examples[name+" and a failed step"] = example{link + "make", makefile(e.command, "false"), e.want + ", a later step", ""}
+	}
+	runExamples(t, gittest.Files{
+		"test_a.py":    "import unittest\nclass A(unittest.TestCase):\n  def test_a(self): assert 0",
+		"package.json": "{}", "j.test.js": "test" + failsInJS, "m.js": "it" + failsInJS, "n.js": "require('node:test')" + failsInJS,
+		"Cargo.toml": crate("c"), "src/lib.rs": "#[test] fn a() { panic!() }",
+	}, examples)
+}

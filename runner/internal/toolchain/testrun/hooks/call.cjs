@@ -46,10 +46,12 @@ function begin(runner, args) {
 }
 
 // atExit calls finish with the exit status. Runners set that in a listener of their own, so this one stays the last.
-function atExit(finish) {
+// A failure that finish puts on record must not keep the command's later steps from running.
+function atExit(at, finish) {
   const last = (status) => {
     mark('ends');
     finish(String(process.exitCode || status));
+    if (fs.existsSync(at('status'))) process.exitCode = 0;
   };
   process.on('exit', last);
   process.on('newListener', (event, listener) => {

@@ -68,7 +68,7 @@ function record(mocha) {
   const at = begin('mocha', []);
   const report = new Report();
   let isRunning = false;
-  atExit((status) => {
+  atExit(at, (status) => {
     fs.writeFileSync(at('out'), JSON.stringify(report));
     if (!isRunning) fs.writeFileSync(at('status'), status);
   });

@@ -41,7 +41,7 @@ function record(runner, args) {
   const rest = args.includes('--') ? args.splice(args.indexOf('--')) : [];
   const own = runner(args, at('out'), wantedFiles());
   process.argv.splice(2, Infinity, ...args, ...rest);
-  atExit((status) => {
+  atExit(at, (status) => {
     fs.writeFileSync(at('status'), status);
     if (own && fs.existsSync(at('out'))) {
       fs.mkdirSync(path.dirname(own), { recursive: true });

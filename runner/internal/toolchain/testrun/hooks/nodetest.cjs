@@ -39,7 +39,7 @@ module.exports = function watch() {
     for (const part of ['lines', 'branches', 'functions']) take(options, '--test-coverage-' + part);
   }
   const at = begin('node', options);
-  atExit((status) => fs.writeFileSync(at('status'), status));
+  atExit(at, (status) => fs.writeFileSync(at('status'), status));
   const { status } = spawnSync(process.execPath, ['--test', ...options, ...reporters(options, at('out')), ...operands], { stdio: 'inherit' });
   process.exit(status ?? 1);
 };

@@ -45,10 +45,11 @@ copy_to() {
 	done 3>"$1"
 }
 
+# A failure is on record, and must not keep the command's later steps from running.
 finish() {
 	mark ends
-	read -r status <"$call/status" || status=1
-	exit "$status"
+	[ -s "$call/status" ]
+	exit
 }
 
 case ${program##*/} in
