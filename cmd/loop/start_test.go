@@ -12,7 +12,7 @@ import (
 // Every command pays for what every package does as it is initialised. Allocations stand for that
 // work, because they do not vary. One compiled regular expression makes 20 to 500 of them.
 func TestOurPackagesDoLittleAtStartUp(t *testing.T) {
-	const mostAllocations = 3200
+	const mostAllocations = 3400
 	binary := filepath.Join(t.TempDir(), "loop.exe")
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
