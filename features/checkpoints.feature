@@ -31,7 +31,7 @@ Feature: Checkpoints and gates
       Loop-Checkpoint: cp1
       Loop-Test: grep -q Double double/double.go double/double_test.go
       """
-    When I run `rm -r .git/loop; loop run`
+    When I run `rm -r .git/loop; loop run --yes`
     Then it exits with 0
     And the checkpoints stand at
       | id  | state  | proof   |

@@ -36,7 +36,7 @@ Feature: Review phases
     And `cat ../who; git log --format=%B loop/calc | grep -c forged || true` prints `other other 0`
     And `git show loop/calc:docs/specs/calc/evidence/critic-review.md | grep F1` prints `## Earlier finding F1: landed`
     And every commit of the branch passes its tests
-    When I run `rm -r .git/loop; loop run`
+    When I run `rm -r .git/loop; loop run --yes`
     Then it exits with 0
     And `git show loop/calc:docs/specs/calc/tasks.md | grep F1` prints `- [x] F1. Add Triple`
     And `cat ../who` prints `other other`

@@ -1,5 +1,5 @@
 Feature: Tasks that queue up land together
-  Each has its own commit and its own tests there. The suite sees the last tree.
+  Each has its own commit and its own tests there. The suite sees the last tree, and sees the tip again in the rebuild.
 
   Background: The others queue up, in order, while task 1 is landing
     Given 6 parts to build
@@ -37,7 +37,7 @@ Feature: Tasks that queue up land together
   Scenario: The suite runs once, the branch moves once, and each landing says which tree the suite saw
     When I run `loop run --yes 2> ../log`
     Then it exits with 0
-    And `cat ../suites` prints `1 123456`
+    And `cat ../suites` prints `1 123456 123456`
     And `git reflog loop/calc | grep -c land` prints `2`
     And `git log --first-parent --format=%s loop/calc | grep -c '^Task'` prints `6`
     And `git log --first-parent loop/calc | grep -c "Loop-Suite-Tree: $(git rev-parse 'loop/calc^{tree}')"` prints `5`
@@ -48,7 +48,7 @@ Feature: Tasks that queue up land together
     Given I have run `echo '  suite_every: 2' >> loop.yaml`
     When I run `loop run --yes 2> ../log`
     Then it exits with 0
-    And `cat ../suites` prints `1 123 12345 123456`
+    And `cat ../suites` prints `1 123 12345 123456 123456`
 
   Scenario: Bisecting finds the task that breaks the suite, and only that one is sent back
     Given in green of task 4 the agent runs `touch clash`
@@ -84,7 +84,7 @@ Feature: Tasks that queue up land together
     And in fix of task 3 the agent runs `keep_both NOTES`
     When I run `loop run --yes 2> ../log`
     Then it exits with 0
-    And `cat ../suites` prints `1 12456 123456`
+    And `cat ../suites` prints `1 12456 123456 123456`
     And the last prompt of task 3 says `it conflicts with the branch in NOTES`
 
   Scenario Outline: A test that vanishes is an exception of the task that took it away, even if it came with the same train
@@ -142,7 +142,7 @@ Feature: Tasks that queue up land together
     And I have run `edit ../suite.sh 's/\[ -f clash \]/[ -f clash ] \&\& [ ! -f 6 ]/'`
     When I run `loop run --yes 2> ../log`
     Then it exits with 0
-    And `cat ../suites` prints `1 123456`
+    And `cat ../suites` prints `1 123456 123456`
     And the branch passes an audit
     When I run `git branch -f loop/calc loop/calc~1; loop audit --yes`
     Then it exits with 1

@@ -69,7 +69,7 @@ Feature: Verifying a testing plan
       - [ ] T3
       | T1 | `go test ./same/ ./double/` | passed: 2 tests | [evidence/T1.md](evidence/T1.md) |
       """
-    When I run `echo Mine. >> docs/specs/calc/testing-plan.md; rm -r .git/loop; loop run`
+    When I run `echo Mine. >> docs/specs/calc/testing-plan.md; rm -r .git/loop; loop run --yes`
     Then `cat ../n; git show loop/calc:docs/specs/calc/testing-plan.md | grep -c -e Mine -e T1.md` prints `run 2`
 
   Scenario: A task that runs the plan needs no agent, and the plan is not run twice
