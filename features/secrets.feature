@@ -116,9 +116,12 @@ Feature: Secrets
 
   Scenario: A spec that git ignores may have a secret in a task's test
     Given I have run `echo docs > .gitignore; git add .gitignore; git commit -qm ignore; edit docs/specs/calc/tasks.md 's|sh tests/1.sh|& sesame-1npm|'`
+    And I have run `edit docs/specs/calc/tasks.md 's|^- . . 1\. .*|& with sesame-1npm|'`
     And in red of task 1 the agent runs `echo 'test "$1" = "$NPM_TOKEN" && test -f 1' > tests/1.sh`
     When I run `. ../secrets.sh; loop run --yes > ../said 2>&1 && loop audit --yes >> ../said 2>&1 && git log -p -m loop/calc >> ../said`
     Then it exits with 0
+    When I run `. ../secrets.sh; { loop plan; loop plan --format json; loop status --format json; } >> ../said 2>&1; loop status | tee -a ../said`
+    Then it says `1 of 1 task landed`
     And `grep -rl sesame- ../said ../prompt-1 .git || true` prints ``
 
   Scenario: A branch that has a secret is not pushed

@@ -8,6 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/loop/loop/runner/internal/history"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -54,7 +55,7 @@ func (l pastLanding) resembles(t specs.Task) bool {
 	if l.Titled(t) {
 		return true
 	}
-	was, is := strings.ToLower(l.Title), strings.ToLower(t.Title)
+	was, is := strings.ToLower(secrets.BeforePlaceholder(l.Title)), strings.ToLower(t.Title)
 	grown := was != "" && is != "" && (strings.HasPrefix(is, was) || strings.HasPrefix(was, is))
 	return grown || len(was)+len(is) < 2000 && 4*levenshtein.ComputeDistance(was, is) <= utf8.RuneCountInString(was)
 }

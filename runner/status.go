@@ -9,9 +9,11 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/leak"
 	"github.com/loop/loop/runner/internal/logfile"
 	"github.com/loop/loop/runner/internal/place"
 	"github.com/loop/loop/runner/internal/redact"
+	"github.com/loop/loop/runner/internal/secrets"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -133,7 +135,9 @@ func (w *Watcher) catchUp(ctx context.Context) ([]state.Event, error) {
 	s.adopt(&w.state)
 	planned, _ := s.layOut(gates, reviews, &w.state) // a gate that no longer fits is the next run's error
 	events, err := s.reconcile(ctx, &w.state, planned, at)
-	return append(found, events...), err
+	// These come from the spec as it is written, and not through a journal.
+	mask := secrets.MaskOf(leak.Know(ctx, s.repo.Root, config.Config{}))
+	return secrets.Masked(mask, append(found, events...)), err
 }
 
 // Output returns the end of a task's log. With a phase, red or green, it has only what the tests showed then.

@@ -4,6 +4,7 @@ package dropped
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ type finder struct {
 	head, tip string
 
 	neverHad     map[string]bool // The log of the user's branch shows no time when it had them.
-	orphaned     map[string]bool // None of the user's other branches has them.
+	orphaned     map[string]bool // None of the user's other branches has them, or one of those has dropped them.
 	inherited    map[string]bool // The run took them from the user's checkout.
 	madeOnBranch map[string]bool // Someone committed them with the run's branch checked out.
 	rebased      map[string]bool // The user's branch has the same change under the same message.
@@ -96,29 +97,47 @@ func (f *finder) findNeverHad(ctx context.Context) (map[string]bool, error) {
 	if err != nil {
 		return nil, err
 	}
+	if branch == "HEAD" { // The log of HEAD itself has every branch that was ever looked at.
+		return f.outside(ctx, nil)
+	}
+	return f.neverOn(ctx, branch)
+}
+
+// neverOn returns those of the commits that, by its log, a branch never had.
+func (f *finder) neverOn(ctx context.Context, branch string) (map[string]bool, error) {
+	moves, err := f.repo.Reflog(ctx, branch)
+	if err != nil {
+		return nil, err
+	}
 	var former []string
-	if branch != "HEAD" { // The log of HEAD itself has every branch that was ever looked at.
-		moves, err := f.repo.Reflog(ctx, branch)
-		if err != nil {
-			return nil, err
-		}
-		for _, move := range moves {
-			former = append(former, move.Commit)
-		}
+	for _, move := range moves {
+		former = append(former, move.Commit)
 	}
 	return f.outside(ctx, former)
 }
 
+// findOrphaned leaves remote branches out, since those go on having a commit that was dropped after it was pushed.
 func (f *finder) findOrphaned(ctx context.Context) (map[string]bool, error) {
-	var branches []string
-	for _, prefix := range []string{"refs/heads/", "refs/remotes/"} {
-		refs, err := f.repo.Refs(ctx, prefix)
-		if err != nil {
+	branches, err := f.repo.Refs(ctx, "refs/heads/")
+	if err != nil {
+		return nil, err
+	}
+	branches = slices.DeleteFunc(branches, func(ref string) bool { return strings.Contains(ref, "/loop/") })
+	orphaned, err := f.outside(ctx, branches)
+	if err != nil {
+		return nil, err
+	}
+	for _, branch := range branches {
+		lacked, errNow := f.outside(ctx, []string{branch})
+		neverHad, errBefore := f.neverOn(ctx, branch)
+		if err := errors.Join(errNow, errBefore); err != nil {
 			return nil, err
 		}
-		branches = append(branches, slices.DeleteFunc(refs, func(ref string) bool { return strings.Contains(ref, "/loop/") })...)
+		for id := range lacked {
+			orphaned[id] = orphaned[id] || !neverHad[id]
+		}
 	}
-	return f.outside(ctx, branches)
+	return orphaned, nil
 }
 
 func (f *finder) findMadeOnBranch(ctx context.Context) (map[string]bool, error) {

@@ -36,6 +36,8 @@ func TestWhatAMergeWouldBringBack(t *testing.T) {
 		"another branch":         {"git switch -qc other HEAD~1", "foreign oops"},
 		"a detached head":        {"git switch -q --detach HEAD~1", "foreign oops"},
 		"a reset and a switch":   {reset + "git switch -qc other", "dropped oops; pickable"},
+		"pushed, reset and left": {"git update-ref refs/remotes/origin/main HEAD; git checkout -qb clean HEAD~1; git branch -M main", "dropped oops; pickable"},
+		"a backup and a switch":  {"git branch backup; " + reset + "git switch -qc other", "dropped oops; pickable"},
 		"work by hand":           {byHand + "work two; " + forget, ""},
 		"a merge that is undone": {byHand + "git merge -q loop/calc; git reset -q --hard ORIG_HEAD", ""},
 		"a reset after an update": {

@@ -43,7 +43,8 @@ func (leaks Leaks) Refusal() *state.Refusal {
 	return &state.Refusal{
 		Reason: "a secret never lands, and " + leaks.String(),
 		Detail: "Nobody can approve that. Have the code read the value from the environment when it runs, use a made-up value, or remove the file. " +
-			"Where the worktree shows a word that begins with __loop_secret_, loop has taken the value out; replace that word too.",
+			"Where the worktree shows a word that begins with __loop_secret_, loop has taken the value out; replace that word too. " +
+			"If the value is no secret, say so: once the user has committed it in any file, it no longer counts as one.",
 	}
 }
 

@@ -6,19 +6,22 @@ package leak
 import (
 	"context"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
 // Know returns a context that knows the secrets of the checkout around dir: those of the environment, of the
-// settings and of the files that are copied into worktrees, less those that the checkout's commit has.
+// settings and of the files that hold a project's local settings, less those that the checkout's commit has.
 // If git cannot be asked, none is left out. The caller's own use of the repository then reports why.
 func Know(ctx context.Context, dir string, c config.Config) context.Context {
 	ctx = secrets.With(ctx, c.Keys())
@@ -29,21 +32,76 @@ func Know(ctx context.Context, dir string, c config.Config) context.Context {
 	}
 	copied, _ := pool.Copied(ctx, repo, c)
 	var inFiles []secrets.Secret
-	for _, file := range copied {
+	files := slices.Concat(copied, envFiles(repo.Root, "."), filesOfSetup(repo.Root, c.Test.Setup))
+	slices.Sort(files)
+	for _, file := range slices.Compact(files) {
 		inFiles = append(inFiles, inFile(repo.Root, file)...)
 	}
 	ctx = secrets.Add(ctx, inFiles)
+	public, _ := repo.Has(ctx, "HEAD", secrets.Values(ctx))
+	return exceptPaths(secrets.Except(ctx, public), repo.Root)
+}
 
-	values := secrets.Values(ctx)
-	public, _ := repo.Has(ctx, "HEAD", values)
-	// A password that is the name of the user or of the project is in every path.
+// KnowWithoutGit is [Know] for a caller that may start no program. It knows the environment and the .env files in and below dir.
+func KnowWithoutGit(ctx context.Context, dir string) context.Context {
+	for _, file := range envFiles(dir, ".") {
+		ctx = secrets.Add(ctx, inFile(dir, file))
+	}
+	return exceptPaths(ctx, dir)
+}
+
+// exceptPaths leaves out a password that is the name of the user or of the project, since that is in every path.
+func exceptPaths(ctx context.Context, dir string) context.Context {
 	home, _ := os.UserHomeDir()
-	for _, value := range values {
-		if strings.Contains(repo.Root, value) || strings.Contains(home, value) {
-			public = append(public, value)
+	isPrivate := func(value string) bool { return !strings.Contains(dir, value) && !strings.Contains(home, value) }
+	return secrets.Except(ctx, slices.DeleteFunc(secrets.Values(ctx), isPrivate))
+}
+
+var (
+	envFile    = lazy.Compile(`^(?:\.env(?:[._-].*)?|\.envrc|\.dev\.vars|.+\.env)$`)
+	envExample = lazy.Compile(`(?i)example|sample|template|\.dist$`)
+)
+
+// maxEnvDepth is how many folders below the root a project may lie.
+const maxEnvDepth = 2
+
+// envFiles returns the likes of .env in a folder of the checkout and below it. An agent can read them, whether or not they are copied.
+func envFiles(root, dir string) []string {
+	var files []string
+	entries, _ := os.ReadDir(filepath.Join(root, dir))
+	for _, entry := range entries {
+		name := entry.Name()
+		file := path.Join(dir, name)
+		switch {
+		case !entry.IsDir():
+			if envFile.MatchString(name) && !envExample.MatchString(name) {
+				files = append(files, file)
+			}
+		case name[0] != '.' && !toolchain.IsToolFolder(name) && !toolchain.IsFixture(file+"/") && strings.Count(file, "/") < maxEnvDepth:
+			files = append(files, envFiles(root, file)...)
 		}
 	}
-	return secrets.Except(ctx, public)
+	return files
+}
+
+// filesOfSetup returns the files that set-up takes from outside the worktree, as in "cp ~/code/calc/secrets.yml .".
+func filesOfSetup(root string, commands []string) []string {
+	home, _ := os.UserHomeDir()
+	expand := strings.NewReplacer("~/", home+"/", "$HOME/", home+"/", "${HOME}/", home+"/", `"`, "", "'", "")
+	var files []string
+	for _, command := range commands {
+		c, _ := shell.Parse(command)
+		for _, call := range c.Calls {
+			for _, word := range call.Words[1:] {
+				file := expand.Replace(command[word.Start:word.End])
+				relative, err := filepath.Rel(root, file)
+				if filepath.IsAbs(file) && err == nil {
+					files = append(files, filepath.ToSlash(relative))
+				}
+			}
+		}
+	}
+	return files
 }
 
 // commandsOf returns the settings in which a person might spell out a secret.

@@ -24,17 +24,19 @@ func check(t *testing.T, err error) {
 }
 
 func TestACheckoutHasMoreSecretsThanItsEnvironmentAndFewer(t *testing.T) {
-	root := gittest.New(t, gittest.Files{".gitignore": ".env\n.env.other\n", "compose.yaml": "password: commit7ed-0nce\n"})
-	gittest.Write(t, root, gittest.Files{".env": "MAIL_PASSWORD=" + value + "\nDB_PASSWORD=commit7ed-0nce\n", ".env.other": "A_TOKEN=n0t-c0pied\n"})
+	root := gittest.New(t, gittest.Files{".gitignore": ".env*\nlocal.yml\n", "compose.yaml": "password: commit7ed-0nce\n"})
+	gittest.Write(t, root, gittest.Files{".env": "MAIL_PASSWORD=" + value + "\nDB_PASSWORD=commit7ed-0nce\n", "web/.env.local": "A_TOKEN=n0t-c0pied\n"})
+	gittest.Write(t, root, gittest.Files{"local.yml": "password: f0r-set-up\n", ".env.example": "A_TOKEN=0nly-an-example\n"})
 	t.Setenv("DATABASE_URL", "postgres://app:commit7ed-0nce@db.invalid/x")
 	t.Setenv("OWNER_PASSWORD", filepath.Base(filepath.Dir(root)))
 	t.Setenv("NPM_TOKEN", "fr0m-the-shell")
 	c := config.Config{Worktrees: config.Worktrees{Copy: []string{".env"}}, Notify: "curl https://hooks.chat.invalid/T0/spelt0ut0nce4u"}
+	c.Test.Setup = []string{"cp '" + filepath.Join(root, "local.yml") + "' ."}
 
 	ctx := leak.Know(t.Context(), root, c)
 
-	got := secrets.MaskOf(ctx).Text(value + " fr0m-the-shell spelt0ut0nce4u commit7ed-0nce n0t-c0pied " + root)
-	if want := "[redacted] [redacted] [redacted] commit7ed-0nce n0t-c0pied " + root; got != want {
+	got := secrets.MaskOf(ctx).Text(value + " fr0m-the-shell spelt0ut0nce4u commit7ed-0nce n0t-c0pied f0r-set-up 0nly-an-example " + root)
+	if want := "[redacted] [redacted] [redacted] commit7ed-0nce [redacted] [redacted] 0nly-an-example " + root; got != want {
 		t.Errorf("got %q", got)
 	}
 	if slices.Contains(secrets.Variables(ctx), "DATABASE_URL") {

@@ -71,7 +71,7 @@ func startOf(text string, at int) uint16 {
 	return uint16(start * goldenRatio >> 16)
 }
 
-// spellings returns a secret as it is, and then as a URL, JSON, XML or base64 would have it.
+// spellings returns a secret as it is, and then as a URL, JSON, XML, a test runner or base64 would have it.
 func spellings(s Secret) []string {
 	plain := s.parts
 	if s.whole != "" {
@@ -83,14 +83,22 @@ func spellings(s Secret) []string {
 		all = append(all,
 			query, strings.ReplaceAll(query, "+", "%20"), strings.ReplaceAll(query, "%2F", "/"), url.PathEscape(text), url.User(text).String(),
 			quoted, inJSON(text, true), strings.ReplaceAll(quoted, "/", `\/`), inJSON(quoted, false), xmlEscaper.Replace(text),
-			base64.StdEncoding.EncodeToString([]byte(text[:len(text)/3*3])), // The last bytes depend on what follows them.
+			pythonEscaper.Replace(text), strings.ReplaceAll(text, " ", "_"), // Go names a subtest in the second way.
 		)
+		// Within a longer text in base64, it may begin at any of three places. The bytes at its ends depend on their neighbours.
+		for start := range min(3, len(text)) {
+			rest := text[start:]
+			all = append(all, base64.StdEncoding.EncodeToString([]byte(rest[:len(rest)/3*3])))
+		}
 	}
 	// An encoding that is this short could be anything.
 	return slices.DeleteFunc(all, func(text string) bool { return len(text) < minSecretBytes && !slices.Contains(plain, text) })
 }
 
-var xmlEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
+var (
+	xmlEscaper    = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
+	pythonEscaper = strings.NewReplacer(`\`, `\\`, "'", `\'`)
+)
 
 func inJSON(text string, escapeHTML bool) string {
 	var quoted strings.Builder

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A sign is how strongly a name says that its value is a secret.
@@ -21,7 +23,7 @@ const (
 var (
 	// A word may also end in one of these, as PGPASSWORD does.
 	certainWords = strings.Fields("PASSWORD PASSWD PASSPHRASE SECRET TOKEN APIKEY ACCESSKEY SECRETKEY PRIVATEKEY ACCOUNTKEY SSHPASS")
-	// These count only as a name's last word.
+	// These are certain only as a name's last word.
 	passwordWords = strings.Fields("PASS PWD PW")
 	weakWords     = strings.Fields("KEY KEYS AUTH AUTHORIZATION PAT CREDENTIAL CREDENTIALS CREDS SECRETS COOKIE SALT PEPPER JWT BEARER SIG SIGNATURE")
 	// Before KEY, these say that it opens something.
@@ -32,7 +34,13 @@ var (
 	// A name that ends in one of these tells about a secret, and does not hold it.
 	aboutWords = strings.Fields(`PATH FILE FILENAME DIR FOLDER SOCK SOCKET URL URI ENDPOINT HOST DOMAIN PORT REGION BUCKET ARN NAME USER USERNAME EMAIL ID IDS
 		TYPE MODE METHOD PROVIDER BACKEND STORE HELPER COMMAND CMD ALGORITHM ALG VERSION PREFIX HEADER FIELD ISSUER AUDIENCE SCOPE SCOPES
-		TTL TIMEOUT EXPIRY EXPIRES EXPIRATION LIFETIME LENGTH LIMIT SIZE COUNT ENABLED FINGERPRINT MODEL ENCODING`)
+		TTL TIMEOUT EXPIRY EXPIRES EXPIRATION LIFETIME LENGTH LIMIT SIZE COUNT ENABLED FINGERPRINT MODEL ENCODING
+		ADDR ADDRESS TENANT REALM HASHER DERIVATION STRATEGY POLICY FORMAT SCHEME DRIVER`)
+	// At a name's end, these only say which of several secrets it is, as in DB_PASSWORD_PROD.
+	stageWords = strings.Fields(`PROD PRODUCTION LIVE STAGING STAGE UAT QA TEST DEV DEVELOPMENT LOCAL CI OLD NEW PREVIOUS PRIMARY SECONDARY REPLICA
+		RO RW READONLY ADMIN ROOT B BASE`)
+	// These tools keep a login under a name that does not say so.
+	loginVariable = lazy.Compile(`^(?:BW_SESSION|OP_SESSION_\w+|SONAR_LOGIN|KUBE_?CONFIG_\w+|BUNDLE_\w+__\w+)$`)
 )
 
 // LooksSecret reports whether a variable is named like one that holds a secret.
@@ -43,20 +51,26 @@ func signOf(name string) sign {
 	if len(words) == 0 || name == "PWD" {
 		return silent
 	}
+	isPublic := hasAny(words, publicWords) && !hasAny(words, []string{"SECRET", "PRIVATE", "PASSWORD", "DEV"})
+	for len(words) > 1 && slices.Contains(stageWords, words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
 	last, before := words[len(words)-1], ""
 	if len(words) > 1 {
 		before = words[len(words)-2]
 	}
 	switch {
-	case hasAny(words, publicWords) && !hasAny(words, []string{"SECRET", "PRIVATE", "PASSWORD", "DEV"}):
+	case isPublic:
 		return public
+	case loginVariable.MatchString(name):
+		return weak
 	case last == "ID" && (before == "SECRET" || before == "KEY" && slices.Contains(words, "ACCESS")):
 		return weak
 	case slices.Contains(aboutWords, last), last == "KEY" && slices.Contains(plainKeyWords, before):
 		return silent
 	case isCertainWord(last), slices.Contains(passwordWords, last), last == "KEY" && slices.Contains(secretKeyWords, before):
 		return certain
-	case slices.ContainsFunc(words, isCertainWord), hasAny(words, weakWords), isBundlerLogin(name):
+	case slices.ContainsFunc(words, isCertainWord), hasAny(words, weakWords), hasAny(words, passwordWords):
 		return weak
 	}
 	return silent
@@ -68,11 +82,6 @@ func signOfListed(name string) sign {
 		return weak
 	}
 	return listed
-}
-
-// isBundlerLogin holds for the likes of BUNDLE_GEMS__EXAMPLE__COM, in which Bundler looks for a host's login.
-func isBundlerLogin(name string) bool {
-	return strings.HasPrefix(name, "BUNDLE_") && strings.Contains(name, "__")
 }
 
 func isCertainWord(word string) bool {

@@ -39,6 +39,12 @@ func (m Mask) Named(text string) string {
 	return masked
 }
 
+// BeforePlaceholder returns as much of a text as stands before its first placeholder, or else all of it.
+func BeforePlaceholder(text string) string {
+	before, _, _ := strings.Cut(text, placeholderStart)
+	return before
+}
+
 // WithPlaceholders returns a mask that finds the placeholders of the secrets too.
 func (m Mask) WithPlaceholders() Mask {
 	forms := slices.Clone(m.forms)

@@ -65,6 +65,18 @@ func TestASecretIsKnownByItsNameOrItsValue(t *testing.T) {
 		"DEPLOYER=" + pem:                       keyLine,
 		`SERVICE_ACCOUNT={"type": "service_account", "private_key": "` + strings.ReplaceAll(pem, "\n", `\n`) + `"}`: keyLine,
 
+		"DB_PASSWORD_PROD=summer rain is wet":                             "summer rain is wet",
+		"DB_PASS_FOR_BILLING=Tr0ub4dor&3x":                                "Tr0ub4dor&3x",
+		"LDAP_PASSWORD=blue.tiger.runs":                                   "blue.tiger.runs",
+		"LICENSE_KEY=AB12-CD34-EF56":                                      "AB12-CD34-EF56",
+		"BW_SESSION=" + random:                                            random,
+		"SMTP_URL=smtp://me@corp.invalid:" + random + "@mail.invalid:587": random,
+		"JDBC=jdbc:oracle:thin:scott/" + random + "@db.invalid:1521/x":    random,
+		"ODBC=Driver={Some Server};Pwd={a;" + random + "}":                "a;" + random,
+		"ODBC=Server = db; Password = " + random + ";":                    random,
+		"MATTERMOST_URL=https://chat.invalid/hooks/" + random:             random,
+		"MAINNET_RPC_URL=https://node.invalid/v2/" + random:               random,
+
 		"DATABASE_URL=postgres://app:" + random + "@localhost/x":            random,
 		"DATABASE_URL=postgres://app:p%40ss%2Fw0rd99x@db.invalid/x":         "p@ss/w0rd99x",
 		"DATABASE_URL=postgres://app:p@ss" + random + "@db.invalid:5432/x":  "p@ss" + random,
@@ -115,6 +127,8 @@ func TestOrdinaryVariablesAreNoSecrets(t *testing.T) {
 		"DATABASE_URL=postgres://postgres:postgres@db.invalid/x", "DATABASE_URL=postgres://shop:shop1@localhost/x", "DATABASE_URL=postgres://localhost/calc_test",
 		"REMOTE=ssh://git@host.invalid/x", "REGISTRY=http://host.invalid:4873/some/path/@scope/x", "TOKEN_URL=https://login.invalid/oauth2/token",
 		"WEBHOOK_URL=http://localhost:3000/webhooks/stripe", "LISTED_REGION=us-east-1", "CI_COMMIT_MESSAGE=Fix token: refreshing",
+		"AUTH_SERVICE_ADDR=localhost:8080", "AUTH_SERVICE=localhost:8080", "PASSWORD_HASHER=Argon2id", "KEY_SETUP=pbkdf2_sha256", "AUTH_FLOW=oauth2-pkce",
+		"S3_KEY=uploads/2024/report.csv", "SSH_KEY=id_ed25519", "AUTH0_TENANT=acme-dev01", "REMOTE=ssh://git@host.invalid:22/a@b",
 		"LS_COLORS=rs=0:di=01;34:*.key=01;31:*.token=00;90:",
 	} {
 		t.Run("", func(t *testing.T) {
@@ -137,6 +151,29 @@ func TestASecretIsMaskedHoweverItIsEscaped(t *testing.T) {
 		if got := mask.Text(text); !strings.HasPrefix(got, "[redacted]") {
 			t.Errorf("%s: got %s", text, got)
 		}
+	}
+}
+
+func TestASecretIsMaskedAsProgramsPrintIt(t *testing.T) {
+	const password = `it's a "long" one`
+	only(t, "DB_PASSWORD="+password)
+	mask := secrets.MaskOf(t.Context())
+	texts := []string{`it\'s a "long" one`, `it's_a_"long"_one`}
+	for _, user := range []string{"a:", "ab:", "abc:"} {
+		texts = append(texts, base64.StdEncoding.EncodeToString([]byte(user+password)))
+	}
+	for _, text := range texts {
+		if got := mask.Text(text); !strings.Contains(got, "[redacted]") {
+			t.Errorf("%s is not masked", text)
+		}
+	}
+}
+
+func TestAValueInAFileIsKnownAsItIsRead(t *testing.T) {
+	only(t)
+	found := secrets.InFile(".env", "A_PASSWORD=\"made\\$up93xx\"\nB_PASSWORD=`other93xx`\n")
+	if got := secrets.MaskOf(secrets.Add(t.Context(), found)).Text("made$up93xx other93xx"); got != "[redacted] [redacted]" {
+		t.Errorf("got %q", got)
 	}
 }
 

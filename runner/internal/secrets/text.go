@@ -11,6 +11,8 @@ import (
 // assignment matches a line of a .env file, or of most other formats for settings.
 var assignment = lazy.Compile(`(?m)^[ \t-]*(?:export +)?["']?([\w.-]+)["']?[ \t]*(?:=|:[ \t])[ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(.*))`)
 
+var unescaper = strings.NewReplacer(`\\`, `\`, `\$`, "$", `\"`, `"`, "\\`", "`")
+
 // InFile returns the secrets that a file of settings has, such as .env, or that a file is, such as master.key.
 func InFile(file, content string) []Secret {
 	var found []Secret
@@ -20,7 +22,12 @@ func InFile(file, content string) []Secret {
 			continue
 		}
 		value := strings.TrimSpace(m[2] + m[3] + unquoted)
-		found = add(found, Secret{Name: m[1], Source: file, whole: value, parts: partsOf(m[1], value, signOf(m[1]))})
+		parts := partsOf(m[1], value, signOf(m[1]))
+		// A program that reads the file takes away backticks around a value, and the escapes within double quotes.
+		if read := unescaper.Replace(m[2]) + m[3] + strings.Trim(strings.TrimSpace(unquoted), "`"); read != value {
+			parts = append(parts, partsOf(m[1], read, signOf(m[1]))...)
+		}
+		found = add(found, Secret{Name: m[1], Source: file, whole: value, parts: parts})
 	}
 	found = addWithin(found, file, content)
 	if content = strings.TrimSpace(content); len(found) == 0 && !strings.ContainsAny(strings.TrimRight(content, "="), " \n=") {

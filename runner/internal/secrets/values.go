@@ -35,14 +35,16 @@ var (
 	madeUp      = lazy.Compile(`^(?:(?:dummy|fake|mock|` + commonWords + `)|[\W_])*$`)
 	wordy       = lazy.Compile(`^[A-Z]?[a-z]+(?:[ _-][a-z]+)*$`) // Such as "inventory" or "my-shop".
 	counting    = lazy.Compile(`^1234(?:56?)?$`)
-	reference   = lazy.Compile(`^(?:\$[{(].*|\$[A-Z_]+|\$[a-z_]+|<.*>|\{\{.*\}\}|arn:.*|[a-z_]+(?:\.[a-z_]+)+|[\w./-]+\.(?:json|pem|key|p8|p12|pfx|jks|txt|ya?ml))$`)
+	reference   = lazy.Compile(`^(?:\$[{(].*|\$[A-Z_]+|\$[a-z_]+|<.*>|\{\{.*\}\}|arn:.*|(?:process|env|os|settings|config|conf|self|this|var|local|module|data|secrets|vault|params)(?:\.[a-z_]+)+|[\w./-]+\.(?:json|pem|key|p8|p12|pfx|jks|txt|ya?ml))$`)
 	scheme      = lazy.Compile(`^(?i:bearer|basic|token)(?: |%20)`)
 	privateKey  = lazy.Compile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END|$)`)
 	keyLine     = lazy.Compile(`[A-Za-z0-9+/]{20,}`)
 	address     = lazy.Compile(`[A-Za-z][\w+.-]*://[^\s"'<>|]+`)
 	nextAddress = lazy.Compile(`[,;|]([\w+]+://)`)
-	login       = lazy.Compile(`(?:://([^\s/:@"']*)(?::([^\s"']*?))?@([\w.\[\]:%-]*)(?:[/?#,|;\s"']|$))|(?:^(\w+):(\S+)@tcp\(([^)]*))`)
+	login       = lazy.Compile(`(?:://([^\s/:"']*)(?::([^\s"']*?))?@([\w.\[\]:%-]*)(?:[/?#,|;\s"']|$))|(?:^(\w+):(\S+)@tcp\(([^)]*))|(?::thin:(\w+)/(\S+)@/*([\w.:-]*))`)
 	webhookHost = lazy.Compile(`^https://(?:hooks\.[^/]+|[^/]*\bwebhook\.[^/]+|[^/]*discord(?:app)?\.com/api/webhooks|api\.telegram\.org|hc-ping\.com)/`)
+	// odbcPassword matches the forms of a connection string that pair does not: with braces, or with spaces.
+	odbcPassword = lazy.Compile(`(?i);\s*(?:pwd|password)(?:\s*=\s*\{([^}]*)\}| += *([^;"'\n]*))`)
 	// pair matches a setting within a value, as in a connection string, a query, JSON or a command's flags.
 	pair = lazy.Compile(`([\w.-]+(?:=|["']\s*:\s*)|(?i:[\w-]*(?:authorization|-key|-token)): )(?:"([^"]*)"|'([^']*)'|((?i:(?:bearer|basic|token) )?[^\s"';&,?{]+))`)
 )
@@ -77,6 +79,9 @@ func pairsIn(text string) []setting {
 		if strings.Contains(value, "=") { // One setting may hold others, as in OPTS="-Dpassword=…".
 			settings = append(settings, pairsIn(value)...)
 		}
+	}
+	for _, m := range odbcPassword.FindAllStringSubmatch(text, -1) {
+		settings = append(settings, setting{"password", m[1] + m[2]})
 	}
 	return settings
 }
@@ -134,15 +139,36 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
-// looksRandom tells a generated value from a name such as us-east-1.
+var (
+	// manyChanges matches a run that goes back and forth between letters and digits more often than a name such as argon2id does.
+	manyChanges  = lazy.Compile(`\pL\d+\pL+\d|\d\pL+\d+\pL`)
+	passwordSign = lazy.Compile(`^\S*[!#$%&*?@^]\S*$`)
+)
+
+// looksRandom tells a generated value, or a made-up password, from a name such as us-east-1, localhost:8080 or pbkdf2_sha256.
 func looksRandom(value string) bool {
 	if !strings.ContainsFunc(value, unicode.IsLetter) {
 		return false
 	}
-	runs := strings.FieldsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return slices.ContainsFunc(runs, func(run string) bool {
-		return len(run) >= longValueBytes || len(run) >= 4 && strings.ContainsFunc(run, unicode.IsDigit)
-	})
+	if hasBothCases(value) && passwordSign.MatchString(value) {
+		return true
+	}
+	mixed := 0
+	for _, run := range strings.FieldsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		hasDigit := strings.ContainsFunc(run, unicode.IsDigit)
+		isDense := hasBothCases(run) || manyChanges.MatchString(run) || len(run) >= maxWordyBytes
+		if len(run) >= longValueBytes || len(run) >= minSecretBytes && hasDigit && isDense {
+			return true
+		}
+		if len(run) >= 4 && hasDigit {
+			mixed++
+		}
+	}
+	return mixed >= 3 // It is in groups, as a licence key is.
+}
+
+func hasBothCases(text string) bool {
+	return strings.ContainsFunc(text, unicode.IsUpper) && strings.ContainsFunc(text, unicode.IsLower)
 }
 
 // isPlace reports whether a value only says where something is. A key in base64 may begin with a slash too.
@@ -187,7 +213,7 @@ func logins(text string) []string {
 	}
 	var parts []string
 	for _, m := range login.FindAllStringSubmatch(nextAddress.ReplaceAllString(text, " $1"), -1) {
-		user, password, host := m[1]+m[4], m[2]+m[5], m[3]+m[6]
+		user, password, host := m[1]+m[4]+m[7], m[2]+m[5]+m[8], m[3]+m[6]+m[9]
 		decoded, err := url.PathUnescape(password)
 		if err != nil {
 			decoded = password
@@ -237,8 +263,9 @@ func webhooks(name, value string, s sign) []string {
 		longest := slices.MaxFunc(segments, func(a, b string) int { return len(a) - len(b) })
 		random := len(longest) >= 12 && looksRandom(longest)
 		named := hasAny(words, []string{"WEBHOOK", "WEBHOOKS", "HOOK"}) && link == value
+		hasKeyInPath := hasAny(segments, []string{"hooks", "webhook", "webhooks"}) || slices.Contains(words, "RPC")
 		switch {
-		case random && (named || webhookHost.MatchString(link) || s > silent):
+		case random && (named || hasKeyInPath || webhookHost.MatchString(link) || s > silent):
 			parts = append(parts, link, longest)
 		case webhookHost.MatchString(link), named && !isLocal(u.Host):
 			parts = append(parts, link)

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // An Origin is how a file that nobody wrote came to be.
@@ -24,44 +26,64 @@ type Layout struct {
 
 var (
 	// These are dependencies or output wherever they are.
-	installedFolders = strings.Fields("node_modules site-packages bower_components Pods .pnpm-store .terraform .m2")
-	builtFolders     = strings.Fields(".next .nuxt .svelte-kit .turbo .parcel-cache .angular .dart_tool .nyc_output htmlcov CMakeFiles DerivedData .build")
+	installedFolders = strings.Fields("node_modules site-packages bower_components Pods .pnpm-store .terraform .m2 .npm _cacache")
+	builtFolders     = strings.Fields(`.next .nuxt .output .svelte-kit .turbo .parcel-cache .angular .dart_tool .nyc_output .gradle .cache htmlcov CMakeFiles DerivedData .build
+		playwright-report test-results`)
+
+	// These are dependencies or output beside such a file. Elsewhere they may be packages of the project's own.
+	installedBeside = map[string]string{"deps": "mix.exs"}
+	builtBeside     = map[string]string{"target": "{Cargo.toml,pom.xml,build.sbt,project.clj}", "dist": "package.json"}
+
+	// The first group of each is the folder that Go or pip has filled.
+	goBuildCache = lazy.Compile(`^(.+)/[0-9a-f]{2}/[0-9a-f]{64}-[ad]$`)
+	installedIn  = lazy.Compile(`^(.+?)/(?:[^/]+\.dist-info/|cache/download/.+/@v/)`)
 
 	// A folder with one of these files is a tool's, whatever its name.
 	folderMarks = map[string]Origin{
 		"pyvenv.cfg": Installed, "CACHEDIR.TAG": Built, "CMakeCache.txt": Built, "lcov.info": Built, "coverage-final.json": Built, "project.assets.json": Built,
 	}
 
-	builtFiles = strings.Fields("*.py[co] *.class *.o *.a *.so *.dylib *.dll *.exe *.pdb *.rlib *.tsbuildinfo *.whl .coverage {cover,coverage}.out lcov.info")
-	logFiles   = strings.Fields("*.log *.log.[0-9]* nohup.out")
+	builtFiles = strings.Fields("*.py[co] *.class *.o *.a *.so *.dylib *.dll *.exe *.pdb *.rlib *.tsbuildinfo *.whl *.beam *.[jw]ar .coverage {cover,coverage}.{out,xml} lcov.info")
+	logFiles   = strings.Fields("*.log *.log.{[0-9]*,gz} nohup.out")
 )
 
 // LayoutOf reads the paths of a tree.
 func LayoutOf(paths []string) Layout {
 	l := Layout{folders: map[string]Origin{}}
-	projects := map[string]bool{}
+	manifests := map[string][]string{}
 	stems := map[string]int{}
 	for _, file := range paths {
-		if IsManifest(file) || HasScripts(file) {
-			projects[path.Dir(file)] = true
+		if IsManifest(file) || HasScripts(file) || isNamed(file, []string{"{mix.exs,build.sbt,project.clj}"}) {
+			manifests[path.Dir(file)] = append(manifests[path.Dir(file)], file)
 		}
 		if IsSource(file) {
 			stems[stemOf(file)]++
 		}
 	}
 	for _, file := range paths {
-		if origin := folderMarks[path.Base(file)]; origin != "" && !projects[path.Dir(file)] && path.Dir(file) != "." {
-			l.folders[path.Dir(file)] = origin
+		if dir, origin := markedBy(file); origin != "" && manifests[dir] == nil && dir != "." {
+			l.folders[dir] = origin
 		}
-		isCopy := IsSource(file) && stems[stemOf(file)] > 1
-		isCompiled := isCopy || isNamed(file, builtFiles) || isNamed(file, []string{"*.{map,jar}", "index.html"})
+		isCopy := isNamed(file, []string{"*.{js,cjs,mjs,py}"}) && stems[stemOf(file)] > 1
+		isCompiled := isCopy || isNamed(file, builtFiles) || isNamed(file, []string{"*.{map,gz,zip}", "index.html"})
 		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-			if origin := originOf(path.Base(dir), projects[path.Dir(dir)], isCompiled); origin != "" {
+			if origin := originOf(path.Base(dir), manifests[path.Dir(dir)], isCompiled); origin != "" {
 				l.folders[dir] = origin
 			}
 		}
 	}
 	return l
+}
+
+// markedBy returns the folder that a file shows to be a tool's, whatever its name.
+func markedBy(file string) (dir string, origin Origin) {
+	if m := goBuildCache.FindStringSubmatch(file); m != nil {
+		return m[1], Built
+	}
+	if m := installedIn.FindStringSubmatch(file); m != nil {
+		return m[1], Installed
+	}
+	return path.Dir(file), folderMarks[path.Base(file)]
 }
 
 func stemOf(file string) string {
@@ -70,13 +92,17 @@ func stemOf(file string) string {
 }
 
 // originOf goes by a folder's name. People keep their own files in folders such as "build" too, so those count only by what they hold.
-func originOf(name string, besideManifest, holdsCompiled bool) Origin {
+func originOf(name string, manifestsBeside []string, holdsCompiled bool) Origin {
+	isBeside := func(pattern string) bool {
+		return pattern != "" && slices.ContainsFunc(manifestsBeside, func(file string) bool { return isNamed(file, []string{pattern}) })
+	}
+	inProject := len(manifestsBeside) > 0
 	switch {
-	case slices.Contains(installedFolders, name), besideManifest && IsDependencyFolder(name):
+	case slices.Contains(installedFolders, name), inProject && IsDependencyFolder(name), isBeside(installedBeside[name]):
 		return Installed
-	case slices.Contains(builtFolders, name), besideManifest && (name == "dist" || name == "target"):
+	case slices.Contains(builtFolders, name), isBeside(builtBeside[name]):
 		return Built
-	case besideManifest && holdsCompiled && (name == "build" || name == "out"):
+	case inProject && holdsCompiled && slices.Contains([]string{"build", "_build", "out", "dist", "target"}, name):
 		return Built
 	}
 	return ""
@@ -98,6 +124,8 @@ func OriginOfFile(file string, content []byte) Origin {
 		return bytes.HasPrefix(content, []byte(magic))
 	})
 	switch {
+	case isNamed(file, []string{"{gradle,maven}-wrapper.jar"}): // Projects are meant to commit these.
+		return ""
 	case isProgram, isNamed(file, builtFiles):
 		return Built
 	case isNamed(file, logFiles):

@@ -160,6 +160,12 @@ func printerFor(f *os.File) ui.Printer {
 	return ui.Printer{W: f, Width: width, Colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
+// masked returns a printer for text that comes straight from a spec, where someone may have typed a secret.
+func masked(ctx context.Context, p ui.Printer) ui.Printer {
+	p.W = runner.Masking(ctx, p.W)
+	return p
+}
+
 // A choice is a flag that takes one of a few words. The first is the default.
 type choice struct {
 	value   string

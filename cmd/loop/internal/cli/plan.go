@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -39,11 +40,11 @@ repository is shown. This runs nothing, writes nothing and needs no repository.`
 		for i, s := range all {
 			all[i] = eagerly(s, *eager)
 		}
-		if err := showPlans(all, format.value, *explain); err != nil {
+		if err := showPlans(cmd.Context(), all, format.value, *explain); err != nil {
 			return err
 		}
 		for _, s := range all {
-			printerFor(os.Stderr).Diagnostics(s)
+			masked(cmd.Context(), printerFor(os.Stderr)).Diagnostics(s)
 		}
 		if slices.ContainsFunc(all, func(s *specs.Spec) bool { return s.Has(specs.Error) || *strict && s.Has(specs.Warning) }) {
 			return doesNotHold
@@ -53,24 +54,25 @@ repository is shown. This runs nothing, writes nothing and needs no repository.`
 	return cmd
 }
 
-func showPlans(all []*specs.Spec, format string, explain bool) error {
+func showPlans(ctx context.Context, all []*specs.Spec, format string, explain bool) error {
+	p := masked(ctx, printerFor(os.Stdout))
 	switch format {
 	case "json":
 		if explain {
-			return ui.ExplanationJSON(os.Stdout, all)
+			return ui.ExplanationJSON(p.W, all)
 		}
-		return ui.PlanJSON(os.Stdout, all)
+		return ui.PlanJSON(p.W, all)
 	case "mermaid":
-		return ui.PlanMermaid(os.Stdout, all)
+		return ui.PlanMermaid(p.W, all)
 	case "dot":
-		return ui.PlanDOT(os.Stdout, all)
+		return ui.PlanDOT(p.W, all)
 	}
 	for i, s := range all {
 		if explain {
-			printerFor(os.Stdout).Explanation(s)
+			p.Explanation(s)
 			fmt.Println()
 		}
-		printerFor(os.Stdout).Plan(s)
+		p.Plan(s)
 		if !s.Has(specs.Error) && (i+1 < len(all) || len(s.Diagnostics) > 0) {
 			fmt.Println()
 		}

@@ -63,7 +63,7 @@ func (d *display) events(f *os.File) func(state.Record, *state.Run) {
 // run runs a spec and shows it.
 func (d *display) run(ctx context.Context, o runner.Options) (run *state.Run, err error) {
 	progress := d.printer(os.Stderr)
-	progress.Diagnostics(o.Spec)
+	masked(ctx, progress).Diagnostics(o.Spec)
 	if d.dashboard() {
 		return d.runOnDashboard(ctx, o)
 	}

@@ -142,7 +142,7 @@ func loadSpec(ctx context.Context, args []string) (*specs.Spec, error) {
 		all = open
 	}
 	if all[0].Has(specs.Error) {
-		printerFor(os.Stderr).Diagnostics(all[0])
+		masked(ctx, printerFor(os.Stderr)).Diagnostics(all[0])
 		return nil, doesNotHold
 	}
 	return all[0], nil
