@@ -11,6 +11,9 @@ import (
 const launchers = `env, time, nice, exec, sudo, timeout, xvfb-run, cross-env, dotenv, npx, bunx, uvx, uv run, poetry run, pipenv run, pdm run, hatch run,
 	coverage run, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bundle exec, c8, nyc`
 
+// containers is how the calls begin that name a container or a service, and then a program to run there.
+const containers = "docker compose exec, docker compose run, docker-compose exec, docker-compose run, docker exec, podman exec"
+
 // valuedOptions are those of each program that take the next word as their value.
 var valuedOptions = map[string]string{
 	"env": "-u -C", "nice": "-n", "timeout": "-k -s", "dotenv": "-e", "npx": "-p --package", "uvx": "--from --with",
@@ -19,8 +22,11 @@ var valuedOptions = map[string]string{
 	"npm": "--prefix -w --workspace -C", "pnpm": "-C --dir -F --filter", "yarn": "--cwd", "bun": "--cwd --filter",
 	"make": "-C -f --directory --file", "just": "-f -d", "task": "-d -t --dir", "turbo": "-F --filter",
 	"mvn": "-pl -f -P -s -T --projects", "gradle": "-p -x --tests --project-dir",
+	"docker": containerOptions, "docker-compose": containerOptions, "podman": containerOptions,
 	"pytest": "-k -m", "node": "-r --require --import --loader", "python": "-W -X", "ruby": "-I", "bash": "-o",
 }
+
+const containerOptions = "-f --file -p --project-name --profile --env-file -e --env -u --user -w --workdir -v --volume --name"
 
 // nameOf returns a program's name without its folder or its version. A wrapper has the name of its tool.
 func nameOf(program string) string {
@@ -115,6 +121,10 @@ func launchedBy(args []string) int {
 		return indexes[verbs]
 	}
 	program, first := nameOf(args[0]), indexes[0]
+	verbs, enters := matchStart(args, containers)
+	if all := operandIndexes(args, verbs+2); enters && len(all) == verbs+2 { // The first operand after the verbs is the container.
+		return all[verbs+1]
+	}
 	switch {
 	case program == "python" && args[first-1] == "-m":
 		return first
@@ -161,6 +171,9 @@ func targetsOf(args []string) []string {
 		args = args[:end]
 	}
 	program, words := nameOf(args[0]), operands(args)
+	if among(program, "tox nox") {
+		return strings.FieldsFunc(strings.Join(words, ","), func(r rune) bool { return r == ',' })
+	}
 	if !among(program, targetRunners) {
 		return nil
 	}

@@ -15,7 +15,7 @@ const (
 	sorts = `run all ci unit integration functional acceptance smoke regression contract browser component api ui web app frontend backend
 		server client cli go py python js ts rust doc docs type types format fmt style debug connected android quick fast`
 	// actions make a name one of something else than a test, wherever they stand.
-	actions = `deploy redeploy publish unpublish push release upload send reset drop wipe purge truncate destroy delete remove clean cleanup
+	actions = `deploy redeploy publish unpublish push release upload send reset drop wipe purge truncate recreate destroy delete remove clean cleanup
 		seed migrate prepare setup teardown init create install up down start stop serve dev watch update fix record generate`
 )
 

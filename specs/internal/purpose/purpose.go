@@ -22,7 +22,7 @@ const (
 	Unknown // It does anything else, or may never end.
 )
 
-// Of returns the purpose of a command. Only calls that are joined by && can have a known one.
+// Of returns the purpose of a command. Only calls that are joined by && can have a known one, with or without a "| tail".
 func Of(command string) Purpose {
 	file, err := parse(command)
 	if err != nil || len(file.Stmts) != 1 {
@@ -45,6 +45,9 @@ func ofStatement(s *syntax.Stmt) Purpose {
 		if cmd.Op == syntax.AndStmt {
 			return max(ofStatement(cmd.X), ofStatement(cmd.Y))
 		}
+		if cmd.Op == syntax.Pipe && onlyShows(cmd.Y) {
+			return ofStatement(cmd.X)
+		}
 	case *syntax.Subshell:
 		if len(cmd.Stmts) == 1 {
 			return ofStatement(cmd.Stmts[0])
@@ -59,6 +62,12 @@ func ofStatement(s *syntax.Stmt) Purpose {
 		}
 	}
 	return Unknown
+}
+
+// onlyShows reports whether a stage of a pipe does no more than shorten the output.
+func onlyShows(s *syntax.Stmt) bool {
+	call, isCall := s.Cmd.(*syntax.CallExpr)
+	return isCall && len(s.Redirs) == 0 && !capturesUnknown(call) && beginsAsAny(argumentsOf(call), "head, tail")
 }
 
 // capturesUnknown reports whether a $(…) in a node runs more than one of the usual queries.

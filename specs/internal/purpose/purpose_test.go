@@ -38,6 +38,9 @@ func TestPurposeFollowsFromProgramAndTarget(t *testing.T) {
 			sh tests/deploy_test.sh
 			./tests/double.sh
 			./scripts/test.sh
+			pytest -q 2>&1 | tail -20
+			docker compose run --rm -e CI web pytest
+			tox -e py312,lint
 			go test $(go list ./...)`,
 		Checks: `GOOS=windows go build ./...
 			go build -o /tmp/test ./cmd/test
@@ -76,7 +79,9 @@ func TestPurposeFollowsFromProgramAndTarget(t *testing.T) {
 			go test ./... && rm -rf data
 			go test ./... ; curl example.com
 			go test ./... || true
-			go test ./... | tail
+			go test ./... | sh
+			tox -e release
+			make test-db-recreate
 			go test $(./reset)
 			npx vitest watch
 			npx jest -u
@@ -99,6 +104,10 @@ func TestHarmIsFoundInAnyCall(t *testing.T) {
 			deploy.sh test
 			bash ./scripts/deploy.sh test
 			npm publish
+			./manage.sh deploy test
+			nox -s deploy
+			pytest && npx vercel --prod
+			pytest && aws s3 sync dist s3://b
 			npm run deploy:test
 			make test-and-deploy
 			mvn clean deploy
@@ -107,10 +116,18 @@ func TestHarmIsFoundInAnyCall(t *testing.T) {
 			RAILS_ENV=test bin/rails db:drop
 			pnpm prisma migrate reset --force
 			python manage.py flush
+			sh scripts/db.sh reset test && sh tests/a_test.sh
+			docker compose exec -T web rails db:reset
+			docker compose exec web python manage.py flush --noinput
+			psql -c "DROP DATABASE app_test"
+			npm run reset:test
 			sh tests/reset-db.sh`,
 		"": `go test ./deploy/ -run TestPush
 			sh tests/push.sh
 			sh push_test.sh
+			sh reset_test.sh
+			sh stack.sh push 1
+			sh scripts/run-tests.sh deploy
 			sh tests/db_reset_test.sh
 			npm run test:deploy
 			npm test -- deploy
