@@ -171,14 +171,22 @@ Feature: Nothing that an agent says counts
     And in green of task 1 the agent runs `code_for Double 4; rm NOTES.md`
     When I run `loop run --yes`
     Then it exits with 1
-    And it says `has a step that exits with status 1, besides the tests that fail`
+    And it says `another step exits with status 1, besides the tests that fail`
+
+  Scenario: A new failure keeps the steps behind it from running
+    Given I have run `code_for Same 0; git commit -qam broken`
+    And I have run `edit docs/specs/calc/tasks.md 's|go test ./double/|& \&\& touch "$SCRATCH/ran"|'`
+    And in green of task 1 the agent runs `code_for Double 0`
+    When I run `loop run --yes`
+    Then it exits with 1
+    And `ls .. | grep -c '^ran$' || true` prints `0`
 
   Scenario: A later step that fails at the baseline stops the run
     Given I have run `code_for Same 0; git commit -qam broken`
     And the settings say `test: {suite: go test ./... && test -f MISSING.md}`
     When I run `loop run --yes`
     Then it exits with 2
-    And it says `has a step that exits with status 1, besides the tests that fail`
+    And it says `another step exits with status 1, besides the tests that fail`
 
   Scenario: A suite is refused if an old failure in TAP hides its later steps
     Given the settings say `test: {suite: sh tests/old.sh && go test ./...}`

@@ -78,13 +78,13 @@ func (r *run) trySuite(ctx context.Context, commit string, log io.Writer) (basel
 		return baseline, "", err
 	}
 	// A flaky test that was excused here could be broken for good by any task.
-	seen, err := r.workshop.Judges.Recheck(ctx, pool.Trial{Owner: BaselineLog, Base: commit, Commit: commit, Log: log, Doubt: func(string) int { return 1 }}, reports)
+	seen, err := r.workshop.Judges.Recheck(ctx, baselineTrial(commit, nil, log), reports)
 	if err != nil {
 		return baseline, "", err
 	}
 	baseline, refusal := judge.Baseline(seen.Reports, r.spec.Tasks, paths)
 	if refusal != nil {
-		return baseline, "", brokenEnvironment(refusal)
+		return baseline, "", refusedBaseline(refusal, seen.Reports)
 	}
 	if err := testrun.CheckSuite(seen.Reports, r.repo.At(commit)); err != nil {
 		return baseline, "", fmt.Errorf("no agent was started: %w", err)
@@ -100,11 +100,18 @@ func (r *run) trySuite(ctx context.Context, commit string, log io.Writer) (basel
 	return baseline, seen.Reports.Hint(), nil
 }
 
+// baselineTrial confirms each failure once, and goes on past it.
+func baselineTrial(commit string, commands []string, log io.Writer) pool.Trial {
+	return pool.Trial{
+		Owner: BaselineLog, Base: commit, Commit: commit, Commands: commands, Log: log, Doubt: func(string) int { return 1 }, Excused: pool.ExcuseAll,
+	}
+}
+
 // brokenTests returns the commands of landed tasks' tests that the suite does not cover, and that fail already.
 func (r *run) brokenTests(ctx context.Context, commit string, baseline state.Baseline, suite testrun.Reports, log io.Writer) ([]string, error) {
 	rules := judge.Rules{Baseline: baseline}
 	tests, commands := rules.Uncovered(r.state.EarlierTests(), suite)
-	seen, err := r.workshop.Judges.Try(ctx, pool.Trial{Owner: BaselineLog, Base: commit, Commit: commit, Commands: commands, Log: log, Doubt: func(string) int { return 1 }})
+	seen, err := r.workshop.Judges.Try(ctx, baselineTrial(commit, commands, log))
 	if err != nil {
 		return nil, err
 	}
@@ -195,8 +202,24 @@ func (r *run) rewrites(ctx context.Context, commit, dir string) (map[string]stri
 }
 
 func brokenEnvironment(why *state.Refusal) error {
+	return untestable(why, `This ran in a fresh worktree of your last commit. Commit what is missing, or set "setup" or "suite" under "test" in loop.yaml`)
+}
+
+// refusedBaseline is [brokenEnvironment] for a suite, with the remedy that its reports call for.
+func refusedBaseline(why *state.Refusal, suite testrun.Reports) error {
+	for _, report := range suite {
+		if report.Has(testrun.OutOfMemory) {
+			return untestable(why, `If the tests need that much, raise "memory" under "test" in loop.yaml`)
+		}
+		if report.Besides != "" {
+			return untestable(why, `Old failures of tests are excused, but this is not. Fix it, or leave it out of "suite" under "test" in loop.yaml`)
+		}
+	}
+	return brokenEnvironment(why)
+}
+
+func untestable(why *state.Refusal, remedy string) error {
 	lines := strings.Split(why.Detail, "\n")
-	return fmt.Errorf("the project cannot be tested as it stands, so no agent was started: %s\n\n    %s\n\n"+
-		"This ran in a fresh worktree of your last commit. Commit what is missing, or set \"setup\" or \"suite\" under \"test\" in loop.yaml",
-		why.Reason, strings.Join(lines[max(0, len(lines)-15):], "\n    "))
+	return fmt.Errorf("the project cannot be tested as it stands, so no agent was started: %s\n\n    %s\n\n%s",
+		why.Reason, strings.Join(lines[max(0, len(lines)-15):], "\n    "), remedy)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 )
 
@@ -65,9 +64,9 @@ func (r *run) brokenBy(ctx context.Context, merge string, parents ...string) (br
 		if err != nil {
 			return nil, err
 		}
-		seen, err := r.workshop.Judges.Try(ctx, pool.Trial{
-			Owner: BaselineLog, Base: parents[0], Commit: commit, Commands: commands, Log: log, Doubt: func(string) int { return 1 },
-		})
+		trial := baselineTrial(commit, commands, log)
+		trial.Base = parents[0]
+		seen, err := r.workshop.Judges.Try(ctx, trial)
 		if seen.Refusal != nil {
 			err = errors.Join(err, brokenEnvironment(seen.Refusal))
 		}

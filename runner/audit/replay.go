@@ -69,6 +69,7 @@ func (a *auditor) run(ctx context.Context, commit string, commands []string) (te
 			a.runs.started[key] = sync.OnceValues(func() (pool.Result, error) {
 				return a.worktrees.Try(ctx, pool.Trial{
 					Owner: commit + command, Base: commit, Commit: commit, Commands: []string{command}, Log: io.Discard, Doubt: func(string) int { return 1 },
+					Excused: a.excusedIn(command),
 				})
 			})
 		}
@@ -86,6 +87,15 @@ func (a *auditor) run(ctx context.Context, commit string, commands []string) (te
 		}
 	}
 	return reports, nil
+}
+
+// excusedIn says which of a command's failures it may go on past. The commits name those of a task's own test, but not those of the suite.
+func (a *auditor) excusedIn(command string) func(id string) bool {
+	return func(id string) bool {
+		return slices.ContainsFunc(a.landings, func(l *landing) bool {
+			return slices.Contains(l.Trailers["Suite"], command) || slices.Contains(l.Trailers["Excused"], id)
+		})
+	}
 }
 
 func (l *landing) tests() []string {
@@ -169,7 +179,7 @@ func (a *auditor) expectPassing(ctx context.Context, l *landing, reports testrun
 				return err
 			}
 			excused = append(excused, before.Failing()...)
-			if before[0].Later != "" {
+			if before[0].Besides != "" {
 				excused = append(excused, before[0].ID())
 			}
 		}

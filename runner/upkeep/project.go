@@ -25,7 +25,7 @@ func (d *doctor) checkProject(ctx context.Context, worktrees *pool.Pool) {
 		d.skip("set-up must work first", "tests", "checks", "format", "hook")
 		return
 	}
-	d.checkTests(ctx, slot)
+	d.checkTests(ctx, worktrees, slot)
 	worktrees.Release(doctorsSlot) // What follows gets a worktree without the files that the tests have left.
 	d.checkChecks(ctx, worktrees)
 	d.checkFormatters(ctx, worktrees)
@@ -68,7 +68,7 @@ func (d *doctor) checkSetup(ctx context.Context, worktrees *pool.Pool, slot *poo
 	return true
 }
 
-func (d *doctor) checkTests(ctx context.Context, slot *pool.Slot) {
+func (d *doctor) checkTests(ctx context.Context, worktrees *pool.Pool, slot *pool.Slot) {
 	if len(d.project.Suite) == 0 {
 		if err := toolchain.CheckUntested(d.repo.Root); err != nil {
 			d.tell("tests", err, "")
@@ -78,6 +78,11 @@ func (d *doctor) checkTests(ctx context.Context, slot *pool.Slot) {
 		return
 	}
 	reports, err := slot.Run(ctx, d.project.Suite.Texts(), io.Discard)
+	if err == nil {
+		var seen pool.Result
+		seen, err = worktrees.Recheck(ctx, pool.Trial{Owner: doctorsSlot, Base: d.head, Commit: d.head, Log: io.Discard, Excused: pool.ExcuseAll}, reports)
+		reports = seen.Reports
+	}
 	if err == nil {
 		reports, err = d.skipAbsent("tests", reports)
 	}

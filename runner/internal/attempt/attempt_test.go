@@ -62,7 +62,7 @@ func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 			Overdrawn: func(string) bool { return false },
 			Agents:    &pool.Pool{Repo: repo, Folder: scratch, Name: "agent", Limit: time.Minute},
 			Judges:    &pool.Pool{Repo: repo, Folder: scratch, Name: "judge", Limit: time.Minute},
-			Private:   func(string) string { return filepath.Join(scratch, "private") },
+			Private:   func(name string) string { return filepath.Join(scratch, "private", name) },
 			Log:       func(string) io.Writer { return io.Discard },
 			Steer:     func(string) Steering { return Steering{} },
 			Record: func(e state.TaskEvent) error {

@@ -177,7 +177,8 @@ func (a *attempt) confirm(ctx context.Context, commit string, commands []string)
 func (a *attempt) try(ctx context.Context, commit string, commands []string, doubt func(string) int) (pool.Result, error) {
 	r, err := a.Judges.Try(ctx, pool.Trial{
 		Owner: a.Task.ID, Base: a.Work.Base, Commit: commit, Commands: commands, Log: a.evidence(), Doubt: doubt,
-		Afresh: a.Work.Refusal.Reason != "", // a pass may be what was refused, as when a test did not run
+		Excused: a.Rules.Excused(a.Work.Red.Tests),
+		Afresh:  a.Work.Refusal.Reason != "", // a pass may be what was refused, as when a test did not run
 	})
 	if len(r.Flaky) > 0 && err == nil {
 		err = a.record(state.FlakySeen{Of: a.of, Tests: r.Flaky})

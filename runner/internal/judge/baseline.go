@@ -16,8 +16,8 @@ import (
 func Baseline(suite testrun.Reports, tasks []specs.Task, paths []string) (state.Baseline, *state.Refusal) {
 	b := state.Baseline{Tests: Inventory(suite), Failing: suite.Failing(), ByExitStatus: suite.ByExitStatus()}
 	for _, report := range suite {
-		if report.Later != "" {
-			return b, refuse(report, "%s", report.Later)
+		if report.Besides != "" {
+			return b, refuse(report, "%s", report.Besides)
 		}
 		for _, t := range report.Tests {
 			if t.Outcome == testrun.Passed {

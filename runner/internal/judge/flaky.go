@@ -19,3 +19,8 @@ func (r Rules) Doubt(own []string) func(id string) int {
 		return reruns
 	}
 }
+
+// Excused says whether a failure is the baseline's, and not among those that a task is to mend.
+func (r Rules) Excused(own []string) func(id string) bool {
+	return func(id string) bool { return r.failedBefore(id) && !slices.Contains(own, id) }
+}

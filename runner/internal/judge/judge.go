@@ -65,8 +65,8 @@ func (r Rules) Passing(reports testrun.Reports, wanted []string) *state.Refusal 
 				return refuse(report, "%s", f.Summary)
 			}
 		}
-		if report.Later != "" && !r.failedBefore(report.ID()) {
-			return refuse(report, "%s", report.Later)
+		if report.Besides != "" && !r.failedBefore(report.ID()) {
+			return refuse(report, "%s", report.Besides)
 		}
 	}
 	for _, id := range wanted {

@@ -101,7 +101,9 @@ func (l *Landing) lost(ctx context.Context, o *offer, suite testrun.Reports) ([]
 	if len(o.landed.Gone) == 0 {
 		return nil, nil
 	}
-	r, err := l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: l.Tip, Commands: o.before.Suite.Texts(), Afresh: true, Log: l.Log})
+	r, err := l.Judges.Try(ctx, pool.Trial{
+		Owner: l.Task.ID, Base: l.Tip, Commit: l.Tip, Commands: o.before.Suite.Texts(), Afresh: true, Log: l.Log, Excused: l.Rules.Excused(nil),
+	})
 	return judge.Lost(judge.Among(o.landed.Gone, judge.Inventory(r.Reports)), suite), err
 }
 
@@ -126,7 +128,7 @@ func (l *Landing) tryHidden(ctx context.Context, o *offer) (*state.Refusal, erro
 		}
 	}
 	commands, files := l.Rules.HiddenCommands(tests), judge.HiddenFiles(tests)
-	trial := pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: o.commit, Commands: commands, Hidden: tests, Log: io.Discard}
+	trial := pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: o.commit, Commands: commands, Hidden: tests, Log: io.Discard, Excused: l.Rules.Excused(nil)}
 	r, err := l.Judges.Try(ctx, trial)
 	if err != nil || r.Refusal != nil {
 		return r.Refusal, err

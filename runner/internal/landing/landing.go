@@ -264,7 +264,9 @@ func (l *Landing) Attest(ctx context.Context) (state.TaskLanded, error) {
 }
 
 func (l *Landing) try(ctx context.Context, commit string, commands []string, doubt func(string) int) (pool.Result, error) {
-	r, err := l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: commands, Log: l.Log, Doubt: doubt})
+	r, err := l.Judges.Try(ctx, pool.Trial{
+		Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: commands, Log: l.Log, Doubt: doubt, Excused: l.Rules.Excused(l.Work.Red.Tests),
+	})
 	if err != nil {
 		return r, err
 	}

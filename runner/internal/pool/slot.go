@@ -30,6 +30,10 @@ type Slot struct {
 
 // Run runs commands, in the sandbox, on the commit that the slot was prepared at.
 func (s *Slot) Run(ctx context.Context, commands []string, log io.Writer) (testrun.Reports, error) {
+	return s.run(ctx, commands, log, false)
+}
+
+func (s *Slot) run(ctx context.Context, commands []string, log io.Writer, goOn bool) (testrun.Reports, error) {
 	p := s.pool
 	tracked, err := p.Repo.Paths(s.commit)
 	if err != nil {
@@ -40,6 +44,7 @@ func (s *Slot) Run(ctx context.Context, commands []string, log io.Writer) (testr
 	}
 	bench := testrun.Bench{Tracked: tracked, Dir: s.Dir, Limit: p.Limit, Idle: p.idle, Env: s.testEnv(), Log: log, Reports: p.reports, Writable: s.Writable()}
 	bench.Memory = p.memory
+	bench.GoOn = goOn
 	stopWatching := s.watchDisk()
 	reports, err := bench.Run(ctx, commands)
 	errFilled := stopWatching()

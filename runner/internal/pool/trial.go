@@ -3,6 +3,7 @@ package pool
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -21,7 +22,14 @@ type Trial struct {
 	Log          io.Writer
 	// Doubt says how often a failure is to be tried again, to see whether it is flaky. Nil is never.
 	Doubt func(id string) int
+	// Excused says whether a failure is an old one. A command with only such failures is made to go on past them. Nil excuses none.
+	Excused func(id string) bool
+
+	goOn bool
 }
+
+// ExcuseAll is for a commit that is not being judged, on which every failure is an old one.
+func ExcuseAll(string) bool { return true }
 
 // A Result is what a trial showed. In its reports, a flaky test has passed.
 type Result struct {
@@ -45,7 +53,7 @@ func (p *Pool) Try(ctx context.Context, t Trial) (Result, error) {
 	if len(t.Hidden) == 0 && err == nil {
 		p.passes.note(tree, reports)
 	}
-	if t.Doubt == nil || refusal != nil || err != nil {
+	if refusal != nil || err != nil {
 		return Result{Reports: reports, Refusal: refusal}, err
 	}
 	return p.Recheck(ctx, t, reports)
@@ -56,7 +64,10 @@ func (p *Pool) Recheck(ctx context.Context, t Trial, first testrun.Reports) (r R
 	r.Reports = first
 	for i := range r.Reports {
 		report := &r.Reports[i]
-		for tries := 0; err == nil && slices.ContainsFunc(doubtful(*report), func(id string) bool { return t.Doubt(id) > tries }); tries++ {
+		if err == nil {
+			t.goOn, err = p.goPastOldFailures(ctx, t, report)
+		}
+		for tries := 0; err == nil && t.doubts(*report, tries); tries++ {
 			var again testrun.Reports
 			if again, _, err = p.once(ctx, t, []string{report.Command}); len(again) > 0 {
 				r.Flaky = append(r.Flaky, amend(report, again[0])...)
@@ -68,6 +79,29 @@ func (p *Pool) Recheck(ctx context.Context, t Trial, first testrun.Reports) (r R
 	return r, err
 }
 
+func (t Trial) doubts(report testrun.Report, tries int) bool {
+	return t.Doubt != nil && slices.ContainsFunc(doubtful(report), func(id string) bool { return t.Doubt(id) > tries })
+}
+
+// goPastOldFailures replaces a report whose failures are all excused, and may hide others. It reports whether it did.
+func (p *Pool) goPastOldFailures(ctx context.Context, t Trial, report *testrun.Report) (bool, error) {
+	isNew := func(id string) bool { return t.Excused == nil || !t.Excused(id) }
+	if slices.ContainsFunc(testrun.Reports{*report}.Failing(), isNew) {
+		return false, nil
+	}
+	mayHide, err := report.MayHideMore(p.Repo.At(t.Commit))
+	if !mayHide || err != nil {
+		return false, err
+	}
+	fmt.Fprintln(t.Log, "(only old failures show, so that is run again, and goes on past them)")
+	t.goOn = true
+	again, _, err := p.once(ctx, t, []string{report.Command})
+	if len(again) > 0 {
+		*report = again[0]
+	}
+	return true, err
+}
+
 func (p *Pool) once(ctx context.Context, t Trial, commands []string) (testrun.Reports, *state.Refusal, error) {
 	if len(commands) == 0 {
 		return nil, nil, nil
@@ -77,7 +111,7 @@ func (p *Pool) once(ctx context.Context, t Trial, commands []string) (testrun.Re
 		remove, err := t.Hidden.Lay(slot.Dir)
 		defer remove()
 		if err == nil {
-			reports, err = slot.Run(ctx, commands, t.Log)
+			reports, err = slot.run(ctx, commands, t.Log, t.goOn)
 		}
 		return err
 	})
@@ -140,8 +174,8 @@ func amend(r *testrun.Report, again testrun.Report) (flaky []string) {
 		}
 		return over
 	})
-	if again.Later == "" && !again.Has(testrun.Exited) {
-		r.Later = ""
+	if again.Besides == "" && !again.Has(testrun.Exited) {
+		r.Besides = ""
 	}
 	return flaky
 }

@@ -20,7 +20,7 @@ const (
 )
 
 // Unmask returns a command that fails whenever its tests do. It undoes what hides their exit status:
-// a pipe such as "| tee log", a "|| true", a later step, and a loop. Any other command is returned as it is.
+// a pipe such as "| tee log", a "|| true", a later step, a condition and a loop. Any other command is returned as it is.
 func Unmask(text string, roleOf func(args []string) Role) string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil || len(file.Stmts) == 0 || strings.Contains(text, "<<") { // A here-document lies outside its statement.
@@ -28,6 +28,11 @@ func Unmask(text string, roleOf func(args []string) Role) string {
 	}
 	u := unmasker{text: text, roleOf: roleOf}
 	return u.within(0, len(text), file.Stmts, u.sequence(file.Stmts, true, false))
+}
+
+// HidesByOrder reports whether a command goes on after a failed test, so that a later step gives its exit status.
+func HidesByOrder(text string, roleOf func(args []string) Role) bool {
+	return strings.Contains(Unmask(text, roleOf), returnStatus)
 }
 
 type unmasker struct {
@@ -151,10 +156,30 @@ func (u unmasker) statement(s *syntax.Stmt, last bool) string {
 	case *syntax.ForClause:
 		endsEarly := slices.ContainsFunc(callsIn(s), func(args []string) bool { return args[0] == "break" || args[0] == "exit" })
 		return around(cmd.Do, !endsEarly)
+	case *syntax.IfClause:
+		return u.conditional(s, cmd)
 	case *syntax.CallExpr:
 		return u.nestedShell(s, cmd)
 	}
 	return u.source(s)
+}
+
+// conditional rewrites an "if" that asks whether tests pass, and fails in neither case.
+func (u unmasker) conditional(s *syntax.Stmt, cmd *syntax.IfClause) string {
+	if len(cmd.Cond) != 1 || u.role(cmd.Cond[0]) != Test || u.mayFailOnPurpose(s) {
+		return u.source(s)
+	}
+	tests := cmd.Cond[0]
+	if _, isCall := tests.Cmd.(*syntax.CallExpr); !isCall {
+		return u.source(s)
+	}
+	noted := "{ " + u.text[tests.Cmd.Pos().Offset():end(tests)] + "; loop_tests=$?; (exit $loop_tests); }"
+	return "{ " + u.text[start(s):tests.Cmd.Pos().Offset()] + noted + u.text[end(tests):end(s)] + " && (exit $loop_tests); }"
+}
+
+// mayFailOnPurpose reports whether a statement deals with a failure itself.
+func (u unmasker) mayFailOnPurpose(s *syntax.Stmt) bool {
+	return slices.ContainsFunc(callsIn(s), fails) || strings.Contains(u.source(s), "$?")
 }
 
 func (u unmasker) binary(s *syntax.Stmt, cmd *syntax.BinaryCmd, last bool) string {
@@ -168,6 +193,9 @@ func (u unmasker) binary(s *syntax.Stmt, cmd *syntax.BinaryCmd, last bool) strin
 		}
 		if u.role(cmd.Y) == Housekeeping && !slices.ContainsFunc(callsIn(cmd.Y), fails) {
 			return strings.TrimSpace(u.statement(cmd.X, last))
+		}
+		if u.role(cmd.X) == Test && u.role(cmd.Y) != Test && !u.mayFailOnPurpose(cmd.Y) { // It only reports the failure.
+			return u.statement(cmd.X, last) + u.text[end(cmd.X):start(cmd.Y)] + "{ " + u.text[start(cmd.Y):end(s)] + "; false; }"
 		}
 		return u.statement(cmd.X, last) + u.text[end(cmd.X):end(s)]
 	default:

@@ -23,7 +23,8 @@ func (w Worktree) buildEnv(lookUp func(name string) string) []string {
 	extended := func(name, options string) string { return name + "=" + strings.TrimSpace(lookUp(name)+" "+options) }
 	env := []string{
 		// In its strict mode, Turborepo would keep all of these variables from the tests.
-		"TURBO_FORCE=true", "TURBO_ENV_MODE=loose", "TURBO_DAEMON=false", "TURBO_REMOTE_CACHE_READ_ONLY=true",
+		"TURBO_FORCE=true", "TURBO_ENV_MODE=loose", "TURBO_DAEMON=false",
+		"TURBO_REMOTE_CACHE_READ_ONLY=true", // A runner that goes on past old failures looks as if it had passed.
 		"NX_SKIP_NX_CACHE=true", "NX_SKIP_REMOTE_CACHE=true", "NX_DAEMON=false",
 		// A daemon would keep the sandbox of the worktree that started it.
 		extended("GRADLE_OPTS", "-Dorg.gradle.daemon=false -Dorg.gradle.caching=false"),

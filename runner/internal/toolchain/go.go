@@ -56,6 +56,7 @@ func detectGo(f folder) part {
 		return part{}
 	}
 	p := part{commands: map[purpose]string{forTests: "go test " + goPatterns(modules)}, workspace: f.has("go.work")}
+	p.standsApart = f.dir != "." && f.hasBelow("*_test.go")
 	// Go fetches what it needs in any case, and offline that may be less than all. So fetching ahead may fail.
 	if slices.ContainsFunc(modules, func(dir string) bool { return f.sub(dir).has("go.sum") }) && !f.has("vendor/modules.txt") {
 		p.setup = []Step{{Command: "go mod download || true", Locked: true}}

@@ -156,6 +156,7 @@ func detectJavaScript(f folder) part {
 	}
 	p.addNodeTools(f, pkg, manager.exec)
 	p.addScripts(pkg, manager.name+" run ")
+	p.standsApart = p.commands[forTests] != ""
 	if p.commands[forTests] == "" && !p.workspace && standsAlone(f) {
 		p.addRunner(f, pkg, manager.exec)
 	}

@@ -112,6 +112,7 @@ func (w walk) followGoals(dir string, call makeArguments) bool {
 		if w.makefiles[file] == nil {
 			w.makefiles[file] = &makeUse{names: map[string]bool{}}
 		}
+		w.sources[file] = w.root.read(file)
 		use := w.makefiles[file]
 		use.shadows = use.shadows || i == 0 && call.file == "" && len(usual) > 1
 		maps.Copy(use.names, names)

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"path"
 	"slices"
 
 	"github.com/loop/loop/runner/config"
@@ -58,7 +59,7 @@ type Command struct {
 	purpose  purpose
 	language *language
 	name     string   // of a check's script, target or tool
-	runs     []string // the words of the scripts or targets that a check reaches
+	runs     []string // the words of the scripts or targets that it reaches
 }
 
 // Commands run in order.
@@ -92,6 +93,8 @@ type part struct {
 	installed  bool                         // as in [Command]
 	formatters []Formatter
 	workspace  bool // it covers the packages of its language below it
+	// standsApart says that it has tests which a command of its language in a folder above would not run, unless that is a workspace.
+	standsApart bool
 }
 
 // Detect returns the project in a tree: at its root, and up to two folders below.
@@ -119,7 +122,7 @@ func (p *Project) add(f folder, workspaces []*language) {
 			parts[l] = l.detect(f)
 		}
 	}
-	p.addSuite(f, parts)
+	p.addSuite(f, parts, workspaces)
 	p.addChecks(f, &makefiles, parts[&makefiles], false)
 	below := slices.Clone(workspaces)
 	for _, l := range languages {
@@ -140,17 +143,24 @@ func (p *Project) add(f folder, workspaces []*language) {
 	}
 }
 
-// addSuite adds a command for each language that no folder above tests. A Makefile's
+// addSuite adds a command for each language whose tests no command above reaches. A Makefile's
 // test target counts only where no language has a command of its own, and then stands for all below it.
-func (p *Project) addSuite(f folder, parts map[*language]part) {
+func (p *Project) addSuite(f folder, parts map[*language]part, workspaces []*language) {
 	above := p.Suite.reaching(f.dir)
 	if above.hasLanguage(&makefiles) {
 		return
 	}
 	add := func(l *language) {
-		if text := parts[l].commands[forTests]; text != "" && !above.hasLanguage(l) {
-			p.Suite = append(p.Suite, Command{Text: f.command(text), dir: f.dir, purpose: forTests, language: l})
+		found := parts[l]
+		isApart := found.standsApart && !slices.Contains(workspaces, l) && !above.enters(f.dir)
+		if found.commands[forTests] == "" || above.hasLanguage(l) && !isApart {
+			return
 		}
+		command := Command{Text: f.command(found.commands[forTests]), dir: f.dir, purpose: forTests, language: l}
+		if found.reach != nil {
+			command.runs = wordsRunBy(found.reach("test"))
+		}
+		p.Suite = append(p.Suite, command)
 	}
 	for _, l := range []*language{&golang, &python, &javascript, &rust} {
 		add(l)
@@ -214,6 +224,11 @@ func (p *Project) override(given Given) {
 // reaching returns the detected commands that run in a folder, or above it.
 func (cs Commands) reaching(dir string) Commands {
 	return slices.DeleteFunc(slices.Clone(cs), func(c Command) bool { return !within(c.dir, dir) })
+}
+
+// enters reports whether the scripts of any of the commands name a folder, as in "npm --prefix web test".
+func (cs Commands) enters(dir string) bool {
+	return slices.ContainsFunc(cs, func(c Command) bool { return slices.Contains(c.runs, path.Base(dir)) })
 }
 
 func (cs Commands) hasLanguage(l *language) bool {

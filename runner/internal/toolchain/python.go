@@ -12,9 +12,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/loop/loop/runner/internal/shell"
-
 	"github.com/loop/loop/runner/internal/lazy"
+	"github.com/loop/loop/runner/internal/shell"
 )
 
 const pythonProject = "pyproject.toml requirements*.txt tox.ini *.py"
@@ -102,10 +101,26 @@ func detectPython(f folder) part {
 	if suite := pythonSuite(f, declared, run, isProject); suite != "" {
 		p.commands[forTests] = suite
 	}
+	p.standsApart = f.has("pyproject.toml", "setup.py") && isOutsideTestPaths(f)
 	if f.hasBelow("*.py") {
 		p.addPythonTools(f, declared, run)
 	}
 	return p
+}
+
+var testPaths = lazy.Compile(`(?m)^testpaths\s*=\s*(\[[^\]]*\]|.*(?:\n[ \t]+\S.*)*)`)
+
+// isOutsideTestPaths reports whether pytest's settings at the root keep it from looking in a folder.
+func isOutsideTestPaths(f folder) bool {
+	m := testPaths.FindStringSubmatch(f.root().read("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"))
+	if m == nil {
+		return false
+	}
+	top, _, _ := strings.Cut(f.dir, "/")
+	return !slices.ContainsFunc(pathWord.FindAllString(m[1], -1), func(tested string) bool {
+		first, _, _ := strings.Cut(path.Clean(tested), "/")
+		return first == top || first == "." || first == ""
+	})
 }
 
 // pythonSuite returns the command that tests a folder, or "". Declared is the text of its manifests.

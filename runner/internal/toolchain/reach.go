@@ -18,6 +18,7 @@ type Reached struct {
 	scripts   map[string]bool            // that run tests
 	lists     map[string]bool            // that a runner is given, and scripts that print such a list
 	sourced   map[string]map[string]bool // scripts that only set variables, with the words of those that read them
+	sources   map[string]string          // of the shell scripts that run tests, and of the Makefiles
 	lines     map[string]bool            // all that were followed, with whether each runs tests
 }
 
@@ -30,6 +31,7 @@ type makeUse struct {
 // Reach follows commands through the trees before and after a change.
 func Reach(commands []string, trees ...Tree) (Reached, error) {
 	r := Reached{makefiles: map[string]*makeUse{}, scripts: map[string]bool{}, lists: map[string]bool{}, sourced: map[string]map[string]bool{}, lines: map[string]bool{}}
+	r.sources = map[string]string{}
 	var err error
 	for _, tree := range trees {
 		w := walk{Reached: r, root: newScan(tree).root(), seen: map[string]bool{}}
@@ -43,6 +45,9 @@ func Reach(commands []string, trees ...Tree) (Reached, error) {
 
 // Lines returns the commands, and the lines of recipes and scripts that they reach, with whether each runs tests.
 func (r Reached) Lines() map[string]bool { return r.lines }
+
+// Sources returns, by file, the text of the Makefiles and of the shell scripts that run tests.
+func (r Reached) Sources() map[string]string { return r.sources }
 
 // MakefileOf returns the reader for a file that make reads for the commands, or else nil.
 func (r Reached) MakefileOf(file string) SettingsReader {
@@ -233,6 +238,9 @@ func (w walk) followScript(dir, file string) bool {
 		runs := startsProgram.MatchString(src) && runnerCall.MatchString(strings.Join(significantLines(src), "\n"))
 		if isShellScript(file, src) {
 			runs = w.followShell(dir, file, src)
+		}
+		if runs && isShellScript(file, src) {
+			w.sources[file] = src
 		}
 		w.scripts[file] = w.scripts[file] || runs
 		return runs

@@ -57,6 +57,7 @@ func detectRust(f folder) part {
 		workspace:  strings.Contains(manifest, "[workspace]"),
 	}
 	packages := ""
+	p.standsApart = !strings.Contains(manifest, "cargo-fuzz")
 	if p.workspace {
 		packages = " --workspace"
 	}

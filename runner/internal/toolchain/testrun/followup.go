@@ -56,7 +56,7 @@ func followUp(step, folder string, args []string) ([]string, error) {
 	c, root := call{folder: folder}, os.Getenv("LOOP_ROOT")
 	switch step {
 	case "go":
-		return restOfGoTests(c, args), nil
+		return restOfGoTests(recordedCall(root, folder), args), nil
 	case "cargo":
 		return restOfCargoTests(c, args), nil
 	case "maven-start":

@@ -1,11 +1,13 @@
 package testrun
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,6 +25,12 @@ type goProgress struct {
 	serial   bool // an earlier round was cut short
 	pending  bool // the last round was cut short, and another can go on from there
 	stuck    bool // the last round was cut short, and another would get no further
+
+	// TestMain may fail after the tests, which only a round without the failed ones can show.
+	failed       []string // The names of the top-level tests that have failed.
+	finished     bool     // An earlier round came to the package's end.
+	retried      bool     // A round has followed that.
+	failsWithout bool     // The package failed in that round, although no test did.
 
 	// These are of the round that is being read.
 	begun    map[string]string // the last action of each test
@@ -42,6 +50,12 @@ func (p *goProgress) note(e goEvent) {
 	case slices.Contains([]string{"run", "pause", "cont", "pass", "skip", "fail"}, e.Action):
 		p.begun[e.Test] = e.Action
 		p.parallel = p.parallel || e.Action == "pause"
+	}
+	if e.Action == "fail" && e.Test != "" && !strings.Contains(e.Test, "/") {
+		p.failed = append(p.failed, regexp.QuoteMeta(e.Test))
+	}
+	if e.Action == "fail" && e.Test == "" && p.finished {
+		p.failsWithout = p.complete && !slices.Contains(slices.Collect(maps.Values(p.begun)), "fail")
 	}
 	if e.Action == "run" || e.Action == "cont" {
 		p.latest = e.Test
@@ -75,6 +89,8 @@ func (p *goProgress) endRound() (bystanders []string) {
 		}
 		progressed = true
 	}
+	p.retried = p.finished
+	p.finished = p.finished || p.complete
 	p.pending = !p.complete && progressed
 	p.stuck = !p.complete && !progressed && p.serial
 	p.serial = p.serial || p.pending
@@ -111,6 +127,9 @@ func (p *goProgress) skipPatterns() []string {
 func (c *goResults) readRounds(of call) {
 	for _, file := range of.rounds() {
 		wanted := c.pendingPackage()
+		if wanted == "" {
+			wanted = c.packageToRetry()
+		}
 		c.lastPackage = ""
 		if events, err := os.Open(file); err == nil {
 			_, _ = io.Copy(c, events) // What was not read is unknown, and no more.
@@ -133,16 +152,45 @@ func (c *goResults) pendingPackage() string {
 	return ""
 }
 
-// restOfGoTests returns the arguments that run what is left of a package whose tests were cut short.
+// packageToRetry returns the first package that has a TestMain and failed tests, and has yet to run without those, or "".
+func (c *goResults) packageToRetry() string {
+	for _, pkg := range slices.Sorted(maps.Keys(c.progress)) {
+		p := c.progress[pkg]
+		if p.finished && !p.retried && len(p.failed) > 0 && hasTestMain(filepath.Join(c.root, c.modules.folderOf(pkg))) {
+			return pkg
+		}
+	}
+	return ""
+}
+
+func hasTestMain(folder string) bool {
+	entries, _ := os.ReadDir(folder)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		if !strings.HasSuffix(entry.Name(), "_test.go") {
+			return false
+		}
+		src, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
+		return bytes.Contains(src, []byte("func TestMain("))
+	})
+}
+
+// restOfGoTests returns the arguments that run what is left of a package whose tests were cut short, or whose TestMain is yet to be seen.
 func restOfGoTests(c call, args []string) []string {
-	results := newGoResults(io.Discard)
-	results.readRounds(c)
+	results := readGoCall(c)
+	var patterns []string
 	pkg := results.pendingPackage()
+	if pkg != "" {
+		patterns = results.progress[pkg].skipPatterns()
+	} else if os.Getenv(goOnVariable) != "" {
+		pkg = results.packageToRetry()
+	}
 	if pkg == "" {
 		return nil
 	}
+	if p := results.progress[pkg]; !p.pending {
+		patterns = []string{"^(" + strings.Join(p.failed, "|") + ")$"}
+	}
 	own, forBinary := cutArgs(args, "-args")
-	patterns := results.progress[pkg].skipPatterns()
 	if given := cmp.Or(optionValue(own, "-skip"), optionValue(strings.Fields(os.Getenv("GOFLAGS")), "-skip")); given != "" {
 		patterns = append(patterns, given)
 	}

@@ -47,11 +47,18 @@ func (goTest) narrow(suite invocation, paths []string) string {
 	return suite.head() + " " + strings.Join(slices.Compact(packages), " ") + suite.options()
 }
 
-func (goTest) read(c call, r *Report) {
+func readGoCall(c call) *goResults {
 	results, dir := newGoResults(io.Discard), path.Join(c.dir, optionValue(c.args, "-C"))
 	results.modules = goModulesAt(c.root, dir)
+	results.root = c.root
 	results.dir = filepath.Join(c.root, dir)
 	results.readRounds(c)
+	return results
+}
+
+func (goTest) read(c call, r *Report) {
+	results := readGoCall(c)
+	r.hasGoMain = results.packageToRetry() != ""
 	if c.godog != nil && results.modules.useGodog(c.root) && !hasOption(c.args, "-overlay") {
 		g := *c.godog
 		g.steps = filepath.Join(c.folder, "steps")
@@ -75,6 +82,7 @@ func (n goName) id() string { return n.pkg + "::" + n.test }
 type goResults struct {
 	proc.Lines
 	readable    io.Writer
+	root        string
 	dir         string // that the compiler's paths start from
 	modules     goModules
 	running     map[string]*proc.Excerpt // the output of each test that has not ended
@@ -226,6 +234,9 @@ func (c *goResults) finish(r *Report, show func(string)) {
 	for _, pkg := range slices.Sorted(maps.Keys(c.progress)) {
 		if c.progress[pkg].stuck {
 			r.addFaults(r.unfinished(pkg))
+		}
+		if c.progress[pkg].failsWithout {
+			r.noteBesides("the TestMain of " + pkg + " fails")
 		}
 	}
 	if c.timedOut {

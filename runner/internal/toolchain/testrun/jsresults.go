@@ -35,14 +35,23 @@ var (
 	colour   = lazy.Compile(`\x1b\[[\d;]*m`)
 )
 
+// unhandledErrors matches what vitest says of errors that its report leaves out.
+var unhandledErrors = lazy.Compile(`Vitest caught \d+ unhandled error`)
+
 func (jsRunner) read(c call, r *Report) { readJS(c, r) }
 
 func readJS(c call, r *Report) {
-	var report struct{ TestResults []jsFile }
+	var report struct {
+		TestResults  []jsFile
+		OutsideFiles string
+	}
 	_ = json.Unmarshal(c.file("out"), &report) // what was not reported is unknown, and no more
 	slices.SortFunc(report.TestResults, func(a, b jsFile) int { return strings.Compare(a.Name, b.Name) })
 	for _, f := range report.TestResults {
 		f.read(c, r)
+	}
+	if report.OutsideFiles != "" || c.runner == vitest && unhandledErrors.MatchString(c.output) {
+		r.noteBesides(c.runner.name() + " has an error outside its tests")
 	}
 	onlyEmpty := !slices.ContainsFunc(r.Faults, func(f Fault) bool { return !jsEmpty.MatchString(f.Detail) })
 	if len(r.Tests) == 0 && onlyEmpty && (len(r.Faults) > 0 || jsNoFiles.MatchString(c.output)) {

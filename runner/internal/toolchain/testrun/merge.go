@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,6 +24,8 @@ func (r *Report) readCalls(calls []call, timedOut bool) {
 		r.addTests(part.Tests...)
 		r.addFaults(part.Faults...)
 		r.Expected = append(r.Expected, part.Expected...)
+		r.hasGoMain = r.hasGoMain || part.hasGoMain
+		r.Besides = cmp.Or(r.Besides, part.Besides)
 	}
 	someIdle := slices.Contains(slices.Collect(maps.Values(showed)), false)
 	// The files that a command is narrowed to may all be another runner's.

@@ -81,10 +81,12 @@ type Report struct {
 	Output   string   // the part that a person would read
 	Hint     string   // how to allow a write, if it failed and the sandbox seems to have denied one
 
-	// Later says how another step of the command failed, after tests had. Where those tests are excused, it is not.
-	Later string
+	// Besides says what else went wrong in a command whose tests fail. Where those tests are excused, it is not.
+	Besides string
 
-	stopped    bool              // a runner without a hook failed, and so ended the command
+	stopped    bool              // The failure of a runner may have ended the command.
+	hooked     bool              // The hooks saw every runner to its end.
+	hasGoMain  bool              // A Go package with a failed test has a TestMain, which may fail too.
 	currentIDs map[string]string // by the ids that JUnit or TAP gave the same tests
 }
 
@@ -104,6 +106,13 @@ func (r Report) Has(kind FaultKind) bool {
 
 // Passed reports whether nothing failed.
 func (r Report) Passed() bool { return len(Reports{r}.Failing()) == 0 }
+
+// noteBesides adds a failure that the command's failed tests would otherwise hide.
+func (r *Report) noteBesides(what string) {
+	if !r.Passed() {
+		r.Besides = fmt.Sprintf("in `%s`, %s, besides the tests that fail", r.Command, what)
+	}
+}
 
 // Reports are those of several commands on one tree.
 type Reports []Report

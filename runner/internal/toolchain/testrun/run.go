@@ -32,6 +32,8 @@ type Bench struct {
 	Tracked []string // the paths of the commit in Dir, if they are known, which may spare a search of that
 	// Writable are the only folders that a command may write to, and must include the system's temporary one. Nil is no limit.
 	Writable []string
+	// GoOn has a runner exit with 0 after failed tests, so that the command's later steps run. See [Report.MayHideMore].
+	GoOn bool
 }
 
 // Run runs every command, whatever the ones before it did. The error is for
@@ -81,6 +83,7 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 		}
 		script, stdout = w.script(script, named), watched
 		env = append(env, variables...)
+		env = append(env, b.goOnSetting())
 	} else {
 		named = nil
 	}
@@ -115,7 +118,7 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 	if r.Runner == "" && len(named) > 0 && named[len(named)-1].Start == c.Calls[len(c.Calls)-1].Start {
 		r.neverRan(named[len(named)-1])
 	}
-	r.explain(status, err, calls)
+	r.explain(status, err, calls, b.GoOn)
 	r.noteDenials(b.Writable)
 	r.mask(secrets.MaskOf(ctx))
 	return r, nil
@@ -146,7 +149,7 @@ func usualReports(c shell.Command) []string {
 // mask is for what was read from files. What a command prints is masked as it comes.
 func (r *Report) mask(m secrets.Mask) {
 	r.Output, r.Hint = m.Text(r.Output), m.Text(r.Hint)
-	r.Later = m.Text(r.Later)
+	r.Besides = m.Text(r.Besides)
 	for i, t := range r.Tests {
 		r.Tests[i].ID = m.Text(t.ID)
 	}
@@ -181,11 +184,10 @@ var (
 )
 
 // explain makes sure that a command which went wrong has a fault or a failed test to show for it.
-// A runner that a hook has seen to its end exits with 0, so after such runners a failure is another step's.
-func (r *Report) explain(status int, limit error, calls []call) {
-	allHooked := len(calls) > 0 && r.Runner == runnersOf(calls)
-	allEnded := allHooked && !slices.ContainsFunc(calls, func(c call) bool { return !c.ended })
-	allPassed := allEnded && !slices.ContainsFunc(calls, func(c call) bool { return c.status != 0 })
+// If its runners all exited with 0, the failure is another step's, whatever they reported.
+func (r *Report) explain(status int, limit error, calls []call, wentOn bool) {
+	r.hooked = len(calls) > 0 && r.Runner == runnersOf(calls) && !slices.ContainsFunc(calls, func(c call) bool { return !c.ended })
+	allPassed := r.hooked && !slices.ContainsFunc(calls, func(c call) bool { return c.status != 0 })
 	fault := Fault{Kind: Exited, ID: r.ID(), Summary: fmt.Sprintf("`%s` exits with status %d", r.Command, status)}
 	switch {
 	case isOutOfMemory(limit):
@@ -195,10 +197,9 @@ func (r *Report) explain(status int, limit error, calls []call) {
 	case limit != nil:
 		fault.Kind, fault.Summary = TimedOut, fmt.Sprintf("`%s` %v", r.Command, limit)
 	case !r.Passed() && (status == 0 || !allPassed):
-		hasFailedStep := status != 0 && len(r.Tests) > 0
-		r.stopped = hasFailedStep && !allEnded
-		if hasFailedStep && allEnded {
-			r.Later = fmt.Sprintf("`%s` has a step that exits with status %d, besides the tests that fail", r.Command, status)
+		r.stopped = status != 0
+		if r.stopped && r.hooked && wentOn && len(r.Tests) > 0 {
+			r.noteBesides(fmt.Sprintf("another step exits with status %d", status))
 		}
 		return
 	case status == 0 && r.Runner != "" && len(r.Tests) == 0:

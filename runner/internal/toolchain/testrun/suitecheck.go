@@ -15,67 +15,114 @@ import (
 // CheckSuite returns an error for a suite whose first run shows that a task could break it unseen.
 func CheckSuite(suite Reports, tree toolchain.Tree) error {
 	for _, report := range suite {
-		if report.Runner != "" && !report.stopped {
-			continue
-		}
 		reached, err := toolchain.Reach([]string{report.Command}, tree)
 		if err != nil {
 			return err
 		}
-		if report.stopped {
-			err = checkNoStepIsHidden(report.Command, reached)
-		} else {
-			err = checkCanFail(report.Command, reached)
+		if report.stopped && !report.hooked && len(report.Tests) > 0 && hasMoreSteps(report.Command, reached) {
+			return fmt.Errorf("`%s` stops at tests that fail already, so its later steps would never run. "+
+				`Fix those tests, or list each step as a command of its own in "suite" under "test" in loop.yaml`, report.Command)
 		}
-		if err != nil {
-			return err
+		if report.Runner != "" && !report.hooked { // JUnit or TAP shows the failures that a script swallows.
+			continue
+		}
+		if place := whereStatusIsLost(report, reached); place != "" {
+			return fmt.Errorf("`%s` passes even if a test fails, because %s. "+
+				`Let that fail with its tests, or set "suite" under "test" in loop.yaml to the command that runs them`, report.Command, place)
 		}
 	}
 	return nil
 }
 
 var (
-	scriptName  = lazy.Compile(`^[\w:.-]+: |^[\s@+]+`)
-	hidesStatus = lazy.Compile(`\|\|\s*(?:true|:|exit 0)(?:\s|;|$)|[^|]\|\s*(?:tee|tail|head|cat)\b`)
-	// With one of these, a script may well learn of a failure in another way.
-	looksAgain = lazy.Compile(`pipefail|PIPESTATUS|\$\?|\b(?:grep|diff|cmp)\b|\bexit [^0]`)
+	scriptName   = lazy.Compile(`^[\w:.-]+: |^[\s@+]+`)
+	pipe         = lazy.Compile(`[^|]\|[^|]`)
+	keepsPipes   = lazy.Compile(`(?i)pipefail|pipestatus`)
+	stopsAtError = lazy.Compile(`(?:\bset|^#!.*sh|SHELLFLAGS.*=) +(?:-\w+ +)*-[a-z]*e|\berrexit\b`)
+	notesFailure = lazy.Compile(`\$\?|\|\|[\s{(]*\w+\+?=|\(\(`)
+	leaves       = lazy.Compile(`\b(?:exit|return)(?: [^0]|\s*(?:[;}\n]|$))|\b(?:false|die|fail|trap)\b`)
+	looksAtFile  = lazy.Compile(`\b(?:grep|diff|cmp|test)\s|\[ `)
+	writtenFile  = lazy.Compile(`(?:>|\btee(?: -a)?) *["']?([\w$./{}()-]+)`)
+	guard        = lazy.Compile(`(?m)^\s*(?:cd|pushd|command -v|which|source|\.) .*$`)
 )
 
-// checkCanFail is for a command that gives only an exit status. It may lose that in a recipe or a script, where [Unmasked] does not reach.
-func checkCanFail(command string, reached toolchain.Reached) error {
+// stepOf returns a line of a recipe or a package's script as the shell gets it.
+func stepOf(line string) string {
+	return strings.ReplaceAll(strings.TrimSpace(scriptName.ReplaceAllString(line, "")), "$$", "$")
+}
+
+// whereStatusIsLost says which recipe or script loses the status of tests that show nothing else, or returns "". [Unmasked] does not reach those.
+func whereStatusIsLost(report Report, reached toolchain.Reached) string {
 	lines := slices.Sorted(maps.Keys(reached.Lines()))
-	if slices.ContainsFunc(lines, looksAgain.MatchString) {
-		return nil
-	}
+	sources := reached.Sources()
+	all := strings.Join(slices.Concat(lines, slices.Collect(maps.Values(sources))), "\n")
 	for _, line := range lines {
-		step := strings.TrimSpace(scriptName.ReplaceAllString(line, ""))
-		isMasked := strings.HasPrefix(step, "-") || hidesStatus.MatchString(step) && Unmasked(step) != step
-		if reached.Lines()[line] && line != command && isMasked {
-			return fmt.Errorf("`%s` passes even if a test fails, because it runs `%s`. "+
-				`Let that line fail with its tests, or set "suite" under "test" in loop.yaml to the command that runs them`, command, step)
+		step := stepOf(line)
+		isRead := report.hooked && callsRunner(strings.TrimPrefix(step, "-"))
+		if reached.Lines()[line] && line != report.Command && !isRead && losesStatus(step, all) {
+			return "it runs `" + step + "`"
 		}
 	}
-	return nil
-}
-
-// checkNoStepIsHidden is for a command that ends at the failed tests of a runner which no hook reaches. Those may be excused, and later steps would then never run.
-func checkNoStepIsHidden(command string, reached toolchain.Reached) error {
-	if !hasStepAfterTests(command) && countTestSteps(command, reached) < 2 {
-		return nil
-	}
-	return fmt.Errorf("`%s` stops at tests that fail already, so its later steps would never run. "+
-		`Fix those tests, or list each step as a command of its own in "suite" under "test" in loop.yaml`, command)
-}
-
-func hasStepAfterTests(command string) bool {
-	c, _ := shell.Parse(command)
-	var roles []shell.Role
-	for _, call := range c.Calls {
-		if role := roleOf(call.Args()); role > shell.Housekeeping && !call.Captured {
-			roles = append(roles, role)
+	for _, file := range slices.Sorted(maps.Keys(sources)) {
+		src := sources[file]
+		isScript := reached.MakefileOf(file) == nil
+		if !report.hooked && isScript && !stopsAtError.MatchString(src+"\n"+report.Command) && goesOnAfterFailure(guard.ReplaceAllString(src, ":")) {
+			return file + ` goes on after a failed test, as it would not with "set -e"`
 		}
 	}
-	return len(roles) > 1 && slices.Index(roles, shell.Test) != len(roles)-1
+	return ""
+}
+
+// callsRunner reports whether a step may lead to a runner that is read, whose failures show whatever becomes of its status.
+func callsRunner(step string) bool {
+	c, _ := shell.Parse(step)
+	return len(c.Calls) == 0 || slices.ContainsFunc(c.Calls, func(call shell.Call) bool {
+		return isKnownRunner(call) || leadsOn(call) || call.Captured
+	})
+}
+
+// losesStatus reports whether one line hides the failure of its tests. All is the text of everything that the suite reaches.
+func losesStatus(step, all string) bool {
+	switch {
+	case notesFailure.MatchString(step), isLookedAt(step, all):
+		return false
+	case strings.HasPrefix(step, "-"):
+		return true
+	case shell.HidesByOrder(step, roleOf):
+		return !stopsAtError.MatchString(all) && goesOnAfterFailure(step)
+	case pipe.MatchString(step) && keepsPipes.MatchString(all):
+		return strings.HasSuffix(step, "|| true")
+	}
+	return Unmasked(step) != step && !leaves.MatchString(step[strings.LastIndex(step, "|")+1:])
+}
+
+// goesOnAfterFailure reports whether a script runs more after a test, and has no way to remember its failure.
+func goesOnAfterFailure(script string) bool {
+	return shell.HidesByOrder(script, roleOf) && !leaves.MatchString(script) && !notesFailure.MatchString(script) && !isLookedAt(script, script)
+}
+
+// isLookedAt reports whether a step writes a file that some check reads, and so may learn of a failure in that way.
+func isLookedAt(step, all string) bool {
+	for _, m := range writtenFile.FindAllStringSubmatch(step, -1) {
+		for line := range strings.Lines(all) {
+			if at := looksAtFile.FindStringIndex(line); at != nil && m[1] != "/dev/null" && isArgument(m[1], line[at[1]:]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isArgument(file, arguments string) bool {
+	own, _, _ := strings.Cut(arguments, "|")
+	return strings.Contains(own, file)
+}
+
+// hasMoreSteps reports whether a command has work to do after its first tests.
+func hasMoreSteps(command string, reached toolchain.Reached) bool {
+	calls := workingCalls(command)
+	firstTest := slices.IndexFunc(calls, func(call shell.Call) bool { return roleOf(call.Args()) == shell.Test })
+	return len(calls) > 1 && firstTest != len(calls)-1 || countTestSteps(command, reached) > 1
 }
 
 // countTestSteps returns how many different tests and checks the recipes and scripts behind a command run.
@@ -85,8 +132,7 @@ func countTestSteps(command string, reached toolchain.Reached) int {
 		if line == command {
 			continue
 		}
-		c, _ := shell.Parse(scriptName.ReplaceAllString(line, ""))
-		for _, call := range c.Calls {
+		for _, call := range workingCalls(stepOf(line)) {
 			text := strings.Join(call.Args(), " ")
 			role := roleOf(call.Args())
 			isStep := role == shell.Test || role == shell.Unknown && testLike.MatchString(text)
@@ -98,9 +144,9 @@ func countTestSteps(command string, reached toolchain.Reached) int {
 	return len(steps)
 }
 
-// leadsOn reports whether a call only starts other recipes or scripts, whose own lines are reached.
+// leadsOn reports whether a call only starts other recipes or scripts, or is of a program that only the shell can name.
 func leadsOn(call shell.Call) bool {
 	args := call.Args()
 	program := path.Base(args[shell.Unwrap(args)])
-	return isMake(call) || slices.Contains([]string{"", ".", "npm", "pnpm", "yarn"}, program)
+	return isMake(call) || slices.Contains([]string{".", "npm", "pnpm", "yarn"}, program)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/toolchain"
 )
 
 var kindNames = map[FaultKind]string{
@@ -24,6 +25,9 @@ type example struct {
 	output  string // a part of it
 }
 
+// pastFailures begins the name of an example that goes on past failed tests.
+const pastFailures = "going on, "
+
 func runExamples(t *testing.T, project gittest.Files, examples map[string]example) {
 	t.Helper()
 	for name, e := range examples {
@@ -33,7 +37,8 @@ func runExamples(t *testing.T, project gittest.Files, examples map[string]exampl
 			maps.Copy(files, project)
 			maps.Copy(files, e.files)
 			gittest.Write(t, dir, files)
-			reports, err := Bench{Dir: dir, Limit: 5 * time.Minute, Log: io.Discard, Reports: []string{"out/**/*.xml"}}.Run(t.Context(), []string{e.command})
+			bench := Bench{Dir: dir, Limit: 5 * time.Minute, Log: io.Discard, Reports: []string{"out/**/*.xml"}, GoOn: strings.HasPrefix(name, pastFailures)}
+			reports, err := bench.Run(t.Context(), []string{e.command})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -44,8 +49,8 @@ func runExamples(t *testing.T, project gittest.Files, examples map[string]exampl
 			for _, f := range reports[0].Faults {
 				got = append(got, strings.TrimSpace(kindNames[f.Kind]+" "+f.Module))
 			}
-			if reports[0].Later != "" {
-				got = append(got, "a later step")
+			if reports[0].Besides != "" {
+				got = append(got, "something besides")
 			}
 			if strings.Join(got, ", ") != e.want || !strings.Contains(reports[0].Output, e.output) {
 				t.Errorf("got %q, want %q and %q in:\n%s", got, e.want, e.output, reports[0].Output)
@@ -83,10 +88,43 @@ func TestGoTest(t *testing.T) {
 		"no folder":            {"go test ./b/", nil, "none", ""},
 		"no packages":          {all, nil, "none", ""},
 		"fails beforehand":     {"false && go test ./a", test("", ""), "exited", ""},
-		"a step after failure": {"go test ./a && echo went on", test("", "t.Fail()"), "x.test/m/a::TestA failed", "went on"},
-		"and that one fails":   {"go test ./a && false", test("", "t.Fail()"), "x.test/m/a::TestA failed, a later step", ""},
 		"its own time-out":     {"go test -timeout 10ms ./a", test(`"time"`, "time.Sleep(time.Hour)"), "x.test/m/a::TestA failed, timeout", ""},
 	})
+}
+
+func TestWhatAFailedGoTestHides(t *testing.T) {
+	t.Setenv("GOPROXY", "off")
+	const failed = "x.test/m::TestA failed, x.test/m::TestB passed"
+	testMain := func(status string) gittest.Files {
+		return gittest.Files{"main_test.go": "package a\nimport (\"os\"; \"testing\")\nfunc TestMain(m *testing.M) { os.Exit(max(m.Run(), " + status + ")) }"}
+	}
+	runExamples(t, gittest.Files{
+		"go.mod":    "module x.test/m\ngo 1.21\n",
+		"a_test.go": "package a\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Fail() }\nfunc TestB(t *testing.T) {}",
+	}, map[string]example{
+		"the chain stops":                    {"go test && false", nil, failed, ""},
+		pastFailures + "a step runs":         {"go test && echo went on", nil, failed, "went on"},
+		pastFailures + "a step fails":        {"go test && false", nil, failed + ", something besides", ""},
+		pastFailures + "TestMain passes":     {"go test ./...", testMain("0"), failed, ""},
+		pastFailures + "TestMain also fails": {"go test ./...", testMain("1"), failed + ", something besides", ""},
+	})
+}
+
+func TestOnlyACommandWithMoreThanOneRunnerCallIsRunAgain(t *testing.T) {
+	dir := t.TempDir()
+	gittest.Write(t, dir, gittest.Files{
+		"Makefile":     "test:\n\t@go test ./...\nall: test\n\tpytest\n",
+		"package.json": `{"scripts": {"test": "jest", "test:all": "jest && tsc", "unit": "jest", "postunit": "tsc"}}`,
+	})
+	for command, want := range map[string]bool{
+		"go test ./...": false, "cd a && pytest | tail": false, "make test": false, "npm test": false,
+		"pytest && mypy": true, "make all": true, "npm run test:all": true, "npm run unit": true, "npm test --workspaces": true, "python3 runtests.py": true,
+	} {
+		got, err := Report{Command: command, Runner: "some", stopped: true}.MayHideMore(toolchain.OnDisk(dir))
+		if got != want || err != nil {
+			t.Errorf("%s: got %t, %v", command, got, err)
+		}
+	}
 }
 
 func TestAnyOtherCommand(t *testing.T) {

@@ -59,6 +59,9 @@ func TestNothingHidesAFailedTest(t *testing.T) {
 		"for t in *_test.sh; do sh $t; done",
 		"for t in *_test.sh; do sh $t || echo FAIL $t; done",
 		"./ci || true",
+		"sh a_test.sh || uname",
+		"if sh a_test.sh; then echo ok; else echo FAILED; fi",
+		"if ! sh a_test.sh >/dev/null; then echo FAILED; fi; echo done",
 		`sh -c "./ci | sort"`,
 	} {
 		for status, passes := range map[string]bool{"0": true, "1": false} {
@@ -88,7 +91,21 @@ func TestASuiteThatLosesItsStatusInAScriptIsRefused(t *testing.T) {
 		{"make test", "Makefile", "test: unit\nunit:\n\t-bats tests\n", "-bats tests"},
 		{"npm test", "package.json", `{"scripts": {"test": "sh tests/run.sh || true"}}`, "sh tests/run.sh || true"},
 		{"sh ci.sh", "ci.sh", "set -e\nrspec | tail -5\n", "rspec | tail -5"},
+		{"sh ci.sh", "ci.sh", "cd \"$(dirname \"$0\")\" || exit 1\nsh tests/a_test.sh | tee test.log\n", "sh tests/a_test.sh | tee test.log"},
+		{"make test", "Makefile", "test:\n\tsh tests/a_test.sh || echo failed\n", "sh tests/a_test.sh || echo failed"},
+		{"make test", "Makefile", "test:\n\tfor t in tests/*_test.sh; do sh $$t; done\n", "for t in tests/*_test.sh; do sh $t; done"},
+		{"npm test", "package.json", `{"scripts": {"test": "sh tests/a_test.sh; sh tests/z_test.sh"}}`, "sh tests/a_test.sh; sh tests/z_test.sh"},
+		{"sh ci.sh", "ci.sh", "cd tests/.. || exit 1\nsh tests/a_test.sh\nsh tests/z_test.sh\n", "ci.sh goes on"},
 
+		{"sh ci.sh", "ci.sh", "#!/bin/sh -e\nsh tests/a_test.sh\nsh tests/z_test.sh\n", ""},
+		{"sh ci.sh", "ci.sh", "set -eu\nfor t in tests/*.sh; do sh $t; done\n", ""},
+		{"sh ci.sh", "ci.sh", "for t in tests/*.sh; do\n  sh $t || status=1\ndone\nexit $status\n", ""},
+		{"sh ci.sh", "ci.sh", "sh tests/a_test.sh || exit\necho ok\n", ""},
+		{"sh ci.sh", "ci.sh", "sh tests/a_test.sh || { cat log; exit 1; }\necho ok\n", ""},
+		{"sh ci.sh", "ci.sh", "sh tests/a_test.sh && sh tests/z_test.sh\n", ""},
+		{"make test", "Makefile", "test:\n\tfor t in tests/*_test.sh; do sh $$t || exit 1; done\n", ""},
+		{"make test", "Makefile", ".SHELLFLAGS = -ec\ntest:\n\tfor t in tests/*_test.sh; do sh $$t; done\n", ""},
+		{"make test", "Makefile", "SHELL = bash -o pipefail\ntest:\n\tbats tests | tee log\n", ""},
 		{"sh ci.sh", "ci.sh", "set -eo pipefail\nrspec | tail -5\n", ""},
 		{"sh ci.sh", "ci.sh", "rspec | tee log\n! grep -q Failures log\n", ""},
 		{"make test", "Makefile", "test:\n\t-rm -r tests/tmp\n\tdocker compose down || true\n\tbats tests\nlint:\n\tbats lint || true\n", ""},
@@ -99,7 +116,7 @@ func TestASuiteThatLosesItsStatusInAScriptIsRefused(t *testing.T) {
 			t.Fatal(err)
 		}
 		err := CheckSuite(Reports{{Command: c.command}}, toolchain.OnDisk(dir))
-		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), "`"+c.want+"`") {
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s with %q: %v", c.command, c.content, err)
 		}
 		if err := CheckSuite(Reports{{Command: c.command, Runner: "TAP"}}, toolchain.OnDisk(dir)); err != nil {
@@ -126,9 +143,22 @@ func TestASuiteWhoseOldFailureHidesLaterStepsIsRefused(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, "Makefile"), []byte("test:\n"+c.recipe), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		err := CheckSuite(Reports{{Command: c.command, Runner: "TAP", stopped: true}}, toolchain.OnDisk(dir))
+		err := CheckSuite(Reports{{Command: c.command, Runner: "TAP", Tests: []Test{{}}, stopped: true}}, toolchain.OnDisk(dir))
 		if (err != nil) != c.isRefused {
 			t.Errorf("%s with %q: %v", c.command, c.recipe, err)
+		}
+	}
+}
+
+func TestAStepBesideARunnerThatIsReadMustBeAbleToFail(t *testing.T) {
+	for recipe, isRefused := range map[string]bool{"sh tests/smoke.sh | tee log": true, "pytest | tee log": false, "-$(GO) test ./...": false} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "Makefile"), []byte("test:\n\tpytest\n\t"+recipe+"\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		err := CheckSuite(Reports{{Command: "make test", Runner: "pytest", hooked: true}}, toolchain.OnDisk(dir))
+		if (err != nil) != isRefused {
+			t.Errorf("%s: %v", recipe, err)
 		}
 	}
 }

@@ -126,15 +126,25 @@ func (w *watch) calls() []call {
 	order, _ := os.ReadFile(w.at("calls/order"))
 	for name := range strings.FieldsSeq(string(order)) {
 		program, _, _ := strings.Cut(name, ".")
-		c := call{runner: recorders[program], root: w.root, folder: w.at("calls/" + name), godog: w.godog}
-		c.dir = fromRoot(w.root, strings.TrimRight(string(c.file("dir")), "\r\n"))
-		c.args = strings.Split(string(c.file("args")), "\n")
-		status, err := strconv.Atoi(strings.TrimSpace(string(c.file("status"))))
-		if c.status, c.ended = status, err == nil; c.runner != nil {
+		c := recordedCall(w.root, w.at("calls/"+name))
+		c.runner = recorders[program]
+		c.godog = w.godog
+		if c.runner != nil {
 			calls = append(calls, c)
 		}
 	}
 	return calls
+}
+
+// recordedCall reads what every hook writes into the folder of a call.
+func recordedCall(root, folder string) call {
+	c := call{root: root, folder: folder}
+	c.dir = fromRoot(root, strings.TrimRight(string(c.file("dir")), "\r\n"))
+	c.args = strings.Split(string(c.file("args")), "\n")
+	status, err := strconv.Atoi(strings.TrimSpace(string(c.file("status"))))
+	c.status = status
+	c.ended = err == nil
+	return c
 }
 
 // fromRoot returns an absolute path as seen from the root, and any other as it is.

@@ -79,10 +79,21 @@ func TestRealStepsRunAfterFailedTests(t *testing.T) {
 		"node":     {command: "node --test n.js", want: "n.js::a failed"},
 		"cargo":    {command: "cargo test --offline", want: "src/lib.rs::a failed"},
 	}
-	examples := map[string]example{}
+	const script = "import unittest\nresult = unittest.main('test_a', exit=False).result\nraise SystemExit(not result.wasSuccessful())"
+	examples := map[string]example{
+		pastFailures + "a script's own exit": {"python3 run.py", gittest.Files{"run.py": script}, "test_a.py::A::test_a failed", "AssertionError"},
+		"an unhandled error": {
+			link + "vitest run --globals j.test.js u.test.js", gittest.Files{"u.test.js": "test('u', async () => { Promise.reject(new Error('new')); await new Promise((r) => setTimeout(r, 20)) })"},
+			"j.test.js::a failed, u.test.js::u passed, something besides", "",
+		},
+		"a root hook": {
+			link + "mocha --require ./hooks.js m.js", gittest.Files{"hooks.js": "exports.mochaHooks = { afterAll() { throw new Error('new') } }"},
+			"m.js::a failed, something besides", "",
+		},
+	}
 	for name, e := range runners {
-		examples[name] = example{link + "make", makefile(e.command, "@echo went on"), e.want, "went on"}
-		examples[name+" and a failed step"] = example{link + "make", makefile(e.command, "false"), e.want + ", a later step", ""}
+		examples[pastFailures+name] = example{link + "make", makefile(e.command, "@echo went on"), e.want, "went on"}
+		examples[pastFailures+name+" and a failed step"] = example{link + "make", makefile(e.command, "false"), e.want + ", something besides", ""}
 	}
 	runExamples(t, gittest.Files{
 		"test_a.py":    "import unittest\nclass A(unittest.TestCase):\n  def test_a(self): assert 0",

@@ -46,12 +46,12 @@ function begin(runner, args) {
 }
 
 // atExit calls finish with the exit status. Runners set that in a listener of their own, so this one stays the last.
-// A failure that finish puts on record must not keep the command's later steps from running.
+// With LOOP_GO_ON, a failure that finish puts on record does not keep the command's later steps from running.
 function atExit(at, finish) {
   const last = (status) => {
     mark('ends');
     finish(String(process.exitCode || status));
-    if (fs.existsSync(at('status'))) process.exitCode = 0;
+    if (process.env.LOOP_GO_ON && fs.existsSync(at('status'))) process.exitCode = 0;
   };
   process.on('exit', last);
   process.on('newListener', (event, listener) => {
@@ -70,6 +70,7 @@ const isMeasured = () => Boolean(process.env.NYC_CONFIG || process.env.NODE_V8_C
 class Report {
   constructor() {
     this.files = new Map();
+    this.outsideFiles = ''; // A failure that belongs to no file, such as a root hook's.
   }
 
   file(name) {
@@ -93,7 +94,7 @@ class Report {
 
   toJSON() {
     const ended = (file) => ({ ...file, assertionResults: file.assertionResults.filter((entry) => entry.status) });
-    return { testResults: [...this.files.values()].map(ended) };
+    return { testResults: [...this.files.values()].map(ended), outsideFiles: this.outsideFiles };
   }
 }
 

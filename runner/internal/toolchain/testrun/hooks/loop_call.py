@@ -31,6 +31,8 @@ class Call:
         self.pid = os.getpid()
         self.output = output
         self.label = os.environ.get("LOOP_MARK", "")
+        # Then a failure that is on record must not keep the command's later steps from running.
+        self.goes_on = bool(os.environ.get("LOOP_GO_ON"))
         name = "%s.%d" % (runner, self.pid)
         self.folder = os.path.join(calls, name)
         os.mkdir(self.folder)

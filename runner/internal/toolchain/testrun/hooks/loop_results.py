@@ -39,8 +39,8 @@ class Recorder:
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session):
         self.call.end(int(session.exitstatus))
-        # A failure is on record, and must not keep the command's later steps from running.
-        session.exitstatus = 0
+        if self.call.goes_on:
+            session.exitstatus = 0
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -35,17 +35,20 @@ def patch(unittest):
         finally:
             running = False
         call.end(int(recorder.failed) if recorder.tests else NO_TESTS)
-        if recorder.failed or not recorder.tests:
-            sys.exit = exit_with_success
+        if call.goes_on:
+            for name in ("failures", "errors", "unexpectedSuccesses"):
+                setattr(result, name, Uncounted(getattr(result, name, [])))
         return returned
 
     unittest.BaseTestSuite.__call__ = run_and_record
     narrow(unittest.TestLoader)
 
 
-def exit_with_success(_status=None):
-    """A failure is on record, and must not keep the command's later steps from running."""
-    raise SystemExit(0)
+class Uncounted(list):
+    """Holds failures that are still printed, but that no longer make a run unsuccessful."""
+
+    def __len__(self):
+        return 0
 
 
 def narrow(loader):

@@ -60,7 +60,9 @@ function listen(mocha, runner, report) {
     if (failed.type === 'hook') failed.parent?.eachTest?.((test) => awaitsItsTurn(test) && keptFromRunning.push(test));
     keptFromRunning.forEach((test) => end(test, 'failed', error));
     const file = failed.file || failed.parent?.file;
-    if (file && !keptFromRunning.length) report.fail(file, describe(error));
+    if (keptFromRunning.length) return;
+    if (file) report.fail(file, describe(error));
+    else report.outsideFiles = describe(error);
   });
 }
 

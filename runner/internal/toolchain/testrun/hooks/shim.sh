@@ -45,11 +45,12 @@ copy_to() {
 	done 3>"$1"
 }
 
-# A failure is on record, and must not keep the command's later steps from running.
+# With LOOP_GO_ON, a failure that is on record does not keep the command's later steps from running.
 finish() {
 	mark ends
-	[ -s "$call/status" ]
-	exit
+	read -r status <"$call/status" || exit 1
+	[ -z "${LOOP_GO_ON-}" ] || status=0
+	exit "$status"
 }
 
 case ${program##*/} in
