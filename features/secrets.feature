@@ -120,7 +120,7 @@ Feature: Secrets
     And in red of task 1 the agent runs `echo 'test "$1" = "$NPM_TOKEN" && test -f 1' > tests/1.sh`
     When I run `. ../secrets.sh; loop run --yes > ../said 2>&1 && loop audit --yes >> ../said 2>&1 && git log -p -m loop/calc >> ../said`
     Then it exits with 0
-    When I run `. ../secrets.sh; { loop plan; loop plan --format json; loop status --format json; } >> ../said 2>&1; loop status | tee -a ../said`
+    When I run `. ../secrets.sh; { loop plan; loop plan --format json; loop status; loop status --format json; } >> ../said 2>&1; loop status`
     Then it says `1 of 1 task landed`
     And `grep -rl sesame- ../said ../prompt-1 .git || true` prints ``
 

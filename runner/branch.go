@@ -142,16 +142,11 @@ func (r *run) takeInSpec(ctx context.Context, start string) (commit string, comp
 			landed = append(landed, t.ID)
 		}
 	}
-	files, companions := map[string]git.File{}, map[string]string{}
-	for _, path := range r.ignored { // It may have been taken in before git came to ignore it.
-		there, err := r.repo.File(start, path)
-		if err != nil {
-			return "", nil, err
-		}
-		if there != (git.File{}) {
-			files[path] = git.File{}
-		}
+	files, err := r.removalsOfIgnored(start)
+	if err != nil {
+		return "", nil, err
 	}
+	companions = map[string]string{}
 	for _, path := range r.documents {
 		if r.isIgnored(path) {
 			continue

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -24,6 +25,21 @@ func (s site) isIgnored(document string) bool { return slices.Contains(s.ignored
 
 // commitsDocument reports whether the branch has the task document.
 func (s site) commitsDocument() bool { return s.document != "" && !s.isIgnored(s.document) }
+
+// removalsOfIgnored returns the changes that take out of a commit the documents that were taken in before git came to ignore them.
+func (s site) removalsOfIgnored(commit string) (map[string]git.File, error) {
+	removals := map[string]git.File{}
+	for _, document := range s.ignored {
+		there, err := s.repo.File(commit, document)
+		if err != nil {
+			return nil, err
+		}
+		if there != (git.File{}) {
+			removals[document] = git.File{}
+		}
+	}
+	return removals, nil
+}
 
 var patternSigns = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `)
 

@@ -77,7 +77,7 @@ func (s site) seeCheckout(ctx context.Context, at tips) (state.CheckoutSeen, err
 
 // seeCheckoutAgain does so at the end of a run, since the user may have worked on meanwhile.
 func (r *run) seeCheckoutAgain(ctx context.Context) error {
-	at, err := r.site.commits(ctx)
+	at, err := r.commits(ctx)
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,9 @@ func scenariosIn(text string, inField bool) (titles []string, rest string) {
 		for len(spans) > 0 && spans[0].End < at[1] {
 			spans = spans[1:]
 		}
-		start, end, title := at[0], 0, ""
+		start := at[0]
+		var end int
+		var title string
 		if len(spans) > 0 && spans[0].Start < at[0] {
 			s := spans[0]
 			label := scenarioLabel.FindStringIndex(s.Code)

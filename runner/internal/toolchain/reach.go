@@ -254,11 +254,12 @@ func (w walk) followShell(dir, file, src string) bool {
 	var sourced []string
 	runs := false
 	for _, line := range lines {
-		full := line
+		parts := []string{line}
 		for _, m := range variableUse.FindAllStringSubmatch(line, -1) {
 			used[m[1]] = true
-			full += " " + values[m[1]]
+			parts = append(parts, values[m[1]])
 		}
+		full := strings.Join(parts, " ")
 		if m := shellAssignment.FindStringSubmatch(line); m != nil && len(full) < maxExpansion {
 			values[m[2]] = full[len(m[0]):]
 		}

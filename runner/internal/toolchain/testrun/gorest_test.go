@@ -10,11 +10,11 @@ import (
 
 // goTests returns the package a, with a test for each body: TestA, TestB and so on.
 func goTests(bodies ...string) gittest.Files {
-	src := "package a\nimport (\"os\"; \"testing\")\nvar _ = os.Exit\n"
+	lines := []string{`package a; import ("os"; "testing"); var _ = os.Exit`}
 	for i, body := range bodies {
-		src += "func Test" + string(rune('A'+i)) + "(t *testing.T) {" + body + "}\n"
+		lines = append(lines, "func Test"+string(rune('A'+i))+"(t *testing.T) {"+body+"}")
 	}
-	return gittest.Files{"a/a_test.go": src}
+	return gittest.Files{"a/a_test.go": strings.Join(lines, "\n")}
 }
 
 func TestTheTestsBehindACrashHaveTheirTurn(t *testing.T) {

@@ -52,13 +52,13 @@ func (gradle) narrow(suite invocation, paths []string) string {
 	if slices.ContainsFunc(paths, func(p string) bool { return jvmModule(p) != module }) {
 		return ""
 	}
-	filters := ""
+	var filters []string
 	for _, class := range classes {
-		filters += " --tests " + shell.Quote(class)
+		filters = append(filters, "--tests", class)
 	}
 	// A task's options follow its name.
 	task := suite.Words[suite.words+slices.Index(args, "test")]
-	command := suite.before(task.End) + filters + suite.command[task.End:suite.Words[len(suite.Words)-1].End]
+	command := suite.before(task.End) + " " + shell.Join(filters) + suite.command[task.End:suite.Words[len(suite.Words)-1].End]
 	if module != suite.Dir {
 		dir, _ := within(suite.Dir, module)
 		command += " -p " + shell.Quote(dir)

@@ -83,7 +83,8 @@ func TestRealStepsRunAfterFailedTests(t *testing.T) {
 	examples := map[string]example{
 		pastFailures + "a script's own exit": {"python3 run.py", gittest.Files{"run.py": script}, "test_a.py::A::test_a failed", "AssertionError"},
 		"an unhandled error": {
-			link + "vitest run --globals j.test.js u.test.js", gittest.Files{"u.test.js": "test('u', async () => { Promise.reject(new Error('new')); await new Promise((r) => setTimeout(r, 20)) })"},
+			link + "vitest run --globals j.test.js u.test.js",
+			gittest.Files{"u.test.js": "test('u', async () => { Promise.reject(new Error('new')); await new Promise((r) => setTimeout(r, 20)) })"},
 			"j.test.js::a failed, u.test.js::u passed, something besides", "",
 		},
 		"a root hook": {
