@@ -88,7 +88,8 @@ func TestRealStepsRunAfterFailedTests(t *testing.T) {
 			"j.test.js::a failed, u.test.js::u passed, something besides", "",
 		},
 		"a root hook": {
-			link + "mocha --require ./hooks.js m.js", gittest.Files{"hooks.js": "exports.mochaHooks = { afterAll() { throw new Error('new') } }"},
+			link + "mocha --require ./hooks.js m.js",
+			gittest.Files{"hooks.js": "exports.mochaHooks = { afterAll() { throw new Error('new') } }"},
 			"m.js::a failed, something besides", "",
 		},
 	}
