@@ -3,12 +3,14 @@ package landing
 import (
 	"context"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/pool"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
 )
@@ -27,6 +29,16 @@ func (l *Landing) tryEarlier(ctx context.Context, o *offer, earlier []state.Task
 		return nil, nil
 	}
 	fmt.Fprintln(l.Log, "the tests of earlier tasks that the suite may not run:")
+	named := slices.DeleteFunc(slices.Clone(tests), func(test state.TaskTest) bool { return len(test.Tests) == 0 })
+	_, namedCommands := l.Rules.Uncovered(named, suite)
+	othersPass, err := l.passTogether(ctx, o.commit, judge.Without(commands, slices.Sorted(slices.Values(namedCommands))))
+	if err != nil {
+		return nil, err
+	}
+	if othersPass {
+		tests = named
+		commands = namedCommands
+	}
 	r, err := l.try(ctx, o.commit, commands, l.Rules.Doubt(nil))
 	if err != nil {
 		return nil, err
@@ -36,6 +48,20 @@ func (l *Landing) tryEarlier(ctx context.Context, o *offer, earlier []state.Task
 	}
 	o.Flaky = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Flaky, r.Flaky))))
 	return l.Rules.Regressions(tests, r.Reports), nil
+}
+
+// passTogether reports whether several commands that give only an exit status all pass. Their number grows with each
+// landing, so they are first run as one. If that fails, it does not show which of them does.
+func (l *Landing) passTogether(ctx context.Context, commit string, commands []string) (bool, error) {
+	if len(commands) < 2 {
+		return false, nil
+	}
+	r, err := l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: testrun.Together(commands), Log: io.Discard})
+	if err != nil || r.Refusal != nil || len(r.Reports.Failing()) > 0 {
+		return false, err
+	}
+	fmt.Fprintf(l.Log, "%d commands pass, by exit status\n", len(commands))
+	return true, nil
 }
 
 // keepEarlier refuses an offer that breaks an earlier task's test. One that it takes away is an exception, as it would be in the suite.

@@ -19,6 +19,23 @@ func Known(command string) bool {
 	return len(named) > 0 && watchable(c, named)
 }
 
+// maxTogetherBytes keeps a command well below the size that a system allows for one argument.
+const maxTogetherBytes = 16 << 10
+
+// Together returns as few commands as possible that run the given ones in order, and pass only if those all do.
+func Together(commands []string) []string {
+	var joined []string
+	for _, command := range commands {
+		step := "( " + Unmasked(command) + "\n)"
+		if last := len(joined) - 1; last >= 0 && len(joined[last])+len(step) < maxTogetherBytes {
+			joined[last] += " && " + step
+		} else {
+			joined = append(joined, step)
+		}
+	}
+	return joined
+}
+
 // HoldsTests reports whether a known runner would look for tests in a file.
 func HoldsTests(file string) bool {
 	return slices.ContainsFunc(runners, func(r runner) bool { return r.owns(file) })

@@ -4,10 +4,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/loop/loop/runner/internal/gittest"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
@@ -159,6 +161,19 @@ func TestAStepBesideARunnerThatIsReadMustBeAbleToFail(t *testing.T) {
 		err := CheckSuite(Reports{{Command: "make test", Runner: "pytest", hooked: true}}, toolchain.OnDisk(dir))
 		if (err != nil) != isRefused {
 			t.Errorf("%s: %v", recipe, err)
+		}
+	}
+}
+
+func TestCommandsTogetherPassOnlyIfAllDo(t *testing.T) {
+	passing := []string{"cd / # away", "exit 0", "(test -f a_test.sh)", "sh a_test.sh | sort", "sh a_test.sh; echo done", "cat <<END\ntext\nEND"}
+	for extra, passes := range map[string]bool{"true": true, "false": false, "sh b_test.sh | sort": false, "sh b_test.sh; echo done": false} {
+		dir := t.TempDir()
+		gittest.Write(t, dir, gittest.Files{"a_test.sh": "exit 0", "b_test.sh": "exit 1"})
+		commands := Together(slices.Concat(passing, []string{extra}, slices.Repeat([]string{"true " + strings.Repeat("x", 1000)}, 20)))
+		reports, err := Bench{Dir: dir, Limit: time.Minute, Log: io.Discard}.Run(t.Context(), commands)
+		if err != nil || len(reports) != 2 || (len(reports.Failing()) == 0) != passes {
+			t.Errorf("with %s: %d commands gave %.300v, %v", extra, len(commands), reports, err)
 		}
 	}
 }
