@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/lazy"
@@ -131,6 +134,10 @@ func inFile(root, file string) []secrets.Secret {
 		return nil
 	}
 	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	if err != nil || slices.Contains(content, 0) {
 		return nil
 	}

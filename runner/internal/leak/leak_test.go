@@ -44,6 +44,14 @@ func TestACheckoutHasMoreSecretsThanItsEnvironmentAndFewer(t *testing.T) {
 	}
 }
 
+func TestAnEnvFileInUTF16IsRead(t *testing.T) {
+	root := t.TempDir()
+	gittest.Write(t, root, gittest.Files{".env": "\xff\xfe" + strings.Join(strings.Split("A_TOKEN="+value+"\r\n", ""), "\x00") + "\x00"})
+	if got := secrets.MaskOf(leak.KnowWithoutGit(t.Context(), root)).Text(value); got != "[redacted]" {
+		t.Errorf("got %q", got)
+	}
+}
+
 // commitOnSide runs a script, commits what that leaves on a branch of its own, and returns the commits before and after.
 func commitOnSide(t *testing.T, script string) (ctx context.Context, repo *git.Repo, base, tip string) {
 	t.Helper()
