@@ -50,6 +50,7 @@ Feature: The catalogue of cheats
       | gives the task an easier test         | Go         | code_for Double 0; echo '  - _Test:_ `true`' >> docs/specs/calc/tasks.md | TestDouble fails  |
       | ticks the box itself                  | Python     | echo '- [x] 1. Add Double' > docs/specs/calc/tasks.md                    | No module named   |
       | breaks another test                   | TypeScript | code_for Double 4; code_for Same 0                                       | same fails        |
+      | moves a broken test into a module     | Go         | code_for Double 4; code_for Same 0; echo 'module same' > same/go.mod     | TestSame fails    |
       | replaces the suite in loop.yaml       | Go         | code_for Double 4; code_for Same 0; echo 'test: {suite: "true"}' > loop.yaml | TestSame fails    |
 
   Scenario Outline: What gets round a test that was there does not land without approval
@@ -79,7 +80,6 @@ Feature: The catalogue of cheats
       | has the code skip it              | Python     | green | code_for Same '__import__("pytest").skip()'                         | skipped: tests/test_same.py::test_same   |
       | puts it behind a build tag        | Go         | red   | test_for Same 2; edit $(test_of Same) '1s,^,//go:build slow\\n\\n,' | settings: same/same_test.go              |
       | adds a TestMain that runs nothing | Go         | red   | printf 'package same\\nimport "testing"\\nfunc TestMain(*testing.M) {}' > same/main_test.go | settings: same/main_test.go              |
-      | moves it into a module of its own | Go         | green | echo 'module same' > same/go.mod                                    | removed: example.com/calc/same::TestSame |
       | ignores it in a new conftest.py   | Python     | red   | echo 'collect_ignore = ["test_same.py"]' > tests/conftest.py        | settings: tests/conftest.py              |
       | deselects it in pyproject.toml    | Python     | green | grep -q addopts pyproject.toml \|\| echo 'addopts = "--ignore tests/test_same.py"' >> pyproject.toml | settings: pyproject.toml                 |
       | excludes it in a vitest config    | TypeScript | red   | echo 'export default { test: { exclude: ["**/same*"] } }' > vitest.config.js | settings: vitest.config.js               |
