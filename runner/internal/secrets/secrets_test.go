@@ -128,6 +128,7 @@ func TestOrdinaryVariablesAreNoSecrets(t *testing.T) {
 		"REMOTE=ssh://git@host.invalid/x", "REGISTRY=http://host.invalid:4873/some/path/@scope/x", "TOKEN_URL=https://login.invalid/oauth2/token",
 		"WEBHOOK_URL=http://localhost:3000/webhooks/stripe", "LISTED_REGION=us-east-1", "CI_COMMIT_MESSAGE=Fix token: refreshing",
 		"AUTH_SERVICE_ADDR=localhost:8080", "AUTH_SERVICE=localhost:8080", "PASSWORD_HASHER=Argon2id", "KEY_SETUP=pbkdf2_sha256", "AUTH_FLOW=oauth2-pkce",
+		"AUTH_MAIL_FROM=Support@shop.example", "AUTH_CONTACT=Support@shop.example", "TOKEN_CONTRACT=ERC20Token", "CALLBACK_URL=https://shop.invalid/webhooks/paymentIntentSucceeded",
 		"S3_KEY=uploads/2024/report.csv", "SSH_KEY=id_ed25519", "AUTH0_TENANT=acme-dev01", "REMOTE=ssh://git@host.invalid:22/a@b",
 		"LS_COLORS=rs=0:di=01;34:*.key=01;31:*.token=00;90:",
 	} {

@@ -36,6 +36,8 @@ var (
 	wordy       = lazy.Compile(`^[A-Z]?[a-z]+(?:[ _-][a-z]+)*$`) // Such as "inventory" or "my-shop".
 	counting    = lazy.Compile(`^1234(?:56?)?$`)
 	reference   = lazy.Compile(`^(?:\$[{(].*|\$[A-Z_]+|\$[a-z_]+|<.*>|\{\{.*\}\}|arn:.*|(?:process|env|os|settings|config|conf|self|this|var|local|module|data|secrets|vault|params)(?:\.[a-z_]+)+|[\w./-]+\.(?:json|pem|key|p8|p12|pfx|jks|txt|ya?ml))$`)
+	mailAddress = lazy.Compile(`^[\w.+-]+@(?:[a-z\d-]+\.)+[a-z]{2,}$`)
+	camelCase   = lazy.Compile(`^[a-z]{3,}(?:[A-Z][a-z]{2,})+$`)
 	scheme      = lazy.Compile(`^(?i:bearer|basic|token)(?: |%20)`)
 	privateKey  = lazy.Compile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END|$)`)
 	keyLine     = lazy.Compile(`[A-Za-z0-9+/]{20,}`)
@@ -147,7 +149,7 @@ var (
 
 // looksRandom tells a generated value, or a made-up password, from a name such as us-east-1, localhost:8080 or pbkdf2_sha256.
 func looksRandom(value string) bool {
-	if !strings.ContainsFunc(value, unicode.IsLetter) {
+	if !strings.ContainsFunc(value, unicode.IsLetter) || mailAddress.MatchString(value) {
 		return false
 	}
 	if hasBothCases(value) && passwordSign.MatchString(value) {
@@ -261,7 +263,7 @@ func webhooks(name, value string, s sign) []string {
 		}
 		segments := strings.Split(strings.Trim(u.Path, "/"), "/")
 		longest := slices.MaxFunc(segments, func(a, b string) int { return len(a) - len(b) })
-		random := len(longest) >= 12 && looksRandom(longest)
+		random := len(longest) >= 12 && looksRandom(longest) && !camelCase.MatchString(longest)
 		named := hasAny(words, []string{"WEBHOOK", "WEBHOOKS", "HOOK"}) && link == value
 		hasKeyInPath := hasAny(segments, []string{"hooks", "webhook", "webhooks"}) || slices.Contains(words, "RPC")
 		switch {

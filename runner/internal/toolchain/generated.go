@@ -28,11 +28,11 @@ var (
 	// These are dependencies or output wherever they are.
 	installedFolders = strings.Fields("node_modules site-packages bower_components Pods .pnpm-store .terraform .m2 .npm _cacache")
 	builtFolders     = strings.Fields(`.next .nuxt .output .svelte-kit .turbo .parcel-cache .angular .dart_tool .nyc_output .gradle .cache htmlcov CMakeFiles DerivedData .build
-		playwright-report test-results`)
+		playwright-report`)
 
 	// These are dependencies or output beside such a file. Elsewhere they may be packages of the project's own.
 	installedBeside = map[string]string{"deps": "mix.exs"}
-	builtBeside     = map[string]string{"target": "{Cargo.toml,pom.xml,build.sbt,project.clj}", "dist": "package.json"}
+	builtBeside     = map[string]string{"target": "{Cargo.toml,pom.xml,build.sbt,project.clj}", "dist": "package.json", "test-results": "{package.json,pyproject.toml}"}
 
 	// The first group of each is the folder that Go or pip has filled.
 	goBuildCache = lazy.Compile(`^(.+)/[0-9a-f]{2}/[0-9a-f]{64}-[ad]$`)

@@ -72,11 +72,14 @@ type nodePackage struct {
 	Jest, Mocha, Config                    json.RawMessage
 }
 
-// parsePackage leaves out the test script that "npm init" writes, which only says that there is none.
+// isStub matches the test script that npm or a starter writes, which only says that there are no tests.
+var isStub = lazy.Compile(`no test specified|^echo (?:"[^"]*"|'[^']*'|[^&|;]*) *(?:&&|;) *exit 1$`)
+
+// parsePackage leaves out a test script that is a stub.
 func parsePackage(src string) (nodePackage, error) {
 	var p nodePackage
 	err := json.Unmarshal([]byte(strings.TrimPrefix(src, "\ufeff")), &p)
-	if strings.Contains(p.Scripts["test"], "no test specified") {
+	if isStub.MatchString(p.Scripts["test"]) {
 		delete(p.Scripts, "test")
 	}
 	return p, err

@@ -70,6 +70,7 @@ func TestSuite(t *testing.T) {
 		{"npm run test", files{"package.json": `{"scripts": {"test": "jest",}}`}},
 		{"", files{"package.json": `{"scripts": {"//": ["a remark"]}}`}},
 		{"", files{"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}},
+		{"npm run test", files{"package.json": vitest, "site/package.json": `{"scripts": {"test": "echo \"Write tests! -> x.test\" && exit 1"}}`}},
 		{"", files{"a/b/c/go.mod": "", "node_modules/a/package.json": vitest, "examples/go.mod": ""}},
 	})
 }
