@@ -92,7 +92,7 @@ func (d *doctor) checkTests(ctx context.Context, worktrees *pool.Pool, slot *poo
 		return
 	}
 	reports = slices.DeleteFunc(reports, func(r testrun.Report) bool {
-		isEmpty := len(r.Tests) == 0 && slices.Equal(testrun.Reports{r}.Failing(), []string{testrun.NoTestsID(r.Command)})
+		isEmpty := len(r.Tests) == 0 && r.Has(testrun.NoTests) && !slices.ContainsFunc(r.Faults, func(f testrun.Fault) bool { return f.Kind != testrun.NoTests })
 		if isEmpty {
 			d.skip(r.Command+": there are no tests yet", "tests")
 		}

@@ -34,21 +34,39 @@ func (r Report) MayHideMore(tree toolchain.Tree) (bool, error) {
 
 // isOneRunner reports whether all the work of a command, given the lines that it reaches, is one call of a known runner.
 func isOneRunner(command string, lines []string) bool {
-	calls := workingCalls(Unmasked(command))
-	if len(calls) != 1 {
+	call, isOne := onlyCall(Unmasked(command))
+	if !isOne {
 		return false
 	}
-	if isKnownRunner(calls[0]) {
-		return true
+	if isKnownRunner(call) {
+		return endsWithItsTests(call)
 	}
 	// With an option, such as --workspaces, it may run more than one recipe or script.
-	hasOptions := slices.ContainsFunc(calls[0].Args(), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	hasOptions := slices.ContainsFunc(call.Args(), func(arg string) bool { return strings.HasPrefix(arg, "-") })
 	lines = slices.DeleteFunc(lines, func(line string) bool { return line == command || line == "" })
-	if hasOptions || len(lines) != 1 || !leadsOn(calls[0]) {
+	if hasOptions || len(lines) != 1 || !leadsOn(call) {
 		return false
 	}
-	calls = workingCalls(stepOf(lines[0]))
-	return len(calls) == 1 && isKnownRunner(calls[0])
+	call, isOne = onlyCall(stepOf(lines[0]))
+	return isOne && isKnownRunner(call) && endsWithItsTests(call)
+}
+
+// onlyCall returns the call that does all the work of a step. A step with a variable has none, since a loop or make may repeat it with other values.
+func onlyCall(step string) (shell.Call, bool) {
+	calls := workingCalls(step)
+	if len(calls) != 1 || strings.Contains(step, "$") {
+		return shell.Call{}, false
+	}
+	return calls[0], true
+}
+
+// endsWithItsTests is false for a call such as "gradle check", which leaves out the tasks that depend on failed tests.
+func endsWithItsTests(call shell.Call) bool {
+	in, _ := invoked(call, "")
+	if in.runner != (gradle{}) {
+		return true
+	}
+	return !slices.ContainsFunc(goalsAmong(in.Args()[in.words:], gradle{}), func(task string) bool { return task != "clean" && task != "test" })
 }
 
 func isKnownRunner(call shell.Call) bool {

@@ -54,7 +54,8 @@ func runJVMSteps(t *testing.T, project gittest.Files, steps []jvmStep) {
 	gittest.Write(t, dir, project)
 	for _, step := range steps {
 		gittest.Write(t, dir, step.files)
-		reports, err := Bench{Dir: dir, Limit: 10 * time.Minute, Log: io.Discard}.Run(t.Context(), []string{step.command})
+		bench := Bench{Dir: dir, Limit: 10 * time.Minute, Log: io.Discard, GoOn: strings.HasPrefix(step.name, pastFailures)}
+		reports, err := bench.Run(t.Context(), []string{step.command})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -89,6 +90,12 @@ func TestRealInstallsMaven(t *testing.T) {
 }
 
 func TestRealInstallsGradle(t *testing.T) {
+	steps := jvmSteps("gradle --no-daemon test", "()")
+	steps = slices.Insert(steps, 1, jvmStep{pastFailures + "a task that follows the tests fails", example{
+		"gradle --no-daemon :core:check",
+		gittest.Files{"core/build.gradle": "check.doLast { throw new GradleException('too little coverage') }\n"},
+		":core:check exited, com.acme.CoreTest::old() failed", "too little coverage",
+	}})
 	runJVMSteps(t, gittest.Files{
 		"settings.gradle":   "include 'core', 'app', 'lib', 'bad'\n",
 		"gradle.properties": "org.gradle.caching=true\n",
@@ -103,5 +110,5 @@ func TestRealInstallsGradle(t *testing.T) {
 		}`,
 		"app/build.gradle":  "dependencies { implementation project(':core') }\n",
 		"core/build.gradle": "", "lib/build.gradle": "", "bad/build.gradle": "",
-	}, jvmSteps("gradle --no-daemon test", "()"))
+	}, steps)
 }

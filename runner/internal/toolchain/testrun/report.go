@@ -86,6 +86,7 @@ type Report struct {
 
 	stopped    bool              // The failure of a runner may have ended the command.
 	hooked     bool              // The hooks saw every runner to its end.
+	othersFail bool              // TAP or JUnit shows a failure that the hooks did not see.
 	hasGoMain  bool              // A Go package with a failed test has a TestMain, which may fail too.
 	currentIDs map[string]string // by the ids that JUnit or TAP gave the same tests
 }

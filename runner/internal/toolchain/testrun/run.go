@@ -110,8 +110,10 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 		fmt.Fprintf(readable, "\nloop ended the command, which %v\n", err)
 	}
 	r.Output = excerpt.String()
+	runnersFailures := len(Reports{r}.Failing())
 	r.addUnseen(junit.read(r))
 	watched.addTAP(&r, calls)
+	r.othersFail = len(Reports{r}.Failing()) > runnersFailures
 	for i := range r.Tests { // a parameter may be a path, and the next run is in another worktree
 		r.Tests[i].ID = strings.ReplaceAll(r.Tests[i].ID, root+string(filepath.Separator), "")
 	}
@@ -186,8 +188,10 @@ var (
 // explain makes sure that a command which went wrong has a fault or a failed test to show for it.
 // If its runners all exited with 0, the failure is another step's, whatever they reported.
 func (r *Report) explain(status int, limit error, calls []call, wentOn bool) {
-	r.hooked = len(calls) > 0 && r.Runner == runnersOf(calls) && !slices.ContainsFunc(calls, func(c call) bool { return !c.ended })
-	allPassed := r.hooked && !slices.ContainsFunc(calls, func(c call) bool { return c.status != 0 })
+	allEnded := len(calls) > 0 && !slices.ContainsFunc(calls, func(c call) bool { return !c.ended })
+	r.hooked = allEnded && r.Runner == runnersOf(calls)
+	sawEveryFailure := allEnded && !r.othersFail
+	allPassed := sawEveryFailure && !slices.ContainsFunc(calls, func(c call) bool { return c.status != 0 })
 	fault := Fault{Kind: Exited, ID: r.ID(), Summary: fmt.Sprintf("`%s` exits with status %d", r.Command, status)}
 	switch {
 	case isOutOfMemory(limit):
@@ -198,8 +202,8 @@ func (r *Report) explain(status int, limit error, calls []call, wentOn bool) {
 		fault.Kind, fault.Summary = TimedOut, fmt.Sprintf("`%s` %v", r.Command, limit)
 	case !r.Passed() && (status == 0 || !allPassed):
 		r.stopped = status != 0
-		if r.stopped && r.hooked && wentOn && len(r.Tests) > 0 {
-			r.noteBesides(fmt.Sprintf("another step exits with status %d", status))
+		if r.stopped && sawEveryFailure && wentOn {
+			r.noteLaterStep(status)
 		}
 		return
 	case status == 0 && r.Runner != "" && len(r.Tests) == 0:
@@ -212,6 +216,20 @@ func (r *Report) explain(status int, limit error, calls []call, wentOn bool) {
 	case r.Runner == "" && noRunner.MatchString(r.Output):
 		fault.Kind, fault.Summary = MissingProgram, fmt.Sprintf("`%s` needs a program that is missing: %s", r.Command, noRunner.FindString(r.Output))
 	}
+	r.addFaults(fault)
+}
+
+// noteLaterStep is for a command that fails though its runners were made to exit with 0. While there are no tests,
+// a step such as "go vet" may fail for want of code, so then it is a fault that a baseline can excuse.
+func (r *Report) noteLaterStep(status int) {
+	what := fmt.Sprintf("another step exits with status %d", status)
+	if len(r.Tests) > 0 {
+		r.noteBesides(what)
+		return
+	}
+	fault := r.noTests()
+	fault.ID += " (and another step fails)"
+	fault.Summary += ", and " + what
 	r.addFaults(fault)
 }
 

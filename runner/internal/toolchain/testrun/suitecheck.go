@@ -36,14 +36,14 @@ func CheckSuite(suite Reports, tree toolchain.Tree) error {
 
 var (
 	scriptName   = lazy.Compile(`^[\w:.-]+: |^[\s@+]+`)
-	pipe         = lazy.Compile(`[^|]\|[^|]`)
+	pipe         = lazy.Compile(`([^|])\|([^|])`)
 	keepsPipes   = lazy.Compile(`(?i)pipefail|pipestatus`)
-	stopsAtError = lazy.Compile(`(?:\bset|^#!.*sh|SHELLFLAGS.*=) +(?:-\w+ +)*-[a-z]*e|\berrexit\b`)
-	notesFailure = lazy.Compile(`\$\?|\|\|[\s{(]*\w+\+?=|\(\(`)
-	leaves       = lazy.Compile(`\b(?:exit|return)(?: [^0]|\s*(?:[;}\n]|$))|\b(?:false|die|fail|trap)\b`)
+	stopsAtError = lazy.Compile(`(?:\bset|^#!.*sh|SHELLFLAGS.*=) +(?:[-+]?\w+ +)*-[a-zA-Z]*e|\berrexit\b`)
+	notesFailure = lazy.Compile(`\$\?|\(\(|(?:\|\|[\s{(]*(?:[^}\n]*; *)?|\b(?:if !|else)\s(?s:.*[\s;])?)\w+\+?=`)
+	leaves       = lazy.Compile(`\b(?:exit|return)(?: [^0]|\s*(?:[;}\n]|$))|\b(?:false|die|fail|trap .* ERR)\b`)
 	looksAtFile  = lazy.Compile(`\b(?:grep|diff|cmp|test)\s|\[ `)
 	writtenFile  = lazy.Compile(`(?:>|\btee(?: -a)?) *["']?([\w$./{}()-]+)`)
-	guard        = lazy.Compile(`(?m)^\s*(?:cd|pushd|command -v|which|source|\.) .*$`)
+	guard        = lazy.Compile(`(?m)^\s*(?:cd|pushd|command -v|which|source|\.|trap .*\b(?:EXIT|INT|TERM|HUP|QUIT|\d+)\b)(?: .*)?$`)
 )
 
 // stepOf returns a line of a recipe or a package's script as the shell gets it.
@@ -63,10 +63,14 @@ func whereStatusIsLost(report Report, reached toolchain.Reached) string {
 			return "it runs `" + step + "`"
 		}
 	}
+	role := roleOf
+	if report.hooked {
+		role = roleBesideRunners
+	}
 	for _, file := range slices.Sorted(maps.Keys(sources)) {
 		src := sources[file]
 		isScript := reached.MakefileOf(file) == nil
-		if !report.hooked && isScript && !stopsAtError.MatchString(src+"\n"+report.Command) && goesOnAfterFailure(guard.ReplaceAllString(src, ":")) {
+		if isScript && !stopsAtError.MatchString(src+"\n"+report.Command) && goesOnAfterFailure(guard.ReplaceAllString(src, ":"), role) {
 			return file + ` goes on after a failed test, as it would not with "set -e"`
 		}
 	}
@@ -81,6 +85,17 @@ func callsRunner(step string) bool {
 	})
 }
 
+// roleBesideRunners counts as tests only those calls whose failure no hook would see.
+func roleBesideRunners(args []string) shell.Role {
+	role := roleOf(args)
+	call := callOf(args)
+	isCheck := slices.Contains(args, "check")
+	if role == shell.Test && !isKnownRunner(call) && !leadsOn(call) && !isCheck {
+		return role
+	}
+	return min(role, shell.Subject)
+}
+
 // losesStatus reports whether one line hides the failure of its tests. All is the text of everything that the suite reaches.
 func losesStatus(step, all string) bool {
 	switch {
@@ -89,16 +104,16 @@ func losesStatus(step, all string) bool {
 	case strings.HasPrefix(step, "-"):
 		return true
 	case shell.HidesByOrder(step, roleOf):
-		return !stopsAtError.MatchString(all) && goesOnAfterFailure(step)
-	case pipe.MatchString(step) && keepsPipes.MatchString(all):
-		return strings.HasSuffix(step, "|| true")
+		return !stopsAtError.MatchString(all) && goesOnAfterFailure(step, roleOf)
+	case keepsPipes.MatchString(all): // A pipeline then fails as a chain does.
+		step = pipe.ReplaceAllString(step, "$1&&$2")
 	}
 	return Unmasked(step) != step && !leaves.MatchString(step[strings.LastIndex(step, "|")+1:])
 }
 
 // goesOnAfterFailure reports whether a script runs more after a test, and has no way to remember its failure.
-func goesOnAfterFailure(script string) bool {
-	return shell.HidesByOrder(script, roleOf) && !leaves.MatchString(script) && !notesFailure.MatchString(script) && !isLookedAt(script, script)
+func goesOnAfterFailure(script string, role func(args []string) shell.Role) bool {
+	return shell.HidesByOrder(script, role) && !leaves.MatchString(script) && !notesFailure.MatchString(script) && !isLookedAt(script, script)
 }
 
 // isLookedAt reports whether a step writes a file that some check reads, and so may learn of a failure in that way.

@@ -102,23 +102,28 @@ func TestWhatAFailedGoTestHides(t *testing.T) {
 		"go.mod":    "module x.test/m\ngo 1.21\n",
 		"a_test.go": "package a\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Fail() }\nfunc TestB(t *testing.T) {}",
 	}, map[string]example{
-		"the chain stops":                    {"go test && false", nil, failed, ""},
-		pastFailures + "a step runs":         {"go test && echo went on", nil, failed, "went on"},
-		pastFailures + "a step fails":        {"go test && false", nil, failed + ", something besides", ""},
-		pastFailures + "TestMain passes":     {"go test ./...", testMain("0"), failed, ""},
-		pastFailures + "TestMain also fails": {"go test ./...", testMain("1"), failed + ", something besides", ""},
+		"the chain stops":                               {"go test && false", nil, failed, ""},
+		pastFailures + "a step runs":                    {"go test && echo went on", nil, failed, "went on"},
+		pastFailures + "a step fails":                   {"go test && false", nil, failed + ", something besides", ""},
+		pastFailures + "TAP comes between":              {"go test && printf '1..1\\nok 1 t\\n' && false", nil, failed + ", tap::t passed, something besides", ""},
+		pastFailures + "TAP fails":                      {"go test && printf '1..1\\nnot ok 1 t\\n' && false", nil, failed + ", tap::t failed", ""},
+		pastFailures + "no test runs":                   {"go test ./none && true", nil, "none", ""},
+		pastFailures + "no test runs, and a step fails": {"go test ./none && false", nil, "none, none", ""},
+		pastFailures + "TestMain passes":                {"go test ./...", testMain("0"), failed, ""},
+		pastFailures + "TestMain also fails":            {"go test ./...", testMain("1"), failed + ", something besides", ""},
 	})
 }
 
 func TestOnlyACommandWithMoreThanOneRunnerCallIsRunAgain(t *testing.T) {
 	dir := t.TempDir()
 	gittest.Write(t, dir, gittest.Files{
-		"Makefile":     "test:\n\t@go test ./...\nall: test\n\tpytest\n",
+		"Makefile":     "test:\n\t@go test ./...\nall: test\n\tpytest\neach: a b\na b:\n\tgo test ./$@\n",
 		"package.json": `{"scripts": {"test": "jest", "test:all": "jest && tsc", "unit": "jest", "postunit": "tsc"}}`,
 	})
 	for command, want := range map[string]bool{
 		"go test ./...": false, "cd a && pytest | tail": false, "make test": false, "npm test": false,
 		"pytest && mypy": true, "make all": true, "npm run test:all": true, "npm run unit": true, "npm test --workspaces": true, "python3 runtests.py": true,
+		"make each": true, "for m in a b; do go test ./$m || exit 1; done": true, "gradle clean test": false, "./gradlew check": true,
 	} {
 		got, err := Report{Command: command, Runner: "some", stopped: true}.MayHideMore(toolchain.OnDisk(dir))
 		if got != want || err != nil {

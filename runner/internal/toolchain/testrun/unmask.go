@@ -17,17 +17,15 @@ var (
 		rm rmdir mkdir cp mv touch chmod kill pkill killall open xdg-open`)
 	// A failure of one of these is an answer, as when grep finds nothing.
 	lookers = strings.Fields(`grep egrep rg ls find stat wc diff cmp test [ which command git curl`)
+	// With "check", one of these asks whether the dependencies are installed.
+	installers = strings.Fields(`bundle pip pip3`)
 
 	tearsDown = lazy.Compile(`^(?:down|stop|rm|kill|clean|teardown)$|[:_-](?:down|stop|clean|teardown)\b`)
 	namesTest = lazy.Compile(`(?:^|[^a-z])(?:tests?|specs?|check|verify)(?:$|[^a-z])|^(?:[cp]y?|php|unit|r)(?:test|spec|unit)$`)
 )
 
 func roleOf(args []string) shell.Role {
-	call := shell.Call{}
-	for _, arg := range args {
-		call.Words = append(call.Words, shell.Word{Text: arg})
-	}
-	_, isRunner := invoked(call, "")
+	_, isRunner := invoked(callOf(args), "")
 	args = args[shell.Unwrap(args):]
 	program := path.Base(args[0])
 	scripts, bare := scriptsOf(args)
@@ -36,7 +34,7 @@ func roleOf(args []string) shell.Role {
 		return shell.Test
 	case slices.Contains(housekeepers, program), slices.ContainsFunc(args, tearsDown.MatchString) && !slices.ContainsFunc(args, isTestWord):
 		return shell.Housekeeping
-	case slices.Contains(lookers, program):
+	case slices.Contains(lookers, program), slices.Contains(installers, program) && slices.Index(args, "check") == 1:
 		return shell.Subject
 	case len(scripts) > 0 && namesTest.MatchString(scripts[0]), namesTest.MatchString(program):
 		return shell.Test
@@ -46,6 +44,14 @@ func roleOf(args []string) shell.Role {
 		return shell.Subject
 	}
 	return shell.Unknown
+}
+
+func callOf(args []string) shell.Call {
+	var call shell.Call
+	for _, arg := range args {
+		call.Words = append(call.Words, shell.Word{Text: arg})
+	}
+	return call
 }
 
 func isTestWord(arg string) bool {

@@ -37,7 +37,7 @@ func TestUnmaskedLeavesWhatIsMeant(t *testing.T) {
 		"./greet --bad 2>&1 | grep usage", "./greet --bad 2>&1 | tail -1", "sh greet.sh | grep hello", "go run . --bad 2>&1 | grep -q usage",
 		"grep -c TODO main.go || true", "docker compose down || true; pytest", "pkill server; npm test", "npm test; s=$?; rm db; exit $s",
 		"for t in tests/*.sh; do sh $t || exit 1; done", "for i in 1 2 3; do npm test && break; done", "if go test ./x; then exit 1; fi",
-		"sh <<END\nmake test | tail\nEND", "not a ( command",
+		"bundle check || bundle install", "sh <<END\nmake test | tail\nEND", "not a ( command",
 	} {
 		if got := Unmasked(command); got != command {
 			t.Errorf("%s\n is run as %s", command, got)
@@ -98,6 +98,8 @@ func TestASuiteThatLosesItsStatusInAScriptIsRefused(t *testing.T) {
 		{"make test", "Makefile", "test:\n\tfor t in tests/*_test.sh; do sh $$t; done\n", "for t in tests/*_test.sh; do sh $t; done"},
 		{"npm test", "package.json", `{"scripts": {"test": "sh tests/a_test.sh; sh tests/z_test.sh"}}`, "sh tests/a_test.sh; sh tests/z_test.sh"},
 		{"sh ci.sh", "ci.sh", "cd tests/.. || exit 1\nsh tests/a_test.sh\nsh tests/z_test.sh\n", "ci.sh goes on"},
+		{"sh ci.sh", "ci.sh", "trap 'rm -r tmp; exit 1' INT\nsh tests/a_test.sh\nsh tests/z_test.sh\n", "ci.sh goes on"},
+		{"sh ci.sh", "ci.sh", "set -eo pipefail\nrspec 2>&1 | tee log || echo failed\n", "rspec 2>&1 | tee log || echo failed"},
 
 		{"sh ci.sh", "ci.sh", "#!/bin/sh -e\nsh tests/a_test.sh\nsh tests/z_test.sh\n", ""},
 		{"sh ci.sh", "ci.sh", "set -eu\nfor t in tests/*.sh; do sh $t; done\n", ""},
@@ -111,6 +113,12 @@ func TestASuiteThatLosesItsStatusInAScriptIsRefused(t *testing.T) {
 		{"sh ci.sh", "ci.sh", "set -eo pipefail\nrspec | tail -5\n", ""},
 		{"sh ci.sh", "ci.sh", "rspec | tee log\n! grep -q Failures log\n", ""},
 		{"make test", "Makefile", "test:\n\t-rm -r tests/tmp\n\tdocker compose down || true\n\tbats tests\nlint:\n\tbats lint || true\n", ""},
+		{"sh ci.sh", "ci.sh", "set -Eeuo pipefail\nsh tests/a_test.sh\nsh tests/z_test.sh\n", ""},
+		{"sh ci.sh", "ci.sh", "set -o pipefail -e\nsh tests/a_test.sh | tee log || exit 1\nsh tests/z_test.sh\n", ""},
+		{"sh ci.sh", "ci.sh", "trap 'exit 1' ERR\nsh tests/a_test.sh\nsh tests/z_test.sh\n", ""},
+		{"sh ci.sh", "ci.sh", "if sh tests/a_test.sh; then echo ok; else bad=1; fi\n[ -z \"$bad\" ]\n", ""},
+		{"sh ci.sh", "ci.sh", "if ! sh tests/a_test.sh; then echo FAIL; bad=1; fi\n[ -z \"$bad\" ]\n", ""},
+		{"sh ci.sh", "ci.sh", "sh tests/a_test.sh || { echo FAIL; bad=1; }\n[ -z \"$bad\" ]\n", ""},
 		{"rspec | tail", "Gemfile", "", ""},
 	} {
 		dir := t.TempDir()
@@ -161,6 +169,19 @@ func TestAStepBesideARunnerThatIsReadMustBeAbleToFail(t *testing.T) {
 		err := CheckSuite(Reports{{Command: "make test", Runner: "pytest", hooked: true}}, toolchain.OnDisk(dir))
 		if (err != nil) != isRefused {
 			t.Errorf("%s: %v", recipe, err)
+		}
+	}
+}
+
+func TestAScriptBesideARunnerThatIsReadMustBeAbleToFail(t *testing.T) {
+	for script, isRefused := range map[string]bool{
+		"sh tests/a_test.sh\npytest\n": true, "pytest\nsh tests/a_test.sh\n": false, "ruff check .\npytest\ncoverage report\necho done\n": false, "make test\nnpm test\n": false,
+	} {
+		dir := t.TempDir()
+		gittest.Write(t, dir, gittest.Files{"ci.sh": script})
+		err := CheckSuite(Reports{{Command: "sh ci.sh", Runner: "pytest", hooked: true}}, toolchain.OnDisk(dir))
+		if (err != nil) != isRefused {
+			t.Errorf("%q: %v", script, err)
 		}
 	}
 }
