@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
@@ -37,7 +38,7 @@ func Junk(written []Written, before, after []string) []Pile {
 			kept[file] = true
 		}
 	}
-	layout := toolchain.LayoutOf(after)
+	layout := sync.OnceValue(func() toolchain.Layout { return toolchain.LayoutOf(after) }) // Most changes do not need it.
 	piles := map[string]Pile{}
 	add := func(subject, detail string, w Written) {
 		pile := piles[subject]
@@ -47,8 +48,13 @@ func Junk(written []Written, before, after []string) []Pile {
 		piles[subject] = pile
 	}
 	for _, w := range written {
-		folder, folderOrigin := layout.FolderOf(w.Path)
 		origin := toolchain.OriginOfFile(w.Path, w.Start)
+		dir := path.Dir(w.Path)
+		inOldFolder := dir == "." || kept[dir]
+		if inOldFolder && origin == "" && w.Size <= MaxFileBytes {
+			continue
+		}
+		folder, folderOrigin := layout().FolderOf(w.Path)
 		isTestData := toolchain.IsFixture(w.Path) || origin == toolchain.Logged && toolchain.IsTestFile(w.Path)
 		switch {
 		case folder != "" && !kept[folder] && !toolchain.IsFixture(folder):

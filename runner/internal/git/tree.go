@@ -27,6 +27,8 @@ func (f folder) entry(name string) object.TreeEntry {
 type trees struct {
 	known   map[plumbing.Hash]folder
 	entries int
+
+	lastCommit, lastTree plumbing.Hash // A walk through a commit asks for its tree at every folder.
 }
 
 const (
@@ -46,13 +48,17 @@ func (o *objects) readTrees(f func(forest) error) error {
 
 // root takes the id of a commit or of a tree.
 func (f forest) root(id string) object.TreeEntry {
-	e := object.TreeEntry{Mode: filemode.Dir, Hash: plumbing.NewHash(id)}
-	if _, isTree := f.known[e.Hash]; !isTree {
-		if commit, err := object.GetCommit(f.store, e.Hash); err == nil {
-			e.Hash = commit.TreeHash
+	hash := plumbing.NewHash(id)
+	if _, isTree := f.known[hash]; !isTree && hash != f.lastCommit {
+		if commit, err := object.GetCommit(f.store, hash); err == nil {
+			f.lastCommit = hash
+			f.lastTree = commit.TreeHash
 		}
 	}
-	return e
+	if hash == f.lastCommit {
+		hash = f.lastTree
+	}
+	return object.TreeEntry{Mode: filemode.Dir, Hash: hash}
 }
 
 // open returns what is in the entry at a path, which is nothing unless that is a folder.

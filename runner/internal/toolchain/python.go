@@ -87,6 +87,7 @@ func detectPython(f folder) part {
 	}
 	declared := f.read(append(requirementFiles(f), "pyproject.toml", "setup.cfg")...)
 	p := part{commands: map[purpose]string{}, workspace: strings.Contains(declared, "[tool.uv.workspace]")}
+	hasPython := f.hasFile(func(file string) bool { return path.Ext(file) == ".py" })
 	run := ""
 	switch {
 	case f.has("pyproject.toml") && f.has("uv.lock"):
@@ -95,14 +96,14 @@ func detectPython(f folder) part {
 	case f.has("pyproject.toml") && f.has("poetry.lock"):
 		run = "poetry run "
 		p.setup = []Step{{Command: poetryInstall(), Locked: true, makesVenv: true}}
-	case f.hasBelow("*.py") || strings.Contains(declared, "pytest"): // Without either, the requirements are only some tool's.
+	case hasPython || strings.Contains(declared, "pytest"): // Without either, the requirements are only some tool's.
 		p.setup = pipInstall(f)
 	}
 	if suite := pythonSuite(f, declared, run, isProject); suite != "" {
 		p.commands[forTests] = suite
 	}
 	p.standsApart = f.has("pyproject.toml", "setup.py") && isOutsideTestPaths(f)
-	if f.hasBelow("*.py") {
+	if hasPython {
 		p.addPythonTools(f, declared, run)
 	}
 	return p
