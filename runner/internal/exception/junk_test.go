@@ -21,6 +21,7 @@ func TestJunk(t *testing.T) {
 		{"Elixir's folders", "mix.exs", "deps/x/lib/x.ex _build/dev/a.beam", "_build/ deps/"},
 		{"reports and archives", "package.json", "app.jar coverage.xml logs/app.log.gz playwright-report/index.html", "app.jar coverage.xml logs/app.log.gz playwright-report/"},
 		{"Playwright's results", "package.json", "test-results/.last-run.json", "test-results/"},
+		{"a release", "go.mod", "dist/calc.tar out/calc.deb", "dist/ out/"},
 		{"a compiled program", "go.mod", "calc:program main.o", "calc main.o"},
 		{"a file that no forge takes", "go.mod", "testdata/dump.bin:huge", "testdata/dump.bin"},
 		{"an old file that has grown so", "data.csv", "data.csv:huge", "data.csv"},

@@ -65,7 +65,7 @@ func LayoutOf(paths []string) Layout {
 			l.folders[dir] = origin
 		}
 		isCopy := isNamed(file, []string{"*.{js,cjs,mjs,py}"}) && stems[stemOf(file)] > 1
-		isCompiled := isCopy || isNamed(file, builtFiles) || isNamed(file, []string{"*.{map,gz,zip}", "index.html"})
+		isCompiled := isCopy || isNamed(file, builtFiles) || isNamed(file, []string{"*.{map,tar,tgz,gz,xz,zst,zip,deb,rpm}", "index.html"})
 		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
 			if origin := originOf(path.Base(dir), manifests[path.Dir(dir)], isCompiled); origin != "" {
 				l.folders[dir] = origin
