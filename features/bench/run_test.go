@@ -106,7 +106,7 @@ func BenchmarkOverhead(b *testing.B) {
 	}
 }
 
-// BenchmarkBatch times the whole run: the baseline, which is one more suite, and the turns too.
+// BenchmarkBatch times the whole run: the turns too, and the baseline and the rebuild, which are one more suite each.
 func BenchmarkBatch(b *testing.B) {
 	const tasks, suite = 32, 2
 	p := project{after: independent(tasks), suite: fmt.Sprint("sleep ", suite)}.commit(b)
