@@ -43,8 +43,9 @@ repository is shown. This runs nothing, writes nothing and needs no repository.`
 		if err := showPlans(cmd.Context(), all, format.value, *explain); err != nil {
 			return err
 		}
+		stderr := masked(cmd.Context(), printerFor(os.Stderr))
 		for _, s := range all {
-			masked(cmd.Context(), printerFor(os.Stderr)).Diagnostics(s)
+			stderr.Diagnostics(s)
 		}
 		if slices.ContainsFunc(all, func(s *specs.Spec) bool { return s.Has(specs.Error) || *strict && s.Has(specs.Warning) }) {
 			return doesNotHold
