@@ -174,21 +174,25 @@ func hasTestMain(folder string) bool {
 	})
 }
 
+// nextRound returns the package to run again, or "", and the patterns of the tests to skip in it.
+func (c *goResults) nextRound(goOn bool) (pkg string, skip []string) {
+	if pkg := c.pendingPackage(); pkg != "" {
+		return pkg, c.progress[pkg].skipPatterns()
+	}
+	if !goOn {
+		return "", nil
+	}
+	if pkg := c.packageToRetry(); pkg != "" {
+		return pkg, []string{"^(" + strings.Join(c.progress[pkg].failed, "|") + ")$"}
+	}
+	return "", nil
+}
+
 // restOfGoTests returns the arguments that run what is left of a package whose tests were cut short, or whose TestMain is yet to be seen.
 func restOfGoTests(c call, args []string) []string {
-	results := readGoCall(c)
-	var patterns []string
-	pkg := results.pendingPackage()
-	if pkg != "" {
-		patterns = results.progress[pkg].skipPatterns()
-	} else if os.Getenv(goOnVariable) != "" {
-		pkg = results.packageToRetry()
-	}
+	pkg, patterns := readGoCall(c).nextRound(os.Getenv(goOnVariable) != "")
 	if pkg == "" {
 		return nil
-	}
-	if p := results.progress[pkg]; !p.pending {
-		patterns = []string{"^(" + strings.Join(p.failed, "|") + ")$"}
 	}
 	own, forBinary := cutArgs(args, "-args")
 	if given := cmp.Or(optionValue(own, "-skip"), optionValue(strings.Fields(os.Getenv("GOFLAGS")), "-skip")); given != "" {

@@ -163,9 +163,7 @@ func TestASuiteWhoseOldFailureHidesLaterStepsIsRefused(t *testing.T) {
 func TestAStepBesideARunnerThatIsReadMustBeAbleToFail(t *testing.T) {
 	for recipe, isRefused := range map[string]bool{"sh tests/smoke.sh | tee log": true, "pytest | tee log": false, "-$(GO) test ./...": false} {
 		dir := t.TempDir()
-		if err := os.WriteFile(filepath.Join(dir, "Makefile"), []byte("test:\n\tpytest\n\t"+recipe+"\n"), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		gittest.Write(t, dir, gittest.Files{"Makefile": "test:\n\tpytest\n\t" + recipe + "\n"})
 		err := CheckSuite(Reports{{Command: "make test", Runner: "pytest", hooked: true}}, toolchain.OnDisk(dir))
 		if (err != nil) != isRefused {
 			t.Errorf("%s: %v", recipe, err)
