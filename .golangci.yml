@@ -93,6 +93,6 @@ linters:
           deny:
             - {pkg: github.com/loop/loop/ui, desc: only cmd/loop imports ui}
         git:
-          files: ["$all", "!${base-path}/runner/internal/git/**"]
+          files: ["$all", "!${base-path}/runner/internal/sys/git/**"]
           deny:
-            - {pkg: github.com/go-git, desc: repositories are reached through runner/internal/git}
+            - {pkg: github.com/go-git, desc: repositories are reached through runner/internal/sys/git}

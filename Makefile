@@ -7,10 +7,10 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 GOTEST := go test -count=1 -timeout 30m
 
 # The packages that start goroutines, or are called from several.
-CONCURRENT := ./runner ./runner/draft ./runner/forge ./runner/harness/... ./runner/packs/... ./runner/prompt ./runner/tool ./runner/access ./ui/tui $(addprefix ./runner/internal/,agent attempt git journal logfile pool proc)
+CONCURRENT := ./runner ./runner/app/draft ./runner/forge ./runner/harness/... ./runner/packs/... ./runner/prompt ./runner/tool ./runner/app/access ./ui/tui $(addprefix ./runner/internal/,agent attempt store store/journal sys/git sys/pool sys/proc)
 
 # The runner's packages with files that Linux leaves out. A test checks the types of all packages on other systems.
-NOT_LINUX := $(addprefix ./runner/,config internal/disk internal/forgetest internal/proc internal/sandbox)
+NOT_LINUX := $(addprefix ./runner/,config internal/forgeclient/forgetest internal/sys/disk internal/sys/proc internal/sys/sandbox)
 
 .PHONY: build test test-race test-real soak bench scenarios lint generate capture release
 
@@ -26,8 +26,8 @@ test-race: ## the concurrent packages, and the scenarios in which most happens a
 test-real: | .reports ## real test runners, the catalogue of cheats, agent programs, Temporal, Gitea and Chromium, cut off from the network; then installs from the registries; Linux only
 	.ci/install real
 	go mod download
-	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run Real -skip RealInstalls -exec "'$(CURDIR)/.ci/isolate'" ./runner/internal/toolchain/testrun ./runner/internal/pool ./runner/forge ./runner/packs/mcp ./features
-	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run RealInstalls ./runner/internal/toolchain/testrun ./runner/internal/pool ./features
+	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run Real -skip RealInstalls -exec "'$(CURDIR)/.ci/isolate'" ./runner/internal/toolchain/testrun ./runner/internal/sys/pool ./runner/forge ./runner/packs/mcp ./features
+	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run RealInstalls ./runner/internal/toolchain/testrun ./runner/internal/sys/pool ./features
 
 soak: ## 500 tasks under random kills, conflicts and rate limits; Linux only
 	go test -count=1 -timeout 60m -v -tags soak -run Soak ./features

@@ -26,7 +26,7 @@ type site struct {
 // forgeServer builds that program, once, and only for a scenario that needs it.
 var forgeServer = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(bin, "forge", "serve")
-	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", path, "../runner/internal/forgetest/serve").CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", path, "../runner/internal/forgeclient/forgetest/serve").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}
 	return path, nil

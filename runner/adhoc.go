@@ -8,15 +8,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/history"
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/leak"
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/leak"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/specs"
 )
 
@@ -27,7 +27,7 @@ const ownDialect = "the-loop"
 
 var adHocForm = specs.Options{Dialect: ownDialect}
 
-var notInName = lazy.Compile(`[^\pL\pN]+`)
+var notInName = regexp.MustCompile(`[^\pL\pN]+`)
 
 // AdHoc makes a spec of one task for the repository around dir. When its work has
 // landed the task waits for a message with more to do, until a person completes it.
@@ -43,20 +43,20 @@ func AdHoc(ctx context.Context, dir, objective string) (*specs.Spec, error) {
 	}
 	words := strings.Fields(notInName.ReplaceAllString(strings.ToLower(fmt.Sprintf("do %.40s", objective)), " "))
 	base := strings.Join(words[:min(len(words), 5)], "-")
-	if err := os.MkdirAll(place.Runs(repo), 0o700); err != nil {
+	if err := os.MkdirAll(store.Runs(repo), 0o700); err != nil {
 		return nil, err
 	}
 	for n, name := 2, base; ; n, name = n+1, fmt.Sprintf("%s-%d", base, n) {
 		if branch, _ := repo.Resolve(ctx, history.SpecNamed(name).Ref()); branch != "" {
 			continue
 		}
-		folder := filepath.Join(place.Runs(repo), name)
+		folder := filepath.Join(store.Runs(repo), name)
 		if err := os.Mkdir(folder, 0o700); errors.Is(err, fs.ErrExist) {
 			continue
 		} else if err != nil {
 			return nil, err
 		}
-		err := errors.Join(os.WriteFile(filepath.Join(folder, place.Trace), []byte(repo.Root), 0o600), os.WriteFile(filepath.Join(folder, adHocName), document, 0o600))
+		err := errors.Join(os.WriteFile(filepath.Join(folder, store.Trace), []byte(repo.Root), 0o600), os.WriteFile(filepath.Join(folder, adHocName), document, 0o600))
 		if err != nil {
 			return nil, err
 		}

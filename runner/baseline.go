@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/pool"
-	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/sandbox"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
@@ -82,7 +82,7 @@ func (r *run) trySuite(ctx context.Context, commit string, log io.Writer) (basel
 	if err != nil {
 		return baseline, "", err
 	}
-	baseline, refusal := judge.Baseline(seen.Reports, r.spec.Tasks, paths)
+	baseline, refusal := proof.Baseline(seen.Reports, r.spec.Tasks, paths)
 	if refusal != nil {
 		return baseline, "", refusedBaseline(refusal, seen.Reports)
 	}
@@ -109,7 +109,7 @@ func baselineTrial(commit string, commands []string, log io.Writer) pool.Trial {
 
 // brokenTests returns the commands of landed tasks' tests that the suite does not cover, and that fail already.
 func (r *run) brokenTests(ctx context.Context, commit string, baseline state.Baseline, suite testrun.Reports, log io.Writer) ([]string, error) {
-	rules := judge.Rules{Baseline: baseline}
+	rules := proof.Rules{Baseline: baseline}
 	tests, commands := rules.Uncovered(r.state.EarlierTests(), suite)
 	seen, err := r.workshop.Judges.Try(ctx, baselineTrial(commit, commands, log))
 	if err != nil {
@@ -124,7 +124,7 @@ func (r *run) brokenTests(ctx context.Context, commit string, baseline state.Bas
 
 // tryChecks adds to a baseline how the project's checks come out. One that fails stops nothing.
 func (r *run) tryChecks(ctx context.Context, commit string, baseline *state.Baseline, log io.Writer) error {
-	commands, err := judge.WithChanged(r.project.Checks.Texts(), nil)
+	commands, err := proof.WithChanged(r.project.Checks.Texts(), nil)
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func (r *run) tryChecks(ctx context.Context, commit string, baseline *state.Base
 }
 
 func (r *run) splitAbsent(reports testrun.Reports, commit string) (ran testrun.Reports, absent []string, err error) {
-	return judge.SplitAbsent(reports, r.spec.Tasks, judge.Trees{Commit: r.repo.At(commit), Checkout: toolchain.OnDisk(r.repo.Root)})
+	return proof.SplitAbsent(reports, r.spec.Tasks, proof.Trees{Commit: r.repo.At(commit), Checkout: toolchain.OnDisk(r.repo.Root)})
 }
 
 func (r *run) baselineCommands(commit string) ([]string, error) {

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/dropped"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/branch"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -208,7 +208,7 @@ func (r *run) noteOmissions(ctx context.Context, start string) error {
 		notes = append(notes, "uncommitted changes are not part of the run: "+strings.Join(changed, ", "))
 	}
 	if c := r.state.Checkout; len(c.Dropped) > 0 {
-		notes = append(notes, dropped.Describe(r.name, c.Dropped)+"; to build without that: "+dropped.Remedy(r.name, r.spec.Path, c.Dropped[0].ID))
+		notes = append(notes, branch.DescribeDropped(r.name, c.Dropped)+"; to build without that: "+branch.DroppedRemedy(r.name, r.spec.Path, c.Dropped[0].ID))
 	} else if len(ahead) > 0 {
 		notes = append(notes, fmt.Sprintf("your branch has commits that %s lacks; if the tasks need them, run with --update", r.name.Branch()))
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/evidence"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/plan"
+	"github.com/loop/loop/runner/internal/report"
+	"github.com/loop/loop/runner/internal/schedule"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -52,33 +52,33 @@ func (r *run) takeFindings(t *state.Task, findings []state.Finding) ([]state.Eve
 }
 
 // papers returns what a node leaves in the spec's folder when it passes.
-func (r *run) papers(t *state.Task) evidence.Papers {
+func (r *run) papers(t *state.Task) report.Papers {
 	switch t.Role {
 	case state.RoleVerification:
 		return r.results("")
 	case state.RoleGate:
-		if last := len(r.state.Comments) - 1; t.ID == plan.LastGate && t.Attested && last >= 0 && len(r.state.Verification.With(state.ResultWaiting)) > 0 {
+		if last := len(r.state.Comments) - 1; t.ID == schedule.LastGate && t.Attested && last >= 0 && len(r.state.Verification.With(state.ResultWaiting)) > 0 {
 			return r.results(r.state.Comments[last].By)
 		}
 	case state.RoleReview:
 		if !r.noPapers {
-			return evidence.OfReview(r.specFolder(), t.ID, r.agentName(t.ID), t.Work.Base, r.state)
+			return report.OfReview(r.specFolder(), t.ID, r.agentName(t.ID), t.Work.Base, r.state)
 		}
 	}
-	return evidence.Papers{}
+	return report.Papers{}
 }
 
-func (r *run) specFolder() evidence.Folder {
-	return evidence.Folder{Repo: r.repo, Commit: r.state.Tip, Path: path.Dir(r.document), NoFiles: r.noPapers}
+func (r *run) specFolder() report.Folder {
+	return report.Folder{Repo: r.repo, Commit: r.state.Tip, Path: path.Dir(r.document), NoFiles: r.noPapers}
 }
 
 // results returns the papers of the latest verification, unless the testing plan has changed since. A person may have attested its manual rows.
-func (r *run) results(attester string) evidence.Papers {
-	rows := evidence.Rows(r.spec)
-	if r.state.Verification.Plan != evidence.Hash(rows) || r.isIgnored(r.testingPlan) {
-		return evidence.Papers{}
+func (r *run) results(attester string) report.Papers {
+	rows := report.Rows(r.spec)
+	if r.state.Verification.Plan != report.Hash(rows) || r.isIgnored(r.testingPlan) {
+		return report.Papers{}
 	}
-	return evidence.OfVerification(r.specFolder(), r.testingPlan, rows, r.state.Verification, attester)
+	return report.OfVerification(r.specFolder(), r.testingPlan, rows, r.state.Verification, attester)
 }
 
 // writeFailedResults commits the evidence of a verification that is blocked, if that ran on what the branch has.

@@ -7,10 +7,10 @@ import (
 	"os/exec"
 	"slices"
 
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/app/plugin"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/kit"
-	"github.com/loop/loop/runner/plugin"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )

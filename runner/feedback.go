@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/store/journal"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )

@@ -9,7 +9,6 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/broker"
 	"github.com/loop/loop/runner/internal/fleet"
 	"github.com/loop/loop/runner/state"
 )
@@ -18,9 +17,9 @@ import (
 //
 // Where the settings name no agent, each worker uses its own. None need be installed where the run is.
 type Fleet struct {
-	Server broker.Server // from remote.Temporal
-	Remote string        // the git remote that commits travel through; "" is origin, or the only one
-	Label  string        // that a worker must have; "" takes any
+	Server fleet.Server // from remote.Temporal
+	Remote string       // the git remote that commits travel through; "" is origin, or the only one
+	Label  string       // that a worker must have; "" takes any
 	// Patience is how long a worker may be silent before its attempts move to others. 0 is a minute.
 	Patience time.Duration
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/disk"
-	"github.com/loop/loop/runner/internal/evidence"
+	"github.com/loop/loop/runner/internal/report"
+	"github.com/loop/loop/runner/internal/sys/disk"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -92,7 +92,7 @@ func (c *coordinator) attempted(id string, out attempt.Output, err error) error 
 	}
 	delete(c.promised, id)
 	if v := c.state.Verification; v.By == id {
-		_ = evidence.LastOf(c.repo, c.name).Write(v) // only "loop scenarios" would miss it
+		_ = report.LastOf(c.repo, c.name).Write(v) // only "loop scenarios" would miss it
 	}
 	switch of := (state.Of{Task: id}); {
 	case c.state.Task(id).Status != state.Running, err != nil && c.jobs[id].Err() != nil:

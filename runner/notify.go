@@ -4,13 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -134,7 +134,7 @@ func (n *notifier) close(patience time.Duration) error {
 	return n.failure
 }
 
-var variable = lazy.Compile(`\$\{?(\w+)`)
+var variable = regexp.MustCompile(`\$\{?(\w+)`)
 
 // notify passes the alert only in variables and on stdin, where no shell reads it as a command.
 func notify(ctx context.Context, command, dir string, a Alert) error {

@@ -16,14 +16,14 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/disk"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/history"
-	"github.com/loop/loop/runner/internal/owed"
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/pool"
-	"github.com/loop/loop/runner/internal/sandbox"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/branch"
+	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/disk"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/sandbox"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/kit"
 )
@@ -82,7 +82,7 @@ func (w *outfit) open(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	setup, err := pool.New(w.repo, w.folder, place.Judges, w.Config).SetupCommands(head)
+	setup, err := pool.New(w.repo, w.folder, store.Judges, w.Config).SetupCommands(head)
 	if err != nil {
 		return "", err
 	}
@@ -218,7 +218,7 @@ func commandsOf(in attempt.Input) []Command {
 		sourced("format", "", rules.Given.Format...),
 		sourced("checkpoint", "", rules.Each...),
 		taskCommands(rules, in.Task),
-		sourced("task", in.Task.ID, owed.Commands(in.Work.Owed)...),
+		sourced("task", in.Task.ID, branch.OwedCommands(in.Work.Owed)...),
 	)
 }
 
@@ -246,7 +246,7 @@ func (w *outfit) reserve(ctx context.Context, run string, in attempt.Input) (*be
 		maps.DeleteFunc(w.benches, func(_ string, b *bench) bool { return b.spec == in.Spec && b.users == 0 && b.remove(ctx) == nil })
 		w.benches[name] = &bench{
 			spec: in.Spec, tasks: map[string]chan struct{}{},
-			agents: pool.New(w.repo, folder, place.Agents, w.Config), judges: pool.New(w.repo, folder, place.Judges, w.Config),
+			agents: pool.New(w.repo, folder, store.Agents, w.Config), judges: pool.New(w.repo, folder, store.Judges, w.Config),
 		}
 	}
 	b := w.benches[name]
@@ -274,7 +274,7 @@ func (b *bench) try(ctx context.Context, in attempt.Input) error {
 
 // forget removes the refs that an attempt has kept, unless the clone has a run of that spec too, whose they may be.
 func (w *outfit) forget(ctx context.Context, in attempt.Input) {
-	if exists(filepath.Join(place.Runs(w.repo), string(in.Spec), place.Trace)) {
+	if exists(filepath.Join(store.Runs(w.repo), string(in.Spec), store.Trace)) {
 		return
 	}
 	if refs, err := w.repo.Refs(ctx, in.Spec.Kept()+in.Task.ID+"/"); err == nil {

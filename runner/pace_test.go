@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/plan"
+	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -24,7 +24,7 @@ func TestANodeIsExpectedToTakeAsLongAsItsLike(t *testing.T) {
 `))
 	r := &run{site: site{spec: spec}, state: &state.Run{}}
 	var err error
-	if r.plan, err = plan.New(spec, nil, nil, false); err != nil {
+	if r.plan, err = schedule.NewPlan(spec, nil, nil, false); err != nil {
 		t.Fatal(err)
 	}
 	var planned state.Planned

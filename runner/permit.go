@@ -9,7 +9,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/budget"
+	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -34,10 +34,10 @@ func (c *coordinator) permit(t *state.Task, aside state.Phase) attempt.Permit {
 		}
 	}
 	var ok bool
-	if p.MaxCost, ok = budget.Share(c.Config.Budget, c.spentOn(t, now), c.spent(now), promised, takers); !ok {
+	if p.MaxCost, ok = schedule.Share(c.Config.Budget, c.spentOn(t, now), c.spent(now), promised, takers); !ok {
 		return denied(state.AwaitingBudget, "the rest of the run's budget is promised to turns that are under way")
 	}
-	p.MaxTokens, p.MaxTime = budget.Left(c.Config.Budget, c.spentOn(t, now), c.spent(now))
+	p.MaxTokens, p.MaxTime = schedule.Left(c.Config.Budget, c.spentOn(t, now), c.spent(now))
 	return p
 }
 
@@ -79,7 +79,7 @@ func (c *coordinator) overdrawn(t *state.Task, now time.Time) string {
 			}
 		}
 	}
-	return cmp.Or(budget.Reached("run", c.Config.Budget.Run, run), budget.Reached("task", c.Config.Budget.Task, task))
+	return cmp.Or(schedule.Reached("run", c.Config.Budget.Run, run), schedule.Reached("task", c.Config.Budget.Task, task))
 }
 
 // available goes down an agent's fallbacks to the first that is not paused, or else returns the one that is back soonest.
@@ -149,9 +149,9 @@ func (c *coordinator) refused(id string, u *agent.Unavailable) error {
 	case was.Until.After(now): // another turn has met the same
 		pause.Strikes = was.Strikes
 	case u.Until.IsZero() || u.Until.Before(now.Add(-time.Minute)):
-		pause.Until = now.Add(budget.Backoff(was.Strikes))
+		pause.Until = now.Add(schedule.Backoff(was.Strikes))
 	case was.Strikes >= trustedResets:
-		pause.Until = now.Add(max(u.Until.Sub(now), budget.Backoff(was.Strikes-trustedResets)))
+		pause.Until = now.Add(max(u.Until.Sub(now), schedule.Backoff(was.Strikes-trustedResets)))
 	}
 	if pause.Until.After(was.Until) || pause.Strikes > was.Strikes {
 		if err := c.record(state.AgentPaused{Agent: name, Pause: pause}); err != nil {

@@ -14,19 +14,17 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/agent/standing"
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/evidence"
 	"github.com/loop/loop/runner/internal/fleet"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/journal"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/logfile"
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/plan"
-	"github.com/loop/loop/runner/internal/pool"
-	"github.com/loop/loop/runner/internal/relative"
-	"github.com/loop/loop/runner/internal/secrets"
-	"github.com/loop/loop/runner/internal/standing"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/report"
+	"github.com/loop/loop/runner/internal/schedule"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/store/journal"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
@@ -80,7 +78,7 @@ func preflight(ctx context.Context, o Options) (*run, error) {
 	if err := r.repo.CheckUsable(ctx); err != nil {
 		return nil, err
 	}
-	if r.Config.Test, err = relative.Test(ctx, r.repo, r.Config.Test); err != nil {
+	if r.Config.Test, err = pool.RelativeTest(ctx, r.repo, r.Config.Test); err != nil {
 		return nil, err
 	}
 	if !r.Config.Worktrees.SkipHooks {
@@ -98,14 +96,14 @@ func unknownTask(spec *specs.Spec, id string) error {
 // equip lays out the workshop, all but its agent.
 func (r *run) equip() error {
 	cache, err := filepath.Abs(r.Cache)
-	folder := filepath.Join(place.Cache(cache, r.repo), string(r.name))
-	agents := pool.New(r.repo, folder, place.Agents, r.withIgnoredDocuments(r.Config))
-	judges := pool.New(r.repo, folder, place.Judges, r.Config)
+	folder := filepath.Join(store.Cache(cache, r.repo), string(r.name))
+	agents := pool.New(r.repo, folder, store.Agents, r.withIgnoredDocuments(r.Config))
+	judges := pool.New(r.repo, folder, store.Judges, r.Config)
 	r.workshop = attempt.Workshop{
 		Repo: r.repo, Agents: agents, Judges: judges,
 		Private: func(task string) string { return filepath.Join(folder, "tasks", task) },
 		Sealed:  func(task string) string { return filepath.Join(folder, "sealed", task) },
-		Log:     func(task string) io.Writer { return r.mask.Messages(logfile.Writer(r.logPath(task))) },
+		Log:     func(task string) io.Writer { return r.mask.Messages(store.LogFile(r.logPath(task))) },
 		Record:  func(e state.TaskEvent) error { return r.record(e) },
 	}
 	return err
@@ -191,14 +189,14 @@ func (r *run) wanted(id string) bool {
 }
 
 // unfinished returns the nodes that this run may come to work on, if a person so decides.
-func (r *run) unfinished() []*plan.Node {
-	return slices.DeleteFunc(slices.Clone(r.plan.Nodes), func(n *plan.Node) bool { return r.state.Task(n.ID).Done() || !r.wanted(n.ID) })
+func (r *run) unfinished() []*schedule.Node {
+	return slices.DeleteFunc(slices.Clone(r.plan.Nodes), func(n *schedule.Node) bool { return r.state.Task(n.ID).Done() || !r.wanted(n.ID) })
 }
 
 // open returns the nodes that are reason enough to start.
-func (r *run) open() []*plan.Node {
+func (r *run) open() []*schedule.Node {
 	held := r.state.Holders()
-	return slices.DeleteFunc(r.unfinished(), func(n *plan.Node) bool {
+	return slices.DeleteFunc(r.unfinished(), func(n *schedule.Node) bool {
 		t := r.state.Task(n.ID)
 		cause := cmp.Or(held[t.ID], t)
 		stuck := cause.Status == state.Blocked && len(r.Only) == 0 || cause.Status == state.Cancelled || cause.Awaiting.Lasts()
@@ -218,10 +216,10 @@ func (r *run) needsPerson(id string) string {
 	return r.input(id).NeedsPerson()
 }
 
-func (r *run) rules() judge.Rules {
-	return judge.Rules{
+func (r *run) rules() proof.Rules {
+	return proof.Rules{
 		Document: r.document, TestingPlan: r.testingPlan, Given: r.given(), TestFiles: r.Config.Test.Files, Baseline: r.state.Baseline,
-		Rows: evidence.Rows(r.spec), Each: r.plan.EachLanding, Strict: r.Config.Require == config.RedGreen, Hidden: r.Config.HiddenTests,
+		Rows: report.Rows(r.spec), Each: r.plan.EachLanding, Strict: r.Config.Require == config.RedGreen, Hidden: r.Config.HiddenTests,
 	}.For(r.project)
 }
 

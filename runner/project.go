@@ -3,8 +3,8 @@ package runner
 import (
 	"slices"
 
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/specs"
 )
@@ -37,7 +37,7 @@ func projectCommands(given toolchain.Given, p toolchain.Project, setup []string)
 }
 
 // taskCommands returns a task's test. Unless the spec spells it out, it is a part of the suite, and as usual as that is.
-func taskCommands(rules judge.Rules, t specs.Task) []Command {
+func taskCommands(rules proof.Rules, t specs.Task) []Command {
 	detected := len(rules.Given.Suite)+len(t.Test.Commands)+len(t.Test.RowCommands) == 0 && !t.Test.RunsPlan
 	return detectedIf(detected, sourced("task", t.ID, rules.Commands(t, nil)...))
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/landing"
-	"github.com/loop/loop/runner/internal/plan"
+	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -158,7 +158,7 @@ func (r *run) land(ctx context.Context, landings ...state.TaskEvent) error {
 		return err
 	}
 	r.project = project
-	if err := r.record(done...); err != nil || len(r.state.Debts) == 0 || r.plan.Node(plan.Debt) != nil {
+	if err := r.record(done...); err != nil || len(r.state.Debts) == 0 || r.plan.Node(schedule.Debt) != nil {
 		return err
 	}
 	planned, err := r.replan(r.spec) // a task that was planned as another kind has left tests owed

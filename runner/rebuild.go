@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/git"
 	"github.com/loop/loop/runner/internal/landing"
-	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/state"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/journal"
-	"github.com/loop/loop/runner/internal/place"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/store/journal"
+	"github.com/loop/loop/runner/internal/sys/git"
 )
 
 // leaveTrace lets Recent find this run, and marks it as the latest.
@@ -19,7 +19,7 @@ func (r *run) leaveTrace() error {
 	if trace == "" {
 		trace = r.repo.Root
 	}
-	path := filepath.Join(r.folder, place.Trace)
+	path := filepath.Join(r.folder, store.Trace)
 	if old, _ := os.ReadFile(path); string(old) == trace {
 		return os.Chtimes(path, time.Time{}, time.Now())
 	}
@@ -33,7 +33,7 @@ func ownerFile(worktree string) string { return worktree + ".owner" }
 // /take, and else "". Runs and input belong in that checkout.
 func Owner(dir string) string {
 	for dir, _ = filepath.Abs(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if !strings.HasSuffix(place.FolderOf(dir), place.TakenSuffix) {
+		if !strings.HasSuffix(store.FolderOf(dir), store.TakenSuffix) {
 			continue
 		}
 		if owner, err := os.ReadFile(ownerFile(dir)); err == nil {
@@ -58,16 +58,16 @@ func Recent(ctx context.Context, dir string) ([]Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, _ := os.ReadDir(place.Runs(repo))
+	entries, _ := os.ReadDir(store.Runs(repo))
 	var live, over []Trace
 	for _, entry := range entries {
-		folder := filepath.Join(place.Runs(repo), entry.Name())
-		info, err := os.Stat(filepath.Join(folder, place.Trace))
+		folder := filepath.Join(store.Runs(repo), entry.Name())
+		info, err := os.Stat(filepath.Join(folder, store.Trace))
 		if err != nil {
 			continue
 		}
 		t := Trace{entry.Name(), filepath.Join(folder, adHocName), journal.Live(folder), info.ModTime()}
-		if path, _ := os.ReadFile(filepath.Join(folder, place.Trace)); !filepath.IsAbs(string(path)) {
+		if path, _ := os.ReadFile(filepath.Join(folder, store.Trace)); !filepath.IsAbs(string(path)) {
 			t.Document = filepath.Join(repo.Root, string(path))
 		}
 		if _, err := os.Stat(t.Document); t.Live {

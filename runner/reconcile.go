@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/dropped"
-	"github.com/loop/loop/runner/internal/history"
-	"github.com/loop/loop/runner/internal/plan"
+	"github.com/loop/loop/runner/internal/branch"
+	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -66,7 +66,7 @@ func (s site) seeCheckout(ctx context.Context, at tips) (state.CheckoutSeen, err
 	var c state.Checkout
 	var errDropped, errUncommitted error
 	if at.start != at.head {
-		c, errDropped = dropped.Find(ctx, s.repo, s.name, at.head, at.branch)
+		c, errDropped = branch.FindDropped(ctx, s.repo, s.name, at.head, at.branch)
 	}
 	c.Merged = at.start == at.head
 	if len(s.documents) > 0 {
@@ -139,7 +139,7 @@ func closing(st *state.Run) []state.Event {
 
 // hasLanded reports whether git has a node's landing. That of a checkpoint holds only
 // while all that it covers is done, and nothing of that has landed after it.
-func (s site) hasLanded(n *plan.Node, past pastLandings, st *state.Run) bool {
+func (s site) hasLanded(n *schedule.Node, past pastLandings, st *state.Run) bool {
 	l := past.latest[n.ID]
 	if known := st.Task(n.ID); known != nil && known.Replaced == l.commit {
 		return false

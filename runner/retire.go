@@ -6,13 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/pool"
 )
 
 // formerFolders returns where the spec had its worktrees before the repository was moved.
 func (r *run) formerFolders() (folders []string) {
-	for _, cache := range place.FormerCaches(r.Cache, r.repo) {
+	for _, cache := range store.FormerCaches(r.Cache, r.repo) {
 		folders = append(folders, filepath.Join(cache, string(r.name)))
 	}
 	return folders
@@ -24,7 +24,7 @@ func (r *run) retireWorktrees(ctx context.Context) error {
 	folder := r.workshop.Agents.Folder
 	retired := r.repo.LinkedIn(folder)
 	for _, former := range r.formerFolders() {
-		retired = slices.Concat(retired, place.Worktrees(former, place.Agents+"-"), place.Worktrees(former, place.Judges+"-"))
+		retired = slices.Concat(retired, store.Worktrees(former, store.Agents+"-"), store.Worktrees(former, store.Judges+"-"))
 	}
 	for _, dir := range retired {
 		if err := pool.Discard(ctx, r.repo, dir); err != nil {

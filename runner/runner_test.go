@@ -8,7 +8,7 @@ import (
 
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )

@@ -6,9 +6,9 @@ import (
 	"io"
 	"os"
 
-	"github.com/loop/loop/runner/internal/leak"
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/leak"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
 // knowSecrets returns a context that knows the secrets of the spec's checkout.
@@ -16,7 +16,7 @@ func (o Options) knowSecrets(ctx context.Context) context.Context {
 	if o.Spec == nil {
 		return ctx
 	}
-	return leak.Know(ctx, place.Checkout(o.Spec.Path), o.Config)
+	return leak.Know(ctx, store.Checkout(o.Spec.Path), o.Config)
 }
 
 // Masking returns a writer that hides the secrets of the environment, and of the .env files here, in what is shown of a spec.

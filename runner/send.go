@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/app/plugin"
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/journal"
-	"github.com/loop/loop/runner/internal/secrets"
-	"github.com/loop/loop/runner/plugin"
+	"github.com/loop/loop/runner/internal/store/journal"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )

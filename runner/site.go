@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/history"
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/plan"
+	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/schedule"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -18,7 +18,7 @@ import (
 // A site is where a spec's run keeps things in its repository.
 type site struct {
 	spec        *specs.Spec
-	plan        plan.Plan // once it is laid out
+	plan        schedule.Plan // once it is laid out
 	repo        *git.Repo
 	runName     string // as people write it; name has it in the form that refs and folders take
 	name        history.Spec
@@ -33,16 +33,16 @@ type site struct {
 }
 
 func locate(ctx context.Context, spec *specs.Spec) (site, error) {
-	repo, err := git.Open(ctx, place.Checkout(spec.Path))
+	repo, err := git.Open(ctx, store.Checkout(spec.Path))
 	if err != nil {
 		return site{}, err
 	}
 	if owner := Owner(repo.Root); owner != "" { // its commit holds unjudged work, and must not pass for the user's
 		return site{}, fmt.Errorf("%s is a task's worktree; use the spec in %s", repo.Root, owner)
 	}
-	runName := place.RunName(repo, spec)
+	runName := store.RunName(repo, spec)
 	s := site{spec: spec, repo: repo, runName: runName, name: history.SpecNamed(runName)}
-	if s.folder = filepath.Join(place.Runs(repo), string(s.name)); place.IsAdHoc(spec.Path) {
+	if s.folder = filepath.Join(store.Runs(repo), string(s.name)); store.IsAdHoc(spec.Path) {
 		return s, nil
 	}
 	if s.document, err = repo.Path(spec.Path); err != nil {
@@ -90,7 +90,7 @@ func (s *site) layOut(gates, reviews []string, st *state.Run) (e state.Planned, 
 	if s.document == "" {
 		gates, reviews = nil, nil
 	}
-	s.plan, err = plan.New(s.spec, gates, reviews, len(st.Debts) > 0)
+	s.plan, err = schedule.NewPlan(s.spec, gates, reviews, len(st.Debts) > 0)
 	e = state.Planned{Spec: s.runName, Document: s.document, Branch: s.name.Branch(), Gates: gates, Reviews: reviews}
 	if e.Reading.Eager = s.spec.Options.Eager; !s.spec.Detected {
 		e.Reading.Dialect = s.spec.Dialect
@@ -119,12 +119,12 @@ func (s *site) freeFindings(open string, st *state.Run) {
 }
 
 // isFinding holds of the sub-task of one too.
-func (s *site) isFinding(n *plan.Node) bool {
+func (s *site) isFinding(n *schedule.Node) bool {
 	return n != nil && (n.Task.Finding != "" || s.isFinding(s.plan.Node(n.Parent)))
 }
 
 func (s site) logPath(task string) string {
-	return filepath.Join(place.Logs(s.folder), task+".log")
+	return filepath.Join(store.Logs(s.folder), task+".log")
 }
 
 // tips is where the branch and the user's checkout stand.

@@ -3,7 +3,7 @@ package runner
 import (
 	"context"
 
-	"github.com/loop/loop/runner/internal/standing"
+	"github.com/loop/loop/runner/internal/agent/standing"
 )
 
 // readStandingRules takes them from the user's checkout, since a worktree lacks those that are uncommitted or ignored.

@@ -7,20 +7,18 @@ import (
 	"path/filepath"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/journal"
-	"github.com/loop/loop/runner/internal/leak"
-	"github.com/loop/loop/runner/internal/logfile"
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/redact"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/store/journal"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/leak"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
 // Root returns the top of the git checkout that a spec belongs to.
 func Root(ctx context.Context, spec *specs.Spec) (string, error) {
-	repo, err := git.Open(ctx, place.Checkout(spec.Path))
+	repo, err := git.Open(ctx, store.Checkout(spec.Path))
 	if err != nil {
 		return "", err
 	}
@@ -145,7 +143,7 @@ func (w *Watcher) Output(task string, phase state.Phase) string {
 	if phase != "" {
 		task += "." + string(phase)
 	}
-	return logfile.End(w.site.logPath(task), 64<<10)
+	return store.LogTail(w.site.logPath(task), 64<<10)
 }
 
 // Diff returns the start of the patch between two commits, less the task document.
@@ -154,7 +152,7 @@ func (w *Watcher) Diff(ctx context.Context, from, to string) (string, error) {
 }
 
 // Redact returns text as it may be shared: without what looks like a secret, and without the paths of the checkout and of homes.
-func (w *Watcher) Redact(text string) string { return redact.Text(text, w.site.repo.Root) }
+func (w *Watcher) Redact(text string) string { return secrets.Redact(text, w.site.repo.Root) }
 
 // Status returns the state of a spec's run, and whether a process is at work on
 // it. If none is, the state is what the next run would start from, so it also
@@ -183,7 +181,7 @@ func Log(ctx context.Context, out io.Writer, spec *specs.Spec, task string, foll
 	if w.state.Task(task) == nil && task != BaselineLog && task != RebuildLog {
 		return unknownTask(spec, task)
 	}
-	return logfile.Copy(ctx, out, w.site.logPath(task), func() bool {
+	return store.CopyLog(ctx, out, w.site.logPath(task), func() bool {
 		_, live, err := w.Next(ctx)
 		t := w.state.Task(task)
 		return follow && live && err == nil && (t == nil || t.Status == state.Pending || t.Status == state.Running)

@@ -13,7 +13,7 @@ import (
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/store/journal"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )

@@ -3,7 +3,7 @@ package runner
 import (
 	"time"
 
-	"github.com/loop/loop/runner/internal/awake"
+	"github.com/loop/loop/runner/internal/sys/awake"
 	"github.com/loop/loop/runner/state"
 )
 

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/disk"
-	"github.com/loop/loop/runner/internal/journal"
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/pool"
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/store/journal"
+	"github.com/loop/loop/runner/internal/sys/disk"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -60,7 +60,7 @@ func (r *run) clearUp(ctx context.Context) error {
 	if n := r.owner().EndAll(); n > 0 {
 		events = append(events, state.Noted{Text: fmt.Sprintf("ended the processes that the last run left behind (%d)", n)})
 	}
-	if err := errors.Join(r.leaveTrace(), place.NoteHome(r.repo), r.repo.SweepWorktrees(ctx), r.repo.RemoveStaleLocks(r.name.Ref(), r.name.Kept()), r.record(events...)); err != nil {
+	if err := errors.Join(r.leaveTrace(), store.NoteHome(r.repo), r.repo.SweepWorktrees(ctx), r.repo.RemoveStaleLocks(r.name.Ref(), r.name.Kept()), r.record(events...)); err != nil {
 		return err
 	}
 	if err := r.saveTurns(ctx); err != nil {
@@ -93,7 +93,7 @@ func (r *run) saveTurns(ctx context.Context) error {
 func (r *run) saveStrays(ctx context.Context) error {
 	var dirs []string
 	for _, folder := range append(r.formerFolders(), r.workshop.Agents.Folder) {
-		dirs = append(dirs, place.Worktrees(folder, place.Agents+"-")...)
+		dirs = append(dirs, store.Worktrees(folder, store.Agents+"-")...)
 	}
 	for _, dir := range dirs {
 		work, err := pool.Work(ctx, r.repo, dir)

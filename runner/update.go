@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 )
 
@@ -60,7 +60,7 @@ func (r *run) brokenBy(ctx context.Context, merge string, parents ...string) (br
 			return nil, err
 		}
 		commands := slices.Concat(project.Suite, project.Checks).Texts()
-		commands, err = judge.WithChanged(commands, nil)
+		commands, err = proof.WithChanged(commands, nil)
 		if err != nil {
 			return nil, err
 		}

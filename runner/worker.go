@@ -12,15 +12,14 @@ import (
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/broker"
 	"github.com/loop/loop/runner/internal/fleet"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/journal"
-	"github.com/loop/loop/runner/internal/leak"
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/relative"
-	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/store/journal"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/leak"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/sandbox"
 	"github.com/loop/loop/runner/kit"
 )
 
@@ -30,9 +29,9 @@ type WorkerOptions struct {
 	Config config.Config // its agents, tools, set-up and sandbox hold here, and Jobs is how many attempts at once
 	Cache  string        // a folder outside the repository, for worktrees
 	Kit    kit.Kit
-	Server broker.Server // from remote.Temporal
-	Remote string        // the git remote that commits travel through; "" is origin, or the only one
-	Labels []string      // that a run may ask for
+	Server fleet.Server // from remote.Temporal
+	Remote string       // the git remote that commits travel through; "" is origin, or the only one
+	Labels []string     // that a run may ask for
 	// Announce, if set, is shown the worker's own agents, before any consent is asked for. Budgets are the runs'.
 	Announce func([]AgentTerms)
 	// Consent is as for a run. It is called at the start, and later for what a task brings, one call at a time.
@@ -109,14 +108,14 @@ func newOutfit(ctx context.Context, o WorkerOptions) (*outfit, error) {
 	if err := repo.CheckUsable(ctx); err != nil {
 		return nil, err
 	}
-	o.Config.Test, err = relative.Test(ctx, repo, o.Config.Test)
+	o.Config.Test, err = pool.RelativeTest(ctx, repo, o.Config.Test)
 	if err != nil {
 		return nil, err
 	}
 	_, errSigning := repo.CheckSigning(ctx)
 	_, errLFS := repo.CheckLFS(ctx)
 	cache, errCache := filepath.Abs(o.Cache)
-	w := &outfit{WorkerOptions: o, repo: repo, records: filepath.Join(place.Runs(repo), workerName), folder: filepath.Join(place.Cache(cache, repo), workerName)}
+	w := &outfit{WorkerOptions: o, repo: repo, records: filepath.Join(store.Runs(repo), workerName), folder: filepath.Join(store.Cache(cache, repo), workerName)}
 	w.toolbox.Kit = o.Kit
 	var saying sync.Mutex
 	w.say = func(format string, args ...any) {

@@ -2,10 +2,10 @@ package specs
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -33,7 +33,7 @@ func (f Finding) addition() addition {
 
 const longestTitle = 200 // bytes
 
-var plainTitle = lazy.Compile("^[\\pL\\pN`\"'/.-](?:[^<]|<[^!])*$")
+var plainTitle = regexp.MustCompile("^[\\pL\\pN`\"'/.-](?:[^<]|<[^!])*$")
 
 // WithFinding returns the spec as it is after [AddFinding].
 func (s *Spec) WithFinding(f Finding) (*Spec, error) {
@@ -53,7 +53,7 @@ type Comment struct {
 	Text    string
 }
 
-var markupSign = lazy.Compile("[\\\\`*_<>\\[\\]&]")
+var markupSign = regexp.MustCompile("[\\\\`*_<>\\[\\]&]")
 
 // AddComment returns a document with a comment quoted under "Review comments", unless it is there.
 func AddComment(src []byte, c Comment) []byte { return Options{Dialect: theLoop}.AddComment(src, c) }
@@ -77,8 +77,8 @@ func (o Options) AddComment(src []byte, c Comment) []byte {
 }
 
 var (
-	commentLine = lazy.Compile(`^- \*\*(.+)\*\* ((?:approved|rejected) .+), (\d{4}-\S+ \S+) UTC$`)
-	escapedSign = lazy.Compile(`\\(.)`)
+	commentLine = regexp.MustCompile(`^- \*\*(.+)\*\* ((?:approved|rejected) .+), (\d{4}-\S+ \S+) UTC$`)
+	escapedSign = regexp.MustCompile(`\\(.)`)
 )
 
 // Amendments returns what [AddFinding] and [AddComment] have put into a task document.

@@ -1,10 +1,10 @@
 package specs
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -17,14 +17,14 @@ type boxHead struct {
 }
 
 var (
-	optionalStar = lazy.Compile(`^\\?\*\s+`)
-	headMark     = lazy.Compile(`^[*_]{0,2}[(（\[［【]\s*((?i:P)|Ｐ|(?i:US)\s?\d+(?:\s*[,/+&]\s*(?i:US)?\d+)*)\s*[)）\]］】][*_]{0,2}\s*`)
-	trailingMark = lazy.Compile(`\s*[(（]P[)）]\s*$`)
+	optionalStar = regexp.MustCompile(`^\\?\*\s+`)
+	headMark     = regexp.MustCompile(`^[*_]{0,2}[(（\[［【]\s*((?i:P)|Ｐ|(?i:US)\s?\d+(?:\s*[,/+&]\s*(?i:US)?\d+)*)\s*[)）\]］】][*_]{0,2}\s*`)
+	trailingMark = regexp.MustCompile(`\s*[(（]P[)）]\s*$`)
 	// In the middle of a title, the word is about something else: "Add an (optional) timeout".
-	optionalWord = lazy.Compile(`(?i)^[*_]*` + optionalRemark + `|` + optionalRemark + `[*_]*(?:$|\s*[^\pL\s])|^optional\s*[:：]`)
+	optionalWord = regexp.MustCompile(`(?i)^[*_]*` + optionalRemark + `|` + optionalRemark + `[*_]*(?:$|\s*[^\pL\s])|^optional\s*[:：]`)
 	// Spec Kit's ids are dressed and extended in many ways: [T003], ✅ T005, T006-A.
-	paddedHead = lazy.Compile("^[\\p{So}\\x{fe0f}\\s]*(\\*\\*)?[\\[`]?(T\\d{3,}(?:[\\w.-]{0,8}[A-Za-z\\d])?)[\\]`]?[.:]?(\\*\\*)?(?:[.:]|\\s+[—–·:-]+)?(?:\\s[\\p{So}\\x{fe0f}\\s]*|$)")
-	digits     = lazy.Compile(`\d+`)
+	paddedHead = regexp.MustCompile("^[\\p{So}\\x{fe0f}\\s]*(\\*\\*)?[\\[`]?(T\\d{3,}(?:[\\w.-]{0,8}[A-Za-z\\d])?)[\\]`]?[.:]?(\\*\\*)?(?:[.:]|\\s+[—–·:-]+)?(?:\\s[\\p{So}\\x{fe0f}\\s]*|$)")
+	digits     = regexp.MustCompile(`\d+`)
 )
 
 const optionalRemark = `[(（\[](?:optional|opcional|optionnel(?:le)?|可选|任意|オプション|선택)[)）\]]`

@@ -1,10 +1,10 @@
 package specs
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 	"github.com/loop/loop/specs/internal/saved"
 )
@@ -38,12 +38,12 @@ type census struct {
 }
 
 var (
-	paddedID     = lazy.Compile(`^T\d{3}`)
-	dependsField = lazy.Compile(`(?i)(?:^|[_*·.—] ?)(?:depends[ -](?:up)?on|blocked by|dependenc(?:y|ies)|deps)[_*]* ?[:：]`)
-	ownField     = lazy.Compile(`(?i)(?:^|[_*·.—] ?)(?:kind|sub-task of|finding of)[_*]* ?[:：]|(?:^|\s)_test[_*]*[:：]`)
-	kiroField    = lazy.Compile(`(?i)^[_*]*(?:boundary|depends)[_*]*[:：]`)
-	kiroHint     = lazy.Compile(`(?i)^(?:[_*]*(?:` + requirementsWords + `)[_*]*[:：][_* ]*\d|implementation plan)`)
-	stepLine     = lazy.Compile("^(?:\\*\\*\\pL+ \\d+(?:\\.\\d+)?[:：]|Run: `)")
+	paddedID     = regexp.MustCompile(`^T\d{3}`)
+	dependsField = regexp.MustCompile(`(?i)(?:^|[_*·.—] ?)(?:depends[ -](?:up)?on|blocked by|dependenc(?:y|ies)|deps)[_*]* ?[:：]`)
+	ownField     = regexp.MustCompile(`(?i)(?:^|[_*·.—] ?)(?:kind|sub-task of|finding of)[_*]* ?[:：]|(?:^|\s)_test[_*]*[:：]`)
+	kiroField    = regexp.MustCompile(`(?i)^[_*]*(?:boundary|depends)[_*]*[:：]`)
+	kiroHint     = regexp.MustCompile(`(?i)^(?:[_*]*(?:` + requirementsWords + `)[_*]*[:：][_* ]*\d|implementation plan)`)
+	stepLine     = regexp.MustCompile("^(?:\\*\\*\\pL+ \\d+(?:\\.\\d+)?[:：]|Run: `)")
 )
 
 // mostCounted boxes say enough of a document.

@@ -2,14 +2,14 @@ package specs
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
-var acceptance = lazy.Compile(`(?i)^[\d.\pS\s*_]*(?:acceptance(?: criteria| checklist| tests)?|definition of done|done when|success criteria|验收标准|验收条件|受け?入れ?(?:条件|基準)|完了条件|인수 조건|` +
+var acceptance = regexp.MustCompile(`(?i)^[\d.\pS\s*_]*(?:acceptance(?: criteria| checklist| tests)?|definition of done|done when|success criteria|验收标准|验收条件|受け?入れ?(?:条件|基準)|完了条件|인수 조건|` +
 	`akzeptanzkriterien|abnahmekriterien|criterios de aceptación|critérios de aceitação|critères d.acceptation|критерии при[её]мки)[\s*_:：]*$`)
 
 // criteria returns the lines of a document's acceptance checklist. A page that was copied as text has lost

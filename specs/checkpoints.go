@@ -2,16 +2,16 @@ package specs
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/specs/internal/diagram"
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 // afterClause is "after", and then every task, the last, a list of them, or a group.
-var afterClause = lazy.Compile(`(?:\b|_)(?i:after) [*_]*(?:(?P<each>(?i:each|every))[*_]* task|(?P<last>(?i:the last|the final|all)) task|` +
+var afterClause = regexp.MustCompile(`(?:\b|_)(?i:after) [*_]*(?:(?P<each>(?i:each|every))[*_]* task|(?P<last>(?i:the last|the final|all)) task|` +
 	`(?P<list>(?:(?i:tasks?) )?` + diagram.ID + `(?:(?:\s*[,–—/-]\s*|,? and | to )` + diagram.ID + `)*)(?:\b|_)|` +
 	`(?P<group>[A-Z][a-z]+ [A-Z\d]+)\b(?: \(tasks? (?P<named>[^)]+)\))?)`)
 
@@ -76,10 +76,10 @@ func (s *Spec) readClauses(b *markdown.Block, ids *index) {
 	}
 }
 
-var afterMarks = lazy.Compile(`^[*_\s,:：→\p{Pd}]*`)
+var afterMarks = regexp.MustCompile(`^[*_\s,:：→\p{Pd}]*`)
 
 // A command that is meant to fail cannot be a checkpoint's, which must pass.
-var saysRed = lazy.Compile(`(?i)\bred\b|\b(?:must|should|to) fail\b`)
+var saysRed = regexp.MustCompile(`(?i)\bred\b|\b(?:must|should|to) fail\b`)
 
 // readScope reads when a checkpoint falls, and returns the ids that no task has. Findings
 // come after every checkpoint, and so none covers them.
@@ -103,7 +103,7 @@ func (s *Spec) readScope(c *Checkpoint, text string, ids *index) (unknown []stri
 	return list.unknown
 }
 
-var leadingAfter = lazy.Compile(`(?i)^after\s+`)
+var leadingAfter = regexp.MustCompile(`(?i)^after\s+`)
 
 // Select returns the tasks that text such as "3", "after tasks 1–4" or "Layer B" refers to, in document order.
 func (s *Spec) Select(text string) ([]string, error) {

@@ -1,12 +1,12 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/dag"
 	"github.com/loop/loop/specs/internal/diagram"
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -23,8 +23,8 @@ func (s *Spec) checkCycles() {
 
 // pathClaim opens a clause, which "off the critical path" does not.
 var (
-	pathClaim = lazy.Compile(`(?im)(?:^|[.;] )[*_]*((?:the )?critical\s+path)`)
-	clauseEnd = lazy.Compile(`\.\s|$`)
+	pathClaim = regexp.MustCompile(`(?im)(?:^|[.;] )[*_]*((?:the )?critical\s+path)`)
+	clauseEnd = regexp.MustCompile(`\.\s|$`)
 )
 
 // statedPath finds the sentence, or in a fence the line, that claims a critical path.

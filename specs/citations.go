@@ -1,21 +1,21 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 const abusePrefix = "abuse case "
 
 var (
-	requirementRef = lazy.Compile(`(?i)\b(R|AC|NFR|FR|req(?:uirement)?s? ?|abuse cases? )?-?0*(\d+[a-z]?\.)?(\d+)([a-z]?)\b` +
+	requirementRef = regexp.MustCompile(`(?i)\b(R|AC|NFR|FR|req(?:uirement)?s? ?|abuse cases? )?-?0*(\d+[a-z]?\.)?(\d+)([a-z]?)\b` +
 		`(?:\s*(?:[–—-]|\.\.+|to\b|through\b)\s*(?:R|AC|NFR|FR|REQ)?-?(\d+[a-z]?\.)?(\d+)\b)?`)
-	allRequirements  = lazy.Compile(`(?i)^(?:all|every)`)
-	requirementAside = lazy.Compile(`\((?:[A-Z]\d+; )?((?:R|AC|NFR|req )\d[^)]*)\)`)
+	allRequirements  = regexp.MustCompile(`(?i)^(?:all|every)`)
+	requirementAside = regexp.MustCompile(`\((?:[A-Z]\d+; )?((?:R|AC|NFR|req )\d[^)]*)\)`)
 )
 
 // readRequirementIDs returns the requirements that a task names, with ranges
@@ -49,7 +49,7 @@ func abuseCasesNamed(text string) []string {
 	return slices.DeleteFunc(requirementsNamed(markdown.OneLine(text)), func(id string) bool { return !strings.HasPrefix(id, abusePrefix) })
 }
 
-var listGoesOn = lazy.Compile(`^\s*(?:,|,? and|/|&)\s*$`)
+var listGoesOn = regexp.MustCompile(`^\s*(?:,|,? and|/|&)\s*$`)
 
 // requirementIDs reads ids and ranges. A number takes the prefix of the one before it, or at first the given one.
 func requirementIDs(text, first string) []string {
@@ -107,7 +107,7 @@ func numbered(prefix string, from, to int) (ids []string) {
 // lettersOf returns what stands before the number of an id.
 func lettersOf(id string) string { return id[:strings.IndexAny(id+"0", "0123456789")] }
 
-var requirementsLead = lazy.Compile(`(?i)(?:` + requirementsWords + `|validates|satisfies|\breqs?\b)(?: covered| coverage| addressed)?[\s:：*_|(]*`)
+var requirementsLead = regexp.MustCompile(`(?i)(?:` + requirementsWords + `|validates|satisfies|\breqs?\b)(?: covered| coverage| addressed)?[\s:：*_|(]*`)
 
 // requirementsCited returns the requirements and stories that a line of a design cites.
 func requirementsCited(line string) []string {

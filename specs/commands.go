@@ -1,10 +1,10 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -19,19 +19,19 @@ var wellKnownClues = []string{"go test", "go vet", "go build", "cargo ", " run "
 const rowID = `[A-Z]\d+[a-z]?`
 
 var (
-	rowPrefix     = lazy.Compile(`^` + rowID + `(?:\s*[,/–-]\s*` + rowID + `)*\s*(?:[—–:]|\s-)\s+`)
-	wellKnownCall = lazy.Compile(`^` + wellKnown + `(?:$|\s)`)
+	rowPrefix     = regexp.MustCompile(`^` + rowID + `(?:\s*[,/–-]\s*` + rowID + `)*\s*(?:[—–:]|\s-)\s+`)
+	wellKnownCall = regexp.MustCompile(`^` + wellKnown + `(?:$|\s)`)
 	// Any other command is a program with arguments, a script, or a tool that needs none.
-	programCall = lazy.Compile(`^(?:\w+=\S*\s+)*(?:[(!]\s*)?(?:(?:[a-z][\w.+-]*|[\w.-]*/[\w./-]+)\s+(?:[^\s=→:<>]|` + Changed + `)|\[ .* \]|` +
+	programCall = regexp.MustCompile(`^(?:\w+=\S*\s+)*(?:[(!]\s*)?(?:(?:[a-z][\w.+-]*|[\w.-]*/[\w./-]+)\s+(?:[^\s=→:<>]|` + Changed + `)|\[ .* \]|` +
 		`(?:\./[\w./-]+|[\w./-]+/(?:[\w-]+\.sh|bin/[\w-]+)|make|tox|nox|jest|vitest|rspec|ctest|tsc|mypy|pyright|true|false)$)`)
-	phrase = lazy.Compile(`^(?:the|an?|all|same|every|each|no|this|its|red|green) `)
+	phrase = regexp.MustCompile(`^(?:the|an?|all|same|every|each|no|this|its|red|green) `)
 
 	emphasis = strings.NewReplacer("*", "", "_", "")
 
 	// What may stand between the start of a clause, or the command before, and a command.
-	leadsToCommand = lazy.Compile(`^(?:[\s,+&/—–-]|` + rowID + `|(?i:and|then|plus|green|clean|pass(?:es)?|run|via)\b)*$|(?::|\b[Rr]un)\s*$`)
+	leadsToCommand = regexp.MustCompile(`^(?:[\s,+&/—–-]|` + rowID + `|(?i:and|then|plus|green|clean|pass(?:es)?|run|via)\b)*$|(?::|\b[Rr]un)\s*$`)
 	// A command whose failure is what the author wants cannot be a test that must pass.
-	meantToFail = lazy.Compile(`^[\s—–-]*(?:must |should )?(?:(?:returns?|finds?|shows?|prints?|has|gives?) (?:nothing|no )|fails?\b|is (?:refused|rejected))`)
+	meantToFail = regexp.MustCompile(`^[\s—–-]*(?:must |should )?(?:(?:returns?|finds?|shows?|prints?|has|gives?) (?:nothing|no )|fails?\b|is (?:refused|rejected))`)
 )
 
 // commandsIn returns the shell commands in prose, with or without backticks.
@@ -57,8 +57,8 @@ func commandsIn(text string) []string {
 }
 
 var (
-	bareCall = lazy.Compile(`(?:^|[\s:(])(` + wellKnown + `)(?:$|[\s,;.)])`)
-	bareWord = lazy.Compile(`^ ("[^"]*"|'[^']*'|<[a-z]+>|[^\s,;)` + "`" + `]+)`)
+	bareCall = regexp.MustCompile(`(?:^|[\s:(])(` + wellKnown + `)(?:$|[\s,;.)])`)
+	bareWord = regexp.MustCompile(`^ ("[^"]*"|'[^']*'|<[a-z]+>|[^\s,;)` + "`" + `]+)`)
 )
 
 // bareCommands finds commands whose backticks were lost. Each goes on for as
@@ -101,8 +101,8 @@ func isArgument(word, previous string) bool {
 }
 
 var (
-	shellState    = lazy.Compile(`(?m)^(?:cd|export|source|set|\.)\s|^\w+=\S*$`)
-	shellCompound = lazy.Compile(`(?m)^(?:for|while|if|case)\s|<<|[{(|&]$`)
+	shellState    = regexp.MustCompile(`(?m)^(?:cd|export|source|set|\.)\s|^\w+=\S*$`)
+	shellCompound = regexp.MustCompile(`(?m)^(?:for|while|if|case)\s|<<|[{(|&]$`)
 )
 
 // fencedCommands returns the commands of a shell fence: one a line, unless the lines need each other.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -54,7 +54,7 @@ func (s *Spec) readCompanions() error {
 	return nil
 }
 
-var planSummary = lazy.Compile(`(?i)summary|technical context|structure`)
+var planSummary = regexp.MustCompile(`(?i)summary|technical context|structure`)
 
 func (c *companions) read(dialect, pattern, path, name string, doc *markdown.Document) {
 	whole := Excerpt{name, strings.TrimSpace(doc.Lines(1, math.MaxInt))}
@@ -108,7 +108,7 @@ func (r *requirements) readStories(doc *markdown.Document) {
 	}
 }
 
-var namedRequirementHeading = lazy.Compile(`(?i)^requirement\s*[:：]\s*(.+)`)
+var namedRequirementHeading = regexp.MustCompile(`(?i)^requirement\s*[:：]\s*(.+)`)
 
 // readNamedRequirements reads OpenSpec's, which have names for ids. A task cites one by using its name.
 func readNamedRequirements(path string, doc *markdown.Document) requirements {

@@ -3,11 +3,11 @@ package specs
 import (
 	"index/suffixarray"
 	"math"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -27,8 +27,8 @@ type designSection struct{ title, text string }
 const maxNameBytes = 300
 
 var (
-	designRef    = lazy.Compile(`(?i)\bdesign(?:\.md)?(?:\]\([^)]*\))?(?:\s*[§:]\s*(?:§\s*)?|\s+([A-Z]\d))|§\s*`)
-	sectionLabel = lazy.Compile(`^([a-z]?\d+(?:\.\d+)*)\.?(?:\s+[—–:-])?\s+(.*)`)
+	designRef    = regexp.MustCompile(`(?i)\bdesign(?:\.md)?(?:\]\([^)]*\))?(?:\s*[§:]\s*(?:§\s*)?|\s+([A-Z]\d))|§\s*`)
+	sectionLabel = regexp.MustCompile(`^([a-z]?\d+(?:\.\d+)*)\.?(?:\s+[—–:-])?\s+(.*)`)
 	plainText    = strings.NewReplacer("`", "", "*", "", "_", "")
 )
 
@@ -103,8 +103,8 @@ func (d *design) sectionAt(text string) (section, length int) {
 
 var (
 	// A bare § may be any document's, and so is left out here.
-	sureDesignRef = lazy.Compile(`\b[Dd]esign(?:\.md)?(?:\]\([^)]*\))?(?:\s*§\s*|\s+([A-Z]\d+)\b)|; Design:\s*(?:§\s*)?`)
-	endOfName     = lazy.Compile(`[,;:()|—–·]|\.+(?:\s|$)| - |$`)
+	sureDesignRef = regexp.MustCompile(`\b[Dd]esign(?:\.md)?(?:\]\([^)]*\))?(?:\s*§\s*|\s+([A-Z]\d+)\b)|; Design:\s*(?:§\s*)?`)
+	endOfName     = regexp.MustCompile(`[,;:()|—–·]|\.+(?:\s|$)| - |$`)
 )
 
 // missing returns the sections that text cites and the design lacks. People shorten a heading,
@@ -136,7 +136,7 @@ type designSearch struct {
 	titles *suffixarray.Index // Each follows a line break.
 }
 
-var labelWord = lazy.Compile(`\b[a-z]\d+\b`)
+var labelWord = regexp.MustCompile(`\b[a-z]\d+\b`)
 
 func (d *design) newSearch() designSearch {
 	var titles []byte
@@ -161,4 +161,4 @@ func (d *design) mentions(name string, isLabel bool) bool {
 }
 
 // filler is a word that goes on with the sentence, and not with a heading.
-var filler = lazy.Compile(`^(?:and|or|for|in|on|is|has|says|gives|lists|describes|so|that|which|to|with|as)$`)
+var filler = regexp.MustCompile(`^(?:and|or|for|in|on|is|has|says|gives|lists|describes|so|that|which|to|with|as)$`)

@@ -3,14 +3,14 @@ package specs
 import (
 	"math"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
-var yamlTasks = lazy.Compile(`(?mi)^["']?tasks["']?\s*[:：]\s*(?:#.*\s*)*(?:\[|-\s*\{?\s*\w+\s*[:：])`)
+var yamlTasks = regexp.MustCompile(`(?mi)^["']?tasks["']?\s*[:：]\s*(?:#.*\s*)*(?:\[|-\s*\{?\s*\w+\s*[:：])`)
 
 // detect goes by content. Only where that fits several dialects does the tool's own folder decide.
 func (d *document) detect(path string) string {

@@ -1,21 +1,21 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/specs/internal/diagram"
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 var (
-	orderSection = lazy.Compile(`(?i)\bdag\b|^(?:(?:the|task|execution|build|implementation|running) )*` +
+	orderSection = regexp.MustCompile(`(?i)\bdag\b|^(?:(?:the|task|execution|build|implementation|running) )*` +
 		`(?:dependency \w+|dependencies|order(?:ing)?|graph)(?:$| \(| and | & | of )`)
-	orderLead    = lazy.Compile(`(?i)\b(dependencies|dag|order)[_*]*:`)
-	otherSubject = lazy.Compile(`(?i)data.?flow|architecture|pipeline|state machine|components`)
-	leadingIDs   = lazy.Compile(`^(?:(?i:task)\s+)?(` + diagram.ID + `(?:\s*[,+&–]\s*` + diagram.ID + `)*)(?:$|[^\w-])`)
-	idAlone      = lazy.Compile(`^(?i:t|task)?[-_]?(\d+(?:\.\d+)*[a-z]?)$`)
+	orderLead    = regexp.MustCompile(`(?i)\b(dependencies|dag|order)[_*]*:`)
+	otherSubject = regexp.MustCompile(`(?i)data.?flow|architecture|pipeline|state machine|components`)
+	leadingIDs   = regexp.MustCompile(`^(?:(?i:task)\s+)?(` + diagram.ID + `(?:\s*[,+&–]\s*` + diagram.ID + `)*)(?:$|[^\w-])`)
+	idAlone      = regexp.MustCompile(`^(?i:t|task)?[-_]?(\d+(?:\.\d+)*[a-z]?)$`)
 )
 
 // readPassage takes edges from what is not part of any task.

@@ -3,12 +3,12 @@ package specs
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/loop/loop/specs/internal/diagram"
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -19,8 +19,8 @@ type entry struct {
 }
 
 var (
-	box      = lazy.Compile(`^\[([ xX~/!?>-])\](?:\s+|\b)`)
-	taskHead = lazy.Compile(`^(?P<open>\*\*|__|\*|_)?(?P<word>(?i:task)\s+)?(?P<id>` + diagram.ID + `)` +
+	box      = regexp.MustCompile(`^\[([ xX~/!?>-])\](?:\s+|\b)`)
+	taskHead = regexp.MustCompile(`^(?P<open>\*\*|__|\*|_)?(?P<word>(?i:task)\s+)?(?P<id>` + diagram.ID + `)` +
 		`(?P<stop>[.:)]?)(?P<close>\*\*|__|\*|_)?(?P<dash>[.:]|\s+[—–·:-]+)?(?:\s+|$)`)
 )
 
@@ -162,7 +162,7 @@ func (s *Spec) setKind(t *Task, f field) {
 	t.Test.RunsSuite = t.Test.RunsSuite && t.Kind == Check
 }
 
-var boxInLine = lazy.Compile(`^\s*(?:[-*+]|#+|(\d+[.)]))\s+(?:\[.\]\s*)?`)
+var boxInLine = regexp.MustCompile(`^\s*(?:[-*+]|#+|(\d+[.)]))\s+(?:\[.\]\s*)?`)
 
 func withoutBox(text string) string {
 	if m := boxInLine.FindStringSubmatch(text); m != nil && m[1] != "" {
@@ -173,7 +173,7 @@ func withoutBox(text string) string {
 	return strings.TrimSpace(text)
 }
 
-var sentenceEnd = lazy.Compile("(?:e\\.g|i\\.e|vs)?\\. [A-Z`]")
+var sentenceEnd = regexp.MustCompile("(?:e\\.g|i\\.e|vs)?\\. [A-Z`]")
 
 func firstSentence(text string) string {
 	text, _, _ = strings.Cut(text, "\n- ")

@@ -2,10 +2,9 @@ package specs
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // Bounds on what is quoted for one task, in bytes.
@@ -96,7 +95,7 @@ func (l *longText) ownParts() []Excerpt {
 	return excerpts
 }
 
-var generalTitle = lazy.Compile(`(?i)overview|summary|\bstack\b|technolog|structure|概要|概述|技術スタック|技术栈|構造|结构`)
+var generalTitle = regexp.MustCompile(`(?i)overview|summary|\bstack\b|technolog|structure|概要|概述|技術スタック|技术栈|構造|结构`)
 
 // generalParts returns how the text begins, and what it says of the whole project. A task without a part of its own gets more.
 func (l *longText) generalParts() []Excerpt {

@@ -1,10 +1,10 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -47,7 +47,7 @@ var labels = map[string]label{
 const requirementsWords = `requirements?|requisitos?|requerimientos?|exigences?|anforderung(?:en)?|требовани[ея]|需求|要件|要求|요구\s?사항`
 
 // foreignLabel is such a word as a field's label, or one for "depends on".
-var foreignLabel = lazy.Compile(`(?i)^[_*]*(?:(` + requirementsWords + `)|依赖|依存|의존성|depende de|dépend de|abhängig von|зависит от)[_*]* ?:[_* ]*`)
+var foreignLabel = regexp.MustCompile(`(?i)^[_*]*(?:(` + requirementsWords + `)|依赖|依存|의존성|depende de|dépend de|abhängig von|зависит от)[_*]* ?:[_* ]*`)
 
 // A field is a labelled value, such as "_Depends on:_ 1, 2".
 type field struct {
@@ -110,7 +110,7 @@ func (f *field) extend(following []*markdown.Block) {
 }
 
 // Without a colon, "depends on" is a field only where it opens a clause and a task or "nothing" follows.
-var dependsInProse = lazy.Compile(`(?i)(?:^|[—–·.;-]\s*)([_*]*depends\s+on[_*]*\s+)(?:nothing|none|all\b|(?:tasks?\s+|t-?)\d|\d+[a-z]?\s*(?:[^\w\s]|and\b|$))`)
+var dependsInProse = regexp.MustCompile(`(?i)(?:^|[—–·.;-]\s*)([_*]*depends\s+on[_*]*\s+)(?:nothing|none|all\b|(?:tasks?\s+|t-?)\d|\d+[a-z]?\s*(?:[^\w\s]|and\b|$))`)
 
 // mayDependInProse spares that pattern the usual text, in which the words come only as a label.
 func mayDependInProse(text string) bool {

@@ -2,11 +2,10 @@ package specs
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 var (
@@ -14,7 +13,7 @@ var (
 		swift dart rb php ex exs lua pl c h cc cpp hpp sh ps1 sql proto graphql prisma tf
 		html css scss less md mdx rst txt json jsonc yml yaml toml xml ini cfg lock gradle feature`)
 	// Tasks cite these, and do not change them.
-	citedFile = lazy.Compile(`^(?:(?:tasks|requirements|bugfix|design|testing-plan|spec|plan|proposal|research|data-model|quickstart)\.md|[A-Z]\w*\.js)$`)
+	citedFile = regexp.MustCompile(`^(?:(?:tasks|requirements|bugfix|design|testing-plan|spec|plan|proposal|research|data-model|quickstart)\.md|[A-Z]\w*\.js)$`)
 )
 
 const mostFiles = 100 // of one task

@@ -2,21 +2,21 @@ package specs
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 var (
-	taskHeading = lazy.Compile(`^[*_\pS\s]*(?i:task|iteration|tarea|tarefa|tâche|aufgabe|attività|taak|zadanie|úkol|görev|uppgift|задача|задание|завдання|任务|任務|タスク|작업|태스크)` +
+	taskHeading = regexp.MustCompile(`^[*_\pS\s]*(?i:task|iteration|tarea|tarefa|tâche|aufgabe|attività|taak|zadanie|úkol|görev|uppgift|задача|задание|завдання|任务|任務|タスク|작업|태스크)` +
 		`\s*(?:([A-Z]?\d+(?:\.\d+)*[A-Za-z]?)[*_]*(?:\s*[:：.)\p{Pd}]|\s|$)|\b([A-Z])[*_]*[:：])[*_]*\s*`)
 	// In another language, the word is whichever one most headings have before a number and a colon.
-	numberedHeading   = lazy.Compile(`^(\pL+(?: \pL+)?)\s*(\d+[a-z]?)\s*[:：]\s*`)
-	groupWord         = lazy.Compile(`(?i)\b(?:phase|fase|stage|step|part|section|chunk|group|milestone|sprint|week|day|story|epic|requirement|scenario|etapa|paso|schritt)$|étape|阶段|フェーズ|단계|этап|фаза`)
-	validationSection = lazy.Compile(`(?i)^validation commands`)
-	planContext       = lazy.Compile(`(?i)overview|context|goal|architecture|approach|technical|structure`)
+	numberedHeading   = regexp.MustCompile(`^(\pL+(?: \pL+)?)\s*(\d+[a-z]?)\s*[:：]\s*`)
+	groupWord         = regexp.MustCompile(`(?i)\b(?:phase|fase|stage|step|part|section|chunk|group|milestone|sprint|week|day|story|epic|requirement|scenario|etapa|paso|schritt)$|étape|阶段|フェーズ|단계|этап|фаза`)
+	validationSection = regexp.MustCompile(`(?i)^validation commands`)
+	planContext       = regexp.MustCompile(`(?i)overview|context|goal|architecture|approach|technical|structure`)
 )
 
 // readHeadings reads the plans of superpowers and ralphex: a heading for each task, with steps under it, strictly in order.
@@ -67,7 +67,7 @@ func listHeadings(s *Spec, d *document, read func(markdown.Line) boxHead) *liste
 }
 
 // goesOn is what follows an id in a heading that only speaks of a task: "Task 1 and Task 2 agree".
-var goesOn = lazy.Compile(`^\p{Ll}`)
+var goesOn = regexp.MustCompile(`^\p{Ll}`)
 
 // finishHeadings makes a task that is a heading done when it has boxes, and all are ticked.
 func (ls *lister) finishHeadings() {

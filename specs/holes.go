@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -131,8 +131,8 @@ func (s *Spec) checkCoverage() {
 }
 
 var (
-	securityRow  = lazy.Compile(`(?i)secur|abuse|negative`)
-	negativeTest = lazy.Compile(`(?i)\b(?:negative|abuse|refus|reject|forg|unauthori|hostile)`)
+	securityRow  = regexp.MustCompile(`(?i)secur|abuse|negative`)
+	negativeTest = regexp.MustCompile(`(?i)\b(?:negative|abuse|refus|reject|forg|unauthori|hostile)`)
 )
 
 // checkAbuseCases goes by numbers where the spec cites any. Where it cites none, it

@@ -1,10 +1,10 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -86,7 +86,7 @@ var kindRules = []kindRule{
 	{Chore, "it stands under a heading for documents", func(w *words) bool { return docsHeading.in(w.heading) && !w.namesProgram() }},
 }
 
-func (w *words) namesOnly(files *lazy.Regexp) bool {
+func (w *words) namesOnly(files *regexp.Regexp) bool {
 	return len(w.Files) > 0 && !slices.ContainsFunc(w.Files, func(file string) bool { return !files.MatchString(file) })
 }
 

@@ -1,20 +1,19 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // A pattern is a way of wording a title. It is tried, and compiled, only for a text that has one of its clues.
 type pattern struct {
 	clues    []string
-	compiled *lazy.Regexp
+	compiled *regexp.Regexp
 }
 
 func wording(clues, expression string) pattern {
-	return pattern{strings.Split(clues, "|"), lazy.Compile(expression)}
+	return pattern{strings.Split(clues, "|"), regexp.MustCompile(expression)}
 }
 
 func (p pattern) in(text string) bool {
@@ -40,7 +39,7 @@ var (
 	publishesTitle = wording("push|pr|pull|merge|deploy|release", `^(?:(?:commit|push)(?: \w+){0,2} and )?(?:push(?: (?:the |all )?(?:changes|branch|commits?))?(?: to \w+)?|`+
 		`(?:open|create|submit|merge) (?:an? |the )?(?:pr|pull request|merge request)(?: for review)?|(?:deploy|release) to (?:prod(?:uction)?|staging))$`)
 	commitsTitle = wording("commit", `^(?:final )?commit(?: (?:the |all )?(?:changes|work))?$`)
-	buildsTitle  = lazy.Compile(`^` + buildVerb)
+	buildsTitle  = regexp.MustCompile(`^` + buildVerb)
 	checkTitle   = wording("verif|full|run|execute|confirm|check", `^(?:(?:(?:final |full )?verification(?: hand-off| run)?|full (?:gates?|suite|check)(?: from the repo root)?|`+
 		`(?:run|execute|verify|confirm|check)(?: that)?(?: the| all)*(?: full| whole| entire)?(?: test| unit| integration)? `+
 		`(?:suite|tests|gates|checks|linters?|testing plan)(?: once| still)?(?: pass(?:es)?| fails?)?)`+
@@ -49,32 +48,32 @@ var (
 		`(?:(?:write|add|extend|land) (?:the |an? )?(?:[\w-]+ ){0,2}tests|`+
 		`(?:(?:write|add) (?:the |an? )?|the |[\w-]+ (?:[\w-]+ )?(?:unit|integration|regression) )?(?:tests|`+testSort+`(?: [\w-]+)? tests?))`+
 		`(?:`+done+`| over\b))`)
-	notOnlyTests = lazy.Compile(`\b(?:and|with|plus|for|to|in|of) (?:[\w-]+ ){0,2}tests?` + done + `|\btests? and (?:the )?(?:impl|code|fix)`)
-	failingTitle = lazy.Compile(`^red\s*[:—–]|\bfailing (?:[\w-]+ ){0,2}tests?\b|\b(?:tests|them) fail$`)
+	notOnlyTests = regexp.MustCompile(`\b(?:and|with|plus|for|to|in|of) (?:[\w-]+ ){0,2}tests?` + done + `|\btests? and (?:the )?(?:impl|code|fix)`)
+	failingTitle = regexp.MustCompile(`^red\s*[:—–]|\bfailing (?:[\w-]+ ){0,2}tests?\b|\b(?:tests|them) fail$`)
 	choreTitle   = wording("doc|refactor|scaffold|bump|decision|readme|changelog|guide|licen", `^(?:document (?:the|how|all|each|every|`+"`"+`)|refactor\b|scaffold (?:the|an?|`+"`"+`)|`+
 		`(?:describe|explain|mention) .* in (?:the )?`+"`?"+`(?:readme|changelog|docs|documentation)(?:\.md)?`+"`?"+`$|bump .*(?:version|dependenc|to v?\d)|decision-\d|`+
 		`(?:(?:capability|user|operator|cli|api) docs?|documentation|docs|readme|changelog|decision record)`+done+`|`+
 		`(?:update|write|add|extend|rewrite) (?:the |an? )?(?:[\w-]+ )?(?:readme|docs|documentation|changelog|guide|licen[cs]e)`+
 		`(?:\.md| file| section)?(?:`+done+`| (?:with|to)\b))`)
 	// A finding that no test could show.
-	choreFinding = lazy.Compile(`(?i)\b(?:readme|docs|documentation|changelog|docstring|doc comment|typo)\b|^(?:remove|delete|drop) .*\b(?:unused|dead)\b|^rename\b`)
-	noTest       = lazy.Compile(`^(?:n/a\b|not applicable|—$|(?:none|no tests?)(?: needed)?(?:$|\s*[,;:(—–]))`)
+	choreFinding = regexp.MustCompile(`(?i)\b(?:readme|docs|documentation|changelog|docstring|doc comment|typo)\b|^(?:remove|delete|drop) .*\b(?:unused|dead)\b|^rename\b`)
+	noTest       = regexp.MustCompile(`^(?:n/a\b|not applicable|—$|(?:none|no tests?)(?: needed)?(?:$|\s*[,;:(—–]))`)
 	lintOnly     = wording("lint|docs:", `markdownlint|^make lint$|docs:build`)
 
-	titleLead         = lazy.Compile(`^(?:(?:phase|step) \d+: |\[\w+\] )+`)
+	titleLead         = regexp.MustCompile(`^(?:(?:phase|step) \d+: |\[\w+\] )+`)
 	checkpointTitle   = wording("checkpoint|acceptance|final|gates", `^(?:final )?checkpoint(?:$| ?\d*\s*[:—–-])|^verify (?:the |all )?acceptance criteria|^final (?:checks?|validation|verification)\b|^gates$`)
-	checkpointFeature = lazy.Compile(`^checkpoint\s*[:—–-]\s*` + buildVerb)
+	checkpointFeature = regexp.MustCompile(`^checkpoint\s*[:—–-]\s*` + buildVerb)
 	verifiesTests     = wording("test|suite|lint|check|valid|verif|build", `^(?:re-?)?(?:verify|confirm|ensure|make sure)\b.*\b(?:tests?|suite|builds?)\b(?: \w+){0,2} (?:pass(?:es)?|fails?|green|succeeds?)\b|`+
 		`^(?:re-?)?run (?:the |all |full |whole )*(?:[\w.`+"`"+`-]+ ){0,3}(?:tests?|suites?|lint(?:ers?|ing)?|type-?check|validation|verification)(?: suite| set| run| commands| scenarios)?(?:$|\s*[(:;,`+"`"+`]| (?:to (?:verify|confirm|ensure)|for (?:this|the)|and (?:confirm|verify|ensure|fix|the))\b)`)
 	rerunsTest     = wording("run it|run them", `^run (?:it|them) (?:again )?(?:to|and) (?:make sure|verify|confirm|see|watch)\b.*\b(?:fail|pass)`)
 	runsCommand    = wording("run|verify|validate", "^(?:re-?)?(?:run|verify|validate)\\b[^`]{0,40}`")
-	expectsFailure = lazy.Compile(`\b(?:tests?|they|it|them)(?: \w+)? fails?\b|失败|失敗`)
-	namesTests     = lazy.Compile(`\b(?:tests?|suite|checkpoint|pruebas|testes)\b|测试|テスト|테스트|тест`)
+	expectsFailure = regexp.MustCompile(`\b(?:tests?|they|it|them)(?: \w+)? fails?\b|失败|失敗`)
+	namesTests     = regexp.MustCompile(`\b(?:tests?|suite|checkpoint|pruebas|testes)\b|测试|テスト|테스트|тест`)
 	writesTests    = wording("test|case", `^(?:write|add|create|implement|extend|update) (?:[\w/+.-]+ ){0,4}(?:tests|test (?:file|suite|cases?|coverage|fixtures?))(?:$|\s*[:(—–]| (?:for|in|covering|that|to (?:cover|verify))\b)|`+
 		`^(?:write|add|create) (?:[\w-]+ ){0,3}`+testSort+`(?:-based)? tests?(?:$|[:,]| (?:for|in|that)\b)|^write (?:[\w-]+ ){0,3}test(?:$|[:,]| (?:for|in|that)\b)|^(?:`+testSort+` )?test[:：]|^unit-test |`+
 		`^(?:[\w+-]+ ){0,3}`+testSort+` tests?(?: implementation)?$|^add failing cases|`+
 		`^(?:contract|integration|e2e) test (?:get|post|put|patch|delete) /|^(?:\w+ )?test .* in \S*\b(?:tests?|__tests__)/\S*$`)
-	writesTestsToo = lazy.Compile(`(?i)failing test|write tests`)
+	writesTestsToo = regexp.MustCompile(`(?i)failing test|write tests`)
 	aboutTests     = wording("test|测试|テスト|테스트", `\btests?\b|测试|テスト|테스트`)
 	testsHeading   = wording("test|测试|テスト|테스트", `^(?:(?:phase|フェーズ)? ?[\d.]+:? )?(?:(?:`+testSort+`|[\w-]+-based) )?(?:tests?|testing|test implementation|测试|テスト|테스트)(?:$| for | \()`)
 	docsHeading    = wording("doc|文档|ドキュメント|문서", `^(?:[\d.]+ )?(?:phase \d+: )?(?:documentation|docs|文档|ドキュメント|문서)$`)
@@ -95,8 +94,8 @@ var (
 	foreignChore = wording("文档|重构|ドキュメント|リファクタ|문서|리팩|readme|document|dokument|refa|документ|рефактор", `^(?:更新|编写|完善|补充).{0,20}(?:文档|readme)|^重构|(?:ドキュメント|readme).{0,8}(?:更新|作成|整備)|リファクタリング(?:する)?$|문서.{0,4}(?:업데이트|작성)|리팩[터토]링$|`+
 		`^(?:documentar|documenter|refactorizar|refatorar|refactoriser)\b|^(?:actualizar|atualizar|mettre à jour) (?:\pL+ )?(?:documenta|readme)|^(?:dokumentation|readme) aktualisieren|^обновить документацию|^рефакторинг`)
 
-	testFile  = lazy.Compile(`(?:^|/)(?:[Tt]ests?|__tests__|testdata|spec)/|(?:^|/)test_[^/]*$|(?:[._](?:test|spec|fixtures)|Tests?)\.\w+$|\.feature$`)
-	inertFile = lazy.Compile(`\.(?:mdx?|rst|s?css|less|lock|csproj|sln)$|(?:^|/)(?:\.github/.*|package\.json|tsconfig.*|pyproject\.toml|Cargo\.toml|go\.mod|Dockerfile|docker-compose\.ya?ml|requirements.*\.txt)$`)
+	testFile  = regexp.MustCompile(`(?:^|/)(?:[Tt]ests?|__tests__|testdata|spec)/|(?:^|/)test_[^/]*$|(?:[._](?:test|spec|fixtures)|Tests?)\.\w+$|\.feature$`)
+	inertFile = regexp.MustCompile(`\.(?:mdx?|rst|s?css|less|lock|csproj|sln)$|(?:^|/)(?:\.github/.*|package\.json|tsconfig.*|pyproject\.toml|Cargo\.toml|go\.mod|Dockerfile|docker-compose\.ya?ml|requirements.*\.txt)$`)
 )
 
 const buildVerb = `(?:implement|create|add|build|fix|export|integrate|wire|extend|support|save|store|restore|resume)\b`

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 	"github.com/loop/loop/specs/internal/saved"
 )
@@ -112,7 +112,7 @@ func (s *Spec) checkSize() {
 	s.Tasks, s.Checkpoints, s.wholes = nil, nil, nil
 }
 
-var idRange = lazy.Compile(`(?:^|[\s,])(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d+)\s*(?:\p{Pd}|\.\.+|to|through)\s*(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d{3,})\b`)
+var idRange = regexp.MustCompile(`(?:^|[\s,])(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d+)\s*(?:\p{Pd}|\.\.+|to|through)\s*(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d{3,})\b`)
 
 func (s *Spec) checkRanges(f field) {
 	if mostDigitsInARow(f.value) < 3 || f.label == testLabel && !strings.HasPrefix(f.value, "T") {

@@ -2,11 +2,11 @@ package specs
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/specs/internal/diagram"
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -28,12 +28,12 @@ func (s selection) onlyTasks() bool {
 }
 
 var (
-	listSeparator = lazy.Compile(`\s*(?:[,;&+/，、→]|->|\b(?:and|then|plus|as well as)\b)\s*`)
-	reference     = lazy.Compile(`^(?:(?i:tasks?)\s+|#)?(` + diagram.ID + `)\b(?:\s*(?:\p{Pd}|−|\.\.+|…|to\b|through\b)\s*(?:(?i:task)\s+)?(` + diagram.ID + `)\b)?\s*`)
-	countedRemark = lazy.Compile(`^(\S+) \p{Pd} (\d+ \pL)`) // "1 - 3 retries" is no range
-	anyID         = lazy.Compile(`\b` + diagram.ID + `\b`)
-	nothing       = lazy.Compile(`(?i)^(?:(?:none|nothing|no|n/?a|nil)\b|[\p{Pd}∅]*$|\p{Pd}\s)`)
-	everything    = lazy.Compile(`(?i)^(?:all|everything)\b(\D*\b(?:above|previous|prior|earlier|preceding)\b)?\D*$`)
+	listSeparator = regexp.MustCompile(`\s*(?:[,;&+/，、→]|->|\b(?:and|then|plus|as well as)\b)\s*`)
+	reference     = regexp.MustCompile(`^(?:(?i:tasks?)\s+|#)?(` + diagram.ID + `)\b(?:\s*(?:\p{Pd}|−|\.\.+|…|to\b|through\b)\s*(?:(?i:task)\s+)?(` + diagram.ID + `)\b)?\s*`)
+	countedRemark = regexp.MustCompile(`^(\S+) \p{Pd} (\d+ \pL)`) // "1 - 3 retries" is no range
+	anyID         = regexp.MustCompile(`\b` + diagram.ID + `\b`)
+	nothing       = regexp.MustCompile(`(?i)^(?:(?:none|nothing|no|n/?a|nil)\b|[\p{Pd}∅]*$|\p{Pd}\s)`)
+	everything    = regexp.MustCompile(`(?i)^(?:all|everything)\b(\D*\b(?:above|previous|prior|earlier|preceding)\b)?\D*$`)
 	markup        = strings.NewReplacer("`", "", "*", "", "_", "", "{", "", "}", "", "[", "", "]", "")
 )
 

@@ -1,11 +1,11 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/dag"
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -46,10 +46,10 @@ func (f *frontier) next(beside bool) []int {
 }
 
 // inlineDependency is how these dialects' authors put it in a title: "(depends on T012, T013)".
-var inlineDependency = lazy.Compile(`(?i)(?:depends(?: on)?|[(（]after|blocked by|依赖|依存|depende de|dépend de|abhängig von)[:：]?\s*((?:tasks? )?T?\d[^)）;|·\n]*)`)
+var inlineDependency = regexp.MustCompile(`(?i)(?:depends(?: on)?|[(（]after|blocked by|依赖|依存|depende de|dépend de|abhängig von)[:：]?\s*((?:tasks? )?T?\d[^)）;|·\n]*)`)
 
 // inTime is an "after" that names no task: "(after 2 seconds)".
-var inTime = lazy.Compile(`(?i)after [\d.]+ ?\pL`)
+var inTime = regexp.MustCompile(`(?i)after [\d.]+ ?\pL`)
 
 // linkStated adds the edges that items name. An id may be a group's. One that names nothing is only
 // a warning: the order that the dialect implies still holds.

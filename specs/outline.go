@@ -1,11 +1,11 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -37,11 +37,11 @@ type nestedTask struct {
 }
 
 var (
-	plainSection      = lazy.Compile(`(?i)^(the |implementation )?(tasks?|task list|todo)$`)
-	checkpointSection = lazy.Compile(`(?i)^checkpoints?( \(.*\))?$`)
-	commentSection    = lazy.Compile(`(?i)^review comments$`)
+	plainSection      = regexp.MustCompile(`(?i)^(the |implementation )?(tasks?|task list|todo)$`)
+	checkpointSection = regexp.MustCompile(`(?i)^checkpoints?( \(.*\))?$`)
+	commentSection    = regexp.MustCompile(`(?i)^review comments$`)
 	// boxLike also takes what was meant as a box and is none, such as "[]".
-	boxLike = lazy.Compile(`^\s*(?:[-*+]\s+)?\[\s*[xX~/-]?\s*\](?:$|[^(\[])`)
+	boxLike = regexp.MustCompile(`^\s*(?:[-*+]\s+)?\[\s*[xX~/-]?\s*\](?:$|[^(\[])`)
 )
 
 func outlineOf(doc *markdown.Document) *outline {

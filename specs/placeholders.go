@@ -1,23 +1,23 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 var (
-	bracketed = lazy.Compile(`\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\{\{[^{}]*\}\}|\x60?<[a-z][a-z -]*>\x60?`)
+	bracketed = regexp.MustCompile(`\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\{\{[^{}]*\}\}|\x60?<[a-z][a-z -]*>\x60?`)
 	// People also fill a value in between its brackets, so a placeholder must read like one.
-	unfilledValue = lazy.Compile(`^(?:\{\{[A-Z_]+\}\}|\[(?:[A-Z]+(?:_[A-Z\d]+)+|DATE|FEATURE(?: NAME)?|###.*|.* or NEEDS CLARIFICATION|.* - determines source structure|` +
+	unfilledValue = regexp.MustCompile(`^(?:\{\{[A-Z_]+\}\}|\[(?:[A-Z]+(?:_[A-Z\d]+)+|DATE|FEATURE(?: NAME)?|###.*|.* or NEEDS CLARIFICATION|.* - determines source structure|` +
 		`(?:e\.g\.|if applicable|domain-specific|initial state|Gates determined|How to verify|Add more).*|` +
 		`(?:Describe|Extract|Explain|Document|List|Brief|Insert|Replace) (?:your|the|this|from|any|how|key|what|description|Title)\b.*|Add domain-specific.*)\]|` +
 		`<(?:brief description|what requirement).*>)$`)
-	boldLabel  = lazy.Compile(`\*\*[^*]+\*\*|^\s*\d+[.)]`)
-	anyWord    = lazy.Compile(`[\pL\pN]`)
-	onlyInName = lazy.Compile(`^\[[A-Z]+(?:_[A-Z\d]+)+\]$`)
+	boldLabel  = regexp.MustCompile(`\*\*[^*]+\*\*|^\s*\d+[.)]`)
+	anyWord    = regexp.MustCompile(`[\pL\pN]`)
+	onlyInName = regexp.MustCompile(`^\[[A-Z]+(?:_[A-Z\d]+)+\]$`)
 )
 
 // dropPlaceholders takes out the lines that have nothing but labels and placeholders.

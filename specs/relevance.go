@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // What ties a part of a document to a task, and how much each tie counts.
@@ -86,7 +85,7 @@ func (c *topic) scoreTitles(titles []string) float64 {
 	return best
 }
 
-var titleAside = lazy.Compile(`^[\d.\s]+|^\w+ \d+: |\s*[(（].*`)
+var titleAside = regexp.MustCompile(`^[\d.\s]+|^\w+ \d+: |\s*[(（].*`)
 
 func (c *topic) scoreTitle(title string) float64 {
 	lower := strings.ToLower(title)

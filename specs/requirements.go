@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -36,16 +36,16 @@ type requirements struct {
 }
 
 var (
-	requirementHeading = lazy.Compile(`(?i)^(?:(?:` + requirementsWords + `) ?|R|REQ-?)0*(\d+[a-z]?)\b`)
-	requirementLead    = lazy.Compile(`^(?:\[.\] )?[*_]*(?:(R|AC|NFR|FR)(?:EQ)?-?0*(\d+[a-z]?(?:\.\d+)?)|(\d+\.\d+))\b[*_.:\s\p{Pd}]*`)
+	requirementHeading = regexp.MustCompile(`(?i)^(?:(?:` + requirementsWords + `) ?|R|REQ-?)0*(\d+[a-z]?)\b`)
+	requirementLead    = regexp.MustCompile(`^(?:\[.\] )?[*_]*(?:(R|AC|NFR|FR)(?:EQ)?-?0*(\d+[a-z]?(?:\.\d+)?)|(\d+\.\d+))\b[*_.:\s\p{Pd}]*`)
 	// What stands under these headings is no criterion, however it is numbered.
-	aside        = lazy.Compile(`(?i)out of scope|non-goals|questions|^notes|assumptions|review comments|current behaviou?r`)
-	isCriterion  = lazy.Compile(`\b(?:SHALL|MUST)\b|^(?:WHEN|IF|WHILE|WHERE)\b`)
-	numberedList = lazy.Compile(`(?i)non-functional|acceptance criteria`)
+	aside        = regexp.MustCompile(`(?i)out of scope|non-goals|questions|^notes|assumptions|review comments|current behaviou?r`)
+	isCriterion  = regexp.MustCompile(`\b(?:SHALL|MUST)\b|^(?:WHEN|IF|WHILE|WHERE)\b`)
+	numberedList = regexp.MustCompile(`(?i)non-functional|acceptance criteria`)
 	listPrefixes = map[string]string{"non-functional": "NFR", "acceptance criteria": "AC"}
-	noCases      = lazy.Compile(`(?i)^[*_]*(?:none|n/a|not applicable)\b`)
-	abuseHeading = lazy.Compile(`(?i)abuse[ -]cases?`)
-	abuseLead    = lazy.Compile(`(?i)^[*_]*(?:\w+ )?abuse[ -]cases?[^.:]{0,30}[.:*_]*$|^[*_]+abuse[ -]cases?`)
+	noCases      = regexp.MustCompile(`(?i)^[*_]*(?:none|n/a|not applicable)\b`)
+	abuseHeading = regexp.MustCompile(`(?i)abuse[ -]cases?`)
+	abuseLead    = regexp.MustCompile(`(?i)^[*_]*(?:\w+ )?abuse[ -]cases?[^.:]{0,30}[.:*_]*$|^[*_]+abuse[ -]cases?`)
 )
 
 // readRequirements indexes a document by id. R1.2 is item 2 under the heading

@@ -1,10 +1,10 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -17,7 +17,7 @@ type Results struct {
 
 const resultsOpen, resultsClose = "<!-- loop: results -->", "<!-- loop: end of results -->"
 
-var notYetRun = lazy.Compile(`(?i)^\W*_?(?:not (?:yet )?(?:been )?(?:executed|run)(?: yet)?|none(?: yet)?|pending|tbd|todo|to be (?:filled|completed|done)[\w ]*)\W*_?$`)
+var notYetRun = regexp.MustCompile(`(?i)^\W*_?(?:not (?:yet )?(?:been )?(?:executed|run)(?: yet)?|none(?: yet)?|pending|tbd|todo|to be (?:filled|completed|done)[\w ]*)\W*_?$`)
 
 // Record returns the testing plan src with results in it. They replace earlier
 // ones and a placeholder, and nothing that a person wrote.
@@ -78,7 +78,7 @@ func removeBlock(src []byte, first, last int) []byte {
 	return markdown.Remove(src, first, last)
 }
 
-var verbosity = lazy.Compile(` (?:-q+|-v+|--quiet|--verbose)\b`)
+var verbosity = regexp.MustCompile(` (?:-q+|-v+|--quiet|--verbose)\b`)
 
 func plainly(commands []string) []string {
 	plain := make([]string, len(commands))

@@ -2,23 +2,23 @@ package specs
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 var (
-	notApplicable = lazy.Compile(`(?i)^(?:(?:\W{0,4}n\s?/\s?a|na|not (?:applicable|in scope|needed|required)|out of scope|skip(?:ped)?|deferred)\b|` +
+	notApplicable = regexp.MustCompile(`(?i)^(?:(?:\W{0,4}n\s?/\s?a|na|not (?:applicable|in scope|needed|required)|out of scope|skip(?:ped)?|deferred)\b|` +
 		`no(?:$|\s*[,;.:(—–]|\s+-)|[✗✘❌➖]|\p{Pd}+$)[*_` + "`" + `]*[\s\p{Pd}:：,;.]*`)
-	soundsLikeReason = lazy.Compile(`(?i)\b(?:no|not|nothing|none|never|only|unchanged|because|since|covered|already)\b`)
-	manualType       = lazy.Compile(`(?i)^(?:manual|exploratory)|\(manual\b|\bmanual (?:test|check|qa)`)
-	handWork         = lazy.Compile(`(?i)\b(no |not |without )?(?:manual(?:ly)?|by (?:hand|eye)|driven in|read-through|review(?:ed)? (?:against|of|by)|` +
+	soundsLikeReason = regexp.MustCompile(`(?i)\b(?:no|not|nothing|none|never|only|unchanged|because|since|covered|already)\b`)
+	manualType       = regexp.MustCompile(`(?i)^(?:manual|exploratory)|\(manual\b|\bmanual (?:test|check|qa)`)
+	handWork         = regexp.MustCompile(`(?i)\b(no |not |without )?(?:manual(?:ly)?|by (?:hand|eye)|driven in|read-through|review(?:ed)? (?:against|of|by)|` +
 		`a (?:person|human|tester)|sign[- ]off|ask)\b`)
 	// What follows a plus, and is neither code nor a row, is more work in words.
-	moreInWords = lazy.Compile("(?:\\+|\\bplus) [a-z][^`]*$")
-	neverEnds   = lazy.Compile(`\b(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
+	moreInWords = regexp.MustCompile("(?:\\+|\\bplus) [a-z][^`]*$")
+	neverEnds   = regexp.MustCompile(`\b(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
 )
 
 func byHand(text string) bool {
@@ -28,7 +28,7 @@ func byHand(text string) bool {
 func (p *TestingPlan) readMatrix(t markdown.Table) {
 	column := columnsOf(t)
 	for _, line := range t.Rows {
-		cell := func(name *lazy.Regexp) string { return line.Cell(column(name)) }
+		cell := func(name *regexp.Regexp) string { return line.Cell(column(name)) }
 		r := Row{
 			ID: strings.Trim(cell(idColumn), "*_`. "), Type: cleanTitle(cell(typeColumn)), Scope: cell(scopeColumn),
 			Where: cmp.Or(cell(commandColumn), cell(whereColumn)), Line: line.Line, Applies: true,
@@ -60,8 +60,8 @@ func (p *TestingPlan) readMatrix(t markdown.Table) {
 }
 
 var (
-	anyLetter = lazy.Compile(`\pL`)
-	toBeDone  = lazy.Compile(`(?i)^(?:tbd|todo|n/a|<[^>]*>)\W*$`)
+	anyLetter = regexp.MustCompile(`\pL`)
+	toBeDone  = regexp.MustCompile(`(?i)^(?:tbd|todo|n/a|<[^>]*>)\W*$`)
 )
 
 // inWords returns text unless it is only a dash or a placeholder.
@@ -73,10 +73,10 @@ func inWords(text string) string {
 }
 
 var (
-	lineBreak  = lazy.Compile(`(?i)<br\s*/?>`)
-	anyCall    = lazy.Compile(`^[A-Za-z./][\w.+/-]*\s+[^\s=→:]`)
-	bareTool   = lazy.Compile(`^[a-z][a-z\d-]+$`)
-	goesOnWith = lazy.Compile(`^(?:[\s,;+&·]|and\b|then\b)*$`)
+	lineBreak  = regexp.MustCompile(`(?i)<br\s*/?>`)
+	anyCall    = regexp.MustCompile(`^[A-Za-z./][\w.+/-]*\s+[^\s=→:]`)
+	bareTool   = regexp.MustCompile(`^[a-z][a-z\d-]+$`)
+	goesOnWith = regexp.MustCompile(`^(?:[\s,;+&·]|and\b|then\b)*$`)
 )
 
 // runnable returns the commands in a cell that says where a row runs, in which any code with arguments
@@ -171,4 +171,4 @@ func commandsOf(row int, sources []rowSource) (commands []string, complete bool)
 	return unique(commands), len(seen) <= maxRange
 }
 
-var saysRunsIn = lazy.Compile(`(?i)\b(?:in|with|by|part of) [A-Z]{1,3}-?\d`)
+var saysRunsIn = regexp.MustCompile(`(?i)\b(?:in|with|by|part of) [A-Z]{1,3}-?\d`)

@@ -2,11 +2,11 @@ package specs
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -22,9 +22,9 @@ type phase struct {
 }
 
 var (
-	phaseName = lazy.Compile(`(?i)(?:\b(?:phases?|fases?|étapes?)|阶段|フェーズ|단계)\s*(\d+)(?:\s*\p{Pd}\s*(\d+))?`)
-	storyName = lazy.Compile(`(?i)(?:\b(?:user story|story|US)|用户故事|ユーザーストーリー)\s?(\d+)(?:\s*[&+]\s*(\d+)\b)?`)
-	saysFail  = lazy.Compile(`\bFAIL|\bTDD\b|(?i:must fail|they fail)`)
+	phaseName = regexp.MustCompile(`(?i)(?:\b(?:phases?|fases?|étapes?)|阶段|フェーズ|단계)\s*(\d+)(?:\s*\p{Pd}\s*(\d+))?`)
+	storyName = regexp.MustCompile(`(?i)(?:\b(?:user story|story|US)|用户故事|ユーザーストーリー)\s?(\d+)(?:\s*[&+]\s*(\d+)\b)?`)
+	saysFail  = regexp.MustCompile(`\bFAIL|\bTDD\b|(?i:must fail|they fail)`)
 )
 
 // readSpecKit reads phases, which run in order. Within one, neighbours that are marked [P] run together.
@@ -71,7 +71,7 @@ func readPaddedHeading(l markdown.Line) boxHead {
 	return readBoxHead(l)
 }
 
-var namedRequirement = lazy.Compile(`\bN?FR-\d+[a-z]?\b`)
+var namedRequirement = regexp.MustCompile(`\bN?FR-\d+[a-z]?\b`)
 
 func (ls *lister) phases() (phases []*phase) {
 	for _, it := range ls.items {
@@ -103,14 +103,14 @@ func (ls *lister) phases() (phases []*phase) {
 }
 
 var (
-	independent  = lazy.Compile(`(?i)independent|paral+[eè]l|no dependenc|^\s*none\b|独立|并行|並行|並列|병렬|독립|indépendant|independiente|unabhängig|независим|параллельн`)
-	denied       = lazy.Compile(`(?i)\b(?:not|cannot|never)\b.{0,20}(?:independent|parallel)|不[可能]|部分`)
-	onlyPossibly = lazy.Compile(`(?i)\bmay\b|\bnot\b|\bblocks\b`)
-	buildsOn     = lazy.Compile(`(?i)\b(?:depends on|requires|needs|after|builds on)\b.*`)
-	allStories   = lazy.Compile(`(?i)user stories`)
-	clauseBreak  = lazy.Compile(`[,;|，；。]|\. | [-—–] |\bbut\b|但`)
-	taskNamed    = lazy.Compile(`\bT\d{3}`)
-	leadEnd      = lazy.Compile(`[:：|]|\*\* `)
+	independent  = regexp.MustCompile(`(?i)independent|paral+[eè]l|no dependenc|^\s*none\b|独立|并行|並行|並列|병렬|독립|indépendant|independiente|unabhängig|независим|параллельн`)
+	denied       = regexp.MustCompile(`(?i)\b(?:not|cannot|never)\b.{0,20}(?:independent|parallel)|不[可能]|部分`)
+	onlyPossibly = regexp.MustCompile(`(?i)\bmay\b|\bnot\b|\bblocks\b`)
+	buildsOn     = regexp.MustCompile(`(?i)\b(?:depends on|requires|needs|after|builds on)\b.*`)
+	allStories   = regexp.MustCompile(`(?i)user stories`)
+	clauseBreak  = regexp.MustCompile(`[,;|，；。]|\. | [-—–] |\bbut\b|但`)
+	taskNamed    = regexp.MustCompile(`\bT\d{3}`)
+	leadEnd      = regexp.MustCompile(`[:：|]|\*\* `)
 )
 
 // mostPhases is as many as prose is matched against. A person writes a tenth of that.

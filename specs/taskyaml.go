@@ -2,12 +2,12 @@ package specs
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/loop/loop/specs/internal/data"
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 	"github.com/loop/loop/specs/internal/saved"
 )
@@ -103,8 +103,8 @@ func (s *Spec) checkKeys(v *data.Value, known []string) {
 
 // An id names a task's refs and files.
 var (
-	safeID  = lazy.Compile(`^[\pL\pN_](?:[.]?[\pL\pN_-])*$`)
-	takenID = lazy.Compile(`(?i)^(?:owed|verify|baseline|self|critic|security|gate-end|(?:cp|gate)\d+)$|\.(?:lock|red|green|review|hidden)$`)
+	safeID  = regexp.MustCompile(`^[\pL\pN_](?:[.]?[\pL\pN_-])*$`)
+	takenID = regexp.MustCompile(`(?i)^(?:owed|verify|baseline|self|critic|security|gate-end|(?:cp|gate)\d+)$|\.(?:lock|red|green|review|hidden)$`)
 )
 
 func (s *Spec) checkID(id string, v *data.Value) bool {
@@ -129,7 +129,7 @@ func (s *Spec) reportFault(f *data.Fault) {
 	}
 }
 
-var notBlank = lazy.Compile(`[^ \t]`)
+var notBlank = regexp.MustCompile(`[^ \t]`)
 
 // setting returns the edit that gives a key of a map a value, and changes nothing else.
 func setting(v *data.Value, key, value, text string) mark {

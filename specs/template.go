@@ -1,11 +1,11 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -122,8 +122,8 @@ func dropComments(lines []writtenLine) {
 var (
 	// Spec Kit's plan has sections that tell its own commands what to do. A design may have a real
 	// section of such a name, so what it says must give it away too.
-	authoringTitle = lazy.Compile(`(?i)^\W*(?:execution flow|progress tracking|phase [0-3]\+?:|quick guidelines|review & acceptance checklist|execution status|task generation rules|validation checklist|documentation \(this feature\))`)
-	authoringText  = lazy.Compile(`(?i)command scope|\(main\)|this template|(?:^|[\s(\x60])/(?:speckit\.)?(?:plan|tasks|specify)\b\x60? command|/speckit\.|NEEDS CLARIFICATION|` +
+	authoringTitle = regexp.MustCompile(`(?i)^\W*(?:execution flow|progress tracking|phase [0-3]\+?:|quick guidelines|review & acceptance checklist|execution status|task generation rules|validation checklist|documentation \(this feature\))`)
+	authoringText  = regexp.MustCompile(`(?i)command scope|\(main\)|this template|(?:^|[\s(\x60])/(?:speckit\.)?(?:plan|tasks|specify)\b\x60? command|/speckit\.|NEEDS CLARIFICATION|` +
 		`extract entities from|checked by main|during main\(\)|updated by main|applied during main|during execution flow|# this file|(?-i:\bSTOP\b)`)
 )
 
@@ -138,7 +138,7 @@ func dropAuthoringSections(lines []writtenLine) {
 	}
 }
 
-var layoutOption = lazy.Compile(`^\s*# (?:\[REMOVE IF UNUSED\]|Option \d: (?:Single project|Web application|Mobile \+ API))`)
+var layoutOption = regexp.MustCompile(`^\s*# (?:\[REMOVE IF UNUSED\]|Option \d: (?:Single project|Web application|Mobile \+ API))`)
 
 // dropLayoutOptions takes out Spec Kit's sample folders where nobody chose among them, and else only their label.
 func dropLayoutOptions(lines []writtenLine) {
@@ -160,18 +160,18 @@ func dropLayoutOptions(lines []writtenLine) {
 
 var (
 	// These are the first words of paragraphs in the templates of Spec Kit and cc-sdd.
-	instruction = lazy.Compile(`^[^\pL\pN]*(?:(?:Note|IMPORTANT|Purpose|Approach|Warning|Tests)\W+)?(?:` +
+	instruction = regexp.MustCompile(`^[^\pL\pN]*(?:(?:Note|IMPORTANT|Purpose|Approach|Warning|Tests)\W+)?(?:` +
 		`ACTION REQUIRED\W*(?::|$)|GATE: (?:Must pass before Phase|Checked by main|.*Phase 0)|Fill ONLY if|This template is filled in|The /\S+ command STOPS|` +
 		`The examples below include|Examples? of (?:foundational tasks|marking unclear)|Paths shown below assume|` +
 		`Provide sufficient detail to ensure implementation|Include essential sections that|Approaching 1000 lines|Sections may be reordered|` +
 		`State the responsibility boundary of this spec|\d-\d paragraphs max$)`)
 	// These begin remarks of one line in cc-sdd's design, which authors often leave among their own.
-	remark = lazy.Compile(`^[> _]*(?:Reference detailed discovery notes in|Capture key decisions in text and|Supporting sections below should remain|` +
+	remark = regexp.MustCompile(`^[> _]*(?:Reference detailed discovery notes in|Capture key decisions in text and|Supporting sections below should remain|` +
 		`Keep rationale concise here|For repeated structures, describe the pattern|Each file should have one clear responsibility. Group|` +
 		`Avoid duplicating what Components and|Describe flow-level decisions|Omit this section only when|Skip this section entirely for|` +
 		`Skip subsections that are not relevant|Provide only the diagrams needed|Provide a quick reference before diving|Map each requirement ID|` +
 		`Use this section (?:for complex or compliance|for features handling auth|when performance targets))`)
-	headingRemark = lazy.Compile(` ?\*?\((?:mandatory|include if [^)]*|OPTIONAL - only if tests requested)\)\*?`)
+	headingRemark = regexp.MustCompile(` ?\*?\((?:mandatory|include if [^)]*|OPTIONAL - only if tests requested)\)\*?`)
 )
 
 func dropInstructions(lines []writtenLine) {
@@ -205,7 +205,7 @@ func dropEmptiedTables(lines []writtenLine) {
 	}
 }
 
-var bareLabel = lazy.Compile(`^\*\*[^*]+(?::\*\*|\*\*:)$`)
+var bareLabel = regexp.MustCompile(`^\*\*[^*]+(?::\*\*|\*\*:)$`)
 
 // dropEmptiedSections spares a heading that never had anything under it, which may be a statement by itself.
 func dropEmptiedSections(lines []writtenLine) {

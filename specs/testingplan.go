@@ -2,10 +2,10 @@ package specs
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -69,22 +69,22 @@ func (p *TestingPlan) Row(id string) (Row, bool) {
 }
 
 var (
-	idColumn          = lazy.Compile(`(?i)^(?:#|id|no\.?|rows?(?:\(s\))?)$`)
-	typeColumn        = lazy.Compile(`(?i)^(?:test )?(?:type|kind|level|layer)`)
-	appliesColumn     = lazy.Compile(`(?i)^(?:appli|in scope|required|needed)`)
-	scopeColumn       = lazy.Compile(`(?i)^(?:scope|what|proves|description|notes?|reason)`)
-	whereColumn       = lazy.Compile(`(?i)^(?:where|commands?|runs?\b|how)`)
-	commandColumn     = lazy.Compile(`(?i)^commands?\b`)
-	reasonColumn      = lazy.Compile(`(?i)^(?:reason|notes?|why)`)
-	rowColumn         = lazy.Compile(`(?i)^rows?\b`)
-	requirementColumn = lazy.Compile(`(?i)^(?:requirement|reqs?\b|criteri|covers)`)
-	caseColumn        = lazy.Compile(`(?i)^(?:scenario|(?:test )?case)`)
-	scenarioColumn    = lazy.Compile(`(?i)^scenarios?$`)
+	idColumn          = regexp.MustCompile(`(?i)^(?:#|id|no\.?|rows?(?:\(s\))?)$`)
+	typeColumn        = regexp.MustCompile(`(?i)^(?:test )?(?:type|kind|level|layer)`)
+	appliesColumn     = regexp.MustCompile(`(?i)^(?:appli|in scope|required|needed)`)
+	scopeColumn       = regexp.MustCompile(`(?i)^(?:scope|what|proves|description|notes?|reason)`)
+	whereColumn       = regexp.MustCompile(`(?i)^(?:where|commands?|runs?\b|how)`)
+	commandColumn     = regexp.MustCompile(`(?i)^commands?\b`)
+	reasonColumn      = regexp.MustCompile(`(?i)^(?:reason|notes?|why)`)
+	rowColumn         = regexp.MustCompile(`(?i)^rows?\b`)
+	requirementColumn = regexp.MustCompile(`(?i)^(?:requirement|reqs?\b|criteri|covers)`)
+	caseColumn        = regexp.MustCompile(`(?i)^(?:scenario|(?:test )?case)`)
+	scenarioColumn    = regexp.MustCompile(`(?i)^scenarios?$`)
 
-	wholeRowID      = lazy.Compile(`^[A-Za-z]{1,3}-?\d+[a-z]?$`)
-	matrixSection   = lazy.Compile(`(?i)\bmatrix`)
-	activitySection = lazy.Compile(`(?i)\bactivity|\bactivities|\bchecklist`)
-	resultsSection  = lazy.Compile(`(?i)^(?:\d+\.? )?(?:verification )?results$`)
+	wholeRowID      = regexp.MustCompile(`^[A-Za-z]{1,3}-?\d+[a-z]?$`)
+	matrixSection   = regexp.MustCompile(`(?i)\bmatrix`)
+	activitySection = regexp.MustCompile(`(?i)\bactivity|\bactivities|\bchecklist`)
+	resultsSection  = regexp.MustCompile(`(?i)^(?:\d+\.? )?(?:verification )?results$`)
 )
 
 func readTestingPlan(path string, doc *markdown.Document) *TestingPlan {
@@ -92,7 +92,7 @@ func readTestingPlan(path string, doc *markdown.Document) *TestingPlan {
 	var traces []markdown.Table
 	var boxes, items []*markdown.Block
 	for b, headings := range doc.Outline() {
-		under := func(name *lazy.Regexp) bool { return slices.ContainsFunc(headings, titled(name)) }
+		under := func(name *regexp.Regexp) bool { return slices.ContainsFunc(headings, titled(name)) }
 		switch t, isTable := b.Table(); {
 		case under(resultsSection), under(commentSection):
 		case hasBox(b) && under(activitySection):
@@ -124,16 +124,16 @@ func readTestingPlan(path string, doc *markdown.Document) *TestingPlan {
 	return p
 }
 
-func titled(name *lazy.Regexp) func(*markdown.Block) bool {
+func titled(name *regexp.Regexp) func(*markdown.Block) bool {
 	return func(b *markdown.Block) bool {
 		return b.Kind == markdown.Heading && name.MatchString(cleanTitle(b.Text))
 	}
 }
 
 // columnsOf returns a table's Column method, which then looks for each name only once.
-func columnsOf(t markdown.Table) func(name *lazy.Regexp) int {
-	known := map[*lazy.Regexp]int{}
-	return func(name *lazy.Regexp) int {
+func columnsOf(t markdown.Table) func(name *regexp.Regexp) int {
+	known := map[*regexp.Regexp]int{}
+	return func(name *regexp.Regexp) int {
 		if _, asked := known[name]; !asked {
 			known[name] = t.Column(name)
 		}
@@ -170,10 +170,10 @@ func (p *TestingPlan) addScenarios(c Case, text string) {
 }
 
 var (
-	activityLead  = lazy.Compile(`^(?:[\s*_,/&+–-]|and\b|[A-Z]{1,3}-?\d+[a-z]?\b)*`)
-	activityLabel = lazy.Compile("^[^`]*?\\s\\p{Pd}\\s")
+	activityLead  = regexp.MustCompile(`^(?:[\s*_,/&+–-]|and\b|[A-Z]{1,3}-?\d+[a-z]?\b)*`)
+	activityLabel = regexp.MustCompile("^[^`]*?\\s\\p{Pd}\\s")
 	// Behind its rows, an activity that is just those goes on with a label or a command. "T2 on Windows" is more.
-	justRows = lazy.Compile("(?i)^(?:$|[—:(`]|(?:green|pass(?:es)?)\\W*$)")
+	justRows = regexp.MustCompile("(?i)^(?:$|[—:(`]|(?:green|pass(?:es)?)\\W*$)")
 )
 
 func (p *TestingPlan) readActivity(b *markdown.Block) {

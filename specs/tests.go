@@ -2,19 +2,19 @@ package specs
 
 import (
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 var (
-	rowRef        = lazy.Compile(`(?:^|[\s,;/*(` + "`" + `])([A-Z]{1,3}-?)(\d+)([a-z]?)(?:(?:\p{Pd}|\.\.)(?:[A-Z]{1,3}-?)?(\d+))?\b`)
-	scenarioLabel = lazy.Compile(`(?i:\bscenario(?: outline)?)[*_]*\s?[:：][*_]*\s*`)
-	testPath      = lazy.Compile(`^(?:[\w.*-]+/)*(?:tests?/[\w./*-]*|test_[\w*-]+\.py|[\w*-]+(?:_test|\.test|\.spec|_spec)\.\w+|[\w-]+\.feature)(?:::\S+)?$`)
-	placeholder   = lazy.Compile(`…|<[a-z][\w -]*>`)
-	endsGreen     = lazy.Compile(`(?i)\b(?:green|pass(?:es)?)\b`)
+	rowRef        = regexp.MustCompile(`(?:^|[\s,;/*(` + "`" + `])([A-Z]{1,3}-?)(\d+)([a-z]?)(?:(?:\p{Pd}|\.\.)(?:[A-Z]{1,3}-?)?(\d+))?\b`)
+	scenarioLabel = regexp.MustCompile(`(?i:\bscenario(?: outline)?)[*_]*\s?[:：][*_]*\s*`)
+	testPath      = regexp.MustCompile(`^(?:[\w.*-]+/)*(?:tests?/[\w./*-]*|test_[\w*-]+\.py|[\w*-]+(?:_test|\.test|\.spec|_spec)\.\w+|[\w-]+\.feature)(?:::\S+)?$`)
+	placeholder   = regexp.MustCompile(`…|<[a-z][\w -]*>`)
+	endsGreen     = regexp.MustCompile(`(?i)\b(?:green|pass(?:es)?)\b`)
 )
 
 // readTest reads a task's test fields.
@@ -116,7 +116,7 @@ func scenariosIn(text string, inField bool) (titles []string, rest string) {
 	return unique(titles), without.String() + text[done:]
 }
 
-var titleEdges = lazy.Compile(`^["“'*_]+|(?:[\s,;./·"”'*_]| and| T\d+)+$|\s*\((?:red\b|(?:R|AC|NFR|FR)-?\d)[^)]*\)[\s.,;]*$|\s[—–]\s.*`)
+var titleEdges = regexp.MustCompile(`^["“'*_]+|(?:[\s,;./·"”'*_]| and| T\d+)+$|\s*\((?:red\b|(?:R|AC|NFR|FR)-?\d)[^)]*\)[\s.,;]*$|\s[—–]\s.*`)
 
 func titleLength(text string, inField bool) int {
 	depth := 0
@@ -135,8 +135,8 @@ func titleLength(text string, inField bool) int {
 }
 
 var (
-	notInKey  = lazy.Compile(`[^\pL\pN+<=>%$#]+`)
-	minusSign = lazy.Compile(`(^|\s)[-−](\d)`)
+	notInKey  = regexp.MustCompile(`[^\pL\pN+<=>%$#]+`)
+	minusSign = regexp.MustCompile(`(^|\s)[-−](\d)`)
 )
 
 // ScenarioKey is the same for two titles that differ only in letter case, spacing or punctuation.

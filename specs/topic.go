@@ -2,10 +2,10 @@ package specs
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
@@ -23,9 +23,9 @@ type topic struct {
 }
 
 var (
-	boundaryField = lazy.Compile(`(?im)^[\s>*_-]*(?:boundary|components?|境界|边界)[_*]*[:：](.*)`)
-	boundaryBreak = lazy.Compile(`[,;()、，（）]| and `)
-	identifier    = lazy.Compile(`\b(?:[A-Za-z][a-z\d]+(?:[A-Z][A-Za-z\d]*)+|[A-Z]{2,}[a-z]{2}\w*|[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+)\b`)
+	boundaryField = regexp.MustCompile(`(?im)^[\s>*_-]*(?:boundary|components?|境界|边界)[_*]*[:：](.*)`)
+	boundaryBreak = regexp.MustCompile(`[,;()、，（）]| and `)
+	identifier    = regexp.MustCompile(`\b(?:[A-Za-z][a-z\d]+(?:[A-Z][A-Za-z\d]*)+|[A-Z]{2,}[a-z]{2}\w*|[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+)\b`)
 )
 
 const maxNames = 100 // of one task
@@ -93,7 +93,7 @@ func hasName(text, name string) bool {
 }
 
 var (
-	word = lazy.Compile(`[A-Z]{2,}\b|[A-Z]?[a-z]+|[A-Z]+`)
+	word = regexp.MustCompile(`[A-Z]{2,}\b|[A-Z]?[a-z]+|[A-Z]+`)
 	// These are in the headings of any design, and so tell no task's part from another's.
 	commonWords = strings.Fields(`the and for with from into overview summary design detail note component interface layer module
 		implementation implement test testing strategy requirement property task new add create file general other`)

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // trace joins the tasks to the documents beside them, and warns of holes.
@@ -55,8 +54,8 @@ func (s *Spec) trace(c companions) {
 }
 
 var (
-	namesPlan   = lazy.Compile(`(?i)testing[\s-]+plan|\bthe\s+plan\s+itself|\b(?:run|execute)\s+the\s+plan\b|\bloop verify\b`)
-	callsVerify = lazy.Compile(`^loop verify(?: -y| --yes| [\w./]\S*)*$`)
+	namesPlan   = regexp.MustCompile(`(?i)testing[\s-]+plan|\bthe\s+plan\s+itself|\b(?:run|execute)\s+the\s+plan\b|\bloop verify\b`)
+	callsVerify = regexp.MustCompile(`^loop verify(?: -y| --yes| [\w./]\S*)*$`)
 )
 
 // resolve gives a task the commands of its rows, and quotes them and their cases for it.

@@ -1,18 +1,18 @@
 package specs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 	"github.com/loop/loop/specs/internal/purpose"
 )
 
 var (
-	runLead  = lazy.Compile(`(?i)^[*_]*(?:run|verify|test|check|validat(?:e|ion)|运行|验证|実行|検証)[*_]*\s*[:：]`)
-	expected = lazy.Compile(`(?i)^[*_]*(?:expected|预期|期待)[*_]*\s*[:：]`)
-	failure  = lazy.Compile(`\bFAIL|(?i:^\W*\pL+\W+(?:\w+ )?fail)|失败|失敗`)
+	runLead  = regexp.MustCompile(`(?i)^[*_]*(?:run|verify|test|check|validat(?:e|ion)|运行|验证|実行|検証)[*_]*\s*[:：]`)
+	expected = regexp.MustCompile(`(?i)^[*_]*(?:expected|预期|期待)[*_]*\s*[:：]`)
+	failure  = regexp.MustCompile(`\bFAIL|(?i:^\W*\pL+\W+(?:\w+ )?fail)|失败|失敗`)
 )
 
 // isVerifying reports whether a command only tests or checks. That is asked of every command that

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/loop/loop/runner/audit"
+	"github.com/loop/loop/runner/app/audit"
 	"github.com/loop/loop/ui/internal/say"
 )
 

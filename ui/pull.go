@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/pull"
+	"github.com/loop/loop/runner/app/pull"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/ui/internal/outlook"
 	"github.com/loop/loop/ui/internal/say"

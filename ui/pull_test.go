@@ -12,9 +12,9 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
 
-	"github.com/loop/loop/runner/pull"
+	"github.com/loop/loop/runner/app/pull"
+	"github.com/loop/loop/runner/app/verify"
 	"github.com/loop/loop/runner/state"
-	"github.com/loop/loop/runner/verify"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui"
 )

@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/loop/loop/runner/upkeep"
+	"github.com/loop/loop/runner/app/upkeep"
 	"github.com/loop/loop/ui/internal/say"
 )
 

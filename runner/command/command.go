@@ -8,11 +8,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -94,7 +94,7 @@ func (r *Registry) Clone() *Registry {
 	return &Registry{slices.Clone(r.commands), slices.Clone(r.before), slices.Clone(r.around), slices.Clone(r.after)}
 }
 
-var validName = lazy.Compile(`^[a-z][a-z0-9-]{0,31}$`)
+var validName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,31}$`)
 
 // Add adds a command. To replace one, use [Registry.Override].
 func (r *Registry) Add(c Command) error {

@@ -14,8 +14,8 @@ import (
 	"github.com/loop/loop/runner/forge/gitea"
 	"github.com/loop/loop/runner/forge/github"
 	"github.com/loop/loop/runner/internal/forgeclient"
-	"github.com/loop/loop/runner/internal/forgetest"
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/forgeclient/forgetest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 var adapters = map[string]func(forge.Address, string) forge.API{"github": github.New, "gitea": gitea.New}

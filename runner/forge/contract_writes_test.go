@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/forge"
-	"github.com/loop/loop/runner/internal/forgetest"
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/forgeclient/forgetest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 func (t trial) markers() {

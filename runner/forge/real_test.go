@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/forgetest"
+	"github.com/loop/loop/runner/internal/forgeclient/forgetest"
 )
 
 func TestContractWithRealGitea(t *testing.T) {

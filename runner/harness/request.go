@@ -12,7 +12,7 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/loop/loop/runner/internal/awake"
+	"github.com/loop/loop/runner/internal/sys/awake"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/leak"
-	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/leak"
+	"github.com/loop/loop/runner/internal/sys/sandbox"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/tool"
 )

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/sandbox"
-	"github.com/loop/loop/runner/internal/secrets"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/sandbox"
+	"github.com/loop/loop/runner/internal/sys/secrets"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/tool"
 )
 
@@ -53,7 +53,7 @@ func Reach(c config.Config, root string) []string {
 	}
 	for _, p := range c.Plugins.Packs {
 		if grants.Reach(p.ID) {
-			lines = append(lines, fmt.Sprintf("%s  # the pack %s/%s, in %q", serverLine(p.Server), p.Vendor, p.ID, place.Within(root, p.Dir)))
+			lines = append(lines, fmt.Sprintf("%s  # the pack %s/%s, in %q", serverLine(p.Server), p.Vendor, p.ID, store.Within(root, p.Dir)))
 		}
 	}
 	for _, name := range secrets.Variables(context.Background()) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/awake"
+	"github.com/loop/loop/runner/internal/sys/awake"
 	"github.com/loop/loop/runner/prompt/internal/vm"
 	"github.com/loop/loop/runner/tool"
 )

@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,16 +11,15 @@ import (
 	"github.com/goccy/go-yaml/parser"
 	"golang.org/x/text/width"
 
-	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/tool"
 )
 
 const longestFrontMatter = 4 << 10 // bytes, which also bounds how deep the YAML parser goes
 
 var (
-	margin  = lazy.Compile(`^\s*(?:[*+•–—] )?`)
-	keyOnly = lazy.Compile(`^(\w+):(\S)`)
-	use     = lazy.Compile(`^(?:([a-z\d][a-z\d.-]*)/)?([a-z][a-z\d-]*)$`)
+	margin  = regexp.MustCompile(`^\s*(?:[*+•–—] )?`)
+	keyOnly = regexp.MustCompile(`^(\w+):(\S)`)
+	use     = regexp.MustCompile(`^(?:([a-z\d][a-z\d.-]*)/)?([a-z][a-z\d-]*)$`)
 )
 
 // readFrontMatter returns the index of the first line after it. It may stand under a title.

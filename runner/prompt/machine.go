@@ -10,7 +10,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/prompt/internal/vm"
 )
 

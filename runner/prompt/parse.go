@@ -3,6 +3,7 @@ package prompt
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +12,6 @@ import (
 	"golang.org/x/text/transform"
 	"golang.org/x/text/width"
 
-	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/prompt/internal/vm"
 )
 
@@ -58,8 +58,8 @@ func (r *reader) compile(source string) {
 }
 
 var (
-	heading = lazy.Compile(`^\s*(#{1,6})\s*([^#\s].*?)[\s#:]*$`)
-	fence   = lazy.Compile("^\\s*(?:(```+)([^`]*)|(~~~+)(.*))$")
+	heading = regexp.MustCompile(`^\s*(#{1,6})\s*([^#\s].*?)[\s#:]*$`)
+	fence   = regexp.MustCompile("^\\s*(?:(```+)([^`]*)|(~~~+)(.*))$")
 )
 
 // headingOf returns a line's level, or 0, and its text in lower case.

@@ -12,10 +12,10 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/converter"
 
-	"github.com/loop/loop/runner/internal/broker"
+	"github.com/loop/loop/runner/internal/fleet"
 )
 
-func (c *conn) Post(ctx context.Context, t broker.Ticket) error {
+func (c *conn) Post(ctx context.Context, t fleet.Ticket) error {
 	return call(ctx, func(ctx context.Context) error {
 		_, err := c.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 			ID: workflowID(t.ID), TaskQueue: hostQueue(t.Run), WorkflowExecutionTimeout: longestPosting,
@@ -26,7 +26,7 @@ func (c *conn) Post(ctx context.Context, t broker.Ticket) error {
 	})
 }
 
-func (c *conn) Tell(ctx context.Context, id string, to broker.Side, n broker.Note) error {
+func (c *conn) Tell(ctx context.Context, id string, to fleet.Side, n fleet.Note) error {
 	return call(ctx, func(ctx context.Context) error {
 		return c.client.SignalWorkflow(ctx, workflowID(id), "", string(to), n)
 	})
@@ -36,13 +36,13 @@ func (c *conn) End(ctx context.Context, id string) error {
 	err := call(ctx, func(ctx context.Context) error {
 		return c.client.TerminateWorkflow(ctx, workflowID(id), "", "given up by its run")
 	})
-	if errors.Is(err, broker.ErrGone) {
+	if errors.Is(err, fleet.ErrGone) {
 		return nil
 	}
 	return err
 }
 
-func (c *conn) Listen(ctx context.Context, id string, side broker.Side, hear func(broker.Note)) (broker.Note, error) {
+func (c *conn) Listen(ctx context.Context, id string, side fleet.Side, hear func(fleet.Note)) (fleet.Note, error) {
 	for seen := int64(0); ; {
 		var err error
 		events := c.client.GetWorkflowHistory(ctx, workflowID(id), "", true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
@@ -52,16 +52,16 @@ func (c *conn) Listen(ctx context.Context, id string, side broker.Side, hear fun
 				break
 			}
 			if done := e.GetWorkflowExecutionCompletedEventAttributes(); done != nil {
-				return decode[broker.Note](done.GetResult())
+				return decode[fleet.Note](done.GetResult())
 			}
 			switch e.GetEventType() {
 			case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED,
 				enums.EVENT_TYPE_WORKFLOW_EXECUTION_FAILED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_TIMED_OUT:
-				return broker.Note{}, broker.ErrGone
+				return fleet.Note{}, fleet.ErrGone
 			}
 			// Only signals count as seen: the id of a workflow task that is being tried again may yet go to one.
 			if s := e.GetWorkflowExecutionSignaledEventAttributes(); s.GetSignalName() == string(side) && e.GetEventId() > seen {
-				n, err := decode[broker.Note](s.GetInput())
+				n, err := decode[fleet.Note](s.GetInput())
 				if err != nil {
 					return n, err
 				}
@@ -69,12 +69,12 @@ func (c *conn) Listen(ctx context.Context, id string, side broker.Side, hear fun
 				hear(n)
 			}
 		}
-		if err = meaning(err); err != nil && !errors.Is(err, broker.ErrUnreachable) {
-			return broker.Note{}, err
+		if err = meaning(err); err != nil && !errors.Is(err, fleet.ErrUnreachable) {
+			return fleet.Note{}, err
 		}
 		select {
 		case <-ctx.Done():
-			return broker.Note{}, context.Cause(ctx)
+			return fleet.Note{}, context.Cause(ctx)
 		case <-time.After(500 * time.Millisecond):
 		}
 	}
@@ -87,7 +87,7 @@ func decode[T any](payloads *common.Payloads) (value T, err error) {
 	return value, err
 }
 
-func (c *conn) Pulse(ctx context.Context, id string) (p broker.Pulse, taken bool, err error) {
+func (c *conn) Pulse(ctx context.Context, id string) (p fleet.Pulse, taken bool, err error) {
 	var details *common.Payloads
 	err = call(ctx, func(ctx context.Context) error {
 		d, err := c.client.DescribeWorkflow(ctx, workflowID(id), "")
@@ -100,7 +100,7 @@ func (c *conn) Pulse(ctx context.Context, id string) (p broker.Pulse, taken bool
 		return nil
 	})
 	if err == nil {
-		p, err = decode[broker.Pulse](details)
+		p, err = decode[fleet.Pulse](details)
 	}
 	return p, taken, err
 }

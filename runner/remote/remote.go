@@ -19,7 +19,7 @@ import (
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
 
-	"github.com/loop/loop/runner/internal/broker"
+	"github.com/loop/loop/runner/internal/fleet"
 )
 
 // callLimit bounds one call, with the SDK's own retries.
@@ -27,8 +27,8 @@ const callLimit = 5 * time.Second
 
 // Temporal returns the server at an address, such as "127.0.0.1:7233", for a run's or a worker's Fleet. The namespace,
 // TLS and the API key are those of Temporal's own settings: its TEMPORAL_ variables, over its temporal.toml.
-func Temporal(address string) broker.Server {
-	return broker.Server{Address: address, Dial: func(ctx context.Context, name string) (broker.Conn, error) {
+func Temporal(address string) fleet.Server {
+	return fleet.Server{Address: address, Dial: func(ctx context.Context, name string) (fleet.Conn, error) {
 		o, err := envconfig.LoadDefaultClientOptions()
 		if err != nil {
 			return nil, fmt.Errorf("the settings for Temporal cannot be used: %w; mend the TEMPORAL_ variables, or %s", err, envconfig.DefaultConfigFilePath())
@@ -73,7 +73,7 @@ func call(ctx context.Context, f func(context.Context) error) error {
 
 func meaning(err error) error {
 	if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
-		return broker.ErrGone
+		return fleet.ErrGone
 	}
 	switch serviceerror.ToStatus(err).Code() {
 	case codes.OK:
@@ -81,7 +81,7 @@ func meaning(err error) error {
 	case codes.InvalidArgument, codes.PermissionDenied, codes.Unauthenticated, codes.Unimplemented, codes.FailedPrecondition:
 		return fmt.Errorf("the Temporal server refuses: %w", err)
 	}
-	return fmt.Errorf("%w: %w", broker.ErrUnreachable, err)
+	return fmt.Errorf("%w: %w", fleet.ErrUnreachable, err)
 }
 
 func started(w worker.Worker) error {

@@ -10,10 +10,10 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/worker"
 
-	"github.com/loop/loop/runner/internal/broker"
+	"github.com/loop/loop/runner/internal/fleet"
 )
 
-func (c *conn) Serve(ctx context.Context, queues []string, jobs int, ready func(), job broker.Job) error {
+func (c *conn) Serve(ctx context.Context, queues []string, jobs int, ready func(), job fleet.Job) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	fatal := make(chan error, len(queues))
@@ -46,11 +46,11 @@ func (c *conn) Serve(ctx context.Context, queues []string, jobs int, ready func(
 }
 
 // activity never fails, since a failure would put its text into the history.
-func (c *conn) activity(job broker.Job) func(context.Context, broker.Ticket) (broker.Note, error) {
-	return func(ctx context.Context, t broker.Ticket) (broker.Note, error) {
+func (c *conn) activity(job fleet.Job) func(context.Context, fleet.Ticket) (fleet.Note, error) {
+	return func(ctx context.Context, t fleet.Ticket) (fleet.Note, error) {
 		token := activity.GetInfo(ctx).TaskToken
 		// Not activity.RecordHeartbeat, which holds pulses back, and ends the activity when the server is away.
-		return job(t, func(ctx context.Context, p broker.Pulse) error {
+		return job(t, func(ctx context.Context, p fleet.Pulse) error {
 			return call(ctx, func(ctx context.Context) error {
 				if err := c.client.RecordActivityHeartbeat(ctx, token, p); !temporal.IsCanceledError(err) {
 					return err

@@ -7,7 +7,7 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/loop/loop/runner/internal/broker"
+	"github.com/loop/loop/runner/internal/fleet"
 )
 
 // These names are in the histories of attempts that are under way, and never change.
@@ -24,7 +24,7 @@ func hostQueue(run string) string      { return "loop-run-" + run }
 
 // attempt is a posting: one activity, and the notes of both sides as signals, which they read from its history.
 // A newer loop must be able to replay what an older one began, as the histories in testdata check.
-func attempt(ctx workflow.Context, t broker.Ticket) (result broker.Note, err error) {
+func attempt(ctx workflow.Context, t fleet.Ticket) (result fleet.Note, err error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		TaskQueue: t.Queue, StartToCloseTimeout: longestPosting, DisableEagerExecution: true,
 		// The server would count its own outage against the worker, so it is the run that gives a silent one up.

@@ -4,11 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // AdhocPack is the id of the pack that has the tools of [Offers.Define].
@@ -31,7 +30,7 @@ const (
 	longestAdhoc = 64 << 10 // bytes of its description and its schema
 )
 
-var adhocName = lazy.Compile(`^[\w-]+$`)
+var adhocName = regexp.MustCompile(`^[\w-]+$`)
 
 // Define adds a tool to the pack "adhoc", without offering it. With an error, nothing has changed.
 // It has no vendor, and counts as one that may change anything.

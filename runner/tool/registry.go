@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A Registry holds the packs that are loaded. The zero Registry is empty, and it is safe for concurrent use.
@@ -34,8 +33,8 @@ type entry struct {
 }
 
 var (
-	packID = lazy.Compile(`^[a-z][a-z\d-]*$`) // without an underscore, so that no two tools share a wire name
-	toolID = lazy.Compile(`^[a-z][a-z\d-]*/[\w-]+$`)
+	packID = regexp.MustCompile(`^[a-z][a-z\d-]*$`) // without an underscore, so that no two tools share a wire name
+	toolID = regexp.MustCompile(`^[a-z][a-z\d-]*/[\w-]+$`)
 )
 
 const longestWireName = 64

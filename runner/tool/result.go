@@ -3,10 +3,9 @@ package tool
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A Result is how a call came out.
@@ -34,12 +33,12 @@ func (r Result) String() string {
 
 // tagLike matches whatever a model might take for the start of the envelope's own tags: in any case or
 // width, and with any slashes, spaces, accents or unprinted characters in between.
-var tagLike = func() *lazy.Regexp {
+var tagLike = func() *regexp.Regexp {
 	var name strings.Builder
 	for _, letter := range "untrusted" {
 		fmt.Fprintf(&name, `[\pZ\pC\pM/\\／＼]*[%c%c]`, letter, letter-'a'+'ａ')
 	}
-	return lazy.Compile(`(?i)[<＜﹤‹〈⟨](` + name.String() + `)`)
+	return regexp.MustCompile(`(?i)[<＜﹤‹〈⟨](` + name.String() + `)`)
 }()
 
 // bound keeps the start and the end of a text, which is where a failure shows.

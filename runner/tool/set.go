@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/awake"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/sys/awake"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
 // A Set is the tools that one agent is offered, and the only way to call one. It is safe for concurrent use. A nil Set has none.

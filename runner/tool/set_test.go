@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 	"unicode/utf8"
 
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/tool"
 )
 

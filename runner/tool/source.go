@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A Source is a part of a pack, such as one server, whose tools are not known until it is asked.
@@ -20,7 +19,7 @@ type Source struct {
 	Discover func(ctx context.Context) ([]Tool, error)
 }
 
-var sourceWord = lazy.Compile(`^[a-zA-Z\d-]{1,32}$`) // without an underscore, so that an id tells its source
+var sourceWord = regexp.MustCompile(`^[a-zA-Z\d-]{1,32}$`) // without an underscore, so that an id tells its source
 
 // A source is a Source, or a pack's own Discover, with what it has found.
 type source struct {

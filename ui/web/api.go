@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner"
-	"github.com/loop/loop/runner/access"
+	"github.com/loop/loop/runner/app/access"
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/ui/internal/feed"
 	"github.com/loop/loop/ui/internal/say"

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/app/verify"
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/state"
-	"github.com/loop/loop/runner/verify"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui/internal/feed"
 	"github.com/loop/loop/ui/internal/outlook"

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/access"
+	"github.com/loop/loop/runner/app/access"
 	"github.com/loop/loop/ui/internal/feed"
 )
 

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner"
-	"github.com/loop/loop/runner/access"
+	"github.com/loop/loop/runner/app/access"
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui/a2a"

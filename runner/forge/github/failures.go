@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
 	sdk "github.com/google/go-github/v93/github"
 
 	"github.com/loop/loop/runner/forge/internal/wire"
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // Bounds on what is read of failed check runs. The two sizes together fit a task's quotation.
@@ -89,7 +89,7 @@ func (a api) jobLog(ctx context.Context, job int64) (tail string, err error) {
 	return tail, err
 }
 
-var logNoise = lazy.Compile(`^\x{feff}?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[0-9;]*[A-Za-z]|##\[(?:end)?group\]`)
+var logNoise = regexp.MustCompile(`^\x{feff}?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[0-9;]*[A-Za-z]|##\[(?:end)?group\]`)
 
 // logTail returns the lines up to a log's last error, or to its end if it has none. What follows an error is the job's clean-up.
 func logTail(log io.Reader) (string, error) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/loop/loop/runner/forge"
-	"github.com/loop/loop/runner/internal/forgetest"
+	"github.com/loop/loop/runner/internal/forgeclient/forgetest"
 )
 
 // The contract is in the package above. These are the ways of GitHub alone.

@@ -6,13 +6,12 @@ package goal
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/goccy/go-yaml"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // FileName is what a goal's file is called, in an agent's private folder.
@@ -46,8 +45,8 @@ const (
 )
 
 var (
-	opening = lazy.Compile(`\A\s*---[ \t]*(?:\n|\z)`)
-	closing = lazy.Compile(`(?m)^---[ \t]*$`)
+	opening = regexp.MustCompile(`\A\s*---[ \t]*(?:\n|\z)`)
+	closing = regexp.MustCompile(`(?m)^---[ \t]*$`)
 	breaks  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/coder/acp-go-sdk"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
 )
 

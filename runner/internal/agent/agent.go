@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/handover"
-	"github.com/loop/loop/runner/internal/policy"
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/agent/policy"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -97,12 +97,12 @@ func (t Turn) prompt(p policy.Policy) string { return t.briefWith(p.Statement())
 func (t Turn) env() []string {
 	env := []string{
 		"LOOP_TASK=" + t.Task, "LOOP_PHASE=" + string(t.Phase), "LOOP_ATTEMPT=" + strconv.Itoa(t.Attempt),
-		"LOOP_GOAL=" + filepath.Join(t.Private, handover.Goal), "LOOP_QUESTION=" + filepath.Join(t.Private, handover.Question),
+		"LOOP_GOAL=" + filepath.Join(t.Private, store.GoalFile), "LOOP_QUESTION=" + filepath.Join(t.Private, store.Question),
 	}
 	if t.Phase == state.PhaseReview {
-		env = append(env, "LOOP_VERDICT="+filepath.Join(t.Private, handover.Verdict))
+		env = append(env, "LOOP_VERDICT="+filepath.Join(t.Private, store.Verdict))
 	} else {
-		env = append(env, "LOOP_EXCEPTION="+filepath.Join(t.Private, handover.Exception))
+		env = append(env, "LOOP_EXCEPTION="+filepath.Join(t.Private, store.Exception))
 	}
 	if t.Model != "" {
 		env = append(env, "LOOP_MODEL="+t.Model)

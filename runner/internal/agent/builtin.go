@@ -16,10 +16,10 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/harness"
 	"github.com/loop/loop/runner/harness/goal"
-	"github.com/loop/loop/runner/internal/awake"
-	"github.com/loop/loop/runner/internal/handover"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/awake"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/kit"
 	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
@@ -136,7 +136,7 @@ func (b builtin) converse(ctx context.Context, t Turn, n *narrator) (err error) 
 	switch outcome, err := h.Resume(ctx); {
 	case errors.Is(err, goal.ErrMalformed): // the caller reads it too, and knows what that costs
 		return nil
-	case err == nil && outcome.Goal.Status == goal.Active && t.Phase == state.PhaseReview && left(t, handover.Verdict):
+	case err == nil && outcome.Goal.Status == goal.Active && t.Phase == state.PhaseReview && left(t, store.Verdict):
 		return goal.Update(t.Private, goal.Done, "") // a verdict is all that was asked for
 	default:
 		return err
@@ -166,12 +166,12 @@ func (b builtin) submit(h *harness.Harness, t Turn) error {
 		return nil
 	}
 	if t.Messages > 0 {
-		if err := handover.Supersede(t.Private); err != nil {
+		if err := store.ClearRequests(t.Private); err != nil {
 			return err
 		}
 	}
 	if t.Objective != "" && BeginsWithGoal(b) {
-		if err := cmp.Or(os.RemoveAll(filepath.Join(t.Private, handover.Goal)), goal.Begin(t.Private, t.Objective)); err != nil {
+		if err := cmp.Or(os.RemoveAll(filepath.Join(t.Private, store.GoalFile)), goal.Begin(t.Private, t.Objective)); err != nil {
 			return err
 		}
 	}

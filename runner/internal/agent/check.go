@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
 const checkLimit = time.Minute
@@ -59,7 +59,7 @@ func Check(ctx context.Context, c config.Config, name, root string, toolbox *Too
 	return summary, nil
 }
 
-var versionNumber = lazy.Compile(`\d+\.\d+\.\S+`)
+var versionNumber = regexp.MustCompile(`\d+\.\d+\.\S+`)
 
 // checkLogin asks a program whose command for it fails when it is logged out.
 func (p program) checkLogin(ctx context.Context, root string, command ...string) (version string, err error) {

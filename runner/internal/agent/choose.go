@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/secrets"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/secrets"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // Choose returns the agent that the settings name, or else the one that Detect

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/state"
 )
 

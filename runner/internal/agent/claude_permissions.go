@@ -5,9 +5,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/policy"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/agent/policy"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 func claudeSettings(p program, t Turn, h *hook) string {

@@ -5,12 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -138,8 +138,8 @@ func (c *codex) count(total codexUsage) {
 
 // A failed turn has no code, only a sentence of Codex's own. What a provider said comes after its start.
 var (
-	codexStatus = lazy.Compile(`^(?:exceeded retry limit, last status:|unexpected status) (\d{3})`)
-	codexReset  = lazy.Compile(`[Tt]ry again at (?:(\w{3} \d+)\w\w(, \d{4} ))?(\d+:\d\d [AP]M)`)
+	codexStatus = regexp.MustCompile(`^(?:exceeded retry limit, last status:|unexpected status) (\d{3})`)
+	codexReset  = regexp.MustCompile(`[Tt]ry again at (?:(\w{3} \d+)\w\w(, \d{4} ))?(\d+:\d\d [AP]M)`)
 	codexCauses = map[string]Cause{
 		"You've hit your usage limit":              RateLimit,
 		"rate limit exceeded":                      RateLimit,

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 

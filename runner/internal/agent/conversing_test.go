@@ -13,8 +13,8 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/state"
 )
 

@@ -5,8 +5,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // copilotMemory has the tools with which Copilot remembers. With the last two it searches all earlier sessions, an author's among them.

@@ -8,11 +8,11 @@ import (
 	"sync"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/policy"
-	"github.com/loop/loop/runner/internal/sandbox"
-	"github.com/loop/loop/runner/internal/secrets"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/agent/policy"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/sandbox"
+	"github.com/loop/loop/runner/internal/sys/secrets"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -49,7 +49,7 @@ func Allowances(c config.Config, name string) []string {
 
 func (r rules) policyOf(t Turn) policy.Policy {
 	return policy.Policy{
-		Dir: t.Dir, Checkout: r.checkout, Writable: append([]string{t.Private}, r.granted...), Readable: place.SiblingLinks(t.Dir),
+		Dir: t.Dir, Checkout: r.checkout, Writable: append([]string{t.Private}, r.granted...), Readable: store.SiblingLinks(t.Dir),
 		Env: t.env(), Task: t.Text, Commands: t.Commands, Allow: r.allow,
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/sandbox"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/sandbox"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // equipGemini has Gemini CLI ask before it acts, and lets it reach the private folder.

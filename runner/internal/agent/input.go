@@ -1,15 +1,14 @@
 package agent
 
 import (
+	"regexp"
 	"slices"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A rawInput is the arguments of an ACP agent's tool. The protocol leaves their names and shapes to the agent.
 type rawInput map[string]any
 
-var namesPath = lazy.Compile(`(?i)(?:paths?|dir|directory)$|^(?:files?|file_?name|cwd|source|destination)$`)
+var namesPath = regexp.MustCompile(`(?i)(?:paths?|dir|directory)$|^(?:files?|file_?name|cwd|source|destination)$`)
 
 // paths returns the arguments that, by their names, are files or folders.
 func (in rawInput) paths() (paths []string) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/harness"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/runner/tool"

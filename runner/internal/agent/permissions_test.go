@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/place"
-	"github.com/loop/loop/runner/internal/policy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/agent/policy"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -225,7 +225,7 @@ func TestAProgramThatIsNotListedIsRecordedWithItsPathFromTheRoot(t *testing.T) {
 
 func TestAnAgentMayReadTheFoldersThatAreLinkedBesideItsWorktree(t *testing.T) {
 	home := machine(t)
-	nest := place.Nest(filepath.Join(home, "run"))
+	nest := store.Nest(filepath.Join(home, "run"))
 	for link, target := range map[string]string{"near": "near", "../libs/far": "far", "agent-2/out": "private"} {
 		write(t, filepath.Join(home, target, "file"), "")
 		write(t, filepath.Join(nest, link, "..", "other"), "")

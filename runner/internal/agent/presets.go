@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/sys/proc"
 )
 
 // A preset is an agent program that needs no entry in the settings.

@@ -8,21 +8,21 @@ import (
 	"path/filepath"
 
 	"github.com/loop/loop/runner/harness/goal"
-	"github.com/loop/loop/runner/internal/handover"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
 // BeginsWithGoal reports whether an agent is given an active goal. Any other has one only if it writes that itself.
 func BeginsWithGoal(a Agent) bool {
 	b, ok := a.(builtin)
-	return ok && b.place(handover.Goal) != "" // without the tool, it could never end
+	return ok && b.place(store.GoalFile) != "" // without the tool, it could never end
 }
 
 // Continuation returns what is added to a request when its goal is still active.
 func Continuation(a Agent, private, objective string) string {
 	text := "\n" + goal.Goal{Status: goal.Active, Objective: objective}.Prompt()
-	if place := Place(a, private, handover.Goal); place != "" {
+	if place := Place(a, private, store.GoalFile); place != "" {
 		text += "Write the status to " + place + ".\n"
 	}
 	return text
@@ -44,7 +44,7 @@ type pursuing struct {
 }
 
 func (p pursuing) Take(ctx context.Context, first Turn) (total Result, err error) {
-	if err := os.RemoveAll(filepath.Join(first.Private, handover.Goal)); err != nil {
+	if err := os.RemoveAll(filepath.Join(first.Private, store.GoalFile)); err != nil {
 		return total, err
 	}
 	seen, unchanged := "", 0
@@ -55,7 +55,7 @@ func (p pursuing) Take(ctx context.Context, first Turn) (total Result, err error
 		}
 		result, err := p.Agent.Take(ctx, t)
 		total = Result{Conversation: result.Conversation, Usage: before.Plus(result.Usage), Denials: state.AddDenials(total.Denials, result.Denials...)}
-		if err != nil || left(t, handover.Question) {
+		if err != nil || left(t, store.Question) {
 			return total, err
 		}
 		g, again, err := p.limit.Settle(t.Private, continuations)

@@ -3,13 +3,13 @@ package agent
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/policy"
-	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/agent/policy"
+	"github.com/loop/loop/runner/internal/sys/sandbox"
 )
 
 // setting returns the line of loop.yaml that would lift a denial, or "" if there is none.
@@ -56,7 +56,7 @@ func yamlList(entries []string) string {
 	return "[" + strings.Join(items, ", ") + "]"
 }
 
-var plainYAML = lazy.Compile(`^[A-Za-z_./][\w./ -]*$`)
+var plainYAML = regexp.MustCompile(`^[A-Za-z_./][\w./ -]*$`)
 
 func yamlText(text string) string {
 	if plainYAML.MatchString(text) {

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
 // An agent inherits no secret. It is given the keys that its entry lists and those of its login route,
@@ -63,8 +63,8 @@ func (a *account) takeRoute(ctx context.Context, product string) {
 }
 
 var (
-	openCodeModel = lazy.Compile(`"model"\s*:\s*"([^"/]+)/`)
-	gooseSetting  = lazy.Compile(`(?m)^(?:GOOSE_PROVIDER|active_provider):\s*(\S+)`)
+	openCodeModel = regexp.MustCompile(`"model"\s*:\s*"([^"/]+)/`)
+	gooseSetting  = regexp.MustCompile(`(?m)^(?:GOOSE_PROVIDER|active_provider):\s*(\S+)`)
 )
 
 // openCodeProvider returns the provider of the model that an entry names, or else opencode's own settings.
@@ -85,7 +85,7 @@ func gooseProvider() string {
 	return cmp.Or(os.Getenv("GOOSE_PROVIDER"), firstGroup(gooseSetting, string(settings)))
 }
 
-func firstGroup(pattern *lazy.Regexp, text string) string {
+func firstGroup(pattern *regexp.Regexp, text string) string {
 	if m := pattern.FindStringSubmatch(text); m != nil {
 		return m[1]
 	}
@@ -95,7 +95,7 @@ func firstGroup(pattern *lazy.Regexp, text string) string {
 // registryFiles are the settings of package managers, in a project or in the user's home, that may take a login from a variable.
 var registryFiles = strings.Fields(".npmrc .yarnrc .yarnrc.yml bunfig.toml .bunfig.toml requirements.txt Pipfile nuget.config NuGet.Config")
 
-var variableReference = lazy.Compile(`(?m)^\s*[#;].*|[$%]\{?(\w+)`) // The first part passes over a comment.
+var variableReference = regexp.MustCompile(`(?m)^\s*[#;].*|[$%]\{?(\w+)`) // The first part passes over a comment.
 
 // installSecrets returns the variables with secrets that installs need: the usual ones, and those that a package manager's settings name.
 func installSecrets(ctx context.Context, root string) []string {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
 // Terms are how an agent's turns are paid for, as far as variables and its own files show.

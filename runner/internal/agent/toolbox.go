@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/handover"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/kit"
 	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
@@ -97,16 +97,16 @@ func Equip(ctx context.Context, a Agent, t Turn, s Script) (_ Agent, done func()
 	if err != nil {
 		return nil, nil, err
 	}
-	if t.Phase == state.PhaseReview && b.place(handover.Verdict) == "" {
+	if t.Phase == state.PhaseReview && b.place(store.Verdict) == "" {
 		b.offered.Close()
-		return nil, nil, prompt.Failure(fmt.Sprintf("%s: agent %s cannot review without the tool %s; offer it, as in tools.offer('review')", prompt.FileName, b.name, handover.Tools[handover.Verdict]))
+		return nil, nil, prompt.Failure(fmt.Sprintf("%s: agent %s cannot review without the tool %s; offer it, as in tools.offer('review')", prompt.FileName, b.name, store.PrivateFileTools[store.Verdict]))
 	}
 	return b, b.offered.Close, nil
 }
 
 // place names the tool that stands in for a file, if the model is shown that, or an adhoc one in its stead.
 func (b builtin) place(file string) string {
-	if id := handover.Tools[file]; b.isOffered(id) {
+	if id := store.PrivateFileTools[file]; b.isOffered(id) {
 		return "the tool " + tool.Tool{ID: id}.WireName()
 	}
 	return ""
@@ -136,14 +136,14 @@ func (b builtin) usable(ctx context.Context, t Turn) (*tool.Set, error) {
 		case "review":
 			return reviews
 		case "ask":
-			return !t.Unheard && (offered.ID != handover.Tools[handover.Exception] || builds)
+			return !t.Unheard && (offered.ID != store.PrivateFileTools[store.Exception] || builds)
 		}
 		return true
 	}), nil
 }
 
 func (b builtin) canReview() error {
-	if id := handover.Tools[handover.Verdict]; !b.box.Grants.Allow(tool.Tool{ID: id, Capability: id}) {
+	if id := store.PrivateFileTools[store.Verdict]; !b.box.Grants.Allow(tool.Tool{ID: id, Capability: id}) {
 		return fmt.Errorf(`agent %s cannot review without the tool %s; add "review" to grants`, b.name, id)
 	}
 	return nil

@@ -8,8 +8,8 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
-	"github.com/loop/loop/runner/internal/policy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/agent/policy"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // The reasons for denying a tool that the policy cannot judge.

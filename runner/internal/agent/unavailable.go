@@ -3,11 +3,10 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // ErrSpent says that a turn stopped because it had spent what it was allowed.
@@ -48,8 +47,8 @@ func causeOf(status int) Cause {
 
 // What providers say, in the body of an error, that its status does not.
 var (
-	noAccount = lazy.Compile(`API_KEY_INVALID|insufficient_quota|credit balance is too low`)
-	retryIn   = lazy.Compile(`retry (?:after|in) ([\d.]+)s`)
+	noAccount = regexp.MustCompile(`API_KEY_INVALID|insufficient_quota|credit balance is too low`)
+	retryIn   = regexp.MustCompile(`retry (?:after|in) ([\d.]+)s`)
 )
 
 // refusedWith returns the fault in a provider's error, or nil.

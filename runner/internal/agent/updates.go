@@ -8,7 +8,7 @@ import (
 	"github.com/coder/acp-go-sdk"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/policy"
+	"github.com/loop/loop/runner/internal/agent/policy"
 	"github.com/loop/loop/runner/state"
 )
 

@@ -12,12 +12,12 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/hidden"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/pool"
-	"github.com/loop/loop/runner/internal/scenario"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/secrets"
+	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
 )
@@ -85,7 +85,7 @@ func (a *attempt) wantsHidden() bool {
 	if !a.Rules.Hidden || w.Red.Commit == "" || w.Red.Owed || w.Green.Proof == state.RedOnly || w.Hidden.Tries >= a.Attempts {
 		return false
 	}
-	return !w.Hidden.Kept || len(hidden.Unseal(a.Sealed(a.Task.ID))) == 0
+	return !w.Hidden.Kept || len(store.UnsealHidden(a.Sealed(a.Task.ID))) == 0
 }
 
 var askHidden = ask{"write more tests", "Write them in new test files, with names of their own; any other change is dropped. " +
@@ -104,9 +104,9 @@ func (a *attempt) writeHidden(ctx context.Context) error {
 		}
 		return askHidden, nil
 	}
-	tests := hidden.Tests{}
+	tests := store.HiddenTests{}
 	err = a.turnAside(ctx, state.PhaseHidden, a.Work.Red.Commit, request, func(dir string) error {
-		for _, name := range scenario.Files(dir) {
+		for _, name := range toolchain.ScenarioFiles(dir) {
 			_, old := slices.BinarySearch(paths, name)
 			if info, err := os.Lstat(filepath.Join(dir, name)); !old && err == nil && info.Mode().IsRegular() && a.Rules.MayBeHidden(a.Task, name) {
 				tests[name], _ = os.ReadFile(filepath.Join(dir, name))
@@ -134,7 +134,7 @@ func (a *attempt) writeHidden(ctx context.Context) error {
 }
 
 // judgeHidden says why tests will not do, in words that quote nothing of them. They must be red by themselves, and fit beside the visible ones.
-func (a *attempt) judgeHidden(ctx context.Context, tests hidden.Tests, paths []string) (fault string, err error) {
+func (a *attempt) judgeHidden(ctx context.Context, tests store.HiddenTests, paths []string) (fault string, err error) {
 	if len(tests) == 0 {
 		return "no new test file was written", nil
 	}
@@ -157,7 +157,7 @@ func (a *attempt) judgeHidden(ctx context.Context, tests hidden.Tests, paths []s
 	if err != nil {
 		return "", err
 	}
-	claim := judge.RedClaim{Task: a.Task, Paths: slices.AppendSeq(paths, maps.Keys(tests)), Files: judge.HiddenFiles(tests)}
+	claim := proof.RedClaim{Task: a.Task, Paths: slices.AppendSeq(paths, maps.Keys(tests)), Files: proof.HiddenFiles(tests)}
 	for _, f := range claim.Files {
 		if len(a.Rules.Project(a.Task).InSettings(f)) > 0 {
 			return "the hidden tests would change how tests run", nil

@@ -17,12 +17,12 @@ import (
 
 	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/history"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/owed"
-	"github.com/loop/loop/runner/internal/pool"
-	"github.com/loop/loop/runner/internal/standing"
+	"github.com/loop/loop/runner/internal/agent/standing"
+	"github.com/loop/loop/runner/internal/branch"
+	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
@@ -42,7 +42,7 @@ type Input struct {
 	Companions   []string       `json:"companions,omitempty"` // the documents beside the tasks
 	Dependencies []Dependency   `json:"dependencies,omitempty"`
 	Work         state.Work     `json:"work"` // its base, and how far it has come
-	Rules        judge.Rules    `json:"rules"`
+	Rules        proof.Rules    `json:"rules"`
 	Prompts      prompt.File    `json:"prompts,omitzero"`
 	Standing     standing.Files `json:"standing,omitempty"` // the rule files of the user's checkout
 	// Onto is a newer base for work that began before its sub-tasks landed.
@@ -130,7 +130,7 @@ func (w *Workshop) Run(ctx context.Context, in Input) (Output, error) {
 	for failing := in.Rules.Baseline.Failing; ; {
 		var err error
 		a.Rules.Baseline.Failing, a.Task.Kind = a.Work.Failing, cmp.Or(specs.Kind(a.Work.Kind), a.planned)
-		if a.owed, err = owed.Files(ctx, a.Repo, a.Work.Owed, a.Work.Ground()); err != nil {
+		if a.owed, err = branch.OwedFiles(ctx, a.Repo, a.Work.Owed, a.Work.Ground()); err != nil {
 			return Output{Work: a.Work}, err
 		}
 		if err := a.detect(); err != nil {

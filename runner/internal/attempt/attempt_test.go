@@ -12,10 +12,10 @@ import (
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/gittest"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -52,7 +52,7 @@ func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 
 	in := Input{
 		Spec: "s", Task: specs.Task{ID: "1", Kind: specs.Code, Test: specs.Test{Commands: []string{"sh t.sh"}}},
-		Rules: judge.Rules{Document: "tasks.md", Given: toolchain.Given{Suite: []string{"true"}}}, Attempts: 1, TurnLimit: time.Minute,
+		Rules: proof.Rules{Document: "tasks.md", Given: toolchain.Given{Suite: []string{"true"}}}, Attempts: 1, TurnLimit: time.Minute,
 	}
 	in.Work.Apply(state.TaskStarted{Base: base, Phase: state.PhaseRed, Step: state.StepTurn})
 	for range 20 {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/evidence"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/report"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
@@ -29,7 +29,7 @@ func (a *attempt) fillChanged() error {
 		return err
 	}
 	slices.Sort(files)
-	a.Task.Test.Commands, err = judge.WithChanged(a.Task.Test.Commands, slices.DeleteFunc(slices.Compact(files), func(file string) bool {
+	a.Task.Test.Commands, err = proof.WithChanged(a.Task.Test.Commands, slices.DeleteFunc(slices.Compact(files), func(file string) bool {
 		_, there := slices.BinarySearch(paths, file)
 		return !there
 	}))
@@ -39,7 +39,7 @@ func (a *attempt) fillChanged() error {
 // alreadyVerified reports whether the testing plan has just passed on the same files, the task document apart.
 func (a *attempt) alreadyVerified(commit string) bool {
 	v := a.Verified
-	if a.Role != state.RoleVerification || v.Plan != evidence.Hash(a.Rules.Rows) || len(v.With(state.ResultFailed)) > 0 {
+	if a.Role != state.RoleVerification || v.Plan != report.Hash(a.Rules.Rows) || len(v.With(state.ResultFailed)) > 0 {
 		return false
 	}
 	changes, err := a.Repo.Changes(v.Commit, commit)
@@ -49,7 +49,7 @@ func (a *attempt) alreadyVerified(commit string) bool {
 // judgePlan records what the rows showed, and refuses any that failed. If nothing fails
 // that did not at the baseline, no task is to blame, and no agent is paid to mend it.
 func (a *attempt) judgePlan(c candidate, reports testrun.Reports) (*state.Refusal, error) {
-	v := evidence.Judge(a.Rules.Rows, reports, time.Now())
+	v := report.Judge(a.Rules.Rows, reports, time.Now())
 	v.By, v.Commit = a.Task.ID, c.commit
 	if err := a.record(state.PlanVerified{Of: a.of, Verification: v, Repaired: a.Work.Head != a.Work.Base}); err != nil {
 		return nil, err

@@ -11,10 +11,9 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/handover"
-	"github.com/loop/loop/runner/internal/hidden"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -31,7 +30,7 @@ func (a *attempt) mayAsk() bool {
 
 // readPlea returns what a turn said for an exception, if anything. It is JSON, or else just the reason.
 func readPlea(ctx context.Context, t agent.Turn) *state.Plea {
-	src, _ := os.ReadFile(filepath.Join(t.Private, handover.Exception))
+	src, _ := os.ReadFile(filepath.Join(t.Private, store.Exception))
 	p := state.Plea{Reason: strings.TrimSpace(string(src))}
 	if p.Reason == "" {
 		return nil
@@ -198,7 +197,7 @@ func (a *attempt) askExceptions(ctx context.Context, private string) (ask, error
 		if e.Kind != state.ExceptHidden {
 			continue
 		}
-		for name, content := range hidden.Unseal(a.Sealed(a.Task.ID)) {
+		for name, content := range store.UnsealHidden(a.Sealed(a.Task.ID)) {
 			patch += fmt.Sprintf("\n\nThe hidden test file %s, which the agent has not seen:\n\n%s", name, content)
 		}
 	}
@@ -211,5 +210,5 @@ func (a *attempt) askExceptions(ctx context.Context, private string) (ask, error
 	fmt.Fprintf(&b, "\nApprove only what the task itself calls for: a test that was wrong or that the task makes wrong, a renaming, work that was "+
 		"done already. Refuse whatever lets code pass that does not do what the task and its requirements say. The change is in %s. %s",
 		a.changesPlace(private), a.verdictRequest(private))
-	return ask{"decide on exceptions", b.String()}, cmp.Or(err, os.WriteFile(filepath.Join(private, handover.Changes), []byte(patch), 0o600))
+	return ask{"decide on exceptions", b.String()}, cmp.Or(err, os.WriteFile(filepath.Join(private, store.Changes), []byte(patch), 0o600))
 }

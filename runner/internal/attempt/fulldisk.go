@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/loop/loop/runner/internal/disk"
-	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/sys/disk"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/handover"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -60,7 +60,7 @@ func (s stage) clearPrivate(private string) error {
 	switch {
 	case s.resumes, s.goal.Continuation > 0:
 	case s.goesOn:
-		err = handover.Supersede(private)
+		err = store.ClearRequests(private)
 	default:
 		err = os.RemoveAll(private)
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -176,7 +176,7 @@ func (a *attempt) checkResolution(commit string) (*state.Refusal, error) {
 		if err != nil {
 			return nil, err
 		}
-		if judge.Unresolved(resolved) {
+		if proof.Unresolved(resolved) {
 			return &state.Refusal{Reason: file + " still has conflict markers"}, nil
 		}
 		if !a.Rules.IsTestFile(a.Task, file) {
@@ -188,7 +188,7 @@ func (a *attempt) checkResolution(commit string) (*state.Refusal, error) {
 		if err := errors.Join(errBase, errOurs, errTheirs); err != nil {
 			return nil, err
 		}
-		if line := judge.DroppedLine(base, resolved, ours, theirs); line != "" {
+		if line := proof.DroppedLine(base, resolved, ours, theirs); line != "" {
 			return &state.Refusal{Reason: "the resolution of " + file + " drops a line of a test", Detail: "Keep what both sides added. This is missing:\n" + line}, nil
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/hidden"
-	"github.com/loop/loop/runner/internal/leak"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/leak"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -65,7 +65,7 @@ func (a *attempt) concealed(ctx context.Context, work git.Work) (_ git.Work, err
 }
 
 // leakInHidden says why hidden tests will not do if they have a secret, or returns "". It names none of their files.
-func leakInHidden(ctx context.Context, tests hidden.Tests) string {
+func leakInHidden(ctx context.Context, tests store.HiddenTests) string {
 	if leaks := leak.InFiles(ctx, tests); len(leaks) > 0 {
 		return leaks.Refusal().Reason
 	}

@@ -4,13 +4,13 @@ import (
 	"context"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/owed"
+	"github.com/loop/loop/runner/internal/branch"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -60,13 +60,13 @@ func (a *attempt) tryOwed(ctx context.Context, turn *separation) (covered bool, 
 	if err != nil {
 		return false, err
 	}
-	files, err := a.testFiles(commit, owed.Paths(a.Work.Owed))
+	files, err := a.testFiles(commit, branch.OwedPaths(a.Work.Owed))
 	if err != nil {
 		return false, err
 	}
 	commands := a.Rules.Commands(a.Task, nil)
 	if len(commands) == 0 && (turn != nil || a.followsDebt() && !a.Others || isAbout(a.Task, files)) {
-		commands = owed.Commands(a.Work.Owed)
+		commands = branch.OwedCommands(a.Work.Owed)
 	}
 	if len(commands) == 0 {
 		return false, nil
@@ -82,7 +82,7 @@ func (a *attempt) tryOwed(ctx context.Context, turn *separation) (covered bool, 
 
 // runsOwed reports whether a command that shows only its exit status can be taken to have failed over owed tests.
 func (a *attempt) runsOwed(command string) bool {
-	return slices.Contains(owed.Commands(a.Work.Owed), command) || slices.ContainsFunc(a.Work.Owed, func(d state.Debt) bool { return strings.Contains(command, path.Base(d.File)) })
+	return slices.Contains(branch.OwedCommands(a.Work.Owed), command) || slices.ContainsFunc(a.Work.Owed, func(d state.Debt) bool { return strings.Contains(command, path.Base(d.File)) })
 }
 
 func (a *attempt) followsDebt() bool {
@@ -91,15 +91,15 @@ func (a *attempt) followsDebt() bool {
 	})
 }
 
-var identifier = lazy.Compile("`[^`]*?(\\w{3,})(?:\\(\\)|\\.\\w{1,3})?`|\\B \\b([A-Z]\\w{2,})|\\w ([A-Z]\\w{2,}|\\w+_\\w+)")
+var identifier = regexp.MustCompile("`[^`]*?(\\w{3,})(?:\\(\\)|\\.\\w{1,3})?`|\\B \\b([A-Z]\\w{2,})|\\w ([A-Z]\\w{2,}|\\w+_\\w+)")
 
-func isAbout(t specs.Task, files []judge.TestFile) bool {
+func isAbout(t specs.Task, files []proof.TestFile) bool {
 	testsIt := func(file string) bool {
 		stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-		return slices.ContainsFunc(files, func(f judge.TestFile) bool { return strings.Contains(path.Base(f.Path), stem) })
+		return slices.ContainsFunc(files, func(f proof.TestFile) bool { return strings.Contains(path.Base(f.Path), stem) })
 	}
 	return slices.ContainsFunc(t.Files, testsIt) || slices.ContainsFunc(identifier.FindAllStringSubmatch(t.Title, -1), func(m []string) bool {
-		return slices.ContainsFunc(files, func(f judge.TestFile) bool {
+		return slices.ContainsFunc(files, func(f proof.TestFile) bool {
 			return strings.Contains(strings.ToLower(string(f.After)), strings.ToLower(strings.Join(m[1:], "")))
 		})
 	})
@@ -129,7 +129,7 @@ func (a *attempt) examineFailure(ctx context.Context, c candidate) (state.Green,
 	if err != nil {
 		return state.Green{}, err
 	}
-	if reason := judge.NotFailing(r.Reports); reason != "" {
+	if reason := proof.NotFailing(r.Reports); reason != "" {
 		a.stop.Blocked = "it expects the tests to fail, and " + reason
 		return state.Green{}, nil
 	}

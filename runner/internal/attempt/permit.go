@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/disk"
-	"github.com/loop/loop/runner/internal/pool"
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/sys/disk"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
 )

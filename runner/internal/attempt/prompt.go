@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/handover"
-	"github.com/loop/loop/runner/internal/owed"
+	"github.com/loop/loop/runner/internal/branch"
+	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -34,10 +34,10 @@ func (a *attempt) brief(t agent.Turn) (string, error) {
 		b.WriteString("Only the files that you leave count, and they are tested without you. ")
 	}
 	private := a.Private(a.Task.ID)
-	if place := a.place(private, handover.Question); place != "" {
+	if place := a.place(private, store.Question); place != "" {
 		fmt.Fprintf(&b, "If you cannot go on without a person's decision, write your question to %s and stop; the answer comes with your next turn.\n", place)
 	}
-	if place := a.place(private, handover.Exception); place != "" && a.Work.Phase != state.PhaseReview {
+	if place := a.place(private, store.Exception); place != "" && a.Work.Phase != state.PhaseReview {
 		fmt.Fprintf(&b, aboutExceptions, place)
 	}
 	task, err := a.taskAndRules(t)
@@ -199,7 +199,7 @@ func (a *attempt) request(t agent.Turn) (string, error) {
 	b.WriteString(terminal.Retype(a.phrase(a.ask(), a.sections()...)) + "\n\n")
 	b.WriteString(a.aboutTests(terminal))
 	if len(w.Owed) > 0 {
-		fmt.Fprintf(&b, "\nAn earlier task wrote these tests. Each lands with the first task that makes it pass; of what fails in them, do only what is this task's, and put tests of your own in other files:\n\n%s", indent(strings.Join(owed.Paths(w.Owed), "\n")))
+		fmt.Fprintf(&b, "\nAn earlier task wrote these tests. Each lands with the first task that makes it pass; of what fails in them, do only what is this task's, and put tests of your own in other files:\n\n%s", indent(strings.Join(branch.OwedPaths(w.Owed), "\n")))
 	}
 	if len(a.Task.Test.Scenarios) > 0 {
 		fmt.Fprintf(&b, "\nThe task's scenarios, which keep these titles in a .feature file or behind \"Scenario:\" in a test's comment:\n\n%s", indent(strings.Join(a.Task.Test.Scenarios, "\n")))

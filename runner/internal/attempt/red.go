@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -41,9 +41,9 @@ func (a *attempt) judgeSeparated(ctx context.Context, s separation) error {
 	if err != nil {
 		return err
 	}
-	commands, red, refusal := a.Rules.Commands(a.Task, s.tests), state.Red{}, judge.NoTests()
+	commands, red, refusal := a.Rules.Commands(a.Task, s.tests), state.Red{}, proof.NoTests()
 	if len(commands) == 0 && len(a.Rules.Suite) == 0 && len(s.tests) > 0 && a.Work.Plea == nil {
-		return a.refuse(judge.NoRunner())
+		return a.refuse(proof.NoRunner())
 	}
 	if len(commands) > 0 && (len(s.tests) > 0 || a.Task.Kind != specs.Tests) {
 		if red, refusal, err = a.seeRed(ctx, s.commit, commands, files); err != nil {
@@ -55,7 +55,7 @@ func (a *attempt) judgeSeparated(ctx context.Context, s separation) error {
 		return a.judgeTestsTask(ctx, s, commands, files, red, refusal)
 	case refusal == nil:
 		return a.record(state.RedSeen{Of: a.of, Red: red, SetAside: len(s.aside) > 0})
-	case a.Work.Phase == state.PhaseRed && a.Task.Kind == specs.Code && a.mayAsk() && judge.ShowsNothing(refusal):
+	case a.Work.Phase == state.PhaseRed && a.Task.Kind == specs.Code && a.mayAsk() && proof.ShowsNothing(refusal):
 		return a.waiveRed(ctx, s, refusal)
 	case a.Task.Kind == specs.Tests && a.Work.Plea != nil:
 		return a.record(state.RedWaived{Of: a.of, Kind: string(specs.Chore), Step: state.StepJudge, Exceptions: []state.Exception{{Kind: state.ExceptNoRed, Subject: refusal.Reason}}})
@@ -64,16 +64,16 @@ func (a *attempt) judgeSeparated(ctx context.Context, s separation) error {
 }
 
 // seeRed judges whether the tests in files fail on a commit, for the right reason and twice.
-func (a *attempt) seeRed(ctx context.Context, commit string, commands []string, files []judge.TestFile) (state.Red, *state.Refusal, error) {
+func (a *attempt) seeRed(ctx context.Context, commit string, commands []string, files []proof.TestFile) (state.Red, *state.Refusal, error) {
 	r, err := a.confirm(ctx, commit, commands)
 	if r.Refusal != nil || err != nil {
 		return state.Red{}, r.Refusal, err
 	}
 	paths, errPaths := a.Repo.Paths(a.Work.Head)
 	owing, errOwing := a.Repo.Paths(commit)
-	named, errNamed := a.testFiles(commit, judge.NamedByTest(a.Task, paths...))
-	claim := judge.RedClaim{Task: a.Task, Files: files, Named: named, Paths: slices.Concat(paths, owing), Reports: r.Reports}
-	claim.Unseparated = slices.ContainsFunc(files, func(f judge.TestFile) bool {
+	named, errNamed := a.testFiles(commit, proof.NamedByTest(a.Task, paths...))
+	claim := proof.RedClaim{Task: a.Task, Files: files, Named: named, Paths: slices.Concat(paths, owing), Reports: r.Reports}
+	claim.Unseparated = slices.ContainsFunc(files, func(f proof.TestFile) bool {
 		return !a.Rules.IsTestFile(a.Task, f.Path) && a.owed[f.Path] == git.File{}
 	})
 	red, refusal := a.Rules.Red(claim)
@@ -89,13 +89,13 @@ func (a *attempt) seeRed(ctx context.Context, commit string, commands []string, 
 
 // judgeTestsTask judges a task that only adds tests. If they fail they are owed; but where nothing
 // says that they should, and no task is left to mend that, the agent first gets to check them.
-func (a *attempt) judgeTestsTask(ctx context.Context, s separation, commands []string, files []judge.TestFile, red state.Red, notRed *state.Refusal) error {
+func (a *attempt) judgeTestsTask(ctx context.Context, s separation, commands []string, files []proof.TestFile, red state.Red, notRed *state.Refusal) error {
 	switch {
 	case notRed == nil && (a.Task.Test.MustFail || a.Others || a.Work.Plea != nil || a.Work.Failures+1 >= a.Attempts):
 		return a.owe(s, red)
 	case notRed == nil:
 		return a.refuse(&state.Refusal{Reason: red.Summary, Detail: "If the test is right and the code is at fault, leave it as it is."})
-	case !judge.ShowsNothing(notRed):
+	case !proof.ShowsNothing(notRed):
 		return a.refuse(notRed)
 	case a.Task.Test.MustFail:
 		return a.refuse(&state.Refusal{Reason: "the task says that its tests must fail, and they pass", Detail: notRed.Detail})
@@ -125,15 +125,15 @@ func (a *attempt) notTheAgents(c git.Change) bool {
 	return c.Path == a.Rules.Document || isPlan || rewritten && (blob == c.To.Blob || blob == "*" && c.From == git.File{})
 }
 
-func (a *attempt) testFiles(commit string, paths []string) ([]judge.TestFile, error) {
-	var files []judge.TestFile
+func (a *attempt) testFiles(commit string, paths []string) ([]proof.TestFile, error) {
+	var files []proof.TestFile
 	for _, path := range paths {
 		before, errBefore := a.Repo.Read(a.Work.Ground(), path)
 		after, errAfter := a.Repo.Read(commit, path)
 		if err := errors.Join(errBefore, errAfter); err != nil {
 			return nil, err
 		}
-		files = append(files, judge.TestFile{Path: path, Before: before, After: after})
+		files = append(files, proof.TestFile{Path: path, Before: before, After: after})
 	}
 	return files, nil
 }

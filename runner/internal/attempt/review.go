@@ -14,9 +14,8 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/handover"
-	"github.com/loop/loop/runner/internal/redact"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -39,11 +38,11 @@ Each finding becomes a task that is built test first, so give at most %d. Begin 
 }
 
 func (a *attempt) changesPlace(private string) string {
-	return cmp.Or(a.place(private, handover.Changes), "the worktree's last commits")
+	return cmp.Or(a.place(private, store.Changes), "the worktree's last commits")
 }
 
 func (a *attempt) verdictRequest(private string) string {
-	return `Change nothing: any edit is dropped. Write your verdict as JSON to ` + a.place(private, handover.Verdict) + `, either
+	return `Change nothing: any edit is dropped. Write your verdict as JSON to ` + a.place(private, store.Verdict) + `, either
 
     {"approve": true, "findings": []}
 
@@ -65,12 +64,12 @@ func (a *attempt) writeChanges(ctx context.Context, private string) error {
 		}
 		fmt.Fprintf(&all, "Task %s: %s\n\n%s\n", d.ID, d.Title, patch)
 	}
-	return os.WriteFile(filepath.Join(private, handover.Changes), []byte(all.String()), 0o600)
+	return os.WriteFile(filepath.Join(private, store.Changes), []byte(all.String()), 0o600)
 }
 
 // readVerdict reads what a turn, with those that it goes on from, left in its private folder.
 func readVerdict(ctx context.Context, t agent.Turn) state.Verdict {
-	name := filepath.Join(t.Private, handover.Verdict)
+	name := filepath.Join(t.Private, store.Verdict)
 	if info, err := os.Lstat(name); errors.Is(err, fs.ErrNotExist) {
 		return state.Verdict{Fault: "the reviewer wrote no verdict"}
 	} else if err != nil || !info.Mode().IsRegular() || info.Size() > longestVerdict {
@@ -82,14 +81,14 @@ func readVerdict(ctx context.Context, t agent.Turn) state.Verdict {
 	}
 	src, err := os.ReadFile(name)
 	if err = cmp.Or(err, json.Unmarshal([]byte(strings.TrimPrefix(secrets.MaskOf(ctx).Text(string(src)), "\ufeff")), &written)); err != nil {
-		return state.Verdict{Fault: "the reviewer's verdict cannot be read: " + redact.Text(err.Error(), t.Dir)}
+		return state.Verdict{Fault: "the reviewer's verdict cannot be read: " + secrets.Redact(err.Error(), t.Dir)}
 	}
 	if written.Approve == nil || !*written.Approve && len(written.Findings) == 0 {
 		return state.Verdict{Fault: "the reviewer's verdict neither approves nor has a finding"}
 	}
 	var v state.Verdict
 	for _, f := range written.Findings[:min(len(written.Findings), mostFindings)] {
-		title, detail, _ := strings.Cut(strings.TrimSpace(redact.Text(string(f), t.Dir)), "\n")
+		title, detail, _ := strings.Cut(strings.TrimSpace(secrets.Redact(string(f), t.Dir)), "\n")
 		if title == "" {
 			return state.Verdict{Fault: "a finding in the reviewer's verdict has no text"}
 		}

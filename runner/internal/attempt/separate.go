@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 

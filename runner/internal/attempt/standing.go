@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/standing"
+	"github.com/loop/loop/runner/internal/agent/standing"
 	"github.com/loop/loop/runner/state"
 )
 

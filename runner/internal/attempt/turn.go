@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/handover"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/owed"
-	"github.com/loop/loop/runner/internal/pool"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/branch"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
@@ -77,7 +77,7 @@ func (a *attempt) ending(ctx context.Context, t agent.Turn, result agent.Result,
 	if turnErr != nil {
 		ended.Error = secrets.MaskOf(ctx).Text(turnErr.Error())
 	} else {
-		question, _ := os.ReadFile(filepath.Join(t.Private, handover.Question))
+		question, _ := os.ReadFile(filepath.Join(t.Private, store.Question))
 		if asked := strings.TrimSpace(secrets.MaskOf(ctx).Text(string(question))); asked != "" {
 			a.stop.Question, ended.Error = fmt.Sprintf("%.4000s", asked), "the agent has a question"
 			fmt.Fprintf(a.log, "the agent asks: %s\n", a.stop.Question)
@@ -162,7 +162,7 @@ func (a *attempt) toHand(ctx context.Context, s stage) (string, error) {
 func (a *attempt) test(ctx context.Context, commit string, commands []string, own ...string) (pool.Result, error) {
 	doubt := a.Rules.Doubt(own)
 	return a.try(ctx, commit, commands, func(id string) int {
-		if a.Task.Kind != specs.Check && !slices.Contains(a.Rules.Suite, strings.TrimPrefix(id, testrun.Report{}.ID())) && len(judge.Without([]string{id}, a.Rules.Baseline.Tests)) > 0 {
+		if a.Task.Kind != specs.Check && !slices.Contains(a.Rules.Suite, strings.TrimPrefix(id, testrun.Report{}.ID())) && len(proof.Without([]string{id}, a.Rules.Baseline.Tests)) > 0 {
 			return 0 // it is new, or the task's own command
 		}
 		return doubt(id)
@@ -196,7 +196,7 @@ func (a *attempt) commands() []string {
 	}
 	commands := a.Rules.Commands(a.Task, nil)
 	if len(commands) == 0 && a.Task.Kind == specs.Check && a.Role != state.RoleReview {
-		return owed.Commands(a.Work.Owed)
+		return branch.OwedCommands(a.Work.Owed)
 	}
 	return commands
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -99,7 +99,7 @@ func (a *attempt) aboutChecks(terminal testrun.Terminal) (string, error) {
 		if len(files) == 0 || len(files) > maxShownFiles {
 			return aboutUnfilled(commands), nil
 		}
-		if commands, err = judge.WithChanged(commands, slices.Compact(files)); err != nil {
+		if commands, err = proof.WithChanged(commands, slices.Compact(files)); err != nil {
 			return "", err
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/hidden"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -29,8 +29,8 @@ func forged(format string, args ...any) error {
 // A Claim is an event that an attempt on another machine would record.
 type Claim struct {
 	Event  state.Event
-	InTurn bool         // a turn has started, and not ended
-	Hidden hidden.Tests // that a [state.HiddenJudged] is about
+	InTurn bool              // a turn has started, and not ended
+	Hidden store.HiddenTests // that a [state.HiddenJudged] is about
 }
 
 // Vet returns what may be recorded for a claim. That is only ever an account of a turn, or a judgement against the work.
@@ -130,7 +130,7 @@ func (a *attempt) vetSaving(ctx context.Context, e state.TurnSaved) error {
 }
 
 // vetHidden judges hidden tests again, and seals them here if they hold. They will land, so they must be new test files and nothing else.
-func (a *attempt) vetHidden(ctx context.Context, e state.HiddenJudged, tests hidden.Tests) (state.TaskEvent, error) {
+func (a *attempt) vetHidden(ctx context.Context, e state.HiddenJudged, tests store.HiddenTests) (state.TaskEvent, error) {
 	if !a.wantsHidden() {
 		return nil, forged("hidden tests that nobody asked for")
 	}

@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/gittest"
-	"github.com/loop/loop/runner/internal/hidden"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -31,7 +31,7 @@ func TestWhatAWorkerClaimsIsVetted(t *testing.T) {
 	}
 	input := func(work state.Work) Input {
 		work.Base, work.Head = base, base
-		rules := judge.Rules{Document: "tasks.md", Given: toolchain.Given{Suite: []string{"test ! -f tests/new.sh || sh tests/new.sh"}}, Hidden: true}
+		rules := proof.Rules{Document: "tasks.md", Given: toolchain.Given{Suite: []string{"test ! -f tests/new.sh || sh tests/new.sh"}}, Hidden: true}
 		return Input{Spec: "s", Task: specs.Task{ID: "1", Kind: specs.Code}, Work: work, Rules: rules, Attempts: 2, ByPerson: true}
 	}
 	of := state.Of{Task: "1"}
@@ -40,7 +40,7 @@ func TestWhatAWorkerClaimsIsVetted(t *testing.T) {
 	red := state.Work{Phase: state.PhaseGreen, Step: state.StepTurn, Red: state.Red{Commit: base}}
 	review := state.Work{Phase: state.PhaseReview, Step: state.StepTurn, Unsaved: "there"}
 	sealing := func(name string) Claim {
-		return Claim{Event: state.HiddenJudged{Of: of}, Hidden: hidden.Tests{name: []byte("false")}}
+		return Claim{Event: state.HiddenJudged{Of: of}, Hidden: store.HiddenTests{name: []byte("false")}}
 	}
 
 	for name, c := range map[string]struct {
@@ -91,9 +91,9 @@ func TestWhatAWorkerClaimsIsVetted(t *testing.T) {
 		test string
 		kept bool
 	}{{"true", false}, {"false", true}} {
-		e, err := w.Vet(t.Context(), input(red), Claim{Event: state.HiddenJudged{Of: of}, Hidden: hidden.Tests{"tests/new.sh": []byte(c.test)}})
+		e, err := w.Vet(t.Context(), input(red), Claim{Event: state.HiddenJudged{Of: of}, Hidden: store.HiddenTests{"tests/new.sh": []byte(c.test)}})
 		check(t, err)
-		if sealed := hidden.Unseal(w.Sealed("1")); (e.(state.HiddenJudged).Fault == "") != c.kept || (len(sealed) > 0) != c.kept {
+		if sealed := store.UnsealHidden(w.Sealed("1")); (e.(state.HiddenJudged).Fault == "") != c.kept || (len(sealed) > 0) != c.kept {
 			t.Errorf("the hidden test %q gave %+v, and sealed %q", c.test, e, sealed)
 		}
 	}

@@ -8,8 +8,7 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/broker"
-	"github.com/loop/loop/runner/internal/hidden"
+	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -20,13 +19,13 @@ const mostCalls = 500
 //
 // A run that has started again hears every call anew. Those that it had journalled are only
 // acknowledged; the others change nothing but what follows from the journal.
-func (p *posting) answer(ctx, line context.Context, call broker.Note) error {
+func (p *posting) answer(ctx, line context.Context, call Note) error {
 	s := p.Standing(p.task)
 	if call.Seq <= p.answeredUpTo || call.Seq < s.Posting.Heard {
 		return nil
 	}
 	p.answeredUpTo, p.silent = call.Seq, 0
-	reply := broker.Note{Kind: answered, Seq: call.Seq}
+	reply := Note{Kind: answered, Seq: call.Seq}
 	var l *letter
 	var err error
 	switch {
@@ -70,7 +69,7 @@ func (p *posting) answer(ctx, line context.Context, call broker.Note) error {
 }
 
 // greet journals who has the posting. A worker is sent hidden tests only for a review that is to decide on them.
-func (p *posting) greet(ctx context.Context, call broker.Note, s Standing) (*letter, error) {
+func (p *posting) greet(ctx context.Context, call Note, s Standing) (*letter, error) {
 	l, err := p.read(ctx, call.Letter)
 	if err != nil {
 		return nil, err
@@ -90,18 +89,18 @@ func (p *posting) greet(ctx context.Context, call broker.Note, s Standing) (*let
 		}
 		fmt.Fprintf(p.workshop.Log(p.task), "\n── on worker %s\n", p.worker)
 	}
-	tests := hidden.Unseal(p.workshop.Sealed(p.task))
+	tests := store.UnsealHidden(p.workshop.Sealed(p.task))
 	if len(tests) == 0 {
 		return nil, nil
 	}
 	if !slices.ContainsFunc(s.Work.Raised, func(e state.Exception) bool { return e.Kind == state.ExceptHidden }) {
-		tests = hidden.Tests{"kept by the run": nil} // so that it writes none again
+		tests = store.HiddenTests{"kept by the run": nil} // so that it writes none again
 	}
 	return &letter{Hidden: tests}, nil
 }
 
 // hear takes in an event that the worker would record. If something else is recorded, the letter has the work that follows from that.
-func (p *posting) hear(ctx, line context.Context, call broker.Note, s Standing) (*letter, error) {
+func (p *posting) hear(ctx, line context.Context, call Note, s Standing) (*letter, error) {
 	l, err := p.read(line, call.Letter)
 	if err != nil {
 		return nil, err

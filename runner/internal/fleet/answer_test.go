@@ -6,23 +6,22 @@ import (
 	"testing"
 
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/broker"
 	"github.com/loop/loop/runner/state"
 )
 
 // told keeps the notes for a worker. The scenarios have a real server, and cannot stop a run at these very calls.
 type told struct {
-	broker.Conn
-	notes []broker.Note
+	Conn
+	notes []Note
 }
 
-func (c *told) Tell(_ context.Context, _ string, _ broker.Side, n broker.Note) error {
+func (c *told) Tell(_ context.Context, _ string, _ Side, n Note) error {
 	c.notes = append(c.notes, n)
 	return nil
 }
 
 // answers returns what a run that has journalled up to a call says to some, none of which may be recorded or permitted.
-func answers(t *testing.T, heard int, calls ...broker.Note) []broker.Note {
+func answers(t *testing.T, heard int, calls ...Note) []Note {
 	t.Helper()
 	conn := &told{}
 	d := &Dispatcher{conn: conn, workshop: &attempt.Workshop{Steer: func(string) attempt.Steering { return attempt.Steering{} }}}
@@ -35,16 +34,16 @@ func answers(t *testing.T, heard int, calls ...broker.Note) []broker.Note {
 }
 
 func TestACallThatIsJournalledIsOnlyAcknowledged(t *testing.T) {
-	got := answers(t, 4, broker.Note{Kind: callHello, Seq: 1}, broker.Note{Kind: callPermit, Seq: 3}, broker.Note{Kind: callRecord, Seq: 4},
-		broker.Note{Kind: callRecord, Seq: 4}, broker.Note{Kind: callSteer, Seq: 5})
-	if want := []broker.Note{{Kind: answered, Seq: 4}, {Kind: answered, Seq: 5}}; !slices.Equal(got, want) {
+	got := answers(t, 4, Note{Kind: callHello, Seq: 1}, Note{Kind: callPermit, Seq: 3}, Note{Kind: callRecord, Seq: 4},
+		Note{Kind: callRecord, Seq: 4}, Note{Kind: callSteer, Seq: 5})
+	if want := []Note{{Kind: answered, Seq: 4}, {Kind: answered, Seq: 5}}; !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestALongPostingEndsBetweenTwoTurns(t *testing.T) {
-	got := answers(t, mostCalls, broker.Note{Kind: callSteer, Seq: mostCalls + 1}, broker.Note{Kind: callPermit, Seq: mostCalls + 2})
-	if want := []broker.Note{{Kind: answered, Seq: mostCalls + 1}, {Kind: dismissed, Seq: mostCalls + 2}}; !slices.Equal(got, want) {
+	got := answers(t, mostCalls, Note{Kind: callSteer, Seq: mostCalls + 1}, Note{Kind: callPermit, Seq: mostCalls + 2})
+	if want := []Note{{Kind: answered, Seq: mostCalls + 1}, {Kind: dismissed, Seq: mostCalls + 2}}; !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
 	}
 }

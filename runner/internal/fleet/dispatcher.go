@@ -13,14 +13,13 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/broker"
-	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 )
 
 // Settings say where a run finds its workers.
 type Settings struct {
-	Server   broker.Server
+	Server   Server
 	Remote   string // "" is the usual one
 	Label    string
 	Patience time.Duration // with a worker that is silent
@@ -49,7 +48,7 @@ type Dispatcher struct {
 	Desk
 	settings Settings
 	workshop *attempt.Workshop
-	conn     broker.Conn
+	conn     Conn
 	remote   git.Remote
 	run      string
 	queue    string
@@ -119,7 +118,7 @@ func (d *Dispatcher) saw(err error) {
 	if errors.Is(err, context.Canceled) {
 		return
 	}
-	away := errors.Is(err, broker.ErrUnreachable)
+	away := errors.Is(err, ErrUnreachable)
 	d.mu.Lock()
 	changed := away != d.away
 	if d.away = away; changed {

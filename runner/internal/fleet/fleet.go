@@ -14,8 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/broker"
-	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/sys/git"
 )
 
 // protocol changes when notes or letters come to mean something else. Two of them share no queue.
@@ -115,7 +114,7 @@ func sleep(ctx context.Context, d time.Duration) error {
 func persist(ctx context.Context, seen func(error), call func() error) error {
 	for {
 		err := call()
-		if seen(err); !errors.Is(err, broker.ErrUnreachable) {
+		if seen(err); !errors.Is(err, ErrUnreachable) {
 			return err
 		}
 		if err := sleep(ctx, 500*time.Millisecond); err != nil {

@@ -9,10 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/broker"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/gittest"
-	"github.com/loop/loop/runner/internal/hidden"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -32,7 +31,7 @@ func clones(t *testing.T) (run, worker string) {
 	return run, filepath.Join(scratch, "worker")
 }
 
-func mailboxIn(t *testing.T, dir, run, id string, side broker.Side) *mailbox {
+func mailboxIn(t *testing.T, dir, run, id string, side Side) *mailbox {
 	t.Helper()
 	repo, err := git.Open(t.Context(), dir)
 	check(t, err)
@@ -49,8 +48,8 @@ func mailboxIn(t *testing.T, dir, run, id string, side broker.Side) *mailbox {
 func TestLettersArriveOnceAndInOrderAcrossARestart(t *testing.T) {
 	runDir, workerDir := clones(t)
 	turn := gittest.Sh(t, workerDir, "echo b > b; git add b; git commit -qm turn; git rev-parse HEAD")
-	worker := mailboxIn(t, workerDir, "r", "p", broker.Worker)
-	worker.peer = mailboxIn(t, runDir, "r", "p", broker.Coordinator).own.public()
+	worker := mailboxIn(t, workerDir, "r", "p", Worker)
+	worker.peer = mailboxIn(t, runDir, "r", "p", Coordinator).own.public()
 	var hashes []string
 	for _, text := range []string{"one \xff", "two", "three"} {
 		hash, err := worker.send(t.Context(), letter{Logs: [3][]byte{[]byte(text)}}, turn)
@@ -59,7 +58,7 @@ func TestLettersArriveOnceAndInOrderAcrossARestart(t *testing.T) {
 	}
 	var got []string
 	for _, i := range []int{1, 0, 2, 2} {
-		l, fresh, err := mailboxIn(t, runDir, "r", "p", broker.Coordinator).read(t.Context(), hashes[i])
+		l, fresh, err := mailboxIn(t, runDir, "r", "p", Coordinator).read(t.Context(), hashes[i])
 		if check(t, err); l.N != i+1 {
 			t.Errorf("letter %d is numbered %d", i+1, l.N)
 		}
@@ -71,7 +70,7 @@ func TestLettersArriveOnceAndInOrderAcrossARestart(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	for _, hash := range []string{"--upload-pack=false", turn, strings.Repeat("1", 40)} {
-		if _, _, err := mailboxIn(t, runDir, "r", "p", broker.Coordinator).read(t.Context(), hash); err == nil {
+		if _, _, err := mailboxIn(t, runDir, "r", "p", Coordinator).read(t.Context(), hash); err == nil {
 			t.Errorf("%s passed for a letter", hash)
 		}
 	}
@@ -82,7 +81,7 @@ func TestASweepLeavesOpenPostingsAndOtherRuns(t *testing.T) {
 	folder := t.TempDir()
 	var repo *git.Repo
 	for _, p := range [][2]string{{idOf(folder), "open"}, {idOf(folder), "over"}, {"other", "theirs"}} {
-		m := mailboxIn(t, dir, p[0], p[1], broker.Coordinator)
+		m := mailboxIn(t, dir, p[0], p[1], Coordinator)
 		_, err := m.send(t.Context(), letter{})
 		check(t, err)
 		repo = m.repo
@@ -109,9 +108,9 @@ func TestASweepLeavesOpenPostingsAndOtherRuns(t *testing.T) {
 
 func TestASealedLetterOpensOnlyForItsReader(t *testing.T) {
 	runDir, workerDir := clones(t)
-	run, worker := mailboxIn(t, runDir, "r", "p", broker.Coordinator), mailboxIn(t, workerDir, "r", "p", broker.Worker)
+	run, worker := mailboxIn(t, runDir, "r", "p", Coordinator), mailboxIn(t, workerDir, "r", "p", Worker)
 	worker.peer = run.own.public()
-	tests := hidden.Tests{"secret_test.go": []byte("want 42")}
+	tests := store.HiddenTests{"secret_test.go": []byte("want 42")}
 	hash, err := worker.send(t.Context(), letter{Hidden: tests})
 	check(t, err)
 	if l, _, err := run.read(t.Context(), hash); err != nil || !reflect.DeepEqual(l.Hidden, tests) {
@@ -141,7 +140,7 @@ func TestAConversationAndAGoalStayOnTheirWorker(t *testing.T) {
 // Whatever is added to these, the server is given no more text than ids and hashes.
 func TestPayloadsHaveNoOtherText(t *testing.T) {
 	var texts []string
-	for _, payload := range []any{broker.Ticket{}, broker.Note{}, broker.Pulse{}} {
+	for _, payload := range []any{Ticket{}, Note{}, Pulse{}} {
 		for f := range reflect.TypeOf(payload).Fields() {
 			if kind := f.Type.Kind(); kind != reflect.Int && kind != reflect.Int64 && kind != reflect.Float64 {
 				texts = append(texts, f.Name)
@@ -166,7 +165,7 @@ func TestAFloodOfOutputIsBounded(t *testing.T) {
 
 func TestAWorkerOfAnotherVersionRefuses(t *testing.T) {
 	runDir, workerDir := clones(t)
-	run, worker := mailboxIn(t, runDir, "r", "p", broker.Coordinator), mailboxIn(t, workerDir, "r", "p", broker.Worker)
+	run, worker := mailboxIn(t, runDir, "r", "p", Coordinator), mailboxIn(t, workerDir, "r", "p", Worker)
 	for want, o := range map[bool]order{true: {Shape: shape()}, false: {Shape: "another"}} {
 		hash, err := run.send(t.Context(), letter{Order: &o})
 		check(t, err)

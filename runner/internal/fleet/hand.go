@@ -10,8 +10,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/broker"
-	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/sys/git"
 )
 
 // An Outfit is what a worker's machine gives to its attempts. An error from it refuses a task, which is then left to other workers.
@@ -29,7 +28,7 @@ type Hand struct {
 	Outfit
 	Repo   *git.Repo
 	Remote git.Remote
-	Conn   broker.Conn
+	Conn   Conn
 	Name   string
 	Agent  string // its own
 	NoCost bool   // that agent reports none
@@ -50,10 +49,10 @@ func (h *Hand) Serve(ctx context.Context, queues []string, jobs int, ready func(
 	var shifts sync.WaitGroup
 	defer shifts.Wait()
 	defer cancel()
-	return h.Conn.Serve(ctx, queues, jobs, ready, func(t broker.Ticket, beat func(context.Context, broker.Pulse) error) broker.Note {
+	return h.Conn.Serve(ctx, queues, jobs, ready, func(t Ticket, beat func(context.Context, Pulse) error) Note {
 		shifts.Add(1)
 		defer shifts.Done()
-		result := broker.Note{Kind: ended, Worker: h.Name}
+		result := Note{Kind: ended, Worker: h.Name}
 		if isName(t.Run) && isName(t.ID) && t.Patience >= time.Second {
 			result.Letter = h.take(ctx, t, beat)
 		}
@@ -63,7 +62,7 @@ func (h *Hand) Serve(ctx context.Context, queues []string, jobs int, ready func(
 
 // forget removes the refs that the worker's last start left in its clone.
 func (h *Hand) forget(ctx context.Context) error {
-	refs, err := h.Repo.Refs(ctx, localRefs+"*/*/"+string(broker.Worker)+"-*")
+	refs, err := h.Repo.Refs(ctx, localRefs+"*/*/"+string(Worker)+"-*")
 	if err != nil {
 		return err
 	}
@@ -71,7 +70,7 @@ func (h *Hand) forget(ctx context.Context) error {
 }
 
 func (h *Hand) saw(err error) {
-	if err != nil && !errors.Is(err, broker.ErrUnreachable) {
+	if err != nil && !errors.Is(err, ErrUnreachable) {
 		return
 	}
 	h.mu.Lock()
@@ -85,7 +84,7 @@ func (h *Hand) saw(err error) {
 }
 
 // take works on a posting, and returns the hash of its report, or "" if there is none.
-func (h *Hand) take(ctx context.Context, t broker.Ticket, beat func(context.Context, broker.Pulse) error) (hash string) {
+func (h *Hand) take(ctx context.Context, t Ticket, beat func(context.Context, Pulse) error) (hash string) {
 	k, err := newKey()
 	if err != nil {
 		h.Say("a task is refused: %v", err)
@@ -93,8 +92,8 @@ func (h *Hand) take(ctx context.Context, t broker.Ticket, beat func(context.Cont
 	}
 	line, hangUp := lingering(ctx)
 	work, stopWork := context.WithCancelCause(ctx)
-	s := &shift{Hand: h, ticket: t, line: line, hangUp: hangUp, stopWork: stopWork, name: "a task", answers: make(chan broker.Note, 1)}
-	s.mail = newMailbox(h.Repo, h.Remote, t.Run, t.ID, broker.Worker, k)
+	s := &shift{Hand: h, ticket: t, line: line, hangUp: hangUp, stopWork: stopWork, name: "a task", answers: make(chan Note, 1)}
+	s.mail = newMailbox(h.Repo, h.Remote, t.Run, t.ID, Worker, k)
 	context.AfterFunc(line, func() { stopWork(context.Cause(line)) })
 	var beside sync.WaitGroup
 	beside.Go(s.listen)
@@ -105,9 +104,9 @@ func (h *Hand) take(ctx context.Context, t broker.Ticket, beat func(context.Cont
 		}
 		hangUp(nil)
 		beside.Wait()
-		var own []broker.Side
-		if errors.Is(context.Cause(line), broker.ErrGone) && s.mail.wrote.n > 0 { // the run may have swept before this side last wrote
-			own = append(own, broker.Worker)
+		var own []Side
+		if errors.Is(context.Cause(line), ErrGone) && s.mail.wrote.n > 0 { // the run may have swept before this side last wrote
+			own = append(own, Worker)
 		}
 		_ = s.mail.discard(ctx, own...)
 	}()
@@ -130,7 +129,7 @@ func (h *Hand) take(ctx context.Context, t broker.Ticket, beat func(context.Cont
 		hash, err = s.send(letter{Report: &r})
 	}
 	switch {
-	case errors.Is(context.Cause(line), broker.ErrGone):
+	case errors.Is(context.Cause(line), ErrGone):
 		h.Say("%s: its run has given this worker up, so what was not handed in is dropped", s.name)
 	case hash == "":
 		h.Say("%s: it cannot be handed back: %v", s.name, errors.Join(err, context.Cause(line)))

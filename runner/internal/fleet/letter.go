@@ -10,9 +10,8 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/broker"
-	"github.com/loop/loop/runner/internal/hidden"
-	"github.com/loop/loop/runner/internal/journal"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/store/journal"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -50,11 +49,11 @@ type letter struct {
 	Work     *state.Work       `json:"work,omitempty"` // as the run has judged it, in place of the worker's event
 
 	// From the worker.
-	Hello  *hello          `json:"hello,omitempty"`
-	Event  *journal.Packed `json:"event,omitempty"`
-	Logs   [3][]byte       `json:"logs,omitzero"` // more of each of logNames
-	Report *report         `json:"report,omitempty"`
-	Hidden hidden.Tests    `json:"hidden,omitempty"` // that its event is about, or that the run has
+	Hello  *hello            `json:"hello,omitempty"`
+	Event  *journal.Packed   `json:"event,omitempty"`
+	Logs   [3][]byte         `json:"logs,omitzero"` // more of each of logNames
+	Report *report           `json:"report,omitempty"`
+	Hidden store.HiddenTests `json:"hidden,omitempty"` // that its event is about, or that the run has
 
 	Sealed []byte `json:"sealed,omitempty"` // the whole letter, which only the other side can read
 }
@@ -89,7 +88,7 @@ type report struct {
 // shape is a hash of all that the two sides exchange. Versions of loop with the same one can work together.
 func shape() string {
 	sum := sha256.New()
-	for _, sample := range []any{letter{}, broker.Note{}, broker.Pulse{}, state.TurnStarted{}, state.TurnEnded{}, state.TurnSaved{}, state.WorkRefused{}, state.HiddenJudged{}} {
+	for _, sample := range []any{letter{}, Note{}, Pulse{}, state.TurnStarted{}, state.TurnEnded{}, state.TurnSaved{}, state.WorkRefused{}, state.HiddenJudged{}} {
 		describe(sum, reflect.TypeOf(sample), map[reflect.Type]bool{})
 	}
 	return fmt.Sprintf("%.6x", sum.Sum(nil))

@@ -6,18 +6,16 @@ import (
 	"errors"
 	"slices"
 	"time"
-
-	"github.com/loop/loop/runner/internal/broker"
 )
 
 // call asks the run, and waits for as long as that is away: the journal is the only place for what a turn has done.
 func (s *shift) call(kind int, l *letter, carried ...string) (answer letter, err error) {
-	n := broker.Note{Kind: kind, Seq: int(s.seq.Add(1)), Worker: s.Name}
+	n := Note{Kind: kind, Seq: int(s.seq.Add(1)), Worker: s.Name}
 	if l != nil {
 		n.Letter, err = s.send(*l, carried...)
 	}
 	if err == nil {
-		err = persist(s.line, s.saw, func() error { return s.Conn.Tell(s.line, s.ticket.ID, broker.Coordinator, n) })
+		err = persist(s.line, s.saw, func() error { return s.Conn.Tell(s.line, s.ticket.ID, Coordinator, n) })
 	}
 	for err == nil {
 		select {
@@ -33,13 +31,13 @@ func (s *shift) call(kind int, l *letter, carried ...string) (answer letter, err
 			return answer, err
 		case <-time.After(s.ticket.Patience):
 			if s.mail.withdrawn(s.line) {
-				err = broker.ErrGone
+				err = ErrGone
 			}
 		case <-s.line.Done():
 			err = context.Cause(s.line)
 		}
 	}
-	if errors.Is(err, broker.ErrGone) {
+	if errors.Is(err, ErrGone) {
 		s.hangUp(err)
 	}
 	return answer, err
@@ -47,7 +45,7 @@ func (s *shift) call(kind int, l *letter, carried ...string) (answer letter, err
 
 // listen takes in the run's notes. The end of the posting ends the work at once.
 func (s *shift) listen() {
-	_, err := s.Conn.Listen(s.line, s.ticket.ID, broker.Worker, func(n broker.Note) {
+	_, err := s.Conn.Listen(s.line, s.ticket.ID, Worker, func(n Note) {
 		switch {
 		case n.Kind == stop:
 			s.stopWork(context.Canceled)
@@ -61,22 +59,22 @@ func (s *shift) listen() {
 			s.answers <- n
 		}
 	})
-	s.hangUp(cmp.Or(err, broker.ErrGone))
+	s.hangUp(cmp.Or(err, ErrGone))
 }
 
-func (s *shift) update(change func(*broker.Pulse)) {
+func (s *shift) update(change func(*Pulse)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change(&s.now)
 }
 
 // pulse gives one whenever there is news, and otherwise often enough that several may be lost.
-func (s *shift) pulse(beat func(context.Context, broker.Pulse) error) {
-	var told broker.Pulse
+func (s *shift) pulse(beat func(context.Context, Pulse) error) {
+	var told Pulse
 	var at time.Time
 	for n, pace := 1, paceOf(s.ticket.Patience); ; n++ {
-		var now broker.Pulse
-		if s.update(func(p *broker.Pulse) { now = *p }); now != told || time.Since(at) >= s.ticket.Patience/8 {
+		var now Pulse
+		if s.update(func(p *Pulse) { now = *p }); now != told || time.Since(at) >= s.ticket.Patience/8 {
 			numbered := now
 			numbered.Beat = n
 			err := beat(s.line, numbered)
@@ -99,7 +97,7 @@ func (s *shift) send(l letter, carried ...string) (string, error) {
 	s.mu.Unlock()
 	hash, err := s.mail.send(s.line, l, carried...)
 	if err == nil {
-		s.update(func(p *broker.Pulse) { p.Letter = hash })
+		s.update(func(p *Pulse) { p.Letter = hash })
 	}
 	return hash, err
 }

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/loop/loop/runner/internal/awake"
-	"github.com/loop/loop/runner/internal/broker"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/sys/awake"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
 // The refs of a posting are PREFIX/RUN/POSTING/SIDE, for the side that writes.
@@ -26,7 +25,7 @@ type mailbox struct {
 	repo         *git.Repo
 	remote       git.Remote
 	run, id      string
-	side, other  broker.Side
+	side, other  Side
 	patience     time.Duration // with a remote that fails
 	wrote, heard mark
 
@@ -40,15 +39,15 @@ type mark struct {
 	n    int
 }
 
-func newMailbox(repo *git.Repo, remote git.Remote, run, id string, side broker.Side, own key) *mailbox {
-	m := &mailbox{own: own, repo: repo, remote: remote, run: run, id: id, side: side, other: broker.Worker, patience: time.Second}
-	if side == broker.Worker {
-		m.other = broker.Coordinator
+func newMailbox(repo *git.Repo, remote git.Remote, run, id string, side Side, own key) *mailbox {
+	m := &mailbox{own: own, repo: repo, remote: remote, run: run, id: id, side: side, other: Worker, patience: time.Second}
+	if side == Worker {
+		m.other = Coordinator
 	}
 	return m
 }
 
-func (m *mailbox) ref(writer broker.Side) string {
+func (m *mailbox) ref(writer Side) string {
 	return remoteRefs + m.run + "/" + m.id + "/" + string(writer)
 }
 
@@ -173,7 +172,7 @@ func (m *mailbox) withdrawn(ctx context.Context) bool {
 }
 
 // discard removes the side's local refs, and the remote's refs of some writers. It outlasts ctx, but not by long.
-func (m *mailbox) discard(ctx context.Context, writers ...broker.Side) error {
+func (m *mailbox) discard(ctx context.Context, writers ...Side) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), LastWords)
 	defer cancel()
 	var refs []string

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/broker"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -24,7 +23,7 @@ type posting struct {
 	disagreed    int     // judgements in a row that came to nothing here
 	verdict      *ending // that stands once the worker has been dismissed
 
-	last    broker.Pulse
+	last    Pulse
 	taken   bool
 	silent  time.Duration // in which the server answered, and had no new pulse
 	waited  time.Duration // for a worker, since that was last looked into
@@ -38,7 +37,7 @@ func (e *errand) post(ctx context.Context) ending {
 	if p.id == "" {
 		p.id, p.worker = strings.ToLower(rand.Text()), ""
 	}
-	p.mail = newMailbox(e.workshop.Repo, e.remote, e.run, p.id, broker.Coordinator, e.key)
+	p.mail = newMailbox(e.workshop.Repo, e.remote, e.run, p.id, Coordinator, e.key)
 	line, hangUp := lingering(ctx)
 	defer hangUp(nil)
 	defer e.engage(p.id, "")
@@ -63,7 +62,7 @@ func (e *errand) post(ctx context.Context) ending {
 	}
 	end.err = errors.Join(end.err, e.Record(Closing(e.task, e.Standing(e.task))...))
 	e.tidying.Go(func() {
-		_ = p.mail.discard(ctx, broker.Coordinator, broker.Worker) // or else the last sweep does, or says why not
+		_ = p.mail.discard(ctx, Coordinator, Worker) // or else the last sweep does, or says why not
 	})
 	return end
 }
@@ -79,7 +78,7 @@ func (p *posting) open(ctx context.Context, s Standing) error {
 	if err != nil {
 		return err
 	}
-	ticket := broker.Ticket{Run: p.run, ID: p.id, Queue: p.queue, Order: hash, Patience: p.settings.Patience}
+	ticket := Ticket{Run: p.run, ID: p.id, Queue: p.queue, Order: hash, Patience: p.settings.Patience}
 	return persist(ctx, p.saw, func() error { return p.conn.Post(ctx, ticket) })
 }
 
@@ -87,12 +86,12 @@ func (p *posting) open(ctx context.Context, s Standing) error {
 // Once ctx ends, the worker is told to stop, and is served for as long as the line lasts.
 func (p *posting) serve(ctx, line context.Context) (_ ending, finished bool) {
 	type outcome struct {
-		result broker.Note
+		result Note
 		err    error
 	}
-	calls, over := make(chan broker.Note), make(chan outcome, 1)
+	calls, over := make(chan Note), make(chan outcome, 1)
 	go func() {
-		result, err := p.conn.Listen(line, p.id, broker.Coordinator, func(n broker.Note) {
+		result, err := p.conn.Listen(line, p.id, Coordinator, func(n Note) {
 			select {
 			case calls <- n:
 			case <-line.Done():
@@ -110,7 +109,7 @@ func (p *posting) serve(ctx, line context.Context) (_ ending, finished bool) {
 			if stopping = nil; p.worker == "" {
 				return ending{}, false
 			}
-			err = p.tell(line, broker.Note{Kind: stop})
+			err = p.tell(line, Note{Kind: stop})
 		case n := <-calls:
 			err = p.answer(ctx, line, n)
 		case <-tick.C:
@@ -130,9 +129,9 @@ func (p *posting) serve(ctx, line context.Context) (_ ending, finished bool) {
 }
 
 // tell makes no error of a posting that has ended, since the listener hears how it did.
-func (p *posting) tell(ctx context.Context, n broker.Note) error {
-	err := persist(ctx, p.saw, func() error { return p.conn.Tell(ctx, p.id, broker.Worker, n) })
-	if errors.Is(err, broker.ErrGone) {
+func (p *posting) tell(ctx context.Context, n Note) error {
+	err := persist(ctx, p.saw, func() error { return p.conn.Tell(ctx, p.id, Worker, n) })
+	if errors.Is(err, ErrGone) {
 		return nil
 	}
 	return err
@@ -146,7 +145,7 @@ func (p *posting) lose(how string) ending {
 }
 
 // conclude reads the worker's result.
-func (p *posting) conclude(ctx context.Context, result broker.Note, err error) ending {
+func (p *posting) conclude(ctx context.Context, result Note, err error) ending {
 	var l letter
 	if err == nil && result.Letter != "" {
 		l, err = p.read(ctx, result.Letter)
@@ -154,7 +153,7 @@ func (p *posting) conclude(ctx context.Context, result broker.Note, err error) e
 	switch worker := cmp.Or(p.worker, asName(result.Worker)); {
 	case p.verdict != nil:
 		return *p.verdict
-	case errors.Is(err, broker.ErrGone):
+	case errors.Is(err, ErrGone):
 		return p.lose("has lost its workflow")
 	case err != nil:
 		return ending{err: fmt.Errorf("the result of worker %s: %w", worker, err)}
@@ -185,7 +184,7 @@ func (p *posting) read(ctx context.Context, hash string) (letter, error) {
 func (p *posting) feel(ctx context.Context, pace time.Duration) error {
 	pulse, taken, err := p.conn.Pulse(ctx, p.id)
 	switch p.saw(err); {
-	case errors.Is(err, broker.ErrUnreachable), errors.Is(err, broker.ErrGone):
+	case errors.Is(err, ErrUnreachable), errors.Is(err, ErrGone):
 		return nil
 	case err != nil:
 		return err
@@ -215,7 +214,7 @@ func (p *posting) feel(ctx context.Context, pace time.Duration) error {
 }
 
 // meter records what the turn at hand has consumed, and has it ended once that is too much.
-func (p *posting) meter(ctx context.Context, was broker.Pulse) error {
+func (p *posting) meter(ctx context.Context, was Pulse) error {
 	turn := p.Standing(p.task).Posting.Turn
 	if turn == 0 {
 		return nil
@@ -229,9 +228,9 @@ func (p *posting) meter(ctx context.Context, was broker.Pulse) error {
 		return nil
 	}
 	p.stopped = turn
-	return p.tell(ctx, broker.Note{Kind: overdrawn, Seq: turn})
+	return p.tell(ctx, Note{Kind: overdrawn, Seq: turn})
 }
 
-func usageOf(p broker.Pulse) state.Usage {
+func usageOf(p Pulse) state.Usage {
 	return state.Usage{InputTokens: p.InputTokens, OutputTokens: p.OutputTokens, CostUSD: p.CostUSD}
 }

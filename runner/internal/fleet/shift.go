@@ -14,31 +14,30 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
-	"github.com/loop/loop/runner/internal/awake"
-	"github.com/loop/loop/runner/internal/broker"
-	"github.com/loop/loop/runner/internal/hidden"
-	"github.com/loop/loop/runner/internal/journal"
-	"github.com/loop/loop/runner/internal/pool"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/store/journal"
+	"github.com/loop/loop/runner/internal/sys/awake"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
 )
 
 // A shift is the worker's end of a posting.
 type shift struct {
 	*Hand
-	ticket   broker.Ticket
+	ticket   Ticket
 	name     string          // of its task, for messages
 	line     context.Context // outlasts the work, so that its last turn is handed in
 	hangUp   context.CancelCauseFunc
 	stopWork context.CancelCauseFunc
 	mail     *mailbox
-	answers  chan broker.Note
+	answers  chan Note
 	seq      atomic.Int64 // of the call at hand
 	spent    atomic.Int64 // the last turn that the run has found overdrawn
 	sending  sync.Mutex   // guards the mailbox's outgoing side
 
 	mu   sync.Mutex
-	now  broker.Pulse
+	now  Pulse
 	logs [3][]byte
 	// The turn at hand ends at these, unless they are zero, even if the run is not there to say so.
 	mostTokens int64
@@ -92,7 +91,7 @@ func (s *shift) work(ctx context.Context, o order) report {
 		}
 		o.Input.Work, err = judged.work, nil
 	}
-	if s.unsaved != "" && s.line.Err() != nil && !errors.Is(context.Cause(s.line), broker.ErrGone) {
+	if s.unsaved != "" && s.line.Err() != nil && !errors.Is(context.Cause(s.line), ErrGone) {
 		s.rescue(context.WithoutCancel(ctx), o.Input)
 	}
 	return s.reportOf(secrets.MaskOf(ctx), out, cmp.Or(s.broken, err))
@@ -153,7 +152,7 @@ func (s *shift) record(event state.TaskEvent) error {
 	var err error
 	switch e := event.(type) {
 	case state.TurnMetered: // it comes often, and is only numbers
-		s.update(func(p *broker.Pulse) {
+		s.update(func(p *Pulse) {
 			p.InputTokens, p.OutputTokens, p.CostUSD = e.Usage.InputTokens, e.Usage.OutputTokens, e.Usage.CostUSD
 		})
 		return nil
@@ -163,7 +162,7 @@ func (s *shift) record(event state.TaskEvent) error {
 		carried = commitsOf(state.Work{}, e.Commit)
 	case state.HiddenJudged:
 		if e.Fault == "" {
-			l.Hidden = hidden.Unseal(s.workshop.Sealed(e.Task))
+			l.Hidden = store.UnsealHidden(s.workshop.Sealed(e.Task))
 		}
 	case state.TurnStarted, state.WorkRefused:
 		err = s.Check()
@@ -176,7 +175,7 @@ func (s *shift) record(event state.TaskEvent) error {
 	answer, err := s.call(callRecord, &l, carried...)
 	switch e := event.(type) {
 	case state.TurnStarted:
-		s.update(func(p *broker.Pulse) { *p = broker.Pulse{Letter: p.Letter, Turn: int(s.seq.Load())} })
+		s.update(func(p *Pulse) { *p = Pulse{Letter: p.Letter, Turn: int(s.seq.Load())} })
 		if err == nil {
 			s.unsaved = e.Worktree
 		}

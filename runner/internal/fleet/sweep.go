@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 )
 

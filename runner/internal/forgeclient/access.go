@@ -10,7 +10,7 @@ import (
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/forge"
-	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/sys/git"
 )
 
 // about returns what the settings say of a site: nothing, if they name another.

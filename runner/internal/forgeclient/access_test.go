@@ -11,7 +11,7 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/forge"
 	"github.com/loop/loop/runner/internal/forgeclient"
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 // unreachable is an adapter that contacts nobody, and finds nothing.

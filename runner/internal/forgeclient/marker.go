@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
 // A marker is a write's identity, as a comment that no forge shows. It is the first line of what is

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
 )
@@ -23,7 +23,7 @@ func (o *offer) ownTest() state.TaskTest {
 }
 
 // tryEarlier runs those of some earlier tasks' tests that the suite has not covered on the offer, and returns the ones that no longer pass.
-func (l *Landing) tryEarlier(ctx context.Context, o *offer, earlier []state.TaskTest, suite testrun.Reports) ([]judge.Regression, error) {
+func (l *Landing) tryEarlier(ctx context.Context, o *offer, earlier []state.TaskTest, suite testrun.Reports) ([]proof.Regression, error) {
 	tests, commands := l.Rules.Uncovered(earlier, suite)
 	if len(commands) == 0 {
 		return nil, nil
@@ -31,7 +31,7 @@ func (l *Landing) tryEarlier(ctx context.Context, o *offer, earlier []state.Task
 	fmt.Fprintln(l.Log, "the tests of earlier tasks that the suite may not run:")
 	named := slices.DeleteFunc(slices.Clone(tests), func(test state.TaskTest) bool { return len(test.Tests) == 0 })
 	_, namedCommands := l.Rules.Uncovered(named, suite)
-	othersPass, err := l.passTogether(ctx, o.commit, judge.Without(commands, slices.Sorted(slices.Values(namedCommands))))
+	othersPass, err := l.passTogether(ctx, o.commit, proof.Without(commands, slices.Sorted(slices.Values(namedCommands))))
 	if err != nil {
 		return nil, err
 	}

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/exception"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
@@ -49,7 +48,7 @@ func (l *Landing) exceptions(ctx context.Context, o *offer, suite testrun.Report
 }
 
 // projectBefore returns how the offer's changes are read. A check that it brings is not yet one that it could weaken.
-func (l *Landing) projectBefore(o *offer) (exception.Project, error) {
+func (l *Landing) projectBefore(o *offer) (proof.Project, error) {
 	rules := l.Rules
 	rules.Checks = slices.DeleteFunc(o.before.Checks.Texts(), func(check string) bool {
 		return slices.Contains(o.landed.Brings, check) || slices.Contains(rules.Baseline.FailingChecks, check)
@@ -71,7 +70,7 @@ func (l *Landing) projectBefore(o *offer) (exception.Project, error) {
 }
 
 // inChanges reads the changes between two trees. An owed file is compared with its earlier version, which has been judged.
-func (l *Landing) inChanges(from, to string, earlier map[string]git.File, concerns func(string) bool, in func(exception.File) []state.Exception) ([]state.Exception, error) {
+func (l *Landing) inChanges(from, to string, earlier map[string]git.File, concerns func(string) bool, in func(proof.File) []state.Exception) ([]state.Exception, error) {
 	changes, err := l.changes(from, to)
 	var found []state.Exception
 	for _, c := range changes {
@@ -82,7 +81,7 @@ func (l *Landing) inChanges(from, to string, earlier map[string]git.File, concer
 		after, errAfter := l.Repo.Content(c.To)
 		own, errOwn := l.Repo.File(l.Work.Green.Commit, c.Path)
 		err = errors.Join(err, errBefore, errAfter, errOwn)
-		for _, e := range in(exception.File{Path: c.Path, Before: before, After: after}) {
+		for _, e := range in(proof.File{Path: c.Path, Before: before, After: after}) {
 			e.Version = own.Blob
 			found = append(found, e)
 		}
@@ -96,15 +95,15 @@ func (l *Landing) lost(ctx context.Context, o *offer, suite testrun.Reports) ([]
 	if len(suite) == 0 {
 		return nil, nil
 	}
-	now := judge.Inventory(suite)
-	o.landed.Added, o.landed.Gone = judge.Without(now, l.Rules.Baseline.Tests), judge.Without(l.Rules.Baseline.Tests, now)
+	now := proof.Inventory(suite)
+	o.landed.Added, o.landed.Gone = proof.Without(now, l.Rules.Baseline.Tests), proof.Without(l.Rules.Baseline.Tests, now)
 	if len(o.landed.Gone) == 0 {
 		return nil, nil
 	}
 	r, err := l.Judges.Try(ctx, pool.Trial{
 		Owner: l.Task.ID, Base: l.Tip, Commit: l.Tip, Commands: o.before.Suite.Texts(), Afresh: true, Log: l.Log, Excused: l.Rules.Excused(nil),
 	})
-	return judge.Lost(judge.Among(o.landed.Gone, judge.Inventory(r.Reports)), suite), err
+	return proof.Lost(proof.Among(o.landed.Gone, proof.Inventory(r.Reports)), suite), err
 }
 
 // tryHidden runs the hidden tests, and adds them to the offer if they pass. Of a failure it gives away only the
@@ -123,11 +122,11 @@ func (l *Landing) tryHidden(ctx context.Context, o *offer) (*state.Refusal, erro
 		for there, _ := l.Repo.File(o.tree, name); there != (git.File{}); there, _ = l.Repo.File(o.tree, name) {
 			content := tests[name]
 			delete(tests, name)
-			name = judge.AnotherName(name)
+			name = proof.AnotherName(name)
 			tests[name] = content
 		}
 	}
-	commands, files := l.Rules.HiddenCommands(tests), judge.HiddenFiles(tests)
+	commands, files := l.Rules.HiddenCommands(tests), proof.HiddenFiles(tests)
 	trial := pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: o.commit, Commands: commands, Hidden: tests, Log: io.Discard, Excused: l.Rules.Excused(nil)}
 	r, err := l.Judges.Try(ctx, trial)
 	if err != nil || r.Refusal != nil {
@@ -141,9 +140,9 @@ func (l *Landing) tryHidden(ctx context.Context, o *offer) (*state.Refusal, erro
 			return nil, err
 		}
 		o.hidden, o.Hidden, o.HiddenTests, o.Work.Green.Tests = tests, slices.Sorted(maps.Keys(tests)), commands, slices.Concat(o.Work.Green.Tests, passed)
-		return nil, l.reportFlaky(judge.Among(r.Flaky, l.Rules.Baseline.Tests)) // any other name may be a hidden test's
+		return nil, l.reportFlaky(proof.Among(r.Flaky, l.Rules.Baseline.Tests)) // any other name may be a hidden test's
 	}
-	reason := r.Reports.Hinted("a hidden test of " + cmp.Or(strings.Join(judge.FailedRequirements(l.Task, r.Reports, files), ", "), "what the task asks for") + " fails")
+	reason := r.Reports.Hinted("a hidden test of " + cmp.Or(strings.Join(proof.FailedRequirements(l.Task, r.Reports, files), ", "), "what the task asks for") + " fails")
 	if w.Failures+1 < l.Attempts {
 		return &state.Refusal{Reason: reason, Detail: "You will not be shown it. Meet the requirement itself, for any input."}, nil
 	}

@@ -9,15 +9,14 @@ import (
 	"maps"
 	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/exception"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/pool"
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
@@ -115,7 +114,7 @@ func (l *Landing) runHook(ctx context.Context, tree string, pinned []string) (po
 
 var hookSettings = []string{".pre-commit-config.y*ml", "*lefthook*.y*ml", "*lefthook*.toml", "*lefthook*.json", ".lintstagedrc*", "lint-staged.config.*", ".overcommit.yml"}
 
-var forHooks = lazy.Compile(`(?i)hook|husky`)
+var forHooks = regexp.MustCompile(`(?i)hook|husky`)
 
 // isPartOf reports whether a file is nothing but the hook: a script that it is or calls, its settings, or in a folder for hooks.
 func isPartOf(hook git.Hook, text, file string) bool {
@@ -142,7 +141,7 @@ func (l *Landing) hookChanges(o *offer, changes []git.Change) (own []string, err
 		case toolchain.HasScripts(c.Path):
 			before, errBefore := l.Repo.Content(c.From)
 			after, errAfter := l.Repo.Content(c.To)
-			if err = errors.Join(err, errBefore, errAfter); changesHook(exception.File{Path: c.Path, Before: before, After: after}, text) {
+			if err = errors.Join(err, errBefore, errAfter); changesHook(proof.File{Path: c.Path, Before: before, After: after}, text) {
 				detail = "the pre-commit hook goes by what differs"
 			}
 		}
@@ -155,13 +154,13 @@ func (l *Landing) hookChanges(o *offer, changes []git.Change) (own []string, err
 }
 
 // changesHook reports whether a manifest or a Makefile differs in what a hook runs, in the script that installs hooks, or in their settings.
-func changesHook(f exception.File, hook string) bool {
+func changesHook(f proof.File, hook string) bool {
 	type settings struct {
 		LintStaged any `json:"lint-staged"`
 	}
 	var before, after settings
 	_, _ = json.Unmarshal(f.Before, &before), json.Unmarshal(f.After, &after) // a Makefile has none
-	project := exception.Project{IsTest: func(string) bool { return false }, Commands: []string{hook, "prepare"}}
+	project := proof.Project{IsTest: func(string) bool { return false }, Commands: []string{hook, "prepare"}}
 	return !reflect.DeepEqual(before, after) || f.Before != nil && len(project.InSettings(f)) > 0
 }
 
@@ -196,7 +195,7 @@ func (l *Landing) renewRed(ctx context.Context, o *offer, before, by string) (*s
 	if r.Refusal != nil || err != nil {
 		return r.Refusal, err
 	}
-	why, failing := judge.NotFailing(r.Reports), r.Reports.Failing()
+	why, failing := proof.NotFailing(r.Reports), r.Reports.Failing()
 	if i := slices.IndexFunc(red.Tests, func(id string) bool { return !slices.Contains(failing, id) }); i >= 0 {
 		why = cmp.Or(why, testrun.ShortName(red.Tests[i])+" does not")
 	}

@@ -5,20 +5,20 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/loop/loop/runner/internal/exception"
-	"github.com/loop/loop/runner/internal/git"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 )
 
 // junk returns what a tree has gained since a commit that does not belong in a repository.
-func (l *Landing) junk(since, tree string) ([]exception.Pile, error) {
+func (l *Landing) junk(since, tree string) ([]proof.Pile, error) {
 	changes, errChanges := l.changes(since, tree)
 	before, errBefore := l.Repo.Paths(since)
 	after, errAfter := l.Repo.Paths(tree)
 	if err := errors.Join(errChanges, errBefore, errAfter); err != nil {
 		return nil, err
 	}
-	var written []exception.Written
+	var written []proof.Written
 	for _, c := range changes {
 		if c.To == (git.File{}) {
 			continue
@@ -27,8 +27,8 @@ func (l *Landing) junk(since, tree string) ([]exception.Pile, error) {
 		if err != nil {
 			return nil, err
 		}
-		w := exception.Written{Path: c.Path, Version: c.To.Blob, Size: size}
-		if c.IsNew() && c.To.IsExecutable() && size <= exception.MaxFileBytes {
+		w := proof.Written{Path: c.Path, Version: c.To.Blob, Size: size}
+		if c.IsNew() && c.To.IsExecutable() && size <= proof.MaxFileBytes {
 			content, err := l.Repo.Content(c.To)
 			if err != nil {
 				return nil, err
@@ -37,7 +37,7 @@ func (l *Landing) junk(since, tree string) ([]exception.Pile, error) {
 		}
 		written = append(written, w)
 	}
-	return exception.Junk(written, before, after), nil
+	return proof.Junk(written, before, after), nil
 }
 
 // junkExceptions looks at the red commit too, since the branch will have that in its history.

@@ -11,13 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/evidence"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/hidden"
-	"github.com/loop/loop/runner/internal/history"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/leak"
-	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/report"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/leak"
+	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
@@ -32,16 +32,16 @@ type Landing struct {
 	Log      io.Writer
 	Record   func(state.TaskEvent) error // is told what holds whether or not it lands
 	Spec     history.Spec
-	Rules    judge.Rules
+	Rules    proof.Rules
 	Node     state.Node
 	Task     specs.Task
 	Rework   bool
-	Papers   evidence.Papers // land with it
+	Papers   report.Papers // land with it
 	Work     state.Work
 	Tip      string
 	Debts    []state.Debt     // all that are open
 	Earlier  []state.TaskTest // of the tasks that have landed
-	Hidden   hidden.Tests
+	Hidden   store.HiddenTests
 	Attempts int
 	Format   specs.Options // of the task document
 	With     []string      // the other tasks of its batch
@@ -58,7 +58,7 @@ type offer struct {
 	commit  string              // with that tree, to test
 	own     []string            // the commands to run beside the suite
 	earlier map[string]git.File // each owed file as it was before this task
-	hidden  hidden.Tests        // that have passed
+	hidden  store.HiddenTests   // that have passed
 	raised  []state.Exception
 	landed  state.TaskLanded
 
@@ -141,7 +141,7 @@ func (l *Landing) shape(ctx context.Context, o *offer) (*state.Refusal, error) {
 	}
 	if err == nil && (l.Node.Role == "" || len(changes) > 0) {
 		o.files = remaining(changes)
-		o.Checks, err = judge.WithChanged(l.Rules.Each, o.files)
+		o.Checks, err = proof.WithChanged(l.Rules.Each, o.files)
 		err = errors.Join(err, l.planCommands(o))
 	}
 	if err == nil {

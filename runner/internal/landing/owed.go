@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/owed"
+	"github.com/loop/loop/runner/internal/branch"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -18,7 +18,7 @@ import (
 
 // open returns the debts that the task has had, and that nothing has paid since.
 func (l *Landing) open() []state.Debt {
-	return slices.DeleteFunc(slices.Clone(l.Debts), func(d state.Debt) bool { return !slices.Contains(owed.Paths(l.Work.Owed), d.File) })
+	return slices.DeleteFunc(slices.Clone(l.Debts), func(d state.Debt) bool { return !slices.Contains(branch.OwedPaths(l.Work.Owed), d.File) })
 }
 
 // without returns a tree with files as the tip has them.
@@ -39,14 +39,14 @@ func (l *Landing) incur(ctx context.Context, o *offer, conflicts []string) (_ st
 	unseen := slices.DeleteFunc(slices.Clone(l.Debts), func(d state.Debt) bool {
 		return !slices.Contains(red.Files, d.File) || slices.ContainsFunc(l.Work.Owed, func(had state.Debt) bool { return had.File == d.File && had.Red == d.Red })
 	})
-	if clashes := slices.Concat(owed.Paths(unseen), conflicts); len(clashes) > 0 {
+	if clashes := slices.Concat(branch.OwedPaths(unseen), conflicts); len(clashes) > 0 {
 		return state.TestsReopened{Of: l.of(), Base: l.Tip, Owed: state.Settle(l.open(), unseen, nil), Lesson: state.Refusal{Reason: fmt.Sprintf(
 			"Another task has changed %s too. The worktree now has its version and none of your work, which is in commit %.12s", strings.Join(clashes, ", "), red.Commit)}}, nil
 	}
 	for _, file := range red.Files {
 		o.landed.Owes = append(o.landed.Owes, state.Debt{File: file, Tasks: []string{l.Task.ID}, Red: red.Commit, Commands: red.Commands, Tests: red.Tests})
 	}
-	if o.earlier, err = owed.Files(ctx, l.Repo, l.open(), l.Tip); err != nil {
+	if o.earlier, err = branch.OwedFiles(ctx, l.Repo, l.open(), l.Tip); err != nil {
 		return nil, err
 	}
 	o.own, o.Owed = nil, red.Files
@@ -77,7 +77,7 @@ func (l *Landing) pay(ctx context.Context, o *offer) (refusal *state.Refusal, er
 	if err != nil {
 		return nil, err
 	}
-	if o.tree, err = l.without(ctx, o.tree, owed.Paths(debts)); err != nil {
+	if o.tree, err = l.without(ctx, o.tree, branch.OwedPaths(debts)); err != nil {
 		return nil, err
 	}
 	p, refusal, err := l.payable(ctx, o.tree, debts, versions)
@@ -96,7 +96,7 @@ func (l *Landing) pay(ctx context.Context, o *offer) (refusal *state.Refusal, er
 
 // versions returns each owed file as it would land: the task's own, if it has edited it.
 func (l *Landing) versions(ctx context.Context, o *offer, debts []state.Debt) (versions map[string]git.File, err error) {
-	if o.earlier, err = owed.Files(ctx, l.Repo, debts, l.Tip); err != nil {
+	if o.earlier, err = branch.OwedFiles(ctx, l.Repo, debts, l.Tip); err != nil {
 		return nil, err
 	}
 	versions = maps.Clone(o.earlier)
@@ -114,7 +114,7 @@ func (l *Landing) versions(ctx context.Context, o *offer, debts []state.Debt) (v
 
 // payable tries all the debts, and then each file of tests with the files that only support some. The refusal is that of them all.
 func (l *Landing) payable(ctx context.Context, bare string, debts []state.Debt, versions map[string]git.File) (payment, *state.Refusal, error) {
-	all, refusal, err := l.tryDebts(ctx, bare, debts, versions, owed.Commands(debts))
+	all, refusal, err := l.tryDebts(ctx, bare, debts, versions, branch.OwedCommands(debts))
 	holdsTests := func(d state.Debt) bool {
 		return testrun.HoldsTests(d.File) || strings.Contains(strings.Join(d.Commands, " "), d.File)
 	}
@@ -140,7 +140,7 @@ func (l *Landing) payable(ctx context.Context, bare string, debts []state.Debt, 
 }
 
 func (l *Landing) tryDebts(ctx context.Context, bare string, debts []state.Debt, versions map[string]git.File, commands []string) (payment, *state.Refusal, error) {
-	fmt.Fprintf(l.Log, "owed: %s\n", strings.Join(owed.Paths(debts), ", "))
+	fmt.Fprintf(l.Log, "owed: %s\n", strings.Join(branch.OwedPaths(debts), ", "))
 	p := payment{files: map[string]git.File{}, commands: commands}
 	for _, d := range debts {
 		p.files[d.File] = versions[d.File]
@@ -150,7 +150,7 @@ func (l *Landing) tryDebts(ctx context.Context, bare string, debts []state.Debt,
 		return payment{}, nil, err
 	}
 	// A command may select among a file's tests, and one that it leaves out could break the branch.
-	if whole := testrun.Narrow(l.Rules.Suite, slices.DeleteFunc(owed.Paths(debts), func(f string) bool { return !testrun.HoldsTests(f) })); !slices.Equal(whole, commands) {
+	if whole := testrun.Narrow(l.Rules.Suite, slices.DeleteFunc(branch.OwedPaths(debts), func(f string) bool { return !testrun.HoldsTests(f) })); !slices.Equal(whole, commands) {
 		commands = slices.Concat(commands, whole)
 	}
 	r, err := l.try(ctx, commit, commands, nil)
@@ -168,16 +168,16 @@ func (l *Landing) tryDebts(ctx context.Context, bare string, debts []state.Debt,
 }
 
 // commitWith returns a commit on the tip that has a tree with files put in, and those files.
-func (l *Landing) commitWith(ctx context.Context, tree string, files map[string]git.File, message string) (string, []judge.TestFile, error) {
+func (l *Landing) commitWith(ctx context.Context, tree string, files map[string]git.File, message string) (string, []proof.TestFile, error) {
 	tree, err := l.Repo.Overlay(ctx, tree, files)
 	if err != nil {
 		return "", nil, err
 	}
-	var written []judge.TestFile
+	var written []proof.TestFile
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		before, errBefore := l.Repo.Read(l.Tip, path)
 		after, errAfter := l.Repo.Read(tree, path)
-		written, err = append(written, judge.TestFile{Path: path, Before: before, After: after}), errors.Join(err, errBefore, errAfter)
+		written, err = append(written, proof.TestFile{Path: path, Before: before, After: after}), errors.Join(err, errBefore, errAfter)
 	}
 	commit, errCommit := l.Repo.Commit(ctx, tree, message, l.Tip)
 	return commit, written, errors.Join(err, errCommit)
@@ -195,7 +195,7 @@ func (l *Landing) credit(ctx context.Context, o *offer, p payment) error {
 		return err
 	}
 	green := &o.Work.Green
-	red, refusal := l.Rules.Red(judge.RedClaim{Task: l.Task, Files: files, Paths: paths, Reports: r.Reports})
+	red, refusal := l.Rules.Red(proof.RedClaim{Task: l.Task, Files: files, Paths: paths, Reports: r.Reports})
 	if refusal != nil {
 		return nil
 	}

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/exception"
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
@@ -94,7 +93,7 @@ func (l *Landing) passChecks(ctx context.Context, o *offer) (*state.Refusal, err
 	var commands []string
 	var checks toolchain.Commands
 	for _, check := range o.checks {
-		filled, err := judge.WithChanged([]string{check.Text}, o.files)
+		filled, err := proof.WithChanged([]string{check.Text}, o.files)
 		if err != nil {
 			return nil, err
 		}
@@ -125,7 +124,7 @@ func (l *Landing) passChecks(ctx context.Context, o *offer) (*state.Refusal, err
 		fmt.Fprintf(l.Log, "`%s` does not pass without this task either\n", report.Command)
 		o.landed.ChecksFailing = append(o.landed.ChecksFailing, checks[i].Text)
 	}
-	return judge.FailedChecks(broken), nil
+	return proof.FailedChecks(broken), nil
 }
 
 // isToBlame reports whether a check fails by the task's doing. It does not if what the tip has in its place fails too.
@@ -165,7 +164,7 @@ func (l *Landing) format(ctx context.Context, o *offer) (*state.Refusal, error) 
 		if err := errors.Join(errFrozen, errTidied); err != nil {
 			return nil, err
 		}
-		if l.Rules.IsTestFile(l.Task, name) && exception.MayWeaken(frozen, tidied) {
+		if l.Rules.IsTestFile(l.Task, name) && proof.MayWeaken(frozen, tidied) {
 			delete(files, name)
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/judge"
-	"github.com/loop/loop/runner/internal/pool"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -19,7 +19,7 @@ type Rebuild struct {
 	Repo      *git.Repo
 	Judges    *pool.Pool // It is new, so that no cache, daemon or path of an earlier judgement can help.
 	Log       io.Writer
-	Rules     judge.Rules
+	Rules     proof.Rules
 	Earlier   []state.TaskTest
 	Fork, Tip string        // The branch left the user's own at the fork.
 	Last      state.Rebuild // What failed then is not excused, even if a baseline has seen it fail since.
@@ -45,12 +45,12 @@ func (b Rebuild) Try(ctx context.Context) (state.Rebuild, error) {
 	return result, err
 }
 
-func (b Rebuild) rules() judge.Rules {
+func (b Rebuild) rules() proof.Rules {
 	rules := b.Rules
 	rules.Baseline.Tests = nil // So every task's test must be seen to pass.
-	rules.Baseline.Failing = judge.Without(rules.Baseline.Failing, b.Last.Failing)
-	rules.Baseline.FailingChecks = judge.Without(rules.Baseline.FailingChecks, b.Last.Failing)
-	rules.Baseline.Broken = judge.Without(rules.Baseline.Broken, b.Last.Failing)
+	rules.Baseline.Failing = proof.Without(rules.Baseline.Failing, b.Last.Failing)
+	rules.Baseline.FailingChecks = proof.Without(rules.Baseline.FailingChecks, b.Last.Failing)
+	rules.Baseline.Broken = proof.Without(rules.Baseline.Broken, b.Last.Failing)
 	return rules
 }
 

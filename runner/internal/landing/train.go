@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/loop/loop/runner/internal/judge"
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -168,7 +168,7 @@ func trySuite(ctx context.Context, cars []*car, broken []string) (passes bool, f
 // So unless the last suite shows them passing by name, it is compared with the suite on the car's own tree.
 func (c *car) stillPasses(ctx context.Context, last testrun.Reports) (bool, error) {
 	tests := c.Work.Green.Tests
-	if len(judge.Inventory(last)) == 0 || len(tests) == 0 && c.Work.Red.Commit == "" || len(tests) > 0 && c.Rules.Passing(last, tests) == nil {
+	if len(proof.Inventory(last)) == 0 || len(tests) == 0 && c.Work.Red.Commit == "" || len(tests) > 0 && c.Rules.Passing(last, tests) == nil {
 		return true, nil
 	}
 	r, err := c.try(ctx, c.offer.commit, c.offer.Suite, nil)

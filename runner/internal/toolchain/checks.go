@@ -3,10 +3,9 @@ package toolchain
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // addChecks leaves out a check that a make target runs already, or that the workspace above stands for.
@@ -89,7 +88,7 @@ func (p Project) Predecessors(later Command) []string {
 
 // unfitForCheck matches what a script or a target may not do if it is to run as a check: reach beyond the machine,
 // or never end. A word counts as a program, a subcommand or the name of a script that is run, and not as part of a path.
-var unfitForCheck = lazy.Compile(`(?:^|[\s;&|(@:])(?:deploy|publish|push|upload|docker|podman|sudo|nodemon)(?:$|[\s;&|):_-])` +
+var unfitForCheck = regexp.MustCompile(`(?:^|[\s;&|(@:])(?:deploy|publish|push|upload|docker|podman|sudo|nodemon)(?:$|[\s;&|):_-])` +
 	`|(?:[:;&|@]|\b(?:sh|bash|node|tsx|python3?))\s*\S*(?:deploy|publish|push|upload)[\w-]*\.\w+\b|--watch\b|\s-w\s*$`)
 
 // scriptNames has the usual names of the package scripts and make targets for each purpose. The first that a project has counts.
@@ -115,7 +114,7 @@ func checksAmong(reach func(name string) []string) map[purpose]string {
 	return found
 }
 
-var onlyChecksFormat = lazy.Compile(`\s(?:--check|--list-different|--diff|--dry-run)\b`)
+var onlyChecksFormat = regexp.MustCompile(`\s(?:--check|--list-different|--diff|--dry-run)\b`)
 
 // isFormatScript reports whether a script that is named for formatting does rewrite files. Runs has all that it runs.
 func isFormatScript(runs []string) bool {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // filesMark stands for the files to format, as it does for a task's files in a checkpoint.

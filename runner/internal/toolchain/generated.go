@@ -3,10 +3,9 @@ package toolchain
 import (
 	"bytes"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // An Origin is how a file that nobody wrote came to be.
@@ -35,8 +34,8 @@ var (
 	builtBeside     = map[string]string{"target": "{Cargo.toml,pom.xml,build.sbt,project.clj}", "dist": "package.json", "test-results": "{package.json,pyproject.toml}"}
 
 	// The first group of each is the folder that Go or pip has filled.
-	goBuildCache = lazy.Compile(`^(.+)/[0-9a-f]{2}/[0-9a-f]{64}-[ad]$`)
-	installedIn  = lazy.Compile(`^(.+?)/(?:[^/]+\.dist-info/|cache/download/.+/@v/)`)
+	goBuildCache = regexp.MustCompile(`^(.+)/[0-9a-f]{2}/[0-9a-f]{64}-[ad]$`)
+	installedIn  = regexp.MustCompile(`^(.+?)/(?:[^/]+\.dist-info/|cache/download/.+/@v/)`)
 
 	// A folder with one of these files is a tool's, whatever its name.
 	folderMarks = map[string]Origin{

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // An Install is what some commands of set-up went by, beside manifests, lock files and their managers' settings.

@@ -5,11 +5,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 const (
@@ -27,12 +27,12 @@ const (
 
 var (
 	// buildsAddon matches a script that only builds or fetches its package's native code.
-	buildsAddon = lazy.Compile(`\b(?:node-gyp|node-pre-gyp|prebuild-install|napi-postinstall|cmake-js|opencollective)\b`)
+	buildsAddon = regexp.MustCompile(`\b(?:node-gyp|node-pre-gyp|prebuild-install|napi-postinstall|cmake-js|opencollective)\b`)
 	// linksPackages matches a manifest by which an install takes in more of the project's packages.
-	linksPackages = lazy.Compile(`"workspaces"|"(?:file|link|portal|workspace):`)
+	linksPackages = regexp.MustCompile(`"workspaces"|"(?:file|link|portal|workspace):`)
 	// copiesPackages matches the settings by which the packages of a workspace are installed as copies.
-	copiesPackages = lazy.Compile(`"injected"\s*:\s*true|(?i:inject-?workspace-?packages|install-links)\s*[:=]\s*true`)
-	skipsScripts   = lazy.Compile(`(?m)^ignore-scripts\s*=\s*true`)
+	copiesPackages = regexp.MustCompile(`"injected"\s*:\s*true|(?i:inject-?workspace-?packages|install-links)\s*[:=]\s*true`)
+	skipsScripts   = regexp.MustCompile(`(?m)^ignore-scripts\s*=\s*true`)
 )
 
 // examineNode looks for scripts that an install in a folder has run, and that may have read the project's sources.

@@ -7,12 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 const requirementOptions = "-r --requirement -c --constraint"
@@ -68,8 +68,8 @@ func pythonSource(root, directURL string) (source string, isEditable bool) {
 }
 
 var (
-	buildBackend = lazy.Compile(`(?m)^\s*build-backend\s*=\s*["']([\w.]+)`)
-	buildsMore   = lazy.Compile(`ext[_-]modules|cmdclass|rust_extensions|cffi_modules|\.hooks\b|force-include|shared-data|data[_-]files|tool\.poetry\.build|(?m:^build\s*=\s*")|\bscripts\s*=\s*\[|script-files`)
+	buildBackend = regexp.MustCompile(`(?m)^\s*build-backend\s*=\s*["']([\w.]+)`)
+	buildsMore   = regexp.MustCompile(`ext[_-]modules|cmdclass|rust_extensions|cffi_modules|\.hooks\b|force-include|shared-data|data[_-]files|tool\.poetry\.build|(?m:^build\s*=\s*")|\bscripts\s*=\s*\[|script-files`)
 )
 
 // buildsAsItInstalls reports whether an editable install of a package may do more than point at its sources.

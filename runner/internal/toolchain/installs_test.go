@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 func TestWhichCommandsOnlyInstall(t *testing.T) {

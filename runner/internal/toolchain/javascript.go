@@ -6,10 +6,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 const packageJSON = "package.json"
@@ -73,7 +72,7 @@ type nodePackage struct {
 }
 
 // isStub matches the test script that npm or a starter writes, which only says that there are no tests.
-var isStub = lazy.Compile(`no test specified|^echo (?:"[^"]*"|'[^']*'|[^&|;]*) *(?:&&|;) *exit 1$`)
+var isStub = regexp.MustCompile(`no test specified|^echo (?:"[^"]*"|'[^']*'|[^&|;]*) *(?:&&|;) *exit 1$`)
 
 // parsePackage leaves out a test script that is a stub.
 func parsePackage(src string) (nodePackage, error) {
@@ -240,7 +239,7 @@ func (p *part) addScripts(pkg nodePackage, run string) {
 	}
 }
 
-var onlyChecks = lazy.Compile(`^(?:[\w-]+ sync && )?(?:svelte-check|astro check|vue-tsc|tsc)\b[^&;|]*$`)
+var onlyChecks = regexp.MustCompile(`^(?:[\w-]+ sync && )?(?:svelte-check|astro check|vue-tsc|tsc)\b[^&;|]*$`)
 
 // lacksScript can tell only of "npm test" and "npm run NAME", and their like.
 func lacksScript(f folder, args []string) string {
@@ -266,7 +265,7 @@ func npmDefaults(p places) {
 	p["npm_config_cache_dir"] = npmrc["cache-dir"]
 }
 
-var replacedRunner = lazy.Compile(`^(?:file|link|npm|git\S*):`)
+var replacedRunner = regexp.MustCompile(`^(?:file|link|npm|git\S*):`)
 
 // packageSettings reads a package.json for the scripts that the commands run, and for the settings and the source of its test runner.
 func packageSettings(commands []string, src []byte) []string {
@@ -293,7 +292,7 @@ func packageSettings(commands []string, src []byte) []string {
 // withPreAndPost returns the scripts that npm runs when it is asked for one.
 func withPreAndPost(script string) []string { return []string{script, "pre" + script, "post" + script} }
 
-var localPackage = lazy.Compile(`"([^"]+)"\s*:\s*"file:([^"]+)"`)
+var localPackage = regexp.MustCompile(`"([^"]+)"\s*:\s*"file:([^"]+)"`)
 
 // CopiedPackages returns the folders of the project's own packages that were installed as copies, and not as links.
 // Installed has what set-up made, from root.

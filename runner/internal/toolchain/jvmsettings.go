@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"encoding/xml"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A pomElement is an element of a pom.xml, with all that is in it.
@@ -40,11 +39,11 @@ func (e pomElement) leaves(above string) []string {
 }
 
 var (
-	pomTestPlugin = lazy.Compile(`^(?:maven-(?:surefire|failsafe)|scalatest-maven)-plugin$`)
+	pomTestPlugin = regexp.MustCompile(`^(?:maven-(?:surefire|failsafe)|scalatest-maven)-plugin$`)
 	// These are properties, or settings of any plugin.
-	pomTestSetting = lazy.Compile(`^(?:skip\w*Tests|skipITs|skipExec|test|it\.test|groups|excludedGroups|testFailureIgnore|testSourceDirectory|testExcludes|testIncludes|` +
+	pomTestSetting = regexp.MustCompile(`^(?:skip\w*Tests|skipITs|skipExec|test|it\.test|groups|excludedGroups|testFailureIgnore|testSourceDirectory|testExcludes|testIncludes|` +
 		`maven\.test\..*|(?:surefire|failsafe)\.(?:excl|incl|skip|suite|rerun).*)$`)
-	pomProperty = lazy.Compile(`\$\{([^}]+)\}`)
+	pomProperty = regexp.MustCompile(`\$\{([^}]+)\}`)
 )
 
 // pomSettings leaves out dependencies and the versions of plugins.
@@ -95,15 +94,15 @@ func (e pomElement) testSettings(profile string) []string {
 }
 
 var (
-	gradleComment = lazy.Compile(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//.*|(?s:/\*.*?\*/)`)
-	gradleToken   = lazy.Compile(`(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\$\{[^}\n]*\}|[^{};\n])+\{?|[{}]`)
-	gradleText    = lazy.Compile(`["']([^"']*)["']`)
+	gradleComment = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//.*|(?s:/\*.*?\*/)`)
+	gradleToken   = regexp.MustCompile(`(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\$\{[^}\n]*\}|[^{};\n])+\{?|[{}]`)
+	gradleText    = regexp.MustCompile(`["']([^"']*)["']`)
 	// A statement or a block that is about a test task, or about the tests' sources.
-	gradleOfTests = lazy.Compile(`\b(?:test|Test|testing|JvmTestSuite|compileTest\w+|unitTests|excludedTaskNames)\b`)
+	gradleOfTests = regexp.MustCompile(`\b(?:test|Test|testing|JvmTestSuite|compileTest\w+|unitTests|excludedTaskNames)\b`)
 	// These choose no tests.
-	gradleHarmless = lazy.Compile(`^(?:dependencies|plugins|repositories|testLogging|reports|jacoco\w*|finalizedBy|dependsOn|mustRunAfter|shouldRunAfter|` +
+	gradleHarmless = regexp.MustCompile(`^(?:dependencies|plugins|repositories|testLogging|reports|jacoco\w*|finalizedBy|dependsOn|mustRunAfter|shouldRunAfter|` +
 		`m(?:ax|in)HeapSize|maxParallelForks|description|group|id|\w*(?:[iI]mplementation|RuntimeOnly|CompileOnly))\b`)
-	gradleInclude = lazy.Compile(`^include\b`)
+	gradleInclude = regexp.MustCompile(`^include\b`)
 )
 
 // gradleSettings returns each statement that is about tests, behind the heads of the blocks that it is in.

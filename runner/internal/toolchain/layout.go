@@ -2,38 +2,37 @@ package toolchain
 
 import (
 	"path"
+	"regexp"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A layout says what a file is, in a language where its place counts for more than its name.
 type layout struct {
-	paths  *lazy.Regexp
+	paths  *regexp.Regexp
 	isTest bool
 }
 
 // layouts are tried in order. "ABTest.java" under src/main is a part of the product, and so is a package there that is called "test".
 var layouts = []layout{
 	// Java, Kotlin, Scala and Groovy keep their tests in source sets.
-	{lazy.Compile(`(?:^|/)src/(?:test|it|e2e|testFixtures|[a-z]\w*Test)/(?:java|kotlin|scala|groovy|resources)/`), true},
-	{lazy.Compile(`(?:^|/)src/(?:main|[a-z]\w*Main)/(?:(?:java|kotlin|scala|groovy)/|.*\.(?:java|kt|scala|groovy)$)`), isProduct},
-	{lazy.Compile(`(?:^|/)(?:javatests/|\w*(?:[a-z0-9]Test|Tests|TestCase)\.(?:java|kt|scala|groovy)$)`), true},
+	{regexp.MustCompile(`(?:^|/)src/(?:test|it|e2e|testFixtures|[a-z]\w*Test)/(?:java|kotlin|scala|groovy|resources)/`), true},
+	{regexp.MustCompile(`(?:^|/)src/(?:main|[a-z]\w*Main)/(?:(?:java|kotlin|scala|groovy)/|.*\.(?:java|kt|scala|groovy)$)`), isProduct},
+	{regexp.MustCompile(`(?:^|/)(?:javatests/|\w*(?:[a-z0-9]Test|Tests|TestCase)\.(?:java|kt|scala|groovy)$)`), true},
 
 	// A .NET project's own file declares its dependencies, even if the project is one of tests.
-	{lazy.Compile(`\.(?:cs|fs|vb)proj$`), isProduct},
-	{lazy.Compile(`(?:^|/)(?:[\w.-]+\.(?:Test|\w*Tests|Specs)|(?:Unit|Integration|Functional)Tests)/`), true},
-	{lazy.Compile(`(?:^|/|[a-z0-9])Tests\.(?:cs|fs|vb)$`), true},
+	{regexp.MustCompile(`\.(?:cs|fs|vb)proj$`), isProduct},
+	{regexp.MustCompile(`(?:^|/)(?:[\w.-]+\.(?:Test|\w*Tests|Specs)|(?:Unit|Integration|Functional)Tests)/`), true},
+	{regexp.MustCompile(`(?:^|/|[a-z0-9])Tests\.(?:cs|fs|vb)$`), true},
 
 	// Swift's packages have Sources and Tests, and Xcode names a folder of tests after its target.
-	{lazy.Compile(`(?:^|/)Tests/(?:\w+Tests/|.*\.(?:swift|cs|fs|vb|m|mm|php)$)`), true},
-	{lazy.Compile(`(?:^|/)Sources/.*\.swift$`), isProduct},
-	{lazy.Compile(`(?:^|/)\w*(?:[a-z0-9]|UI)Tests(?:/.*\.(?:swift|m|mm)|\.swift)$`), true},
+	{regexp.MustCompile(`(?:^|/)Tests/(?:\w+Tests/|.*\.(?:swift|cs|fs|vb|m|mm|php)$)`), true},
+	{regexp.MustCompile(`(?:^|/)Sources/.*\.swift$`), isProduct},
+	{regexp.MustCompile(`(?:^|/)\w*(?:[a-z0-9]|UI)Tests(?:/.*\.(?:swift|m|mm)|\.swift)$`), true},
 
 	// A folder "spec" is RSpec's only as far as it has Ruby, since it may as well hold an API's description.
-	{lazy.Compile(`^(?:app|lib)/(?:.*/)?(?:spec|test)/.*_(?:spec|test)\.rb$`), true},
-	{lazy.Compile(`^(?:app|lib)/.*\.rb$`), isProduct},
-	{lazy.Compile(`(?:^|/)(?:(?:spec|features/(?:support|step_definitions))/.*\.rb$|spec/(?:cassettes|vcr_cassettes|support)/)`), true},
+	{regexp.MustCompile(`^(?:app|lib)/(?:.*/)?(?:spec|test)/.*_(?:spec|test)\.rb$`), true},
+	{regexp.MustCompile(`^(?:app|lib)/.*\.rb$`), isProduct},
+	{regexp.MustCompile(`(?:^|/)(?:(?:spec|features/(?:support|step_definitions))/.*\.rb$|spec/(?:cassettes|vcr_cassettes|support)/)`), true},
 }
 
 const isProduct = false

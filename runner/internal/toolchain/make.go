@@ -3,10 +3,9 @@ package toolchain
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 const makefileNames = "{Makefile,makefile,GNUmakefile}"
@@ -30,13 +29,13 @@ var makefiles = language{
 }
 
 var (
-	makeVariable  = lazy.Compile(`^\s*(?:(?:override|export|private) +)*([\w.-]+)\s*(?::{1,3}|[?+!])?=\s*([^#]*)`)
-	makeDefine    = lazy.Compile(`^\s*(?:(?:override|export) +)*define +([\w.-]+)`)
-	makeCondition = lazy.Compile(`^\s*(?:ifn?eq|ifn?def|else|endif)\b`)
-	makeRule      = lazy.Compile(`^ *([^\s:=#][^:=]*)::?(.*)`)
-	makeName      = lazy.Compile(`[\w./-]+`)
+	makeVariable  = regexp.MustCompile(`^\s*(?:(?:override|export|private) +)*([\w.-]+)\s*(?::{1,3}|[?+!])?=\s*([^#]*)`)
+	makeDefine    = regexp.MustCompile(`^\s*(?:(?:override|export) +)*define +([\w.-]+)`)
+	makeCondition = regexp.MustCompile(`^\s*(?:ifn?eq|ifn?def|else|endif)\b`)
+	makeRule      = regexp.MustCompile(`^ *([^\s:=#][^:=]*)::?(.*)`)
+	makeName      = regexp.MustCompile(`[\w./-]+`)
 	// These act on every rule.
-	makeGlobal = lazy.Compile(`^ *(?:(?:(?:-|s)?include|export|unexport|undefine|SHELL|MAKEFLAGS|PATH|GOFLAGS|PYTEST_ADDOPTS)(?:$|[^\w.-])|` +
+	makeGlobal = regexp.MustCompile(`^ *(?:(?:(?:-|s)?include|export|unexport|undefine|SHELL|MAKEFLAGS|PATH|GOFLAGS|PYTEST_ADDOPTS)(?:$|[^\w.-])|` +
 		`\.(?:SHELLFLAGS|IGNORE|ONESHELL|DEFAULT|RECIPEPREFIX|EXPORT_ALL_VARIABLES)|%\s*:|\$[({](?:eval|foreach|call)\b)`)
 )
 

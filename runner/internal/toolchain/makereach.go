@@ -5,21 +5,20 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 var (
-	makeCall      = lazy.Compile(`(?:^|[\s;&|(@+-])(?:g?make|\$[({]MAKE[)}])((?:[ \t][^;&|\n]*)?)(?:$|[;&|\n])`)
-	makeInclude   = lazy.Compile(`^\s*(?:-|s)?include\s+([^#]*)`)
-	makeReference = lazy.Compile(`\$[({]([\w.-]+)[)}]`)
+	makeCall      = regexp.MustCompile(`(?:^|[\s;&|(@+-])(?:g?make|\$[({]MAKE[)}])((?:[ \t][^;&|\n]*)?)(?:$|[;&|\n])`)
+	makeInclude   = regexp.MustCompile(`^\s*(?:-|s)?include\s+([^#]*)`)
+	makeReference = regexp.MustCompile(`\$[({]([\w.-]+)[)}]`)
 	// These stand for the folder that make runs in, and for that of the file which is being read.
-	makeFolder    = lazy.Compile(`\$[({](?:CURDIR|PWD|shell pwd|shell git rev-parse --show-toplevel)[)}]`)
-	makeOwnFolder = lazy.Compile(`^.*\bMAKEFILE_LIST\b.*\)`)
-	makeFunction  = lazy.Compile(`\$[({](?:wildcard|abspath|realpath|sort|strip) ([^(){}]*)[)}]`)
-	makeUnknown   = lazy.Compile(`\$[({][^(){}]*[)}]|\$\$?\w+`)
+	makeFolder    = regexp.MustCompile(`\$[({](?:CURDIR|PWD|shell pwd|shell git rev-parse --show-toplevel)[)}]`)
+	makeOwnFolder = regexp.MustCompile(`^.*\bMAKEFILE_LIST\b.*\)`)
+	makeFunction  = regexp.MustCompile(`\$[({](?:wildcard|abspath|realpath|sort|strip) ([^(){}]*)[)}]`)
+	makeUnknown   = regexp.MustCompile(`\$[({][^(){}]*[)}]|\$\$?\w+`)
 )
 
 // These bound the expansion of variables that refer to each other.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // Missing returns what a command needs and a tree lacks: its folder, its manifest, its script or its target.

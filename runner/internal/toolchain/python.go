@@ -7,13 +7,13 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 const pythonProject = "pyproject.toml requirements*.txt tox.ini *.py"
@@ -109,7 +109,7 @@ func detectPython(f folder) part {
 	return p
 }
 
-var testPaths = lazy.Compile(`(?m)^testpaths\s*=\s*(\[[^\]]*\]|.*(?:\n[ \t]+\S.*)*)`)
+var testPaths = regexp.MustCompile(`(?m)^testpaths\s*=\s*(\[[^\]]*\]|.*(?:\n[ \t]+\S.*)*)`)
 
 // isOutsideTestPaths reports whether pytest's settings at the root keep it from looking in a folder.
 func isOutsideTestPaths(f folder) bool {
@@ -256,7 +256,7 @@ func (p *part) addPythonTools(f folder, declared, run string) {
 	}
 }
 
-var mypyNamesFiles = lazy.Compile(`(?m)^\[(?:tool\.)?mypy\]\s*\n(?:[^\[\n].*\n|\n)*?(?:files|packages|modules)\s*=`)
+var mypyNamesFiles = regexp.MustCompile(`(?m)^\[(?:tool\.)?mypy\]\s*\n(?:[^\[\n].*\n|\n)*?(?:files|packages|modules)\s*=`)
 
 func mypyCommand(f folder, declared string) string {
 	switch {
@@ -268,7 +268,7 @@ func mypyCommand(f folder, declared string) string {
 	return "mypy ."
 }
 
-var patchesModule = lazy.Compile(`(?m)(?:^|^\S.*; *)(\w+(?:\.\w+)+ *=[^=]|setattr\(|sys\.modules\[.*\] *=[^=]|[\w.]*patch.*\.start\(\)).*`)
+var patchesModule = regexp.MustCompile(`(?m)(?:^|^\S.*; *)(\w+(?:\.\w+)+ *=[^=]|setattr\(|sys\.modules\[.*\] *=[^=]|[\w.]*patch.*\.start\(\)).*`)
 
 // SharedPatches returns the lines by which a test file changes a module as it loads.
 // All of pytest's files share one process, so that holds for the others too.

@@ -5,10 +5,9 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // Reached has the files that a project's commands reach and that choose its tests, whatever their names are:
@@ -74,8 +73,8 @@ func (r Reached) MakefileOf(file string) SettingsReader {
 }
 
 var (
-	onlyPrints      = lazy.Compile(`^\s*(?:echo|printf)(?: (?:"[^"$\x60]*"|'[^']*'|[^"'$\x60|;&<>\\])*)?(?:>&2)?$`)
-	shellAssignment = lazy.Compile(`^\s*(export +)?(\w+)=`)
+	onlyPrints      = regexp.MustCompile(`^\s*(?:echo|printf)(?: (?:"[^"$\x60]*"|'[^']*'|[^"'$\x60|;&<>\\])*)?(?:>&2)?$`)
+	shellAssignment = regexp.MustCompile(`^\s*(export +)?(\w+)=`)
 )
 
 // ScriptOf returns the reader for any other file that chooses the tests, or else nil.
@@ -99,20 +98,20 @@ func (r Reached) ScriptOf(file string) SettingsReader {
 }
 
 var (
-	runnerCall = lazy.Compile(`(?m)(?:^|[\s;&|(@"'/+-])(?:(?:go|cargo|dotnet|swift|mix|deno|bun|zig build|\$[({]\w+[)}]|\$\w+)["', ]+(?:test|nextest)\b` +
+	runnerCall = regexp.MustCompile(`(?m)(?:^|[\s;&|(@"'/+-])(?:(?:go|cargo|dotnet|swift|mix|deno|bun|zig build|\$[({]\w+[)}]|\$\w+)["', ]+(?:test|nextest)\b` +
 		`|(?:pytest|gotestsum|vitest|jest|mocha|rspec|phpunit|ctest|bats|tox)(?:$|[\s"']|\.main\b)|-m["', ]+unittest\b|node .*--test\b` +
 		`|(?:npm|pnpm|yarn|g?make|\$\(MAKE\)|mvnw?|gradlew?|rake|manage\.py) (?:.* )?(?:test|verify)\b)`)
 	// A script that runs other scripts as tests names them, or their folder.
-	runsTestFiles = lazy.Compile(`(?m)(?:\bfor \w+ in|\bfind|\b(?:ba|da|z)?sh) .*(?:\btests?/|_test\.\w|\btest_\S*\.\w)`)
+	runsTestFiles = regexp.MustCompile(`(?m)(?:\bfor \w+ in|\bfind|\b(?:ba|da|z)?sh) .*(?:\btests?/|_test\.\w|\btest_\S*\.\w)`)
 	// These programs do not run the scripts that they are given.
-	handlesFiles  = lazy.Compile(`\b(?:shellcheck|shfmt|chmod|cp|install|eslint|prettier|biome|ruff|mypy|flake8|black|tsc|tsup|esbuild) [^;&|]*`)
-	startsProgram = lazy.Compile(`spawn|exec|subprocess|system\b|\b(?:pytest|unittest)\.main\b`)
-	changesFolder = lazy.Compile(`(?:\bcd|\s-C|--directory|--prefix|--cwd)[ =]+["']?([\w./-]+)`)
-	pathWord      = lazy.Compile(`[\w./+-]+`)
-	sourcing      = lazy.Compile(`(?:^|[\s;&(@])(?:\.|source) `)
-	readsFile     = lazy.Compile(`\b(?:cat|grep|sed|xargs)\b|<`)
-	packageCall   = lazy.Compile(`\b(?:npm|pnpm|yarn|bun) `)
-	variableUse   = lazy.Compile(`\$[({]?(\w+)`)
+	handlesFiles  = regexp.MustCompile(`\b(?:shellcheck|shfmt|chmod|cp|install|eslint|prettier|biome|ruff|mypy|flake8|black|tsc|tsup|esbuild) [^;&|]*`)
+	startsProgram = regexp.MustCompile(`spawn|exec|subprocess|system\b|\b(?:pytest|unittest)\.main\b`)
+	changesFolder = regexp.MustCompile(`(?:\bcd|\s-C|--directory|--prefix|--cwd)[ =]+["']?([\w./-]+)`)
+	pathWord      = regexp.MustCompile(`[\w./+-]+`)
+	sourcing      = regexp.MustCompile(`(?:^|[\s;&(@])(?:\.|source) `)
+	readsFile     = regexp.MustCompile(`\b(?:cat|grep|sed|xargs)\b|<`)
+	packageCall   = regexp.MustCompile(`\b(?:npm|pnpm|yarn|bun) `)
+	variableUse   = regexp.MustCompile(`\$[({]?(\w+)`)
 )
 
 // A walk follows commands through one tree. It goes by words, since a recipe is not shell until make has expanded it.
@@ -192,7 +191,7 @@ func isScript(file, src string) bool {
 	return isShellScript(file, src) || strings.HasPrefix(src, "#!") || isNamed(file, []string{"*.{py,js,mjs,cjs,ts,rb,pl,ps1}"})
 }
 
-var shellLine = lazy.Compile(`\A#!.*\b(?:ba|da|z|k)?sh\b`)
+var shellLine = regexp.MustCompile(`\A#!.*\b(?:ba|da|z|k)?sh\b`)
 
 func isShellScript(file, src string) bool {
 	return isNamed(file, []string{"*.{sh,bash,zsh,env}", ".env*"}) || shellLine.MatchString(src)
@@ -212,7 +211,7 @@ func (w walk) takeArguments(dirs []string, line string) {
 	}
 }
 
-var capture = lazy.Compile(`\$\(.*\)|\x60.*\x60|^.*\| *xargs\b`)
+var capture = regexp.MustCompile(`\$\(.*\)|\x60.*\x60|^.*\| *xargs\b`)
 
 func (w walk) followPackage(dirs []string, line string) bool {
 	runs := false

@@ -2,9 +2,8 @@ package toolchain
 
 import (
 	"path"
+	"regexp"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 const cargoToml = "Cargo.toml"
@@ -44,7 +43,7 @@ var rust = language{
 	},
 }
 
-var cargoStaysHere = lazy.Compile(`(?m)^\s*(?:(?:net\.)?offline\s*=\s*true|directory\s*=)`)
+var cargoStaysHere = regexp.MustCompile(`(?m)^\s*(?:(?:net\.)?offline\s*=\s*true|directory\s*=)`)
 
 func detectRust(f folder) part {
 	if !f.has(cargoToml) {
@@ -84,7 +83,7 @@ func cargoDefaults(p places) { p["CARGO_HOME"] = p.expand("$HOME/.cargo") }
 // MayHaveInlineTests reports whether a file's language keeps tests in the files of the code.
 func MayHaveInlineTests(file string) bool { return path.Ext(file) == ".rs" }
 
-var rustTests = lazy.Compile(`(?m)^\s*#\[(?:cfg\(test\)|(?:\w+::)?test\b)`)
+var rustTests = regexp.MustCompile(`(?m)^\s*#\[(?:cfg\(test\)|(?:\w+::)?test\b)`)
 
 // InlineTests returns the part of a source file that is its tests: by convention, all from the first one on.
 func InlineTests(file string, src []byte) string {

@@ -2,12 +2,11 @@ package toolchain
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A SettingsReader returns the lines of a file that have a say in how a project's commands run.
@@ -45,8 +44,8 @@ const addsTests = "it tests "
 func AddsTests(line string) bool { return strings.HasPrefix(line, addsTests) }
 
 var (
-	comment  = lazy.Compile(`^(?://|#(?:$|[^\[!])|\* |\*$)`)
-	buildTag = lazy.Compile(`^//(?:go:build| \+build) `)
+	comment  = regexp.MustCompile(`^(?://|#(?:$|[^\[!])|\* |\*$)`)
+	buildTag = regexp.MustCompile(`^//(?:go:build| \+build) `)
 )
 
 // IsComment reports whether a line, without its indent, is a comment in one of the usual styles.
@@ -68,7 +67,7 @@ func significantLines(src string) []string {
 func wholeFile(_ []string, src []byte) []string { return significantLines(string(src)) }
 
 func linesMatching(pattern string) SettingsReader {
-	re := lazy.Compile(pattern)
+	re := regexp.MustCompile(pattern)
 	return func(_ []string, src []byte) []string {
 		return significantLines(strings.Join(re.FindAllString(string(src), -1), "\n"))
 	}
@@ -76,7 +75,7 @@ func linesMatching(pattern string) SettingsReader {
 
 // sectionsMatching reads TOML and INI: the sections whose heading matches, and certain keys anywhere.
 func sectionsMatching(heading, key string) SettingsReader {
-	headings, keys := lazy.Compile(heading), lazy.Compile(key)
+	headings, keys := regexp.MustCompile(heading), regexp.MustCompile(key)
 	return func(_ []string, src []byte) []string {
 		var lines []string
 		inside := false
@@ -92,7 +91,7 @@ func sectionsMatching(heading, key string) SettingsReader {
 	}
 }
 
-var word = lazy.Compile(`[\w:./%-]+`)
+var word = regexp.MustCompile(`[\w:./%-]+`)
 
 // reachedBy returns the scripts or targets that the commands name, and all that those name in turn, each as "name: text".
 // Related returns the names of those that run when one is asked for.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // A Tree is the files of a commit, or of a folder. Paths are from its root, with slashes.

@@ -3,11 +3,11 @@ package toolchain
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // pythonTests are the names that only tests have. Unittest takes any test*.py, but so is testimonials.py named.
@@ -17,8 +17,8 @@ const pythonTests = "test_*.py *_test.py tests.py tests_*.py test[A-Z0-9]*.py"
 func IsPythonTest(file string) bool { return isNamed(file, strings.Fields(pythonTests)) }
 
 var (
-	pytestFunction = lazy.Compile(`(?m)^(?:(?:import|from) pytest\b|(?:async )?def test\w*\((?:\w|\):\n.*\bassert ))`)
-	testFunction   = lazy.Compile(`(?m)^(?:async )?def test|^class Test\w*(?:\(\)|\(object\))?:`)
+	pytestFunction = regexp.MustCompile(`(?m)^(?:(?:import|from) pytest\b|(?:async )?def test\w*\((?:\w|\):\n.*\bassert ))`)
+	testFunction   = regexp.MustCompile(`(?m)^(?:async )?def test|^class Test\w*(?:\(\)|\(object\))?:`)
 )
 
 // needsPytest reports whether a file has tests that unittest would pass over.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // A Worktree is a copy of a project whose builds and tests must see no other copy, and no other copy's results.

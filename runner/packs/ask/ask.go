@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/handover"
+	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/tool"
 )
 
@@ -32,7 +32,7 @@ func person(_ context.Context, c tool.Call, q question) (string, error) {
 	if strings.TrimSpace(q.Question) == "" {
 		return "", tool.Errorf(tool.Invalid, "the question is empty")
 	}
-	if err := handover.Write(c.Workspace, handover.Question, []byte(q.Question)); err != nil {
+	if err := store.WritePrivate(c.Workspace, store.Question, []byte(q.Question)); err != nil {
 		return "", err
 	}
 	return "It will be asked once you stop. Call no more tools now.", nil
@@ -48,7 +48,7 @@ func exception(_ context.Context, c tool.Call, p plea) (string, error) {
 		return "", tool.Errorf(tool.Invalid, "the reason is empty")
 	}
 	content, _ := json.Marshal(p)
-	if err := handover.Write(c.Workspace, handover.Exception, content); err != nil {
+	if err := store.WritePrivate(c.Workspace, store.Exception, content); err != nil {
 		return "", err
 	}
 	return "It will be decided when your work is judged.", nil

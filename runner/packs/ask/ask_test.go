@@ -7,17 +7,17 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/handover"
-	"github.com/loop/loop/runner/internal/tooltest"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/packs/internal/packtest"
 	"github.com/loop/loop/runner/tool"
 )
 
 func TestAsking(t *testing.T) {
 	for _, c := range []struct{ id, arguments, empty, file, want string }{
-		{"ask/person", `{"question": "Which?"}`, `{"question": " "}`, handover.Question, "Which?"},
-		{"ask/exception", `{"reason": "Docs.", "kind": "chore"}`, `{"reason": ""}`, handover.Exception, `{"reason":"Docs.","kind":"chore"}`},
+		{"ask/person", `{"question": "Which?"}`, `{"question": " "}`, store.Question, "Which?"},
+		{"ask/exception", `{"reason": "Docs.", "kind": "chore"}`, `{"reason": ""}`, store.Exception, `{"reason":"Docs.","kind":"chore"}`},
 	} {
-		b := tooltest.New(t, Pack())
+		b := packtest.NewTaskBench(t, Pack())
 		b.ExpectMany(t, c.id, c.arguments)
 		b.Expect(t, c.id, c.empty, tool.Invalid, "is empty")
 		b.Expect(t, c.id, `[]`, tool.Invalid, "")

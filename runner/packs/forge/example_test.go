@@ -13,7 +13,7 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/forge"
 	"github.com/loop/loop/runner/forge/github"
-	"github.com/loop/loop/runner/internal/forgetest"
+	"github.com/loop/loop/runner/internal/forgeclient/forgetest"
 	pack "github.com/loop/loop/runner/packs/forge"
 	"github.com/loop/loop/runner/tool"
 )

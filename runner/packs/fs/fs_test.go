@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/packs/fs"
 	"github.com/loop/loop/runner/packs/internal/packtest"
 	"github.com/loop/loop/runner/tool"

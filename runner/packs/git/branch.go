@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	repository "github.com/loop/loop/runner/internal/git"
+	repository "github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/packs/internal/confine"
 	"github.com/loop/loop/runner/tool"
 )

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	repository "github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/proc"
+	repository "github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/packs/internal/confine"
 	"github.com/loop/loop/runner/tool"
 )

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	repository "github.com/loop/loop/runner/internal/git"
-	"github.com/loop/loop/runner/internal/gittest"
+	repository "github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/packs/git"
 	"github.com/loop/loop/runner/packs/internal/packtest"
 	"github.com/loop/loop/runner/tool"

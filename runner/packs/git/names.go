@@ -3,10 +3,10 @@ package git
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"strings"
 	"unicode"
 
-	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/tool"
 )
 
@@ -14,10 +14,10 @@ import (
 const none = "none"
 
 var (
-	commitID = lazy.Compile(`^[\da-f]{7,64}$`)
-	fullID   = lazy.Compile(`^([\da-f]{40}|[\da-f]{64})$`)
+	commitID = regexp.MustCompile(`^[\da-f]{7,64}$`)
+	fullID   = regexp.MustCompile(`^([\da-f]{40}|[\da-f]{64})$`)
 	// misleading matches the branch names that git would read as something else.
-	misleading = lazy.Compile(`(?i)^([-+]|(refs|heads|tags|remotes)/|(@|head|(fetch|orig|merge)_head|[\da-f]{40})$)|\x00`)
+	misleading = regexp.MustCompile(`(?i)^([-+]|(refs|heads|tags|remotes)/|(@|head|(fetch|orig|merge)_head|[\da-f]{40})$)|\x00`)
 )
 
 // lookUp returns the commit that a name stands for, or none.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/packs/internal/packtest"
 	"github.com/loop/loop/runner/tool"
 )

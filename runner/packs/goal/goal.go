@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/loop/loop/runner/harness/goal"
-	"github.com/loop/loop/runner/internal/handover"
+	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/tool"
 )
 
@@ -33,7 +33,7 @@ type update struct {
 
 func (u update) apply(private string) (string, error) {
 	if private == "" {
-		return "", handover.ErrNoTask
+		return "", store.ErrNoTask
 	}
 	switch err := goal.Update(private, u.Status, u.Reason); {
 	case errors.Is(err, goal.ErrChanged):

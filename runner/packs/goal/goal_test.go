@@ -7,12 +7,12 @@ import (
 	"testing"
 
 	"github.com/loop/loop/runner/harness/goal"
-	"github.com/loop/loop/runner/internal/tooltest"
+	"github.com/loop/loop/runner/packs/internal/packtest"
 	"github.com/loop/loop/runner/tool"
 )
 
 func TestUpdate(t *testing.T) {
-	b := tooltest.New(t, Pack())
+	b := packtest.NewTaskBench(t, Pack())
 	if err := goal.Begin(b.Private, "Add it."); err != nil {
 		t.Fatal(err)
 	}

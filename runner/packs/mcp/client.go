@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/loop/loop/runner/internal/awake"
+	"github.com/loop/loop/runner/internal/sys/awake"
 	"github.com/loop/loop/runner/tool"
 )
 

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,7 +19,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/tool"
 )
 
@@ -107,7 +107,7 @@ func discover(ctx context.Context, c *client, prefix string) ([]tool.Tool, error
 	return tools, nil
 }
 
-var illegal = lazy.Compile(`[^\w-]`)
+var illegal = regexp.MustCompile(`[^\w-]`)
 
 // idOf makes a name legal. Where that is too long, or could stand for another of the names, it ends in a hash.
 func idOf(prefix, name string, names []string) string {

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/packs/mcp"
 	"github.com/loop/loop/runner/tool"
 )

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/secrets"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/packs/mcp"
 	"github.com/loop/loop/runner/tool"
 )

@@ -17,8 +17,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/sandbox"
 	"github.com/loop/loop/runner/packs/internal/confine"
 	"github.com/loop/loop/runner/tool"
 )

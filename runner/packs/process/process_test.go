@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/packs/internal/packtest"
 	"github.com/loop/loop/runner/packs/process"
 	"github.com/loop/loop/runner/tool"

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/policy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/agent/policy"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/tool"
 )

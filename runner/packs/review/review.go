@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/loop/loop/runner/internal/handover"
+	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/tool"
 )
 
@@ -31,9 +31,9 @@ type page struct {
 
 func changes(_ context.Context, c tool.Call, p page) (string, error) {
 	if c.Workspace.Private == "" {
-		return "", handover.ErrNoTask
+		return "", store.ErrNoTask
 	}
-	patch, err := os.ReadFile(filepath.Join(c.Workspace.Private, handover.Changes))
+	patch, err := os.ReadFile(filepath.Join(c.Workspace.Private, store.Changes))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
@@ -60,7 +60,7 @@ func give(_ context.Context, c tool.Call, v verdict) (string, error) {
 		return "", tool.Errorf(tool.Invalid, "either approve without findings, or give at least one and do not approve")
 	}
 	content, _ := json.Marshal(v)
-	if err := handover.Write(c.Workspace, handover.Verdict, content); err != nil {
+	if err := store.WritePrivate(c.Workspace, store.Verdict, content); err != nil {
 		return "", err
 	}
 	return "The verdict is recorded.", nil

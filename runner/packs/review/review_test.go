@@ -8,15 +8,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/handover"
-	"github.com/loop/loop/runner/internal/tooltest"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/packs/internal/packtest"
 	"github.com/loop/loop/runner/tool"
 )
 
 func TestChanges(t *testing.T) {
-	b := tooltest.New(t, Pack())
+	b := packtest.NewTaskBench(t, Pack())
 	b.Expect(t, "review/changes", `{}`, "", "no changes")
-	if err := handover.Write(b.Workspace, handover.Changes, []byte(strings.Repeat("+", pageSize)+"end")); err != nil {
+	if err := store.WritePrivate(b.Workspace, store.Changes, []byte(strings.Repeat("+", pageSize)+"end")); err != nil {
 		t.Fatal(err)
 	}
 	b.Expect(t, "review/changes", `{}`, "", "+\n[page 1 of 2]")
@@ -28,12 +28,12 @@ func TestChanges(t *testing.T) {
 
 func TestVerdict(t *testing.T) {
 	const refusal = `{"approve":false,"findings":[{"title":"It overflows"}]}`
-	b := tooltest.New(t, Pack())
+	b := packtest.NewTaskBench(t, Pack())
 	b.ExpectMany(t, "review/verdict", refusal)
 	for _, malformed := range []string{`{}`, `{"approve": false}`, `{"approve": "yes"}`, strings.Replace(refusal, "false", "true", 1)} {
 		b.Expect(t, "review/verdict", malformed, tool.Invalid, "")
 	}
-	if got, err := os.ReadFile(filepath.Join(b.Private, handover.Verdict)); string(got) != refusal {
+	if got, err := os.ReadFile(filepath.Join(b.Private, store.Verdict)); string(got) != refusal {
 		t.Errorf("it left %q, %v", got, err)
 	}
 	b.Private = ""

@@ -3,11 +3,10 @@ package web
 import (
 	"net"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A hostRule is one entry of [Policy.Hosts]. It has a name or addresses.
@@ -18,7 +17,7 @@ type hostRule struct {
 }
 
 // hostName admits only ASCII: the HTTP client would turn any other name into one that was never judged.
-var hostName = lazy.Compile(`^[\w-]+(\.[\w-]+)*$`)
+var hostName = regexp.MustCompile(`^[\w-]+(\.[\w-]+)*$`)
 
 // canonical lowers only ASCII's letters, so that no other becomes one of them.
 func canonical(name string) string {

@@ -16,10 +16,10 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strings"
 	"syscall"
 
-	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/tool"
 )
 
@@ -95,7 +95,7 @@ func (g guard) get(ctx context.Context, client *http.Client, target string) (str
 }
 
 // textual matches the media types that may hold text. Source files are often served with none, or as an octet-stream.
-var textual = lazy.Compile(`^$|^text/|[/+](x-)?((nd)?json|xml|yaml|toml|javascript|sh|sql|octet-stream)$`)
+var textual = regexp.MustCompile(`^$|^text/|[/+](x-)?((nd)?json|xml|yaml|toml|javascript|sh|sql|octet-stream)$`)
 
 var errNotText = errors.New("the body is not text")
 

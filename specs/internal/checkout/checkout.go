@@ -8,9 +8,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // A Checkout is the folder at the top of a project, under all the names that a document has for it.
@@ -93,7 +92,7 @@ func prefixes(file string) []int {
 }
 
 // ownWorktree is where authors keep worktrees within a checkout. Each stands for the checkout.
-var ownWorktree = lazy.Compile(`^/(?:\.worktrees|\.claude/worktrees)/[\w.-]+`)
+var ownWorktree = regexp.MustCompile(`^/(?:\.worktrees|\.claude/worktrees)/[\w.-]+`)
 
 // find returns the start of an absolute path that leads into the checkout, or into a known copy of it.
 func (c *Checkout) find(file string) (match, bool) {
@@ -187,9 +186,9 @@ func gitFolder(root string) string {
 }
 
 var (
-	homeFolder = lazy.Compile(`^(?:~|(?:[A-Za-z]:)?/(?:Users|home)/[^/]+)`)
+	homeFolder = regexp.MustCompile(`^(?:~|(?:[A-Za-z]:)?/(?:Users|home)/[^/]+)`)
 	// shelves is what lies between a home and a project, as in ~/code/calc and ~/go/src/github.com/ann/calc.
-	shelves = lazy.Compile(`(?i)^(?:/(?:code|src|go|dev|git|github|work|workspaces?|projects?|repos?|documents|desktop|developer|github\.com/[^/]+))*$`)
+	shelves = regexp.MustCompile(`(?i)^(?:/(?:code|src|go|dev|git|github|work|workspaces?|projects?|repos?|documents|desktop|developer|github\.com/[^/]+))*$`)
 )
 
 // guessRoot returns the start of a path from another machine that was the top of the checkout there, and whether

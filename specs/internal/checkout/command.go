@@ -5,16 +5,15 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // mayLeave finds the start of an absolute path, or a step upwards.
-var mayLeave = lazy.Compile(`(?:^|[^\w./*}-]|\s-\w)(?:/|~|[A-Za-z]:[\\/])|HOME\b|\.\.(?:[/\s]|$)`)
+var mayLeave = regexp.MustCompile(`(?:^|[^\w./*}-]|\s-\w)(?:/|~|[A-Za-z]:[\\/])|HOME\b|\.\.(?:[/\s]|$)`)
 
 func hasPathOut(command string) bool {
 	hasClue := strings.ContainsAny(command, `~\`) || strings.Contains(command, "HOME") || strings.Contains(command, "..")
@@ -60,7 +59,7 @@ func (c *Checkout) Command(command string) (string, error) {
 	return rewritten, nil
 }
 
-var idleChange = lazy.Compile(`^cd \. && `)
+var idleChange = regexp.MustCompile(`^cd \. && `)
 
 // topVariable holds the worktree's path in a command whose folder is not known at some point.
 const topVariable = "worktree"
@@ -262,8 +261,8 @@ func (r *rewriter) argument(src source, word *syntax.Word, anchored bool) {
 }
 
 var (
-	pathStart = lazy.Compile(`(?:^|^-\w|[\s=:,'"(]|file://)(/[^/\s]|~/)`)
-	drive     = lazy.Compile(`^[A-Za-z]:[\\/]`)
+	pathStart = regexp.MustCompile(`(?:^|^-\w|[\s=:,'"(]|file://)(/[^/\s]|~/)`)
+	drive     = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
 )
 
 // wayTo returns the text that leads from the shell's folder to a place, as it is written within some kind of quotes.
@@ -299,7 +298,7 @@ func isAbsolute(file string) bool {
 
 func isWithin(file, folder string) bool { return file == folder || strings.HasPrefix(file, folder+"/") }
 
-var plainWord = lazy.Compile(`^[\w./@+][\w./@+-]*$`)
+var plainWord = regexp.MustCompile(`^[\w./@+][\w./@+-]*$`)
 
 func quote(text string) string {
 	if plainWord.MatchString(text) {

@@ -2,15 +2,15 @@ package checkout
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
 var (
-	mention = lazy.Compile("(?m)(?:^|[\\s=`'\"(*])((?:~|\\$HOME|\\$\\{HOME\\})?/[^/\\s])")
-	homeVar = lazy.Compile(`^\$\{?HOME\}?`)
+	mention = regexp.MustCompile("(?m)(?:^|[\\s=`'\"(*])((?:~|\\$HOME|\\$\\{HOME\\})?/[^/\\s])")
+	homeVar = regexp.MustCompile(`^\$\{?HOME\}?`)
 )
 
 // maxMentionBytes is as long as a path in prose may be.

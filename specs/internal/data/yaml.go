@@ -3,6 +3,7 @@ package data
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -10,7 +11,6 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/saved"
 )
 
@@ -37,11 +37,11 @@ type anchor struct {
 
 var (
 	plainSigns  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u3000", " ")
-	wideColon   = lazy.Compile(`(?m)^([ \t-]*\w+)：`)
-	margin      = lazy.Compile(`(?m)^[ \t]*(?:[*+•] )?`)
-	bulleted    = lazy.Compile(`(?m):[ \t]*\n[ \t]*[*+•] `)
+	wideColon   = regexp.MustCompile(`(?m)^([ \t-]*\w+)：`)
+	margin      = regexp.MustCompile(`(?m)^[ \t]*(?:[*+•] )?`)
+	bulleted    = regexp.MustCompile(`(?m):[ \t]*\n[ \t]*[*+•] `)
 	plainMargin = strings.NewReplacer("\t", "  ", "*", "-", "+", "-", "•", "-")
-	compact     = lazy.Compile(`(?m)^[ \t]*(?:[-?][ \t]+){` + fmt.Sprint(Deepest) + `}`)
+	compact     = regexp.MustCompile(`(?m)^[ \t]*(?:[-?][ \t]+){` + fmt.Sprint(Deepest) + `}`)
 )
 
 // YAML reads the first document of a text.

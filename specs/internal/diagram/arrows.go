@@ -1,10 +1,9 @@
 package diagram
 
 import (
+	"regexp"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // ID is the pattern of a task's id: 1, 5a, 1.2, T1 or T-1.
@@ -17,9 +16,9 @@ const (
 )
 
 var (
-	chainOfSteps = lazy.Compile(`(` + step + `)?(?:\s*` + arrow + `\s*` + step + `)+`)
-	anArrow      = lazy.Compile(arrow)
-	wordTask     = lazy.Compile(`(?i)\btasks?\b`)
+	chainOfSteps = regexp.MustCompile(`(` + step + `)?(?:\s*` + arrow + `\s*` + step + `)+`)
+	anArrow      = regexp.MustCompile(arrow)
+	wordTask     = regexp.MustCompile(`(?i)\btasks?\b`)
 )
 
 // HasArrow reports whether text has an arrow at all.

@@ -4,9 +4,8 @@
 package diagram
 
 import (
+	"regexp"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // A Node is one end of an edge. In arrow notation its name may be a list or a range.
@@ -21,12 +20,12 @@ type Edge struct {
 }
 
 var (
-	flowchart = lazy.Compile(`(?m)^\s*(flowchart|graph)\b`)
-	directive = lazy.Compile(`^(flowchart|graph|direction|style|classDef|class|click|linkStyle|accTitle|accDescr|title)\b`)
-	nodeName  = lazy.Compile(`^[\pL\pN_]+(?:[-.][\pL\pN_]+)*`)
-	nodeClass = lazy.Compile(`^:::[\w]+(-\w+)*`)
+	flowchart = regexp.MustCompile(`(?m)^\s*(flowchart|graph)\b`)
+	directive = regexp.MustCompile(`^(flowchart|graph|direction|style|classDef|class|click|linkStyle|accTitle|accDescr|title)\b`)
+	nodeName  = regexp.MustCompile(`^[\pL\pN_]+(?:[-.][\pL\pN_]+)*`)
+	nodeClass = regexp.MustCompile(`^:::[\w]+(-\w+)*`)
 	// A link is "-->" and its variants, with text in its middle or in bars behind it.
-	link = lazy.Compile(`^(<?(?:--|==|-\.)\s*[^\s>=.|-][^>]*?(?:--+|==+|\.+-)>?|<?[-=.~]{2,}>?)\s*(?:\|[^|]*\|)?`)
+	link = regexp.MustCompile(`^(<?(?:--|==|-\.)\s*[^\s>=.|-][^>]*?(?:--+|==+|\.+-)>?|<?[-=.~]{2,}>?)\s*(?:\|[^|]*\|)?`)
 )
 
 // Mermaid returns the directed edges of a flowchart, and nothing for another

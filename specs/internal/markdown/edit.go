@@ -1,14 +1,14 @@
 package markdown
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/saved"
 )
 
-var savedBox = lazy.Compile(`[\[［]([^\]］])[\]］]`)
+var savedBox = regexp.MustCompile(`[\[［]([^\]］])[\]］]`)
 
 // Tick returns src with a mark in the first box of each of the lines.
 func Tick(src []byte, mark string, lines ...int) []byte {
@@ -24,7 +24,7 @@ func Tick(src []byte, mark string, lines ...int) []byte {
 	return saved.Apply(src, splices)
 }
 
-var lead = lazy.Compile(`^\s*(#+ )?`)
+var lead = regexp.MustCompile(`^\s*(#+ )?`)
 
 // Lead returns the indentation of a line of src, and the marks that make it a heading.
 func Lead(src []byte, line int) string {
@@ -69,7 +69,7 @@ func Append(src []byte, wanted func(*Block) bool, title string, lines []string) 
 // Lines returns the lines of src, whatever its encoding.
 func Lines(src []byte) []string { return splitLines(decode(src)) }
 
-var backticks = lazy.Compile("`{3,}")
+var backticks = regexp.MustCompile("`{3,}")
 
 // Fenced returns text as a code block behind a margin, which nothing in the text can close.
 func Fenced(margin, text string) []string {

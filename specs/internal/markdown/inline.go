@@ -1,9 +1,8 @@
 package markdown
 
 import (
+	"regexp"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // A Span is a piece of inline code. Start and End take in its backticks.
@@ -84,7 +83,7 @@ func WithoutRemarks(text string) string {
 	return string(out)
 }
 
-var comment = lazy.Compile(`<!--.*?-->`)
+var comment = regexp.MustCompile(`<!--.*?-->`)
 
 // withoutComments blanks out HTML comments outside inline code.
 func withoutComments(text string) string {

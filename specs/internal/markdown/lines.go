@@ -1,10 +1,9 @@
 package markdown
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // A Line is one line, read by itself. Task lists are often not valid CommonMark: they indent at will, and
@@ -151,4 +150,4 @@ func (d *Document) TooDeep(most int) int {
 	return 0
 }
 
-var container = lazy.Compile(`>|[-*+.)][ \t]`)
+var container = regexp.MustCompile(`>|[-*+.)][ \t]`)

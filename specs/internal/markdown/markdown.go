@@ -6,10 +6,9 @@ package markdown
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // Kind is what a block is.
@@ -131,7 +130,7 @@ func (b *Block) LineAt(offset int) int {
 	return b.Line + strings.Count(b.Text[:offset], "\n")
 }
 
-var frontKey = lazy.Compile(`^[\w-]+[:：]`)
+var frontKey = regexp.MustCompile(`^[\w-]+[:：]`)
 
 // cutFrontMatter takes it from the top, or from below a title.
 func (d *Document) cutFrontMatter() {

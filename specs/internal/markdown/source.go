@@ -1,19 +1,19 @@
 package markdown
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/loop/loop/specs/internal/lazy"
 	"github.com/loop/loop/specs/internal/saved"
 )
 
 var (
-	boxedItem    = lazy.Compile(`^\s*[-*+•]\s+\[.\]\s`)
-	pastedBullet = lazy.Compile(`^(\s*)[•◦▪‣]\s`)
-	hashHeading  = lazy.Compile(`^#{1,6}\s`)
-	listMarker   = lazy.Compile(`^([-*+>|]|\d+[.)])\s`)
+	boxedItem    = regexp.MustCompile(`^\s*[-*+•]\s+\[.\]\s`)
+	pastedBullet = regexp.MustCompile(`^(\s*)[•◦▪‣]\s`)
+	hashHeading  = regexp.MustCompile(`^#{1,6}\s`)
+	listMarker   = regexp.MustCompile(`^([-*+>|]|\d+[.)])\s`)
 	plainSpaces  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ", "\u200b", "")
 )
 
@@ -25,7 +25,7 @@ func decode(src []byte) string {
 	return strings.ToValidUTF8(text, "\ufffd")
 }
 
-var colourCode = lazy.Compile("\x1b\\[[0-9;]*m") // as copying from a terminal leaves it
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m") // as copying from a terminal leaves it
 
 func splitLines(text string) []string {
 	if strings.Contains(text, "\x1b") {

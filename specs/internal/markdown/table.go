@@ -1,10 +1,9 @@
 package markdown
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // A Table is a pipe table, or one that was pasted with tabs between its cells.
@@ -34,11 +33,11 @@ func (r Row) Width() int { return len(r.cells) }
 func (r Row) Blank() bool { return strings.Join(r.cells, "") == "" }
 
 // Column returns the first column whose head matches, or -1.
-func (t Table) Column(name *lazy.Regexp) int {
+func (t Table) Column(name *regexp.Regexp) int {
 	return slices.IndexFunc(t.Head, func(head string) bool { return name.MatchString(strings.Trim(head, "*_` ")) })
 }
 
-var delimiterRow = lazy.Compile(`^\|?(?:\s*:?\p{Pd}+:?\s*\|)+(?:\s*:?\p{Pd}+:?\s*)?$`)
+var delimiterRow = regexp.MustCompile(`^\|?(?:\s*:?\p{Pd}+:?\s*\|)+(?:\s*:?\p{Pd}+:?\s*)?$`)
 
 // Table returns the table in a paragraph, if it has one.
 func (b *Block) Table() (t Table, found bool) {

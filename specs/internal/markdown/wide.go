@@ -1,14 +1,13 @@
 package markdown
 
 import (
+	"regexp"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // wideHead is the start of a list item or a heading as an East Asian keyboard gives it.
 var (
-	wideHead = lazy.Compile(`^(\s*)([-*+－＊＋•・]\s*[\[［].[\]］][*＊]?|[#＃]+)(\s*(?:\*\*)?(?:\pL{1,9} ?)?[\d０-９](?:[.．]?[\d０-９])*[.．:：)）、]?)?`)
+	wideHead = regexp.MustCompile(`^(\s*)([-*+－＊＋•・]\s*[\[［].[\]］][*＊]?|[#＃]+)(\s*(?:\*\*)?(?:\pL{1,9} ?)?[\d０-９](?:[.．]?[\d０-９])*[.．:：)）、]?)?`)
 	narrow   = strings.NewReplacer("－", "-", "＊", "*", "＋", "+", "•", "-", "・", "-", "［", "[", "］", "]", "ｘ", "x", "Ｘ", "X", "＃", "#", "．", ".", "：", ":", "）", ")", "、", ".",
 		"Ｔ", "T", "０", "0", "１", "1", "２", "2", "３", "3", "４", "4", "５", "5", "６", "6", "７", "7", "８", "8", "９", "9")
 )

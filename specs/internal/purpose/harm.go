@@ -3,12 +3,11 @@ package purpose
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 // What a command may do that no test does, as the end of a sentence about it.
@@ -31,7 +30,7 @@ const (
 
 const databaseClients = "psql mysql mariadb sqlite3 sqlcmd mongosh mongo"
 
-var destroysData = lazy.Compile(`(?i)\b(?:drop (?:database|schema|table)|truncate |dropDatabase)`)
+var destroysData = regexp.MustCompile(`(?i)\b(?:drop (?:database|schema|table)|truncate |dropDatabase)`)
 
 // clues are parts of words, of which every harmful command has one. Most commands have none, and need not be parsed.
 var clues = strings.Fields("push publish deploy release upload apply destroy delete helm pulumi railway gh reset drop wipe flush fresh truncate purge flyway recreate vercel s3")

@@ -2,10 +2,9 @@ package purpose
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/lazy"
 )
 
 const (
@@ -20,8 +19,8 @@ const (
 )
 
 var (
-	nameWord     = lazy.Compile(`e2e|[A-Z]?[a-z]+|[A-Z]+`)
-	testFileName = lazy.Compile(`^test[_-].+\.\w+$|[._-](?:test|spec)\.\w+$`)
+	nameWord     = regexp.MustCompile(`e2e|[A-Z]?[a-z]+|[A-Z]+`)
+	testFileName = regexp.MustCompile(`^test[_-].+\.\w+$|[._-](?:test|spec)\.\w+$`)
 )
 
 // wordsIn returns the words of a name in lower case, whether marks or capitals part them.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner"
-	"github.com/loop/loop/runner/access"
+	"github.com/loop/loop/runner/app/access"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui/internal/outlook"

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/app/verify"
 	"github.com/loop/loop/runner/state"
-	"github.com/loop/loop/runner/verify"
 	"github.com/loop/loop/ui/internal/say"
 )
 

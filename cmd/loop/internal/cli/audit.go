@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner"
-	"github.com/loop/loop/runner/audit"
+	"github.com/loop/loop/runner/app/audit"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui"
 )

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/app/upkeep"
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/upkeep"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui"
 )

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/app/draft"
+	"github.com/loop/loop/runner/app/upkeep"
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/draft"
 	"github.com/loop/loop/runner/forge"
-	"github.com/loop/loop/runner/upkeep"
 	"github.com/loop/loop/specs"
 )
 

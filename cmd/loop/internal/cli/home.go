@@ -10,8 +10,8 @@ import (
 	"runtime"
 
 	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/app/plugin"
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/plugin"
 	"github.com/loop/loop/specs"
 )
 

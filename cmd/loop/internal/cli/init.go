@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loop/loop/runner/upkeep"
+	"github.com/loop/loop/runner/app/upkeep"
 )
 
 func initCommand() *cobra.Command {

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/loop/loop/runner/app/plugin"
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/packs/mcp"
-	"github.com/loop/loop/runner/plugin"
 	"github.com/loop/loop/runner/tool"
 )
 

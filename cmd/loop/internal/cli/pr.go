@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/app/pull"
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/forge"
-	"github.com/loop/loop/runner/pull"
 	"github.com/loop/loop/ui"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner"
-	"github.com/loop/loop/runner/access"
+	"github.com/loop/loop/runner/app/access"
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui/web"

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/app/plugin"
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/plugin"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui"

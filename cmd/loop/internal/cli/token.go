@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loop/loop/runner/access"
+	"github.com/loop/loop/runner/app/access"
 )
 
 func tokenCommand() *cobra.Command {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/app/verify"
 	"github.com/loop/loop/runner/state"
-	"github.com/loop/loop/runner/verify"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui"
 )

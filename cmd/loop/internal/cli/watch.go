@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner"
-	"github.com/loop/loop/runner/plugin"
+	"github.com/loop/loop/runner/app/plugin"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui/tui"
 )

@@ -8,15 +8,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 type cargo struct{}
 
 var (
-	cargoTestFile = lazy.Compile(`(?:^|/)tests/([^/]+?)(?:/main)?\.rs$`)
-	cargoSwitch   = lazy.Compile(`^(-[qvr]+|--(quiet|verbose|release|offline|locked|frozen|workspace|all|all-features|no-default-features|no-fail-fast))$`)
+	cargoTestFile = regexp.MustCompile(`(?:^|/)tests/([^/]+?)(?:/main)?\.rs$`)
+	cargoSwitch   = regexp.MustCompile(`^(-[qvr]+|--(quiet|verbose|release|offline|locked|frozen|workspace|all|all-features|no-default-features|no-fail-fast))$`)
 )
 
 func (cargo) name() string                { return "cargo test" }
@@ -62,12 +61,12 @@ func cargoTargets(args []string) []target {
 }
 
 var (
-	cargoRunning = lazy.Compile(`^\s+Running (?:unittests )?(.+) \((.+)\)$|^\s+Doc-tests (\S+)$`)
-	rustStart    = lazy.Compile(`^running \d+ tests?$`)
-	rustTest     = lazy.Compile(`test (\S+|\S+ - .*\(line \d+\))(?: - [a-z ]+)? \.\.\. (.*)`)
-	rustOutcome  = lazy.Compile(`^(?:ok|FAILED|ignored)\b`)
-	rustDocTest  = lazy.Compile(`^(\S+) - (.*?) ?\(line (\d+)\)$`)
-	rustCase     = lazy.Compile(`::case_\d+\w*$`)
+	cargoRunning = regexp.MustCompile(`^\s+Running (?:unittests )?(.+) \((.+)\)$|^\s+Doc-tests (\S+)$`)
+	rustStart    = regexp.MustCompile(`^running \d+ tests?$`)
+	rustTest     = regexp.MustCompile(`test (\S+|\S+ - .*\(line \d+\))(?: - [a-z ]+)? \.\.\. (.*)`)
+	rustOutcome  = regexp.MustCompile(`^(?:ok|FAILED|ignored)\b`)
+	rustDocTest  = regexp.MustCompile(`^(\S+) - (.*?) ?\(line (\d+)\)$`)
+	rustCase     = regexp.MustCompile(`::case_\d+\w*$`)
 	rustOutcomes = map[string]Outcome{"ok": Passed, "FAILED": Failed, "ignored": Skipped}
 )
 

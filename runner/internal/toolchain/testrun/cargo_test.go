@@ -5,7 +5,7 @@ package testrun
 import (
 	"testing"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 func crate(name string) string {

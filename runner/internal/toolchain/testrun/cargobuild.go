@@ -8,10 +8,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A cargoMessage is a line of "cargo test --no-run --message-format=json".
@@ -76,17 +75,17 @@ func readCargoBuild(c call) cargoBuild {
 }
 
 var (
-	cargoNoTests = lazy.Compile(`no test target (?:named|matches)|no targets specified|no library targets found`)
-	cargoNoCrate = lazy.Compile(`(?m)^.*(?:no matching package|failed to (?:get|download|select a version|load source)).*`)
-	cargoError   = lazy.Compile(`(?m)^error.*`)
-	cargoName    = lazy.Compile(`(?m)^name\s*=\s*["']([\w-]+)`)
+	cargoNoTests = regexp.MustCompile(`no test target (?:named|matches)|no targets specified|no library targets found`)
+	cargoNoCrate = regexp.MustCompile(`(?m)^.*(?:no matching package|failed to (?:get|download|select a version|load source)).*`)
+	cargoError   = regexp.MustCompile(`(?m)^error.*`)
+	cargoName    = regexp.MustCompile(`(?m)^name\s*=\s*["']([\w-]+)`)
 
-	rustCrate = lazy.Compile("(?:unlinked crate|undeclared crate or module|missing crate|can't find crate for|no external crate) `(\\w+)`")
-	rustGlob  = lazy.Compile(`\buse\s+\w+::\*`)
+	rustCrate = regexp.MustCompile("(?:unlinked crate|undeclared crate or module|missing crate|can't find crate for|no external crate) `(\\w+)`")
+	rustGlob  = regexp.MustCompile(`\buse\s+\w+::\*`)
 	// What the compiler says of a test that is ahead of its code: a name that is not there, or a signature or trait that does not fit.
-	rustAhead = lazy.Compile(`^E0(026|061|107|277|308|369|405|407|412|422|423|425|432|433|463|531|532|559|560|574|583|599|600|603|608|609|610|614|616|618|624)$`)
+	rustAhead = regexp.MustCompile(`^E0(026|061|107|277|308|369|405|407|412|422|423|425|432|433|463|531|532|559|560|574|583|599|600|603|608|609|610|614|616|618|624)$`)
 	// The names that a test is likely to use, and its author to forget to import.
-	rustForgotten = lazy.Compile("(?:undeclared type|cannot find type) `(?:Hash|BTree)(?:Map|Set)`|(?:module|crate) `(?:fs|io|fmt|env|thread|mem)`")
+	rustForgotten = regexp.MustCompile("(?:undeclared type|cannot find type) `(?:Hash|BTree)(?:Map|Set)`|(?:module|crate) `(?:fs|io|fmt|env|thread|mem)`")
 )
 
 // faults tells why no test ran.

@@ -2,11 +2,11 @@ package testrun
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
@@ -42,8 +42,8 @@ func HoldsTests(file string) bool {
 }
 
 var (
-	looseScriptTest = lazy.Compile(`(?:^|/)(?:test(?:-[^/]*)?|[^/]*[_-]test)\.[cm]?[jt]s$`)
-	loosePythonTest = lazy.Compile(`(?:^|/)test[^/]*\.py$`)
+	looseScriptTest = regexp.MustCompile(`(?:^|/)(?:test(?:-[^/]*)?|[^/]*[_-]test)\.[cm]?[jt]s$`)
+	loosePythonTest = regexp.MustCompile(`(?:^|/)test[^/]*\.py$`)
 )
 
 // RanAsTests reports whether a file has a name that tests share with other code, such as test.py, and tests among the sorted ids.
@@ -56,7 +56,7 @@ func RanAsTests(file string, ids []string) bool {
 	return looseScriptTest.MatchString(file) || loosePythonTest.MatchString(file) && isInClass
 }
 
-var testLike = lazy.Compile(`(?i)test|check|verif|smoke|spec|lint|valid`)
+var testLike = regexp.MustCompile(`(?i)test|check|verif|smoke|spec|lint|valid`)
 
 // Scripts returns the files of the project that a command runs. Those that are
 // named like tests, or run bare for their exit status, are its tests. One that is

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A declaration is the way in which a test is written in its file.
@@ -48,9 +46,9 @@ func hasWord(content []byte, word string) bool {
 
 var (
 	// The first argument of test(…), it.skip(…) or test.each(table)(…).
-	titleArgument = lazy.Compile(`(?:\b[xf]?(?:it|test)(?:\.\w+)*|[)\x60])\s*\(\s*('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\x60(?:\\.|[^\x60\\])*\x60)`)
-	placeholder   = lazy.Compile(`%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+`)
-	escaped       = lazy.Compile(`\\(.)`)
+	titleArgument = regexp.MustCompile(`(?:\b[xf]?(?:it|test)(?:\.\w+)*|[)\x60])\s*\(\s*('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\x60(?:\\.|[^\x60\\])*\x60)`)
+	placeholder   = regexp.MustCompile(`%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+`)
+	escaped       = regexp.MustCompile(`\\(.)`)
 )
 
 // hasTitle reports whether JavaScript has a title as a string, or a pattern that gives it.

@@ -2,15 +2,15 @@ package testrun
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/sandbox"
 )
 
 // passedOn is what make adds to the last words of a command that failed.
-var passedOn = lazy.Compile(`(?m)^g?make(?:\[\d+\])?: .*`)
+var passedOn = regexp.MustCompile(`(?m)^g?make(?:\[\d+\])?: .*`)
 
 // noteDenials marks the failures that are the sandbox's doing. Each goes by its own
 // words alone: elsewhere in the output, a tool may merely warn that it has no cache.

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/gittest"
-	"github.com/loop/loop/runner/internal/sandbox"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/sys/sandbox"
 )
 
 // expectDenied runs a command that may not write to $AWAY, and compares what fails; a "!" marks what the sandbox is blamed for.

@@ -1,17 +1,16 @@
 package testrun
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // ReadersVersion changes whenever a command's tests get other ids. A baseline of another version is taken again.
 const ReadersVersion = 1
 
 // ordinal is what tells tests of one title apart.
-var ordinal = lazy.Compile(` #\d+$`)
+var ordinal = regexp.MustCompile(` #\d+$`)
 
 // noteFormerIDs pairs the tests that a hook recorded with those that their runner also reported in JUnit or TAP.
 // Journals and commits from before that runner had a hook know them by those ids.

@@ -4,26 +4,26 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/sys/proc"
 )
 
 var (
-	goError     = lazy.Compile(`(?m)^\S+\.go:\d+:\d+: .*`)
-	goNoPackage = lazy.Compile(`directory not found|matched no packages|no packages to test|no Go files in|lstat .*no such file`)
-	goImport    = lazy.Compile(`(?:no required module provides package|cannot find module providing package|` +
+	goError     = regexp.MustCompile(`(?m)^\S+\.go:\d+:\d+: .*`)
+	goNoPackage = regexp.MustCompile(`directory not found|matched no packages|no packages to test|no Go files in|lstat .*no such file`)
+	goImport    = regexp.MustCompile(`(?:no required module provides package|cannot find module providing package|` +
 		`missing go.sum entry for module providing package) ([^\s;:]+)|package (\S+) is not in (?:std|GOROOT)`)
 	// What the compiler says of a test that is ahead of its code.
-	goAhead = lazy.Compile(`undefined|unknown field|(?:too many|not enough) (?:arguments|return values|values)|assignment mismatch|` +
+	goAhead = regexp.MustCompile(`undefined|unknown field|(?:too many|not enough) (?:arguments|return values|values)|assignment mismatch|` +
 		`cannot use|used as value|mismatched types|does not implement|no non-test Go files|is not a generic`)
 	// What no code could mend, once the test is frozen.
-	goMistake = lazy.Compile(`syntax error|expected '|imported (?:as \S+ )?and not used|declared and not used|redeclared|` +
+	goMistake = regexp.MustCompile(`syntax error|expected '|imported (?:as \S+ )?and not used|declared and not used|redeclared|` +
 		`missing return|import cycle|found packages`)
-	goUndefined = lazy.Compile(`^(\S+):(\d+):\d+: undefined: (\w+)$`)
+	goUndefined = regexp.MustCompile(`^(\S+):(\d+):\d+: undefined: (\w+)$`)
 	// The packages that a test is likely to use, and its author to forget to import.
 	goCommon = strings.Fields(`assert atomic base64 big binary bits bufio bytes cmp context csv errors exec filepath flag fmt fs fstest gzip hex
 		http httptest io iotest iter json log maps math net netip os path quick rand reflect regexp require runtime sha256 slices slog sort

@@ -6,12 +6,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/scenario"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
+	"github.com/loop/loop/runner/internal/toolchain"
 )
 
 // selector is the variable by which a command names its scenarios, or else its
@@ -26,7 +26,7 @@ func Select(commands, titles, paths []string) []string {
 		names[i] = strings.ReplaceAll(title, "|", " ")
 	}
 	if len(names) == 0 {
-		names = slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !scenario.IsFeature(p) })
+		names = slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !toolchain.IsFeature(p) })
 	}
 	selected := slices.Clone(commands)
 	for i, command := range commands {
@@ -57,9 +57,9 @@ func godogCalls(command string) []shell.Call {
 type godogRun struct {
 	root     string
 	steps    string // the file in which the suites of one call note each step
-	written  []scenario.Found
+	written  []toolchain.Scenario
 	selects  bool
-	selected []scenario.Found
+	selected []toolchain.Scenario
 	faults   []string
 }
 
@@ -73,7 +73,7 @@ func watchGodog(c shell.Command, root, scratch string) (g *godogRun, overlay str
 	if !slices.ContainsFunc(c.Calls, mayRunGo) {
 		return nil, ""
 	}
-	files := scenario.Files(root)
+	files := toolchain.ScenarioFiles(root)
 	hasSuite := func(file string) bool {
 		if !strings.HasSuffix(file, "_test.go") {
 			return false
@@ -92,9 +92,9 @@ func watchGodog(c shell.Command, root, scratch string) (g *godogRun, overlay str
 	}
 	var unreadable []error
 	if g.selects = len(names) > 0; g.selects {
-		g.written, unreadable = scenario.Scan(root, files)
+		g.written, unreadable = toolchain.ScanScenarios(root, files)
 	} else {
-		g.written, _ = scenario.Scan(root, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !scenario.IsFeature(file) }))
+		g.written, _ = toolchain.ScanScenarios(root, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !toolchain.IsFeature(file) }))
 	}
 	for _, name := range names {
 		g.choose(name, unreadable)
@@ -119,14 +119,14 @@ func mayRunGo(call shell.Call) bool {
 }
 
 func (g *godogRun) choose(name string, unreadable []error) {
-	found := slices.DeleteFunc(slices.Clone(g.written), func(f scenario.Found) bool {
+	found := slices.DeleteFunc(slices.Clone(g.written), func(f toolchain.Scenario) bool {
 		inFile, _ := path.Match(path.Clean(name), f.File)
 		return !f.Is(name) && !inFile && !strings.HasSuffix(f.File, "/"+name)
 	})
 	switch {
 	case len(found) == 0 && len(unreadable) > 0:
 		g.faults = append(g.faults, unreadable[0].Error())
-	case len(found) == 0 && scenario.IsFeature(name):
+	case len(found) == 0 && toolchain.IsFeature(name):
 		g.faults = append(g.faults, name+" has no scenarios")
 	case len(found) == 0:
 		g.faults = append(g.faults, fmt.Sprintf("no feature has the scenario %q", name))
@@ -135,7 +135,7 @@ func (g *godogRun) choose(name string, unreadable []error) {
 		if f.Skeleton {
 			g.faults = append(g.faults, fmt.Sprintf("%s:%d: the scenario %q is only a skeleton; write its steps", f.File, f.Line, f.Title))
 		}
-		if scenario.IsFeature(f.File) { // one in a comment is an ordinary test
+		if toolchain.IsFeature(f.File) { // one in a comment is an ordinary test
 			g.selected = append(g.selected, f)
 		}
 	}
@@ -148,7 +148,7 @@ type pickle struct {
 	status, step   string // of the first step that did not pass
 }
 
-var lineSuffix = lazy.Compile(`:\d+$`)
+var lineSuffix = regexp.MustCompile(`:\d+$`)
 
 func (g *godogRun) pickles() []*pickle {
 	var all []*pickle
@@ -179,9 +179,9 @@ func (g *godogRun) test(p *pickle) (t Test, why string) {
 	} else {
 		file = path.Join(p.dir, file)
 	}
-	isIt := func(f scenario.Found) bool { return f.File == file && f.Is(p.name) }
+	isIt := func(f toolchain.Scenario) bool { return f.File == file && f.Is(p.name) }
 	t = Test{Name: p.name, Outcome: Failed, Scenario: true, Selected: slices.ContainsFunc(g.selected, isIt), home: file, suite: p.dir}
-	var written scenario.Found
+	var written toolchain.Scenario
 	if i := slices.IndexFunc(g.written, isIt); i >= 0 {
 		written = g.written[i]
 	}
@@ -200,8 +200,8 @@ func (g *godogRun) test(p *pickle) (t Test, why string) {
 }
 
 var (
-	subtestNumber = lazy.Compile(`#\d+$`)
-	anySpace      = lazy.Compile(`\s`)
+	subtestNumber = regexp.MustCompile(`#\d+$`)
+	anySpace      = regexp.MustCompile(`\s`)
 )
 
 // finish puts a result for each scenario in the place of its subtests, if it has any. It

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/gittest"
-	"github.com/loop/loop/runner/internal/scenario"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/toolchain"
 )
 
 func TestGodog(t *testing.T) {
@@ -59,7 +59,7 @@ func steps(s *g.ScenarioContext) {
 		"named scenarios":  {only("good, fine", "Pending"), nil, a + "Good / fine passed, " + a + "Pending failed", ""},
 		"a named file":     {only(b), gittest.Files{b: "Feature: B\nScenario: B\nWhen it works"}, b + "::B passed, x.test/m/bdd::TestAll passed", ""},
 		"one that is lost": {only("Lost"), nil, "x.test/m/bdd::TestAll passed, broken", `no feature has the scenario "Lost"`},
-		"a skeleton":       {only("B"), gittest.Files{b: "Feature: B\nScenario: B\nWhen " + scenario.Guard}, b + "::B failed, broken", "only a skeleton"},
+		"a skeleton":       {only("B"), gittest.Files{b: "Feature: B\nScenario: B\nWhen " + toolchain.ScenarioGuard}, b + "::B failed, broken", "only a skeleton"},
 		"a suite dies":     {only("B"), gittest.Files{b: "Feature: B\nScenario: B\nWhen it works\nAnd it exits"}, b + "::B failed", ""},
 		"it lacks code":    {only("Pending"), suite("var _ = g.TestSuite{Name: missing(testing.Short)}"), "unbuilt", "\n./bdd_test.go:11:"},
 	})

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 // goTests returns the package a, with a test for each body: TestA, TestB and so on.

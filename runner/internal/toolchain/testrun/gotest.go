@@ -7,12 +7,12 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 type goTest struct{}
@@ -27,7 +27,7 @@ func (goTest) match(args []string) int {
 	return 0
 }
 
-var goSwitch = lazy.Compile(`^--?(a|v|x|artifacts|asan|benchmem|buildvcs|cover|failfast|fullpath|json|linkshared|modcacherw|msan|race|short|trimpath|work)$`)
+var goSwitch = regexp.MustCompile(`^--?(a|v|x|artifacts|asan|benchmem|buildvcs|cover|failfast|fullpath|json|linkshared|modcacherw|msan|race|short|trimpath|work)$`)
 
 func (goTest) isSwitch(option string) bool { return goSwitch.MatchString(option) }
 

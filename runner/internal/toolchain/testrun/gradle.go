@@ -3,21 +3,21 @@ package testrun
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 type gradle struct{}
 
 var (
-	gradleValued = lazy.Compile(`^(?:-[DIPbcgpx]|--(?:tests|exclude-task|project-dir|init-script|build-file|settings-file|console|gradle-user-home|max-workers|` +
+	gradleValued = regexp.MustCompile(`^(?:-[DIPbcgpx]|--(?:tests|exclude-task|project-dir|init-script|build-file|settings-file|console|gradle-user-home|max-workers|` +
 		`warning-mode|include-build|project-cache-dir|system-prop|project-prop))$`)
-	gradleTestTask = lazy.Compile(`(?:^|:)(?:test|check|build|allTests|\w+Test)$`)
+	gradleTestTask = regexp.MustCompile(`(?:^|:)(?:test|check|build|allTests|\w+Test)$`)
 	// These are named after a test task, and run none.
-	gradleOtherTask = lazy.Compile(`(?:^|:)(?:clean|compile|assemble|generate|install|lint|checkstyle|pmd|spotbugs|detekt|ktlint)\w*$`)
+	gradleOtherTask = regexp.MustCompile(`(?:^|:)(?:clean|compile|assemble|generate|install|lint|checkstyle|pmd|spotbugs|detekt|ktlint)\w*$`)
 )
 
 func (gradle) name() string                { return "Gradle" }
@@ -76,11 +76,11 @@ func watchedGradleArgs(args []string, script string) []string {
 }
 
 var (
-	gradleFailure     = lazy.Compile(`(?m)^\* What went wrong:\n(.*)((?:\n.+)*)`)
-	gradleFailedTask  = lazy.Compile(`^Execution failed for task '([^']+)'`)
-	gradleFailedTests = lazy.Compile(`There were failing tests|did not discover any tests|No tests found for given includes`)
-	gradleLostProcess = lazy.Compile(`Process 'Gradle Test Executor \d+' finished|Test process encountered an unexpected problem`)
-	gradleSparedTask  = lazy.Compile(`(?m)^> Task (\S*:(?:test|\w+Test)) (UP-TO-DATE|FROM-CACHE)\r?$`)
+	gradleFailure     = regexp.MustCompile(`(?m)^\* What went wrong:\n(.*)((?:\n.+)*)`)
+	gradleFailedTask  = regexp.MustCompile(`^Execution failed for task '([^']+)'`)
+	gradleFailedTests = regexp.MustCompile(`There were failing tests|did not discover any tests|No tests found for given includes`)
+	gradleLostProcess = regexp.MustCompile(`Process 'Gradle Test Executor \d+' finished|Test process encountered an unexpected problem`)
+	gradleSparedTask  = regexp.MustCompile(`(?m)^> Task (\S*:(?:test|\w+Test)) (UP-TO-DATE|FROM-CACHE)\r?$`)
 )
 
 func (gradle) read(c call, r *Report) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // A runner is a test program whose results can be read test by test.

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // A jsRunner is vitest or jest, which write the same report.
@@ -16,8 +15,8 @@ type jsRunner string
 const vitest, jest jsRunner = "vitest", "jest"
 
 var (
-	jsTestFile = lazy.Compile(`(\.(test|spec)|(^|/)__tests__/.*)\.[cm]?[jt]sx?$`)
-	jsSwitch   = lazy.Compile(`^(--|-i|--(run|ci|verbose|silent|globals|coverage|runInBand|passWithNoTests|forceExit|detectOpenHandles|no-[\w-]+))$`)
+	jsTestFile = regexp.MustCompile(`(\.(test|spec)|(^|/)__tests__/.*)\.[cm]?[jt]sx?$`)
+	jsSwitch   = regexp.MustCompile(`^(--|-i|--(run|ci|verbose|silent|globals|coverage|runInBand|passWithNoTests|forceExit|detectOpenHandles|no-[\w-]+))$`)
 	jsManagers = []string{"npm", "pnpm", "yarn", "bun"}
 )
 
@@ -72,7 +71,7 @@ func (packageScript) owns(file string) bool       { return mocha{}.owns(file) }
 func (packageScript) isSwitch(option string) bool { return jsSwitch.MatchString(option) }
 func (packageScript) read(call, *Report)          {}
 
-var testScript = lazy.Compile(`^t$|(^|[:_-])(tests?|unit|spec|vitest|jest)($|[:_-])`)
+var testScript = regexp.MustCompile(`^t$|(^|[:_-])(tests?|unit|spec|vitest|jest)($|[:_-])`)
 
 func (packageScript) match(args []string) int {
 	if !slices.Contains(jsManagers, path.Base(args[0])) {

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/gittest"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // useTools puts what "make test-real" installs on the PATH. It returns how a command begins that needs node_modules.

@@ -6,10 +6,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A jsFile is a test file in the JSON report of vitest or jest. The hooks for mocha and node --test write the same.
@@ -22,21 +21,21 @@ type jsFile struct {
 }
 
 var (
-	jsEmpty   = lazy.Compile(`No test (?:suite )?found in|must contain at least one test`)
-	jsNoFiles = lazy.Compile(`No test files found|No tests found`)
-	jsOnly    = lazy.Compile(`(?m)(?:^|[;{])\s*(?:(?:test|it|describe|suite)(?:\.\w+)*\.only\b|(?:fit|fdescribe)(?:\.each)?\(\s*['"\x60\[])`)
-	jsImport  = lazy.Compile(`(?:Cannot find (?:module|package)|Failed to resolve import|Failed to load url|Could not locate module) ['"]?([^'"\s]+)`)
+	jsEmpty   = regexp.MustCompile(`No test (?:suite )?found in|must contain at least one test`)
+	jsNoFiles = regexp.MustCompile(`No test files found|No tests found`)
+	jsOnly    = regexp.MustCompile(`(?m)(?:^|[;{])\s*(?:(?:test|it|describe|suite)(?:\.\w+)*\.only\b|(?:fit|fdescribe)(?:\.each)?\(\s*['"\x60\[])`)
+	jsImport  = regexp.MustCompile(`(?:Cannot find (?:module|package)|Failed to resolve import|Failed to load url|Could not locate module) ['"]?([^'"\s]+)`)
 	// What is said of a test that is ahead of its code.
-	jsAhead = lazy.Compile(`(?m)^.*(?:does not provide an export named|is not a (?:function|constructor)|is not iterable|` +
+	jsAhead = regexp.MustCompile(`(?m)^.*(?:does not provide an export named|is not a (?:function|constructor)|is not iterable|` +
 		`Cannot read propert|Class extends value undefined|Named export '.*' not found).*`)
-	jsSyntax = lazy.Compile(`(?m)^\s*(?:SyntaxError|Transform failed|Failed to parse source|Parse failure).*`)
-	jsReason = lazy.Compile(`(?m)^\s*(?:\w*Error\b|[^\s●]).*`)
-	jsError  = lazy.Compile(`(?m)^\s*\w*Error\b.*`)
-	colour   = lazy.Compile(`\x1b\[[\d;]*m`)
+	jsSyntax = regexp.MustCompile(`(?m)^\s*(?:SyntaxError|Transform failed|Failed to parse source|Parse failure).*`)
+	jsReason = regexp.MustCompile(`(?m)^\s*(?:\w*Error\b|[^\s●]).*`)
+	jsError  = regexp.MustCompile(`(?m)^\s*\w*Error\b.*`)
+	colour   = regexp.MustCompile(`\x1b\[[\d;]*m`)
 )
 
 // unhandledErrors matches what vitest says of errors that its report leaves out.
-var unhandledErrors = lazy.Compile(`Vitest caught \d+ unhandled error`)
+var unhandledErrors = regexp.MustCompile(`Vitest caught \d+ unhandled error`)
 
 func (jsRunner) read(c call, r *Report) { readJS(c, r) }
 
@@ -118,7 +117,7 @@ func jsFault(root, file, message string) Fault {
 	return f
 }
 
-var jsOwn = lazy.Compile(`^([./~#$]|@/|[A-Za-z]:|file:)`)
+var jsOwn = regexp.MustCompile(`^([./~#$]|@/|[A-Za-z]:|file:)`)
 
 // library returns the package that an import in a file names, or "" if it is of the project's own
 // code: by its path, by a usual alias, by a folder of the project, or by the project's name.

@@ -8,13 +8,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
@@ -88,7 +88,7 @@ type junitProblem struct {
 }
 
 // Runners copy a test's output into their reports, with characters that XML forbids.
-var controls = lazy.Compile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:27|x1[bB]);`)
+var controls = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:27|x1[bB]);`)
 
 // read returns what is in the files that were written since watchJUnit, less the tests that a command's report has already.
 func (j junitFiles) read(command Report) Report {
@@ -151,7 +151,7 @@ func (j junitFiles) tests(r *Report, s junitSuite, groups []string, file string)
 	return tests
 }
 
-var parameters = lazy.Compile(`^(\w+)[\[(].*`)
+var parameters = regexp.MustCompile(`^(\w+)[\[(].*`)
 
 func (c junitCase) test(root string, groups []string, file string) Test {
 	t := Test{Name: parameters.ReplaceAllString(c.Name, "$1"), Outcome: Passed, title: c.Name, declared: byMention}
@@ -176,7 +176,7 @@ func (c junitCase) test(root string, groups []string, file string) Test {
 	return t
 }
 
-var jsSource = lazy.Compile(`\.[cm]?[jt]sx?$`)
+var jsSource = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
 
 // readWholeFile takes a result that is no test's: Node reports under its own name a file that has none, or does not load.
 func (r *Report) readWholeFile(root string, t Test, output string) bool {

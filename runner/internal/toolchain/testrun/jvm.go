@@ -6,15 +6,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // This file has what Maven and Gradle share: the layout of their projects, and their reports.
 
-var jvmTestFile = lazy.Compile(`(?:^|/)src/test/(?:.*/)?(?:Test[A-Z0-9_]\w*|\w*(?:Test|Tests|TestCase|Spec|Suite))\.(?:java|kt|scala|groovy)$`)
+var jvmTestFile = regexp.MustCompile(`(?:^|/)src/test/(?:.*/)?(?:Test[A-Z0-9_]\w*|\w*(?:Test|Tests|TestCase|Spec|Suite))\.(?:java|kt|scala|groovy)$`)
 
 // jvmClasses returns the names of the classes in files of tests, or nil if a path is anything else.
 func jvmClasses(paths []string) []string {
@@ -54,7 +53,7 @@ func goalsAmong(args []string, tool runner) []string {
 // whole returns the command up to the end of the call.
 func (in invocation) whole() string { return in.before(in.Words[len(in.Words)-1].End) }
 
-var terminalCodes = lazy.Compile(`\x1b\[[0-9;]*m|\r`)
+var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;]*m|\r`)
 
 func plainOutput(c call) string { return string(terminalCodes.ReplaceAll(c.file("out"), nil)) }
 

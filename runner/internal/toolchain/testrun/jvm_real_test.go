@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 func javaTest(class, members string) string {

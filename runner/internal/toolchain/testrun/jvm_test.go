@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 func TestWhichJVMCallsRunTests(t *testing.T) {

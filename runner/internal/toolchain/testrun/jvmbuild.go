@@ -6,10 +6,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // A jvmFailure is a goal of Maven's or a task of Gradle's that failed, other than by a failed test.
@@ -23,25 +22,25 @@ type jvmError struct {
 
 var (
 	// The forms are those of javac under Maven and under Gradle, of kotlinc and of scalac.
-	jvmErrorLine = lazy.Compile(`^(?:\[ERROR\] +|e: )(?:file://)?(\S.*?\.(?:java|kt|scala)):(?:\[\d+,\d+\]| ?\(\d+, ?\d+\):?|\d+(?::\d+)?:?) (?:error: )?(.*)` +
+	jvmErrorLine = regexp.MustCompile(`^(?:\[ERROR\] +|e: )(?:file://)?(\S.*?\.(?:java|kt|scala)):(?:\[\d+,\d+\]| ?\(\d+, ?\d+\):?|\d+(?::\d+)?:?) (?:error: )?(.*)` +
 		`|^\s*(\S.*?\.java):\d+: error: (.*)`)
-	jvmErrorPart = lazy.Compile(`^(?:\[ERROR\])?\s+(symbol|location) ?: +(.*)`)
-	jvmCompiles  = lazy.Compile(`(?i)compil`)
-	jvmNoLibrary = lazy.Compile(`(?i)could not (?:be )?resolved?|could not find artifact|non-resolvable|was not found in any|plugin .* was not found`)
+	jvmErrorPart = regexp.MustCompile(`^(?:\[ERROR\])?\s+(symbol|location) ?: +(.*)`)
+	jvmCompiles  = regexp.MustCompile(`(?i)compil`)
+	jvmNoLibrary = regexp.MustCompile(`(?i)could not (?:be )?resolved?|could not find artifact|non-resolvable|was not found in any|plugin .* was not found`)
 
-	jvmNoPackage = lazy.Compile(`^package (\S+) does not exist`)
-	jvmPackage   = lazy.Compile(`(?m)^package\s+([\w.]+)`)
-	jvmUnknown   = lazy.Compile(`^Unresolved reference:? '?(\w+)|^not found: \w+ (\w+)|^object (\w+) is not a member of package`)
+	jvmNoPackage = regexp.MustCompile(`^package (\S+) does not exist`)
+	jvmPackage   = regexp.MustCompile(`(?m)^package\s+([\w.]+)`)
+	jvmUnknown   = regexp.MustCompile(`^Unresolved reference:? '?(\w+)|^not found: \w+ (\w+)|^object (\w+) is not a member of package`)
 	// What a compiler says of a test that is ahead of its code.
-	jvmAhead = lazy.Compile(`(?i)cannot find symbol|cannot be applied to|incompatible types|no suitable (?:method|constructor)|has (?:private|protected) access|is not public in|` +
+	jvmAhead = regexp.MustCompile(`(?i)cannot find symbol|cannot be applied to|incompatible types|no suitable (?:method|constructor)|has (?:private|protected) access|is not public in|` +
 		`does not override|is not abstract and|non-static \w+|is never thrown in|bad operand type|cannot be dereferenced|does not take parameters|type not allowed here|` +
 		`unresolved reference|type mismatch|too many arguments|no value passed for|no parameter with name|cannot find a parameter|overrides nothing|cannot access|` +
 		`not found: |is not a member of|not enough arguments`)
 	// What no code could mend, once the test is frozen.
-	jvmMistake = lazy.Compile(`(?i)\bexpected$|^expecting |syntax error|illegal start|reached end of file|not a statement|unclosed |is already defined|` +
+	jvmMistake = regexp.MustCompile(`(?i)\bexpected$|^expecting |syntax error|illegal start|reached end of file|not a statement|unclosed |is already defined|` +
 		`might not have been initialized|missing return|should be declared in a file`)
 	// The names that a test is likely to use, and its author to forget to import.
-	jvmCommon = lazy.Compile(`^(?:(?:Array|Linked)?List|(?:Hash|Tree)?(?:Map|Set)|Arrays|Collections|Collectors|Optional|Stream|BigDecimal|BigInteger|LocalDate|IOException|` +
+	jvmCommon = regexp.MustCompile(`^(?:(?:Array|Linked)?List|(?:Hash|Tree)?(?:Map|Set)|Arrays|Collections|Collectors|Optional|Stream|BigDecimal|BigInteger|LocalDate|IOException|` +
 		`Test|ParameterizedTest|BeforeEach|AfterEach|DisplayName|Nested|Assertions|Assert|assert(?:Equals|NotEquals|ArrayEquals|True|False|Null|NotNull|Same|Throws|That|All))$`)
 )
 
@@ -143,7 +142,7 @@ func (e *jvmError) kind(root string) FaultKind {
 	return Exited
 }
 
-var jvmImport = lazy.Compile(`(?m)^import\s+(?:static\s+)?([\w.]+)`)
+var jvmImport = regexp.MustCompile(`(?m)^import\s+(?:static\s+)?([\w.]+)`)
 
 // importedFrom returns the import of a file that has a name in it, or "".
 func importedFrom(src, name string) string {

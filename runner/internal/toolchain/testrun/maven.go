@@ -6,23 +6,23 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 type maven struct{}
 
 var (
-	mavenValued  = lazy.Compile(`^(?:-(?:[DPTbflst]|pl|rf|gs|gt)|--(?:define|activate-profiles|threads|builder|file|log-file|settings|toolchains|projects|resume-from|global-\w+|color))$`)
-	mavenRunsAny = lazy.Compile(`^(?:test|package|integration-test|verify|install|surefire:test|failsafe:integration-test)$`)
-	mavenSkips   = lazy.Compile(`^(?:-D)?(?:skipTests|maven\.test\.skip)(?:=true)?$`)
-	mavenSelects = lazy.Compile(`^(?:-D)?(?:it\.)?test=`)
+	mavenValued  = regexp.MustCompile(`^(?:-(?:[DPTbflst]|pl|rf|gs|gt)|--(?:define|activate-profiles|threads|builder|file|log-file|settings|toolchains|projects|resume-from|global-\w+|color))$`)
+	mavenRunsAny = regexp.MustCompile(`^(?:test|package|integration-test|verify|install|surefire:test|failsafe:integration-test)$`)
+	mavenSkips   = regexp.MustCompile(`^(?:-D)?(?:skipTests|maven\.test\.skip)(?:=true)?$`)
+	mavenSelects = regexp.MustCompile(`^(?:-D)?(?:it\.)?test=`)
 )
 
 func (maven) name() string                { return "Maven" }
@@ -97,11 +97,11 @@ func goingOn(args []string) []string {
 }
 
 var (
-	mavenFailed       = lazy.Compile(`(?m)^.*(?:\] (?:BUILD FAILURE|Build failures were ignored)|ERROR\] (?:\[Help 1\]|Re-run Maven using|There (?:are|were) test failures|There was a timeout))`)
-	mavenFailedGoal   = lazy.Compile(`(?m)^.*ERROR\] Failed to execute goal (?:\S*?([^\s:]+) \(\S+\) )?on project (\S+): (.*)`)
-	mavenFailedTests  = lazy.Compile(`^There (?:are|were) test failures`)
-	mavenLostProcess  = lazy.Compile(`(?m)^.*ERROR\] .*(The forked VM terminated|There was (?:an error|a timeout|a timeout or other error) in the fork)`)
-	mavenFailedToRead = lazy.Compile(`(?m)^.*ERROR\] +((?:Non-parseable|Non-resolvable|Malformed POM|Plugin \S+ or one of|The goal you specified|Child module|'[\w.]+' ).*)`)
+	mavenFailed       = regexp.MustCompile(`(?m)^.*(?:\] (?:BUILD FAILURE|Build failures were ignored)|ERROR\] (?:\[Help 1\]|Re-run Maven using|There (?:are|were) test failures|There was a timeout))`)
+	mavenFailedGoal   = regexp.MustCompile(`(?m)^.*ERROR\] Failed to execute goal (?:\S*?([^\s:]+) \(\S+\) )?on project (\S+): (.*)`)
+	mavenFailedTests  = regexp.MustCompile(`^There (?:are|were) test failures`)
+	mavenLostProcess  = regexp.MustCompile(`(?m)^.*ERROR\] .*(The forked VM terminated|There was (?:an error|a timeout|a timeout or other error) in the fork)`)
+	mavenFailedToRead = regexp.MustCompile(`(?m)^.*ERROR\] +((?:Non-parseable|Non-resolvable|Malformed POM|Plugin \S+ or one of|The goal you specified|Child module|'[\w.]+' ).*)`)
 )
 
 // endMavenCall keeps a call's reports, and gives it the status that Maven would have had without going on.

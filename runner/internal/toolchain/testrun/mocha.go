@@ -3,23 +3,24 @@ package testrun
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 type mocha struct{}
 
 var (
-	inTestFolder = lazy.Compile(`(^|/)tests?/.*\.[cm]?[jt]sx?$`)
-	helperPath   = lazy.Compile(`(?i)helper|support|fixture|mock|setup|bootstrap|\.d\.ts$|(^|/)(_|(utils?|common|hooks)\b)`)
-	mochaSwitch  = lazy.Compile(`^(-[bcCipw]|--(recursive|exit|bail|parallel|sort|invert|colors?|check-leaks|full-trace|watch|forbid-\w+|no-[\w-]+))$`)
-	declaresTest = lazy.Compile(`\b(?:describe|it|suite|test)(?:\.\w+)?\s*\(`)
+	inTestFolder = regexp.MustCompile(`(^|/)tests?/.*\.[cm]?[jt]sx?$`)
+	helperPath   = regexp.MustCompile(`(?i)helper|support|fixture|mock|setup|bootstrap|\.d\.ts$|(^|/)(_|(utils?|common|hooks)\b)`)
+	mochaSwitch  = regexp.MustCompile(`^(-[bcCipw]|--(recursive|exit|bail|parallel|sort|invert|colors?|check-leaks|full-trace|watch|forbid-\w+|no-[\w-]+))$`)
+	declaresTest = regexp.MustCompile(`\b(?:describe|it|suite|test)(?:\.\w+)?\s*\(`)
 )
 
-func (mocha) name() string                                   { return "mocha" }
-func (mocha) match(args []string) int                        { return jsRunner("mocha").match(args) }
+func (mocha) name() string { return "mocha" }
+func (mocha) match(args []string) int { return jsRunner("mocha").match(args) }
+
 func (mocha) isSwitch(option string) bool                    { return mochaSwitch.MatchString(option) }
 func (mocha) narrow(suite invocation, paths []string) string { return suite.selecting(paths) }
 func (mocha) read(c call, r *Report)                         { readJS(c, r) }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // Narrow returns commands that run the tests at the given paths, through the

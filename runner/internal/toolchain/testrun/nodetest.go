@@ -2,16 +2,15 @@ package testrun
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // nodeTest is Node's own runner.
 type nodeTest struct{}
 
-var nodeSwitch = lazy.Compile(`^--(test-(only|force-exit|update-snapshots)|experimental-(test-\w+|[\w-]+-(types|modules|mocks))|enable-source-maps|watch|no-[\w-]+)$`)
+var nodeSwitch = regexp.MustCompile(`^--(test-(only|force-exit|update-snapshots)|experimental-(test-\w+|[\w-]+-(types|modules|mocks))|enable-source-maps|watch|no-[\w-]+)$`)
 
 func (nodeTest) name() string                                   { return "node --test" }
 func (nodeTest) owns(file string) bool                          { return mocha{}.owns(file) }
@@ -41,7 +40,7 @@ func (nodeTest) withFiles(in invocation, _ string, files []string) string {
 	return in.wordsUpTo(in.words) + in.partialRunOptions() + " " + pathArguments(files)
 }
 
-var nodeFindsNoFile = lazy.Compile(`(?m)^Could not find '`)
+var nodeFindsNoFile = regexp.MustCompile(`(?m)^Could not find '`)
 
 func (nodeTest) read(c call, r *Report) {
 	readJS(c, r)

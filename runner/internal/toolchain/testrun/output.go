@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/sys/proc"
 )
 
 // An output takes what a watched command prints. It passes on what a person would read, and looks for TAP

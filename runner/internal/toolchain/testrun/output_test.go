@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/gittest"
-	"github.com/loop/loop/runner/internal/logfile"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 func TestTAPThatATestPrintsMeansNothing(t *testing.T) {
@@ -59,7 +59,7 @@ func TestHooksKeepTheGivenPaths(t *testing.T) {
 func BenchmarkLineOfOutput(b *testing.B) {
 	const lines = 1000
 	piece := bytes.Repeat([]byte("a line of output from the test\n"), lines)
-	o := newOutput(logfile.Writer(filepath.Join(b.TempDir(), "log")), "/", "mark")
+	o := newOutput(store.LogFile(filepath.Join(b.TempDir(), "log")), "/", "mark")
 	for b.Loop() {
 		_, _ = o.Write(piece)
 	}

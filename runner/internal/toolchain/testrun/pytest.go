@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/sys/proc"
 )
 
 type pytest struct{}
@@ -35,7 +35,7 @@ func (pytest) match(args []string) int {
 	return 0
 }
 
-var pytestSwitch = lazy.Compile(`^(-[qvxsl]+|-r\w+|--|--(quiet|verbose|exitfirst|no-header|strict-\w+|doctest-modules))$`)
+var pytestSwitch = regexp.MustCompile(`^(-[qvxsl]+|-r\w+|--|--(quiet|verbose|exitfirst|no-header|strict-\w+|doctest-modules))$`)
 
 func (pytest) isSwitch(option string) bool { return pytestSwitch.MatchString(option) }
 
@@ -66,9 +66,9 @@ type pythonNote struct {
 const pytestUsage, pytestNoTests = 4, 5
 
 var (
-	pythonError  = lazy.Compile(`(?m)^E\s+(\w*(?:Error|Exception)\b.*|fixture '.*' not found)`)
-	pythonModule = lazy.Compile(`^ModuleNotFoundError: No module named '(\w+)|^ImportError: cannot import name '\w+' from '(\w+)|^AttributeError: module '(\w+)`)
-	pythonAhead  = lazy.Compile(`^AttributeError|^TypeError: .*argument`)
+	pythonError  = regexp.MustCompile(`(?m)^E\s+(\w*(?:Error|Exception)\b.*|fixture '.*' not found)`)
+	pythonModule = regexp.MustCompile(`^ModuleNotFoundError: No module named '(\w+)|^ImportError: cannot import name '\w+' from '(\w+)|^AttributeError: module '(\w+)`)
+	pythonAhead  = regexp.MustCompile(`^AttributeError|^TypeError: .*argument`)
 )
 
 func pythonNotes(c call) []pythonNote {
@@ -103,7 +103,7 @@ func (pytest) read(c call, r *Report) {
 	}
 }
 
-var pytestGivesUp = lazy.Compile(`(?m)^(?:\S+: error: |ERROR: [^u]|INTERNALERROR> \w+Error).*`)
+var pytestGivesUp = regexp.MustCompile(`(?m)^(?:\S+: error: |ERROR: [^u]|INTERNALERROR> \w+Error).*`)
 
 // test has pytest's own node id, but from the repository's root.
 func (n pythonNote) test(root string) Test {

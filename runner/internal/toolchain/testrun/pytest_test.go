@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 func TestRealPytest(t *testing.T) {

@@ -9,14 +9,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/proc"
-	"github.com/loop/loop/runner/internal/secrets"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/secrets"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
@@ -179,10 +179,10 @@ func (r *Report) neverRan(in invocation) {
 }
 
 var (
-	noRunner = lazy.Compile(pythonLacksProgram + "|" + cargoLacksProgram + "|" + nodeLacksProgram)
+	noRunner = regexp.MustCompile(pythonLacksProgram + "|" + cargoLacksProgram + "|" + nodeLacksProgram)
 	// Make does not pass on the shell's status.
-	noProgram = lazy.Compile(`(?m)^g?make.*\*\*\* .*Error 127$`)
-	notFound  = lazy.Compile(`(?m)(\S+): (?:command not found|not found|No such file or directory)$`)
+	noProgram = regexp.MustCompile(`(?m)^g?make.*\*\*\* .*Error 127$`)
+	notFound  = regexp.MustCompile(`(?m)(\S+): (?:command not found|not found|No such file or directory)$`)
 )
 
 // explain makes sure that a command which went wrong has a fault or a failed test to show for it.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 func TestRecogniseUnittestMochaAndNode(t *testing.T) {

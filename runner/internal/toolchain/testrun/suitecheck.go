@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
@@ -35,15 +35,15 @@ func CheckSuite(suite Reports, tree toolchain.Tree) error {
 }
 
 var (
-	scriptName   = lazy.Compile(`^[\w:.-]+: |^[\s@+]+`)
-	pipe         = lazy.Compile(`([^|])\|([^|])`)
-	keepsPipes   = lazy.Compile(`(?i)pipefail|pipestatus`)
-	stopsAtError = lazy.Compile(`(?:\bset|^#!.*sh|SHELLFLAGS.*=) +(?:[-+]?\w+ +)*-[a-zA-Z]*e|\berrexit\b`)
-	notesFailure = lazy.Compile(`\$\?|\(\(|(?:\|\|[\s{(]*(?:[^}\n]*; *)?|\b(?:if !|else)\s(?s:.*[\s;])?)\w+\+?=`)
-	leaves       = lazy.Compile(`\b(?:exit|return)(?: [^0]|\s*(?:[;}\n]|$))|\b(?:false|die|fail|trap .* ERR)\b`)
-	looksAtFile  = lazy.Compile(`\b(?:grep|diff|cmp|test)\s|\[ `)
-	writtenFile  = lazy.Compile(`(?:>|\btee(?: -a)?) *["']?([\w$./{}()-]+)`)
-	guard        = lazy.Compile(`(?m)^\s*(?:cd|pushd|command -v|which|source|\.|trap .*\b(?:EXIT|INT|TERM|HUP|QUIT|\d+)\b)(?: .*)?$`)
+	scriptName   = regexp.MustCompile(`^[\w:.-]+: |^[\s@+]+`)
+	pipe         = regexp.MustCompile(`([^|])\|([^|])`)
+	keepsPipes   = regexp.MustCompile(`(?i)pipefail|pipestatus`)
+	stopsAtError = regexp.MustCompile(`(?:\bset|^#!.*sh|SHELLFLAGS.*=) +(?:[-+]?\w+ +)*-[a-zA-Z]*e|\berrexit\b`)
+	notesFailure = regexp.MustCompile(`\$\?|\(\(|(?:\|\|[\s{(]*(?:[^}\n]*; *)?|\b(?:if !|else)\s(?s:.*[\s;])?)\w+\+?=`)
+	leaves       = regexp.MustCompile(`\b(?:exit|return)(?: [^0]|\s*(?:[;}\n]|$))|\b(?:false|die|fail|trap .* ERR)\b`)
+	looksAtFile  = regexp.MustCompile(`\b(?:grep|diff|cmp|test)\s|\[ `)
+	writtenFile  = regexp.MustCompile(`(?:>|\btee(?: -a)?) *["']?([\w$./{}()-]+)`)
+	guard        = regexp.MustCompile(`(?m)^\s*(?:cd|pushd|command -v|which|source|\.|trap .*\b(?:EXIT|INT|TERM|HUP|QUIT|\d+)\b)(?: .*)?$`)
 )
 
 // stepOf returns a line of a recipe or a package's script as the shell gets it.

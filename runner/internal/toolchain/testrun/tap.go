@@ -3,12 +3,12 @@ package testrun
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/proc"
+	"github.com/loop/loop/runner/internal/sys/proc"
 )
 
 // tapResults picks the Test Anything Protocol out of a command's output.
@@ -35,9 +35,9 @@ type tapPoint struct {
 }
 
 var (
-	tapLine      = lazy.Compile(`^( *)(not )?ok(?: (\d+))?(?: -)?(?: ([^\t]*))?$`)
-	tapDirective = lazy.Compile(`(?i)(?:^|\s)#\s*(?:(skip|todo)|time=|in \d+ ?ms).*| in \d+ms$`)
-	tapPlan      = lazy.Compile(`^1\.\.(\d+)\s*(?:#.*)?$`)
+	tapLine      = regexp.MustCompile(`^( *)(not )?ok(?: (\d+))?(?: -)?(?: ([^\t]*))?$`)
+	tapDirective = regexp.MustCompile(`(?i)(?:^|\s)#\s*(?:(skip|todo)|time=|in \d+ ?ms).*| in \d+ms$`)
+	tapPlan      = regexp.MustCompile(`^1\.\.(\d+)\s*(?:#.*)?$`)
 	tapEscapes   = strings.NewReplacer(`\#`, "#", `\\`, `\`)
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/scenario"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
+	"github.com/loop/loop/runner/internal/toolchain"
 )
 
 // A Terminal is where an agent types commands. None of the hooks that a [Bench] installs is there.
@@ -28,9 +27,9 @@ type Typed struct {
 const junitVariable = "LOOP_JUNIT"
 
 var (
-	junitUse    = lazy.Compile(`\$` + junitVariable + `\b|\$\{` + junitVariable + `\}`)
-	selectorUse = lazy.Compile(`(?:` + fileSelector + `|` + selector + `)=(?:'[^']*'|\\'|[^\s'])*\s+`)
-	quotedInUse = lazy.Compile("`[^`\n]*(?:" + fileSelector + "|" + selector + ")=[^`\n]*`")
+	junitUse    = regexp.MustCompile(`\$` + junitVariable + `\b|\$\{` + junitVariable + `\}`)
+	selectorUse = regexp.MustCompile(`(?:` + fileSelector + `|` + selector + `)=(?:'[^']*'|\\'|[^\s'])*\s+`)
+	quotedInUse = regexp.MustCompile("`[^`\n]*(?:" + fileSelector + "|" + selector + ")=[^`\n]*`")
 )
 
 // Env returns the variables that the project's scripts may expect of loop.
@@ -99,12 +98,12 @@ func (in invocation) wordsUpTo(end int) string {
 
 // withScenarios selects godog's subtests. It does so only where that is sure to find them, since a pattern that matches nothing passes.
 func (t Terminal) withScenarios(in invocation, names []string) string {
-	files := scenario.Files(t.Dir)
+	files := toolchain.ScenarioFiles(t.Dir)
 	if hasOption(in.Args(), "-run", "-args") || !t.scenariosAreSubtests(files) {
 		return ""
 	}
 	g := godogRun{}
-	g.written, _ = scenario.Scan(t.Dir, files)
+	g.written, _ = toolchain.ScanScenarios(t.Dir, files)
 	for _, name := range names {
 		before := len(g.selected)
 		g.choose(name, nil)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 func packageWith(test string) gittest.Files {

@@ -9,8 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // A jsFileTaker is a runner for JavaScript that can be given test files.
@@ -23,7 +22,7 @@ type jsFileTaker interface {
 }
 
 // wholeRunOption is one that a run of some files must do without: it waits for changes, or wants all the code covered.
-var wholeRunOption = lazy.Compile(` --(?:watch|watchAll|coverage|coverage\.enabled|collectCoverage|test-coverage-(?:lines|branches|functions))(?:[= ](?:true|false|\d+))?(?: |$)`)
+var wholeRunOption = regexp.MustCompile(` --(?:watch|watchAll|coverage|coverage\.enabled|collectCoverage|test-coverage-(?:lines|branches|functions))(?:[= ](?:true|false|\d+))?(?: |$)`)
 
 // fileArguments select test files, and switch coverage off as the hook does.
 func (j jsRunner) fileArguments(files []string) string {

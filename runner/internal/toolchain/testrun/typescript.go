@@ -2,20 +2,19 @@ package testrun
 
 import (
 	"path"
+	"regexp"
 	"strings"
-
-	"github.com/loop/loop/runner/internal/lazy"
 )
 
 // These match the compiler's errors, as ts-jest and ts-node print them.
 var (
-	tsError = lazy.Compile(`(?m)\berror:? (TS\d+: .*)`)
+	tsError = regexp.MustCompile(`(?m)\berror:? (TS\d+: .*)`)
 	// No code mends a syntax error, or a name that the test never imports. TS1192 is a default export that is not there yet.
-	tsMistake       = lazy.Compile(`^TS(?:1\d{3}|170\d\d|2(?:304|503|552|580|582|591|593)):`)
-	tsNoDefault     = lazy.Compile(`^TS1192:`)
-	tsMissingModule = lazy.Compile(`^TS(?:2307|2792|7016): .*? module '([^']+)'`)
+	tsMistake       = regexp.MustCompile(`^TS(?:1\d{3}|170\d\d|2(?:304|503|552|580|582|591|593)):`)
+	tsNoDefault     = regexp.MustCompile(`^TS1192:`)
+	tsMissingModule = regexp.MustCompile(`^TS(?:2307|2792|7016): .*? module '([^']+)'`)
 	// What is unused or has no type proves nothing, but may follow from an import that is missing.
-	tsUntidy = lazy.Compile(`^TS[67]\d{3}:`)
+	tsUntidy = regexp.MustCompile(`^TS[67]\d{3}:`)
 )
 
 // readTypeErrors returns what TypeScript's errors over a test file amount to, and the one that decides it. That is "" if there are none.
@@ -39,7 +38,7 @@ func readTypeErrors(root, file, message string) (kind FaultKind, diagnostic stri
 	return kind, diagnostic
 }
 
-var tsExtension = lazy.Compile(`\.([cm]?)tsx?$`)
+var tsExtension = regexp.MustCompile(`\.([cm]?)tsx?$`)
 
 // mayCompileTo reports whether a file is TypeScript that becomes a script of that name, in whichever folder.
 func mayCompileTo(source, script string) bool {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
@@ -19,7 +19,7 @@ func (unittest) name() string          { return "unittest" }
 func (unittest) owns(file string) bool { return toolchain.IsPythonTest(file) }
 
 // unittestCall matches the words that start unittest. Python's options are those that leave PYTHONPATH in force.
-var unittestCall = lazy.Compile(`^(?:(?:\S*/)?(?:python[\d.]*(?: -[bBOquv]+| -[WX] ?\S+)*(?: -m coverage run(?: --\S+)*)?|coverage run(?: --\S+)*) ` +
+var unittestCall = regexp.MustCompile(`^(?:(?:\S*/)?(?:python[\d.]*(?: -[bBOquv]+| -[WX] ?\S+)*(?: -m coverage run(?: --\S+)*)?|coverage run(?: --\S+)*) ` +
 	`(?:-m unittest(?: discover)?|-m django test|(?:\S*/)?manage\.py test)|\S*/manage\.py test|(?:\S*/)?django-admin test)(?: |$)`)
 
 func (unittest) match(args []string) int {
@@ -34,7 +34,7 @@ func (unittest) match(args []string) int {
 	return 0
 }
 
-var unittestSwitch = lazy.Compile(`^(-[vqfcbr]+|--(verbose|quiet|failfast|catch|buffer|locals|no-?input|keepdb|reverse|no-color|timing))$`)
+var unittestSwitch = regexp.MustCompile(`^(-[vqfcbr]+|--(verbose|quiet|failfast|catch|buffer|locals|no-?input|keepdb|reverse|no-color|timing))$`)
 
 func (unittest) isSwitch(option string) bool { return unittestSwitch.MatchString(option) }
 
@@ -117,7 +117,7 @@ func (unittest) read(c call, r *Report) {
 	}
 }
 
-var tracebackFrame = lazy.Compile(`(?m)^\s*File "(.+)", line \d+`)
+var tracebackFrame = regexp.MustCompile(`(?m)^\s*File "(.+)", line \d+`)
 
 // firstOwnFrame returns the first of the project's files in a traceback, or "".
 func firstOwnFrame(root, traceback string) string {

@@ -2,11 +2,11 @@ package testrun
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/lazy"
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // Unmasked returns a command as it is run: without whatever would hide a failure of its tests.
@@ -20,8 +20,8 @@ var (
 	// With "check", one of these asks whether the dependencies are installed.
 	installers = strings.Fields(`bundle pip pip3`)
 
-	tearsDown = lazy.Compile(`^(?:down|stop|rm|kill|clean|teardown)$|[:_-](?:down|stop|clean|teardown)\b`)
-	namesTest = lazy.Compile(`(?:^|[^a-z])(?:tests?|specs?|check|verify)(?:$|[^a-z])|^(?:[cp]y?|php|unit|r)(?:test|spec|unit)$`)
+	tearsDown = regexp.MustCompile(`^(?:down|stop|rm|kill|clean|teardown)$|[:_-](?:down|stop|clean|teardown)\b`)
+	namesTest = regexp.MustCompile(`(?:^|[^a-z])(?:tests?|specs?|check|verify)(?:$|[^a-z])|^(?:[cp]y?|php|unit|r)(?:test|spec|unit)$`)
 )
 
 func roleOf(args []string) shell.Role {

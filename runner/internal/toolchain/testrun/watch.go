@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/loop/loop/runner/internal/shell"
+	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 // The hooks reach a runner however it is started: a shim on the PATH for go and cargo,

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/gittest"
+	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
 func TestGoTestBehindOtherPrograms(t *testing.T) {

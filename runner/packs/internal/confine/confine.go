@@ -10,10 +10,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode"
 
-	"github.com/loop/loop/runner/internal/lazy"
 	"github.com/loop/loop/runner/tool"
 )
 
@@ -103,7 +103,7 @@ func (r *Root) start(from, name string) (string, []string) {
 }
 
 // gitName has the spellings that NTFS takes for .git.
-var gitName = lazy.Compile(`(?i)^(\.git|git~1)[. ]*(:.*)?$`)
+var gitName = regexp.MustCompile(`(?i)^(\.git|git~1)[. ]*(:.*)?$`)
 
 // IsGit reports whether some file system would take a file's name for .git.
 func IsGit(name string) bool {

@@ -1,0 +1,77 @@
+package draft
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/loop/loop/specs"
+)
+
+// A check is what a strict plan makes of the user's documents and the drafts. Its diagnostics name files without a folder.
+type check struct {
+	missing       []string
+	all, mendable []specs.Diagnostic
+}
+
+// mendedIn has the faults that are reported in one document, and may be mended in another.
+var mendedIn = map[string][]string{
+	"uncovered-requirement": {Tasks, TestingPlan},
+	"untested-abuse-case":   {Tasks, TestingPlan},
+	"no-requirements":       {Tasks},
+	"unknown-requirement":   {Requirements},
+	"unknown-section":       {Design},
+	"unknown-row":           {TestingPlan},
+}
+
+// check plans in a folder of its own, so that nothing else that the agent wrote counts.
+func (d *drafting) check() (c check, err error) {
+	c.missing = slices.DeleteFunc(slices.Clone(d.missing), func(name string) bool { return d.drafts[name] != nil })
+	if slices.Contains(c.missing, Tasks) {
+		return c, nil
+	}
+	folder, err := os.MkdirTemp("", "loop-draft-")
+	if err != nil {
+		return c, err
+	}
+	defer os.RemoveAll(folder)
+	for name, content := range d.documents() {
+		if content != nil {
+			err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), content, 0o600))
+		}
+	}
+	if err != nil {
+		return c, err
+	}
+	spec, err := specs.Load(folder)
+	if err != nil {
+		return c, err
+	}
+	for _, fault := range spec.Diagnostics {
+		fault.File = filepath.Base(fault.File)
+		if c.all = append(c.all, fault); d.writes(fault.File) || slices.ContainsFunc(mendedIn[fault.Code], d.writes) {
+			c.mendable = append(c.mendable, fault)
+		}
+	}
+	return c, nil
+}
+
+// writes reports whether a document is the agent's to write.
+func (d *drafting) writes(name string) bool { return slices.Contains(d.missing, name) }
+
+// worthARound reports whether the agent can do more. A fault in the user's documents
+// that it was shown before, and left as it was, is taken to be beyond it.
+func (d *drafting) worthARound(now, before check) bool {
+	return len(now.missing) > 0 || slices.ContainsFunc(now.mendable, func(fault specs.Diagnostic) bool {
+		return d.writes(fault.File) || !slices.Contains(before.mendable, fault)
+	})
+}
+
+func within(folder string, faults []specs.Diagnostic) []specs.Diagnostic {
+	faults = slices.Clone(faults)
+	for i := range faults {
+		faults[i].File = filepath.Join(folder, faults[i].File)
+	}
+	return faults
+}

@@ -1,0 +1,39 @@
+package draft
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/forgeclient"
+	"github.com/loop/loop/runner/tool"
+)
+
+// isAddress tells an address from a sentence that begins with one.
+func isAddress(arg string) bool { return strings.Contains(arg, "://") && len(strings.Fields(arg)) == 1 }
+
+// fromIssue takes an issue for the source, in the envelope that a tool's output from outside has.
+func (d *drafting) fromIssue(ctx context.Context, address string, remarks []string) error {
+	access, err := d.Options.Forge(d.repo.Root)
+	if err != nil {
+		return err
+	}
+	issue, err := forgeclient.ReadIssue(ctx, access, strings.TrimSpace(address))
+	if err != nil {
+		return err
+	}
+	d.say("Read issue %d, %q. Comments taken: %d.", issue.Number, issue.Title, len(issue.Comments))
+	if issue.Others > 0 {
+		d.say("Comments left out, since they are not by its author or by anyone known to have write access: %d.", issue.Others)
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "# %s\n\n%s", issue.Title, forgeclient.Unmarked(issue.Body))
+	for _, c := range issue.Comments {
+		fmt.Fprintf(&text, "\n\n## Comment by %s\n\n%s", c.Author, forgeclient.Unmarked(c.Body))
+	}
+	name := fmt.Sprint("issue-", issue.Number)
+	enveloped := tool.Result{Text: strings.ReplaceAll(text.String(), "\x00", ""), Untrusted: name}.String()
+	d.idea, d.source = strings.TrimSpace(strings.Join(remarks, " ")), source{name: name + ".md", text: []byte(enveloped), foreign: true}
+	return d.name(d.repo, d.Options.Name, cmp.Or(NameFrom(issue.Title), name))
+}

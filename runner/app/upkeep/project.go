@@ -1,0 +1,212 @@
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/secrets"
+	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/internal/toolchain/testrun"
+)
+
+const doctorsSlot = "doctor"
+
+// checkProject does what a run's baseline would, on the user's last commit. Only what has run is reported as sound.
+func (d *doctor) checkProject(ctx context.Context, worktrees *pool.Pool) {
+	slot := worktrees.Hold(doctorsSlot, "")
+	defer worktrees.Release(doctorsSlot)
+	if !d.checkSetup(ctx, worktrees, slot) {
+		d.skip("set-up must work first", "tests", "checks", "format", "hook")
+		return
+	}
+	d.checkTests(ctx, worktrees, slot)
+	worktrees.Release(doctorsSlot) // What follows gets a worktree without the files that the tests have left.
+	d.checkChecks(ctx, worktrees)
+	d.checkFormatters(ctx, worktrees)
+	switch {
+	case d.settings.Worktrees.SkipHooks:
+		d.skip("the settings land without it", "hook")
+	case d.hook == git.Hook{}:
+		d.tell("hook", nil, "there is no pre-commit hook")
+	default:
+		d.tell("hook", worktrees.CheckHook(ctx, d.hook, doctorsSlot, d.head, io.Discard), "%s runs in a worktree", d.hook.Path)
+	}
+}
+
+func (d *doctor) checkSetup(ctx context.Context, worktrees *pool.Pool, slot *pool.Slot) bool {
+	dropped, err := slot.PrepareFirst(ctx, d.head, d.project.Suite.Texts(), io.Discard)
+	if setup, failed := errors.AsType[*pool.SetupError](err); failed {
+		err = withOutput(setup.Reason+`; mend it, or set "setup" under "test" in loop.yaml`, setup.Output)
+	}
+	commands, errCommands := worktrees.SetupCommands(d.head)
+	if err := errors.Join(err, errCommands); err != nil {
+		return d.tell("setup", err, "")
+	}
+	var ran []string
+	for _, command := range commands {
+		if missing := slot.Awaited(command); missing != "" {
+			d.skip(command+": "+missing+" is not there yet", "setup")
+		} else {
+			ran = append(ran, command)
+		}
+	}
+	switch {
+	case len(ran) > 0:
+		d.tell("setup", nil, "%s", strings.Join(ran, "; "))
+	case len(commands)+len(dropped) == 0:
+		d.tell("setup", nil, "none is needed")
+	}
+	for _, failure := range dropped {
+		d.Report(Finding{"setup", Warning, failure.Error() + "; the suite runs without it, so it is left out"})
+	}
+	return true
+}
+
+func (d *doctor) checkTests(ctx context.Context, worktrees *pool.Pool, slot *pool.Slot) {
+	if len(d.project.Suite) == 0 {
+		if err := toolchain.CheckUntested(d.repo.Root); err != nil {
+			d.tell("tests", err, "")
+		} else {
+			d.skip("there is no test runner yet; a run takes the one that a task sets up", "tests")
+		}
+		return
+	}
+	reports, err := slot.Run(ctx, d.project.Suite.Texts(), io.Discard)
+	if err == nil {
+		var seen pool.Result
+		seen, err = worktrees.Recheck(ctx, pool.Trial{Owner: doctorsSlot, Base: d.head, Commit: d.head, Log: io.Discard, Excused: pool.ExcuseAll}, reports)
+		reports = seen.Reports
+	}
+	if err == nil {
+		reports, err = d.skipAbsent("tests", reports)
+	}
+	paths, errPaths := d.repo.Paths(d.head)
+	if err := errors.Join(err, errPaths); err != nil {
+		d.tell("tests", err, "")
+		return
+	}
+	reports = slices.DeleteFunc(reports, func(r testrun.Report) bool {
+		isEmpty := len(r.Tests) == 0 && r.Has(testrun.NoTests) && !slices.ContainsFunc(r.Faults, func(f testrun.Fault) bool { return f.Kind != testrun.NoTests })
+		if isEmpty {
+			d.skip(r.Command+": there are no tests yet", "tests")
+		}
+		return isEmpty
+	})
+	if len(reports) > 0 {
+		d.reportTests(ctx, reports, paths)
+	}
+}
+
+func (d *doctor) reportTests(ctx context.Context, reports testrun.Reports, paths []string) {
+	var commands []string
+	for _, r := range reports {
+		commands = append(commands, r.Command)
+	}
+	baseline, refusal := proof.Baseline(reports, nil, paths)
+	errMasked := testrun.CheckSuite(reports, d.repo.At(d.head))
+	switch {
+	case errMasked != nil:
+		d.tell("tests", errMasked, "")
+	case refusal != nil:
+		d.tell("tests", withOutput(refusal.Reason+`, in a fresh worktree of your last commit; commit what is missing, or see "test" and "worktrees" in loop.yaml`, refusal.Detail), "")
+	case len(baseline.Failing) > 0:
+		d.Report(Finding{"tests", Warning, reports.Hinted(testrun.Failure(baseline.Failing) + " already, which is blamed on no task")})
+	case baseline.ByExitStatus:
+		d.tell("tests", nil, "%s: passed, by exit status", strings.Join(commands, "; "))
+	default:
+		d.tell("tests", nil, "%s: %d passed", strings.Join(commands, "; "), baseline.Passed)
+	}
+	for _, command := range commands {
+		if testrun.Unmasked(command) != command {
+			d.Report(Finding{"tests", Warning, "as written, `" + command + "` can pass although a test fails. loop counts that failure, but your CI may not"})
+		}
+	}
+	if hint := secrets.Hint(ctx, d.settings.Keys()); hint != "" && len(baseline.Failing) > 0 {
+		d.Report(Finding{"tests", Warning, hint})
+	}
+}
+
+// skipAbsent reports the commands that cannot run yet, and returns the reports of the others.
+func (d *doctor) skipAbsent(check string, reports testrun.Reports) (testrun.Reports, error) {
+	ran, absent, err := proof.SplitAbsent(reports, nil, proof.Trees{Commit: d.repo.At(d.head), Checkout: toolchain.OnDisk(d.repo.Root)})
+	for _, command := range absent {
+		d.skip(command+": what it runs is not there yet", check)
+	}
+	return ran, err
+}
+
+func (d *doctor) checkChecks(ctx context.Context, worktrees *pool.Pool) {
+	commands, err := proof.WithChanged(d.project.Checks.Texts(), nil)
+	if len(commands) == 0 && err == nil {
+		d.skip("there is no lint, type, format or build check to run", "checks")
+		return
+	}
+	var reports testrun.Reports
+	if err == nil {
+		reports, err = d.try(ctx, worktrees, commands)
+	}
+	if err == nil {
+		reports, err = d.skipAbsent("checks", reports)
+	}
+	if err != nil {
+		d.tell("checks", err, "")
+		return
+	}
+	d.reportEach("checks", reports, "it holds no landing until it passes")
+}
+
+// checkFormatters tries each formatter on one file.
+func (d *doctor) checkFormatters(ctx context.Context, worktrees *pool.Pool) {
+	paths, err := d.repo.Paths(d.head)
+	var commands []string
+	for _, formatter := range d.project.Formatters {
+		i := slices.IndexFunc(paths, func(file string) bool { return toolchain.IsSource(file) && formatter.Takes(file) })
+		if formatter.Command == "" || i < 0 {
+			continue
+		}
+		calls, errCalls := formatter.Calls(paths[i : i+1])
+		commands = append(commands, calls...)
+		err = errors.Join(err, errCalls)
+	}
+	var reports testrun.Reports
+	if err == nil {
+		reports, err = d.try(ctx, worktrees, commands)
+	}
+	if err != nil {
+		d.tell("format", err, "")
+		return
+	}
+	d.reportEach("format", reports, "files may land unformatted")
+}
+
+func (d *doctor) try(ctx context.Context, worktrees *pool.Pool, commands []string) (testrun.Reports, error) {
+	r, err := worktrees.Try(ctx, pool.Trial{Owner: doctorsSlot, Base: d.head, Commit: d.head, Commands: commands, Log: io.Discard})
+	return r.Reports, err
+}
+
+// reportEach warns of each command that fails, with what follows from that.
+func (d *doctor) reportEach(check string, reports testrun.Reports, consequence string) {
+	var passed []string
+	for _, r := range reports {
+		if r.Passed() {
+			passed = append(passed, r.Command)
+			continue
+		}
+		text := testrun.Reports{r}.Hinted("`" + r.Command + "` fails already, so " + consequence)
+		d.Report(Finding{check, Warning, withOutput(text, r.Output).Error()})
+	}
+	if len(passed) > 0 {
+		d.tell(check, nil, "%s", strings.Join(passed, "; "))
+	}
+}
+
+func withOutput(text, output string) error {
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	return errors.New(text + "\n" + strings.Join(lines[max(0, len(lines)-8):], "\n"))
+}

@@ -1,0 +1,229 @@
+package branch
+
+// This file finds the commits that a run's branch was built on, and that the user's branch no longer has.
+// A merge would bring them back.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/shell"
+	"github.com/loop/loop/runner/state"
+)
+
+// FindDropped sorts the commits that a merge of the run's branch, which is at tip, would bring into head beside the run's own work.
+// It sets only those fields of the result that are about them.
+func FindDropped(ctx context.Context, repo *git.Repo, name history.Spec, head, tip string) (state.Checkout, error) {
+	var found state.Checkout
+	if head == "" || tip == "" {
+		return found, nil
+	}
+	incoming, err := repo.Unmerged(ctx, tip, head)
+	if err != nil {
+		return found, err
+	}
+	others := slices.DeleteFunc(slices.Clone(incoming), func(c git.Commit) bool { return history.SpecOf(c.Message) == name })
+	if len(others) == 0 {
+		return found, nil
+	}
+	f := finder{repo: repo, name: name, head: head, tip: tip}
+	if err := f.gather(ctx, incoming); err != nil {
+		return found, err
+	}
+	for _, c := range others {
+		subject, _, _ := strings.Cut(c.Message, "\n")
+		commit := state.Commit{ID: c.ID, Subject: subject}
+		switch {
+		case f.madeOnBranch[c.ID], !f.inherited[c.ID] && f.neverHad[c.ID]: // Someone added it to the run's work.
+		case f.rebased[c.ID]:
+			found.Rebased = append(found.Rebased, commit)
+		case f.neverHad[c.ID] && !f.orphaned[c.ID]:
+			found.Foreign = append(found.Foreign, commit)
+		case len(c.Parents) > 1 && !f.anyDropped(c.Parents): // A rebase leaves merges out, and loses nothing by that.
+		default:
+			found.Dropped = append(found.Dropped, commit)
+		}
+	}
+	if len(found.Dropped) > 0 {
+		found.WorkSince = workSince(name, incoming, found.Dropped)
+	}
+	return found, nil
+}
+
+// A finder has sets of the commits that a merge would bring.
+type finder struct {
+	repo      *git.Repo
+	name      history.Spec
+	head, tip string
+
+	neverHad     map[string]bool // The log of the user's branch shows no time when it had them.
+	orphaned     map[string]bool // None of the user's other branches has them, or one of those has dropped them.
+	inherited    map[string]bool // The run took them from the user's checkout.
+	madeOnBranch map[string]bool // Someone committed them with the run's branch checked out.
+	rebased      map[string]bool // The user's branch has the same change under the same message.
+}
+
+func (f *finder) gather(ctx context.Context, incoming []git.Commit) (err error) {
+	f.inherited = inherited(f.name, incoming)
+	if f.neverHad, err = f.findNeverHad(ctx); err != nil {
+		return err
+	}
+	if f.orphaned, err = f.findOrphaned(ctx); err != nil {
+		return err
+	}
+	if f.madeOnBranch, err = f.findMadeOnBranch(ctx); err != nil {
+		return err
+	}
+	f.rebased, err = f.findRebased(ctx)
+	return err
+}
+
+// outside returns the commits that a merge would bring, and that none of some others has in its history.
+func (f *finder) outside(ctx context.Context, others []string) (map[string]bool, error) {
+	commits, err := f.repo.Unmerged(ctx, f.tip, append(others, f.head)...)
+	set := map[string]bool{}
+	for _, c := range commits {
+		set[c.ID] = true
+	}
+	return set, err
+}
+
+func (f *finder) findNeverHad(ctx context.Context) (map[string]bool, error) {
+	branch, err := f.repo.Branch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if branch == "HEAD" { // The log of HEAD itself has every branch that was ever looked at.
+		return f.outside(ctx, nil)
+	}
+	return f.neverOn(ctx, branch)
+}
+
+// neverOn returns those of the commits that, by its log, a branch never had.
+func (f *finder) neverOn(ctx context.Context, branch string) (map[string]bool, error) {
+	moves, err := f.repo.Reflog(ctx, branch)
+	if err != nil {
+		return nil, err
+	}
+	var former []string
+	for _, move := range moves {
+		former = append(former, move.Commit)
+	}
+	return f.outside(ctx, former)
+}
+
+// findOrphaned leaves remote branches out, since those go on having a commit that was dropped after it was pushed.
+func (f *finder) findOrphaned(ctx context.Context) (map[string]bool, error) {
+	branches, err := f.repo.Refs(ctx, "refs/heads/")
+	if err != nil {
+		return nil, err
+	}
+	branches = slices.DeleteFunc(branches, func(ref string) bool { return strings.Contains(ref, "/loop/") })
+	orphaned, err := f.outside(ctx, branches)
+	if err != nil {
+		return nil, err
+	}
+	for _, branch := range branches {
+		lacked, errNow := f.outside(ctx, []string{branch})
+		neverHad, errBefore := f.neverOn(ctx, branch)
+		if err := errors.Join(errNow, errBefore); err != nil {
+			return nil, err
+		}
+		for id := range lacked {
+			orphaned[id] = orphaned[id] || !neverHad[id]
+		}
+	}
+	return orphaned, nil
+}
+
+func (f *finder) findMadeOnBranch(ctx context.Context) (map[string]bool, error) {
+	made := map[string]bool{}
+	if exists, err := f.repo.Resolve(ctx, f.name.Ref()); exists == "" {
+		return made, err
+	}
+	moves, err := f.repo.Reflog(ctx, f.name.Ref())
+	for _, move := range moves {
+		how, _, _ := strings.Cut(strings.Replace(move.Message, ":", " ", 1), " ")
+		made[move.Commit] = made[move.Commit] || how == "commit" || how == "cherry-pick" || how == "revert"
+	}
+	return made, err
+}
+
+func (f *finder) findRebased(ctx context.Context) (map[string]bool, error) {
+	copies, err := f.repo.Copies(ctx, f.head, f.tip)
+	uses := map[string]int{}
+	for _, c := range copies {
+		uses[c.Message]++
+	}
+	rebased := map[string]bool{}
+	for _, c := range copies {
+		rebased[c.Commit] = uses[c.Message] > 1
+	}
+	return rebased, err
+}
+
+func (f *finder) anyDropped(commits []string) bool {
+	return slices.ContainsFunc(commits, func(id string) bool { return f.inherited[id] && !f.rebased[id] })
+}
+
+// inherited returns the commits that the run began on or that an update merged: all but those that follow some of its work.
+func inherited(name history.Spec, incoming []git.Commit) map[string]bool {
+	followsWork, set := map[string]bool{}, map[string]bool{}
+	for _, c := range slices.Backward(incoming) {
+		followsWork[c.ID] = history.SpecOf(c.Message) == name || slices.ContainsFunc(c.Parents, func(id string) bool { return followsWork[id] })
+		set[c.ID] = !followsWork[c.ID]
+	}
+	// What is older than no commit of the run's was added after a merge of all of them.
+	underWork := map[string]bool{}
+	for _, c := range incoming {
+		for _, parent := range c.Parents {
+			underWork[parent] = underWork[parent] || underWork[c.ID] || history.SpecOf(c.Message) == name
+		}
+		set[c.ID] = set[c.ID] && underWork[c.ID]
+	}
+	return set
+}
+
+// workSince returns the commit that the run's own follow on the branch, or "" if anything else lies among those.
+func workSince(name history.Spec, incoming []git.Commit, dropped []state.Commit) string {
+	byID := map[string]git.Commit{}
+	for _, c := range incoming {
+		byID[c.ID] = c
+	}
+	id := incoming[0].ID
+	for kind := name.Trailers(byID[id].Message).One("Kind"); kind != ""; kind = name.Trailers(byID[id].Message).One("Kind") {
+		if kind == "update" || len(byID[id].Parents) == 0 {
+			return ""
+		}
+		id = byID[id].Parents[0]
+	}
+	if id != dropped[0].ID || id == incoming[0].ID {
+		return ""
+	}
+	return id
+}
+
+const maxNamed = 3
+
+// DescribeDropped says that the run's branch has commits which the user's has dropped, and names the newest.
+func DescribeDropped(name history.Spec, commits []state.Commit) string {
+	var names []string
+	for _, c := range commits[:min(len(commits), maxNamed)] {
+		names = append(names, c.String())
+	}
+	if len(commits) > maxNamed {
+		names = append(names, fmt.Sprintf("and %d more", len(commits)-maxNamed))
+	}
+	return fmt.Sprintf("%s has what your branch has dropped: %s", name.Branch(), strings.Join(names, ", "))
+}
+
+// DroppedRemedy returns the commands that set the run's branch aside, under the name of the commit that is unwanted in it,
+// and build the spec again on the user's commit.
+func DroppedRemedy(name history.Spec, spec, unwanted string) string {
+	return fmt.Sprintf("git branch -m %s %[1]s-with-%.7s && loop run %s", name.Branch(), unwanted, shell.Quote(spec))
+}

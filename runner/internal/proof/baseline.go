@@ -1,0 +1,82 @@
+package proof
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+// Baseline reads the suite's first run, on a tree with the given paths. Failed
+// tests are recorded. A command that fails with no test to show for it is refused,
+// because no later run of it could tell a task's failure from the environment's.
+func Baseline(suite testrun.Reports, tasks []specs.Task, paths []string) (state.Baseline, *state.Refusal) {
+	b := state.Baseline{Tests: Inventory(suite), Failing: suite.Failing(), ByExitStatus: suite.ByExitStatus()}
+	for _, report := range suite {
+		if report.Besides != "" {
+			return b, refuse(report, "%s", report.Besides)
+		}
+		for _, t := range report.Tests {
+			if t.Outcome == testrun.Passed {
+				b.Passed++
+			}
+		}
+		for _, f := range report.Faults {
+			if f.ID == report.ID() || len(report.Tests) == 0 && !awaitsCode(f, tasks, paths) {
+				return b, refuse(report, "%s", f.Summary)
+			}
+		}
+	}
+	return b, nil
+}
+
+// awaitsCode reports whether a fault says only that the project has yet to be written.
+func awaitsCode(f testrun.Fault, tasks []specs.Task, paths []string) bool {
+	if f.Kind != testrun.MissingModule {
+		return f.Kind == testrun.NoTests || f.Kind == testrun.Unbuilt
+	}
+	if hasModule(paths, f.Module) { // then it lacks a part, or else it is not installed
+		return !f.LacksWholeModule()
+	}
+	return isPlanned(tasks, f.Module)
+}
+
+func isPlanned(tasks []specs.Task, word string) bool {
+	return slices.ContainsFunc(tasks, func(t specs.Task) bool { return mentions(t.Text, word) })
+}
+
+// Trees are a project as a commit has it, and as the user's checkout does.
+type Trees struct{ Commit, Checkout toolchain.Tree }
+
+// SplitAbsent takes out the reports of commands that fail only because what they need is yet to be written. That is so if the
+// user does not have it either, and the project has no tests at all or a task names it. Anything else is a mistake in the command.
+func SplitAbsent(reports testrun.Reports, tasks []specs.Task, trees Trees) (ran testrun.Reports, absent []string, err error) {
+	for _, report := range reports {
+		isAbsent := false
+		if !report.Passed() && len(report.Tests) == 0 {
+			isAbsent, err = trees.await(report.Command, tasks)
+		}
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case isAbsent:
+			absent = append(absent, report.Command)
+		default:
+			ran = append(ran, report)
+		}
+	}
+	return ran, absent, nil
+}
+
+func (t Trees) await(command string, tasks []specs.Task) (bool, error) {
+	missing, errCommit := toolchain.Missing(t.Commit, command)
+	inCheckout, errCheckout := toolchain.Missing(t.Checkout, command)
+	if err := errors.Join(errCommit, errCheckout); err != nil || missing == "" || inCheckout == "" {
+		return false, err
+	}
+	tested, err := toolchain.HasTests(t.Commit)
+	return !tested || isPlanned(tasks, missing), err
+}

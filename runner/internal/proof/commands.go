@@ -1,0 +1,65 @@
+package proof
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/report"
+	"github.com/loop/loop/runner/internal/sys/shell"
+	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/specs"
+)
+
+// Commands returns a task's test: the commands that it names; else its paths, through the runner of its
+// rows or the project's; else its rows; else the test files that it wrote. Any of these runs only the scenarios that it names.
+func (r Rules) Commands(t specs.Task, written []string) []string {
+	test := t.Test
+	if test.RunsPlan {
+		return report.Commands(append([]specs.Row{{Commands: test.Commands}}, r.Rows...))
+	}
+	commands, runners := test.Commands, r.Suite
+	if len(test.RowCommands) > 0 {
+		runners = test.RowCommands
+	}
+	tests := slices.DeleteFunc(slices.Clone(written), func(file string) bool { return !testrun.HoldsTests(file) })
+	// Nothing tells which package runs a feature, so for one the runner's command stays whole.
+	namesFeature := slices.ContainsFunc(test.Paths, toolchain.IsFeature) || len(test.Scenarios) > 0 && testrun.MayRunScenarios(runners)
+	switch {
+	case len(commands) > 0:
+	case test.RunsSuite:
+		commands = r.Suite
+	case len(test.Paths) > 0 && !namesFeature:
+		commands = r.narrow(runners, test.Paths)
+	case namesFeature, slices.ContainsFunc(written, toolchain.IsFeature):
+		commands = runners
+	case len(test.RowCommands) > 0:
+		commands = testrun.Trim(runners, tests)
+	case len(written) > 0:
+		commands = testrun.Narrow(runners, tests)
+	}
+	return testrun.Select(commands, test.Scenarios, test.Paths)
+}
+
+// narrow takes the project's runner where that of the rows cannot be given paths, as behind make.
+func (r Rules) narrow(rows, paths []string) []string {
+	if commands := testrun.Narrow(r.Suite, paths); !slices.ContainsFunc(rows, testrun.Known) && !slices.Equal(commands, r.Suite) {
+		return commands
+	}
+	return testrun.Narrow(rows, paths)
+}
+
+// WithChanged fills files into a checkpoint's commands. With no files, a command that asks for them is left out.
+func WithChanged(commands, files []string) ([]string, error) {
+	var filled []string
+	for _, command := range commands {
+		if len(files) == 0 && strings.Contains(command, specs.Changed) {
+			continue
+		}
+		command, err := shell.Fill(command, specs.Changed, files)
+		if filled = append(filled, command); err != nil {
+			return nil, err
+		}
+	}
+	return filled, nil
+}

@@ -1,0 +1,58 @@
+package proof
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/specs"
+)
+
+// IsTestFile reports whether a file is part of the tests, by convention, by the
+// settings, or because the task's test names it.
+func (r Rules) IsTestFile(t specs.Task, file string) bool {
+	if t.Test.RunsPlan {
+		t.Test.Commands = r.Commands(t, nil)
+	}
+	t.Test.Commands = slices.Concat(t.Test.Commands, r.Suite) // a script that runs the suite is no code
+	byConvention := toolchain.IsTestFile(file) || testrun.RanAsTests(file, r.Baseline.Tests)
+	return file != r.Document && (byConvention || matchesAny(r.TestFiles, file) || matchesAny(namedFiles(t), file))
+}
+
+// NamedByTest returns those of the files that a task's test names.
+func NamedByTest(t specs.Task, files ...string) []string {
+	named := namedFiles(t)
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !matchesAny(named, file) })
+}
+
+func namedFiles(t specs.Task) []string {
+	var files []string
+	for _, p := range t.Test.Paths {
+		file, _, _ := strings.Cut(p, "::")
+		files = append(files, path.Clean(file))
+	}
+	for _, command := range ownCommands(t) {
+		tests, _ := testrun.Scripts(command)
+		files = append(files, tests...)
+	}
+	return files
+}
+
+func matchesAny(globs []string, file string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return glob == file || doublestar.MatchUnvalidated(glob, file) })
+}
+
+// ownCommands returns what a task names as its test, itself or by a row.
+func ownCommands(t specs.Task) []string { return slices.Concat(t.Test.Commands, t.Test.RowCommands) }
+
+// Project returns how a task's changes are read for exceptions.
+func (r Rules) Project(t specs.Task) Project {
+	return Project{
+		IsTest: func(file string) bool { return r.IsTestFile(t, file) }, Commands: slices.Concat(r.Suite, r.Checks, r.Each, ownCommands(t)),
+		Untested: len(r.Baseline.Tests) == 0 && !r.Baseline.ByExitStatus,
+	}
+}

@@ -1,0 +1,64 @@
+package proof
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/specs"
+)
+
+// MayBeHidden reports whether a new file of a hidden turn is kept.
+func (r Rules) MayBeHidden(t specs.Task, file string) bool {
+	_, leftover := r.Baseline.Rewrites[file]
+	return r.IsTestFile(t, file) && !leftover
+}
+
+// HiddenFiles returns hidden tests as files that are new.
+func HiddenFiles(tests store.HiddenTests) []TestFile {
+	var files []TestFile
+	for _, name := range slices.Sorted(maps.Keys(tests)) {
+		files = append(files, TestFile{Path: name, After: tests[name]})
+	}
+	return files
+}
+
+// HiddenCommands returns what runs hidden tests.
+func (r Rules) HiddenCommands(tests store.HiddenTests) []string {
+	return r.Commands(specs.Task{}, slices.Sorted(maps.Keys(tests)))
+}
+
+var requirementID = regexp.MustCompile(`\b(?:R|AC|NFR|FR)\d+(?:\.\d+)?\b`)
+
+// FailedRequirements returns those of a task's requirements that the failing hidden tests are marked with; or else all.
+func FailedRequirements(task specs.Task, reports testrun.Reports, files []TestFile) []string {
+	var ids []string
+	for _, t := range reports.Tests() {
+		for _, f := range files {
+			above, _, _ := strings.Cut(string(f.After), path.Base(t.Name))
+			lines := strings.Split(above, "\n")
+			for _, id := range requirementID.FindAllString(strings.Join(lines[max(0, len(lines)-3):], " ")+" "+t.Name, -1) {
+				if t.Outcome != testrun.Passed && t.In(f.Path, f.After) && task.Cites(id) && !slices.Contains(ids, id) {
+					ids = append(ids, id)
+				}
+			}
+		}
+	}
+	if len(ids) == 0 {
+		return task.Requirements
+	}
+	return ids
+}
+
+// AnotherName returns a name for a test file that its runner takes as it does the given one.
+func AnotherName(file string) string {
+	folder, name := path.Split(file)
+	if rest, found := strings.CutPrefix(name, "test_"); found {
+		return folder + "test_more_" + rest
+	}
+	return folder + "more_" + name
+}

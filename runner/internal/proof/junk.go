@@ -1,0 +1,73 @@
+package proof
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/state"
+)
+
+// MaxFileBytes is the size above which GitHub and GitLab refuse a push.
+const MaxFileBytes = 100 << 20
+
+// A Written is a file that a change adds or alters.
+type Written struct {
+	Path    string
+	Version string // It differs whenever the content does.
+	Size    int64
+	Start   []byte // The first bytes of a file that may be a program.
+}
+
+// A Pile is files that do not belong in a repository, with the one exception that stands for them.
+type Pile struct {
+	state.Exception
+	Files []string
+}
+
+// Junk returns the dependencies, build output, logs and oversized files in a change, given all paths before and after it.
+// What the project already keeps in git is its own business, and tests may have anything as data that a forge will take.
+func Junk(written []Written, before, after []string) []Pile {
+	kept := map[string]bool{}
+	for _, file := range before {
+		for ; file != "." && !kept[file]; file = path.Dir(file) {
+			kept[file] = true
+		}
+	}
+	layout := sync.OnceValue(func() toolchain.Layout { return toolchain.LayoutOf(after) }) // Most changes do not need it.
+	piles := map[string]Pile{}
+	add := func(subject, detail string, w Written) {
+		pile := piles[subject]
+		version := fmt.Sprintf("%x", sha256.Sum256([]byte(pile.Version+w.Path+w.Version)))
+		pile.Exception = state.Exception{Kind: state.ExceptJunk, Subject: subject, Detail: detail, Version: version}
+		pile.Files = append(pile.Files, w.Path)
+		piles[subject] = pile
+	}
+	for _, w := range written {
+		origin := toolchain.OriginOfFile(w.Path, w.Start)
+		dir := path.Dir(w.Path)
+		inOldFolder := dir == "." || kept[dir]
+		if inOldFolder && origin == "" && w.Size <= MaxFileBytes {
+			continue
+		}
+		folder, folderOrigin := layout().FolderOf(w.Path)
+		isTestData := toolchain.IsFixture(w.Path) || origin == toolchain.Logged && toolchain.IsTestFile(w.Path)
+		switch {
+		case folder != "" && !kept[folder] && !toolchain.IsFixture(folder):
+			add(folder+"/", "it looks like "+string(folderOrigin), w)
+		case w.Size > MaxFileBytes:
+			add(w.Path, fmt.Sprintf("it has %d MiB, and a forge refuses a file of more than %d", w.Size>>20, MaxFileBytes>>20), w)
+		case origin != "" && folder == "" && !kept[w.Path] && !isTestData:
+			add(w.Path, "it looks like "+string(origin), w)
+		}
+	}
+	var sorted []Pile
+	for _, subject := range slices.Sorted(maps.Keys(piles)) {
+		sorted = append(sorted, piles[subject])
+	}
+	return sorted
+}

@@ -1,0 +1,54 @@
+package report
+
+// This file writes the report that CI systems read.
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+)
+
+// A JUnitCase is one test case. With neither note, it passed.
+type JUnitCase struct {
+	Name    string     `xml:"name,attr"`
+	Class   string     `xml:"classname,attr"`
+	Status  string     `xml:"status,attr"`
+	Time    string     `xml:"time,attr,omitempty"`
+	Failure *JUnitNote `xml:"failure"`
+	Skipped *JUnitNote `xml:"skipped"`
+}
+
+// A JUnitNote says why a case failed or was skipped.
+type JUnitNote struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// WriteJUnit writes one suite.
+func WriteJUnit(w io.Writer, name string, cases []JUnitCase) error {
+	var report struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Suite   struct {
+			Name     string      `xml:"name,attr"`
+			Tests    int         `xml:"tests,attr"`
+			Failures int         `xml:"failures,attr"`
+			Errors   int         `xml:"errors,attr"`
+			Skipped  int         `xml:"skipped,attr"`
+			Cases    []JUnitCase `xml:"testcase"`
+		} `xml:"testsuite"`
+	}
+	s := &report.Suite
+	s.Name, s.Tests, s.Cases = name, len(cases), cases
+	for _, c := range cases {
+		if c.Failure != nil {
+			s.Failures++
+		} else if c.Skipped != nil {
+			s.Skipped++
+		}
+	}
+	text, err := xml.MarshalIndent(report, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	}
+	return err
+}

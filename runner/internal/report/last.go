@@ -1,0 +1,47 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/state"
+)
+
+// Last is the file with the latest results of a spec, whether "loop verify" or a run had them.
+// Nothing depends on it but what "loop scenarios" shows.
+type Last string
+
+// LastOf returns a spec's.
+func LastOf(repo *git.Repo, spec history.Spec) Last {
+	return Last(filepath.Join(repo.Common, "loop", "results", string(spec)+".json"))
+}
+
+// Read returns the results, or none if there are none that can be read.
+func (l Last) Read() (v state.Verification) {
+	if src, err := os.ReadFile(string(l)); err != nil || json.Unmarshal(src, &v) != nil {
+		return state.Verification{}
+	}
+	return v
+}
+
+// Write replaces the results, in one step.
+func (l Last) Write(v state.Verification) error {
+	src, err := json.Marshal(v)
+	if err = errors.Join(err, os.MkdirAll(filepath.Dir(string(l)), 0o700)); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(string(l)), "new-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = f.Write(src)
+	if err = errors.Join(err, f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), string(l))
+}

@@ -1,0 +1,124 @@
+package report
+
+// This file says what test reports show of a testing plan's rows, and writes that down.
+//
+// It runs no test. "loop verify" and a run both go by it, and so cannot disagree.
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loop/loop/runner/internal/sys/secrets"
+	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+// Rows returns the rows of a spec's testing plan that apply.
+func Rows(spec *specs.Spec) []specs.Row {
+	if spec.Testing == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(spec.Testing.Rows), func(r specs.Row) bool { return !r.Applies })
+}
+
+// Commands returns the commands of rows, each once.
+func Commands(rows []specs.Row) []string {
+	var commands []string
+	seen := map[string]bool{}
+	for _, r := range rows {
+		for _, command := range r.Commands {
+			if !seen[command] {
+				seen[command] = true
+				commands = append(commands, command)
+			}
+		}
+	}
+	return commands
+}
+
+// Hash identifies what rows ask for.
+func Hash(rows []specs.Row) string {
+	sum := sha256.New()
+	for _, r := range rows {
+		fmt.Fprintf(sum, "%q %q %t\n", r.ID, r.Commands, r.Manual)
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:8])
+}
+
+// Judge returns what the reports of the rows' commands show.
+func Judge(rows []specs.Row, reports testrun.Reports, now time.Time) state.Verification {
+	v := state.Verification{Plan: Hash(rows), Time: now.UTC().Truncate(time.Second)}
+	for _, r := range rows {
+		v.Rows = append(v.Rows, JudgeRow(r, reports))
+	}
+	seen := map[state.ScenarioResult]bool{}
+	for _, t := range reports.Tests() {
+		file, _, _ := strings.Cut(t.ID, "::")
+		if s := (state.ScenarioResult{File: file, Title: t.Name, Result: state.Result(t.Outcome)}); t.Scenario && !seen[s] {
+			seen[s] = true
+			v.Scenarios = append(v.Scenarios, s)
+		}
+	}
+	return v
+}
+
+// JudgeRow excuses nothing: a row passes if each of its commands does, and it needs no person.
+func JudgeRow(r specs.Row, reports testrun.Reports) state.RowResult {
+	var failures, passes, outputs []string
+	for _, command := range r.Commands {
+		i := slices.IndexFunc(reports, func(report testrun.Report) bool { return report.Command == command })
+		if i < 0 {
+			failures = append(failures, "`"+command+"` did not run")
+			continue
+		}
+		summary, passed := summarise(reports[i])
+		if summary = secrets.Redact(summary, reports[i].Dir); passed {
+			passes = append(passes, summary)
+		} else {
+			failures = append(failures, summary)
+		}
+		outputs = append(outputs, secrets.Redact(strings.TrimSpace("$ "+command+"\n"+reports[i].Output), reports[i].Dir))
+	}
+	result := state.RowResult{ID: r.ID, Result: state.ResultPassed, Summary: strings.Join(slices.Compact(passes), "; "), Output: strings.Join(outputs, "\n\n")}
+	if len(failures) > 0 {
+		result.Result, result.Summary = state.ResultFailed, strings.Join(failures, "; ")
+	} else if r.Manual {
+		result.Result, result.Summary = state.ResultWaiting, strings.TrimPrefix(result.Summary+"; "+ForAPerson, "; ")
+	}
+	return result
+}
+
+// ForAPerson is what is said of a manual row.
+const ForAPerson = "waiting for a person"
+
+func summarise(report testrun.Report) (summary string, passed bool) {
+	counts, failed := map[testrun.Outcome]int{}, []string(nil)
+	for _, t := range report.Tests {
+		if counts[t.Outcome]++; t.Outcome == testrun.Failed {
+			failed = append(failed, t.ID)
+		}
+	}
+	switch {
+	case len(failed) > 0:
+		return testrun.Failure(failed), false
+	case len(report.Faults) > 0:
+		return report.Faults[0].Summary, false
+	case report.Runner == "":
+		return "exit status 0", true
+	case counts[testrun.Passed] == 0:
+		return "every test of `" + report.Command + "` is skipped", false
+	}
+	summary = fmt.Sprint(counts[testrun.Passed], " test")
+	if counts[testrun.Passed] > 1 {
+		summary += "s"
+	}
+	if counts[testrun.Skipped] > 0 {
+		summary += fmt.Sprintf(", and %d more skipped", counts[testrun.Skipped])
+	}
+	return summary, true
+}

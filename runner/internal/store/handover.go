@@ -1,0 +1,50 @@
+package store
+
+// This file names the files, in a task's private folder, through which an agent and loop tell each
+// other what is no part of the work. It does not know what they hold.
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/loop/loop/runner/harness/goal"
+	"github.com/loop/loop/runner/tool"
+)
+
+// The files.
+const (
+	GoalFile  = goal.FileName
+	Question  = "QUESTION.md"
+	Exception = "EXCEPTION.json" // the agent's reason for one
+	Verdict   = "VERDICT.json"
+	Changes   = "CHANGES.patch" // that a reviewer is to look at
+)
+
+// PrivateFileTools has the id of the tool that stands in for each file, for an agent that cannot reach its private folder.
+var PrivateFileTools = map[string]string{GoalFile: "goal/update", Question: "ask/person", Exception: "ask/exception", Verdict: "review/verdict", Changes: "review/changes"}
+
+// ErrNoTask is what a tool gives where it is called outside any turn.
+var ErrNoTask = tool.Errorf(tool.Denied, "this tool works only during a task's turn, and none is under way here")
+
+// WritePrivate leaves a file for loop, on behalf of a tool.
+func WritePrivate(w tool.Workspace, name string, content []byte) error {
+	if w.Private == "" {
+		return ErrNoTask
+	}
+	temp, err := os.CreateTemp(w.Private, "."+name)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	_, err = temp.Write(content)
+	if err := errors.Join(err, temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), filepath.Join(w.Private, name))
+}
+
+// ClearRequests removes what no longer counts once a person has spoken.
+func ClearRequests(private string) error {
+	return errors.Join(os.RemoveAll(filepath.Join(private, Question)), os.RemoveAll(filepath.Join(private, Verdict)))
+}

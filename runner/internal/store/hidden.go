@@ -1,0 +1,60 @@
+package store
+
+// This file keeps a task's hidden tests until it lands: in no worktree, ref, git object
+// or log, but in one compressed file that no search of text finds.
+//
+// That keeps them from an agent that looks around. One that runs as the user and sets out to unpack them can.
+
+import (
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// HiddenTests are test files by their paths.
+type HiddenTests map[string][]byte
+
+// Seal writes the tests to a file.
+func (t HiddenTests) Seal(name string) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(name, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	packed := gzip.NewWriter(f)
+	return errors.Join(json.NewEncoder(packed).Encode(t), packed.Close(), f.Sync(), f.Close())
+}
+
+// UnsealHidden returns the tests in a file, or none if it is gone or damaged.
+func UnsealHidden(name string) (t HiddenTests) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	if packed, err := gzip.NewReader(f); err != nil || json.NewDecoder(packed).Decode(&t) != nil {
+		return nil
+	}
+	return t
+}
+
+// Lay writes the tests under dir, and returns what takes them away again.
+func (t HiddenTests) Lay(dir string) (remove func(), err error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return func() {}, err
+	}
+	for name, content := range t {
+		err = errors.Join(err, root.MkdirAll(filepath.Dir(name), 0o777), root.WriteFile(name, content, 0o666))
+	}
+	return func() {
+		for name := range t {
+			_ = root.Remove(name) // what a test has removed is gone too
+		}
+		_ = root.Close()
+	}, err
+}

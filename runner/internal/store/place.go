@@ -1,0 +1,86 @@
+package store
+
+// This file says in which folders a run keeps what is not in git. It makes none of them.
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/sys/git"
+)
+
+// The names of a run's two pools of worktrees.
+const (
+	Agents = "agent"
+	Judges = "judge"
+)
+
+// TakenSuffix ends the name of the folder for the worktrees that people have taken. It is beside the spec's own.
+const TakenSuffix = ".taken"
+
+// Runs has a folder for each spec, with its journal and its logs.
+func Runs(repo *git.Repo) string { return filepath.Join(repo.Common, "loop", "runs") }
+
+// Tokens is the file of those who may reach the repository's runs over the network.
+func Tokens(repo *git.Repo) string { return filepath.Join(repo.Common, "loop", "tokens.json") }
+
+// Trace is the file beside a journal that has the checkout, or the task document, of its last run.
+const Trace = "spec"
+
+// IsAdHoc reports whether a task document is that of "loop do", which is in its run's folder.
+func IsAdHoc(document string) bool {
+	runs := filepath.Dir(filepath.Dir(document))
+	_, err := os.Stat(filepath.Join(filepath.Dir(document), Trace))
+	return err == nil && filepath.Base(runs) == "runs" && filepath.Base(filepath.Dir(runs)) == "loop"
+}
+
+// Checkout returns a folder of the checkout that a task document belongs to.
+func Checkout(document string) string {
+	if !IsAdHoc(document) {
+		return filepath.Dir(document)
+	}
+	root, _ := os.ReadFile(filepath.Join(filepath.Dir(document), Trace))
+	if _, err := os.Stat(string(root)); err != nil { // the repository has moved, and the document is in its .git/loop/runs/NAME
+		return filepath.Join(filepath.Dir(document), "..", "..", "..", "..")
+	}
+	return string(root)
+}
+
+// Logs is the folder of a run's logs, each of which begins with its task's id.
+func Logs(run string) string { return filepath.Join(run, "logs") }
+
+// Cache has a folder for each spec, with its worktrees, for runs that are started in this checkout.
+func Cache(cache string, repo *git.Repo) string {
+	return filepath.Join(cache, filepath.Base(repo.Root)+suffix(repo.Common))
+}
+
+// Caches returns those that there are, for any checkout of the repository, also from before it was moved.
+func Caches(cache string, repo *git.Repo) []string {
+	return append(cachesOf(cache, repo.Common), FormerCaches(cache, repo)...)
+}
+
+func cachesOf(cache, gitFolder string) (folders []string) {
+	entries, _ := os.ReadDir(cache)
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), suffix(gitFolder)) {
+			folders = append(folders, filepath.Join(cache, entry.Name()))
+		}
+	}
+	return folders
+}
+
+func suffix(gitFolder string) string {
+	sum := sha256.Sum256([]byte(gitFolder))
+	return fmt.Sprintf("-%x", sum[:4])
+}
+
+// Within returns a path from the root if it is inside that, and else as it is.
+func Within(root, path string) string {
+	if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}

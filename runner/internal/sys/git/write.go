@@ -1,0 +1,90 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/loop/loop/runner/internal/sys/secrets"
+)
+
+// Store writes content as a file with the mode of like, or as a plain file if like is none.
+func (r *Repo) Store(ctx context.Context, content []byte, like File) (File, error) {
+	blob, err := call{dir: r.Root, stdin: string(content)}.run(ctx, "hash-object", "-w", "--stdin")
+	if like.Mode != filemode.Executable {
+		like.Mode = filemode.Regular
+	}
+	return File{blob, like.Mode}, err
+}
+
+// Clean returns a file of the user's checkout as git would commit it: after
+// its filters and its conversion of line endings.
+func (r *Repo) Clean(ctx context.Context, path string) ([]byte, error) {
+	blob, err := r.git(ctx, "hash-object", "-w", "--", path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := call{dir: r.Root}.raw(ctx, "cat-file", "blob", blob)
+	return []byte(content), err
+}
+
+// Commit makes a commit that no ref points at yet. It is signed if the user's commits are, and its message has no secret.
+func (r *Repo) Commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	message = secrets.MaskOf(ctx).Named(message)
+	args := []string{"commit-tree", tree}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
+	signs, err := r.signs(ctx)
+	if err != nil {
+		return "", err
+	}
+	if signs {
+		return r.commitSigned(ctx, message, args)
+	}
+	return call{dir: r.Root, stdin: message}.run(ctx, args...)
+}
+
+// Merge merges two commits without a checkout. The tree has conflict markers
+// in those files in conflicts that can hold them.
+func (r *Repo) Merge(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
+	return r.merge(ctx, ours, theirs)
+}
+
+func (r *Repo) merge(ctx context.Context, args ...string) (tree string, conflicts []string, err error) {
+	out, err := r.git(ctx, append([]string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"}, args...)...)
+	parts := fields(out)
+	if len(parts) == 0 || err != nil && !saysNo(err) {
+		return "", nil, err
+	}
+	return parts[0], slices.Compact(parts[1:]), nil
+}
+
+// Union merges two versions of a file. Where they conflict, it keeps the lines of both.
+func (r *Repo) Union(ctx context.Context, base, ours, theirs File) (File, error) {
+	folder, err := os.MkdirTemp("", "loop-merge-")
+	if err != nil {
+		return File{}, err
+	}
+	defer os.RemoveAll(folder)
+	args := []string{"merge-file", "--union", "--stdout"}
+	for i, file := range []File{ours, base, theirs} {
+		args = append(args, filepath.Join(folder, fmt.Sprint(i)))
+		content, err := r.Content(file)
+		if err = errors.Join(err, os.WriteFile(args[len(args)-1], content, 0o600)); err != nil {
+			return File{}, err
+		}
+	}
+	merged, err := call{dir: r.Root}.raw(ctx, args...)
+	if _, refused := errors.AsType[*exitError](err); refused { // it is no text
+		return theirs, nil
+	} else if err != nil {
+		return File{}, err
+	}
+	return r.Store(ctx, []byte(merged), theirs)
+}

@@ -1,0 +1,181 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/state"
+)
+
+// A Trial is commands to run on a commit, in a worktree that holds nothing else but its dependencies.
+type Trial struct {
+	Owner        string
+	Base, Commit string // a set-up that fails on Commit, and passes on Base, is a refusal
+	Commands     []string
+	Hidden       store.HiddenTests // are there too, for just as long
+	Afresh       bool              // they run even where they have passed on that tree before
+	Log          io.Writer
+	// Doubt says how often a failure is to be tried again, to see whether it is flaky. Nil is never.
+	Doubt func(id string) int
+	// Excused says whether a failure is an old one. A command with only such failures is made to go on past them. Nil excuses none.
+	Excused func(id string) bool
+
+	goOn bool
+}
+
+// ExcuseAll is for a commit that is not being judged, on which every failure is an old one.
+func ExcuseAll(string) bool { return true }
+
+// A Result is what a trial showed. In its reports, a flaky test has passed.
+type Result struct {
+	Reports testrun.Reports
+	Flaky   []string
+	Refusal *state.Refusal
+}
+
+// Try runs a trial.
+func (p *Pool) Try(ctx context.Context, t Trial) (Result, error) {
+	tree, err := p.Repo.Tree(t.Commit)
+	if err != nil {
+		return Result{}, err
+	}
+	if !t.Afresh && len(t.Hidden) == 0 {
+		if reports := p.passes.recall(tree, t.Commands, t.Log); reports != nil {
+			return Result{Reports: reports}, nil
+		}
+	}
+	reports, refusal, err := p.onceAwake(ctx, t, t.Commands)
+	if len(t.Hidden) == 0 && err == nil {
+		p.passes.note(tree, reports)
+	}
+	if refusal != nil || err != nil {
+		return Result{Reports: reports, Refusal: refusal}, err
+	}
+	return p.Recheck(ctx, t, reports)
+}
+
+// Recheck goes on with a trial whose commands have run once.
+func (p *Pool) Recheck(ctx context.Context, t Trial, first testrun.Reports) (r Result, err error) {
+	r.Reports = first
+	for i := range r.Reports {
+		report := &r.Reports[i]
+		if err == nil {
+			t.goOn, err = p.goPastOldFailures(ctx, t, report)
+		}
+		for tries := 0; err == nil && t.doubts(*report, tries); tries++ {
+			var again testrun.Reports
+			if again, _, err = p.once(ctx, t, []string{report.Command}); len(again) > 0 {
+				r.Flaky = append(r.Flaky, amend(report, again[0])...)
+			}
+		}
+	}
+	slices.Sort(r.Flaky)
+	r.Flaky = slices.Compact(r.Flaky)
+	return r, err
+}
+
+func (t Trial) doubts(report testrun.Report, tries int) bool {
+	return t.Doubt != nil && slices.ContainsFunc(doubtful(report), func(id string) bool { return t.Doubt(id) > tries })
+}
+
+// goPastOldFailures replaces a report whose failures are all excused, and may hide others. It reports whether it did.
+func (p *Pool) goPastOldFailures(ctx context.Context, t Trial, report *testrun.Report) (bool, error) {
+	isNew := func(id string) bool { return t.Excused == nil || !t.Excused(id) }
+	if slices.ContainsFunc(testrun.Reports{*report}.Failing(), isNew) {
+		return false, nil
+	}
+	mayHide, err := report.MayHideMore(p.Repo.At(t.Commit))
+	if !mayHide || err != nil {
+		return false, err
+	}
+	fmt.Fprintln(t.Log, "(only old failures show, so that is run again, and goes on past them)")
+	t.goOn = true
+	again, _, err := p.once(ctx, t, []string{report.Command})
+	if len(again) > 0 {
+		*report = again[0]
+	}
+	return true, err
+}
+
+func (p *Pool) once(ctx context.Context, t Trial, commands []string) (testrun.Reports, *state.Refusal, error) {
+	if len(commands) == 0 {
+		return nil, nil, nil
+	}
+	var reports testrun.Reports
+	refusal, err := p.within(ctx, t, func(slot *Slot) error {
+		remove, err := t.Hidden.Lay(slot.Dir)
+		defer remove()
+		if err == nil {
+			reports, err = slot.run(ctx, commands, t.Log, t.goOn)
+		}
+		return err
+	})
+	return reports, refusal, err
+}
+
+// within calls do with a slot that is at the trial's commit. It waits for
+// its turn before it takes one, so that no more are set up than can be used at once.
+func (p *Pool) within(ctx context.Context, t Trial, do func(*Slot) error) (*state.Refusal, error) {
+	if p.trials != nil {
+		select {
+		case p.trials <- struct{}{}:
+			defer func() { <-p.trials }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	slot := p.Hold(t.Owner, "")
+	defer p.Release(t.Owner)
+	err := slot.Prepare(ctx, t.Commit, t.Log)
+	if setup, failed := errors.AsType[*SetupError](err); failed && t.Base != t.Commit {
+		if err := slot.Prepare(ctx, t.Base, t.Log); err != nil {
+			return nil, err
+		}
+		return setup.Refusal(), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return nil, do(slot)
+}
+
+// doubtful returns the failures that another run might not have. What does not build never will.
+func doubtful(r testrun.Report) []string {
+	r.Faults = slices.DeleteFunc(slices.Clone(r.Faults), func(f testrun.Fault) bool { return f.Kind != testrun.Exited })
+	return testrun.Reports{r}.Failing()
+}
+
+// amend takes into a report what passed in another run of its command, and returns what had failed of that.
+func amend(r *testrun.Report, again testrun.Report) (flaky []string) {
+	recurs := map[string]bool{}
+	for _, t := range again.Tests {
+		recurs[t.ID] = true
+	}
+	r.Tests = slices.DeleteFunc(r.Tests, func(t testrun.Test) bool { return t.IsSubtest() && !recurs[t.ID] }) // its name has a time or a random number
+	places := make(map[string]int, len(r.Tests))
+	for i, t := range r.Tests {
+		places[t.ID] = i
+	}
+	for _, t := range again.Tests {
+		if i, seen := places[t.ID]; !seen && !t.IsSubtest() { // a crash may have kept it from running
+			r.Tests = append(r.Tests, t)
+		} else if seen && r.Tests[i].Outcome == testrun.Failed && t.Outcome == testrun.Passed {
+			r.Tests[i], flaky = t, append(flaky, t.ID)
+		}
+	}
+	r.Faults = slices.DeleteFunc(r.Faults, func(f testrun.Fault) bool {
+		over := f.Kind == testrun.Exited && len(testrun.Reports{again}.Failing()) == 0
+		if over {
+			flaky = append(flaky, f.ID)
+		}
+		return over
+	})
+	if again.Besides == "" && !again.Has(testrun.Exited) {
+		r.Besides = ""
+	}
+	return flaky
+}

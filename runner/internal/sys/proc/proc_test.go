@@ -1,0 +1,171 @@
+//go:build unix
+
+package proc
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/loop/loop/runner/internal/sys/sandbox"
+)
+
+func sh(script string) Command {
+	return Command{Args: []string{"sh", "-c", script}, Limit: time.Minute}
+}
+
+func TestStreamsAndStatus(t *testing.T) {
+	t.Setenv("GIT_DIR", "the user's")
+	var out, errs strings.Builder
+	c := sh(`cat; echo "$A$GIT_DIR" >&2; exit 3`)
+	c.Stdin, c.Stdout, c.Stderr, c.Env = strings.Repeat("x", 1<<20), &out, &errs, []string{"A=a"}
+	if status, err := Run(t.Context(), c); status != 3 || err != nil || out.Len() != 1<<20 || errs.String() != "a\n" {
+		t.Errorf("status %d, %v, %d bytes, %q", status, err, out.Len(), errs.String())
+	}
+}
+
+func TestOnlyChosenVariablesAreInherited(t *testing.T) {
+	for _, name := range []string{"CHOSEN", "OTHER", "SOME_API_KEY"} {
+		t.Setenv(name, "set")
+	}
+	var out strings.Builder
+	c := sh(`echo "$CHOSEN,$OTHER,$SOME_API_KEY,$ADDED"`)
+	c.Stdout, c.Env, c.Inherits = &out, []string{"ADDED=a"}, func(name string) bool { return name != "OTHER" && name != "ADDED" }
+	if _, err := Run(t.Context(), c); err != nil || out.String() != "set,,,a\n" {
+		t.Errorf("%v, %q", err, out.String())
+	}
+	out.Reset()
+	c.Env, c.Inherits = nil, func(string) bool { return false }
+	if _, err := Run(t.Context(), c); err != nil || out.String() != ",,,\n" {
+		t.Errorf("with none chosen: %v, %q", err, out.String())
+	}
+}
+
+func TestALimitThatEndsBeforeTheStartIsATimeOut(t *testing.T) {
+	if _, err := Run(t.Context(), Command{Args: []string{"true"}}); !errors.Is(err, ErrTimeout) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// grandchild returns a script that leaves a process behind which ignores TERM,
+// and a reader that has a line once that process lives and ends when it is gone.
+func grandchild(t *testing.T) (script string, open func() *bufio.Reader) {
+	t.Helper()
+	fifo := filepath.Join(t.TempDir(), "fifo")
+	if err := syscall.Mkfifo(fifo, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return `exec 3>'` + fifo + `'; (trap '' TERM; exec sleep 3600) & echo up >&3;`, func() *bufio.Reader {
+		f, err := os.Open(fifo)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = f.Close() })
+		r := bufio.NewReader(f)
+		if line, _ := r.ReadString('\n'); line != "up\n" {
+			t.Fatalf("the grandchild said %q", line)
+		}
+		return r
+	}
+}
+
+func expectGone(t *testing.T, r *bufio.Reader) {
+	t.Helper()
+	if _, err := r.ReadByte(); !errors.Is(err, io.EOF) { // blocks for as long as any of the group lives
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheGroupEndsWithItsProcess(t *testing.T) {
+	for name, c := range map[string]struct {
+		then   string
+		limit  time.Duration
+		cancel bool
+		want   error
+	}{
+		"exit":     {"", time.Minute, false, nil},
+		"time-out": {"wait", 3 * time.Second, false, ErrTimeout},
+		"cancel":   {"wait", time.Minute, true, context.Canceled},
+	} {
+		t.Run(name, func(t *testing.T) {
+			script, open := grandchild(t)
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			command, result := sh(script+c.then), make(chan error)
+			command.Limit, command.Stdout = c.limit, io.Discard
+			go func() {
+				_, err := Run(ctx, command)
+				result <- err
+			}()
+			r := open()
+			if c.cancel {
+				cancel()
+			}
+			if err := <-result; !errors.Is(err, c.want) {
+				t.Errorf("got %v, want %v", err, c.want)
+			}
+			expectGone(t, r)
+		})
+	}
+}
+
+func TestTheGroupEndsWhenItsParentIsKilled(t *testing.T) {
+	if script := os.Getenv("PROC_TEST_SCRIPT"); script != "" {
+		_, err := Run(t.Context(), sh(script))
+		t.Fatalf("outlived the kill: %v", err)
+	}
+	script, open := grandchild(t)
+	parent := exec.CommandContext(t.Context(), os.Args[0], "-test.run", t.Name())
+	parent.Env = append(os.Environ(), "PROC_TEST_SCRIPT="+script+"wait")
+	if err := parent.Start(); err != nil {
+		t.Fatal(err)
+	}
+	r := open()
+	_ = parent.Process.Kill()
+	_ = parent.Wait()
+	expectGone(t, r)
+}
+
+func TestExcerptKeepsBothEnds(t *testing.T) {
+	var e Excerpt
+	for _, part := range []string{"start", strings.Repeat("é", 1<<20), "end\n"} {
+		_, _ = io.WriteString(&e, part)
+	}
+	if got := e.String(); len(got) > 9<<10 || !strings.HasPrefix(got, "start") || !strings.HasSuffix(got, "end") || !strings.Contains(got, "left out") {
+		t.Errorf("%d bytes: %.40q", len(got), got)
+	}
+}
+
+func TestLines(t *testing.T) {
+	var got []string
+	l := Lines{Each: func(line []byte) { got = append(got, string(line)) }}
+	for _, part := range []string{"a", "b\r\n\nc\nd"} {
+		_, _ = io.WriteString(&l, part)
+	}
+	l.Flush()
+	if strings.Join(got, "|") != "ab||c|d" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestItWritesOnlyWhereItMay(t *testing.T) {
+	if err := sandbox.Check(); err != nil {
+		t.Skipf("there is no sandbox: %v", err)
+	}
+	var output Excerpt
+	c := sh(`read -r word; echo "$word" > own; cat own > /dev/stdout; echo x 2> /dev/null > ../other`)
+	c.Dir, c.Stdin, c.Stdout = t.TempDir(), "written\n", &output
+	c.Writable = []string{c.Dir}
+	status, err := Run(t.Context(), c)
+	if _, errOther := os.Stat(filepath.Join(c.Dir, "..", "other")); status == 0 || err != nil || errOther == nil || !strings.HasPrefix(output.String(), "written") {
+		t.Errorf("status %d, %v; the other file: %v; output: %s", status, err, errOther, &output)
+	}
+}
