@@ -33,7 +33,8 @@ func (g *Graph) cycles() [][]string {
 
 	var cycles [][]string
 	for _, knot := range knots {
-		members, first := make(map[int]bool, len(knot)), len(g.ids)
+		members := make(map[int]bool, len(knot))
+		first := len(g.ids)
 		for _, id := range knot {
 			members[g.index[id]] = true
 			first = min(first, g.index[id])

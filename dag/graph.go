@@ -76,13 +76,15 @@ func link(nodes []Node) (*Graph, error) {
 func (g *Graph) sort() {
 	unmet := make([]int, len(g.ids))
 	for node, deps := range g.deps {
-		if unmet[node] = len(deps); len(deps) == 0 {
+		unmet[node] = len(deps)
+		if len(deps) == 0 {
 			g.order = append(g.order, node)
 		}
 	}
 	for i := 0; i < len(g.order); i++ {
 		for _, next := range g.dependants[g.order[i]] {
-			if unmet[next]--; unmet[next] == 0 {
+			unmet[next]--
+			if unmet[next] == 0 {
 				g.order = append(g.order, next)
 			}
 		}

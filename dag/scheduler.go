@@ -67,7 +67,8 @@ func (s *Scheduler) reach(node int) {
 		return
 	}
 	for _, next := range s.graph.dependants[node] {
-		if s.unmet[next]--; s.unmet[next] == 0 {
+		s.unmet[next]--
+		if s.unmet[next] == 0 {
 			s.reach(next)
 		}
 	}

@@ -68,7 +68,9 @@ func anyGraph(t *rapid.T) (*dag.Graph, []dag.Node) {
 func TestEveryRunIsOrderedAndEnds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		g, all := anyGraph(t)
-		done, started, failed := map[string]bool{}, map[string]bool{}, map[string]bool{}
+		done := map[string]bool{}
+		started := map[string]bool{}
+		failed := map[string]bool{}
 		for _, n := range all {
 			done[n.ID] = rapid.IntRange(0, 5).Draw(t, "done") == 5
 			started[n.ID] = done[n.ID]
@@ -94,7 +96,8 @@ func TestEveryRunIsOrderedAndEnds(t *testing.T) {
 			i := rapid.IntRange(0, len(running)-1).Draw(t, "ends")
 			id := running[i]
 			running = slices.Delete(running, i, i+1)
-			if failed[id] = rapid.IntRange(0, 7).Draw(t, "fails") == 7; !failed[id] {
+			failed[id] = rapid.IntRange(0, 7).Draw(t, "fails") == 7
+			if !failed[id] {
 				done[id] = true
 				s.Finish(id)
 			}

@@ -71,7 +71,8 @@ func oneTask(text string) []byte {
 // task returns what a task is to do now. For an ad-hoc one that has landed before,
 // that is the message which woke it, and which also gives its kind.
 func (r *run) task(id string) specs.Task {
-	task, t := r.plan.Node(id).Task, r.state.Task(id)
+	task := r.plan.Node(id).Task
+	t := r.state.Task(id)
 	message := cmp.Or(t.Round, strings.Join(t.Unread, "\n"))
 	if !t.Open || t.Commit == "" || message == "" || t.Attested {
 		return r.withContext(task, t)

@@ -194,7 +194,8 @@ func (r *run) rewrites(ctx context.Context, commit, dir string) (map[string]stri
 	rewrites := make(map[string]string, len(changes))
 	for _, c := range changes {
 		// A new file, such as a coverage report, may differ at every run.
-		if rewrites[c.Path] = c.To.Blob; c.From == (git.File{}) && !toolchain.IsManifest(c.Path) && c.Path != git.SubmoduleEdits {
+		rewrites[c.Path] = c.To.Blob
+		if c.From == (git.File{}) && !toolchain.IsManifest(c.Path) && c.Path != git.SubmoduleEdits {
 			rewrites[c.Path] = "*"
 		}
 	}

@@ -51,7 +51,8 @@ func (r *run) withBatch(task specs.Task, batch []string) specs.Task {
 	texts := []string{task.Text}
 	for _, id := range batch {
 		other := r.plan.Node(id).Task
-		texts, task.Files = append(texts, other.Text), slices.Concat(task.Files, other.Files)
+		texts = append(texts, other.Text)
+		task.Files = slices.Concat(task.Files, other.Files)
 		task.Requirements = slices.Concat(task.Requirements, other.Requirements)
 		for _, command := range r.rules().Commands(other, nil) {
 			if own := r.rules().Commands(task, nil); !slices.Contains(own, command) {

@@ -72,7 +72,8 @@ func (r *run) checkBranch(ctx context.Context, tip string) error {
 func (r *run) prepareBranch(ctx context.Context) (err error) {
 	start := r.tips.start
 	if r.Update {
-		if start, err = r.update(ctx, start); err != nil {
+		start, err = r.update(ctx, start)
+		if err != nil {
 			return err
 		}
 	}
@@ -201,7 +202,8 @@ func (r *run) noteOmissions(ctx context.Context, start string) error {
 		return err
 	}
 	taken := append([]string{config.FileName}, r.documents...)
-	if changed = slices.DeleteFunc(changed, func(path string) bool { return slices.Contains(taken, path) || strings.HasPrefix(path, ".loop/") }); len(changed) > 0 {
+	changed = slices.DeleteFunc(changed, func(path string) bool { return slices.Contains(taken, path) || strings.HasPrefix(path, ".loop/") })
+	if len(changed) > 0 {
 		if len(changed) > 3 {
 			changed = append(changed[:3], "…")
 		}

@@ -17,7 +17,8 @@ import (
 // withContext returns a node's task with what has happened to it: a rejection to answer, or findings that a person set aside.
 func (r *run) withContext(task specs.Task, t *state.Task) specs.Task {
 	if t.Rejection != "" && !t.Attested {
-		task.Kind, task.Test = specs.Chore, specs.Test{}
+		task.Kind = specs.Chore
+		task.Test = specs.Test{}
 		task.Text = "This was for a person to decide:\n\n" + task.Text + "\n\n" + t.Rejection
 	}
 	for _, f := range r.state.Findings {

@@ -19,7 +19,9 @@ const byFlag, byDocument = "--skip-optional", "its document, which has it as can
 // choose returns the events that settle which tasks the run is for: optional and shelved ones, and stale ones that it is asked for by name.
 func (r *run) choose() (events []state.Event) {
 	for _, t := range r.state.Tasks {
-		task, named, by := r.plan.Node(t.ID).Task, slices.Contains(r.Only, t.ID), ""
+		task := r.plan.Node(t.ID).Task
+		named := slices.Contains(r.Only, t.ID)
+		by := ""
 		switch {
 		case named:
 		case task.Shelved:
@@ -55,7 +57,8 @@ func (l pastLanding) resembles(t specs.Task) bool {
 	if l.Titled(t) {
 		return true
 	}
-	was, is := strings.ToLower(secrets.BeforePlaceholder(l.Title)), strings.ToLower(t.Title)
+	was := strings.ToLower(secrets.BeforePlaceholder(l.Title))
+	is := strings.ToLower(t.Title)
 	grown := was != "" && is != "" && (strings.HasPrefix(is, was) || strings.HasPrefix(was, is))
 	return grown || len(was)+len(is) < 2000 && 4*levenshtein.ComputeDistance(was, is) <= utf8.RuneCountInString(was)
 }

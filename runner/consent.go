@@ -143,7 +143,8 @@ func lookFor(where, command string, project toolchain.Project, looked map[string
 	var faults []error
 	text, errFill := shell.Fill(command, specs.Changed, []string{"."})
 	programs, err := shell.Programs(text)
-	if err = cmp.Or(errFill, err); err != nil {
+	err = cmp.Or(errFill, err)
+	if err != nil {
 		faults = append(faults, fmt.Errorf("%s: %w", where, err))
 	}
 	for _, program := range programs {

@@ -38,7 +38,8 @@ func (r *run) chooseAgents() (commands []string, err error) {
 		_, err = hire(cmp.Or(entry.Fallback, chosen.Name()))
 		return chosen.Name(), err
 	}
-	if r.Config.Agent, err = hire(r.Config.Agent); err != nil {
+	r.Config.Agent, err = hire(r.Config.Agent)
+	if err != nil {
 		return nil, err
 	}
 	names := []string{r.arbiter()}

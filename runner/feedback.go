@@ -20,7 +20,8 @@ func AddFeedback(ctx context.Context, o Options, choose func(*state.Run) []state
 	if err != nil {
 		return nil, err
 	}
-	if _, err = r.takeOver(ctx, inboxPace); errors.Is(err, journal.ErrLive) {
+	_, err = r.takeOver(ctx, inboxPace)
+	if errors.Is(err, journal.ErrLive) {
 		return nil, fmt.Errorf("a run of %s is live; wait for its end, or stop it, and then ask again", o.Spec.Name)
 	} else if err != nil {
 		return nil, err
@@ -56,7 +57,8 @@ func (r *run) number(findings []state.Finding) (grown *specs.Spec, err error) {
 			number++
 			f.ID = fmt.Sprint("F", number)
 		}
-		if grown, err = grown.WithFinding(specs.Finding(*f)); err != nil {
+		grown, err = grown.WithFinding(specs.Finding(*f))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -57,7 +57,8 @@ func (c *coordinator) attempt(id string, delay time.Duration) {
 	before := t.DependsOn
 	switch t.Role {
 	case state.RoleVerification, state.RoleDebt:
-		before, in.Verified = nil, c.state.Verification
+		before = nil
+		in.Verified = c.state.Verification
 	case state.RoleReview:
 		before = nil
 		for _, task := range c.state.Tasks {
@@ -167,7 +168,8 @@ func (c *coordinator) release(id string) {
 	}
 	// Where there are checkpoints, a landing may send one that had passed back to be run.
 	if t.Status == state.Landed && c.schedule != nil && len(c.state.Nodes) == len(c.state.Tasks) && !c.passedOver && len(t.Work.Batch) == 0 {
-		if c.schedule.Finish(id); !maps.Equal(c.pace, c.observePace()) {
+		c.schedule.Finish(id)
+		if !maps.Equal(c.pace, c.observePace()) {
 			c.schedule = nil
 		}
 	} else {

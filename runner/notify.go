@@ -47,7 +47,8 @@ func (r *run) alert(a Alert) {
 	if r.notifier.alerts == nil { // it has not started, so whoever is there sees all
 		return
 	}
-	if a.Spec = r.runName; r.OnAlert != nil {
+	a.Spec = r.runName
+	if r.OnAlert != nil {
 		r.OnAlert(a)
 	}
 	select {

@@ -64,7 +64,8 @@ func (w *outfit) consents() string { return filepath.Join(w.records, "agreed.jso
 // open finds the worker's own agent, and gets consent for all that is known before any task.
 func (w *outfit) open(ctx context.Context) (string, error) {
 	w.mask = secrets.MaskOf(ctx)
-	w.crew, w.benches = map[string]agent.Agent{}, map[string]*bench{}
+	w.crew = map[string]agent.Agent{}
+	w.benches = map[string]*bench{}
 	if stored, err := os.ReadFile(w.consents()); err == nil {
 		_ = json.Unmarshal(stored, &w.agreed) // what cannot be read is asked again
 	}
@@ -250,7 +251,8 @@ func (w *outfit) reserve(ctx context.Context, run string, in attempt.Input) (*be
 		}
 	}
 	b := w.benches[name]
-	if b.users++; b.tasks[in.Task.ID] == nil {
+	b.users++
+	if b.tasks[in.Task.ID] == nil {
 		b.tasks[in.Task.ID] = make(chan struct{}, 1)
 	}
 	return b, b.tasks[in.Task.ID], nil

@@ -24,7 +24,8 @@ func TestANodeIsExpectedToTakeAsLongAsItsLike(t *testing.T) {
 `))
 	r := &run{site: site{spec: spec}, state: &state.Run{}}
 	var err error
-	if r.plan, err = schedule.NewPlan(spec, nil, nil, false); err != nil {
+	r.plan, err = schedule.NewPlan(spec, nil, nil, false)
+	if err != nil {
 		t.Fatal(err)
 	}
 	var planned state.Planned

@@ -27,14 +27,17 @@ func (c *coordinator) permit(t *state.Task, aside state.Phase) attempt.Permit {
 		}
 		return denied(state.AwaitingAgent, "%s", paused)
 	}
-	promised, takers := 0.0, min(c.Config.Jobs, len(c.state.Nodes)-c.state.Count(state.Landed))
+	promised := 0.0
+	takers := min(c.Config.Jobs, len(c.state.Nodes)-c.state.Count(state.Landed))
 	for id, cost := range c.promised {
 		if id != t.ID {
-			promised, takers = promised+max(0, cost-c.state.Task(id).Metered.CostUSD), takers-1
+			promised = promised + max(0, cost-c.state.Task(id).Metered.CostUSD)
+			takers = takers - 1
 		}
 	}
 	var ok bool
-	if p.MaxCost, ok = schedule.Share(c.Config.Budget, c.spentOn(t, now), c.spent(now), promised, takers); !ok {
+	p.MaxCost, ok = schedule.Share(c.Config.Budget, c.spentOn(t, now), c.spent(now), promised, takers)
+	if !ok {
 		return denied(state.AwaitingBudget, "the rest of the run's budget is promised to turns that are under way")
 	}
 	p.MaxTokens, p.MaxTime = schedule.Left(c.Config.Budget, c.spentOn(t, now), c.spent(now))
@@ -48,7 +51,8 @@ func denied(what state.Awaiting, format string, args ...any) attempt.Permit {
 // grant is permit for a turn that begins now.
 func (c *coordinator) grant(id string, aside state.Phase) attempt.Permit {
 	p := c.permit(c.state.Task(id), aside)
-	if c.asides[id] = aside; p.Denied == (attempt.Denial{}) {
+	c.asides[id] = aside
+	if p.Denied == (attempt.Denial{}) {
 		c.promised[id] = p.MaxCost
 	}
 	return p
@@ -69,12 +73,14 @@ func (c *coordinator) spentOn(t *state.Task, now time.Time) state.Spent {
 }
 
 func (c *coordinator) overdrawn(t *state.Task, now time.Time) string {
-	run, task := c.spent(now), c.spentOn(t, now)
+	run := c.spent(now)
+	task := c.spentOn(t, now)
 	for id := range c.promised {
 		// A turn that tells only tokens is priced as it goes, unless its agent holds the cost itself.
 		if other := c.state.Task(id); other.Metered.CostUSD == 0 && !agent.HoldsCost(c.Config, other.Work.Agent) {
 			cost := c.state.Price(other.Metered.Tokens())
-			if run.Cost += cost; other == t {
+			run.Cost += cost
+			if other == t {
 				task.Cost += cost
 			}
 		}
@@ -91,7 +97,8 @@ func (c *coordinator) available(p attempt.Permit, now time.Time) attempt.Permit 
 		if !until(best).After(now) || next == "" {
 			break
 		}
-		if p = c.asConfigured(attempt.Permit{Agent: next}); until(p).Before(until(best)) {
+		p = c.asConfigured(attempt.Permit{Agent: next})
+		if until(p).Before(until(best)) {
 			best = p
 		}
 	}
@@ -138,7 +145,8 @@ const trustedResets = 3
 
 // refused deals with a turn that the agent's provider would not take. It uses no attempt, and is no error of the task's.
 func (c *coordinator) refused(id string, u *agent.Unavailable) error {
-	name, now := c.state.Task(id).Work.Agent, time.Now()
+	name := c.state.Task(id).Work.Agent
+	now := time.Now()
 	if u.Cause == agent.Login {
 		c.release(id)
 		return fmt.Errorf("%s cannot work: %s; %s, and run again. Every turn is saved", name, u.Detail, cmp.Or(u.Remedy, "log it in"))

@@ -72,17 +72,20 @@ func preflight(ctx context.Context, o Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.site, err = locate(ctx, o.Spec); err != nil {
+	r.site, err = locate(ctx, o.Spec)
+	if err != nil {
 		return nil, err
 	}
 	if err := r.repo.CheckUsable(ctx); err != nil {
 		return nil, err
 	}
-	if r.Config.Test, err = pool.RelativeTest(ctx, r.repo, r.Config.Test); err != nil {
+	r.Config.Test, err = pool.RelativeTest(ctx, r.repo, r.Config.Test)
+	if err != nil {
 		return nil, err
 	}
 	if !r.Config.Worktrees.SkipHooks {
-		if r.hook, err = r.repo.PreCommit(ctx); err != nil {
+		r.hook, err = r.repo.PreCommit(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

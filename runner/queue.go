@@ -23,7 +23,8 @@ func (c *coordinator) landNext() {
 	c.queue = slices.DeleteFunc(c.queue, func(id string) bool {
 		return slices.ContainsFunc(train, func(l *landing.Landing) bool { return l.Task.ID == id })
 	})
-	if c.landing = true; len(train) > 1 {
+	c.landing = true
+	if len(train) > 1 {
 		c.dispatch(train)
 		return
 	}
@@ -58,7 +59,8 @@ func (c *coordinator) tried(id string, verdict state.TaskEvent, err error) error
 	}
 	switch {
 	case commitOf(verdict) == "":
-		if err = c.report(verdict); err == nil {
+		err = c.report(verdict)
+		if err == nil {
 			c.attempt(id, 0)
 		}
 	case c.hasInput(id):
@@ -102,7 +104,8 @@ func (c *coordinator) arrived(ids []string, a landing.Arrival) (err error) {
 	ended := func(id string) bool { return c.state.Task(id).Status != state.Running || c.jobs[id].Err() != nil }
 	var landed []state.TaskEvent
 	for _, e := range a.Landed {
-		if landed = append(landed, e); ended(e.Task) || c.hasInput(e.Task) {
+		landed = append(landed, e)
+		if ended(e.Task) || c.hasInput(e.Task) {
 			landed = nil
 			break
 		}
@@ -118,7 +121,8 @@ func (c *coordinator) arrived(ids []string, a landing.Arrival) (err error) {
 		case c.hasInput(id):
 			c.attempt(id, 0)
 		default:
-			again, c.alone[id] = append(again, id), slices.Contains(a.Alone, id)
+			again = append(again, id)
+			c.alone[id] = slices.Contains(a.Alone, id)
 		}
 	}
 	c.queue = append(again, c.queue...)
@@ -140,7 +144,8 @@ func commitOf(verdict state.TaskEvent) string {
 func (r *run) land(ctx context.Context, landings ...state.TaskEvent) error {
 	var begun, done []state.Event
 	for _, e := range landings {
-		begun, done = append(begun, state.LandingBegun{Of: state.Of{Task: e.TaskID()}, Commit: commitOf(e)}), append(done, e)
+		begun = append(begun, state.LandingBegun{Of: state.Of{Task: e.TaskID()}, Commit: commitOf(e)})
+		done = append(done, e)
 	}
 	if err := r.record(begun...); err != nil {
 		return err

@@ -18,16 +18,21 @@ import (
 // document and with git. On what has landed, git is right and the journal is not.
 func (s site) reconcile(ctx context.Context, st *state.Run, planned state.Planned, at tips) ([]state.Event, error) {
 	landings := s.landings(at, st.Strays)
-	resets, found := closing(st), []state.Event(nil)
+	resets := closing(st)
+	found := []state.Event(nil)
 	for i, n := range s.plan.Nodes {
-		known, of, l := st.Task(n.ID), state.Of{Task: n.ID}, landings.latest[n.ID]
+		known := st.Task(n.ID)
+		of := state.Of{Task: n.ID}
+		l := landings.latest[n.ID]
 		landed := s.hasLanded(n, landings, st)
 		if n.Runs() && n.Role != "" && slices.ContainsFunc(n.Covers, func(id string) bool { return landings.latest[id].commit != "" }) {
-			n.Ticked, planned.Tasks[i].Ticked = false, false // the ticks are loop's own, and came with a merge
+			n.Ticked = false
+			planned.Tasks[i].Ticked = false // the ticks are loop's own, and came with a merge
 		}
 		replaced := known != nil && l.commit != "" && known.Replaced == l.commit
 		if replaced {
-			n.Ticked, planned.Tasks[i].Ticked = false, false
+			n.Ticked = false
+			planned.Tasks[i].Ticked = false
 		} else if n.Role == "" && l.commit != "" && !l.merged && !landed {
 			planned.Tasks[i].Displaces = l.Title
 		}
@@ -153,7 +158,8 @@ func (s site) hasLanded(n *schedule.Node, past pastLandings, st *state.Run) bool
 		return false
 	}
 	return l.commit != "" && l.Hash == n.Hash && !slices.ContainsFunc(n.Covers, func(id string) bool {
-		covered, known := s.plan.Node(id), st.Task(id)
+		covered := s.plan.Node(id)
+		known := st.Task(id)
 		done := covered.Role != "" || covered.Ticked || s.hasLanded(covered, past, st) || known != nil && known.Done() && known.Status != state.Landed
 		work, worked := past.work[id]
 		return !done || worked && work.age < l.age

@@ -42,7 +42,8 @@ func (r *run) retireWorktrees(ctx context.Context) error {
 // inherit brings the tasks' private folders and hidden tests from a former folder, and removes the rest of that.
 func inherit(former, folder string) error {
 	for _, name := range []string{"tasks", "sealed"} {
-		from, to := filepath.Join(former, name), filepath.Join(folder, name)
+		from := filepath.Join(former, name)
+		to := filepath.Join(folder, name)
 		if !exists(from) || exists(to) {
 			continue
 		}

@@ -68,7 +68,8 @@ func Run(ctx context.Context, o Options) (*state.Run, error) {
 		return nil, err
 	}
 	r.readsAnew = true
-	if ctx, err = r.takeOver(ctx, 2*time.Second); errors.Is(err, journal.ErrLive) {
+	ctx, err = r.takeOver(ctx, 2*time.Second)
+	if errors.Is(err, journal.ErrLive) {
 		return nil, fmt.Errorf(`%s is being run by another process; see it with "loop watch", or stop that one first`, o.Spec.Name)
 	} else if err != nil {
 		return nil, r.explained(err)
@@ -154,7 +155,8 @@ func (r *run) outcome() state.Outcome {
 	if r.state.RebuildFailure() != "" {
 		return state.Stuck
 	}
-	outcome, held := state.Finished, r.state.Holders()
+	outcome := state.Finished
+	held := r.state.Holders()
 	for _, t := range r.state.Nodes {
 		switch {
 		case r.wanted(t.ID) && t.Role != "" && t.Status == state.Cancelled: // unlike a skip, that waives nothing
@@ -176,7 +178,8 @@ func (r *run) record(events ...state.Event) error {
 	}
 	records, err := r.journal.Append(time.Now(), events...)
 	for _, record := range records {
-		if r.state.Apply(record); r.OnEvent != nil {
+		r.state.Apply(record)
+		if r.OnEvent != nil {
 			r.OnEvent(record, r.state)
 		}
 		r.alertOf(record.Event)

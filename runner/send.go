@@ -112,7 +112,8 @@ func standIn(ctx context.Context, o Options, folder string) (live bool, err erro
 	if err != nil {
 		return false, err
 	}
-	if ctx, err = r.takeOver(ctx, inboxPace); errors.Is(err, journal.ErrLive) {
+	ctx, err = r.takeOver(ctx, inboxPace)
+	if errors.Is(err, journal.ErrLive) {
 		return true, nil
 	} else if err != nil {
 		return false, err

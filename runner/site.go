@@ -42,16 +42,19 @@ func locate(ctx context.Context, spec *specs.Spec) (site, error) {
 	}
 	runName := store.RunName(repo, spec)
 	s := site{spec: spec, repo: repo, runName: runName, name: history.SpecNamed(runName)}
-	if s.folder = filepath.Join(store.Runs(repo), string(s.name)); store.IsAdHoc(spec.Path) {
+	s.folder = filepath.Join(store.Runs(repo), string(s.name))
+	if store.IsAdHoc(spec.Path) {
 		return s, nil
 	}
-	if s.document, err = repo.Path(spec.Path); err != nil {
+	s.document, err = repo.Path(spec.Path)
+	if err != nil {
 		return site{}, err
 	}
 	s.documents = []string{s.document}
 	for _, companion := range spec.Companions {
 		if path, err := repo.Path(companion); err == nil { // one that links to elsewhere is only quoted in prompts
-			if s.documents = append(s.documents, path); spec.Testing != nil && companion == spec.Testing.Path {
+			s.documents = append(s.documents, path)
+			if spec.Testing != nil && companion == spec.Testing.Path {
 				s.testingPlan = path
 			}
 		}
@@ -92,7 +95,8 @@ func (s *site) layOut(gates, reviews []string, st *state.Run) (e state.Planned, 
 	}
 	s.plan, err = schedule.NewPlan(s.spec, gates, reviews, len(st.Debts) > 0)
 	e = state.Planned{Spec: s.runName, Document: s.document, Branch: s.name.Branch(), Gates: gates, Reviews: reviews}
-	if e.Reading.Eager = s.spec.Options.Eager; !s.spec.Detected {
+	e.Reading.Eager = s.spec.Options.Eager
+	if !s.spec.Detected {
 		e.Reading.Dialect = s.spec.Dialect
 	}
 	for _, n := range s.plan.Nodes {
@@ -146,7 +150,8 @@ func (s site) tips(ctx context.Context) (tips, error) {
 		if tip == "" {
 			continue
 		}
-		if t.merges[tip], err = s.repo.Merges(ctx, tip, s.name.Marker()); err != nil {
+		t.merges[tip], err = s.repo.Merges(ctx, tip, s.name.Marker())
+		if err != nil {
 			return t, fmt.Errorf("cannot read the history of %s: %w", s.name.Branch(), err)
 		}
 	}
@@ -154,14 +159,17 @@ func (s site) tips(ctx context.Context) (tips, error) {
 }
 
 func (s site) commits(ctx context.Context) (t tips, err error) {
-	if t.head, err = s.repo.Resolve(ctx, "HEAD"); err != nil {
+	t.head, err = s.repo.Resolve(ctx, "HEAD")
+	if err != nil {
 		return t, err
 	}
-	if t.branch, err = s.repo.Resolve(ctx, s.name.Ref()); err != nil || t.branch == "" {
+	t.branch, err = s.repo.Resolve(ctx, s.name.Ref())
+	if err != nil || t.branch == "" {
 		t.start = t.head
 		return t, err
 	}
-	if t.start = t.branch; t.head == "" {
+	t.start = t.branch
+	if t.head == "" {
 		return t, nil
 	}
 	merged, err := s.repo.Contains(ctx, t.head, t.branch)

@@ -73,7 +73,8 @@ func (w *Watcher) Close() error { return w.journal.Close() }
 // from, by records that are in no journal and so have no Kind.
 func (w *Watcher) Next(ctx context.Context) (records []state.Record, live bool, err error) {
 	live = journal.Live(w.site.folder) // asked first, so that a run's last records are not missed
-	if records, err = w.read(ctx); err != nil {
+	records, err = w.read(ctx)
+	if err != nil {
 		return nil, live, err
 	}
 	for _, r := range records {
@@ -99,7 +100,8 @@ func (w *Watcher) Next(ctx context.Context) (records []state.Record, live bool, 
 func (w *Watcher) read(ctx context.Context) ([]state.Record, error) {
 	records, err := w.journal.Next(ctx)
 	told := w.unreadable
-	if w.unreadable = errors.Is(err, journal.ErrDamaged) || errors.Is(err, journal.ErrNewer); !w.unreadable {
+	w.unreadable = errors.Is(err, journal.ErrDamaged) || errors.Is(err, journal.ErrNewer)
+	if !w.unreadable {
 		return records, err
 	}
 	if !told {
@@ -125,7 +127,8 @@ func (w *Watcher) catchUp(ctx context.Context) ([]state.Event, error) {
 	}
 	gates, reviews := w.state.Gates, w.state.Reviews
 	if settings, err := config.Load(filepath.Join(s.repo.Root, config.FileName)); err == nil && w.state.Branch == "" { // no run has said yet
-		gates, reviews = settings.GatesOf(s.runName), settings.Review
+		gates = settings.GatesOf(s.runName)
+		reviews = settings.Review
 	}
 	for _, e := range found {
 		w.state.Apply(state.Record{Event: e})

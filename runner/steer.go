@@ -30,7 +30,9 @@ func (r *run) readInbox(more func(task string) bool) error {
 		if errors.Is(err, context.Canceled) { // the row waits for whoever comes next
 			return nil
 		} else if err != nil {
-			handled.Reply, handled.Failed, effects = err.Error(), true, nil
+			handled.Reply = err.Error()
+			handled.Failed = true
+			effects = nil
 		}
 		if err := r.record(append([]state.Event{handled}, effects...)...); err != nil {
 			return err
@@ -56,7 +58,8 @@ func (r *run) answer(in journal.Input, handled *state.InputHandled) ([]state.Eve
 		if t.Awaiting == state.AwaitingApproval {
 			return nil, fmt.Errorf("%s has no agent at work; to have one act on this, reject it with this as the comment", t.Name())
 		}
-		handled.Message, handled.Reply = true, "the agent of "+t.Name()+" gets this at its next turn"
+		handled.Message = true
+		handled.Reply = "the agent of " + t.Name() + " gets this at its next turn"
 		if t.Status == state.Blocked {
 			handled.Reply += "; the task is blocked, so retry it"
 		}
@@ -78,7 +81,8 @@ func (r *run) answer(in journal.Input, handled *state.InputHandled) ([]state.Eve
 	case result.Action == command.Retry && t.Awaiting != "" && !t.Awaiting.Lasts():
 		effects = append(effects, r.liftPauses()...)
 	}
-	if handled.Reply = result.Reply; err == nil && result.SubTask != "" {
+	handled.Reply = result.Reply
+	if err == nil && result.SubTask != "" {
 		var added []state.Event
 		added, err = r.addSubTask(t, result.SubTask, handled)
 		effects = append(effects, added...)
@@ -94,7 +98,8 @@ func (r *run) decideExceptions(t *state.Task, result command.Result, sender stri
 	of, approved := state.Of{Task: t.ID}, result.Action == command.Approve
 	decided := state.ExceptionsDecided{Of: of, By: sender}
 	if !approved {
-		decided.Refusal, decided.InRed = state.Refusal{Reason: sender + " did not approve its exceptions", Detail: result.Comment}, r.input(t.ID).RefusedInRed(r.repo)
+		decided.Refusal = state.Refusal{Reason: sender + " did not approve its exceptions", Detail: result.Comment}
+		decided.InRed = r.input(t.ID).RefusedInRed(r.repo)
 	}
 	comment := state.Comment{On: "the exceptions of " + t.Name(), By: sender, Approved: approved, Text: result.Comment, Time: time.Now()}
 	return []state.Event{state.CommentAdded{Of: of, Comment: comment}, decided}
@@ -120,7 +125,8 @@ func effectsOf(result command.Result, t *state.Task, sender string) []state.Even
 		return append(events, state.TaskAttested{Of: of})
 	case action == command.Complete, action == command.Approve, action == command.Reject:
 		comment := state.Comment{On: t.Name(), By: sender, Approved: action != command.Reject, Text: result.Comment, Time: time.Now()}
-		if events = append(events, state.CommentAdded{Of: of, Comment: comment}); comment.Approved {
+		events = append(events, state.CommentAdded{Of: of, Comment: comment})
+		if comment.Approved {
 			events = append(events, state.TaskAttested{Of: of})
 		}
 	case action == command.Take && (t.Awaiting != state.AwaitingRetry || !exists(t.Work.Taken)):
@@ -146,7 +152,8 @@ func judgedOut(t *state.Task) bool {
 func restart(t *state.Task) state.TaskReset {
 	e := state.TaskReset{Of: state.Of{Task: t.ID}, Reason: "it was " + string(t.Status)}
 	if t.Stale != "" {
-		e.Reason, e.Replaces = "it is stale: "+t.Stale, t.Commit
+		e.Reason = "it is stale: " + t.Stale
+		e.Replaces = t.Commit
 		e.Lesson.Reason = "This task has been built before, and since then " + t.Stale + ". Bring its tests and its code in line with it"
 	} else if t.Status == state.Blocked || judgedOut(t) {
 		e.Lesson = state.Refusal{Reason: "An earlier try at this task was given up, and you start afresh. In the end: " + t.Reason, Detail: t.Work.Refusal.Detail}
@@ -181,7 +188,8 @@ func (r *run) replan(grown *specs.Spec) (state.Planned, error) {
 	planned, err := r.layOut(r.state.Gates, r.state.Reviews, r.state)
 	for i, n := range planned.Tasks {
 		if known := r.state.Task(n.ID); known != nil {
-			planned.Tasks[i].Displaces, planned.Tasks[i].Stale = known.Displaces, known.Stale
+			planned.Tasks[i].Displaces = known.Displaces
+			planned.Tasks[i].Stale = known.Stale
 			planned.Tasks[i].Ticked = n.Ticked && known.Ticked
 		}
 	}
@@ -194,7 +202,8 @@ func (r *run) steering(id string) attempt.Steering {
 	said := slices.DeleteFunc(slices.Clone(t.Thread), func(l state.Line) bool { return !l.Message })
 	for i, unread := len(said)-1, len(t.Unread); unread > 0; i-- {
 		if said[i].From != state.FromAgent {
-			said, unread = slices.Delete(said, i, i+1), unread-1
+			said = slices.Delete(said, i, i+1)
+			unread = unread - 1
 		}
 	}
 	return attempt.Steering{Hold: r.mustHold(t), Earlier: said, Unread: slices.Clone(t.Unread)}

@@ -26,7 +26,8 @@ func (s site) owner() proc.Owner { return proc.OwnerOf(s.folder) }
 // The processes of the context that it returns are the run's.
 func (r *run) takeOver(ctx context.Context, patience time.Duration) (_ context.Context, err error) {
 	var lost error
-	if r.journal, r.state, err = journal.Open(ctx, r.folder, patience); errors.Is(err, journal.ErrDamaged) && r.readsAnew {
+	r.journal, r.state, err = journal.Open(ctx, r.folder, patience)
+	if errors.Is(err, journal.ErrDamaged) && r.readsAnew {
 		lost = err
 		r.journal, r.state, err = journal.Replace(ctx, r.folder, patience)
 	}
@@ -117,14 +118,17 @@ func (r *run) checkDisk() error { return disk.Check(r.repo.Common, r.Cache, os.T
 
 // catchUp takes in what has changed since the last run.
 func (r *run) catchUp(ctx context.Context) (err error) {
-	if r.tips, err = r.site.tips(ctx); err != nil {
+	r.tips, err = r.site.tips(ctx)
+	if err != nil {
 		return err
 	}
-	if r.project, err = r.projectAt(r.tips.start); err != nil {
+	r.project, err = r.projectAt(r.tips.start)
+	if err != nil {
 		return err
 	}
 	found, err := r.amendments(r.state, r.tips)
-	if err = errors.Join(err, r.record(found...)); err != nil {
+	err = errors.Join(err, r.record(found...))
+	if err != nil {
 		return err
 	}
 	r.adopt(r.state)

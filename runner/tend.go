@@ -40,7 +40,8 @@ func (r *run) tend(ctx context.Context, busy func(task string) bool) error {
 		case busy(t.ID):
 		case awaitsTick(t):
 			var landed state.TaskLanded
-			if landed, err = r.landing(t.ID).Attest(ctx); err == nil {
+			landed, err = r.landing(t.ID).Attest(ctx)
+			if err == nil {
 				err = r.land(ctx, landed)
 			}
 		case awaitsWorktree(t):
@@ -116,7 +117,8 @@ func (r *run) opening(id string) state.TaskStarted {
 
 func (r *run) landing(id string) *landing.Landing {
 	in, t := r.input(id), r.state.Task(id)
-	in.Task.Kind, in.Task.Text = cmp.Or(specs.Kind(t.Work.Kind), in.Task.Kind), r.task(id).Text
+	in.Task.Kind = cmp.Or(specs.Kind(t.Work.Kind), in.Task.Kind)
+	in.Task.Text = r.task(id).Text
 	if !r.commitsDocument() {
 		in.Rules.Document = ""
 	}

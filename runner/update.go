@@ -32,10 +32,12 @@ func (r *run) update(ctx context.Context, start string) (string, error) {
 			return "", err
 		}
 	}
-	if conflicts = slices.DeleteFunc(conflicts, func(path string) bool { return slices.Contains(r.documents, path) }); len(conflicts) > 0 {
+	conflicts = slices.DeleteFunc(conflicts, func(path string) bool { return slices.Contains(r.documents, path) })
+	if len(conflicts) > 0 {
 		return "", fmt.Errorf("your commits conflict with %s in %s, so %s", r.name.Branch(), strings.Join(conflicts, ", "), byHand)
 	}
-	if tree, err = r.repo.Overlay(ctx, tree, kept); err != nil {
+	tree, err = r.repo.Overlay(ctx, tree, kept)
+	if err != nil {
 		return "", err
 	}
 	merge, err := r.repo.Commit(ctx, tree, r.name.UpdateMessage(head), start, head)

@@ -53,13 +53,15 @@ func Work(ctx context.Context, o WorkerOptions) error {
 	}
 	defer w.toolbox.Close()
 	hand := &fleet.Hand{Outfit: w, Repo: w.repo, Name: fleet.Name(w.repo), Say: w.say}
-	if hand.Remote, err = fleet.Remote(ctx, w.repo, o.Remote); err != nil {
+	hand.Remote, err = fleet.Remote(ctx, w.repo, o.Remote)
+	if err != nil {
 		return err
 	}
 	var queues []string
 	for _, label := range slices.Compact(slices.Sorted(slices.Values(append([]string{""}, o.Labels...)))) {
 		queue, err := fleet.Queue(ctx, w.repo, label)
-		if queues = append(queues, queue); err != nil {
+		queues = append(queues, queue)
+		if err != nil {
 			return err
 		}
 	}
@@ -77,11 +79,13 @@ func Work(ctx context.Context, o WorkerOptions) error {
 	allowSleep := proc.KeepAwake(ctx)
 	defer allowSleep()
 
-	if hand.Conn, err = o.Server.Dial(ctx, hand.Name); err != nil {
+	hand.Conn, err = o.Server.Dial(ctx, hand.Name)
+	if err != nil {
 		return err
 	}
 	defer hand.Conn.Close()
-	if hand.Agent, err = w.open(ctx); err != nil {
+	hand.Agent, err = w.open(ctx)
+	if err != nil {
 		return err
 	}
 	hand.NoCost = agent.Describe(o.Config, hand.Agent).NoCost

@@ -50,7 +50,8 @@ func TestACommentIsAppendedOnceAndStaysText(t *testing.T) {
 	comment := specs.Comment{By: "a*b", Verdict: "rejected gate1", Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Text: hostile}
 	for name, document := range layouts {
 		once := specs.AddComment([]byte(document), comment)
-		before, after := parse(document), parse(string(once))
+		before := parse(document)
+		after := parse(string(once))
 		equal(t, name, []any{edges(after), len(after.Checkpoints), after.Diagnostics}, []any{edges(before), len(before.Checkpoints), before.Diagnostics})
 		_, found := specs.Amendments(once)
 		equal(t, name+", read back", found, []specs.Comment{comment})

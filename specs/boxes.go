@@ -49,7 +49,8 @@ func (s *Spec) otherBoxes(d *markdown.Document) (boxes []Box) {
 		case len(tasks) > 0 && tasks[0].Line < l.N:
 			b.Reason = "a step of task " + tasks[0].ID
 		default:
-			b.Reason, b.stray = "part of no task", !l.Ticked()
+			b.Reason = "part of no task"
+			b.stray = !l.Ticked()
 		}
 		boxes = append(boxes, b)
 	}

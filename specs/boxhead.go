@@ -45,7 +45,8 @@ func readBoxHead(l markdown.Line) (h boxHead) {
 	}
 	if strings.HasSuffix(text, ")") || strings.HasSuffix(text, "）") {
 		mark := trailingMark.FindString(text)
-		text, h.parallel = text[:len(text)-len(mark)], h.parallel || mark != ""
+		text = text[:len(text)-len(mark)]
+		h.parallel = h.parallel || mark != ""
 	}
 	h.title = text
 	return h
@@ -71,7 +72,9 @@ func (h *boxHead) readMarks(text string) string {
 			break
 		}
 		stories := digits.FindAllString(m[1], -1)
-		h.stories, h.parallel, text = append(h.stories, stories...), h.parallel || stories == nil, text[len(m[0]):]
+		h.stories = append(h.stories, stories...)
+		h.parallel = h.parallel || stories == nil
+		text = text[len(m[0]):]
 	}
 	return text
 }

@@ -63,9 +63,11 @@ func listBoxes(s *Spec, d *document, read func(markdown.Line) (boxHead, bool)) *
 			ls.enter(l)
 		case isBox(l) && ls.begins(l):
 		case ls.holds(l):
-			ls.open.body, ls.gap = append(ls.open.body, l), false
+			ls.open.body = append(ls.open.body, l)
+			ls.gap = false
 		default:
-			if ls.open = nil; l.Kind != markdown.HTML {
+			ls.open = nil
+			if l.Kind != markdown.HTML {
 				ls.apart, ls.section.prose = true, append(ls.section.prose, d.Lines(l.N, l.N))
 			}
 		}
@@ -77,8 +79,11 @@ func (ls *lister) enter(l markdown.Line) {
 	for ls.section.Level >= l.Level {
 		ls.section = ls.section.parent
 	}
-	ls.section, ls.open, ls.apart = &section{Line: l, parent: ls.section}, nil, true
-	if ls.sections = append(ls.sections, ls.section); l.Level == 1 && ls.spec.Title == "" {
+	ls.section = &section{Line: l, parent: ls.section}
+	ls.open = nil
+	ls.apart = true
+	ls.sections = append(ls.sections, ls.section)
+	if l.Level == 1 && ls.spec.Title == "" {
 		ls.spec.Title = strings.TrimSpace(strings.TrimPrefix(cleanTitle(l.Text), "Tasks:"))
 	}
 }
@@ -111,26 +116,35 @@ func (ls *lister) recalls(h boxHead) bool {
 
 func (ls *lister) add(l markdown.Line, h boxHead) {
 	it := &item{boxHead: h, indent: l.Indent, level: l.Level, section: ls.section, apart: ls.apart}
-	it.ID, it.Line, it.Boxed, it.Done = cmp.Or(h.id, strconv.Itoa(len(ls.items)+1)), l.N, l.Box != 0, l.Ticked()
+	it.ID = cmp.Or(h.id, strconv.Itoa(len(ls.items)+1))
+	it.Line = l.N
+	it.Boxed = l.Box != 0
+	it.Done = l.Ticked()
 	if first := ls.byID[it.ID]; first != nil {
 		it.ID = fmt.Sprintf("%s-%d", it.ID, first.repeats+2)
 		first.repeats++
 		ls.spec.report(Warning, "duplicate-id", l.N, "the id %s is used again (first on line %d), so this task is called %s; give it an id of its own", first.ID, first.Line, it.ID)
 	}
-	ls.items, ls.byID[it.ID], ls.open, ls.gap, ls.apart = append(ls.items, it), it, it, false, false
+	ls.items = append(ls.items, it)
+	ls.byID[it.ID] = it
+	ls.open = it
+	ls.gap = false
+	ls.apart = false
 }
 
 // fill gives the spec a task for each leaf, and then has tune add what is the dialect's own.
 func (ls *lister) fill(tune func(it *item, t *Task)) {
 	s := ls.spec
 	for _, it := range ls.items {
-		if it.read(ls.doc); len(it.children) > 0 {
+		it.read(ls.doc)
+		if len(it.children) > 0 {
 			it.equip(s, &it.Task)
 			continue
 		}
 		t := it.complete(s)
 		it.inherit(&t)
-		if it.task = len(s.Tasks); tune != nil {
+		it.task = len(s.Tasks)
+		if tune != nil {
 			tune(it, &t)
 		}
 		t.takeCommands(it.body)
@@ -154,7 +168,8 @@ func (it *item) read(d *document) {
 	for _, l := range it.body {
 		text := d.Lines(l.N, l.N)
 		if isBox(l) { // its mark is no part of what the task says
-			it.marks, text = append(it.marks, mark{line: l.N, ticked: l.Ticked()}), strings.Replace(text, "["+string(l.Box)+"]", "[ ]", 1)
+			it.marks = append(it.marks, mark{line: l.N, ticked: l.Ticked()})
+			text = strings.Replace(text, "["+string(l.Box)+"]", "[ ]", 1)
 		}
 		if l.N > it.end+1 {
 			lines = append(lines, "")

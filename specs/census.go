@@ -53,7 +53,8 @@ func (d *document) census() (c census) {
 	for _, l := range d.LineByLine() {
 		switch {
 		case l.Kind == markdown.Fence:
-			c.kiroSigns, c.drawn = c.kiroSigns || strings.Contains(l.Text, `"waves"`), c.drawn || l.Language == "mermaid"
+			c.kiroSigns = c.kiroSigns || strings.Contains(l.Text, `"waves"`)
+			c.drawn = c.drawn || l.Language == "mermaid"
 		case l.Kind == markdown.Heading:
 			c.countHeading(l)
 		case isBox(l):
@@ -79,13 +80,16 @@ func (c *census) countHeading(l markdown.Line) {
 
 func (c *census) countBox(l markdown.Line) {
 	h := readBoxHead(l)
-	if c.boxes++; h.id == "" {
-		if c.startsBare = c.startsBare || c.boxes == 1; l.Indent == 0 {
+	c.boxes++
+	if h.id == "" {
+		c.startsBare = c.startsBare || c.boxes == 1
+		if l.Indent == 0 {
 			c.bare++
 		}
 		return
 	}
-	if c.identified++; c.numbered >= mostCounted {
+	c.identified++
+	if c.numbered >= mostCounted {
 		return
 	}
 	c.numbered++
@@ -93,7 +97,8 @@ func (c *census) countBox(l markdown.Line) {
 		c.dotted++
 		c.grouped = c.grouped || c.last == parent && !strings.Contains(parent, ".")
 	}
-	if c.last = h.id; paddedID.MatchString(h.id) {
+	c.last = h.id
+	if paddedID.MatchString(h.id) {
 		c.padded++
 	}
 	c.marked = c.marked || h.parallel
@@ -105,7 +110,8 @@ func (c *census) countLabels(l markdown.Line) {
 	switch {
 	case c.boxes+c.headingTasks+c.paddedHeadings == 0:
 	case mentions(l.Text, "kind", "task of", "finding of", "_test") && ownField.MatchString(l.Text):
-		c.fields, c.ownFields = c.fields+1, c.ownFields+1
+		c.fields = c.fields + 1
+		c.ownFields = c.ownFields + 1
 	case mentions(l.Text, "dep", "blocked") && dependsField.MatchString(l.Text):
 		c.fields++
 	case kiroField.MatchString(l.Text) || kiroHint.MatchString(l.Text):

@@ -52,7 +52,8 @@ func firstOf(list, plain []markdown.Line, heading markdown.Line) []markdown.Line
 // readChecklist makes a task of each criterion of a design or an issue, in order. The rest of the document is what they cite.
 func readChecklist(s *Spec, d *document) {
 	ls := newLister(s, d)
-	criteria, lines := d.criteria(), d.LineByLine()
+	criteria := d.criteria()
+	lines := d.LineByLine()
 	if len(criteria) == 0 && d.counted().boxes > 0 { // the dialect was named, so any box will do
 		criteria = slices.DeleteFunc(slices.Clone(lines), func(l markdown.Line) bool { return !isBox(l) })
 	}

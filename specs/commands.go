@@ -38,14 +38,17 @@ var (
 // Code in the middle of a sentence ("checks that `rm -r x` is refused") is only
 // being talked about, unless it is a well-known command that only tests or checks.
 func commandsIn(text string) []string {
-	prose, end, listing := markdown.Prose(text), 0, true
+	prose := markdown.Prose(text)
+	end := 0
+	listing := true
 	commands := bareCommands(prose)
 	for _, span := range markdown.Spans(text) {
 		gap := emphasis.Replace(prose[end:span.Start])
 		if i := max(strings.LastIndex(gap, ";"), strings.LastIndex(gap, ". ")); i >= 0 {
 			gap, listing = gap[i+1:], true
 		}
-		listing, end = listing && leadsToCommand.MatchString(gap), span.End
+		listing = listing && leadsToCommand.MatchString(gap)
+		end = span.End
 		code := strings.TrimPrefix(span.Code[len(rowPrefix.FindString(span.Code)):], "$ ")
 		isCall := wellKnownCall.MatchString(code) && (listing || isVerifying(code))
 		isCall = isCall || listing && programCall.MatchString(code) && !phrase.MatchString(code)
@@ -78,7 +81,8 @@ func bareCommands(text string) []string {
 			if !isArgument(word, previous) {
 				break
 			}
-			end, previous = end+len(" ")+len(word), word
+			end = end + len(" ") + len(word)
+			previous = word
 		}
 		if command := text[m[2]:end]; leadsToCommand.MatchString(emphasis.Replace(text[:m[2]])) || isVerifying(command) {
 			commands = append(commands, command)

@@ -58,7 +58,8 @@ var planSummary = regexp.MustCompile(`(?i)summary|technical context|structure`)
 
 func (c *companions) read(dialect, pattern, path, name string, doc *markdown.Document) {
 	whole := Excerpt{name, strings.TrimSpace(doc.Lines(1, math.MaxInt))}
-	switch c.paths = append(c.paths, path); pattern {
+	c.paths = append(c.paths, path)
+	switch pattern {
 	case testingDocument:
 		c.testing = readTestingPlan(path, doc.Parsed())
 	case "requirements.md", "bugfix.md":

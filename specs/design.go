@@ -119,7 +119,8 @@ func (d *design) missing(text string) []string {
 		rest := text[at[1]:min(len(text), at[1]+maxNameBytes)]
 		name := strings.Trim(rest[:endOfName.FindStringIndex(rest)[0]], " .")
 		if at[2] >= 0 {
-			name, rest = text[at[2]:at[3]], text[at[2]:]
+			name = text[at[2]:at[3]]
+			rest = text[at[2]:]
 		}
 		_, length := d.sectionAt(rest)
 		if length == 0 && !nothing.MatchString(name) && !strings.Contains(name, ".md") && !strings.HasPrefix(name, "[") && !d.mentions(strings.ToLower(name), at[2] >= 0) {

@@ -14,7 +14,8 @@ var yamlTasks = regexp.MustCompile(`(?mi)^["']?tasks["']?\s*[:：]\s*(?:#.*\s*)*
 
 // detect goes by content. Only where that fits several dialects does the tool's own folder decide.
 func (d *document) detect(path string) string {
-	c, text := d.counted(), strings.TrimSpace(d.text)
+	c := d.counted()
+	text := strings.TrimSpace(d.text)
 	isYAML := strings.HasSuffix(path, ".yaml") || strings.HasSuffix(path, ".yml")
 	switch {
 	case strings.HasPrefix(text, "{") && !isYAML && !strings.Contains(text, `"depends_on"`), strings.HasSuffix(path, ".json") && !strings.HasPrefix(text, "{"):
@@ -58,7 +59,8 @@ func (d *document) detectUnnumbered(path string) string {
 	numbersTasks := func(l markdown.Line) bool {
 		return l.Kind == markdown.Heading && readHead(l.Text).id != "" && (c.boxes == 0 || strings.HasPrefix(strings.TrimLeft(l.Text, "*_"), "T"))
 	}
-	criteria, word := d.criteria(), d.taskWord()
+	criteria := d.criteria()
+	word := d.taskWord()
 	others := c.boxes - len(slices.DeleteFunc(slices.Clone(criteria), func(l markdown.Line) bool { return !isBox(l) }))
 	switch {
 	case slices.ContainsFunc(d.LineByLine(), numbersTasks) && len(taskHeadings(d.Parsed())) > 0:

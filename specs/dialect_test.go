@@ -277,7 +277,8 @@ func FuzzReaders(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, dialect := range []string{"", "the-loop", "kiro", "spec-kit", "openspec", "task-master", "headings", "yaml", "checklist"} {
 			s := specs.Options{Dialect: dialect}.Parse("", []byte(text))
-			if s.OtherBoxes(); s.Has(specs.Error) {
+			s.OtherBoxes()
+			if s.Has(specs.Error) {
 				continue
 			}
 			if _, err := s.Reread(specs.Options{Dialect: dialect, Eager: true}).Graph(); err != nil {

@@ -41,8 +41,10 @@ func (l *linker) readArrows(b *markdown.Block) {
 	text := withoutClaims(b.Kind, strings.ReplaceAll(markdown.WithoutRemarks(b.Text), "`", " "))
 	read := map[int]bool{}
 	for _, e := range diagram.Arrows(text) {
-		from, to := l.ids.list(e.From.Name), l.ids.list(e.To.Name)
-		if read[e.Line] = true; len(from.everyTask())+len(to.everyTask()) == 0 {
+		from := l.ids.list(e.From.Name)
+		to := l.ids.list(e.To.Name)
+		read[e.Line] = true
+		if len(from.everyTask())+len(to.everyTask()) == 0 {
 			continue // such as "Go 1.21 → 1.22"
 		}
 		for _, unknown := range slices.Concat(from.unknown, to.unknown) {
@@ -92,7 +94,8 @@ func (l *linker) readMermaid(p passage) {
 		for _, unknown := range slices.Concat(named[e.From].unknown, named[e.To].unknown) {
 			l.reportUnknownNode(unknown, p.Line+e.Line)
 		}
-		to, seen := named[e.To].everyTask(), map[diagram.Node]bool{}
+		to := named[e.To].everyTask()
+		seen := map[diagram.Node]bool{}
 		if len(to) == 0 {
 			continue
 		}
@@ -130,7 +133,8 @@ func (l *linker) tasksOf(n diagram.Node) selection {
 }
 
 func (l *linker) draw(from, to []int, line int) {
-	if l.spec.edges += len(from) * len(to); l.spec.edges > mostEdges {
+	l.spec.edges += len(from) * len(to)
+	if l.spec.edges > mostEdges {
 		return
 	}
 	for _, on := range from {

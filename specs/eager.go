@@ -35,7 +35,9 @@ func (s *Spec) eager() {
 		seen := map[string]bool{}
 		for queue := slices.Clone(n.before); len(queue) > 0; queue = queue[1:] {
 			if other := nodes[queue[0].On]; !seen[other.ID] {
-				if seen[other.ID], earlier = true, append(earlier, other); !other.barrier {
+				seen[other.ID] = true
+				earlier = append(earlier, other)
+				if !other.barrier {
 					queue = append(queue, other.before...)
 				}
 			}
@@ -49,7 +51,8 @@ func (s *Spec) eager() {
 		slices.SortFunc(earlier, func(a, b *node) int { return b.rank - a.rank })
 		for _, other := range earlier {
 			if !met[other.ID] && (n.barrier || other.barrier || (n.Kind == Tests) != (other.Kind == Tests) || n.SharedFile(*other.Task) != "") {
-				n.Edges, met[other.ID] = append(n.Edges, Edge{other.ID, FromOrder, n.Line}), true
+				n.Edges = append(n.Edges, Edge{other.ID, FromOrder, n.Line})
+				met[other.ID] = true
 			}
 			for i := 0; met[other.ID] && i < len(other.Edges); i++ {
 				met[other.Edges[i].On] = true

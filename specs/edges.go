@@ -17,7 +17,8 @@ func (l links) mention(task int) {
 }
 
 func (l links) add(task, on, line int) {
-	if l.mention(task); l[task][on] == 0 {
+	l.mention(task)
+	if l[task][on] == 0 {
 		l[task][on] = line
 	}
 }
@@ -60,7 +61,8 @@ func linkTasks(s *Spec, ids *index, entries []*entry, prose []passage) {
 	}
 	// A last task that waits for "all" does not put the others in any order.
 	unordered := len(l.drawn) == 0 && len(l.fields) == len(l.afterAll)
-	if l.expandAll(); s.edges > mostEdges {
+	l.expandAll()
+	if s.edges > mostEdges {
 		return
 	}
 	l.compare()
@@ -94,7 +96,8 @@ func (l *linker) merged(task int) map[int]int {
 }
 
 func (l *linker) readField(task int, f field) {
-	id, list := l.spec.Tasks[task].ID, l.ids.list(f.value)
+	id := l.spec.Tasks[task].ID
+	list := l.ids.list(f.value)
 	l.fields.mention(task)
 	for _, on := range list.tasks {
 		l.fields.add(task, on, f.line)
@@ -127,7 +130,8 @@ func (l *linker) readField(task int, f field) {
 
 // imply adds an edge to a task that a field does not name itself. A sub-task is reached through its parent.
 func (l *linker) imply(task, on, line int) {
-	if l.spec.edges++; l.spec.edges <= mostEdges && on != task && l.spec.Tasks[on].Parent == "" {
+	l.spec.edges++
+	if l.spec.edges <= mostEdges && on != task && l.spec.Tasks[on].Parent == "" {
 		l.fields.add(task, on, line)
 	}
 }

@@ -64,11 +64,15 @@ func (h head) opens(text string) bool {
 func newEntry(first *markdown.Block, body []*markdown.Block, number string) (entry, bool) {
 	e, at := entry{Task: Task{ID: number, Line: first.Line}}, 0
 	if m := box.FindStringSubmatch(first.Text); m != nil {
-		e.Boxed, e.Done, at = true, strings.EqualFold(m[1], "x"), len(m[0])
+		e.Boxed = true
+		e.Done = strings.EqualFold(m[1], "x")
+		at = len(m[0])
 	}
 	emphasis := ""
 	if h := readHead(first.Text[at:]); h.id != "" && h.opens(first.Text[at:]) {
-		e.ID, emphasis, at = h.id, h.emphasis, at+h.length
+		e.ID = h.id
+		emphasis = h.emphasis
+		at = at + h.length
 	}
 	if e.ID == "" {
 		return entry{}, false
@@ -88,7 +92,8 @@ func readTitle(b *markdown.Block, start int, emphasis string) (string, []field) 
 		return cleanTitle(firstSentence(b.Text[start : start+length])), fieldsIn(b, start+length)
 	}
 	// A title may open with what looks like a label: "Tests: cover the parser".
-	end, fields := len(b.Text), fieldsIn(b, min(start+1, len(b.Text)))
+	end := len(b.Text)
+	fields := fieldsIn(b, min(start+1, len(b.Text)))
 	if len(fields) > 0 {
 		end = fields[0].start
 	}
@@ -102,23 +107,29 @@ func (e entry) complete(s *Spec) Task {
 		s.report(Error, "limit", t.Line, "the tests and requirements of task %s take more than %d KB; split it", t.ID, longestFields>>10)
 		e.fields = nil
 	}
-	t.Requirements, t.Test = readRequirementIDs(e), readTest(e)
+	t.Requirements = readRequirementIDs(e)
+	t.Test = readTest(e)
 	t.maybeRows, t.Test.Rows = t.Test.Rows, usualRows(t.Test.Rows)
 	t.Files = filesIn(e)
 	t.guess()
 	e.equip(s, &t)
 	t.Parent = strings.Join(e.values(parentLabel), ", ")
-	if t.Finding = strings.Join(e.values(findingLabel), ", "); t.Finding != "" {
-		if t.Group, t.groups = "Review findings", nil; t.Kind == Chore || choreFinding.MatchString(t.Title) {
+	t.Finding = strings.Join(e.values(findingLabel), ", ")
+	if t.Finding != "" {
+		t.Group = "Review findings"
+		t.groups = nil
+		if t.Kind == Chore || choreFinding.MatchString(t.Title) {
 			t.Kind = Chore
 		} else {
 			t.Kind = Code
 		}
-		t.Test.MustFail, t.Test.RunsSuite = false, false
+		t.Test.MustFail = false
+		t.Test.RunsSuite = false
 	}
 	t.citesAll = slices.ContainsFunc(e.values(requirementsLabel), allRequirements.MatchString)
 	for _, f := range e.fields {
-		if t.lines[f.label] = cmp.Or(t.lines[f.label], f.line); f.label == kindLabel {
+		t.lines[f.label] = cmp.Or(t.lines[f.label], f.line)
+		if f.label == kindLabel {
 			s.setKind(&t, f)
 		}
 		if f.label == requirementsLabel || f.label == testLabel {

@@ -155,7 +155,8 @@ func fieldsIn(b *markdown.Block, from int) []field {
 		if i+1 < len(fields) {
 			end = max(f.end, fields[i+1].start)
 		}
-		line, counted = line+strings.Count(b.Text[counted:f.start], "\n"), f.start
+		line = line + strings.Count(b.Text[counted:f.start], "\n")
+		counted = f.start
 		f.line, f.value = line, cleanValue(b.Text[f.end:end])
 	}
 	return fields

@@ -29,11 +29,13 @@ func filesIn(e entry) (files []string) {
 	}
 	fenced := false
 	for line := range strings.Lines(text) {
-		if fenced = fenced != strings.HasPrefix(strings.TrimSpace(line), "```"); fenced {
+		fenced = fenced != strings.HasPrefix(strings.TrimSpace(line), "```")
+		if fenced {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !inPath(r) }) {
-			if word = strings.TrimRight(word, "._"); !strings.Contains(word, ".") && !strings.Contains(word, "file") {
+			word = strings.TrimRight(word, "._")
+			if !strings.Contains(word, ".") && !strings.Contains(word, "file") {
 				continue
 			}
 			ending := path.Ext(word)

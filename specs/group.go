@@ -16,7 +16,8 @@ func (ls *lister) nest() (top []*item) {
 				it.parent = p
 			}
 		}
-		if latest[it.id] = it; it.parent == nil {
+		latest[it.id] = it
+		if it.parent == nil {
 			top = append(top, it)
 		} else {
 			it.parent.children = append(it.parent.children, it)
@@ -44,7 +45,8 @@ func (it *item) inherit(t *Task) {
 		if child == it {
 			t.Group = p.id + ". " + p.Title
 		}
-		first, t.groups = first && p.children[0] == child, append(t.groups, strings.ToLower(p.Title))
+		first = first && p.children[0] == child
+		t.groups = append(t.groups, strings.ToLower(p.Title))
 		*t = t.Under(p.Task)
 		e := Excerpt{"the group that this task is in", p.Text}
 		builds := first && p.buildsAlone()
@@ -53,7 +55,8 @@ func (it *item) inherit(t *Task) {
 			t.Requirements = appendNew(t.Requirements, readRequirementIDs(p.entry)...)
 		}
 		if takesOn {
-			e.Source, t.Files = "its group. Do with this task whatever of this no other task of the group does", appendNew(t.Files, filesIn(p.entry)...)
+			e.Source = "its group. Do with this task whatever of this no other task of the group does"
+			t.Files = appendNew(t.Files, filesIn(p.entry)...)
 		}
 		if builds {
 			t.Kind, t.KindReason, t.Test.MustFail, t.Optional = Code, "it takes on the work of its group, "+p.id, false, p.Optional

@@ -101,7 +101,8 @@ func (d *document) taskWord() (word string) {
 			continue
 		}
 		if m := numberedHeading.FindStringSubmatch(l.Text); m != nil {
-			if count[m[1]]++; count[m[1]] > count[word] {
+			count[m[1]]++
+			if count[m[1]] > count[word] {
 				word = m[1]
 			}
 		}

@@ -25,7 +25,8 @@ const mostSuggestions = 20 // each looks at every task
 func indexTasks(tasks []Task) *index {
 	x := &index{tasks: tasks, byID: make(map[string]int, len(tasks)), byKey: make(map[string]int, len(tasks))}
 	for i, t := range slices.Backward(tasks) {
-		x.byID[t.ID], x.byKey[keyOf(t.ID)] = i, i
+		x.byID[t.ID] = i
+		x.byKey[keyOf(t.ID)] = i
 	}
 	return x
 }
@@ -123,7 +124,8 @@ func (x *index) ids(tasks []int) []string {
 
 // suggest returns " (did you mean 1.2?)" where just one id is a slip away from id.
 func (x *index) suggest(id, except string) string {
-	if x.suggested++; x.suggested > mostSuggestions {
+	x.suggested++
+	if x.suggested > mostSuggestions {
 		return ""
 	}
 	var near, undotted []string

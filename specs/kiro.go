@@ -108,19 +108,22 @@ func (s *Spec) linkWaves(waves []wave) {
 			}
 			return again
 		})
-		if s.link(w.tasks, before, FromWaves, w.line); len(w.tasks) > 0 {
+		s.link(w.tasks, before, FromWaves, w.line)
+		if len(w.tasks) > 0 {
 			before = w.tasks
 		}
 	}
 	var above []int
 	latest := 0
 	for task, t := range s.Tasks {
-		if latest = max(latest, number[task]); number[task] > 0 {
+		latest = max(latest, number[task])
+		if number[task] > 0 {
 			above = append(above, task)
 			continue
 		}
 		s.link([]int{task}, above, FromOrder, t.Line)
-		if above = []int{task}; latest < len(waves) {
+		above = []int{task}
+		if latest < len(waves) {
 			s.link(waves[latest].tasks, above, FromOrder, t.Line)
 		}
 	}

@@ -109,7 +109,9 @@ func (s *Spec) checkSize() {
 	default:
 		return
 	}
-	s.Tasks, s.Checkpoints, s.wholes = nil, nil, nil
+	s.Tasks = nil
+	s.Checkpoints = nil
+	s.wholes = nil
 }
 
 var idRange = regexp.MustCompile(`(?:^|[\s,])(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d+)\s*(?:\p{Pd}|\.\.+|to|through)\s*(?:[A-Z]{1,3}-?)?(?:\d+\.)?(\d{3,})\b`)
@@ -129,7 +131,8 @@ func (s *Spec) checkRanges(f field) {
 func mostDigitsInARow(text string) (most int) {
 	run := 0
 	for _, c := range []byte(text) {
-		if run++; !isDigit(c) {
+		run++
+		if !isDigit(c) {
 			run = 0
 		}
 		most = max(most, run)

@@ -67,7 +67,8 @@ func (x *index) list(text string) selection {
 		case inRemark:
 			x.remark(&s, part)
 		case every != nil:
-			s.all, s.earlier = every[1] == "", every[1] != ""
+			s.all = every[1] == ""
+			s.earlier = every[1] != ""
 		case part != "":
 			s.unread = append(s.unread, part)
 		}

@@ -60,7 +60,8 @@ func (o Options) Parse(path string, src []byte) *Spec {
 	if d == nil {
 		return s
 	}
-	if s.Detected = o.Dialect == ""; s.Detected {
+	s.Detected = o.Dialect == ""
+	if s.Detected {
 		s.Dialect = d.detect(path)
 	}
 	dialect, _ := dialectNamed(s.Dialect)

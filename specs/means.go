@@ -22,12 +22,14 @@ func (e *entry) equip(s *Spec, t *Task) {
 		}
 		return ""
 	}
-	t.Agent, t.Model = word(agentLabel), word(modelLabel)
+	t.Agent = word(agentLabel)
+	t.Model = word(modelLabel)
 	if effort := strings.ToLower(word(effortLabel)); slices.Contains(efforts, effort) {
 		t.Effort = effort
 	}
 	for name := range strings.SplitSeq(strings.Join(e.values(resourceLabel), ","), ",") {
-		if name = strings.ToLower(strings.Trim(name, "` ")); name != "" && name != "none" && name != "—" {
+		name = strings.ToLower(strings.Trim(name, "` "))
+		if name != "" && name != "none" && name != "—" {
 			t.Resources = append(t.Resources, name)
 		}
 	}

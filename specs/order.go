@@ -11,7 +11,8 @@ import (
 
 // link has tasks wait for others. All are places in s.Tasks.
 func (s *Spec) link(tasks, on []int, origin Origin, line int) {
-	if s.edges += len(tasks) * len(on); s.edges > mostEdges {
+	s.edges += len(tasks) * len(on)
+	if s.edges > mostEdges {
 		return
 	}
 	for _, task := range tasks {
@@ -54,7 +55,8 @@ var inTime = regexp.MustCompile(`(?i)after [\d.]+ ?\pL`)
 // linkStated adds the edges that items name. An id may be a group's. One that names nothing is only
 // a warning: the order that the dialect implies still holds.
 func (ls *lister) linkStated() {
-	s, all := ls.spec, make([]Task, len(ls.items))
+	s := ls.spec
+	all := make([]Task, len(ls.items))
 	for i, it := range ls.items {
 		all[i] = it.Task
 	}
@@ -91,7 +93,8 @@ func (it *item) within(group *item) bool {
 
 // settle leaves one edge for each pair of tasks, in document order, and lets an order that is stated overrule one that is only implied.
 func (s *Spec) settle() {
-	place, forward := make(map[string]int, len(s.Tasks)), false
+	place := make(map[string]int, len(s.Tasks))
+	forward := false
 	for i, t := range s.Tasks {
 		place[t.ID] = i
 	}

@@ -78,7 +78,8 @@ func (o *outline) heading() string {
 
 func (o *outline) add(e entry, text string) {
 	e.Text, e.end = withoutBox(text), e.Line+strings.Count(text, "\n")
-	e.Group, e.groups = o.group, slices.Clip(o.groups)
+	e.Group = o.group
+	e.groups = slices.Clip(o.groups)
 	o.entries = append(o.entries, &e)
 }
 

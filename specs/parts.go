@@ -40,7 +40,8 @@ func splitIntoParts(text string) []*part {
 		end := runEnd(lines, start, func(l writtenLine) bool { return l.Kind != markdown.Heading })
 		section := part{body: lines[start:end]}
 		if l := lines[start]; l.Kind == markdown.Heading {
-			section.heading, section.body = l.written, section.body[1:]
+			section.heading = l.written
+			section.body = section.body[1:]
 			if l.Level > 1 || !firstIsTitle {
 				above = append(slices.DeleteFunc(above, func(h writtenLine) bool { return h.Level >= l.Level }), l)
 			}

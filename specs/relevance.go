@@ -157,7 +157,8 @@ func (c *topic) scoreRequirements(title string, lines []writtenLine) float64 {
 	if shared == 0 {
 		return 0
 	}
-	ofPart, ofTask := shared/float64(len(ids)), min(1, shared/float64(len(c.task.Requirements)))
+	ofPart := shared / float64(len(ids))
+	ofTask := min(1, shared/float64(len(c.task.Requirements)))
 	return requirementScore * (ofPart + ofTask) / 2
 }
 

@@ -57,17 +57,20 @@ func readRequirements(path string, doc *markdown.Document) requirements {
 	for i, top := range doc.Blocks {
 		if top.Kind != markdown.Heading {
 			before := len(r.list)
-			if r.readCriteria(doc, top, prefix); !counts { // it can still be cited
+			r.readCriteria(doc, top, prefix)
+			if !counts { // it can still be cited
 				r.list = r.list[:before]
 			}
 			continue
 		}
 		m := requirementHeading.FindStringSubmatch(cleanTitle(top.Text))
-		if counts = m != nil || top.Level == 1 || !aside.MatchString(cleanTitle(top.Text)); m != nil {
+		counts = m != nil || top.Level == 1 || !aside.MatchString(cleanTitle(top.Text))
+		if m != nil {
 			r.add(Requirement{ID: "R" + m[1], Text: cleanTitle(top.Text), Line: top.Line}, doc.SectionText(i))
 			prefix, level = "R"+m[1]+".", top.Level
 		} else if level == 0 || top.Level <= level {
-			prefix, level = listPrefixes[strings.ToLower(numberedList.FindString(top.Text))], 0
+			prefix = listPrefixes[strings.ToLower(numberedList.FindString(top.Text))]
+			level = 0
 		}
 	}
 	r.readAbuseCases(doc, doc.Blocks)
@@ -82,7 +85,8 @@ func readRequirements(path string, doc *markdown.Document) requirements {
 }
 
 func (r *requirements) add(c Requirement, written string) {
-	if c.File, c.Text = r.path, markdown.OneLine(c.Text); r.text[c.ID] == "" {
+	c.File, c.Text = r.path, markdown.OneLine(c.Text)
+	if r.text[c.ID] == "" {
 		r.text[c.ID], r.list = strings.TrimSpace(written), append(r.list, c)
 	}
 }
@@ -125,12 +129,14 @@ func (r *requirements) readCriteria(doc *markdown.Document, b *markdown.Block, p
 
 // readLines takes a block that opens with an id. "1.1 WHEN …" makes no list, so a paragraph may hold several.
 func (r *requirements) readLines(doc *markdown.Document, b *markdown.Block) {
-	lines, last := strings.Split(leadOf(b), "\n"), b.End
+	lines := strings.Split(leadOf(b), "\n")
+	last := b.End
 	var found []Requirement
 	var ends []int
 	for i, line := range slices.Backward(lines) {
 		if id, rest := leadingID(line); id != "" && (i == 0 || b.Kind == markdown.Paragraph && rest != "" && rest[0] < 'a') {
-			found, ends = append(found, Requirement{ID: id, Text: rest + " " + strings.Join(lines[i+1:], " "), Line: b.Line + i}), append(ends, last)
+			found = append(found, Requirement{ID: id, Text: rest + " " + strings.Join(lines[i+1:], " "), Line: b.Line + i})
+			ends = append(ends, last)
 			lines, last = lines[:i], b.Line+i-1
 		}
 	}
@@ -161,7 +167,8 @@ func (r *requirements) readAbuseCases(doc *markdown.Document, blocks []*markdown
 		t, isTable := b.Table()
 		switch column := t.Column(abuseHeading); {
 		case b.Kind == markdown.Heading:
-			announced, count = b.Level > 1 && abuseHeading.MatchString(b.Text), 0
+			announced = b.Level > 1 && abuseHeading.MatchString(b.Text)
+			count = 0
 		case isTable && column >= 0:
 			for i, row := range t.Rows {
 				r.add(Requirement{ID: abusePrefix + strconv.Itoa(i+1), Text: row.Cell(column), Line: row.Line, byPosition: true}, doc.Lines(row.Line, row.Line))
@@ -169,7 +176,8 @@ func (r *requirements) readAbuseCases(doc *markdown.Document, blocks []*markdown
 		case b.Kind == markdown.Paragraph && abuseLead.MatchString(b.Text):
 			announced, count = true, 0
 		case b.Kind == markdown.Item && announced:
-			if count++; !noCases.MatchString(leadOf(b)) {
+			count++
+			if !noCases.MatchString(leadOf(b)) {
 				c := Requirement{ID: abusePrefix + strconv.Itoa(cmp.Or(b.Number, count)), Text: leadOf(b), Line: b.Line, byPosition: b.Number == 0}
 				r.add(c, doc.Lines(b.Line, b.End))
 			}

@@ -42,14 +42,16 @@ func Record(src []byte, r Results) []byte {
 // resultsIn returns the lines of the marks around the results.
 func resultsIn(src []byte) (first, last int, found bool) {
 	lines := markdown.Lines(src)
-	first, last = slices.Index(lines, resultsOpen)+1, slices.Index(lines, resultsClose)+1
+	first = slices.Index(lines, resultsOpen) + 1
+	last = slices.Index(lines, resultsClose) + 1
 	return first, last, first > 2 && last > first+3
 }
 
 // KeepResults returns the testing plan src with the results and the ticks of an earlier version, if its rows are the same.
 func KeepResults(src, earlier []byte) []byte {
 	first, last, found := resultsIn(earlier)
-	now, then := readTestingPlan("", markdown.Parse(src)), readTestingPlan("", markdown.Parse(earlier))
+	now := readTestingPlan("", markdown.Parse(src))
+	then := readTestingPlan("", markdown.Parse(earlier))
 	same := func(a, b Row) bool {
 		return a.ID == b.ID && a.Applies == b.Applies && slices.Equal(a.Commands, b.Commands)
 	}
@@ -100,8 +102,10 @@ func tickActivities(src []byte, r Results) []byte {
 	within := func(items []string, all map[string]bool) bool {
 		return !slices.ContainsFunc(items, func(item string) bool { return !all[item] })
 	}
-	passed, failed := setOf(r.Passed), setOf(r.Failed)
-	attested, ran := setOf(r.Attested), setOf(plainly(commands))
+	passed := setOf(r.Passed)
+	failed := setOf(r.Failed)
+	attested := setOf(r.Attested)
+	ran := setOf(plainly(commands))
 	var toOpen, toTick []int
 	for _, a := range p.activities {
 		switch {

@@ -44,7 +44,8 @@ func (p *TestingPlan) readMatrix(t markdown.Table) {
 			applies = r.Where
 		}
 		if mark := notApplicable.FindString(applies); mark != "" {
-			r.Applies, r.Reason = false, inWords(applies[len(mark):])
+			r.Applies = false
+			r.Reason = inWords(applies[len(mark):])
 			if r.Reason == "" && soundsLikeReason.MatchString(r.Scope) {
 				r.Reason = r.Scope
 			}
@@ -83,14 +84,18 @@ var (
 // is one. It also reports whether the cell asks for more than they do, since the row must not pass then.
 func runnable(text string) (commands []string, more bool) {
 	text = lineBreak.ReplaceAllString(text, "; ")
-	prose, outside, end := markdown.Prose(text), markdown.WithoutRemarks(text), 0
+	prose := markdown.Prose(text)
+	outside := markdown.WithoutRemarks(text)
+	end := 0
 	all := commandsIn(outside)
-	known, bare := setOf(all), setOf(bareCommands(markdown.Prose(outside)))
+	known := setOf(all)
+	bare := setOf(bareCommands(markdown.Prose(outside)))
 	commands = slices.DeleteFunc(all, func(c string) bool { return !bare[c] })
 	for _, span := range markdown.Spans(text) {
 		code := strings.TrimPrefix(rowPrefix.ReplaceAllString(span.Code, ""), "$ ")
 		isTool := bareTool.MatchString(code) && goesOnWith.MatchString(prose[end:span.Start]) && (end > 0 || span.End == len(text))
-		switch end = span.End; {
+		end = span.End
+		switch {
 		case !known[code] && !isTool && (!anyCall.MatchString(code) || phrase.MatchString(code)):
 		case outside[span.Start] == ' ', placeholder.MatchString(code), neverEnds.MatchString(code), meantToFail.MatchString(prose[end:]):
 			more = true

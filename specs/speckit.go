@@ -30,7 +30,8 @@ var (
 // readSpecKit reads phases, which run in order. Within one, neighbours that are marked [P] run together.
 func readSpecKit(s *Spec, d *document) {
 	ls := listSpecKit(s, d)
-	phases, file := ls.phases(), filepath.Base(s.Path)
+	phases := ls.phases()
+	file := filepath.Base(s.Path)
 	contexts := map[*section][]Excerpt{}
 	for _, sec := range ls.sections {
 		contexts[sec] = sec.context(file)
@@ -121,7 +122,8 @@ func (ls *lister) readIndependence(phases []*phase) {
 	if len(phases) == 0 || len(phases) > mostPhases {
 		return
 	}
-	last, subjects := ls.items[len(ls.items)-1].end, []*phase(nil)
+	last := ls.items[len(ls.items)-1].end
+	subjects := []*phase(nil)
 	for _, l := range ls.doc.LineByLine()[last:] {
 		text := strings.TrimLeft(l.Text, "| ")
 		lead, rest := "", text
@@ -192,7 +194,9 @@ func (s *Spec) linkPhases(phases []*phase) {
 
 // linkPhase orders a phase's tasks behind others, and returns those that it starts with.
 func (s *Spec) linkPhase(p *phase, after []int) (first []int) {
-	f, origin, lastCode := frontierAt(after), FromPhase, -1
+	f := frontierAt(after)
+	origin := FromPhase
+	lastCode := -1
 	for _, it := range p.items {
 		if s.Tasks[it.task].Kind == Code {
 			lastCode = it.task
@@ -205,10 +209,12 @@ func (s *Spec) linkPhase(p *phase, after []int) (first []int) {
 		if i > 0 && !beside {
 			origin = FromOrder
 		}
-		if s.link([]int{it.task}, f.next(beside), origin, it.Line); origin == FromPhase {
+		s.link([]int{it.task}, f.next(beside), origin, it.Line)
+		if origin == FromPhase {
 			first = append(first, it.task)
 		}
-		if f.last = append(f.last, it.task); it.apart || i == 0 {
+		f.last = append(f.last, it.task)
+		if it.apart || i == 0 {
 			failing[it.section] = failing[it.section] || saysFail.MatchString(it.section.Text+strings.Join(it.section.prose[:min(len(it.section.prose), 5)], " "))
 		}
 		t.Test.MustFail = t.Test.MustFail || t.Kind == Tests && it.task < lastCode && failing[it.section]

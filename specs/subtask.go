@@ -95,8 +95,10 @@ func (o Options) add(src []byte, t addition) []byte {
 func (t addition) lines(lead string) []string {
 	margin := lead[:len(lead)-len(strings.TrimLeft(lead, " \t"))]
 	lines := []string{margin + "- [ ] " + t.id + ". " + t.title, margin + "  - " + t.field}
-	if margin += "  "; strings.Contains(lead, "#") {
-		lines, margin = []string{"", lead + "[ ] " + t.id + ". " + t.title, "", t.field}, ""
+	margin += "  "
+	if strings.Contains(lead, "#") {
+		lines = []string{"", lead + "[ ] " + t.id + ". " + t.title, "", t.field}
+		margin = ""
 	}
 	if t.detail != "" {
 		lines = append(append(lines, ""), markdown.Fenced(margin, t.detail)...)
@@ -121,7 +123,8 @@ func linkSubTasks(s *Spec, ids *index) {
 		if _, seen := own[p]; !seen {
 			own[p] = slices.Clip(parent.Edges)
 		}
-		if s.edges += len(own[p]); s.edges > mostEdges {
+		s.edges += len(own[p])
+		if s.edges > mostEdges {
 			return
 		}
 		for _, e := range own[p] {
@@ -129,7 +132,8 @@ func linkSubTasks(s *Spec, ids *index) {
 				child.Edges = append(child.Edges, e)
 			}
 		}
-		if child.Parent = parent.ID; !slices.ContainsFunc(own[p], func(e Edge) bool { return e.On == child.ID }) {
+		child.Parent = parent.ID
+		if !slices.ContainsFunc(own[p], func(e Edge) bool { return e.On == child.ID }) {
 			parent.Edges = append(parent.Edges, Edge{child.ID, FromSubTask, child.Line})
 		}
 	}

@@ -38,7 +38,8 @@ func readTaskMaster(s *Spec, d *document) {
 			if first := byID[r.id]; first != nil {
 				s.report(Error, "duplicate-id", v.Line, "the id %s is used again (first on line %d); give this task an id of its own", r.id, first.Line)
 			} else if s.checkID(r.id, v) {
-				records, byID[r.id] = append(records, r), r
+				records = append(records, r)
+				byID[r.id] = r
 				read(v.Get("subtasks"), r)
 				s.addRecord(r, d)
 			}
@@ -70,7 +71,8 @@ func (s *Spec) tasksOfTag(root *data.Value) *data.Value {
 	if s.Options.Tag == "" && len(tags) == 1 {
 		s.Options.Tag = tags[0]
 	}
-	if s.Options.Tag = cmp.Or(s.Options.Tag, "master"); len(tags) > 0 && !slices.Contains(tags, s.Options.Tag) {
+	s.Options.Tag = cmp.Or(s.Options.Tag, "master")
+	if len(tags) > 0 && !slices.Contains(tags, s.Options.Tag) {
 		s.report(Error, "no-tasks", 1, `there is no tag %q; choose one of %s with "task-master use-tag"`, s.Options.Tag, strings.Join(tags, ", "))
 	} else if len(tags) > 1 {
 		s.Status = "tag " + s.Options.Tag
@@ -112,7 +114,8 @@ func (r *record) setAside() bool {
 
 // addRecord adds a task, unless its subtasks have been.
 func (s *Spec) addRecord(r *record, d *document) {
-	done, tick := r.done(), setting(r.Value, "status", `"done"`, d.text)
+	done := r.done()
+	tick := setting(r.Value, "status", `"done"`, d.text)
 	tick.ticked = done
 	if len(r.leaves) > 0 {
 		context := Excerpt{"the group that this task is in", r.describe()}
@@ -128,7 +131,8 @@ func (s *Spec) addRecord(r *record, d *document) {
 		e.groups = []string{strings.ToLower(r.parent.Get("title").String())}
 	}
 	t := e.complete(s)
-	if t.takeCommands(nil); r.setAside() {
+	t.takeCommands(nil)
+	if r.setAside() {
 		t.Shelved = true
 	}
 	for ; r != nil; r = r.parent {

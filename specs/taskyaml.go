@@ -37,7 +37,9 @@ func readYAML(s *Spec, d *document) {
 		if first, repeated := place[id]; repeated {
 			s.report(Error, "duplicate-id", v.Line, "the id %s is used again (first on line %d); give this task an id of its own", id, s.Tasks[first].Line)
 		} else if s.checkID(id, v) {
-			place[id], taken, s.Tasks = len(s.Tasks), append(taken, v), append(s.Tasks, s.yamlTask(v, d))
+			place[id] = len(s.Tasks)
+			taken = append(taken, v)
+			s.Tasks = append(s.Tasks, s.yamlTask(v, d))
 		}
 	}
 	ids := indexTasks(s.Tasks)
@@ -151,7 +153,8 @@ func setting(v *data.Value, key, value, text string) mark {
 	if id.From < 0 {
 		return mark{}
 	}
-	start, end := strings.LastIndexAny(text[:id.From], "\r\n")+1, len(text)
+	start := strings.LastIndexAny(text[:id.From], "\r\n") + 1
+	end := len(text)
 	if length := strings.IndexAny(text[id.From:], "\r\n"); length >= 0 {
 		end = id.From + length
 	}

@@ -145,7 +145,8 @@ func columnsOf(t markdown.Table) func(name *regexp.Regexp) int {
 func (p *TestingPlan) readTrace(t markdown.Table) {
 	column := columnsOf(t)
 	for _, line := range t.Rows {
-		cited, text := line.Cell(column(requirementColumn)), line.Cell(column(caseColumn))
+		cited := line.Cell(column(requirementColumn))
+		text := line.Cell(column(caseColumn))
 		rows := cmp.Or(line.Cell(column(rowColumn)), line.Cell(column(idColumn)))
 		c := Case{Line: line.Line, cited: cited, Requirements: requirementsListed(cited), Rows: p.rowsNamed(rows)}
 		before := len(p.Cases)

@@ -32,7 +32,8 @@ func readTest(e entry) Test {
 	t.Scenarios, text = scenariosIn(t.Text, true)
 	// Only the dialect's own mark says so: "an empty name must fail" is about the product.
 	t.MustFail = mentions(text, "(red)", "**red**") && !endsGreen.MatchString(text)
-	if t.add(markdown.WithoutRemarks(text)); len(t.Commands)+len(t.Paths) == 0 {
+	t.add(markdown.WithoutRemarks(text))
+	if len(t.Commands)+len(t.Paths) == 0 {
 		t.add(text) // as in "unit tests (`go test .`)"
 	}
 	return t
@@ -149,7 +150,8 @@ func pathsIn(text string) []string {
 	var paths []string
 	folder := ""
 	for word := range strings.FieldsSeq(text) {
-		if word = strings.TrimRight(strings.TrimLeft(word, "(`"), "`,;.)"); !testPath.MatchString(word) {
+		word = strings.TrimRight(strings.TrimLeft(word, "(`"), "`,;.)")
+		if !testPath.MatchString(word) {
 			continue
 		}
 		if file, _, _ := strings.Cut(word, "::"); strings.Contains(file, "/") {

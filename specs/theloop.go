@@ -8,7 +8,8 @@ import (
 // readTheLoop reads the-loop's task documents: boxes or headings with ids, labelled fields, and a diagram.
 func readTheLoop(s *Spec, d *document) {
 	o := outlineOf(d.Parsed())
-	if s.Title = o.title; len(o.entries) == 0 {
+	s.Title = o.title
+	if len(o.entries) == 0 {
 		return
 	}
 	for _, line := range o.strayBoxes {
@@ -24,7 +25,8 @@ func readTheLoop(s *Spec, d *document) {
 			s.report(Error, "duplicate-id", e.Line, "the id %s is used again (first on line %d); give this task an id of its own", e.ID, line)
 			continue
 		}
-		if firstLine[keyOf(e.ID)] = e.Line; e.Boxed { // a heading has none as a rule, and brackets in its title are none
+		firstLine[keyOf(e.ID)] = e.Line
+		if e.Boxed { // a heading has none as a rule, and brackets in its title are none
 			e.marks = []mark{{line: e.Line}}
 		}
 		entries = append(entries, e)

@@ -29,7 +29,8 @@ func Tick(src []byte, ids ...string) []byte { return Options{}.Tick(src, ids...)
 // box with those of its steps, or its status; and likewise a group that is complete by that.
 func (o Options) Tick(src []byte, ids ...string) []byte {
 	o.Eager = false
-	s, wanted := o.Parse("", src), make(map[string]bool, len(ids))
+	s := o.Parse("", src)
+	wanted := make(map[string]bool, len(ids))
 	for _, id := range ids {
 		wanted[id] = true
 	}

@@ -32,7 +32,8 @@ const maxNames = 100 // of one task
 
 func topicOf(t Task, parts []*part) *topic {
 	c := &topic{task: t, text: strings.ToLower(t.Text), partsWith: map[string]int{}, titlesWith: map[string]int{}}
-	c.words, c.titleWords = wordsOf(t.Text), wordsOf(t.Title)
+	c.words = wordsOf(t.Text)
+	c.titleWords = wordsOf(t.Title)
 	for _, m := range boundaryField.FindAllStringSubmatch(t.Text, maxNames) {
 		c.boundary = appendNames(c.boundary, boundaryBreak.Split(m[1], maxNames)...)
 	}
@@ -47,7 +48,8 @@ func topicOf(t Task, parts []*part) *topic {
 	c.names = appendNames(c.names, identifier.FindAllString(t.Text, maxNames)...)
 	var traced []writtenLine
 	for _, p := range parts {
-		text, title := strings.ToLower(p.text), strings.ToLower(p.title())
+		text := strings.ToLower(p.text)
+		title := strings.ToLower(p.title())
 		for _, name := range c.names {
 			if hasName(text, name) {
 				c.partsWith[name]++
@@ -68,7 +70,8 @@ func topicOf(t Task, parts []*part) *topic {
 
 func appendNames(names []string, written ...string) []string {
 	for _, name := range written {
-		if name = strings.ToLower(strings.Trim(name, " \t`*_.")); len(name) > 2 && len(names) < maxNames {
+		name = strings.ToLower(strings.Trim(name, " \t`*_."))
+		if len(name) > 2 && len(names) < maxNames {
 			names = appendNew(names, name)
 		}
 	}
@@ -107,7 +110,8 @@ func wordsOf(text string) map[string]bool {
 		if stem, plural := strings.CutSuffix(w, "ies"); plural {
 			w = stem + "y"
 		}
-		if w = strings.TrimSuffix(w, "s"); len(w) > 2 && !slices.Contains(commonWords, w) {
+		w = strings.TrimSuffix(w, "s")
+		if len(w) > 2 && !slices.Contains(commonWords, w) {
 			words[w] = true
 		}
 	}

@@ -84,7 +84,8 @@ func (p *TestingPlan) resolve(t *Task) {
 		}
 	}
 	unspecific := len(named)+len(test.Commands)+len(test.Paths)+len(test.Scenarios) == 0 && strings.Contains(strings.ToLower(t.Title), "verification")
-	if test.RunsPlan = t.Kind == Check && !test.MustFail && (namesPlan.MatchString(t.Text) || unspecific); test.RunsPlan {
+	test.RunsPlan = t.Kind == Check && !test.MustFail && (namesPlan.MatchString(t.Text) || unspecific)
+	if test.RunsPlan {
 		test.Commands = slices.DeleteFunc(test.Commands, callsVerify.MatchString)
 	}
 }

@@ -25,7 +25,8 @@ func PlanMermaid(w io.Writer, all []*specs.Spec) error {
 	var b strings.Builder
 	b.WriteString("flowchart TD\n  classDef done fill:#d4edda,stroke:#2e7d32,color:#000\n")
 	for i, s := range all {
-		p, names := planOf(s), map[string]string{}
+		p := planOf(s)
+		names := map[string]string{}
 		if len(all) > 1 {
 			fmt.Fprintf(&b, "  subgraph s%d[\"%s\"]\n", i+1, mermaidText.Replace(say.OneLine(s.Name)))
 		}

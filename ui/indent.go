@@ -29,7 +29,8 @@ func (in *indenter) Write(compact []byte) (written int, err error) {
 func (in *indenter) layOut(out, compact []byte) []byte {
 	for _, c := range compact {
 		if in.inString {
-			in.inString, in.escaped = in.escaped || c != '"', !in.escaped && c == '\\'
+			in.inString = in.escaped || c != '"'
+			in.escaped = !in.escaped && c == '\\'
 			out = append(out, c)
 			continue
 		}
@@ -40,7 +41,8 @@ func (in *indenter) layOut(out, compact []byte) []byte {
 		if in.opened != closes { // what is empty stays on one line
 			out = in.newLine(out)
 		}
-		out, in.opened = append(out, c), c == '{' || c == '['
+		out = append(out, c)
+		in.opened = c == '{' || c == '['
 		switch c {
 		case '{', '[':
 			in.depth++

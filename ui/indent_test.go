@@ -24,7 +24,8 @@ func TestIndenterAgreesWithTheStandardLibrary(t *testing.T) {
 		compact, _ := json.Marshal(value)
 		want, _ := json.MarshalIndent(value, "", "  ")
 		var got bytes.Buffer
-		in, cut := indenter{w: &got}, rapid.IntRange(0, len(compact)).Draw(t, "cut")
+		in := indenter{w: &got}
+		cut := rapid.IntRange(0, len(compact)).Draw(t, "cut")
 		_, _ = in.Write(compact[:cut])
 		_, _ = in.Write(compact[cut:])
 		if got.String() != string(want) {

@@ -97,7 +97,8 @@ func writePlans(w io.Writer, all []*specs.Spec, explained bool) error {
 			test := testJSON{list(t.Test.Commands), list(t.Test.Paths), list(t.Test.Rows), list(t.Test.Scenarios), list(t.Test.RowCommands), t.Test.RunsPlan, t.Test.RunsSuite, t.Test.MustFail}
 			task := plannedJSON{t.ID, t.Title, t.Line, t.Done, t.Kind, t.DependsOn(), t.Group, p.wave[t.ID], list(t.Requirements), test, t.Optional, list(t.Files), "", nil}
 			if explained {
-				task.KindReason, task.Edges = t.KindReason, []edgeJSON{}
+				task.KindReason = t.KindReason
+				task.Edges = []edgeJSON{}
 				for _, e := range t.Edges {
 					task.Edges = append(task.Edges, edgeJSON(e))
 				}
@@ -184,7 +185,9 @@ func StatusJSON(w io.Writer, run *state.Run, live bool) error {
 			Title: t.Title, Stale: t.Stale, Failures: t.Work.Failures, ByExitStatus: t.ByExitStatus, Usage: t.Usage, Denials: list(t.Denials),
 		}
 		if !t.Done() {
-			task.Phase, task.Saved, task.Goal = t.Work.Phase, say.SavedWork(t), t.Work.Goal
+			task.Phase = t.Work.Phase
+			task.Saved = say.SavedWork(t)
+			task.Goal = t.Work.Goal
 		}
 		out.Tasks = append(out.Tasks, task)
 	}

@@ -22,7 +22,8 @@ func unlinked(text string) string {
 		if i+1 == len(runes) || !unicode.IsPunct(r) || unicode.IsSpace(runes[i+1]) {
 			continue
 		}
-		before, number := strings.ToLower(string(runes[max(0, i-3):i+1])), unicode.IsDigit(runes[i+1])
+		before := strings.ToLower(string(runes[max(0, i-3) : i+1]))
+		number := unicode.IsDigit(runes[i+1])
 		if r == '@' || r == '#' || before == "www." || r == ':' && !number || number && (r == '!' || strings.HasSuffix(before, "gh-")) {
 			b.WriteString(joiner)
 		}

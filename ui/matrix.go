@@ -34,12 +34,15 @@ func (p Printer) Matrix(m verify.Matrix) {
 	}
 	margin := widths[0] + widths[1] + widths[2] + widths[3]
 	for i, cells := range rows {
-		title, where := faint.of("scenario, or case in words"), ""
+		title := faint.of("scenario, or case in words")
+		where := ""
 		if i > 0 {
 			e := m.Entries[i-1]
-			title, where = map[bool]style{false: faint}[e.Scenario].of("%s", p.fit(e.Title, margin)), outlook.Places(e)
+			title = map[bool]style{false: faint}[e.Scenario].of("%s", p.fit(e.Title, margin))
+			where = outlook.Places(e)
 		}
-		if p.line(cells[0].padded(widths[0]), cells[1].padded(widths[1]), cells[2].padded(widths[2]), cells[3].padded(widths[3]), title); where != "" {
+		p.line(cells[0].padded(widths[0]), cells[1].padded(widths[1]), cells[2].padded(widths[2]), cells[3].padded(widths[3]), title)
+		if where != "" {
 			p.line(span{}.padded(margin+2), cyan.of("%s", where))
 		}
 	}

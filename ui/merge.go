@@ -11,7 +11,8 @@ import (
 
 // merging says how to take a finished branch in. It never advises a merge that would bring back a dropped commit.
 func (p Printer) merging(run *state.Run, document string) {
-	label, c := bold.of("Next: "), run.Checkout
+	label := bold.of("Next: ")
+	c := run.Checkout
 	stash := stashing(run, document)
 	if len(c.Dropped) > 0 {
 		p.line(yellow.of("Merging %s would bring back what your branch has dropped: %s.", run.Branch, commitNames(c.Dropped)))

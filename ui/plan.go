@@ -28,11 +28,13 @@ func planOf(s *specs.Spec) plan {
 	p := plan{Spec: s, tasks: make(map[string]*specs.Task, len(s.Tasks)), wave: make(map[string]int, len(s.Tasks)), ticked: map[string]bool{}, step: map[string]int{}, path: []string{}, ready: []string{}}
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
-		if p.tasks[t.ID] = t; t.Done {
+		p.tasks[t.ID] = t
+		if t.Done {
 			p.ticked[t.ID] = true
 		}
 	}
-	if p.graph, _ = s.Graph(); p.graph == nil {
+	p.graph, _ = s.Graph()
+	if p.graph == nil {
 		return p
 	}
 	for i, wave := range p.graph.Waves() {
@@ -83,9 +85,12 @@ func (p Printer) Plan(s *specs.Spec) {
 		return
 	}
 	pl := planOf(s)
-	waves, done, idWidth := pl.graph.Waves(), 0, 0
+	waves := pl.graph.Waves()
+	done := 0
+	idWidth := 0
 	for _, t := range s.Tasks {
-		if idWidth = max(idWidth, len(t.ID)); t.Done {
+		idWidth = max(idWidth, len(t.ID))
+		if t.Done {
 			done++
 		}
 	}
@@ -121,7 +126,9 @@ func (p Printer) Plan(s *specs.Spec) {
 }
 
 func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
-	box, star, note := faint.of("○"), " ", ""
+	box := faint.of("○")
+	star := " "
+	note := ""
 	if t.Done {
 		box = green.of("✓")
 	} else if pl.isReady[t.ID] {
@@ -191,7 +198,8 @@ func (p Printer) outlook(pl plan, open int) {
 	}
 	if pl.Options.Eager {
 		gain := "gains nothing: the order is stated, or the tasks on that path share files or name none"
-		if flags += " --eager"; len(pl.path) < pl.StepsInOrder {
+		flags += " --eager"
+		if len(pl.path) < pl.StepsInOrder {
 			gain = fmt.Sprintf("shortens that from %d tasks to %d", pl.StepsInOrder, len(pl.path))
 		}
 		p.line(bold.of("  --eager        "), plain.of("%s", gain))

@@ -25,8 +25,12 @@ func proposal(tasks int, said string) pull.Proposal {
 	p := pull.Proposal{Spec: &specs.Spec{Name: "calc", Title: "Tasks: " + said}, Run: run, Commit: strings.Repeat("c", 40)}
 	for i := 1; i <= tasks; i++ {
 		t := &state.Task{Node: state.Node{ID: fmt.Sprint(i), Title: said, DependsOn: []string{fmt.Sprint(i - 1)}}, Status: state.Blocked}
-		if run.Tasks = append(run.Tasks, t); i < tasks {
-			t.Status, t.Proof, t.Commit, t.Exceptions = state.Landed, state.RedGreen, strings.Repeat("a", 40), []string{"removed: " + said}
+		run.Tasks = append(run.Tasks, t)
+		if i < tasks {
+			t.Status = state.Landed
+			t.Proof = state.RedGreen
+			t.Commit = strings.Repeat("a", 40)
+			t.Exceptions = []string{"removed: " + said}
 			p.First = append(p.First, pull.Reading{Task: t, Reasons: t.Exceptions, Files: []string{said}})
 		}
 		p.Matrix.Entries = append(p.Matrix.Entries, verify.Entry{

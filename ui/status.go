@@ -17,9 +17,12 @@ var statusStyles = map[state.Status]style{
 // Status shows where each task of a run stands, what needs a person, and the
 // command to type next. The document is the spec's path, as the user would type it.
 func (p Printer) Status(run *state.Run, live bool, document string) {
-	idWidth, detailWidth, held := 0, 0, run.Holders()
+	idWidth := 0
+	detailWidth := 0
+	held := run.Holders()
 	for _, t := range run.Nodes {
-		idWidth, detailWidth = max(idWidth, len(t.ID)), max(detailWidth, say.Width(detail(t, run, held)))
+		idWidth = max(idWidth, len(t.ID))
+		detailWidth = max(detailWidth, say.Width(detail(t, run, held)))
 	}
 	p.line(bold.of("%s", run.Spec), plain.of("  %s", tally(run, live)))
 	p.line()
@@ -208,7 +211,8 @@ func remedy(t *state.Task, spec string) string {
 }
 
 func (p Printer) next(run *state.Run, live bool, document string) {
-	held, spec := run.Holders(), target(document)
+	held := run.Holders()
+	spec := target(document)
 	first := func(is func(*state.Task) bool) string {
 		if i := slices.IndexFunc(run.Nodes, is); i >= 0 {
 			return run.Nodes[i].ID

@@ -53,7 +53,8 @@ func caps(c config.Caps) string {
 func (p Printer) Commands(commands []runner.Command) {
 	sourceWidth, again := 0, false
 	for _, c := range commands {
-		sourceWidth, again = max(sourceWidth, len(sourceOf(c))), again || c.Agreed
+		sourceWidth = max(sourceWidth, len(sourceOf(c)))
+		again = again || c.Agreed
 	}
 	if slices.ContainsFunc(commands, func(c runner.Command) bool { return c.Source != "row" && c.Source != "" }) {
 		p.line(bold.of("These commands will run, as will the tests and code that the agent writes:"))

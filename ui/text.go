@@ -66,7 +66,8 @@ func (p Printer) line(spans ...span) {
 // fit shortens text to what a line has left beside the columns in use.
 func (p Printer) fit(text string, used int) string {
 	room := max(p.Width-used, 20)
-	if text = say.OneLine(text); p.Width == 0 || say.Width(text) <= room {
+	text = say.OneLine(text)
+	if p.Width == 0 || say.Width(text) <= room {
 		return text
 	}
 	end := 0

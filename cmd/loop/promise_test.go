@@ -114,7 +114,8 @@ func describe(object types.Object) []string {
 			}
 		}
 	case *types.Interface:
-		lines, receiver = append(lines, "type "+name+" interface"), object.Type()
+		lines = append(lines, "type "+name+" interface")
+		receiver = object.Type()
 	default:
 		lines = append(lines, "type "+name+" "+typeText(underlying))
 	}

@@ -43,7 +43,8 @@ func TestTheCommandReferenceIsCurrent(t *testing.T) {
 	page.WriteString("\n`loop --version` prints the version.\n")
 	var all []*cobra.Command
 	for _, cmd := range root.Commands() {
-		if all = append(all, cmd); cmd.Name() != "completion" {
+		all = append(all, cmd)
+		if cmd.Name() != "completion" {
 			all = append(all, cmd.Commands()...)
 		}
 	}

@@ -119,7 +119,8 @@ func (r *Registry) Override(c Command, f func(Call, Handler) (Result, error)) er
 		}
 	}
 	c.Args, c.Summary = cmp.Or(c.Args, old.Args), cmp.Or(c.Summary, old.Summary)
-	if c.Handle = func(call Call) (Result, error) { return f(call, old.Handle) }; !exists {
+	c.Handle = func(call Call) (Result, error) { return f(call, old.Handle) }
+	if !exists {
 		return r.Add(c)
 	}
 	r.commands[slices.IndexFunc(r.commands, func(other Command) bool { return other.Name == c.Name })] = c

@@ -90,7 +90,8 @@ func (a Action) check(c Call) error {
 // checkDecision has a person decide only on what is there to be seen.
 func (a Action) checkDecision(c Call) error {
 	t := c.Task
-	open, unmet := c.Run.OpenSubTasks(t.ID), c.Run.Unmet(t)
+	open := c.Run.OpenSubTasks(t.ID)
+	unmet := c.Run.Unmet(t)
 	switch {
 	case a != Complete && t.Awaiting == state.AwaitingApproval && t.Work.Step == state.StepReview:
 	case a != Complete && !t.NeedsApproval():

@@ -32,16 +32,19 @@ func (c *Caps) Set(name, value string) (err error) {
 	}
 	switch name {
 	case "cost":
-		if c.Cost = amount(strings.TrimSuffix(strings.TrimPrefix(value, "$"), "usd")); c.Cost == 0 && !off {
+		c.Cost = amount(strings.TrimSuffix(strings.TrimPrefix(value, "$"), "usd"))
+		if c.Cost == 0 && !off {
 			return errors.New("expected US dollars, such as 20 or 0.50, or off")
 		}
 	case "tokens":
 		scaled := strings.NewReplacer("k", "e3", "m", "e6", "b", "e9", "_", "").Replace(value)
-		if c.Tokens = int64(math.Ceil(amount(scaled))); c.Tokens == 0 && !off {
+		c.Tokens = int64(math.Ceil(amount(scaled)))
+		if c.Tokens == 0 && !off {
 			return errors.New("expected a number of tokens, such as 500k or 20M, or off")
 		}
 	case "time":
-		if c.Time, _ = time.ParseDuration(value); c.Time <= 0 && !off {
+		c.Time, _ = time.ParseDuration(value)
+		if c.Time <= 0 && !off {
 			return errors.New("expected a length of time, such as 90m or 8h, or off")
 		}
 	default:

@@ -142,7 +142,8 @@ func TestUserFileIsPrivateAndKept(t *testing.T) {
 }
 
 func TestUserFileRefusals(t *testing.T) {
-	root, elsewhere := t.TempDir(), t.TempDir()
+	root := t.TempDir()
+	elsewhere := t.TempDir()
 	must(t, os.Symlink(elsewhere, filepath.Join(root, "linked")))
 	must(t, os.Symlink(filepath.Join(elsewhere, "target"), filepath.Join(root, "link.yaml")))
 	for _, c := range []struct {

@@ -59,7 +59,8 @@ func (d *decoder) resolve(node ast.Node) ast.Node {
 }
 
 func (d *decoder) each(node ast.Node, visit func(name string, key, value ast.Node)) {
-	if node = d.resolve(node); node == nil {
+	node = d.resolve(node)
+	if node == nil {
 		return
 	}
 	mapping, ok := node.(ast.MapNode)
@@ -146,7 +147,8 @@ func (d *decoder) items(node ast.Node) []ast.Node {
 	}
 	var items []ast.Node
 	for _, item := range all {
-		if item = d.resolve(item); item != nil {
+		item = d.resolve(item)
+		if item != nil {
 			items = append(items, item)
 		}
 	}

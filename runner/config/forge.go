@@ -44,7 +44,8 @@ func (f *Forge) read(d *decoder, node ast.Node) {
 	d.mapping(node, keys{
 		"kind": func(n ast.Node) {
 			f.Kind = d.text(n)
-			if d.oneOf(n, f.Kind, GitHub, Gitea, "forgejo"); f.Kind == "forgejo" {
+			d.oneOf(n, f.Kind, GitHub, Gitea, "forgejo")
+			if f.Kind == "forgejo" {
 				f.Kind = Gitea
 			}
 		},
@@ -59,7 +60,8 @@ func (f *Forge) read(d *decoder, node ast.Node) {
 		"reviewers": func(n ast.Node) { f.Reviewers = d.list(n) },
 		"token": func(n ast.Node) {
 			names := d.variables(n)
-			if f.Token = strings.Join(names, ""); len(names) != 1 || looksLikeToken(f.Token) {
+			f.Token = strings.Join(names, "")
+			if len(names) != 1 || looksLikeToken(f.Token) {
 				d.fail(n, "expected the name of one variable, such as GITEA_TOKEN, and never its value")
 			}
 			f.named = append(f.named, f.Token)

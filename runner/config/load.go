@@ -106,12 +106,14 @@ func (c *Config) keys(d *decoder) keys {
 		"gates":         func(n ast.Node) { c.readGates(d, n) },
 		"require": func(n ast.Node) {
 			c.Require = strings.ToLower(d.text(n))
-			if d.oneOf(n, c.Require, RedGreen, "any"); c.Require != RedGreen {
+			d.oneOf(n, c.Require, RedGreen, "any")
+			if c.Require != RedGreen {
 				c.Require = ""
 			}
 		},
 		"exceptions": func(n ast.Node) {
-			if c.Exceptions = d.text(n); c.Exceptions == "review" {
+			c.Exceptions = d.text(n)
+			if c.Exceptions == "review" {
 				c.Exceptions = ""
 			}
 		},
@@ -165,7 +167,8 @@ func (c *Config) readAttempts(d *decoder, node ast.Node) {
 		}
 		c.Steps = append(c.Steps, s)
 	}
-	if c.Attempts = len(c.Steps); c.Attempts == 0 {
+	c.Attempts = len(c.Steps)
+	if c.Attempts == 0 {
 		d.fail(node, "expected a number, or a model for each attempt, as in [default, opus]")
 	}
 }
@@ -182,7 +185,8 @@ func (c *Config) readReview(d *decoder, node ast.Node) {
 		if slices.Contains(c.Review, phase) {
 			d.fail(at, "%s is there twice; for more rounds, set review_rounds", phase)
 		}
-		if c.Review = append(c.Review, phase); agent != "" {
+		c.Review = append(c.Review, phase)
+		if agent != "" {
 			c.Reviewers = maps.Collect(maps.All(c.Reviewers))
 			c.Reviewers[phase] = agent
 		}

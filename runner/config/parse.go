@@ -68,7 +68,8 @@ func withPlainMargins(text string) string {
 		opener = -1
 		start := block
 		if block == "" || !strings.HasPrefix(line, block) {
-			block, start = "", margin.FindString(line)
+			block = ""
+			start = margin.FindString(line)
 		}
 		line = plainMargin.Replace(start) + line[len(start):]
 		if block == "" && opensBlock.MatchString(line) {

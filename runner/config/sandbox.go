@@ -35,7 +35,8 @@ func (d *decoder) paths(node ast.Node) (paths []string) {
 		d.fail(node, `a path is empty; for your whole home folder, put "~" in quotes`)
 	}
 	for _, item := range items {
-		faults, path := len(d.faults), d.text(item)
+		faults := len(d.faults)
+		path := d.text(item)
 		switch first, _, _ := strings.Cut(path, "/"); {
 		case len(d.faults) > faults:
 		case strings.TrimSpace(path) == "" || strings.ContainsFunc(path, unicode.IsControl):

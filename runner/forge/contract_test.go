@@ -94,7 +94,8 @@ func (t trial) as(account string) *forgeclient.Client {
 }
 
 func (t trial) equal(got, want any) {
-	if t.Helper(); !reflect.DeepEqual(got, want) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -133,7 +134,8 @@ func (t trial) newPull(head string) forge.Pull {
 }
 
 func (t trial) repository() {
-	ctx, c := t.Context(), t.as(forgetest.Author)
+	ctx := t.Context()
+	c := t.as(forgetest.Author)
 	t.equal(got(c.Me(ctx)), forgetest.Author)
 	t.equal(got(c.Repository(ctx)), forge.Repository{Name: "team/" + t.Name, URL: t.URL + "/team/" + t.Name, DefaultBranch: "main"})
 	t.equal(got(c.Branch(ctx, "loop/a")), t.tip)
@@ -143,7 +145,8 @@ func (t trial) repository() {
 }
 
 func (t trial) issues() {
-	ctx, c := t.Context(), t.as(forgetest.Reviewer)
+	ctx := t.Context()
+	c := t.as(forgetest.Reviewer)
 	var numbers []int
 	for i := range forgetest.PageSize + 2 {
 		numbers = slices.Insert(numbers, 0, wrote(c.CreateIssue(ctx, "", fmt.Sprint("Überlauf ", i), "It wraps.")).Number)
@@ -168,7 +171,9 @@ func (t trial) issues() {
 }
 
 func (t trial) comments() {
-	ctx, c, number := t.Context(), t.as(forgetest.Author), t.newIssue()
+	ctx := t.Context()
+	c := t.as(forgetest.Author)
+	number := t.newIssue()
 	var want []string
 	for i := range 2*forgetest.PageSize + 1 {
 		want = append(want, textOf(wrote(c.CreateComment(ctx, "", number, fmt.Sprint("Remark ", i)))))
@@ -189,7 +194,9 @@ func (t trial) comments() {
 }
 
 func (t trial) pulls() {
-	ctx, c, p := t.Context(), t.as(forgetest.Author), t.newPull("loop/a")
+	ctx := t.Context()
+	c := t.as(forgetest.Author)
+	p := t.newPull("loop/a")
 	t.equal(p, forge.Pull{Issue: forge.Issue{Number: p.Number, Title: "Add loop/a", State: forge.Open, Author: forgetest.Author, URL: p.URL, Body: "Why."}, Head: "loop/a", Base: "main", Commit: t.tip})
 	t.equal(got(c.Pull(ctx, p.Number)), p)
 	t.equal(got(c.Pulls(ctx, forge.Filter{State: forge.Open, Head: "loop/a"})), []forge.Pull{p})
@@ -204,7 +211,9 @@ func (t trial) pulls() {
 }
 
 func (t trial) reviews() {
-	ctx, c, number := t.Context(), t.as(forgetest.Reviewer), t.newPull("loop/b").Number
+	ctx := t.Context()
+	c := t.as(forgetest.Reviewer)
+	number := t.newPull("loop/b").Number
 	review := forge.NewReview{Commit: t.tip, Verdict: forge.RequestChanges, Body: "Not yet."}
 	for line := 2; line <= forgetest.PageSize+2; line++ {
 		review.Notes = append(review.Notes, forge.Note{Path: "calc.go", Line: line, Body: fmt.Sprint("Why ", line, "?")})
@@ -238,7 +247,9 @@ func (t trial) reviews() {
 }
 
 func (t trial) changedLine() {
-	ctx, c, number := t.Context(), t.as(forgetest.Reviewer), t.newPull("loop/d").Number
+	ctx := t.Context()
+	c := t.as(forgetest.Reviewer)
+	number := t.newPull("loop/d").Number
 	remark := func(commit, text string) {
 		wrote(c.CreateReview(ctx, "", number, forge.NewReview{Commit: commit, Verdict: forge.Remark, Notes: []forge.Note{{Path: "calc.go", Line: 2, Body: text}}}))
 	}
@@ -271,7 +282,9 @@ func (t trial) checks() {
 }
 
 func (t trial) refusals() {
-	ctx, c, number := t.Context(), t.as(forgetest.Author), t.newIssue()
+	ctx := t.Context()
+	c := t.as(forgetest.Author)
+	number := t.newIssue()
 	for _, missing := range []forge.Code{
 		code(c.Issue(ctx, 999)), code(c.Pull(ctx, number)), code(c.Reviews(ctx, 999)), code(c.Threads(ctx, 999)), code(c.Branch(ctx, "none")),
 		code(t.api("", "none").Repository(ctx)), codeOfWrite(c.EditIssue(ctx, 999, forge.Edit{Title: "x"})), codeOfWrite(c.CreateComment(ctx, "", 999, "x")),

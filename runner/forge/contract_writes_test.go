@@ -12,7 +12,9 @@ import (
 )
 
 func (t trial) markers() {
-	ctx, c, number := t.Context(), t.as(forgetest.Author), t.newIssue()
+	ctx := t.Context()
+	c := t.as(forgetest.Author)
+	number := t.newIssue()
 	// The marker depends on what is written alone, so this is the very one that the author's would have.
 	theirs := wrote(t.as(forgetest.Stranger).CreateComment(ctx, "", number, "Fixed."))
 	quoting := wrote(c.CreateComment(ctx, "", number, theirs.Body))
@@ -26,7 +28,8 @@ func (t trial) markers() {
 }
 
 func (t trial) lostReplies() {
-	ctx, c := t.Context(), t.as(forgetest.Author)
+	ctx := t.Context()
+	c := t.as(forgetest.Author)
 	var number int
 	for _, write := range []func() error{
 		func() error { return errorOf(c.CreateIssue(ctx, "", "Lost", "")) },
@@ -54,7 +57,9 @@ func (t trial) lostReplies() {
 func errorOf[T any](_ T, _ bool, err error) error { return err }
 
 func (t trial) unknownOutcomes() {
-	ctx, c, number := t.Context(), t.as(forgetest.Author), t.newIssue()
+	ctx := t.Context()
+	c := t.as(forgetest.Author)
+	number := t.newIssue()
 	// It took effect, and the look fails too. Another process finds it.
 	t.link.Break(slices.Repeat([]forgetest.Fault{forgetest.BadGateway}, 4)...)
 	t.equal(codeOfWrite(c.CreateComment(ctx, "", number, "There")), forge.Unknown)
@@ -71,7 +76,9 @@ func (t trial) unknownOutcomes() {
 }
 
 func (t trial) merging() {
-	ctx, c, number := t.Context(), t.as(forgetest.Author), t.newPull("loop/b").Number
+	ctx := t.Context()
+	c := t.as(forgetest.Author)
+	number := t.newPull("loop/b").Number
 	base := got(c.Branch(ctx, "main"))
 	t.equal(codeOfWrite(c.Merge(ctx, number, base, forge.MergeCommit)), forge.Conflict)
 	t.equal(forge.CodeOf(t.api(t.Tokens[forgetest.Author], t.Name).Merge(ctx, number, base, forge.MergeCommit)), forge.Conflict) // the forge's own check
@@ -87,7 +94,9 @@ func (t trial) merging() {
 
 // drafts has the pending review that a person may have, or that a write which failed halfway leaves.
 func (t trial) drafts() {
-	ctx, c, number := t.Context(), t.as(forgetest.Stranger), t.newPull("loop/a").Number
+	ctx := t.Context()
+	c := t.as(forgetest.Stranger)
+	number := t.newPull("loop/a").Number
 	draft := map[string]any{"body": "A draft", "comments": []any{map[string]any{"path": "calc.go", "line": 9, "new_position": 9, "body": "Private"}}}
 	t.equal(t.Send(forgetest.Stranger, http.MethodPost, fmt.Sprint("/pulls/", number, "/reviews"), draft), nil)
 	review := forge.NewReview{Commit: t.tip, Verdict: forge.Remark, Body: "Public"}
@@ -98,7 +107,8 @@ func (t trial) drafts() {
 
 // ended has a pull request keep its commit, whatever becomes of its branch.
 func (t trial) ended() {
-	ctx, c := t.Context(), t.as(forgetest.Author)
+	ctx := t.Context()
+	c := t.as(forgetest.Author)
 	wrote(c.EditPull(ctx, t.newPull("loop/c").Number, forge.Edit{State: forge.Closed}))
 	for _, push := range []string{"HEAD:loop/b HEAD:loop/c", ":loop/b :loop/c"} {
 		gittest.Sh(t.T, t.dir, "git commit -qm later --allow-empty; git push origin "+push)

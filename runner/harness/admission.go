@@ -38,7 +38,8 @@ func (h *Harness) settle() (o Outcome, again bool, err error) {
 		return o, c.open, nil
 	}
 	limit := *cmp.Or(h.config.Continuations, new(goal.DefaultCap))
-	if o.Goal, again, err = limit.Settle(private, c.turn.Continuation); !again {
+	o.Goal, again, err = limit.Settle(private, c.turn.Continuation)
+	if !again {
 		return o, false, err
 	}
 	next := turn{Input: c.turn.Input, Continuation: c.turn.Continuation + 1}
@@ -48,6 +49,8 @@ func (h *Harness) settle() (o Outcome, again bool, err error) {
 
 // admit stages a turn. From here on, no edit to the goal or the configuration changes what it asks.
 func (h *Harness) admit(t turn) error {
-	t.Version, t.System, t.Key = version, h.config.System, rand.Text()
+	t.Version = version
+	t.System = h.config.System
+	t.Key = rand.Text()
 	return h.extend(entry{Admitted: &t})
 }

@@ -29,7 +29,8 @@ func TestContinuations(t *testing.T) {
 		"off":        {"Add it.", goal.Off, 1, goal.Active},
 	} {
 		f := newFixture(t, silent)
-		if f.setCap(c.limit); c.file != "" {
+		f.setCap(c.limit)
+		if c.file != "" {
 			f.setGoal(c.file)
 		}
 		o := f.run("Go.")
@@ -152,7 +153,8 @@ func TestASubmitAndASettleAdmitOneTurn(t *testing.T) {
 		f.run("Go.")
 		f.setGoal("Add it.")
 
-		deciding, met := make(chan struct{}, 2), make(chan struct{})
+		deciding := make(chan struct{}, 2)
+		met := make(chan struct{})
 		meet := sync.OnceFunc(func() { close(met) })
 		d := door{f.guard.(*sync.Mutex), meet}
 		if os.Getenv(unguarded) != "" {
@@ -161,7 +163,8 @@ func TestASubmitAndASettleAdmitOneTurn(t *testing.T) {
 		f.guard = d
 		begun := make(chan struct{})
 		f.transcript.beforeAppend = func() {
-			if deciding <- struct{}{}; len(deciding) == 2 {
+			deciding <- struct{}{}
+			if len(deciding) == 2 {
 				meet()
 			} else {
 				close(begun)

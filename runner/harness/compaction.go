@@ -55,7 +55,8 @@ func (c *conversation) compact(k compaction) {
 	}
 	c.messages = append([]Message{head}, c.messages[k.Drop:]...)
 	c.markReasoningStale()
-	c.asked, c.window = max(0, c.asked-k.Drop+1), k.Window
+	c.asked = max(0, c.asked-k.Drop+1)
+	c.window = k.Window
 	for i := 0; k.Clip > 0 && i < len(c.messages); i++ {
 		c.messages[i].Results = clipped(c.messages[i].Results, k.Clip)
 	}
@@ -127,16 +128,19 @@ func (f fitting) plan(c conversation) (compaction, error) {
 		if c.messages[drop].Results != nil {
 			continue
 		}
-		if k.Drop = drop; least+k.Digest+f.size(c.messages[drop:])-f.beside <= (least+f.room)/2 {
+		k.Drop = drop
+		if least+k.Digest+f.size(c.messages[drop:])-f.beside <= (least+f.room)/2 {
 			break
 		}
 	}
 	for clip := f.room; k.Drop > 0 && clip >= leastClip; clip = clip * 3 / 4 {
-		if k.Clip = clip; sizeAfter(k) <= f.room {
+		k.Clip = clip
+		if sizeAfter(k) <= f.room {
 			return k, nil
 		}
 	}
-	if k.Drop, k.Clip = bare.Drop, 0; sizeAfter(k) <= f.room {
+	k.Drop, k.Clip = bare.Drop, 0
+	if sizeAfter(k) <= f.room {
 		return k, nil
 	}
 	return bare, nil

@@ -38,7 +38,9 @@ func wellFormed(messages []Message) bool {
 func TestEveryRequestFitsTheWindow(t *testing.T) {
 	const window = 4000
 	for seed := range uint64(6) {
-		random, told, refused := rand.New(rand.NewPCG(seed, 0)), seed%2 == 0, 0
+		random := rand.New(rand.NewPCG(seed, 0))
+		told := seed%2 == 0
+		refused := 0
 		f := newFixture(t, func(_ context.Context, n int, r Request) (response Response, err error) {
 			all, _ := json.Marshal(r.Messages)
 			if !wellFormed(r.Messages) || !strings.HasPrefix(r.Messages[0].Text, "Know this.") || !strings.Contains(string(all), "Do that.") {

@@ -92,13 +92,15 @@ func (c conversation) with(e entry) (conversation, error) {
 	case e.Called != nil && e.Called.Index >= 0 && e.Called.Index < len(c.pending):
 		c.pending = slices.Clone(c.pending)
 		p := &c.pending[e.Called.Index]
-		p.begun, p.result = true, e.Called.Result
+		p.begun = true
+		p.result = e.Called.Result
 		if !slices.ContainsFunc(c.pending, func(p pending) bool { return p.result == nil }) {
 			c.answerCalls()
 		}
 	case e.Ended != nil && c.open:
 		c.answerCalls()
-		c.open, c.abandoned = false, e.Ended.Abandoned
+		c.open = false
+		c.abandoned = e.Ended.Abandoned
 	default:
 		return c, errOutOfTurn
 	}
@@ -120,8 +122,13 @@ func (c *conversation) admit(t turn) {
 	if len(c.messages) == 0 {
 		text = paragraphs(t.Brief, text)
 	}
-	c.key, c.turn, c.open, c.abandoned = cmp.Or(c.key, t.Key), t, true, false
-	c.asked, c.rounds, c.lastWords = len(c.messages), 0, ""
+	c.key = cmp.Or(c.key, t.Key)
+	c.turn = t
+	c.open = true
+	c.abandoned = false
+	c.asked = len(c.messages)
+	c.rounds = 0
+	c.lastWords = ""
 	c.add(Message{Role: User, Text: text})
 }
 
@@ -129,7 +136,9 @@ func (c *conversation) hear(a answer) {
 	a.Message.Role = Assistant
 	c.add(a.Message)
 	c.binding = a.Binding
-	c.rounds, c.lastWords, c.truncated = c.rounds+1, a.Message.Text, a.Truncated
+	c.rounds = c.rounds + 1
+	c.lastWords = a.Message.Text
+	c.truncated = a.Truncated
 	if a.Asked > 0 {
 		c.density = float64(a.Usage.AllInput()) / float64(a.Asked)
 	}

@@ -60,7 +60,8 @@ func span(ctx context.Context, operation, subject string, kind trace.SpanKind, a
 	ctx, s := otel.Tracer("github.com/loop/loop/runner/harness").Start(ctx, strings.TrimSpace(operation+" "+subject),
 		trace.WithSpanKind(kind), trace.WithAttributes(append(attributes, attribute.String("gen_ai.operation.name", operation))...))
 	return ctx, func(failure string, more ...attribute.KeyValue) {
-		if s.SetAttributes(more...); failure != "" {
+		s.SetAttributes(more...)
+		if failure != "" {
 			s.SetAttributes(attribute.String("error.type", failure))
 			s.SetStatus(codes.Error, failure)
 		}

@@ -72,7 +72,8 @@ func Open(c Config) (*Harness, error) {
 	}
 	h := &Harness{config: c, guard: new(sync.Mutex), driver: make(chan struct{}, 1)}
 	var err error
-	if h.transcript, h.conversation, err = openTranscript(c.Dir); err != nil {
+	h.transcript, h.conversation, err = openTranscript(c.Dir)
+	if err != nil {
 		return nil, err
 	}
 	return h, nil

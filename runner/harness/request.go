@@ -96,7 +96,8 @@ func (h *Harness) request(ctx context.Context, r Request) (response Response, er
 	defer silence.Stop()
 
 	response, err = h.config.Provider.Complete(ctx, r, func(text string) {
-		if silence.Reset(idle); text != "" {
+		silence.Reset(idle)
+		if text != "" {
 			h.tell(Event{Kind: Streamed, Text: text})
 		}
 	})

@@ -37,7 +37,8 @@ func openTranscript(dir string) (_ *transcript, c conversation, err error) {
 	} else if !locked {
 		return nil, c, fmt.Errorf("the conversation in %s is open in another harness", dir)
 	}
-	if t.file, err = os.OpenFile(filepath.Join(dir, "transcript.jsonl"), os.O_RDWR|os.O_CREATE, 0o600); err != nil {
+	t.file, err = os.OpenFile(filepath.Join(dir, "transcript.jsonl"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
 		return nil, c, errors.Join(err, t.lock.Close())
 	}
 	src, err := io.ReadAll(t.file)
@@ -57,7 +58,8 @@ func replay(src []byte) (c conversation, size int64, err error) {
 	for line := range bytes.Lines(src) {
 		n++
 		var e entry
-		if err = json.Unmarshal(line, &e); err == nil {
+		err = json.Unmarshal(line, &e)
+		if err == nil {
 			c, err = c.with(e)
 		}
 		if err != nil {
@@ -79,7 +81,8 @@ func (t *transcript) append(e entry) error {
 		return err
 	}
 	n, err := t.file.WriteAt(append(line, '\n'), t.size)
-	if err = errors.Join(err, t.file.Sync()); err == nil {
+	err = errors.Join(err, t.file.Sync())
+	if err == nil {
 		t.size += int64(n)
 	}
 	return err

@@ -66,12 +66,14 @@ func FuzzReplay(f *testing.F) {
 		if err != nil || !c.open {
 			return
 		}
-		if c, err = c.with(entry{Ended: &ending{}}); err != nil || !wellFormed(c.messages) || size > int64(len(src)) {
+		c, err = c.with(entry{Ended: &ending{}})
+		if err != nil || !wellFormed(c.messages) || size > int64(len(src)) {
 			t.Fatalf("%v: %+v", err, c.messages)
 		}
 		f := fitting{room: 1000}
 		if k, err := f.plan(c); err == nil {
-			if c.compact(k); f.size(c.messages) > f.room || !wellFormed(c.messages) {
+			c.compact(k)
+			if f.size(c.messages) > f.room || !wellFormed(c.messages) {
 				t.Fatalf("%+v led to %+v", k, c.messages)
 			}
 		}

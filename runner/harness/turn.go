@@ -27,7 +27,8 @@ func (h *Harness) take(ctx context.Context, t turn) (err error) {
 	for err == nil {
 		switch c := h.snapshot(); {
 		case c.finished(), c.pending == nil && c.rounds >= mostRounds:
-			if err = h.record(entry{Ended: &ending{}}); err == nil {
+			err = h.record(entry{Ended: &ending{}})
+			if err == nil {
 				h.tell(Event{Kind: TurnEnded, Text: c.lastWords, Continuation: t.Continuation})
 			}
 			return err

@@ -49,7 +49,8 @@ func (x *exchange) converse(ctx context.Context, msg vm.Message) (vm.Message, er
 			msg = x.answer(asked)
 		}
 		clock.Stop()
-		switch x.left -= awake.Since(begun); {
+		x.left -= awake.Since(begun)
+		switch {
 		case err != nil, asked.Op == vm.Done:
 			return asked, err
 		case x.left <= 0:
@@ -93,7 +94,8 @@ func (x *exchange) offer(asked vm.Message) error {
 		add = x.offers.OfferDynamic
 	}
 	withheld, err := add(asked.Targets...)
-	x.offered, x.dynamic = true, x.dynamic || asked.Dynamic
+	x.offered = true
+	x.dynamic = x.dynamic || asked.Dynamic
 	if len(withheld) > 0 {
 		fmt.Fprintf(x.options.Log, "warning: %s offers what is not granted in this turn, and is left out: %.1000s\n", x.where, strings.Join(withheld, ", "))
 	}
@@ -111,14 +113,17 @@ func (x *exchange) define(given vm.Tool) (*vm.Tool, error) {
 
 // callTool gives the script a result as plain text, and remembers whether that is to be trusted.
 func (x *exchange) callTool(ctx context.Context, asked vm.Message) vm.Message {
-	if x.calls++; x.calls > mostCalls {
+	x.calls++
+	if x.calls > mostCalls {
 		x.runaway("made more than %d calls", mostCalls)
 		return vm.Message{}
 	}
 	c := x.call
-	c.ID, c.Arguments = fmt.Sprintf("%s.%d", c.ID, x.calls), asked.Arguments
+	c.ID = fmt.Sprintf("%s.%d", c.ID, x.calls)
+	c.Arguments = asked.Arguments
 	r := x.offers.Call(ctx, asked.ID, c)
-	if x.untrusted = cmp.Or(x.untrusted, r.Untrusted); r.Code == "" {
+	x.untrusted = cmp.Or(x.untrusted, r.Untrusted)
+	if r.Code == "" {
 		return vm.Message{Op: vm.Reply, Text: r.Text}
 	}
 	x.failed = tool.Result{Code: r.Code, Text: cmp.Or(r.Text, string(r.Code))}
@@ -142,11 +147,14 @@ func (s *Session) invoke(ctx context.Context, id string, c tool.Call) tool.Resul
 	r := tool.Result{Text: done.Text, Untrusted: cmp.Or(x.untrusted, s.carried)}
 	switch {
 	case err != nil: // its calls so far stand
-		r.Code, r.Text = tool.Unknown, err.Error()
+		r.Code = tool.Unknown
+		r.Text = err.Error()
 	case done.Error != "" && x.failed.Code != "" && strings.HasSuffix(done.Error, strings.TrimSpace(x.failed.Text)): // it let that error pass
-		r.Code, r.Text = x.failed.Code, x.failed.Text
+		r.Code = x.failed.Code
+		r.Text = x.failed.Text
 	case done.Error != "":
-		r.Code, r.Text = tool.Failed, s.located(done.Error)
+		r.Code = tool.Failed
+		r.Text = s.located(done.Error)
 	}
 	return r
 }

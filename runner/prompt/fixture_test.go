@@ -73,7 +73,8 @@ func startFile(t *testing.T, text string, changes ...func(*prompt.Options)) *tur
 	for _, change := range changes {
 		change(&o)
 	}
-	if u.Session, u.err = parse(t, text).Offer(t.Context(), o); u.err == nil {
+	u.Session, u.err = parse(t, text).Offer(t.Context(), o)
+	if u.err == nil {
 		t.Cleanup(u.Close)
 	}
 	return u

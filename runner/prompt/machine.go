@@ -29,7 +29,8 @@ type machine struct {
 func startMachine(ctx context.Context, where string, memory uint64) (*machine, error) {
 	self := "/proc/self/exe" // which stays the same program, even if a new one is installed during a run
 	if _, err := os.Stat(self); err != nil {
-		if self, err = os.Executable(); err != nil {
+		self, err = os.Executable()
+		if err != nil {
 			return nil, fmt.Errorf("cannot start a process for Lua: %w", err)
 		}
 	}
@@ -63,7 +64,8 @@ func startMachine(ctx context.Context, where string, memory uint64) (*machine, e
 // exchange sends a message and returns the next that comes, unless the machine ends first.
 func (m *machine) exchange(msg vm.Message) (next vm.Message, err error) {
 	if m.running.Err() == nil {
-		if err = m.in.Encode(msg); err == nil {
+		err = m.in.Encode(msg)
+		if err == nil {
 			err = m.out.Decode(&next)
 		}
 	}

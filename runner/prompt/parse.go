@@ -128,7 +128,8 @@ func (r *reader) skipComment(from int) int {
 // readFence reads the fenced lines from an index, and returns those that are prose and the index of the last.
 func (r *reader) readFence(from int, phase string) (prose []string, last int) {
 	m := fence.FindStringSubmatch(r.lines[from])
-	marks, language := m[1]+m[3], strings.TrimSpace(m[2]+m[4])
+	marks := m[1] + m[3]
+	language := strings.TrimSpace(m[2] + m[4])
 	length := slices.IndexFunc(r.lines[from+1:], func(line string) bool {
 		line = strings.TrimSpace(line)
 		return strings.HasPrefix(line, marks) && strings.Trim(line, marks[:1]) == ""
@@ -137,11 +138,13 @@ func (r *reader) readFence(from int, phase string) (prose []string, last int) {
 		r.fail(from+1, "this block never ends; close it with %s", marks)
 		return nil, len(r.lines)
 	}
-	if last = from + 1 + length; !strings.EqualFold(language, "lua") {
+	last = from + 1 + length
+	if !strings.EqualFold(language, "lua") {
 		return r.lines[from : last+1], last
 	}
 	b := Block{Source: strings.Join(r.lines[from+1:last], "\n") + "\n", Line: from + 1}
-	if r.compile(inPlace([]Block{b})); phase == "" {
+	r.compile(inPlace([]Block{b}))
+	if phase == "" {
 		r.Shared = append(r.Shared, b)
 	} else {
 		r.Sections[phase] = Section{Blocks: append(r.Sections[phase].Blocks, b)}

@@ -40,7 +40,8 @@ Doubt it.
 `
 
 func TestASectionKeepsTheDefaultForWhatItLacks(t *testing.T) {
-	f, usual := parse(t, sample), prompt.File{}
+	f := parse(t, sample)
+	usual := prompt.File{}
 	want(t, f.Instruction("red"), "One line.\n\n\n### More\n\n~~~~lua example\n## not a section\n"+fence+"lua\n~~~~")
 	want(t, f.Instruction("review", "critic"), usual.Instruction("review")+"\n\nDoubt it.")
 	want(t, parse(t, "## fix\n<!-- not\nthis --> <!-- nor this --> That.").Instruction("fix"), "That.")

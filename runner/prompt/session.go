@@ -82,7 +82,8 @@ func (f File) Offer(ctx context.Context, o Options) (*Session, error) {
 // run is given the line that stands for the whole script.
 func (f File) run(ctx context.Context, o Options, blocks []Block, line int) (_ *Session, err error) {
 	s := &Session{options: o, file: f.Name, where: fmt.Sprintf("%s:%d", f.Name, line), offers: tool.NewOffers(o.Granted), turn: make(chan struct{}, 1)}
-	if s.machine, err = startMachine(ctx, s.where, o.Memory); err != nil {
+	s.machine, err = startMachine(ctx, s.where, o.Memory)
+	if err != nil {
 		return nil, err
 	}
 	x := s.begin(o.Call)
@@ -111,7 +112,8 @@ func (s *Session) program(source string, uses []Use) *vm.Program {
 	p.Task, _ = json.Marshal(task)
 	names := []string{tool.AdhocPack}
 	for _, t := range s.offers.Tools() {
-		p.Tools, names = append(p.Tools, *described(t)), append(names, t.Pack())
+		p.Tools = append(p.Tools, *described(t))
+		names = append(names, t.Pack())
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {

@@ -48,7 +48,8 @@ func (c *conn) Listen(ctx context.Context, id string, side fleet.Side, hear func
 		events := c.client.GetWorkflowHistory(ctx, workflowID(id), "", true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
 		for err == nil && events.HasNext() {
 			var e *history.HistoryEvent
-			if e, err = events.Next(); err != nil {
+			e, err = events.Next()
+			if err != nil {
 				break
 			}
 			if done := e.GetWorkflowExecutionCompletedEventAttributes(); done != nil {
@@ -69,7 +70,8 @@ func (c *conn) Listen(ctx context.Context, id string, side fleet.Side, hear func
 				hear(n)
 			}
 		}
-		if err = meaning(err); err != nil && !errors.Is(err, fleet.ErrUnreachable) {
+		err = meaning(err)
+		if err != nil && !errors.Is(err, fleet.ErrUnreachable) {
 			return fleet.Note{}, err
 		}
 		select {
@@ -81,7 +83,8 @@ func (c *conn) Listen(ctx context.Context, id string, side fleet.Side, hear func
 }
 
 func decode[T any](payloads *common.Payloads) (value T, err error) {
-	if err = converter.GetDefaultDataConverter().FromPayloads(payloads, &value); err != nil {
+	err = converter.GetDefaultDataConverter().FromPayloads(payloads, &value)
+	if err != nil {
 		err = fmt.Errorf("the posting's history has what loop did not put there: %w", err)
 	}
 	return value, err
@@ -95,7 +98,8 @@ func (c *conn) Pulse(ctx context.Context, id string) (p fleet.Pulse, taken bool,
 			return err
 		}
 		for _, a := range d.RawResponse.GetPendingActivities() {
-			details, taken = a.GetHeartbeatDetails(), a.GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED
+			details = a.GetHeartbeatDetails()
+			taken = a.GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED
 		}
 		return nil
 	})

@@ -33,7 +33,9 @@ func Temporal(address string) fleet.Server {
 		if err != nil {
 			return nil, fmt.Errorf("the settings for Temporal cannot be used: %w; mend the TEMPORAL_ variables, or %s", err, envconfig.DefaultConfigFilePath())
 		}
-		o.HostPort, o.Identity, o.Logger = address, name, silent()
+		o.HostPort = address
+		o.Identity = name
+		o.Logger = silent()
 		// After an outage, every side must be back well before a worker is given up.
 		soon := grpc.ConnectParams{Backoff: backoff.Config{BaseDelay: 200 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 2 * time.Second}, MinConnectTimeout: 20 * time.Second}
 		o.ConnectionOptions.DialOptions = append(o.ConnectionOptions.DialOptions, grpc.WithConnectParams(soon))

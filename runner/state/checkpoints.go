@@ -175,7 +175,8 @@ func (r *Run) applyToCheckpoint(t *Task, event TaskEvent) {
 			r.Verification = e.Verification
 		}
 	case CommentAdded:
-		if r.Comments = append(r.Comments, e.Comment); !e.Comment.Approved && t.Work.Step != StepReview {
+		r.Comments = append(r.Comments, e.Comment)
+		if !e.Comment.Approved && t.Work.Step != StepReview {
 			t.again()
 			t.Rejection = e.Comment.By + " rejected it:\n\n" + e.Comment.Text
 		}
@@ -214,6 +215,11 @@ func (r *Run) advance(t *Task, commit string, mended []string) {
 
 // again makes a node pending, with no work and no proof.
 func (t *Task) again() {
-	t.Work, t.Commit, t.Proof, t.ByExitStatus, t.Attested, t.Exceptions = Work{}, "", "", false, false, nil
+	t.Work = Work{}
+	t.Commit = ""
+	t.Proof = ""
+	t.ByExitStatus = false
+	t.Attested = false
+	t.Exceptions = nil
 	t.set(Pending, "")
 }

@@ -19,11 +19,17 @@ func (r *Run) Apply(record Record) {
 	case CommandsAgreed:
 		r.Agreed = slices.Concat(r.Agreed, e.Commands)
 	case RunStarted:
-		r.Agent, r.Attempts, r.Jobs, r.Started, r.Ended, r.Outcome = e.Agent, e.Attempts, e.Jobs, record.Time, time.Time{}, ""
+		r.Agent = e.Agent
+		r.Attempts = e.Attempts
+		r.Jobs = e.Jobs
+		r.Started = record.Time
+		r.Ended = time.Time{}
+		r.Outcome = ""
 		r.park(record.Time, Running, Waiting)
 		r.Lost, r.Only = "", e.Only
 	case AmendmentsFound:
-		r.Findings, r.Comments = e.Findings, e.Comments
+		r.Findings = e.Findings
+		r.Comments = e.Comments
 	case FeedbackAdded:
 		r.Findings = append(r.Findings, e.Findings...)
 	case AgentPaused:
@@ -49,7 +55,8 @@ func (r *Run) Apply(record Record) {
 	case BranchStrayed:
 		r.Strays = slices.Concat(r.Strays, e.Commits)
 	case BranchSet:
-		r.Tip, r.Companions = e.Commit, e.Companions
+		r.Tip = e.Commit
+		r.Companions = e.Companions
 		if e.Untested {
 			r.Baseline.Commands = nil
 		}
@@ -101,7 +108,10 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 	case TaskLanded:
 		t.set(Landed, "")
 		r.noteTest(t, e)
-		t.Commit, t.Proof, t.ByExitStatus, t.Carrier = e.Commit, e.Proof, e.ByExitStatus, ""
+		t.Commit = e.Commit
+		t.Proof = e.Proof
+		t.ByExitStatus = e.ByExitStatus
+		t.Carrier = ""
 		for _, id := range e.With {
 			if other := r.byID[id]; other != nil && !other.Finished() {
 				other.Carrier = t.ID
@@ -112,24 +122,34 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 			r.advance(t, e.Commit, e.Mended)
 		}
 		if t.Open && e.Proof != Attested {
-			t.Work, t.Round = Work{Conversation: t.Work.Conversation}, ""
+			t.Work = Work{Conversation: t.Work.Conversation}
+			t.Round = ""
 			t.await(AwaitingNextMessage, "its work has landed; send it more to do, or complete it")
 		}
 	case TaskBlocked:
 		t.set(Blocked, e.Reason)
 		t.Ended = now
 	case TaskWaiting:
-		if t.await(e.Awaiting, e.Reason); e.Awaiting == AwaitingAnswer {
+		t.await(e.Awaiting, e.Reason)
+		if e.Awaiting == AwaitingAnswer {
 			t.Thread = append(t.Thread, Line{FromAgent, e.Reason, now, true})
 		}
 	case TaskDropped:
 		t.SkippedBy = e.By
 	case TaskReset:
-		if t.Carrier = ""; e.Replaces != "" {
-			t.Replaced, t.Ticked, t.Stale = e.Replaces, false, ""
+		t.Carrier = ""
+		if e.Replaces != "" {
+			t.Replaced = e.Replaces
+			t.Ticked = false
+			t.Stale = ""
 		}
 		if t.Round == "" { // or else only the round at hand starts over
-			t.Commit, t.Proof, t.ByExitStatus, t.Attested, t.Started, t.Ended = "", "", false, false, time.Time{}, time.Time{}
+			t.Commit = ""
+			t.Proof = ""
+			t.ByExitStatus = false
+			t.Attested = false
+			t.Started = time.Time{}
+			t.Ended = time.Time{}
 		}
 		t.Rounds, t.Exceptions = 0, nil
 		t.set(Pending, "")
@@ -139,7 +159,9 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 // set is the only place that changes a task's status. A box that someone ticked
 // counts for more than anything but a landing, and a paused task is never pending.
 func (t *Task) set(status Status, reason string) {
-	t.Status, t.Reason, t.Awaiting = status, reason, ""
+	t.Status = status
+	t.Reason = reason
+	t.Awaiting = ""
 	if t.Ticked && status != Landed {
 		t.Status, t.Reason = Ticked, ""
 	} else if t.Paused && status == Pending {
@@ -161,23 +183,32 @@ func (r *Run) plan(e Planned) {
 		r.byID = make(map[string]*Task, len(e.Tasks))
 	}
 	r.Reading = e.Reading
-	r.Spec, r.Document, r.Branch, r.Gates, r.Reviews, r.Tasks, r.Nodes = e.Spec, e.Document, e.Branch, e.Gates, e.Reviews, nil, nil
+	r.Spec = e.Spec
+	r.Document = e.Document
+	r.Branch = e.Branch
+	r.Gates = e.Gates
+	r.Reviews = e.Reviews
+	r.Tasks = nil
+	r.Nodes = nil
 	for _, node := range e.Tasks {
 		t := r.byID[node.ID]
 		if t == nil || node.Role != "" && t.Hash != node.Hash { // the ids of checkpoints and gates go by position
 			t = &Task{}
 			if parent := r.byID[node.Parent]; parent != nil {
-				t.Model, t.Effort = parent.Model, parent.Effort
+				t.Model = parent.Model
+				t.Effort = parent.Effort
 			}
 			r.byID[node.ID] = t
 		}
 		if node.Role == RoleDebt {
 			node.Ticked = len(r.Debts) == 0
 		}
-		if t.Node = node; t.Status != Landed && (t.Ticked || t.Status == "" || t.Status == Ticked) {
+		t.Node = node
+		if t.Status != Landed && (t.Ticked || t.Status == "" || t.Status == Ticked) {
 			t.set(Pending, "")
 		}
-		if r.Nodes = append(r.Nodes, t); t.Role == "" {
+		r.Nodes = append(r.Nodes, t)
+		if t.Role == "" {
 			r.Tasks = append(r.Tasks, t)
 		}
 	}

@@ -48,7 +48,8 @@ func TestAPostingIsVoidOnceItsWorkIsChanged(t *testing.T) {
 	if !r.Task("1").Posting.Open() {
 		t.Error("a pause has ended it")
 	}
-	if r.Apply(Record{Event: TaskReset{Of: Of{"1"}}}); r.Task("1").Posting.Open() {
+	r.Apply(Record{Event: TaskReset{Of: Of{"1"}}})
+	if r.Task("1").Posting.Open() {
 		t.Error("its worker would go on with work that has started over")
 	}
 }

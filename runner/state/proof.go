@@ -129,30 +129,52 @@ func (w *Work) freeze(e RedSeen) {
 	if len(e.Amends) > 0 && w.Unamended == nil {
 		w.Unamended = &Unamended{w.Phase, w.Base, w.Merged, w.Start, w.Parents, w.Red}
 	}
-	if w.ask(e.Amends); e.Red.Owed && !again && !e.SetAside {
+	w.ask(e.Amends)
+	if e.Red.Owed && !again && !e.SetAside {
 		w.Head = e.Red.Commit
 	}
-	w.Base, w.Merged, w.Red, w.Green, w.Conflicts, w.Refusal, w.Errors = w.Ground(), "", e.Red, Green{}, nil, Refusal{}, 0
-	if w.begin(PhaseGreen, StepTurn, e.Red.Commit, e.Red.Commit); e.SetAside || again {
+	w.Base = w.Ground()
+	w.Merged = ""
+	w.Red = e.Red
+	w.Green = Green{}
+	w.Conflicts = nil
+	w.Refusal = Refusal{}
+	w.Errors = 0
+	w.begin(PhaseGreen, StepTurn, e.Red.Commit, e.Red.Commit)
+	if e.SetAside || again {
 		w.Step, w.Paid = StepJudge, again
 	}
 }
 
 func (w *Work) decide(e ExceptionsDecided) {
 	raised, was := w.Raised, w.Unamended
-	if w.Raised, w.Verdict, w.Errors = nil, nil, 0; e.Refusal.Reason == "" {
-		w.Approved, w.Step, w.Unamended = slices.Concat(w.Approved, raised), StepLand, nil
+	w.Raised = nil
+	w.Verdict = nil
+	w.Errors = 0
+	if e.Refusal.Reason == "" {
+		w.Approved = slices.Concat(w.Approved, raised)
+		w.Step = StepLand
+		w.Unamended = nil
 		if !slices.Contains(w.Approvers, e.By) {
 			w.Approvers = append(slices.Clip(w.Approvers), e.By)
 		}
 		return
 	}
 	w.Failures++
-	w.Step, w.Refusal, w.Green, w.Plea = StepTurn, e.Refusal, Green{}, nil
+	w.Step = StepTurn
+	w.Refusal = e.Refusal
+	w.Green = Green{}
+	w.Plea = nil
 	w.Asked = slices.DeleteFunc(slices.Clone(w.Asked), func(a Exception) bool { return slices.Contains(raised, a) })
 	switch {
 	case was != nil:
-		w.Phase, w.Base, w.Merged, w.Start, w.Parents, w.Red, w.Unamended = was.Phase, was.Base, was.Merged, was.Start, was.Parents, was.Red, nil
+		w.Phase = was.Phase
+		w.Base = was.Base
+		w.Merged = was.Merged
+		w.Start = was.Start
+		w.Parents = was.Parents
+		w.Red = was.Red
+		w.Unamended = nil
 	case e.InRed || slices.ContainsFunc(raised, func(x Exception) bool { return x.Kind == ExceptKind || x.Kind == ExceptNoRed }):
 		w.rebase(w.Ground(), PhaseRed, StepTurn)
 	}
@@ -167,7 +189,9 @@ func (r *Run) applyToProof(t *Task, event TaskEvent) {
 			t.set(Pending, "")
 		}
 	case TaskLanded:
-		if t.Exceptions, t.Unseparated = e.Exceptions, e.Unseparated; e.Recovered {
+		t.Exceptions = e.Exceptions
+		t.Unseparated = e.Unseparated
+		if e.Recovered {
 			return
 		}
 		r.noteFlaky(e.Flaky)
@@ -218,7 +242,8 @@ func (r *Run) owe(debts []Debt) {
 		if t.Role != RoleDebt {
 			continue
 		}
-		switch t.Ticked = len(debts) == 0; {
+		t.Ticked = len(debts) == 0
+		switch {
 		case t.Ticked && t.Status != Landed:
 			t.set(Pending, "")
 		case !t.Ticked && (t.Status == Ticked || t.Status == Landed):

@@ -44,11 +44,15 @@ func (r *Run) UnmarshalBinary(data []byte) error {
 		return err
 	}
 	run := s.Run
-	run.byID, run.elapsed, run.priced, run.unpriced = make(map[string]*Task, len(s.Known)), s.Elapsed, s.Priced, s.Unpriced
+	run.byID = make(map[string]*Task, len(s.Known))
+	run.elapsed = s.Elapsed
+	run.priced = s.Priced
+	run.unpriced = s.Unpriced
 	run.suspensions = s.Suspensions
 	for id, known := range s.Known {
 		if known.Task != nil {
-			run.byID[id], known.Task.unpriced = known.Task, known.Unpriced
+			run.byID[id] = known.Task
+			known.Task.unpriced = known.Unpriced
 		}
 	}
 	for _, id := range s.Order {
@@ -56,7 +60,8 @@ func (r *Run) UnmarshalBinary(data []byte) error {
 		if t == nil {
 			return fmt.Errorf("the snapshot lacks the task %q", id)
 		}
-		if run.Nodes = append(run.Nodes, t); t.Role == "" {
+		run.Nodes = append(run.Nodes, t)
+		if t.Role == "" {
 			run.Tasks = append(run.Tasks, t)
 		}
 	}

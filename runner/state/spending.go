@@ -130,7 +130,8 @@ func (r *Run) suspend(s Suspension) {
 // meter takes in what a task's turn has consumed in all, of which some may be counted already. Nothing is
 // given back, but tokens may move from in to out: some agents tell them apart only at the turn's end.
 func (r *Run) meter(t *Task, total Usage) {
-	tokens, out := max(0, total.Tokens()-t.Metered.Tokens()), max(0, total.OutputTokens-t.Metered.OutputTokens)
+	tokens := max(0, total.Tokens()-t.Metered.Tokens())
+	out := max(0, total.OutputTokens-t.Metered.OutputTokens)
 	more := Usage{InputTokens: tokens - out, OutputTokens: out, CostUSD: max(0, total.CostUSD-t.Metered.CostUSD)}
 	t.Metered, t.Usage, r.Usage = t.Metered.Plus(more), t.Usage.Plus(more), r.Usage.Plus(more)
 }
@@ -153,7 +154,8 @@ func (r *Run) applySpending(t *Task, event TaskEvent, now time.Time) {
 		r.meter(t, e.Usage)
 	case TurnEnded:
 		r.meter(t, e.Usage)
-		if r.closeTurn(t); e.Error == "" && !r.Pauses[t.Work.Agent].Until.After(now) {
+		r.closeTurn(t)
+		if e.Error == "" && !r.Pauses[t.Work.Agent].Until.After(now) {
 			delete(r.Pauses, t.Work.Agent)
 		}
 	case TaskWoken:

@@ -28,7 +28,8 @@ func TestATurnsTokensAreCountedOnce(t *testing.T) {
 }
 
 func TestTimeSpentSuspendedIsNoPartOfABudget(t *testing.T) {
-	start, of := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), Of{"1"}
+	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	of := Of{"1"}
 	for _, length := range []time.Duration{time.Minute, 8 * time.Hour} {
 		for _, recordedLate := range []bool{false, true} {
 			var r Run

@@ -270,7 +270,8 @@ func (r *Run) Holders() map[string]*Task {
 			if cause[next.ID] != nil {
 				continue
 			}
-			cause[next.ID], queue = cause[queue[0].ID], append(queue, next)
+			cause[next.ID] = cause[queue[0].ID]
+			queue = append(queue, next)
 			if next.Status == Pending {
 				held[next.ID] = cause[next.ID]
 			}

@@ -121,9 +121,11 @@ func (r *Run) steer(t *Task, event TaskEvent, now time.Time) {
 	case TaskTuned:
 		t.Model, t.Effort = e.Model, e.Effort
 	case SubTaskAdded:
-		r.SubTasks, t.Work.Behind = append(r.SubTasks, e.SubTask), t.Work.Phase != ""
+		r.SubTasks = append(r.SubTasks, e.SubTask)
+		t.Work.Behind = t.Work.Phase != ""
 	case TaskPaused:
-		if t.Paused = e.Paused; t.Status == Pending || t.Awaiting == AwaitingResume {
+		t.Paused = e.Paused
+		if t.Status == Pending || t.Awaiting == AwaitingResume {
 			t.set(Pending, "")
 		}
 	case TaskYielded, TaskRetried:
@@ -156,7 +158,8 @@ func (t *Task) await(what Awaiting, reason string) {
 	if what != "" {
 		reason = string(what) + ": " + reason
 	}
-	if t.set(Waiting, reason); t.Status == Waiting {
+	t.set(Waiting, reason)
+	if t.Status == Waiting {
 		t.Awaiting = what
 	}
 }

@@ -11,32 +11,42 @@ func (w *Work) Home() string {
 }
 
 // dropGoal has the next turn begin afresh.
-func (w *Work) dropGoal() { w.Turn, w.Goal, w.Stalled = "", Goal{}, 0 }
+func (w *Work) dropGoal() {
+	w.Turn = ""
+	w.Goal = Goal{}
+	w.Stalled = 0
+}
 
 func (w *Work) startTurn(e TurnStarted) {
-	if w.Unsaved, w.Agent = e.Worktree, e.Agent; e.Aside != "" {
+	w.Unsaved, w.Agent = e.Worktree, e.Agent
+	if e.Aside != "" {
 		return
 	}
-	if w.Turn, w.TurnIn, w.Goal = e.Turn, e.Worktree, e.Goal; e.Goal.Continuation == 0 {
+	w.Turn, w.TurnIn, w.Goal = e.Turn, e.Worktree, e.Goal
+	if e.Goal.Continuation == 0 {
 		w.Stalled = 0
 	}
 }
 
 func (w *Work) settleGoal(g Goal) {
-	if w.Stalled++; !g.Due || g.Objective != w.Goal.Objective { // an agent that keeps notes there is getting on
+	w.Stalled++
+	if !g.Due || g.Objective != w.Goal.Objective { // an agent that keeps notes there is getting on
 		w.Stalled = 0
 	}
 	w.Turn, w.Goal = "", g
 }
 
 func (w *Work) endTurn(e TurnEnded) {
-	if w.Verdict = e.Verdict; e.Aside != "" {
+	w.Verdict = e.Verdict
+	if e.Aside != "" {
 		return
 	}
-	if w.Plea = cmp.Or(e.Plea, w.Plea); e.Goal != nil {
+	w.Plea = cmp.Or(e.Plea, w.Plea)
+	if e.Goal != nil {
 		w.settleGoal(*e.Goal)
 	}
-	if w.Conversation = e.Conversation; e.Error == "" && !w.Goal.holds() {
+	w.Conversation = e.Conversation
+	if e.Error == "" && !w.Goal.holds() {
 		w.Step = StepJudge
 	}
 	w.Paid = e.Error == "" || e.TimedOut
@@ -51,7 +61,8 @@ func (w *Work) saveTurn(e TurnSaved) {
 	} else if w.Step == StepJudge {
 		w.Unchanged++
 	}
-	if w.Unsaved = ""; e.Commit != "" {
+	w.Unsaved = ""
+	if e.Commit != "" {
 		w.Head = e.Commit
 	} else {
 		w.Step = StepTurn

@@ -134,8 +134,13 @@ type Conversation struct {
 func (w *Work) Apply(event TaskEvent) {
 	switch e := event.(type) {
 	case TaskStarted:
-		if w.Errors = 0; w.Phase == "" {
-			w.Base, w.Head, w.Failing, w.Owed, w.Batch = e.Base, e.Base, e.Failing, e.Owed, e.Batch
+		w.Errors = 0
+		if w.Phase == "" {
+			w.Base = e.Base
+			w.Head = e.Base
+			w.Failing = e.Failing
+			w.Owed = e.Owed
+			w.Batch = e.Batch
 			w.begin(e.Phase, e.Step, e.Base, e.Base)
 		}
 	case TurnStarted:
@@ -159,32 +164,47 @@ func (w *Work) applyJudgement(event TaskEvent) {
 			phase = PhaseRed
 		}
 		w.rebase(w.Ground(), phase, e.Step)
-		w.Kind, w.Asked, w.Paid = e.Kind, e.Exceptions, paid
+		w.Kind = e.Kind
+		w.Asked = e.Exceptions
+		w.Paid = paid
 	case GreenSeen:
-		w.Green, w.Step, w.Refusal, w.Errors = e.Green, StepLand, Refusal{}, 0
+		w.Green = e.Green
+		w.Step = StepLand
+		w.Refusal = Refusal{}
+		w.Errors = 0
 		if e.Green.Proof == RedOnly || e.Green.Proof == Covered {
 			w.Base, w.Red = w.Ground(), e.Red
 		}
 	case ExceptionsRaised:
-		w.Raised, w.Step, w.Verdict = e.Exceptions, StepReview, nil
+		w.Raised = e.Exceptions
+		w.Step = StepReview
+		w.Verdict = nil
 	case ExceptionsDecided:
 		w.decide(e)
 	case HiddenJudged:
-		if w.Hidden.Kept, w.Hidden.Fault = e.Fault == "", e.Fault; e.Fault != "" {
+		w.Hidden.Kept = e.Fault == ""
+		w.Hidden.Fault = e.Fault
+		if e.Fault != "" {
 			w.Hidden.Tries++
 		}
 	case WorkRefused:
 		if w.Paid {
 			w.Failures++
 		}
-		w.Step, w.Refusal, w.Errors = StepTurn, e.Refusal, 0
+		w.Step = StepTurn
+		w.Refusal = e.Refusal
+		w.Errors = 0
 		w.dropGoal()
 	case LandingRefused:
 		if !e.Blameless {
 			w.Failures++
 		}
 		w.begin(PhaseFix, StepTurn, e.Merge, e.Parents...)
-		w.Head, w.Conflicts, w.Failing, w.Refusal, w.Errors = e.Merge, e.Conflicts, e.Failing, e.Refusal, 0
+		w.Head = e.Merge
+		w.Conflicts = e.Conflicts
+		w.Failing = e.Failing
+		w.Refusal = e.Refusal
+		w.Errors = 0
 		if len(e.Parents) > 1 {
 			w.Merged = e.Parents[1]
 		}
@@ -193,7 +213,11 @@ func (w *Work) applyJudgement(event TaskEvent) {
 		w.Offered = e.Commit
 	case TestsReopened:
 		w.rebase(e.Base, PhaseRed, StepTurn)
-		if w.Head, w.Refusal, w.Reopened, w.Former = e.Base, e.Lesson, true, e.Former; e.Owed != nil {
+		w.Head = e.Base
+		w.Refusal = e.Lesson
+		w.Reopened = true
+		w.Former = e.Former
+		if e.Owed != nil {
 			w.Owed = e.Owed
 		}
 	default:
@@ -207,10 +231,14 @@ func (w *Work) applySteering(event TaskEvent) {
 		w.Step, w.Green = StepTurn, Green{}
 	case WorkRebased:
 		w.rebase(e.Base, e.Phase, e.Step)
-		w.Head, w.Failing, w.Refusal, w.Behind = e.Head, e.Failing, e.Lesson, false
+		w.Head = e.Head
+		w.Failing = e.Failing
+		w.Refusal = e.Lesson
+		w.Behind = false
 	case TaskTaken:
 		w.Apply(e.TaskStarted)
-		if w.Taken = e.Worktree; w.Unsaved == e.Worktree {
+		w.Taken = e.Worktree
+		if w.Unsaved == e.Worktree {
 			w.Unsaved = ""
 		}
 	case TaskWaiting:
@@ -227,15 +255,26 @@ func (w *Work) applySteering(event TaskEvent) {
 }
 
 func (w *Work) begin(phase Phase, step Step, start string, parents ...string) {
-	w.Phase, w.Step, w.Start, w.Parents, w.Paid = phase, step, start, parents, false
+	w.Phase = phase
+	w.Step = step
+	w.Start = start
+	w.Parents = parents
+	w.Paid = false
 	w.dropGoal()
 }
 
 // rebase has all evidence gathered again, on another base.
 func (w *Work) rebase(base string, phase Phase, step Step) {
 	w.begin(phase, step, base, base)
-	w.Base, w.Red, w.Green, w.Conflicts = base, Red{}, Green{}, nil
-	w.Merged, w.Kind, w.Asked, w.Raised, w.Unamended = "", "", nil, nil, nil
+	w.Base = base
+	w.Red = Red{}
+	w.Green = Green{}
+	w.Conflicts = nil
+	w.Merged = ""
+	w.Kind = ""
+	w.Asked = nil
+	w.Raised = nil
+	w.Unamended = nil
 }
 
 // retry renews the attempts. What a person has edited is then saved and judged like a turn.
@@ -243,11 +282,18 @@ func (w *Work) retry(fromRed bool) {
 	if w.Goal.Status == GoalBlocked || w.Stalled > 0 || w.Taken != "" {
 		w.dropGoal()
 	}
-	if w.Failures, w.Errors, w.Unchanged, w.Reopened = 0, 0, 0, false; w.Taken == "" {
+	w.Failures = 0
+	w.Errors = 0
+	w.Unchanged = 0
+	w.Reopened = false
+	if w.Taken == "" {
 		return
 	}
 	if fromRed {
 		w.rebase(w.Ground(), PhaseRed, StepJudge)
 	}
-	w.Unsaved, w.Taken, w.Step, w.Paid = w.Taken, "", StepJudge, true
+	w.Unsaved = w.Taken
+	w.Taken = ""
+	w.Step = StepJudge
+	w.Paid = true
 }

@@ -33,7 +33,8 @@ var ErrRendered = errors.New("the model has been shown its tools, so the list is
 func NewOffers(granted *Set) *Offers {
 	o := &Offers{known: func(string) bool { return false }, calls: map[string]int{}}
 	if granted != nil && granted.known != nil {
-		o.catalog, o.known = slices.Clone(granted.entries), granted.known
+		o.catalog = slices.Clone(granted.entries)
+		o.known = granted.known
 	}
 	o.catalog = append(o.catalog, o.searchTool())
 	slices.SortFunc(o.catalog, byID)
@@ -65,7 +66,8 @@ func (o *Offers) add(targets []string, dynamic bool) (withheld []string, err err
 	if o.rendered != nil {
 		return nil, ErrRendered
 	}
-	list, seen := slices.Clone(o.list), map[string]bool{}
+	list := slices.Clone(o.list)
+	seen := map[string]bool{}
 	for _, target := range targets {
 		next := offer{target, dynamic}
 		switch {
@@ -90,11 +92,13 @@ func (o *Offers) missing(target string) error {
 	pack, _, isTool := strings.Cut(target, "/")
 	var packs, tools []string
 	for _, e := range o.catalog {
-		if packs = append(packs, e.Pack()); e.Pack() == pack {
+		packs = append(packs, e.Pack())
+		if e.Pack() == pack {
 			tools = append(tools, e.ID)
 		}
 	}
-	what, there := "pack", "the packs are "+strings.Join(slices.Compact(packs), ", ")
+	what := "pack"
+	there := "the packs are " + strings.Join(slices.Compact(packs), ", ")
 	if isTool {
 		what = "tool"
 	}
@@ -135,7 +139,8 @@ func (o *Offers) expand(dynamic bool) (entries []entry) {
 	for _, f := range o.list {
 		for _, e := range o.catalog {
 			if f.dynamic == dynamic && f.covers(e) && !listed[e.ID] {
-				entries, listed[e.ID] = append(entries, e), true
+				entries = append(entries, e)
+				listed[e.ID] = true
 			}
 		}
 	}
@@ -166,7 +171,8 @@ func (o *Offers) Call(ctx context.Context, id string, c Call) Result {
 		return refusal
 	}
 	returned := func(Result) {}
-	if o.count(id); c.OnInner != nil {
+	o.count(id)
+	if c.OnInner != nil {
 		returned = c.OnInner(e.Tool, c.Arguments)
 	}
 	r := e.call(ctx, c)

@@ -196,7 +196,8 @@ func gather(ctx context.Context, packs []*loaded, grants Grants) (all findings, 
 
 // Check is [Registry.Grant] as far as that needs nothing discovered.
 func (r *Registry) Check(grants Grants) error {
-	packs, certain := r.all(), slices.Clone(grants)
+	packs := r.all()
+	certain := slices.Clone(grants)
 	var entries []entry
 	for _, l := range packs {
 		entries = append(entries, l.entries...)

@@ -44,7 +44,8 @@ var tagLike = func() *regexp.Regexp {
 // bound keeps the start and the end of a text, which is where a failure shows.
 func bound(text string, most int) (kept string, cut int) {
 	const gap = "\n[…]\n"
-	if text = strings.ToValidUTF8(text, "\uFFFD"); len(text) <= most {
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	if len(text) <= most {
 		return text, 0
 	}
 	if most < len(gap) {

@@ -37,7 +37,8 @@ func (e *entry) closeSchema() (err error) {
 	} else {
 		s.Schema = ""
 	}
-	if e.Schema, err = json.Marshal(&s); err != nil {
+	e.Schema, err = json.Marshal(&s)
+	if err != nil {
 		return err
 	}
 	if err := checkReferences(e.Schema); err != nil {
@@ -113,7 +114,8 @@ func (o *outline) add(at string, value any) error {
 			return errors.New("it has a $dynamicRef")
 		case "$ref":
 			if pointer, err := url.PathUnescape(text); isText && err == nil {
-				next, o.references = append(next, pointer), append(o.references, pointer)
+				next = append(next, pointer)
+				o.references = append(o.references, pointer)
 			}
 		}
 	}

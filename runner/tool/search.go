@@ -60,7 +60,8 @@ func ranked(entries []entry, query string) []entry {
 	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	scores := map[string]int{}
 	for _, e := range entries {
-		id, description := strings.ToLower(e.ID), strings.ToLower(e.Description)
+		id := strings.ToLower(e.ID)
+		description := strings.ToLower(e.Description)
 		if strings.EqualFold(query, e.ID) || query == e.WireName() {
 			return []entry{e}
 		}

@@ -45,8 +45,10 @@ func (s *Set) Only(keep func(Tool) bool) *Set {
 	if s == nil {
 		return nil
 	}
-	some, drop := *s, func(e entry) bool { return !keep(e.Tool) }
-	some.entries, some.behind = slices.DeleteFunc(slices.Clone(s.entries), drop), slices.DeleteFunc(slices.Clone(s.behind), drop)
+	some := *s
+	drop := func(e entry) bool { return !keep(e.Tool) }
+	some.entries = slices.DeleteFunc(slices.Clone(s.entries), drop)
+	some.behind = slices.DeleteFunc(slices.Clone(s.behind), drop)
 	return &some
 }
 
@@ -99,7 +101,8 @@ func (e entry) call(ctx context.Context, c Call) Result {
 		r.Code, r.Text = cmp.Or(coded.code, Failed), strings.TrimSpace(err.Error()+"\n"+r.Text)
 	}
 	kept, cut := bound(mask.Text(r.Text), e.MaxOutput)
-	if r.Text, r.Cut = kept, r.Cut+cut; e.Untrusted {
+	r.Text, r.Cut = kept, r.Cut+cut
+	if e.Untrusted {
 		r.Untrusted = e.ID
 	}
 	return r

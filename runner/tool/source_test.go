@@ -75,7 +75,8 @@ func TestASourceIsCheckedOnLoading(t *testing.T) {
 func TestDiscoveryIsRepeatedUntilItWorksAndNoLonger(t *testing.T) {
 	asked := 0
 	r := load(t, tool.Pack{ID: "db", Discover: func(context.Context) ([]tool.Tool, error) {
-		if asked++; asked == 1 {
+		asked++
+		if asked == 1 {
 			return nil, errors.New("not yet")
 		}
 		return []tool.Tool{echo("db/x", needing("db/read"))}, nil
@@ -90,7 +91,8 @@ func TestDiscoveryIsRepeatedUntilItWorksAndNoLonger(t *testing.T) {
 			}
 		})
 	}
-	if granting.Wait(); asked != 2 {
+	granting.Wait()
+	if asked != 2 {
 		t.Errorf("asked %d times", asked)
 	}
 }

@@ -51,7 +51,8 @@ func TestEveryStatusHasItsStateAndFitsThePublishedSchema(t *testing.T) {
 		{state.Task{Status: state.Cancelled}, a2a.TaskStateCanceled, ""},
 	} {
 		s := statusOf(&state.Run{}, &c.task)
-		if conforms(t, statusSchema, s); stateOf(&c.task) != c.want || s.SubState != c.sub {
+		conforms(t, statusSchema, s)
+		if stateOf(&c.task) != c.want || s.SubState != c.sub {
 			t.Errorf("%s is %s, with %+v", c.task.Status, stateOf(&c.task), s)
 		}
 	}

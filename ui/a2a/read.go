@@ -37,7 +37,8 @@ func (h *tasks) see(id a2a.TaskID, lines *int) (s sighting, err error) {
 	}
 	s.changed = h.feed.Read(func(v feed.View) {
 		if t := v.Run.Task(string(id)); listed(t) && slices.Contains(v.Run.Nodes, t) {
-			s.task, s.live = taskOf(v, t, lines), v.Live
+			s.task = taskOf(v, t, lines)
+			s.live = v.Live
 			s.moves = v.Live && (t.Status != state.Pending || t.Attested || !v.Run.Paused && v.Held[t.ID] == nil && !v.LeftOut(t))
 		}
 	})
@@ -73,7 +74,8 @@ func (h *tasks) ListTasks(_ context.Context, r *a2a.ListTasksRequest) (*a2a.List
 	}
 	h.feed.Read(func(v feed.View) {
 		ranks := matching(v, r)
-		if page.TotalSize = len(ranks); r.PageToken != "" {
+		page.TotalSize = len(ranks)
+		if r.PageToken != "" {
 			ranks = slices.DeleteFunc(ranks, func(k rank) bool { return k.compare(after) <= 0 })
 		}
 		if len(ranks) > page.PageSize {
@@ -82,7 +84,8 @@ func (h *tasks) ListTasks(_ context.Context, r *a2a.ListTasksRequest) (*a2a.List
 		}
 		for _, k := range ranks {
 			task := taskOf(v, v.Run.Nodes[k.place], r.HistoryLength)
-			if page.Tasks = append(page.Tasks, task); !r.IncludeArtifacts {
+			page.Tasks = append(page.Tasks, task)
+			if !r.IncludeArtifacts {
 				task.Artifacts = nil
 			}
 		}
@@ -131,7 +134,8 @@ func (h *tasks) follow(ctx context.Context, s sighting, last func(sighting) bool
 		}
 		was := s.task
 		var err error
-		if s, err = h.see(was.ID, new(0)); err != nil {
+		s, err = h.see(was.ID, new(0))
+		if err != nil {
 			yield(nil, err)
 			return
 		}

@@ -122,7 +122,8 @@ func textOf(r *a2a.SendMessageRequest) (text string, control bool, err error) {
 			texts = append(texts, string(content))
 		case a2a.Data:
 			data, _ := content.Value.(map[string]any)
-			carriers, control = append(carriers, data), true
+			carriers = append(carriers, data)
+			control = true
 			if len(m.Parts) == 1 && len(data) == 2 && data["kind"] == "control" && data["action"] == "complete" {
 				texts = append(texts, "/complete")
 			}

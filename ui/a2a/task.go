@@ -110,6 +110,7 @@ func message(task *a2a.Task, id string, line state.Line) *a2a.Message {
 		role = a2a.MessageRoleAgent
 	}
 	m := a2a.NewMessageForTask(role, task, a2a.NewTextPart(line.Text))
-	m.ID, m.Metadata = fmt.Sprintf("%s/%s/%s", task.ContextID, task.ID, id), map[string]any{"sender": line.From}
+	m.ID = fmt.Sprintf("%s/%s/%s", task.ContextID, task.ID, id)
+	m.Metadata = map[string]any{"sender": line.From}
 	return m
 }

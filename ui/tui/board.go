@@ -51,7 +51,8 @@ func newBoard(o Options, now func() time.Time) *board {
 }
 
 func (b *board) tell(text string, failed bool) {
-	if b.notice = good.of("%s", text); failed {
+	b.notice = good.of("%s", text)
+	if failed {
 		b.notice.tone = bad
 	}
 }
@@ -67,7 +68,8 @@ func (b *board) Draw(screen tcell.Screen) {
 	head := b.drawHeader(c)
 	foot := b.drawFooter(c)
 	body := c.part(0, head, w, h-head-foot)
-	b.listArea, b.detailArea = canvas{}, canvas{}
+	b.listArea = canvas{}
+	b.detailArea = canvas{}
 	switch {
 	case b.helping:
 		b.drawHelp(body)

@@ -76,7 +76,8 @@ func sit(tb testing.TB, width, height int, records []state.Record) *sitting {
 	s.screen.SetSize(width, height)
 	spec := &specs.Spec{Tasks: []specs.Task{{ID: "2", Text: "2. Tax\n  - _Test:_ `go test ./tax/`"}}}
 	s.board = newBoard(Options{Spec: spec, Commands: command.NewRegistry().Commands()}, func() time.Time { return start.Add(9 * time.Minute) })
-	s.post, s.quit = func(task, text string) { s.sent = append(s.sent, task+" "+text) }, func() { s.quits++ }
+	s.post = func(task, text string) { s.sent = append(s.sent, task+" "+text) }
+	s.quit = func() { s.quits++ }
 	s.SetRect(0, 0, width, height)
 	s.update(records, true)
 	return s
@@ -151,7 +152,8 @@ func TestKeysSteer(t *testing.T) {
 		"/ basket Enter r": "4 /retry", "/ nothing Enter r m x": "", "f f r": "4 /retry",
 	} {
 		s := sit(t, 80, 24, aNight())
-		if s.press(keys); strings.Join(s.sent, ", ") != want || s.quits > 0 {
+		s.press(keys)
+		if strings.Join(s.sent, ", ") != want || s.quits > 0 {
 			t.Errorf("%s: sent %q, want %q", keys, s.sent, want)
 		}
 	}
@@ -165,7 +167,8 @@ func TestOnlyAnOwnRunAsksBeforeQuitting(t *testing.T) {
 	}{{false, "q", 1}, {false, "Ctrl-C", 1}, {true, "q", 0}, {true, "q Enter y", 0}, {true, "Ctrl-C y", 1}, {true, "Ctrl-C Ctrl-C", 1}} {
 		s := sit(t, 80, 24, aNight())
 		s.owned = c.owned
-		if s.press(c.keys); s.quits != c.quits {
+		s.press(c.keys)
+		if s.quits != c.quits {
 			t.Errorf("%+v: quit %d times", c, s.quits)
 		}
 	}
@@ -190,13 +193,15 @@ func TestMouseAndPaste(t *testing.T) {
 
 func TestColoursAreTheTerminalsOwnOrNone(t *testing.T) {
 	for _, colour := range []bool{true, false} {
-		s, seen := sit(t, 80, 24, aNight()), false
+		s := sit(t, 80, 24, aNight())
+		seen := false
 		s.colour = colour
 		s.look()
 		for i := range 80 * 24 {
 			_, style, _ := s.screen.Get(i%80, i/80)
 			foreground, background, _ := style.Decompose()
-			if seen = seen || foreground != tcell.ColorDefault; background != tcell.ColorDefault || foreground.IsRGB() {
+			seen = seen || foreground != tcell.ColorDefault
+			if background != tcell.ColorDefault || foreground.IsRGB() {
 				t.Fatalf("cell %d has a colour that no theme controls", i)
 			}
 		}
@@ -257,7 +262,8 @@ func BenchmarkFlood(b *testing.B) {
 	s.press("Tab")
 	log := strings.Repeat(strings.Repeat("word ", 400)+"\n", 32)
 	for b.Loop() {
-		s.fetched, s.output = s.source(), outputLines(log, activityTab)
+		s.fetched = s.source()
+		s.output = outputLines(log, activityTab)
 		s.Draw(s.screen)
 	}
 }
@@ -284,7 +290,8 @@ func TestCheckpointsAndGatesStandWhereTheyFall(t *testing.T) {
 	got := s.look()
 	s.press("2")
 	matchSnapshot(t, "checkpoints.txt", got+s.look())
-	if s.press("R too_small Enter A Enter"); !slices.Equal(s.sent, []string{"gate1 /reject too small", "gate1 /approve "}) {
+	s.press("R too_small Enter A Enter")
+	if !slices.Equal(s.sent, []string{"gate1 /reject too small", "gate1 /approve "}) {
 		t.Errorf("sent %q", s.sent)
 	}
 }

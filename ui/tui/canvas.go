@@ -60,17 +60,21 @@ func (s span) in(columns int) span {
 
 // clip shortens text to a number of columns, and returns how many it takes.
 func clip(text string, columns int) (string, int) {
-	used, end, endWidth := 0, 0, 0
+	used := 0
+	end := 0
+	endWidth := 0
 	for rest, state := text, -1; rest != ""; {
 		var width int
 		_, rest, width, state = uniseg.FirstGraphemeClusterInString(rest, state)
-		if used += width; used > columns && columns > 0 {
+		used += width
+		if used > columns && columns > 0 {
 			return text[:end] + "…", endWidth + 1
 		} else if used > columns {
 			return "", 0
 		}
 		if used < columns {
-			end, endWidth = len(text)-len(rest), used
+			end = len(text) - len(rest)
+			endWidth = used
 		}
 	}
 	return text, used
@@ -97,7 +101,8 @@ func wrap(t tone, text string, width int) []line {
 			if space := strings.LastIndexByte(head, ' '); space > len(head)/2 {
 				head = head[:space+1]
 			}
-			lines, rest = append(lines, line{{t, head}}), rest[len(head):]
+			lines = append(lines, line{{t, head}})
+			rest = rest[len(head):]
 		}
 		lines = append(lines, line{{t, rest}})
 	}

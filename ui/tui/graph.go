@@ -54,13 +54,16 @@ func (l *layout) draw() {
 
 // cells draws row i: its node in its own lane, joined to the lanes of what it waits for.
 func (l *layout) cells(i, own int, lanes, last []int) line {
-	left, right, end := own, own, own
+	left := own
+	right := own
+	end := own
 	for lane, from := range lanes {
 		if from != free {
 			end = max(end, lane)
 		}
 		if own >= 0 && slices.Contains(l.Deps[i], from) {
-			left, right = min(left, lane), max(right, lane)
+			left = min(left, lane)
+			right = max(right, lane)
 		}
 	}
 	cells := make(line, end+1)

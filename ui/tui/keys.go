@@ -131,7 +131,8 @@ func (b *board) choose(by int) {
 }
 
 func (b *board) scrollBy(by int) {
-	if b.steered = true; b.tab.follows() {
+	b.steered = true
+	if b.tab.follows() {
 		by = -by
 	}
 	b.scroll = max(0, b.scroll+by)
@@ -150,7 +151,8 @@ func (b *board) narrow(filter int, search string) {
 }
 
 func (b *board) attend() {
-	if b.narrow(0, ""); !b.nextNeedy() {
+	b.narrow(0, "")
+	if !b.nextNeedy() {
 		b.tell("no task needs you", false)
 		return
 	}

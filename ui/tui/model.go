@@ -74,9 +74,12 @@ func (m *model) update(records []state.Record, live bool) {
 		}
 	}
 	if replanned {
-		m.graph, m.idWidth, m.searched = layOut(&m.run), 0, map[string]string{}
+		m.graph = layOut(&m.run)
+		m.idWidth = 0
+		m.searched = map[string]string{}
 		for _, t := range m.run.Nodes {
-			m.idWidth, m.searched[t.ID] = max(m.idWidth, len(t.ID)), strings.ToLower(t.ID+" "+t.Title+" "+t.Group)
+			m.idWidth = max(m.idWidth, len(t.ID))
+			m.searched[t.ID] = strings.ToLower(t.ID + " " + t.Title + " " + t.Group)
 		}
 	}
 	m.Outlook = outlook.Of(&m.run, live)
@@ -103,7 +106,8 @@ func (m *model) arrange() {
 		slices.SortStableFunc(tasks, func(a, b *state.Task) int { return a.Spans[0].From.Compare(b.Spans[0].From) })
 	}
 	m.rows = m.rows[:0]
-	search, group := strings.ToLower(m.search), ""
+	search := strings.ToLower(m.search)
+	group := ""
 	shown := func(t *state.Task) bool {
 		return filters[m.filter].keeps(m, t) && strings.Contains(m.searched[t.ID], search)
 	}
@@ -130,7 +134,8 @@ func (m *model) arrange() {
 
 func (m *model) add(t *state.Task, heading string, last *string) {
 	if heading != *last {
-		m.rows, *last = append(m.rows, row{heading: heading}), heading
+		m.rows = append(m.rows, row{heading: heading})
+		*last = heading
 	}
 	m.rows = append(m.rows, row{task: t})
 }
@@ -153,7 +158,8 @@ func (m *model) reselect(before *state.Task) {
 
 // move moves the selection by a number of rows, and off a heading.
 func (m *model) move(by int) {
-	if m.steered = true; len(m.rows) == 0 {
+	m.steered = true
+	if len(m.rows) == 0 {
 		return
 	}
 	i := max(0, min(m.selected+by, len(m.rows)-1))

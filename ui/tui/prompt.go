@@ -25,7 +25,8 @@ type prompt struct {
 
 func (b *board) compose(text string) {
 	if t := b.task(); t != nil {
-		b.steered, b.prompt = true, &prompt{label: "to " + t.Name() + " › ", task: t.ID}
+		b.steered = true
+		b.prompt = &prompt{label: "to " + t.Name() + " › ", task: t.ID}
 		b.prompt.insert(text)
 	}
 }
@@ -42,7 +43,8 @@ func (b *board) confirm(command, question string) {
 }
 
 func (b *board) startSearch() {
-	b.zoomed, b.prompt = false, &prompt{label: "search › "}
+	b.zoomed = false
+	b.prompt = &prompt{label: "search › "}
 	b.prompt.insert(b.search)
 }
 
@@ -50,14 +52,16 @@ func (b *board) promptKey(name string, event *tcell.EventKey) {
 	p := b.prompt
 	switch {
 	case p.yes != nil:
-		if b.prompt = nil; name == "y" || name == "Y" || name == "Ctrl-C" && p.stops {
+		b.prompt = nil
+		if name == "y" || name == "Y" || name == "Ctrl-C" && p.stops {
 			p.yes()
 		}
 		return
 	case name == "Esc" || name == "Ctrl-C":
 		b.prompt, p.text = nil, nil
 	case name == "Enter":
-		if b.prompt = nil; p.task != "" && strings.TrimSpace(string(p.text)) != "" {
+		b.prompt = nil
+		if p.task != "" && strings.TrimSpace(string(p.text)) != "" {
 			b.post(p.task, string(p.text))
 		}
 	case name == "Tab" && p.task != "":
@@ -76,7 +80,8 @@ func (b *board) promptKey(name string, event *tcell.EventKey) {
 func (b *board) PasteHandler() func(string, func(tview.Primitive)) {
 	return func(text string, _ func(tview.Primitive)) {
 		if p := b.prompt; p != nil && p.yes == nil {
-			if p.insert(text); p.task == "" {
+			p.insert(text)
+			if p.task == "" {
 				b.narrow(b.filter, string(p.text))
 			}
 		}
@@ -89,7 +94,10 @@ func (p *prompt) insert(text string) {
 }
 
 func (p *prompt) edit(key string) {
-	erase := func(from int) { p.text, p.cursor = slices.Delete(p.text, from, p.cursor), from }
+	erase := func(from int) {
+		p.text = slices.Delete(p.text, from, p.cursor)
+		p.cursor = from
+	}
 	switch key {
 	case "Left":
 		p.cursor = max(0, p.cursor-1)

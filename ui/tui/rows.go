@@ -15,7 +15,8 @@ import (
 const standingWidth, remarkWidth, timeWidth = 12, 16, 6
 
 func clock(d time.Duration) string {
-	if d = d.Round(time.Second); d >= time.Hour {
+	d = d.Round(time.Second)
+	if d >= time.Hour {
 		return fmt.Sprintf("%dh%02d", int(d.Hours()), int(d.Minutes())%60)
 	}
 	return fmt.Sprintf("%d:%02d", int(d.Minutes()), int(d.Seconds())%60)

@@ -54,7 +54,8 @@ func Show(ctx context.Context, o Options) error {
 	defer watcher.Close()
 	earlier, errSkip := watcher.Skip(ctx)
 	records, live, err := watcher.Next(ctx)
-	if err = errors.Join(errSkip, err); err != nil {
+	err = errors.Join(errSkip, err)
+	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -62,7 +63,8 @@ func Show(ctx context.Context, o Options) error {
 
 	d := &dashboard{Options: o, app: tview.NewApplication(), watcher: watcher, results: make(chan func(), 16), outbox: make(chan input, 64)}
 	d.board = newBoard(o, time.Now)
-	d.board.quit, d.board.post = d.app.Stop, d.post
+	d.board.quit = d.app.Stop
+	d.board.post = d.post
 	d.board.run = earlier
 	d.board.update(records, live)
 	d.app.SetRoot(d.board, true).EnableMouse(true).EnablePaste(true)
@@ -114,7 +116,8 @@ func (d *dashboard) exchange(ctx context.Context) {
 	d.wanted.Store(&wanted)
 	select {
 	case <-d.Ended:
-		if d.Ended, d.board.owned = nil, false; time.Since(d.board.lastKey) > attention {
+		d.Ended, d.board.owned = nil, false
+		if time.Since(d.board.lastKey) > attention {
 			go d.app.Stop() // not from within a frame
 		}
 	default:
@@ -153,7 +156,8 @@ func (d *dashboard) poll(ctx context.Context) {
 		}
 		records, live, err := d.watcher.Next(ctx)
 		d.deliver(ctx, func() {
-			if d.board.update(records, live); err != nil {
+			d.board.update(records, live)
+			if err != nil {
 				d.board.tell(err.Error(), true)
 			}
 		})
@@ -172,12 +176,16 @@ func (d *dashboard) fetch(ctx context.Context, s source) {
 		text = d.watcher.Output(s.task, s.tab.phase())
 	case s.to != "":
 		var err error
-		if text, err = d.watcher.Diff(ctx, s.from, s.to); err != nil {
+		text, err = d.watcher.Diff(ctx, s.from, s.to)
+		if err != nil {
 			text = err.Error()
 		}
 	}
 	lines := outputLines(text, s.tab)
-	d.deliver(ctx, func() { d.board.fetched, d.board.output = s, lines })
+	d.deliver(ctx, func() {
+		d.board.fetched = s
+		d.board.output = lines
+	})
 }
 
 func (d *dashboard) post(task, text string) {
@@ -194,7 +202,8 @@ func (d *dashboard) send(ctx context.Context) {
 	for in := range d.outbox {
 		patience, stop := context.WithTimeout(ctx, time.Second) // the next input must not wait long to be safe
 		reply, err := d.Send(patience, in.task, in.text)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			reply = runner.Reply{Text: err.Error(), Failed: true}
 		} else if !reply.Live && !reply.Failed {
 			reply.Text += " (no run is live)"

@@ -65,7 +65,10 @@ func (p *page) serveRun(w http.ResponseWriter, r *http.Request) {
 	var sent []node
 	for control := http.NewResponseController(w); ; greeting = nil {
 		u, nodes := update{Hello: greeting}, sent
-		changed := p.feed.Read(func(v feed.View) { u.Summary, nodes = summaryOf(v, time.Now()), p.nodesOf(v) })
+		changed := p.feed.Read(func(v feed.View) {
+			u.Summary = summaryOf(v, time.Now())
+			nodes = p.nodesOf(v)
+		})
 		u.Order, u.Nodes = difference(sent, nodes)
 		sent = nodes
 		content, err := json.Marshal(u)
@@ -83,7 +86,8 @@ func (p *page) nodesOf(v feed.View) []node {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.version != v.Version {
-		p.version, p.nodes = v.Version, nodesOf(v)
+		p.version = v.Version
+		p.nodes = nodesOf(v)
 	}
 	return p.nodes
 }
@@ -118,7 +122,8 @@ func (p *page) serveTask(w http.ResponseWriter, r *http.Request) {
 	var watcher *runner.Watcher
 	p.feed.Read(func(v feed.View) {
 		if t := v.Run.Task(r.PathValue("id")); t != nil {
-			d, watcher = detailOf(v, t, p.redGreen), v.Watcher
+			d = detailOf(v, t, p.redGreen)
+			watcher = v.Watcher
 		}
 	})
 	if watcher == nil {
@@ -141,7 +146,8 @@ func (p *page) serveInput(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var served string
-	if p.feed.Read(func(v feed.View) { served = say.OneLine(v.Run.Spec) }); in.Spec != "" && in.Spec != served {
+	p.feed.Read(func(v feed.View) { served = say.OneLine(v.Run.Spec) })
+	if in.Spec != "" && in.Spec != served {
 		fail(w, http.StatusConflict, "this server now has the spec %s, so nothing was sent", served)
 		return
 	}

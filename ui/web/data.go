@@ -184,7 +184,8 @@ func (d *detail) fetch(ctx context.Context, w *runner.Watcher, tab string) int {
 	case "diff":
 		if d.to != "" {
 			var err error
-			if text, err = w.Diff(ctx, d.from, d.to); err != nil {
+			text, err = w.Diff(ctx, d.from, d.to)
+			if err != nil {
 				text = err.Error()
 			}
 		}
@@ -214,7 +215,11 @@ func matrixOf(ctx context.Context, f *feed.Feed) matrix {
 	var spec *specs.Spec
 	var tip string
 	var results state.Verification
-	f.Read(func(v feed.View) { spec, tip, results = v.Spec, v.Run.Tip, v.Run.Verification })
+	f.Read(func(v feed.View) {
+		spec = v.Spec
+		tip = v.Run.Tip
+		results = v.Run.Verification
+	})
 	if spec.Testing == nil {
 		return matrix{Summary: "This spec has no testing plan."}
 	}

@@ -38,7 +38,8 @@ func Report(ctx context.Context, w io.Writer, spec *specs.Spec) error {
 	r := report{Matrix: matrixOf(ctx, f)}
 	var watcher *runner.Watcher
 	f.Read(func(v feed.View) {
-		watcher, r.Run.Summary = v.Watcher, summaryOf(v, time.Now())
+		watcher = v.Watcher
+		r.Run.Summary = summaryOf(v, time.Now())
 		r.Run.Order, r.Run.Nodes = difference(nil, nodesOf(v))
 		room := mostOutput
 		for _, t := range slices.Concat(v.Needy, slices.DeleteFunc(slices.Clone(v.Run.Nodes), v.NeedsYou)) {
@@ -52,11 +53,13 @@ func Report(ctx context.Context, w io.Writer, spec *specs.Spec) error {
 			r.Details = append(r.Details, d)
 		}
 	})
-	if r, err = redacted(r, watcher.Redact); err != nil {
+	r, err = redacted(r, watcher.Redact)
+	if err != nil {
 		return err
 	}
 	data, err := json.Marshal(r) // which escapes <, so nothing in it can end its element
-	if err = errors.Join(err, ctx.Err()); err != nil {
+	err = errors.Join(err, ctx.Err())
+	if err != nil {
 		return err
 	}
 	head := fmt.Sprintf(`<meta http-equiv="Content-Security-Policy" content="%s"><style>%s</style>`, policy(hashSource(script()), hashSource(styles())), styles())
@@ -94,7 +97,8 @@ func redacted(r report, redact func(string) string) (clean report, err error) {
 	}
 	var tree any
 	content, err := json.Marshal(r)
-	if err = errors.Join(err, json.Unmarshal(content, &tree)); err == nil {
+	err = errors.Join(err, json.Unmarshal(content, &tree))
+	if err == nil {
 		content, err = json.Marshal(walk(tree))
 	}
 	err = errors.Join(err, json.Unmarshal(content, &clean))

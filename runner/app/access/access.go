@@ -97,7 +97,8 @@ func (s Tokens) add(t Token) (string, error) {
 		all = append(all, entry{t, hashOf(secret)})
 		for i, links := len(all)-1, 0; i >= 0; i-- {
 			if all[i].Link {
-				if links++; links > mostLinks {
+				links++
+				if links > mostLinks {
 					all = slices.Delete(all, i, i+1)
 				}
 			}
@@ -114,7 +115,8 @@ func (s Tokens) add(t Token) (string, error) {
 func (s Tokens) Revoke(name string) error {
 	return s.change(func(all []entry) ([]entry, error) {
 		before := len(all)
-		if all = slices.DeleteFunc(all, func(e entry) bool { return e.Name == name }); len(all) == before {
+		all = slices.DeleteFunc(all, func(e entry) bool { return e.Name == name })
+		if len(all) == before {
 			return nil, fmt.Errorf(`there is no token named %q; "loop token list" shows them`, name)
 		}
 		return all, nil

@@ -26,7 +26,8 @@ func TestATokenHoldsUntilItIsRevokedAndItsSecretIsNotStored(t *testing.T) {
 	secret, err := tokens.Add("ci", Watcher)
 	got, errCheck := tokens.Check(secret)
 	stored, errRead := os.ReadFile(tokens.path)
-	if err = errors.Join(err, errCheck, errRead); err != nil || got.Name != "ci" || got.Role != Watcher || strings.Contains(string(stored), secret[5:]) {
+	err = errors.Join(err, errCheck, errRead)
+	if err != nil || got.Name != "ci" || got.Role != Watcher || strings.Contains(string(stored), secret[5:]) {
 		t.Fatalf("%+v, %v, %s", got, err, stored)
 	}
 	for _, wrong := range []string{"", secret + " ", hashOf(secret)} {

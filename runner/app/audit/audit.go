@@ -123,7 +123,8 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		a.commits[c.ID] = c
 		spec := history.SpecOf(c.Message)
 		if l, isLanding := spec.Landing(c.Message); isLanding && spec == a.name {
-			a.landings, debts = append(a.landings, &landing{Landing: l, Commit: c, open: debts}), state.Settle(debts, l.Debts(), l.Trailers["Paid"])
+			a.landings = append(a.landings, &landing{Landing: l, Commit: c, open: debts})
+			debts = state.Settle(debts, l.Debts(), l.Trailers["Paid"])
 		} else if isLanding {
 			l.Task = string(spec) + " " + l.Task
 			a.foreign = append(a.foreign, &landing{Landing: l, Commit: c})
@@ -181,7 +182,8 @@ func (a *auditor) readAsToday(ctx context.Context, l *landing) {
 
 // open finds the repository, and the commit to audit.
 func (a *auditor) open(ctx context.Context) (r Report, err error) {
-	if a.repo, err = git.Open(ctx, store.Checkout(a.Spec.Path)); err != nil {
+	a.repo, err = git.Open(ctx, store.Checkout(a.Spec.Path))
+	if err != nil {
 		return r, err
 	}
 	runName := store.RunName(a.repo, a.Spec)
@@ -199,13 +201,15 @@ func (a *auditor) open(ctx context.Context) (r Report, err error) {
 	if own != "" {
 		r.Ref, r.Tip = a.name.Branch(), own
 	} else if merged, _ := a.repo.Contains(ctx, head, cmp.Or(fetched, head)); !merged {
-		r.Ref, r.Tip = "origin/"+a.name.Branch(), fetched
+		r.Ref = "origin/" + a.name.Branch()
+		r.Tip = fetched
 	}
 	if a.Spec.Path == "" || store.IsAdHoc(a.Spec.Path) {
 		a.tip, a.atTip = r.Tip, &specs.Spec{}
 		return r, nil
 	}
-	if a.document, err = a.repo.Path(a.Spec.Path); err != nil {
+	a.document, err = a.repo.Path(a.Spec.Path)
+	if err != nil {
 		return r, err
 	}
 	src, err := a.repo.Read(r.Tip, a.document)
@@ -249,7 +253,8 @@ func (a *auditor) others(ctx context.Context, all []git.Commit) ([]Commit, error
 func (a *auditor) ownChanges(ctx context.Context, c git.Commit) (_ []git.Change, err error) {
 	before := c.Parents[0]
 	if len(c.Parents) == 2 {
-		if before, _, err = a.repo.Merge(ctx, c.Parents[0], c.Parents[1]); err != nil {
+		before, _, err = a.repo.Merge(ctx, c.Parents[0], c.Parents[1])
+		if err != nil {
 			before = c.Parents[0] // they have no history in common
 		}
 	}

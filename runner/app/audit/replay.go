@@ -215,7 +215,8 @@ func (a *auditor) replayChecked(ctx context.Context, l *landing) error {
 
 // lastOfTrain returns the landing whose tree the suite saw for l. Unless an unbroken line of landings that all say so leads there, that is l.
 func (a *auditor) lastOfTrain(l *landing) (*landing, error) {
-	seen, at := l.Trailers.One("Suite-Tree"), l
+	seen := l.Trailers.One("Suite-Tree")
+	at := l
 	for _, next := range a.landings[slices.Index(a.landings, l)+1:] {
 		if seen == "" || next.Trailers.One("Suite-Tree") != seen || len(next.Parents) == 0 || next.Parents[0] != at.ID {
 			break

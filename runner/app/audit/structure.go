@@ -45,7 +45,8 @@ func (a *auditor) checkStructure(l *landing) error {
 	}
 	switch l.Proof {
 	case state.Attested, state.Reported:
-		if l.entry.Verdict = Word; len(changes) > 0 {
+		l.entry.Verdict = Word
+		if len(changes) > 0 {
 			l.fault("it is only someone's word, and changes %s", changes[0].Path)
 		}
 	case state.RedGreen:
@@ -124,7 +125,8 @@ func (a *auditor) reaches(from, id string) bool {
 			return true
 		}
 		if !seen[queue[0]] {
-			seen[queue[0]], queue = true, append(queue, a.commits[queue[0]].Parents...)
+			seen[queue[0]] = true
+			queue = append(queue, a.commits[queue[0]].Parents...)
 		}
 	}
 	return false
@@ -191,7 +193,8 @@ func (a *auditor) checkFrozen(l *landing, red git.Commit, changes []git.Change) 
 	for _, c := range changes {
 		onBranch, errBranch := a.repo.File(l.Parents[0], c.Path)
 		landed, errLanded := a.repo.File(l.ID, c.Path)
-		if err = errors.Join(err, errBranch, errLanded); project.IsTest(c.Path) && onBranch == c.From && landed != c.To {
+		err = errors.Join(err, errBranch, errLanded)
+		if project.IsTest(c.Path) && onBranch == c.From && landed != c.To {
 			l.fault("%s is not as it was in its red commit %.12s", c.Path, red.ID)
 		}
 	}

@@ -29,7 +29,8 @@ var Documents = []string{Requirements, Design, TestingPlan, Tasks}
 
 // Role returns the document that a file of this name is read as, or "".
 func Role(file string) string {
-	switch file = strings.ToLower(file); {
+	file = strings.ToLower(file)
+	switch {
 	case file == "bugfix.md":
 		return Requirements
 	case slices.Contains(Documents, file):
@@ -127,7 +128,8 @@ func (c Chain) Create(name string, content []byte) error {
 		return err
 	}
 	_, err = file.Write(content)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		_ = root.Remove(path) // half of a document would pass for the user's own
 	}
 	return err

@@ -50,7 +50,8 @@ func (d *drafting) check() (c check, err error) {
 	}
 	for _, fault := range spec.Diagnostics {
 		fault.File = filepath.Base(fault.File)
-		if c.all = append(c.all, fault); d.writes(fault.File) || slices.ContainsFunc(mendedIn[fault.Code], d.writes) {
+		c.all = append(c.all, fault)
+		if d.writes(fault.File) || slices.ContainsFunc(mendedIn[fault.Code], d.writes) {
 			c.mendable = append(c.mendable, fault)
 		}
 	}

@@ -31,7 +31,8 @@ type workingCopy struct {
 func claimCopy(cache string, c Chain) (workingCopy, error) {
 	sum := sha256.Sum256([]byte(c.Dir()))
 	home, err := filepath.Abs(filepath.Join(cache, "drafts", fmt.Sprintf("%s-%x", c.Name(), sum[:4])))
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(home), 0o700)); err != nil {
+	err = errors.Join(err, os.MkdirAll(filepath.Dir(home), 0o700))
+	if err != nil {
 		return workingCopy{}, err
 	}
 	w := workingCopy{home, flock.New(home + ".lock")}
@@ -78,7 +79,8 @@ func (w workingCopy) fill(ctx context.Context, repo *git.Repo, s source) error {
 // copyFile passes over what is gone, unreadable, huge or no file. A link is made to lead
 // to the copy of its target, and is left out if that lies outside the repository.
 func (w workingCopy) copyFile(repo *git.Repo, file string) error {
-	from, to := filepath.Join(repo.Root, file), filepath.Join(w.dir(), file)
+	from := filepath.Join(repo.Root, file)
+	to := filepath.Join(w.dir(), file)
 	info, err := os.Lstat(from)
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		if target, err := repo.Path(from); err == nil && os.MkdirAll(filepath.Dir(to), 0o700) == nil {
@@ -103,7 +105,8 @@ func (w workingCopy) put(folder string, files map[string][]byte) error {
 	err = root.MkdirAll(folder, 0o700)
 	for name, content := range files {
 		path := filepath.Join(folder, name)
-		if err = errors.Join(err, root.MkdirAll(filepath.Dir(path), 0o700), root.RemoveAll(path)); content != nil {
+		err = errors.Join(err, root.MkdirAll(filepath.Dir(path), 0o700), root.RemoveAll(path))
+		if content != nil {
 			err = errors.Join(err, root.WriteFile(path, content, 0o600))
 		}
 	}

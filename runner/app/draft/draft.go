@@ -103,7 +103,8 @@ func Run(ctx context.Context, o Options) (Result, error) {
 
 // survey finds the chain, and reads what it has.
 func (d *drafting) survey(ctx context.Context) (err error) {
-	if d.repo, err = git.Open(ctx, d.Options.Dir); err != nil {
+	d.repo, err = git.Open(ctx, d.Options.Dir)
+	if err != nil {
 		return err
 	}
 	if args := d.Options.Args; d.Options.Forge != nil && len(args) > 0 && isAddress(args[0]) {
@@ -114,12 +115,14 @@ func (d *drafting) survey(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if d.present, d.missing, err = d.Survey(); err != nil {
+	d.present, d.missing, err = d.Survey()
+	if err != nil {
 		return err
 	}
 	d.result.Name, d.result.Folder = d.Name(), d.From(d.Options.Dir)
 	for _, name := range d.present {
-		if d.own[name], err = os.ReadFile(filepath.Join(d.Dir(), name)); err != nil {
+		d.own[name], err = os.ReadFile(filepath.Join(d.Dir(), name))
+		if err != nil {
 			return fmt.Errorf("%s cannot be read (%w); mend it, or remove it to have it drafted", filepath.Join(d.result.Folder, name), errors.Unwrap(err))
 		}
 	}
@@ -128,17 +131,20 @@ func (d *drafting) survey(ctx context.Context) (err error) {
 
 // admit finds the agent, and gets consent.
 func (d *drafting) admit() (err error) {
-	if d.settings, err = d.Options.Settings(d.Root); err != nil {
+	d.settings, err = d.Options.Settings(d.Root)
+	if err != nil {
 		return err
 	}
 	if err := d.settings.Validate(); err != nil {
 		return err
 	}
 	var program []string
-	if d.agent, program, err = agent.Choose(d.settings, d.Root, &d.toolbox); err != nil {
+	d.agent, program, err = agent.Choose(d.settings, d.Root, &d.toolbox)
+	if err != nil {
 		return err
 	}
-	if d.prompts, err = d.toolbox.Prompts(d.settings, d.Root); err != nil {
+	d.prompts, err = d.toolbox.Prompts(d.settings, d.Root)
+	if err != nil {
 		return err
 	}
 	d.say("Drafting %s in %s.", strings.Join(d.missing, ", "), d.result.Folder)
@@ -157,14 +163,17 @@ func (d *drafting) admit() (err error) {
 }
 
 func (d *drafting) draft(ctx context.Context) (err error) {
-	if d.copy, err = claimCopy(d.Options.Cache, d.Chain); err != nil {
+	d.copy, err = claimCopy(d.Options.Cache, d.Chain)
+	if err != nil {
 		return err
 	}
 	defer d.copy.lock.Close()
-	if d.collect(); len(d.drafts) > 0 {
+	d.collect()
+	if len(d.drafts) > 0 {
 		d.say("Going on from the drafts of a command that was killed.")
 	}
-	if err = d.copy.fill(ctx, d.repo, d.source); err == nil {
+	err = d.copy.fill(ctx, d.repo, d.source)
+	if err == nil {
 		err = d.rounds(ctx)
 	}
 	safe, errKeep := d.keep()
@@ -177,7 +186,8 @@ func (d *drafting) draft(ctx context.Context) (err error) {
 }
 
 func (d *drafting) rounds(ctx context.Context) (err error) {
-	if d.last, err = d.check(); err != nil {
+	d.last, err = d.check()
+	if err != nil {
 		return err
 	}
 	ctx = leak.Know(ctx, d.Root, d.settings)
@@ -203,13 +213,16 @@ func (d *drafting) rounds(ctx context.Context) (err error) {
 			return errTurn
 		}
 		before := d.last
-		if d.last, err = d.check(); err != nil {
+		d.last, err = d.check()
+		if err != nil {
 			return err
 		}
-		if d.result.Question = d.copy.question(); d.result.Question != "" {
+		d.result.Question = d.copy.question()
+		if d.result.Question != "" {
 			return nil
 		}
-		if turn.Conversation = taken.Conversation; timedOut { // its drafts may be half-written, however clean
+		turn.Conversation = taken.Conversation
+		if timedOut { // its drafts may be half-written, however clean
 			d.say("The turn %v.", errTurn)
 		} else if !d.worthARound(d.last, before) {
 			return nil
@@ -225,7 +238,8 @@ func (d *drafting) take(ctx context.Context, account *account, t agent.Turn) (ag
 		return agent.Result{}, err
 	}
 	defer unequip()
-	t.Brief, t.Request = d.brief(worker), d.request(d.last)
+	t.Brief = d.brief(worker)
+	t.Request = d.request(d.last)
 	return account.take(ctx, agent.Pursuing(worker, goal.Cap(d.settings.Continuations), d.progress), t)
 }
 
@@ -264,7 +278,8 @@ func (d *drafting) progress() string {
 func (d *drafting) keep() (safe bool, err error) {
 	safe = true
 	for _, name := range d.missing {
-		path, content := filepath.Join(d.result.Folder, name), d.drafts[name]
+		path := filepath.Join(d.result.Folder, name)
+		content := d.drafts[name]
 		if content == nil {
 			d.result.Missing = append(d.result.Missing, path)
 			continue
@@ -276,7 +291,8 @@ func (d *drafting) keep() (safe bool, err error) {
 		}
 		kept, errRescue := d.copy.rescue(name, content)
 		if errRescue != nil {
-			safe, kept = false, filepath.Join(d.copy.dir(), d.Folder, name)
+			safe = false
+			kept = filepath.Join(d.copy.dir(), d.Folder, name)
 		}
 		err = errors.Join(err, fmt.Errorf("%w; the draft is kept at %s", refused, kept))
 	}

@@ -34,6 +34,7 @@ func (d *drafting) fromIssue(ctx context.Context, address string, remarks []stri
 	}
 	name := fmt.Sprint("issue-", issue.Number)
 	enveloped := tool.Result{Text: strings.ReplaceAll(text.String(), "\x00", ""), Untrusted: name}.String()
-	d.idea, d.source = strings.TrimSpace(strings.Join(remarks, " ")), source{name: name + ".md", text: []byte(enveloped), foreign: true}
+	d.idea = strings.TrimSpace(strings.Join(remarks, " "))
+	d.source = source{name: name + ".md", text: []byte(enveloped), foreign: true}
 	return d.name(d.repo, d.Options.Name, cmp.Or(NameFrom(issue.Title), name))
 }

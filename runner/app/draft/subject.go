@@ -43,7 +43,8 @@ var (
 
 // understand reads the arguments: an idea; or a file or a folder, and any remarks behind it.
 func understand(repo *git.Repo, dir string, args []string, name string) (s subject, err error) {
-	if s.idea = strings.TrimSpace(strings.Join(args, " ")); s.idea == "" {
+	s.idea = strings.TrimSpace(strings.Join(args, " "))
+	if s.idea == "" {
 		return s, errors.New("say what is to be built, or name a document that does")
 	}
 	first, rest := args[0], args[1:]
@@ -61,7 +62,8 @@ func understand(repo *git.Repo, dir string, args []string, name string) (s subje
 	case len(rest) > 0 && pathLike.MatchString(rest[0]):
 		return s, fmt.Errorf("a draft starts from one file or folder; mention %s in a remark behind it, in quotes", rest[0])
 	}
-	if s.idea = strings.TrimSpace(strings.Join(rest, " ")); !info.IsDir() {
+	s.idea = strings.TrimSpace(strings.Join(rest, " "))
+	if !info.IsDir() {
 		err = s.fromFile(repo, path, name)
 		return s, err
 	}

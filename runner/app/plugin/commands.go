@@ -64,7 +64,8 @@ func (h Host) guard(ctx context.Context, r *command.Registry, c config.PluginCom
 func effects(r command.Result) map[string]string {
 	name, args, _ := strings.Cut(string(r.Action), "-")
 	if r.Action == command.Restart {
-		name, args = string(command.Retry), "fresh"
+		name = string(command.Retry)
+		args = "fresh"
 	}
 	all := map[string]string{name: cmp.Or(args, r.Comment)}
 	if r.SubTask != "" {

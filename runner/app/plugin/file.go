@@ -100,7 +100,8 @@ func (f file) schema() *jsonschema.Resolved {
 	src, errRead := schemas.ReadFile(f.schemaName())
 	errDecode := json.Unmarshal(src, &s)
 	resolved, err := s.Resolve(nil)
-	if err = errors.Join(errRead, errDecode, err); err != nil {
+	err = errors.Join(errRead, errDecode, err)
+	if err != nil {
 		panic(err) // every test reads them
 	}
 	return resolved

@@ -76,7 +76,8 @@ func (h Host) run(ctx context.Context, c config.PluginCommand, call command.Call
 	} else if err := h.Consent(h.Line(c)); err != nil {
 		return "", errors.New(err.Error())
 	}
-	t, clean := call.Task, func(text string) string { return secrets.Scrub(secrets.MaskOf(ctx), text) }
+	t := call.Task
+	clean := func(text string) string { return secrets.Scrub(secrets.MaskOf(ctx), text) }
 	q := question{1, call.Name, clean(call.Args), call.Sender, h.Spec, task{
 		t.ID, clean(t.Title), t.Kind, string(t.Status), string(t.Work.Phase), string(t.Proof), t.Model, t.Effort,
 	}}

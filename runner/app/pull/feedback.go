@@ -36,7 +36,8 @@ func (p Proposal) Feedback(ctx context.Context, access forge.Access, settings co
 	}
 	f.spec = p.Spec
 	var found bool
-	if f.Pull, found, err = c.OpenPull(ctx, p.Run.Branch, settings.Forge.Base); err != nil {
+	f.Pull, found, err = c.OpenPull(ctx, p.Run.Branch, settings.Forge.Base)
+	if err != nil {
 		return f, err
 	} else if !found {
 		return f, p.whyNoneIsOpen(secrets.With(ctx, append(settings.Keys(), c.Variable)), c, settings.Forge)
@@ -84,7 +85,8 @@ func (f *Feedback) readThreads(ctx context.Context, c *forgeclient.Client) error
 				break
 			}
 		}
-		if t.Comments = kept; len(kept) > 0 {
+		t.Comments = kept
+		if len(kept) > 0 {
 			f.threads = append(f.threads, t)
 		}
 	}

@@ -97,10 +97,12 @@ func Gist(f state.Finding) string {
 
 // sources returns what the tasks came from: all of them, and those that are yet to be built.
 func (f Feedback) sources(run *state.Run) (taken, open map[string]bool) {
-	taken, open = map[string]bool{}, map[string]bool{}
+	taken = map[string]bool{}
+	open = map[string]bool{}
 	note := func(id, text string) {
 		for _, source := range history.Sources(text) {
-			if taken[source] = true; run.Task(id) != nil && !run.Task(id).Finished() {
+			taken[source] = true
+			if run.Task(id) != nil && !run.Task(id).Finished() {
 				open[source] = true
 			}
 		}

@@ -50,7 +50,8 @@ func (p Proposal) Publish(ctx context.Context, access forge.Access, settings con
 	}
 	ctx = leak.Know(secrets.With(ctx, []string{c.Variable}), p.repo.Root, settings)
 	s, err := p.standing(ctx, c, settings.Forge)
-	if r = (Result{Outcome: Merged, Pull: s.pull, Base: s.base}); err != nil || len(s.commits) == 0 {
+	r = (Result{Outcome: Merged, Pull: s.pull, Base: s.base})
+	if err != nil || len(s.commits) == 0 {
 		return r, err
 	}
 	if err := p.checkNoLeak(ctx, s.commits); err != nil {
@@ -68,7 +69,8 @@ func (p Proposal) Publish(ctx context.Context, access forge.Access, settings con
 	if r.Pull.State != forge.Open {
 		body, _ := describe(ctx, "", text)
 		var made bool
-		if r.Pull, made, err = c.CreatePull(ctx, forge.NewPull{Title: text.Title, Body: body, Head: p.Run.Branch, Base: r.Base}); made || err != nil {
+		r.Pull, made, err = c.CreatePull(ctx, forge.NewPull{Title: text.Title, Body: body, Head: p.Run.Branch, Base: r.Base})
+		if made || err != nil {
 			r.Outcome = Opened
 			return r, err
 		}

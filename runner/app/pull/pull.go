@@ -38,10 +38,12 @@ type Proposal struct {
 // Propose gathers it from the repository around dir. It contacts nobody, and writes nothing.
 func Propose(ctx context.Context, dir string, spec *specs.Spec, run *state.Run) (p Proposal, err error) {
 	p = Proposal{Spec: spec, Run: run}
-	if p.repo, err = git.Open(ctx, dir); err != nil {
+	p.repo, err = git.Open(ctx, dir)
+	if err != nil {
 		return p, err
 	}
-	if p.Commit, err = p.repo.Resolve(ctx, p.ref()); err != nil {
+	p.Commit, err = p.repo.Resolve(ctx, p.ref())
+	if err != nil {
 		return p, err
 	}
 	if p.Commit == "" {
@@ -54,7 +56,8 @@ func Propose(ctx context.Context, dir string, spec *specs.Spec, run *state.Run) 
 		return p, err
 	}
 	if spec.Testing != nil && !p.Private && !p.isIgnored(spec.Testing.Path) {
-		if p.Matrix, err = verify.TraceAt(ctx, spec, p.Commit, run.Verification); err != nil {
+		p.Matrix, err = verify.TraceAt(ctx, spec, p.Commit, run.Verification)
+		if err != nil {
 			return p, err
 		}
 	}

@@ -30,7 +30,9 @@ func parse(body string) description {
 		if strings.TrimSpace(lines[i]) == sectionStart {
 			opened = i
 		} else if opened >= 0 && strings.HasPrefix(lines[i], sectionEnd) && strings.Contains(lines[i], "-->") {
-			start, end, opened = opened, i, -1
+			start = opened
+			end = i
+			opened = -1
 		}
 	}
 	if start < 0 {

@@ -21,26 +21,31 @@ type standing struct {
 
 // standing changes nothing on the forge. It refuses a branch that has nothing new since its pull request was closed.
 func (p Proposal) standing(ctx context.Context, c *forgeclient.Client, settings config.Forge) (s standing, err error) {
-	if s.remote, err = p.repo.Remote(ctx, settings.Remote); err != nil {
+	s.remote, err = p.repo.Remote(ctx, settings.Remote)
+	if err != nil {
 		return s, err
 	}
-	s.remote.Site, s.remote.Variable = c.Address.URL, c.Variable
+	s.remote.Site = c.Address.URL
+	s.remote.Variable = c.Variable
 	repository, err := c.Repository(ctx) // a wrong token or address is found before anything is pushed
 	if err != nil {
 		return s, err
 	}
 	s.base = cmp.Or(settings.Base, repository.DefaultBranch)
 	var open bool
-	if s.pull, open, err = c.OpenPull(ctx, p.Run.Branch, s.base); forge.CodeOf(err) == forge.NotFound { // so Gitea says of an empty repository too
+	s.pull, open, err = c.OpenPull(ctx, p.Run.Branch, s.base)
+	if forge.CodeOf(err) == forge.NotFound { // so Gitea says of an empty repository too
 		return s, fmt.Errorf(`%s takes no pull requests; switch them on there, or if it is empty, "git push %s %s"`, c.Address, s.remote.Name, s.base)
 	} else if err != nil {
 		return s, err
 	}
 	s.base = cmp.Or(s.pull.Base, s.base)
-	if s.commits, err = p.beyond(ctx, c, s.remote, s.base); err != nil || open || len(s.commits) == 0 {
+	s.commits, err = p.beyond(ctx, c, s.remote, s.base)
+	if err != nil || open || len(s.commits) == 0 {
 		return s, err
 	}
-	switch s.pull, err = p.ended(ctx, c, s.remote, settings.Base); s.pull.State {
+	s.pull, err = p.ended(ctx, c, s.remote, settings.Base)
+	switch s.pull.State {
 	case forge.Closed:
 		return s, refusef("%s was closed with all of %s, so nothing was pushed; reopen it there, or land more work to get a new one", s.pull.URL, p.Run.Branch)
 	case forge.Merged:

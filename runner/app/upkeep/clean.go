@@ -61,7 +61,8 @@ func Clean(ctx context.Context, o CleanOptions) ([]Cleaned, error) {
 		names = nil
 	}
 	for _, name := range o.Specs {
-		if names = append(names, history.SpecNamed(name)); !slices.Contains(known, history.SpecNamed(name)) {
+		names = append(names, history.SpecNamed(name))
+		if !slices.Contains(known, history.SpecNamed(name)) {
 			return nil, fmt.Errorf(`no spec named %q has been run here; "loop clean --dry-run" lists those that have`, name)
 		}
 	}
@@ -114,7 +115,8 @@ type cleaning struct {
 
 func (c *cleaning) clean(ctx context.Context) error {
 	lock, err := journal.Lock(ctx, c.folder, 200*time.Millisecond)
-	if c.Live = errors.Is(err, journal.ErrLive); c.Live {
+	c.Live = errors.Is(err, journal.ErrLive)
+	if c.Live {
 		return nil
 	} else if err != nil {
 		return err
@@ -209,7 +211,8 @@ func (c *cleaning) cleanLogs() (err error) {
 			continue
 		}
 		path := filepath.Join(store.Logs(c.folder), name)
-		if c.Logs, c.bytes = c.Logs+1, c.bytes+disk.Used(path); !c.DryRun {
+		c.Logs, c.bytes = c.Logs+1, c.bytes+disk.Used(path)
+		if !c.DryRun {
 			err = errors.Join(err, os.Remove(path))
 		}
 	}
@@ -230,7 +233,8 @@ func (c *cleaning) cleanRefs(ctx context.Context) error {
 	for _, id := range slices.Compact(open) {
 		c.Kept = append(c.Kept, "the saved work of "+id)
 	}
-	if c.Refs = len(refs); c.DryRun || err != nil {
+	c.Refs = len(refs)
+	if c.DryRun || err != nil {
 		return err
 	}
 	if err := c.repo.RemoveStaleLocks(c.name.Ref(), c.name.Kept()); err != nil {
@@ -243,7 +247,8 @@ func (c *cleaning) cleanRefs(ctx context.Context) error {
 func (c *cleaning) cleanPostings(ctx context.Context) error {
 	sweep := fleet.Sweep{Repo: c.repo, Folder: c.folder, DryRun: c.DryRun}
 	if open := fleet.Open(&c.run); len(open) > 0 && !c.Unlanded {
-		sweep.Keep, c.Kept = open, append(c.Kept, "the remote's refs of attempts that workers may still hand in")
+		sweep.Keep = open
+		c.Kept = append(c.Kept, "the remote's refs of attempts that workers may still hand in")
 	}
 	n, err := sweep.Do(ctx)
 	c.Refs += n

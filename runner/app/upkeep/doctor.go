@@ -83,7 +83,8 @@ func Doctor(ctx context.Context, o DoctorOptions) (err error) {
 	} else if err != nil {
 		return err
 	}
-	owner, worktrees := proc.OwnerOf(folder), pool.New(d.repo, folder, store.Judges, d.settings)
+	owner := proc.OwnerOf(folder)
+	worktrees := pool.New(d.repo, folder, store.Judges, d.settings)
 	ctx = owner.Own(ctx)
 	defer func() {
 		owner.EndAll()
@@ -122,7 +123,8 @@ func (d *doctor) skip(why string, checks ...string) {
 
 func (d *doctor) checkGit(ctx context.Context) bool {
 	var err error
-	if d.repo, err = git.Open(ctx, d.Dir); err == nil {
+	d.repo, err = git.Open(ctx, d.Dir)
+	if err == nil {
 		err = d.repo.CheckUsable(ctx)
 	}
 	if err == nil {
@@ -146,7 +148,8 @@ func (d *doctor) checkGit(ctx context.Context) bool {
 
 func (d *doctor) checkSettings(ctx context.Context) bool {
 	var err error
-	if d.settings, err = d.Settings(d.repo.Root); err == nil {
+	d.settings, err = d.Settings(d.repo.Root)
+	if err == nil {
 		err = d.settings.Validate()
 	}
 	if err == nil {

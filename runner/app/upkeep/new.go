@@ -54,7 +54,8 @@ func projectRoot(ctx context.Context, dir string) (string, error) {
 	} else if !errors.Is(err, git.ErrNoRepository) {
 		return "", err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return "", err
 	}
 	return filepath.EvalSymlinks(dir)

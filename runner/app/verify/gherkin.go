@@ -53,7 +53,8 @@ func ears(text string) (given, when, then []string) {
 		if clause := strings.Trim(text[start:at[0]], " ,.;"); clause != "" {
 			*into = append(*into, modalVerb.ReplaceAllStringFunc(clause, strings.ToLower))
 		}
-		switch start = at[1]; strings.ToUpper(strings.TrimLeft(text[at[0]:at[1]], ", ")) {
+		start = at[1]
+		switch strings.ToUpper(strings.TrimLeft(text[at[0]:at[1]], ", ")) {
 		case "GIVEN", "WHILE", "WHERE":
 			into = &given
 		case "WHEN", "IF":

@@ -84,8 +84,11 @@ func (m *Matrix) fill(found []toolchain.Scenario, last state.Verification) {
 	if last.Plan != report.Hash(report.Rows(m.Spec)) {
 		last = state.Verification{}
 	}
-	m.Verified, m.Commit = last.Time, last.Commit
-	tasks, places, shown := indexTasks(m.Spec.Tasks), toolchain.ScenariosByKey(found), indexResults(last)
+	m.Verified = last.Time
+	m.Commit = last.Commit
+	tasks := indexTasks(m.Spec.Tasks)
+	places := toolchain.ScenariosByKey(found)
+	shown := indexResults(last)
 	for i := range m.Entries {
 		e := &m.Entries[i]
 		e.Tasks = tasks.of(*e)

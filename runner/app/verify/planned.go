@@ -25,7 +25,8 @@ func planned(spec *specs.Spec) []Entry {
 		}
 	}
 	p.addRows()
-	traced, order := p.citations(), map[string]int{}
+	traced := p.citations()
+	order := map[string]int{}
 	for i, r := range spec.Requirements {
 		order[r.ID] = i - len(spec.Requirements)
 		if !traced.Has(r.ID) {
@@ -78,7 +79,9 @@ func (p *planner) addCases() {
 
 // addRows adds an entry for each row that has none, or that proves more than its cases. It also proves what the tasks that name it cite.
 func (p *planner) addRows() {
-	traced, hasEntry, cited := p.citations(), map[string]bool{}, map[string][]string{}
+	traced := p.citations()
+	hasEntry := map[string]bool{}
+	cited := map[string][]string{}
 	for _, e := range p.entries {
 		for _, id := range e.Rows {
 			hasEntry[id] = true

@@ -97,7 +97,8 @@ func (m Matrix) featureFolder() string {
 	}
 	counts, best := map[string]int{}, "features"
 	for _, folder := range folders {
-		if counts[folder]++; counts[folder] > counts[best] {
+		counts[folder]++
+		if counts[folder] > counts[best] {
 			best = folder
 		}
 	}
@@ -115,7 +116,9 @@ func (m Matrix) skeleton(e Entry, cited []int) string {
 	var given, when, then []string
 	for _, i := range cited {
 		g, w, t := ears(m.Spec.Requirements[i].Text)
-		given, when, then = union(given, g), union(when, w), union(then, t)
+		given = union(given, g)
+		when = union(when, w)
+		then = union(then, t)
 	}
 	var b strings.Builder
 	if len(names) > 0 {

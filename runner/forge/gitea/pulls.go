@@ -16,7 +16,9 @@ import (
 
 func pullOf(found *sdk.PullRequest) forge.Pull {
 	p := orZero(found)
-	head, base, state := orZero(p.Head), orZero(p.Base), forge.State(p.State)
+	head := orZero(p.Head)
+	base := orZero(p.Base)
+	state := forge.State(p.State)
 	if p.HasMerged {
 		state = forge.Merged
 	}
@@ -27,7 +29,8 @@ func pullOf(found *sdk.PullRequest) forge.Pull {
 }
 
 func reviewOf(found *sdk.PullReview) forge.Review {
-	r, verdict := orZero(found), forge.Remark
+	r := orZero(found)
+	verdict := forge.Remark
 	switch {
 	case r.Dismissed:
 		verdict = forge.Dismissed
@@ -84,7 +87,8 @@ func (a api) Threads(ctx context.Context, number int) ([]forge.Thread, error) {
 			return nil, wire.Read(err)
 		}
 		for _, c := range found {
-			comments, approving[orZero(c).ID] = append(comments, orZero(c)), r.State == sdk.ReviewStateApproved
+			comments = append(comments, orZero(c))
+			approving[orZero(c).ID] = r.State == sdk.ReviewStateApproved
 		}
 	}
 	slices.SortFunc(comments, func(a, b sdk.PullReviewComment) int { return cmp.Compare(a.ID, b.ID) })
@@ -98,7 +102,8 @@ func (a api) Threads(ctx context.Context, number int) ([]forge.Thread, error) {
 		at := place{c.Path, c.LineNum, c.OldLineNum}
 		// What is said on a resolved line may be of new code there, and must not be lost with the old thread.
 		if i, found := latest[at]; !found || threads[i].Resolved && !sameCode(comments, threads[i], c) {
-			latest[at], threads = len(threads), append(threads, forge.Thread{Path: c.Path, Line: int(cmp.Or(c.LineNum, c.OldLineNum)), Resolved: c.Resolver != nil})
+			latest[at] = len(threads)
+			threads = append(threads, forge.Thread{Path: c.Path, Line: int(cmp.Or(c.LineNum, c.OldLineNum)), Resolved: c.Resolver != nil})
 		}
 		t := &threads[latest[at]]
 		t.Comments = append(t.Comments, forge.Comment{ID: c.ID, Author: loginOf(c.Reviewer), URL: c.HTMLURL, Body: c.Body, Approving: approving[c.ID]})

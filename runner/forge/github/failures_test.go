@@ -39,7 +39,8 @@ func TestAFailedRunSaysWhy(t *testing.T) {
 		"passed":  {map[string]any{"conclusion": "success", "workflow": 1, "log": log, "annotations": annotations}, ""},
 		"expired": {map[string]any{"conclusion": "failure", "workflow": 1, "annotations": annotations}, notes + "\n\nIts log cannot be read"},
 	} {
-		c.run["head_sha"], c.run["name"] = commit, "test"
+		c.run["head_sha"] = commit
+		c.run["name"] = "test"
 		if err := site.Send(forgetest.Reviewer, http.MethodPost, "/check-runs", c.run); err != nil {
 			t.Fatal(err)
 		}

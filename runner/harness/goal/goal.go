@@ -91,7 +91,9 @@ func parseFrontMatter(text string) (Goal, error) {
 	}
 	g, seen := Goal{Status: Active}, map[string]bool{}
 	for key, value := range pairs {
-		switch key, value = strings.ToLower(key), strings.TrimSpace(value); {
+		key = strings.ToLower(key)
+		value = strings.TrimSpace(value)
+		switch {
 		case seen[key]:
 			return malformed("its front matter has %s twice", key)
 		case key == "reason":

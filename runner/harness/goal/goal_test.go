@@ -60,7 +60,8 @@ func FuzzParse(f *testing.F) {
 		}
 		g.Reason = strings.ToValidUTF8(reason, "")
 		again, err := Parse([]byte(g.String()))
-		if g.Reason = strings.TrimSpace(oneLine(g.Reason)); again != g || err != nil {
+		g.Reason = strings.TrimSpace(oneLine(g.Reason))
+		if again != g || err != nil {
 			t.Fatalf("%+v was read back as %+v, %v", g, again, err)
 		}
 	})

@@ -36,8 +36,10 @@ func (c Cap) settle(f file, continuations int) (Goal, bool, error) {
 	}
 	reason := fmt.Sprintf("the goal is still active at the cap on continuations (%d)", c)
 	g.Status, g.Reason = Blocked, reason
-	if err = f.replace(seen, g); errors.Is(err, ErrChanged) {
-		if g, _, err = f.read(); g.Status == Active {
+	err = f.replace(seen, g)
+	if errors.Is(err, ErrChanged) {
+		g, _, err = f.read()
+		if g.Status == Active {
 			g.Status, g.Reason = Blocked, reason
 		}
 	}
@@ -98,7 +100,8 @@ func (f file) content() ([]byte, error) {
 }
 
 func (f file) read() (g Goal, seen []byte, err error) {
-	if seen, err = f.content(); seen != nil && err == nil {
+	seen, err = f.content()
+	if seen != nil && err == nil {
 		g, err = Parse(seen)
 	}
 	return g, seen, err

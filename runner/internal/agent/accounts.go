@@ -16,7 +16,9 @@ import (
 const claudeSubscription = "CLAUDE_CODE_OAUTH_TOKEN"
 
 func (a *account) ofClaude() {
-	a.reads, a.login, a.Billing = []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"}, "run `claude auth login`", ownLogin
+	a.reads = []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"}
+	a.login = "run `claude auth login`"
+	a.Billing = ownLogin
 	var own struct {
 		Helper string         `json:"apiKeyHelper"`
 		Env    map[string]any `json:"env"`
@@ -44,7 +46,8 @@ func (a *account) ofClaude() {
 	case own.Helper != "" || own.Env[a.reads[0]] != nil || own.Env[a.reads[1]] != nil:
 		a.bill(a.billable(), keyIn(settings))
 	case os.Getenv(claudeSubscription) != "":
-		a.Billing, a.login = "uses the subscription of "+claudeSubscription, "run `claude setup-token`, and set "+claudeSubscription+" anew"
+		a.Billing = "uses the subscription of " + claudeSubscription
+		a.login = "run `claude setup-token`, and set " + claudeSubscription + " anew"
 		a.bill(a.billable())
 	case own.Key != "":
 		a.bill(a.billable(), keyIn(stored))
@@ -54,13 +57,18 @@ func (a *account) ofClaude() {
 }
 
 func (a *account) ofCodex() {
-	a.reads, a.login, a.Billing, a.NoCost = []string{"CODEX_API_KEY"}, "run `codex login`", ownLogin, true
+	a.reads = []string{"CODEX_API_KEY"}
+	a.login = "run `codex login`"
+	a.Billing = ownLogin
+	a.NoCost = true
 	settings := filepath.Join(codexHome(), "config.toml")
 	toml := string(readSmall(settings, largestSettings))
 	if provider := tomlString(toml, "", "model_provider"); provider != "" && provider != "openai" {
 		a.provider = provider
 		a.reads = strings.Fields(tomlString(toml, "[model_providers."+provider+"]", "env_key"))
-		a.Billing, a.login, a.foreign = "uses its provider "+provider, "give the provider "+provider+" in "+tilde(settings)+" its key", true
+		a.Billing = "uses its provider " + provider
+		a.login = "give the provider " + provider + " in " + tilde(settings) + " its key"
+		a.foreign = true
 		a.bill(a.billable())
 		return
 	}
@@ -105,12 +113,15 @@ func (a *account) ofGemini() {
 }
 
 func (a *account) ofOpenCode() {
-	a.reads, a.login, a.Billing = slices.Concat(a.keys.given, a.keys.kept), "run `opencode auth login`", ownLogin
+	a.reads = slices.Concat(a.keys.given, a.keys.kept)
+	a.login = "run `opencode auth login`"
+	a.Billing = ownLogin
 	var providers map[string]struct{ Type string }
 	stored := readJSON(&providers, folder("XDG_DATA_HOME", ".local/share"), "opencode/auth.json")
 	for _, p := range providers {
 		if p.Type == "api" { // whether it does depends on the model
-			a.Billing, a.Metered = "may bill "+keyIn(stored), true
+			a.Billing = "may bill " + keyIn(stored)
+			a.Metered = true
 		}
 	}
 	a.bill(a.billable())
@@ -118,24 +129,28 @@ func (a *account) ofOpenCode() {
 }
 
 func (a *account) ofCopilot() {
-	a.login, a.Billing = "run `copilot login`", ownLogin
+	a.login = "run `copilot login`"
+	a.Billing = ownLogin
 	a.NoCost = true
 	if os.Getenv("COPILOT_PROVIDER_BASE_URL") != "" {
 		a.reads = []string{"COPILOT_PROVIDER_API_KEY"}
-		a.login, a.Billing = "give the provider at COPILOT_PROVIDER_BASE_URL its key", "uses the provider at COPILOT_PROVIDER_BASE_URL"
+		a.login = "give the provider at COPILOT_PROVIDER_BASE_URL its key"
+		a.Billing = "uses the provider at COPILOT_PROVIDER_BASE_URL"
 		a.bill(a.billable())
 	}
 }
 
 // ofSubscriber is for a program that has a login, and takes a key in its place.
 func (a *account) ofSubscriber(login, key string) {
-	a.login, a.Billing = "run `"+login+"`", ownLogin
+	a.login = "run `" + login + "`"
+	a.Billing = ownLogin
 	a.reads = []string{key}
 	a.bill(a.billable())
 }
 
 func (a *account) ofGoose() {
-	a.login, a.Billing = "run `goose configure`", "uses the provider that it is configured with"
+	a.login = "run `goose configure`"
+	a.Billing = "uses the provider that it is configured with"
 	a.reads = slices.Concat(a.keys.given, a.keys.kept)
 	a.bill(a.billable())
 }
@@ -167,9 +182,11 @@ func tilde(path string) string {
 
 // tomlString returns a string that stands on a line of its own under a table's header, or under none.
 func tomlString(src, header, key string) string {
-	pair, table := regexp.MustCompile(`^`+key+`\s*=\s*["']([^"']*)`), ""
+	pair := regexp.MustCompile(`^` + key + `\s*=\s*["']([^"']*)`)
+	table := ""
 	for line := range strings.Lines(src) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
 			table = strings.ReplaceAll(line, `"`, "")
 		} else if m := pair.FindStringSubmatch(line); m != nil && (table == header || header != "" && strings.HasPrefix(table, header)) {
 			return m[1]

@@ -91,7 +91,8 @@ func (s *session) open(ctx context.Context) (options []acp.SessionConfigOption, 
 		resume = acp.AgentMethodSessionLoad
 	}
 
-	if s.id = acp.SessionId(s.turn.Conversation.ID); s.id != "" {
+	s.id = acp.SessionId(s.turn.Conversation.ID)
+	if s.id != "" {
 		loaded, err := call[acp.LoadSessionResponse](ctx, s, cmp.Or(resume, acp.AgentMethodSessionLoad), acp.LoadSessionRequest{
 			SessionId: s.id, Cwd: s.turn.Dir, AdditionalDirectories: folders, McpServers: []acp.McpServer{},
 		})
@@ -104,7 +105,8 @@ func (s *session) open(ctx context.Context) (options []acp.SessionConfigOption, 
 	begun, err := call[acp.NewSessionResponse](ctx, s, acp.AgentMethodSessionNew, acp.NewSessionRequest{
 		Cwd: s.turn.Dir, AdditionalDirectories: folders, McpServers: []acp.McpServer{},
 	})
-	if s.id = begun.SessionId; resume != "" {
+	s.id = begun.SessionId
+	if resume != "" {
 		s.locked(func() { s.conversation.ID = string(s.id) })
 	}
 	return begun.ConfigOptions, s.explain(err)
@@ -200,7 +202,8 @@ func (s *session) ask(ctx context.Context, prompt string) error {
 
 func (s *session) cancel(ctx context.Context) {
 	var prompted bool
-	if s.locked(func() { prompted, s.over = s.prompted, true }); prompted {
+	s.locked(func() { prompted, s.over = s.prompted, true })
+	if prompted {
 		_ = s.conn.SendNotification(ctx, acp.AgentMethodSessionCancel, acp.CancelNotification{SessionId: s.id})
 	}
 }

@@ -45,7 +45,8 @@ func newBuiltin(c config.Config, name, root string, toolbox *Toolbox) (b builtin
 	if connect == nil {
 		return b, fmt.Errorf("agent %s: this program has no provider %s; hand one in through its Kit, or use an agent with acp or a command", name, b.entry.Provider)
 	}
-	if b.rules, err = rulesOf(c, name, root); err != nil {
+	b.rules, err = rulesOf(c, name, root)
+	if err != nil {
 		return b, err
 	}
 	endpoint, err := b.account.endpoint(b.entry)
@@ -55,7 +56,8 @@ func newBuiltin(c config.Config, name, root string, toolbox *Toolbox) (b builtin
 	for model, price := range c.Prices {
 		b.prices[model] = harness.Price(price)
 	}
-	b.provider, b.box = connect(endpoint), toolbox.box
+	b.provider = connect(endpoint)
+	b.box = toolbox.box
 	reviews := c.Exceptions == name || slices.ContainsFunc(c.Review, func(phase string) bool { return cmp.Or(c.Reviewers[phase], name) == name })
 	if err == nil && reviews {
 		err = b.canReview()
@@ -90,7 +92,8 @@ func (b builtin) Take(ctx context.Context, t Turn) (Result, error) {
 	err := b.converse(running, t, n)
 	if errors.Is(err, harness.ErrUnreadable) {
 		fmt.Fprintf(t.Activity, "cannot resume the conversation (%v); starting a new one\n", err)
-		if err = os.RemoveAll(memoryOf(t)); err == nil {
+		err = os.RemoveAll(memoryOf(t))
+		if err == nil {
 			err = b.converse(running, t, n)
 		}
 	}
@@ -122,7 +125,8 @@ func (b builtin) converse(ctx context.Context, t Turn, n *narrator) (err error) 
 	if BeginsWithGoal(b) {
 		c.System += aboutGoal
 	}
-	if c.Dir, err = remember(t); err != nil {
+	c.Dir, err = remember(t)
+	if err != nil {
 		return err
 	}
 	h, err := harness.Open(c)
@@ -147,7 +151,8 @@ func memoryOf(t Turn) string { return cmp.Or(t.Memory, filepath.Join(t.Private, 
 
 // remember returns the folder of the turn's conversation, and forgets any other.
 func remember(t Turn) (string, error) {
-	memory, name := memoryOf(t), fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Conversation.ID)))
+	memory := memoryOf(t)
+	name := fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Conversation.ID)))
 	dir := filepath.Join(memory, name)
 	if _, err := os.Stat(dir); err == nil {
 		return dir, nil
@@ -189,7 +194,8 @@ func (b builtin) explain(t Turn, refusal *harness.APIError, text string) error {
 	case refusal.Fault == harness.Outage:
 		u.Cause = Outage
 	case refusal.Fault == harness.Login:
-		u.Cause, u.Remedy = Login, b.account.remedy()
+		u.Cause = Login
+		u.Remedy = b.account.remedy()
 	case t.Model == "":
 		return fmt.Errorf("%s: %s; if it needs a model, set agents.%[1]s.model", b.name, u.Detail)
 	default:

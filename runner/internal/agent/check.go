@@ -32,7 +32,8 @@ func Check(ctx context.Context, c config.Config, name, root string, toolbox *Too
 		return "", err
 	}
 	var version string
-	switch ctx = secrets.With(ctx, c.Keys()); {
+	ctx = secrets.With(ctx, c.Keys())
+	switch {
 	case len(c.Agents[p.name].Command) > 0:
 		return p.args[0], nil
 	case p.product == config.Claude:
@@ -75,12 +76,14 @@ func (p program) checkLogin(ctx context.Context, root string, command ...string)
 	if err != nil || status != 0 {
 		return "", cmp.Or(err, exited(p.name, status, out))
 	}
-	switch version = versionNumber.FindString(out); {
+	version = versionNumber.FindString(out)
+	switch {
 	case p.account.Metered: // Codex's command looks only for a stored login
 	case p.account.foreign && len(p.account.reads) > 0:
 		err = &Unavailable{Cause: Login, Detail: "it has no " + p.account.reads[0]}
 	case !p.account.foreign:
-		if status, _, err = ask(command...); err == nil && status != 0 {
+		status, _, err = ask(command...)
+		if err == nil && status != 0 {
 			err = &Unavailable{Cause: Login, Detail: "it is not logged in"}
 		}
 	}

@@ -124,18 +124,21 @@ func (c *claude) read(line []byte) {
 	c.conversation.ID = cmp.Or(e.SessionID, c.conversation.ID)
 	switch e.Type {
 	case "stream_event":
-		switch c.retrying = nil; e.Partial.Type {
+		c.retrying = nil
+		switch e.Partial.Type {
 		case "message_start":
 			c.count(e.Partial.Message.ID, e.Partial.Message.Usage)
 		case "message_delta":
 			c.count(c.latest, e.Partial.Usage)
 		}
 	case "assistant":
-		if c.cause = claudeCauses[e.Error]; e.Error == "" {
+		c.cause = claudeCauses[e.Error]
+		if e.Error == "" {
 			c.show(e.Message)
 		}
 	case "rate_limit_event":
-		if c.reset = (time.Time{}); e.Limit.Status == "rejected" && e.Limit.ResetsAt > 0 {
+		c.reset = (time.Time{})
+		if e.Limit.Status == "rejected" && e.Limit.ResetsAt > 0 {
 			c.reset = time.Unix(e.Limit.ResetsAt, 0)
 		}
 	case "system":
@@ -150,7 +153,8 @@ func (c *claude) read(line []byte) {
 func (c *claude) count(id string, u claudeUsage) {
 	message := meter{usage: c.messages[id]}
 	message.reach(u.tokens())
-	c.latest, c.messages[id] = id, message.usage
+	c.latest = id
+	c.messages[id] = message.usage
 	c.reach(c.messages.sum())
 }
 
@@ -172,7 +176,8 @@ func (c *claude) finish(e claudeEvent) {
 	}
 	usage := e.Usage.tokens()
 	if e.Cost > 0 {
-		usage.CostUSD, c.conversation.Total.CostUSD = since(e.Cost, c.before.CostUSD), e.Cost
+		usage.CostUSD = since(e.Cost, c.before.CostUSD)
+		c.conversation.Total.CostUSD = e.Cost
 	}
 	c.reach(usage)
 	c.finished = true

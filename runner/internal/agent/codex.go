@@ -87,7 +87,8 @@ type codex struct {
 func (c *codex) read(line []byte) {
 	var e codexEvent
 	_ = json.Unmarshal(line, &e) // a field of another shape leaves the others readable
-	switch c.catchUp(); e.Type + " " + e.Item.Type {
+	c.catchUp()
+	switch e.Type + " " + e.Item.Type {
 	case "thread.started ":
 		c.conversation.ID = e.ThreadID
 	case "item.started command_execution":
@@ -120,7 +121,8 @@ func (c *codex) reconnecting(message string) {
 		c.offline = 0
 	}
 	c.retry(&Unavailable{Cause: Outage, Detail: oneLine(message)})
-	if c.offline++; c.offline == 3 {
+	c.offline++
+	if c.offline == 3 {
 		c.giveUp(c.retrying)
 	}
 }

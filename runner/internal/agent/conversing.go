@@ -117,7 +117,8 @@ func (s *stream) readLines(ctx context.Context, name string, c proc.Command, rea
 	}}
 	var stderr proc.Excerpt
 	c.Stdin = s.prompt
-	c.Stdout, c.Stderr = lines, io.MultiWriter(s.activity, &stderr)
+	c.Stdout = lines
+	c.Stderr = io.MultiWriter(s.activity, &stderr)
 	status, err := proc.Run(ctx, c)
 	lines.Flush()
 	s.showDenials()

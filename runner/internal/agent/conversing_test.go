@@ -130,7 +130,8 @@ func TestAForgottenConversationIsBegunAgainWithTheBrief(t *testing.T) {
 func TestClaudeCountsEachMessageOnceAndStopsAtItsBudget(t *testing.T) {
 	var told []int64
 	turn := resuming(t, "claude", state.Usage{CostUSD: 0.0023})
-	turn.MaxCost, turn.Meter = 0.003, func(u state.Usage) { told = append(told, u.InputTokens+u.OutputTokens) }
+	turn.MaxCost = 0.003
+	turn.Meter = func(u state.Usage) { told = append(told, u.InputTokens+u.OutputTokens) }
 	got, err := standIn(t, "claude", `case "$*" in *'--max-budget-usd 0.003 '*) `+prints(t, "claude budget")+"esac; exit 1").Take(t.Context(), turn)
 	if !errors.Is(err, ErrSpent) || got.Usage.CostUSD != 0.0023 || !slices.Equal(told, []int64{1001, 1010, 2011, 2020, 2020}) {
 		t.Errorf("%+v, %v, after %v", got, err, told)
@@ -144,14 +145,16 @@ echo '{"type":"thread.started","thread_id":"one"}'; echo '{"type":"turn.started"
 `
 	for name, script := range map[string]string{"claude": prints(t, "claude cut off"), "codex": rollout} {
 		ctx, cancel := context.WithCancel(t.Context())
-		want, turn := state.Usage{InputTokens: 1000, OutputTokens: 10}, resuming(t, name, state.Usage{InputTokens: 500})
+		want := state.Usage{InputTokens: 1000, OutputTokens: 10}
+		turn := resuming(t, name, state.Usage{InputTokens: 500})
 		turn.Meter = func(u state.Usage) {
 			if u == want {
 				cancel()
 			}
 		}
 		got, err := standIn(t, name, script+"sleep 600").Take(ctx, turn)
-		if cancel(); !errors.Is(err, context.Canceled) || got.Usage != want || got.Conversation.ID != "one" {
+		cancel()
+		if !errors.Is(err, context.Canceled) || got.Usage != want || got.Conversation.ID != "one" {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
 	}

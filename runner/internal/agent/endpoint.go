@@ -56,7 +56,9 @@ func Destination(entry config.Agent) string {
 
 func (a *account) ofProvider(c config.Config, entry config.Agent) {
 	_, priced := c.Prices[entry.Model]
-	a.reads, a.Billing, a.NoCost = a.listed, "is given no API key", !priced
+	a.reads = a.listed
+	a.Billing = "is given no API key"
+	a.NoCost = !priced
 	if len(a.reads) == 0 && !isLocal(entry.BaseURL) {
 		a.reads = []string{usual[entry.Provider].key}
 	}

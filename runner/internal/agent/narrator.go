@@ -30,7 +30,8 @@ func (n *narrator) hear(e harness.Event) {
 	case harness.Metered:
 		n.count(e)
 	case harness.Retrying:
-		n.retrying, n.until = e.Refusal, time.Now().Add(e.Wait)
+		n.retrying = e.Refusal
+		n.until = time.Now().Add(e.Wait)
 		n.say("retrying in %s after %v", e.Wait.Round(time.Second/10), e.Refusal)
 	case harness.Answered:
 		n.say("%s", e.Text)
@@ -73,7 +74,8 @@ func (n *narrator) blockCalls(t tool.Tool, arguments json.RawMessage) func(tool.
 
 func (n *narrator) count(e harness.Event) {
 	total := n.usage.Plus(state.Usage{InputTokens: e.Usage.AllInput(), OutputTokens: e.Usage.Output, CostUSD: *cmp.Or(e.Cost, new(0.0))})
-	if n.reach(total); n.turn.MaxCost > 0 && total.CostUSD >= n.turn.MaxCost {
+	n.reach(total)
+	if n.turn.MaxCost > 0 && total.CostUSD >= n.turn.MaxCost {
 		n.stop(ErrSpent)
 	}
 }

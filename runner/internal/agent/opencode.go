@@ -40,7 +40,8 @@ func equipOpenCode(c *proc.Command, p program, t Turn) error {
 		trials = own
 	}
 	trials["continue_loop_on_deny"] = true
-	settings["plugin"], settings["experimental"] = append(plugins, address.String()), trials
+	settings["plugin"] = append(plugins, address.String())
+	settings["experimental"] = trials
 
 	const password = "OPENCODE_SERVER_PASSWORD" // of the HTTP server that it opens, through which anyone could run commands
 	c.Env = append(c.Env,
@@ -96,7 +97,8 @@ const longestRetry = 2 * time.Minute
 // overhear takes in an event from the plugin.
 func (s *session) overhear(params json.RawMessage) {
 	var e openCodeEvent
-	switch _ = json.Unmarshal(params, &e); {
+	_ = json.Unmarshal(params, &e)
+	switch {
 	case e.Message != nil:
 		n := e.Message.Tokens
 		s.overheard[e.Message.ID] = state.Usage{InputTokens: n.Input + n.Cache.Read + n.Cache.Write, OutputTokens: n.Output + n.Reasoning, CostUSD: e.Message.Cost}

@@ -50,7 +50,9 @@ func (s *session) talk(ctx context.Context, c proc.Command, dialogue func(contex
 
 	var stderr proc.Excerpt // not for the log: programs dump their source and whole requests there
 	lines := &proc.Lines{Each: func(line []byte) { s.route(line, hear) }}
-	c.Input, c.Stdout, c.Stderr = theirs, lines, &stderr
+	c.Input = theirs
+	c.Stdout = lines
+	c.Stderr = &stderr
 	status, errRun := proc.Run(running, c)
 	endedFirst := len(spoken) == 0
 	lines.Flush()

@@ -69,7 +69,8 @@ func (p pursuing) Take(ctx context.Context, first Turn) (total Result, err error
 			return total, nil
 		}
 		t.Conversation, t.Request, t.Objective = result.Conversation, first.Request+Continuation(p.Agent, t.Private, g.Objective), ""
-		if t.MaxCost = max(0, first.MaxCost-total.Usage.CostUSD); first.MaxCost > 0 && t.MaxCost == 0 {
+		t.MaxCost = max(0, first.MaxCost-total.Usage.CostUSD)
+		if first.MaxCost > 0 && t.MaxCost == 0 {
 			return total, ErrSpent
 		}
 	}

@@ -43,7 +43,8 @@ func (r *rollout) tokens(conversation string) (total codexUsage, found bool) {
 			} `json:"payload"`
 		}
 		if bytes.Contains(line, []byte(`"token_count"`)) && json.Unmarshal(line, &e) == nil && e.Payload.Info.Total != nil {
-			total, found = *e.Payload.Info.Total, true
+			total = *e.Payload.Info.Total
+			found = true
 		}
 	}
 }

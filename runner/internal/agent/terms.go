@@ -91,7 +91,9 @@ func accountOf(c config.Config, name string) account {
 		a.ofGoose()
 		a.provider = gooseProvider()
 	default:
-		a.reads, a.login, a.Billing = slices.Concat(a.keys.given, a.keys.kept), "log "+name+" in", "is given no API key"
+		a.reads = slices.Concat(a.keys.given, a.keys.kept)
+		a.login = "log " + name + " in"
+		a.Billing = "is given no API key"
 		a.bill(a.billable())
 	}
 	a.takeRoute(ctx, productOf(name, entry))
@@ -101,7 +103,8 @@ func accountOf(c config.Config, name string) account {
 // bill takes the first payer that is not "".
 func (a *account) bill(payers ...string) {
 	if payer := cmp.Or(payers...); payer != "" {
-		a.Billing, a.Metered = "bills "+payer, true
+		a.Billing = "bills " + payer
+		a.Metered = true
 	}
 }
 

@@ -25,7 +25,8 @@ type Toolbox struct {
 
 // open also finds the programs of the plugins' packs that are granted, which would otherwise be missed only in a turn.
 func (t *Toolbox) open(c config.Config, root string) (err error) {
-	if t.box, err = t.Kit.Open(c, root); err != nil {
+	t.box, err = t.Kit.Open(c, root)
+	if err != nil {
 		return err
 	}
 	for _, p := range c.Plugins.Packs {
@@ -89,7 +90,11 @@ func Equip(ctx context.Context, a Agent, t Turn, s Script) (_ Agent, done func()
 	}
 	b.gate = b.rules.newGate(ctx, t)
 	n := &narrator{turn: t, mask: secrets.MaskOf(ctx)}
-	s.Task.ID, s.Task.Phase, s.Task.Attempt, s.Task.Agent, s.Task.Model = t.Task, string(t.Phase), t.Attempt, b.name, t.Model
+	s.Task.ID = t.Task
+	s.Task.Phase = string(t.Phase)
+	s.Task.Attempt = t.Attempt
+	s.Task.Agent = b.name
+	s.Task.Model = t.Model
 	b.offered, err = s.Prompts.Offer(proc.Sweeping(ctx), prompt.Options{
 		Sections: s.Sections, Task: s.Task, Granted: usable, Log: t.Activity,
 		Call: tool.Call{ID: cmp.Or(t.ID, rand.Text()), Workspace: b.workspace(t), OnInner: n.blockCalls},

@@ -49,7 +49,8 @@ func (s *session) update(params json.RawMessage) {
 		Cost acp.Cost `json:"cost"` // of the whole conversation
 	}
 	_ = json.Unmarshal(params, &notice)
-	switch _ = json.Unmarshal(notice.Update, &u); u.Kind {
+	_ = json.Unmarshal(notice.Update, &u)
+	switch u.Kind {
 	case "agent_message_chunk":
 		s.active, s.retrying = true, nil
 		_, _ = s.text.Write([]byte(u.Content.Text))

@@ -32,7 +32,8 @@ func (a *attempt) turnAside(ctx context.Context, phase state.Phase, commit strin
 		return err
 	}
 	owner := a.Task.ID + "." + string(phase)
-	slot, private := a.Agents.Hold(owner, ""), a.Private(owner)
+	slot := a.Agents.Hold(owner, "")
+	private := a.Private(owner)
 	defer func() {
 		err = errors.Join(err, os.RemoveAll(private), slot.Wipe(context.WithoutCancel(ctx)))
 		a.Agents.Release(owner)
@@ -41,8 +42,10 @@ func (a *attempt) turnAside(ctx context.Context, phase state.Phase, commit strin
 		return err
 	}
 	t := a.turnIn(slot, private, p)
-	if t.Phase = phase; phase == state.PhaseHidden {
-		t.Attempt, t.Activity = a.Work.Hidden.Tries+1, io.Discard
+	t.Phase = phase
+	if phase == state.PhaseHidden {
+		t.Attempt = a.Work.Hidden.Tries + 1
+		t.Activity = io.Discard
 	}
 	t.Unheard = true
 	unequip, err := a.equip(ctx, t, string(phase))
@@ -54,10 +57,12 @@ func (a *attempt) turnAside(ctx context.Context, phase state.Phase, commit strin
 	if err != nil {
 		return err
 	}
-	if t.Brief, err = a.briefAside(t); err != nil {
+	t.Brief, err = a.briefAside(t)
+	if err != nil {
 		return err
 	}
-	t.Request, t.Objective = a.phrase(k, string(phase)), a.objective(k)
+	t.Request = a.phrase(k, string(phase))
+	t.Objective = a.objective(k)
 	if err := a.record(state.TurnStarted{Of: a.of, Aside: phase, Agent: p.Agent, Model: p.Model}); err != nil {
 		return err
 	}
@@ -144,7 +149,8 @@ func (a *attempt) judgeHidden(ctx context.Context, tests store.HiddenTests, path
 	visible := map[string]git.File{}
 	for _, name := range a.Work.Red.Files {
 		if testrun.HoldsTests(name) || !slices.ContainsFunc(a.Work.Red.Files, testrun.HoldsTests) {
-			if visible[name], err = a.Repo.File(a.Work.Base, name); err != nil {
+			visible[name], err = a.Repo.File(a.Work.Base, name)
+			if err != nil {
 				return "", err
 			}
 		}
@@ -167,7 +173,8 @@ func (a *attempt) judgeHidden(ctx context.Context, tests store.HiddenTests, path
 		r, err := a.Judges.Try(ctx, pool.Trial{
 			Owner: a.Task.ID, Base: a.Work.Base, Commit: commit, Commands: a.Rules.HiddenCommands(tests), Hidden: tests, Log: io.Discard, Doubt: func(string) int { return 1 },
 		})
-		if claim.Reports = r.Reports; err != nil || r.Refusal != nil {
+		claim.Reports = r.Reports
+		if err != nil || r.Refusal != nil {
 			return "the hidden tests could not be set up", err
 		}
 		if _, refusal := a.Rules.Red(claim); refusal != nil {

@@ -130,7 +130,8 @@ func (w *Workshop) Run(ctx context.Context, in Input) (Output, error) {
 	for failing := in.Rules.Baseline.Failing; ; {
 		var err error
 		a.Rules.Baseline.Failing, a.Task.Kind = a.Work.Failing, cmp.Or(specs.Kind(a.Work.Kind), a.planned)
-		if a.owed, err = branch.OwedFiles(ctx, a.Repo, a.Work.Owed, a.Work.Ground()); err != nil {
+		a.owed, err = branch.OwedFiles(ctx, a.Repo, a.Work.Owed, a.Work.Ground())
+		if err != nil {
 			return Output{Work: a.Work}, err
 		}
 		if err := a.detect(); err != nil {
@@ -154,7 +155,8 @@ func (w *Workshop) Run(ctx context.Context, in Input) (Output, error) {
 			_, err = a.tryOwed(ctx, nil)
 		default:
 			var ready bool
-			if ready, err = a.steer(ctx); ready || a.steering.Hold {
+			ready, err = a.steer(ctx)
+			if ready || a.steering.Hold {
 				return Output{Work: work, Yielded: a.steering.Hold}, nil
 			}
 		}
@@ -185,7 +187,8 @@ func (a *attempt) steer(ctx context.Context) (ready bool, err error) {
 	if errors.Is(err, errDenied) || errors.Is(err, agent.ErrSpent) { // the next permit says how to go on
 		err = nil
 	} else if failure, ok := errors.AsType[prompt.Failure](err); ok { // it would only fail again
-		a.stop.Blocked, err = failure.Error(), nil
+		a.stop.Blocked = failure.Error()
+		err = nil
 	}
 	return ready, err
 }
@@ -227,10 +230,12 @@ func (a *attempt) rebase(ctx context.Context, failing []string) error {
 		return err
 	}
 	e := state.WorkRebased{Of: a.of, Base: a.Onto, Failing: failing}
-	if e.Head, err = a.keep(ctx, "merge", tree, a.workMessage(), a.Work.Head, a.Onto); err != nil {
+	e.Head, err = a.keep(ctx, "merge", tree, a.workMessage(), a.Work.Head, a.Onto)
+	if err != nil {
 		return err
 	}
-	if e.Phase, e.Step = a.Opening(); len(conflicts) > 0 {
+	e.Phase, e.Step = a.Opening()
+	if len(conflicts) > 0 {
 		e.Lesson.Reason = "its sub-tasks were merged in, with conflicts to resolve in " + strings.Join(conflicts, ", ")
 	} else if a.Work.Red.Commit != "" {
 		e.Step = state.StepJudge

@@ -57,7 +57,8 @@ func (a *attempt) judgePlan(c candidate, reports testrun.Reports) (*state.Refusa
 	var reasons, outputs []string
 	for _, r := range v.Rows {
 		if r.Result == state.ResultFailed {
-			reasons, outputs = append(reasons, "row "+r.ID+": "+r.Summary), append(outputs, r.Output)
+			reasons = append(reasons, "row "+r.ID+": "+r.Summary)
+			outputs = append(outputs, r.Output)
 		}
 	}
 	if len(reasons) == 0 {

@@ -122,12 +122,14 @@ func (a *attempt) amend(ctx context.Context, dropped candidate) (bool, error) {
 	if refusal != nil || err != nil {
 		return false, err
 	}
-	red.Owed, red.Unseparated = a.Work.Red.Owed, s.unseparated
+	red.Owed = a.Work.Red.Owed
+	red.Unseparated = s.unseparated
 	e := state.RedSeen{Of: a.of, Red: red}
 	for _, edit := range dropped.restored {
 		amended := state.Exception{Kind: state.ExceptAmended, Subject: edit.Path, Version: edit.To.Blob, Detail: "changed after the tests were frozen"}
 		if toolchain.IsSnapshot(edit.Path) {
-			amended.Kind, amended.Detail = state.ExceptSnapshot, "written together with the code"
+			amended.Kind = state.ExceptSnapshot
+			amended.Detail = "written together with the code"
 		}
 		e.Amends = append(e.Amends, amended)
 	}

@@ -16,7 +16,8 @@ import (
 
 // Only the mark is asked, so the same holds after a restart.
 func TestWhichChangesAFullDiskPutsInDoubt(t *testing.T) {
-	dir, lastRoom := t.TempDir(), time.Now().Add(-time.Hour)
+	dir := t.TempDir()
+	lastRoom := time.Now().Add(-time.Hour)
 	changes := []git.Change{{Path: "old/removed"}, {Path: "new/removed"}}
 	for name, size := range map[string]int{"old/whole": 10, "old/empty": 0, "old/cut": 8192, "new/whole": 10} {
 		path := filepath.Join(dir, name)

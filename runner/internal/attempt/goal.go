@@ -29,7 +29,8 @@ func (a *attempt) stage(p Permit) stage {
 	if !s.resumes {
 		s.id = rand.Text()
 	}
-	if s.goesOn = s.resumes; w.Goal.Status == state.GoalActive && w.Agent == p.Agent { // another agent would know nothing of it
+	s.goesOn = s.resumes
+	if w.Goal.Status == state.GoalActive && w.Agent == p.Agent { // another agent would know nothing of it
 		s.goal, s.goesOn = w.Goal, true
 	}
 	switch g := &s.goal; {
@@ -39,7 +40,8 @@ func (a *attempt) stage(p Permit) stage {
 		g.Continuation++
 	}
 	if s.goal.Status != "" {
-		s.goal.Cap, s.goal.Due = int(a.Continuations), false
+		s.goal.Cap = int(a.Continuations)
+		s.goal.Due = false
 	}
 	return s
 }

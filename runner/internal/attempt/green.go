@@ -92,7 +92,8 @@ func (a *attempt) examine(ctx context.Context, c candidate) (state.Green, *state
 		green, err = a.examineFailure(ctx, c)
 		return green, nil, err
 	case a.Task.Kind == specs.Check: // so owed tests fall due, as far as it runs them
-		if commit, err = a.withOwed(ctx, commit); err != nil {
+		commit, err = a.withOwed(ctx, commit)
+		if err != nil {
 			return green, nil, err
 		}
 	}
@@ -105,7 +106,8 @@ func (a *attempt) examine(ctx context.Context, c candidate) (state.Green, *state
 		return green, r.Refusal, err
 	}
 	files, err := a.testFiles(c.commit, w.Red.Files)
-	green.ByExitStatus, green.Excused = r.Reports.ByExitStatus(), r.Reports.Failing()
+	green.ByExitStatus = r.Reports.ByExitStatus()
+	green.Excused = r.Reports.Failing()
 	var refusal *state.Refusal
 	green.Tests, refusal = a.Rules.Green(r.Reports, wanted, files, w.Red.By.IsUnnamed())
 	switch {

@@ -40,7 +40,8 @@ var errDenied = errors.New("the turn is not permitted")
 
 func (a *attempt) permit(aside state.Phase) (Permit, error) {
 	p := a.Permit(a.Task.ID, aside)
-	if a.stop.Denied = p.Denied; p.Denied != (Denial{}) {
+	a.stop.Denied = p.Denied
+	if p.Denied != (Denial{}) {
 		return p, errDenied
 	}
 	a.taker = a.Crew[p.Agent]
@@ -99,7 +100,8 @@ func (a *attempt) take(ctx context.Context, taker agent.Agent, t agent.Turn) (ag
 			case <-tick:
 			}
 			if u := metered.Load(); u != nil && *u != recorded {
-				if recorded = *u; a.Record(state.TurnMetered{Of: a.of, Usage: recorded}) != nil {
+				recorded = *u
+				if a.Record(state.TurnMetered{Of: a.of, Usage: recorded}) != nil {
 					stop(errors.New("what the turn spends cannot be recorded"))
 				}
 			}

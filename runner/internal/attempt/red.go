@@ -41,16 +41,21 @@ func (a *attempt) judgeSeparated(ctx context.Context, s separation) error {
 	if err != nil {
 		return err
 	}
-	commands, red, refusal := a.Rules.Commands(a.Task, s.tests), state.Red{}, proof.NoTests()
+	commands := a.Rules.Commands(a.Task, s.tests)
+	red := state.Red{}
+	refusal := proof.NoTests()
 	if len(commands) == 0 && len(a.Rules.Suite) == 0 && len(s.tests) > 0 && a.Work.Plea == nil {
 		return a.refuse(proof.NoRunner())
 	}
 	if len(commands) > 0 && (len(s.tests) > 0 || a.Task.Kind != specs.Tests) {
-		if red, refusal, err = a.seeRed(ctx, s.commit, commands, files); err != nil {
+		red, refusal, err = a.seeRed(ctx, s.commit, commands, files)
+		if err != nil {
 			return err
 		}
 	}
-	switch red.Unseparated, red.Owed = s.unseparated, a.Work.Red.Owed; {
+	red.Unseparated = s.unseparated
+	red.Owed = a.Work.Red.Owed
+	switch {
 	case a.Task.Kind == specs.Tests && len(s.tests) > 0:
 		return a.judgeTestsTask(ctx, s, commands, files, red, refusal)
 	case refusal == nil:
@@ -80,7 +85,8 @@ func (a *attempt) seeRed(ctx context.Context, commit string, commands []string, 
 	if refusal != nil && len(r.Flaky) > 0 {
 		refusal = &state.Refusal{Reason: r.Flaky[0] + " failed and then passed: a flaky test is no red"}
 	}
-	red.Commit, red.Commands = commit, commands
+	red.Commit = commit
+	red.Commands = commands
 	for _, f := range files {
 		red.Files = append(red.Files, f.Path)
 	}

@@ -80,7 +80,8 @@ func readVerdict(ctx context.Context, t agent.Turn) state.Verdict {
 		Findings []finding
 	}
 	src, err := os.ReadFile(name)
-	if err = cmp.Or(err, json.Unmarshal([]byte(strings.TrimPrefix(secrets.MaskOf(ctx).Text(string(src)), "\ufeff")), &written)); err != nil {
+	err = cmp.Or(err, json.Unmarshal([]byte(strings.TrimPrefix(secrets.MaskOf(ctx).Text(string(src)), "\ufeff")), &written))
+	if err != nil {
 		return state.Verdict{Fault: "the reviewer's verdict cannot be read: " + secrets.Redact(err.Error(), t.Dir)}
 	}
 	if written.Approve == nil || !*written.Approve && len(written.Findings) == 0 {
@@ -139,7 +140,8 @@ func (a *attempt) judgeVerdict(ctx context.Context) error {
 			Merge: a.Work.Base, Parents: []string{a.Work.Base}, Failing: a.Work.Failing, Blameless: true,
 		})
 	}
-	if a.stop.Findings = v.Findings; len(v.Findings) > 0 {
+	a.stop.Findings = v.Findings
+	if len(v.Findings) > 0 {
 		return nil
 	}
 	c, err := a.candidate(ctx, nil)

@@ -45,7 +45,8 @@ func (a *attempt) save(ctx context.Context) (refused bool, err error) {
 	}
 	saved := state.TurnSaved{Of: a.of, Same: len(changes) == 0, Touched: a.touched(changes)}
 	if work.Move != "" {
-		if saved.Refusal, err = a.accountForMove(ctx, work); err != nil {
+		saved.Refusal, err = a.accountForMove(ctx, work)
+		if err != nil {
 			return false, err
 		}
 	}

@@ -90,7 +90,8 @@ func (a *attempt) findRules() (standing.Files, []standing.Rule, error) {
 		return nil, nil, nil
 	}
 	task := standing.Task{Document: a.Rules.Document, Text: a.Task.Text}
-	if task.Files, err = a.changedSoFar(); err != nil {
+	task.Files, err = a.changedSoFar()
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, name := range slices.Concat(a.Task.Files, a.Task.Test.Paths) {

@@ -44,7 +44,8 @@ func (a *attempt) turn(ctx context.Context) error {
 	}
 	defer unequip()
 	s.goal = a.goalOf(s)
-	if t, err = a.prompted(t, s.goal); err != nil {
+	t, err = a.prompted(t, s.goal)
+	if err != nil {
 		return err
 	}
 	if err := a.record(state.TurnStarted{Of: a.of, Worktree: t.Dir, Agent: p.Agent, Model: p.Model, Turn: s.id, Goal: s.goal}); err != nil {
@@ -79,7 +80,8 @@ func (a *attempt) ending(ctx context.Context, t agent.Turn, result agent.Result,
 	} else {
 		question, _ := os.ReadFile(filepath.Join(t.Private, store.Question))
 		if asked := strings.TrimSpace(secrets.MaskOf(ctx).Text(string(question))); asked != "" {
-			a.stop.Question, ended.Error = fmt.Sprintf("%.4000s", asked), "the agent has a question"
+			a.stop.Question = fmt.Sprintf("%.4000s", asked)
+			ended.Error = "the agent has a question"
 			fmt.Fprintf(a.log, "the agent asks: %s\n", a.stop.Question)
 		}
 		ended.Read = len(a.steering.Unread)
@@ -119,8 +121,11 @@ func (a *attempt) prepareTurn(ctx context.Context, p Permit, s stage) (agent.Tur
 		return agent.Turn{}, err
 	}
 	t := a.turnIn(slot, private, p)
-	a.handed, t.Conversation = commit, a.Work.Conversation
-	t.ID, t.Messages, t.Memory = s.id, len(a.steering.Unread), a.Private(a.Task.ID+".memory")
+	a.handed = commit
+	t.Conversation = a.Work.Conversation
+	t.ID = s.id
+	t.Messages = len(a.steering.Unread)
+	t.Memory = a.Private(a.Task.ID + ".memory")
 	if a.Work.Phase == state.PhaseReview {
 		return t, a.writeChanges(ctx, private)
 	}
@@ -129,7 +134,8 @@ func (a *attempt) prepareTurn(ctx context.Context, p Permit, s stage) (agent.Tur
 
 // prompted returns a turn with what its agent is told.
 func (a *attempt) prompted(t agent.Turn, g state.Goal) (_ agent.Turn, err error) {
-	if t.Request, err = a.request(t); err != nil {
+	t.Request, err = a.request(t)
+	if err != nil {
 		return t, err
 	}
 	if g.Continuation == 0 {

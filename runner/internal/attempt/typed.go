@@ -99,7 +99,8 @@ func (a *attempt) aboutChecks(terminal testrun.Terminal) (string, error) {
 		if len(files) == 0 || len(files) > maxShownFiles {
 			return aboutUnfilled(commands), nil
 		}
-		if commands, err = proof.WithChanged(commands, slices.Compact(files)); err != nil {
+		commands, err = proof.WithChanged(commands, slices.Compact(files))
+		if err != nil {
 			return "", err
 		}
 	}

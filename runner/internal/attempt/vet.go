@@ -150,7 +150,8 @@ func (a *attempt) vetHidden(ctx context.Context, e state.HiddenJudged, tests sto
 		return nil, err
 	}
 	a.Rules.Baseline.Failing = a.Work.Failing
-	if e.Fault, err = a.judgeHidden(ctx, tests, paths); e.Fault == "" && err == nil {
+	e.Fault, err = a.judgeHidden(ctx, tests, paths)
+	if e.Fault == "" && err == nil {
 		err = tests.Seal(a.Sealed(a.Task.ID))
 	}
 	return e, err

@@ -23,7 +23,8 @@ func TestWhatAWorkerClaimsIsVetted(t *testing.T) {
 	repo, err := git.Open(t.Context(), dir)
 	check(t, err)
 	base := gittest.Sh(t, dir, "git rev-parse HEAD")
-	child, orphan := gittest.Sh(t, dir, "git commit-tree -m turn -p HEAD HEAD^{tree}"), gittest.Sh(t, dir, "git commit-tree -m turn HEAD^{tree}")
+	child := gittest.Sh(t, dir, "git commit-tree -m turn -p HEAD HEAD^{tree}")
+	orphan := gittest.Sh(t, dir, "git commit-tree -m turn HEAD^{tree}")
 	scratch := t.TempDir()
 	w := Workshop{
 		Repo: repo, Judges: &pool.Pool{Repo: repo, Folder: scratch, Name: "judge", Limit: time.Minute},

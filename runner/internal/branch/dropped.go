@@ -70,13 +70,16 @@ type finder struct {
 
 func (f *finder) gather(ctx context.Context, incoming []git.Commit) (err error) {
 	f.inherited = inherited(f.name, incoming)
-	if f.neverHad, err = f.findNeverHad(ctx); err != nil {
+	f.neverHad, err = f.findNeverHad(ctx)
+	if err != nil {
 		return err
 	}
-	if f.orphaned, err = f.findOrphaned(ctx); err != nil {
+	f.orphaned, err = f.findOrphaned(ctx)
+	if err != nil {
 		return err
 	}
-	if f.madeOnBranch, err = f.findMadeOnBranch(ctx); err != nil {
+	f.madeOnBranch, err = f.findMadeOnBranch(ctx)
+	if err != nil {
 		return err
 	}
 	f.rebased, err = f.findRebased(ctx)

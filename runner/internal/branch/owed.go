@@ -22,10 +22,12 @@ func OwedFiles(ctx context.Context, repo *git.Repo, debts []state.Debt, onto str
 		was, errWas := repo.File(parent, d.File)
 		now, errNow := repo.File(onto, d.File)
 		written, err := repo.File(d.Red, d.File)
-		if err = errors.Join(err, errParent, errWas, errNow); err == nil && now != was && now != written {
+		err = errors.Join(err, errParent, errWas, errNow)
+		if err == nil && now != was && now != written {
 			written, err = repo.Union(ctx, was, now, written)
 		}
-		if files[d.File] = written; err != nil {
+		files[d.File] = written
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -44,8 +44,10 @@ func (p *posting) answer(ctx, line context.Context, call Note) error {
 	case call.Seq > mostCalls:
 		p.verdict = &ending{}
 	case call.Kind == callPermit || asideOf(call.Kind) != "":
-		if l = (&letter{Permit: new(p.workshop.Permit(p.task, asideOf(call.Kind)))}); l.Permit.Denied != (attempt.Denial{}) {
-			p.verdict, l = &ending{out: &attempt.Output{Denied: l.Permit.Denied}}, nil
+		l = (&letter{Permit: new(p.workshop.Permit(p.task, asideOf(call.Kind)))})
+		if l.Permit.Denied != (attempt.Denial{}) {
+			p.verdict = &ending{out: &attempt.Output{Denied: l.Permit.Denied}}
+			l = nil
 		}
 	default:
 		err = fmt.Errorf("it has made a call of kind %d", call.Kind)
@@ -58,7 +60,8 @@ func (p *posting) answer(ctx, line context.Context, call Note) error {
 		if l.Work != nil {
 			carried = commitsOf(*l.Work)
 		}
-		if reply.Letter, err = p.mail.send(line, *l, carried...); err != nil {
+		reply.Letter, err = p.mail.send(line, *l, carried...)
+		if err != nil {
 			return err
 		}
 	}
@@ -77,10 +80,12 @@ func (p *posting) greet(ctx context.Context, call Note, s Standing) (*letter, er
 	if l.Hello == nil || len(l.Hello.Key) == 0 {
 		return nil, errors.New("it has not said who it is")
 	}
-	p.worker, p.mail.peer = asName(call.Worker), l.Hello.Key
+	p.worker = asName(call.Worker)
+	p.mail.peer = l.Hello.Key
 	p.engage(p.id, p.worker)
 	if s.Posting.Worker == "" {
-		s.Posting.Worker, s.Posting.Agent = p.worker, fmt.Sprintf("%.100s", l.Hello.Agent)
+		s.Posting.Worker = p.worker
+		s.Posting.Agent = fmt.Sprintf("%.100s", l.Hello.Agent)
 		if err := p.Record(state.AttemptPosted{Of: state.Of{Task: p.task}, Posting: s.Posting}); err != nil {
 			return nil, err
 		}
@@ -113,7 +118,8 @@ func (p *posting) hear(ctx, line context.Context, call Note, s Standing) (*lette
 		return nil, err
 	}
 	in, vetting := p.in, line
-	if in.Work = s.Work; len(l.Hidden) > 0 { // they are run
+	in.Work = s.Work
+	if len(l.Hidden) > 0 { // they are run
 		vetting = ctx
 	}
 	event, err := p.workshop.Vet(vetting, in, attempt.Claim{Event: claimed, InTurn: s.Posting.Turn != 0, Hidden: l.Hidden})
@@ -122,7 +128,8 @@ func (p *posting) hear(ctx, line context.Context, call Note, s Standing) (*lette
 	} else if err != nil {
 		return nil, err
 	}
-	s.Posting.Heard, s.Posting.Turn = call.Seq, 0
+	s.Posting.Heard = call.Seq
+	s.Posting.Turn = 0
 	if _, starts := event.(state.TurnStarted); starts {
 		s.Posting.Turn = call.Seq
 	}
@@ -145,7 +152,8 @@ func (p *posting) judgeAgain(ctx context.Context, claimed state.Event, before st
 			p.note("what worker %s saw of task %s does not hold here: %s", p.worker, p.task, w.Refusal.Reason)
 		}
 	}
-	if p.disagreed++; !reflect.DeepEqual(out.Work, before) {
+	p.disagreed++
+	if !reflect.DeepEqual(out.Work, before) {
 		p.disagreed = 0
 	}
 	switch {

@@ -66,16 +66,20 @@ type Dispatcher struct {
 // Dial checks the remote, and connects to the server. The Desk must be set before the first attempt.
 func Dial(ctx context.Context, s Settings, w *attempt.Workshop) (_ *Dispatcher, err error) {
 	d := &Dispatcher{settings: s, workshop: w, run: trailIn(s.Folder).run, busy: map[string]string{}}
-	if d.remote, err = Remote(ctx, w.Repo, s.Remote); err != nil {
+	d.remote, err = Remote(ctx, w.Repo, s.Remote)
+	if err != nil {
 		return nil, err
 	}
-	if d.queue, err = Queue(ctx, w.Repo, s.Label); err != nil {
+	d.queue, err = Queue(ctx, w.Repo, s.Label)
+	if err != nil {
 		return nil, err
 	}
-	if d.key, err = keyIn(filepath.Join(s.Folder, "key")); err != nil {
+	d.key, err = keyIn(filepath.Join(s.Folder, "key"))
+	if err != nil {
 		return nil, err
 	}
-	if d.conn, err = s.Server.Dial(ctx, "run-"+d.run); err != nil {
+	d.conn, err = s.Server.Dial(ctx, "run-"+d.run)
+	if err != nil {
 		return nil, err
 	}
 	if err := d.conn.Host(d.run); err != nil {
@@ -121,7 +125,8 @@ func (d *Dispatcher) saw(err error) {
 	away := errors.Is(err, ErrUnreachable)
 	d.mu.Lock()
 	changed := away != d.away
-	if d.away = away; changed {
+	d.away = away
+	if changed {
 		d.back = time.Now()
 	}
 	d.mu.Unlock()
@@ -145,8 +150,10 @@ func (d *Dispatcher) justBack() bool {
 func (d *Dispatcher) engage(posting, worker string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if delete(d.busy, posting); worker != "" {
-		d.busy[posting], d.saidNobody = worker, false
+	delete(d.busy, posting)
+	if worker != "" {
+		d.busy[posting] = worker
+		d.saidNobody = false
 	}
 }
 

@@ -115,7 +115,8 @@ func (e *errand) judge(ctx context.Context) (attempt.Output, error) {
 func (e *errand) refused(ctx context.Context, end ending) error {
 	err := fmt.Errorf("worker %s cannot take it: %.1000s", end.worker, end.refusal)
 	again := e.refusers[end.worker]
-	if e.refusers[end.worker] = true; !e.anyWorker(ctx, e.refusers) {
+	e.refusers[end.worker] = true
+	if !e.anyWorker(ctx, e.refusers) {
 		return err
 	}
 	if !again {

@@ -114,7 +114,8 @@ func sleep(ctx context.Context, d time.Duration) error {
 func persist(ctx context.Context, seen func(error), call func() error) error {
 	for {
 		err := call()
-		if seen(err); !errors.Is(err, ErrUnreachable) {
+		seen(err)
+		if !errors.Is(err, ErrUnreachable) {
 			return err
 		}
 		if err := sleep(ctx, 500*time.Millisecond); err != nil {

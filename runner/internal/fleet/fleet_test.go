@@ -59,7 +59,8 @@ func TestLettersArriveOnceAndInOrderAcrossARestart(t *testing.T) {
 	var got []string
 	for _, i := range []int{1, 0, 2, 2} {
 		l, fresh, err := mailboxIn(t, runDir, "r", "p", Coordinator).read(t.Context(), hashes[i])
-		if check(t, err); l.N != i+1 {
+		check(t, err)
+		if l.N != i+1 {
 			t.Errorf("letter %d is numbered %d", i+1, l.N)
 		}
 		for _, f := range fresh {
@@ -92,7 +93,8 @@ func TestASweepLeavesOpenPostingsAndOtherRuns(t *testing.T) {
 		n     int
 		left  string
 	}{{Sweep{DryRun: true}, 2, "open over theirs"}, {Sweep{Keep: []string{"open"}}, 1, "open theirs"}, {Sweep{}, 1, "theirs"}} {
-		c.sweep.Repo, c.sweep.Folder = repo, folder
+		c.sweep.Repo = repo
+		c.sweep.Folder = folder
 		n, err := c.sweep.Do(t.Context())
 		check(t, err)
 		for _, refs := range []string{"git ls-remote origin 'refs/loop*'", "git for-each-ref 'refs/loop*/**'"} {
@@ -108,7 +110,8 @@ func TestASweepLeavesOpenPostingsAndOtherRuns(t *testing.T) {
 
 func TestASealedLetterOpensOnlyForItsReader(t *testing.T) {
 	runDir, workerDir := clones(t)
-	run, worker := mailboxIn(t, runDir, "r", "p", Coordinator), mailboxIn(t, workerDir, "r", "p", Worker)
+	run := mailboxIn(t, runDir, "r", "p", Coordinator)
+	worker := mailboxIn(t, workerDir, "r", "p", Worker)
 	worker.peer = run.own.public()
 	tests := store.HiddenTests{"secret_test.go": []byte("want 42")}
 	hash, err := worker.send(t.Context(), letter{Hidden: tests})
@@ -165,7 +168,8 @@ func TestAFloodOfOutputIsBounded(t *testing.T) {
 
 func TestAWorkerOfAnotherVersionRefuses(t *testing.T) {
 	runDir, workerDir := clones(t)
-	run, worker := mailboxIn(t, runDir, "r", "p", Coordinator), mailboxIn(t, workerDir, "r", "p", Worker)
+	run := mailboxIn(t, runDir, "r", "p", Coordinator)
+	worker := mailboxIn(t, workerDir, "r", "p", Worker)
 	for want, o := range map[bool]order{true: {Shape: shape()}, false: {Shape: "another"}} {
 		hash, err := run.send(t.Context(), letter{Order: &o})
 		check(t, err)

@@ -120,7 +120,9 @@ func (h *Hand) take(ctx context.Context, t Ticket, beat func(context.Context, Pu
 		h.Say("a task is refused, since its run has withdrawn it or uses another remote than %s: %v", h.Remote.Name, err)
 		return ""
 	default:
-		s.mail.patience, s.mail.peer, s.name = t.Patience, o.Key, fmt.Sprintf("task %s of %s", o.Input.Task.ID, o.Input.Spec)
+		s.mail.patience = t.Patience
+		s.mail.peer = o.Key
+		s.name = fmt.Sprintf("task %s of %s", o.Input.Task.ID, o.Input.Spec)
 		beside.Go(s.relayLogs)
 		r = s.work(work, o)
 		r.Left = r.Left || ctx.Err() != nil && r.Question == ""

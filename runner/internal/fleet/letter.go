@@ -95,10 +95,12 @@ func shape() string {
 }
 
 func describe(w io.Writer, t reflect.Type, seen map[reflect.Type]bool) {
-	if fmt.Fprint(w, t.Kind(), " "); seen[t] {
+	fmt.Fprint(w, t.Kind(), " ")
+	if seen[t] {
 		return
 	}
-	switch seen[t] = true; t.Kind() {
+	seen[t] = true
+	switch t.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
 		describe(w, t.Elem(), seen)
 	case reflect.Struct:
@@ -151,11 +153,14 @@ func placed(e state.TaskEvent, worker string) state.TaskEvent {
 // localised returns work as a worker can take it up. A conversation, and the folder of a goal, stay on the machine that has them.
 func localised(w state.Work, worker string) state.Work {
 	var here bool
-	if w.Conversation.Worktree, here = strings.CutPrefix(w.Conversation.Worktree, abroad+worker+":"); !here {
+	w.Conversation.Worktree, here = strings.CutPrefix(w.Conversation.Worktree, abroad+worker+":")
+	if !here {
 		w.Conversation = state.Conversation{}
 	}
-	if w.TurnIn, here = strings.CutPrefix(w.TurnIn, abroad+worker+":"); !here {
-		if w.Turn, w.TurnIn = "", ""; w.Goal.Status == state.GoalActive {
+	w.TurnIn, here = strings.CutPrefix(w.TurnIn, abroad+worker+":")
+	if !here {
+		w.Turn, w.TurnIn = "", ""
+		if w.Goal.Status == state.GoalActive {
 			w.Goal, w.Stalled = state.Goal{}, 0
 		}
 	}

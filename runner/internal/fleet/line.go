@@ -74,11 +74,13 @@ func (s *shift) pulse(beat func(context.Context, Pulse) error) {
 	var at time.Time
 	for n, pace := 1, paceOf(s.ticket.Patience); ; n++ {
 		var now Pulse
-		if s.update(func(p *Pulse) { now = *p }); now != told || time.Since(at) >= s.ticket.Patience/8 {
+		s.update(func(p *Pulse) { now = *p })
+		if now != told || time.Since(at) >= s.ticket.Patience/8 {
 			numbered := now
 			numbered.Beat = n
 			err := beat(s.line, numbered)
-			if s.saw(err); err == nil {
+			s.saw(err)
+			if err == nil {
 				told, at = now, time.Now()
 			}
 		}
@@ -127,7 +129,8 @@ func (w logWriter) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	text := &w.logs[w.which]
-	if *text = append(*text, p...); len(*text) > longestLog {
+	*text = append(*text, p...)
+	if len(*text) > longestLog {
 		*text = append([]byte("\n[… more was printed than can be relayed]\n"), (*text)[len(*text)-longestLog/2:]...)
 	}
 	return len(p), nil

@@ -82,7 +82,8 @@ func (m *mailbox) send(ctx context.Context, l letter, carried ...string) (string
 		l = outer
 	}
 	content, err := json.Marshal(l)
-	if err = errors.Join(errSeal, err); err != nil {
+	err = errors.Join(errSeal, err)
+	if err != nil {
 		return "", err
 	}
 	parents := carried
@@ -108,13 +109,15 @@ func (m *mailbox) read(ctx context.Context, hash string) (l letter, fresh []lett
 	if !git.IsHash(hash) {
 		return l, nil, fmt.Errorf("%.80q is no letter", hash)
 	}
-	if l, err = m.open(hash); err == nil && l.N <= m.heard.n {
+	l, err = m.open(hash)
+	if err == nil && l.N <= m.heard.n {
 		return l, nil, nil
 	}
 	if err := m.insist(ctx, func() error { return m.remote.Receive(ctx, hash, m.ref(m.other)) }); err != nil {
 		return l, nil, fmt.Errorf("cannot fetch from %s: %w", m.remote.Name, err)
 	}
-	if l, err = m.open(hash); err != nil {
+	l, err = m.open(hash)
+	if err != nil {
 		return l, nil, err
 	}
 	for fresh = []letter{l}; fresh[len(fresh)-1].N > m.heard.n+1; {

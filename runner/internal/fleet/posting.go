@@ -35,7 +35,8 @@ func (e *errand) post(ctx context.Context) ending {
 	s := e.Standing(e.task)
 	p := &posting{errand: e, id: s.Posting.ID, worker: s.Posting.Worker}
 	if p.id == "" {
-		p.id, p.worker = strings.ToLower(rand.Text()), ""
+		p.id = strings.ToLower(rand.Text())
+		p.worker = ""
 	}
 	p.mail = newMailbox(e.workshop.Repo, e.remote, e.run, p.id, Coordinator, e.key)
 	line, hangUp := lingering(ctx)
@@ -50,7 +51,8 @@ func (e *errand) post(ctx context.Context) ending {
 		end.err = p.mail.recall(line)
 	}
 	finished := false
-	if p.mail.patience = e.settings.Patience; end.err == nil {
+	p.mail.patience = e.settings.Patience
+	if end.err == nil {
 		end, finished = p.serve(ctx, line)
 	}
 	// Once the workflow has ended, the server takes nothing more from the worker. That is the fence.
@@ -89,7 +91,8 @@ func (p *posting) serve(ctx, line context.Context) (_ ending, finished bool) {
 		result Note
 		err    error
 	}
-	calls, over := make(chan Note), make(chan outcome, 1)
+	calls := make(chan Note)
+	over := make(chan outcome, 1)
 	go func() {
 		result, err := p.conn.Listen(line, p.id, Coordinator, func(n Note) {
 			select {
@@ -106,7 +109,8 @@ func (p *posting) serve(ctx, line context.Context) (_ ending, finished bool) {
 		var err error
 		select {
 		case <-stopping:
-			if stopping = nil; p.worker == "" {
+			stopping = nil
+			if p.worker == "" {
 				return ending{}, false
 			}
 			err = p.tell(line, Note{Kind: stop})
@@ -183,13 +187,15 @@ func (p *posting) read(ctx context.Context, hash string) (letter, error) {
 // so that no worker is blamed for a time in which the server or this process was away.
 func (p *posting) feel(ctx context.Context, pace time.Duration) error {
 	pulse, taken, err := p.conn.Pulse(ctx, p.id)
-	switch p.saw(err); {
+	p.saw(err)
+	switch {
 	case errors.Is(err, ErrUnreachable), errors.Is(err, ErrGone):
 		return nil
 	case err != nil:
 		return err
 	case !taken:
-		if p.waited += pace; !p.taken && p.waited >= 3*pace {
+		p.waited += pace
+		if !p.taken && p.waited >= 3*pace {
 			p.waited = 0
 			p.sayIfNobody(ctx)
 		}

@@ -44,7 +44,8 @@ func (k key) public() []byte { return k.PublicKey().Bytes() }
 func seal(value any, public []byte) ([]byte, error) {
 	to, errKey := kem().NewPublicKey(public)
 	plain, err := json.Marshal(value)
-	if err = errors.Join(errKey, err); err != nil {
+	err = errors.Join(errKey, err)
+	if err != nil {
 		return nil, fmt.Errorf("a letter cannot be encrypted: %w", err)
 	}
 	return hpke.Seal(to, hpke.HKDFSHA256(), hpke.AES256GCM(), []byte(sealedFor), plain)

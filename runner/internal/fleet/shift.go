@@ -76,7 +76,11 @@ func (s *shift) work(ctx context.Context, o order) report {
 	defer release()
 	sealed := w.Sealed(o.Input.Task.ID)
 	defer os.Remove(sealed)
-	w.Crew, w.Record, w.Steer, w.Permit, w.Overdrawn = map[string]agent.Agent{}, s.record, s.steer, s.permit, s.overdrawn
+	w.Crew = map[string]agent.Agent{}
+	w.Record = s.record
+	w.Steer = s.steer
+	w.Permit = s.permit
+	w.Overdrawn = s.overdrawn
 	w.Log = func(name string) io.Writer { return secrets.MaskOf(ctx).Messages(s.log(name)) }
 	s.order, s.workshop = o, w
 	s.Say("%s: taken", s.name)
@@ -140,7 +144,8 @@ func (s *shift) reportOf(mask secrets.Mask, out attempt.Output, err error) repor
 // greet says who has the posting, and puts the hidden tests that it is sent where the attempt looks for them.
 func (s *shift) greet(sealed string) error {
 	l, err := s.call(callHello, &letter{Hello: &hello{Agent: s.Agent, NoCost: s.NoCost, Key: s.mail.own.public()}})
-	if _ = os.Remove(sealed); len(l.Hidden) == 0 {
+	_ = os.Remove(sealed)
+	if len(l.Hidden) == 0 {
 		return err
 	}
 	return l.Hidden.Seal(sealed)
@@ -153,7 +158,9 @@ func (s *shift) record(event state.TaskEvent) error {
 	switch e := event.(type) {
 	case state.TurnMetered: // it comes often, and is only numbers
 		s.update(func(p *Pulse) {
-			p.InputTokens, p.OutputTokens, p.CostUSD = e.Usage.InputTokens, e.Usage.OutputTokens, e.Usage.CostUSD
+			p.InputTokens = e.Usage.InputTokens
+			p.OutputTokens = e.Usage.OutputTokens
+			p.CostUSD = e.Usage.CostUSD
 		})
 		return nil
 	case state.FlakySeen: // it would excuse the test for every task, and so is for the run to find
@@ -168,7 +175,8 @@ func (s *shift) record(event state.TaskEvent) error {
 		err = s.Check()
 	}
 	packed, errPack := journal.Pack(event)
-	if err = errors.Join(err, errPack); err != nil {
+	err = errors.Join(err, errPack)
+	if err != nil {
 		return err
 	}
 	l.Event = &packed
@@ -192,7 +200,8 @@ func (s *shift) record(event state.TaskEvent) error {
 
 func (s *shift) steer(string) attempt.Steering {
 	l, err := s.call(callSteer, nil)
-	if s.broken = cmp.Or(s.broken, err); l.Steering == nil {
+	s.broken = cmp.Or(s.broken, err)
+	if l.Steering == nil {
 		return attempt.Steering{Hold: err != nil}
 	}
 	return *l.Steering
@@ -201,8 +210,10 @@ func (s *shift) steer(string) attempt.Steering {
 func (s *shift) permit(_ string, aside state.Phase) attempt.Permit {
 	kinds := []int{callPermit, callPermitReview, callPermitHidden}
 	l, err := s.call(kinds[slices.IndexFunc(kinds, func(kind int) bool { return asideOf(kind) == aside })], nil)
-	if s.broken = cmp.Or(s.broken, err); l.Permit != nil {
-		if s.workshop.Crew[l.Permit.Agent], s.refusal = s.Hire(l.Permit); s.refusal == nil {
+	s.broken = cmp.Or(s.broken, err)
+	if l.Permit != nil {
+		s.workshop.Crew[l.Permit.Agent], s.refusal = s.Hire(l.Permit)
+		if s.refusal == nil {
 			s.limit(*l.Permit)
 			return *l.Permit
 		}
@@ -213,7 +224,8 @@ func (s *shift) permit(_ string, aside state.Phase) attempt.Permit {
 func (s *shift) limit(p attempt.Permit) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.mostTokens, s.maxTime = p.MaxTokens, p.MaxTime
+	s.mostTokens = p.MaxTokens
+	s.maxTime = p.MaxTime
 	s.permitted = awake.Now()
 }
 

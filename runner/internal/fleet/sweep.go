@@ -60,7 +60,8 @@ func (s Sweep) Do(ctx context.Context) (int, error) {
 	if err != nil && ctx.Err() == nil { // the user has removed it
 		err = nil
 	} else if refs, err = remote.Refs(ctx, remoteRefs+run); err == nil {
-		if refs = over(refs); !s.DryRun {
+		refs = over(refs)
+		if !s.DryRun {
 			err = remote.Delete(ctx, refs...)
 		}
 	}

@@ -53,7 +53,9 @@ func connect(a forge.Access, at forge.Address, variable string) (*Client, error)
 		}
 	}
 	c := New(adapter(at, strings.TrimSpace(os.Getenv(variable))))
-	c.Address, c.Variable, c.reviewers = at, variable, about(a.Settings, at.URL).Reviewers
+	c.Address = at
+	c.Variable = variable
+	c.reviewers = about(a.Settings, at.URL).Reviewers
 	return c, nil
 }
 
@@ -72,7 +74,8 @@ func Open(ctx context.Context, a forge.Access, dir string) (*Client, error) {
 		return nil, fmt.Errorf(`the remote %s is on no forge: %w; set "remote" or "url" under "forge" in %s`, remote.Name, err, config.FileName)
 	}
 	s := about(a.Settings, at.URL)
-	if at.Kind = s.Kind; at.Kind == "" {
+	at.Kind = s.Kind
+	if at.Kind == "" {
 		return nil, fmt.Errorf("nothing tells which kind of forge %s is; say it in the settings, as\n  forge: {kind: gitea, url: %[1]q}\nwhere the kind is github, gitea or forgejo", at.URL)
 	}
 	name := variable(s)

@@ -17,7 +17,8 @@ const publicGitHub = "https://github.com"
 
 // publicSite returns the forge that a host is known to serve, whatever the settings say.
 func publicSite(host string) string {
-	switch host = strings.ToLower(host); host {
+	host = strings.ToLower(host)
+	switch host {
 	case "github.com", "www.github.com", "ssh.github.com":
 		return publicGitHub
 	case "codeberg.org", "gitea.com":
@@ -54,7 +55,8 @@ func split(path string) (a forge.Address, before string, ok bool) {
 	if len(parts) < 2 {
 		return a, "", false
 	}
-	a.Owner, a.Name = parts[len(parts)-2], parts[len(parts)-1]
+	a.Owner = parts[len(parts)-2]
+	a.Name = parts[len(parts)-1]
 	return a, strings.Join(parts[:len(parts)-2], "/"), isName(a.Owner) && isName(a.Name)
 }
 
@@ -69,7 +71,8 @@ func parseRemote(remote, named string) (forge.Address, error) {
 	u := &url.URL{Path: strings.ReplaceAll(remote, `\`, "/")}
 	if host, path, found := strings.Cut(remote, ":"); strings.HasPrefix(path, "//") {
 		var err error
-		if u, err = url.Parse(remote); err != nil {
+		u, err = url.Parse(remote)
+		if err != nil {
 			return forge.Address{}, errors.New("its address cannot be read")
 		}
 	} else if found && len(host) > 1 && !strings.Contains(host, "/") { // as scp has it

@@ -54,7 +54,8 @@ func (c *Client) EditPull(ctx context.Context, number int, e forge.Edit) (_ forg
 func edit[T any](ctx context.Context, c *Client, number int, e forge.Edit,
 	read func(context.Context, int) (T, error), write func(context.Context, int, forge.Edit) (T, error), issue func(T) forge.Issue,
 ) (none T, made bool, err error) {
-	if e.Title = strings.TrimSpace(outgoing(ctx, e.Title)); e.Title != "" {
+	e.Title = strings.TrimSpace(outgoing(ctx, e.Title))
+	if e.Title != "" {
 		err = checkTitle(e.Title)
 	}
 	if e.Body != nil {

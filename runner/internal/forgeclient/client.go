@@ -82,11 +82,13 @@ func once[T any](ctx context.Context, c *Client, id marker, find func() (T, bool
 	case err != nil:
 		return result, false, err
 	}
-	if result, err = send(); forge.CodeOf(err) != forge.Unknown {
+	result, err = send()
+	if forge.CodeOf(err) != forge.Unknown {
 		delete(c.doubts, id)
 		return result, err == nil, err
 	}
-	if result, found, _ = find(); found {
+	result, found, _ = find()
+	if found {
 		return result, true, nil
 	}
 	c.doubts[id] = time.Now()
@@ -97,7 +99,8 @@ func once[T any](ctx context.Context, c *Client, id marker, find func() (T, bool
 func marked[T any](ctx context.Context, c *Client, id marker, list func() ([]T, error), said func(T) (author, body string)) func() (T, bool, error) {
 	return func() (none T, _ bool, err error) {
 		if c.me == "" {
-			if c.me, err = c.Me(ctx); err != nil {
+			c.me, err = c.Me(ctx)
+			if err != nil {
 				return none, false, err
 			}
 		}
@@ -129,7 +132,8 @@ func checkBody(body string, needed bool) error {
 
 // CreateIssue opens an issue.
 func (c *Client) CreateIssue(ctx context.Context, key, title, body string) (_ forge.Issue, made bool, _ error) {
-	title, body = outgoing(ctx, title), outgoing(ctx, body)
+	title = outgoing(ctx, title)
+	body = outgoing(ctx, body)
 	if err := cmp.Or(checkTitle(title), checkBody(body, false)); err != nil {
 		return forge.Issue{}, false, err
 	}
@@ -159,7 +163,8 @@ func (c *Client) CreateReview(ctx context.Context, key string, number int, r for
 		err = errorf(forge.Invalid, "a verdict is %s, %s or %s", forge.Approve, forge.RequestChanges, forge.Remark)
 	}
 	for i, n := range r.Notes {
-		if r.Notes[i].Body = outgoing(ctx, n.Body); n.Path == "" || n.Line < 1 {
+		r.Notes[i].Body = outgoing(ctx, n.Body)
+		if n.Path == "" || n.Line < 1 {
 			err = errorf(forge.Invalid, "a note needs a path, and a line from 1")
 		}
 		err = cmp.Or(err, checkBody(r.Notes[i].Body, true))
@@ -172,7 +177,8 @@ func (c *Client) CreateReview(ctx context.Context, key string, number int, r for
 		func(r forge.Review) (string, string) { return r.Author, r.Body })
 	return once(ctx, c, id, find, func() (forge.Review, error) {
 		p, err := c.Pull(ctx, number)
-		if err = cmp.Or(err, expect(p, r.Commit)); err != nil {
+		err = cmp.Or(err, expect(p, r.Commit))
+		if err != nil {
 			return forge.Review{}, err
 		}
 		r.Body = id.on(r.Body)

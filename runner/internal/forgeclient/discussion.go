@@ -25,13 +25,16 @@ func ReadIssue(ctx context.Context, a forge.Access, address string) (Discussion,
 	if err != nil {
 		return Discussion{}, err
 	}
-	s, name, kinds := about(a.Settings, at.URL), "", []string{config.Gitea, config.GitHub}
+	s := about(a.Settings, at.URL)
+	name := ""
+	kinds := []string{config.Gitea, config.GitHub}
 	if at.URL == siteOf(a.Own.URL) && at.URL != siteOf(a.Settings.URL) { // the repository is on another forge
 		s = about(a.Own, at.URL)
 	}
 	named := s.Kind != "" && slices.Contains([]string{publicGitHub, siteOf(a.Settings.URL), siteOf(a.Own.URL)}, at.URL)
 	if named {
-		name, kinds = variable(s), []string{s.Kind}
+		name = variable(s)
+		kinds = []string{s.Kind}
 	} else if kind := kindOf(at.URL); kind != "" {
 		kinds = []string{kind}
 	}
@@ -63,7 +66,8 @@ func (c *Client) discussion(ctx context.Context, issue forge.Issue) (Discussion,
 		heeded := comment.Author != "" && comment.Author == issue.Author
 		if !heeded && c.Variable != "" { // without a token, no forge says who can write
 			var unsaid error
-			if heeded, unsaid = c.Heeds(ctx, comment.Author); unsaid != nil && forge.CodeOf(unsaid) != forge.Denied {
+			heeded, unsaid = c.Heeds(ctx, comment.Author)
+			if unsaid != nil && forge.CodeOf(unsaid) != forge.Denied {
 				return d, unsaid
 			}
 		}

@@ -37,7 +37,8 @@ func (l *Landing) exceptions(ctx context.Context, o *offer, suite testrun.Report
 		// Settings that made the tests fail may have been put back since, and inline tests cannot be restored.
 		inRed, errRed := l.inChanges(l.Work.Base, red.Commit, nil, project.Concerns, project.InSettings)
 		inline, errInline := l.inChanges(red.Commit, l.Work.Green.Commit, nil, func(file string) bool { return red.Unseparated && !project.IsTest(file) }, project.In)
-		all, err = slices.Concat(all, inRed, inline), errors.Join(errRed, errInline)
+		all = slices.Concat(all, inRed, inline)
+		err = errors.Join(errRed, errInline)
 	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(all, func(e state.Exception) bool {
@@ -96,7 +97,8 @@ func (l *Landing) lost(ctx context.Context, o *offer, suite testrun.Reports) ([]
 		return nil, nil
 	}
 	now := proof.Inventory(suite)
-	o.landed.Added, o.landed.Gone = proof.Without(now, l.Rules.Baseline.Tests), proof.Without(l.Rules.Baseline.Tests, now)
+	o.landed.Added = proof.Without(now, l.Rules.Baseline.Tests)
+	o.landed.Gone = proof.Without(l.Rules.Baseline.Tests, now)
 	if len(o.landed.Gone) == 0 {
 		return nil, nil
 	}
@@ -126,7 +128,8 @@ func (l *Landing) tryHidden(ctx context.Context, o *offer) (*state.Refusal, erro
 			tests[name] = content
 		}
 	}
-	commands, files := l.Rules.HiddenCommands(tests), proof.HiddenFiles(tests)
+	commands := l.Rules.HiddenCommands(tests)
+	files := proof.HiddenFiles(tests)
 	trial := pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: o.commit, Commands: commands, Hidden: tests, Log: io.Discard, Excused: l.Rules.Excused(nil)}
 	r, err := l.Judges.Try(ctx, trial)
 	if err != nil || r.Refusal != nil {
@@ -134,8 +137,10 @@ func (l *Landing) tryHidden(ctx context.Context, o *offer) (*state.Refusal, erro
 	}
 	passed, refusal := l.Rules.Green(r.Reports, nil, files, !r.Reports.ByExitStatus())
 	if refusal == nil { // the tree that lands has them, so that is the one for the suite
-		trial.Commands, trial.Doubt = slices.Concat(o.Suite, o.Checks), l.Rules.Doubt(slices.Concat(o.Work.Green.Tests, passed))
-		if r, err = l.Judges.Try(ctx, trial); err != nil || l.Rules.Passing(r.Reports, nil) != nil {
+		trial.Commands = slices.Concat(o.Suite, o.Checks)
+		trial.Doubt = l.Rules.Doubt(slices.Concat(o.Work.Green.Tests, passed))
+		r, err = l.Judges.Try(ctx, trial)
+		if err != nil || l.Rules.Passing(r.Reports, nil) != nil {
 			o.raised = append(o.raised, state.Exception{Kind: state.ExceptHidden, Subject: "they pass, and the suite or a checkpoint fails with them"})
 			return nil, err
 		}

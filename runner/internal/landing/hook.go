@@ -72,7 +72,8 @@ func (l *Landing) passHook(ctx context.Context, o *offer) (*state.Refusal, error
 		}
 		if len(r.Rewrites) > 0 {
 			fmt.Fprintf(l.Log, "the hook has rewritten %s\n", strings.Join(slices.Sorted(maps.Keys(r.Rewrites)), ", "))
-			if o.tree, err = l.Repo.Overlay(ctx, o.tree, r.Rewrites); err != nil {
+			o.tree, err = l.Repo.Overlay(ctx, o.tree, r.Rewrites)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -137,17 +138,20 @@ func (l *Landing) hookChanges(o *offer, changes []git.Change) (own []string, err
 		detail := ""
 		switch {
 		case isPartOf(l.Hook, text, c.Path):
-			own, detail = append(own, c.Path), "it is part of the pre-commit hook"
+			own = append(own, c.Path)
+			detail = "it is part of the pre-commit hook"
 		case toolchain.HasScripts(c.Path):
 			before, errBefore := l.Repo.Content(c.From)
 			after, errAfter := l.Repo.Content(c.To)
-			if err = errors.Join(err, errBefore, errAfter); changesHook(proof.File{Path: c.Path, Before: before, After: after}, text) {
+			err = errors.Join(err, errBefore, errAfter)
+			if changesHook(proof.File{Path: c.Path, Before: before, After: after}, text) {
 				detail = "the pre-commit hook goes by what differs"
 			}
 		}
 		if detail != "" {
 			version, errVersion := l.Repo.File(l.Work.Green.Commit, c.Path)
-			o.raised, err = append(o.raised, state.Exception{Kind: state.ExceptSettings, Subject: c.Path, Version: version.Blob, Detail: detail}), errors.Join(err, errVersion)
+			o.raised = append(o.raised, state.Exception{Kind: state.ExceptSettings, Subject: c.Path, Version: version.Blob, Detail: detail})
+			err = errors.Join(err, errVersion)
 		}
 	}
 	return own, err
@@ -173,11 +177,13 @@ func (l *Landing) renewRed(ctx context.Context, o *offer, before, by string) (*s
 	}
 	changes, errChanges := l.Repo.Changes(before, o.tree)
 	base, errBase := l.Repo.Resolve(ctx, red.Commit+"^")
-	err, tests := errors.Join(errChanges, errBase), map[string]git.File{}
+	err := errors.Join(errChanges, errBase)
+	tests := map[string]git.File{}
 	for _, c := range changes {
 		// A file that other work has added to has tests that were never this task's.
 		frozen, errFrozen := l.Repo.File(red.Commit, c.Path)
-		if err = errors.Join(err, errFrozen); frozen == c.From && slices.Contains(red.Files, c.Path) {
+		err = errors.Join(err, errFrozen)
+		if frozen == c.From && slices.Contains(red.Files, c.Path) {
 			tests[c.Path] = c.To
 		}
 	}
@@ -195,7 +201,8 @@ func (l *Landing) renewRed(ctx context.Context, o *offer, before, by string) (*s
 	if r.Refusal != nil || err != nil {
 		return r.Refusal, err
 	}
-	why, failing := proof.NotFailing(r.Reports), r.Reports.Failing()
+	why := proof.NotFailing(r.Reports)
+	failing := r.Reports.Failing()
 	if i := slices.IndexFunc(red.Tests, func(id string) bool { return !slices.Contains(failing, id) }); i >= 0 {
 		why = cmp.Or(why, testrun.ShortName(red.Tests[i])+" does not")
 	}

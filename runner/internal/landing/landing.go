@@ -215,7 +215,8 @@ func remaining(changes []git.Change) []string {
 func (l *Landing) conclude(ctx context.Context, o *offer) (e state.TaskLanded, err error) {
 	files := map[string]git.File{}
 	for name, content := range o.hidden {
-		if files[name], err = l.Repo.Store(ctx, content, git.File{}); err != nil {
+		files[name], err = l.Repo.Store(ctx, content, git.File{})
+		if err != nil {
 			return e, err
 		}
 	}
@@ -229,7 +230,12 @@ func (l *Landing) conclude(ctx context.Context, o *offer) (e state.TaskLanded, e
 		return e, err
 	}
 	e, green := o.landed, o.Work.Green
-	e.Of, e.Proof, e.ByExitStatus, e.Unseparated, e.Paid, e.Flaky = l.of(), green.Proof, green.ByExitStatus, o.Work.Red.Unseparated, o.Paid, o.Flaky
+	e.Of = l.of()
+	e.Proof = green.Proof
+	e.ByExitStatus = green.ByExitStatus
+	e.Unseparated = o.Work.Red.Unseparated
+	e.Paid = o.Paid
+	e.Flaky = o.Flaky
 	e.With = l.With
 	test := o.ownTest()
 	e.Test = &test
@@ -285,13 +291,16 @@ func (l *Landing) test(ctx context.Context, o *offer, commands []string) (testru
 	without := func(all, others []string) []string {
 		return slices.DeleteFunc(slices.Clone(all), func(c string) bool { return slices.Contains(others, c) })
 	}
-	own, wanted := slices.Compact(without(o.own, commands)), o.Work.Green.Tests
-	tests, sure := slices.Concat(own, commands), slices.Clone(wanted)
+	own := slices.Compact(without(o.own, commands))
+	wanted := o.Work.Green.Tests
+	tests := slices.Concat(own, commands)
+	sure := slices.Clone(wanted)
 	for _, command := range own {
 		sure = append(sure, testrun.Report{Command: command}.ID())
 	}
 	r, err := l.try(ctx, o.commit, slices.Concat(tests, without(o.Checks, tests)), l.Rules.Doubt(nil))
-	if o.Flaky = r.Flaky; r.Refusal != nil || err != nil || len(r.Reports) == 0 {
+	o.Flaky = r.Flaky
+	if r.Refusal != nil || err != nil || len(r.Reports) == 0 {
 		return nil, r.Refusal, err
 	}
 	suite := r.Reports[len(own):len(tests)]
@@ -343,12 +352,14 @@ func (l *Landing) sendBack(ctx context.Context, merged string, conflicts []strin
 	}
 	// The agent could not know what landed meanwhile. Only its first failure is
 	// excused, though, or broken work would be paid for again at every landing.
-	e.Blameless, e.Parents = len(conflicts) > 0 || !l.Work.Clashed, []string{parent, l.Tip}
+	e.Blameless = len(conflicts) > 0 || !l.Work.Clashed
+	e.Parents = []string{parent, l.Tip}
 	tree, err := l.withDocument(ctx, merged, false)
 	if err != nil {
 		return nil, err
 	}
-	if e.Merge, err = l.Repo.Commit(ctx, tree, l.Spec.WorkMessage(l.Task.ID, l.Task.Title, state.PhaseFix), e.Parents...); err != nil {
+	e.Merge, err = l.Repo.Commit(ctx, tree, l.Spec.WorkMessage(l.Task.ID, l.Task.Title, state.PhaseFix), e.Parents...)
+	if err != nil {
 		return nil, err
 	}
 	return e, l.Repo.SetRef(ctx, l.Spec.Keep(l.Task.ID, "merge", e.Merge), e.Merge)

@@ -25,7 +25,8 @@ func (l *Landing) open() []state.Debt {
 func (l *Landing) without(ctx context.Context, tree string, paths []string) (_ string, err error) {
 	files := map[string]git.File{}
 	for _, path := range paths {
-		if files[path], err = l.Repo.File(l.Tip, path); err != nil {
+		files[path], err = l.Repo.File(l.Tip, path)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -46,7 +47,8 @@ func (l *Landing) incur(ctx context.Context, o *offer, conflicts []string) (_ st
 	for _, file := range red.Files {
 		o.landed.Owes = append(o.landed.Owes, state.Debt{File: file, Tasks: []string{l.Task.ID}, Red: red.Commit, Commands: red.Commands, Tests: red.Tests})
 	}
-	if o.earlier, err = branch.OwedFiles(ctx, l.Repo, l.open(), l.Tip); err != nil {
+	o.earlier, err = branch.OwedFiles(ctx, l.Repo, l.open(), l.Tip)
+	if err != nil {
 		return nil, err
 	}
 	o.own, o.Owed = nil, red.Files
@@ -65,19 +67,23 @@ type payment struct {
 func (l *Landing) pay(ctx context.Context, o *offer) (refusal *state.Refusal, err error) {
 	debts := l.open()
 	if l.Work.Red.Owed { // it has proved only what it pays
-		o.Work.Red, o.Work.Green = state.Red{}, state.Green{Commit: l.Work.Green.Commit, Proof: state.Checked}
+		o.Work.Red = state.Red{}
+		o.Work.Green = state.Green{Commit: l.Work.Green.Commit, Proof: state.Checked}
 	}
 	if len(debts) == 0 {
 		return nil, nil
 	}
 	if l.Work.Red.Owed || l.Task.Kind == specs.Check { // its commands passed with files that may not land
-		o.own, o.Work.Green.Commands, o.Work.Green.Tests = nil, nil, nil
+		o.own = nil
+		o.Work.Green.Commands = nil
+		o.Work.Green.Tests = nil
 	}
 	versions, err := l.versions(ctx, o, debts)
 	if err != nil {
 		return nil, err
 	}
-	if o.tree, err = l.without(ctx, o.tree, branch.OwedPaths(debts)); err != nil {
+	o.tree, err = l.without(ctx, o.tree, branch.OwedPaths(debts))
+	if err != nil {
 		return nil, err
 	}
 	p, refusal, err := l.payable(ctx, o.tree, debts, versions)
@@ -88,7 +94,8 @@ func (l *Landing) pay(ctx context.Context, o *offer) (refusal *state.Refusal, er
 		return nil, nil
 	}
 	o.Paid = slices.Sorted(maps.Keys(p.files))
-	if o.tree, err = l.Repo.Overlay(ctx, o.tree, p.files); err != nil || o.Work.Red.Commit != "" {
+	o.tree, err = l.Repo.Overlay(ctx, o.tree, p.files)
+	if err != nil || o.Work.Red.Commit != "" {
 		return nil, err
 	}
 	return nil, l.credit(ctx, o, p)
@@ -96,7 +103,8 @@ func (l *Landing) pay(ctx context.Context, o *offer) (refusal *state.Refusal, er
 
 // versions returns each owed file as it would land: the task's own, if it has edited it.
 func (l *Landing) versions(ctx context.Context, o *offer, debts []state.Debt) (versions map[string]git.File, err error) {
-	if o.earlier, err = branch.OwedFiles(ctx, l.Repo, debts, l.Tip); err != nil {
+	o.earlier, err = branch.OwedFiles(ctx, l.Repo, debts, l.Tip)
+	if err != nil {
 		return nil, err
 	}
 	versions = maps.Clone(o.earlier)
@@ -177,7 +185,8 @@ func (l *Landing) commitWith(ctx context.Context, tree string, files map[string]
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		before, errBefore := l.Repo.Read(l.Tip, path)
 		after, errAfter := l.Repo.Read(tree, path)
-		written, err = append(written, proof.TestFile{Path: path, Before: before, After: after}), errors.Join(err, errBefore, errAfter)
+		written = append(written, proof.TestFile{Path: path, Before: before, After: after})
+		err = errors.Join(err, errBefore, errAfter)
 	}
 	commit, errCommit := l.Repo.Commit(ctx, tree, message, l.Tip)
 	return commit, written, errors.Join(err, errCommit)
@@ -199,11 +208,15 @@ func (l *Landing) credit(ctx context.Context, o *offer, p payment) error {
 	if refusal != nil {
 		return nil
 	}
-	red.Commit, red.Commands = commit, p.commands
+	red.Commit = commit
+	red.Commands = p.commands
 	red.Files = slices.Sorted(maps.Keys(p.files))
 	o.own = slices.Concat(o.own, p.commands)
 	o.Work.Red = red
-	green.Proof, green.Commands, green.Tests, green.ByExitStatus = state.RedGreen, p.commands, slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.passed, red.Tests)))), p.byExitStatus
+	green.Proof = state.RedGreen
+	green.Commands = p.commands
+	green.Tests = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.passed, red.Tests))))
+	green.ByExitStatus = p.byExitStatus
 	green.Commit, err = l.Repo.Commit(ctx, o.tree, l.Spec.WorkMessage(l.Task.ID, l.Task.Title, state.PhaseGreen), commit, green.Commit)
 	return err
 }

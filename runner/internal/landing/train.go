@@ -48,7 +48,8 @@ func (t Train) Try(ctx context.Context) (a Arrival, err error) {
 		if fits, err := c.couple(ctx); err != nil {
 			return Arrival{}, err
 		} else if fits {
-			cars, tip = append(cars, c), c.offer.commit
+			cars = append(cars, c)
+			tip = c.offer.commit
 		} else {
 			a.Alone = append(a.Alone, c.Task.ID)
 		}
@@ -70,7 +71,8 @@ func (t Train) Try(ctx context.Context) (a Arrival, err error) {
 // couple does all of a landing that runs no test, and reports whether nothing stands in its way so far.
 func (c *car) couple(ctx context.Context) (fits bool, err error) {
 	var conflicts []string
-	if c.offer, conflicts, err = c.merge(ctx); len(conflicts) > 0 || err != nil {
+	c.offer, conflicts, err = c.merge(ctx)
+	if len(conflicts) > 0 || err != nil {
 		return false, err
 	}
 	if refusal, err := c.format(ctx, c.offer); refusal != nil || err != nil {
@@ -116,7 +118,8 @@ func suitePasses(ctx context.Context, cars []*car) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if broken = append(broken, failing...); passes {
+		broken = append(broken, failing...)
+		if passes {
 			good = n
 		} else {
 			bad = n
@@ -130,9 +133,11 @@ func trySuite(ctx context.Context, cars []*car, broken []string) (passes bool, f
 	var logs []io.Writer
 	var wanted []string
 	for _, c := range cars {
-		logs, wanted = append(logs, c.Log), append(wanted, c.Work.Green.Tests...)
+		logs = append(logs, c.Log)
+		wanted = append(wanted, c.Work.Green.Tests...)
 	}
-	whole, last := cars[0].Landing, cars[len(cars)-1] // the first has the true tip
+	whole := cars[0].Landing
+	last := cars[len(cars)-1] // the first has the true tip
 	whole.Log = io.MultiWriter(logs...)
 	fmt.Fprintf(whole.Log, "\n── the suite, for %d landings up to task %s\n", len(cars), last.Task.ID)
 	r, err := whole.try(ctx, last.offer.commit, last.offer.Suite, whole.Rules.Doubt(broken))
@@ -184,7 +189,8 @@ func (c *car) stillPasses(ctx context.Context, last testrun.Reports) (bool, erro
 // arrive makes the commits, now that it is known which tree the suite saw.
 func arrive(ctx context.Context, cars []*car) (landed []state.TaskLanded, err error) {
 	for i, c := range cars {
-		if c.offer.SuiteTree = cars[len(cars)-1].offer.tree; i > 0 {
+		c.offer.SuiteTree = cars[len(cars)-1].offer.tree
+		if i > 0 {
 			c.Tip = landed[i-1].Commit
 		}
 		if i+1 < len(cars) { // the last says what has changed in the suite, whichever others bisecting has tried

@@ -57,7 +57,8 @@ func WithChanged(commands, files []string) ([]string, error) {
 			continue
 		}
 		command, err := shell.Fill(command, specs.Changed, files)
-		if filled = append(filled, command); err != nil {
+		filled = append(filled, command)
+		if err != nil {
 			return nil, err
 		}
 	}

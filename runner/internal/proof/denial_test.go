@@ -10,7 +10,8 @@ import (
 // denying has the sandbox be the cause of the first test's failure, or else of the first fault.
 func denying(reports testrun.Reports) testrun.Reports {
 	r := &reports[0]
-	if r.Hint = "allow it"; len(r.Tests) > 0 {
+	r.Hint = "allow it"
+	if len(r.Tests) > 0 {
 		r.Tests[0].Denied = true
 	} else {
 		r.Faults[0].Denied = true

@@ -74,7 +74,8 @@ func (p Project) In(f File) []state.Exception {
 	if found := p.InSettings(f); len(found) > 0 {
 		return found
 	}
-	before, after := string(f.Before), string(f.After)
+	before := string(f.Before)
+	after := string(f.After)
 	for _, patch := range toolchain.SharedPatches(f.Path, after) {
 		if p.IsTest(f.Path) && !p.hasNoTestsAround(f.Path) && !strings.Contains(before, patch) {
 			return []state.Exception{{Kind: state.ExceptSettings, Subject: f.Path, Detail: "this holds for other tests too: " + short(patch)}}
@@ -96,7 +97,8 @@ func (p Project) In(f File) []state.Exception {
 	case e.Detail == "":
 		return nil
 	case f.After == nil:
-		e.Kind, e.Detail = state.ExceptRemoved, "the file is deleted"
+		e.Kind = state.ExceptRemoved
+		e.Detail = "the file is deleted"
 	case toolchain.IsSnapshot(f.Path):
 		e.Kind = state.ExceptSnapshot
 	}
@@ -106,14 +108,16 @@ func (p Project) In(f File) []state.Exception {
 // InSettings returns the exception for a change that alters how tests run, if it is one.
 func (p Project) InSettings(f File) []state.Exception {
 	read := p.settingsOf(f.Path)
-	isNew, isLocal := f.Before == nil, toolchain.SettingsApplyToItself(f.Path)
+	isNew := f.Before == nil
+	isLocal := toolchain.SettingsApplyToItself(f.Path)
 	switch {
 	case read == nil:
 		return nil
 	case isLocal && f.After == nil, isLocal && isNew && !p.IsTest(f.Path):
 		return nil
 	}
-	before, after := read(p.Commands, f.Before), read(p.Commands, f.After)
+	before := read(p.Commands, f.Before)
+	after := read(p.Commands, f.After)
 	after = slices.DeleteFunc(after, func(line string) bool { return toolchain.AddsTests(line) && !slices.Contains(before, line) })
 	onlyAdds := isNew || !slices.ContainsFunc(before, func(line string) bool { return !slices.Contains(after, line) })
 	if slices.Equal(before, after) || onlyAdds && p.hasNoTestsAround(f.Path) {

@@ -32,7 +32,8 @@ type Rules struct {
 
 // For returns the rules for a tree, given the project that it holds.
 func (r Rules) For(p toolchain.Project) Rules {
-	r.Suite, r.Checks = p.Suite.Texts(), p.Checks.Texts()
+	r.Suite = p.Suite.Texts()
+	r.Checks = p.Checks.Texts()
 	return r
 }
 
@@ -88,7 +89,8 @@ func (r Rules) Green(reports testrun.Reports, red []string, files []TestFile, un
 	if refusal := r.Passing(reports, red); refusal != nil {
 		return nil, refusal
 	}
-	passed, old := slices.Concat(red, reports.Expected()), []string(nil)
+	passed := slices.Concat(red, reports.Expected())
+	old := []string(nil)
 	for _, report := range reports {
 		for _, t := range report.Tests {
 			i := slices.IndexFunc(files, func(f TestFile) bool { return t.In(f.Path, f.After) })
@@ -134,7 +136,8 @@ func (r Rules) Checked(task specs.Task, reports testrun.Reports) *state.Refusal 
 
 // Mended returns the baseline's failures that a run of the suite shows to be over.
 func (r Rules) Mended(suite testrun.Reports) []string {
-	failing, passed := suite.Failing(), map[string]bool{}
+	failing := suite.Failing()
+	passed := map[string]bool{}
 	for _, t := range suite.Tests() {
 		passed[t.ID] = t.Outcome == testrun.Passed
 	}

@@ -165,7 +165,9 @@ func TestTestFiles(t *testing.T) {
 }
 
 func TestDroppedLine(t *testing.T) {
-	base, ours, theirs := []byte("old\n"), []byte("import \"a\"\nold\nassert(1)\n}\n"), []byte("import \"b\"\nassert(2)\n}\n")
+	base := []byte("old\n")
+	ours := []byte("import \"a\"\nold\nassert(1)\n}\n")
+	theirs := []byte("import \"b\"\nassert(2)\n}\n")
 	for resolved, want := range map[string]string{"import (\n)\n\tassert(2)\n\tassert(1)\n": "", "assert(1)\n// assert(2)\n": "assert(2)"} {
 		if got := DroppedLine(base, []byte(resolved), ours, theirs); got != want {
 			t.Errorf("%q: got %q", resolved, got)

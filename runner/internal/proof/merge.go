@@ -17,10 +17,12 @@ var incidental = regexp.MustCompile(`^(?:(?:import|from|use|package)\b.*|(?:\w+ 
 // file and that the resolution lacks, or "". A conflict lets an agent edit such a
 // file; this keeps it from weakening the tests there.
 func DroppedLine(base, resolved []byte, sides ...[]byte) string {
-	before, after := lineSet(base), lineSet(resolved)
+	before := lineSet(base)
+	after := lineSet(resolved)
 	for _, side := range sides {
 		for line := range strings.Lines(string(side)) {
-			if line = evenSpaces(line); !before[line] && !after[line] && !incidental.MatchString(line) {
+			line = evenSpaces(line)
+			if !before[line] && !after[line] && !incidental.MatchString(line) {
 				return line
 			}
 		}

@@ -17,7 +17,8 @@ func expectEdits(t *testing.T, suite string, project gittest.Files, edits []edit
 	before := t.TempDir()
 	gittest.Write(t, before, project)
 	for _, e := range edits {
-		later, after := maps.Clone(project), t.TempDir()
+		later := maps.Clone(project)
+		after := t.TempDir()
 		later[e.file] = strings.Replace(project[e.file], e.from, e.to, 1)
 		gittest.Write(t, after, later)
 		p, err := Project{Commands: []string{suite}, IsTest: toolchain.IsTestFile}.Between(toolchain.OnDisk(before), toolchain.OnDisk(after))
@@ -30,7 +31,8 @@ func expectEdits(t *testing.T, suite string, project gittest.Files, edits []edit
 		}
 		got, detail := "", ""
 		if found := p.In(f); p.Concerns(e.file) && len(found) > 0 {
-			got, detail = string(found[0].Kind), found[0].Detail
+			got = string(found[0].Kind)
+			detail = found[0].Detail
 		}
 		if got != e.want {
 			t.Errorf("%+v: got %q (%s)", e, got, detail)

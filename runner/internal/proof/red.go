@@ -41,7 +41,8 @@ func (r Rules) Red(c RedClaim) (state.Red, *state.Refusal) {
 			if t.Denied && !c.quotesDenial() {
 				denied = append(denied, report)
 			} else {
-				red.Tests, undefined = append(red.Tests, t.ID), undefined || t.Undefined
+				red.Tests = append(red.Tests, t.ID)
+				undefined = undefined || t.Undefined
 			}
 		}
 		switch {
@@ -67,7 +68,8 @@ func (r Rules) Red(c RedClaim) (state.Red, *state.Refusal) {
 	case len(red.Tests) > 0:
 		red.By, red.Summary = state.ByAssertion, testrun.Failure(red.Tests)
 	case byExit != "" && !readable && (len(c.Files)+len(c.Named) > 0 || slices.ContainsFunc(ownCommands(c.Task), testrun.SelfContained)):
-		red.By, red.Summary = state.ByExitStatus, byExit
+		red.By = state.ByExitStatus
+		red.Summary = byExit
 	case len(denied) > 0:
 		return red, refuse(denied[0], onlyDenied)
 	case len(c.Files) == 0:

@@ -90,7 +90,8 @@ func weakening(before, after string) string {
 			return "it no longer imports " + short(module)
 		}
 	}
-	was, is := bindings(before), bindings(after)
+	was := bindings(before)
+	is := bindings(after)
 	for _, name := range slices.Sorted(maps.Keys(was)) {
 		if is[name] != "" && is[name] != was[name] {
 			return name + " is imported as something else"

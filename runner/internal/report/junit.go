@@ -38,7 +38,9 @@ func WriteJUnit(w io.Writer, name string, cases []JUnitCase) error {
 		} `xml:"testsuite"`
 	}
 	s := &report.Suite
-	s.Name, s.Tests, s.Cases = name, len(cases), cases
+	s.Name = name
+	s.Tests = len(cases)
+	s.Cases = cases
 	for _, c := range cases {
 		if c.Failure != nil {
 			s.Failures++

@@ -31,7 +31,8 @@ func (l Last) Read() (v state.Verification) {
 // Write replaces the results, in one step.
 func (l Last) Write(v state.Verification) error {
 	src, err := json.Marshal(v)
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(string(l)), 0o700)); err != nil {
+	err = errors.Join(err, os.MkdirAll(filepath.Dir(string(l)), 0o700))
+	if err != nil {
 		return err
 	}
 	f, err := os.CreateTemp(filepath.Dir(string(l)), "new-")
@@ -40,7 +41,8 @@ func (l Last) Write(v state.Verification) error {
 	}
 	defer os.Remove(f.Name())
 	_, err = f.Write(src)
-	if err = errors.Join(err, f.Close()); err != nil {
+	err = errors.Join(err, f.Close())
+	if err != nil {
 		return err
 	}
 	return os.Rename(f.Name(), string(l))

@@ -48,7 +48,8 @@ func (p Papers) Onto(ctx context.Context, repo *git.Repo, tree string) (string, 
 	files := map[string]git.File{}
 	for name, text := range p.Files {
 		file, err := repo.Store(ctx, []byte(text+signature), git.File{})
-		if files[name] = file; err != nil {
+		files[name] = file
+		if err != nil {
 			return "", err
 		}
 	}
@@ -58,7 +59,8 @@ func (p Papers) Onto(ctx context.Context, repo *git.Repo, tree string) (string, 
 		}
 		file, errFile := repo.File(tree, p.Plan)
 		src, err := repo.Read(tree, p.Plan)
-		if err = errors.Join(errFile, err); err == nil && src != nil {
+		err = errors.Join(errFile, err)
+		if err == nil && src != nil {
 			files[p.Plan], err = repo.Store(ctx, specs.Record(src, p.Results), file)
 		}
 		if err != nil {
@@ -97,12 +99,14 @@ func OfVerification(folder Folder, plan string, rows []specs.Row, v state.Verifi
 		if rows[i].Manual {
 			how = append(how, "by hand")
 		}
-		outcome, link := string(r.Result)+": "+text(r.Summary), ""
+		outcome := string(r.Result) + ": " + text(r.Summary)
+		link := ""
 		if r.Result == state.ResultWaiting {
 			outcome = text(r.Summary)
 		}
 		if r.Result == state.ResultWaiting && attester != "" {
-			outcome, p.Results.Attested = strings.TrimSuffix(outcome, ForAPerson)+"attested by "+text(attester), append(p.Results.Attested, r.ID)
+			outcome = strings.TrimSuffix(outcome, ForAPerson) + "attested by " + text(attester)
+			p.Results.Attested = append(p.Results.Attested, r.ID)
 		}
 		if name := folder.file(r.ID); r.Output != "" && !folder.NoFiles {
 			link = fmt.Sprintf("[%s](%[1]s)", name)

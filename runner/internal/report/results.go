@@ -77,7 +77,8 @@ func JudgeRow(r specs.Row, reports testrun.Reports) state.RowResult {
 			continue
 		}
 		summary, passed := summarise(reports[i])
-		if summary = secrets.Redact(summary, reports[i].Dir); passed {
+		summary = secrets.Redact(summary, reports[i].Dir)
+		if passed {
 			passes = append(passes, summary)
 		} else {
 			failures = append(failures, summary)
@@ -86,7 +87,8 @@ func JudgeRow(r specs.Row, reports testrun.Reports) state.RowResult {
 	}
 	result := state.RowResult{ID: r.ID, Result: state.ResultPassed, Summary: strings.Join(slices.Compact(passes), "; "), Output: strings.Join(outputs, "\n\n")}
 	if len(failures) > 0 {
-		result.Result, result.Summary = state.ResultFailed, strings.Join(failures, "; ")
+		result.Result = state.ResultFailed
+		result.Summary = strings.Join(failures, "; ")
 	} else if r.Manual {
 		result.Result, result.Summary = state.ResultWaiting, strings.TrimPrefix(result.Summary+"; "+ForAPerson, "; ")
 	}
@@ -97,9 +99,11 @@ func JudgeRow(r specs.Row, reports testrun.Reports) state.RowResult {
 const ForAPerson = "waiting for a person"
 
 func summarise(report testrun.Report) (summary string, passed bool) {
-	counts, failed := map[testrun.Outcome]int{}, []string(nil)
+	counts := map[testrun.Outcome]int{}
+	failed := []string(nil)
 	for _, t := range report.Tests {
-		if counts[t.Outcome]++; t.Outcome == testrun.Failed {
+		counts[t.Outcome]++
+		if t.Outcome == testrun.Failed {
 			failed = append(failed, t.ID)
 		}
 	}

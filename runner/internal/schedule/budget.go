@@ -21,9 +21,11 @@ func Reached(scope string, caps config.Caps, spent state.Spent) string {
 	var key, amount string
 	switch {
 	case caps.Cost > 0 && caps.Cost-spent.Cost < leastCost:
-		key, amount = "cost", fmt.Sprintf("$%.2f", caps.Cost)
+		key = "cost"
+		amount = fmt.Sprintf("$%.2f", caps.Cost)
 	case caps.Tokens > 0 && spent.Tokens >= caps.Tokens:
-		key, amount = "tokens", fmt.Sprintf("%d tokens", caps.Tokens)
+		key = "tokens"
+		amount = fmt.Sprintf("%d tokens", caps.Tokens)
 	case caps.Time > 0 && spent.Time >= caps.Time:
 		key, amount = "time", caps.Time.String()
 	default:

@@ -19,10 +19,12 @@ func TestTurnsSideBySideCannotOverspend(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		dollars := rapid.Float64Range(0.01, 50)
 		b := config.Budget{Task: config.Caps{Cost: dollars.Draw(t, "task")}, Run: config.Caps{Cost: dollars.Draw(t, "run")}}
-		spent, promised := state.Spent{Cost: dollars.Draw(t, "spent")}, 0.0
+		spent := state.Spent{Cost: dollars.Draw(t, "spent")}
+		promised := 0.0
 		for takers := rapid.IntRange(1, 8).Draw(t, "jobs"); takers > 0; takers-- {
 			cost, ok := schedule.Share(b, state.Spent{}, spent, promised, takers)
-			if promised += cost; ok && (cost <= 0 || cost > b.Task.Cost || spent.Cost+promised > b.Run.Cost+1e-9) {
+			promised += cost
+			if ok && (cost <= 0 || cost > b.Task.Cost || spent.Cost+promised > b.Run.Cost+1e-9) {
 				t.Fatalf("a share of %v, and %v in all", cost, promised)
 			}
 		}

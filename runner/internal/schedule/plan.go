@@ -97,7 +97,8 @@ func (b *builder) addTasks() {
 			ID: t.ID, Title: t.Title, Group: t.Group, Kind: string(t.Kind), DependsOn: t.DependsOn(), Ticked: t.Done,
 			Hash: history.Hash(t), Parent: t.Parent,
 		}}
-		if b.byID[t.ID] = n; t.Finding != "" {
+		b.byID[t.ID] = n
+		if t.Finding != "" {
 			b.findings = append(b.findings, n)
 		}
 	}
@@ -109,7 +110,8 @@ func (b *builder) addTasks() {
 	isFinding := func(id string) bool { return slices.Contains(b.findings, b.byID[id]) }
 	for _, t := range b.spec.Tasks {
 		if n := b.byID[t.ID]; !isFinding(t.ID) {
-			b.tasks, n.DependsOn = append(b.tasks, t.ID), slices.DeleteFunc(n.DependsOn, isFinding)
+			b.tasks = append(b.tasks, t.ID)
+			n.DependsOn = slices.DeleteFunc(n.DependsOn, isFinding)
 		}
 	}
 }
@@ -143,18 +145,22 @@ func (b *builder) place(n *Node) {
 }
 
 func (b *builder) addCheckpoint(id string, c specs.Checkpoint) {
-	covers, role := b.own(c.After), state.RoleCheckpoint
+	covers := b.own(c.After)
+	role := state.RoleCheckpoint
 	if len(covers) == 0 && !c.Each {
 		covers = b.tasks
 	}
 	if len(c.Commands) == 0 {
 		role = state.RoleProse
 	} else if c.Each {
-		role, b.EachLanding = state.RoleEach, append(b.EachLanding, c.Commands...)
+		role = state.RoleEach
+		b.EachLanding = append(b.EachLanding, c.Commands...)
 	}
 	n := b.add(id, role, c.Text, "Checkpoint: "+c.Text+indented(c.Commands), covers)
-	n.Task.Line, n.Task.Test.Commands = c.Line, c.Commands
-	if b.place(n); role == state.RoleCheckpoint {
+	n.Task.Line = c.Line
+	n.Task.Test.Commands = c.Commands
+	b.place(n)
+	if role == state.RoleCheckpoint {
 		b.hold(n)
 	} else {
 		n.Ticked = true
@@ -176,7 +182,8 @@ func (b *builder) addGates(gates []string) (atEnd bool, err error) {
 			all = slices.AppendSeq(all, slices.Chunk(b.tasks, 1))
 		default:
 			covers, unknown := b.spec.Select(gate)
-			if all = append(all, b.own(covers)); unknown != nil {
+			all = append(all, b.own(covers))
+			if unknown != nil {
 				err = cmp.Or(err, fmt.Errorf(`the gate %q: %w; correct it under "gates", or put it under the name of the spec that it is for`, gate, unknown))
 			}
 		}
@@ -206,11 +213,13 @@ func (b *builder) addGates(gates []string) (atEnd bool, err error) {
 // hold has the tasks wait for n that depend on one that it covers, unless n itself waits for them.
 // That counts what earlier nodes hold, so no cycle can come of it.
 func (b *builder) hold(n *Node) {
-	above, below := b.Above(n.ID), b.Below(n.Covers)
+	above := b.Above(n.ID)
+	below := b.Below(n.Covers)
 	held := func(id string) bool { return below[id] && !above[id] && b.byID[id].Role == "" }
 	for _, id := range b.tasks {
 		if t := b.byID[id]; held(id) {
-			if n.Ticked = n.Ticked && t.Ticked; !slices.ContainsFunc(t.DependsOn, held) {
+			n.Ticked = n.Ticked && t.Ticked
+			if !slices.ContainsFunc(t.DependsOn, held) {
 				t.DependsOn = append(t.DependsOn, n.ID)
 			}
 		}
@@ -221,7 +230,8 @@ func reach(from []string, next func(string) []string) map[string]bool {
 	seen := map[string]bool{}
 	for queue := slices.Clone(from); len(queue) > 0; queue = queue[1:] {
 		if !seen[queue[0]] {
-			seen[queue[0]], queue = true, append(queue, next(queue[0])...)
+			seen[queue[0]] = true
+			queue = append(queue, next(queue[0])...)
 		}
 	}
 	return seen
@@ -284,7 +294,8 @@ func (b *builder) addEnding(reviews []string, gate bool) {
 	if open := slices.DeleteFunc(slices.Clone(manual), func(r specs.Row) bool { return r.Attested }); gate || len(open) > 0 {
 		title, text := "Approve the finished work", "Approve the finished work"
 		if len(open) > 0 {
-			title, text = "Do the manual rows of the testing plan", describe(open)
+			title = "Do the manual rows of the testing plan"
+			text = describe(open)
 		}
 		follow(LastGate, state.RoleGate, title, text, all).Hash = report.Hash(manual) // which no tick changes
 	}

@@ -62,7 +62,8 @@ func TestLayout(t *testing.T) {
 func TestCheckpointsNeverMakeACycle(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 300 {
-		tasks, scopes := []string{"1"}, []string(nil)
+		tasks := []string{"1"}
+		scopes := []string(nil)
 		for id := 2; id <= 8; id++ {
 			tasks = append(tasks, fmt.Sprintf("%d:%d", id, 1+random.IntN(id-1)))
 		}
@@ -76,7 +77,8 @@ func TestCheckpointsNeverMakeACycle(t *testing.T) {
 			t.Fatalf("%s: %v", shape(p), err)
 		}
 		own, _ := s.Graph()
-		covers, awaited := p.Node("cp1").Covers, g.Ancestors("cp1")
+		covers := p.Node("cp1").Covers
+		awaited := g.Ancestors("cp1")
 		for _, task := range s.Tasks {
 			depends := slices.ContainsFunc(own.Ancestors(task.ID), func(id string) bool { return slices.Contains(covers, id) })
 			if depends && !slices.Contains(awaited, task.ID) && !slices.Contains(g.Ancestors(task.ID), "cp1") {

@@ -9,7 +9,8 @@ import (
 )
 
 func TestSealedTestsComeBackAndCannotBeSearchedFor(t *testing.T) {
-	name, tests := filepath.Join(t.TempDir(), "sealed", "1"), HiddenTests{"a/secret_test.go": []byte("func TestSecret")}
+	name := filepath.Join(t.TempDir(), "sealed", "1")
+	tests := HiddenTests{"a/secret_test.go": []byte("func TestSecret")}
 	if err := tests.Seal(name); err != nil {
 		t.Fatal(err)
 	}

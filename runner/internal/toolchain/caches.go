@@ -51,7 +51,8 @@ func locateCaches(wanted func(cache) bool) []string {
 	var paths []string
 	for _, l := range languages {
 		for _, c := range l.caches {
-			folders, locks := known.locate(c.folders), known.locate(c.locks)
+			folders := known.locate(c.folders)
+			locks := known.locate(c.locks)
 			own := slices.Concat(folders, locks)
 			incomplete := slices.ContainsFunc(own, func(path string) bool { return !exists(path) })
 			if incomplete && wanted(c) {

@@ -59,7 +59,8 @@ func calls(list func(commands) string) []string {
 	var all []string
 	for _, l := range languages {
 		for call := range strings.SplitSeq(list(l.commands), ",") {
-			if call = strings.TrimSpace(call); call != "" {
+			call = strings.TrimSpace(call)
+			if call != "" {
 				all = append(all, call)
 			}
 		}

@@ -129,7 +129,8 @@ func managerOf(f folder, pkg nodePackage) (m nodeManager, locked bool) {
 		m = candidates[i]
 	}
 	if m.name == "yarn" && (f.has(".yarnrc.yml") || strings.Contains(f.read("yarn.lock"), "__metadata:")) {
-		m.locked, m.unlocked = "yarn install --immutable", "yarn install --no-immutable" // From version 2 on.
+		m.locked = "yarn install --immutable"
+		m.unlocked = "yarn install --no-immutable" // From version 2 on.
 	}
 	return m, locked
 }

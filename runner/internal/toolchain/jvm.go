@@ -43,11 +43,13 @@ func detectJVM(f folder) part {
 	case f.has("pom.xml"):
 		tool = wrapperOr(f, "mvnw", "mvn") + " -B"
 		build = f.read("pom.xml")
-		checkFormat, applyFormat = "spotless:check", "spotless:apply"
+		checkFormat = "spotless:check"
+		applyFormat = "spotless:apply"
 	case len(scripts) > 0:
 		tool = wrapperOr(f, "gradlew", "gradle") + " --no-daemon" // A daemon would keep the first worktree's sandbox.
 		build = f.read(scripts...)
-		checkFormat, applyFormat = "spotlessCheck", "spotlessApply"
+		checkFormat = "spotlessCheck"
+		applyFormat = "spotlessApply"
 	default:
 		return part{}
 	}

@@ -58,7 +58,8 @@ func parseMakeCall(dir, text string) makeArguments {
 	text = strings.NewReplacer(`"`, "", "'", "", "--directory=", "-C ", "--directory ", "-C ", "--file=", "-f ", "--file ", "-f ", "--makefile=", "-f ").Replace(text)
 	words := strings.Fields(strings.TrimRight(makeUnknown.ReplaceAllString(text, "*"), ") "))
 	for i := 0; i < len(words); i++ {
-		option, value := words[i][:min(2, len(words[i]))], words[i][min(2, len(words[i])):]
+		option := words[i][:min(2, len(words[i]))]
+		value := words[i][min(2, len(words[i])):]
 		if (option == "-C" || option == "-f") && value == "" && i+1 < len(words) {
 			i++
 			value = words[i]

@@ -37,7 +37,8 @@ func (f folder) lacksFor(dir string, args []string) (missing string, known bool)
 		return "", false
 	}
 	if script := scriptOf(args); script != "" {
-		if script = path.Join(dir, script); f.lacks(script) {
+		script = path.Join(dir, script)
+		if f.lacks(script) {
 			return script, true
 		}
 		return "", false

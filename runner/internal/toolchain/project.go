@@ -126,7 +126,8 @@ func (p *Project) add(f folder, workspaces []*language) {
 	p.addChecks(f, &makefiles, parts[&makefiles], false)
 	below := slices.Clone(workspaces)
 	for _, l := range languages {
-		found, inWorkspace := parts[l], slices.Contains(workspaces, l)
+		found := parts[l]
+		inWorkspace := slices.Contains(workspaces, l)
 		if l != &makefiles {
 			p.addChecks(f, l, found, inWorkspace)
 		}

@@ -54,7 +54,8 @@ func IsFeature(file string) bool { return strings.HasSuffix(file, ".feature") }
 
 // ScenariosIn returns the scenarios in a file. The error is for Gherkin that cannot be read.
 func ScenariosIn(file string, src []byte) ([]Scenario, error) {
-	if src = bytes.TrimPrefix(src, []byte("\ufeff")); IsFeature(file) {
+	src = bytes.TrimPrefix(src, []byte("\ufeff"))
+	if IsFeature(file) {
 		return inFeature(file, src)
 	}
 	return inSource(file, src), nil
@@ -81,7 +82,8 @@ func inFeature(file string, src []byte) ([]Scenario, error) {
 		}
 	}
 	for _, child := range doc.Feature.Children {
-		if add(child.Scenario); child.Rule != nil {
+		add(child.Scenario)
+		if child.Rule != nil {
 			for _, inner := range child.Rule.Children {
 				add(inner.Scenario)
 			}
@@ -155,7 +157,8 @@ func ScanScenariosBy(files []string, read func(file string) ([]byte, error)) (fo
 		if err == nil && len(src) <= largestFile {
 			inFile, err = ScenariosIn(file, src)
 		}
-		if found = append(found, inFile...); err != nil {
+		found = append(found, inFile...)
+		if err != nil {
 			faults = append(faults, err)
 		}
 	}

@@ -75,7 +75,8 @@ func linesMatching(pattern string) SettingsReader {
 
 // sectionsMatching reads TOML and INI: the sections whose heading matches, and certain keys anywhere.
 func sectionsMatching(heading, key string) SettingsReader {
-	headings, keys := regexp.MustCompile(heading), regexp.MustCompile(key)
+	headings := regexp.MustCompile(heading)
+	keys := regexp.MustCompile(key)
 	return func(_ []string, src []byte) []string {
 		var lines []string
 		inside := false

@@ -29,7 +29,8 @@ func Example() {
 		log.Panic(err)
 	}
 	defer stop()
-	ctx, clone := context.Background(), filepath.Join(dir, "clone")
+	ctx := context.Background()
+	clone := filepath.Join(dir, "clone")
 	if err := errors.Join(exec.CommandContext(ctx, "git", "clone", site.Remote, clone).Run(), os.Setenv("EXAMPLE_TOKEN", site.Tokens["author"])); err != nil {
 		log.Panic(err)
 	}

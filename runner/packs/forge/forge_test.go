@@ -87,7 +87,8 @@ func TestEachCapabilityGivesItsOwnToolsAndLoadingOpensNothing(t *testing.T) {
 
 func TestAPullRequestIsOpenedReviewedAndMergedAtItsHeadAlone(t *testing.T) {
 	f := newFixture(t)
-	author, reviewer := f.agent(forgetest.Author, "forge", "forge/merge"), f.agent(forgetest.Reviewer)
+	author := f.agent(forgetest.Author, "forge", "forge/merge")
+	reviewer := f.agent(forgetest.Reviewer)
 	author.OK("forge/repository", nil, `"default_branch":"main"`)
 	author.OK("forge/open_pull", args{"title": "Add notes", "head": "work"}, `"done","number":1`)
 	author.OK("forge/edit_pull", args{"number": 1, "body": "For <b>you</b>."})

@@ -30,7 +30,8 @@ func manual(t *testing.T) string {
 }
 
 func TestTheManualHasEveryToolWithItsArguments(t *testing.T) {
-	page, tools := manual(t), pack.Pack(forge.Access{}, "").Tools
+	page := manual(t)
+	tools := pack.Pack(forge.Access{}, "").Tools
 	packtest.Equal(t, strings.Count(page, "\n| `forge/"), len(tools))
 	for _, each := range tools {
 		var schema struct {

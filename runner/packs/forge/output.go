@@ -26,7 +26,8 @@ func line(value any) string {
 
 // clip returns a body without its marker, and says what it has left out.
 func clip(body string, most int) string {
-	if body = forgeclient.Unmarked(body); len(body) <= most {
+	body = forgeclient.Unmarked(body)
+	if len(body) <= most {
 		return body
 	}
 	return fmt.Sprintf("%s\n[%d bytes are left out]", strings.ToValidUTF8(body[:most], ""), len(body)-most)

@@ -133,14 +133,16 @@ func (a checksArgs) check() error {
 func checks(ctx context.Context, c *forgeclient.Client, a checksArgs) (_ string, err error) {
 	commit := a.Ref
 	if len(commit) != 40 || strings.Trim(commit, "0123456789abcdef") != "" {
-		if commit, err = c.Branch(ctx, a.Ref); err != nil {
+		commit, err = c.Branch(ctx, a.Ref)
+		if err != nil {
 			return "", err
 		}
 	}
 	all, err := c.Checks(ctx, commit)
 	head := map[string]string{"commit": commit}
 	if forge.CodeOf(err) == forge.Denied && len(all) > 0 {
-		head["incomplete"], err = err.Error(), nil
+		head["incomplete"] = err.Error()
+		err = nil
 	}
 	return line(head) + page(a.listed, all, func(c forge.Check) any {
 		c.Summary = clip(c.Summary, longestItem)

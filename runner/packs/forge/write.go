@@ -79,7 +79,8 @@ type createPullArgs struct {
 func createPull(ctx context.Context, c *forgeclient.Client, a createPullArgs) (string, error) {
 	if a.Base == "" {
 		r, err := c.Repository(ctx)
-		if a.Base = r.DefaultBranch; err != nil {
+		a.Base = r.DefaultBranch
+		if err != nil {
 			return "", err
 		}
 	}

@@ -12,7 +12,8 @@ import (
 )
 
 func TestNoToolLeavesTheWorktreeOrEntersGit(t *testing.T) {
-	a, outside := agentWith(t, files{"a": "a"}), t.TempDir()
+	a := agentWith(t, files{"a": "a"})
+	outside := t.TempDir()
 	gittest.Write(t, outside, files{"secret": "secret"})
 	gittest.Write(t, a.Dir, files{"module/.git": "gitdir: secret", "nested/.git/config": "secret"})
 	up := "../" + filepath.Base(outside)
@@ -46,7 +47,8 @@ func TestNoToolLeavesTheWorktreeOrEntersGit(t *testing.T) {
 }
 
 func TestALinkIsFollowedForContentButDeletedItself(t *testing.T) {
-	a, outside := agentWith(t, files{"dir/a": "a", ".github/x": "x"}), t.TempDir()
+	a := agentWith(t, files{"dir/a": "a", ".github/x": "x"})
+	outside := t.TempDir()
 	gittest.Write(t, outside, files{"secret": "secret"})
 	gittest.Sh(t, a.Dir, "ln -s $PWD/dir in; ln -s "+outside+" out; ln -s "+outside+"/new dangling; ln -s .git/config g; ln -s round round")
 	packtest.Equal(t, a.OK("fs/read", args{"path": "in/a"}), "a")
@@ -60,7 +62,8 @@ func TestALinkIsFollowedForContentButDeletedItself(t *testing.T) {
 
 func TestAWorktreeBehindALinkIsKnownByBothNames(t *testing.T) {
 	a := agentWith(t, files{"a": "a"})
-	direct, alias := a.Dir, filepath.Join(t.TempDir(), "alias")
+	direct := a.Dir
+	alias := filepath.Join(t.TempDir(), "alias")
 	gittest.Sh(t, a.Dir, "ln -s $PWD "+alias)
 	a.Dir = alias
 	packtest.Equal(t, a.OK("fs/read", args{"path": direct + "/a"}), "a")

@@ -52,7 +52,8 @@ func (t tree) replace(file, content string) error {
 	if err == nil {
 		_, err = f.WriteString(content)
 	}
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+	err = errors.Join(err, f.Sync(), f.Close())
+	if err == nil {
 		err = t.Rename(draft, file)
 	}
 	if err != nil {
@@ -85,7 +86,8 @@ func (t tree) edit(_ context.Context, a editArgs) (string, error) {
 	}
 	text := string(content)
 	from, to := withLineEnds(text, a.Old, a.New)
-	first, count := strings.Index(text, from), strings.Count(text, from)
+	first := strings.Index(text, from)
+	count := strings.Count(text, from)
 	switch {
 	case count == 0:
 		return "", tool.Errorf(tool.Conflict, "old_text is not in %s; read the file and copy the text exactly", a.Path)
@@ -151,7 +153,8 @@ func (t tree) move(ctx context.Context, a moveArgs) (string, error) {
 	case strings.HasPrefix(to, from+"/"):
 		return "", tool.Errorf(tool.Invalid, "%s cannot move into itself; choose a path outside it", a.From)
 	}
-	if err = t.MkdirAll(path.Dir(to), 0o777); err == nil {
+	err = t.MkdirAll(path.Dir(to), 0o777)
+	if err == nil {
 		err = t.Rename(from, to)
 	}
 	if err != nil {
@@ -162,7 +165,8 @@ func (t tree) move(ctx context.Context, a moveArgs) (string, error) {
 
 // removable returns the entry that a name stands for, if no .git would go with it, and whether it holds others.
 func (t tree) removable(ctx context.Context, name string) (entry string, filled bool, err error) {
-	if entry, err = t.Entry(name); err != nil {
+	entry, err = t.Entry(name)
+	if err != nil {
 		return "", false, err
 	}
 	if entry == "." {
@@ -172,7 +176,8 @@ func (t tree) removable(ctx context.Context, name string) (entry string, filled 
 		return entry, false, confine.Plain(name, err)
 	}
 	err = fs.WalkDir(t.FS(), entry, func(inner string, _ fs.DirEntry, err error) error {
-		if filled = inner != entry; confine.IsGit(path.Base(inner)) {
+		filled = inner != entry
+		if confine.IsGit(path.Base(inner)) {
 			return tool.Errorf(tool.Denied, "%s holds %s, which is closed; name the other files one by one", name, inner)
 		}
 		return errors.Join(err, ctx.Err())

@@ -120,7 +120,8 @@ func TestBranchesInUseStay(t *testing.T) {
 func TestWorktree(t *testing.T) {
 	s := newScene(t)
 	s.sh("ln -s " + s.user + " out")
-	second, before := s.commit("two"), s.state()
+	second := s.commit("two")
+	before := s.state()
 	s.Fails(tool.Conflict, "git/worktree", args{"path": "x", "expected_head": s.start})
 	for _, taken := range []string{".", "dir", "out"} {
 		s.Fails(tool.Conflict, "git/worktree", args{"path": taken, "expected_head": second}, "exists")

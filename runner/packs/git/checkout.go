@@ -46,7 +46,8 @@ func open(ctx context.Context, root *confine.Root, w tool.Workspace, effect tool
 	if len(folders) != 3 || folders[2] != "" {
 		return c, errors.New("the worktree's .git is damaged; do without git")
 	}
-	c.gitDir, c.common = folders[0], folders[1]
+	c.gitDir = folders[0]
+	c.common = folders[1]
 	c.users = repository.SettingsFile(root.Dir)
 	c.env = []string{"GIT_DIR=" + c.gitDir, "GIT_WORK_TREE=" + root.Dir}
 	needed := c.common
@@ -55,7 +56,8 @@ func open(ctx context.Context, root *confine.Root, w tool.Workspace, effect tool
 	} else if !c.ownsGitDir() {
 		return c, tool.Errorf(tool.Denied, "the worktree's .git leads to another checkout; change files only")
 	}
-	if c.writable = w.Writable; w.Writable != nil && exists(needed) {
+	c.writable = w.Writable
+	if w.Writable != nil && exists(needed) {
 		c.writable = append(slices.Clone(w.Writable), needed)
 	}
 	return c, nil
@@ -65,7 +67,8 @@ func open(ctx context.Context, root *confine.Root, w tool.Workspace, effect tool
 func (c checkout) ownsGitDir() bool {
 	link := c.gitDir
 	if back, err := os.ReadFile(filepath.Join(c.gitDir, "gitdir")); err == nil {
-		if link = strings.TrimSpace(string(back)); !filepath.IsAbs(link) {
+		link = strings.TrimSpace(string(back))
+		if !filepath.IsAbs(link) {
 			link = filepath.Join(c.gitDir, link)
 		}
 	}

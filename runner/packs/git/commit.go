@@ -161,7 +161,8 @@ func (c checkout) commitTree(ctx context.Context, tree, parent, message string) 
 	}
 	args := []string{"commit-tree", "-p", parent, tree}
 	if signs == "true" {
-		c, args = c.unconfined(), append(args, "--gpg-sign")
+		c = c.unconfined()
+		args = append(args, "--gpg-sign")
 	}
 	return c.given(message+"\n").git(ctx, args...)
 }

@@ -27,7 +27,8 @@ type scene struct {
 func newScene(t *testing.T, grants ...string) scene {
 	t.Helper()
 	user := gittest.New(t, files{"a.txt": "one\n", "dir/b.txt": "bee\n", ".gitignore": "*.log\n"})
-	dir, origin := filepath.Join(t.TempDir(), "work"), t.TempDir()
+	dir := filepath.Join(t.TempDir(), "work")
+	origin := t.TempDir()
 	gittest.Sh(t, user, "git worktree add -q --detach "+dir+"; git init -q --bare "+origin+"; git remote add origin "+origin)
 	s := scene{packtest.New(t, git.Pack(), dir, grants...), t, user, origin, gittest.Sh(t, user, "git rev-parse HEAD")}
 	s.Private = t.TempDir()

@@ -68,19 +68,23 @@ func (c checkout) diff(ctx context.Context, a diffArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	command, commits, form := "diff-index", []string{from}, "--patch"
+	command := "diff-index"
+	commits := []string{from}
+	form := "--patch"
 	if a.To != "" {
 		to, err := c.resolve(ctx, a.To)
 		if err != nil {
 			return "", err
 		}
-		command, commits = "diff-tree", append(commits, to)
+		command = "diff-tree"
+		commits = append(commits, to)
 	}
 	if a.Stat {
 		form = "--stat=200"
 	}
 	var p, untracked page
-	if _, err = c.run(ctx, &p, slices.Concat([]string{command, form}, plainDiff, commits, paths)...); err == nil && a.To == "" {
+	_, err = c.run(ctx, &p, slices.Concat([]string{command, form}, plainDiff, commits, paths)...)
+	if err == nil && a.To == "" {
 		_, err = c.run(ctx, &untracked, append([]string{"ls-files", "--others", "--exclude-standard"}, paths...)...)
 	}
 	if err != nil {

@@ -72,7 +72,8 @@ func (c checkout) push(ctx context.Context, a pushArgs) (string, error) {
 	}
 	said, verdict := c.send(ctx, u, "--dry-run")
 	if verdict == accepted {
-		if said, verdict = c.send(ctx, u); verdict == silent {
+		said, verdict = c.send(ctx, u)
+		if verdict == silent {
 			return said, tool.Errorf(tool.Unknown, "the remote did not say whether it took the push; look with git_fetch before you try again")
 		}
 		if verdict == rejected { // in the remote's own words, which may be about a push that came first
@@ -98,14 +99,17 @@ func (c checkout) planUpdate(ctx context.Context, a pushArgs) (u update, err err
 		return u, err
 	}
 	u = update{remote: a.Remote, lease: strings.TrimPrefix(a.Expected, none)}
-	if u.ref, err = c.movableRef(ctx, a.Branch); err != nil {
+	u.ref, err = c.movableRef(ctx, a.Branch)
+	if err != nil {
 		return u, err
 	}
-	if u.commit, err = c.resolve(ctx, a.Revision); err != nil {
+	u.commit, err = c.resolve(ctx, a.Revision)
+	if err != nil {
 		return u, err
 	}
 	if u.lease != "" && !fullID.MatchString(u.lease) {
-		if u.lease, err = c.lookUp(ctx, u.lease); err != nil || !strings.HasPrefix(u.lease, a.Expected) {
+		u.lease, err = c.lookUp(ctx, u.lease)
+		if err != nil || !strings.HasPrefix(u.lease, a.Expected) {
 			return u, cmp.Or(err, tool.Errorf(tool.Invalid, "%s is no commit that is known here; give expected_head in full", a.Expected))
 		}
 	}

@@ -38,7 +38,8 @@ func TestRedirectsStayWithinTheOrigin(t *testing.T) {
 	routes.Handle("/away", http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))
 	moved := hosting(t, routes)
 	away := moved
-	moved.URL, away.URL = moved.URL+"/old", away.URL+"/away"
+	moved.URL = moved.URL + "/old"
+	away.URL = away.URL + "/away"
 	want(t, call(t, grant(t, alone(t, moved), "mcp"), "echo", `{"text": "here"}`), "", "here")
 	wantIn(t, refusal(t, away), " origin")
 }
@@ -77,7 +78,8 @@ func TestAResponseIsBounded(t *testing.T) {
 }
 
 func TestCancellingAndClosingEndACall(t *testing.T) {
-	begun, ended := make(chan bool), make(chan bool, 2)
+	begun := make(chan bool)
+	ended := make(chan bool, 2)
 	server := blankServer()
 	add(server, "wait", func(ctx context.Context, _ string) string {
 		begun <- true

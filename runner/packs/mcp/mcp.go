@@ -45,7 +45,8 @@ func Pack(servers map[string]Server) tool.Pack {
 	p := tool.Pack{ID: "mcp", Vendor: tool.Loop, Description: "Use the tools of the MCP servers that are declared"}
 	var clients []*client
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
-		c, capability := newClient(servers[name]), "mcp/"+name
+		c := newClient(servers[name])
+		capability := "mcp/" + name
 		clients = append(clients, c)
 		p.Sources = append(p.Sources, tool.Source{
 			Capability: capability,
@@ -130,7 +131,8 @@ func textOf(r *sdk.CallToolResult) string {
 	for _, content := range r.Content {
 		switch c := content.(type) {
 		case *sdk.TextContent:
-			parts, hasText = append(parts, c.Text), true
+			parts = append(parts, c.Text)
+			hasText = true
 		case *sdk.ResourceLink:
 			parts = append(parts, fmt.Sprintf("[a link to %s]", c.URI))
 		case *sdk.ImageContent:

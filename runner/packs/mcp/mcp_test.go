@@ -67,7 +67,8 @@ func TestOnlyAGrantedServerStarts(t *testing.T) {
 	r := load(t, servers)
 	_, err := r.Grant(t.Context(), tool.Grants{"mcp/s", "mcp/t"})
 	wantIn(t, fmt.Sprint(err), "use one of mcp/s, mcp/s2")
-	if grant(t, r); r.Check(tool.Grants{"mcp"}) != nil || started("s") {
+	grant(t, r)
+	if r.Check(tool.Grants{"mcp"}) != nil || started("s") {
 		t.Fatal("a server started before it was granted")
 	}
 	set := grant(t, r, "mcp/s_echo")
@@ -100,7 +101,8 @@ func TestEachToolGetsALegalIDOfItsOwn(t *testing.T) {
 	for _, one := range set.Tools() {
 		reached = append(reached, set.Call(t.Context(), one.WireName(), tool.Call{}).Text)
 	}
-	if slices.Sort(reached); !slices.Equal(reached, slices.Sorted(slices.Values(names))) {
+	slices.Sort(reached)
+	if !slices.Equal(reached, slices.Sorted(slices.Values(names))) {
 		t.Errorf("reached %q; refused: %v", reached, set.Refused())
 	}
 	want(t, call(t, set, "a_b", ""), "", "a_b")

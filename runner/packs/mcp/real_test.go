@@ -56,7 +56,8 @@ func listen(t *testing.T, port string) (stop func()) {
 	t.Helper()
 	program := referenceServer(t)
 	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
-	listening, ended := make(chan struct{}), make(chan struct{})
+	listening := make(chan struct{})
+	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
 		_, _ = proc.Run(ctx, proc.Command{

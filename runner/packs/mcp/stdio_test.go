@@ -58,7 +58,8 @@ func TestAServerOutlivesItsTurnAndEndsWithThePack(t *testing.T) {
 	if _, err := proc.Run(turn, proc.Command{Args: playing(t, "broken").Command, Stdout: io.Discard, Limit: time.Hour}); err != nil {
 		t.Fatal(err)
 	}
-	if endTurn(); pidOf(t, set) != first {
+	endTurn()
+	if pidOf(t, set) != first {
 		t.Error("the server ended with the turn")
 	}
 	want(t, call(t, set, "env", `{"text": "`+string(owner)+`"}`), "", string(owner)+"="+strconv.Itoa(os.Getpid()))
@@ -74,7 +75,8 @@ func TestAServerThatDiesIsStartedAgain(t *testing.T) {
 	set := grant(t, alone(t, playing(t, "server")), "mcp")
 	first := pidOf(t, set)
 	call(t, set, "fail", "")
-	if call(t, set, "refuse", ""); pidOf(t, set) != first {
+	call(t, set, "refuse", "")
+	if pidOf(t, set) != first {
 		t.Error("an error in an answer ended the server")
 	}
 	want(t, call(t, set, "die", ""), tool.Unknown, "ended with status 7; its last line was: out of memory")

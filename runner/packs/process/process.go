@@ -89,7 +89,8 @@ func (s site) test(ctx context.Context, a testArgs) (string, error) {
 	var report strings.Builder
 	for _, command := range commands {
 		output, passed, err := s.execute(ctx, ".", sh, "-c", command)
-		if report.WriteString("$ " + command + "\n" + output); !passed {
+		report.WriteString("$ " + command + "\n" + output)
+		if !passed {
 			return report.String(), err
 		}
 	}
@@ -156,7 +157,8 @@ func (s site) execute(ctx context.Context, dir string, args ...string) (output s
 		Args: args, Dir: s.root.Abs(dir), Env: s.workspace.Env, Inherits: s.options.inherits,
 		Stdout: &excerpt, Limit: s.options.Timeout, Writable: s.workspace.Writable,
 	})
-	if output = excerpt.String(); output != "" {
+	output = excerpt.String()
+	if output != "" {
 		output += "\n"
 	}
 	switch {

@@ -102,7 +102,8 @@ func TestANameNeverLeadsToAFileOfTheWorkspace(t *testing.T) {
 	const planted = "#!/bin/sh\necho planted"
 	a := agentWith(t, allowing("echo", "only-here", "bin/own"), files{"echo": planted, "bin/echo": planted, "bin/sh": planted, "bin/only-here": planted, "bin/own": planted})
 	links := t.TempDir()
-	a.Private, a.Tests = t.TempDir(), profiles{"suite": {"echo real"}}
+	a.Private = t.TempDir()
+	a.Tests = profiles{"suite": {"echo real"}}
 	gittest.Sh(t, a.Dir, fmt.Sprintf("chmod +x echo bin/*; cp echo %s; ln -s $PWD/echo %[2]s/echo; ln -s $PWD/bin %[2]s/bin", a.Private, links))
 	gittest.Sh(t, a.Dir, "mkdir swapped; ln -s $(command -v env) swapped/echo")
 	t.Chdir(a.Dir)
@@ -119,7 +120,8 @@ func TestANameNeverLeadsToAFileOfTheWorkspace(t *testing.T) {
 }
 
 func TestTheFolderIsConfined(t *testing.T) {
-	a, outside := agentWith(t, allowing("ls"), files{"sub/inner": "", ".git/config": ""}), t.TempDir()
+	a := agentWith(t, allowing("ls"), files{"sub/inner": "", ".git/config": ""})
+	outside := t.TempDir()
 	gittest.Sh(t, a.Dir, "ln -s "+outside+" out")
 	a.OK("process/run", args{"program": "ls", "dir": filepath.Join(a.Dir, "sub")}, "inner")
 	for _, dir := range []string{"..", outside, "out", ".git"} {

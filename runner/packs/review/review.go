@@ -37,7 +37,8 @@ func changes(_ context.Context, c tool.Call, p page) (string, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	n, pages := max(p.Page, 1), (len(patch)+pageSize-1)/pageSize
+	n := max(p.Page, 1)
+	pages := (len(patch) + pageSize - 1) / pageSize
 	switch {
 	case pages == 0:
 		return "There are no changes to read: look at the files themselves.", nil

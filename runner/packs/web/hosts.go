@@ -45,7 +45,8 @@ func parseHostRule(entry string) (r hostRule, ok bool) {
 		r.addresses = netip.PrefixFrom(address.Unmap(), address.Unmap().BitLen())
 		return r, address.Zone() == ""
 	}
-	if r.addresses, err = netip.ParsePrefix(host); err == nil {
+	r.addresses, err = netip.ParsePrefix(host)
+	if err == nil {
 		return r, true
 	}
 	r.name = canonical(host)
@@ -88,7 +89,8 @@ var (
 
 // isPublic reports whether an address is one of the internet at large.
 func isPublic(a netip.Addr) bool {
-	if a = a.Unmap(); nat64.Contains(a) {
+	a = a.Unmap()
+	if nat64.Contains(a) {
 		a = netip.AddrFrom4([4]byte(a.AsSlice()[12:]))
 	}
 	return a.IsGlobalUnicast() && !a.IsPrivate() && (a.Is4() || globalIPv6.Contains(a)) &&

@@ -75,7 +75,9 @@ func TestMalformedArguments(t *testing.T) {
 }
 
 func TestThePolicyHoldsForEveryRedirect(t *testing.T) {
-	s, unlisted, unencrypted := serve(t, secure, hello), serve(t, secure, hello), serve(t, plain, hello)
+	s := serve(t, secure, hello)
+	unlisted := serve(t, secure, hello)
+	unencrypted := serve(t, plain, hello)
 	policy := web.Policy{Hosts: []string{s.address(), unencrypted.address(), "a.test"}, Redirects: 2}
 	set := granted(t, policy, s)
 
@@ -101,7 +103,8 @@ func TestTheEnvironmentsProxyIsNotUsed(t *testing.T) {
 		want(t, get(t.Context(), granted(t, web.Policy{Hosts: []string{"a.test", "127.0.0.1"}, Schemes: []string{"http"}}), target), "", "hello")
 		return
 	}
-	s, proxy := serve(t, plain, hello), serve(t, plain, hello)
+	s := serve(t, plain, hello)
+	proxy := serve(t, plain, hello)
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run="+t.Name())
 	child.Env = append(child.Environ(), "TARGET_BEHIND_PROXY="+s.named("a.test"), "HTTP_PROXY="+proxy.URL, "NO_PROXY=", "no_proxy=")
 	if out, err := child.CombinedOutput(); err != nil || s.connections.Load() != 1 || proxy.connections.Load() > 0 {

@@ -152,12 +152,14 @@ func (r *rewriter) call(src source, call *syntax.CallExpr) {
 	if len(call.Args) == 0 {
 		return
 	}
-	program, last := path.Base(call.Args[0].Lit()), call.Args[len(call.Args)-1]
+	program := path.Base(call.Args[0].Lit())
+	last := call.Args[len(call.Args)-1]
 	if (program == "cd" || program == "pushd") && len(call.Args) > 1 {
 		r.folder = r.enter(src, last)
 		return
 	}
-	folder, written := r.folder, len(r.written)
+	folder := r.folder
+	written := len(r.written)
 	previous, movable := "", false
 	for _, word := range call.Args {
 		switch {
@@ -167,7 +169,8 @@ func (r *rewriter) call(src source, call *syntax.CallExpr) {
 				r.moved = true
 			}
 		case previous == "-c" && strings.HasSuffix(program, "sh") && isQuotedText(word):
-			start, end := int(word.Pos().Offset())+1, int(word.End().Offset())-1
+			start := int(word.Pos().Offset()) + 1
+			end := int(word.End().Offset()) - 1
 			r.script(src.text[start:end], src.offset+start)
 		default:
 			r.argument(src, word, false)
@@ -267,7 +270,8 @@ var (
 
 // wayTo returns the text that leads from the shell's folder to a place, as it is written within some kind of quotes.
 func (r *rewriter) wayTo(place string, within byte, anchored bool) string {
-	variable, way := "", relative(r.folder, place)
+	variable := ""
+	way := relative(r.folder, place)
 	switch {
 	case r.folder == "", anchored && r.moved:
 		r.needsTop = true

@@ -32,7 +32,8 @@ func spell(src source, word *syntax.Word) spelling {
 	}
 	read = func(parts []syntax.WordPart, quote byte) {
 		for _, part := range parts {
-			from, to := int(part.Pos().Offset()), min(int(part.End().Offset()), len(src.text))
+			from := int(part.Pos().Offset())
+			to := min(int(part.End().Offset()), len(src.text))
 			switch p := part.(type) {
 			case *syntax.Lit:
 				for i := from; i < to; i++ {

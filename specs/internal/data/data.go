@@ -134,14 +134,18 @@ func (r jsonReader) next() int {
 func (r jsonReader) value(depth int) (*Value, error) {
 	v := &Value{From: r.next()}
 	token, err := r.Token()
-	if v.Line, v.To = r.lineAt(v.From), int(r.InputOffset()); token == nil || err != nil {
+	v.Line = r.lineAt(v.From)
+	v.To = int(r.InputOffset())
+	if token == nil || err != nil {
 		return v, err
 	}
 	if token != json.Delim('{') && token != json.Delim('[') {
-		v.Kind, v.Text = Scalar, fmt.Sprint(token)
+		v.Kind = Scalar
+		v.Text = fmt.Sprint(token)
 		return v, nil
 	}
-	if v.Kind, v.Flow = List, true; token == json.Delim('{') {
+	v.Kind, v.Flow = List, true
+	if token == json.Delim('{') {
 		v.Kind = Map
 	}
 	if depth >= Deepest {
@@ -150,7 +154,8 @@ func (r jsonReader) value(depth int) (*Value, error) {
 	for r.More() {
 		var key *Value
 		if v.Kind == Map {
-			if key, err = r.value(depth + 1); err != nil {
+			key, err = r.value(depth + 1)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -73,7 +73,8 @@ func YAML(text string) (*Value, *Fault) {
 	if err != nil {
 		fault := &Fault{Line: 1, Message: "this is not valid YAML: " + err.Error()}
 		if syntax, ok := errors.AsType[yaml.Error](err); ok {
-			fault.Line, fault.Message = syntax.GetToken().Position.Line, "this is not valid YAML: "+syntax.GetMessage()
+			fault.Line = syntax.GetToken().Position.Line
+			fault.Message = "this is not valid YAML: " + syntax.GetMessage()
 		}
 		return nil, fault
 	}
@@ -108,7 +109,8 @@ func crowdedMap(text string) int {
 			open = append(open, run{indent: indent})
 		}
 		if last := &open[len(open)-1]; !strings.ContainsAny(key[:min(len(key), 1)], "-{*+") {
-			if last.keys++; last.keys > mostKeys {
+			last.keys++
+			if last.keys > mostKeys {
 				return number
 			}
 		}
@@ -122,7 +124,8 @@ func deepBracket(text string) int {
 	for i := range len(text) {
 		switch text[i] {
 		case '[', '{':
-			if depth++; depth > 16*Deepest {
+			depth++
+			if depth > 16*Deepest {
 				return i
 			}
 		case ']', '}':
@@ -138,7 +141,8 @@ func (r *yamlReader) value(node ast.Node, depth int) *Value {
 	}
 	token := node.GetToken()
 	v := &Value{Line: token.Position.Line}
-	if r.size += 1 + len(token.Value); depth > Deepest {
+	r.size += 1 + len(token.Value)
+	if depth > Deepest {
 		r.fault = tooDeep(v.Line)
 	}
 	switch n := node.(type) {
@@ -175,8 +179,10 @@ func (r *yamlReader) readMap(v *Value, n ast.MapNode, depth int) {
 	var merged []*Value
 	v.Kind = Map
 	for pair := n.MapRange(); pair.Next(); {
-		key, item := r.value(pair.Key(), depth+1), *r.value(pair.Value(), depth+1)
-		if item.Key = key; key.Text != "<<" {
+		key := r.value(pair.Key(), depth+1)
+		item := *r.value(pair.Value(), depth+1)
+		item.Key = key
+		if key.Text != "<<" {
 			v.Items = append(v.Items, &item)
 			continue
 		}
@@ -187,14 +193,17 @@ func (r *yamlReader) readMap(v *Value, n ast.MapNode, depth int) {
 			}
 		}
 	}
-	if v.Items = append(v.Items, merged...); len(v.Items) > 0 {
+	v.Items = append(v.Items, merged...)
+	if len(v.Items) > 0 {
 		v.Line = v.Items[0].Key.Line
 	}
 }
 
 func (r *yamlReader) alias(name string, line int) *Value {
 	a, known := r.anchors[name]
-	if r.size, r.aliased = r.size+a.size, r.aliased+a.size; r.aliased > MostAliased {
+	r.size = r.size + a.size
+	r.aliased = r.aliased + a.size
+	if r.aliased > MostAliased {
 		r.fault = &Fault{line, fmt.Sprintf("its aliases stand for more than %d MB", MostAliased>>20), true}
 	}
 	if !known {
@@ -217,7 +226,8 @@ func (r *yamlReader) offset(line, column int, text string) int {
 	}
 	column -= utf8.RuneCountInString(r.parsed[line-1]) - utf8.RuneCountInString(r.text[start:end])
 	for i := range r.text[start:end] {
-		if column--; column <= 0 && strings.HasPrefix(r.text[start+i:end], text) {
+		column--
+		if column <= 0 && strings.HasPrefix(r.text[start+i:end], text) {
 			return start + i
 		}
 	}

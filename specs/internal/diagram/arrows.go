@@ -53,11 +53,13 @@ func Arrows(text string) []Edge {
 					if strings.TrimSpace(line[:at[0]]) != "" {
 						continue
 					}
-					if names[i] = sourceAt[column]; names[i] == "" {
+					names[i] = sourceAt[column]
+					if names[i] == "" {
 						names[i] = last
 					}
 				}
-				if sourceAt[column] = names[i]; names[i] != "" {
+				sourceAt[column] = names[i]
+				if names[i] != "" {
 					edges = append(edges, join(names[i:i+1], names[i+1:i+2], number)...)
 				}
 			}

@@ -65,7 +65,8 @@ func (c *chart) statement(s string, line int) string {
 		return ""
 	case strings.HasPrefix(s, "subgraph "):
 		name := nodeName.FindString(strings.TrimSpace(s[len("subgraph "):]))
-		c.open, c.members[name] = append(c.open, name), nil
+		c.open = append(c.open, name)
+		c.members[name] = nil
 	case nodeName.FindString(s) == "end":
 		c.open = c.open[:max(0, len(c.open)-1)]
 	case !directive.MatchString(s):
@@ -137,7 +138,8 @@ func cutLabel(s string) (label, rest string) {
 		case strings.ContainsRune("[({", r):
 			depth++
 		case strings.ContainsRune("])}", r):
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return strings.Trim(s[:i], "[](){}/\\\"`* "), s[i+1:]
 			}
 		}

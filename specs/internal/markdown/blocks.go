@@ -99,7 +99,8 @@ func (c *converter) children(parent ast.Node) []*Block {
 }
 
 func (c *converter) container(node ast.Node, b *Block) *Block {
-	if b.Children = c.children(node); len(b.Children) == 0 {
+	b.Children = c.children(node)
+	if len(b.Children) == 0 {
 		return nil
 	}
 	b.Line, b.End = b.Children[0].Line, b.Children[len(b.Children)-1].lastLine()
@@ -123,7 +124,8 @@ func (c *converter) leaf(node ast.Node, b *Block) *Block {
 		}
 		lines[c.numbers[first+i]-b.Line] = line
 	}
-	if b.Text = strings.Join(lines, "\n"); b.Kind != Fence {
+	b.Text = strings.Join(lines, "\n")
+	if b.Kind != Fence {
 		b.Text = withoutComments(b.Text)
 	}
 	return b

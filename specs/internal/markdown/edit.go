@@ -34,7 +34,8 @@ func Lead(src []byte, line int) string {
 // InsertAfter returns src with more lines behind one of its own, in its encoding and with its line endings.
 func InsertAfter(src []byte, line int, lines []string) []byte {
 	return saved.Edit(src, func(text string) string {
-		end, ending := lineEnd(text, line), saved.Ending(text)
+		end := lineEnd(text, line)
+		ending := saved.Ending(text)
 		return text[:end] + ending + strings.Join(lines, ending) + text[end:]
 	})
 }

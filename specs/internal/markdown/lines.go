@@ -34,19 +34,22 @@ func (d *Document) LineByLine() []Line {
 	d.scanned = make([]Line, len(d.lines))
 	for i, unclosed := 0, false; i < len(d.lines); i++ {
 		d.scanned[i] = readLine(d.lines[i], i+1)
-		text, end := strings.TrimSpace(d.lines[i]), -1
+		text := strings.TrimSpace(d.lines[i])
+		end := -1
 		switch fence := fenceOf(text); {
 		case fence != "":
 			language := strings.ToLower(strings.TrimSpace(text[len(fence):]))
 			if !unclosed {
 				end = fenceEnd(d.lines, i, fence, true)
 			}
-			if unclosed = end < 0; unclosed { // the nesting was a misreading, here and from here on
+			unclosed = end < 0
+			if unclosed { // the nesting was a misreading, here and from here on
 				end = fenceEnd(d.lines, i, fence, false)
 			}
 			first := i
 			i = d.mark(Fence, i, end)
-			d.scanned[first].Opens, d.scanned[first].Language = true, language
+			d.scanned[first].Opens = true
+			d.scanned[first].Language = language
 		case strings.HasPrefix(text, "<!--"):
 			for end = i; end < len(d.lines)-1 && !strings.Contains(d.lines[end], "-->"); {
 				end++
@@ -105,13 +108,17 @@ func readLine(line string, number int) Line {
 	spaced := func(at int) bool {
 		return at > 0 && (at == len(text) || at < len(text) && (text[at] == ' ' || text[at] == '\t'))
 	}
-	hashes, digits := len(text)-len(strings.TrimLeft(text, "#")), len(text)-len(strings.TrimLeft(text, "0123456789"))
+	hashes := len(text) - len(strings.TrimLeft(text, "#"))
+	digits := len(text) - len(strings.TrimLeft(text, "0123456789"))
 	switch {
 	case text == "":
 	case hashes <= 6 && spaced(hashes) && l.Indent < 4:
-		l.Kind, l.Level, text = Heading, hashes, strings.TrimRight(text[hashes:], " \t#")
+		l.Kind = Heading
+		l.Level = hashes
+		text = strings.TrimRight(text[hashes:], " \t#")
 	case text[0] == '>':
-		l.Kind, l.Box = Quote, readLine(strings.TrimLeft(text, "> \t"), number).Box
+		l.Kind = Quote
+		l.Box = readLine(strings.TrimLeft(text, "> \t"), number).Box
 	case strings.IndexByte("-*+", text[0]) >= 0 && (spaced(1) || text[1] == '['):
 		l.Kind, text = Item, text[1:]
 	case digits > 0 && digits < 10 && spaced(digits+1) && (text[digits] == '.' || text[digits] == ')'):

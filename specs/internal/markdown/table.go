@@ -44,7 +44,8 @@ func (b *Block) Table() (t Table, found bool) {
 	if b.Kind != Paragraph {
 		return t, false
 	}
-	lines, split := strings.Split(b.Text, "\n"), pipeCells
+	lines := strings.Split(b.Text, "\n")
+	split := pipeCells
 	first := slices.IndexFunc(lines, delimiterRow.MatchString) + 1
 	switch {
 	case first > 1:
@@ -68,7 +69,8 @@ func pipeCells(line string) []string {
 	start := 0
 	for i, c := range []byte(Prose(line)) {
 		if c == '|' && (i == 0 || line[i-1] != '\\') {
-			cells, start = append(cells, strings.ReplaceAll(strings.TrimSpace(line[start:i]), `\|`, "|")), i+1
+			cells = append(cells, strings.ReplaceAll(strings.TrimSpace(line[start:i]), `\|`, "|"))
+			start = i + 1
 		}
 	}
 	return cells

@@ -21,7 +21,9 @@ func narrowHead(line string) string {
 	if m == nil {
 		return line
 	}
-	lead, id, rest := narrow.Replace(m[2]), narrow.Replace(m[3]), line[len(m[0]):]
+	lead := narrow.Replace(m[2])
+	id := narrow.Replace(m[3])
+	rest := line[len(m[0]):]
 	if lead+id == m[2]+m[3] && (id == "" || rest == "" || isASCII(rest[:1]) || !strings.ContainsAny(id, ".:")) {
 		return line
 	}

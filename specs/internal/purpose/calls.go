@@ -120,7 +120,8 @@ func launchedBy(args []string) int {
 	if launches && verbs < len(indexes) {
 		return indexes[verbs]
 	}
-	program, first := nameOf(args[0]), indexes[0]
+	program := nameOf(args[0])
+	first := indexes[0]
 	verbs, enters := matchStart(args, containers)
 	if all := operandIndexes(args, verbs+2); enters && len(all) == verbs+2 { // The first operand after the verbs is the container.
 		return all[verbs+1]
@@ -170,7 +171,8 @@ func targetsOf(args []string) []string {
 	if end := slices.Index(args, "--"); end > 0 {
 		args = args[:end]
 	}
-	program, words := nameOf(args[0]), operands(args)
+	program := nameOf(args[0])
+	words := operands(args)
 	if among(program, "tox nox") {
 		return strings.FieldsFunc(strings.Join(words, ","), func(r rune) bool { return r == ',' })
 	}

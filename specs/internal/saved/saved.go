@@ -28,7 +28,8 @@ func split(src []byte) (mark []byte, order unicode.Endianness, wide bool) {
 // Text returns what src says. Its line endings stay, and so do bytes that are not valid UTF-8.
 func Text(src []byte) string {
 	mark, order, wide := split(src)
-	if src = src[len(mark):]; wide {
+	src = src[len(mark):]
+	if wide {
 		src, _ = unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Bytes(src) // it replaces what it cannot read
 	}
 	return string(src)
@@ -56,7 +57,8 @@ func Lines(text string) (bounds [][2]int) {
 		if text[i] != '\n' && text[i] != '\r' {
 			continue
 		}
-		if bounds = append(bounds, [2]int{start, i}); text[i] == '\r' && i+1 < len(text) && text[i+1] == '\n' {
+		bounds = append(bounds, [2]int{start, i})
+		if text[i] == '\r' && i+1 < len(text) && text[i+1] == '\n' {
 			i++
 		}
 		start = i + 1

@@ -141,7 +141,8 @@ func (f *Feed) reopen(ctx context.Context, spec *specs.Spec, fault error) error 
 	}
 	run, errSkip := w.Skip(ctx)
 	records, live, err := w.Next(ctx)
-	if err = errors.Join(errSkip, err); err != nil {
+	err = errors.Join(errSkip, err)
+	if err != nil {
 		return errors.Join(err, w.Close())
 	}
 	texts := make(map[string]string, len(spec.Tasks))
@@ -152,8 +153,13 @@ func (f *Feed) reopen(ctx context.Context, spec *specs.Spec, fault error) error 
 		if v.Watcher != nil {
 			_ = v.Watcher.Close()
 		}
-		v.Watcher, v.Spec, v.Texts, v.Note, v.Read = w, spec, texts, "", time.Now()
-		if v.fold(&run, records, live); fault != nil && !live {
+		v.Watcher = w
+		v.Spec = spec
+		v.Texts = texts
+		v.Note = ""
+		v.Read = time.Now()
+		v.fold(&run, records, live)
+		if fault != nil && !live {
 			v.Note = fault.Error() + ". This is the plan from before"
 		}
 	})

@@ -21,7 +21,8 @@ type Graph struct {
 // GraphOf returns that of a run's plan.
 func GraphOf(run *state.Run) Graph {
 	g := Graph{Critical: map[string]int{}}
-	nodes, place := make([]dag.Node, 0, len(run.Nodes)), make(map[string]int, len(run.Nodes))
+	nodes := make([]dag.Node, 0, len(run.Nodes))
+	place := make(map[string]int, len(run.Nodes))
 	for _, t := range run.Nodes {
 		if t.Runs() {
 			nodes = append(nodes, dag.Node{ID: t.ID, DependsOn: t.DependsOn})

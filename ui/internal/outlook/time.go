@@ -14,7 +14,8 @@ func (o Outlook) TimeLeft(g Graph, now time.Time) (time.Duration, bool) {
 	landed := 0
 	for _, t := range o.Run.Nodes {
 		if t.Status == state.Landed && len(t.Spans) > 0 && t.Role == "" {
-			mean, landed = mean+Worked(t, now), landed+1
+			mean = mean + Worked(t, now)
+			landed = landed + 1
 		}
 	}
 	if landed == 0 {

@@ -27,7 +27,8 @@ The commands come from commit messages, so they are shown first.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: taskDocuments.complete,
 	}
-	format, flags := formatFlag(cmd, "text", "json", "junit"), cmd.Flags()
+	format := formatFlag(cmd, "text", "json", "junit")
+	flags := cmd.Flags()
 	quick := flags.Bool("quick", false, "check the commits, and run no test")
 	yes := flags.BoolP("yes", "y", false, "agree to the commands without being asked")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

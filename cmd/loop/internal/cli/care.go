@@ -22,7 +22,8 @@ suite and the pre-commit hook run in a worktree of your last commit, so they are
 shown first. It exits with 1 if a check fails.`,
 		Args: cobra.NoArgs,
 	}
-	format, yes := formatFlag(cmd, "text", "json"), cmd.Flags().BoolP("yes", "y", false, "agree to the commands without being asked")
+	format := formatFlag(cmd, "text", "json")
+	yes := cmd.Flags().BoolP("yes", "y", false, "agree to the commands without being asked")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
 		cache, err := cacheFolder()
@@ -40,7 +41,8 @@ shown first. It exits with 1 if a check fails.`,
 				return askConsent(ctx, bareCommands(texts), *yes)
 			},
 			Report: func(f upkeep.Finding) {
-				if findings = append(findings, f); format.value == "text" {
+				findings = append(findings, f)
+				if format.value == "text" {
 					printerFor(os.Stdout).Finding(f)
 				}
 			},
@@ -86,7 +88,8 @@ journals always stay, and a live run is left alone.`,
 				o.Specs = append(o.Specs, arg)
 			}
 		}
-		if o.Cache, err = cacheFolder(); err != nil {
+		o.Cache, err = cacheFolder()
+		if err != nil {
 			return err
 		}
 		cleaned, err := upkeep.Clean(cmd.Context(), o)

@@ -123,7 +123,8 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 			cmd.Args = func(cmd *cobra.Command, args []string) error { return usageError(cmd, check(cmd, args)) }
 		}
 		if cmd.Name() == "completion" {
-			cmd.Use, cmd.Short = "completion SHELL", "Print a completion script for a shell"
+			cmd.Use = "completion SHELL"
+			cmd.Short = "Print a completion script for a shell"
 			cmd.Long = "Print a script that completes commands, flags, specs and tasks. SHELL is bash,\nzsh, fish or powershell."
 			cmd.Example = "  source <(loop completion bash)"
 			// Without this, cobra would answer an unknown shell with help and status 0.

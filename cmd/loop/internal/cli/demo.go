@@ -27,7 +27,8 @@ the tests and the judging are real. It needs Go and git, and takes about a minut
 	d := displayFlags(cmd)
 	d.banner = "Demo: no model is involved. The agent replays recorded edits."
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx, out := cmd.Context(), d.printer(os.Stdout)
+		ctx := cmd.Context()
+		out := d.printer(os.Stdout)
 		self, err := os.Executable()
 		if err != nil {
 			return err

@@ -28,7 +28,8 @@ docs/specs/NAME. A document that is there already is left alone.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			folder, written, err := upkeep.New(cmd.Context(), ".", args[0])
-			if sayWritten(written); err != nil {
+			sayWritten(written)
+			if err != nil {
 				return err
 			}
 			if out := printerFor(os.Stdout); len(written) == 0 {
@@ -76,7 +77,8 @@ However it ends, the drafts are kept.`,
 			Forge:   func(root string) (forge.Access, error) { return forgeAccess(cmd.Context(), *configFile, root, *yes) },
 			Consent: func(command string) error { return askConsent(cmd.Context(), []runner.Command{{Text: command}}, *yes) },
 		})
-		if sayWritten(result.Written); err == nil {
+		sayWritten(result.Written)
+		if err == nil {
 			return concludeDraft(result)
 		}
 		if len(result.Written) > 0 {
@@ -89,7 +91,9 @@ However it ends, the drafts are kept.`,
 
 // concludeDraft says what is left to do.
 func concludeDraft(r draft.Result) error {
-	out, progress, folder := printerFor(os.Stdout), printerFor(os.Stderr), pasteable(r.Folder)
+	out := printerFor(os.Stdout)
+	progress := printerFor(os.Stderr)
+	folder := pasteable(r.Folder)
 	if r.Question != "" {
 		out.Message("The agent asks:\n  " + strings.ReplaceAll(r.Question, "\n", "\n  "))
 		if len(r.Missing) == 0 {

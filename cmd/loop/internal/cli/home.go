@@ -21,7 +21,8 @@ func optionsFor(ctx context.Context, spec *specs.Spec, configFile string) (o run
 	if err != nil {
 		return o, err
 	}
-	if o.Config, err = loadSettings(configFile, root); err != nil {
+	o.Config, err = loadSettings(configFile, root)
+	if err != nil {
 		return o, err
 	}
 	o.Spec, o.Kit = spec, standard
@@ -34,7 +35,8 @@ func optionsFor(ctx context.Context, spec *specs.Spec, configFile string) (o run
 func loadSettings(userFile, root string) (config.Config, error) {
 	if userFile == "" {
 		folder, err := userFolder("XDG_CONFIG_HOME", configHome)
-		if userFile = filepath.Join(folder, "config.yaml"); err == nil {
+		userFile = filepath.Join(folder, "config.yaml")
+		if err == nil {
 			err = config.EnsureUserFile(userFile)
 		}
 		if err != nil {

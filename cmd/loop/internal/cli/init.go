@@ -20,7 +20,8 @@ its files point to. An existing one is never overwritten.`,
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		write, next := upkeep.Init, "read it over.\nNext: loop plan"
 		if *prompts {
-			write, next = upkeep.InitPrompts, "edit what you want to change, and remove the rest.\nNext: loop doctor"
+			write = upkeep.InitPrompts
+			next = "edit what you want to change, and remove the rest.\nNext: loop doctor"
 		}
 		path, err := write(cmd.Context(), ".")
 		if err == nil {

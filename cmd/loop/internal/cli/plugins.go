@@ -16,7 +16,8 @@ func loadPlugins(folders ...string) config.Plugins {
 	if own, err := userFolder("XDG_CONFIG_HOME", configHome); err == nil {
 		folders = append(folders, filepath.Join(own, "plugins"))
 	}
-	if folders = slices.DeleteFunc(folders, func(folder string) bool { return !there(folder) }); len(folders) == 0 {
+	folders = slices.DeleteFunc(folders, func(folder string) bool { return !there(folder) })
+	if len(folders) == 0 {
 		return config.Plugins{}
 	}
 	var taken []string

@@ -53,7 +53,9 @@ func (s *starter) start(spec *specs.Spec, adjust func(*runner.Options)) error {
 	warnOfPlugins(o.Config)
 	o.Config.Agent = cmp.Or(s.agent, o.Config.Agent)
 	o.Consent = func(commands []runner.Command) error { return askConsent(ctx, commands, s.yes) }
-	o.Announce, o.OnAlert, o.Linger = s.printer(os.Stderr).Terms, ringBell, s.wait
+	o.Announce = s.printer(os.Stderr).Terms
+	o.OnAlert = ringBell
+	o.Linger = s.wait
 	for name, value := range s.caps {
 		if !s.cmd.Flags().Changed("max-" + name) {
 			continue
@@ -85,10 +87,12 @@ finished turn is paid for twice.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: taskDocuments.complete,
 	}
-	s, flags := starterFlags(cmd, configFile), cmd.Flags()
+	s := starterFlags(cmd, configFile)
+	flags := cmd.Flags()
 	jobs := flags.IntP("jobs", "j", 0, "work on `N` tasks at once (default 4, or as configured)")
 	only := flags.StringSlice("only", nil, "run just the task `ID`, afresh if it is blocked or stale; may be repeated")
-	eager, skipOptional := flags.Bool("eager", false, eagerUsage), flags.Bool("skip-optional", false, "skip the tasks that are marked as optional")
+	eager := flags.Bool("eager", false, eagerUsage)
+	skipOptional := flags.Bool("skip-optional", false, "skip the tasks that are marked as optional")
 	batch := flags.Bool("batch", false, "do neighbouring chores of one group in one attempt")
 	update := flags.Bool("update", false, "first merge your branch into the run's, if it has moved on")
 	fleet := newFleetFlags(cmd)
@@ -110,7 +114,11 @@ finished turn is paid for twice.`,
 			return err
 		}
 		return s.start(eagerly(spec, *eager), func(o *runner.Options) {
-			if o.Only, o.SkipOptional, o.Batch, o.Update = *only, *skipOptional, *batch, *update; flags.Changed("jobs") {
+			o.Only = *only
+			o.SkipOptional = *skipOptional
+			o.Batch = *batch
+			o.Update = *update
+			if flags.Changed("jobs") {
 				o.Config.Jobs = *jobs
 			}
 			fleet.apply(o, s.agent)

@@ -70,7 +70,9 @@ It starts no agent, and stopping it leaves the run alone. Start that with
 		if err != nil {
 			return err
 		}
-		o.Public, o.Rate, o.Ready = reached, *rate, func() { announce(spec.Name, l.Addr(), reached, secret) }
+		o.Public = reached
+		o.Rate = *rate
+		o.Ready = func() { announce(spec.Name, l.Addr(), reached, secret) }
 		return web.Serve(ctx, l, o)
 	}
 	return cmd
@@ -137,7 +139,8 @@ func listen(ctx context.Context, address string) (net.Listener, error) {
 // announce prints the link alone on stdout. Its token is in the fragment, which a browser sends to no server or proxy.
 func announce(spec string, at net.Addr, public *url.URL, secret string) {
 	listens, _ := netip.ParseAddrPort(at.String())
-	origin, p := "http://"+at.String(), printerFor(os.Stderr)
+	origin := "http://" + at.String()
+	p := printerFor(os.Stderr)
 	if host, err := os.Hostname(); listens.Addr().IsUnspecified() && err == nil {
 		origin = "http://" + net.JoinHostPort(host, fmt.Sprint(listens.Port()))
 	}

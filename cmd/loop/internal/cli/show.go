@@ -68,7 +68,8 @@ func (d *display) run(ctx context.Context, o runner.Options) (run *state.Run, er
 		return d.runOnDashboard(ctx, o)
 	}
 	o.OnEvent = d.events(os.Stderr)
-	if run, err = runner.Run(ctx, o); err == nil {
+	run, err = runner.Run(ctx, o)
+	if err == nil {
 		progress.Message("")
 	}
 	return run, err
@@ -82,7 +83,8 @@ func (d *display) runOnDashboard(ctx context.Context, o runner.Options) (run *st
 	showCtx, stopShowing := context.WithCancel(ctx)
 	defer stopShowing()
 
-	started, ended := make(chan struct{}), make(chan struct{})
+	started := make(chan struct{})
+	ended := make(chan struct{})
 	open := sync.OnceFunc(func() { close(started) })
 	var notes []state.Record // said again afterwards, since the dashboard shows only the last
 	o.Linger = true
@@ -168,7 +170,8 @@ func (d *display) follow(ctx context.Context, spec *specs.Spec) error {
 	for write := d.events(os.Stdout); ; {
 		records, live, err := w.Next(ctx)
 		for _, r := range records {
-			if run.Apply(r); r.Kind != "" {
+			run.Apply(r)
+			if r.Kind != "" {
 				write(r, &run)
 			}
 		}

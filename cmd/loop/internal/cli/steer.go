@@ -70,7 +70,8 @@ func (m messenger) send(ctx context.Context, out *os.File, spec *specs.Spec, tas
 		printerFor(os.Stderr).Message(reply.Text)
 		return doesNotHold
 	}
-	if printerFor(out).Message(reply.Text); !reply.Live && out == os.Stdout {
+	printerFor(out).Message(reply.Text)
+	if !reply.Live && out == os.Stdout {
 		printerFor(os.Stderr).Message(`No run is live; "loop run" goes on with whatever is open.`)
 	}
 	return nil
@@ -111,7 +112,8 @@ func shortcuts(configFile *string) []*cobra.Command {
 		}
 		summary := strings.ToUpper(c.Summary[:1]) + c.Summary[1:]
 		cmd := &cobra.Command{Use: c.Name + " TASK", Short: summary, Long: summary + `. The same as "loop send TASK /` + c.Name + `".`, Args: cobra.ExactArgs(1)}
-		m, fresh := messengerFlags(cmd, configFile), false
+		m := messengerFlags(cmd, configFile)
+		fresh := false
 		if c.Name == "retry" {
 			cmd.Flags().BoolVar(&fresh, "fresh", false, "begin again with the tests")
 		}
@@ -138,14 +140,16 @@ func decisionCommand(name string, configFile *string) *cobra.Command {
 		Example: "  loop approve\n  loop approve gate1 \"Looks right on a phone too\"",
 	}
 	if name == "reject" {
-		cmd.Use, cmd.Short = "reject [GATE] COMMENT...", "Send what waits for approval to an agent, with what is wrong"
+		cmd.Use = "reject [GATE] COMMENT..."
+		cmd.Short = "Send what waits for approval to an agent, with what is wrong"
 		cmd.Example = "  loop reject gate1 \"The button is cut off\""
 	}
 	cmd.Long = cmd.Short + `.
 
 GATE is the id of a gate or of a task, and may be left out where only one waits. The
 decision goes under "Review comments" in the task document on the run's branch, with your name.`
-	m, comment := messengerFlags(cmd, configFile), cmd.Flags().StringP("comment", "m", "", "the comment, as `TEXT` in place of arguments")
+	m := messengerFlags(cmd, configFile)
+	comment := cmd.Flags().StringP("comment", "m", "", "the comment, as `TEXT` in place of arguments")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		spec, err := m.find()
 		if err != nil {
@@ -158,7 +162,8 @@ decision goes under "Review comments" in the task document on the run's branch, 
 		// What looks like an id is taken for one, so that a slip in it decides no other gate.
 		if len(args) == 0 || run.Task(args[0]) == nil && !idLike.MatchString(args[0]) {
 			id, err := onlyGate(run)
-			if args = append([]string{id}, args...); err != nil {
+			args = append([]string{id}, args...)
+			if err != nil {
 				return err
 			}
 		}

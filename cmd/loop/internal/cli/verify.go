@@ -38,7 +38,8 @@ A row is tagged with its id, its type, its requirements and, if it is so, @manua
 	tags := cmd.Flags().String("tags", "", "run only the rows with `TAGS`: '@T1,@T2' for either, '@unit && ~@manual' for both")
 	yes := cmd.Flags().BoolP("yes", "y", false, "agree to the commands without being asked")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx, progress := cmd.Context(), printerFor(os.Stderr)
+		ctx := cmd.Context()
+		progress := printerFor(os.Stderr)
 		all, err := testingPlans.take(args)
 		if err != nil {
 			return err
@@ -61,7 +62,8 @@ A row is tagged with its id, its type, its requirements and, if it is so, @manua
 		if err != nil {
 			return err
 		}
-		switch progress.Verification(v); {
+		progress.Verification(v)
+		switch {
 		case len(v.With(state.ResultFailed)) > 0:
 			return doesNotHold
 		case len(v.With(state.ResultWaiting)) > 0:
@@ -103,8 +105,10 @@ a .feature file, or by "Scenario: TITLE" in a comment or a docstring. No test is
 		}
 		matrices := make([]verify.Matrix, len(all))
 		for i, spec := range all {
-			if matrices[i], err = verify.Trace(cmd.Context(), spec); err == nil && *write {
-				if err = writeSkeletons(matrices[i]); err == nil {
+			matrices[i], err = verify.Trace(cmd.Context(), spec)
+			if err == nil && *write {
+				err = writeSkeletons(matrices[i])
+				if err == nil {
 					matrices[i], err = verify.Trace(cmd.Context(), spec)
 				}
 			}
@@ -147,7 +151,8 @@ func showMatrices(all []verify.Matrix, format string) error {
 		return ui.MatrixMarkdown(os.Stdout, all)
 	}
 	for i, m := range all {
-		if printerFor(os.Stdout).Matrix(m); i+1 < len(all) {
+		printerFor(os.Stdout).Matrix(m)
+		if i+1 < len(all) {
 			fmt.Println()
 		}
 	}

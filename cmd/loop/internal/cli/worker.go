@@ -24,7 +24,8 @@ type fleetFlags struct {
 }
 
 func newFleetFlags(cmd *cobra.Command) *fleetFlags {
-	f, flags := &fleetFlags{cmd: cmd}, cmd.Flags()
+	f := &fleetFlags{cmd: cmd}
+	flags := cmd.Flags()
 	flags.StringVar(&f.address, "temporal", "", "have workers take the turns, through the Temporal server at `HOST:PORT`")
 	flags.StringVar(&f.fleet.Remote, "remote", "", "with workers: "+remoteUsage)
 	flags.StringVar(&f.fleet.Label, "label", "", "with workers: use only those that have the label `NAME`")
@@ -49,7 +50,8 @@ func (f *fleetFlags) check() error {
 func (f *fleetFlags) apply(o *runner.Options, agent string) {
 	if f.address != "" {
 		f.fleet.Server = remote.Temporal(f.address)
-		o.Fleet, o.Config.Agent = &f.fleet, agent
+		o.Fleet = &f.fleet
+		o.Config.Agent = agent
 	}
 }
 
@@ -66,7 +68,8 @@ moment: its turns are handed in, and other workers go on from there.`,
 		Example: "  loop worker --temporal 127.0.0.1:7233\n  loop worker --temporal temporal.example.com:7233 --yes -j 8 --label gpu",
 		Args:    cobra.NoArgs,
 	}
-	o, flags := runner.WorkerOptions{Dir: ".", Kit: standard}, cmd.Flags()
+	o := runner.WorkerOptions{Dir: ".", Kit: standard}
+	flags := cmd.Flags()
 	address := flags.String("temporal", "", "find runs through the Temporal server at `HOST:PORT`")
 	flags.StringVar(&o.Remote, "remote", "", remoteUsage)
 	flags.StringSliceVar(&o.Labels, "label", nil, "also work for runs that ask for the label `NAME`; may be repeated")
@@ -82,14 +85,17 @@ moment: its turns are handed in, and other workers go on from there.`,
 		if err != nil {
 			return err
 		}
-		if o.Config, err = loadSettings(*configFile, root); err != nil {
+		o.Config, err = loadSettings(*configFile, root)
+		if err != nil {
 			return err
 		}
-		if o.Cache, err = cacheFolder(); err != nil {
+		o.Cache, err = cacheFolder()
+		if err != nil {
 			return err
 		}
 		warnOfPlugins(o.Config)
-		if o.Config.Agent = cmp.Or(*agent, o.Config.Agent); flags.Changed("jobs") {
+		o.Config.Agent = cmp.Or(*agent, o.Config.Agent)
+		if flags.Changed("jobs") {
 			o.Config.Jobs = *jobs
 		}
 		printer := printerFor(os.Stderr)

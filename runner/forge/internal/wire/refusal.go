@@ -20,11 +20,14 @@ func refusal(r *http.Request, answer *http.Response, body []byte) *forge.Error {
 	case status == http.StatusTooManyRequests, status == http.StatusForbidden && limited:
 		return Limited(r.URL.Host, answer.Header)
 	case status == http.StatusUnauthorized:
-		e.Code, e.Message = forge.Denied, e.Message+"; it needs a token that is valid there"
+		e.Code = forge.Denied
+		e.Message = e.Message + "; it needs a token that is valid there"
 	case status == http.StatusForbidden, status == http.StatusLocked:
-		e.Code, e.Message = forge.Denied, e.Message+"; check what the token may do"
+		e.Code = forge.Denied
+		e.Message = e.Message + "; check what the token may do"
 	case status == http.StatusNotFound, status == http.StatusGone:
-		e.Code, e.Message = forge.NotFound, e.Message+"; it does not exist, or the token may not see it"
+		e.Code = forge.NotFound
+		e.Message = e.Message + "; it does not exist, or the token may not see it"
 	case status == http.StatusConflict, status == http.StatusMethodNotAllowed, status == http.StatusPreconditionFailed:
 		e.Code = forge.Conflict
 	case status >= http.StatusInternalServerError: // a gateway may have given up on a server that went on

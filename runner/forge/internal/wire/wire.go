@@ -72,9 +72,12 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		if t.token != "" {
 			fault.Message = strings.ReplaceAll(fault.Message, t.token, "[redacted]")
 		}
-		wait, again := time.Until(fault.Reset), fault.Code == forge.RateLimited
+		wait := time.Until(fault.Reset)
+		again := fault.Code == forge.RateLimited
 		if fault.Code == forge.Unknown && reads {
-			fault.Code, wait, again = forge.Failed, time.Duration(try)*200*time.Millisecond, true
+			fault.Code = forge.Failed
+			wait = time.Duration(try) * 200 * time.Millisecond
+			again = true
 		}
 		if !again || try == tries || wait > longestWait || !Sleep(r.Context(), wait) {
 			return nil, fault
@@ -91,14 +94,16 @@ func (t transport) exchange(original *http.Request) (*http.Response, *forge.Erro
 	if r.GetBody != nil {
 		r.Body, _ = r.GetBody() // the SDKs' are in memory
 	}
-	if r.Header.Set("User-Agent", "loop"); t.token != "" {
+	r.Header.Set("User-Agent", "loop")
+	if t.token != "" {
 		r.Header.Set("Authorization", t.scheme+" "+t.token)
 	}
 	var body []byte
 	answer, err := t.next.RoundTrip(r)
 	if err == nil {
 		defer answer.Body.Close()
-		if body, err = io.ReadAll(io.LimitReader(answer.Body, largest+1)); len(body) > largest {
+		body, err = io.ReadAll(io.LimitReader(answer.Body, largest+1))
+		if len(body) > largest {
 			err = fmt.Errorf("it is larger than %d MB", largest>>20)
 		}
 	}
@@ -110,7 +115,8 @@ func (t transport) exchange(original *http.Request) (*http.Response, *forge.Erro
 	case answer.StatusCode >= http.StatusBadRequest:
 		return nil, refusal(r, answer, body)
 	}
-	answer.Body, answer.Request = io.NopCloser(bytes.NewReader(body)), original
+	answer.Body = io.NopCloser(bytes.NewReader(body))
+	answer.Request = original
 	return answer, nil
 }
 

@@ -143,7 +143,8 @@ func TestAFailureHasItsUsage(t *testing.T) {
 		{delta(3, "text", "text", "stray"), harness.Outage, "block 3 has not started"},
 	} {
 		got, err := api.Try(t, contract.Stream(begin(usage), c.event, stop))
-		if contract.WantFault(t, err, c.fault, c.words); !reflect.DeepEqual(got, harness.Response{Usage: usage}) {
+		contract.WantFault(t, err, c.fault, c.words)
+		if !reflect.DeepEqual(got, harness.Response{Usage: usage}) {
 			t.Errorf("%s gives %+v, want only %+v", c.event, got, usage)
 		}
 	}

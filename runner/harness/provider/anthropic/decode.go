@@ -48,7 +48,8 @@ func (d *decoder) Decode(data []byte) (string, error) {
 	case "message_delta":
 		u := e.Usage
 		d.count(u.InputTokens, u.CacheReadInputTokens, u.CacheCreationInputTokens, u.OutputTokens)
-		if d.reason = cmp.Or(e.Delta.StopReason, d.reason); d.reason == sdk.StopReasonRefusal {
+		d.reason = cmp.Or(e.Delta.StopReason, d.reason)
+		if d.reason == sdk.StopReasonRefusal {
 			return "", wire.Declined(cmp.Or(e.Delta.StopDetails.Explanation, string(d.reason)))
 		}
 	case "message_stop":

@@ -96,7 +96,8 @@ func markForCache(messages []sdk.MessageParam) {
 			continue
 		}
 		*m.Content[len(m.Content)-1].GetCacheControl() = sdk.NewCacheControlEphemeralParam()
-		if marked++; marked == 2 {
+		marked++
+		if marked == 2 {
 			return
 		}
 	}

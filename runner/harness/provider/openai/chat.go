@@ -35,7 +35,8 @@ func (p chat) request(r harness.Request) sdk.ChatCompletionRequest {
 		StreamOptions:   &sdk.StreamOptions{IncludeUsage: true},
 	}
 	if p.own || errors.Is(sdk.NewReasoningValidator().Validate(request), sdk.ErrReasoningModelMaxTokensDeprecated) {
-		request.MaxTokens, request.MaxCompletionTokens = 0, r.MaxOutput //nolint:staticcheck // it is being cleared
+		request.MaxTokens = 0
+		request.MaxCompletionTokens = r.MaxOutput //nolint:staticcheck // it is being cleared
 	}
 	for _, spec := range r.Tools {
 		request.Tools = append(request.Tools, sdk.Tool{Type: sdk.ToolTypeFunction, Function: new(function(spec))})
@@ -63,6 +64,7 @@ func (a amender) Do(r *http.Request) (*http.Response, error) {
 	}
 	data := wire.JSON(body)
 	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
-	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(data)), int64(len(data))
+	r.Body = io.NopCloser(bytes.NewReader(data))
+	r.ContentLength = int64(len(data))
 	return a.next.Do(r)
 }

@@ -44,7 +44,8 @@ func chunks(s contract.Script) []string {
 	var later []string
 	for i, c := range s.Calls {
 		half := len(c.Arguments) / 2
-		all, later = append(all, fragment(i, c.ID, c.Name, c.Arguments[:half])), append(later, fragment(i, "", "", c.Arguments[half:]))
+		all = append(all, fragment(i, c.ID, c.Name, c.Arguments[:half]))
+		later = append(later, fragment(i, "", "", c.Arguments[half:]))
 	}
 	reason, u := "stop", s.Usage
 	if s.Truncated {

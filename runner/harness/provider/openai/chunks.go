@@ -89,7 +89,8 @@ func (d *chatDecoder) Decode(data []byte) (string, error) {
 	for _, f := range delta.Calls {
 		d.add(f)
 	}
-	switch d.finish = cmp.Or(c.Choices[0].Finish, d.finish); d.finish {
+	d.finish = cmp.Or(c.Choices[0].Finish, d.finish)
+	switch d.finish {
 	case sdk.FinishReasonContentFilter:
 		return text, wire.Declined(string(d.finish))
 	case "error", "abort":

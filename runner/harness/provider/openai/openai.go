@@ -48,7 +48,8 @@ func isVersion(segment string) bool {
 
 func (s server) client(through wire.Doer) *sdk.Client {
 	config := sdk.DefaultConfig(s.endpoint.Key)
-	config.BaseURL, config.HTTPClient = s.endpoint.BaseURL, through
+	config.BaseURL = s.endpoint.BaseURL
+	config.HTTPClient = through
 	return sdk.NewClientWithConfig(config)
 }
 
@@ -76,7 +77,8 @@ func output(r harness.ToolResult) string {
 func usage(input, output int, cache *sdk.ResponseInputTokensDetails) harness.Usage {
 	u := harness.Usage{Output: int64(output)}
 	if cache != nil {
-		u.CacheRead, u.CacheWrite = int64(cache.CachedTokens), int64(cache.CacheWriteTokens)
+		u.CacheRead = int64(cache.CachedTokens)
+		u.CacheWrite = int64(cache.CacheWriteTokens)
 	}
 	u.Input = max(int64(input)-u.CacheRead-u.CacheWrite, 0)
 	return u

@@ -136,7 +136,8 @@ func (d *responsesDecoder) Decode(data []byte) (string, error) {
 		if len(e.Response.Output) > len(d.items) { // one that was cut off may never be done
 			d.items = e.Response.Output
 		}
-		d.answer.Whole, d.answer.Truncated = true, reason != "" || e.Type == sdk.ResponseStreamEventIncomplete
+		d.answer.Whole = true
+		d.answer.Truncated = reason != "" || e.Type == sdk.ResponseStreamEventIncomplete
 		return "", io.EOF
 	}
 	return "", nil

@@ -40,9 +40,12 @@ func responseEvents(s contract.Script) []string {
 	for _, item := range items {
 		all = append(all, done(item))
 	}
-	status, details, u := "completed", "null", s.Usage
+	status := "completed"
+	details := "null"
+	u := s.Usage
 	if s.Truncated {
-		status, details = "incomplete", `{"reason":"max_output_tokens"}`
+		status = "incomplete"
+		details = `{"reason":"max_output_tokens"}`
 	}
 	return append(all, fmt.Sprintf(`{"type":"response.%s","response":{"error":null,"incomplete_details":%s,"output":[%s],`+
 		`"usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":%d,"cache_write_tokens":%d},"output_tokens":%d}}}`,
@@ -123,7 +126,8 @@ func TestAFailedResponseHasItsUsage(t *testing.T) {
 		{"incomplete", `"incomplete_details":{"reason":"content_filter"}`, harness.Rejected, "content_filter"},
 	} {
 		got, err := responses.Try(t, contract.Stream(`{"type":"response.`+c.status+`","response":{`+c.fields+`,"usage":{"input_tokens":5}}}`))
-		if contract.WantFault(t, err, c.fault, c.words); !reflect.DeepEqual(got, harness.Response{Usage: harness.Usage{Input: 5}}) {
+		contract.WantFault(t, err, c.fault, c.words)
+		if !reflect.DeepEqual(got, harness.Response{Usage: harness.Usage{Input: 5}}) {
 			t.Errorf("%s gives %+v", c.fields, got)
 		}
 	}

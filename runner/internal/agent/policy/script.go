@@ -91,7 +91,8 @@ func (j *judge) script(text string) {
 
 // inSubshell undoes what judging does to the folder and the variables.
 func (j *judge) inSubshell(judge func()) {
-	dir, variables := j.dir, maps.Clone(j.variables)
+	dir := j.dir
+	variables := maps.Clone(j.variables)
 	judge()
 	j.dir, j.variables = dir, variables
 }

@@ -54,7 +54,8 @@ func patternsIn(value any) []string {
 	var patterns []string
 	for _, list := range stringsIn(value) {
 		for _, pattern := range onePattern.FindAllString(list, -1) {
-			if pattern = strings.TrimPrefix(strings.TrimSpace(pattern), "./"); pattern != "" {
+			pattern = strings.TrimPrefix(strings.TrimSpace(pattern), "./")
+			if pattern != "" {
 				patterns = append(patterns, pattern)
 			}
 		}

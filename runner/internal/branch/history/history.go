@@ -173,12 +173,14 @@ type Record struct {
 func (s Spec) LandingMessage(r Record) string {
 	name, w := r.Node.Name(), r.Work
 	kind, key := "checkpoint", "Checkpoint"
-	lead, title := strings.ToUpper(name[:1])+name[1:], r.Task.Title
+	lead := strings.ToUpper(name[:1]) + name[1:]
+	title := r.Task.Title
 	hash := r.Node.Hash
 	switch {
 	case r.Rework:
 		key = "Rework"
-		lead, title = "Answer the rejection of "+name, ""
+		lead = "Answer the rejection of " + name
+		title = ""
 	case r.Node.Role == "":
 		kind, key = "task", "Task"
 		hash = Hash(r.Task)

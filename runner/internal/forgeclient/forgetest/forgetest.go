@@ -67,7 +67,8 @@ func send(token, method, address string, body, answer any) error {
 		return err
 	}
 	defer got.Body.Close()
-	if text, err = io.ReadAll(got.Body); got.StatusCode >= http.StatusMultipleChoices {
+	text, err = io.ReadAll(got.Body)
+	if got.StatusCode >= http.StatusMultipleChoices {
 		return fmt.Errorf("%s %s: %s: %s", method, address, got.Status, text)
 	} else if err != nil || answer == nil {
 		return err
@@ -77,7 +78,8 @@ func send(token, method, address string, body, answer any) error {
 
 func git(dir string, args ...string) (string, error) {
 	cmd := exec.CommandContext(context.Background(), "git", append([]string{"-c", "user.name=Forge", "-c", "user.email=forge@example.com"}, args...)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 	out, err := cmd.Output()
 	return strings.TrimSpace(string(out)), err
 }

@@ -53,10 +53,12 @@ type Gitea struct {
 // StartGitea starts the program at a path, and never as root.
 func StartGitea(program string) (g *Gitea, err error) {
 	g = &Gitea{tokens: map[string]string{}}
-	if g.home, err = os.MkdirTemp("", "gitea-"); err != nil { // a test's own folder is closed to other users
+	g.home, err = os.MkdirTemp("", "gitea-")
+	if err != nil { // a test's own folder is closed to other users
 		return nil, err
 	}
-	if err = g.start(program); err != nil {
+	err = g.start(program)
+	if err != nil {
 		g.Stop()
 		return nil, fmt.Errorf("%w\n%s", err, &g.log)
 	}
@@ -69,7 +71,8 @@ func (g *Gitea) start(program string) error {
 		return err
 	}
 	g.url = "http://" + free.Addr().String()
-	own, settings := filepath.Join(g.home, "gitea"), filepath.Join(g.home, "app.ini")
+	own := filepath.Join(g.home, "gitea")
+	settings := filepath.Join(g.home, "app.ini")
 	text := fmt.Appendf(nil, giteaSettings, g.home, free.Addr().(*net.TCPAddr).Port, PageSize)
 	if err := errors.Join(free.Close(), place(program, own), os.WriteFile(settings, text, 0o600)); err != nil {
 		return err
@@ -77,11 +80,15 @@ func (g *Gitea) start(program string) error {
 	who := unprivileged(g.home, settings)
 	command := func(args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(context.Background(), own, append([]string{"--config", settings}, args...)...)
-		cmd.Dir, cmd.Env, cmd.SysProcAttr = g.home, []string{"HOME=" + g.home, "USER=git", "PATH=" + os.Getenv("PATH")}, who
+		cmd.Dir = g.home
+		cmd.Env = []string{"HOME=" + g.home, "USER=git", "PATH=" + os.Getenv("PATH")}
+		cmd.SysProcAttr = who
 		return cmd
 	}
 	server := command("web")
-	server.Stdout, server.Stderr, server.WaitDelay = &g.log, &g.log, time.Second
+	server.Stdout = &g.log
+	server.Stderr = &g.log
+	server.WaitDelay = time.Second
 	if err := server.Start(); err != nil {
 		return err
 	}

@@ -77,7 +77,8 @@ func GitHub(dir string) (_ Site, stop func(), err error) {
 	for _, account := range []string{Author, Reviewer, Stranger} {
 		g.Tokens[account] = "stand-in-token-0-of-" + account
 	}
-	if err = os.MkdirAll(g.Remote, 0o700); err == nil {
+	err = os.MkdirAll(g.Remote, 0o700)
+	if err == nil {
 		_, err = git(g.Remote, "init", "--quiet", "--bare", "--initial-branch=main")
 	}
 	if err != nil {
@@ -116,7 +117,8 @@ func GitHub(dir string) (_ Site, stop func(), err error) {
 		mux.Handle(pattern, g.serve(handle))
 	}
 	server := httptest.NewServer(mux)
-	g.URL, g.API = server.URL, server.URL+repo[1:]
+	g.URL = server.URL
+	g.API = server.URL + repo[1:]
 	logs := httptest.NewServer(http.HandlerFunc(g.serveLog))
 	g.logHost = logs.URL
 	return g.Site, func() {

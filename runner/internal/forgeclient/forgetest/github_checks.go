@@ -26,7 +26,8 @@ func (g *github) addStatus(r request) answer {
 
 // addRun gives each run a suite of its own. One that names a workflow is from Actions, which has no such request.
 func (g *github) addRun(r request) answer {
-	id, app := g.id(), object{"id": 1, "slug": "checker"}
+	id := g.id()
+	app := object{"id": 1, "slug": "checker"}
 	if r.Workflow != 0 {
 		app = object{"id": 2, "slug": "github-actions"}
 		g.workflows[r.HeadSHA] = append(g.workflows[r.HeadSHA], object{"check_suite_id": id, "workflow_id": r.Workflow, "event": r.Event})

@@ -52,7 +52,8 @@ func selectionOf(words []string) (s selection, rest []string) {
 	for len(words) > 0 && words[0] != "}" {
 		name := words[0]
 		var within selection
-		if words = words[1:]; len(words) > 0 && words[0] == "{" {
+		words = words[1:]
+		if len(words) > 0 && words[0] == "{" {
 			within, words = selectionOf(words[1:])
 		}
 		if strings.HasPrefix(name, "...") {
@@ -69,7 +70,8 @@ func (s selection) of(value any) (_ any, err error) {
 	case []object:
 		items := make([]any, len(value))
 		for i, item := range value {
-			if items[i], err = s.of(item); err != nil {
+			items[i], err = s.of(item)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -81,7 +83,8 @@ func (s selection) of(value any) (_ any, err error) {
 			if !exists {
 				return nil, fmt.Errorf("the field %q does not exist", name)
 			}
-			if chosen[name], err = within.of(field); err != nil {
+			chosen[name], err = within.of(field)
+			if err != nil {
 				return nil, err
 			}
 		}

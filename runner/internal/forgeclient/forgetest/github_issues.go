@@ -33,7 +33,8 @@ func (g *github) head(i *issue) string { return cmp.Or(i.ended, g.tip(i.head)) }
 func (g *github) view(i *issue) object {
 	o := object{"number": i.number, "title": i.title, "body": i.body, "state": i.state, "user": object{"login": i.author}, "html_url": g.page(fmt.Sprint("/issues/", i.number))}
 	if i.head != "" {
-		o["html_url"], o["pull_request"] = g.page(fmt.Sprint("/pull/", i.number)), object{}
+		o["html_url"] = g.page(fmt.Sprint("/pull/", i.number))
+		o["pull_request"] = object{}
 		o["head"] = object{"ref": i.head, "sha": g.head(i), "repo": object{"id": 1}}
 		o["base"] = object{"ref": i.base, "repo": object{"id": 1}}
 	}
@@ -89,7 +90,8 @@ func (g *github) edit(r request, i *issue) answer {
 		return refuse(http.StatusForbidden, "Must have push access")
 	}
 	i.title, i.body, i.state = *cmp.Or(r.Title, &i.title), *cmp.Or(r.Body, &i.body), *cmp.Or(r.State, &i.state)
-	if i.ended = g.head(i); i.state == "open" {
+	i.ended = g.head(i)
+	if i.state == "open" {
 		i.ended = ""
 	}
 	return ok(g.view(i))
@@ -104,7 +106,8 @@ func (g *github) addComment(r request, i *issue) answer {
 
 // merge squashes, or else makes a merge commit.
 func (g *github) merge(r request, i *issue) answer {
-	head, base := g.tip(i.head), g.tip(i.base)
+	head := g.tip(i.head)
+	base := g.tip(i.base)
 	tree, conflict := git(g.Remote, "merge-tree", "--write-tree", base, head)
 	switch {
 	case r.login == Stranger:
@@ -125,6 +128,8 @@ func (g *github) merge(r request, i *issue) answer {
 	if err != nil {
 		return refuse(http.StatusInternalServerError, err.Error())
 	}
-	i.state, i.ended, i.merged = "closed", head, true
+	i.state = "closed"
+	i.ended = head
+	i.merged = true
 	return ok(object{"merged": true, "sha": commit})
 }

@@ -38,7 +38,8 @@ func (g *github) addReview(r request, i *issue) answer {
 		id := fmt.Sprint(g.id())
 		at := slices.IndexFunc(i.threads, func(t *thread) bool { return t.Path == n.Path && t.Line == n.Line && !t.resolved })
 		if at < 0 {
-			at, i.threads = len(i.threads), append(i.threads, &thread{note: n, id: id})
+			at = len(i.threads)
+			i.threads = append(i.threads, &thread{note: n, id: id})
 		}
 		i.threads[at].comments = append(i.threads[at].comments, object{
 			"fullDatabaseId": id, "body": n.Body, "url": g.page(fmt.Sprint("/pull/", i.number, "#discussion_r", id)),

@@ -37,7 +37,8 @@ func NewLink(to string) *Link {
 		fault := l.next(r)
 		if fault == LoseReply || fault == BadGateway {
 			reply := httptest.NewRecorder()
-			if proxy.ServeHTTP(reply, r); reply.Code == http.StatusMethodNotAllowed { // Gitea is not ready to merge, so the fault is the next try's
+			proxy.ServeHTTP(reply, r)
+			if reply.Code == http.StatusMethodNotAllowed { // Gitea is not ready to merge, so the fault is the next try's
 				l.Break(fault)
 				http.Error(w, reply.Body.String(), reply.Code)
 				return
@@ -78,6 +79,7 @@ func (l *Link) next(r *http.Request) (fault Fault) {
 	if l.writes == 0 || len(l.faults) == 0 {
 		return Pass
 	}
-	fault, l.faults = l.faults[0], l.faults[1:]
+	fault = l.faults[0]
+	l.faults = l.faults[1:]
 	return fault
 }

@@ -61,7 +61,8 @@ func take(ctx context.Context, folder string, patience time.Duration, skip int) 
 		return nil, nil, err
 	}
 	program() // now, before an upgrade can replace its file
-	j, path := &Journal{lock: lock, folder: folder, mask: secrets.MaskOf(ctx)}, numbered(folder, latestIn(folder)+skip)
+	j := &Journal{lock: lock, folder: folder, mask: secrets.MaskOf(ctx)}
+	path := numbered(folder, latestIn(folder)+skip)
 	run, err := j.open(ctx, path)
 	if err != nil {
 		return nil, nil, errors.Join(unreadable(path, err), j.Close())
@@ -85,10 +86,12 @@ func Lock(ctx context.Context, folder string, patience time.Duration) (io.Closer
 }
 
 func (j *Journal) open(ctx context.Context, path string) (run *state.Run, err error) {
-	if j.db, err = connect(path); err != nil {
+	j.db, err = connect(path)
+	if err != nil {
 		return nil, err
 	}
-	if run, j.saved, j.last, err = fold(ctx, j.db, j.folder); err == nil {
+	run, j.saved, j.last, err = fold(ctx, j.db, j.folder)
+	if err == nil {
 		err = checkPages(ctx, j.db)
 	}
 	if err != nil {
@@ -118,7 +121,8 @@ func formatOf(ctx context.Context, db interface {
 	QueryRowContext(context.Context, string, ...any) *sql.Row
 },
 ) (format int, err error) {
-	if err = db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&format); format > len(migrations) {
+	err = db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&format)
+	if format > len(migrations) {
 		err = fmt.Errorf("%w: it has format %d, and this loop reads up to %d", ErrNewer, format, len(migrations))
 	}
 	return format, err
@@ -153,7 +157,8 @@ func connect(path string) (*sql.DB, error) {
 // Append returns once the events, at least one, are on disk, all or none. The records have them as they are stored,
 // without secrets. It takes no context, because what happened must be written even while a run is being interrupted.
 func (j *Journal) Append(now time.Time, events ...state.Event) (records []state.Record, err error) {
-	ctx, last := context.Background(), j.last
+	ctx := context.Background()
+	last := j.last
 	write := func(tx *sql.Tx) error {
 		for _, e := range events {
 			e = secrets.Masked(j.mask, e)

@@ -33,7 +33,8 @@ func TestOneWriterAndAnyReaders(t *testing.T) {
 	if _, err := os.Stat(folder); err == nil {
 		t.Error("reading made the folder")
 	}
-	j, at := open(t, folder), time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)
+	j := open(t, folder)
+	at := time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)
 	for _, e := range []state.Event{state.Planned{Tasks: []state.Node{{ID: "1"}}}, state.TaskStarted{Of: state.Of{Task: "1"}}} {
 		if _, err := j.Append(at, e); err != nil {
 			t.Fatal(err)
@@ -59,7 +60,8 @@ func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
 		folder := t.TempDir()
 		j := open(t, folder)
 		_, err := j.db.ExecContext(t.Context(), damage)
-		if err = errors.Join(err, j.Close()); damage == "" {
+		err = errors.Join(err, j.Close())
+		if damage == "" {
 			err = os.WriteFile(fileIn(folder), bytes.Repeat([]byte("junk"), 999), 0o600)
 		}
 		if err != nil {
@@ -80,12 +82,14 @@ func TestFormatOneGainsAnInboxAndKeepsItsEvents(t *testing.T) {
 		_, err = db.ExecContext(t.Context(), migrations[0]+`; PRAGMA user_version = 1;
 			INSERT INTO events (time, kind, body) VALUES ('2026-01-02T03:04:05Z', 'planned', '{"tasks":[{"id":"1"}]}')`)
 	}
-	if err = errors.Join(err, db.Close()); err != nil {
+	err = errors.Join(err, db.Close())
+	if err != nil {
 		t.Fatal(err)
 	}
 	row, errPost := Post(t.Context(), folder, Input{Task: "1", Text: "it's; DROP TABLE inbox"})
 	j, run, err := Open(t.Context(), folder, time.Second)
-	if err = errors.Join(errPost, err); err != nil {
+	err = errors.Join(errPost, err)
+	if err != nil {
 		t.Fatal(err)
 	}
 	defer j.Close()

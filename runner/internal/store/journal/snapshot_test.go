@@ -30,7 +30,8 @@ func TestTheFoldGoesOnFromASnapshotAsIfThereWereNone(t *testing.T) {
 	lines := slices.Collect(strings.Lines(strings.ReplaceAll(string(src), `"id":"id"`, `"id":"task"`)))
 	for seed := range uint64(2) {
 		var whole, resumed state.Run
-		random, at := rand.New(rand.NewPCG(seed, 0)), time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)
+		random := rand.New(rand.NewPCG(seed, 0))
+		at := time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)
 		for range 300 {
 			line := strings.TrimSpace(lines[random.IntN(len(lines))])
 			if random.IntN(2) == 0 {
@@ -81,7 +82,8 @@ func TestASnapshotCountsOnlyWhereItsSealFits(t *testing.T) {
 	} {
 		folder := snapshotted(t)
 		own, err := os.ReadFile(filepath.Join(folder, snapshotFile))
-		if err = errors.Join(err, os.WriteFile(filepath.Join(folder, snapshotFile), change(own), 0o600)); err != nil {
+		err = errors.Join(err, os.WriteFile(filepath.Join(folder, snapshotFile), change(own), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 		reader := Reader{Folder: folder}
@@ -92,10 +94,12 @@ func TestASnapshotCountsOnlyWhereItsSealFits(t *testing.T) {
 			seen.Apply(r)
 		}
 		j, run, err := Open(t.Context(), folder, time.Second)
-		if err = errors.Join(err, errMore, reader.Close()); err != nil {
+		err = errors.Join(err, errMore, reader.Close())
+		if err != nil {
 			t.Fatal(err)
 		}
-		if _ = j.Close(); (run.Spec != "") != (name == "") || !run.Paused || skipped != (name == "") || differences(run, &seen) != "" {
+		_ = j.Close()
+		if (run.Spec != "") != (name == "") || !run.Paused || skipped != (name == "") || differences(run, &seen) != "" {
 			t.Errorf("%q: got %+v, and a reader %+v", name, run, seen)
 		}
 	}

@@ -50,7 +50,8 @@ func TestResetAndStop(t *testing.T) {
 
 func TestAContextEndsWithItsCause(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		start, late := time.Now(), errors.New("late")
+		start := time.Now()
+		late := errors.New("late")
 		ctx, cancel := WithTimeout(t.Context(), 1100*time.Millisecond, late)
 		defer cancel()
 		<-ctx.Done()

@@ -29,7 +29,8 @@ type clock struct {
 
 // look brings the clock up to now. The calendar is asked too, because monotonic time may stand still while a machine sleeps.
 func (c *clock) look(now time.Time) {
-	from, to := c.seen.Round(0), now.Round(0)
+	from := c.seen.Round(0)
+	to := now.Round(0)
 	gap := now.Sub(c.seen)
 	if to.Sub(from) >= minSuspension {
 		c.suspensions = append(c.suspensions, Suspension{from.Add(beat), to})

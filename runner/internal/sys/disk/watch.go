@@ -65,7 +65,9 @@ func (w *watcher) start(onFull func(lastRoom time.Time)) (stop func() error) {
 // run returns the first folder that is full, or "" if none is by the time ctx has ended.
 func (w *watcher) run(ctx context.Context) (full string, lastRoom time.Time) {
 	for {
-		last, now, gap := ctx.Err() != nil, time.Now(), maxGap
+		last := ctx.Err() != nil
+		now := time.Now()
+		gap := maxGap
 		probes := last || now.Sub(w.probed) >= probeGap
 		for _, folder := range w.folders {
 			s, known := w.space(folder)

@@ -165,7 +165,8 @@ func (c *carrier) transplant(ctx context.Context, from, onto string, tainted []s
 	}
 	restored := map[string]File{}
 	for _, path := range slices.Concat(conflicts, tainted) {
-		if restored[path], err = c.repo.File(onto, path); err != nil {
+		restored[path], err = c.repo.File(onto, path)
+		if err != nil {
 			return err
 		}
 		left, err := c.repo.File(c.work.Tree, path)
@@ -278,7 +279,8 @@ func (c *carrier) mergeAll(ctx context.Context, commits []string) (merged string
 			return "", nil, err
 		}
 		conflicts = append(conflicts, more...)
-		if merged, err = c.scratchCommit(ctx, tree, merged, next); err != nil {
+		merged, err = c.scratchCommit(ctx, tree, merged, next)
+		if err != nil {
 			return "", nil, err
 		}
 	}
@@ -287,13 +289,16 @@ func (c *carrier) mergeAll(ctx context.Context, commits []string) (merged string
 
 // mergeTrees merges two trees or commits from a chosen base. "git merge-tree" takes that as an option only from git 2.40 on.
 func (c *carrier) mergeTrees(ctx context.Context, base, ours, theirs string) (tree string, conflicts []string, err error) {
-	if base, err = c.scratchCommit(ctx, base); err != nil {
+	base, err = c.scratchCommit(ctx, base)
+	if err != nil {
 		return "", nil, err
 	}
-	if ours, err = c.scratchCommit(ctx, ours, base); err != nil {
+	ours, err = c.scratchCommit(ctx, ours, base)
+	if err != nil {
 		return "", nil, err
 	}
-	if theirs, err = c.scratchCommit(ctx, theirs, base); err != nil {
+	theirs, err = c.scratchCommit(ctx, theirs, base)
+	if err != nil {
 		return "", nil, err
 	}
 	return c.repo.merge(ctx, ours, theirs)

@@ -24,7 +24,8 @@ func (h holder) forced(ctx context.Context, skip []string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	disowned, copied := h.w.list(disownedList), h.w.list(copiedList)
+	disowned := h.w.list(disownedList)
+	copied := h.w.list(copiedList)
 	var forced []string
 	for _, path := range ignored {
 		given, err := h.w.repo.File(h.w.base(), path)

@@ -29,8 +29,10 @@ func (r *Repo) History(tip string) (history []Commit, err error) {
 			id := stack[len(stack)-1]
 			c, known := read[id]
 			if known {
-				if stack = stack[:len(stack)-1]; !done[id] {
-					history, done[id] = append(history, c), true
+				stack = stack[:len(stack)-1]
+				if !done[id] {
+					history = append(history, c)
+					done[id] = true
 				}
 				continue
 			}

@@ -79,7 +79,8 @@ func (r *Repo) StageForHook(ctx context.Context, w Worktree, h Hook, branch, par
 	if err := w.Lend(ctx, Loan{hooksPath: filepath.Dir(h.Path), freshRefs: true}); err != nil {
 		return err
 	}
-	gitDir, ref := filepath.Join(w.Dir, ".git"), "refs/heads/"+branch
+	gitDir := filepath.Join(w.Dir, ".git")
+	ref := "refs/heads/" + branch
 	if err := writeText(filepath.Join(gitDir, ref), parent+"\n"); err != nil {
 		return err
 	}
@@ -99,7 +100,8 @@ func (r *Repo) StageForHook(ctx context.Context, w Worktree, h Hook, branch, par
 // path then finds this one, and so does a link to a script of the project's.
 func (r *Repo) copyHooks(w Worktree, h Hook, parent string) error {
 	folder := filepath.Dir(h.Path)
-	from, to := absolute(r.Root, folder), absolute(w.Dir, folder)
+	from := absolute(r.Root, folder)
+	to := absolute(w.Dir, folder)
 	if filepath.ToSlash(folder) == usualFolder {
 		from = filepath.Join(r.Common, "hooks")
 	} else if tracked, err := r.File(parent, filepath.ToSlash(folder)); err != nil || tracked != (File{}) || filepath.IsAbs(folder) || !exists(from) || !isPlainWay(w.Dir, folder) {

@@ -108,7 +108,8 @@ func copyFile(from, to string) error {
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 		return nil
 	}
-	if err = errors.Join(err, os.RemoveAll(to), os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
+	err = errors.Join(err, os.RemoveAll(to), os.MkdirAll(filepath.Dir(to), 0o777))
+	if err != nil {
 		return err
 	}
 	source, err := os.Open(from)

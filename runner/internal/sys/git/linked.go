@@ -119,7 +119,8 @@ func (r *Repo) AddForPerson(ctx context.Context, dir, commit string) (Worktree, 
 
 // Relink points a linked worktree at the repository again, if that has moved.
 func (r *Repo) Relink(dir string) error {
-	rec, link := r.recordOf(dir), linkedTo(dir)
+	rec := r.recordOf(dir)
+	link := linkedTo(dir)
 	if rec == "" || link == "" || exists(link) {
 		return nil
 	}

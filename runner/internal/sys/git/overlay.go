@@ -73,7 +73,8 @@ func (f forest) overlay(dir object.TreeEntry, files map[string]File, made *memor
 		if err != nil {
 			return dir, err
 		}
-		if inner.Name = name; inner.Hash != emptyTree {
+		inner.Name = name
+		if inner.Hash != emptyTree {
 			changed[name] = inner
 		} else if dir.Mode == filemode.Dir {
 			changed[name] = object.TreeEntry{}
@@ -86,7 +87,8 @@ func (f forest) overlay(dir object.TreeEntry, files map[string]File, made *memor
 	entries = slices.DeleteFunc(slices.AppendSeq(entries, maps.Values(changed)), func(e object.TreeEntry) bool { return e.Hash.IsZero() })
 	sort.Sort(object.TreeEntrySorter(entries))
 	encoded := made.NewEncodedObject()
-	if err = (&object.Tree{Entries: entries}).Encode(encoded); err == nil && encoded.Hash() != dir.Hash {
+	err = (&object.Tree{Entries: entries}).Encode(encoded)
+	if err == nil && encoded.Hash() != dir.Hash {
 		_, err = made.SetEncodedObject(encoded)
 	}
 	return object.TreeEntry{Mode: filemode.Dir, Hash: encoded.Hash()}, err

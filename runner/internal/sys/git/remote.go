@@ -32,7 +32,8 @@ func (r *Repo) Remote(ctx context.Context, name string) (Remote, error) {
 	if name == "" && len(names) == 1 {
 		name = names[0]
 	}
-	switch name = cmp.Or(name, "origin"); {
+	name = cmp.Or(name, "origin")
+	switch {
 	case err != nil:
 		return Remote{}, err
 	case len(names) == 0:
@@ -93,7 +94,8 @@ func (m Remote) transfer(ctx context.Context, args ...string) (out string, err e
 		if refused == nil {
 			return said, nil
 		} else if err == nil {
-			out, err = said, errors.New(m.masked(ctx, refused.Error()))
+			out = said
+			err = errors.New(m.masked(ctx, refused.Error()))
 		}
 	}
 	return out, err

@@ -45,7 +45,8 @@ func (r *Repo) commitSigned(ctx context.Context, message string, args []string) 
 
 // CheckSigning reports whether commits are to be signed, and what would keep them from that.
 func (r *Repo) CheckSigning(ctx context.Context) (signs bool, err error) {
-	if signs, err = r.signs(ctx); signs {
+	signs, err = r.signs(ctx)
+	if signs {
 		_, err = r.Commit(ctx, "HEAD^{tree}", "Try the signer\n")
 	}
 	return signs, err

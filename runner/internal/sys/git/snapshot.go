@@ -40,7 +40,8 @@ func (w Worktree) Disown(ctx context.Context, skip []string) (int, error) {
 	paths, err := w.others(ctx, excluding(skip)...)
 	if len(skip) > 0 {
 		skipped, errSkipped := w.others(ctx, append(excluding(skip), "--ignored", "--directory")...)
-		paths, err = append(paths, skipped...), errors.Join(err, errSkipped)
+		paths = append(paths, skipped...)
+		err = errors.Join(err, errSkipped)
 	}
 	if err := errors.Join(errVisible, err); err != nil {
 		return 0, err
@@ -55,7 +56,8 @@ func (w Worktree) Disown(ctx context.Context, skip []string) (int, error) {
 	count, err := len(visible), errors.Join(w.setList(disownedList, innermost(paths)), w.setList(marksList, marks))
 	for _, m := range w.submodules() {
 		inner, errInner := w.inside(m).Disown(ctx, skip)
-		count, err = count+inner, errors.Join(err, errInner)
+		count = count + inner
+		err = errors.Join(err, errInner)
 	}
 	return count, err
 }
@@ -153,7 +155,10 @@ func (w Worktree) stage(ctx context.Context, skip []string, trackedOnly bool) er
 
 // unstageForeign takes the new files that are nobody's work out of the index, whoever has added them.
 func (w Worktree) unstageForeign(ctx context.Context) error {
-	disowned, marks, copied, contents := w.list(disownedList), w.list(marksList), w.list(copiedList), w.copiedContents()
+	disowned := w.list(disownedList)
+	marks := w.list(marksList)
+	copied := w.list(copiedList)
+	contents := w.copiedContents()
 	if len(disowned)+len(copied) == 0 {
 		return nil
 	}
@@ -163,7 +168,8 @@ func (w Worktree) unstageForeign(ctx context.Context) error {
 	}
 	var foreign []string
 	for entry := range slices.Chunk(fields(out), 2) {
-		blob, file := strings.Fields(entry[0])[3], entry[1]
+		blob := strings.Fields(entry[0])[3]
+		file := entry[1]
 		if _, moved := slices.BinarySearch(marks, w.mark(file)); moved || covers(disowned, file) || covers(copied, file) {
 			foreign = append(foreign, file)
 		} else if contents.has(filepath.Join(w.Dir, file)) {

@@ -22,7 +22,8 @@ func (w Worktree) stageSubmodules(ctx context.Context, skip, untracked []string)
 			continue
 		}
 		var err error
-		if m.Commit, err = w.stageLink(ctx, m); err != nil {
+		m.Commit, err = w.stageLink(ctx, m)
+		if err != nil {
 			return err
 		}
 		edits, err := w.inside(m).edits(ctx, m, skip)
@@ -73,9 +74,11 @@ func (w Worktree) edits(ctx context.Context, m submodule, skip []string) (string
 	patch, err := w.call("").raw(ctx, "diff-index", "--cached", "--binary", "--ignore-submodules", "--src-prefix=a/"+m.Path+"/", "--dst-prefix=b/"+m.Path+"/", m.Commit, "--")
 	for _, nested := range w.submodules() {
 		inner := w.inside(nested)
-		nested.Path, nested.TrackedOnly = m.Path+"/"+nested.Path, m.TrackedOnly || nested.TrackedOnly
+		nested.Path = m.Path + "/" + nested.Path
+		nested.TrackedOnly = m.TrackedOnly || nested.TrackedOnly
 		more, errMore := inner.edits(ctx, nested, skip)
-		patch, err = patch+more, errors.Join(err, errMore)
+		patch = patch + more
+		err = errors.Join(err, errMore)
 	}
 	return patch, err
 }
@@ -88,7 +91,8 @@ func (r *Repo) RestoreSubmoduleEdits(ctx context.Context, w Worktree, commit str
 		return "", nil
 	}
 	patch, err := r.Read(commit, SubmoduleEdits) // as it is there, with no line end converted
-	if err = errors.Join(err, os.Remove(file)); err != nil || len(patch) == 0 {
+	err = errors.Join(err, os.Remove(file))
+	if err != nil || len(patch) == 0 {
 		return "", err
 	}
 	// If the submodule has moved on since, they may not fit. The commit still has them.

@@ -180,7 +180,8 @@ func (w Worktree) wantedSubmodules(from source, settings map[string]string) (wan
 			m.Name, m.Undeclared = path, true
 		}
 		if m.Undeclared && !from.within(m, nil).has(m.Commit) {
-			m.Commit, m.Unavailable = emptyTree.String(), true
+			m.Commit = emptyTree.String()
+			m.Unavailable = true
 		}
 		ignore := settings["submodule."+m.Name+".ignore"]
 		m.TrackedOnly = ignore != "" && ignore != "none"
@@ -204,13 +205,15 @@ func (w Worktree) settingsIn(ctx context.Context, file string) (map[string]strin
 // replaceSubmodules notes which there are now, and removes the files of any other.
 func (w Worktree) replaceSubmodules(ctx context.Context, wanted []submodule, keep []string) (err error) {
 	var before []submodule
-	if w.Recall(submoduleList, &before); slices.Equal(before, wanted) {
+	w.Recall(submoduleList, &before)
+	if slices.Equal(before, wanted) {
 		return nil
 	}
 	removed := false
 	for _, old := range w.submodules() {
 		if !slices.ContainsFunc(wanted, func(m submodule) bool { return m.Path == old.Path && m.Name == old.Name }) {
-			removed, err = true, errors.Join(err, os.RemoveAll(w.inside(old).Dir))
+			removed = true
+			err = errors.Join(err, os.RemoveAll(w.inside(old).Dir))
 		}
 	}
 	if removed && err == nil { // the commit may have files of its own there
@@ -224,9 +227,11 @@ func resolveURL(above, url string) string {
 	if !strings.HasPrefix(url, "./") && !strings.HasPrefix(url, "../") {
 		return url
 	}
-	above, url = strings.TrimSuffix(filepath.ToSlash(above), "/")+"/", strings.TrimPrefix(url, "./")
+	above = strings.TrimSuffix(filepath.ToSlash(above), "/") + "/"
+	url = strings.TrimPrefix(url, "./")
 	for strings.HasPrefix(url, "../") && above != "" {
-		above, url = above[:strings.LastIndexAny(above[:len(above)-1], "/:")+1], url[len("../"):]
+		above = above[:strings.LastIndexAny(above[:len(above)-1], "/:")+1]
+		url = url[len("../"):]
 	}
 	return above + url
 }

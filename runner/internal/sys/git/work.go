@@ -51,7 +51,8 @@ func (w Worktree) Work(ctx context.Context, skip []string) (Work, error) {
 	stayed := op.name == "" && l.onLine(head)
 	var untracked []string
 	if stayed {
-		if untracked, err = w.untrackedBy(index); err != nil {
+		untracked, err = w.untrackedBy(index)
+		if err != nil {
 			return Work{}, err
 		}
 	}
@@ -67,7 +68,8 @@ func (w Worktree) Work(ctx context.Context, skip []string) (Work, error) {
 	c := &carrier{lineage: l, repo: w.repo, work: Work{Tree: left, Left: left}}
 	switch {
 	case op.name != "":
-		c.work.Move, c.work.Doubtful = "a "+op.name+" was left half done", true
+		c.work.Move = "a " + op.name + " was left half done"
+		c.work.Doubtful = true
 		err = c.undo(ctx, op, cmp.Or(head, w.base()), index.unmerged)
 	case len(l.descent(head).bases) == 0:
 		err = c.carryFromNearest(ctx)

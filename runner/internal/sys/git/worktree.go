@@ -213,7 +213,8 @@ func (w Worktree) Edited(ctx context.Context) (bool, error) {
 	edited, err := paths != "", errors.Join(errRefresh, err)
 	for _, m := range w.submodules() {
 		inner, errInner := w.inside(m).Edited(ctx)
-		edited, err = edited || inner, errors.Join(err, errInner)
+		edited = edited || inner
+		err = errors.Join(err, errInner)
 	}
 	return edited, err
 }

@@ -76,7 +76,8 @@ func (r *Repo) Union(ctx context.Context, base, ours, theirs File) (File, error)
 	for i, file := range []File{ours, base, theirs} {
 		args = append(args, filepath.Join(folder, fmt.Sprint(i)))
 		content, err := r.Content(file)
-		if err = errors.Join(err, os.WriteFile(args[len(args)-1], content, 0o600)); err != nil {
+		err = errors.Join(err, os.WriteFile(args[len(args)-1], content, 0o600))
+		if err != nil {
 			return File{}, err
 		}
 	}

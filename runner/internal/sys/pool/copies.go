@@ -24,7 +24,8 @@ func (p *Pool) listCopies(ctx context.Context) ([]string, error) {
 	var patterns []string
 	text, _ := os.ReadFile(filepath.Join(p.Repo.Root, includeFile))
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-		if line = strings.TrimRight(line, " \r\n"); strings.HasSuffix(line, `\`) {
+		line = strings.TrimRight(line, " \r\n")
+		if strings.HasSuffix(line, `\`) {
 			line += " "
 		}
 		if line != "" && line[0] != '#' {

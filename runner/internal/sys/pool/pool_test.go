@@ -128,7 +128,8 @@ func TestCopiedFilesAreThereBeforeSetupAndInNoSnapshot(t *testing.T) {
 	p := newProject(t, gittest.Files{".gitignore": ".env*\nkeys\nnode_modules\n", ".worktreeinclude": "# mine\r\n.env*\r\n!.env.prod\r\n", "web/a": ""})
 	head := p.commit("")
 	gittest.Write(t, p.root, gittest.Files{".env": "1", "web/.env": "2", ".env.prod": "", "keys/a b": "3", "node_modules/x/.env": "", "draft": ""})
-	p.settings.Worktrees.Copy, p.settings.Test.Setup = []string{"/keys/", "draft"}, []string{`cat .env web/.env keys/* >> "$NOTES" || true`}
+	p.settings.Worktrees.Copy = []string{"/keys/", "draft"}
+	p.settings.Test.Setup = []string{`cat .env web/.env keys/* >> "$NOTES" || true`}
 	worktrees := p.start()
 	s := p.at(worktrees, head)
 	p.prints(s.Dir, "git ls-files --others", ".env keys/a b web/.env")
@@ -251,14 +252,17 @@ func TestABrokenWorktreeIsReplacedWithoutATrace(t *testing.T) {
 func TestSlotsShareNoPortAndNoTemporaryFolder(t *testing.T) {
 	p := newProject(t, nil)
 	t.Setenv("TMPDIR", t.TempDir())
-	head, worktrees := p.commit(""), p.start()
+	head := p.commit("")
+	worktrees := p.start()
 	s := p.at(worktrees, head)
-	temp, ports := variable(s, "TMPDIR"), variable(s, "LOOP_PORTS")
+	temp := variable(s, "TMPDIR")
+	ports := variable(s, "LOOP_PORTS")
 	socket, err := new(net.ListenConfig).Listen(t.Context(), "unix", filepath.Join(temp, strings.Repeat("s", 60)))
 	p.check(err)
 	defer socket.Close()
 	other := worktrees.Hold("other", "")
-	if p.check(other.Prepare(t.Context(), head, io.Discard)); variable(other, "TMP") == temp || variable(other, "LOOP_PORTS") == ports {
+	p.check(other.Prepare(t.Context(), head, io.Discard))
+	if variable(other, "TMP") == temp || variable(other, "LOOP_PORTS") == ports {
 		t.Errorf("both have %v", other.Env())
 	}
 
@@ -267,7 +271,8 @@ func TestSlotsShareNoPortAndNoTemporaryFolder(t *testing.T) {
 	p.check(err)
 	defer server.Close()
 	s = p.at(worktrees, head)
-	if p.prints(variable(s, "TEMP"), "ls -A", ""); variable(s, "LOOP_PORTS") == ports {
+	p.prints(variable(s, "TEMP"), "ls -A", "")
+	if variable(s, "LOOP_PORTS") == ports {
 		t.Errorf("it has %s again", ports)
 	}
 	// Another run whose slot would choose the same range does not get it.
@@ -283,7 +288,8 @@ func TestSlotsShareNoPortAndNoTemporaryFolder(t *testing.T) {
 func TestNoMoreTrialsRunAtOnceThanTheSettingsAllow(t *testing.T) {
 	p := newProject(t, nil)
 	p.settings.Test.Jobs = 1
-	head, worktrees := p.commit(""), p.start()
+	head := p.commit("")
+	worktrees := p.start()
 	var trials sync.WaitGroup
 	for i := range 4 {
 		trials.Go(func() {
@@ -302,7 +308,8 @@ func TestSilenceEndsTestsAndSetup(t *testing.T) {
 	p.settings.Timeouts.Idle = 50 * time.Millisecond
 	head := p.commit("")
 	reports, err := p.at(p.start(), head).Run(t.Context(), []string{"sleep 600"}, io.Discard)
-	if p.check(err); reports[0].Faults[0].Kind != testrun.TimedOut {
+	p.check(err)
+	if reports[0].Faults[0].Kind != testrun.TimedOut {
 		t.Errorf("%+v", reports)
 	}
 	p.settings.Test.Setup = []string{"sleep 600"}
@@ -314,14 +321,18 @@ func TestSilenceEndsTestsAndSetup(t *testing.T) {
 func TestATestThatSpeaksOfAFullDiskIsJudged(t *testing.T) {
 	p := newProject(t, nil)
 	reports, err := p.at(p.start(), p.commit("")).Run(t.Context(), []string{"echo No space left on device; false"}, io.Discard)
-	if p.check(err); len(reports.Failing()) != 1 {
+	p.check(err)
+	if len(reports.Failing()) != 1 {
 		t.Errorf("%+v", reports)
 	}
 }
 
 func TestOnlyAPassIsRemembered(t *testing.T) {
 	p := newProject(t, gittest.Files{"a": ""})
-	worktrees, first, sameTree, otherTree := p.start(), p.commit(""), p.commit(""), p.commit("touch b")
+	worktrees := p.start()
+	first := p.commit("")
+	sameTree := p.commit("")
+	otherTree := p.commit("touch b")
 	const passes, fails = `echo pass >> "$NOTES"`, `echo fail >> "$NOTES"; false`
 	const follows, skips = `echo follow >> "$NOTES"`, `sh -c 'echo skip >> "$NOTES"; echo 1..1; echo "ok 1 - needs a server # SKIP"'`
 	for _, c := range []struct {
@@ -339,9 +350,12 @@ func TestOnlyAPassIsRemembered(t *testing.T) {
 		{pool.Trial{Commit: otherTree, Commands: []string{skips}}, "skip"},
 		{pool.Trial{Commit: otherTree, Commands: []string{skips}}, "skip"},
 	} {
-		c.trial.Owner, c.trial.Base, c.trial.Log = "holder", first, io.Discard
+		c.trial.Owner = "holder"
+		c.trial.Base = first
+		c.trial.Log = io.Discard
 		r, err := worktrees.Try(t.Context(), c.trial)
-		if p.check(err); len(r.Reports) != len(c.trial.Commands) {
+		p.check(err)
+		if len(r.Reports) != len(c.trial.Commands) {
 			t.Errorf("%+v gave %+v", c.trial, r)
 		}
 		p.prints(p.root, `touch "$NOTES"; cat "$NOTES"; rm "$NOTES"`, c.runs)

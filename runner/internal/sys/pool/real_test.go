@@ -143,7 +143,9 @@ func TestRealInstallScriptsRunForEachCommit(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c.files[".gitignore"], c.files["schema/a"], c.files[".npmrc"] = "node_modules\n", "old", "audit=false\nupdate-notifier=false\noffline=true\n"
+			c.files[".gitignore"] = "node_modules\n"
+			c.files["schema/a"] = "old"
+			c.files[".npmrc"] = "audit=false\nupdate-notifier=false\noffline=true\n"
 			p := newRealProject(t, c.files)
 			p.settings.Test.Setup = nil
 			gittest.Sh(t, p.root, c.script+"npm install --package-lock-only --ignore-scripts")
@@ -160,7 +162,8 @@ func TestRealBuildCachesReplayNothing(t *testing.T) {
 		"nx run a:test":  {"nx.json": `{"cacheDirectory": "<shared>", "targetDefaults": {"test": {"cache": true}}}`},
 	} {
 		t.Run(command, func(t *testing.T) {
-			files[".gitignore"], files["answer"] = "node_modules\n.turbo\n.nx\n", "good"
+			files[".gitignore"] = "node_modules\n.turbo\n.nx\n"
+			files["answer"] = "good"
 			files["package.json"] = `{"name": "root", "packageManager": "npm@10.0.0", "workspaces": ["a"]}`
 			files["a/package.json"] = `{"name": "a", "scripts": {"test": "grep good ../answer && test -n \"$LOOP_ROOT\""}}`
 			p := newRealProject(t, files)

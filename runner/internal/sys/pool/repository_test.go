@@ -17,7 +17,8 @@ import (
 func (p *project) holderPrints(s *pool.Slot, script, want string) {
 	p.Helper()
 	cmd := exec.CommandContext(p.Context(), "sh", "-ec", script)
-	cmd.Dir, cmd.Env = s.Dir, append(os.Environ(), s.Env()...)
+	cmd.Dir = s.Dir
+	cmd.Env = append(os.Environ(), s.Env()...)
 	out, err := cmd.CombinedOutput()
 	if got := strings.Join(strings.Fields(string(out)), " "); got != want || err != nil {
 		p.Errorf("%s: %v\n got: %s\nwant: %s", script, err, got, want)
@@ -38,7 +39,8 @@ func TestAnAgentsGitStateIsItsOwn(t *testing.T) {
 	const state = `git for-each-ref; git stash list; git config --list; ls "$(git rev-parse --git-path hooks)"; cat .git/info/exclude; git st`
 	before := gittest.Sh(t, p.root, state)
 	agents := p.startNamed(store.Agents)
-	s, other := p.at(agents, head), agents.Hold("other", "")
+	s := p.at(agents, head)
+	other := agents.Hold("other", "")
 	p.check(other.Prepare(t.Context(), head, io.Discard))
 
 	p.holderPrints(s, `git stash list; git log --format=%s main; git branch -qD mine; git tag -d v1 > /dev/null; git tag own
@@ -103,7 +105,8 @@ func TestPathsToSiblingFoldersResolve(t *testing.T) {
 	p.prints(s.Dir, "cat ../dep/f '../my x/f' ../../y/crate/f ../../src/z/f ../../far/f linked/f; ls ..", "dep x y z far linked dep linked my x w-1 w-1.loop")
 	p.prints(p.at(worktrees, p.commit("echo 'Use ../later.' > web/NOTES.md")).Dir, "cat ../later/f", "later")
 	reports, err := s.Run(t.Context(), []string{"test -f ../asked/f"}, io.Discard)
-	if p.check(err); len(reports.Failing()) > 0 {
+	p.check(err)
+	if len(reports.Failing()) > 0 {
 		t.Errorf("%+v", reports)
 	}
 
@@ -143,7 +146,8 @@ func (p *project) earlierWorktree(name, commit string) string {
 func TestAWorktreeOfAnEarlierVersionIsSavedAndReplaced(t *testing.T) {
 	p, given := withBranches(t)
 	agents := p.startNamed(store.Agents)
-	first, second := p.earlierWorktree("agent-1", given), p.earlierWorktree("agent-2", given)
+	first := p.earlierWorktree("agent-1", given)
+	second := p.earlierWorktree("agent-2", given)
 	gittest.Sh(t, first, steps+"own; git add own; git commit -qm own; edit 9")
 	gittest.Sh(t, second, steps+"git checkout -q ahead; own; rm .git")
 	for dir, want := range map[string]string{first: "own shared +own -9 +mine", second: "own +own"} {

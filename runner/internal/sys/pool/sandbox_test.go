@@ -39,7 +39,8 @@ func TestTestsStayInTheirWorktree(t *testing.T) {
 	t.Setenv("AWAY", away)
 	p := newProject(t, gittest.Files{"file": "1"})
 	gittest.Sh(t, away, "mv '"+p.root+"' checkout; mkdir granted")
-	p.root, p.folder = filepath.Join(away, "checkout"), filepath.Join(away, "cache")
+	p.root = filepath.Join(away, "checkout")
+	p.folder = filepath.Join(away, "cache")
 	p.settings.Sandbox.Write = []string{"../granted"}
 	p.settings.Test.Setup = []string{`touch "$AWAY/by-set-up"`}
 	s := p.at(p.start(), p.commit(""))
@@ -53,7 +54,8 @@ func TestTestsStayInTheirWorktree(t *testing.T) {
 		`echo > "$PWD.loop/index"`: false, `git branch own && git config a.b c && echo 2 > file && git stash && git stash pop && git commit -am own && git gc`: true,
 	} {
 		reports, err := s.Run(t.Context(), []string{command}, io.Discard)
-		if p.check(err); (len(reports.Failing()) == 0) != allowed {
+		p.check(err)
+		if (len(reports.Failing()) == 0) != allowed {
 			t.Errorf("%s: allowed is to be %t: %s", command, allowed, reports[0].Output)
 		}
 	}

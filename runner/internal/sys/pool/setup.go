@@ -90,7 +90,9 @@ func (s *Slot) setUp(ctx context.Context, w git.Worktree, due work, st stamp, lo
 	var failure error
 	next := had.Installs
 	if due == generate {
-		st.Installs, st.Install, st.Sources = had.Installs, had.Install, had.Sources
+		st.Installs = had.Installs
+		st.Install = had.Install
+		st.Sources = had.Sources
 		failure = removeGenerated(s.Dir, had.Generated)
 	} else {
 		next, failure = s.install(noticing, w, &st, before, log)

@@ -170,7 +170,8 @@ func outermost(root, name string) string {
 
 // link makes a path lead from dir to where it leads from the root, unless something other than a link is there.
 func link(root, dir, name string) error {
-	target, at := filepath.Join(root, name), filepath.Join(dir, name)
+	target := filepath.Join(root, name)
+	at := filepath.Join(dir, name)
 	if old, err := os.Readlink(at); err == nil && old == target {
 		return nil
 	} else if err == nil {

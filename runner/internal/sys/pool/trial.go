@@ -69,7 +69,8 @@ func (p *Pool) Recheck(ctx context.Context, t Trial, first testrun.Reports) (r R
 		}
 		for tries := 0; err == nil && t.doubts(*report, tries); tries++ {
 			var again testrun.Reports
-			if again, _, err = p.once(ctx, t, []string{report.Command}); len(again) > 0 {
+			again, _, err = p.once(ctx, t, []string{report.Command})
+			if len(again) > 0 {
 				r.Flaky = append(r.Flaky, amend(report, again[0])...)
 			}
 		}
@@ -164,7 +165,8 @@ func amend(r *testrun.Report, again testrun.Report) (flaky []string) {
 		if i, seen := places[t.ID]; !seen && !t.IsSubtest() { // a crash may have kept it from running
 			r.Tests = append(r.Tests, t)
 		} else if seen && r.Tests[i].Outcome == testrun.Failed && t.Outcome == testrun.Passed {
-			r.Tests[i], flaky = t, append(flaky, t.ID)
+			r.Tests[i] = t
+			flaky = append(flaky, t.ID)
 		}
 	}
 	r.Faults = slices.DeleteFunc(r.Faults, func(f testrun.Fault) bool {

@@ -105,7 +105,8 @@ func TestATurnsWorkIsWhatItChangedItself(t *testing.T) {
 			gittest.Sh(t, dir, steps+turn.script)
 			for range 2 { // the second is that of a run which was killed before it recorded the first
 				work := p.work(agents, dir)
-				got, dropped := p.change(given, work.Tree), strings.Join(work.Dropped, " ")
+				got := p.change(given, work.Tree)
+				dropped := strings.Join(work.Dropped, " ")
 				if got != turn.want || work.Doubtful != turn.doubtful || dropped != turn.dropped || work.Doubtful && work.Move == "" {
 					t.Errorf("%s, by %s:\n got: %s\nwant: %s\n%+v", turn.name, who, got, turn.want, work)
 				}
@@ -209,7 +210,8 @@ func TestAFileThatIsUntrackedAndIgnoredLeavesTheTree(t *testing.T) {
 
 func TestAFolderWithItsOwnGitIsOrdinaryFiles(t *testing.T) {
 	p := newProject(t, gittest.Files{".gitignore": "*.log\n", "old/a": ""})
-	head, agents := p.commit(""), p.startNamed(store.Agents)
+	head := p.commit("")
+	agents := p.startNamed(store.Agents)
 	s := p.at(agents, head)
 	gittest.Sh(t, s.Dir, `git init -q new; git init -q new/inner; git init -q empty; git init -q old; git worktree add -q --detach copy
 		mkdir new/node_modules; touch new/a new/a.log new/node_modules/a new/inner/b old/b

@@ -83,7 +83,8 @@ func limitFiles(line string) (files []string) {
 	case len(fields) < 3:
 		return nil
 	case slices.Contains(strings.Split(fields[1], ","), "memory"):
-		mount, name = "sys/fs/cgroup/memory", "memory.limit_in_bytes"
+		mount = "sys/fs/cgroup/memory"
+		name = "memory.limit_in_bytes"
 	case fields[1] != "":
 		return nil
 	}

@@ -41,7 +41,8 @@ func holder(megabytes int, hold time.Duration) string {
 }
 
 func TestTheMemoryLimitHoldsForTheWholeTree(t *testing.T) {
-	small, large := holder(60, time.Hour), holder(160, time.Hour)
+	small := holder(60, time.Hour)
+	large := holder(160, time.Hour)
 	for name, script := range map[string]string{
 		"one process":                large,
 		"several, each below it":     strings.Repeat(small+" & ", 3) + "wait",

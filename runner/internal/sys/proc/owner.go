@@ -73,7 +73,8 @@ func endWearers(badge string) int {
 			if err != nil {
 				continue
 			}
-			switch left = true; {
+			left = true
+			switch {
 			case !wears(pid, badge): // now that p holds it: the id may just have passed to a stranger
 			case time.Since(begun) > grace/2:
 				_ = p.Kill()

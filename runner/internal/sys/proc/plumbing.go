@@ -36,7 +36,8 @@ func (p *plumbing) connect(cmd *exec.Cmd, c Command) (err error) {
 	if c.Stdout != nil {
 		cmd.Stdout, err = p.output(c.Stdout)
 	}
-	if cmd.Stderr = cmd.Stdout; c.Stderr != nil && err == nil {
+	cmd.Stderr = cmd.Stdout
+	if c.Stderr != nil && err == nil {
 		cmd.Stderr, err = p.output(c.Stderr)
 	}
 	return err
@@ -55,7 +56,8 @@ func (p *plumbing) output(to io.Writer) (*os.File, error) {
 			p.heard(true)
 			p.writing.Lock()
 			_, _ = masked.Write(buffer[:n]) // a full log must not stall the child
-			if open = err == nil; !open {
+			open = err == nil
+			if !open {
 				masked.Flush()
 			}
 			p.writing.Unlock()

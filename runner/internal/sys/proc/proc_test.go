@@ -26,7 +26,10 @@ func TestStreamsAndStatus(t *testing.T) {
 	t.Setenv("GIT_DIR", "the user's")
 	var out, errs strings.Builder
 	c := sh(`cat; echo "$A$GIT_DIR" >&2; exit 3`)
-	c.Stdin, c.Stdout, c.Stderr, c.Env = strings.Repeat("x", 1<<20), &out, &errs, []string{"A=a"}
+	c.Stdin = strings.Repeat("x", 1<<20)
+	c.Stdout = &out
+	c.Stderr = &errs
+	c.Env = []string{"A=a"}
 	if status, err := Run(t.Context(), c); status != 3 || err != nil || out.Len() != 1<<20 || errs.String() != "a\n" {
 		t.Errorf("status %d, %v, %d bytes, %q", status, err, out.Len(), errs.String())
 	}
@@ -38,12 +41,15 @@ func TestOnlyChosenVariablesAreInherited(t *testing.T) {
 	}
 	var out strings.Builder
 	c := sh(`echo "$CHOSEN,$OTHER,$SOME_API_KEY,$ADDED"`)
-	c.Stdout, c.Env, c.Inherits = &out, []string{"ADDED=a"}, func(name string) bool { return name != "OTHER" && name != "ADDED" }
+	c.Stdout = &out
+	c.Env = []string{"ADDED=a"}
+	c.Inherits = func(name string) bool { return name != "OTHER" && name != "ADDED" }
 	if _, err := Run(t.Context(), c); err != nil || out.String() != "set,,,a\n" {
 		t.Errorf("%v, %q", err, out.String())
 	}
 	out.Reset()
-	c.Env, c.Inherits = nil, func(string) bool { return false }
+	c.Env = nil
+	c.Inherits = func(string) bool { return false }
 	if _, err := Run(t.Context(), c); err != nil || out.String() != ",,,\n" {
 		t.Errorf("with none chosen: %v, %q", err, out.String())
 	}
@@ -99,8 +105,10 @@ func TestTheGroupEndsWithItsProcess(t *testing.T) {
 			script, open := grandchild(t)
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			command, result := sh(script+c.then), make(chan error)
-			command.Limit, command.Stdout = c.limit, io.Discard
+			command := sh(script + c.then)
+			result := make(chan error)
+			command.Limit = c.limit
+			command.Stdout = io.Discard
 			go func() {
 				_, err := Run(ctx, command)
 				result <- err
@@ -162,7 +170,9 @@ func TestItWritesOnlyWhereItMay(t *testing.T) {
 	}
 	var output Excerpt
 	c := sh(`read -r word; echo "$word" > own; cat own > /dev/stdout; echo x 2> /dev/null > ../other`)
-	c.Dir, c.Stdin, c.Stdout = t.TempDir(), "written\n", &output
+	c.Dir = t.TempDir()
+	c.Stdin = "written\n"
+	c.Stdout = &output
 	c.Writable = []string{c.Dir}
 	status, err := Run(t.Context(), c)
 	if _, errOther := os.Stat(filepath.Join(c.Dir, "..", "other")); status == 0 || err != nil || errOther == nil || !strings.HasPrefix(output.String(), "written") {

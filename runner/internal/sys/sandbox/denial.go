@@ -35,7 +35,8 @@ func Hint(output string, writable []string) string {
 	}
 	what, folder := "the sandbox may have denied a write", "PATH"
 	if d.path != "" {
-		what, folder = "the sandbox denied a write to "+d.path, d.folder
+		what = "the sandbox denied a write to " + d.path
+		folder = d.folder
 	}
 	return fmt.Sprintf("%s, which a person can allow with `%s` or `sandbox: off` in loop.yaml", what, Setting(folder))
 }
@@ -71,7 +72,8 @@ func find(output string, writable []string) (d denial, found bool) {
 		if path != "" {
 			return denial{path, folderFor(path, newFolder.MatchString(before+line))}, true
 		}
-		found, before = found || denied, cmp.Or(strings.Trim(line, "^~ \n"), before)
+		found = found || denied
+		before = cmp.Or(strings.Trim(line, "^~ \n"), before)
 	}
 	return d, found
 }
@@ -80,7 +82,8 @@ func deniedIn(line string, writable []string) (path string, denied bool) {
 	if !refused.MatchString(line) || notWriting.MatchString(line) {
 		return "", false
 	}
-	paths, writes := pathsIn(line), writing.MatchString(line)
+	paths := pathsIn(line)
+	writes := writing.MatchString(line)
 	for _, path := range slices.Backward(paths) { // of a source and a target, the second is written
 		inFolder := filepath.Dir(path) != "/" && exists(filepath.Dir(path))
 		if (writes || inFolder) && onlySandboxDenies(path, writable) {

@@ -84,7 +84,8 @@ func allow(ruleset int, path string, rights uint64) error {
 	if err := unix.Fstat(fd, &stat); err != nil {
 		return err
 	}
-	if rights &= folderRights; stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+	rights &= folderRights
+	if stat.Mode&unix.S_IFMT != unix.S_IFDIR {
 		rights &= fileRights
 	}
 	return landlock.LandlockAddPathBeneathRule(ruleset, &landlock.PathBeneathAttr{AllowedAccess: rights, ParentFd: fd}, 0)

@@ -37,7 +37,10 @@ func confined(t *testing.T, dir, script string, writable []string) (string, erro
 	t.Helper()
 	var output strings.Builder
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.Env = dir, &output, &output, append(os.Environ(), "LC_ALL=C")
+	cmd.Dir = dir
+	cmd.Stdout = &output
+	cmd.Stderr = &output
+	cmd.Env = append(os.Environ(), "LC_ALL=C")
 	err := Confine(writable, cmd.Start)
 	if err == nil {
 		err = cmd.Wait()

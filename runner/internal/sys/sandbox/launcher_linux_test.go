@@ -11,7 +11,8 @@ func TestTheLauncherConfinesAShellThatOthersStart(t *testing.T) {
 	if err := Check(); err != nil {
 		t.Skip(err)
 	}
-	inside, outside := filepath.Join(t.TempDir(), "it's here"), t.TempDir()
+	inside := filepath.Join(t.TempDir(), "it's here")
+	outside := t.TempDir()
 	if err := os.Mkdir(inside, 0o700); err != nil {
 		t.Fatal(err)
 	}

@@ -45,7 +45,8 @@ func Writable(s config.Sandbox, root, dir string) []string {
 		if !exists(path) { // as most caches do not, and following their links takes time
 			continue
 		}
-		if path = resolve(path); !slices.Contains(writable, path) {
+		path = resolve(path)
+		if !slices.Contains(writable, path) {
 			writable = append(writable, path)
 		}
 	}
@@ -66,7 +67,8 @@ func Exemptions(s config.Sandbox, root string) (lines []string) {
 // Grants returns the paths that the settings make writable. It follows links, since a repository could hide behind one of its own what it asks for.
 func Grants(s config.Sandbox, root string) (paths []string) {
 	for _, path := range s.Write {
-		if path = expandHome(path); strings.HasPrefix(path, "~") { // there is no home folder
+		path = expandHome(path)
+		if strings.HasPrefix(path, "~") { // there is no home folder
 			continue
 		}
 		if !filepath.IsAbs(path) {

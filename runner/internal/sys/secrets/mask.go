@@ -79,7 +79,8 @@ func spellings(s Secret) []string {
 	}
 	all := slices.Clone(plain)
 	for _, text := range plain {
-		query, quoted := url.QueryEscape(text), inJSON(text, false)
+		query := url.QueryEscape(text)
+		quoted := inJSON(text, false)
 		all = append(all,
 			query, strings.ReplaceAll(query, "+", "%20"), strings.ReplaceAll(query, "%2F", "/"), url.PathEscape(text), url.User(text).String(),
 			quoted, inJSON(text, true), strings.ReplaceAll(quoted, "/", `\/`), inJSON(quoted, false), xmlEscaper.Replace(text),

@@ -29,7 +29,8 @@ func InFile(file, content string) []Secret {
 		found = add(found, Secret{Name: m[1], Source: file, whole: value, parts: parts})
 	}
 	found = addWithin(found, file, content)
-	if content = strings.TrimSpace(content); len(found) == 0 && !strings.ContainsAny(strings.TrimRight(content, "="), " \n=") {
+	content = strings.TrimSpace(content)
+	if len(found) == 0 && !strings.ContainsAny(strings.TrimRight(content, "="), " \n=") {
 		found = add(found, Secret{Name: "the key", Source: file, parts: bare(content, signOf(path.Base(file)))})
 	}
 	return found

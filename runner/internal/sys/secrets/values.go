@@ -214,7 +214,9 @@ func logins(text string) []string {
 	}
 	var parts []string
 	for _, m := range login.FindAllStringSubmatch(nextAddress.ReplaceAllString(text, " $1"), -1) {
-		user, password, host := m[1]+m[4]+m[7], m[2]+m[5]+m[8], m[3]+m[6]+m[9]
+		user := m[1] + m[4] + m[7]
+		password := m[2] + m[5] + m[8]
+		host := m[3] + m[6] + m[9]
 		decoded, err := url.PathUnescape(password)
 		if err != nil {
 			decoded = password

@@ -58,7 +58,8 @@ func Parse(text string) (Command, error) {
 	if err != nil {
 		return Command{}, fmt.Errorf("%q is not a shell command: %w", text, err)
 	}
-	c, dir := Command{Straight: len(file.Stmts) == 1 && straight(file.Stmts[0]), Plain: plain(file.Stmts...)}, "."
+	c := Command{Straight: len(file.Stmts) == 1 && straight(file.Stmts[0]), Plain: plain(file.Stmts...)}
+	dir := "."
 	capturedTo := 0
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
@@ -81,7 +82,8 @@ func Parse(text string) (Command, error) {
 				c.Calls = append(c.Calls, call)
 			}
 		case *syntax.CmdSubst:
-			c.Straight, capturedTo = false, max(capturedTo, int(n.End().Offset()))
+			c.Straight = false
+			capturedTo = max(capturedTo, int(n.End().Offset()))
 		}
 		return true
 	})
@@ -202,14 +204,17 @@ func Fill(command, mark string, files []string) (string, error) {
 		return "", fmt.Errorf("%q is not a shell command: %w", command, err)
 	}
 	var filled strings.Builder
-	dir, end, holes := ".", 0, strings.Count(text, hole)
+	dir := "."
+	end := 0
+	holes := strings.Count(text, hole)
 	for node := range syntax.Preorder(file) {
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) == 2 && literal(call.Args[0].Parts) == "cd" {
 			dir = path.Join(dir, literal(call.Args[1].Parts))
 		}
 		if w, ok := node.(*syntax.Word); ok && literal(w.Parts) == hole && int(w.Pos().Offset()) >= end {
 			filled.WriteString(text[end:w.Pos().Offset()] + arguments(dir, files))
-			end, holes = int(w.End().Offset()), holes-1
+			end = int(w.End().Offset())
+			holes = holes - 1
 		}
 	}
 	if holes > 0 {

@@ -137,7 +137,8 @@ func (b *rustBinary) line(line string) {
 		fallthrough
 	case b.waiting != "":
 		if outcome := rustOutcomes[rustOutcome.FindString(line)]; outcome != "" {
-			b.outcomes[b.waiting], b.waiting = outcome, ""
+			b.outcomes[b.waiting] = outcome
+			b.waiting = ""
 		}
 	}
 }
@@ -153,7 +154,8 @@ func (b *rustBinary) tests(root string) []Test {
 	for name, outcome := range b.outcomes {
 		p := placed{Test: Test{ID: b.file + "::" + name, Name: rustCase.ReplaceAllString(name, ""), Outcome: outcome, home: b.file, declared: byAttribute}}
 		if m := rustDocTest.FindStringSubmatch(name); m != nil {
-			p.home, p.declared = locate(root, path.Dir(b.file), strings.ReplaceAll(m[1], `\`, "/")), byDocComment
+			p.home = locate(root, path.Dir(b.file), strings.ReplaceAll(m[1], `\`, "/"))
+			p.declared = byDocComment
 			p.Name = cmp.Or(m[2], path.Base(p.home))
 			p.ID = p.home + "::" + p.Name + " (doc)"
 			p.line, _ = strconv.Atoi(m[3])
@@ -191,7 +193,8 @@ func (t Test) inRust(file string, content []byte) bool {
 		rest, inside := strings.CutPrefix(file, strings.TrimPrefix(path.Dir(t.home)+"/", "./"))
 		module := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(rest, ".rs"), "/mod"), "/", "::")
 		var below bool
-		if name, below = strings.CutPrefix(name, module+"::"); !inside || !below {
+		name, below = strings.CutPrefix(name, module+"::")
+		if !inside || !below {
 			return false
 		}
 	}

@@ -59,7 +59,8 @@ func readCargoBuild(c call) cargoBuild {
 		if json.Unmarshal(line, &m) != nil {
 			continue
 		}
-		source, manifest := fromRoot(c.root, m.Target.Source), fromRoot(c.root, m.Manifest)
+		source := fromRoot(c.root, m.Target.Source)
+		manifest := fromRoot(c.root, m.Manifest)
 		if m.Executable != "" {
 			b.sources[baseName(m.Executable)] = source
 			b.selectors[baseName(m.Executable)] = m.selector()
@@ -102,7 +103,8 @@ func (b cargoBuild) faults(c call, r *Report, output string) []Fault {
 	case cargoNoTests.MatchString(output):
 		f = r.noTests()
 	case cargoNoCrate.MatchString(output):
-		f.Kind, f.Summary = MissingLibrary, manifest+": "+cargoNoCrate.FindString(output)
+		f.Kind = MissingLibrary
+		f.Summary = manifest + ": " + cargoNoCrate.FindString(output)
 	}
 	return []Fault{f}
 }
@@ -121,7 +123,9 @@ func rustFault(root, manifest string, errors []rustError) Fault {
 		file := locate(root, path.Dir(manifest), filepath.ToSlash(e.Spans[0].File))
 		kind, module := e.kind(filepath.Join(root, file), own)
 		if f.Summary == "" || slices.Index(weights, kind) > slices.Index(weights, f.Kind) {
-			f.Kind, f.Module, f.Summary = kind, module, file+": "+e.Message
+			f.Kind = kind
+			f.Module = module
+			f.Summary = file + ": " + e.Message
 		}
 		if !strings.Contains(f.Detail, e.Rendered) { // a library is compiled with and without its tests
 			f.Detail += file + "\n" + e.Rendered

@@ -66,10 +66,12 @@ func Scripts(command string) (tests, underTest []string) {
 	for _, call := range c.Calls {
 		files, bare := scriptsOf(call.Args()[shell.Unwrap(call.Args()):])
 		for _, file := range files {
-			if file, _, _ = strings.Cut(file, "::"); file == "" || strings.HasPrefix(file, "-") || path.IsAbs(file) {
+			file, _, _ = strings.Cut(file, "::")
+			if file == "" || strings.HasPrefix(file, "-") || path.IsAbs(file) {
 				continue
 			}
-			if file = path.Join(call.Dir, file); bare && c.Straight || testLike.MatchString(file) {
+			file = path.Join(call.Dir, file)
+			if bare && c.Straight || testLike.MatchString(file) {
 				tests = append(tests, file)
 			} else {
 				underTest = append(underTest, file)

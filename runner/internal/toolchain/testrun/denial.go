@@ -17,7 +17,8 @@ var passedOn = regexp.MustCompile(`(?m)^g?make(?:\[\d+\])?: .*`)
 func (r *Report) noteDenials(writable []string) {
 	for i := range r.Tests {
 		t := &r.Tests[i]
-		if t.Denied = t.Outcome == Failed && sandbox.Denied(t.why, writable); t.Denied && r.Hint == "" {
+		t.Denied = t.Outcome == Failed && sandbox.Denied(t.why, writable)
+		if t.Denied && r.Hint == "" {
 			r.Hint = sandbox.Hint(t.why, writable)
 		}
 		t.why = ""

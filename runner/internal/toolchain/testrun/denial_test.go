@@ -19,7 +19,9 @@ func expectDenied(t *testing.T, command string, files gittest.Files, want string
 	if err := sandbox.Check(); err != nil {
 		t.Skipf("there is no sandbox: %v", err)
 	}
-	dir, away, temp := t.TempDir(), t.TempDir(), t.TempDir()
+	dir := t.TempDir()
+	away := t.TempDir()
+	temp := t.TempDir()
 	gittest.Write(t, dir, files)
 	writable := []string{dir, temp}
 	for _, folder := range sandbox.Writable(config.Sandbox{}, dir, dir) {

@@ -53,7 +53,8 @@ func init() {
 
 // followUp returns the arguments of a runner's next run, or none. The folder is the call's, or before a call that of the hooks.
 func followUp(step, folder string, args []string) ([]string, error) {
-	c, root := call{folder: folder}, os.Getenv("LOOP_ROOT")
+	c := call{folder: folder}
+	root := os.Getenv("LOOP_ROOT")
 	switch step {
 	case "go":
 		return restOfGoTests(recordedCall(root, folder), args), nil

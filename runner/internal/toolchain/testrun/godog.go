@@ -86,12 +86,14 @@ func watchGodog(c shell.Command, root, scratch string) (g *godogRun, overlay str
 	g = &godogRun{root: root}
 	var names []string
 	for _, call := range c.Calls {
-		if names = strings.FieldsFunc(call.Variables[selector], func(r rune) bool { return r == '|' }); len(names) > 0 {
+		names = strings.FieldsFunc(call.Variables[selector], func(r rune) bool { return r == '|' })
+		if len(names) > 0 {
 			break
 		}
 	}
 	var unreadable []error
-	if g.selects = len(names) > 0; g.selects {
+	g.selects = len(names) > 0
+	if g.selects {
 		g.written, unreadable = toolchain.ScanScenarios(root, files)
 	} else {
 		g.written, _ = toolchain.ScanScenarios(root, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !toolchain.IsFeature(file) }))
@@ -99,7 +101,8 @@ func watchGodog(c shell.Command, root, scratch string) (g *godogRun, overlay str
 	for _, name := range names {
 		g.choose(name, unreadable)
 	}
-	if overlay = g.writeOverlay(files, scratch); overlay == "" {
+	overlay = g.writeOverlay(files, scratch)
+	if overlay == "" {
 		return nil, ""
 	}
 	return g, overlay
@@ -160,10 +163,12 @@ func (g *godogRun) pickles() []*pickle {
 		if _, err := fmt.Sscanf(line, "%q %q %q %q %d %q %q", &p.dir, &p.uri, &id, &p.name, &p.steps, &status, &step); err != nil {
 			continue
 		}
-		if id = p.dir + " " + p.uri + " " + id; status == "" {
+		id = p.dir + " " + p.uri + " " + id
+		if status == "" {
 			running[id], all = &p, append(all, &p)
 		} else if p := running[id]; p != nil {
-			if p.ended++; status != "passed" && (p.status == "" || p.status == "skipped" && status != "skipped") {
+			p.ended++
+			if status != "passed" && (p.status == "" || p.status == "skipped" && status != "skipped") {
 				p.status, p.step = status, step
 			}
 		}
@@ -186,11 +191,14 @@ func (g *godogRun) test(p *pickle) (t Test, why string) {
 		written = g.written[i]
 	}
 	t.Name = cmp.Or(written.Title, p.name)
-	switch t.ID = file + "::" + t.Name; {
+	t.ID = file + "::" + t.Name
+	switch {
 	case written.Skeleton:
-		t.Skeleton, why = true, "it is only a skeleton"
+		t.Skeleton = true
+		why = "it is only a skeleton"
 	case p.status == "undefined", p.status == "pending":
-		t.Undefined, why = true, fmt.Sprintf("the step %q is %s", p.step, p.status)
+		t.Undefined = true
+		why = fmt.Sprintf("the step %q is %s", p.step, p.status)
 	case p.status == "skipped":
 		t.Outcome = Skipped
 	case p.status == "" && p.ended >= p.steps:
@@ -214,7 +222,8 @@ func (g *godogRun) finish(r *Report, show func(string)) (failedIn map[string]boo
 		t, why := g.test(p)
 		r.Tests = slices.DeleteFunc(r.Tests, func(sub Test) bool {
 			parent, isIt := strings.CutSuffix(subtestNumber.ReplaceAllString(sub.ID, ""), "/"+anySpace.ReplaceAllString(subtestNumber.ReplaceAllString(p.name, ""), "_"))
-			if isIt = isIt && sub.home == p.dir; isIt {
+			isIt = isIt && sub.home == p.dir
+			if isIt {
 				parents[parent] = p.dir
 			}
 			if isIt && sub.Outcome == Failed { // a hook may fail it, after all its steps
@@ -222,7 +231,8 @@ func (g *godogRun) finish(r *Report, show func(string)) (failedIn map[string]boo
 			}
 			return isIt
 		})
-		if failedIn[p.dir] = failedIn[p.dir] || t.Outcome == Failed; why != "" {
+		failedIn[p.dir] = failedIn[p.dir] || t.Outcome == Failed
+		if why != "" {
 			show(fmt.Sprintf("--- FAIL: Scenario: %s (%s): %s\n", t.Name, t.home, why))
 		}
 		if i := slices.IndexFunc(scenarios, func(s Test) bool { return s.ID == t.ID }); i < 0 {

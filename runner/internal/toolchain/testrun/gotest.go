@@ -37,7 +37,8 @@ func (goTest) narrow(suite invocation, paths []string) string {
 	}
 	var packages []string
 	for _, p := range paths {
-		if p, _, _ = strings.Cut(p, "::"); strings.HasSuffix(p, ".go") {
+		p, _, _ = strings.Cut(p, "::")
+		if strings.HasSuffix(p, ".go") {
 			p = path.Dir(p)
 		}
 		p, _ = within(suite.Dir, p)
@@ -48,7 +49,8 @@ func (goTest) narrow(suite invocation, paths []string) string {
 }
 
 func readGoCall(c call) *goResults {
-	results, dir := newGoResults(io.Discard), path.Join(c.dir, optionValue(c.args, "-C"))
+	results := newGoResults(io.Discard)
+	dir := path.Join(c.dir, optionValue(c.args, "-C"))
 	results.modules = goModulesAt(c.root, dir)
 	results.root = c.root
 	results.dir = filepath.Join(c.root, dir)

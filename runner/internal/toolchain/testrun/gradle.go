@@ -43,7 +43,8 @@ func gradleRunsTests(args []string) bool {
 
 // narrow takes the classes of one project, since Gradle fails any other in which a filter matches nothing.
 func (gradle) narrow(suite invocation, paths []string) string {
-	args, classes := suite.Args()[suite.words:], jvmClasses(paths)
+	args := suite.Args()[suite.words:]
+	classes := jvmClasses(paths)
 	tasks := slices.DeleteFunc(goalsAmong(args, gradle{}), func(task string) bool { return task == "clean" })
 	if classes == nil || !slices.Equal(tasks, []string{"test"}) || hasOption(args, "--tests", "-p", "--project-dir", "-b", "-c") {
 		return ""

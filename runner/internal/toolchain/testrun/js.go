@@ -96,7 +96,8 @@ func (packageScript) narrow(suite invocation, paths []string) string { return su
 func (in invocation) selecting(paths []string) string {
 	files := make([]string, len(paths))
 	for i, p := range paths {
-		if files[i] = fileOf(p); strings.ContainsAny(files[i], "*|") {
+		files[i] = fileOf(p)
+		if strings.ContainsAny(files[i], "*|") {
 			return ""
 		}
 	}

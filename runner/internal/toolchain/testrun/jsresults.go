@@ -88,11 +88,13 @@ func (f jsFile) read(c call, r *Report) {
 	default: // vitest says why a group's hook failed only in its output
 		fault := jsFault(c.root, file, cmp.Or(message, c.output))
 		if fault.Kind != Unbuilt || has(Passed) {
-			fault.Kind, fault.Summary = Exited, file+" fails outside its tests"
+			fault.Kind = Exited
+			fault.Summary = file + " fails outside its tests"
 		}
 		r.Faults = append(r.Faults, fault)
 	}
-	if tests = numbered(tests); hasOption(c.args, "-t", "--testNamePattern", "--test-name-pattern") { // those left out are reported as skipped
+	tests = numbered(tests)
+	if hasOption(c.args, "-t", "--testNamePattern", "--test-name-pattern") { // those left out are reported as skipped
 		tests = slices.DeleteFunc(tests, func(t Test) bool { return t.Outcome == Skipped })
 	}
 	r.addTests(tests...)
@@ -102,12 +104,15 @@ func (f jsFile) read(c call, r *Report) {
 func jsFault(root, file, message string) Fault {
 	f := Fault{Kind: Broken, ID: file, Detail: file + "\n" + message}
 	if kind, diagnostic := readTypeErrors(root, file, message); diagnostic != "" {
-		f.Kind, f.Summary = kind, file+": "+diagnostic
+		f.Kind = kind
+		f.Summary = file + ": " + diagnostic
 		return f
 	}
 	reason := cmp.Or(jsError.FindString(message), jsReason.FindString(message))
 	if m := jsImport.FindStringSubmatch(message); m != nil {
-		if f.Kind, reason = Unbuilt, "cannot find "+fromRoot(root, m[1]); library(root, file, m[1]) != "" {
+		f.Kind = Unbuilt
+		reason = "cannot find " + fromRoot(root, m[1])
+		if library(root, file, m[1]) != "" {
 			f.Kind = MissingLibrary
 		}
 	} else if ahead := jsAhead.FindString(message); ahead != "" && (jsSyntax.FindString(message) == "" || strings.Contains(ahead, " export ")) {

@@ -136,7 +136,8 @@ func decodeCharset(name string, input io.Reader) (io.Reader, error) {
 }
 
 func (j junitFiles) tests(r *Report, s junitSuite, groups []string, file string) []Test {
-	if file = cmp.Or(s.File, file); s.XMLName.Local == "testsuite" && s.Name != "" {
+	file = cmp.Or(s.File, file)
+	if s.XMLName.Local == "testsuite" && s.Name != "" {
 		groups = append(slices.Clip(groups), s.Name)
 	}
 	var tests []Test
@@ -171,7 +172,8 @@ func (c junitCase) test(root string, groups []string, file string) Test {
 		t.Outcome = Skipped
 	case c.Failure != nil, c.Error != nil:
 		problem := cmp.Or(c.Failure, c.Error)
-		t.Outcome, t.why = Failed, problem.Message+"\n"+problem.Text
+		t.Outcome = Failed
+		t.why = problem.Message + "\n" + problem.Text
 	}
 	return t
 }

@@ -85,7 +85,8 @@ func keepReports(c call, root string) error {
 
 // mayHoldReports is false for folders in which a file that is named like a report is some test's data.
 func mayHoldReports(dir string) bool {
-	name, parent := path.Base(dir), path.Base(path.Dir(dir))
+	name := path.Base(dir)
+	parent := path.Base(path.Dir(dir))
 	isData := slices.Contains([]string{"classes", "test-classes", "resources"}, name) && (parent == "target" || parent == "build")
 	isSource := parent == "src" && (name == "main" || name == "test")
 	return name[0] != '.' && name != "node_modules" && !isData && !isSource

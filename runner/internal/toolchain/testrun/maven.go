@@ -123,7 +123,9 @@ func (maven) read(c call, r *Report) {
 	var failures []jvmFailure
 	var failedProjects []string
 	for _, m := range mavenFailedGoal.FindAllStringSubmatch(output, -1) {
-		goal, project, reason := m[1], m[2], m[3]
+		goal := m[1]
+		project := m[2]
+		reason := m[3]
 		followsOn := slices.ContainsFunc(failedProjects, func(earlier string) bool { return strings.Contains(reason, ":"+earlier+":") })
 		if !mavenFailedTests.MatchString(reason) && !followsOn {
 			failures = append(failures, jvmFailure{step: strings.TrimSpace(project + " " + goal), reason: reason})

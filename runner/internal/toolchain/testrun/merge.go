@@ -53,7 +53,8 @@ func (r *Report) addTests(tests ...Test) {
 	}
 	for _, t := range tests {
 		if i, seen := at[t.ID]; !seen {
-			at[t.ID], r.Tests = len(r.Tests), append(r.Tests, t)
+			at[t.ID] = len(r.Tests)
+			r.Tests = append(r.Tests, t)
 		} else if r.Tests[i].Outcome != Failed && t.Outcome != Skipped {
 			r.Tests[i] = t
 		}
@@ -103,7 +104,8 @@ const titleSeparator = " > "
 func numbered(tests []Test) []Test {
 	count := map[string]int{}
 	for i, t := range tests {
-		if count[t.ID]++; count[t.ID] > 1 {
+		count[t.ID]++
+		if count[t.ID] > 1 {
 			tests[i].ID = fmt.Sprintf("%s #%d", t.ID, count[t.ID])
 		}
 	}

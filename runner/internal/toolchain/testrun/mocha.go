@@ -18,7 +18,7 @@ var (
 	declaresTest = regexp.MustCompile(`\b(?:describe|it|suite|test)(?:\.\w+)?\s*\(`)
 )
 
-func (mocha) name() string { return "mocha" }
+func (mocha) name() string            { return "mocha" }
 func (mocha) match(args []string) int { return jsRunner("mocha").match(args) }
 
 func (mocha) isSwitch(option string) bool                    { return mochaSwitch.MatchString(option) }

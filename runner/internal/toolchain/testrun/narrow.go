@@ -65,14 +65,19 @@ func isMake(call shell.Call) bool {
 
 // taker returns which invocation runs the tests at a path: the one in the nearest folder. It is -1 if that is not clear.
 func taker(all []invocation, p string) int {
-	file, best, depth, unclear := fileOf(p), -1, -1, false
+	file := fileOf(p)
+	best := -1
+	depth := -1
+	unclear := false
 	for i, in := range all {
 		if _, inside := within(in.Dir, file); !inside || !in.runner.owns(file) && path.Ext(file) != "" {
 			continue
 		}
 		switch d := len(strings.TrimPrefix(in.Dir, ".")); {
 		case d > depth:
-			best, depth, unclear = i, d, false
+			best = i
+			depth = d
+			unclear = false
 		case d == depth && (in.runner != all[best].runner || selectsByHook(in.runner)):
 			unclear = true
 		}

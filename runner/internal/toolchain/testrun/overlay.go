@@ -44,7 +44,8 @@ func (g *godogRun) writeOverlay(files []string, scratch string) string {
 			rel, _ := filepath.Rel(h.Dir, f.File)
 			h.Selected = append(h.Selected, fmt.Sprint(filepath.ToSlash(rel), ":", f.Line))
 		}
-		original, copied := filepath.Join(g.root, file), filepath.Join(scratch, h.Name+".go")
+		original := filepath.Join(g.root, file)
+		copied := filepath.Join(scratch, h.Name+".go")
 		src, _ := os.ReadFile(original)
 		// With the directive, the compiler's messages name the project's file.
 		if hooked := h.around(string(src)); hooked != "" && os.WriteFile(copied, []byte("//line "+original+":1:1\n"+hooked), 0o600) == nil {
@@ -70,7 +71,8 @@ func (h hook) around(src string) string {
 	}
 	for _, spec := range file.Imports {
 		if imported, _ := strconv.Unquote(spec.Path.Value); imported == godogModule {
-			if h.Godog = "godog"; spec.Name != nil {
+			h.Godog = "godog"
+			if spec.Name != nil {
 				h.Godog = spec.Name.Name
 			}
 		}
@@ -78,7 +80,8 @@ func (h hook) around(src string) string {
 	inserts := map[token.Pos]string{}
 	for node := range ast.Preorder(file) {
 		if literal, ok := node.(*ast.CompositeLit); ok && literal.Type != nil && src[literal.Type.Pos()-1:literal.Type.End()-1] == h.Godog+".TestSuite" {
-			inserts[literal.Pos()], inserts[literal.End()] = "(*"+h.Name+"(&", "))"
+			inserts[literal.Pos()] = "(*" + h.Name + "(&"
+			inserts[literal.End()] = "))"
 		}
 	}
 	if len(inserts) == 0 {

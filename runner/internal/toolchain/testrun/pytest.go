@@ -92,7 +92,8 @@ func (pytest) read(c call, r *Report) {
 			tests = append(tests, t)
 		}
 	}
-	switch r.addTests(tests...); {
+	r.addTests(tests...)
+	switch {
 	case len(r.Tests)+len(r.Faults) > 0:
 	case !c.ended && strings.Contains(c.output, "while loading conftest"):
 		r.Faults = append(r.Faults, pythonFault(r.ID(), c.output))
@@ -113,7 +114,8 @@ func (n pythonNote) test(root string) Test {
 	if named {
 		function, _, _ := strings.Cut(name, "[")
 		at := strings.LastIndex(function, ":") + 1
-		t.ID, t.Name = file+"::"+name, cmp.Or(n.Function, function[at:])
+		t.ID = file + "::" + name
+		t.Name = cmp.Or(n.Function, function[at:])
 		if t.home != file { // inherited from a class in another file
 			class := strings.TrimSuffix(strings.TrimSuffix(file, ".py")+"::"+name[:at], "::")
 			t.ID = strings.NewReplacer("/", ".", "::", ".").Replace(class) + "::" + name[at:]
@@ -138,7 +140,8 @@ func pythonFault(id, text string) Fault {
 	reason := lastPythonError(text)
 	f := Fault{Kind: Broken, ID: id, Summary: strings.TrimPrefix(id, commandID) + ": " + reason, Detail: text}
 	if m := pythonModule.FindStringSubmatch(reason); m != nil {
-		f.Kind, f.Module = MissingModule, m[1]+m[2]+m[3]
+		f.Kind = MissingModule
+		f.Module = m[1] + m[2] + m[3]
 	} else if pythonAhead.MatchString(reason) {
 		f.Kind = Unbuilt
 	}

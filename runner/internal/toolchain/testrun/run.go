@@ -81,7 +81,8 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 		if err != nil {
 			return Report{}, err
 		}
-		script, stdout = w.script(script, named), watched
+		script = w.script(script, named)
+		stdout = watched
 		env = append(env, variables...)
 		env = append(env, b.goOnSetting())
 	} else {
@@ -103,7 +104,8 @@ func (b Bench) run(ctx context.Context, command string) (Report, error) {
 
 	calls := w.calls()
 	for i := range calls {
-		calls[i].output, calls[i].show = excerpt.String(), func(text string) { _, _ = io.WriteString(readable, secrets.MaskOf(ctx).Text(text)) }
+		calls[i].output = excerpt.String()
+		calls[i].show = func(text string) { _, _ = io.WriteString(readable, secrets.MaskOf(ctx).Text(text)) }
 	}
 	r.readCalls(calls, err != nil)
 	if isOutOfMemory(err) {
@@ -156,7 +158,9 @@ func (r *Report) mask(m secrets.Mask) {
 		r.Tests[i].ID = m.Text(t.ID)
 	}
 	for i, f := range r.Faults {
-		r.Faults[i].ID, r.Faults[i].Summary, r.Faults[i].Detail = m.Text(f.ID), m.Text(f.Summary), m.Text(f.Detail)
+		r.Faults[i].ID = m.Text(f.ID)
+		r.Faults[i].Summary = m.Text(f.Summary)
+		r.Faults[i].Detail = m.Text(f.Detail)
 	}
 }
 
@@ -173,7 +177,8 @@ func (r *Report) neverRan(in invocation) {
 	if isPackageScript(in) {
 		return
 	}
-	if r.Runner = in.runner.name(); noRunner.MatchString(r.Output) {
+	r.Runner = in.runner.name()
+	if noRunner.MatchString(r.Output) {
 		r.Faults = append(r.Faults, Fault{Kind: MissingProgram, ID: r.ID(), Summary: proc.LastLine(r.Output)})
 	}
 }
@@ -197,9 +202,11 @@ func (r *Report) explain(status int, limit error, calls []call, wentOn bool) {
 	case isOutOfMemory(limit):
 		// That a runner left its report unfinished is only an effect, and must not hide the cause.
 		r.Faults = slices.DeleteFunc(r.Faults, func(f Fault) bool { return f.ID == r.ID() || f.Kind == Exited || f.Kind == NoTests })
-		fault.Kind, fault.Summary = OutOfMemory, fmt.Sprintf("`%s` %v", r.Command, limit)
+		fault.Kind = OutOfMemory
+		fault.Summary = fmt.Sprintf("`%s` %v", r.Command, limit)
 	case limit != nil:
-		fault.Kind, fault.Summary = TimedOut, fmt.Sprintf("`%s` %v", r.Command, limit)
+		fault.Kind = TimedOut
+		fault.Summary = fmt.Sprintf("`%s` %v", r.Command, limit)
 	case !r.Passed() && (status == 0 || !allPassed):
 		r.stopped = status != 0
 		if r.stopped && sawEveryFailure && wentOn {
@@ -212,9 +219,11 @@ func (r *Report) explain(status int, limit error, calls []call, wentOn bool) {
 		return
 	case (status == 126 || status == 127 || noProgram.MatchString(r.Output)) && !missesOwnScript(r.Output):
 		reason := cmp.Or(notFound.FindString(r.Output), proc.LastLine(r.Output))
-		fault.Kind, fault.Summary = MissingProgram, fmt.Sprintf("`%s` needs a program that is missing: %s", r.Command, reason)
+		fault.Kind = MissingProgram
+		fault.Summary = fmt.Sprintf("`%s` needs a program that is missing: %s", r.Command, reason)
 	case r.Runner == "" && noRunner.MatchString(r.Output):
-		fault.Kind, fault.Summary = MissingProgram, fmt.Sprintf("`%s` needs a program that is missing: %s", r.Command, noRunner.FindString(r.Output))
+		fault.Kind = MissingProgram
+		fault.Summary = fmt.Sprintf("`%s` needs a program that is missing: %s", r.Command, noRunner.FindString(r.Output))
 	}
 	r.addFaults(fault)
 }

@@ -62,7 +62,9 @@ func (t *tapResults) line(line string) {
 	case strings.HasPrefix(line, "1.."):
 		if m := tapPlan.FindStringSubmatch(line); m != nil {
 			n, _ := strconv.Atoi(m[1])
-			t.announced, t.hasPlan, t.planned = true, true, t.planned+n
+			t.announced = true
+			t.hasPlan = true
+			t.planned = t.planned + n
 		}
 	case strings.HasPrefix(text, "ok"), strings.HasPrefix(text, "not ok"):
 		if m := tapLine.FindStringSubmatch(line); m != nil {
@@ -76,7 +78,8 @@ func (t *tapResults) point(indent int, failed bool, number, text string) {
 	if m := tapDirective.FindStringSubmatch(text); m != nil && m[1] != "" {
 		p.outcome = Skipped
 	} else if failed {
-		p.outcome, p.comments = Failed, t.comments.String()
+		p.outcome = Failed
+		p.comments = t.comments.String()
 	}
 	title := cmp.Or(strings.TrimSpace(tapEscapes.Replace(tapDirective.ReplaceAllString(text, ""))), "test "+number)
 	p.titles = []string{strings.ReplaceAll(title, t.root+"/", "")}
@@ -87,7 +90,10 @@ func (t *tapResults) point(indent int, failed bool, number, text string) {
 	if indent == 0 {
 		t.counted++
 	}
-	t.points, t.comments, t.afterPoint, t.yamlEnd = append(t.points, p), proc.Excerpt{}, true, ""
+	t.points = append(t.points, p)
+	t.comments = proc.Excerpt{}
+	t.afterPoint = true
+	t.yamlEnd = ""
 }
 
 func (t *tapResults) read(command Report) Report {

@@ -33,7 +33,8 @@ func runExamples(t *testing.T, project gittest.Files, examples map[string]exampl
 	for name, e := range examples {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			dir, files := t.TempDir(), gittest.Files{}
+			dir := t.TempDir()
+			files := gittest.Files{}
 			maps.Copy(files, project)
 			maps.Copy(files, e.files)
 			gittest.Write(t, dir, files)

@@ -34,7 +34,8 @@ func Open(dir string) (*Root, error) {
 	if err != nil {
 		return nil, err
 	}
-	if dir, err = filepath.EvalSymlinks(given); err != nil {
+	dir, err = filepath.EvalSymlinks(given)
+	if err != nil {
 		return nil, err
 	}
 	root, err := os.OpenRoot(dir)
@@ -64,7 +65,8 @@ func (r *Root) follow(name string, last bool) (string, error) {
 	}
 	at, ahead := r.start(".", name)
 	for links := 0; len(ahead) > 0; {
-		part, next := ahead[0], path.Join(at, ahead[0])
+		part := ahead[0]
+		next := path.Join(at, ahead[0])
 		ahead = ahead[1:]
 		switch {
 		case !filepath.IsLocal(next):
@@ -77,7 +79,8 @@ func (r *Root) follow(name string, last bool) (string, error) {
 			at = next
 			continue
 		}
-		if links++; links > mostLinks {
+		links++
+		if links > mostLinks {
 			return "", fmt.Errorf("%s is a loop of links; delete one of them", name)
 		}
 		var more []string

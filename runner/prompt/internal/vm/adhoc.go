@@ -10,7 +10,8 @@ import (
 
 // adhoc is tools.adhoc. Nothing can fail once the tool is defined, so that it is all or nothing.
 func (m *machine) adhoc(*lua.LState) int {
-	attributes, handler := m.CheckTable(1), m.CheckFunction(2)
+	attributes := m.CheckTable(1)
+	handler := m.CheckFunction(2)
 	attributes.ForEach(func(key, _ lua.LValue) {
 		if !slices.Contains([]lua.LValue{lua.LString("name"), lua.LString("description"), lua.LString("parameters")}, key) {
 			m.RaiseError("tools.adhoc takes name, description and parameters, and no %.40q", key.String())
@@ -61,7 +62,8 @@ func (m *machine) schema(parameters lua.LValue) json.RawMessage {
 		if kind == "array" {
 			p.Items = &struct{}{}
 		}
-		if schema.Properties[name.String()] = p; !optional {
+		schema.Properties[name.String()] = p
+		if !optional {
 			schema.Required = append(schema.Required, name.String())
 		}
 	})

@@ -118,7 +118,8 @@ func (m *machine) protect(work func() string) Message {
 		return 0
 	}))
 	if raised, failed := errors.AsType[*lua.ApiError](m.PCall(0, 0, nil)); failed {
-		if done.Error = strings.TrimSpace(lua.LVAsString(raised.Object)); done.Error == "" {
+		done.Error = strings.TrimSpace(lua.LVAsString(raised.Object))
+		if done.Error == "" {
 			done.Error = fmt.Sprintf("it raised a %s, with no message", raised.Object.Type())
 		}
 	}
@@ -131,7 +132,8 @@ func watchMemory(limit uint64) {
 	debug.SetMaxStack(int(limit / 2))
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(2 * time.Millisecond) {
-		if metrics.Read(heap); heap[0].Value.Uint64() > limit {
+		metrics.Read(heap)
+		if heap[0].Value.Uint64() > limit {
 			os.Exit(OutOfMemory)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 const mostEntries = 100_000
 
 func (m *machine) offer(verb string, dynamic bool) int {
-	msg, given := Message{Op: Offer, Dynamic: dynamic}, m.Get(1)
+	msg := Message{Op: Offer, Dynamic: dynamic}
+	given := m.Get(1)
 	target, isOne := targetOf(given)
 	switch o := objectOf(given); {
 	case m.rendered: // that refusal comes before any other
@@ -44,7 +45,8 @@ func (m *machine) targets(verb string, array lua.LValue) (targets []string) {
 			m.RaiseError("%s: entry %d is %s, and not a tool, a pack or the id of either", verb, i, describe(entry))
 		}
 		if !seen[target] {
-			targets, seen[target] = append(targets, target), true
+			targets = append(targets, target)
+			seen[target] = true
 		}
 	}
 	return targets

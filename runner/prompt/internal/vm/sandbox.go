@@ -83,7 +83,8 @@ func (o *object) length() int {
 
 // fields makes an object whose tables are made anew on each read. So they work wherever a table does, and a change reaches nothing.
 func (m *machine) fields(name, target string, fresh func() *lua.LTable) *lua.LUserData {
-	o, all := object{name: name, target: target}, fresh()
+	o := object{name: name, target: target}
+	all := fresh()
 	for key, _ := all.Next(lua.LNil); key != lua.LNil; key, _ = all.Next(key) {
 		o.keys = append(o.keys, key)
 	}

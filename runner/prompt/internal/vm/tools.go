@@ -10,7 +10,8 @@ import (
 
 // openTools gives the script the table "tools".
 func (m *machine) openTools(p Program) {
-	m.tools, m.handlers = map[string]*lua.LUserData{}, map[string]*lua.LFunction{}
+	m.tools = map[string]*lua.LUserData{}
+	m.handlers = map[string]*lua.LFunction{}
 	for _, t := range p.Tools {
 		m.addTool(t)
 	}
@@ -61,12 +62,15 @@ func (m *machine) newPack(p Pack) *lua.LUserData {
 
 // packs returns tools.packs. Its functions can be called with a dot or a colon.
 func (m *machine) packs(packs []Pack) lua.LValue {
-	o, members := object{name: "tools.packs"}, m.NewTable()
+	o := object{name: "tools.packs"}
+	members := m.NewTable()
 	byName := map[string]*lua.LUserData{}
 	var extras []lua.LValue
 	for i, p := range packs {
-		byName[p.Name], o.keys = m.newPack(p), append(o.keys, lua.LNumber(i+1))
-		if members.Append(byName[p.Name]); p.Extra {
+		byName[p.Name] = m.newPack(p)
+		o.keys = append(o.keys, lua.LNumber(i+1))
+		members.Append(byName[p.Name])
+		if p.Extra {
 			extras = append(extras, byName[p.Name])
 		}
 	}

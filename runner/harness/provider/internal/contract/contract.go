@@ -144,7 +144,8 @@ func (api API) reasoning(t *testing.T) {
 		t.Error("a thought that led to nothing is sent back")
 	}
 	for _, foreign := range []string{`%q`, `[{"type":"thinking","thinking":%q}]`, `{"form":"other","slots":[{"thought":%q},{"bytes":4}]}`} {
-		if m.Reasoning = fmt.Appendf(nil, foreign, thought); sends(m) {
+		m.Reasoning = fmt.Appendf(nil, foreign, thought)
+		if sends(m) {
 			t.Errorf("the foreign %s is sent", m.Reasoning)
 		}
 	}
@@ -179,7 +180,8 @@ func (api API) keys(t *testing.T) {
 	if url != api.URL || seen.Header.Values(api.KeyHeader) != nil || strings.Contains(fmt.Sprint(seen.Header), ambient) {
 		t.Errorf("without a key, %s gets %v", url, seen.Header)
 	}
-	if _, seen = api.Send(t, harness.Endpoint{Key: key}, Hello()); !strings.HasSuffix(seen.Header.Get(api.KeyHeader), key) {
+	_, seen = api.Send(t, harness.Endpoint{Key: key}, Hello())
+	if !strings.HasSuffix(seen.Header.Get(api.KeyHeader), key) {
 		t.Errorf("with a key, it gets %v", seen.Header)
 	}
 }
@@ -221,7 +223,8 @@ func (api API) cancelling(t *testing.T) {
 func (api API) concurrency(t *testing.T) {
 	t.Helper()
 	server := Serve(t, Stream(api.Events(Script{Text: []string{"a", "b"}})...))
-	provider, r := api.New(harness.Endpoint{BaseURL: server.URL}), Awkward()
+	provider := api.New(harness.Endpoint{BaseURL: server.URL})
+	r := Awkward()
 	var wg sync.WaitGroup
 	for range 8 {
 		wg.Go(func() {
@@ -230,7 +233,8 @@ func (api API) concurrency(t *testing.T) {
 			}
 		})
 	}
-	if wg.Wait(); !reflect.DeepEqual(r, Awkward()) {
+	wg.Wait()
+	if !reflect.DeepEqual(r, Awkward()) {
 		t.Errorf("the request was changed to %+v", r)
 	}
 }

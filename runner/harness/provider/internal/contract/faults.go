@@ -88,7 +88,8 @@ func (api API) unfinishedStreams(t *testing.T) {
 			Stream(events[:n]...)(w, r)
 			panic(http.ErrAbortHandler)
 		})
-		if WantFault(t, err, harness.Outage, "broke off"); got.Message.Calls != nil {
+		WantFault(t, err, harness.Outage, "broke off")
+		if got.Message.Calls != nil {
 			t.Errorf("a broken stream gives %+v", got.Message)
 		}
 	}

@@ -110,7 +110,8 @@ func (api API) Send(t *testing.T, e harness.Endpoint, r harness.Request) (url st
 	e.Client = &http.Client{Transport: transport(func(r *http.Request) (*http.Response, error) {
 		url = r.URL.String()
 		r = r.Clone(r.Context())
-		r.URL.Scheme, r.URL.Host = "http", server.URL[len("http://"):]
+		r.URL.Scheme = "http"
+		r.URL.Host = server.URL[len("http://"):]
 		return http.DefaultTransport.RoundTrip(r)
 	})}
 	if _, err := api.New(e).Complete(t.Context(), r, func(string) {}); err != nil {

@@ -103,9 +103,11 @@ func fill(slots []slot, m harness.Message) (parts []Part, ok bool) {
 		case s.Thought != nil:
 			parts = append(parts, Part{Thought: s.Thought})
 		case s.Call && len(calls) > 0:
-			parts, calls = append(parts, Part{Call: acceptable(calls[0])}), calls[1:]
+			parts = append(parts, Part{Call: acceptable(calls[0])})
+			calls = calls[1:]
 		case !s.Call && s.Bytes >= 0 && s.Bytes <= len(text):
-			parts, text = append(parts, Part{Text: text[:s.Bytes], Phase: s.Phase}), text[s.Bytes:]
+			parts = append(parts, Part{Text: text[:s.Bytes], Phase: s.Phase})
+			text = text[s.Bytes:]
 		default:
 			return nil, false
 		}

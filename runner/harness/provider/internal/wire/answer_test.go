@@ -10,7 +10,8 @@ import (
 )
 
 func TestPartsComeBackInTheirOrder(t *testing.T) {
-	first, second := Part{Thought: json.RawMessage(`1`)}, Part{Thought: json.RawMessage(`2`)}
+	first := Part{Thought: json.RawMessage(`1`)}
+	second := Part{Thought: json.RawMessage(`2`)}
 	call := Part{Call: &harness.ToolCall{ID: "a", Name: "fs_list", Arguments: "{}"}}
 	parts := []Part{first, {Text: "Sö. ", Phase: "commentary"}, second, call, {Text: "Done."}}
 	for name, c := range map[string]struct {
@@ -39,7 +40,8 @@ func TestPlainIDsStayAsTheHistoryGrows(t *testing.T) {
 			harness.Message{Role: harness.Assistant, Calls: []harness.ToolCall{{ID: id}}},
 			harness.Message{Role: harness.User, Results: []harness.ToolResult{{CallID: id}}})
 	}
-	whole, taken := PlainIDs(history), map[string]bool{}
+	whole := PlainIDs(history)
+	taken := map[string]bool{}
 	for i := 0; i < len(whole); i += 2 {
 		id := whole[i].Calls[0].ID
 		if taken[id] || id != plain(id) || whole[i+1].Results[0].CallID != id {

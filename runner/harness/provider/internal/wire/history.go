@@ -44,7 +44,9 @@ func PlainIDs(history []harness.Message) []harness.Message {
 			for n := len(taken); taken[id]; n++ {
 				id = fmt.Sprint("call_", n)
 			}
-			taken[id], latest[call.ID], m.Calls[j].ID = true, id, id
+			taken[id] = true
+			latest[call.ID] = id
+			m.Calls[j].ID = id
 		}
 		for j, result := range m.Results {
 			m.Results[j].CallID = cmp.Or(latest[result.CallID], result.CallID)
