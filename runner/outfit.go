@@ -120,31 +120,17 @@ func (w *outfit) choose(name string) (agent.Agent, []Command, error) {
 
 // agree gets consent for the commands that have none yet, and keeps it for later starts.
 func (w *outfit) agree(commands []Command) error {
-	var shown []Command
-	var fresh []string
-	for _, c := range commands {
-		c.Text = w.mask.Named(c.Text)
-		if c.Text == "" || slices.ContainsFunc(shown, func(s Command) bool { return s.Text == c.Text }) {
-			continue
-		}
-		c.Agreed = c.isAmong(w.agreed)
-		if !c.Agreed {
-			fresh = append(fresh, c.Text)
-		}
-		shown = append(shown, c)
-	}
-	if len(fresh) == 0 {
-		return nil
-	}
-	if w.Consent == nil {
-		return errors.New("nobody has agreed to the commands that would run")
-	}
-	if err := w.Consent(shown); err != nil {
+	keeper := consentKeeper{ask: w.Consent, mask: w.mask, agreed: func() []string { return w.agreed }, record: w.recordConsent}
+	return keeper.require(commands)
+}
+
+func (w *outfit) recordConsent(texts []string) error {
+	w.agreed = append(w.agreed, texts...)
+	stored, err := json.Marshal(w.agreed)
+	if err != nil {
 		return err
 	}
-	w.agreed = append(w.agreed, fresh...)
-	stored, err := json.Marshal(w.agreed)
-	return cmp.Or(err, os.WriteFile(w.consents(), stored, 0o600))
+	return os.WriteFile(w.consents(), stored, 0o600)
 }
 
 func (w *outfit) Hire(p *attempt.Permit) (agent.Agent, error) {

@@ -163,7 +163,7 @@ func (r *run) admit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.agree(r.commands(programs, setup, true)); err != nil {
+	if err := r.consent().require(r.commands(programs, setup, true)); err != nil {
 		return err
 	}
 	for _, id := range r.Only {

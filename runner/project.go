@@ -50,11 +50,6 @@ func detectedIf(detected bool, commands []Command) []Command {
 	return commands
 }
 
-// isAmong reports whether a person has agreed to the command: to its text, or to all that is detected.
-func (c Command) isAmong(agreed []string) bool {
-	return slices.Contains(agreed, c.Text) || c.detected && slices.Contains(agreed, toolchain.Usual)
-}
-
 // checkSuite stops a run that would take a project with tests for one that has none yet.
 func (r *run) checkSuite() error {
 	if len(r.project.Suite) > 0 {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loop/loop/runner/app/plugin"
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/store/journal"
@@ -35,7 +36,8 @@ func (r *run) takeOver(ctx context.Context, patience time.Duration) (_ context.C
 		return ctx, err
 	}
 	ctx = r.owner().Own(ctx)
-	r.Commands = r.pluginHost().Add(ctx, r.Commands, r.Config.Plugins.Commands)
+	host := plugin.Host{Root: r.repo.Root, Spec: string(r.name), Consent: r.consent().requirePlugin}
+	r.Commands = host.Add(ctx, r.Commands, r.Config.Plugins.Commands)
 	if lost != nil {
 		err = r.record(state.JournalLost{Reason: lost.Error() + ". A new one begins beside it, with the landed tasks that git has; budgets count from nothing again"})
 	}
