@@ -121,23 +121,23 @@ func (r *run) cast(t *state.Task, aside state.Phase) attempt.Permit {
 		return r.asConfigured(attempt.Permit{Agent: r.arbiter()})
 	}
 	task := r.means(t.ID)
-	p := attempt.Permit{Agent: r.agentName(t.ID), Model: cmp.Or(t.Model, task.Model), Effort: cmp.Or(t.Effort, task.Effort)}
-	if n := len(r.Config.Steps); n > 0 && p.Agent == r.ownAgent(t.ID) && p.Model == "" && aside == "" {
-		step := r.Config.Steps[min(t.Work.Failures, n-1)]
-		p.Agent, p.Model, p.Effort = cmp.Or(task.Agent, step.Agent, p.Agent), step.Model, cmp.Or(p.Effort, step.Effort)
-		if step.Agent != "" && step.Agent != p.Agent { // its model is another agent's
-			p.Model = ""
-		}
-	}
-	return r.asConfigured(p)
+	name := r.agentName(t.ID)
+	step := r.Config.SelectStep(config.StepRequest{
+		Agent:     name,
+		Person:    config.Step{Model: t.Model, Effort: t.Effort},
+		Task:      config.Step{Agent: task.Agent, Model: task.Model, Effort: task.Effort},
+		Escalates: name == r.ownAgent(t.ID) && aside == "",
+		Failures:  t.Work.Failures,
+	})
+	return r.asConfigured(attempt.Permit{Agent: step.Agent, Model: step.Model, Effort: step.Effort})
 }
 
 func (r *run) asConfigured(p attempt.Permit) attempt.Permit {
 	if r.Fleet != nil { // the entry that counts is the worker's
 		return p
 	}
-	entry := r.Config.Agents[p.Agent]
-	p.Model, p.Effort = cmp.Or(p.Model, entry.Model), cmp.Or(p.Effort, entry.Effort)
+	step := r.Config.WithDefaults(config.Step{Agent: p.Agent, Model: p.Model, Effort: p.Effort})
+	p.Model, p.Effort = step.Model, step.Effort
 	return p
 }
 

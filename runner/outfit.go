@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/branch"
@@ -146,8 +147,8 @@ func (w *outfit) Hire(p *attempt.Permit) (agent.Agent, error) {
 		}
 		w.crew[p.Agent] = chosen
 	}
-	entry := w.Config.Agents[p.Agent]
-	p.Model, p.Effort = cmp.Or(p.Model, entry.Model), cmp.Or(p.Effort, entry.Effort)
+	step := w.Config.WithDefaults(config.Step{Agent: p.Agent, Model: p.Model, Effort: p.Effort})
+	p.Model, p.Effort = step.Model, step.Effort
 	return w.crew[p.Agent], nil
 }
 

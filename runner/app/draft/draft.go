@@ -192,10 +192,10 @@ func (d *drafting) rounds(ctx context.Context) (err error) {
 	}
 	ctx = leak.Know(ctx, d.Root, d.settings)
 	d.mask = secrets.MaskOf(ctx)
-	entry := d.settings.Agents[d.agent.Name()]
+	step := d.settings.WithDefaults(config.Step{Agent: d.agent.Name()})
 	turn := agent.Turn{
 		Task: d.Name(), Phase: phase, Dir: d.copy.dir(), Private: d.copy.private(), Env: git.AgentEnv(d.copy.dir()),
-		Model: entry.Model, Effort: entry.Effort, Limit: d.settings.Timeouts.Turn, Idle: d.settings.Timeouts.Idle,
+		Model: step.Model, Effort: step.Effort, Limit: d.settings.Timeouts.Turn, Idle: d.settings.Timeouts.Idle,
 		Activity: d.Options.Progress, Objective: "write the spec " + d.Name(),
 		Tests:    map[string][]string{"suite": d.suite()},
 		Writable: func() []string { return sandbox.Writable(d.settings.Sandbox, d.Root, d.copy.dir()) },
