@@ -17,7 +17,7 @@ import (
 )
 
 func (r *run) checkBranchIsFree(ctx context.Context) error {
-	at, err := r.repo.CheckedOutAt(ctx, r.name.Ref())
+	at, err := r.repo.Refs.CheckedOutAt(ctx, r.name.Ref())
 	if at != "" {
 		return fmt.Errorf(`%s is checked out in %s, and loop must move it; switch to another branch there, or look at it with "git switch --detach %[1]s"`, r.name.Branch(), at)
 	}
@@ -42,7 +42,7 @@ func (r *run) moveBranch(ctx context.Context, from, to, why string) error {
 	if err := r.checkNoLeak(ctx, from, to); err != nil {
 		return err
 	}
-	err := r.repo.SwapRef(ctx, r.name.Ref(), to, from, "loop: "+why)
+	err := r.repo.Refs.Swap(ctx, r.name.Ref(), to, from, "loop: "+why)
 	if err == nil {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (r *run) checkBranch(ctx context.Context, tip string) error {
 		return fmt.Errorf(`something else deleted %s during the run; bring it back with "git branch %[1]s %.12s"`, r.name.Branch(), tip)
 	}
 	var strayed state.BranchStrayed
-	commits, err := r.repo.Between(ctx, cmp.Or(tip, r.tips.head), now)
+	commits, err := r.repo.History.Between(ctx, cmp.Or(tip, r.tips.head), now)
 	for _, c := range commits {
 		strayed.Commits = append(strayed.Commits, c.Commit)
 	}
@@ -152,7 +152,7 @@ func (r *run) takeInSpec(ctx context.Context, start string) (commit string, comp
 		if r.isIgnored(path) {
 			continue
 		}
-		content, errContent := r.repo.Clean(ctx, path)
+		content, errContent := r.repo.Checkout.ReadFiltered(ctx, path)
 		there, errThere := r.repo.File(start, path)
 		if err := errors.Join(errContent, errThere); err != nil {
 			return "", nil, err
@@ -196,8 +196,8 @@ func (r *run) takeInSpec(ctx context.Context, start string) (commit string, comp
 // noteOmissions says what a person might expect to be part of the run, and is not.
 func (r *run) noteOmissions(ctx context.Context, start string) error {
 	var notes []string
-	changed, errChanged := r.repo.Uncommitted(ctx)
-	ahead, errAhead := r.repo.Between(ctx, start, r.tips.head)
+	changed, errChanged := r.repo.Checkout.Uncommitted(ctx)
+	ahead, errAhead := r.repo.History.Between(ctx, start, r.tips.head)
 	if err := errors.Join(errChanged, errAhead); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 // findIgnored asks git which of the spec's documents are to stay out of commits, and whether its evidence is.
 func (s *site) findIgnored(ctx context.Context) error {
 	evidence := path.Join(path.Dir(s.document), "evidence", "T1.md")
-	ignored, err := s.repo.Ignores(ctx, append(slices.Clone(s.documents), evidence)...)
+	ignored, err := s.repo.Checkout.Ignores(ctx, append(slices.Clone(s.documents), evidence)...)
 	s.noPapers = slices.Contains(ignored, evidence) || slices.Contains(ignored, s.document)
 	s.ignored = slices.DeleteFunc(ignored, func(file string) bool { return file == evidence })
 	return err

@@ -266,7 +266,7 @@ func (w *outfit) forget(ctx context.Context, in attempt.Input) {
 	if exists(filepath.Join(store.Runs(w.repo), string(in.Spec), store.Trace)) {
 		return
 	}
-	if refs, err := w.repo.Refs(ctx, in.Spec.Kept()+in.Task.ID+"/"); err == nil {
-		_ = w.repo.DeleteRefs(ctx, refs) // "loop clean --unlanded" gets what is left
+	if refs, err := w.repo.Refs.List(ctx, in.Spec.Kept()+in.Task.ID+"/"); err == nil {
+		_ = w.repo.Refs.Delete(ctx, refs) // "loop clean --unlanded" gets what is left
 	}
 }

@@ -84,7 +84,7 @@ func preflight(ctx context.Context, o Options) (*run, error) {
 		return nil, err
 	}
 	if !r.Config.Worktrees.SkipHooks {
-		r.hook, err = r.repo.PreCommit(ctx)
+		r.hook, err = r.repo.Checkout.PreCommit(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -41,7 +41,7 @@ func (c *coordinator) rebuild(ctx context.Context) error {
 	if !c.lacksRebuild(tip) {
 		return nil
 	}
-	fork, err := c.repo.MergeBase(ctx, c.tips.head, tip)
+	fork, err := c.repo.History.MergeBase(ctx, c.tips.head, tip)
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func (s site) seeCheckout(ctx context.Context, at tips) (state.CheckoutSeen, err
 	}
 	c.Merged = at.start == at.head
 	if len(s.documents) > 0 {
-		c.Uncommitted, errUncommitted = s.repo.Uncommitted(ctx, s.documents...)
+		c.Uncommitted, errUncommitted = s.repo.Checkout.Uncommitted(ctx, s.documents...)
 	}
 	return state.CheckoutSeen{Checkout: c}, errors.Join(errDropped, errUncommitted)
 }
@@ -180,12 +180,12 @@ func (s site) outdated(ctx context.Context, known *state.Task, now state.Node, a
 	case known.Status == state.Landed:
 		return "its landing is no longer on " + s.name.Branch() + ", or its box was opened again", nil
 	}
-	if kept, err := s.repo.Refs(ctx, s.name.Kept()+known.ID+"/"); err != nil {
+	if kept, err := s.repo.Refs.List(ctx, s.name.Kept()+known.ID+"/"); err != nil {
 		return "", err
 	} else if len(kept) == 0 && known.Work.Head != known.Work.Base {
 		return "its saved work has been removed", nil
 	}
-	if rooted, err := s.repo.Contains(ctx, at.start, known.Work.Base); rooted || err != nil {
+	if rooted, err := s.repo.History.Contains(ctx, at.start, known.Work.Base); rooted || err != nil {
 		return "", err
 	}
 	return "the commit that it began on is no longer on " + s.name.Branch(), nil

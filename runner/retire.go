@@ -22,7 +22,7 @@ func (r *run) formerFolders() (folders []string) {
 // was moved, and the linked ones of earlier versions. One of the latter may have the run's branch checked out, which would stop the run.
 func (r *run) retireWorktrees(ctx context.Context) error {
 	folder := r.workshop.Agents.Folder
-	retired := r.repo.LinkedIn(folder)
+	retired := r.repo.Worktrees.LinkedIn(folder)
 	for _, former := range r.formerFolders() {
 		retired = slices.Concat(retired, store.Worktrees(former, store.Agents+"-"), store.Worktrees(former, store.Judges+"-"))
 	}
@@ -68,7 +68,7 @@ func (r *run) relinkTaken() error {
 		if owner := Owner(dir); dir == "" || owner == "" || exists(owner) {
 			continue
 		}
-		if err := r.repo.Relink(dir); err != nil {
+		if err := r.repo.Worktrees.Relink(dir); err != nil {
 			return err
 		}
 		if err := os.WriteFile(ownerFile(dir), []byte(r.repo.Root), 0o600); err != nil {

@@ -150,7 +150,7 @@ func (s site) tips(ctx context.Context) (tips, error) {
 		if tip == "" {
 			continue
 		}
-		t.merges[tip], err = s.repo.Merges(ctx, tip, s.name.Marker())
+		t.merges[tip], err = s.repo.History.Merges(ctx, tip, s.name.Marker())
 		if err != nil {
 			return t, fmt.Errorf("cannot read the history of %s: %w", s.name.Branch(), err)
 		}
@@ -172,7 +172,7 @@ func (s site) commits(ctx context.Context) (t tips, err error) {
 	if t.head == "" {
 		return t, nil
 	}
-	merged, err := s.repo.Contains(ctx, t.head, t.branch)
+	merged, err := s.repo.History.Contains(ctx, t.head, t.branch)
 	if merged {
 		t.start = t.head
 	}

@@ -8,7 +8,7 @@ import (
 
 // readStandingRules takes them from the user's checkout, since a worktree lacks those that are uncommitted or ignored.
 func (r *run) readStandingRules(ctx context.Context) error {
-	files, err := r.repo.Files(ctx)
+	files, err := r.repo.Checkout.Files(ctx)
 	if err != nil {
 		return err
 	}

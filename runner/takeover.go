@@ -63,7 +63,7 @@ func (r *run) clearUp(ctx context.Context) error {
 	if n := r.owner().EndAll(); n > 0 {
 		events = append(events, state.Noted{Text: fmt.Sprintf("ended the processes that the last run left behind (%d)", n)})
 	}
-	if err := errors.Join(r.leaveTrace(), store.NoteHome(r.repo), r.repo.SweepWorktrees(ctx), r.repo.RemoveStaleLocks(r.name.Ref(), r.name.Kept()), r.record(events...)); err != nil {
+	if err := errors.Join(r.leaveTrace(), store.NoteHome(r.repo), r.repo.Worktrees.Sweep(ctx), r.repo.Refs.RemoveStaleLocks(r.name.Ref(), r.name.Kept()), r.record(events...)); err != nil {
 		return err
 	}
 	if err := r.saveTurns(ctx); err != nil {
@@ -106,7 +106,7 @@ func (r *run) saveStrays(ctx context.Context) error {
 			commit, err = r.repo.Commit(ctx, tree, r.name.WorkMessage("unknown", "what a worktree held", state.PhaseGreen))
 		}
 		if ref := r.name.Keep("unknown", "turn", commit); commit != "" {
-			err = errors.Join(r.repo.SetRef(ctx, ref, commit), r.note("no journal knows what %s holds; it is saved as %s", dir, ref))
+			err = errors.Join(r.repo.Refs.Set(ctx, ref, commit), r.note("no journal knows what %s holds; it is saved as %s", dir, ref))
 		}
 		if err != nil {
 			return err

@@ -15,7 +15,7 @@ import (
 // update returns a commit on start that has the user's newer ones too, or start if there are none.
 func (r *run) update(ctx context.Context, start string) (string, error) {
 	head := r.tips.head
-	if current, err := r.repo.Contains(ctx, start, head); current || err != nil {
+	if current, err := r.repo.History.Contains(ctx, start, head); current || err != nil {
 		return start, err
 	}
 	byHand := fmt.Sprintf(`nothing was changed. Merge by hand ("git switch %s; git merge %.10s"), switch back, and run again; or run without --update`, r.name.Branch(), head)

@@ -114,7 +114,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	if err != nil {
 		return report, err
 	}
-	all, err := a.repo.History(a.tip)
+	all, err := a.repo.History.Ancestors(a.tip)
 	if err != nil {
 		return report, err
 	}
@@ -188,7 +188,7 @@ func (a *auditor) open(ctx context.Context) (r Report, err error) {
 	}
 	runName := store.RunName(a.repo, a.Spec)
 	a.name = history.SpecNamed(runName)
-	if shallow, err := a.repo.Shallow(ctx); shallow || err != nil {
+	if shallow, err := a.repo.History.IsShallow(ctx); shallow || err != nil {
 		return r, cmp.Or(err, errors.New(`this clone is shallow, and the proofs are in its history; run "git fetch --unshallow", or in GitHub Actions set "fetch-depth: 0"`))
 	}
 	head, errHead := a.repo.Resolve(ctx, "HEAD")
@@ -200,7 +200,7 @@ func (a *auditor) open(ctx context.Context) (r Report, err error) {
 	r = Report{Spec: runName, Ref: "HEAD", Tip: head, Quick: a.Quick}
 	if own != "" {
 		r.Ref, r.Tip = a.name.Branch(), own
-	} else if merged, _ := a.repo.Contains(ctx, head, cmp.Or(fetched, head)); !merged {
+	} else if merged, _ := a.repo.History.Contains(ctx, head, cmp.Or(fetched, head)); !merged {
 		r.Ref = "origin/" + a.name.Branch()
 		r.Tip = fetched
 	}

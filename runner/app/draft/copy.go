@@ -54,7 +54,7 @@ func placeOf(s source) string {
 
 // fill copies the files of the checkout that git does not ignore, as they are now, and the source.
 func (w workingCopy) fill(ctx context.Context, repo *git.Repo, s source) error {
-	files, err := repo.Files(ctx)
+	files, err := repo.Checkout.Files(ctx)
 	if err != nil {
 		return err
 	}

@@ -77,7 +77,7 @@ func (p *Proposal) findIgnored(ctx context.Context) (err error) {
 			documents = append(documents, path)
 		}
 	}
-	p.ignored, err = p.repo.Ignores(ctx, documents...)
+	p.ignored, err = p.repo.Checkout.Ignores(ctx, documents...)
 	p.Private = slices.Contains(p.ignored, p.Run.Document)
 	return err
 }

@@ -69,7 +69,7 @@ func (p Proposal) beyond(ctx context.Context, c *forgeclient.Client, remote git.
 	if err != nil {
 		return nil, err
 	}
-	return p.repo.Between(ctx, tip, p.Commit)
+	return p.repo.History.Between(ctx, tip, p.Commit)
 }
 
 // ended returns a pull request that had all of the branch, a merged one first; or none. One into another base than is named does not count.
@@ -80,7 +80,7 @@ func (p Proposal) ended(ctx context.Context, c *forgeclient.Client, remote git.R
 		if cmp.Or(named, old.Base) != old.Base || remote.Fetch(ctx, old.Commit) != nil {
 			continue
 		}
-		if had, err := p.repo.Contains(ctx, old.Commit, p.Commit); err != nil {
+		if had, err := p.repo.History.Contains(ctx, old.Commit, p.Commit); err != nil {
 			return forge.Pull{}, err
 		} else if had && old.State == forge.Merged {
 			return old, nil

@@ -26,7 +26,7 @@ func (p Proposal) Warnings(ctx context.Context, settings config.Config) ([]strin
 		if tip, err := p.repo.Resolve(ctx, base); err != nil {
 			return nil, err
 		} else if tip != "" {
-			commits, err := p.repo.Between(ctx, tip, p.Commit)
+			commits, err := p.repo.History.Between(ctx, tip, p.Commit)
 			if err != nil {
 				return nil, err
 			}

@@ -79,7 +79,7 @@ func Clean(ctx context.Context, o CleanOptions) ([]Cleaned, error) {
 
 func specsWithRuns(ctx context.Context, repo *git.Repo, cache string) ([]history.Spec, error) {
 	names := map[history.Spec]bool{}
-	refs, err := repo.Refs(ctx, history.AllKept)
+	refs, err := repo.Refs.List(ctx, history.AllKept)
 	for _, ref := range refs {
 		name, _, _ := strings.Cut(strings.TrimPrefix(ref, history.AllKept), "/")
 		names[history.Spec(name)] = true
@@ -150,7 +150,7 @@ func (c *cleaning) learn(ctx context.Context) error {
 		tip, err := c.repo.Resolve(ctx, ref)
 		var merges []git.Entry
 		if tip != "" {
-			merges, err = c.repo.Merges(ctx, tip, c.name.Marker())
+			merges, err = c.repo.History.Merges(ctx, tip, c.name.Marker())
 		}
 		if err != nil {
 			return err
@@ -220,7 +220,7 @@ func (c *cleaning) cleanLogs() (err error) {
 }
 
 func (c *cleaning) cleanRefs(ctx context.Context) error {
-	refs, err := c.repo.Refs(ctx, c.name.Kept())
+	refs, err := c.repo.Refs.List(ctx, c.name.Kept())
 	var open []string
 	refs = slices.DeleteFunc(refs, func(ref string) bool {
 		id, _, _ := strings.Cut(strings.TrimPrefix(ref, c.name.Kept()), "/")
@@ -237,10 +237,10 @@ func (c *cleaning) cleanRefs(ctx context.Context) error {
 	if c.DryRun || err != nil {
 		return err
 	}
-	if err := c.repo.RemoveStaleLocks(c.name.Ref(), c.name.Kept()); err != nil {
+	if err := c.repo.Refs.RemoveStaleLocks(c.name.Ref(), c.name.Kept()); err != nil {
 		return err
 	}
-	return c.repo.DeleteRefs(ctx, refs)
+	return c.repo.Refs.Delete(ctx, refs)
 }
 
 // cleanPostings removes the refs that a run with workers has left on its remote.

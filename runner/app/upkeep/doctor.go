@@ -159,7 +159,7 @@ func (d *doctor) checkSettings(ctx context.Context) bool {
 		d.project, err = toolchain.Detect(d.repo.At(d.head), toolchain.GivenIn(d.settings.Test))
 	}
 	if err == nil && !d.settings.Worktrees.SkipHooks {
-		d.hook, err = d.repo.PreCommit(ctx)
+		d.hook, err = d.repo.Checkout.PreCommit(ctx)
 	}
 	programs, _ := shell.Programs(d.settings.Notify)
 	for _, program := range programs {

@@ -104,7 +104,7 @@ func (c checkout) files(ctx context.Context) ([]string, error) {
 	if c.repo == nil {
 		return toolchain.ScenarioFiles(c.root), nil
 	}
-	return c.repo.Files(ctx)
+	return c.repo.Checkout.Files(ctx)
 }
 
 func union(a, b []string) []string {

@@ -305,7 +305,7 @@ func (a *attempt) keep(ctx context.Context, what, tree, message string, parents 
 	if err != nil {
 		return "", err
 	}
-	return commit, a.Repo.SetRef(ctx, a.Spec.Keep(a.Task.ID, what, commit), commit)
+	return commit, a.Repo.Refs.Set(ctx, a.Spec.Keep(a.Task.ID, what, commit), commit)
 }
 
 // evidence returns the task's log, joined by one that has only what red or green showed.

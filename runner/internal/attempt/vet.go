@@ -126,7 +126,7 @@ func (a *attempt) vetSaving(ctx context.Context, e state.TurnSaved) error {
 	if !slices.Equal(parents, []string{a.Work.Head}) {
 		return forged("the commit %.10s, which does not follow %.10s", e.Commit, a.Work.Head)
 	}
-	return a.Repo.SetRef(ctx, a.Spec.Keep(a.Task.ID, "turn", e.Commit), e.Commit)
+	return a.Repo.Refs.Set(ctx, a.Spec.Keep(a.Task.ID, "turn", e.Commit), e.Commit)
 }
 
 // vetHidden judges hidden tests again, and seals them here if they hold. They will land, so they must be new test files and nothing else.

@@ -23,7 +23,7 @@ func FindDropped(ctx context.Context, repo *git.Repo, name history.Spec, head, t
 	if head == "" || tip == "" {
 		return found, nil
 	}
-	incoming, err := repo.Unmerged(ctx, tip, head)
+	incoming, err := repo.History.Unmerged(ctx, tip, head)
 	if err != nil {
 		return found, err
 	}
@@ -88,7 +88,7 @@ func (f *finder) gather(ctx context.Context, incoming []git.Commit) (err error) 
 
 // outside returns the commits that a merge would bring, and that none of some others has in its history.
 func (f *finder) outside(ctx context.Context, others []string) (map[string]bool, error) {
-	commits, err := f.repo.Unmerged(ctx, f.tip, append(others, f.head)...)
+	commits, err := f.repo.History.Unmerged(ctx, f.tip, append(others, f.head)...)
 	set := map[string]bool{}
 	for _, c := range commits {
 		set[c.ID] = true
@@ -97,7 +97,7 @@ func (f *finder) outside(ctx context.Context, others []string) (map[string]bool,
 }
 
 func (f *finder) findNeverHad(ctx context.Context) (map[string]bool, error) {
-	branch, err := f.repo.Branch(ctx)
+	branch, err := f.repo.Refs.CurrentBranch(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (f *finder) findNeverHad(ctx context.Context) (map[string]bool, error) {
 
 // neverOn returns those of the commits that, by its log, a branch never had.
 func (f *finder) neverOn(ctx context.Context, branch string) (map[string]bool, error) {
-	moves, err := f.repo.Reflog(ctx, branch)
+	moves, err := f.repo.Refs.Reflog(ctx, branch)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (f *finder) neverOn(ctx context.Context, branch string) (map[string]bool, e
 
 // findOrphaned leaves remote branches out, since those go on having a commit that was dropped after it was pushed.
 func (f *finder) findOrphaned(ctx context.Context) (map[string]bool, error) {
-	branches, err := f.repo.Refs(ctx, "refs/heads/")
+	branches, err := f.repo.Refs.List(ctx, "refs/heads/")
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +149,7 @@ func (f *finder) findMadeOnBranch(ctx context.Context) (map[string]bool, error) 
 	if exists, err := f.repo.Resolve(ctx, f.name.Ref()); exists == "" {
 		return made, err
 	}
-	moves, err := f.repo.Reflog(ctx, f.name.Ref())
+	moves, err := f.repo.Refs.Reflog(ctx, f.name.Ref())
 	for _, move := range moves {
 		how, _, _ := strings.Cut(strings.Replace(move.Message, ":", " ", 1), " ")
 		made[move.Commit] = made[move.Commit] || how == "commit" || how == "cherry-pick" || how == "revert"
@@ -158,7 +158,7 @@ func (f *finder) findMadeOnBranch(ctx context.Context) (map[string]bool, error) 
 }
 
 func (f *finder) findRebased(ctx context.Context) (map[string]bool, error) {
-	copies, err := f.repo.Copies(ctx, f.head, f.tip)
+	copies, err := f.repo.History.Copies(ctx, f.head, f.tip)
 	uses := map[string]int{}
 	for _, c := range copies {
 		uses[c.Message]++

@@ -25,7 +25,7 @@ func Queue(ctx context.Context, repo *git.Repo, label string) (string, error) {
 	if label != "" && !isName(label) {
 		return "", fmt.Errorf("%q cannot be a label; use up to %d letters, digits, dots, dashes and underscores", label, longestName)
 	}
-	lineage, err := repo.Lineage(ctx)
+	lineage, err := repo.History.RootCommit(ctx)
 	return strings.TrimSuffix(fmt.Sprintf("loop-%d-%.12s-%s", protocol, lineage, label), "-"), err
 }
 

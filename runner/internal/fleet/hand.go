@@ -62,11 +62,11 @@ func (h *Hand) Serve(ctx context.Context, queues []string, jobs int, ready func(
 
 // forget removes the refs that the worker's last start left in its clone.
 func (h *Hand) forget(ctx context.Context) error {
-	refs, err := h.Repo.Refs(ctx, localRefs+"*/*/"+string(Worker)+"-*")
+	refs, err := h.Repo.Refs.List(ctx, localRefs+"*/*/"+string(Worker)+"-*")
 	if err != nil {
 		return err
 	}
-	return h.Repo.DeleteRefs(ctx, refs)
+	return h.Repo.Refs.Delete(ctx, refs)
 }
 
 func (h *Hand) saw(err error) {

@@ -92,7 +92,7 @@ func (m *mailbox) send(ctx context.Context, l letter, carried ...string) (string
 	}
 	hash, err := m.repo.Wrap(ctx, content, parents...)
 	if err == nil {
-		err = m.repo.SetRef(ctx, m.localRef("wrote"), hash)
+		err = m.repo.Refs.Set(ctx, m.localRef("wrote"), hash)
 	}
 	if err != nil {
 		return "", err
@@ -130,7 +130,7 @@ func (m *mailbox) read(ctx context.Context, hash string) (l letter, fresh []lett
 	}
 	slices.Reverse(fresh)
 	m.heard = mark{hash, l.N}
-	return l, fresh, m.repo.SetRef(ctx, m.localRef("heard"), hash)
+	return l, fresh, m.repo.Refs.Set(ctx, m.localRef("heard"), hash)
 }
 
 // errUnreadable says that a letter has arrived, and is not as this version would write it.
@@ -182,5 +182,5 @@ func (m *mailbox) discard(ctx context.Context, writers ...Side) error {
 	for _, side := range writers {
 		refs = append(refs, m.ref(side))
 	}
-	return errors.Join(m.repo.DeleteRefs(ctx, []string{m.localRef("wrote"), m.localRef("heard")}), m.remote.Delete(ctx, refs...))
+	return errors.Join(m.repo.Refs.Delete(ctx, []string{m.localRef("wrote"), m.localRef("heard")}), m.remote.Delete(ctx, refs...))
 }

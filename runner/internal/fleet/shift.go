@@ -114,7 +114,7 @@ func (s *shift) rescue(ctx context.Context, in attempt.Input) {
 	}
 	ref := in.Spec.Keep("_unsent", in.Task.ID, commit)
 	if err == nil {
-		err = s.Repo.SetRef(ctx, ref, commit)
+		err = s.Repo.Refs.Set(ctx, ref, commit)
 	}
 	if err != nil {
 		s.Say("%s: the files of its last turn cannot be kept: %v", s.name, err)

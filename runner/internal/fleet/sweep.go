@@ -48,9 +48,9 @@ func (s Sweep) Do(ctx context.Context) (int, error) {
 		return slices.DeleteFunc(refs, func(ref string) bool { return slices.Contains(s.Keep, strings.Split(ref, "/")[3]) })
 	}
 	run := used.run + "/"
-	local, err := s.Repo.Refs(ctx, localRefs+run)
+	local, err := s.Repo.Refs.List(ctx, localRefs+run)
 	if err == nil && !s.DryRun {
-		err = errors.Join(s.Repo.RemoveStaleLocks(localRefs+run+"none", localRefs+run), s.Repo.DeleteRefs(ctx, over(local)))
+		err = errors.Join(s.Repo.Refs.RemoveStaleLocks(localRefs+run+"none", localRefs+run), s.Repo.Refs.Delete(ctx, over(local)))
 	}
 	if err != nil {
 		return 0, err

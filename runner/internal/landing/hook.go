@@ -133,7 +133,7 @@ func isPartOf(hook git.Hook, text, file string) bool {
 
 // hookChanges raises an exception for each change to what the hook does, and returns the files that are part of it.
 func (l *Landing) hookChanges(o *offer, changes []git.Change) (own []string, err error) {
-	text := l.Repo.HookText(l.Hook)
+	text := l.Repo.Checkout.HookText(l.Hook)
 	for _, c := range changes {
 		detail := ""
 		switch {

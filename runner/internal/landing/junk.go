@@ -84,5 +84,5 @@ func (l *Landing) withoutJunk(ctx context.Context, work string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return clean, l.Repo.SetRef(ctx, l.Spec.Keep(l.Task.ID, "work", clean), clean)
+	return clean, l.Repo.Refs.Set(ctx, l.Spec.Keep(l.Task.ID, "work", clean), clean)
 }

@@ -347,7 +347,7 @@ func (l *Landing) sendBack(ctx context.Context, merged string, conflicts []strin
 		return nil, err
 	}
 	e := state.LandingRefused{Of: state.Of{Task: l.Task.ID}, Refusal: *why, Merge: work, Parents: []string{parent}, Conflicts: conflicts, Failing: l.Rules.Baseline.Failing}
-	if current, err := l.Repo.Contains(ctx, work, l.Tip); current || err != nil {
+	if current, err := l.Repo.History.Contains(ctx, work, l.Tip); current || err != nil {
 		return e, err
 	}
 	// The agent could not know what landed meanwhile. Only its first failure is
@@ -362,5 +362,5 @@ func (l *Landing) sendBack(ctx context.Context, merged string, conflicts []strin
 	if err != nil {
 		return nil, err
 	}
-	return e, l.Repo.SetRef(ctx, l.Spec.Keep(l.Task.ID, "merge", e.Merge), e.Merge)
+	return e, l.Repo.Refs.Set(ctx, l.Spec.Keep(l.Task.ID, "merge", e.Merge), e.Merge)
 }

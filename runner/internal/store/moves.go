@@ -20,7 +20,7 @@ func notedHomes(repo *git.Repo) []string {
 
 // homes returns every path that the git folder is known to have had. The first release noted none, but its worktrees show one.
 func homes(repo *git.Repo) []string {
-	all := slices.Concat(notedHomes(repo), repo.FormerHomes(), []string{repo.Common})
+	all := slices.Concat(notedHomes(repo), repo.Worktrees.FormerHomes(), []string{repo.Common})
 	slices.Sort(all)
 	return slices.Compact(all)
 }

@@ -94,7 +94,7 @@ func (c checkout) worktree(ctx context.Context, a worktreeArgs) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	if err := repo.AddLinked(ctx, dir, commit); err != nil {
+	if err := repo.Worktrees.AddLinked(ctx, dir, commit); err != nil {
 		return "", err
 	}
 	return dir + " has " + commit, nil

@@ -23,7 +23,7 @@ func newLentScene(t *testing.T) scene {
 	}
 	repo, err := repository.Open(t.Context(), s.user)
 	check(err)
-	w, err := repo.AddWorktree(t.Context(), filepath.Join(t.TempDir(), "agent-1"))
+	w, err := repo.Worktrees.Add(t.Context(), filepath.Join(t.TempDir(), "agent-1"))
 	check(err)
 	check(w.Checkout(t.Context(), s.start, nil))
 	check(w.Lend(t.Context(), repository.Loan{Agent: true}))

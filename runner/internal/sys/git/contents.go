@@ -87,6 +87,6 @@ func (r *Repo) readThroughLFS(content io.Reader, size int64, read func(io.Reader
 }
 
 // Beyond returns the commits that tip reaches and none of the others do, newest first.
-func (r *Repo) Beyond(ctx context.Context, tip string, others ...string) ([]Entry, error) {
-	return r.log(ctx, slices.Concat([]string{tip, "--not"}, others, []string{"--"})...)
+func (h History) Beyond(ctx context.Context, tip string, others ...string) ([]Entry, error) {
+	return h.log(ctx, slices.Concat([]string{tip, "--not"}, others, []string{"--"})...)
 }

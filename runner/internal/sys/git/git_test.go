@@ -36,7 +36,7 @@ func changed(repo *git.Repo, from, to string) string {
 
 func TestSnapshotTakesWhateverAnAgentLeft(t *testing.T) {
 	repo, head := open(t, gittest.Files{".gitignore": "*.log\n", "gone": "", "edited": "", "file": "", "dir/a": "", "vendor/kept": ""})
-	w := must(repo.AddWorktree(t.Context(), filepath.Join(t.TempDir(), "w")))
+	w := must(repo.Worktrees.Add(t.Context(), filepath.Join(t.TempDir(), "w")))
 	if err := errors.Join(w.Checkout(t.Context(), head, nil), w.Lend(t.Context(), git.Loan{})); err != nil {
 		t.Fatal(err)
 	}
@@ -57,11 +57,11 @@ func TestSnapshotTakesWhateverAnAgentLeft(t *testing.T) {
 func TestCleaningKeepsOnlyWhatItIsToldTo(t *testing.T) {
 	repo, head := open(t, gittest.Files{".gitignore": "*.log\ndeps*\n"})
 	dir := filepath.Join(t.TempDir(), "w")
-	must(repo.AddWorktree(t.Context(), dir))
+	must(repo.Worktrees.Add(t.Context(), dir))
 	if err := os.RemoveAll(dir); err != nil {
 		t.Fatal(err)
 	}
-	w := must(repo.AddWorktree(t.Context(), dir)) // in place of one that is gone
+	w := must(repo.Worktrees.Add(t.Context(), dir)) // in place of one that is gone
 	// One at a time, since any of them would have all the rest removed too.
 	for _, stray := range []string{"mkdir modules; touch modules/a", "touch a.log", "touch stray", "mkdir empty", "mkdir vendor; touch vendor/a", "mkdir cache; touch cache/a", "git init -q nested", "mkdir deps; touch deps/a"} {
 		gittest.Sh(t, dir, stray)
@@ -122,7 +122,7 @@ func TestObjectsAreReadThroughAChainOfStores(t *testing.T) {
 	if got := string(must(repo.Read(head, "packed"))) + string(must(repo.Read(tip, "loose"))); got != "onetwo" {
 		t.Errorf("got %q", got)
 	}
-	w := must(repo.AddWorktree(t.Context(), filepath.Join(folder, "w")))
+	w := must(repo.Worktrees.Add(t.Context(), filepath.Join(folder, "w")))
 	if err := errors.Join(w.Checkout(t.Context(), tip, nil), w.Lend(t.Context(), git.Loan{Agent: true})); err != nil {
 		t.Fatal(err)
 	}
@@ -134,11 +134,11 @@ func TestObjectsAreReadThroughAChainOfStores(t *testing.T) {
 func TestSwapRefRefusesARefThatMoved(t *testing.T) {
 	repo, head := open(t, nil)
 	next := must(repo.Commit(t.Context(), head+"^{tree}", "next", head))
-	if err := repo.SwapRef(t.Context(), "refs/heads/b", head, "", "make"); err != nil {
+	if err := repo.Refs.Swap(t.Context(), "refs/heads/b", head, "", "make"); err != nil {
 		t.Fatal(err)
 	}
 	for _, old := range []string{"", next} {
-		if repo.SwapRef(t.Context(), "refs/heads/b", next, old, "move") == nil {
+		if repo.Refs.Swap(t.Context(), "refs/heads/b", next, old, "move") == nil {
 			t.Errorf("swapped from %q", old)
 		}
 	}

@@ -14,15 +14,15 @@ type Commit struct {
 	Parents     []string
 }
 
-// Shallow reports whether the repository lacks the start of its history.
-func (r *Repo) Shallow(ctx context.Context) (bool, error) {
-	answer, err := r.git(ctx, "rev-parse", "--is-shallow-repository")
+// IsShallow reports whether the repository lacks the start of its history.
+func (h History) IsShallow(ctx context.Context) (bool, error) {
+	answer, err := h.repo.git(ctx, "rev-parse", "--is-shallow-repository")
 	return answer == "true", err
 }
 
-// History returns a commit and all its ancestors, each after its parents, and those of a first parent first.
-func (r *Repo) History(tip string) (history []Commit, err error) {
-	err = r.objects.read(func(store *store) error {
+// Ancestors returns a commit and all its ancestors, each after its parents, and those of a first parent first.
+func (h History) Ancestors(tip string) (history []Commit, err error) {
+	err = h.repo.objects.read(func(store *store) error {
 		read, done := map[string]Commit{}, map[string]bool{}
 		history = nil
 		for stack := []string{tip}; len(stack) > 0; {

@@ -23,7 +23,7 @@ type holder struct {
 }
 
 func (w Worktree) holder() holder {
-	if rec := w.repo.recordOf(w.Dir); rec != "" {
+	if rec := w.repo.Worktrees.recordOf(w.Dir); rec != "" {
 		return holder{w: w, gitDir: string(rec), linked: true}
 	}
 	return holder{w: w, gitDir: gitFolderOf(w.Dir)}

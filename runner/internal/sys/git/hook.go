@@ -24,26 +24,26 @@ const (
 )
 
 // PreCommit returns the repository's pre-commit hook.
-func (r *Repo) PreCommit(ctx context.Context) (Hook, error) {
-	configured, err := r.hooksPath(ctx)
+func (c Checkout) PreCommit(ctx context.Context) (Hook, error) {
+	configured, err := c.repo.hooksPath(ctx)
 	if err != nil {
 		return Hook{}, err
 	}
-	folder := filepath.Join(r.Common, "hooks")
+	folder := filepath.Join(c.repo.Common, "hooks")
 	if configured != "" {
-		folder = absolute(r.Root, configured)
+		folder = absolute(c.repo.Root, configured)
 	}
 	file := filepath.Join(folder, hookName)
 	if filepath.Base(folder) == "_" { // husky's stubs, which set-up makes if they are not there
 		if script := filepath.Join(filepath.Dir(folder), hookName); exists(script) {
-			return Hook{r.fromAnyRoot(file), r.fromAnyRoot(script)}, nil
+			return Hook{c.repo.fromAnyRoot(file), c.repo.fromAnyRoot(script)}, nil
 		}
 		return Hook{}, nil
 	}
 	if !runnable(file) {
 		return Hook{}, nil
 	}
-	return Hook{r.fromAnyRoot(file), r.fromAnyRoot(resolved(file))}, nil
+	return Hook{c.repo.fromAnyRoot(file), c.repo.fromAnyRoot(resolved(file))}, nil
 }
 
 func runnable(file string) bool {
@@ -62,10 +62,10 @@ func (r *Repo) fromAnyRoot(file string) string {
 }
 
 // HookText returns the hook's script as the user has it.
-func (r *Repo) HookText(h Hook) string {
-	file := absolute(r.Root, h.Script)
+func (c Checkout) HookText(h Hook) string {
+	file := absolute(c.repo.Root, h.Script)
 	if name, usual := strings.CutPrefix(h.Script, usualFolder); usual {
-		file = filepath.Join(r.Common, "hooks", name)
+		file = filepath.Join(c.repo.Common, "hooks", name)
 	}
 	text, _ := os.ReadFile(file)
 	return string(text)

@@ -14,17 +14,17 @@ import (
 	"syscall"
 )
 
-// Ignored returns, in order, the ignored files of the user's checkout that patterns match. Those are as in
+// IgnoredFiles returns, in order, the ignored files of the user's checkout that patterns match. Those are as in
 // .gitignore, and a later one overrides an earlier. Repositories within the checkout are not looked into.
-func (r *Repo) Ignored(ctx context.Context, patterns []string) ([]string, error) {
+func (c Checkout) IgnoredFiles(ctx context.Context, patterns []string) ([]string, error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
-	matched, err := r.git(ctx, append([]string{"ls-files", "-z", "--others", "--ignored"}, excluding(patterns)...)...)
+	matched, err := c.repo.git(ctx, append([]string{"ls-files", "-z", "--others", "--ignored"}, excluding(patterns)...)...)
 	if matched == "" || err != nil {
 		return nil, err
 	}
-	ignored, err := call{dir: r.Root, stdin: matched}.run(ctx, "check-ignore", "-z", "--stdin")
+	ignored, err := call{dir: c.repo.Root, stdin: matched}.run(ctx, "check-ignore", "-z", "--stdin")
 	if saysNo(err) {
 		return nil, nil
 	}

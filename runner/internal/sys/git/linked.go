@@ -18,17 +18,17 @@ type record string
 
 const ownMark = "loop-made"
 
-func (r *Repo) records() (all []record) {
-	entries, _ := os.ReadDir(filepath.Join(r.Common, "worktrees"))
+func (ws Worktrees) records() (all []record) {
+	entries, _ := os.ReadDir(filepath.Join(ws.repo.Common, "worktrees"))
 	for _, e := range entries {
-		all = append(all, record(filepath.Join(r.Common, "worktrees", e.Name())))
+		all = append(all, record(filepath.Join(ws.repo.Common, "worktrees", e.Name())))
 	}
 	return all
 }
 
 // recordOf returns the finished record of the linked worktree at dir, or "".
-func (r *Repo) recordOf(dir string) record {
-	for _, rec := range r.records() {
+func (ws Worktrees) recordOf(dir string) record {
+	for _, rec := range ws.records() {
 		if rec.worktree() == resolved(dir) && rec.whole() {
 			return rec
 		}
@@ -54,8 +54,8 @@ func (rec record) whole() bool {
 }
 
 // LinkedIn returns the linked worktrees that are recorded to be in a folder, whether or not they are there.
-func (r *Repo) LinkedIn(folder string) (dirs []string) {
-	for _, rec := range r.records() {
+func (ws Worktrees) LinkedIn(folder string) (dirs []string) {
+	for _, rec := range ws.records() {
 		if dir := rec.worktree(); filepath.Dir(dir) == resolved(folder) {
 			dirs = append(dirs, filepath.Join(folder, filepath.Base(dir)))
 		}
@@ -64,8 +64,8 @@ func (r *Repo) LinkedIn(folder string) (dirs []string) {
 }
 
 // FormerHomes returns the paths at which loop's linked worktrees still look for the repository's git folder, though it has moved.
-func (r *Repo) FormerHomes() (homes []string) {
-	for _, rec := range r.records() {
+func (ws Worktrees) FormerHomes() (homes []string) {
+	for _, rec := range ws.records() {
 		if !rec.ours() || rec.worktree() == "" {
 			continue
 		}
@@ -77,13 +77,13 @@ func (r *Repo) FormerHomes() (homes []string) {
 }
 
 // AddLinked checks a commit out at dir, in place of whatever is there, as a linked worktree that is detached and never sparse.
-func (r *Repo) AddLinked(ctx context.Context, dir, commit string) error {
-	return r.changeLinked(ctx, dir, func() error {
-		add := call{dir: r.Root, settings: []string{"core.logAllRefUpdates=true"}}
+func (ws Worktrees) AddLinked(ctx context.Context, dir, commit string) error {
+	return ws.changeLinked(ctx, dir, func() error {
+		add := call{dir: ws.repo.Root, settings: []string{"core.logAllRefUpdates=true"}}
 		if _, err := add.run(ctx, "worktree", "add", "--quiet", "--detach", "--no-checkout", dir, commit); err != nil {
 			return err
 		}
-		rec := string(r.recordOf(dir))
+		rec := string(ws.recordOf(dir))
 		if rec == "" {
 			return errors.New("git did not make a worktree at " + dir)
 		}
@@ -100,46 +100,46 @@ func (r *Repo) AddLinked(ctx context.Context, dir, commit string) error {
 }
 
 // AddForPerson makes a worktree at a commit whose holder has the user's own repository, with its remotes and its stash.
-func (r *Repo) AddForPerson(ctx context.Context, dir, commit string) (Worktree, error) {
+func (ws Worktrees) AddForPerson(ctx context.Context, dir, commit string) (Worktree, error) {
 	if err := os.RemoveAll(dir + StateSuffix); err != nil {
 		return Worktree{}, err
 	}
-	if err := r.AddLinked(ctx, dir, commit); err != nil {
+	if err := ws.AddLinked(ctx, dir, commit); err != nil {
 		return Worktree{}, err
 	}
-	w, err := r.adopt(dir)
+	w, err := ws.adopt(dir)
 	if err != nil {
 		return Worktree{}, err
 	}
-	if err := copyFile(filepath.Join(string(r.recordOf(dir)), "index"), w.index()); err != nil {
+	if err := copyFile(filepath.Join(string(ws.recordOf(dir)), "index"), w.index()); err != nil {
 		return Worktree{}, err
 	}
 	return w, w.Remember(baseName, commit)
 }
 
 // Relink points a linked worktree at the repository again, if that has moved.
-func (r *Repo) Relink(dir string) error {
-	rec := r.recordOf(dir)
+func (ws Worktrees) Relink(dir string) error {
+	rec := ws.recordOf(dir)
 	link := linkedTo(dir)
 	if rec == "" || link == "" || exists(link) {
 		return nil
 	}
-	r.Worktree(dir) // which still needs the old link, to tell where the repository was
+	ws.Open(dir) // which still needs the old link, to tell where the repository was
 	return writeText(filepath.Join(dir, ".git"), "gitdir: "+string(rec)+"\n")
 }
 
-// SweepWorktrees removes the records of loop's linked worktrees that are gone, or were never finished.
-func (r *Repo) SweepWorktrees(ctx context.Context) error {
-	if len(r.records()) == 0 {
+// Sweep removes the records of loop's linked worktrees that are gone, or were never finished.
+func (ws Worktrees) Sweep(ctx context.Context) error {
+	if len(ws.records()) == 0 {
 		return nil
 	}
-	return r.changeLinked(ctx, "", nil)
+	return ws.changeLinked(ctx, "", nil)
 }
 
 // changeLinked sweeps, removes the worktree at dir if that is given, and calls add if there is one. It holds
 // a lock across processes, because git's own changes to its list of worktrees race with each other.
-func (r *Repo) changeLinked(ctx context.Context, dir string, add func() error) error {
-	folder := filepath.Join(r.Common, "loop")
+func (ws Worktrees) changeLinked(ctx context.Context, dir string, add func() error) error {
+	folder := filepath.Join(ws.repo.Common, "loop")
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
@@ -152,26 +152,26 @@ func (r *Repo) changeLinked(ctx context.Context, dir string, add func() error) e
 	// A record that is half made or half removed may not show whose it is. The intent does, to whoever comes next.
 	intent := filepath.Join(folder, "worktrees.intent")
 	cutOff, _ := os.ReadFile(intent)
-	if err := r.forget(string(cutOff)); err != nil || dir == "" {
+	if err := ws.forget(string(cutOff)); err != nil || dir == "" {
 		return errors.Join(err, removeIfThere(intent))
 	}
 	if err := replaceFile(intent, []byte(dir)); err != nil && add != nil { // removing must work on a full disk
 		return err
 	}
-	if err := errors.Join(RemoveAll(dir), r.forget(dir)); err != nil {
+	if err := errors.Join(RemoveAll(dir), ws.forget(dir)); err != nil {
 		return err
 	}
 	if add != nil {
 		if err := add(); err != nil {
-			return errors.Join(err, RemoveAll(dir), r.forget(dir))
+			return errors.Join(err, RemoveAll(dir), ws.forget(dir))
 		}
 	}
 	return removeIfThere(intent)
 }
 
 // forget removes loop's records that serve no worktree, and any that was made for dir unless it serves that.
-func (r *Repo) forget(dir string) (err error) {
-	for _, rec := range r.records() {
+func (ws Worktrees) forget(dir string) (err error) {
+	for _, rec := range ws.records() {
 		of := rec.worktree()
 		// git names a record after its folder, with a number if that name is taken.
 		number, named := strings.CutPrefix(filepath.Base(string(rec)), filepath.Base(dir))

@@ -14,9 +14,9 @@ const longestLock = 2 * time.Second
 
 // RemoveStaleLocks removes what a killed git left of its locks on a ref, and on those under a prefix.
 // Only the refs' owner may call it. A lock that is new may be a "git gc"'s, and is given time to go.
-func (r *Repo) RemoveStaleLocks(ref, prefix string) error {
-	locks := []string{filepath.Join(r.Common, ref) + ".lock"}
-	_ = filepath.WalkDir(filepath.Join(r.Common, prefix), func(path string, _ fs.DirEntry, _ error) error {
+func (r Refs) RemoveStaleLocks(ref, prefix string) error {
+	locks := []string{filepath.Join(r.repo.Common, ref) + ".lock"}
+	_ = filepath.WalkDir(filepath.Join(r.repo.Common, prefix), func(path string, _ fs.DirEntry, _ error) error {
 		if strings.HasSuffix(path, ".lock") {
 			locks = append(locks, path)
 		}

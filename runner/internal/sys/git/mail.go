@@ -14,14 +14,14 @@ import (
 // IsHash reports whether text is the full id of an object, and so is safe to hand to git.
 func IsHash(text string) bool { return len(text) == 40 && strings.Trim(text, "0123456789abcdef") == "" }
 
-// Lineage returns the first commit of the checkout's history, which all clones of a repository share.
-func (r *Repo) Lineage(ctx context.Context) (string, error) {
-	if shallow, err := r.git(ctx, "rev-parse", "--is-shallow-repository"); err != nil {
+// RootCommit returns the first commit of the checkout's history, which all clones of a repository share.
+func (h History) RootCommit(ctx context.Context) (string, error) {
+	if shallow, err := h.repo.git(ctx, "rev-parse", "--is-shallow-repository"); err != nil {
 		return "", err
 	} else if shallow == "true" {
-		return "", fmt.Errorf(`%s is a shallow clone, and commits cannot travel without their history; run "git fetch --unshallow"`, r.Root)
+		return "", fmt.Errorf(`%s is a shallow clone, and commits cannot travel without their history; run "git fetch --unshallow"`, h.repo.Root)
 	}
-	return r.git(ctx, "rev-list", "--first-parent", "--max-parents=0", "HEAD")
+	return h.repo.git(ctx, "rev-list", "--first-parent", "--max-parents=0", "HEAD")
 }
 
 // Parents returns those of a commit.

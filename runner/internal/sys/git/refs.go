@@ -18,39 +18,39 @@ func (r *Repo) Resolve(ctx context.Context, name string) (string, error) {
 	return commit, err
 }
 
-// SetRef points a ref at a commit.
-func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
-	_, err := r.git(ctx, "update-ref", ref, commit)
+// Set points a ref at a commit.
+func (r Refs) Set(ctx context.Context, ref, commit string) error {
+	_, err := r.repo.git(ctx, "update-ref", ref, commit)
 	return err
 }
 
-// SwapRef moves a ref only if it is still at old. An empty old means that it must not exist.
-func (r *Repo) SwapRef(ctx context.Context, ref, commit, old, why string) error {
-	_, err := r.git(ctx, "update-ref", "-m", why, ref, commit, old)
+// Swap moves a ref only if it is still at old. An empty old means that it must not exist.
+func (r Refs) Swap(ctx context.Context, ref, commit, old, why string) error {
+	_, err := r.repo.git(ctx, "update-ref", "-m", why, ref, commit, old)
 	return err
 }
 
-// Refs returns the names of the refs under a prefix, which ends in a slash.
-func (r *Repo) Refs(ctx context.Context, prefix string) ([]string, error) {
-	out, err := r.git(ctx, "for-each-ref", "--format=%(refname)", prefix)
+// List returns the names of the refs under a prefix, which ends in a slash.
+func (r Refs) List(ctx context.Context, prefix string) ([]string, error) {
+	out, err := r.repo.git(ctx, "for-each-ref", "--format=%(refname)", prefix)
 	return strings.Fields(out), err
 }
 
-// DeleteRefs deletes all of them or none.
-func (r *Repo) DeleteRefs(ctx context.Context, refs []string) error {
+// Delete deletes all of them or none.
+func (r Refs) Delete(ctx context.Context, refs []string) error {
 	if len(refs) == 0 {
 		return nil
 	}
-	_, err := call{dir: r.Root, stdin: "delete " + strings.Join(refs, "\ndelete ") + "\n"}.run(ctx, "update-ref", "--stdin")
+	_, err := call{dir: r.repo.Root, stdin: "delete " + strings.Join(refs, "\ndelete ") + "\n"}.run(ctx, "update-ref", "--stdin")
 	return err
 }
 
 // Contains reports whether ancestor is in the history of commit, or is commit.
-func (r *Repo) Contains(ctx context.Context, commit, ancestor string) (bool, error) {
-	if known, err := r.Resolve(ctx, ancestor); known == "" {
+func (h History) Contains(ctx context.Context, commit, ancestor string) (bool, error) {
+	if known, err := h.repo.Resolve(ctx, ancestor); known == "" {
 		return false, err
 	}
-	_, err := r.git(ctx, "merge-base", "--is-ancestor", ancestor, commit)
+	_, err := h.repo.git(ctx, "merge-base", "--is-ancestor", ancestor, commit)
 	if saysNo(err) {
 		return false, nil
 	}
@@ -58,8 +58,8 @@ func (r *Repo) Contains(ctx context.Context, commit, ancestor string) (bool, err
 }
 
 // CheckedOutAt returns the worktree that has a branch's ref checked out, or "".
-func (r *Repo) CheckedOutAt(ctx context.Context, ref string) (string, error) {
-	return r.git(ctx, "for-each-ref", "--format=%(worktreepath)", ref)
+func (r Refs) CheckedOutAt(ctx context.Context, ref string) (string, error) {
+	return r.repo.git(ctx, "for-each-ref", "--format=%(worktreepath)", ref)
 }
 
 // An Entry is a commit and its message.
@@ -68,13 +68,13 @@ type Entry struct {
 }
 
 // Merges returns the merges in a commit's history whose message contains text, newest first.
-func (r *Repo) Merges(ctx context.Context, commit, text string) ([]Entry, error) {
-	return r.log(ctx, "--merges", "--date-order", "--fixed-strings", "--grep="+text, commit)
+func (h History) Merges(ctx context.Context, commit, text string) ([]Entry, error) {
+	return h.log(ctx, "--merges", "--date-order", "--fixed-strings", "--grep="+text, commit)
 }
 
 // MergeBase returns the last commit that two have in common, or the first of them if their histories never meet.
-func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
-	out, err := r.git(ctx, "merge-base", a, b)
+func (h History) MergeBase(ctx context.Context, a, b string) (string, error) {
+	out, err := h.repo.git(ctx, "merge-base", a, b)
 	if saysNo(err) {
 		return a, nil
 	}
@@ -82,14 +82,14 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 }
 
 // Between returns the commits that to has and from has not, newest first.
-func (r *Repo) Between(ctx context.Context, from, to string) ([]Entry, error) {
-	return r.log(ctx, from+".."+to)
+func (h History) Between(ctx context.Context, from, to string) ([]Entry, error) {
+	return h.log(ctx, from+".."+to)
 }
 
 // Uncommitted returns the files of the user's checkout that differ from its commit: of the given ones, or with none, of all.
-func (r *Repo) Uncommitted(ctx context.Context, among ...string) ([]string, error) {
+func (c Checkout) Uncommitted(ctx context.Context, among ...string) ([]string, error) {
 	args := []string{"--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--"}
-	out, err := r.git(ctx, append(args, among...)...)
+	out, err := c.repo.git(ctx, append(args, among...)...)
 	paths := fields(out)
 	for i, entry := range paths {
 		paths[i] = entry[len("XY "):]
@@ -98,8 +98,8 @@ func (r *Repo) Uncommitted(ctx context.Context, among ...string) ([]string, erro
 }
 
 // Files returns the files of the user's checkout that git tracks, or would.
-func (r *Repo) Files(ctx context.Context) ([]string, error) {
-	out, err := r.git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
+func (c Checkout) Files(ctx context.Context) ([]string, error) {
+	out, err := c.repo.git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
 	return slices.Sorted(slices.Values(fields(out))), err
 }
 
@@ -151,8 +151,8 @@ func (r *Repo) Mentions(ctx context.Context, commit string, pattern string) ([]M
 	return mentions, nil
 }
 
-func (r *Repo) log(ctx context.Context, args ...string) ([]Entry, error) {
-	out, err := r.git(ctx, append([]string{"rev-list", "--no-commit-header", "--format=%H %B%x00"}, args...)...)
+func (h History) log(ctx context.Context, args ...string) ([]Entry, error) {
+	out, err := h.repo.git(ctx, append([]string{"rev-list", "--no-commit-header", "--format=%H %B%x00"}, args...)...)
 	var entries []Entry
 	for _, record := range fields(out) {
 		if commit, message, ok := strings.Cut(strings.TrimSpace(record), " "); ok {

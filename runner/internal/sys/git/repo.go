@@ -31,12 +31,29 @@ type Repo struct {
 	Root   string // of the user's checkout
 	Common string // the git folder that all worktrees share
 
+	Refs      Refs
+	History   History
+	Worktrees Worktrees
+	Checkout  Checkout
+
 	gitDir     string // the checkout's own
 	objects    objects
 	signing    signing
 	configured userSettings
 	listedRefs atomic.Pointer[string] // as they were last lent
 }
+
+// Refs reads and moves the refs of a repository.
+type Refs struct{ repo *Repo }
+
+// History answers questions about the commit graph of a repository.
+type History struct{ repo *Repo }
+
+// Worktrees adds, finds and removes loop's worktrees of a repository.
+type Worktrees struct{ repo *Repo }
+
+// Checkout reads the user's own checkout, and never changes it.
+type Checkout struct{ repo *Repo }
 
 // Open finds the repository around dir.
 func Open(ctx context.Context, dir string) (*Repo, error) {
@@ -56,6 +73,10 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}
 	r := &Repo{Root: filepath.Clean(folders[0]), Common: filepath.Clean(folders[1]), gitDir: filepath.Clean(folders[2])}
 	r.objects.folder = r.Common
+	r.Refs = Refs{r}
+	r.History = History{r}
+	r.Worktrees = Worktrees{r}
+	r.Checkout = Checkout{r}
 	return r, nil
 }
 

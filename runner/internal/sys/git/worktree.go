@@ -37,17 +37,17 @@ const (
 // An origin is where a worktree's repository was when that was last used.
 type origin struct{ Root, Common string }
 
-func (r *Repo) worktreeAt(dir, state string) Worktree {
-	return Worktree{Dir: dir, repo: r, state: state, gitDir: r.gitDir, objects: &r.objects}
+func (ws Worktrees) worktreeAt(dir, state string) Worktree {
+	return Worktree{Dir: dir, repo: ws.repo, state: state, gitDir: ws.repo.gitDir, objects: &ws.repo.objects}
 }
 
-// Worktree returns the repository's worktree at dir, if there is a sound one.
+// Open returns the repository's worktree at dir, if there is a sound one.
 // Only its owner may call this: the lock that a killed git left there is removed.
-func (r *Repo) Worktree(dir string) (w Worktree, ok bool) {
-	w = r.worktreeAt(dir, dir+StateSuffix)
+func (ws Worktrees) Open(dir string) (w Worktree, ok bool) {
+	w = ws.worktreeAt(dir, dir+StateSuffix)
 	var from origin
 	if !w.Recall(originName, &from) {
-		rec := r.recordOf(dir) // earlier versions made only linked worktrees, and kept their state in the record
+		rec := ws.recordOf(dir) // earlier versions made only linked worktrees, and kept their state in the record
 		if rec == "" {
 			return Worktree{}, false
 		}
@@ -55,7 +55,7 @@ func (r *Repo) Worktree(dir string) (w Worktree, ok bool) {
 		from.Common = filepath.Dir(filepath.Dir(linkedTo(dir)))
 		from.Root = filepath.Dir(from.Common)
 	}
-	if !isFolder(dir) || !w.follow(from) || r.objects.commit(w.base()) == nil {
+	if !isFolder(dir) || !w.follow(from) || ws.repo.objects.commit(w.base()) == nil {
 		return Worktree{}, false
 	}
 	return w, w.unlock() == nil
@@ -77,34 +77,34 @@ func (w Worktree) follow(from origin) bool {
 // Reusable is false of a worktree that an earlier version made, which shares the user's refs and settings.
 func (w Worktree) Reusable() bool { return w.state == w.Dir+StateSuffix }
 
-// AddWorktree makes a worktree at dir, in place of whatever is there. It has no files yet.
-func (r *Repo) AddWorktree(ctx context.Context, dir string) (Worktree, error) {
-	if err := r.RemoveWorktree(ctx, dir); err != nil {
+// Add makes a worktree at dir, in place of whatever is there. It has no files yet.
+func (ws Worktrees) Add(ctx context.Context, dir string) (Worktree, error) {
+	if err := ws.Remove(ctx, dir); err != nil {
 		return Worktree{}, err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return Worktree{}, err
 	}
-	return r.adopt(dir)
+	return ws.adopt(dir)
 }
 
 // adopt makes the state of a worktree whose folder is there.
-func (r *Repo) adopt(dir string) (Worktree, error) {
-	w := r.worktreeAt(dir, dir+StateSuffix)
+func (ws Worktrees) adopt(dir string) (Worktree, error) {
+	w := ws.worktreeAt(dir, dir+StateSuffix)
 	if err := os.Mkdir(w.state, 0o700); err != nil {
 		return Worktree{}, err
 	}
-	return w, w.Remember(originName, origin{r.Root, r.Common})
+	return w, w.Remember(originName, origin{ws.repo.Root, ws.repo.Common})
 }
 
-// RemoveWorktree removes whatever is at dir, sound or not, with all that loop or git knows of it.
+// Remove removes whatever is at dir, sound or not, with all that loop or git knows of it.
 // The state goes first, so that a folder which is half removed never passes for a turn's work.
-func (r *Repo) RemoveWorktree(ctx context.Context, dir string) error {
+func (ws Worktrees) Remove(ctx context.Context, dir string) error {
 	if err := os.RemoveAll(dir + StateSuffix); err != nil {
 		return err
 	}
-	if r.recordOf(dir) != "" {
-		return r.changeLinked(ctx, dir, nil)
+	if ws.recordOf(dir) != "" {
+		return ws.changeLinked(ctx, dir, nil)
 	}
 	return RemoveAll(dir)
 }

@@ -22,14 +22,14 @@ func (r *Repo) Store(ctx context.Context, content []byte, like File) (File, erro
 	return File{blob, like.Mode}, err
 }
 
-// Clean returns a file of the user's checkout as git would commit it: after
+// ReadFiltered returns a file of the user's checkout as git would commit it: after
 // its filters and its conversion of line endings.
-func (r *Repo) Clean(ctx context.Context, path string) ([]byte, error) {
-	blob, err := r.git(ctx, "hash-object", "-w", "--", path)
+func (c Checkout) ReadFiltered(ctx context.Context, path string) ([]byte, error) {
+	blob, err := c.repo.git(ctx, "hash-object", "-w", "--", path)
 	if err != nil {
 		return nil, err
 	}
-	content, err := call{dir: r.Root}.raw(ctx, "cat-file", "blob", blob)
+	content, err := call{dir: c.repo.Root}.raw(ctx, "cat-file", "blob", blob)
 	return []byte(content), err
 }
 

@@ -73,7 +73,7 @@ func Since(ctx context.Context, repo *git.Repo, base, tip string) (Leaks, error)
 	if secrets.MaskOf(ctx).IsEmpty() {
 		return nil, nil
 	}
-	commits, err := repo.Beyond(ctx, tip, base, "HEAD")
+	commits, err := repo.History.Beyond(ctx, tip, base, "HEAD")
 	if err != nil {
 		return nil, err
 	}

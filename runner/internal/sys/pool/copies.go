@@ -33,7 +33,7 @@ func (p *Pool) listCopies(ctx context.Context) ([]string, error) {
 		}
 	}
 	patterns = append(patterns, p.patterns...)
-	found, err := p.Repo.Ignored(ctx, patterns)
+	found, err := p.Repo.Checkout.IgnoredFiles(ctx, patterns)
 	if err != nil {
 		return nil, err
 	}

@@ -73,7 +73,7 @@ var cannotRun = regexp.MustCompile(`(?i)[^\s:]+: (?:(?:command )?not found|no su
 
 func (s *Slot) runHook(ctx context.Context, t HookTrial) (r HookResult, err error) {
 	repo := s.pool.Repo
-	w, sound := repo.Worktree(s.Dir)
+	w, sound := repo.Worktrees.Open(s.Dir)
 	if !sound {
 		return r, errors.New("set-up has broken the worktree " + s.Dir)
 	}

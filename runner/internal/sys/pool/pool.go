@@ -98,7 +98,7 @@ func (p *Pool) Release(owner string) {
 
 // Remove removes the pool's worktrees, also those that earlier runs made, and git's records of any of loop's that are gone.
 func (p *Pool) Remove(ctx context.Context) error {
-	errs := []error{p.Repo.SweepWorktrees(ctx)}
+	errs := []error{p.Repo.Worktrees.Sweep(ctx)}
 	for _, dir := range store.Worktrees(p.Folder, p.Name+"-") {
 		p.mu.Lock()
 		s := p.at(dir)

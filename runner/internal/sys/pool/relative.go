@@ -19,7 +19,7 @@ func RelativeTest(ctx context.Context, repo *git.Repo, t config.Test) (config.Te
 	file := filepath.Join(repo.Root, config.FileName)
 	// No worktree has what git ignores, so set-up must be able to fetch that, as in "cp ~/calc/.env .".
 	isIgnored := func(path string) bool {
-		ignored, _ := repo.Ignores(ctx, path)
+		ignored, _ := repo.Checkout.Ignores(ctx, path)
 		return len(ignored) > 0
 	}
 	t.Setup, _ = specs.RelativeCommands(file, t.Setup, isIgnored)

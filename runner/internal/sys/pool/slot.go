@@ -116,13 +116,13 @@ func isSetupError(err error) bool {
 // checkOut gives the slot the files of a commit, and says how much of set-up is due. Whatever is wrong with the old worktree, a new one is right.
 func (s *Slot) checkOut(ctx context.Context, commit string, want stamp) (git.Worktree, work, error) {
 	p := s.pool
-	if w, sound := p.Repo.Worktree(s.Dir); sound && w.Reusable() {
+	if w, sound := p.Repo.Worktrees.Open(s.Dir); sound && w.Reusable() {
 		due := p.due(w, want)
 		if err := s.reset(ctx, w, commit, due); err == nil || isSetupError(err) || ctx.Err() != nil {
 			return w, due, err
 		}
 	}
-	w, err := p.Repo.AddWorktree(ctx, s.Dir)
+	w, err := p.Repo.Worktrees.Add(ctx, s.Dir)
 	if err != nil {
 		return w, everything, err
 	}
@@ -161,7 +161,7 @@ const holderName = "holder"
 // Reclaim has Prepare keep the ignored files if nobody else has had the worktree since its holder, as in an earlier run.
 func (s *Slot) Reclaim() {
 	var last string
-	if w, sound := s.pool.Repo.Worktree(s.Dir); sound && !s.used {
+	if w, sound := s.pool.Repo.Worktrees.Open(s.Dir); sound && !s.used {
 		w.Recall(holderName, &last)
 		s.used = last == s.owner
 	}
@@ -223,7 +223,7 @@ func (p *Pool) furnish(ctx context.Context, w git.Worktree, commit string) error
 
 // Give makes a worktree at dir that is no slot, for a person. It has all that a slot has before set-up, and the user's own repository.
 func (p *Pool) Give(ctx context.Context, dir, commit string) error {
-	w, err := p.Repo.AddForPerson(ctx, dir, commit)
+	w, err := p.Repo.Worktrees.AddForPerson(ctx, dir, commit)
 	if err != nil {
 		return err
 	}
@@ -248,12 +248,12 @@ func (s *Slot) Wipe(ctx context.Context) error {
 
 // Discard removes the worktree at dir, which nobody holds, with its temporary folder.
 func Discard(ctx context.Context, repo *git.Repo, dir string) error {
-	return errors.Join(git.RemoveAll(tempFolder(dir)), repo.RemoveWorktree(ctx, dir))
+	return errors.Join(git.RemoveAll(tempFolder(dir)), repo.Worktrees.Remove(ctx, dir))
 }
 
 // Work returns what the holder of the worktree at dir has changed. It is the zero Work if the worktree is gone.
 func Work(ctx context.Context, repo *git.Repo, dir string) (git.Work, error) {
-	w, ok := repo.Worktree(dir)
+	w, ok := repo.Worktrees.Open(dir)
 	if !ok {
 		return git.Work{}, nil
 	}
