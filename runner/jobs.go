@@ -100,29 +100,27 @@ func (c *coordinator) attempted(id string, out attempt.Output, err error) error 
 		c.release(id) // a person has ended it, or the whole run
 	case err != nil:
 		return c.stumble(id, err)
-	case out.Denied != attempt.Denial{}:
+	case out.Outcome == attempt.Denied:
 		defer c.release(id)
-		return c.deny(id, out.Denied)
-	case out.Blocked != "":
-		return c.settle(state.TaskBlocked{Of: of, Reason: out.Blocked})
-	case out.Waiting != "":
-		return c.settle(state.TaskWaiting{Of: of, Reason: out.Waiting})
-	case out.Question != "":
-		return c.settle(state.TaskWaiting{Of: of, Reason: out.Question, Awaiting: state.AwaitingAnswer})
-	case len(out.Findings) > 0:
+		return c.deny(id, out.Denial)
+	case out.Outcome == attempt.Blocked:
+		return c.settle(state.TaskBlocked{Of: of, Reason: out.Reason})
+	case out.Outcome == attempt.Asked:
+		return c.settle(state.TaskWaiting{Of: of, Reason: out.Reason, Awaiting: state.AwaitingAnswer})
+	case out.Outcome == attempt.Reviewed:
 		events, err := c.takeFindings(c.state.Task(id), out.Findings)
 		if err == nil {
 			err = c.record(events...)
 		}
 		c.release(id)
 		return err
-	case out.Approval != "":
-		return c.settle(state.TaskWaiting{Of: of, Reason: out.Approval, Awaiting: state.AwaitingApproval})
-	case out.Idle:
+	case out.Outcome == attempt.NeedsApproval:
+		return c.settle(state.TaskWaiting{Of: of, Reason: out.Reason, Awaiting: state.AwaitingApproval})
+	case out.Outcome == attempt.Idle:
 		return c.settle(state.TaskDropped{Of: of, Status: state.Skipped, By: "loop, which knows of no files that its tasks changed"})
-	case out.Yielded:
+	case out.Outcome == attempt.Yielded:
 		return c.settle(state.TaskYielded{Of: of})
-	default:
+	case out.Outcome == attempt.Ready:
 		c.queue = append(c.queue, id)
 	}
 	return nil

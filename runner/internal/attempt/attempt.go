@@ -60,19 +60,6 @@ type Dependency struct {
 	Commit string `json:"commit,omitempty"`
 }
 
-// Output is how an attempt ended. With nothing set but its Work, that is ready to land.
-type Output struct {
-	Work     state.Work      `json:"work"`
-	Blocked  string          `json:"blocked,omitempty"`
-	Waiting  string          `json:"waiting,omitempty"`
-	Question string          `json:"question,omitempty"`
-	Yielded  bool            `json:"yielded,omitempty"`  // it was told to hold
-	Idle     bool            `json:"idle,omitempty"`     // a checkpoint has no files to run on
-	Approval string          `json:"approval,omitempty"` // what a person is to decide
-	Findings []state.Finding `json:"findings,omitempty"` // of a review
-	Denied   Denial          `json:"denied,omitzero"`    // why it may take no turn now
-}
-
 // Steering is what people have said to a task, as it stands before a turn.
 type Steering struct {
 	Hold    bool         `json:"hold,omitempty"`    // take no turn now
@@ -123,8 +110,11 @@ func (w *Workshop) begin(in Input) *attempt {
 func (w *Workshop) Run(ctx context.Context, in Input) (Output, error) {
 	a := w.begin(in)
 	if in.Role == state.RoleCheckpoint {
-		if err := a.fillChanged(); err != nil || len(a.Task.Test.Commands) == 0 {
-			return Output{Work: a.Work, Idle: err == nil}, err
+		if err := a.fillChanged(); err != nil {
+			return Output{Work: a.Work}, err
+		}
+		if len(a.Task.Test.Commands) == 0 {
+			return Output{Outcome: Idle, Work: a.Work}, nil
 		}
 	}
 	for failing := in.Rules.Baseline.Failing; ; {
@@ -140,15 +130,15 @@ func (w *Workshop) Run(ctx context.Context, in Input) (Output, error) {
 		switch work := a.Work; {
 		case work.Unsaved != "":
 			_, err = a.save(ctx)
-		case a.stop.Waiting+a.stop.Question+a.stop.Blocked+a.stop.Approval+a.stop.Denied.Reason != "" || len(a.stop.Findings) > 0:
+		case a.stop.Outcome != "":
 			a.stop.Work = work
 			return a.stop, nil
 		case work.Behind && in.Onto != "" && work.Step != state.StepLand:
 			err = a.rebase(ctx, failing)
 		case work.Step == state.StepTurn && work.Failures >= in.Attempts:
-			return Output{Work: work, Blocked: fmt.Sprintf("%s (after %s)", work.Refusal.Reason, attempts(work.Failures))}, nil
+			return Output{Outcome: Blocked, Work: work, Reason: fmt.Sprintf("%s (after %s)", work.Refusal.Reason, attempts(work.Failures))}, nil
 		case work.Step == state.StepTurn && work.Unchanged >= agent.MostUnchanged:
-			return Output{Work: work, Blocked: fmt.Sprintf("%d turns in a row changed nothing: %s", work.Unchanged, work.Refusal.Reason)}, nil
+			return Output{Outcome: Blocked, Work: work, Reason: fmt.Sprintf("%d turns in a row changed nothing: %s", work.Unchanged, work.Refusal.Reason)}, nil
 		case work.Step == state.StepJudge:
 			err = a.judge(ctx)
 		case len(work.Owed) > 0 && a.Task.Kind == specs.Code && work.Phase == state.PhaseRed && work.Head == work.Base && !a.triedOwed:
@@ -156,8 +146,11 @@ func (w *Workshop) Run(ctx context.Context, in Input) (Output, error) {
 		default:
 			var ready bool
 			ready, err = a.steer(ctx)
-			if ready || a.steering.Hold {
-				return Output{Work: work, Yielded: a.steering.Hold}, nil
+			if a.steering.Hold {
+				return Output{Outcome: Yielded, Work: work}, nil
+			}
+			if ready {
+				return Output{Outcome: Ready, Work: work}, nil
 			}
 		}
 		if err != nil {
@@ -172,7 +165,7 @@ func (a *attempt) steer(ctx context.Context) (ready bool, err error) {
 	switch stop := a.goalStops(); {
 	case a.steering.Hold:
 	case stop != "":
-		a.stop.Blocked = stop
+		a.stop = Output{Outcome: Blocked, Reason: stop}
 	case a.wantsHidden():
 		err = a.writeHidden(ctx)
 	case a.Work.Step == state.StepTurn:
@@ -187,7 +180,7 @@ func (a *attempt) steer(ctx context.Context) (ready bool, err error) {
 	if errors.Is(err, errDenied) || errors.Is(err, agent.ErrSpent) { // the next permit says how to go on
 		err = nil
 	} else if failure, ok := errors.AsType[prompt.Failure](err); ok { // it would only fail again
-		a.stop.Blocked = failure.Error()
+		a.stop = Output{Outcome: Blocked, Reason: failure.Error()}
 		err = nil
 	}
 	return ready, err

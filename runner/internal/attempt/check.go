@@ -66,7 +66,7 @@ func (a *attempt) judgePlan(c candidate, reports testrun.Reports) (*state.Refusa
 	}
 	refusal := &state.Refusal{Reason: reports.Hinted(strings.Join(reasons, "; ")), Detail: strings.Join(slices.Compact(outputs), "\n\n")}
 	if len(reports.Failing()) > 0 && a.Rules.Passing(reports, nil) == nil {
-		a.stop.Blocked = refusal.Reason + ", as before any task was built"
+		a.stop = Output{Outcome: Blocked, Reason: refusal.Reason + ", as before any task was built"}
 	}
 	return refusal, nil
 }

@@ -146,7 +146,7 @@ func (a *attempt) decideExceptions(ctx context.Context) error {
 	list := fmt.Sprintf("%.400s", strings.Join(names, "; "))
 	switch {
 	case a.ByPerson:
-		a.stop.Approval = "its work has passed, and needs your approval for: " + list
+		a.stop = Output{Outcome: NeedsApproval, Reason: "its work has passed, and needs your approval for: " + list}
 		return nil
 	case w.Verdict == nil:
 		a.heading("review of the exceptions")

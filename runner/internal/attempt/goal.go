@@ -77,7 +77,7 @@ const longestObjective = 32_000
 func (a *attempt) settle(ctx context.Context, private string) (*state.Goal, error) {
 	n, limit := a.Work.Goal.Continuation, a.Continuations
 	counted := n
-	if a.stop.Question != "" {
+	if a.stop.Outcome == Asked {
 		limit = goal.Off
 	} else if limit != goal.Off && len(a.Steer(a.Task.ID).Unread) > len(a.steering.Unread) {
 		limit, counted = 1, 0

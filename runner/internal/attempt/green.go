@@ -27,7 +27,7 @@ func (a *attempt) judgeWork(ctx context.Context) error {
 		return err
 	}
 	green, refusal, err := a.examine(ctx, c)
-	if err != nil || a.stop.Blocked != "" {
+	if err != nil || a.stop.Outcome == Blocked {
 		return err
 	}
 	var dropped []string

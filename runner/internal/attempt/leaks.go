@@ -47,7 +47,7 @@ func (a *attempt) startOver(leaks leak.Leaks) error {
 		phase, _ := a.Opening()
 		return a.record(state.WorkRebased{Of: a.of, Base: w.Ground(), Head: w.Ground(), Failing: w.Failing, Phase: phase, Step: state.StepTurn, Lesson: lesson})
 	case w.Reopened, w.Red.Owed: // Beginning again would only lead back here.
-		a.stop.Blocked = lesson.Reason
+		a.stop = Output{Outcome: Blocked, Reason: lesson.Reason}
 		return nil
 	}
 	return a.record(state.TestsReopened{Of: a.of, Base: w.Ground(), Lesson: lesson, Former: w.Head})

@@ -130,7 +130,7 @@ func (a *attempt) examineFailure(ctx context.Context, c candidate) (state.Green,
 		return state.Green{}, err
 	}
 	if reason := proof.NotFailing(r.Reports); reason != "" {
-		a.stop.Blocked = "it expects the tests to fail, and " + reason
+		a.stop = Output{Outcome: Blocked, Reason: "it expects the tests to fail, and " + reason}
 		return state.Green{}, nil
 	}
 	green := state.Green{Proof: state.Checked, Fails: commands, FailsOn: commit, ByExitStatus: r.Reports.ByExitStatus()}

@@ -34,14 +34,16 @@ type Permit struct {
 type Denial struct {
 	Awaiting state.Awaiting `json:"awaiting"`
 	Reason   string         `json:"reason"`
+	// NeedsWorker says that nothing is to be waited for, but that the turn must be taken on a worker.
+	NeedsWorker bool `json:"-"`
 }
 
 var errDenied = errors.New("the turn is not permitted")
 
 func (a *attempt) permit(aside state.Phase) (Permit, error) {
 	p := a.Permit(a.Task.ID, aside)
-	a.stop.Denied = p.Denied
 	if p.Denied != (Denial{}) {
+		a.stop = Output{Outcome: Denied, Denial: p.Denied}
 		return p, errDenied
 	}
 	a.taker = a.Crew[p.Agent]

@@ -140,8 +140,8 @@ func (a *attempt) judgeVerdict(ctx context.Context) error {
 			Merge: a.Work.Base, Parents: []string{a.Work.Base}, Failing: a.Work.Failing, Blameless: true,
 		})
 	}
-	a.stop.Findings = v.Findings
 	if len(v.Findings) > 0 {
+		a.stop = Output{Outcome: Reviewed, Findings: v.Findings}
 		return nil
 	}
 	c, err := a.candidate(ctx, nil)

@@ -63,7 +63,7 @@ func (a *attempt) turn(ctx context.Context) error {
 		return nil
 	case ended.TimedOut: // it was paid for in full, so it cannot be free to repeat
 		return a.refuse(&state.Refusal{Reason: "the turn " + turnErr.Error(), Detail: a.Work.Refusal.Detail})
-	case errGoal != nil && a.stop.Question == "":
+	case errGoal != nil && a.stop.Outcome != Asked:
 		return a.refuse(&state.Refusal{Reason: secrets.MaskOf(ctx).Text(errGoal.Error()), Detail: a.Work.Refusal.Detail})
 	}
 	return turnErr
@@ -80,9 +80,9 @@ func (a *attempt) ending(ctx context.Context, t agent.Turn, result agent.Result,
 	} else {
 		question, _ := os.ReadFile(filepath.Join(t.Private, store.Question))
 		if asked := strings.TrimSpace(secrets.MaskOf(ctx).Text(string(question))); asked != "" {
-			a.stop.Question = fmt.Sprintf("%.4000s", asked)
+			a.stop = Output{Outcome: Asked, Reason: fmt.Sprintf("%.4000s", asked)}
 			ended.Error = "the agent has a question"
-			fmt.Fprintf(a.log, "the agent asks: %s\n", a.stop.Question)
+			fmt.Fprintf(a.log, "the agent asks: %s\n", a.stop.Reason)
 		}
 		ended.Read = len(a.steering.Unread)
 		ended.Goal, errGoal = a.settle(ctx, t.Private)

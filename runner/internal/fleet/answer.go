@@ -46,7 +46,7 @@ func (p *posting) answer(ctx, line context.Context, call Note) error {
 	case call.Kind == callPermit || asideOf(call.Kind) != "":
 		l = (&letter{Permit: new(p.workshop.Permit(p.task, asideOf(call.Kind)))})
 		if l.Permit.Denied != (attempt.Denial{}) {
-			p.verdict = &ending{out: &attempt.Output{Denied: l.Permit.Denied}}
+			p.verdict = &ending{out: &attempt.Output{Outcome: attempt.Denied, Denial: l.Permit.Denied}}
 			l = nil
 		}
 	default:
@@ -157,7 +157,7 @@ func (p *posting) judgeAgain(ctx context.Context, claimed state.Event, before st
 		p.disagreed = 0
 	}
 	switch {
-	case err != nil || out.Denied != needsWorker:
+	case err != nil || !out.Denial.NeedsWorker:
 		p.verdict = &ending{out: &out, err: err}
 	case p.disagreed >= mostSetbacks:
 		p.verdict = &ending{err: fmt.Errorf("worker %s keeps finding what does not hold here; give both machines the same tools", p.worker)}

@@ -11,9 +11,6 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// needsWorker is how the run's own workshop is kept from taking a turn.
-var needsWorker = attempt.Denial{Reason: "turns are taken on workers"}
-
 // mostSetbacks in a row are an error: of postings that saved no turn, or of judgements on which a worker and the run differ.
 const mostSetbacks = 3
 
@@ -39,7 +36,7 @@ func (d *Dispatcher) Attempt(ctx context.Context, in attempt.Input) (attempt.Out
 	e := &errand{Dispatcher: d, in: in, task: in.Task.ID, refusers: map[string]bool{}}
 	for setbacks := 0; ; {
 		if p := d.Standing(e.task).Posting; !p.Open() {
-			if out, err := e.prepare(ctx, p); err != nil || out.Denied != needsWorker {
+			if out, err := e.prepare(ctx, p); err != nil || !out.Denial.NeedsWorker {
 				return out, err
 			}
 		}
@@ -106,7 +103,7 @@ func (e *errand) judge(ctx context.Context) (attempt.Output, error) {
 		if denied := e.Denied(task, aside); denied != (attempt.Denial{}) {
 			return attempt.Permit{Denied: denied}
 		}
-		return attempt.Permit{Denied: needsWorker}
+		return attempt.Permit{Denied: attempt.Denial{NeedsWorker: true}}
 	}
 	return here.Run(ctx, e.input())
 }
@@ -140,8 +137,10 @@ func reported(worker string, r *report) ending {
 		end.err = r.Unavailable
 	case r.Error != "":
 		end.err = fmt.Errorf("on worker %s: %.4000s", worker, r.Error)
-	case r.Question+r.Blocked != "":
-		end.out = &attempt.Output{Question: fmt.Sprintf("%.4000s", r.Question), Blocked: fmt.Sprintf("%.4000s", r.Blocked)}
+	case r.Blocked != "":
+		end.out = &attempt.Output{Outcome: attempt.Blocked, Reason: fmt.Sprintf("%.4000s", r.Blocked)}
+	case r.Question != "":
+		end.out = &attempt.Output{Outcome: attempt.Asked, Reason: fmt.Sprintf("%.4000s", r.Question)}
 	}
 	return end
 }

@@ -137,8 +137,12 @@ func (s *shift) reportOf(mask secrets.Mask, out attempt.Output, err error) repor
 		return report{}
 	case err != nil:
 		return report{Error: mask.Text(err.Error())}
+	case out.Outcome == attempt.Asked:
+		return report{Question: out.Reason}
+	case out.Outcome == attempt.Blocked:
+		return report{Blocked: out.Reason}
 	}
-	return report{Question: out.Question, Blocked: out.Blocked}
+	return report{}
 }
 
 // greet says who has the posting, and puts the hidden tests that it is sent where the attempt looks for them.
