@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/BurntSushi/toml"
 )
 
 // What the known programs' variables and files show of their accounts. A key in the system's keychain does not show.
@@ -62,10 +63,10 @@ func (a *account) ofCodex() {
 	a.Billing = ownLogin
 	a.NoCost = true
 	settings := filepath.Join(codexHome(), "config.toml")
-	toml := string(readSmall(settings, largestSettings))
-	if provider := tomlString(toml, "", "model_provider"); provider != "" && provider != "openai" {
+	provider, keyVariable := codexProvider(settings)
+	if provider != "" && provider != "openai" {
 		a.provider = provider
-		a.reads = strings.Fields(tomlString(toml, "[model_providers."+provider+"]", "env_key"))
+		a.reads = strings.Fields(keyVariable)
 		a.Billing = "uses its provider " + provider
 		a.login = "give the provider " + provider + " in " + tilde(settings) + " its key"
 		a.foreign = true
@@ -180,17 +181,24 @@ func tilde(path string) string {
 	return path
 }
 
-// tomlString returns a string that stands on a line of its own under a table's header, or under none.
-func tomlString(src, header, key string) string {
-	pair := regexp.MustCompile(`^` + key + `\s*=\s*["']([^"']*)`)
-	table := ""
-	for line := range strings.Lines(src) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "[") {
-			table = strings.ReplaceAll(line, `"`, "")
-		} else if m := pair.FindStringSubmatch(line); m != nil && (table == header || header != "" && strings.HasPrefix(table, header)) {
-			return m[1]
-		}
+// codexProvider returns the provider that Codex's settings choose, and the variable with its key. The chosen
+// profile goes over the top level. Settings that are not TOML choose none, since Codex would not start with them.
+func codexProvider(path string) (provider, keyVariable string) {
+	var settings map[string]any
+	if err := toml.Unmarshal(readSmall(path, largestSettings), &settings); err != nil {
+		return "", ""
 	}
-	return ""
+	profile := stringAt(settings, "profile")
+	provider = cmp.Or(stringAt(settings, "profiles", profile, "model_provider"), stringAt(settings, "model_provider"))
+	return provider, stringAt(settings, "model_providers", provider, "env_key")
+}
+
+// stringAt returns the string at a path of keys through nested tables, or "" if there is none.
+func stringAt(value any, keys ...string) string {
+	for _, key := range keys {
+		table, _ := value.(map[string]any)
+		value = table[key]
+	}
+	text, _ := value.(string)
+	return text
 }
