@@ -22,19 +22,22 @@ func (r *run) choose() (events []state.Event) {
 		task := r.plan.Node(t.ID).Task
 		named := slices.Contains(r.Only, t.ID)
 		by := ""
+		var cause state.DropCause
 		switch {
 		case named:
 		case task.Shelved:
 			by = byDocument
+			cause = state.DroppedAsShelved
 		case task.Optional && r.SkipOptional:
 			by = byFlag
+			cause = state.DroppedAsOptional
 		}
 		switch of := (state.Of{Task: t.ID}); {
 		case named && t.Stale != "":
 			events = append(events, restart(t))
 		case by != "" && !t.Finished():
-			events = append(events, state.TaskDropped{Of: of, Status: state.Skipped, By: by})
-		case by == "" && t.Status == state.Skipped && (t.SkippedBy == byFlag || t.SkippedBy == byDocument) && r.wanted(t.ID):
+			events = append(events, state.TaskDropped{Of: of, Status: state.Skipped, By: by, Cause: cause})
+		case by == "" && t.Status == state.Skipped && t.SkipCause.IsConditional() && r.wanted(t.ID):
 			events = append(events, state.TaskRetried{Of: of})
 		}
 	}

@@ -117,7 +117,7 @@ func (c *coordinator) attempted(id string, out attempt.Output, err error) error 
 	case out.Outcome == attempt.NeedsApproval:
 		return c.settle(state.TaskWaiting{Of: of, Reason: out.Reason, Awaiting: state.AwaitingApproval})
 	case out.Outcome == attempt.Idle:
-		return c.settle(state.TaskDropped{Of: of, Status: state.Skipped, By: "loop, which knows of no files that its tasks changed"})
+		return c.settle(state.TaskDropped{Of: of, Status: state.Skipped, By: "loop, which knows of no files that its tasks changed", Cause: state.DroppedAsIdle})
 	case out.Outcome == attempt.Yielded:
 		return c.settle(state.TaskYielded{Of: of})
 	case out.Outcome == attempt.Ready:

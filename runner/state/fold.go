@@ -136,6 +136,7 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 		}
 	case TaskDropped:
 		t.SkippedBy = e.By
+		t.SkipCause = e.Cause
 	case TaskReset:
 		t.Carrier = ""
 		if e.Replaces != "" {

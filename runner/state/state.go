@@ -140,6 +140,7 @@ type Task struct {
 	Replaced       string     // a landing that it is being built again in place of
 	Carrier        string     // the task whose landing has its work, in a batch
 	SkippedBy      string
+	SkipCause      DropCause
 	Work           Work
 	Touched        []string // by any of its turns, in order; also if it has started over since
 	Denials        []Denial // the latest, of any of its turns

@@ -104,8 +104,9 @@ type (
 	// TaskDropped ends a task as Skipped or Cancelled.
 	TaskDropped struct {
 		Of
-		Status Status `json:"status"`
-		By     string `json:"by"`
+		Status Status    `json:"status"`
+		By     string    `json:"by"`
+		Cause  DropCause `json:"cause,omitempty"`
 	}
 	// TaskAttested is a person's word that a task is done. Its tick lands next.
 	TaskAttested struct{ Of }

@@ -118,8 +118,9 @@ type Green struct {
 
 // A Refusal is a failed judgement.
 type Refusal struct {
-	Reason string `json:"reason"`           // one line
-	Detail string `json:"detail,omitempty"` // the output that shows it
+	Code   RefusalCode `json:"code,omitempty"`
+	Reason string      `json:"reason"`           // one line
+	Detail string      `json:"detail,omitempty"` // the output that shows it
 }
 
 // A Conversation is what an agent needs in order to resume where its last turn ended.

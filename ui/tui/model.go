@@ -36,8 +36,9 @@ var filters = []filter{
 
 // A row is a task, or else a heading.
 type row struct {
-	task    *state.Task
-	heading string
+	task     *state.Task
+	heading  string
+	needsYou bool // The heading is that of the tasks that wait for a person.
 }
 
 // A model is what the dashboard knows and what is chosen in it. It has no part of a screen.
@@ -134,7 +135,7 @@ func (m *model) arrange() {
 
 func (m *model) add(t *state.Task, heading string, last *string) {
 	if heading != *last {
-		m.rows = append(m.rows, row{heading: heading})
+		m.rows = append(m.rows, row{heading: heading, needsYou: m.NeedsYou(t)})
 		*last = heading
 	}
 	m.rows = append(m.rows, row{task: t})

@@ -45,7 +45,7 @@ func titleOf(t *state.Task) string {
 // line draws a row of the current view.
 func (m *model) line(r row, selected bool, width int, axis period) line {
 	t := r.task
-	if t == nil && r.heading == "Needs you" {
+	if t == nil && r.needsYou {
 		return line{alert.of(" %s", r.heading)}
 	} else if t == nil {
 		return line{strong.of(" %s", r.heading)}

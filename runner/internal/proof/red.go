@@ -75,9 +75,9 @@ func (r Rules) Red(c RedClaim) (state.Red, *state.Refusal) {
 	case len(c.Files) == 0:
 		return red, NoTests()
 	case slices.ContainsFunc(c.Reports.Failing(), func(id string) bool { return slices.Contains(r.Baseline.Flaky, id) }):
-		return red, &state.Refusal{Reason: onlyFlaky, Detail: "A test that has been made to fail every time needs a new name.\n" + transcript(c.Reports[0])}
+		return red, &state.Refusal{Code: state.RefusedOnlyFlaky, Reason: onlyFlaky, Detail: "A test that has been made to fail every time needs a new name.\n" + transcript(c.Reports[0])}
 	default:
-		return red, &state.Refusal{Reason: passesAlready, Detail: transcript(c.Reports[0])}
+		return red, &state.Refusal{Code: state.RefusedPassesAlready, Reason: passesAlready, Detail: transcript(c.Reports[0])}
 	}
 	return red, nil
 }
@@ -113,12 +113,13 @@ func (c RedClaim) quotesDenial() bool {
 
 // ShowsNothing reports whether a refusal of red is for the lack of a failing test, and not for a fault in one.
 func ShowsNothing(r *state.Refusal) bool {
-	return r.Reason == passesAlready || r.Reason == onlyFlaky || r.Reason == NoTests().Reason
+	return r.Code == state.RefusedPassesAlready || r.Code == state.RefusedOnlyFlaky || r.Code == state.RefusedNoTests
 }
 
 // NoTests refuses a turn that was asked for tests and left none.
 func NoTests() *state.Refusal {
 	return &state.Refusal{
+		Code:   state.RefusedNoTests,
 		Reason: "no test was written",
 		Detail: "Only test files count: those named as the test runner expects, and those under test/, tests/ or testdata/.",
 	}

@@ -85,5 +85,5 @@ func decode(kind string, body []byte) (state.Event, error) {
 	}
 	e := reflect.New(reflect.TypeOf(example))
 	err := json.Unmarshal(body, e.Interface())
-	return e.Elem().Interface().(state.Event), err
+	return withCodes(e.Elem().Interface().(state.Event)), err
 }
