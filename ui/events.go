@@ -162,7 +162,7 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 		if t.Work.Red.Owed && e.Green.Proof == state.Checked {
 			return yellow.of("partly"), "owed tests still fail, and other tasks are to come"
 		}
-		if t.Role != "" { // its landing says it
+		if !t.IsTask() { // its landing says it
 			return span{}, ""
 		}
 		return green.of("green"), passed(e)
@@ -203,7 +203,7 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 
 func landing(e state.TaskLanded, t *state.Task, run *state.Run) (word span, text string) {
 	landed := "landed"
-	if t.Role != "" {
+	if !t.IsTask() {
 		landed = t.Standing()
 	}
 	if e.Recovered {
@@ -225,7 +225,7 @@ func landing(e state.TaskLanded, t *state.Task, run *state.Run) (word span, text
 	if len(e.ChecksFailing) > 0 {
 		text += "; not held to " + say.Some(e.ChecksFailing, 4)
 	}
-	if t.Open || t.Role != "" {
+	if t.Open || !t.IsTask() {
 		return (bold + ";" + green).of("%s", landed), strings.TrimSuffix(text, " in ")
 	}
 	return (bold + ";" + green).of("landed"), fmt.Sprintf("%s (%d of %d)", text, run.Count(state.Landed)+run.Count(state.Ticked), len(run.Tasks))

@@ -175,7 +175,7 @@ func StatusJSON(w io.Writer, run *state.Run, live bool) error {
 	}
 	held := run.Holders()
 	for _, t := range run.Nodes {
-		if t.Role != "" {
+		if !t.IsTask() {
 			out.Checkpoints = append(out.Checkpoints, nodeJSON{t.ID, t.Role, t.Standing(), t.Title, list(t.DependsOn), t.Proof, t.Commit, say.Reason(t, held), t.Awaiting, list(t.Denials)})
 			continue
 		}

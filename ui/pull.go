@@ -45,7 +45,7 @@ func withoutUncommittedText(run *state.Run) *state.Run {
 			node.Title = ""
 		}
 		public.Nodes = append(public.Nodes, &node)
-		if node.Role == "" {
+		if node.IsTask() {
 			public.Tasks = append(public.Tasks, &node)
 		}
 	}
@@ -129,7 +129,7 @@ func unfinished(run *state.Run) (open []string) {
 
 func taskRows(run *state.Run) (rows [][]string) {
 	for _, t := range run.Nodes {
-		if say.Unrun(t) != "" {
+		if t.WhyNotRun() != "" {
 			continue
 		}
 		proof, standing := "", t.Standing()

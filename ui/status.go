@@ -122,7 +122,7 @@ func tally(run *state.Run, live bool) string {
 		}
 	}
 	for _, t := range run.Nodes {
-		if t.Role != "" && slices.Contains([]state.Status{state.Blocked, state.Waiting, state.Skipped, state.Cancelled}, t.Status) {
+		if !t.IsTask() && slices.Contains([]state.Status{state.Blocked, state.Waiting, state.Skipped, state.Cancelled}, t.Status) {
 			parts = append(parts, t.Name()+" "+string(t.Status))
 		}
 	}
@@ -143,8 +143,8 @@ func tally(run *state.Run, live bool) string {
 
 func detail(t *state.Task, run *state.Run, held map[string]*state.Task) string {
 	switch {
-	case say.Unrun(t) != "":
-		return say.Unrun(t)
+	case t.WhyNotRun() != "":
+		return t.WhyNotRun()
 	case t.Status == state.Landed:
 		return fmt.Sprintf("%.7s %s", t.Commit, say.Proof(t))
 	case t.Status == state.Ticked:
@@ -221,7 +221,7 @@ func (p Printer) next(run *state.Run, live bool, document string) {
 	}
 	awaiting := first(func(t *state.Task) bool { return t.Awaiting.Lasts() })
 	cancelled := first(func(t *state.Task) bool { return held[t.ID] != nil && held[t.ID].Status == state.Cancelled })
-	unsettled := first(func(t *state.Task) bool { return t.Role != "" && t.Status == state.Cancelled })
+	unsettled := first(func(t *state.Task) bool { return !t.IsTask() && t.Status == state.Cancelled })
 	blocked := first(func(t *state.Task) bool { return t.Status == state.Blocked })
 	open := first(func(t *state.Task) bool {
 		return t.Status == state.Waiting && !t.Awaiting.Lasts() || t.Status == state.Pending && held[t.ID] == nil

@@ -5,62 +5,6 @@ import (
 	"time"
 )
 
-// A Role says what a node is, if it is no task of the document's.
-type Role string
-
-// The roles. A node that has passed is Landed. One that there is no call to run is Ticked, as the last two always are.
-const (
-	RoleCheckpoint   Role = "checkpoint"
-	RoleGate         Role = "gate"         // a person passes it
-	RoleVerification Role = "verification" // it runs the testing plan
-	RoleReview       Role = "review"
-	RoleDebt         Role = "debt"  // owed tests fall due at it
-	RoleEach         Role = "each"  // a checkpoint that is part of every landing
-	RoleProse        Role = "prose" // a checkpoint without a command
-)
-
-// Name is what a message calls a node.
-func (n Node) Name() string {
-	switch n.Role {
-	case "":
-		return "task " + n.ID
-	case RoleGate:
-		return n.ID
-	case RoleVerification:
-		return "verification"
-	case RoleDebt:
-		return "the debt of owed tests"
-	case RoleReview:
-		return "review " + n.ID
-	}
-	return "checkpoint " + n.ID
-}
-
-// Runs reports whether the node is ever run by itself.
-func (n Node) Runs() bool { return n.Role != RoleEach && n.Role != RoleProse }
-
-// Standing is a node's status in a word. A task's is its Status. Any other node says how it was settled.
-func (t *Task) Standing() string {
-	switch {
-	case t.Role == RoleEach:
-		return "each-task"
-	case t.Role == RoleProse:
-		return "prose"
-	case t.Role == "" || t.Status != Landed && t.Status != Ticked:
-		return string(t.Status)
-	case t.Status == Ticked:
-		return "not-run"
-	case t.Role == RoleGate:
-		return "approved"
-	case t.Proof == Attested:
-		return "attested"
-	}
-	return "passed"
-}
-
-// NeedsApproval reports whether a person passes the node: it is a gate or a manual task.
-func (n Node) NeedsApproval() bool { return n.Kind == "manual" }
-
 // A Comment is a person's decision at a gate.
 type Comment struct {
 	On       string    `json:"on"` // the node's name

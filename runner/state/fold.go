@@ -193,7 +193,7 @@ func (r *Run) plan(e Planned) {
 	r.Nodes = nil
 	for _, node := range e.Tasks {
 		t := r.byID[node.ID]
-		if t == nil || node.Role != "" && t.Hash != node.Hash { // the ids of checkpoints and gates go by position
+		if t == nil || !node.IsTask() && t.Hash != node.Hash { // the ids of checkpoints and gates go by position
 			t = &Task{}
 			if parent := r.byID[node.Parent]; parent != nil {
 				t.Model = parent.Model
@@ -201,7 +201,7 @@ func (r *Run) plan(e Planned) {
 			}
 			r.byID[node.ID] = t
 		}
-		if node.Role == RoleDebt {
+		if node.Role.Traits().CollectsDebts {
 			node.Ticked = len(r.Debts) == 0
 		}
 		t.Node = node
@@ -209,7 +209,7 @@ func (r *Run) plan(e Planned) {
 			t.set(Pending, "")
 		}
 		r.Nodes = append(r.Nodes, t)
-		if t.Role == "" {
+		if t.IsTask() {
 			r.Tasks = append(r.Tasks, t)
 		}
 	}

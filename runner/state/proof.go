@@ -239,7 +239,7 @@ func Settle(debts, owes []Debt, paid []string) []Debt {
 func (r *Run) owe(debts []Debt) {
 	r.Debts = debts
 	for _, t := range r.Nodes {
-		if t.Role != RoleDebt {
+		if !t.Role.Traits().CollectsDebts {
 			continue
 		}
 		t.Ticked = len(debts) == 0

@@ -61,7 +61,7 @@ func (r *Run) UnmarshalBinary(data []byte) error {
 			return fmt.Errorf("the snapshot lacks the task %q", id)
 		}
 		run.Nodes = append(run.Nodes, t)
-		if t.Role == "" {
+		if t.IsTask() {
 			run.Tasks = append(run.Tasks, t)
 		}
 	}

@@ -185,7 +185,7 @@ func (r *Run) Unmet(t *Task) []string {
 		case seen[dep.ID]:
 		case !dep.Done():
 			unmet = append(unmet, dep.ID)
-		case dep.Status != Landed || dep.Proof == Attested || dep.Role != "":
+		case dep.Status != Landed || dep.Proof == Attested || !dep.IsTask():
 			queue = append(queue, dep.DependsOn...)
 		}
 		seen[queue[0]] = true

@@ -38,7 +38,7 @@ type landing struct {
 }
 
 // listed reports whether a node is a task to a client. One that nothing runs has no state that would not claim too much.
-func listed(t *state.Task) bool { return t != nil && say.Unrun(t) == "" }
+func listed(t *state.Task) bool { return t != nil && t.WhyNotRun() == "" }
 
 // stateOf has a blocked task as input-required and not as failed, because a retry or a message gets it going again.
 func stateOf(t *state.Task) a2a.TaskState {

@@ -23,20 +23,10 @@ func clock(d time.Duration) string {
 }
 
 // mark sets a checkpoint or a gate off from the tasks.
-func mark(t *state.Task) string {
-	switch t.Role {
-	case "":
-		return "●"
-	case state.RoleGate:
-		return "■"
-	case state.RoleEach, state.RoleProse:
-		return "◇"
-	}
-	return "◆"
-}
+func mark(t *state.Task) string { return t.Role.Traits().Words.Mark }
 
 func titleOf(t *state.Task) string {
-	if t.Role == "" {
+	if t.IsTask() {
 		return t.Title
 	}
 	return mark(t) + " " + t.Title

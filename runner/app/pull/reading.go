@@ -24,14 +24,14 @@ func (p Proposal) readings() ([]Reading, error) {
 	var doubtful, sound []Reading
 	dependants := map[string]int{}
 	for _, t := range p.Run.Nodes {
-		if t.Role == "" && t.Commit != "" {
+		if t.IsTask() && t.Commit != "" {
 			for _, id := range t.DependsOn {
 				dependants[id]++
 			}
 		}
 		if reasons := doubts(t); len(reasons) > 0 && t.Commit != "" {
 			doubtful = append(doubtful, Reading{Task: t, Reasons: reasons})
-		} else if t.Role == "" && t.Commit != "" {
+		} else if t.IsTask() && t.Commit != "" {
 			sound = append(sound, Reading{Task: t})
 		}
 	}
@@ -65,7 +65,7 @@ func doubts(t *state.Task) (reasons []string) {
 		reason string
 	}{
 		{len(t.Exceptions) > 0, "it was allowed an exception (" + strings.Join(t.Exceptions, "; ") + ")"},
-		{t.Proof == state.Reported && t.Role != state.RoleReview, "it rests on an agent's word"},
+		{t.Proof == state.Reported && !t.Role.Traits().ReviewsTasks, "it rests on an agent's word"},
 		{t.Proof == state.Attested && !t.NeedsApproval(), "it rests on a person's word"},
 		{t.Proof == state.Checked && t.Kind == string(specs.Code), "no test failed before its code was written"},
 		{t.Proof == state.Covered, "its tests were never seen to fail"},

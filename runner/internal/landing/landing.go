@@ -139,7 +139,7 @@ func (l *Landing) shape(ctx context.Context, o *offer) (*state.Refusal, error) {
 	if l.Task.Kind == specs.Check && len(meanwhile) == 0 {    // they have just passed on these files
 		o.own = nil
 	}
-	if err == nil && (l.Node.Role == "" || len(changes) > 0) {
+	if err == nil && (l.Node.IsTask() || len(changes) > 0) {
 		o.files = remaining(changes)
 		o.Checks, err = proof.WithChanged(l.Rules.Each, o.files)
 		err = errors.Join(err, l.planCommands(o))
@@ -254,7 +254,7 @@ func (l *Landing) Attest(ctx context.Context) (state.TaskLanded, error) {
 		landed.Proof = state.Checked
 	}
 	tree, err := l.withDocument(ctx, l.Tip, true)
-	if err == nil && l.Node.Role == state.RoleGate {
+	if err == nil && l.Node.Role.Traits().Papers == state.AttestedResults {
 		tree, err = l.Papers.Onto(ctx, l.Repo, tree)
 	}
 	if err != nil {

@@ -87,7 +87,7 @@ func (l *Landing) pay(ctx context.Context, o *offer) (refusal *state.Refusal, er
 		return nil, err
 	}
 	p, refusal, err := l.payable(ctx, o.tree, debts, versions)
-	if err != nil || l.Node.Role == state.RoleDebt && refusal != nil {
+	if err != nil || l.Node.Role.Traits().CollectsDebts && refusal != nil {
 		return refusal, err
 	}
 	if len(p.files) == 0 {

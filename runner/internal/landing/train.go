@@ -23,7 +23,7 @@ type Train []*Landing
 // Couples reports whether the landing may be part of a train: it is a task's, and nothing of its proof rests on the suite's seeing its own tree.
 func (l *Landing) Couples() bool {
 	w := l.Work
-	return l.Node.Role == "" && !l.Rework && l.Task.Kind != specs.Check && !l.Rules.Hidden &&
+	return l.Node.IsTask() && !l.Rework && l.Task.Kind != specs.Check && !l.Rules.Hidden &&
 		w.Green.Proof != state.RedOnly && len(w.Owed)+len(w.Asked)+len(w.Approved) == 0
 }
 

@@ -136,7 +136,7 @@ func Denials(t *state.Task) []Words {
 
 // Rows returns the results of the testing plan, if it was that node which ran it.
 func (o Outlook) Rows(t *state.Task) (rows []Words) {
-	if v := o.Run.Verification; t.Role == state.RoleVerification || v.By == t.ID {
+	if v := o.Run.Verification; t.Role.Traits().VerifiesPlan || v.By == t.ID {
 		for _, r := range v.Rows {
 			tone := map[state.Result]Tone{state.ResultPassed: Good, state.ResultFailed: Bad, state.ResultWaiting: Alert}[r.Result]
 			rows = append(rows, tone.of("%s %s: %s", r.ID, r.Result, r.Summary))

@@ -13,7 +13,7 @@ func (o Outlook) TimeLeft(g Graph, now time.Time) (time.Duration, bool) {
 	var mean time.Duration
 	landed := 0
 	for _, t := range o.Run.Nodes {
-		if t.Status == state.Landed && len(t.Spans) > 0 && t.Role == "" {
+		if t.Status == state.Landed && len(t.Spans) > 0 && t.IsTask() {
 			mean = mean + Worked(t, now)
 			landed = landed + 1
 		}
@@ -30,7 +30,7 @@ func (o Outlook) TimeLeft(g Graph, now time.Time) (time.Duration, bool) {
 		}
 		if !t.Finished() && !o.NeedsYou(t) && o.Held[t.ID] == nil {
 			own := max(mean-Worked(t, now), mean/10)
-			if t.Role != "" && t.Role != state.RoleReview { // as a rule, no agent works on it
+			if !t.Role.Traits().UsesAgent {
 				own = mean / 10
 			}
 			ends[i], all = ends[i]+own, all+own

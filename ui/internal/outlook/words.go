@@ -60,8 +60,8 @@ func Standing(t *state.Task) Words {
 // Remark is a task's proof, its attempt, or what it waits for.
 func (o Outlook) Remark(t *state.Task) Words {
 	switch {
-	case say.Unrun(t) != "":
-		return Faint.of("%s", map[state.Role]string{state.RoleEach: "at each landing", state.RoleProse: "no command"}[t.Role])
+	case t.WhyNotRun() != "":
+		return Faint.of("%s", t.Role.Traits().Words.Remark)
 	case t.Awaiting == state.AwaitingApproval:
 		return Alert.of("for approval")
 	case t.Status == state.Landed && len(t.Exceptions) > 0:
@@ -108,8 +108,8 @@ func (o Outlook) Why(t *state.Task, h Hints) Words {
 		return Alert.of("Its work needs approval: see Diff%s.\n%s", h.Exceptions, strings.Join(say.Exceptions(t.Work.Raised), "\n"))
 	case t.Awaiting == state.AwaitingApproval:
 		return Alert.of("It waits for you.%s", h.Gate)
-	case say.Unrun(t) != "":
-		return Plain.of("It is not run by itself: %s.", say.Unrun(t))
+	case t.WhyNotRun() != "":
+		return Plain.of("It is not run by itself: %s.", t.WhyNotRun())
 	case t.Status == state.Waiting:
 		return Alert.of("%s", t.Reason)
 	case t.Status == state.Cancelled && o.holding[t]:

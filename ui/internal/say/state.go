@@ -82,21 +82,6 @@ func Verification(v state.Verification) string {
 	return strings.Join(parts, "; ")
 }
 
-// Unrun says why a node that is no task is not run by itself, or returns "".
-func Unrun(t *state.Task) string {
-	switch {
-	case t.Role == state.RoleEach:
-		return "part of every landing"
-	case t.Role == state.RoleProse:
-		return "nothing checks it"
-	case t.Role == state.RoleDebt && t.Status == state.Ticked:
-		return "nothing is owed"
-	case t.Role != "" && t.Status == state.Ticked:
-		return "its tasks were ticked"
-	}
-	return ""
-}
-
 // Exceptions writes each with what it is about.
 func Exceptions(all []state.Exception) []string {
 	lines := make([]string, len(all))

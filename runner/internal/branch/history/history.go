@@ -172,20 +172,18 @@ type Record struct {
 // LandingMessage holds what a replay of the proof needs.
 func (s Spec) LandingMessage(r Record) string {
 	name, w := r.Node.Name(), r.Work
-	kind, key := "checkpoint", "Checkpoint"
+	traits := r.Node.Role.Traits()
+	kind, key := traits.CommitKind, traits.Trailer
 	lead := strings.ToUpper(name[:1]) + name[1:]
 	title := r.Task.Title
 	hash := r.Node.Hash
 	switch {
 	case r.Rework:
-		key = "Rework"
+		kind, key = "checkpoint", "Rework"
 		lead = "Answer the rejection of " + name
 		title = ""
-	case r.Node.Role == "":
-		kind, key = "task", "Task"
+	case r.Node.IsTask():
 		hash = Hash(r.Task)
-	case r.Node.Role == state.RoleVerification, r.Node.Role == state.RoleReview:
-		kind = "evidence"
 	}
 	m := s.message(kind, lead, title)
 	m.add(key, r.Task.ID)
