@@ -13,7 +13,8 @@ import (
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/sys/sandbox"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -33,7 +34,7 @@ func (r *run) takeBaseline(ctx context.Context, commit string) error {
 	}
 	log := r.workshop.Log(BaselineLog)
 	known := r.state.Baseline
-	if commit == r.state.Tip && slices.Equal(commands, known.Commands) && known.Readers == testrun.ReadersVersion {
+	if commit == r.state.Tip && slices.Equal(commands, known.Commands) && known.Readers == runners.ReadersVersion {
 		return errors.Join(r.findPrograms(), r.checkHook(ctx, commit, log))
 	}
 	fmt.Fprintf(log, "\n── baseline on %.10s\n", commit)
@@ -86,14 +87,14 @@ func (r *run) trySuite(ctx context.Context, commit string, log io.Writer) (basel
 	if refusal != nil {
 		return baseline, "", refusedBaseline(refusal, seen.Reports)
 	}
-	if err := testrun.CheckSuite(seen.Reports, r.repo.At(commit)); err != nil {
+	if err := runners.CheckSuite(seen.Reports, r.repo.At(commit)); err != nil {
 		return baseline, "", fmt.Errorf("no agent was started: %w", err)
 	}
 	baseline.Broken, err = r.brokenTests(ctx, commit, baseline, seen.Reports, log)
 	if err != nil {
 		return baseline, "", err
 	}
-	baseline.Readers = testrun.ReadersVersion
+	baseline.Readers = runners.ReadersVersion
 	baseline.Absent = absent
 	baseline.Rewrites = rewrites
 	baseline.Flaky = seen.Flaky
@@ -103,12 +104,12 @@ func (r *run) trySuite(ctx context.Context, commit string, log io.Writer) (basel
 // baselineTrial confirms each failure once, and goes on past it.
 func baselineTrial(commit string, commands []string, log io.Writer) pool.Trial {
 	return pool.Trial{
-		Owner: BaselineLog, Base: commit, Commit: commit, Commands: commands, Log: log, Doubt: func(string) int { return 1 }, Excused: pool.ExcuseAll,
+		Owner: BaselineLog, Base: commit, Commit: commit, Commands: commands, Log: log, Doubt: proof.RetryOnce, Excused: pool.ExcuseAll,
 	}
 }
 
 // brokenTests returns the commands of landed tasks' tests that the suite does not cover, and that fail already.
-func (r *run) brokenTests(ctx context.Context, commit string, baseline state.Baseline, suite testrun.Reports, log io.Writer) ([]string, error) {
+func (r *run) brokenTests(ctx context.Context, commit string, baseline state.Baseline, suite results.Reports, log io.Writer) ([]string, error) {
 	rules := proof.Rules{Baseline: baseline}
 	tests, commands := rules.Uncovered(r.state.EarlierTests(), suite)
 	seen, err := r.workshop.Judges.Try(ctx, baselineTrial(commit, commands, log))
@@ -144,7 +145,7 @@ func (r *run) tryChecks(ctx context.Context, commit string, baseline *state.Base
 	return err
 }
 
-func (r *run) splitAbsent(reports testrun.Reports, commit string) (ran testrun.Reports, absent []string, err error) {
+func (r *run) splitAbsent(reports results.Reports, commit string) (ran results.Reports, absent []string, err error) {
 	return proof.SplitAbsent(reports, r.spec.Tasks, proof.Trees{Commit: r.repo.At(commit), Checkout: toolchain.OnDisk(r.repo.Root)})
 }
 
@@ -207,9 +208,9 @@ func brokenEnvironment(why *state.Refusal) error {
 }
 
 // refusedBaseline is [brokenEnvironment] for a suite, with the remedy that its reports call for.
-func refusedBaseline(why *state.Refusal, suite testrun.Reports) error {
+func refusedBaseline(why *state.Refusal, suite results.Reports) error {
 	for _, report := range suite {
-		if report.Has(testrun.OutOfMemory) {
+		if report.Has(results.OutOfMemory) {
 			return untestable(why, `If the tests need that much, raise "memory" under "test" in loop.yaml`)
 		}
 		if report.Besides != "" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/report"
 	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/internal/sys/git"
@@ -75,8 +76,8 @@ func (r *run) specFolder() report.Folder {
 
 // results returns the papers of the latest verification, unless the testing plan has changed since. A person may have attested its manual rows.
 func (r *run) results(attester string) report.Papers {
-	rows := report.Rows(r.spec)
-	if r.state.Verification.Plan != report.Hash(rows) || r.isIgnored(r.testingPlan) {
+	rows := proof.Rows(r.spec)
+	if r.state.Verification.Plan != proof.Hash(rows) || r.isIgnored(r.testingPlan) {
 		return report.Papers{}
 	}
 	return report.OfVerification(r.specFolder(), r.testingPlan, rows, r.state.Verification, attester)

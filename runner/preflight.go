@@ -18,7 +18,6 @@ import (
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/fleet"
 	"github.com/loop/loop/runner/internal/proof"
-	"github.com/loop/loop/runner/internal/report"
 	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/store/journal"
@@ -222,7 +221,7 @@ func (r *run) needsPerson(id string) string {
 func (r *run) rules() proof.Rules {
 	return proof.Rules{
 		Document: r.document, TestingPlan: r.testingPlan, Given: r.given(), TestFiles: r.Config.Test.Files, Baseline: r.state.Baseline,
-		Rows: report.Rows(r.spec), Each: r.plan.EachLanding, Strict: r.Config.Require == config.RedGreen, Hidden: r.Config.HiddenTests,
+		Rows: proof.Rows(r.spec), Each: r.plan.EachLanding, Strict: r.Config.Require == config.RedGreen, Hidden: r.Config.HiddenTests,
 	}.For(r.project)
 }
 

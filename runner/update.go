@@ -9,7 +9,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
 // update returns a commit on start that has the user's newer ones too, or start if there are none.
@@ -47,7 +47,7 @@ func (r *run) update(ctx context.Context, start string) (string, error) {
 	if broken, err := r.brokenBy(ctx, merge, start, head); err != nil {
 		return "", err
 	} else if len(broken) > 0 {
-		return "", fmt.Errorf(`merged with your commits, %s would break: %s ("loop logs %s" shows it). So %s`, r.name.Branch(), testrun.Failure(broken), BaselineLog, byHand)
+		return "", fmt.Errorf(`merged with your commits, %s would break: %s ("loop logs %s" shows it). So %s`, r.name.Branch(), results.Failure(broken), BaselineLog, byHand)
 	}
 	return merge, r.note("merging your commit %.10s into %s", head, r.name.Branch())
 }

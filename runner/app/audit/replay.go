@@ -10,7 +10,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/pool"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -57,8 +57,8 @@ func (a *auditor) checkEnvironment(ctx context.Context, landings []*landing) err
 }
 
 // run returns what commands show on a commit. A failure that does not come again is none.
-func (a *auditor) run(ctx context.Context, commit string, commands []string) (testrun.Reports, error) {
-	var reports testrun.Reports
+func (a *auditor) run(ctx context.Context, commit string, commands []string) (results.Reports, error) {
+	var reports results.Reports
 	for _, command := range commands {
 		key := [2]string{commit, command}
 		a.runs.Lock()
@@ -68,7 +68,7 @@ func (a *auditor) run(ctx context.Context, commit string, commands []string) (te
 		if a.runs.started[key] == nil {
 			a.runs.started[key] = sync.OnceValues(func() (pool.Result, error) {
 				return a.worktrees.Try(ctx, pool.Trial{
-					Owner: commit + command, Base: commit, Commit: commit, Commands: []string{command}, Log: io.Discard, Doubt: func(string) int { return 1 },
+					Owner: commit + command, Base: commit, Commit: commit, Commands: []string{command}, Log: io.Discard, Doubt: proof.RetryOnce,
 					Excused: a.excusedIn(command),
 				})
 			})
@@ -81,7 +81,7 @@ func (a *auditor) run(ctx context.Context, commit string, commands []string) (te
 		}
 		reports = append(reports, r.Reports...)
 		for _, f := range r.Reports[0].Faults {
-			if f.Kind == testrun.MissingProgram { // that says nothing of the proof
+			if f.Kind == results.MissingProgram { // that says nothing of the proof
 				return nil, errors.New(f.Summary)
 			}
 		}
@@ -123,10 +123,10 @@ func (a *auditor) replay(ctx context.Context, l *landing) error {
 	return errors.Join(a.replayGreen(ctx, l), a.replayChecked(ctx, l))
 }
 
-func outcomes(reports testrun.Reports) map[string]testrun.Outcome {
-	all := map[string]testrun.Outcome{}
+func outcomes(reports results.Reports) map[string]results.Outcome {
+	all := map[string]results.Outcome{}
 	for _, t := range reports.Tests() {
-		if all[t.ID] != testrun.Failed {
+		if all[t.ID] != results.Failed {
 			all[t.ID] = t.Outcome
 		}
 	}
@@ -140,8 +140,8 @@ func (a *auditor) replayRed(ctx context.Context, l *landing) error {
 	}
 	seen := outcomes(reports)
 	for _, id := range reports.Current(l.Trailers["Failed"]) {
-		if seen[id] != testrun.Failed {
-			l.fault("%s does not fail on the red commit", testrun.ShortName(id))
+		if seen[id] != results.Failed {
+			l.fault("%s does not fail on the red commit", results.ShortName(id))
 		}
 	}
 	if len(l.Trailers["Failed"]) > 0 {
@@ -150,7 +150,7 @@ func (a *auditor) replayRed(ctx context.Context, l *landing) error {
 	wasUnnamed := l.ByExitStatus || l.Trailers.One("Red-By") == string(state.ByExitStatus) // Its runner may be read now, and was not then.
 	if why := proof.NotFailing(reports); why != "" {
 		l.fault("its tests must fail on the red commit, and %s", why)
-	} else if !slices.ContainsFunc(reports, func(r testrun.Report) bool { return len(r.Faults) > 0 }) && !wasUnnamed {
+	} else if !slices.ContainsFunc(reports, func(r results.Report) bool { return len(r.Faults) > 0 }) && !wasUnnamed {
 		l.fault("its tests build on the red commit, and it names none that fails")
 	}
 	return nil
@@ -170,10 +170,10 @@ func (a *auditor) replayGreen(ctx context.Context, l *landing) error {
 }
 
 // expectPassing faults what fails on a landing, but for other tests than its own that failed before it too.
-func (a *auditor) expectPassing(ctx context.Context, l *landing, reports testrun.Reports, wanted []string) error {
+func (a *auditor) expectPassing(ctx context.Context, l *landing, reports results.Reports, wanted []string) error {
 	excused := slices.Concat(l.Trailers["Excused"], l.Trailers["Flaky"])
 	for _, r := range reports {
-		if excusing(excused).Passing(testrun.Reports{r}, nil) != nil && r.Runner != "" {
+		if excusing(excused).Passing(results.Reports{r}, nil) != nil && r.Runner != "" {
 			before, err := a.run(ctx, l.Parents[0], []string{r.Command})
 			if err != nil {
 				return err
@@ -257,13 +257,13 @@ func (a *auditor) replayAtTip(ctx context.Context, l *landing) error {
 		switch by := removedBy(later, func(subject string) bool {
 			return strings.HasPrefix(id+"/", subject+"/") || strings.HasPrefix(id, subject+"::")
 		}); {
-		case seen[id] == testrun.Passed:
-		case seen[id] == testrun.Failed:
-			l.fault("at the tip, %s", reports.Hinted(testrun.ShortName(id)+" fails"))
+		case seen[id] == results.Passed:
+		case seen[id] == results.Failed:
+			l.fault("at the tip, %s", reports.Hinted(results.ShortName(id)+" fails"))
 		case by != "":
-			l.note("%s was taken away by an exception of %s", testrun.ShortName(id), by)
+			l.note("%s was taken away by an exception of %s", results.ShortName(id), by)
 		default:
-			l.fault("at the tip, %s does not run", testrun.ShortName(id))
+			l.fault("at the tip, %s does not run", results.ShortName(id))
 		}
 	}
 	for _, r := range reports {
@@ -272,7 +272,7 @@ func (a *auditor) replayAtTip(ctx context.Context, l *landing) error {
 		case by != "":
 			l.note("`%s` was changed by an exception of %s", r.Command, by)
 		default:
-			l.fault("at the tip, %s", excusing(nil).Passing(testrun.Reports{r}, nil).Reason)
+			l.fault("at the tip, %s", excusing(nil).Passing(results.Reports{r}, nil).Reason)
 		}
 	}
 	return nil

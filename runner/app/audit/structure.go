@@ -12,7 +12,8 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -181,7 +182,7 @@ func (a *auditor) checkRed(l *landing) error {
 	}
 	for _, id := range l.Trailers["Failed"] {
 		if !slices.Contains(l.Trailers["Passed"], id) {
-			l.fault("%s was red, and is not said to have passed", testrun.ShortName(id))
+			l.fault("%s was red, and is not said to have passed", results.ShortName(id))
 		}
 	}
 	return errors.Join(err, a.checkFrozen(l, red, changes))
@@ -208,7 +209,7 @@ func (a *auditor) checkExceptions(l *landing, changes []git.Change) error {
 	newlyTested, err := toolchain.NewlyTested(a.repo.At(l.Parents[0]), a.repo.At(l.ID))
 	err = errors.Join(err, errReach, errPaths)
 	project.NewlyTested = newlyTested
-	project.Untested = !slices.ContainsFunc(paths, testrun.HoldsTests)
+	project.Untested = !slices.ContainsFunc(paths, runners.HoldsTests)
 	for _, c := range changes {
 		recorded := slices.ContainsFunc(l.entry.Exceptions, func(e string) bool { return strings.HasSuffix(e, ": "+c.Path) })
 		if recorded || !project.Concerns(c.Path) || slices.Contains(branch.OwedPaths(l.open), c.Path) { // an owed file was judged when it was written

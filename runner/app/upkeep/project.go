@@ -12,7 +12,8 @@ import (
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
 const doctorsSlot = "doctor"
@@ -91,8 +92,8 @@ func (d *doctor) checkTests(ctx context.Context, worktrees *pool.Pool, slot *poo
 		d.tell("tests", err, "")
 		return
 	}
-	reports = slices.DeleteFunc(reports, func(r testrun.Report) bool {
-		isEmpty := len(r.Tests) == 0 && r.Has(testrun.NoTests) && !slices.ContainsFunc(r.Faults, func(f testrun.Fault) bool { return f.Kind != testrun.NoTests })
+	reports = slices.DeleteFunc(reports, func(r results.Report) bool {
+		isEmpty := len(r.Tests) == 0 && r.Has(results.NoTests) && !slices.ContainsFunc(r.Faults, func(f results.Fault) bool { return f.Kind != results.NoTests })
 		if isEmpty {
 			d.skip(r.Command+": there are no tests yet", "tests")
 		}
@@ -103,27 +104,27 @@ func (d *doctor) checkTests(ctx context.Context, worktrees *pool.Pool, slot *poo
 	}
 }
 
-func (d *doctor) reportTests(ctx context.Context, reports testrun.Reports, paths []string) {
+func (d *doctor) reportTests(ctx context.Context, reports results.Reports, paths []string) {
 	var commands []string
 	for _, r := range reports {
 		commands = append(commands, r.Command)
 	}
 	baseline, refusal := proof.Baseline(reports, nil, paths)
-	errMasked := testrun.CheckSuite(reports, d.repo.At(d.head))
+	errMasked := runners.CheckSuite(reports, d.repo.At(d.head))
 	switch {
 	case errMasked != nil:
 		d.tell("tests", errMasked, "")
 	case refusal != nil:
 		d.tell("tests", withOutput(refusal.Reason+`, in a fresh worktree of your last commit; commit what is missing, or see "test" and "worktrees" in loop.yaml`, refusal.Detail), "")
 	case len(baseline.Failing) > 0:
-		d.Report(Finding{"tests", Warning, reports.Hinted(testrun.Failure(baseline.Failing) + " already, which is blamed on no task")})
+		d.Report(Finding{"tests", Warning, reports.Hinted(results.Failure(baseline.Failing) + " already, which is blamed on no task")})
 	case baseline.ByExitStatus:
 		d.tell("tests", nil, "%s: passed, by exit status", strings.Join(commands, "; "))
 	default:
 		d.tell("tests", nil, "%s: %d passed", strings.Join(commands, "; "), baseline.Passed)
 	}
 	for _, command := range commands {
-		if testrun.Unmasked(command) != command {
+		if runners.Unmasked(command) != command {
 			d.Report(Finding{"tests", Warning, "as written, `" + command + "` can pass although a test fails. loop counts that failure, but your CI may not"})
 		}
 	}
@@ -133,7 +134,7 @@ func (d *doctor) reportTests(ctx context.Context, reports testrun.Reports, paths
 }
 
 // skipAbsent reports the commands that cannot run yet, and returns the reports of the others.
-func (d *doctor) skipAbsent(check string, reports testrun.Reports) (testrun.Reports, error) {
+func (d *doctor) skipAbsent(check string, reports results.Reports) (results.Reports, error) {
 	ran, absent, err := proof.SplitAbsent(reports, nil, proof.Trees{Commit: d.repo.At(d.head), Checkout: toolchain.OnDisk(d.repo.Root)})
 	for _, command := range absent {
 		d.skip(command+": what it runs is not there yet", check)
@@ -147,7 +148,7 @@ func (d *doctor) checkChecks(ctx context.Context, worktrees *pool.Pool) {
 		d.skip("there is no lint, type, format or build check to run", "checks")
 		return
 	}
-	var reports testrun.Reports
+	var reports results.Reports
 	if err == nil {
 		reports, err = d.try(ctx, worktrees, commands)
 	}
@@ -174,7 +175,7 @@ func (d *doctor) checkFormatters(ctx context.Context, worktrees *pool.Pool) {
 		commands = append(commands, calls...)
 		err = errors.Join(err, errCalls)
 	}
-	var reports testrun.Reports
+	var reports results.Reports
 	if err == nil {
 		reports, err = d.try(ctx, worktrees, commands)
 	}
@@ -185,20 +186,20 @@ func (d *doctor) checkFormatters(ctx context.Context, worktrees *pool.Pool) {
 	d.reportEach("format", reports, "files may land unformatted")
 }
 
-func (d *doctor) try(ctx context.Context, worktrees *pool.Pool, commands []string) (testrun.Reports, error) {
+func (d *doctor) try(ctx context.Context, worktrees *pool.Pool, commands []string) (results.Reports, error) {
 	r, err := worktrees.Try(ctx, pool.Trial{Owner: doctorsSlot, Base: d.head, Commit: d.head, Commands: commands, Log: io.Discard})
 	return r.Reports, err
 }
 
 // reportEach warns of each command that fails, with what follows from that.
-func (d *doctor) reportEach(check string, reports testrun.Reports, consequence string) {
+func (d *doctor) reportEach(check string, reports results.Reports, consequence string) {
 	var passed []string
 	for _, r := range reports {
 		if r.Passed() {
 			passed = append(passed, r.Command)
 			continue
 		}
-		text := testrun.Reports{r}.Hinted("`" + r.Command + "` fails already, so " + consequence)
+		text := results.Reports{r}.Hinted("`" + r.Command + "` fails already, so " + consequence)
 		d.Report(Finding{check, Warning, withOutput(text, r.Output).Error()})
 	}
 	if len(passed) > 0 {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/report"
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
@@ -81,7 +81,7 @@ func TraceAt(ctx context.Context, spec *specs.Spec, commit string, results state
 }
 
 func (m *Matrix) fill(found []toolchain.Scenario, last state.Verification) {
-	if last.Plan != report.Hash(report.Rows(m.Spec)) {
+	if last.Plan != proof.Hash(proof.Rows(m.Spec)) {
 		last = state.Verification{}
 	}
 	m.Verified = last.Time
@@ -120,14 +120,14 @@ func (e *Entry) take(r state.Result) {
 	}
 }
 
-// results are those of a verification, by row and by a scenario's file and title.
-type results struct {
+// resultsOf are those of a verification, by row and by a scenario's file and title.
+type resultIndex struct {
 	rows      map[string][]state.Result
 	scenarios map[[2]string][]state.Result
 }
 
-func indexResults(v state.Verification) results {
-	all := results{map[string][]state.Result{}, map[[2]string][]state.Result{}}
+func indexResults(v state.Verification) resultIndex {
+	all := resultIndex{map[string][]state.Result{}, map[[2]string][]state.Result{}}
 	for _, r := range v.Rows {
 		all.rows[r.ID] = append(all.rows[r.ID], r.Result)
 	}
@@ -139,7 +139,7 @@ func indexResults(v state.Verification) results {
 }
 
 // locate gives an entry the places where it is written, and its last result: godog's for the scenario, or else that of its rows.
-func (e *Entry) locate(written []toolchain.Scenario, last results) {
+func (e *Entry) locate(written []toolchain.Scenario, last resultIndex) {
 	onlyInFeatures := e.Scenario
 	for _, f := range written {
 		e.Places = append(e.Places, Place{f.File, f.Line, f.Skeleton})

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/report"
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/specs"
 )
 
@@ -94,7 +94,7 @@ func (p *planner) addRows() {
 			}
 		}
 	}
-	for _, r := range report.Rows(p.spec) {
+	for _, r := range proof.Rows(p.spec) {
 		others := slices.DeleteFunc(union(r.Requirements, cited[r.ID]), traced.Has)
 		if len(others) > 0 || !hasEntry[r.ID] {
 			hasEntry[r.ID] = true

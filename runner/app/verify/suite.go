@@ -12,8 +12,9 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/loop/loop/runner/internal/report"
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/secrets"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -24,7 +25,7 @@ type suite struct {
 	Options
 	rows    []specs.Row
 	bench   testrun.Bench
-	reports testrun.Reports // a command that rows share runs once
+	reports results.Reports // a command that rows share runs once
 	took    map[int]time.Duration
 	broken  error // what kept a command from running
 }
@@ -101,7 +102,7 @@ var places = regexp.MustCompile(` *(?:\x1b\[[0-9;]*m)? ?# (?:` + featureName + `
 const featureName = "testing-plan"
 
 func (w reworded) Write(p []byte) (int, error) {
-	text := strings.ReplaceAll(places.ReplaceAllString(string(p), ""), "TODO: write pending definition", report.ForAPerson)
+	text := strings.ReplaceAll(places.ReplaceAllString(string(p), ""), "TODO: write pending definition", proof.ForAPerson)
 	if !w.colour {
 		text = colourCode.ReplaceAllString(text, "")
 	}
@@ -131,8 +132,8 @@ func (s *suite) run(ctx context.Context) error {
 // step runs all of a row's commands at the first, since godog skips the steps behind one that fails.
 func (s *suite) step(ctx context.Context, row specs.Row, step int) error {
 	for _, command := range row.Commands {
-		if s.broken == nil && !slices.ContainsFunc(s.reports, func(r testrun.Report) bool { return r.Command == command }) {
-			var reports testrun.Reports
+		if s.broken == nil && !slices.ContainsFunc(s.reports, func(r results.Report) bool { return r.Command == command }) {
+			var reports results.Reports
 			reports, s.broken = s.bench.Run(ctx, []string{command})
 			s.reports = append(s.reports, reports...)
 		}
@@ -143,7 +144,7 @@ func (s *suite) step(ctx context.Context, row specs.Row, step int) error {
 	case step == len(row.Commands):
 		return godog.ErrPending
 	}
-	if r := report.JudgeRow(specs.Row{Commands: row.Commands[step : step+1]}, s.reports); r.Result == state.ResultFailed {
+	if r := proof.JudgeRow(specs.Row{Commands: row.Commands[step : step+1]}, s.reports, secrets.Redact); r.Result == state.ResultFailed {
 		return errors.New(printable(r.Summary + "\n\n" + r.Output))
 	}
 	return nil

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/report"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/git"
@@ -51,7 +52,7 @@ var validTags = regexp.MustCompile(`^$|^\s*~?@?[^\s@~,&()]+\s*(?:(?:,|&&)\s*~?@?
 // fails is a result. The error is for what kept the rows from running.
 func Run(ctx context.Context, o Options) (v state.Verification, err error) {
 	ctx = secrets.With(ctx, slices.Concat(o.Keys, o.Withheld))
-	all := report.Rows(o.Spec)
+	all := proof.Rows(o.Spec)
 	switch {
 	case !slices.Contains([]string{"pretty", "progress", "junit", "cucumber"}, o.Format) || o.Limit <= 0 || o.Output == nil:
 		return v, errors.New("verifying needs a Format, a Limit and an Output")
@@ -69,7 +70,7 @@ func Run(ctx context.Context, o Options) (v state.Verification, err error) {
 	}
 	rows := s.selected(o.Tags)
 	switch {
-	case len(report.Commands(rows)) == 0:
+	case len(proof.RowCommands(rows)) == 0:
 	case o.Consent == nil:
 		return v, errors.New("nobody has agreed to the commands that would run")
 	default:
@@ -83,11 +84,11 @@ func Run(ctx context.Context, o Options) (v state.Verification, err error) {
 	if err := s.run(ctx); err != nil {
 		return v, err
 	}
-	v = report.Judge(rows, s.reports, time.Now())
+	v = proof.Judge(rows, s.reports, time.Now(), secrets.Redact)
 	if o.Format == "junit" {
 		err = writeJUnit(o.Output, o.Spec.Name, rows, v, s.took)
 	}
-	c.remember(ctx, v, report.Hash(all))
+	c.remember(ctx, v, proof.Hash(all))
 	return v, err
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -148,7 +148,7 @@ func (a *attempt) judgeHidden(ctx context.Context, tests store.HiddenTests, path
 	}
 	visible := map[string]git.File{}
 	for _, name := range a.Work.Red.Files {
-		if testrun.HoldsTests(name) || !slices.ContainsFunc(a.Work.Red.Files, testrun.HoldsTests) {
+		if runners.HoldsTests(name) || !slices.ContainsFunc(a.Work.Red.Files, runners.HoldsTests) {
 			visible[name], err = a.Repo.File(a.Work.Base, name)
 			if err != nil {
 				return "", err
@@ -171,7 +171,7 @@ func (a *attempt) judgeHidden(ctx context.Context, tests store.HiddenTests, path
 	}
 	for _, commit := range []string{alone, a.Work.Red.Commit} {
 		r, err := a.Judges.Try(ctx, pool.Trial{
-			Owner: a.Task.ID, Base: a.Work.Base, Commit: commit, Commands: a.Rules.HiddenCommands(tests), Hidden: tests, Log: io.Discard, Doubt: func(string) int { return 1 },
+			Owner: a.Task.ID, Base: a.Work.Base, Commit: commit, Commands: a.Rules.HiddenCommands(tests), Hidden: tests, Log: io.Discard, Doubt: proof.RetryOnce,
 		})
 		claim.Reports = r.Reports
 		if err != nil || r.Refusal != nil {

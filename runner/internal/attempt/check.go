@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/internal/proof"
-	"github.com/loop/loop/runner/internal/report"
 	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -39,7 +39,7 @@ func (a *attempt) fillChanged() error {
 // alreadyVerified reports whether the testing plan has just passed on the same files, the task document apart.
 func (a *attempt) alreadyVerified(commit string) bool {
 	v := a.Verified
-	if a.Role != state.RoleVerification || v.Plan != report.Hash(a.Rules.Rows) || len(v.With(state.ResultFailed)) > 0 {
+	if a.Role != state.RoleVerification || v.Plan != proof.Hash(a.Rules.Rows) || len(v.With(state.ResultFailed)) > 0 {
 		return false
 	}
 	changes, err := a.Repo.Changes(v.Commit, commit)
@@ -48,8 +48,8 @@ func (a *attempt) alreadyVerified(commit string) bool {
 
 // judgePlan records what the rows showed, and refuses any that failed. If nothing fails
 // that did not at the baseline, no task is to blame, and no agent is paid to mend it.
-func (a *attempt) judgePlan(c candidate, reports testrun.Reports) (*state.Refusal, error) {
-	v := report.Judge(a.Rules.Rows, reports, time.Now())
+func (a *attempt) judgePlan(c candidate, reports results.Reports) (*state.Refusal, error) {
+	v := proof.Judge(a.Rules.Rows, reports, time.Now(), secrets.Redact)
 	v.By, v.Commit = a.Task.ID, c.commit
 	if err := a.record(state.PlanVerified{Of: a.of, Verification: v, Repaired: a.Work.Head != a.Work.Base}); err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 	"github.com/loop/loop/runner/internal/branch"
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -114,7 +114,7 @@ func (a *attempt) owe(s separation, red state.Red) error {
 
 // getsPartOfTheWay reports whether owed tests may go on failing after this task: others are to
 // work on them, and what fails is nothing that this one names.
-func (a *attempt) getsPartOfTheWay(c candidate, reports testrun.Reports) bool {
+func (a *attempt) getsPartOfTheWay(c candidate, reports results.Reports) bool {
 	return a.Work.Red.Owed && a.Others && !a.strict() && !c.empty && a.Rules.MayFallShort(a.Task, reports)
 }
 

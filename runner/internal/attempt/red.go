@@ -83,7 +83,7 @@ func (a *attempt) seeRed(ctx context.Context, commit string, commands []string, 
 	})
 	red, refusal := a.Rules.Red(claim)
 	if refusal != nil && len(r.Flaky) > 0 {
-		refusal = &state.Refusal{Reason: r.Flaky[0] + " failed and then passed: a flaky test is no red"}
+		refusal = proof.FlakyRed(r.Flaky)
 	}
 	red.Commit = commit
 	red.Commands = commands

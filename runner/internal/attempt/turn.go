@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
@@ -17,7 +16,6 @@ import (
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -166,18 +164,12 @@ func (a *attempt) toHand(ctx context.Context, s stage) (string, error) {
 
 // test runs commands on a commit in a worktree that no agent uses. What fails is tried again, unless it is the task's own.
 func (a *attempt) test(ctx context.Context, commit string, commands []string, own ...string) (pool.Result, error) {
-	doubt := a.Rules.Doubt(own)
-	return a.try(ctx, commit, commands, func(id string) int {
-		if a.Task.Kind != specs.Check && !slices.Contains(a.Rules.Suite, strings.TrimPrefix(id, testrun.Report{}.ID())) && len(proof.Without([]string{id}, a.Rules.Baseline.Tests)) > 0 {
-			return 0 // it is new, or the task's own command
-		}
-		return doubt(id)
-	})
+	return a.try(ctx, commit, commands, a.Rules.TaskRetries(a.Task, own))
 }
 
 // confirm is test for a run that should fail: what does is tried once more, since a flaky failure is no red.
 func (a *attempt) confirm(ctx context.Context, commit string, commands []string) (pool.Result, error) {
-	return a.try(ctx, commit, commands, func(string) int { return 1 })
+	return a.try(ctx, commit, commands, proof.RetryOnce)
 }
 
 func (a *attempt) try(ctx context.Context, commit string, commands []string, doubt func(string) int) (pool.Result, error) {

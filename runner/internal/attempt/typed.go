@@ -9,20 +9,20 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/proof"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
 // terminalOf returns where the agent of a turn types its commands. Reports go to its temporary folder, which any sandbox lets it write.
-func terminalOf(t agent.Turn) testrun.Terminal {
+func terminalOf(t agent.Turn) runners.Terminal {
 	folder := t.Private
 	for _, variable := range t.Env {
 		if temp, found := strings.CutPrefix(variable, "TMPDIR="); found {
 			folder = temp
 		}
 	}
-	return testrun.Terminal{Dir: t.Dir, JUnit: filepath.Join(folder, "junit.xml")}
+	return runners.Terminal{Dir: t.Dir, JUnit: filepath.Join(folder, "junit.xml")}
 }
 
 // withTypedTests returns a turn whose agent can run the commands that its prompt shows.
@@ -36,7 +36,7 @@ func (a *attempt) withTypedTests(t agent.Turn) agent.Turn {
 	each, _ := typeAll(terminal, a.checks())
 	for _, command := range slices.Concat(t.Tests["task"], t.Tests["suite"], each) {
 		command, _, _ = strings.Cut(command, specs.Changed)
-		t.Commands = append(t.Commands, testrun.Prefixes(command)...)
+		t.Commands = append(t.Commands, runners.Prefixes(command)...)
 	}
 	slices.Sort(t.Commands)
 	t.Commands = slices.Compact(t.Commands)
@@ -44,7 +44,7 @@ func (a *attempt) withTypedTests(t agent.Turn) agent.Turn {
 }
 
 // typeAll returns commands as they are to be typed, and the tests that count where those run others too.
-func typeAll(terminal testrun.Terminal, commands []string) (typed, only []string) {
+func typeAll(terminal runners.Terminal, commands []string) (typed, only []string) {
 	for _, command := range commands {
 		t := terminal.Type(command)
 		typed = append(typed, t.Command)
@@ -55,7 +55,7 @@ func typeAll(terminal testrun.Terminal, commands []string) (typed, only []string
 }
 
 // aboutTests shows the task's test and the suite.
-func (a *attempt) aboutTests(terminal testrun.Terminal) string {
+func (a *attempt) aboutTests(terminal runners.Terminal) string {
 	own, only := typeAll(terminal, a.commands())
 	suite, _ := typeAll(terminal, a.Rules.Suite)
 	var parts []string
@@ -79,7 +79,7 @@ func (a *attempt) aboutTests(terminal testrun.Terminal) string {
 }
 
 // aboutChecks shows the commands that a landing must pass beside its tests. One that takes the changed files has those that there are so far.
-func (a *attempt) aboutChecks(terminal testrun.Terminal) (string, error) {
+func (a *attempt) aboutChecks(terminal runners.Terminal) (string, error) {
 	commands, _ := typeAll(terminal, a.checks())
 	if len(commands) == 0 {
 		return "", nil

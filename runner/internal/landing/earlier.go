@@ -11,7 +11,8 @@ import (
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -23,7 +24,7 @@ func (o *offer) ownTest() state.TaskTest {
 }
 
 // tryEarlier runs those of some earlier tasks' tests that the suite has not covered on the offer, and returns the ones that no longer pass.
-func (l *Landing) tryEarlier(ctx context.Context, o *offer, earlier []state.TaskTest, suite testrun.Reports) ([]proof.Regression, error) {
+func (l *Landing) tryEarlier(ctx context.Context, o *offer, earlier []state.TaskTest, suite results.Reports) ([]proof.Regression, error) {
 	tests, commands := l.Rules.Uncovered(earlier, suite)
 	if len(commands) == 0 {
 		return nil, nil
@@ -46,7 +47,7 @@ func (l *Landing) tryEarlier(ctx context.Context, o *offer, earlier []state.Task
 	if r.Refusal != nil { // Set-up passed on this commit a moment ago.
 		return nil, fmt.Errorf("%s: %s", r.Refusal.Reason, r.Refusal.Detail)
 	}
-	o.Flaky = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Flaky, r.Flaky))))
+	o.Flaky = proof.MergeFlaky(o.Flaky, r.Flaky)
 	return l.Rules.Regressions(tests, r.Reports), nil
 }
 
@@ -56,7 +57,7 @@ func (l *Landing) passTogether(ctx context.Context, commit string, commands []st
 	if len(commands) < 2 {
 		return false, nil
 	}
-	r, err := l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: testrun.Together(commands), Log: io.Discard})
+	r, err := l.Judges.Try(ctx, pool.Trial{Owner: l.Task.ID, Base: l.Tip, Commit: commit, Commands: runners.Together(commands), Log: io.Discard})
 	if err != nil || r.Refusal != nil || len(r.Reports.Failing()) > 0 {
 		return false, err
 	}
@@ -65,7 +66,7 @@ func (l *Landing) passTogether(ctx context.Context, commit string, commands []st
 }
 
 // keepEarlier refuses an offer that breaks an earlier task's test. One that it takes away is an exception, as it would be in the suite.
-func (l *Landing) keepEarlier(ctx context.Context, o *offer, suite testrun.Reports) (*state.Refusal, error) {
+func (l *Landing) keepEarlier(ctx context.Context, o *offer, suite results.Reports) (*state.Refusal, error) {
 	regressions, err := l.tryEarlier(ctx, o, l.Earlier, suite)
 	if len(regressions) == 0 || err != nil {
 		return nil, err
@@ -94,9 +95,9 @@ func (l *Landing) keepEarlier(ctx context.Context, o *offer, suite testrun.Repor
 
 // deletesPartOf reports whether a change deletes a test file that a command names, by its path or its folder.
 func deletesPartOf(command string, changes []git.Change) bool {
-	scripts, _ := testrun.Scripts(command)
+	scripts, _ := runners.Scripts(command)
 	return slices.ContainsFunc(changes, func(c git.Change) bool {
 		isNamed := strings.Contains(command, path.Base(c.Path)) || path.Dir(c.Path) != "." && strings.Contains(command, path.Dir(c.Path))
-		return c.To == git.File{} && (slices.Contains(scripts, c.Path) || isNamed && testrun.HoldsTests(c.Path))
+		return c.To == git.File{} && (slices.Contains(scripts, c.Path) || isNamed && runners.HoldsTests(c.Path))
 	})
 }

@@ -13,12 +13,13 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 )
 
 // exceptions returns all that needs approval in an offer that has passed its tests.
-func (l *Landing) exceptions(ctx context.Context, o *offer, suite testrun.Reports) ([]state.Exception, error) {
+func (l *Landing) exceptions(ctx context.Context, o *offer, suite results.Reports) ([]state.Exception, error) {
 	red := l.Work.Red
 	project, err := l.projectBefore(o)
 	if err != nil {
@@ -60,7 +61,7 @@ func (l *Landing) projectBefore(o *offer) (proof.Project, error) {
 		if err != nil {
 			return project, err
 		}
-		project.Untested = !slices.ContainsFunc(paths, testrun.HoldsTests)
+		project.Untested = !slices.ContainsFunc(paths, runners.HoldsTests)
 	}
 	var err error
 	project.NewlyTested, err = toolchain.NewlyTested(l.Repo.At(l.Tip), l.Repo.At(o.tree))
@@ -92,7 +93,7 @@ func (l *Landing) inChanges(from, to string, earlier map[string]git.File, concer
 
 // lost compares the tests that ran with those of the tip. Any that seem gone are looked for in a
 // new run there, since a name may have a time or a random number in it.
-func (l *Landing) lost(ctx context.Context, o *offer, suite testrun.Reports) ([]state.Exception, error) {
+func (l *Landing) lost(ctx context.Context, o *offer, suite results.Reports) ([]state.Exception, error) {
 	if len(suite) == 0 {
 		return nil, nil
 	}

@@ -18,7 +18,8 @@ import (
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -128,7 +129,7 @@ func isPartOf(hook git.Hook, text, file string) bool {
 		return forHooks.MatchString(folder) && strings.HasPrefix(file, folder+"/")
 	}
 	own := []string{hook.Path, hook.Script}
-	return slices.Contains(slices.Concat(own, slices.Concat(testrun.Scripts(text))), file) || slices.ContainsFunc(own, isBeside) || slices.ContainsFunc(hookSettings, isSettings)
+	return slices.Contains(slices.Concat(own, slices.Concat(runners.Scripts(text))), file) || slices.ContainsFunc(own, isBeside) || slices.ContainsFunc(hookSettings, isSettings)
 }
 
 // hookChanges raises an exception for each change to what the hook does, and returns the files that are part of it.
@@ -204,7 +205,7 @@ func (l *Landing) renewRed(ctx context.Context, o *offer, before, by string) (*s
 	why := proof.NotFailing(r.Reports)
 	failing := r.Reports.Failing()
 	if i := slices.IndexFunc(red.Tests, func(id string) bool { return !slices.Contains(failing, id) }); i >= 0 {
-		why = cmp.Or(why, testrun.ShortName(red.Tests[i])+" does not")
+		why = cmp.Or(why, results.ShortName(red.Tests[i])+" does not")
 	}
 	if why != "" {
 		return &state.Refusal{

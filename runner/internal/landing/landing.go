@@ -19,7 +19,7 @@ import (
 	"github.com/loop/loop/runner/internal/sys/leak"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -287,17 +287,13 @@ func (l *Landing) reportFlaky(tests []string) error {
 }
 
 // test runs the task's tests, a suite and the checkpoints, each command once unless it may be flaky, and returns the suite's reports.
-func (l *Landing) test(ctx context.Context, o *offer, commands []string) (testrun.Reports, *state.Refusal, error) {
+func (l *Landing) test(ctx context.Context, o *offer, commands []string) (results.Reports, *state.Refusal, error) {
 	without := func(all, others []string) []string {
 		return slices.DeleteFunc(slices.Clone(all), func(c string) bool { return slices.Contains(others, c) })
 	}
 	own := slices.Compact(without(o.own, commands))
 	wanted := o.Work.Green.Tests
 	tests := slices.Concat(own, commands)
-	sure := slices.Clone(wanted)
-	for _, command := range own {
-		sure = append(sure, testrun.Report{Command: command}.ID())
-	}
 	r, err := l.try(ctx, o.commit, slices.Concat(tests, without(o.Checks, tests)), l.Rules.Doubt(nil))
 	o.Flaky = r.Flaky
 	if r.Refusal != nil || err != nil || len(r.Reports) == 0 {
@@ -305,8 +301,8 @@ func (l *Landing) test(ctx context.Context, o *offer, commands []string) (testru
 	}
 	suite := r.Reports[len(own):len(tests)]
 	o.beyondSuite = l.Rules.PassedBeyond(r.Reports[:len(own)], suite)
-	if i := slices.IndexFunc(r.Flaky, func(id string) bool { return slices.Contains(sure, id) }); i >= 0 {
-		return suite, &state.Refusal{Reason: r.Flaky[i] + " is flaky, and a task's own test must pass every time"}, nil
+	if refusal := proof.OwnFlaky(r.Flaky, wanted, own); refusal != nil {
+		return suite, refusal, nil
 	}
 	if refusal := l.Rules.Passing(r.Reports[:len(tests)], wanted); refusal != nil {
 		return suite, refusal, nil

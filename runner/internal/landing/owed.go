@@ -11,7 +11,7 @@ import (
 	"github.com/loop/loop/runner/internal/branch"
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -124,7 +124,7 @@ func (l *Landing) versions(ctx context.Context, o *offer, debts []state.Debt) (v
 func (l *Landing) payable(ctx context.Context, bare string, debts []state.Debt, versions map[string]git.File) (payment, *state.Refusal, error) {
 	all, refusal, err := l.tryDebts(ctx, bare, debts, versions, branch.OwedCommands(debts))
 	holdsTests := func(d state.Debt) bool {
-		return testrun.HoldsTests(d.File) || strings.Contains(strings.Join(d.Commands, " "), d.File)
+		return runners.HoldsTests(d.File) || strings.Contains(strings.Join(d.Commands, " "), d.File)
 	}
 	tests := slices.DeleteFunc(slices.Clone(debts), func(d state.Debt) bool { return !holdsTests(d) })
 	if refusal == nil || err != nil || len(tests) < 2 {
@@ -132,7 +132,7 @@ func (l *Landing) payable(ctx context.Context, bare string, debts []state.Debt, 
 	}
 	some := payment{files: map[string]git.File{}}
 	for _, d := range tests {
-		commands := testrun.Narrow(l.Rules.Suite, []string{d.File})
+		commands := runners.Narrow(l.Rules.Suite, []string{d.File})
 		if slices.Equal(commands, l.Rules.Suite) {
 			commands = d.Commands
 		}
@@ -158,7 +158,7 @@ func (l *Landing) tryDebts(ctx context.Context, bare string, debts []state.Debt,
 		return payment{}, nil, err
 	}
 	// A command may select among a file's tests, and one that it leaves out could break the branch.
-	if whole := testrun.Narrow(l.Rules.Suite, slices.DeleteFunc(branch.OwedPaths(debts), func(f string) bool { return !testrun.HoldsTests(f) })); !slices.Equal(whole, commands) {
+	if whole := runners.Narrow(l.Rules.Suite, slices.DeleteFunc(branch.OwedPaths(debts), func(f string) bool { return !runners.HoldsTests(f) })); !slices.Equal(whole, commands) {
 		commands = slices.Concat(commands, whole)
 	}
 	r, err := l.try(ctx, commit, commands, nil)

@@ -12,7 +12,7 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -65,7 +65,7 @@ func (l *Landing) planCommands(o *offer) error {
 	o.Suite = suite.Texts()
 	o.checks, err = due(o.after.Checks, o.before.Checks)
 	for _, command := range o.landed.Brings { // A project that has just begun need not have a test yet.
-		l.Rules.Baseline.Failing = append(slices.Clip(l.Rules.Baseline.Failing), testrun.NoTestsID(command))
+		l.Rules.Baseline.Failing = append(slices.Clip(l.Rules.Baseline.Failing), results.NoTestsID(command))
 	}
 	for _, command := range o.before.Dropped(o.after) {
 		if slices.Contains(l.Rules.Baseline.FailingChecks, command) {
@@ -79,10 +79,10 @@ func (l *Landing) planCommands(o *offer) error {
 }
 
 // noteEmptySuites records the commands that the offer brings, and that have no test to run yet.
-func (o *offer) noteEmptySuites(suite testrun.Reports) {
+func (o *offer) noteEmptySuites(suite results.Reports) {
 	for _, report := range suite {
-		if report.Has(testrun.NoTests) && slices.Contains(o.landed.Brings, report.Command) {
-			o.landed.Excused = append(o.landed.Excused, testrun.NoTestsID(report.Command))
+		if report.Has(results.NoTests) && slices.Contains(o.landed.Brings, report.Command) {
+			o.landed.Excused = append(o.landed.Excused, results.NoTestsID(report.Command))
 		}
 	}
 	o.Work.Green.Excused = slices.Concat(o.Work.Green.Excused, o.landed.Excused)
@@ -106,7 +106,7 @@ func (l *Landing) passChecks(ctx context.Context, o *offer) (*state.Refusal, err
 	if r.Refusal != nil || err != nil {
 		return r.Refusal, err
 	}
-	var broken testrun.Reports
+	var broken results.Reports
 	for i, report := range r.Reports {
 		if report.Passed() {
 			o.Checks = append(o.Checks, report.Command)
@@ -128,10 +128,10 @@ func (l *Landing) passChecks(ctx context.Context, o *offer) (*state.Refusal, err
 }
 
 // isToBlame reports whether a check fails by the task's doing. It does not if what the tip has in its place fails too.
-func (l *Landing) isToBlame(ctx context.Context, o *offer, check toolchain.Command, report testrun.Report) (bool, error) {
+func (l *Landing) isToBlame(ctx context.Context, o *offer, check toolchain.Command, report results.Report) (bool, error) {
 	onTip := []string{check.Text}
 	if slices.Contains(o.landed.Brings, check.Text) {
-		if report.Has(testrun.MissingProgram) && !check.Installed { // No agent can install a program on this machine.
+		if report.Has(results.MissingProgram) && !check.Installed { // No agent can install a program on this machine.
 			return false, nil
 		}
 		onTip = o.before.Predecessors(check)
@@ -148,7 +148,7 @@ func (l *Landing) isToBlame(ctx context.Context, o *offer, check toolchain.Comma
 	if err != nil {
 		return false, err
 	}
-	return !slices.ContainsFunc(r.Reports, func(r testrun.Report) bool { return !r.Passed() }), nil
+	return !slices.ContainsFunc(r.Reports, func(r results.Report) bool { return !r.Passed() }), nil
 }
 
 // format has the project's formatters rewrite the task's files in the offer. It comes before the tests, so that those see the files which land.

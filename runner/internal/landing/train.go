@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/loop/loop/runner/internal/proof"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -144,7 +144,8 @@ func trySuite(ctx context.Context, cars []*car, broken []string) (passes bool, f
 	if r.Refusal != nil || err != nil || whole.Rules.Passing(r.Reports, nil) != nil {
 		return false, r.Reports.Failing(), err
 	}
-	if slices.ContainsFunc(slices.Concat(r.Reports.Failing(), r.Flaky), func(id string) bool { return slices.Contains(wanted, id) }) {
+	failsOwn := slices.ContainsFunc(r.Reports.Failing(), func(id string) bool { return slices.Contains(wanted, id) })
+	if failsOwn || proof.OwnFlaky(r.Flaky, wanted, nil) != nil {
 		return false, nil, nil // a task's own test is excused neither as an old failure nor as flaky
 	}
 	if lost, err := whole.lost(ctx, last.offer, r.Reports); len(lost) > 0 || err != nil {
@@ -164,14 +165,14 @@ func trySuite(ctx context.Context, cars []*car, broken []string) (passes bool, f
 	}
 	last.offer.landed.Mended = whole.Rules.Mended(r.Reports)
 	for _, c := range cars {
-		c.offer.Flaky = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.offer.Flaky, r.Flaky))))
+		c.offer.Flaky = proof.MergeFlaky(c.offer.Flaky, r.Flaky)
 	}
 	return true, nil, nil
 }
 
 // stillPasses reports whether the tests that prove a car have outlived the cars behind it. They are in no inventory yet.
 // So unless the last suite shows them passing by name, it is compared with the suite on the car's own tree.
-func (c *car) stillPasses(ctx context.Context, last testrun.Reports) (bool, error) {
+func (c *car) stillPasses(ctx context.Context, last results.Reports) (bool, error) {
 	tests := c.Work.Green.Tests
 	if len(proof.Inventory(last)) == 0 || len(tests) == 0 && c.Work.Red.Commit == "" || len(tests) > 0 && c.Rules.Passing(last, tests) == nil {
 		return true, nil
@@ -179,7 +180,7 @@ func (c *car) stillPasses(ctx context.Context, last testrun.Reports) (bool, erro
 	r, err := c.try(ctx, c.offer.commit, c.offer.Suite, nil)
 	var passed []string
 	for _, t := range r.Reports.Tests() {
-		if t.Outcome == testrun.Passed && !t.IsSubtest() {
+		if t.Outcome == results.Passed && !t.IsSubtest() {
 			passed = append(passed, t.ID)
 		}
 	}

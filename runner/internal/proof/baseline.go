@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -13,14 +13,14 @@ import (
 // Baseline reads the suite's first run, on a tree with the given paths. Failed
 // tests are recorded. A command that fails with no test to show for it is refused,
 // because no later run of it could tell a task's failure from the environment's.
-func Baseline(suite testrun.Reports, tasks []specs.Task, paths []string) (state.Baseline, *state.Refusal) {
+func Baseline(suite results.Reports, tasks []specs.Task, paths []string) (state.Baseline, *state.Refusal) {
 	b := state.Baseline{Tests: Inventory(suite), Failing: suite.Failing(), ByExitStatus: suite.ByExitStatus()}
 	for _, report := range suite {
 		if report.Besides != "" {
 			return b, refuse(report, "%s", report.Besides)
 		}
 		for _, t := range report.Tests {
-			if t.Outcome == testrun.Passed {
+			if t.Outcome == results.Passed {
 				b.Passed++
 			}
 		}
@@ -34,12 +34,12 @@ func Baseline(suite testrun.Reports, tasks []specs.Task, paths []string) (state.
 }
 
 // awaitsCode reports whether a fault says only that the project has yet to be written.
-func awaitsCode(f testrun.Fault, tasks []specs.Task, paths []string) bool {
-	if f.Kind != testrun.MissingModule {
-		return f.Kind == testrun.NoTests || f.Kind == testrun.Unbuilt
+func awaitsCode(f results.Fault, tasks []specs.Task, paths []string) bool {
+	if f.Kind != results.MissingModule {
+		return f.Kind == results.NoTests || f.Kind == results.Unbuilt
 	}
 	if hasModule(paths, f.Module) { // then it lacks a part, or else it is not installed
-		return !f.LacksWholeModule()
+		return !f.WholeModule
 	}
 	return isPlanned(tasks, f.Module)
 }
@@ -53,7 +53,7 @@ type Trees struct{ Commit, Checkout toolchain.Tree }
 
 // SplitAbsent takes out the reports of commands that fail only because what they need is yet to be written. That is so if the
 // user does not have it either, and the project has no tests at all or a task names it. Anything else is a mistake in the command.
-func SplitAbsent(reports testrun.Reports, tasks []specs.Task, trees Trees) (ran testrun.Reports, absent []string, err error) {
+func SplitAbsent(reports results.Reports, tasks []specs.Task, trees Trees) (ran results.Reports, absent []string, err error) {
 	for _, report := range reports {
 		isAbsent := false
 		if !report.Passed() && len(report.Tests) == 0 {

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/report"
 	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/specs"
 )
 
@@ -16,37 +15,38 @@ import (
 func (r Rules) Commands(t specs.Task, written []string) []string {
 	test := t.Test
 	if test.RunsPlan {
-		return report.Commands(append([]specs.Row{{Commands: test.Commands}}, r.Rows...))
+		return RowCommands(append([]specs.Row{{Commands: test.Commands}}, r.Rows...))
 	}
-	commands, runners := test.Commands, r.Suite
+	commands := test.Commands
+	suite := r.Suite
 	if len(test.RowCommands) > 0 {
-		runners = test.RowCommands
+		suite = test.RowCommands
 	}
-	tests := slices.DeleteFunc(slices.Clone(written), func(file string) bool { return !testrun.HoldsTests(file) })
+	tests := slices.DeleteFunc(slices.Clone(written), func(file string) bool { return !runners.HoldsTests(file) })
 	// Nothing tells which package runs a feature, so for one the runner's command stays whole.
-	namesFeature := slices.ContainsFunc(test.Paths, toolchain.IsFeature) || len(test.Scenarios) > 0 && testrun.MayRunScenarios(runners)
+	namesFeature := slices.ContainsFunc(test.Paths, toolchain.IsFeature) || len(test.Scenarios) > 0 && runners.MayRunScenarios(suite)
 	switch {
 	case len(commands) > 0:
 	case test.RunsSuite:
 		commands = r.Suite
 	case len(test.Paths) > 0 && !namesFeature:
-		commands = r.narrow(runners, test.Paths)
+		commands = r.narrow(suite, test.Paths)
 	case namesFeature, slices.ContainsFunc(written, toolchain.IsFeature):
-		commands = runners
+		commands = suite
 	case len(test.RowCommands) > 0:
-		commands = testrun.Trim(runners, tests)
+		commands = runners.Trim(suite, tests)
 	case len(written) > 0:
-		commands = testrun.Narrow(runners, tests)
+		commands = runners.Narrow(suite, tests)
 	}
-	return testrun.Select(commands, test.Scenarios, test.Paths)
+	return runners.Select(commands, test.Scenarios, test.Paths)
 }
 
 // narrow takes the project's runner where that of the rows cannot be given paths, as behind make.
 func (r Rules) narrow(rows, paths []string) []string {
-	if commands := testrun.Narrow(r.Suite, paths); !slices.ContainsFunc(rows, testrun.Known) && !slices.Equal(commands, r.Suite) {
+	if commands := runners.Narrow(r.Suite, paths); !slices.ContainsFunc(rows, runners.Known) && !slices.Equal(commands, r.Suite) {
 		return commands
 	}
-	return testrun.Narrow(rows, paths)
+	return runners.Narrow(rows, paths)
 }
 
 // WithChanged fills files into a checkpoint's commands. With no files, a command that asks for them is left out.

@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
 // denying has the sandbox be the cause of the first test's failure, or else of the first fault.
-func denying(reports testrun.Reports) testrun.Reports {
+func denying(reports results.Reports) results.Reports {
 	r := &reports[0]
 	r.Hint = "allow it"
 	if len(r.Tests) > 0 {

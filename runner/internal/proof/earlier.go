@@ -3,15 +3,15 @@ package proof
 import (
 	"slices"
 
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 )
 
 // PassedBeyond returns the tests that passed in a task's own commands, and that the suite does not run. A subtest may have another name next time.
-func (r Rules) PassedBeyond(own, suite testrun.Reports) []string {
+func (r Rules) PassedBeyond(own, suite results.Reports) []string {
 	var passed []string
 	for _, t := range own.Tests() {
-		if t.Outcome == testrun.Passed && !t.IsSubtest() {
+		if t.Outcome == results.Passed && !t.IsSubtest() {
 			passed = append(passed, t.ID)
 		}
 	}
@@ -20,7 +20,7 @@ func (r Rules) PassedBeyond(own, suite testrun.Reports) []string {
 
 // Uncovered returns what a run of the suite leaves to be run of earlier tasks' tests, and the commands for that, each once.
 // A test that the baseline's inventory has is the suite's to watch. Nothing shows whether a suite runs a command that names no tests.
-func (r Rules) Uncovered(earlier []state.TaskTest, suite testrun.Reports) (tests []state.TaskTest, commands []string) {
+func (r Rules) Uncovered(earlier []state.TaskTest, suite results.Reports) (tests []state.TaskTest, commands []string) {
 	inventory := Inventory(suite)
 	isBroken := func(command string) bool { return slices.Contains(r.Baseline.Broken, command) }
 	listed := map[string]bool{}
@@ -28,7 +28,7 @@ func (r Rules) Uncovered(earlier []state.TaskTest, suite testrun.Reports) (tests
 		test.Tests = Without(Without(suite.Current(test.Tests), inventory), r.Baseline.Tests)
 		if len(test.Tests) == 0 {
 			test.Commands = slices.DeleteFunc(slices.Clone(test.Commands), func(command string) bool {
-				return !test.ByExitStatus || slices.ContainsFunc(suite, func(ran testrun.Report) bool { return ran.Command == command })
+				return !test.ByExitStatus || slices.ContainsFunc(suite, func(ran results.Report) bool { return ran.Command == command })
 			})
 		}
 		if len(test.Commands) == 0 || slices.ContainsFunc(test.Commands, isBroken) {
@@ -55,14 +55,14 @@ type Regression struct {
 }
 
 // Regressions judges the tests from [Rules.Uncovered] by the reports of their commands.
-func (r Rules) Regressions(tests []state.TaskTest, reports testrun.Reports) []Regression {
-	byCommand := map[string]testrun.Report{}
+func (r Rules) Regressions(tests []state.TaskTest, reports results.Reports) []Regression {
+	byCommand := map[string]results.Report{}
 	for _, report := range reports {
 		byCommand[report.Command] = report
 	}
 	var regressions []Regression
 	for _, test := range tests {
-		var own testrun.Reports
+		var own results.Reports
 		for _, command := range test.Commands {
 			own = append(own, byCommand[command])
 		}
@@ -73,10 +73,10 @@ func (r Rules) Regressions(tests []state.TaskTest, reports testrun.Reports) []Re
 		refusal.Reason = "the test of task " + test.Task + " no longer passes: " + refusal.Reason
 		regression := Regression{Test: test, Refusal: refusal, Lost: Lost(Without(own.Current(test.Tests), Inventory(own)), own)}
 		regression.TestFails = slices.ContainsFunc(own.Failing(), func(id string) bool {
-			return testrun.IsTest(id) && (!r.failedBefore(id) || slices.Contains(test.Tests, id))
+			return results.IsTest(id) && (!r.failedBefore(id) || slices.Contains(test.Tests, id))
 		})
 		for _, report := range own {
-			if r.Passing(testrun.Reports{report}, nil) != nil {
+			if r.Passing(results.Reports{report}, nil) != nil {
 				regression.Failing = append(regression.Failing, report.Command)
 			}
 		}

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 )
 
 func TestOnlyWhatTheSuiteDoesNotShowIsRunAgain(t *testing.T) {
-	suite := testrun.Reports{{Command: "make test", Tests: []testrun.Test{{ID: "a::Seen", Outcome: testrun.Passed}, {ID: "a::Short", Outcome: testrun.Skipped}}}}
+	suite := results.Reports{{Command: "make test", Tests: []results.Test{{ID: "a::Seen", Outcome: results.Passed}, {ID: "a::Short", Outcome: results.Skipped}}}}
 	rules := Rules{Baseline: state.Baseline{Tests: []string{"a::Lost"}, Broken: []string{"sh broken.sh"}}}
 	_, commands := rules.Uncovered([]state.TaskTest{
 		{Commands: []string{"seen"}, Tests: []string{"a::Seen"}},
@@ -30,9 +30,9 @@ func TestARegressionIsAFailureOrALoss(t *testing.T) {
 		{Task: "is skipped", Commands: []string{"a"}, Tests: []string{"a::Skipped"}},
 		{Task: "fails", Commands: []string{"b"}, Tests: []string{"b::Fails"}},
 	}
-	got := Rules{}.Regressions(tests, testrun.Reports{
-		{Command: "a", Tests: []testrun.Test{{ID: "a::Passes", Outcome: testrun.Passed}, {ID: "a::Skipped", Outcome: testrun.Skipped}}},
-		{Command: "b", Tests: []testrun.Test{{ID: "b::Fails", Outcome: testrun.Failed}}},
+	got := Rules{}.Regressions(tests, results.Reports{
+		{Command: "a", Tests: []results.Test{{ID: "a::Passes", Outcome: results.Passed}, {ID: "a::Skipped", Outcome: results.Skipped}}},
+		{Command: "b", Tests: []results.Test{{ID: "b::Fails", Outcome: results.Failed}}},
 	})
 	if len(got) != 2 {
 		t.Fatalf("got %+v", got)

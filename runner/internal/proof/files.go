@@ -8,7 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/specs"
 )
 
@@ -19,7 +19,7 @@ func (r Rules) IsTestFile(t specs.Task, file string) bool {
 		t.Test.Commands = r.Commands(t, nil)
 	}
 	t.Test.Commands = slices.Concat(t.Test.Commands, r.Suite) // a script that runs the suite is no code
-	byConvention := toolchain.IsTestFile(file) || testrun.RanAsTests(file, r.Baseline.Tests)
+	byConvention := toolchain.IsTestFile(file) || runners.RanAsTests(file, r.Baseline.Tests)
 	return file != r.Document && (byConvention || matchesAny(r.TestFiles, file) || matchesAny(namedFiles(t), file))
 }
 
@@ -36,7 +36,7 @@ func namedFiles(t specs.Task) []string {
 		files = append(files, path.Clean(file))
 	}
 	for _, command := range ownCommands(t) {
-		tests, _ := testrun.Scripts(command)
+		tests, _ := runners.Scripts(command)
 		files = append(files, tests...)
 	}
 	return files

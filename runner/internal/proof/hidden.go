@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/store"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/specs"
 )
 
@@ -19,7 +18,7 @@ func (r Rules) MayBeHidden(t specs.Task, file string) bool {
 }
 
 // HiddenFiles returns hidden tests as files that are new.
-func HiddenFiles(tests store.HiddenTests) []TestFile {
+func HiddenFiles(tests map[string][]byte) []TestFile {
 	var files []TestFile
 	for _, name := range slices.Sorted(maps.Keys(tests)) {
 		files = append(files, TestFile{Path: name, After: tests[name]})
@@ -28,21 +27,21 @@ func HiddenFiles(tests store.HiddenTests) []TestFile {
 }
 
 // HiddenCommands returns what runs hidden tests.
-func (r Rules) HiddenCommands(tests store.HiddenTests) []string {
+func (r Rules) HiddenCommands(tests map[string][]byte) []string {
 	return r.Commands(specs.Task{}, slices.Sorted(maps.Keys(tests)))
 }
 
 var requirementID = regexp.MustCompile(`\b(?:R|AC|NFR|FR)\d+(?:\.\d+)?\b`)
 
 // FailedRequirements returns those of a task's requirements that the failing hidden tests are marked with; or else all.
-func FailedRequirements(task specs.Task, reports testrun.Reports, files []TestFile) []string {
+func FailedRequirements(task specs.Task, reports results.Reports, files []TestFile) []string {
 	var ids []string
 	for _, t := range reports.Tests() {
 		for _, f := range files {
 			above, _, _ := strings.Cut(string(f.After), path.Base(t.Name))
 			lines := strings.Split(above, "\n")
 			for _, id := range requirementID.FindAllString(strings.Join(lines[max(0, len(lines)-3):], " ")+" "+t.Name, -1) {
-				if t.Outcome != testrun.Passed && t.In(f.Path, f.After) && task.Cites(id) && !slices.Contains(ids, id) {
+				if t.Outcome != results.Passed && t.In(f.Path, f.After) && task.Cites(id) && !slices.Contains(ids, id) {
 					ids = append(ids, id)
 				}
 			}

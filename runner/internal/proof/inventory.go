@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 )
 
 // Inventory returns the tests that ran, in order.
-func Inventory(suite testrun.Reports) []string {
+func Inventory(suite results.Reports) []string {
 	var ids []string
 	for _, t := range suite.Tests() {
-		if t.Outcome != testrun.Skipped {
+		if t.Outcome != results.Skipped {
 			ids = append(ids, t.ID)
 		}
 	}
@@ -37,10 +37,10 @@ func Among(ids, sorted []string) []string {
 }
 
 // Lost returns an exception for each test that ran before and does not in the suite. Subtests go with their test.
-func Lost(gone []string, suite testrun.Reports) []state.Exception {
+func Lost(gone []string, suite results.Reports) []state.Exception {
 	skipped := map[string]bool{}
 	for _, t := range suite.Tests() {
-		skipped[t.ID] = t.Outcome == testrun.Skipped
+		skipped[t.ID] = t.Outcome == results.Skipped
 	}
 	var lost []state.Exception
 	for _, id := range gone {

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -44,22 +44,22 @@ func (r Rules) failedBefore(id string) bool { return slices.Contains(r.Baseline.
 
 // Passing refuses any failure that the baseline did not have, and any wanted
 // test that was not seen to pass. It returns nil if all is well.
-func (r Rules) Passing(reports testrun.Reports, wanted []string) *state.Refusal {
-	outcomes := map[string]testrun.Outcome{}
+func (r Rules) Passing(reports results.Reports, wanted []string) *state.Refusal {
+	outcomes := map[string]results.Outcome{}
 	wanted = slices.Concat(reports.Current(wanted), reports.Expected())
 	r.Baseline.Failing = reports.Current(r.Baseline.Failing)
 	for _, report := range reports {
 		var failed []string
 		for _, t := range report.Tests {
-			if outcomes[t.ID] != testrun.Passed {
+			if outcomes[t.ID] != results.Passed {
 				outcomes[t.ID] = t.Outcome
 			}
-			if t.Outcome == testrun.Failed && (!r.failedBefore(t.ID) || slices.Contains(wanted, t.ID)) {
+			if t.Outcome == results.Failed && (!r.failedBefore(t.ID) || slices.Contains(wanted, t.ID)) {
 				failed = append(failed, t.ID)
 			}
 		}
 		if len(failed) > 0 {
-			return refuse(report, "%s", testrun.Failure(failed))
+			return refuse(report, "%s", results.Failure(failed))
 		}
 		for _, f := range report.Faults {
 			if !r.failedBefore(f.ID) {
@@ -72,11 +72,11 @@ func (r Rules) Passing(reports testrun.Reports, wanted []string) *state.Refusal 
 	}
 	for _, id := range wanted {
 		switch outcomes[id] {
-		case testrun.Passed:
-		case testrun.Skipped:
-			return refuse(reports[0], "%s is skipped, and must pass", testrun.ShortName(id))
+		case results.Passed:
+		case results.Skipped:
+			return refuse(reports[0], "%s is skipped, and must pass", results.ShortName(id))
 		default:
-			return refuse(reports[0], "%s did not run, and must pass", testrun.ShortName(id))
+			return refuse(reports[0], "%s did not run, and must pass", results.ShortName(id))
 		}
 	}
 	return nil
@@ -85,7 +85,7 @@ func (r Rules) Passing(reports testrun.Reports, wanted []string) *state.Refusal 
 // Green judges a task's own tests on its work, and returns those that passed.
 // The tests that were red must pass by name. If unnamed is set, there were
 // tests that could not be named yet, so those in the files stand for them.
-func (r Rules) Green(reports testrun.Reports, red []string, files []TestFile, unnamed bool) ([]string, *state.Refusal) {
+func (r Rules) Green(reports results.Reports, red []string, files []TestFile, unnamed bool) ([]string, *state.Refusal) {
 	if refusal := r.Passing(reports, red); refusal != nil {
 		return nil, refusal
 	}
@@ -95,15 +95,15 @@ func (r Rules) Green(reports testrun.Reports, red []string, files []TestFile, un
 		for _, t := range report.Tests {
 			i := slices.IndexFunc(files, func(f TestFile) bool { return t.In(f.Path, f.After) })
 			switch {
-			case i < 0, t.IsSubtest() && t.Outcome == testrun.Passed: // its name may be another in the next run
+			case i < 0, t.IsSubtest() && t.Outcome == results.Passed: // its name may be another in the next run
 			case t.In(files[i].Path, files[i].Before):
-				if t.Outcome == testrun.Passed {
+				if t.Outcome == results.Passed {
 					old = append(old, t.ID)
 				}
-			case t.Outcome == testrun.Passed:
+			case t.Outcome == results.Passed:
 				passed = append(passed, t.ID)
-			case t.Outcome == testrun.Skipped && unnamed:
-				return nil, refuse(report, "%s is skipped, and must pass", testrun.ShortName(t.ID))
+			case t.Outcome == results.Skipped && unnamed:
+				return nil, refuse(report, "%s is skipped, and must pass", results.ShortName(t.ID))
 			}
 		}
 	}
@@ -119,12 +119,12 @@ func (r Rules) Green(reports testrun.Reports, red []string, files []TestFile, un
 
 // Checked refuses a task without a red that leans on the baseline's excuse: its
 // own command shows nothing but old failures, or one that the task is about.
-func (r Rules) Checked(task specs.Task, reports testrun.Reports) *state.Refusal {
+func (r Rules) Checked(task specs.Task, reports results.Reports) *state.Refusal {
 	for _, report := range reports {
-		passes := slices.ContainsFunc(report.Tests, func(t testrun.Test) bool { return t.Outcome == testrun.Passed })
+		passes := slices.ContainsFunc(report.Tests, func(t results.Test) bool { return t.Outcome == results.Passed })
 		for _, t := range report.Tests {
-			if t.Outcome == testrun.Failed && (!passes || namesTest(task.Text, t)) {
-				return refuse(report, "%s", testrun.Failure([]string{t.ID}))
+			if t.Outcome == results.Failed && (!passes || namesTest(task.Text, t)) {
+				return refuse(report, "%s", results.Failure([]string{t.ID}))
 			}
 		}
 		if !passes && len(report.Faults) > 0 && !slices.Contains(r.Suite, report.Command) {
@@ -135,19 +135,19 @@ func (r Rules) Checked(task specs.Task, reports testrun.Reports) *state.Refusal 
 }
 
 // Mended returns the baseline's failures that a run of the suite shows to be over.
-func (r Rules) Mended(suite testrun.Reports) []string {
+func (r Rules) Mended(suite results.Reports) []string {
 	failing := suite.Failing()
 	passed := map[string]bool{}
 	for _, t := range suite.Tests() {
-		passed[t.ID] = t.Outcome == testrun.Passed
+		passed[t.ID] = t.Outcome == results.Passed
 	}
 	return slices.DeleteFunc(slices.Clone(r.Baseline.Failing), func(id string) bool {
-		return slices.Contains(failing, id) || testrun.IsTest(id) && !passed[id]
+		return slices.Contains(failing, id) || results.IsTest(id) && !passed[id]
 	})
 }
 
 // FailedChecks refuses work over the reports of checks that fail. With none, it returns nil.
-func FailedChecks(failed testrun.Reports) *state.Refusal {
+func FailedChecks(failed results.Reports) *state.Refusal {
 	if len(failed) == 0 {
 		return nil
 	}
@@ -163,10 +163,10 @@ func FailedChecks(failed testrun.Reports) *state.Refusal {
 	return &state.Refusal{Reason: failed.Hinted(reason), Detail: strings.Join(outputs, "\n\n")}
 }
 
-func refuse(report testrun.Report, format string, args ...any) *state.Refusal {
-	return &state.Refusal{Reason: testrun.Reports{report}.Hinted(fmt.Sprintf(format, args...)), Detail: transcript(report)}
+func refuse(report results.Report, format string, args ...any) *state.Refusal {
+	return &state.Refusal{Reason: results.Reports{report}.Hinted(fmt.Sprintf(format, args...)), Detail: transcript(report)}
 }
 
-func transcript(report testrun.Report) string {
+func transcript(report results.Report) string {
 	return strings.TrimSpace("$ " + report.Command + "\n" + report.Output)
 }

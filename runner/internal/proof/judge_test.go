@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -16,17 +16,17 @@ var rules = Rules{
 }
 
 // ran makes a report of words such as "TestA:failed".
-func ran(tests string, faults ...testrun.Fault) testrun.Reports {
-	r := testrun.Report{Command: "go test", Runner: "go test", Faults: faults}
+func ran(tests string, faults ...results.Fault) results.Reports {
+	r := results.Report{Command: "go test", Runner: "go test", Faults: faults}
 	for word := range strings.FieldsSeq(tests) {
 		name, outcome, _ := strings.Cut(word, ":")
-		r.Tests = append(r.Tests, testrun.Test{ID: "p::" + name, Name: name, Outcome: testrun.Outcome(outcome)})
+		r.Tests = append(r.Tests, results.Test{ID: "p::" + name, Name: name, Outcome: results.Outcome(outcome)})
 	}
-	return testrun.Reports{r}
+	return results.Reports{r}
 }
 
-func exited(command string) testrun.Reports {
-	return testrun.Reports{{Command: command, Faults: []testrun.Fault{{Kind: testrun.Exited, Summary: "it exits"}}}}
+func exited(command string) results.Reports {
+	return results.Reports{{Command: command, Faults: []results.Fault{{Kind: results.Exited, Summary: "it exits"}}}}
 }
 
 var written = []TestFile{{Path: "a_test.go", Before: []byte("func TestSlow()"), After: []byte("func TestSlow() func TestA() func TestB()")}}
@@ -39,8 +39,8 @@ func reasonOf(r *state.Refusal) string {
 }
 
 func TestRed(t *testing.T) {
-	fault := func(kind testrun.FaultKind, id, module string) testrun.Reports {
-		return ran("", testrun.Fault{Kind: kind, ID: id, Module: module, Summary: "why"})
+	fault := func(kind results.FaultKind, id, module string) results.Reports {
+		return ran("", results.Fault{Kind: kind, ID: id, Module: module, Summary: "why"})
 	}
 	script := specs.Task{Test: specs.Test{Commands: []string{"sh t.sh"}}}
 	for name, c := range map[string]struct {
@@ -48,16 +48,16 @@ func TestRed(t *testing.T) {
 		want string // how it is red, or the start of the refusal
 	}{
 		"assertion":                   {RedClaim{Files: written, Reports: ran("TestA:failed TestOld:failed")}, "assertion p::TestA"},
-		"missing symbol":              {RedClaim{Files: written, Reports: fault(testrun.Unbuilt, "p", "")}, "build"},
-		"module that is to come":      {RedClaim{Files: written, Paths: []string{"src/calc.py"}, Reports: fault(testrun.MissingModule, "p", "calc")}, "build"},
-		"library":                     {RedClaim{Files: written, Reports: fault(testrun.MissingModule, "p", "numpy")}, "the tests import numpy"},
-		"syntax error":                {RedClaim{Files: written, Reports: fault(testrun.Broken, "p", "")}, "that is no failing test"},
-		"time-out":                    {RedClaim{Files: written, Reports: fault(testrun.TimedOut, "p", "")}, "that is no failing test"},
-		"no tests ran":                {RedClaim{Files: written, Reports: fault(testrun.NoTests, "p", "")}, "that is no failing test"},
+		"missing symbol":              {RedClaim{Files: written, Reports: fault(results.Unbuilt, "p", "")}, "build"},
+		"module that is to come":      {RedClaim{Files: written, Paths: []string{"src/calc.py"}, Reports: fault(results.MissingModule, "p", "calc")}, "build"},
+		"library":                     {RedClaim{Files: written, Reports: fault(results.MissingModule, "p", "numpy")}, "the tests import numpy"},
+		"syntax error":                {RedClaim{Files: written, Reports: fault(results.Broken, "p", "")}, "that is no failing test"},
+		"time-out":                    {RedClaim{Files: written, Reports: fault(results.TimedOut, "p", "")}, "that is no failing test"},
+		"no tests ran":                {RedClaim{Files: written, Reports: fault(results.NoTests, "p", "")}, "that is no failing test"},
 		"passes":                      {RedClaim{Files: written, Reports: ran("TestA:passed")}, "the tests pass without"},
 		"skips":                       {RedClaim{Files: written, Reports: ran("TestA:skipped")}, "the tests pass without"},
 		"an old failure":              {RedClaim{Files: written, Reports: ran("TestA:passed TestOld:failed")}, "the tests pass without"},
-		"an old broken package":       {RedClaim{Files: written, Reports: fault(testrun.Unbuilt, "oldpackage", "")}, "the tests pass without"},
+		"an old broken package":       {RedClaim{Files: written, Reports: fault(results.Unbuilt, "oldpackage", "")}, "the tests pass without"},
 		"an old failure, named":       {RedClaim{Task: specs.Task{Text: "Mend TestOld"}, Reports: ran("TestOld:failed")}, "assertion p::TestOld"},
 		"an old failure, singled out": {RedClaim{Named: []TestFile{{Path: "a_test.go", After: []byte("func TestOld(")}}, Reports: ran("TestOld:failed")}, "assertion p::TestOld"},
 		"exit status":                 {RedClaim{Files: written, Reports: exited("make test")}, "exit-status"},
@@ -105,17 +105,17 @@ func TestGreen(t *testing.T) {
 }
 
 func TestBaselineTellsAYoungProjectFromABrokenEnvironment(t *testing.T) {
-	missing := func(name string) testrun.Fault {
+	missing := func(name string) results.Fault {
 		module, _, _ := strings.Cut(name, ".")
-		return testrun.Fault{Kind: testrun.MissingModule, Module: module, Summary: "No module named '" + name + "'"}
+		return results.Fault{Kind: results.MissingModule, Module: module, WholeModule: name == module}
 	}
 	for name, c := range map[string]struct {
-		reports testrun.Reports
+		reports results.Reports
 		goesOn  bool
 	}{
-		"no tests yet":          {ran("", testrun.Fault{Kind: testrun.NoTests}), true},
-		"one broken package":    {ran("TestA:passed", testrun.Fault{Kind: testrun.Broken}), true},
-		"nothing builds":        {ran("", testrun.Fault{Kind: testrun.Broken}), false},
+		"no tests yet":          {ran("", results.Fault{Kind: results.NoTests}), true},
+		"one broken package":    {ran("TestA:passed", results.Fault{Kind: results.Broken}), true},
+		"nothing builds":        {ran("", results.Fault{Kind: results.Broken}), false},
 		"a module to come":      {ran("", missing("shapes")), true},
 		"a part of one to come": {ran("", missing("calc.sums")), true},
 		"its own, not set up":   {ran("", missing("calc")), false},
@@ -130,13 +130,13 @@ func TestBaselineTellsAYoungProjectFromABrokenEnvironment(t *testing.T) {
 func TestOldFailuresDoNotCarryAChore(t *testing.T) {
 	for _, c := range []struct {
 		text    string
-		reports testrun.Reports
+		reports results.Reports
 		want    string
 	}{
 		{"Tidy", ran("TestA:passed TestOld:failed"), ""},
 		{"Mend TestOld", ran("TestA:passed TestOld:failed"), "TestOld fails"},
 		{"Tidy", ran("TestOld:failed"), "TestOld fails"},
-		{"Tidy", ran("", testrun.Fault{ID: "oldpackage", Summary: "no build"}), "no build"},
+		{"Tidy", ran("", results.Fault{ID: "oldpackage", Summary: "no build"}), "no build"},
 	} {
 		if got := reasonOf(rules.Checked(specs.Task{Text: c.text}, c.reports)); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.text, got, c.want)

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -19,7 +20,7 @@ type RedClaim struct {
 	Files       []TestFile // that the turn wrote
 	Named       []TestFile // that the task's test names
 	Paths       []string   // of all in the turn's tree, with the code that was set aside
-	Reports     testrun.Reports
+	Reports     results.Reports
 	Unseparated bool
 }
 
@@ -27,7 +28,7 @@ type RedClaim struct {
 // something of the project's that does not exist yet.
 func (r Rules) Red(c RedClaim) (state.Red, *state.Refusal) {
 	var red state.Red
-	var denied testrun.Reports
+	var denied results.Reports
 	byExit, undefined := "", false
 	for _, report := range c.Reports {
 		if refusal := r.readFaults(c, report, &red); refusal != nil {
@@ -55,19 +56,19 @@ func (r Rules) Red(c RedClaim) (state.Red, *state.Refusal) {
 	}
 	slices.Sort(red.Tests)
 	red.Tests = slices.Compact(red.Tests)
-	readable := slices.ContainsFunc(c.Reports, func(r testrun.Report) bool { return r.Runner != "" })
+	readable := slices.ContainsFunc(c.Reports, func(r results.Report) bool { return r.Runner != "" })
 	unseen := slices.DeleteFunc(c.Reports.Expected(), func(id string) bool {
-		return slices.ContainsFunc(c.Reports.Tests(), func(t testrun.Test) bool { return t.ID == id })
+		return slices.ContainsFunc(c.Reports.Tests(), func(t results.Test) bool { return t.ID == id })
 	})
 	switch {
 	case red.By.IsUnnamed():
 	case len(unseen) > 0:
-		return red, refuse(c.Reports[0], "no godog suite ran %s", testrun.ShortName(unseen[0]))
+		return red, refuse(c.Reports[0], "no godog suite ran %s", results.ShortName(unseen[0]))
 	case undefined:
-		red.By, red.Summary = state.ByUndefinedStep, testrun.Failure(red.Tests)
+		red.By, red.Summary = state.ByUndefinedStep, results.Failure(red.Tests)
 	case len(red.Tests) > 0:
-		red.By, red.Summary = state.ByAssertion, testrun.Failure(red.Tests)
-	case byExit != "" && !readable && (len(c.Files)+len(c.Named) > 0 || slices.ContainsFunc(ownCommands(c.Task), testrun.SelfContained)):
+		red.By, red.Summary = state.ByAssertion, results.Failure(red.Tests)
+	case byExit != "" && !readable && (len(c.Files)+len(c.Named) > 0 || slices.ContainsFunc(ownCommands(c.Task), runners.SelfContained)):
 		red.By = state.ByExitStatus
 		red.Summary = byExit
 	case len(denied) > 0:
@@ -89,14 +90,14 @@ const (
 )
 
 // ownFailures returns the task's tests that failed, and refuses one that no code could mend.
-func (r Rules) ownFailures(c RedClaim, report testrun.Report) (failed []testrun.Test, _ *state.Refusal) {
+func (r Rules) ownFailures(c RedClaim, report results.Report) (failed []results.Test, _ *state.Refusal) {
 	for _, t := range report.Tests {
 		switch {
-		case t.Outcome != testrun.Failed || slices.Contains(r.Baseline.Flaky, t.ID) || !r.belongs(c, report, t):
+		case t.Outcome != results.Failed || slices.Contains(r.Baseline.Flaky, t.ID) || !r.belongs(c, report, t):
 		case t.Missing != "" && !c.owns(t.Missing):
 			return nil, refuse(report, missingLibrary, t.Missing)
 		case t.Skeleton:
-			return nil, refuse(report, "%s is only a skeleton; write its steps", testrun.ShortName(t.ID))
+			return nil, refuse(report, "%s is only a skeleton; write its steps", results.ShortName(t.ID))
 		default:
 			failed = append(failed, t)
 		}
@@ -133,19 +134,19 @@ func NoRunner() *state.Refusal {
 const missingLibrary = "the tests import %s, which is neither installed nor a part of the project"
 
 // readFaults notes a build that is red, or tests that ran out of memory, and refuses a fault that no code could mend.
-func (r Rules) readFaults(c RedClaim, report testrun.Report, red *state.Red) *state.Refusal {
+func (r Rules) readFaults(c RedClaim, report results.Report, red *state.Red) *state.Refusal {
 	for _, f := range report.Faults {
 		switch {
-		case (f.Kind == testrun.Exited || f.Kind == testrun.OutOfMemory) && report.Runner == "":
+		case (f.Kind == results.Exited || f.Kind == results.OutOfMemory) && report.Runner == "":
 			if missing := c.missingScript(report.Command); missing != "" {
 				return refuse(report, "%s, which the task's test runs, was not written", missing)
 			}
 		case r.failedBefore(f.ID) && !c.concerns(f): // neither red nor the task's fault
-		case f.Kind == testrun.MissingModule && !c.owns(f.Module):
+		case f.Kind == results.MissingModule && !c.owns(f.Module):
 			return refuse(report, missingLibrary, f.Module)
-		case f.Kind == testrun.Unbuilt, f.Kind == testrun.MissingModule:
+		case f.Kind == results.Unbuilt, f.Kind == results.MissingModule:
 			red.By, red.Summary = state.ByBuild, cmp.Or(red.Summary, f.Summary)
-		case f.Kind == testrun.OutOfMemory && len(c.Files)+len(c.Named) > 0:
+		case f.Kind == results.OutOfMemory && len(c.Files)+len(c.Named) > 0:
 			red.By, red.Summary = cmp.Or(red.By, state.ByMemory), cmp.Or(red.Summary, f.Summary)
 		case len(c.Files) == 0 && len(report.Expected) == 0:
 			return NoTests()
@@ -157,8 +158,8 @@ func (r Rules) readFaults(c RedClaim, report testrun.Report, red *state.Red) *st
 }
 
 // concerns reports whether a fault is about the task's own tests.
-func (c RedClaim) concerns(f testrun.Fault) bool {
-	return f.Kind == testrun.NoTests ||
+func (c RedClaim) concerns(f results.Fault) bool {
+	return f.Kind == results.NoTests ||
 		slices.ContainsFunc(slices.Concat(c.Files, c.Named), func(file TestFile) bool { return strings.Contains(f.Detail, path.Base(file.Path)) })
 }
 
@@ -166,7 +167,7 @@ var selectsTests = regexp.MustCompile(`\s(?:-run|-k|-t|--testNamePattern)[\s=]|:
 
 // belongs reports whether a failed test is this task's. One that failed without
 // the turn's doing is only if the task names it, or singles it out and adds none.
-func (r Rules) belongs(c RedClaim, report testrun.Report, t testrun.Test) bool {
+func (r Rules) belongs(c RedClaim, report results.Report, t results.Test) bool {
 	switch {
 	case t.Selected, !t.Scenario && namesTest(c.Task.Text, t):
 		return true
@@ -193,7 +194,7 @@ func hasModule(paths []string, module string) bool {
 }
 
 func (c RedClaim) missingScript(command string) string {
-	tests, _ := testrun.Scripts(command)
+	tests, _ := runners.Scripts(command)
 	for _, script := range tests {
 		if !slices.ContainsFunc(c.Paths, func(p string) bool { return matchesAny([]string{script}, p) }) {
 			return script
@@ -208,6 +209,6 @@ func mentions(text, word string) bool {
 }
 
 // namesTest reports whether a text names a test. A title that is one plain word, such as "works", would be in any.
-func namesTest(text string, t testrun.Test) bool {
+func namesTest(text string, t results.Test) bool {
 	return mentions(text, t.Name) && (strings.ContainsAny(t.Name, " _") || strings.ToLower(t.Name) != t.Name)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
@@ -105,7 +106,7 @@ func OfVerification(folder Folder, plan string, rows []specs.Row, v state.Verifi
 			outcome = text(r.Summary)
 		}
 		if r.Result == state.ResultWaiting && attester != "" {
-			outcome = strings.TrimSuffix(outcome, ForAPerson) + "attested by " + text(attester)
+			outcome = strings.TrimSuffix(outcome, proof.ForAPerson) + "attested by " + text(attester)
 			p.Results.Attested = append(p.Results.Attested, r.ID)
 		}
 		if name := folder.file(r.ID); r.Output != "" && !folder.NoFiles {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/loop/loop/dag"
 	"github.com/loop/loop/runner/internal/branch/history"
-	"github.com/loop/loop/runner/internal/report"
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -273,7 +273,7 @@ func (b *builder) addEnding(reviews []string, gate bool) {
 	if slices.ContainsFunc(b.spec.Tasks, func(t specs.Task) bool { return t.Kind == specs.Tests }) || b.owing {
 		follow(Debt, state.RoleDebt, "Make the owed tests pass", "Every test that an earlier task wrote ahead of its code must pass by now.", nil)
 	}
-	rows := report.Rows(b.spec)
+	rows := proof.Rows(b.spec)
 	var verification *Node
 	if len(rows) > 0 {
 		verification = follow("verify", state.RoleVerification, "Run the testing plan", describe(rows), all)
@@ -297,7 +297,7 @@ func (b *builder) addEnding(reviews []string, gate bool) {
 			title = "Do the manual rows of the testing plan"
 			text = describe(open)
 		}
-		follow(LastGate, state.RoleGate, title, text, all).Hash = report.Hash(manual) // which no tick changes
+		follow(LastGate, state.RoleGate, title, text, all).Hash = proof.Hash(manual) // which no tick changes
 	}
 	for _, n := range b.Nodes {
 		if (n.Role == state.RoleGate || n.Role == state.RoleCheckpoint || n.Role == state.RoleDebt) && verification != nil { // what an agent does for these is verified too

@@ -11,7 +11,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent/policy"
 	"github.com/loop/loop/runner/internal/sys/shell"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/tool"
 )
 
@@ -67,7 +67,7 @@ func (s site) permit(dir string, args, more []string) error {
 	p := policy.Policy{Dir: s.root.Dir, Env: s.workspace.Env, Allow: more}
 	for _, commands := range s.workspace.Tests {
 		for _, command := range commands {
-			p.Commands = append(p.Commands, testrun.Prefixes(command)...)
+			p.Commands = append(p.Commands, runners.Prefixes(command)...)
 		}
 	}
 	if denial := p.Call(dir, args); denial != nil {

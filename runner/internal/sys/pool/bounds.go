@@ -13,7 +13,7 @@ import (
 	"github.com/loop/loop/runner/internal/sys/awake"
 	"github.com/loop/loop/runner/internal/sys/disk"
 	"github.com/loop/loop/runner/internal/sys/proc"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -30,7 +30,7 @@ func (s *Slot) watchDisk() (stop func() error) {
 }
 
 // onceAwake runs commands once more if they fail across a suspension, because a runner's own time-outs count that time.
-func (p *Pool) onceAwake(ctx context.Context, t Trial, commands []string) (testrun.Reports, *state.Refusal, error) {
+func (p *Pool) onceAwake(ctx context.Context, t Trial, commands []string) (results.Reports, *state.Refusal, error) {
 	awake.Start()
 	begun := time.Now()
 	reports, refusal, err := p.once(ctx, t, commands)

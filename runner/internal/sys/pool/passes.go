@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
 // passes are the latest commands that passed, each with its tree. A failure is never kept: it
@@ -19,16 +19,16 @@ type passes struct {
 // A pass is commands that ran one after another, from a clean checkout.
 type pass struct {
 	tree    string
-	reports testrun.Reports
+	reports results.Reports
 }
 
 // mostPasses bounds memory, since a report may name thousands of tests. A tree comes again soon, or never.
 const mostPasses = 64
 
 // note keeps reports up to the first that is no plain pass. A test may have been skipped for want of something that is there later.
-func (p *passes) note(tree string, reports testrun.Reports) {
-	doubt := slices.IndexFunc(reports, func(r testrun.Report) bool {
-		return len(r.Faults) > 0 || slices.ContainsFunc(r.Tests, func(t testrun.Test) bool { return t.Outcome != testrun.Passed })
+func (p *passes) note(tree string, reports results.Reports) {
+	doubt := slices.IndexFunc(reports, func(r results.Report) bool {
+		return len(r.Faults) > 0 || slices.ContainsFunc(r.Tests, func(t results.Test) bool { return t.Outcome != results.Passed })
 	})
 	if doubt >= 0 {
 		reports = reports[:doubt]
@@ -40,12 +40,12 @@ func (p *passes) note(tree string, reports testrun.Reports) {
 }
 
 // recall returns what commands showed on a tree, or nil unless a pass began with just those: one may need what another leaves.
-func (p *passes) recall(tree string, commands []string, log io.Writer) testrun.Reports {
+func (p *passes) recall(tree string, commands []string, log io.Writer) results.Reports {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	i := slices.IndexFunc(p.latest, func(known pass) bool {
 		return known.tree == tree && len(known.reports) >= len(commands) &&
-			slices.EqualFunc(known.reports[:len(commands)], commands, func(r testrun.Report, command string) bool { return r.Command == command })
+			slices.EqualFunc(known.reports[:len(commands)], commands, func(r results.Report, command string) bool { return r.Command == command })
 	})
 	if i < 0 || len(commands) == 0 {
 		return nil

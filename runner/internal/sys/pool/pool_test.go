@@ -18,7 +18,7 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/internal/sys/pool"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
 // A project is a repository, and a folder for its worktrees. $NOTES is a file outside both.
@@ -309,7 +309,7 @@ func TestSilenceEndsTestsAndSetup(t *testing.T) {
 	head := p.commit("")
 	reports, err := p.at(p.start(), head).Run(t.Context(), []string{"sleep 600"}, io.Discard)
 	p.check(err)
-	if reports[0].Faults[0].Kind != testrun.TimedOut {
+	if reports[0].Faults[0].Kind != results.TimedOut {
 		t.Errorf("%+v", reports)
 	}
 	p.settings.Test.Setup = []string{"sleep 600"}

@@ -14,7 +14,7 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -66,7 +66,7 @@ func (s *Slot) PrepareFirst(ctx context.Context, commit string, suite []string, 
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(reports, func(r testrun.Report) bool { return len(r.Faults) > 0 }) {
+	if slices.ContainsFunc(reports, func(r results.Report) bool { return len(r.Faults) > 0 }) {
 		return nil, dropped[0]
 	}
 	s.used = false // what the suite left is not to stay

@@ -13,6 +13,7 @@ import (
 	"github.com/loop/loop/runner/internal/sys/sandbox"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/internal/toolchain/testrun"
 )
 
@@ -29,11 +30,11 @@ type Slot struct {
 }
 
 // Run runs commands, in the sandbox, on the commit that the slot was prepared at.
-func (s *Slot) Run(ctx context.Context, commands []string, log io.Writer) (testrun.Reports, error) {
+func (s *Slot) Run(ctx context.Context, commands []string, log io.Writer) (results.Reports, error) {
 	return s.run(ctx, commands, log, false)
 }
 
-func (s *Slot) run(ctx context.Context, commands []string, log io.Writer, goOn bool) (testrun.Reports, error) {
+func (s *Slot) run(ctx context.Context, commands []string, log io.Writer, goOn bool) (results.Reports, error) {
 	p := s.pool
 	tracked, err := p.Repo.Paths(s.commit)
 	if err != nil {
@@ -49,7 +50,7 @@ func (s *Slot) run(ctx context.Context, commands []string, log io.Writer, goOn b
 	reports, err := bench.Run(ctx, commands)
 	errFilled := stopWatching()
 	for _, r := range reports {
-		if len(testrun.Reports{r}.Failing()) > 0 && err == nil {
+		if len(results.Reports{r}.Failing()) > 0 && err == nil {
 			err = disk.Probe(r.Output, s.Dir, s.temp, os.TempDir())
 		}
 	}

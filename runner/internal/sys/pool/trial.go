@@ -7,8 +7,10 @@ import (
 	"io"
 	"slices"
 
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/store"
-	"github.com/loop/loop/runner/internal/toolchain/testrun"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -21,7 +23,7 @@ type Trial struct {
 	Afresh       bool              // they run even where they have passed on that tree before
 	Log          io.Writer
 	// Doubt says how often a failure is to be tried again, to see whether it is flaky. Nil is never.
-	Doubt func(id string) int
+	Doubt proof.Retries
 	// Excused says whether a failure is an old one. A command with only such failures is made to go on past them. Nil excuses none.
 	Excused func(id string) bool
 
@@ -33,7 +35,7 @@ func ExcuseAll(string) bool { return true }
 
 // A Result is what a trial showed. In its reports, a flaky test has passed.
 type Result struct {
-	Reports testrun.Reports
+	Reports results.Reports
 	Flaky   []string
 	Refusal *state.Refusal
 }
@@ -60,37 +62,34 @@ func (p *Pool) Try(ctx context.Context, t Trial) (Result, error) {
 }
 
 // Recheck goes on with a trial whose commands have run once.
-func (p *Pool) Recheck(ctx context.Context, t Trial, first testrun.Reports) (r Result, err error) {
-	r.Reports = first
+func (p *Pool) Recheck(ctx context.Context, t Trial, first results.Reports) (Result, error) {
+	r := Result{Reports: first}
+	rerun := func(command string) (results.Reports, error) {
+		reports, _, err := p.once(ctx, t, []string{command})
+		return reports, err
+	}
 	for i := range r.Reports {
-		report := &r.Reports[i]
-		if err == nil {
-			t.goOn, err = p.goPastOldFailures(ctx, t, report)
+		var err error
+		t.goOn, err = p.goPastOldFailures(ctx, t, &r.Reports[i])
+		if err != nil {
+			return r, err
 		}
-		for tries := 0; err == nil && t.doubts(*report, tries); tries++ {
-			var again testrun.Reports
-			again, _, err = p.once(ctx, t, []string{report.Command})
-			if len(again) > 0 {
-				r.Flaky = append(r.Flaky, amend(report, again[0])...)
-			}
+		flaky, err := proof.Retry(&r.Reports[i], t.Doubt, rerun)
+		r.Flaky = proof.MergeFlaky(r.Flaky, flaky)
+		if err != nil {
+			return r, err
 		}
 	}
-	slices.Sort(r.Flaky)
-	r.Flaky = slices.Compact(r.Flaky)
-	return r, err
-}
-
-func (t Trial) doubts(report testrun.Report, tries int) bool {
-	return t.Doubt != nil && slices.ContainsFunc(doubtful(report), func(id string) bool { return t.Doubt(id) > tries })
+	return r, nil
 }
 
 // goPastOldFailures replaces a report whose failures are all excused, and may hide others. It reports whether it did.
-func (p *Pool) goPastOldFailures(ctx context.Context, t Trial, report *testrun.Report) (bool, error) {
+func (p *Pool) goPastOldFailures(ctx context.Context, t Trial, report *results.Report) (bool, error) {
 	isNew := func(id string) bool { return t.Excused == nil || !t.Excused(id) }
-	if slices.ContainsFunc(testrun.Reports{*report}.Failing(), isNew) {
+	if slices.ContainsFunc(results.Reports{*report}.Failing(), isNew) {
 		return false, nil
 	}
-	mayHide, err := report.MayHideMore(p.Repo.At(t.Commit))
+	mayHide, err := runners.MayHideMore(*report, p.Repo.At(t.Commit))
 	if !mayHide || err != nil {
 		return false, err
 	}
@@ -103,11 +102,11 @@ func (p *Pool) goPastOldFailures(ctx context.Context, t Trial, report *testrun.R
 	return true, err
 }
 
-func (p *Pool) once(ctx context.Context, t Trial, commands []string) (testrun.Reports, *state.Refusal, error) {
+func (p *Pool) once(ctx context.Context, t Trial, commands []string) (results.Reports, *state.Refusal, error) {
 	if len(commands) == 0 {
 		return nil, nil, nil
 	}
-	var reports testrun.Reports
+	var reports results.Reports
 	refusal, err := p.within(ctx, t, func(slot *Slot) error {
 		remove, err := t.Hidden.Lay(slot.Dir)
 		defer remove()
@@ -142,42 +141,4 @@ func (p *Pool) within(ctx context.Context, t Trial, do func(*Slot) error) (*stat
 		return nil, err
 	}
 	return nil, do(slot)
-}
-
-// doubtful returns the failures that another run might not have. What does not build never will.
-func doubtful(r testrun.Report) []string {
-	r.Faults = slices.DeleteFunc(slices.Clone(r.Faults), func(f testrun.Fault) bool { return f.Kind != testrun.Exited })
-	return testrun.Reports{r}.Failing()
-}
-
-// amend takes into a report what passed in another run of its command, and returns what had failed of that.
-func amend(r *testrun.Report, again testrun.Report) (flaky []string) {
-	recurs := map[string]bool{}
-	for _, t := range again.Tests {
-		recurs[t.ID] = true
-	}
-	r.Tests = slices.DeleteFunc(r.Tests, func(t testrun.Test) bool { return t.IsSubtest() && !recurs[t.ID] }) // its name has a time or a random number
-	places := make(map[string]int, len(r.Tests))
-	for i, t := range r.Tests {
-		places[t.ID] = i
-	}
-	for _, t := range again.Tests {
-		if i, seen := places[t.ID]; !seen && !t.IsSubtest() { // a crash may have kept it from running
-			r.Tests = append(r.Tests, t)
-		} else if seen && r.Tests[i].Outcome == testrun.Failed && t.Outcome == testrun.Passed {
-			r.Tests[i] = t
-			flaky = append(flaky, t.ID)
-		}
-	}
-	r.Faults = slices.DeleteFunc(r.Faults, func(f testrun.Fault) bool {
-		over := f.Kind == testrun.Exited && len(testrun.Reports{again}.Failing()) == 0
-		if over {
-			flaky = append(flaky, f.ID)
-		}
-		return over
-	})
-	if again.Besides == "" && !again.Has(testrun.Exited) {
-		r.Besides = ""
-	}
-	return flaky
 }

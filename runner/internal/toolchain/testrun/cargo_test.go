@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
 func crate(name string) string {
@@ -43,6 +44,6 @@ func TestRealCargo(t *testing.T) {
 		}), "src/lib.rs::a failed, src/lib.rs::ab passed, src/lib.rs::c failed, src/lib.rs::d failed, tests/a.rs::a passed", ""},
 		"no tests": {all, nil, "none", ""},
 		"no file":  {"cargo test --test b", nil, "none", ""},
-		"narrowed": {Narrow([]string{all}, []string{"tests/a.rs"})[0], with(test(passes), gittest.Files{"tests/b.rs": "}"}), "tests/a.rs::a passed", ""},
+		"narrowed": {runners.Narrow([]string{all}, []string{"tests/a.rs"})[0], with(test(passes), gittest.Files{"tests/b.rs": "}"}), "tests/a.rs::a passed", ""},
 	})
 }

@@ -11,10 +11,11 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/internal/sys/sandbox"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
 // expectDenied runs a command that may not write to $AWAY, and compares what fails; a "!" marks what the sandbox is blamed for.
-func expectDenied(t *testing.T, command string, files gittest.Files, want string) Reports {
+func expectDenied(t *testing.T, command string, files gittest.Files, want string) results.Reports {
 	t.Helper()
 	if err := sandbox.Check(); err != nil {
 		t.Skipf("there is no sandbox: %v", err)
@@ -37,8 +38,8 @@ func expectDenied(t *testing.T, command string, files gittest.Files, want string
 	var got []string
 	mark := map[bool]string{true: "!"}
 	for _, test := range reports.Tests() {
-		if test.Outcome == Failed {
-			got = append(got, ShortName(test.ID)+mark[test.Denied])
+		if test.Outcome == results.Failed {
+			got = append(got, results.ShortName(test.ID)+mark[test.Denied])
 		}
 	}
 	for _, f := range reports[0].Faults {

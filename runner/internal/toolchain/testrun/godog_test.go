@@ -1,12 +1,11 @@
 package testrun
 
 import (
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
 func TestGodog(t *testing.T) {
@@ -48,7 +47,7 @@ func steps(s *g.ScenarioContext) {
 	`
 	const a, b = "bdd/features/a.feature::", "bdd/features/b.feature"
 	const all = a + "Good / fine passed, " + a + "Pending failed, " + a + "Skipped skipped, " + a + "Some <do> failed, " + a + "Undefined failed"
-	only := func(names ...string) string { return Select([]string{"cd bdd && go test ."}, names, nil)[0] }
+	only := func(names ...string) string { return runners.Select([]string{"cd bdd && go test ."}, names, nil)[0] }
 	runExamples(t, project, map[string]example{
 		"a lax suite is read strictly": {"go test ./...", nil, all, `Scenario: Undefined (bdd/features/a.feature): the step "nobody knows" is undefined`},
 		"a suite without subtests": {"go test ./...", suite(`func TestMain(*testing.M) {
@@ -63,19 +62,4 @@ func steps(s *g.ScenarioContext) {
 		"a suite dies":     {only("B"), gittest.Files{b: "Feature: B\nScenario: B\nWhen it works\nAnd it exits"}, b + "::B failed", ""},
 		"it lacks code":    {only("Pending"), suite("var _ = g.TestSuite{Name: missing(testing.Short)}"), "unbuilt", "\n./bdd_test.go:11:"},
 	})
-}
-
-func TestARowIsTrimmedToWhatATaskWrote(t *testing.T) {
-	for row, want := range map[string]string{
-		"go test -race ./a/ ./b/... ./c":                 "go test -race ./b/...",
-		"go test ./a/ ./c/":                              "go test ./a/ ./c/",
-		"cd b && pytest -c x/p.ini -q x/ test_z.py":      "cd b && pytest -c x/p.ini -q x/",
-		"uv run pytest b/x/test_y.py test_z.py -k quick": "uv run pytest b/x/test_y.py -k quick",
-		"cargo test --test y --test z && pytest b/x c":   "cargo test --test y --test z && pytest b/x",
-		"make a/ b/": "make a/ b/",
-	} {
-		if got := Trim([]string{row}, []string{"b/x/test_y.py"}); !slices.Equal(got, []string{want}) {
-			t.Errorf("%s: got %s", row, strings.Join(got, "; "))
-		}
-	}
 }

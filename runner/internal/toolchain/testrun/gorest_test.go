@@ -1,11 +1,11 @@
 package testrun
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
 // goTests returns the package a, with a test for each body: TestA, TestB and so on.
@@ -46,20 +46,6 @@ func TestTheTestsBehindACrashHaveTheirTurn(t *testing.T) {
 	})
 }
 
-func TestOnlyGoPackage(t *testing.T) {
-	for args, want := range map[string]string{
-		"test -v -tags x ./a/... ./b -run Y": "test -v -tags x p -run Y",
-		"-C dir test -count=1 .":             "-C dir test -count=1 p",
-		"test -race -json":                   "test -race -json",
-		"test a.go a_test.go":                "test a.go a_test.go",
-		"test -update":                       "test -update",
-	} {
-		if got := onlyGoPackage(strings.Fields(args), "p"); !slices.Equal(got, strings.Fields(want)) {
-			t.Errorf("%s: got %q", args, got)
-		}
-	}
-}
-
 func TestGoWorkspace(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
 	test := func(imports, body string) gittest.Files {
@@ -72,7 +58,7 @@ func TestGoWorkspace(t *testing.T) {
 		"lib/go.mod": "module x.test/lib\ngo 1.21\n", "lib/l_test.go": "package l\nimport \"testing\"\nfunc TestL(t *testing.T) {}\n",
 	}, map[string]example{
 		"every module":             {all, test("", ""), "x.test/api/a::TestA passed, x.test/lib::TestL passed", ""},
-		"narrowed":                 {Narrow([]string{all}, []string{"api/a/a_test.go"})[0], test("", ""), "x.test/api/a::TestA passed", ""},
+		"narrowed":                 {runners.Narrow([]string{all}, []string{"api/a/a_test.go"})[0], test("", ""), "x.test/api/a::TestA passed", ""},
 		"another module's package": {"go test ./api/a", test(`"x.test/lib/b"`, "b.F()"), "unbuilt", ""},
 		"a library":                {"go test ./api/a", test(`"x.test/other"`, "other.F()"), "library", ""},
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/internal/sys/shell"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
 // useTools puts what "make test-real" installs on the PATH. It returns how a command begins that needs node_modules.
@@ -58,8 +59,8 @@ func TestRealVitest(t *testing.T) {
 		"no tests":         {all, nil, "none", ""},
 		"an empty file":    {all, test(""), "none", ""},
 		"no match":         {all + " -t other", test(passes), "none", ""},
-		"narrowed":         {Narrow([]string{all}, []string{"src/a.test.ts"})[0], with(other, test(passes)), a + "a passed", ""},
-		"narrowed by npm":  {Narrow([]string{link + "npm test"}, []string{"src/a.test.ts"})[0], with(other, test(passes)), a + "a passed", "done"},
+		"narrowed":         {runners.Narrow([]string{all}, []string{"src/a.test.ts"})[0], with(other, test(passes)), a + "a passed", ""},
+		"narrowed by npm":  {runners.Narrow([]string{link + "npm test"}, []string{"src/a.test.ts"})[0], with(other, test(passes)), a + "a passed", "done"},
 		"behind pnpm":      {link + "pnpm test", test(passes), a + "a passed", ""},
 		"behind yarn":      {link + "yarn test", test(passes), a + "a passed", ""},
 		"stray TAP":        {link + "npm test", test("test('a', () => console.log('TAP version 13\\nnot ok 1'))"), a + "a passed", "not ok 1"},
@@ -86,8 +87,8 @@ func TestRealJest(t *testing.T) {
 		"only":             {all, test("test.only('b', () => {})" + passes), a + "b passed, " + a + "a skipped, broken", ""},
 		"early exit":       {all, test("process.exit(0)" + passes), "none", ""},
 		"no tests":         {all, nil, "none", ""},
-		"narrowed":         {Narrow([]string{all}, []string{"a.test.js"})[0], with(other, test(passes)), a + "a passed", ""},
-		"narrowed by npm":  {Narrow([]string{link + "npm test"}, []string{"a.test.js"})[0], with(other, test(passes)), a + "a passed, exited", ""},
+		"narrowed":         {runners.Narrow([]string{all}, []string{"a.test.js"})[0], with(other, test(passes)), a + "a passed", ""},
+		"narrowed by npm":  {runners.Narrow([]string{link + "npm test"}, []string{"a.test.js"})[0], with(other, test(passes)), a + "a passed, exited", ""},
 	})
 }
 
@@ -115,7 +116,7 @@ func TestRealMocha(t *testing.T) {
 	all, other := link+"npx mocha", gittest.Files{"test/b.js": passes}
 	outcomes := with(other, test("describe('g', () => { it('a', () => { throw Error('no') }); it('a', () => {}); it('b') }); describe.skip('h', () => { it('c', () => {}) })"))
 	const want = a + "g > a failed, " + a + "g > a #2 passed, " + a + "g > b skipped, " + a + "h > c skipped, " + b
-	narrowed := func(suite string) string { return Narrow([]string{link + suite}, []string{"test/a.js"})[0] }
+	narrowed := func(suite string) string { return runners.Narrow([]string{link + suite}, []string{"test/a.js"})[0] }
 	runExamples(t, with(scripts("mocha --no-warnings -R tap"), gittest.Files{"calc.js": ""}), map[string]example{
 		"outcomes":        {all, with(outcomes, gittest.Files{".mocharc.yml": "bail: true\nretries: 1"}), want, "Error: no"},
 		"in parallel":     {all + " --parallel --jobs 2", outcomes, want, ""},
@@ -162,8 +163,8 @@ func testNodeTest(t *testing.T) {
 		"with JUnit's too": {junit, outcomes, want, ""},
 		"its own reporter": {"make", with(makefile(all+" --test-reporter tap | grep '^ok 1'"), test(passes)), a + "a passed", "ok 1"},
 		"a file by itself": {"node a.test.js", outcomes, want, ""},
-		"narrowed by npm":  {Narrow([]string{"npm test"}, []string{"test/b.mjs"})[0], with(outcomes, other), "test/b.mjs::a passed", ""},
-		"compiled first":   {Narrow([]string{all + " a.test.js"}, []string{"src/a.test.ts"})[0], test(passes), a + "a passed", ""},
+		"narrowed by npm":  {runners.Narrow([]string{"npm test"}, []string{"test/b.mjs"})[0], with(outcomes, other), "test/b.mjs::a passed", ""},
+		"compiled first":   {runners.Narrow([]string{all + " a.test.js"}, []string{"src/a.test.ts"})[0], test(passes), a + "a passed", ""},
 		"missing file":     {all, test("require('./shapes')"), "unbuilt", ""},
 		"missing name":     {all, gittest.Files{"a.test.mjs": "import {f} from './calc.mjs'"}, "unbuilt", ""},
 		"missing library":  {all, test("require('left-pad')"), "library", ""},

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
 func javaTest(class, members string) string {
@@ -36,7 +37,7 @@ func jvmSteps(suite, brackets string) []jvmStep {
 			app:                                     javaTest("AppTest", nested),
 		}, ids.Replace("com.acme.AppTest$Inner::too() passed, com.acme.AppTest::runs() passed, com.acme.CoreTest::old() failed"), "expected: <2>"}},
 		{"narrowed, beside an old report", example{
-			Narrow([]string{suite}, []string{app})[0], nil, ids.Replace("com.acme.AppTest$Inner::too() passed, com.acme.AppTest::runs() passed"), "",
+			runners.Narrow([]string{suite}, []string{app})[0], nil, ids.Replace("com.acme.AppTest$Inner::too() passed, com.acme.AppTest::runs() passed"), "",
 		}},
 		{"tests that do not compile, and others that have not changed", example{"make test", gittest.Files{
 			"Makefile": "test:\n\t" + suite + "\n",

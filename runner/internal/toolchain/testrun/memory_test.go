@@ -6,6 +6,8 @@ import (
 	"io"
 	"testing"
 	"time"
+
+	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
 func TestTheMemoryLimitIsTheOnlyFaultOfAReportThatItCutsOff(t *testing.T) {
@@ -15,7 +17,7 @@ func TestTheMemoryLimitIsTheOnlyFaultOfAReportThatItCutsOff(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if faults := reports[0].Faults; len(faults) != 1 || faults[0].Kind != OutOfMemory {
+	if faults := reports[0].Faults; len(faults) != 1 || faults[0].Kind != results.OutOfMemory {
 		t.Errorf("got %+v", faults)
 	}
 }

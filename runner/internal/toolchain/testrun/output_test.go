@@ -1,14 +1,11 @@
 package testrun
 
 import (
-	"bytes"
 	"io"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
@@ -27,41 +24,10 @@ func TestTAPThatATestPrintsMeansNothing(t *testing.T) {
 	})
 }
 
-type countedWrites struct {
-	text   string
-	writes int
-}
-
-func (c *countedWrites) Write(p []byte) (int, error) {
-	c.text += string(p)
-	c.writes++
-	return len(p), nil
-}
-
-func TestOutputIsLoggedInPiecesAndWithoutMarks(t *testing.T) {
-	var log countedWrites
-	o := newOutput(&log, "/", "mark")
-	lines := strings.Repeat("a line\n\n", 1000)
-	_, _ = io.WriteString(o, "mark begins\n"+lines+"no endmark ends\n")
-	if log.writes != 1 || log.text != lines+"no end\n" {
-		t.Errorf("%d writes of %q", log.writes, log.text)
-	}
-}
-
 func TestHooksKeepTheGivenPaths(t *testing.T) {
 	bench := Bench{Dir: t.TempDir(), Limit: time.Minute, Log: io.Discard, Env: []string{"PYTHONPATH=/given", "NODE_OPTIONS=--given"}}
 	reports, err := bench.Run(t.Context(), []string{`echo "$PYTHONPATH" && echo "$NODE_OPTIONS"`})
 	if err != nil || !strings.Contains(reports[0].Output, "/given") || !strings.Contains(reports[0].Output, "--given ") {
 		t.Errorf("%+v, %v", reports, err)
 	}
-}
-
-func BenchmarkLineOfOutput(b *testing.B) {
-	const lines = 1000
-	piece := bytes.Repeat([]byte("a line of output from the test\n"), lines)
-	o := newOutput(store.LogFile(filepath.Join(b.TempDir(), "log")), "/", "mark")
-	for b.Loop() {
-		_, _ = o.Write(piece)
-	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*lines), "ns/line")
 }

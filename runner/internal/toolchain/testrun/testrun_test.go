@@ -4,18 +4,17 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
-	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
-var kindNames = map[FaultKind]string{
-	Unbuilt: "unbuilt", MissingModule: "module", MissingLibrary: "library", MissingProgram: "program",
-	Broken: "broken", TimedOut: "timeout", NoTests: "none", Exited: "exited",
+var kindNames = map[results.FaultKind]string{
+	results.Unbuilt: "unbuilt", results.MissingModule: "module", results.MissingLibrary: "library", results.MissingProgram: "program",
+	results.Broken: "broken", results.TimedOut: "timeout", results.NoTests: "none", results.Exited: "exited",
 }
 
 type example struct {
@@ -115,24 +114,6 @@ func TestWhatAFailedGoTestHides(t *testing.T) {
 	})
 }
 
-func TestOnlyACommandWithMoreThanOneRunnerCallIsRunAgain(t *testing.T) {
-	dir := t.TempDir()
-	gittest.Write(t, dir, gittest.Files{
-		"Makefile":     "test:\n\t@go test ./...\nall: test\n\tpytest\neach: a b\na b:\n\tgo test ./$@\n",
-		"package.json": `{"scripts": {"test": "jest", "test:all": "jest && tsc", "unit": "jest", "postunit": "tsc"}}`,
-	})
-	for command, want := range map[string]bool{
-		"go test ./...": false, "cd a && pytest | tail": false, "make test": false, "npm test": false,
-		"pytest && mypy": true, "make all": true, "npm run test:all": true, "npm run unit": true, "npm test --workspaces": true, "python3 runtests.py": true,
-		"make each": true, "for m in a b; do go test ./$m || exit 1; done": true, "gradle clean test": false, "./gradlew check": true,
-	} {
-		got, err := Report{Command: command, Runner: "some", stopped: true}.MayHideMore(toolchain.OnDisk(dir))
-		if got != want || err != nil {
-			t.Errorf("%s: got %t, %v", command, got, err)
-		}
-	}
-}
-
 func TestAnyOtherCommand(t *testing.T) {
 	runExamples(t, nil, map[string]example{
 		"passes":          {`test "$CI" = 1 && ! read -r line`, nil, "", ""},
@@ -141,59 +122,7 @@ func TestAnyOtherCommand(t *testing.T) {
 		"missing script":  {"./src/part.sh", nil, "exited", ""},
 	})
 	reports, err := Bench{Dir: t.TempDir(), Limit: time.Millisecond, Log: io.Discard}.Run(t.Context(), []string{"sleep 3600"})
-	if err != nil || reports[0].Faults[0].Kind != TimedOut || !reports.ByExitStatus() {
+	if err != nil || reports[0].Faults[0].Kind != results.TimedOut || !reports.ByExitStatus() {
 		t.Errorf("a hang: %+v, %v", reports, err)
-	}
-}
-
-func TestRecognise(t *testing.T) {
-	for command, want := range map[string]bool{
-		"go vet . && go test .": true, "uv run --project cli python -m pytest -q": true, "/usr/bin/python3 -m pytest": true,
-		"timeout -k 1 5 env A=b cargo +nightly test && echo ok": true, "pnpm exec vitest": true, "npm --prefix web run test:unit": true,
-		"go test $(go list ./... | grep a)": true, `test -n "$(go test .)"`: false, "npm install jest": false, "cargo": false, "env": false,
-		"go test . || true": true, "go test . | tee log": true, "! go test .": false, "echo pytest": false, "make test": false,
-	} {
-		if Known(command) != want {
-			t.Errorf("%s: want %t", command, want)
-		}
-	}
-}
-
-func TestNarrow(t *testing.T) {
-	for _, c := range [][3]string{
-		{"go test -tags x -short ./... -args y", "a/a_test.go a/b_test.go c_test.go", "go test . ./a -tags x -short -args y"},
-		{"pytest -o pythonpath=src -q tests", "test_a.py", "pytest -o pythonpath=src -q ./test_a.py"},
-		{"go test -short ./... 2>&1 | tail", "a/a_test.go", "go test ./a -short"},
-		{"make test", "-x/a_test.go", "go test ./-x"},
-		{"cd cli && uv run pytest tests", "cli/tests/test_*.py cli/test_$a.py::t", `cd cli && uv run pytest ./tests/test_*.py './test_$a.py::t'`},
-		{"cd cli && pytest", "tests/test_a.py", "cd cli && pytest"},
-		{"npm test", "src/a.test.ts b.spec.js", "LOOP_TEST_FILES='src/a.test.ts|b.spec.js' npm test"},
-		{"npm run lint", "src/a.test.ts", "npm run lint"},
-		{"cd web && npx vitest run --globals src", "web/a.test.ts", "cd web && npx vitest run ./a.test.ts --globals"},
-		{"yarn jest --ci", "app/[id].test.js", `yarn jest 'app/\[id\]\.test\.js' --ci`},
-		{"cargo test --offline -- --include-ignored", "tests/a.rs", "cargo test --test a --offline -- --include-ignored"},
-		{"cargo test", "member/tests/a.rs", "cargo test"},
-		{"pytest && timeout 60 go test ./... && go vet ./...", "a/a_test.go", "timeout 60 go test ./a"},
-		{"make -C api test", "api/a/a_test.go", "cd api && go test ./a"},
-	} {
-		if got := Narrow([]string{c[0]}, strings.Fields(c[1])); !slices.Equal(got, c[2:]) {
-			t.Errorf("%s with %s: got %q", c[0], c[1], got)
-		}
-	}
-}
-
-func TestScripts(t *testing.T) {
-	for command, want := range map[string]string{
-		`sh -e a.sh && grep y README.md && python3 -m tool && cd sub && ./b.sh && pytest -k c c.py::t`: "[a.sh sub/b.sh sub/c.py] [] false",
-		`sh check.sh 3 | tee log`: "[check.sh] [] false",
-		`python3 greet.py | wc`:   "[] [greet.py] true",
-		`./tool --help`:           "[] [tool] true",
-		`grep -q a b`:             "[] [] true",
-		`npm test`:                "[] [] false",
-	} {
-		tests, underTest := Scripts(command)
-		if got := fmt.Sprint(tests, underTest, SelfContained(command)); got != want {
-			t.Errorf("%s: got %s", command, got)
-		}
 	}
 }

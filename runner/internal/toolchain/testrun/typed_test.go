@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
 func packageWith(test string) gittest.Files {
@@ -33,11 +34,11 @@ func TestTypedScripts(t *testing.T) {
 		{"npm test", "npm test", ""},
 		{"vitest run", "pnpm -r test", ""},
 	} {
-		terminal := Terminal{Dir: gittest.New(t, packageWith(c.script))}
-		got := terminal.Type(Narrow([]string{c.suite}, []string{"src/a.test.ts"})[0])
-		want := Typed{Command: c.want}
+		terminal := runners.Terminal{Dir: gittest.New(t, packageWith(c.script))}
+		got := terminal.Type(runners.Narrow([]string{c.suite}, []string{"src/a.test.ts"})[0])
+		want := runners.Typed{Command: c.want}
 		if c.want == "" {
-			want = Typed{c.suite, []string{"src/a.test.ts"}}
+			want = runners.Typed{Command: c.suite, Only: []string{"src/a.test.ts"}}
 		}
 		if got.Command != want.Command || !slices.Equal(got.Only, want.Only) {
 			t.Errorf("%s with %q: got %+v, want %+v", c.suite, c.script, got, want)
@@ -46,8 +47,8 @@ func TestTypedScripts(t *testing.T) {
 }
 
 func TestTypedInASubfolderAndInAMessage(t *testing.T) {
-	terminal := Terminal{Dir: gittest.New(t, gittest.Files{"web/package.json": packageWith("jest")["package.json"]})}
-	command := Narrow([]string{"cd web && npm test"}, []string{"web/it's (1).test.js"})[0]
+	terminal := runners.Terminal{Dir: gittest.New(t, gittest.Files{"web/package.json": packageWith("jest")["package.json"]})}
+	command := runners.Narrow([]string{"cd web && npm test"}, []string{"web/it's (1).test.js"})[0]
 	got := terminal.Retype("`" + command + "` ran no tests")
 	if want := "`cd web && npm test -- --coverage=false '/it'\\''s \\(1\\)\\.test\\.js'` ran no tests"; got != want {
 		t.Errorf("got %s", got)
@@ -55,7 +56,7 @@ func TestTypedInASubfolderAndInAMessage(t *testing.T) {
 }
 
 // typeInto runs a command as an agent would, and returns what it prints.
-func typeInto(t *testing.T, terminal Terminal, command string) string {
+func typeInto(t *testing.T, terminal runners.Terminal, command string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", terminal.Type(command).Command)
 	cmd.Dir = terminal.Dir
@@ -69,7 +70,7 @@ func typeInto(t *testing.T, terminal Terminal, command string) string {
 
 func TestTypedCommandsHaveAPlaceForTheirReport(t *testing.T) {
 	for _, name := range []string{"/junit", "/a report"} {
-		terminal := Terminal{Dir: t.TempDir(), JUnit: t.TempDir() + name}
+		terminal := runners.Terminal{Dir: t.TempDir(), JUnit: t.TempDir() + name}
 		typeInto(t, terminal, `echo one > "$LOOP_JUNIT" && echo two >> "${LOOP_JUNIT}"`)
 		if got, err := os.ReadFile(terminal.JUnit); string(got) != "one\ntwo\n" {
 			t.Errorf("%q, %v", got, err)
@@ -89,13 +90,13 @@ func TestAll(t *testing.T) {
 		s.Step("^it breaks$", func() error { return errors.New("broken") })
 	}}.Run()
 }`
-	terminal := Terminal{Dir: gittest.New(t, project)}
-	out := typeInto(t, terminal, Select([]string{"go test -v ."}, []string{"it's good (1)"}, nil)[0])
+	terminal := runners.Terminal{Dir: gittest.New(t, project)}
+	out := typeInto(t, terminal, runners.Select([]string{"go test -v ."}, []string{"it's good (1)"}, nil)[0])
 	if !strings.Contains(out, "--- PASS: TestAll/It's_good_(1)") || strings.Contains(out, "TestAll/Bad") {
 		t.Error(out)
 	}
 	for suite, title := range map[string]string{"go test .": "Not written yet", "go test ./...": "In/out", "make test": "Bad"} {
-		got := terminal.Type(Select([]string{suite}, []string{title}, nil)[0])
+		got := terminal.Type(runners.Select([]string{suite}, []string{title}, nil)[0])
 		if got.Command != suite || !slices.Equal(got.Only, []string{title}) {
 			t.Errorf("%s: got %+v", title, got)
 		}

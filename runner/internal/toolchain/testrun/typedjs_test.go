@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
 func TestRealTypedScriptsRunOnlyTheirFiles(t *testing.T) {
@@ -20,11 +21,11 @@ func TestRealTypedScriptsRunOnlyTheirFiles(t *testing.T) {
 		{"jest --watchAll --coverage", "npm test"},
 	} {
 		t.Run(c.script, func(t *testing.T) {
-			terminal := Terminal{Dir: gittest.New(t, with(scripts(c.script), gittest.Files{
+			terminal := runners.Terminal{Dir: gittest.New(t, with(scripts(c.script), gittest.Files{
 				"src/a (1).test.js": "test('a', async () => require('fs').writeFileSync('ran', ''))",
 				"src/b.test.js":     "test('b', () => { throw 1 })",
 			}))}
-			out := typeInto(t, terminal, Narrow([]string{link + c.suite}, []string{"src/a (1).test.js"})[0])
+			out := typeInto(t, terminal, runners.Narrow([]string{link + c.suite}, []string{"src/a (1).test.js"})[0])
 			if _, err := os.Stat(filepath.Join(terminal.Dir, "ran")); err != nil {
 				t.Errorf("%v\n%s", err, out)
 			}

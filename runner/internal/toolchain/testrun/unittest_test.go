@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
 func testCase(body string) string {
@@ -29,7 +30,7 @@ func TestRealUnittest(t *testing.T) {
 	inSetUp := func(code string) gittest.Files {
 		return test(testCase(method + "\n  @classmethod\n  def setUpClass(cls): " + code))
 	}
-	narrowed := func(suite string) string { return Narrow([]string{suite}, []string{"tests/test_b.py"})[0] }
+	narrowed := func(suite string) string { return runners.Narrow([]string{suite}, []string{"tests/test_b.py"})[0] }
 	runExamples(t, gittest.Files{"calc.py": "", "tests/__init__.py": ""}, map[string]example{
 		"outcomes": {
 			all + " --failfast --buffer", test(testCase("def test_a(self): self.assertEqual(1, 2)\n  def test_b(self): pass\n  " +
@@ -54,7 +55,7 @@ func TestRealUnittest(t *testing.T) {
 		"no folder":               {all + " discover -s other", nil, "none", ""},
 		"narrowed":                {narrowed(all + " discover -s tests"), with(other, test(passes)), b, ""},
 		"narrowed to a new folder": {
-			Narrow([]string{all}, []string{"new/test_c.py"})[0], with(other, gittest.Files{"new/test_c.py": "import calc" + passes}), "new/test_c.py::T::test_a passed", "",
+			runners.Narrow([]string{all}, []string{"new/test_c.py"})[0], with(other, gittest.Files{"new/test_c.py": "import calc" + passes}), "new/test_c.py::T::test_a passed", "",
 		},
 		"narrowed by name":      {narrowed(all + " -v tests.test_a"), with(other, test(passes)), b, ""},
 		"behind make":           {"make", with(other, makefile("PYTHONPATH=. "+all)), b, ""},
@@ -83,7 +84,7 @@ func TestRealDjango(t *testing.T) {
 		"settings.py":      "SECRET_KEY = 'x'\nINSTALLED_APPS = ['shop', 'cart']\nDATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3', 'NAME': ':memory:'}}",
 		"shop/__init__.py": "", "shop/tests.py": cases("pass"), "cart/__init__.py": "", "cart/tests.py": cases("self.fail()"),
 	}
-	narrowed := Narrow([]string{all}, []string{"shop/tests.py"})[0]
+	narrowed := runners.Narrow([]string{all}, []string{"shop/tests.py"})[0]
 	runExamples(t, project, map[string]example{
 		"outcomes":      {all + " --failfast", nil, cart + ", " + shop, ""},
 		"narrowed":      {narrowed, nil, shop, ""},
@@ -97,7 +98,7 @@ func TestRealDjango(t *testing.T) {
 			t.Errorf("%+v, %v", reports, err)
 		}
 	})
-	if out := typeInto(t, Terminal{Dir: gittest.New(t, project)}, narrowed); !strings.Contains(out, "Ran 1 test") {
+	if out := typeInto(t, runners.Terminal{Dir: gittest.New(t, project)}, narrowed); !strings.Contains(out, "Ran 1 test") {
 		t.Error(out)
 	}
 }

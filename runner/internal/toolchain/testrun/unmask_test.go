@@ -11,6 +11,8 @@ import (
 
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
 func TestUnmaskedTakesOffWhatOnlyHides(t *testing.T) {
@@ -25,7 +27,7 @@ func TestUnmaskedTakesOffWhatOnlyHides(t *testing.T) {
 		"rm -f db || true && tox | cat":                  "rm -f db || true && tox",
 		"bash -lc 'mvn verify | tail'":                   "bash -lc 'mvn verify'",
 	} {
-		if got := Unmasked(command); got != want {
+		if got := runners.Unmasked(command); got != want {
 			t.Errorf("%s\n is run as %s\n and not as %s", command, got, want)
 		}
 	}
@@ -39,7 +41,7 @@ func TestUnmaskedLeavesWhatIsMeant(t *testing.T) {
 		"for t in tests/*.sh; do sh $t || exit 1; done", "for i in 1 2 3; do npm test && break; done", "if go test ./x; then exit 1; fi",
 		"bundle check || bundle install", "sh <<END\nmake test | tail\nEND", "not a ( command",
 	} {
-		if got := Unmasked(command); got != command {
+		if got := runners.Unmasked(command); got != command {
 			t.Errorf("%s\n is run as %s", command, got)
 		}
 	}
@@ -69,7 +71,7 @@ func TestNothingHidesAFailedTest(t *testing.T) {
 		for status, passes := range map[string]bool{"0": true, "1": false} {
 			dir := t.TempDir()
 			for name, exit := range map[string]string{"a_test.sh": status, "ci": status, "b_test.sh": "0"} {
-				if err := writeScript(filepath.Join(dir, name), "#!/bin/sh\necho output\nexit "+exit+"\n"); err != nil {
+				if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\necho output\nexit "+exit+"\n"), 0o700); err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -78,7 +80,7 @@ func TestNothingHidesAFailedTest(t *testing.T) {
 				t.Fatal(err)
 			}
 			if r := reports[0]; r.Passed() != passes || r.Command != command {
-				t.Errorf("%s\nwith a test that exits with %s, ran as\n%s\nand gave %v: %s", command, status, Unmasked(command), r.Faults, r.Output)
+				t.Errorf("%s\nwith a test that exits with %s, ran as\n%s\nand gave %v: %s", command, status, runners.Unmasked(command), r.Faults, r.Output)
 			}
 			if report, err := os.ReadFile(filepath.Join(dir, "report.txt")); err == nil && strings.TrimSpace(string(report)) != "0utput" {
 				t.Errorf("%s wrote %q", command, report)
@@ -125,11 +127,11 @@ func TestASuiteThatLosesItsStatusInAScriptIsRefused(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, c.file), []byte(c.content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		err := CheckSuite(Reports{{Command: c.command}}, toolchain.OnDisk(dir))
+		err := runners.CheckSuite(results.Reports{{Command: c.command}}, toolchain.OnDisk(dir))
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s with %q: %v", c.command, c.content, err)
 		}
-		if err := CheckSuite(Reports{{Command: c.command, Runner: "TAP"}}, toolchain.OnDisk(dir)); err != nil {
+		if err := runners.CheckSuite(results.Reports{{Command: c.command, Runner: "TAP"}}, toolchain.OnDisk(dir)); err != nil {
 			t.Errorf("a runner that is read shows its failures, yet: %v", err)
 		}
 	}
@@ -153,7 +155,7 @@ func TestASuiteWhoseOldFailureHidesLaterStepsIsRefused(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, "Makefile"), []byte("test:\n"+c.recipe), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		err := CheckSuite(Reports{{Command: c.command, Runner: "TAP", Tests: []Test{{}}, stopped: true}}, toolchain.OnDisk(dir))
+		err := runners.CheckSuite(results.Reports{{Command: c.command, Runner: "TAP", Tests: []results.Test{{}}, Stopped: true}}, toolchain.OnDisk(dir))
 		if (err != nil) != c.isRefused {
 			t.Errorf("%s with %q: %v", c.command, c.recipe, err)
 		}
@@ -164,7 +166,7 @@ func TestAStepBesideARunnerThatIsReadMustBeAbleToFail(t *testing.T) {
 	for recipe, isRefused := range map[string]bool{"sh tests/smoke.sh | tee log": true, "pytest | tee log": false, "-$(GO) test ./...": false} {
 		dir := t.TempDir()
 		gittest.Write(t, dir, gittest.Files{"Makefile": "test:\n\tpytest\n\t" + recipe + "\n"})
-		err := CheckSuite(Reports{{Command: "make test", Runner: "pytest", hooked: true}}, toolchain.OnDisk(dir))
+		err := runners.CheckSuite(results.Reports{{Command: "make test", Runner: "pytest", Hooked: true}}, toolchain.OnDisk(dir))
 		if (err != nil) != isRefused {
 			t.Errorf("%s: %v", recipe, err)
 		}
@@ -177,7 +179,7 @@ func TestAScriptBesideARunnerThatIsReadMustBeAbleToFail(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		gittest.Write(t, dir, gittest.Files{"ci.sh": script})
-		err := CheckSuite(Reports{{Command: "sh ci.sh", Runner: "pytest", hooked: true}}, toolchain.OnDisk(dir))
+		err := runners.CheckSuite(results.Reports{{Command: "sh ci.sh", Runner: "pytest", Hooked: true}}, toolchain.OnDisk(dir))
 		if (err != nil) != isRefused {
 			t.Errorf("%q: %v", script, err)
 		}
@@ -189,7 +191,7 @@ func TestCommandsTogetherPassOnlyIfAllDo(t *testing.T) {
 	for extra, passes := range map[string]bool{"true": true, "false": false, "sh b_test.sh | sort": false, "sh b_test.sh; echo done": false} {
 		dir := t.TempDir()
 		gittest.Write(t, dir, gittest.Files{"a_test.sh": "exit 0", "b_test.sh": "exit 1"})
-		commands := Together(slices.Concat(passing, []string{extra}, slices.Repeat([]string{"true " + strings.Repeat("x", 1000)}, 20)))
+		commands := runners.Together(slices.Concat(passing, []string{extra}, slices.Repeat([]string{"true " + strings.Repeat("x", 1000)}, 20)))
 		reports, err := Bench{Dir: dir, Limit: time.Minute, Log: io.Discard}.Run(t.Context(), commands)
 		if err != nil || len(reports) != 2 || (len(reports.Failing()) == 0) != passes {
 			t.Errorf("with %s: %d commands gave %.300v, %v", extra, len(commands), reports, err)

@@ -2,7 +2,6 @@ package testrun
 
 import (
 	"io"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -72,39 +71,5 @@ func TestOnlyWhatWasReadHasARunner(t *testing.T) {
 	reports, err := Bench{Dir: t.TempDir(), Limit: time.Minute, Log: io.Discard}.Run(t.Context(), []string{"go version", "echo 1..0"})
 	if err != nil || reports[0].Runner != "" || reports[1].Runner != "TAP" {
 		t.Errorf("%+v, %v", reports, err)
-	}
-}
-
-func TestEachProjectGetsItsOwnPaths(t *testing.T) {
-	got := Narrow([]string{"go test ./...", "cd a && pytest", "cd b && pytest", "cd web && pnpm test"}, []string{"b/tests", "web/x.test.ts", "c/c_test.go"})
-	if want := []string{"go test ./c", "cd b && pytest ./tests", "cd web && LOOP_TEST_FILES=web/x.test.ts pnpm test"}; !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
-	}
-}
-
-func TestIn(t *testing.T) {
-	js := Test{Name: "adds 1 and it's 2", home: "a.test.js", declared: byTitle}
-	rust := Test{ID: "c/src/lib.rs::sum::tests::adds", Name: "adds", home: "c/src/lib.rs", declared: byAttribute}
-	const inline = "mod tests {\n#[test]\n#[should_panic]\nfn adds() {} }"
-	for _, c := range []struct {
-		test          Test
-		file, content string
-		want          bool
-	}{
-		{js, "a.test.js", `it('adds 1 and it\'s 2', f)`, true},
-		{js, "a.test.js", `test.each([[1, 2]])("adds %i and it's %i", f)`, true},
-		{js, "a.test.js", `it("adds 1", f)`, false},
-		{js, "b.test.js", `it("adds 1 and it's 2", f)`, false},
-		{rust, "c/src/sum.rs", inline, true},
-		{rust, "c/src/sum/mod.rs", inline, true},
-		{rust, "c/src/sum/tests.rs", "#[tokio::test] async fn adds() {}", true},
-		{rust, "c/src/sum.rs", "fn adds() {} mod tests {}", false},
-		{rust, "c/src/lib.rs", "mod sum;" + inline, false},
-		{rust, "c/src/other.rs", inline, false},
-		{Test{Name: "adds up", declared: byMention}, "t/a.bats", `@test "adds up" {`, true},
-	} {
-		if c.test.In(c.file, []byte(c.content)) != c.want {
-			t.Errorf("%s in %s with %q: want %t", c.test.Name, c.file, c.content, c.want)
-		}
 	}
 }

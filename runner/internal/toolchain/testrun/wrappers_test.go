@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
+	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
 func makefile(steps ...string) gittest.Files {
@@ -63,7 +64,7 @@ func TestRealGodogBehindMake(t *testing.T) {
 	})
 	runExamples(t, project, map[string]example{
 		"all":   {"make", nil, "features/a.feature::A failed, features/a.feature::B failed", "is undefined"},
-		"named": {Select([]string{"make"}, []string{"B"}, nil)[0], nil, "features/a.feature::B failed", ""},
+		"named": {runners.Select([]string{"make"}, []string{"B"}, nil)[0], nil, "features/a.feature::B failed", ""},
 	})
 }
 

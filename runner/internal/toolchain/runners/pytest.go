@@ -1,0 +1,162 @@
+package runners
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+)
+
+type pytest struct{}
+
+func (pytest) name() string { return "pytest" }
+
+func (pytest) owns(file string) bool {
+	base := path.Base(file)
+	return strings.HasPrefix(base, "test_") && strings.HasSuffix(base, ".py") || strings.HasSuffix(base, "_test.py")
+}
+
+func (pytest) match(args []string) int {
+	launched := launcher(args) > 0
+	for i, arg := range args {
+		name := path.Base(arg)
+		asModule := i >= 2 && args[i-1] == "-m" && strings.HasPrefix(path.Base(args[i-2]), "python") && (i == 2 || launched)
+		asProgram := i == 0 || launched && args[i-1] != "--with"
+		if (name == "pytest" || name == "pytest-3" || name == "py.test") && (asModule || asProgram) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+var pytestSwitch = regexp.MustCompile(`^(-[qvxsl]+|-r\w+|--|--(quiet|verbose|exitfirst|no-header|strict-\w+|doctest-modules))$`)
+
+func (pytest) isSwitch(option string) bool { return pytestSwitch.MatchString(option) }
+
+func (pytest) narrow(suite invocation, paths []string) string {
+	// A part of the tests cannot reach a coverage threshold.
+	if strings.Contains(suite.command, "--cov") {
+		return ""
+	}
+	words := []string{suite.head() + suite.options()}
+	for _, p := range paths {
+		p, _ = within(suite.Dir, p)
+		words = append(words, quoteGlob(p))
+	}
+	return strings.Join(words, " ")
+}
+
+// A pythonNote is a line that the hook for pytest or unittest wrote: how a phase of a test ended, or the loading of a file.
+type pythonNote struct {
+	Root         string // pytest's own, that the paths start from
+	Node, Source string // the test's id; the file that has its function
+	Function     string // its name, if that is not the test's own
+	When         string
+	Outcome      results.Outcome
+	Text         string
+}
+
+// pytest's exit statuses for a call that it cannot make sense of, and for finding no tests.
+const pytestUsage, pytestNoTests = 4, 5
+
+var (
+	pythonError  = regexp.MustCompile(`(?m)^E\s+(\w*(?:Error|Exception)\b.*|fixture '.*' not found)`)
+	pythonModule = regexp.MustCompile(`^ModuleNotFoundError: No module named '(\w+)|^ImportError: cannot import name '\w+' from '(\w+)|^AttributeError: module '(\w+)`)
+	pythonAhead  = regexp.MustCompile(`^AttributeError|^TypeError: .*argument`)
+)
+
+func pythonNotes(c call) []pythonNote {
+	var notes []pythonNote
+	for line := range bytes.Lines(c.file("out")) {
+		var n pythonNote
+		if json.Unmarshal(line, &n) == nil {
+			notes = append(notes, n)
+		}
+	}
+	return notes
+}
+
+func (pytest) read(c call, r *report) {
+	var tests []results.Test
+	for _, n := range pythonNotes(c) {
+		switch t := n.test(c.root); {
+		case n.Outcome == results.Failed && (n.When == "collect" || n.When == "setup" && strings.Contains(n.Text, "E       fixture '")):
+			r.Faults = append(r.Faults, pythonFault(t.ID, n.Text))
+		case n.Outcome == results.Passed, n.Outcome == results.Failed, n.Outcome == results.Skipped:
+			tests = append(tests, t)
+		}
+	}
+	r.addTests(tests...)
+	switch {
+	case len(r.Tests)+len(r.Faults) > 0:
+	case !c.ended && strings.Contains(c.output, "while loading conftest"):
+		r.Faults = append(r.Faults, pythonFault(r.ID(), c.output))
+	case c.status == pytestNoTests, c.status == pytestUsage && strings.Contains(c.output, "not found"):
+		r.Faults = append(r.Faults, r.noTests())
+	case !c.ended && pytestGivesUp.MatchString(c.output):
+		r.Faults = append(r.Faults, results.Fault{Kind: results.Exited, ID: r.ID(), Summary: pytestGivesUp.FindString(c.output)})
+	}
+}
+
+var pytestGivesUp = regexp.MustCompile(`(?m)^(?:\S+: error: |ERROR: [^u]|INTERNALERROR> \w+Error).*`)
+
+// test has pytest's own node id, but from the repository's root.
+func (n pythonNote) test(root string) results.Test {
+	file, name, named := strings.Cut(n.Node, "::")
+	file = fromRoot(root, filepath.Join(n.Root, file))
+	t := results.Test{ID: file, Name: file, Outcome: n.Outcome, Message: n.Text, Home: fromRoot(root, filepath.Join(n.Root, n.Source))}
+	if named {
+		function, _, _ := strings.Cut(name, "[")
+		at := strings.LastIndex(function, ":") + 1
+		t.ID = file + "::" + name
+		t.Name = cmp.Or(n.Function, function[at:])
+		if t.Home != file { // inherited from a class in another file
+			class := strings.TrimSuffix(strings.TrimSuffix(file, ".py")+"::"+name[:at], "::")
+			t.ID = strings.NewReplacer("/", ".", "::", ".").Replace(class) + "::" + name[at:]
+		}
+	}
+	if m := pythonModule.FindStringSubmatch(lastPythonError(n.Text)); m != nil {
+		t.Missing = m[1]
+	}
+	return t
+}
+
+func lastPythonError(text string) string {
+	all := pythonError.FindAllStringSubmatch(text, -1)
+	if len(all) == 0 {
+		return proc.LastLine(text)
+	}
+	return all[len(all)-1][1]
+}
+
+// pythonFault tells from a traceback why tests could not be loaded.
+func pythonFault(id, text string) results.Fault {
+	reason := lastPythonError(text)
+	f := results.Fault{Kind: results.Broken, ID: id, Summary: results.CommandOf(id) + ": " + reason, Detail: text}
+	if m := pythonModule.FindStringSubmatch(reason); m != nil {
+		f.Kind = results.MissingModule
+		f.Module = m[1] + m[2] + m[3]
+		f.WholeModule = strings.HasSuffix(reason, "No module named '"+f.Module+"'")
+	} else if pythonAhead.MatchString(reason) {
+		f.Kind = results.Unbuilt
+	}
+	return f
+}
+
+// launcher returns how many words are "uv run" or the like, or 0.
+func launcher(args []string) int {
+	if len(args) > 2 && args[1] == "run" && slices.Contains([]string{"uv", "poetry", "pdm", "pipenv"}, path.Base(args[0])) {
+		return 2
+	}
+	return 0
+}
+
+// pythonLacksProgram matches what Python and its launchers say of a program that is not installed.
+const pythonLacksProgram = `No module named '?pytest|Failed to spawn: .[\w-]+|Command not found: [\w-]+`
