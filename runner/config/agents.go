@@ -24,7 +24,7 @@ func (c *Config) readAgents(d *decoder, node ast.Node) {
 			a.Secrets = slices.Concat(a.Secrets, more.Secrets)
 		}
 		ways := a.ways()
-		if len(d.faults) == faultsBefore && (ways > 1 || ways == 0 && !slices.Contains(presets, name)) {
+		if len(d.faults) == faultsBefore && (ways > 1 || ways == 0 && !slices.Contains(Presets, name)) {
 			d.fail(key, "needs exactly one of command, acp and provider")
 		}
 		agents[name] = a

@@ -17,7 +17,7 @@ import (
 // FileName is the name of a repository's own settings, at its root.
 const FileName = "loop.yaml"
 
-// The agents that need no entry under "agents".
+// The names of some of the [Presets].
 const (
 	Claude   = "claude"
 	Codex    = "codex"
@@ -29,7 +29,19 @@ const (
 	Goose    = "goose"
 )
 
-var presets = []string{Claude, Codex, Gemini, OpenCode, Cursor, Kiro, Copilot, Goose}
+// Presets are the agents that need no entry under "agents", in the order in which they are looked for on PATH.
+// It is the only list of them: each has a file of its own in runner/internal/agent. Callers must not change it.
+var Presets = []string{
+	Claude,
+	Codex,
+	Gemini,
+	OpenCode,
+	Cursor,
+	Kiro,
+	// Unrelated programs are called copilot and goose too, so those come last.
+	Copilot,
+	Goose,
+}
 
 // The values of Require and Exceptions that have a meaning of their own.
 const (
@@ -195,7 +207,7 @@ func (c Config) Keys() []string {
 var reviewPhases = []string{"self", "critic", "security"}
 
 func (c Config) checkAgent(agent string) error {
-	names := append([]string{""}, presets...)
+	names := append([]string{""}, Presets...)
 	for name := range c.Agents {
 		names = append(names, name)
 	}

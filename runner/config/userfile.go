@@ -6,11 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
-const userTemplate = `# Your own settings for loop. A repository's loop.yaml goes over them.
+var userTemplate = `# Your own settings for loop. A repository's loop.yaml goes over them.
 
-# agent: claude      # or codex, gemini, opencode, cursor, kiro, copilot, goose, or a name below; by default the first on PATH
+# agent: ` + Presets[0] + `      # or ` + strings.Join(Presets[1:], ", ") + `, or a name below; by default the first on PATH
 # agents:
 #   mine: {command: [python3, /path/to/agent.py]}
 # jobs: 4            # tasks at work at once

@@ -12,7 +12,6 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
-	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
@@ -62,7 +61,7 @@ func newSession(ctx context.Context, p program, t Turn, st *stream) *session {
 // hold runs the program for one dialogue, with what a known one needs beyond the protocol.
 func (s *session) hold(ctx context.Context, dialogue func(context.Context) error) error {
 	c := s.program.command(ctx, s.turn)
-	if equip := presetNamed(s.program.product).equip; equip != nil {
+	if equip := s.program.preset.equip; equip != nil {
 		if err := equip(&c, s.program, s.turn); err != nil {
 			return err
 		}
@@ -153,14 +152,14 @@ func (s *session) configure(ctx context.Context, options []acp.SessionConfigOpti
 // maxReprompts bounds how often in one turn an agent is told to go on after a denial.
 const maxReprompts = 10
 
-// askUntilDone sends the prompt. Copilot takes a denial for the end of its turn, so it is then told why, and to go on.
+// askUntilDone sends the prompt. A program that takes a denial for the end of its turn is then told why, and to go on.
 func (s *session) askUntilDone(ctx context.Context) error {
 	prompt := s.prompt
 	for range maxReprompts {
 		err := s.ask(ctx, prompt)
 		var refusals []string
 		s.locked(func() { refusals, s.refusals = s.refusals, nil })
-		if err != nil || len(refusals) == 0 || s.program.product != config.Copilot {
+		if err != nil || len(refusals) == 0 || !s.program.preset.stopsAtDenial {
 			return err
 		}
 		prompt = strings.Join(refusals, "\n")

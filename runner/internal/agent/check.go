@@ -36,20 +36,18 @@ func Check(ctx context.Context, c config.Config, name, root string, toolbox *Too
 	switch {
 	case len(c.Agents[p.name].Command) > 0:
 		return p.args[0], nil
-	case p.product == config.Claude:
-		version, err = p.checkLogin(ctx, root, "auth", "status")
-	case p.product == config.Codex:
-		version, err = p.checkLogin(ctx, root, "login", "status")
-	default:
+	case p.preset.speaksACP():
 		version, err = p.checkSession(ctx, root)
+	default:
+		version, err = p.checkLogin(ctx, root)
 	}
 	if u, ok := errors.AsType[*Unavailable](err); ok && u.Cause == Login {
 		return "", fmt.Errorf("agent %s: %s; %s", p.name, strings.TrimSuffix(u.Detail, "."), p.account.remedy())
 	} else if err != nil {
 		return "", fmt.Errorf("%w; see whether `%s` runs, or install it again", err, strings.Join(p.args, " "))
 	}
-	if p.product == config.Codex {
-		if err := p.checkCodexSandbox(ctx, root); err != nil {
+	if p.preset.checkSandbox != nil {
+		if err := p.preset.checkSandbox(ctx, p, root); err != nil {
 			return "", err
 		}
 	}
@@ -63,7 +61,7 @@ func Check(ctx context.Context, c config.Config, name, root string, toolbox *Too
 var versionNumber = regexp.MustCompile(`\d+\.\d+\.\S+`)
 
 // checkLogin asks a program whose command for it fails when it is logged out.
-func (p program) checkLogin(ctx context.Context, root string, command ...string) (version string, err error) {
+func (p program) checkLogin(ctx context.Context, root string) (version string, err error) {
 	ask := func(args ...string) (int, string, error) {
 		var out proc.Excerpt
 		status, err := proc.Run(ctx, proc.Command{
@@ -82,7 +80,7 @@ func (p program) checkLogin(ctx context.Context, root string, command ...string)
 	case p.account.foreign && len(p.account.reads) > 0:
 		err = &Unavailable{Cause: Login, Detail: "it has no " + p.account.reads[0]}
 	case !p.account.foreign:
-		status, _, err = ask(command...)
+		status, _, err = ask(p.preset.loginStatusArgs...)
 		if err == nil && status != 0 {
 			err = &Unavailable{Cause: Login, Detail: "it is not logged in"}
 		}

@@ -27,23 +27,22 @@ func Choose(c config.Config, root string, toolbox *Toolbox) (Agent, []string, er
 	if err != nil {
 		return nil, nil, err
 	}
-	switch entry := c.Agents[p.name]; {
+	entry := c.Agents[p.name]
+	switch {
 	case len(entry.Command) > 0:
 		return command{p}, entry.Command, nil
-	case p.product == config.Claude:
-		return conversing{p, driveClaude}, nil, nil
-	case p.product == config.Codex:
-		return conversing{p, driveCodex}, nil, nil
-	default:
+	case p.preset.speaksACP():
 		return conversing{p, driveACP}, entry.ACP, nil
+	default:
+		return conversing{p, p.preset.drive}, nil, nil
 	}
 }
 
 // A program is an agent as it is installed and configured.
 type program struct {
 	name    string
-	product string   // see productOf
-	args    []string // from its path
+	preset  preset
+	args    []string // the program's path, and then its arguments
 	account account
 	rules   rules
 }
@@ -75,7 +74,8 @@ func locate(c config.Config, name, root string) (program, error) {
 		name = Detect()
 	}
 	if name == "" {
-		return program{}, errors.New(`no agent: install Claude Code, Codex, Gemini CLI, opencode, Cursor, Kiro, Copilot or Goose, or name a provider or a command under "agents" in loop.yaml ("loop init" writes one)`)
+		return program{}, fmt.Errorf(
+			`no agent: install %s, or name a provider or a command under "agents" in loop.yaml ("loop init" writes one)`, presetTitles())
 	}
 	r, err := rulesOf(c, name, root)
 	if err != nil {
@@ -94,7 +94,7 @@ func locate(c config.Config, name, root string) (program, error) {
 		return program{}, fmt.Errorf("agent %s: %w; install it, or choose another with --agent", name, err)
 	}
 	args = append([]string{path}, args[1:]...)
-	return program{name: name, product: productOf(name, entry), args: args, account: accountOf(c, name), rules: r}, nil
+	return program{name: name, preset: presetOf(name, entry), args: args, account: accountOf(c, name), rules: r}, nil
 }
 
 // lookIn finds a program on PATH, or by its path from a folder.

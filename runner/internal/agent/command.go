@@ -111,17 +111,3 @@ func (r *report) read() {
 		r.meter.reach(said.Usage)
 	}
 }
-
-// readSmall returns a regular file up to a size, or nothing. Opening a pipe would block.
-func readSmall(path string, size int64) []byte {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	src, _ := io.ReadAll(io.LimitReader(f, size))
-	return src
-}

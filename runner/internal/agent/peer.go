@@ -94,8 +94,21 @@ func (s *session) route(line []byte, connection io.Writer) {
 	case !s.prompted: // a session that is loaded tells its past again
 	case m.Method == acp.ClientMethodSessionUpdate:
 		s.update(m.Params)
-	case m.Method == openCodeMethod:
-		s.overhear(m.Params)
+	default:
+		if handle := s.program.preset.notifications[m.Method]; handle != nil {
+			handle(s, m.Params)
+		}
+	}
+}
+
+// stray shows a line that is not a message. It ends the turn of a program that waits for a person to sign in.
+func (s *session) stray(line string) {
+	if !s.prompted && isSignInPrompt(line) {
+		s.over = true
+		s.giveUp(&Unavailable{Cause: Login, Detail: "it asks for a new sign-in"})
+	}
+	if !s.over {
+		s.note("%s", line)
 	}
 }
 

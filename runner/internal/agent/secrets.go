@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -16,18 +15,6 @@ import (
 
 // An agent inherits no secret. It is given the keys that its entry lists and those of its login route,
 // which its commands do not get. It shares with its commands the secrets that its entry lists and those that installs need.
-
-// ownVariables has, for each known program, how the names of its own settings begin.
-var ownVariables = map[string][]string{
-	config.Claude:   {"ANTHROPIC_", "CLAUDE_CODE_"},
-	config.Codex:    {"CODEX_", "OPENAI_BASE_URL"},
-	config.Gemini:   {"GEMINI_", "GOOGLE_GEMINI_"},
-	config.OpenCode: {"OPENCODE_"},
-	config.Cursor:   {"CURSOR_"},
-	config.Kiro:     {"KIRO_"},
-	config.Copilot:  {"COPILOT_"},
-	config.Goose:    {"GOOSE_"},
-}
 
 // cloudVariables returns how the names begin in which a provider of models, as any agent program calls it, looks for its login.
 func cloudVariables(provider string) []string {
@@ -52,44 +39,14 @@ func cloudVariables(provider string) []string {
 }
 
 // takeRoute gives a program the secrets of its login route. An API key is never among them, since it would change who is billed.
-func (a *account) takeRoute(ctx context.Context, product string) {
-	starts := slices.Concat(ownVariables[product], cloudVariables(a.provider))
+func (a *account) takeRoute(ctx context.Context, p preset) {
+	starts := slices.Concat(p.ownVariables, cloudVariables(a.provider))
 	for _, name := range secrets.Variables(ctx) {
 		isOfRoute := slices.Contains(a.reads, name) || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
 		if isOfRoute && !secrets.IsKey(ctx, name) && !slices.Contains(a.keys.given, name) {
 			a.keys.given = append(a.keys.given, name)
 		}
 	}
-}
-
-var (
-	openCodeModel = regexp.MustCompile(`"model"\s*:\s*"([^"/]+)/`)
-	gooseSetting  = regexp.MustCompile(`(?m)^(?:GOOSE_PROVIDER|active_provider):\s*(\S+)`)
-)
-
-// openCodeProvider returns the provider of the model that an entry names, or else opencode's own settings.
-func openCodeProvider(entry config.Agent) string {
-	if provider, _, found := strings.Cut(entry.Model, "/"); found {
-		return provider
-	}
-	provider := firstGroup(openCodeModel, os.Getenv("OPENCODE_CONFIG_CONTENT"))
-	own := filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "opencode")
-	for _, file := range []string{os.Getenv("OPENCODE_CONFIG"), filepath.Join(own, "opencode.jsonc"), filepath.Join(own, "opencode.json")} {
-		provider = cmp.Or(provider, firstGroup(openCodeModel, string(readSmall(file, largestSettings))))
-	}
-	return provider
-}
-
-func gooseProvider() string {
-	settings := readSmall(filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "goose", "config.yaml"), largestSettings)
-	return cmp.Or(os.Getenv("GOOSE_PROVIDER"), firstGroup(gooseSetting, string(settings)))
-}
-
-func firstGroup(pattern *regexp.Regexp, text string) string {
-	if m := pattern.FindStringSubmatch(text); m != nil {
-		return m[1]
-	}
-	return ""
 }
 
 // registryFiles are the settings of package managers, in a project or in the user's home, that may take a login from a variable.

@@ -43,17 +43,6 @@ func (c *toolCall) update(message json.RawMessage) {
 	}
 }
 
-// inferKind goes by the arguments, for an agent that gives its own tools no kind.
-func (c *toolCall) inferKind() {
-	switch {
-	case c.Kind != "" && c.Kind != acp.ToolKindOther:
-	case c.Input["path"] != nil:
-		c.Kind = acp.ToolKindEdit
-	case c.Input["command"] != nil:
-		c.Kind = acp.ToolKindExecute
-	}
-}
-
 func (c *toolCall) paths() (paths []string) {
 	for _, p := range slices.Concat(c.Locations, c.Content) {
 		if p.Path != "" {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
-	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent/policy"
 	"github.com/loop/loop/runner/state"
 )
@@ -20,8 +19,8 @@ func (s *session) tool(message json.RawMessage) (id string, c *toolCall) {
 	_ = json.Unmarshal(message, &about)
 	c = cmp.Or(s.tools[about.ID], &toolCall{})
 	c.update(message)
-	if s.program.product == config.Goose {
-		c.inferKind()
+	if complete := s.program.preset.completeCall; complete != nil {
+		complete(c)
 	}
 	s.tools[about.ID], s.active = c, true
 	return about.ID, c
@@ -63,7 +62,7 @@ func (s *session) update(params json.RawMessage) {
 			delete(s.tools, id)
 		}
 	case "usage_update":
-		if s.program.product == config.Gemini { // it sends one for each request, and the true count only if the turn ends well
+		if s.program.preset.usagePerRequest {
 			s.reach(state.Usage{InputTokens: s.usage.InputTokens + u.Used})
 		}
 		if u.Cost.Currency == "USD" && u.Cost.Amount > 0 && len(s.overheard) == 0 {

@@ -9,8 +9,8 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// parseMarkdown leaves no text of a template that nobody filled in.
-func parseMarkdown(content string) Rule { return Rule{Text: specs.WithoutTemplate(content)} }
+// ParseMarkdown returns a file's text as a rule, without the parts of a template that nobody filled in.
+func ParseMarkdown(content string) Rule { return Rule{Text: specs.WithoutTemplate(content)} }
 
 var (
 	frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\z)`)
@@ -25,13 +25,13 @@ var (
 // withPlainSpaces replaces the no-break spaces that text from a web page has, which YAML does not take for spaces.
 func withPlainSpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
 
-// parseSteering reads Kiro's front matter. A file without any that can be read is always included.
-func parseSteering(content string) Rule {
+// ParseSteering reads Kiro's front matter. A file without any that can be read is always included.
+func ParseSteering(content string) Rule {
 	m := frontMatter.FindStringSubmatch(content)
 	if m == nil {
-		return parseMarkdown(content)
+		return ParseMarkdown(content)
 	}
-	rule := parseMarkdown(content[len(m[0]):])
+	rule := ParseMarkdown(content[len(m[0]):])
 	var front struct {
 		Inclusion   string `yaml:"inclusion"`
 		Pattern     any    `yaml:"fileMatchPattern"`

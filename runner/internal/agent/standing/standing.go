@@ -1,5 +1,5 @@
-// Package standing finds a project's standing rules for agents: AGENTS.md, CLAUDE.md, Kiro's steering,
-// Spec Kit's constitution and OpenSpec's project file. It says which of them hold for a task.
+// Package standing finds a project's standing rules for agents: AGENTS.md, Spec Kit's constitution, OpenSpec's project
+// file, and the files that package agent registers for each program, such as CLAUDE.md. It says which hold for a task.
 //
 // It knows nothing of git, or of how a prompt is worded.
 package standing
@@ -22,22 +22,23 @@ import (
 // Files are the contents of rule files, by their paths from the repository's root.
 type Files map[string]string
 
-// A format is one kind of rule file.
-type format struct {
-	glob  string // from the folder that it holds for
-	parse func(content string) Rule
+// A Format is one kind of rule file.
+type Format struct {
+	Glob  string // relative to the folder that the rules hold for; it must match only .md, .yaml or .yml files
+	Parse func(content string) Rule
 }
 
-var formats = []format{
-	{"AGENTS.md", parseMarkdown},
-	{"CLAUDE.md", parseMarkdown},
-	{".claude/CLAUDE.md", parseMarkdown},
-	{".kiro/steering/**/*.md", parseSteering},
-	{".specify/memory/constitution.md", parseMarkdown},
-	{"memory/constitution.md", parseMarkdown},
-	{"openspec/project.md", parseMarkdown},
+// formats begins with those that belong to no agent program.
+var formats = []Format{
+	{"AGENTS.md", ParseMarkdown},
+	{".specify/memory/constitution.md", ParseMarkdown},
+	{"memory/constitution.md", ParseMarkdown},
+	{"openspec/project.md", ParseMarkdown},
 	{"openspec/config.{yaml,yml}", parseOpenSpecConfig},
 }
+
+// Register adds the rule files of an agent program. Package agent calls it while it is initialised, and it is not safe later.
+func Register(more ...Format) { formats = append(formats, more...) }
 
 // isForeign reports whether a file is other people's, or OpenSpec's manual for writing proposals.
 func isForeign(file string) bool {
@@ -48,19 +49,19 @@ func isForeign(file string) bool {
 }
 
 // formatOf returns the format of a file, and the folder that it holds for. Of two that fit, the longer pattern wins.
-func formatOf(file string) (_ format, folder string, found bool) {
-	if ext := path.Ext(file); ext != ".md" && ext != ".yaml" && ext != ".yml" || isForeign(file) {
-		return format{}, "", false
+func formatOf(file string) (_ Format, folder string, found bool) {
+	if !slices.Contains([]string{".md", ".yaml", ".yml"}, path.Ext(file)) || isForeign(file) {
+		return Format{}, "", false
 	}
 	segments := strings.Split(file, "/")
 	for i := range segments {
 		for _, f := range formats {
-			if doublestar.MatchUnvalidated(f.glob, strings.Join(segments[i:], "/")) {
+			if doublestar.MatchUnvalidated(f.Glob, strings.Join(segments[i:], "/")) {
 				return f, path.Clean(path.Join(segments[:i]...)), true
 			}
 		}
 	}
-	return format{}, "", false
+	return Format{}, "", false
 }
 
 // IsRuleFile reports whether a path is one at which a project keeps rules.
@@ -108,11 +109,11 @@ func ruleFilesIn(root, folder string) []string {
 	entries, _ := os.ReadDir(dir) // a folder that cannot be read has no rules to give
 	var files []string
 	for _, f := range formats {
-		first, _, _ := strings.Cut(f.glob, "/")
+		first, _, _ := strings.Cut(f.Glob, "/")
 		if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == first }) {
 			continue
 		}
-		names, _ := doublestar.Glob(os.DirFS(dir), f.glob, doublestar.WithNoFollow())
+		names, _ := doublestar.Glob(os.DirFS(dir), f.Glob, doublestar.WithNoFollow())
 		for _, name := range names {
 			if file := path.Join(folder, name); IsRuleFile(file) {
 				files = append(files, file)

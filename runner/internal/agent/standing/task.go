@@ -56,7 +56,7 @@ func (files Files) For(t Task) []Rule {
 		if !near && len(t.Files) > 0 {
 			continue
 		}
-		rule := f.parse(files[file])
+		rule := f.Parse(files[file])
 		rule.Path = file
 		named := rule.isNamedIn(t.Text)
 		if rule.Text == "" || rule.inclusion == byName && !named {

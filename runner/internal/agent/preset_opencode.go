@@ -9,22 +9,65 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/state"
 )
+
+func init() {
+	register(preset{
+		name:          config.OpenCode,
+		title:         "opencode",
+		command:       "opencode acp",
+		ownVariables:  []string{"OPENCODE_"},
+		account:       openCodeAccount,
+		equip:         equipOpenCode,
+		notifications: map[string]func(*session, json.RawMessage){"_loop/opencode": onOpenCodeEvent},
+	})
+}
+
+func openCodeAccount(a *account, entry config.Agent) {
+	a.reads = a.keys.all()
+	a.login = "run `opencode auth login`"
+	a.provider = openCodeProvider(entry)
+	var providers map[string]struct{ Type string }
+	stored := readJSON(&providers, folder("XDG_DATA_HOME", ".local/share"), "opencode/auth.json")
+	for _, p := range providers {
+		if p.Type == "api" { // Whether that key is billed depends on the model.
+			a.Billing = "may bill " + keyIn(stored)
+			a.Metered = true
+		}
+	}
+	a.bill(a.billable())
+	a.bare = len(providers) == 0 && !a.Metered
+}
+
+var openCodeModel = regexp.MustCompile(`"model"\s*:\s*"([^"/]+)/`)
+
+// openCodeProvider returns the provider of the model that an entry names, or else opencode's own settings.
+func openCodeProvider(entry config.Agent) string {
+	if provider, _, found := strings.Cut(entry.Model, "/"); found {
+		return provider
+	}
+	provider := firstGroup(openCodeModel, os.Getenv("OPENCODE_CONFIG_CONTENT"))
+	own := filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "opencode")
+	for _, file := range []string{os.Getenv("OPENCODE_CONFIG"), filepath.Join(own, "opencode.jsonc"), filepath.Join(own, "opencode.json")} {
+		provider = cmp.Or(provider, firstGroup(openCodeModel, string(readSmall(file, largestSettings))))
+	}
+	return provider
+}
 
 // Over ACP, opencode tells only the last request's tokens, the cost only at the
 // end, no error's status, and nothing of a wait. The plugin tells the rest.
 //
 //go:embed opencode.js
 var openCodePlugin []byte
-
-const openCodeMethod = "_loop/opencode"
 
 // equipOpenCode has opencode ask before it acts, which it otherwise does not, and go on after a denial.
 func equipOpenCode(c *proc.Command, p program, t Turn) error {
@@ -94,8 +137,8 @@ type openCodeEvent struct {
 // longestRetry is more than opencode ever waits unless a provider tells it to.
 const longestRetry = 2 * time.Minute
 
-// overhear takes in an event from the plugin.
-func (s *session) overhear(params json.RawMessage) {
+// onOpenCodeEvent handles an event from the plugin.
+func onOpenCodeEvent(s *session, params json.RawMessage) {
 	var e openCodeEvent
 	_ = json.Unmarshal(params, &e)
 	switch {

@@ -7,10 +7,53 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/sandbox"
 	"github.com/loop/loop/runner/internal/sys/shell"
 )
+
+func init() {
+	register(preset{
+		name:            config.Gemini,
+		title:           "Gemini CLI",
+		command:         "gemini --acp",
+		ownVariables:    []string{"GEMINI_", "GOOGLE_GEMINI_"},
+		account:         geminiAccount,
+		equip:           equipGemini,
+		signInPrompt:    "Please visit the following URL to authorize",
+		usagePerRequest: true,
+	})
+}
+
+func geminiAccount(a *account, _ config.Agent) {
+	// Signing in with a personal Google account has ended, so that is not advised.
+	a.login = "set GEMINI_API_KEY, and list it under agents." + a.agent + ".keys"
+	a.NoCost = true
+	home := geminiHome()
+	var own struct {
+		Security struct{ Auth struct{ SelectedType string } }
+	}
+	readJSON(&own, home, "settings.json")
+	if os.Getenv("GOOGLE_GENAI_USE_VERTEXAI") == "true" {
+		a.provider = "vertex"
+	}
+	switch authType := own.Security.Auth.SelectedType; authType {
+	case "vertex-ai":
+		a.reads = []string{"GOOGLE_API_KEY"}
+		a.provider = "vertex"
+		a.bill("Google Vertex AI")
+	case "", "gemini-api-key", "gateway":
+		a.reads = []string{"GEMINI_API_KEY"}
+		envFile := filepath.Join(home, ".env")
+		if strings.Contains(string(readSmall(envFile, largestSettings)), "GEMINI_API_KEY=") {
+			a.bill(keyIn(envFile))
+		} else if authType == "gemini-api-key" {
+			a.bill("any key that it has stored")
+		}
+		a.bill(a.billable())
+	}
+}
 
 // equipGemini has Gemini CLI ask before it acts, and lets it reach the private folder.
 func equipGemini(c *proc.Command, p program, t Turn) error {
@@ -71,16 +114,4 @@ func geminiTrusts(dir string) bool {
 		}
 	}
 	return levels[longest] == "TRUST_FOLDER" || levels[longest] == "TRUST_PARENT"
-}
-
-// stray shows a line that is no message. With a login that has expired, Gemini
-// prints one before it speaks ACP, and then waits for a person.
-func (s *session) stray(line string) {
-	if !s.prompted && strings.Contains(line, "Please visit the following URL to authorize") {
-		s.over = true
-		s.giveUp(&Unavailable{Cause: Login, Detail: "it asks for a new sign-in"})
-	}
-	if !s.over {
-		s.note("%s", line)
-	}
 }

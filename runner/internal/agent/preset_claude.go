@@ -5,13 +5,79 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/agent/policy"
+	"github.com/loop/loop/runner/internal/agent/standing"
 	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/state"
 )
+
+func init() {
+	register(preset{
+		name:            config.Claude,
+		title:           "Claude Code",
+		command:         "claude",
+		ownVariables:    []string{"ANTHROPIC_", "CLAUDE_CODE_"},
+		loginToken:      claudeSubscription,
+		account:         claudeAccount,
+		drive:           driveClaude,
+		loginStatusArgs: []string{"auth", "status"},
+		enforcesMaxCost: true,
+		ruleFiles: []standing.Format{
+			{Glob: "CLAUDE.md", Parse: standing.ParseMarkdown},
+			{Glob: ".claude/CLAUDE.md", Parse: standing.ParseMarkdown},
+		},
+	})
+}
+
+const claudeSubscription = "CLAUDE_CODE_OAUTH_TOKEN"
+
+func claudeAccount(a *account, _ config.Agent) {
+	a.reads = []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"}
+	a.login = "run `claude auth login`"
+	var own struct {
+		Helper string         `json:"apiKeyHelper"`
+		Env    map[string]any `json:"env"`
+		Key    string         `json:"primaryApiKey"`
+	}
+	settings := readJSON(&own, folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
+	stored := readJSON(&own, folder("CLAUDE_CONFIG_DIR", ""), ".claude.json")
+	uses := func(variable string) bool {
+		value, _ := own.Env[variable].(string)
+		return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(cmp.Or(value, os.Getenv(variable))))
+	}
+	switch {
+	case uses("CLAUDE_CODE_USE_BEDROCK"):
+		a.reads = []string{"AWS_BEARER_TOKEN_BEDROCK"}
+		a.provider = "bedrock"
+		a.bill("Amazon Bedrock")
+	case uses("CLAUDE_CODE_USE_VERTEX"):
+		a.reads = nil
+		a.provider = "vertex"
+		a.bill("Google Vertex AI")
+	case uses("CLAUDE_CODE_USE_FOUNDRY"):
+		a.reads = []string{"ANTHROPIC_FOUNDRY_API_KEY"}
+		a.provider = "foundry"
+		a.bill("Microsoft Foundry")
+	case own.Helper != "" || own.Env["ANTHROPIC_AUTH_TOKEN"] != nil || own.Env["ANTHROPIC_API_KEY"] != nil:
+		a.bill(a.billable(), keyIn(settings))
+	case os.Getenv(claudeSubscription) != "":
+		a.Billing = "uses the subscription of " + claudeSubscription
+		a.login = "run `claude setup-token`, and set " + claudeSubscription + " anew"
+		a.bill(a.billable())
+	case own.Key != "":
+		a.bill(a.billable(), keyIn(stored))
+	default:
+		a.bill(a.billable())
+	}
+}
 
 // driveClaude is the driver of Claude Code's print mode.
 func driveClaude(ctx context.Context, p program, t Turn, s *stream) error {
@@ -52,6 +118,65 @@ func claudeArgs(p program, t Turn, h *hook) []string {
 		args = append(args, "--resume", t.Conversation.ID)
 	}
 	return args
+}
+
+func claudeSettings(p program, t Turn, h *hook) string {
+	// These rules keep the tests running where an administrator has switched hooks off.
+	allow := []string{} // not --allowedTools, which splits a rule at its commas
+	escape := strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`, "*", `\*`)
+	for _, call := range t.Commands {
+		allow = append(allow, "Bash("+escape.Replace(call)+" *)")
+	}
+	running := func(matcher, command string) []object {
+		return []object{{"matcher": matcher, "hooks": []object{{"type": "command", "command": command}}}}
+	}
+	hooks := object{beforeTool: running("Bash", h.command), permissionRequest: running("", h.command)}
+	// It reads this file before each command. CLAUDE_CODE_SUBPROCESS_ENV_SCRUB would need bubblewrap, and end acceptEdits.
+	if unset := p.unsetKeys(); unset != "" {
+		hooks["SessionStart"] = running("", "echo "+shell.Quote(unset)+` >> "$CLAUDE_ENV_FILE"`)
+	}
+	return encode(object{"permissions": object{"allow": allow}, "hooks": hooks, "disableAllHooks": false})
+}
+
+// answer decides what Claude Code would ask a person. What the user's own settings allow is not asked, and only publishing is stopped even then.
+func (c *claude) answer(e hookEvent) object {
+	denial := judgeClaude(c.gate.policy, e)
+	switch {
+	case e.Name == beforeTool && denial != nil && denial.Firm():
+		return stopTool(c.gate.deny(e.request(), denial))
+	case e.Name != permissionRequest:
+		return nil
+	case denial != nil:
+		return object{"hookEventName": e.Name, "decision": object{"behavior": "deny", "message": c.gate.deny(e.request(), denial)}}
+	}
+	return object{"hookEventName": e.Name, "decision": object{"behavior": "allow"}}
+}
+
+func judgeClaude(p policy.Policy, e hookEvent) *policy.Denial {
+	switch e.Tool {
+	case "Bash":
+		return p.Script(e.Dir, e.Input.Command)
+	case "Edit", "Write":
+		return p.Write(e.Input.FilePath)
+	case "Read", "Glob", "Grep":
+		return p.Read(cmp.Or(e.Input.FilePath, e.Input.Path, e.Input.Pattern))
+	}
+	return &policy.Denial{What: e.request(), Reason: unknownTool}
+}
+
+// confineClaude has its commands run in the sandbox. Hooks come through the same script, and are the user's own, so they stay outside.
+func confineClaude(c *proc.Command, t Turn) error {
+	const prefix = "CLAUDE_CODE_SHELL_PREFIX"
+	sh := cmp.Or(os.Getenv("CLAUDE_CODE_SHELL"), userShell())
+	run := shell.Quote(sh) + ` -c "$1"`
+	if own := os.Getenv(prefix); own != "" {
+		run = own + ` "$1"`
+	}
+	text := func(launcher string) string {
+		return `[ -z "$CLAUDE_PROJECT_DIR" ] || exec ` + run + "\n" + launcher + " " + run // Only a hook has that variable.
+	}
+	env := []string{"CLAUDE_CODE_SHELL=" + sh, "CLAUDE_PROJECT_DIR="}
+	return shellScript{name: "prefix", text: text, variable: prefix, env: env}.install(c, t)
 }
 
 type claudeUsage struct {

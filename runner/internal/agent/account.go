@@ -29,7 +29,7 @@ func Describe(c config.Config, name string) Terms {
 
 // HoldsCost reports whether an agent stops by itself at a turn's MaxCost.
 func HoldsCost(c config.Config, name string) bool {
-	return productOf(name, c.Agents[name]) == config.Claude
+	return presetOf(name, c.Agents[name]).enforcesMaxCost
 }
 
 // An account is how one agent gets at its model.
@@ -49,55 +49,58 @@ type account struct {
 // A keyring is the variables with keys that are set.
 type keyring struct{ given, kept []string }
 
-const ownLogin = "uses its own login"
+func (k keyring) all() []string { return slices.Concat(k.given, k.kept) }
 
+// accountOf reads an agent's account from variables and files. A key in the system's keychain does not show.
 func accountOf(c config.Config, name string) account {
 	entry := c.Agents[name]
+	p := presetOf(name, entry)
 	a := account{agent: name, listed: Keys(c, name)}
-	if productOf(name, entry) == config.Claude {
-		a.listed = append(slices.Clip(a.listed), claudeSubscription)
+	if p.loginToken != "" {
+		a.listed = append(slices.Clip(a.listed), p.loginToken)
 	}
 	ctx := secrets.With(context.Background(), c.Keys())
-	for _, variable := range slices.Sorted(slices.Values(os.Environ())) {
-		switch key, value, _ := strings.Cut(variable, "="); {
-		case value == "":
-		case slices.Contains(a.listed, key):
-			a.keys.given = append(a.keys.given, key)
-		case secrets.IsKey(ctx, key) && !slices.Contains(c.Test.Keys, key) && key != claudeSubscription:
-			a.keys.kept = append(a.keys.kept, key)
-		}
-	}
+	a.keys = keysInEnvironment(ctx, a.listed, c.Test.Keys)
 	if entry.Provider != "" {
 		a.ofProvider(c, entry)
 		return a
 	}
-	switch productOf(name, entry) {
-	case config.Claude:
-		a.ofClaude()
-	case config.Codex:
-		a.ofCodex()
-	case config.Gemini:
-		a.ofGemini()
-	case config.OpenCode:
-		a.ofOpenCode()
-		a.provider = openCodeProvider(entry)
-	case config.Cursor:
-		a.ofSubscriber("cursor-agent login", "CURSOR_API_KEY")
-	case config.Kiro:
-		a.ofSubscriber("kiro-cli login", "KIRO_API_KEY")
-	case config.Copilot:
-		a.ofCopilot()
-	case config.Goose:
-		a.ofGoose()
-		a.provider = gooseProvider()
-	default:
-		a.reads = slices.Concat(a.keys.given, a.keys.kept)
+	if p.account != nil {
+		a.Billing = "uses its own login"
+		p.account(&a, entry)
+	} else {
+		a.reads = a.keys.all()
 		a.login = "log " + name + " in"
 		a.Billing = "is given no API key"
 		a.bill(a.billable())
 	}
-	a.takeRoute(ctx, productOf(name, entry))
+	a.takeRoute(ctx, p)
 	return a
+}
+
+// keysInEnvironment sorts the keys that are set into those that are listed for the agent and the others, less the tests' own.
+func keysInEnvironment(ctx context.Context, listed, testKeys []string) keyring {
+	var keys keyring
+	for _, variable := range slices.Sorted(slices.Values(os.Environ())) {
+		name, value, _ := strings.Cut(variable, "=")
+		switch {
+		case value == "":
+		case slices.Contains(listed, name):
+			keys.given = append(keys.given, name)
+		case secrets.IsKey(ctx, name) && !slices.Contains(testKeys, name) && !isLoginToken(name):
+			keys.kept = append(keys.kept, name)
+		}
+	}
+	return keys
+}
+
+// loginOrKey returns the [preset.account] of a program that has a login, and takes a key in its place.
+func loginOrKey(loginCommand, keyVariable string) func(*account, config.Agent) {
+	return func(a *account, _ config.Agent) {
+		a.login = "run `" + loginCommand + "`"
+		a.reads = []string{keyVariable}
+		a.bill(a.billable())
+	}
 }
 
 // bill takes the first payer that is not "".

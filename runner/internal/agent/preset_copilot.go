@@ -5,9 +5,33 @@ import (
 	"os"
 	"strings"
 
+	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/shell"
 )
+
+func init() {
+	register(preset{
+		name:          config.Copilot,
+		title:         "Copilot",
+		command:       "copilot --acp",
+		ownVariables:  []string{"COPILOT_"},
+		account:       copilotAccount,
+		equip:         equipCopilot,
+		stopsAtDenial: true,
+	})
+}
+
+func copilotAccount(a *account, _ config.Agent) {
+	a.login = "run `copilot login`"
+	a.NoCost = true
+	if os.Getenv("COPILOT_PROVIDER_BASE_URL") != "" {
+		a.reads = []string{"COPILOT_PROVIDER_API_KEY"}
+		a.login = "give the provider at COPILOT_PROVIDER_BASE_URL its key"
+		a.Billing = "uses the provider at COPILOT_PROVIDER_BASE_URL"
+		a.bill(a.billable())
+	}
+}
 
 // copilotMemory has the tools with which Copilot remembers. With the last two it searches all earlier sessions, an author's among them.
 const copilotMemory = "store_memory,vote_memory,read_memories,session_store_sql,sql"
