@@ -93,13 +93,13 @@ func (a *attempt) followsDebt() bool {
 
 var identifier = regexp.MustCompile("`[^`]*?(\\w{3,})(?:\\(\\)|\\.\\w{1,3})?`|\\B \\b([A-Z]\\w{2,})|\\w ([A-Z]\\w{2,}|\\w+_\\w+)")
 
-func isAbout(t specs.Task, files []proof.TestFile) bool {
+func isAbout(t specs.Task, files []proof.File) bool {
 	testsIt := func(file string) bool {
 		stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-		return slices.ContainsFunc(files, func(f proof.TestFile) bool { return strings.Contains(path.Base(f.Path), stem) })
+		return slices.ContainsFunc(files, func(f proof.File) bool { return strings.Contains(path.Base(f.Path), stem) })
 	}
 	return slices.ContainsFunc(t.Files, testsIt) || slices.ContainsFunc(identifier.FindAllStringSubmatch(t.Title, -1), func(m []string) bool {
-		return slices.ContainsFunc(files, func(f proof.TestFile) bool {
+		return slices.ContainsFunc(files, func(f proof.File) bool {
 			return strings.Contains(strings.ToLower(string(f.After)), strings.ToLower(strings.Join(m[1:], "")))
 		})
 	})

@@ -69,7 +69,7 @@ func (a *attempt) judgeSeparated(ctx context.Context, s separation) error {
 }
 
 // seeRed judges whether the tests in files fail on a commit, for the right reason and twice.
-func (a *attempt) seeRed(ctx context.Context, commit string, commands []string, files []proof.TestFile) (state.Red, *state.Refusal, error) {
+func (a *attempt) seeRed(ctx context.Context, commit string, commands []string, files []proof.File) (state.Red, *state.Refusal, error) {
 	r, err := a.confirm(ctx, commit, commands)
 	if r.Refusal != nil || err != nil {
 		return state.Red{}, r.Refusal, err
@@ -78,7 +78,7 @@ func (a *attempt) seeRed(ctx context.Context, commit string, commands []string, 
 	owing, errOwing := a.Repo.Paths(commit)
 	named, errNamed := a.testFiles(commit, proof.NamedByTest(a.Task, paths...))
 	claim := proof.RedClaim{Task: a.Task, Files: files, Named: named, Paths: slices.Concat(paths, owing), Reports: r.Reports}
-	claim.Unseparated = slices.ContainsFunc(files, func(f proof.TestFile) bool {
+	claim.Unseparated = slices.ContainsFunc(files, func(f proof.File) bool {
 		return !a.Rules.IsTestFile(a.Task, f.Path) && a.owed[f.Path] == git.File{}
 	})
 	red, refusal := a.Rules.Red(claim)
@@ -95,7 +95,7 @@ func (a *attempt) seeRed(ctx context.Context, commit string, commands []string, 
 
 // judgeTestsTask judges a task that only adds tests. If they fail they are owed; but where nothing
 // says that they should, and no task is left to mend that, the agent first gets to check them.
-func (a *attempt) judgeTestsTask(ctx context.Context, s separation, commands []string, files []proof.TestFile, red state.Red, notRed *state.Refusal) error {
+func (a *attempt) judgeTestsTask(ctx context.Context, s separation, commands []string, files []proof.File, red state.Red, notRed *state.Refusal) error {
 	switch {
 	case notRed == nil && (a.Task.Test.MustFail || a.Others || a.Work.Plea != nil || a.Work.Failures+1 >= a.Attempts):
 		return a.owe(s, red)
@@ -131,15 +131,15 @@ func (a *attempt) notTheAgents(c git.Change) bool {
 	return c.Path == a.Rules.Document || isPlan || rewritten && (blob == c.To.Blob || blob == "*" && c.From == git.File{})
 }
 
-func (a *attempt) testFiles(commit string, paths []string) ([]proof.TestFile, error) {
-	var files []proof.TestFile
+func (a *attempt) testFiles(commit string, paths []string) ([]proof.File, error) {
+	var files []proof.File
 	for _, path := range paths {
 		before, errBefore := a.Repo.Read(a.Work.Ground(), path)
 		after, errAfter := a.Repo.Read(commit, path)
 		if err := errors.Join(errBefore, errAfter); err != nil {
 			return nil, err
 		}
-		files = append(files, proof.TestFile{Path: path, Before: before, After: after})
+		files = append(files, proof.File{Path: path, Before: before, After: after})
 	}
 	return files, nil
 }

@@ -176,16 +176,16 @@ func (l *Landing) tryDebts(ctx context.Context, bare string, debts []state.Debt,
 }
 
 // commitWith returns a commit on the tip that has a tree with files put in, and those files.
-func (l *Landing) commitWith(ctx context.Context, tree string, files map[string]git.File, message string) (string, []proof.TestFile, error) {
+func (l *Landing) commitWith(ctx context.Context, tree string, files map[string]git.File, message string) (string, []proof.File, error) {
 	tree, err := l.Repo.Overlay(ctx, tree, files)
 	if err != nil {
 		return "", nil, err
 	}
-	var written []proof.TestFile
+	var written []proof.File
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		before, errBefore := l.Repo.Read(l.Tip, path)
 		after, errAfter := l.Repo.Read(tree, path)
-		written = append(written, proof.TestFile{Path: path, Before: before, After: after})
+		written = append(written, proof.File{Path: path, Before: before, After: after})
 		err = errors.Join(err, errBefore, errAfter)
 	}
 	commit, errCommit := l.Repo.Commit(ctx, tree, message, l.Tip)

@@ -20,7 +20,7 @@ func denying(reports results.Reports) results.Reports {
 }
 
 func TestADenialIsNoRed(t *testing.T) {
-	quoting := []TestFile{{Path: "a_test.go", After: []byte(`func TestA() { want := "open /a: permission denied" }`)}}
+	quoting := []File{{Path: "a_test.go", After: []byte(`func TestA() { want := "open /a: permission denied" }`)}}
 	for name, c := range map[string]struct {
 		RedClaim
 		want string // the red tests, or the refusal

@@ -18,10 +18,10 @@ func (r Rules) MayBeHidden(t specs.Task, file string) bool {
 }
 
 // HiddenFiles returns hidden tests as files that are new.
-func HiddenFiles(tests map[string][]byte) []TestFile {
-	var files []TestFile
+func HiddenFiles(tests map[string][]byte) []File {
+	var files []File
 	for _, name := range slices.Sorted(maps.Keys(tests)) {
-		files = append(files, TestFile{Path: name, After: tests[name]})
+		files = append(files, File{Path: name, After: tests[name]})
 	}
 	return files
 }
@@ -34,7 +34,7 @@ func (r Rules) HiddenCommands(tests map[string][]byte) []string {
 var requirementID = regexp.MustCompile(`\b(?:R|AC|NFR|FR)\d+(?:\.\d+)?\b`)
 
 // FailedRequirements returns those of a task's requirements that the failing hidden tests are marked with; or else all.
-func FailedRequirements(task specs.Task, reports results.Reports, files []TestFile) []string {
+func FailedRequirements(task specs.Task, reports results.Reports, files []File) []string {
 	var ids []string
 	for _, t := range reports.Tests() {
 		for _, f := range files {

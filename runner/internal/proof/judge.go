@@ -37,9 +37,6 @@ func (r Rules) For(p toolchain.Project) Rules {
 	return r
 }
 
-// A TestFile is a test file that a task wrote, and what was there before.
-type TestFile = File
-
 func (r Rules) failedBefore(id string) bool { return slices.Contains(r.Baseline.Failing, id) }
 
 // Passing refuses any failure that the baseline did not have, and any wanted
@@ -85,7 +82,7 @@ func (r Rules) Passing(reports results.Reports, wanted []string) *state.Refusal 
 // Green judges a task's own tests on its work, and returns those that passed.
 // The tests that were red must pass by name. If unnamed is set, there were
 // tests that could not be named yet, so those in the files stand for them.
-func (r Rules) Green(reports results.Reports, red []string, files []TestFile, unnamed bool) ([]string, *state.Refusal) {
+func (r Rules) Green(reports results.Reports, red []string, files []File, unnamed bool) ([]string, *state.Refusal) {
 	if refusal := r.Passing(reports, red); refusal != nil {
 		return nil, refusal
 	}
@@ -93,7 +90,7 @@ func (r Rules) Green(reports results.Reports, red []string, files []TestFile, un
 	old := []string(nil)
 	for _, report := range reports {
 		for _, t := range report.Tests {
-			i := slices.IndexFunc(files, func(f TestFile) bool { return t.In(f.Path, f.After) })
+			i := slices.IndexFunc(files, func(f File) bool { return t.In(f.Path, f.After) })
 			switch {
 			case i < 0, t.IsSubtest() && t.Outcome == results.Passed: // its name may be another in the next run
 			case t.In(files[i].Path, files[i].Before):

@@ -29,7 +29,7 @@ func exited(command string) results.Reports {
 	return results.Reports{{Command: command, Faults: []results.Fault{{Kind: results.Exited, Summary: "it exits"}}}}
 }
 
-var written = []TestFile{{Path: "a_test.go", Before: []byte("func TestSlow()"), After: []byte("func TestSlow() func TestA() func TestB()")}}
+var written = []File{{Path: "a_test.go", Before: []byte("func TestSlow()"), After: []byte("func TestSlow() func TestA() func TestB()")}}
 
 func reasonOf(r *state.Refusal) string {
 	if r == nil {
@@ -59,11 +59,11 @@ func TestRed(t *testing.T) {
 		"an old failure":              {RedClaim{Files: written, Reports: ran("TestA:passed TestOld:failed")}, "the tests pass without"},
 		"an old broken package":       {RedClaim{Files: written, Reports: fault(results.Unbuilt, "oldpackage", "")}, "the tests pass without"},
 		"an old failure, named":       {RedClaim{Task: specs.Task{Text: "Mend TestOld"}, Reports: ran("TestOld:failed")}, "assertion p::TestOld"},
-		"an old failure, singled out": {RedClaim{Named: []TestFile{{Path: "a_test.go", After: []byte("func TestOld(")}}, Reports: ran("TestOld:failed")}, "assertion p::TestOld"},
+		"an old failure, singled out": {RedClaim{Named: []File{{Path: "a_test.go", After: []byte("func TestOld(")}}, Reports: ran("TestOld:failed")}, "assertion p::TestOld"},
 		"exit status":                 {RedClaim{Files: written, Reports: exited("make test")}, "exit-status"},
 		"exit status, idle":           {RedClaim{Reports: exited("make test")}, "no test was written"},
 		"only a linter fails":         {RedClaim{Files: written, Reports: append(ran("TestA:passed"), exited("make lint")...)}, "the tests pass without"},
-		"a script that is there":      {RedClaim{Task: script, Named: []TestFile{{Path: "t.sh"}}, Paths: []string{"t.sh"}, Reports: exited("sh t.sh")}, "exit-status"},
+		"a script that is there":      {RedClaim{Task: script, Named: []File{{Path: "t.sh"}}, Paths: []string{"t.sh"}, Reports: exited("sh t.sh")}, "exit-status"},
 		"a script that is absent":     {RedClaim{Task: script, Files: written, Reports: exited("sh t.sh")}, "t.sh, which the task's test runs, was not written"},
 	} {
 		red, refusal := rules.Red(c.RedClaim)

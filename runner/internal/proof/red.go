@@ -17,9 +17,9 @@ import (
 // A RedClaim is a task's tests on its base, and what they showed.
 type RedClaim struct {
 	Task        specs.Task
-	Files       []TestFile // that the turn wrote
-	Named       []TestFile // that the task's test names
-	Paths       []string   // of all in the turn's tree, with the code that was set aside
+	Files       []File   // that the turn wrote
+	Named       []File   // that the task's test names
+	Paths       []string // of all in the turn's tree, with the code that was set aside
 	Reports     results.Reports
 	Unseparated bool
 }
@@ -109,7 +109,7 @@ var denialWords = regexp.MustCompile(`(?i)permission denied|\bEACCES\b`)
 
 // quotesDenial reports whether the tests have the words of a denial in their own text, and so may print them as what they expect.
 func (c RedClaim) quotesDenial() bool {
-	return slices.ContainsFunc(slices.Concat(c.Files, c.Named), func(f TestFile) bool { return denialWords.Match(f.After) })
+	return slices.ContainsFunc(slices.Concat(c.Files, c.Named), func(f File) bool { return denialWords.Match(f.After) })
 }
 
 // ShowsNothing reports whether a refusal of red is for the lack of a failing test, and not for a fault in one.
@@ -160,7 +160,7 @@ func (r Rules) readFaults(c RedClaim, report results.Report, red *state.Red) *st
 // concerns reports whether a fault is about the task's own tests.
 func (c RedClaim) concerns(f results.Fault) bool {
 	return f.Kind == results.NoTests ||
-		slices.ContainsFunc(slices.Concat(c.Files, c.Named), func(file TestFile) bool { return strings.Contains(f.Detail, path.Base(file.Path)) })
+		slices.ContainsFunc(slices.Concat(c.Files, c.Named), func(file File) bool { return strings.Contains(f.Detail, path.Base(file.Path)) })
 }
 
 var selectsTests = regexp.MustCompile(`\s(?:-run|-k|-t|--testNamePattern)[\s=]|::`)
@@ -176,12 +176,12 @@ func (r Rules) belongs(c RedClaim, report results.Report, t results.Test) bool {
 			return strings.Contains(specs.ScenarioKey(e.Text)+" ", "scenario "+specs.ScenarioKey(t.Name)+" ")
 		})
 	case c.Unseparated: // or breaking the code would do
-		return slices.ContainsFunc(c.Files, func(f TestFile) bool { return t.In(f.Path, f.After) && !t.In(f.Path, f.Before) })
+		return slices.ContainsFunc(c.Files, func(f File) bool { return t.In(f.Path, f.After) && !t.In(f.Path, f.Before) })
 	case len(c.Files) > 0:
 		return !r.failedBefore(t.ID)
 	}
 	return selectsTests.MatchString(report.Command) && !slices.Contains(r.Suite, report.Command) ||
-		slices.ContainsFunc(c.Named, func(f TestFile) bool { return t.In(f.Path, f.After) })
+		slices.ContainsFunc(c.Named, func(f File) bool { return t.In(f.Path, f.After) })
 }
 
 // owns tells a module that the project has, or is about to have, from a library.
