@@ -45,10 +45,11 @@ func Init(ctx context.Context, dir string) (string, error) {
 	}
 	var text strings.Builder
 	err = template.Must(template.New("").Funcs(template.FuncMap{"commands": commands}).Parse(settingsTemplate)).Execute(&text, struct {
+		Presets              []string
 		Agent                string
 		Suite, Setup, Checks []string
 		Default              config.Config
-	}{agent.Detect(), project.Suite.Texts(), setup, project.Checks.Texts(), config.Default()})
+	}{config.Presets, agent.Detect(), project.Suite.Texts(), setup, project.Checks.Texts(), config.Default()})
 	if err != nil {
 		return "", err
 	}

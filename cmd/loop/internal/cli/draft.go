@@ -60,7 +60,7 @@ However it ends, the drafts are kept.`,
 		Args:    cobra.MinimumNArgs(1),
 	}
 	name := cmd.Flags().String("name", "", "the spec's `NAME` (default: from the idea or the file)")
-	agent := cmd.Flags().String("agent", "", "the agent's `NAME`: claude, codex, gemini, opencode, cursor, kiro, copilot, goose, or one from the configuration")
+	agent := cmd.Flags().String("agent", "", agentFlagUsage)
 	yes := cmd.Flags().BoolP("yes", "y", false, "agree to the agent's command, and to where a token goes, without being asked")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cache, err := cacheFolder()

@@ -10,9 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner"
+	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
+
+var agentFlagUsage = "the agent's `NAME`: " + strings.Join(config.Presets, ", ") + ", or one from the configuration"
 
 // A starter is the flags that the commands which start a run share.
 type starter struct {
@@ -26,7 +29,7 @@ type starter struct {
 
 func starterFlags(cmd *cobra.Command, configFile *string) *starter {
 	s := &starter{display: displayFlags(cmd), cmd: cmd, configFile: configFile}
-	cmd.Flags().StringVar(&s.agent, "agent", "", "the agent's `NAME`: claude, codex, gemini, opencode, cursor, kiro, copilot, goose, or one from the configuration")
+	cmd.Flags().StringVar(&s.agent, "agent", "", agentFlagUsage)
 	cmd.Flags().BoolVarP(&s.yes, "yes", "y", false, "agree to the commands without being asked")
 	cmd.Flags().BoolVar(&s.wait, "wait", false, "stay alive for answers and approvals, as under the dashboard, until every task has ended")
 	s.caps = map[string]*string{
