@@ -186,8 +186,7 @@ func (w *outfit) Admit(ctx context.Context, run string, in attempt.Input) (_ att
 	}
 	workshop := attempt.Workshop{
 		Repo: w.repo, Agents: b.agents, Judges: b.judges,
-		Private: func(task string) string { return filepath.Join(b.agents.Folder, "tasks", task) },
-		Sealed:  func(task string) string { return filepath.Join(b.agents.Folder, "sealed", task) },
+		TaskFiles: store.TaskFiles(b.agents.Folder),
 	}
 	return workshop, func() {
 		b.agents.Release(id)
@@ -266,7 +265,7 @@ func (w *outfit) forget(ctx context.Context, in attempt.Input) {
 	if exists(filepath.Join(store.Runs(w.repo), string(in.Spec), store.Trace)) {
 		return
 	}
-	if refs, err := w.repo.Refs.List(ctx, in.Spec.Kept()+in.Task.ID+"/"); err == nil {
+	if refs, err := w.repo.Refs.List(ctx, in.Spec.KeptBy(in.Task.ID)); err == nil {
 		_ = w.repo.Refs.Delete(ctx, refs) // "loop clean --unlanded" gets what is left
 	}
 }

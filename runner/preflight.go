@@ -98,15 +98,14 @@ func unknownTask(spec *specs.Spec, id string) error {
 // equip lays out the workshop, all but its agent.
 func (r *run) equip() error {
 	cache, err := filepath.Abs(r.Cache)
-	folder := filepath.Join(store.Cache(cache, r.repo), string(r.name))
+	folder := store.SpecFolder(store.Cache(cache, r.repo), r.name)
 	agents := pool.New(r.repo, folder, store.Agents, r.withIgnoredDocuments(r.Config))
 	judges := pool.New(r.repo, folder, store.Judges, r.Config)
 	r.workshop = attempt.Workshop{
 		Repo: r.repo, Agents: agents, Judges: judges,
-		Private: func(task string) string { return filepath.Join(folder, "tasks", task) },
-		Sealed:  func(task string) string { return filepath.Join(folder, "sealed", task) },
-		Log:     func(task string) io.Writer { return r.mask.Messages(store.LogFile(r.logPath(task))) },
-		Record:  func(e state.TaskEvent) error { return r.record(e) },
+		TaskFiles: store.TaskFiles(folder),
+		Log:       func(log store.LogName) io.Writer { return r.mask.Messages(store.LogFile(log.Path(r.folder))) },
+		Record:    func(e state.TaskEvent) error { return r.record(e) },
 	}
 	return err
 }

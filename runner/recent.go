@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/loop/loop/runner/internal/store"
@@ -33,7 +32,7 @@ func ownerFile(worktree string) string { return worktree + ".owner" }
 // /take, and else "". Runs and input belong in that checkout.
 func Owner(dir string) string {
 	for dir, _ = filepath.Abs(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if !strings.HasSuffix(store.FolderOf(dir), store.TakenSuffix) {
+		if !store.IsTakenFolder(store.FolderOf(dir)) {
 			continue
 		}
 		if owner, err := os.ReadFile(ownerFile(dir)); err == nil {

@@ -180,7 +180,7 @@ func (s site) outdated(ctx context.Context, known *state.Task, now state.Node, a
 	case known.Status == state.Landed:
 		return "its landing is no longer on " + s.name.Branch() + ", or its box was opened again", nil
 	}
-	if kept, err := s.repo.Refs.List(ctx, s.name.Kept()+known.ID+"/"); err != nil {
+	if kept, err := s.repo.Refs.List(ctx, s.name.EverKeptBy(known.ID)...); err != nil {
 		return "", err
 	} else if len(kept) == 0 && known.Work.Head != known.Work.Base {
 		return "its saved work has been removed", nil

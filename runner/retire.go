@@ -13,7 +13,7 @@ import (
 // formerFolders returns where the spec had its worktrees before the repository was moved.
 func (r *run) formerFolders() (folders []string) {
 	for _, cache := range store.FormerCaches(r.Cache, r.repo) {
-		folders = append(folders, filepath.Join(cache, string(r.name)))
+		folders = append(folders, store.SpecFolder(cache, r.name))
 	}
 	return folders
 }
@@ -36,23 +36,22 @@ func (r *run) retireWorktrees(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return r.migrateTaskFiles() // What was inherited may be from the first release.
+}
+
+// migrateTaskFiles moves what the first release stored for the journal's tasks to where it is kept now.
+func (r *run) migrateTaskFiles() error {
+	var ids []string
+	for _, t := range r.state.Nodes {
+		ids = append(ids, t.ID)
+	}
+	return r.workshop.Migrate(r.folder, ids)
 }
 
 // inherit brings the tasks' private folders and hidden tests from a former folder, and removes the rest of that.
 func inherit(former, folder string) error {
-	for _, name := range []string{"tasks", "sealed"} {
-		from := filepath.Join(former, name)
-		to := filepath.Join(folder, name)
-		if !exists(from) || exists(to) {
-			continue
-		}
-		if err := os.MkdirAll(folder, 0o777); err != nil {
-			return err
-		}
-		if err := os.Rename(from, to); err != nil {
-			return err
-		}
+	if err := store.TaskFiles(folder).Inherit(former); err != nil {
+		return err
 	}
 	if err := os.RemoveAll(former); err != nil {
 		return err

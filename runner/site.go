@@ -127,10 +127,6 @@ func (s *site) isFinding(n *schedule.Node) bool {
 	return n != nil && (n.Task.Finding != "" || s.isFinding(s.plan.Node(n.Parent)))
 }
 
-func (s site) logPath(task string) string {
-	return filepath.Join(store.Logs(s.folder), task+".log")
-}
-
 // tips is where the branch and the user's checkout stand.
 type tips struct {
 	branch string // "" if there is none yet

@@ -143,10 +143,19 @@ func (w *Watcher) catchUp(ctx context.Context) ([]state.Event, error) {
 
 // Output returns the end of a task's log. With a phase, red or green, it has only what the tests showed then.
 func (w *Watcher) Output(task string, phase state.Phase) string {
+	log := w.logOf(task)
 	if phase != "" {
-		task += "." + string(phase)
+		log = store.PhaseLog(task, phase)
 	}
-	return store.LogTail(w.site.logPath(task), 64<<10)
+	return store.LogTail(log.Find(w.site.folder), 64<<10)
+}
+
+// logOf returns the log of a task, or the run's own log of that name if there is no such task.
+func (w *Watcher) logOf(task string) store.LogName {
+	if w.state.Task(task) == nil && (task == BaselineLog || task == RebuildLog) {
+		return store.LogName(task)
+	}
+	return store.TaskLog(task)
 }
 
 // Diff returns the start of the patch between two commits, less the task document.
@@ -184,7 +193,7 @@ func Log(ctx context.Context, out io.Writer, spec *specs.Spec, task string, foll
 	if w.state.Task(task) == nil && task != BaselineLog && task != RebuildLog {
 		return unknownTask(spec, task)
 	}
-	return store.CopyLog(ctx, out, w.site.logPath(task), func() bool {
+	return store.CopyLog(ctx, out, w.logOf(task).Find(w.site.folder), func() bool {
 		_, live, err := w.Next(ctx)
 		t := w.state.Task(task)
 		return follow && live && err == nil && (t == nil || t.Status == state.Pending || t.Status == state.Running)

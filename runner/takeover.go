@@ -11,6 +11,7 @@ import (
 
 	"github.com/loop/loop/runner/app/plugin"
 	"github.com/loop/loop/runner/internal/attempt"
+	"github.com/loop/loop/runner/internal/branch/history"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/store/journal"
 	"github.com/loop/loop/runner/internal/sys/disk"
@@ -66,6 +67,9 @@ func (r *run) clearUp(ctx context.Context) error {
 	if err := errors.Join(r.leaveTrace(), store.NoteHome(r.repo), r.repo.Worktrees.Sweep(ctx), r.repo.Refs.RemoveStaleLocks(r.name.Ref(), r.name.Kept()), r.record(events...)); err != nil {
 		return err
 	}
+	if err := r.migrateTaskFiles(); err != nil {
+		return err
+	}
 	if err := r.saveTurns(ctx); err != nil {
 		return err
 	}
@@ -105,7 +109,7 @@ func (r *run) saveStrays(ctx context.Context) error {
 		if tree != "" {
 			commit, err = r.repo.Commit(ctx, tree, r.name.WorkMessage("unknown", "what a worktree held", state.PhaseGreen))
 		}
-		if ref := r.name.Keep("unknown", "turn", commit); commit != "" {
+		if ref := r.name.KeepUnowned(history.UnknownOwner, "turn", commit); commit != "" {
 			err = errors.Join(r.repo.Refs.Set(ctx, ref, commit), r.note("no journal knows what %s holds; it is saved as %s", dir, ref))
 		}
 		if err != nil {

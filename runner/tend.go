@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/loop/loop/runner/internal/landing"
@@ -97,7 +95,7 @@ func (r *run) handOver(ctx context.Context, t *state.Task) error {
 	if dir := t.Work.Unsaved; dir != "" && Owner(dir) != "" { // it was retried, and their edits are still only there
 		return r.record(state.TaskTaken{TaskStarted: r.opening(t.ID), Worktree: dir})
 	}
-	dir := filepath.Join(store.Nest(r.workshop.Agents.Folder+store.TakenSuffix), fmt.Sprintf("%s-%d", t.ID, time.Now().UnixMilli()))
+	dir := r.workshop.TakenWorktree(t.ID, time.Now())
 	commit := cmp.Or(t.Work.Head, r.state.Tip)
 	err := r.workshop.Agents.Give(ctx, dir, commit)
 	if err == nil {
@@ -125,7 +123,7 @@ func (r *run) landing(id string) *landing.Landing {
 	return &landing.Landing{
 		Format: r.spec.Options, With: r.batchOf(t), Carrier: t.Carrier, Record: r.workshop.Record,
 		Debts: r.state.Debts, Earlier: r.state.EarlierTests(), Hidden: store.UnsealHidden(r.workshop.Sealed(id)), Attempts: in.Attempts,
-		Repo: r.repo, Judges: r.workshop.Judges, Hook: r.hook, Log: io.MultiWriter(r.workshop.Log(id), r.workshop.Log(id+"."+string(state.PhaseGreen))),
+		Repo: r.repo, Judges: r.workshop.Judges, Hook: r.hook, Log: io.MultiWriter(r.workshop.Log(store.TaskLog(id)), r.workshop.Log(store.PhaseLog(id, state.PhaseGreen))),
 		Spec: r.name, Rules: in.Rules, Node: t.Node, Task: in.Task, Rework: in.Rework, Papers: r.papers(t), Work: in.Work, Tip: r.state.Tip,
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -86,8 +85,13 @@ func specsWithRuns(ctx context.Context, repo *git.Repo, cache string) ([]history
 	}
 	for _, folder := range append(store.Caches(cache, repo), store.Runs(repo)) {
 		for _, name := range namesIn(folder) {
-			if info, err := os.Stat(filepath.Join(folder, name)); err == nil && info.IsDir() {
-				names[history.Spec(strings.TrimSuffix(name, store.TakenSuffix))] = true
+			if info, err := os.Stat(filepath.Join(folder, name)); err != nil || !info.IsDir() {
+				continue
+			}
+			if folder == store.Runs(repo) {
+				names[history.Spec(name)] = true
+			} else {
+				names[store.SpecOfFolder(name)] = true
 			}
 		}
 	}
@@ -129,7 +133,7 @@ func (c *cleaning) clean(ctx context.Context) error {
 		proc.OwnerOf(c.folder).EndAll()
 	}
 	for _, cache := range store.Caches(c.Cache, c.repo) {
-		err = errors.Join(err, c.cleanWorktrees(ctx, filepath.Join(cache, string(c.name))))
+		err = errors.Join(err, c.cleanWorktrees(ctx, store.SpecFolder(cache, c.name)))
 	}
 	err = errors.Join(err, c.cleanLogs(), c.cleanRefs(ctx), c.cleanPostings(ctx))
 	c.Size = disk.Size(c.bytes)
@@ -177,7 +181,7 @@ func (c *cleaning) cleanWorktrees(ctx context.Context, folder string) (err error
 			removable = append(removable, dir)
 		}
 	}
-	for _, dir := range store.Worktrees(folder+store.TakenSuffix, "") {
+	for _, dir := range store.Worktrees(store.TakenFolder(folder), "") {
 		if c.Unlanded {
 			removable = append(removable, dir)
 		} else {
@@ -188,7 +192,7 @@ func (c *cleaning) cleanWorktrees(ctx context.Context, folder string) (err error
 		err = errors.Join(err, c.removeWorktree(ctx, dir))
 	}
 	if c.Unlanded && !c.DryRun && err == nil {
-		err = errors.Join(os.RemoveAll(folder), os.RemoveAll(folder+store.TakenSuffix))
+		err = errors.Join(os.RemoveAll(folder), os.RemoveAll(store.TakenFolder(folder)))
 	}
 	return err
 }
@@ -202,12 +206,10 @@ func (c *cleaning) removeWorktree(ctx context.Context, dir string) error {
 	return pool.Discard(ctx, c.repo, dir)
 }
 
-var logEnding = regexp.MustCompile(`(?:\.red|\.green)?\.log(?:\.1)?$`)
-
 // cleanLogs keeps those of the tasks that have yet to land, since they say why.
 func (c *cleaning) cleanLogs() (err error) {
 	for _, name := range namesIn(store.Logs(c.folder)) {
-		if id := logEnding.ReplaceAllString(name, ""); !c.Unlanded && !c.landed[id] && c.run.Task(id) != nil {
+		if id := store.TaskOfLog(name); !c.Unlanded && !c.landed[id] && c.run.Task(id) != nil {
 			continue
 		}
 		path := filepath.Join(store.Logs(c.folder), name)
@@ -223,8 +225,8 @@ func (c *cleaning) cleanRefs(ctx context.Context) error {
 	refs, err := c.repo.Refs.List(ctx, c.name.Kept())
 	var open []string
 	refs = slices.DeleteFunc(refs, func(ref string) bool {
-		id, _, _ := strings.Cut(strings.TrimPrefix(ref, c.name.Kept()), "/")
-		keep := !c.Unlanded && !c.landed[id]
+		id, isTask := c.name.TaskOfKept(ref)
+		keep := !c.Unlanded && (!isTask || !c.landed[id])
 		if keep {
 			open = append(open, id)
 		}

@@ -33,7 +33,7 @@ func (a *attempt) turnAside(ctx context.Context, phase state.Phase, commit strin
 	}
 	owner := a.Task.ID + "." + string(phase)
 	slot := a.Agents.Hold(owner, "")
-	private := a.Private(owner)
+	private := a.Aside(a.Task.ID, phase)
 	defer func() {
 		err = errors.Join(err, os.RemoveAll(private), slot.Wipe(context.WithoutCancel(ctx)))
 		a.Agents.Release(owner)

@@ -21,6 +21,7 @@ import (
 	"github.com/loop/loop/runner/internal/branch"
 	"github.com/loop/loop/runner/internal/branch/history"
 	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
@@ -72,9 +73,8 @@ type Workshop struct {
 	Repo           *git.Repo
 	Crew           map[string]agent.Agent // by name
 	Agents, Judges *pool.Pool             // the caller releases a task's slot in Agents, once it has no more turns to come
-	Private        func(task string) string
-	Sealed         func(task string) string // the file of its hidden tests
-	Log            func(task string) io.Writer
+	store.TaskFiles
+	Log func(store.LogName) io.Writer
 	// Record returns once an event is durable. Given the Work that the recorded
 	// events lead to, an attempt goes on from there and repeats no finished turn.
 	Record func(state.TaskEvent) error
@@ -102,7 +102,7 @@ type attempt struct {
 }
 
 func (w *Workshop) begin(in Input) *attempt {
-	return &attempt{Workshop: w, Input: in, of: state.Of{Task: in.Task.ID}, log: w.Log(in.Task.ID), planned: in.Task.Kind}
+	return &attempt{Workshop: w, Input: in, of: state.Of{Task: in.Task.ID}, log: w.Log(store.TaskLog(in.Task.ID)), planned: in.Task.Kind}
 }
 
 // Run has turns taken and judged until the task is ready to land, blocked or
@@ -303,9 +303,9 @@ func (a *attempt) keep(ctx context.Context, what, tree, message string, parents 
 
 // evidence returns the task's log, joined by one that has only what red or green showed.
 func (a *attempt) evidence() io.Writer {
-	part := a.Log(a.Task.ID + "." + string(state.PhaseGreen))
+	part := a.Log(store.PhaseLog(a.Task.ID, state.PhaseGreen))
 	if a.Work.Phase == state.PhaseRed {
-		part = a.Log(a.Task.ID + "." + string(state.PhaseRed))
+		part = a.Log(store.PhaseLog(a.Task.ID, state.PhaseRed))
 	}
 	fmt.Fprintf(part, "\n── attempt %d\n", a.Work.Failures+1)
 	return io.MultiWriter(a.log, part)

@@ -13,6 +13,7 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/internal/sys/pool"
@@ -62,8 +63,8 @@ func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 			Overdrawn: func(string) bool { return false },
 			Agents:    &pool.Pool{Repo: repo, Folder: scratch, Name: "agent", Limit: time.Minute},
 			Judges:    &pool.Pool{Repo: repo, Folder: scratch, Name: "judge", Limit: time.Minute},
-			Private:   func(name string) string { return filepath.Join(scratch, "private", name) },
-			Log:       func(string) io.Writer { return io.Discard },
+			TaskFiles: store.TaskFiles(scratch),
+			Log:       func(store.LogName) io.Writer { return io.Discard },
 			Steer:     func(string) Steering { return Steering{} },
 			Record: func(e state.TaskEvent) error {
 				in.Work.Apply(e)
@@ -86,7 +87,7 @@ func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 
 func TestAPromptIsBounded(t *testing.T) {
 	long := specs.Excerpt{Source: "design.md, All", Text: strings.Repeat("a line of the design\n", 5000)}
-	a := attempt{Workshop: &Workshop{Private: strings.ToLower}, Input: Input{Task: specs.Task{Cited: []specs.Excerpt{long, long, long, long, long, long}}}}
+	a := attempt{Workshop: &Workshop{}, Input: Input{Task: specs.Task{Cited: []specs.Excerpt{long, long, long, long, long, long}}}}
 	brief := a.theTask()
 	if len(brief) > allExcerpts+2000 || !strings.Contains(brief, "design\n[the rest is in the document]") {
 		t.Errorf("%d bytes", len(brief))

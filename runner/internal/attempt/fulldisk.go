@@ -28,7 +28,7 @@ const (
 	diskSound
 )
 
-func (a *attempt) diskMark() diskMark { return diskMark(a.Private(a.Task.ID + ".disk")) }
+func (a *attempt) diskMark() diskMark { return diskMark(a.DiskMark(a.Task.ID)) }
 
 func (m diskMark) create() error {
 	if err := os.MkdirAll(filepath.Dir(string(m)), 0o700); err != nil {

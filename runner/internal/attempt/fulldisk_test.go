@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 )
@@ -48,7 +49,7 @@ func TestWhichChangesAFullDiskPutsInDoubt(t *testing.T) {
 		"full, once again": {fill, true, "new/removed new/whole old/cut old/empty"},
 	} {
 		private := t.TempDir()
-		a := attempt{Workshop: &Workshop{Private: func(task string) string { return filepath.Join(private, task) }}}
+		a := attempt{Workshop: &Workshop{TaskFiles: store.TaskFiles(private)}}
 		a.Work = state.Work{Unsaved: dir, Undone: c.again}
 		check(t, a.diskMark().create())
 		c.during(&diskWitness{mark: a.diskMark(), output: io.Discard})

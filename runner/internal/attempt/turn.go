@@ -123,7 +123,7 @@ func (a *attempt) prepareTurn(ctx context.Context, p Permit, s stage) (agent.Tur
 	t.Conversation = a.Work.Conversation
 	t.ID = s.id
 	t.Messages = len(a.steering.Unread)
-	t.Memory = a.Private(a.Task.ID + ".memory")
+	t.Memory = a.Memory(a.Task.ID)
 	if a.Work.Phase == state.PhaseReview {
 		return t, a.writeChanges(ctx, private)
 	}

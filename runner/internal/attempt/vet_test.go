@@ -3,7 +3,6 @@ package attempt
 import (
 	"errors"
 	"io"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -28,7 +27,7 @@ func TestWhatAWorkerClaimsIsVetted(t *testing.T) {
 	scratch := t.TempDir()
 	w := Workshop{
 		Repo: repo, Judges: &pool.Pool{Repo: repo, Folder: scratch, Name: "judge", Limit: time.Minute},
-		Log: func(string) io.Writer { return io.Discard }, Sealed: func(string) string { return filepath.Join(scratch, "sealed") },
+		Log: func(store.LogName) io.Writer { return io.Discard }, TaskFiles: store.TaskFiles(scratch),
 	}
 	input := func(work state.Work) Input {
 		work.Base, work.Head = base, base

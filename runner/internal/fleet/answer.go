@@ -92,7 +92,7 @@ func (p *posting) greet(ctx context.Context, call Note, s Standing) (*letter, er
 		if l.Hello.NoCost {
 			p.sayNoCost(s.Posting.Agent)
 		}
-		fmt.Fprintf(p.workshop.Log(p.task), "\n── on worker %s\n", p.worker)
+		fmt.Fprintf(p.workshop.Log(store.TaskLog(p.task)), "\n── on worker %s\n", p.worker)
 	}
 	tests := store.UnsealHidden(p.workshop.Sealed(p.task))
 	if len(tests) == 0 {
@@ -144,7 +144,7 @@ func (p *posting) hear(ctx, line context.Context, call Note, s Standing) (*lette
 
 // judgeAgain has this machine judge what the worker has found good. The worker goes on only if that calls for another turn.
 func (p *posting) judgeAgain(ctx context.Context, claimed state.Event, before state.Work) *letter {
-	fmt.Fprintf(p.workshop.Log(p.task), "\n── worker %s has passed it; the run now sees for itself\n", p.worker)
+	fmt.Fprintf(p.workshop.Log(store.TaskLog(p.task)), "\n── worker %s has passed it; the run now sees for itself\n", p.worker)
 	out, err := p.judge(ctx)
 	switch claimed.(type) {
 	case state.RedSeen, state.GreenSeen:

@@ -58,8 +58,8 @@ type letter struct {
 	Sealed []byte `json:"sealed,omitempty"` // the whole letter, which only the other side can read
 }
 
-func logNames(task string) [3]string {
-	return [3]string{task, task + "." + string(state.PhaseRed), task + "." + string(state.PhaseGreen)}
+func logNames(task string) [3]store.LogName {
+	return [3]store.LogName{store.TaskLog(task), store.PhaseLog(task, state.PhaseRed), store.PhaseLog(task, state.PhaseGreen)}
 }
 
 // An order opens a posting.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
+	"github.com/loop/loop/runner/internal/branch/history"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/store/journal"
 	"github.com/loop/loop/runner/internal/sys/awake"
@@ -81,7 +82,7 @@ func (s *shift) work(ctx context.Context, o order) report {
 	w.Steer = s.steer
 	w.Permit = s.permit
 	w.Overdrawn = s.overdrawn
-	w.Log = func(name string) io.Writer { return secrets.MaskOf(ctx).Messages(s.log(name)) }
+	w.Log = func(name store.LogName) io.Writer { return secrets.MaskOf(ctx).Messages(s.log(name)) }
 	s.order, s.workshop = o, w
 	s.Say("%s: taken", s.name)
 
@@ -112,7 +113,7 @@ func (s *shift) rescue(ctx context.Context, in attempt.Input) {
 	if err == nil {
 		commit, err = s.Repo.Commit(ctx, tree, in.Spec.WorkMessage(in.Task.ID, in.Task.Title, in.Work.Phase), in.Work.Base)
 	}
-	ref := in.Spec.Keep("_unsent", in.Task.ID, commit)
+	ref := in.Spec.KeepUnowned(history.UnsentOwner, in.Task.ID, commit)
 	if err == nil {
 		err = s.Repo.Refs.Set(ctx, ref, commit)
 	}
@@ -243,7 +244,7 @@ func (s *shift) overdrawn(string) bool {
 	return told || outOfTokens || outOfTime
 }
 
-func (s *shift) log(name string) io.Writer {
+func (s *shift) log(name store.LogName) io.Writer {
 	names := logNames(s.order.Input.Task.ID)
 	return logWriter{s, max(0, slices.Index(names[:], name))}
 }

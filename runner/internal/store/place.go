@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/branch/history"
 	"github.com/loop/loop/runner/internal/sys/git"
 )
 
@@ -18,8 +19,30 @@ const (
 	Judges = "judge"
 )
 
-// TakenSuffix ends the name of the folder for the worktrees that people have taken. It is beside the spec's own.
-const TakenSuffix = ".taken"
+const (
+	takenSuffix = ".taken"
+	specEscape  = "@" // No spec's name has this character.
+)
+
+// SpecFolder returns the folder of a spec's worktrees and [TaskFiles], within one that [Cache] gives.
+func SpecFolder(cache string, spec history.Spec) string {
+	folder := filepath.Join(cache, string(spec))
+	if IsTakenFolder(strings.ToLower(folder)) { // It must not be the taken folder of another spec.
+		return folder + specEscape
+	}
+	return folder
+}
+
+// TakenFolder returns the folder of the worktrees that people have taken, which is beside their spec's folder.
+func TakenFolder(specFolder string) string { return specFolder + takenSuffix }
+
+// IsTakenFolder reports whether [TakenFolder] gives such a path.
+func IsTakenFolder(folder string) bool { return strings.HasSuffix(folder, takenSuffix) }
+
+// SpecOfFolder returns the spec that a folder in the cache belongs to, given the folder's base name.
+func SpecOfFolder(name string) history.Spec {
+	return history.Spec(strings.TrimSuffix(strings.TrimSuffix(name, takenSuffix), specEscape))
+}
 
 // Runs has a folder for each spec, with its journal and its logs.
 func Runs(repo *git.Repo) string { return filepath.Join(repo.Common, "loop", "runs") }

@@ -39,10 +39,10 @@ func (s Spec) Ref() string { return "refs/heads/" + s.Branch() }
 
 // Keep returns the ref that keeps a commit of a task from being collected.
 func (s Spec) Keep(task, what, commit string) string {
-	return fmt.Sprintf("%s%s/%s-%.12s", s.Kept(), task, what, commit)
+	return fmt.Sprintf("%s%s-%.12s", s.KeptBy(task), what, commit)
 }
 
-// Kept is how all such refs begin. The task's id follows.
+// Kept is how all such refs begin. The task's key follows.
 func (s Spec) Kept() string { return AllKept + string(s) + "/" }
 
 // AllKept is how those of any spec begin.

@@ -1,0 +1,64 @@
+package history
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Commits that belong to no task are kept under these names, in the place of a task's key.
+const (
+	UnknownOwner = "unknown" // A worktree held the commit's files, and no journal says for which task.
+	UnsentOwner  = "_unsent" // A worker could not hand the turn in.
+)
+
+// runNames are those under which a run keeps logs and refs of its own.
+var runNames = []string{"baseline", "rebuild", UnknownOwner, UnsentOwner}
+
+var (
+	// plainID allows one spelling of each id: lower-case ASCII, but with a capital T before a number, as in T001.
+	plainID     = regexp.MustCompile(`^(?:T-?\d|[a-z\d_])[a-z\d_.-]*$`)
+	lowerTNum   = regexp.MustCompile(`^t-?\d`)
+	extensionID = regexp.MustCompile(`\.[a-z]{2,}$`)
+)
+
+// TaskKey returns the name that stands for a task in refs and paths. No two ids have the same key, even on a file system
+// that ignores case or Unicode normalization, and no key is another key followed by an extension such as ".memory".
+//
+// Most ids are their own key. Any other gets a plus sign and a hash.
+func TaskKey(id string) string {
+	hasPlainSpelling := plainID.MatchString(id) && !lowerTNum.MatchString(id)
+	if hasPlainSpelling && !extensionID.MatchString(id) && !slices.Contains(runNames, id) {
+		return id
+	}
+	return fmt.Sprintf("%s+%.4x", id, sha256.Sum256([]byte(id)))
+}
+
+// TaskOfKey returns the id that a key stands for. It also accepts a bare id, which the first release used as the key.
+func TaskOfKey(key string) string {
+	if i := strings.LastIndexByte(key, '+'); i >= 0 {
+		return key[:i]
+	}
+	return key
+}
+
+// KeptBy returns the prefix of the refs that [Spec.Keep] gives a task.
+func (s Spec) KeptBy(task string) string { return s.Kept() + TaskKey(task) + "/" }
+
+// EverKeptBy returns the prefixes under which a task may have refs: the present one, and that of the first release.
+func (s Spec) EverKeptBy(task string) []string {
+	return []string{s.KeptBy(task), s.Kept() + task + "/"}
+}
+
+// KeepUnowned returns the ref that keeps a commit of [UnknownOwner] or [UnsentOwner] from being collected.
+func (s Spec) KeepUnowned(owner, what, commit string) string {
+	return fmt.Sprintf("%s%s/%s-%.12s", s.Kept(), owner, what, commit)
+}
+
+// TaskOfKept returns the owner of a ref under [Spec.Kept], and whether that owner is a task.
+func (s Spec) TaskOfKept(ref string) (owner string, isTask bool) {
+	key, _, _ := strings.Cut(strings.TrimPrefix(ref, s.Kept()), "/")
+	return TaskOfKey(key), key != UnknownOwner && key != UnsentOwner
+}
