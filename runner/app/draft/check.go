@@ -9,26 +9,27 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// A check is what a strict plan makes of the user's documents and the drafts. Its diagnostics name files without a folder.
-type check struct {
-	missing       []string
-	all, mendable []specs.Diagnostic
+// A checkResult is what a strict plan makes of the user's documents and the drafts. Its diagnostics name files without a folder.
+type checkResult struct {
+	missing []string
+	all     []specs.Diagnostic
+	fixable []specs.Diagnostic // The agent can fix these in its own documents.
 }
 
-// mendedIn has the faults that are reported in one document, and may be mended in another.
-var mendedIn = map[string][]string{
-	"uncovered-requirement": {Tasks, TestingPlan},
-	"untested-abuse-case":   {Tasks, TestingPlan},
-	"no-requirements":       {Tasks},
-	"unknown-requirement":   {Requirements},
-	"unknown-section":       {Design},
-	"unknown-row":           {TestingPlan},
+// fixableIn lists the faults that are reported in one document and may be fixed in another.
+var fixableIn = map[string][]string{
+	"uncovered-requirement": {tasksFile, testingPlanFile},
+	"untested-abuse-case":   {tasksFile, testingPlanFile},
+	"no-requirements":       {tasksFile},
+	"unknown-requirement":   {requirementsFile},
+	"unknown-section":       {designFile},
+	"unknown-row":           {testingPlanFile},
 }
 
 // check plans in a folder of its own, so that nothing else that the agent wrote counts.
-func (d *drafting) check() (c check, err error) {
+func (d *drafting) check() (c checkResult, err error) {
 	c.missing = slices.DeleteFunc(slices.Clone(d.missing), func(name string) bool { return d.drafts[name] != nil })
-	if slices.Contains(c.missing, Tasks) {
+	if slices.Contains(c.missing, tasksFile) {
 		return c, nil
 	}
 	folder, err := os.MkdirTemp("", "loop-draft-")
@@ -51,8 +52,8 @@ func (d *drafting) check() (c check, err error) {
 	for _, fault := range spec.Diagnostics {
 		fault.File = filepath.Base(fault.File)
 		c.all = append(c.all, fault)
-		if d.writes(fault.File) || slices.ContainsFunc(mendedIn[fault.Code], d.writes) {
-			c.mendable = append(c.mendable, fault)
+		if d.writes(fault.File) || slices.ContainsFunc(fixableIn[fault.Code], d.writes) {
+			c.fixable = append(c.fixable, fault)
 		}
 	}
 	return c, nil
@@ -61,15 +62,16 @@ func (d *drafting) check() (c check, err error) {
 // writes reports whether a document is the agent's to write.
 func (d *drafting) writes(name string) bool { return slices.Contains(d.missing, name) }
 
-// worthARound reports whether the agent can do more. A fault in the user's documents
+// needsAnotherRound reports whether the agent can do more. A fault in the user's documents
 // that it was shown before, and left as it was, is taken to be beyond it.
-func (d *drafting) worthARound(now, before check) bool {
-	return len(now.missing) > 0 || slices.ContainsFunc(now.mendable, func(fault specs.Diagnostic) bool {
-		return d.writes(fault.File) || !slices.Contains(before.mendable, fault)
+func (d *drafting) needsAnotherRound(now, before checkResult) bool {
+	return len(now.missing) > 0 || slices.ContainsFunc(now.fixable, func(fault specs.Diagnostic) bool {
+		return d.writes(fault.File) || !slices.Contains(before.fixable, fault)
 	})
 }
 
-func within(folder string, faults []specs.Diagnostic) []specs.Diagnostic {
+// inFolder returns the faults with the folder in front of their files.
+func inFolder(folder string, faults []specs.Diagnostic) []specs.Diagnostic {
 	faults = slices.Clone(faults)
 	for i := range faults {
 		faults[i].File = filepath.Join(folder, faults[i].File)

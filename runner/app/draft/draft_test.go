@@ -48,8 +48,8 @@ func TestWhereADraftGoes(t *testing.T) {
 		{[]string{"???"}, "", ""},
 		{[]string{"docs/gone", "use tabs"}, "", ""},
 	} {
-		s, err := understand(repo, repo.Root, c.args, c.name)
-		if got := filepath.ToSlash(s.Folder); (err != nil) != (c.want == "") || err == nil && got != c.want {
+		s, err := parseSubject(repo, repo.Root, c.args, c.name)
+		if got := filepath.ToSlash(s.folder.path); (err != nil) != (c.want == "") || err == nil && got != c.want {
 			t.Errorf("%q, named %q: got %q, %v; want %q", c.args, c.name, got, err, c.want)
 		}
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// isAddress tells an address from a sentence that begins with one.
-func isAddress(arg string) bool { return strings.Contains(arg, "://") && len(strings.Fields(arg)) == 1 }
+// isURL tells a URL from a sentence that begins with one.
+func isURL(arg string) bool { return strings.Contains(arg, "://") && len(strings.Fields(arg)) == 1 }
 
-// fromIssue takes an issue for the source, in the envelope that a tool's output from outside has.
+// fromIssue makes an issue the source, wrapped as untrusted text in the way that a tool's output is.
 func (d *drafting) fromIssue(ctx context.Context, address string, remarks []string) error {
 	access, err := d.Options.Forge(d.repo.Root)
 	if err != nil {
@@ -35,6 +35,6 @@ func (d *drafting) fromIssue(ctx context.Context, address string, remarks []stri
 	name := fmt.Sprint("issue-", issue.Number)
 	enveloped := tool.Result{Text: strings.ReplaceAll(text.String(), "\x00", ""), Untrusted: name}.String()
 	d.idea = strings.TrimSpace(strings.Join(remarks, " "))
-	d.source = source{name: name + ".md", text: []byte(enveloped), foreign: true}
-	return d.name(d.repo, d.Options.Name, cmp.Or(NameFrom(issue.Title), name))
+	d.source = source{name: name + ".md", text: []byte(enveloped), fromForge: true}
+	return d.useName(d.repo, d.Options.Name, cmp.Or(nameFrom(issue.Title), name))
 }

@@ -33,10 +33,8 @@ The commands come from commit messages, so they are shown first.`,
 	yes := flags.BoolP("yes", "y", false, "agree to the commands without being asked")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		spec, err := loadSpec(ctx, args)
-		if err != nil && !errors.Is(err, doesNotHold) && len(args) == 1 && hasOnlyHistory(ctx, args[0]) {
-			spec = &specs.Spec{Name: args[0]}
-		} else if err != nil {
+		spec, err := specToAudit(ctx, args)
+		if err != nil {
 			return err
 		}
 		root, err := runner.Root(ctx, spec)
@@ -47,24 +45,37 @@ The commands come from commit messages, so they are shown first.`,
 		if err != nil {
 			return err
 		}
-		report, err := audit.Run(ctx, audit.Options{Spec: spec, Config: settings, Quick: *quick, Consent: func(texts []string) error {
-			return askConsent(ctx, bareCommands(texts), *yes)
-		}})
-		switch {
-		case err != nil:
-		case format.value == "json":
+		report, err := audit.Run(ctx, audit.Options{
+			Spec: spec, Config: settings, Quick: *quick,
+			Consent: func(texts []string) error { return askConsent(ctx, commandsWithoutSource(texts), *yes) },
+		})
+		if err != nil {
+			return err
+		}
+		switch format.value {
+		case "json":
 			err = ui.AuditJSON(os.Stdout, report)
-		case format.value == "junit":
+		case "junit":
 			err = report.WriteJUnit(os.Stdout)
 		default:
 			printerFor(os.Stdout).Audit(report)
 		}
 		if err == nil && report.Count(audit.Mismatch) > 0 {
-			return doesNotHold
+			return exitFailure
 		}
 		return err
 	}
 	return cmd
+}
+
+// specToAudit is loadSpec, but also accepts the name of a spec of which only the commits are left.
+func specToAudit(ctx context.Context, args []string) (*specs.Spec, error) {
+	spec, err := loadSpec(ctx, args)
+	notFound := err != nil && !errors.Is(err, exitFailure)
+	if notFound && len(args) == 1 && hasOnlyHistory(ctx, args[0]) {
+		return &specs.Spec{Name: args[0]}, nil
+	}
+	return spec, err
 }
 
 // hasOnlyHistory reports whether a name that no document has may be audited all the same.

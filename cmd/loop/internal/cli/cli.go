@@ -15,56 +15,58 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/loop/loop/cmd/loop/internal/tracing"
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/specs"
-	"github.com/loop/loop/ui"
 )
 
-// An exit is a status to end with, once all that there is to say has been said.
-type exit int
+// An exitStatus is an error that only sets the exit status. The command has already printed why.
+type exitStatus int
 
 const (
-	doesNotHold exit = 1
-	wrongCall   exit = 2
-	needsPerson exit = 3
-	interrupted exit = 130
+	exitFailure     exitStatus = 1
+	exitUsage       exitStatus = 2
+	exitNeedsPerson exitStatus = 3
+	exitInterrupted exitStatus = 130
 )
 
-func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
 // version is set by "make release".
 var version string
 
 // Main runs a command line and returns its exit status.
 func Main(args []string) int {
-	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		endings = append(endings, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // SIGHUP is ignored under nohup.
+		signals = append(signals, syscall.SIGHUP)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), endings...)
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once, which is safe too
+	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once, which is safe too.
 
-	defer trace(ctx)()
+	stopTracing := startTracing(ctx)
+	defer stopTracing()
 
 	root := Root()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
-	if status, said := errors.AsType[exit](err); said || err == nil {
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
 	if ctx.Err() != nil {
-		return int(interrupted)
+		return int(exitInterrupted)
 	}
 	printerFor(os.Stderr).Message("loop: " + strings.TrimSpace(err.Error()))
-	return int(wrongCall)
+	return int(exitUsage)
 }
 
-// trace exports spans, if that is configured, until it is stopped. No fault of the collector's stops a command.
-func trace(ctx context.Context) (stop func()) {
+// startTracing exports spans, if that is configured, until it is stopped. No fault of the collector's stops a command.
+func startTracing(ctx context.Context) (stop func()) {
 	warn := func(err error) {
 		if err != nil {
 			printerFor(os.Stderr).Message("warning: spans are not exported: " + err.Error())
@@ -90,7 +92,7 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetFlagErrorFunc(usageError)
+	root.SetFlagErrorFunc(flagError)
 	configFile := root.PersistentFlags().String("config", "", "read `FILE` in place of your own loop/config.yaml")
 	dialect := root.PersistentFlags().String("dialect", "", "read the task document as `NAME`: "+strings.Join(specs.Dialects(), ", "))
 	_ = root.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions(specs.Dialects(), cobra.ShellCompDirectiveNoFileComp))
@@ -102,7 +104,7 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 		}
 		return nil
 	}
-	root.RunE = func(cmd *cobra.Command, _ []string) error { return bare(cmd.Context(), *configFile) }
+	root.RunE = func(cmd *cobra.Command, _ []string) error { return runWithoutCommand(cmd.Context(), *configFile) }
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
@@ -110,18 +112,18 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Every day", planCommand(), runCommand(configFile), statusCommand(), watchCommand(configFile), serveCommand(configFile), logsCommand(), doCommand(configFile))
-	group("Steer a task", slices.Concat([]*cobra.Command{sendCommand(configFile), decisionCommand("approve", configFile), decisionCommand("reject", configFile)},
-		shortcuts(configFile), []*cobra.Command{takeCommand(configFile)})...)
+	group("Every day", planCommand(), runCommand(configFile), statusCommand(), watchCommand(configFile),
+		serveCommand(configFile), logsCommand(), doCommand(configFile))
+	steering := []*cobra.Command{sendCommand(configFile), decisionCommand("approve", configFile), decisionCommand("reject", configFile)}
+	steering = append(steering, shortcuts(configFile)...)
+	group("Steer a task", append(steering, takeCommand(configFile))...)
 	group("Check and ship", verifyCommand(configFile), scenariosCommand(), auditCommand(configFile), prCommand(configFile))
 	group("Get started", demoCommand(), initCommand(), newCommand(), draftCommand(configFile), doctorCommand(configFile))
 	group("Machines and tools", workerCommand(configFile), tokenCommand(), toolsCommand(configFile), mcpCommand(configFile), cleanCommand())
 	root.AddCommand(replayCommand())
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
-		if check := cmd.Args; check != nil {
-			cmd.Args = func(cmd *cobra.Command, args []string) error { return usageError(cmd, check(cmd, args)) }
-		}
+		addUsageToArgErrors(cmd)
 		if cmd.Name() == "completion" {
 			cmd.Use = "completion SHELL"
 			cmd.Short = "Print a completion script for a shell"
@@ -134,14 +136,30 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 	return root
 }
 
+// usageError adds to an error how the command is used.
 func usageError(cmd *cobra.Command, err error) error {
-	if err == nil {
-		return nil
-	}
-	if strings.Contains(cmd.Use, "...") && cmd.Name() != "plan" && strings.Contains(err.Error(), "flag") {
+	return fmt.Errorf("%w\nusage: %s\nsee:   %s --help", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// flagError is usageError for a flag that cannot be parsed, which may have been meant as a word of the command's text.
+func flagError(cmd *cobra.Command, err error) error {
+	if strings.Contains(cmd.Use, "...") && cmd.Name() != "plan" {
 		err = fmt.Errorf(`%w; if it is part of the text, put "--" before the text`, err)
 	}
-	return fmt.Errorf("%w\nusage: %s\nsee:   %s --help", err, cmd.UseLine(), cmd.CommandPath())
+	return usageError(cmd, err)
+}
+
+func addUsageToArgErrors(cmd *cobra.Command) {
+	check := cmd.Args
+	if check == nil {
+		return
+	}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if err := check(cmd, args); err != nil {
+			return usageError(cmd, err)
+		}
+		return nil
+	}
 }
 
 func versionText() string {
@@ -149,44 +167,4 @@ func versionText() string {
 		return strings.Trim(info.Main.Version, "()")
 	}
 	return version
-}
-
-func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
-
-func printerFor(f *os.File) ui.Printer {
-	width, _, err := term.GetSize(int(f.Fd()))
-	if err != nil {
-		return ui.Printer{W: f}
-	}
-	return ui.Printer{W: f, Width: width, Colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
-}
-
-// masked returns a printer for text that comes straight from a spec, where someone may have typed a secret.
-func masked(ctx context.Context, p ui.Printer) ui.Printer {
-	p.W = runner.Masking(ctx, p.W)
-	return p
-}
-
-// A choice is a flag that takes one of a few words. The first is the default.
-type choice struct {
-	value   string
-	allowed []string
-}
-
-func formatFlag(cmd *cobra.Command, allowed ...string) *choice {
-	c := &choice{allowed[0], allowed}
-	cmd.Flags().Var(c, "format", "one of "+strings.Join(allowed, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
-	return c
-}
-
-func (c *choice) String() string { return c.value }
-func (c *choice) Type() string   { return "FORMAT" }
-
-func (c *choice) Set(value string) error {
-	if !slices.Contains(c.allowed, value) {
-		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
-	}
-	c.value = value
-	return nil
 }

@@ -24,7 +24,7 @@ and build it just as "loop run" would. The agent replays recorded edits; git,
 the tests and the judging are real. It needs Go and git, and takes about a minute.`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	d := displayFlags(cmd)
+	d := addDisplayFlags(cmd)
 	d.banner = "Demo: no model is involved. The agent replays recorded edits."
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
@@ -48,21 +48,22 @@ the tests and the judging are real. It needs Go and git, and takes about a minut
 		if err != nil {
 			return err
 		}
-		settings.Agent, settings.Agents = "replay", map[string]config.Agent{"replay": {Command: []string{self, replayName}}}
+		settings.Agent = "replay"
+		settings.Agents = map[string]config.Agent{"replay": {Command: []string{self, replayName}}}
 
 		out.Message(demo.Introduction(dir))
 		out.Plan(spec)
 		out.Message("")
-		ourOwn := func([]runner.Command) error { return nil }
+		agree := func([]runner.Command) error { return nil } // The demo's commands are loop's own.
 		cache, err := cacheFolder()
 		if err != nil {
 			return err
 		}
-		run, err := d.run(ctx, runner.Options{Spec: spec, Config: settings, Cache: cache, Consent: ourOwn})
+		run, err := d.run(ctx, runner.Options{Spec: spec, Config: settings, Cache: cache, Consent: agree})
 		if err != nil {
 			return err
 		}
-		if run.Outcome != state.Finished { // not the usual summary: its "loop run" would call a real agent
+		if run.Outcome != state.Finished { // The usual summary would suggest "loop run", which calls a real agent.
 			out.Message(fmt.Sprintf("The demo did not finish.\nNext: loop demo %q", dir))
 			return exitFor(run.Outcome)
 		}

@@ -11,36 +11,10 @@ import (
 
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/app/draft"
-	"github.com/loop/loop/runner/app/upkeep"
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/forge"
 	"github.com/loop/loop/specs"
 )
-
-func newCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "new NAME",
-		Short: "Write a blank spec to fill in",
-		Long: `Write templates of requirements.md, design.md, testing-plan.md and tasks.md in
-docs/specs/NAME. A document that is there already is left alone.`,
-		Example:           "  loop new csv-export",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			folder, written, err := upkeep.New(cmd.Context(), ".", args[0])
-			sayWritten(written)
-			if err != nil {
-				return err
-			}
-			if out := printerFor(os.Stdout); len(written) == 0 {
-				out.Message(folder + " has all of its documents, so nothing was written.\nNext: loop plan " + pasteable(folder))
-			} else {
-				out.Message("Next: fill in what stands in parentheses, then: loop plan " + pasteable(folder))
-			}
-			return nil
-		},
-	}
-}
 
 func draftCommand(configFile *string) *cobra.Command {
 	cmd := &cobra.Command{
@@ -68,7 +42,7 @@ However it ends, the drafts are kept.`,
 			return err
 		}
 		result, err := draft.Run(cmd.Context(), draft.Options{
-			Args: args, Name: *name, Cache: cache, Kit: standard, Progress: printerFor(os.Stderr).Raw(),
+			Args: args, Name: *name, Cache: cache, Kit: standardKit, Progress: printerFor(os.Stderr).Raw(),
 			Settings: func(root string) (config.Config, error) {
 				settings, err := loadSettings(*configFile, root)
 				settings.Agent = cmp.Or(*agent, settings.Agent)
@@ -77,9 +51,9 @@ However it ends, the drafts are kept.`,
 			Forge:   func(root string) (forge.Access, error) { return forgeAccess(cmd.Context(), *configFile, root, *yes) },
 			Consent: func(command string) error { return askConsent(cmd.Context(), []runner.Command{{Text: command}}, *yes) },
 		})
-		sayWritten(result.Written)
+		printWritten(result.Written)
 		if err == nil {
-			return concludeDraft(result)
+			return printDraftResult(result)
 		}
 		if len(result.Written) > 0 {
 			printerFor(os.Stderr).Message("The drafts may be unfinished. The same command writes those that are missing, or that you remove.")
@@ -89,21 +63,21 @@ However it ends, the drafts are kept.`,
 	return cmd
 }
 
-// concludeDraft says what is left to do.
-func concludeDraft(r draft.Result) error {
+// printDraftResult says what is left to do.
+func printDraftResult(r draft.Result) error {
 	out := printerFor(os.Stdout)
 	progress := printerFor(os.Stderr)
-	folder := pasteable(r.Folder)
+	folder := shellQuote(r.Folder)
 	if r.Question != "" {
 		out.Message("The agent asks:\n  " + strings.ReplaceAll(r.Question, "\n", "\n  "))
 		if len(r.Missing) == 0 {
 			out.Message("Next: edit the drafts, or remove those that your answer changes and give it: loop draft " + folder + ` "ANSWER"`)
 		} else {
-			out.Message(fmt.Sprintf(`Next: the same command, with --name %s and your answer in quotes behind it`, pasteable(r.Name)))
+			out.Message(fmt.Sprintf(`Next: the same command, with --name %s and your answer in quotes behind it`, shellQuote(r.Name)))
 		}
-		return needsPerson
+		return exitNeedsPerson
 	}
-	if len(r.Written)+len(r.Missing) == 0 {
+	if len(r.Written) == 0 && len(r.Missing) == 0 {
 		out.Message(r.Folder + " has all of its documents, so nothing was drafted. Remove one to have it written anew, or choose another --name.")
 	}
 	progress.Diagnostics(&specs.Spec{Diagnostics: r.Diagnostics})
@@ -121,17 +95,17 @@ func concludeDraft(r draft.Result) error {
 		out.Message("The plan is clean. Read the documents over before you run them.\nNext: loop plan " + folder)
 		return nil
 	}
-	return doesNotHold
+	return exitFailure
 }
 
-func sayWritten(paths []string) {
+func printWritten(paths []string) {
 	for _, path := range paths {
 		printerFor(os.Stdout).Message("Wrote " + path)
 	}
 }
 
-// pasteable quotes a word for a shell, if it needs that.
-func pasteable(word string) string {
+// shellQuote quotes a word for a shell, if it needs that.
+func shellQuote(word string) string {
 	if !strings.ContainsAny(word, " \t'\"`$&|;<>()*?[]{}#!~") {
 		return word
 	}

@@ -18,7 +18,8 @@ its files point to. An existing one is never overwritten.`,
 	}
 	prompts := cmd.Flags().Bool("prompts", false, "write the default prompts to .loop/prompts.md instead")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		write, next := upkeep.Init, "read it over.\nNext: loop plan"
+		write := upkeep.Init
+		next := "read it over.\nNext: loop plan"
 		if *prompts {
 			write = upkeep.InitPrompts
 			next = "edit what you want to change, and remove the rest.\nNext: loop doctor"

@@ -19,9 +19,13 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// standard is every provider and pack that loop comes with.
-var standard = kit.Kit{
-	Providers: map[string]func(harness.Endpoint) harness.Provider{"anthropic": anthropic.New, "openai": openai.New, "openai-chat": openai.NewChat},
+// standardKit is every provider and pack that loop comes with.
+var standardKit = kit.Kit{
+	Providers: map[string]func(harness.Endpoint) harness.Provider{
+		"anthropic":   anthropic.New,
+		"openai":      openai.New,
+		"openai-chat": openai.NewChat,
+	},
 	Packs: func(c config.Config, root string) ([]tool.Pack, error) {
 		packs, err := packsFor(c, root)
 		return append(packs, pluginPacks(c)...), err
@@ -35,12 +39,17 @@ func packsFor(c config.Config, root string) ([]tool.Pack, error) {
 	}
 	servers := map[string]mcp.Server{}
 	for name, s := range c.Tools.MCP {
-		servers[name] = serverIn(root, s)
+		servers[name] = mcpServer(root, s)
 	}
-	programs := process.Options{Allow: c.Tools.Process.Allow, Profiles: c.Tools.Process.Profiles, Env: c.Tools.Process.Env, Timeout: c.Timeouts.Test}
-	return []tool.Pack{fs.Pack(), git.Pack(), process.Pack(programs), goal.Pack(), ask.Pack(), review.Pack(), web.Pack(policy), forgePack(c, root), mcp.Pack(servers)}, nil
+	programs := process.Options{
+		Allow: c.Tools.Process.Allow, Profiles: c.Tools.Process.Profiles, Env: c.Tools.Process.Env, Timeout: c.Timeouts.Test,
+	}
+	return []tool.Pack{
+		fs.Pack(), git.Pack(), process.Pack(programs), goal.Pack(), ask.Pack(), review.Pack(),
+		web.Pack(policy), forgePack(c, root), mcp.Pack(servers),
+	}, nil
 }
 
-func serverIn(dir string, s config.MCPServer) mcp.Server {
+func mcpServer(dir string, s config.MCPServer) mcp.Server {
 	return mcp.Server{Command: s.Command, Dir: dir, Env: s.Env, URL: s.URL, Headers: s.Headers, Tools: s.Tools, Timeout: s.Timeout}
 }

@@ -18,13 +18,13 @@ func logsCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on until the task is settled or the run ends")
-	find := taskFlags(cmd)
+	find := addTaskFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		spec, err := find()
 		if err != nil {
 			return err
 		}
-		out := &noting{Writer: printerFor(os.Stdout).Raw()}
+		out := &trackingWriter{Writer: printerFor(os.Stdout).Raw()}
 		if err := runner.Log(cmd.Context(), out, spec, args[0], *follow); err != nil {
 			return err
 		}
@@ -36,13 +36,13 @@ func logsCommand() *cobra.Command {
 	return cmd
 }
 
-// noting is a writer that notes whether it was used.
-type noting struct {
+// A trackingWriter records whether anything was written to it.
+type trackingWriter struct {
 	io.Writer
 	written bool
 }
 
-func (n *noting) Write(p []byte) (int, error) {
-	n.written = true
-	return n.Writer.Write(p)
+func (w *trackingWriter) Write(p []byte) (int, error) {
+	w.written = true
+	return w.Writer.Write(p)
 }

@@ -30,15 +30,16 @@ repository is shown. This runs nothing, writes nothing and needs no repository.`
 	explain := cmd.Flags().Bool("explain", false, "say where each edge and kind came from, and which boxes are no tasks")
 	eager := cmd.Flags().Bool("eager", false, eagerUsage)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if os.Getenv("GOGC") == "" { // much of what is allocated stays in use until the exit, so collecting it often gains little
+		// Most of a large plan stays in use until the exit, so collecting garbage often gains little.
+		if os.Getenv("GOGC") == "" {
 			debug.SetGCPercent(400)
 		}
-		all, err := documentsFor(cmd.Context()).take(args)
+		all, err := documentsFor(cmd.Context()).resolve(args)
 		if err != nil {
 			return err
 		}
 		for i, s := range all {
-			all[i] = eagerly(s, *eager)
+			all[i] = withEager(s, *eager)
 		}
 		if err := showPlans(cmd.Context(), all, format.value, *explain); err != nil {
 			return err
@@ -48,7 +49,7 @@ repository is shown. This runs nothing, writes nothing and needs no repository.`
 			stderr.Diagnostics(s)
 		}
 		if slices.ContainsFunc(all, func(s *specs.Spec) bool { return s.Has(specs.Error) || *strict && s.Has(specs.Warning) }) {
-			return doesNotHold
+			return exitFailure
 		}
 		return nil
 	}

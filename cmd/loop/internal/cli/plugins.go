@@ -3,7 +3,6 @@ package cli
 import (
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/loop/loop/runner/app/plugin"
 	"github.com/loop/loop/runner/config"
@@ -11,17 +10,13 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// loadPlugins reads those in the folders, and then the user's own.
+// loadPlugins reads the plugins in the folders, and then the user's own.
 func loadPlugins(folders ...string) config.Plugins {
 	if own, err := userFolder("XDG_CONFIG_HOME", configHome); err == nil {
 		folders = append(folders, filepath.Join(own, "plugins"))
 	}
-	folders = slices.DeleteFunc(folders, func(folder string) bool { return !there(folder) })
-	if len(folders) == 0 {
-		return config.Plugins{}
-	}
 	var taken []string
-	packs, _ := packsFor(config.Default(), "") // only the settings can be at fault
+	packs, _ := packsFor(config.Default(), "") // Only invalid settings cause an error.
 	for _, p := range packs {
 		taken = append(taken, p.ID)
 	}
@@ -30,7 +25,7 @@ func loadPlugins(folders ...string) config.Plugins {
 
 func pluginPacks(c config.Config) (packs []tool.Pack) {
 	for _, p := range c.Plugins.Packs {
-		server := serverIn(p.Dir, p.Server)
+		server := mcpServer(p.Dir, p.Server)
 		server.Sparing = true
 		packs = append(packs, mcp.As(tool.Pack{ID: p.ID, Vendor: p.Vendor, Description: p.Description}, server))
 	}

@@ -51,7 +51,7 @@ feedback from.`,
 		err := o.run(cmd.Context(), args)
 		if refusal, ok := errors.AsType[pull.Refusal](err); ok {
 			printerFor(os.Stderr).Message("loop: " + refusal.Error())
-			return doesNotHold
+			return exitFailure
 		}
 		return err
 	}
@@ -101,15 +101,16 @@ func (o prOptions) run(ctx context.Context, args []string) error {
 	}
 	result, err := proposal.Publish(ctx, access, settings, text, printerFor(os.Stderr).Message)
 	if err == nil {
-		o.noteBase(result.Pull)
+		o.warnIfBaseUnused(result.Pull)
 		printerFor(os.Stdout).Published(run.Branch, result)
 	}
 	return err
 }
 
-func (o prOptions) noteBase(p forge.Pull) {
-	if p.State == forge.Open && cmp.Or(o.base, p.Base) != p.Base {
-		printerFor(os.Stderr).Message(fmt.Sprintf("--base is not used, because pull request %d is into %s; change that on the forge.", p.Number, p.Base))
+func (o prOptions) warnIfBaseUnused(p forge.Pull) {
+	if p.State == forge.Open && o.base != "" && o.base != p.Base {
+		text := fmt.Sprintf("--base is not used, because pull request %d is into %s; change that on the forge.", p.Number, p.Base)
+		printerFor(os.Stderr).Message(text)
 	}
 }
 
@@ -118,16 +119,17 @@ func (o prOptions) takeFeedback(ctx context.Context, p pull.Proposal, access for
 	if err != nil {
 		return err
 	}
-	o.noteBase(feedback.Pull)
+	o.warnIfBaseUnused(feedback.Pull)
 	if feedback.Denied != nil {
 		printerFor(os.Stderr).Message("Some checks cannot be read, and give no task: " + feedback.Denied.Error())
 	}
 	tasks := feedback.Findings(p.Run)
 	if !o.dryRun && len(tasks) > 0 {
 		options, err := optionsFor(ctx, p.Spec, o.configFile)
-		if err == nil {
-			tasks, err = runner.AddFeedback(ctx, options, feedback.Findings)
+		if err != nil {
+			return err
 		}
+		tasks, err = runner.AddFeedback(ctx, options, feedback.Findings)
 		if err != nil {
 			return err
 		}

@@ -17,8 +17,8 @@ import (
 
 var agentFlagUsage = "the agent's `NAME`: " + strings.Join(config.Presets, ", ") + ", or one from the configuration"
 
-// A starter is the flags that the commands which start a run share.
-type starter struct {
+// A runFlags has the flags that "loop run" and "loop do" share.
+type runFlags struct {
 	*display
 	cmd        *cobra.Command
 	configFile *string
@@ -27,8 +27,8 @@ type starter struct {
 	caps       map[string]*string
 }
 
-func starterFlags(cmd *cobra.Command, configFile *string) *starter {
-	s := &starter{display: displayFlags(cmd), cmd: cmd, configFile: configFile}
+func addRunFlags(cmd *cobra.Command, configFile *string) *runFlags {
+	s := &runFlags{display: addDisplayFlags(cmd), cmd: cmd, configFile: configFile}
 	cmd.Flags().StringVar(&s.agent, "agent", "", agentFlagUsage)
 	cmd.Flags().BoolVarP(&s.yes, "yes", "y", false, "agree to the commands without being asked")
 	cmd.Flags().BoolVar(&s.wait, "wait", false, "stay alive for answers and approvals, as under the dashboard, until every task has ended")
@@ -47,7 +47,7 @@ func ringBell(runner.Alert) {
 }
 
 // start runs a spec, and ends with a summary.
-func (s *starter) start(spec *specs.Spec, adjust func(*runner.Options)) error {
+func (s *runFlags) start(spec *specs.Spec, adjust func(*runner.Options)) error {
 	ctx := s.cmd.Context()
 	o, err := optionsFor(ctx, spec, *s.configFile)
 	if err != nil {
@@ -90,7 +90,7 @@ finished turn is paid for twice.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: taskDocuments.complete,
 	}
-	s := starterFlags(cmd, configFile)
+	s := addRunFlags(cmd, configFile)
 	flags := cmd.Flags()
 	jobs := flags.IntP("jobs", "j", 0, "work on `N` tasks at once (default 4, or as configured)")
 	only := flags.StringSlice("only", nil, "run just the task `ID`, afresh if it is blocked or stale; may be repeated")
@@ -98,7 +98,7 @@ finished turn is paid for twice.`,
 	skipOptional := flags.Bool("skip-optional", false, "skip the tasks that are marked as optional")
 	batch := flags.Bool("batch", false, "do neighbouring chores of one group in one attempt")
 	update := flags.Bool("update", false, "first merge your branch into the run's, if it has moved on")
-	fleet := newFleetFlags(cmd)
+	fleet := addFleetFlags(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("only", func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return completeTasks(args)
 	})
@@ -110,13 +110,13 @@ finished turn is paid for twice.`,
 			return err
 		}
 		spec, err := loadSpec(cmd.Context(), args)
-		if errors.Is(err, errNoSpec) { // there may be an ad-hoc task to go on with
+		if errors.Is(err, errNoSpec) { // There may be an ad-hoc task to go on with.
 			spec, err = loadRun(cmd.Context(), nil)
 		}
 		if err != nil {
 			return err
 		}
-		return s.start(eagerly(spec, *eager), func(o *runner.Options) {
+		return s.start(withEager(spec, *eager), func(o *runner.Options) {
 			o.Only = *only
 			o.SkipOptional = *skipOptional
 			o.Batch = *batch
@@ -140,7 +140,7 @@ the command exits with 3 at that point, and "loop run NAME" goes on after a mess
 		Example: "  loop do \"Add a --json flag to the export command\"",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	s := starterFlags(cmd, configFile)
+	s := addRunFlags(cmd, configFile)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		spec, err := runner.AdHoc(cmd.Context(), ".", strings.Join(args, " "))
 		if err != nil {
@@ -156,10 +156,10 @@ func exitFor(outcome state.Outcome) error {
 	case state.Finished:
 		return nil
 	case state.NeedsPerson:
-		return needsPerson
+		return exitNeedsPerson
 	case state.Interrupted:
-		return interrupted
+		return exitInterrupted
 	default:
-		return doesNotHold
+		return exitFailure
 	}
 }

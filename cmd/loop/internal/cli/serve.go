@@ -21,7 +21,7 @@ import (
 	"github.com/loop/loop/ui/web"
 )
 
-const usualAddress = "127.0.0.1:7667"
+const defaultAddress = "127.0.0.1:7667"
 
 func serveCommand(configFile *string) *cobra.Command {
 	cmd := &cobra.Command{
@@ -38,7 +38,7 @@ It starts no agent, and stopping it leaves the run alone. Start that with
 		ValidArgsFunction: taskDocuments.complete,
 	}
 	flags := cmd.Flags()
-	address := flags.String("listen", "", "listen on `ADDR`, as HOST:PORT (default "+usualAddress+", or a free port if that is taken)")
+	address := flags.String("listen", "", "listen on `ADDR`, as HOST:PORT (default "+defaultAddress+", or a free port if that is taken)")
 	public := flags.String("url", "", "the `URL` under which it is reached, if that has a name or a proxy")
 	rate := flags.Int("rate", 600, "allow each token `N` requests a minute")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -46,7 +46,7 @@ It starts no agent, and stopping it leaves the run alone. Start that with
 		if *rate < 1 {
 			return usageError(cmd, errors.New("--rate must be at least 1"))
 		}
-		reached, err := publicAddress(*public)
+		publicURL, err := publicAddress(*public)
 		if err != nil {
 			return usageError(cmd, err)
 		}
@@ -58,8 +58,8 @@ It starts no agent, and stopping it leaves the run alone. Start that with
 		if err != nil {
 			return err
 		}
-		if reached != nil { // the proxy knows no other port
-			*address = cmp.Or(*address, usualAddress)
+		if publicURL != nil { // The proxy knows no other port.
+			*address = cmp.Or(*address, defaultAddress)
 		}
 		l, err := listen(ctx, *address)
 		if err != nil {
@@ -70,9 +70,9 @@ It starts no agent, and stopping it leaves the run alone. Start that with
 		if err != nil {
 			return err
 		}
-		o.Public = reached
+		o.Public = publicURL
 		o.Rate = *rate
-		o.Ready = func() { announce(spec.Name, l.Addr(), reached, secret) }
+		o.Ready = func() { printLink(spec.Name, l.Addr(), publicURL, secret) }
 		return web.Serve(ctx, l, o)
 	}
 	return cmd
@@ -84,10 +84,17 @@ func serverOptions(ctx context.Context, spec *specs.Spec, configFile string) (we
 		return web.Options{}, err
 	}
 	warnOfPlugins(run.Config)
-	root, errRoot := runner.Root(ctx, spec)
+	root, err := runner.Root(ctx, spec)
+	if err != nil {
+		return web.Options{}, err
+	}
 	tokens, err := access.Open(ctx, root)
+	if err != nil {
+		return web.Options{}, err
+	}
 	return web.Options{
-		Spec: spec, Commands: commandsWith(ctx, run.Config.Plugins), RedGreen: run.Config.Require == config.RedGreen, Tokens: tokens, Version: versionText(),
+		Spec: spec, Commands: slashCommands(ctx, run.Config.Plugins), RedGreen: run.Config.Require == config.RedGreen,
+		Tokens: tokens, Version: versionText(),
 		Reload: func() (*specs.Spec, error) {
 			now, err := documentsFor(ctx).load(spec.Path)
 			if err == nil && now.Has(specs.Error) {
@@ -100,9 +107,9 @@ func serverOptions(ctx context.Context, spec *specs.Spec, configFile string) (we
 			if err != nil {
 				return runner.Reply{}, err
 			}
-			return sendUnasked(ctx, o, in)
+			return sendWithoutTerminal(ctx, o, in)
 		},
-	}, errors.Join(errRoot, err)
+	}, nil
 }
 
 // publicAddress returns an origin as a browser writes it, or nil for none.
@@ -111,33 +118,39 @@ func publicAddress(text string) (*url.URL, error) {
 		return nil, nil
 	}
 	u, err := url.Parse(strings.TrimSuffix(text, "/"))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || *u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
+	if err != nil || !isOrigin(u) {
 		return nil, fmt.Errorf("--url takes a scheme and a host and no path, as in https://loop.example.com, and not %q", text)
 	}
 	u.Host = strings.TrimSuffix(u.Host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
 	return u, nil
 }
 
+// isOrigin reports whether a URL has an HTTP scheme, a host, and nothing else.
+func isOrigin(u *url.URL) bool {
+	isHTTP := u.Scheme == "http" || u.Scheme == "https"
+	return isHTTP && u.Hostname() != "" && *u == url.URL{Scheme: u.Scheme, Host: u.Host}
+}
+
 func listen(ctx context.Context, address string) (net.Listener, error) {
 	var lc net.ListenConfig
 	if address == "" {
-		if l, err := lc.Listen(ctx, "tcp", usualAddress); err == nil {
+		if l, err := lc.Listen(ctx, "tcp", defaultAddress); err == nil {
 			return l, nil
 		}
 		address = "0"
 	}
-	if _, err := strconv.Atoi(address); err == nil { // a port alone
+	if _, err := strconv.Atoi(address); err == nil { // The address is only a port.
 		address = "127.0.0.1:" + address
 	}
 	l, err := lc.Listen(ctx, "tcp", address)
 	if err != nil {
-		return nil, fmt.Errorf("%w; give --listen a free address of this machine, as in %s", err, usualAddress)
+		return nil, fmt.Errorf("%w; give --listen a free address of this machine, as in %s", err, defaultAddress)
 	}
 	return l, nil
 }
 
-// announce prints the link alone on stdout. Its token is in the fragment, which a browser sends to no server or proxy.
-func announce(spec string, at net.Addr, public *url.URL, secret string) {
+// printLink prints the link alone on stdout. Its token is in the fragment, which a browser sends to no server or proxy.
+func printLink(spec string, at net.Addr, public *url.URL, secret string) {
 	listens, _ := netip.ParseAddrPort(at.String())
 	origin := "http://" + at.String()
 	p := printerFor(os.Stderr)
@@ -148,8 +161,10 @@ func announce(spec string, at net.Addr, public *url.URL, secret string) {
 		origin = public.String()
 	}
 	if !listens.Addr().IsLoopback() {
-		p.Message("warning: other machines can reach " + at.String() + ", where nothing is encrypted; an SSH tunnel or a proxy with TLS is safer")
+		p.Message("warning: other machines can reach " + at.String() +
+			", where nothing is encrypted; an SSH tunnel or a proxy with TLS is safer")
 	}
-	p.Message(fmt.Sprintf("Serving %s on %s, until Ctrl-C. Agents start at %s/.well-known/agent-card.json.\nThis link signs you in as %s, so keep it to yourself:", spec, at, origin, sender()))
+	p.Message(fmt.Sprintf("Serving %s on %s, until Ctrl-C. Agents start at %s/.well-known/agent-card.json.\n"+
+		"This link signs you in as %s, so keep it to yourself:", spec, at, origin, sender()))
 	printerFor(os.Stdout).Message(origin + "/#token=" + secret)
 }

@@ -34,7 +34,8 @@ takes effect at once, also for a server that is running.`,
 		return err
 	})
 	add.Flags().StringVar(&role, "role", string(access.Watcher), "its `ROLE`: watcher or participant")
-	_ = add.RegisterFlagCompletionFunc("role", cobra.FixedCompletions([]string{string(access.Watcher), string(access.Participant)}, cobra.ShellCompDirectiveNoFileComp))
+	roles := []string{string(access.Watcher), string(access.Participant)}
+	_ = add.RegisterFlagCompletionFunc("role", cobra.FixedCompletions(roles, cobra.ShellCompDirectiveNoFileComp))
 	cmd.AddCommand(add,
 		withTokens(&cobra.Command{Use: "list", Short: "List the tokens' names and roles", Args: cobra.NoArgs}, listTokens),
 		withTokens(&cobra.Command{Use: "revoke NAME", Short: "End every token of a name, and its open streams", Args: cobra.ExactArgs(1)},
@@ -43,8 +44,8 @@ takes effect at once, also for a server that is running.`,
 }
 
 func withTokens(cmd *cobra.Command, do func(access.Tokens, []string) error) *cobra.Command {
-	check := cmd.Args
-	cmd.Long, cmd.Args = cmd.Short+".", func(cmd *cobra.Command, args []string) error { return usageError(cmd, check(cmd, args)) }
+	cmd.Long = cmd.Short + "."
+	addUsageToArgErrors(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tokens, err := access.Open(cmd.Context(), ".")
 		if err != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -12,13 +11,13 @@ import (
 	"github.com/loop/loop/runner/app/verify"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
-	"github.com/loop/loop/ui"
 )
 
-// testingPlans are specs for the commands that need a testing plan, and no tasks.
-var testingPlans = shelf{
+// testingPlans finds specs for the commands that need a testing plan, and no tasks.
+var testingPlans = specFinder{
 	find: specs.FindTesting, load: specs.LoadTesting,
-	none: errors.New("no testing plan was found at testing-plan.md, docs/specs/*/testing-plan.md or specs/*/testing-plan.md; name the folder of one"),
+	errNone: errors.New("no testing plan was found at testing-plan.md, docs/specs/*/testing-plan.md or specs/*/testing-plan.md; " +
+		"name the folder of one"),
 }
 
 func verifyCommand(configFile *string) *cobra.Command {
@@ -40,14 +39,14 @@ A row is tagged with its id, its type, its requirements and, if it is so, @manua
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
 		progress := printerFor(os.Stderr)
-		all, err := testingPlans.take(args)
+		all, err := testingPlans.resolve(args)
 		if err != nil {
 			return err
 		}
 		if len(all) > 1 {
-			return fmt.Errorf("there are several testing plans; name one of them:%s", listed(all))
+			return fmt.Errorf("there are several testing plans; name one of them:%s", formatSpecList(all))
 		}
-		root, _ := runner.Root(ctx, all[0]) // it needs no repository
+		root, _ := runner.Root(ctx, all[0]) // Verifying needs no repository.
 		settings, err := existingSettings(*configFile, root)
 		if err != nil {
 			return err
@@ -57,7 +56,7 @@ A row is tagged with its id, its type, its requirements and, if it is so, @manua
 			Spec: all[0], Format: format.value, Tags: *tags, Limit: settings.Timeouts.Test, Reports: settings.Test.Reports,
 			Idle: settings.Timeouts.Idle, Memory: settings.Test.Memory, Keys: settings.Test.Keys, Withheld: settings.Keys(),
 			Output: os.Stdout, Colour: printerFor(os.Stdout).Colour,
-			Consent: func(rows []specs.Row) error { return askConsent(ctx, commandsOf(rows), *yes) },
+			Consent: func(rows []specs.Row) error { return askConsent(ctx, rowCommands(rows), *yes) },
 		})
 		if err != nil {
 			return err
@@ -65,16 +64,16 @@ A row is tagged with its id, its type, its requirements and, if it is so, @manua
 		progress.Verification(v)
 		switch {
 		case len(v.With(state.ResultFailed)) > 0:
-			return doesNotHold
+			return exitFailure
 		case len(v.With(state.ResultWaiting)) > 0:
-			return needsPerson
+			return exitNeedsPerson
 		}
 		return nil
 	}
 	return cmd
 }
 
-func commandsOf(rows []specs.Row) []runner.Command {
+func rowCommands(rows []specs.Row) []runner.Command {
 	var commands []runner.Command
 	for _, r := range rows {
 		for _, text := range r.Commands {
@@ -82,98 +81,4 @@ func commandsOf(rows []specs.Row) []runner.Command {
 		}
 	}
 	return commands
-}
-
-func scenariosCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "scenarios [SPEC]",
-		Short: "Trace requirements to scenarios, and find those that are missing",
-		Long: `Show the matrix: each requirement with its row, scenario and task, where the scenario
-is implemented, and its last result. A scenario is implemented by one of its title in
-a .feature file, or by "Scenario: TITLE" in a comment or a docstring. No test is run.`,
-		Example:           "  loop scenarios calc --check\n  loop scenarios --format markdown >> \"$GITHUB_STEP_SUMMARY\"",
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: testingPlans.complete,
-	}
-	format := formatFlag(cmd, "text", "markdown", "json")
-	check := cmd.Flags().Bool("check", false, "fail if nothing implements a planned scenario; a skeleton does not")
-	write := cmd.Flags().Bool("write", false, "add a skeleton of each missing scenario to a .feature file")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		all, err := testingPlans.take(args)
-		if err != nil {
-			return err
-		}
-		matrices := make([]verify.Matrix, len(all))
-		for i, spec := range all {
-			matrices[i], err = verify.Trace(cmd.Context(), spec)
-			if err == nil && *write {
-				err = writeSkeletons(matrices[i])
-				if err == nil {
-					matrices[i], err = verify.Trace(cmd.Context(), spec)
-				}
-			}
-			if err != nil {
-				return err
-			}
-		}
-		if err := showMatrices(matrices, format.value); err != nil {
-			return err
-		}
-		holds := true
-		for _, m := range matrices {
-			holds = sayHoles(m, *check) && holds
-		}
-		if *check && !holds {
-			return doesNotHold
-		}
-		return nil
-	}
-	return cmd
-}
-
-func writeSkeletons(m verify.Matrix) error {
-	switch file, count, err := m.WriteSkeletons(); {
-	case err != nil:
-		return err
-	case count == 0:
-		printerFor(os.Stderr).Message(m.Spec.Name + ": every planned scenario is written already.")
-	default:
-		printerFor(os.Stderr).Message(fmt.Sprintf("Skeletons added to %s: %d. Write the steps of each, and delete its last.", file, count))
-	}
-	return nil
-}
-
-func showMatrices(all []verify.Matrix, format string) error {
-	switch format {
-	case "json":
-		return ui.MatrixJSON(os.Stdout, all)
-	case "markdown":
-		return ui.MatrixMarkdown(os.Stdout, all)
-	}
-	for i, m := range all {
-		printerFor(os.Stdout).Matrix(m)
-		if i+1 < len(all) {
-			fmt.Println()
-		}
-	}
-	return nil
-}
-
-// sayHoles reports whether every planned scenario is implemented.
-func sayHoles(m verify.Matrix, naming bool) bool {
-	p := printerFor(os.Stderr)
-	p.Diagnostics(m.Spec)
-	for _, fault := range m.Faults {
-		p.Message("warning: " + fault.Error())
-	}
-	for _, e := range m.Entries {
-		switch {
-		case !naming || !e.Missing():
-		case len(e.Places) > 0:
-			p.Message(fmt.Sprintf("%s:%d: the scenario %q is only a skeleton; write its steps", e.Places[0].File, e.Places[0].Line, e.Title))
-		default:
-			p.Message(fmt.Sprintf(`%s: nothing implements the scenario %q; write it, or start from "loop scenarios --write"`, m.Spec.Name, e.Title))
-		}
-	}
-	return !slices.ContainsFunc(m.Entries, verify.Entry.Missing)
 }

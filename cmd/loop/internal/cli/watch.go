@@ -22,7 +22,7 @@ Without a terminal, this prints the run's events for as long as it is live.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: taskDocuments.complete,
 	}
-	d := displayFlags(cmd)
+	d := addDisplayFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		spec, err := loadRun(cmd.Context(), args)
 		if err != nil {
@@ -41,7 +41,9 @@ func watch(ctx context.Context, spec *specs.Spec, configFile string) error {
 	if err != nil {
 		return err
 	}
-	return tui.Show(ctx, dashboardOptions(ctx, spec, loadPlugins(filepath.Join(root, plugin.Folder)), "", nil, func() (runner.Options, error) { return optionsFor(context.WithoutCancel(ctx), spec, configFile) }))
+	plugins := loadPlugins(filepath.Join(root, plugin.Folder))
+	options := func() (runner.Options, error) { return optionsFor(context.WithoutCancel(ctx), spec, configFile) }
+	return tui.Show(ctx, dashboardOptions(ctx, spec, plugins, options))
 }
 
 const howToBegin = `Nothing has been run here yet. To begin:
@@ -53,8 +55,8 @@ const howToBegin = `Nothing has been run here yet. To begin:
 
 "loop --help" lists every command.`
 
-// bare is "loop" alone: the dashboard of the latest run, or how to begin.
-func bare(ctx context.Context, configFile string) error {
+// runWithoutCommand runs "loop" without a command. It shows the dashboard of the latest run, or how to begin.
+func runWithoutCommand(ctx context.Context, configFile string) error {
 	if recent, _ := runner.Recent(ctx, "."); len(recent) == 0 {
 		printerFor(os.Stdout).Message(howToBegin)
 		return nil

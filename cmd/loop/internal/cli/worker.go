@@ -16,14 +16,14 @@ import (
 
 const remoteUsage = "send commits through the git remote `NAME` (default origin)"
 
-// fleetFlags are those by which a run uses workers.
+// fleetFlags are the flags by which a run uses workers.
 type fleetFlags struct {
 	cmd     *cobra.Command
 	address string
 	fleet   runner.Fleet
 }
 
-func newFleetFlags(cmd *cobra.Command) *fleetFlags {
+func addFleetFlags(cmd *cobra.Command) *fleetFlags {
 	f := &fleetFlags{cmd: cmd}
 	flags := cmd.Flags()
 	flags.StringVar(&f.address, "temporal", "", "have workers take the turns, through the Temporal server at `HOST:PORT`")
@@ -46,7 +46,7 @@ func (f *fleetFlags) check() error {
 	return nil
 }
 
-// apply leaves the agent to each worker, unless one was asked for. That of the settings is this machine's.
+// apply leaves the agent to each worker, unless one was asked for. The agent in the settings is only for this machine.
 func (f *fleetFlags) apply(o *runner.Options, agent string) {
 	if f.address != "" {
 		f.fleet.Server = remote.Temporal(f.address)
@@ -68,7 +68,7 @@ moment: its turns are handed in, and other workers go on from there.`,
 		Example: "  loop worker --temporal 127.0.0.1:7233\n  loop worker --temporal temporal.example.com:7233 --yes -j 8 --label gpu",
 		Args:    cobra.NoArgs,
 	}
-	o := runner.WorkerOptions{Dir: ".", Kit: standard}
+	o := runner.WorkerOptions{Dir: ".", Kit: standardKit}
 	flags := cmd.Flags()
 	address := flags.String("temporal", "", "find runs through the Temporal server at `HOST:PORT`")
 	flags.StringVar(&o.Remote, "remote", "", remoteUsage)

@@ -38,11 +38,7 @@ func Create(ctx context.Context, dir string) (_ string, err error) {
 			return "", fmt.Errorf("the demo needs %s, which is not on PATH; install it", program)
 		}
 	}
-	if dir == "" {
-		dir, err = os.MkdirTemp("", "loop-demo-")
-	} else if dir, err = filepath.Abs(dir); err == nil {
-		err = os.MkdirAll(dir, 0o777)
-	}
+	dir, err = makeFolder(dir)
 	if err != nil {
 		return "", err
 	}
@@ -75,6 +71,17 @@ func Create(ctx context.Context, dir string) (_ string, err error) {
 	return dir, write(marker, nil)
 }
 
+func makeFolder(dir string) (string, error) {
+	if dir == "" {
+		return os.MkdirTemp("", "loop-demo-")
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return dir, os.MkdirAll(dir, 0o777)
+}
+
 // Introduction says what is about to happen.
 func Introduction(dir string) string {
 	return "This demo builds wordfreq, a small Go program, from its spec in\n" + dir + `
@@ -88,7 +95,7 @@ A checkpoint holds task 6, and the testing plan is verified at the end.
 // Replay makes the recorded edits of one turn in the working directory.
 func Replay(ctx context.Context, task, phase, attempt string, w io.Writer) error {
 	select {
-	case <-time.After(1500 * time.Millisecond): // so that a person can follow the run
+	case <-time.After(1500 * time.Millisecond): // The pause lets a person follow the run.
 	case <-ctx.Done():
 		return ctx.Err()
 	}

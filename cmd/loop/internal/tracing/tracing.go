@@ -35,7 +35,7 @@ func Start(ctx context.Context) (stop func() error, err error) {
 		return stop, nil
 	}
 	// The exporter would fall back on localhost, and speak HTTP to a port for gRPC.
-	if u, err := url.Parse(endpoint); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if !isHTTP(endpoint) {
 		return stop, fmt.Errorf("%s must be a URL that starts with http:// or https://", variable)
 	}
 	if variable, protocol := setting("PROTOCOL"); protocol == "grpc" {
@@ -49,8 +49,9 @@ func Start(ctx context.Context) (stop func() error, err error) {
 	if err != nil {
 		return stop, fmt.Errorf("exporting traces: %w", err)
 	}
-	service, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "loop")), resource.WithTelemetrySDK(), resource.WithFromEnv())
-	first.Handle(err) // it has the attributes that could be read
+	service, err := resource.New(ctx,
+		resource.WithAttributes(attribute.String("service.name", "loop")), resource.WithTelemetrySDK(), resource.WithFromEnv())
+	first.Handle(err) // The resource still has the attributes that could be read.
 	provider := trace.NewTracerProvider(trace.WithBatcher(exporter), trace.WithResource(service))
 	otel.SetTracerProvider(provider)
 
@@ -67,6 +68,14 @@ func Start(ctx context.Context) (stop func() error, err error) {
 		}
 		return nil
 	}, nil
+}
+
+func isHTTP(endpoint string) bool {
+	u, err := url.Parse(endpoint)
+	if err != nil || u.Host == "" {
+		return false
+	}
+	return u.Scheme == "http" || u.Scheme == "https"
 }
 
 // setting returns the exporter's variable of that name: the one for traces, or else the one for all signals.

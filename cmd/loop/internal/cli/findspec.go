@@ -18,25 +18,25 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// A shelf is a sort of spec: where they are found, and how one is read.
-type shelf struct {
-	find func(root string) []string
-	load func(path string) (*specs.Spec, error)
-	none error
+// A specFinder finds and loads one sort of spec: task documents, or testing plans.
+type specFinder struct {
+	find    func(root string) []string
+	load    func(path string) (*specs.Spec, error)
+	errNone error // This is the error if there is no such spec.
 }
 
-var taskDocuments = shelf{specs.Find, specs.Load, errNoSpec}
+var taskDocuments = specFinder{specs.Find, specs.Load, errNoSpec}
 
 type dialectKey struct{}
 
 // documentsFor returns the task documents as a command is to read them: in the dialect that --dialect names, if any.
-func documentsFor(ctx context.Context) shelf {
+func documentsFor(ctx context.Context) specFinder {
 	dialect, _ := ctx.Value(dialectKey{}).(string)
-	return shelf{specs.Find, specs.Options{Dialect: dialect}.Load, errNoSpec}
+	return specFinder{specs.Find, specs.Options{Dialect: dialect}.Load, errNoSpec}
 }
 
-// eagerly returns a spec with or without --eager.
-func eagerly(s *specs.Spec, eager bool) *specs.Spec {
+// withEager returns the spec as it is read with or without --eager.
+func withEager(s *specs.Spec, eager bool) *specs.Spec {
 	o := s.Options
 	o.Eager = eager
 	return s.Reread(o)
@@ -44,20 +44,9 @@ func eagerly(s *specs.Spec, eager bool) *specs.Spec {
 
 const eagerUsage = "drop the order that the dialect only implies, where tasks name different files"
 
-// all looks here, and then in each folder above, up to the repository's
-// root. It starts no program, because "loop plan" must not.
-func (s shelf) all() ([]*specs.Spec, error) {
-	folders := []string{"."}
-	if here, err := os.Getwd(); err == nil {
-		for above := folders; here != filepath.Dir(here); here = filepath.Dir(here) {
-			if _, err := os.Stat(filepath.Join(here, ".git")); err == nil {
-				folders = above
-				break
-			}
-			above = append(above, filepath.Join(above[len(above)-1], ".."))
-		}
-	}
-	for _, folder := range folders {
+// findAll returns the specs of the nearest folder that has any. It starts no program, because "loop plan" must not.
+func (s specFinder) findAll() ([]*specs.Spec, error) {
+	for _, folder := range foldersToSearch() {
 		var found []*specs.Spec
 		for _, path := range s.find(folder) {
 			spec, err := s.load(path)
@@ -70,10 +59,27 @@ func (s shelf) all() ([]*specs.Spec, error) {
 			return found, nil
 		}
 	}
-	return nil, s.none
+	return nil, s.errNone
 }
 
-var errNoSpec = errors.New(`no spec was found here, in docs/specs or specs, or in the folders of Kiro, OpenSpec, Task Master, superpowers or ralphex; ` +
+// foldersToSearch returns the working directory and, within a repository, each folder above it up to the root.
+func foldersToSearch() []string {
+	folders := []string{"."}
+	dir, err := os.Getwd()
+	if err != nil {
+		return folders
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return folders
+		}
+		folders = append(folders, filepath.Join(folders[len(folders)-1], ".."))
+	}
+	return []string{"."}
+}
+
+var errNoSpec = errors.New(`no spec was found here, in docs/specs or specs, ` +
+	`or in the folders of Kiro, OpenSpec, Task Master, superpowers or ralphex; ` +
 	`name a task document, write one with "loop new" or "loop draft", or try "loop demo"`)
 
 // loadRun is loadSpec for a command about a run. With no argument, it takes the
@@ -89,26 +95,30 @@ func loadRun(ctx context.Context, args []string) (*specs.Spec, error) {
 		relative, _ := filepath.Rel(here, recent[0].Document)
 		args = []string{cmp.Or(relative, recent[0].Document)}
 	}
-	if all, err := documentsFor(ctx).take(args); err == nil && len(all) == 1 && slices.ContainsFunc(recent, func(t runner.Trace) bool { return t.Live && t.Name == all[0].Name }) {
-		return all[0], nil
+	if all, err := documentsFor(ctx).resolve(args); err == nil && len(all) == 1 {
+		isLive := slices.ContainsFunc(recent, func(t runner.Trace) bool { return t.Live && t.Name == all[0].Name })
+		if isLive {
+			return all[0], nil
+		}
 	}
 	return loadSpec(ctx, args)
 }
 
-// take loads the specs that the arguments name, or with none, those that there are.
-func (s shelf) take(args []string) ([]*specs.Spec, error) {
+// resolve loads the specs that the arguments name, or with none, those that there are.
+func (s specFinder) resolve(args []string) ([]*specs.Spec, error) {
 	if len(args) == 0 {
-		return s.all()
+		return s.findAll()
 	}
 	var all []*specs.Spec
 	for _, arg := range args {
 		spec, err := s.load(arg)
-		if err != nil && filepath.Base(arg) == arg { // it may be a spec's name
-			found, _ := s.all()
+		if err != nil && filepath.Base(arg) == arg { // The argument may be a spec's name.
+			found, _ := s.findAll()
 			if i := slices.IndexFunc(found, func(s *specs.Spec) bool { return s.Name == arg }); i >= 0 {
-				spec, err = found[i], nil
+				spec = found[i]
+				err = nil
 			} else if len(found) > 0 && errors.Is(err, fs.ErrNotExist) {
-				err = fmt.Errorf("there is no spec %q; these are here:%s", arg, listed(found))
+				err = fmt.Errorf("there is no spec %q; these are here:%s", arg, formatSpecList(found))
 			}
 		}
 		if err != nil {
@@ -122,11 +132,11 @@ func (s shelf) take(args []string) ([]*specs.Spec, error) {
 // loadSpec loads the one spec that a command is about. Of several, it takes the
 // only one that has open tasks. A spec with errors ends the command.
 func loadSpec(ctx context.Context, args []string) (*specs.Spec, error) {
-	all, err := documentsFor(ctx).take(args)
-	if err != nil && len(args) == 1 { // it may be the name of an ad-hoc task
+	all, err := documentsFor(ctx).resolve(args)
+	if err != nil && len(args) == 1 { // The argument may be the name of an ad-hoc task.
 		recent, _ := runner.Recent(ctx, ".")
 		if i := slices.IndexFunc(recent, func(t runner.Trace) bool { return t.Name == args[0] }); i >= 0 {
-			all, err = taskDocuments.take([]string{recent[i].Document})
+			all, err = taskDocuments.resolve([]string{recent[i].Document})
 		}
 	}
 	if err != nil {
@@ -137,18 +147,18 @@ func loadSpec(ctx context.Context, args []string) (*specs.Spec, error) {
 			return !s.Has(specs.Error) && !slices.ContainsFunc(s.Tasks, func(t specs.Task) bool { return !t.Done })
 		})
 		if len(open) != 1 {
-			return nil, fmt.Errorf("there are several specs; name one of them:%s", listed(all))
+			return nil, fmt.Errorf("there are several specs; name one of them:%s", formatSpecList(all))
 		}
 		all = open
 	}
 	if all[0].Has(specs.Error) {
 		masked(ctx, printerFor(os.Stderr)).Diagnostics(all[0])
-		return nil, doesNotHold
+		return nil, exitFailure
 	}
 	return all[0], nil
 }
 
-func listed(all []*specs.Spec) string {
+func formatSpecList(all []*specs.Spec) string {
 	var list strings.Builder
 	for _, s := range all {
 		fmt.Fprintf(&list, "\n  %s (%s)", s.Name, s.Path)
@@ -157,8 +167,8 @@ func listed(all []*specs.Spec) string {
 }
 
 // complete offers the specs that can be found, and files where none fits.
-func (s shelf) complete(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	found, _ := s.all()
+func (s specFinder) complete(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	found, _ := s.findAll()
 	var names []string
 	for _, spec := range found {
 		if strings.HasPrefix(spec.Name, typed) && !strings.ContainsFunc(spec.Name, unicode.IsControl) {
@@ -169,7 +179,7 @@ func (s shelf) complete(_ *cobra.Command, _ []string, typed string) ([]string, c
 }
 
 func completeTasks(spec []string) ([]string, cobra.ShellCompDirective) {
-	all, _ := taskDocuments.take(spec)
+	all, _ := taskDocuments.resolve(spec)
 	var ids []string
 	for _, s := range all {
 		for _, t := range s.Tasks {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,11 +25,11 @@ import (
 // A display is how a run is shown: as the dashboard, as lines, or as JSON.
 type display struct {
 	plain  bool
-	format *choice
+	format *enumFlag
 	banner string
 }
 
-func displayFlags(cmd *cobra.Command) *display {
+func addDisplayFlags(cmd *cobra.Command) *display {
 	d := &display{format: formatFlag(cmd, "text", "json")}
 	cmd.Flags().BoolVar(&d.plain, "plain", false, "print one line an event, without colour, in place of the dashboard")
 	return d
@@ -42,7 +41,7 @@ func (d *display) dashboard() bool { return !d.plain && !d.json() && canShowDash
 
 func canShowDashboard() bool { return isTerminal(os.Stdin) && isTerminal(os.Stdout) && tui.Available() }
 
-// printer writes to f; or to stderr, where stdout is for JSON alone.
+// printer returns a printer for f. With --format json it is always for stderr, because stdout has only JSON.
 func (d *display) printer(f *os.File) ui.Printer {
 	if d.json() {
 		f = os.Stderr
@@ -52,7 +51,7 @@ func (d *display) printer(f *os.File) ui.Printer {
 	return p
 }
 
-// events returns what writes each event: as JSON on stdout, or as a line on f.
+// events returns a function that writes each event: as JSON on stdout, or as a line on f.
 func (d *display) events(f *os.File) func(state.Record, *state.Run) {
 	if d.json() {
 		return func(r state.Record, _ *state.Run) { _ = ui.EventJSON(os.Stdout, r) }
@@ -86,7 +85,7 @@ func (d *display) runOnDashboard(ctx context.Context, o runner.Options) (run *st
 	started := make(chan struct{})
 	ended := make(chan struct{})
 	open := sync.OnceFunc(func() { close(started) })
-	var notes []state.Record // said again afterwards, since the dashboard shows only the last
+	var notes []state.Record // These are printed again afterwards, since the dashboard shows only the last.
 	o.Linger = true
 	o.OnEvent = func(r state.Record, _ *state.Run) {
 		switch r.Event.(type) {
@@ -111,7 +110,10 @@ func (d *display) runOnDashboard(ctx context.Context, o runner.Options) (run *st
 	var showErr error
 	select {
 	case <-started:
-		showErr = tui.Show(showCtx, dashboardOptions(showCtx, o.Spec, o.Config.Plugins, d.banner, ended, func() (runner.Options, error) { return o, nil }))
+		dashboard := dashboardOptions(showCtx, o.Spec, o.Config.Plugins, func() (runner.Options, error) { return o, nil })
+		dashboard.Banner = d.banner
+		dashboard.Ended = ended
+		showErr = tui.Show(showCtx, dashboard)
 		stopRun()
 	case <-ended:
 	}
@@ -119,39 +121,40 @@ func (d *display) runOnDashboard(ctx context.Context, o runner.Options) (run *st
 	for _, note := range notes {
 		d.printer(os.Stderr).Event(note, run)
 	}
-	if errors.Is(showErr, context.Canceled) {
-		showErr = nil
+	if err != nil || errors.Is(showErr, context.Canceled) {
+		return run, err
 	}
-	return run, cmp.Or(err, showErr)
+	return run, showErr
 }
 
-func dashboardOptions(ctx context.Context, spec *specs.Spec, plugins config.Plugins, banner string, ended <-chan struct{}, options func() (runner.Options, error)) tui.Options {
+// dashboardOptions calls options each time that the person sends something.
+func dashboardOptions(ctx context.Context, spec *specs.Spec, plugins config.Plugins, options func() (runner.Options, error)) tui.Options {
 	return tui.Options{
-		Spec: spec, Commands: commandsWith(ctx, plugins), Banner: banner, NoColour: os.Getenv("NO_COLOR") != "", Ended: ended,
+		Spec: spec, Commands: slashCommands(ctx, plugins), NoColour: os.Getenv("NO_COLOR") != "",
 		Send: func(ctx context.Context, task, text string) (runner.Reply, error) {
 			o, err := options()
 			if err != nil {
 				return runner.Reply{}, err
 			}
-			return sendUnasked(ctx, o, runner.Input{Task: task, Text: text, Sender: sender()})
+			return sendWithoutTerminal(ctx, o, runner.Input{Task: task, Text: text, Sender: sender()})
 		},
 	}
 }
 
-// commandsWith lists the built-in commands and the plugins'.
-func commandsWith(ctx context.Context, plugins config.Plugins) []command.Command {
+// slashCommands lists the built-in commands and the plugins'.
+func slashCommands(ctx context.Context, plugins config.Plugins) []command.Command {
 	return plugin.Host{}.Add(ctx, command.NewRegistry(), plugins.Commands).Commands()
 }
 
-// sendUnasked sends input for a surface that has no terminal on which to ask for consent.
-func sendUnasked(ctx context.Context, o runner.Options, in runner.Input) (runner.Reply, error) {
+// sendWithoutTerminal sends input for a surface that has no terminal on which to ask for consent.
+func sendWithoutTerminal(ctx context.Context, o runner.Options, in runner.Input) (runner.Reply, error) {
 	o.Consent = func([]runner.Command) error {
 		return errors.New(`nobody has agreed to its program; give this command with "loop send", which asks`)
 	}
 	return runner.Send(ctx, o, in)
 }
 
-// sender is who input from this terminal is journalled under.
+// sender returns the name under which input from this terminal is journalled.
 func sender() string {
 	if u, err := user.Current(); err == nil && u.Username != state.FromAgent && u.Username != state.FromLoop {
 		return u.Username
@@ -167,7 +170,8 @@ func (d *display) follow(ctx context.Context, spec *specs.Spec) error {
 	}
 	defer w.Close()
 	var run state.Run
-	for write := d.events(os.Stdout); ; {
+	write := d.events(os.Stdout)
+	for {
 		records, live, err := w.Next(ctx)
 		for _, r := range records {
 			run.Apply(r)

@@ -1,4 +1,4 @@
-package upkeep
+package draft
 
 import (
 	"bytes"
@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"text/template"
 
-	"github.com/loop/loop/runner/app/draft"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
@@ -16,22 +15,22 @@ import (
 //go:embed blank
 var blanks embed.FS
 
-// New writes a template of each document that docs/specs/NAME lacks, in the repository around
+// WriteBlank writes a template of each document that docs/specs/NAME lacks, in the repository around
 // dir, or else in dir. It returns that folder and the files that it wrote, as paths from dir.
-func New(ctx context.Context, dir, name string) (folder string, written []string, err error) {
+func WriteBlank(ctx context.Context, dir, name string) (folder string, written []string, err error) {
 	root, err := projectRoot(ctx, dir)
 	if err != nil {
 		return "", nil, err
 	}
-	c, err := draft.ChainNamed(root, name)
+	spec, err := folderNamed(root, name)
 	if err != nil {
 		return "", nil, err
 	}
-	_, missing, err := c.Survey()
+	_, missing, err := spec.survey()
 	if err != nil {
 		return "", nil, err
 	}
-	folder = c.From(dir)
+	folder = spec.relativeTo(dir)
 	blank := struct{ Name, Suite string }{name, append(toolchain.Suite(root, nil), "make test")[0]}
 	templates := template.Must(template.ParseFS(blanks, "blank/*"))
 	for _, document := range missing {
@@ -39,7 +38,7 @@ func New(ctx context.Context, dir, name string) (folder string, written []string
 		if err := templates.ExecuteTemplate(&text, document+".tmpl", blank); err != nil {
 			return folder, written, err
 		}
-		if err := c.Create(document, text.Bytes()); err != nil {
+		if err := spec.create(document, text.Bytes()); err != nil {
 			return folder, written, err
 		}
 		written = append(written, filepath.Join(folder, document))
@@ -51,7 +50,8 @@ func projectRoot(ctx context.Context, dir string) (string, error) {
 	repo, err := git.Open(ctx, dir)
 	if err == nil {
 		return repo.Root, nil
-	} else if !errors.Is(err, git.ErrNoRepository) {
+	}
+	if !errors.Is(err, git.ErrNoRepository) {
 		return "", err
 	}
 	dir, err = filepath.Abs(dir)

@@ -2,7 +2,6 @@ package draft
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -18,27 +17,30 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git"
 )
 
-// largestFile bounds what is copied for the agent, and what is taken from it.
-const largestFile = 16 << 20
+// maxFileBytes bounds what is copied for the agent, and what is taken from it.
+const maxFileBytes = 16 << 20
 
-// A workingCopy is where the agent drafts. A chain always has the same one, so
+// A workingCopy is where the agent drafts. A spec always has the same one, so
 // that what a killed process left there is found by the next.
 type workingCopy struct {
 	home string
 	lock *flock.Flock
 }
 
-func claimCopy(cache string, c Chain) (workingCopy, error) {
-	sum := sha256.Sum256([]byte(c.Dir()))
-	home, err := filepath.Abs(filepath.Join(cache, "drafts", fmt.Sprintf("%s-%x", c.Name(), sum[:4])))
-	err = errors.Join(err, os.MkdirAll(filepath.Dir(home), 0o700))
+// lockCopy returns the spec's working copy, unless another process is using it.
+func lockCopy(cache string, folder specFolder) (workingCopy, error) {
+	sum := sha256.Sum256([]byte(folder.dir()))
+	home, err := filepath.Abs(filepath.Join(cache, "drafts", fmt.Sprintf("%s-%x", folder.name(), sum[:4])))
 	if err != nil {
+		return workingCopy{}, err
+	}
+	if err := os.MkdirAll(filepath.Dir(home), 0o700); err != nil {
 		return workingCopy{}, err
 	}
 	w := workingCopy{home, flock.New(home + ".lock")}
 	locked, err := w.lock.TryLock()
 	if err == nil && !locked {
-		err = fmt.Errorf("%s is being drafted already; wait for that, or stop it", c.Folder)
+		err = fmt.Errorf("%s is being drafted already; wait for that, or stop it", folder.path)
 	}
 	return w, err
 }
@@ -46,11 +48,6 @@ func claimCopy(cache string, c Chain) (workingCopy, error) {
 func (w workingCopy) dir() string          { return filepath.Join(w.home, "project") }
 func (w workingCopy) private() string      { return filepath.Join(w.home, "private") }
 func (w workingCopy) questionFile() string { return filepath.Join(w.private(), store.Question) }
-
-// placeOf returns where in the copy the agent finds a source, even one from outside the repository.
-func placeOf(s source) string {
-	return cmp.Or(s.path, filepath.Join(".loop-source", s.name))
-}
 
 // fill copies the files of the checkout that git does not ignore, as they are now, and the source.
 func (w workingCopy) fill(ctx context.Context, repo *git.Repo, s source) error {
@@ -67,32 +64,41 @@ func (w workingCopy) fill(ctx context.Context, repo *git.Repo, s source) error {
 		}
 	}
 	if s.text != nil {
-		err = w.put(".", map[string][]byte{placeOf(s): s.text})
-	}
-	if err != nil {
-		return err
+		if err := w.put(".", map[string][]byte{s.pathInCopy(): s.text}); err != nil {
+			return err
+		}
 	}
 	// Codex works only in a repository, and the agent's git must not find one further up.
 	return repo.InitForAgent(ctx, w.dir())
 }
 
-// copyFile passes over what is gone, unreadable, huge or no file. A link is made to lead
-// to the copy of its target, and is left out if that lies outside the repository.
+// copyFile skips what is gone, unreadable, huge or not a regular file.
 func (w workingCopy) copyFile(repo *git.Repo, file string) error {
 	from := filepath.Join(repo.Root, file)
 	to := filepath.Join(w.dir(), file)
 	info, err := os.Lstat(from)
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		if target, err := repo.Path(from); err == nil && os.MkdirAll(filepath.Dir(to), 0o700) == nil {
-			target, _ = filepath.Rel(filepath.Dir(file), target)
-			_ = os.Symlink(target, to) // not every system has links
-		}
-	} else if err == nil && info.Mode().IsRegular() && info.Size() <= largestFile {
+		w.copyLink(repo, file)
+	} else if err == nil && info.Mode().IsRegular() && info.Size() <= maxFileBytes {
 		if content, err := os.ReadFile(from); err == nil {
 			return errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), os.WriteFile(to, content, info.Mode().Perm()|0o600))
 		}
 	}
 	return nil
+}
+
+// copyLink makes a link that leads to the copy of its target. It skips one whose target lies outside the repository.
+func (w workingCopy) copyLink(repo *git.Repo, file string) {
+	target, err := repo.Path(filepath.Join(repo.Root, file))
+	if err != nil {
+		return
+	}
+	to := filepath.Join(w.dir(), file)
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return
+	}
+	target, _ = filepath.Rel(filepath.Dir(file), target)
+	_ = os.Symlink(target, to) // Not every system has links.
 }
 
 // put writes files into a folder of the copy, in place of whatever has their names. A nil one is only removed.
@@ -120,7 +126,7 @@ func (w workingCopy) read(path string) []byte {
 		return nil
 	}
 	defer root.Close()
-	if info, err := root.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
+	if info, err := root.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
 		return nil
 	}
 	if content, err := root.ReadFile(path); err == nil && len(bytes.TrimSpace(content)) > 0 {

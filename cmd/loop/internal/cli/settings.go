@@ -15,7 +15,7 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// optionsFor returns what any run of a spec, and any input to one, goes by.
+// optionsFor returns the options that every run of a spec, and every input to one, starts from.
 func optionsFor(ctx context.Context, spec *specs.Spec, configFile string) (o runner.Options, err error) {
 	root, err := runner.Root(ctx, spec)
 	if err != nil {
@@ -25,7 +25,8 @@ func optionsFor(ctx context.Context, spec *specs.Spec, configFile string) (o run
 	if err != nil {
 		return o, err
 	}
-	o.Spec, o.Kit = spec, standard
+	o.Spec = spec
+	o.Kit = standardKit
 	o.Cache, err = cacheFolder()
 	return o, err
 }
@@ -49,7 +50,7 @@ func loadSettings(userFile, root string) (config.Config, error) {
 // existingSettings is loadSettings for a command that leaves nothing in the user's home.
 func existingSettings(userFile, root string) (config.Config, error) {
 	files := userSettings(userFile)
-	if own := filepath.Join(root, config.FileName); there(own) {
+	if own := filepath.Join(root, config.FileName); exists(own) {
 		files = append(files, own)
 	}
 	c, err := config.Load(files...)
@@ -59,15 +60,19 @@ func existingSettings(userFile, root string) (config.Config, error) {
 
 // userSettings returns the user's own file, if there is one.
 func userSettings(named string) []string {
-	if folder, err := userFolder("XDG_CONFIG_HOME", configHome); named != "" {
+	if named != "" {
 		return []string{named}
-	} else if usual := filepath.Join(folder, "config.yaml"); err == nil && there(usual) {
-		return []string{usual}
 	}
-	return nil
+	folder, err := userFolder("XDG_CONFIG_HOME", configHome)
+	file := filepath.Join(folder, "config.yaml")
+	if err != nil || !exists(file) {
+		return nil
+	}
+	return []string{file}
 }
 
-func there(file string) bool {
+// exists also reports true for a file that cannot be examined, so that reading it gives the reason.
+func exists(file string) bool {
 	_, err := os.Stat(file)
 	return !errors.Is(err, fs.ErrNotExist)
 }
