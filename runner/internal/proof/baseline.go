@@ -38,7 +38,7 @@ func awaitsCode(f results.Fault, tasks []specs.Task, paths []string) bool {
 	if f.Kind != results.MissingModule {
 		return f.Kind == results.NoTests || f.Kind == results.Unbuilt
 	}
-	if hasModule(paths, f.Module) { // then it lacks a part, or else it is not installed
+	if hasModule(paths, f.Module) { // The project's own module either lacks a part, or is not installed.
 		return !f.WholeModule
 	}
 	return isPlanned(tasks, f.Module)
@@ -55,27 +55,30 @@ type Trees struct{ Commit, Checkout toolchain.Tree }
 // user does not have it either, and the project has no tests at all or a task names it. Anything else is a mistake in the command.
 func SplitAbsent(reports results.Reports, tasks []specs.Task, trees Trees) (ran results.Reports, absent []string, err error) {
 	for _, report := range reports {
-		isAbsent := false
-		if !report.Passed() && len(report.Tests) == 0 {
-			isAbsent, err = trees.await(report.Command, tasks)
-		}
-		switch {
-		case err != nil:
+		isAbsent, err := trees.isYetToBeWritten(report, tasks)
+		if err != nil {
 			return nil, nil, err
-		case isAbsent:
+		}
+		if isAbsent {
 			absent = append(absent, report.Command)
-		default:
+		} else {
 			ran = append(ran, report)
 		}
 	}
 	return ran, absent, nil
 }
 
-func (t Trees) await(command string, tasks []specs.Task) (bool, error) {
-	missing, errCommit := toolchain.Missing(t.Commit, command)
-	inCheckout, errCheckout := toolchain.Missing(t.Checkout, command)
-	if err := errors.Join(errCommit, errCheckout); err != nil || missing == "" || inCheckout == "" {
+func (t Trees) isYetToBeWritten(report results.Report, tasks []specs.Task) (bool, error) {
+	if report.Passed() || len(report.Tests) > 0 {
+		return false, nil
+	}
+	missing, errCommit := toolchain.Missing(t.Commit, report.Command)
+	missingInCheckout, errCheckout := toolchain.Missing(t.Checkout, report.Command)
+	if err := errors.Join(errCommit, errCheckout); err != nil {
 		return false, err
+	}
+	if missing == "" || missingInCheckout == "" {
+		return false, nil
 	}
 	tested, err := toolchain.HasTests(t.Commit)
 	return !tested || isPlanned(tasks, missing), err

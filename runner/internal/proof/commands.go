@@ -24,7 +24,8 @@ func (r Rules) Commands(t specs.Task, written []string) []string {
 	}
 	tests := slices.DeleteFunc(slices.Clone(written), func(file string) bool { return !runners.HoldsTests(file) })
 	// Nothing tells which package runs a feature, so for one the runner's command stays whole.
-	namesFeature := slices.ContainsFunc(test.Paths, toolchain.IsFeature) || len(test.Scenarios) > 0 && runners.MayRunScenarios(suite)
+	namesScenarios := len(test.Scenarios) > 0 && runners.MayRunScenarios(suite)
+	namesFeature := namesScenarios || slices.ContainsFunc(test.Paths, toolchain.IsFeature)
 	switch {
 	case len(commands) > 0:
 	case test.RunsSuite:
@@ -43,7 +44,8 @@ func (r Rules) Commands(t specs.Task, written []string) []string {
 
 // narrow takes the project's runner where that of the rows cannot be given paths, as behind make.
 func (r Rules) narrow(rows, paths []string) []string {
-	if commands := runners.Narrow(r.Suite, paths); !slices.ContainsFunc(rows, runners.Known) && !slices.Equal(commands, r.Suite) {
+	commands := runners.Narrow(r.Suite, paths)
+	if !slices.ContainsFunc(rows, runners.Known) && !slices.Equal(commands, r.Suite) {
 		return commands
 	}
 	return runners.Narrow(rows, paths)
@@ -57,10 +59,10 @@ func WithChanged(commands, files []string) ([]string, error) {
 			continue
 		}
 		command, err := shell.Fill(command, specs.Changed, files)
-		filled = append(filled, command)
 		if err != nil {
 			return nil, err
 		}
+		filled = append(filled, command)
 	}
 	return filled, nil
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// PassedBeyond returns the tests that passed in a task's own commands, and that the suite does not run. A subtest may have another name next time.
+// PassedBeyond returns the tests that passed in a task's own commands, and that the suite does not run.
+// It leaves out subtests, since a subtest may have another name next time.
 func (r Rules) PassedBeyond(own, suite results.Reports) []string {
 	var passed []string
 	for _, t := range own.Tests() {
@@ -47,11 +48,14 @@ func (r Rules) Uncovered(earlier []state.TaskTest, suite results.Reports) (tests
 
 // A Regression is an earlier task's test that no longer passes.
 type Regression struct {
-	Test      state.TaskTest
-	Refusal   *state.Refusal
-	TestFails bool              // One that has a name does.
-	Failing   []string          // Those of its commands that fail, with or without such a test.
-	Lost      []state.Exception // One for each test that does not run.
+	Test    state.TaskTest
+	Refusal *state.Refusal
+	// TestFails is set if a test fails by name, and not only a command or a package.
+	TestFails bool
+	// Failing has those of the test's commands that fail.
+	Failing []string
+	// Lost has an exception for each test that no longer runs.
+	Lost []state.Exception
 }
 
 // Regressions judges the tests from [Rules.Uncovered] by the reports of their commands.

@@ -1,18 +1,18 @@
 package proof
 
-// This file finds what in a change needs approval: tests that were there and
-// are no longer as they were, and whatever alters how tests run.
-//
-// It goes by text alone, and runs nothing. Whether an exception is justified is for a reviewer to say.
-
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 )
+
+// An exception is a part of a change that needs approval: a test that is no longer as it was, or anything that
+// alters how tests run. It is found by text alone. Whether it is justified is for a reviewer to say.
 
 // A File is one that a change touches. Its content is nil on the side where it does not exist.
 type File struct {
@@ -20,15 +20,26 @@ type File struct {
 	Before, After []byte
 }
 
-// A Project is what must be known of one to read its changes.
+// A Project is what must be known of a project in order to find the exceptions in its changes.
 type Project struct {
-	IsTest   func(path string) bool
-	Commands []string // that run its tests
-	Untested bool     // it has no tests yet, so nothing that is added can hide any
-	// NewlyTested has the folders that had no tests, and gain a suite of their own. The same holds within those.
+	IsTest func(path string) bool
+	// Commands are the commands that run its tests.
+	Commands []string
+	// Untested is set if it has no tests yet, so that nothing which is added can hide any.
+	Untested bool
+	// NewlyTested has the folders that had no tests, and gain a suite of their own. Within those it counts as untested.
 	NewlyTested []string
 
 	reached toolchain.Reached
+}
+
+// Project returns how a task's changes are read for exceptions.
+func (r Rules) Project(t specs.Task) Project {
+	return Project{
+		IsTest:   func(file string) bool { return r.IsTestFile(t, file) },
+		Commands: slices.Concat(r.Suite, r.Checks, r.Each, ownCommands(t)),
+		Untested: len(r.Baseline.Tests) == 0 && !r.Baseline.ByExitStatus,
+	}
 }
 
 // Between returns the project with the files that its commands reach, before and after a change.
@@ -74,25 +85,10 @@ func (p Project) In(f File) []state.Exception {
 	if found := p.InSettings(f); len(found) > 0 {
 		return found
 	}
-	before := string(f.Before)
-	after := string(f.After)
-	for _, patch := range toolchain.SharedPatches(f.Path, after) {
-		if p.IsTest(f.Path) && !p.hasNoTestsAround(f.Path) && !strings.Contains(before, patch) {
-			return []state.Exception{{Kind: state.ExceptSettings, Subject: f.Path, Detail: "this holds for other tests too: " + short(patch)}}
-		}
+	if patch := p.newSharedPatch(f); patch != "" {
+		return []state.Exception{{Kind: state.ExceptSettings, Subject: f.Path, Detail: "this holds for other tests too: " + short(patch)}}
 	}
-	e := state.Exception{Kind: state.ExceptRewritten, Subject: f.Path}
-	switch {
-	case f.Before == nil:
-	case !p.IsTest(f.Path) && (!toolchain.IsSource(f.Path) || !toolchain.HelpsTests(before+"\n"+after)):
-		e.Detail = weakening(toolchain.InlineTests(f.Path, f.Before), toolchain.InlineTests(f.Path, f.After))
-	case toolchain.IsFeature(f.Path):
-		e.Detail = weakening(provingScenarios(before), provingScenarios(after))
-	case !isData(f.Path):
-		e.Detail = weakening(before, after)
-	case before != after:
-		e.Detail = "tests may compare with it"
-	}
+	e := state.Exception{Kind: state.ExceptRewritten, Subject: f.Path, Detail: p.weakeningIn(f)}
 	switch {
 	case e.Detail == "":
 		return nil
@@ -103,6 +99,35 @@ func (p Project) In(f File) []state.Exception {
 		e.Kind = state.ExceptSnapshot
 	}
 	return []state.Exception{e}
+}
+
+// newSharedPatch returns a line that a test file gains and that acts on the tests of other files, or "".
+func (p Project) newSharedPatch(f File) string {
+	for _, patch := range toolchain.SharedPatches(f.Path, string(f.After)) {
+		if p.IsTest(f.Path) && !p.hasNoTestsAround(f.Path) && !bytes.Contains(f.Before, []byte(patch)) {
+			return patch
+		}
+	}
+	return ""
+}
+
+// weakeningIn says how a change may make the tests in a file prove less, or returns "".
+func (p Project) weakeningIn(f File) string {
+	before := string(f.Before)
+	after := string(f.After)
+	switch {
+	case f.Before == nil:
+		return ""
+	case !p.IsTest(f.Path) && (!toolchain.IsSource(f.Path) || !toolchain.HelpsTests(before+"\n"+after)):
+		return weakening(toolchain.InlineTests(f.Path, f.Before), toolchain.InlineTests(f.Path, f.After))
+	case toolchain.IsFeature(f.Path):
+		return weakening(provingScenarios(before), provingScenarios(after))
+	case !isData(f.Path):
+		return weakening(before, after)
+	case before != after:
+		return "tests may compare with it"
+	}
+	return ""
 }
 
 // InSettings returns the exception for a change that alters how tests run, if it is one.
@@ -123,13 +148,7 @@ func (p Project) InSettings(f File) []state.Exception {
 	if slices.Equal(before, after) || onlyAdds && p.hasNoTestsAround(f.Path) {
 		return nil
 	}
-	differs := slices.DeleteFunc(slices.Concat(after, before), func(line string) bool { return slices.Contains(before, line) && slices.Contains(after, line) })
+	isInBoth := func(line string) bool { return slices.Contains(before, line) && slices.Contains(after, line) }
+	differs := slices.DeleteFunc(slices.Concat(after, before), isInBoth)
 	return []state.Exception{{Kind: state.ExceptSettings, Subject: f.Path, Detail: "this differs: " + short(strings.Join(differs, " "))}}
-}
-
-func short(text string) string {
-	if runes := []rune(strings.Join(strings.Fields(text), " ")); len(runes) > 160 {
-		return string(runes[:160]) + "…"
-	}
-	return strings.Join(strings.Fields(text), " ")
 }

@@ -15,12 +15,17 @@ import (
 // IsTestFile reports whether a file is part of the tests, by convention, by the
 // settings, or because the task's test names it.
 func (r Rules) IsTestFile(t specs.Task, file string) bool {
+	if file == r.Document {
+		return false
+	}
+	if toolchain.IsTestFile(file) || runners.RanAsTests(file, r.Baseline.Tests) || matchesAny(r.TestFiles, file) {
+		return true
+	}
 	if t.Test.RunsPlan {
 		t.Test.Commands = r.Commands(t, nil)
 	}
-	t.Test.Commands = slices.Concat(t.Test.Commands, r.Suite) // a script that runs the suite is no code
-	byConvention := toolchain.IsTestFile(file) || runners.RanAsTests(file, r.Baseline.Tests)
-	return file != r.Document && (byConvention || matchesAny(r.TestFiles, file) || matchesAny(namedFiles(t), file))
+	t.Test.Commands = slices.Concat(t.Test.Commands, r.Suite) // A script that runs the suite is part of the tests.
+	return matchesAny(namedFiles(t), file)
 }
 
 // NamedByTest returns those of the files that a task's test names.
@@ -48,11 +53,3 @@ func matchesAny(globs []string, file string) bool {
 
 // ownCommands returns what a task names as its test, itself or by a row.
 func ownCommands(t specs.Task) []string { return slices.Concat(t.Test.Commands, t.Test.RowCommands) }
-
-// Project returns how a task's changes are read for exceptions.
-func (r Rules) Project(t specs.Task) Project {
-	return Project{
-		IsTest: func(file string) bool { return r.IsTestFile(t, file) }, Commands: slices.Concat(r.Suite, r.Checks, r.Each, ownCommands(t)),
-		Untested: len(r.Baseline.Tests) == 0 && !r.Baseline.ByExitStatus,
-	}
-}

@@ -38,10 +38,11 @@ func FailedRequirements(task specs.Task, reports results.Reports, files []File) 
 	var ids []string
 	for _, t := range reports.Tests() {
 		for _, f := range files {
-			above, _, _ := strings.Cut(string(f.After), path.Base(t.Name))
-			lines := strings.Split(above, "\n")
-			for _, id := range requirementID.FindAllString(strings.Join(lines[max(0, len(lines)-3):], " ")+" "+t.Name, -1) {
-				if t.Outcome != results.Passed && t.In(f.Path, f.After) && task.Cites(id) && !slices.Contains(ids, id) {
+			if t.Outcome == results.Passed || !t.In(f.Path, f.After) {
+				continue
+			}
+			for _, id := range requirementsOf(t, string(f.After)) {
+				if task.Cites(id) && !slices.Contains(ids, id) {
 					ids = append(ids, id)
 				}
 			}
@@ -51,6 +52,14 @@ func FailedRequirements(task specs.Task, reports results.Reports, files []File) 
 		return task.Requirements
 	}
 	return ids
+}
+
+// requirementsOf returns the ids of requirements in a test's name, and in the three lines of its file that lead up to that.
+func requirementsOf(t results.Test, src string) []string {
+	above, _, _ := strings.Cut(src, path.Base(t.Name))
+	lines := strings.Split(above, "\n")
+	nearest := lines[max(0, len(lines)-3):]
+	return requirementID.FindAllString(strings.Join(nearest, " ")+" "+t.Name, -1)
 }
 
 // AnotherName returns a name for a test file that its runner takes as it does the given one.

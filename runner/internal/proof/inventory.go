@@ -8,7 +8,7 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// Inventory returns the tests that ran, in order.
+// Inventory returns the ids of the tests that ran, sorted.
 func Inventory(suite results.Reports) []string {
 	var ids []string
 	for _, t := range suite.Tests() {

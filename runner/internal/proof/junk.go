@@ -17,10 +17,12 @@ const MaxFileBytes = 100 << 20
 
 // A Written is a file that a change adds or alters.
 type Written struct {
-	Path    string
-	Version string // It differs whenever the content does.
+	Path string
+	// Version differs whenever the content does.
+	Version string
 	Size    int64
-	Start   []byte // The first bytes of a file that may be a program.
+	// Start has the first bytes of a file that may be a program.
+	Start []byte
 }
 
 // A Pile is files that do not belong in a repository, with the one exception that stands for them.
@@ -56,12 +58,13 @@ func Junk(written []Written, before, after []string) []Pile {
 		}
 		folder, folderOrigin := layout().FolderOf(w.Path)
 		isTestData := toolchain.IsFixture(w.Path) || origin == toolchain.Logged && toolchain.IsTestFile(w.Path)
+		isNewOutput := origin != "" && folder == "" && !kept[w.Path]
 		switch {
 		case folder != "" && !kept[folder] && !toolchain.IsFixture(folder):
 			add(folder+"/", "it looks like "+string(folderOrigin), w)
 		case w.Size > MaxFileBytes:
 			add(w.Path, fmt.Sprintf("it has %d MiB, and a forge refuses a file of more than %d", w.Size>>20, MaxFileBytes>>20), w)
-		case origin != "" && folder == "" && !kept[w.Path] && !isTestData:
+		case isNewOutput && !isTestData:
 			add(w.Path, "it looks like "+string(origin), w)
 		}
 	}

@@ -10,14 +10,17 @@ import (
 // MayFallShort reports whether all that fails of owed tests may be for other tasks to mend.
 func (r Rules) MayFallShort(task specs.Task, reports results.Reports) bool {
 	for _, report := range reports {
+		singlesOut := selectsTests.MatchString(report.Command) && slices.Contains(task.Test.Commands, report.Command)
 		for _, t := range report.Tests {
-			own := t.Selected || namesTest(task.Text, t) || selectsTests.MatchString(report.Command) && slices.Contains(task.Test.Commands, report.Command)
-			if t.Outcome != results.Passed && own {
+			isOwn := singlesOut || t.Selected || namesTest(task.Text, t)
+			if isOwn && t.Outcome != results.Passed {
 				return false
 			}
 		}
 		for _, f := range report.Faults {
-			if f.Kind != results.Unbuilt && f.Kind != results.MissingModule && (f.Kind != results.Exited || report.Runner != "") && !r.failedBefore(f.ID) {
+			lacksCode := f.Kind == results.Unbuilt || f.Kind == results.MissingModule
+			isOnlyStatus := f.Kind == results.Exited && report.Runner == ""
+			if !lacksCode && !isOnlyStatus && !r.failedBefore(f.ID) {
 				return false
 			}
 		}
@@ -29,7 +32,9 @@ func (r Rules) MayFallShort(task specs.Task, reports results.Reports) bool {
 func NotFailing(reports results.Reports) string {
 	for _, report := range reports {
 		for _, f := range report.Faults {
-			if !slices.Contains([]results.FaultKind{results.Unbuilt, results.MissingModule, results.Exited, results.OutOfMemory}, f.Kind) {
+			switch f.Kind {
+			case results.Unbuilt, results.MissingModule, results.Exited, results.OutOfMemory:
+			default:
 				return "that is no failing test: " + f.Summary
 			}
 		}

@@ -16,85 +16,125 @@ import (
 
 // A RedClaim is a task's tests on its base, and what they showed.
 type RedClaim struct {
-	Task        specs.Task
-	Files       []File   // that the turn wrote
-	Named       []File   // that the task's test names
-	Paths       []string // of all in the turn's tree, with the code that was set aside
-	Reports     results.Reports
+	Task specs.Task
+	// Files are the test files that the turn wrote.
+	Files []File
+	// Named are the files that the task's test names.
+	Named []File
+	// Paths are all the paths in the turn's tree, including the code that was set aside.
+	Paths   []string
+	Reports results.Reports
+	// Unseparated is set if some of the Files hold code as well as tests.
 	Unseparated bool
+}
+
+func (c RedClaim) testFiles() []File { return slices.Concat(c.Files, c.Named) }
+
+// redEvidence is what the reports of a [RedClaim] show.
+type redEvidence struct {
+	red state.Red
+	// undefinedStep is set if a scenario failed over a step that has no definition.
+	undefinedStep bool
+	// exitSummary describes the last command that failed with nothing to show but its exit status.
+	exitSummary string
+	// denied has the reports in which something failed over a write that the sandbox denied.
+	denied results.Reports
 }
 
 // Red judges whether tests fail for the right reason: a failed assertion, or
 // something of the project's that does not exist yet.
 func (r Rules) Red(c RedClaim) (state.Red, *state.Refusal) {
-	var red state.Red
-	var denied results.Reports
-	byExit, undefined := "", false
+	var seen redEvidence
 	for _, report := range c.Reports {
-		if refusal := r.readFaults(c, report, &red); refusal != nil {
-			return red, refusal
-		}
-		failed, refusal := r.ownFailures(c, report)
-		if refusal != nil {
-			return red, refusal
-		}
-		for _, t := range failed {
-			if t.Denied && !c.quotesDenial() {
-				denied = append(denied, report)
-			} else {
-				red.Tests = append(red.Tests, t.ID)
-				undefined = undefined || t.Undefined
-			}
-		}
-		switch {
-		case report.Runner != "" || len(report.Faults) == 0 || slices.Contains(r.Baseline.Flaky, report.ID()):
-		case report.Faults[0].Denied && !c.quotesDenial():
-			denied = append(denied, report)
-		default:
-			byExit = report.Faults[0].Summary
+		if refusal := r.readReport(c, report, &seen); refusal != nil {
+			return seen.red, refusal
 		}
 	}
+	red := seen.red
 	slices.Sort(red.Tests)
 	red.Tests = slices.Compact(red.Tests)
-	readable := slices.ContainsFunc(c.Reports, func(r results.Report) bool { return r.Runner != "" })
-	unseen := slices.DeleteFunc(c.Reports.Expected(), func(id string) bool {
-		return slices.ContainsFunc(c.Reports.Tests(), func(t results.Test) bool { return t.ID == id })
-	})
-	switch {
+	switch unseen := unseenScenarios(c.Reports); {
 	case red.By.IsUnnamed():
 	case len(unseen) > 0:
 		return red, refuse(c.Reports[0], "no godog suite ran %s", results.ShortName(unseen[0]))
-	case undefined:
-		red.By, red.Summary = state.ByUndefinedStep, results.Failure(red.Tests)
+	case seen.undefinedStep:
+		red.By = state.ByUndefinedStep
+		red.Summary = results.Failure(red.Tests)
 	case len(red.Tests) > 0:
-		red.By, red.Summary = state.ByAssertion, results.Failure(red.Tests)
-	case byExit != "" && !readable && (len(c.Files)+len(c.Named) > 0 || slices.ContainsFunc(ownCommands(c.Task), runners.SelfContained)):
+		red.By = state.ByAssertion
+		red.Summary = results.Failure(red.Tests)
+	case seen.exitSummary != "" && c.mayGoByExitStatus():
 		red.By = state.ByExitStatus
-		red.Summary = byExit
-	case len(denied) > 0:
-		return red, refuse(denied[0], onlyDenied)
-	case len(c.Files) == 0:
-		return red, NoTests()
-	case slices.ContainsFunc(c.Reports.Failing(), func(id string) bool { return slices.Contains(r.Baseline.Flaky, id) }):
-		return red, &state.Refusal{Code: state.RefusedOnlyFlaky, Reason: onlyFlaky, Detail: "A test that has been made to fail every time needs a new name.\n" + transcript(c.Reports[0])}
+		red.Summary = seen.exitSummary
 	default:
-		return red, &state.Refusal{Code: state.RefusedPassesAlready, Reason: passesAlready, Detail: transcript(c.Reports[0])}
+		return red, r.whyNotRed(c, seen)
 	}
 	return red, nil
 }
 
-const (
-	passesAlready = "the tests pass without the change, so they prove nothing"
-	onlyFlaky     = "what fails has been flaky before, and a flaky test is no red"
-	onlyDenied    = "the tests fail only over where they write, which proves nothing"
-)
+// readReport adds a report to the evidence. It refuses a failure that no code could mend.
+func (r Rules) readReport(c RedClaim, report results.Report, seen *redEvidence) *state.Refusal {
+	if refusal := r.readFaults(c, report, &seen.red); refusal != nil {
+		return refusal
+	}
+	failed, refusal := r.ownFailures(c, report)
+	if refusal != nil {
+		return refusal
+	}
+	for _, t := range failed {
+		if t.Denied && !c.quotesDenial() {
+			seen.denied = append(seen.denied, report)
+			continue
+		}
+		seen.red.Tests = append(seen.red.Tests, t.ID)
+		seen.undefinedStep = seen.undefinedStep || t.Undefined
+	}
+	switch {
+	case report.Runner != "" || len(report.Faults) == 0 || r.wasFlaky(report.ID()):
+	case report.Faults[0].Denied && !c.quotesDenial():
+		seen.denied = append(seen.denied, report)
+	default:
+		seen.exitSummary = report.Faults[0].Summary
+	}
+	return nil
+}
+
+// unseenScenarios returns the scenarios that the commands name, and that none of them ran.
+func unseenScenarios(reports results.Reports) []string {
+	return slices.DeleteFunc(reports.Expected(), func(id string) bool {
+		return slices.ContainsFunc(reports.Tests(), func(t results.Test) bool { return t.ID == id })
+	})
+}
+
+// mayGoByExitStatus reports whether a command's status can stand for the tests: no runner was read, and there is a test behind it.
+func (c RedClaim) mayGoByExitStatus() bool {
+	if slices.ContainsFunc(c.Reports, func(r results.Report) bool { return r.Runner != "" }) {
+		return false
+	}
+	return len(c.testFiles()) > 0 || slices.ContainsFunc(ownCommands(c.Task), runners.SelfContained)
+}
+
+// whyNotRed refuses a claim in which nothing of the task's fails for the right reason.
+func (r Rules) whyNotRed(c RedClaim, seen redEvidence) *state.Refusal {
+	switch {
+	case len(seen.denied) > 0:
+		return refuse(seen.denied[0], onlyDenied)
+	case len(c.Files) == 0:
+		return NoTests()
+	case slices.ContainsFunc(c.Reports.Failing(), r.wasFlaky):
+		detail := "A test that has been made to fail every time needs a new name.\n" + transcript(c.Reports[0])
+		return &state.Refusal{Code: state.RefusedOnlyFlaky, Reason: onlyFlaky, Detail: detail}
+	}
+	return &state.Refusal{Code: state.RefusedPassesAlready, Reason: passesAlready, Detail: transcript(c.Reports[0])}
+}
 
 // ownFailures returns the task's tests that failed, and refuses one that no code could mend.
-func (r Rules) ownFailures(c RedClaim, report results.Report) (failed []results.Test, _ *state.Refusal) {
+func (r Rules) ownFailures(c RedClaim, report results.Report) ([]results.Test, *state.Refusal) {
+	var failed []results.Test
 	for _, t := range report.Tests {
 		switch {
-		case t.Outcome != results.Failed || slices.Contains(r.Baseline.Flaky, t.ID) || !r.belongs(c, report, t):
-		case t.Missing != "" && !c.owns(t.Missing):
+		case t.Outcome != results.Failed || r.wasFlaky(t.ID) || !r.belongs(c, report, t):
+		case t.Missing != "" && !c.ownsModule(t.Missing):
 			return nil, refuse(report, missingLibrary, t.Missing)
 		case t.Skeleton:
 			return nil, refuse(report, "%s is only a skeleton; write its steps", results.ShortName(t.ID))
@@ -109,29 +149,8 @@ var denialWords = regexp.MustCompile(`(?i)permission denied|\bEACCES\b`)
 
 // quotesDenial reports whether the tests have the words of a denial in their own text, and so may print them as what they expect.
 func (c RedClaim) quotesDenial() bool {
-	return slices.ContainsFunc(slices.Concat(c.Files, c.Named), func(f File) bool { return denialWords.Match(f.After) })
+	return slices.ContainsFunc(c.testFiles(), func(f File) bool { return denialWords.Match(f.After) })
 }
-
-// ShowsNothing reports whether a refusal of red is for the lack of a failing test, and not for a fault in one.
-func ShowsNothing(r *state.Refusal) bool {
-	return r.Code == state.RefusedPassesAlready || r.Code == state.RefusedOnlyFlaky || r.Code == state.RefusedNoTests
-}
-
-// NoTests refuses a turn that was asked for tests and left none.
-func NoTests() *state.Refusal {
-	return &state.Refusal{
-		Code:   state.RefusedNoTests,
-		Reason: "no test was written",
-		Detail: "Only test files count: those named as the test runner expects, and those under test/, tests/ or testdata/.",
-	}
-}
-
-// NoRunner refuses tests that no command runs.
-func NoRunner() *state.Refusal {
-	return &state.Refusal{Reason: "the project has no test runner for these tests", Detail: toolchain.HowFound}
-}
-
-const missingLibrary = "the tests import %s, which is neither installed nor a part of the project"
 
 // readFaults notes a build that is red, or tests that ran out of memory, and refuses a fault that no code could mend.
 func (r Rules) readFaults(c RedClaim, report results.Report, red *state.Red) *state.Refusal {
@@ -141,13 +160,15 @@ func (r Rules) readFaults(c RedClaim, report results.Report, red *state.Red) *st
 			if missing := c.missingScript(report.Command); missing != "" {
 				return refuse(report, "%s, which the task's test runs, was not written", missing)
 			}
-		case r.failedBefore(f.ID) && !c.concerns(f): // neither red nor the task's fault
-		case f.Kind == results.MissingModule && !c.owns(f.Module):
+		case r.failedBefore(f.ID) && !c.concerns(f): // An old fault is no red, and is not the task's doing.
+		case f.Kind == results.MissingModule && !c.ownsModule(f.Module):
 			return refuse(report, missingLibrary, f.Module)
 		case f.Kind == results.Unbuilt, f.Kind == results.MissingModule:
-			red.By, red.Summary = state.ByBuild, cmp.Or(red.Summary, f.Summary)
-		case f.Kind == results.OutOfMemory && len(c.Files)+len(c.Named) > 0:
-			red.By, red.Summary = cmp.Or(red.By, state.ByMemory), cmp.Or(red.Summary, f.Summary)
+			red.By = state.ByBuild
+			red.Summary = cmp.Or(red.Summary, f.Summary)
+		case f.Kind == results.OutOfMemory && len(c.testFiles()) > 0:
+			red.By = cmp.Or(red.By, state.ByMemory)
+			red.Summary = cmp.Or(red.Summary, f.Summary)
 		case len(c.Files) == 0 && len(report.Expected) == 0:
 			return NoTests()
 		default:
@@ -160,32 +181,32 @@ func (r Rules) readFaults(c RedClaim, report results.Report, red *state.Red) *st
 // concerns reports whether a fault is about the task's own tests.
 func (c RedClaim) concerns(f results.Fault) bool {
 	return f.Kind == results.NoTests ||
-		slices.ContainsFunc(slices.Concat(c.Files, c.Named), func(file File) bool { return strings.Contains(f.Detail, path.Base(file.Path)) })
+		slices.ContainsFunc(c.testFiles(), func(file File) bool { return strings.Contains(f.Detail, path.Base(file.Path)) })
 }
 
 var selectsTests = regexp.MustCompile(`\s(?:-run|-k|-t|--testNamePattern)[\s=]|::`)
 
-// belongs reports whether a failed test is this task's. One that failed without
-// the turn's doing is only if the task names it, or singles it out and adds none.
+// belongs reports whether a failed test is this task's. A test that failed before the turn
+// counts only if the task names it, or if the task singles it out and adds no test.
 func (r Rules) belongs(c RedClaim, report results.Report, t results.Test) bool {
 	switch {
 	case t.Selected, !t.Scenario && namesTest(c.Task.Text, t):
 		return true
-	case t.Scenario && r.failedBefore(t.ID): // it was written ahead, and the testing plan may give it to this task
+	case t.Scenario && r.failedBefore(t.ID): // It was written ahead, and the testing plan may give it to this task.
 		return slices.ContainsFunc(c.Task.Cited, func(e specs.Excerpt) bool {
 			return strings.Contains(specs.ScenarioKey(e.Text)+" ", "scenario "+specs.ScenarioKey(t.Name)+" ")
 		})
-	case c.Unseparated: // or breaking the code would do
+	case c.Unseparated: // Only a new test counts, since breaking the code would make an old one fail.
 		return slices.ContainsFunc(c.Files, func(f File) bool { return t.In(f.Path, f.After) && !t.In(f.Path, f.Before) })
 	case len(c.Files) > 0:
 		return !r.failedBefore(t.ID)
 	}
-	return selectsTests.MatchString(report.Command) && !slices.Contains(r.Suite, report.Command) ||
-		slices.ContainsFunc(c.Named, func(f File) bool { return t.In(f.Path, f.After) })
+	isSingledOut := selectsTests.MatchString(report.Command) && !slices.Contains(r.Suite, report.Command)
+	return isSingledOut || slices.ContainsFunc(c.Named, func(f File) bool { return t.In(f.Path, f.After) })
 }
 
-// owns tells a module that the project has, or is about to have, from a library.
-func (c RedClaim) owns(module string) bool {
+// ownsModule reports whether the project has a module, or is about to have it. Any other is a library.
+func (c RedClaim) ownsModule(module string) bool {
 	return mentions(c.Task.Text, module) || hasModule(c.Paths, module) || hasModule(c.Paths, "test_"+module)
 }
 
@@ -201,14 +222,4 @@ func (c RedClaim) missingScript(command string) string {
 		}
 	}
 	return ""
-}
-
-func mentions(text, word string) bool {
-	found, _ := regexp.MatchString(`\b`+regexp.QuoteMeta(word)+`\b`, text)
-	return found
-}
-
-// namesTest reports whether a text names a test. A title that is one plain word, such as "works", would be in any.
-func namesTest(text string, t results.Test) bool {
-	return mentions(text, t.Name) && (strings.ContainsAny(t.Name, " _") || strings.ToLower(t.Name) != t.Name)
 }

@@ -57,7 +57,8 @@ func Judge(rows []specs.Row, reports results.Reports, now time.Time, redact Reda
 	seen := map[state.ScenarioResult]bool{}
 	for _, t := range reports.Tests() {
 		file, _, _ := strings.Cut(t.ID, "::")
-		if s := (state.ScenarioResult{File: file, Title: t.Name, Result: state.Result(t.Outcome)}); t.Scenario && !seen[s] {
+		s := state.ScenarioResult{File: file, Title: t.Name, Result: state.Result(t.Outcome)}
+		if t.Scenario && !seen[s] {
 			seen[s] = true
 			v.Scenarios = append(v.Scenarios, s)
 		}
@@ -65,7 +66,7 @@ func Judge(rows []specs.Row, reports results.Reports, now time.Time, redact Reda
 	return v
 }
 
-// JudgeRow excuses nothing: a row passes if each of its commands does, and it needs no person.
+// JudgeRow returns the result of one row. It excuses nothing: a row passes if each of its commands does, and it needs no person.
 func JudgeRow(r specs.Row, reports results.Reports, redact Redactor) state.RowResult {
 	var failures, passes, outputs []string
 	for _, command := range r.Commands {
@@ -81,14 +82,20 @@ func JudgeRow(r specs.Row, reports results.Reports, redact Redactor) state.RowRe
 		} else {
 			failures = append(failures, summary)
 		}
-		outputs = append(outputs, redact(strings.TrimSpace("$ "+command+"\n"+reports[i].Output), reports[i].Dir))
+		outputs = append(outputs, redact(transcript(reports[i]), reports[i].Dir))
 	}
-	result := state.RowResult{ID: r.ID, Result: state.ResultPassed, Summary: strings.Join(slices.Compact(passes), "; "), Output: strings.Join(outputs, "\n\n")}
+	result := state.RowResult{
+		ID:      r.ID,
+		Result:  state.ResultPassed,
+		Summary: strings.Join(slices.Compact(passes), "; "),
+		Output:  strings.Join(outputs, "\n\n"),
+	}
 	if len(failures) > 0 {
 		result.Result = state.ResultFailed
 		result.Summary = strings.Join(failures, "; ")
 	} else if r.Manual {
-		result.Result, result.Summary = state.ResultWaiting, strings.TrimPrefix(result.Summary+"; "+ForAPerson, "; ")
+		result.Result = state.ResultWaiting
+		result.Summary = strings.TrimPrefix(result.Summary+"; "+ForAPerson, "; ")
 	}
 	return result
 }
@@ -98,7 +105,7 @@ const ForAPerson = "waiting for a person"
 
 func summarise(report results.Report) (summary string, passed bool) {
 	counts := map[results.Outcome]int{}
-	failed := []string(nil)
+	var failed []string
 	for _, t := range report.Tests {
 		counts[t.Outcome]++
 		if t.Outcome == results.Failed {

@@ -18,16 +18,20 @@ type block struct {
 	lines  []line
 }
 
+// A line has the same key as any other that differs from it only in layout.
 type line struct{ text, key string }
 
 var (
-	opensBlock = regexp.MustCompile(`^[\pL_@]|^\s*(?:(?:async |pub )*(?:def|fn|class|mod) |(?:it|test|describe|t\.Run)(?:\.\w+)*\(|Scenario|Example|Rule:|Background:)` +
+	opensBlock = regexp.MustCompile(`^[\pL_@]` +
+		`|^\s*(?:(?:async |pub )*(?:def|fn|class|mod) |(?:it|test|describe|t\.Run)(?:\.\w+)*\(|Scenario|Example|Rule:|Background:)` +
 		`|^\s*(?:func test|(?:it|test|describe|context|specify) ["'A-Z].* do\b|(?:public|private|protected|internal) .*[({]\s*$)`)
 	// An annotation or an attribute begins the declaration that follows it.
 	annotation = regexp.MustCompile(`^(?:@[A-Z]|\[[A-Z]\w*(?:\]|\(.*\)\])$)`)
 	onlyCloses = regexp.MustCompile(`^(?:[\s})\];,]*|end)$`)
 	// Imports are regrouped all the time. What counts is that the same modules are still imported.
-	imports       = regexp.MustCompile(`^(?:from (\S+) import\b|import\b.*?["']([^"']+)["'];?$|import (?:static )?(\S+)$|using (?:static )?([\w.]+);$|use (\w+)|(?:\w+ |\. )?"([\w./-]+)"$|import \($|package \w+$)`)
+	imports = regexp.MustCompile(`^(?:from (\S+) import\b|import\b.*?["']([^"']+)["'];?$|import (?:static )?(\S+)$` +
+		`|using (?:static )?([\w.]+);$|use (\w+)` +
+		`|(?:\w+ |\. )?"([\w./-]+)"$|import \($|package \w+$)`)
 	dataRow       = regexp.MustCompile(`^[{(\[]$|^\||^[{(\["'].*,$|^[^=]*,$`)
 	literal       = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`")
 	evades        = regexp.MustCompile(`\b(?:return|continue|break|goto|recover|[sS]kip\w*|xfail|only|[eE]xit)\b|/\*|["'` + "`]")
@@ -38,7 +42,7 @@ var (
 	importedName  = regexp.MustCompile(`(\w+)(?: as (\w+))?`)
 )
 
-// keyOf is the same for two lines that differ only in layout. What a literal holds is no layout.
+// keyOf returns a line without its layout. The spaces and commas within a literal are kept.
 func keyOf(text string) string {
 	sealed := literal.ReplaceAllStringFunc(text, func(l string) string { return fmt.Sprintf(`"%x"`, l[1:len(l)-1]) })
 	return strings.TrimRight(spaces.Replace(sealed), ",;")
@@ -55,6 +59,7 @@ func bindings(src string) map[string]string {
 	return bound
 }
 
+// blocksOf splits a test file into its declarations, and lists the modules that it imports.
 func blocksOf(src string) (blocks []block, modules []string) {
 	blocks = []block{{}}
 	annotated := false
@@ -69,8 +74,11 @@ func blocksOf(src string) (blocks []block, modules []string) {
 		if !annotated && (isAnnotation || opensBlock.MatchString(text)) {
 			blocks = append(blocks, block{head: l.key, nested: text[0] == ' ' || text[0] == '\t'})
 		}
-		annotated = isAnnotation || annotated && (trimmed == "" || toolchain.IsComment(trimmed))
-		if last := &blocks[len(blocks)-1]; !toolchain.IsComment(trimmed) && !onlyCloses.MatchString(trimmed) {
+		isComment := toolchain.IsComment(trimmed)
+		isFiller := isComment || trimmed == ""
+		annotated = isAnnotation || annotated && isFiller
+		if !isComment && !onlyCloses.MatchString(trimmed) {
+			last := &blocks[len(blocks)-1]
 			last.lines = append(last.lines, l)
 		}
 	}
@@ -86,44 +94,65 @@ func weakening(before, after string) string {
 	old, oldModules := blocksOf(before)
 	now, modules := blocksOf(after)
 	for _, module := range oldModules {
-		if !slices.Contains(modules, module) && module != "" {
+		if module != "" && !slices.Contains(modules, module) {
 			return "it no longer imports " + short(module)
 		}
 	}
-	was := bindings(before)
-	is := bindings(after)
-	for _, name := range slices.Sorted(maps.Keys(was)) {
-		if is[name] != "" && is[name] != was[name] {
-			return name + " is imported as something else"
-		}
+	if name := reboundName(before, after); name != "" {
+		return name + " is imported as something else"
 	}
 	if joined(old) == joined(now) {
 		return ""
 	}
-	taken := make([]bool, len(now))
+	isOld := make([]bool, len(now))
 	for _, b := range old {
-		fault := "this is gone or changed: " + short(b.first())
-		for i := range now {
-			if !taken[i] && now[i].head == b.head && fault != "" {
-				fault = b.within(now[i])
-				taken[i] = fault == ""
-			}
-		}
-		if fault != "" {
-			return fault
+		if change := b.findIn(now, isOld); change != "" {
+			return change
 		}
 	}
 	inNewClass := false
 	for i, b := range now {
 		if !b.nested {
-			inNewClass = !taken[i] && strings.HasPrefix(b.first(), "class ")
+			inNewClass = !isOld[i] && strings.HasPrefix(b.first(), "class ")
 		}
-		overrides := toolchain.OverridesTests(b.first()) || assignsMember.MatchString(b.first())
-		if !taken[i] && !inNewClass && (overrides || b.redefines(before)) {
+		if !isOld[i] && !inNewClass && b.mayOverride(before) {
 			return "this may override what was there: " + short(b.first())
 		}
 	}
 	return ""
+}
+
+// reboundName returns an imported name that stands for something else after a change, or "".
+func reboundName(before, after string) string {
+	was := bindings(before)
+	is := bindings(after)
+	for _, name := range slices.Sorted(maps.Keys(was)) {
+		if is[name] != "" && is[name] != was[name] {
+			return name
+		}
+	}
+	return ""
+}
+
+// findIn marks as taken the first of the later blocks that keeps all of b. If there is none, it says what has changed.
+func (b block) findIn(later []block, taken []bool) string {
+	change := "this is gone or changed: " + short(b.first())
+	for i := range later {
+		if taken[i] || later[i].head != b.head {
+			continue
+		}
+		change = b.changeIn(later[i])
+		if change == "" {
+			taken[i] = true
+			break
+		}
+	}
+	return change
+}
+
+// mayOverride reports whether a new block may act on the tests that a file had before.
+func (b block) mayOverride(before string) bool {
+	return toolchain.OverridesTests(b.first()) || assignsMember.MatchString(b.first()) || b.redefines(before)
 }
 
 // redefines reports whether a block defines a name that a file declares or calls already.
@@ -136,8 +165,14 @@ func (b block) redefines(src string) bool {
 	return found
 }
 
-func (b block) first() string { return append(b.lines, line{})[0].text }
+func (b block) first() string {
+	if len(b.lines) == 0 {
+		return ""
+	}
+	return b.lines[0].text
+}
 
+// joined returns the text of blocks without what a formatter may add, drop or move.
 func joined(blocks []block) string {
 	var all strings.Builder
 	for _, b := range blocks {
@@ -148,8 +183,9 @@ func joined(blocks []block) string {
 	return strings.NewReplacer(",", "", ")", "", "}", "", "]", "").Replace(all.String())
 }
 
-// within returns "" if all of b is in its later version, with nothing before its last line but rows of data.
-func (b block) within(later block) string {
+// changeIn says how a block's later version differs. It returns "" if that has all of the block,
+// with nothing new before its last line but rows of data.
+func (b block) changeIn(later block) string {
 	rest := b.lines
 	for _, l := range later.lines {
 		switch {
