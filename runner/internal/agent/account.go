@@ -15,13 +15,13 @@ import (
 type Terms struct {
 	Billing string // one short phrase, such as "bills ANTHROPIC_API_KEY"
 	Metered bool   // an API key or a cloud account will be billed
-	NoCost  bool   // it is known never to report a cost
+	NoCost  bool   // the agent never reports a cost
 }
 
 // Describe returns an agent's terms, and runs nothing. The name "" is the agent that Choose takes.
 func Describe(c config.Config, name string) Terms {
 	a := accountOf(c, cmp.Or(name, c.Agent, Detect()))
-	if withheld := a.withheld(); withheld != "" {
+	if withheld := a.withheldNotice(); withheld != "" {
 		a.Billing += "; " + withheld
 	}
 	return a.Terms
@@ -35,21 +35,20 @@ func HoldsCost(c config.Config, name string) bool {
 // An account is how one agent gets at its model.
 type account struct {
 	Terms
-	agent   string
-	listed  []string // the keys in its entry
-	reads   []string // the variables in which it looks for a key
-	login   string   // what a person does to log it in
-	foreign bool     // it has a provider of the user's, to which its own login means nothing
-	bare    bool     // it starts without a login or a key, and has neither
-	keys    keyring
-	// provider is whose models it uses, where that has a login of its own, as Bedrock has.
-	provider string
+	agent          string
+	listed         []string // the key variables that its entry lists
+	keyVariables   []string // the variables in which the program looks for a key
+	keys           keyring
+	login          string // what a person does to log it in
+	provider       string // whose models it uses, where that has a login of its own, as Bedrock has
+	customProvider bool   // it uses a provider that the user configured, to which its own login means nothing
+	noCredentials  bool   // it starts without a login or a key, and has neither
 }
 
-// A keyring is the variables with keys that are set.
-type keyring struct{ given, kept []string }
+// A keyring has the key variables that are set: those that the agent is given, and those that are withheld from it.
+type keyring struct{ given, withheld []string }
 
-func (k keyring) all() []string { return slices.Concat(k.given, k.kept) }
+func (k keyring) all() []string { return slices.Concat(k.given, k.withheld) }
 
 // accountOf reads an agent's account from variables and files. A key in the system's keychain does not show.
 func accountOf(c config.Config, name string) account {
@@ -62,19 +61,19 @@ func accountOf(c config.Config, name string) account {
 	ctx := secrets.With(context.Background(), c.Keys())
 	a.keys = keysInEnvironment(ctx, a.listed, c.Test.Keys)
 	if entry.Provider != "" {
-		a.ofProvider(c, entry)
+		a.fromProvider(c, entry)
 		return a
 	}
 	if p.account != nil {
 		a.Billing = "uses its own login"
 		p.account(&a, entry)
 	} else {
-		a.reads = a.keys.all()
+		a.keyVariables = a.keys.all()
 		a.login = "log " + name + " in"
 		a.Billing = "is given no API key"
-		a.bill(a.billable())
+		a.bill(a.billableKeys())
 	}
-	a.takeRoute(ctx, p)
+	a.addLoginSecrets(ctx, p)
 	return a
 }
 
@@ -88,7 +87,7 @@ func keysInEnvironment(ctx context.Context, listed, testKeys []string) keyring {
 		case slices.Contains(listed, name):
 			keys.given = append(keys.given, name)
 		case secrets.IsKey(ctx, name) && !slices.Contains(testKeys, name) && !isLoginToken(name):
-			keys.kept = append(keys.kept, name)
+			keys.withheld = append(keys.withheld, name)
 		}
 	}
 	return keys
@@ -98,12 +97,12 @@ func keysInEnvironment(ctx context.Context, listed, testKeys []string) keyring {
 func loginOrKey(loginCommand, keyVariable string) func(*account, config.Agent) {
 	return func(a *account, _ config.Agent) {
 		a.login = "run `" + loginCommand + "`"
-		a.reads = []string{keyVariable}
-		a.bill(a.billable())
+		a.keyVariables = []string{keyVariable}
+		a.bill(a.billableKeys())
 	}
 }
 
-// bill takes the first payer that is not "".
+// bill records the first payer that is not "", and does nothing if there is none.
 func (a *account) bill(payers ...string) {
 	if payer := cmp.Or(payers...); payer != "" {
 		a.Billing = "bills " + payer
@@ -111,16 +110,16 @@ func (a *account) bill(payers ...string) {
 	}
 }
 
-// billable names the keys that it looks for and will find.
-func (a *account) billable() string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(a.reads), func(key string) bool {
-		return os.Getenv(key) == "" || slices.Contains(a.keys.kept, key)
+// billableKeys lists the keys that the program looks for and will find.
+func (a *account) billableKeys() string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(a.keyVariables), func(key string) bool {
+		return os.Getenv(key) == "" || slices.Contains(a.keys.withheld, key)
 	}), ", ")
 }
 
-// withheld says which keys it looks for and will not find, or is "".
-func (a *account) withheld() string {
-	keys := slices.DeleteFunc(slices.Clone(a.keys.kept), func(key string) bool { return !slices.Contains(a.reads, key) })
+// withheldNotice says which keys the program looks for and is not given, or returns "".
+func (a *account) withheldNotice() string {
+	keys := slices.DeleteFunc(slices.Clone(a.keys.withheld), func(key string) bool { return !slices.Contains(a.keyVariables, key) })
 	switch len(keys) {
 	case 0:
 		return ""
@@ -130,13 +129,13 @@ func (a *account) withheld() string {
 	return strings.Join(keys, ", ") + " are set and withheld"
 }
 
-// remedy says what a person must do when it is not let in.
+// remedy says what a person must do when the provider refuses the agent's login.
 func (a *account) remedy() string {
 	remedy := a.login
 	if a.Metered {
 		remedy = "it " + a.Billing + ": check that, and its credit; or " + remedy
 	}
-	if withheld := a.withheld(); withheld != "" {
+	if withheld := a.withheldNotice(); withheld != "" {
 		remedy += "; " + withheld + ": to have a key billed, list it under agents." + a.agent + ".keys"
 	}
 	return remedy

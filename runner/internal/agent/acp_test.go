@@ -114,7 +114,7 @@ func TestAToolCallIsJudgedByAllThatIsToldOfIt(t *testing.T) {
 		for message := range strings.SplitSeq(messages, `; "`) {
 			c.update([]byte(`{"` + strings.TrimPrefix(message, `"`) + `}`))
 		}
-		if denial := c.judge(rules{}.policyOf(turn)); (denial == nil) != want {
+		if denial := c.judge(permissions{}.policyOf(turn)); (denial == nil) != want {
 			t.Errorf("%s: %v; want %t", messages, denial, want)
 		}
 	}
@@ -176,6 +176,7 @@ func TestAnACPAgentGetsItsModelAndEffort(t *testing.T) {
 // The errors are those of Gemini CLI 0.72.0 and opencode 1.19.5.
 func TestACPFaultsAreRecognisedAndKeepTheConversation(t *testing.T) {
 	noon := stopClock(t)
+	shorten(t, &exitGracePeriod, time.Millisecond)
 	const prompted = "load; expect session/prompt; "
 	failed := func(data string) string {
 		return prompted + `overhear '{"error":{"name":"APIError","data":{"message":"No",` + data + `}}}'

@@ -33,7 +33,7 @@ type Agent interface {
 type Turn struct {
 	Task    string
 	Phase   state.Phase
-	Attempt int    // from 1
+	Attempt int    // counted from 1
 	Dir     string // the worktree
 	Private string // the task's own folder, outside the worktree
 	// Brief is what any turn of the task must know, and Request what this one
@@ -41,9 +41,9 @@ type Turn struct {
 	Brief, Request string
 	Model, Effort  string // "" leaves it to the agent
 	Conversation   state.Conversation
-	Text           string   // the task's, which may name commands that it needs
-	Commands       []string // how the calls begin that it needs in order to run the tests and the checks
-	Env            []string // of its worktree
+	Text           string   // the task's text, which may name commands that it needs
+	Commands       []string // prefixes of the calls that run the tests and the checks
+	Env            []string // the variables of the worktree
 	Limit          time.Duration
 	Idle           time.Duration // as configured; see config.Timeouts
 	// MaxCost is what the turn may cost in US dollars, or 0. An agent that stops at it returns [ErrSpent].
@@ -58,9 +58,9 @@ type Turn struct {
 
 	// ID is the same when a turn that was cut off is taken again, which then goes on as it was staged. It may be "".
 	ID        string
-	Messages  int                 // how many of a person's are in Request
-	Unheard   bool                // nobody would read a question or a plea
-	Objective string              // of the active goal that it is to begin with; "" leaves the goal as it is
+	Messages  int                 // how many of a person's messages are in Request
+	Unheard   bool                // nobody would read a question or a request for an exception
+	Objective string              // the active goal that the turn begins with; "" leaves the goal as it is
 	Memory    string              // a folder for transcripts that outlasts Private; "" is one in Private
 	Tests     map[string][]string // shell commands, by profile
 }
@@ -70,13 +70,14 @@ type Result struct {
 	Conversation state.Conversation
 	Usage        state.Usage
 	Denials      []state.Denial
-	Blocked      string // why its goal is; only from [Pursuing]
+	Blocked      string // why the goal is blocked; set only by an agent that takes its own continuations
 }
 
-// Place returns how a prompt tells an agent of one of the handover's files: by its path, or by the tool for it. It is "" if the agent has no such tool.
+// Place returns how a prompt refers to a file of the private folder: by its path, or for the built-in
+// agent by the tool that stands in for it. It returns "" if that agent has no such tool.
 func Place(a Agent, private, file string) string {
 	if b, ok := a.(builtin); ok {
-		return b.place(file)
+		return b.toolForFile(file)
 	}
 	return filepath.Join(private, file)
 }
@@ -113,14 +114,20 @@ func (t Turn) env() []string {
 	return append(env, t.Env...)
 }
 
-func exited(name string, status int, output string) error {
+func exitError(name string, status int, output string) error {
 	text := fmt.Sprintf("%s exited with status %d: %s", name, status, proc.LastLine(output))
 	return errors.New(strings.TrimSuffix(text, ": "))
 }
 
-type object = map[string]any
+type jsonObject = map[string]any
 
-func encode(o object) string {
+func encodeJSON(o jsonObject) string {
 	text, _ := json.Marshal(o)
 	return string(text)
+}
+
+// NeedsRulesQuoted reports whether an agent knows only those of the project's standing rules that its prompt quotes.
+func NeedsRulesQuoted(a Agent) bool {
+	_, isBuiltin := a.(builtin)
+	return isBuiltin
 }

@@ -17,13 +17,14 @@ import (
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
-const checkLimit = time.Minute
+const checkTimeout = time.Minute
 
 // Check finds an agent's program and its version, and whether it has a login or a key. It asks
 // no model, and so cannot tell whether a provider will take that. An error names the remedy.
 // Of a command it only finds the program. The name "" is the agent that Choose takes.
 func Check(ctx context.Context, c config.Config, name, root string, toolbox *Toolbox) (summary string, err error) {
-	if name := cmp.Or(name, c.Agent); c.Agents[name].Provider != "" {
+	name = cmp.Or(name, c.Agent)
+	if c.Agents[name].Provider != "" {
 		b, err := newBuiltin(c, name, root, toolbox)
 		return "built in, for " + Destination(b.entry), err
 	}
@@ -43,7 +44,8 @@ func Check(ctx context.Context, c config.Config, name, root string, toolbox *Too
 	}
 	if u, ok := errors.AsType[*Unavailable](err); ok && u.Cause == Login {
 		return "", fmt.Errorf("agent %s: %s; %s", p.name, strings.TrimSuffix(u.Detail, "."), p.account.remedy())
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", fmt.Errorf("%w; see whether `%s` runs, or install it again", err, strings.Join(p.args, " "))
 	}
 	if p.preset.checkSandbox != nil {
@@ -52,7 +54,7 @@ func Check(ctx context.Context, c config.Config, name, root string, toolbox *Too
 		}
 	}
 	summary = fmt.Sprintf("%s, version %s", p.args[0], cmp.Or(version, "unknown"))
-	if p.account.bare {
+	if p.account.noCredentials {
 		summary += "; no login or key was found: if its model needs one, " + p.account.remedy()
 	}
 	return summary, nil
@@ -60,26 +62,29 @@ func Check(ctx context.Context, c config.Config, name, root string, toolbox *Too
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+\.\S+`)
 
-// checkLogin asks a program whose command for it fails when it is logged out.
+// checkLogin asks a program that does not speak ACP for its version, and whether it is logged in.
 func (p program) checkLogin(ctx context.Context, root string) (version string, err error) {
 	ask := func(args ...string) (int, string, error) {
 		var out proc.Excerpt
 		status, err := proc.Run(ctx, proc.Command{
-			Args: slices.Concat(p.args, args), Dir: root, Stdout: &out, Limit: checkLimit,
-			Env: secrets.Give(slices.Concat(p.account.keys.given, p.rules.shared)...), Inherits: proc.NoSecrets(ctx),
+			Args: slices.Concat(p.args, args), Dir: root, Stdout: &out, Limit: checkTimeout,
+			Env: secrets.Give(slices.Concat(p.account.keys.given, p.permissions.sharedSecrets)...), Inherits: proc.NoSecrets(ctx),
 		})
 		return status, out.String(), err
 	}
 	status, out, err := ask("--version")
-	if err != nil || status != 0 {
-		return "", cmp.Or(err, exited(p.name, status, out))
+	if err != nil {
+		return "", err
+	}
+	if status != 0 {
+		return "", exitError(p.name, status, out)
 	}
 	version = versionNumber.FindString(out)
 	switch {
-	case p.account.Metered: // Codex's command looks only for a stored login
-	case p.account.foreign && len(p.account.reads) > 0:
-		err = &Unavailable{Cause: Login, Detail: "it has no " + p.account.reads[0]}
-	case !p.account.foreign:
+	case p.account.Metered: // It has a key, and the status command may look only for a stored login.
+	case p.account.customProvider && len(p.account.keyVariables) > 0:
+		err = &Unavailable{Cause: Login, Detail: "it has no " + p.account.keyVariables[0]}
+	case !p.account.customProvider:
 		status, _, err = ask(p.preset.loginStatusArgs...)
 		if err == nil && status != 0 {
 			err = &Unavailable{Cause: Login, Detail: "it is not logged in"}
@@ -97,14 +102,14 @@ func (p program) checkSession(ctx context.Context, root string) (version string,
 	defer os.RemoveAll(private)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	t := p.rules.prepare(ctx, Turn{Dir: root, Private: private, Limit: checkLimit})
-	s := newSession(ctx, p, t, &stream{activity: io.Discard, giveUp: stop, gate: p.rules.newGate(ctx, t)})
-	err = s.hold(ctx, func(ctx context.Context) error {
+	t := p.permissions.prepareTurn(ctx, Turn{Dir: root, Private: private, Limit: checkTimeout})
+	s := newSession(ctx, p, t, &stream{activity: io.Discard, abort: stop, guard: p.permissions.newGuard(ctx, t)})
+	err = s.runDialogue(ctx, func(ctx context.Context) error {
 		_, err := s.open(ctx)
 		return err
 	})
-	if s.about.AgentInfo != nil {
-		version = s.about.AgentInfo.Version
+	if s.agentInfo.AgentInfo != nil {
+		version = s.agentInfo.AgentInfo.Version
 	}
 	return version, err
 }

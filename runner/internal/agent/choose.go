@@ -30,21 +30,21 @@ func Choose(c config.Config, root string, toolbox *Toolbox) (Agent, []string, er
 	entry := c.Agents[p.name]
 	switch {
 	case len(entry.Command) > 0:
-		return command{p}, entry.Command, nil
+		return commandAgent{p}, entry.Command, nil
 	case p.preset.speaksACP():
-		return conversing{p, driveACP}, entry.ACP, nil
+		return streamingAgent{p, driveACP}, entry.ACP, nil
 	default:
-		return conversing{p, p.preset.drive}, nil, nil
+		return streamingAgent{p, p.preset.drive}, nil, nil
 	}
 }
 
 // A program is an agent as it is installed and configured.
 type program struct {
-	name    string
-	preset  preset
-	args    []string // the program's path, and then its arguments
-	account account
-	rules   rules
+	name        string
+	preset      preset
+	args        []string // the program's path, and then its arguments
+	account     account
+	permissions permissions
 }
 
 func (p program) Name() string { return p.name }
@@ -77,7 +77,7 @@ func locate(c config.Config, name, root string) (program, error) {
 		return program{}, fmt.Errorf(
 			`no agent: install %s, or name a provider or a command under "agents" in loop.yaml ("loop init" writes one)`, presetTitles())
 	}
-	r, err := rulesOf(c, name, root)
+	r, err := permissionsOf(c, name, root)
 	if err != nil {
 		return program{}, err
 	}
@@ -89,16 +89,16 @@ func locate(c config.Config, name, root string) (program, error) {
 	case len(entry.ACP) > 0:
 		args = entry.ACP
 	}
-	path, err := lookIn(root, args[0])
+	path, err := findProgram(root, args[0])
 	if err != nil {
 		return program{}, fmt.Errorf("agent %s: %w; install it, or choose another with --agent", name, err)
 	}
 	args = append([]string{path}, args[1:]...)
-	return program{name: name, preset: presetOf(name, entry), args: args, account: accountOf(c, name), rules: r}, nil
+	return program{name: name, preset: presetOf(name, entry), args: args, account: accountOf(c, name), permissions: r}, nil
 }
 
-// lookIn finds a program on PATH, or by its path from a folder.
-func lookIn(dir, file string) (string, error) {
+// findProgram finds a program on PATH, or by its path from a folder.
+func findProgram(dir, file string) (string, error) {
 	if filepath.Base(file) != file && !filepath.IsAbs(file) {
 		file = filepath.Join(dir, file)
 	}

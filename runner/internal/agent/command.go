@@ -18,52 +18,52 @@ import (
 )
 
 const (
-	reportFile    = "REPORT.json"
-	largestReport = 64 << 10
+	reportFile     = "REPORT.json"
+	maxReportBytes = 64 << 10
 )
 
-// command is any program that reads a prompt on stdin.
-type command struct{ program }
+// commandAgent is any program that reads a prompt on stdin.
+type commandAgent struct{ program }
 
-func (c command) Take(ctx context.Context, t Turn) (Result, error) {
-	r := &report{path: filepath.Join(t.Private, reportFile), meter: meter{tell: t.Meter}}
+func (c commandAgent) Take(ctx context.Context, t Turn) (Result, error) {
+	r := &report{path: filepath.Join(t.Private, reportFile), meter: meter{onChange: t.Meter}}
 	if err := os.RemoveAll(r.path); err != nil {
 		return Result{}, err
 	}
-	t = c.rules.prepare(ctx, t)
+	t = c.permissions.prepareTurn(ctx, t)
 	var output proc.Excerpt
 	process := c.command(ctx, t)
 	process.Env = append(process.Env, "LOOP_REPORT="+r.path)
-	process.Stdin = t.prompt(c.rules.policyOf(t))
+	process.Stdin = t.prompt(c.permissions.policyOf(t))
 	process.Stdout = io.MultiWriter(t.Activity, &output)
 	stop := r.follow()
 	status, err := proc.Run(ctx, process)
 	stop()
 	switch {
-	case err != nil && ctx.Err() != nil:
+	case err != nil && ctx.Err() != nil: // A cancellation counts for more than what the command reported.
 	case r.refusal != nil:
 		err = c.refused(ctx, *r.refusal)
 	case err == nil && status != 0:
-		err = exited(c.name, status, output.String())
+		err = exitError(c.name, status, output.String())
 	}
 	return Result{Usage: r.meter.usage}, err
 }
 
-// A refusal is how a command says that it is unavailable.
-type refusal struct {
+// A unavailableReport is how a command says that it is unavailable.
+type unavailableReport struct {
 	Cause      string  `json:"cause"`
 	RetryAfter float64 `json:"retry_after"` // in seconds
 	Until      string  `json:"until"`
 	Detail     string  `json:"detail"`
 }
 
-func (c command) refused(ctx context.Context, r refusal) error {
-	mask := secrets.MaskOf(ctx) // a file has not been through the mask that output has
+func (c commandAgent) refused(ctx context.Context, r unavailableReport) error {
+	mask := secrets.MaskOf(ctx) // Unlike the command's output, its report has not been masked.
 	cause, known := map[string]Cause{"rate-limit": RateLimit, "outage": Outage, "login": Login}[r.Cause]
 	if !known {
 		return fmt.Errorf("%s reported the cause %q; use rate-limit, outage or login", c.name, oneLine(mask.Text(r.Cause)))
 	}
-	u := &Unavailable{Cause: cause, Until: after(r.RetryAfter), Detail: cmp.Or(oneLine(mask.Text(r.Detail)), c.name+" gave no reason")}
+	u := &Unavailable{Cause: cause, Until: timeAfter(r.RetryAfter), Detail: cmp.Or(oneLine(mask.Text(r.Detail)), c.name+" gave no reason")}
 	if until, err := time.Parse(time.RFC3339, r.Until); err == nil {
 		u.Until = until
 	}
@@ -77,17 +77,22 @@ func (c command) refused(ctx context.Context, r refusal) error {
 type report struct {
 	path    string
 	meter   meter
-	refusal *refusal
+	refusal *unavailableReport
 }
 
-// follow reads the report once a second, and a last time when it is stopped.
+// reportInterval is shortened by tests.
+var reportInterval = time.Second
+
+// follow reads the report at each interval, and a last time when it is stopped.
 func (r *report) follow() (stop func()) {
 	var reading sync.WaitGroup
 	done := make(chan struct{})
 	reading.Go(func() {
-		for tick := time.Tick(time.Second); ; r.read() {
+		tick := time.Tick(reportInterval)
+		for {
 			select {
 			case <-tick:
+				r.read()
 			case <-done:
 				return
 			}
@@ -102,12 +107,14 @@ func (r *report) follow() (stop func()) {
 
 func (r *report) read() {
 	var said struct {
-		Usage       state.Usage `json:"usage"`
-		Unavailable *refusal    `json:"unavailable"`
+		Usage       state.Usage        `json:"usage"`
+		Unavailable *unavailableReport `json:"unavailable"`
 	}
-	err := json.Unmarshal(readSmall(r.path, largestReport), &said)
-	if _, halfWritten := errors.AsType[*json.SyntaxError](err); !halfWritten { // a field of another shape leaves the others readable
-		r.refusal = said.Unavailable
-		r.meter.reach(said.Usage)
+	err := json.Unmarshal(readSmall(r.path, maxReportBytes), &said)
+	if _, halfWritten := errors.AsType[*json.SyntaxError](err); halfWritten {
+		return
 	}
+	// Any other error is of a field with the wrong type, which leaves the others readable.
+	r.refusal = said.Unavailable
+	r.meter.advanceTo(said.Usage)
 }

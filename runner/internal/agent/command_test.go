@@ -66,7 +66,16 @@ func TestACommandReportsItsUsage(t *testing.T) {
 	}
 }
 
+// shorten sets one of the package's waits for the length of a test.
+func shorten(t *testing.T, wait *time.Duration, to time.Duration) {
+	t.Helper()
+	before := *wait
+	*wait = to
+	t.Cleanup(func() { *wait = before })
+}
+
 func TestACommandIsMeteredWhileItWorks(t *testing.T) {
+	shorten(t, &reportInterval, time.Millisecond)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	turn := newTurn(t)

@@ -19,10 +19,10 @@ import (
 )
 
 // Claude Code and Codex run a hook before they use a tool, and have the same JSON for it. loop's hook is
-// a copy of this program, which passes the question on to the turn's gate and prints the answer.
+// a copy of this program, which passes the question on to the turn's guard and prints the answer.
 const (
 	hookArgument = "--loop-hook"
-	hookVariable = "LOOP_HOOK" // has the address to ask
+	hookVariable = "LOOP_HOOK" // holds the address that the hook asks
 )
 
 // The hook takes the program over before its main, so that no program, and no test, needs code for it.
@@ -80,15 +80,15 @@ func (i toolInput) subject() string { return cmp.Or(i.Command, i.FilePath, i.Pat
 
 func (e hookEvent) request() string { return e.Tool + " " + e.Input.subject() }
 
-// stopTool returns the answer to beforeTool that denies it.
-func stopTool(reason string) object {
-	return object{"hookEventName": beforeTool, "permissionDecision": "deny", "permissionDecisionReason": reason}
+// denyTool returns the answer to beforeTool that denies it.
+func denyTool(reason string) jsonObject {
+	return jsonObject{"hookEventName": beforeTool, "permissionDecision": "deny", "permissionDecisionReason": reason}
 }
 
 // A hook answers one turn's questions, on loopback and at an address that only the agent is told.
 type hook struct {
-	command  string // for the agent's settings
-	variable string // for its environment
+	command  string // the shell command that goes into the agent's settings
+	variable string // NAME=value, for the agent's environment
 	server   *http.Server
 	called   atomic.Bool
 }
@@ -97,7 +97,7 @@ type hook struct {
 const maxQuestionBytes = 64 << 20
 
 // serveHook serves until close. An answer of nil leaves the decision to the agent's program.
-func serveHook(ctx context.Context, answer func(hookEvent) object) (*hook, error) {
+func serveHook(ctx context.Context, answer func(hookEvent) jsonObject) (*hook, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, fmt.Errorf("cannot find this program, which answers an agent's requests for permission: %w", err)
@@ -115,13 +115,14 @@ func serveHook(ctx context.Context, answer func(hookEvent) object) (*hook, error
 	mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
 		var e hookEvent
 		err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxQuestionBytes)).Decode(&e)
-		if _, otherShape := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !otherShape {
+		_, wrongType := errors.AsType[*json.UnmarshalTypeError](err) // That leaves the other fields readable.
+		if err != nil && !wrongType {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
 		h.called.Store(true)
 		if output := answer(e); output != nil {
-			_, _ = io.WriteString(w, encode(object{"hookSpecificOutput": output}))
+			_, _ = io.WriteString(w, encodeJSON(jsonObject{"hookSpecificOutput": output}))
 		}
 	})
 	h.server = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}

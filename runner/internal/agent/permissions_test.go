@@ -17,13 +17,13 @@ import (
 )
 
 // asksHook returns the line of a script that runs loop's hook for an event, and adds its answer to the file "answers".
-func asksHook(t *testing.T, event, tool string, input object) string {
+func asksHook(t *testing.T, event, tool string, input jsonObject) string {
 	t.Helper()
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
-	question := encode(object{"hook_event_name": event, "tool_name": tool, "tool_input": input})
+	question := encodeJSON(jsonObject{"hook_event_name": event, "tool_name": tool, "tool_input": input})
 	return fmt.Sprintf("{ printf %%s %s | %s %s; echo; } >> answers\n", shell.Quote(question), shell.Quote(self), hookArgument)
 }
 
@@ -54,12 +54,12 @@ func fileOf(t *testing.T, turn Turn, name string) string {
 }
 
 func TestClaudeAsksTheHookAndIsStoppedFromPushingEvenUnasked(t *testing.T) {
-	script := asksHook(t, permissionRequest, "Bash", object{"command": "npm install"}) +
-		asksHook(t, permissionRequest, "Write", object{"file_path": ".npmrc"}) +
-		asksHook(t, permissionRequest, "Bash", object{"command": "docker login -p secret-key-1"}) +
-		asksHook(t, permissionRequest, "Write", object{"file_path": "~/.claude/memory/notes.md"}) +
-		asksHook(t, beforeTool, "Bash", object{"command": "docker ps"}) +
-		asksHook(t, beforeTool, "Bash", object{"command": "go vet && git push"}) +
+	script := asksHook(t, permissionRequest, "Bash", jsonObject{"command": "npm install"}) +
+		asksHook(t, permissionRequest, "Write", jsonObject{"file_path": ".npmrc"}) +
+		asksHook(t, permissionRequest, "Bash", jsonObject{"command": "docker login -p secret-key-1"}) +
+		asksHook(t, permissionRequest, "Write", jsonObject{"file_path": "~/.claude/memory/notes.md"}) +
+		asksHook(t, beforeTool, "Bash", jsonObject{"command": "docker ps"}) +
+		asksHook(t, beforeTool, "Bash", jsonObject{"command": "go vet && git push"}) +
 		`echo "$CLAUDE_CODE_DISABLE_AUTO_MEMORY" > memory; cat > prompt; ` + prints(t, "claude done")
 	turn := newTurn(t)
 	got, err := standIn(t, "claude", script, "SOME_API_KEY=secret-key-1").Take(t.Context(), turn)
@@ -81,7 +81,7 @@ func TestClaudeAsksTheHookAndIsStoppedFromPushingEvenUnasked(t *testing.T) {
 }
 
 func TestCodexAsksTheHookOfEachCommand(t *testing.T) {
-	script := asksHook(t, beforeTool, "Bash", object{"command": "npm install"}) + asksHook(t, beforeTool, "Bash", object{"command": "docker ps"}) +
+	script := asksHook(t, beforeTool, "Bash", jsonObject{"command": "npm install"}) + asksHook(t, beforeTool, "Bash", jsonObject{"command": "docker ps"}) +
 		`echo "$*" > arguments; ` + prints(t, "codex done")
 	turn := newTurn(t)
 	write(t, filepath.Join(turn.Dir, ".git", "config"), "")
@@ -178,7 +178,7 @@ func TestTheLineOfADenialIsASettingThatAllowsIt(t *testing.T) {
 	write(t, filepath.Join(home, "a, b: #c"), "")
 	turn := newTurn(t)
 	for _, script := range []string{"docker ps", "git fetch", "npm run db:push", "cat ~/'a, b: #c'", "touch ~/'new [folder]'/file"} {
-		g := rules{agent: "claude"}.newGate(t.Context(), turn)
+		g := permissions{agent: "claude"}.newGuard(t.Context(), turn)
 		g.deny(script, g.policy.Script("", script))
 		file := filepath.Join(t.TempDir(), "loop.yaml")
 		write(t, file, g.denied()[0].Setting)
@@ -186,7 +186,7 @@ func TestTheLineOfADenialIsASettingThatAllowsIt(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r, err := rulesOf(settings, "claude", home)
+		r, err := permissionsOf(settings, "claude", home)
 		if denial := r.policyOf(turn).Script("", script); err != nil || denial != nil {
 			t.Errorf("with %s: %v, %v", g.denied()[0].Setting, denial, err)
 		}
@@ -197,16 +197,16 @@ func TestTheLineOfADenialKeepsWhatIsSetAlready(t *testing.T) {
 	home := machine(t)
 	turn := newTurn(t)
 	for _, c := range []struct {
-		rules        rules
+		rules        permissions
 		script, want string
 	}{
-		{rules{agent: "claude", allow: []string{"psql"}}, "docker ps", "agents: {claude: {allow: [psql, docker]}}"},
-		{rules{agent: "claude", allow: []string{strings.Repeat("x", 500)}}, "docker ps", "agents: {claude: {allow: [docker]}}"},
-		{rules{sandbox: config.Sandbox{Write: []string{"~/a"}}}, "touch ~/b/file", "sandbox: {write: [~/a, ~/b]}"},
-		{rules{agent: "claude", sandbox: config.Sandbox{Off: true}}, "cd . && touch ~/file", "agents: {claude: {allow: [" + yamlText("touch "+home+"/file") + "]}}"},
+		{permissions{agent: "claude", allow: []string{"psql"}}, "docker ps", "agents: {claude: {allow: [psql, docker]}}"},
+		{permissions{agent: "claude", allow: []string{strings.Repeat("x", 500)}}, "docker ps", "agents: {claude: {allow: [docker]}}"},
+		{permissions{sandbox: config.Sandbox{Write: []string{"~/a"}}}, "touch ~/b/file", "sandbox: {write: [~/a, ~/b]}"},
+		{permissions{agent: "claude", sandbox: config.Sandbox{Off: true}}, "cd . && touch ~/file", "agents: {claude: {allow: [" + yamlText("touch "+home+"/file") + "]}}"},
 	} {
-		g := c.rules.newGate(t.Context(), turn)
-		if got := g.setting(g.policy.Script("", c.script)); got != c.want {
+		g := c.rules.newGuard(t.Context(), turn)
+		if got := g.settingFor(g.policy.Script("", c.script)); got != c.want {
 			t.Errorf("%s: %s; want %s", c.script, got, c.want)
 		}
 	}
@@ -214,8 +214,8 @@ func TestTheLineOfADenialKeepsWhatIsSetAlready(t *testing.T) {
 
 func TestAProgramThatIsNotListedIsRecordedWithItsPathFromTheRoot(t *testing.T) {
 	turn := newTurn(t)
-	g := rules{programs: []string{"go"}}.newGate(t.Context(), turn)
-	if err := g.permitCall(filepath.Join(existing([]string{turn.Dir})[0], "web"), []string{"./check"}, nil); err == nil {
+	g := permissions{programs: []string{"go"}}.newGuard(t.Context(), turn)
+	if err := g.permitCall(filepath.Join(existingPaths([]string{turn.Dir})[0], "web"), []string{"./check"}, nil); err == nil {
 		t.Fatal("it is allowed")
 	}
 	if got, want := g.denied()[0].Setting, "tools: {process: {allow: [go, ./web/check]}}"; got != want {
@@ -235,7 +235,7 @@ func TestAnAgentMayReadTheFoldersThatAreLinkedBesideItsWorktree(t *testing.T) {
 	}
 	turn := Turn{Dir: filepath.Join(nest, "agent-1")}
 	write(t, filepath.Join(turn.Dir, "file"), "")
-	p := rules{}.policyOf(turn)
+	p := permissions{}.policyOf(turn)
 	for path, allowed := range map[string]bool{"../near/file": true, "../../libs/far/file": true, "~/private/file": false, "../agent-2/other": false} {
 		if denial := p.Read(path); (denial == nil) != allowed || p.Write(path) == nil {
 			t.Errorf("%s: %v", path, denial)

@@ -41,8 +41,8 @@ type preset struct {
 	// loginStatusArgs are the arguments with which the program fails if it is logged out.
 	loginStatusArgs []string
 
-	// equip adds to an ACP program's command what it needs beyond the protocol, such as the settings that make it ask.
-	equip func(*proc.Command, program, Turn) error
+	// prepare adds to an ACP program's command what it needs beyond the protocol, such as the settings that make it ask.
+	prepare func(*proc.Command, program, Turn) error
 	// completeCall fills in what an ACP program leaves out of a tool call.
 	completeCall func(*toolCall)
 	// notifications handle the messages that an ACP program adds to the protocol, by method.

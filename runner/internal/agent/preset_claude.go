@@ -40,49 +40,49 @@ func init() {
 const claudeSubscription = "CLAUDE_CODE_OAUTH_TOKEN"
 
 func claudeAccount(a *account, _ config.Agent) {
-	a.reads = []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"}
+	a.keyVariables = []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"}
 	a.login = "run `claude auth login`"
 	var own struct {
 		Helper string         `json:"apiKeyHelper"`
 		Env    map[string]any `json:"env"`
 		Key    string         `json:"primaryApiKey"`
 	}
-	settings := readJSON(&own, folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
-	stored := readJSON(&own, folder("CLAUDE_CONFIG_DIR", ""), ".claude.json")
+	settings := readJSON(&own, dirFromEnv("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
+	stored := readJSON(&own, dirFromEnv("CLAUDE_CONFIG_DIR", ""), ".claude.json")
 	uses := func(variable string) bool {
 		value, _ := own.Env[variable].(string)
 		return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(cmp.Or(value, os.Getenv(variable))))
 	}
 	switch {
 	case uses("CLAUDE_CODE_USE_BEDROCK"):
-		a.reads = []string{"AWS_BEARER_TOKEN_BEDROCK"}
+		a.keyVariables = []string{"AWS_BEARER_TOKEN_BEDROCK"}
 		a.provider = "bedrock"
 		a.bill("Amazon Bedrock")
 	case uses("CLAUDE_CODE_USE_VERTEX"):
-		a.reads = nil
+		a.keyVariables = nil
 		a.provider = "vertex"
 		a.bill("Google Vertex AI")
 	case uses("CLAUDE_CODE_USE_FOUNDRY"):
-		a.reads = []string{"ANTHROPIC_FOUNDRY_API_KEY"}
+		a.keyVariables = []string{"ANTHROPIC_FOUNDRY_API_KEY"}
 		a.provider = "foundry"
 		a.bill("Microsoft Foundry")
 	case own.Helper != "" || own.Env["ANTHROPIC_AUTH_TOKEN"] != nil || own.Env["ANTHROPIC_API_KEY"] != nil:
-		a.bill(a.billable(), keyIn(settings))
+		a.bill(a.billableKeys(), keyIn(settings))
 	case os.Getenv(claudeSubscription) != "":
 		a.Billing = "uses the subscription of " + claudeSubscription
 		a.login = "run `claude setup-token`, and set " + claudeSubscription + " anew"
-		a.bill(a.billable())
+		a.bill(a.billableKeys())
 	case own.Key != "":
-		a.bill(a.billable(), keyIn(stored))
+		a.bill(a.billableKeys(), keyIn(stored))
 	default:
-		a.bill(a.billable())
+		a.bill(a.billableKeys())
 	}
 }
 
 // driveClaude is the driver of Claude Code's print mode.
 func driveClaude(ctx context.Context, p program, t Turn, s *stream) error {
-	c := &claude{stream: s, messages: tally{}}
-	h, err := serveHook(ctx, c.answer)
+	c := &claudeReader{stream: s, messages: usageByMessage{}}
+	h, err := serveHook(ctx, c.answerHook)
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func driveClaude(ctx context.Context, p program, t Turn, s *stream) error {
 func claudeArgs(p program, t Turn, h *hook) []string {
 	args := []string{
 		"--print", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits",
-		"--include-partial-messages", // only these have a message's output tokens, and break a long one's silence
+		"--include-partial-messages", // Only partial messages have the output tokens, and break the silence of a long answer.
 		"--tools", "Read,Edit,Write,Glob,Grep,Bash", "--strict-mcp-config", "--settings", claudeSettings(p, t, h), "--add-dir", t.Private,
 	}
 	if t.Model != "" {
@@ -111,7 +111,7 @@ func claudeArgs(p program, t Turn, h *hook) []string {
 	if t.Effort != "" {
 		args = append(args, "--effort", t.Effort)
 	}
-	if t.MaxCost > 0 { // unlike the cost that it reports, this counts from the start of the process
+	if t.MaxCost > 0 { // Unlike the cost that it reports, this counts from the start of the process.
 		args = append(args, "--max-budget-usd", strconv.FormatFloat(t.MaxCost, 'f', -1, 64))
 	}
 	if t.Conversation.ID != "" {
@@ -122,34 +122,35 @@ func claudeArgs(p program, t Turn, h *hook) []string {
 
 func claudeSettings(p program, t Turn, h *hook) string {
 	// These rules keep the tests running where an administrator has switched hooks off.
-	allow := []string{} // not --allowedTools, which splits a rule at its commas
+	allow := []string{} // The flag --allowedTools would split a rule at its commas.
 	escape := strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`, "*", `\*`)
 	for _, call := range t.Commands {
 		allow = append(allow, "Bash("+escape.Replace(call)+" *)")
 	}
-	running := func(matcher, command string) []object {
-		return []object{{"matcher": matcher, "hooks": []object{{"type": "command", "command": command}}}}
+	running := func(matcher, command string) []jsonObject {
+		return []jsonObject{{"matcher": matcher, "hooks": []jsonObject{{"type": "command", "command": command}}}}
 	}
-	hooks := object{beforeTool: running("Bash", h.command), permissionRequest: running("", h.command)}
+	hooks := jsonObject{beforeTool: running("Bash", h.command), permissionRequest: running("", h.command)}
 	// It reads this file before each command. CLAUDE_CODE_SUBPROCESS_ENV_SCRUB would need bubblewrap, and end acceptEdits.
 	if unset := p.unsetKeys(); unset != "" {
 		hooks["SessionStart"] = running("", "echo "+shell.Quote(unset)+` >> "$CLAUDE_ENV_FILE"`)
 	}
-	return encode(object{"permissions": object{"allow": allow}, "hooks": hooks, "disableAllHooks": false})
+	return encodeJSON(jsonObject{"permissions": jsonObject{"allow": allow}, "hooks": hooks, "disableAllHooks": false})
 }
 
-// answer decides what Claude Code would ask a person. What the user's own settings allow is not asked, and only publishing is stopped even then.
-func (c *claude) answer(e hookEvent) object {
-	denial := judgeClaude(c.gate.policy, e)
+// answerHook decides what Claude Code would ask a person. It does not ask about what the user's own
+// settings allow, and of that only publishing is stopped.
+func (c *claudeReader) answerHook(e hookEvent) jsonObject {
+	denial := judgeClaude(c.guard.policy, e)
 	switch {
 	case e.Name == beforeTool && denial != nil && denial.Firm():
-		return stopTool(c.gate.deny(e.request(), denial))
+		return denyTool(c.guard.deny(e.request(), denial))
 	case e.Name != permissionRequest:
 		return nil
 	case denial != nil:
-		return object{"hookEventName": e.Name, "decision": object{"behavior": "deny", "message": c.gate.deny(e.request(), denial)}}
+		return jsonObject{"hookEventName": e.Name, "decision": jsonObject{"behavior": "deny", "message": c.guard.deny(e.request(), denial)}}
 	}
-	return object{"hookEventName": e.Name, "decision": object{"behavior": "allow"}}
+	return jsonObject{"hookEventName": e.Name, "decision": jsonObject{"behavior": "allow"}}
 }
 
 func judgeClaude(p policy.Policy, e hookEvent) *policy.Denial {
@@ -222,8 +223,8 @@ type claudeEvent struct {
 	IsError bool        `json:"is_error"` // the subtype says "success" even then
 	Result  string      `json:"result"`
 	Errors  []string    `json:"errors"`
-	Cost    float64     `json:"total_cost_usd"` // of the whole conversation
-	Usage   claudeUsage `json:"usage"`          // of this turn; at the budget, without its last message
+	Cost    float64     `json:"total_cost_usd"` // the total of the whole conversation
+	Usage   claudeUsage `json:"usage"`          // this turn's tokens, less the last message if it stopped at the budget
 	Denials []struct {
 		Tool  string    `json:"tool_name"`
 		Input toolInput `json:"tool_input"`
@@ -234,18 +235,18 @@ var claudeCauses = map[string]Cause{
 	"rate_limit": RateLimit, "server_error": Outage, "overloaded": Outage, "authentication_failed": Login, "billing_error": Login,
 }
 
-// claude reads the events of one turn.
-type claude struct {
+// claudeReader reads the events of one turn.
+type claudeReader struct {
 	*stream
-	messages tally
+	messages usageByMessage
 	latest   string    // the id of the message that is arriving
-	cause    Cause     // of the API error that was the last message
-	reset    time.Time // of a subscription's limit
+	cause    Cause     // set if the last message was an API error
+	reset    time.Time // when a subscription's limit ends
 }
 
-func (c *claude) read(line []byte) {
+func (c *claudeReader) read(line []byte) {
 	var e claudeEvent
-	_ = json.Unmarshal(line, &e) // a field of another shape leaves the others readable
+	_ = json.Unmarshal(line, &e) // A field of the wrong type leaves the others readable.
 	c.conversation.ID = cmp.Or(e.SessionID, c.conversation.ID)
 	switch e.Type {
 	case "stream_event":
@@ -262,54 +263,58 @@ func (c *claude) read(line []byte) {
 			c.show(e.Message)
 		}
 	case "rate_limit_event":
-		c.reset = (time.Time{})
+		c.reset = time.Time{}
 		if e.Limit.Status == "rejected" && e.Limit.ResetsAt > 0 {
 			c.reset = time.Unix(e.Limit.ResetsAt, 0)
 		}
 	case "system":
-		if cause := claudeCauses[e.Error]; e.Subtype == "api_retry" && cause != "" {
-			c.retry(&Unavailable{Cause: cause, Detail: e.Error})
+		cause := claudeCauses[e.Error]
+		if e.Subtype == "api_retry" && cause != "" {
+			c.logRetry(&Unavailable{Cause: cause, Detail: e.Error})
 		}
 	case "result":
 		c.finish(e)
 	}
 }
 
-func (c *claude) count(id string, u claudeUsage) {
+func (c *claudeReader) count(id string, u claudeUsage) {
 	message := meter{usage: c.messages[id]}
-	message.reach(u.tokens())
+	message.advanceTo(u.tokens())
 	c.latest = id
 	c.messages[id] = message.usage
-	c.reach(c.messages.sum())
+	c.advanceTo(c.messages.sum())
 }
 
-func (c *claude) show(m claudeMessage) {
+func (c *claudeReader) show(m claudeMessage) {
 	for _, block := range m.Content {
 		switch block.Type {
 		case "text":
-			c.say("%s", block.Text)
+			c.logAction("%s", block.Text)
 		case "tool_use":
-			c.say("→ %s %s", block.Name, block.Input.subject())
+			c.logAction("→ %s %s", block.Name, block.Input.subject())
 		}
 	}
 	c.count(m.ID, m.Usage)
 }
 
-func (c *claude) finish(e claudeEvent) {
+func (c *claudeReader) finish(e claudeEvent) {
 	for _, d := range e.Denials {
-		c.gate.denyOnce(d.Tool+" "+d.Input.subject(), "is denied by Claude Code's own settings")
+		c.guard.denyOnce(d.Tool+" "+d.Input.subject(), "is denied by Claude Code's own settings")
 	}
 	usage := e.Usage.tokens()
 	if e.Cost > 0 {
-		usage.CostUSD = since(e.Cost, c.before.CostUSD)
+		usage.CostUSD = turnShare(e.Cost, c.startTotal.CostUSD)
 		c.conversation.Total.CostUSD = e.Cost
 	}
-	c.reach(usage)
+	c.advanceTo(usage)
 	c.finished = true
 
+	if !e.IsError {
+		return
+	}
 	detail := oneLine(cmp.Or(proc.LastLine(e.Result), strings.Join(e.Errors, "; "), e.Subtype))
-	switch cause := cmp.Or(c.cause, causeOf(e.Status)); {
-	case !e.IsError:
+	cause := cmp.Or(c.cause, causeOf(e.Status))
+	switch {
 	case e.Subtype == "error_max_budget_usd":
 		c.failure = ErrSpent
 	case cause == RateLimit:

@@ -46,14 +46,14 @@ func codexAccount(a *account, _ config.Agent) {
 	provider, keyVariable := codexProvider(settings)
 	if provider != "" && provider != "openai" {
 		a.provider = provider
-		a.foreign = true
-		a.reads = strings.Fields(keyVariable)
-		a.login = "give the provider " + provider + " in " + tilde(settings) + " its key"
+		a.customProvider = true
+		a.keyVariables = strings.Fields(keyVariable)
+		a.login = "give the provider " + provider + " in " + abbreviateHome(settings) + " its key"
 		a.Billing = "uses its provider " + provider
-		a.bill(a.billable())
+		a.bill(a.billableKeys())
 		return
 	}
-	a.reads = []string{"CODEX_API_KEY"}
+	a.keyVariables = []string{"CODEX_API_KEY"}
 	a.login = "run `codex login`"
 	var auth struct {
 		Mode string `json:"auth_mode"`
@@ -63,16 +63,16 @@ func codexAccount(a *account, _ config.Agent) {
 	if auth.Key != "" && cmp.Or(auth.Mode, "apikey") == "apikey" {
 		a.bill(keyIn(stored))
 	}
-	a.bill(a.billable())
+	a.bill(a.billableKeys())
 }
 
-func codexHome() string { return folder("CODEX_HOME", ".codex") }
+func codexHome() string { return dirFromEnv("CODEX_HOME", ".codex") }
 
 // codexProvider returns the provider that Codex's settings choose, and the variable with its key. The chosen
 // profile goes over the top level. Settings that are not TOML choose none, since Codex would not start with them.
 func codexProvider(path string) (provider, keyVariable string) {
 	var settings map[string]any
-	if err := toml.Unmarshal(readSmall(path, largestSettings), &settings); err != nil {
+	if err := toml.Unmarshal(readSmall(path, maxSettingsBytes), &settings); err != nil {
 		return "", ""
 	}
 	profile := stringAt(settings, "profile")
@@ -92,9 +92,9 @@ func stringAt(value any, keys ...string) string {
 
 // driveCodex is the driver of "codex exec".
 func driveCodex(ctx context.Context, p program, t Turn, s *stream) error {
-	c := &codex{stream: s}
-	defer c.catchUp()
-	h, err := serveHook(ctx, c.answer)
+	c := &codexReader{stream: s}
+	defer c.countRollout()
+	h, err := serveHook(ctx, c.answerHook)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func driveCodex(ctx context.Context, p program, t Turn, s *stream) error {
 	command.Env = append(command.Env, h.variable)
 	err = s.readLines(ctx, p.name, command, c.read)
 	if c.ranCommand && !h.wasCalled() {
-		s.note("warning: %s has not run loop's hook, so only its own sandbox has limited its commands; update it, or have hooks allowed", p.name)
+		s.logf("warning: %s has not run loop's hook, so only its own sandbox has limited its commands; update it, or have hooks allowed", p.name)
 	}
 	return err
 }
@@ -112,7 +112,7 @@ func codexArgs(p program, t Turn, h *hook) []string {
 	args := slices.Concat([]string{"exec", "--json"}, codexSandbox(p, t), codexHook(h))
 	// It neither reads its memories nor makes any from this conversation, now or in a later session of the user's.
 	args = append(args, "-c", "features.memories=false", "-c", "memories.use_memories=false", "-c", "memories.generate_memories=false")
-	for _, key := range p.account.keys.given { // a list under "exclude" would replace the user's own
+	for _, key := range p.account.keys.given { // A list under "exclude" would replace the user's own.
 		args = append(args, "-c", "shell_environment_policy.set."+key+`=""`)
 	}
 	if t.Model != "" {
@@ -131,7 +131,7 @@ func codexArgs(p program, t Turn, h *hook) []string {
 func codexSandbox(p program, t Turn) []string {
 	args := []string{"-c", "approval_policy=never", "--sandbox", "workspace-write", "-c", "sandbox_workspace_write.network_access=true"}
 	gitFolder := filepath.Join(t.Dir, ".git") // It is read-only unless it is named.
-	for _, path := range existing(slices.Concat([]string{t.Private, gitFolder}, p.rules.granted, toolchain.CachesOfAnyProject(t.Dir))) {
+	for _, path := range existingPaths(slices.Concat([]string{t.Private, gitFolder}, p.permissions.writable, toolchain.CachesOfAnyProject(t.Dir))) {
 		if info, err := os.Stat(path); err == nil && info.IsDir() { // With a file among them, every command would fail.
 			args = append(args, "--add-dir", path)
 		}
@@ -143,8 +143,8 @@ func codexSandbox(p program, t Turn) []string {
 // it has been told to trust. Telling it that of loop's own leaves any other that the user has not trusted switched off.
 func codexHook(h *hook) []string {
 	const seconds = 600
-	handler := object{"type": "command", "command": h.command, "timeout": seconds, "async": false}
-	identity := plainJSON(object{"event_name": "pre_tool_use", "matcher": "Bash", "hooks": []object{handler}})
+	handler := jsonObject{"type": "command", "command": h.command, "timeout": seconds, "async": false}
+	identity := plainJSON(jsonObject{"event_name": "pre_tool_use", "matcher": "Bash", "hooks": []jsonObject{handler}})
 	source := "/<session-flags>/config.toml"
 	if runtime.GOOS == "windows" {
 		source = `C:\<session-flags>\config.toml`
@@ -165,10 +165,10 @@ func plainJSON(value any) string {
 	return strings.TrimSpace(text.String())
 }
 
-// answer judges a command, whose folder the hook is not told. Codex's sandbox limits its writes and its edits.
-func (c *codex) answer(e hookEvent) object {
-	if denial := c.gate.policy.ScriptInAnyFolder(e.Input.Command); denial != nil {
-		return stopTool(c.gate.deny(e.request(), denial))
+// answerHook judges a command, whose folder the hook is not told. Codex's sandbox limits its writes and its edits.
+func (c *codexReader) answerHook(e hookEvent) jsonObject {
+	if denial := c.guard.policy.ScriptInAnyFolder(e.Input.Command); denial != nil {
+		return denyTool(c.guard.deny(e.request(), denial))
 	}
 	return nil
 }
@@ -179,15 +179,22 @@ func checkCodexSandbox(ctx context.Context, p program, root string) error {
 		return nil
 	}
 	var out proc.Excerpt
-	status, err := proc.Run(ctx, proc.Command{Args: slices.Concat(p.args, []string{"sandbox", "--", "true"}), Dir: root, Inherits: proc.NoSecrets(ctx), Stdout: &out, Limit: checkLimit})
+	status, err := proc.Run(ctx, proc.Command{
+		Args: slices.Concat(p.args, []string{"sandbox", "--", "true"}), Dir: root, Inherits: proc.NoSecrets(ctx), Stdout: &out, Limit: checkTimeout,
+	})
 	if err == nil && status == 0 {
 		return nil
 	}
-	const remedy = "on Linux it needs bubblewrap and user namespaces, which Ubuntu 24.04 grants only through an AppArmor profile for bwrap; see whether `codex sandbox -- true` runs"
-	return fmt.Errorf("agent %s cannot run a command in its sandbox (%w); %s", p.name, cmp.Or(err, exited(p.name, status, out.String())), remedy)
+	if err == nil {
+		err = exitError(p.name, status, out.String())
+	}
+	const remedy = "on Linux it needs bubblewrap and user namespaces, " +
+		"which Ubuntu 24.04 grants only through an AppArmor profile for bwrap; see whether `codex sandbox -- true` runs"
+	return fmt.Errorf("agent %s cannot run a command in its sandbox (%w); %s", p.name, err, remedy)
 }
 
-type codexUsage struct { // of the whole conversation
+// codexUsage is the total of a whole conversation.
+type codexUsage struct {
 	Input  int64 `json:"input_tokens"`
 	Output int64 `json:"output_tokens"`
 }
@@ -212,66 +219,77 @@ type codexEvent struct {
 	} `json:"error"`
 }
 
-// codex reads the events of one turn.
-type codex struct {
+// codexReader reads the events of one turn.
+type codexReader struct {
 	*stream
 	rollout    rollout
 	offline    int // how often in a row it has found no network
 	ranCommand bool
 }
 
-func (c *codex) read(line []byte) {
+func (c *codexReader) read(line []byte) {
 	var e codexEvent
-	_ = json.Unmarshal(line, &e) // a field of another shape leaves the others readable
-	c.catchUp()
-	switch e.Type + " " + e.Item.Type {
-	case "thread.started ":
+	_ = json.Unmarshal(line, &e) // A field of the wrong type leaves the others readable.
+	c.countRollout()
+	switch e.Type {
+	case "thread.started":
 		c.conversation.ID = e.ThreadID
-	case "item.started command_execution":
-		c.ranCommand = true
-		c.say("→ %s", e.Item.Command)
-	case "item.completed agent_message":
-		c.say("%s", e.Item.Text)
-	case "item.completed file_change":
-		for _, change := range e.Item.Changes {
-			c.say("→ %s %s", change.Kind, change.Path)
+	case "item.started":
+		if e.Item.Type == "command_execution" {
+			c.ranCommand = true
+			c.logAction("→ %s", e.Item.Command)
 		}
-	case "item.completed error": // the turn goes on
-		c.note("warning: %s", e.Item.Message)
-	case "error ":
+	case "item.completed":
+		c.showCompleted(e)
+	case "error":
 		c.reconnecting(e.Message)
-	case "turn.completed ":
+	case "turn.completed":
 		c.finished = true
 		c.count(e.Usage)
-	case "turn.failed ":
+	case "turn.failed":
 		c.failure = codexFailure(cmp.Or(e.Error.Message, "the turn failed"))
 	}
 }
 
+func (c *codexReader) showCompleted(e codexEvent) {
+	switch e.Item.Type {
+	case "agent_message":
+		c.logAction("%s", e.Item.Text)
+	case "file_change":
+		for _, change := range e.Item.Changes {
+			c.logAction("→ %s %s", change.Kind, change.Path)
+		}
+	case "error": // The turn goes on after such an error.
+		c.logf("warning: %s", e.Item.Message)
+	}
+}
+
 // reconnecting ends a turn that has no network, for which Codex would wait without end.
-func (c *codex) reconnecting(message string) {
+func (c *codexReader) reconnecting(message string) {
 	if !strings.HasPrefix(message, "Reconnecting... waiting for network") {
 		return
 	}
 	if c.retrying == nil {
 		c.offline = 0
 	}
-	c.retry(&Unavailable{Cause: Outage, Detail: oneLine(message)})
+	c.logRetry(&Unavailable{Cause: Outage, Detail: oneLine(message)})
 	c.offline++
 	if c.offline == 3 {
-		c.giveUp(c.retrying)
+		c.abort(c.retrying)
 	}
 }
 
-func (c *codex) catchUp() {
-	if total, found := c.rollout.tokens(c.conversation.ID); found && total.Input > c.conversation.Total.InputTokens {
+// countRollout counts the tokens that the rollout has gained since it was last read.
+func (c *codexReader) countRollout() {
+	total, found := c.rollout.tokens(c.conversation.ID)
+	if found && total.Input > c.conversation.Total.InputTokens {
 		c.count(total)
 	}
 }
 
-func (c *codex) count(total codexUsage) {
+func (c *codexReader) count(total codexUsage) {
 	c.conversation.Total = state.Usage{InputTokens: total.Input, OutputTokens: total.Output}
-	c.reach(state.Usage{InputTokens: since(total.Input, c.before.InputTokens), OutputTokens: since(total.Output, c.before.OutputTokens)})
+	c.advanceTo(state.Usage{InputTokens: turnShare(total.Input, c.startTotal.InputTokens), OutputTokens: turnShare(total.Output, c.startTotal.OutputTokens)})
 }
 
 // A failed turn has no code, only a sentence of Codex's own. What a provider said comes after its start.
@@ -336,7 +354,8 @@ type rollout struct {
 // tokens returns the conversation's latest count, if there is a new one.
 func (r *rollout) tokens(conversation string) (total codexUsage, found bool) {
 	if r.path == "" && conversation != "" {
-		if paths, _ := filepath.Glob(filepath.Join(codexHome(), "sessions", "*", "*", "*", "rollout-*-"+conversation+".jsonl")); len(paths) > 0 {
+		paths, _ := filepath.Glob(filepath.Join(codexHome(), "sessions", "*", "*", "*", "rollout-*-"+conversation+".jsonl"))
+		if len(paths) > 0 {
 			r.path = paths[0]
 		}
 	}
@@ -346,9 +365,10 @@ func (r *rollout) tokens(conversation string) (total codexUsage, found bool) {
 	}
 	defer f.Close()
 	_, _ = f.Seek(r.read, io.SeekStart)
-	for lines := bufio.NewReader(f); ; {
+	lines := bufio.NewReader(f)
+	for {
 		line, err := lines.ReadBytes('\n')
-		if err != nil { // the rest is still being written
+		if err != nil { // The rest is still being written.
 			return total, found
 		}
 		r.read += int64(len(line))

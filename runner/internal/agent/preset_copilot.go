@@ -17,7 +17,7 @@ func init() {
 		command:       "copilot --acp",
 		ownVariables:  []string{"COPILOT_"},
 		account:       copilotAccount,
-		equip:         equipCopilot,
+		prepare:       prepareCopilot,
 		stopsAtDenial: true,
 	})
 }
@@ -26,18 +26,18 @@ func copilotAccount(a *account, _ config.Agent) {
 	a.login = "run `copilot login`"
 	a.NoCost = true
 	if os.Getenv("COPILOT_PROVIDER_BASE_URL") != "" {
-		a.reads = []string{"COPILOT_PROVIDER_API_KEY"}
+		a.keyVariables = []string{"COPILOT_PROVIDER_API_KEY"}
 		a.login = "give the provider at COPILOT_PROVIDER_BASE_URL its key"
 		a.Billing = "uses the provider at COPILOT_PROVIDER_BASE_URL"
-		a.bill(a.billable())
+		a.bill(a.billableKeys())
 	}
 }
 
 // copilotMemory has the tools with which Copilot remembers. With the last two it searches all earlier sessions, an author's among them.
 const copilotMemory = "store_memory,vote_memory,read_memories,session_store_sql,sql"
 
-// equipCopilot takes away Copilot's memory and its tools for GitHub, keeps its keys from its commands, and confines those.
-func equipCopilot(c *proc.Command, p program, t Turn) error {
+// prepareCopilot takes away Copilot's memory and its tools for GitHub, keeps its keys from its commands, and confines those.
+func prepareCopilot(c *proc.Command, p program, t Turn) error {
 	secrets := append([]string{"COPILOT_GITHUB_TOKEN"}, p.account.keys.given...)
 	c.Args = append(c.Args, "--disable-builtin-mcps", "--no-ask-user", "--excluded-tools="+copilotMemory, "--secret-env-vars="+strings.Join(secrets, ","))
 	return confineCopilot(c, t)

@@ -20,7 +20,7 @@ func init() {
 		command:         "gemini --acp",
 		ownVariables:    []string{"GEMINI_", "GOOGLE_GEMINI_"},
 		account:         geminiAccount,
-		equip:           equipGemini,
+		prepare:         prepareGemini,
 		signInPrompt:    "Please visit the following URL to authorize",
 		usagePerRequest: true,
 	})
@@ -40,27 +40,27 @@ func geminiAccount(a *account, _ config.Agent) {
 	}
 	switch authType := own.Security.Auth.SelectedType; authType {
 	case "vertex-ai":
-		a.reads = []string{"GOOGLE_API_KEY"}
+		a.keyVariables = []string{"GOOGLE_API_KEY"}
 		a.provider = "vertex"
 		a.bill("Google Vertex AI")
 	case "", "gemini-api-key", "gateway":
-		a.reads = []string{"GEMINI_API_KEY"}
+		a.keyVariables = []string{"GEMINI_API_KEY"}
 		envFile := filepath.Join(home, ".env")
-		if strings.Contains(string(readSmall(envFile, largestSettings)), "GEMINI_API_KEY=") {
+		if strings.Contains(string(readSmall(envFile, maxSettingsBytes)), "GEMINI_API_KEY=") {
 			a.bill(keyIn(envFile))
 		} else if authType == "gemini-api-key" {
 			a.bill("any key that it has stored")
 		}
-		a.bill(a.billable())
+		a.bill(a.billableKeys())
 	}
 }
 
-// equipGemini has Gemini CLI ask before it acts, and lets it reach the private folder.
-func equipGemini(c *proc.Command, p program, t Turn) error {
+// prepareGemini has Gemini CLI ask before it acts, and lets it reach the private folder.
+func prepareGemini(c *proc.Command, p program, t Turn) error {
 	c.Args = append(c.Args, "--include-directories", t.Private)
-	c.Env = append(c.Env, "NO_BROWSER=true") // nobody is there to sign in
+	c.Env = append(c.Env, "NO_BROWSER=true") // Nobody is there to sign in.
 	const trust = "GEMINI_CLI_TRUST_WORKSPACE"
-	if os.Getenv(trust) == "" && geminiTrusts(p.rules.checkout) {
+	if os.Getenv(trust) == "" && geminiTrusts(p.permissions.checkout) {
 		c.Env = append(c.Env, trust+"=true") // Without that it does not load GEMINI.md.
 	}
 	// In a trusted folder, the user's choice of mode could let it write its memory files unasked.
@@ -94,7 +94,7 @@ fi
 	return err
 }
 
-func geminiHome() string { return filepath.Join(folder("GEMINI_CLI_HOME", ""), ".gemini") }
+func geminiHome() string { return filepath.Join(dirFromEnv("GEMINI_CLI_HOME", ""), ".gemini") }
 
 // geminiTrusts reports whether the user has told Gemini CLI to trust a folder. As there, the longest rule that covers it counts.
 func geminiTrusts(dir string) bool {
@@ -109,7 +109,8 @@ func geminiTrusts(dir string) bool {
 		}
 		covered, _ = filepath.EvalSymlinks(covered)
 		rel, err := filepath.Rel(covered, dir)
-		if covered != "" && err == nil && filepath.IsLocal(rel) && len(path) > len(longest) {
+		covers := covered != "" && err == nil && filepath.IsLocal(rel)
+		if covers && len(path) > len(longest) {
 			longest = path
 		}
 	}

@@ -19,7 +19,7 @@ func init() {
 		command:      "goose acp",
 		ownVariables: []string{"GOOSE_"},
 		account:      gooseAccount,
-		equip:        equipGoose,
+		prepare:      prepareGoose,
 		completeCall: inferGooseKind,
 	})
 }
@@ -27,20 +27,20 @@ func init() {
 func gooseAccount(a *account, _ config.Agent) {
 	a.login = "run `goose configure`"
 	a.Billing = "uses the provider that it is configured with"
-	a.reads = a.keys.all()
+	a.keyVariables = a.keys.all()
 	a.provider = gooseProvider()
-	a.bill(a.billable())
+	a.bill(a.billableKeys())
 }
 
 var gooseSetting = regexp.MustCompile(`(?m)^(?:GOOSE_PROVIDER|active_provider):\s*(\S+)`)
 
 func gooseProvider() string {
-	settings := readSmall(filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "goose", "config.yaml"), largestSettings)
+	settings := readSmall(filepath.Join(dirFromEnv("XDG_CONFIG_HOME", ".config"), "goose", "config.yaml"), maxSettingsBytes)
 	return cmp.Or(os.Getenv("GOOSE_PROVIDER"), firstGroup(gooseSetting, string(settings)))
 }
 
-// equipGoose has Goose ask before it acts, which it otherwise does not.
-func equipGoose(c *proc.Command, _ program, _ Turn) error {
+// prepareGoose has Goose ask before it acts, which it otherwise does not.
+func prepareGoose(c *proc.Command, _ program, _ Turn) error {
 	c.Env = append(c.Env, "GOOSE_MODE=approve")
 	return nil
 }

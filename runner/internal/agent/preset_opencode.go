@@ -27,25 +27,25 @@ func init() {
 		command:       "opencode acp",
 		ownVariables:  []string{"OPENCODE_"},
 		account:       openCodeAccount,
-		equip:         equipOpenCode,
+		prepare:       prepareOpenCode,
 		notifications: map[string]func(*session, json.RawMessage){"_loop/opencode": onOpenCodeEvent},
 	})
 }
 
 func openCodeAccount(a *account, entry config.Agent) {
-	a.reads = a.keys.all()
+	a.keyVariables = a.keys.all()
 	a.login = "run `opencode auth login`"
 	a.provider = openCodeProvider(entry)
 	var providers map[string]struct{ Type string }
-	stored := readJSON(&providers, folder("XDG_DATA_HOME", ".local/share"), "opencode/auth.json")
+	stored := readJSON(&providers, dirFromEnv("XDG_DATA_HOME", ".local/share"), "opencode/auth.json")
 	for _, p := range providers {
 		if p.Type == "api" { // Whether that key is billed depends on the model.
 			a.Billing = "may bill " + keyIn(stored)
 			a.Metered = true
 		}
 	}
-	a.bill(a.billable())
-	a.bare = len(providers) == 0 && !a.Metered
+	a.bill(a.billableKeys())
+	a.noCredentials = len(providers) == 0 && !a.Metered
 }
 
 var openCodeModel = regexp.MustCompile(`"model"\s*:\s*"([^"/]+)/`)
@@ -56,9 +56,9 @@ func openCodeProvider(entry config.Agent) string {
 		return provider
 	}
 	provider := firstGroup(openCodeModel, os.Getenv("OPENCODE_CONFIG_CONTENT"))
-	own := filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "opencode")
+	own := filepath.Join(dirFromEnv("XDG_CONFIG_HOME", ".config"), "opencode")
 	for _, file := range []string{os.Getenv("OPENCODE_CONFIG"), filepath.Join(own, "opencode.jsonc"), filepath.Join(own, "opencode.json")} {
-		provider = cmp.Or(provider, firstGroup(openCodeModel, string(readSmall(file, largestSettings))))
+		provider = cmp.Or(provider, firstGroup(openCodeModel, string(readSmall(file, maxSettingsBytes))))
 	}
 	return provider
 }
@@ -69,29 +69,31 @@ func openCodeProvider(entry config.Agent) string {
 //go:embed opencode.js
 var openCodePlugin []byte
 
-// equipOpenCode has opencode ask before it acts, which it otherwise does not, and go on after a denial.
-func equipOpenCode(c *proc.Command, p program, t Turn) error {
-	var settings object
-	if err := json.Unmarshal([]byte(cmp.Or(os.Getenv("OPENCODE_CONFIG_CONTENT"), "{}")), &settings); err != nil || settings == nil {
+// prepareOpenCode has opencode ask before it acts, which it otherwise does not, and go on after a denial.
+func prepareOpenCode(c *proc.Command, p program, t Turn) error {
+	var settings jsonObject
+	err := json.Unmarshal([]byte(cmp.Or(os.Getenv("OPENCODE_CONFIG_CONTENT"), "{}")), &settings)
+	if err != nil || settings == nil {
 		return fmt.Errorf("agent %s: OPENCODE_CONFIG_CONTENT must be a plain JSON object, since loop adds to it", p.name)
 	}
 	file := filepath.Join(t.Private, ".opencode.js")
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
 	plugins, _ := settings["plugin"].([]any)
-	trials := object{}
-	if own, ok := settings["experimental"].(object); ok {
-		trials = own
+	experimental := jsonObject{}
+	if own, ok := settings["experimental"].(jsonObject); ok {
+		experimental = own
 	}
-	trials["continue_loop_on_deny"] = true
+	experimental["continue_loop_on_deny"] = true
 	settings["plugin"] = append(plugins, address.String())
-	settings["experimental"] = trials
+	settings["experimental"] = experimental
 
-	const password = "OPENCODE_SERVER_PASSWORD" // of the HTTP server that it opens, through which anyone could run commands
+	// opencode opens an HTTP server, through which anyone could run commands unless it has a password.
+	const password = "OPENCODE_SERVER_PASSWORD"
 	c.Env = append(c.Env,
-		"OPENCODE_CONFIG_CONTENT="+encode(settings),
-		"OPENCODE_PERMISSION="+encode(object{
+		"OPENCODE_CONFIG_CONTENT="+encodeJSON(settings),
+		"OPENCODE_PERMISSION="+encodeJSON(jsonObject{
 			"edit": "ask", "bash": "ask", "webfetch": "deny", "websearch": "deny", "task": "deny",
-			"external_directory": object{"*": "ask", filepath.Join(t.Private, "*"): "allow"},
+			"external_directory": jsonObject{"*": "ask", filepath.Join(t.Private, "*"): "allow"},
 		}),
 		password+"="+rand.Text(), "LOOP_HIDDEN="+strings.Join(append([]string{password}, p.account.keys.given...), " "),
 	)
@@ -134,8 +136,8 @@ type openCodeEvent struct {
 	}
 }
 
-// longestRetry is more than opencode ever waits unless a provider tells it to.
-const longestRetry = 2 * time.Minute
+// maxOpenCodeRetryWait is more than opencode ever waits unless a provider tells it to.
+const maxOpenCodeRetryWait = 2 * time.Minute
 
 // onOpenCodeEvent handles an event from the plugin.
 func onOpenCodeEvent(s *session, params json.RawMessage) {
@@ -144,25 +146,31 @@ func onOpenCodeEvent(s *session, params json.RawMessage) {
 	switch {
 	case e.Message != nil:
 		n := e.Message.Tokens
-		s.overheard[e.Message.ID] = state.Usage{InputTokens: n.Input + n.Cache.Read + n.Cache.Write, OutputTokens: n.Output + n.Reasoning, CostUSD: e.Message.Cost}
-		s.reach(s.overheard.sum())
-		s.conversation.Total.CostUSD = s.before.CostUSD + s.usage.CostUSD
+		s.reportedUsage[e.Message.ID] = state.Usage{
+			InputTokens:  n.Input + n.Cache.Read + n.Cache.Write,
+			OutputTokens: n.Output + n.Reasoning,
+			CostUSD:      e.Message.Cost,
+		}
+		s.advanceTo(s.reportedUsage.sum())
+		s.conversation.Total.CostUSD = s.startTotal.CostUSD + s.usage.CostUSD
 	case e.Retry != nil:
-		if next := time.UnixMilli(e.Retry.Next); next.Sub(now()) > longestRetry {
+		if next := time.UnixMilli(e.Retry.Next); next.Sub(now()) > maxOpenCodeRetryWait {
 			s.failure = &Unavailable{Cause: RateLimit, Until: next, Detail: oneLine(e.Retry.Message)}
-			s.giveUp(s.failure)
+			s.abort(s.failure)
 		} else {
-			s.retry(&Unavailable{Cause: Outage, Detail: oneLine(e.Retry.Message)})
+			s.logRetry(&Unavailable{Cause: Outage, Detail: oneLine(e.Retry.Message)})
 		}
 	case e.Error != nil && e.Error.Name == "APIError":
 		said := e.Error.Data
-		u := refusedWith(said.StatusCode, said.Message+" "+said.ResponseBody)
-		if u == nil && said.IsRetryable { // such as no connection
+		u := providerFault(said.StatusCode, said.Message+" "+said.ResponseBody)
+		if u == nil && said.IsRetryable { // A failed connection has no status.
 			u = &Unavailable{Cause: Outage}
 		}
 		if u != nil {
 			seconds, _ := strconv.ParseFloat(said.ResponseHeaders["retry-after"], 64)
-			u.Until, u.Detail, s.failure = cmp.Or(after(seconds), u.Until), oneLine(said.Message), u
+			u.Until = cmp.Or(timeAfter(seconds), u.Until)
+			u.Detail = oneLine(said.Message)
+			s.failure = u
 		}
 	}
 }

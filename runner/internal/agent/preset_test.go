@@ -40,7 +40,7 @@ func addAcme(t *testing.T) {
 		ownVariables: []string{"ACME_"},
 		account:      loginOrKey("acme-cli login", "ACME_API_KEY"),
 		ruleFiles:    []standing.Format{{Glob: "ACME.md", Parse: standing.ParseMarkdown}},
-		equip: func(c *proc.Command, _ program, _ Turn) error {
+		prepare: func(c *proc.Command, _ program, _ Turn) error {
 			c.Args = append(c.Args, "--ask")
 			return nil
 		},

@@ -12,36 +12,36 @@ import (
 	"github.com/loop/loop/runner/internal/sys/sandbox"
 )
 
-// setting returns the line of loop.yaml that would lift a denial, or "" if there is none.
-func (g *gate) setting(d *policy.Denial) string {
+// settingFor returns the line of loop.yaml that would lift a denial, or "" if there is none.
+func (g *guard) settingFor(d *policy.Denial) string {
 	switch {
-	case d.Folder != "" && !g.rules.sandbox.Off: // A list of paths would switch the sandbox on.
-		return g.extended(g.rules.sandbox.Write, d.Folder, sandbox.Setting)
+	case d.Folder != "" && !g.permissions.sandbox.Off: // A list of paths would switch the sandbox on.
+		return g.settingWith(g.permissions.sandbox.Write, d.Folder, sandbox.Setting)
 	case d.Allow != "":
-		return g.extended(g.rules.allow, d.Allow, func(entries ...string) string {
-			return fmt.Sprintf("agents: {%s: {allow: %s}}", yamlText(g.rules.agent), yamlList(entries))
+		return g.settingWith(g.permissions.allow, d.Allow, func(entries ...string) string {
+			return fmt.Sprintf("agents: {%s: {allow: %s}}", yamlText(g.permissions.agent), yamlList(entries))
 		})
 	}
 	return ""
 }
 
 // programSetting returns the line of loop.yaml that lists a program, which is named in dir, for the built-in agent.
-func (g *gate) programSetting(dir, program string) string {
+func (g *guard) programSetting(dir, program string) string {
 	if filepath.Base(program) != program && !filepath.IsAbs(program) {
 		root, _ := filepath.EvalSymlinks(g.policy.Dir)
 		if rel, err := filepath.Rel(root, filepath.Join(dir, program)); err == nil {
 			program = "./" + filepath.ToSlash(rel)
 		}
 	}
-	return g.extended(g.rules.programs, program, func(entries ...string) string {
+	return g.settingWith(g.permissions.programs, program, func(entries ...string) string {
 		return "tools: {process: {allow: " + yamlList(entries) + "}}"
 	})
 }
 
-// extended returns the line for a list with one more entry. If that cannot be shown whole, it is the line for the entry alone, or else "".
-func (g *gate) extended(list []string, entry string, lineOf func(...string) string) string {
+// settingWith returns the line for a list with one more entry. If that cannot be shown whole, it is the line for the entry alone, or else "".
+func (g *guard) settingWith(list []string, entry string, lineOf func(...string) string) string {
 	for _, line := range []string{lineOf(append(slices.Clone(list), entry)...), lineOf(entry)} {
-		if g.line(line) == line {
+		if g.maskedLine(line) == line {
 			return line
 		}
 	}

@@ -16,7 +16,8 @@ import (
 // An agent inherits no secret. It is given the keys that its entry lists and those of its login route,
 // which its commands do not get. It shares with its commands the secrets that its entry lists and those that installs need.
 
-// cloudVariables returns how the names begin in which a provider of models, as any agent program calls it, looks for its login.
+// cloudVariables returns the prefixes of the variables in which a provider of models looks for its login.
+// It goes by words in the provider's name, since each agent program spells that differently.
 func cloudVariables(provider string) []string {
 	has := func(word string) bool { return strings.Contains(strings.ToLower(provider), word) }
 	switch {
@@ -38,11 +39,12 @@ func cloudVariables(provider string) []string {
 	return nil
 }
 
-// takeRoute gives a program the secrets of its login route. An API key is never among them, since it would change who is billed.
-func (a *account) takeRoute(ctx context.Context, p preset) {
-	starts := slices.Concat(p.ownVariables, cloudVariables(a.provider))
+// addLoginSecrets gives a program the secrets of its login route. An API key is never among them, since it would change who is billed.
+func (a *account) addLoginSecrets(ctx context.Context, p preset) {
+	prefixes := slices.Concat(p.ownVariables, cloudVariables(a.provider))
 	for _, name := range secrets.Variables(ctx) {
-		isOfRoute := slices.Contains(a.reads, name) || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
+		hasPrefix := slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		isOfRoute := hasPrefix || slices.Contains(a.keyVariables, name)
 		if isOfRoute && !secrets.IsKey(ctx, name) && !slices.Contains(a.keys.given, name) {
 			a.keys.given = append(a.keys.given, name)
 		}
@@ -60,7 +62,7 @@ func installSecrets(ctx context.Context, root string) []string {
 	var named []string
 	for _, dir := range []string{root, home} {
 		for _, name := range registryFiles {
-			for _, m := range variableReference.FindAllStringSubmatch(string(readSmall(filepath.Join(dir, name), largestSettings)), -1) {
+			for _, m := range variableReference.FindAllStringSubmatch(string(readSmall(filepath.Join(dir, name), maxSettingsBytes)), -1) {
 				named = append(named, m[1])
 			}
 		}
@@ -76,7 +78,8 @@ func sharedSecrets(c config.Config, name, root string) ([]string, error) {
 	listed := c.Agents[name].Secrets
 	for _, variable := range listed {
 		if secrets.IsKey(ctx, variable) {
-			return nil, fmt.Errorf(`agents.%s.secrets has %s, which is an API key; list it only under "keys", or only under "secrets" if its name is not that of a key`, name, variable)
+			const remedy = `list it only under "keys", or only under "secrets" if its name is not that of a key`
+			return nil, fmt.Errorf("agents.%s.secrets has %s, which is an API key; %s", name, variable, remedy)
 		}
 	}
 	return slices.Concat(listed, installSecrets(ctx, root)), nil
@@ -99,13 +102,13 @@ func Secrets(c config.Config, name, root string) []string {
 	return lines
 }
 
-// prepare returns a turn as any agent takes it: with no secret in its prompt, and with the variables that its commands may have.
-func (r rules) prepare(ctx context.Context, t Turn) Turn {
+// prepareTurn returns a turn as any agent takes it: with no secret in its prompt, and with the variables that its commands may have.
+func (r permissions) prepareTurn(ctx context.Context, t Turn) Turn {
 	mask := secrets.MaskOf(ctx)
 	t.Brief = mask.Named(t.Brief)
 	t.Request = mask.Named(t.Request)
 	t.Objective = mask.Named(t.Objective)
 	t.Commands = secrets.Masked(mask, t.Commands)
-	t.Env = slices.Concat(t.Env, secrets.Give(r.shared...))
+	t.Env = slices.Concat(t.Env, secrets.Give(r.sharedSecrets...))
 	return t
 }

@@ -50,7 +50,7 @@ func TestAnAgentGetsTheSecretsOfItsRouteAndOfInstalls(t *testing.T) {
 
 func TestAnAPIKeyIsNotSharedWithCommands(t *testing.T) {
 	c := config.Config{Agents: map[string]config.Agent{"claude": {Secrets: []string{"ANTHROPIC_API_KEY"}}}}
-	if _, err := rulesOf(c, "claude", t.TempDir()); err == nil || !strings.Contains(err.Error(), "is an API key") {
+	if _, err := permissionsOf(c, "claude", t.TempDir()); err == nil || !strings.Contains(err.Error(), "is an API key") {
 		t.Errorf("got %v", err)
 	}
 }

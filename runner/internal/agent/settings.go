@@ -11,10 +11,10 @@ import (
 
 // This file has helpers for reading the settings of agent programs.
 
-const largestSettings = 16 << 20
+const maxSettingsBytes = 16 << 20
 
-// folder returns the folder that a variable names, or else the usual one within the user's home.
-func folder(variable, usual string) string {
+// dirFromEnv returns the folder that a variable names, or else the usual one within the user's home.
+func dirFromEnv(variable, usual string) string {
 	home, _ := os.UserHomeDir()
 	return cmp.Or(os.Getenv(variable), filepath.Join(home, usual))
 }
@@ -22,13 +22,13 @@ func folder(variable, usual string) string {
 // readJSON fills in what it can from a file, and returns its path.
 func readJSON(into any, folder, name string) (path string) {
 	path = filepath.Join(folder, name)
-	_ = json.Unmarshal(readSmall(path, largestSettings), into)
+	_ = json.Unmarshal(readSmall(path, maxSettingsBytes), into)
 	return path
 }
 
-func keyIn(path string) string { return "the key in " + tilde(path) }
+func keyIn(path string) string { return "the key in " + abbreviateHome(path) }
 
-func tilde(path string) string {
+func abbreviateHome(path string) string {
 	home, _ := os.UserHomeDir()
 	if rel, err := filepath.Rel(home, path); err == nil && filepath.IsLocal(rel) {
 		return filepath.Join("~", rel)

@@ -23,7 +23,7 @@ type Toolbox struct {
 	box *kit.Box
 }
 
-// open also finds the programs of the plugins' packs that are granted, which would otherwise be missed only in a turn.
+// open loads the packs. It looks for the program of each granted plugin now, so that a missing one is not found only in a turn.
 func (t *Toolbox) open(c config.Config, root string) (err error) {
 	t.box, err = t.Kit.Open(c, root)
 	if err != nil {
@@ -33,7 +33,7 @@ func (t *Toolbox) open(c config.Config, root string) (err error) {
 		if len(p.Server.Command) == 0 || !t.box.Grants.Reach(p.ID) {
 			continue
 		}
-		if _, err := lookIn(p.Dir, p.Server.Command[0]); err != nil {
+		if _, err := findProgram(p.Dir, p.Server.Command[0]); err != nil {
 			return fmt.Errorf("the pack %s: %w; install it, or mend the manifest in %s", p.ID, err, p.Dir)
 		}
 	}
@@ -51,15 +51,18 @@ func (t *Toolbox) Close() error {
 	return t.box.Close()
 }
 
-// Prompts reads those of the repository at root, once the agents are chosen. The packs that they use must
+// Prompts reads the prompts of the repository at root, once the agents are chosen. The packs that they use must
 // be there; they need to be granted only to a built-in agent.
 func (t *Toolbox) Prompts(c config.Config, root string) (prompt.File, error) {
 	f, err := prompt.Load(root)
-	if err != nil || len(f.Uses) == 0 || t.Kit.Packs == nil && !t.InUse() {
+	if err != nil || len(f.Uses) == 0 {
 		return f, err
 	}
 	if t.InUse() {
 		return f, f.CheckUses(t.box.Packs(), t.box.Grants.Reach)
+	}
+	if t.Kit.Packs == nil {
+		return f, nil
 	}
 	packs, err := t.Kit.Packs(c, root)
 	if err != nil {
@@ -72,7 +75,7 @@ func (t *Toolbox) Prompts(c config.Config, root string) (prompt.File, error) {
 type Script struct {
 	Prompts  prompt.File
 	Sections []string
-	Task     prompt.Task // less what the turn says
+	Task     prompt.Task // the fields that the turn has are filled in from it
 }
 
 // Equip returns an agent as it is to take a turn, and what must be called after that. The turn needs no prompt
@@ -82,14 +85,14 @@ func Equip(ctx context.Context, a Agent, t Turn, s Script) (_ Agent, done func()
 	if !ok {
 		return a, func() {}, nil
 	}
-	ctx, cancel := t.limited(ctx)
+	ctx, cancel := t.withTimeout(ctx)
 	defer cancel()
-	usable, err := b.usable(ctx, t)
+	usable, err := b.usableTools(ctx, t)
 	if err != nil {
 		return nil, nil, err
 	}
-	b.gate = b.rules.newGate(ctx, t)
-	n := &narrator{turn: t, mask: secrets.MaskOf(ctx)}
+	b.guard = b.permissions.newGuard(ctx, t)
+	n := &eventLogger{turn: t, mask: secrets.MaskOf(ctx)}
 	s.Task.ID = t.Task
 	s.Task.Phase = string(t.Phase)
 	s.Task.Attempt = t.Attempt
@@ -97,20 +100,21 @@ func Equip(ctx context.Context, a Agent, t Turn, s Script) (_ Agent, done func()
 	s.Task.Model = t.Model
 	b.offered, err = s.Prompts.Offer(proc.Sweeping(ctx), prompt.Options{
 		Sections: s.Sections, Task: s.Task, Granted: usable, Log: t.Activity,
-		Call: tool.Call{ID: cmp.Or(t.ID, rand.Text()), Workspace: b.workspace(t), OnInner: n.blockCalls},
+		Call: tool.Call{ID: cmp.Or(t.ID, rand.Text()), Workspace: b.workspace(t), OnInner: n.onScriptCall},
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	if t.Phase == state.PhaseReview && b.place(store.Verdict) == "" {
+	if t.Phase == state.PhaseReview && b.toolForFile(store.Verdict) == "" {
 		b.offered.Close()
-		return nil, nil, prompt.Failure(fmt.Sprintf("%s: agent %s cannot review without the tool %s; offer it, as in tools.offer('review')", prompt.FileName, b.name, store.PrivateFileTools[store.Verdict]))
+		const format = "%s: agent %s cannot review without the tool %s; offer it, as in tools.offer('review')"
+		return nil, nil, prompt.Failure(fmt.Sprintf(format, prompt.FileName, b.name, store.PrivateFileTools[store.Verdict]))
 	}
 	return b, b.offered.Close, nil
 }
 
-// place names the tool that stands in for a file, if the model is shown that, or an adhoc one in its stead.
-func (b builtin) place(file string) string {
+// toolForFile names the tool that stands in for a file, if the model is shown that, or an adhoc one in its stead.
+func (b builtin) toolForFile(file string) string {
 	if id := store.PrivateFileTools[file]; b.isOffered(id) {
 		return "the tool " + tool.Tool{ID: id}.WireName()
 	}
@@ -122,11 +126,13 @@ func (b builtin) isOffered(id string) bool {
 	return slices.ContainsFunc(b.offered.Tools().Tools(), func(t tool.Tool) bool { return t.WireName() == name })
 }
 
-// usable returns the tools that are granted, less those that nobody would hear in the turn.
-func (b builtin) usable(ctx context.Context, t Turn) (*tool.Set, error) {
+// usableTools returns the tools that are granted, less those whose output nobody would read in this turn.
+func (b builtin) usableTools(ctx context.Context, t Turn) (*tool.Set, error) {
 	reviews := t.Phase == state.PhaseReview
-	if err := b.canReview(); reviews && err != nil {
-		return nil, err
+	if reviews {
+		if err := b.canReview(); err != nil {
+			return nil, err
+		}
 	}
 	granted, err := b.box.Tools(ctx)
 	if err != nil {

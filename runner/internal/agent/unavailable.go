@@ -19,7 +19,7 @@ type Cause string
 const (
 	RateLimit Cause = "rate limit"
 	Outage    Cause = "outage"
-	Login     Cause = "login" // or a key that is refused, or an account without credit: no waiting helps
+	Login     Cause = "login" // also a refused key or an account without credit; waiting does not help
 )
 
 // Unavailable is the error of a turn that the agent's provider refused.
@@ -31,6 +31,11 @@ type Unavailable struct {
 }
 
 func (u *Unavailable) Error() string { return string(u.Cause) + ": " + u.Detail }
+
+func isUnavailable(err error) bool {
+	_, ok := errors.AsType[*Unavailable](err)
+	return ok
+}
 
 // causeOf returns what an HTTP status says of a provider, or "" if the request itself is at fault.
 func causeOf(status int) Cause {
@@ -45,21 +50,21 @@ func causeOf(status int) Cause {
 	return ""
 }
 
-// What providers say, in the body of an error, that its status does not.
+// These match what providers say in the body of an error, and not in its status.
 var (
 	noAccount = regexp.MustCompile(`API_KEY_INVALID|insufficient_quota|credit balance is too low`)
 	retryIn   = regexp.MustCompile(`retry (?:after|in) ([\d.]+)s`)
 )
 
-// refusedWith returns the fault in a provider's error, or nil.
-func refusedWith(status int, body string) *Unavailable {
+// providerFault returns the fault in a provider's error, or nil.
+func providerFault(status int, body string) *Unavailable {
 	u := &Unavailable{Cause: causeOf(status), Detail: oneLine(body)}
 	if (status == 400 || status == 429) && noAccount.MatchString(body) {
 		u.Cause = Login
 	}
 	if m := retryIn.FindStringSubmatch(body); m != nil {
 		seconds, _ := strconv.ParseFloat(m[1], 64)
-		u.Until = after(seconds)
+		u.Until = timeAfter(seconds)
 	}
 	if u.Cause == "" {
 		return nil
@@ -67,11 +72,12 @@ func refusedWith(status int, body string) *Unavailable {
 	return u
 }
 
+// now is replaced by tests.
 var now = time.Now
 
-// after returns when a wait of some seconds ends, or the zero time if that is no wait.
-func after(seconds float64) time.Time {
-	const year = 365 * 24 * 60 * 60 // far more would overflow
+// timeAfter returns when a wait of some seconds ends, or the zero time if that is no wait.
+func timeAfter(seconds float64) time.Time {
+	const year = 365 * 24 * 60 * 60 // A far longer wait would overflow a Duration.
 	if seconds <= 0 {
 		return time.Time{}
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// tar judges the archive, and the files that go into it or the folder that they come out into.
-func (j *judge) tar(args []string) {
+// judgeTar judges the archive, and the files that go into it or the folder that they come out into.
+func judgeTar(j *judge, args []string) {
 	words := slices.Clone(args[1:])
 	if len(words) > 0 && !isOption(words[0]) { // The first options need no dash.
 		words[0] = "-" + words[0]
@@ -33,21 +33,22 @@ func (j *judge) tar(args []string) {
 		}
 	}
 	if extracts && !prints {
-		j.unpackInto(valuesOf(words, "-C --directory"))
+		judgeUnpacking(j, valuesOf(words, "-C --directory"))
 	}
 }
 
-func (j *judge) unzip(args []string) {
+func judgeUnzip(j *judge, args []string) {
 	if files := operands(withoutValues(args[1:], "-d -P")); len(files) > 0 {
 		j.read(args, files[0])
 	}
-	if onlyShows := hasLetter(args, "clptvzZ"); !onlyShows {
-		j.unpackInto(valuesOf(args, "-d"))
+	onlyLists := hasLetter(args, "clptvzZ")
+	if !onlyLists {
+		judgeUnpacking(j, valuesOf(args, "-d"))
 	}
 }
 
-// unpackInto judges the folders that a call names for its files, or else the one that it runs in.
-func (j *judge) unpackInto(folders []string) {
+// judgeUnpacking judges the folders that a call names for its files, or else the one that it runs in.
+func judgeUnpacking(j *judge, folders []string) {
 	if len(folders) == 0 {
 		folders = []string{"."}
 	}
@@ -56,13 +57,13 @@ func (j *judge) unpackInto(folders []string) {
 	}
 }
 
-// rsync judges a copy, which must stay on this machine.
-func (j *judge) rsync(args []string) {
+// judgeRsync judges a copy, which must stay on this machine.
+func judgeRsync(j *judge, args []string) {
 	files := operands(withoutValues(args[1:], notFiles["rsync"]))
 	for _, file := range files {
 		start, _, _ := strings.Cut(file, "/")
 		if strings.Contains(start, ":") || file == unknown {
-			j.deny(Denial{What: display(args), Reason: Remote, Allow: "rsync"})
+			j.verdict.deny(Denial{What: display(args), Reason: Remote, Allow: "rsync"})
 		}
 	}
 	use := copies

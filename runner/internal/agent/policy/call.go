@@ -14,61 +14,18 @@ func (j *judge) call(args []string) {
 	if len(args) == 0 {
 		return
 	}
-	j.inCall(args, func() {
-		j.checkPublishing(args)
+	j.verdict.inCall(args, func() {
+		j.verdict.checkPublishing(args)
 		j.dispatch(args)
 	})
-}
-
-// inCall judges what a call does, and leniently if the task or the settings allow the call.
-func (j *judge) inCall(args []string, judge func()) {
-	j.calls = append(j.calls, args)
-	if j.isAdded(args) {
-		j.leniently(judge)
-	} else {
-		judge()
-	}
-	j.calls = j.calls[:len(j.calls)-1]
-}
-
-// entryForCall returns the entry of [Policy.Allow] that would allow the call at hand, or "".
-func (j *judge) entryForCall() string {
-	if len(j.calls) == 0 {
-		return ""
-	}
-	args := j.calls[len(j.calls)-1]
-	if i := slices.IndexFunc(args, func(arg string) bool { return strings.Contains(arg, unknown) }); i >= 0 {
-		args = args[:i]
-	}
-	return shell.Join(args)
-}
-
-func (j *judge) leniently(judge func()) {
-	before := j.lenient
-	j.lenient = true
-	judge()
-	j.lenient = before
-}
-
-// isAdded reports whether the task or the settings allow a call.
-func (j *judge) isAdded(args []string) bool {
-	added := slices.Concat(j.tests, j.allowed)
-	for _, call := range namedIn(j.Task) {
-		added = append(added, strings.Fields(call))
-	}
-	return slices.ContainsFunc(added, func(start []string) bool { return begins(args, start) })
-}
-
-func begins(args, start []string) bool {
-	return len(start) > 0 && len(args) >= len(start) && nameOf(args[0]) == nameOf(start[0]) && slices.Equal(args[1:len(start)], start[1:])
 }
 
 func (j *judge) dispatch(args []string) {
 	if j.functions[args[0]] != nil {
 		j.callFunction(args) // A program of that name is judged too, since "command" would run it.
 	}
-	name := nameOf(args[0])
-	if use, ordinary := fileCommands()[name]; ordinary {
+	name := programName(args[0])
+	if use, ordinary := fileCommands[name]; ordinary {
 		j.fileCommand(use, args)
 		return
 	}
@@ -78,23 +35,23 @@ func (j *judge) dispatch(args []string) {
 	}
 	switch name {
 	case "cd", "pushd":
-		j.changeFolder(append(operands(args[1:]), j.variables["HOME"])[0])
+		j.changeFolder(append(operands(args[1:]), j.scope.variables["HOME"])[0])
 	case "popd":
-		j.dir = unknown
+		j.scope.dir = unknown
 	case "sh", "bash", "dash", "zsh":
-		j.inSubshell(func() { j.shell(args) })
+		j.scope.inSubshell(func() { j.shell(args) })
 	case "source", ".":
-		if len(args) > 1 && !j.isProfile(args[1]) {
+		if len(args) > 1 && !j.scope.isProfile(args[1]) {
 			j.shellFile(args, args[1:])
 		}
 	case "shift":
-		j.shift(args)
+		j.scope.shift(args)
 	case "tar":
-		j.tar(args)
+		judgeTar(j, args)
 	case "unzip":
-		j.unzip(args)
+		judgeUnzip(j, args)
 	case "rsync":
-		j.rsync(args)
+		judgeRsync(j, args)
 	case "nc":
 		if _, rest := cutOptions(args[1:], "-w -q -i"); len(rest) == 0 || !isLoopback(rest[0]) {
 			j.program(name, args)
@@ -106,11 +63,11 @@ func (j *judge) dispatch(args []string) {
 			j.script(words[0])
 		}
 	case "find":
-		j.find(args)
+		judgeFind(j, args)
 	case "git":
-		j.inSubshell(func() { j.git(args) })
+		j.scope.inSubshell(func() { judgeGit(j, args) })
 	case "curl", "wget":
-		j.download(name, args)
+		judgeDownload(j, name, args)
 	default:
 		j.program(name, args)
 	}
@@ -122,22 +79,22 @@ func (j *judge) program(name string, args []string) {
 	switch {
 	case slices.Contains(toolchain.Programs(), name), isFunction, j.isOwnProgram(args[0]):
 	case strings.Contains(name, unknown):
-		j.deny(Denial{What: display(args), Reason: Unreadable})
+		j.verdict.deny(Denial{What: display(args), Reason: Unreadable})
 	default:
-		j.deny(Denial{What: display(args), Reason: Unlisted, Allow: shell.Quote(name)})
+		j.verdict.deny(Denial{What: display(args), Reason: Unlisted, Allow: shell.Quote(name)})
 	}
-	j.launched(args)
+	j.checkLaunched(args)
 }
 
 // isOwnProgram reports whether a program is a file of the agent's, or one that is installed in its workspace.
 // It follows no link at the end of the path, since an environment's interpreter is one.
 func (j *judge) isOwnProgram(program string) bool {
 	if isPath(program) {
-		path := j.locateEntry(program)
+		path := j.scope.locateEntry(program)
 		return isUnknown(path) || j.mayWrite(path)
 	}
 	for _, pattern := range []string{"*/bin/", "*/.bin/"} {
-		for _, dir := range []string{j.dir, j.Dir} {
+		for _, dir := range []string{j.scope.dir, j.Dir} {
 			if found, _ := filepath.Glob(filepath.Join(dir, pattern+program)); len(found) > 0 {
 				return true
 			}
@@ -166,7 +123,7 @@ func (j *judge) wrapper(name string, args []string) {
 			inner = append(slices.Clip(inner), unknown)
 		}
 	case "sudo":
-		j.deny(Denial{What: display(args), Reason: Unlisted, Allow: name})
+		j.verdict.deny(Denial{What: display(args), Reason: Unlisted, Allow: name})
 	}
 	for len(inner) > 0 && isAssignment(inner[0]) {
 		variable, value, _ := strings.Cut(inner[0], "=")
@@ -204,7 +161,7 @@ func (j *judge) shell(args []string) {
 	case j.stdin != "":
 		j.script(j.stdin)
 	default:
-		j.deny(Denial{What: display(args), Reason: Unreadable, Allow: nameOf(args[0])})
+		j.verdict.deny(Denial{What: display(args), Reason: Unreadable, Allow: programName(args[0])})
 	}
 }
 
@@ -212,38 +169,6 @@ func (j *judge) shell(args []string) {
 func (j *judge) shellFile(args, words []string) {
 	if len(words) > 0 {
 		j.read(args, words[0])
-		j.checkScriptFile(args, words)
-	}
-}
-
-// isProfile reports whether a file is one that a shell reads to find a toolchain.
-func (j *judge) isProfile(file string) bool {
-	return slices.ContainsFunc(toolchain.Profiles(), func(profile string) bool { return resolve(expandHome("~/"+profile)) == j.locate(file) })
-}
-
-// find judges the folders that find searches, and the commands that it runs.
-func (j *judge) find(args []string) {
-	_, rest := cutOptions(args[1:], "")
-	for _, folder := range rest {
-		if isOption(folder) || folder == "(" || folder == "!" {
-			break
-		}
-		j.read(args, folder)
-		if slices.Contains(args, "-delete") {
-			j.remove(folder)
-		}
-	}
-	for i, arg := range args {
-		if !slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, arg) {
-			continue
-		}
-		var inner []string
-		for _, word := range args[i+1:] {
-			if word == ";" || word == `\;` || word == "+" {
-				break
-			}
-			inner = append(inner, strings.ReplaceAll(word, "{}", unknown))
-		}
-		j.call(inner)
+		j.verdict.checkScriptFile(args, words)
 	}
 }

@@ -11,10 +11,10 @@ import (
 )
 
 // words expands as the shell would, but for globs, and runs nothing.
-func (j *judge) words(words ...*syntax.Word) []string {
+func (s *scope) words(words ...*syntax.Word) []string {
 	var all []string
 	for _, word := range words {
-		fields, err := expand.Fields(j.expansion(word), word)
+		fields, err := expand.Fields(s.expansion(word), word)
 		if err != nil {
 			fields = []string{unknown}
 		}
@@ -24,9 +24,9 @@ func (j *judge) words(words ...*syntax.Word) []string {
 }
 
 // expansion returns how to expand a word, which may be nil.
-func (j *judge) expansion(word *syntax.Word) *expand.Config {
+func (s *scope) expansion(word *syntax.Word) *expand.Config {
 	return &expand.Config{
-		Env:       environment{judge: j, defaulted: defaultedIn(word)},
+		Env:       environment{scope: s, defaulted: defaultedIn(word)},
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return unknown, nil },
 		CmdSubst: func(w io.Writer, c *syntax.CmdSubst) error {
 			_, err := io.WriteString(w, outputOf(c))
@@ -66,16 +66,16 @@ func defaultedIn(word *syntax.Word) []string {
 
 // An environment has the variables for one word. One that is not known counts as unset if the word has a default for it.
 type environment struct {
-	judge     *judge
+	scope     *scope
 	defaulted []string
 }
 
 func (e environment) Get(name string) expand.Variable {
-	if among(name, "@ *") && e.judge.params != nil {
-		return expand.Variable{Set: true, Kind: expand.Indexed, List: e.judge.params}
+	if among(name, "@ *") && e.scope.params != nil {
+		return expand.Variable{Set: true, Kind: expand.Indexed, List: e.scope.params}
 	}
-	value := e.judge.lookUp(name)
-	_, assigned := e.judge.variables[name]
+	value := e.scope.lookUp(name)
+	_, assigned := e.scope.variables[name]
 	takesDefault := value == unknown && !assigned && slices.Contains(e.defaulted, name)
 	if value == "" || takesDefault {
 		return expand.Variable{}
@@ -86,14 +86,14 @@ func (e environment) Get(name string) expand.Variable {
 func (environment) Each(func(string, expand.Variable) bool) {}
 
 // lookUp knows the turn's variables and the script's own. Those of loop's environment may be secrets, which a denial would quote.
-func (j *judge) lookUp(name string) string {
-	value, known := j.variables[name]
+func (s *scope) lookUp(name string) string {
+	value, known := s.variables[name]
 	position, _ := strconv.Atoi(name)
 	switch {
-	case position > 0 && position <= len(j.params):
-		return j.params[position-1]
+	case position > 0 && position <= len(s.params):
+		return s.params[position-1]
 	case name == "PWD":
-		return j.dir
+		return s.dir
 	case known:
 		return value
 	case strings.HasPrefix(name, "HOME "): // This is how package expand asks for ~user, before it asks the system.

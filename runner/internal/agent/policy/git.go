@@ -12,29 +12,29 @@ const localGit = `add am annotate apply archive bisect blame branch cat-file che
 	remote reset restore rev-list rev-parse revert rm shortlog show show-branch show-ref sparse-checkout stash status submodule switch
 	symbolic-ref tag update-index update-ref var version whatchanged worktree write-tree`
 
-// readingGit has those of them that change nothing.
+// readingGit has the commands of git that change nothing.
 const readingGit = `annotate blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files diff-index diff-tree for-each-ref grep
 	help log ls-files ls-tree merge-base name-rev range-diff rev-list rev-parse shortlog show show-branch show-ref status var version whatchanged`
 
 // gitLocations are the variables that aim git at another repository.
 var gitLocations = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
 
-func (j *judge) git(args []string) {
+func judgeGit(j *judge, args []string) {
 	options, rest := cutOptions(args[1:], "-C -c --git-dir --work-tree --namespace")
-	j.gitOptions(args, options)
+	judgeGitOptions(j, args, options)
 	if len(rest) == 0 {
 		return
 	}
 	command, rest := rest[0], rest[1:]
 	switch {
 	case among(command, "push send-pack http-push send-email"), among(command, "lfs subtree svn") && hasAny(rest, "push dcommit"):
-		j.deny(Denial{What: display(args), Reason: Publishes})
+		j.verdict.deny(Denial{What: display(args), Reason: Publishes})
 	case strings.Contains(command, unknown):
-		j.deny(Denial{What: display(args), Reason: Unreadable})
+		j.verdict.deny(Denial{What: display(args), Reason: Unreadable})
 	case !among(command, localGit):
-		j.deny(Denial{What: display(args), Reason: Unlisted, Allow: display([]string{"git", command})})
+		j.verdict.deny(Denial{What: display(args), Reason: Unlisted, Allow: display([]string{"git", command})})
 	case command == "config" && hasAny(rest, "--global --system") && changesConfig(rest):
-		j.deny(Denial{What: display(args), Reason: WritesOutside})
+		j.verdict.deny(Denial{What: display(args), Reason: WritesOutside})
 	case command == "bisect" && len(rest) > 0 && rest[0] == "run":
 		j.call(rest[1:])
 	case command == "submodule" && slices.Contains(rest, "foreach"):
@@ -54,14 +54,14 @@ func (j *judge) git(args []string) {
 	}
 }
 
-// gitOptions judges those that come before git's command.
-func (j *judge) gitOptions(args, options []string) {
+// judgeGitOptions judges the options that come before git's command.
+func judgeGitOptions(j *judge, args, options []string) {
 	for _, dir := range valuesOf(options, "-C") {
-		j.dir = j.locate(dir)
+		j.scope.dir = j.scope.locate(dir)
 	}
 	for _, setting := range valuesOf(options, "-c") {
 		if strings.HasPrefix(setting, "alias.") && strings.Contains(setting, "push") {
-			j.deny(Denial{What: display(args), Reason: Publishes})
+			j.verdict.deny(Denial{What: display(args), Reason: Publishes})
 		}
 	}
 }
@@ -69,24 +69,4 @@ func (j *judge) gitOptions(args, options []string) {
 func changesConfig(words []string) bool {
 	reads := hasAny(words, "get list -l --list --get --get-all --get-regexp")
 	return !reads && (len(operands(words)) > 1 || hasAny(words, "--unset --unset-all --remove-section -e --edit"))
-}
-
-func hasAny(words []string, list string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return among(word, list) })
-}
-
-// valuesOf returns the values of some options, whether they follow an "=" or stand in the next word.
-func valuesOf(words []string, options string) []string {
-	var values []string
-	for i, word := range words {
-		option, value, joined := strings.Cut(word, "=")
-		switch {
-		case !among(option, options):
-		case joined:
-			values = append(values, value)
-		case i+1 < len(words):
-			values = append(values, words[i+1])
-		}
-	}
-	return values
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A downloader's options that take a value: those whose value is a file that it writes, and the others.
+// A downloader lists a program's options that take a value: those whose value is a file that it writes, and the others.
 type downloader struct{ writes, valued string }
 
 var downloaders = map[string]downloader{
@@ -22,8 +22,8 @@ var downloaders = map[string]downloader{
 	},
 }
 
-// download judges curl or wget, which may call this machine only.
-func (j *judge) download(name string, args []string) {
+// judgeDownload judges curl or wget, which may call this machine only.
+func judgeDownload(j *judge, name string, args []string) {
 	d := downloaders[name]
 	option := ""
 	for _, word := range args[1:] {
@@ -35,7 +35,7 @@ func (j *judge) download(name string, args []string) {
 			option = lastOption(word, d.writes+" "+d.valued)
 			continue
 		case !isLoopback(word):
-			j.deny(Denial{What: display(args), Reason: Remote, Allow: name})
+			j.verdict.deny(Denial{What: display(args), Reason: Remote, Allow: name})
 		}
 		option = ""
 	}
@@ -61,5 +61,6 @@ func isLoopback(address string) bool {
 	match := hostOf.FindStringSubmatch(address)
 	host := match[1] + match[2]
 	ip, _ := netip.ParseAddr(host)
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || ip.IsLoopback() || ip.IsUnspecified()
+	isLocalName := host == "localhost" || strings.HasSuffix(host, ".localhost")
+	return isLocalName || ip.IsLoopback() || ip.IsUnspecified()
 }

@@ -18,13 +18,13 @@ import (
 // A Policy is the permissions of one turn. Only Dir is required.
 type Policy struct {
 	Dir      string   // the workspace
-	Checkout string   // the user's own, which stays closed even where it lies in a temporary folder
+	Checkout string   // the user's checkout, which stays closed even where it lies in a temporary folder
 	Writable []string // the other folders that the agent may write to
-	Readable []string // those that it may only read, beside libraries
+	Readable []string // the folders that it may only read, beside libraries
 	Env      []string // the turn's variables, as NAME=value
 	Task     string   // the task's text, which may name well-known commands
-	Commands []string // how the calls begin that test and check the task, as shell text
-	Allow    []string // how the calls begin that the settings add, as shell text
+	Commands []string // prefixes of the calls that test and check the task, as shell text
+	Allow    []string // prefixes of the calls that the settings add, as shell text
 }
 
 // A Reason is why something is denied. It completes a sentence that begins with "it".
@@ -47,7 +47,7 @@ type Denial struct {
 	What   string // a call, or a path
 	Reason Reason
 	Allow  string // the entry of [Policy.Allow] that would allow it
-	Folder string // the entry of [Policy.Writable] that would, for a write
+	Folder string // the entry of [Policy.Writable] that would allow a write
 }
 
 func (d *Denial) String() string { return fmt.Sprintf("`%s` %s", d.What, d.Reason) }
@@ -59,7 +59,7 @@ func (d *Denial) Firm() bool { return d.Reason == Publishes || d.Reason == Named
 func (p Policy) Script(dir, text string) *Denial {
 	j := p.newJudge(dir)
 	j.script(text)
-	return j.denial
+	return j.verdict.denial
 }
 
 // ScriptInAnyFolder is like Script, where the folder in which the text starts is not known. No relative path is denied.
@@ -69,7 +69,7 @@ func (p Policy) ScriptInAnyFolder(text string) *Denial { return p.Script(unknown
 func (p Policy) Call(dir string, args []string) *Denial {
 	j := p.newJudge(dir)
 	j.call(args)
-	return j.denial
+	return j.verdict.denial
 }
 
 // Read judges a tool that reads a file or searches a folder. It may do what cat may.
@@ -79,7 +79,7 @@ func (p Policy) Read(path string) *Denial { return p.Call("", []string{"cat", ex
 func (p Policy) Write(path string) *Denial {
 	j := p.newJudge("")
 	j.output(expandHome(path))
-	return j.denial
+	return j.verdict.denial
 }
 
 // CheckAllow returns an error for an entry of [Policy.Allow] that could never take effect.
@@ -96,23 +96,23 @@ func (p Policy) Statement() string {
 	return "You may run the usual toolchains and package managers, the project's scripts, make targets, tests and checks, " +
 		"ordinary file and text commands, and local git. You may listen on localhost and call it, and read the sources of libraries. " +
 		"Stop a process that you started with `kill PID`, never by its name or its port. " +
-		p.Additions() + limits
+		p.Additions() + limitsStatement
 }
 
 // StatementOfOnly tells an agent its permissions where a list of programs takes the place of the usual commands.
 func StatementOfOnly(programs []string) string {
 	if len(programs) == 0 {
-		return "You may run the project's tests, and no other program. " + limits
+		return "You may run the project's tests, and no other program. " + limitsStatement
 	}
-	return "You may run the project's tests, and no other program but `" + strings.Join(programs, "`, `") + "`. " + limits
+	return "You may run the project's tests, and no other program but `" + strings.Join(programs, "`, `") + "`. " + limitsStatement
 }
 
-const limits = "Write only within your workspace and $TMPDIR, and install nothing outside them. Never push, publish or deploy. " +
+const limitsStatement = "Write only within your workspace and $TMPDIR, and install nothing outside them. Never push, publish or deploy. " +
 	"A denial comes from a fixed rule and not from a person, so go on without what was denied."
 
 // Additions is the sentence of the statement on what the task and the settings add, with a space after it, or "".
 func (p Policy) Additions() string {
-	more := slices.Concat(namedIn(p.Task), p.Allow)
+	more := slices.Concat(commandsNamedIn(p.Task), p.Allow)
 	if len(more) == 0 {
 		return ""
 	}

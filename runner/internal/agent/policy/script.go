@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -16,72 +15,45 @@ const unknown = "…"
 // maxDepth bounds scripts within scripts, which a variable can make endless.
 const maxDepth = 16
 
-// A judge follows one request through its calls, and keeps what is to be denied.
+// A judge follows one request through its calls, as a shell would, and runs none of them.
 type judge struct {
 	Policy
-	tests, allowed [][]string // the words of Policy.Commands and Policy.Allow
+	scope   scope
+	verdict verdict
 
-	dir       string // where the call at hand runs; it may begin with unknown
-	variables map[string]string
-	functions map[string]*syntax.Stmt // the body is nil while the function runs
-	params    []string                // the arguments of the function at hand; nil if they are not known
-	calls     [][]string              // the call at hand, after those that lead to it
-	repeats   int                     // how often a loop's or a function's body has been judged
-	stdin     string                  // the here-document of the call at hand
-	lenient   bool                    // within a call that is allowed whatever it runs, only publishing is denied
-	depth     int
-
-	denial *Denial
+	functions map[string]*syntax.Stmt // their bodies by name; a body is nil while its function runs
+	repeats   int                     // how often the body of a loop or a function has been judged
+	stdin     string                  // the here-document of the current call
+	depth     int                     // how many scripts enclose the current one
 }
 
 func (p Policy) newJudge(dir string) *judge {
 	home, _ := os.UserHomeDir()
-	j := &judge{Policy: p, dir: p.Dir, variables: map[string]string{"HOME": home, "TMPDIR": os.TempDir(), "IFS": " \t\n"}}
+	s := scope{dir: p.Dir, variables: map[string]string{"HOME": home, "TMPDIR": os.TempDir(), "IFS": " \t\n"}}
 	for _, variable := range p.Env {
 		name, value, _ := strings.Cut(variable, "=")
-		j.variables[name] = value
+		s.variables[name] = value
 	}
-	j.functions = map[string]*syntax.Stmt{}
-	j.tests = j.wordsOfEach(p.Commands)
-	j.allowed = j.wordsOfEach(p.Allow)
+	j := &judge{
+		Policy:    p,
+		scope:     s,
+		verdict:   verdict{task: p.Task, tests: s.wordsOfEach(p.Commands), allowed: s.wordsOfEach(p.Allow)},
+		functions: map[string]*syntax.Stmt{},
+	}
 	if dir != "" {
 		j.changeFolder(dir)
 	}
 	return j
 }
 
-// deny keeps the first denial, unless a later one is harder to lift.
-func (j *judge) deny(d Denial) {
-	switch {
-	case j.lenient && !d.Firm():
-	case j.denial == nil, d.Firm() && !j.denial.Firm(), d.Reason == Publishes && j.denial.Reason != Publishes:
-		j.denial = &d
-	}
-}
-
 func parse(text string) (*syntax.File, error) {
 	return syntax.NewParser().Parse(strings.NewReader(text), "")
-}
-
-// wordsOfEach returns the words of the first call in each text.
-func (j *judge) wordsOfEach(texts []string) [][]string {
-	var calls [][]string
-	for _, text := range texts {
-		file, err := parse(text)
-		if err != nil || len(file.Stmts) == 0 {
-			continue
-		}
-		if call, ok := file.Stmts[0].Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-			calls = append(calls, j.words(call.Args...))
-		}
-	}
-	return calls
 }
 
 func (j *judge) script(text string) {
 	file, err := parse(text)
 	if err != nil || j.depth == maxDepth {
-		j.deny(Denial{What: text, Reason: Unreadable})
+		j.verdict.deny(Denial{What: text, Reason: Unreadable})
 		return
 	}
 	j.depth++
@@ -89,16 +61,8 @@ func (j *judge) script(text string) {
 	j.depth--
 }
 
-// inSubshell undoes what judging does to the folder and the variables.
-func (j *judge) inSubshell(judge func()) {
-	dir := j.dir
-	variables := maps.Clone(j.variables)
-	judge()
-	j.dir, j.variables = dir, variables
-}
-
 func (j *judge) subshell(statements ...*syntax.Stmt) {
-	j.inSubshell(func() {
+	j.scope.inSubshell(func() {
 		for _, s := range statements {
 			syntax.Walk(s, j.visit)
 		}
@@ -127,7 +91,7 @@ func (j *judge) visit(node syntax.Node) bool {
 		}
 	case *syntax.Assign:
 		if n.Name != nil && !n.Naked {
-			j.assign(n.Name.Value, j.assigned(n))
+			j.assign(n.Name.Value, j.scope.assigned(n))
 		}
 	case *syntax.Stmt:
 		if n.Background {
@@ -139,19 +103,8 @@ func (j *judge) visit(node syntax.Node) bool {
 	return true
 }
 
-func (j *judge) assigned(a *syntax.Assign) string {
-	if a.Append || a.Array != nil {
-		return unknown
-	}
-	value, err := expand.Literal(j.expansion(a.Value), a.Value)
-	if err != nil {
-		return unknown
-	}
-	return value
-}
-
 func (j *judge) assign(name, value string) {
-	j.variables[name] = value
+	j.scope.variables[name] = value
 	if slices.Contains(gitLocations, name) {
 		j.writeWithGit(value)
 	}
@@ -163,15 +116,15 @@ func (j *judge) statement(s *syntax.Stmt) {
 		j.redirect(r)
 	}
 	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
-		j.call(j.words(call.Args...))
+		j.call(j.scope.words(call.Args...))
 	}
 }
 
 func (j *judge) redirect(r *syntax.Redirect) {
-	target := strings.Join(j.words(r.Word), " ")
+	target := strings.Join(j.scope.words(r.Word), " ")
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
-		j.stdin, _ = expand.Document(j.expansion(r.Hdoc), r.Hdoc) // A shell with no text to read is denied.
+		j.stdin, _ = expand.Document(j.scope.expansion(r.Hdoc), r.Hdoc) // A shell with no text to read is denied.
 	case syntax.WordHdoc:
 		j.stdin = target
 	case syntax.RdrIn:

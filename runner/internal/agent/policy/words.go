@@ -10,8 +10,8 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
-// nameOf returns a program's name without its folder, its extension on Windows or its version, as in "python3.12" and "vercel@latest".
-func nameOf(program string) string {
+// programName returns a program's name without its folder, its extension on Windows or its version, as in "python3.12" and "vercel@latest".
+func programName(program string) string {
 	name := path.Base(filepath.ToSlash(program))
 	name = strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd")
 	if at := strings.LastIndex(name, "@"); at > 0 {
@@ -72,9 +72,9 @@ func hasLetter(words []string, letters string) bool {
 	})
 }
 
-// leading returns the indexes of the words that may be the first operand. There may be several, since
+// firstOperandIndexes returns the indexes of the words that may be the first operand. There may be several, since
 // a word after an option may be either: "app" and "publish" both are in "--filter app publish".
-func leading(words []string) []int {
+func firstOperandIndexes(words []string) []int {
 	var indexes []int
 	mayBeValue := false
 	for i, word := range words {
@@ -93,10 +93,10 @@ func leading(words []string) []int {
 	return indexes
 }
 
-// after returns the words that follow the start of a call, such as "npm run", whatever options stand within that.
-func after(args []string, start string) (rest []string, found bool) {
+// argsAfter returns the words that follow the start of a call, such as "npm run", whatever options stand within that.
+func argsAfter(args []string, start string) (rest []string, found bool) {
 	program, words, _ := strings.Cut(start, " ")
-	if nameOf(args[0]) != program {
+	if programName(args[0]) != program {
 		return nil, false
 	}
 	rest = withoutValues(args[1:], toolchain.ValuedOptions(program))
@@ -123,10 +123,30 @@ func indexOfNext(words []string, want string) int {
 	if isOption(want) {
 		return slices.Index(words, want)
 	}
-	for _, i := range leading(words) {
+	for _, i := range firstOperandIndexes(words) {
 		if words[i] == want || want == "*" {
 			return i
 		}
 	}
 	return -1
+}
+
+func hasAny(words []string, list string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return among(word, list) })
+}
+
+// valuesOf returns the values of some options, whether they follow an "=" or stand in the next word.
+func valuesOf(words []string, options string) []string {
+	var values []string
+	for i, word := range words {
+		option, value, joined := strings.Cut(word, "=")
+		switch {
+		case !among(option, options):
+		case joined:
+			values = append(values, value)
+		case i+1 < len(words):
+			values = append(values, words[i+1])
+		}
+	}
+	return values
 }

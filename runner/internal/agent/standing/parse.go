@@ -87,7 +87,7 @@ func parseOpenSpecConfig(content string) Rule {
 			} `yaml:"apply"`
 		} `yaml:"operations"`
 	}
-	if yaml.Unmarshal([]byte(withPlainSpaces(content)), &config) != nil { // a model can still read it
+	if yaml.Unmarshal([]byte(withPlainSpaces(content)), &config) != nil { // A model can still read broken YAML.
 		return Rule{Text: strings.TrimSpace(content)}
 	}
 	lines := []string{strings.TrimSpace(config.Context), ""}

@@ -71,7 +71,7 @@ func IsRuleFile(file string) bool {
 }
 
 const (
-	maxFileBytes = 1 << 20 // a larger file is no set of rules
+	maxFileBytes = 1 << 20 // A larger file is not taken for rules.
 	maxAllBytes  = 4 << 20
 )
 
@@ -88,7 +88,8 @@ func Read(root string, projectFiles []string) Files {
 	for _, folder := range slices.SortedFunc(maps.Keys(folders), byDepth) {
 		for _, file := range ruleFilesIn(root, folder) {
 			content, ok := ReadFile(root, file)
-			if _, seen := files[file]; ok && !seen && len(content) <= room {
+			_, seen := files[file]
+			if ok && !seen && len(content) <= room {
 				files[file] = content
 				room -= len(content)
 			}
@@ -106,7 +107,7 @@ func byDepth(a, b string) int {
 
 func ruleFilesIn(root, folder string) []string {
 	dir := filepath.Join(root, folder)
-	entries, _ := os.ReadDir(dir) // a folder that cannot be read has no rules to give
+	entries, _ := os.ReadDir(dir) // A folder that cannot be read has no rules.
 	var files []string
 	for _, f := range formats {
 		first, _, _ := strings.Cut(f.Glob, "/")
@@ -140,6 +141,6 @@ func ReadFile(root, file string) (content string, ok bool) {
 
 // Text returns a file's content as it is kept in [Files], however it was saved.
 func Text(src []byte) string {
-	src, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src) // it replaces what it cannot read
+	src, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src) // The decoder replaces what it cannot read.
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "").Replace(strings.ToValidUTF8(string(src), "\ufffd"))
 }

@@ -76,7 +76,7 @@ func (files Files) For(t Task) []Rule {
 	return append(certain, uncertain[:min(len(uncertain), maxUncertain)]...)
 }
 
-// depthOf is that of the folder which a rule file holds for.
+// depthOf returns the depth of the folder that a rule file holds for.
 func depthOf(file string) int {
 	_, folder, _ := formatOf(file)
 	if folder == "." {
@@ -94,7 +94,10 @@ func (t Task) isIn(folder string) bool {
 	if folder == "." || within(specFolder.ReplaceAllString(t.Document, "")) || slices.ContainsFunc(t.Files, within) {
 		return true
 	}
-	return strings.Contains(t.Text, folder+"/") && regexp.MustCompile(`(?:^|[^\w/-])(?:\./)?`+regexp.QuoteMeta(folder)+"/").MatchString(t.Text)
+	if !strings.Contains(t.Text, folder+"/") {
+		return false
+	}
+	return regexp.MustCompile(`(?:^|[^\w/-])(?:\./)?` + regexp.QuoteMeta(folder) + "/").MatchString(t.Text)
 }
 
 // isNamedIn reports whether a text has the rule's path, or its name behind a "#" as in Kiro's chat.

@@ -37,7 +37,7 @@ type location struct {
 // for the folders that a call reaches gives that another kind, but it is still the same call.
 func (c *toolCall) update(message json.RawMessage) {
 	before := c.Kind
-	_ = json.Unmarshal(message, c) // a field of another shape leaves the others readable
+	_ = json.Unmarshal(message, c) // A field of the wrong type leaves the others readable.
 	if before == acp.ToolKindExecute || before != "" && c.Kind == acp.ToolKindOther {
 		c.Kind = before
 	}
@@ -66,7 +66,7 @@ func (c *toolCall) command() string {
 	case string:
 		return command
 	default:
-		return shell.Join(texts(command))
+		return shell.Join(stringsIn(command))
 	}
 }
 

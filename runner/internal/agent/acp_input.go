@@ -14,21 +14,21 @@ var namesPath = regexp.MustCompile(`(?i)(?:paths?|dir|directory)$|^(?:files?|fil
 func (in rawInput) paths() (paths []string) {
 	for name, value := range in {
 		if namesPath.MatchString(name) {
-			paths = append(paths, texts(value)...)
+			paths = append(paths, stringsIn(value)...)
 		}
 	}
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == "" })
 }
 
-// texts returns the strings of a JSON value that is one, or a list of them.
-func texts(value any) (all []string) {
+// stringsIn returns the strings of a JSON value that is one, or a list of them.
+func stringsIn(value any) (all []string) {
 	switch v := value.(type) {
 	case string:
 		return []string{v}
 	case []any:
 		for _, item := range v {
-			all = append(all, texts(item)...)
+			all = append(all, stringsIn(item)...)
 		}
 	}
 	return all

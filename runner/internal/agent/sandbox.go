@@ -11,8 +11,8 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
-// writable returns where the turn's commands may write, or nil for anywhere: where a judged
-// test may, in the cache of any installed toolchain, since the turn may begin a project, and in more.
+// writable returns where the turn's commands may write, or nil for anywhere. That is wherever a judged test may,
+// the given folders, and the cache of any installed toolchain, since the turn may begin a project.
 func (t Turn) writable(more ...string) []string {
 	if t.Writable == nil {
 		return nil
@@ -21,11 +21,11 @@ func (t Turn) writable(more ...string) []string {
 	if judged == nil {
 		return nil
 	}
-	return existing(slices.Concat(judged, toolchain.CachesOfAnyProject(t.Dir), more))
+	return existingPaths(slices.Concat(judged, toolchain.CachesOfAnyProject(t.Dir), more))
 }
 
-// existing returns each of the paths that exist once, with its links followed.
-func existing(paths []string) []string {
+// existingPaths returns each of the paths that exist once, with its links followed.
+func existingPaths(paths []string) []string {
 	var found []string
 	for _, path := range paths {
 		resolved, err := filepath.EvalSymlinks(path)
@@ -54,7 +54,7 @@ func userShell() string {
 type shellScript struct {
 	name     string
 	text     func(launcher string) string
-	variable string   // that tells the program the script's path
+	variable string   // tells the program the script's path
 	env      []string // what else the program needs to use it
 }
 

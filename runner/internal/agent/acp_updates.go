@@ -11,8 +11,8 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// tool adds a message to what is known of its call.
-func (s *session) tool(message json.RawMessage) (id string, c *toolCall) {
+// updateToolCall adds a message to what is known of its call.
+func (s *session) updateToolCall(message json.RawMessage) (id string, c *toolCall) {
 	var about struct {
 		ID string `json:"toolCallId"`
 	}
@@ -22,20 +22,21 @@ func (s *session) tool(message json.RawMessage) (id string, c *toolCall) {
 	if complete := s.program.preset.completeCall; complete != nil {
 		complete(c)
 	}
-	s.tools[about.ID], s.active = c, true
+	s.tools[about.ID] = c
+	s.active = true
 	return about.ID, c
 }
 
 func (s *session) show(c *toolCall) {
 	if !c.shown {
 		s.text.Flush()
-		s.say("→ %s", c)
+		s.logAction("→ %s", c)
 	}
 	c.shown = true
 }
 
-// update takes in a notification of the agent's progress.
-func (s *session) update(params json.RawMessage) {
+// onUpdate takes in a notification of the agent's progress.
+func (s *session) onUpdate(params json.RawMessage) {
 	var notice struct {
 		Update json.RawMessage `json:"update"`
 	}
@@ -45,17 +46,17 @@ func (s *session) update(params json.RawMessage) {
 			Text string `json:"text"`
 		} `json:"content"`
 		Used int64    `json:"used"` // tokens in the context
-		Cost acp.Cost `json:"cost"` // of the whole conversation
+		Cost acp.Cost `json:"cost"` // the total of the whole conversation
 	}
 	_ = json.Unmarshal(params, &notice)
 	_ = json.Unmarshal(notice.Update, &u)
 	switch u.Kind {
 	case "agent_message_chunk":
-		s.active, s.retrying = true, nil
+		s.markActive()
 		_, _ = s.text.Write([]byte(u.Content.Text))
 	case "tool_call", "tool_call_update":
-		id, c := s.tool(notice.Update)
-		if c.Status != "" && c.Status != acp.ToolCallStatusPending { // till then it may lack its arguments
+		id, c := s.updateToolCall(notice.Update)
+		if c.Status != "" && c.Status != acp.ToolCallStatusPending { // A pending call may still lack its arguments.
 			s.show(c)
 		}
 		if c.Status == acp.ToolCallStatusCompleted || c.Status == acp.ToolCallStatusFailed {
@@ -63,17 +64,17 @@ func (s *session) update(params json.RawMessage) {
 		}
 	case "usage_update":
 		if s.program.preset.usagePerRequest {
-			s.reach(state.Usage{InputTokens: s.usage.InputTokens + u.Used})
+			s.advanceTo(state.Usage{InputTokens: s.usage.InputTokens + u.Used})
 		}
-		if u.Cost.Currency == "USD" && u.Cost.Amount > 0 && len(s.overheard) == 0 {
+		if u.Cost.Currency == "USD" && u.Cost.Amount > 0 && len(s.reportedUsage) == 0 {
 			s.conversation.Total.CostUSD = u.Cost.Amount
-			s.reach(state.Usage{CostUSD: since(u.Cost.Amount, s.before.CostUSD)})
+			s.advanceTo(state.Usage{CostUSD: turnShare(u.Cost.Amount, s.startTotal.CostUSD)})
 		}
 	}
 }
 
-// answer settles a request for permission, for that one call. The agent was offered no other request.
-func (s *session) answer(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
+// onRequest settles a request for permission, for that one call. The agent was offered no other request.
+func (s *session) onRequest(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
 	if method != acp.ClientMethodSessionRequestPermission {
 		return nil, acp.NewMethodNotFound(method)
 	}
@@ -95,20 +96,20 @@ func (s *session) answer(_ context.Context, method string, params json.RawMessag
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.over {
+	if s.closed {
 		return acp.RequestPermissionResponse{Outcome: acp.NewRequestPermissionOutcomeCancelled()}, nil
 	}
-	_, c := s.tool(request.Call)
+	_, c := s.updateToolCall(request.Call)
 	s.show(c)
 	allowed := choose(acp.PermissionOptionKindAllowOnce)
-	denial := c.judge(s.gate.policy)
+	denial := c.judge(s.guard.policy)
 	if denial == nil && allowed.Selected == nil {
 		denial = &policy.Denial{What: c.String(), Reason: "could only be allowed for good, which loop never does"}
 	}
 	if denial == nil {
 		return acp.RequestPermissionResponse{Outcome: allowed}, nil
 	}
-	s.refusals = append(s.refusals, s.gate.deny(c.String(), denial))
+	s.refusals = append(s.refusals, s.guard.deny(c.String(), denial))
 	s.showDenials()
 	return acp.RequestPermissionResponse{Outcome: choose(acp.PermissionOptionKindRejectOnce)}, nil
 }

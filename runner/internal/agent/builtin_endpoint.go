@@ -13,28 +13,35 @@ import (
 	"github.com/loop/loop/runner/harness"
 )
 
-// usual has each provider's own host, and the variable that its key is commonly in.
-var usual = map[string]struct{ host, key string }{
+// providerDefaults has each provider's own host, and the variable that its key is commonly in.
+var providerDefaults = map[string]struct{ host, key string }{
 	"anthropic":   {"api.anthropic.com", "ANTHROPIC_API_KEY"},
 	"openai":      {"api.openai.com", "OPENAI_API_KEY"},
 	"openai-chat": {"api.openai.com", "OPENAI_API_KEY"},
 }
 
-func atHome(entry config.Agent) bool {
+// usesOwnHost reports whether an entry sends its requests to the provider's own host.
+func usesOwnHost(entry config.Agent) bool {
+	if entry.BaseURL == "" {
+		return true
+	}
 	u, err := url.Parse(entry.BaseURL)
-	return entry.BaseURL == "" || err == nil && u.Scheme == "https" && u.Host == usual[entry.Provider].host
+	return err == nil && u.Scheme == "https" && u.Host == providerDefaults[entry.Provider].host
 }
 
 // Keys returns the variables with API keys that an agent is given. Unless its entry lists any, a provider's usual key goes
 // to that provider's own address, or through a proxy on this machine, and to nobody else. A local model needs none.
 func Keys(c config.Config, name string) []string {
 	entry := c.Agents[name]
-	key := usual[entry.Provider].key
+	key := providerDefaults[entry.Provider].key
+	if key == "" || entry.Keys != nil || slices.Contains(c.Test.Keys, key) {
+		return entry.Keys
+	}
 	proxied := entry.Provider != "openai-chat" && isLocal(entry.BaseURL) && os.Getenv(key) != ""
-	if key != "" && entry.Keys == nil && !slices.Contains(c.Test.Keys, key) && (atHome(entry) || proxied) {
+	if usesOwnHost(entry) || proxied {
 		return []string{key}
 	}
-	return entry.Keys
+	return nil
 }
 
 func isLocal(address string) bool {
@@ -48,19 +55,20 @@ func isLocal(address string) bool {
 
 // Destination says where a provider agent's requests go, without any password. It is "" for another agent.
 func Destination(entry config.Agent) string {
-	if u, err := url.Parse(entry.BaseURL); entry.Provider != "" && entry.BaseURL != "" && err == nil {
+	u, err := url.Parse(entry.BaseURL)
+	if entry.Provider != "" && entry.BaseURL != "" && err == nil {
 		return entry.Provider + " at " + u.Redacted()
 	}
 	return entry.Provider
 }
 
-func (a *account) ofProvider(c config.Config, entry config.Agent) {
+func (a *account) fromProvider(c config.Config, entry config.Agent) {
 	_, priced := c.Prices[entry.Model]
-	a.reads = a.listed
+	a.keyVariables = a.listed
 	a.Billing = "is given no API key"
 	a.NoCost = !priced
-	if len(a.reads) == 0 && !isLocal(entry.BaseURL) {
-		a.reads = []string{usual[entry.Provider].key}
+	if len(a.keyVariables) == 0 && !isLocal(entry.BaseURL) {
+		a.keyVariables = []string{providerDefaults[entry.Provider].key}
 	}
 	a.login = "put a valid key into a variable, and name that under agents." + a.agent + ".keys"
 	a.bill(a.key())
@@ -75,7 +83,7 @@ func (a *account) key() string {
 }
 
 func (a *account) endpoint(entry config.Agent) (harness.Endpoint, error) {
-	if a.key() == "" && (len(a.listed) > 0 || atHome(entry)) {
+	if a.key() == "" && (len(a.listed) > 0 || usesOwnHost(entry)) {
 		return harness.Endpoint{}, fmt.Errorf("agent %s has no key: set %s, or name another variable under agents.%[1]s.keys",
 			a.agent, cmp.Or(strings.Join(a.listed, " or "), "a variable for it alone"))
 	}

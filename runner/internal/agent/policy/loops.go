@@ -15,7 +15,7 @@ const maxItems = 50
 // forEach judges a loop's body for each item of its list, or once for an unknown item if there are too many.
 func (j *judge) forEach(list *syntax.WordIter, body []*syntax.Stmt) {
 	syntax.Walk(list, j.visit)
-	items := slices.Compact(j.words(list.Items...))
+	items := slices.Compact(j.scope.words(list.Items...))
 	if len(items) == 0 || len(items) > min(maxItems, maxRepeats-j.repeats) {
 		items = []string{unknown}
 	}
@@ -34,14 +34,14 @@ func (j *judge) declare(f *syntax.FuncDecl) {
 		return
 	}
 	j.functions[f.Name.Value] = nil
-	j.leniently(func() { j.inSubshell(func() { j.runBody(f.Body, nil) }) })
+	j.verdict.leniently(func() { j.scope.inSubshell(func() { j.runBody(f.Body, nil) }) })
 	j.functions[f.Name.Value] = f.Body
 }
 
 func (j *judge) callFunction(args []string) {
 	j.repeats++
 	if j.repeats > 2*maxRepeats { // Loops alone never use up this much.
-		j.deny(Denial{What: display(args), Reason: Unreadable})
+		j.verdict.deny(Denial{What: display(args), Reason: Unreadable})
 		return
 	}
 	name := args[0]
@@ -52,17 +52,8 @@ func (j *judge) callFunction(args []string) {
 }
 
 func (j *judge) runBody(body *syntax.Stmt, params []string) {
-	outer := j.params
-	j.params = params
+	outer := j.scope.params
+	j.scope.params = params
 	syntax.Walk(body, j.visit)
-	j.params = outer
-}
-
-// shift follows a plain shift. After any other, the arguments are not known.
-func (j *judge) shift(args []string) {
-	if len(args) == 1 && len(j.params) > 0 {
-		j.params = j.params[1:]
-	} else {
-		j.params = nil
-	}
+	j.scope.params = outer
 }

@@ -16,7 +16,7 @@ import (
 // BeginsWithGoal reports whether an agent is given an active goal. Any other has one only if it writes that itself.
 func BeginsWithGoal(a Agent) bool {
 	b, ok := a.(builtin)
-	return ok && b.place(store.GoalFile) != "" // without the tool, it could never end
+	return ok && b.toolForFile(store.GoalFile) != "" // Without that tool, the goal could never end.
 }
 
 // Continuation returns what is added to a request when its goal is still active.
@@ -28,34 +28,39 @@ func Continuation(a Agent, private, objective string) string {
 	return text
 }
 
-// MostUnchanged turns in a row show that more would only cost money.
+// MostUnchanged is how many turns in a row may change nothing before no more are taken.
 const MostUnchanged = 3
 
 // Pursuing returns an agent whose turn includes the continuations that its goal asks for. It is for turns that no journal
 // follows; a task's own continuations are recorded one by one. They end once progress keeps returning the same.
 func Pursuing(a Agent, limit goal.Cap, progress func() string) Agent {
-	return pursuing{a, limit, progress}
+	return continuingAgent{a, limit, progress}
 }
 
-type pursuing struct {
+type continuingAgent struct {
 	Agent
 	limit    goal.Cap
 	progress func() string
 }
 
-func (p pursuing) Take(ctx context.Context, first Turn) (total Result, err error) {
+func (p continuingAgent) Take(ctx context.Context, first Turn) (Result, error) {
+	var total Result
 	if err := os.RemoveAll(filepath.Join(first.Private, store.GoalFile)); err != nil {
 		return total, err
 	}
-	seen, unchanged := "", 0
-	for t, continuations := first, 0; ; continuations++ {
+	t := first
+	lastProgress := ""
+	unchanged := 0
+	for continuations := 0; ; continuations++ {
 		before := total.Usage
 		if first.Meter != nil {
 			t.Meter = func(u state.Usage) { first.Meter(before.Plus(u)) }
 		}
 		result, err := p.Agent.Take(ctx, t)
-		total = Result{Conversation: result.Conversation, Usage: before.Plus(result.Usage), Denials: state.AddDenials(total.Denials, result.Denials...)}
-		if err != nil || left(t, store.Question) {
+		total.Conversation = result.Conversation
+		total.Usage = before.Plus(result.Usage)
+		total.Denials = state.AddDenials(total.Denials, result.Denials...)
+		if err != nil || hasPrivateFile(t, store.Question) {
 			return total, err
 		}
 		g, again, err := p.limit.Settle(t.Private, continuations)
@@ -63,12 +68,19 @@ func (p pursuing) Take(ctx context.Context, first Turn) (total Result, err error
 			total.Blocked = whyBlocked(ctx, t, g, err)
 			return total, nil
 		}
-		if now := p.progress() + g.Objective; now != seen {
-			seen, unchanged = now, 0
-		} else if unchanged++; unchanged == MostUnchanged {
+		progress := p.progress() + g.Objective
+		if progress == lastProgress {
+			unchanged++
+		} else {
+			lastProgress = progress
+			unchanged = 0
+		}
+		if unchanged == MostUnchanged {
 			return total, nil
 		}
-		t.Conversation, t.Request, t.Objective = result.Conversation, first.Request+Continuation(p.Agent, t.Private, g.Objective), ""
+		t.Conversation = result.Conversation
+		t.Request = first.Request + Continuation(p.Agent, t.Private, g.Objective)
+		t.Objective = ""
 		t.MaxCost = max(0, first.MaxCost-total.Usage.CostUSD)
 		if first.MaxCost > 0 && t.MaxCost == 0 {
 			return total, ErrSpent
@@ -76,7 +88,7 @@ func (p pursuing) Take(ctx context.Context, first Turn) (total Result, err error
 	}
 }
 
-// whyBlocked returns why a goal is, or cannot be read, and says so in the turn's activity. It is "" otherwise.
+// whyBlocked returns why a goal is blocked or cannot be read, and says so in the turn's activity. Otherwise it returns "".
 func whyBlocked(ctx context.Context, t Turn, g goal.Goal, unreadable error) string {
 	reason := "the goal is blocked: " + cmp.Or(g.Reason, "no reason was given")
 	if unreadable != nil {
@@ -89,8 +101,8 @@ func whyBlocked(ctx context.Context, t Turn, g goal.Goal, unreadable error) stri
 	return reason
 }
 
-// left reports whether a file is in a turn's private folder.
-func left(t Turn, file string) bool {
+// hasPrivateFile reports whether a file is in a turn's private folder.
+func hasPrivateFile(t Turn, file string) bool {
 	_, err := os.Lstat(filepath.Join(t.Private, file))
 	return err == nil
 }

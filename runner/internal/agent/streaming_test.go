@@ -108,13 +108,13 @@ func TestAWaitForTheProviderIsAFaultAndNoTimeOut(t *testing.T) {
 		t.Errorf("codex: %v", err)
 	}
 	fallsSilent := func(_ context.Context, _ program, turn Turn, s *stream) error {
-		if turn.Idle != usualIdle {
+		if turn.Idle != defaultIdle {
 			t.Errorf("it may be silent for %s", turn.Idle)
 		}
-		_, _ = (&proc.Lines{Each: (&claude{stream: s}).read}).Write(recorded(t, "claude retrying"))
+		_, _ = (&proc.Lines{Each: (&claudeReader{stream: s}).read}).Write(recorded(t, "claude retrying"))
 		return proc.ErrTimeout
 	}
-	if _, err := (conversing{drive: fallsSilent}).Take(t.Context(), newTurn(t)); unavailable(err).Cause != RateLimit {
+	if _, err := (streamingAgent{drive: fallsSilent}).Take(t.Context(), newTurn(t)); unavailable(err).Cause != RateLimit {
 		t.Errorf("claude: %v", err)
 	}
 }
