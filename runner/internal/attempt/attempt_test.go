@@ -87,9 +87,8 @@ func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 
 func TestAPromptIsBounded(t *testing.T) {
 	long := specs.Excerpt{Source: "design.md, All", Text: strings.Repeat("a line of the design\n", 5000)}
-	a := attempt{Workshop: &Workshop{}, Input: Input{Task: specs.Task{Cited: []specs.Excerpt{long, long, long, long, long, long}}}}
-	brief := a.theTask()
-	if len(brief) > allExcerpts+2000 || !strings.Contains(brief, "design\n[the rest is in the document]") {
+	brief := quoteTask(specs.Task{Cited: []specs.Excerpt{long, long, long, long, long, long}})
+	if len(brief) > maxAllExcerptsBytes+2000 || !strings.Contains(brief, "design\n[the rest is in the document]") {
 		t.Errorf("%d bytes", len(brief))
 	}
 }

@@ -9,48 +9,57 @@ import (
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/secrets"
-	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 )
 
-// fillChanged puts the files that a checkpoint's tasks changed into its commands.
-func (a *attempt) fillChanged() error {
-	var files []string
-	for _, d := range a.Dependencies {
-		changed, err := a.changedBy(d)
-		if err != nil {
-			return err
-		}
-		files = append(files, changed...)
+// fillChangedFiles puts the files that a checkpoint's tasks changed into its commands. Without a command left, the checkpoint is idle.
+func fillChangedFiles(a *attempt) error {
+	files, err := a.trees.filesOf(a.Dependencies...)
+	if err != nil {
+		return err
 	}
 	paths, err := a.Repo.Paths(a.Work.Base)
 	if err != nil {
 		return err
 	}
 	slices.Sort(files)
-	a.Task.Test.Commands, err = proof.WithChanged(a.Task.Test.Commands, slices.DeleteFunc(slices.Compact(files), func(file string) bool {
-		_, there := slices.BinarySearch(paths, file)
-		return !there
-	}))
-	return err
+	files = slices.DeleteFunc(slices.Compact(files), func(file string) bool { return !hasPath(paths, file) })
+	a.Task.Test.Commands, err = proof.WithChanged(a.Task.Test.Commands, files)
+	if err != nil {
+		return err
+	}
+	if len(a.Task.Test.Commands) == 0 {
+		a.out = Output{Outcome: Idle}
+	}
+	return nil
 }
 
-// alreadyVerified reports whether the testing plan has just passed on the same files, the task document apart.
-func (a *attempt) alreadyVerified(commit string) bool {
+func hasPath(sorted []string, file string) bool {
+	_, found := slices.BinarySearch(sorted, file)
+	return found
+}
+
+// isVerifiedAlready reports whether the testing plan has just passed on the same files, apart from the task document. It logs that.
+func isVerifiedAlready(a *attempt, commit string) bool {
 	v := a.Verified
-	if a.Role != state.RoleVerification || v.Plan != proof.Hash(a.Rules.Rows) || len(v.With(state.ResultFailed)) > 0 {
+	if v.Plan != proof.Hash(a.Rules.Rows) || len(v.With(state.ResultFailed)) > 0 {
 		return false
 	}
 	changes, err := a.Repo.Changes(v.Commit, commit)
-	return err == nil && !slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path != a.Rules.Document })
+	if err != nil || slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path != a.Rules.Document }) {
+		return false
+	}
+	a.logf("the testing plan has just passed on these files, in %s", v.By)
+	return true
 }
 
-// judgePlan records what the rows showed, and refuses any that failed. If nothing fails
-// that did not at the baseline, no task is to blame, and no agent is paid to mend it.
-func (a *attempt) judgePlan(c candidate, reports results.Reports) (*state.Refusal, error) {
+// judgeTestingPlan records what the rows showed, and refuses any that failed. If nothing fails that did not
+// at the baseline, no task is to blame, so it blocks the task and no agent is paid to fix it.
+func judgeTestingPlan(a *attempt, commit string, reports results.Reports) (*state.Refusal, error) {
 	v := proof.Judge(a.Rules.Rows, reports, time.Now(), secrets.Redact)
-	v.By, v.Commit = a.Task.ID, c.commit
+	v.By = a.Task.ID
+	v.Commit = commit
 	if err := a.record(state.PlanVerified{Of: a.of, Verification: v, Repaired: a.Work.Head != a.Work.Base}); err != nil {
 		return nil, err
 	}
@@ -66,32 +75,31 @@ func (a *attempt) judgePlan(c candidate, reports results.Reports) (*state.Refusa
 	}
 	refusal := &state.Refusal{Reason: reports.Hinted(strings.Join(reasons, "; ")), Detail: strings.Join(slices.Compact(outputs), "\n\n")}
 	if len(reports.Failing()) > 0 && a.Rules.Passing(reports, nil) == nil {
-		a.stop = Output{Outcome: Blocked, Reason: refusal.Reason + ", as before any task was built"}
+		a.block(refusal.Reason + ", as before any task was built")
 	}
 	return refusal, nil
 }
 
-// stepsWereWritten judges the tests anew if a green turn has defined the steps that red left
-// undefined. It could not pass otherwise, and with those steps the scenarios must still fail on the base.
-func (a *attempt) stepsWereWritten(ctx context.Context) (bool, error) {
-	if !a.stepsAreOpen() {
-		return false, nil
-	}
-	c, err := a.candidate(ctx, toolchain.MayHoldSteps)
+// examineFailingCheck judges a check that expects tests to fail. If they pass it blocks the task, since no agent could fix that.
+func examineFailingCheck(ctx context.Context, a *attempt, work string) (state.Green, error) {
+	failsOn, err := a.trees.withOwed(ctx, a.Work.Base)
 	if err != nil {
-		return false, err
+		return state.Green{}, err
 	}
-	s, err := a.separate(ctx, c.commit)
+	commands := a.testCommands()
+	r, err := a.tester.expectFailure(ctx, failsOn, commands)
 	if err != nil {
-		return false, err
+		return state.Green{}, err
 	}
-	changes, err := a.Repo.Changes(a.Work.Red.Commit, s.commit)
-	if err != nil || !slices.ContainsFunc(changes, func(c git.Change) bool { return toolchain.MayHoldSteps(c.Path) }) {
-		return false, err
+	if reason := proof.NotFailing(r.Reports); reason != "" {
+		a.block("it expects the tests to fail, and " + reason)
+		return state.Green{}, nil
 	}
-	return true, a.judgeSeparated(ctx, s)
-}
-
-func (a *attempt) stepsAreOpen() bool {
-	return a.Work.Red.By == state.ByUndefinedStep && a.Work.Phase == state.PhaseGreen
+	tree, err := a.Repo.Tree(work)
+	if err != nil {
+		return state.Green{}, err
+	}
+	// With that parent, history has the commit on which the tests failed.
+	commit, err := a.trees.commitWork(ctx, "work", tree, failsOn)
+	return state.Green{Commit: commit, Proof: state.Checked, Fails: commands, FailsOn: failsOn, ByExitStatus: r.Reports.ByExitStatus()}, err
 }

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 )
@@ -29,31 +28,30 @@ func TestWhichChangesAFullDiskPutsInDoubt(t *testing.T) {
 	for _, name := range []string{"old/whole", "old/empty", "old/cut", "old"} {
 		check(t, os.Chtimes(filepath.Join(dir, name), time.Time{}, lastRoom.Add(-time.Minute)))
 	}
-	complain := func(w *diskWitness) {
+	complain := func(w *diskWatcher) {
 		_, _ = io.WriteString(w, "cat: No space le")
 		_, _ = io.WriteString(w, "ft on device\n")
 	}
-	fill := func(w *diskWitness) {
+	fill := func(w *diskWatcher) {
 		w.filled(lastRoom)
 		complain(w)
 	}
 	for name, c := range map[string]struct {
-		during func(*diskWitness)
+		during func(*diskWatcher)
 		again  bool
 		want   string
 	}{
-		"room throughout":  {func(*diskWitness) {}, false, ""},
+		"room throughout":  {func(*diskWatcher) {}, false, ""},
 		"a complaint":      {complain, false, "old/cut old/empty"},
 		"a second one":     {complain, true, ""},
 		"full":             {fill, false, "new/removed new/whole old/cut old/empty"},
 		"full, once again": {fill, true, "new/removed new/whole old/cut old/empty"},
 	} {
-		private := t.TempDir()
-		a := attempt{Workshop: &Workshop{TaskFiles: store.TaskFiles(private)}}
-		a.Work = state.Work{Unsaved: dir, Undone: c.again}
-		check(t, a.diskMark().create())
-		c.during(&diskWitness{mark: a.diskMark(), output: io.Discard})
-		if got := strings.Join(slices.Sorted(maps.Keys(a.cutShort(changes))), " "); got != c.want {
+		mark := diskMark(filepath.Join(t.TempDir(), "mark"))
+		work := state.Work{Unsaved: dir, Undone: c.again}
+		check(t, mark.create())
+		c.during(&diskWatcher{mark: mark, output: io.Discard})
+		if got := strings.Join(slices.Sorted(maps.Keys(mark.cutShort(work, changes))), " "); got != c.want {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"os"
 
@@ -15,88 +14,92 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// A stage is how the next turn stands to those before it. It follows from the journal alone, and not from GOAL.md as it is now.
-type stage struct {
-	id      string
-	goal    state.Goal
-	resumes bool // a turn that was cut off, in its middle
-	goesOn  bool // it finds its worktree and its private folder as the last one left them
+// continuity is how a turn stands to those before it. It follows from the journal alone, and not from GOAL.md as it is now.
+type continuity struct {
+	// id is that of the last turn if this one resumes it.
+	id   string
+	goal state.Goal
+	// resumes says that the turn takes up one that was cut off in its middle.
+	resumes bool
+	// goesOn says that the turn finds its worktree and its private folder as the last one left them.
+	goesOn bool
 }
 
-func (a *attempt) stage(p Permit) stage {
+func continuityOf(v *invocation) continuity {
+	a := v.a
 	w := a.Work
-	s := stage{id: w.Turn, resumes: w.Turn != "" && w.Agent == p.Agent && agent.Resumes(a.taker)}
-	if !s.resumes {
-		s.id = rand.Text()
+	sameAgent := w.Agent == v.permit.Agent // Another agent would know nothing of the last turn.
+	wasCutOff := w.Turn != ""
+	c := continuity{id: rand.Text()}
+	if sameAgent && wasCutOff && agent.Resumes(v.agent) {
+		c = continuity{id: w.Turn, resumes: true, goesOn: true}
 	}
-	s.goesOn = s.resumes
-	if w.Goal.Status == state.GoalActive && w.Agent == p.Agent { // another agent would know nothing of it
-		s.goal, s.goesOn = w.Goal, true
+	if !sameAgent || w.Goal.Status != state.GoalActive {
+		return c
 	}
-	switch g := &s.goal; {
-	case len(a.steering.Unread) > 0 || !g.Due && w.Turn == "":
-		g.Continuation = 0
-	case g.Due:
-		g.Continuation++
+	c.goesOn = true
+	c.goal = w.Goal
+	c.goal.Cap = int(a.Continuations)
+	c.goal.Due = false
+	switch {
+	case len(a.steering().Unread) > 0:
+		c.goal.Continuation = 0
+	case w.Goal.Due:
+		c.goal.Continuation++
+	case !wasCutOff:
+		c.goal.Continuation = 0
 	}
-	if s.goal.Status != "" {
-		s.goal.Cap = int(a.Continuations)
-		s.goal.Due = false
-	}
-	return s
+	return c
 }
-
-// goalOf returns the goal that a turn begins with. Whether it is given a new one depends on its tools.
-func (a *attempt) goalOf(s stage) state.Goal {
-	if s.goal.Status == "" && agent.BeginsWithGoal(a.taker) {
-		return state.Goal{Status: state.GoalActive, Objective: a.objective(a.ask()), Cap: int(a.Continuations)}
-	}
-	return s.goal
-}
-
-func (a *attempt) objective(k ask) string { return fmt.Sprintf("%s (%s)", k.now, a.Task.Title) }
 
 // clearPrivate leaves in a task's private folder only what the turn goes on from.
-func (s stage) clearPrivate(private string) error {
-	var err error
-	switch {
-	case s.resumes, s.goal.Continuation > 0:
-	case s.goesOn:
-		err = store.ClearRequests(private)
-	default:
-		err = os.RemoveAll(private)
+func (c continuity) clearPrivate(private string) error {
+	if !c.goesOn {
+		return emptyFolder(private)
 	}
-	return errors.Join(err, os.MkdirAll(private, 0o700))
+	if !c.resumes && c.goal.Continuation == 0 {
+		if err := store.ClearRequests(private); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(private, 0o700)
 }
 
-// longestObjective bounds what a journal keeps of a goal, and so what a continuation is told of it.
-const longestObjective = 32_000
+// maxObjectiveRunes bounds what a journal keeps of a goal, and so what a continuation is told of it.
+const maxObjectiveRunes = 32_000
 
-// settle reads the goal that a finished turn has left, and decides whether another is due. A person who has
+// settleGoal reads the goal that a finished turn has left, and decides whether another turn is due. A person who has
 // spoken meanwhile, or is being asked, begins a new allowance, so that the cap does not count.
-func (a *attempt) settle(ctx context.Context, private string) (*state.Goal, error) {
-	n, limit := a.Work.Goal.Continuation, a.Continuations
-	counted := n
-	if a.stop.Outcome == Asked {
+func settleGoal(ctx context.Context, a *attempt, private string) (*state.Goal, error) {
+	limit := a.Continuations
+	used := a.Work.Goal.Continuation
+	if a.out.Outcome == Asked {
 		limit = goal.Off
-	} else if limit != goal.Off && len(a.Steer(a.Task.ID).Unread) > len(a.steering.Unread) {
-		limit, counted = 1, 0
+	} else if limit != goal.Off && len(a.Steer(a.Task.ID).Unread) > len(a.steering().Unread) {
+		limit = 1
+		used = 0
 	}
-	g, due, err := limit.Settle(private, counted)
+	g, due, err := limit.Settle(private, used)
 	if err != nil || g.Status == "" {
 		return &state.Goal{}, err
 	}
 	mask := secrets.MaskOf(ctx)
 	return &state.Goal{
-		Status: state.GoalStatus(g.Status), Reason: fmt.Sprintf("%.1000s", mask.Text(g.Reason)),
-		Objective: fmt.Sprintf("%.*s", longestObjective, mask.Text(g.Objective)), Continuation: n, Cap: int(a.Continuations), Due: due,
+		Status:       state.GoalStatus(g.Status),
+		Reason:       fmt.Sprintf("%.1000s", mask.Text(g.Reason)),
+		Objective:    fmt.Sprintf("%.*s", maxObjectiveRunes, mask.Text(g.Objective)),
+		Continuation: a.Work.Goal.Continuation,
+		Cap:          int(a.Continuations),
+		Due:          due,
 	}, nil
 }
 
-// goalStops says why the goal allows no further turn, or returns "". A person's message overrules it.
-func (a *attempt) goalStops() string {
-	switch w := a.Work; {
-	case len(a.steering.Unread) > 0 || w.Step != state.StepTurn:
+// reasonGoalStops says why the goal allows no further turn, or returns "". A person's message overrules the goal.
+func reasonGoalStops(a *attempt) string {
+	w := a.Work
+	switch {
+	case len(a.steering().Unread) > 0 || w.Step != state.StepTurn:
+		return ""
 	case w.Goal.Status == state.GoalBlocked:
 		return cmp.Or(w.Goal.Reason, "the agent has set its goal to blocked, and gave no reason")
 	case w.Goal.Due && w.Stalled >= agent.MostUnchanged:

@@ -2,197 +2,179 @@ package attempt
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/proof"
-	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
-// judgeWork judges a green or a fix turn, with the frozen files put back.
-func (a *attempt) judgeWork(ctx context.Context) error {
-	if refused, err := a.refuseLeaks(ctx); refused || err != nil {
-		return err
-	}
-	if judged, err := a.stepsWereWritten(ctx); judged || err != nil {
+// judgeGreen judges a green or a fix turn, with the frozen files put back.
+func judgeGreen(ctx context.Context, a *attempt) error {
+	judged, err := judgeNewSteps(ctx, a)
+	if judged || err != nil {
 		return err
 	}
 	a.heading("judging the work")
-	c, err := a.candidate(ctx, nil)
+	c, err := a.trees.candidate(ctx, nil)
 	if err != nil {
 		return err
 	}
-	green, refusal, err := a.examine(ctx, c)
-	if err != nil || a.stop.Outcome == Blocked {
+	return greenJudge{a: a, candidate: c}.judge(ctx)
+}
+
+// judgeNewSteps judges the tests anew if a green turn has defined the steps that red left undefined, and reports whether it has.
+// The turn could not pass otherwise, and with those steps the scenarios must still fail on the base.
+func judgeNewSteps(ctx context.Context, a *attempt) (bool, error) {
+	if !a.hasUndefinedSteps() {
+		return false, nil
+	}
+	c, err := a.trees.candidate(ctx, toolchain.MayHoldSteps)
+	if err != nil {
+		return false, err
+	}
+	s, err := a.trees.separate(ctx, c.commit)
+	if err != nil {
+		return false, err
+	}
+	changes, err := a.Repo.Changes(a.Work.Red.Commit, s.commit)
+	if err != nil || !slices.ContainsFunc(pathsOf(changes), toolchain.MayHoldSteps) {
+		return false, err
+	}
+	return true, judgeSeparated(ctx, a, s)
+}
+
+// A greenJudge judges whether a candidate passes the task's test.
+type greenJudge struct {
+	a *attempt
+	candidate
+}
+
+func (j greenJudge) judge(ctx context.Context) error {
+	a := j.a
+	green, refusal, err := j.examine(ctx)
+	if err != nil || a.out.Outcome == Blocked {
 		return err
 	}
-	var dropped []string
-	for _, edit := range c.restored {
-		dropped = append(dropped, edit.Path)
+	if refusal != nil && j.testsAreInTheWay() {
+		return j.reopen(refusal)
 	}
-	needed := refusal != nil
-	if len(dropped) > 0 && !needed {
-		needed, err = a.needsItsEdits(ctx, c)
+	if len(j.dropped) > 0 {
+		amended, err := j.amendIfNeeded(ctx, refusal)
+		if amended || err != nil {
+			return err
+		}
 	}
-	if refusal != nil && a.testsAreInTheWay(c) {
-		return a.reopen(c, refusal)
-	}
-	amended := false
-	if len(dropped) > 0 && needed && err == nil {
-		amended, err = a.amend(ctx, c)
-	}
-	switch {
-	case amended || err != nil:
-		return err
-	case refusal == nil:
+	dropped := pathsOf(j.dropped)
+	if refusal == nil {
 		return a.record(state.GreenSeen{Of: a.of, Green: green, Dropped: dropped})
-	case len(dropped) > 0:
+	}
+	if len(dropped) > 0 {
 		refusal.Reason += "; its edits to frozen tests were dropped: " + strings.Join(dropped, ", ")
 	}
 	return a.refuse(refusal)
 }
 
+// examine returns the evidence for the candidate, or a refusal. It blocks the task over a failure that no agent should fix.
+func (j greenJudge) examine(ctx context.Context) (state.Green, *state.Refusal, error) {
+	a := j.a
+	green := state.Green{Commit: j.commit, Proof: state.Checked, Commands: a.testCommands()}
+	if a.hasRed() {
+		green.Proof = state.RedGreen
+	}
+	refusal, err := a.trees.checkResolution(j.commit)
+	if refusal != nil || err != nil {
+		return green, refusal, err
+	}
+	if isProven := a.role().isProven; isProven != nil && isProven(a, j.commit) {
+		return green, nil, nil
+	}
+	if a.Task.Kind == specs.Check && a.Task.Test.MustFail {
+		green, err = examineFailingCheck(ctx, a, j.commit)
+		return green, nil, err
+	}
+	return j.test(ctx, green)
+}
+
+// test runs the task's test, and completes the evidence with what that showed.
+func (j greenJudge) test(ctx context.Context, green state.Green) (state.Green, *state.Refusal, error) {
+	a := j.a
+	wanted := slices.Concat(a.Work.Red.Tests, a.Work.Green.Tests)
+	reports, refusal, err := j.runCommands(ctx, green.Commands, wanted)
+	if refusal != nil || err != nil {
+		return green, refusal, err
+	}
+	files, err := a.trees.testFiles(j.commit, a.Work.Red.Files)
+	if err != nil {
+		return green, nil, err
+	}
+	green.ByExitStatus = reports.ByExitStatus()
+	green.Excused = reports.Failing()
+	green.Tests, refusal = a.Rules.Green(reports, wanted, files, a.Work.Red.By.IsUnnamed())
+	if refusal != nil && j.mayFallShort(reports) {
+		return state.Green{Commit: j.commit, Proof: state.Checked}, nil, nil
+	}
+	if refusal == nil && !a.hasRed() {
+		refusal = a.Rules.Checked(a.Task, reports)
+	}
+	if refusal == nil && j.empty && j.needsChange() {
+		refusal = &state.Refusal{Reason: "nothing was changed"}
+	}
+	return green, refusal, nil
+}
+
+func (j greenJudge) runCommands(ctx context.Context, commands, wanted []string) (results.Reports, *state.Refusal, error) {
+	a := j.a
+	commit := j.commit
+	if a.Task.Kind == specs.Check { // Owed tests fall due at a check, as far as it runs them.
+		var err error
+		commit, err = a.trees.withOwed(ctx, commit)
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	r, err := a.tester.expectPass(ctx, commit, commands, wanted...)
+	if err != nil || r.Refusal != nil || !a.Task.Test.RunsPlan {
+		return r.Reports, r.Refusal, err
+	}
+	refusal, err := judgeTestingPlan(a, j.commit, r.Reports)
+	return r.Reports, refusal, err
+}
+
+// mayFallShort reports whether owed tests may go on failing after this task: others are to
+// work on them, and what fails is nothing that this one names.
+func (j greenJudge) mayFallShort(reports results.Reports) bool {
+	a := j.a
+	isSharedDebt := a.Work.Red.Owed && a.Others && !a.isStrict()
+	return isSharedDebt && !j.empty && a.Rules.MayFallShort(a.Task, reports)
+}
+
+// needsChange reports whether a candidate that changes nothing is refused, and not left to a review of its exceptions.
+func (j greenJudge) needsChange() bool {
+	a := j.a
+	if a.isCheckedByAgent() {
+		return true
+	}
+	return a.Work.Phase == state.PhaseGreen && !a.mayAskException() && len(a.Work.Asked) == 0
+}
+
 // testsAreInTheWay reports whether a fix that failed had to change frozen tests,
 // as when two tasks gave their test helpers one name. No further fix could succeed.
-func (a *attempt) testsAreInTheWay(c candidate) bool {
-	w := a.Work
-	isTest := func(file string) bool { return a.Rules.IsTestFile(a.Task, file) }
-	return w.Red.Commit != "" && !w.Red.Owed && len(w.Parents) > 1 && !w.Reopened && (len(c.restored) > 0 || slices.ContainsFunc(w.Conflicts, isTest))
+func (j greenJudge) testsAreInTheWay() bool {
+	w := j.a.Work
+	mayReopen := j.a.hasOwnRed() && len(w.Parents) > 1 && !w.Reopened
+	return mayReopen && (len(j.dropped) > 0 || slices.ContainsFunc(w.Conflicts, j.a.isTestFile))
 }
 
 // reopen starts the task again on the tip that was merged in, where its tests must be red anew.
-func (a *attempt) reopen(c candidate, why *state.Refusal) error {
-	fmt.Fprintf(a.log, "back to red: %s\n", why.Reason)
-	lesson := state.Refusal{Detail: why.Detail, Reason: fmt.Sprintf(
-		"Your tests did not fit those of other tasks (%s). The worktree now has those tasks and none of your work, which is in commit %.12s", why.Reason, c.commit)}
-	return a.record(state.TestsReopened{Of: a.of, Base: a.Work.Parents[1], Lesson: lesson, Former: c.commit})
-}
-
-func (a *attempt) examine(ctx context.Context, c candidate) (state.Green, *state.Refusal, error) {
-	w := a.Work
-	green := state.Green{Commit: c.commit, Proof: state.Checked, Commands: a.commands()}
-	if w.Red.Commit != "" {
-		green.Proof = state.RedGreen
-	}
-	if refusal, err := a.checkResolution(c.commit); refusal != nil || err != nil {
-		return green, refusal, err
-	}
-	if a.alreadyVerified(c.commit) {
-		fmt.Fprintf(a.log, "the testing plan has just passed on these files, in %s\n", a.Verified.By)
-		return green, nil, nil
-	}
-	commit := c.commit
-	var err error
-	switch {
-	case a.Task.Kind == specs.Check && a.Task.Test.MustFail:
-		green, err = a.examineFailure(ctx, c)
-		return green, nil, err
-	case a.Task.Kind == specs.Check: // so owed tests fall due, as far as it runs them
-		commit, err = a.withOwed(ctx, commit)
-		if err != nil {
-			return green, nil, err
-		}
-	}
-	wanted := slices.Concat(w.Red.Tests, w.Green.Tests)
-	r, err := a.test(ctx, commit, green.Commands, wanted...)
-	if r.Refusal == nil && err == nil && a.Task.Test.RunsPlan {
-		r.Refusal, err = a.judgePlan(c, r.Reports)
-	}
-	if r.Refusal != nil || err != nil {
-		return green, r.Refusal, err
-	}
-	files, err := a.testFiles(c.commit, w.Red.Files)
-	green.ByExitStatus = r.Reports.ByExitStatus()
-	green.Excused = r.Reports.Failing()
-	var refusal *state.Refusal
-	green.Tests, refusal = a.Rules.Green(r.Reports, wanted, files, w.Red.By.IsUnnamed())
-	switch {
-	case refusal != nil && a.getsPartOfTheWay(c, r.Reports):
-		return state.Green{Commit: c.commit, Proof: state.Checked}, nil, err
-	case refusal == nil && w.Red.Commit == "":
-		refusal = a.Rules.Checked(a.Task, r.Reports)
-	}
-	if refusal == nil && c.empty && (a.needsAWord() || w.Phase == state.PhaseGreen && !a.mayAsk() && len(w.Asked) == 0) {
-		refusal = &state.Refusal{Reason: "nothing was changed"}
-	}
-	return green, refusal, err
-}
-
-// A candidate is the work so far, as it would land.
-type candidate struct {
-	commit   string
-	empty    bool         // it changes nothing in this phase
-	restored []git.Change // of frozen files that a turn of this phase changed
-}
-
-// candidate puts back what is frozen, but for the files to keep.
-func (a *attempt) candidate(ctx context.Context, keep func(file string) bool) (candidate, error) {
-	c := candidate{empty: true}
-	changes, err := a.Repo.Changes(a.Work.Start, a.Work.Head)
-	if err != nil {
-		return c, err
-	}
-	undo := map[string]git.File{}
-	var edits []git.Change
-	for _, change := range changes {
-		switch {
-		case a.notTheAgents(change):
-			undo[change.Path] = change.From
-		case a.frozen(change) && (keep == nil || !keep(change.Path)):
-			undo[change.Path] = change.From
-			if a.Work.Paid {
-				edits = append(edits, change)
-			}
-		default:
-			c.empty = false
-		}
-	}
-	tidied, err := a.formatted(ctx, edits)
-	if err != nil {
-		return c, err
-	}
-	c.restored = slices.DeleteFunc(edits, func(edit git.Change) bool { return tidied[edit.Path] == edit.From })
-	tree, err := a.Repo.Overlay(ctx, a.Work.Head, undo)
-	if err != nil {
-		return c, err
-	}
-	c.commit, err = a.keep(ctx, "work", tree, a.workMessage(), a.Work.Parents...)
-	return c, err
-}
-
-// frozen reports whether a change is one to the tests after red. Without a red nothing is
-// frozen, and a landing finds what such a change needs approval for.
-func (a *attempt) frozen(c git.Change) bool {
-	isTest := a.Rules.IsTestFile(a.Task, c.Path) || a.owed[c.Path] != git.File{}
-	return a.Work.Red.Commit != "" && isTest && !slices.Contains(a.Work.Conflicts, c.Path)
-}
-
-// checkResolution refuses conflict markers, and a test file whose resolution drops one side.
-func (a *attempt) checkResolution(commit string) (*state.Refusal, error) {
-	for _, file := range a.Work.Conflicts {
-		resolved, err := a.Repo.Read(commit, file)
-		if err != nil {
-			return nil, err
-		}
-		if proof.Unresolved(resolved) {
-			return &state.Refusal{Reason: file + " still has conflict markers"}, nil
-		}
-		if !a.Rules.IsTestFile(a.Task, file) {
-			continue
-		}
-		base, errBase := a.Repo.Read(a.Work.Base, file)
-		ours, errOurs := a.Repo.Read(a.Work.Parents[0], file)
-		theirs, errTheirs := a.Repo.Read(a.Work.Parents[1], file)
-		if err := errors.Join(errBase, errOurs, errTheirs); err != nil {
-			return nil, err
-		}
-		if line := proof.DroppedLine(base, resolved, ours, theirs); line != "" {
-			return &state.Refusal{Reason: "the resolution of " + file + " drops a line of a test", Detail: "Keep what both sides added. This is missing:\n" + line}, nil
-		}
-	}
-	return nil, nil
+func (j greenJudge) reopen(why *state.Refusal) error {
+	a := j.a
+	a.logf("back to red: %s", why.Reason)
+	reason := fmt.Sprintf("Your tests did not fit those of other tasks (%s). "+
+		"The worktree now has those tasks and none of your work, which is in commit %.12s", why.Reason, j.commit)
+	lesson := state.Refusal{Reason: reason, Detail: why.Detail}
+	return a.record(state.TestsReopened{Of: a.of, Base: a.Work.Parents[1], Lesson: lesson, Former: j.commit})
 }

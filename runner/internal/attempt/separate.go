@@ -11,30 +11,34 @@ import (
 
 // A separation is a turn's tests, apart from the rest of what it wrote.
 type separation struct {
-	commit      string   // the base with the test files, the manifests, and the settings of any project that the turn creates
-	tests       []string // the test files that it adds or changes
-	aside       []string // the other files, which come back for green
-	unseparated bool     // some tests share a file with code, so nothing was set aside
+	// commit is the base with the test files, the manifests, and the settings of any project that the turn creates.
+	commit string
+	// tests has the test files that the turn adds or changes.
+	tests []string
+	// aside has the other files, which come back for green.
+	aside []string
+	// unseparated says that some tests share a file with code, so that nothing was set aside.
+	unseparated bool
 }
 
 // separate makes the commit on which some work's tests are to fail. It formats them, since they are about to be frozen.
-func (a *attempt) separate(ctx context.Context, work string) (separation, error) {
-	changes, err := a.Repo.Changes(a.Work.Ground(), work)
+func (t *trees) separate(ctx context.Context, work string) (separation, error) {
+	ground := t.in.Work.Ground()
+	changes, err := t.agentChanges(work)
 	if err != nil {
 		return separation{}, err
 	}
-	changes = slices.DeleteFunc(changes, a.notTheAgents)
-	s := separation{unseparated: slices.ContainsFunc(changes, a.addsInlineTests)}
-	scaffold, err := toolchain.ScaffoldOf(a.Repo.At(a.Work.Ground()), a.Repo.At(work), git.Added(changes))
+	s := separation{unseparated: slices.ContainsFunc(changes, t.addsInlineTests)}
+	scaffold, err := toolchain.ScaffoldOf(t.repo.At(ground), t.repo.At(work), git.Added(changes))
 	if err != nil {
 		return s, err
 	}
 	files := map[string]git.File{}
 	var tests []git.Change
 	for _, c := range changes {
-		isTest := a.Rules.IsTestFile(a.Task, c.Path)
+		isTest := t.in.isTestFile(c.Path)
 		switch {
-		case s.unseparated && a.addsInlineTests(c):
+		case s.unseparated && t.addsInlineTests(c):
 			files[c.Path] = c.To
 			s.tests = append(s.tests, c.Path)
 		case s.unseparated && !isTest, toolchain.IsManifest(c.Path), isTest && c.To == git.File{}:
@@ -45,7 +49,7 @@ func (a *attempt) separate(ctx context.Context, work string) (separation, error)
 		case scaffold.Has(c.Path, c.IsNew()):
 			files[c.Path] = c.To
 		case c.IsNew() && scaffold.NeedsEmpty(c.Path):
-			files[c.Path], err = a.Repo.Store(ctx, nil, c.To)
+			files[c.Path], err = t.repo.Store(ctx, nil, c.To)
 			if err != nil {
 				return s, err
 			}
@@ -56,25 +60,21 @@ func (a *attempt) separate(ctx context.Context, work string) (separation, error)
 			s.aside = append(s.aside, c.Path)
 		}
 	}
-	tidied, err := a.formatted(ctx, tests)
+	formatted, err := t.formatted(ctx, tests)
 	if err != nil {
 		return s, err
 	}
-	maps.Copy(files, tidied)
-	tree, err := a.Repo.Overlay(ctx, a.Work.Ground(), files)
-	if err != nil {
-		return s, err
-	}
-	s.commit, err = a.keep(ctx, "red", tree, a.Spec.RedMessage(a.Task), a.Work.Ground())
+	maps.Copy(files, formatted)
+	s.commit, err = t.commitRed(ctx, ground, files)
 	return s, err
 }
 
-func (a *attempt) addsInlineTests(c git.Change) bool {
-	if !toolchain.MayHaveInlineTests(c.Path) || a.Rules.IsTestFile(a.Task, c.Path) {
+func (t *trees) addsInlineTests(c git.Change) bool {
+	if !toolchain.MayHaveInlineTests(c.Path) || t.in.isTestFile(c.Path) {
 		return false
 	}
-	before, _ := a.Repo.Content(c.From)
-	after, _ := a.Repo.Content(c.To)
+	before, _ := t.repo.Content(c.From)
+	after, _ := t.repo.Content(c.To)
 	tests := toolchain.InlineTests(c.Path, after)
 	return tests != "" && tests != toolchain.InlineTests(c.Path, before)
 }

@@ -28,9 +28,11 @@ func forged(format string, args ...any) error {
 
 // A Claim is an event that an attempt on another machine would record.
 type Claim struct {
-	Event  state.Event
-	InTurn bool              // a turn has started, and not ended
-	Hidden store.HiddenTests // that a [state.HiddenJudged] is about
+	Event state.Event
+	// InTurn says that a turn has started, and not ended.
+	InTurn bool
+	// Hidden has the tests that a [state.HiddenJudged] is about.
+	Hidden store.HiddenTests
 }
 
 // Vet returns what may be recorded for a claim. That is only ever an account of a turn, or a judgement against the work.
@@ -42,19 +44,19 @@ func (w *Workshop) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent,
 	if _, ends := event.(state.TurnEnded); ends != c.InTurn {
 		return nil, forged("a %T out of turn", event)
 	}
-	a := w.begin(in)
+	a := w.newAttempt(in)
 	switch e := event.(type) {
 	case state.TurnEnded:
-		return a.vetEnding(e)
+		return vetEnding(a, e)
 	case state.TurnSaved:
-		return e, a.vetSaving(ctx, e)
+		return e, vetSaving(ctx, a, e)
 	}
 	if in.Work.Unsaved != "" {
 		return nil, forged("a %T before the last turn is saved", event)
 	}
 	switch e := event.(type) {
 	case state.TurnStarted:
-		if !a.isDue(e.Aside) || (e.Aside == "") == (e.Worktree == "") {
+		if !isTurnDue(a, e.Aside) || (e.Aside == "") == (e.Worktree == "") {
 			return nil, forged("a turn that is not due")
 		}
 		return e, nil
@@ -64,53 +66,55 @@ func (w *Workshop) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent,
 		}
 		return e, nil
 	case state.HiddenJudged:
-		return a.vetHidden(ctx, e, c.Hidden)
-	case state.RedSeen, state.GreenSeen, state.RedWaived, state.TestsReopened, state.WorkRebased, state.LandingRefused, state.PlanVerified, state.ExceptionsDecided, state.TurnAdded:
+		return vetHidden(ctx, a, e, c.Hidden)
+	case state.RedSeen, state.GreenSeen, state.RedWaived, state.TestsReopened, state.WorkRebased,
+		state.LandingRefused, state.PlanVerified, state.ExceptionsDecided, state.TurnAdded:
 		return nil, ErrUnproven
 	}
 	return nil, forged("a %T", event)
 }
 
-// isDue reports whether the work may have a turn: of its own, or one aside.
-func (a *attempt) isDue(aside state.Phase) bool {
+// isTurnDue reports whether the work may have a turn: of its own, or one aside.
+func isTurnDue(a *attempt, aside state.Phase) bool {
 	switch aside {
 	case "":
 		return a.Work.Step == state.StepTurn && a.Work.Failures < a.Attempts
 	case state.PhaseReview:
 		return a.Work.Step == state.StepReview && !a.ByPerson
 	case state.PhaseHidden:
-		return a.wantsHidden()
+		return needsHiddenTests(a)
 	}
 	return false
 }
 
-func (a *attempt) vetEnding(e state.TurnEnded) (state.TaskEvent, error) {
+func vetEnding(a *attempt, e state.TurnEnded) (state.TaskEvent, error) {
 	reviews := e.Aside == state.PhaseReview || e.Aside == "" && a.Work.Phase == state.PhaseReview
 	switch {
-	case (e.Aside == "") != (a.Work.Unsaved != ""), e.Aside != "" && !a.isDue(e.Aside), e.Read < 0:
+	case (e.Aside == "") != (a.Work.Unsaved != ""), e.Aside != "" && !isTurnDue(a, e.Aside), e.Read < 0:
 		return nil, forged("the end of a turn that did not start so")
 	case e.Verdict != nil && !reviews:
 		return nil, forged("a verdict that nobody asked for")
-	case e.Verdict != nil && (len(e.Verdict.Findings) > mostFindings || slices.ContainsFunc(e.Verdict.Findings, isOdd)):
+	case e.Verdict != nil && (len(e.Verdict.Findings) > maxFindings || slices.ContainsFunc(e.Verdict.Findings, isMalformedFinding)):
 		return nil, forged("findings that no reviewer could give")
-	case len(e.Denials) > state.MaxDenials, slices.ContainsFunc(e.Denials, isMalformed):
+	case len(e.Denials) > state.MaxDenials, slices.ContainsFunc(e.Denials, isMalformedDenial):
 		return nil, forged("denials that no turn could have")
 	}
 	return e, nil
 }
 
-func isOdd(f state.Finding) bool {
-	return f.ID+f.Review != "" || f.Title == "" || strings.Contains(f.Title, "\n")
+func isMalformedFinding(f state.Finding) bool {
+	isTaskAlready := f.ID != "" || f.Review != ""
+	return isTaskAlready || f.Title == "" || strings.Contains(f.Title, "\n")
 }
 
-func isMalformed(d state.Denial) bool {
+func isMalformedDenial(d state.Denial) bool {
 	return slices.ContainsFunc([]string{d.What, d.Why, d.Setting}, func(part string) bool {
 		return strings.Contains(part, "\n") || utf8.RuneCountInString(part) > state.MaxDenialRunes
 	})
 }
 
 // vetSaving keeps the commit of a turn. Only its tree is ever used, so its message and its author do not matter.
-func (a *attempt) vetSaving(ctx context.Context, e state.TurnSaved) error {
+func vetSaving(ctx context.Context, a *attempt, e state.TurnSaved) error {
 	switch {
 	case a.Work.Unsaved == "":
 		return forged("a turn saved that was not taken")
@@ -126,33 +130,31 @@ func (a *attempt) vetSaving(ctx context.Context, e state.TurnSaved) error {
 	if !slices.Equal(parents, []string{a.Work.Head}) {
 		return forged("the commit %.10s, which does not follow %.10s", e.Commit, a.Work.Head)
 	}
-	return a.Repo.Refs.Set(ctx, a.Spec.Keep(a.Task.ID, "turn", e.Commit), e.Commit)
+	return a.Repo.Refs.Set(ctx, a.trees.refOf("turn", e.Commit), e.Commit)
 }
 
 // vetHidden judges hidden tests again, and seals them here if they hold. They will land, so they must be new test files and nothing else.
-func (a *attempt) vetHidden(ctx context.Context, e state.HiddenJudged, tests store.HiddenTests) (state.TaskEvent, error) {
-	if !a.wantsHidden() {
+func vetHidden(ctx context.Context, a *attempt, e state.HiddenJudged, tests store.HiddenTests) (state.TaskEvent, error) {
+	if !needsHiddenTests(a) {
 		return nil, forged("hidden tests that nobody asked for")
 	}
 	if e.Fault != "" {
 		return e, nil
 	}
-	paths, err := a.Repo.Paths(a.Work.Red.Commit)
+	j, err := newHiddenJudge(a)
 	if err != nil {
 		return nil, err
 	}
 	for name := range tests {
-		if _, old := slices.BinarySearch(paths, name); old || !fs.ValidPath(name) || slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git") || !a.Rules.MayBeHidden(a.Task, name) {
+		isInGitFolder := slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
+		if !fs.ValidPath(name) || isInGitFolder || !j.isNewTestFile(name) {
 			return nil, forged("a hidden test that is no new test file")
 		}
 	}
-	if err := a.detect(); err != nil {
+	if err := a.detectProject(); err != nil {
 		return nil, err
 	}
 	a.Rules.Baseline.Failing = a.Work.Failing
-	e.Fault, err = a.judgeHidden(ctx, tests, paths)
-	if e.Fault == "" && err == nil {
-		err = tests.Seal(a.Sealed(a.Task.ID))
-	}
+	e.Fault, err = j.sealIfRed(ctx, tests)
 	return e, err
 }

@@ -25,16 +25,15 @@ func terminalOf(t agent.Turn) runners.Terminal {
 	return runners.Terminal{Dir: t.Dir, JUnit: filepath.Join(folder, "junit.xml")}
 }
 
-// withTypedTests returns a turn whose agent can run the commands that its prompt shows.
-func (a *attempt) withTypedTests(t agent.Turn) agent.Turn {
+// withTestCommands returns a turn whose agent can run the commands that its prompt shows.
+func withTestCommands(in Input, t agent.Turn) agent.Turn {
 	terminal := terminalOf(t)
 	t.Env = append(slices.Clip(t.Env), terminal.Env()...)
-	t.Tests = map[string][]string{}
-	for profile, commands := range map[string][]string{"task": a.commands(), "suite": a.Rules.Suite} {
-		t.Tests[profile], _ = typeAll(terminal, commands)
-	}
-	each, _ := typeAll(terminal, a.checks())
-	for _, command := range slices.Concat(t.Tests["task"], t.Tests["suite"], each) {
+	own, _ := typeAll(terminal, in.testCommands())
+	suite, _ := typeAll(terminal, in.Rules.Suite)
+	checks, _ := typeAll(terminal, in.checkCommands())
+	t.Tests = map[string][]string{"task": own, "suite": suite}
+	for _, command := range slices.Concat(own, suite, checks) {
 		command, _, _ = strings.Cut(command, specs.Changed)
 		t.Commands = append(t.Commands, runners.Prefixes(command)...)
 	}
@@ -55,22 +54,22 @@ func typeAll(terminal runners.Terminal, commands []string) (typed, only []string
 }
 
 // aboutTests shows the task's test and the suite.
-func (a *attempt) aboutTests(terminal runners.Terminal) string {
-	own, only := typeAll(terminal, a.commands())
-	suite, _ := typeAll(terminal, a.Rules.Suite)
+func (p prompter) aboutTests(terminal runners.Terminal) string {
+	own, only := typeAll(terminal, p.in.testCommands())
+	suite, _ := typeAll(terminal, p.in.Rules.Suite)
 	var parts []string
 	if len(own) > 0 && !slices.Equal(own, suite) {
 		label := "The task's test"
-		if a.Work.Phase == state.PhaseRed {
+		if p.in.Work.Phase == state.PhaseRed {
 			label += ", which shows nothing until the tests that it runs are written"
 		}
-		parts = append(parts, label+":\n\n"+indentAll(own))
+		parts = append(parts, label+":\n\n"+indent(own...))
 	}
 	if len(suite) > 0 {
-		parts = append(parts, "The whole suite:\n\n"+indentAll(suite))
+		parts = append(parts, "The whole suite:\n\n"+indent(suite...))
 	}
 	if len(only) > 0 {
-		parts = append(parts, "No command here runs the task's own tests alone. Among the results, look for these:\n\n"+indentAll(only))
+		parts = append(parts, "No command here runs the task's own tests alone. Among the results, look for these:\n\n"+indent(only...))
 	}
 	if strings.Contains(strings.Join(parts, ""), terminal.JUnit) {
 		parts = append(parts, fmt.Sprintf("The results are written to %s.\n", terminal.JUnit))
@@ -79,37 +78,36 @@ func (a *attempt) aboutTests(terminal runners.Terminal) string {
 }
 
 // aboutChecks shows the commands that a landing must pass beside its tests. One that takes the changed files has those that there are so far.
-func (a *attempt) aboutChecks(terminal runners.Terminal) (string, error) {
-	commands, _ := typeAll(terminal, a.checks())
+func (p prompter) aboutChecks(terminal runners.Terminal) (string, error) {
+	commands, _ := typeAll(terminal, p.in.checkCommands())
 	if len(commands) == 0 {
 		return "", nil
 	}
-	note := ""
-	if slices.ContainsFunc(commands, func(c string) bool { return strings.Contains(c, specs.Changed) }) {
-		files, err := a.changedSoFar()
-		if err != nil {
-			return "", err
-		}
-		files = slices.DeleteFunc(files, func(file string) bool {
-			_, err := os.Lstat(filepath.Join(terminal.Dir, file))
-			return err != nil
-		})
-		slices.Sort(files)
-		note = "\nAdd any other file that you change to those that are named there.\n"
-		if len(files) == 0 || len(files) > maxShownFiles {
-			return aboutUnfilled(commands), nil
-		}
-		commands, err = proof.WithChanged(commands, slices.Compact(files))
-		if err != nil {
-			return "", err
-		}
+	if !slices.ContainsFunc(commands, func(c string) bool { return strings.Contains(c, specs.Changed) }) {
+		return aboutLanding + indent(commands...), nil
 	}
-	return eachLandingLead + indentAll(commands) + note, nil
+	files, err := p.trees.filesInScope()
+	if err != nil {
+		return "", err
+	}
+	files = slices.DeleteFunc(files, func(file string) bool {
+		_, err := os.Lstat(filepath.Join(terminal.Dir, file))
+		return err != nil
+	})
+	if len(files) == 0 || len(files) > maxShownFiles {
+		return aboutUnfilled(commands), nil
+	}
+	slices.Sort(files)
+	commands, err = proof.WithChanged(commands, slices.Compact(files))
+	if err != nil {
+		return "", err
+	}
+	return aboutLanding + indent(commands...) + "\nAdd any other file that you change to those that are named there.\n", nil
 }
 
 const (
-	maxShownFiles   = 40
-	eachLandingLead = "\nOnce the task is built, these must pass too, on tests as on code:\n\n"
+	maxShownFiles = 40
+	aboutLanding  = "\nOnce the task is built, these must pass too, on tests as on code:\n\n"
 )
 
 // aboutUnfilled describes a command in words where it cannot be shown with its files.
@@ -118,7 +116,8 @@ func aboutUnfilled(commands []string) string {
 	var described strings.Builder
 	for _, command := range commands {
 		if strings.Contains(command, specs.Changed) {
-			fmt.Fprintf(&described, "\nBefore it lands, `%s` must pass, with the files that you changed in place of FILES.\n", strings.ReplaceAll(command, specs.Changed, "FILES"))
+			shown := strings.ReplaceAll(command, specs.Changed, "FILES")
+			fmt.Fprintf(&described, "\nBefore it lands, `%s` must pass, with the files that you changed in place of FILES.\n", shown)
 		} else {
 			whole = append(whole, command)
 		}
@@ -126,7 +125,5 @@ func aboutUnfilled(commands []string) string {
 	if len(whole) == 0 {
 		return described.String()
 	}
-	return eachLandingLead + indentAll(whole) + described.String()
+	return aboutLanding + indent(whole...) + described.String()
 }
-
-func indentAll(lines []string) string { return indent(strings.Join(lines, "\n")) }

@@ -1,0 +1,118 @@
+package attempt
+
+import (
+	"slices"
+	"time"
+
+	"github.com/loop/loop/runner/harness/goal"
+	"github.com/loop/loop/runner/internal/agent/standing"
+	"github.com/loop/loop/runner/internal/branch"
+	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/prompt"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+// Input is all that an attempt is told.
+type Input struct {
+	Spec history.Spec `json:"spec"`
+	Task specs.Task   `json:"task"`
+	Role state.Role   `json:"role,omitempty"`
+	// Rework says that the work answers a person's rejection.
+	Rework bool `json:"rework,omitempty"`
+	// Verified is the latest run of the testing plan.
+	Verified state.Verification `json:"verified,omitzero"`
+	// Others says that tasks which may make the owed tests pass are still to come.
+	Others bool `json:"others,omitempty"`
+	// ByPerson says that a person decides on exceptions, and no agent.
+	ByPerson bool `json:"by_person,omitempty"`
+	// Companions has the paths of the documents beside the task document.
+	Companions   []string     `json:"companions,omitempty"`
+	Dependencies []Dependency `json:"dependencies,omitempty"`
+	Work         state.Work   `json:"work"`
+	Rules        proof.Rules  `json:"rules"`
+	Prompts      prompt.File  `json:"prompts,omitzero"`
+	// Standing has the rule files of the user's checkout.
+	Standing standing.Files `json:"standing,omitempty"`
+	// Onto is a newer base for work that began before its sub-tasks landed.
+	Onto          string        `json:"onto,omitempty"`
+	Attempts      int           `json:"attempts"`
+	TurnLimit     time.Duration `json:"turn_limit"`
+	IdleLimit     time.Duration `json:"idle_limit,omitempty"`
+	Continuations goal.Cap      `json:"continuations"`
+}
+
+// A Dependency is a task that is done, with its landing if it has one.
+type Dependency struct {
+	ID     string `json:"id"`
+	Title  string `json:"title"`
+	Commit string `json:"commit,omitempty"`
+}
+
+// Steering is what people have said to a task, as it stands before a turn.
+type Steering struct {
+	// Hold says that no turn is to be taken now.
+	Hold bool `json:"hold,omitempty"`
+	// Earlier has the questions and messages that turns have had, and Unread the messages that none has.
+	Earlier []state.Line `json:"earlier,omitempty"`
+	Unread  []string     `json:"unread,omitempty"`
+}
+
+// A Permit allows one turn, unless it is Denied.
+type Permit struct {
+	Agent   string  `json:"agent"`
+	Model   string  `json:"model,omitempty"`
+	Effort  string  `json:"effort,omitempty"`
+	MaxCost float64 `json:"max_cost,omitempty"`
+	// MaxTokens and MaxTime are what the budgets have left, for a worker whose run may not be there to end the turn. 0 is any amount.
+	MaxTokens int64         `json:"max_tokens,omitempty"`
+	MaxTime   time.Duration `json:"max_time,omitempty"`
+	Denied    Denial        `json:"denied,omitzero"`
+}
+
+// A Denial is what a task must wait for before its next turn. The zero Denial denies nothing.
+type Denial struct {
+	Awaiting state.Awaiting `json:"awaiting"`
+	Reason   string         `json:"reason"`
+	// NeedsWorker says that nothing is to be waited for, but that the turn must be taken on a worker.
+	NeedsWorker bool `json:"-"`
+}
+
+// testCommands returns the task's test, as far as it is known yet.
+func (in Input) testCommands() []string {
+	if len(in.Work.Red.Commands) > 0 {
+		return in.Work.Red.Commands
+	}
+	if len(in.Work.Green.Commands) > 0 {
+		return in.Work.Green.Commands
+	}
+	commands := in.Rules.Commands(in.Task, nil)
+	if len(commands) == 0 && in.Task.Kind == specs.Check && !in.role().ignoresOwedTests {
+		return branch.OwedCommands(in.Work.Owed)
+	}
+	return commands
+}
+
+// checkCommands returns what the work must pass beside its tests: the project's checks that hold, and the checkpoints after each task.
+func (in Input) checkCommands() []string {
+	failsAlready := func(check string) bool { return slices.Contains(in.Rules.Baseline.FailingChecks, check) }
+	holding := slices.DeleteFunc(slices.Clone(in.Rules.Checks), failsAlready)
+	return append(holding, in.Rules.Each...)
+}
+
+// hasRed reports whether the task's tests have been seen to fail, and so are frozen.
+func (in Input) hasRed() bool { return in.Work.Red.Commit != "" }
+
+// hasOwnRed reports whether the task has a red of tests that it wrote itself.
+func (in Input) hasOwnRed() bool { return in.hasRed() && !in.Work.Red.Owed }
+
+// hasUndefinedSteps reports whether a green turn is to define the steps of scenarios, as well as to write the code.
+func (in Input) hasUndefinedSteps() bool {
+	return in.Work.Red.By == state.ByUndefinedStep && in.Work.Phase == state.PhaseGreen
+}
+
+// isInsisting reports whether the agent has asked for an exception, or would be blocked by one more refusal.
+func (in Input) isInsisting() bool { return in.Work.Plea != nil || in.Work.Failures+1 >= in.Attempts }
+
+func (in Input) isTestFile(file string) bool { return in.Rules.IsTestFile(in.Task, file) }

@@ -1,0 +1,105 @@
+package attempt
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/secrets"
+	"github.com/loop/loop/runner/state"
+)
+
+const (
+	// maxFindings bounds one round of a review. A fault that is left over is there to be found in the next.
+	maxFindings     = 10
+	maxVerdictBytes = 1 << 20
+
+	noVerdict = "the reviewer wrote no verdict"
+)
+
+// readQuestion returns what a turn asks a person, or "".
+func readQuestion(ctx context.Context, t agent.Turn) string {
+	src, _ := os.ReadFile(filepath.Join(t.Private, store.Question))
+	return fmt.Sprintf("%.4000s", strings.TrimSpace(secrets.MaskOf(ctx).Text(string(src))))
+}
+
+// readPlea returns what a turn said in favour of an exception, or nil. The file is JSON, or else just the reason.
+func readPlea(ctx context.Context, t agent.Turn) *state.Plea {
+	src, _ := os.ReadFile(filepath.Join(t.Private, store.Exception))
+	p := state.Plea{Reason: strings.TrimSpace(string(src))}
+	if p.Reason == "" {
+		return nil
+	}
+	_ = json.Unmarshal(src, &p)
+	p.Reason = fmt.Sprintf("%.2000s", secrets.MaskOf(ctx).Text(p.Reason))
+	return &p
+}
+
+// readVerdict returns the verdict that a turn, or one that it goes on from, left in its private folder.
+func readVerdict(ctx context.Context, t agent.Turn) state.Verdict {
+	name := filepath.Join(t.Private, store.Verdict)
+	info, err := os.Lstat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return state.Verdict{Fault: noVerdict}
+	}
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxVerdictBytes {
+		return state.Verdict{Fault: "the reviewer's verdict is no plain file of at most 1 MB"}
+	}
+	var written struct {
+		Approve  *bool
+		Findings []finding
+	}
+	src, err := os.ReadFile(name)
+	if err == nil {
+		text := strings.TrimPrefix(secrets.MaskOf(ctx).Text(string(src)), "\ufeff")
+		err = json.Unmarshal([]byte(text), &written)
+	}
+	if err != nil {
+		return state.Verdict{Fault: "the reviewer's verdict cannot be read: " + secrets.Redact(err.Error(), t.Dir)}
+	}
+	if written.Approve == nil || !*written.Approve && len(written.Findings) == 0 {
+		return state.Verdict{Fault: "the reviewer's verdict neither approves nor has a finding"}
+	}
+	var v state.Verdict
+	for _, f := range written.Findings[:min(len(written.Findings), maxFindings)] {
+		title, detail, _ := strings.Cut(strings.TrimSpace(secrets.Redact(string(f), t.Dir)), "\n")
+		if title == "" {
+			return state.Verdict{Fault: "a finding in the reviewer's verdict has no text"}
+		}
+		v.Findings = append(v.Findings, state.Finding{
+			Title:  fmt.Sprintf("%.2000s", title),
+			Detail: fmt.Sprintf("%.4000s", strings.TrimSpace(detail)),
+		})
+	}
+	return v
+}
+
+// A finding is text whose first line is its title. A reviewer writes it as a string, or as an object.
+type finding string
+
+func (f *finding) UnmarshalJSON(src []byte) error {
+	if json.Unmarshal(src, (*string)(f)) == nil {
+		return nil
+	}
+	var parts struct {
+		Title, Summary, Message, Text, Detail, Description, File string
+		Line                                                     json.RawMessage
+	}
+	if json.Unmarshal(src, &parts) != nil {
+		return errors.New(`a finding must be a string, or an object with "title" and "detail"`)
+	}
+	where := strings.Trim(parts.File+":"+strings.Trim(string(parts.Line), `"`), ":")
+	for _, part := range []string{parts.Title, parts.Summary, parts.Message, parts.Text, parts.Detail, parts.Description, where} {
+		if part != "" {
+			*f += finding(part + "\n")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package attempt
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/state"
+)
+
+// A tester runs commands on commits, in worktrees that no agent uses. The only events that it records are of flaky tests.
+type tester struct {
+	in      *Input
+	trees   *trees
+	judges  *pool.Pool
+	openLog func() io.Writer
+	record  func(state.TaskEvent) error
+}
+
+// expectPass runs commands that should pass. What fails is tried again, unless it is the task's own.
+func (t *tester) expectPass(ctx context.Context, commit string, commands []string, own ...string) (pool.Result, error) {
+	return t.run(ctx, commit, commands, t.in.Rules.TaskRetries(t.in.Task, own))
+}
+
+// expectFailure runs commands that should fail. What fails is tried once more, since a flaky failure is not a red.
+func (t *tester) expectFailure(ctx context.Context, commit string, commands []string) (pool.Result, error) {
+	return t.run(ctx, commit, commands, proof.RetryOnce)
+}
+
+func (t *tester) run(ctx context.Context, commit string, commands []string, retries func(string) int) (pool.Result, error) {
+	w := t.in.Work
+	r, err := t.judges.Try(ctx, pool.Trial{
+		Owner: t.in.Task.ID, Base: w.Base, Commit: commit, Commands: commands, Log: t.openLog(), Doubt: retries,
+		Excused: t.in.Rules.Excused(w.Red.Tests),
+		Afresh:  w.Refusal.Reason != "", // A pass may be what was refused, as when a test did not run.
+	})
+	if err != nil || len(r.Flaky) == 0 {
+		return r, err
+	}
+	return r, t.record(state.FlakySeen{Of: state.Of{Task: t.in.Task.ID}, Tests: r.Flaky})
+}
+
+// seeRed judges whether the tests in files fail on a commit, for the right reason and twice.
+func (t *tester) seeRed(ctx context.Context, commit string, commands []string, files []proof.File) (state.Red, *state.Refusal, error) {
+	r, err := t.expectFailure(ctx, commit, commands)
+	if err != nil || r.Refusal != nil {
+		return state.Red{}, r.Refusal, err
+	}
+	claim, err := t.redClaim(commit, files)
+	if err != nil {
+		return state.Red{}, nil, err
+	}
+	claim.Reports = r.Reports
+	red, refusal := t.in.Rules.Red(claim)
+	if refusal != nil && len(r.Flaky) > 0 {
+		refusal = proof.FlakyRed(r.Flaky)
+	}
+	red.Commit = commit
+	red.Commands = commands
+	for _, f := range files {
+		red.Files = append(red.Files, f.Path)
+	}
+	return red, refusal, nil
+}
+
+// redClaim gathers what the rules need to know of the tests in a commit, apart from their results.
+func (t *tester) redClaim(commit string, files []proof.File) (proof.RedClaim, error) {
+	inWork, err := t.trees.repo.Paths(t.in.Work.Head)
+	if err != nil {
+		return proof.RedClaim{}, err
+	}
+	inCommit, err := t.trees.repo.Paths(commit)
+	if err != nil {
+		return proof.RedClaim{}, err
+	}
+	named, err := t.trees.testFiles(commit, proof.NamedByTest(t.in.Task, inWork...))
+	if err != nil {
+		return proof.RedClaim{}, err
+	}
+	return proof.RedClaim{
+		Task: t.in.Task, Files: files, Named: named, Paths: slices.Concat(inWork, inCommit),
+		Unseparated: slices.ContainsFunc(files, func(f proof.File) bool { return !t.trees.isTest(f.Path) }),
+	}, nil
+}
+
+// seeGreen judges whether the tests in files pass on a commit, where no red has named them.
+func (t *tester) seeGreen(ctx context.Context, commit string, commands []string, files []proof.File) (state.Green, *state.Refusal, error) {
+	r, err := t.expectPass(ctx, commit, commands)
+	if err != nil || r.Refusal != nil {
+		return state.Green{}, r.Refusal, err
+	}
+	byExitStatus := r.Reports.ByExitStatus()
+	passed, refusal := t.in.Rules.Green(r.Reports, nil, files, !byExitStatus)
+	return state.Green{Commit: commit, Commands: commands, Tests: passed, ByExitStatus: byExitStatus}, refusal, nil
+}
+
+// passed reports whether commands ran, and nothing failed in them that did not at the baseline.
+func (t *tester) passed(r pool.Result) bool {
+	return r.Refusal == nil && t.in.Rules.Passing(r.Reports, nil) == nil
+}

@@ -1,0 +1,204 @@
+package attempt
+
+import (
+	"context"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/branch"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+// trees builds the commits that are handed to an agent or judged, from the work so far. It decides which changes count,
+// and neither runs tests nor records events.
+type trees struct {
+	in     *Input
+	repo   *git.Repo
+	judges *pool.Pool
+	log    io.Writer
+
+	project toolchain.Project
+	owed    map[string]git.File
+}
+
+func (t *trees) loadOwed(ctx context.Context) (err error) {
+	t.owed, err = branch.OwedFiles(ctx, t.repo, t.in.Work.Owed, t.in.Work.Ground())
+	return err
+}
+
+// commit makes a commit, and a ref that keeps it. The label is part of the ref's name.
+func (t *trees) commit(ctx context.Context, label, tree, message string, parents ...string) (string, error) {
+	commit, err := t.repo.Commit(ctx, tree, message, parents...)
+	if err != nil {
+		return "", err
+	}
+	return commit, t.repo.Refs.Set(ctx, t.refOf(label, commit), commit)
+}
+
+func (t *trees) commitWork(ctx context.Context, label, tree string, parents ...string) (string, error) {
+	return t.commit(ctx, label, tree, t.workMessage(), parents...)
+}
+
+// commitRed lays files over a commit, and commits them as the task's tests.
+func (t *trees) commitRed(ctx context.Context, parent string, files map[string]git.File) (string, error) {
+	tree, err := t.repo.Overlay(ctx, parent, files)
+	if err != nil {
+		return "", err
+	}
+	return t.commit(ctx, "red", tree, t.in.Spec.RedMessage(t.in.Task), parent)
+}
+
+func (t *trees) refOf(label, commit string) string {
+	return t.in.Spec.Keep(t.in.Task.ID, label, commit)
+}
+
+func (t *trees) workMessage() string {
+	return t.in.Spec.WorkMessage(t.in.Task.ID, t.in.Task.Title, t.in.Work.Phase)
+}
+
+// agentChanges returns what the agent has changed in a commit, since the commit of the branch that the work stands on.
+func (t *trees) agentChanges(commit string) ([]git.Change, error) {
+	changes, err := t.repo.Changes(t.in.Work.Ground(), commit)
+	return slices.DeleteFunc(changes, t.isIgnored), err
+}
+
+// isIgnored reports whether a change is dropped in any phase: an owed test, an edit of the task document,
+// one of the testing plan that the task does not ask for, or what running the suite leaves behind by itself.
+func (t *trees) isIgnored(c git.Change) bool {
+	rules, task := &t.in.Rules, &t.in.Task
+	version, isOwed := t.owedBesideWork()[c.Path]
+	if isOwed && (version == c.To || !t.mayEditOwed()) {
+		return true
+	}
+	if c.Path == rules.Document {
+		return true
+	}
+	if c.Path == rules.TestingPlan && (task.Kind == specs.Check || !strings.Contains(task.Text, path.Base(c.Path))) {
+		return true
+	}
+	blob, isRewritten := rules.Baseline.Rewrites[c.Path]
+	isAnyNewContent := blob == "*" && c.From == git.File{}
+	return isRewritten && (blob == c.To.Blob || isAnyNewContent)
+}
+
+// isTest reports whether a file holds tests, of the task's own or owed.
+func (t *trees) isTest(file string) bool { return t.in.isTestFile(file) || t.owed[file] != git.File{} }
+
+// owedBesideWork returns the owed files that are in the task's worktree without being part of its work.
+// They are part of it once they are its red.
+func (t *trees) owedBesideWork() map[string]git.File {
+	if t.in.Work.Red.Owed {
+		return nil
+	}
+	return t.owed
+}
+
+// mayEditOwed reports whether the task's changes to an owed file count. They may be exceptions.
+// In a fix they must count, since an owed file that would land with the task may be what fails a check.
+func (t *trees) mayEditOwed() bool {
+	return t.in.Task.Kind == specs.Tests || t.in.Task.Kind == specs.Check || t.in.Work.Phase == state.PhaseFix
+}
+
+// withOwed returns a commit with the owed tests in it, except those of which it has its own version.
+func (t *trees) withOwed(ctx context.Context, commit string) (string, error) {
+	files := maps.Clone(t.owedBesideWork())
+	if len(files) == 0 {
+		return commit, nil
+	}
+	changes, err := t.repo.Changes(t.in.Work.Ground(), commit)
+	if err != nil {
+		return "", err
+	}
+	if t.mayEditOwed() {
+		for _, c := range changes {
+			delete(files, c.Path)
+		}
+	}
+	return t.commitRed(ctx, commit, files)
+}
+
+// testFiles reads files as the branch has them, and as a commit does.
+func (t *trees) testFiles(commit string, paths []string) ([]proof.File, error) {
+	var files []proof.File
+	for _, name := range paths {
+		before, err := t.repo.Read(t.in.Work.Ground(), name)
+		if err != nil {
+			return nil, err
+		}
+		after, err := t.repo.Read(commit, name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, proof.File{Path: name, Before: before, After: after})
+	}
+	return files, nil
+}
+
+// formatting returns how files are formatted within the work so far.
+func (t *trees) formatting(log io.Writer) pool.Formatting {
+	return pool.Formatting{Owner: t.in.Task.ID, Base: t.in.Work.Base, Tree: t.in.Work.Head, Formatters: t.project.Formatters, Log: log}
+}
+
+// formatted returns the file that each change leaves, as the project's formatters write it.
+func (t *trees) formatted(ctx context.Context, changes []git.Change) (map[string]git.File, error) {
+	files, err := t.judges.FormatChanges(ctx, t.formatting(t.log), changes)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range changes {
+		if _, rewritten := files[c.Path]; !rewritten {
+			files[c.Path] = c.To
+		}
+	}
+	return files, nil
+}
+
+// filesOf returns the files that the landings of some tasks changed, apart from the task document.
+func (t *trees) filesOf(tasks ...Dependency) ([]string, error) {
+	var files []string
+	for _, d := range tasks {
+		if d.Commit == "" {
+			continue
+		}
+		changes, err := t.repo.ChangesOf(d.Commit)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range changes {
+			if c.Path != t.in.Rules.Document {
+				files = append(files, c.Path)
+			}
+		}
+	}
+	return files, nil
+}
+
+// filesInScope returns the files that a turn is about: those of the task's own work, and for a review or a check those of the tasks before it.
+func (t *trees) filesInScope() ([]string, error) {
+	changes, err := t.repo.Changes(t.in.Work.Base, t.in.Work.Head)
+	if err != nil {
+		return nil, err
+	}
+	own := pathsOf(changes)
+	if !t.in.role().aboutDependencies && t.in.Work.Phase != state.PhaseReview {
+		return own, nil
+	}
+	earlier, err := t.filesOf(t.in.Dependencies...)
+	return append(own, earlier...), err
+}
+
+func pathsOf(changes []git.Change) []string {
+	var paths []string
+	for _, c := range changes {
+		paths = append(paths, c.Path)
+	}
+	return paths
+}
