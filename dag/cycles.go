@@ -1,50 +1,49 @@
 package dag
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/dominikbraun/graph"
 )
 
-// Cycles returns one cycle for each knot of nodes that wait on each other. A
+// Cycles returns one cycle for each set of nodes that wait on each other. A
 // cycle is in running order and ends with the id that it starts with. Unknown
-// and repeated ids are passed over, so that a caller can report everything at once.
+// and repeated ids are ignored, so that a caller can report everything at once.
 func Cycles(nodes []Node) [][]string {
-	g, _ := link(nodes)
+	g, _ := build(nodes)
 	return g.cycles()
 }
 
+// cycles returns a shortest cycle through the first node of each strongly connected component, in the nodes' order.
 func (g *Graph) cycles() [][]string {
-	if len(g.order) == len(g.ids) {
-		return nil
-	}
-	// The library fails only on a repeated or unknown key, which link has
-	// ruled out, and on a repeated edge, which does no harm.
-	store := graph.New(graph.StringHash, graph.Directed())
-	for _, id := range g.ids {
-		_ = store.AddVertex(id)
-	}
-	for node, deps := range g.deps {
-		for _, dep := range deps {
-			_ = store.AddEdge(g.ids[dep], g.ids[node])
+	// The library returns an error only for an undirected graph, or for a store that can fail.
+	components, _ := graph.StronglyConnectedComponents(g.store)
+	byStart := map[int][]string{}
+	for _, component := range components {
+		if len(component) == 1 && !g.dependsOnItself(component[0]) {
+			continue
 		}
-	}
-	knots, _ := graph.StronglyConnectedComponents(store)
-
-	var cycles [][]string
-	for _, knot := range knots {
-		members := make(map[int]bool, len(knot))
+		members := make(map[int]bool, len(component))
 		first := len(g.ids)
-		for _, id := range knot {
-			members[g.index[id]] = true
-			first = min(first, g.index[id])
+		for _, id := range component {
+			node, _ := g.position(id)
+			members[node] = true
+			first = min(first, node)
 		}
-		if cycle := g.shortestCycle(first, members); cycle != nil {
-			cycles = append(cycles, cycle)
-		}
+		byStart[first] = g.shortestCycle(first, members)
 	}
-	slices.SortFunc(cycles, func(a, b []string) int { return g.index[a[0]] - g.index[b[0]] })
+	var cycles [][]string
+	for _, start := range slices.Sorted(maps.Keys(byStart)) {
+		cycles = append(cycles, byStart[start])
+	}
 	return cycles
+}
+
+// dependsOnItself is needed because a component of one node looks the same with and without such an edge.
+func (g *Graph) dependsOnItself(id string) bool {
+	_, err := g.store.Edge(id, id)
+	return err == nil
 }
 
 // shortestCycle searches breadth first for a way from start back to start.

@@ -2,6 +2,9 @@
 //
 // It knows nothing of documents, agents or git, and has no I/O, clock or
 // goroutine. Every result is deterministic: ties go by the order of the nodes.
+//
+// The library dominikbraun/graph stores each graph and finds its cycles. The ordering is
+// this package's own linear pass, because the library's takes seconds at 10,000 nodes.
 package dag
 
 import (
@@ -9,6 +12,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/dominikbraun/graph"
 )
 
 // A Node is a piece of work and the ids that must finish before it.
@@ -19,76 +24,112 @@ type Node struct {
 
 // A Graph is an acyclic set of nodes. It does not change once made.
 type Graph struct {
+	// The store has an edge from each dependency to the node that waits for it.
+	store graph.Graph[string, vertex]
+
+	// The other fields index the store by the position of each node. The library
+	// copies all its edges whenever it is asked for a node's neighbours.
 	ids        []string
-	index      map[string]int
 	deps       [][]int
 	dependants [][]int
-	order      []int // dependencies first; a node on or behind a cycle is absent
+	order      []int // Each node comes after its dependencies.
+}
+
+// A vertex is a node as the store holds it.
+type vertex struct {
+	id       string
+	position int
 }
 
 // New makes a graph. It refuses an empty, repeated or unknown id, and a cycle.
 func New(nodes []Node) (*Graph, error) {
-	g, err := link(nodes)
+	g, err := build(nodes)
 	if err != nil {
 		return nil, err
 	}
 	if cycles := g.cycles(); len(cycles) > 0 {
 		return nil, fmt.Errorf("dependency cycle: %s", strings.Join(cycles[0], " → "))
 	}
+	g.order = g.topologicalOrder()
 	return g, nil
 }
 
-// link builds the graph from what is sound in nodes, and reports the rest.
-func link(nodes []Node) (*Graph, error) {
-	var faults []error
-	g := &Graph{ids: make([]string, 0, len(nodes)), index: make(map[string]int, len(nodes))}
+// build stores the valid nodes and edges, and returns an error for the others. The graph may have cycles.
+func build(nodes []Node) (*Graph, error) {
+	g := &Graph{store: graph.New(func(v vertex) string { return v.id }, graph.Directed())}
+	var errs []error
 	for _, n := range nodes {
-		if _, repeated := g.index[n.ID]; repeated {
-			faults = append(faults, fmt.Errorf("node %q is there twice", n.ID))
-		} else if n.ID == "" {
-			faults = append(faults, errors.New("a node has no id"))
-		} else {
-			g.index[n.ID] = len(g.ids)
-			g.ids = append(g.ids, n.ID)
+		errs = append(errs, g.addNode(n.ID))
+	}
+	g.deps = make([][]int, len(g.ids))
+	g.dependants = make([][]int, len(g.ids))
+	for _, n := range nodes {
+		for _, dep := range n.DependsOn {
+			errs = append(errs, g.addEdge(dep, n.ID))
 		}
 	}
-	g.deps, g.dependants = make([][]int, len(g.ids)), make([][]int, len(g.ids))
-	for _, n := range nodes {
-		node, named := g.index[n.ID]
-		if named {
-			g.deps[node] = slices.Grow(g.deps[node], len(n.DependsOn))
-		}
-		for _, id := range n.DependsOn {
-			dep, known := g.index[id]
-			if !named || !known {
-				faults = append(faults, fmt.Errorf("node %q depends on %q, which is not there", n.ID, id))
-				continue
-			}
-			g.deps[node] = append(g.deps[node], dep)
-			g.dependants[dep] = append(g.dependants[dep], node)
-		}
-	}
-	g.sort()
-	return g, errors.Join(faults...)
+	return g, errors.Join(errs...)
 }
 
-// sort is Kahn's algorithm. The graph library's own takes seconds at 10,000 nodes.
-func (g *Graph) sort() {
+func (g *Graph) addNode(id string) error {
+	// The library finds wrong components in a graph that has an empty key.
+	if id == "" {
+		return errors.New("a node has no id")
+	}
+	err := g.store.AddVertex(vertex{id, len(g.ids)})
+	if errors.Is(err, graph.ErrVertexAlreadyExists) {
+		return fmt.Errorf("node %q is there twice", id)
+	}
+	if err != nil {
+		return err
+	}
+	g.ids = append(g.ids, id)
+	return nil
+}
+
+// addEdge has the node id wait for dep. A repeated edge is ignored.
+func (g *Graph) addEdge(dep, id string) error {
+	err := g.store.AddEdge(dep, id)
+	switch {
+	case errors.Is(err, graph.ErrEdgeAlreadyExists):
+		return nil
+	case errors.Is(err, graph.ErrVertexNotFound):
+		return fmt.Errorf("node %q depends on %q, which is not there", id, dep)
+	case err != nil:
+		return err
+	}
+	from, _ := g.position(dep)
+	to, _ := g.position(id)
+	g.deps[to] = append(g.deps[to], from)
+	g.dependants[from] = append(g.dependants[from], to)
+	return nil
+}
+
+// position returns the index of a node, and whether the graph has it.
+func (g *Graph) position(id string) (int, bool) {
+	v, err := g.store.Vertex(id)
+	return v.position, err == nil
+}
+
+// topologicalOrder is Kahn's algorithm. The graph must have no cycle.
+func (g *Graph) topologicalOrder() []int {
+	order := make([]int, 0, len(g.ids))
 	unmet := make([]int, len(g.ids))
 	for node, deps := range g.deps {
 		unmet[node] = len(deps)
 		if len(deps) == 0 {
-			g.order = append(g.order, node)
+			order = append(order, node)
 		}
 	}
-	for i := 0; i < len(g.order); i++ {
-		for _, next := range g.dependants[g.order[i]] {
+	for i := 0; i < len(order); i++ {
+		for _, next := range g.dependants[order[i]] {
 			unmet[next]--
 			if unmet[next] == 0 {
-				g.order = append(g.order, next)
+				order = append(order, next)
 			}
 		}
 	}
+	return order
 }
 
 // Waves groups the nodes by the earliest step at which each could start.
@@ -123,7 +164,7 @@ func (g *Graph) CriticalPath() []string {
 
 // Ancestors returns every node that must finish before id, in the nodes' order.
 func (g *Graph) Ancestors(id string) []string {
-	start, known := g.index[id]
+	start, known := g.position(id)
 	if !known {
 		return nil
 	}
@@ -137,8 +178,8 @@ func (g *Graph) Ancestors(id string) []string {
 		}
 	}
 	var ids []string
-	for node, is := range seen {
-		if is {
+	for node, isAncestor := range seen {
+		if isAncestor {
 			ids = append(ids, g.ids[node])
 		}
 	}

@@ -47,20 +47,18 @@ func (s *Scheduler) Next() (id string, ok bool) {
 	if s.ready.Len() == 0 {
 		return "", false
 	}
-	node := s.ready.nodes[0]
-	heap.Pop(&s.ready)
-	return s.graph.ids[node], true
+	return s.graph.ids[s.ready.take()], true
 }
 
 // Finish records that a node from Next has succeeded, which frees its dependants.
 func (s *Scheduler) Finish(id string) {
-	if node, known := s.graph.index[id]; known && !s.done[node] {
+	if node, known := s.graph.position(id); known && !s.done[node] {
 		s.done[node] = true
 		s.reach(node)
 	}
 }
 
-// reach takes up a node whose dependencies are all met.
+// reach queues a node whose dependencies are all met. If the node is done already, it frees its dependants instead.
 func (s *Scheduler) reach(node int) {
 	if !s.done[node] {
 		heap.Push(&s.ready, node)
@@ -84,7 +82,8 @@ func (g *Graph) Workers(done func(id string) bool) int {
 	}
 	open := len(slices.DeleteFunc(slices.Clone(start.done), func(done bool) bool { return done }))
 	return 1 + sort.Search(widest-1, func(i int) bool {
-		if (i+1)*fewest < open { // they could not do it even if none were ever idle
+		// So few workers would need more steps even if none were ever idle.
+		if (i+1)*fewest < open {
 			return false
 		}
 		steps, _ := start.simulate(i + 1)
@@ -92,19 +91,26 @@ func (g *Graph) Workers(done func(id string) bool) int {
 	})
 }
 
-// simulate runs a copy of the scheduler to its end.
+// simulate runs a copy of the scheduler to its end. It returns the number of steps, and the most nodes that ran in one.
 func (s *Scheduler) simulate(workers int) (steps, widest int) {
-	s = &Scheduler{s.graph, slices.Clone(s.done), slices.Clone(s.unmet), queue{slices.Clone(s.ready.nodes), s.ready.lengths}}
+	trial := &Scheduler{
+		graph: s.graph,
+		done:  slices.Clone(s.done),
+		unmet: slices.Clone(s.unmet),
+		ready: queue{nodes: slices.Clone(s.ready.nodes), lengths: s.ready.lengths},
+	}
 	var running []int
-	for ; s.ready.Len() > 0; steps++ {
-		for running = running[:0]; len(running) < workers && s.ready.Len() > 0; heap.Pop(&s.ready) {
-			running = append(running, s.ready.nodes[0])
+	for trial.ready.Len() > 0 {
+		running = running[:0]
+		for len(running) < workers && trial.ready.Len() > 0 {
+			running = append(running, trial.ready.take())
 		}
 		for _, node := range running {
-			s.done[node] = true
-			s.reach(node)
+			trial.done[node] = true
+			trial.reach(node)
 		}
 		widest = max(widest, len(running))
+		steps++
 	}
 	return steps, widest
 }
@@ -114,6 +120,8 @@ type queue struct {
 	nodes   []int
 	lengths lengths
 }
+
+func (q *queue) take() int { return heap.Pop(q).(int) }
 
 func (q *queue) Len() int           { return len(q.nodes) }
 func (q *queue) Less(i, j int) bool { return q.lengths.compare(q.nodes[i], q.nodes[j]) < 0 }
