@@ -4,7 +4,6 @@ package bench
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -55,24 +54,6 @@ func BenchmarkPlanGrowth(b *testing.B) {
 		"loop-ms": ms(after), "ninja-ms": ms(byNinja), "loop-MB": afterMB,
 		"x-time": ratio(after, before), "x-memory": afterMB / beforeMB, "x-ninja": ratio(after, byNinja),
 	})
-}
-
-// BenchmarkStart plans a spec of the usual size, beside a Go program that does nothing. BENCH_SPEC names another, by its absolute path.
-func BenchmarkStart(b *testing.B) {
-	p := newPlace(b)
-	spec := os.Getenv("BENCH_SPEC")
-	if spec == "" {
-		spec = "tasks.md"
-		p.write(spec, referenceDocument())
-	}
-	p.write("nothing.go", "package main\n\nfunc main() {}\n")
-	nothing := filepath.Join(p.dir, "nothing")
-	if err := build(nothing+".go", nothing); err != nil {
-		b.Fatal(err)
-	}
-	times := p.inTurns(201, []string{nothing}, []string{loop, "--version"}, []string{loop, "plan", spec})
-	empty, version, plan := times[0], times[1], times[2]
-	p.report(map[string]float64{"nothing-ms": ms(empty), "version-ms": ms(version), "plan-ms": ms(plan), "x-nothing": ratio(plan, empty)})
 }
 
 // placeWithGraph writes one graph for every tool, and checks that loop finds all its tasks and edges.
@@ -154,7 +135,6 @@ const peakSource = `package main
 import (
 	"fmt"
 	"log"
-	"os"
 	"os/exec"
 	"syscall"
 )
