@@ -11,7 +11,8 @@ import (
 
 // A Finding is a fault that a review saw. Its text is an agent's.
 type Finding struct {
-	ID, Review    string // of its task; the phase
+	ID            string // This is the id of the task that mends it.
+	Review        string // This is the review phase that found it.
 	Title, Detail string
 }
 
@@ -25,19 +26,20 @@ func (o Options) AddFinding(src []byte, f Finding) []byte { return o.add(src, f.
 func (f Finding) addition() addition {
 	t := addition{id: f.ID, title: markdown.OneLine(f.Title), field: "_Finding of:_ " + f.Review, detail: strings.TrimSpace(f.Detail)}
 	fields := fieldsIn(&markdown.Block{Text: f.ID + ". " + t.title}, 0)
-	if len(fields) > 0 || len(t.title) > longestTitle || !plainTitle.MatchString(t.title) {
-		t.title, t.detail = "Mend a finding of the "+f.Review+" review", strings.TrimSpace(f.Title+"\n\n"+t.detail)
+	if len(fields) > 0 || len(t.title) > maxTitleBytes || !plainTitle.MatchString(t.title) {
+		t.title = "Mend a finding of the " + f.Review + " review"
+		t.detail = strings.TrimSpace(f.Title + "\n\n" + t.detail)
 	}
 	return t
 }
 
-const longestTitle = 200 // bytes
+const maxTitleBytes = 200
 
 var plainTitle = regexp.MustCompile("^[\\pL\\pN`\"'/.-](?:[^<]|<[^!])*$")
 
 // WithFinding returns the spec as it is after [AddFinding].
 func (s *Spec) WithFinding(f Finding) (*Spec, error) {
-	grown := s.with(f.addition())
+	grown := s.withAddition(f.addition())
 	if len(grown.Tasks) != len(s.Tasks)+1 || grown.Tasks[len(s.Tasks)].Finding != f.Review || grown.Has(Error) {
 		return nil, fmt.Errorf("the finding %q cannot be added to %s", f.Title, s.Path)
 	}
@@ -48,7 +50,7 @@ func (s *Spec) WithFinding(f Finding) (*Spec, error) {
 // A Comment is what a person said at a gate.
 type Comment struct {
 	By      string
-	Verdict string // such as "approved task 3"
+	Verdict string // An example is "approved task 3".
 	Time    time.Time
 	Text    string
 }
@@ -56,11 +58,13 @@ type Comment struct {
 var markupSign = regexp.MustCompile("[\\\\`*_<>\\[\\]&]")
 
 // AddComment returns a document with a comment quoted under "Review comments", unless it is there.
-func AddComment(src []byte, c Comment) []byte { return Options{Dialect: theLoop}.AddComment(src, c) }
+func AddComment(src []byte, c Comment) []byte {
+	return Options{Dialect: theLoop.name}.AddComment(src, c)
+}
 
 // AddComment is [AddComment] with options.
 func (o Options) AddComment(src []byte, c Comment) []byte {
-	if !o.amends(src) {
+	if !o.canAmend(src) {
 		return src
 	}
 	by := markupSign.ReplaceAllString(markdown.OneLine(c.By), `\$0`)
@@ -83,7 +87,7 @@ var (
 
 // Amendments returns what [AddFinding] and [AddComment] have put into a task document.
 func Amendments(src []byte) (findings []Finding, comments []Comment) {
-	for _, t := range (Options{Dialect: theLoop}).Parse(taskDocument, src).Tasks {
+	for _, t := range (Options{Dialect: theLoop.name}).Parse(taskDocument, src).Tasks {
 		if t.Finding == "" {
 			continue
 		}

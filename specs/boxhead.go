@@ -22,9 +22,10 @@ var (
 	trailingMark = regexp.MustCompile(`\s*[(（]P[)）]\s*$`)
 	// In the middle of a title, the word is about something else: "Add an (optional) timeout".
 	optionalWord = regexp.MustCompile(`(?i)^[*_]*` + optionalRemark + `|` + optionalRemark + `[*_]*(?:$|\s*[^\pL\s])|^optional\s*[:：]`)
-	// Spec Kit's ids are dressed and extended in many ways: [T003], ✅ T005, T006-A.
-	paddedHead = regexp.MustCompile("^[\\p{So}\\x{fe0f}\\s]*(\\*\\*)?[\\[`]?(T\\d{3,}(?:[\\w.-]{0,8}[A-Za-z\\d])?)[\\]`]?[.:]?(\\*\\*)?(?:[.:]|\\s+[—–·:-]+)?(?:\\s[\\p{So}\\x{fe0f}\\s]*|$)")
-	digits     = regexp.MustCompile(`\d+`)
+	// Spec Kit's ids are decorated and extended in many ways: [T003], ✅ T005, T006-A.
+	paddedHead = regexp.MustCompile("^[\\p{So}\\x{fe0f}\\s]*(\\*\\*)?[\\[`]?(T\\d{3,}(?:[\\w.-]{0,8}[A-Za-z\\d])?)[\\]`]?[.:]?" +
+		`(\*\*)?(?:[.:]|\s+[—–·:-]+)?(?:\s[\p{So}\x{fe0f}\s]*|$)`)
+	digitRun = regexp.MustCompile(`\d+`)
 )
 
 const optionalRemark = `[(（\[](?:optional|opcional|optionnel(?:le)?|可选|任意|オプション|선택)[)）\]]`
@@ -37,9 +38,11 @@ func readBoxHead(l markdown.Line) (h boxHead) {
 	h.optionalMark = star != ""
 	text = h.readMarks(text)
 	if m := paddedHeadOf(text); m != nil {
-		h.id, text = m[2], strings.TrimSuffix(m[1], m[3])+h.readMarks(text[len(m[0]):])
-	} else if head := readHead(text); head.id != "" && (head.opens(text) || isDigit(head.id[0]) && strings.Contains(head.id, ".")) {
-		h.id, text = head.id, head.emphasis+h.readMarks(text[head.length:])
+		h.id = m[2]
+		text = strings.TrimSuffix(m[1], m[3]) + h.readMarks(text[len(m[0]):])
+	} else if head := readHead(text); head.opensBox(text) {
+		h.id = head.id
+		text = head.emphasis + h.readMarks(text[head.length:])
 	} else if l.Number > 0 {
 		h.id = strconv.Itoa(l.Number)
 	}
@@ -52,12 +55,20 @@ func readBoxHead(l markdown.Line) (h boxHead) {
 	return h
 }
 
-// paddedHeadOf spares the documents of other dialects the pattern.
+// paddedHeadOf matches an id like T001. It skips the slow pattern for text that cannot have one.
 func paddedHeadOf(text string) []string {
-	if mostDigitsInARow(text) < 3 || isDigit(text[0]) {
+	if longestDigitRun(text) < 3 || isDigit(text[0]) {
 		return nil
 	}
 	return paddedHead.FindStringSubmatch(text)
+}
+
+// opensBox is like opens, but takes any dotted number for an id.
+func (h head) opensBox(text string) bool {
+	if h.id == "" {
+		return false
+	}
+	return h.opens(text) || isDigit(h.id[0]) && strings.Contains(h.id, ".")
 }
 
 func boxWithID(l markdown.Line) (boxHead, bool) {
@@ -71,7 +82,7 @@ func (h *boxHead) readMarks(text string) string {
 		if m == nil {
 			break
 		}
-		stories := digits.FindAllString(m[1], -1)
+		stories := digitRun.FindAllString(m[1], -1)
 		h.stories = append(h.stories, stories...)
 		h.parallel = h.parallel || stories == nil
 		text = text[len(m[0]):]

@@ -11,36 +11,39 @@ import (
 )
 
 // afterClause is "after", and then every task, the last, a list of them, or a group.
-var afterClause = regexp.MustCompile(`(?:\b|_)(?i:after) [*_]*(?:(?P<each>(?i:each|every))[*_]* task|(?P<last>(?i:the last|the final|all)) task|` +
+var afterClause = regexp.MustCompile(`(?:\b|_)(?i:after) [*_]*(?:(?P<each>(?i:each|every))[*_]* task|` +
+	`(?P<last>(?i:the last|the final|all)) task|` +
 	`(?P<list>(?:(?i:tasks?) )?` + diagram.ID + `(?:(?:\s*[,–—/-]\s*|,? and | to )` + diagram.ID + `)*)(?:\b|_)|` +
 	`(?P<group>[A-Z][a-z]+ [A-Z\d]+)\b(?: \(tasks? (?P<named>[^)]+)\))?)`)
 
 // readCheckpoints reads the blocks under a "Checkpoints" heading: list items,
 // table rows, or prose with a clause for each checkpoint.
-func (s *Spec) readCheckpoints(blocks []*markdown.Block, ids *index) {
+func (r *reader) readCheckpoints(blocks []*markdown.Block, ids *taskIndex) {
 	for b := range markdown.Walk(blocks) {
 		switch {
-		case b.Kind == markdown.Fence && len(s.Checkpoints) > 0:
-			last := &s.Checkpoints[len(s.Checkpoints)-1]
+		case b.Kind == markdown.Fence && len(r.spec.Checkpoints) > 0:
+			last := &r.spec.Checkpoints[len(r.spec.Checkpoints)-1]
 			last.Commands = append(last.Commands, fencedCommands(b)...)
 		case b.Kind != markdown.Paragraph:
 		case strings.HasPrefix(b.Text, "|"):
 			for i, row := range strings.Split(b.Text, "\n") {
 				first, rest, _ := strings.Cut(strings.Trim(row, "| "), "|")
 				text := "After " + strings.TrimPrefix(strings.TrimSpace(first), "After ") + ":" + rest
-				s.readClauses(&markdown.Block{Text: text, Line: b.Line + i}, ids)
+				r.readClauses(&markdown.Block{Text: text, Line: b.Line + i}, ids)
 			}
 		default:
-			s.readClauses(b, ids)
+			r.readClauses(b, ids)
 		}
 	}
 }
 
 // readClauses takes a checkpoint from each "after" in a block. One that has a
 // command is kept even if it does not say when it falls.
-func (s *Spec) readClauses(b *markdown.Block, ids *index) {
+func (r *reader) readClauses(b *markdown.Block, ids *taskIndex) {
+	s := r.spec
 	prose := markdown.Prose(b.Text)
-	starts, line := []int{0}, b.Line
+	starts := []int{0}
+	line := b.Line
 	for i, at := range afterClause.FindAllStringIndex(prose, -1) {
 		if i > 0 {
 			starts = append(starts, at[0])
@@ -48,30 +51,32 @@ func (s *Spec) readClauses(b *markdown.Block, ids *index) {
 	}
 	starts = append(starts, len(prose))
 	for i, start := range starts[:len(starts)-1] {
-		if len(s.Checkpoints) > maxCheckpoints || s.edges > mostEdges {
+		if len(s.Checkpoints) > maxCheckpoints || r.edges > maxEdges {
 			return
 		}
 		end := starts[i+1]
 		text := b.Text[start:end]
 		c := Checkpoint{Text: strings.TrimRight(cleanTitle(text), ",;"), Line: line}
 		line += strings.Count(text, "\n")
-		if at := afterClause.FindStringIndex(prose[start:end]); at != nil { // what follows it leads to a command, as a colon does
+		// What follows the "after" clause leads to a command, as if a colon stood there.
+		if at := afterClause.FindStringIndex(prose[start:end]); at != nil {
 			text = text[:at[1]] + ":" + afterMarks.ReplaceAllString(text[at[1]:], " ")
 		}
 		c.Commands = commandsIn(markdown.WithoutRemarks(text))
-		if len(c.Commands) == 0 { // as in "after task 4 (`make test` green)"
+		if len(c.Commands) == 0 { // The command may be in a remark: "after task 4 (`make test` green)".
 			c.Commands = commandsIn(text)
 		}
 		expectsRed := saysRed.MatchString(prose[start:end]) && !endsGreen.MatchString(prose[start:end])
 		c.Commands = slices.DeleteFunc(c.Commands, func(command string) bool {
 			return expectsRed || placeholder.MatchString(strings.ReplaceAll(command, Changed, ""))
 		})
-		for _, unknown := range s.readScope(&c, prose[start:end], ids) {
-			s.report(Error, "unknown-id", c.Line, "a checkpoint follows task %s, which does not exist%s; correct the id", unknown, ids.suggest(unknown, ""))
+		for _, unknown := range r.readScope(&c, prose[start:end], ids) {
+			s.report(Error, "unknown-id", c.Line,
+				"a checkpoint follows task %s, which does not exist%s; correct the id", unknown, ids.suggest(unknown, ""))
 		}
 		if c.Each || len(c.After)+len(c.Commands) > 0 {
 			s.Checkpoints = append(s.Checkpoints, c)
-			s.edges += len(c.After)
+			r.edges += len(c.After)
 		}
 	}
 }
@@ -83,22 +88,24 @@ var saysRed = regexp.MustCompile(`(?i)\bred\b|\b(?:must|should|to) fail\b`)
 
 // readScope reads when a checkpoint falls, and returns the ids that no task has. Findings
 // come after every checkpoint, and so none covers them.
-func (s *Spec) readScope(c *Checkpoint, text string, ids *index) (unknown []string) {
+func (r *reader) readScope(c *Checkpoint, text string, ids *taskIndex) (unknown []string) {
 	m := afterClause.FindStringSubmatch(text)
 	if m == nil {
 		return nil
 	}
 	part := func(name string) string { return m[afterClause.SubexpIndex(name)] }
 	c.Each = part("each") != ""
-	list := ids.list(part("list") + part("named"))
-	tasks := slices.Concat(list.everyTask(), ids.group(part("group")))
-	for task := 0; part("last") != "" && task < len(s.Tasks); task++ {
-		tasks = append(tasks, task)
+	list := ids.parseList(part("list") + part("named"))
+	tasks := slices.Concat(list.everyTask(), ids.underHeading(part("group")))
+	if part("last") != "" {
+		for task := range r.spec.Tasks {
+			tasks = append(tasks, task)
+		}
 	}
 	slices.Sort(tasks)
-	c.After = ids.ids(slices.DeleteFunc(slices.Compact(tasks), func(task int) bool { return s.Tasks[task].Finding != "" }))
+	c.After = ids.idsOf(slices.DeleteFunc(slices.Compact(tasks), func(task int) bool { return r.spec.Tasks[task].Finding != "" }))
 	if part("list") != "" && isDigit(part("list")[0]) {
-		return nil // a bare number may be no task: "after 30 minutes"
+		return nil // A bare number need not be a task: "after 30 minutes".
 	}
 	return list.unknown
 }
@@ -108,12 +115,12 @@ var leadingAfter = regexp.MustCompile(`(?i)^after\s+`)
 // Select returns the tasks that text such as "3", "after tasks 1–4" or "Layer B" refers to, in document order.
 func (s *Spec) Select(text string) ([]string, error) {
 	ids := indexTasks(s.Tasks)
-	list := ids.list(leadingAfter.ReplaceAllString(strings.TrimSpace(text), ""))
+	list := ids.parseList(leadingAfter.ReplaceAllString(strings.TrimSpace(text), ""))
 	switch {
 	case len(list.unknown) > 0:
 		return nil, fmt.Errorf("%s has no task %s%s", s.Path, list.unknown[0], ids.suggest(list.unknown[0], ""))
 	case !list.onlyTasks():
 		return nil, fmt.Errorf("%q is no task or heading of %s", text, s.Path)
 	}
-	return ids.ids(slices.Compact(slices.Sorted(slices.Values(list.everyTask())))), nil
+	return ids.idsOf(slices.Compact(slices.Sorted(slices.Values(list.everyTask())))), nil
 }

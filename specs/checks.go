@@ -10,10 +10,21 @@ import (
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
-func (s *Spec) checkCycles() {
-	cycles := dag.Cycles(s.nodes())
-	for _, cycle := range cycles[:min(len(cycles), mostSuggestions)] { // enough to be going on with
-		// The edge that closes the cycle points up the document, and is the likely slip.
+// maxReportedCycles is enough for the author to go on with.
+const maxReportedCycles = 20
+
+// checkCycles reports the cycles. If there are none, it keeps the graph for [Spec.Graph].
+func (r *reader) checkCycles() {
+	s := r.spec
+	nodes := s.nodes()
+	if g, err := dag.New(nodes); err == nil {
+		s.graph = g
+		s.graphNodes = nodes
+		return
+	}
+	cycles := dag.Cycles(nodes)
+	for _, cycle := range cycles[:min(len(cycles), maxReportedCycles)] {
+		// The edge that closes the cycle points up the document, and is the likely mistake.
 		first := s.Tasks[slices.IndexFunc(s.Tasks, func(t Task) bool { return t.ID == cycle[0] })]
 		edge := first.Edges[slices.Index(first.DependsOn(), cycle[len(cycle)-2])]
 		s.report(Error, "cycle", edge.Line, "dependency cycle: %s; remove one of its edges, such as task %s's on %s (from the %s)",
@@ -21,7 +32,7 @@ func (s *Spec) checkCycles() {
 	}
 }
 
-// pathClaim opens a clause, which "off the critical path" does not.
+// pathClaim matches only at the start of a clause, so "off the critical path" is no claim.
 var (
 	pathClaim = regexp.MustCompile(`(?im)(?:^|[.;] )[*_]*((?:the )?critical\s+path)`)
 	clauseEnd = regexp.MustCompile(`\.\s|$`)
@@ -40,43 +51,43 @@ func statedPath(in markdown.Kind, text string) (start, end int, found bool) {
 	return m[2], m[3] + clauseEnd.FindStringIndex(rest)[0], true
 }
 
-// checkStatedPath compares the critical path that the document claims first with the true one.
-func (s *Spec) checkStatedPath(prose []passage, ids *index) {
+// checkCriticalPath compares the critical path that the document claims first with the true one.
+func (r *reader) checkCriticalPath(prose []passage, ids *taskIndex) {
 	for _, p := range prose {
 		start, end, found := statedPath(p.Kind, p.Text)
 		if !found && strings.EqualFold(p.heading, "critical path") {
 			end = len(p.Text)
 		}
 		if steps := diagram.Chain(strings.ReplaceAll(markdown.WithoutRemarks(p.Text[start:end]), "`", "")); len(steps) > 0 {
-			s.comparePath(steps, p.LineAt(start), ids)
+			r.comparePath(steps, p.LineAt(start), ids)
 			return
 		}
 	}
 }
 
-func (s *Spec) comparePath(steps []string, line int, ids *index) {
-	g, err := s.Graph()
+func (r *reader) comparePath(steps []string, line int, ids *taskIndex) {
+	g, err := r.spec.Graph()
 	if err != nil {
-		return // the cycle has its own error
+		return // The cycle is reported elsewhere.
 	}
 	path := g.CriticalPath()
 	if len(steps) != len(path) {
-		s.report(Warning, "critical-path-mismatch", line, "the stated critical path has %d tasks, but the longest chain has %d; write %s",
+		r.spec.report(Warning, "critical-path-mismatch", line, "the stated critical path has %d tasks, but the longest chain has %d; write %s",
 			len(steps), len(path), strings.Join(path, " → "))
-	} else if i := s.firstBreak(steps, ids); i > 0 {
-		s.report(Warning, "critical-path-mismatch", line, "the stated critical path is no chain: %s does not depend on %s; write %s",
+	} else if i := r.firstBreak(steps, ids); i > 0 {
+		r.spec.report(Warning, "critical-path-mismatch", line, "the stated critical path is no chain: %s does not depend on %s; write %s",
 			steps[i], steps[i-1], strings.Join(path, " → "))
 	}
 }
 
 // firstBreak returns the first step that does not depend on the one before it, or 0.
-func (s *Spec) firstBreak(steps []string, ids *index) int {
+func (r *reader) firstBreak(steps []string, ids *taskIndex) int {
 	for i := 1; i < len(steps); i++ {
-		before := ids.ids(ids.list(steps[i-1]).everyTask())
+		before := ids.idsOf(ids.parseList(steps[i-1]).everyTask())
 		follows := func(task int) bool {
-			return slices.ContainsFunc(s.Tasks[task].Edges, func(e Edge) bool { return slices.Contains(before, e.On) })
+			return slices.ContainsFunc(r.spec.Tasks[task].Edges, func(e Edge) bool { return slices.Contains(before, e.On) })
 		}
-		if !slices.ContainsFunc(ids.list(steps[i]).everyTask(), follows) {
+		if !slices.ContainsFunc(ids.parseList(steps[i]).everyTask(), follows) {
 			return i
 		}
 	}

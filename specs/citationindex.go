@@ -18,16 +18,16 @@ func (c *Citations) Add(thing int, requirements []string) {
 		c.exactly = map[string][]int{}
 		c.inPart = map[string][]int{}
 	}
-	note := func(index map[string][]int, id string) {
+	record := func(index map[string][]int, id string) {
 		if things := index[id]; len(things) == 0 || things[len(things)-1] != thing {
 			index[id] = append(things, thing)
 		}
 	}
 	for _, id := range requirements {
 		id = plainID(id)
-		note(c.exactly, id)
+		record(c.exactly, id)
 		for _, whole := range wholesOf(id) {
-			note(c.inPart, whole)
+			record(c.inPart, whole)
 		}
 	}
 }

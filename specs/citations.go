@@ -34,32 +34,38 @@ func readRequirementIDs(e entry) []string {
 	return unique(ids)
 }
 
-// requirementsNamed returns the requirements that prose names. A bare number there is none, unless it goes on with a list.
+// requirementsNamed returns the requirements that prose names. A bare number there counts only if it continues a list.
 func requirementsNamed(text string) []string { return requirementIDs(markdown.Prose(text), "") }
 
-// requirementsListed returns those in a table's column of them, where a bare number is one too.
+// requirementsListed returns the requirements in a table's cell, where a bare number counts too.
 func requirementsListed(text string) []string {
 	return appendNew(requirementIDs(markdown.WithoutRemarks(text), "R"), requirementsNamed(text)...)
 }
 
 func abuseCasesNamed(text string) []string {
-	if !mentions(text, "abuse") {
+	if !containsFold(text, "abuse") {
 		return nil
 	}
-	return slices.DeleteFunc(requirementsNamed(markdown.OneLine(text)), func(id string) bool { return !strings.HasPrefix(id, abusePrefix) })
+	return onlyAbuseCases(requirementsNamed(markdown.OneLine(text)))
 }
 
-var listGoesOn = regexp.MustCompile(`^\s*(?:,|,? and|/|&)\s*$`)
+func onlyAbuseCases(ids []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !strings.HasPrefix(id, abusePrefix) })
+}
+
+var idSeparator = regexp.MustCompile(`^\s*(?:,|,? and|/|&)\s*$`)
 
 // requirementIDs reads ids and ranges. A number takes the prefix of the one before it, or at first the given one.
 func requirementIDs(text, first string) []string {
 	var ids []string
-	prefix, end := first, 0
+	prefix := first
+	end := 0
 	for _, at := range requirementRef.FindAllStringSubmatchIndex(text, -1) {
 		m := submatches(text, at)
 		before := strings.TrimSpace(text[:at[0]])
-		inList := end > 0 && listGoesOn.MatchString(text[end:at[0]]) ||
-			first != "" && (before == "" || strings.HasSuffix(before, ",") || strings.HasSuffix(before, " and"))
+		followsID := end > 0 && idSeparator.MatchString(text[end:at[0]])
+		startsItem := before == "" || strings.HasSuffix(before, ",") || strings.HasSuffix(before, " and")
+		inList := followsID || first != "" && startsItem
 		switch written := strings.ToUpper(m[1]); {
 		case strings.HasPrefix(written, "ABUSE"):
 			prefix = abusePrefix
@@ -72,14 +78,15 @@ func requirementIDs(text, first string) []string {
 		}
 		from, _ := strconv.Atoi(m[3])
 		to, _ := strconv.Atoi(m[6])
-		if m[2] != "" && m[5] != "" && m[2] != m[5] { // from one requirement into another
+		if m[2] != "" && m[5] != "" && m[2] != m[5] { // The range runs from one requirement into another.
 			first, _ := strconv.Atoi(strings.TrimSuffix(m[2], "."))
 			last, _ := strconv.Atoi(strings.TrimSuffix(m[5], "."))
-			ids = append(ids, numbered(prefix, first, last-1)...)
-			m[2], from = m[5], 1
+			ids = append(ids, idsInRange(prefix, first, last-1)...)
+			m[2] = m[5]
+			from = 1
 		}
 		ids = append(ids, prefix+m[2]+strconv.Itoa(from)+m[4])
-		ids = append(ids, numbered(prefix+m[2], from+1, to)...)
+		ids = append(ids, idsInRange(prefix+m[2], from+1, to)...)
 		end = at[1]
 	}
 	return unique(ids)
@@ -96,8 +103,8 @@ func submatches(text string, at []int) []string {
 	return groups
 }
 
-// numbered returns the ids of a range.
-func numbered(prefix string, from, to int) (ids []string) {
+// idsInRange returns the ids of a range.
+func idsInRange(prefix string, from, to int) (ids []string) {
 	for n := from; n <= to && n-from < maxRange; n++ {
 		ids = append(ids, prefix+strconv.Itoa(n))
 	}
@@ -107,7 +114,8 @@ func numbered(prefix string, from, to int) (ids []string) {
 // lettersOf returns what stands before the number of an id.
 func lettersOf(id string) string { return id[:strings.IndexAny(id+"0", "0123456789")] }
 
-var requirementsLead = regexp.MustCompile(`(?i)(?:` + requirementsWords + `|validates|satisfies|\breqs?\b)(?: covered| coverage| addressed)?[\s:：*_|(]*`)
+var requirementsLead = regexp.MustCompile(`(?i)(?:` + requirementsWords + `|validates|satisfies|\breqs?\b)(?: covered| coverage|` +
+	` addressed)?[\s:：*_|(]*`)
 
 // requirementsCited returns the requirements and stories that a line of a design cites.
 func requirementsCited(line string) []string {

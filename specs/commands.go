@@ -8,13 +8,15 @@ import (
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
-// wellKnown is how the commands begin that are safe to take for one wherever they stand.
+// wellKnown matches the start of a command that can safely be recognised anywhere in prose.
 const wellKnown = `(?:cd (?:"[^"]+"|'[^']+'|\S+) && )?(?:[A-Z_]+=\S+ )*(?:go (?:test|vet|build)|cargo (?:test|build|check|clippy)|` +
 	`(?:uv|poetry) run (?:pre-commit run|python3? -m \S+|[\w-]+)|python3? -m \S+|pytest|npx [\w@/-]+|(?:sh|bash) \S+\.sh|` +
 	`(?:npm|pnpm|yarn|bun) (?:test|run [\w:-]*\w)|make (?:test|check|lint|build)[\w-]*)`
 
-// wellKnownClues are words of which each such command has one.
-var wellKnownClues = []string{"go test", "go vet", "go build", "cargo ", " run ", "python", "pytest", "npx ", ".sh", "npm ", "yarn ", "bun ", "make "}
+// Every well-known command contains one of the wellKnownClues.
+var wellKnownClues = []string{
+	"go test", "go vet", "go build", "cargo ", " run ", "python", "pytest", "npx ", ".sh", "npm ", "yarn ", "bun ", "make ",
+}
 
 const rowID = `[A-Z]\d+[a-z]?`
 
@@ -22,16 +24,19 @@ var (
 	rowPrefix     = regexp.MustCompile(`^` + rowID + `(?:\s*[,/–-]\s*` + rowID + `)*\s*(?:[—–:]|\s-)\s+`)
 	wellKnownCall = regexp.MustCompile(`^` + wellKnown + `(?:$|\s)`)
 	// Any other command is a program with arguments, a script, or a tool that needs none.
-	programCall = regexp.MustCompile(`^(?:\w+=\S*\s+)*(?:[(!]\s*)?(?:(?:[a-z][\w.+-]*|[\w.-]*/[\w./-]+)\s+(?:[^\s=→:<>]|` + Changed + `)|\[ .* \]|` +
+	programCall = regexp.MustCompile(`^(?:\w+=\S*\s+)*(?:[(!]\s*)?(?:(?:[a-z][\w.+-]*|[\w.-]*/[\w./-]+)\s+(?:[^\s=→:<>]|` + Changed + `)|` +
+		`\[ .* \]|` +
 		`(?:\./[\w./-]+|[\w./-]+/(?:[\w-]+\.sh|bin/[\w-]+)|make|tox|nox|jest|vitest|rspec|ctest|tsc|mypy|pyright|true|false)$)`)
-	phrase = regexp.MustCompile(`^(?:the|an?|all|same|every|each|no|this|its|red|green) `)
+	prosePhrase = regexp.MustCompile(`^(?:the|an?|all|same|every|each|no|this|its|red|green) `)
 
-	emphasis = strings.NewReplacer("*", "", "_", "")
+	emphasisRemover = strings.NewReplacer("*", "", "_", "")
 
-	// What may stand between the start of a clause, or the command before, and a command.
-	leadsToCommand = regexp.MustCompile(`^(?:[\s,+&/—–-]|` + rowID + `|(?i:and|then|plus|green|clean|pass(?:es)?|run|via)\b)*$|(?::|\b[Rr]un)\s*$`)
+	// leadsToCommand matches what may stand before a command, from the start of its clause or the end of the previous command.
+	leadsToCommand = regexp.MustCompile(`^(?:[\s,+&/—–-]|` + rowID + `|(?i:and|then|plus|green|clean|pass(?:es)?|run|via)\b)*$|` +
+		`(?::|\b[Rr]un)\s*$`)
 	// A command whose failure is what the author wants cannot be a test that must pass.
-	meantToFail = regexp.MustCompile(`^[\s—–-]*(?:must |should )?(?:(?:returns?|finds?|shows?|prints?|has|gives?) (?:nothing|no )|fails?\b|is (?:refused|rejected))`)
+	meantToFail = regexp.MustCompile(`^[\s—–-]*(?:must |should )?(?:(?:returns?|finds?|shows?|prints?|has|gives?) (?:nothing|no )|` +
+		`fails?\b|is (?:refused|rejected))`)
 )
 
 // commandsIn returns the shell commands in prose, with or without backticks.
@@ -43,16 +48,17 @@ func commandsIn(text string) []string {
 	listing := true
 	commands := bareCommands(prose)
 	for _, span := range markdown.Spans(text) {
-		gap := emphasis.Replace(prose[end:span.Start])
+		gap := emphasisRemover.Replace(prose[end:span.Start])
 		if i := max(strings.LastIndex(gap, ";"), strings.LastIndex(gap, ". ")); i >= 0 {
-			gap, listing = gap[i+1:], true
+			gap = gap[i+1:]
+			listing = true
 		}
 		listing = listing && leadsToCommand.MatchString(gap)
 		end = span.End
 		code := strings.TrimPrefix(span.Code[len(rowPrefix.FindString(span.Code)):], "$ ")
-		isCall := wellKnownCall.MatchString(code) && (listing || isVerifying(code))
-		isCall = isCall || listing && programCall.MatchString(code) && !phrase.MatchString(code)
-		if isCall && !meantToFail.MatchString(prose[end:]) {
+		isWellKnown := wellKnownCall.MatchString(code) && (listing || isVerifying(code))
+		isListed := listing && programCall.MatchString(code) && !prosePhrase.MatchString(code)
+		if (isWellKnown || isListed) && !meantToFail.MatchString(prose[end:]) {
 			commands = append(commands, code)
 		}
 	}
@@ -67,12 +73,13 @@ var (
 // bareCommands finds commands whose backticks were lost. Each goes on for as
 // long as its words look like arguments.
 func bareCommands(text string) []string {
-	if !mentions(text, wellKnownClues...) {
+	if !containsFold(text, wellKnownClues...) {
 		return nil
 	}
 	var commands []string
 	for m := bareCall.FindStringSubmatchIndex(text); m != nil; m = bareCall.FindStringSubmatchIndex(text) {
-		end, previous := m[3], ""
+		end := m[3]
+		previous := ""
 		for w := bareWord.FindStringSubmatch(text[end:]); w != nil; w = bareWord.FindStringSubmatch(text[end:]) {
 			word := w[1]
 			if word != "." && !strings.HasSuffix(word, "/...") {
@@ -81,10 +88,10 @@ func bareCommands(text string) []string {
 			if !isArgument(word, previous) {
 				break
 			}
-			end = end + len(" ") + len(word)
+			end += len(" ") + len(word)
 			previous = word
 		}
-		if command := text[m[2]:end]; leadsToCommand.MatchString(emphasis.Replace(text[:m[2]])) || isVerifying(command) {
+		if command := text[m[2]:end]; leadsToCommand.MatchString(emphasisRemover.Replace(text[:m[2]])) || isVerifying(command) {
 			commands = append(commands, command)
 		}
 		text = text[end:]
@@ -100,8 +107,10 @@ func isArgument(word, previous string) bool {
 		return true
 	case strings.HasPrefix(previous, "-") && isDigit(word[0]):
 		return true
+	case word == ".", word == "tests":
+		return true
 	}
-	return word == "." || word == "tests" || len(word) > 1 && (strings.ContainsAny(word[:1], `-"'<`) || strings.ContainsAny(word, "/=_."))
+	return len(word) > 1 && (strings.ContainsAny(word[:1], `-"'<`) || strings.ContainsAny(word, "/=_."))
 }
 
 var (
@@ -115,7 +124,7 @@ func fencedCommands(b *markdown.Block) []string {
 		return nil
 	}
 	var lines []string
-	prompted := strings.HasPrefix(b.Text, "$ ") // the other lines are then output
+	prompted := strings.HasPrefix(b.Text, "$ ") // The lines without a prompt are then output.
 	for line := range strings.Lines(strings.ReplaceAll(b.Text, "\\\n", " ")) {
 		line, hasPrompt := strings.CutPrefix(strings.TrimSpace(line), "$ ")
 		if line != "" && !strings.HasPrefix(line, "#") && hasPrompt == prompted {

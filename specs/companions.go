@@ -1,15 +1,9 @@
 package specs
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/loop/loop/specs/internal/markdown"
 )
 
 // companions are the documents beside a task document. Any may be missing.
@@ -18,19 +12,37 @@ type companions struct {
 	requirements []requirements
 	design       *design
 	testing      *TestingPlan
-	context      []Excerpt // for every task, in a dialect whose tasks cite nothing
-	references   []Excerpt // whole documents, of which a task is shown only its own parts
+	context      []Excerpt // Every task is shown these.
+	references   []Excerpt // A task is shown only its own parts of these whole documents.
 }
 
-const mostCompanions = 50 // that one pattern finds
+// A companion is a kind of document that belongs to a task document.
+type companion struct {
+	// The pattern is a glob from the task document's folder.
+	pattern string
+	read    func(c *companions, f companionFile)
+}
+
+// A companionFile is a file that a companion's pattern has matched.
+type companionFile struct {
+	*document
+	name string // This is its path from the task document's folder.
+}
+
+func (f companionFile) excerpt() Excerpt {
+	return Excerpt{f.name, strings.TrimSpace(f.Lines(1, math.MaxInt))}
+}
+
+// maxCompanions is how many files one pattern may match.
+const maxCompanions = 50
 
 func (s *Spec) readCompanions() error {
 	var c companions
-	dialect, _ := dialectNamed(s.Dialect)
-	folder, size := filepath.Dir(s.Path), 0
-	for _, pattern := range dialect.companions {
-		paths := matching(folder, pattern)
-		for _, path := range paths[:min(len(paths), mostCompanions)] {
+	folder := filepath.Dir(s.Path)
+	size := 0
+	for _, kind := range s.dialect().companions {
+		paths := matching(folder, kind.pattern)
+		for _, path := range paths[:min(len(paths), maxCompanions)] {
 			if path == filepath.Clean(s.Path) {
 				continue
 			}
@@ -39,14 +51,15 @@ func (s *Spec) readCompanions() error {
 				return err
 			}
 			size += len(src)
-			if size > largest && len(src) <= largest {
-				message := fmt.Sprintf("with this one, the documents beside the tasks are larger than %d MB; split the spec", largest>>20)
-				s.Diagnostics = append(s.Diagnostics, Diagnostic{Error, "limit", path, 1, message})
+			if size > maxDocumentBytes && len(src) <= maxDocumentBytes {
+				s.reportIn(path, Error, "limit", 1,
+					"with this one, the documents beside the tasks are larger than %d MB; split the spec", maxDocumentBytes>>20)
 				return nil
 			}
-			if d := s.admit(path, src); d != nil {
+			if d := s.scanDocument(path, src); d != nil {
 				name, _ := filepath.Rel(folder, path)
-				c.read(s.Dialect, pattern, path, filepath.ToSlash(name), d.Document)
+				c.paths = append(c.paths, path)
+				kind.read(&c, companionFile{d, filepath.ToSlash(name)})
 			}
 		}
 	}
@@ -54,78 +67,32 @@ func (s *Spec) readCompanions() error {
 	return nil
 }
 
-var planSummary = regexp.MustCompile(`(?i)summary|technical context|structure`)
+func asTestingPlan(c *companions, f companionFile) {
+	c.testing = readTestingPlan(f.path, f.Parsed())
+}
 
-func (c *companions) read(dialect, pattern, path, name string, doc *markdown.Document) {
-	whole := Excerpt{name, strings.TrimSpace(doc.Lines(1, math.MaxInt))}
-	c.paths = append(c.paths, path)
-	switch pattern {
-	case testingDocument:
-		c.testing = readTestingPlan(path, doc.Parsed())
-	case "requirements.md", "bugfix.md":
-		c.requirements = append(c.requirements, readRequirements(path, doc.Parsed()))
-	case "spec.md":
-		r := readRequirements(path, doc.Parsed())
-		r.readStories(doc)
-		c.requirements = append(c.requirements, r)
-	case "design.md":
-		c.design = readDesign(name, doc.Parsed())
-		if dialect == theLoop || dialect == plainYAML {
-			c.references = append(c.references, whole)
-		} else {
-			c.context = append(c.context, whole)
-		}
-	case "plan.md":
-		c.readPlan(whole)
-	case "data-model.md", "research.md", "contracts/*":
-		if filepath.Ext(name) == ".md" {
-			c.references = append(c.references, whole)
-		}
-	case "specs/*/spec.md":
-		c.requirements, c.context = append(c.requirements, readNamedRequirements(path, doc.Parsed())), append(c.context, whole)
-	case "proposal.md", "../docs/prd.txt", "../docs/prd.md":
-		c.context = append(c.context, whole)
+func asRequirements(c *companions, f companionFile) {
+	c.requirements = append(c.requirements, readRequirements(f.path, f.Parsed()))
+}
+
+func asContext(c *companions, f companionFile) {
+	c.context = append(c.context, f.excerpt())
+}
+
+func asReference(c *companions, f companionFile) {
+	if filepath.Ext(f.name) == ".md" {
+		c.references = append(c.references, f.excerpt())
 	}
 }
 
-// readPlan takes what Spec Kit's plan says of the whole project for every task.
-func (c *companions) readPlan(plan Excerpt) {
-	c.references = append(c.references, plan)
-	doc := markdown.Fragment(WithoutTemplate(plan.Text)).Parsed()
-	for i, s := range readDesign(plan.Source, doc).sections {
-		general := i == 0 || planSummary.MatchString(s.title) && len(c.context) < mostContexts
-		if general && !slices.ContainsFunc(c.context, func(e Excerpt) bool { return strings.Contains(e.Text, s.text) }) {
-			c.context = append(c.context, Excerpt{plan.Source + ", " + s.title, s.text})
-		}
-	}
+// asContextDesign reads a design that every task is shown.
+func asContextDesign(c *companions, f companionFile) {
+	c.design = readDesign(f.name, f.Parsed())
+	asContext(c, f)
 }
 
-// readStories lets Spec Kit's tasks cite a user story, with its acceptance scenarios.
-func (r *requirements) readStories(doc *markdown.Document) {
-	for i, b := range doc.Blocks {
-		if m := storyName.FindStringSubmatch(b.Text); m != nil && b.Kind == markdown.Heading && b.Level > 1 {
-			r.text["US"+m[1]] = cmp.Or(r.text["US"+m[1]], doc.SectionText(i))
-		}
-	}
-}
-
-var namedRequirementHeading = regexp.MustCompile(`(?i)^requirement\s*[:：]\s*(.+)`)
-
-// readNamedRequirements reads OpenSpec's, which have names for ids. A task cites one by using its name.
-func readNamedRequirements(path string, doc *markdown.Document) requirements {
-	r := requirements{path: path, text: map[string]string{}}
-	for i, b := range doc.Blocks {
-		if m := namedRequirementHeading.FindStringSubmatch(cleanTitle(b.Text)); m != nil && b.Kind == markdown.Heading && len(r.named) < maxRange {
-			r.text[m[1]], r.named = doc.SectionText(i), append(r.named, m[1])
-		}
-	}
-	return r
-}
-
-func (r requirements) namedBy(t Task) []string {
-	if len(r.named) == 0 {
-		return nil
-	}
-	text := strings.ToLower(t.Text + "\n" + t.Group)
-	return slices.DeleteFunc(slices.Clone(r.named), func(name string) bool { return !strings.Contains(text, strings.ToLower(name)) })
+// asReferenceDesign reads a design of which a task is shown only the parts that concern it.
+func asReferenceDesign(c *companions, f companionFile) {
+	c.design = readDesign(f.name, f.Parsed())
+	c.references = append(c.references, f.excerpt())
 }

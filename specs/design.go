@@ -15,7 +15,7 @@ import (
 type design struct {
 	name     string
 	sections []designSection
-	text     string // all of it, in plain lower case
+	text     string // This is the whole document, in lower case.
 
 	byName map[string]int // This has the first section that a citation may call so, in plain lower case.
 	search func() designSearch
@@ -27,9 +27,9 @@ type designSection struct{ title, text string }
 const maxNameBytes = 300
 
 var (
-	designRef    = regexp.MustCompile(`(?i)\bdesign(?:\.md)?(?:\]\([^)]*\))?(?:\s*[§:]\s*(?:§\s*)?|\s+([A-Z]\d))|§\s*`)
-	sectionLabel = regexp.MustCompile(`^([a-z]?\d+(?:\.\d+)*)\.?(?:\s+[—–:-])?\s+(.*)`)
-	plainText    = strings.NewReplacer("`", "", "*", "", "_", "")
+	designRef           = regexp.MustCompile(`(?i)\bdesign(?:\.md)?(?:\]\([^)]*\))?(?:\s*[§:]\s*(?:§\s*)?|\s+([A-Z]\d))|§\s*`)
+	sectionLabel        = regexp.MustCompile(`^([a-z]?\d+(?:\.\d+)*)\.?(?:\s+[—–:-])?\s+(.*)`)
+	inlineMarkupRemover = strings.NewReplacer("`", "", "*", "", "_", "")
 )
 
 func readDesign(name string, doc *markdown.Document) *design {
@@ -39,7 +39,7 @@ func readDesign(name string, doc *markdown.Document) *design {
 		if b.Kind != markdown.Heading || b.Level == 1 {
 			continue
 		}
-		title := strings.ToLower(plainText.Replace(cleanTitle(b.Text)))
+		title := strings.ToLower(inlineMarkupRemover.Replace(cleanTitle(b.Text)))
 		names := []string{title}
 		if m := sectionLabel.FindStringSubmatch(title); m != nil {
 			names = m[1:]
@@ -62,8 +62,8 @@ func readDesign(name string, doc *markdown.Document) *design {
 // citedBy finds "design § Name", "design C4", "§3.2" and the names in a "Design:" field.
 func (d *design) citedBy(t Task) []Excerpt {
 	var cited []Excerpt
-	text := markdown.OneLine(plainText.Replace(t.Text))
-	if !mentions(text, "design", "§") {
+	text := markdown.OneLine(inlineMarkupRemover.Replace(t.Text))
+	if !containsFold(text, "design", "§") {
 		return nil
 	}
 	seen := map[int]bool{}
@@ -77,7 +77,8 @@ func (d *design) citedBy(t Task) []Excerpt {
 			if length == 0 {
 				break
 			}
-			if s := d.sections[section]; !seen[section] {
+			if !seen[section] {
+				s := d.sections[section]
 				seen[section] = true
 				cited = append(cited, Excerpt{d.name + ", " + s.title, s.text})
 			}
@@ -87,11 +88,12 @@ func (d *design) citedBy(t Task) []Excerpt {
 	return cited
 }
 
-// sectionAt returns the place of the section with the longest name that text starts with, and that length.
+// sectionAt returns the index of the section with the longest name that text starts with, and that length.
 func (d *design) sectionAt(text string) (section, length int) {
 	for end := min(len(text), maxNameBytes); end > 0; end-- {
 		rest := strings.TrimPrefix(text[end:], ".")
-		if rest != "" && (isLetter(rest[0]) || isDigit(rest[0]) || !utf8.RuneStart(rest[0])) {
+		endsInsideWord := rest != "" && (isAlphanumeric(rest[0]) || !utf8.RuneStart(rest[0]))
+		if endsInsideWord {
 			continue
 		}
 		if section, found := d.byName[strings.ToLower(text[:end])]; found {
@@ -110,11 +112,11 @@ var (
 // missing returns the sections that text cites and the design lacks. People shorten a heading,
 // or cite a point that is only set in bold, so either will do.
 func (d *design) missing(text string) []string {
-	if !mentions(text, "design") {
+	if !containsFold(text, "design") {
 		return nil
 	}
 	var names []string
-	text = markdown.OneLine(plainText.Replace(strings.ReplaceAll(text, "\n  - ", "; ")))
+	text = markdown.OneLine(inlineMarkupRemover.Replace(strings.ReplaceAll(text, "\n  - ", "; ")))
 	for _, at := range sureDesignRef.FindAllStringSubmatchIndex(text, -1) {
 		rest := text[at[1]:min(len(text), at[1]+maxNameBytes)]
 		name := strings.Trim(rest[:endOfName.FindStringIndex(rest)[0]], " .")
@@ -122,8 +124,12 @@ func (d *design) missing(text string) []string {
 			name = text[at[2]:at[3]]
 			rest = text[at[2]:]
 		}
-		_, length := d.sectionAt(rest)
-		if length == 0 && !nothing.MatchString(name) && !strings.Contains(name, ".md") && !strings.HasPrefix(name, "[") && !d.mentions(strings.ToLower(name), at[2] >= 0) {
+		if _, length := d.sectionAt(rest); length > 0 {
+			continue
+		}
+		namesNoSection := meansNone.MatchString(name) || strings.Contains(name, ".md") || strings.HasPrefix(name, "[")
+		isLabel := at[2] >= 0
+		if !namesNoSection && !d.hasPoint(strings.ToLower(name), isLabel) {
 			names = append(names, name)
 		}
 	}
@@ -142,12 +148,12 @@ var labelWord = regexp.MustCompile(`\b[a-z]\d+\b`)
 func (d *design) newSearch() designSearch {
 	var titles []byte
 	for _, s := range d.sections {
-		titles = append(titles, "\n"+strings.ToLower(plainText.Replace(s.title))...)
+		titles = append(titles, "\n"+strings.ToLower(inlineMarkupRemover.Replace(s.title))...)
 	}
 	return designSearch{setOf(labelWord.FindAllString(d.text, -1)), suffixarray.New([]byte(d.text)), suffixarray.New(titles)}
 }
 
-func (d *design) mentions(name string, isLabel bool) bool {
+func (d *design) hasPoint(name string, isLabel bool) bool {
 	search := d.search()
 	if isLabel {
 		return search.labels[name]
@@ -158,8 +164,8 @@ func (d *design) mentions(name string, isLabel bool) bool {
 	if start == "" || has(search.text, "**"+start) || has(search.titles, start) {
 		return true
 	}
-	return len(words) > 1 && filler.MatchString(words[1]) && has(search.titles, "\n"+words[0])
+	return len(words) > 1 && fillerWord.MatchString(words[1]) && has(search.titles, "\n"+words[0])
 }
 
-// filler is a word that goes on with the sentence, and not with a heading.
-var filler = regexp.MustCompile(`^(?:and|or|for|in|on|is|has|says|gives|lists|describes|so|that|which|to|with|as)$`)
+// fillerWord matches a word that continues the sentence, and so is no part of a heading.
+var fillerWord = regexp.MustCompile(`^(?:and|or|for|in|on|is|has|says|gives|lists|describes|so|that|which|to|with|as)$`)

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/loop/loop/specs"
 )
 
@@ -119,4 +121,28 @@ func TestAnUnknownEncodingIsNamed(t *testing.T) {
 	if len(d) != 1 || d[0].Code != "encoding" || d[0].Line != 2 {
 		t.Errorf("got %v", d)
 	}
+}
+
+func TestUTF16WithoutAMarkIsRefusedWithTheRemedy(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		for name := range samples {
+			text, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(sample(t, name))
+			equal(t, name, fmt.Sprint(specs.Parse(name, []byte(text)).Diagnostics), "["+name+":1: error: "+
+				"the document begins with zero bytes, as UTF-16 without a byte-order mark does; save it as UTF-8 [encoding]]")
+		}
+	}
+}
+
+func TestATickKeepsInvalidBytesAfterAUTF8Mark(t *testing.T) {
+	equal(t, "ticked", string(specs.Tick([]byte("\ufeff- [ ] 1. A \xb4"), "1")), "\ufeff- [x] 1. A \xb4")
+}
+
+func TestTheGraphFollowsChangesToTheTasks(t *testing.T) {
+	s := parse("- [ ] 1. A\n- [ ] 2. B")
+	s.Tasks[1].Edges = nil
+	g, err := s.Graph()
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "waves", fmt.Sprint(g.Waves()), "[[1 2]]")
 }

@@ -112,7 +112,7 @@ func TestAFileAsItIsSavedGivesTheSamePlan(t *testing.T) {
 	}
 	ways := map[string]func(string) string{
 		"CRLF": replacing("\n", "\r\n"), "CR": replacing("\n", "\r"), "BOM": replacing(`\A`, "\ufeff"), "blank lines": replacing(`\A`, "\n\n"),
-		"UTF-16": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16 BE": utf16(unicode.BigEndian, unicode.UseBOM), "UTF-16 bare": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"UTF-16": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16 BE": utf16(unicode.BigEndian, unicode.UseBOM),
 		"no-break spaces": replacing(": ", ":\u00a0"),
 		"wide keys":       replacing(`(?m)^([ -]*(?:id|title|done)): `, "$1："),
 		"tabs":            replacing(`(?m)^  `, "\t"), "md stars": replacing(`(?m)^( *)- `, "$1* "), "md plus": replacing(`(?m)^( *)- `, "$1+ "), "md dots": replacing(`(?m)^( *)- `, "$1• "),

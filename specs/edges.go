@@ -39,19 +39,20 @@ func reachable(task int, next func(int) map[int]int) map[int]bool {
 
 // A linker works out the edges of a spec from its fields and its diagrams.
 type linker struct {
-	spec          *Spec
-	ids           *index
+	*reader
+	ids           *taskIndex
 	fields, drawn links
-	afterAll      map[int]int     // the tasks that depend on "all", and the line
-	unknownNodes  map[string]bool // that are reported already
+	afterAll      map[int]int     // This maps each task that depends on "all" to the line that says so.
+	unknownNodes  map[string]bool // These have been reported already.
 	compared      int             // This counts the tasks that were visited to compare the fields with the diagram.
 }
 
-func linkTasks(s *Spec, ids *index, entries []*entry, prose []passage) {
-	l := linker{spec: s, ids: ids, fields: links{}, drawn: links{}, afterAll: map[int]int{}, unknownNodes: map[string]bool{}}
+func linkTasks(r *reader, ids *taskIndex, entries []*entry, prose []passage) {
+	s := r.spec
+	l := linker{reader: r, ids: ids, fields: links{}, drawn: links{}, afterAll: map[int]int{}, unknownNodes: map[string]bool{}}
 	for task, e := range entries {
 		for _, f := range e.fields {
-			if s.edges <= mostEdges && (f.label == dependsLabel || f.label == needsLabel && ids.list(f.value).onlyTasks()) {
+			if r.edges <= maxEdges && l.isDependency(f) {
 				l.readField(task, f)
 			}
 		}
@@ -62,7 +63,7 @@ func linkTasks(s *Spec, ids *index, entries []*entry, prose []passage) {
 	// A last task that waits for "all" does not put the others in any order.
 	unordered := len(l.drawn) == 0 && len(l.fields) == len(l.afterAll)
 	l.expandAll()
-	if s.edges > mostEdges {
+	if r.edges > maxEdges {
 		return
 	}
 	l.compare()
@@ -86,6 +87,11 @@ func linkTasks(s *Spec, ids *index, entries []*entry, prose []passage) {
 	}
 }
 
+func (l *linker) isDependency(f field) bool {
+	return f.label == dependsLabel || f.label == needsLabel && l.ids.parseList(f.value).onlyTasks()
+}
+
+// merged returns what a task waits for by its fields and by the diagram together.
 func (l *linker) merged(task int) map[int]int {
 	if len(l.drawn[task]) == 0 {
 		return l.fields[task]
@@ -97,16 +103,16 @@ func (l *linker) merged(task int) map[int]int {
 
 func (l *linker) readField(task int, f field) {
 	id := l.spec.Tasks[task].ID
-	list := l.ids.list(f.value)
+	list := l.ids.parseList(f.value)
 	l.fields.mention(task)
 	for _, on := range list.tasks {
 		l.fields.add(task, on, f.line)
 	}
 	for _, on := range list.ranged {
-		l.imply(task, on, f.line)
+		l.addUnnamedEdge(task, on, f.line)
 	}
 	for on := 0; list.earlier && on < task; on++ {
-		l.imply(task, on, f.line)
+		l.addUnnamedEdge(task, on, f.line)
 	}
 	if list.all {
 		l.afterAll[task] = f.line
@@ -116,22 +122,27 @@ func (l *linker) readField(task int, f field) {
 			id, unknown, l.ids.suggest(unknown, id))
 	}
 	passedOver := slices.DeleteFunc(list.mentioned, func(on int) bool { return on == task || l.fields[task][on] != 0 })
-	switch namesNothing := len(list.everyTask())+len(list.unknown) == 0 && !list.all && !list.earlier; {
+	namesNothing := len(list.everyTask())+len(list.unknown) == 0 && !list.all && !list.earlier
+	switch {
 	case len(list.unread) > 0 && namesNothing:
 		l.spec.report(Error, "unknown-id", f.line, `task %s depends on %q, which names no task; write task ids, or "none"`, id, f.value)
 	case len(list.unread) > 0:
-		l.spec.report(Warning, "ignored-dependency", f.line, "task %s depends on %q, which names no task and is ignored; write its id, or put the remark in parentheses",
+		l.spec.report(Warning,
+			"ignored-dependency",
+			f.line, "task %s depends on %q, which names no task and is ignored; write its id, or put the remark in parentheses",
 			id, strings.Join(list.unread, ", "))
 	case len(passedOver) > 0:
-		l.spec.report(Warning, "ignored-dependency", f.line, "task %s does not wait for %s, which stands in a remark; put it in the list, or the remark in parentheses",
-			id, strings.Join(l.ids.ids(passedOver), ", "))
+		l.spec.report(Warning,
+			"ignored-dependency",
+			f.line, "task %s does not wait for %s, which stands in a remark; put it in the list, or the remark in parentheses",
+			id, strings.Join(l.ids.idsOf(passedOver), ", "))
 	}
 }
 
-// imply adds an edge to a task that a field does not name itself. A sub-task is reached through its parent.
-func (l *linker) imply(task, on, line int) {
-	l.spec.edges++
-	if l.spec.edges <= mostEdges && on != task && l.spec.Tasks[on].Parent == "" {
+// addUnnamedEdge adds an edge to a task that a field does not name itself. A sub-task is reached through its parent.
+func (l *linker) addUnnamedEdge(task, on, line int) {
+	l.edges++
+	if l.edges <= maxEdges && on != task && l.spec.Tasks[on].Parent == "" {
 		l.fields.add(task, on, line)
 	}
 }
@@ -142,7 +153,8 @@ func (l *linker) expandAll() {
 	if len(l.afterAll) == 0 {
 		return
 	}
-	dependants, latest := links{}, map[int]int{} // of each task; the one of them that was added here last
+	dependants := links{}
+	latest := map[int]int{} // This has the dependant of each task that was added here last.
 	for later := range l.spec.Tasks {
 		for on, line := range l.merged(later) {
 			dependants.add(on, later, line)
@@ -154,14 +166,14 @@ func (l *linker) expandAll() {
 			if waiting[on] || on == task || t.Parent != "" {
 				continue
 			}
-			if other, added := latest[on]; added && waiting[other] { // it is reached through this one now
+			if other, added := latest[on]; added && waiting[other] { // The other task now reaches it through this one.
 				delete(dependants[on], other)
 			}
-			l.imply(task, on, l.afterAll[task])
+			l.addUnnamedEdge(task, on, l.afterAll[task])
 			dependants.add(on, task, l.afterAll[task])
 			latest[on] = task
 		}
-		if l.spec.edges > mostEdges {
+		if l.edges > maxEdges {
 			return
 		}
 	}
@@ -184,12 +196,12 @@ func (l *linker) compare() {
 		if extra := l.unmatched(task, l.drawn, stated); len(extra) > 0 {
 			l.spec.report(Warning, "diagram-mismatch", l.drawn[task][extra[0]],
 				"the diagram has task %s wait for %s, but its field does not; it will wait; add that to the field, or remove the edge",
-				t.ID, strings.Join(l.ids.ids(extra), ", "))
+				t.ID, strings.Join(l.ids.idsOf(extra), ", "))
 		}
 		if extra := l.unmatched(task, l.fields, drawn); len(extra) > 0 {
 			l.spec.report(Warning, "diagram-mismatch", l.fields[task][extra[0]],
 				"task %s depends on %s, but the diagram does not show it; it will wait; add the edge, or correct the field",
-				t.ID, strings.Join(l.ids.ids(extra), ", "))
+				t.ID, strings.Join(l.ids.idsOf(extra), ", "))
 		}
 	}
 }

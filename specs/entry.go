@@ -19,8 +19,8 @@ type entry struct {
 }
 
 var (
-	box      = regexp.MustCompile(`^\[([ xX~/!?>-])\](?:\s+|\b)`)
-	taskHead = regexp.MustCompile(`^(?P<open>\*\*|__|\*|_)?(?P<word>(?i:task)\s+)?(?P<id>` + diagram.ID + `)` +
+	boxPrefix = regexp.MustCompile(`^\[([ xX~/!?>-])\](?:\s+|\b)`)
+	taskHead  = regexp.MustCompile(`^(?P<open>\*\*|__|\*|_)?(?P<word>(?i:task)\s+)?(?P<id>` + diagram.ID + `)` +
 		`(?P<stop>[.:)]?)(?P<close>\*\*|__|\*|_)?(?P<dash>[.:]|\s+[—–·:-]+)?(?:\s+|$)`)
 )
 
@@ -28,12 +28,13 @@ var (
 type head struct {
 	id       string
 	length   int
-	emphasis string // that is still open behind it
-	marked   bool   // by punctuation, emphasis or the word "task"
+	emphasis string // This emphasis is still open after the id.
+	marked   bool   // Punctuation, emphasis or the word "task" marks it as an id.
 }
 
 func readHead(text string) head {
-	if id, rest, _ := strings.Cut(text, ". "); isNumber(id) && rest != "" && isLetter(rest[0]) { // the usual case, without a pattern
+	// The usual case needs no pattern.
+	if id, rest, _ := strings.Cut(text, ". "); isNumber(id) && rest != "" && isLetter(rest[0]) {
 		return head{id: id, length: len(text) - len(rest), marked: true}
 	}
 	m := taskHead.FindStringSubmatch(text)
@@ -41,7 +42,8 @@ func readHead(text string) head {
 		return head{}
 	}
 	part := func(name string) string { return m[taskHead.SubexpIndex(name)] }
-	h := head{id: part("id"), length: len(m[0]), marked: part("open")+part("word")+part("stop")+part("dash") != ""}
+	has := func(name string) bool { return part(name) != "" }
+	h := head{id: part("id"), length: len(m[0]), marked: slices.ContainsFunc([]string{"open", "word", "stop", "dash"}, has)}
 	if part("close") == "" {
 		h.emphasis = part("open")
 	}
@@ -56,14 +58,18 @@ func isNumber(text string) bool {
 // and not its first word, as in "S3 upload" and "2.5 seconds at most".
 func (h head) opens(text string) bool {
 	rest := text[h.length:] + " "
-	return h.marked || strings.HasPrefix(h.id, "T") || strings.Contains(h.id, ".") && (rest[0] < 'a' || rest[0] > 'z')
+	if h.marked || strings.HasPrefix(h.id, "T") {
+		return true
+	}
+	return strings.Contains(h.id, ".") && !isLower(rest[0])
 }
 
 // newEntry reads a task from its first block and the rest. It needs an id
 // there, or else the number of its list item.
 func newEntry(first *markdown.Block, body []*markdown.Block, number string) (entry, bool) {
-	e, at := entry{Task: Task{ID: number, Line: first.Line}}, 0
-	if m := box.FindStringSubmatch(first.Text); m != nil {
+	e := entry{Task: Task{ID: number, Line: first.Line}}
+	at := 0
+	if m := boxPrefix.FindStringSubmatch(first.Text); m != nil {
 		e.Boxed = true
 		e.Done = strings.EqualFold(m[1], "x")
 		at = len(m[0])
@@ -72,7 +78,7 @@ func newEntry(first *markdown.Block, body []*markdown.Block, number string) (ent
 	if h := readHead(first.Text[at:]); h.id != "" && h.opens(first.Text[at:]) {
 		e.ID = h.id
 		emphasis = h.emphasis
-		at = at + h.length
+		at += h.length
 	}
 	if e.ID == "" {
 		return entry{}, false
@@ -83,10 +89,11 @@ func newEntry(first *markdown.Block, body []*markdown.Block, number string) (ent
 }
 
 // readTitle returns the title that starts at an offset of a block, and the fields
-// behind it. A title in emphasis ends with that; any other with its sentence.
+// after it. A title in emphasis ends with that; any other with its sentence.
 func readTitle(b *markdown.Block, start int, emphasis string) (string, []field) {
 	if emphasis == "" && strings.HasPrefix(b.Text[start:], "**") {
-		emphasis, start = "**", start+len("**")
+		emphasis = "**"
+		start += len("**")
 	}
 	if length := strings.Index(markdown.Prose(b.Text)[start:], emphasis); emphasis != "" && length >= 0 {
 		return cleanTitle(firstSentence(b.Text[start : start+length])), fieldsIn(b, start+length)
@@ -100,24 +107,25 @@ func readTitle(b *markdown.Block, start int, emphasis string) (string, []field) 
 	return cleanTitle(firstSentence(b.Text[start:end])), fields
 }
 
-// complete fills in what the fields say, apart from the edges. It uses s only to report faults.
+// complete fills in what the fields say, apart from the edges. It uses s only to report problems.
 func (e entry) complete(s *Spec) Task {
 	t := e.Task
-	if size := len(strings.Join(slices.Concat(e.values(testLabel), e.values(requirementsLabel)), "")); size > longestFields {
-		s.report(Error, "limit", t.Line, "the tests and requirements of task %s take more than %d KB; split it", t.ID, longestFields>>10)
+	if size := len(strings.Join(slices.Concat(e.values(testLabel), e.values(requirementsLabel)), "")); size > maxFieldBytes {
+		s.report(Error, "limit", t.Line, "the tests and requirements of task %s take more than %d KB; split it", t.ID, maxFieldBytes>>10)
 		e.fields = nil
 	}
 	t.Requirements = readRequirementIDs(e)
 	t.Test = readTest(e)
-	t.maybeRows, t.Test.Rows = t.Test.Rows, usualRows(t.Test.Rows)
+	t.maybeRows = t.Test.Rows
+	t.Test.Rows = usualRows(t.Test.Rows)
 	t.Files = filesIn(e)
-	t.guess()
-	e.equip(s, &t)
+	t.setGuessedKind()
+	e.readAgentFields(s, &t)
 	t.Parent = strings.Join(e.values(parentLabel), ", ")
 	t.Finding = strings.Join(e.values(findingLabel), ", ")
 	if t.Finding != "" {
 		t.Group = "Review findings"
-		t.groups = nil
+		t.headings = nil
 		if t.Kind == Chore || choreFinding.MatchString(t.Title) {
 			t.Kind = Chore
 		} else {
@@ -141,7 +149,8 @@ func (e entry) complete(s *Spec) Task {
 
 // completeAll makes the spec's tasks. That is most of the work of reading, and no entry needs
 // another, so the batches of a long document are done side by side.
-func (s *Spec) completeAll(entries []*entry) {
+func (r *reader) completeAll(entries []*entry) {
+	s := r.spec
 	const batch = 500
 	s.Tasks = make([]Task, len(entries))
 	reports := make([]Spec, (len(entries)+batch-1)/batch)
@@ -155,8 +164,8 @@ func (s *Spec) completeAll(entries []*entry) {
 		})
 	}
 	wg.Wait()
-	for _, r := range reports {
-		s.Diagnostics = append(s.Diagnostics, r.Diagnostics...)
+	for _, report := range reports {
+		s.Diagnostics = append(s.Diagnostics, report.Diagnostics...)
 	}
 }
 
@@ -169,7 +178,8 @@ func (s *Spec) setKind(t *Task, f field) {
 		s.report(Error, "unknown-kind", f.line, "task %s has the kind %q; use code, tests, chore, check or manual", t.ID, f.value)
 		return
 	}
-	t.Kind, t.KindReason = kindOf(f), fmt.Sprintf("line %d says so", f.line)
+	t.Kind = kindOf(f)
+	t.KindReason = fmt.Sprintf("line %d says so", f.line)
 	t.Test.RunsSuite = t.Test.RunsSuite && t.Kind == Check
 }
 

@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// Bounds on what is quoted for one task, in bytes.
+// These constants bound what is quoted for one task.
 const (
-	maxWholeBytes      = 6000  // a longer text is quoted in parts
-	maxOwnBytes        = 12000 // the task's own parts of all documents
-	maxBackgroundBytes = 2400  // the general parts of a text, beside the task's own
+	maxWholeBytes      = 6000  // A longer text is quoted in parts.
+	maxOwnBytes        = 12000 // This bounds the task's own parts of all documents together.
+	maxBackgroundBytes = 2400  // This bounds the general parts of a text.
 )
 
 // Excerpts returns what an agent should be shown with a task, the most specific first: what the task cites,
@@ -69,7 +69,7 @@ func (s *Spec) Excerpts(t Task) []Excerpt {
 type longText struct {
 	source          string
 	parts           []*part
-	backgroundBytes int // how much of it is quoted that is not the task's own
+	backgroundBytes int // This much may be quoted besides the task's own parts.
 }
 
 // chooseOwnParts marks the parts that have most to do with a task, as far as there is room.
@@ -84,7 +84,7 @@ func chooseOwnParts(t Task, parts []*part) {
 	}
 }
 
-// ownParts returns them in the document's order.
+// ownParts returns the task's own parts in the document's order.
 func (l *longText) ownParts() []Excerpt {
 	var excerpts []Excerpt
 	for _, p := range l.parts {

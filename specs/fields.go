@@ -12,16 +12,16 @@ import (
 type label int
 
 const (
-	otherLabel label = iota // read only so that it ends the field before it
+	otherLabel label = iota // Such a label is read only because it ends the field before it.
 	dependsLabel
-	needsLabel // a dependency only if it names tasks: "Requires: Python 3.11" is none
+	needsLabel // This gives dependencies only if it names tasks, which "Requires: Python 3.11" does not.
 	requirementsLabel
 	testLabel
 	kindLabel
 	designLabel
 	parentLabel
 	findingLabel
-	// These count only in underscores: many a list has a "Model: User" or an "Effort: 2 days".
+	// These count only in underscores: many lists have a "Model: User" or an "Effort: 2 days".
 	agentLabel
 	modelLabel
 	effortLabel
@@ -46,16 +46,17 @@ var labels = map[string]label{
 // requirementsWords are what other languages' documents have for "requirement".
 const requirementsWords = `requirements?|requisitos?|requerimientos?|exigences?|anforderung(?:en)?|требовани[ея]|需求|要件|要求|요구\s?사항`
 
-// foreignLabel is such a word as a field's label, or one for "depends on".
-var foreignLabel = regexp.MustCompile(`(?i)^[_*]*(?:(` + requirementsWords + `)|依赖|依存|의존성|depende de|dépend de|abhängig von|зависит от)[_*]* ?:[_* ]*`)
+// foreignLabel matches a field's label for "requirements" or "depends on" in other languages.
+var foreignLabel = regexp.MustCompile(`(?i)^[_*]*(?:(` + requirementsWords + `)|依赖|依存|의존성|depende de|dépend de|abhängig von|` +
+	`зависит от)[_*]* ?:[_* ]*`)
 
 // A field is a labelled value, such as "_Depends on:_ 1, 2".
 type field struct {
 	label      label
 	value      string
-	fenced     []string // the commands of a fence that stands for its value
+	fenced     []string // These are the commands of a fence that stands for its value.
 	line       int
-	start, end int // of the label, in its block
+	start, end int // These are the offsets of the label in its block.
 }
 
 func (e *entry) values(l label) []string {
@@ -68,7 +69,7 @@ func (e *entry) values(l label) []string {
 	return values
 }
 
-// fieldsUnder returns the fields in the blocks. A label with nothing behind it
+// fieldsUnder returns the fields in the blocks. A label with nothing after it
 // takes the list or the fence that follows it. A step's order and kind are its own.
 func fieldsUnder(blocks []*markdown.Block) []field {
 	return appendFields(make([]field, 0, len(blocks)), blocks)
@@ -110,9 +111,10 @@ func (f *field) extend(following []*markdown.Block) {
 }
 
 // Without a colon, "depends on" is a field only where it opens a clause and a task or "nothing" follows.
-var dependsInProse = regexp.MustCompile(`(?i)(?:^|[—–·.;-]\s*)([_*]*depends\s+on[_*]*\s+)(?:nothing|none|all\b|(?:tasks?\s+|t-?)\d|\d+[a-z]?\s*(?:[^\w\s]|and\b|$))`)
+var dependsInProse = regexp.MustCompile(`(?i)(?:^|[—–·.;-]\s*)([_*]*depends\s+on[_*]*\s+)(?:nothing|none|all\b|(?:tasks?\s+|t-?)\d|` +
+	`\d+[a-z]?\s*(?:[^\w\s]|and\b|$))`)
 
-// mayDependInProse spares that pattern the usual text, in which the words come only as a label.
+// mayDependInProse is a quick check before the slow pattern. In most text, "depends" comes only as a label.
 func mayDependInProse(text string) bool {
 	if !strings.Contains(text, "epends") {
 		return false
@@ -124,7 +126,7 @@ func mayDependInProse(text string) bool {
 // fieldsIn returns the fields of one block, from an offset on. Several may
 // share a line, and each may wrap.
 func fieldsIn(b *markdown.Block, from int) []field {
-	prose := strings.ReplaceAll(markdown.Prose(b.Text), "：", ":  ") // the same length
+	prose := strings.ReplaceAll(markdown.Prose(b.Text), "：", ":  ") // The replacement keeps the offsets.
 	var fields []field
 	for colon := from; colon < len(prose); colon++ {
 		if prose[colon] != ':' {
@@ -149,15 +151,18 @@ func fieldsIn(b *markdown.Block, from int) []field {
 		}
 		slices.SortFunc(fields, func(a, b field) int { return a.start - b.start })
 	}
-	line, counted := b.Line, 0
+	line := b.Line
+	counted := 0
 	for i := range fields {
-		f, end := &fields[i], len(prose)
+		f := &fields[i]
+		end := len(prose)
 		if i+1 < len(fields) {
 			end = max(f.end, fields[i+1].start)
 		}
-		line = line + strings.Count(b.Text[counted:f.start], "\n")
+		line += strings.Count(b.Text[counted:f.start], "\n")
 		counted = f.start
-		f.line, f.value = line, cleanValue(b.Text[f.end:end])
+		f.line = line
+		f.value = cleanValue(b.Text[f.end:end])
 	}
 	return fields
 }
@@ -174,7 +179,7 @@ func labelBefore(prose string, colon int) (field, bool) {
 		if !known {
 			continue
 		}
-		if lead := strings.TrimRight(prose[:start], "_*"); standsApart(lead, prose[len(lead):end], l) {
+		if lead := strings.TrimRight(prose[:start], "_*"); isSetOff(lead, prose[len(lead):end], l) {
 			after := strings.TrimLeft(strings.TrimPrefix(prose[colon+1:], "  "), "_*")
 			return field{label: l, start: len(lead), end: len(prose) - len(after)}, true
 		}
@@ -182,8 +187,8 @@ func labelBefore(prose string, colon int) (field, bool) {
 	return field{}, false
 }
 
-// standsApart reports whether a label, as written, is set off from the text before it.
-func standsApart(before, written string, l label) bool {
+// isSetOff reports whether a label, as written, is set off from the text before it.
+func isSetOff(before, written string, l label) bool {
 	emphasised := !isLetter(written[0]) && (before == "" || !isLetter(before[len(before)-1]))
 	if l >= agentLabel {
 		return emphasised && written[0] == '_' && written[1] != '_'
@@ -191,14 +196,19 @@ func standsApart(before, written string, l label) bool {
 	before = strings.TrimRight(before, " ")
 	opensClause := strings.TrimRight(before, ".;·—–|)(*_`-") != before
 	capitalised := strings.TrimLeft(written, "_*")[0] <= 'Z'
-	return before == "" || emphasised || opensClause && (capitalised || l == dependsLabel)
+	if before == "" || emphasised {
+		return true
+	}
+	return opensClause && (capitalised || l == dependsLabel)
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
-func isLetter(c byte) bool {
-	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
-}
+func isLetter(c byte) bool { return isLower(c) || c >= 'A' && c <= 'Z' }
+
+func isLower(c byte) bool { return c >= 'a' && c <= 'z' }
+
+func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
 
 func cleanValue(text string) string {
 	text, _, _ = strings.Cut(text, "\n- ")
@@ -207,10 +217,10 @@ func cleanValue(text string) string {
 	}
 	value := strings.TrimSpace(strings.ReplaceAll(text, "\n", " "))
 	if trimmed := strings.TrimRight(value, " _*.;|—–-"); trimmed != "" || value == "" {
-		if strings.HasSuffix(value, "/...") { // a Go package pattern, not a full stop
+		if strings.HasSuffix(value, "/...") { // These dots end a Go package pattern, and not a sentence.
 			return value
 		}
 		return trimmed
 	}
-	return "—" // a dash alone says "none"
+	return "—" // A dash alone means "none".
 }

@@ -9,14 +9,17 @@ import (
 )
 
 var (
-	fileEndings = strings.Fields(`go mod py js jsx ts tsx cjs cjsx cts ctsx mjs mjsx mts mtsx vue svelte rs java kt kts scala cs csproj sln xaml axaml razor
+	fileEndings = strings.Fields(`go mod py js jsx ts tsx cjs cjsx cts ctsx mjs mjsx mts mtsx vue svelte
+		rs java kt kts scala cs csproj sln xaml axaml razor
 		swift dart rb php ex exs lua pl c h cc cpp hpp sh ps1 sql proto graphql prisma tf
 		html css scss less md mdx rst txt json jsonc yml yaml toml xml ini cfg lock gradle feature`)
 	// Tasks cite these, and do not change them.
-	citedFile = regexp.MustCompile(`^(?:(?:tasks|requirements|bugfix|design|testing-plan|spec|plan|proposal|research|data-model|quickstart)\.md|[A-Z]\w*\.js)$`)
+	citedFile = regexp.MustCompile(`^(?:(?:tasks|requirements|bugfix|design|testing-plan|spec|plan|proposal|research|data-model|` +
+		`quickstart)\.md|[A-Z]\w*\.js)$`)
 )
 
-const mostFiles = 100 // of one task
+// maxFiles bounds the files of one task.
+const maxFiles = 100
 
 // filesIn returns the files that a task names, other than as its test or in an example.
 func filesIn(e entry) (files []string) {
@@ -25,27 +28,36 @@ func filesIn(e entry) (files []string) {
 		text = strings.Replace(text, value, "", 1)
 	}
 	inPath := func(r rune) bool {
-		return r < unicode.MaxASCII && (isLetter(byte(r)) || isDigit(byte(r)) || strings.ContainsRune("_./-@+", r))
+		return r < unicode.MaxASCII && (isAlphanumeric(byte(r)) || strings.ContainsRune("_./-@+", r))
 	}
 	fenced := false
 	for line := range strings.Lines(text) {
-		fenced = fenced != strings.HasPrefix(strings.TrimSpace(line), "```")
+		if strings.HasPrefix(strings.TrimSpace(line), "```") {
+			fenced = !fenced
+		}
 		if fenced {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !inPath(r) }) {
 			word = strings.TrimRight(word, "._")
-			if !strings.Contains(word, ".") && !strings.Contains(word, "file") {
-				continue
-			}
-			ending := path.Ext(word)
-			named := ending != "" && len(path.Base(word)) > len(ending) && slices.Contains(fileEndings, ending[1:]) || slices.Contains([]string{"Makefile", "Dockerfile"}, path.Base(word))
-			if named && !strings.HasPrefix(word, "//") && !citedFile.MatchString(word) && len(files) < mostFiles {
+			if len(files) < maxFiles && isFileName(word) && !citedFile.MatchString(word) {
 				files = appendNew(files, path.Clean(word))
 			}
 		}
 	}
 	return files
+}
+
+func isFileName(word string) bool {
+	if strings.HasPrefix(word, "//") {
+		return false
+	}
+	name := path.Base(word)
+	if name == "Makefile" || name == "Dockerfile" {
+		return true
+	}
+	ending := path.Ext(word)
+	return ending != "" && len(name) > len(ending) && slices.Contains(fileEndings, ending[1:])
 }
 
 // SharedFile returns a file that both tasks name, or "". One may give only the end of its path.

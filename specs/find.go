@@ -8,36 +8,35 @@ import (
 	"strings"
 )
 
-const taskDocument, testingDocument = "tasks.md", "testing-plan.md"
-
-var (
-	taskDocuments = []string{taskDocument, "tasks.yaml", "tasks.yml", "tasks.json"}
-	// Where the tools keep a folder for each spec, and where they keep a file for each.
-	specFolders = []string{"docs/specs", "specs", ".kiro/specs", ".specify/specs", "openspec/changes"}
-	planFolders = []string{"docs/plans", "docs/superpowers/plans"}
+const (
+	taskDocument    = "tasks.md"
+	testingDocument = "testing-plan.md"
 )
+
+var taskDocuments = []string{taskDocument, "tasks.yaml", "tasks.yml", "tasks.json"}
 
 // Find returns the task documents in the usual places under root.
 func Find(root string) []string {
 	found := find(root, taskDocuments...)
-	for _, folder := range []string{".taskmaster/tasks", "tasks"} {
-		if path := documentIn(filepath.Join(root, folder), "tasks.json"); path != "" {
-			found = append(found, path)
-			break
+	for _, d := range dialects {
+		if d.find != nil {
+			found = append(found, d.find(root)...)
 		}
 	}
-	for _, folder := range planFolders {
-		found = append(found, matching(filepath.Join(root, folder), "*.md")...)
+	return slices.DeleteFunc(found, func(path string) bool { return !isTaskDocument(root, path) })
+}
+
+// isTaskDocument reads a file unless its name and place say enough. Designs lie among
+// the plans, and other programs keep a tasks.json or a tasks.yaml of their own at the root.
+func isTaskDocument(root, path string) bool {
+	isMarkdown := filepath.Ext(path) == ".md"
+	atRoot := filepath.Dir(path) == filepath.Clean(root)
+	if strings.EqualFold(filepath.Base(path), taskDocument) || !atRoot && !isMarkdown {
+		return true
 	}
-	// Designs lie among the plans, and other programs have a tasks.json or a tasks.yaml of their own.
-	return slices.DeleteFunc(found, func(path string) bool {
-		if strings.EqualFold(filepath.Base(path), taskDocument) || filepath.Dir(path) != filepath.Clean(root) && filepath.Ext(path) != ".md" {
-			return false
-		}
-		src, _ := readLimited(path)
-		s := Parse(path, src)
-		return len(s.Tasks) == 0 || filepath.Ext(path) == ".md" && s.Dialect != headings && s.Dialect != theLoop
-	})
+	src, _ := readLimited(path)
+	s := Parse(path, src)
+	return len(s.Tasks) > 0 && (!isMarkdown || s.dialect().anyFileName)
 }
 
 // FindTesting returns the testing plans in the usual places under root.
@@ -51,22 +50,35 @@ func find(root string, names ...string) []string {
 		}
 	}
 	add(root)
-	for _, parent := range specFolders {
-		parent = filepath.Join(root, parent)
-		add(parent)
-		entries, _ := os.ReadDir(parent) // a folder that is not there holds no specs
-		for _, entry := range entries {
-			add(filepath.Join(parent, entry.Name()))
+	for _, d := range dialects {
+		for _, folder := range d.specFolders {
+			parent := filepath.Join(root, folder)
+			add(parent)
+			entries, _ := os.ReadDir(parent) // A missing folder holds no specs.
+			for _, entry := range entries {
+				add(filepath.Join(parent, entry.Name()))
+			}
 		}
 	}
 	return found
+}
+
+// taskDocumentIn returns the task document of a folder that the user named, or "".
+func taskDocumentIn(folder string) string {
+	if path := documentIn(folder, taskDocuments...); path != "" {
+		return path
+	}
+	if path := documentIn(filepath.Join(folder, "tasks"), "tasks.json"); path != "" {
+		return path
+	}
+	return documentIn(folder, "plan.md")
 }
 
 // documentIn returns the path of the file in folder with the first of the names, in any letter case; or "".
 func documentIn(folder string, names ...string) string {
 	entries, _ := os.ReadDir(folder)
 	for _, name := range names {
-		for _, entry := range slices.Backward(entries) { // lower case sorts last, and wins
+		for _, entry := range slices.Backward(entries) { // Lower case sorts last, and so is preferred.
 			if !entry.IsDir() && strings.EqualFold(entry.Name(), name) {
 				return filepath.Join(folder, entry.Name())
 			}
@@ -78,7 +90,10 @@ func documentIn(folder string, names ...string) string {
 // matching returns the files at a path from a folder, which may have stars in it.
 func matching(folder, pattern string) (paths []string) {
 	if !strings.Contains(pattern, "*") {
-		return strings.FieldsFunc(documentIn(filepath.Join(folder, filepath.Dir(pattern)), filepath.Base(pattern)), func(rune) bool { return false })
+		if path := documentIn(filepath.Join(folder, filepath.Dir(pattern)), filepath.Base(pattern)); path != "" {
+			return []string{path}
+		}
+		return nil
 	}
 	names, _ := fs.Glob(os.DirFS(folder), pattern)
 	for _, name := range names {

@@ -9,21 +9,24 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// An index finds tasks by the ways in which a document refers to them.
-type index struct {
-	tasks     []Task
-	byID      map[string]int
-	byKey     map[string]int
-	byTitle   map[string]int   // made on first need
-	byGroup   map[string][]int // by how a heading starts; made on first need
-	sorted    []int            // by id, for ranges; made on first need
-	suggested int
+// An taskIndex finds tasks by the ways in which a document refers to them.
+type taskIndex struct {
+	tasks       []Task
+	byID        map[string]int
+	byKey       map[string]int
+	suggestions int
+
+	// These are built when they are first needed.
+	byTitle map[string]int
+	byGroup map[string][]int // The keys are the starts of headings.
+	sorted  []int            // The tasks are sorted by id, for ranges.
 }
 
-const mostSuggestions = 20 // each looks at every task
+// maxSuggestions is low because each suggestion looks at every task.
+const maxSuggestions = 20
 
-func indexTasks(tasks []Task) *index {
-	x := &index{tasks: tasks, byID: make(map[string]int, len(tasks)), byKey: make(map[string]int, len(tasks))}
+func indexTasks(tasks []Task) *taskIndex {
+	x := &taskIndex{tasks: tasks, byID: make(map[string]int, len(tasks)), byKey: make(map[string]int, len(tasks))}
 	for i, t := range slices.Backward(tasks) {
 		x.byID[t.ID] = i
 		x.byKey[keyOf(t.ID)] = i
@@ -40,7 +43,7 @@ func keyOf(id string) string {
 	return cmp.Or(strings.TrimLeft(key, "0"), "0")
 }
 
-func (x *index) find(id string) (int, bool) {
+func (x *taskIndex) find(id string) (int, bool) {
 	if i, ok := x.byID[id]; ok {
 		return i, true
 	}
@@ -49,7 +52,7 @@ func (x *index) find(id string) (int, bool) {
 }
 
 // between returns the tasks whose ids lie between those of two tasks, wherever they stand.
-func (x *index) between(a, b int) []int {
+func (x *taskIndex) between(a, b int) []int {
 	byID := func(a, b int) int { return cmp.Or(compareIDs(x.tasks[a].ID, x.tasks[b].ID), a-b) }
 	if x.sorted == nil {
 		for i := range x.tasks {
@@ -79,31 +82,36 @@ func compareIDs(a, b string) int {
 	return len(a) - len(b)
 }
 
-// group returns the tasks under the heading that starts with name, as "Layer B" does.
-func (x *index) group(name string) []int {
+// underHeading returns the tasks under the heading that starts with name, as "Layer B" does.
+func (x *taskIndex) underHeading(name string) []int {
 	name = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(name), "all of "), "all ")
 	if name == "" || isDigit(name[0]) {
 		return nil
 	}
 	if x.byGroup == nil {
-		x.byGroup = map[string][]int{}
-		for i, t := range x.tasks {
-			for _, heading := range t.groups {
-				for end := range min(len(heading), longestTitle) + 1 {
-					members := x.byGroup[heading[:end]]
-					if (end == len(heading) || strings.ContainsRune(": .", rune(heading[end]))) && (members == nil || members[len(members)-1] != i) {
-						x.byGroup[heading[:end]] = append(members, i)
-					}
-				}
-			}
-		}
+		x.indexGroups()
 	}
 	return x.byGroup[name]
 }
 
-// titled returns the task with a title.
-func (x *index) titled(title string) (int, bool) {
-	plain := func(text string) string { return strings.ToLower(markup.Replace(text)) }
+func (x *taskIndex) indexGroups() {
+	x.byGroup = map[string][]int{}
+	for i, t := range x.tasks {
+		for _, heading := range t.headings {
+			for end := range min(len(heading), maxTitleBytes) + 1 {
+				endsWord := end == len(heading) || strings.ContainsRune(": .", rune(heading[end]))
+				members := x.byGroup[heading[:end]]
+				if endsWord && (members == nil || members[len(members)-1] != i) {
+					x.byGroup[heading[:end]] = append(members, i)
+				}
+			}
+		}
+	}
+}
+
+// withTitle returns the task with a title.
+func (x *taskIndex) withTitle(title string) (int, bool) {
+	plain := func(text string) string { return strings.ToLower(markupRemover.Replace(text)) }
 	if x.byTitle == nil {
 		x.byTitle = map[string]int{}
 		for i, t := range slices.Backward(x.tasks) {
@@ -114,7 +122,7 @@ func (x *index) titled(title string) (int, bool) {
 	return i, found && title != ""
 }
 
-func (x *index) ids(tasks []int) []string {
+func (x *taskIndex) idsOf(tasks []int) []string {
 	ids := make([]string, len(tasks))
 	for i, task := range tasks {
 		ids[i] = x.tasks[task].ID
@@ -122,10 +130,10 @@ func (x *index) ids(tasks []int) []string {
 	return ids
 }
 
-// suggest returns " (did you mean 1.2?)" where just one id is a slip away from id.
-func (x *index) suggest(id, except string) string {
-	x.suggested++
-	if x.suggested > mostSuggestions {
+// suggest returns " (did you mean 1.2?)" where just one id is one typo away from id.
+func (x *taskIndex) suggest(id, except string) string {
+	x.suggestions++
+	if x.suggestions > maxSuggestions {
 		return ""
 	}
 	var near, undotted []string

@@ -8,27 +8,59 @@ import (
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
-// readKiro reads Kiro's and cc-sdd's lists: in order, unless (P) frees a task from the peers before it, or a block of waves gives another.
-func readKiro(s *Spec, d *document) {
-	ls := listBoxes(s, d, boxWithID)
+// kiro is the dialect of Kiro and cc-sdd.
+var kiro = &dialect{
+	name:    "kiro",
+	aliases: []string{"cc-sdd"},
+	detect:  detectKiro,
+	read:    readKiro,
+	companions: []companion{
+		{"requirements.md", asRequirements},
+		{"bugfix.md", asRequirements},
+		{"design.md", asContextDesign},
+		{testingDocument, asTestingPlan},
+	},
+	specFolders: []string{".kiro/specs"},
+}
+
+func detectKiro(d *document) evidence {
+	c := d.stats()
+	switch {
+	case c.hasKiroMarks:
+		return byMarks
+	case c.unnumbered():
+		return noEvidence
+	case d.inFolder(".kiro"), c.hasGroups:
+		return byLayout
+	case c.hasKiroHints && (c.dotted > 0 || c.fields > 0):
+		return byLayout
+	}
+	return noEvidence
+}
+
+// readKiro reads tasks that run in order, unless (P) frees one from the peers before it, or a block of waves gives another order.
+func readKiro(r *reader) {
+	ls := listBoxes(r, boxWithID)
 	top := ls.nest()
-	ls.fill(nil)
+	ls.addTasks(nil)
 	if waves := ls.waves(); len(waves) > 0 {
-		s.linkWaves(waves)
+		ls.linkWaves(waves)
 	} else {
-		s.linkPeers(top, nil)
+		ls.linkPeers(top, nil)
 	}
 	ls.linkStated()
-	s.settle()
+	r.normalizeEdges()
 }
 
 // linkPeers orders the items of one group behind some tasks, and returns those that it ends in.
-func (s *Spec) linkPeers(peers []*item, after []int) []int {
+func (ls *listReader) linkPeers(peers []*item, after []int) []int {
 	f := frontierAt(after)
 	for i, it := range peers {
-		// Under headings, the ids alone say what a group is. One that names its dependencies needs no other.
+		// A parallel item that names its dependencies waits for no others.
 		named := it.parallel && len(it.dependencies()) > 0
-		before := f.next(it.parallel && (named || i > 0 && parentID(it.id) == parentID(peers[i-1].id)))
+		// Under headings, only the ids say which items are in one group.
+		sameGroup := i > 0 && parentID(it.id) == parentID(peers[i-1].id)
+		before := f.next(named || it.parallel && sameGroup)
 		if named {
 			before = nil
 			if len(f.last) == 0 {
@@ -36,10 +68,10 @@ func (s *Spec) linkPeers(peers []*item, after []int) []int {
 			}
 		}
 		if len(it.children) > 0 {
-			f.last = append(f.last, s.linkPeers(it.children, before)...)
+			f.last = append(f.last, ls.linkPeers(it.children, before)...)
 			continue
 		}
-		s.link([]int{it.task}, before, FromOrder, it.Line)
+		ls.link([]int{it.task}, before, FromOrder, it.Line)
 		f.last = append(f.last, it.task)
 	}
 	return f.last
@@ -51,8 +83,8 @@ type wave struct {
 	line  int
 }
 
-// waves reads the JSON blocks that have any, as one sequence.
-func (ls *lister) waves() (waves []wave) {
+// waves reads the waves of all JSON blocks as one sequence.
+func (ls *listReader) waves() (waves []wave) {
 	lines := ls.doc.LineByLine()
 	for i, l := range lines {
 		if !l.Opens {
@@ -69,13 +101,14 @@ func (ls *lister) waves() (waves []wave) {
 	return waves
 }
 
-func (ls *lister) readWaves(text string, above int) (waves []wave) {
-	block, fault := data.YAML(text) // which takes JSON with comments and last commas too
-	if fault != nil {
-		ls.spec.report(Warning, "ignored-dependency", above+fault.Line, "the waves are ignored, because %s; mend the block", fault.Message)
+func (ls *listReader) readWaves(text string, above int) (waves []wave) {
+	block, parseErr := data.YAML(text) // YAML also accepts JSON with comments and trailing commas.
+	if parseErr != nil {
+		ls.spec.report(Warning, "ignored-dependency", above+parseErr.Line, "the waves are ignored, because %s; mend the block", parseErr.Message)
 	}
 	for _, v := range block.Get("waves").Each() {
-		w, members := wave{line: above + v.Line}, v
+		w := wave{line: above + v.Line}
+		members := v
 		if v.Kind == data.Map {
 			members = v.Get("tasks")
 		}
@@ -84,7 +117,8 @@ func (ls *lister) readWaves(text string, above int) (waves []wave) {
 			if it := ls.byID[id]; it != nil {
 				w.tasks = append(w.tasks, it.leaves()...)
 			} else {
-				ls.spec.report(Warning, "unknown-id", above+member.Line, "a wave names task %q, which does not exist and is ignored; correct the id or remove it", member)
+				ls.spec.report(Warning, "unknown-id", above+member.Line,
+					"a wave names task %q, which does not exist and is ignored; correct the id or remove it", member)
 			}
 		}
 		if len(w.tasks) > 0 {
@@ -96,8 +130,8 @@ func (ls *lister) readWaves(text string, above int) (waves []wave) {
 
 // linkWaves has each wave wait for the one before. A task that is in none, as checkpoints tend to be,
 // waits for all above it, and is waited for by those below it in the next wave.
-func (s *Spec) linkWaves(waves []wave) {
-	number := make([]int, len(s.Tasks)) // from 1
+func (ls *listReader) linkWaves(waves []wave) {
+	number := make([]int, len(ls.spec.Tasks)) // Waves count from 1, and 0 means that a task is in none.
 	var before []int
 	for i := range waves {
 		w := &waves[i]
@@ -108,23 +142,23 @@ func (s *Spec) linkWaves(waves []wave) {
 			}
 			return again
 		})
-		s.link(w.tasks, before, FromWaves, w.line)
+		ls.link(w.tasks, before, FromWaves, w.line)
 		if len(w.tasks) > 0 {
 			before = w.tasks
 		}
 	}
 	var above []int
 	latest := 0
-	for task, t := range s.Tasks {
+	for task, t := range ls.spec.Tasks {
 		latest = max(latest, number[task])
 		if number[task] > 0 {
 			above = append(above, task)
 			continue
 		}
-		s.link([]int{task}, above, FromOrder, t.Line)
+		ls.link([]int{task}, above, FromOrder, t.Line)
 		above = []int{task}
 		if latest < len(waves) {
-			s.link(waves[latest].tasks, above, FromOrder, t.Line)
+			ls.link(waves[latest].tasks, above, FromOrder, t.Line)
 		}
 	}
 }

@@ -13,13 +13,16 @@ import (
 
 // Options say how a task document is read. With none, that follows from its content.
 type Options struct {
-	Dialect string `json:"dialect,omitempty"` // one of [Dialects]
-	Tag     string `json:"tag,omitempty"`     // of Task Master's; without it, the current one
-	Eager   bool   `json:"eager,omitempty"`   // drop the order that is only implied between tasks that name different files
+	// Dialect is one of [Dialects].
+	Dialect string `json:"dialect,omitempty"`
+	// Tag chooses a task list of Task Master's. The default is its current one.
+	Tag string `json:"tag,omitempty"`
+	// Eager drops the order that is only implied between tasks that name different files.
+	Eager bool `json:"eager,omitempty"`
 }
 
 // Load reads the spec at path, a task document or a folder that holds one.
-// The error is about the files; faults in their content are diagnostics.
+// The error is about the files; problems in their content are diagnostics.
 func Load(path string) (*Spec, error) { return Options{}.Load(path) }
 
 // Parse reads a task document from memory. The path only names it.
@@ -27,17 +30,19 @@ func Parse(path string, src []byte) *Spec { return Options{}.Parse(path, src) }
 
 // Load is [Load] with options.
 func (o Options) Load(path string) (*Spec, error) {
-	if _, err := dialectNamed(cmp.Or(o.Dialect, theLoop)); err != nil {
+	if _, err := dialectNamed(cmp.Or(o.Dialect, theLoop.name)); err != nil {
 		return nil, err
 	}
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w; name a task document, or a folder with a %s", path, fs.ErrNotExist, taskDocument)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	if folder := path; info.IsDir() {
-		path = cmp.Or(documentIn(folder, taskDocuments...), documentIn(filepath.Join(folder, "tasks"), "tasks.json"), documentIn(folder, "plan.md"))
+	if info.IsDir() {
+		folder := path
+		path = taskDocumentIn(folder)
 		if path == "" {
 			return nil, fmt.Errorf(`%s has no %s; name the task document itself, or have one written with "loop draft %[1]s"`, folder, taskDocument)
 		}
@@ -55,32 +60,22 @@ func (o Options) Load(path string) (*Spec, error) {
 
 // Parse is [Parse] with options.
 func (o Options) Parse(path string, src []byte) *Spec {
-	s := &Spec{Name: nameOf(path), Path: path, Dialect: cmp.Or(o.Dialect, theLoop), Options: o, src: src}
-	d := s.admit(path, src)
+	s := &Spec{Name: nameOf(path), Path: path, Dialect: cmp.Or(o.Dialect, theLoop.name), Options: o, src: src}
+	d := s.scanDocument(path, src)
 	if d == nil {
 		return s
 	}
 	s.Detected = o.Dialect == ""
+	dialect := s.dialect()
 	if s.Detected {
-		s.Dialect = d.detect(path)
+		dialect = d.detect()
 	}
-	dialect, _ := dialectNamed(s.Dialect)
-	s.Dialect, s.Options.Dialect = dialect.name, dialect.name
-	documentType := readFrontMatter(s, d)
-	if documentType == "" || documentType == "tasks" || s.Dialect == theLoop || s.Dialect == checklist || d.counted().numbered+d.counted().headingTasks > 0 || !s.Detected {
-		dialect.read(s, d)
-	}
-	s.checkSize()
-	switch {
-	case len(s.Tasks) == 0 && !s.Has(Error):
-		s.reportNoTasks(documentType)
-	case s.Dialect != theLoop && s.Dialect != taskMaster && s.Dialect != plainYAML:
-		s.warnOfStrays(d)
-	}
-	s.vetCommands(refuseHarm)
-	s.checkCycles()
+	s.Dialect = dialect.name
+	s.Options.Dialect = dialect.name
+	r := &reader{spec: s, doc: d}
+	r.read(dialect)
 	if o.Eager {
-		s.eager()
+		r.dropImpliedOrder()
 	}
 	slices.SortStableFunc(s.Diagnostics, func(a, b Diagnostic) int { return a.Line - b.Line })
 	return s
@@ -95,20 +90,6 @@ func (s *Spec) Reread(o Options) *Spec {
 	again.Detected = s.Detected && again.Dialect == s.Dialect
 	again.trace(s.companions)
 	return again
-}
-
-func (s *Spec) reportNoTasks(documentType string) {
-	draft := fmt.Sprintf(`have them written with "loop draft %s"`, s.Path)
-	switch {
-	case documentType != "" && documentType != "tasks":
-		s.report(Error, "no-tasks", 1, "no tasks: the front matter says that this is a %s document; name the %s beside it, or %s", documentType, taskDocument, draft)
-	case s.Dialect == taskMaster || s.Dialect == plainYAML:
-		s.report(Error, "no-tasks", 1, `no tasks; list them under "tasks", each with an "id" and a "title"`)
-	case !s.Detected:
-		s.report(Error, "no-tasks", 1, "no tasks in the dialect %s; name another, or none", s.Dialect)
-	default:
-		s.report(Error, "no-tasks", 1, `no tasks; write each as a box, as in "- [ ] 1. Title", or %s`, draft)
-	}
 }
 
 func nameOf(path string) string {
@@ -129,8 +110,9 @@ func LoadTesting(path string) (*Spec, error) {
 	}
 	s, err := Load(path)
 	if err != nil && documentIn(path, taskDocuments...) == "" && documentIn(path, testingDocument) != "" {
-		s = &Spec{Path: filepath.Join(path, taskDocument), Dialect: theLoop}
-		s.Name, err = nameOf(s.Path), s.readCompanions()
+		s = &Spec{Path: filepath.Join(path, taskDocument), Dialect: theLoop.name}
+		s.Name = nameOf(s.Path)
+		err = s.readCompanions()
 	}
 	if err == nil && s.Testing == nil {
 		return nil, fmt.Errorf("%s has no %s; write one, with a table of how the work is tested", filepath.Dir(s.Path), testingDocument)

@@ -14,14 +14,14 @@ type outline struct {
 	doc         *markdown.Document
 	title       string
 	entries     []*entry
-	prose       []passage // what is not part of a task
+	prose       []passage // These blocks are not part of any task.
 	checkpoints []*markdown.Block
-	strayBoxes  []int // lines
+	strayBoxes  []int // These are the lines of the boxes that are not tasks.
 	nested      []nestedTask
 
-	headings []*markdown.Block // above the block at hand
-	groups   []string          // those of them that name a group, in lower case
-	group    string            // the last of those, as it is written
+	headings []*markdown.Block // These headings stand above the current block.
+	groups   []string          // These are the headings among them that name a group, in lower case.
+	group    string            // This is the nearest group's heading, as it is written.
 }
 
 // A passage is a block, with the heading that it stands under.
@@ -77,18 +77,21 @@ func (o *outline) heading() string {
 }
 
 func (o *outline) add(e entry, text string) {
-	e.Text, e.end = withoutBox(text), e.Line+strings.Count(text, "\n")
+	e.Text = withoutBox(text)
+	e.end = e.Line + strings.Count(text, "\n")
 	e.Group = o.group
-	e.groups = slices.Clip(o.groups)
+	e.headings = slices.Clip(o.groups)
 	o.entries = append(o.entries, &e)
 }
 
-// regroup follows a change of the headings.
+// regroup updates the current groups after the headings have changed.
 func (o *outline) regroup() {
-	o.group, o.groups = "", nil
+	o.group = ""
+	o.groups = nil
 	for _, h := range o.headings {
 		if name := cleanTitle(h.Text); !plainSection.MatchString(name) {
-			o.group, o.groups = name, append(o.groups, strings.ToLower(name))
+			o.group = name
+			o.groups = append(o.groups, strings.ToLower(name))
 		}
 	}
 }
@@ -121,7 +124,7 @@ func (o *outline) readBlock(b *markdown.Block, boxesAreTasks bool) {
 	case checkpointSection.MatchString(heading):
 		o.checkpoints = append(o.checkpoints, b)
 		return
-	case b.Kind == markdown.Quote: // a quoted task is an example
+	case b.Kind == markdown.Quote: // A quoted task is only an example.
 		for inner := range markdown.Walk(b.Children) {
 			o.prose = append(o.prose, passage{inner, heading})
 		}
@@ -140,7 +143,11 @@ func (o *outline) readBlock(b *markdown.Block, boxesAreTasks bool) {
 }
 
 func hasBox(b *markdown.Block) bool {
-	return b.Kind == markdown.Item && b.Children[0].Kind == markdown.Paragraph && strings.HasPrefix(b.Children[0].Text, "[") && box.MatchString(b.Children[0].Text)
+	if b.Kind != markdown.Item {
+		return false
+	}
+	first := b.Children[0]
+	return first.Kind == markdown.Paragraph && strings.HasPrefix(first.Text, "[") && boxPrefix.MatchString(first.Text)
 }
 
 func itemEntry(b *markdown.Block) (entry, bool) {
@@ -155,10 +162,11 @@ func itemEntry(b *markdown.Block) (entry, bool) {
 }
 
 // taskHeadings returns the headings that are tasks, such as "### T-1 — title", by
-// their place in doc.Blocks. Any document may number its sections, so one of a
+// their index in doc.Blocks. Any document may number its sections, so one of a
 // level's numbered headings must say more; and boxes with fields come first.
 func taskHeadings(doc *markdown.Document) map[int]entry {
-	numbered, taskLevels := map[int]entry{}, map[int]bool{}
+	numbered := map[int]entry{}
+	taskLevels := map[int]bool{}
 	for i, b := range doc.Blocks {
 		if b.Kind != markdown.Heading {
 			continue
@@ -167,7 +175,9 @@ func taskHeadings(doc *markdown.Document) map[int]entry {
 			e.fields = append(e.fields, fieldsUnder(doc.Section(i))...)
 			numbered[i] = e
 			named := strings.HasPrefix(strings.TrimLeft(b.Text, "*_"), "T")
-			taskLevels[b.Level] = taskLevels[b.Level] || named || e.Boxed || len(e.fields) > 0
+			if named || e.Boxed || len(e.fields) > 0 {
+				taskLevels[b.Level] = true
+			}
 		}
 	}
 	if len(numbered) == 0 || hasBoxWithFields(doc) {

@@ -9,12 +9,12 @@ import (
 
 // A part is what stands between two headings of a document, or a piece of that if it is long.
 type part struct {
-	titles    []string // the headings above it, the nearest last, without the document's title
-	heading   string   // the nearest, as it was written
+	titles    []string // These are the headings above it, the nearest last, without the document's title.
+	heading   string   // This is the nearest heading, as it was written.
 	body      []writtenLine
-	text      string // the heading and the body
-	continues bool   // the part before it has the same heading
-	own       string // what of it is quoted as a task's own
+	text      string // This is the heading with the body.
+	continues bool   // The part before it has the same heading.
+	own       string // This much of it is quoted as a task's own.
 }
 
 func (p *part) title() string {
@@ -51,7 +51,8 @@ func splitIntoParts(text string) []*part {
 		}
 		for i, piece := range splitIntoPieces(section.body) {
 			p := section
-			p.body, p.continues = piece, i > 0
+			p.body = piece
+			p.continues = i > 0
 			p.text = p.quote(piece)
 			parts = append(parts, &p)
 		}
@@ -69,15 +70,18 @@ func (p *part) quote(lines []writtenLine) string {
 // splitIntoPieces keeps each fence and each table whole.
 func splitIntoPieces(body []writtenLine) [][]writtenLine {
 	var pieces [][]writtenLine
-	start, size := 0, 0
+	var start, size int
 	for i, l := range body {
 		size += len(l.written) + 1
 		last := i == len(body)-1
-		if last || size > pieceBytes && l.isBlank() || size > maxPieceBytes && !l.isCode() && !l.isRow() {
+		longEnough := size > pieceBytes && l.isBlank()
+		tooLong := size > maxPieceBytes && !l.isCode() && !l.isRow()
+		if last || longEnough || tooLong {
 			if piece := body[start : i+1]; slices.ContainsFunc(piece, writtenLine.isContent) {
 				pieces = append(pieces, piece)
 			}
-			start, size = i+1, 0
+			start = i + 1
+			size = 0
 		}
 	}
 	return pieces

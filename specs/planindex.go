@@ -2,7 +2,7 @@ package specs
 
 import "strings"
 
-// A planIndex finds the parts of a testing plan, so that nothing need go through all of them. Its numbers are places in the plan's lists.
+// A planIndex finds the parts of a testing plan, so that nothing need go through all of them. Its numbers are indexes into the plan's lists.
 type planIndex struct {
 	rows    map[string]int  // This has the first row with each rowKey.
 	letters map[string]bool // These begin the ids of rows.
@@ -29,7 +29,7 @@ func (p *TestingPlan) addRow(r Row) {
 	p.Rows = append(p.Rows, r)
 }
 
-// indexTrace is for when all the cases and activities have been read.
+// indexTrace must be called after all the cases and activities have been read.
 func (p *TestingPlan) indexTrace() {
 	x := &p.index
 	x.activities = map[string][]activity{}

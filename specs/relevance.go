@@ -10,16 +10,16 @@ import (
 	"unicode"
 )
 
-// What ties a part of a document to a task, and how much each tie counts.
+// These are the scores of the ties between a part of a document and a task.
 const (
-	boundaryScore    = 12.0 // a heading above it has a name in the task's boundary
-	nameScore        = 8.0  // a heading above it has a name or a file that the task mentions
-	tracedScore      = 4.0  // a table gives a requirement of the task's to what a heading above it names
-	wordsScore       = 5.0  // the task uses all the words of a heading above it
-	requirementScore = 6.0  // it cites all the requirements that the task does, and few others
-	mentionScore     = 3.0  // it alone has a name or a file that the task mentions
+	boundaryScore    = 12.0 // A heading above the part has a name in the task's boundary.
+	nameScore        = 8.0  // A heading above the part has a name or a file that the task mentions.
+	tracedScore      = 4.0  // A table gives a requirement of the task's to what a heading above the part names.
+	wordsScore       = 5.0  // The task uses all the words of a heading above the part.
+	requirementScore = 6.0  // The part cites all the requirements that the task does, and few others.
+	mentionScore     = 3.0  // Only this part has a name or a file that the task mentions.
 	minScore         = 1.5
-	inherited        = 0.8 // how much of a section's score goes to what is under it
+	inheritedShare   = 0.8 // This share of a section's score goes to what is under it.
 )
 
 // A match is a part with what of it concerns a task, and how much.
@@ -38,15 +38,15 @@ func rank(t Task, parts []*part) []match {
 		m := match{part: p, text: p.text, score: topic.scoreTitles(p.titles)}
 		lines := p.body
 		if m.score < nameScore || len(p.text) > maxWholeBytes {
-			lines = topic.ownRows(lines)
+			lines = topic.relevantRows(lines)
 			m.text = p.quote(lines)
 		}
 		cites := topic.scoreRequirements(p.title(), lines)
 		for depth := range p.titles {
-			cites = max(cites, citing[sectionKey(p.titles[:depth+1])]*inherited)
+			cites = max(cites, citing[sectionKey(p.titles[:depth+1])]*inheritedShare)
 		}
 		m.score += cites + topic.scoreMentions(m.text)
-		if len(m.text) > maxWholeBytes { // a long fence, whose beginning is better than nothing
+		if len(m.text) > maxWholeBytes { // The beginning of a long fence is better than nothing.
 			m.text = strings.ToValidUTF8(m.text[:maxWholeBytes-len(cutMark)], "") + cutMark
 		}
 		if m.score > 0 {
@@ -80,7 +80,7 @@ const cutMark = "\n[the rest is in the document]"
 func (c *topic) scoreTitles(titles []string) float64 {
 	best := 0.0
 	for i, title := range titles {
-		best = max(best, c.scoreTitle(title)*math.Pow(inherited, float64(len(titles)-1-i)))
+		best = max(best, c.scoreTitle(title)*math.Pow(inheritedShare, float64(len(titles)-1-i)))
 	}
 	return best
 }
@@ -89,7 +89,7 @@ var titleAside = regexp.MustCompile(`^[\d.\s]+|^\w+ \d+: |\s*[(（].*`)
 
 func (c *topic) scoreTitle(title string) float64 {
 	lower := strings.ToLower(title)
-	joined := strings.ReplaceAll(lower, " ", "") // "Album Service" is AlbumService
+	joined := strings.ReplaceAll(lower, " ", "") // "Album Service" matches AlbumService.
 	has := func(name string) bool { return hasName(lower, name) || strings.TrimLeft(joined, "0123456789.") == name }
 	if slices.ContainsFunc(c.boundary, has) {
 		return boundaryScore
@@ -97,7 +97,7 @@ func (c *topic) scoreTitle(title string) float64 {
 	title = strings.Trim(titleAside.ReplaceAllString(title, ""), "`")
 	score := c.scoreWords(title)
 	for _, name := range c.names {
-		if has(name) { // one that many headings have, such as a package's, tells little
+		if has(name) { // A name that many headings have, such as a package's, tells little.
 			score = max(score, nameScore/max(1, float64(c.titlesWith[name]-1)))
 		}
 	}
@@ -108,7 +108,8 @@ func (c *topic) scoreTitle(title string) float64 {
 }
 
 func (c *topic) scoreWords(title string) float64 {
-	if strings.ContainsFunc(title, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.IsLetter(r) }) { // its words may have no spaces
+	// The words of other scripts may have no spaces between them.
+	if strings.ContainsFunc(title, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.IsLetter(r) }) {
 		if strings.Contains(c.text, strings.ToLower(title)) {
 			return wordsScore / 2
 		}
@@ -165,8 +166,8 @@ func (c *topic) scoreRequirements(title string, lines []writtenLine) float64 {
 // A table with more rows than this lists many things, of which few are one task's.
 const maxWholeRows = 6
 
-// ownRows leaves out the rows of a long table that do not concern the task, if any do.
-func (c *topic) ownRows(lines []writtenLine) []writtenLine {
+// relevantRows leaves out the rows of a long table that do not concern the task, if any do.
+func (c *topic) relevantRows(lines []writtenLine) []writtenLine {
 	const headerLines = 2
 	var kept []writtenLine
 	cited := requirementsByLine(lines)
@@ -182,7 +183,8 @@ func (c *topic) ownRows(lines []writtenLine) []writtenLine {
 			}
 		}
 		if len(own) > 0 && end-i-headerLines > maxWholeRows {
-			kept = append(append(kept, lines[i:i+headerLines]...), own...)
+			kept = append(kept, lines[i:i+headerLines]...)
+			kept = append(kept, own...)
 		} else {
 			kept = append(kept, lines[i:end]...)
 		}

@@ -14,12 +14,12 @@ import (
 
 // A Requirement is an acceptance criterion, a non-functional requirement or an abuse case.
 type Requirement struct {
-	ID   string // such as "R1.2", "NFR3" or "abuse case 4"
-	Text string // on one line, without its number
+	ID   string // Examples are "R1.2", "NFR3" and "abuse case 4".
+	Text string // The text is on one line, without its number.
 	File string
 	Line int
 
-	byPosition bool // the document gives it no number
+	byPosition bool // The document gives it no number.
 }
 
 // IsAbuseCase reports whether it says what must not be possible.
@@ -28,9 +28,9 @@ func (r Requirement) IsAbuseCase() bool { return strings.HasPrefix(r.ID, abusePr
 // requirements is a requirements document.
 type requirements struct {
 	path  string
-	text  map[string]string // of each id, as it was written; also of those that have parts
+	text  map[string]string // This has the text of each id as it was written, also of an id that has parts.
 	list  []Requirement
-	named []string // those that have a name for an id
+	named []string // These requirements have a name for an id.
 
 	unnumbered map[string]int // This has the last number that was given, under each prefix, to a criterion without one.
 }
@@ -39,7 +39,7 @@ var (
 	requirementHeading = regexp.MustCompile(`(?i)^(?:(?:` + requirementsWords + `) ?|R|REQ-?)0*(\d+[a-z]?)\b`)
 	requirementLead    = regexp.MustCompile(`^(?:\[.\] )?[*_]*(?:(R|AC|NFR|FR)(?:EQ)?-?0*(\d+[a-z]?(?:\.\d+)?)|(\d+\.\d+))\b[*_.:\s\p{Pd}]*`)
 	// What stands under these headings is no criterion, however it is numbered.
-	aside        = regexp.MustCompile(`(?i)out of scope|non-goals|questions|^notes|assumptions|review comments|current behaviou?r`)
+	asideHeading = regexp.MustCompile(`(?i)out of scope|non-goals|questions|^notes|assumptions|review comments|current behaviou?r`)
 	isCriterion  = regexp.MustCompile(`\b(?:SHALL|MUST)\b|^(?:WHEN|IF|WHILE|WHERE)\b`)
 	numberedList = regexp.MustCompile(`(?i)non-functional|acceptance criteria`)
 	listPrefixes = map[string]string{"non-functional": "NFR", "acceptance criteria": "AC"}
@@ -52,22 +52,24 @@ var (
 // "Requirement 1", unless an item carries that id itself.
 func readRequirements(path string, doc *markdown.Document) requirements {
 	r := requirements{path: path, text: map[string]string{}, unnumbered: map[string]int{}}
-	prefix, level := "", 0 // of the ids of numbered items; of the requirement's heading
+	prefix := "" // The ids of numbered items start with this.
+	level := 0   // This is the level of the current requirement's heading.
 	counts := true
 	for i, top := range doc.Blocks {
 		if top.Kind != markdown.Heading {
 			before := len(r.list)
 			r.readCriteria(doc, top, prefix)
-			if !counts { // it can still be cited
+			if !counts { // It is not listed, but can still be cited.
 				r.list = r.list[:before]
 			}
 			continue
 		}
 		m := requirementHeading.FindStringSubmatch(cleanTitle(top.Text))
-		counts = m != nil || top.Level == 1 || !aside.MatchString(cleanTitle(top.Text))
+		counts = m != nil || top.Level == 1 || !asideHeading.MatchString(cleanTitle(top.Text))
 		if m != nil {
 			r.add(Requirement{ID: "R" + m[1], Text: cleanTitle(top.Text), Line: top.Line}, doc.SectionText(i))
-			prefix, level = "R"+m[1]+".", top.Level
+			prefix = "R" + m[1] + "."
+			level = top.Level
 		} else if level == 0 || top.Level <= level {
 			prefix = listPrefixes[strings.ToLower(numberedList.FindString(top.Text))]
 			level = 0
@@ -85,9 +87,11 @@ func readRequirements(path string, doc *markdown.Document) requirements {
 }
 
 func (r *requirements) add(c Requirement, written string) {
-	c.File, c.Text = r.path, markdown.OneLine(c.Text)
+	c.File = r.path
+	c.Text = markdown.OneLine(c.Text)
 	if r.text[c.ID] == "" {
-		r.text[c.ID], r.list = strings.TrimSpace(written), append(r.list, c)
+		r.text[c.ID] = strings.TrimSpace(written)
+		r.list = append(r.list, c)
 	}
 }
 
@@ -134,10 +138,13 @@ func (r *requirements) readLines(doc *markdown.Document, b *markdown.Block) {
 	var found []Requirement
 	var ends []int
 	for i, line := range slices.Backward(lines) {
-		if id, rest := leadingID(line); id != "" && (i == 0 || b.Kind == markdown.Paragraph && rest != "" && rest[0] < 'a') {
+		id, rest := leadingID(line)
+		startsSentence := b.Kind == markdown.Paragraph && rest != "" && rest[0] < 'a'
+		if id != "" && (i == 0 || startsSentence) {
 			found = append(found, Requirement{ID: id, Text: rest + " " + strings.Join(lines[i+1:], " "), Line: b.Line + i})
 			ends = append(ends, last)
-			lines, last = lines[:i], b.Line+i-1
+			lines = lines[:i]
+			last = b.Line + i - 1
 		}
 	}
 	for i, c := range slices.Backward(found) {
@@ -147,10 +154,15 @@ func (r *requirements) readLines(doc *markdown.Document, b *markdown.Block) {
 
 func leadingID(text string) (id, rest string) {
 	m := requirementLead.FindStringSubmatch(text)
-	if m == nil || m[3] != "" && !isCriterion.MatchString(text[len(m[0]):]) && len(m[0]) < len(text) {
+	if m == nil {
 		return "", text
 	}
-	return cmp.Or(m[1], "R") + m[2] + m[3], text[len(m[0]):]
+	rest = text[len(m[0]):]
+	// A bare number like 1.2 is an id only before a criterion, or by itself.
+	if m[3] != "" && rest != "" && !isCriterion.MatchString(rest) {
+		return "", text
+	}
+	return cmp.Or(m[1], "R") + m[2] + m[3], rest
 }
 
 func leadOf(b *markdown.Block) string {
@@ -162,7 +174,8 @@ func leadOf(b *markdown.Block) string {
 
 // readAbuseCases takes the list under a heading or a lead that announces them, and a table's column of them.
 func (r *requirements) readAbuseCases(doc *markdown.Document, blocks []*markdown.Block) {
-	announced, count := false, 0
+	announced := false
+	count := 0
 	for _, b := range blocks {
 		t, isTable := b.Table()
 		switch column := t.Column(abuseHeading); {
@@ -171,10 +184,12 @@ func (r *requirements) readAbuseCases(doc *markdown.Document, blocks []*markdown
 			count = 0
 		case isTable && column >= 0:
 			for i, row := range t.Rows {
-				r.add(Requirement{ID: abusePrefix + strconv.Itoa(i+1), Text: row.Cell(column), Line: row.Line, byPosition: true}, doc.Lines(row.Line, row.Line))
+				c := Requirement{ID: abusePrefix + strconv.Itoa(i+1), Text: row.Cell(column), Line: row.Line, byPosition: true}
+				r.add(c, doc.Lines(row.Line, row.Line))
 			}
 		case b.Kind == markdown.Paragraph && abuseLead.MatchString(b.Text):
-			announced, count = true, 0
+			announced = true
+			count = 0
 		case b.Kind == markdown.Item && announced:
 			count++
 			if !noCases.MatchString(leadOf(b)) {
@@ -203,4 +218,13 @@ func (r requirements) citedBy(t Task) []Excerpt {
 		}
 	}
 	return cited
+}
+
+// namedBy returns the requirements that have a name for an id, and whose name the task uses.
+func (r requirements) namedBy(t Task) []string {
+	if len(r.named) == 0 {
+		return nil
+	}
+	text := strings.ToLower(t.Text + "\n" + t.Group)
+	return slices.DeleteFunc(slices.Clone(r.named), func(name string) bool { return !strings.Contains(text, strings.ToLower(name)) })
 }

@@ -10,14 +10,18 @@ import (
 
 // Results are what running a testing plan showed.
 type Results struct {
-	Passed, Failed []string // rows
-	Attested       []string // manual rows that a person has done
-	Text           string   // Markdown for the section "Verification results"
+	Passed, Failed []string // These are ids of rows.
+	Attested       []string // A person has done these manual rows.
+	Text           string   // This is the Markdown for the section "Verification results".
 }
 
-const resultsOpen, resultsClose = "<!-- loop: results -->", "<!-- loop: end of results -->"
+const (
+	resultsOpen  = "<!-- loop: results -->"
+	resultsClose = "<!-- loop: end of results -->"
+)
 
-var notYetRun = regexp.MustCompile(`(?i)^\W*_?(?:not (?:yet )?(?:been )?(?:executed|run)(?: yet)?|none(?: yet)?|pending|tbd|todo|to be (?:filled|completed|done)[\w ]*)\W*_?$`)
+var notYetRun = regexp.MustCompile(`(?i)^\W*_?(?:not (?:yet )?(?:been )?(?:executed|run)(?: yet)?|none(?: yet)?|pending|tbd|todo|` +
+	`to be (?:filled|completed|done)[\w ]*)\W*_?$`)
 
 // Record returns the testing plan src with results in it. They replace earlier
 // ones and a placeholder, and nothing that a person wrote.
@@ -30,7 +34,8 @@ func Record(src []byte, r Results) []byte {
 	if i := slices.IndexFunc(doc.Blocks, titled(resultsSection)); i >= 0 {
 		for _, b := range slices.Backward(doc.Section(i)) {
 			t, isTable := b.Table()
-			if isTable && !slices.ContainsFunc(t.Rows, func(r markdown.Row) bool { return !r.Blank() }) || b.Kind == markdown.Paragraph && notYetRun.MatchString(b.Text) {
+			isEmptyTable := isTable && !slices.ContainsFunc(t.Rows, func(r markdown.Row) bool { return !r.Blank() })
+			if isEmptyTable || b.Kind == markdown.Paragraph && notYetRun.MatchString(b.Text) {
 				src = removeBlock(src, b.Line, b.End)
 			}
 		}
@@ -82,7 +87,7 @@ func removeBlock(src []byte, first, last int) []byte {
 
 var verbosity = regexp.MustCompile(` (?:-q+|-v+|--quiet|--verbose)\b`)
 
-func plainly(commands []string) []string {
+func withoutVerbosity(commands []string) []string {
 	plain := make([]string, len(commands))
 	for i, command := range commands {
 		plain[i] = verbosity.ReplaceAllString(command, "")
@@ -90,8 +95,8 @@ func plainly(commands []string) []string {
 	return plain
 }
 
-// tickActivities ticks each activity of which all passed: its rows, and
-// its commands as those of some row. It opens the box of one with a row that failed.
+// tickActivities ticks each activity whose rows all passed, and whose
+// commands all ran in some row that passed. It unticks an activity that has a row that failed.
 func tickActivities(src []byte, r Results) []byte {
 	p := readTestingPlan("", markdown.Parse(src))
 	var commands []string
@@ -105,7 +110,7 @@ func tickActivities(src []byte, r Results) []byte {
 	passed := setOf(r.Passed)
 	failed := setOf(r.Failed)
 	attested := setOf(r.Attested)
-	ran := setOf(plainly(commands))
+	ran := setOf(withoutVerbosity(commands))
 	var toOpen, toTick []int
 	for _, a := range p.activities {
 		switch {
@@ -116,7 +121,7 @@ func tickActivities(src []byte, r Results) []byte {
 		case len(a.rows) > 0 && within(a.rows, attested):
 			toTick = append(toTick, a.line)
 		case a.manual, len(a.rows)+len(a.commands) == 0:
-		case within(a.rows, passed) && within(plainly(a.commands), ran):
+		case within(a.rows, passed) && within(withoutVerbosity(a.commands), ran):
 			toTick = append(toTick, a.line)
 		}
 	}

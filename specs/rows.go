@@ -10,19 +10,21 @@ import (
 )
 
 var (
-	notApplicable = regexp.MustCompile(`(?i)^(?:(?:\W{0,4}n\s?/\s?a|na|not (?:applicable|in scope|needed|required)|out of scope|skip(?:ped)?|deferred)\b|` +
+	notApplicable = regexp.MustCompile(`(?i)^(?:(?:\W{0,4}n\s?/\s?a|na|not (?:applicable|in scope|needed|required)|out of scope|` +
+		`skip(?:ped)?|deferred)\b|` +
 		`no(?:$|\s*[,;.:(—–]|\s+-)|[✗✘❌➖]|\p{Pd}+$)[*_` + "`" + `]*[\s\p{Pd}:：,;.]*`)
 	soundsLikeReason = regexp.MustCompile(`(?i)\b(?:no|not|nothing|none|never|only|unchanged|because|since|covered|already)\b`)
 	manualType       = regexp.MustCompile(`(?i)^(?:manual|exploratory)|\(manual\b|\bmanual (?:test|check|qa)`)
-	handWork         = regexp.MustCompile(`(?i)\b(no |not |without )?(?:manual(?:ly)?|by (?:hand|eye)|driven in|read-through|review(?:ed)? (?:against|of|by)|` +
+	manualWork       = regexp.MustCompile(`(?i)\b(no |not |without )?(?:manual(?:ly)?|by (?:hand|eye)|driven in|read-through|` +
+		`review(?:ed)? (?:against|of|by)|` +
 		`a (?:person|human|tester)|sign[- ]off|ask)\b`)
 	// What follows a plus, and is neither code nor a row, is more work in words.
-	moreInWords = regexp.MustCompile("(?:\\+|\\bplus) [a-z][^`]*$")
-	neverEnds   = regexp.MustCompile(`\b(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
+	moreInWords   = regexp.MustCompile("(?:\\+|\\bplus) [a-z][^`]*$")
+	serverCommand = regexp.MustCompile(`\b(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
 )
 
-func byHand(text string) bool {
-	return slices.ContainsFunc(handWork.FindAllStringSubmatch(markdown.Prose(text), -1), func(m []string) bool { return m[1] == "" })
+func saysManual(text string) bool {
+	return slices.ContainsFunc(manualWork.FindAllStringSubmatch(markdown.Prose(text), -1), func(m []string) bool { return m[1] == "" })
 }
 
 func (p *TestingPlan) readMatrix(t markdown.Table) {
@@ -36,7 +38,7 @@ func (p *TestingPlan) readMatrix(t markdown.Table) {
 		if r.ID != "" && isDigit(r.ID[0]) {
 			r.ID = "T" + r.ID
 		}
-		if r.ID == "" && r.Where == "" { // a sub-heading
+		if r.ID == "" && r.Where == "" { // The row is only a sub-heading.
 			continue
 		}
 		applies := strings.TrimLeft(cell(appliesColumn), "*_` ")
@@ -45,14 +47,16 @@ func (p *TestingPlan) readMatrix(t markdown.Table) {
 		}
 		if mark := notApplicable.FindString(applies); mark != "" {
 			r.Applies = false
-			r.Reason = inWords(applies[len(mark):])
+			r.Reason = meaningfulText(applies[len(mark):])
 			if r.Reason == "" && soundsLikeReason.MatchString(r.Scope) {
 				r.Reason = r.Scope
 			}
-			r.Reason = cmp.Or(r.Reason, inWords(cell(reasonColumn)), inWords(notApplicable.ReplaceAllString(markdown.Prose(r.Where), "")))
+			inWhere := notApplicable.ReplaceAllString(markdown.Prose(r.Where), "")
+			r.Reason = cmp.Or(r.Reason, meaningfulText(cell(reasonColumn)), meaningfulText(inWhere))
 		} else {
-			r.Commands, r.Manual = runnable(r.Where)
-			r.Manual = r.Manual || manualType.MatchString(r.Type) || byHand(applies) || byHand(cell(whereColumn)) || byHand(r.Where)
+			r.Commands, r.Manual = commandsInCell(r.Where)
+			describesHandWork := slices.ContainsFunc([]string{applies, cell(whereColumn), r.Where}, saysManual)
+			r.Manual = r.Manual || manualType.MatchString(r.Type) || describesHandWork
 			r.Requirements = appendNew(requirementsNamed(r.Scope), requirementsListed(cell(requirementColumn))...)
 			p.addScenarios(Case{Line: r.Line, Rows: []string{r.ID}, Requirements: r.Requirements}, r.Scope+" "+cell(caseColumn))
 		}
@@ -65,8 +69,8 @@ var (
 	toBeDone  = regexp.MustCompile(`(?i)^(?:tbd|todo|n/a|<[^>]*>)\W*$`)
 )
 
-// inWords returns text unless it is only a dash or a placeholder.
-func inWords(text string) string {
+// meaningfulText returns text unless it is only a dash or a placeholder.
+func meaningfulText(text string) string {
 	if !anyLetter.MatchString(text) || toBeDone.MatchString(text) {
 		return ""
 	}
@@ -74,15 +78,15 @@ func inWords(text string) string {
 }
 
 var (
-	lineBreak  = regexp.MustCompile(`(?i)<br\s*/?>`)
-	anyCall    = regexp.MustCompile(`^[A-Za-z./][\w.+/-]*\s+[^\s=→:]`)
-	bareTool   = regexp.MustCompile(`^[a-z][a-z\d-]+$`)
-	goesOnWith = regexp.MustCompile(`^(?:[\s,;+&·]|and\b|then\b)*$`)
+	lineBreak        = regexp.MustCompile(`(?i)<br\s*/?>`)
+	anyCall          = regexp.MustCompile(`^[A-Za-z./][\w.+/-]*\s+[^\s=→:]`)
+	bareTool         = regexp.MustCompile(`^[a-z][a-z\d-]+$`)
+	commandSeparator = regexp.MustCompile(`^(?:[\s,;+&·]|and\b|then\b)*$`)
 )
 
-// runnable returns the commands in a cell that says where a row runs, in which any code with arguments
+// commandsInCell returns the commands in a cell that says where a row runs, in which any code with arguments
 // is one. It also reports whether the cell asks for more than they do, since the row must not pass then.
-func runnable(text string) (commands []string, more bool) {
+func commandsInCell(text string) (commands []string, more bool) {
 	text = lineBreak.ReplaceAllString(text, "; ")
 	prose := markdown.Prose(text)
 	outside := markdown.WithoutRemarks(text)
@@ -93,17 +97,22 @@ func runnable(text string) (commands []string, more bool) {
 	commands = slices.DeleteFunc(all, func(c string) bool { return !bare[c] })
 	for _, span := range markdown.Spans(text) {
 		code := strings.TrimPrefix(rowPrefix.ReplaceAllString(span.Code, ""), "$ ")
-		isTool := bareTool.MatchString(code) && goesOnWith.MatchString(prose[end:span.Start]) && (end > 0 || span.End == len(text))
+		standsAlone := end > 0 || span.End == len(text)
+		isTool := bareTool.MatchString(code) && commandSeparator.MatchString(prose[end:span.Start]) && standsAlone
+		isCall := anyCall.MatchString(code) && !prosePhrase.MatchString(code)
 		end = span.End
 		switch {
-		case !known[code] && !isTool && (!anyCall.MatchString(code) || phrase.MatchString(code)):
-		case outside[span.Start] == ' ', placeholder.MatchString(code), neverEnds.MatchString(code), meantToFail.MatchString(prose[end:]):
+		case !known[code] && !isTool && !isCall:
+		case outside[span.Start] == ' ', placeholder.MatchString(code), serverCommand.MatchString(code), meantToFail.MatchString(prose[end:]):
 			more = true
 		default:
 			commands = append(commands, code)
 		}
 	}
-	return unique(commands), more || len(commands) > 0 && moreInWords.MatchString(markdown.Prose(outside)) && len(rowIDsIn(prose[end:])) == 0
+	if len(commands) > 0 && moreInWords.MatchString(markdown.Prose(outside)) && len(rowIDsIn(prose[end:])) == 0 {
+		more = true
+	}
+	return unique(commands), more
 }
 
 // completeRows adds to each row what the trace, the activities and the other rows say of it.
@@ -133,11 +142,12 @@ func (p *TestingPlan) completeRows() {
 // A rowSource is where a row's commands come from.
 type rowSource struct {
 	commands []string // These are its own, or else those of its activities.
-	runsIn   []int    // These are the places of the rows whose commands it has too.
+	runsIn   []int    // These are the indexes of the rows whose commands it has too.
 }
 
 func (p *TestingPlan) sourceOf(r Row) rowSource {
-	if !r.Applies || manualType.MatchString(r.Type) || manualType.MatchString(r.Where) { // any command is a step of what a person does
+	// A command in a manual row is only a step of what a person does.
+	if !r.Applies || manualType.MatchString(r.Type) || manualType.MatchString(r.Where) {
 		return rowSource{}
 	}
 	source := rowSource{commands: r.Commands}

@@ -14,63 +14,63 @@ import (
 
 // A Spec is a task document, with what it cites from the documents beside it.
 type Spec struct {
-	Name         string   // the folder's name, or the file's where that is not tasks.*
-	Title        string   // the document's first heading
-	Dialect      string   // the kind of document, such as "the-loop"
-	Detected     bool     // nobody named the dialect
-	Options      Options  // with which it is read as it was, and its document is edited
-	Status       string   // from the front matter; it holds nothing up
-	Path         string   // of the task document, as it was given
-	Companions   []string // paths of the documents beside it
-	Tasks        []Task   // the runnable leaves, in document order
+	Name         string   // The name is the folder's, or the file's where that is not tasks.*.
+	Title        string   // The title is the document's first heading.
+	Dialect      string   // The dialect is the kind of document, such as "the-loop".
+	Detected     bool     // The dialect was detected, and not named.
+	Options      Options  // These options read the document the same way again, and edit it.
+	Status       string   // The status comes from the front matter. It blocks nothing.
+	Path         string   // This is the task document's path, as it was given.
+	Companions   []string // These are the paths of the documents beside it.
+	Tasks        []Task   // These are the runnable leaves, in document order.
 	Checkpoints  []Checkpoint
 	Requirements []Requirement
-	Testing      *TestingPlan // nil without one
-	Context      []Excerpt    // of the documents beside it, for every task
-	Diagnostics  []Diagnostic // by document, and then by line
-	StepsInOrder int          // with [Options].Eager: how long the critical path is without that
+	Testing      *TestingPlan // This is nil if the spec has no testing plan.
+	Context      []Excerpt    // Every task is shown these parts of the documents beside it.
+	Diagnostics  []Diagnostic // These are sorted by document, and then by line.
+	StepsInOrder int          // With [Options].Eager, this is how long the critical path would be without it.
 
 	src        []byte
 	companions companions
-	checkout   *checkout.Checkout // nil outside one
-	wholes     []whole
-	added      []addition // that its document does not have
-	mark       string     // that its dialect ticks a box with, if not x
-	edges      int        // that its reader has come upon
+	checkout   *checkout.Checkout // This is nil if the document is not in a checkout.
+	taskGroups []taskGroup
+	added      []addition // These tasks are in the spec, but not in its document.
 
-	requirementLetters map[string]bool // These begin the ids of its requirements.
+	// The graph was built from graphNodes when the spec was read. It is nil if there is a cycle.
+	graph      *dag.Graph
+	graphNodes []dag.Node
 }
 
 // A Task is one node of the plan.
 type Task struct {
-	ID                   string // as the document writes it, without dot or emphasis
+	ID                   string // The id is as the document writes it, without a dot or emphasis.
 	Title                string
-	Text                 string // all that the document says of it, less its box
-	Group                string // the heading that it stands under, if that names a group
-	Parent               string // the task that it is a sub-task of, if any
-	Finding              string // the review phase that asked for it, if any
+	Text                 string // This is all that the document says of the task, without its box.
+	Group                string // This is the heading above the task, if that names a group.
+	Parent               string // This is the task that it is a sub-task of, if any.
+	Finding              string // This is the review phase that asked for it, if any.
 	Line                 int
-	Boxed                bool // it has a box; a heading may have none
-	Done                 bool // its box is ticked
+	Boxed                bool // The task has a box. A heading may have none.
+	Done                 bool // Its box is ticked.
 	Optional             bool
-	Shelved              bool // the document has it as cancelled or deferred, or its parent as done
+	Shelved              bool // The document has it as cancelled or deferred, or its parent as done.
 	Kind                 Kind
-	KindReason           string   // why it has that kind
-	Files                []string // that it names
-	Resources            []string // that no other task may use while it is at work
-	Agent, Model, Effort string   // its own, if it names them
+	KindReason           string   // This says why it has that kind.
+	Files                []string // The task names these files.
+	Resources            []string // No other task may use these while it is at work.
+	Agent, Model, Effort string   // These are empty unless the task names them.
 	Edges                []Edge
 	Requirements         []string
 	Test                 Test
 	Cited                []Excerpt
-	Required             []Excerpt // those of them that are requirements
+	Required             []Excerpt // These are the cited excerpts that are requirements.
 
-	end       int // its last line
-	marks     []mark
-	groups    []string        // every heading above it, in lower case
-	maybeRows []string        // all in its test that looks like the id of a row
-	lines     [labelCount]int // of its first field with each label
-	citesAll  bool            // its requirements are "all"
+	end       int // This is the task's last line.
+	marks     []doneMark
+	headings  []string        // These are all the headings above it, in lower case.
+	maybeRows []string        // These words of its test look like the ids of rows.
+	lines     [labelCount]int // This has the line of its first field with each label.
+	citesAll  bool            // Its requirements are "all".
 }
 
 // An Edge says that a task waits for the task On, and where the document says so.
@@ -87,11 +87,11 @@ type Origin string
 const (
 	FromField   Origin = "field"
 	FromDiagram Origin = "diagram"
-	FromOrder   Origin = "order" // of the document
+	FromOrder   Origin = "order" // The task follows the other in the document.
 	FromSubTask Origin = "sub-task"
 	FromWaves   Origin = "waves"
-	FromPhase   Origin = "phase" // it opens one, and so waits for the one before
-	FromProse   Origin = "prose" // on which stories need which
+	FromPhase   Origin = "phase" // The task opens a phase, and so waits for the phase before.
+	FromProse   Origin = "prose" // The prose says that its story needs the other's.
 )
 
 // Implied reports whether such an edge is only its dialect's convention.
@@ -99,21 +99,21 @@ func (o Origin) Implied() bool { return o == FromOrder || o == FromPhase }
 
 // A Test is what a task says about its proof. Any part may be empty.
 type Test struct {
-	Text      string   `json:"text,omitempty"`      // the field as it was written
-	Commands  []string `json:"commands,omitempty"`  // shell commands, from the repository's root
-	Paths     []string `json:"paths,omitempty"`     // test files or folders, some with "::name"
-	Rows      []string `json:"rows,omitempty"`      // rows of the testing plan
-	Scenarios []string `json:"scenarios,omitempty"` // by title
+	Text      string   `json:"text,omitempty"`      // This is the field as it was written.
+	Commands  []string `json:"commands,omitempty"`  // These shell commands run from the repository's root.
+	Paths     []string `json:"paths,omitempty"`     // These are test files or folders, some with "::name".
+	Rows      []string `json:"rows,omitempty"`      // These are ids of rows of the testing plan.
+	Scenarios []string `json:"scenarios,omitempty"` // These are the titles of scenarios.
 	// RowCommands are those of its rows, where it names no command itself. Its paths and scenarios narrow them.
 	RowCommands []string `json:"row_commands,omitempty"`
-	RunsPlan    bool     `json:"runs_plan,omitempty"`  // it is a check that runs the whole testing plan
-	RunsSuite   bool     `json:"runs_suite,omitempty"` // it is a check that names the tests, and no command
+	RunsPlan    bool     `json:"runs_plan,omitempty"`  // The task is a check that runs the whole testing plan.
+	RunsSuite   bool     `json:"runs_suite,omitempty"` // The task is a check that names the tests, and no command.
 	MustFail    bool     `json:"must_fail,omitempty"`
 }
 
 // An Excerpt is a requirement or a design section that a task cites.
 type Excerpt struct {
-	Source string `json:"source"` // such as "requirements.md, R1.2"
+	Source string `json:"source"` // An example is "requirements.md, R1.2".
 	Text   string `json:"text"`
 }
 
@@ -121,9 +121,9 @@ type Excerpt struct {
 type Checkpoint struct {
 	Text     string
 	Line     int
-	Each     bool     // it follows every task
-	After    []string // the tasks that it covers; none with Each, or where the document does not say
-	Commands []string // none if it is only prose. One may have [Changed] in it
+	Each     bool     // The checkpoint follows every task.
+	After    []string // It covers these tasks. There are none with Each, or where the document does not say.
+	Commands []string // There are none if it is only prose. A command may have [Changed] in it.
 }
 
 // Changed stands in a checkpoint's command for the files that the covered tasks changed.
@@ -140,7 +140,13 @@ func (t Task) DependsOn() []string {
 
 // Graph returns the plan as a graph. It fails if the tasks have a cycle.
 func (s *Spec) Graph() (*dag.Graph, error) {
-	return dag.New(s.nodes())
+	// Building a large graph is slow, but a caller may have changed the tasks since the spec was read.
+	nodes := s.nodes()
+	same := func(a, b dag.Node) bool { return a.ID == b.ID && slices.Equal(a.DependsOn, b.DependsOn) }
+	if s.graph != nil && slices.EqualFunc(nodes, s.graphNodes, same) {
+		return s.graph, nil
+	}
+	return dag.New(nodes)
 }
 
 func (s *Spec) nodes() []dag.Node {
@@ -178,6 +184,11 @@ func (d Diagnostic) String() string {
 	return fmt.Sprintf("%s:%d: %s: %s [%s]", d.File, d.Line, d.Severity, d.Message, d.Code)
 }
 
+// report adds a diagnostic about the task document.
 func (s *Spec) report(severity Severity, code string, line int, format string, args ...any) {
-	s.Diagnostics = append(s.Diagnostics, Diagnostic{severity, code, s.Path, line, fmt.Sprintf(format, args...)})
+	s.reportIn(s.Path, severity, code, line, format, args...)
+}
+
+func (s *Spec) reportIn(file string, severity Severity, code string, line int, format string, args ...any) {
+	s.Diagnostics = append(s.Diagnostics, Diagnostic{severity, code, file, line, fmt.Sprintf(format, args...)})
 }

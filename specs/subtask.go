@@ -22,18 +22,19 @@ func (o Options) AddSubTask(src []byte, parent, id, title string) []byte {
 }
 
 func subTask(parent, id, title string) addition {
-	return addition{behind: parent, id: id, title: markdown.OneLine(title), field: "_Sub-task of:_ " + parent}
+	return addition{after: parent, id: id, title: markdown.OneLine(title), field: "_Sub-task of:_ " + parent}
 }
 
 // WithSubTask returns the spec as it is after [AddSubTask]. The title may not
 // carry fields, since a command in one would run without anyone's consent.
 func (s *Spec) WithSubTask(parent, id, title string) (*Spec, error) {
-	grown := s.with(subTask(parent, id, title))
-	i := slices.IndexFunc(grown.Tasks, func(t Task) bool { return t.ID == id })
-	switch fields := fieldsIn(&markdown.Block{Text: title}, 1); {
-	case len(fields) > 0:
+	if fields := fieldsIn(&markdown.Block{Text: title}, 1); len(fields) > 0 {
 		return nil, errors.New("a sub-task is only a title; write its test or its dependencies in the task document")
-	case i < 0 || len(grown.Tasks) != len(s.Tasks)+1 || grown.Tasks[i].Title == "" || grown.Tasks[i].Parent != parent || grown.Has(Error):
+	}
+	grown := s.withAddition(subTask(parent, id, title))
+	i := slices.IndexFunc(grown.Tasks, func(t Task) bool { return t.ID == id })
+	readsBack := i >= 0 && grown.Tasks[i].Title != "" && grown.Tasks[i].Parent == parent
+	if !readsBack || len(grown.Tasks) != len(s.Tasks)+1 || grown.Has(Error) {
 		return nil, fmt.Errorf("%q cannot be added under task %s of %s", title, parent, s.Path)
 	}
 	grown.trace(s.companions)
@@ -42,48 +43,61 @@ func (s *Spec) WithSubTask(parent, id, title string) (*Spec, error) {
 
 // An addition is a task that loop writes into a document.
 type addition struct {
-	behind           string // the task that it follows; "" for the last
+	after            string // The new task follows this one, or the last if this is empty.
 	id, title, field string
-	detail           string // is fenced, so that nothing in it is read as a field
+	detail           string // The detail is fenced, so that nothing in it is read as a field.
 }
 
-// amends reports whether loop writes more than ticks into a document. Another tool's stays that tool's.
-func (o Options) amends(src []byte) bool {
-	return o.Dialect == theLoop || o.Dialect == "" && documentOf(src).detect("") == theLoop
+// canAmend reports whether loop writes more than ticks into a document. It does so only in its own dialect.
+func (o Options) canAmend(src []byte) bool {
+	return o.Dialect == theLoop.name || o.Dialect == "" && newDocument("", src).detect() == theLoop
 }
 
-// with returns the spec with one more task, and without what its companions add. Where the document cannot have it, only the spec does.
-func (s *Spec) with(t addition) *Spec {
+// withAddition returns the spec with one more task, and without what its companions add. Where the document cannot have it, only the spec does.
+func (s *Spec) withAddition(t addition) *Spec {
 	grown := s.Options.Parse(s.Path, s.Options.add(s.src, t))
-	if s.Dialect == theLoop {
+	if s.Dialect == theLoop.name {
 		return grown
 	}
 	for _, t := range append(slices.Clip(s.added), t) {
 		at := len(grown.Tasks)
-		if t.behind != "" {
-			at = 1 + slices.IndexFunc(grown.Tasks, func(other Task) bool { return other.ID == t.behind })
+		if t.after != "" {
+			at = 1 + slices.IndexFunc(grown.Tasks, func(other Task) bool { return other.ID == t.after })
 		}
 		if at == 0 || slices.ContainsFunc(grown.Tasks, func(other Task) bool { return other.ID == t.id }) {
 			return grown
 		}
-		alone := Options{Dialect: theLoop}.Parse(s.Path, []byte(strings.Join(addition{id: "0", title: t.title, field: t.field, detail: t.detail}.lines(""), "\n")))
-		task, above := alone.Tasks[0], grown.Tasks[at-1]
-		task.ID, task.Text, task.Line, task.end, task.Boxed, task.marks = t.id, t.id+strings.TrimPrefix(task.Text, "0"), above.Line, above.Line, false, nil
-		grown.Tasks, grown.added = slices.Insert(grown.Tasks, at, task), append(grown.added, t)
+		grown.Tasks = slices.Insert(grown.Tasks, at, t.task(s.Path, grown.Tasks[at-1].Line))
+		grown.added = append(grown.added, t)
 	}
-	linkSubTasks(grown, indexTasks(grown.Tasks))
+	r := &reader{spec: grown}
+	r.linkSubTasks(indexTasks(grown.Tasks))
 	return grown
+}
+
+// task returns the addition as a task that has no box in the document, and is said to stand on a given line.
+func (t addition) task(path string, line int) Task {
+	// The real id may have a form that the-loop does not read.
+	standIn := addition{id: "0", title: t.title, field: t.field, detail: t.detail}
+	task := Options{Dialect: theLoop.name}.Parse(path, []byte(strings.Join(standIn.lines(""), "\n"))).Tasks[0]
+	task.ID = t.id
+	task.Text = t.id + strings.TrimPrefix(task.Text, standIn.id)
+	task.Line = line
+	task.end = line
+	task.Boxed = false
+	task.marks = nil
+	return task
 }
 
 // add returns src with a task written into it, or as it is if it cannot be.
 func (o Options) add(src []byte, t addition) []byte {
-	if !o.amends(src) {
+	if !o.canAmend(src) {
 		return src
 	}
 	entries := outlineOf(markdown.Parse(src)).entries
 	i := len(entries) - 1
-	if t.behind != "" {
-		i = slices.IndexFunc(entries, func(e *entry) bool { return e.ID == t.behind })
+	if t.after != "" {
+		i = slices.IndexFunc(entries, func(e *entry) bool { return e.ID == t.after })
 	}
 	if i < 0 || slices.ContainsFunc(entries, func(e *entry) bool { return keyOf(e.ID) == keyOf(t.id) }) {
 		return src
@@ -91,7 +105,7 @@ func (o Options) add(src []byte, t addition) []byte {
 	return markdown.InsertAfter(src, entries[i].end, t.lines(markdown.Lead(src, entries[i].Line)))
 }
 
-// lines writes the task as one that has a lead is written.
+// lines returns the task's Markdown. The lead is the indentation, and any heading marks, of the task before it.
 func (t addition) lines(lead string) []string {
 	margin := lead[:len(lead)-len(strings.TrimLeft(lead, " \t"))]
 	lines := []string{margin + "- [ ] " + t.id + ". " + t.title, margin + "  - " + t.field}
@@ -101,14 +115,15 @@ func (t addition) lines(lead string) []string {
 		margin = ""
 	}
 	if t.detail != "" {
-		lines = append(append(lines, ""), markdown.Fenced(margin, t.detail)...)
+		lines = slices.Concat(lines, []string{""}, markdown.Fenced(margin, t.detail))
 	}
 	return lines
 }
 
 // linkSubTasks has each sub-task wait for what its parent waits for, and the parent for it.
-func linkSubTasks(s *Spec, ids *index) {
-	own := map[int][]Edge{} // of each parent, before its sub-tasks
+func (r *reader) linkSubTasks(ids *taskIndex) {
+	s := r.spec
+	own := map[int][]Edge{} // These are each parent's edges before its sub-tasks were linked.
 	for i := range s.Tasks {
 		child := &s.Tasks[i]
 		if child.Parent == "" {
@@ -116,15 +131,16 @@ func linkSubTasks(s *Spec, ids *index) {
 		}
 		p, found := ids.find(child.Parent)
 		if !found {
-			s.report(Error, "unknown-id", child.Line, "task %s is a sub-task of %s, which does not exist; correct the id or remove the field", child.ID, child.Parent)
+			s.report(Error, "unknown-id", child.Line,
+				"task %s is a sub-task of %s, which does not exist; correct the id or remove the field", child.ID, child.Parent)
 			continue
 		}
 		parent := &s.Tasks[p]
 		if _, seen := own[p]; !seen {
 			own[p] = slices.Clip(parent.Edges)
 		}
-		s.edges += len(own[p])
-		if s.edges > mostEdges {
+		r.edges += len(own[p])
+		if r.edges > maxEdges {
 			return
 		}
 		for _, e := range own[p] {

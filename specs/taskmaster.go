@@ -8,8 +8,47 @@ import (
 	"strings"
 
 	"github.com/loop/loop/specs/internal/data"
-	"github.com/loop/loop/specs/internal/saved"
+	"github.com/loop/loop/specs/internal/markdown"
 )
+
+var taskMaster = &dialect{
+	name:    "task-master",
+	aliases: []string{"taskmaster"},
+	detect:  detectTaskMaster,
+	read:    readTaskMaster,
+	companions: []companion{
+		{"../docs/prd.txt", asContext},
+		{"../docs/prd.md", asContext},
+	},
+	find:       findTaskMaster,
+	structured: true,
+}
+
+func detectTaskMaster(d *document) evidence {
+	// A JSON object with "depends_on" is the plain YAML form, written as JSON.
+	if d.isJSONObject() && !d.hasYAMLName() && !strings.Contains(d.text, `"depends_on"`) {
+		return byFormat
+	}
+	if !d.isJSONObject() && strings.HasSuffix(d.path, ".json") {
+		return byFormat
+	}
+	return noEvidence
+}
+
+func findTaskMaster(root string) []string {
+	for _, folder := range []string{".taskmaster/tasks", "tasks"} {
+		if path := documentIn(filepath.Join(root, folder), "tasks.json"); path != "" {
+			return []string{path}
+		}
+	}
+	return nil
+}
+
+type taskMasterReader struct {
+	*reader
+	records []*record
+	byID    map[string]*record
+}
 
 // A record is a task of Task Master's, or a group of subtasks.
 type record struct {
@@ -20,45 +59,49 @@ type record struct {
 }
 
 // readTaskMaster reads tasks.json, in which only dependencies order the tasks.
-func readTaskMaster(s *Spec, d *document) {
-	root, fault := data.JSON(d.text)
-	if fault != nil {
-		s.reportFault(fault)
+func readTaskMaster(r *reader) {
+	root, parseErr := data.JSON(r.doc.text)
+	if parseErr != nil {
+		r.reportParseError(parseErr)
 		return
 	}
-	var records []*record
-	byID := map[string]*record{}
-	var read func(list *data.Value, parent *record)
-	read = func(list *data.Value, parent *record) {
-		for i, v := range list.Each() {
-			r := &record{Value: v, id: cmp.Or(idOf(v.Get("id")), strconv.Itoa(i+1)), parent: parent}
-			if parent != nil && !strings.HasPrefix(r.id, parent.id+".") {
-				r.id = parent.id + "." + r.id
-			}
-			if first := byID[r.id]; first != nil {
-				s.report(Error, "duplicate-id", v.Line, "the id %s is used again (first on line %d); give this task an id of its own", r.id, first.Line)
-			} else if s.checkID(r.id, v) {
-				records = append(records, r)
-				byID[r.id] = r
-				read(v.Get("subtasks"), r)
-				s.addRecord(r, d)
-			}
+	m := &taskMasterReader{reader: r, byID: map[string]*record{}}
+	m.readRecords(m.tasksOfTag(root), nil)
+	for _, rec := range m.records {
+		for _, dep := range rec.Get("dependencies").Each() {
+			m.linkRecord(rec, dep)
 		}
 	}
-	read(s.tasksOfTag(root), nil)
-	for _, r := range records {
-		for _, dep := range r.Get("dependencies").Each() {
-			s.linkRecord(r, dep, byID)
+	r.normalizeEdges()
+}
+
+func (m *taskMasterReader) readRecords(list *data.Value, parent *record) {
+	for i, v := range list.Each() {
+		r := &record{Value: v, id: cmp.Or(idOf(v.Get("id")), strconv.Itoa(i+1)), parent: parent}
+		if parent != nil && !strings.HasPrefix(r.id, parent.id+".") {
+			r.id = parent.id + "." + r.id
 		}
+		if first := m.byID[r.id]; first != nil {
+			m.spec.report(Error, "duplicate-id", v.Line,
+				"the id %s is used again (first on line %d); give this task an id of its own", r.id, first.Line)
+			continue
+		}
+		if !m.checkID(r.id, v) {
+			continue
+		}
+		m.records = append(m.records, r)
+		m.byID[r.id] = r
+		m.readRecords(v.Get("subtasks"), r)
+		m.addRecord(r)
 	}
-	s.settle()
 }
 
 // idOf reads 2.0 as 2. Subtasks count from 1.
 func idOf(v *data.Value) string { return strings.TrimSuffix(v.String(), ".0") }
 
 // tasksOfTag returns the list that the options name, or else master's, or the only one. Older files have no tags.
-func (s *Spec) tasksOfTag(root *data.Value) *data.Value {
+func (m *taskMasterReader) tasksOfTag(root *data.Value) *data.Value {
+	s := m.spec
 	if tasks := root.Get("tasks"); tasks != nil && tasks.Kind == data.List {
 		return tasks
 	}
@@ -84,7 +127,7 @@ func (s *Spec) tasksOfTag(root *data.Value) *data.Value {
 func currentTag(path string) string {
 	for _, folder := range []string{"..", "."} {
 		src, _ := readLimited(filepath.Join(filepath.Dir(path), folder, "state.json"))
-		if state, _ := data.JSON(saved.Text(src)); state.Get("currentTag") != nil {
+		if state, _ := data.JSON(markdown.Decode(src)); state.Get("currentTag") != nil {
 			return state.Get("currentTag").String()
 		}
 	}
@@ -93,9 +136,15 @@ func currentTag(path string) string {
 
 func (r *record) describe() string {
 	lines := []string{r.id + ". " + r.Get("title").String()}
-	for _, part := range [][2]string{{"description", ""}, {"details", ""}, {"acceptanceCriteria", "Acceptance criteria: "}, {"testStrategy", "How to test it: "}} {
-		if text := strings.Join(r.Get(part[0]).Strings(), "\n"); text != "" {
-			lines = append(lines, part[1]+text)
+	parts := []struct{ key, label string }{
+		{"description", ""},
+		{"details", ""},
+		{"acceptanceCriteria", "Acceptance criteria: "},
+		{"testStrategy", "How to test it: "},
+	}
+	for _, part := range parts {
+		if text := strings.Join(r.Get(part.key).Strings(), "\n"); text != "" {
+			lines = append(lines, part.label+text)
 		}
 	}
 	return strings.Join(lines, "\n\n")
@@ -107,52 +156,66 @@ func (r *record) has(statuses ...string) bool {
 
 func (r *record) done() bool { return r.has("done", "completed") }
 
-// setAside is also true of what was left open when its parent was closed.
-func (r *record) setAside() bool {
-	return r != nil && (r.has("cancelled", "canceled", "deferred") || r.parent.setAside() || r.parent != nil && r.parent.done() && !r.done())
+// shelved reports whether the task is cancelled or deferred, or was left open when its parent was closed.
+func (r *record) shelved() bool {
+	if r.has("cancelled", "canceled", "deferred") {
+		return true
+	}
+	if r.parent == nil {
+		return false
+	}
+	return r.parent.shelved() || r.parent.done() && !r.done()
 }
 
-// addRecord adds a task, unless its subtasks have been.
-func (s *Spec) addRecord(r *record, d *document) {
+// addRecord adds a record as a task, or as a group if its subtasks have been added.
+func (m *taskMasterReader) addRecord(r *record) {
+	s := m.spec
 	done := r.done()
-	tick := setting(r.Value, "status", `"done"`, d.text)
+	tick := setKeyMark(r.Value, "status", `"done"`, m.doc.text)
 	tick.ticked = done
 	if len(r.leaves) > 0 {
 		context := Excerpt{"the group that this task is in", r.describe()}
 		for _, task := range r.leaves {
 			s.Tasks[task].Cited = append(s.Tasks[task].Cited, context)
 		}
-		s.wholes = append(s.wholes, whole{r.id, []mark{tick}, r.leaves})
+		s.taskGroups = append(s.taskGroups, taskGroup{r.id, []doneMark{tick}, r.leaves})
 		return
 	}
-	e := entry{Task: Task{ID: r.id, Title: cleanTitle(r.Get("title").String()), Text: r.describe(), Line: r.Line, Boxed: true, Done: done, marks: []mark{tick}}}
+	e := entry{Task: Task{
+		ID:    r.id,
+		Title: cleanTitle(r.Get("title").String()),
+		Text:  r.describe(),
+		Line:  r.Line,
+		Boxed: true,
+		Done:  done,
+		marks: []doneMark{tick},
+	}}
 	if r.parent != nil {
 		e.Group = r.parent.id + ". " + cleanTitle(r.parent.Get("title").String())
-		e.groups = []string{strings.ToLower(r.parent.Get("title").String())}
+		e.headings = []string{strings.ToLower(r.parent.Get("title").String())}
 	}
 	t := e.complete(s)
 	t.takeCommands(nil)
-	if r.setAside() {
-		t.Shelved = true
-	}
+	t.Shelved = r.shelved()
 	for ; r != nil; r = r.parent {
 		r.leaves = append(r.leaves, len(s.Tasks))
 	}
 	s.Tasks = append(s.Tasks, t)
 }
 
-// linkRecord reads one dependency. Of a subtask, one without a dot names a sibling, if it has that.
-func (s *Spec) linkRecord(r *record, dep *data.Value, byID map[string]*record) {
-	on := byID[idOf(dep)]
+// linkRecord reads one dependency. In a subtask, an id without a dot names a sibling, if there is such a one.
+func (m *taskMasterReader) linkRecord(r *record, dep *data.Value) {
+	on := m.byID[idOf(dep)]
 	if r.parent != nil && !strings.Contains(idOf(dep), ".") {
-		if sibling := byID[r.parent.id+"."+idOf(dep)]; sibling != r {
+		if sibling := m.byID[r.parent.id+"."+idOf(dep)]; sibling != r {
 			on = cmp.Or(sibling, on)
 		}
 	}
 	switch {
 	case on == nil:
-		s.report(Warning, "ignored-dependency", dep.Line, "task %s depends on %q, which names no task and is ignored; write its id, or remove it", r.id, dep)
+		m.spec.report(Warning, "ignored-dependency", dep.Line,
+			"task %s depends on %q, which names no task and is ignored; write its id, or remove it", r.id, dep)
 	case !strings.HasPrefix(r.id+".", on.id+".") && !strings.HasPrefix(on.id, r.id+"."):
-		s.link(r.leaves, on.leaves, FromField, dep.Line)
+		m.link(r.leaves, on.leaves, FromField, dep.Line)
 	}
 }

@@ -24,7 +24,9 @@ func WithoutTemplate(text string) string {
 	var kept []string
 	for i, l := range lines {
 		// What is dropped would leave a blank line on each side.
-		spare := l.isBlank() && i > 0 && lines[i-1].dropped && (len(kept) == 0 || strings.TrimSpace(kept[len(kept)-1]) == "")
+		followsBlank := len(kept) == 0 || strings.TrimSpace(kept[len(kept)-1]) == ""
+		followsDropped := i > 0 && lines[i-1].dropped
+		spare := l.isBlank() && followsDropped && followsBlank
 		if !l.dropped && !spare {
 			kept = append(kept, l.written)
 		}
@@ -65,10 +67,10 @@ func drop(lines []writtenLine) {
 	}
 }
 
-// runEnd returns the first line after start that does not go on with it.
-func runEnd(lines []writtenLine, start int, goesOn func(writtenLine) bool) int {
+// runEnd returns the first line after start that does not continue it.
+func runEnd(lines []writtenLine, start int, continues func(writtenLine) bool) int {
 	end := start + 1
-	for end < len(lines) && goesOn(lines[end]) {
+	for end < len(lines) && continues(lines[end]) {
 		end++
 	}
 	return end
@@ -122,9 +124,12 @@ func dropComments(lines []writtenLine) {
 var (
 	// Spec Kit's plan has sections that tell its own commands what to do. A design may have a real
 	// section of such a name, so what it says must give it away too.
-	authoringTitle = regexp.MustCompile(`(?i)^\W*(?:execution flow|progress tracking|phase [0-3]\+?:|quick guidelines|review & acceptance checklist|execution status|task generation rules|validation checklist|documentation \(this feature\))`)
-	authoringText  = regexp.MustCompile(`(?i)command scope|\(main\)|this template|(?:^|[\s(\x60])/(?:speckit\.)?(?:plan|tasks|specify)\b\x60? command|/speckit\.|NEEDS CLARIFICATION|` +
-		`extract entities from|checked by main|during main\(\)|updated by main|applied during main|during execution flow|# this file|(?-i:\bSTOP\b)`)
+	authoringTitle = regexp.MustCompile(`(?i)^\W*(?:execution flow|progress tracking|phase [0-3]\+?:|quick guidelines|` +
+		`review & acceptance checklist|execution status|task generation rules|validation checklist|documentation \(this feature\))`)
+	authoringText = regexp.MustCompile(`(?i)command scope|\(main\)|this template|` +
+		`(?:^|[\s(\x60])/(?:speckit\.)?(?:plan|tasks|specify)\b\x60? command|/speckit\.|NEEDS CLARIFICATION|` +
+		`extract entities from|checked by main|during main\(\)|updated by main|applied during main|during execution flow|# this file|` +
+		`(?-i:\bSTOP\b)`)
 )
 
 func dropAuthoringSections(lines []writtenLine) {
@@ -160,13 +165,15 @@ func dropLayoutOptions(lines []writtenLine) {
 
 var (
 	// These are the first words of paragraphs in the templates of Spec Kit and cc-sdd.
-	instruction = regexp.MustCompile(`^[^\pL\pN]*(?:(?:Note|IMPORTANT|Purpose|Approach|Warning|Tests)\W+)?(?:` +
-		`ACTION REQUIRED\W*(?::|$)|GATE: (?:Must pass before Phase|Checked by main|.*Phase 0)|Fill ONLY if|This template is filled in|The /\S+ command STOPS|` +
+	templateInstruction = regexp.MustCompile(`^[^\pL\pN]*(?:(?:Note|IMPORTANT|Purpose|Approach|Warning|Tests)\W+)?(?:` +
+		`ACTION REQUIRED\W*(?::|$)|GATE: (?:Must pass before Phase|Checked by main|.*Phase 0)|Fill ONLY if|This template is filled in|` +
+		`The /\S+ command STOPS|` +
 		`The examples below include|Examples? of (?:foundational tasks|marking unclear)|Paths shown below assume|` +
 		`Provide sufficient detail to ensure implementation|Include essential sections that|Approaching 1000 lines|Sections may be reordered|` +
 		`State the responsibility boundary of this spec|\d-\d paragraphs max$)`)
 	// These begin remarks of one line in cc-sdd's design, which authors often leave among their own.
-	remark = regexp.MustCompile(`^[> _]*(?:Reference detailed discovery notes in|Capture key decisions in text and|Supporting sections below should remain|` +
+	templateRemark = regexp.MustCompile(`^[> _]*(?:Reference detailed discovery notes in|Capture key decisions in text and|` +
+		`Supporting sections below should remain|` +
 		`Keep rationale concise here|For repeated structures, describe the pattern|Each file should have one clear responsibility. Group|` +
 		`Avoid duplicating what Components and|Describe flow-level decisions|Omit this section only when|Skip this section entirely for|` +
 		`Skip subsections that are not relevant|Provide only the diagrams needed|Provide a quick reference before diving|Map each requirement ID|` +
@@ -180,12 +187,13 @@ func dropInstructions(lines []writtenLine) {
 		case l.isCode(), l.dropped:
 		case l.Kind == markdown.Heading:
 			lines[i].written = headingRemark.ReplaceAllString(l.written, "")
-		case remark.MatchString(l.written):
+		case templateRemark.MatchString(l.written):
 			lines[i].dropped = true
-		case instruction.MatchString(l.written):
+		case templateInstruction.MatchString(l.written):
 			drop(lines[i:runEnd(lines, i, func(next writtenLine) bool {
 				wraps := next.Kind == markdown.Paragraph && !next.isBlank() && !strings.HasPrefix(next.Text, "**")
-				return wraps || next.Kind == markdown.Item && (l.Kind == markdown.Item || strings.HasSuffix(l.Text, ":"))
+				opensList := l.Kind == markdown.Item || strings.HasSuffix(l.Text, ":")
+				return wraps || next.Kind == markdown.Item && opensList
 			})])
 		}
 	}
@@ -215,7 +223,8 @@ func dropEmptiedSections(lines []writtenLine) {
 		if l.Kind != markdown.Heading {
 			continue
 		}
-		if section := lines[i:sectionEnd(lines, i)]; slices.ContainsFunc(section, wasDropped) && !slices.ContainsFunc(section, remains) {
+		section := lines[i:sectionEnd(lines, i)]
+		if slices.ContainsFunc(section, wasDropped) && !slices.ContainsFunc(section, remains) {
 			drop(section)
 		}
 	}

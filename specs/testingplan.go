@@ -12,8 +12,8 @@ import (
 // A TestingPlan says how a spec's work will be proved.
 type TestingPlan struct {
 	Path  string
-	Rows  []Row  // the matrix
-	Cases []Case // the trace
+	Rows  []Row  // The rows are the plan's matrix.
+	Cases []Case // The cases are the plan's trace.
 
 	activities []activity
 	index      planIndex
@@ -24,24 +24,24 @@ type Row struct {
 	ID           string   `json:"id"`
 	Type         string   `json:"type,omitempty"`
 	Scope        string   `json:"scope,omitempty"`
-	Where        string   `json:"where,omitempty"` // as it was written
+	Where        string   `json:"where,omitempty"` // This is the cell as it was written.
 	Line         int      `json:"line"`
 	Applies      bool     `json:"applies"`
-	Reason       string   `json:"reason,omitempty"` // why it does not apply
+	Reason       string   `json:"reason,omitempty"` // This says why the row does not apply.
 	Commands     []string `json:"commands,omitempty"`
-	Manual       bool     `json:"manual,omitempty"`   // it needs a person
-	Attested     bool     `json:"attested,omitempty"` // someone has ticked all its activities
+	Manual       bool     `json:"manual,omitempty"`   // The row needs a person.
+	Attested     bool     `json:"attested,omitempty"` // Someone has ticked all its activities.
 	Requirements []string `json:"requirements,omitempty"`
 }
 
 // A Case is one thing that rows prove of requirements.
 type Case struct {
 	Title              string
-	Scenario           bool // it is planned as a scenario of this title, and not only described
+	Scenario           bool // The case is planned as a scenario with this title, and not only described.
 	Rows, Requirements []string
 	Line               int
 
-	cited string // what the trace says that it proves, as it was written
+	cited string // This is what the trace says that the case proves, as it was written.
 }
 
 // An activity is a box in the plan's checklist.
@@ -50,7 +50,7 @@ type activity struct {
 	text           string
 	done           bool
 	rows, commands []string
-	manual         bool // it asks for more than commands can show
+	manual         bool // The activity asks for more than commands can show.
 }
 
 // Row returns the row with an id, or else the one that it is a part of, as T9a is of T9.
@@ -100,8 +100,7 @@ func readTestingPlan(path string, doc *markdown.Document) *TestingPlan {
 		case b.Kind == markdown.Item:
 			items = append(items, b)
 		case !isTable:
-		case t.Column(idColumn) >= 0 && (t.Column(appliesColumn) >= 0 || t.Column(whereColumn) >= 0 && t.Column(caseColumn) < 0 ||
-			t.Column(typeColumn) >= 0 && len(p.Rows) == 0 && (under(matrixSection) || t.Column(whereColumn) >= 0)):
+		case p.isMatrix(t, under(matrixSection)):
 			p.readMatrix(t)
 		default:
 			traces = append(traces, t)
@@ -122,6 +121,19 @@ func readTestingPlan(path string, doc *markdown.Document) *TestingPlan {
 	p.indexTrace()
 	p.completeRows()
 	return p
+}
+
+// isMatrix tells a table of rows from a table of the trace.
+func (p *TestingPlan) isMatrix(t markdown.Table, underMatrixHeading bool) bool {
+	has := func(column *regexp.Regexp) bool { return t.Column(column) >= 0 }
+	switch {
+	case !has(idColumn):
+		return false
+	case has(appliesColumn), has(whereColumn) && !has(caseColumn):
+		return true
+	}
+	isFirstWithTypes := has(typeColumn) && len(p.Rows) == 0
+	return isFirstWithTypes && (underMatrixHeading || has(whereColumn))
 }
 
 func titled(name *regexp.Regexp) func(*markdown.Block) bool {
@@ -153,7 +165,7 @@ func (p *TestingPlan) readTrace(t markdown.Table) {
 		for i := range min(len(t.Head), line.Width()) {
 			p.addScenarios(c, line.Cell(i))
 		}
-		if len(p.Cases) == before && inWords(text) != "" {
+		if len(p.Cases) == before && meaningfulText(text) != "" {
 			c.Title = text
 			c.Scenario = column(scenarioColumn) >= 0
 			c.Requirements = appendNew(c.Requirements, abuseCasesNamed(text)...)
@@ -164,7 +176,8 @@ func (p *TestingPlan) readTrace(t markdown.Table) {
 
 func (p *TestingPlan) addScenarios(c Case, text string) {
 	titles, _ := scenariosIn(lineBreak.ReplaceAllString(text, "; "), false)
-	for _, c.Title = range titles {
+	for _, title := range titles {
+		c.Title = title
 		c.Scenario = true
 		p.Cases = append(p.Cases, c)
 	}
@@ -173,24 +186,25 @@ func (p *TestingPlan) addScenarios(c Case, text string) {
 var (
 	activityLead  = regexp.MustCompile(`^(?:[\s*_,/&+–-]|and\b|[A-Z]{1,3}-?\d+[a-z]?\b)*`)
 	activityLabel = regexp.MustCompile("^[^`]*?\\s\\p{Pd}\\s")
-	// Behind its rows, an activity that is just those goes on with a label or a command. "T2 on Windows" is more.
+	// If an activity is just its rows, a label or a command follows them. "T2 on Windows" asks for more.
 	justRows = regexp.MustCompile("(?i)^(?:$|[—:(`]|(?:green|pass(?:es)?)\\W*$)")
 )
 
 func (p *TestingPlan) readActivity(b *markdown.Block) {
 	text := b.Children[0].Text
-	m := box.FindStringSubmatch(text)
+	m := boxPrefix.FindStringSubmatch(text)
 	text = text[len(m[0]):]
 	lead := activityLead.FindString(text)
 	a := activity{line: b.Line, text: text, done: strings.EqualFold(m[1], "x"), rows: p.rowsNamed(lead)}
-	a.commands, a.manual = runnable(activityLabel.ReplaceAllString(text, ""))
+	a.commands, a.manual = commandsInCell(activityLabel.ReplaceAllString(text, ""))
 	labelled := strings.HasSuffix(lead, " - ") || strings.HasSuffix(lead, " – ") || justRows.MatchString(text[len(lead):])
-	a.manual = a.manual || byHand(text) || len(a.rows) > 0 && len(a.commands) == 0 && !labelled
+	asksForMore := len(a.rows) > 0 && len(a.commands) == 0 && !labelled
+	a.manual = a.manual || saysManual(text) || asksForMore
 	p.activities = append(p.activities, a)
 }
 
 // rowsNamed returns the rows that text names, also those that the matrix lacks. What
-// looks like an id of another sort, such as R2 or S3, is none.
+// looks like an id of another sort, such as R2 or S3, is left out.
 func (p *TestingPlan) rowsNamed(text string) []string {
 	return slices.DeleteFunc(rowIDsIn(text), func(id string) bool { return !p.index.letters[rowKey(lettersOf(id))] })
 }

@@ -12,9 +12,10 @@ import (
 var (
 	rowRef        = regexp.MustCompile(`(?:^|[\s,;/*(` + "`" + `])([A-Z]{1,3}-?)(\d+)([a-z]?)(?:(?:\p{Pd}|\.\.)(?:[A-Z]{1,3}-?)?(\d+))?\b`)
 	scenarioLabel = regexp.MustCompile(`(?i:\bscenario(?: outline)?)[*_]*\s?[:：][*_]*\s*`)
-	testPath      = regexp.MustCompile(`^(?:[\w.*-]+/)*(?:tests?/[\w./*-]*|test_[\w*-]+\.py|[\w*-]+(?:_test|\.test|\.spec|_spec)\.\w+|[\w-]+\.feature)(?:::\S+)?$`)
-	placeholder   = regexp.MustCompile(`…|<[a-z][\w -]*>`)
-	endsGreen     = regexp.MustCompile(`(?i)\b(?:green|pass(?:es)?)\b`)
+	testPath      = regexp.MustCompile(`^(?:[\w.*-]+/)*(?:tests?/[\w./*-]*|test_[\w*-]+\.py|[\w*-]+(?:_test|\.test|\.spec|_spec)\.\w+|` +
+		`[\w-]+\.feature)(?:::\S+)?$`)
+	placeholder = regexp.MustCompile(`…|<[a-z][\w -]*>`)
+	endsGreen   = regexp.MustCompile(`(?i)\b(?:green|pass(?:es)?)\b`)
 )
 
 // readTest reads a task's test fields.
@@ -31,10 +32,10 @@ func readTest(e entry) Test {
 	var text string
 	t.Scenarios, text = scenariosIn(t.Text, true)
 	// Only the dialect's own mark says so: "an empty name must fail" is about the product.
-	t.MustFail = mentions(text, "(red)", "**red**") && !endsGreen.MatchString(text)
+	t.MustFail = containsFold(text, "(red)", "**red**") && !endsGreen.MatchString(text)
 	t.add(markdown.WithoutRemarks(text))
 	if len(t.Commands)+len(t.Paths) == 0 {
-		t.add(text) // as in "unit tests (`go test .`)"
+		t.add(text) // The command may be in a remark: "unit tests (`go test .`)".
 	}
 	return t
 }
@@ -42,11 +43,12 @@ func readTest(e entry) Test {
 func (t *Test) add(text string) {
 	for _, command := range commandsIn(text) {
 		text = strings.Replace(text, command, "", 1)
-		if !placeholder.MatchString(command) { // shorthand for a reader cannot run
+		if !placeholder.MatchString(command) { // A command with a placeholder is shorthand, and cannot run.
 			t.Commands = appendNew(t.Commands, command)
 		}
 	}
-	t.Paths, t.Rows = pathsIn(text), appendNew(t.Rows, rowIDsIn(text)...)
+	t.Paths = pathsIn(text)
+	t.Rows = appendNew(t.Rows, rowIDsIn(text)...)
 }
 
 // usualRows keeps the ids that begin as rows usually do. Only a testing plan can say that others are rows.
@@ -66,19 +68,20 @@ func rowIDsIn(text string) []string {
 		ids = append(ids, m[1]+m[2]+m[3])
 		from, _ := strconv.Atoi(m[2])
 		to, _ := strconv.Atoi(m[4])
-		ids = append(ids, numbered(m[1], from+1, to)...)
+		ids = append(ids, idsInRange(m[1], from+1, to)...)
 	}
 	return unique(ids)
 }
 
-// scenariosIn returns the titles behind each "Scenario:", and the text without them. A title
+// scenariosIn returns the titles after each "Scenario:", and the text without them. A title
 // ends with its backticks or its brackets, at the next one, and in a field at a semicolon.
 func scenariosIn(text string, inField bool) (titles []string, rest string) {
-	if !mentions(text, "scenario") {
+	if !containsFold(text, "scenario") {
 		return nil, text
 	}
 	var without strings.Builder
-	spans, done := markdown.Spans(text), 0
+	spans := markdown.Spans(text)
+	done := 0
 	labels := append(scenarioLabel.FindAllStringIndex(text, -1), []int{len(text), len(text)})
 	for i, at := range labels[:len(labels)-1] {
 		if at[0] < done {
@@ -128,7 +131,8 @@ func titleLength(text string, inField bool) int {
 		case ')':
 			depth--
 		}
-		if depth < 0 || c == ';' && inField && depth == 0 {
+		endsField := inField && c == ';' && depth == 0
+		if depth < 0 || endsField {
 			return i
 		}
 	}

@@ -1,13 +1,73 @@
 package specs
 
 import (
-	"github.com/loop/loop/specs/internal/data"
+	"slices"
+	"strings"
+
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
+var theLoop = &dialect{
+	name:                "the-loop",
+	detect:              detectTheLoop,
+	read:                readTheLoop,
+	companions:          theLoopCompanions,
+	specFolders:         []string{"docs/specs", "specs"},
+	anyFileName:         true,
+	ignoresDocumentType: true,
+	reportsStrayBoxes:   true,
+}
+
+var theLoopCompanions = []companion{
+	{"requirements.md", asRequirements},
+	{"bugfix.md", asRequirements},
+	{"design.md", asReferenceDesign},
+	{testingDocument, asTestingPlan},
+}
+
+func detectTheLoop(d *document) evidence {
+	c := d.stats()
+	if c.unnumbered() {
+		if hasNumberedTaskHeadings(d) {
+			return byStructure
+		}
+		return noEvidence
+	}
+	mostHaveFields := 2*c.fields >= c.numbered
+	isFlatList := c.dotted == 0 || !c.hasGroups && mostHaveFields
+	if c.fields > 0 && isFlatList && !borrowsFields(d) {
+		return byStructure
+	}
+	if c.hasDiagram && c.dotted == 0 && !d.inFolder(".kiro") {
+		return byStructure
+	}
+	return noEvidence
+}
+
+// borrowsFields reports whether a document is another tool's list with a few dependency fields in it.
+// In the-loop, a task that names no dependency has none, so reading such a list that way would lose its order.
+func borrowsFields(d *document) bool {
+	c := d.stats()
+	if c.ownFields > 0 || 2*c.fields >= c.numbered || c.hasDiagram {
+		return false
+	}
+	return c.hasKiroHints || d.inFolder(".kiro") || d.inFolder("openspec")
+}
+
+func hasNumberedTaskHeadings(d *document) bool {
+	hasTaskID := func(l markdown.Line) bool {
+		if l.Kind != markdown.Heading || readHead(l.Text).id == "" {
+			return false
+		}
+		return d.stats().boxes == 0 || strings.HasPrefix(strings.TrimLeft(l.Text, "*_"), "T")
+	}
+	return slices.ContainsFunc(d.LineByLine(), hasTaskID) && len(taskHeadings(d.Parsed())) > 0
+}
+
 // readTheLoop reads the-loop's task documents: boxes or headings with ids, labelled fields, and a diagram.
-func readTheLoop(s *Spec, d *document) {
-	o := outlineOf(d.Parsed())
+func readTheLoop(r *reader) {
+	s := r.spec
+	o := outlineOf(r.doc.Parsed())
 	s.Title = o.title
 	if len(o.entries) == 0 {
 		return
@@ -16,7 +76,8 @@ func readTheLoop(s *Spec, d *document) {
 		s.report(Warning, "ignored-box", line, `this box is not a task; to have it run, write it as one, such as "- [ ] 7. Title"`)
 	}
 	for _, n := range o.nested {
-		s.report(Warning, "nested-task", n.line, "%s is indented under task %s, so it is a step of that task; move it to the margin to make it a task", n.id, n.parent)
+		s.report(Warning, "nested-task", n.line,
+			"%s is indented under task %s, so it is a step of that task; move it to the margin to make it a task", n.id, n.parent)
 	}
 	var entries []*entry
 	firstLine := make(map[string]int, len(o.entries))
@@ -26,27 +87,16 @@ func readTheLoop(s *Spec, d *document) {
 			continue
 		}
 		firstLine[keyOf(e.ID)] = e.Line
-		if e.Boxed { // a heading has none as a rule, and brackets in its title are none
-			e.marks = []mark{{line: e.Line}}
+		// Most headings have no box, and brackets in a heading's title must not be ticked.
+		if e.Boxed {
+			e.marks = []doneMark{{line: e.Line}}
 		}
 		entries = append(entries, e)
 	}
-	s.completeAll(entries)
+	r.completeAll(entries)
 	ids := indexTasks(s.Tasks)
-	linkTasks(s, ids, entries, o.prose)
-	linkSubTasks(s, ids)
-	s.readCheckpoints(o.checkpoints, ids)
-	s.checkStatedPath(o.prose, ids)
-}
-
-func readFrontMatter(s *Spec, d *document) (documentType string) {
-	if d.FrontMatter == "" || s.Dialect == plainYAML {
-		return ""
-	}
-	front, fault := data.YAML(d.FrontMatter) // its other keys are other tools' business
-	if fault != nil {
-		s.report(Warning, "front-matter", d.FrontMatterLine, "the front matter is ignored (%s); mend or remove it", markdown.OneLine(fault.Message))
-	}
-	s.Status = front.Get("status").String()
-	return front.Get("type").String()
+	linkTasks(r, ids, entries, o.prose)
+	r.linkSubTasks(ids)
+	r.readCheckpoints(o.checkpoints, ids)
+	r.checkCriticalPath(o.prose, ids)
 }

@@ -14,10 +14,10 @@ type topic struct {
 	task       Task
 	text       string
 	boundary   []string
-	names      []string       // identifiers and files
-	partsWith  map[string]int // how many parts have each name
-	titlesWith map[string]int // how many headings have each name
-	traced     string         // the rows of tables that cite the task's requirements
+	names      []string       // These are the identifiers and files that the task mentions.
+	partsWith  map[string]int // This counts the parts that have each name.
+	titlesWith map[string]int // This counts the headings that have each name.
+	traced     string         // These are the rows of tables that cite the task's requirements.
 	words      map[string]bool
 	titleWords map[string]bool
 }
@@ -25,10 +25,12 @@ type topic struct {
 var (
 	boundaryField = regexp.MustCompile(`(?im)^[\s>*_-]*(?:boundary|components?|境界|边界)[_*]*[:：](.*)`)
 	boundaryBreak = regexp.MustCompile(`[,;()、，（）]| and `)
-	identifier    = regexp.MustCompile(`\b(?:[A-Za-z][a-z\d]+(?:[A-Z][A-Za-z\d]*)+|[A-Z]{2,}[a-z]{2}\w*|[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+)\b`)
+	identifier    = regexp.MustCompile(`\b(?:[A-Za-z][a-z\d]+(?:[A-Z][A-Za-z\d]*)+|[A-Z]{2,}[a-z]{2}\w*|` +
+		`[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+)\b`)
 )
 
-const maxNames = 100 // of one task
+// maxNames bounds the names of one task.
+const maxNames = 100
 
 func topicOf(t Task, parts []*part) *topic {
 	c := &topic{task: t, text: strings.ToLower(t.Text), partsWith: map[string]int{}, titlesWith: map[string]int{}}
@@ -81,7 +83,7 @@ func appendNames(names []string, written ...string) []string {
 // hasName reports whether text has the name, and not only as a piece of a longer one.
 func hasName(text, name string) bool {
 	inName := func(at int) bool {
-		return at >= 0 && at < len(text) && (isLetter(text[at]) || isDigit(text[at]))
+		return at >= 0 && at < len(text) && isAlphanumeric(text[at])
 	}
 	for from := 0; ; from++ {
 		i := strings.Index(text[from:], name)
@@ -96,7 +98,7 @@ func hasName(text, name string) bool {
 }
 
 var (
-	word = regexp.MustCompile(`[A-Z]{2,}\b|[A-Z]?[a-z]+|[A-Z]+`)
+	wordPattern = regexp.MustCompile(`[A-Z]{2,}\b|[A-Z]?[a-z]+|[A-Z]+`)
 	// These are in the headings of any design, and so tell no task's part from another's.
 	commonWords = strings.Fields(`the and for with from into overview summary design detail note component interface layer module
 		implementation implement test testing strategy requirement property task new add create file general other`)
@@ -105,7 +107,7 @@ var (
 // wordsOf returns the English words of text, also those within an identifier, in the singular.
 func wordsOf(text string) map[string]bool {
 	words := map[string]bool{}
-	for _, w := range word.FindAllString(text, -1) {
+	for _, w := range wordPattern.FindAllString(text, -1) {
 		w = strings.ToLower(w)
 		if stem, plural := strings.CutSuffix(w, "ies"); plural {
 			w = stem + "y"

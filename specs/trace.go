@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// trace joins the tasks to the documents beside them, and warns of holes.
+// trace joins the tasks to the documents beside them, and warns of what is missing from them.
 func (s *Spec) trace(c companions) {
 	s.companions = c
 	s.Companions = c.paths
@@ -21,10 +21,6 @@ func (s *Spec) trace(c companions) {
 	s.confineCommands()
 	for _, r := range c.requirements {
 		s.Requirements = append(s.Requirements, r.list...)
-	}
-	s.requirementLetters = map[string]bool{}
-	for _, r := range s.Requirements {
-		s.requirementLetters[lettersOf(r.ID)] = true
 	}
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
@@ -43,12 +39,7 @@ func (s *Spec) trace(c companions) {
 		}
 	}
 	s.Context = c.context
-	s.checkReferences()
-	s.checkMatrix()
-	if s.Dialect != specKit && s.Dialect != openSpec { // their tasks need not name what they build
-		s.checkCoverage()
-		s.checkAbuseCases()
-	}
+	checkTrace(s)
 	rank := func(d Diagnostic) int { return slices.Index(c.paths, d.File) }
 	slices.SortStableFunc(s.Diagnostics, func(a, b Diagnostic) int { return cmp.Or(rank(a)-rank(b), a.Line-b.Line) })
 }
@@ -83,8 +74,10 @@ func (p *TestingPlan) resolve(t *Task) {
 			t.Cited = append(t.Cited, Excerpt{filepath.Base(p.Path) + ", " + r.ID, p.describe(r, *t)})
 		}
 	}
-	unspecific := len(named)+len(test.Commands)+len(test.Paths)+len(test.Scenarios) == 0 && strings.Contains(strings.ToLower(t.Title), "verification")
-	test.RunsPlan = t.Kind == Check && !test.MustFail && (namesPlan.MatchString(t.Text) || unspecific)
+	namesNoTest := len(named)+len(test.Commands)+len(test.Paths)+len(test.Scenarios) == 0
+	unspecific := namesNoTest && strings.Contains(strings.ToLower(t.Title), "verification")
+	mustPass := t.Kind == Check && !test.MustFail
+	test.RunsPlan = mustPass && (namesPlan.MatchString(t.Text) || unspecific)
 	if test.RunsPlan {
 		test.Commands = slices.DeleteFunc(test.Commands, callsVerify.MatchString)
 	}

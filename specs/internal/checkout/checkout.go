@@ -33,7 +33,7 @@ func Around(document string) *Checkout {
 	if err != nil {
 		return nil
 	}
-	root := topOf(folder)
+	root := rootOf(folder)
 	if root == "" {
 		return nil
 	}
@@ -42,8 +42,8 @@ func Around(document string) *Checkout {
 	return &Checkout{root: root, home: home, document: within, aliases: map[string]bool{}}
 }
 
-// topOf returns the nearest folder, from one upwards, that has a .git, or "".
-func topOf(folder string) string {
+// rootOf returns the nearest folder, from one upwards, that has a .git, or "".
+func rootOf(folder string) string {
 	for !exists(filepath.Join(folder, ".git")) {
 		if folder == filepath.Dir(folder) {
 			return ""
@@ -98,7 +98,8 @@ var ownWorktree = regexp.MustCompile(`^/(?:\.worktrees|\.claude/worktrees)/[\w.-
 func (c *Checkout) find(file string) (match, bool) {
 	onThisMachine := true
 	for _, length := range prefixes(file) {
-		m, found := match{length, "."}, c.aliases[file[:length]]
+		m := match{length, "."}
+		found := c.aliases[file[:length]]
 		if !found && onThisMachine {
 			resolved, err := filepath.EvalSymlinks(c.onDisk(file[:length]))
 			if err == nil {
@@ -126,8 +127,8 @@ func (c *Checkout) placeOf(file string) (string, bool) {
 	return ".", errHere == nil && errThere == nil && os.SameFile(here, there) // A file system may ignore letter case.
 }
 
-// stays reports whether a file of the checkout is to be used where it is. A Python environment is a tool, and cannot be moved.
-func (c *Checkout) stays(file string) bool {
+// keepsInPlace reports whether a file of the checkout is to be used where it is. A Python environment is a tool, and cannot be moved.
+func (c *Checkout) keepsInPlace(file string) bool {
 	for _, length := range prefixes(file) {
 		if exists(filepath.Join(c.root, file[:length], "pyvenv.cfg")) {
 			return true
@@ -168,7 +169,7 @@ func (c *Checkout) isCopy(folder string) bool {
 	return err == nil && bytes.Equal(here, there)
 }
 
-// gitFolder returns the one that all the worktrees of a checkout share.
+// gitFolder returns the git folder that all the worktrees of a checkout share.
 func gitFolder(root string) string {
 	own := filepath.Join(root, ".git")
 	link, err := os.ReadFile(own)
@@ -187,8 +188,9 @@ func gitFolder(root string) string {
 
 var (
 	homeFolder = regexp.MustCompile(`^(?:~|(?:[A-Za-z]:)?/(?:Users|home)/[^/]+)`)
-	// shelves is what lies between a home and a project, as in ~/code/calc and ~/go/src/github.com/ann/calc.
-	shelves = regexp.MustCompile(`(?i)^(?:/(?:code|src|go|dev|git|github|work|workspaces?|projects?|repos?|documents|desktop|developer|github\.com/[^/]+))*$`)
+	// projectParents matches what lies between a home and a project, as in ~/code/calc and ~/go/src/github.com/ann/calc.
+	projectParents = regexp.MustCompile(`(?i)^(?:/(?:code|src|go|dev|git|github|work|workspaces?|projects?|repos?|documents|desktop|` +
+		`developer|github\.com/[^/]+))*$`)
 )
 
 // guessRoot returns the start of a path from another machine that was the top of the checkout there, and whether
@@ -198,7 +200,10 @@ func (c *Checkout) guessRoot(file string) (string, bool) {
 	var candidates []int
 	for _, length := range prefixes(file) {
 		endsFolder := length == len(file) || file[length] == '/'
-		if endsFolder && length > len(home) && (home == "" || !shelves.MatchString(file[len(home):length])) {
+		if !endsFolder || length <= len(home) {
+			continue
+		}
+		if home == "" || !projectParents.MatchString(file[len(home):length]) {
 			candidates = append(candidates, length)
 		}
 	}

@@ -18,9 +18,14 @@ var mayLeave = regexp.MustCompile(`(?:^|[^\w./*}-]|\s-\w)(?:/|~|[A-Za-z]:[\\/])|
 func hasPathOut(command string) bool {
 	hasClue := strings.ContainsAny(command, `~\`) || strings.Contains(command, "HOME") || strings.Contains(command, "..")
 	for i := 0; i < len(command) && !hasClue; i++ {
-		hasClue = command[i] == '/' && (i < 3 || command[i-2] == '-' || strings.IndexByte(" \t\n'\"=:,(<>;&|", command[i-1]) >= 0)
+		hasClue = command[i] == '/' && mayStartPath(command, i)
 	}
 	return hasClue && mayLeave.MatchString(strings.ReplaceAll(command, "/...", ""))
+}
+
+// mayStartPath reports whether the byte at i follows a separator or a short option, or is too near the start to tell.
+func mayStartPath(command string, i int) bool {
+	return i < 3 || command[i-2] == '-' || strings.IndexByte(" \t\n'\"=:,(<>;&|", command[i-1]) >= 0
 }
 
 // Learn finds out which other paths the commands have for the checkout. One command can then tell what another means.
@@ -51,7 +56,7 @@ func (c *Checkout) Command(command string) (string, error) {
 	if r.needsTop {
 		rewritten = topVariable + `="$PWD" && ` + rewritten
 	}
-	rewritten = idleChange.ReplaceAllString(rewritten, "")
+	rewritten = redundantCd.ReplaceAllString(rewritten, "")
 	bringsWorktree := r.needsTop || strings.Contains(command, "PWD")
 	if len(r.outside) > 0 && !bringsWorktree {
 		return rewritten, fmt.Errorf("it works in %s, which is no part of this checkout", r.outside[0])
@@ -59,7 +64,7 @@ func (c *Checkout) Command(command string) (string, error) {
 	return rewritten, nil
 }
 
-var idleChange = regexp.MustCompile(`^cd \. && `)
+var redundantCd = regexp.MustCompile(`^cd \. && `)
 
 // topVariable holds the worktree's path in a command whose folder is not known at some point.
 const topVariable = "worktree"
@@ -91,7 +96,7 @@ type rewriter struct {
 	outside  []string // These are the folders that it works in, and that are neither the checkout's nor its own.
 	edits    []edit
 	needsTop bool
-	moved    bool // An option of the present call has changed its folder, which is so not the shell's.
+	moved    bool // An option of the present call has changed its folder, which therefore differs from the shell's.
 }
 
 // A source is a script, and the offset at which it stands in the command.
@@ -160,11 +165,13 @@ func (r *rewriter) call(src source, call *syntax.CallExpr) {
 	}
 	folder := r.folder
 	written := len(r.written)
-	previous, movable := "", false
+	previous := ""
+	movable := false
 	for _, word := range call.Args {
 		switch {
 		case movable && slices.Contains(folderOptions, previous):
-			if entered := r.enter(src, word); previous != "--prefix" && previous != "--project" {
+			entered := r.enter(src, word)
+			if previous != "--prefix" && previous != "--project" {
 				r.folder = entered
 				r.moved = true
 			}
@@ -190,7 +197,7 @@ func (r *rewriter) call(src source, call *syntax.CallExpr) {
 
 // enter rewrites a word that names a folder to work in, and returns that folder from the root, or "".
 func (r *rewriter) enter(src source, word *syntax.Word) string {
-	w := spell(src, word)
+	w := unquote(src, word)
 	target := w.text
 	if strings.Contains(target, unknown) || target == "-" {
 		r.argument(src, word, false)
@@ -235,7 +242,7 @@ const maxPaths = 100
 
 // argument rewrites the paths in a word. With anchored, they must hold in whatever folder they come to be used.
 func (r *rewriter) argument(src source, word *syntax.Word, anchored bool) {
-	w := spell(src, word)
+	w := unquote(src, word)
 	for _, inner := range w.substitutions {
 		r.walk(src, inner)
 	}
@@ -252,14 +259,14 @@ func (r *rewriter) argument(src source, word *syntax.Word, anchored bool) {
 		rest := file[m.length:]
 		inList := strings.HasPrefix(w.text[max(0, start-1):], ":") || strings.Contains(strings.Split(rest, "::")[0], ":")
 		rest = rest[:strings.IndexAny(rest+":", ":"+unknown)]
-		if r.stays(path.Join(m.place, rest)) {
+		if r.keepsInPlace(path.Join(m.place, rest)) {
 			continue
 		}
 		// The path is made to begin at the shell's folder if it leads through that.
 		if below := "/" + r.folder; m.place == "." && r.folder != "" && isWithin(rest, below) {
 			m = match{m.length + len(below), r.folder}
 		}
-		r.edits = append(r.edits, w.replace(start, start+m.length, r.wayTo(m.place, w.quoteAt(start), anchored || inList))...)
+		r.edits = append(r.edits, w.replace(start, start+m.length, r.pathTo(m.place, w.quoteAt(start), anchored || inList))...)
 	}
 }
 
@@ -268,14 +275,15 @@ var (
 	drive     = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
 )
 
-// wayTo returns the text that leads from the shell's folder to a place, as it is written within some kind of quotes.
-func (r *rewriter) wayTo(place string, within byte, anchored bool) string {
+// pathTo returns the text that leads from the shell's folder to a place, as it is written within some kind of quotes.
+func (r *rewriter) pathTo(place string, within byte, anchored bool) string {
 	variable := ""
 	way := relative(r.folder, place)
 	switch {
 	case r.folder == "", anchored && r.moved:
 		r.needsTop = true
-		variable, way = topVariable, place
+		variable = topVariable
+		way = place
 	case anchored:
 		variable = "PWD"
 	}

@@ -61,5 +61,5 @@ func (c *Checkout) mentionAt(text string, start int) (edit, bool) {
 		e.to++
 		e.with = ""
 	}
-	return e, !c.stays(path.Join(m.place, rest))
+	return e, !c.keepsInPlace(path.Join(m.place, rest))
 }

@@ -9,8 +9,8 @@ import (
 // unknown stands in a word's text for a part that only the shell can tell.
 const unknown = "\x00"
 
-// A spelling is what a word of a command says, with where each byte of that comes from.
-type spelling struct {
+// A wordText is what a word of a command says, with where each byte of that comes from.
+type wordText struct {
 	text          string
 	origins       []origin
 	substitutions []syntax.Node
@@ -21,9 +21,9 @@ type origin struct {
 	quote    byte // This is the quote that the byte stands within, or 0.
 }
 
-// spell takes a word's quotes and escapes away, and writes $HOME as a tilde.
-func spell(src source, word *syntax.Word) spelling {
-	var w spelling
+// unquote takes a word's quotes and escapes away, and writes $HOME as a tilde.
+func unquote(src source, word *syntax.Word) wordText {
+	var w wordText
 	var text strings.Builder
 	var read func(parts []syntax.WordPart, quote byte)
 	add := func(c byte, from, to int, quote byte) {
@@ -64,10 +64,10 @@ func spell(src source, word *syntax.Word) spelling {
 	return w
 }
 
-func (w spelling) quoteAt(i int) byte { return w.origins[i].quote }
+func (w wordText) quoteAt(i int) byte { return w.origins[i].quote }
 
 // replace returns the edits that put something in the place of a part of the text. The quotes in that part stay.
-func (w spelling) replace(from, to int, with string) []edit {
+func (w wordText) replace(from, to int, with string) []edit {
 	edits := make([]edit, to-from)
 	for i, o := range w.origins[from:to] {
 		edits[i] = edit{from: o.from, to: o.to}

@@ -11,11 +11,11 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/loop/loop/specs/internal/saved"
+	"github.com/loop/loop/specs/internal/markdown"
 )
 
-// Deepest is how far values may be nested.
-const Deepest = 64
+// maxDepth is how far values may be nested.
+const maxDepth = 64
 
 // A Kind is what a value is.
 type Kind int
@@ -34,13 +34,13 @@ const maxJSONParts = 1_000_000
 // A Value is a part of a document. A nil one is empty.
 type Value struct {
 	Kind     Kind
-	Text     string   // of a scalar, as it was written but for its quotes: 2.10 is not 2.1
-	Key      *Value   // under which it stands in a map
-	Items    []*Value // of a list or a map
+	Text     string   // A scalar's text is as it was written, without quotes, so that 2.10 is not 2.1.
+	Key      *Value   // The key is set if the value is in a map.
+	Items    []*Value // These are the items of a list or a map.
 	Line     int
-	From, To int  // the bytes of a scalar or a null; From is also the opening bracket of a Flow
-	Flow     bool // it is written in brackets
-	Shared   bool // it is also another's, through an alias
+	From, To int  // These are the byte offsets of a scalar or a null. With Flow, From is the offset of the opening bracket.
+	Flow     bool // The value is written in brackets.
+	Shared   bool // The value also stands elsewhere, through an alias.
 }
 
 // Get returns the value of a key in any letter case, or nil.
@@ -84,17 +84,17 @@ func (v *Value) Strings() (texts []string) {
 	return texts
 }
 
-// A Fault is why a document cannot be read.
-type Fault struct {
+// A ParseError says why a document cannot be read.
+type ParseError struct {
 	Line    int
 	Message string
-	Limit   bool // it may be valid, and is too large
+	Limit   bool // The document may be valid, but is too large.
 }
 
-func (f *Fault) Error() string { return f.Message }
+func (f *ParseError) Error() string { return f.Message }
 
-func tooDeep(line int) *Fault {
-	return &Fault{line, fmt.Sprintf("values are nested more than %d deep", Deepest), true}
+func tooDeep(line int) *ParseError {
+	return &ParseError{line, fmt.Sprintf("values are nested more than %d deep", maxDepth), true}
 }
 
 type jsonReader struct {
@@ -104,20 +104,23 @@ type jsonReader struct {
 }
 
 // JSON reads one JSON value.
-func JSON(text string) (*Value, *Fault) {
+func JSON(text string) (*Value, *ParseError) {
 	if strings.Count(text, ",")+strings.Count(text, "[") > maxJSONParts {
-		return nil, &Fault{1, fmt.Sprintf("the JSON has more than %d commas and lists", maxJSONParts), true}
+		return nil, &ParseError{1, fmt.Sprintf("the JSON has more than %d commas and lists", maxJSONParts), true}
 	}
-	r := jsonReader{json.NewDecoder(strings.NewReader(strings.ReplaceAll(text, "\u00a0", "  "))), text, saved.Lines(text)} // the same length
+	// The replacement has the same length, so the offsets hold.
+	plain := strings.ReplaceAll(text, "\u00a0", "  ")
+	r := jsonReader{json.NewDecoder(strings.NewReader(plain)), text, markdown.LineBounds(text)}
 	r.UseNumber()
 	v, err := r.value(0)
 	if _, errRest := r.Token(); err == nil && !errors.Is(errRest, io.EOF) {
 		err = errors.New("there is more behind its end")
 	}
-	if fault, is := errors.AsType[*Fault](err); is {
-		return nil, fault
-	} else if err != nil {
-		return nil, &Fault{Line: r.lineAt(r.next()), Message: "this is not valid JSON: " + strings.Replace(err.Error(), "EOF", "end", 1)}
+	if parseErr, is := errors.AsType[*ParseError](err); is {
+		return nil, parseErr
+	}
+	if err != nil {
+		return nil, &ParseError{Line: r.lineAt(r.next()), Message: "this is not valid JSON: " + strings.Replace(err.Error(), "EOF", "end", 1)}
 	}
 	return v, nil
 }
@@ -144,11 +147,12 @@ func (r jsonReader) value(depth int) (*Value, error) {
 		v.Text = fmt.Sprint(token)
 		return v, nil
 	}
-	v.Kind, v.Flow = List, true
+	v.Kind = List
+	v.Flow = true
 	if token == json.Delim('{') {
 		v.Kind = Map
 	}
-	if depth >= Deepest {
+	if depth >= maxDepth {
 		return nil, tooDeep(v.Line)
 	}
 	for r.More() {
@@ -163,7 +167,8 @@ func (r jsonReader) value(depth int) (*Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		item.Key, v.Items = key, append(v.Items, item)
+		item.Key = key
+		v.Items = append(v.Items, item)
 	}
 	_, err = r.Token()
 	return v, err

@@ -11,23 +11,23 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 
-	"github.com/loop/loop/specs/internal/saved"
+	"github.com/loop/loop/specs/internal/markdown"
 )
 
-// MostAliased is how many bytes a document's aliases may stand for, all told.
-const MostAliased = 1 << 20
+// maxAliasedBytes is how many bytes a document's aliases may stand for, all told.
+const maxAliasedBytes = 1 << 20
 
 // maxYAMLParts is lower than what other documents may have, because the parser takes more than a kilobyte for each.
 const maxYAMLParts = 400_000
 
 type yamlReader struct {
-	text    string
-	lines   [][2]int
-	parsed  []string // the lines as the parser had them
-	anchors map[string]anchor
-	size    int // of what has been read, with aliases written out
-	aliased int
-	fault   *Fault
+	text     string
+	lines    [][2]int
+	parsed   []string // These are the lines as the parser saw them.
+	anchors  map[string]anchor
+	size     int // This is the size of what has been read, with aliases written out.
+	aliased  int
+	parseErr *ParseError
 }
 
 type anchor struct {
@@ -41,53 +41,55 @@ var (
 	margin      = regexp.MustCompile(`(?m)^[ \t]*(?:[*+•] )?`)
 	bulleted    = regexp.MustCompile(`(?m):[ \t]*\n[ \t]*[*+•] `)
 	plainMargin = strings.NewReplacer("\t", "  ", "*", "-", "+", "-", "•", "-")
-	compact     = regexp.MustCompile(`(?m)^[ \t]*(?:[-?][ \t]+){` + fmt.Sprint(Deepest) + `}`)
+	compact     = regexp.MustCompile(`(?m)^[ \t]*(?:[-?][ \t]+){` + fmt.Sprint(maxDepth) + `}`)
 )
 
 // YAML reads the first document of a text.
-func YAML(text string) (*Value, *Fault) {
-	if v, fault := JSON(text); fault == nil {
+func YAML(text string) (*Value, *ParseError) {
+	if v, parseErr := JSON(text); parseErr == nil {
 		return v, nil
 	}
 	plain := plainSigns.Replace(text)
 	if strings.Count(plain, "\n")+strings.Count(plain, ",")+strings.Count(plain, ": ") > maxYAMLParts {
-		return nil, &Fault{1, fmt.Sprintf("the YAML has more than %d lines, keys and commas", maxYAMLParts), true}
+		return nil, &ParseError{1, fmt.Sprintf("the YAML has more than %d lines, keys and commas", maxYAMLParts), true}
 	}
 	if strings.Contains(plain, "：") {
 		plain = wideColon.ReplaceAllString(plain, "$1: ")
 	}
 	lineAt := func(offset int) int { return 1 + strings.Count(plain[:offset], "\n") }
-	if at := deepBracket(plain); at >= 0 { // the parser's time grows faster than the depth
+	// The parser's time grows more than linearly with the depth, and with the keys of a map.
+	if at := deepBracket(plain); at >= 0 {
 		return nil, tooDeep(lineAt(at))
-	} else if at := compact.FindStringIndex(plain); at != nil {
+	}
+	if at := compact.FindStringIndex(plain); at != nil {
 		return nil, tooDeep(lineAt(at[0]))
 	}
-	if line := crowdedMap(plain); line > 0 { // and faster than the keys of a map
-		return nil, &Fault{line, fmt.Sprintf("a map has more than %d keys", mostKeys), true}
+	if line := crowdedMap(plain); line > 0 {
+		return nil, &ParseError{line, fmt.Sprintf("a map has more than %d keys", maxKeys), true}
 	}
 	file, err := parser.ParseBytes([]byte(plain), 0)
-	if err != nil || bulleted.MatchString(plain) { // it may have been indented and bulleted as Markdown is
+	if err != nil || bulleted.MatchString(plain) { // The text may be indented and bulleted like Markdown.
 		plain = margin.ReplaceAllStringFunc(plain, plainMargin.Replace)
 		file, err = parser.ParseBytes([]byte(plain), 0)
 	}
 	if err != nil {
-		fault := &Fault{Line: 1, Message: "this is not valid YAML: " + err.Error()}
+		parseErr := &ParseError{Line: 1, Message: "this is not valid YAML: " + err.Error()}
 		if syntax, ok := errors.AsType[yaml.Error](err); ok {
-			fault.Line = syntax.GetToken().Position.Line
-			fault.Message = "this is not valid YAML: " + syntax.GetMessage()
+			parseErr.Line = syntax.GetToken().Position.Line
+			parseErr.Message = "this is not valid YAML: " + syntax.GetMessage()
 		}
-		return nil, fault
+		return nil, parseErr
 	}
-	r := &yamlReader{text: text, lines: saved.Lines(text), parsed: strings.Split(plain, "\n"), anchors: map[string]anchor{}}
+	r := &yamlReader{text: text, lines: markdown.LineBounds(text), parsed: strings.Split(plain, "\n"), anchors: map[string]anchor{}}
 	for _, doc := range file.Docs {
 		if v := r.value(doc.Body, 0); v.Kind != Null {
-			return v, r.fault
+			return v, r.parseErr
 		}
 	}
-	return &Value{Line: 1}, r.fault
+	return &Value{Line: 1}, r.parseErr
 }
 
-const mostKeys = 1000
+const maxKeys = 1000
 
 // crowdedMap returns the line at which a run of keys with one indentation grows too long, or 0.
 func crowdedMap(text string) int {
@@ -108,9 +110,10 @@ func crowdedMap(text string) int {
 		if len(open) == 0 || open[len(open)-1].indent < indent {
 			open = append(open, run{indent: indent})
 		}
-		if last := &open[len(open)-1]; !strings.ContainsAny(key[:min(len(key), 1)], "-{*+") {
+		if !strings.ContainsAny(key[:min(len(key), 1)], "-{*+") {
+			last := &open[len(open)-1]
 			last.keys++
-			if last.keys > mostKeys {
+			if last.keys > maxKeys {
 				return number
 			}
 		}
@@ -125,7 +128,7 @@ func deepBracket(text string) int {
 		switch text[i] {
 		case '[', '{':
 			depth++
-			if depth > 16*Deepest {
+			if depth > 16*maxDepth {
 				return i
 			}
 		case ']', '}':
@@ -136,14 +139,14 @@ func deepBracket(text string) int {
 }
 
 func (r *yamlReader) value(node ast.Node, depth int) *Value {
-	if node == nil || r.fault != nil || node.GetToken() == nil {
+	if node == nil || r.parseErr != nil || node.GetToken() == nil {
 		return &Value{}
 	}
 	token := node.GetToken()
 	v := &Value{Line: token.Position.Line}
 	r.size += 1 + len(token.Value)
-	if depth > Deepest {
-		r.fault = tooDeep(v.Line)
+	if depth > maxDepth {
+		r.parseErr = tooDeep(v.Line)
 	}
 	switch n := node.(type) {
 	case *ast.AnchorNode:
@@ -155,21 +158,26 @@ func (r *yamlReader) value(node ast.Node, depth int) *Value {
 	case *ast.TagNode:
 		return r.value(n.Value, depth)
 	case *ast.SequenceNode:
-		v.Kind, v.Flow = List, n.IsFlowStyle
+		v.Kind = List
+		v.Flow = n.IsFlowStyle
 		for _, item := range n.Values {
 			v.Items = append(v.Items, r.value(item, depth+1))
 		}
 	case ast.MapNode:
 		r.readMap(v, n, depth)
 		if m, is := n.(*ast.MappingNode); is && m.IsFlowStyle {
-			v.Flow, v.From = true, r.offset(v.Line, token.Position.Column, "{")
+			v.Flow = true
+			v.From = r.offset(v.Line, token.Position.Column, "{")
 		}
 	case *ast.LiteralNode:
-		v.Kind, v.Text = Scalar, n.Value.Value
+		v.Kind = Scalar
+		v.Text = n.Value.Value
 		r.size += len(v.Text)
 	case *ast.NullNode, *ast.CommentGroupNode, *ast.DirectiveNode:
 	default:
-		v.Kind, v.Text, v.From = Scalar, token.Value, r.offset(v.Line, token.Position.Column, token.Value)
+		v.Kind = Scalar
+		v.Text = token.Value
+		v.From = r.offset(v.Line, token.Position.Column, token.Value)
 		v.To = v.From + len(v.Text)
 	}
 	return v
@@ -189,7 +197,8 @@ func (r *yamlReader) readMap(v *Value, n ast.MapNode, depth int) {
 		for _, other := range item.Each() {
 			for i := 0; other.Kind == Map && i < len(other.Items); i++ {
 				shared := *other.Items[i]
-				shared.Shared, merged = true, append(merged, &shared)
+				shared.Shared = true
+				merged = append(merged, &shared)
 			}
 		}
 	}
@@ -201,13 +210,13 @@ func (r *yamlReader) readMap(v *Value, n ast.MapNode, depth int) {
 
 func (r *yamlReader) alias(name string, line int) *Value {
 	a, known := r.anchors[name]
-	r.size = r.size + a.size
-	r.aliased = r.aliased + a.size
-	if r.aliased > MostAliased {
-		r.fault = &Fault{line, fmt.Sprintf("its aliases stand for more than %d MB", MostAliased>>20), true}
+	r.size += a.size
+	r.aliased += a.size
+	if r.aliased > maxAliasedBytes {
+		r.parseErr = &ParseError{line, fmt.Sprintf("its aliases stand for more than %d MB", maxAliasedBytes>>20), true}
 	}
 	if !known {
-		r.fault = &Fault{Line: line, Message: fmt.Sprintf("there is no anchor %q; put text that starts with * in quotes", name)}
+		r.parseErr = &ParseError{Line: line, Message: fmt.Sprintf("there is no anchor %q; put text that starts with * in quotes", name)}
 		return &Value{}
 	}
 	v := *a.Value
@@ -221,7 +230,7 @@ func (r *yamlReader) offset(line, column int, text string) int {
 		return -1
 	}
 	start, end := r.lines[line-1][0], r.lines[line-1][1]
-	if end-start > 1<<12 { // or a document on one line would be read once for each value
+	if end-start > 1<<12 { // Otherwise a document on one line would be scanned once for each value.
 		return -1
 	}
 	column -= utf8.RuneCountInString(r.parsed[line-1]) - utf8.RuneCountInString(r.text[start:end])

@@ -42,7 +42,8 @@ func Chain(text string) []string {
 // or else goes on from the end of the line before.
 func Arrows(text string) []Edge {
 	var edges []Edge
-	sourceAt, last := map[int]string{}, ""
+	sourceAt := map[int]string{}
+	last := ""
 	for number, line := range strings.Split(bare(text), "\n") {
 		for _, at := range chainOfSteps.FindAllStringIndex(line, -1) {
 			chain := line[at[0]:at[1]]
@@ -69,7 +70,7 @@ func Arrows(text string) []Edge {
 	return edges
 }
 
-// steps splits a chain at its arrows. Within a step, commas then part the ids.
+// steps splits a chain at its arrows. Within a step, commas then separate the ids.
 func steps(chain string) []string {
 	names := anArrow.Split(chain, -1)
 	for i, name := range names {

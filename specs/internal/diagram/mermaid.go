@@ -24,7 +24,7 @@ var (
 	directive = regexp.MustCompile(`^(flowchart|graph|direction|style|classDef|class|click|linkStyle|accTitle|accDescr|title)\b`)
 	nodeName  = regexp.MustCompile(`^[\pL\pN_]+(?:[-.][\pL\pN_]+)*`)
 	nodeClass = regexp.MustCompile(`^:::[\w]+(-\w+)*`)
-	// A link is "-->" and its variants, with text in its middle or in bars behind it.
+	// A link is "-->" and its variants, with text in its middle or in bars after it.
 	link = regexp.MustCompile(`^(<?(?:--|==|-\.)\s*[^\s>=.|-][^>]*?(?:--+|==+|\.+-)>?|<?[-=.~]{2,}>?)\s*(?:\|[^|]*\|)?`)
 )
 
@@ -54,8 +54,8 @@ func Mermaid(text string) []Edge {
 type chart struct {
 	edges   []Edge
 	labels  map[string]string
-	members map[string][]string // of each subgraph
-	open    []string            // the subgraphs around the current line
+	members map[string][]string // This has the nodes of each subgraph.
+	open    []string            // These subgraphs enclose the current line.
 }
 
 // statement reads one statement, and returns what follows its semicolon.
@@ -129,7 +129,8 @@ func cutLabel(s string) (label, rest string) {
 	if s == "" || !strings.ContainsRune("[({", rune(s[0])) {
 		return "", s
 	}
-	depth, quoted := 0, false
+	depth := 0
+	quoted := false
 	for i, r := range s {
 		switch {
 		case r == '"':

@@ -33,20 +33,20 @@ func blocksOf(lines []string) []*Block {
 	parsers := parser.DefaultBlockParsers()
 	for i, p := range parsers {
 		if p.Value == parser.NewListParser() {
-			parsers[i].Value = listTaker{parser.NewListParser(), c}
+			parsers[i].Value = listConverter{parser.NewListParser(), c}
 		}
 	}
 	return c.children(parser.NewParser(parser.WithBlockParsers(parsers...)).Parse(text.NewReader(c.src)))
 }
 
-// A listTaker converts a list at the margin as soon as it ends, and empties it. Lists are nearly all
+// A listConverter converts a list at the margin as soon as it ends, and empties it. Lists are nearly all
 // of a task document, and goldmark would keep their nodes to the end and go over them twice more.
-type listTaker struct {
+type listConverter struct {
 	parser.BlockParser
 	c *converter
 }
 
-func (t listTaker) Close(list ast.Node, _ text.Reader, _ parser.Context) {
+func (t listConverter) Close(list ast.Node, _ text.Reader, _ parser.Context) {
 	if list.Parent().Kind() == ast.KindDocument {
 		t.c.items[list] = t.c.children(list)
 		list.RemoveChildren(list)
@@ -55,11 +55,11 @@ func (t listTaker) Close(list ast.Node, _ text.Reader, _ parser.Context) {
 
 // converter makes blocks of goldmark's nodes.
 type converter struct {
-	text    string                // of which the blocks' texts are parts
-	src     []byte                // the same, for goldmark
-	starts  []int                 // the offset of each line
-	numbers []int                 // the number that each of those has in the document
-	items   map[ast.Node][]*Block // of the lists that are converted already
+	text    string                // The blocks' texts are slices of this.
+	src     []byte                // This is the same text, for goldmark.
+	starts  []int                 // This has the offset of each line of the text.
+	numbers []int                 // This has the number that each line has in the document.
+	items   map[ast.Node][]*Block // This has the items of the lists that are converted already.
 }
 
 func (c *converter) children(parent ast.Node) []*Block {
@@ -72,7 +72,8 @@ func (c *converter) children(parent ast.Node) []*Block {
 		var b *Block
 		switch n := node.(type) {
 		case *ast.List:
-			blocks = append(append(blocks, c.items[n]...), c.children(n)...)
+			blocks = append(blocks, c.items[n]...)
+			blocks = append(blocks, c.children(n)...)
 		case *ast.ListItem:
 			b = c.container(n, &Block{Kind: Item, Number: number})
 			if number > 0 {
@@ -85,10 +86,10 @@ func (c *converter) children(parent ast.Node) []*Block {
 		case *ast.FencedCodeBlock:
 			b = c.leaf(n, &Block{Kind: Fence, Language: strings.ToLower(string(n.Language(c.src)))})
 		case *ast.HTMLBlock:
-			if n.HTMLBlockType != ast.HTMLBlockType2 { // a comment
+			if n.HTMLBlockType != ast.HTMLBlockType2 { // Type 2 is a comment.
 				b = c.leaf(n, &Block{Kind: HTML})
 			}
-		case *ast.Paragraph, *ast.CodeBlock: // in these documents, deep indentation is layout
+		case *ast.Paragraph, *ast.CodeBlock: // In these documents, deep indentation is layout and not code.
 			b = c.leaf(n, &Block{Kind: Paragraph})
 		}
 		if b != nil {
@@ -103,7 +104,8 @@ func (c *converter) container(node ast.Node, b *Block) *Block {
 	if len(b.Children) == 0 {
 		return nil
 	}
-	b.Line, b.End = b.Children[0].Line, b.Children[len(b.Children)-1].lastLine()
+	b.Line = b.Children[0].Line
+	b.End = b.Children[len(b.Children)-1].lastLine()
 	return b
 }
 

@@ -68,7 +68,8 @@ func WithoutRemarks(text string) string {
 	if !strings.Contains(text, "(") {
 		return text
 	}
-	out, depth := []byte(text), 0
+	out := []byte(text)
+	depth := 0
 	for i, c := range []byte(Prose(text)) {
 		if c == '(' {
 			depth++
@@ -113,7 +114,8 @@ func OneLine(text string) string {
 func isOneLine(text string) bool {
 	last := byte(' ')
 	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || c == ' ' && last == ' ' {
+		printable := c >= ' ' && c <= '~'
+		if !printable || c == ' ' && last == ' ' {
 			return false
 		}
 		last = c

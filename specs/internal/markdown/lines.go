@@ -9,15 +9,15 @@ import (
 // A Line is one line, read by itself. Task lists are often not valid CommonMark: they indent at will, and
 // nest fences of one length. Lines take them as their authors and their tools do.
 type Line struct {
-	Kind     Kind   // Fence for a fence's own lines too, and HTML for a comment's
-	N        int    // from 1
-	Text     string // without indentation, bullet, box or the marks of a heading; of a fence, all of the line
+	Kind     Kind   // Every line of a fence is a Fence, and every line of a comment is HTML.
+	N        int    // Lines count from 1.
+	Text     string // The text lacks the indentation, bullet, box and heading marks. In a fence, it is the whole line.
 	Indent   int
-	Level    int    // of a heading
-	Number   int    // of an item in an ordered list
-	Box      byte   // what is between its brackets, or 0 without a box
-	Language string // on the line that opens a fence
-	Opens    bool   // a fence
+	Level    int    // The level is 0 unless the line is a heading.
+	Number   int    // The number is 0 unless the line is an item of an ordered list.
+	Box      byte   // This is what stands between the brackets of a box, or 0 without one.
+	Language string // The language is set on the line that opens a fence.
+	Opens    bool   // The line opens a fence.
 }
 
 // Blank reports whether the line has nothing in it.
@@ -32,7 +32,8 @@ func (d *Document) LineByLine() []Line {
 		return d.scanned
 	}
 	d.scanned = make([]Line, len(d.lines))
-	for i, unclosed := 0, false; i < len(d.lines); i++ {
+	unclosed := false
+	for i := 0; i < len(d.lines); i++ {
 		d.scanned[i] = readLine(d.lines[i], i+1)
 		text := strings.TrimSpace(d.lines[i])
 		end := -1
@@ -43,7 +44,7 @@ func (d *Document) LineByLine() []Line {
 				end = fenceEnd(d.lines, i, fence, true)
 			}
 			unclosed = end < 0
-			if unclosed { // the nesting was a misreading, here and from here on
+			if unclosed { // The fences were not nested after all, so nesting is off from here on.
 				end = fenceEnd(d.lines, i, fence, false)
 			}
 			first := i
@@ -67,7 +68,9 @@ func (d *Document) mark(kind Kind, first, last int) int {
 	}
 	for i := first; i <= last; i++ {
 		d.scanned[i] = readLine(d.lines[i], i+1)
-		d.scanned[i].Kind, d.scanned[i].Text, d.scanned[i].Level = kind, d.lines[i], 0
+		d.scanned[i].Kind = kind
+		d.scanned[i].Text = d.lines[i]
+		d.scanned[i].Level = 0
 	}
 	return last
 }
@@ -77,7 +80,7 @@ func fenceOf(text string) string {
 		return ""
 	}
 	fence := text[:len(text)-len(strings.TrimLeft(text, text[:1]))]
-	if fence[0] == '`' && strings.Contains(text[len(fence):], "`") { // inline code
+	if fence[0] == '`' && strings.Contains(text[len(fence):], "`") { // This is inline code.
 		return ""
 	}
 	return fence
@@ -106,10 +109,14 @@ func readLine(line string, number int) Line {
 	margin := line[:len(line)-len(text)]
 	l := Line{N: number, Indent: len(margin) + 3*strings.Count(margin, "\t")}
 	spaced := func(at int) bool {
-		return at > 0 && (at == len(text) || at < len(text) && (text[at] == ' ' || text[at] == '\t'))
+		if at == 0 || at > len(text) {
+			return false
+		}
+		return at == len(text) || text[at] == ' ' || text[at] == '\t'
 	}
 	hashes := len(text) - len(strings.TrimLeft(text, "#"))
 	digits := len(text) - len(strings.TrimLeft(text, "0123456789"))
+	mayBeNumbered := digits > 0 && digits < 10 && spaced(digits+1)
 	switch {
 	case text == "":
 	case hashes <= 6 && spaced(hashes) && l.Indent < 4:
@@ -120,14 +127,17 @@ func readLine(line string, number int) Line {
 		l.Kind = Quote
 		l.Box = readLine(strings.TrimLeft(text, "> \t"), number).Box
 	case strings.IndexByte("-*+", text[0]) >= 0 && (spaced(1) || text[1] == '['):
-		l.Kind, text = Item, text[1:]
-	case digits > 0 && digits < 10 && spaced(digits+1) && (text[digits] == '.' || text[digits] == ')'):
+		l.Kind = Item
+		text = text[1:]
+	case mayBeNumbered && (text[digits] == '.' || text[digits] == ')'):
 		l.Number, _ = strconv.Atoi(text[:digits])
-		l.Kind, text = Item, text[digits+1:]
+		l.Kind = Item
+		text = text[digits+1:]
 	}
 	text = strings.TrimLeft(text, " \t")
-	if len(text) >= 3 && text[0] == '[' && text[2] == ']' && strings.IndexByte(BoxMarks, text[1]) >= 0 && !isLink(text[3:]) {
-		l.Box, text = text[1], text[3:]
+	if startsWithBox(text) {
+		l.Box = text[1]
+		text = text[3:]
 	}
 	l.Text = strings.TrimSpace(withoutComments(text))
 	return l
@@ -136,10 +146,15 @@ func readLine(line string, number int) Line {
 // BoxMarks is what a box may hold.
 const BoxMarks = " xX~/!?>-"
 
+func startsWithBox(text string) bool {
+	hasBrackets := len(text) >= 3 && text[0] == '[' && text[2] == ']'
+	return hasBrackets && strings.IndexByte(BoxMarks, text[1]) >= 0 && !isLink(text[3:])
+}
+
 func isLink(rest string) bool { return strings.HasPrefix(rest, "(") && !strings.HasPrefix(rest, "(P)") }
 
-// TooDeep returns the first line that is nested in more than most lists and quotations, or 0.
-func (d *Document) TooDeep(most int) int {
+// TooDeep returns the first line that is nested in more than limit lists and quotations, or 0.
+func (d *Document) TooDeep(limit int) int {
 	var indents []int
 	for _, l := range d.LineByLine() {
 		if l.Kind != Item && l.Kind != Quote {
@@ -150,7 +165,7 @@ func (d *Document) TooDeep(most int) int {
 		}
 		indents = append(indents, l.Indent)
 		marks := l.Text[:len(l.Text)-len(strings.TrimLeft(l.Text, ">-*+.)0123456789 \t"))]
-		if len(indents)+len(marks) > most && len(indents)+len(container.FindAllString(marks, most+1)) > most {
+		if len(indents)+len(marks) > limit && len(indents)+len(container.FindAllString(marks, limit+1)) > limit {
 			return l.N
 		}
 	}

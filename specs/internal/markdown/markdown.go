@@ -1,4 +1,4 @@
-// Package markdown turns a saved document into blocks that know their lines.
+// Package markdown turns a file into blocks that know their lines, and edits a file in the encoding that it was saved in.
 //
 // It knows nothing of tasks. Inline markup is left as it was written, because
 // readers take meaning from it.
@@ -27,22 +27,22 @@ const (
 // A Block is one structural part of a document.
 type Block struct {
 	Kind      Kind
-	Line, End int    // the first and last line, from 1; for a fence, of its content
-	Text      string // one line for each line of the source; empty for items and quotes
-	Level     int    // of a heading
-	Number    int    // of an item in an ordered list, as it is shown
-	Language  string // of a fence
+	Line, End int    // These are the first and the last line, from 1. For a fence, they bound its content.
+	Text      string // The text has a line for each line of the source. It is empty for items and quotes.
+	Level     int    // The level is 0 unless the block is a heading.
+	Number    int    // This is the number that an item of an ordered list is shown with.
+	Language  string // Only a fence has a language.
 	Children  []*Block
 }
 
 // A Document is a parsed file. Its lines are numbered as in the file.
 type Document struct {
 	FrontMatter     string
-	FrontMatterLine int // of the opening "---"; 0 without front matter
+	FrontMatterLine int // This is the line of the opening "---", or 0 without front matter.
 	Blocks          []*Block
 	lines           []string
 	scanned         []Line
-	pasted          bool // its headings have no marks
+	pasted          bool // The document was copied from a rendered page, so its headings have no marks.
 }
 
 // Parse reads Markdown, or the text that copying its rendered page gives.
@@ -50,11 +50,11 @@ func Parse(src []byte) *Document { return Scan(src).Parsed() }
 
 // Scan is [Parse] for a reader that goes line by line. It leaves Blocks empty.
 func Scan(src []byte) *Document {
-	doc := &Document{lines: splitLines(decode(src))}
+	doc := &Document{lines: splitLines(validText(src))}
 	doc.cutFrontMatter()
 	doc.pasted = restoreMarkup(doc.lines)
 	for i, line := range doc.lines {
-		doc.lines[i] = narrowHead(line)
+		doc.lines[i] = asciiHead(line)
 	}
 	return doc
 }
@@ -132,10 +132,11 @@ func (b *Block) LineAt(offset int) int {
 
 var frontKey = regexp.MustCompile(`^[\w-]+[:：]`)
 
-// cutFrontMatter takes it from the top, or from below a title.
+// cutFrontMatter takes the front matter from the top, or from below a title.
 func (d *Document) cutFrontMatter() {
 	isRule := func(line string) bool { return strings.TrimSpace(line) == "---" }
-	open, titled := 0, false
+	open := 0
+	titled := false
 	for ; open < len(d.lines) && !isRule(d.lines[open]); open++ {
 		if strings.TrimSpace(d.lines[open]) != "" {
 			if titled {
@@ -144,12 +145,13 @@ func (d *Document) cutFrontMatter() {
 			titled = true
 		}
 	}
-	if open+1 >= len(d.lines) || titled && !frontKey.MatchString(d.lines[open+1]) { // or it is only a rule
+	if open+1 >= len(d.lines) || titled && !frontKey.MatchString(d.lines[open+1]) { // The dashes are only a rule.
 		return
 	}
 	for end := open + 1; end < len(d.lines) && !boxedItem.MatchString(d.lines[end]); end++ {
 		if isRule(d.lines[end]) {
-			d.FrontMatter, d.FrontMatterLine = strings.Join(d.lines[open+1:end], "\n"), open+1
+			d.FrontMatter = strings.Join(d.lines[open+1:end], "\n")
+			d.FrontMatterLine = open + 1
 			clear(d.lines[open : end+1])
 			return
 		}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/loop/loop/specs/internal/saved"
 )
 
 var (
@@ -17,15 +15,17 @@ var (
 	plainSpaces  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ", "\u200b", "")
 )
 
-func decode(src []byte) string {
-	text := saved.Text(src)
-	if utf8.ValidString(text) { // which is far quicker to find out
+// validText decodes a file, and replaces the bytes that are not valid UTF-8.
+func validText(src []byte) string {
+	text := Decode(src)
+	if utf8.ValidString(text) { // Checking is far quicker than replacing.
 		return text
 	}
 	return strings.ToValidUTF8(text, "\ufffd")
 }
 
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m") // as copying from a terminal leaves it
+// Copying from a terminal leaves colour codes in the text.
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 func splitLines(text string) []string {
 	if strings.Contains(text, "\x1b") {
@@ -38,16 +38,18 @@ func splitLines(text string) []string {
 }
 
 // restoreMarkup puts back the bullets and headings that are lost when a
-// rendered page is copied as text. No line moves. It reports whether headings were.
+// rendered page is copied as text. No line moves. It reports whether it put back the headings.
 func restoreMarkup(lines []string) bool {
-	margin, pasted := "", false // the first bullet's, which Markdown could take for code
+	margin := "" // Markdown could take the first bullet's indentation for code.
+	pasted := false
 	for i, line := range lines {
 		if isASCII(line) {
 			continue
 		}
 		if m := pastedBullet.FindStringSubmatch(line); m != nil {
 			if !pasted {
-				margin, pasted = m[1], true
+				margin = m[1]
+				pasted = true
 			}
 			lines[i] = m[1] + "- " + line[len(m[0]):]
 		}
@@ -71,7 +73,11 @@ func restoreMarkup(lines []string) bool {
 
 func looksLikeHeading(line string) bool {
 	line = strings.TrimRight(line, " \t")
-	return line != "" && line == strings.TrimSpace(line) && utf8.RuneCountInString(line) <= 100 &&
-		!strings.ContainsAny(line[len(line)-1:], ".:,;") && !listMarker.MatchString(line) &&
-		!strings.Contains(line, "→") && !strings.Contains(line, "->") && !strings.HasPrefix(line, "```")
+	if line == "" || line != strings.TrimSpace(line) || utf8.RuneCountInString(line) > 100 {
+		return false
+	}
+	endsSentence := strings.ContainsAny(line[len(line)-1:], ".:,;")
+	hasArrow := strings.Contains(line, "→") || strings.Contains(line, "->")
+	opensBlock := listMarker.MatchString(line) || strings.HasPrefix(line, "```")
+	return !endsSentence && !hasArrow && !opensBlock
 }

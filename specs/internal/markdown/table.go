@@ -30,7 +30,9 @@ func (r Row) Cell(column int) string {
 func (r Row) Width() int { return len(r.cells) }
 
 // Blank reports whether no cell has any text.
-func (r Row) Blank() bool { return strings.Join(r.cells, "") == "" }
+func (r Row) Blank() bool {
+	return !slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" })
+}
 
 // Column returns the first column whose head matches, or -1.
 func (t Table) Column(name *regexp.Regexp) int {
@@ -51,7 +53,8 @@ func (b *Block) Table() (t Table, found bool) {
 	case first > 1:
 		t.Head = split(lines[first-2])
 	case len(lines) > 1 && strings.Count(lines[0], "\t") > 1:
-		first, split = 1, tabCells
+		first = 1
+		split = tabCells
 		t.Head = split(lines[0])
 	default:
 		return t, false

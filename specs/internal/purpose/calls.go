@@ -7,12 +7,22 @@ import (
 	"unicode"
 )
 
-// launchers is how the calls begin that run the rest of their words as a program.
-const launchers = `env, time, nice, exec, sudo, timeout, xvfb-run, cross-env, dotenv, npx, bunx, uvx, uv run, poetry run, pipenv run, pdm run, hatch run,
-	coverage run, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bundle exec, c8, nyc`
+// launchers are the calls that run the rest of their words as a program.
+var launchers = callPrefixes(`env, time, nice, exec, sudo, timeout, xvfb-run, cross-env, dotenv, npx, bunx, uvx,
+	uv run, poetry run, pipenv run, pdm run, hatch run,
+	coverage run, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bundle exec, c8, nyc`)
 
-// containers is how the calls begin that name a container or a service, and then a program to run there.
-const containers = "docker compose exec, docker compose run, docker-compose exec, docker-compose run, docker exec, podman exec"
+// containers are the calls that name a container or a service, and then a program to run there.
+var containers = callPrefixes("docker compose exec, docker compose run, docker-compose exec, docker-compose run, docker exec, podman exec")
+
+// callPrefixes splits a list with commas into the first words of each call.
+func callPrefixes(list string) [][]string {
+	var prefixes [][]string
+	for entry := range strings.SplitSeq(list, ",") {
+		prefixes = append(prefixes, strings.Fields(entry))
+	}
+	return prefixes
+}
 
 // valuedOptions are those of each program that take the next word as their value.
 var valuedOptions = map[string]string{
@@ -37,7 +47,7 @@ func nameOf(program string) string {
 	switch {
 	case strings.TrimRight(name, "0123456789.") == "python":
 		return "python"
-	case among(name, "mvnw gradlew"):
+	case isOneOf(name, "mvnw", "gradlew"):
 		return strings.TrimSuffix(name, "w")
 	}
 	return name
@@ -46,10 +56,10 @@ func nameOf(program string) string {
 // operandIndexes returns where a call has words that are neither options, their values, nor settings such as A=b.
 func operandIndexes(args []string, limit int) []int {
 	var indexes []int
-	valued := valuedOptions[nameOf(args[0])]
+	valued := strings.Fields(valuedOptions[nameOf(args[0])])
 	for i := 1; i < len(args) && len(indexes) < limit; i++ {
 		switch arg := args[i]; {
-		case among(arg, valued):
+		case slices.Contains(valued, arg):
 			i++
 		case arg == "", arg[0] == '-', arg[0] == '+', strings.Contains(arg, "="):
 		case strings.Trim(arg, "0123456789.smh") == "" && unicode.IsDigit(rune(arg[0])): // It is a count or a duration.
@@ -71,30 +81,25 @@ func operands(args []string) []string {
 // maxVerbs is how many operands a well-known call has before its own arguments.
 const maxVerbs = 3
 
-// matchStart returns how many operands are part of the first entry, in a list with commas, that a call begins as.
-func matchStart(args []string, list string) (verbs int, found bool) {
+// matchStart finds the first prefix that a call begins with, and returns how many of the call's operands are part of it.
+func matchStart(args []string, prefixes [][]string) (verbs int, found bool) {
 	if len(args) == 0 {
 		return 0, false
 	}
-	program := nameOf(args[0])
-	if !strings.Contains(list, program) {
-		return 0, false
-	}
-	words := []string{program}
+	words := []string{nameOf(args[0])}
 	for _, i := range operandIndexes(args, maxVerbs) {
 		words = append(words, args[i])
 	}
-	for entry := range strings.SplitSeq(list, ",") {
-		start := strings.Fields(entry)
-		if len(start) <= len(words) && slices.Equal(start, words[:len(start)]) {
-			return len(start) - 1, true
+	for _, prefix := range prefixes {
+		if len(prefix) <= len(words) && slices.Equal(prefix, words[:len(prefix)]) {
+			return len(prefix) - 1, true
 		}
 	}
 	return 0, false
 }
 
-func beginsAsAny(args []string, list string) bool {
-	_, found := matchStart(args, list)
+func beginsAsAny(args []string, prefixes [][]string) bool {
+	_, found := matchStart(args, prefixes)
 	return found
 }
 
@@ -129,9 +134,9 @@ func launchedBy(args []string) int {
 	switch {
 	case program == "python" && args[first-1] == "-m":
 		return first
-	case among(program, "python php") && among(path.Base(args[first]), "manage.py artisan"):
+	case isOneOf(program, "python", "php") && isOneOf(path.Base(args[first]), "manage.py", "artisan"):
 		return first
-	case among(program, "pnpm yarn") && args[first] != "test" && isTool(args[first:]):
+	case isOneOf(program, "pnpm", "yarn") && args[first] != "test" && isTool(args[first:]):
 		return first
 	}
 	return 0
@@ -145,17 +150,17 @@ func isTool(args []string) bool {
 // scriptOf returns the file that a call runs, or "".
 func scriptOf(args []string) string {
 	program := nameOf(args[0])
-	if among(program, targetRunners) {
+	if slices.Contains(targetRunners, program) {
 		return ""
 	}
-	if !among(program, "sh bash zsh node tsx ts-node python ruby php perl source .") {
+	if !isOneOf(program, "sh", "bash", "zsh", "node", "tsx", "ts-node", "python", "ruby", "php", "perl", "source", ".") {
 		if strings.Contains(args[0], "/") || path.Ext(program) == ".sh" {
 			return args[0]
 		}
 		return ""
 	}
 	indexes := operandIndexes(args, 1)
-	if len(indexes) == 0 || among(args[indexes[0]-1], "-c -lc -ec -p --eval") {
+	if len(indexes) == 0 || isOneOf(args[indexes[0]-1], "-c", "-lc", "-ec", "-p", "--eval") {
 		return ""
 	}
 	if args[indexes[0]-1] == "-e" && !strings.HasSuffix(program, "sh") {
@@ -164,7 +169,7 @@ func scriptOf(args []string) string {
 	return args[indexes[0]]
 }
 
-const targetRunners = "make just task rake rails mvn gradle turbo npm pnpm yarn bun composer deno mix nx artisan"
+var targetRunners = strings.Fields("make just task rake rails mvn gradle turbo npm pnpm yarn bun composer deno mix nx artisan")
 
 // targetsOf returns the names of the project's own scripts or targets that a call runs.
 func targetsOf(args []string) []string {
@@ -173,19 +178,19 @@ func targetsOf(args []string) []string {
 	}
 	program := nameOf(args[0])
 	words := operands(args)
-	if among(program, "tox nox") {
+	if isOneOf(program, "tox", "nox") {
 		return strings.FieldsFunc(strings.Join(words, ","), func(r rune) bool { return r == ',' })
 	}
-	if !among(program, targetRunners) {
+	if !slices.Contains(targetRunners, program) {
 		return nil
 	}
 	if len(words) > 2 && program == "yarn" && words[0] == "workspace" {
 		words = words[2:]
 	}
-	if len(words) > 0 && among(words[0], "run run-script run-many task") {
+	if len(words) > 0 && isOneOf(words[0], "run", "run-script", "run-many", "task") {
 		words = words[1:]
 	}
-	if among(program, "mvn gradle make") {
+	if isOneOf(program, "mvn", "gradle", "make") {
 		words = slices.DeleteFunc(words, func(word string) bool { return word == "clean" })
 	}
 	if program == "gradle" {
@@ -193,25 +198,15 @@ func targetsOf(args []string) []string {
 			words[i] = word[strings.LastIndexByte(word, ':')+1:] // What comes before that names a module.
 		}
 	}
-	if among(program, "make just task rake mvn gradle turbo") {
+	if isOneOf(program, "make", "just", "task", "rake", "mvn", "gradle", "turbo") {
 		return words
 	}
 	return words[:min(1, len(words))] // The others are that script's arguments.
 }
 
 // among reports whether a word is in a list with spaces.
-func among(word, list string) bool {
-	if !strings.Contains(list, word) {
-		return false
-	}
-	for entry := range strings.FieldsSeq(list) {
-		if entry == word {
-			return true
-		}
-	}
-	return false
-}
+func isOneOf(word string, list ...string) bool { return slices.Contains(list, word) }
 
-func anyAmong(words []string, list string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return among(word, list) })
+func hasOneOf(words []string, list ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
 }

@@ -7,15 +7,17 @@ import (
 	"strings"
 )
 
-const (
-	testWords  = "test tests spec specs e2e unittest pytest jest vitest"
-	checkWords = "lint check checks typecheck vet tsc mypy pyright clippy build compile validate verify"
-	// sorts may stand before "test" or "check". After any other word, as in "invite:test", that may be the name of an environment.
-	sorts = `run all ci unit integration functional acceptance smoke regression contract browser component api ui web app frontend backend
-		server client cli go py python js ts rust doc docs type types format fmt style debug connected android quick fast`
-	// actions make a name one of something else than a test, wherever they stand.
-	actions = `deploy redeploy publish unpublish push release upload send reset drop wipe purge truncate recreate destroy delete remove clean cleanup
-		seed migrate prepare setup teardown init create install up down start stop serve dev watch update fix record generate`
+var (
+	testWords  = strings.Fields("test tests spec specs e2e unittest pytest jest vitest")
+	checkWords = strings.Fields("lint check checks typecheck vet tsc mypy pyright clippy build compile validate verify")
+	// The qualifiers may stand before "test" or "check". After any other word, as in "invite:test", that may name an environment.
+	qualifiers = strings.Fields(`run all ci unit integration functional acceptance smoke regression contract browser component
+		api ui web app frontend backend server client cli go py python js ts rust
+		doc docs type types format fmt style debug connected android quick fast`)
+	// A name with one of the actions anywhere in it is not that of a test.
+	actions = strings.Fields(`deploy redeploy publish unpublish push release upload send
+		reset drop wipe purge truncate recreate destroy delete remove clean cleanup
+		seed migrate prepare setup teardown init create install up down start stop serve dev watch update fix record generate`)
 )
 
 var (
@@ -23,7 +25,7 @@ var (
 	testFileName = regexp.MustCompile(`^test[_-].+\.\w+$|[._-](?:test|spec)\.\w+$`)
 )
 
-// wordsIn returns the words of a name in lower case, whether marks or capitals part them.
+// wordsIn returns the words of a name in lower case, whether marks or capitals separate them.
 func wordsIn(name string) []string {
 	return strings.Fields(strings.ToLower(strings.Join(nameWord.FindAllString(name, -1), " ")))
 }
@@ -31,7 +33,7 @@ func wordsIn(name string) []string {
 // ofName returns the purpose of a target or a script, as in "test:unit" and "docs:build".
 func ofName(name string) Purpose {
 	words := wordsIn(name)
-	if anyAmong(words, actions) {
+	if hasOneOf(words, actions...) {
 		return Unknown
 	}
 	if len(words) > 1 && words[0] == "run" && words[len(words)-1] == "tests" {
@@ -39,11 +41,11 @@ func ofName(name string) Purpose {
 	}
 	for _, word := range words {
 		switch {
-		case among(word, testWords):
+		case slices.Contains(testWords, word):
 			return Tests
-		case among(word, checkWords):
+		case slices.Contains(checkWords, word):
 			return Checks
-		case !among(word, sorts):
+		case !slices.Contains(qualifiers, word):
 			return Unknown
 		}
 	}
@@ -55,7 +57,7 @@ func ofScript(file string) Purpose {
 	switch {
 	case isTestFile(file) && (isInTestFolder(file) || path.Ext(file) != ".sh"):
 		return Tests
-	case anyAmong(wordsIn(name), actions):
+	case hasOneOf(wordsIn(name), actions...):
 		return Unknown
 	case isTestFile(file), isInTestFolder(file):
 		return Tests
@@ -73,6 +75,6 @@ func isInTestFolder(file string) bool {
 	if path.IsAbs(file) {
 		folders = folders[len(folders)-1:]
 	}
-	first := slices.IndexFunc(folders, func(folder string) bool { return among(folder, "test tests spec __tests__ e2e") })
-	return first >= 0 && !anyAmong(folders[:first], "deploy env envs environments infra terraform")
+	first := slices.IndexFunc(folders, func(folder string) bool { return isOneOf(folder, "test", "tests", "spec", "__tests__", "e2e") })
+	return first >= 0 && !hasOneOf(folders[:first], "deploy", "env", "envs", "environments", "infra", "terraform")
 }

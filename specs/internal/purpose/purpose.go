@@ -45,7 +45,7 @@ func ofStatement(s *syntax.Stmt) Purpose {
 		if cmd.Op == syntax.AndStmt {
 			return max(ofStatement(cmd.X), ofStatement(cmd.Y))
 		}
-		if cmd.Op == syntax.Pipe && onlyShows(cmd.Y) {
+		if cmd.Op == syntax.Pipe && onlyTrimsOutput(cmd.Y) {
 			return ofStatement(cmd.X)
 		}
 	case *syntax.Subshell:
@@ -64,17 +64,20 @@ func ofStatement(s *syntax.Stmt) Purpose {
 	return Unknown
 }
 
-// onlyShows reports whether a stage of a pipe does no more than shorten the output.
-func onlyShows(s *syntax.Stmt) bool {
+// onlyTrimsOutput reports whether a stage of a pipe does no more than shorten the output.
+func onlyTrimsOutput(s *syntax.Stmt) bool {
 	call, isCall := s.Cmd.(*syntax.CallExpr)
-	return isCall && len(s.Redirs) == 0 && !capturesUnknown(call) && beginsAsAny(argumentsOf(call), "head, tail")
+	if !isCall || len(s.Redirs) > 0 {
+		return false
+	}
+	return !capturesUnknown(call) && beginsAsAny(argumentsOf(call), outputTrimmers)
 }
 
 // capturesUnknown reports whether a $(…) in a node runs more than one of the usual queries.
 func capturesUnknown(node syntax.Node) bool {
 	for inner := range syntax.Preorder(node) {
 		call, isCall := inner.(*syntax.CallExpr)
-		if isCall && inner != node && !beginsAsAny(argumentsOf(call), "pwd, nproc, git rev-parse, git ls-files, go list") {
+		if isCall && inner != node && !beginsAsAny(argumentsOf(call), queries) {
 			return true
 		}
 	}
@@ -112,7 +115,7 @@ func ofCall(args []string) Purpose {
 	switch {
 	case len(args) == 0, args[0] == "cd", isActivation(args):
 		return Prepares
-	case slices.ContainsFunc(args[1:], editsOrWaits), harmOfCall(args) != "":
+	case slices.ContainsFunc(args[1:], editsOrWaits), harmOfCall(args) != harmless:
 		return Unknown
 	}
 	if purpose, isTool := ofTool(args); isTool {
@@ -133,7 +136,7 @@ func ofCall(args []string) Purpose {
 }
 
 func isActivation(args []string) bool {
-	return len(args) == 2 && among(args[0], ". source") && path.Base(args[1]) == "activate"
+	return len(args) == 2 && isOneOf(args[0], ".", "source") && path.Base(args[1]) == "activate"
 }
 
 // editsOrWaits reports whether an argument has a tool rewrite files or wait for a person, or is a reader's ellipsis.
@@ -142,8 +145,9 @@ func editsOrWaits(arg string) bool {
 	if value == "false" {
 		return false
 	}
-	return among(option, "-u -update --ui --write --snapshot-update ...") ||
-		strings.HasPrefix(option, "--watch") || strings.HasPrefix(option, "--fix") || strings.HasPrefix(option, "--update")
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(option, prefix) }
+	return isOneOf(option, "-u", "-update", "--ui", "--write", "--snapshot-update", "...") ||
+		slices.ContainsFunc([]string{"--watch", "--fix", "--update"}, hasPrefix)
 }
 
 // ofTool returns the purpose of a call of a well-known tool, and whether it is one.
@@ -154,31 +158,39 @@ func ofTool(args []string) (Purpose, bool) {
 		verb = words[0]
 	}
 	switch {
-	case among(program, testRunners) && among(verb, "watch dev init"):
+	case slices.Contains(testRunners, program) && isOneOf(verb, "watch", "dev", "init"):
 		return Unknown, true
-	case among(program, testRunners), beginsAsAny(args, testVerbs):
+	case slices.Contains(testRunners, program), beginsAsAny(args, testVerbs):
 		return Tests, true
 	case program == "node" && slices.Contains(args, "--test"):
 		return Tests, true
-	case among(program, checkers), beginsAsAny(args, checkVerbs):
+	case slices.Contains(checkers, program), beginsAsAny(args, checkVerbs):
 		return Checks, true
-	case among(program, checkersOnRequest) && slices.Contains(args, "--check"):
+	case slices.Contains(checkersOnRequest, program) && slices.Contains(args, "--check"):
 		return Checks, true
-	case beginsAsAny(args, "cargo fmt, ruff format, deno fmt") && slices.Contains(args, "--check"):
+	case beginsAsAny(args, formatVerbs) && slices.Contains(args, "--check"):
 		return Checks, true
 	}
 	return Unknown, false
 }
 
-const (
-	testRunners = `pytest py.test unittest nose2 tox nox behave jest vitest mocha ava jasmine cucumber cucumber-js rspec phpunit pest
-		ctest bats gotestsum ginkgo godog`
-	testVerbs = `go test, cargo test, cargo nextest, cargo llvm-cov, dotnet test, swift test, mix test, deno test, bun test, dart test, flutter test,
-		playwright test, cypress run, ng test, react-scripts test, hardhat test, forge test, bazel test, zig test, hatch test, django test,
-		manage.py test, artisan test, sbt test, lein test, stack test, cabal test`
-	checkers   = "tsc vue-tsc svelte-check eslint stylelint markdownlint markdownlint-cli2 mypy pyright flake8 pylint staticcheck shellcheck rubocop py_compile compileall"
-	checkVerbs = `go vet, go build, cargo check, cargo build, cargo clippy, dotnet build, swift build, mix compile, mix credo, deno check, deno lint,
-		dart analyze, flutter analyze, ng lint, ng build, next lint, next build, vite build, astro check, biome check, biome lint, ruff check,
-		golangci-lint run, pre-commit run, openspec validate, prisma validate, terraform validate, bazel build, uv build, manage.py check`
-	checkersOnRequest = "node prettier black isort rustfmt"
+var (
+	testRunners = strings.Fields(`pytest py.test unittest nose2 tox nox behave jest vitest mocha ava jasmine cucumber cucumber-js
+		rspec phpunit pest ctest bats gotestsum ginkgo godog`)
+	testVerbs = callPrefixes(`go test, cargo test, cargo nextest, cargo llvm-cov, dotnet test, swift test, mix test, deno test,
+		bun test, dart test, flutter test, playwright test, cypress run, ng test, react-scripts test, hardhat test, forge test,
+		bazel test, zig test, hatch test, django test, manage.py test, artisan test, sbt test, lein test, stack test, cabal test`)
+	checkers = strings.Fields(`tsc vue-tsc svelte-check eslint stylelint markdownlint markdownlint-cli2 mypy pyright flake8 pylint
+		staticcheck shellcheck rubocop py_compile compileall`)
+	checkVerbs = callPrefixes(`go vet, go build, cargo check, cargo build, cargo clippy, dotnet build, swift build, mix compile,
+		mix credo, deno check, deno lint, dart analyze, flutter analyze, ng lint, ng build, next lint, next build, vite build,
+		astro check, biome check, biome lint, ruff check, golangci-lint run, pre-commit run, openspec validate, prisma validate,
+		terraform validate, bazel build, uv build, manage.py check`)
+
+	// These only check if they are given --check.
+	checkersOnRequest = strings.Fields("node prettier black isort rustfmt")
+	formatVerbs       = callPrefixes("cargo fmt, ruff format, deno fmt")
+
+	outputTrimmers = callPrefixes("head, tail")
+	queries        = callPrefixes("pwd, nproc, git rev-parse, git ls-files, go list")
 )

@@ -97,7 +97,7 @@ func TestPurposeFollowsFromProgramAndTarget(t *testing.T) {
 }
 
 func TestHarmIsFoundInAnyCall(t *testing.T) {
-	for want, commands := range map[string]string{
+	for want, commands := range map[harm]string{
 		publishes: `go test ./... && git push
 			go test ./...; git -C . push origin main
 			sh -c 'make test && git push'
@@ -140,7 +140,7 @@ func TestHarmIsFoundInAnyCall(t *testing.T) {
 			./stack push 1 | grep 1`,
 	} {
 		eachLine(commands, func(command string) {
-			if got := Harm(command); got != want {
+			if got := Harm(command); got != string(want) {
 				t.Errorf("%s: got %q, want %q", command, got, want)
 			}
 		})

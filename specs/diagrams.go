@@ -30,7 +30,7 @@ func (l *linker) readPassage(p passage) {
 		l.readArrows(p.Block)
 	case p.Kind == markdown.Paragraph:
 		for _, f := range fieldsIn(p.Block, 0) {
-			if f.label == dependsLabel && f.start == 0 && len(l.ids.list(f.value).everyTask()) > 0 {
+			if f.label == dependsLabel && f.start == 0 && len(l.ids.parseList(f.value).everyTask()) > 0 {
 				l.spec.report(Warning, "ignored-dependency", f.line, "this field is outside any task, and is ignored; indent it under its task")
 			}
 		}
@@ -41,11 +41,11 @@ func (l *linker) readArrows(b *markdown.Block) {
 	text := withoutClaims(b.Kind, strings.ReplaceAll(markdown.WithoutRemarks(b.Text), "`", " "))
 	read := map[int]bool{}
 	for _, e := range diagram.Arrows(text) {
-		from := l.ids.list(e.From.Name)
-		to := l.ids.list(e.To.Name)
+		from := l.ids.parseList(e.From.Name)
+		to := l.ids.parseList(e.To.Name)
 		read[e.Line] = true
 		if len(from.everyTask())+len(to.everyTask()) == 0 {
-			continue // such as "Go 1.21 → 1.22"
+			continue // The arrow is not about tasks, as in "Go 1.21 → 1.22".
 		}
 		for _, unknown := range slices.Concat(from.unknown, to.unknown) {
 			l.reportUnknownNode(unknown, b.Line+e.Line)
@@ -54,7 +54,8 @@ func (l *linker) readArrows(b *markdown.Block) {
 	}
 	for i, line := range strings.Split(text, "\n") {
 		if b.Kind == markdown.Fence && !read[i] && diagram.HasArrow(line) {
-			l.spec.report(Warning, "ignored-dependency", b.Line+i, `this line of the diagram cannot be read, and is ignored; write ids at both ends, as in "{1, 2} → 3"`)
+			l.spec.report(Warning, "ignored-dependency", b.Line+i,
+				`this line of the diagram cannot be read, and is ignored; write ids at both ends, as in "{1, 2} → 3"`)
 		}
 	}
 }
@@ -73,7 +74,8 @@ func withoutClaims(in markdown.Kind, text string) string {
 // "start" or "join", passes order on. A chart without tasks is about something else.
 func (l *linker) readMermaid(p passage) {
 	edges := diagram.Mermaid(p.Text)
-	into, named := map[diagram.Node][]diagram.Node{}, map[diagram.Node]selection{}
+	into := map[diagram.Node][]diagram.Node{}
+	named := map[diagram.Node]selection{}
 	aboutTasks := false
 	for _, e := range edges {
 		into[e.To] = append(into[e.To], e.From)
@@ -86,7 +88,8 @@ func (l *linker) readMermaid(p passage) {
 	}
 	if !aboutTasks {
 		if len(edges) > 0 && orderSection.MatchString(p.heading) {
-			l.spec.report(Warning, "ignored-dependency", p.Line, "no node of this diagram names a task, so it is ignored; start each label with its task's id")
+			l.spec.report(Warning, "ignored-dependency", p.Line,
+				"no node of this diagram names a task, so it is ignored; start each label with its task's id")
 		}
 		return
 	}
@@ -99,13 +102,13 @@ func (l *linker) readMermaid(p passage) {
 		if len(to) == 0 {
 			continue
 		}
-		for queue := []diagram.Node{e.From}; len(queue) > 0 && l.spec.edges <= mostEdges; queue = queue[1:] {
+		for queue := []diagram.Node{e.From}; len(queue) > 0 && l.edges <= maxEdges; queue = queue[1:] {
 			if from := named[queue[0]].everyTask(); len(from) > 0 {
 				l.draw(from, to, p.Line+e.Line)
 			} else if !seen[queue[0]] {
 				seen[queue[0]] = true
 				queue = append(queue, into[queue[0]]...)
-				l.spec.edges++ // A way through other nodes costs as much to follow.
+				l.edges++ // A way through other nodes costs as much to follow.
 			}
 		}
 	}
@@ -115,26 +118,26 @@ func (l *linker) readMermaid(p passage) {
 func (l *linker) tasksOf(n diagram.Node) selection {
 	var byLabel selection
 	if m := leadingIDs.FindStringSubmatch(n.Label); m != nil {
-		byLabel = l.ids.list(m[1])
+		byLabel = l.ids.parseList(m[1])
 	}
 	if len(byLabel.everyTask()) > 0 || len(byLabel.unknown) == 1 && idAlone.MatchString(byLabel.unknown[0]) {
 		return byLabel
 	}
-	if task, found := l.ids.titled(n.Label); found {
+	if task, found := l.ids.withTitle(n.Label); found {
 		return selection{tasks: []int{task}}
 	}
 	if task, found := l.ids.find(n.Name); found {
 		return selection{tasks: []int{task}}
 	}
 	if m := idAlone.FindStringSubmatch(n.Name); m != nil {
-		return l.ids.list(m[1])
+		return l.ids.parseList(m[1])
 	}
 	return selection{}
 }
 
 func (l *linker) draw(from, to []int, line int) {
-	l.spec.edges += len(from) * len(to)
-	if l.spec.edges > mostEdges {
+	l.edges += len(from) * len(to)
+	if l.edges > maxEdges {
 		return
 	}
 	for _, on := range from {
@@ -148,6 +151,7 @@ func (l *linker) draw(from, to []int, line int) {
 func (l *linker) reportUnknownNode(id string, line int) {
 	if !l.unknownNodes[id] {
 		l.unknownNodes[id] = true
-		l.spec.report(Error, "unknown-id", line, "the diagram names task %s, which does not exist%s; correct the id or remove the node", id, l.ids.suggest(id, ""))
+		l.spec.report(Error, "unknown-id", line,
+			"the diagram names task %s, which does not exist%s; correct the id or remove the node", id, l.ids.suggest(id, ""))
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/loop/loop/specs/internal/purpose"
 )
 
-// A vet returns the form in which a command is to run, or why it is not to.
-type vet func(command string) (string, error)
+// A commandFilter returns the form in which a command is to run, or why it is not to.
+type commandFilter func(command string) (string, error)
 
 func refuseHarm(command string) (string, error) {
 	if harm := purpose.Harm(command); harm != "" {
@@ -19,18 +19,18 @@ func refuseHarm(command string) (string, error) {
 	return command, nil
 }
 
-// vetCommands puts every command of the spec through a vet. A row that loses one needs a person.
-func (s *Spec) vetCommands(v vet) {
+// filterCommands puts every command of the spec through a filter. A row that loses one needs a person.
+func (s *Spec) filterCommands(filter commandFilter) {
 	vetted := func(commands []string, file string, line int) (kept []string, refused bool) {
 		for _, command := range commands {
-			form, err := v(command)
+			form, err := filter(command)
 			if err == nil {
 				kept = append(kept, form)
 				continue
 			}
 			refused = true
-			message := fmt.Sprintf("`%.200s` will not be run, because %v; name a command that only tests the checkout", command, err)
-			s.Diagnostics = append(s.Diagnostics, Diagnostic{Warning, "not-a-test", file, line, message})
+			s.reportIn(file, Warning, "not-a-test", line,
+				"`%.200s` will not be run, because %v; name a command that only tests the checkout", command, err)
 		}
 		return kept, refused
 	}
@@ -42,7 +42,10 @@ func (s *Spec) vetCommands(v vet) {
 		c := &s.Checkpoints[i]
 		c.Commands, _ = vetted(c.Commands, s.Path, c.Line)
 	}
-	for i := 0; s.Testing != nil && i < len(s.Testing.Rows); i++ {
+	if s.Testing == nil {
+		return
+	}
+	for i := range s.Testing.Rows {
 		r := &s.Testing.Rows[i]
 		kept, refused := vetted(r.Commands, s.Testing.Path, r.Line)
 		r.Commands = kept
@@ -53,7 +56,7 @@ func (s *Spec) vetCommands(v vet) {
 // confineCommands has every command of the spec stay in the worktree that it starts in.
 func (s *Spec) confineCommands() {
 	var all []string
-	s.vetCommands(func(command string) (string, error) {
+	s.filterCommands(func(command string) (string, error) {
 		all = append(all, command)
 		return refuseHarm(command)
 	})
@@ -62,7 +65,7 @@ func (s *Spec) confineCommands() {
 		return
 	}
 	s.checkout.Learn(all)
-	s.vetCommands(s.checkout.Command)
+	s.filterCommands(s.checkout.Command)
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
 		t.Title = s.Relative(t.Title)
@@ -95,13 +98,13 @@ func RelativeCommands(file string, commands []string, keep func(path string) boo
 	c.Keep = keep
 	c.Learn(commands)
 	relative := make([]string, len(commands))
-	var faults []error
+	var errs []error
 	for i, command := range commands {
 		form, err := c.Command(command)
 		if err != nil {
-			faults = append(faults, fmt.Errorf("`%s` cannot test a task's worktree, because %w", command, err))
+			errs = append(errs, fmt.Errorf("`%s` cannot test a task's worktree, because %w", command, err))
 		}
 		relative[i] = form
 	}
-	return relative, errors.Join(faults...)
+	return relative, errors.Join(errs...)
 }

@@ -8,11 +8,11 @@ import (
 )
 
 // nest puts each item under the one whose id its own goes on from, and returns those that are under none.
-func (ls *lister) nest() (top []*item) {
+func (ls *listReader) nest() (top []*item) {
 	latest := map[string]*item{}
 	for _, it := range ls.items {
 		for id := parentID(it.id); id != "" && it.parent == nil; id = parentID(id) {
-			if p := latest[id]; p != nil && (it.level == 0 || p.level < it.level) { // "Task 1.5" may just follow "Task 1"
+			if p := latest[id]; p != nil && (it.level == 0 || p.level < it.level) { // "Task 1.5" may merely follow "Task 1".
 				it.parent = p
 			}
 		}
@@ -26,7 +26,7 @@ func (ls *lister) nest() (top []*item) {
 	return top
 }
 
-// leaves returns the places of an item's tasks.
+// leaves returns the indexes of an item's tasks.
 func (it *item) leaves() []int {
 	if len(it.children) == 0 {
 		return []int{it.task}
@@ -38,7 +38,7 @@ func (it *item) leaves() []int {
 	return all
 }
 
-// inherit gives a task what its groups say. A group may describe work that no task under it does: that is its first one's.
+// inherit gives a task what its groups say. If a group describes work that no task under it does, its first task takes that on.
 func (it *item) inherit(t *Task) {
 	first := true
 	for child, p := it, it.parent; p != nil; child, p = p, p.parent {
@@ -46,7 +46,7 @@ func (it *item) inherit(t *Task) {
 			t.Group = p.id + ". " + p.Title
 		}
 		first = first && p.children[0] == child
-		t.groups = append(t.groups, strings.ToLower(p.Title))
+		t.headings = append(t.headings, strings.ToLower(p.Title))
 		*t = t.Under(p.Task)
 		e := Excerpt{"the group that this task is in", p.Text}
 		builds := first && p.buildsAlone()
@@ -59,7 +59,10 @@ func (it *item) inherit(t *Task) {
 			t.Files = appendNew(t.Files, filesIn(p.entry)...)
 		}
 		if builds {
-			t.Kind, t.KindReason, t.Test.MustFail, t.Optional = Code, "it takes on the work of its group, "+p.id, false, p.Optional
+			t.Kind = Code
+			t.KindReason = "it takes on the work of its group, " + p.id
+			t.Test.MustFail = false
+			t.Optional = p.Optional
 		}
 		t.Cited = append(t.Cited, e)
 	}
@@ -76,15 +79,18 @@ func (it *item) listsWork() bool {
 func (it *item) buildsAlone() bool {
 	buildsCode := func(it *item) bool { return guessKind(&Task{Title: it.title}).kind == Code }
 	title := strings.ToLower(it.Title)
-	asks := it.listsWork() || !it.Done && buildsTitle.MatchString(title) && !aboutTests.in(title)
+	titleAsksForCode := !it.Done && buildsTitle.MatchString(title) && !aboutTests.matches(title)
+	asks := it.listsWork() || titleAsksForCode
 	return asks && guessKind(&it.Task).kind == Code && !slices.ContainsFunc(it.children, buildsCode)
 }
 
 // addGroup notes when a group is to be ticked.
-func (s *Spec) addGroup(it *item) {
+func (ls *listReader) addGroup(it *item) {
+	s := ls.spec
 	leaves := it.leaves()
-	s.wholes = append(s.wholes, whole{it.ID, it.marks, leaves})
+	s.taskGroups = append(s.taskGroups, taskGroup{it.ID, it.marks, leaves})
 	if !slices.ContainsFunc(leaves, func(task int) bool { return !s.Tasks[task].Done }) && it.Boxed && it.buildsAlone() {
-		s.report(Warning, "open-group", it.Line, "%s is open, but every task under it is ticked, so nothing will build it; tick it, or open %s again", it.ID, s.Tasks[leaves[0]].ID)
+		s.report(Warning, "open-group", it.Line,
+			"%s is open, but every task under it is ticked, so nothing will build it; tick it, or open %s again", it.ID, s.Tasks[leaves[0]].ID)
 	}
 }

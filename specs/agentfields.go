@@ -11,13 +11,14 @@ import (
 // efforts are the levels of reasoning. Any other value is a person's estimate.
 var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 
-// equip gives a task the agent, model, effort and resources that its fields name.
-func (e *entry) equip(s *Spec, t *Task) {
+// readAgentFields gives a task the agent, model, effort and resources that its fields name.
+func (e *entry) readAgentFields(s *Spec, t *Task) {
 	word := func(l label) string {
 		words := strings.Fields(strings.ReplaceAll(markdown.WithoutRemarks(strings.Join(e.values(l), " ")), "`", ""))
 		if len(words) == 1 {
 			return words[0]
-		} else if len(words) > 1 && l != effortLabel {
+		}
+		if len(words) > 1 && l != effortLabel {
 			s.report(Warning, "bad-value", e.Line, "%q is no name of an agent or a model, and is ignored; write one word", strings.Join(words, " "))
 		}
 		return ""
@@ -35,10 +36,13 @@ func (e *entry) equip(s *Spec, t *Task) {
 	}
 }
 
-// Under returns the task with the resources of its parent or group too, and with that one's agent, model and effort where it leaves them open.
+// Under returns the task with the resources of its parent or group too. It also takes
+// the parent's agent, model and effort, where the task does not name its own.
 func (t Task) Under(parent Task) Task {
-	if t.Agent == "" || t.Agent == parent.Agent { // a model is of no use to another agent
-		t.Agent, t.Model, t.Effort = parent.Agent, cmp.Or(t.Model, parent.Model), cmp.Or(t.Effort, parent.Effort)
+	if t.Agent == "" || t.Agent == parent.Agent { // The parent's model is of no use to another agent.
+		t.Agent = parent.Agent
+		t.Model = cmp.Or(t.Model, parent.Model)
+		t.Effort = cmp.Or(t.Effort, parent.Effort)
 	}
 	t.Resources = appendNew(slices.Clip(t.Resources), parent.Resources...)
 	return t
