@@ -30,16 +30,16 @@ type Role string
 
 // The roles.
 const (
-	Watcher     Role = "watcher"     // reads
-	Participant Role = "participant" // also sends messages and commands
+	Watcher     Role = "watcher"     // A watcher only reads.
+	Participant Role = "participant" // A participant also sends messages and commands.
 )
 
-// A Token is what is known of one, which is never its secret.
+// A Token describes a token. It never holds the secret.
 type Token struct {
-	Name string    `json:"name"` // under which its input is journalled
+	Name string    `json:"name"` // The token's input is journalled under this name.
 	Role Role      `json:"role"`
 	Made time.Time `json:"made"`
-	Link bool      `json:"link,omitempty"` // it is from [Tokens.AddLink]
+	Link bool      `json:"link,omitempty"` // The token was made by [Tokens.AddLink].
 }
 
 type entry struct {
@@ -48,8 +48,8 @@ type entry struct {
 }
 
 const (
-	version   = 1
-	mostLinks = 5
+	version  = 1
+	maxLinks = 5
 )
 
 type file struct {
@@ -57,7 +57,7 @@ type file struct {
 	Tokens  []entry `json:"tokens"`
 }
 
-// Tokens are those of one repository. Each call reads them anew, so a change by any process holds at once.
+// Tokens stores the tokens of one repository. Each call reads them anew, so a change by any process holds at once.
 type Tokens struct{ path string }
 
 // Open returns the tokens of the repository around dir.
@@ -85,25 +85,16 @@ func (s Tokens) add(t Token) (string, error) {
 		return "", fmt.Errorf("there is no role %q; use %s or %s", t.Role, Watcher, Participant)
 	case strings.EqualFold(t.Name, state.FromAgent), strings.EqualFold(t.Name, state.FromLoop):
 		return "", fmt.Errorf("%q is a voice of its own in a task's conversation; choose another name", t.Name)
-	case t.Name == "" || t.Name != strings.TrimSpace(t.Name) || len(t.Name) > 64 || strings.ContainsFunc(t.Name, func(r rune) bool { return !unicode.IsPrint(r) }):
+	case !isValidName(t.Name):
 		return "", fmt.Errorf("%.80q cannot be a token's name; use up to 64 bytes of visible text", t.Name)
 	}
 	secret := "loop_" + rand.Text()
 	t.Made = time.Now().UTC().Truncate(time.Second)
-	err := s.change(func(all []entry) ([]entry, error) {
+	err := s.update(func(all []entry) ([]entry, error) {
 		if !t.Link && slices.ContainsFunc(all, func(e entry) bool { return e.Name == t.Name && !e.Link }) {
 			return nil, fmt.Errorf(`there is a token named %q already; revoke it first with "loop token revoke", or choose another name`, t.Name)
 		}
-		all = append(all, entry{t, hashOf(secret)})
-		for i, links := len(all)-1, 0; i >= 0; i-- {
-			if all[i].Link {
-				links++
-				if links > mostLinks {
-					all = slices.Delete(all, i, i+1)
-				}
-			}
-		}
-		return all, nil
+		return dropOldLinks(append(all, entry{t, hashOf(secret)})), nil
 	})
 	if err != nil {
 		return "", err
@@ -111,9 +102,30 @@ func (s Tokens) add(t Token) (string, error) {
 	return secret, nil
 }
 
+func isValidName(name string) bool {
+	if name == "" || len(name) > 64 || name != strings.TrimSpace(name) {
+		return false
+	}
+	return !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) })
+}
+
+func dropOldLinks(all []entry) []entry {
+	links := 0
+	for i := len(all) - 1; i >= 0; i-- {
+		if !all[i].Link {
+			continue
+		}
+		links++
+		if links > maxLinks {
+			all = slices.Delete(all, i, i+1)
+		}
+	}
+	return all
+}
+
 // Revoke ends every token of a name, its links too.
 func (s Tokens) Revoke(name string) error {
-	return s.change(func(all []entry) ([]entry, error) {
+	return s.update(func(all []entry) ([]entry, error) {
 		before := len(all)
 		all = slices.DeleteFunc(all, func(e entry) bool { return e.Name == name })
 		if len(all) == before {
@@ -154,7 +166,8 @@ func (s Tokens) read() ([]entry, error) {
 	content, err := os.ReadFile(s.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	var f file
@@ -167,8 +180,8 @@ func (s Tokens) read() ([]entry, error) {
 	return f.Tokens, nil
 }
 
-// change replaces the file whole, under a lock, so that no revoking is lost to a server that starts.
-func (s Tokens) change(edit func([]entry) ([]entry, error)) error {
+// update replaces the file whole, under a lock, so that no revoking is lost to a server that starts.
+func (s Tokens) update(edit func([]entry) ([]entry, error)) error {
 	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
 		return err
 	}
@@ -178,17 +191,18 @@ func (s Tokens) change(edit func([]entry) ([]entry, error)) error {
 	}
 	defer lock.Close()
 	all, err := s.read()
-	if err == nil {
-		all, err = edit(all)
+	if err != nil {
+		return err
 	}
+	all, err = edit(all)
 	if err != nil {
 		return err
 	}
 	content, err := json.MarshalIndent(file{version, all}, "", "  ")
-	if err == nil {
-		err = os.WriteFile(s.path+".new", append(content, '\n'), 0o600)
-	}
 	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(s.path+".new", append(content, '\n'), 0o600); err != nil {
 		return err
 	}
 	return os.Rename(s.path+".new", s.path)

@@ -47,13 +47,13 @@ func TestOnlyTheLatestLinksHoldAndNoOtherTokenIsLost(t *testing.T) {
 	tokens := open(t)
 	first, err := tokens.AddLink("me")
 	var group errgroup.Group
-	for i := range mostLinks {
+	for i := range maxLinks {
 		group.Go(func() error { _, err := tokens.AddLink("me"); return err })
 		group.Go(func() error { _, err := tokens.Add(fmt.Sprint("bot", i), Watcher); return err })
 	}
 	err = errors.Join(err, group.Wait())
 	all, errList := tokens.List()
-	if _, errFirst := tokens.Check(first); errors.Join(err, errList) != nil || len(all) != 2*mostLinks || !errors.Is(errFirst, ErrUnknown) {
+	if _, errFirst := tokens.Check(first); errors.Join(err, errList) != nil || len(all) != 2*maxLinks || !errors.Is(errFirst, ErrUnknown) {
 		t.Errorf("%+v: %v, %v, %v", all, err, errList, errFirst)
 	}
 }

@@ -15,13 +15,13 @@ import (
 
 // A Host is the run whose commands the programs answer.
 type Host struct {
-	Root string // of the repository
-	Spec string // its name
+	Root string // Root is the repository's root.
+	Spec string // Spec is the spec's name.
 	// Consent is asked each time before a program runs, with its [Host.Line]. An error refuses the command.
 	Consent func(line string) error
 }
 
-// Line is a program as a person is to agree to it, with what it gets a say in.
+// Line describes a program for a person to agree to, with the command that it answers or may refuse.
 func (h Host) Line(c config.PluginCommand) string {
 	role := "answers"
 	if c.Before {
@@ -33,28 +33,30 @@ func (h Host) Line(c config.PluginCommand) string {
 // Add returns a registry with the plugins' commands too. It runs nothing yet. When ctx ends, so do the programs, with its error.
 func (h Host) Add(ctx context.Context, to *command.Registry, commands []config.PluginCommand) *command.Registry {
 	r := to.Clone()
-	for _, c := range slices.SortedStableFunc(slices.Values(commands), func(a, b config.PluginCommand) int { return a.Priority - b.Priority }) {
+	byPriority := func(a, b config.PluginCommand) int { return a.Priority - b.Priority }
+	for _, c := range slices.SortedStableFunc(slices.Values(commands), byPriority) {
 		if c.Before {
-			h.guard(ctx, r, c)
+			h.addGuard(ctx, r, c)
 		} else {
-			h.answer(ctx, r, c)
+			h.addHandler(ctx, r, c)
 		}
 	}
 	return r
 }
 
-// guard has a program asked before its command, and before any other has that command's effect.
-func (h Host) guard(ctx context.Context, r *command.Registry, c config.PluginCommand) {
+// addGuard lets a program refuse its command, and any other command that would have the same effect.
+func (h Host) addGuard(ctx context.Context, r *command.Registry, c config.PluginCommand) {
 	r.Before(-c.Priority, func(call command.Call) (err error) {
 		if call.Name == c.Name {
-			_, err = h.ask(ctx, c, call)
+			_, err = h.invoke(ctx, c, call)
 		}
 		return err
 	})
 	r.After(-c.Priority, func(call command.Call, result command.Result) (_ command.Result, err error) {
 		if args, has := effects(result)[c.Name]; has && call.Name != c.Name {
-			call.Name, call.Args = c.Name, args
-			_, err = h.ask(ctx, c, call)
+			call.Name = c.Name
+			call.Args = args
+			_, err = h.invoke(ctx, c, call)
 		}
 		return result, err
 	})
@@ -79,15 +81,18 @@ func effects(r command.Result) map[string]string {
 	return all
 }
 
-// answer has a program answer its command, in front of whatever did so far.
-func (h Host) answer(ctx context.Context, r *command.Registry, c config.PluginCommand) {
-	_ = r.Override(command.Command{Name: c.Name, Args: c.Args, Summary: c.Summary}, func(call command.Call, next command.Handler) (command.Result, error) {
-		a, err := h.ask(ctx, c, call)
+// addHandler has a program answer its command, in front of any earlier handler.
+func (h Host) addHandler(ctx context.Context, r *command.Registry, c config.PluginCommand) {
+	handle := func(call command.Call, next command.Handler) (command.Result, error) {
+		a, err := h.invoke(ctx, c, call)
 		if err == nil && a.Pass {
 			return next(call)
 		}
 		return command.Result{
-			Reply: cmp.Or(a.Reply, "/"+c.Name+" is done"), Action: a.Action, Model: a.Model, Effort: a.Effort, SubTask: a.SubTask, Comment: a.Comment,
+			Reply:  cmp.Or(a.Reply, "/"+c.Name+" is done"),
+			Action: a.Action, Model: a.Model, Effort: a.Effort, SubTask: a.SubTask, Comment: a.Comment,
 		}, err
-	}) // a name that is none has been skipped
+	}
+	// Only an invalid name is an error, and Load has skipped those.
+	_ = r.Override(command.Command{Name: c.Name, Args: c.Args, Summary: c.Summary}, handle)
 }

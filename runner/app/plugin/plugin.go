@@ -4,7 +4,6 @@
 package plugin
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,7 +36,7 @@ type commandEntry struct {
 	Name, Args, Summary string
 	Run                 []string
 	Before              bool
-	Priority            float64 // since 1.0 is an integer to a schema
+	Priority            float64 // This is a float because JSON Schema accepts 1.0 as an integer.
 	Timeout             float64 `json:"timeout_seconds"`
 }
 
@@ -47,14 +46,15 @@ type loader struct {
 	guards []guard
 }
 
-// A guard is checked once all is read, since it may be for a later plugin's command.
+// A guard is a command that may refuse another. It is checked after all plugins are read,
+// since it may be for a later plugin's command.
 type guard struct {
 	config.PluginCommand
 	where string
 }
 
 // Load reads the plugins in the folders, which need not exist: by folder, and then by name. Whatever is bad, or repeats
-// something earlier, is skipped, and the rest still works. Taken are the ids of the packs that are there already.
+// something earlier, is skipped, and the rest still works. taken has the ids of the packs that are there already.
 func Load(taken []string, folders ...string) config.Plugins {
 	l := &loader{taken: append([]string{tool.AdhocPack, tool.SearchPack, "default"}, taken...)}
 	for _, folder := range folders {
@@ -64,9 +64,10 @@ func Load(taken []string, folders ...string) config.Plugins {
 		}
 		for _, entry := range entries {
 			dir := filepath.Join(folder, entry.Name())
-			if info, err := os.Stat(dir); err == nil && info.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			name := entry.Name()
+			if info, err := os.Stat(dir); err == nil && info.IsDir() && !strings.HasPrefix(name, ".") {
 				l.readPlugin(dir)
-			} else if name := entry.Name(); name == manifestFile.name || name == commandsFile.name {
+			} else if name == manifestFile.name || name == commandsFile.name {
 				l.skip(dir, "it is", errors.New("a plugin has a folder of its own; move it into one here"))
 			}
 		}
@@ -98,14 +99,9 @@ func (l *loader) readPlugin(dir string) {
 		return
 	}
 	for _, e := range packs {
-		var p packEntry
-		if err := cmp.Or(e.decode(&p), l.checkPack(p)); err != nil {
+		if err := l.addPack(dir, m.Vendor, e); err != nil {
 			l.skip(e.where, "this pack is", err)
-			continue
 		}
-		l.Packs = append(l.Packs, config.PluginPack{ID: p.ID, Vendor: m.Vendor, Description: p.Description, Dir: dir, Server: config.MCPServer{
-			Command: p.Command, Env: p.Keys, URL: p.URL, Headers: p.Headers, Tools: p.Tools, Timeout: seconds(p.Timeout),
-		}})
 	}
 	commands, where, err := commandsFile.read(dir, &struct{}{})
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -118,8 +114,22 @@ func (l *loader) readPlugin(dir string) {
 	}
 }
 
+func (l *loader) addPack(dir, vendor string, e entry) error {
+	var p packEntry
+	if err := e.decode(&p); err != nil {
+		return err
+	}
+	if err := l.checkPack(p); err != nil {
+		return err
+	}
+	server := config.MCPServer{Command: p.Command, Env: p.Keys, URL: p.URL, Headers: p.Headers, Tools: p.Tools, Timeout: seconds(p.Timeout)}
+	l.Packs = append(l.Packs, config.PluginPack{ID: p.ID, Vendor: vendor, Description: p.Description, Dir: dir, Server: server})
+	return nil
+}
+
 func (l *loader) checkPack(p packEntry) error {
-	switch i := slices.IndexFunc(l.Packs, func(other config.PluginPack) bool { return other.ID == p.ID }); {
+	i := slices.IndexFunc(l.Packs, func(other config.PluginPack) bool { return other.ID == p.ID })
+	switch {
 	case (p.URL == "") == (len(p.Command) == 0):
 		return errors.New("it needs exactly one of command and url")
 	case p.URL == "" && len(p.Headers) > 0, p.URL != "" && len(p.Keys) > 0:
@@ -141,7 +151,9 @@ func (l *loader) addCommand(dir string, e entry) error {
 		Name: given.Name, Args: given.Args, Summary: given.Summary, Before: given.Before, Priority: int(given.Priority),
 		Dir: dir, Run: given.Run, Timeout: seconds(given.Timeout),
 	}
-	rival := slices.IndexFunc(l.Commands, func(other config.PluginCommand) bool { return other.Name == c.Name && other.Priority == c.Priority })
+	duplicate := slices.IndexFunc(l.Commands, func(other config.PluginCommand) bool {
+		return other.Name == c.Name && other.Priority == c.Priority
+	})
 	switch {
 	case c.Before && slices.ContainsFunc(l.guards, func(g guard) bool { return g.Dir == dir && g.Name == c.Name }):
 		return fmt.Errorf("this plugin comes before /%s already", c.Name)
@@ -149,8 +161,8 @@ func (l *loader) addCommand(dir string, e entry) error {
 		l.guards = append(l.guards, guard{c, e.where})
 	case isBuiltIn(c.Name) && c.Priority == 0:
 		return fmt.Errorf("/%s is built in; to override it, give this a priority above 0", c.Name)
-	case rival >= 0:
-		return fmt.Errorf("%s has a /%s with the same priority; rename one, or give it a higher priority", l.Commands[rival].Dir, c.Name)
+	case duplicate >= 0:
+		return fmt.Errorf("%s has a /%s with the same priority; rename one, or give it a higher priority", l.Commands[duplicate].Dir, c.Name)
 	default:
 		l.Commands = append(l.Commands, c)
 	}

@@ -12,17 +12,18 @@ import (
 
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/sys/consent"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
 const (
-	usualTimeout  = 5 * time.Second
-	longestAnswer = 64 << 10
+	defaultTimeout   = 5 * time.Second
+	maxResponseBytes = 64 << 10
 )
 
-// A question is all that a program is told: its own command, and where the task stands.
-type question struct {
+// A request is all that a program is told: its own command, and where the task stands.
+type request struct {
 	Version int    `json:"version"`
 	Command string `json:"command"`
 	Args    string `json:"args"`
@@ -42,7 +43,7 @@ type task struct {
 	Effort string `json:"effort"`
 }
 
-type answer struct {
+type response struct {
 	Reply   string         `json:"reply"`
 	Refuse  string         `json:"refuse"`
 	Pass    bool           `json:"pass"`
@@ -53,39 +54,40 @@ type answer struct {
 	Comment string         `json:"comment"`
 }
 
-// ask runs a command's program. A refusal is an error, and so is any failure: a guard that is broken lets nothing pass.
-func (h Host) ask(ctx context.Context, c config.PluginCommand, call command.Call) (answer, error) {
-	var a answer
+// invoke runs a command's program. A refusal is an error, and so is any failure: a guard that is broken lets nothing pass.
+func (h Host) invoke(ctx context.Context, c config.PluginCommand, call command.Call) (response, error) {
+	var a response
 	text, err := h.run(ctx, c, call)
 	if err == nil {
 		a, err = decode(text, c.Before)
 	}
-	switch name := filepath.Base(c.Dir); {
+	name := filepath.Base(c.Dir)
+	switch {
 	case err != nil:
-		return answer{}, fmt.Errorf("the plugin %s: %w", name, err)
+		return response{}, fmt.Errorf("the plugin %s: %w", name, err)
 	case a.Refuse != "":
-		return answer{}, fmt.Errorf("the plugin %s refuses: %s", name, a.Refuse)
+		return response{}, fmt.Errorf("the plugin %s refuses: %s", name, a.Refuse)
 	}
 	return a, nil
 }
 
 // run returns what a command's program prints. Only the end of ctx gives the error of a context.
 func (h Host) run(ctx context.Context, c config.PluginCommand, call command.Call) (string, error) {
-	if h.Consent == nil {
-		return "", errors.New("nobody has agreed to its program")
-	} else if err := h.Consent(h.Line(c)); err != nil {
+	if err := consent.Ask(h.Consent, h.Line(c)); err != nil {
 		return "", errors.New(err.Error())
 	}
 	t := call.Task
 	clean := func(text string) string { return secrets.Scrub(secrets.MaskOf(ctx), text) }
-	q := question{1, call.Name, clean(call.Args), call.Sender, h.Spec, task{
-		t.ID, clean(t.Title), t.Kind, string(t.Status), string(t.Work.Phase), string(t.Proof), t.Model, t.Effort,
+	q := request{Version: 1, Command: call.Name, Args: clean(call.Args), Sender: call.Sender, Spec: h.Spec, Task: task{
+		ID: t.ID, Title: clean(t.Title), Kind: t.Kind, State: string(t.Status),
+		Phase: string(t.Work.Phase), Proof: string(t.Proof), Model: t.Model, Effort: t.Effort,
 	}}
 	input, _ := json.Marshal(q)
-	var stdout capped
+	var stdout limitedBuffer
 	var stderr proc.Excerpt
 	status, err := proc.Run(proc.Sweeping(ctx), proc.Command{
-		Args: c.Run, Dir: c.Dir, Stdin: string(input) + "\n", Stdout: &stdout, Stderr: &stderr, Limit: cmp.Or(c.Timeout, usualTimeout), Inherits: proc.Harmless,
+		Args: c.Run, Dir: c.Dir, Stdin: string(input) + "\n", Stdout: &stdout, Stderr: &stderr,
+		Limit: cmp.Or(c.Timeout, defaultTimeout), Inherits: proc.Harmless,
 		Env: []string{"LOOP_COMMAND=" + q.Command, "LOOP_ARGS=" + q.Args, "LOOP_TASK=" + t.ID, "LOOP_ROOT=" + h.Root},
 	})
 	text := strings.TrimSpace(strings.TrimPrefix(string(stdout), "\ufeff"))
@@ -96,22 +98,25 @@ func (h Host) run(ctx context.Context, c config.PluginCommand, call command.Call
 		return "", fmt.Errorf("%w; check its entry in %s", err, filepath.Join(c.Dir, commandsFile.name))
 	case status != 0:
 		return "", fmt.Errorf("%s (exit status %d)", cmp.Or(proc.LastLine(stderr.String()), proc.LastLine(text), "its program failed"), status)
-	case len(stdout) > longestAnswer:
-		return "", fmt.Errorf("its answer has more than %d KB", longestAnswer>>10)
+	case len(stdout) > maxResponseBytes:
+		return "", fmt.Errorf("its answer has more than %d KB", maxResponseBytes>>10)
 	}
 	return text, nil
 }
 
-// decode is strict, so that neither a slip in "refuse" nor a stray line before it is leave to go on.
-func decode(text string, guards bool) (a answer, err error) {
-	if text == "" || !guards && !strings.HasPrefix(text, "{") {
-		return answer{Reply: text}, nil
+// decode is strict, so that neither a misspelt "refuse" nor a stray line before it lets a guarded command pass.
+func decode(text string, guards bool) (a response, err error) {
+	isObject := strings.HasPrefix(text, "{")
+	if text == "" || !guards && !isObject {
+		return response{Reply: text}, nil
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&a)
-	switch wrong, _ := errors.AsType[*json.UnmarshalTypeError](err); {
-	case guards && (!strings.HasPrefix(text, "{") || err == nil && a != answer{Refuse: a.Refuse, Pass: a.Pass}):
+	wrong, _ := errors.AsType[*json.UnmarshalTypeError](err)
+	hasEffect := err == nil && a != response{Refuse: a.Refuse, Pass: a.Pass}
+	switch {
+	case guards && (!isObject || hasEffect):
 		err = fmt.Errorf(`before a command it may print only {"refuse": "why"}, or nothing, and it printed %.80q`, text)
 	case wrong != nil:
 		err = fmt.Errorf("%q must be a %s", wrong.Field, wrong.Type.Kind())
@@ -119,15 +124,15 @@ func decode(text string, guards bool) (a answer, err error) {
 		err = errors.New("there is more after the object")
 	}
 	if err != nil {
-		return answer{}, fmt.Errorf("its answer cannot be read: %w", err)
+		return response{}, fmt.Errorf("its answer cannot be read: %w", err)
 	}
 	return a, nil
 }
 
-// capped keeps just enough to tell that an answer is too long.
-type capped []byte
+// A limitedBuffer keeps just enough to tell that an answer is too long.
+type limitedBuffer []byte
 
-func (c *capped) Write(p []byte) (int, error) {
-	*c = append(*c, p[:min(len(p), longestAnswer+1-len(*c))]...)
+func (c *limitedBuffer) Write(p []byte) (int, error) {
+	*c = append(*c, p[:min(len(p), maxResponseBytes+1-len(*c))]...)
 	return len(p), nil
 }

@@ -11,12 +11,15 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// Feedback is what is open on a pull request, from those whom the client heeds.
+// Feedback is what is open on a pull request, from the people who may steer an agent.
 type Feedback struct {
-	Pull     forge.Pull
-	Unheeded []string // the others who ask for something
-	Pending  int      // checks
-	Denied   error    // why some of the checks could not be read, if so
+	Pull forge.Pull
+	// Unheeded has the logins of those who ask for something, but may not steer an agent.
+	Unheeded []string
+	// Pending counts the checks that have not finished.
+	Pending int
+	// Denied says why some of the checks could not be read, if so.
+	Denied error
 	// Replies and Reviews count those that are in no task, since they are taken to ask for nothing.
 	Replies, Reviews int
 
@@ -24,8 +27,8 @@ type Feedback struct {
 	threads  []forge.Thread
 	requests []forge.Review
 	failed   []forge.Check
-	remarks  []forge.Review  // the others that have a text
-	approves map[string]bool // by login: whether their last verdict does
+	remarks  []forge.Review  // These reviews have a text, but are not standing requests for changes.
+	approves map[string]bool // The map says for each login whether its last verdict approves.
 }
 
 // Feedback reads the threads that are not resolved, the requests for changes that stand, and the checks that fail at its head.
@@ -39,7 +42,8 @@ func (p Proposal) Feedback(ctx context.Context, access forge.Access, settings co
 	f.Pull, found, err = c.OpenPull(ctx, p.Run.Branch, settings.Forge.Base)
 	if err != nil {
 		return f, err
-	} else if !found {
+	}
+	if !found {
 		return f, p.whyNoneIsOpen(secrets.With(ctx, append(settings.Keys(), c.Variable)), c, settings.Forge)
 	}
 	for _, read := range []func(context.Context, *forgeclient.Client) error{f.readThreads, f.readReviews, f.readChecks} {
@@ -52,34 +56,36 @@ func (p Proposal) Feedback(ctx context.Context, access forge.Access, settings co
 }
 
 func (p Proposal) whyNoneIsOpen(ctx context.Context, c *forgeclient.Client, settings config.Forge) error {
-	s, err := p.standing(ctx, c, settings)
+	s, err := p.readRemote(ctx, c, settings)
 	if err != nil {
 		return err
-	} else if len(s.commits) == 0 {
+	}
+	if len(s.commits) == 0 {
 		return refusef("%s is merged into %s, so no pull request is open to take feedback from", p.Run.Branch, s.base)
 	}
 	return refusef(`%s has no open pull request on %s; "loop pr" opens one`, p.Run.Branch, c.Address)
 }
 
-func (f *Feedback) heeds(ctx context.Context, c *forgeclient.Client, login string) (bool, error) {
-	heeded, err := c.Heeds(ctx, login)
-	if !heeded && login != "" && !slices.Contains(f.Unheeded, login) {
+// trusts reports whether someone may steer an agent, and notes those who may not.
+func (f *Feedback) trusts(ctx context.Context, c *forgeclient.Client, login string) (bool, error) {
+	trusted, err := c.Heeds(ctx, login)
+	if !trusted && login != "" && !slices.Contains(f.Unheeded, login) {
 		f.Unheeded = append(f.Unheeded, login)
 	}
-	return heeded, err
+	return trusted, err
 }
 
-// readThreads leaves out a thread that someone unheeded began, even if others answer: their answer may be no.
+// readThreads leaves out a thread that an untrusted person began, even if others answer: their answer may be no.
 func (f *Feedback) readThreads(ctx context.Context, c *forgeclient.Client) error {
 	threads, err := c.Threads(ctx, f.Pull.Number)
 	for _, t := range slices.DeleteFunc(threads, func(t forge.Thread) bool { return t.Resolved }) {
 		var kept []forge.Comment
 		for i, comment := range t.Comments {
-			heeded, err := f.heeds(ctx, c, comment.Author)
+			trusted, err := f.trusts(ctx, c, comment.Author)
 			if err != nil {
 				return err
 			}
-			if heeded {
+			if trusted {
 				kept = append(kept, comment)
 			} else if i == 0 {
 				break
@@ -101,16 +107,21 @@ func (f *Feedback) readReviews(ctx context.Context, c *forgeclient.Client) error
 		if r.Verdict != forge.Remark {
 			f.approves[r.Author] = r.Verdict == forge.Approve
 		}
-		replaced := slices.ContainsFunc(reviews[i+1:], func(later forge.Review) bool { return later.Author == r.Author && later.Verdict != forge.Remark })
-		if plain(forgeclient.Unmarked(r.Body)) == "" {
+		replaced := slices.ContainsFunc(reviews[i+1:], func(later forge.Review) bool {
+			return later.Author == r.Author && later.Verdict != forge.Remark
+		})
+		if visibleText(forgeclient.Unmarked(r.Body)) == "" {
 			continue
-		} else if r.Verdict != forge.RequestChanges || replaced {
+		}
+		if r.Verdict != forge.RequestChanges || replaced {
 			f.remarks = append(f.remarks, r)
 			continue
 		}
-		if heeded, err := f.heeds(ctx, c, r.Author); err != nil {
+		trusted, err := f.trusts(ctx, c, r.Author)
+		if err != nil {
 			return err
-		} else if heeded {
+		}
+		if trusted {
 			f.requests = append(f.requests, r)
 		}
 	}
@@ -120,13 +131,15 @@ func (f *Feedback) readReviews(ctx context.Context, c *forgeclient.Client) error
 func (f *Feedback) readChecks(ctx context.Context, c *forgeclient.Client) error {
 	checks, err := c.Checks(ctx, f.Pull.Commit)
 	if forge.CodeOf(err) == forge.Denied {
-		f.Denied, err = err, nil
+		f.Denied = err
+		err = nil
 	}
 	for _, check := range checks {
+		repeated := slices.ContainsFunc(f.failed, func(other forge.Check) bool { return other.Name == check.Name })
 		switch {
 		case check.Result == forge.Pending:
 			f.Pending++
-		case check.Result == forge.Failing && !slices.ContainsFunc(f.failed, func(other forge.Check) bool { return other.Name == check.Name }):
+		case check.Result == forge.Failing && !repeated:
 			f.failed = append(f.failed, check)
 		}
 	}

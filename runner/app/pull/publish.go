@@ -18,7 +18,7 @@ const Room = forgeclient.MaxBody - 10000
 
 // A Text is what a pull request says.
 type Text struct {
-	Title string // of a new one; from then on it is for people to change
+	Title string // The title is set only on a new pull request. From then on it is for people to change.
 	// Body returns loop's part of the description, in at most so many bytes if it can.
 	Body func(room int) string
 }
@@ -31,26 +31,28 @@ const (
 	Opened    Outcome = "opened"
 	Updated   Outcome = "updated"
 	Unchanged Outcome = "unchanged"
-	Merged    Outcome = "merged" // all of the branch is, so nothing was pushed
+	Merged    Outcome = "merged" // All of the branch is merged, so nothing was pushed.
 )
 
 // A Result is how a branch was published.
 type Result struct {
 	Outcome Outcome
-	Pull    forge.Pull // none, if the base itself has the branch's commits
+	Pull    forge.Pull // The pull request is zero if the base itself has the branch's commits.
 	Base    string
 }
 
 // Publish pushes the branch, never by force, and opens or updates its pull request. It is safe to repeat after any failure.
 // Before the push, warn is told of each thing in the commits that a person may not expect.
-func (p Proposal) Publish(ctx context.Context, access forge.Access, settings config.Config, text Text, warn func(string)) (r Result, err error) {
+func (p Proposal) Publish(
+	ctx context.Context, access forge.Access, settings config.Config, text Text, warn func(string),
+) (r Result, err error) {
 	c, err := forgeclient.Open(ctx, access, p.repo.Root)
 	if err != nil {
 		return r, err
 	}
 	ctx = leak.Know(secrets.With(ctx, []string{c.Variable}), p.repo.Root, settings)
-	s, err := p.standing(ctx, c, settings.Forge)
-	r = (Result{Outcome: Merged, Pull: s.pull, Base: s.base})
+	s, err := p.readRemote(ctx, c, settings.Forge)
+	r = Result{Outcome: Merged, Pull: s.pull, Base: s.base}
 	if err != nil || len(s.commits) == 0 {
 		return r, err
 	}
@@ -85,13 +87,14 @@ func (p Proposal) push(ctx context.Context, remote git.Remote) error {
 		return refusef("%s on %s has commits that yours lacks, so nothing was pushed\n"+
 			"  to take them in: git switch %[1]s && git pull --no-rebase --no-edit %[2]s %[1]s && git switch -\n"+
 			"  to drop them:    git push --force %[2]s %[1]s", p.Run.Branch, remote.Name)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("%w\nMend what keeps \"git push %s %s\" from working without a prompt, and ask again", err, remote.Name, p.Run.Branch)
 	}
 	return nil
 }
 
-// update reads the description anew, since a push takes time, and no forge can swap one on a condition.
+// update reads the description anew, since a push takes time, and no forge can edit one conditionally.
 func (p Proposal) update(ctx context.Context, c *forgeclient.Client, before forge.Pull, text Text) (forge.Pull, Outcome, error) {
 	now, err := c.Pull(ctx, before.Number)
 	if err != nil {
@@ -110,7 +113,7 @@ func (p Proposal) update(ctx context.Context, c *forgeclient.Client, before forg
 
 // describe returns a description with loop's part brought up to date. Keys are masked first, or its hash would not hold.
 func describe(ctx context.Context, old string, text Text) (body string, fits bool) {
-	d := parse(forgeclient.Unmarked(old))
+	d := parseDescription(forgeclient.Unmarked(old))
 	room := min(Room, forgeclient.MaxBody-len(d.with("…")))
 	body = d.with(secrets.MaskOf(ctx).Text(text.Body(room)))
 	return body, len(body) <= forgeclient.MaxBody

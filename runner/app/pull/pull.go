@@ -26,8 +26,8 @@ type Proposal struct {
 	Spec   *specs.Spec
 	Run    *state.Run
 	Commit string
-	Matrix verify.Matrix // without entries, if the spec has no testing plan
-	First  []Reading     // what to read first, in that order
+	Matrix verify.Matrix // The matrix has no entries if the spec has no testing plan.
+	First  []Reading     // A reviewer should read these first, in this order.
 	// Private says that git ignores the task document. Of that, only what the commits have may be told: the titles of landed tasks.
 	Private bool
 
@@ -35,7 +35,7 @@ type Proposal struct {
 	ignored []string // These are the spec's documents that git ignores, by their paths in the repository.
 }
 
-// Propose gathers it from the repository around dir. It contacts nobody, and writes nothing.
+// Propose gathers a run's proposal from the repository around dir. It contacts nobody, and writes nothing.
 func Propose(ctx context.Context, dir string, spec *specs.Spec, run *state.Run) (p Proposal, err error) {
 	p = Proposal{Spec: spec, Run: run}
 	p.repo, err = git.Open(ctx, dir)
@@ -61,7 +61,7 @@ func Propose(ctx context.Context, dir string, spec *specs.Spec, run *state.Run) 
 			return p, err
 		}
 	}
-	p.First, err = p.readings()
+	p.First, err = p.highlights()
 	return p, err
 }
 

@@ -12,10 +12,10 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git"
 )
 
-// closing finds the words by which a commit closes an issue, as forges have them by default.
-var closing = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:(?:[\w.-]+/[\w.-]+)?[#!]|GH-|https?://\S+/(?:issues|pulls?)/)\d+`)
+// closingKeyword finds the words by which a commit closes an issue, as forges have them by default.
+var closingKeyword = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:(?:[\w.-]+/[\w.-]+)?[#!]|GH-|https?://\S+/(?:issues|pulls?)/)\d+`)
 
-// Warnings returns those that publishing would give, or its refusal of the commits.
+// Warnings returns the warnings that publishing would give, or its refusal of the commits.
 // It contacts nobody, and so goes by the base as it was last fetched, or else by HEAD.
 func (p Proposal) Warnings(ctx context.Context, settings config.Config) ([]string, error) {
 	bases := []string{cmp.Or(settings.Forge.Base, "HEAD"), "HEAD"}
@@ -23,21 +23,24 @@ func (p Proposal) Warnings(ctx context.Context, settings config.Config) ([]strin
 		bases = slices.Insert(bases, 0, remote.Name+"/"+bases[0], remote.Name+"/main", remote.Name+"/master")
 	}
 	for _, base := range bases {
-		if tip, err := p.repo.Resolve(ctx, base); err != nil {
+		tip, err := p.repo.Resolve(ctx, base)
+		if err != nil {
 			return nil, err
-		} else if tip != "" {
-			commits, err := p.repo.History.Between(ctx, tip, p.Commit)
-			if err != nil {
-				return nil, err
-			}
-			warnings := append(p.warnings(commits, base), p.rebaseWarnings(commits)...)
-			return warnings, p.checkCommits(commits)
 		}
+		if tip == "" {
+			continue
+		}
+		commits, err := p.repo.History.Between(ctx, tip, p.Commit)
+		if err != nil {
+			return nil, err
+		}
+		warnings := append(p.warnings(commits, base), p.rebaseWarnings(commits)...)
+		return warnings, p.checkCommits(commits)
 	}
 	return nil, nil
 }
 
-// warnings is of the commits that a base lacks.
+// warnings returns what a person may not expect of the commits that a base lacks.
 func (p Proposal) warnings(commits []git.Entry, base string) (warnings []string) {
 	var others int
 	var phrases []string
@@ -45,7 +48,7 @@ func (p Proposal) warnings(commits []git.Entry, base string) (warnings []string)
 		if history.SpecOf(c.Message) == "" {
 			others++
 		} else {
-			phrases = append(phrases, closing.FindAllString(c.Message, -1)...)
+			phrases = append(phrases, closingKeyword.FindAllString(c.Message, -1)...)
 		}
 	}
 	if others > 0 {

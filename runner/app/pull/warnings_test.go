@@ -11,7 +11,7 @@ func TestClosingKeywordsAreFound(t *testing.T) {
 		"Fix for task 1: See #1":                            "",
 		"It prefixes #1":                                    "",
 	} {
-		if got := closing.FindString(text); got != want {
+		if got := closingKeyword.FindString(text); got != want {
 			t.Errorf("%s: got %q", text, got)
 		}
 	}

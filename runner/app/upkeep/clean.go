@@ -25,21 +25,23 @@ import (
 
 // CleanOptions say what [Clean] may remove.
 type CleanOptions struct {
-	Dir       string        // in the repository
-	Cache     string        // as runs are given it
-	Specs     []string      // by name; with no Documents either, all that have been run
-	Documents []*specs.Spec // more specs, as they were loaded
-	Unlanded  bool          // also what holds work that has not landed
-	DryRun    bool
+	// Dir is a folder of the repository, and Cache the folder that runs are given for their worktrees.
+	Dir, Cache string
+	// Specs and Documents select specs, by name and as they were loaded. If both are empty, all that have been run are cleaned.
+	Specs     []string
+	Documents []*specs.Spec
+	// Unlanded also removes what holds work that has not landed.
+	Unlanded bool
+	DryRun   bool
 }
 
 // Cleaned is what was removed of one spec's runs, or would be.
 type Cleaned struct {
 	Spec                  string
 	Worktrees, Logs, Refs int
-	Size                  string   // of the worktrees and logs, such as "12 MB"
-	Live                  bool     // so nothing was
-	Kept                  []string // what holds unlanded work
+	Size                  string   // The worktrees and logs took up this much, such as "12 MB".
+	Live                  bool     // A run is live, so nothing was removed.
+	Kept                  []string // Each entry describes something that stays because it holds unlanded work.
 }
 
 // Clean frees worktrees, logs and refs. It never removes a branch or a journal.
@@ -67,7 +69,10 @@ func Clean(ctx context.Context, o CleanOptions) ([]Cleaned, error) {
 	}
 	var all []Cleaned
 	for _, name := range names {
-		c := &cleaning{CleanOptions: o, repo: repo, name: name, folder: filepath.Join(store.Runs(repo), string(name)), Cleaned: Cleaned{Spec: string(name)}}
+		c := &cleaner{
+			CleanOptions: o, Cleaned: Cleaned{Spec: string(name)},
+			repo: repo, name: name, folder: filepath.Join(store.Runs(repo), string(name)),
+		}
 		if err := c.clean(ctx); err != nil {
 			return all, fmt.Errorf("cannot clean %s: %w", name, err)
 		}
@@ -106,27 +111,29 @@ func namesIn(folder string) (names []string) {
 	return names
 }
 
-type cleaning struct {
+// A cleaner cleans one spec.
+type cleaner struct {
 	CleanOptions
 	Cleaned
 	repo   *git.Repo
 	name   history.Spec
 	folder string
-	run    state.Run       // empty if the journal is gone, or cannot be read
-	landed map[string]bool // the tasks whose work a branch has
+	run    state.Run       // The state is empty if the journal is gone or cannot be read.
+	landed map[string]bool // A branch has the work of these tasks.
 	bytes  int64
 }
 
-func (c *cleaning) clean(ctx context.Context) error {
+func (c *cleaner) clean(ctx context.Context) error {
 	lock, err := journal.Lock(ctx, c.folder, 200*time.Millisecond)
 	c.Live = errors.Is(err, journal.ErrLive)
 	if c.Live {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	if err := c.learn(ctx); err != nil {
+	if err := c.findLanded(ctx); err != nil {
 		return err
 	}
 	if !c.DryRun {
@@ -135,43 +142,51 @@ func (c *cleaning) clean(ctx context.Context) error {
 	for _, cache := range store.Caches(c.Cache, c.repo) {
 		err = errors.Join(err, c.cleanWorktrees(ctx, store.SpecFolder(cache, c.name)))
 	}
-	err = errors.Join(err, c.cleanLogs(), c.cleanRefs(ctx), c.cleanPostings(ctx))
+	err = errors.Join(err, c.cleanLogs(), c.cleanRefs(ctx), c.cleanRemoteRefs(ctx))
 	c.Size = disk.Size(c.bytes)
 	return err
 }
 
-// learn finds out what has landed. Git must show it, and the journal must not have the task open again.
-func (c *cleaning) learn(ctx context.Context) error {
+// findLanded finds out what has landed. Git must show it, and the journal must not have the task open again.
+func (c *cleaner) findLanded(ctx context.Context) error {
 	reader := journal.Reader{Folder: c.folder}
 	defer reader.Close()
 	c.run = reader.Skip(ctx)
-	records, _ := reader.Next(ctx) // without them, more is kept
+	records, _ := reader.Next(ctx) // Without the records, more is kept.
 	for _, r := range records {
 		c.run.Apply(r)
 	}
 	c.landed = map[string]bool{}
 	for _, ref := range []string{c.name.Ref(), "HEAD"} {
 		tip, err := c.repo.Resolve(ctx, ref)
-		var merges []git.Entry
-		if tip != "" {
-			merges, err = c.repo.History.Merges(ctx, tip, c.name.Marker())
+		if err != nil {
+			return err
 		}
+		if tip == "" {
+			continue
+		}
+		merges, err := c.repo.History.Merges(ctx, tip, c.name.Marker())
 		if err != nil {
 			return err
 		}
 		for _, merge := range merges {
 			l, ours := c.name.Landing(merge.Message)
 			t := c.run.Task(l.Task)
-			c.landed[l.Task] = c.landed[l.Task] || ours && l.Proof != state.Attested && (t == nil || t.Commit == merge.Commit && t.Status == state.Landed)
+			journalAgrees := t == nil || t.Commit == merge.Commit && t.Status == state.Landed
+			if ours && l.Proof != state.Attested && journalAgrees {
+				c.landed[l.Task] = true
+			}
 		}
 	}
 	return nil
 }
 
-func (c *cleaning) cleanWorktrees(ctx context.Context, folder string) (err error) {
-	// By name, since a link may have led to the same folder.
+func (c *cleaner) cleanWorktrees(ctx context.Context, folder string) (err error) {
+	// Folders are compared by name, since a link may have led to the same folder.
 	unsaved := func(dir string) bool {
-		return len(c.run.Nodes) == 0 || slices.ContainsFunc(c.run.Nodes, func(t *state.Task) bool { return filepath.Base(t.Work.Unsaved) == filepath.Base(dir) })
+		return len(c.run.Nodes) == 0 || slices.ContainsFunc(c.run.Nodes, func(t *state.Task) bool {
+			return filepath.Base(t.Work.Unsaved) == filepath.Base(dir)
+		})
 	}
 	removable := store.Worktrees(folder, store.Judges+"-")
 	for _, dir := range store.Worktrees(folder, store.Agents+"-") {
@@ -197,7 +212,7 @@ func (c *cleaning) cleanWorktrees(ctx context.Context, folder string) (err error
 	return err
 }
 
-func (c *cleaning) removeWorktree(ctx context.Context, dir string) error {
+func (c *cleaner) removeWorktree(ctx context.Context, dir string) error {
 	c.Worktrees++
 	c.bytes += disk.Used(dir)
 	if c.DryRun {
@@ -206,14 +221,15 @@ func (c *cleaning) removeWorktree(ctx context.Context, dir string) error {
 	return pool.Discard(ctx, c.repo, dir)
 }
 
-// cleanLogs keeps those of the tasks that have yet to land, since they say why.
-func (c *cleaning) cleanLogs() (err error) {
+// cleanLogs keeps the logs of the tasks that have yet to land, since they say why.
+func (c *cleaner) cleanLogs() (err error) {
 	for _, name := range namesIn(store.Logs(c.folder)) {
 		if id := store.TaskOfLog(name); !c.Unlanded && !c.landed[id] && c.run.Task(id) != nil {
 			continue
 		}
 		path := filepath.Join(store.Logs(c.folder), name)
-		c.Logs, c.bytes = c.Logs+1, c.bytes+disk.Used(path)
+		c.Logs++
+		c.bytes += disk.Used(path)
 		if !c.DryRun {
 			err = errors.Join(err, os.Remove(path))
 		}
@@ -221,7 +237,7 @@ func (c *cleaning) cleanLogs() (err error) {
 	return err
 }
 
-func (c *cleaning) cleanRefs(ctx context.Context) error {
+func (c *cleaner) cleanRefs(ctx context.Context) error {
 	refs, err := c.repo.Refs.List(ctx, c.name.Kept())
 	var open []string
 	refs = slices.DeleteFunc(refs, func(ref string) bool {
@@ -245,8 +261,8 @@ func (c *cleaning) cleanRefs(ctx context.Context) error {
 	return c.repo.Refs.Delete(ctx, refs)
 }
 
-// cleanPostings removes the refs that a run with workers has left on its remote.
-func (c *cleaning) cleanPostings(ctx context.Context) error {
+// cleanRemoteRefs removes the refs that a run with workers has left on its remote.
+func (c *cleaner) cleanRemoteRefs(ctx context.Context) error {
 	sweep := fleet.Sweep{Repo: c.repo, Folder: c.folder, DryRun: c.DryRun}
 	if open := fleet.Open(&c.run); len(open) > 0 && !c.Unlanded {
 		sweep.Keep = open

@@ -1,7 +1,6 @@
 package upkeep
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +12,9 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/store/journal"
+	"github.com/loop/loop/runner/internal/sys/consent"
 	"github.com/loop/loop/runner/internal/sys/disk"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/leak"
@@ -29,9 +28,12 @@ import (
 
 // DoctorOptions say what [Doctor] examines.
 type DoctorOptions struct {
-	Dir      string  // in the repository
-	Cache    string  // as runs are given it
-	Kit      kit.Kit // likewise
+	// Dir is a folder of the repository.
+	Dir string
+	// Cache and Kit are the ones that runs are given.
+	Cache string
+	Kit   kit.Kit
+	// Settings returns the settings of the repository at root.
 	Settings func(root string) (config.Config, error)
 	// Consent is shown the repository's commands, and returns nil to agree. Without it, what needs them is skipped.
 	Consent func(commands []string) error
@@ -42,7 +44,7 @@ type DoctorOptions struct {
 // A Health is how a check came out.
 type Health string
 
-// The healths. Only Failed would stop a run.
+// These are the ways in which a check can come out. Only Failed would stop a run.
 const (
 	Sound   Health = "ok"
 	Warning Health = "warning"
@@ -52,7 +54,9 @@ const (
 
 // A Finding is the result of one check.
 type Finding struct {
-	Check  string `json:"check"` // "git", "settings", "disk", "sandbox", "agent", "prompts", "plugins", "setup", "tests", "checks", "format" or "hook"; more may be added
+	// Check is "git", "settings", "disk", "sandbox", "agent", "prompts", "plugins", "setup",
+	// "tests", "checks", "format" or "hook". More may be added.
+	Check  string `json:"check"`
 	Health Health `json:"health"`
 	Text   string `json:"text"`
 }
@@ -62,8 +66,8 @@ type doctor struct {
 	repo     *git.Repo
 	settings config.Config
 	hook     git.Hook
-	head     string            // the user's last commit
-	project  toolchain.Project // on that commit
+	head     string            // This is the user's last commit.
+	project  toolchain.Project // The project is detected on head.
 }
 
 // Doctor checks what a run needs. It asks no model, and runs the project's commands in a worktree that it then removes.
@@ -80,7 +84,8 @@ func Doctor(ctx context.Context, o DoctorOptions) (err error) {
 	lock, err := journal.Lock(ctx, folder, time.Second)
 	if errors.Is(err, journal.ErrLive) {
 		return errors.New(`another "loop doctor" is at work in this repository; wait for it`)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	owner := proc.OwnerOf(folder)
@@ -89,13 +94,10 @@ func Doctor(ctx context.Context, o DoctorOptions) (err error) {
 	defer func() {
 		owner.EndAll()
 		err = errors.Join(err, worktrees.Remove(context.WithoutCancel(ctx)), lock.Close(), os.RemoveAll(folder))
-		_ = os.Remove(filepath.Dir(folder)) // unless a spec has worktrees there
+		_ = os.Remove(filepath.Dir(folder)) // This fails, as it should, if a spec has worktrees there.
 	}()
 
-	refusal := errors.New("nobody has agreed to the commands")
-	if o.Consent != nil {
-		refusal = o.Consent(d.commands())
-	}
+	refusal := consent.Ask(o.Consent, d.commands())
 	d.checkAgents(ctx, refusal)
 	if refusal != nil {
 		d.skip(refusal.Error(), "setup", "tests", "checks", "hook")
@@ -105,8 +107,8 @@ func Doctor(ctx context.Context, o DoctorOptions) (err error) {
 	return ctx.Err()
 }
 
-// tell reports a check as failed if there is an error, and else as sound.
-func (d *doctor) tell(check string, err error, format string, args ...any) bool {
+// report reports a check as failed if there is an error, and otherwise as passed, with a text. It returns whether it passed.
+func (d *doctor) report(check string, err error, format string, args ...any) bool {
 	if err != nil {
 		d.Report(Finding{check, Failed, err.Error()})
 	} else {
@@ -115,23 +117,31 @@ func (d *doctor) tell(check string, err error, format string, args ...any) bool 
 	return err == nil
 }
 
+func (d *doctor) fail(check string, err error) { d.Report(Finding{check, Failed, err.Error()}) }
+
 func (d *doctor) skip(why string, checks ...string) {
 	for _, check := range checks {
 		d.Report(Finding{check, Skipped, why})
 	}
 }
 
-func (d *doctor) checkGit(ctx context.Context) bool {
-	var err error
+func (d *doctor) openRepository(ctx context.Context) (err error) {
 	d.repo, err = git.Open(ctx, d.Dir)
-	if err == nil {
-		err = d.repo.CheckUsable(ctx)
-	}
-	if err == nil {
-		d.head, err = d.repo.Resolve(ctx, "HEAD")
-	}
 	if err != nil {
-		return d.tell("git", err, "")
+		return err
+	}
+	if err := d.repo.CheckUsable(ctx); err != nil {
+		return err
+	}
+	d.head, err = d.repo.Resolve(ctx, "HEAD")
+	return err
+}
+
+// checkGit reports whether the other checks can go on.
+func (d *doctor) checkGit(ctx context.Context) bool {
+	if err := d.openRepository(ctx); err != nil {
+		d.fail("git", err)
+		return false
 	}
 	signs, errSigning := d.repo.CheckSigning(ctx)
 	lfs, errLFS := d.repo.CheckLFS(ctx)
@@ -142,25 +152,33 @@ func (d *doctor) checkGit(ctx context.Context) bool {
 	if lfs {
 		text += "; LFS works"
 	}
-	d.tell("git", errors.Join(errSigning, errLFS), "%s", text)
+	d.report("git", errors.Join(errSigning, errLFS), "%s", text)
 	return true
 }
 
-func (d *doctor) checkSettings(ctx context.Context) bool {
-	var err error
+func (d *doctor) loadSettings(ctx context.Context) (err error) {
 	d.settings, err = d.Settings(d.repo.Root)
-	if err == nil {
-		err = d.settings.Validate()
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		d.settings.Test, err = pool.RelativeTest(ctx, d.repo, d.settings.Test)
+	if err := d.settings.Validate(); err != nil {
+		return err
 	}
-	if err == nil {
-		d.project, err = toolchain.Detect(d.repo.At(d.head), toolchain.GivenIn(d.settings.Test))
+	d.settings.Test, err = pool.RelativeTest(ctx, d.repo, d.settings.Test)
+	if err != nil {
+		return err
 	}
-	if err == nil && !d.settings.Worktrees.SkipHooks {
-		d.hook, err = d.repo.Checkout.PreCommit(ctx)
+	d.project, err = toolchain.Detect(d.repo.At(d.head), toolchain.GivenIn(d.settings.Test))
+	if err != nil || d.settings.Worktrees.SkipHooks {
+		return err
 	}
+	d.hook, err = d.repo.Checkout.PreCommit(ctx)
+	return err
+}
+
+// checkSettings reports whether the other checks can go on.
+func (d *doctor) checkSettings(ctx context.Context) bool {
+	err := d.loadSettings(ctx)
 	programs, _ := shell.Programs(d.settings.Notify)
 	for _, program := range programs {
 		if _, missing := exec.LookPath(program); missing != nil {
@@ -170,11 +188,11 @@ func (d *doctor) checkSettings(ctx context.Context) bool {
 	for _, skipped := range d.settings.Plugins.Skipped {
 		d.Report(Finding{"plugins", Warning, skipped})
 	}
-	return d.tell("settings", err, "%d tasks at a time, with %d attempts each", d.settings.Jobs, d.settings.Attempts)
+	return d.report("settings", err, "%d tasks at a time, with %d attempts each", d.settings.Jobs, d.settings.Attempts)
 }
 
-// ample is the room below which a night of builds may well fill a disk.
-const ample = 2 << 30
+// lowDiskBytes is the free space below which a night of builds may well fill a disk.
+const lowDiskBytes = 2 << 30
 
 func (d *doctor) checkDisk() {
 	used := disk.Used(store.Runs(d.repo))
@@ -184,47 +202,25 @@ func (d *doctor) checkDisk() {
 	forGit, _ := disk.Free(d.repo.Common)
 	forWorktrees, known := disk.Free(d.Cache)
 	text := fmt.Sprintf("%s free for git and %s for worktrees; runs take up %s", disk.Size(forGit), disk.Size(forWorktrees), disk.Size(used))
-	if err := disk.Check(d.repo.Common, d.Cache, os.TempDir()); err == nil && known && min(forGit, forWorktrees) < ample {
+	err := disk.Check(d.repo.Common, d.Cache, os.TempDir())
+	if err == nil && known && min(forGit, forWorktrees) < lowDiskBytes {
 		d.Report(Finding{"disk", Warning, text + `; that is little, so make room ("loop clean" helps)`})
 	} else {
-		d.tell("disk", err, "%s", text)
+		d.report("disk", err, "%s", text)
 	}
 }
 
 func (d *doctor) checkSandbox() {
-	switch why := sandbox.Check(); {
+	why := sandbox.Check()
+	switch {
 	case d.settings.Sandbox.Off:
 		d.skip("it is off, so tests can write wherever you can", "sandbox")
 	case why != nil:
 		d.Report(Finding{"sandbox", Warning, "there is none, so tests can write wherever you can: " + why.Error()})
 	default:
 		places := append([]string{"their worktree", "temporary folders", "toolchain caches"}, d.settings.Sandbox.Write...)
-		d.tell("sandbox", nil, "tests write only to %s", strings.Join(places, ", "))
+		d.report("sandbox", nil, "tests write only to %s", strings.Join(places, ", "))
 	}
-}
-
-// agents returns the run's agent, "" if that is to be detected, and the others that the settings have it use.
-func (d *doctor) agents() []string {
-	c := d.settings
-	names := []string{cmp.Or(c.Agent, agent.Detect())}
-	add := func(name string) {
-		if name != "" && name != config.Person && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	add(c.Exceptions)
-	for _, step := range c.Steps {
-		add(step.Agent)
-	}
-	for _, phase := range c.Review {
-		add(c.Reviewers[phase])
-	}
-	for range len(c.Agents) { // each round goes one step further down the fallbacks
-		for _, name := range names {
-			add(c.Agents[name].Fallback)
-		}
-	}
-	return names
 }
 
 func (d *doctor) commands() (commands []string) {
@@ -237,41 +233,4 @@ func (d *doctor) commands() (commands []string) {
 	}
 	commands = slices.Concat(commands, d.project.Suite.Texts(), d.project.Checks.Texts(), d.project.FormatCommands(), []string{d.hook.Path})
 	return slices.DeleteFunc(commands, func(command string) bool { return command == "" })
-}
-
-func (d *doctor) checkAgents(ctx context.Context, refusal error) {
-	toolbox := &agent.Toolbox{Kit: d.Kit}
-	defer toolbox.Close()
-	for _, name := range d.agents() {
-		if refusal != nil && len(d.settings.Agents[name].ACP) > 0 {
-			d.skip(name+": "+refusal.Error(), "agent")
-			continue
-		}
-		summary, err := agent.Check(ctx, d.settings, name, d.repo.Root, toolbox)
-		if err == nil {
-			err = d.checkScript(name)
-		}
-		d.tell("agent", err, "%s: %s; %s", name, summary, agent.Describe(d.settings, name).Billing)
-	}
-	if prompts, err := toolbox.Prompts(d.settings, d.repo.Root); err != nil || prompts.Name != "" {
-		d.tell("prompts", err, "%s is read, and its Lua compiles", prompts.Name)
-	}
-}
-
-// checkScript looks for an agent's argument that is a file here, and will be none in a worktree.
-func (d *doctor) checkScript(name string) error {
-	command := d.settings.Agents[name].Command
-	if len(command) < 2 || len(d.settings.Worktrees.Copy) > 0 {
-		return nil
-	}
-	for _, arg := range command[1:] {
-		info, err := os.Stat(filepath.Join(d.repo.Root, arg))
-		if err != nil || !filepath.IsLocal(arg) || !info.Mode().IsRegular() {
-			continue
-		}
-		if file, err := d.repo.File(d.head, filepath.ToSlash(filepath.Clean(arg))); err == nil && file == (git.File{}) {
-			return fmt.Errorf("agent %s names %s, which is not committed and so in no worktree; commit it, or give its absolute path", name, arg)
-		}
-	}
-	return nil
 }

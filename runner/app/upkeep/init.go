@@ -1,4 +1,6 @@
-// Package upkeep looks after a repository's use of loop, apart from any run.
+// Package upkeep sets up, checks and cleans a repository for "loop init", "loop doctor" and "loop clean".
+//
+// It starts no run, and knows nothing of the terminal.
 package upkeep
 
 import (
@@ -44,7 +46,8 @@ func Init(ctx context.Context, dir string) (string, error) {
 		}
 	}
 	var text strings.Builder
-	err = template.Must(template.New("").Funcs(template.FuncMap{"commands": commands}).Parse(settingsTemplate)).Execute(&text, struct {
+	settings := template.Must(template.New("").Funcs(template.FuncMap{"commands": commandsYAML}).Parse(settingsTemplate))
+	err = settings.Execute(&text, struct {
 		Presets              []string
 		Agent                string
 		Suite, Setup, Checks []string
@@ -73,7 +76,8 @@ func create(path, text string) (string, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return "", fmt.Errorf("%s is there already; edit it, or remove it to have a new one written", path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	_, err = file.WriteString(text)
@@ -82,8 +86,8 @@ func create(path, text string) (string, error) {
 
 var plainYAML = regexp.MustCompile(`^\w[\w ./-]*$`)
 
-// commands writes a command, or a list of them, as YAML.
-func commands(list []string) (string, error) {
+// commandsYAML writes a command, or a list of them, as YAML.
+func commandsYAML(list []string) (string, error) {
 	if len(list) == 1 && plainYAML.MatchString(list[0]) {
 		return list[0], nil
 	}

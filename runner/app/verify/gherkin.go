@@ -8,10 +8,11 @@ import (
 
 var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
-// printable drops what a terminal would obey.
+// printable removes colour codes and control characters, which a terminal would act on.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		isControl := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+		if isControl && r != '\n' && r != '\t' {
 			return -1
 		}
 		return r
@@ -23,13 +24,13 @@ func oneLine(text string) string { return strings.Join(strings.Fields(printable(
 
 var notInTag = regexp.MustCompile(`[^\pL\pN._-]+`)
 
-// tags writes each name once, as a tag: "abuse case 2" is @abuse-case-2.
-func tags(names []string) string {
+// formatTags writes each name once, as a tag: "abuse case 2" is @abuse-case-2.
+func formatTags(names []string) string {
 	all := make([]string, len(names))
 	for i, name := range names {
 		all[i] = "@" + notInTag.ReplaceAllString(name, "-")
 	}
-	return strings.Join(firstOfEach(all, func(tag string) string { return tag }), " ")
+	return strings.Join(uniqueBy(all, func(tag string) string { return tag }), " ")
 }
 
 var (
@@ -39,15 +40,16 @@ var (
 	modalVerb   = regexp.MustCompile(`\b(?:SHALL|MUST)(?: NOT)?\b`)
 )
 
-// ears splits a requirement into its preconditions, its triggers and its responses.
-func ears(text string) (given, when, then []string) {
+// splitRequirement splits a requirement in EARS notation into its preconditions, its triggers and its responses.
+func splitRequirement(text string) (given, when, then []string) {
 	text = strings.ReplaceAll(oneLine(text), "**", "")
 	if at := earsSubject.FindStringSubmatchIndex(text); at != nil && !strings.Contains(strings.ToLower(text[:at[2]]), "then ") {
-		text = text[:at[0]] + " THEN " + text[at[2]:] // "WHILE it is idle the system SHALL …" has no THEN
+		text = text[:at[0]] + " THEN " + text[at[2]:] // "WHILE it is idle the system SHALL …" has no THEN.
 	}
-	into, start := &then, 0
+	into := &then
+	start := 0
 	for _, at := range append(earsKeyword.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
-		if into == &then && start > 0 && strings.HasPrefix(text[at[0]:], ",") { // the response goes on
+		if into == &then && start > 0 && strings.HasPrefix(text[at[0]:], ",") { // The response goes on.
 			continue
 		}
 		if clause := strings.Trim(text[start:at[0]], " ,.;"); clause != "" {

@@ -14,7 +14,7 @@ func TestEARS(t *testing.T) {
 		"When the file is gone, the reader shall say when it went.":          "[] [the file is gone] [the reader shall say when it went]",
 		"The README SHALL show how.\nScenario: x":                            "[] [] [The README shall show how. Scenario: x]",
 	} {
-		given, when, then := ears(text)
+		given, when, then := splitRequirement(text)
 		if got := fmt.Sprint(given, when, then); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", text, got, want)
 		}

@@ -14,12 +14,16 @@ import (
 func writeJUnit(w io.Writer, name string, rows []specs.Row, v state.Verification, took map[int]time.Duration) error {
 	var cases []report.JUnitCase
 	for i, r := range v.Rows {
-		c := report.JUnitCase{Name: nameOf(rows[i]), Class: name, Status: string(r.Result), Time: fmt.Sprintf("%.3f", took[rows[i].Line].Seconds())}
-		switch note := (&report.JUnitNote{Message: printable(r.Summary), Text: printable(r.Output)}); r.Result {
+		c := report.JUnitCase{
+			Name: scenarioName(rows[i]), Class: name, Status: string(r.Result), Time: fmt.Sprintf("%.3f", took[rows[i].Line].Seconds()),
+		}
+		note := &report.JUnitNote{Message: printable(r.Summary), Text: printable(r.Output)}
+		switch r.Result {
 		case state.ResultFailed:
 			c.Failure = note
 		case state.ResultWaiting:
-			c.Skipped, c.Status = note, "pending"
+			c.Skipped = note
+			c.Status = "pending"
 		}
 		cases = append(cases, c)
 	}

@@ -18,11 +18,11 @@ import (
 // A Matrix traces a spec's requirements to what proves them.
 type Matrix struct {
 	Spec    *specs.Spec
-	Entries []Entry // in the order of the requirements
+	Entries []Entry // The entries are in the order of the requirements.
 	// Verified is when the plan last ran in this repository, and Commit what was checked out. Both are zero if it has not.
 	Verified time.Time
 	Commit   string
-	Faults   []error // files that could not be read
+	Faults   []error // Each fault is a file that could not be read.
 
 	root     string
 	features []string
@@ -34,13 +34,13 @@ type Entry struct {
 	Title                     string
 	Scenario                  bool
 	Places                    []Place
-	Result                    state.Result // "" if there is none
-	ByRow                     bool         // the result is that of its rows as a whole
+	Result                    state.Result // The result is empty if nothing has run.
+	ByRow                     bool         // The result is that of the entry's rows, and not of the scenario itself.
 }
 
 // A Place is where a scenario is written.
 type Place struct {
-	File     string `json:"file"` // from the root
+	File     string `json:"file"` // The path is relative to the checkout's root.
 	Line     int    `json:"line"`
 	Skeleton bool   `json:"skeleton"`
 }
@@ -53,27 +53,29 @@ func (e Entry) Missing() bool {
 // Trace makes a spec's matrix from the files of its checkout that git does not ignore. It runs none of them.
 func Trace(ctx context.Context, spec *specs.Spec) (Matrix, error) {
 	c := checkoutOf(ctx, spec)
-	m := Matrix{Spec: spec, root: c.root, Entries: planned(spec)}
+	m := Matrix{Spec: spec, root: c.root, Entries: plannedEntries(spec)}
 	files, err := c.files(ctx)
 	if err != nil {
 		return m, err
 	}
 	var found []toolchain.Scenario
 	found, m.Faults = toolchain.ScanScenarios(c.root, files)
-	m.features = slices.DeleteFunc(files, func(file string) bool { return !toolchain.IsFeature(file) || strings.Contains("/"+file, "/testdata/") })
+	m.features = slices.DeleteFunc(files, func(file string) bool {
+		return !toolchain.IsFeature(file) || strings.Contains("/"+file, "/testdata/")
+	})
 	m.fill(found, c.last.Read())
 	return m, nil
 }
 
 // TraceAt makes the matrix of a commit, whatever is checked out, with the results of a verification.
 func TraceAt(ctx context.Context, spec *specs.Spec, commit string, results state.Verification) (Matrix, error) {
-	m := Matrix{Spec: spec, Entries: planned(spec)}
+	m := Matrix{Spec: spec, Entries: plannedEntries(spec)}
 	repo, err := git.Open(ctx, filepath.Dir(spec.Path))
 	if err != nil {
 		return m, err
 	}
 	sources, errSources := repo.Holding(ctx, commit, "Scenario")
-	features, errFeatures := repo.Holding(ctx, commit, "", "*.feature") // which may be in any language
+	features, errFeatures := repo.Holding(ctx, commit, "", "*.feature") // A feature may be in any language.
 	var found []toolchain.Scenario
 	found, m.Faults = toolchain.ScanScenariosBy(union(sources, features), func(file string) ([]byte, error) { return repo.Read(commit, file) })
 	m.fill(found, results)
@@ -108,19 +110,20 @@ func (c checkout) files(ctx context.Context) ([]string, error) {
 }
 
 func union(a, b []string) []string {
-	return firstOfEach(slices.Concat(a, b), func(s string) string { return s })
+	return uniqueBy(slices.Concat(a, b), func(s string) string { return s })
 }
 
-// worst orders results, so that several add up to the least good of them.
-var worst = []state.Result{"", state.ResultPassed, state.ResultSkipped, state.ResultWaiting, state.ResultFailed}
+// resultOrder lists results from best to worst.
+var resultOrder = []state.Result{"", state.ResultPassed, state.ResultSkipped, state.ResultWaiting, state.ResultFailed}
 
-func (e *Entry) take(r state.Result) {
-	if slices.Index(worst, r) > slices.Index(worst, e.Result) {
+// addResult keeps the worse of the entry's result and r.
+func (e *Entry) addResult(r state.Result) {
+	if slices.Index(resultOrder, r) > slices.Index(resultOrder, e.Result) {
 		e.Result = r
 	}
 }
 
-// resultsOf are those of a verification, by row and by a scenario's file and title.
+// A resultIndex has a verification's results, by row and by a scenario's file and title.
 type resultIndex struct {
 	rows      map[string][]state.Result
 	scenarios map[[2]string][]state.Result
@@ -145,17 +148,18 @@ func (e *Entry) locate(written []toolchain.Scenario, last resultIndex) {
 		e.Places = append(e.Places, Place{f.File, f.Line, f.Skeleton})
 		onlyInFeatures = onlyInFeatures && toolchain.IsFeature(f.File)
 		for _, result := range last.scenarios[[2]string{f.File, f.Title}] {
-			e.take(result)
+			e.addResult(result)
 		}
 	}
 	// Where godog named what it ran, a feature that it did not name did not run.
-	if e.Result != "" || e.Missing() || onlyInFeatures && len(last.scenarios) > 0 {
+	didNotRun := onlyInFeatures && len(last.scenarios) > 0
+	if e.Result != "" || e.Missing() || didNotRun {
 		return
 	}
 	for _, id := range e.Rows {
 		for _, result := range last.rows[id] {
 			e.ByRow = true
-			e.take(result)
+			e.addResult(result)
 		}
 	}
 }

@@ -12,11 +12,11 @@ import (
 type planner struct {
 	spec      *specs.Spec
 	entries   []Entry
-	scenarios map[string]int // This has the entry of each scenario, by its key.
+	scenarios map[string]int // The map gives the index of each scenario's entry, by the scenario's key.
 }
 
-// planned returns what the testing plan and the tasks promise, and the requirements of which they promise nothing.
-func planned(spec *specs.Spec) []Entry {
+// plannedEntries returns what the testing plan and the tasks promise, and the requirements of which they promise nothing.
+func plannedEntries(spec *specs.Spec) []Entry {
 	p := planner{spec: spec, scenarios: map[string]int{}}
 	p.addCases()
 	for _, t := range spec.Tasks {
@@ -44,7 +44,7 @@ func planned(spec *specs.Spec) []Entry {
 	return p.entries
 }
 
-// add passes over a scenario that has an entry already.
+// add skips a scenario that has an entry already.
 func (p *planner) add(e Entry) {
 	if e.Scenario {
 		key := specs.ScenarioKey(e.Title)
@@ -114,13 +114,13 @@ func (p *planner) citations() *specs.Citations {
 // maxTasks is how many tasks one entry names.
 const maxTasks = 100
 
-// A taskIndex finds the tasks of an entry. Its numbers are places among the spec's tasks.
+// A taskIndex finds the tasks of an entry. Its numbers are indexes into the spec's tasks.
 type taskIndex struct {
 	tasks      []specs.Task
 	byScenario map[string][]int
 	byRow      map[string][]int
 	citing     specs.Citations
-	citingIn   map[string]*specs.Citations // These are the tasks of each row.
+	citingIn   map[string]*specs.Citations // The map has the citations of each row's tasks.
 }
 
 func indexTasks(tasks []specs.Task) *taskIndex {

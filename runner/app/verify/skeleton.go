@@ -26,14 +26,14 @@ func (m Matrix) WriteSkeletons() (file string, count int, err error) {
 	}
 	for _, e := range m.Entries {
 		if e.Scenario && len(e.Places) == 0 {
-			text.WriteString(m.skeleton(e, requirements.Of(e.Requirements, mostRequirements)))
+			text.WriteString(m.skeleton(e, requirements.Of(e.Requirements, maxRequirements)))
 			count++
 		}
 	}
 	if count == 0 {
 		return "", 0, nil
 	}
-	if len(m.Faults) > 0 { // a scenario may be in there
+	if len(m.Faults) > 0 { // A file that could not be read may have one of the scenarios.
 		return "", 0, fmt.Errorf("%w; mend that first", errors.Join(m.Faults...))
 	}
 	root, err := os.OpenRoot(m.root)
@@ -43,7 +43,10 @@ func (m Matrix) WriteSkeletons() (file string, count int, err error) {
 	defer root.Close()
 	base := path.Join(m.featureFolder(), string(history.SpecNamed(m.Spec.Name)))
 	for n := 1; ; n++ {
-		file = strings.TrimSuffix(fmt.Sprint(base, "-", n), "-1") + ".feature"
+		file = base + ".feature"
+		if n > 1 {
+			file = fmt.Sprintf("%s-%d.feature", base, n)
+		}
 		if written, err := m.appendTo(root, file, text.String(), count); written || err != nil {
 			return file, count, err
 		}
@@ -80,7 +83,7 @@ func (m Matrix) appendTo(root *os.Root, file, text string, count int) (written b
 	return true, errors.Join(err, f.Close())
 }
 
-// featureFolder is where the spec's other scenarios are; else where most features are; else where godog looks.
+// featureFolder returns where the spec's other scenarios are; else where most features are; else where godog looks.
 func (m Matrix) featureFolder() string {
 	var folders []string
 	for _, e := range m.Entries {
@@ -95,7 +98,8 @@ func (m Matrix) featureFolder() string {
 			folders = append(folders, path.Dir(file))
 		}
 	}
-	counts, best := map[string]int{}, "features"
+	counts := map[string]int{}
+	best := "features"
 	for _, folder := range folders {
 		counts[folder]++
 		if counts[folder] > counts[best] {
@@ -105,9 +109,10 @@ func (m Matrix) featureFolder() string {
 	return best
 }
 
-const mostRequirements = 3 // that one skeleton draws steps from
+// maxRequirements is how many requirements one skeleton draws its steps from.
+const maxRequirements = 3
 
-// skeleton draws its steps from some of the spec's requirements, which are given by their places.
+// skeleton draws its steps from some of the spec's requirements, which are given by their indexes.
 func (m Matrix) skeleton(e Entry, cited []int) string {
 	names := slices.Concat(e.Rows, e.Requirements)
 	for _, id := range e.Tasks {
@@ -115,14 +120,14 @@ func (m Matrix) skeleton(e Entry, cited []int) string {
 	}
 	var given, when, then []string
 	for _, i := range cited {
-		g, w, t := ears(m.Spec.Requirements[i].Text)
+		g, w, t := splitRequirement(m.Spec.Requirements[i].Text)
 		given = union(given, g)
 		when = union(when, w)
 		then = union(then, t)
 	}
 	var b strings.Builder
 	if len(names) > 0 {
-		fmt.Fprintf(&b, "\n  %s", tags(names))
+		fmt.Fprintf(&b, "\n  %s", formatTags(names))
 	}
 	fmt.Fprintf(&b, "\n  Scenario: %s\n", oneLine(e.Title))
 	write := func(keyword string, steps []string, otherwise string) {

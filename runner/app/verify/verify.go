@@ -21,6 +21,7 @@ import (
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/report"
 	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/consent"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
@@ -31,17 +32,24 @@ import (
 
 // Options say what to verify, and how to report it.
 type Options struct {
-	Spec    *specs.Spec   // with a testing plan
-	Format  string        // "pretty", "progress", "junit" or "cucumber"
-	Tags    string        // godog's: "@T1,@T2" for either, "@unit && ~@manual" for both
-	Limit   time.Duration // for each command
-	Idle    time.Duration // how long one may print nothing; 0 is until Limit
-	Memory  int64         // the bytes that one may use; 0 is a share of the machine, and negative any amount
-	Reports []string      // globs of the JUnit files that commands write
-	// Keys are the variables with API keys that the commands are given. They get no others: none with a usual name, and none in Withheld.
+	// Spec must have a testing plan.
+	Spec *specs.Spec
+	// Format is "pretty", "progress", "junit" or "cucumber".
+	Format string
+	// Tags select rows in godog's notation: "@T1,@T2" for either, "@unit && ~@manual" for both.
+	Tags string
+	// Limit is how long each command may take, and Idle how long it may print nothing. An Idle of 0 is no limit.
+	Limit, Idle time.Duration
+	// Memory is how many bytes a command may use. Zero is a share of the machine, and a negative number is no limit.
+	Memory int64
+	// Reports are globs of the JUnit files that commands write.
+	Reports []string
+	// Keys are the variables with API keys that the commands are given.
+	// They get no others: none with a usual name, and none in Withheld.
 	Keys, Withheld []string
-	Output         io.Writer
-	Colour         bool
+
+	Output io.Writer
+	Colour bool
 	// Consent is shown the rows before any of them runs, and returns nil to agree. If it is nil, none are agreed to.
 	Consent func([]specs.Row) error
 }
@@ -57,24 +65,18 @@ func Run(ctx context.Context, o Options) (v state.Verification, err error) {
 	case !slices.Contains([]string{"pretty", "progress", "junit", "cucumber"}, o.Format) || o.Limit <= 0 || o.Output == nil:
 		return v, errors.New("verifying needs a Format, a Limit and an Output")
 	case len(all) == 0:
-		return v, fmt.Errorf(`no row of the testing plan of %s applies; it needs a table with the columns "#", "Type", "Applies?" and "Where it runs"`, o.Spec.Name)
+		return v, fmt.Errorf(`no row of the testing plan of %s applies; `+
+			`it needs a table with the columns "#", "Type", "Applies?" and "Where it runs"`, o.Spec.Name)
 	case !validTags.MatchString(o.Tags):
 		return v, fmt.Errorf(`the tags %q cannot be read; write "@T1,@T2" for either, "@unit && @R1" for both, and "~@manual" for not`, o.Tags)
 	}
 	s := &suite{Options: o, rows: all}
-	// Each tag must fit too, or a row that was renamed would drop out of CI unseen.
-	for _, tags := range append(strings.FieldsFunc(o.Tags, func(r rune) bool { return r == ',' || r == '&' }), o.Tags) {
-		if (tags == o.Tags || !strings.Contains(tags, "~")) && len(s.selected(tags)) == 0 {
-			return v, fmt.Errorf("no row has the tags %q; a row has its id, its type, its requirements and, if it is so, @manual", strings.TrimSpace(tags))
-		}
+	if err := s.checkTags(); err != nil {
+		return v, err
 	}
 	rows := s.selected(o.Tags)
-	switch {
-	case len(proof.RowCommands(rows)) == 0:
-	case o.Consent == nil:
-		return v, errors.New("nobody has agreed to the commands that would run")
-	default:
-		if err := o.Consent(rows); err != nil {
+	if len(proof.RowCommands(rows)) > 0 {
+		if err := consent.Ask(o.Consent, rows); err != nil {
 			return v, err
 		}
 	}
@@ -86,50 +88,66 @@ func Run(ctx context.Context, o Options) (v state.Verification, err error) {
 	}
 	v = proof.Judge(rows, s.reports, time.Now(), secrets.Redact)
 	if o.Format == "junit" {
-		err = writeJUnit(o.Output, o.Spec.Name, rows, v, s.took)
+		err = writeJUnit(o.Output, o.Spec.Name, rows, v, s.durations)
 	}
-	c.remember(ctx, v, proof.Hash(all))
+	c.saveResults(ctx, v, proof.Hash(all))
 	return v, err
+}
+
+// checkTags requires that each tag selects a row, and not only all of them together.
+// Otherwise a row that was renamed would drop out of CI unnoticed.
+func (s *suite) checkTags() error {
+	single := strings.FieldsFunc(s.Tags, func(r rune) bool { return r == ',' || r == '&' })
+	single = slices.DeleteFunc(single, func(tag string) bool { return strings.Contains(tag, "~") })
+	for _, tags := range append(single, s.Tags) {
+		if len(s.selected(tags)) == 0 {
+			return fmt.Errorf("no row has the tags %q; a row has its id, its type, its requirements and, if it is so, @manual",
+				strings.TrimSpace(tags))
+		}
+	}
+	return nil
 }
 
 // A checkout is where a spec's commands run.
 type checkout struct {
 	root string
-	repo *git.Repo // nil outside one
+	repo *git.Repo // The repository is nil if the spec is in none.
 	last report.Last
 }
 
-var usualPlace = regexp.MustCompile(`[/\\](?:docs[/\\])?specs(?:[/\\][^/\\]+)?$`)
+var specsFolder = regexp.MustCompile(`[/\\](?:docs[/\\])?specs(?:[/\\][^/\\]+)?$`)
 
-// checkoutOf is the repository; without one, what the spec has a usual place in, or else the working directory.
+// checkoutOf returns the spec's repository. Without one, the root is the folder above
+// docs/specs or specs, or else the working directory.
 func checkoutOf(ctx context.Context, spec *specs.Spec) checkout {
 	folder, _ := filepath.Abs(filepath.Dir(spec.Path))
 	if repo, err := git.Open(ctx, folder); err == nil {
 		return checkout{repo.Root, repo, report.LastOf(repo, history.SpecNamed(store.RunName(repo, spec)))}
 	}
-	if at := usualPlace.FindStringIndex(folder); at != nil {
+	if at := specsFolder.FindStringIndex(folder); at != nil {
 		return checkout{root: folder[:at[0]+1]}
 	}
 	here, _ := os.Getwd()
 	return checkout{root: here}
 }
 
-// remember keeps results for [Trace], beside the earlier ones of what did not run this time.
-func (c checkout) remember(ctx context.Context, v state.Verification, plan string) {
+// saveResults keeps results for [Trace], beside the earlier ones of what did not run this time.
+func (c checkout) saveResults(ctx context.Context, v state.Verification, plan string) {
 	if c.repo == nil {
 		return
 	}
 	if earlier := c.last.Read(); earlier.Plan == plan && v.Plan != plan {
-		v.Rows, v.Scenarios = slices.Concat(v.Rows, earlier.Rows), slices.Concat(v.Scenarios, earlier.Scenarios)
-		v.Rows = firstOfEach(v.Rows, func(r state.RowResult) string { return r.ID })
-		v.Scenarios = firstOfEach(v.Scenarios, func(s state.ScenarioResult) string { return s.File + "::" + s.Title })
+		v.Rows = slices.Concat(v.Rows, earlier.Rows)
+		v.Scenarios = slices.Concat(v.Scenarios, earlier.Scenarios)
+		v.Rows = uniqueBy(v.Rows, func(r state.RowResult) string { return r.ID })
+		v.Scenarios = uniqueBy(v.Scenarios, func(s state.ScenarioResult) string { return s.File + "::" + s.Title })
 	}
 	v.Plan = plan
 	v.Commit, _ = c.repo.Resolve(ctx, "HEAD")
-	_ = c.last.Write(v) // a checkout that is read-only can be verified all the same
+	_ = c.last.Write(v) // A read-only checkout can be verified all the same.
 }
 
-func firstOfEach[T any](items []T, key func(T) string) []T {
+func uniqueBy[T any](items []T, key func(T) string) []T {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(items, func(item T) bool {
 		again := seen[key(item)]

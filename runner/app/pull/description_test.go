@@ -29,7 +29,7 @@ func TestWhatPeopleWriteStaysWhereverTheyPutIt(t *testing.T) {
 func TestLoopsOwnPartIsReplaced(t *testing.T) {
 	body, _ := describe(t.Context(), "Above", saying("Old"))
 	body, _ = describe(t.Context(), body+"\nBelow", saying("New"))
-	if want := "Above\n\n" + sectionStart + "\n\nNew\n\n" + endOf("New") + "\n\nBelow"; body != want {
+	if want := "Above\n\n" + sectionStart + "\n\nNew\n\n" + endMarker("New") + "\n\nBelow"; body != want {
 		t.Errorf("got:\n%s", body)
 	}
 }

@@ -20,18 +20,21 @@ import (
 //go:embed *.schema.json
 var schemas embed.FS
 
-const largest = 256 << 10
+const maxFileBytes = 256 << 10
 
-// A file is a kind of JSON document with one list, whose entries stand or fall each by itself.
-type file struct{ name, list string }
+// A jsonFile is a kind of JSON document with one list, each of whose entries is validated by itself.
+type jsonFile struct{ name, list string }
 
-var manifestFile, commandsFile = file{"plugin.json", "packs"}, file{"commands.json", "commands"}
+var (
+	manifestFile = jsonFile{"plugin.json", "packs"}
+	commandsFile = jsonFile{"commands.json", "commands"}
+)
 
-// An entry is one of a file's list.
+// An entry is one item of a file's list.
 type entry struct {
-	where string // the file and the line
+	where string // This is the entry's file and line.
 	json  json.RawMessage
-	fault error // by the schema
+	fault error // The schema rejects the entry with this error, if any.
 }
 
 func (e entry) decode(into any) error {
@@ -41,10 +44,10 @@ func (e entry) decode(into any) error {
 	return json.Unmarshal(e.json, into)
 }
 
-// read decodes the file in a folder into head, and returns its entries. Where is the place of any error.
-func (f file) read(dir string, head any) (entries []entry, where string, err error) {
+// read decodes the file in a folder into head, and returns its entries. where is the location of any error.
+func (f jsonFile) read(dir string, head any) (entries []entry, where string, err error) {
 	path := filepath.Join(dir, f.name)
-	src, err := contentOf(path)
+	src, err := readText(path)
 	if err != nil {
 		return nil, path, err
 	}
@@ -53,7 +56,8 @@ func (f file) read(dir string, head any) (entries []entry, where string, err err
 	err = json.Unmarshal(src, &document)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, at(max(0, int(syntax.Offset)-1)), fmt.Errorf("it is not valid JSON: %w", err)
-	} else if err != nil || document == nil {
+	}
+	if err != nil || document == nil {
 		return nil, path, fmt.Errorf(`it must be a JSON object, as in {%q: […]}`, f.list)
 	}
 	schema := f.schema()
@@ -66,7 +70,7 @@ func (f file) read(dir string, head any) (entries []entry, where string, err err
 	}
 	var members map[string]json.RawMessage
 	var texts []json.RawMessage
-	_ = json.Unmarshal(src, &members) // it was all read above
+	_ = json.Unmarshal(src, &members) // The same text was parsed above.
 	_ = json.Unmarshal(members[f.list], &texts)
 	offset := bytes.Index(src, members[f.list])
 	for i, text := range texts {
@@ -78,12 +82,14 @@ func (f file) read(dir string, head any) (entries []entry, where string, err err
 	return entries, path, json.Unmarshal(src, head)
 }
 
-// contentOf reads a file as editors leave it.
-func contentOf(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err != nil {
+// readText reads a text file, and decodes it by its byte-order mark if it has one.
+func readText(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil {
 		return nil, errors.Unwrap(err)
-	} else if !info.Mode().IsRegular() || info.Size() > largest {
-		return nil, fmt.Errorf("it is no plain file of at most %d KB", largest>>10)
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
+		return nil, fmt.Errorf("it is no plain file of at most %d KB", maxFileBytes>>10)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -93,32 +99,32 @@ func contentOf(path string) ([]byte, error) {
 	return io.ReadAll(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 }
 
-func (f file) schemaName() string { return strings.Replace(f.name, ".", ".schema.", 1) }
+func (f jsonFile) schemaName() string { return strings.Replace(f.name, ".", ".schema.", 1) }
 
-func (f file) schema() *jsonschema.Resolved {
+func (f jsonFile) schema() *jsonschema.Resolved {
 	var s jsonschema.Schema
 	src, errRead := schemas.ReadFile(f.schemaName())
 	errDecode := json.Unmarshal(src, &s)
 	resolved, err := s.Resolve(nil)
 	err = errors.Join(errRead, errDecode, err)
 	if err != nil {
-		panic(err) // every test reads them
+		panic(err) // The schemas are embedded, and every test reads them.
 	}
 	return resolved
 }
 
-var steps = regexp.MustCompile(`^(?:validating [^:]*: )*`)
+var validatorPath = regexp.MustCompile(`^(?:validating [^:]*: )*`)
 
-// explain keeps, of the validator's way through the schema, only the last key.
-func (f file) explain(err error) error {
+// explain shortens a validation error: of the validator's path through the schema, it keeps only the last key.
+func (f jsonFile) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	way := steps.FindString(err.Error())
+	path := validatorPath.FindString(err.Error())
 	key := ""
-	if i := strings.LastIndex(way, "/properties/"); i >= 0 {
-		key = strings.FieldsFunc(way[i:], func(r rune) bool { return r == '/' || r == ':' })[1] + ": "
+	if i := strings.LastIndex(path, "/properties/"); i >= 0 {
+		key = strings.FieldsFunc(path[i:], func(r rune) bool { return r == '/' || r == ':' })[1] + ": "
 	}
-	fault := strings.Replace(strings.TrimPrefix(err.Error(), way), "<invalid reflect.Value>", "null", 1)
+	fault := strings.Replace(strings.TrimPrefix(err.Error(), path), "<invalid reflect.Value>", "null", 1)
 	return fmt.Errorf("%s%.300s; see %s", key, fault, f.schemaName())
 }

@@ -16,27 +16,27 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
-const doctorsSlot = "doctor"
+const doctorSlot = "doctor"
 
-// checkProject does what a run's baseline would, on the user's last commit. Only what has run is reported as sound.
+// checkProject does what a run's baseline would, on the user's last commit. Only what has run is reported as passed.
 func (d *doctor) checkProject(ctx context.Context, worktrees *pool.Pool) {
-	slot := worktrees.Hold(doctorsSlot, "")
-	defer worktrees.Release(doctorsSlot)
+	slot := worktrees.Hold(doctorSlot, "")
+	defer worktrees.Release(doctorSlot)
 	if !d.checkSetup(ctx, worktrees, slot) {
 		d.skip("set-up must work first", "tests", "checks", "format", "hook")
 		return
 	}
 	d.checkTests(ctx, worktrees, slot)
-	worktrees.Release(doctorsSlot) // What follows gets a worktree without the files that the tests have left.
+	worktrees.Release(doctorSlot) // What follows gets a worktree without the files that the tests have left.
 	d.checkChecks(ctx, worktrees)
 	d.checkFormatters(ctx, worktrees)
 	switch {
 	case d.settings.Worktrees.SkipHooks:
 		d.skip("the settings land without it", "hook")
 	case d.hook == git.Hook{}:
-		d.tell("hook", nil, "there is no pre-commit hook")
+		d.report("hook", nil, "there is no pre-commit hook")
 	default:
-		d.tell("hook", worktrees.CheckHook(ctx, d.hook, doctorsSlot, d.head, io.Discard), "%s runs in a worktree", d.hook.Path)
+		d.report("hook", worktrees.CheckHook(ctx, d.hook, doctorSlot, d.head, io.Discard), "%s runs in a worktree", d.hook.Path)
 	}
 }
 
@@ -47,7 +47,8 @@ func (d *doctor) checkSetup(ctx context.Context, worktrees *pool.Pool, slot *poo
 	}
 	commands, errCommands := worktrees.SetupCommands(d.head)
 	if err := errors.Join(err, errCommands); err != nil {
-		return d.tell("setup", err, "")
+		d.fail("setup", err)
+		return false
 	}
 	var ran []string
 	for _, command := range commands {
@@ -59,9 +60,9 @@ func (d *doctor) checkSetup(ctx context.Context, worktrees *pool.Pool, slot *poo
 	}
 	switch {
 	case len(ran) > 0:
-		d.tell("setup", nil, "%s", strings.Join(ran, "; "))
-	case len(commands)+len(dropped) == 0:
-		d.tell("setup", nil, "none is needed")
+		d.report("setup", nil, "%s", strings.Join(ran, "; "))
+	case len(commands) == 0 && len(dropped) == 0:
+		d.report("setup", nil, "none is needed")
 	}
 	for _, failure := range dropped {
 		d.Report(Finding{"setup", Warning, failure.Error() + "; the suite runs without it, so it is left out"})
@@ -72,28 +73,21 @@ func (d *doctor) checkSetup(ctx context.Context, worktrees *pool.Pool, slot *poo
 func (d *doctor) checkTests(ctx context.Context, worktrees *pool.Pool, slot *pool.Slot) {
 	if len(d.project.Suite) == 0 {
 		if err := toolchain.CheckUntested(d.repo.Root); err != nil {
-			d.tell("tests", err, "")
+			d.fail("tests", err)
 		} else {
 			d.skip("there is no test runner yet; a run takes the one that a task sets up", "tests")
 		}
 		return
 	}
-	reports, err := slot.Run(ctx, d.project.Suite.Texts(), io.Discard)
-	if err == nil {
-		var seen pool.Result
-		seen, err = worktrees.Recheck(ctx, pool.Trial{Owner: doctorsSlot, Base: d.head, Commit: d.head, Log: io.Discard, Excused: pool.ExcuseAll}, reports)
-		reports = seen.Reports
-	}
-	if err == nil {
-		reports, err = d.skipAbsent("tests", reports)
-	}
+	reports, err := d.runSuite(ctx, worktrees, slot)
 	paths, errPaths := d.repo.Paths(d.head)
 	if err := errors.Join(err, errPaths); err != nil {
-		d.tell("tests", err, "")
+		d.fail("tests", err)
 		return
 	}
 	reports = slices.DeleteFunc(reports, func(r results.Report) bool {
-		isEmpty := len(r.Tests) == 0 && r.Has(results.NoTests) && !slices.ContainsFunc(r.Faults, func(f results.Fault) bool { return f.Kind != results.NoTests })
+		otherFaults := slices.ContainsFunc(r.Faults, func(f results.Fault) bool { return f.Kind != results.NoTests })
+		isEmpty := len(r.Tests) == 0 && r.Has(results.NoTests) && !otherFaults
 		if isEmpty {
 			d.skip(r.Command+": there are no tests yet", "tests")
 		}
@@ -102,6 +96,20 @@ func (d *doctor) checkTests(ctx context.Context, worktrees *pool.Pool, slot *poo
 	if len(reports) > 0 {
 		d.reportTests(ctx, reports, paths)
 	}
+}
+
+// runSuite runs the suite, and what fails in it again, and returns the reports of the commands that can run yet.
+func (d *doctor) runSuite(ctx context.Context, worktrees *pool.Pool, slot *pool.Slot) (results.Reports, error) {
+	reports, err := slot.Run(ctx, d.project.Suite.Texts(), io.Discard)
+	if err != nil {
+		return nil, err
+	}
+	trial := pool.Trial{Owner: doctorSlot, Base: d.head, Commit: d.head, Log: io.Discard, Excused: pool.ExcuseAll}
+	rechecked, err := worktrees.Recheck(ctx, trial, reports)
+	if err != nil {
+		return nil, err
+	}
+	return d.skipAbsent("tests", rechecked.Reports)
 }
 
 func (d *doctor) reportTests(ctx context.Context, reports results.Reports, paths []string) {
@@ -113,19 +121,21 @@ func (d *doctor) reportTests(ctx context.Context, reports results.Reports, paths
 	errMasked := runners.CheckSuite(reports, d.repo.At(d.head))
 	switch {
 	case errMasked != nil:
-		d.tell("tests", errMasked, "")
+		d.fail("tests", errMasked)
 	case refusal != nil:
-		d.tell("tests", withOutput(refusal.Reason+`, in a fresh worktree of your last commit; commit what is missing, or see "test" and "worktrees" in loop.yaml`, refusal.Detail), "")
+		const advice = `, in a fresh worktree of your last commit; commit what is missing, or see "test" and "worktrees" in loop.yaml`
+		d.fail("tests", withOutput(refusal.Reason+advice, refusal.Detail))
 	case len(baseline.Failing) > 0:
 		d.Report(Finding{"tests", Warning, reports.Hinted(results.Failure(baseline.Failing) + " already, which is blamed on no task")})
 	case baseline.ByExitStatus:
-		d.tell("tests", nil, "%s: passed, by exit status", strings.Join(commands, "; "))
+		d.report("tests", nil, "%s: passed, by exit status", strings.Join(commands, "; "))
 	default:
-		d.tell("tests", nil, "%s: %d passed", strings.Join(commands, "; "), baseline.Passed)
+		d.report("tests", nil, "%s: %d passed", strings.Join(commands, "; "), baseline.Passed)
 	}
 	for _, command := range commands {
 		if runners.Unmasked(command) != command {
-			d.Report(Finding{"tests", Warning, "as written, `" + command + "` can pass although a test fails. loop counts that failure, but your CI may not"})
+			text := "as written, `" + command + "` can pass although a test fails. loop counts that failure, but your CI may not"
+			d.Report(Finding{"tests", Warning, text})
 		}
 	}
 	if hint := secrets.Hint(ctx, d.settings.Keys()); hint != "" && len(baseline.Failing) > 0 {
@@ -156,7 +166,7 @@ func (d *doctor) checkChecks(ctx context.Context, worktrees *pool.Pool) {
 		reports, err = d.skipAbsent("checks", reports)
 	}
 	if err != nil {
-		d.tell("checks", err, "")
+		d.fail("checks", err)
 		return
 	}
 	d.reportEach("checks", reports, "it holds no landing until it passes")
@@ -180,14 +190,14 @@ func (d *doctor) checkFormatters(ctx context.Context, worktrees *pool.Pool) {
 		reports, err = d.try(ctx, worktrees, commands)
 	}
 	if err != nil {
-		d.tell("format", err, "")
+		d.fail("format", err)
 		return
 	}
 	d.reportEach("format", reports, "files may land unformatted")
 }
 
 func (d *doctor) try(ctx context.Context, worktrees *pool.Pool, commands []string) (results.Reports, error) {
-	r, err := worktrees.Try(ctx, pool.Trial{Owner: doctorsSlot, Base: d.head, Commit: d.head, Commands: commands, Log: io.Discard})
+	r, err := worktrees.Try(ctx, pool.Trial{Owner: doctorSlot, Base: d.head, Commit: d.head, Commands: commands, Log: io.Discard})
 	return r.Reports, err
 }
 
@@ -203,7 +213,7 @@ func (d *doctor) reportEach(check string, reports results.Reports, consequence s
 		d.Report(Finding{check, Warning, withOutput(text, r.Output).Error()})
 	}
 	if len(passed) > 0 {
-		d.tell(check, nil, "%s", strings.Join(passed, "; "))
+		d.report(check, nil, "%s", strings.Join(passed, "; "))
 	}
 }
 

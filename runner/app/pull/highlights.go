@@ -9,18 +9,18 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// A Reading is a landing that deserves a reviewer's eyes before the others.
+// A Reading is a landing that a reviewer should read before the others.
 type Reading struct {
 	Task    *state.Task
 	Reasons []string
-	Files   []string // that it changed, less the task document
+	Files   []string // The landing changed these files, apart from the task document.
 }
 
-// foundations is how many tasks are named only because others build on them.
-const foundations = 3
+// maxFoundations is how many tasks are named only because others build on them.
+const maxFoundations = 3
 
-// readings puts first what is least proven, and then what most is built on.
-func (p Proposal) readings() ([]Reading, error) {
+// highlights puts first what is least proven, and then what most is built on.
+func (p Proposal) highlights() ([]Reading, error) {
 	var doubtful, sound []Reading
 	dependants := map[string]int{}
 	for _, t := range p.Run.Nodes {
@@ -29,7 +29,7 @@ func (p Proposal) readings() ([]Reading, error) {
 				dependants[id]++
 			}
 		}
-		if reasons := doubts(t); len(reasons) > 0 && t.Commit != "" {
+		if reasons := weaknesses(t); len(reasons) > 0 && t.Commit != "" {
 			doubtful = append(doubtful, Reading{Task: t, Reasons: reasons})
 		} else if t.IsTask() && t.Commit != "" {
 			sound = append(sound, Reading{Task: t})
@@ -39,7 +39,7 @@ func (p Proposal) readings() ([]Reading, error) {
 		return cmp.Or(len(b.Task.Exceptions)-len(a.Task.Exceptions), len(b.Reasons)-len(a.Reasons))
 	})
 	slices.SortStableFunc(sound, func(a, b Reading) int { return dependants[b.Task.ID] - dependants[a.Task.ID] })
-	for _, r := range sound[:min(len(sound), foundations)] {
+	for _, r := range sound[:min(len(sound), maxFoundations)] {
 		if dependants[r.Task.ID] > 0 {
 			doubtful = append(doubtful, Reading{Task: r.Task, Reasons: []string{"other tasks build on it"}})
 		}
@@ -58,8 +58,8 @@ func (p Proposal) readings() ([]Reading, error) {
 	return doubtful, nil
 }
 
-// doubts says where a node's proof is less than loop's best.
-func doubts(t *state.Task) (reasons []string) {
+// weaknesses returns the ways in which a node's proof is weaker than loop's best.
+func weaknesses(t *state.Task) (reasons []string) {
 	for _, d := range []struct {
 		holds  bool
 		reason string
