@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"io"
 	"path/filepath"
 
@@ -100,7 +99,7 @@ func (w *Watcher) Next(ctx context.Context) (records []state.Record, live bool, 
 func (w *Watcher) read(ctx context.Context) ([]state.Record, error) {
 	records, err := w.journal.Next(ctx)
 	told := w.unreadable
-	w.unreadable = errors.Is(err, journal.ErrDamaged) || errors.Is(err, journal.ErrNewer)
+	w.unreadable = journal.IsUnreadable(err)
 	if !w.unreadable {
 		return records, err
 	}

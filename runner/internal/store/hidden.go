@@ -1,10 +1,5 @@
 package store
 
-// This file keeps a task's hidden tests until it lands: in no worktree, ref, git object
-// or log, but in one compressed file that no search of text finds.
-//
-// That keeps them from an agent that looks around. One that runs as the user and sets out to unpack them can.
-
 import (
 	"compress/gzip"
 	"encoding/json"
@@ -13,7 +8,10 @@ import (
 	"path/filepath"
 )
 
-// HiddenTests are test files by their paths.
+// HiddenTests are test files by their paths. Until their task lands, they are in no worktree, ref, git object or log,
+// but in one compressed file that no search of text finds.
+//
+// That keeps them from an agent that looks around. One that runs as the user and sets out to unpack them can do so.
 type HiddenTests map[string][]byte
 
 // Seal writes the tests to a file.
@@ -36,13 +34,17 @@ func UnsealHidden(name string) (t HiddenTests) {
 		return nil
 	}
 	defer f.Close()
-	if packed, err := gzip.NewReader(f); err != nil || json.NewDecoder(packed).Decode(&t) != nil {
+	packed, err := gzip.NewReader(f)
+	if err != nil {
+		return nil
+	}
+	if err := json.NewDecoder(packed).Decode(&t); err != nil {
 		return nil
 	}
 	return t
 }
 
-// Lay writes the tests under dir, and returns what takes them away again.
+// Lay writes the tests under dir, and returns a function that removes them again.
 func (t HiddenTests) Lay(dir string) (remove func(), err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -53,7 +55,7 @@ func (t HiddenTests) Lay(dir string) (remove func(), err error) {
 	}
 	return func() {
 		for name := range t {
-			_ = root.Remove(name) // what a test has removed is gone too
+			_ = root.Remove(name) // A test may have removed the file already.
 		}
 		_ = root.Close()
 	}, err

@@ -17,15 +17,16 @@ func Post(ctx context.Context, folder string, in Input) (int64, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return 0, err
 	}
-	db, err := connect(fileIn(folder))
+	db, err := connect(currentPath(folder))
 	if err != nil {
 		return 0, err
 	}
 	defer db.Close()
-	if err := migrate(ctx, db); err != nil {
-		return 0, unreadable(fileIn(folder), err)
+	if err := createTables(ctx, db); err != nil {
+		return 0, explainUnreadable(currentPath(folder), err)
 	}
-	result, err := db.ExecContext(ctx, "INSERT INTO inbox (time, sender, task, text) VALUES (?, ?, ?, ?)", stamp(time.Now()), in.Sender, in.Task, in.Text)
+	const insert = "INSERT INTO inbox (time, sender, task, text) VALUES (?, ?, ?, ?)"
+	result, err := db.ExecContext(ctx, insert, formatTime(time.Now()), in.Sender, in.Task, in.Text)
 	if err != nil {
 		return 0, err
 	}

@@ -9,25 +9,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // the driver, without cgo
+	_ "modernc.org/sqlite" // This driver needs no cgo.
 
 	"github.com/loop/loop/runner/internal/sys/fault"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
 )
-
-// migrations lead from each format to the next. The format is SQLite's user_version.
-var migrations = []string{
-	"CREATE TABLE events (seq INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL) STRICT",
-	"CREATE TABLE inbox (row INTEGER PRIMARY KEY, time TEXT NOT NULL, sender TEXT NOT NULL, task TEXT NOT NULL, text TEXT NOT NULL) STRICT",
-}
 
 // ErrLive says that another process has the journal open for writing.
 var ErrLive = errors.New("another run is live")
@@ -38,46 +30,48 @@ type Journal struct {
 	lock        io.Closer
 	folder      string
 	mask        secrets.Mask
-	last, saved int64 // the latest event, and the latest in the snapshot
+	lastSeq     int64
+	snapshotSeq int64 // This is the last event that the snapshot covers.
 }
 
-func lockIn(folder string) *flock.Flock { return flock.New(filepath.Join(folder, "run.lock")) }
+func newLock(folder string) *flock.Flock { return flock.New(filepath.Join(folder, "run.lock")) }
 
 // Open takes the journal in folder, or makes it, and returns the state so far.
 // It waits a while for the lock, which Live holds for an instant too. The system
 // drops the lock when its process dies, so none is ever stale.
-func Open(ctx context.Context, folder string, patience time.Duration) (*Journal, *state.Run, error) {
-	return take(ctx, folder, patience, 0)
+func Open(ctx context.Context, folder string, lockTimeout time.Duration) (*Journal, *state.Run, error) {
+	return lockAndOpen(ctx, folder, lockTimeout, 0)
 }
 
 // Replace is [Open] for a new journal, beside one that is damaged.
-func Replace(ctx context.Context, folder string, patience time.Duration) (*Journal, *state.Run, error) {
-	return take(ctx, folder, patience, 1)
+func Replace(ctx context.Context, folder string, lockTimeout time.Duration) (*Journal, *state.Run, error) {
+	return lockAndOpen(ctx, folder, lockTimeout, 1)
 }
 
-func take(ctx context.Context, folder string, patience time.Duration, skip int) (*Journal, *state.Run, error) {
-	lock, err := Lock(ctx, folder, patience)
+// lockAndOpen opens the latest journal if skip is 0, and the next one if it is 1.
+func lockAndOpen(ctx context.Context, folder string, lockTimeout time.Duration, skip int) (*Journal, *state.Run, error) {
+	lock, err := Lock(ctx, folder, lockTimeout)
 	if err != nil {
 		return nil, nil, err
 	}
-	program() // now, before an upgrade can replace its file
+	programID() // It is computed now, before an upgrade can replace the program's file.
 	j := &Journal{lock: lock, folder: folder, mask: secrets.MaskOf(ctx)}
-	path := numbered(folder, latestIn(folder)+skip)
+	path := nthPath(folder, latestNumber(folder)+skip)
 	run, err := j.open(ctx, path)
 	if err != nil {
-		return nil, nil, errors.Join(unreadable(path, err), j.Close())
+		return nil, nil, errors.Join(explainUnreadable(path, err), j.Close())
 	}
 	return j, run, nil
 }
 
 // Lock keeps runs out of a folder, without opening its journal.
-func Lock(ctx context.Context, folder string, patience time.Duration) (io.Closer, error) {
+func Lock(ctx context.Context, folder string, lockTimeout time.Duration) (io.Closer, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	waiting, cancel := context.WithTimeout(ctx, patience)
+	waiting, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
-	lock := lockIn(folder)
+	lock := newLock(folder)
 	_, err := lock.TryLockContext(waiting, 10*time.Millisecond)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = ErrLive
@@ -90,83 +84,30 @@ func (j *Journal) open(ctx context.Context, path string) (run *state.Run, err er
 	if err != nil {
 		return nil, err
 	}
-	run, j.saved, j.last, err = fold(ctx, j.db, j.folder)
-	if err == nil {
-		err = checkPages(ctx, j.db)
-	}
+	run, j.snapshotSeq, j.lastSeq, err = fold(ctx, j.db, j.folder)
 	if err != nil {
 		return nil, err
 	}
-	return run, migrate(ctx, j.db)
-}
-
-// migrate brings the file to the current format. Any process may, since any may add to the inbox.
-func migrate(ctx context.Context, db *sql.DB) error {
-	if format, err := formatOf(ctx, db); err != nil || format == len(migrations) {
-		return err
+	if err := checkPages(ctx, j.db); err != nil {
+		return nil, err
 	}
-	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
-		return err
-	}
-	return transact(ctx, db, func(tx *sql.Tx) error {
-		format, err := formatOf(ctx, tx)
-		for ; err == nil && format < len(migrations); format++ {
-			_, err = tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[format], format+1))
-		}
-		return err
-	})
-}
-
-func formatOf(ctx context.Context, db interface {
-	QueryRowContext(context.Context, string, ...any) *sql.Row
-},
-) (format int, err error) {
-	err = db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&format)
-	if format > len(migrations) {
-		err = fmt.Errorf("%w: it has format %d, and this loop reads up to %d", ErrNewer, format, len(migrations))
-	}
-	return format, err
-}
-
-func transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err := do(tx); err != nil {
-		return errors.Join(err, tx.Rollback())
-	}
-	return tx.Commit()
-}
-
-func connect(path string) (*sql.DB, error) {
-	if emptied(path) {
-		return nil, fmt.Errorf("%w: it is empty", ErrDamaged)
-	}
-	name := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_pragma=busy_timeout(10000)&_pragma=synchronous(FULL)&_txlock=immediate",
-	}
-	db, err := sql.Open("sqlite", name.String())
-	if err == nil {
-		db.SetMaxOpenConns(1)
-	}
-	return db, err
+	return run, createTables(ctx, j.db)
 }
 
 // Append returns once the events, at least one, are on disk, all or none. The records have them as they are stored,
 // without secrets. It takes no context, because what happened must be written even while a run is being interrupted.
 func (j *Journal) Append(now time.Time, events ...state.Event) (records []state.Record, err error) {
 	ctx := context.Background()
-	last := j.last
+	last := j.lastSeq
 	write := func(tx *sql.Tx) error {
 		for _, e := range events {
 			e = secrets.Masked(j.mask, e)
 			kind, body, err := encode(e)
-			if err == nil {
-				err = tx.QueryRowContext(ctx, "INSERT INTO events (time, kind, body) VALUES (?, ?, ?) RETURNING seq", stamp(now), kind, string(body)).Scan(&last)
-			}
 			if err != nil {
+				return err
+			}
+			const insert = "INSERT INTO events (time, kind, body) VALUES (?, ?, ?) RETURNING seq"
+			if err := tx.QueryRowContext(ctx, insert, formatTime(now), kind, string(body)).Scan(&last); err != nil {
 				return err
 			}
 			records = append(records, state.Record{Time: now, Kind: kind, Event: e})
@@ -176,13 +117,13 @@ func (j *Journal) Append(now time.Time, events ...state.Event) (records []state.
 	if err := fault.Around(fmt.Sprintf("journal %T", events[0]), func() error { return transact(ctx, j.db, write) }); err != nil {
 		return nil, fmt.Errorf("cannot write the journal: %w", err)
 	}
-	j.last = last
+	j.lastSeq = last
 	return records, nil
 }
 
-func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
+func formatTime(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
-// Close lets the next run in.
+// Close releases the file and its lock.
 func (j *Journal) Close() error {
 	var err error
 	if j.db != nil {
@@ -193,7 +134,7 @@ func (j *Journal) Close() error {
 
 // Live reports whether a run has the journal in folder open.
 func Live(folder string) bool {
-	lock := lockIn(folder)
+	lock := newLock(folder)
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	return err == nil && !free

@@ -53,7 +53,8 @@ func TestOneWriterAndAnyReaders(t *testing.T) {
 
 func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
 	for damage, want := range map[string]string{
-		"PRAGMA user_version = 99": "it has format 99",
+		"DROP TABLE inbox; PRAGMA user_version = 1": "it has format 1, and this loop reads only 2. It is left as it is; move that folder aside",
+		"PRAGMA user_version = 99":                  "it has format 99",
 		`INSERT INTO events (time, kind, body) VALUES ('2026-01-02T03:04:05Z', 'later', '{}')`: `an event "later"`,
 		"": "not a database",
 	} {
@@ -62,38 +63,32 @@ func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
 		_, err := j.db.ExecContext(t.Context(), damage)
 		err = errors.Join(err, j.Close())
 		if damage == "" {
-			err = os.WriteFile(fileIn(folder), bytes.Repeat([]byte("junk"), 999), 0o600)
+			err = os.WriteFile(currentPath(folder), bytes.Repeat([]byte("junk"), 999), 0o600)
 		}
 		if err != nil {
 			t.Fatal(err)
 		}
-		before, _ := os.ReadFile(fileIn(folder))
+		before, _ := os.ReadFile(currentPath(folder))
 		_, _, err = Open(t.Context(), folder, 50*time.Millisecond)
-		if after, _ := os.ReadFile(fileIn(folder)); err == nil || !strings.Contains(err.Error(), want) || !bytes.Equal(before, after) || Live(folder) {
-			t.Errorf("%q: got %v, want %s and no change", damage, err, want)
+		if !IsUnreadable(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", damage, err, want)
+		}
+		if after, _ := os.ReadFile(currentPath(folder)); !bytes.Equal(before, after) || Live(folder) {
+			t.Errorf("%q: the journal has changed, or is still locked", damage)
 		}
 	}
 }
 
-func TestFormatOneGainsAnInboxAndKeepsItsEvents(t *testing.T) {
+func TestTheInboxCanBeWrittenBeforeAnyRun(t *testing.T) {
 	folder := t.TempDir()
-	db, err := connect(fileIn(folder))
-	if err == nil {
-		_, err = db.ExecContext(t.Context(), migrations[0]+`; PRAGMA user_version = 1;
-			INSERT INTO events (time, kind, body) VALUES ('2026-01-02T03:04:05Z', 'planned', '{"tasks":[{"id":"1"}]}')`)
-	}
-	err = errors.Join(err, db.Close())
-	if err != nil {
-		t.Fatal(err)
-	}
 	row, errPost := Post(t.Context(), folder, Input{Task: "1", Text: "it's; DROP TABLE inbox"})
-	j, run, err := Open(t.Context(), folder, time.Second)
+	j, _, err := Open(t.Context(), folder, time.Second)
 	err = errors.Join(errPost, err)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer j.Close()
-	if inputs, err := j.Inbox(0); run.Task("1") == nil || len(inputs) != 1 || inputs[0] != (Input{row, "", "1", "it's; DROP TABLE inbox"}) {
+	if inputs, err := j.Inbox(0); len(inputs) != 1 || inputs[0] != (Input{row, "", "1", "it's; DROP TABLE inbox"}) {
 		t.Errorf("got %+v, %v", inputs, err)
 	}
 }
@@ -134,8 +129,8 @@ func TestDamageThatNoEventShows(t *testing.T) {
 	} {
 		folder := t.TempDir()
 		errClose := open(t, folder).Close()
-		src, errRead := os.ReadFile(fileIn(folder))
-		if err := errors.Join(errClose, errRead, damage(fileIn(folder), src)); err != nil {
+		src, errRead := os.ReadFile(currentPath(folder))
+		if err := errors.Join(errClose, errRead, damage(currentPath(folder), src)); err != nil {
 			t.Fatal(err)
 		}
 		if _, _, err := Open(t.Context(), folder, time.Second); !errors.Is(err, ErrDamaged) {

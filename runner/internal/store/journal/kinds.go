@@ -81,7 +81,7 @@ func encode(e state.Event) (kind string, body []byte, err error) {
 func decode(kind string, body []byte) (state.Event, error) {
 	example, known := kinds[kind]
 	if !known {
-		return nil, fmt.Errorf("%w: it has an event %q", ErrNewer, kind)
+		return nil, fmt.Errorf("%w: it has an event %q", errNewer, kind)
 	}
 	e := reflect.New(reflect.TypeOf(example))
 	err := json.Unmarshal(body, e.Interface())

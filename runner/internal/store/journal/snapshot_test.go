@@ -58,7 +58,7 @@ func snapshotted(t *testing.T) string {
 	t.Helper()
 	folder := t.TempDir()
 	j := open(t, folder)
-	_, errLong := j.Append(time.Now(), slices.Repeat([]state.Event{state.ClockTicked{}}, snapshotEvery)...)
+	_, errLong := j.Append(time.Now(), slices.Repeat([]state.Event{state.ClockTicked{}}, snapshotInterval)...)
 	j.Snapshot(&state.Run{Spec: "from the snapshot"})
 	_, errTail := j.Append(time.Now(), state.RunPaused{Paused: true})
 	if err := errors.Join(errLong, errTail, j.Close()); err != nil {
@@ -67,7 +67,7 @@ func snapshotted(t *testing.T) string {
 	return folder
 }
 
-func TestASnapshotCountsOnlyWhereItsSealFits(t *testing.T) {
+func TestASnapshotCountsOnlyWhereItsChecksumFits(t *testing.T) {
 	other := snapshotted(t)
 	for name, change := range map[string]func(own []byte) []byte{
 		"":                  func(own []byte) []byte { return own },

@@ -1,8 +1,5 @@
 package store
 
-// This file names the files, in a task's private folder, through which an agent and loop tell each
-// other what is no part of the work. It does not know what they hold.
-
 import (
 	"errors"
 	"os"
@@ -12,17 +9,23 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// The files.
+// These are the files in a task's private folder, through which an agent and loop exchange what is no part of the work.
 const (
 	GoalFile  = goal.FileName
 	Question  = "QUESTION.md"
-	Exception = "EXCEPTION.json" // the agent's reason for one
+	Exception = "EXCEPTION.json" // It has the agent's reason for an exception.
 	Verdict   = "VERDICT.json"
-	Changes   = "CHANGES.patch" // that a reviewer is to look at
+	Changes   = "CHANGES.patch" // It has what a reviewer is to look at.
 )
 
 // PrivateFileTools has the id of the tool that stands in for each file, for an agent that cannot reach its private folder.
-var PrivateFileTools = map[string]string{GoalFile: "goal/update", Question: "ask/person", Exception: "ask/exception", Verdict: "review/verdict", Changes: "review/changes"}
+var PrivateFileTools = map[string]string{
+	GoalFile:  "goal/update",
+	Question:  "ask/person",
+	Exception: "ask/exception",
+	Verdict:   "review/verdict",
+	Changes:   "review/changes",
+}
 
 // ErrNoTask is what a tool gives where it is called outside any turn.
 var ErrNoTask = tool.Errorf(tool.Denied, "this tool works only during a task's turn, and none is under way here")

@@ -1,6 +1,8 @@
+// Package store names and keeps what a run has outside git's objects: its folders in the repository and in the cache,
+// each task's private files and hidden tests, and the logs. The journal is in the package below it.
+//
+// Every path that depends on a task's id is made here. The package must not know what the files mean to a run.
 package store
-
-// This file says in which folders a run keeps what is not in git. It makes none of them.
 
 import (
 	"crypto/sha256"
@@ -13,7 +15,7 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git"
 )
 
-// The names of a run's two pools of worktrees.
+// These are the names of a run's two pools of worktrees.
 const (
 	Agents = "agent"
 	Judges = "judge"
@@ -44,10 +46,10 @@ func SpecOfFolder(name string) history.Spec {
 	return history.Spec(strings.TrimSuffix(strings.TrimSuffix(name, takenSuffix), specEscape))
 }
 
-// Runs has a folder for each spec, with its journal and its logs.
+// Runs returns the folder that has a folder for each spec, with its journal and its logs.
 func Runs(repo *git.Repo) string { return filepath.Join(repo.Common, "loop", "runs") }
 
-// Tokens is the file of those who may reach the repository's runs over the network.
+// Tokens returns the file of the tokens that give access to the repository's runs over the network.
 func Tokens(repo *git.Repo) string { return filepath.Join(repo.Common, "loop", "tokens.json") }
 
 // Trace is the file beside a journal that has the checkout, or the task document, of its last run.
@@ -66,21 +68,21 @@ func Checkout(document string) string {
 		return filepath.Dir(document)
 	}
 	root, _ := os.ReadFile(filepath.Join(filepath.Dir(document), Trace))
-	if _, err := os.Stat(string(root)); err != nil { // the repository has moved, and the document is in its .git/loop/runs/NAME
+	if _, err := os.Stat(string(root)); err != nil { // The repository has moved. The document is in its .git/loop/runs/NAME.
 		return filepath.Join(filepath.Dir(document), "..", "..", "..", "..")
 	}
 	return string(root)
 }
 
-// Logs is the folder of a run's logs, each of which begins with its task's id.
+// Logs returns the folder of a run's logs.
 func Logs(run string) string { return filepath.Join(run, "logs") }
 
-// Cache has a folder for each spec, with its worktrees, for runs that are started in this checkout.
+// Cache returns this checkout's part of the cache, which has a folder for each spec.
 func Cache(cache string, repo *git.Repo) string {
-	return filepath.Join(cache, filepath.Base(repo.Root)+suffix(repo.Common))
+	return filepath.Join(cache, filepath.Base(repo.Root)+cacheSuffix(repo.Common))
 }
 
-// Caches returns those that there are, for any checkout of the repository, also from before it was moved.
+// Caches returns the existing folders that [Cache] gives for any checkout of the repository, also from before it was moved.
 func Caches(cache string, repo *git.Repo) []string {
 	return append(cachesOf(cache, repo.Common), FormerCaches(cache, repo)...)
 }
@@ -88,19 +90,19 @@ func Caches(cache string, repo *git.Repo) []string {
 func cachesOf(cache, gitFolder string) (folders []string) {
 	entries, _ := os.ReadDir(cache)
 	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), suffix(gitFolder)) {
+		if strings.HasSuffix(entry.Name(), cacheSuffix(gitFolder)) {
 			folders = append(folders, filepath.Join(cache, entry.Name()))
 		}
 	}
 	return folders
 }
 
-func suffix(gitFolder string) string {
+func cacheSuffix(gitFolder string) string {
 	sum := sha256.Sum256([]byte(gitFolder))
 	return fmt.Sprintf("-%x", sum[:4])
 }
 
-// Within returns a path from the root if it is inside that, and else as it is.
+// Within returns a path relative to root if it is inside root, and otherwise unchanged.
 func Within(root, path string) string {
 	if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
 		return filepath.ToSlash(rel)

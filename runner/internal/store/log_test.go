@@ -9,7 +9,7 @@ import (
 
 func TestALogIsBoundedAndFollowedAcrossItsFiles(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "logs", "1.log")
-	big := strings.Repeat("x", half)
+	big := strings.Repeat("x", rotateAtBytes)
 	parts := []string{"first ", big, " second ", big, " last"}
 	whole := strings.Join(parts, "")
 
@@ -29,7 +29,7 @@ func TestALogIsBoundedAndFollowedAcrossItsFiles(t *testing.T) {
 
 func TestEndHasWholeLinesFromBothFiles(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "1.log")
-	for _, part := range []string{strings.Repeat("x", half) + "\nolder\n", "newer\n"} {
+	for _, part := range []string{strings.Repeat("x", rotateAtBytes) + "\nolder\n", "newer\n"} {
 		_, _ = io.WriteString(LogFile(path), part)
 	}
 	if got := LogTail(path, 100); got != "older\nnewer\n" {

@@ -17,10 +17,10 @@ var nesting = strings.Repeat(string(filepath.Separator)+"_", NestDepth)
 // Nest returns where a folder's worktrees are made.
 func Nest(folder string) string { return folder + nesting }
 
-// IsNested is false of a worktree that an earlier version made, directly in its folder.
+// IsNested reports whether a worktree is where [Nest] puts it. The first release made worktrees directly in their folder.
 func IsNested(worktree string) bool { return strings.HasSuffix(filepath.Dir(worktree), nesting) }
 
-// FolderOf returns the folder that a worktree is one of.
+// FolderOf returns the folder that a worktree was made for. It undoes [Nest].
 func FolderOf(worktree string) string { return strings.TrimSuffix(filepath.Dir(worktree), nesting) }
 
 // Worktrees returns the worktrees of a folder whose names begin with a prefix, sound or not. A link is never among them.
@@ -29,7 +29,8 @@ func Worktrees(folder, prefix string) (dirs []string) {
 		entries, _ := os.ReadDir(parent)
 		for _, entry := range entries {
 			name := entry.Name()
-			if entry.IsDir() && name != "_" && strings.HasPrefix(name, prefix) && !strings.HasSuffix(name, git.StateSuffix) {
+			isWorktree := entry.IsDir() && name != "_" && !strings.HasSuffix(name, git.StateSuffix)
+			if isWorktree && strings.HasPrefix(name, prefix) {
 				dirs = append(dirs, filepath.Join(parent, name))
 			}
 		}

@@ -13,7 +13,7 @@ import (
 // RunName returns the name under which a spec is run. That is its own, except that a task
 // document at the root, which is named after the repository's folder, keeps the name of its run when that folder is renamed.
 func RunName(repo *git.Repo, spec *specs.Spec) string {
-	if repo.Root != filepath.Dir(repo.Common) { // a linked worktree has its own name, and so its own run
+	if repo.Root != filepath.Dir(repo.Common) { // A linked worktree has its own name, and so its own run.
 		return spec.Name
 	}
 	document, err := repo.Path(spec.Path)
