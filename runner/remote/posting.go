@@ -18,21 +18,21 @@ import (
 func (c *conn) Post(ctx context.Context, t fleet.Ticket) error {
 	return call(ctx, func(ctx context.Context) error {
 		_, err := c.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-			ID: workflowID(t.ID), TaskQueue: hostQueue(t.Run), WorkflowExecutionTimeout: longestPosting,
-			WorkflowTaskTimeout:   3 * time.Second, // for which notes are held up if the run is killed in one
+			ID: workflowID(t.ID), TaskQueue: hostQueue(t.Run), WorkflowExecutionTimeout: maxPostingTime,
+			WorkflowTaskTimeout:   3 * time.Second, // Signals are held up for this long if the run is killed during a workflow task.
 			WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 		}, workflowName, t)
-		return err // the SDK makes no error of one that has been started already
+		return err // The SDK returns no error for a workflow that has been started already.
 	})
 }
 
-func (c *conn) Tell(ctx context.Context, id string, to fleet.Side, n fleet.Note) error {
+func (c *conn) Send(ctx context.Context, id string, to fleet.Side, signal fleet.Signal) error {
 	return call(ctx, func(ctx context.Context) error {
-		return c.client.SignalWorkflow(ctx, workflowID(id), "", string(to), n)
+		return c.client.SignalWorkflow(ctx, workflowID(id), "", string(to), signal)
 	})
 }
 
-func (c *conn) End(ctx context.Context, id string) error {
+func (c *conn) Terminate(ctx context.Context, id string) error {
 	err := call(ctx, func(ctx context.Context) error {
 		return c.client.TerminateWorkflow(ctx, workflowID(id), "", "given up by its run")
 	})
@@ -42,8 +42,9 @@ func (c *conn) End(ctx context.Context, id string) error {
 	return err
 }
 
-func (c *conn) Listen(ctx context.Context, id string, side fleet.Side, hear func(fleet.Note)) (fleet.Note, error) {
-	for seen := int64(0); ; {
+func (c *conn) Listen(ctx context.Context, id string, side fleet.Side, receive func(fleet.Signal)) (fleet.Signal, error) {
+	var seen int64
+	for {
 		var err error
 		events := c.client.GetWorkflowHistory(ctx, workflowID(id), "", true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
 		for err == nil && events.HasNext() {
@@ -53,30 +54,30 @@ func (c *conn) Listen(ctx context.Context, id string, side fleet.Side, hear func
 				break
 			}
 			if done := e.GetWorkflowExecutionCompletedEventAttributes(); done != nil {
-				return decode[fleet.Note](done.GetResult())
+				return decode[fleet.Signal](done.GetResult())
 			}
 			switch e.GetEventType() {
 			case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED,
 				enums.EVENT_TYPE_WORKFLOW_EXECUTION_FAILED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_TIMED_OUT:
-				return fleet.Note{}, fleet.ErrGone
+				return fleet.Signal{}, fleet.ErrGone
 			}
 			// Only signals count as seen: the id of a workflow task that is being tried again may yet go to one.
 			if s := e.GetWorkflowExecutionSignaledEventAttributes(); s.GetSignalName() == string(side) && e.GetEventId() > seen {
-				n, err := decode[fleet.Note](s.GetInput())
+				signal, err := decode[fleet.Signal](s.GetInput())
 				if err != nil {
-					return n, err
+					return signal, err
 				}
 				seen = e.GetEventId()
-				hear(n)
+				receive(signal)
 			}
 		}
-		err = meaning(err)
+		err = translateError(err)
 		if err != nil && !errors.Is(err, fleet.ErrUnreachable) {
-			return fleet.Note{}, err
+			return fleet.Signal{}, err
 		}
 		select {
 		case <-ctx.Done():
-			return fleet.Note{}, context.Cause(ctx)
+			return fleet.Signal{}, context.Cause(ctx)
 		case <-time.After(500 * time.Millisecond):
 		}
 	}
@@ -90,7 +91,7 @@ func decode[T any](payloads *common.Payloads) (value T, err error) {
 	return value, err
 }
 
-func (c *conn) Pulse(ctx context.Context, id string) (p fleet.Pulse, taken bool, err error) {
+func (c *conn) LastHeartbeat(ctx context.Context, id string) (heartbeat fleet.Heartbeat, taken bool, err error) {
 	var details *common.Payloads
 	err = call(ctx, func(ctx context.Context) error {
 		d, err := c.client.DescribeWorkflow(ctx, workflowID(id), "")
@@ -104,19 +105,20 @@ func (c *conn) Pulse(ctx context.Context, id string) (p fleet.Pulse, taken bool,
 		return nil
 	})
 	if err == nil {
-		p, err = decode[fleet.Pulse](details)
+		heartbeat, err = decode[fleet.Heartbeat](details)
 	}
-	return p, taken, err
+	return heartbeat, taken, err
 }
 
-// longestPoll is a little more than the minute after which a worker that is idle asks again. The server lists a dead one for longer.
-const longestPoll = 75 * time.Second
+// maxPollInterval is a little more than the minute after which a worker that is idle asks again.
+// The server goes on listing a dead worker for longer than that.
+const maxPollInterval = 75 * time.Second
 
-func (c *conn) Idle(ctx context.Context, queue string) (names []string, err error) {
+func (c *conn) IdleWorkers(ctx context.Context, queue string) (names []string, err error) {
 	err = call(ctx, func(ctx context.Context) error {
 		d, err := c.client.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_ACTIVITY)
 		for _, p := range d.GetPollers() {
-			if time.Since(p.GetLastAccessTime().AsTime()) < longestPoll {
+			if time.Since(p.GetLastAccessTime().AsTime()) < maxPollInterval {
 				names = append(names, p.GetIdentity())
 			}
 		}

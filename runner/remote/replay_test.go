@@ -18,7 +18,7 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	for _, file := range files {
 		replayer := worker.NewWorkflowReplayer()
 		register(replayer)
-		if err := replayer.ReplayWorkflowHistoryFromJSONFile(silent(), file); err != nil {
+		if err := replayer.ReplayWorkflowHistoryFromJSONFile(discardLogger(), file); err != nil {
 			t.Errorf("%s: %v", file, err)
 		}
 
@@ -26,7 +26,7 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 		changed.RegisterWorkflowWithOptions(func(ctx workflow.Context) error {
 			return workflow.Sleep(ctx, 1)
 		}, workflow.RegisterOptions{Name: workflowName})
-		if changed.ReplayWorkflowHistoryFromJSONFile(silent(), file) == nil {
+		if changed.ReplayWorkflowHistoryFromJSONFile(discardLogger(), file) == nil {
 			t.Errorf("%s also fits a workflow that does something else", file)
 		}
 	}

@@ -22,11 +22,11 @@ func (c *conn) Serve(ctx context.Context, queues []string, jobs int, ready func(
 	for _, queue := range queues {
 		w := worker.New(c.client, queue, worker.Options{
 			DisableWorkflowWorker: true, MaxConcurrentActivityExecutionSize: jobs, MaxConcurrentActivityTaskPollers: 1,
-			WorkerStopTimeout: time.Minute, // for its jobs to hand their turns in
+			WorkerStopTimeout: time.Minute, // Its jobs need time to hand their turns in.
 			OnFatalError:      func(err error) { fatal <- err },
 		})
 		w.RegisterActivityWithOptions(c.activity(job), activity.RegisterOptions{Name: activityName})
-		if err := started(w); err != nil {
+		if err := startWorker(w); err != nil {
 			fail(err)
 			return err
 		}
@@ -46,16 +46,16 @@ func (c *conn) Serve(ctx context.Context, queues []string, jobs int, ready func(
 }
 
 // activity never fails, since a failure would put its text into the history.
-func (c *conn) activity(job fleet.Job) func(context.Context, fleet.Ticket) (fleet.Note, error) {
-	return func(ctx context.Context, t fleet.Ticket) (fleet.Note, error) {
+func (c *conn) activity(job fleet.Job) func(context.Context, fleet.Ticket) (fleet.Signal, error) {
+	return func(ctx context.Context, t fleet.Ticket) (fleet.Signal, error) {
 		token := activity.GetInfo(ctx).TaskToken
-		// Not activity.RecordHeartbeat, which holds pulses back, and ends the activity when the server is away.
-		return job(t, func(ctx context.Context, p fleet.Pulse) error {
+		// activity.RecordHeartbeat would hold heartbeats back, and would end the activity when the server is down.
+		return job(t, func(ctx context.Context, heartbeat fleet.Heartbeat) error {
 			return call(ctx, func(ctx context.Context) error {
-				if err := c.client.RecordActivityHeartbeat(ctx, token, p); !temporal.IsCanceledError(err) {
+				if err := c.client.RecordActivityHeartbeat(ctx, token, heartbeat); !temporal.IsCanceledError(err) {
 					return err
 				}
-				return nil // the workflow ends when it is cancelled, and the job hears of that
+				return nil // The workflow ends when it is cancelled, and the job learns of that by listening.
 			})
 		}), nil
 	}

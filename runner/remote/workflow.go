@@ -16,20 +16,20 @@ const (
 	activityName = "loop-work"
 )
 
-// longestPosting ends one that both sides have forgotten.
-const longestPosting = 30 * 24 * time.Hour
+// maxPostingTime ends a posting that both sides have forgotten.
+const maxPostingTime = 30 * 24 * time.Hour
 
 func workflowID(posting string) string { return "loop-" + posting }
 func hostQueue(run string) string      { return "loop-run-" + run }
 
-// attempt is a posting: one activity, and the notes of both sides as signals, which they read from its history.
+// attempt is the workflow of a posting. It has one activity, and both sides read their signals from its history.
 // A newer loop must be able to replay what an older one began, as the histories in testdata check.
-func attempt(ctx workflow.Context, t fleet.Ticket) (result fleet.Note, err error) {
+func attempt(ctx workflow.Context, t fleet.Ticket) (result fleet.Signal, err error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		TaskQueue: t.Queue, StartToCloseTimeout: longestPosting, DisableEagerExecution: true,
+		TaskQueue: t.Queue, StartToCloseTimeout: maxPostingTime, DisableEagerExecution: true,
 		// The server would count its own outage against the worker, so it is the run that gives a silent one up.
-		// This is for where the run has died too.
-		HeartbeatTimeout: max(time.Hour, 2*t.Patience),
+		// This timeout only matters if the run has died too.
+		HeartbeatTimeout: max(time.Hour, 2*t.HeartbeatTimeout),
 		// Only the run knows from where another worker is to go on.
 		RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1},
 	})
@@ -50,10 +50,10 @@ func register(r registry) {
 func (c *conn) Host(run string) error {
 	w := worker.New(c.client, hostQueue(run), worker.Options{
 		LocalActivityWorkerOnly: true, StickyScheduleToStartTimeout: time.Second,
-		DeadlockDetectionTimeout: time.Minute, // the default takes a busy machine for a bug
+		DeadlockDetectionTimeout: time.Minute, // The default takes a busy machine for a bug.
 	})
 	register(w)
-	if err := started(w); err != nil {
+	if err := startWorker(w); err != nil {
 		return err
 	}
 	c.host = w

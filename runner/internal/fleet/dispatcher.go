@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,23 +18,23 @@ import (
 // Settings say where a run finds its workers.
 type Settings struct {
 	Server   Server
-	Remote   string // "" is the usual one
+	Remote   string // An empty name means origin, or the only remote.
 	Label    string
-	Patience time.Duration // with a worker that is silent
-	Folder   string        // of the run's journal
+	Patience time.Duration // A worker that is silent for longer is given up.
+	Folder   string        // This is the folder of the run's journal.
 }
 
-// A Desk is how a dispatcher reaches the run, beside the callbacks of its workshop. Each of these may be called from any goroutine.
+// Callbacks are how a dispatcher reaches the run, besides those of its workshop. Each may be called from any goroutine.
 type Desk struct {
-	// Standing returns how a task stands in the journal.
+	// TaskState returns what the journal says of a task.
 	Standing func(task string) Standing
-	// Record journals events, all or none.
+	// Record journals all of the events or none.
 	Record func(...state.Event) error
-	// Denied says why a task may take no turn now, and promises nothing if it may.
+	// Denied says why a task may take no turn now. If it may, nothing is reserved for it.
 	Denied func(task string, aside state.Phase) attempt.Denial
 }
 
-// Standing is what a posting goes by.
+// TaskState is the part of the run's state that a posting depends on.
 type Standing struct {
 	Work    state.Work
 	Posting state.Posting
@@ -52,20 +50,21 @@ type Dispatcher struct {
 	remote   git.Remote
 	run      string
 	queue    string
-	key      key
-	tidying  sync.WaitGroup
+	key      privateKey
+	cleanups sync.WaitGroup
 
-	mu         sync.Mutex
-	busy       map[string]string // the worker of each posting
-	away       bool              // the server is, and that has been said
-	back       time.Time         // when it last came back
-	saidNobody bool              // since a worker last took a posting
-	saidNoCost sync.Map          // by agent
+	warnedNoCost sync.Map // The keys are the names of agents.
+
+	mu             sync.Mutex
+	workerOf       map[string]string // The keys are the ids of postings.
+	serverDown     bool
+	serverChanged  time.Time // The server last went down or came back then.
+	warnedNoWorker bool      // It is cleared when a worker takes a posting.
 }
 
-// Dial checks the remote, and connects to the server. The Desk must be set before the first attempt.
+// Dial checks the remote, and connects to the server. The dispatcher's callbacks must be set before the first attempt.
 func Dial(ctx context.Context, s Settings, w *attempt.Workshop) (_ *Dispatcher, err error) {
-	d := &Dispatcher{settings: s, workshop: w, run: trailIn(s.Folder).run, busy: map[string]string{}}
+	d := &Dispatcher{settings: s, workshop: w, run: readRemoteRecord(s.Folder).run, workerOf: map[string]string{}}
 	d.remote, err = Remote(ctx, w.Repo, s.Remote)
 	if err != nil {
 		return nil, err
@@ -74,7 +73,7 @@ func Dial(ctx context.Context, s Settings, w *attempt.Workshop) (_ *Dispatcher, 
 	if err != nil {
 		return nil, err
 	}
-	d.key, err = keyIn(filepath.Join(s.Folder, "key"))
+	d.key, err = loadOrCreateKey(filepath.Join(s.Folder, "key"))
 	if err != nil {
 		return nil, err
 	}
@@ -90,94 +89,102 @@ func Dial(ctx context.Context, s Settings, w *attempt.Workshop) (_ *Dispatcher, 
 }
 
 // Moved reports whether the run's last postings went through another remote, so that they cannot go on.
-func (d *Dispatcher) Moved() bool { return trailIn(d.settings.Folder).remote != d.remote.Name }
+func (d *Dispatcher) Moved() bool { return readRemoteRecord(d.settings.Folder).remote != d.remote.Name }
 
-// Begin notes the remote, so that whoever comes after a crash can sweep it.
+// Begin records which remote is used, so that whoever comes after a crash can sweep it.
 func (d *Dispatcher) Begin() error {
-	return os.WriteFile(filepath.Join(d.settings.Folder, remoteFile), []byte(d.remote.Name+"\n"+d.run), 0o600)
+	return remoteRecord{remote: d.remote.Name, run: d.run}.write(d.settings.Folder)
 }
 
-// Recall ends a posting that will not be taken up again. If the server is away, its worker still learns of that from the sweep.
-func (d *Dispatcher) Recall(ctx context.Context, posting string) { _ = d.conn.End(ctx, posting) }
+// Recall ends a posting that will not be resumed. If the server is down, its worker still learns of that from the sweep.
+func (d *Dispatcher) Recall(ctx context.Context, posting string) { _ = d.conn.Terminate(ctx, posting) }
 
 // Settle waits until the refs of the postings that have ended are removed.
-func (d *Dispatcher) Settle() { d.tidying.Wait() }
+func (d *Dispatcher) Settle() { d.cleanups.Wait() }
 
-// Close hangs up. A posting that is still open goes on without it.
+// Close disconnects from the server. A posting that is still open goes on.
 func (d *Dispatcher) Close() { d.conn.Close() }
 
-// note is for a person. If the journal cannot take it, the next event says so.
-func (d *Dispatcher) note(format string, args ...any) {
+// notef journals a note for a person. If the journal cannot take it, the next event reports that.
+func (d *Dispatcher) notef(format string, args ...any) {
 	_ = d.Record(state.Noted{Text: fmt.Sprintf(format, args...)})
 }
 
-func (d *Dispatcher) sayNoCost(agent string) {
-	if _, said := d.saidNoCost.LoadOrStore(agent, true); !said {
-		d.note("the workers' agent %s reports no cost, so go by the other caps", agent)
+func (d *Dispatcher) warnNoCost(agent string) {
+	if _, warned := d.warnedNoCost.LoadOrStore(agent, true); !warned {
+		d.notef("the workers' agent %s reports no cost, so go by the other caps", agent)
 	}
 }
 
-// saw takes in the outcome of a call, and says when the server has gone and come back.
-func (d *Dispatcher) saw(err error) {
+// observeServer takes the outcome of a call to the server, and notes when the server goes down or comes back.
+func (d *Dispatcher) observeServer(err error) {
 	if errors.Is(err, context.Canceled) {
 		return
 	}
-	away := errors.Is(err, ErrUnreachable)
+	down := errors.Is(err, ErrUnreachable)
 	d.mu.Lock()
-	changed := away != d.away
-	d.away = away
+	changed := down != d.serverDown
+	d.serverDown = down
 	if changed {
-		d.back = time.Now()
+		d.serverChanged = time.Now()
 	}
 	d.mu.Unlock()
-	if changed && away {
-		d.note("Temporal at %s does not answer; turns go on, and the run waits for it", d.settings.Server.Address)
-	} else if changed {
-		d.note("Temporal answers again")
+	switch {
+	case changed && down:
+		d.notef("Temporal at %s does not answer; turns go on, and the run waits for it", d.settings.Server.Address)
+	case changed:
+		d.notef("Temporal answers again")
 	}
 }
 
-// reconnecting is how long workers may need to find a server that has come back.
-const reconnecting = 10 * time.Second
+// reconnectTime is how long workers may need to find a server that has come back.
+const reconnectTime = 10 * time.Second
 
-func (d *Dispatcher) justBack() bool {
+func (d *Dispatcher) workersAreReconnecting() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return time.Since(d.back) < reconnecting
+	return time.Since(d.serverChanged) < reconnectTime
 }
 
-// engage notes which worker has a posting, or with "" that none has any longer.
-func (d *Dispatcher) engage(posting, worker string) {
+// setWorker records which worker has a posting. An empty name means that none has it any longer.
+func (d *Dispatcher) setWorker(posting, worker string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	delete(d.busy, posting)
+	delete(d.workerOf, posting)
 	if worker != "" {
-		d.busy[posting] = worker
-		d.saidNobody = false
+		d.workerOf[posting] = worker
+		d.warnedNoWorker = false
 	}
 }
 
-// anyWorker reports whether one is known, apart from some: at work for this run, or asking for work.
-func (d *Dispatcher) anyWorker(ctx context.Context, but map[string]bool) bool {
-	idle, err := d.conn.Idle(ctx, d.queue)
+// hasWorker reports whether any worker but the excluded ones is at work for this run, or asking for work.
+// If the server cannot say, it assumes so.
+func (d *Dispatcher) hasWorker(ctx context.Context, excluded map[string]bool) bool {
+	idle, err := d.conn.IdleWorkers(ctx, d.queue)
+	if err != nil {
+		return true
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return err != nil || slices.ContainsFunc(slices.AppendSeq(idle, maps.Values(d.busy)), func(name string) bool { return !but[name] })
+	known := slices.AppendSeq(idle, maps.Values(d.workerOf))
+	return slices.ContainsFunc(known, func(name string) bool { return !excluded[name] })
 }
 
-// sayIfNobody tells of a posting that nobody is there to take, once for all that wait.
-func (d *Dispatcher) sayIfNobody(ctx context.Context) {
-	if d.justBack() || d.anyWorker(ctx, nil) {
+// warnIfNoWorker notes that nobody is there to take a posting. It does so once for all the postings that wait.
+func (d *Dispatcher) warnIfNoWorker(ctx context.Context) {
+	if d.workersAreReconnecting() || d.hasWorker(ctx, nil) {
 		return
 	}
 	d.mu.Lock()
-	said := d.saidNobody
-	d.saidNobody = true
+	warned := d.warnedNoWorker
+	d.warnedNoWorker = true
 	d.mu.Unlock()
-	if call := []string{"loop worker --temporal", d.settings.Server.Address}; !said {
-		if d.settings.Label != "" {
-			call = append(call, "--label", d.settings.Label)
-		}
-		d.note(`no worker is free on the queue %s, so the run waits; start one in a clone of this repository, with "%s"`, d.queue, strings.Join(call, " "))
+	if warned {
+		return
 	}
+	command := "loop worker --temporal " + d.settings.Server.Address
+	if d.settings.Label != "" {
+		command += " --label " + d.settings.Label
+	}
+	d.notef(`no worker is free on the queue %s, so the run waits; start one in a clone of this repository, with "%s"`, d.queue, command)
 }

@@ -1,8 +1,13 @@
 // Package fleet has an attempt's turns taken on another machine.
 //
-// A [Dispatcher] is the run's end, and a [Hand] the worker's. The worker runs the attempt, and each of its callbacks
-// becomes a call to the run. The server between them holds only notes, which are numbers and hashes; what has
-// text in it is a letter, which is a commit on a git remote. The package knows no server, journal or plan.
+// A [Dispatcher] is the run's end, and a [Worker] is the other. A posting is the time that one worker spends on
+// one attempt. The worker runs the attempt, and each of the attempt's callbacks becomes a call to the run.
+//
+// The two ends talk over two channels. A [Server] carries signals and heartbeats, which hold only ids, hashes and
+// numbers. Anything with text in it is a message, which is a commit on a git remote. The manual and the errors
+// call such a message a letter.
+//
+// The package must not know which server is used, nor the run's plan or how its journal is stored.
 package fleet
 
 import (
@@ -11,115 +16,65 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
-	"time"
 
 	"github.com/loop/loop/runner/internal/sys/git"
 )
 
-// protocol changes when notes or letters come to mean something else. Two of them share no queue.
-const protocol = 1
-
-// Queue returns where the workers of a repository are found: those with a label, or with none, all.
+// Queue returns the queue of a repository's workers that have a label, or of all of them if the label is empty.
+// Every version of loop uses the same queue, so that two which do not match meet and can say so.
 func Queue(ctx context.Context, repo *git.Repo, label string) (string, error) {
 	if label != "" && !isName(label) {
-		return "", fmt.Errorf("%q cannot be a label; use up to %d letters, digits, dots, dashes and underscores", label, longestName)
+		return "", fmt.Errorf("%q cannot be a label; use up to %d letters, digits, dots, dashes and underscores", label, maxNameLength)
 	}
-	lineage, err := repo.History.RootCommit(ctx)
-	return strings.TrimSuffix(fmt.Sprintf("loop-%d-%.12s-%s", protocol, lineage, label), "-"), err
+	root, err := repo.History.RootCommit(ctx)
+	return strings.TrimSuffix(fmt.Sprintf("loop-1-%.12s-%s", root, label), "-"), err
 }
 
-const longestName = 64
+const maxNameLength = 64
 
-func inName(r rune) bool {
-	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune("._-", r)
-}
+var notInName = regexp.MustCompile(`[^A-Za-z0-9._-]`)
 
 func isName(text string) bool {
-	return text != "" && len(text) <= longestName && !strings.ContainsFunc(text, func(r rune) bool { return !inName(r) })
+	return text != "" && len(text) <= maxNameLength && !notInName.MatchString(text)
 }
 
-// asName makes a name of whatever a machine calls itself.
-func asName(text string) string {
-	name := strings.Map(func(r rune) rune {
-		if inName(r) {
-			return r
-		}
-		return -1
-	}, text)
+// sanitizeName makes a valid name of whatever a machine calls itself.
+func sanitizeName(text string) string {
+	name := notInName.ReplaceAllString(text, "")
 	if name == "" {
 		return "unnamed"
 	}
-	return name[:min(len(name), longestName)]
+	return name[:min(len(name), maxNameLength)]
 }
 
-// idOf tells a folder of this machine from any other, and from those of other machines.
-func idOf(folder string) string {
+// folderID tells a folder of this machine from any other, and from those of other machines.
+func folderID(folder string) string {
 	host, _ := os.Hostname()
 	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(host+"\x00"+folder)))
 }
 
-// Name returns that of the worker in a clone. It is the same at every start.
+// Name returns the name of the worker in a clone. It is the same at every start.
 func Name(repo *git.Repo) string {
 	host, _ := os.Hostname()
 	host, _, _ = strings.Cut(host, ".")
-	return fmt.Sprintf("%.40s-%.6s", asName(host), idOf(repo.Common))
+	return fmt.Sprintf("%.40s-%.6s", sanitizeName(host), folderID(repo.Common))
 }
 
-// Remote returns the git remote of a name that letters go through, once it has answered; with none, origin or the only one.
+// Remote returns the git remote that messages go through, once it has answered. An empty name means origin, or the only remote.
 func Remote(ctx context.Context, repo *git.Repo, name string) (git.Remote, error) {
-	m, err := repo.Remote(ctx, name)
+	remote, err := repo.Remote(ctx, name)
 	if err != nil && ctx.Err() == nil {
-		return m, errors.New(strings.TrimSpace("there is no git remote "+name) + ` for commits to travel through; add one that the run and every worker ` +
+		return remote, errors.New(strings.TrimSpace("there is no git remote "+name) +
+			` for commits to travel through; add one that the run and every worker ` +
 			`can push to, with "git remote add origin ADDRESS", or name one with --remote`)
-	} else if err != nil {
-		return m, err
 	}
-	if _, err := m.Refs(ctx, remoteRefs); err != nil {
-		return m, fmt.Errorf("the remote %s cannot be reached: %w; git must be able to push to it without asking", m.Name, err)
+	if err != nil {
+		return remote, err
 	}
-	return m, nil
-}
-
-// paceOf returns how often pulses are given and read.
-func paceOf(patience time.Duration) time.Duration { return min(time.Second, patience/8) }
-
-// LastWords is how long a side that has been stopped goes on, so that the turn at hand is handed in.
-const LastWords = 30 * time.Second
-
-// lingering returns a context that ends some time after ctx does.
-func lingering(ctx context.Context) (context.Context, context.CancelCauseFunc) {
-	later, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	go func() {
-		select {
-		case <-ctx.Done():
-			_ = sleep(later, LastWords)
-			cancel(context.Canceled)
-		case <-later.Done():
-		}
-	}()
-	return later, cancel
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
+	if _, err := remote.Refs(ctx, remoteRefs); err != nil {
+		return remote, fmt.Errorf("the remote %s cannot be reached: %w; git must be able to push to it without asking", remote.Name, err)
 	}
-}
-
-// persist makes a call until the server answers it, and tells seen of each outcome.
-func persist(ctx context.Context, seen func(error), call func() error) error {
-	for {
-		err := call()
-		seen(err)
-		if !errors.Is(err, ErrUnreachable) {
-			return err
-		}
-		if err := sleep(ctx, 500*time.Millisecond); err != nil {
-			return err
-		}
-	}
+	return remote, nil
 }

@@ -37,31 +37,31 @@ func mailboxIn(t *testing.T, dir, run, id string, side Side) *mailbox {
 	check(t, err)
 	remote, err := Remote(t.Context(), repo, "")
 	check(t, err)
-	k, err := keyIn(filepath.Join(repo.Common, "key"))
+	k, err := loadOrCreateKey(filepath.Join(repo.Common, "key"))
 	check(t, err)
 	m := newMailbox(repo, remote, run, id, side, k)
-	m.patience = 0
-	check(t, m.recall(t.Context()))
+	m.retryFor = 0
+	check(t, m.resume(t.Context()))
 	return m
 }
 
-func TestLettersArriveOnceAndInOrderAcrossARestart(t *testing.T) {
+func TestMessagesArriveOnceAndInOrderAcrossARestart(t *testing.T) {
 	runDir, workerDir := clones(t)
 	turn := gittest.Sh(t, workerDir, "echo b > b; git add b; git commit -qm turn; git rev-parse HEAD")
-	worker := mailboxIn(t, workerDir, "r", "p", Worker)
-	worker.peer = mailboxIn(t, runDir, "r", "p", Coordinator).own.public()
+	worker := mailboxIn(t, workerDir, "r", "p", WorkerSide)
+	worker.peerKey = mailboxIn(t, runDir, "r", "p", CoordinatorSide).key.public()
 	var hashes []string
 	for _, text := range []string{"one \xff", "two", "three"} {
-		hash, err := worker.send(t.Context(), letter{Logs: [3][]byte{[]byte(text)}}, turn)
+		hash, err := worker.send(t.Context(), message{Logs: [3][]byte{[]byte(text)}}, turn)
 		check(t, err)
 		hashes = append(hashes, hash)
 	}
 	var got []string
 	for _, i := range []int{1, 0, 2, 2} {
-		l, fresh, err := mailboxIn(t, runDir, "r", "p", Coordinator).read(t.Context(), hashes[i])
+		msg, fresh, err := mailboxIn(t, runDir, "r", "p", CoordinatorSide).receive(t.Context(), hashes[i])
 		check(t, err)
-		if l.N != i+1 {
-			t.Errorf("letter %d is numbered %d", i+1, l.N)
+		if msg.N != i+1 {
+			t.Errorf("message %d is numbered %d", i+1, msg.N)
 		}
 		for _, f := range fresh {
 			got = append(got, string(f.Logs[0]))
@@ -71,8 +71,8 @@ func TestLettersArriveOnceAndInOrderAcrossARestart(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	for _, hash := range []string{"--upload-pack=false", turn, strings.Repeat("1", 40)} {
-		if _, _, err := mailboxIn(t, runDir, "r", "p", Coordinator).read(t.Context(), hash); err == nil {
-			t.Errorf("%s passed for a letter", hash)
+		if _, _, err := mailboxIn(t, runDir, "r", "p", CoordinatorSide).receive(t.Context(), hash); err == nil {
+			t.Errorf("%s passed for a message", hash)
 		}
 	}
 }
@@ -81,9 +81,9 @@ func TestASweepLeavesOpenPostingsAndOtherRuns(t *testing.T) {
 	dir, _ := clones(t)
 	folder := t.TempDir()
 	var repo *git.Repo
-	for _, p := range [][2]string{{idOf(folder), "open"}, {idOf(folder), "over"}, {"other", "theirs"}} {
-		m := mailboxIn(t, dir, p[0], p[1], Coordinator)
-		_, err := m.send(t.Context(), letter{})
+	for _, p := range [][2]string{{folderID(folder), "open"}, {folderID(folder), "over"}, {"other", "theirs"}} {
+		m := mailboxIn(t, dir, p[0], p[1], CoordinatorSide)
+		_, err := m.send(t.Context(), message{})
 		check(t, err)
 		repo = m.repo
 	}
@@ -103,23 +103,23 @@ func TestASweepLeavesOpenPostingsAndOtherRuns(t *testing.T) {
 			}
 		}
 	}
-	if trailIn(folder).remote != "" {
+	if readRemoteRecord(folder).remote != "" {
 		t.Error("a run without workers would go on reaching the remote")
 	}
 }
 
-func TestASealedLetterOpensOnlyForItsReader(t *testing.T) {
+func TestAnEncryptedMessageOpensOnlyForItsReader(t *testing.T) {
 	runDir, workerDir := clones(t)
-	run := mailboxIn(t, runDir, "r", "p", Coordinator)
-	worker := mailboxIn(t, workerDir, "r", "p", Worker)
-	worker.peer = run.own.public()
+	run := mailboxIn(t, runDir, "r", "p", CoordinatorSide)
+	worker := mailboxIn(t, workerDir, "r", "p", WorkerSide)
+	worker.peerKey = run.key.public()
 	tests := store.HiddenTests{"secret_test.go": []byte("want 42")}
-	hash, err := worker.send(t.Context(), letter{Hidden: tests})
+	hash, err := worker.send(t.Context(), message{Hidden: tests})
 	check(t, err)
-	if l, _, err := run.read(t.Context(), hash); err != nil || !reflect.DeepEqual(l.Hidden, tests) {
-		t.Errorf("got %q, %v", l.Hidden, err)
+	if msg, _, err := run.receive(t.Context(), hash); err != nil || !reflect.DeepEqual(msg.Hidden, tests) {
+		t.Errorf("got %q, %v", msg.Hidden, err)
 	}
-	if _, err := worker.open(hash); err == nil || strings.Contains(gittest.Sh(t, workerDir, "git show "+hash), "secret_test.go") {
+	if _, err := worker.read(hash); err == nil || strings.Contains(gittest.Sh(t, workerDir, "git show "+hash), "secret_test.go") {
 		t.Error("it can be read where it was written")
 	}
 }
@@ -127,15 +127,15 @@ func TestASealedLetterOpensOnlyForItsReader(t *testing.T) {
 func TestAConversationAndAGoalStayOnTheirWorker(t *testing.T) {
 	goal := state.Goal{Status: state.GoalActive, Due: true}
 	var w state.Work
-	w.Apply(placed(state.TurnStarted{Worktree: "/agent-1", Turn: "t"}, "a"))
-	if !IsAbroad(w.Unsaved) {
+	w.Apply(withWorkerPaths(state.TurnStarted{Worktree: "/agent-1", Turn: "t"}, "a"))
+	if !isOnWorker(w.Unsaved) {
 		t.Errorf("%s passes for a folder of this machine", w.Unsaved)
 	}
-	w.Apply(placed(state.TurnEnded{Conversation: state.Conversation{ID: "c", Worktree: "/agent-1"}, Goal: &goal}, "a"))
-	if own := localised(w, "a"); own.Home() != "/agent-1" || own.Conversation != (state.Conversation{ID: "c", Worktree: "/agent-1"}) || own.Goal != goal {
+	w.Apply(withWorkerPaths(state.TurnEnded{Conversation: state.Conversation{ID: "c", Worktree: "/agent-1"}, Goal: &goal}, "a"))
+	if own := withLocalPaths(w, "a"); own.Home() != "/agent-1" || own.Conversation != (state.Conversation{ID: "c", Worktree: "/agent-1"}) || own.Goal != goal {
 		t.Errorf("its own worker has %+v", own)
 	}
-	if other := localised(w, "b"); other.Home() != "" || other.Conversation.ID != "" || other.Goal != (state.Goal{}) {
+	if other := withLocalPaths(w, "b"); other.Home() != "" || other.Conversation.ID != "" || other.Goal != (state.Goal{}) {
 		t.Errorf("another has %+v", other)
 	}
 }
@@ -143,44 +143,45 @@ func TestAConversationAndAGoalStayOnTheirWorker(t *testing.T) {
 // Whatever is added to these, the server is given no more text than ids and hashes.
 func TestPayloadsHaveNoOtherText(t *testing.T) {
 	var texts []string
-	for _, payload := range []any{Ticket{}, Note{}, Pulse{}} {
+	for _, payload := range []any{Ticket{}, Signal{}, Heartbeat{}} {
 		for f := range reflect.TypeOf(payload).Fields() {
 			if kind := f.Type.Kind(); kind != reflect.Int && kind != reflect.Int64 && kind != reflect.Float64 {
 				texts = append(texts, f.Name)
 			}
 		}
 	}
-	if got := strings.Join(texts, " "); got != "Run ID Queue Order Letter Worker Letter" {
+	if got := strings.Join(texts, " "); got != "Run ID Queue Assignment Message Worker Message" {
 		t.Errorf("they have %s", got)
 	}
 }
 
 func TestAFloodOfOutputIsBounded(t *testing.T) {
-	s := &shift{}
+	s := &session{}
 	for range 100 {
 		_, _ = s.log("any").Write(bytes.Repeat([]byte("x"), 30_000))
 	}
 	_, _ = s.log("any").Write([]byte("the end"))
-	if log := s.logs[0]; len(log) > longestLog || !bytes.HasSuffix(log, []byte("the end")) || !bytes.Contains(log, []byte("more was printed")) {
+	if log := s.logs[0]; len(log) > maxLogBytes || !bytes.HasSuffix(log, []byte("the end")) || !bytes.Contains(log, []byte("more was printed")) {
 		t.Errorf("%d bytes: %.60q", len(log), log)
 	}
 }
 
 func TestAWorkerOfAnotherVersionRefuses(t *testing.T) {
 	runDir, workerDir := clones(t)
-	run := mailboxIn(t, runDir, "r", "p", Coordinator)
-	worker := mailboxIn(t, workerDir, "r", "p", Worker)
-	for want, o := range map[bool]order{true: {Shape: shape()}, false: {Shape: "another"}} {
-		hash, err := run.send(t.Context(), letter{Order: &o})
+	run := mailboxIn(t, runDir, "r", "p", CoordinatorSide)
+	worker := mailboxIn(t, workerDir, "r", "p", WorkerSide)
+	for ofRun, want := range map[string]error{version(): nil, "v0.9.0, protocol 1": errVersion, "": errVersion} {
+		hash, err := run.send(t.Context(), message{Assignment: &assignment{Version: ofRun}})
 		check(t, err)
-		if _, err := readOrder(t.Context(), worker, hash); (err == nil) != want || err != nil && !errors.Is(err, errVersion) {
-			t.Errorf("%+v: %v", o.Shape, err)
+		if _, err := receiveAssignment(t.Context(), worker, hash); !errors.Is(err, want) {
+			t.Errorf("%q: got %v, want %v", ofRun, err, want)
 		}
 	}
-	hash, err := run.repo.Wrap(t.Context(), []byte(`{"n": 3, "order": {"input": "as a later version has it"}}`), run.wrote.hash)
+	later := []byte(`{"n": 4, "order": {"input": "as a later version has it"}}`)
+	hash, err := run.repo.CommitFile(t.Context(), messageFile, later, messageSubject, run.sent.hash)
 	check(t, err)
-	check(t, run.remote.Send(t.Context(), hash, run.ref(run.side)))
-	if _, err := readOrder(t.Context(), worker, hash); !errors.Is(err, errVersion) {
+	check(t, run.remote.Send(t.Context(), hash, run.remoteRef(run.side)))
+	if _, err := receiveAssignment(t.Context(), worker, hash); !errors.Is(err, errVersion) {
 		t.Errorf("got %v", err)
 	}
 }

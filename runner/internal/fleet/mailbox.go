@@ -13,174 +13,201 @@ import (
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
-// The refs of a posting are PREFIX/RUN/POSTING/SIDE, for the side that writes.
+// The refs of a posting are PREFIX/RUN/POSTING/SIDE, where SIDE is the one that writes.
+// A side's two local refs are at the last message that it sent, and at the last that it received.
 const (
 	remoteRefs = "refs/loop-mail/"
-	localRefs  = "refs/loop-mail-seen/" // the last letter that a side wrote, and the last that it read
+	localRefs  = "refs/loop-mail-seen/"
+
+	sentRef     = "wrote"
+	receivedRef = "heard"
 )
 
-// A mailbox is one side's end of a posting's letters. Those of each side are a chain of commits, so
-// a ref only ever moves forward, and a reader who was away misses none. One goroutine may send while another reads.
-type mailbox struct {
-	repo         *git.Repo
-	remote       git.Remote
-	run, id      string
-	side, other  Side
-	patience     time.Duration // with a remote that fails
-	wrote, heard mark
+// A message is a commit with one file.
+const (
+	messageFile    = "letter"
+	messageSubject = "A letter between a run and its worker"
+)
 
-	own  key    // opens what is sealed
-	peer []byte // if it is set, letters are sealed with it
+// A mailbox sends and receives one side's messages of a posting. The messages of each side are a chain of commits, so a ref
+// only ever moves forward, and a reader who was away misses none. One goroutine may send while another receives.
+type mailbox struct {
+	repo           *git.Repo
+	remote         git.Remote
+	run, posting   string
+	side, peer     Side
+	retryFor       time.Duration // A transfer that fails is repeated for this long.
+	sent, received position
+
+	key     privateKey
+	peerKey []byte // Once it is set, outgoing messages are encrypted.
 }
 
-// A mark is a place in a chain.
-type mark struct {
+// A position is a message's place in its chain.
+type position struct {
 	hash string
 	n    int
 }
 
-func newMailbox(repo *git.Repo, remote git.Remote, run, id string, side Side, own key) *mailbox {
-	m := &mailbox{own: own, repo: repo, remote: remote, run: run, id: id, side: side, other: Worker, patience: time.Second}
-	if side == Worker {
-		m.other = Coordinator
+func newMailbox(repo *git.Repo, remote git.Remote, run, posting string, side Side, key privateKey) *mailbox {
+	m := &mailbox{repo: repo, remote: remote, run: run, posting: posting, side: side, peer: WorkerSide, retryFor: time.Second, key: key}
+	if side == WorkerSide {
+		m.peer = CoordinatorSide
 	}
 	return m
 }
 
-func (m *mailbox) ref(writer Side) string {
-	return remoteRefs + m.run + "/" + m.id + "/" + string(writer)
+func (m *mailbox) remotePrefix() string { return remoteRefs + m.run + "/" + m.posting + "/" }
+
+func (m *mailbox) remoteRef(writer Side) string { return m.remotePrefix() + string(writer) }
+
+func (m *mailbox) localRef(which string) string {
+	return localRefs + m.run + "/" + m.posting + "/" + string(m.side) + "-" + which
 }
 
-func (m *mailbox) localRef(what string) string {
-	return localRefs + m.run + "/" + m.id + "/" + string(m.side) + "-" + what
-}
-
-// recall goes on where an earlier process left off.
-func (m *mailbox) recall(ctx context.Context) error {
-	for what, at := range map[string]*mark{"wrote": &m.wrote, "heard": &m.heard} {
-		hash, err := m.repo.Resolve(ctx, m.localRef(what))
-		if err == nil && hash != "" {
-			var l letter
-			l, err = m.envelope(hash)
-			*at = mark{hash, l.N}
-		}
-		if err != nil {
-			return err
-		}
+// resume goes on from where an earlier process left off.
+func (m *mailbox) resume(ctx context.Context) (err error) {
+	m.sent, err = m.positionOf(ctx, sentRef)
+	if err != nil {
+		return err
 	}
-	return nil
+	m.received, err = m.positionOf(ctx, receivedRef)
+	return err
 }
 
-// send returns the hash of a letter once the remote has it, with the commits that it carries.
-func (m *mailbox) send(ctx context.Context, l letter, carried ...string) (string, error) {
-	l = secrets.Masked(secrets.MaskOf(ctx), l)
-	l.N, l.Prev = m.wrote.n+1, m.wrote.hash
-	var errSeal error
-	if m.peer != nil {
-		outer := letter{N: l.N, Prev: l.Prev}
-		outer.Sealed, errSeal = seal(l, m.peer)
-		l = outer
+func (m *mailbox) positionOf(ctx context.Context, which string) (position, error) {
+	hash, err := m.repo.Resolve(ctx, m.localRef(which))
+	if err != nil || hash == "" {
+		return position{}, err
 	}
-	content, err := json.Marshal(l)
-	err = errors.Join(errSeal, err)
+	msg, err := m.readEnvelope(hash)
+	return position{hash, msg.N}, err
+}
+
+// send returns the hash of a message once the remote has it, along with the commits that it carries.
+func (m *mailbox) send(ctx context.Context, msg message, carried ...string) (string, error) {
+	msg = secrets.Masked(secrets.MaskOf(ctx), msg)
+	msg.N = m.sent.n + 1
+	msg.Prev = m.sent.hash
+	content, err := m.encode(msg)
 	if err != nil {
 		return "", err
 	}
 	parents := carried
-	if l.Prev != "" {
-		parents = slices.Concat([]string{l.Prev}, carried)
+	if msg.Prev != "" {
+		parents = slices.Concat([]string{msg.Prev}, carried)
 	}
-	hash, err := m.repo.Wrap(ctx, content, parents...)
-	if err == nil {
-		err = m.repo.Refs.Set(ctx, m.localRef("wrote"), hash)
-	}
+	hash, err := m.repo.CommitFile(ctx, messageFile, content, messageSubject, parents...)
 	if err != nil {
 		return "", err
 	}
-	m.wrote = mark{hash, l.N}
-	if err := m.insist(ctx, func() error { return m.remote.Send(ctx, hash, m.ref(m.side), carried...) }); err != nil {
+	if err := m.repo.Refs.Set(ctx, m.localRef(sentRef), hash); err != nil {
+		return "", err
+	}
+	m.sent = position{hash, msg.N}
+	if err := m.retry(ctx, func() error { return m.remote.Send(ctx, hash, m.remoteRef(m.side), carried...) }); err != nil {
 		return "", fmt.Errorf("cannot push to %s: %w", m.remote.Name, err)
 	}
 	return hash, nil
 }
 
-// read returns a letter, and all up to it that no read has returned as fresh before, oldest first.
-func (m *mailbox) read(ctx context.Context, hash string) (l letter, fresh []letter, err error) {
-	if !git.IsHash(hash) {
-		return l, nil, fmt.Errorf("%.80q is no letter", hash)
+func (m *mailbox) encode(msg message) ([]byte, error) {
+	if m.peerKey == nil {
+		return json.Marshal(msg)
 	}
-	l, err = m.open(hash)
-	if err == nil && l.N <= m.heard.n {
-		return l, nil, nil
-	}
-	if err := m.insist(ctx, func() error { return m.remote.Receive(ctx, hash, m.ref(m.other)) }); err != nil {
-		return l, nil, fmt.Errorf("cannot fetch from %s: %w", m.remote.Name, err)
-	}
-	l, err = m.open(hash)
+	encrypted, err := encrypt(msg, m.peerKey)
 	if err != nil {
-		return l, nil, err
+		return nil, err
 	}
-	for fresh = []letter{l}; fresh[len(fresh)-1].N > m.heard.n+1; {
-		after := fresh[len(fresh)-1]
-		before, err := m.open(after.Prev)
-		if err != nil || before.N != after.N-1 {
-			return l, nil, errors.Join(fmt.Errorf("letter %d has none before it", after.N), err)
+	return json.Marshal(message{N: msg.N, Prev: msg.Prev, Encrypted: encrypted})
+}
+
+// receive returns a message. It also returns, oldest first, the messages up to that one which it has not returned as fresh before.
+func (m *mailbox) receive(ctx context.Context, hash string) (msg message, fresh []message, err error) {
+	if !git.IsHash(hash) {
+		return msg, nil, fmt.Errorf("%.80q is no letter", hash)
+	}
+	msg, err = m.read(hash)
+	if err == nil && msg.N <= m.received.n {
+		return msg, nil, nil
+	}
+	if err := m.retry(ctx, func() error { return m.remote.Receive(ctx, hash, m.remoteRef(m.peer)) }); err != nil {
+		return msg, nil, fmt.Errorf("cannot fetch from %s: %w", m.remote.Name, err)
+	}
+	msg, err = m.read(hash)
+	if err != nil {
+		return msg, nil, err
+	}
+	fresh = []message{msg}
+	for oldest := msg; oldest.N > m.received.n+1; {
+		previous, err := m.read(oldest.Prev)
+		if err != nil || previous.N != oldest.N-1 {
+			return msg, nil, errors.Join(fmt.Errorf("letter %d has none before it", oldest.N), err)
 		}
-		fresh = append(fresh, before)
+		fresh = append(fresh, previous)
+		oldest = previous
 	}
 	slices.Reverse(fresh)
-	m.heard = mark{hash, l.N}
-	return l, fresh, m.repo.Refs.Set(ctx, m.localRef("heard"), hash)
+	m.received = position{hash, msg.N}
+	return msg, fresh, m.repo.Refs.Set(ctx, m.localRef(receivedRef), hash)
 }
 
-// errUnreadable says that a letter has arrived, and is not as this version would write it.
+// errUnreadable says that a message has arrived, and is not as this version would write it.
 var errUnreadable = errors.New("a letter cannot be read")
 
-func (m *mailbox) open(hash string) (letter, error) {
-	outer, err := m.envelope(hash)
-	if err != nil || outer.Sealed == nil {
-		return outer, err
+// read returns a message that the repository has already, decrypted if need be.
+func (m *mailbox) read(hash string) (message, error) {
+	envelope, err := m.readEnvelope(hash)
+	if err != nil || envelope.Encrypted == nil {
+		return envelope, err
 	}
-	var inner letter
-	err = m.own.open(outer.Sealed, &inner)
-	return inner, err
+	return m.key.decrypt(envelope.Encrypted)
 }
 
-// envelope returns a letter as anyone can read it.
-func (m *mailbox) envelope(hash string) (l letter, err error) {
-	content, err := m.repo.Unwrap(hash)
+// readEnvelope returns a message without decrypting it.
+func (m *mailbox) readEnvelope(hash string) (msg message, err error) {
+	content, err := m.repo.Read(hash, messageFile)
 	if err != nil {
-		return l, err
+		return msg, err
 	}
-	if err := json.Unmarshal(content, &l); err != nil {
-		return l, fmt.Errorf("%w: %w", errUnreadable, err)
+	if err := json.Unmarshal(content, &msg); err != nil {
+		return msg, fmt.Errorf("%w: %w", errUnreadable, err)
 	}
-	return l, nil
+	return msg, nil
 }
 
-// insist repeats a transfer at least once, and for as long as the mailbox has patience.
-func (m *mailbox) insist(ctx context.Context, transfer func() error) error {
-	for begun, pause := awake.Now(), 100*time.Millisecond; ; pause = min(2*pause, 5*time.Second) {
-		again := pause == 100*time.Millisecond
-		if err := transfer(); err == nil || !again && awake.Since(begun) >= m.patience || sleep(ctx, pause) != nil {
+// retry repeats a transfer that fails at least once, and then until retryFor has passed.
+func (m *mailbox) retry(ctx context.Context, transfer func() error) error {
+	start := awake.Now()
+	pause := 100 * time.Millisecond
+	for tries := 1; ; tries++ {
+		err := transfer()
+		if err == nil {
+			return nil
+		}
+		timedOut := tries > 1 && awake.Since(start) >= m.retryFor
+		if timedOut || sleep(ctx, pause) != nil {
 			return err
 		}
+		pause = min(2*pause, 5*time.Second)
 	}
 }
 
-// withdrawn reports whether the other side is known to have cleared its letters away.
-func (m *mailbox) withdrawn(ctx context.Context) bool {
-	refs, err := m.remote.Refs(ctx, remoteRefs+m.run+"/"+m.id+"/")
-	return err == nil && !slices.Contains(refs, m.ref(m.other))
+// peerIsGone reports whether the other side is known to have removed its messages.
+func (m *mailbox) peerIsGone(ctx context.Context) bool {
+	refs, err := m.remote.Refs(ctx, m.remotePrefix())
+	return err == nil && !slices.Contains(refs, m.remoteRef(m.peer))
 }
 
-// discard removes the side's local refs, and the remote's refs of some writers. It outlasts ctx, but not by long.
+// discard removes this side's local refs, and the remote refs of the given sides. It outlasts ctx, but not by long.
 func (m *mailbox) discard(ctx context.Context, writers ...Side) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), LastWords)
 	defer cancel()
 	var refs []string
 	for _, side := range writers {
-		refs = append(refs, m.ref(side))
+		refs = append(refs, m.remoteRef(side))
 	}
-	return errors.Join(m.repo.Refs.Delete(ctx, []string{m.localRef("wrote"), m.localRef("heard")}), m.remote.Delete(ctx, refs...))
+	errLocal := m.repo.Refs.Delete(ctx, []string{m.localRef(sentRef), m.localRef(receivedRef)})
+	errRemote := m.remote.Delete(ctx, refs...)
+	return errors.Join(errLocal, errRemote)
 }

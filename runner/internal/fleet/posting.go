@@ -9,234 +9,211 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/state"
 )
 
-// A posting is the run's end of one worker's time on an attempt. It belongs to the errand's goroutine.
+// A posting is the run's end of one worker's time on an attempt. It belongs to the attempt's goroutine.
+//
+// Some of its methods take two contexts. The first ends when the run is stopped. graceCtx outlasts it,
+// so that the worker can still hand its turn in.
 type posting struct {
-	*errand
-	id     string
-	mail   *mailbox
-	worker string // once one has called
+	*remoteAttempt
+	id      string
+	mailbox *mailbox
+	worker  string // It is empty until a worker has called.
 
-	answeredUpTo int
-	disagreed    int     // judgements in a row that came to nothing here
-	verdict      *ending // that stands once the worker has been dismissed
+	lastAnswered  int            // This is the Seq of a call.
+	disagreements int            // The run could not confirm this many of the worker's judgements in a row.
+	result        *postingResult // Once it is set, the worker is dismissed.
 
-	last    Pulse
-	taken   bool
-	silent  time.Duration // in which the server answered, and had no new pulse
-	waited  time.Duration // for a worker, since that was last looked into
-	stopped int           // the last turn that was found overdrawn
+	heartbeat     Heartbeat
+	taken         bool
+	silentFor     time.Duration // For this long the server has answered, and has had no new heartbeat.
+	unclaimedFor  time.Duration // It counts from the last check for idle workers.
+	overdrawnTurn int           // The worker has been told to end this turn.
 }
 
 // post has a worker go on with the attempt, or finds the one that is doing so.
-func (e *errand) post(ctx context.Context) ending {
-	s := e.Standing(e.task)
-	p := &posting{errand: e, id: s.Posting.ID, worker: s.Posting.Worker}
-	if p.id == "" {
+func (a *remoteAttempt) post(ctx context.Context) postingResult {
+	s := a.Standing(a.task)
+	p := &posting{remoteAttempt: a, id: s.Posting.ID, worker: s.Posting.Worker}
+	isNew := p.id == ""
+	if isNew {
 		p.id = strings.ToLower(rand.Text())
 		p.worker = ""
 	}
-	p.mail = newMailbox(e.workshop.Repo, e.remote, e.run, p.id, Coordinator, e.key)
-	line, hangUp := lingering(ctx)
-	defer hangUp(nil)
-	defer e.engage(p.id, "")
+	p.mailbox = newMailbox(a.workshop.Repo, a.remote, a.run, p.id, CoordinatorSide, a.key)
+	graceCtx, cancel := withGrace(ctx)
+	defer cancel(nil)
+	defer a.setWorker(p.id, "")
 
-	var end ending
-	if s.Posting.ID == "" {
-		end.err = p.open(ctx, s)
+	var result postingResult
+	if isNew {
+		result.err = p.open(ctx, s)
 	} else {
-		e.engage(p.id, p.worker)
-		end.err = p.mail.recall(line)
+		a.setWorker(p.id, p.worker)
+		result.err = p.mailbox.resume(graceCtx)
 	}
+	p.mailbox.retryFor = a.settings.Patience
 	finished := false
-	p.mail.patience = e.settings.Patience
-	if end.err == nil {
-		end, finished = p.serve(ctx, line)
+	if result.err == nil {
+		result, finished = p.serve(ctx, graceCtx)
 	}
-	// Once the workflow has ended, the server takes nothing more from the worker. That is the fence.
-	if !finished {
-		_ = persist(line, e.saw, func() error { return e.conn.End(line, p.id) })
+	if !finished { // Terminating the posting fences the worker off: the server takes nothing more from it.
+		_ = retryUntilReachable(graceCtx, a.observeServer, func() error { return a.conn.Terminate(graceCtx, p.id) })
 	}
-	if line.Err() != nil { // its worker may yet have a turn to hand in, to the next run
-		return ending{err: ctx.Err()}
+	if graceCtx.Err() != nil { // The worker may yet have a turn to hand in, to the next run.
+		return postingResult{err: ctx.Err()}
 	}
-	end.err = errors.Join(end.err, e.Record(Closing(e.task, e.Standing(e.task))...))
-	e.tidying.Go(func() {
-		_ = p.mail.discard(ctx, Coordinator, Worker) // or else the last sweep does, or says why not
+	result.err = errors.Join(result.err, a.recordClosed())
+	a.cleanups.Go(func() {
+		_ = p.mailbox.discard(ctx, CoordinatorSide, WorkerSide) // If this fails, the last sweep tries again and reports it.
 	})
-	return end
+	return result
 }
 
 // open journals the posting before anything else knows of it, so that a crash leaves nothing that cannot be found.
 func (p *posting) open(ctx context.Context, s Standing) error {
-	if err := p.Record(state.AttemptPosted{Of: state.Of{Task: p.task}, Posting: state.Posting{ID: p.id}}); err != nil {
+	if err := p.Record(p.postedEvent(state.Posting{ID: p.id})); err != nil {
 		return err
 	}
 	in := p.in
-	in.Work, in.Onto = s.Work, "" // it has been moved onto that here
-	hash, err := p.mail.send(ctx, letter{Order: &order{Shape: shape(), Input: in, Key: p.key.public()}}, commitsOf(s.Work, s.Tip)...)
+	in.Work = s.Work
+	in.Onto = "" // The run has moved the work onto that commit already.
+	msg := message{Assignment: &assignment{Version: version(), Input: in, PublicKey: p.key.public()}}
+	hash, err := p.mailbox.send(ctx, msg, commitsOf(s.Work, s.Tip)...)
 	if err != nil {
 		return err
 	}
-	ticket := Ticket{Run: p.run, ID: p.id, Queue: p.queue, Order: hash, Patience: p.settings.Patience}
-	return persist(ctx, p.saw, func() error { return p.conn.Post(ctx, ticket) })
+	ticket := Ticket{Run: p.run, ID: p.id, Queue: p.queue, Assignment: hash, HeartbeatTimeout: p.settings.Patience}
+	return retryUntilReachable(ctx, p.observeServer, func() error { return p.conn.Post(ctx, ticket) })
 }
 
-// serve answers the worker until the posting is over, and reports whether the server has ended that.
-// Once ctx ends, the worker is told to stop, and is served for as long as the line lasts.
-func (p *posting) serve(ctx, line context.Context) (_ ending, finished bool) {
+func (p *posting) postedEvent(posted state.Posting) state.Event {
+	return state.AttemptPosted{Of: state.Of{Task: p.task}, Posting: posted}
+}
+
+// serve answers the worker until the posting is over, and reports whether it has finished on the server too.
+// Once ctx ends, the worker is told to stop, and is served for as long as graceCtx lasts.
+func (p *posting) serve(ctx, graceCtx context.Context) (_ postingResult, finished bool) {
 	type outcome struct {
-		result Note
+		signal Signal
 		err    error
 	}
-	calls := make(chan Note)
-	over := make(chan outcome, 1)
+	calls := make(chan Signal)
+	done := make(chan outcome, 1)
 	go func() {
-		result, err := p.conn.Listen(line, p.id, Coordinator, func(n Note) {
+		signal, err := p.conn.Listen(graceCtx, p.id, CoordinatorSide, func(call Signal) {
 			select {
-			case calls <- n:
-			case <-line.Done():
+			case calls <- call:
+			case <-graceCtx.Done():
 			}
 		})
-		over <- outcome{result, err}
+		done <- outcome{signal, err}
 	}()
-	pace := paceOf(p.settings.Patience)
-	tick := time.NewTicker(pace)
+	timeout := p.settings.Patience
+	interval := pollInterval(timeout)
+	tick := time.NewTicker(interval)
 	defer tick.Stop()
-	for stopping := ctx.Done(); ; {
+	stopped := ctx.Done()
+	for {
 		var err error
 		select {
-		case <-stopping:
-			stopping = nil
+		case <-stopped:
+			stopped = nil
 			if p.worker == "" {
-				return ending{}, false
+				return postingResult{}, false
 			}
-			err = p.tell(line, Note{Kind: stop})
-		case n := <-calls:
-			err = p.answer(ctx, line, n)
+			err = p.signal(graceCtx, Signal{Kind: signalStop})
+		case call := <-calls:
+			err = p.answer(ctx, graceCtx, call)
 		case <-tick.C:
-			err = p.feel(line, pace)
-		case o := <-over:
-			return p.conclude(line, o.result, o.err), o.err == nil
+			err = p.pollHeartbeat(graceCtx, interval)
+		case o := <-done:
+			return p.finish(graceCtx, o.signal, o.err), o.err == nil
 		}
 		switch {
-		case p.verdict != nil && (err != nil || p.silent > p.settings.Patience):
-			return *p.verdict, false
+		case p.result != nil && (err != nil || p.silentFor > timeout):
+			return *p.result, false
 		case err != nil:
-			return ending{err: err}, false
-		case p.silent > p.settings.Patience:
-			return p.lose(fmt.Sprintf("has been silent for %s", p.settings.Patience)), false
+			return postingResult{err: err}, false
+		case p.silentFor > timeout:
+			return p.workerLost(fmt.Sprintf("has been silent for %s", timeout)), false
 		}
 	}
 }
 
-// tell makes no error of a posting that has ended, since the listener hears how it did.
-func (p *posting) tell(ctx context.Context, n Note) error {
-	err := persist(ctx, p.saw, func() error { return p.conn.Tell(ctx, p.id, Worker, n) })
+// signal sends the worker a signal. A posting that has ended is no error here, since the listener learns how it ended.
+func (p *posting) signal(ctx context.Context, s Signal) error {
+	err := retryUntilReachable(ctx, p.observeServer, func() error { return p.conn.Send(ctx, p.id, WorkerSide, s) })
 	if errors.Is(err, ErrGone) {
 		return nil
 	}
 	return err
 }
 
-func (p *posting) lose(how string) ending {
-	if p.worker != "" {
-		p.note("worker %s %s; task %s goes to the next that is free, from its last saved turn", p.worker, how, p.task)
-	}
-	return ending{worker: p.worker, lost: true}
-}
-
-// conclude reads the worker's result.
-func (p *posting) conclude(ctx context.Context, result Note, err error) ending {
-	var l letter
-	if err == nil && result.Letter != "" {
-		l, err = p.read(ctx, result.Letter)
-	}
-	switch worker := cmp.Or(p.worker, asName(result.Worker)); {
-	case p.verdict != nil:
-		return *p.verdict
-	case errors.Is(err, ErrGone):
-		return p.lose("has lost its workflow")
-	case err != nil:
-		return ending{err: fmt.Errorf("the result of worker %s: %w", worker, err)}
-	case l.Report == nil && p.worker != "":
-		return p.lose("could not hand its work in")
-	case l.Report != nil && l.Report.Left:
-		return p.lose("has been stopped")
-	default:
-		return reported(worker, l.Report)
-	}
-}
-
-// read returns a letter, and logs what is new up to it.
-func (p *posting) read(ctx context.Context, hash string) (letter, error) {
-	l, fresh, err := p.mail.read(ctx, hash)
-	for _, f := range fresh {
+// receive returns a message, and appends the logs of all the messages up to it that are new.
+func (p *posting) receive(ctx context.Context, hash string) (message, error) {
+	msg, fresh, err := p.mailbox.receive(ctx, hash)
+	for _, m := range fresh {
 		for i, name := range logNames(p.task) {
-			if len(f.Logs[i]) > 0 {
-				_, _ = p.workshop.Log(name).Write(f.Logs[i])
+			if len(m.Logs[i]) > 0 {
+				_, _ = p.workshop.Log(name).Write(m.Logs[i])
 			}
 		}
 	}
-	return l, err
+	return msg, err
 }
 
-// feel takes in the worker's pulse. Silence is counted in looks that the server answers,
-// so that no worker is blamed for a time in which the server or this process was away.
-func (p *posting) feel(ctx context.Context, pace time.Duration) error {
-	pulse, taken, err := p.conn.Pulse(ctx, p.id)
-	p.saw(err)
+func (p *posting) workerLost(how string) postingResult {
+	if p.worker != "" {
+		p.notef("worker %s %s; task %s goes to the next that is free, from its last saved turn", p.worker, how, p.task)
+	}
+	return postingResult{worker: p.worker, lost: true}
+}
+
+// finish interprets what [Conn.Listen] has returned.
+func (p *posting) finish(ctx context.Context, signal Signal, err error) postingResult {
+	var msg message
+	if err == nil && signal.Message != "" {
+		msg, err = p.receive(ctx, signal.Message)
+	}
+	worker := cmp.Or(p.worker, sanitizeName(signal.Worker))
 	switch {
-	case errors.Is(err, ErrUnreachable), errors.Is(err, ErrGone):
-		return nil
+	case p.result != nil:
+		return *p.result
+	case errors.Is(err, ErrGone):
+		return p.workerLost("has lost its workflow")
 	case err != nil:
-		return err
-	case !taken:
-		p.waited += pace
-		if !p.taken && p.waited >= 3*pace {
-			p.waited = 0
-			p.sayIfNobody(ctx)
-		}
-		return nil
-	case p.taken && pulse == p.last:
-		if !p.justBack() {
-			p.silent += pace
-		}
+		return postingResult{err: fmt.Errorf("the result of worker %s: %w", worker, err)}
+	case msg.Report == nil && p.worker != "":
+		return p.workerLost("could not hand its work in")
+	case msg.Report != nil && msg.Report.Left:
+		return p.workerLost("has been stopped")
 	default:
-		p.silent = 0
+		return resultOf(worker, msg.Report)
 	}
-	was := p.last
-	p.last, p.taken = pulse, true
-	if err := p.meter(ctx, was); err != nil || pulse.Letter == was.Letter || pulse.Letter == "" {
-		return err
-	}
-	// A stop must not wait long for mere logs. Those that are not fetched come with the next letter.
-	brief, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	_, _ = p.read(brief, pulse.Letter)
-	return nil
 }
 
-// meter records what the turn at hand has consumed, and has it ended once that is too much.
-func (p *posting) meter(ctx context.Context, was Pulse) error {
-	turn := p.Standing(p.task).Posting.Turn
-	if turn == 0 {
-		return nil
+// resultOf interprets a worker's report. A report can stop a task, but can never make one ready to land.
+func resultOf(worker string, r *report) postingResult {
+	result := postingResult{worker: worker}
+	switch {
+	case r == nil:
+		result.refusal = "it cannot fetch from the run's git remote, or push to it; " +
+			"both must name the same repository with --remote, and see what the worker prints"
+	case r.Refusal != "":
+		result.refusal = r.Refusal
+	case r.Unavailable != nil && (r.Unavailable.Cause == agent.RateLimit || r.Unavailable.Cause == agent.Outage):
+		result.err = r.Unavailable
+	case r.Error != "":
+		result.err = fmt.Errorf("on worker %s: %.4000s", worker, r.Error)
+	case r.Blocked != "":
+		result.out = &attempt.Output{Outcome: attempt.Blocked, Reason: fmt.Sprintf("%.4000s", r.Blocked)}
+	case r.Question != "":
+		result.out = &attempt.Output{Outcome: attempt.Asked, Reason: fmt.Sprintf("%.4000s", r.Question)}
 	}
-	if now := usageOf(p.last); p.last.Turn == turn && now != (state.Usage{}) && (was.Turn != turn || now != usageOf(was)) {
-		if err := p.Record(state.TurnMetered{Of: state.Of{Task: p.task}, Usage: now}); err != nil {
-			return err
-		}
-	}
-	if p.stopped == turn || !p.workshop.Overdrawn(p.task) {
-		return nil
-	}
-	p.stopped = turn
-	return p.tell(ctx, Note{Kind: overdrawn, Seq: turn})
-}
-
-func usageOf(p Pulse) state.Usage {
-	return state.Usage{InputTokens: p.InputTokens, OutputTokens: p.OutputTokens, CostUSD: p.CostUSD}
+	return result
 }

@@ -16,62 +16,83 @@ import (
 // remoteFile is beside a journal for as long as a remote may have refs of its run.
 const remoteFile = "remote"
 
-// A trail is what that file has: the remote, and the run's id, which must outlast a move of the checkout or a new host name.
-type trail struct{ remote, run string }
+// A remoteRecord is the content of [remoteFile]. It has the run's id, which must outlast a move of the checkout or a new host name.
+type remoteRecord struct{ remote, run string }
 
-// trailIn returns no remote, and a new id, where there is no such file.
-func trailIn(folder string) trail {
+// readRemoteRecord returns no remote, and a new id, if the file does not exist.
+func readRemoteRecord(folder string) remoteRecord {
 	content, _ := os.ReadFile(filepath.Join(folder, remoteFile))
 	remote, run, _ := strings.Cut(string(content), "\n")
 	if !isName(run) {
-		run = idOf(folder)
+		run = folderID(folder)
 	}
-	return trail{remote, run}
+	return remoteRecord{remote, run}
+}
+
+func (r remoteRecord) write(folder string) error {
+	return os.WriteFile(filepath.Join(folder, remoteFile), []byte(r.remote+"\n"+r.run), 0o600)
 }
 
 // A Sweep removes the refs that a run's postings have left. A worker that waits for the run takes that as its dismissal.
 type Sweep struct {
 	Repo   *git.Repo
-	Folder string   // of the run's journal, whose lock the caller holds
-	Keep   []string // postings
+	Folder string   // This is the folder of the run's journal, whose lock the caller must hold.
+	Keep   []string // The refs of these postings stay.
 	DryRun bool
 }
 
 // Do returns how many refs of the remote it has removed. It reaches no remote unless the run has used one since it was last swept clean.
 func (s Sweep) Do(ctx context.Context) (int, error) {
-	used := trailIn(s.Folder)
-	name := used.remote
-	if name == "" {
+	used := readRemoteRecord(s.Folder)
+	if used.remote == "" {
 		return 0, nil
 	}
-	over := func(refs []string) []string {
-		return slices.DeleteFunc(refs, func(ref string) bool { return slices.Contains(s.Keep, strings.Split(ref, "/")[3]) })
+	if err := s.sweepLocal(ctx, localRefs+used.run+"/"); err != nil {
+		return 0, err
 	}
-	run := used.run + "/"
-	local, err := s.Repo.Refs.List(ctx, localRefs+run)
-	if err == nil && !s.DryRun {
-		err = errors.Join(s.Repo.Refs.RemoveStaleLocks(localRefs+run+"none", localRefs+run), s.Repo.Refs.Delete(ctx, over(local)))
+	prefix := remoteRefs + used.run + "/"
+	removed, err := s.sweepRemote(ctx, used.remote, prefix)
+	if err != nil {
+		return 0, fmt.Errorf(`the refs under %s could not be removed from %s (%w); the next run tries again, as does "loop clean"`,
+			prefix, used.remote, err)
 	}
+	if len(s.Keep) > 0 || s.DryRun {
+		return removed, nil
+	}
+	return removed, os.Remove(filepath.Join(s.Folder, remoteFile))
+}
+
+func (s Sweep) sweepLocal(ctx context.Context, prefix string) error {
+	refs, err := s.Repo.Refs.List(ctx, prefix)
+	if err != nil || s.DryRun {
+		return err
+	}
+	errLocks := s.Repo.Refs.RemoveStaleLocks(prefix+"none", prefix)
+	errDelete := s.Repo.Refs.Delete(ctx, s.withoutKept(refs))
+	return errors.Join(errLocks, errDelete)
+}
+
+func (s Sweep) sweepRemote(ctx context.Context, name, prefix string) (int, error) {
+	remote, err := s.Repo.Remote(ctx, name)
+	if err != nil {
+		return 0, ctx.Err() // Unless the sweep was interrupted, the user has removed the remote.
+	}
+	refs, err := remote.Refs(ctx, prefix)
 	if err != nil {
 		return 0, err
 	}
-	var refs []string
-	remote, err := s.Repo.Remote(ctx, name)
-	if err != nil && ctx.Err() == nil { // the user has removed it
-		err = nil
-	} else if refs, err = remote.Refs(ctx, remoteRefs+run); err == nil {
-		refs = over(refs)
-		if !s.DryRun {
-			err = remote.Delete(ctx, refs...)
-		}
+	refs = s.withoutKept(refs)
+	if s.DryRun {
+		return len(refs), nil
 	}
-	if err != nil {
-		return 0, fmt.Errorf(`the refs under %s%s could not be removed from %s (%w); the next run tries again, as does "loop clean"`, remoteRefs, run, name, err)
-	}
-	if len(s.Keep) == 0 && !s.DryRun {
-		err = os.Remove(filepath.Join(s.Folder, remoteFile))
-	}
-	return len(refs), err
+	return len(refs), remote.Delete(ctx, refs...)
+}
+
+func (s Sweep) withoutKept(refs []string) []string {
+	return slices.DeleteFunc(refs, func(ref string) bool {
+		posting := strings.Split(ref, "/")[3]
+		return slices.Contains(s.Keep, posting)
+	})
 }
 
 // Open returns the postings of a run on which a worker may still have a turn to hand in.

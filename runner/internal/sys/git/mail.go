@@ -40,27 +40,22 @@ func (r *Repo) Parents(id string) (parents []string, err error) {
 	return parents, err
 }
 
-const parcelFile = "letter"
-
-// Wrap makes a commit that holds only content, and takes its parents along wherever it is pushed. It is never signed.
-func (r *Repo) Wrap(ctx context.Context, content []byte, parents ...string) (string, error) {
+// CommitFile makes a commit whose tree has only one file. It is never signed.
+func (r *Repo) CommitFile(ctx context.Context, name string, content []byte, message string, parents ...string) (string, error) {
 	file, err := r.Store(ctx, content, File{})
 	if err != nil {
 		return "", err
 	}
-	tree, err := call{dir: r.Root, stdin: "100644 blob " + file.Blob + "\t" + parcelFile + "\n"}.run(ctx, "mktree")
+	tree, err := call{dir: r.Root, stdin: "100644 blob " + file.Blob + "\t" + name + "\n"}.run(ctx, "mktree")
 	if err != nil {
 		return "", err
 	}
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", "A letter between a run and its worker", tree}
+	args := []string{"commit-tree", "--no-gpg-sign", "-m", message, tree}
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
 	return r.git(ctx, args...)
 }
-
-// Unwrap returns the content of a commit that [Repo.Wrap] made.
-func (r *Repo) Unwrap(commit string) ([]byte, error) { return r.Read(commit, parcelFile) }
 
 // Send moves a ref of the remote forward to a commit, after the files that Git LFS keeps for the commits that it carries.
 func (m Remote) Send(ctx context.Context, commit, ref string, carried ...string) error {
