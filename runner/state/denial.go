@@ -4,16 +4,20 @@ import "slices"
 
 // A Denial is something that an agent asked to do, and was not permitted to. Each part is one line.
 type Denial struct {
-	What string `json:"what"` // a command, a path or a tool's call
-	Why  string `json:"why"`  // completes a sentence that begins with What
+	// What is a command, a path or a tool's call.
+	What string `json:"what"`
+	// Why completes a sentence that begins with What.
+	Why string `json:"why"`
 	// Setting is the line of loop.yaml that would allow it, or "" if none would.
 	Setting string `json:"setting"`
 }
 
 // The bounds of what is kept of denials.
 const (
-	MaxDenials     = 20  // of a turn, and of a task
-	MaxDenialRunes = 400 // of each part of one
+	// MaxDenials bounds the denials of a turn, and those of a task.
+	MaxDenials = 20
+	// MaxDenialRunes bounds each part of a denial.
+	MaxDenialRunes = 400
 )
 
 // AddDenials returns the latest of two lists, each once, and changes neither.

@@ -10,16 +10,18 @@ const (
 	GoalBlocked GoalStatus = "blocked"
 )
 
-// A Goal is what a task's agent works towards, as loop last read it. The zero Goal is none.
+// A Goal is what a task's agent works towards, as loop last read it. The zero Goal means that there is none.
 type Goal struct {
 	Status    GoalStatus `json:"status"`
 	Reason    string     `json:"reason,omitempty"`
 	Objective string     `json:"objective,omitempty"`
-	// Continuation counts the turns that it has had by itself, with the latest. No edit to the goal resets that.
-	Continuation int  `json:"continuation"`
-	Cap          int  `json:"cap"`           // on those; negative for off
-	Due          bool `json:"due,omitempty"` // it is to have another
+	// Continuation counts the turns that followed without a message, the latest included. No edit to the goal resets that.
+	Continuation int `json:"continuation"`
+	// Cap is the limit on continuations. It is negative if they are off.
+	Cap int `json:"cap"`
+	// Due says that the goal is to have another turn.
+	Due bool `json:"due,omitempty"`
 }
 
-// holds reports whether the goal keeps the work from being judged.
-func (g Goal) holds() bool { return g.Due || g.Status == GoalBlocked }
+// defersJudgement reports whether the goal keeps the work from being judged.
+func (g Goal) defersJudgement() bool { return g.Due || g.Status == GoalBlocked }

@@ -7,7 +7,6 @@ import (
 
 // A transcript: each event, and how task 1 stands after it.
 func TestATasksLife(t *testing.T) {
-	one := Of{"1"}
 	var r Run
 	for i, line := range []struct {
 		event Event

@@ -18,11 +18,14 @@ func (w *Work) dropGoal() {
 }
 
 func (w *Work) startTurn(e TurnStarted) {
-	w.Unsaved, w.Agent = e.Worktree, e.Agent
+	w.Unsaved = e.Worktree
+	w.Agent = e.Agent
 	if e.Aside != "" {
 		return
 	}
-	w.Turn, w.TurnIn, w.Goal = e.Turn, e.Worktree, e.Goal
+	w.Turn = e.Turn
+	w.TurnIn = e.Worktree
+	w.Goal = e.Goal
 	if e.Goal.Continuation == 0 {
 		w.Stalled = 0
 	}
@@ -30,10 +33,12 @@ func (w *Work) startTurn(e TurnStarted) {
 
 func (w *Work) settleGoal(g Goal) {
 	w.Stalled++
-	if !g.Due || g.Objective != w.Goal.Objective { // an agent that keeps notes there is getting on
+	// An agent that keeps notes in its goal is making progress.
+	if !g.Due || g.Objective != w.Goal.Objective {
 		w.Stalled = 0
 	}
-	w.Turn, w.Goal = "", g
+	w.Turn = ""
+	w.Goal = g
 }
 
 func (w *Work) endTurn(e TurnEnded) {
@@ -46,18 +51,20 @@ func (w *Work) endTurn(e TurnEnded) {
 		w.settleGoal(*e.Goal)
 	}
 	w.Conversation = e.Conversation
-	if e.Error == "" && !w.Goal.holds() {
+	if e.Error == "" && !w.Goal.defersJudgement() {
 		w.Step = StepJudge
 	}
 	w.Paid = e.Error == "" || e.TimedOut
-	if e.Read > 0 { // a person has had a new idea
+	// A message from a person is a reason to try afresh.
+	if e.Read > 0 {
 		w.Unchanged = 0
 	}
 }
 
 func (w *Work) saveTurn(e TurnSaved) {
 	if !e.Same {
-		w.Unchanged, w.Stalled = 0, 0
+		w.Unchanged = 0
+		w.Stalled = 0
 	} else if w.Step == StepJudge {
 		w.Unchanged++
 	}
@@ -72,9 +79,10 @@ func (w *Work) saveTurn(e TurnSaved) {
 	switch {
 	case e.Refusal == nil:
 	case e.Undone:
-		w.Step, w.Refusal = StepTurn, *e.Refusal
+		w.Step = StepTurn
+		w.Refusal = *e.Refusal
 		w.Paid = false
 	default:
-		w.applyJudgement(WorkRefused{Of: e.Of, Refusal: *e.Refusal})
+		w.refuse(*e.Refusal)
 	}
 }

@@ -1,0 +1,131 @@
+package state
+
+import (
+	"slices"
+)
+
+// An ExceptionKind is a rule that a task would depart from.
+type ExceptionKind string
+
+// The kinds of exception.
+const (
+	// ExceptAmended is a change to a frozen test, which was then red again.
+	ExceptAmended   ExceptionKind = "amended"
+	ExceptRemoved   ExceptionKind = "removed"
+	ExceptSkipped   ExceptionKind = "skipped"
+	ExceptRewritten ExceptionKind = "rewritten"
+	ExceptSnapshot  ExceptionKind = "snapshot"
+	// ExceptSettings is a change to the settings that say how tests run.
+	ExceptSettings ExceptionKind = "settings"
+	ExceptNoRed    ExceptionKind = "no-red"
+	ExceptEmpty    ExceptionKind = "empty"
+	ExceptKind     ExceptionKind = "kind"
+	ExceptJunk     ExceptionKind = "junk"
+	// ExceptHidden lets a task land without its hidden tests.
+	ExceptHidden ExceptionKind = "hidden-tests"
+)
+
+// An Exception is something that a task may do only with approval.
+type Exception struct {
+	Kind ExceptionKind `json:"kind"`
+	// Subject is a file, a test's id, or a few words.
+	Subject string `json:"subject"`
+	// Detail explains the exception to whoever decides on it.
+	Detail string `json:"detail,omitempty"`
+	// Version is the blob of a file. An approval holds for that content alone.
+	Version string `json:"version,omitempty"`
+}
+
+func (e Exception) String() string { return string(e.Kind) + ": " + e.Subject }
+
+func (e Exception) isSameAs(other Exception) bool {
+	return e.Kind == other.Kind && e.Subject == other.Subject
+}
+
+// A Plea is what an agent says in favour of an exception. With a Kind, it asks for its task to be of that one.
+type Plea struct {
+	Kind   string `json:"kind,omitempty"`
+	Reason string `json:"reason"`
+}
+
+// An Unamended is where work stood before its tests were amended, in case that is not approved.
+type Unamended struct {
+	Phase   Phase    `json:"phase"`
+	Base    string   `json:"base"`
+	Merged  string   `json:"merged,omitempty"`
+	Start   string   `json:"start"`
+	Parents []string `json:"parents"`
+	Red     Red      `json:"red"`
+}
+
+// The events of exceptions.
+type (
+	// RedWaived has a task go on without a red: as one of another Kind, or as it is.
+	RedWaived struct {
+		Of
+		Kind       string      `json:"kind,omitempty"`
+		Step       Step        `json:"step"`
+		Exceptions []Exception `json:"exceptions,omitempty"`
+	}
+	// ExceptionsRaised holds back work that has passed every test, until they are decided.
+	ExceptionsRaised struct {
+		Of
+		Exceptions []Exception `json:"exceptions"`
+	}
+	// ExceptionsDecided approves all that were raised, unless it has a Refusal.
+	ExceptionsDecided struct {
+		Of
+		By      string  `json:"by"`
+		Refusal Refusal `json:"refusal,omitzero"`
+		// InRed says that only a red turn could take back what was refused.
+		InRed bool `json:"in_red,omitempty"`
+	}
+)
+
+// Unapproved returns those of the exceptions that have no approval yet.
+func (w *Work) Unapproved(all []Exception) []Exception {
+	return without(all, func(e Exception) bool {
+		return slices.ContainsFunc(w.Approved, func(a Exception) bool { return a.isSameAs(e) && a.Version == e.Version })
+	})
+}
+
+// ask adds exceptions that the work needs. Each replaces an earlier one of the same kind and subject.
+func (w *Work) ask(exceptions []Exception) {
+	kept := without(w.Asked, func(old Exception) bool { return slices.ContainsFunc(exceptions, old.isSameAs) })
+	w.Asked = slices.Concat(kept, exceptions)
+}
+
+func (w *Work) decideExceptions(e ExceptionsDecided) {
+	raised := w.Raised
+	was := w.Unamended
+	w.Raised = nil
+	w.Verdict = nil
+	w.Errors = 0
+	if e.Refusal.Reason == "" {
+		w.Approved = slices.Concat(w.Approved, raised)
+		w.Step = StepLand
+		w.Unamended = nil
+		if !slices.Contains(w.Approvers, e.By) {
+			w.Approvers = append(slices.Clip(w.Approvers), e.By)
+		}
+		return
+	}
+	w.Failures++
+	w.Step = StepTurn
+	w.Refusal = e.Refusal
+	w.Green = Green{}
+	w.Plea = nil
+	w.Asked = without(w.Asked, func(a Exception) bool { return slices.Contains(raised, a) })
+	switch {
+	case was != nil:
+		w.Phase = was.Phase
+		w.Base = was.Base
+		w.Merged = was.Merged
+		w.Start = was.Start
+		w.Parents = was.Parents
+		w.Red = was.Red
+		w.Unamended = nil
+	case e.InRed || slices.ContainsFunc(raised, func(x Exception) bool { return x.Kind == ExceptKind || x.Kind == ExceptNoRed }):
+		w.rebase(w.Ground(), PhaseRed, StepTurn)
+	}
+}
