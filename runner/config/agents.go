@@ -23,8 +23,9 @@ func (c *Config) readAgents(d *decoder, node ast.Node) {
 			a.Allow = slices.Concat(a.Allow, more.Allow)
 			a.Secrets = slices.Concat(a.Secrets, more.Secrets)
 		}
-		ways := a.ways()
-		if len(d.faults) == faultsBefore && (ways > 1 || ways == 0 && !slices.Contains(Presets, name)) {
+		ways := a.countLaunchers()
+		runnable := ways == 1 || ways == 0 && slices.Contains(Presets, name)
+		if len(d.faults) == faultsBefore && !runnable {
 			d.fail(key, "needs exactly one of command, acp and provider")
 		}
 		agents[name] = a
@@ -34,7 +35,7 @@ func (c *Config) readAgents(d *decoder, node ast.Node) {
 
 func readAgent(d *decoder, entry ast.Node) Agent {
 	var a Agent
-	d.mapping(entry, keys{
+	d.mapping(entry, keyReaders{
 		"command": func(n ast.Node) { a.Command = d.arguments(n) },
 		"acp":     func(n ast.Node) { a.ACP = d.arguments(n) },
 		"provider": func(n ast.Node) {
@@ -51,13 +52,13 @@ func readAgent(d *decoder, entry ast.Node) Agent {
 		"window":     func(n ast.Node) { a.Window = d.number(n, 2000) },
 		"max_output": func(n ast.Node) { a.MaxOutput = d.number(n, 1) },
 		"fallback":   func(n ast.Node) { a.Fallback = d.text(n) },
-		"allow":      func(n ast.Node) { a.Allow = d.commandStarts(n) },
+		"allow":      func(n ast.Node) { a.Allow = d.commandPrefixes(n) },
 	})
 	return a
 }
 
-// ways counts how many ways to run it an entry has.
-func (a Agent) ways() int {
+// countLaunchers counts which of Command, ACP and Provider an entry has.
+func (a Agent) countLaunchers() int {
 	n := 0
 	for _, has := range []bool{len(a.Command) > 0, len(a.ACP) > 0, a.Provider != ""} {
 		if has {
@@ -67,14 +68,15 @@ func (a Agent) ways() int {
 	return n
 }
 
-// commandStarts reads a list of how commands begin.
-func (d *decoder) commandStarts(node ast.Node) []string {
+// commandPrefixes reads a list of command prefixes.
+func (d *decoder) commandPrefixes(node ast.Node) []string {
 	starts := []string{}
 	for _, item := range d.items(node) {
 		faultsBefore := len(d.faults)
 		start := strings.TrimSpace(d.text(item))
 		if len(d.faults) == faultsBefore && !isPlainCall(start) {
-			d.fail(item, `%q is not how one command begins; write a program and perhaps its first arguments, as in "docker compose", with no wildcard, variable or operator`, start)
+			const remedy = `write a program and perhaps its first arguments, as in "docker compose", with no wildcard, variable or operator`
+			d.fail(item, "%q is not how one command begins; %s", start, remedy)
 		}
 		starts = append(starts, start)
 	}

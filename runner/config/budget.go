@@ -21,24 +21,18 @@ type Caps struct {
 }
 
 // Set reads one cap, "cost", "tokens" or "time", as a person writes it: $20, 1.5M, 8h, or off.
-func (c *Caps) Set(name, value string) (err error) {
+func (c *Caps) Set(name, value string) error {
 	value = strings.ToLower(strings.TrimSpace(value))
 	off := isOff(value)
-	amount := func(text string) float64 {
-		if n, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil && n > 0 && n < 1e9*1e3 {
-			return n
-		}
-		return 0
-	}
 	switch name {
 	case "cost":
-		c.Cost = amount(strings.TrimSuffix(strings.TrimPrefix(value, "$"), "usd"))
+		c.Cost = parseAmount(strings.TrimSuffix(strings.TrimPrefix(value, "$"), "usd"))
 		if c.Cost == 0 && !off {
 			return errors.New("expected US dollars, such as 20 or 0.50, or off")
 		}
 	case "tokens":
 		scaled := strings.NewReplacer("k", "e3", "m", "e6", "b", "e9", "_", "").Replace(value)
-		c.Tokens = int64(math.Ceil(amount(scaled)))
+		c.Tokens = int64(math.Ceil(parseAmount(scaled)))
 		if c.Tokens == 0 && !off {
 			return errors.New("expected a number of tokens, such as 500k or 20M, or off")
 		}
@@ -53,9 +47,19 @@ func (c *Caps) Set(name, value string) (err error) {
 	return nil
 }
 
+// parseAmount returns a positive number of a plausible size, or else 0.
+func parseAmount(text string) float64 {
+	const maxAmount = 1e12
+	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err == nil && n > 0 && n < maxAmount {
+		return n
+	}
+	return 0
+}
+
 func (b *Budget) read(d *decoder, node ast.Node) {
 	caps := func(c *Caps) func(ast.Node) {
-		readers := keys{}
+		readers := keyReaders{}
 		for _, name := range []string{"cost", "tokens", "time"} {
 			readers[name] = func(n ast.Node) {
 				if err := c.Set(name, n.GetToken().Value); err != nil {
@@ -65,5 +69,5 @@ func (b *Budget) read(d *decoder, node ast.Node) {
 		}
 		return func(n ast.Node) { d.mapping(n, readers) }
 	}
-	d.mapping(node, keys{"task": caps(&b.Task), "run": caps(&b.Run)})
+	d.mapping(node, keyReaders{"task": caps(&b.Task), "run": caps(&b.Run)})
 }

@@ -90,9 +90,9 @@ type Agent struct {
 	Models, Efforts   []string
 	Keys              []string // the variables with API keys that it is given; for a provider, nil is the usual one
 	Secrets           []string // the variables with other secrets that it and its commands are given
-	Window, MaxOutput int      // of a provider's model, in tokens; 0 is the usual
+	Window, MaxOutput int      // the limits of a provider's model, in tokens; 0 is the default
 	Fallback          string   // the agent that takes its turns while it is paused
-	Allow             []string // how the commands begin that it may run beyond the usual ones
+	Allow             []string // prefixes of the commands that it may run beyond the usual ones
 }
 
 // A Step is what one attempt is made with. An empty part is as it would be without the step.
@@ -106,7 +106,7 @@ type Worktrees struct {
 
 // A Gate is a point at which a run waits for a person.
 type Gate struct {
-	Spec  string // its name; "" for any
+	Spec  string // the spec's name; "" for any
 	After string // "each", "end", or tasks: by id, range or heading
 }
 
@@ -149,9 +149,15 @@ type Timeouts struct {
 // Default returns the settings that hold where no file says otherwise.
 func Default() Config {
 	return Config{
-		Jobs: 4, Attempts: 3, Continuations: 32, ReviewRounds: 2,
-		Timeouts: Timeouts{Turn: 30 * time.Minute, Test: 15 * time.Minute},
-		Budget:   Budget{Task: Caps{25, 100e6, 4 * time.Hour}, Run: Caps{250, 1e9, 24 * time.Hour}},
+		Jobs:          4,
+		Attempts:      3,
+		Continuations: 32,
+		ReviewRounds:  2,
+		Timeouts:      Timeouts{Turn: 30 * time.Minute, Test: 15 * time.Minute},
+		Budget: Budget{
+			Task: Caps{Cost: 25, Tokens: 100e6, Time: 4 * time.Hour},
+			Run:  Caps{Cost: 250, Tokens: 1e9, Time: 24 * time.Hour},
+		},
 	}
 }
 
@@ -190,7 +196,7 @@ func (c Config) Validate() error {
 
 // Keys returns the variables that any agent, any MCP server, the tests or the forge are given as API keys.
 func (c Config) Keys() []string {
-	names := slices.Concat(c.Test.Keys, c.Forge.named, strings.Fields(c.Forge.Token))
+	names := slices.Concat(c.Test.Keys, c.Forge.tokenVariables, strings.Fields(c.Forge.Token))
 	for _, a := range c.Agents {
 		names = append(names, a.Keys...)
 	}
@@ -199,23 +205,22 @@ func (c Config) Keys() []string {
 		servers = append(servers, p.Server)
 	}
 	for _, s := range servers {
-		names = slices.AppendSeq(append(names, s.Env...), maps.Values(s.Headers))
+		names = append(names, s.Env...)
+		names = slices.AppendSeq(names, maps.Values(s.Headers))
 	}
 	return names
 }
 
 var reviewPhases = []string{"self", "critic", "security"}
 
+// checkAgent returns an error for a name that is neither "", a preset nor an entry of the settings.
 func (c Config) checkAgent(agent string) error {
-	names := append([]string{""}, Presets...)
-	for name := range c.Agents {
-		names = append(names, name)
-	}
-	if slices.Contains(names, agent) {
+	names := slices.AppendSeq(slices.Clone(Presets), maps.Keys(c.Agents))
+	if agent == "" || slices.Contains(names, agent) {
 		return nil
 	}
 	slices.Sort(names)
-	names = slices.Compact(names)[1:]
+	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 	return fmt.Errorf("there is no agent %q; %s", agent,
 		cmp.Or(didYouMean(agent, names), "use "+orList(names)+`, or add it under "agents" in `+FileName))
 }

@@ -21,18 +21,18 @@ import (
 // line and its key, and a file's faults are all found at once.
 type decoder struct {
 	path    string
-	trail   []string // the keys down to the value at hand
+	keyPath []string // the keys down to the current value
 	anchors map[string]ast.Node
 	faults  []error
 }
 
-// keys gives the reader of each key that a mapping may have.
-type keys map[string]func(ast.Node)
+// keyReaders gives the reader of each key that a mapping may have.
+type keyReaders map[string]func(ast.Node)
 
 func (d *decoder) fail(at ast.Node, format string, args ...any) {
 	where := fmt.Sprintf("%s:%d", d.path, at.GetToken().Position.Line)
-	if len(d.trail) > 0 {
-		where += ": " + strings.Join(d.trail, ".")
+	if len(d.keyPath) > 0 {
+		where += ": " + strings.Join(d.keyPath, ".")
 	}
 	d.faults = append(d.faults, fmt.Errorf("%s: %s", where, fmt.Sprintf(format, args...)))
 }
@@ -70,17 +70,17 @@ func (d *decoder) each(node ast.Node, visit func(name string, key, value ast.Nod
 	}
 	for pair := mapping.MapRange(); pair.Next(); {
 		name := pair.Key().GetToken().Value
-		d.trail = append(d.trail, name)
+		d.keyPath = append(d.keyPath, name)
 		visit(name, pair.Key(), d.resolve(pair.Value()))
-		d.trail = d.trail[:len(d.trail)-1]
+		d.keyPath = d.keyPath[:len(d.keyPath)-1]
 	}
 }
 
-func (d *decoder) mapping(node ast.Node, readers keys) {
+func (d *decoder) mapping(node ast.Node, readers keyReaders) {
 	d.each(node, func(name string, key, value ast.Node) {
 		read, known := readers[strings.ToLower(name)]
 		switch {
-		case !known && len(d.trail) == 1 && sections[name] != "":
+		case !known && len(d.keyPath) == 1 && sections[name] != "":
 			d.fail(key, "unknown key; it belongs under %q", sections[name])
 		case !known:
 			names := slices.Sorted(maps.Keys(readers))
@@ -97,7 +97,7 @@ func (d *decoder) text(node ast.Node) string {
 		return strings.TrimSpace(n.Value.Value)
 	case *ast.StringNode:
 		return withTabs(n)
-	case ast.ScalarNode: // "suite: true" names a program
+	case ast.ScalarNode: // "suite: true" names the program true.
 		return n.GetToken().Value
 	}
 	d.fail(node, "expected text; put it in quotes if it holds a colon or a bracket")
@@ -181,7 +181,7 @@ func (d *decoder) globs(node ast.Node) []string {
 
 var variableName = regexp.MustCompile(`^[A-Z_][A-Z\d_]*$`)
 
-// variables never quotes what it refuses, since that may be a key itself.
+// variables reads the names of variables. It never quotes what it refuses, since that may be a key itself.
 func (d *decoder) variables(node ast.Node) []string {
 	names := d.list(node)
 	if slices.ContainsFunc(names, func(name string) bool { return !variableName.MatchString(name) }) {
@@ -190,16 +190,17 @@ func (d *decoder) variables(node ast.Node) []string {
 	return names
 }
 
-// address never quotes what it refuses, since that may hold a password.
+// address reads an HTTP URL. It never quotes what it refuses, since that may hold a password.
 func (d *decoder) address(node ast.Node) string {
 	text := d.text(node)
-	if u, err := url.Parse(text); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || !slices.Contains([]string{"http", "https"}, u.Scheme) {
 		d.fail(node, "expected an address that begins with http:// or https://")
 	}
 	return text
 }
 
-func (d *decoder) truth(node ast.Node) bool {
+func (d *decoder) boolean(node ast.Node) bool {
 	word := d.text(node)
 	if !isOn(word) && !isOff(word) {
 		d.fail(node, "%q is not known; use true or false", word)
@@ -224,10 +225,10 @@ func (d *decoder) arguments(node ast.Node) []string {
 	return d.list(node)
 }
 
-func (d *decoder) number(node ast.Node, least int) int {
+func (d *decoder) number(node ast.Node, minimum int) int {
 	n, err := strconv.Atoi(node.GetToken().Value)
-	if err != nil || n < least {
-		d.fail(node, "expected a whole number of at least %d", least)
+	if err != nil || n < minimum {
+		d.fail(node, "expected a whole number of at least %d", minimum)
 	}
 	return n
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 )
 
-// The kinds of forge. Forgejo is of Gitea's.
+// The kinds of forge. Forgejo counts as Gitea.
 const (
 	GitHub = "github"
 	Gitea  = "gitea"
@@ -16,13 +16,14 @@ const (
 // Forge says where the repository's issues and pull requests are. What is empty follows from the git remote.
 type Forge struct {
 	Kind      string
-	URL       string   // of its front page
-	Remote    string   // by name
+	URL       string   // the address of its front page
+	Remote    string   // the name of the git remote
 	Base      string   // the branch that pull requests go into
-	Token     string   // the variable that holds it
+	Token     string   // the variable that holds the token
 	Reviewers []string // logins whose reviews count, though they have no write access
 
-	named []string // every variable that a file has given as Token. A later file does not make one less secret
+	// tokenVariables has every variable that any file has given as Token, since one stays secret when a later file names another.
+	tokenVariables []string
 }
 
 // Tokens returns the variables in which its token is looked for, in order. A token for github.com is never another forge's.
@@ -41,7 +42,7 @@ func (f Forge) Tokens() []string {
 }
 
 func (f *Forge) read(d *decoder, node ast.Node) {
-	d.mapping(node, keys{
+	d.mapping(node, keyReaders{
 		"kind": func(n ast.Node) {
 			f.Kind = d.text(n)
 			d.oneOf(n, f.Kind, GitHub, Gitea, "forgejo")
@@ -51,7 +52,7 @@ func (f *Forge) read(d *decoder, node ast.Node) {
 		},
 		"url": func(n ast.Node) {
 			f.URL = d.address(n)
-			if u, err := url.Parse(f.URL); err == nil && (u.User != nil || u.RawQuery+u.Fragment != "" || strings.Contains(u.Path+"/", "/api/")) {
+			if u, err := url.Parse(f.URL); err == nil && !isFrontPage(u) {
 				d.fail(n, "expected the address of the forge's front page, without a password or the path of its API")
 			}
 		},
@@ -64,10 +65,15 @@ func (f *Forge) read(d *decoder, node ast.Node) {
 			if len(names) != 1 || looksLikeToken(f.Token) {
 				d.fail(n, "expected the name of one variable, such as GITEA_TOKEN, and never its value")
 			}
-			f.named = append(f.named, f.Token)
+			f.tokenVariables = append(f.tokenVariables, f.Token)
 		},
 	})
 }
 
-// looksLikeToken knows the forges' tokens, which would pass for names, and then be shown as such.
+func isFrontPage(u *url.URL) bool {
+	hasExtras := u.User != nil || u.RawQuery != "" || u.Fragment != ""
+	return !hasExtras && !strings.Contains(u.Path+"/", "/api/")
+}
+
+// looksLikeToken recognises a forge's token, which would otherwise pass for the name of a variable and be shown.
 func looksLikeToken(name string) bool { return len(name) >= 36 && name != strings.ToUpper(name) }

@@ -18,7 +18,7 @@ import (
 func Load(paths ...string) (Config, error) {
 	c := Default()
 	for _, path := range paths {
-		src, err := readStart(path)
+		src, err := readLimited(path)
 		if err != nil {
 			return c, fmt.Errorf("cannot read the configuration: %w", err)
 		}
@@ -29,8 +29,8 @@ func Load(paths ...string) (Config, error) {
 	return c, nil
 }
 
-// readStart returns enough of a file to tell whether it is too large.
-func readStart(path string) ([]byte, error) {
+// readLimited returns enough of a file to tell whether it is too large.
+func readLimited(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -39,17 +39,18 @@ func readStart(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(f, maxBytes+1))
 }
 
-// read takes in one file, and reports its faults.
+// read applies one file to the settings, and reports its faults.
 func (c *Config) read(path string, src []byte) error {
 	if len(src) > maxBytes {
 		return fmt.Errorf("%s: it is larger than %d KB; settings need far less", path, maxBytes>>10)
 	}
 	text := plainText(src)
+	if strings.Contains(text, "\x00") {
+		return fmt.Errorf("%s: it has NUL bytes, as UTF-16 without a byte-order mark does; save it as UTF-8", path)
+	}
 	file, rewritten, err := parse(text)
-	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		err = fmt.Errorf("%s:%d: this is not valid YAML: %s", path, syntax.GetToken().Position.Line, syntax.GetMessage())
-	} else if err != nil {
-		err = fmt.Errorf("%s: this is not valid YAML: %w", path, err)
+	if err != nil {
+		err = syntaxError(path, err)
 	} else {
 		err = c.decode(path, file)
 	}
@@ -62,10 +63,17 @@ func (c *Config) read(path string, src []byte) error {
 	return err
 }
 
+func syntaxError(path string, err error) error {
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		return fmt.Errorf("%s:%d: this is not valid YAML: %s", path, syntax.GetToken().Position.Line, syntax.GetMessage())
+	}
+	return fmt.Errorf("%s: this is not valid YAML: %w", path, err)
+}
+
 func (c *Config) decode(path string, file *ast.File) error {
 	d := &decoder{path: path, anchors: map[string]ast.Node{}}
 	for _, doc := range file.Docs {
-		d.mapping(doc.Body, c.keys(d))
+		d.mapping(doc.Body, c.readers(d))
 	}
 	if more := len(d.faults) - maxFaults; more > 0 {
 		d.faults = append(d.faults[:maxFaults], fmt.Errorf("%s: and %d more faults", path, more))
@@ -75,8 +83,8 @@ func (c *Config) decode(path string, file *ast.File) error {
 
 const maxFaults = 20
 
-func (c *Config) keys(d *decoder) keys {
-	return keys{
+func (c *Config) readers(d *decoder) keyReaders {
+	return keyReaders{
 		"agent":    func(n ast.Node) { c.Agent = d.text(n) },
 		"agents":   func(n ast.Node) { c.readAgents(d, n) },
 		"jobs":     func(n ast.Node) { c.Jobs = d.number(n, 1) },
@@ -89,9 +97,9 @@ func (c *Config) keys(d *decoder) keys {
 		"tools":    func(n ast.Node) { c.Tools.read(d, n) },
 		"prices":   func(n ast.Node) { c.Prices = readNamed(d, n, c.Prices, readPrice) },
 		"worktrees": func(n ast.Node) {
-			d.mapping(n, keys{
+			d.mapping(n, keyReaders{
 				"copy":  func(n ast.Node) { c.Worktrees.Copy = d.list(n) },
-				"hooks": func(n ast.Node) { c.Worktrees.SkipHooks = !d.truth(n) },
+				"hooks": func(n ast.Node) { c.Worktrees.SkipHooks = !d.boolean(n) },
 			})
 		},
 		"continuations": func(n ast.Node) {
@@ -117,9 +125,9 @@ func (c *Config) keys(d *decoder) keys {
 				c.Exceptions = ""
 			}
 		},
-		"hidden_tests": func(n ast.Node) { c.HiddenTests = d.truth(n) },
+		"hidden_tests": func(n ast.Node) { c.HiddenTests = d.boolean(n) },
 		"test": func(n ast.Node) {
-			d.mapping(n, keys{
+			d.mapping(n, keyReaders{
 				"suite":       func(n ast.Node) { c.Test.Suite = d.list(n) },
 				"setup":       func(n ast.Node) { c.Test.Setup = d.commands(n) },
 				"checks":      func(n ast.Node) { c.Test.Checks = d.commands(n) },
@@ -135,7 +143,7 @@ func (c *Config) keys(d *decoder) keys {
 			})
 		},
 		"timeouts": func(n ast.Node) {
-			d.mapping(n, keys{
+			d.mapping(n, keyReaders{
 				"turn": func(n ast.Node) { c.Timeouts.Turn = d.duration(n) },
 				"test": func(n ast.Node) { c.Timeouts.Test = d.duration(n) },
 				"idle": func(n ast.Node) { c.Timeouts.Idle = d.duration(n) },
@@ -145,7 +153,13 @@ func (c *Config) keys(d *decoder) keys {
 }
 
 // sections says where a key belongs, for the error when it stands at the top.
-var sections = map[string]string{"suite": "test", "setup": "test", "checks": "test", "format": "test", "setup_inputs": "test", "files": "test", "memory": "test", "reports": "test", "turn": "timeouts", "idle": "timeouts", "copy": "worktrees", "hooks": "worktrees", "mcp": "tools", "web": "tools", "process": "tools"}
+var sections = map[string]string{
+	"suite": "test", "setup": "test", "checks": "test", "format": "test",
+	"setup_inputs": "test", "files": "test", "memory": "test", "reports": "test",
+	"turn": "timeouts", "idle": "timeouts",
+	"copy": "worktrees", "hooks": "worktrees",
+	"mcp": "tools", "web": "tools", "process": "tools",
+}
 
 // readAttempts takes a number, or a list with a model or a step for each attempt.
 func (c *Config) readAttempts(d *decoder, node ast.Node) {
@@ -157,7 +171,7 @@ func (c *Config) readAttempts(d *decoder, node ast.Node) {
 	for _, item := range d.items(node) {
 		var s Step
 		if isMapping(item) {
-			d.mapping(item, keys{
+			d.mapping(item, keyReaders{
 				"agent":  func(n ast.Node) { s.Agent = d.text(n) },
 				"model":  func(n ast.Node) { s.Model = d.text(n) },
 				"effort": func(n ast.Node) { s.Effort = d.text(n) },
@@ -207,14 +221,14 @@ func (c *Config) readReview(d *decoder, node ast.Node) {
 			case name == "agent":
 				readAgent(value)
 			case isMapping(value):
-				d.mapping(value, keys{"agent": readAgent})
+				d.mapping(value, keyReaders{"agent": readAgent})
 				add(key, name, agent)
 				agent = ""
 			default:
 				add(key, name, d.text(value))
 			}
 		})
-		if phase+agent != "" {
+		if phase != "" || agent != "" {
 			add(item, phase, agent)
 		}
 	}

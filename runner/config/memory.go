@@ -15,7 +15,10 @@ var memoryUnits = map[string]float64{
 	"t": 1 << 40, "tb": 1 << 40, "ti": 1 << 40, "tib": 1 << 40,
 }
 
-const minMemory, maxMemory = 1 << 20, 1 << 60
+const (
+	minMemory = 1 << 20
+	maxMemory = 1 << 60
+)
 
 // memory reads an amount such as 4GB as bytes, and "off" as -1.
 func (d *decoder) memory(node ast.Node) int64 {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
@@ -12,8 +11,11 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxBytes is low because the parser's time grows with the square of a mapping's keys.
-const maxBytes, maxDepth = 64 << 10, 64
+const (
+	// maxBytes is low because the parser's time grows with the square of a mapping's keys.
+	maxBytes = 64 << 10
+	maxDepth = 64
+)
 
 var (
 	plainSigns  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u3000", " ")
@@ -23,10 +25,7 @@ var (
 	margin      = regexp.MustCompile(`^[ \t]*(?:[*+•] )?`)
 	bulleted    = regexp.MustCompile(`(?m):[ \t]*\n[ \t]*[*+•] `)
 	opensBlock  = regexp.MustCompile(`[-:][ \t]+[|>][-+\d]*(?:[ \t]+#.*)?\s*$`)
-	// This one is too large to compile as every command starts.
-	nested = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(fmt.Sprintf(`(?:[\[{][^\]}]*?){%d}|(?:[-?][ \t]+){%[1]d}`, maxDepth))
-	})
+	nested      = regexp.MustCompile(fmt.Sprintf(`(?:[\[{][^\]}]*?){%d}|(?:[-?][ \t]+){%[1]d}`, maxDepth))
 )
 
 // plainText returns a file's text without what editors and keyboards put in place of YAML's signs.
@@ -39,7 +38,7 @@ func plainText(src []byte) string {
 
 // parse also takes tabs for indentation and bullets for dashes, and reports whether it had to.
 func parse(text string) (_ *ast.File, rewritten bool, _ error) {
-	if nested().MatchString(text) {
+	if nested.MatchString(text) {
 		return nil, false, fmt.Errorf("it is nested more than %d deep", maxDepth)
 	}
 	file, err := parser.ParseBytes([]byte(text), 0)
@@ -53,7 +52,7 @@ func parse(text string) (_ *ast.File, rewritten bool, _ error) {
 // withPlainMargins writes each line's margin with spaces and dashes. The text of a block scalar, which may be a script, stays as it is.
 func withPlainMargins(text string) string {
 	var plain strings.Builder
-	var block string // the indentation of the block scalar at hand
+	var block string // the indentation of the current block scalar
 	opener := -1     // the width of the line that has just opened one
 	for line := range strings.Lines(text) {
 		if strings.TrimSpace(line) == "" {
@@ -84,7 +83,8 @@ func indentationOf(line string) string { return line[:len(line)-len(strings.Trim
 
 // mixedIndentation returns the first line that is indented with a tab, if some indentation has spaces too, and else 0.
 func mixedIndentation(text string) int {
-	firstTab, spaces := 0, false
+	firstTab := 0
+	spaces := false
 	for i, line := range strings.Split(text, "\n") {
 		if content := strings.TrimSpace(line); content == "" || content[0] == '#' {
 			continue

@@ -16,10 +16,11 @@ type Sandbox struct {
 // readSandbox takes "on", "off" or "{write: PATHS}". Each replaces all that an earlier file said.
 func readSandbox(d *decoder, node ast.Node) (s Sandbox) {
 	if isMapping(node) {
-		d.mapping(node, keys{"write": func(n ast.Node) { s.Write = d.paths(n) }})
+		d.mapping(node, keyReaders{"write": func(n ast.Node) { s.Write = d.paths(n) }})
 		return s
 	}
-	switch word := node.GetToken().Value; {
+	word := node.GetToken().Value
+	switch {
 	case isOn(word):
 	case isOff(word):
 		s.Off = true
@@ -37,7 +38,8 @@ func (d *decoder) paths(node ast.Node) (paths []string) {
 	for _, item := range items {
 		faults := len(d.faults)
 		path := d.text(item)
-		switch first, _, _ := strings.Cut(path, "/"); {
+		first, _, _ := strings.Cut(path, "/")
+		switch {
 		case len(d.faults) > faults:
 		case strings.TrimSpace(path) == "" || strings.ContainsFunc(path, unicode.IsControl):
 			d.fail(item, "%q is not a path", path)

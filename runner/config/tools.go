@@ -2,7 +2,6 @@ package config
 
 import (
 	"maps"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -42,15 +41,15 @@ type MCPServer struct {
 	Timeout time.Duration
 }
 
-// A Price is what a million tokens of a model cost, in US dollars. One for the cache that is 0 is that of other input.
+// A Price is what a million tokens of a model cost, in US dollars. A cache price of 0 means the price of ordinary input.
 type Price struct{ Input, Output, CacheRead, CacheWrite float64 }
 
 func (t *Tools) read(d *decoder, node ast.Node) {
-	d.mapping(node, keys{
+	d.mapping(node, keyReaders{
 		"process": func(n ast.Node) { t.Process.read(d, n) },
 		"mcp":     func(n ast.Node) { t.MCP = readNamed(d, n, t.MCP, readServer) },
 		"web": func(n ast.Node) {
-			d.mapping(n, keys{
+			d.mapping(n, keyReaders{
 				"hosts":     func(n ast.Node) { t.Web.Hosts = d.list(n) },
 				"schemes":   func(n ast.Node) { t.Web.Schemes = d.list(n) },
 				"redirects": func(n ast.Node) { t.Web.Redirects = d.number(n, 0) },
@@ -61,7 +60,7 @@ func (t *Tools) read(d *decoder, node ast.Node) {
 }
 
 func (p *Process) read(d *decoder, node ast.Node) {
-	d.mapping(node, keys{
+	d.mapping(node, keyReaders{
 		"allow": func(n ast.Node) { p.Allow = append([]string{}, d.list(n)...) },
 		"env":   func(n ast.Node) { p.Env = d.variables(n) },
 		"profiles": func(n ast.Node) {
@@ -81,7 +80,7 @@ var serverName = regexp.MustCompile(`^[A-Za-z\d-]{1,32}$`)
 
 func readServer(d *decoder, key, entry ast.Node) (s MCPServer) {
 	faults := len(d.faults)
-	d.mapping(entry, keys{
+	d.mapping(entry, keyReaders{
 		"command": func(n ast.Node) { s.Command = d.arguments(n) },
 		"env":     func(n ast.Node) { s.Env = d.variables(n) },
 		"url":     func(n ast.Node) { s.URL = d.address(n) },
@@ -110,21 +109,29 @@ func readServer(d *decoder, key, entry ast.Node) (s MCPServer) {
 }
 
 func readPrice(d *decoder, key, entry ast.Node) (p Price) {
-	faults, needed := len(d.faults), 0
+	faults := len(d.faults)
+	required := 0 // counts the keys "input" and "output"
 	dollars := func(n ast.Node) float64 {
 		amount, err := strconv.ParseFloat(strings.TrimPrefix(n.GetToken().Value, "$"), 64)
-		if err != nil || amount < 0 || math.IsNaN(amount) || amount > 1e6 {
+		inRange := amount >= 0 && amount <= 1e6 // NaN is not.
+		if err != nil || !inRange {
 			d.fail(n, "expected US dollars for a million tokens, such as 3 or 0.25")
 		}
 		return amount
 	}
-	d.mapping(entry, keys{
-		"input":       func(n ast.Node) { p.Input, needed = dollars(n), needed+1 },
-		"output":      func(n ast.Node) { p.Output, needed = dollars(n), needed+1 },
+	d.mapping(entry, keyReaders{
+		"input": func(n ast.Node) {
+			p.Input = dollars(n)
+			required++
+		},
+		"output": func(n ast.Node) {
+			p.Output = dollars(n)
+			required++
+		},
 		"cache_read":  func(n ast.Node) { p.CacheRead = dollars(n) },
 		"cache_write": func(n ast.Node) { p.CacheWrite = dollars(n) },
 	})
-	if len(d.faults) == faults && needed < 2 {
+	if len(d.faults) == faults && required < 2 {
 		d.fail(key, "needs both input and output, as in {input: 3, output: 15}")
 	}
 	return p

@@ -38,7 +38,8 @@ func ensureUserFile(path string, user int) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return checkPrivate(path, user)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("cannot make the configuration: %w", err)
 	}
 	_, err = file.WriteString(userTemplate)

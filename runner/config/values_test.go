@@ -104,6 +104,7 @@ func TestATabOfUnknownWidthIsNamed(t *testing.T) {
 func TestAFileThatIsNoSettingsGetsAShortAnswer(t *testing.T) {
 	for src, want := range map[string]string{
 		strings.Repeat("\n", maxBytes+1):                    "f: it is larger than 64 KB; settings need far less",
+		"j\x00o\x00b\x00s\x00:\x00 \x002\x00":               "f: it has NUL bytes, as UTF-16 without a byte-order mark does; save it as UTF-8",
 		"review: [" + strings.Repeat("{a: [b]},", 50) + "]": "more faults",
 	} {
 		c := Default()

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"strings"
@@ -18,7 +17,8 @@ func (h *Harness) Submit(in Input) error {
 	}
 	h.guard.Lock()
 	defer h.guard.Unlock()
-	switch c := h.conversation; {
+	c := h.conversation
+	switch {
 	case in.ID != "" && in.ID == c.turn.ID && !c.abandoned:
 		return nil
 	case c.open:
@@ -27,17 +27,22 @@ func (h *Harness) Submit(in Input) error {
 	return h.admit(turn{Input: in})
 }
 
-// settle decides what follows a turn, and reports whether another is open. The goal is read under the
+// continueIfDue decides what follows a turn, and reports whether another is open. The goal is read under the
 // guard, since even the cap's write is stale once a person's message has begun a new allowance.
-func (h *Harness) settle() (o Outcome, again bool, err error) {
+func (h *Harness) continueIfDue() (o Outcome, again bool, err error) {
 	h.guard.Lock()
 	defer h.guard.Unlock()
-	c, private := h.conversation, h.config.Workspace.Private
-	o = Outcome{Text: c.lastWords, Continuations: c.turn.Continuation}
-	if c.open || c.abandoned || c.turn.Key == "" || private == "" {
+	c := h.conversation
+	private := h.config.Workspace.Private
+	o = Outcome{Text: c.lastText, Continuations: c.turn.Continuation}
+	completed := c.turn.Key != "" && !c.open && !c.abandoned
+	if !completed || private == "" {
 		return o, c.open, nil
 	}
-	limit := *cmp.Or(h.config.Continuations, new(goal.DefaultCap))
+	limit := goal.DefaultCap
+	if h.config.Continuations != nil {
+		limit = *h.config.Continuations
+	}
 	o.Goal, again, err = limit.Settle(private, c.turn.Continuation)
 	if !again {
 		return o, false, err
@@ -49,8 +54,8 @@ func (h *Harness) settle() (o Outcome, again bool, err error) {
 
 // admit stages a turn. From here on, no edit to the goal or the configuration changes what it asks.
 func (h *Harness) admit(t turn) error {
-	t.Version = version
+	t.Version = formatVersion
 	t.System = h.config.System
 	t.Key = rand.Text()
-	return h.extend(entry{Admitted: &t})
+	return h.recordLocked(entry{Admitted: &t})
 }

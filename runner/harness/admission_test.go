@@ -172,7 +172,7 @@ func TestASubmitAndASettleAdmitOneTurn(t *testing.T) {
 			<-met
 		}
 		var errSubmit error
-		acts := []func(){func() { errSubmit = f.Submit(Input{Text: "Rather this."}) }, func() { _, _, _ = f.settle() }}
+		acts := []func(){func() { errSubmit = f.Submit(Input{Text: "Rather this."}) }, func() { _, _, _ = f.continueIfDue() }}
 		if first == "settle" {
 			acts[0], acts[1] = acts[1], acts[0]
 		}

@@ -93,7 +93,7 @@ func TestTheToolsCountTowardsTheWindow(t *testing.T) {
 
 func TestClippingKeepsTheEnvelope(t *testing.T) {
 	r := tool.Result{Text: strings.Repeat("x", 5000), Untrusted: "mcp/" + strings.Repeat("n", 60), Code: tool.Failed, Cut: 1e9}
-	text := clipped([]ToolResult{{Text: r.String()}}, leastClip)[0].Text
+	text := clipped([]ToolResult{{Text: r.String()}}, minClipBytes)[0].Text
 	if !strings.Contains(text, r.Untrusted+`">`) || !strings.Contains(text, "</untrusted>") {
 		t.Errorf("it is %q", text)
 	}

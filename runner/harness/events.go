@@ -26,7 +26,7 @@ const (
 	Answered     EventKind = "answered"      // Text
 	Compacted    EventKind = "compacted"     // none
 	ToolCalled   EventKind = "tool-called"   // Tool, Vendor, Within, Call
-	ToolReturned EventKind = "tool-returned" // the same, and Result
+	ToolReturned EventKind = "tool-returned" // Tool, Vendor, Within, Call, Result
 	TurnEnded    EventKind = "turn-ended"    // Text, Continuation
 )
 
@@ -39,24 +39,27 @@ type Event struct {
 	Cost         *float64 // in US dollars; nil is unknown
 	Refusal      *APIError
 	Wait         time.Duration
-	Tool         string // its id; "" if the model has no such tool
-	Vendor       string // of the tool's pack; "" for an adhoc tool
+	Tool         string // the tool's id; "" if the model has no such tool
+	Vendor       string // the vendor of the tool's pack; "" for an adhoc tool
 	Within       string // the id of the tool that the model called, where that has made this call of another
 	Call         ToolCall
 	Result       tool.Result
 }
 
-func (h *Harness) tell(e Event) {
+func (h *Harness) emit(e Event) {
 	if h.config.OnEvent != nil {
-		h.telling.Lock()
-		defer h.telling.Unlock()
+		h.eventMu.Lock()
+		defer h.eventMu.Unlock()
 		h.config.OnEvent(e)
 	}
 }
 
-// span begins one that is named as OpenTelemetry's conventions for generative AI have it. It goes nowhere unless the program
-// has set a tracer provider, and never has a prompt, an argument or a result. The failure with which it ends is "" for none.
-func span(ctx context.Context, operation, subject string, kind trace.SpanKind, attributes ...attribute.KeyValue) (context.Context, func(failure string, more ...attribute.KeyValue)) {
+// An endSpan ends a span. The failure is "" if there was none.
+type endSpan func(failure string, more ...attribute.KeyValue)
+
+// startSpan begins a span that is named by OpenTelemetry's conventions for generative AI. It goes nowhere
+// unless the program has set a tracer provider, and never has a prompt, an argument or a result.
+func startSpan(ctx context.Context, operation, subject string, kind trace.SpanKind, attributes ...attribute.KeyValue) (context.Context, endSpan) {
 	ctx, s := otel.Tracer("github.com/loop/loop/runner/harness").Start(ctx, strings.TrimSpace(operation+" "+subject),
 		trace.WithSpanKind(kind), trace.WithAttributes(append(attributes, attribute.String("gen_ai.operation.name", operation))...))
 	return ctx, func(failure string, more ...attribute.KeyValue) {
@@ -72,7 +75,8 @@ func span(ctx context.Context, operation, subject string, kind trace.SpanKind, a
 func failureOf(err error) string {
 	if refusal, ok := errors.AsType[*APIError](err); ok {
 		return string(refusal.Fault)
-	} else if err != nil {
+	}
+	if err != nil {
 		return "_OTHER"
 	}
 	return ""

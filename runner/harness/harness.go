@@ -24,7 +24,7 @@ type Config struct {
 	Workspace tool.Workspace // its private folder, if it has one, is where GOAL.md is looked for
 	// Continuations caps the turns that follow one message. Nil is [goal.DefaultCap].
 	Continuations *goal.Cap
-	Window        int              // the model's, in tokens; 128,000 if zero
+	Window        int              // the model's window, in tokens; 128,000 if zero
 	MaxOutput     int              // tokens of one answer; 0 leaves it to the provider
 	Prices        map[string]Price // by model
 	Idle          time.Duration    // how long a request may be silent before it counts as an outage; 0 is for ever
@@ -39,7 +39,7 @@ type Input struct {
 	// Brief is what the whole conversation must know. It stands at the head of that, and outlasts compaction.
 	Brief  string `json:"brief,omitempty"`
 	Text   string `json:"text"`
-	Model  string `json:"model,omitempty"` // for this turn and its continuations, as is
+	Model  string `json:"model,omitempty"` // Model and Effort hold for this turn and its continuations
 	Effort string `json:"effort,omitempty"`
 }
 
@@ -61,8 +61,8 @@ type Harness struct {
 	// It is never held while a model or a tool works.
 	guard        sync.Locker
 	conversation conversation
-	driver       chan struct{} // full while somebody takes turns
-	telling      sync.Mutex
+	running      chan struct{} // full while somebody takes turns
+	eventMu      sync.Mutex
 }
 
 // Open takes up the conversation in c.Dir, or begins one. No other harness can open that until this one is closed.
@@ -70,7 +70,7 @@ func Open(c Config) (*Harness, error) {
 	if c.Dir == "" || c.Provider == nil {
 		return nil, errors.New("a harness needs a Dir and a Provider")
 	}
-	h := &Harness{config: c, guard: new(sync.Mutex), driver: make(chan struct{}, 1)}
+	h := &Harness{config: c, guard: new(sync.Mutex), running: make(chan struct{}, 1)}
 	var err error
 	h.transcript, h.conversation, err = openTranscript(c.Dir)
 	if err != nil {
@@ -94,18 +94,19 @@ func (h *Harness) Run(ctx context.Context, in Input) (Outcome, error) {
 // error, such as an [*APIError] that retries did not mend, the turn stays admitted and can be resumed again.
 func (h *Harness) Resume(ctx context.Context) (Outcome, error) {
 	select {
-	case h.driver <- struct{}{}:
-		defer func() { <-h.driver }()
+	case h.running <- struct{}{}:
+		defer func() { <-h.running }()
 	case <-ctx.Done():
 		return Outcome{}, context.Cause(ctx)
 	}
 	for {
 		if c := h.snapshot(); c.open {
-			if err := h.take(ctx, c.turn); err != nil {
+			if err := h.runTurn(ctx, c.turn); err != nil {
 				return Outcome{}, err
 			}
 		}
-		if outcome, again, err := h.settle(); !again || err != nil {
+		outcome, again, err := h.continueIfDue()
+		if !again || err != nil {
 			return outcome, err
 		}
 	}
@@ -123,8 +124,8 @@ func (h *Harness) Latest() string {
 // stays in the conversation. It returns [ErrBusy] while the turn is being taken.
 func (h *Harness) Abandon() error {
 	select {
-	case h.driver <- struct{}{}:
-		defer func() { <-h.driver }()
+	case h.running <- struct{}{}:
+		defer func() { <-h.running }()
 	default:
 		return ErrBusy
 	}
@@ -143,17 +144,18 @@ func (h *Harness) snapshot() conversation {
 func (h *Harness) record(e entry) error {
 	h.guard.Lock()
 	defer h.guard.Unlock()
-	return h.extend(e)
+	return h.recordLocked(e)
 }
 
-// extend makes an entry durable, and then takes it in. The guard must be held.
-func (h *Harness) extend(e entry) error {
-	next, err := h.conversation.with(e)
-	if err == nil {
-		err = h.transcript.append(e)
+// recordLocked makes an entry durable, and then applies it. The guard must be held.
+func (h *Harness) recordLocked(e entry) error {
+	next, err := h.conversation.apply(e)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		h.conversation = next
+	if err := h.transcript.append(e); err != nil {
+		return err
 	}
-	return err
+	h.conversation = next
+	return nil
 }

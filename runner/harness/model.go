@@ -25,7 +25,7 @@ type Endpoint struct {
 
 // A Request is all that a model is told.
 type Request struct {
-	Model     string // left out if empty, as is
+	Model     string // Model and Effort are left out of the request if they are empty
 	Effort    string
 	MaxOutput int // tokens; 0 leaves it to the provider, or to the adapter where the API insists
 	System    string
@@ -41,7 +41,7 @@ type ToolSpec struct {
 	Schema      json.RawMessage
 }
 
-// A Role is whose a message is.
+// A Role says who wrote a message.
 type Role string
 
 // The roles. Two messages in a row may have the same.
@@ -109,9 +109,9 @@ const (
 // An APIError is a request that got no answer.
 type APIError struct {
 	Fault      Fault
-	Status     int // of HTTP, or 0
+	Status     int // the HTTP status, or 0
 	RetryAfter time.Duration
-	Message    string // the provider's
+	Message    string // in the provider's words
 }
 
 func (e *APIError) Error() string {

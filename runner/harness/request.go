@@ -16,14 +16,17 @@ import (
 )
 
 const (
-	mostRetries = 4
-	// longestWait is the most that a turn sits out. A longer one is for the caller, who may have another model.
-	longestWait = time.Minute
+	maxRetries = 4
+	// maxRetryWait is the longest wait for a provider within a turn. A longer one is for the caller, who may have another model.
+	maxRetryWait = time.Minute
 )
 
-// ask gets the model's next answer, or else changes the conversation so that it can be answered.
-func (h *Harness) ask(ctx context.Context, c conversation) error {
-	r := Request{Model: c.turn.Model, Effort: c.turn.Effort, MaxOutput: h.config.MaxOutput, System: c.turn.System, Messages: c.messages, CacheKey: c.key}
+// askModel gets the model's next answer, or else changes the conversation so that it can be answered.
+func (h *Harness) askModel(ctx context.Context, c conversation) error {
+	r := Request{
+		Model: c.turn.Model, Effort: c.turn.Effort, MaxOutput: h.config.MaxOutput,
+		System: c.turn.System, Messages: c.messages, CacheKey: c.key,
+	}
 	for _, t := range h.config.Tools.Tools() {
 		r.Tools = append(r.Tools, ToolSpec{Name: t.WireName(), Description: t.Description, Schema: t.Schema})
 	}
@@ -31,54 +34,63 @@ func (h *Harness) ask(ctx context.Context, c conversation) error {
 	if binding != c.binding && c.hasBoundReasoning() {
 		return h.record(entry{Unbound: &unbinding{}})
 	}
-	f := h.fitting(c, r.Tools)
+	f := h.capacityFor(c, r.Tools)
 	size := f.size(c.messages)
 	if size > f.room {
-		return h.makeRoom(c, f)
+		return h.compact(c, f)
 	}
-	response, err := h.persist(ctx, r)
+	response, err := h.requestWithRetry(ctx, r)
 	refusal, refused := errors.AsType[*APIError](err)
 	if refused && refusal.Fault == BadReasoning && c.hasReasoning() {
 		return h.record(entry{Unbound: &unbinding{Refused: true}})
 	}
 	if refused && refusal.Fault == Overflow {
 		c.window = max(1, int(0.9*float64(size)*c.tokensPerByte()))
-		if errRoom := h.makeRoom(c, h.fitting(c, r.Tools)); errRoom != nil {
+		if errRoom := h.compact(c, h.capacityFor(c, r.Tools)); errRoom != nil {
 			return fmt.Errorf("%w; %w", err, errRoom)
 		}
 		return nil
 	}
-	if err == nil {
-		err = h.record(entry{Answered: &answer{Message: response.Message, Truncated: response.Truncated, Usage: response.Usage, Asked: size, Binding: binding}})
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		h.tell(Event{Kind: Answered, Text: response.Message.Text})
+	a := answer{Message: response.Message, Truncated: response.Truncated, Usage: response.Usage, Asked: size, Binding: binding}
+	if err := h.record(entry{Answered: &a}); err != nil {
+		return err
 	}
-	return err
+	h.emit(Event{Kind: Answered, Text: response.Message.Text})
+	return nil
 }
 
-func (h *Harness) makeRoom(c conversation, f fitting) error {
+func (h *Harness) compact(c conversation, f capacity) error {
 	k, err := f.plan(c)
-	if err == nil {
-		err = h.record(entry{Compacted: &k})
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		h.tell(Event{Kind: Compacted})
+	if err := h.record(entry{Compacted: &k}); err != nil {
+		return err
 	}
-	return err
+	h.emit(Event{Kind: Compacted})
+	return nil
 }
 
-// persist repeats a request through a short rate limit or outage.
-func (h *Harness) persist(ctx context.Context, r Request) (Response, error) {
+// isBrief reports whether the error is one that a turn waits out.
+func (e *APIError) isBrief() bool {
+	return (e.Fault == RateLimit || e.Fault == Outage) && e.RetryAfter <= maxRetryWait
+}
+
+// requestWithRetry repeats a request through a short rate limit or outage.
+func (h *Harness) requestWithRetry(ctx context.Context, r Request) (Response, error) {
 	for retries := 0; ; retries++ {
 		response, err := h.request(ctx, r)
 		refusal, refused := errors.AsType[*APIError](err)
-		if !refused || refusal.Fault != RateLimit && refusal.Fault != Outage || refusal.RetryAfter > longestWait || retries == mostRetries {
+		if !refused || !refusal.isBrief() || retries == maxRetries {
 			return response, err
 		}
-		backoff := time.Duration(math.Ldexp(1+rand.Float64()/2, retries-1) * float64(time.Second)) // so that tasks do not come back in step
+		jitter := 1 + rand.Float64()/2 // This keeps tasks from retrying in step.
+		backoff := time.Duration(math.Ldexp(jitter, retries-1) * float64(time.Second))
 		wait := cmp.Or(max(0, refusal.RetryAfter), backoff)
-		h.tell(Event{Kind: Retrying, Refusal: refusal, Wait: wait})
+		h.emit(Event{Kind: Retrying, Refusal: refusal, Wait: wait})
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
@@ -88,7 +100,7 @@ func (h *Harness) persist(ctx context.Context, r Request) (Response, error) {
 }
 
 func (h *Harness) request(ctx context.Context, r Request) (response Response, err error) {
-	ctx, end := span(ctx, "chat", r.Model, trace.SpanKindClient, attribute.String("gen_ai.request.model", r.Model))
+	ctx, end := startSpan(ctx, "chat", r.Model, trace.SpanKindClient, attribute.String("gen_ai.request.model", r.Model))
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	idle := cmp.Or(h.config.Idle, math.MaxInt64)
@@ -98,11 +110,11 @@ func (h *Harness) request(ctx context.Context, r Request) (response Response, er
 	response, err = h.config.Provider.Complete(ctx, r, func(text string) {
 		silence.Reset(idle)
 		if text != "" {
-			h.tell(Event{Kind: Streamed, Text: text})
+			h.emit(Event{Kind: Streamed, Text: text})
 		}
 	})
-	if err != nil {
-		err = cmp.Or(context.Cause(ctx), err)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
 	}
 	u := response.Usage
 	end(failureOf(err), attribute.Int64("gen_ai.usage.input_tokens", u.AllInput()), attribute.Int64("gen_ai.usage.output_tokens", u.Output))
@@ -111,12 +123,12 @@ func (h *Harness) request(ctx context.Context, r Request) (response Response, er
 		if price, known := h.config.Prices[r.Model]; known {
 			e.Cost = new(price.of(u))
 		}
-		h.tell(e)
+		h.emit(e)
 	}
 	return response, err
 }
 
-// A Price is what a million tokens cost, in US dollars. A price for the cache that is 0 is that of other input.
+// A Price is what a million tokens cost, in US dollars. A cache price of 0 means the price of ordinary input.
 type Price struct{ Input, Output, CacheRead, CacheWrite float64 }
 
 func (p Price) of(u Usage) float64 {

@@ -12,8 +12,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// version is that of the transcript's format.
-const version = 1
+// formatVersion is the version of the transcript's format.
+const formatVersion = 1
 
 // ErrUnreadable says that a conversation is damaged, or is a newer program's. It is left as it is.
 var ErrUnreadable = errors.New("the conversation cannot be read")
@@ -22,7 +22,7 @@ var ErrUnreadable = errors.New("the conversation cannot be read")
 type transcript struct {
 	file *os.File
 	lock *flock.Flock
-	size int64 // of the lines that are whole
+	size int64 // the bytes of the lines that are complete
 
 	beforeAppend func() // lets a test get between a decision and its record
 }
@@ -32,9 +32,11 @@ func openTranscript(dir string) (_ *transcript, c conversation, err error) {
 		return nil, c, err
 	}
 	t := &transcript{lock: flock.New(filepath.Join(dir, "transcript.lock"))}
-	if locked, err := t.lock.TryLock(); err != nil {
+	locked, err := t.lock.TryLock()
+	if err != nil {
 		return nil, c, err
-	} else if !locked {
+	}
+	if !locked {
 		return nil, c, fmt.Errorf("the conversation in %s is open in another harness", dir)
 	}
 	t.file, err = os.OpenFile(filepath.Join(dir, "transcript.jsonl"), os.O_RDWR|os.O_CREATE, 0o600)
@@ -60,7 +62,7 @@ func replay(src []byte) (c conversation, size int64, err error) {
 		var e entry
 		err = json.Unmarshal(line, &e)
 		if err == nil {
-			c, err = c.with(e)
+			c, err = c.apply(e)
 		}
 		if err != nil {
 			return conversation{}, 0, fmt.Errorf("%w: line %d: %w", ErrUnreadable, n, err)
@@ -77,15 +79,18 @@ func (t *transcript) append(e entry) error {
 	if err != nil {
 		return err
 	}
-	if err := t.file.Truncate(t.size); err != nil { // whatever a failed write has left
+	if err := t.file.Truncate(t.size); err != nil { // This removes whatever a failed write has left.
 		return err
 	}
 	n, err := t.file.WriteAt(append(line, '\n'), t.size)
-	err = errors.Join(err, t.file.Sync())
-	if err == nil {
-		t.size += int64(n)
+	if err != nil {
+		return err
 	}
-	return err
+	if err := t.file.Sync(); err != nil {
+		return err
+	}
+	t.size += int64(n)
+	return nil
 }
 
 func (t *transcript) close() error { return errors.Join(t.file.Close(), t.lock.Close()) }

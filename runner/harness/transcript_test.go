@@ -66,11 +66,11 @@ func FuzzReplay(f *testing.F) {
 		if err != nil || !c.open {
 			return
 		}
-		c, err = c.with(entry{Ended: &ending{}})
+		c, err = c.apply(entry{Ended: &ending{}})
 		if err != nil || !wellFormed(c.messages) || size > int64(len(src)) {
 			t.Fatalf("%v: %+v", err, c.messages)
 		}
-		f := fitting{room: 1000}
+		f := capacity{room: 1000}
 		if k, err := f.plan(c); err == nil {
 			c.compact(k)
 			if f.size(c.messages) > f.room || !wellFormed(c.messages) {

@@ -113,13 +113,13 @@ func TestAnAbandonedTurnLeavesNoCallWithoutAResult(t *testing.T) {
 	_, _ = f.Run(ctx, Input{Text: "Go."})
 	must(t, f.Abandon())
 	f.run("Do something else.")
-	same(t, "the results", f.requests[1].Messages[2].Results, []ToolResult{{"call0", "it landed", false}, {"call2", notRun.String(), true}})
+	same(t, "the results", f.requests[1].Messages[2].Results, []ToolResult{{"call0", "it landed", false}, {"call2", notRunResult.String(), true}})
 }
 
 func TestATurnOfEndlessCallsEnds(t *testing.T) {
 	f := newFixture(t, func(context.Context, int, Request) (Response, error) { return calls("look", "a") })
 	f.run("Go.")
-	same(t, "the requests", len(f.requests), mostRounds)
+	same(t, "the requests", len(f.requests), maxRounds)
 }
 
 func TestReasoningIsDroppedWithItsModel(t *testing.T) {

@@ -23,6 +23,10 @@ func Root(ctx context.Context, dir string) (string, error) {
 // Checkout returns the workspace for calls that are made in a checkout and by no run,
 // and the context for those, in which its secrets are masked.
 func Checkout(ctx context.Context, c config.Config, root string) (context.Context, tool.Workspace) {
-	suite := toolchain.Suite(root, c.Test.Suite)
-	return leak.Know(ctx, root, c), tool.Workspace{Dir: root, Tests: map[string][]string{"suite": suite}, Writable: sandbox.Writable(c.Sandbox, root, root)}
+	workspace := tool.Workspace{
+		Dir:      root,
+		Tests:    map[string][]string{"suite": toolchain.Suite(root, c.Test.Suite)},
+		Writable: sandbox.Writable(c.Sandbox, root, root),
+	}
+	return leak.Know(ctx, root, c), workspace
 }

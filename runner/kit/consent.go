@@ -22,13 +22,13 @@ func Reach(c config.Config, root string) []string {
 	lines := sandbox.Exemptions(c.Sandbox, root)
 	grants := tool.Grants(c.Grants)
 	for _, grant := range grants {
-		if pack, _, _ := strings.Cut(grant, "/"); grant != usual && !slices.Contains(defaults, grant) && !slices.Contains(defaults, pack) && !readsGit(grant) {
+		if !isWithinDefaults(grant) {
 			lines = append(lines, "grant "+grant)
 		}
 	}
 	process := c.Tools.Process
 	for _, program := range process.Allow {
-		if program != usual {
+		if program != defaultGrant {
 			lines = append(lines, shell.Quote(program)+" …")
 		}
 	}
@@ -38,13 +38,16 @@ func Reach(c config.Config, root string) []string {
 	for _, name := range process.Env {
 		lines = append(lines, name+"=… for the agent's programs")
 	}
-	if web := c.Tools.Web; grants.Reach("web") {
+	if grants.Reach("web") {
+		web := c.Tools.Web
+		schemes := cmp.Or(strings.Join(web.Schemes, " or "), "https")
 		for _, host := range web.Hosts {
-			lines = append(lines, fmt.Sprintf("fetch from %s by %s, with %d redirects", host, cmp.Or(strings.Join(web.Schemes, " or "), "https"), web.Redirects))
+			lines = append(lines, fmt.Sprintf("fetch from %s by %s, with %d redirects", host, schemes, web.Redirects))
 		}
 	}
 	if grants.Reach("forge") {
-		lines = append(lines, fmt.Sprintf("%s=… for the forge at %s", strings.Join(c.Forge.Tokens(), " or "), cmp.Or(c.Forge.URL, "https://github.com")))
+		tokens := strings.Join(c.Forge.Tokens(), " or ")
+		lines = append(lines, fmt.Sprintf("%s=… for the forge at %s", tokens, cmp.Or(c.Forge.URL, "https://github.com")))
 	}
 	if grants.Reach("mcp") {
 		for _, name := range slices.Sorted(maps.Keys(c.Tools.MCP)) {
@@ -64,8 +67,14 @@ func Reach(c config.Config, root string) []string {
 	return lines
 }
 
-func readsGit(grant string) bool {
-	return slices.Contains([]string{"git/status", "git/diff", "git/show", "git/log"}, grant)
+// isWithinDefaults reports whether a grant allows nothing that the default grants do not.
+func isWithinDefaults(grant string) bool {
+	if grant == defaultGrant || slices.Contains(defaultGrants, grant) {
+		return true
+	}
+	pack, _, _ := strings.Cut(grant, "/")
+	readsGit := slices.Contains([]string{"git/status", "git/diff", "git/show", "git/log"}, grant)
+	return readsGit || slices.Contains(defaultGrants, pack)
 }
 
 func serverLine(s config.MCPServer) string {

@@ -17,14 +17,14 @@ import (
 type Kit struct {
 	// Providers are by the name that an agent's "provider" has in the settings.
 	Providers map[string]func(harness.Endpoint) harness.Provider
-	// Packs returns those for the settings of the repository at root. It must start nothing.
+	// Packs returns the packs for the settings of the repository at root. It must start nothing.
 	Packs func(c config.Config, root string) ([]tool.Pack, error)
 }
 
-// usual is the grant that stands for the default ones.
-const usual = "default"
+// defaultGrant is the grant that stands for the default ones.
+const defaultGrant = "default"
 
-var defaults = tool.Grants{"fs", "process", "goal", "git/read", "ask", "review"}
+var defaultGrants = tool.Grants{"fs", "process", "goal", "git/read", "ask", "review"}
 
 // A Box is the packs that are loaded for a repository, and what its settings grant of them. It is safe for concurrent use.
 type Box struct {
@@ -37,24 +37,24 @@ func (k Kit) Open(c config.Config, root string) (*Box, error) {
 	b := &Box{Grants: tool.Grants{}}
 	if k.Packs != nil {
 		packs, err := k.Packs(c, root)
-		if err == nil {
-			err = b.registry.Load(packs...)
-		}
 		if err != nil {
+			return nil, err
+		}
+		if err := b.registry.Load(packs...); err != nil {
 			return nil, err
 		}
 	}
 	grants := c.Grants
 	if grants == nil {
-		grants = []string{usual}
+		grants = []string{defaultGrant}
 	}
 	for _, grant := range grants {
-		if grant != usual {
+		if grant != defaultGrant {
 			b.add(grant)
 			continue
 		}
-		for _, grant := range defaults {
-			if b.registry.Check(tool.Grants{grant}) == nil { // a kit need not have every pack
+		for _, grant := range defaultGrants {
+			if b.registry.Check(tool.Grants{grant}) == nil { // A kit need not have every pack.
 				b.add(grant)
 			}
 		}
@@ -71,11 +71,11 @@ func (b *Box) add(grant string) {
 	}
 }
 
-// Packs returns those that are loaded, whether granted or not. It starts nothing.
+// Packs returns the packs that are loaded, whether granted or not. It starts nothing.
 func (b *Box) Packs() []tool.Pack { return b.registry.Packs() }
 
-// Tools returns those that are granted. The first call starts the servers that they come from.
+// Tools returns the tools that are granted. The first call starts the servers that they come from.
 func (b *Box) Tools(ctx context.Context) (*tool.Set, error) { return b.registry.Grant(ctx, b.Grants) }
 
-// Close ends those servers.
+// Close ends the servers that the tools have started.
 func (b *Box) Close() error { return b.registry.Close() }

@@ -12,39 +12,40 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// mostCalls ends a script that runs away in its tools, whose time is not its own.
-const mostCalls = 1000
+// maxCalls ends a script that calls tools for ever, since their time does not count against its limit.
+const maxCalls = 1000
 
 // An exchange is one run of the blocks, or of an adhoc tool, with all that the script asks for meanwhile.
 type exchange struct {
 	*Session
-	*allowance
+	*budget
 	call      tool.Call
-	untrusted string      // the first tool that gave it such text
-	failed    tool.Result // the last call that did
+	untrusted string      // the first tool that returned untrusted text
+	failed    tool.Result // the result of the last call that failed
 }
 
-// An allowance is shared by an exchange and those within it.
-type allowance struct {
+// An budget is shared by an exchange and those within it.
+type budget struct {
 	left  time.Duration
 	calls int
 }
 
-// allowanceKey marks the context of a call that a script has made, and whose machine is therefore waiting for it.
-type allowanceKey struct{ *Session }
+// budgetKey marks the context of a call that a script has made, and whose machine is therefore waiting for it.
+type budgetKey struct{ *Session }
 
 func (s *Session) begin(c tool.Call) *exchange {
-	return &exchange{Session: s, allowance: &allowance{left: s.options.Time}, call: c}
+	return &exchange{Session: s, budget: &budget{left: s.options.Time}, call: c}
 }
 
-// converse sends a message, and answers the machine until it is done.
-func (x *exchange) converse(ctx context.Context, msg vm.Message) (vm.Message, error) {
-	defer context.AfterFunc(ctx, func() { x.machine.end(context.Cause(ctx)) })()
-	ctx = context.WithValue(ctx, allowanceKey{x.Session}, x.allowance)
+// run sends a message, and answers the machine until it is done.
+func (x *exchange) run(ctx context.Context, msg vm.Message) (vm.Message, error) {
+	stopWatching := context.AfterFunc(ctx, func() { x.machine.end(context.Cause(ctx)) })
+	defer stopWatching()
+	ctx = context.WithValue(ctx, budgetKey{x.Session}, x.budget)
 	for {
 		begun := awake.Now()
-		clock := awake.AfterFunc(x.left, func() { x.runaway("ran for more than %s", x.options.Time) })
-		asked, err := x.machine.exchange(msg)
+		clock := awake.AfterFunc(x.left, func() { x.abort("ran for more than %s", x.options.Time) })
+		asked, err := x.machine.roundTrip(msg)
 		if err == nil && asked.Op != vm.Call {
 			msg = x.answer(asked)
 		}
@@ -54,18 +55,18 @@ func (x *exchange) converse(ctx context.Context, msg vm.Message) (vm.Message, er
 		case err != nil, asked.Op == vm.Done:
 			return asked, err
 		case x.left <= 0:
-			x.runaway("ran for more than %s", x.options.Time)
+			x.abort("ran for more than %s", x.options.Time)
 		case asked.Op == vm.Call:
 			msg = x.callTool(ctx, asked)
 		}
 	}
 }
 
-func (x *exchange) runaway(format string, args ...any) {
-	x.machine.end(runaway(x.where, fmt.Sprintf(format, args...)))
+func (x *exchange) abort(format string, args ...any) {
+	x.machine.end(runawayError(x.where, fmt.Sprintf(format, args...)))
 }
 
-func runaway(where, how string) Failure {
+func runawayError(where, how string) Failure {
 	return Failure(fmt.Sprintf("%s: the script %s, and was ended; look for a loop that never stops", where, how))
 }
 
@@ -97,7 +98,8 @@ func (x *exchange) offer(asked vm.Message) error {
 	x.offered = true
 	x.dynamic = x.dynamic || asked.Dynamic
 	if len(withheld) > 0 {
-		fmt.Fprintf(x.options.Log, "warning: %s offers what is not granted in this turn, and is left out: %.1000s\n", x.where, strings.Join(withheld, ", "))
+		fmt.Fprintf(x.options.Log, "warning: %s offers what is not granted in this turn, and is left out: %.1000s\n",
+			x.where, strings.Join(withheld, ", "))
 	}
 	return err
 }
@@ -108,14 +110,14 @@ func (x *exchange) define(given vm.Tool) (*vm.Tool, error) {
 		Name: given.Name, Description: given.Description, Schema: given.Schema,
 		Run: func(ctx context.Context, c tool.Call) tool.Result { return x.invoke(ctx, t.ID, c) },
 	})
-	return described(t), err
+	return toVMTool(t), err
 }
 
 // callTool gives the script a result as plain text, and remembers whether that is to be trusted.
 func (x *exchange) callTool(ctx context.Context, asked vm.Message) vm.Message {
 	x.calls++
-	if x.calls > mostCalls {
-		x.runaway("made more than %d calls", mostCalls)
+	if x.calls > maxCalls {
+		x.abort("made more than %d calls", maxCalls)
 		return vm.Message{}
 	}
 	c := x.call
@@ -130,31 +132,37 @@ func (x *exchange) callTool(ctx context.Context, asked vm.Message) vm.Message {
 	return vm.Message{Op: vm.Reply, Error: x.failed.Text}
 }
 
+// isUncaught reports whether the script ended with the error of its last failed call. Lua's errors are
+// only strings, which a script may catch and raise again, so their text is all that can be compared.
+func (x *exchange) isUncaught(raised string) bool {
+	return x.failed.Code != "" && strings.HasSuffix(raised, strings.TrimSpace(x.failed.Text))
+}
+
 // invoke runs an adhoc tool's function. Calls take turns, except for one that the script itself is waiting for.
 func (s *Session) invoke(ctx context.Context, id string, c tool.Call) tool.Result {
 	x := s.begin(c)
-	if shared, within := ctx.Value(allowanceKey{s}).(*allowance); within {
-		x.allowance = shared
+	if shared, within := ctx.Value(budgetKey{s}).(*budget); within {
+		x.budget = shared
 	} else {
 		select {
-		case s.turn <- struct{}{}:
-			defer func() { <-s.turn }()
+		case s.busy <- struct{}{}:
+			defer func() { <-s.busy }()
 		case <-ctx.Done():
 			return tool.Result{Code: tool.Failed, Text: context.Cause(ctx).Error()}
 		}
 	}
-	done, err := x.converse(ctx, vm.Message{Op: vm.Invoke, ID: id, Arguments: c.Arguments})
-	r := tool.Result{Text: done.Text, Untrusted: cmp.Or(x.untrusted, s.carried)}
+	done, err := x.run(ctx, vm.Message{Op: vm.Invoke, ID: id, Arguments: c.Arguments})
+	r := tool.Result{Text: done.Text, Untrusted: cmp.Or(x.untrusted, s.untrustedSource)}
 	switch {
-	case err != nil: // its calls so far stand
+	case err != nil: // The calls that it has made so far have taken effect.
 		r.Code = tool.Unknown
 		r.Text = err.Error()
-	case done.Error != "" && x.failed.Code != "" && strings.HasSuffix(done.Error, strings.TrimSpace(x.failed.Text)): // it let that error pass
+	case done.Error != "" && x.isUncaught(done.Error):
 		r.Code = x.failed.Code
 		r.Text = x.failed.Text
 	case done.Error != "":
 		r.Code = tool.Failed
-		r.Text = s.located(done.Error)
+		r.Text = s.withLocation(done.Error)
 	}
 	return r
 }

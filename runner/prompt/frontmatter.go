@@ -14,15 +14,16 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-const longestFrontMatter = 4 << 10 // bytes, which also bounds how deep the YAML parser goes
+const maxFrontMatterBytes = 4 << 10 // This also bounds how deep the YAML parser goes.
 
 var (
-	margin  = regexp.MustCompile(`^\s*(?:[*+•–—] )?`)
-	keyOnly = regexp.MustCompile(`^(\w+):(\S)`)
-	use     = regexp.MustCompile(`^(?:([a-z\d][a-z\d.-]*)/)?([a-z][a-z\d-]*)$`)
+	margin      = regexp.MustCompile(`^\s*(?:[*+•–—] )?`)
+	plainMargin = strings.NewReplacer("\t", "  ", "*", "-", "+", "-", "•", "-", "–", "-", "—", "-")
+	keyOnly     = regexp.MustCompile(`^(\w+):(\S)`)
+	use         = regexp.MustCompile(`^(?:([a-z\d][a-z\d.-]*)/)?([a-z][a-z\d-]*)$`)
 )
 
-// readFrontMatter returns the index of the first line after it. It may stand under a title.
+// readFrontMatter reads the front matter, which may stand under a title, and returns the index of the first line after it.
 func (r *reader) readFrontMatter() (next int) {
 	isRule := func(line string) bool { return strings.TrimSpace(line) == "---" }
 	from := slices.IndexFunc(r.lines, func(line string) bool {
@@ -40,11 +41,11 @@ func (r *reader) readFrontMatter() (next int) {
 	}
 	var text strings.Builder
 	for _, line := range r.lines[from+1 : from+1+length] {
-		line = margin.ReplaceAllStringFunc(width.Fold.String(line), strings.NewReplacer("\t", "  ", "*", "-", "+", "-", "•", "-", "–", "-", "—", "-").Replace)
+		line = margin.ReplaceAllStringFunc(width.Fold.String(line), plainMargin.Replace)
 		text.WriteString(keyOnly.ReplaceAllString(line, "$1: $2") + "\n")
 	}
-	if text.Len() > longestFrontMatter {
-		r.fail(from+1, "the front matter has more than %d KB; it only lists packs", longestFrontMatter>>10)
+	if text.Len() > maxFrontMatterBytes {
+		r.fail(from+1, "the front matter has more than %d KB; it only lists packs", maxFrontMatterBytes>>10)
 	} else {
 		r.readYAML(text.String(), from+1)
 	}
@@ -56,19 +57,21 @@ func (r *reader) findStrayUses() {
 	for i, line := range r.lines {
 		if level, _ := headingOf(line); level == 2 || fence.MatchString(line) {
 			return
-		} else if strings.HasPrefix(strings.ToLower(line), "uses:") {
+		}
+		if strings.HasPrefix(strings.ToLower(line), "uses:") {
 			r.fail(i+1, `"uses:" belongs at the top of the file, between two lines of "---"`)
 		}
 	}
 }
 
-// readYAML takes the text below a line.
+// readYAML reads the front matter's text, which begins below the given line.
 func (r *reader) readYAML(text string, below int) {
 	file, err := parser.ParseBytes([]byte(text), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
 		r.fail(below+syntax.GetToken().Position.Line, "this is not valid YAML: %s", syntax.GetMessage())
 		return
-	} else if err != nil {
+	}
+	if err != nil {
 		r.fail(below, "this is not valid YAML: %v", err)
 		return
 	}

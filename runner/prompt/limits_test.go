@@ -47,7 +47,7 @@ func TestARunawayScriptIsEnded(t *testing.T) {
 		{`while true do pcall(tools.call, 'fs/read') end`, "made more than 1000 calls", small},
 		{`local s = 'x' while true do s = s .. s end`, "took more than 16 MB of memory", small},
 		{`local t = {} while true do t[#t + 1] = {} end`, "took more than 16 MB of memory", small},
-		{`local s = ('x'):rep(2^30) while true do end`, "took more than 16 MB of memory", small},
+		{`local s = ('x'):rep(2^26) while true do end`, "took more than 16 MB of memory", small},
 	} {
 		t.Run(c.lua, func(t *testing.T) {
 			t.Parallel()

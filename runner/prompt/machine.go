@@ -20,56 +20,62 @@ var errClosed = errors.New("the script's turn is over")
 type machine struct {
 	running context.Context // its cause is why it ended
 	end     context.CancelCauseFunc
-	gone    chan struct{}
+	exited  chan struct{}
 	in      *json.Encoder
 	out     *json.Decoder
 }
 
 // startMachine starts this very program again, with no variables. Of ctx it keeps the values, and does not end with it.
 func startMachine(ctx context.Context, where string, memory uint64) (*machine, error) {
-	self := "/proc/self/exe" // which stays the same program, even if a new one is installed during a run
+	self := "/proc/self/exe" // This stays the same program, even if a new one is installed during a run.
 	if _, err := os.Stat(self); err != nil {
 		self, err = os.Executable()
 		if err != nil {
 			return nil, fmt.Errorf("cannot start a process for Lua: %w", err)
 		}
 	}
-	theirs, ours, err := os.Pipe()
+	stdinReader, stdinWriter, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	heard, hear := io.Pipe()
-	m := &machine{gone: make(chan struct{}), in: json.NewEncoder(ours), out: json.NewDecoder(heard)}
+	stdoutReader, stdoutWriter := io.Pipe()
+	m := &machine{exited: make(chan struct{}), in: json.NewEncoder(stdinWriter), out: json.NewDecoder(stdoutReader)}
 	m.running, m.end = context.WithCancelCause(context.WithoutCancel(ctx))
-	context.AfterFunc(m.running, func() { _, _ = ours.Close(), heard.Close() })
+	context.AfterFunc(m.running, func() {
+		_ = stdinWriter.Close()
+		_ = stdoutReader.Close()
+	})
 	go func() {
-		defer close(m.gone)
-		defer theirs.Close()
+		defer close(m.exited)
+		defer stdinReader.Close()
 		var stderr proc.Excerpt
 		status, err := proc.Run(m.running, proc.Command{
-			Args: []string{self, vm.Argument}, Input: theirs, Stdout: hear, Stderr: &stderr, Limit: math.MaxInt64, Inherits: func(string) bool { return false },
+			Args: []string{self, vm.Argument}, Input: stdinReader, Stdout: stdoutWriter, Stderr: &stderr,
+			Limit: math.MaxInt64, Inherits: func(string) bool { return false },
 		})
-		switch said := stderr.String(); {
+		output := stderr.String()
+		switch {
 		case err != nil:
 			m.end(fmt.Errorf("the process for Lua: %w", err))
-		case status == vm.OutOfMemory, strings.Contains(said, "out of memory"), strings.Contains(said, "stack overflow"):
-			m.end(runaway(where, fmt.Sprintf("took more than %d MB of memory", memory>>20)))
+		case status == vm.OutOfMemory, strings.Contains(output, "out of memory"), strings.Contains(output, "stack overflow"):
+			m.end(runawayError(where, fmt.Sprintf("took more than %d MB of memory", memory>>20)))
 		default:
-			m.end(fmt.Errorf("the process for Lua ended with status %d: %.200s", status, said))
+			m.end(fmt.Errorf("the process for Lua ended with status %d: %.200s", status, output))
 		}
 	}()
 	return m, nil
 }
 
-// exchange sends a message and returns the next that comes, unless the machine ends first.
-func (m *machine) exchange(msg vm.Message) (next vm.Message, err error) {
+// roundTrip sends a message and returns the next that comes, unless the machine ends first.
+func (m *machine) roundTrip(msg vm.Message) (next vm.Message, err error) {
 	if m.running.Err() == nil {
 		err = m.in.Encode(msg)
 		if err == nil {
 			err = m.out.Decode(&next)
 		}
 	}
-	if err != nil { // mostly because it has ended, and that cause stands
+	if err != nil {
+		// Mostly the process has ended already, and then the earlier cause stands.
 		m.end(fmt.Errorf("the process for Lua: %w", err))
 	}
 	return next, context.Cause(m.running)
@@ -77,5 +83,5 @@ func (m *machine) exchange(msg vm.Message) (next vm.Message, err error) {
 
 func (m *machine) close() {
 	m.end(errClosed)
-	<-m.gone
+	<-m.exited
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/loop/loop/runner/prompt/internal/vm"
 )
 
-const largest = 256 << 10
+const maxFileBytes = 256 << 10
 
 // A reader takes in a file line by line. Only fences, headings and comments matter, and every other line must stay as it is.
 type reader struct {
@@ -26,19 +26,21 @@ type reader struct {
 
 // Parse reads a file as editors leave it, and compiles its Lua. It reports every fault, each under the name and with its line.
 func Parse(name string, src []byte) (File, error) {
-	if len(src) > largest {
-		return File{}, fmt.Errorf("%s: it is larger than %d KB, which would fill a model's context; keep long guides in files of their own, and name those", name, largest>>10)
+	if len(src) > maxFileBytes {
+		const remedy = "keep long guides in files of their own, and name those"
+		return File{}, fmt.Errorf("%s: it is larger than %d KB, which would fill a model's context; %s", name, maxFileBytes>>10, remedy)
 	}
-	src, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src) // it replaces what it cannot read
+	src, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src) // The decoder replaces what it cannot read.
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(src))
 	if strings.Contains(text, "\x00") {
 		return File{}, fmt.Errorf("%s: it has NUL bytes, and so is no text; save it as UTF-8", name)
 	}
 	r := &reader{File: File{Name: name, Sections: map[string]Section{}}, lines: strings.Split(text, "\n")}
 	r.readBody(r.readFrontMatter())
-	for _, phase := range phases { // a block that ends in "return" is sound by itself, and not before another
+	// Blocks are also compiled together, since one that ends in "return" is valid alone but not before another.
+	for _, phase := range phases {
 		if blocks := slices.Concat(r.Shared, r.Sections[phase].Blocks); len(blocks) > 1 && len(r.faults) == 0 {
-			r.compile(inPlace(blocks))
+			r.compile(joinAtLines(blocks))
 		}
 	}
 	if len(r.faults) > 0 {
@@ -72,11 +74,13 @@ func headingOf(line string) (level int, title string) {
 
 // readBody reads the sections, from the line with an index.
 func (r *reader) readBody(from int) {
-	phase, begun := "", map[string]int{}
+	phase := ""
+	begun := map[string]int{} // the line at which each section begins
 	prose := map[string][]string{}
 	for i := from; i < len(r.lines); i++ {
 		level, title := headingOf(r.lines[i])
-		switch isPhase := slices.Contains(phases, title); {
+		isPhase := slices.Contains(phases, title)
+		switch {
 		case fence.MatchString(r.lines[i]):
 			var kept []string
 			kept, i = r.readFence(i, phase)
@@ -88,7 +92,8 @@ func (r *reader) readBody(from int) {
 		case level == 2 && begun[title] > 0:
 			r.fail(i+1, "%s has a section already, at line %d; join the two", title, begun[title])
 		case level == 2:
-			phase, begun[title] = title, i+1
+			phase = title
+			begun[title] = i + 1
 		case isPhase && (phase == "" || level == 1):
 			r.fail(i+1, `a section's heading has two signs; write "## %s"`, title)
 		default:
@@ -100,7 +105,9 @@ func (r *reader) readBody(from int) {
 		s.Prose = strings.TrimSpace(strings.Join(prose[phase], "\n"))
 		r.Sections[phase] = s
 	}
-	if len(begun)+len(r.Shared)+len(r.Uses)+len(r.faults) == 0 && strings.TrimSpace(strings.Join(prose[""], "")) != "" {
+	hasStructure := len(begun) > 0 || len(r.Shared) > 0 || len(r.Uses) > 0
+	hasProse := strings.TrimSpace(strings.Join(prose[""], "")) != ""
+	if hasProse && !hasStructure && len(r.faults) == 0 {
 		r.fail(from+1, `it has no section, so no agent would be told any of this; put it under a phase, as in "## green"`)
 	}
 }
@@ -143,7 +150,7 @@ func (r *reader) readFence(from int, phase string) (prose []string, last int) {
 		return r.lines[from : last+1], last
 	}
 	b := Block{Source: strings.Join(r.lines[from+1:last], "\n") + "\n", Line: from + 1}
-	r.compile(inPlace([]Block{b}))
+	r.compile(joinAtLines([]Block{b}))
 	if phase == "" {
 		r.Shared = append(r.Shared, b)
 	} else {

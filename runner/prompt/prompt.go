@@ -16,7 +16,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/loop/loop/runner/tool"
 )
@@ -30,13 +29,15 @@ var defaultText string
 // DefaultText returns the prompts that hold where a repository has none of its own, as such a file.
 func DefaultText() string { return defaultText }
 
-var defaults = sync.OnceValue(func() File {
-	f, err := Parse("the default prompts", []byte(defaultText))
+var defaults = mustParse("the default prompts", defaultText)
+
+func mustParse(name, text string) File {
+	f, err := Parse(name, []byte(text))
 	if err != nil {
-		panic(err) // a test reads them too
+		panic(err)
 	}
 	return f
-})
+}
 
 // phases are the names of the sections.
 var phases = []string{"red", "green", "fix", "review", "self", "critic", "security", "hidden", "draft"}
@@ -56,7 +57,7 @@ type Use struct {
 	Line   int    `json:"line"`
 }
 
-// A Section is one phase's.
+// A Section is the prose and the Lua of one phase.
 type Section struct {
 	Prose  string  `json:"prose,omitempty"`
 	Blocks []Block `json:"blocks,omitempty"`
@@ -77,7 +78,7 @@ func Load(root string) (File, error) {
 	var src []byte
 	if err == nil {
 		defer file.Close()
-		src, err = io.ReadAll(io.LimitReader(file, largest+1))
+		src, err = io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	}
 	if err != nil {
 		return File{}, fmt.Errorf("%s cannot be read (%w); mend it, or remove it to have the defaults", FileName, errors.Unwrap(err))
@@ -89,14 +90,14 @@ func Load(root string) (File, error) {
 func (f File) Instruction(sections ...string) string {
 	var texts []string
 	for _, name := range sections {
-		if text := cmp.Or(f.Sections[name].Prose, defaults().Sections[name].Prose); text != "" {
+		if text := cmp.Or(f.Sections[name].Prose, defaults.Sections[name].Prose); text != "" {
 			texts = append(texts, text)
 		}
 	}
 	return strings.Join(texts, "\n\n")
 }
 
-// blocksOf returns those of the last of the sections that has any.
+// blocksOf returns the blocks of the last of the sections that has any.
 func (f File) blocksOf(sections []string) (blocks []Block) {
 	for _, name := range sections {
 		if own := f.Sections[name].Blocks; len(own) > 0 {
@@ -106,8 +107,8 @@ func (f File) blocksOf(sections []string) (blocks []Block) {
 	return blocks
 }
 
-// inPlace joins blocks with each line where it is in the file, so that Lua's errors name lines of the Markdown.
-func inPlace(blocks []Block) string {
+// joinAtLines joins blocks with each line where it is in the file, so that Lua's errors name lines of the Markdown.
+func joinAtLines(blocks []Block) string {
 	var text strings.Builder
 	lines := 0
 	for _, b := range blocks {
@@ -130,7 +131,8 @@ func (f File) CheckUses(packs []tool.Pack, granted func(pack string) bool) error
 		case i < 0:
 			fault = fmt.Sprintf("there is no pack %q; install the plugin that has it, or use one of %s", u.Pack, strings.Join(ids, ", "))
 		case u.Vendor != "" && u.Vendor != packs[i].Vendor:
-			fault = fmt.Sprintf("the pack %s is by %s, and not by %s; install the plugin that is meant, or leave the vendor out", u.Pack, cmp.Or(packs[i].Vendor, "no vendor"), u.Vendor)
+			fault = fmt.Sprintf("the pack %s is by %s, and not by %s; install the plugin that is meant, or leave the vendor out",
+				u.Pack, cmp.Or(packs[i].Vendor, "no vendor"), u.Vendor)
 		case !granted(u.Pack):
 			fault = fmt.Sprintf(`the pack %s is not granted; add it to the settings, as in "grants: [default, %[1]s]"`, u.Pack)
 		default:

@@ -52,20 +52,24 @@ func (f Failure) Error() string { return string(f) }
 // A Session is the tools that a script has offered, and the script, for as long as its adhoc tools may be called.
 // It is safe for concurrent use.
 type Session struct {
-	options Options
-	file    string
-	where   string // the file and the line of the script
-	offers  *tool.Offers
-	machine *machine
-	turn    chan struct{} // full while a call of an adhoc tool has the machine
-	carried string        // the first tool that gave the blocks untrusted text, which any adhoc tool may pass on
+	options         Options
+	file            string
+	where           string // the file and the line of the script
+	offers          *tool.Offers
+	machine         *machine
+	busy            chan struct{} // full while a call of an adhoc tool has the machine
+	untrustedSource string        // the first tool that gave the blocks untrusted text, which any adhoc tool may pass on
 
-	offered, dynamic bool // the blocks have made an offer; a dynamic one
+	offered bool // the blocks have made an offer
+	dynamic bool // the blocks have made a dynamic offer
 }
 
-// Offer runs a phase's blocks, behind the shared ones. If it has none, and those offer nothing, the default holds. The session must be closed.
+// Offer runs the shared blocks and then a phase's own. If the phase has none, and the shared
+// ones offer nothing, the default holds. The session must be closed.
 func (f File) Offer(ctx context.Context, o Options) (*Session, error) {
-	o.Log, o.Time, o.Memory = cmp.Or(o.Log, io.Discard), cmp.Or(o.Time, 10*time.Second), cmp.Or(o.Memory, 256<<20)
+	o.Log = cmp.Or(o.Log, io.Discard)
+	o.Time = cmp.Or(o.Time, 10*time.Second)
+	o.Memory = cmp.Or(o.Memory, 256<<20)
 	if own := f.blocksOf(o.Sections); len(own) > 0 {
 		return f.run(ctx, o, slices.Concat(f.Shared, own), own[0].Line)
 	}
@@ -76,31 +80,38 @@ func (f File) Offer(ctx context.Context, o Options) (*Session, error) {
 		}
 		s.Close()
 	}
-	return defaults().run(ctx, o, defaults().blocksOf(o.Sections), 1)
+	return defaults.run(ctx, o, defaults.blocksOf(o.Sections), 1)
 }
 
-// run is given the line that stands for the whole script.
+// run runs the blocks as one script. An error without a line of its own is reported at the given one.
 func (f File) run(ctx context.Context, o Options, blocks []Block, line int) (_ *Session, err error) {
-	s := &Session{options: o, file: f.Name, where: fmt.Sprintf("%s:%d", f.Name, line), offers: tool.NewOffers(o.Granted), turn: make(chan struct{}, 1)}
+	s := &Session{
+		options: o,
+		file:    f.Name,
+		where:   fmt.Sprintf("%s:%d", f.Name, line),
+		offers:  tool.NewOffers(o.Granted),
+		busy:    make(chan struct{}, 1),
+	}
 	s.machine, err = startMachine(ctx, s.where, o.Memory)
 	if err != nil {
 		return nil, err
 	}
 	x := s.begin(o.Call)
-	done, err := x.converse(ctx, vm.Message{Op: vm.Run, Program: s.program(inPlace(blocks), f.Uses)})
+	done, err := x.run(ctx, vm.Message{Op: vm.Run, Program: s.program(joinAtLines(blocks), f.Uses)})
 	if err == nil && done.Error != "" {
-		err = Failure(s.located(done.Error))
+		err = Failure(s.withLocation(done.Error))
 	}
 	if err != nil {
 		s.Close()
 		return nil, err
 	}
-	s.carried = x.untrusted
-	if _, searches := s.offers.Render().Find(tool.SearchPack + "/search"); s.dynamic && !searches {
+	s.untrustedSource = x.untrusted
+	offered := s.offers.Render() // This fixes the offers.
+	if _, searches := offered.Find(tool.SearchPack + "/search"); s.dynamic && !searches {
 		fmt.Fprintf(o.Log, "warning: %s makes dynamic offers, which no model can reach; offer tools/search too\n", s.where)
 	}
 	if !slices.ContainsFunc(s.offers.Tools(), func(t tool.Tool) bool { return t.Pack() == tool.AdhocPack }) {
-		s.Close() // nothing can call it
+		s.Close() // Without an adhoc tool, nothing can call the script again.
 	}
 	return s, nil
 }
@@ -108,11 +119,14 @@ func (f File) run(ctx context.Context, o Options, blocks []Block, line int) (_ *
 func (s *Session) program(source string, uses []Use) *vm.Program {
 	p := &vm.Program{File: s.file, Source: source, Memory: s.options.Memory}
 	task := s.options.Task
-	task.Files, task.Requirements, task.Tests = append([]string{}, task.Files...), append([]string{}, task.Requirements...), append([]string{}, task.Tests...)
+	// The script gets an empty list as a table, and never as null.
+	task.Files = append([]string{}, task.Files...)
+	task.Requirements = append([]string{}, task.Requirements...)
+	task.Tests = append([]string{}, task.Tests...)
 	p.Task, _ = json.Marshal(task)
 	names := []string{tool.AdhocPack}
 	for _, t := range s.offers.Tools() {
-		p.Tools = append(p.Tools, *described(t))
+		p.Tools = append(p.Tools, *toVMTool(t))
 		names = append(names, t.Pack())
 	}
 	slices.Sort(names)
@@ -123,12 +137,12 @@ func (s *Session) program(source string, uses []Use) *vm.Program {
 	return p
 }
 
-func described(t tool.Tool) *vm.Tool {
+func toVMTool(t tool.Tool) *vm.Tool {
 	return &vm.Tool{ID: t.ID, Name: t.WireName(), Description: t.Description, Schema: t.Schema}
 }
 
-// located gives an error the script's line, if it has none of its own.
-func (s *Session) located(message string) string {
+// withLocation gives an error the script's line, if it has none of its own.
+func (s *Session) withLocation(message string) string {
 	if !strings.HasPrefix(message, s.file+":") {
 		message = s.where + ": " + message
 	}

@@ -18,7 +18,7 @@ type Adhoc struct {
 	Name        string // what a model calls it; its id is "adhoc/" and this in lower case
 	Description string
 	Schema      json.RawMessage
-	// Run gives the whole result, so that it can pass on that of another tool with its code and its distrust.
+	// Run gives the whole result, so that it can pass on that of another tool with its Code and its Untrusted.
 	Run func(ctx context.Context, c Call) Result
 }
 
@@ -26,8 +26,8 @@ type Adhoc struct {
 const relayTimeout = 24 * time.Hour
 
 const (
-	mostAdhoc    = 256
-	longestAdhoc = 64 << 10 // bytes of its description and its schema
+	maxAdhocTools = 256
+	maxAdhocBytes = 64 << 10 // bytes of its description and its schema
 )
 
 var adhocName = regexp.MustCompile(`^[\w-]+$`)
@@ -40,15 +40,17 @@ func (o *Offers) Define(a Adhoc) (Tool, error) {
 	id := AdhocPack + "/" + strings.ToLower(a.Name)
 	others := slices.DeleteFunc(slices.Clone(o.catalog), func(e entry) bool { return e.Pack() != AdhocPack })
 	switch {
-	case !adhocName.MatchString(a.Name) || len(a.Name) > longestWireName:
+	case !adhocName.MatchString(a.Name) || len(a.Name) > maxWireName:
 		return Tool{}, fmt.Errorf("%.80q cannot name a tool; use at most 64 letters, digits, dashes and underscores", a.Name)
-	case len(a.Description)+len(a.Schema) > longestAdhoc:
-		return Tool{}, fmt.Errorf("the description and the schema of %s have more than %d KB", id, longestAdhoc>>10)
-	case len(others) == mostAdhoc:
-		return Tool{}, fmt.Errorf("there are %d adhoc tools already, which is the most", mostAdhoc)
+	case len(a.Description)+len(a.Schema) > maxAdhocBytes:
+		return Tool{}, fmt.Errorf("the description and the schema of %s have more than %d KB", id, maxAdhocBytes>>10)
+	case len(others) == maxAdhocTools:
+		return Tool{}, fmt.Errorf("there are %d adhoc tools already, which is the most", maxAdhocTools)
 	}
-	e, err := admit(Tool{
-		ID: id, Description: a.Description, Schema: a.Schema, Effect: External, Timeout: relayTimeout, MaxOutput: o.widestOutput(), name: a.Name, relay: a.Run,
+	e, err := newEntry(Tool{
+		ID: id, Description: a.Description, Schema: a.Schema,
+		Effect: External, Timeout: relayTimeout, MaxOutput: o.largestMaxOutput(),
+		name: a.Name, relay: a.Run,
 	}, Pack{ID: AdhocPack}, others)
 	if err != nil {
 		return Tool{}, err
@@ -58,11 +60,11 @@ func (o *Offers) Define(a Adhoc) (Tool, error) {
 	return e.Tool, nil
 }
 
-// widestOutput is the bound that cuts no tool's result again when that is passed on.
-func (o *Offers) widestOutput() int {
-	most := defaultMaxOutput
+// largestMaxOutput is the bound that cuts no tool's result again when that is passed on.
+func (o *Offers) largestMaxOutput() int {
+	limit := defaultMaxOutput
 	for _, e := range o.catalog {
-		most = max(most, e.MaxOutput)
+		limit = max(limit, e.MaxOutput)
 	}
-	return most
+	return limit
 }

@@ -11,9 +11,9 @@ type Grants []string
 
 // Allow reports whether a tool is granted.
 func (g Grants) Allow(t Tool) bool {
-	return slices.ContainsFunc(g, func(grant string) bool {
-		return grant == t.Pack() && !t.Explicit || grant == t.ID || grant != "" && grant == t.Capability
-	})
+	byPack := !t.Explicit && slices.Contains(g, t.Pack())
+	byCapability := t.Capability != "" && slices.Contains(g, t.Capability)
+	return byPack || byCapability || slices.Contains(g, t.ID)
 }
 
 // Reach reports whether any grant is for a pack, or for something in it.
@@ -22,7 +22,7 @@ func (g Grants) Reach(pack string) bool {
 }
 
 // check finds a grant that names none of the packs, their sources or the tools, and lists the nearest that would.
-func (g Grants) check(packs []*loaded, tools []entry) error {
+func (g Grants) check(packs []*loadedPack, tools []entry) error {
 	var ids []string
 	names := namesOf(tools)
 	for _, l := range packs {

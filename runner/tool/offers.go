@@ -15,7 +15,7 @@ type Offers struct {
 	known func(id string) bool
 
 	mu       sync.Mutex
-	catalog  []entry // by id
+	catalog  []entry // sorted by id
 	list     []offer
 	rendered *Set
 	calls    map[string]int
@@ -41,7 +41,7 @@ func NewOffers(granted *Set) *Offers {
 	return o
 }
 
-// Tools returns those that can be offered and called, by id.
+// Tools returns the tools that can be offered and called, sorted by id.
 func (o *Offers) Tools() []Tool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -121,8 +121,8 @@ func (o *Offers) Render() *Set {
 
 func (o *Offers) render() *Set {
 	s := &Set{entries: o.expand(false), known: o.known, onCall: o.count}
-	if _, searches := named(s.entries, searchID); searches {
-		s.behind = o.dynamic(s.entries)
+	if _, searches := findEntry(s.entries, searchID); searches {
+		s.hidden = o.dynamic(s.entries)
 	}
 	return s
 }
@@ -184,7 +184,8 @@ func (o *Offers) Call(ctx context.Context, id string, c Call) Result {
 func (o *Offers) callable(id string) (entry, Result) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	switch e, found := named(o.catalog, id); {
+	e, found := findEntry(o.catalog, id)
+	switch {
 	case !strings.Contains(id, "/"):
 		return entry{}, Result{Code: Invalid, Text: fmt.Sprintf("%.80q is not a tool id; write pack/name", id)}
 	case found:
@@ -202,13 +203,15 @@ func (o *Offers) count(id string) {
 }
 
 // Calls returns how often a tool has been called, by anyone. One that is neither offered nor called has no
-// count, so that a slip in its id does not read as 0.
+// count, so that a typo in its id does not read as 0.
 func (o *Offers) Calls(id string) (int, error) {
 	t, _ := o.scope().Find(id)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if n := o.calls[id]; n > 0 || t.ID == id && id != "" {
+	offered := id != "" && t.ID == id
+	if n := o.calls[id]; n > 0 || offered {
 		return n, nil
 	}
-	return 0, fmt.Errorf("%.80q has no count, since it is neither offered nor called; counts go by id, which for an adhoc tool is adhoc/ and its name in lower case", id)
+	const hint = "counts go by id, which for an adhoc tool is adhoc/ and its name in lower case"
+	return 0, fmt.Errorf("%.80q has no count, since it is neither offered nor called; %s", id, hint)
 }

@@ -17,10 +17,10 @@ import (
 // A Registry holds the packs that are loaded. The zero Registry is empty, and it is safe for concurrent use.
 type Registry struct {
 	mu    sync.Mutex
-	packs map[string]*loaded
+	packs map[string]*loadedPack
 }
 
-type loaded struct {
+type loadedPack struct {
 	Pack
 	entries []entry
 	sources []*source
@@ -33,15 +33,15 @@ type entry struct {
 }
 
 var (
-	packID = regexp.MustCompile(`^[a-z][a-z\d-]*$`) // without an underscore, so that no two tools share a wire name
+	packID = regexp.MustCompile(`^[a-z][a-z\d-]*$`) // It has no underscore, so that no two tools share a wire name.
 	toolID = regexp.MustCompile(`^[a-z][a-z\d-]*/[\w-]+$`)
 )
 
-const longestWireName = 64
+const maxWireName = 64
 
 // Load adds packs: all of them, or with an error none. One whose id is loaded already is passed over.
 func (r *Registry) Load(packs ...Pack) error {
-	var fresh []*loaded
+	var fresh []*loadedPack
 	for _, p := range packs {
 		l, err := prepare(p)
 		if err != nil {
@@ -52,7 +52,7 @@ func (r *Registry) Load(packs ...Pack) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.packs == nil {
-		r.packs = map[string]*loaded{}
+		r.packs = map[string]*loadedPack{}
 	}
 	for _, p := range fresh {
 		r.packs[p.ID] = cmp.Or(r.packs[p.ID], p)
@@ -60,15 +60,16 @@ func (r *Registry) Load(packs ...Pack) error {
 	return nil
 }
 
-func prepare(p Pack) (*loaded, error) {
+func prepare(p Pack) (*loadedPack, error) {
 	if !packID.MatchString(p.ID) {
 		return nil, fmt.Errorf("%q cannot be a pack's id; use lower-case letters, digits and dashes", p.ID)
-	} else if p.ID == AdhocPack || p.ID == SearchPack {
+	}
+	if p.ID == AdhocPack || p.ID == SearchPack {
 		return nil, fmt.Errorf("the pack id %s is reserved; choose another", p.ID)
 	}
 	var entries []entry
 	for _, t := range p.Tools {
-		e, err := admit(t, p, entries)
+		e, err := newEntry(t, p, entries)
 		if err != nil {
 			return nil, err
 		}
@@ -76,20 +77,25 @@ func prepare(p Pack) (*loaded, error) {
 	}
 	slices.SortFunc(entries, byID)
 	sources, err := sourcesOf(p)
-	return &loaded{p, entries, sources}, err
+	return &loadedPack{p, entries, sources}, err
 }
 
-// admit checks a tool that is to join others in a pack.
-func admit(t Tool, p Pack, others []entry) (entry, error) {
+// newEntry checks a tool that is to join others in a pack.
+func newEntry(t Tool, p Pack, others []entry) (entry, error) {
 	pack := p.ID
 	t.Vendor = p.Vendor
-	t.Capability, t.Timeout, t.MaxOutput = cmp.Or(t.Capability, t.ID), cmp.Or(t.Timeout, defaultTimeout), cmp.Or(t.MaxOutput, defaultMaxOutput)
+	t.Capability = cmp.Or(t.Capability, t.ID)
+	t.Timeout = cmp.Or(t.Timeout, defaultTimeout)
+	t.MaxOutput = cmp.Or(t.MaxOutput, defaultMaxOutput)
+	runnable := t.Run != nil || t.relay != nil
+	hasEffect := slices.Contains([]Effect{Reads, Writes, Executes, External}, t.Effect)
 	switch {
-	case !toolID.MatchString(t.ID) || t.Pack() != pack || len(t.WireName()) > longestWireName:
-		return entry{}, fmt.Errorf("%q cannot be the id of a tool of %s; write %[2]s/NAME, in at most %d letters, digits, dashes and underscores", t.ID, pack, longestWireName)
+	case !toolID.MatchString(t.ID) || t.Pack() != pack || len(t.WireName()) > maxWireName:
+		const format = "%q cannot be the id of a tool of %s; write %[2]s/NAME, in at most %d letters, digits, dashes and underscores"
+		return entry{}, fmt.Errorf(format, t.ID, pack, maxWireName)
 	case slices.ContainsFunc(others, func(e entry) bool { return e.ID == t.ID }):
 		return entry{}, fmt.Errorf("there are two tools %s", t.ID)
-	case t.Run == nil && t.relay == nil || !slices.Contains([]Effect{Reads, Writes, Executes, External}, t.Effect) || !strings.HasPrefix(t.Capability, pack+"/"):
+	case !runnable || !hasEffect || !strings.HasPrefix(t.Capability, pack+"/"):
 		return entry{}, fmt.Errorf("the tool %s needs a Run, an Effect, and a Capability of its own pack", t.ID)
 	case t.Timeout < 0 || t.MaxOutput < 0:
 		return entry{}, fmt.Errorf("the tool %s has a negative limit", t.ID)
@@ -103,13 +109,13 @@ func admit(t Tool, p Pack, others []entry) (entry, error) {
 
 func byID(a, b entry) int { return strings.Compare(a.ID, b.ID) }
 
-func (r *Registry) all() []*loaded {
+func (r *Registry) all() []*loadedPack {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.SortedFunc(maps.Values(r.packs), func(a, b *loaded) int { return strings.Compare(a.ID, b.ID) })
+	return slices.SortedFunc(maps.Values(r.packs), func(a, b *loadedPack) int { return strings.Compare(a.ID, b.ID) })
 }
 
-// Packs returns those that are loaded, by id, with their tools' defaults filled in. It discovers nothing.
+// Packs returns the loaded packs, sorted by id, with their tools' defaults filled in. It discovers nothing.
 func (r *Registry) Packs() []Pack {
 	var packs []Pack
 	for _, l := range r.all() {
@@ -139,12 +145,12 @@ func (r *Registry) Grant(ctx context.Context, grants Grants) (*Set, error) {
 		return nil, err
 	}
 	set := Set{known: known(packs, all.entries, grants)}
-	for _, left := range all.refused {
-		if slices.Contains(grants, left.tool.ID) && !slices.Contains(namesOf(all.entries), left.tool.ID) {
-			return nil, left.reason
+	for _, refused := range all.refused {
+		if slices.Contains(grants, refused.tool.ID) && !slices.Contains(namesOf(all.entries), refused.tool.ID) {
+			return nil, refused.reason
 		}
-		if grants.Allow(left.tool) {
-			set.refused = append(set.refused, left.reason)
+		if grants.Allow(refused.tool) {
+			set.refused = append(set.refused, refused.reason)
 		}
 	}
 	if err := grants.check(packs, all.entries); err != nil {
@@ -155,9 +161,9 @@ func (r *Registry) Grant(ctx context.Context, grants Grants) (*Set, error) {
 	return &set, nil
 }
 
-// known returns what tells a pack or a tool that is there, granted or not, from a slip of the pen.
+// known returns a function that tells the id of an existing pack or tool, granted or not, from a typo.
 // A source that the grants do not reach is never asked, and so may have any tool.
-func known(packs []*loaded, tools []entry, grants Grants) func(id string) bool {
+func known(packs []*loadedPack, tools []entry, grants Grants) func(id string) bool {
 	ids := map[string]bool{}
 	var unasked []string
 	for _, l := range packs {
@@ -177,7 +183,7 @@ func known(packs []*loaded, tools []entry, grants Grants) func(id string) bool {
 }
 
 // gather returns the packs' own tools, and those of the sources that the grants reach.
-func gather(ctx context.Context, packs []*loaded, grants Grants) (all findings, err error) {
+func gather(ctx context.Context, packs []*loadedPack, grants Grants) (all discovered, err error) {
 	for _, l := range packs {
 		all.entries = append(all.entries, l.entries...)
 		for _, s := range l.sources {
@@ -186,15 +192,16 @@ func gather(ctx context.Context, packs []*loaded, grants Grants) (all findings, 
 			}
 			found, err := s.find(ctx, l)
 			if err != nil {
-				return findings{}, fmt.Errorf("%s: %w", s.name, err)
+				return discovered{}, fmt.Errorf("%s: %w", s.name, err)
 			}
-			all.entries, all.refused = append(all.entries, found.entries...), append(all.refused, found.refused...)
+			all.entries = append(all.entries, found.entries...)
+			all.refused = append(all.refused, found.refused...)
 		}
 	}
 	return all, nil
 }
 
-// Check is [Registry.Grant] as far as that needs nothing discovered.
+// Check returns the errors of [Registry.Grant] that can be found without discovering any tool.
 func (r *Registry) Check(grants Grants) error {
 	packs := r.all()
 	certain := slices.Clone(grants)

@@ -28,7 +28,7 @@ func (e *entry) closeSchema() (err error) {
 	default:
 		s.AdditionalProperties = nothing
 	}
-	if s.Properties == nil { // some providers insist
+	if s.Properties == nil { // Some providers insist on this field.
 		s.Properties = map[string]*jsonschema.Schema{}
 	}
 	// The validator knows this draft and its default, and would fail every call under any other.
@@ -55,7 +55,7 @@ func checkReferences(schema json.RawMessage) error {
 	if err := json.Unmarshal(schema, &root); err != nil {
 		return err
 	}
-	o := outline{next: map[string][]string{}, sound: map[string]bool{}}
+	o := outline{next: map[string][]string{}, acyclic: map[string]bool{}}
 	if err := o.add("#", root); err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ type outline struct {
 	next       map[string][]string // the parts to which each hands its value unchanged
 	references []string
 	rebased    bool            // an inner $id gives pointers another root
-	sound      map[string]bool // false while a part is being followed
+	acyclic    map[string]bool // false while a part is being followed
 }
 
 var pointerEscape = strings.NewReplacer("~", "~0", "/", "~1")
@@ -100,7 +100,7 @@ func (o *outline) add(at string, value any) error {
 	var next []string
 	keywords, _ := value.(map[string]any)
 	for keyword, operand := range keywords {
-		text, isText := operand.(string) // or else it is an argument that is named like the keyword
+		text, isText := operand.(string) // If it is not, it is an argument that is named like the keyword.
 		switch keyword {
 		case "not", "if", "then", "else":
 			next = append(next, at+"/"+keyword)
@@ -130,7 +130,8 @@ func (o *outline) add(at string, value any) error {
 
 func (o *outline) follow(at string) error {
 	next, exists := o.next[at]
-	switch sound, seen := o.sound[at]; {
+	sound, seen := o.acyclic[at]
+	switch {
 	case !exists:
 		return fmt.Errorf("the reference %q is no pointer into it", at)
 	case sound:
@@ -138,12 +139,12 @@ func (o *outline) follow(at string) error {
 	case seen:
 		return fmt.Errorf("%q leads back to itself", at)
 	}
-	o.sound[at] = false
+	o.acyclic[at] = false
 	for _, pointer := range next {
 		if err := o.follow(pointer); err != nil {
 			return err
 		}
 	}
-	o.sound[at] = true
+	o.acyclic[at] = true
 	return nil
 }

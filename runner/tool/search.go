@@ -14,18 +14,18 @@ const SearchPack = "tools"
 
 const searchID = SearchPack + "/search"
 
-// What one search may add to a model's context.
+// These bound what one search adds to a model's context.
 const (
-	mostFound      = 5
-	longestListing = 16 << 10 // bytes; the best match is listed whatever its size
-	longestRest    = 4000     // characters of the other matches' ids
+	maxSearchResults = 5
+	maxListingBytes  = 16 << 10 // bytes; the best match is listed whatever its size
+	maxOtherIDsRunes = 4000     // characters of the other matches' ids
 )
 
 // searchTool returns "tools/search". It calls what it finds too, because a provider lets a model name only the
 // tools in its list, and any change to that list costs the provider's cache.
 func (o *Offers) searchTool() entry {
-	e, err := admit(Tool{
-		ID: searchID, Effect: External, Timeout: relayTimeout, MaxOutput: o.widestOutput(), relay: o.search,
+	e, err := newEntry(Tool{
+		ID: searchID, Effect: External, Timeout: relayTimeout, MaxOutput: o.largestMaxOutput(), relay: o.search,
 		Description: "There are more tools than you are shown. Give a query to find them, with their parameters. Then give tool and arguments to call one.",
 		Schema: json.RawMessage(`{"type": "object", "properties": {
 			"query": {"type": "string", "description": "words for what you want to do; none lists every tool"},
@@ -33,7 +33,7 @@ func (o *Offers) searchTool() entry {
 			"arguments": {"type": "object", "description": "for that tool"}}}`),
 	}, Pack{ID: SearchPack, Vendor: Loop}, nil)
 	if err != nil {
-		panic(err) // all of it stands above
+		panic(err) // The tool is a constant, so this is a bug.
 	}
 	return e
 }
@@ -43,16 +43,18 @@ func (o *Offers) search(ctx context.Context, c Call) Result {
 		Query, Tool string
 		Arguments   json.RawMessage
 	}
-	_ = json.Unmarshal(c.Arguments, &asked) // they fit the schema
-	behind := o.scope().behind
-	switch e, found := named(behind, asked.Tool); {
+	_ = json.Unmarshal(c.Arguments, &asked) // The arguments were checked against the schema.
+	hidden := o.scope().hidden
+	e, found := findEntry(hidden, asked.Tool)
+	switch {
 	case found:
 		c.Arguments = asked.Arguments
 		return o.Call(ctx, e.ID, c)
 	case asked.Tool != "":
 		return Result{Code: Denied, Text: fmt.Sprintf("no search finds a tool %.80q; give a query to see which there are", asked.Tool)}
 	}
-	return Result{Text: listing(ranked(behind, asked.Query), len(behind)), Untrusted: searchID} // servers write their own descriptions
+	// The listing is untrusted, since servers write their own descriptions.
+	return Result{Text: listing(ranked(hidden, asked.Query), len(hidden)), Untrusted: searchID}
 }
 
 // ranked returns the tools that have any of the query's words, best first. A word in an id counts for more than one in a description.
@@ -80,9 +82,9 @@ func ranked(entries []entry, query string) []entry {
 }
 
 // listing has a line of JSON for each of the first tools, and then the ids of the rest.
-func listing(found []entry, of int) string {
+func listing(found []entry, total int) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%d of %d tools match.\n", len(found), of)
+	fmt.Fprintf(&b, "%d of %d tools match.\n", len(found), total)
 	var rest []string
 	for i, e := range found {
 		line, _ := json.Marshal(struct {
@@ -90,14 +92,14 @@ func listing(found []entry, of int) string {
 			Description string          `json:"description"`
 			Parameters  json.RawMessage `json:"parameters"`
 		}{e.ID, e.Description, e.Schema})
-		if i == 0 || i < mostFound && b.Len()+len(line) <= longestListing {
+		if i == 0 || i < maxSearchResults && b.Len()+len(line) <= maxListingBytes {
 			fmt.Fprintf(&b, "%s\n", line)
 		} else {
 			rest = append(rest, e.ID)
 		}
 	}
 	if len(rest) > 0 {
-		fmt.Fprintf(&b, "Search for its id to see any of these: %.*s\n", longestRest, strings.Join(rest, " "))
+		fmt.Fprintf(&b, "Search for its id to see any of these: %.*s\n", maxOtherIDsRunes, strings.Join(rest, " "))
 	}
 	return strings.TrimSpace(b.String())
 }

@@ -17,13 +17,13 @@ import (
 // A Set is the tools that one agent is offered, and the only way to call one. It is safe for concurrent use. A nil Set has none.
 type Set struct {
 	entries []entry
-	behind  []entry // not shown, and yet there to be called: those that are offered dynamically
+	hidden  []entry // the tools that are offered dynamically, which can be called but are not shown
 	refused []error
 	known   func(id string) bool // whether there is such a pack or tool at all
 	onCall  func(id string)      // may be nil
 }
 
-// Tools returns them in a stable order.
+// Tools returns the set's tools in a stable order.
 func (s *Set) Tools() []Tool {
 	if s == nil {
 		return nil
@@ -40,7 +40,7 @@ func (s *Set) Refused() []error {
 	return slices.Clone(s.refused)
 }
 
-// Only returns the set of those for which keep reports true.
+// Only returns the set of the tools for which keep reports true.
 func (s *Set) Only(keep func(Tool) bool) *Set {
 	if s == nil {
 		return nil
@@ -48,7 +48,7 @@ func (s *Set) Only(keep func(Tool) bool) *Set {
 	some := *s
 	drop := func(e entry) bool { return !keep(e.Tool) }
 	some.entries = slices.DeleteFunc(slices.Clone(s.entries), drop)
-	some.behind = slices.DeleteFunc(slices.Clone(s.behind), drop)
+	some.hidden = slices.DeleteFunc(slices.Clone(s.hidden), drop)
 	return &some
 }
 
@@ -62,13 +62,13 @@ func (s *Set) find(name string) (entry, bool) {
 	if s == nil {
 		return entry{}, false
 	}
-	if e, found := named(s.entries, name); found {
+	if e, found := findEntry(s.entries, name); found {
 		return e, true
 	}
-	return named(s.behind, name)
+	return findEntry(s.hidden, name)
 }
 
-func named(entries []entry, name string) (entry, bool) {
+func findEntry(entries []entry, name string) (entry, bool) {
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.ID == name || e.WireName() == name }); i >= 0 {
 		return entries[i], true
 	}
@@ -98,10 +98,12 @@ func (e entry) call(ctx context.Context, c Call) Result {
 	r, err := e.run(ctx, c)
 	if err != nil {
 		coded, _ := errors.AsType[codedError](err)
-		r.Code, r.Text = cmp.Or(coded.code, Failed), strings.TrimSpace(err.Error()+"\n"+r.Text)
+		r.Code = cmp.Or(coded.code, Failed)
+		r.Text = strings.TrimSpace(err.Error() + "\n" + r.Text)
 	}
-	kept, cut := bound(mask.Text(r.Text), e.MaxOutput)
-	r.Text, r.Cut = kept, r.Cut+cut
+	kept, cut := truncateMiddle(mask.Text(r.Text), e.MaxOutput)
+	r.Text = kept
+	r.Cut += cut
 	if e.Untrusted {
 		r.Untrusted = e.ID
 	}
@@ -119,10 +121,10 @@ func (e entry) validate(arguments json.RawMessage) error {
 	return nil
 }
 
-// grace is how long a tool has to end by itself, once it is told to.
-const grace = 5 * time.Second
+// stopGracePeriod is how long a tool has to end by itself, once it is told to.
+const stopGracePeriod = 5 * time.Second
 
-// run holds a tool to its time limit, even one that panics or does not heed its context.
+// run holds a tool to its time limit, even one that panics or ignores its context.
 func (e entry) run(ctx context.Context, c Call) (Result, error) {
 	if err := context.Cause(ctx); err != nil {
 		return Result{}, err
@@ -154,11 +156,12 @@ func (e entry) run(ctx context.Context, c Call) (Result, error) {
 	case <-ctx.Done():
 		select {
 		case o = <-done:
-		case <-time.After(grace):
+		case <-time.After(stopGracePeriod):
 			return Result{}, Errorf(Unknown, "it did not end when it was told to, and may still take effect")
 		}
 	}
-	if coded, _ := errors.AsType[codedError](o.err); o.err != nil && ctx.Err() != nil && coded.code != Unknown {
+	coded, _ := errors.AsType[codedError](o.err)
+	if o.err != nil && ctx.Err() != nil && coded.code != Unknown {
 		o.err = context.Cause(ctx)
 	}
 	return o.Result, o.err

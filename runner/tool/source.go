@@ -19,20 +19,20 @@ type Source struct {
 	Discover func(ctx context.Context) ([]Tool, error)
 }
 
-var sourceWord = regexp.MustCompile(`^[a-zA-Z\d-]{1,32}$`) // without an underscore, so that an id tells its source
+var sourceWord = regexp.MustCompile(`^[a-zA-Z\d-]{1,32}$`) // It has no underscore, so that an id shows its source.
 
 // A source is a Source, or a pack's own Discover, with what it has found.
 type source struct {
 	name       string // the grant that covers it
-	prefix     string // of its tools' ids
-	capability string // of those that have none
+	prefix     string // how the ids of its tools begin
+	capability string // the capability of the tools that name none
 	discover   func(ctx context.Context) ([]Tool, error)
 
-	turn  chan struct{} // guards found; unlike a mutex, it can be given up on
-	found *findings     // nil until discover has worked
+	lock  chan struct{} // guards found; unlike a mutex, it can be given up on
+	found *discovered   // nil until discover has worked
 }
 
-type findings struct {
+type discovered struct {
 	entries []entry
 	refused []refusal
 }
@@ -45,12 +45,14 @@ type refusal struct {
 
 func sourcesOf(p Pack) (sources []*source, err error) {
 	if p.Discover != nil {
-		sources = append(sources, &source{name: p.ID, prefix: p.ID + "/", discover: p.Discover, turn: make(chan struct{}, 1)})
+		sources = append(sources, &source{name: p.ID, prefix: p.ID + "/", discover: p.Discover, lock: make(chan struct{}, 1)})
 	}
 	for _, s := range p.Sources {
-		switch word, ours := strings.CutPrefix(s.Capability, p.ID+"/"); {
-		case !ours || !sourceWord.MatchString(word):
-			return nil, fmt.Errorf("%q cannot name a source of %s; write %[2]s/NAME, with at most 32 letters, digits and dashes in the name", s.Capability, p.ID)
+		word, inPack := strings.CutPrefix(s.Capability, p.ID+"/")
+		switch {
+		case !inPack || !sourceWord.MatchString(word):
+			const format = "%q cannot name a source of %s; write %[2]s/NAME, with at most 32 letters, digits and dashes in the name"
+			return nil, fmt.Errorf(format, s.Capability, p.ID)
 		case s.Discover == nil || slices.ContainsFunc(sources, func(other *source) bool { return other.name == s.Capability }):
 			return nil, fmt.Errorf("%s, a source of %s, needs a Discover and a Capability of its own", s.Capability, p.ID)
 		}
@@ -60,7 +62,7 @@ func sourcesOf(p Pack) (sources []*source, err error) {
 }
 
 func (s Source) load() *source {
-	return &source{name: s.Capability, prefix: s.Capability + "_", capability: s.Capability, discover: s.Discover, turn: make(chan struct{}, 1)}
+	return &source{name: s.Capability, prefix: s.Capability + "_", capability: s.Capability, discover: s.Discover, lock: make(chan struct{}, 1)}
 }
 
 // ReachSource reports whether any grant may allow one of a source's tools.
@@ -72,10 +74,10 @@ func (s *source) reachedBy(grant string) bool {
 }
 
 // find returns the source's tools. They come from elsewhere, so one that breaks the contract is merely left out.
-func (s *source) find(ctx context.Context, pack *loaded) (*findings, error) {
+func (s *source) find(ctx context.Context, pack *loadedPack) (*discovered, error) {
 	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
+	case s.lock <- struct{}{}:
+		defer func() { <-s.lock }()
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
@@ -86,10 +88,10 @@ func (s *source) find(ctx context.Context, pack *loaded) (*findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.found = &findings{}
+	s.found = &discovered{}
 	for _, t := range tools {
 		t.Capability = cmp.Or(t.Capability, s.capability)
-		e, err := admit(t, pack.Pack, slices.Concat(pack.entries, s.found.entries))
+		e, err := newEntry(t, pack.Pack, slices.Concat(pack.entries, s.found.entries))
 		if err == nil && !strings.HasPrefix(t.ID, s.prefix) {
 			err = fmt.Errorf("the id %s must begin with %s", t.ID, s.prefix)
 		}

@@ -28,7 +28,7 @@ const (
 	External Effect = "external" // it may change something elsewhere
 )
 
-// What holds for a tool that does not say.
+// These are the limits of a tool that sets none.
 const (
 	defaultTimeout   = time.Minute
 	defaultMaxOutput = 32 << 10
@@ -37,9 +37,9 @@ const (
 // A Tool is one thing that a model can ask for.
 type Tool struct {
 	ID          string // "pack/name"
-	Vendor      string // of its pack; the registry fills it in
+	Vendor      string // the vendor of its pack, which the registry fills in
 	Description string
-	Schema      json.RawMessage // of its arguments: a JSON Schema of an object, which the registry closes
+	Schema      json.RawMessage // a JSON Schema of its arguments, an object; the registry makes it refuse unknown ones
 	Capability  string          // what must be granted, as "pack/word"; its ID if empty
 	Explicit    bool            // a grant of its whole pack does not cover it
 	Effect      Effect
@@ -136,12 +136,12 @@ type Code string
 
 // The codes.
 const (
-	Invalid  Code = "invalid"  // its arguments
-	Denied   Code = "denied"   // by a grant or a policy
+	Invalid  Code = "invalid"  // the arguments are wrong
+	Denied   Code = "denied"   // a grant or a policy forbids the call
 	Conflict Code = "conflict" // things are not as it expected, and nothing was changed
 	TimedOut Code = "timeout"
-	Unknown  Code = "unknown" // whether it took effect
-	Failed   Code = "failed"  // in any other way
+	Unknown  Code = "unknown" // the call may or may not have taken effect
+	Failed   Code = "failed"  // the call failed in any other way
 )
 
 type codedError struct {

@@ -34,14 +34,14 @@ type Goal struct {
 	Objective string
 }
 
-// ErrMalformed says that a file is no goal.
+// ErrMalformed says that a file cannot be read as a goal.
 var ErrMalformed = errors.New(FileName + " cannot be read")
 
-// Bounds, in bytes. The objective goes into every prompt, and YAML's cost grows faster than its size.
+// A goal's size is bounded, because the objective goes into every prompt, and YAML's cost grows faster than its size.
 const (
-	largest            = 64 << 10
-	largestFrontMatter = 8 << 10
-	longestReason      = 1000 // runes, when it is written
+	maxFileBytes        = 64 << 10
+	maxFrontMatterBytes = 8 << 10
+	maxReasonRunes      = 1000 // A reason is cut to this many runes when it is written.
 )
 
 var (
@@ -53,10 +53,10 @@ var (
 // Parse reads optional front matter with status and reason, and takes the rest as the objective. Without a status
 // it is active, but a blank file is no goal. An error is [ErrMalformed].
 func Parse(src []byte) (Goal, error) {
-	if len(src) > largest {
-		return malformed("it is larger than %d KB", largest>>10)
+	if len(src) > maxFileBytes {
+		return malformed("it is larger than %d KB", maxFileBytes>>10)
 	}
-	src, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src) // it replaces what it cannot read
+	src, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src) // The decoder replaces what it cannot read.
 	text := breaks.Replace(strings.ToValidUTF8(string(src), "\uFFFD"))
 	if strings.TrimSpace(text) == "" {
 		return Goal{}, nil
@@ -71,15 +71,16 @@ func Parse(src []byte) (Goal, error) {
 		return malformed(`its front matter is not closed by a line "---"`)
 	}
 	g, err := parseFrontMatter(text[:end[0]])
-	if err == nil {
-		g.Objective = strings.TrimSpace(text[end[1]:])
+	if err != nil {
+		return Goal{}, err
 	}
-	return g, err
+	g.Objective = strings.TrimSpace(text[end[1]:])
+	return g, nil
 }
 
 func parseFrontMatter(text string) (Goal, error) {
-	if len(text) > largestFrontMatter {
-		return malformed("its front matter is larger than %d KB", largestFrontMatter>>10)
+	if len(text) > maxFrontMatterBytes {
+		return malformed("its front matter is larger than %d KB", maxFrontMatterBytes>>10)
 	}
 	var pairs map[string]string
 	if err := yaml.Unmarshal([]byte(text), &pairs); err != nil {
@@ -89,7 +90,8 @@ func parseFrontMatter(text string) (Goal, error) {
 		}
 		return malformed(`its front matter is not "status: …" and "reason: …" in YAML (%.200s); quote a reason that holds a colon`, cause)
 	}
-	g, seen := Goal{Status: Active}, map[string]bool{}
+	g := Goal{Status: Active}
+	seen := map[string]bool{}
 	for key, value := range pairs {
 		key = strings.ToLower(key)
 		value = strings.TrimSpace(value)
@@ -126,7 +128,7 @@ func (g Goal) String() string {
 
 func oneLine(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' })
-	return fmt.Sprintf("%.*s", longestReason, strings.Join(words, " "))
+	return fmt.Sprintf("%.*s", maxReasonRunes, strings.Join(words, " "))
 }
 
 // Prompt returns what a continuation asks of the agent.

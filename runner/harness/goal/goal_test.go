@@ -30,7 +30,7 @@ var unreadable = map[string]string{
 	"---\nstatus: done\nStatus: active\n---\n": "status twice",
 	"---\nreason: no: key\n---\n":              "quote a reason",
 	"---\n- done\n---\n":                       "in YAML",
-	strings.Repeat("x", largest+1):             "larger than 64 KB",
+	strings.Repeat("x", maxFileBytes+1):        "larger than 64 KB",
 }
 
 func TestParse(t *testing.T) {
@@ -55,7 +55,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, src, reason string) {
 		g, err := Parse([]byte(src))
-		if err != nil || g == (Goal{}) || len(src) > largest/8 {
+		if err != nil || g == (Goal{}) || len(src) > maxFileBytes/8 {
 			return
 		}
 		g.Reason = strings.ToValidUTF8(reason, "")
@@ -110,7 +110,7 @@ func TestSettle(t *testing.T) {
 func TestTheCapLeavesAFileThatChangedMeanwhile(t *testing.T) {
 	for edit, want := range map[string]Status{"---\nstatus: done\n---\n": Done, "Add more.": Blocked} {
 		f := goalFile(t, "Add it.")
-		f.meanwhile = func() { write(t, f, edit) }
+		f.beforeRename = func() { write(t, f, edit) }
 		g, again, err := Cap(0).settle(f, 0)
 		if left, _ := f.content(); g.Status != want || again || err != nil || string(left) != edit {
 			t.Errorf("%q gave %+v, %v, %v, and left %q", edit, g, again, err, left)

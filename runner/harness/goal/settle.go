@@ -35,12 +35,14 @@ func (c Cap) settle(f file, continuations int) (Goal, bool, error) {
 		return g, true, nil
 	}
 	reason := fmt.Sprintf("the goal is still active at the cap on continuations (%d)", c)
-	g.Status, g.Reason = Blocked, reason
+	g.Status = Blocked
+	g.Reason = reason
 	err = f.replace(seen, g)
 	if errors.Is(err, ErrChanged) {
 		g, _, err = f.read()
 		if g.Status == Active {
-			g.Status, g.Reason = Blocked, reason
+			g.Status = Blocked
+			g.Reason = reason
 		}
 	}
 	return g, false, err
@@ -71,16 +73,17 @@ func Update(dir string, status Status, reason string) error {
 	if err != nil {
 		return err
 	}
-	g.Status, g.Reason = status, reason
+	g.Status = status
+	g.Reason = reason
 	return f.replace(seen, g)
 }
 
 type file struct {
-	path      string
-	meanwhile func() // lets a test get between a read and the write that rests on it
+	path         string
+	beforeRename func() // lets a test get between a read and the write that rests on it
 }
 
-// content is nil where there is no file.
+// content returns the file's bytes, or nil if there is no file.
 func (f file) content() ([]byte, error) {
 	info, err := os.Lstat(f.path)
 	switch {
@@ -88,7 +91,7 @@ func (f file) content() ([]byte, error) {
 		return nil, nil
 	case err != nil:
 		return nil, err
-	case !info.Mode().IsRegular(): // a pipe would block, and a link would quote any file into a prompt
+	case !info.Mode().IsRegular(): // A pipe would block, and a link could quote any file into a prompt.
 		return nil, fmt.Errorf("%w: it is no plain file", ErrMalformed)
 	}
 	r, err := os.Open(f.path)
@@ -96,7 +99,7 @@ func (f file) content() ([]byte, error) {
 		return nil, err
 	}
 	defer r.Close()
-	return io.ReadAll(io.LimitReader(r, largest+1))
+	return io.ReadAll(io.LimitReader(r, maxFileBytes+1))
 }
 
 func (f file) read() (g Goal, seen []byte, err error) {
@@ -119,12 +122,14 @@ func (f file) replace(seen []byte, g Goal) error {
 	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
-	if f.meanwhile != nil {
-		f.meanwhile()
+	if f.beforeRename != nil {
+		f.beforeRename()
 	}
-	if now, err := f.content(); err != nil {
+	current, err := f.content()
+	if err != nil {
 		return err
-	} else if !bytes.Equal(now, seen) || (now == nil) != (seen == nil) {
+	}
+	if !bytes.Equal(current, seen) || (current == nil) != (seen == nil) {
 		return ErrChanged
 	}
 	return os.Rename(temp.Name(), f.path)

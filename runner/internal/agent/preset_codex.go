@@ -289,7 +289,10 @@ func (c *codexReader) countRollout() {
 
 func (c *codexReader) count(total codexUsage) {
 	c.conversation.Total = state.Usage{InputTokens: total.Input, OutputTokens: total.Output}
-	c.advanceTo(state.Usage{InputTokens: turnShare(total.Input, c.startTotal.InputTokens), OutputTokens: turnShare(total.Output, c.startTotal.OutputTokens)})
+	c.advanceTo(state.Usage{
+		InputTokens:  turnShare(total.Input, c.startTotal.InputTokens),
+		OutputTokens: turnShare(total.Output, c.startTotal.OutputTokens),
+	})
 }
 
 // A failed turn has no code, only a sentence of Codex's own. What a provider said comes after its start.

@@ -39,7 +39,8 @@ const copilotMemory = "store_memory,vote_memory,read_memories,session_store_sql,
 // prepareCopilot takes away Copilot's memory and its tools for GitHub, keeps its keys from its commands, and confines those.
 func prepareCopilot(c *proc.Command, p program, t Turn) error {
 	secrets := append([]string{"COPILOT_GITHUB_TOKEN"}, p.account.keys.given...)
-	c.Args = append(c.Args, "--disable-builtin-mcps", "--no-ask-user", "--excluded-tools="+copilotMemory, "--secret-env-vars="+strings.Join(secrets, ","))
+	c.Args = append(c.Args, "--disable-builtin-mcps", "--no-ask-user",
+		"--excluded-tools="+copilotMemory, "--secret-env-vars="+strings.Join(secrets, ","))
 	return confineCopilot(c, t)
 }
 

@@ -30,12 +30,12 @@ func (p provider) Complete(ctx context.Context, r harness.Request, stream func(s
 			option.WithBaseURL(p.endpoint.BaseURL),
 			option.WithHTTPClient(client),
 			option.WithMaxRetries(0),
-			option.WithoutOpenTelemetry(), // the span is the harness's
+			option.WithoutOpenTelemetry(), // The harness makes the span.
 		}
 		if p.endpoint.Key != "" {
 			options = append(options, option.WithAPIKey(p.endpoint.Key))
 		}
-		messages := sdk.NewMessageService(options...) // unlike a client, it looks for no credentials
+		messages := sdk.NewMessageService(options...) // Unlike a client, a service looks for no credentials.
 		return messages.NewStreaming(ctx, request(r)).Err()
 	}
 	return wire.Complete(ctx, p.endpoint, send, &decoder{}, stream)

@@ -93,7 +93,7 @@ func (d *decoder) Answer() wire.Answer {
 			a.Parts = append(a.Parts, wire.Part{Text: b.body.String()})
 		case kind == "tool_use":
 			a.Parts = append(a.Parts, wire.Part{Call: &harness.ToolCall{ID: b.start.ID, Name: b.start.Name, Arguments: b.arguments()}})
-		case kind == "thinking" && b.signature != "": // unsigned, it would be refused
+		case kind == "thinking" && b.signature != "": // An unsigned block would be refused.
 			a.Parts = append(a.Parts, wire.Part{Thought: wire.JSON(sdk.NewThinkingBlock(b.signature, b.body.String()))})
 		case kind == "redacted_thinking":
 			a.Parts = append(a.Parts, wire.Part{Thought: wire.JSON(sdk.NewRedactedThinkingBlock(b.start.Data))})
@@ -102,7 +102,7 @@ func (d *decoder) Answer() wire.Answer {
 	return a
 }
 
-// arguments come in deltas, or from some gateways whole, at the block's start.
+// arguments returns a call's arguments. They come in deltas, but some gateways send them whole at the block's start.
 func (b *block) arguments() string {
 	if input, _ := b.start.Input.(map[string]any); b.body.Len() == 0 && len(input) > 0 {
 		return b.start.JSON.Input.Raw()

@@ -12,7 +12,7 @@ import (
 	"github.com/loop/loop/runner/harness/provider/internal/wire"
 )
 
-// The API insists on a limit. This one leaves room for thinking and a large file.
+// defaultMaxOutput is needed because the API insists on a limit. It leaves room for thinking and a large file.
 const defaultMaxOutput = 32_000
 
 // request uses all four of the API's cache breakpoints: the tools, the system prompt, and two messages.
@@ -45,14 +45,15 @@ func tools(specs []harness.ToolSpec) (tools []sdk.ToolUnionParam) {
 	return tools
 }
 
-// messages leaves out the empty ones, and joins neighbours of one role.
+// messages converts a history. It leaves out empty messages, and joins neighbours of one role.
 func messages(history []harness.Message) (messages []sdk.MessageParam) {
 	for _, m := range wire.PlainIDs(history) {
 		next := sdk.NewUserMessage(userBlocks(m)...)
 		if m.Role == harness.Assistant {
 			next = sdk.NewAssistantMessage(assistantBlocks(m)...)
 		}
-		switch last := len(messages) - 1; {
+		last := len(messages) - 1
+		switch {
 		case len(next.Content) == 0:
 		case last >= 0 && messages[last].Role == next.Role:
 			messages[last].Content = append(messages[last].Content, next.Content...)

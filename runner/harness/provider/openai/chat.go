@@ -20,7 +20,7 @@ type chat struct{ server }
 
 func (p chat) Complete(ctx context.Context, r harness.Request, stream func(string)) (harness.Response, error) {
 	send := func(through wire.Doer) error {
-		through = amender{through, map[string]any{"model": r.Model, "prompt_cache_key": p.cacheKey(r), "messages": chatMessages(r)}}
+		through = bodyPatcher{through, map[string]any{"model": r.Model, "prompt_cache_key": p.cacheKey(r), "messages": chatMessages(r)}}
 		_, err := p.client(through).CreateChatCompletionStream(ctx, p.request(r))
 		return err
 	}
@@ -34,7 +34,7 @@ func (p chat) request(r harness.Request) sdk.ChatCompletionRequest {
 		MaxTokens:       r.MaxOutput, // the name that every local server knows
 		StreamOptions:   &sdk.StreamOptions{IncludeUsage: true},
 	}
-	if p.own || errors.Is(sdk.NewReasoningValidator().Validate(request), sdk.ErrReasoningModelMaxTokensDeprecated) {
+	if p.isOpenAI || errors.Is(sdk.NewReasoningValidator().Validate(request), sdk.ErrReasoningModelMaxTokensDeprecated) {
 		request.MaxTokens = 0
 		request.MaxCompletionTokens = r.MaxOutput //nolint:staticcheck // it is being cleared
 	}
@@ -44,14 +44,14 @@ func (p chat) request(r harness.Request) sdk.ChatCompletionRequest {
 	return request
 }
 
-// An amender sets fields of a request's JSON, and removes the empty ones.
+// An bodyPatcher sets fields of a request's JSON, and removes the empty ones.
 // The SDK's request cannot leave out its model, name a cache key, or hold all kinds of reasoning.
-type amender struct {
+type bodyPatcher struct {
 	next   wire.Doer
 	fields map[string]any
 }
 
-func (a amender) Do(r *http.Request) (*http.Response, error) {
+func (a bodyPatcher) Do(r *http.Request) (*http.Response, error) {
 	var body map[string]json.RawMessage
 	if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 	"github.com/loop/loop/runner/harness/provider/internal/wire"
 )
 
-// chunk stands in for the SDK's, which has no cache writes, and fails on arguments that are no string.
+// chunk replaces the SDK's type, which has no cache writes, and fails on arguments that are no string.
 type chunk struct {
 	Choices []struct {
 		Delta struct {
@@ -100,11 +100,12 @@ func (d *chatDecoder) Decode(data []byte) (string, error) {
 }
 
 func (d *chatDecoder) Answer() wire.Answer {
+	hasContent := d.text.Len() > 0 || len(d.calls) > 0
 	a := wire.Answer{
 		Form:      chatForm,
 		Usage:     d.usage,
 		Truncated: d.finish == sdk.FinishReasonLength,
-		Whole:     d.finish != "" || d.done && d.text.Len()+len(d.calls) > 0, // some servers send only one of the two
+		Whole:     d.finish != "" || d.done && hasContent, // Some servers send only one of the two endings.
 	}
 	thought := chatThought{Content: d.reasoningContent.String(), Reasoning: d.reasoning.String(), Details: d.details}
 	a.Parts = []wire.Part{{Text: d.text.String()}}
@@ -149,10 +150,11 @@ type call struct {
 func (d *chatDecoder) add(f fragment) {
 	c := d.nearest(f)
 	if c == nil || c.endsAt(f) {
-		c = &call{index: f.Index, echo: c != nil && c.name == f.Function.Name && (f.ID == "" || f.ID == c.id)}
+		c = &call{index: f.Index, echo: c != nil && c.isRepeatedBy(f)}
 		d.calls = append(d.calls, c)
 	}
-	c.id, c.name = cmp.Or(c.id, f.ID), cmp.Or(c.name, f.Function.Name)
+	c.id = cmp.Or(c.id, f.ID)
+	c.name = cmp.Or(c.name, f.Function.Name)
 	c.arguments = append(c.arguments, f.Function.Arguments...)
 	if f.Extra != nil && string(f.Extra) != "null" {
 		c.extra = f.Extra
@@ -171,6 +173,11 @@ func (d *chatDecoder) nearest(f fragment) (latest *call) {
 		latest = cmp.Or(latest, c)
 	}
 	return latest
+}
+
+// isRepeatedBy reports whether f has the call's name, and no other id.
+func (c *call) isRepeatedBy(f fragment) bool {
+	return c.name == f.Function.Name && (f.ID == "" || f.ID == c.id)
 }
 
 // endsAt reports whether f starts another call. Only a fragment with a name can.

@@ -9,7 +9,7 @@ import (
 	"github.com/loop/loop/runner/harness/provider/internal/wire"
 )
 
-// A chatMessage stands in for the SDK's, which has only one of the fields for reasoning.
+// A chatMessage replaces the SDK's type, which has only one of the fields for reasoning.
 type chatMessage struct {
 	Role             string     `json:"role"`
 	Content          string     `json:"content,omitempty"`
@@ -59,7 +59,7 @@ func assistantMessage(m harness.Message) chatMessage {
 	}
 	message.ReasoningContent = thought.Content
 	message.ReasoningDetails = sendableDetails(thought.Details, m.Reasoning == nil)
-	if thought.Details == nil { // or else it only repeats them, without their signatures
+	if thought.Details == nil { // Beside details, this would only repeat them without their signatures.
 		message.Reasoning = thought.Reasoning
 	}
 	return message

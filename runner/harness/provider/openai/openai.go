@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,28 +24,26 @@ func New(e harness.Endpoint) harness.Provider { return responses{serverAt(e)} }
 // NewChat is like [New], for Chat Completions.
 func NewChat(e harness.Endpoint) harness.Provider { return chat{serverAt(e)} }
 
-const ownHost = "api.openai.com"
+const openAIHost = "api.openai.com"
 
 type server struct {
 	endpoint harness.Endpoint
-	own      bool // it is OpenAI's
+	isOpenAI bool // the server is OpenAI's own
 }
 
 func serverAt(e harness.Endpoint) server {
-	e.BaseURL = strings.TrimRight(cmp.Or(e.BaseURL, "https://"+ownHost), "/")
+	e.BaseURL = strings.TrimRight(cmp.Or(e.BaseURL, "https://"+openAIHost), "/")
 	u, err := url.Parse(e.BaseURL)
 	if err != nil {
-		return server{endpoint: e} // each request reports it
+		return server{endpoint: e} // Each request will report the bad URL.
 	}
-	if !slices.ContainsFunc(strings.Split(u.Path, "/"), isVersion) {
+	if !slices.ContainsFunc(strings.Split(u.Path, "/"), versionSegment.MatchString) {
 		e.BaseURL += "/v1"
 	}
-	return server{endpoint: e, own: strings.HasSuffix("."+u.Hostname(), "."+ownHost)}
+	return server{endpoint: e, isOpenAI: strings.HasSuffix("."+u.Hostname(), "."+openAIHost)}
 }
 
-func isVersion(segment string) bool {
-	return len(segment) > 1 && segment[0] == 'v' && '0' <= segment[1] && segment[1] <= '9'
-}
+var versionSegment = regexp.MustCompile(`^v\d`)
 
 func (s server) client(through wire.Doer) *sdk.Client {
 	config := sdk.DefaultConfig(s.endpoint.Key)
@@ -55,11 +54,11 @@ func (s server) client(through wire.Doer) *sdk.Client {
 
 // cacheKey is empty for other servers than OpenAI's: some refuse the field, and the local ones cache without it.
 func (s server) cacheKey(r harness.Request) string {
-	const longest = 64
+	const maxKeyBytes = 64
 	switch {
-	case !s.own:
+	case !s.isOpenAI:
 		return ""
-	case len(r.CacheKey) > longest:
+	case len(r.CacheKey) > maxKeyBytes:
 		return fmt.Sprintf("%x", sha256.Sum256([]byte(r.CacheKey)))
 	}
 	return r.CacheKey

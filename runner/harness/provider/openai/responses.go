@@ -34,7 +34,7 @@ func (p responses) request(r harness.Request) sdk.CreateResponseRequest {
 		PromptCacheKey:  p.cacheKey(r),
 		Store:           new(false),
 	}
-	if !strings.HasPrefix(r.Model, "gpt-4") { // these do not reason, and refuse to be asked for it
+	if !strings.HasPrefix(r.Model, "gpt-4") { // The gpt-4 models do not reason, and refuse to be asked for reasoning.
 		request.Include = []sdk.ResponseInclude{sdk.ResponseIncludeReasoningEncryptedContent}
 	}
 	if r.Effort != "" {
@@ -42,7 +42,7 @@ func (p responses) request(r harness.Request) sdk.CreateResponseRequest {
 	}
 	for _, spec := range r.Tools {
 		tool := sdk.NewResponseFunctionTool(function(spec))
-		tool.Parameters["strict"] = false // the default makes optional arguments required
+		tool.Parameters["strict"] = false // The default would make optional arguments required.
 		request.Tools = append(request.Tools, tool)
 	}
 	return request
@@ -82,7 +82,7 @@ func inputItem(part wire.Part) any {
 	return sdk.ResponseInputMessage{Role: sdk.ChatMessageRoleAssistant, Content: part.Text, Phase: part.Phase}
 }
 
-// responsesEvent stands in for the SDK's, whose items lack what a stateless conversation must send back.
+// responsesEvent replaces the SDK's type, whose items lack what a stateless conversation must send back.
 type responsesEvent struct {
 	Type     sdk.ResponseStreamEventType `json:"type"`
 	Delta    string                      `json:"delta"`
@@ -133,7 +133,7 @@ func (d *responsesDecoder) Decode(data []byte) (string, error) {
 		if reason == "content_filter" {
 			return "", wire.Declined(reason)
 		}
-		if len(e.Response.Output) > len(d.items) { // one that was cut off may never be done
+		if len(e.Response.Output) > len(d.items) { // An item that was cut off may never be reported as done.
 			d.items = e.Response.Output
 		}
 		d.answer.Whole = true

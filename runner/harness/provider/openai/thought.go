@@ -27,7 +27,8 @@ func readThought(stored json.RawMessage) chatThought {
 }
 
 func (t chatThought) isEmpty() bool {
-	return t.Content == "" && t.Reasoning == "" && t.Details == nil && t.Extras == nil
+	hasText := t.Content != "" || t.Reasoning != ""
+	return !hasText && t.Details == nil && t.Extras == nil
 }
 
 // extra returns the extra_content of the answer's nth call, or nil.
@@ -44,7 +45,7 @@ type detail map[string]json.RawMessage
 // text returns a field that is a string, or "".
 func (d detail) text(field string) string {
 	var s optionalText
-	_ = s.UnmarshalJSON(d[field]) // it takes anything
+	_ = s.UnmarshalJSON(d[field]) // It never fails.
 	return string(s)
 }
 
@@ -78,12 +79,15 @@ func appendDetail(details []detail, next detail) []detail {
 	return details
 }
 
-// sendableDetails leaves out what the model's maker would refuse: Claude's and Gemini's text without a signature, and all that is Claude's and stale.
+// sendableDetails leaves out what the model's maker would refuse: Claude's and Gemini's
+// text without a signature, and all that is Claude's and stale.
 func sendableDetails(details []detail, stale bool) []detail {
 	return slices.DeleteFunc(details, func(d detail) bool {
 		signs := d.isClaudes() || strings.HasPrefix(d.text("format"), "google-gemini")
 		unsigned := d.text("type") == "reasoning.text" && d.text("signature") == ""
-		return d == nil || signs && unsigned || stale && d.isClaudes()
+		lacksSignature := signs && unsigned
+		outdated := stale && d.isClaudes()
+		return d == nil || lacksSignature || outdated
 	})
 }
 

@@ -45,7 +45,7 @@ func (m *machine) schema(parameters lua.LValue) json.RawMessage {
 	}
 	type property struct {
 		Type  string    `json:"type"`
-		Items *struct{} `json:"items,omitempty"` // some providers insist
+		Items *struct{} `json:"items,omitempty"` // Some providers insist on this field for an array.
 	}
 	schema := struct {
 		Type       string              `json:"type"`
@@ -56,7 +56,8 @@ func (m *machine) schema(parameters lua.LValue) json.RawMessage {
 	given.ForEach(func(name, value lua.LValue) {
 		kind, optional := strings.CutSuffix(lua.LVAsString(value), "?")
 		if name.Type() != lua.LTString || !slices.Contains(types, kind) {
-			m.RaiseError("tools.adhoc: give the parameter %.40q a name and one of the types %s; or write a JSON Schema, with type = 'object'", name.String(), strings.Join(types, ", "))
+			m.RaiseError("tools.adhoc: give the parameter %.40q a name and one of the types %s; or write a JSON Schema, with type = 'object'",
+				name.String(), strings.Join(types, ", "))
 		}
 		p := property{Type: kind}
 		if kind == "array" {
@@ -75,10 +76,11 @@ func (m *machine) schema(parameters lua.LValue) json.RawMessage {
 // markRequired makes an array of each "required" of an object's schema, since Lua cannot tell an empty one from an object.
 func (m *machine) markRequired(schema *lua.LTable, depth int) {
 	schema.ForEach(func(key, value lua.LValue) {
-		switch part, ok := value.(*lua.LTable); {
+		part, ok := value.(*lua.LTable)
+		switch {
 		case ok && key == lua.LString("required") && schema.RawGetString("type") == lua.LString("object"):
 			part.Metatable = m.array
-		case ok && depth < deepest:
+		case ok && depth < maxDepth:
 			m.markRequired(part, depth+1)
 		}
 	})

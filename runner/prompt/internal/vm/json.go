@@ -2,7 +2,6 @@ package vm
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"maps"
 	"math"
@@ -11,7 +10,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-const deepest = 64
+const maxDepth = 64
 
 // openJSON gives the script json.encode, json.decode, json.array and json.null.
 func (m *machine) openJSON() {
@@ -36,10 +35,14 @@ func (m *machine) verbatim(text string) *lua.LUserData {
 }
 
 func (m *machine) decode(text []byte) lua.LValue {
+	// Unlike a decoder, Unmarshal refuses text after the first value.
+	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
+		m.RaiseError("json.decode: %s", err)
+	}
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
-	if err := cmp.Or(json.Unmarshal(text, new(json.RawMessage)), decoder.Decode(&value)); err != nil {
+	if err := decoder.Decode(&value); err != nil {
 		m.RaiseError("json.decode: %s", err)
 	}
 	return m.fromGo(value)
@@ -52,7 +55,7 @@ func (m *machine) fromGo(value any) lua.LValue {
 		return lua.LBool(value)
 	case json.Number:
 		n, err := value.Float64()
-		if err != nil || math.Abs(n) >= 1<<53 { // an id, perhaps, which a float would change
+		if err != nil || math.Abs(n) >= 1<<53 { // It may be an id, which a float would change.
 			return m.verbatim(value.String())
 		}
 		return lua.LNumber(n)
@@ -95,8 +98,8 @@ func (m *machine) encode(what string, v lua.LValue) json.RawMessage {
 }
 
 func (m *machine) toGo(what string, v lua.LValue, depth int) any {
-	if depth > deepest {
-		m.RaiseError("%s: a table holds itself, or is nested more than %d deep", what, deepest)
+	if depth > maxDepth {
+		m.RaiseError("%s: a table holds itself, or is nested more than %d deep", what, maxDepth)
 	}
 	entries := map[lua.LValue]lua.LValue{}
 	switch v := v.(type) {

@@ -35,7 +35,7 @@ type machine struct {
 	array, readOnly *lua.LTable // metatables
 	null            *lua.LUserData
 	tools           map[string]*lua.LUserData // by id
-	handlers        map[string]*lua.LFunction // likewise
+	handlers        map[string]*lua.LFunction // the functions of the adhoc tools, by id
 }
 
 // await does what it is told to, until a reply comes.
@@ -96,7 +96,7 @@ func (m *machine) invoke(id string, arguments json.RawMessage) Message {
 		m.Push(m.handlers[id])
 		m.Push(m.decode(arguments))
 		m.Call(1, 2)
-		if why, ok := m.Get(-1).(lua.LString); ok && lua.LVIsFalse(m.Get(-2)) { // Lua's usual way to fail
+		if why, ok := m.Get(-1).(lua.LString); ok && lua.LVIsFalse(m.Get(-2)) { // Returning nil and a message is Lua's usual way to fail.
 			m.Error(why, 0)
 		}
 		switch result := m.Get(-2).(type) {
@@ -117,7 +117,8 @@ func (m *machine) protect(work func() string) Message {
 		done.Text = work()
 		return 0
 	}))
-	if raised, failed := errors.AsType[*lua.ApiError](m.PCall(0, 0, nil)); failed {
+	err := m.PCall(0, 0, nil)
+	if raised, failed := errors.AsType[*lua.ApiError](err); failed {
 		done.Error = strings.TrimSpace(lua.LVAsString(raised.Object))
 		if done.Error == "" {
 			done.Error = fmt.Sprintf("it raised a %s, with no message", raised.Object.Type())
@@ -128,7 +129,7 @@ func (m *machine) protect(work func() string) Message {
 
 // watchMemory ends the process once its heap is over a limit. Even one huge allocation shows before it is filled.
 func watchMemory(limit uint64) {
-	debug.SetMemoryLimit(int64(limit / 2)) // so that garbage does not count
+	debug.SetMemoryLimit(int64(limit / 2)) // The collector then frees garbage before it counts.
 	debug.SetMaxStack(int(limit / 2))
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(2 * time.Millisecond) {
@@ -147,19 +148,28 @@ func Check(file, source string) error {
 
 func compile(file, source string) (*lua.FunctionProto, error) {
 	chunk, err := parse.Parse(bytes.NewBufferString(source), file)
-	if syntax, ok := errors.AsType[*parse.Error](err); ok && syntax.Pos.Line == parse.EOF {
-		return nil, fmt.Errorf("%s:%d: %s at the end of the Lua block; close what it has opened", file, strings.Count(source, "\n"), syntax.Message)
-	} else if ok {
-		if syntax.Pos.Column == 0 { // the fault is the end of the line before
-			syntax.Pos.Line--
-		}
-		return nil, fmt.Errorf("%s:%d: %s near %.40q", file, syntax.Pos.Line, syntax.Message, syntax.Token)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+	if err != nil {
+		return nil, syntaxError(file, source, err)
 	}
 	proto, err := lua.Compile(chunk, file)
 	if fault, ok := errors.AsType[*lua.CompileError](err); ok {
 		return nil, fmt.Errorf("%s:%d: %s", file, fault.Line, fault.Message)
 	}
 	return proto, err
+}
+
+func syntaxError(file, source string, err error) error {
+	syntax, ok := errors.AsType[*parse.Error](err)
+	if !ok {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	line := syntax.Pos.Line
+	if line == parse.EOF {
+		lastLine := strings.Count(source, "\n")
+		return fmt.Errorf("%s:%d: %s at the end of the Lua block; close what it has opened", file, lastLine, syntax.Message)
+	}
+	if syntax.Pos.Column == 0 { // The fault is at the end of the line before.
+		line--
+	}
+	return fmt.Errorf("%s:%d: %s near %.40q", file, line, syntax.Message, syntax.Token)
 }

@@ -6,14 +6,15 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-const mostEntries = 100_000
+const maxEntries = 100_000
 
 func (m *machine) offer(verb string, dynamic bool) int {
 	msg := Message{Op: Offer, Dynamic: dynamic}
 	given := m.Get(1)
 	target, isOne := targetOf(given)
-	switch o := objectOf(given); {
-	case m.rendered: // that refusal comes before any other
+	o := objectOf(given)
+	switch {
+	case m.rendered: // The offer is refused as too late, whatever else is wrong with it.
 	case m.GetTop() > 1:
 		m.RaiseError("%s takes one argument; put several in an array", verb)
 	case isOne:
@@ -32,7 +33,7 @@ func (m *machine) targets(verb string, array lua.LValue) (targets []string) {
 	n := m.lengthOf(verb, array)
 	if t, ok := array.(*lua.LTable); ok {
 		t.ForEach(func(key, _ lua.LValue) {
-			if i, ok := key.(lua.LNumber); !ok || i < 1 || int(i) > n || i != lua.LNumber(int(i)) {
+			if !isIndex(key, n) {
 				m.RaiseError("%s takes an array, with the keys from 1 and no gap; this has the key %.40s", verb, key.String())
 			}
 		})
@@ -52,6 +53,13 @@ func (m *machine) targets(verb string, array lua.LValue) (targets []string) {
 	return targets
 }
 
+// isIndex reports whether a key is a whole number from 1 to length.
+func isIndex(key lua.LValue, length int) bool {
+	i, ok := key.(lua.LNumber)
+	isWhole := ok && i == lua.LNumber(int(i))
+	return isWhole && i >= 1 && int(i) <= length
+}
+
 func (m *machine) lengthOf(verb string, array lua.LValue) int {
 	var length lua.LValue
 	if method := m.GetMetaField(array, "__len"); method == lua.LNil {
@@ -64,8 +72,8 @@ func (m *machine) lengthOf(verb string, array lua.LValue) int {
 	}
 	n, ok := length.(lua.LNumber)
 	switch {
-	case n > mostEntries:
-		m.RaiseError("%s takes an array of at most %d entries, got %s", verb, mostEntries, n.String())
+	case n > maxEntries:
+		m.RaiseError("%s takes an array of at most %d entries, got %s", verb, maxEntries, n.String())
 	case !ok || n < 0 || float64(n) != math.Trunc(float64(n)):
 		m.RaiseError("%s takes an array, and the length of this is %.40s", verb, length.String())
 	}

@@ -15,14 +15,14 @@ const OutOfMemory = 3
 // An Op says what a message is, and which of its fields count.
 type Op string
 
-// What a machine is sent. It answers Run and Invoke with Done, and may ask for anything in between.
+// A machine is sent these operations. It answers Run and Invoke with Done, and may ask for anything in between.
 const (
 	Run    Op = "run"    // Program
 	Invoke Op = "invoke" // an adhoc tool: ID, Arguments. It may come while the machine waits for a Reply
 	Reply  Op = "reply"  // Error, or else what was asked for
 )
 
-// What a machine sends.
+// A machine sends these operations.
 const (
 	Offer  Op = "offer"  // Targets, Dynamic
 	Define Op = "define" // Tool, without an id; the reply has it in full
@@ -56,13 +56,13 @@ type Program struct {
 	Memory uint64 // bytes
 }
 
-// A Pack is one as a script sees it.
+// A Pack is a pack as a script sees it.
 type Pack struct {
 	Name            string
 	Required, Extra bool
 }
 
-// A Tool is one as a script sees it.
+// A Tool is a tool as a script sees it.
 type Tool struct {
 	ID, Name, Description string
 	Schema                json.RawMessage

@@ -97,7 +97,7 @@ func (m *machine) fields(name, target string, fresh func() *lua.LTable) *lua.LUs
 	return m.newObject(o)
 }
 
-// record makes an object of one in JSON.
+// record makes a read-only object from a JSON object.
 func (m *machine) record(name string, text json.RawMessage) *lua.LUserData {
 	return m.fields(name, "", func() *lua.LTable { return m.decode(text).(*lua.LTable) })
 }

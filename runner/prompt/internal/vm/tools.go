@@ -109,7 +109,8 @@ func targetOf(v lua.LValue) (id string, ok bool) {
 func describe(v lua.LValue) string {
 	if o := objectOf(v); o != nil {
 		return o.name
-	} else if v == lua.LNil {
+	}
+	if v == lua.LNil {
 		return "nil"
 	}
 	return "a " + v.Type().String()

@@ -1,5 +1,5 @@
 // Package contract tests what every provider promises, against a stand-in for its API. Only tests import it.
-// It knows no API's events: each provider's tests word those.
+// It knows no API's events: each provider's tests supply those.
 package contract
 
 import (
@@ -24,9 +24,9 @@ const key = "a-key-for-the-stand-in"
 // An API is a provider, and how its server behaves.
 type API struct {
 	New       func(harness.Endpoint) harness.Provider
-	URL       string // of a request to the provider's own server
+	URL       string // where a request to the provider's own server goes
 	KeyHeader string
-	// Events words an answer. The calls' deltas interleave, and only the last event says that the answer is whole.
+	// Events returns the stream for an answer. The calls' deltas interleave, and only the last event says that the answer is whole.
 	Events func(Script) []string
 }
 

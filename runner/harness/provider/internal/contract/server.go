@@ -21,7 +21,7 @@ type Server struct {
 	seen []Seen
 }
 
-// Seen is a request that a server got.
+// Seen is one request that a server got.
 type Seen struct {
 	Path   string
 	Header http.Header
@@ -148,6 +148,6 @@ func SameJSON(t *testing.T, got []byte, want string) {
 
 // Quote returns s as a JSON string.
 func Quote(s string) string {
-	data, _ := json.Marshal(s) // a string always can be
+	data, _ := json.Marshal(s) // A string can always be encoded.
 	return string(data)
 }

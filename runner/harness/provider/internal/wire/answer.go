@@ -38,7 +38,7 @@ type reasoning struct {
 
 type slot struct {
 	Thought json.RawMessage `json:"thought,omitempty"`
-	Bytes   int             `json:"bytes,omitempty"` // of the message's text
+	Bytes   int             `json:"bytes,omitempty"` // how much of the message's text goes here
 	Phase   string          `json:"phase,omitempty"`
 	Call    bool            `json:"call,omitempty"`
 }
@@ -58,7 +58,8 @@ func (a Answer) response() harness.Response {
 			call.ID = "call_" + rand.Text()
 		}
 		taken[call.ID] = true
-		if cutOff := a.Truncated && i == len(a.Parts)-1; call.Arguments == "" && !cutOff {
+		cutOff := a.Truncated && i == len(a.Parts)-1
+		if call.Arguments == "" && !cutOff {
 			call.Arguments = "{}"
 		}
 		m.Calls = append(m.Calls, call)
@@ -97,13 +98,14 @@ func WithStaleReasoning(m harness.Message) harness.Message {
 
 // fill puts m into the slots. They do not fit a message that was edited since.
 func fill(slots []slot, m harness.Message) (parts []Part, ok bool) {
-	text, calls := m.Text, m.Calls
+	text := m.Text
+	calls := m.Calls
 	for _, s := range slots {
 		switch {
 		case s.Thought != nil:
 			parts = append(parts, Part{Thought: s.Thought})
 		case s.Call && len(calls) > 0:
-			parts = append(parts, Part{Call: acceptable(calls[0])})
+			parts = append(parts, Part{Call: sanitizeCall(calls[0])})
 			calls = calls[1:]
 		case !s.Call && s.Bytes >= 0 && s.Bytes <= len(text):
 			parts = append(parts, Part{Text: text[:s.Bytes], Phase: s.Phase})
@@ -123,7 +125,7 @@ func thoughtsFirst(slots []slot, m harness.Message) (parts []Part) {
 	}
 	parts = append(parts, Part{Text: m.Text})
 	for _, call := range m.Calls {
-		parts = append(parts, Part{Call: acceptable(call)})
+		parts = append(parts, Part{Call: sanitizeCall(call)})
 	}
 	return parts
 }
@@ -131,7 +133,7 @@ func thoughtsFirst(slots []slot, m harness.Message) (parts []Part) {
 // Blank reports whether text is too empty for an API.
 func Blank(text string) bool { return strings.TrimSpace(text) == "" }
 
-// JSON encodes a value whose type always can be.
+// JSON encodes a value, and panics if its type cannot be encoded.
 func JSON(v any) json.RawMessage {
 	data, err := json.Marshal(v)
 	if err != nil {

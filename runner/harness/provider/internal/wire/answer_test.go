@@ -44,7 +44,7 @@ func TestPlainIDsStayAsTheHistoryGrows(t *testing.T) {
 	taken := map[string]bool{}
 	for i := 0; i < len(whole); i += 2 {
 		id := whole[i].Calls[0].ID
-		if taken[id] || id != plain(id) || whole[i+1].Results[0].CallID != id {
+		if taken[id] || id != sanitizeName(id) || whole[i+1].Results[0].CallID != id {
 			t.Errorf("call %q is answered as %q, after %v", id, whole[i+1].Results[0].CallID, taken)
 		}
 		taken[id] = true

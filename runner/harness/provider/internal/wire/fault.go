@@ -14,7 +14,7 @@ import (
 
 // Failed returns the error that a server reports in mid-stream, as JSON in any server's shape.
 func Failed(data []byte) error {
-	return readComplaint(data).apiError(0, harness.Outage)
+	return parseServerError(data).apiError(0, harness.Outage)
 }
 
 // Declined returns the error for an answer that the provider's filter stopped.
@@ -22,8 +22,8 @@ func Declined(why string) error {
 	return &harness.APIError{Fault: harness.Rejected, Message: "the provider stopped the answer: " + why}
 }
 
-// A complaint is an error as a server words it.
-type complaint struct {
+// A serverError is an error as a server words it.
+type serverError struct {
 	message    string
 	kind, code string
 	status     int // local servers give one as the code, also in mid-stream
@@ -47,25 +47,25 @@ type errorJSON struct {
 
 func (e errorJSON) wraps() bool { return len(e.Error) > 0 && string(e.Error) != "null" }
 
-func isComplaint(data []byte) bool {
+func isServerError(data []byte) bool {
 	var e errorJSON
-	_ = json.Unmarshal(data, &e) // a field of another shape leaves the others readable
+	_ = json.Unmarshal(data, &e) // A field of the wrong type leaves the others readable.
 	return e.wraps() || e.Type == "error" || e.Object == "error"
 }
 
-func readComplaint(data []byte) complaint {
+func parseServerError(data []byte) serverError {
 	var text string
 	if json.Unmarshal(data, &text) == nil {
-		return complaint{message: text}
+		return serverError{message: text}
 	}
 	var e errorJSON
-	_ = json.Unmarshal(data, &e) // what is no JSON is its own message
+	_ = json.Unmarshal(data, &e) // A body that is not JSON becomes the message.
 	if e.wraps() {
-		inner := readComplaint(e.Error)
+		inner := parseServerError(e.Error)
 		inner.message = strings.TrimSpace(inner.message + " " + e.Message)
 		return inner
 	}
-	c := complaint{message: cmp.Or(e.Message, e.Detail, strings.TrimSpace(string(data))), kind: e.Type, code: e.Details.Code}
+	c := serverError{message: cmp.Or(e.Message, e.Detail, strings.TrimSpace(string(data))), kind: e.Type, code: e.Details.Code}
 	c.message = strings.TrimSpace(c.message + " " + e.Metadata.Raw)
 	switch code := e.Code.(type) {
 	case string:
@@ -76,28 +76,28 @@ func readComplaint(data []byte) complaint {
 	return c
 }
 
-// apiError has the fault otherwise if neither the complaint nor the status names one.
-func (c complaint) apiError(status int, otherwise harness.Fault) *harness.APIError {
+// apiError converts the error. Its fault is the fallback if neither the body nor the status names one.
+func (c serverError) apiError(status int, fallback harness.Fault) *harness.APIError {
 	return &harness.APIError{
-		Fault:   cmp.Or(c.fault(cmp.Or(status, c.status)), otherwise),
+		Fault:   cmp.Or(c.fault(cmp.Or(status, c.status)), fallback),
 		Status:  status,
 		Message: cmp.Or(c.message, http.StatusText(status), "no reason given"),
 	}
 }
 
-// Words come before the status where that misleads: no credit is a 400 or a 429, and overflow can be a 500.
-func (c complaint) fault(status int) harness.Fault {
+// fault classifies the error. Words come before the status where that misleads: no credit is a 400 or a 429, and overflow can be a 500.
+func (c serverError) fault(status int) harness.Fault {
 	named := cmp.Or(faultsByName[c.code], faultsByName[c.kind])
 	switch {
-	case status >= 401 && status <= 403, named == harness.Login, c.says(noCredit):
+	case status >= 401 && status <= 403, named == harness.Login, c.mentions(noCredit):
 		return harness.Login
-	case named == harness.BadReasoning, c.says(badReasoning):
+	case named == harness.BadReasoning, c.mentions(badReasoning):
 		return harness.BadReasoning
-	case named == harness.Overflow, status == http.StatusRequestEntityTooLarge, c.says(neverFits):
+	case named == harness.Overflow, status == http.StatusRequestEntityTooLarge, c.mentions(neverFits):
 		return harness.Overflow
 	case status == http.StatusTooManyRequests, named == harness.RateLimit:
 		return harness.RateLimit
-	case c.says(tooLong):
+	case c.mentions(tooLong):
 		return harness.Overflow
 	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
 		return harness.Outage
@@ -107,7 +107,7 @@ func (c complaint) fault(status int) harness.Fault {
 	return named
 }
 
-func (c complaint) says(phrases []string) bool {
+func (c serverError) mentions(phrases []string) bool {
 	message := strings.ToLower(c.message)
 	return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(message, p) })
 }
@@ -138,13 +138,15 @@ var faultsByName = map[string]harness.Fault{
 }
 
 var (
-	noCredit = []string{"credit balance is too low", "you have reached your specified", "you have reached your api usage limits", "enforced_spend_limit_reached"}
-	// Anthropic's words for a thinking block that does not go with the request.
+	noCredit = []string{
+		"credit balance is too low", "you have reached your specified", "you have reached your api usage limits", "enforced_spend_limit_reached",
+	}
+	// badReasoning has Anthropic's words for a thinking block that does not go with the request.
 	badReasoning = []string{
 		"invalid `signature` in `thinking` block", "invalid `data` in `redacted_thinking` block", "bound to a different conversation",
 		"blocks in the latest assistant message cannot be modified",
 	}
-	// OpenAI's 429 for a request above a whole minute's allowance, which no wait cures.
+	// neverFits has the words of OpenAI's 429 for a request above a whole minute's allowance, which no wait cures.
 	neverFits = []string{"request too large for"}
 	tooLong   = []string{
 		// Anthropic
@@ -174,7 +176,7 @@ func retryAfter(h http.Header, now time.Time) time.Duration {
 	if err != nil {
 		return 0
 	}
-	if theirs, err := http.ParseTime(h.Get("Date")); err == nil { // the two clocks may differ
+	if theirs, err := http.ParseTime(h.Get("Date")); err == nil { // The server's clock may differ from ours.
 		now = theirs
 	}
 	return max(at.Sub(now), 0)

@@ -62,7 +62,7 @@ func TestFaults(t *testing.T) {
 		{400, `{"error":{"message":"m does not support tools","type":"api_error","param":null,"code":null}}`, harness.Rejected},
 		{408, `{"error":"Timeout","message":"try again"}`, harness.Outage},
 	} {
-		got := readComplaint([]byte(c.body)).apiError(c.status, "")
+		got := parseServerError([]byte(c.body)).apiError(c.status, "")
 		if got.Fault != c.want || strings.Contains(got.Message, "{") {
 			t.Errorf("%d %s\ngives %v, want %s and the message alone", c.status, c.body, got, c.want)
 		}

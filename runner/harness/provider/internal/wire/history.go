@@ -4,29 +4,27 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/harness"
 )
 
-// acceptable returns a call that does not get the whole request refused. Its result tells the model what was wrong with it.
-func acceptable(call harness.ToolCall) *harness.ToolCall {
+// sanitizeCall returns a call that does not get the whole request refused. Its result tells the model what was wrong with it.
+func sanitizeCall(call harness.ToolCall) *harness.ToolCall {
 	if !strings.HasPrefix(strings.TrimSpace(call.Arguments), "{") || !json.Valid([]byte(call.Arguments)) {
 		call.Arguments = "{}"
 	}
-	call.Name = cmp.Or(plain(call.Name), "unnamed")
+	call.Name = cmp.Or(sanitizeName(call.Name), "unnamed")
 	return &call
 }
 
-// plain returns s as every API allows a name or an id.
-func plain(s string) string {
-	s = strings.Map(func(r rune) rune {
-		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
-			return r
-		}
-		return '_'
-	}, s)
+var notInNames = regexp.MustCompile(`[^A-Za-z0-9-]`)
+
+// sanitizeName returns s as every API allows a name or an id.
+func sanitizeName(s string) string {
+	s = notInNames.ReplaceAllString(s, "_")
 	return s[:min(len(s), 64)]
 }
 
@@ -38,9 +36,10 @@ func PlainIDs(history []harness.Message) []harness.Message {
 	latest := map[string]string{}
 	for i := range history {
 		m := &history[i]
-		m.Calls, m.Results = slices.Clone(m.Calls), slices.Clone(m.Results)
+		m.Calls = slices.Clone(m.Calls)
+		m.Results = slices.Clone(m.Results)
 		for j, call := range m.Calls {
-			id := plain(call.ID)
+			id := sanitizeName(call.ID)
 			for n := len(taken); taken[id]; n++ {
 				id = fmt.Sprint("call_", n)
 			}
@@ -55,7 +54,7 @@ func PlainIDs(history []harness.Message) []harness.Message {
 	return history
 }
 
-// Output returns a result's text, which no API takes empty.
+// Output returns a result's text, or a placeholder, since no API takes an empty one.
 func Output(r harness.ToolResult) string {
 	if Blank(r.Text) {
 		return "(no output)"
@@ -63,7 +62,7 @@ func Output(r harness.ToolResult) string {
 	return r.Text
 }
 
-// Schema returns a tool's schema, which no API does without.
+// Schema returns a tool's schema, or an empty one, since every API requires one.
 func Schema(t harness.ToolSpec) json.RawMessage {
 	if len(t.Schema) == 0 {
 		return json.RawMessage(`{"type":"object","properties":{}}`)

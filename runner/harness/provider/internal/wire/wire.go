@@ -1,7 +1,7 @@
 // Package wire is what the providers share: one exchange over HTTP, its stream of events, the meaning of
 // an error, and a history that an API will take. It knows no SDK, and reads nothing from the environment.
 //
-// An SDK words the request, but the answer is read here. The SDKs' own readers hide pings, which are a
+// An SDK builds the request, but the answer is read here. The SDKs' own readers hide pings, which are a
 // sign of life, and between them lose Retry-After and several shapes of error.
 package wire
 
@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	maxEvent   = 32 << 20 // one event may repeat the whole answer
-	maxRefusal = 64 << 10
+	maxEventBytes     = 32 << 20 // One event may repeat the whole answer.
+	maxErrorBodyBytes = 64 << 10
 )
 
 // A Doer is the HTTP client that an SDK is given.
@@ -56,7 +56,10 @@ func Complete(ctx context.Context, e harness.Endpoint, send func(Doer) error, d 
 	case ctx.Err() != nil:
 		return harness.Response{Usage: answer.Usage}, ctx.Err()
 	}
-	return harness.Response{Usage: answer.Usage}, x.failure(cmp.Or(err, errors.New("the stream ended before the answer did")), e.Key)
+	if err == nil {
+		err = errors.New("the stream ended before the answer did")
+	}
+	return harness.Response{Usage: answer.Usage}, x.failure(err, e.Key)
 }
 
 // An exchange is one request and its response.
@@ -90,8 +93,8 @@ func (x *exchange) run(send func(Doer) error, d Decoder, stream func(string)) er
 	defer x.response.Body.Close()
 	switch status := x.response.StatusCode; {
 	case status >= 400:
-		body, _ := io.ReadAll(io.LimitReader(x.response.Body, maxRefusal)) // the status says enough without it
-		return readComplaint(body).apiError(status, harness.Rejected)
+		body, _ := io.ReadAll(io.LimitReader(x.response.Body, maxErrorBodyBytes)) // The status is enough if the body cannot be read.
+		return parseServerError(body).apiError(status, harness.Rejected)
 	case status >= 300:
 		message := fmt.Sprintf("the server redirects to %q, and no redirect is followed: correct the base URL", x.response.Header.Get("Location"))
 		return &harness.APIError{Fault: harness.Rejected, Status: status, Message: message}
@@ -102,7 +105,7 @@ func (x *exchange) run(send func(Doer) error, d Decoder, stream func(string)) er
 // readEvents reads server-sent events. In these APIs each has one line of data, which names its type.
 func readEvents(body io.Reader, d Decoder, stream func(string)) error {
 	lines := bufio.NewScanner(body)
-	lines.Buffer(nil, maxEvent)
+	lines.Buffer(nil, maxEventBytes)
 	var other []byte // the body, if it is no stream
 	streaming := false
 	for lines.Scan() {
@@ -114,7 +117,7 @@ func readEvents(body io.Reader, d Decoder, stream func(string)) error {
 			streaming = true
 		case name == "", name == "data" && len(data) == 0:
 			stream("")
-		case name == "error", name == "data" && isComplaint(data): // the first is llama.cpp's, until late 2025
+		case name == "error", name == "data" && isServerError(data): // llama.cpp sent a field "error" until late 2025.
 			return Failed(data)
 		case name == "data":
 			streaming = true
@@ -126,7 +129,7 @@ func readEvents(body io.Reader, d Decoder, stream func(string)) error {
 			if err != nil {
 				return fmt.Errorf("an event cannot be read: %w", err)
 			}
-		case len(other) < maxRefusal:
+		case len(other) < maxErrorBodyBytes:
 			other = append(append(other, lines.Bytes()...), '\n')
 		}
 	}
@@ -136,9 +139,9 @@ func readEvents(body io.Reader, d Decoder, stream func(string)) error {
 	if streaming || len(other) == 0 {
 		return nil
 	}
-	c := readComplaint(other)
-	if !isComplaint(other) {
-		c = complaint{message: "the answer is no stream of events; is the base URL right? It starts: " + c.message}
+	c := parseServerError(other)
+	if !isServerError(other) {
+		c = serverError{message: "the answer is no stream of events; is the base URL right? It starts: " + c.message}
 	}
 	return c.apiError(0, harness.Rejected)
 }
@@ -156,19 +159,22 @@ func (x *exchange) failure(err error, key string) *harness.APIError {
 	if x.response != nil {
 		failure.RetryAfter = retryAfter(x.response.Header, time.Now())
 	}
-	failure.Message = presentable(failure.Message, key)
+	failure.Message = sanitizeMessage(failure.Message, key)
 	return failure
 }
 
-// presentable returns one short line, without the key.
-func presentable(message, key string) string {
-	const shortestKey, longest = 12, 1000 // a local server's key is often a plain word
-	if len(key) >= shortestKey {
+// sanitizeMessage returns one short line, without the key.
+func sanitizeMessage(message, key string) string {
+	const (
+		minKeyBytes = 12 // A local server's key is often a plain word, which must stay readable.
+		maxBytes    = 1000
+	)
+	if len(key) >= minKeyBytes {
 		message = strings.ReplaceAll(message, key, "[key]")
 	}
 	message = strings.Join(strings.FieldsFunc(message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	if len(message) > longest {
-		message = strings.ToValidUTF8(message[:longest], "") + "…"
+	if len(message) > maxBytes {
+		message = strings.ToValidUTF8(message[:maxBytes], "") + "…"
 	}
 	return message
 }
