@@ -1,8 +1,6 @@
 package state
 
-import (
-	"slices"
-)
+import "slices"
 
 // A Debt is a test file that a task wrote, and that stays off the branch until it passes.
 type Debt struct {

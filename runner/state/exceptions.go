@@ -1,8 +1,6 @@
 package state
 
-import (
-	"slices"
-)
+import "slices"
 
 // An ExceptionKind is a rule that a task would depart from.
 type ExceptionKind string

@@ -1,8 +1,6 @@
 package state
 
-import (
-	"slices"
-)
+import "slices"
 
 // The events of hidden tests, flaky tests and stray commits.
 type (

@@ -114,7 +114,9 @@ var roles = map[Role]Traits{
 		CommitKind:    "checkpoint", Trailer: "Checkpoint",
 	},
 	RoleEach: {
-		Words:   RoleWords{Name: "checkpoint {id}", Mark: "◇", Ticked: "each-task", WhyNotRun: "part of every landing", Remark: "at each landing"},
+		Words: RoleWords{
+			Name: "checkpoint {id}", Mark: "◇", Ticked: "each-task", WhyNotRun: "part of every landing", Remark: "at each landing",
+		},
 		Passive: true, InEveryLanding: true,
 	},
 	RoleProse: {

@@ -1,8 +1,6 @@
 package state
 
-import (
-	"time"
-)
+import "time"
 
 // A Result is how a row of the testing plan, or a scenario, came out.
 type Result string

@@ -1,8 +1,6 @@
 package state
 
-import (
-	"cmp"
-)
+import "cmp"
 
 // A Phase is what an agent is asked for.
 type Phase string

@@ -90,7 +90,7 @@ func (f *fixture) Take(_ context.Context, turn agent.Turn) (agent.Result, error)
 	if script == timeOut {
 		return agent.Result{}, proc.ErrTimeout
 	}
-	gittest.Sh(f.t, turn.Dir, fmt.Sprintf("PRIVATE='%s'; %s", turn.Private, script))
+	gittest.Sh(f.t, turn.Dir, fmt.Sprintf("PRIVATE='%s' DISK_MARK='%s'; %s", turn.Private, f.workshop.DiskMark(turn.Task), script))
 	return agent.Result{}, nil
 }
 

@@ -19,7 +19,8 @@ func TestRedAndGreen(t *testing.T) {
 	runStories(t, map[string]story{
 		"tests, and then code": {
 			turns:  []string{writeTest, writeCode + "; echo ticked > tasks.md"},
-			events: built, outcome: Ready, files: builtFiles, told: []string{"# Now: make the tests pass", "The whole suite:\n\n    sh run.sh"},
+			events: built, outcome: Ready, files: builtFiles,
+			told: []string{"# Now: make the tests pass", "The whole suite:\n\n    sh run.sh"},
 		},
 		"code written with the tests needs no second turn": {
 			turns:  []string{writeTest + "; " + writeCode},
@@ -48,7 +49,8 @@ func TestRedAndGreen(t *testing.T) {
 		},
 		"a wrong test is amended": {
 			turns:  []string{"echo false > tests/feature.sh", writeTest + "; " + writeCode},
-			events: "red turn, RedSeen, green turn, RedSeen, proof red-green", outcome: Ready, files: builtFiles, asked: "amended: tests/feature.sh",
+			events: "red turn, RedSeen, green turn, RedSeen, proof red-green", outcome: Ready, files: builtFiles,
+			asked: "amended: tests/feature.sh",
 		},
 		"red is waived on a plea": {
 			turns:  []string{writeCode + "; " + plead},
@@ -60,7 +62,8 @@ func TestRedAndGreen(t *testing.T) {
 		},
 		"a chore must change something": {
 			given: all(ofKind(specs.Chore), func(f *fixture) { f.in.Attempts = 3 }), turns: []string{doNothing, writeCode},
-			events: "green turn, WorkRefused, green turn, proof checked", outcome: Ready, files: "feature", told: []string{"nothing was changed"},
+			events: "green turn, WorkRefused, green turn, proof checked", outcome: Ready, files: "feature",
+			told: []string{"nothing was changed"},
 		},
 		"a link into the worktree": {
 			given: ofKind(specs.Chore), turns: []string{`ln -s "$PWD/run.sh" link`, "rm link; " + writeCode},
@@ -75,8 +78,10 @@ func TestSecrets(t *testing.T) {
 	know := func(f *fixture) { f.t.Setenv("SERVICE_API_KEY", value) }
 	runStories(t, map[string]story{
 		"in a turn's files": {
-			given: all(know, ofKind(specs.Chore)), turns: []string{"echo " + value + " > feature", "! grep -q " + value + " feature || exit 1; " + writeCode},
-			events: "green turn, WorkRefused, green turn, proof checked", outcome: Ready, files: "feature", told: []string{"SERVICE_API_KEY"},
+			given:  all(know, ofKind(specs.Chore)),
+			turns:  []string{"echo " + value + " > feature", "! grep -q " + value + " feature || exit 1; " + writeCode},
+			events: "green turn, WorkRefused, green turn, proof checked", outcome: Ready, files: "feature",
+			told: []string{"SERVICE_API_KEY"},
 		},
 		"in tests that were frozen before it was known": {
 			given: func(f *fixture) {
@@ -95,15 +100,18 @@ func TestATaskThatOnlyAddsTests(t *testing.T) {
 	runStories(t, map[string]story{
 		"they pass": {
 			given: tests, turns: []string{"echo true > tests/feature.sh; " + writeCode},
-			events: "red turn, proof covered", outcome: Ready, files: "tests/feature.sh", told: []string{"are to pass on the code as it is"},
+			events: "red turn, proof covered", outcome: Ready, files: "tests/feature.sh",
+			told: []string{"are to pass on the code as it is"},
 		},
 		"they fail, and the agent first checks them": {
 			given: tests, turns: []string{writeTest, doNothing},
-			events: "red turn, WorkRefused, red turn, proof red", outcome: Ready, files: "tests/feature.sh", told: []string{"leave it as it is"},
+			events: "red turn, WorkRefused, red turn, proof red", outcome: Ready, files: "tests/feature.sh",
+			told: []string{"leave it as it is"},
 		},
 		"they must fail": {
 			given: all(tests, mustFail), turns: []string{"echo true > tests/feature.sh", writeTest},
-			events: "red turn, WorkRefused, red turn, proof red", outcome: Ready, files: "tests/feature.sh", told: []string{"must fail, and they pass"},
+			events: "red turn, WorkRefused, red turn, proof red", outcome: Ready, files: "tests/feature.sh",
+			told: []string{"must fail, and they pass"},
 		},
 	})
 }
@@ -114,7 +122,8 @@ func TestOwedTests(t *testing.T) {
 	runStories(t, map[string]story{
 		"they are the red of a task that names their subject": {
 			given: all(func(f *fixture) { f.in.Task.Title = "Add `feature`" }, owe), turns: []string{writeCode},
-			events: "RedSeen, green turn, proof red-green", outcome: Ready, files: builtFiles, told: []string{"An earlier task wrote these tests."},
+			events: "RedSeen, green turn, proof red-green", outcome: Ready, files: builtFiles,
+			told: []string{"An earlier task wrote these tests."},
 		},
 		"and of the one task that follows them": {
 			given: all(func(f *fixture) { f.in.Dependencies = []Dependency{{ID: "0", Title: "Test it"}} }, owe), turns: []string{writeCode},

@@ -78,7 +78,8 @@ func TestVerification(t *testing.T) {
 	runStories(t, map[string]story{
 		"a row that fails is fixed": {
 			given: plan("ls | grep -q feature"), turns: []string{writeCode},
-			events: "PlanVerified, WorkRefused, fix turn, PlanVerified, proof checked", outcome: Ready, files: "feature", told: []string{"row T1: "},
+			events: "PlanVerified, WorkRefused, fix turn, PlanVerified, proof checked", outcome: Ready, files: "feature",
+			told: []string{"row T1: "},
 		},
 		"a plan that has just passed is not run again": {
 			given: all(plan("false"), justPassed), events: "proof checked", outcome: Ready,

@@ -68,8 +68,9 @@ func TestSavingATurn(t *testing.T) {
 		},
 		"files that a full disk may have cut short are undone": {
 			given:  chore,
-			turns:  []string{`echo whole > more; : > feature; : > "$PRIVATE.disk"; touch -t 210001010000 "$PRIVATE.disk"`, "test ! -e feature; " + writeCode},
-			events: "green turn, TurnSaved, " + choreDone, outcome: Ready, files: "feature more", told: []string{"changes to feature were undone"},
+			turns:  []string{`echo whole > more; : > feature; : > "$DISK_MARK"; touch -t 210001010000 "$DISK_MARK"`, "test ! -e feature; " + writeCode},
+			events: "green turn, TurnSaved, " + choreDone, outcome: Ready, files: "feature more",
+			told: []string{"changes to feature were undone"},
 		},
 		"a merge by the agent brings nothing of others": {
 			given: all(chore, func(f *fixture) {
@@ -84,7 +85,8 @@ func TestSavingATurn(t *testing.T) {
 				f.commit("echo theirs > other")
 			}),
 			turns:  []string{"git merge -q main; echo mine > other", writeCode},
-			events: "green turn, TurnSaved, " + choreDone, outcome: Ready, files: "feature", told: []string{"other could not be carried back", "+mine"},
+			events: "green turn, TurnSaved, " + choreDone, outcome: Ready, files: "feature",
+			told: []string{"other could not be carried back", "+mine"},
 		},
 	})
 }
@@ -146,7 +148,8 @@ func TestWhatAPromptSaysOfTheProject(t *testing.T) {
 				f.in.Standing = standing.Files{"CLAUDE.md": strings.Repeat("Be brief.\n", 5000)}
 				f.in.Task.Files = []string{"old.sh"}
 			}),
-			turns: []string{`test "$(grep -c brief "$PRIVATE/RULES-CLAUDE.md")" = 5000; ` + writeCode}, events: choreDone, outcome: Ready, files: "feature",
+			turns:  []string{`test "$(grep -c brief "$PRIVATE/RULES-CLAUDE.md")" = 5000; ` + writeCode},
+			events: choreDone, outcome: Ready, files: "feature",
 			told: []string{"- AGENTS.md", "## From CLAUDE.md\n\n    Be brief.", "The rest is in "},
 		},
 	})
