@@ -10,20 +10,20 @@ type Code string
 
 // The codes. With any but Unknown, nothing has changed.
 const (
-	NotFound    Code = "not-found" // or hidden from the token
+	NotFound    Code = "not-found" // The object does not exist, or is hidden from the token.
 	Denied      Code = "denied"
 	Invalid     Code = "invalid"
-	Conflict    Code = "conflict" // things are not as the request expected
+	Conflict    Code = "conflict" // Things are not as the request expected.
 	RateLimited Code = "rate-limited"
-	Unknown     Code = "unknown" // whether it took effect
-	Failed      Code = "failed"  // in any other way
+	Unknown     Code = "unknown" // It is not known whether the request took effect.
+	Failed      Code = "failed"  // The request failed in any other way.
 )
 
 // An Error is a request that failed.
 type Error struct {
 	Code    Code
 	Message string
-	Reset   time.Time // when a rate limit ends
+	Reset   time.Time // A rate limit ends at this time.
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -32,7 +32,8 @@ func (e *Error) Error() string { return e.Message }
 func CodeOf(err error) Code {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e.Code
-	} else if err != nil {
+	}
+	if err != nil {
 		return Failed
 	}
 	return ""

@@ -17,9 +17,9 @@ const (
 	Merged State = "merged"
 )
 
-// A Repository is what a forge says of one.
+// A Repository is what a forge says of a repository.
 type Repository struct {
-	Name          string `json:"name"` // as "owner/name"
+	Name          string `json:"name"` // The name has the form "owner/name".
 	Description   string `json:"description"`
 	URL           string `json:"url"`
 	DefaultBranch string `json:"default_branch"`
@@ -40,19 +40,19 @@ type Issue struct {
 // A Pull is a pull request.
 type Pull struct {
 	Issue
-	Head   string `json:"head"` // the branch that is proposed
+	Head   string `json:"head"` // Head is the branch that is proposed.
 	Base   string `json:"base"`
 	Commit string `json:"head_commit"`
-	Fork   bool   `json:"fork,omitempty"` // Head is another repository's
+	Fork   bool   `json:"fork,omitempty"` // Head belongs to another repository.
 }
 
 // A Comment is on an issue, on a pull request, or in a [Thread].
 type Comment struct {
 	ID     int64  `json:"id"`
-	Author string `json:"author"` // "" if the account is gone
+	Author string `json:"author"` // The author is empty if the account is gone.
 	URL    string `json:"url"`
 	Body   string `json:"body"`
-	// Approving says of one in a thread that it is part of a review which approves.
+	// Approving says that a comment in a thread is part of a review which approves.
 	Approving bool `json:"approving,omitempty"`
 }
 
@@ -64,10 +64,10 @@ const (
 	Approve        Verdict = "approve"
 	RequestChanges Verdict = "request_changes"
 	Remark         Verdict = "comment"
-	Dismissed      Verdict = "dismissed" // only a forge gives this one
+	Dismissed      Verdict = "dismissed" // Only a forge gives this verdict.
 )
 
-// A Review is one that has been submitted.
+// A Review is a submitted review of a pull request.
 type Review struct {
 	Comment
 	Verdict Verdict `json:"verdict"`
@@ -90,10 +90,10 @@ const (
 	Pending Result = "pending"
 	Passed  Result = "passed"
 	Failing Result = "failed"
-	Neutral Result = "neutral" // skipped, cancelled or only a warning
+	Neutral Result = "neutral" // The check was skipped or cancelled, or gave only a warning.
 )
 
-// A Check is the latest word of one job of CI on a commit.
+// A Check is the latest result of one CI job on a commit.
 type Check struct {
 	Name    string `json:"name"`
 	Result  Result `json:"result"`
@@ -103,9 +103,9 @@ type Check struct {
 
 // A Filter narrows a list. An empty part narrows nothing.
 type Filter struct {
-	State  State  // Open or Closed
-	Author string // of issues
-	Head   string // of pull requests: a branch of the repository itself
+	State  State  // The state is Open or Closed.
+	Author string // Author applies only to issues.
+	Head   string // Head applies only to pull requests, and is a branch of the repository itself.
 	Limit  int
 }
 
@@ -113,7 +113,7 @@ type Filter struct {
 type Edit struct {
 	Title string
 	Body  *string
-	State State // Open or Closed
+	State State // The state is Open or Closed.
 }
 
 // A NewPull proposes a branch of the repository itself.

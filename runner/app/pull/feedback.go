@@ -68,7 +68,7 @@ func (p Proposal) whyNoneIsOpen(ctx context.Context, c *forgeclient.Client, sett
 
 // trusts reports whether someone may steer an agent, and notes those who may not.
 func (f *Feedback) trusts(ctx context.Context, c *forgeclient.Client, login string) (bool, error) {
-	trusted, err := c.Heeds(ctx, login)
+	trusted, err := c.Trusts(ctx, login)
 	if !trusted && login != "" && !slices.Contains(f.Unheeded, login) {
 		f.Unheeded = append(f.Unheeded, login)
 	}

@@ -23,8 +23,11 @@ func pullOf(found *sdk.PullRequest) forge.Pull {
 		state = forge.Merged
 	}
 	return forge.Pull{
-		Issue: forge.Issue{Number: int(p.Index), Title: p.Title, State: state, Author: loginOf(p.Poster), Labels: namesOf(p.Labels), URL: p.HTMLURL, Body: p.Body},
-		Head:  head.Name, Base: base.Name, Commit: head.Sha, Fork: head.RepoID != base.RepoID,
+		Issue: forge.Issue{
+			Number: int(p.Index), Title: p.Title, State: state, Author: loginOf(p.Poster),
+			Labels: namesOf(p.Labels), URL: p.HTMLURL, Body: p.Body,
+		},
+		Head: head.Name, Base: base.Name, Commit: head.Sha, Fork: head.RepoID != base.RepoID,
 	}
 }
 
@@ -39,17 +42,21 @@ func reviewOf(found *sdk.PullReview) forge.Review {
 	case r.State == sdk.ReviewStateRequestChanges:
 		verdict = forge.RequestChanges
 	}
-	return forge.Review{Comment: forge.Comment{ID: r.ID, Author: loginOf(r.Reviewer), URL: r.HTMLURL, Body: r.Body}, Verdict: verdict, Commit: r.CommitID}
+	return forge.Review{
+		Comment: forge.Comment{ID: r.ID, Author: loginOf(r.Reviewer), URL: r.HTMLURL, Body: r.Body},
+		Verdict: verdict, Commit: r.CommitID,
+	}
 }
 
 func (a api) Pull(ctx context.Context, number int) (forge.Pull, error) {
-	p, _, err := a.in(ctx).GetPullRequest(a.owner, a.name, int64(number))
-	return pullOf(p), wire.Read(err)
+	p, _, err := a.client(ctx).GetPullRequest(a.owner, a.name, int64(number))
+	return pullOf(p), wire.ReadError(err)
 }
 
 func (a api) Pulls(ctx context.Context, f forge.Filter) ([]forge.Pull, error) {
-	return list(f.Limit, func(p *sdk.PullRequest) int64 { return orZero(p).ID }, func(page sdk.ListOptions) ([]*sdk.PullRequest, *sdk.Response, error) {
-		return a.in(ctx).ListRepoPullRequests(a.owner, a.name, sdk.ListPullRequestsOptions{ListOptions: page, State: stateFor(f)})
+	id := func(p *sdk.PullRequest) int64 { return orZero(p).ID }
+	return list(f.Limit, id, func(page sdk.ListOptions) ([]*sdk.PullRequest, *sdk.Response, error) {
+		return a.client(ctx).ListRepoPullRequests(a.owner, a.name, sdk.ListPullRequestsOptions{ListOptions: page, State: stateFor(f)})
 	}, func(found *sdk.PullRequest) (forge.Pull, bool) {
 		p := pullOf(found)
 		return p, f.Head == "" || p.Head == f.Head && !p.Fork
@@ -58,7 +65,7 @@ func (a api) Pulls(ctx context.Context, f forge.Filter) ([]forge.Pull, error) {
 
 func listReviews[T any](ctx context.Context, a api, number int, take func(*sdk.PullReview) (T, bool)) ([]T, error) {
 	return list(0, func(r *sdk.PullReview) int64 { return orZero(r).ID }, func(page sdk.ListOptions) ([]*sdk.PullReview, *sdk.Response, error) {
-		return a.in(ctx).ListPullReviews(a.owner, a.name, int64(number), sdk.ListPullReviewsOptions{ListOptions: page})
+		return a.client(ctx).ListPullReviews(a.owner, a.name, int64(number), sdk.ListPullReviewsOptions{ListOptions: page})
 	}, take)
 }
 
@@ -73,18 +80,18 @@ func (a api) Reviews(ctx context.Context, number int) ([]forge.Review, error) {
 	return submitted(ctx, a, number, reviewOf)
 }
 
-// Threads gathers comments by their line, as Gitea's pages do. It is the first that is marked as resolved.
+// Threads gathers comments by their line, as Gitea's pages do. Only the first comment of a thread is marked as resolved.
 func (a api) Threads(ctx context.Context, number int) ([]forge.Thread, error) {
 	reviews, err := submitted(ctx, a, number, orZero)
 	var comments []sdk.PullReviewComment
-	approving := map[int64]bool{} // by comment
+	approving := map[int64]bool{} // The keys are the ids of comments.
 	for _, r := range reviews {
 		if r.CodeCommentsCount == 0 {
 			continue
 		}
-		found, _, err := a.in(ctx).ListPullReviewComments(a.owner, a.name, int64(number), r.ID)
+		found, _, err := a.client(ctx).ListPullReviewComments(a.owner, a.name, int64(number), r.ID)
 		if err != nil {
-			return nil, wire.Read(err)
+			return nil, wire.ReadError(err)
 		}
 		for _, c := range found {
 			comments = append(comments, orZero(c))
@@ -106,7 +113,9 @@ func (a api) Threads(ctx context.Context, number int) ([]forge.Thread, error) {
 			threads = append(threads, forge.Thread{Path: c.Path, Line: int(cmp.Or(c.LineNum, c.OldLineNum)), Resolved: c.Resolver != nil})
 		}
 		t := &threads[latest[at]]
-		t.Comments = append(t.Comments, forge.Comment{ID: c.ID, Author: loginOf(c.Reviewer), URL: c.HTMLURL, Body: c.Body, Approving: approving[c.ID]})
+		t.Comments = append(t.Comments, forge.Comment{
+			ID: c.ID, Author: loginOf(c.Reviewer), URL: c.HTMLURL, Body: c.Body, Approving: approving[c.ID],
+		})
 	}
 	return threads, err
 }
@@ -119,13 +128,15 @@ func sameCode(all []sdk.PullReviewComment, t forge.Thread, c sdk.PullReviewComme
 }
 
 func (a api) CreatePull(ctx context.Context, n forge.NewPull) (forge.Pull, error) {
-	p, _, err := a.in(ctx).CreatePullRequest(a.owner, a.name, sdk.CreatePullRequestOption{Title: n.Title, Body: n.Body, Head: n.Head, Base: n.Base})
-	return pullOf(p), wire.Wrote(err)
+	request := sdk.CreatePullRequestOption{Title: n.Title, Body: n.Body, Head: n.Head, Base: n.Base}
+	p, _, err := a.client(ctx).CreatePullRequest(a.owner, a.name, request)
+	return pullOf(p), wire.WriteError(err)
 }
 
 func (a api) EditPull(ctx context.Context, number int, e forge.Edit) (forge.Pull, error) {
-	p, _, err := a.in(ctx).EditPullRequest(a.owner, a.name, int64(number), sdk.EditPullRequestOption{Title: e.Title, Body: e.Body, State: stateAfter(e)})
-	return pullOf(p), wire.Wrote(err)
+	request := sdk.EditPullRequestOption{Title: e.Title, Body: e.Body, State: stateAfter(e)}
+	p, _, err := a.client(ctx).EditPullRequest(a.owner, a.name, int64(number), request)
+	return pullOf(p), wire.WriteError(err)
 }
 
 // checkNoDraft keeps a pending review private. Gitea adds a new review's notes to that, and then submits all of it.
@@ -136,9 +147,9 @@ func (a api) checkNoDraft(ctx context.Context, number int) error {
 	if len(drafters) == 0 {
 		return err
 	}
-	me, err := a.Me(ctx) // an administrator sees everyone's
+	me, err := a.Me(ctx) // An administrator sees everyone's drafts.
 	if err == nil && slices.Contains(drafters, me) {
-		return wire.Drafted(number)
+		return wire.PendingReviewError(number)
 	}
 	return err
 }
@@ -150,36 +161,49 @@ func (a api) checkPaths(ctx context.Context, number int, notes []forge.Note) err
 	}
 	path := func(f *sdk.ChangedFile) string { return orZero(f).Filename }
 	changed, err := list(0, path, func(page sdk.ListOptions) ([]*sdk.ChangedFile, *sdk.Response, error) {
-		return a.in(ctx).ListPullRequestFiles(a.owner, a.name, int64(number), sdk.ListPullRequestFilesOptions{ListOptions: page})
+		return a.client(ctx).ListPullRequestFiles(a.owner, a.name, int64(number), sdk.ListPullRequestFilesOptions{ListOptions: page})
 	}, func(f *sdk.ChangedFile) (string, bool) { return path(f), true })
 	if i := slices.IndexFunc(notes, func(n forge.Note) bool { return !slices.Contains(changed, n.Path) }); i >= 0 && err == nil {
-		return &forge.Error{Code: forge.Invalid, Message: fmt.Sprintf("pull request %d does not change %.200q; say that in the review's text", number, notes[i].Path)}
+		message := fmt.Sprintf("pull request %d does not change %.200q; say that in the review's text", number, notes[i].Path)
+		return &forge.Error{Code: forge.Invalid, Message: message}
 	}
 	return err
 }
 
 func (a api) CreateReview(ctx context.Context, number int, n forge.NewReview) (forge.Review, error) {
-	if err := cmp.Or(a.checkPaths(ctx, number, n.Notes), a.checkNoDraft(ctx, number)); err != nil {
+	if err := a.checkPaths(ctx, number, n.Notes); err != nil {
 		return forge.Review{}, err
 	}
-	states := map[forge.Verdict]sdk.ReviewStateType{forge.Approve: sdk.ReviewStateApproved, forge.RequestChanges: sdk.ReviewStateRequestChanges, forge.Remark: sdk.ReviewStateComment}
+	if err := a.checkNoDraft(ctx, number); err != nil {
+		return forge.Review{}, err
+	}
+	states := map[forge.Verdict]sdk.ReviewStateType{
+		forge.Approve: sdk.ReviewStateApproved, forge.RequestChanges: sdk.ReviewStateRequestChanges, forge.Remark: sdk.ReviewStateComment,
+	}
 	request := sdk.CreatePullReviewOptions{State: states[n.Verdict], Body: n.Body, CommitID: n.Commit}
 	for _, note := range n.Notes {
 		request.Comments = append(request.Comments, sdk.CreatePullReviewComment{Path: note.Path, Body: note.Body, NewLineNum: int64(note.Line)})
 	}
-	r, _, err := a.in(ctx).CreatePullReview(a.owner, a.name, int64(number), request)
-	return reviewOf(r), wire.Wrote(err)
+	r, _, err := a.client(ctx).CreatePullReview(a.owner, a.name, int64(number), request)
+	return reviewOf(r), wire.WriteError(err)
 }
 
 // Merge waits a little while Gitea works out whether it can, which it does after every push.
 func (a api) Merge(ctx context.Context, number int, head string, m forge.Method) error {
+	const maxTries = 10
+	request := sdk.MergePullRequestOption{Style: sdk.MergeStyle(m), HeadCommitId: head}
 	for try := 1; ; try++ {
-		merged, _, err := a.in(ctx).MergePullRequest(a.owner, a.name, int64(number), sdk.MergePullRequestOption{Style: sdk.MergeStyle(m), HeadCommitId: head})
+		merged, _, err := a.client(ctx).MergePullRequest(a.owner, a.name, int64(number), request)
 		if err == nil && !merged {
 			return &forge.Error{Code: forge.Unknown, Message: "Gitea does not say that it has merged"}
 		}
-		if forge.CodeOf(err) != forge.Conflict || !strings.Contains(err.Error(), "try again later") || try == 10 || !wire.Sleep(ctx, time.Duration(try)*200*time.Millisecond) {
-			return wire.Wrote(err)
+		// Only Gitea's own words tell this conflict from the others.
+		stillChecking := forge.CodeOf(err) == forge.Conflict && strings.Contains(err.Error(), "try again later")
+		if !stillChecking || try == maxTries {
+			return wire.WriteError(err)
+		}
+		if slept := wire.Sleep(ctx, time.Duration(try)*200*time.Millisecond); !slept {
+			return wire.WriteError(err)
 		}
 	}
 }

@@ -26,7 +26,7 @@ func (a api) Checks(ctx context.Context, commit string) ([]forge.Check, error) {
 	return append(runs, statuses...), cmp.Or(err, errRuns)
 }
 
-// A job is what a later check run replaces an earlier one of.
+// A job identifies check runs of which a later one replaces an earlier one.
 type job struct {
 	app  int64
 	name string
@@ -37,10 +37,10 @@ type job struct {
 type origin struct {
 	workflow int64
 	event    string
-	suite    int64 // only where the others are not known
+	suite    int64 // The suite is set only if the other fields are not known.
 }
 
-const actions = "github-actions"
+const actionsApp = "github-actions"
 
 // runs keeps the newest of each job. GitHub does that only within a suite, and each run of a workflow is another.
 func (a api) runs(ctx context.Context, commit string) (checks []forge.Check, err error) {
@@ -49,7 +49,7 @@ func (a api) runs(ctx context.Context, commit string) (checks []forge.Check, err
 		return found.GetCheckRuns(), answer, err
 	}, func(r *sdk.CheckRun) (*sdk.CheckRun, bool) { return r, true })
 	var origins map[int64]origin
-	if slices.ContainsFunc(all, func(r *sdk.CheckRun) bool { return r.GetApp().GetSlug() == actions }) {
+	if slices.ContainsFunc(all, func(r *sdk.CheckRun) bool { return r.GetApp().GetSlug() == actionsApp }) {
 		origins, err = a.origins(ctx, commit)
 	}
 	if err != nil {
@@ -60,7 +60,8 @@ func (a api) runs(ctx context.Context, commit string) (checks []forge.Check, err
 	explained := 0
 	for _, r := range all {
 		j := job{app: r.GetApp().GetID(), name: r.GetName()}
-		if suite := r.GetCheckSuite().GetID(); r.GetApp().GetSlug() == actions {
+		if r.GetApp().GetSlug() == actionsApp {
+			suite := r.GetCheckSuite().GetID()
 			j.origin = cmp.Or(origins[suite], origin{suite: suite})
 		}
 		if seen[j] {
@@ -79,10 +80,11 @@ func (a api) runs(ctx context.Context, commit string) (checks []forge.Check, err
 	return checks, nil
 }
 
-// origins returns that of each suite, or none if the token may not read Actions.
+// origins returns the origin of each suite, or none if the token may not read Actions.
 func (a api) origins(ctx context.Context, commit string) (map[int64]origin, error) {
 	all, err := list(0, func(page sdk.ListOptions) ([]*sdk.WorkflowRun, *sdk.Response, error) {
-		found, answer, err := a.sdk.Actions.ListRepositoryWorkflowRuns(ctx, a.owner, a.name, &sdk.ListWorkflowRunsOptions{HeadSHA: commit, ListOptions: page})
+		options := &sdk.ListWorkflowRunsOptions{HeadSHA: commit, ListOptions: page}
+		found, answer, err := a.sdk.Actions.ListRepositoryWorkflowRuns(ctx, a.owner, a.name, options)
 		return found.GetWorkflowRuns(), answer, err
 	}, func(r *sdk.WorkflowRun) (*sdk.WorkflowRun, bool) { return r, true })
 	if code := forge.CodeOf(err); code == forge.Denied || code == forge.NotFound {

@@ -18,7 +18,7 @@ import (
 
 // Bounds on what is read of failed check runs. The two sizes together fit a task's quotation.
 const (
-	maxExplained       = 20 // runs of one commit; each takes up to three requests
+	maxExplained       = 20 // Explaining one run takes up to three requests.
 	maxAnnotations     = 100
 	maxAnnotationChars = 2000
 	maxLogBytes        = 3500
@@ -28,7 +28,7 @@ const (
 // whyFailed returns a run's annotations, and for a job of Actions, which has no summary, the end of its log.
 // The check is of use without either, so what cannot be read is only noted.
 func (a api) whyFailed(ctx context.Context, r *sdk.CheckRun) string {
-	isJob := r.GetApp().GetSlug() == actions
+	isJob := r.GetApp().GetSlug() == actionsApp
 	if !isJob && r.GetOutput().GetAnnotationsCount() == 0 {
 		return ""
 	}
@@ -39,7 +39,8 @@ func (a api) whyFailed(ctx context.Context, r *sdk.CheckRun) string {
 	if !isJob {
 		return why
 	}
-	switch tail, err := a.jobLog(ctx, r.GetID()); { // a job has the id of its check run
+	tail, err := a.jobLog(ctx, r.GetID()) // A job has the id of its check run.
+	switch {
 	case err != nil:
 		why += fmt.Sprintf("\n\nIts log cannot be read: %.300v", err)
 	case tail != "":
@@ -62,7 +63,7 @@ func (a api) annotations(ctx context.Context, run int64) (string, error) {
 		text := strings.TrimPrefix(n.GetTitle()+": "+n.GetMessage(), ": ")
 		switch {
 		case anyFailure && !isFailure(n):
-		case n.GetPath() == "" || n.GetPath() == ".github": // where Actions puts what is about no file
+		case n.GetPath() == "" || n.GetPath() == ".github": // Actions puts here what is about no file.
 			others = append(others, text)
 		default:
 			inFiles = append(inFiles, fmt.Sprintf("%s:%d: %s", n.GetPath(), n.GetStartLine(), text))
@@ -73,10 +74,10 @@ func (a api) annotations(ctx context.Context, run int64) (string, error) {
 
 // jobLog asks the API where the log is, which is on another host, and reads it there without the token.
 func (a api) jobLog(ctx context.Context, job int64) (tail string, err error) {
-	const renames = 1 // a repository that was renamed redirects once within the API
+	const renames = 1 // A repository that was renamed redirects once within the API.
 	address, _, err := a.sdk.Actions.GetWorkflowJobLogs(ctx, a.owner, a.name, job, renames)
 	if err != nil {
-		return "", wire.Read(err)
+		return "", wire.ReadError(err)
 	}
 	base, err := url.Parse(a.sdk.BaseURL())
 	if err != nil {
@@ -96,7 +97,8 @@ func logTail(log io.Reader) (string, error) {
 	const keptLines = 200
 	var recent, atError []string
 	lines := bufio.NewReaderSize(log, maxLogLineBytes)
-	for continues := false; ; {
+	continues := false
+	for {
 		line, isCut, err := lines.ReadLine()
 		if errors.Is(err, io.EOF) {
 			break

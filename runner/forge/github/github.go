@@ -26,7 +26,7 @@ func New(at forge.Address, token string) forge.API {
 	// Rate limits are the transport's to keep, and it alone has the token.
 	options := []sdk.ClientOptionsFunc{sdk.WithHTTPClient(wire.Client(rest, "Bearer", token)), sdk.WithDisableRateLimitCheck()}
 	client, err := sdk.NewClient(append(options, sdk.WithURLs(&rest, nil))...)
-	if err != nil { // it is no address, and so the transport refuses every request
+	if err != nil { // The URL is invalid, and so the transport refuses every request.
 		client, _ = sdk.NewClient(options...)
 	}
 	return api{client, at.Owner, at.Name, graphQL}
@@ -49,29 +49,33 @@ func list[S, T any](limit int, fetch func(sdk.ListOptions) ([]S, *sdk.Response, 
 
 func (a api) Me(ctx context.Context) (string, error) {
 	me, _, err := a.sdk.Users.Get(ctx, "")
-	if forge.CodeOf(err) == forge.Denied { // as it is to an app's token, such as a workflow's
+	if forge.CodeOf(err) == forge.Denied { // REST denies this to an app's token, such as a workflow's.
 		var data struct{ Viewer struct{ Login string } }
-		if a.query(ctx, "query { viewer { login } }", nil, &data) == nil && data.Viewer.Login != "" {
+		errQuery := a.query(ctx, "query { viewer { login } }", nil, &data)
+		if errQuery == nil && data.Viewer.Login != "" {
 			return data.Viewer.Login, nil
 		}
 	}
-	return me.GetLogin(), wire.Read(err)
+	return me.GetLogin(), wire.ReadError(err)
 }
 
 func (a api) Repository(ctx context.Context) (forge.Repository, error) {
 	r, _, err := a.sdk.Repositories.Get(ctx, a.owner, a.name)
-	return forge.Repository{Name: r.GetFullName(), Description: r.GetDescription(), URL: r.GetHTMLURL(), DefaultBranch: r.GetDefaultBranch(), Private: r.GetPrivate()}, wire.Read(err)
+	return forge.Repository{
+		Name: r.GetFullName(), Description: r.GetDescription(), URL: r.GetHTMLURL(),
+		DefaultBranch: r.GetDefaultBranch(), Private: r.GetPrivate(),
+	}, wire.ReadError(err)
 }
 
 func (a api) Branch(ctx context.Context, name string) (string, error) {
 	ref, _, err := a.sdk.Git.GetRef(ctx, a.owner, a.name, "heads/"+name)
-	return ref.GetObject().GetSHA(), wire.Read(err)
+	return ref.GetObject().GetSHA(), wire.ReadError(err)
 }
 
 func (a api) CanWrite(ctx context.Context, login string) (bool, error) {
 	level, _, err := a.sdk.Repositories.GetPermissionLevel(ctx, a.owner, a.name, url.PathEscape(login))
-	if forge.CodeOf(err) == forge.NotFound { // it is no user
+	if forge.CodeOf(err) == forge.NotFound { // There is no such user.
 		return false, nil
 	}
-	return slices.Contains([]string{"admin", "write"}, level.GetPermission()), wire.Read(err)
+	return slices.Contains([]string{"admin", "write"}, level.GetPermission()), wire.ReadError(err)
 }

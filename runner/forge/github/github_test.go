@@ -30,7 +30,8 @@ func answering(t *testing.T, answers map[string]string) forge.API {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for end, answer := range answers {
-			if link, body, _ := strings.Cut(answer, "\n"); strings.HasSuffix(r.URL.String(), end) {
+			if strings.HasSuffix(r.URL.String(), end) {
+				link, body, _ := strings.Cut(answer, "\n")
 				w.Header().Set("Link", link)
 				fmt.Fprint(w, body)
 				return

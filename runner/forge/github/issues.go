@@ -27,8 +27,8 @@ func commentOf(c *sdk.IssueComment) forge.Comment {
 	return forge.Comment{ID: c.GetID(), Author: c.GetUser().GetLogin(), URL: c.GetHTMLURL(), Body: c.GetBody()}
 }
 
-// given returns nil for an empty text, which a request then leaves out.
-func given[T ~string](text T) *string {
+// optional returns nil for an empty text, which a request then leaves out.
+func optional[T ~string](text T) *string {
 	if text == "" {
 		return nil
 	}
@@ -44,7 +44,7 @@ func stateFor(f forge.Filter) string {
 
 func (a api) Issue(ctx context.Context, number int) (forge.Issue, error) {
 	i, _, err := a.sdk.Issues.Get(ctx, a.owner, a.name, number)
-	return issueOf(i), wire.Read(err)
+	return issueOf(i), wire.ReadError(err)
 }
 
 func (a api) Issues(ctx context.Context, f forge.Filter) ([]forge.Issue, error) {
@@ -53,7 +53,7 @@ func (a api) Issues(ctx context.Context, f forge.Filter) ([]forge.Issue, error) 
 		o.ListOptions = page
 		issues, answer, err := a.sdk.Issues.ListByRepo(ctx, a.owner, a.name, o)
 		if err == nil {
-			o.After = answer.After // a long list of issues goes by a cursor
+			o.After = answer.After // A long list of issues is paged by a cursor.
 		}
 		return issues, answer, err
 	}, func(i *sdk.Issue) (forge.Issue, bool) { return issueOf(i), i.GetPullRequestLinks() == nil })
@@ -67,15 +67,16 @@ func (a api) Comments(ctx context.Context, number int) ([]forge.Comment, error) 
 
 func (a api) CreateIssue(ctx context.Context, title, body string) (forge.Issue, error) {
 	i, _, err := a.sdk.Issues.Create(ctx, a.owner, a.name, sdk.CreateIssueRequest{Title: title, Body: &body})
-	return issueOf(i), wire.Wrote(err)
+	return issueOf(i), wire.WriteError(err)
 }
 
 func (a api) EditIssue(ctx context.Context, number int, e forge.Edit) (forge.Issue, error) {
-	i, _, err := a.sdk.Issues.Update(ctx, a.owner, a.name, number, sdk.UpdateIssueRequest{Title: given(e.Title), Body: e.Body, State: given(e.State)})
-	return issueOf(i), wire.Wrote(err)
+	request := sdk.UpdateIssueRequest{Title: optional(e.Title), Body: e.Body, State: optional(e.State)}
+	i, _, err := a.sdk.Issues.Update(ctx, a.owner, a.name, number, request)
+	return issueOf(i), wire.WriteError(err)
 }
 
 func (a api) CreateComment(ctx context.Context, number int, body string) (forge.Comment, error) {
 	c, _, err := a.sdk.Issues.CreateComment(ctx, a.owner, a.name, number, sdk.IssueCommentRequest{Body: body})
-	return commentOf(c), wire.Wrote(err)
+	return commentOf(c), wire.WriteError(err)
 }

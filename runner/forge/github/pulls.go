@@ -12,7 +12,7 @@ import (
 
 func pullOf(p *sdk.PullRequest) forge.Pull {
 	state := forge.State(p.GetState())
-	if !p.GetMergedAt().IsZero() { // a list has no "merged"
+	if !p.GetMergedAt().IsZero() { // A list's items have no field "merged".
 		state = forge.Merged
 	}
 	return forge.Pull{
@@ -35,18 +35,21 @@ func reviewOf(r *sdk.PullRequestReview) forge.Review {
 	case "DISMISSED":
 		verdict = forge.Dismissed
 	}
-	return forge.Review{Comment: forge.Comment{ID: r.GetID(), Author: r.GetUser().GetLogin(), URL: r.GetHTMLURL(), Body: r.GetBody()}, Verdict: verdict, Commit: r.GetCommitID()}
+	return forge.Review{
+		Comment: forge.Comment{ID: r.GetID(), Author: r.GetUser().GetLogin(), URL: r.GetHTMLURL(), Body: r.GetBody()},
+		Verdict: verdict, Commit: r.GetCommitID(),
+	}
 }
 
 func (a api) Pull(ctx context.Context, number int) (forge.Pull, error) {
 	p, _, err := a.sdk.PullRequests.Get(ctx, a.owner, a.name, number)
-	return pullOf(p), wire.Read(err)
+	return pullOf(p), wire.ReadError(err)
 }
 
 func (a api) Pulls(ctx context.Context, f forge.Filter) ([]forge.Pull, error) {
 	o := sdk.PullRequestListOptions{State: stateFor(f)}
 	if f.Head != "" {
-		r, err := a.Repository(ctx) // which may have moved to another owner
+		r, err := a.Repository(ctx) // The repository may have moved to another owner.
 		if err != nil {
 			return nil, err
 		}
@@ -66,7 +69,7 @@ func (a api) Reviews(ctx context.Context, number int) ([]forge.Review, error) {
 	return a.reviews(ctx, number, false)
 }
 
-// reviews lists the submitted ones, or the pending one, which GitHub shows only to its author.
+// reviews lists the submitted reviews, or the pending one, which GitHub shows only to its author.
 func (a api) reviews(ctx context.Context, number int, pending bool) ([]forge.Review, error) {
 	return list(0, func(page sdk.ListOptions) ([]*sdk.PullRequestReview, *sdk.Response, error) {
 		return a.sdk.PullRequests.ListReviews(ctx, a.owner, a.name, number, &page)
@@ -76,27 +79,32 @@ func (a api) reviews(ctx context.Context, number int, pending bool) ([]forge.Rev
 }
 
 func (a api) CreatePull(ctx context.Context, n forge.NewPull) (forge.Pull, error) {
-	p, _, err := a.sdk.PullRequests.Create(ctx, a.owner, a.name, sdk.CreatePullRequest{Title: &n.Title, Body: &n.Body, Head: n.Head, Base: n.Base})
-	return pullOf(p), wire.Wrote(err)
+	request := sdk.CreatePullRequest{Title: &n.Title, Body: &n.Body, Head: n.Head, Base: n.Base}
+	p, _, err := a.sdk.PullRequests.Create(ctx, a.owner, a.name, request)
+	return pullOf(p), wire.WriteError(err)
 }
 
 func (a api) EditPull(ctx context.Context, number int, e forge.Edit) (forge.Pull, error) {
-	p, _, err := a.sdk.PullRequests.Edit(ctx, a.owner, a.name, number, &sdk.PullRequest{Title: given(e.Title), Body: e.Body, State: given(e.State)})
-	return pullOf(p), wire.Wrote(err)
+	request := &sdk.PullRequest{Title: optional(e.Title), Body: e.Body, State: optional(e.State)}
+	p, _, err := a.sdk.PullRequests.Edit(ctx, a.owner, a.name, number, request)
+	return pullOf(p), wire.WriteError(err)
 }
 
 func (a api) CreateReview(ctx context.Context, number int, n forge.NewReview) (forge.Review, error) {
-	if drafts, err := a.reviews(ctx, number, true); err != nil {
+	drafts, err := a.reviews(ctx, number, true)
+	if err != nil {
 		return forge.Review{}, err
-	} else if len(drafts) > 0 {
-		return forge.Review{}, wire.Drafted(number)
+	}
+	if len(drafts) > 0 {
+		return forge.Review{}, wire.PendingReviewError(number)
 	}
 	request := &sdk.PullRequestReviewRequest{CommitID: &n.Commit, Body: &n.Body, Event: new(strings.ToUpper(string(n.Verdict)))}
 	for _, note := range n.Notes {
-		request.Comments = append(request.Comments, &sdk.DraftReviewComment{Path: &note.Path, Line: &note.Line, Side: new("RIGHT"), Body: &note.Body})
+		comment := &sdk.DraftReviewComment{Path: &note.Path, Line: &note.Line, Side: new("RIGHT"), Body: &note.Body}
+		request.Comments = append(request.Comments, comment)
 	}
 	r, _, err := a.sdk.PullRequests.CreateReview(ctx, a.owner, a.name, number, request)
-	return reviewOf(r), wire.Wrote(err)
+	return reviewOf(r), wire.WriteError(err)
 }
 
 func (a api) Merge(ctx context.Context, number int, head string, m forge.Method) error {
@@ -104,5 +112,5 @@ func (a api) Merge(ctx context.Context, number int, head string, m forge.Method)
 	if err == nil && !result.GetMerged() {
 		return &forge.Error{Code: forge.Unknown, Message: "GitHub does not say that it has merged"}
 	}
-	return wire.Wrote(err)
+	return wire.WriteError(err)
 }

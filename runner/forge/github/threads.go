@@ -84,10 +84,11 @@ func (a api) replies(ctx context.Context, t thread) ([]forge.Comment, error) {
 		}
 		return t.Comments.Nodes, t.Comments.PageInfo.HasNextPage, err
 	}, func(r reply) (forge.Comment, bool) {
-		if r.Author.Type == "Bot" { // as REST has it; without this, an app could pass for the user of its name
+		if r.Author.Type == "Bot" { // REST adds this suffix too. Without it, an app could pass for the user of its name.
 			r.Author.Login += "[bot]"
 		}
-		return forge.Comment{ID: r.ID, Author: r.Author.Login, URL: r.URL, Body: r.Body, Approving: r.PullRequestReview.State == "APPROVED"}, r.State != "PENDING"
+		approving := r.PullRequestReview.State == "APPROVED"
+		return forge.Comment{ID: r.ID, Author: r.Author.Login, URL: r.URL, Body: r.Body, Approving: approving}, r.State != "PENDING"
 	})
 }
 
@@ -95,20 +96,20 @@ func (a api) replies(ctx context.Context, t thread) ([]forge.Comment, error) {
 func (a api) query(ctx context.Context, query string, variables map[string]any, data any) error {
 	request, err := a.sdk.NewRequest(wire.Query(ctx), http.MethodPost, a.graphQL, map[string]any{"query": query, "variables": variables})
 	if err != nil {
-		return wire.Read(err)
+		return wire.ReadError(err)
 	}
-	said := struct {
+	body := struct {
 		Data   any
 		Errors []struct{ Type, Message string }
 	}{Data: data}
-	answer, err := a.sdk.Do(request, &said)
-	if err != nil || len(said.Errors) == 0 {
-		return wire.Read(err)
+	answer, err := a.sdk.Do(request, &body)
+	if err != nil || len(body.Errors) == 0 {
+		return wire.ReadError(err)
 	}
-	fault := &forge.Error{Code: forge.Failed, Message: fmt.Sprintf("%s answers: %.500s", request.URL.Host, said.Errors[0].Message)}
-	switch said.Errors[0].Type {
+	fault := &forge.Error{Code: forge.Failed, Message: fmt.Sprintf("%s answers: %.500s", request.URL.Host, body.Errors[0].Message)}
+	switch body.Errors[0].Type {
 	case "RATE_LIMITED", "RATE_LIMIT":
-		return wire.Limited(request.URL.Host, answer.Header)
+		return wire.RateLimitError(request.URL.Host, answer.Header)
 	case "NOT_FOUND":
 		fault.Code = forge.NotFound
 	case "FORBIDDEN", "INSUFFICIENT_SCOPES":

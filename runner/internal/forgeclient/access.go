@@ -13,18 +13,21 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git"
 )
 
-// about returns what the settings say of a site: nothing, if they name another.
-func about(s config.Forge, site string) config.Forge {
+// settingsFor returns what the settings say of a site: nothing, if they name another.
+func settingsFor(s config.Forge, site string) config.Forge {
 	public := publicSite(strings.TrimPrefix(site, "https://")) != ""
-	if s.URL != "" && siteOf(s.URL) != site || public && s.Kind != "" && s.Kind != kindOf(site) {
+	otherSite := s.URL != "" && siteOf(s.URL) != site
+	otherKind := public && s.Kind != "" && s.Kind != kindOf(site)
+	if otherSite || otherKind {
 		s = config.Forge{}
 	}
-	s.URL, s.Kind = site, cmp.Or(s.Kind, kindOf(site))
+	s.URL = site
+	s.Kind = cmp.Or(s.Kind, kindOf(site))
 	return s
 }
 
-// variable returns the first of a site's variables that is set, or "".
-func variable(s config.Forge) string {
+// tokenVariable returns the first of a site's variables that is set, or "".
+func tokenVariable(s config.Forge) string {
 	names := s.Tokens()
 	if i := slices.IndexFunc(names, func(name string) bool { return os.Getenv(name) != "" }); i >= 0 {
 		return names[i]
@@ -32,8 +35,9 @@ func variable(s config.Forge) string {
 	return ""
 }
 
-func trusts(a forge.Access, at forge.Address, variable string) bool {
-	own := about(a.Own, at.URL)
+// tokenMayGo reports whether the user's own settings let the token in a variable go to a forge.
+func tokenMayGo(a forge.Access, at forge.Address, variable string) bool {
+	own := settingsFor(a.Own, at.URL)
 	own.Kind = cmp.Or(own.Kind, at.Kind)
 	return (at.URL == publicGitHub || at.URL == siteOf(a.Own.URL)) && slices.Contains(own.Tokens(), variable)
 }
@@ -44,9 +48,10 @@ func connect(a forge.Access, at forge.Address, variable string) (*Client, error)
 	switch {
 	case adapter == nil:
 		return nil, fmt.Errorf("this program has no adapter for %s", at.Kind)
-	case variable == "" || trusts(a, at, variable):
+	case variable == "" || tokenMayGo(a, at, variable):
 	case a.Consent == nil:
-		return nil, errorf(forge.Denied, `nobody has agreed that %s goes to %s; name it as "url" under "forge" in the settings`, variable, at.URL)
+		return nil, errorf(forge.Denied, `nobody has agreed that %s goes to %s; name it as "url" under "forge" in the settings`,
+			variable, at.URL)
 	default:
 		if err := a.Consent(variable, at.URL); err != nil {
 			return nil, err
@@ -55,7 +60,7 @@ func connect(a forge.Access, at forge.Address, variable string) (*Client, error)
 	c := New(adapter(at, strings.TrimSpace(os.Getenv(variable))))
 	c.Address = at
 	c.Variable = variable
-	c.reviewers = about(a.Settings, at.URL).Reviewers
+	c.reviewers = settingsFor(a.Settings, at.URL).Reviewers
 	return c, nil
 }
 
@@ -71,14 +76,16 @@ func Open(ctx context.Context, a forge.Access, dir string) (*Client, error) {
 	}
 	at, err := parseRemote(remote.Address, siteOf(a.Settings.URL))
 	if err != nil {
-		return nil, fmt.Errorf(`the remote %s is on no forge: %w; set "remote" or "url" under "forge" in %s`, remote.Name, err, config.FileName)
+		return nil, fmt.Errorf(`the remote %s is on no forge: %w; set "remote" or "url" under "forge" in %s`,
+			remote.Name, err, config.FileName)
 	}
-	s := about(a.Settings, at.URL)
+	s := settingsFor(a.Settings, at.URL)
 	at.Kind = s.Kind
 	if at.Kind == "" {
-		return nil, fmt.Errorf("nothing tells which kind of forge %s is; say it in the settings, as\n  forge: {kind: gitea, url: %[1]q}\nwhere the kind is github, gitea or forgejo", at.URL)
+		return nil, fmt.Errorf("nothing tells which kind of forge %s is; say it in the settings, as\n"+
+			"  forge: {kind: gitea, url: %[1]q}\nwhere the kind is github, gitea or forgejo", at.URL)
 	}
-	name := variable(s)
+	name := tokenVariable(s)
 	if name == "" {
 		return nil, errorf(forge.Denied, "there is no token for %s; put one in %s", at.URL, strings.Join(s.Tokens(), " or "))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +31,8 @@ func publicSite(host string) string {
 // kindOf guesses from the name of a site's host.
 func kindOf(site string) string {
 	u, _ := url.Parse(site)
-	switch host := u.Hostname(); {
+	host := u.Hostname()
+	switch {
 	case strings.Contains(host, "github"), strings.HasSuffix(host, ".ghe.com"):
 		return config.GitHub
 	case strings.Contains(host, "gitea"), strings.Contains(host, "forgejo"), host == "codeberg.org":
@@ -49,8 +51,8 @@ func siteOf(address string) string {
 	return cmp.Or(publicSite(host), (&url.URL{Scheme: u.Scheme, Host: host, Path: strings.TrimRight(u.Path, "/")}).String())
 }
 
-// split takes a repository off the end of a path.
-func split(path string) (a forge.Address, before string, ok bool) {
+// splitRepository takes a repository off the end of a path.
+func splitRepository(path string) (a forge.Address, before string, ok bool) {
 	parts := strings.Split(strings.TrimSuffix(strings.TrimRight(path, "/"), ".git"), "/")
 	if len(parts) < 2 {
 		return a, "", false
@@ -60,10 +62,13 @@ func split(path string) (a forge.Address, before string, ok bool) {
 	return a, strings.Join(parts[:len(parts)-2], "/"), isName(a.Owner) && isName(a.Name)
 }
 
+var nameCharacters = regexp.MustCompile(`^[\w.-]+$`)
+
 func isName(name string) bool {
-	const signs = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-	return strings.Trim(name, ".") != "" && strings.Trim(name, signs) == ""
+	return nameCharacters.MatchString(name) && strings.Trim(name, ".") != ""
 }
+
+func isHTTP(u *url.URL) bool { return u.Scheme == "http" || u.Scheme == "https" }
 
 // parseRemote reads the address of a git remote. One that does not tell its forge, as with SSH or a path, is on
 // the site that the settings name. No error quotes the remote, which may hold a password.
@@ -75,14 +80,14 @@ func parseRemote(remote, named string) (forge.Address, error) {
 		if err != nil {
 			return forge.Address{}, errors.New("its address cannot be read")
 		}
-	} else if found && len(host) > 1 && !strings.Contains(host, "/") { // as scp has it
+	} else if found && len(host) > 1 && !strings.Contains(host, "/") { // This is scp's form, HOST:PATH.
 		u = &url.URL{Host: host[strings.LastIndex(host, "@")+1:], Path: path}
 	}
-	a, before, ok := split(u.Path)
+	a, before, ok := splitRepository(u.Path)
 	switch {
 	case !ok:
 		return a, errors.New("its address does not end in OWNER/NAME")
-	case u.Scheme == "http" || u.Scheme == "https":
+	case isHTTP(u):
 		a.URL = siteOf((&url.URL{Scheme: u.Scheme, Host: u.Host, Path: before}).String())
 	default:
 		a.URL = cmp.Or(publicSite(u.Hostname()), named, siteOf("https://"+u.Hostname()))
@@ -96,17 +101,19 @@ func parseRemote(remote, named string) (forge.Address, error) {
 // parseIssue reads the address of an issue's page, or a pull request's.
 func parseIssue(address string) (a forge.Address, number int, err error) {
 	u, err := url.Parse(address)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Hostname() == "" || !isHTTP(u) {
 		return a, 0, errors.New("an issue's address begins with https://; for anything else, save the text in a file, and name that")
 	}
 	parts := strings.Split(u.Path, "/")
 	for i := len(parts) - 2; i > 0; i-- {
 		number, _ := strconv.Atoi(parts[i+1])
-		a, before, ok := split(strings.Join(parts[:i], "/"))
-		if ok && number > 0 && slices.Contains([]string{"issues", "pull", "pulls"}, parts[i]) && !slices.Contains(parts, "..") {
+		a, before, ok := splitRepository(strings.Join(parts[:i], "/"))
+		isIssue := number > 0 && slices.Contains([]string{"issues", "pull", "pulls"}, parts[i])
+		if ok && isIssue && !slices.Contains(parts, "..") {
 			a.URL = siteOf((&url.URL{Scheme: u.Scheme, Host: u.Host, Path: before}).String())
 			return a, number, nil
 		}
 	}
-	return a, 0, fmt.Errorf("%s is no issue's address, which ends in OWNER/NAME/issues/NUMBER; save its text in a file, and name that", u.Redacted())
+	return a, 0, fmt.Errorf("%s is no issue's address, which ends in OWNER/NAME/issues/NUMBER; save its text in a file, and name that",
+		u.Redacted())
 }

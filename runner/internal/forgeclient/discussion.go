@@ -11,11 +11,11 @@ import (
 	"github.com/loop/loop/runner/forge"
 )
 
-// A Discussion is an issue, with the comments of its author and of those whom a [Client] heeds.
+// A Discussion is an issue, with the comments of its author and of the people whom a [Client] trusts.
 type Discussion struct {
 	forge.Issue
 	Comments []forge.Comment
-	Others   int // comments that are left out
+	Others   int // This counts the comments that are left out.
 }
 
 // ReadIssue reads the issue at the address of its page.
@@ -25,20 +25,21 @@ func ReadIssue(ctx context.Context, a forge.Access, address string) (Discussion,
 	if err != nil {
 		return Discussion{}, err
 	}
-	s := about(a.Settings, at.URL)
+	s := settingsFor(a.Settings, at.URL)
 	name := ""
 	kinds := []string{config.Gitea, config.GitHub}
-	if at.URL == siteOf(a.Own.URL) && at.URL != siteOf(a.Settings.URL) { // the repository is on another forge
-		s = about(a.Own, at.URL)
+	if at.URL == siteOf(a.Own.URL) && at.URL != siteOf(a.Settings.URL) { // The repository is on another forge.
+		s = settingsFor(a.Own, at.URL)
 	}
 	named := s.Kind != "" && slices.Contains([]string{publicGitHub, siteOf(a.Settings.URL), siteOf(a.Own.URL)}, at.URL)
 	if named {
-		name = variable(s)
+		name = tokenVariable(s)
 		kinds = []string{s.Kind}
 	} else if kind := kindOf(at.URL); kind != "" {
 		kinds = []string{kind}
 	}
-	for _, at.Kind = range kinds {
+	for _, kind := range kinds {
+		at.Kind = kind
 		c, errConnect := connect(a, at, name)
 		if errConnect != nil {
 			return Discussion{}, errConnect
@@ -53,7 +54,8 @@ func ReadIssue(ctx context.Context, a forge.Access, address string) (Discussion,
 	if named {
 		remedy = "put one in " + strings.Join(s.Tokens(), " or ")
 	}
-	if code := forge.CodeOf(err); name == "" && (code == forge.NotFound || code == forge.Denied || code == forge.RateLimited) {
+	tokenMayHelp := slices.Contains([]forge.Code{forge.NotFound, forge.Denied, forge.RateLimited}, forge.CodeOf(err))
+	if name == "" && tokenMayHelp {
 		err = fmt.Errorf("%w\nNo token was sent. If it needs one, %s", err, remedy)
 	}
 	return Discussion{}, err
@@ -63,15 +65,15 @@ func (c *Client) discussion(ctx context.Context, issue forge.Issue) (Discussion,
 	d := Discussion{Issue: issue}
 	all, err := c.Comments(ctx, issue.Number)
 	for _, comment := range all {
-		heeded := comment.Author != "" && comment.Author == issue.Author
-		if !heeded && c.Variable != "" { // without a token, no forge says who can write
-			var unsaid error
-			heeded, unsaid = c.Heeds(ctx, comment.Author)
-			if unsaid != nil && forge.CodeOf(unsaid) != forge.Denied {
-				return d, unsaid
+		trusted := comment.Author != "" && comment.Author == issue.Author
+		if !trusted && c.Variable != "" { // Without a token, no forge says who can write.
+			var errAccess error
+			trusted, errAccess = c.Trusts(ctx, comment.Author)
+			if errAccess != nil && forge.CodeOf(errAccess) != forge.Denied {
+				return d, errAccess
 			}
 		}
-		if heeded {
+		if trusted {
 			d.Comments = append(d.Comments, comment)
 		} else {
 			d.Others++

@@ -26,7 +26,7 @@ func markerFor(parts ...any) marker {
 	return marker(fmt.Sprintf("%s%x%s", markerStart, sum[:16], markerEnd))
 }
 
-// markerOf returns the one that a body begins with, or "".
+// markerOf returns the marker that a body begins with, or "".
 func markerOf(body string) marker {
 	if len(body) >= markerSize && strings.HasPrefix(body, markerStart) && strings.HasSuffix(body[:markerSize], markerEnd) {
 		return marker(body[:markerSize])
@@ -34,8 +34,8 @@ func markerOf(body string) marker {
 	return ""
 }
 
-// on returns text under the marker.
-func (m marker) on(text string) string {
+// prependTo returns text under the marker.
+func (m marker) prependTo(text string) string {
 	if m == "" {
 		return text
 	}
@@ -50,7 +50,7 @@ func Unmarked(body string) string {
 	return body
 }
 
-// outgoing returns text with no API key in it, and nothing that could pass for a marker.
-func outgoing(ctx context.Context, text string) string {
+// sanitise returns text with no API key in it, and nothing that could pass for a marker.
+func sanitise(ctx context.Context, text string) string {
 	return strings.ReplaceAll(secrets.MaskOf(ctx).Text(text), markerStart, "&lt;"+markerStart[1:])
 }

@@ -15,7 +15,8 @@ func Pack() tool.Pack {
 	return tool.Pack{ID: "ask", Vendor: tool.Loop, Description: "Ask a person, or ask for an exception", Tools: []tool.Tool{
 		tool.Typed(tool.Tool{
 			ID: "ask/person", Effect: tool.Writes,
-			Description: "Ask a person for a decision without which you cannot go on, and then stop. The answer comes with your next turn, which may be hours later.",
+			Description: "Ask a person for a decision without which you cannot go on, and then stop. " +
+				"The answer comes with your next turn, which may be hours later.",
 		}, person),
 		tool.Typed(tool.Tool{
 			ID: "ask/exception", Effect: tool.Writes,
@@ -24,11 +25,11 @@ func Pack() tool.Pack {
 	}}
 }
 
-type question struct {
+type personArgs struct {
 	Question string `json:"question"`
 }
 
-func person(_ context.Context, c tool.Call, q question) (string, error) {
+func person(_ context.Context, c tool.Call, q personArgs) (string, error) {
 	if strings.TrimSpace(q.Question) == "" {
 		return "", tool.Errorf(tool.Invalid, "the question is empty")
 	}
@@ -38,12 +39,12 @@ func person(_ context.Context, c tool.Call, q question) (string, error) {
 	return "It will be asked once you stop. Call no more tools now.", nil
 }
 
-type plea struct {
+type exceptionArgs struct {
 	Reason string `json:"reason"`
 	Kind   string `json:"kind,omitempty" enum:"code,chore,tests" jsonschema:"only if the task is of another kind than it is taken for"`
 }
 
-func exception(_ context.Context, c tool.Call, p plea) (string, error) {
+func exception(_ context.Context, c tool.Call, p exceptionArgs) (string, error) {
 	if strings.TrimSpace(p.Reason) == "" {
 		return "", tool.Errorf(tool.Invalid, "the reason is empty")
 	}

@@ -17,15 +17,15 @@ func TestAsking(t *testing.T) {
 		{"ask/person", `{"question": "Which?"}`, `{"question": " "}`, store.Question, "Which?"},
 		{"ask/exception", `{"reason": "Docs.", "kind": "chore"}`, `{"reason": ""}`, store.Exception, `{"reason":"Docs.","kind":"chore"}`},
 	} {
-		b := packtest.NewTaskBench(t, Pack())
-		b.ExpectMany(t, c.id, c.arguments)
-		b.Expect(t, c.id, c.empty, tool.Invalid, "is empty")
-		b.Expect(t, c.id, `[]`, tool.Invalid, "")
-		if got, err := os.ReadFile(filepath.Join(b.Private, c.file)); string(got) != c.want {
+		a := packtest.InTask(t, Pack())
+		a.AllSucceed(c.id, c.arguments)
+		a.Expect(tool.Invalid, c.id, c.empty, "is empty")
+		a.Expect(tool.Invalid, c.id, `[]`, "")
+		if got, err := os.ReadFile(filepath.Join(a.Private, c.file)); string(got) != c.want {
 			t.Errorf("%s left %q, %v", c.id, got, err)
 		}
-		b.Private = ""
-		b.Expect(t, c.id, c.arguments, tool.Denied, "only during a task's turn")
+		a.Private = ""
+		a.Expect(tool.Denied, c.id, c.arguments, "only during a task's turn")
 	}
 }
 

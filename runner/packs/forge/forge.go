@@ -24,7 +24,7 @@ const (
 
 // Pack returns the tools for the repository around dir. They look for its forge when one is first used, and again only if that failed.
 func Pack(access forge.Access, dir string) tool.Pack {
-	s := &site{access: access, dir: dir}
+	s := &connector{access: access, dir: dir}
 	return tool.Pack{
 		ID:          "forge",
 		Vendor:      tool.Loop,
@@ -33,14 +33,15 @@ func Pack(access forge.Access, dir string) tool.Pack {
 	}
 }
 
-type site struct {
+// A connector opens the forge's client on first use.
+type connector struct {
 	access forge.Access
 	dir    string
 	mu     sync.Mutex
 	opened *forgeclient.Client
 }
 
-func (s *site) client(ctx context.Context) (_ *forgeclient.Client, err error) {
+func (s *connector) client(ctx context.Context) (_ *forgeclient.Client, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.opened == nil {
@@ -50,10 +51,12 @@ func (s *site) client(ctx context.Context) (_ *forgeclient.Client, err error) {
 }
 
 // define makes a tool. Even what a write returns is untrusted, since an error quotes the forge.
-func define[A any](s *site, capability, name, description string, run func(context.Context, *forgeclient.Client, A) (string, error)) tool.Tool {
+func define[A any](
+	s *connector, capability, name, description string, run func(context.Context, *forgeclient.Client, A) (string, error),
+) tool.Tool {
 	t := tool.Tool{
 		ID: "forge/" + name, Description: description, Capability: capability, Explicit: capability == merging,
-		Effect: tool.External, Timeout: 3 * time.Minute, MaxOutput: largestOutput, Untrusted: true,
+		Effect: tool.External, Timeout: 3 * time.Minute, MaxOutput: maxOutputBytes, Untrusted: true,
 	}
 	if capability == reading {
 		t.Effect = tool.Reads
@@ -89,12 +92,12 @@ func codeFor(code forge.Code) tool.Code {
 	return tool.Failed
 }
 
-// numbered is the argument of every tool that is about one issue or pull request.
-type numbered struct {
+// numberArg is the argument of every tool that is about one issue or pull request.
+type numberArg struct {
 	Number int `json:"number" jsonschema:"of the issue or pull request"`
 }
 
-func (a numbered) check() error {
+func (a numberArg) check() error {
 	if a.Number < 1 {
 		return tool.Errorf(tool.Invalid, "numbers begin at 1")
 	}

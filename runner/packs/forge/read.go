@@ -10,7 +10,7 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-func (s *site) readers() []tool.Tool {
+func (s *connector) readers() []tool.Tool {
 	return []tool.Tool{
 		define(s, reading, "repository", "Describe the repository on its forge.", repository),
 		define(s, reading, "issues", "List issues, newest first and without their text.", issues),
@@ -26,11 +26,11 @@ func (s *site) readers() []tool.Tool {
 
 func repository(ctx context.Context, c *forgeclient.Client, _ struct{}) (string, error) {
 	r, err := c.Repository(ctx)
-	return line(r), err
+	return jsonLine(r), err
 }
 
 type stateArgs struct {
-	listed
+	pageArgs
 	State forge.State `json:"state,omitempty" enum:"open,closed,all" jsonschema:"open if left out"`
 }
 
@@ -43,30 +43,30 @@ func (a stateArgs) filter() forge.Filter {
 
 func issues(ctx context.Context, c *forgeclient.Client, a stateArgs) (string, error) {
 	all, err := c.Issues(ctx, a.filter())
-	return page(a.listed, all, func(i forge.Issue) any {
+	return page(a.pageArgs, all, func(i forge.Issue) any {
 		i.Body = ""
 		return i
 	}), err
 }
 
-func issue(ctx context.Context, c *forgeclient.Client, a numbered) (string, error) {
+func issue(ctx context.Context, c *forgeclient.Client, a numberArg) (string, error) {
 	i, err := c.Issue(ctx, a.Number)
-	i.Body = clip(i.Body, forgeclient.MaxBody)
-	return line(i), err
+	i.Body = truncate(i.Body, forgeclient.MaxBody)
+	return jsonLine(i), err
 }
 
 type partsArgs struct {
-	numbered
-	listed
+	numberArg
+	pageArgs
 }
 
 func comments(ctx context.Context, c *forgeclient.Client, a partsArgs) (string, error) {
 	all, err := c.Comments(ctx, a.Number)
-	return page(a.listed, all, func(c forge.Comment) any { return clipped(c) }), err
+	return page(a.pageArgs, all, func(c forge.Comment) any { return truncateComment(c) }), err
 }
 
-func clipped(c forge.Comment) forge.Comment {
-	c.Body = clip(c.Body, longestItem)
+func truncateComment(c forge.Comment) forge.Comment {
+	c.Body = truncate(c.Body, maxItemBytes)
 	return c
 }
 
@@ -79,22 +79,22 @@ func pulls(ctx context.Context, c *forgeclient.Client, a pullsArgs) (string, err
 	f := a.filter()
 	f.Head = a.Head
 	all, err := c.Pulls(ctx, f)
-	return page(a.listed, all, func(p forge.Pull) any {
+	return page(a.pageArgs, all, func(p forge.Pull) any {
 		p.Body = ""
 		return p
 	}), err
 }
 
-func pull(ctx context.Context, c *forgeclient.Client, a numbered) (string, error) {
+func pull(ctx context.Context, c *forgeclient.Client, a numberArg) (string, error) {
 	p, err := c.Pull(ctx, a.Number)
-	p.Body = clip(p.Body, forgeclient.MaxBody)
-	return line(p), err
+	p.Body = truncate(p.Body, forgeclient.MaxBody)
+	return jsonLine(p), err
 }
 
 func reviews(ctx context.Context, c *forgeclient.Client, a partsArgs) (string, error) {
 	all, err := c.Reviews(ctx, a.Number)
-	return page(a.listed, all, func(r forge.Review) any {
-		r.Comment = clipped(r.Comment)
+	return page(a.pageArgs, all, func(r forge.Review) any {
+		r.Comment = truncateComment(r.Comment)
 		return r
 	}), err
 }
@@ -112,19 +112,20 @@ func threads(ctx context.Context, c *forgeclient.Client, a partsArgs) (string, e
 	var notes []note
 	for _, t := range all {
 		for _, comment := range t.Comments {
-			notes = append(notes, note{t.Comments[0].ID, t.Path, t.Line, t.Resolved, clipped(comment)})
+			notes = append(notes, note{t.Comments[0].ID, t.Path, t.Line, t.Resolved, truncateComment(comment)})
 		}
 	}
-	return page(a.listed, notes, func(n note) any { return n }), err
+	return page(a.pageArgs, notes, func(n note) any { return n }), err
 }
 
 type checksArgs struct {
-	listed
+	pageArgs
 	Ref string `json:"ref" jsonschema:"a branch on the forge, or all 40 digits of a commit"`
 }
 
 func (a checksArgs) check() error {
-	if a.Ref == "" || strings.Contains(a.Ref, "..") || strings.ContainsAny(a.Ref, " ~^:?*[\\\n") || strings.Contains("/"+a.Ref, "/.") {
+	badDots := strings.Contains(a.Ref, "..") || strings.Contains("/"+a.Ref, "/.")
+	if a.Ref == "" || badDots || strings.ContainsAny(a.Ref, " ~^:?*[\\\n") {
 		return tool.Errorf(tool.Invalid, "%.80q is neither a branch nor a commit", a.Ref)
 	}
 	return nil
@@ -132,7 +133,7 @@ func (a checksArgs) check() error {
 
 func checks(ctx context.Context, c *forgeclient.Client, a checksArgs) (_ string, err error) {
 	commit := a.Ref
-	if len(commit) != 40 || strings.Trim(commit, "0123456789abcdef") != "" {
+	if !forgeclient.IsCommitID(commit) {
 		commit, err = c.Branch(ctx, a.Ref)
 		if err != nil {
 			return "", err
@@ -144,8 +145,8 @@ func checks(ctx context.Context, c *forgeclient.Client, a checksArgs) (_ string,
 		head["incomplete"] = err.Error()
 		err = nil
 	}
-	return line(head) + page(a.listed, all, func(c forge.Check) any {
-		c.Summary = clip(c.Summary, longestItem)
+	return jsonLine(head) + page(a.pageArgs, all, func(c forge.Check) any {
+		c.Summary = truncate(c.Summary, maxItemBytes)
 		return c
 	}), err
 }

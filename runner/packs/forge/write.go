@@ -9,7 +9,7 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-func (s *site) writers() []tool.Tool {
+func (s *connector) writers() []tool.Tool {
 	const safe = " Repeating the call unchanged does nothing twice."
 	return []tool.Tool{
 		define(s, writing, "open_issue", "Open an issue."+safe, createIssue),
@@ -22,25 +22,25 @@ func (s *site) writers() []tool.Tool {
 	}
 }
 
-// keyed is the argument of every write that is known by what it says. The call's own id would
+// keyArg is the argument of every write that is known by what it says. The call's own id would
 // not do for that: a model that tries again makes a new call.
-type keyed struct {
+type keyArg struct {
 	Key string `json:"key,omitempty" jsonschema:"any new word, only to post again what was posted before"`
 }
 
 type createIssueArgs struct {
-	keyed
+	keyArg
 	Title string `json:"title"`
 	Body  string `json:"body,omitempty"`
 }
 
 func createIssue(ctx context.Context, c *forgeclient.Client, a createIssueArgs) (string, error) {
 	i, made, err := c.CreateIssue(ctx, a.Key, a.Title, a.Body)
-	return receipt(i.URL, i.Number, made, err)
+	return writeResult(i.URL, i.Number, made, err)
 }
 
 type editArgs struct {
-	numbered
+	numberArg
 	Title string      `json:"title,omitempty"`
 	Body  *string     `json:"body,omitempty" jsonschema:"replaces all of the text"`
 	State forge.State `json:"state,omitempty" enum:"open,closed"`
@@ -50,23 +50,23 @@ func (a editArgs) edit() forge.Edit { return forge.Edit{Title: a.Title, Body: a.
 
 func editIssue(ctx context.Context, c *forgeclient.Client, a editArgs) (string, error) {
 	i, made, err := c.EditIssue(ctx, a.Number, a.edit())
-	return receipt(i.URL, a.Number, made, err)
+	return writeResult(i.URL, a.Number, made, err)
 }
 
 func editPull(ctx context.Context, c *forgeclient.Client, a editArgs) (string, error) {
 	p, made, err := c.EditPull(ctx, a.Number, a.edit())
-	return receipt(p.URL, a.Number, made, err)
+	return writeResult(p.URL, a.Number, made, err)
 }
 
 type commentArgs struct {
-	numbered
-	keyed
+	numberArg
+	keyArg
 	Body string `json:"body"`
 }
 
 func comment(ctx context.Context, c *forgeclient.Client, a commentArgs) (string, error) {
 	posted, made, err := c.CreateComment(ctx, a.Key, a.Number, a.Body)
-	return receipt(posted.URL, a.Number, made, err)
+	return writeResult(posted.URL, a.Number, made, err)
 }
 
 type createPullArgs struct {
@@ -79,24 +79,24 @@ type createPullArgs struct {
 func createPull(ctx context.Context, c *forgeclient.Client, a createPullArgs) (string, error) {
 	if a.Base == "" {
 		r, err := c.Repository(ctx)
-		a.Base = r.DefaultBranch
 		if err != nil {
 			return "", err
 		}
+		a.Base = r.DefaultBranch
 	}
 	p, made, err := c.CreatePull(ctx, forge.NewPull(a))
-	return receipt(p.URL, p.Number, made, err)
+	return writeResult(p.URL, p.Number, made, err)
 }
 
-// expecting is the argument of every write that holds for one commit alone.
-type expecting struct {
+// headArg is the argument of every write that holds for one commit alone.
+type headArg struct {
 	Head string `json:"expected_head" jsonschema:"all 40 digits of the head_commit that you read"`
 }
 
 type reviewArgs struct {
-	numbered
-	expecting
-	keyed
+	numberArg
+	headArg
+	keyArg
 	Verdict forge.Verdict `json:"verdict" enum:"approve,request_changes,comment"`
 	Body    string        `json:"body,omitempty"`
 	Notes   []forge.Note  `json:"notes,omitempty" jsonschema:"comments on lines of the diff, by their numbers in the new version"`
@@ -104,16 +104,16 @@ type reviewArgs struct {
 
 func review(ctx context.Context, c *forgeclient.Client, a reviewArgs) (string, error) {
 	r, made, err := c.CreateReview(ctx, a.Key, a.Number, forge.NewReview{Commit: a.Head, Verdict: a.Verdict, Body: a.Body, Notes: a.Notes})
-	return receipt(r.URL, a.Number, made, err)
+	return writeResult(r.URL, a.Number, made, err)
 }
 
 type mergeArgs struct {
-	numbered
-	expecting
+	numberArg
+	headArg
 	Method forge.Method `json:"method,omitempty" enum:"merge,squash,rebase" jsonschema:"merge if left out; the others drop the proofs of a loop/ branch"`
 }
 
 func merge(ctx context.Context, c *forgeclient.Client, a mergeArgs) (string, error) {
 	p, made, err := c.Merge(ctx, a.Number, a.Head, cmp.Or(a.Method, forge.MergeCommit))
-	return receipt(p.URL, a.Number, made, err)
+	return writeResult(p.URL, a.Number, made, err)
 }

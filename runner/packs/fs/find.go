@@ -33,19 +33,23 @@ func (t tree) list(ctx context.Context, a listArgs) (string, error) {
 	}
 	var p page
 	err = t.walk(ctx, start, func(file string, entry fs.DirEntry, ignored bool) error {
-		switch {
-		case file == start:
+		if file == start {
 			return fmt.Errorf("%s is not a folder; use fs_read", a.Path)
-		case !p.add(t.describe(file, entry, ignored)):
+		}
+		fits := p.add(t.describe(file, entry, ignored))
+		if !fits {
 			return errPageFull
-		case 1+strings.Count(strings.TrimPrefix(file, start+"/"), "/") >= cmp.Or(a.Depth, 2):
+		}
+		depth := 1 + strings.Count(strings.TrimPrefix(file, start+"/"), "/")
+		if depth >= cmp.Or(a.Depth, 2) {
 			return skip(entry)
 		}
 		return nil
 	})
 	if errors.Is(err, errPageFull) {
 		return p.cut("list one folder, or give a lower depth"), nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	return cmp.Or(p.String(), "[the folder is empty]"), nil
@@ -86,12 +90,14 @@ func (t tree) search(ctx context.Context, a searchArgs) (string, error) {
 	var p page
 	unread := 0
 	err = t.walk(ctx, start, func(file string, entry fs.DirEntry, ignored bool) error {
-		if ignored || !entry.Type().IsRegular() || !selects(a.Glob, start, file) {
+		if ignored || !entry.Type().IsRegular() || !matchesGlob(a.Glob, start, file) {
 			return nil
 		}
-		if content, err := t.load(file); isBinary(content) {
+		content, err := t.load(file)
+		if isBinary(content) {
 			return nil
-		} else if err == nil {
+		}
+		if err == nil {
 			return p.addMatches(pattern, file, content)
 		}
 		unread++
@@ -108,10 +114,13 @@ func (t tree) search(ctx context.Context, a searchArgs) (string, error) {
 	return cmp.Or(p.String(), "no match"), nil
 }
 
-// selects reports whether a glob matches a file's name, or its path from the root or from where the search starts.
-func selects(glob, start, file string) bool {
+// matchesGlob reports whether a glob matches a file's name, or its path from the root or from where the search starts.
+func matchesGlob(glob, start, file string) bool {
+	if glob == "" {
+		return true
+	}
 	matches := func(name string) bool { return doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "./"), name) }
-	return glob == "" || matches(path.Base(file)) || matches(file) || matches(strings.TrimPrefix(file, start+"/"))
+	return matches(path.Base(file)) || matches(file) || matches(strings.TrimPrefix(file, start+"/"))
 }
 
 func (p *page) addMatches(pattern *regexp.Regexp, file string, content []byte) error {
@@ -119,15 +128,20 @@ func (p *page) addMatches(pattern *regexp.Regexp, file string, content []byte) e
 	for line := range bytes.Lines(content) {
 		n++
 		line = bytes.TrimRight(line, "\r\n")
-		if match := pattern.FindIndex(line); match != nil && !p.add(fmt.Sprintf("%s:%d:%s\n", file, n, around(line, match[0]))) {
+		match := pattern.FindIndex(line)
+		if match == nil {
+			continue
+		}
+		fits := p.add(fmt.Sprintf("%s:%d:%s\n", file, n, excerpt(line, match[0])))
+		if !fits {
 			return errPageFull
 		}
 	}
 	return nil
 }
 
-// around returns a line, or of a long one the part near an offset.
-func around(line []byte, offset int) string {
+// excerpt returns a line, or of a long one the part near an offset.
+func excerpt(line []byte, offset int) string {
 	const width = 300
 	from := max(0, min(offset-width/3, len(line)-width))
 	to := min(len(line), from+width)

@@ -35,7 +35,9 @@ func Pack() tool.Pack {
 type tree struct{ *confine.Root }
 
 // define makes a tool that holds its worktree's lock, so that no other call changes a path between its check and its use.
-func define[A any](locks *confine.Locks, effect tool.Effect, id, description string, run func(tree, context.Context, A) (string, error)) tool.Tool {
+func define[A any](
+	locks *confine.Locks, effect tool.Effect, id, description string, run func(tree, context.Context, A) (string, error),
+) tool.Tool {
 	t := tool.Tool{ID: id, Description: description, Effect: effect, Capability: "fs/writing"}
 	if effect == tool.Reads {
 		t.Capability = "fs/reading"
@@ -46,7 +48,8 @@ func define[A any](locks *confine.Locks, effect tool.Effect, id, description str
 			return "", err
 		}
 		defer root.Close()
-		if lock := locks.Of(root); effect == tool.Reads {
+		lock := locks.Of(root)
+		if effect == tool.Reads {
 			lock.RLock()
 			defer lock.RUnlock()
 		} else {

@@ -16,18 +16,18 @@ import (
 )
 
 const (
-	largestFile = 8 << 20  // that is held in memory, to edit or to search it
-	pageSize    = 30 << 10 // leaves room for a note within a tool's bound
-	longestLine = 16 << 10
-	sniffed     = 8000 // as much as git looks at to tell a binary file
+	maxFileBytes = 8 << 20  // A file is held in memory to edit or to search it.
+	pageSize     = 30 << 10 // This leaves room for a note within a tool's limit on output.
+	maxLineBytes = 16 << 10
+	sniffBytes   = 8000 // Git looks at as much to tell a binary file.
 )
 
-var errTooLarge = fmt.Errorf("too large, at over %d MB", largestFile>>20)
+var errTooLarge = fmt.Errorf("too large, at over %d MB", maxFileBytes>>20)
 
 // A page is output that ends at a whole line.
 type page struct{ strings.Builder }
 
-// add reports whether there was room.
+// add appends a line if there is room, and reports whether there was.
 func (p *page) add(line string) bool {
 	fits := p.Len()+len(line) <= pageSize
 	if fits {
@@ -58,10 +58,12 @@ func (t tree) read(ctx context.Context, a readArgs) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	lines := bufio.NewReaderSize(f, longestLine)
-	if start, _ := lines.Peek(sniffed); len(start) == 0 {
+	lines := bufio.NewReaderSize(f, maxLineBytes)
+	start, _ := lines.Peek(sniffBytes)
+	if len(start) == 0 {
 		return "[the file is empty]", nil
-	} else if isBinary(start) {
+	}
+	if isBinary(start) {
 		return "", fmt.Errorf("%s is a binary file; only text can be read", a.Path)
 	}
 	var p page
@@ -74,7 +76,10 @@ func (t tree) read(ctx context.Context, a readArgs) (string, error) {
 			return "", tool.Errorf(tool.Invalid, "%s has %d lines; give a lower start_line", a.Path, n-1)
 		case line == "":
 			return p.String(), nil
-		case n >= a.Start && !p.add(line):
+		case n < a.Start:
+			continue
+		}
+		if fits := p.add(line); !fits {
 			return p.cut(fmt.Sprintf("go on with start_line %d", n)), nil
 		}
 	}
@@ -98,10 +103,10 @@ func nextLine(ctx context.Context, r *bufio.Reader) (string, error) {
 }
 
 func isBinary(content []byte) bool {
-	return bytes.IndexByte(content[:min(len(content), sniffed)], 0) >= 0
+	return bytes.IndexByte(content[:min(len(content), sniffBytes)], 0) >= 0
 }
 
-func regular(file string, info os.FileInfo) error {
+func checkRegular(file string, info os.FileInfo) error {
 	switch {
 	case info.IsDir():
 		return fmt.Errorf("%s is a folder; name a file, or use fs_list", file)
@@ -115,13 +120,13 @@ func regular(file string, info os.FileInfo) error {
 func (t tree) open(file string) (*os.File, error) {
 	info, err := t.Lstat(file)
 	if err != nil {
-		return nil, confine.Plain(file, err)
+		return nil, confine.Reword(file, err)
 	}
-	if err := regular(file, info); err != nil {
+	if err := checkRegular(file, info); err != nil {
 		return nil, err
 	}
 	f, err := t.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	return f, confine.Plain(file, err)
+	return f, confine.Reword(file, err)
 }
 
 // load returns all of a regular file, or with errTooLarge its start.
@@ -131,8 +136,8 @@ func (t tree) load(file string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	content, err := io.ReadAll(io.LimitReader(f, largestFile+1))
-	if len(content) > largestFile {
+	content, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	if len(content) > maxFileBytes {
 		err = fmt.Errorf("%s is %w; change it with a program", file, errTooLarge)
 	}
 	return content, err

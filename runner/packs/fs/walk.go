@@ -25,7 +25,7 @@ func (t tree) walk(ctx context.Context, start string, visit func(file string, en
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err != nil && file == start:
-			return confine.Plain(start, err)
+			return confine.Reword(start, err)
 		case err != nil:
 			return fs.SkipDir
 		case confine.IsGit(entry.Name()):
@@ -35,7 +35,8 @@ func (t tree) walk(ctx context.Context, start string, visit func(file string, en
 			hidden := file != start && ignored[file]
 			if err := visit(file, entry, hidden); err != nil {
 				return err
-			} else if hidden {
+			}
+			if hidden {
 				return skip(entry)
 			}
 		}
@@ -46,7 +47,7 @@ func (t tree) walk(ctx context.Context, start string, visit func(file string, en
 	})
 }
 
-// skip passes over what is below an entry. For a file, fs.SkipDir would pass over its neighbours.
+// skip skips what is below an entry. For a file, fs.SkipDir would skip its siblings.
 func skip(entry fs.DirEntry) error {
 	if entry.IsDir() {
 		return fs.SkipDir

@@ -25,24 +25,24 @@ func (t tree) write(_ context.Context, a writeArgs) (string, error) {
 		err = t.replace(file, a.Content)
 	}
 	if err != nil {
-		return "", confine.Plain(a.Path, err)
+		return "", confine.Reword(a.Path, err)
 	}
 	return fmt.Sprintf("wrote %d bytes to %s", len(a.Content), a.Path), nil
 }
 
-// replace gives a file its content at one stroke. One that is there keeps its mode.
+// replace writes a file atomically. An existing file keeps its mode.
 func (t tree) replace(file, content string) error {
 	old, err := t.Lstat(file)
 	if err == nil {
-		err = regular(file, old)
+		err = checkRegular(file, old)
 	} else if errors.Is(err, fs.ErrNotExist) {
 		err = t.MkdirAll(path.Dir(file), 0o777)
 	}
 	if err != nil {
 		return err
 	}
-	draft := path.Join(path.Dir(file), ".loop-"+rand.Text())
-	f, err := t.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temporary := path.Join(path.Dir(file), ".loop-"+rand.Text())
+	f, err := t.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
@@ -54,10 +54,10 @@ func (t tree) replace(file, content string) error {
 	}
 	err = errors.Join(err, f.Sync(), f.Close())
 	if err == nil {
-		err = t.Rename(draft, file)
+		err = t.Rename(temporary, file)
 	}
 	if err != nil {
-		_ = t.Remove(draft) // the first error is the one to report
+		_ = t.Remove(temporary) // The first error is the one to report.
 	}
 	return err
 }
@@ -93,11 +93,11 @@ func (t tree) edit(_ context.Context, a editArgs) (string, error) {
 		return "", tool.Errorf(tool.Conflict, "old_text is not in %s; read the file and copy the text exactly", a.Path)
 	case !a.All && first != strings.LastIndex(text, from):
 		return "", tool.Errorf(tool.Conflict, "old_text is in %s more than once; add the lines around it, or set all to true", a.Path)
-	case int64(len(text))+int64(count)*int64(len(to)-len(from)) > largestFile:
+	case int64(len(text))+int64(count)*int64(len(to)-len(from)) > maxFileBytes:
 		return "", fmt.Errorf("%s would be %w; replace less", a.Path, errTooLarge)
 	}
 	if err := t.replace(file, strings.ReplaceAll(text, from, to)); err != nil {
-		return "", confine.Plain(a.Path, err)
+		return "", confine.Reword(a.Path, err)
 	}
 	if count > 1 {
 		return fmt.Sprintf("edited %s in %d places", a.Path, count), nil
@@ -121,15 +121,15 @@ type deleteArgs struct {
 }
 
 func (t tree) delete(ctx context.Context, a deleteArgs) (string, error) {
-	entry, filled, err := t.removable(ctx, a.Path)
+	entry, hasFiles, err := t.removable(ctx, a.Path)
 	if err != nil {
 		return "", err
 	}
-	if filled && !a.Recursive {
+	if hasFiles && !a.Recursive {
 		return "", tool.Errorf(tool.Invalid, "%s is a folder with files; set recursive to true to delete them all", a.Path)
 	}
 	if err := t.RemoveAll(entry); err != nil {
-		return "", confine.Plain(a.Path, err)
+		return "", confine.Reword(a.Path, err)
 	}
 	return "deleted " + a.Path, nil
 }
@@ -153,18 +153,17 @@ func (t tree) move(ctx context.Context, a moveArgs) (string, error) {
 	case strings.HasPrefix(to, from+"/"):
 		return "", tool.Errorf(tool.Invalid, "%s cannot move into itself; choose a path outside it", a.From)
 	}
-	err = t.MkdirAll(path.Dir(to), 0o777)
-	if err == nil {
-		err = t.Rename(from, to)
+	if err := t.MkdirAll(path.Dir(to), 0o777); err != nil {
+		return "", confine.Reword(a.To, err)
 	}
-	if err != nil {
-		return "", confine.Plain(a.To, err)
+	if err := t.Rename(from, to); err != nil {
+		return "", confine.Reword(a.To, err)
 	}
 	return "moved " + a.From + " to " + a.To, nil
 }
 
 // removable returns the entry that a name stands for, if no .git would go with it, and whether it holds others.
-func (t tree) removable(ctx context.Context, name string) (entry string, filled bool, err error) {
+func (t tree) removable(ctx context.Context, name string) (entry string, hasFiles bool, err error) {
 	entry, err = t.Entry(name)
 	if err != nil {
 		return "", false, err
@@ -173,14 +172,14 @@ func (t tree) removable(ctx context.Context, name string) (entry string, filled 
 		return "", false, tool.Errorf(tool.Denied, "that is the whole worktree; name something in it")
 	}
 	if info, err := t.Lstat(entry); err != nil || !info.IsDir() {
-		return entry, false, confine.Plain(name, err)
+		return entry, false, confine.Reword(name, err)
 	}
 	err = fs.WalkDir(t.FS(), entry, func(inner string, _ fs.DirEntry, err error) error {
-		filled = inner != entry
+		hasFiles = inner != entry
 		if confine.IsGit(path.Base(inner)) {
 			return tool.Errorf(tool.Denied, "%s holds %s, which is closed; name the other files one by one", name, inner)
 		}
 		return errors.Join(err, ctx.Err())
 	})
-	return entry, filled, err
+	return entry, hasFiles, err
 }

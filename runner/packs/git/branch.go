@@ -19,7 +19,7 @@ type branchArgs struct {
 	Revision string `json:"revision,omitempty" jsonschema:"the commit to put it at; HEAD if left out"`
 }
 
-func (c checkout) branch(ctx context.Context, a branchArgs) (string, error) {
+func branchTool(ctx context.Context, c checkout, a branchArgs) (string, error) {
 	ref, err := c.movableRef(ctx, a.Name)
 	if err != nil {
 		return "", err
@@ -35,11 +35,11 @@ func (c checkout) branch(ctx context.Context, a branchArgs) (string, error) {
 	if slices.ContainsFunc(used, func(other string) bool { return strings.EqualFold(other, ref) }) {
 		return "", tool.Errorf(tool.Denied, "the branch %s is in use; choose another name", a.Name)
 	}
-	old, err := c.expect(ctx, ref, a.Expected)
+	old, err := c.expectHead(ctx, ref, a.Expected)
 	if err != nil {
 		return "", err
 	}
-	if err := c.swap(ctx, ref, old, commit); err != nil {
+	if err := c.updateRef(ctx, ref, old, commit); err != nil {
 		return "", err
 	}
 	return a.Name + " is at " + commit, nil
@@ -50,8 +50,8 @@ func (c checkout) refsInUse(ctx context.Context) ([]string, error) {
 	worktrees, errWorktrees := c.git(ctx, "worktree", "list", "--porcelain", "-z")
 	aliases, errAliases := c.git(ctx, "for-each-ref", "--format=%(if)%(symref)%(then)%(refname)%(end)", "refs/heads/")
 	refs := strings.Fields(aliases)
-	for _, line := range fields(worktrees) {
-		if ref, is := strings.CutPrefix(line, "branch "); is {
+	for _, line := range splitNUL(worktrees) {
+		if ref, ok := strings.CutPrefix(line, "branch "); ok {
 			refs = append(refs, ref)
 		}
 	}
@@ -77,16 +77,16 @@ type worktreeArgs struct {
 	Private  bool   `json:"private,omitempty" jsonschema:"put it in your private folder, and not among the project's files"`
 }
 
-// worktree adds one in the way that loop adds a person's: under a lock, and forgotten once its folder is gone.
-func (c checkout) worktree(ctx context.Context, a worktreeArgs) (string, error) {
+// worktreeTool adds a worktree in the way that loop adds a person's: under a lock, and forgotten once its folder is gone.
+func worktreeTool(ctx context.Context, c checkout, a worktreeArgs) (string, error) {
 	commit, err := c.resolve(ctx, a.Revision)
 	if err != nil {
 		return "", err
 	}
-	if err := compare("the revision", commit, a.Expected); err != nil {
+	if err := checkHead("the revision", commit, a.Expected); err != nil {
 		return "", err
 	}
-	dir, err := c.vacancy(a.Path, a.Private)
+	dir, err := c.freePath(a.Path, a.Private)
 	if err != nil {
 		return "", err
 	}
@@ -100,19 +100,20 @@ func (c checkout) worktree(ctx context.Context, a worktreeArgs) (string, error) 
 	return dir + " has " + commit, nil
 }
 
-// vacancy returns the absolute form of a path at which nothing is. Private ones
+// freePath returns the absolute form of a path, if nothing is there yet. Private worktrees
 // have a folder to themselves, so that none takes the place of a harness's file.
-func (c checkout) vacancy(path string, private bool) (string, error) {
+func (c checkout) freePath(path string, private bool) (string, error) {
 	root := c.root
 	if private {
 		if c.private == "" {
 			return "", tool.Errorf(tool.Invalid, "you have no private folder; leave private out")
 		}
 		folder := filepath.Join(c.private, "worktrees")
-		err := os.MkdirAll(folder, 0o700)
-		if err == nil {
-			root, err = confine.Open(folder)
+		if err := os.MkdirAll(folder, 0o700); err != nil {
+			return "", err
 		}
+		var err error
+		root, err = confine.Open(folder)
 		if err != nil {
 			return "", err
 		}

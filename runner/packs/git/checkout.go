@@ -17,12 +17,12 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// A checkout is the workspace's worktree, for the length of one call. It is varied by copying.
+// A checkout is the workspace's worktree, for the length of one call. Methods that change a setting return a copy.
 type checkout struct {
 	root           *confine.Root
 	private        string
-	gitDir, common string // the worktree's own git folder, and the one that all share
-	users          string // the user's configuration file, if the repository is one that loop has lent an agent
+	gitDir, common string // These are the worktree's own git folder, and the one that all worktrees share.
+	userConfig     string // This is the user's git configuration file, if the repository is an agent's own.
 	options        []string
 	env            []string
 	stdin          string
@@ -48,11 +48,11 @@ func open(ctx context.Context, root *confine.Root, w tool.Workspace, effect tool
 	}
 	c.gitDir = folders[0]
 	c.common = folders[1]
-	c.users = repository.SettingsFile(root.Dir)
+	c.userConfig = repository.SettingsFile(root.Dir)
 	c.env = []string{"GIT_DIR=" + c.gitDir, "GIT_WORK_TREE=" + root.Dir}
 	needed := c.common
 	if effect == tool.Reads {
-		needed = filepath.Join(c.common, "lfs") // its filter writes even to compare a file
+		needed = filepath.Join(c.common, "lfs") // The LFS filter writes even to compare a file.
 	} else if !c.ownsGitDir() {
 		return c, tool.Errorf(tool.Denied, "the worktree's .git leads to another checkout; change files only")
 	}
@@ -86,7 +86,7 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-func (c checkout) given(stdin string) checkout {
+func (c checkout) withStdin(stdin string) checkout {
 	c.stdin = stdin
 	return c
 }
@@ -98,19 +98,19 @@ func (c checkout) withIndex(file string) checkout {
 
 // asUser adds the user's remotes and signing, which an agent's own repository lacks. Only a grant of these tools reaches them.
 func (c checkout) asUser() checkout {
-	if c.users != "" {
-		c.options = []string{"-c", "include.path=" + c.users}
+	if c.userConfig != "" {
+		c.options = []string{"-c", "include.path=" + c.userConfig}
 	}
 	return c
 }
 
-// unconfined is for a signer, whose files are in the home folder, and for a remote, which may be a folder anywhere.
+// unconfined drops the sandbox: for a signer, whose files are in the home folder, and for a remote, which may be a folder anywhere.
 func (c checkout) unconfined() checkout {
 	c.writable = nil
 	return c
 }
 
-// These keep git from starting a hook, a pager or a prompt, and its output in one form.
+// These arguments and variables keep git from starting a hook, a pager or a prompt, and its output in one form.
 var (
 	fixedArgs = []string{
 		"--no-pager", "--no-optional-locks", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false",
@@ -122,47 +122,47 @@ var (
 	}
 )
 
-// A refusal is git's own answer, as opposed to its being ended.
-type refusal struct {
+// A exitError is a failure that git itself reports, as opposed to its being killed or timing out.
+type exitError struct {
 	status int
 	stderr string
 }
 
-func (r refusal) Error() string {
+func (r exitError) Error() string {
 	return cmp.Or(r.stderr, fmt.Sprintf("git: exit status %d", r.status))
 }
 
-func refused(err error) bool { return errors.As(err, new(refusal)) }
+func isExitError(err error) bool { return errors.As(err, new(exitError)) }
 
-// saysNo reports whether git answered a question with status 1.
-func saysNo(err error) bool {
-	r, ok := errors.AsType[refusal](err)
+// exitedWithOne reports whether git answered a question with status 1.
+func exitedWithOne(err error) bool {
+	r, ok := errors.AsType[exitError](err)
 	return ok && r.status == 1
 }
 
-// run runs git, and returns what that said on stderr.
+// run runs git, and returns its standard error.
 func (c checkout) run(ctx context.Context, stdout io.Writer, args ...string) (string, error) {
 	var stderr proc.Excerpt
 	status, err := proc.Run(ctx, proc.Command{
 		Args: slices.Concat([]string{"git"}, c.options, fixedArgs, args), Dir: c.root.Dir, Env: slices.Concat(fixedEnv, c.env),
-		Stdin: c.stdin, Stdout: stdout, Stderr: &stderr, Limit: slow, Writable: c.writable,
+		Stdin: c.stdin, Stdout: stdout, Stderr: &stderr, Limit: slowTimeout, Writable: c.writable,
 	})
 	if err == nil && status < 0 {
 		err = errors.New("a signal ended git")
 	} else if err == nil && status > 0 {
-		err = refusal{status, stderr.String()}
+		err = exitError{status, stderr.String()}
 	}
 	return stderr.String(), err
 }
 
-// git returns output that is data for this package, without the last line's end.
+// git runs git, and returns its output without the final newline.
 func (c checkout) git(ctx context.Context, args ...string) (string, error) {
 	var out strings.Builder
 	_, err := c.run(ctx, &out, args...)
 	return strings.TrimSuffix(out.String(), "\n"), err
 }
 
-// fields splits the output of a command that was given -z.
-func fields(out string) []string {
+// splitNUL splits the output of a command that was given -z.
+func splitNUL(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }

@@ -18,16 +18,16 @@ type applyArgs struct {
 	Expected string `json:"expected_head" jsonschema:"the head that git_status shows"`
 }
 
-func (c checkout) apply(ctx context.Context, a applyArgs) (string, error) {
-	if _, err := c.expect(ctx, "HEAD", a.Expected); err != nil {
+func applyTool(ctx context.Context, c checkout, a applyArgs) (string, error) {
+	if _, err := c.expectHead(ctx, "HEAD", a.Expected); err != nil {
 		return "", err
 	}
-	c = c.given(strings.TrimSuffix(a.Patch, "\n") + "\n")
+	c = c.withStdin(strings.TrimSuffix(a.Patch, "\n") + "\n")
 	paths, err := c.patchedPaths(ctx)
 	if err != nil {
 		return "", err
 	}
-	if _, err := c.git(ctx, "apply", "--whitespace=nowarn", "--check"); refused(err) {
+	if _, err := c.git(ctx, "apply", "--whitespace=nowarn", "--check"); isExitError(err) {
 		return err.Error(), tool.Errorf(tool.Conflict, "the patch does not fit, and nothing was changed; read the files and write it again")
 	} else if err != nil {
 		return "", err
@@ -43,12 +43,13 @@ func (c checkout) apply(ctx context.Context, a applyArgs) (string, error) {
 func (c checkout) patchedPaths(ctx context.Context) (paths []string, err error) {
 	for _, direction := range []string{"--no-reverse", "--reverse"} {
 		out, err := c.git(ctx, "apply", "--whitespace=nowarn", "--numstat", "-z", direction)
-		if refused(err) {
+		if isExitError(err) {
 			return nil, tool.Errorf(tool.Invalid, "that is no unified diff (%v); check the counts in its @@ lines", err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
-		for _, row := range fields(out) {
+		for _, row := range splitNUL(out) {
 			columns := strings.SplitN(row, "\t", 3)
 			path, err := c.root.Entry(columns[len(columns)-1])
 			if err != nil {
@@ -67,7 +68,7 @@ type commitArgs struct {
 	Paths    []string `json:"paths,omitempty" jsonschema:"only these files or folders; every change if left out"`
 }
 
-func (c checkout) commit(ctx context.Context, a commitArgs) (string, error) {
+func commitTool(ctx context.Context, c checkout, a commitArgs) (string, error) {
 	message := strings.TrimSpace(a.Message)
 	if message == "" || strings.ContainsRune(message, 0) {
 		return "", tool.Errorf(tool.Invalid, "give a message that says what the change is")
@@ -79,7 +80,7 @@ func (c checkout) commit(ctx context.Context, a commitArgs) (string, error) {
 	if err := c.checkDetached(ctx); err != nil {
 		return "", err
 	}
-	head, err := c.expect(ctx, "HEAD", a.Expected)
+	head, err := c.expectHead(ctx, "HEAD", a.Expected)
 	if err != nil {
 		return "", err
 	}
@@ -91,7 +92,7 @@ func (c checkout) commit(ctx context.Context, a commitArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := c.swap(ctx, "HEAD", head, commit); err != nil {
+	if err := c.updateRef(ctx, "HEAD", head, commit); err != nil {
 		return "", err
 	}
 	done := "committed; the head is now " + commit
@@ -111,9 +112,11 @@ func orAll(pathspecs []string) []string {
 
 // checkDetached denies a commit that would move anything but this worktree's own HEAD, or lose a parent.
 func (c checkout) checkDetached(ctx context.Context) error {
-	if branch, err := c.git(ctx, "symbolic-ref", "--quiet", "--short", "HEAD"); err == nil {
-		return tool.Errorf(tool.Denied, "a commit would move the checked-out branch %s; leave your changes uncommitted", branch)
-	} else if !saysNo(err) {
+	name, err := c.git(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
+	if err == nil {
+		return tool.Errorf(tool.Denied, "a commit would move the checked-out branch %s; leave your changes uncommitted", name)
+	}
+	if !exitedWithOne(err) {
 		return err
 	}
 	if exists(filepath.Join(c.gitDir, "MERGE_HEAD")) {
@@ -122,7 +125,7 @@ func (c checkout) checkDetached(ctx context.Context) error {
 	return nil
 }
 
-// snapshot returns the tree of head with the files at some paths as they are now, but for new checkouts
+// snapshot returns the tree of head with the files at some paths as they are now, apart from new checkouts
 // within this one. It stages them in an index of its own, so that a commit which fails has changed nothing.
 func (c checkout) snapshot(ctx context.Context, head string, paths []string) (string, error) {
 	index := filepath.Join(c.gitDir, "index-"+rand.Text())
@@ -136,8 +139,8 @@ func (c checkout) snapshot(ctx context.Context, head string, paths []string) (st
 		return "", err
 	}
 	add := append([]string{"add", "--all"}, orAll(paths)...)
-	for _, path := range fields(untracked) {
-		if nested, is := strings.CutSuffix(path, "/"); is {
+	for _, path := range splitNUL(untracked) {
+		if nested, ok := strings.CutSuffix(path, "/"); ok {
 			add = append(add, ":(exclude,literal)"+nested)
 		}
 	}
@@ -149,9 +152,11 @@ func (c checkout) snapshot(ctx context.Context, head string, paths []string) (st
 
 // commitTree makes a commit that no ref points at yet. It is signed if the user's commits are.
 func (c checkout) commitTree(ctx context.Context, tree, parent, message string) (string, error) {
-	if old, err := c.git(ctx, "rev-parse", parent+"^{tree}"); err != nil {
+	old, err := c.git(ctx, "rev-parse", parent+"^{tree}")
+	if err != nil {
 		return "", err
-	} else if old == tree {
+	}
+	if old == tree {
 		return "", errors.New("there is nothing to commit; change a file first")
 	}
 	c = c.asUser()
@@ -164,5 +169,5 @@ func (c checkout) commitTree(ctx context.Context, tree, parent, message string) 
 		c = c.unconfined()
 		args = append(args, "--gpg-sign")
 	}
-	return c.given(message+"\n").git(ctx, args...)
+	return c.withStdin(message+"\n").git(ctx, args...)
 }

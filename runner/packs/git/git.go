@@ -14,8 +14,8 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// slow is the time limit of the tools that transfer or check out a whole tree.
-const slow = 5 * time.Minute
+// slowTimeout is the time limit of the tools that transfer or check out a whole tree.
+const slowTimeout = 5 * time.Minute
 
 // Pack returns the tools status, diff, show and log under the capability git/read, and
 // branch, worktree, apply, commit, fetch and push, each of which is its own capability.
@@ -29,47 +29,48 @@ func Pack() tool.Pack {
 		Vendor:      tool.Loop,
 		Description: "Read the repository's history, and change it in typed ways",
 		Tools: []tool.Tool{
-			define(locks, checkout.status, reading("git/status", "Show the head commit and which files have changed.")),
-			define(locks, checkout.diff, reading("git/diff", "Show your uncommitted changes, or the changes between two commits.")),
-			define(locks, checkout.show, reading("git/show", "Show a commit, or a file as it is in a commit.")),
-			define(locks, checkout.log, reading("git/log", "List commits, newest first.")),
-			define(locks, checkout.apply, tool.Tool{
+			define(locks, statusTool, reading("git/status", "Show the head commit and which files have changed.")),
+			define(locks, diffTool, reading("git/diff", "Show your uncommitted changes, or the changes between two commits.")),
+			define(locks, showTool, reading("git/show", "Show a commit, or a file as it is in a commit.")),
+			define(locks, logTool, reading("git/log", "List commits, newest first.")),
+			define(locks, applyTool, tool.Tool{
 				ID: "git/apply", Effect: tool.Writes,
 				Description: "Apply a unified diff to the files, wholly or not at all. It does not commit.",
 			}),
-			define(locks, checkout.commit, tool.Tool{
-				ID: "git/commit", Effect: tool.Writes, Timeout: slow,
+			define(locks, commitTool, tool.Tool{
+				ID: "git/commit", Effect: tool.Writes, Timeout: slowTimeout,
 				Description: "Commit your changes, new files included. It moves no branch.",
 			}),
-			define(locks, checkout.branch, tool.Tool{
+			define(locks, branchTool, tool.Tool{
 				ID: "git/branch", Effect: tool.Writes,
 				Description: "Create or move a branch, without checking it out.",
 			}),
-			define(locks, checkout.worktree, tool.Tool{
-				ID: "git/worktree", Effect: tool.Writes, Timeout: slow,
+			define(locks, worktreeTool, tool.Tool{
+				ID: "git/worktree", Effect: tool.Writes, Timeout: slowTimeout,
 				Description: "Check a commit out into a new folder.",
 			}),
-			define(locks, checkout.fetch, tool.Tool{
-				ID: "git/fetch", Effect: tool.Writes, Timeout: slow, Untrusted: true,
+			define(locks, fetchTool, tool.Tool{
+				ID: "git/fetch", Effect: tool.Writes, Timeout: slowTimeout, Untrusted: true,
 				Description: "Fetch one branch of a remote into REMOTE/BRANCH.",
 			}),
-			define(locks, checkout.push, tool.Tool{
-				ID: "git/push", Effect: tool.External, Timeout: slow, Untrusted: true,
+			define(locks, pushTool, tool.Tool{
+				ID: "git/push", Effect: tool.External, Timeout: slowTimeout, Untrusted: true,
 				Description: "Set one branch of a remote to a commit, if that branch is where you expect.",
 			}),
 		},
 	}
 }
 
-// define completes a tool. Those that change something take turns in a worktree, whose index and FETCH_HEAD they share.
-func define[A any](locks *confine.Locks, run func(checkout, context.Context, A) (string, error), t tool.Tool) tool.Tool {
+// define completes a tool. Tools that change something take turns in a worktree, whose index and FETCH_HEAD they share.
+func define[A any](locks *confine.Locks, run func(context.Context, checkout, A) (string, error), t tool.Tool) tool.Tool {
 	return tool.Typed(t, func(ctx context.Context, call tool.Call, arguments A) (string, error) {
 		root, err := confine.Open(call.Workspace.Dir)
 		if err != nil {
 			return "", err
 		}
 		defer root.Close()
-		if lock := locks.Of(root); t.Effect != tool.Reads {
+		if t.Effect != tool.Reads {
+			lock := locks.Of(root)
 			lock.Lock()
 			defer lock.Unlock()
 		}
@@ -77,6 +78,6 @@ func define[A any](locks *confine.Locks, run func(checkout, context.Context, A) 
 		if err != nil {
 			return "", err
 		}
-		return run(c, ctx, arguments)
+		return run(ctx, c, arguments)
 	})
 }

@@ -24,12 +24,13 @@ type page struct {
 
 func (p *page) Write(b []byte) (int, error) {
 	room := min(len(b), pageSize-len(p.text))
-	p.text, p.cut = append(p.text, b[:room]...), p.cut || room < len(b)
+	p.text = append(p.text, b[:room]...)
+	p.cut = p.cut || room < len(b)
 	return len(b), nil
 }
 
-// or returns the text, or what to say if there is none. One that is cut ends in the advice.
-func (p *page) or(empty, advice string) string {
+// render returns the text, or what to say if there is none. A text that was cut ends with the advice.
+func (p *page) render(empty, advice string) string {
 	if p.cut {
 		return string(p.text) + "\n[cut here; " + advice + "]"
 	}
@@ -39,7 +40,7 @@ func (p *page) or(empty, advice string) string {
 // plainDiff keeps a diff from the programs that settings name, a submodule's own settings included.
 var plainDiff = []string{"--no-ext-diff", "--no-textconv", "--no-color", "--find-renames", "--submodule=short", "--ignore-submodules=dirty"}
 
-func (c checkout) status(ctx context.Context, _ struct{}) (string, error) {
+func statusTool(ctx context.Context, c checkout, _ struct{}) (string, error) {
 	head, err := c.lookUp(ctx, "HEAD")
 	if err != nil {
 		return "", err
@@ -48,7 +49,7 @@ func (c checkout) status(ctx context.Context, _ struct{}) (string, error) {
 	if _, err := c.run(ctx, &p, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty"); err != nil {
 		return "", err
 	}
-	return "head: " + head + "\n" + p.or("no changes", "use git_diff with paths"), nil
+	return "head: " + head + "\n" + p.render("no changes", "use git_diff with paths"), nil
 }
 
 type diffArgs struct {
@@ -58,8 +59,8 @@ type diffArgs struct {
 	Stat  bool     `json:"stat,omitempty" jsonschema:"only count the changed lines"`
 }
 
-// diff uses git's plumbing, which never writes the index.
-func (c checkout) diff(ctx context.Context, a diffArgs) (string, error) {
+// diffTool uses git's plumbing, which never writes the index.
+func diffTool(ctx context.Context, c checkout, a diffArgs) (string, error) {
 	paths, err := c.pathspecs(a.Paths)
 	if err != nil {
 		return "", err
@@ -93,7 +94,7 @@ func (c checkout) diff(ctx context.Context, a diffArgs) (string, error) {
 	if len(untracked.text) > 0 {
 		fmt.Fprintf(&p, "New files, which are not shown:\n%s", untracked.text)
 	}
-	return p.or("no changes", "give paths, or set stat to true"), nil
+	return p.render("no changes", "give paths, or set stat to true"), nil
 }
 
 type showArgs struct {
@@ -101,15 +102,16 @@ type showArgs struct {
 	Path     string `json:"path,omitempty" jsonschema:"show this file's content in place of the commit"`
 }
 
-func (c checkout) show(ctx context.Context, a showArgs) (string, error) {
+func showTool(ctx context.Context, c checkout, a showArgs) (string, error) {
 	commit, err := c.resolve(ctx, a.Revision)
 	if err != nil {
 		return "", err
 	}
 	var p page
 	if a.Path == "" {
-		_, err := c.run(ctx, &p, slices.Concat([]string{"show", "--format=medium", "--stat", "--patch", "--diff-merges=first-parent"}, plainDiff, []string{commit, "--"})...)
-		return p.or("", "use git_diff with from, to and paths"), err
+		args := []string{"show", "--format=medium", "--stat", "--patch", "--diff-merges=first-parent"}
+		_, err := c.run(ctx, &p, slices.Concat(args, plainDiff, []string{commit, "--"})...)
+		return p.render("", "use git_diff with from, to and paths"), err
 	}
 	entry, err := c.root.Entry(a.Path)
 	if err != nil {
@@ -121,7 +123,7 @@ func (c checkout) show(ctx context.Context, a showArgs) (string, error) {
 	if bytes.IndexByte(p.text, 0) >= 0 {
 		return "", errors.New("that is a binary file; only text can be shown")
 	}
-	return p.or("[the file is empty]", "use git_diff to see how it differs from the file now"), nil
+	return p.render("[the file is empty]", "use git_diff to see how it differs from the file now"), nil
 }
 
 type logArgs struct {
@@ -130,11 +132,11 @@ type logArgs struct {
 	Limit    int      `json:"limit,omitempty" jsonschema:"20 if left out"`
 }
 
-func (c checkout) log(ctx context.Context, a logArgs) (string, error) {
-	const most = 1000
+func logTool(ctx context.Context, c checkout, a logArgs) (string, error) {
+	const maxLimit = 1000
 	limit := cmp.Or(a.Limit, 20)
-	if limit < 0 || limit > most {
-		return "", tool.Errorf(tool.Invalid, "give a limit from 1 to %d", most)
+	if limit < 0 || limit > maxLimit {
+		return "", tool.Errorf(tool.Invalid, "give a limit from 1 to %d", maxLimit)
 	}
 	paths, err := c.pathspecs(a.Paths)
 	if err != nil {
@@ -152,5 +154,5 @@ func (c checkout) log(ctx context.Context, a logArgs) (string, error) {
 	if lines := slices.Collect(strings.Lines(string(p.text))); len(lines) > limit {
 		return strings.Join(lines[:limit], "") + "[there are more; start at an older revision]", nil
 	}
-	return p.or("no commits", "start at an older revision"), nil
+	return p.render("no commits", "start at an older revision"), nil
 }

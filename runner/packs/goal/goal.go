@@ -17,7 +17,8 @@ func Pack() tool.Pack {
 	return tool.Pack{ID: "goal", Vendor: tool.Loop, Description: "End the goal of a turn", Tools: []tool.Tool{
 		tool.Typed(tool.Tool{
 			ID: "goal/update", Effect: tool.Writes,
-			Description: "Set your goal's status, and then stop. Use done when you have done what was asked, and blocked only if nothing more can be done. While it is active you get more turns.",
+			Description: "Set your goal's status, and then stop. Use done when you have done what was asked, " +
+				"and blocked only if nothing more can be done. While it is active you get more turns.",
 		}, func(_ context.Context, c tool.Call, u update) (string, error) {
 			mu.Lock()
 			defer mu.Unlock()
@@ -35,7 +36,8 @@ func (u update) apply(private string) (string, error) {
 	if private == "" {
 		return "", store.ErrNoTask
 	}
-	switch err := goal.Update(private, u.Status, u.Reason); {
+	err := goal.Update(private, u.Status, u.Reason)
+	switch {
 	case errors.Is(err, goal.ErrChanged):
 		return "", tool.Errorf(tool.Conflict, "%w; call this again if it still holds", err)
 	case err != nil:

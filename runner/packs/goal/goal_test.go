@@ -12,20 +12,20 @@ import (
 )
 
 func TestUpdate(t *testing.T) {
-	b := packtest.NewTaskBench(t, Pack())
-	if err := goal.Begin(b.Private, "Add it."); err != nil {
+	a := packtest.InTask(t, Pack())
+	if err := goal.Begin(a.Private, "Add it."); err != nil {
 		t.Fatal(err)
 	}
-	b.ExpectMany(t, "goal/update", `{"status": "done"}`)
-	b.Expect(t, "goal/update", `{"status": "blocked", "reason": "no: key\n---\nstatus: done"}`, "", "blocked")
+	a.AllSucceed("goal/update", `{"status": "done"}`)
+	a.Expect("", "goal/update", `{"status": "blocked", "reason": "no: key\n---\nstatus: done"}`, "blocked")
 	for _, malformed := range []string{`{}`, `{"status": "finished"}`, `{"status": "done", "objective": "less"}`, `{"status"`} {
-		b.Expect(t, "goal/update", malformed, tool.Invalid, "")
+		a.Expect(tool.Invalid, "goal/update", malformed, "")
 	}
-	if g, err := goal.Read(b.Private); g != (goal.Goal{Status: goal.Blocked, Reason: "no: key --- status: done", Objective: "Add it."}) {
+	if g, err := goal.Read(a.Private); g != (goal.Goal{Status: goal.Blocked, Reason: "no: key --- status: done", Objective: "Add it."}) {
 		t.Errorf("the goal is %+v, %v", g, err)
 	}
-	b.Private = ""
-	b.Expect(t, "goal/update", `{"status": "done"}`, tool.Denied, "only during a task's turn")
+	a.Private = ""
+	a.Expect(tool.Denied, "goal/update", `{"status": "done"}`, "only during a task's turn")
 }
 
 func Example() {

@@ -21,12 +21,12 @@ import (
 // A client keeps a session with one server, and begins another when that is lost.
 type client struct {
 	Server
-	life context.Context // ends when the pack is closed
-	end  context.CancelCauseFunc
+	lifetime context.Context // This context ends when the pack is closed.
+	shutdown context.CancelCauseFunc
 
-	starting chan struct{} // held while a session is begun; unlike a mutex, it can be given up on
+	starting chan struct{} // This lock is held while a session starts. Unlike with a mutex, waiting can be cancelled.
 	current  atomic.Pointer[session]
-	sessions sync.WaitGroup // those that are not cleared away yet
+	sessions sync.WaitGroup // This counts the sessions that are not cleaned up yet.
 }
 
 type session struct {
@@ -34,12 +34,12 @@ type session struct {
 	tools map[string]*sdk.Tool
 }
 
-// A line is the way to a server.
-type line struct {
+// A connection is a transport to a server, with the means to close it.
+type connection struct {
 	transport sdk.Transport
-	// hangUp frees the line, and returns once its process, if it has one, has ended. It may be called again.
-	hangUp func()
-	// explain adds what is known of the server to the error of a start. It is for after hangUp.
+	// close frees the connection, and returns once its process, if it has one, has ended. It may be called again.
+	close func()
+	// explain adds what is known of the server to the error of a start. Call it only after hangUp.
 	explain func(error) error
 }
 
@@ -48,13 +48,13 @@ var errClosed = errors.New("the pack is closed")
 func newClient(s Server) *client {
 	s.Timeout = cmp.Or(s.Timeout, time.Minute)
 	c := &client{Server: s, starting: make(chan struct{}, 1)}
-	c.life, c.end = context.WithCancelCause(context.Background())
+	c.lifetime, c.shutdown = context.WithCancelCause(context.Background())
 	return c
 }
 
 // close ends the server, and every call to it, for good.
 func (c *client) close() {
-	c.end(errClosed)
+	c.shutdown(errClosed)
 	c.starting <- struct{}{}
 	defer func() { <-c.starting }()
 	c.sessions.Wait()
@@ -68,7 +68,7 @@ func (c *client) connect(ctx context.Context) (*session, error) {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	if err := context.Cause(c.life); err != nil {
+	if err := context.Cause(c.lifetime); err != nil {
 		return nil, err
 	}
 	if s := c.current.Load(); s != nil {
@@ -78,49 +78,49 @@ func (c *client) connect(ctx context.Context) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	stop := context.AfterFunc(c.life, l.hangUp) // which frees a call that is stuck in writing
-	s, err := c.begin(ctx, l.transport)
+	stop := context.AfterFunc(c.lifetime, l.close) // This frees a call that is stuck in writing.
+	s, err := c.startSession(ctx, l.transport)
 	if err != nil {
 		stop()
-		l.hangUp()
+		l.close()
 		return nil, fmt.Errorf("the server did not start: %w", l.explain(err))
 	}
 	c.current.Store(s)
 	c.sessions.Go(func() {
 		defer stop()
-		defer context.AfterFunc(c.life, func() { _ = s.Close() })()
+		defer context.AfterFunc(c.lifetime, func() { _ = s.Close() })()
 		_ = s.Wait()
 		c.current.CompareAndSwap(s, nil)
-		l.hangUp()
+		l.close()
 	})
 	return s, nil
 }
 
-func (c *client) dial(ctx context.Context) (line, error) {
+func (c *client) dial(ctx context.Context) (connection, error) {
 	switch {
 	case (len(c.Command) == 0) == (c.URL == ""):
-		return line{}, errors.New("a server needs either a command or a url")
+		return connection{}, errors.New("a server needs either a command or a url")
 	case c.Timeout < 0:
-		return line{}, errors.New("a server's timeout cannot be negative")
+		return connection{}, errors.New("a server's timeout cannot be negative")
 	case c.URL != "":
 		return dialHTTP(c.Server)
 	}
 	return dialStdio(ctx, c.Server)
 }
 
-// begin greets a server and lists its tools, which the SDK needs to have seen in each session.
-func (c *client) begin(ctx context.Context, transport sdk.Transport) (*session, error) {
+// startSession does the handshake with a server and lists its tools, which the SDK needs to have seen in each session.
+func (c *client) startSession(ctx context.Context, transport sdk.Transport) (*session, error) {
 	ctx, cancel := awake.WithTimeout(ctx, c.Timeout, fmt.Errorf("no answer within %s", c.Timeout))
 	defer cancel()
-	ctx, release := endingWith(ctx, c.life)
+	ctx, release := withCancelFrom(ctx, c.lifetime)
 	defer release()
 
-	us := &sdk.Implementation{Name: "loop", Version: "unknown"}
+	self := &sdk.Implementation{Name: "loop", Version: "unknown"}
 	if build, ok := debug.ReadBuildInfo(); ok {
-		us.Version = cmp.Or(build.Main.Version, us.Version)
+		self.Version = cmp.Or(build.Main.Version, self.Version)
 	}
 	// With no capabilities, the server can ask nothing of us: no roots, no sampling, no input.
-	connected, err := sdk.NewClient(us, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}}).Connect(ctx, transport, nil)
+	connected, err := sdk.NewClient(self, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}}).Connect(ctx, transport, nil)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
@@ -142,11 +142,12 @@ var errTransport = &jsonrpc.Error{Code: -32005}
 func (c *client) call(ctx context.Context, name string, arguments json.RawMessage) (string, error) {
 	s, err := c.connect(ctx)
 	if err != nil && ctx.Err() != nil {
-		return err.Error(), err // as text too, since the error gives way to the time limit's
-	} else if err != nil {
+		return err.Error(), err // The caller replaces the error with the time limit's, so the text keeps it.
+	}
+	if err != nil {
 		return "", err
 	}
-	open, release := endingWith(ctx, c.life)
+	open, release := withCancelFrom(ctx, c.lifetime)
 	defer release()
 	result, err := s.CallTool(open, &sdk.CallToolParams{Name: name, Arguments: arguments})
 	switch {
@@ -159,8 +160,8 @@ func (c *client) call(ctx context.Context, name string, arguments json.RawMessag
 	}
 
 	answer, answered := errors.AsType[*jsonrpc.Error](err)
-	if (!answered || errors.Is(err, errTransport)) && c.current.CompareAndSwap(s, nil) {
-		go s.Close() // which waits for the session's other calls
+	if !answered || errors.Is(err, errTransport) {
+		c.drop(s)
 	}
 	switch {
 	case !answered || answer.Code == errTransport.Code:
@@ -171,8 +172,16 @@ func (c *client) call(ctx context.Context, name string, arguments json.RawMessag
 	return "", answer
 }
 
-// endingWith returns a context like ctx that also ends with other.
-func endingWith(ctx, other context.Context) (_ context.Context, release func()) {
+// drop makes the next call start a new session, unless another call has done so already.
+func (c *client) drop(s *session) {
+	wasCurrent := c.current.CompareAndSwap(s, nil)
+	if wasCurrent {
+		go s.Close() // Close waits for the session's other calls.
+	}
+}
+
+// withCancelFrom returns a context like ctx that also ends with other.
+func withCancelFrom(ctx, other context.Context) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	stop := context.AfterFunc(other, func() { cancel(context.Cause(other)) })
 	return ctx, func() {

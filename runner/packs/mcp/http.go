@@ -7,31 +7,32 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// longestResponse is the SDK's bound on a message over stdio. Over HTTP it has none.
-const longestResponse = sdk.DefaultMaxLineLength
+// maxResponseBytes is the SDK's bound on a message over stdio. Over HTTP it has none.
+const maxResponseBytes = sdk.DefaultMaxLineLength
 
-func dialHTTP(s Server) (line, error) {
+func dialHTTP(s Server) (connection, error) {
 	endpoint, err := url.Parse(s.URL)
-	if err != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" || endpoint.Hostname() == "" {
-		return line{}, errors.New("a server's url must begin with https:// or http://, and a host")
+	if err != nil || !slices.Contains([]string{"http", "https"}, endpoint.Scheme) || endpoint.Hostname() == "" {
+		return connection{}, errors.New("a server's url must begin with https:// or http://, and a host")
 	}
 	header, err := headerOf(s.Headers)
 	if err != nil {
-		return line{}, err
+		return connection{}, err
 	}
 	connections := &http.Transport{Proxy: http.ProxyFromEnvironment}
-	return line{
+	return connection{
 		transport: &sdk.StreamableClientTransport{
 			Endpoint:             s.URL,
 			HTTPClient:           &http.Client{Transport: origin{endpoint, header, connections}},
-			DisableStandaloneSSE: true, // we listen for nothing but answers
+			DisableStandaloneSSE: true, // The client listens only for answers.
 		},
-		hangUp:  connections.CloseIdleConnections,
+		close:   connections.CloseIdleConnections,
 		explain: func(err error) error { return err },
 	}, nil
 }
@@ -69,7 +70,7 @@ func (o origin) RoundTrip(request *http.Request) (*http.Response, error) {
 	maps.Copy(request.Header, o.header)
 	response, err := o.next.RoundTrip(request)
 	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, longestResponse)
+		response.Body = http.MaxBytesReader(nil, response.Body, maxResponseBytes)
 	}
 	return response, err
 }

@@ -80,17 +80,25 @@ func TestAResponseIsBounded(t *testing.T) {
 func TestCancellingAndClosingEndACall(t *testing.T) {
 	begun := make(chan bool)
 	ended := make(chan bool, 2)
+	sessionDeleted := make(chan struct{})
 	server := blankServer()
 	add(server, "wait", func(ctx context.Context, _ string) string {
 		begun <- true
 		select {
 		case <-ctx.Done():
+		case <-sessionDeleted: // The server would hold up the request that deletes the session until this returns.
 		case <-t.Context().Done():
 		}
 		ended <- true
 		return ""
 	})
-	r := alone(t, hosting(t, handlerOf(server, false)))
+	handler := handlerOf(server, false)
+	r := alone(t, hosting(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodDelete {
+			close(sessionDeleted)
+		}
+		handler.ServeHTTP(w, r)
+	})))
 	set := grant(t, r, "mcp")
 
 	ctx, cancel := context.WithCancel(t.Context())

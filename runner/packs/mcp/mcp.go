@@ -24,18 +24,25 @@ import (
 
 // A Server says how to reach one MCP server. It has a Command or a URL.
 type Server struct {
-	Command []string // a program that speaks over its standard streams, with its arguments
-	Dir     string   // where that runs; loop's own folder if empty
-	Env     []string // the names of the API keys that it is given, beside the rest of loop's environment
-	Sparing bool     // of that rest it is given only the system's and the toolchains' variables that hold no secret
+	// Command is a program that speaks over its standard streams, with its arguments.
+	Command []string
+	// Dir is where the program runs. If it is empty, that is loop's own working directory.
+	Dir string
+	// Env names the API keys that the program is given, beside the rest of loop's environment.
+	Env []string
+	// Sparing limits that rest to the system's and the toolchains' variables that hold no secret.
+	Sparing bool
 
-	URL string // of a server that speaks streamable HTTP
+	// URL is the address of a server that speaks streamable HTTP.
+	URL string
 	// Headers has, for each header that is sent there, the name of the variable that holds its value.
 	// A value for Authorization that is only a token is sent as a bearer's.
 	Headers map[string]string
 
-	Tools   []string      // those to register, as the server names them; all if empty
-	Timeout time.Duration // for its start, and for each call; a minute if zero
+	// Tools are the tools to register, as the server names them. If it is empty, all are.
+	Tools []string
+	// Timeout bounds the server's start, and each call. Zero is a minute.
+	Timeout time.Duration
 }
 
 // Pack returns the pack "mcp". A server starts when a grant that reaches it is put to use, and is shared by all
@@ -94,12 +101,12 @@ func discover(ctx context.Context, c *client, prefix string) ([]tool.Tool, error
 		if len(c.Tools) > 0 && !slices.Contains(c.Tools, name) {
 			continue
 		}
-		schema, _ := json.Marshal(s.tools[name].InputSchema) // it came as JSON
+		schema, _ := json.Marshal(s.tools[name].InputSchema) // The schema arrived as JSON.
 		tools = append(tools, tool.Tool{
 			ID:          idOf(prefix, name, names),
 			Description: fmt.Sprintf("%.4000s", s.tools[name].Description),
 			Schema:      schema,
-			Effect:      tool.External, // that it only reads is the server's own word
+			Effect:      tool.External, // A server's claim that a tool only reads is not trusted.
 			Timeout:     c.Timeout,
 			Untrusted:   true,
 			Run:         func(ctx context.Context, call tool.Call) (string, error) { return c.call(ctx, name, call.Arguments) },
@@ -112,16 +119,16 @@ var illegal = regexp.MustCompile(`[^\w-]`)
 
 // idOf makes a name legal. Where that is too long, or could stand for another of the names, it ends in a hash.
 func idOf(prefix, name string, names []string) string {
-	const longest, hashed = 64, 4
+	const maxLength, hashBytes = 64, 4
 	legal := illegal.ReplaceAllString(name, "_")
 	ambiguous := legal != name && slices.ContainsFunc(names, func(other string) bool {
 		return other != name && illegal.ReplaceAllString(other, "_") == legal
 	})
-	if id := prefix + legal; len(id) <= longest && !ambiguous {
+	if id := prefix + legal; len(id) <= maxLength && !ambiguous {
 		return id
 	}
 	sum := sha256.Sum256([]byte(name))
-	return fmt.Sprintf("%.*s_%x", longest-1-2*hashed, prefix+legal, sum[:hashed])
+	return fmt.Sprintf("%.*s_%x", maxLength-1-2*hashBytes, prefix+legal, sum[:hashBytes])
 }
 
 // textOf returns what a result has for a model that reads only text.
@@ -136,24 +143,24 @@ func textOf(r *sdk.CallToolResult) string {
 		case *sdk.ResourceLink:
 			parts = append(parts, fmt.Sprintf("[a link to %s]", c.URI))
 		case *sdk.ImageContent:
-			parts = append(parts, leftOut(c.MIMEType, c.Data))
+			parts = append(parts, binaryPlaceholder(c.MIMEType, c.Data))
 		case *sdk.AudioContent:
-			parts = append(parts, leftOut(c.MIMEType, c.Data))
+			parts = append(parts, binaryPlaceholder(c.MIMEType, c.Data))
 		case *sdk.EmbeddedResource:
 			if c.Resource != nil && c.Resource.Blob != nil {
-				parts = append(parts, leftOut(c.Resource.MIMEType, c.Resource.Blob))
+				parts = append(parts, binaryPlaceholder(c.Resource.MIMEType, c.Resource.Blob))
 			} else if c.Resource != nil {
 				parts = append(parts, c.Resource.Text)
 			}
 		}
 	}
-	if r.StructuredContent != nil && !hasText { // the protocol has servers repeat it as text
+	if r.StructuredContent != nil && !hasText { // The protocol has servers repeat structured content as text.
 		structured, _ := json.Marshal(r.StructuredContent)
 		parts = append(parts, string(structured))
 	}
 	return strings.Join(parts, "\n")
 }
 
-func leftOut(kind string, data []byte) string {
+func binaryPlaceholder(kind string, data []byte) string {
 	return fmt.Sprintf("[%d bytes of %s are left out]", len(data), cmp.Or(kind, "data"))
 }

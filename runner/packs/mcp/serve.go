@@ -20,20 +20,20 @@ func Serve(ctx context.Context, version string, tools *tool.Set, w tool.Workspac
 	})
 	var workspace sync.RWMutex
 	for _, t := range tools.Tools() {
-		turn := sync.Locker(&workspace)
+		lock := sync.Locker(&workspace)
 		if t.Effect == tool.Reads {
-			turn = workspace.RLocker()
+			lock = workspace.RLocker()
 		}
 		server.AddTool(describe(t), func(request context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			call, release := endingWith(request, ctx)
+			call, release := withCancelFrom(request, ctx)
 			defer release()
-			turn.Lock()
-			defer turn.Unlock()
+			lock.Lock()
+			defer lock.Unlock()
 			result := tools.Call(call, t.ID, tool.Call{ID: rand.Text(), Arguments: r.Params.Arguments, Workspace: w})
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: result.String()}}, IsError: result.Code != ""}, nil
 		})
 	}
-	return server.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: leftOpen{out}})
+	return server.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: nopWriteCloser{out}})
 }
 
 func describe(t tool.Tool) *sdk.Tool {
@@ -47,6 +47,6 @@ func describe(t tool.Tool) *sdk.Tool {
 	}
 }
 
-type leftOpen struct{ io.Writer }
+type nopWriteCloser struct{ io.Writer }
 
-func (leftOpen) Close() error { return nil }
+func (nopWriteCloser) Close() error { return nil }

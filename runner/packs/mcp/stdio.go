@@ -17,10 +17,10 @@ import (
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
-const (
-	courtesy = 2 * time.Second // how long a server has to end by itself, once its input is closed
-	forever  = 10 * 365 * 24 * time.Hour
-)
+const forever = 10 * 365 * 24 * time.Hour
+
+// exitGrace is how long a server has to end by itself, once its input is closed. Only tests change it.
+var exitGrace = 2 * time.Second
 
 var errEnded = errors.New("its process ended")
 
@@ -30,24 +30,25 @@ type process struct {
 	output *io.PipeReader
 	kill   context.CancelFunc
 
-	ended   chan struct{} // what follows is for after that
+	// stderr and failure may be read only after ended is closed.
+	ended   chan struct{}
 	stderr  proc.Excerpt
-	failure error // how it ended, unless that was well or by kill
+	failure error // The failure is nil if the process ended well, or was killed by loop.
 }
 
 // dialStdio starts a server's command. Of ctx it keeps which variables are secret, and the owner, by whom the
 // process is found if loop is killed. It does not end with ctx, nor with any other command of that owner's.
-func dialStdio(ctx context.Context, s Server) (line, error) {
-	theirs, ours, err := os.Pipe()
+func dialStdio(ctx context.Context, s Server) (connection, error) {
+	inputReader, inputWriter, err := os.Pipe()
 	if err != nil {
-		return line{}, err
+		return connection{}, err
 	}
-	heard, hear := io.Pipe()
+	outputReader, outputWriter := io.Pipe()
 	running, kill := context.WithCancel(proc.Sweeping(context.WithoutCancel(ctx)))
-	p := &process{input: ours, output: heard, kill: kill, ended: make(chan struct{})}
+	p := &process{input: inputWriter, output: outputReader, kill: kill, ended: make(chan struct{})}
 	messages := &proc.Lines{Each: func(line []byte) {
-		if _, err := jsonrpc.DecodeMessage(line); err == nil { // a banner or a stray log would end the session
-			_, _ = hear.Write(append(line, '\n'))
+		if _, err := jsonrpc.DecodeMessage(line); err == nil { // A banner or a stray log line would end the session.
+			_, _ = outputWriter.Write(append(line, '\n'))
 		}
 	}}
 	inherits := proc.NoSecrets(ctx)
@@ -59,29 +60,31 @@ func dialStdio(ctx context.Context, s Server) (line, error) {
 		status, err := proc.Run(running, proc.Command{
 			Args: s.Command, Dir: s.Dir, Env: secrets.Give(s.Env...), Limit: forever,
 			Inherits: inherits,
-			Input:    theirs, Stdout: messages, Stderr: &p.stderr,
+			Input:    inputReader, Stdout: messages, Stderr: &p.stderr,
 		})
 		messages.Flush()
 		if running.Err() == nil && (err != nil || status != 0) {
 			p.failure = cmp.Or(err, fmt.Errorf("%s ended with status %d", s.Command[0], status))
 		}
-		_ = hear.CloseWithError(p.explain(errEnded))
-		_ = theirs.Close()
+		_ = outputWriter.CloseWithError(p.explain(errEnded))
+		_ = inputReader.Close()
 	}()
-	return line{&sdk.IOTransport{Reader: heard, Writer: ours}, p.hangUp, p.explain}, nil
+	return connection{&sdk.IOTransport{Reader: outputReader, Writer: inputWriter}, p.close, p.explain}, nil
 }
 
-func (p *process) hangUp() {
-	_, _ = p.input.Close(), p.output.Close()
-	defer p.kill()
-	defer time.AfterFunc(courtesy, p.kill).Stop()
+func (p *process) close() {
+	_ = p.input.Close()
+	_ = p.output.Close()
+	timer := time.AfterFunc(exitGrace, p.kill)
 	<-p.ended
+	timer.Stop()
+	p.kill()
 }
 
 // explain adds the last line of stderr, which is where most programs say what is wrong.
 func (p *process) explain(err error) error {
 	_, unwritten := errors.AsType[*os.PathError](err)
-	if unwritten || errors.Is(err, sdk.ErrConnectionClosed) || errors.Is(err, errEnded) { // only echoes of its end
+	if unwritten || errors.Is(err, sdk.ErrConnectionClosed) || errors.Is(err, errEnded) { // These errors only follow from the process's end.
 		err = cmp.Or(p.failure, errEnded)
 	}
 	if last := proc.LastLine(p.stderr.String()); last != "" && !strings.HasSuffix(err.Error(), last) {

@@ -106,6 +106,7 @@ func TestAStartThatFailsSaysWhy(t *testing.T) {
 }
 
 func TestAStartThatHangsTimesOut(t *testing.T) {
+	mcp.ShortenExitGrace(t)
 	for _, part := range []string{"mute", "deaf"} {
 		s := playing(t, part)
 		s.Timeout = time.Millisecond

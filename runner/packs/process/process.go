@@ -41,27 +41,28 @@ type Options struct {
 func Pack(o Options) tool.Pack {
 	o.Timeout = cmp.Or(o.Timeout, 15*time.Minute)
 	if o.Allow == nil {
-		o.Allow = []string{usualPrograms}
+		o.Allow = []string{defaultPrograms}
 	}
 	return tool.Pack{
 		ID:          "process",
 		Vendor:      tool.Loop,
 		Description: "Run the project's tests and its toolchain",
 		Tools: []tool.Tool{
-			define(o, "process/test", "Run the tests. Without a profile it runs the task's tests, or else the whole suite.", site.test),
-			define(o, "process/run", "Run one allowed program, such as a compiler, a package manager or a formatter. There is no shell: no pipes, globs or variables.", site.run),
+			define(o, "process/test", "Run the tests. Without a profile it runs the task's tests, or else the whole suite.", invocation.test),
+			define(o, "process/run", "Run one allowed program, such as a compiler, a package manager or a formatter. "+
+				"There is no shell: no pipes, globs or variables.", invocation.run),
 		},
 	}
 }
 
-// A site is where one call runs.
-type site struct {
+// A invocation has the options and the workspace of one call.
+type invocation struct {
 	options   Options
 	workspace tool.Workspace
 	root      *confine.Root
 }
 
-func define[A any](o Options, id, description string, run func(site, context.Context, A) (string, error)) tool.Tool {
+func define[A any](o Options, id, description string, run func(invocation, context.Context, A) (string, error)) tool.Tool {
 	t := tool.Tool{ID: id, Description: description, Effect: tool.Executes, Timeout: o.Timeout}
 	return tool.Typed(t, func(ctx context.Context, c tool.Call, arguments A) (string, error) {
 		root, err := confine.Open(c.Workspace.Dir)
@@ -69,7 +70,7 @@ func define[A any](o Options, id, description string, run func(site, context.Con
 			return "", err
 		}
 		defer root.Close()
-		return run(site{o, c.Workspace, root}, ctx, arguments)
+		return run(invocation{o, c.Workspace, root}, ctx, arguments)
 	})
 }
 
@@ -77,7 +78,7 @@ type testArgs struct {
 	Profile string `json:"profile,omitempty" jsonschema:"task, suite, or another name that the user has set up"`
 }
 
-func (s site) test(ctx context.Context, a testArgs) (string, error) {
+func (s invocation) test(ctx context.Context, a testArgs) (string, error) {
 	commands, err := s.profile(a.Profile)
 	if err != nil {
 		return "", err
@@ -97,7 +98,7 @@ func (s site) test(ctx context.Context, a testArgs) (string, error) {
 	return report.String() + "[passed]", nil
 }
 
-func (s site) profile(name string) ([]string, error) {
+func (s invocation) profile(name string) ([]string, error) {
 	profiles := map[string][]string{}
 	for _, given := range []map[string][]string{s.options.Profiles, s.workspace.Tests} {
 		for name, commands := range given {
@@ -125,8 +126,9 @@ type runArgs struct {
 	Dir     string   `json:"dir,omitempty" jsonschema:"the folder to run in; the worktree's root if left out"`
 }
 
-func (s site) run(ctx context.Context, a runArgs) (string, error) {
-	if a.Program == "" || strings.ContainsRune(a.Program+strings.Join(a.Args, ""), 0) {
+func (s invocation) run(ctx context.Context, a runArgs) (string, error) {
+	argv := append([]string{a.Program}, a.Args...)
+	if a.Program == "" || strings.ContainsRune(strings.Join(argv, ""), 0) {
 		return "", tool.Errorf(tool.Invalid, "name a program, and use no NUL character")
 	}
 	dir, err := s.root.Resolve(a.Dir)
@@ -136,7 +138,7 @@ func (s site) run(ctx context.Context, a runArgs) (string, error) {
 	if info, err := s.root.Stat(dir); err != nil || !info.IsDir() {
 		return "", tool.Errorf(tool.Invalid, "%s is not a folder; give one of the worktree's, or leave dir out", a.Dir)
 	}
-	file, err := s.program(dir, append([]string{a.Program}, a.Args...))
+	file, err := s.program(dir, argv)
 	if err != nil {
 		return "", err
 	}
@@ -151,7 +153,7 @@ func (s site) run(ctx context.Context, a runArgs) (string, error) {
 }
 
 // execute runs a command in a folder of the worktree. A failure is no error: the output ends with it.
-func (s site) execute(ctx context.Context, dir string, args ...string) (output string, passed bool, err error) {
+func (s invocation) execute(ctx context.Context, dir string, args ...string) (output string, passed bool, err error) {
 	var excerpt proc.Excerpt
 	status, err := proc.Run(ctx, proc.Command{
 		Args: args, Dir: s.root.Abs(dir), Env: s.workspace.Env, Inherits: s.options.inherits,

@@ -15,11 +15,11 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// usualPrograms is the entry of [Options.Allow] that stands for what any agent may run.
-const usualPrograms = "default"
+// defaultPrograms is the entry of [Options.Allow] that stands for what any agent may run.
+const defaultPrograms = "default"
 
 // program returns the file to run for a call that is made in dir, if that is allowed.
-func (s site) program(dir string, args []string) (string, error) {
+func (s invocation) program(dir string, args []string) (string, error) {
 	name := s.canonical(dir, args[0])
 	listed := s.listed()
 	var more []string
@@ -29,11 +29,12 @@ func (s site) program(dir string, args []string) (string, error) {
 	case !isPath(name) && strings.ContainsAny(name, " \t\n"):
 		return "", tool.Errorf(tool.Invalid, "put only the program's name in program, and each of its arguments in args")
 	}
-	err := s.permit(s.root.Abs(dir), args, more) // It is asked about every call, since it keeps the account of denials.
+	// The workspace is asked about every call, since it keeps a record of denials.
+	err := s.permit(s.root.Abs(dir), args, more)
 	switch {
 	case len(s.options.Allow) == 0:
 		return "", tool.Errorf(tool.Denied, "%.80s is not allowed, and no program is; use process_test", args[0])
-	case more == nil && !slices.Contains(s.options.Allow, usualPrograms):
+	case more == nil && !slices.Contains(s.options.Allow, defaultPrograms):
 		return "", tool.Errorf(tool.Denied, "%.80s is not allowed; use one of %s", args[0], strings.Join(listed, ", "))
 	case err != nil:
 		return "", tool.Errorf(tool.Denied, "%.600s", err)
@@ -48,10 +49,10 @@ func (s site) program(dir string, args []string) (string, error) {
 }
 
 // listed returns the programs that the options name, sorted and in canonical form.
-func (s site) listed() []string {
+func (s invocation) listed() []string {
 	var programs []string
 	for _, entry := range s.options.Allow {
-		if entry != usualPrograms {
+		if entry != defaultPrograms {
 			programs = append(programs, s.canonical(".", entry))
 		}
 	}
@@ -60,7 +61,7 @@ func (s site) listed() []string {
 }
 
 // permit asks the workspace, or else the policy of an agent whose task is the workspace's tests.
-func (s site) permit(dir string, args, more []string) error {
+func (s invocation) permit(dir string, args, more []string) error {
 	if s.workspace.Permit != nil {
 		return s.workspace.Permit(dir, args, more)
 	}
@@ -80,7 +81,7 @@ func isPath(program string) bool { return strings.Contains(filepath.ToSlash(prog
 
 // canonical spells a program that is named in dir in one way: as a bare name, as "./" and its path in
 // the worktree, or as an absolute path. It follows no link, since a virtual environment's Python is one.
-func (s site) canonical(dir, program string) string {
+func (s invocation) canonical(dir, program string) string {
 	if !isPath(program) {
 		return program
 	}
@@ -101,7 +102,7 @@ func within(dir, file string) (rel string, inside bool) {
 }
 
 // lookPath finds a name on the PATH that the process will have, but never among the workspace's own files.
-func (s site) lookPath(name string) (string, error) {
+func (s invocation) lookPath(name string) (string, error) {
 	folders := os.Getenv("PATH")
 	for _, variable := range s.workspace.Env {
 		if value, found := strings.CutPrefix(variable, "PATH="); found {
@@ -120,7 +121,7 @@ func (s site) lookPath(name string) (string, error) {
 }
 
 // owns reports whether a file is, or leads to, something in the worktree or its private folder.
-func (s site) owns(file string) bool {
+func (s invocation) owns(file string) bool {
 	target, _ := filepath.EvalSymlinks(file)
 	private, _ := filepath.EvalSymlinks(s.workspace.Private)
 	return slices.ContainsFunc([]string{s.root.Dir, s.workspace.Dir, s.workspace.Private, private}, func(dir string) bool {

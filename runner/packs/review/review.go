@@ -17,8 +17,14 @@ import (
 // Pack returns the pack, with review/changes and review/verdict.
 func Pack() tool.Pack {
 	return tool.Pack{ID: "review", Vendor: tool.Loop, Description: "Read the changes under review, and give a verdict", Tools: []tool.Tool{
-		tool.Typed(tool.Tool{ID: "review/changes", Effect: tool.Reads, Description: "Read the changes that you are to review, a page at a time."}, changes),
-		tool.Typed(tool.Tool{ID: "review/verdict", Effect: tool.Writes, Description: "Give your verdict. A later one replaces an earlier one."}, give),
+		tool.Typed(tool.Tool{
+			ID: "review/changes", Effect: tool.Reads,
+			Description: "Read the changes that you are to review, a page at a time.",
+		}, changes),
+		tool.Typed(tool.Tool{
+			ID: "review/verdict", Effect: tool.Writes,
+			Description: "Give your verdict. A later one replaces an earlier one.",
+		}, writeVerdict),
 	}}
 }
 
@@ -56,7 +62,7 @@ type verdict struct {
 	} `json:"findings,omitempty"`
 }
 
-func give(_ context.Context, c tool.Call, v verdict) (string, error) {
+func writeVerdict(_ context.Context, c tool.Call, v verdict) (string, error) {
 	if v.Approve == (len(v.Findings) > 0) {
 		return "", tool.Errorf(tool.Invalid, "either approve without findings, or give at least one and do not approve")
 	}

@@ -14,30 +14,30 @@ import (
 )
 
 func TestChanges(t *testing.T) {
-	b := packtest.NewTaskBench(t, Pack())
-	b.Expect(t, "review/changes", `{}`, "", "no changes")
-	if err := store.WritePrivate(b.Workspace, store.Changes, []byte(strings.Repeat("+", pageSize)+"end")); err != nil {
+	a := packtest.InTask(t, Pack())
+	a.Expect("", "review/changes", `{}`, "no changes")
+	if err := store.WritePrivate(a.Workspace, store.Changes, []byte(strings.Repeat("+", pageSize)+"end")); err != nil {
 		t.Fatal(err)
 	}
-	b.Expect(t, "review/changes", `{}`, "", "+\n[page 1 of 2]")
-	b.Expect(t, "review/changes", `{"page": 2}`, "", "end\n[page 2 of 2]")
-	b.Expect(t, "review/changes", `{"page": 3}`, tool.Invalid, "the last page is 2")
-	b.Private = ""
-	b.Expect(t, "review/changes", `{}`, tool.Denied, "")
+	a.Expect("", "review/changes", `{}`, "+\n[page 1 of 2]")
+	a.Expect("", "review/changes", `{"page": 2}`, "end\n[page 2 of 2]")
+	a.Expect(tool.Invalid, "review/changes", `{"page": 3}`, "the last page is 2")
+	a.Private = ""
+	a.Expect(tool.Denied, "review/changes", `{}`, "")
 }
 
 func TestVerdict(t *testing.T) {
 	const refusal = `{"approve":false,"findings":[{"title":"It overflows"}]}`
-	b := packtest.NewTaskBench(t, Pack())
-	b.ExpectMany(t, "review/verdict", refusal)
+	a := packtest.InTask(t, Pack())
+	a.AllSucceed("review/verdict", refusal)
 	for _, malformed := range []string{`{}`, `{"approve": false}`, `{"approve": "yes"}`, strings.Replace(refusal, "false", "true", 1)} {
-		b.Expect(t, "review/verdict", malformed, tool.Invalid, "")
+		a.Expect(tool.Invalid, "review/verdict", malformed, "")
 	}
-	if got, err := os.ReadFile(filepath.Join(b.Private, store.Verdict)); string(got) != refusal {
+	if got, err := os.ReadFile(filepath.Join(a.Private, store.Verdict)); string(got) != refusal {
 		t.Errorf("it left %q, %v", got, err)
 	}
-	b.Private = ""
-	b.Expect(t, "review/verdict", refusal, tool.Denied, "")
+	a.Private = ""
+	a.Expect(tool.Denied, "review/verdict", refusal, "")
 }
 
 func Example() {

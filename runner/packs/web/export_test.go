@@ -18,10 +18,10 @@ func PackWith(p Policy, resolver *net.Resolver, trust *tls.Config) tool.Pack {
 func Judge(p Policy, u *url.URL, resolved netip.AddrPort) error {
 	g, err := p.guard()
 	if err == nil {
-		err = g.admitURL(u)
+		err = g.checkURL(u)
 	}
 	if err == nil {
-		err = g.admitAddress(resolved)
+		err = g.checkAddress(resolved)
 	}
 	return err
 }

@@ -11,9 +11,9 @@ import (
 
 // A hostRule is one entry of [Policy.Hosts]. It has a name or addresses.
 type hostRule struct {
-	name      string // may be "*", or begin with "*."
+	name      string // The name may be "*", or begin with "*.".
 	addresses netip.Prefix
-	port      uint16 // 0 is any
+	port      uint16 // Zero covers any port.
 }
 
 // hostName admits only ASCII: the HTTP client would turn any other name into one that was never judged.
@@ -38,8 +38,11 @@ func parseHostRule(entry string) (r hostRule, ok bool) {
 	host, port, err := net.SplitHostPort(entry)
 	if err != nil {
 		host = strings.Trim(entry, "[]")
-	} else if r.port, ok = parsePort(port); !ok {
-		return r, false
+	} else {
+		r.port, ok = parsePort(port)
+		if !ok {
+			return r, false
+		}
 	}
 	if address, err := netip.ParseAddr(host); err == nil {
 		r.addresses = netip.PrefixFrom(address.Unmap(), address.Unmap().BitLen())
@@ -55,7 +58,8 @@ func parseHostRule(entry string) (r hostRule, ok bool) {
 
 func (r hostRule) coversName(name string, port uint16) bool {
 	suffix, wild := strings.CutPrefix(r.name, "*")
-	return r.coversPort(port) && (name == r.name || wild && strings.HasSuffix(name, suffix))
+	matches := name == r.name || wild && strings.HasSuffix(name, suffix)
+	return matches && r.coversPort(port)
 }
 
 func (r hostRule) coversAddress(address netip.Addr, port uint16) bool {
@@ -68,8 +72,8 @@ var (
 	globalIPv6 = netip.MustParsePrefix("2000::/3")
 	nat64      = netip.MustParsePrefix("64:ff9b::/96")
 
-	// special are the ranges that pass for global unicast, are not private, and are no part of the web.
-	special = []netip.Prefix{
+	// reservedRanges are the ranges that pass for global unicast, are not private, and are no part of the web.
+	reservedRanges = []netip.Prefix{
 		netip.MustParsePrefix("0.0.0.0/8"),        // this network
 		netip.MustParsePrefix("100.64.0.0/10"),    // carrier-grade NAT, and many VPNs
 		netip.MustParsePrefix("168.63.129.16/32"), // the host of an Azure machine
@@ -93,6 +97,11 @@ func isPublic(a netip.Addr) bool {
 	if nat64.Contains(a) {
 		a = netip.AddrFrom4([4]byte(a.AsSlice()[12:]))
 	}
-	return a.IsGlobalUnicast() && !a.IsPrivate() && (a.Is4() || globalIPv6.Contains(a)) &&
-		!slices.ContainsFunc(special, func(p netip.Prefix) bool { return p.Contains(a) })
+	if !a.IsGlobalUnicast() || a.IsPrivate() {
+		return false
+	}
+	if !a.Is4() && !globalIPv6.Contains(a) {
+		return false
+	}
+	return !slices.ContainsFunc(reservedRanges, func(p netip.Prefix) bool { return p.Contains(a) })
 }

@@ -16,15 +16,21 @@ type Policy struct {
 	// Hosts are names, "*.example.com" for those below one, "*" for any, addresses, and CIDR ranges. Each
 	// may have a port, as in "[::1]:8080", and covers every port otherwise. An address that is not
 	// public is dialled only if it, or a range with it, is listed too.
-	Hosts     []string
-	Schemes   []string // of "https" and "http"; only the first if empty
-	Redirects int      // how many are followed in one call
-	MaxBytes  int64    // of a body, once it is decompressed; 64 KB if zero, and at most 16 MB
+	Hosts []string
+	// Schemes may hold "https" and "http". If it is empty, only https is allowed.
+	Schemes []string
+	// Redirects is how many redirects one call follows.
+	Redirects int
+	// MaxBytes bounds a body after decompression. Zero is 64 KB, and the most is 16 MB.
+	MaxBytes int64
 }
 
-const usualMaxBytes, highestMaxBytes = 64 << 10, 16 << 20
+const (
+	defaultMaxBytes = 64 << 10
+	highestMaxBytes = 16 << 20
+)
 
-var usualPorts = map[string]string{"http": "80", "https": "443"}
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
 // Check reports what is malformed in the policy. While anything is, it allows nothing.
 func (p Policy) Check() error {
@@ -41,7 +47,7 @@ type guard struct {
 }
 
 func (p Policy) guard() (guard, error) {
-	g := guard{schemes: slices.Clone(p.Schemes), redirects: p.Redirects, maxBytes: cmp.Or(p.MaxBytes, usualMaxBytes)}
+	g := guard{schemes: slices.Clone(p.Schemes), redirects: p.Redirects, maxBytes: cmp.Or(p.MaxBytes, defaultMaxBytes)}
 	if len(g.schemes) == 0 {
 		g.schemes = []string{"https"}
 	}
@@ -53,7 +59,7 @@ func (p Policy) guard() (guard, error) {
 		g.hosts = append(g.hosts, rule)
 	}
 	switch {
-	case slices.ContainsFunc(g.schemes, func(scheme string) bool { return usualPorts[scheme] == "" }):
+	case slices.ContainsFunc(g.schemes, func(scheme string) bool { return defaultPorts[scheme] == "" }):
 		return guard{}, errors.New("tools.web.schemes may hold only https and http")
 	case g.redirects < 0:
 		return guard{}, errors.New("tools.web.redirects cannot be negative")
@@ -65,13 +71,14 @@ func (p Policy) guard() (guard, error) {
 
 var errURL = tool.Errorf(tool.Invalid, "that is no http or https URL with a host in ASCII")
 
-// admitURL judges what can be told without a look-up.
-func (g guard) admitURL(u *url.URL) error {
+// checkURL judges what can be told without a look-up.
+func (g guard) checkURL(u *url.URL) error {
 	host := canonical(u.Hostname())
 	address, err := netip.ParseAddr(u.Hostname())
-	port, ok := parsePort(cmp.Or(u.Port(), usualPorts[u.Scheme]))
+	port, ok := parsePort(cmp.Or(u.Port(), defaultPorts[u.Scheme]))
+	validHost := err == nil || hostName.MatchString(host)
 	switch {
-	case !ok || usualPorts[u.Scheme] == "" || err != nil && !hostName.MatchString(host):
+	case !ok || defaultPorts[u.Scheme] == "" || !validHost:
 		return errURL
 	case u.User != nil:
 		return tool.Errorf(tool.Denied, "a URL may not hold credentials")
@@ -83,9 +90,9 @@ func (g guard) admitURL(u *url.URL) error {
 	return nil
 }
 
-// admitRedirect judges the nth redirect of a call.
-func (g guard) admitRedirect(to *url.URL, n int) error {
-	err := g.admitURL(to)
+// checkRedirect judges the nth redirect of a call.
+func (g guard) checkRedirect(to *url.URL, n int) error {
+	err := g.checkURL(to)
 	if err == nil && n > g.redirects {
 		err = fmt.Errorf("tools.web.redirects in loop.yaml lets one call follow %d; get that URL instead", g.redirects)
 	}
@@ -95,10 +102,11 @@ func (g guard) admitRedirect(to *url.URL, n int) error {
 	return nil
 }
 
-// admitAddress judges where an admitted URL has turned out to lead.
-func (g guard) admitAddress(to netip.AddrPort) error {
+// checkAddress judges where an admitted URL has turned out to lead.
+func (g guard) checkAddress(to netip.AddrPort) error {
 	if isPublic(to.Addr()) || slices.ContainsFunc(g.hosts, func(r hostRule) bool { return r.coversAddress(to.Addr(), to.Port()) }) {
 		return nil
 	}
-	return tool.Errorf(tool.Denied, "%s is not a public address; a person can list it, or its range, under tools.web.hosts in loop.yaml", to.Addr().Unmap())
+	return tool.Errorf(tool.Denied, "%s is not a public address; a person can list it, or its range, under tools.web.hosts in loop.yaml",
+		to.Addr().Unmap())
 }

@@ -34,7 +34,7 @@ type getArguments struct {
 func pack(p Policy, resolver *net.Resolver, trust *tls.Config) tool.Pack {
 	g, malformed := p.guard()
 	client := g.client(resolver, trust)
-	const framing = 4 << 10 // room for the lines around a body
+	const framing = 4 << 10 // This leaves room for the lines around a body.
 	get := tool.Typed(tool.Tool{
 		ID:          "web/get",
 		Description: "Fetch a URL with HTTP GET, and return its text. Allowed hosts: " + cmp.Or(strings.Join(p.Hosts, ", "), "none") + ".",
@@ -58,13 +58,15 @@ func (g guard) client(resolver *net.Resolver, trust *tls.Config) *http.Client {
 		if err != nil {
 			return err
 		}
-		return g.admitAddress(to)
+		return g.checkAddress(to)
 	}}
 	return &http.Client{
-		Transport: &http.Transport{DialContext: dialer.DialContext, TLSClientConfig: trust, DisableKeepAlives: true, MaxResponseHeaderBytes: 256 << 10},
+		Transport: &http.Transport{
+			DialContext: dialer.DialContext, TLSClientConfig: trust, DisableKeepAlives: true, MaxResponseHeaderBytes: 256 << 10,
+		},
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
 			next.Header.Del("Referer")
-			return g.admitRedirect(next.URL, len(via))
+			return g.checkRedirect(next.URL, len(via))
 		},
 	}
 }
@@ -74,13 +76,13 @@ func (g guard) get(ctx context.Context, client *http.Client, target string) (str
 	if err != nil {
 		return "", errURL
 	}
-	if err := g.admitURL(request.URL); err != nil {
+	if err := g.checkURL(request.URL); err != nil {
 		return "", err
 	}
 	request.Header.Set("User-Agent", "loop")
 	response, err := client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err // without the URL, which the caller knows
+		err = failure.Err // This drops the URL, which the caller knows.
 	}
 	if err != nil {
 		return "", err
@@ -100,21 +102,21 @@ var textual = regexp.MustCompile(`^$|^text/|[/+](x-)?((nd)?json|xml|yaml|toml|ja
 var errNotText = errors.New("the body is not text")
 
 // render returns a line about a response, and the start of its body.
-func render(response *http.Response, most int64) (string, error) {
+func render(response *http.Response, maxBytes int64) (string, error) {
 	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	heading := fmt.Sprintf("%d %.2000s (%.100s)", response.StatusCode, response.Request.URL, cmp.Or(kind, "no type"))
 	// The transport has undone gzip, which is all that it asks for.
 	if encoding := response.Header.Get("Content-Encoding"); !textual.MatchString(kind) || encoding != "" && encoding != "identity" {
 		return heading, errNotText
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, most+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxBytes+1))
 	switch {
 	case err != nil:
 		return heading, err
 	case bytes.IndexByte(body, 0) >= 0:
 		return heading, errNotText
-	case int64(len(body)) > most:
-		return fmt.Sprintf("%s\n\n%s\n[only the first %d bytes; see tools.web.max_bytes in loop.yaml]", heading, body[:most], most), nil
+	case int64(len(body)) > maxBytes:
+		return fmt.Sprintf("%s\n\n%s\n[only the first %d bytes; see tools.web.max_bytes in loop.yaml]", heading, body[:maxBytes], maxBytes), nil
 	}
 	return fmt.Sprintf("%s\n\n%s", heading, body), nil
 }

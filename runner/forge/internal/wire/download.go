@@ -22,7 +22,7 @@ func Download(ctx context.Context, api, address *url.URL, read func(io.Reader) e
 	if address.Scheme != "https" && address.Scheme != api.Scheme {
 		return failed("is not reached by https")
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	r, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {

@@ -6,16 +6,16 @@ import (
 	"github.com/loop/loop/runner/forge"
 )
 
-const mostPages = 200
+const maxPages = 200
 
 // Pages gathers a list, from page 1 until one is the last, or there are limit items. A limit of 0 is none.
 // A list without end is an error and is never cut short, since a write that is not found is made again.
 func Pages[S, T any](limit int, fetch func(page int) (items []S, more bool, err error), take func(S) (T, bool)) ([]T, error) {
 	var all []T
-	for page := 1; page <= mostPages; page++ {
+	for page := 1; page <= maxPages; page++ {
 		items, more, err := fetch(page)
 		if err != nil {
-			return nil, Read(err)
+			return nil, ReadError(err)
 		}
 		for _, item := range items {
 			if taken, wanted := take(item); wanted {
@@ -24,9 +24,10 @@ func Pages[S, T any](limit int, fetch func(page int) (items []S, more bool, err 
 		}
 		if limit > 0 && len(all) >= limit {
 			return all[:limit], nil
-		} else if !more {
+		}
+		if !more {
 			return all, nil
 		}
 	}
-	return nil, &forge.Error{Code: forge.Failed, Message: fmt.Sprintf("the list has more than %d pages", mostPages)}
+	return nil, &forge.Error{Code: forge.Failed, Message: fmt.Sprintf("the list has more than %d pages", maxPages)}
 }

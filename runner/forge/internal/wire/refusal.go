@@ -11,26 +11,28 @@ import (
 	"github.com/loop/loop/runner/forge"
 )
 
-// refusal reads an answer of 400 or above.
-func refusal(r *http.Request, answer *http.Response, body []byte) *forge.Error {
+// statusError reads an answer of 400 or above.
+func statusError(r *http.Request, answer *http.Response, body []byte) *forge.Error {
 	said := reason(body)
-	e := &forge.Error{Code: forge.Invalid, Message: strings.TrimSuffix(fmt.Sprintf("%s answers %d to %s %s: %.500s", r.URL.Host, answer.StatusCode, r.Method, r.URL.Path, said), ": ")}
-	limited := answer.Header.Get("X-Ratelimit-Remaining") == "0" || answer.Header.Get("Retry-After") != "" || strings.Contains(strings.ToLower(said), "rate limit")
+	message := fmt.Sprintf("%s answers %d to %s %s: %.500s", r.URL.Host, answer.StatusCode, r.Method, r.URL.Path, said)
+	e := &forge.Error{Code: forge.Invalid, Message: strings.TrimSuffix(message, ": ")}
+	limited := answer.Header.Get("X-Ratelimit-Remaining") == "0" || answer.Header.Get("Retry-After") != "" ||
+		strings.Contains(strings.ToLower(said), "rate limit")
 	switch status := answer.StatusCode; {
 	case status == http.StatusTooManyRequests, status == http.StatusForbidden && limited:
-		return Limited(r.URL.Host, answer.Header)
+		return RateLimitError(r.URL.Host, answer.Header)
 	case status == http.StatusUnauthorized:
 		e.Code = forge.Denied
-		e.Message = e.Message + "; it needs a token that is valid there"
+		e.Message += "; it needs a token that is valid there"
 	case status == http.StatusForbidden, status == http.StatusLocked:
 		e.Code = forge.Denied
-		e.Message = e.Message + "; check what the token may do"
+		e.Message += "; check what the token may do"
 	case status == http.StatusNotFound, status == http.StatusGone:
 		e.Code = forge.NotFound
-		e.Message = e.Message + "; it does not exist, or the token may not see it"
+		e.Message += "; it does not exist, or the token may not see it"
 	case status == http.StatusConflict, status == http.StatusMethodNotAllowed, status == http.StatusPreconditionFailed:
 		e.Code = forge.Conflict
-	case status >= http.StatusInternalServerError: // a gateway may have given up on a server that went on
+	case status >= http.StatusInternalServerError: // A gateway may have given up on a server that went on.
 		e.Code = forge.Unknown
 	}
 	return e
@@ -55,8 +57,8 @@ func reason(body []byte) string {
 	return strings.Join(strings.Fields(strings.Join(parts, ": ")), " ")
 }
 
-// Limited returns the error for a rate limit. Where the headers do not say when that ends, it is in a minute.
-func Limited(host string, h http.Header) *forge.Error {
+// RateLimitError returns the error for a rate limit. Where the headers do not say when that ends, it is in a minute.
+func RateLimitError(host string, h http.Header) *forge.Error {
 	reset := time.Now().Add(time.Minute)
 	if seconds, err := strconv.ParseInt(h.Get("Retry-After"), 10, 32); err == nil {
 		reset = time.Now().Add(time.Duration(seconds) * time.Second)
@@ -65,11 +67,13 @@ func Limited(host string, h http.Header) *forge.Error {
 	} else if epoch, err := strconv.ParseInt(h.Get("X-Ratelimit-Reset"), 10, 64); err == nil && h.Get("X-Ratelimit-Remaining") == "0" {
 		reset = time.Unix(epoch, 0)
 	}
-	return &forge.Error{Code: forge.RateLimited, Reset: reset, Message: fmt.Sprintf("the rate limit of %s is reached; try again after %s UTC", host, reset.UTC().Format(time.DateTime))}
+	message := fmt.Sprintf("the rate limit of %s is reached; try again after %s UTC", host, reset.UTC().Format(time.DateTime))
+	return &forge.Error{Code: forge.RateLimited, Reset: reset, Message: message}
 }
 
-// Drafted returns the error for a review by someone who has a pending one.
-func Drafted(number int) *forge.Error {
-	return &forge.Error{Code: forge.Conflict, Message: fmt.Sprintf("the token's owner has a pending review of pull request %d, so nothing was sent; "+
-		"it is their draft, or is left from a review that failed, and they must submit or delete it on the forge", number)}
+// PendingReviewError returns the error for a review by someone who has a pending one.
+func PendingReviewError(number int) *forge.Error {
+	message := fmt.Sprintf("the token's owner has a pending review of pull request %d, so nothing was sent; "+
+		"it is their draft, or is left from a review that failed, and they must submit or delete it on the forge", number)
+	return &forge.Error{Code: forge.Conflict, Message: message}
 }

@@ -21,10 +21,10 @@ import (
 )
 
 const (
-	tries       = 3
-	longestWait = 20 * time.Second // for a rate limit to end; a longer one is the caller's to know of
-	patience    = time.Minute      // for one answer
-	largest     = 32 << 20         // bytes of one answer
+	maxTries         = 3
+	maxRetryWait     = 20 * time.Second // A rate limit that lasts longer is reported to the caller.
+	requestTimeout   = time.Minute
+	maxResponseBytes = 32 << 20
 )
 
 type transport struct {
@@ -33,7 +33,7 @@ type transport struct {
 	next          http.RoundTripper
 }
 
-// Client returns one that speaks only to the origin of api, where it gives the token under an authorisation scheme.
+// Client returns a client that speaks only to the origin of api, where it gives the token under an authorisation scheme.
 // Whatever goes wrong is a [*forge.Error].
 func Client(api, scheme, token string) *http.Client {
 	origin, err := url.Parse(api)
@@ -43,8 +43,9 @@ func Client(api, scheme, token string) *http.Client {
 	return &http.Client{
 		Transport: transport{origin, scheme, token, http.DefaultTransport},
 		CheckRedirect: func(r *http.Request, before []*http.Request) error {
-			if len(before) > 5 || r.Method != before[0].Method { // a write would become a read, and seem to have worked
-				return &forge.Error{Code: forge.Failed, Message: origin.Host + " redirects the request; if the repository has moved, correct the remote's address"}
+			if len(before) > 5 || r.Method != before[0].Method { // A redirected write would become a read, and seem to have worked.
+				message := origin.Host + " redirects the request; if the repository has moved, correct the remote's address"
+				return &forge.Error{Code: forge.Failed, Message: message}
 			}
 			return nil
 		},
@@ -58,14 +59,16 @@ func Query(ctx context.Context) context.Context { return context.WithValue(ctx, 
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.Body != nil {
-		defer r.Body.Close() // each try has a copy
+		defer r.Body.Close() // Each try sends its own copy of the body.
 	}
 	if r.URL.Scheme != t.origin.Scheme || r.URL.Host != t.origin.Host {
-		return nil, &forge.Error{Code: forge.Denied, Message: fmt.Sprintf("%s redirects to %s://%.100s, which is not followed; if the forge is there, correct its address", t.origin.Host, r.URL.Scheme, r.URL.Host)}
+		message := fmt.Sprintf("%s redirects to %s://%.100s, which is not followed; if the forge is there, correct its address",
+			t.origin.Host, r.URL.Scheme, r.URL.Host)
+		return nil, &forge.Error{Code: forge.Denied, Message: message}
 	}
 	reads := r.Method == http.MethodGet || r.Context().Value(queryKey{}) != nil
 	for try := 1; ; try++ {
-		answer, fault := t.exchange(r)
+		answer, fault := t.send(r)
 		if fault == nil {
 			return answer, nil
 		}
@@ -79,20 +82,23 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 			wait = time.Duration(try) * 200 * time.Millisecond
 			again = true
 		}
-		if !again || try == tries || wait > longestWait || !Sleep(r.Context(), wait) {
+		if !again || try == maxTries || wait > maxRetryWait {
+			return nil, fault
+		}
+		if slept := Sleep(r.Context(), wait); !slept {
 			return nil, fault
 		}
 	}
 }
 
-// exchange sends a request once, and reads all of the answer.
-func (t transport) exchange(original *http.Request) (*http.Response, *forge.Error) {
-	ctx, cancel := context.WithTimeout(original.Context(), patience)
+// send sends a request once, and reads all of the answer.
+func (t transport) send(original *http.Request) (*http.Response, *forge.Error) {
+	ctx, cancel := context.WithTimeout(original.Context(), requestTimeout)
 	defer cancel()
 	var connected atomic.Bool
 	r := original.Clone(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}))
 	if r.GetBody != nil {
-		r.Body, _ = r.GetBody() // the SDKs' are in memory
+		r.Body, _ = r.GetBody() // The SDKs keep their bodies in memory, so this cannot fail.
 	}
 	r.Header.Set("User-Agent", "loop")
 	if t.token != "" {
@@ -102,9 +108,9 @@ func (t transport) exchange(original *http.Request) (*http.Response, *forge.Erro
 	answer, err := t.next.RoundTrip(r)
 	if err == nil {
 		defer answer.Body.Close()
-		body, err = io.ReadAll(io.LimitReader(answer.Body, largest+1))
-		if len(body) > largest {
-			err = fmt.Errorf("it is larger than %d MB", largest>>20)
+		body, err = io.ReadAll(io.LimitReader(answer.Body, maxResponseBytes+1))
+		if len(body) > maxResponseBytes {
+			err = fmt.Errorf("it is larger than %d MB", maxResponseBytes>>20)
 		}
 	}
 	switch {
@@ -113,7 +119,7 @@ func (t transport) exchange(original *http.Request) (*http.Response, *forge.Erro
 	case err != nil:
 		return nil, &forge.Error{Code: forge.Unknown, Message: fmt.Sprintf("the answer of %s was lost: %v", r.URL.Host, err)}
 	case answer.StatusCode >= http.StatusBadRequest:
-		return nil, refusal(r, answer, body)
+		return nil, statusError(r, answer, body)
 	}
 	answer.Body = io.NopCloser(bytes.NewReader(body))
 	answer.Request = original
@@ -133,17 +139,18 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// Read returns what an SDK's error says of a read.
-func Read(err error) error { return own(err, forge.Failed) }
+// ReadError returns what an SDK's error says of a read.
+func ReadError(err error) error { return toForgeError(err, forge.Failed) }
 
-// Wrote returns what an SDK's error says of a write. One that is not this package's, such as an
+// WriteError returns what an SDK's error says of a write. One that is not this package's, such as an
 // answer that cannot be decoded or a context that has ended, leaves the outcome open.
-func Wrote(err error) error { return own(err, forge.Unknown) }
+func WriteError(err error) error { return toForgeError(err, forge.Unknown) }
 
-func own(err error, otherwise forge.Code) error {
+func toForgeError(err error, otherwise forge.Code) error {
 	if fault, ok := errors.AsType[*forge.Error](err); ok {
 		return fault
-	} else if err != nil {
+	}
+	if err != nil {
 		return &forge.Error{Code: otherwise, Message: fmt.Sprintf("the forge gave no answer that can be read: %.300v", err)}
 	}
 	return nil

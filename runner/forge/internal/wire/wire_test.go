@@ -33,7 +33,7 @@ func send(t *testing.T, method, url string) (string, error) {
 	r, _ := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader("text"))
 	answer, err := wire.Client(url, "Bearer", token).Do(r)
 	if err != nil {
-		return "", wire.Wrote(err)
+		return "", wire.WriteError(err)
 	}
 	defer answer.Body.Close()
 	body, err := io.ReadAll(answer.Body)

@@ -34,10 +34,10 @@ type object = map[string]any
 type Site struct {
 	Kind   string
 	URL    string
-	Name   string            // of the repository
-	API    string            // the repository's, in REST
-	Remote string            // its address for git, without credentials
-	Tokens map[string]string // by account
+	Name   string            // This is the repository's name.
+	API    string            // This is the repository's URL in the REST API.
+	Remote string            // This is the repository's address for git, without credentials.
+	Tokens map[string]string // The keys are accounts.
 	// Resolve marks as resolved the thread that a comment begins.
 	Resolve func(comment int64) error `json:"-"`
 }

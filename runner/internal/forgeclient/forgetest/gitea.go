@@ -53,8 +53,8 @@ type Gitea struct {
 // StartGitea starts the program at a path, and never as root.
 func StartGitea(program string) (g *Gitea, err error) {
 	g = &Gitea{tokens: map[string]string{}}
-	g.home, err = os.MkdirTemp("", "gitea-")
-	if err != nil { // a test's own folder is closed to other users
+	g.home, err = os.MkdirTemp("", "gitea-") // A test's own folder is closed to other users.
+	if err != nil {
 		return nil, err
 	}
 	err = g.start(program)
@@ -98,7 +98,9 @@ func (g *Gitea) start(program string) error {
 			return errors.New("gitea does not answer")
 		}
 	}
-	if out, err := command("admin", "user", "create", "--admin", "--username", Owner, "--password", password, "--email", Owner+"@example.com", "--must-change-password=false").CombinedOutput(); err != nil {
+	createAdmin := command("admin", "user", "create", "--admin", "--username", Owner, "--password", password,
+		"--email", Owner+"@example.com", "--must-change-password=false")
+	if out, err := createAdmin.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
 	return g.addAccounts()
@@ -118,9 +120,12 @@ func (g *Gitea) addAccounts() (err error) {
 	for _, account := range []string{Author, Reviewer, Stranger} {
 		var token struct{ SHA1 string }
 		err = errors.Join(err,
-			g.administer(http.MethodPost, "/admin/users", object{"username": account, "password": password, "email": account + "@example.com", "must_change_password": false}),
+			g.administer(http.MethodPost, "/admin/users", object{
+				"username": account, "password": password, "email": account + "@example.com", "must_change_password": false,
+			}),
 			// These are the scopes that the manual asks for.
-			send(account+":"+password, http.MethodPost, g.url+"/api/v1/users/"+account+"/tokens", object{"name": "tests", "scopes": []string{"write:repository", "write:issue", "read:user"}}, &token))
+			send(account+":"+password, http.MethodPost, g.url+"/api/v1/users/"+account+"/tokens",
+				object{"name": "tests", "scopes": []string{"write:repository", "write:issue", "read:user"}}, &token))
 		g.tokens[account] = token.SHA1
 	}
 	return err
@@ -138,9 +143,13 @@ func (g *Gitea) Site(name string) (Site, error) {
 		err = errors.Join(err, g.administer(http.MethodPut, "/repos"+path+"/collaborators/"+account, object{"permission": "write"}))
 	}
 	resolve := func(comment int64) error {
-		return g.submit(path+"/issues/resolve_conversation", url.Values{"action": {"Resolve"}, "origin": {"timeline"}, "comment_id": {fmt.Sprint(comment)}})
+		return g.submit(path+"/issues/resolve_conversation",
+			url.Values{"action": {"Resolve"}, "origin": {"timeline"}, "comment_id": {fmt.Sprint(comment)}})
 	}
-	return Site{Kind: "gitea", URL: g.url, Name: name, API: g.url + "/api/v1/repos" + path, Remote: g.url + path + ".git", Tokens: g.tokens, Resolve: resolve}, err
+	return Site{
+		Kind: "gitea", URL: g.url, Name: name, API: g.url + "/api/v1/repos" + path, Remote: g.url + path + ".git",
+		Tokens: g.tokens, Resolve: resolve,
+	}, err
 }
 
 // submit logs in and sends a form, for what the API cannot do.
@@ -162,7 +171,8 @@ func (g *Gitea) submit(path string, form url.Values) error {
 			return err
 		}
 		defer got.Body.Close()
-		if page, _ := io.ReadAll(got.Body); got.StatusCode != http.StatusOK {
+		page, _ := io.ReadAll(got.Body)
+		if got.StatusCode != http.StatusOK {
 			return fmt.Errorf("%s: %s: %.300s", path, got.Status, page)
 		}
 		return nil
@@ -170,7 +180,7 @@ func (g *Gitea) submit(path string, form url.Values) error {
 	return errors.Join(post("/user/login", url.Values{"user_name": {Owner}, "password": {password}}), post(path, form))
 }
 
-// Stop ends it, and removes all that it has.
+// Stop ends the server, and removes its files.
 func (g *Gitea) Stop() {
 	if g.server != nil {
 		_ = g.server.Process.Kill()

@@ -21,11 +21,11 @@ type github struct {
 	Site
 	mu        sync.Mutex
 	lastID    int64
-	issues    []*issue // and pull requests, by number from 1
+	issues    []*issue // These include pull requests, in the order of their numbers.
 	statuses  map[string][]object
 	runs      map[string][]object
 	workflows map[string][]object
-	outputs   map[string]output // by the id of their check run
+	outputs   map[string]output // The keys are the ids of check runs.
 	logHost   string
 }
 
@@ -56,7 +56,7 @@ type request struct {
 type answer struct {
 	status   int
 	body     any
-	next     int // page
+	next     int // This is the number of the next page, if any.
 	location string
 }
 
@@ -67,7 +67,8 @@ func refuse(status int, message string) answer {
 }
 
 func invalid(message string) answer {
-	return answer{status: http.StatusUnprocessableEntity, body: object{"message": "Validation Failed", "errors": []object{{"code": "custom", "message": message}}}}
+	body := object{"message": "Validation Failed", "errors": []object{{"code": "custom", "message": message}}}
+	return answer{status: http.StatusUnprocessableEntity, body: body}
 }
 
 // GitHub starts a stand-in, whose repository is a bare one under dir.
@@ -132,7 +133,7 @@ func (g *github) serve(handle func(request) answer) http.HandlerFunc {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		var r request
-		_ = json.NewDecoder(incoming.Body).Decode(&r) // a read has none
+		_ = json.NewDecoder(incoming.Body).Decode(&r) // A read has no body.
 		r.Request = incoming
 		given := r.Header.Get("Authorization")
 		for account, token := range g.Tokens {
@@ -172,7 +173,7 @@ func paged(r request, all []object) answer {
 
 func (g *github) id() int64 {
 	g.lastID++
-	return 1<<32 + g.lastID // as large as GitHub's are
+	return 1<<32 + g.lastID // GitHub's ids are this large.
 }
 
 func (g *github) page(path string) string {

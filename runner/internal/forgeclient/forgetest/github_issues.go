@@ -13,7 +13,7 @@ type issue struct {
 	number                     int
 	title, body, state, author string
 	head, base                 string
-	ended                      string // the commit at which it was closed or merged
+	ended                      string // The pull request was closed or merged at this commit.
 	merged                     bool
 	comments, reviews          []object
 	threads                    []*thread
@@ -21,7 +21,9 @@ type issue struct {
 
 func (g *github) on(pull bool, handle func(request, *issue) answer) func(request) answer {
 	return func(r request) answer {
-		if n, _ := strconv.Atoi(r.PathValue("number")); n > 0 && n <= len(g.issues) && (!pull || g.issues[n-1].head != "") {
+		n, _ := strconv.Atoi(r.PathValue("number"))
+		exists := n > 0 && n <= len(g.issues)
+		if exists && (!pull || g.issues[n-1].head != "") {
 			return handle(r, g.issues[n-1])
 		}
 		return refuse(http.StatusNotFound, "Not Found")
@@ -31,7 +33,10 @@ func (g *github) on(pull bool, handle func(request, *issue) answer) func(request
 func (g *github) head(i *issue) string { return cmp.Or(i.ended, g.tip(i.head)) }
 
 func (g *github) view(i *issue) object {
-	o := object{"number": i.number, "title": i.title, "body": i.body, "state": i.state, "user": object{"login": i.author}, "html_url": g.page(fmt.Sprint("/issues/", i.number))}
+	o := object{
+		"number": i.number, "title": i.title, "body": i.body, "state": i.state,
+		"user": object{"login": i.author}, "html_url": g.page(fmt.Sprint("/issues/", i.number)),
+	}
 	if i.head != "" {
 		o["html_url"] = g.page(fmt.Sprint("/pull/", i.number))
 		o["pull_request"] = object{}
@@ -89,7 +94,9 @@ func (g *github) edit(r request, i *issue) answer {
 	if r.login == Stranger && i.author != Stranger {
 		return refuse(http.StatusForbidden, "Must have push access")
 	}
-	i.title, i.body, i.state = *cmp.Or(r.Title, &i.title), *cmp.Or(r.Body, &i.body), *cmp.Or(r.State, &i.state)
+	i.title = *cmp.Or(r.Title, &i.title)
+	i.body = *cmp.Or(r.Body, &i.body)
+	i.state = *cmp.Or(r.State, &i.state)
 	i.ended = g.head(i)
 	if i.state == "open" {
 		i.ended = ""

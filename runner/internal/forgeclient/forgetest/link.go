@@ -14,10 +14,10 @@ type Fault int
 
 // The faults.
 const (
-	LoseReply   Fault = iota + 1 // the forge takes it, and the connection breaks
-	LoseRequest                  // the connection breaks first
-	BadGateway                   // the forge takes it, and a gateway answers 502
-	Pass                         // none
+	LoseReply   Fault = iota + 1 // The forge takes the request, and the connection breaks.
+	LoseRequest                  // The connection breaks before the forge gets the request.
+	BadGateway                   // The forge takes the request, and a gateway answers 502.
+	Pass                         // Nothing goes wrong.
 )
 
 // A Link is a network between a client and a forge, which breaks when it is told to.
@@ -28,7 +28,7 @@ type Link struct {
 	writes int
 }
 
-// NewLink starts one to the forge at an address.
+// NewLink starts a link to the forge at an address.
 func NewLink(to string) *Link {
 	l := &Link{}
 	target, _ := url.Parse(to)
@@ -38,7 +38,7 @@ func NewLink(to string) *Link {
 		if fault == LoseReply || fault == BadGateway {
 			reply := httptest.NewRecorder()
 			proxy.ServeHTTP(reply, r)
-			if reply.Code == http.StatusMethodNotAllowed { // Gitea is not ready to merge, so the fault is the next try's
+			if reply.Code == http.StatusMethodNotAllowed { // Gitea is not ready to merge, so the fault is the next try's.
 				l.Break(fault)
 				http.Error(w, reply.Body.String(), reply.Code)
 				return
@@ -60,10 +60,11 @@ func NewLink(to string) *Link {
 func (l *Link) Break(faults ...Fault) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.faults, l.writes = faults, 0
+	l.faults = faults
+	l.writes = 0
 }
 
-// Writes counts those that were sent since the last Break.
+// Writes counts the writes that were sent since the last Break.
 func (l *Link) Writes() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/loop/loop/runner/tool"
@@ -21,8 +22,8 @@ import (
 // through the embedded [os.Root], which holds even if a process changes a link in between.
 type Root struct {
 	*os.Root
-	Dir   string // absolute, and without links
-	given string // as the model may know it
+	Dir   string // Dir is absolute, and has no links.
+	given string // The model may know the folder by this path, which may have links.
 }
 
 // Open opens a folder. The caller closes it.
@@ -55,19 +56,19 @@ func (r *Root) Entry(name string) (string, error) { return r.follow(name, false)
 func (r *Root) Abs(rel string) string { return filepath.Join(r.Dir, filepath.FromSlash(rel)) }
 
 const (
-	mostLinks   = 40
-	longestPath = 4096
+	maxLinks     = 40
+	maxPathBytes = 4096
 )
 
 func (r *Root) follow(name string, last bool) (string, error) {
-	if len(name) > longestPath || strings.ContainsRune(name, 0) {
+	if len(name) > maxPathBytes || strings.ContainsRune(name, 0) {
 		return "", tool.Errorf(tool.Invalid, "%.80q is not a path", name)
 	}
-	at, ahead := r.start(".", name)
-	for links := 0; len(ahead) > 0; {
-		part := ahead[0]
-		next := path.Join(at, ahead[0])
-		ahead = ahead[1:]
+	at, remaining := r.start(".", name)
+	for links := 0; len(remaining) > 0; {
+		part := remaining[0]
+		next := path.Join(at, remaining[0])
+		remaining = remaining[1:]
 		switch {
 		case !filepath.IsLocal(next):
 			return "", tool.Errorf(tool.Denied, "%s leads outside the worktree; use a path inside it", name)
@@ -75,17 +76,17 @@ func (r *Root) follow(name string, last bool) (string, error) {
 			return "", tool.Errorf(tool.Denied, "%s leads into .git, which is closed; use the project's own files", name)
 		}
 		target, err := r.Readlink(next)
-		if err != nil || len(ahead) == 0 && !last {
+		if err != nil || len(remaining) == 0 && !last {
 			at = next
 			continue
 		}
 		links++
-		if links > mostLinks {
+		if links > maxLinks {
 			return "", fmt.Errorf("%s is a loop of links; delete one of them", name)
 		}
 		var more []string
 		at, more = r.start(at, target)
-		ahead = append(more, ahead...)
+		remaining = append(more, remaining...)
 	}
 	return at, nil
 }
@@ -100,7 +101,8 @@ func (r *Root) start(from, name string) (string, []string) {
 				rest = inner
 			}
 		}
-		from, name = ".", rest
+		from = "."
+		name = rest
 	}
 	return from, strings.FieldsFunc(name, func(r rune) bool { return r == '/' })
 }
@@ -111,7 +113,7 @@ var gitName = regexp.MustCompile(`(?i)^(\.git|git~1)[. ]*(:.*)?$`)
 // IsGit reports whether some file system would take a file's name for .git.
 func IsGit(name string) bool {
 	return gitName.MatchString(strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) { // HFS+ ignores these
+		if unicode.Is(unicode.Cf, r) { // HFS+ ignores format characters.
 			return -1
 		}
 		return r
@@ -124,8 +126,8 @@ func (r *Root) Exists(rel string) bool {
 	return err == nil
 }
 
-// Plain words an error of the file system for a model, which knows the file by name and no system call.
-func Plain(name string, err error) error {
+// Reword rewords an error of the file system for a model, which knows the file by name and no system call.
+func Reword(name string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s does not exist; list its folder to see what does", name)
 	}
@@ -133,4 +135,13 @@ func Plain(name string, err error) error {
 		return fmt.Errorf("%s: %w", name, failed.Err)
 	}
 	return err
+}
+
+// Locks has a lock for each folder, by whatever name that was opened. The zero value is ready.
+type Locks struct{ byDir sync.Map }
+
+// Of returns a folder's lock.
+func (l *Locks) Of(r *Root) *sync.RWMutex {
+	lock, _ := l.byDir.LoadOrStore(r.Dir, new(sync.RWMutex))
+	return lock.(*sync.RWMutex)
 }

@@ -22,6 +22,14 @@ type Agent struct {
 	t   *testing.T
 }
 
+// InTask returns an agent with the whole pack, whose workspace is only a task's private folder.
+func InTask(t *testing.T, pack tool.Pack) *Agent {
+	t.Helper()
+	a := New(t, pack, "")
+	a.Private = t.TempDir()
+	return a
+}
+
 // New returns an agent in dir. Without grants it has the whole pack.
 func New(t *testing.T, pack tool.Pack, dir string, grants ...string) *Agent {
 	t.Helper()
@@ -71,6 +79,25 @@ func (a *Agent) Fails(code tool.Code, id string, args Args, parts ...string) str
 		}
 	}
 	return r.Text
+}
+
+// Expect is [Agent.Fails] for arguments that are given as text, and so may be malformed.
+func (a *Agent) Expect(code tool.Code, id, arguments, part string) {
+	a.t.Helper()
+	r := a.Set.Call(a.t.Context(), id, tool.Call{Arguments: []byte(arguments), Workspace: a.Workspace})
+	if r.Code != code || !strings.Contains(r.Text, part) {
+		a.t.Errorf("%s %s: want the code %q and %q, got: %.300s", id, arguments, code, part, r)
+	}
+}
+
+// AllSucceed makes the same call many times at once, and requires each to succeed.
+func (a *Agent) AllSucceed(id, arguments string) {
+	a.t.Helper()
+	var calls sync.WaitGroup
+	for range 16 {
+		calls.Go(func() { a.Expect("", id, arguments, "") })
+	}
+	calls.Wait()
 }
 
 // Race makes n calls at once, and counts how they came out.

@@ -16,14 +16,14 @@ const none = "none"
 var (
 	commitID = regexp.MustCompile(`^[\da-f]{7,64}$`)
 	fullID   = regexp.MustCompile(`^([\da-f]{40}|[\da-f]{64})$`)
-	// misleading matches the branch names that git would read as something else.
-	misleading = regexp.MustCompile(`(?i)^([-+]|(refs|heads|tags|remotes)/|(@|head|(fetch|orig|merge)_head|[\da-f]{40})$)|\x00`)
+	// ambiguousBranch matches the branch names that git would read as something else.
+	ambiguousBranch = regexp.MustCompile(`(?i)^([-+]|(refs|heads|tags|remotes)/|(@|head|(fetch|orig|merge)_head|[\da-f]{40})$)|\x00`)
 )
 
 // lookUp returns the commit that a name stands for, or none.
 func (c checkout) lookUp(ctx context.Context, name string) (string, error) {
 	commit, err := c.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
-	if saysNo(err) || err == nil && !fullID.MatchString(commit) { // "^HEAD" is verified too
+	if exitedWithOne(err) || err == nil && !fullID.MatchString(commit) { // "^HEAD" passes --verify too.
 		return none, nil
 	}
 	return commit, err
@@ -47,43 +47,46 @@ func checkExpected(expected string) error {
 	return nil
 }
 
-// compare is a conflict unless head, which is that of name, is the expected one.
-func compare(name, head, expected string) error {
+// checkHead returns a conflict unless head, the commit that name is at, is the expected one.
+func checkHead(name, head, expected string) error {
 	if err := checkExpected(expected); err != nil || strings.HasPrefix(head, expected) {
 		return err
 	}
 	return tool.Errorf(tool.Conflict, "%s is at %s, not %s; look at what changed before you try again", name, head, expected)
 }
 
-// expect returns where a ref is, if that is as expected.
-func (c checkout) expect(ctx context.Context, ref, expected string) (string, error) {
+// expectHead returns where a ref is, if that is as expected.
+func (c checkout) expectHead(ctx context.Context, ref, expected string) (string, error) {
 	head, err := c.lookUp(ctx, ref)
 	if err != nil {
 		return "", err
 	}
-	return head, compare(ref, head, expected)
+	return head, checkHead(ref, head, expected)
 }
 
-// swap moves a ref itself, never one that it points to, and only if it is still at old.
-func (c checkout) swap(ctx context.Context, ref, old, commit string) error {
+// updateRef moves a ref itself, never one that it points to, and only if it is still at old.
+func (c checkout) updateRef(ctx context.Context, ref, old, commit string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	_, err := c.git(ctx, "update-ref", "--no-deref", "-m", "by an agent", ref, commit, strings.TrimPrefix(old, none))
 	if err == nil {
 		return nil
-	} else if !refused(err) {
+	}
+	if !isExitError(err) {
 		return tool.Errorf(tool.Unknown, "%s may have moved (%v); look with git_log", ref, err)
 	}
-	_, moved := c.expect(ctx, ref, old)
-	return cmp.Or(moved, err)
+	if _, moved := c.expectHead(ctx, ref, old); moved != nil {
+		return moved
+	}
+	return err
 }
 
 // branchRef returns the ref of a branch that a model names.
 func (c checkout) branchRef(ctx context.Context, name string) (string, error) {
 	ref := "refs/heads/" + name
-	if !misleading.MatchString(name) {
-		if _, err := c.git(ctx, "check-ref-format", ref); !saysNo(err) {
+	if !ambiguousBranch.MatchString(name) {
+		if _, err := c.git(ctx, "check-ref-format", ref); !exitedWithOne(err) {
 			return ref, err
 		}
 	}
