@@ -1,7 +1,6 @@
 package dag
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/dominikbraun/graph"
@@ -19,7 +18,7 @@ func Cycles(nodes []Node) [][]string {
 func (g *Graph) cycles() [][]string {
 	// The library returns an error only for an undirected graph, or for a store that can fail.
 	components, _ := graph.StronglyConnectedComponents(g.store)
-	byStart := map[int][]string{}
+	byStart := make([][]string, len(g.ids))
 	for _, component := range components {
 		if len(component) == 1 && !g.dependsOnItself(component[0]) {
 			continue
@@ -34,8 +33,10 @@ func (g *Graph) cycles() [][]string {
 		byStart[first] = g.shortestCycle(first, members)
 	}
 	var cycles [][]string
-	for _, start := range slices.Sorted(maps.Keys(byStart)) {
-		cycles = append(cycles, byStart[start])
+	for _, cycle := range byStart {
+		if cycle != nil {
+			cycles = append(cycles, cycle)
+		}
 	}
 	return cycles
 }

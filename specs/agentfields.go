@@ -19,7 +19,8 @@ func (e *entry) readAgentFields(s *Spec, t *Task) {
 			return words[0]
 		}
 		if len(words) > 1 && l != effortLabel {
-			s.report(Warning, "bad-value", e.Line, "%q is no name of an agent or a model, and is ignored; write one word", strings.Join(words, " "))
+			s.report(Warning, "bad-value",
+				e.Line, "%q is no name of an agent or a model, and is ignored; write one word", strings.Join(words, " "))
 		}
 		return ""
 	}

@@ -48,7 +48,8 @@ func (s *Spec) Excerpts(t Task) []Excerpt {
 	for _, text := range long {
 		text.parts = slices.DeleteFunc(text.parts, func(p *part) bool {
 			body := strings.TrimSpace(strings.TrimPrefix(p.text, p.heading))
-			return slices.ContainsFunc(quoted, func(e Excerpt) bool { return strings.Contains(e.Text, p.heading) && strings.Contains(e.Text, body) })
+			return slices.ContainsFunc(quoted,
+				func(e Excerpt) bool { return strings.Contains(e.Text, p.heading) && strings.Contains(e.Text, body) })
 		})
 		candidates = append(candidates, text.parts...)
 	}

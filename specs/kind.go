@@ -77,7 +77,10 @@ var kindRules = []kindRule{
 	}},
 	{Chore, "it says that it has no test", (*taskWording).saysNoTest},
 	{Chore, "it names only documents, styles or settings", (*taskWording).changesOnlyInertFiles},
-	{Chore, "it stands under a heading for documents", func(w *taskWording) bool { return docsHeading.matches(w.heading) && !w.namesProgram() }},
+	{
+		Chore, "it stands under a heading for documents",
+		func(w *taskWording) bool { return docsHeading.matches(w.heading) && !w.namesProgram() },
+	},
 }
 
 func (w *taskWording) onlyVerifies() bool {

@@ -104,7 +104,8 @@ func (ls *listReader) waves() (waves []wave) {
 func (ls *listReader) readWaves(text string, above int) (waves []wave) {
 	block, parseErr := data.YAML(text) // YAML also accepts JSON with comments and trailing commas.
 	if parseErr != nil {
-		ls.spec.report(Warning, "ignored-dependency", above+parseErr.Line, "the waves are ignored, because %s; mend the block", parseErr.Message)
+		ls.spec.report(Warning, "ignored-dependency",
+			above+parseErr.Line, "the waves are ignored, because %s; mend the block", parseErr.Message)
 	}
 	for _, v := range block.Get("waves").Each() {
 		w := wave{line: above + v.Line}

@@ -44,7 +44,8 @@ func (o Options) Load(path string) (*Spec, error) {
 		folder := path
 		path = taskDocumentIn(folder)
 		if path == "" {
-			return nil, fmt.Errorf(`%s has no %s; name the task document itself, or have one written with "loop draft %[1]s"`, folder, taskDocument)
+			return nil, fmt.Errorf(`%s has no %s; name the task document itself, or have one written with "loop draft %[1]s"`,
+				folder, taskDocument)
 		}
 	}
 	src, err := readLimited(path)

@@ -116,7 +116,8 @@ func (m *taskMasterReader) tasksOfTag(root *data.Value) *data.Value {
 	}
 	s.Options.Tag = cmp.Or(s.Options.Tag, "master")
 	if len(tags) > 0 && !slices.Contains(tags, s.Options.Tag) {
-		s.report(Error, "no-tasks", 1, `there is no tag %q; choose one of %s with "task-master use-tag"`, s.Options.Tag, strings.Join(tags, ", "))
+		s.report(Error, "no-tasks",
+			1, `there is no tag %q; choose one of %s with "task-master use-tag"`, s.Options.Tag, strings.Join(tags, ", "))
 	} else if len(tags) > 1 {
 		s.Status = "tag " + s.Options.Tag
 	}

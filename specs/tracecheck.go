@@ -95,7 +95,8 @@ func (k *traceChecker) checkRowIDs(file string, line int, who string, ids []stri
 func (k *traceChecker) checkSections(file string, line int, who, text string) {
 	if d := k.spec.companions.design; d != nil {
 		for _, name := range d.missing(text) {
-			k.warnIn(file, line, "unknown-section", "%s cites %q of %s, which has no such section; use the words of its heading", who, name, d.name)
+			k.warnIn(file, line, "unknown-section",
+				"%s cites %q of %s, which has no such section; use the words of its heading", who, name, d.name)
 		}
 	}
 }

@@ -26,7 +26,8 @@ var (
 		semantic-release, changeset publish,
 		helm install, helm upgrade, kubectl apply, kubectl delete, terraform apply, terraform destroy,
 		tofu apply, tofu destroy, pulumi up, pulumi destroy,
-		vercel deploy, netlify deploy, fly deploy, flyctl deploy, wrangler deploy, wrangler publish, firebase deploy, serverless deploy, sls deploy,
+		vercel deploy, netlify deploy, fly deploy, flyctl deploy, wrangler deploy, wrangler publish, firebase deploy,
+		serverless deploy, sls deploy,
 		sam deploy, cdk deploy, cdk destroy, gcloud run deploy, gcloud app deploy, railway up, aws s3 sync`)
 	resetting = callPrefixes(`dropdb, prisma migrate reset, prisma db push, supabase db reset, supabase db push,
 		manage.py flush, manage.py reset_db,
@@ -72,7 +73,8 @@ func harmOfCall(args []string) harm {
 		return harmless
 	case beginsAsAny(args, publishing), nameOf(args[0]) == "vercel" && slices.Contains(args, "--prod"):
 		return publishes
-	case beginsAsAny(args, resetting), slices.Contains(databaseClients, nameOf(args[0])) && slices.ContainsFunc(args, destroysData.MatchString):
+	case beginsAsAny(args, resetting), slices.Contains(databaseClients,
+		nameOf(args[0])) && slices.ContainsFunc(args, destroysData.MatchString):
 		return resets
 	}
 	if len(args) > 2 && isOneOf(nameOf(args[0]), "sh", "bash", "zsh") {
