@@ -43,7 +43,8 @@ func (p Printer) Audit(r audit.Report) {
 	if len(r.Owed) > 0 {
 		p.line(yellow.of("Still owed: "), plain.of("%s", strings.Join(r.Owed, ", ")))
 	}
-	summary := fmt.Sprintf("%d hold, %d mismatch, %d on someone's word, %d unproven", r.Count(audit.Holds), r.Count(audit.Mismatch), r.Count(audit.Word), r.Count(audit.Unproven))
+	summary := fmt.Sprintf("%d hold, %d mismatch, %d on someone's word, %d unproven",
+		r.Count(audit.Holds), r.Count(audit.Mismatch), r.Count(audit.Word), r.Count(audit.Unproven))
 	if r.Quick {
 		summary += "; by their commits alone, as no test was run"
 	}
@@ -54,7 +55,10 @@ func (p Printer) Audit(r audit.Report) {
 func AuditJSON(w io.Writer, r audit.Report) error {
 	entries := []audit.Entry{}
 	for _, e := range r.Entries {
-		e.Faults, e.Notes, e.Exceptions, e.ApprovedBy = list(e.Faults), list(e.Notes), list(e.Exceptions), list(e.ApprovedBy)
+		e.Faults = orEmpty(e.Faults)
+		e.Notes = orEmpty(e.Notes)
+		e.Exceptions = orEmpty(e.Exceptions)
+		e.ApprovedBy = orEmpty(e.ApprovedBy)
 		entries = append(entries, e)
 	}
 	return writeJSON(w, struct {
@@ -66,5 +70,5 @@ func AuditJSON(w io.Writer, r audit.Report) error {
 		Entries []audit.Entry  `json:"tasks"`
 		Others  []audit.Commit `json:"unproven_commits"`
 		Owed    []string       `json:"owed"`
-	}{jsonVersion, r.Spec, r.Ref, r.Tip, r.Quick, entries, list(r.Others), list(r.Owed)})
+	}{jsonVersion, r.Spec, r.Ref, r.Tip, r.Quick, entries, orEmpty(r.Others), orEmpty(r.Owed)})
 }

@@ -9,15 +9,16 @@ import (
 	"github.com/loop/loop/ui/internal/say"
 )
 
-const longestLabel = 60 // columns
+const maxLabelColumns = 60
 
 func label(t specs.Task) string {
-	return t.ID + ". " + Printer{Width: longestLabel}.fit(strings.ReplaceAll(t.Title, "`", ""), 0)
+	return t.ID + ". " + Printer{Width: maxLabelColumns}.fit(strings.ReplaceAll(t.Title, "`", ""), 0)
 }
 
 var (
-	mermaidText = strings.NewReplacer("#", "#35;", `"`, "#quot;", "<", "#lt;", ">", "#gt;", "&", "#amp;", "%", "#37;", "`", "#96;", "$", "#36;", `\`, "#92;")
-	dotText     = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
+	mermaidText = strings.NewReplacer("#",
+		"#35;", `"`, "#quot;", "<", "#lt;", ">", "#gt;", "&", "#amp;", "%", "#37;", "`", "#96;", "$", "#36;", `\`, "#92;")
+	dotText = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 )
 
 // PlanMermaid writes plans as one mermaid flowchart, with the critical path in thick arrows.
@@ -25,7 +26,7 @@ func PlanMermaid(w io.Writer, all []*specs.Spec) error {
 	var b strings.Builder
 	b.WriteString("flowchart TD\n  classDef done fill:#d4edda,stroke:#2e7d32,color:#000\n")
 	for i, s := range all {
-		p := planOf(s)
+		p := newPlan(s)
 		names := map[string]string{}
 		if len(all) > 1 {
 			fmt.Fprintf(&b, "  subgraph s%d[\"%s\"]\n", i+1, mermaidText.Replace(say.OneLine(s.Name)))
@@ -60,7 +61,7 @@ func PlanMermaid(w io.Writer, all []*specs.Spec) error {
 func PlanDOT(w io.Writer, all []*specs.Spec) error {
 	var b strings.Builder
 	for _, s := range all {
-		p := planOf(s)
+		p := newPlan(s)
 		fmt.Fprintf(&b, "digraph \"%s\" {\n  node [shape=box, style=rounded];\n", dotText.Replace(say.OneLine(s.Name)))
 		for _, t := range s.Tasks {
 			fill := ""

@@ -12,7 +12,8 @@ import (
 	"github.com/loop/loop/ui/internal/say"
 )
 
-// Event writes one line for an event, given the state that it led to. Mere bookkeeping gets none, and a start is followed by the pauses that still hold.
+// Event writes one line for an event, given the state that it led to.
+// Mere bookkeeping gets no line, and a start is followed by the pauses that still hold.
 func (p Printer) Event(record state.Record, run *state.Run) {
 	var id string
 	var word span
@@ -25,12 +26,13 @@ func (p Printer) Event(record state.Record, run *state.Run) {
 	}
 	if word.text != "" {
 		width := 3
-		for _, t := range run.Nodes[max(0, len(run.Nodes)-8):] { // the longest ids are among the last
+		for _, t := range run.Nodes[max(0, len(run.Nodes)-8):] { // The longest ids are among the last.
 			width = max(width, len(t.ID))
 		}
 		p.line(faint.of("%s  ", record.Time.Format(time.TimeOnly)), bold.of("%*s  ", width, id), word.padded(9), plain.of("%s", text))
 	}
-	if _, begins := record.Event.(state.RunStarted); begins { // or it might wait for an hour without a word
+	// A paused run could otherwise wait for an hour without saying why.
+	if _, begins := record.Event.(state.RunStarted); begins {
 		for _, agent := range slices.Sorted(maps.Keys(run.Pauses)) {
 			if pause := run.Pauses[agent]; pause.Until.After(record.Time) {
 				p.Event(state.Record{Time: record.Time, Event: state.AgentPaused{Agent: agent, Pause: pause}}, run)
@@ -43,7 +45,8 @@ func runEvent(event state.Event, run *state.Run) (word span, text string) {
 	switch e := event.(type) {
 	case state.RunStarted:
 		open := len(run.Tasks) - run.Count(state.Landed) - run.Count(state.Ticked)
-		return bold.of("run"), fmt.Sprintf("%s: %s open, agent %s, %d at a time, onto %s", run.Spec, say.Count(open, "task"), cmp.Or(e.Agent, "of each worker"), e.Jobs, run.Branch)
+		return bold.of("run"), fmt.Sprintf("%s: %s open, agent %s, %d at a time, onto %s",
+			run.Spec, say.Count(open, "task"), cmp.Or(e.Agent, "of each worker"), e.Jobs, run.Branch)
 	case state.Noted:
 		return yellow.of("note"), e.Text
 	case state.JournalLost:
@@ -53,7 +56,7 @@ func runEvent(event state.Event, run *state.Run) (word span, text string) {
 			return yellow.of("paused"), fmt.Sprintf("%s, until %s (%s: %s)", e.Agent, p.Until.Local().Format(time.DateTime), p.Cause, p.Detail)
 		}
 	case state.BaselineTaken:
-		return bold.of("baseline"), baseline(e.Baseline)
+		return bold.of("baseline"), describeBaseline(e.Baseline)
 	case state.RebuildStarted:
 		return bold.of("rebuild"), fmt.Sprintf("building %.7s from nothing, in a new worktree", e.Commit)
 	case state.RebuildEnded:
@@ -69,21 +72,17 @@ func runEvent(event state.Event, run *state.Run) (word span, text string) {
 	return span{}, ""
 }
 
-func baseline(b state.Baseline) string {
-	var parts, failing []string
-	for _, id := range b.Failing {
-		if !strings.HasPrefix(id, "no tests: ") {
-			failing = append(failing, id)
-		}
-	}
+func describeBaseline(b state.Baseline) string {
+	var parts []string
+	failing := b.FailingTests()
 	if b.Passed > 0 {
 		parts = append(parts, say.Count(b.Passed, "test")+" passed")
 	}
 	if len(failing) > 0 {
-		parts = append(parts, "failing already, and blamed on no task: "+say.Some(failing, 4))
+		parts = append(parts, "failing already, and blamed on no task: "+say.List(failing, 4))
 	}
 	if len(b.Flaky) > 0 {
-		parts = append(parts, "flaky: "+say.Some(b.Flaky, 4))
+		parts = append(parts, "flaky: "+say.List(b.Flaky, 4))
 	}
 	if b.ByExitStatus {
 		parts = append(parts, "the suite passed by exit status")
@@ -92,26 +91,48 @@ func baseline(b state.Baseline) string {
 		parts = append(parts, "there are no tests yet")
 	}
 	if len(b.Absent) > 0 {
-		parts = append(parts, "waiting for a task to create: "+say.Some(b.Absent, 4))
+		parts = append(parts, "waiting for a task to create: "+say.List(b.Absent, 4))
 	}
 	if len(b.Broken) > 0 {
-		parts = append(parts, "tests of landed tasks that fail already, and hold no landing: "+say.Some(b.Broken, 4))
+		parts = append(parts, "tests of landed tasks that fail already, and hold no landing: "+say.List(b.Broken, 4))
 	}
 	if len(b.Checks) > 0 {
-		parts = append(parts, "checks that hold every landing: "+say.Some(b.Checks, 6))
+		parts = append(parts, "checks that hold every landing: "+say.List(b.Checks, 6))
 	}
 	if len(b.FailingChecks) > 0 {
-		parts = append(parts, "checks that fail already, and hold no landing until they pass: "+say.Some(b.FailingChecks, 6))
+		parts = append(parts, "checks that fail already, and hold no landing until they pass: "+say.List(b.FailingChecks, 6))
 	}
 	return strings.Join(parts, "; ")
 }
 
-// denied names the last of a turn's denials, and counts the others.
-func denied(denials []state.Denial) string {
+// describeDenials names the last of a turn's denials, and counts the others.
+func describeDenials(denials []state.Denial) string {
 	last := len(denials) - 1
 	text, _ := say.Denial(denials[last])
 	if last > 0 {
 		text += fmt.Sprintf(` (and %d more; see "loop status")`, last)
+	}
+	return text
+}
+
+var phaseActivities = map[state.Phase]string{
+	state.PhaseRed:    "writing the tests",
+	state.PhaseGreen:  "making the change",
+	state.PhaseFix:    "repairing",
+	state.PhaseReview: "reviewing",
+	state.PhaseHidden: "writing hidden tests",
+}
+
+func describeTurn(e state.TurnStarted, t *state.Task, run *state.Run) string {
+	text := phaseActivities[cmp.Or(e.Aside, t.Work.Phase)]
+	if t.Work.Failures > 0 {
+		text += fmt.Sprintf(", attempt %d of %d", t.Work.Failures+1, run.Attempts)
+	}
+	if e.Goal.Continuation > 0 {
+		text += ", " + say.Continuation(e.Goal)
+	}
+	if who := strings.TrimSpace(e.Agent + " " + e.Model); e.Agent != "" && who != run.Agent {
+		text += " (" + who + ")"
 	}
 	return text
 }
@@ -128,20 +149,10 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 			return cyan.of("worker"), p.Worker
 		}
 	case state.TurnStarted:
-		text = map[state.Phase]string{state.PhaseRed: "writing the tests", state.PhaseGreen: "making the change", state.PhaseFix: "repairing", state.PhaseReview: "reviewing", state.PhaseHidden: "writing hidden tests"}[cmp.Or(e.Aside, t.Work.Phase)]
-		if t.Work.Failures > 0 {
-			text += fmt.Sprintf(", attempt %d of %d", t.Work.Failures+1, run.Attempts)
-		}
-		if e.Goal.Continuation > 0 {
-			text += ", " + say.Continuation(e.Goal)
-		}
-		if who := strings.TrimSpace(e.Agent + " " + e.Model); e.Agent != "" && who != run.Agent {
-			text += " (" + who + ")"
-		}
-		return faint.of("agent"), text
+		return faint.of("agent"), describeTurn(e, t, run)
 	case state.TurnEnded:
 		if len(e.Denials) > 0 {
-			return yellow.of("denied"), denied(e.Denials)
+			return yellow.of("denied"), describeDenials(e.Denials)
 		}
 	case state.RedSeen:
 		return red.of("red"), fmt.Sprintf("%s (by %s)", e.Red.Summary, strings.ReplaceAll(string(e.Red.By), "-", " "))
@@ -157,15 +168,15 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 		return green.of("reworked"), fmt.Sprintf("%.7s", e.Commit)
 	case state.GreenSeen:
 		if e.Green.Proof == state.RedOnly {
-			return red.of("red"), e.Red.Summary + "; owed: " + say.Some(e.Red.Files, 4)
+			return red.of("red"), e.Red.Summary + "; owed: " + say.List(e.Red.Files, 4)
 		}
 		if t.Work.Red.Owed && e.Green.Proof == state.Checked {
 			return yellow.of("partly"), "owed tests still fail, and other tasks are to come"
 		}
-		if !t.IsTask() { // its landing says it
+		if !t.IsTask() { // The line for its landing says that it passed.
 			return span{}, ""
 		}
-		return green.of("green"), passed(e)
+		return green.of("green"), describeGreen(e)
 	case state.WorkRefused:
 		return yellow.of("refused"), e.Refusal.Reason
 	case state.TurnSaved:
@@ -177,16 +188,16 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 	case state.TestsReopened:
 		return yellow.of("restart"), "its frozen tests do not fit what has landed, so they are written again"
 	case state.TaskLanded:
-		return landing(e, t, run)
+		return landingEvent(e, t, run)
 	case state.TaskStumbled:
 		return yellow.of("error"), e.Error
 	case state.TaskBlocked:
-		return (bold + ";" + red).of("blocked"), e.Reason
+		return boldRed.of("blocked"), e.Reason
 	case state.TaskWaiting:
-		if e.Awaiting == state.AwaitingAgent { // the pause has had its line
+		if e.Awaiting == state.AwaitingAgent { // The pause has a line of its own.
 			return span{}, ""
 		}
-		return (bold + ";" + yellow).of("waiting"), t.Reason
+		return boldYellow.of("waiting"), t.Reason
 	case state.InputHandled:
 		return cyan.of("input"), fmt.Sprintf("%s: %.200s → %s", e.Sender, e.Text, e.Reply)
 	case state.TaskDropped:
@@ -201,7 +212,7 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 	return proofEvent(event)
 }
 
-func landing(e state.TaskLanded, t *state.Task, run *state.Run) (word span, text string) {
+func landingEvent(e state.TaskLanded, t *state.Task, run *state.Run) (word span, text string) {
 	landed := "landed"
 	if !t.IsTask() {
 		landed = t.Standing()
@@ -211,30 +222,33 @@ func landing(e state.TaskLanded, t *state.Task, run *state.Run) (word span, text
 	}
 	text = fmt.Sprintf("%.7s %s in %s", e.Commit, say.Proof(t), say.Elapsed(t.Started, t.Ended))
 	if len(e.Paid) > 0 {
-		text += ", paying " + say.Some(e.Paid, 3)
+		text += ", paying " + say.List(e.Paid, 3)
 	}
 	if len(e.Flaky) > 0 {
-		text += "; flaky: " + say.Some(e.Flaky, 3)
+		text += "; flaky: " + say.List(e.Flaky, 3)
 	}
 	if t.Usage != (state.Usage{}) {
 		text += ", " + say.Usage(t.Usage)
 	}
 	if len(e.Brings) > 0 {
-		text += "; it brings " + say.Some(e.Brings, 6)
+		text += "; it brings " + say.List(e.Brings, 6)
 	}
 	if len(e.ChecksFailing) > 0 {
-		text += "; not held to " + say.Some(e.ChecksFailing, 4)
+		text += "; not held to " + say.List(e.ChecksFailing, 4)
 	}
 	if t.Open || !t.IsTask() {
-		return (bold + ";" + green).of("%s", landed), strings.TrimSuffix(text, " in ")
+		return boldGreen.of("%s", landed), strings.TrimSuffix(text, " in ")
 	}
-	return (bold + ";" + green).of("landed"), fmt.Sprintf("%s (%d of %d)", text, run.Count(state.Landed)+run.Count(state.Ticked), len(run.Tasks))
+	return boldGreen.of("landed"), fmt.Sprintf("%s (%d of %d)", text, run.Count(state.Landed)+run.Count(state.Ticked), len(run.Tasks))
 }
 
 func proofEvent(event state.TaskEvent) (word span, text string) {
 	switch e := event.(type) {
 	case state.RedWaived:
-		return yellow.of("asks"), "to go on " + cmp.Or(strings.TrimSuffix("as "+e.Kind, "as "), "without a red")
+		if e.Kind == "" {
+			return yellow.of("asks"), "to go on without a red"
+		}
+		return yellow.of("asks"), "to go on as " + e.Kind
 	case state.ExceptionsRaised:
 		return yellow.of("needs"), "approval for " + strings.Join(say.Exceptions(e.Exceptions), "; ")
 	case state.ExceptionsDecided:
@@ -245,12 +259,12 @@ func proofEvent(event state.TaskEvent) (word span, text string) {
 	case state.HiddenJudged:
 		return faint.of("hidden"), cmp.Or(e.Fault, "the hidden tests are red")
 	case state.FlakySeen:
-		return yellow.of("flaky"), say.Some(e.Tests, 4)
+		return yellow.of("flaky"), say.List(e.Tests, 4)
 	}
 	return span{}, ""
 }
 
-func passed(e state.GreenSeen) string {
+func describeGreen(e state.GreenSeen) string {
 	text := "it has no test of its own, so the suite decides"
 	switch g := e.Green; {
 	case len(g.Fails) > 0:
@@ -263,10 +277,10 @@ func passed(e state.GreenSeen) string {
 		text = "its tests passed"
 	}
 	if len(e.Green.Excused) > 0 {
-		text += ", but for what failed at the baseline: " + say.Some(e.Green.Excused, 4)
+		text += ", but for what failed at the baseline: " + say.List(e.Green.Excused, 4)
 	}
 	if len(e.Dropped) > 0 {
-		text += "; dropped its edits to " + say.Some(e.Dropped, 4)
+		text += "; dropped its edits to " + say.List(e.Dropped, 4)
 	}
 	return text
 }

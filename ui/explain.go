@@ -2,16 +2,21 @@ package ui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui/internal/say"
 )
 
-var origins = map[specs.Origin]string{
-	specs.FromField: "line %d says so", specs.FromDiagram: "the diagram, line %d", specs.FromWaves: "the waves, line %d", specs.FromProse: "what line %d on says of the stories",
-	specs.FromSubTask: "its sub-task, line %d", specs.FromOrder: "implied by its place, line %d", specs.FromPhase: "implied: it opens a phase, line %d",
+// originFormats says, for each origin of an edge, how to cite its line.
+var originFormats = map[specs.Origin]string{
+	specs.FromField:   "line %d says so",
+	specs.FromDiagram: "the diagram, line %d",
+	specs.FromWaves:   "the waves, line %d",
+	specs.FromProse:   "what line %d on says of the stories",
+	specs.FromSubTask: "its sub-task, line %d",
+	specs.FromOrder:   "implied by its place, line %d",
+	specs.FromPhase:   "implied: it opens a phase, line %d",
 }
 
 // Explanation says where each edge and kind came from, and what became of each box that is no task.
@@ -28,15 +33,17 @@ func (p Printer) Explanation(s *specs.Spec) {
 		p.line()
 		p.line(bold.of("%s", t.ID), faint.of("  line %d  ", t.Line), plain.of("%s", p.fit(t.Title, len(t.ID)+14)))
 		p.line(cyan.of("  %s", t.Kind), faint.of(": %s", t.KindReason))
-		for edges := slices.Clone(t.Edges); len(edges) > 0; {
-			first, ids := edges[0], []string(nil)
+		for edges := t.Edges; len(edges) > 0; {
+			first := edges[0]
+			var ids []string
 			for ; len(edges) > 0 && edges[0].Origin == first.Origin && edges[0].Line == first.Line; edges = edges[1:] {
 				ids = append(ids, edges[0].On)
 			}
-			p.line(plain.of("  after %s", strings.Join(say.Ranges(ids), ", ")), faint.of(": %s", fmt.Sprintf(origins[first.Origin], first.Line)))
+			p.line(plain.of("  after %s", strings.Join(say.Ranges(ids), ", ")),
+				faint.of(": %s", fmt.Sprintf(originFormats[first.Origin], first.Line)))
 		}
 		if len(t.Files) > 0 {
-			p.line(plain.of("  names %s", say.Some(t.Files, 6)))
+			p.line(plain.of("  names %s", say.List(t.Files, 6)))
 		}
 	}
 	for i, b := range s.OtherBoxes() {

@@ -9,12 +9,12 @@ import (
 	"github.com/loop/loop/ui/internal/say"
 )
 
-// joiner has no width. A forge looks for mentions and references after it has read the Markdown, and in
-// titles, so no backslash stops it. This does, within the word.
+// joiner is a character without width. A forge looks for mentions and references in titles, and after it has
+// read the Markdown, so a backslash does not stop it. A joiner within the word does.
 const joiner = "\u2060"
 
-// unlinked returns one line in which no forge finds a mention, a reference, an address or an emoji, and so closes no issue.
-func unlinked(text string) string {
+// breakLinks returns one line in which no forge finds a mention, a reference, an address or an emoji, and so closes no issue.
+func breakLinks(text string) string {
 	var b strings.Builder
 	runes := []rune(say.OneLine(text))
 	for i, r := range runes {
@@ -23,18 +23,30 @@ func unlinked(text string) string {
 			continue
 		}
 		before := strings.ToLower(string(runes[max(0, i-3) : i+1]))
-		number := unicode.IsDigit(runes[i+1])
-		if r == '@' || r == '#' || before == "www." || r == ':' && !number || number && (r == '!' || strings.HasSuffix(before, "gh-")) {
+		if startsLink(r, before, unicode.IsDigit(runes[i+1])) {
 			b.WriteString(joiner)
 		}
 	}
 	return b.String()
 }
 
-// inert returns the start of a text as Markdown that shows it, and does nothing else. It must not begin a line.
-func inert(text string, most int) string {
+// startsLink reports whether a forge could take a punctuation mark for part of a link. The text before ends with that mark.
+func startsLink(mark rune, before string, digitFollows bool) bool {
+	switch mark {
+	case '@', '#':
+		return true
+	case ':':
+		return !digitFollows
+	case '!':
+		return digitFollows
+	}
+	return before == "www." || digitFollows && strings.HasSuffix(before, "gh-")
+}
+
+// escapeMarkdown returns the start of a text as Markdown that shows it, and does nothing else. It must not begin a line.
+func escapeMarkdown(text string, limit int) string {
 	var b strings.Builder
-	for _, r := range unlinked(shortened(text, most)) {
+	for _, r := range breakLinks(truncate(text, limit)) {
 		if strings.ContainsRune("\\`*_<>[]&|~$", r) {
 			b.WriteByte('\\')
 		}
@@ -43,36 +55,36 @@ func inert(text string, most int) string {
 	return b.String()
 }
 
-func shortened(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
+func truncate(text string, limit int) string {
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
 	}
 	return text
 }
 
-// table writes at most so many rows, and names the command that shows the others.
-func table(head string, rows [][]string, most int, command string) string {
+// table writes at most limit rows, and names the command that shows the others.
+func table(head string, rows [][]string, limit int, command string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "| %s |\n|%s\n", head, strings.Repeat("---|", strings.Count(head, "|")+1))
-	for _, cells := range rows[:min(len(rows), most)] {
+	for _, cells := range rows[:min(len(rows), limit)] {
 		for _, cell := range cells {
-			b.WriteString("| " + inert(cell, 200) + " ")
+			b.WriteString("| " + escapeMarkdown(cell, 200) + " ")
 		}
 		b.WriteString("|\n")
 	}
-	if len(rows) > most {
-		fmt.Fprintf(&b, "\nThere is no room for %s; `%s` shows them all.\n", say.Count(len(rows)-most, "more row"), command)
+	if len(rows) > limit {
+		fmt.Fprintf(&b, "\nThere is no room for %s; `%s` shows them all.\n", say.Count(len(rows)-limit, "more row"), command)
 	}
 	return b.String()
 }
 
-// largestGraph, in bytes, keeps a chart readable, and within the limits that forges set for mermaid.
-const largestGraph = 5000
+// maxGraphBytes keeps a chart readable, and within the limits that forges set for mermaid.
+const maxGraphBytes = 5000
 
 // pullGraph draws the tasks with their titles, or else with their ids alone, or else says that it cannot.
 func pullGraph(run *state.Run) string {
 	for _, titled := range []bool{true, false} {
-		if chart := flowchart(run, titled); len(chart) <= largestGraph {
+		if chart := flowchart(run, titled); len(chart) <= maxGraphBytes {
 			return "\n## Graph\n\n```mermaid\n" + chart + "```\n"
 		}
 	}
@@ -87,9 +99,13 @@ func flowchart(run *state.Run, titled bool) string {
 		names[t.ID] = fmt.Sprint("t", i+1)
 		text := t.ID
 		if titled {
-			text += " · " + shortened(t.Title, 40)
+			text += " · " + truncate(t.Title, 40)
 		}
-		fmt.Fprintf(&b, "  %s[\"%s\"]%s\n", names[t.ID], nodeText(text), map[bool]string{true: ":::landed"}[t.Commit != ""])
+		class := ""
+		if t.Commit != "" {
+			class = ":::landed"
+		}
+		fmt.Fprintf(&b, "  %s[\"%s\"]%s\n", names[t.ID], nodeText(text), class)
 	}
 	for _, t := range run.Tasks {
 		for _, id := range t.DependsOn {
@@ -103,7 +119,7 @@ func flowchart(run *state.Run, titled bool) string {
 
 // nodeText drops every sign that mermaid might read. Its escapes would not do: "#35;" is a reference to an issue too.
 func nodeText(text string) string {
-	return unlinked(strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+	return breakLinks(strings.Join(strings.FieldsFunc(text, func(r rune) bool {
 		return !unicode.In(r, unicode.L, unicode.M, unicode.N) && !strings.ContainsRune("·….,-+/'()?", r)
 	}), " "))
 }

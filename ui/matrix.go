@@ -13,9 +13,11 @@ import (
 	"github.com/loop/loop/ui/internal/say"
 )
 
+var toneStyles = map[outlook.Tone]style{outlook.Bad: red, outlook.Alert: yellow, outlook.Faint: faint, outlook.Good: green}
+
 func outcome(e verify.Entry) span {
 	w := outlook.Outcome(e)
-	return span{map[outlook.Tone]style{outlook.Bad: red, outlook.Alert: yellow, outlook.Faint: faint, outlook.Good: green}[w.Tone], w.Text}
+	return span{toneStyles[w.Tone], w.Text}
 }
 
 // Matrix shows what proves each requirement, and how that last came out.
@@ -24,7 +26,10 @@ func (p Printer) Matrix(m verify.Matrix) {
 	p.line()
 	rows := [][4]span{{faint.of("requirement"), faint.of("row"), faint.of("task"), faint.of("result")}}
 	for _, e := range m.Entries {
-		rows = append(rows, [4]span{bold.of("%s", say.Some(say.Ranges(e.Requirements), 3)), plain.of("%s", say.Some(e.Rows, 3)), plain.of("%s", say.Some(e.Tasks, 3)), outcome(e)})
+		rows = append(rows, [4]span{
+			bold.of("%s", say.List(say.Ranges(e.Requirements), 3)), plain.of("%s", say.List(e.Rows, 3)),
+			plain.of("%s", say.List(e.Tasks, 3)), outcome(e),
+		})
 	}
 	var widths [4]int
 	for _, cells := range rows {
@@ -38,7 +43,10 @@ func (p Printer) Matrix(m verify.Matrix) {
 		where := ""
 		if i > 0 {
 			e := m.Entries[i-1]
-			title = map[bool]style{false: faint}[e.Scenario].of("%s", p.fit(e.Title, margin))
+			title = plain.of("%s", p.fit(e.Title, margin))
+			if !e.Scenario {
+				title.style = faint
+			}
 			where = outlook.Places(e)
 		}
 		p.line(cells[0].padded(widths[0]), cells[1].padded(widths[1]), cells[2].padded(widths[2]), cells[3].padded(widths[3]), title)
@@ -56,10 +64,18 @@ func MatrixMarkdown(w io.Writer, all []verify.Matrix) error {
 	var tables []string
 	for _, m := range all {
 		var b strings.Builder
-		fmt.Fprintf(&b, "## Scenarios: %s\n\n%s\n\n| Requirement | Row | Scenario / case | Task | Implemented in | Last result |\n|---|---|---|---|---|---|\n", text(m.Spec.Name), outlook.Coverage(m))
+		fmt.Fprintf(&b, "## Scenarios: %s\n\n%s\n\n", text(m.Spec.Name), outlook.Coverage(m))
+		b.WriteString("| Requirement | Row | Scenario / case | Task | Implemented in | Last result |\n|---|---|---|---|---|---|\n")
 		for _, e := range m.Entries {
-			title := map[bool]string{true: "Scenario: "}[e.Scenario] + e.Title
-			for _, cell := range []string{strings.Join(e.Requirements, ", "), strings.Join(e.Rows, ", "), title, strings.Join(e.Tasks, ", "), outlook.Places(e), outcome(e).text} {
+			title := e.Title
+			if e.Scenario {
+				title = "Scenario: " + title
+			}
+			cells := []string{
+				strings.Join(e.Requirements, ", "), strings.Join(e.Rows, ", "), title, strings.Join(e.Tasks, ", "), outlook.Places(e),
+				outcome(e).text,
+			}
+			for _, cell := range cells {
 				b.WriteString("| " + text(cell) + " ")
 			}
 			b.WriteString("|\n")
@@ -98,9 +114,19 @@ func MatrixJSON(w io.Writer, all []verify.Matrix) error {
 	for _, m := range all {
 		spec := matrixJSON{m.Spec.Name, m.Verified, m.Commit, []entryJSON{}}
 		for _, e := range m.Entries {
-			entry := entryJSON{list(e.Requirements), list(e.Rows), e.Title, "", list(e.Tasks), list(e.Places), e.Missing(), e.Result, e.ByRow}
-			if !e.Scenario {
-				entry.Scenario, entry.Case = "", e.Title
+			entry := entryJSON{
+				Requirements: orEmpty(e.Requirements),
+				Rows:         orEmpty(e.Rows),
+				Tasks:        orEmpty(e.Tasks),
+				Places:       orEmpty(e.Places),
+				Missing:      e.Missing(),
+				Result:       e.Result,
+				ByRow:        e.ByRow,
+			}
+			if e.Scenario {
+				entry.Scenario = e.Title
+			} else {
+				entry.Case = e.Title
 			}
 			spec.Entries = append(spec.Entries, entry)
 		}

@@ -9,14 +9,15 @@ import (
 	"github.com/loop/loop/ui/internal/say"
 )
 
-// merging says how to take a finished branch in. It never advises a merge that would bring back a dropped commit.
-func (p Printer) merging(run *state.Run, document string) {
+// mergeAdvice says how to take a finished branch in. It never advises a merge that would bring back a dropped commit.
+func (p Printer) mergeAdvice(run *state.Run, document string) {
 	label := bold.of("Next: ")
 	c := run.Checkout
-	stash := stashing(run, document)
+	stash := stashCommand(run, document)
 	if len(c.Dropped) > 0 {
 		p.line(yellow.of("Merging %s would bring back what your branch has dropped: %s.", run.Branch, commitNames(c.Dropped)))
-		p.line(label, plain.of("git branch -m %s %[1]s-with-%.7s && loop run %s", run.Branch, c.Dropped[0].ID, target(document)), faint.of("   # builds it again without that"))
+		p.line(label, plain.of("git branch -m %s %[1]s-with-%.7s && loop run %s", run.Branch, c.Dropped[0].ID, specArgument(document)),
+			faint.of("   # builds it again without that"))
 		if c.WorkSince != "" {
 			p.line(faint.of("      Or take only the work, which drops its proof:"))
 			p.line(plain.of("      %sgit cherry-pick -m 1 --first-parent --keep-redundant-commits %.10s..%s", stash, c.WorkSince, run.Branch))
@@ -37,15 +38,15 @@ func (p Printer) merging(run *state.Run, document string) {
 	}
 }
 
-// stashing returns the start of a command that puts the spec's uncommitted documents out of git's way, or "".
-func stashing(run *state.Run, document string) string {
+// stashCommand returns the start of a command that puts the spec's uncommitted documents out of git's way, or "".
+func stashCommand(run *state.Run, document string) string {
 	if len(run.Checkout.Uncommitted) == 0 {
 		return ""
 	}
 	var files []string
 	for _, file := range run.Checkout.Uncommitted {
 		beside, _ := filepath.Rel(path.Dir(run.Document), file)
-		files = append(files, argument(filepath.Join(filepath.Dir(document), beside)))
+		files = append(files, shellQuote(filepath.Join(filepath.Dir(document), beside)))
 	}
 	return "git stash -qu -- " + strings.Join(files, " ") + " && "
 }
@@ -55,5 +56,5 @@ func commitNames(commits []state.Commit) string {
 	for i, c := range commits {
 		names[i] = c.String()
 	}
-	return say.Some(names, 3)
+	return say.List(names, 3)
 }

@@ -16,16 +16,24 @@ type plan struct {
 	*specs.Spec
 	graph   *dag.Graph
 	tasks   map[string]*specs.Task
-	wave    map[string]int // from 1
-	path    []string
-	step    map[string]int // on the critical path, from 1
-	ready   []string       // in document order
+	wave    map[string]int // Waves count from 1.
+	path    []string       // This is the critical path.
+	step    map[string]int // This has each task's step on the critical path, from 1.
+	ready   []string       // These are in document order.
 	isReady map[string]bool
 	ticked  map[string]bool
 }
 
-func planOf(s *specs.Spec) plan {
-	p := plan{Spec: s, tasks: make(map[string]*specs.Task, len(s.Tasks)), wave: make(map[string]int, len(s.Tasks)), ticked: map[string]bool{}, step: map[string]int{}, path: []string{}, ready: []string{}}
+func newPlan(s *specs.Spec) plan {
+	p := plan{
+		Spec:   s,
+		tasks:  make(map[string]*specs.Task, len(s.Tasks)),
+		wave:   make(map[string]int, len(s.Tasks)),
+		ticked: map[string]bool{},
+		step:   map[string]int{},
+		path:   []string{},
+		ready:  []string{},
+	}
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
 		p.tasks[t.ID] = t
@@ -33,10 +41,11 @@ func planOf(s *specs.Spec) plan {
 			p.ticked[t.ID] = true
 		}
 	}
-	p.graph, _ = s.Graph()
-	if p.graph == nil {
+	graph, err := s.Graph()
+	if err != nil {
 		return p
 	}
+	p.graph = graph
 	for i, wave := range p.graph.Waves() {
 		for _, id := range wave {
 			p.wave[id] = i + 1
@@ -46,15 +55,11 @@ func planOf(s *specs.Spec) plan {
 	for i, id := range p.path {
 		p.step[id] = i + 1
 	}
+	p.isReady = map[string]bool{}
 	schedule := p.graph.Schedule(p.done)
 	for id, ok := schedule.Next(); ok; id, ok = schedule.Next() {
-		p.ready = append(p.ready, id)
-	}
-	p.isReady = make(map[string]bool, len(p.ready))
-	for _, id := range p.ready {
 		p.isReady[id] = true
 	}
-	p.ready = p.ready[:0]
 	for _, t := range s.Tasks {
 		if p.isReady[t.ID] {
 			p.ready = append(p.ready, t.ID)
@@ -68,15 +73,15 @@ func (p plan) done(id string) bool { return p.ticked[id] }
 // critical reports whether an edge is on the critical path.
 func (p plan) critical(from, to string) bool { return p.step[from] > 0 && p.step[to] == p.step[from]+1 }
 
-// target is how a command names a spec: by its folder where that says it all.
-func target(document string) string {
+// specArgument is how a command names a spec: by its folder where that says it all.
+func specArgument(document string) string {
 	if filepath.Base(document) == "tasks.md" {
 		document = filepath.Dir(document)
 	}
-	if strings.HasSuffix(filepath.Dir(document), filepath.Join("loop", "runs")) { // an ad-hoc task
-		return argument(filepath.Base(document))
+	if strings.HasSuffix(filepath.Dir(document), filepath.Join("loop", "runs")) { // The document is that of an ad-hoc task.
+		return shellQuote(filepath.Base(document))
 	}
-	return argument(document)
+	return shellQuote(document)
 }
 
 // Plan shows a spec's tasks by wave, and what follows from its graph. It shows nothing for a spec with errors.
@@ -84,7 +89,7 @@ func (p Printer) Plan(s *specs.Spec) {
 	if s.Has(specs.Error) {
 		return
 	}
-	pl := planOf(s)
+	pl := newPlan(s)
 	waves := pl.graph.Waves()
 	done := 0
 	idWidth := 0
@@ -99,7 +104,8 @@ func (p Printer) Plan(s *specs.Spec) {
 		title = ""
 	}
 	p.line(bold.of("%s", s.Name), plain.of("  %s", p.fit(title, say.Width(s.Name)+2)))
-	p.line(faint.of("%s · %s in %s, %d done", strings.TrimSuffix(s.Path+" · "+s.Dialect+" · "+s.Status, " · "), say.Count(len(s.Tasks), "task"), say.Count(len(waves), "wave"), done))
+	source := s.Path + " · " + say.Join(" · ", s.Dialect, s.Status)
+	p.line(faint.of("%s · %s in %s, %d done", source, say.Count(len(s.Tasks), "task"), say.Count(len(waves), "wave"), done))
 	for i, wave := range waves {
 		p.line()
 		p.line(bold.of("Wave %d", i+1))
@@ -112,7 +118,7 @@ func (p Printer) Plan(s *specs.Spec) {
 		p.line(bold.of("Checkpoints"))
 	}
 	for i, c := range s.Checkpoints {
-		when := "after " + say.Some(say.Ranges(c.After), 8)
+		when := "after " + say.List(say.Ranges(c.After), 8)
 		if c.Each {
 			when = "after each task"
 		} else if len(c.After) == 0 {
@@ -122,7 +128,7 @@ func (p Printer) Plan(s *specs.Spec) {
 		p.line(plain.of("  %s: ", when), faint.of("%s", p.fit(cmp.Or(commands(c.Commands), "in words only"), len(when)+4)))
 	}
 	p.line()
-	p.outlook(pl, len(s.Tasks)-done)
+	p.planSummary(pl, len(s.Tasks)-done)
 }
 
 func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
@@ -148,11 +154,12 @@ func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
 		note += "  [optional]"
 	}
 	margin := idWidth + 8
-	p.line(plain.of("  "), box, yellow.of(" %s ", star), bold.of("%*s", idWidth, t.ID), plain.of("  %s", p.fit(t.Title, margin+len(note))), cyan.of("%s", note))
+	p.line(plain.of("  "), box, yellow.of(" %s ", star), bold.of("%*s", idWidth, t.ID), plain.of("  %s", p.fit(t.Title, margin+len(note))),
+		cyan.of("%s", note))
 
 	detail := testOf(t)
 	if len(t.Edges) > 0 {
-		detail = strings.TrimSuffix("after "+say.Some(say.Ranges(t.DependsOn()), 8)+" · "+detail, " · ")
+		detail = say.Join(" · ", "after "+say.List(say.Ranges(t.DependsOn()), 8), detail)
 	}
 	if detail != "" {
 		p.line(span{}.padded(margin), faint.of("%s", p.fit(detail, margin)))
@@ -162,7 +169,7 @@ func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
 func testOf(t *specs.Task) string {
 	narrowing := strings.Join(t.Test.Paths, ", ")
 	if n := len(t.Test.Scenarios); n > 0 {
-		narrowing = strings.TrimPrefix(narrowing+", "+say.Count(n, "scenario"), ", ")
+		narrowing = say.Join(", ", narrowing, say.Count(n, "scenario"))
 	}
 	switch rows := strings.Join(t.Test.Rows, ", "); {
 	case t.Test.RunsPlan:
@@ -172,7 +179,7 @@ func testOf(t *specs.Task) string {
 	case t.Test.RunsSuite:
 		return "the suite"
 	case len(t.Test.RowCommands) > 0:
-		return strings.TrimSuffix(strings.TrimSpace(rows+" "+commands(t.Test.RowCommands))+" · for "+narrowing, " · for ")
+		return say.Join(" · for ", strings.TrimSpace(rows+" "+commands(t.Test.RowCommands)), narrowing)
 	case narrowing != "":
 		return narrowing
 	case rows != "":
@@ -190,8 +197,9 @@ func commands(list []string) string {
 	return "$ " + strings.Join(list, "  $ ")
 }
 
-func (p Printer) outlook(pl plan, open int) {
-	p.line(yellow.of("★ "), bold.of("Critical path  "), plain.of("%s", strings.Join(pl.path, " → ")), faint.of("  (%s)", say.Count(len(pl.path), "task")))
+func (p Printer) planSummary(pl plan, open int) {
+	p.line(yellow.of("★ "), bold.of("Critical path  "), plain.of("%s", strings.Join(pl.path, " → ")),
+		faint.of("  (%s)", say.Count(len(pl.path), "task")))
 	flags := ""
 	if !pl.Detected {
 		flags = " --dialect " + pl.Dialect
@@ -210,9 +218,9 @@ func (p Printer) outlook(pl plan, open int) {
 		return
 	}
 	workers := pl.graph.Workers(pl.done)
-	p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("%s", say.Some(say.Ranges(pl.ready), 20)))
+	p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("%s", say.List(say.Ranges(pl.ready), 20)))
 	p.line(bold.of("  Agents         "), plain.of("%d worth running", workers), faint.of("  (more would not end it sooner)"))
-	p.line(bold.of("  Next           "), plain.of("loop run %s -j %d%s", target(pl.Path), workers, flags))
+	p.line(bold.of("  Next           "), plain.of("loop run %s -j %d%s", specArgument(pl.Path), workers, flags))
 }
 
 // Diagnostics shows a spec's errors and warnings, one a line.

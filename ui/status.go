@@ -24,7 +24,7 @@ func (p Printer) Status(run *state.Run, live bool, document string) {
 		idWidth = max(idWidth, len(t.ID))
 		detailWidth = max(detailWidth, say.Width(detail(t, run, held)))
 	}
-	p.line(bold.of("%s", run.Spec), plain.of("  %s", tally(run, live)))
+	p.line(bold.of("%s", run.Spec), plain.of("  %s", statusSummary(run, live)))
 	p.line()
 	for _, t := range run.Nodes {
 		p.line(bold.of("  %*s  ", idWidth, t.ID), statusStyles[t.Status].of("%s", t.Standing()).padded(len(state.Cancelled)+1),
@@ -32,13 +32,13 @@ func (p Printer) Status(run *state.Run, live bool, document string) {
 	}
 	p.remarks(run)
 	p.denials(run)
-	spec := target(document)
-	said := map[string]bool{} // many tasks may wait for one pause or budget
+	spec := specArgument(document)
+	said := map[string]bool{} // Many tasks may wait for one pause or budget, which is shown only once.
 	for _, t := range run.Nodes {
 		if (t.Status == state.Blocked || t.Status == state.Waiting) && !said[t.Reason] {
 			said[t.Reason] = t.Awaiting != "" && !t.Awaiting.Lasts()
 			p.line()
-			p.trouble(t, spec)
+			p.stuckTask(t, spec)
 		}
 	}
 	if failure := run.RebuildFailure(); failure != "" {
@@ -48,33 +48,40 @@ func (p Printer) Status(run *state.Run, live bool, document string) {
 		p.line(faint.of("  then:  "), plain.of("fix that on the branch, or add a task for it, and run again"))
 	}
 	p.line()
-	p.next(run, live, document)
+	p.nextStep(run, live, document)
 }
 
 // remarks lists what qualifies the proofs.
 func (p Printer) remarks(run *state.Run) {
-	lines := [][2]string{{"note: ", run.Lost}}
-	for _, t := range run.Nodes {
-		if t.Stale != "" {
-			lines = append(lines, [2]string{t.Name() + " is stale: ", fmt.Sprintf(`%s since it landed; "loop retry %s" has it built again`, t.Stale, t.ID)})
-		}
-		for _, e := range t.Exceptions {
-			lines = append(lines, [2]string{"approved for " + t.Name() + ": ", e})
+	var lines [][]span
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, []span{{yellow, label}, {plain, text}})
 		}
 	}
-	lines = append(lines, [2]string{"still owed: ", say.Some(owedFiles(run), 8)}, [2]string{"flaky: ", say.Some(run.Baseline.Flaky, 8)})
-	for i, l := range slices.DeleteFunc(lines, func(l [2]string) bool { return l[1] == "" }) {
-		if i == 0 {
-			p.line()
+	add("note: ", run.Lost)
+	for _, t := range run.Nodes {
+		if t.Stale != "" {
+			add(t.Name()+" is stale: ", fmt.Sprintf(`%s since it landed; "loop retry %s" has it built again`, t.Stale, t.ID))
 		}
-		p.line(yellow.of("%s", l[0]), plain.of("%s", l[1]))
+		for _, e := range t.Exceptions {
+			add("approved for "+t.Name()+": ", e)
+		}
+	}
+	add("still owed: ", say.List(owedFiles(run), 8))
+	add("flaky: ", say.List(run.Baseline.Flaky, 8))
+	if len(lines) > 0 {
+		p.line()
+	}
+	for _, spans := range lines {
+		p.line(spans...)
 	}
 }
 
-// maxDenials is how many a status shows. Its JSON has them all.
+// maxDenials is how many denials a status shows. Its JSON has them all.
 const maxDenials = 10
 
-// denials lists the latest that agents met. Those that one setting would lift are shown as one.
+// denials lists the latest denials that agents met. Those that one setting would lift are shown as one.
 func (p Printer) denials(run *state.Run) {
 	var kinds []state.Denial
 	tasks := map[state.Denial][]string{}
@@ -95,7 +102,7 @@ func (p Printer) denials(run *state.Run) {
 	hidden := max(0, len(kinds)-maxDenials)
 	for _, d := range kinds[hidden:] {
 		what, remedy := say.Denial(d)
-		p.line(yellow.of("denied in %s: ", say.Some(tasks[d], 8)), plain.of("%s", what))
+		p.line(yellow.of("denied in %s: ", say.List(tasks[d], 8)), plain.of("%s", what))
 		p.line(plain.of("  %s", remedy))
 	}
 	if hidden > 0 {
@@ -111,7 +118,7 @@ func owedFiles(run *state.Run) []string {
 	return files
 }
 
-func tally(run *state.Run, live bool) string {
+func statusSummary(run *state.Run, live bool) string {
 	parts := []string{fmt.Sprintf("%d of %s landed on %s", run.Count(state.Landed), say.Count(len(run.Tasks), "task"), run.Branch)}
 	if len(run.Tasks) > 0 && run.Tasks[0].Open && run.Tasks[0].Commit != "" {
 		parts[0] = "has landed work on " + run.Branch
@@ -169,7 +176,7 @@ func detail(t *state.Task, run *state.Run, held map[string]*state.Task) string {
 	return ""
 }
 
-func (p Printer) trouble(t *state.Task, spec string) {
+func (p Printer) stuckTask(t *state.Task, spec string) {
 	p.line(statusStyles[t.Status].of("%s is %s: ", t.Name(), t.Status), plain.of("%s", t.Reason))
 	for _, e := range say.Exceptions(t.Work.Raised) {
 		p.line(plain.of("  %s", e))
@@ -210,9 +217,9 @@ func remedy(t *state.Task, spec string) string {
 	return "loop retry " + which
 }
 
-func (p Printer) next(run *state.Run, live bool, document string) {
+func (p Printer) nextStep(run *state.Run, live bool, document string) {
 	held := run.Holders()
-	spec := target(document)
+	spec := specArgument(document)
 	first := func(is func(*state.Task) bool) string {
 		if i := slices.IndexFunc(run.Nodes, is); i >= 0 {
 			return run.Nodes[i].ID
@@ -224,7 +231,10 @@ func (p Printer) next(run *state.Run, live bool, document string) {
 	unsettled := first(func(t *state.Task) bool { return !t.IsTask() && t.Status == state.Cancelled })
 	blocked := first(func(t *state.Task) bool { return t.Status == state.Blocked })
 	open := first(func(t *state.Task) bool {
-		return t.Status == state.Waiting && !t.Awaiting.Lasts() || t.Status == state.Pending && held[t.ID] == nil
+		if t.Status == state.Waiting {
+			return !t.Awaiting.Lasts()
+		}
+		return t.Status == state.Pending && held[t.ID] == nil
 	})
 	label := bold.of("Next: ")
 	switch {
@@ -251,6 +261,6 @@ func (p Printer) next(run *state.Run, live bool, document string) {
 	case run.Checkout.Merged || run.Count(state.Landed) == 0:
 		p.line(plain.of("Every task is done, and there is nothing to merge."))
 	default:
-		p.merging(run, document)
+		p.mergeAdvice(run, document)
 	}
 }

@@ -27,7 +27,8 @@ func (p Printer) Terms(t runner.Terms) {
 	}
 	p.line(label("caps"), plain.of("%s for a task; %s for the run", caps(t.Budget.Task), caps(t.Budget.Run)))
 	if s := t.Spent; s != (state.Spent{}) {
-		p.line(label("spent"), plain.of("%s so far", caps(config.Caps{Cost: s.Cost, Tokens: s.Tokens, Time: max(time.Second, s.Time.Round(time.Second))})))
+		spent := config.Caps{Cost: s.Cost, Tokens: s.Tokens, Time: max(time.Second, s.Time.Round(time.Second))}
+		p.line(label("spent"), plain.of("%s so far", caps(spent)))
 	}
 	p.line()
 }
@@ -51,10 +52,11 @@ func caps(c config.Caps) string {
 
 // Commands shows in full what a run would execute, and marks what is new since the last consent.
 func (p Printer) Commands(commands []runner.Command) {
-	sourceWidth, again := 0, false
+	sourceWidth := 0
+	someAgreed := false
 	for _, c := range commands {
 		sourceWidth = max(sourceWidth, len(sourceOf(c)))
-		again = again || c.Agreed
+		someAgreed = someAgreed || c.Agreed
 	}
 	if slices.ContainsFunc(commands, func(c runner.Command) bool { return c.Source != "row" && c.Source != "" }) {
 		p.line(bold.of("These commands will run, as will the tests and code that the agent writes:"))
@@ -62,14 +64,16 @@ func (p Printer) Commands(commands []runner.Command) {
 		p.line(bold.of("These commands will run:"))
 	}
 	for _, c := range commands {
-		source, mark := sourceOf(c), ""
-		if again && !c.Agreed {
+		source := sourceOf(c)
+		mark := ""
+		if someAgreed && !c.Agreed {
 			mark = "  (new)"
 		}
 		for line := range strings.SplitSeq(c.Text, "\n") {
 			// Nothing may be hidden here, so even a colour code shows.
 			p.line(faint.of("  %s", source).padded(sourceWidth+4), plain.of("%s", strings.ReplaceAll(line, "\x1b", `\e`)), yellow.of("%s", mark))
-			source, mark = "", ""
+			source = ""
+			mark = ""
 		}
 	}
 }

@@ -20,7 +20,7 @@ import (
 type Printer struct {
 	W      io.Writer
 	Colour bool
-	Width  int // of the terminal, in columns; 0 cuts no line
+	Width  int // This is the terminal's width in columns. If it is 0, no line is cut.
 }
 
 // A style is a parameter of the terminal's "select graphic rendition".
@@ -34,6 +34,10 @@ const (
 	green  style = "32"
 	yellow style = "33"
 	cyan   style = "36"
+
+	boldRed    = bold + ";" + red
+	boldGreen  = bold + ";" + green
+	boldYellow = bold + ";" + yellow
 )
 
 // A span is text in one style.
@@ -89,7 +93,7 @@ func (p Printer) Raw() io.Writer { return &rawWriter{w: p.W} }
 
 type rawWriter struct {
 	w    io.Writer
-	rest []byte // the start of a character that the next write completes
+	rest []byte // This is the start of a character that the next write completes.
 }
 
 func (r *rawWriter) Write(p []byte) (int, error) {
@@ -100,13 +104,13 @@ func (r *rawWriter) Write(p []byte) (int, error) {
 			end = start
 		}
 	}
-	_, err := io.WriteString(r.w, say.Safe(string(r.rest[:end])))
+	_, err := io.WriteString(r.w, say.Sanitize(string(r.rest[:end])))
 	r.rest = r.rest[end:]
 	return len(p), err
 }
 
-// argument writes a path so that it can be pasted into a shell.
-func argument(path string) string {
+// shellQuote writes a path so that it can be pasted into a shell.
+func shellQuote(path string) string {
 	special := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_./:+-", r)
 	}

@@ -71,7 +71,7 @@ func ToolsJSON(w io.Writer, packs []tool.Pack, grants tool.Grants) error {
 		Grants  []string   `json:"grants"`
 		Packs   []packJSON `json:"packs"`
 		Tools   []toolJSON `json:"tools"`
-	}{jsonVersion, list(grants), []packJSON{}, []toolJSON{}}
+	}{jsonVersion, orEmpty(grants), []packJSON{}, []toolJSON{}}
 	for _, pack := range packs {
 		servers := []serverJSON{}
 		if pack.Discover != nil {
@@ -83,7 +83,17 @@ func ToolsJSON(w io.Writer, packs []tool.Pack, grants tool.Grants) error {
 		out.Packs = append(out.Packs, packJSON{pack.ID, pack.Vendor, pack.Description, servers})
 		for _, t := range pack.Tools {
 			out.Tools = append(out.Tools, toolJSON{
-				t.ID, pack.ID, t.WireName(), t.Description, t.Capability, t.Effect, t.Timeout.Seconds(), t.MaxOutput, t.Untrusted, grants.Allow(t), t.Schema,
+				ID:          t.ID,
+				Pack:        pack.ID,
+				WireName:    t.WireName(),
+				Description: t.Description,
+				Capability:  t.Capability,
+				Effect:      t.Effect,
+				Timeout:     t.Timeout.Seconds(),
+				MaxOutput:   t.MaxOutput,
+				Untrusted:   t.Untrusted,
+				Granted:     grants.Allow(t),
+				Schema:      t.Schema,
 			})
 		}
 	}

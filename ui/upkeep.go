@@ -10,11 +10,13 @@ import (
 
 var healthStyles = map[upkeep.Health]style{upkeep.Sound: green, upkeep.Warning: yellow, upkeep.Failed: red, upkeep.Skipped: faint}
 
-// Finding shows one of the doctor's.
+// Finding shows one of the doctor's findings.
 func (p Printer) Finding(f upkeep.Finding) {
 	for line := range strings.Lines(f.Text) {
-		p.line(healthStyles[f.Health].of("%s", f.Health).padded(9), bold.of("%s", f.Check).padded(10), plain.of("%s", strings.TrimSuffix(line, "\n")))
-		f.Health, f.Check = "", ""
+		p.line(healthStyles[f.Health].of("%s", f.Health).padded(9), bold.of("%s", f.Check).padded(10),
+			plain.of("%s", strings.TrimSuffix(line, "\n")))
+		f.Health = ""
+		f.Check = ""
 	}
 }
 
@@ -23,23 +25,27 @@ func FindingsJSON(w io.Writer, findings []upkeep.Finding) error {
 	return writeJSON(w, struct {
 		Version  int              `json:"version"`
 		Findings []upkeep.Finding `json:"findings"`
-	}{jsonVersion, list(findings)})
+	}{jsonVersion, orEmpty(findings)})
 }
 
 // Cleaned shows what was removed, or with dryRun would be, and what was kept.
 func (p Printer) Cleaned(all []upkeep.Cleaned, dryRun bool) {
-	verb, kept := "removed", false
+	verb := "removed"
+	kept := false
 	if dryRun {
 		verb = "would remove"
 	}
 	for _, c := range all {
-		switch name := bold.of("%s  ", c.Spec); {
+		name := bold.of("%s  ", c.Spec)
+		switch {
 		case c.Live:
 			p.line(name, yellow.of("is running, and is left alone"))
 		case c.Worktrees+c.Logs+c.Refs == 0:
 			p.line(name, plain.of("has nothing to remove"))
 		default:
-			p.line(name, plain.of("%s %s, %s and %s (%s)", verb, say.Count(c.Worktrees, "worktree"), say.Count(c.Logs, "log"), say.Count(c.Refs, "ref"), c.Size))
+			p.line(name,
+				plain.of("%s %s, %s and %s (%s)",
+					verb, say.Count(c.Worktrees, "worktree"), say.Count(c.Logs, "log"), say.Count(c.Refs, "ref"), c.Size))
 		}
 		for _, what := range c.Kept {
 			p.line(faint.of("  kept "), plain.of("%s", what))

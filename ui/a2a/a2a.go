@@ -21,10 +21,10 @@ import (
 	"github.com/a2aproject/a2a-go/v2/log"
 
 	"github.com/loop/loop/runner/command"
-	"github.com/loop/loop/ui/internal/feed"
+	"github.com/loop/loop/ui/internal/outlook"
 )
 
-// The extensions. Neither needs activating.
+// These URIs name loop's extensions. A client need not activate either.
 const (
 	statusURI   = "urn:loop:a2a:status:v1"
 	commandsURI = "urn:loop:a2a:commands:v1"
@@ -37,24 +37,36 @@ var (
 	commandsSchema []byte
 )
 
-// Handlers returns that of the card, which is for anyone, and that of JSON-RPC calls, whose contexts must have their caller.
+// Handlers returns the handlers of the agent card and of JSON-RPC calls. The card is public, and a call's context must name its caller.
 // The card sends a client to the address that endpoint gives for its request.
-func Handlers(f *feed.Feed, commands []command.Command, version string, endpoint func(*http.Request) string) (card, calls http.Handler) {
-	quiet := slog.New(slog.DiscardHandler) // the SDK would log what a client sends, and each that hangs up
-	rpc := a2asrv.NewJSONRPCHandler(&a2asrv.InterceptedHandler{Handler: &tasks{feed: f, commands: commands}, Logger: quiet},
+func Handlers(f *outlook.Feed, commands []command.Command, version string, endpoint func(*http.Request) string) (card, calls http.Handler) {
+	// The SDK would otherwise log what clients send, and each client that hangs up.
+	quiet := slog.New(slog.DiscardHandler)
+	onPanic := func(p any) error { return fmt.Errorf("%w: this is a bug in loop: %.200v", a2a.ErrInternalError, p) }
+	rpc := a2asrv.NewJSONRPCHandler(
+		&a2asrv.InterceptedHandler{Handler: &handler{feed: f, commands: commands}, Logger: quiet},
 		a2asrv.WithTransportKeepAlive(15*time.Second),
-		a2asrv.WithTransportPanicHandler(func(p any) error { return fmt.Errorf("%w: this is a bug in loop: %.200v", a2a.ErrInternalError, p) }))
+		a2asrv.WithTransportPanicHandler(onPanic),
+	)
+	// The SDK's own handler of the card would allow requests from other origins.
 	card = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(cardOf(commands, version, endpoint(r))) // the SDK's handler would invite other origins
+		_ = json.NewEncoder(w).Encode(cardOf(commands, version, endpoint(r)))
 	})
-	return card, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		asked := strings.FieldsFunc(strings.Join(r.Header.Values(a2a.SvcParamExtensions), ","), func(r rune) bool { return r == ',' || r == ' ' })
-		if known := slices.DeleteFunc(asked, func(uri string) bool { return uri != statusURI && uri != commandsURI }); len(known) > 0 {
+	calls = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if known := requestedExtensions(r); len(known) > 0 {
 			w.Header().Set(a2a.SvcParamExtensions, strings.Join(known, ","))
 		}
 		rpc.ServeHTTP(w, r.WithContext(log.AttachLogger(r.Context(), quiet)))
 	})
+	return card, calls
+}
+
+// requestedExtensions returns those of loop's extensions that a request asks for.
+func requestedExtensions(r *http.Request) []string {
+	header := strings.Join(r.Header.Values(a2a.SvcParamExtensions), ",")
+	asked := strings.FieldsFunc(header, func(r rune) bool { return r == ',' || r == ' ' })
+	return slices.DeleteFunc(asked, func(uri string) bool { return uri != statusURI && uri != commandsURI })
 }
 
 func cardOf(commands []command.Command, version, endpoint string) *a2a.AgentCard {
@@ -69,15 +81,27 @@ func cardOf(commands []command.Command, version, endpoint string) *a2a.AgentCard
 	}
 	modes := []string{"text/plain", "application/json"}
 	return &a2a.AgentCard{
-		Name: "loop", Version: cmp.Or(version, "devel"),
+		Name:                "loop",
+		Version:             cmp.Or(version, "devel"),
 		Description:         "Builds a spec's tasks with coding agents, in parallel and test first.",
 		SupportedInterfaces: []*a2a.AgentInterface{a2a.NewAgentInterface(endpoint, a2a.TransportProtocolJSONRPC)},
-		DefaultInputModes:   modes, DefaultOutputModes: modes,
-		SecuritySchemes:      a2a.NamedSecuritySchemes{"token": a2a.HTTPAuthSecurityScheme{Scheme: "Bearer", Description: `From "loop token add". A watcher's can only read.`}},
+		DefaultInputModes:   modes,
+		DefaultOutputModes:  modes,
+		SecuritySchemes: a2a.NamedSecuritySchemes{
+			"token": a2a.HTTPAuthSecurityScheme{Scheme: "Bearer", Description: `From "loop token add". A watcher's can only read.`},
+		},
 		SecurityRequirements: a2a.SecurityRequirementsOptions{{"token": {}}},
 		Capabilities: a2a.AgentCapabilities{Streaming: true, Extensions: []a2a.AgentExtension{
-			{URI: statusURI, Description: "What an input-required task waits for, and where it stands in the plan.", Params: map[string]any{"schema": json.RawMessage(statusSchema)}},
-			{URI: commandsURI, Description: "Slash commands, and the control message that completes a task.", Params: map[string]any{"schema": json.RawMessage(commandsSchema), "commands": list}},
+			{
+				URI:         statusURI,
+				Description: "What an input-required task waits for, and where it stands in the plan.",
+				Params:      map[string]any{"schema": json.RawMessage(statusSchema)},
+			},
+			{
+				URI:         commandsURI,
+				Description: "Slash commands, and the control message that completes a task.",
+				Params:      map[string]any{"schema": json.RawMessage(commandsSchema), "commands": list},
+			},
 		}},
 		Skills: []a2a.AgentSkill{{
 			ID: "steer", Name: "Follow and steer a run", Tags: []string{"tasks", "code"},
@@ -110,7 +134,7 @@ func (unsupported) GetExtendedAgentCard(context.Context, *a2a.GetExtendedAgentCa
 	return nil, a2a.ErrUnsupportedOperation
 }
 
-// refuse returns one of the protocol's errors, in words of our own.
+// refuse returns one of the protocol's errors, with a message of loop's own.
 func refuse(kind error, format string, args ...any) error {
 	return a2a.NewError(kind, fmt.Sprintf(format, args...))
 }

@@ -12,12 +12,12 @@ import (
 
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/command"
-	"github.com/loop/loop/ui/internal/feed"
+	"github.com/loop/loop/ui/internal/outlook"
 )
 
 // SendMessage answers a command with its reply, and anything else with the task. Unless the client
 // asks otherwise, that is once the task has ended or needs input again, or nothing will get it there.
-func (h *tasks) SendMessage(ctx context.Context, r *a2a.SendMessageRequest) (a2a.SendMessageResult, error) {
+func (h *handler) SendMessage(ctx context.Context, r *a2a.SendMessageRequest) (a2a.SendMessageResult, error) {
 	reply, s, err := h.deliver(ctx, r)
 	switch {
 	case err != nil:
@@ -30,13 +30,14 @@ func (h *tasks) SendMessage(ctx context.Context, r *a2a.SendMessageRequest) (a2a
 	if err := h.await(ctx, s, settled); err != nil {
 		return nil, err
 	}
-	s, err = h.see(s.task.ID, historyLength(r))
+	s, err = h.lookUp(s.task.ID, historyLength(r))
 	return s.task, err
 }
 
-func (h *tasks) SendStreamingMessage(ctx context.Context, r *a2a.SendMessageRequest) iter.Seq2[a2a.Event, error] {
+func (h *handler) SendStreamingMessage(ctx context.Context, r *a2a.SendMessageRequest) iter.Seq2[a2a.Event, error] {
 	return func(yield func(a2a.Event, error) bool) {
-		switch reply, s, err := h.deliver(ctx, r); {
+		reply, s, err := h.deliver(ctx, r)
+		switch {
 		case err != nil:
 			yield(nil, err)
 		case reply != nil:
@@ -47,8 +48,8 @@ func (h *tasks) SendStreamingMessage(ctx context.Context, r *a2a.SendMessageRequ
 	}
 }
 
-func settled(s sighting) bool {
-	return !s.moves || s.task.Status.State.Terminal() || s.task.Status.State == a2a.TaskStateInputRequired
+func settled(s snapshot) bool {
+	return !s.advances || s.task.Status.State.Terminal() || s.task.Status.State == a2a.TaskStateInputRequired
 }
 
 func historyLength(r *a2a.SendMessageRequest) *int {
@@ -58,23 +59,24 @@ func historyLength(r *a2a.SendMessageRequest) *int {
 	return r.Config.HistoryLength
 }
 
-// deliver puts a message into the inbox, and returns its task afterwards. There is a reply for a command, and where the run is too busy to say more.
-func (h *tasks) deliver(ctx context.Context, r *a2a.SendMessageRequest) (*a2a.Message, sighting, error) {
-	if err := feed.MaySend(ctx); err != nil {
-		return nil, sighting{}, refuse(a2a.ErrUnauthorized, "%v", err)
+// deliver puts a message into the inbox, and returns its task afterwards.
+// There is a reply for a command, and where the run is too busy to say more.
+func (h *handler) deliver(ctx context.Context, r *a2a.SendMessageRequest) (*a2a.Message, snapshot, error) {
+	if err := outlook.MaySend(ctx); err != nil {
+		return nil, snapshot{}, refuse(a2a.ErrUnauthorized, "%v", err)
 	}
 	text, control, err := textOf(r)
 	if err != nil {
-		return nil, sighting{}, err
+		return nil, snapshot{}, err
 	}
-	s, err := h.see(r.Message.TaskID, historyLength(r))
+	s, err := h.lookUp(r.Message.TaskID, historyLength(r))
 	switch {
 	case err != nil:
 		return nil, s, err
 	case r.Message.ContextID != "" && r.Message.ContextID != s.task.ContextID:
 		return nil, s, refuse(a2a.ErrInvalidParams, "task %s is in the context %q", s.task.ID, s.task.ContextID)
 	case s.task.Status.State.Terminal():
-		return nil, s, ended(a2a.ErrUnsupportedOperation, s.task)
+		return nil, s, endedError(a2a.ErrUnsupportedOperation, s.task)
 	}
 	reply, err := h.send(ctx, s.task.ID, text, a2a.ErrUnsupportedOperation)
 	if err != nil {
@@ -83,22 +85,23 @@ func (h *tasks) deliver(ctx context.Context, r *a2a.SendMessageRequest) (*a2a.Me
 	if reply.Queued || !control && h.isCommand(text) {
 		return a2a.NewMessageForTask(a2a.MessageRoleAgent, s.task, a2a.NewTextPart(reply.Text)), s, nil
 	}
-	s, err = h.see(s.task.ID, historyLength(r))
+	s, err = h.lookUp(s.task.ID, historyLength(r))
 	return nil, s, err
 }
 
-// send gives the run's refusal as an error of a kind.
-func (h *tasks) send(ctx context.Context, id a2a.TaskID, text string, kind error) (runner.Reply, error) {
+// send puts text into the inbox. If the run refuses it, the error is of the given kind.
+func (h *handler) send(ctx context.Context, id a2a.TaskID, text string, kind error) (runner.Reply, error) {
 	reply, err := h.feed.Send(ctx, string(id), text)
 	if err != nil {
 		return reply, refuse(a2a.ErrServerError, "%v", err)
-	} else if reply.Failed {
+	}
+	if reply.Failed {
 		return reply, refuse(kind, "%s", reply.Text)
 	}
 	return reply, nil
 }
 
-func (h *tasks) isCommand(text string) bool {
+func (h *handler) isCommand(text string) bool {
 	word := strings.FieldsFunc(text, unicode.IsSpace)[0]
 	return slices.ContainsFunc(h.commands, func(c command.Command) bool { return word == "/"+c.Name })
 }
@@ -107,14 +110,16 @@ func (h *tasks) isCommand(text string) bool {
 func textOf(r *a2a.SendMessageRequest) (text string, control bool, err error) {
 	m := r.Message
 	switch {
-	case m == nil || m.ID == "" || m.Role != a2a.MessageRoleUser || slices.Contains(m.Parts, nil):
+	case m == nil, m.ID == "", m.Role != a2a.MessageRoleUser, slices.Contains(m.Parts, nil):
 		return "", false, refuse(a2a.ErrInvalidParams, "a message needs a messageId, the role %s, and parts", a2a.MessageRoleUser)
 	case m.TaskID == "":
-		return "", false, refuse(a2a.ErrInvalidParams, `a message needs a taskId, since the tasks are the spec's; to add one, send "/sub-task TEXT" to the task that is to wait for it`)
+		return "", false, refuse(a2a.ErrInvalidParams,
+			`a message needs a taskId, since the tasks are the spec's; to add one, send "/sub-task TEXT" to the task that is to wait for it`)
 	case r.Config != nil && r.Config.PushConfig != nil:
 		return "", false, a2a.ErrPushNotificationNotSupported
 	}
-	carriers, texts := []map[string]any{r.Metadata, m.Metadata}, []string{}
+	carriers := []map[string]any{r.Metadata, m.Metadata}
+	var texts []string
 	for _, part := range m.Parts {
 		carriers = append(carriers, part.Metadata)
 		switch content := part.Content.(type) {
@@ -124,7 +129,8 @@ func textOf(r *a2a.SendMessageRequest) (text string, control bool, err error) {
 			data, _ := content.Value.(map[string]any)
 			carriers = append(carriers, data)
 			control = true
-			if len(m.Parts) == 1 && len(data) == 2 && data["kind"] == "control" && data["action"] == "complete" {
+			asksToComplete := len(data) == 2 && data["kind"] == "control" && data["action"] == "complete"
+			if len(m.Parts) == 1 && asksToComplete {
 				texts = append(texts, "/complete")
 			}
 		default:
@@ -132,23 +138,26 @@ func textOf(r *a2a.SendMessageRequest) (text string, control bool, err error) {
 		}
 	}
 	text = strings.Join(texts, "\n")
-	switch err := setsNothing(carriers...); {
-	case err != nil:
+	if err := rejectReservedFields(carriers...); err != nil {
 		return "", false, err
+	}
+	switch {
 	case control && (len(m.Parts) > 1 || text == ""):
-		return "", false, refuse(a2a.ErrInvalidParams, `the only data that a message can have is {"kind": "control", "action": "complete"}, as its only part`)
+		return "", false, refuse(a2a.ErrInvalidParams,
+			`the only data that a message can have is {"kind": "control", "action": "complete"}, as its only part`)
 	case strings.TrimSpace(text) == "" || len(text) > runner.LongestInput:
 		return "", false, refuse(a2a.ErrInvalidParams, "a message needs some text, and at most %d KB of it", runner.LongestInput>>10)
 	}
 	return text, control, nil
 }
 
-// setsNothing refuses fields that only the run sets. They would have no effect, and a client must not think that they had.
-func setsNothing(carriers ...map[string]any) error {
+// rejectReservedFields refuses fields that only the run sets. They would have no effect, and a client must not think that they had.
+func rejectReservedFields(carriers ...map[string]any) error {
 	own := []string{"lifecycle", "state", "status", "substate", "model", "effort", "reasoningeffort"}
 	for _, fields := range carriers {
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
-			if strings.HasPrefix(key, "urn:loop:") || slices.Contains(own, strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(key))) {
+			plain := strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(key))
+			if strings.HasPrefix(key, "urn:loop:") || slices.Contains(own, plain) {
 				return refuse(a2a.ErrInvalidParams, "%.80q is the run's to set; send a command, such as /model, /effort, /complete or /cancel", key)
 			}
 		}
@@ -156,25 +165,27 @@ func setsNothing(carriers ...map[string]any) error {
 	return nil
 }
 
-func (h *tasks) CancelTask(ctx context.Context, r *a2a.CancelTaskRequest) (*a2a.Task, error) {
-	if err := feed.MaySend(ctx); err != nil {
+func (h *handler) CancelTask(ctx context.Context, r *a2a.CancelTaskRequest) (*a2a.Task, error) {
+	if err := outlook.MaySend(ctx); err != nil {
 		return nil, refuse(a2a.ErrUnauthorized, "%v", err)
 	}
-	if err := setsNothing(r.Metadata); err != nil {
+	if err := rejectReservedFields(r.Metadata); err != nil {
 		return nil, err
 	}
-	s, err := h.see(r.ID, nil)
+	s, err := h.lookUp(r.ID, nil)
 	if err != nil {
 		return nil, err
-	} else if s.task.Status.State.Terminal() {
-		return nil, ended(a2a.ErrTaskNotCancelable, s.task)
+	}
+	if s.task.Status.State.Terminal() {
+		return nil, endedError(a2a.ErrTaskNotCancelable, s.task)
 	}
 	reply, err := h.send(ctx, r.ID, "/cancel", a2a.ErrTaskNotCancelable)
 	if err != nil {
 		return nil, err
 	}
-	if reply.Queued { // it can only be refused for a task that has ended by then
-		if err := h.await(ctx, s, func(s sighting) bool { return s.task.Status.State.Terminal() || !s.live }); err != nil {
+	// A queued cancellation can be refused only for a task that has ended by then.
+	if reply.Queued {
+		if err := h.await(ctx, s, func(s snapshot) bool { return s.task.Status.State.Terminal() || !s.live }); err != nil {
 			return nil, err
 		}
 	}

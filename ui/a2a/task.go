@@ -8,7 +8,6 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2a"
 
 	"github.com/loop/loop/runner/state"
-	"github.com/loop/loop/ui/internal/feed"
 	"github.com/loop/loop/ui/internal/outlook"
 	"github.com/loop/loop/ui/internal/say"
 )
@@ -37,10 +36,10 @@ type landing struct {
 	Exceptions   []string    `json:"exceptions"`
 }
 
-// listed reports whether a node is a task to a client. One that nothing runs has no state that would not claim too much.
+// listed reports whether a node is a task to a client. A node that never runs is left out, since no state of the protocol fits it.
 func listed(t *state.Task) bool { return t != nil && t.WhyNotRun() == "" }
 
-// stateOf has a blocked task as input-required and not as failed, because a retry or a message gets it going again.
+// stateOf maps a blocked task to input-required and not to failed, because a retry or a message gets it going again.
 func stateOf(t *state.Task) a2a.TaskState {
 	switch {
 	case t.Status == state.Landed, t.Status == state.Ticked:
@@ -76,8 +75,8 @@ func statusOf(run *state.Run, t *state.Task) status {
 	return s
 }
 
-// taskOf shares nothing with the view. It has the last lines of the conversation, or with nil all.
-func taskOf(v feed.View, t *state.Task, lines *int) *a2a.Task {
+// taskOf shares nothing with the view. The task has the last lines of the conversation, or all of them if lines is nil.
+func taskOf(v outlook.View, t *state.Task, lines *int) *a2a.Task {
 	task := &a2a.Task{
 		ID: a2a.TaskID(t.ID), ContextID: v.Run.Spec, Status: a2a.TaskStatus{State: stateOf(t)},
 		Metadata: map[string]any{statusURI: statusOf(v.Run, t)},

@@ -19,38 +19,46 @@ import (
 type board struct {
 	*tview.Box
 	model
-	texts    map[string]string // of the tasks
+	texts    map[string]string // This has each task's text, as the document has it.
 	commands []command.Command
 	banner   string
 	colour   bool
-	owned    bool // quitting stops the run
+	ownsRun  bool // Quitting stops the run.
 	now      func() time.Time
 	post     func(task, text string)
 	quit     func()
 
-	tab     tab
-	scroll  int // of the detail pane: from its top, or in a log from its end
-	zoomed  bool
-	helping bool
-	prompt  *prompt // what the bottom line is asking for, if anything
-	notice  span
-	lastKey time.Time
-	fetched source
-	output  []span
+	tab       tab
+	scroll    int // The detail pane is scrolled this far from its top, or in a log from its end.
+	zoomed    bool
+	showsHelp bool
+	prompt    *prompt // This is nil unless the bottom line is asking for something.
+	notice    span
+	lastKey   time.Time
+	fetched   source
+	output    []span
 
-	top                  int // the first row in sight
+	top                  int // This is the first visible row.
 	listArea, detailArea canvas
 }
 
 func newBoard(o Options, now func() time.Time) *board {
-	b := &board{Box: tview.NewBox(), texts: map[string]string{}, commands: o.Commands, banner: o.Banner, colour: !o.NoColour, owned: o.Ended != nil, now: now}
+	b := &board{
+		Box:      tview.NewBox(),
+		texts:    map[string]string{},
+		commands: o.Commands,
+		banner:   o.Banner,
+		colour:   !o.NoColour,
+		ownsRun:  o.Ended != nil,
+		now:      now,
+	}
 	for _, t := range o.Spec.Tasks {
 		b.texts[t.ID] = t.Text
 	}
 	return b
 }
 
-func (b *board) tell(text string, failed bool) {
+func (b *board) notify(text string, failed bool) {
 	b.notice = good.of("%s", text)
 	if failed {
 		b.notice.tone = bad
@@ -67,32 +75,35 @@ func (b *board) Draw(screen tcell.Screen) {
 	screen.HideCursor()
 	head := b.drawHeader(c)
 	foot := b.drawFooter(c)
-	body := c.part(0, head, w, h-head-foot)
+	body := c.sub(0, head, w, h-head-foot)
 	b.listArea = canvas{}
 	b.detailArea = canvas{}
 	switch {
-	case b.helping:
+	case b.showsHelp:
 		b.drawHelp(body)
 	case b.zoomed, b.answering() && w < sideBySide:
 		b.drawDetail(body)
 	case w >= sideBySide:
 		left := w * 11 / 20
-		b.drawList(body.part(0, 0, left, body.h))
-		b.drawDetail(body.part(left+1, 0, w, body.h))
-		for y := range body.h {
-			body.part(left, 0, 1, body.h).put(y, line{{faint, map[bool]string{true: "┬", false: "│"}[y == 0]}})
+		b.drawList(body.sub(0, 0, left, body.h))
+		b.drawDetail(body.sub(left+1, 0, w, body.h))
+		divider := body.sub(left, 0, 1, body.h)
+		divider.put(0, line{{faint, "┬"}})
+		for y := 1; y < body.h; y++ {
+			divider.put(y, line{{faint, "│"}})
 		}
 	default:
 		height := max(body.h/3, min(len(b.rows)+2, body.h*2/3))
-		b.drawList(body.part(0, 0, w, height))
-		b.drawDetail(body.part(0, height, w, body.h))
+		b.drawList(body.sub(0, 0, w, height))
+		b.drawDetail(body.sub(0, height, w, body.h))
 	}
 }
 
 // drawHeader returns how many rows it takes.
 func (b *board) drawHeader(c canvas) int {
-	c = c.part(1, 0, c.w-2, c.h)
-	run, now := &b.run, b.now()
+	c = c.sub(1, 0, c.w-2, c.h)
+	run := &b.run
+	now := b.now()
 	var figures []string
 	if !run.Started.IsZero() {
 		figures = append(figures, clock(cmp.Or(run.Ended, now).Sub(run.Started))+" elapsed")
@@ -100,11 +111,16 @@ func (b *board) drawHeader(c canvas) int {
 	if left, known := b.TimeLeft(b.graph.Graph, now); known && b.Live {
 		figures = append(figures, "about "+clock(left)+" left")
 	}
-	c.ends(0, line{toned(b.Condition()), strong.of("  %s", run.Spec), faint.of(" → %s", run.Branch)}, line{plain.of("%s", strings.Join(figures, " · "))})
+	title := line{toned(b.Condition()), strong.of("  %s", run.Spec), faint.of(" → %s", run.Branch)}
+	c.putLeftRight(0, title, line{plain.of("%s", strings.Join(figures, " · "))})
 
-	ended, width := b.Ended(), c.w/4
+	ended := b.Ended()
+	width := c.w / 4
 	filled := width * ended / max(1, len(run.Tasks))
-	progress := line{good.of("%s", strings.Repeat("█", filled)), faint.of("%s", strings.Repeat("░", width-filled)), plain.of(" %d/%d", ended, len(run.Tasks))}
+	progress := line{
+		good.of("%s", strings.Repeat("█", filled)), faint.of("%s", strings.Repeat("░", width-filled)),
+		plain.of(" %d/%d", ended, len(run.Tasks)),
+	}
 	if n := b.Running; n > 0 {
 		progress = append(progress, busy.of("  %d running", n))
 	}
@@ -112,17 +128,20 @@ func (b *board) drawHeader(c canvas) int {
 	if run.Usage != (state.Usage{}) {
 		spent = line{plain.of("%s", say.Usage(run.Usage))}
 	}
-	c.ends(1, progress, spent)
+	c.putLeftRight(1, progress, spent)
 
 	rows := 2
 	add := func(l ...span) {
 		c.put(rows, l)
 		rows++
 	}
-	if len(b.Needy) > 0 {
-		first := b.Needy[0]
-		verb := map[bool]string{true: "needs", false: "need"}[len(b.Needy) == 1]
-		add(chosen.of(" ! %s %s you ", say.Count(len(b.Needy), "task"), verb), alert.of(" %s: %s", first.ID, outlook.Reason(first)))
+	if len(b.NeedingYou) > 0 {
+		first := b.NeedingYou[0]
+		verb := "need"
+		if len(b.NeedingYou) == 1 {
+			verb = "needs"
+		}
+		add(highlighted.of(" ! %s %s you ", say.Count(len(b.NeedingYou), "task"), verb), alert.of(" %s: %s", first.ID, outlook.Reason(first)))
 	}
 	if text := cmp.Or(b.banner, b.note); text != "" {
 		add(faint.of("%s", text))
@@ -157,7 +176,7 @@ func (b *board) drawList(c canvas) {
 		right = legend()
 	}
 	c.rule(tabs(viewNames, int(b.view), true), right)
-	c = c.part(0, 1, c.w, c.h)
+	c = c.sub(0, 1, c.w, c.h)
 	axis := b.period(b.now())
 	if len(b.rows) == 0 {
 		c.put(0, line{faint.of("  No task to show.")})
@@ -165,11 +184,15 @@ func (b *board) drawList(c canvas) {
 	}
 	if b.view == timelineView {
 		indent := min(c.w/3, 36) + 2
-		c.part(indent, 0, c.w-indent-1, c.h).ends(c.h-1, line{faint.of("%s", axis.from.Format(time.TimeOnly))}, line{faint.of("%s", axis.to.Format(time.TimeOnly))})
+		from := line{faint.of("%s", axis.from.Format(time.TimeOnly))}
+		to := line{faint.of("%s", axis.to.Format(time.TimeOnly))}
+		c.sub(indent, 0, c.w-indent-1, c.h).putLeftRight(c.h-1, from, to)
 		c.h--
 	}
 	// The row above the selection stays in sight, as it may be its heading.
-	b.top = max(0, min(max(min(b.top, b.selected-1), b.selected-c.h+1), len(b.rows)-c.h))
+	b.top = min(b.top, b.selected-1)
+	b.top = max(b.top, b.selected-c.h+1)
+	b.top = max(0, min(b.top, len(b.rows)-c.h))
 	for y := 0; y < c.h && b.top+y < len(b.rows); y++ {
 		c.put(y, b.line(b.rows[b.top+y], b.top+y == b.selected, c.w, axis))
 	}
@@ -177,10 +200,10 @@ func (b *board) drawList(c canvas) {
 
 // drawFooter returns how many rows it takes.
 func (b *board) drawFooter(c canvas) int {
-	c = c.part(1, 0, c.w-2, c.h)
+	c = c.sub(1, 0, c.w-2, c.h)
 	if b.prompt != nil {
 		c.put(c.h-2, b.hint())
-		b.prompt.draw(c.part(0, c.h-1, c.w, 1))
+		b.prompt.draw(c.sub(0, c.h-1, c.w, 1))
 		return 2
 	}
 	rows := b.keyLines(c.w)
@@ -205,15 +228,15 @@ func (b *board) MouseHandler() func(tview.MouseAction, *tcell.EventMouse, func(t
 		b.lastKey = b.now()
 		switch list, detail := b.listArea, b.detailArea; {
 		case wheel != 0 && list.contains(x, y):
-			b.choose(wheel)
+			b.moveSelection(wheel)
 		case wheel != 0:
 			b.scrollBy(3 * wheel)
 		case list.contains(x, y) && y == list.y:
-			b.show(view(tabAt(tabs(viewNames, int(b.view), true), x-list.x, int(b.view))))
+			b.setView(view(tabAt(tabs(viewNames, int(b.view), true), x-list.x, int(b.view))))
 		case list.contains(x, y) && b.top+y-list.y-1 < len(b.rows):
-			b.choose(b.top + y - list.y - 1 - b.selected)
+			b.moveSelection(b.top + y - list.y - 1 - b.selected)
 		case detail.contains(x, y) && y == detail.y:
-			b.turnTo(tab(tabAt(tabs(tabNames, int(b.tab), false), x-detail.x, int(b.tab))))
+			b.setTab(tab(tabAt(tabs(tabNames, int(b.tab), false), x-detail.x, int(b.tab))))
 		}
 		return true, nil
 	}

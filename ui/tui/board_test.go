@@ -89,12 +89,12 @@ func (s *sitting) press(keys string) {
 		named := false
 		for key, name := range tcell.KeyNames {
 			if name == word && !named {
-				s.key(tcell.NewEventKey(key, 0, tcell.ModNone))
+				s.handleKey(tcell.NewEventKey(key, 0, tcell.ModNone))
 				named = true
 			}
 		}
 		for _, r := range map[bool]string{false: strings.ReplaceAll(word, "_", " ")}[named] {
-			s.key(tcell.NewEventKey(tcell.KeyRune, r, tcell.ModNone))
+			s.handleKey(tcell.NewEventKey(tcell.KeyRune, r, tcell.ModNone))
 		}
 	}
 }
@@ -166,7 +166,7 @@ func TestOnlyAnOwnRunAsksBeforeQuitting(t *testing.T) {
 		quits int
 	}{{false, "q", 1}, {false, "Ctrl-C", 1}, {true, "q", 0}, {true, "q Enter y", 0}, {true, "Ctrl-C y", 1}, {true, "Ctrl-C Ctrl-C", 1}} {
 		s := sit(t, 80, 24, aNight())
-		s.owned = c.owned
+		s.ownsRun = c.owned
 		s.press(c.keys)
 		if s.quits != c.quits {
 			t.Errorf("%+v: quit %d times", c, s.quits)
@@ -221,7 +221,7 @@ func TestAnySizeAndAnyKeyIsSafe(t *testing.T) {
 					if rows := strings.Count(s.look(), "\n"); rows != 1+size%11 {
 						t.Fatalf("%d rows", rows)
 					}
-					s.prompt, s.helping = nil, false
+					s.prompt, s.showsHelp = nil, false
 				}
 			}
 		}
@@ -237,7 +237,8 @@ func tenThousand() []state.Record {
 			node.DependsOn = []string{fmt.Sprint(i - 1), fmt.Sprint(i / 2), fmt.Sprint(i / 3)}
 		}
 		plan.Tasks = append(plan.Tasks, node)
-		if of := (state.Of{Task: node.ID}); i < 5000 {
+		if i < 5000 {
+			of := state.Of{Task: node.ID}
 			records = append(records, state.Record{Time: start, Event: state.TaskStarted{Of: of}}, state.Record{Time: start.Add(time.Minute), Event: state.TaskLanded{Of: of}})
 		}
 	}

@@ -23,19 +23,19 @@ const (
 	bad
 	alert
 	busy
-	chosen
+	highlighted
 )
 
 func (t tone) style(colour bool) tcell.Style {
-	s := tcell.StyleDefault.Bold(t == strong || t == alert).Dim(t == faint).Reverse(t == chosen)
-	if hue, coloured := hues[t]; colour && coloured {
+	s := tcell.StyleDefault.Bold(t == strong || t == alert).Dim(t == faint).Reverse(t == highlighted)
+	if hue, coloured := colours[t]; colour && coloured {
 		return s.Foreground(hue)
 	}
 	return s
 }
 
-// Not yellow, which a white background swallows.
-var hues = map[tone]tcell.Color{good: tcell.ColorGreen, bad: tcell.ColorMaroon, alert: tcell.ColorPurple, busy: tcell.ColorTeal}
+// No tone is yellow, which cannot be read on a white background.
+var colours = map[tone]tcell.Color{good: tcell.ColorGreen, bad: tcell.ColorMaroon, alert: tcell.ColorPurple, busy: tcell.ColorTeal}
 
 // A span is text in one tone, and a line is spans side by side.
 type (
@@ -50,10 +50,10 @@ func (t tone) of(format string, args ...any) span { return span{t, fmt.Sprintf(f
 
 var tones = map[outlook.Tone]tone{outlook.Faint: faint, outlook.Good: good, outlook.Bad: bad, outlook.Alert: alert, outlook.Busy: busy}
 
-func toned(w outlook.Words) span { return span{tones[w.Tone], w.Text} }
+func toned(w outlook.Phrase) span { return span{tones[w.Tone], w.Text} }
 
-// in fills or cuts a span to a number of columns.
-func (s span) in(columns int) span {
+// fit fills or cuts a span to a number of columns.
+func (s span) fit(columns int) span {
 	text, used := clip(say.OneLine(s.text), columns)
 	return span{s.tone, text + strings.Repeat(" ", max(0, columns-used))}
 }
@@ -69,7 +69,8 @@ func clip(text string, columns int) (string, int) {
 		used += width
 		if used > columns && columns > 0 {
 			return text[:end] + "…", endWidth + 1
-		} else if used > columns {
+		}
+		if used > columns {
 			return "", 0
 		}
 		if used < columns {
@@ -91,7 +92,7 @@ func (l line) width() int {
 // wrap breaks text into lines of at most width columns, at spaces where it can.
 func wrap(t tone, text string, width int) []line {
 	var lines []line
-	for rest := range strings.SplitSeq(strings.ReplaceAll(say.Safe(text), "\t", "    "), "\n") {
+	for rest := range strings.SplitSeq(strings.ReplaceAll(say.Sanitize(text), "\t", "    "), "\n") {
 		for {
 			head, _ := clip(rest, max(width, 4))
 			if head == rest {
@@ -116,19 +117,29 @@ type canvas struct {
 	x, y, w, h int
 }
 
-func (c canvas) part(x, y, w, h int) canvas {
-	c.x, c.y, c.w, c.h = c.x+x, c.y+y, max(0, min(w, c.w-x)), max(0, min(h, c.h-y))
+func (c canvas) sub(x, y, w, h int) canvas {
+	c.x += x
+	c.y += y
+	c.w = max(0, min(w, c.w-x))
+	c.h = max(0, min(h, c.h-y))
 	return c
 }
 
-func (c canvas) contains(x, y int) bool { return x >= c.x && x < c.x+c.w && y >= c.y && y < c.y+c.h }
+func (c canvas) contains(x, y int) bool {
+	inColumns := x >= c.x && x < c.x+c.w
+	inRows := y >= c.y && y < c.y+c.h
+	return inColumns && inRows
+}
 
 // put draws a line, as much as fits. Everything on the screen goes through here.
 func (c canvas) put(y int, l line) {
+	if y < 0 || y >= c.h {
+		return
+	}
 	x := 0
 	for _, s := range l {
 		text, _ := clip(say.OneLine(s.text), c.w-x)
-		for g := uniseg.NewGraphemes(text); g.Next() && y >= 0 && y < c.h; x += g.Width() {
+		for g := uniseg.NewGraphemes(text); g.Next(); x += g.Width() {
 			if g.Width() > 0 {
 				c.screen.Put(c.x+x, c.y+y, g.Str(), s.tone.style(c.colour))
 			}
@@ -136,15 +147,15 @@ func (c canvas) put(y int, l line) {
 	}
 }
 
-// ends draws two lines at the two ends of a row. The left one gives way.
-func (c canvas) ends(y int, left, right line) {
+// putLeftRight draws two lines at the two ends of a row. The left one is cut if both do not fit.
+func (c canvas) putLeftRight(y int, left, right line) {
 	width := min(right.width(), c.w)
-	c.part(0, 0, c.w-width-1, c.h).put(y, left)
-	c.part(c.w-width, 0, width, c.h).put(y, right)
+	c.sub(0, 0, c.w-width-1, c.h).put(y, left)
+	c.sub(c.w-width, 0, width, c.h).put(y, right)
 }
 
 // rule draws a pane's top edge, with labels in it.
 func (c canvas) rule(left, right line) {
 	c.put(0, line{faint.of("%s", strings.Repeat("─", c.w))})
-	c.part(1, 0, c.w-2, 1).ends(0, left, right)
+	c.sub(1, 0, c.w-2, 1).putLeftRight(0, left, right)
 }

@@ -34,7 +34,7 @@ func (t tab) follows() bool { return t != taskTab && t != diffTab }
 type source struct {
 	task     string
 	tab      tab
-	from, to string // commits, for a diff
+	from, to string // A diff is between these commits.
 }
 
 func (b *board) source() source {
@@ -49,7 +49,7 @@ func (b *board) source() source {
 	return s
 }
 
-const mostOutputLines = 5000
+const maxOutputLines = 5000
 
 // outputLines gives each line of a log or a patch its tone.
 func outputLines(text string, on tab) []span {
@@ -68,7 +68,7 @@ func outputLines(text string, on tab) []span {
 		}
 		lines = append(lines, s)
 	}
-	if extra := len(lines) - mostOutputLines; extra > 0 && on.follows() {
+	if extra := len(lines) - maxOutputLines; extra > 0 && on.follows() {
 		return lines[extra:]
 	}
 	return lines
@@ -83,23 +83,10 @@ func (b *board) drawDetail(c canvas) {
 		return
 	}
 	c.rule(tabs(tabNames, int(b.tab), false), line{strong.of(" %s ", t.Name()), faint.of("Enter zooms ")})
-	c = c.part(1, 1, c.w-2, c.h)
-	page := b.output
-	if wanted := b.source(); b.tab == taskTab {
-		page = b.describe(t)
-	} else if b.fetched.task != wanted.task || b.fetched.tab != wanted.tab {
+	c = c.sub(1, 1, c.w-2, c.h)
+	page, ready := b.detailPage(t, c.w)
+	if !ready {
 		return
-	} else if len(page) == 0 {
-		page = []span{faint.of("Nothing yet.")}
-	}
-	if b.tab == taskTab { // short, and scrolled by the lines that it shows as
-		var wrapped []span
-		for _, s := range page {
-			for _, l := range wrap(s.tone, s.text, c.w) {
-				wrapped = append(wrapped, l...)
-			}
-		}
-		page = wrapped
 	}
 	b.scroll = max(0, min(b.scroll, len(page)-max(1, c.h/2)))
 	var lines []line
@@ -118,11 +105,31 @@ func (b *board) drawDetail(c canvas) {
 		c.put(y, l)
 	}
 	if !b.tab.follows() && len(page)-b.scroll > c.h {
-		c.ends(c.h-1, nil, line{chosen.of(" J: more ")})
+		c.putLeftRight(c.h-1, nil, line{highlighted.of(" J: more ")})
 	}
 }
 
-const mostThreadLines = 20
+// detailPage returns the lines of the current tab, or false if they have not been fetched yet.
+func (b *board) detailPage(t *state.Task, width int) ([]span, bool) {
+	switch {
+	case b.tab == taskTab:
+		// This page is short, so it is wrapped whole and scrolls by the lines on the screen.
+		var wrapped []span
+		for _, s := range b.describe(t) {
+			for _, l := range wrap(s.tone, s.text, width) {
+				wrapped = append(wrapped, l...)
+			}
+		}
+		return wrapped, true
+	case b.fetched.task != t.ID || b.fetched.tab != b.tab:
+		return nil, false
+	case len(b.output) == 0:
+		return []span{faint.of("Nothing yet.")}, true
+	}
+	return b.output, true
+}
+
+const maxThreadLines = 20
 
 // describe says why a task stands where it does, what people have said, and what it is.
 func (b *board) describe(t *state.Task) []span {
@@ -150,7 +157,7 @@ func (b *board) describe(t *state.Task) []span {
 	if len(t.Thread) > 0 {
 		page = append(page, span{}, strong.of("Conversation"))
 	}
-	for _, l := range t.Thread[max(0, len(t.Thread)-mostThreadLines):] {
+	for _, l := range t.Thread[max(0, len(t.Thread)-maxThreadLines):] {
 		voice := map[string]tone{state.FromLoop: faint, state.FromAgent: alert}[l.From]
 		page = append(page, voice.of("%s %s: %.2000s", l.Time.Format(time.TimeOnly), l.From, l.Text))
 	}

@@ -7,15 +7,15 @@ import (
 	"github.com/loop/loop/ui/internal/outlook"
 )
 
-// mostLanes is as many as are drawn. An edge that finds none is only written out.
-const mostLanes = 16
+// maxLanes bounds the lanes that are drawn. An edge that finds no free lane is only written out.
+const maxLanes = 16
 
 // A layout is the plan drawn as "git log --graph" draws commits: a row for each
 // task, below all that it waits for, and a lane from each down to its last dependant.
 type layout struct {
 	outlook.Graph
 	lanes map[string]line
-	width int // in columns
+	width int // The width is in columns.
 }
 
 func layOut(run *state.Run) layout {
@@ -24,16 +24,17 @@ func layOut(run *state.Run) layout {
 	return l
 }
 
+// free marks a lane that no task uses.
 const free = -1
 
 func (l *layout) draw() {
-	last := make([]int, len(l.Order)) // each task's last dependant; 0 for none
+	last := make([]int, len(l.Order)) // This has each task's last dependant, or 0 if it has none.
 	for i, deps := range l.Deps {
 		for _, dep := range deps {
 			last[dep] = i
 		}
 	}
-	lanes := slices.Repeat([]int{free}, mostLanes) // the task that each comes from
+	lanes := slices.Repeat([]int{free}, maxLanes) // This has the task that each lane comes from.
 	for i, t := range l.Order {
 		own := slices.IndexFunc(lanes, func(from int) bool { return from != free && last[from] == i })
 		if own < 0 {

@@ -11,17 +11,20 @@ import (
 
 // A binding is a key and what it does. The table of them also draws the footer and the help.
 type binding struct {
-	keys  string // as tcell names them, or the character; the first is shown in the footer
-	short string // for the footer
+	keys  string // Each key is a character, or tcell's name for it. The footer shows the first.
+	short string // This is the label in the footer.
 	help  string
 	do    func(b *board, key string)
 }
 
-// These keys change a task, and have a line of the footer to themselves. A gate has its own.
-const taskKeys, gateKeys = "mrsxcatp", "ARsxp"
+// These keys change a task, and have a line of the footer to themselves. A gate has keys of its own.
+const (
+	taskKeys = "mrsxcatp"
+	gateKeys = "ARsxp"
+)
 
 func bindings() []binding {
-	move := func(by int) func(*board, string) { return func(b *board, _ string) { b.choose(by) } }
+	move := func(by int) func(*board, string) { return func(b *board, _ string) { b.moveSelection(by) } }
 	scroll := func(by int) func(*board, string) { return func(b *board, _ string) { b.scrollBy(by) } }
 	compose := func(text string) func(*board, string) { return func(b *board, _ string) { b.compose(text) } }
 	confirm := func(command, question string) func(*board, string) {
@@ -34,19 +37,19 @@ func bindings() []binding {
 		{"PgUp", "", "ten tasks back", move(-10)},
 		{"g Home", "", "first task", move(-1 << 30)},
 		{"G End", "", "last task", move(1 << 30)},
-		{"n", "needs you", "next task that needs you", func(b *board, _ string) { b.attend() }},
-		{"1 2 3", "view", "tasks, graph, timeline", func(b *board, key string) { b.show(view(key[0] - '1')) }},
-		{"Tab Right", "page", "the task's next page", func(b *board, _ string) { b.turnTo(b.tab + 1) }},
-		{"Backtab Left", "", "its previous page", func(b *board, _ string) { b.turnTo(b.tab + diffTab) }},
+		{"n", "needs you", "next task that needs you", func(b *board, _ string) { b.selectNeedingYou() }},
+		{"1 2 3", "view", "tasks, graph, timeline", func(b *board, key string) { b.setView(view(key[0] - '1')) }},
+		{"Tab Right", "page", "the task's next page", func(b *board, _ string) { b.setTab(b.tab + 1) }},
+		{"Backtab Left", "", "its previous page", func(b *board, _ string) { b.setTab(b.tab + diffTab) }},
 		{"J", "", "scroll the page down", scroll(3)},
 		{"K", "", "scroll the page up", scroll(-3)},
 		{"Enter", "", "the page alone, or not", func(b *board, _ string) { b.zoomed = !b.zoomed }},
 		{"/", "search", "search", func(b *board, _ string) { b.startSearch() }},
-		{"f", "filter", "filter by state", func(b *board, _ string) { b.narrow((b.filter+1)%len(filters), b.search) }},
+		{"f", "filter", "filter by state", func(b *board, _ string) { b.setFilter((b.filter+1)%len(filters), b.search) }},
 		{"Esc", "", "back, or show all", func(b *board, _ string) { b.back() }},
 		{"m", "message", "message or answer the agent", compose("")},
 		{":", "command", "type a /command", compose("/")},
-		{"r", "retry", "retry", func(b *board, _ string) { b.say("/retry") }},
+		{"r", "retry", "retry", func(b *board, _ string) { b.sendToTask("/retry") }},
 		{"s", "skip", "skip; dependants go on", confirm("/skip", "Skip %s, and go on with what depends on it?")},
 		{"x", "cancel", "cancel; dependants are held", confirm("/cancel", "Cancel %s, and hold what depends on it?")},
 		{"c", "complete", "complete on your word", confirm("/complete", "Tick %s on your word, without its unlanded work?")},
@@ -56,12 +59,12 @@ func bindings() []binding {
 		{"t", "take", "take it, to edit yourself", confirm("/take", "Take %s from its agent, to edit it yourself?")},
 		{"p", "pause", "pause or resume the task", func(b *board, _ string) { b.togglePause(b.task() != nil && b.task().Paused, "") }},
 		{"P", "", "pause or resume the run", func(b *board, _ string) { b.togglePause(b.run.Paused, " all") }},
-		{"?", "help", "this help", func(b *board, _ string) { b.helping = true }},
-		{"q Ctrl-C", "quit", "quit", func(b *board, _ string) { b.leave() }},
+		{"?", "help", "this help", func(b *board, _ string) { b.showsHelp = true }},
+		{"q Ctrl-C", "quit", "quit", func(b *board, _ string) { b.requestQuit() }},
 	}
 }
 
-func (b *board) key(event *tcell.EventKey) {
+func (b *board) handleKey(event *tcell.EventKey) {
 	if event.Key() == wake {
 		return
 	}
@@ -69,13 +72,14 @@ func (b *board) key(event *tcell.EventKey) {
 	if event.Key() == tcell.KeyRune {
 		name = string(event.Rune())
 	}
-	b.lastKey, b.notice = b.now(), span{}
+	b.lastKey = b.now()
+	b.notice = span{}
 	if b.prompt != nil {
 		b.promptKey(name, event)
 		return
 	}
-	if b.helping {
-		b.helping = false
+	if b.showsHelp {
+		b.showsHelp = false
 		return
 	}
 	for _, binding := range bindings() {
@@ -114,14 +118,14 @@ func (b *board) drawHelp(c canvas) {
 	all := bindings()
 	perColumn := (len(all) + 1) / 2
 	for i, binding := range all {
-		column := c.part(1+i/perColumn*min(c.w/2, 48), 1, min(c.w/2, 48)-1, c.h)
-		column.put(i%perColumn, line{strong.of("%s", binding.keys).in([]int{13, 9}[i/perColumn]), plain.of("%s", binding.help)})
+		column := c.sub(1+i/perColumn*min(c.w/2, 48), 1, min(c.w/2, 48)-1, c.h)
+		column.put(i%perColumn, line{strong.of("%s", binding.keys).fit([]int{13, 9}[i/perColumn]), plain.of("%s", binding.help)})
 	}
 	c.put(perColumn+2, line{faint.of(` The mouse selects and scrolls. "exit" by a proof: only an exit status was seen.`)})
 }
 
-// choose moves the selection. With the page alone on the screen, it scrolls that.
-func (b *board) choose(by int) {
+// moveSelection moves the selection. With the page alone on the screen, it scrolls that.
+func (b *board) moveSelection(by int) {
 	if b.zoomed {
 		b.scrollBy(by)
 		return
@@ -131,59 +135,64 @@ func (b *board) choose(by int) {
 }
 
 func (b *board) scrollBy(by int) {
-	b.steered = true
+	b.selectionPinned = true
 	if b.tab.follows() {
 		by = -by
 	}
 	b.scroll = max(0, b.scroll+by)
 }
 
-func (b *board) turnTo(t tab) { b.tab, b.scroll = t%(diffTab+1), 0 }
-
-func (b *board) show(v view) {
-	b.view, b.zoomed = v, false
-	b.arrange()
+func (b *board) setTab(t tab) {
+	b.tab = t % (diffTab + 1)
+	b.scroll = 0
 }
 
-func (b *board) narrow(filter int, search string) {
-	b.filter, b.search = filter, search
-	b.arrange()
+func (b *board) setView(v view) {
+	b.view = v
+	b.zoomed = false
+	b.buildRows()
 }
 
-func (b *board) attend() {
-	b.narrow(0, "")
-	if !b.nextNeedy() {
-		b.tell("no task needs you", false)
+func (b *board) setFilter(filter int, search string) {
+	b.filter = filter
+	b.search = search
+	b.buildRows()
+}
+
+func (b *board) selectNeedingYou() {
+	b.setFilter(0, "")
+	if !b.nextNeedingYou() {
+		b.notify("no task needs you", false)
 		return
 	}
-	b.turnTo(taskTab)
+	b.setTab(taskTab)
 }
 
 func (b *board) back() {
 	if !b.zoomed {
-		b.narrow(0, "")
+		b.setFilter(0, "")
 	}
 	b.zoomed = false
 }
 
-// say sends text to the selected task.
-func (b *board) say(text string) {
+// sendToTask sends text to the selected task.
+func (b *board) sendToTask(text string) {
 	if t := b.task(); t != nil {
-		b.steered = true
+		b.selectionPinned = true
 		b.post(t.ID, text)
 	}
 }
 
 func (b *board) togglePause(paused bool, scope string) {
 	if paused {
-		b.say("/resume" + scope)
+		b.sendToTask("/resume" + scope)
 	} else {
-		b.say("/pause" + scope)
+		b.sendToTask("/pause" + scope)
 	}
 }
 
-func (b *board) leave() {
-	if !b.owned {
+func (b *board) requestQuit() {
+	if !b.ownsRun {
 		b.quit()
 		return
 	}

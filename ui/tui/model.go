@@ -45,21 +45,21 @@ type row struct {
 type model struct {
 	outlook.Outlook
 	run      state.Run
-	note     string // the run's latest
+	note     string // This is the run's latest note.
 	graph    layout
 	idWidth  int
-	searched map[string]string // each task's id, title and group, in lower case
+	searched map[string]string // This has each task's id, title and group, in lower case.
 
-	view     view
-	filter   int
-	search   string
-	rows     []row
-	selected int  // among the rows; on a task if there is any
-	steered  bool // a person has chosen it, so it no longer follows the action
+	view            view
+	filter          int
+	search          string
+	rows            []row
+	selected        int  // This indexes the rows. It is on a task if there is any.
+	selectionPinned bool // A person has chosen a task, so the selection no longer follows the action.
 }
 
 func (m *model) update(records []state.Record, live bool) {
-	replanned := m.searched == nil // the state may begin after its plan
+	replanned := m.searched == nil // The first state may come from a snapshot, and so without a Planned event.
 	if len(records) == 0 && !replanned && live == m.Live {
 		return
 	}
@@ -84,7 +84,7 @@ func (m *model) update(records []state.Record, live bool) {
 		}
 	}
 	m.Outlook = outlook.Of(&m.run, live)
-	m.arrange()
+	m.buildRows()
 }
 
 // task returns the selected task, or nil.
@@ -95,8 +95,8 @@ func (m *model) task() *state.Task {
 	return m.rows[m.selected].task
 }
 
-// arrange makes the rows of the view. The selection stays on its task.
-func (m *model) arrange() {
+// buildRows makes the rows of the view. The selection stays on its task.
+func (m *model) buildRows() {
 	before := m.task()
 	tasks := m.run.Nodes
 	switch m.view {
@@ -113,7 +113,7 @@ func (m *model) arrange() {
 		return filters[m.filter].keeps(m, t) && strings.Contains(m.searched[t.ID], search)
 	}
 	if m.view == tasksView {
-		for _, t := range m.Needy {
+		for _, t := range m.NeedingYou {
 			if shown(t) {
 				m.add(t, "Needs you", &group)
 			}
@@ -142,15 +142,18 @@ func (m *model) add(t *state.Task, heading string, last *string) {
 }
 
 func (m *model) reselect(before *state.Task) {
-	wishes := []func(*state.Task) bool{func(t *state.Task) bool { return t == before }, func(*state.Task) bool { return true }}
-	if !m.steered {
+	preferences := []func(*state.Task) bool{func(t *state.Task) bool { return t == before }, func(*state.Task) bool { return true }}
+	if !m.selectionPinned {
 		running := func(t *state.Task) bool { return t.Status == state.Running }
-		stays := func(t *state.Task) bool { return t == before && (m.NeedsYou(t) || running(t) && len(m.Needy) == 0) }
-		wishes = slices.Insert(wishes, 0, stays, m.NeedsYou, running)
+		stays := func(t *state.Task) bool {
+			deservesAttention := m.NeedsYou(t) || running(t) && len(m.NeedingYou) == 0
+			return t == before && deservesAttention
+		}
+		preferences = slices.Insert(preferences, 0, stays, m.NeedsYou, running)
 	}
 	m.selected = 0
-	for _, wish := range wishes {
-		if i := slices.IndexFunc(m.rows, func(r row) bool { return r.task != nil && wish(r.task) }); i >= 0 {
+	for _, prefers := range preferences {
+		if i := slices.IndexFunc(m.rows, func(r row) bool { return r.task != nil && prefers(r.task) }); i >= 0 {
 			m.selected = i
 			return
 		}
@@ -159,7 +162,7 @@ func (m *model) reselect(before *state.Task) {
 
 // move moves the selection by a number of rows, and off a heading.
 func (m *model) move(by int) {
-	m.steered = true
+	m.selectionPinned = true
 	if len(m.rows) == 0 {
 		return
 	}
@@ -172,11 +175,12 @@ func (m *model) move(by int) {
 	m.selected = i
 }
 
-// nextNeedy selects the next task that waits for a person, and reports whether there is one.
-func (m *model) nextNeedy() bool {
+// nextNeedingYou selects the next task that waits for a person, and reports whether there is one.
+func (m *model) nextNeedingYou() bool {
 	for step := 1; step <= len(m.rows); step++ {
 		if i := (m.selected + step) % len(m.rows); m.rows[i].task != nil && m.NeedsYou(m.rows[i].task) {
-			m.selected, m.steered = i, true
+			m.selected = i
+			m.selectionPinned = true
 			return true
 		}
 	}

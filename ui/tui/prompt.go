@@ -17,15 +17,15 @@ import (
 type prompt struct {
 	label  string
 	yes    func()
-	stops  bool   // the run, for which a second Ctrl-C is a yes too
-	task   string // that the text goes to, whatever is selected by then
+	stops  bool   // The prompt asks whether to stop the run, so a second Ctrl-C also means yes.
+	task   string // The text goes to this task, whatever is selected by then.
 	text   []rune
 	cursor int
 }
 
 func (b *board) compose(text string) {
 	if t := b.task(); t != nil {
-		b.steered = true
+		b.selectionPinned = true
 		b.prompt = &prompt{label: "to " + t.Name() + " › ", task: t.ID}
 		b.prompt.insert(text)
 	}
@@ -38,7 +38,8 @@ func (b *board) answering() bool {
 
 func (b *board) confirm(command, question string) {
 	if t := b.task(); t != nil {
-		b.steered, b.prompt = true, &prompt{label: fmt.Sprintf(question+" [y/N] ", t.Name()), yes: func() { b.post(t.ID, command) }}
+		b.selectionPinned = true
+		b.prompt = &prompt{label: fmt.Sprintf(question+" [y/N] ", t.Name()), yes: func() { b.post(t.ID, command) }}
 	}
 }
 
@@ -53,12 +54,14 @@ func (b *board) promptKey(name string, event *tcell.EventKey) {
 	switch {
 	case p.yes != nil:
 		b.prompt = nil
-		if name == "y" || name == "Y" || name == "Ctrl-C" && p.stops {
+		confirmsStop := name == "Ctrl-C" && p.stops
+		if name == "y" || name == "Y" || confirmsStop {
 			p.yes()
 		}
 		return
 	case name == "Esc" || name == "Ctrl-C":
-		b.prompt, p.text = nil, nil
+		b.prompt = nil
+		p.text = nil
 	case name == "Enter":
 		b.prompt = nil
 		if p.task != "" && strings.TrimSpace(string(p.text)) != "" {
@@ -72,7 +75,7 @@ func (b *board) promptKey(name string, event *tcell.EventKey) {
 		p.edit(name)
 	}
 	if p.task == "" {
-		b.narrow(b.filter, string(p.text))
+		b.setFilter(b.filter, string(p.text))
 	}
 }
 
@@ -82,7 +85,7 @@ func (b *board) PasteHandler() func(string, func(tview.Primitive)) {
 		if p := b.prompt; p != nil && p.yes == nil {
 			p.insert(text)
 			if p.task == "" {
-				b.narrow(b.filter, string(p.text))
+				b.setFilter(b.filter, string(p.text))
 			}
 		}
 	}
@@ -133,15 +136,19 @@ func (p *prompt) draw(c canvas) {
 // candidates returns the commands that the text so far may become, or is.
 func (b *board) candidates() []command.Command {
 	typed, slash := strings.CutPrefix(string(b.prompt.text), "/")
+	if !slash {
+		return nil
+	}
 	name, _, whole := strings.Cut(typed, " ")
 	return slices.DeleteFunc(slices.Clone(b.commands), func(c command.Command) bool {
-		return !slash || !strings.HasPrefix(c.Name, name) || whole && c.Name != name
+		return !strings.HasPrefix(c.Name, name) || whole && c.Name != name
 	})
 }
 
 // complete types as much of a command's name as is certain.
 func (b *board) complete() {
-	all, p := b.candidates(), b.prompt
+	p := b.prompt
+	all := b.candidates()
 	if len(all) == 0 || slices.Contains(p.text, ' ') {
 		return
 	}
@@ -151,13 +158,15 @@ func (b *board) complete() {
 			common = common[:len(common)-1]
 		}
 	}
-	p.text, p.cursor = nil, 0
+	p.text = nil
+	p.cursor = 0
 	p.insert("/" + common)
 }
 
 // hint is the line above a prompt.
 func (b *board) hint() line {
-	p, all := b.prompt, b.candidates()
+	p := b.prompt
+	all := b.candidates()
 	switch {
 	case p.yes != nil:
 		return nil

@@ -12,7 +12,11 @@ import (
 	"github.com/loop/loop/ui/internal/say"
 )
 
-const standingWidth, remarkWidth, timeWidth = 12, 16, 6
+const (
+	standingWidth = 12
+	remarkWidth   = 16
+	timeWidth     = 6
+)
 
 func clock(d time.Duration) string {
 	d = d.Round(time.Second)
@@ -37,14 +41,17 @@ func (m *model) line(r row, selected bool, width int, axis period) line {
 	t := r.task
 	if t == nil && r.needsYou {
 		return line{alert.of(" %s", r.heading)}
-	} else if t == nil {
+	}
+	if t == nil {
 		return line{strong.of(" %s", r.heading)}
 	}
-	cursor, name := plain.of(" "), plain
+	cursor := plain.of(" ")
+	name := plain
 	if selected {
-		cursor, name = strong.of("›"), chosen
+		cursor = strong.of("›")
+		name = highlighted
 	}
-	label := func(columns int) span { return name.of(" %*s  %s", m.idWidth, t.ID, titleOf(t)).in(columns) }
+	label := func(columns int) span { return name.of(" %*s  %s", m.idWidth, t.ID, titleOf(t)).fit(columns) }
 	switch m.view {
 	case graphView:
 		star := " "
@@ -52,15 +59,16 @@ func (m *model) line(r row, selected bool, width int, axis period) line {
 			star = "★"
 		}
 		var lanes line
-		if m.search == "" && m.filter == 0 { // between rows that are not neighbours, lanes would mislead
-			lanes = append(slices.Clone(m.graph.lanes[t.ID]), span{}.in(m.graph.width-2*len(m.graph.lanes[t.ID])))
+		if m.search == "" && m.filter == 0 { // Lanes would mislead between rows that are not neighbours.
+			lanes = append(slices.Clone(m.graph.lanes[t.ID]), span{}.fit(m.graph.width-2*len(m.graph.lanes[t.ID])))
 		}
 		after := span{}
 		if len(t.DependsOn) > 0 {
 			after = faint.of("after %s", strings.Join(say.Ranges(t.DependsOn), ","))
 		}
 		rest := width - lanes.width() - 4 - standingWidth - remarkWidth
-		return slices.Concat(line{cursor, plain.of(" ")}, lanes, line{strong.of("%s", star), label(rest), plain.of(" "), toned(outlook.Standing(t)).in(standingWidth), after.in(remarkWidth)})
+		cells := line{strong.of("%s", star), label(rest), plain.of(" "), toned(outlook.Standing(t)).fit(standingWidth), after.fit(remarkWidth)}
+		return slices.Concat(line{cursor, plain.of(" ")}, lanes, cells)
 	case timelineView:
 		columns := min(width/3, 36)
 		return append(line{cursor, label(columns), plain.of(" ")}, axis.bar(t, width-columns-3)...)
@@ -70,7 +78,10 @@ func (m *model) line(r row, selected bool, width int, axis period) line {
 		spent = clock(outlook.Worked(t, axis.now))
 	}
 	rest := width - 3 - standingWidth - remarkWidth - timeWidth
-	return line{cursor, label(rest), plain.of(" "), toned(outlook.Standing(t)).in(standingWidth), toned(m.Remark(t)).in(remarkWidth), faint.of("%*s", timeWidth, spent)}
+	return line{
+		cursor, label(rest), plain.of(" "), toned(outlook.Standing(t)).fit(standingWidth), toned(m.Remark(t)).fit(remarkWidth),
+		faint.of("%*s", timeWidth, spent),
+	}
 }
 
 // A period is what the timeline spans.

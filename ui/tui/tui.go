@@ -24,9 +24,9 @@ import (
 // Options say what a dashboard shows, and what it can do.
 type Options struct {
 	Spec     *specs.Spec
-	Commands []command.Command // for completion
+	Commands []command.Command // These are offered for completion.
 	Send     func(ctx context.Context, task, text string) (runner.Reply, error)
-	Banner   string // a line that is always shown
+	Banner   string // This line is always shown.
 	NoColour bool
 	// Ended, if set, says that the run is the caller's own, and is closed when it
 	// is over. Quitting then asks first; and once the run is over the dashboard
@@ -35,8 +35,9 @@ type Options struct {
 }
 
 const (
-	pace      = 200 * time.Millisecond
-	attention = 30 * time.Second // after a key, for which someone counts as being there
+	pollInterval = 200 * time.Millisecond
+	// A person counts as present for idleTimeout after the last key.
+	idleTimeout = 30 * time.Second
 )
 
 // Available reports whether the terminal is of a kind that can show the dashboard.
@@ -45,7 +46,7 @@ func Available() bool {
 	return err == nil && os.Getenv("TERM") != "dumb"
 }
 
-// Show has the terminal until a person quits or ctx ends, and always gives it back as it was.
+// Show takes over the terminal until a person quits or ctx ends, and always gives it back as it was.
 func Show(ctx context.Context, o Options) error {
 	watcher, err := runner.Watch(ctx, o.Spec)
 	if err != nil {
@@ -69,11 +70,11 @@ func Show(ctx context.Context, o Options) error {
 	d.board.update(records, live)
 	d.app.SetRoot(d.board, true).EnableMouse(true).EnablePaste(true)
 	d.app.SetInputCapture(func(key *tcell.EventKey) *tcell.EventKey {
-		d.board.key(key) // all of them, or tview would take Ctrl-C
+		d.board.handleKey(key) // The board takes every key, or tview would quit on Ctrl-C.
 		return nil
 	})
 	d.app.SetBeforeDrawFunc(func(tcell.Screen) bool {
-		d.exchange(ctx)
+		d.beforeDraw(ctx)
 		return false
 	})
 	var working sync.WaitGroup
@@ -95,16 +96,16 @@ type dashboard struct {
 	board   *board
 	watcher *runner.Watcher
 	start   func()
-	wanted  atomic.Pointer[source] // what the detail pane is to show
-	results chan func()            // for the screen's goroutine to run
+	wanted  atomic.Pointer[source] // This is what the detail pane is to show.
+	results chan func()            // The screen's goroutine runs these.
 	outbox  chan input
 }
 
 type input struct{ task, text string }
 
-// exchange runs before each frame.
-func (d *dashboard) exchange(ctx context.Context) {
-	if d.start != nil { // only now is there a screen to wake
+// beforeDraw runs before each frame.
+func (d *dashboard) beforeDraw(ctx context.Context) {
+	if d.start != nil { // Before the first frame, there is no screen to wake.
 		d.start()
 		d.start = nil
 		context.AfterFunc(ctx, d.app.Stop)
@@ -116,9 +117,10 @@ func (d *dashboard) exchange(ctx context.Context) {
 	d.wanted.Store(&wanted)
 	select {
 	case <-d.Ended:
-		d.Ended, d.board.owned = nil, false
-		if time.Since(d.board.lastKey) > attention {
-			go d.app.Stop() // not from within a frame
+		d.Ended = nil
+		d.board.ownsRun = false
+		if time.Since(d.board.lastKey) > idleTimeout {
+			go d.app.Stop() // Stop must not be called from within a frame.
 		}
 	default:
 	}
@@ -141,11 +143,13 @@ const wake = tcell.KeyF64
 
 func (d *dashboard) poll(ctx context.Context) {
 	var shown source
-	for tick := time.NewTicker(pace / 4); ; {
-		for range 4 { // a new selection is fetched at once
+	tick := time.NewTicker(pollInterval / 4)
+	defer tick.Stop()
+	for {
+		// The selection is checked more often than the journal, so that a new one is fetched at once.
+		for range 4 {
 			select {
 			case <-ctx.Done():
-				tick.Stop()
 				return
 			case <-tick.C:
 			}
@@ -158,7 +162,7 @@ func (d *dashboard) poll(ctx context.Context) {
 		d.deliver(ctx, func() {
 			d.board.update(records, live)
 			if err != nil {
-				d.board.tell(err.Error(), true)
+				d.board.notify(err.Error(), true)
 			}
 		})
 		if shown.tab != diffTab {
@@ -193,21 +197,22 @@ func (d *dashboard) post(task, text string) {
 	case d.outbox <- input{task, text}:
 		d.board.notice = faint.of("sending…")
 	default:
-		d.board.tell("too much is still being sent; this was not", true)
+		d.board.notify("too much is still being sent; this was not", true)
 	}
 }
 
 // send posts inputs in the order that they were given, also those that are left when the dashboard closes.
 func (d *dashboard) send(ctx context.Context) {
 	for in := range d.outbox {
-		patience, stop := context.WithTimeout(ctx, time.Second) // the next input must not wait long to be safe
-		reply, err := d.Send(patience, in.task, in.text)
+		// The timeout keeps the next input from waiting long before it is stored.
+		sendCtx, stop := context.WithTimeout(ctx, time.Second)
+		reply, err := d.Send(sendCtx, in.task, in.text)
 		stop()
 		if err != nil {
 			reply = runner.Reply{Text: err.Error(), Failed: true}
 		} else if !reply.Live && !reply.Failed {
 			reply.Text += " (no run is live)"
 		}
-		d.deliver(ctx, func() { d.board.tell(reply.Text, reply.Failed) })
+		d.deliver(ctx, func() { d.board.notify(reply.Text, reply.Failed) })
 	}
 }

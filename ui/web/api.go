@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"reflect"
 	"slices"
@@ -14,21 +15,21 @@ import (
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/runner/app/access"
 	"github.com/loop/loop/runner/command"
-	"github.com/loop/loop/ui/internal/feed"
+	"github.com/loop/loop/ui/internal/outlook"
 	"github.com/loop/loop/ui/internal/say"
 )
 
 // A page answers the calls of the page's script.
 type page struct {
-	feed     *feed.Feed
+	feed     *outlook.Feed
 	commands []command.Command
 	redGreen bool
 
 	mu      sync.Mutex
 	version int
-	nodes   []node // of that version, for all streams
+	nodes   []node // All streams share the nodes of that version.
 
-	tracing sync.Mutex // one matrix at a time, since each reads the whole tree
+	tracing sync.Mutex // Only one matrix is traced at a time, since each reads the whole tree.
 }
 
 // An update is an event of the page's stream. The first has everything, and the others only the nodes that have changed.
@@ -51,11 +52,11 @@ type listedCommand struct {
 	Summary string `json:"summary"`
 }
 
-// pulse is the longest silence on a stream. A page that hears nothing for three times as long connects again.
-const pulse = 5 * time.Second
+// heartbeat is the longest silence on a stream. A page that hears nothing for three times as long connects again.
+const heartbeat = 5 * time.Second
 
 func (p *page) serveRun(w http.ResponseWriter, r *http.Request) {
-	caller := feed.Caller(r.Context())
+	caller := outlook.Caller(r.Context())
 	greeting := &hello{Name: caller.Name, Role: caller.Role}
 	for _, c := range p.commands {
 		greeting.Commands = append(greeting.Commands, listedCommand{c.Name, say.OneLine(c.Args), say.OneLine(c.Summary)})
@@ -63,26 +64,39 @@ func (p *page) serveRun(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	var sent []node
-	for control := http.NewResponseController(w); ; greeting = nil {
-		u, nodes := update{Hello: greeting}, sent
-		changed := p.feed.Read(func(v feed.View) {
+	control := http.NewResponseController(w)
+	for {
+		u := update{Hello: greeting}
+		greeting = nil
+		var nodes []node
+		changed := p.feed.Read(func(v outlook.View) {
 			u.Summary = summaryOf(v, time.Now())
 			nodes = p.nodesOf(v)
 		})
 		u.Order, u.Nodes = difference(sent, nodes)
 		sent = nodes
-		content, err := json.Marshal(u)
-		_ = control.SetWriteDeadline(time.Now().Add(time.Minute))
-		if err == nil {
-			_, err = fmt.Fprintf(w, "data: %s\n\n", content)
+		if err := writeUpdate(w, control, u); err != nil {
+			return
 		}
-		if err != nil || control.Flush() != nil || !wait(r.Context(), changed, pulse) {
+		if !wait(r.Context(), changed, heartbeat) {
 			return
 		}
 	}
 }
 
-func (p *page) nodesOf(v feed.View) []node {
+func writeUpdate(w io.Writer, control *http.ResponseController, u update) error {
+	content, err := json.Marshal(u)
+	if err != nil {
+		return err
+	}
+	_ = control.SetWriteDeadline(time.Now().Add(time.Minute))
+	if _, err := fmt.Fprintf(w, "data: %s\n\n", content); err != nil {
+		return err
+	}
+	return control.Flush()
+}
+
+func (p *page) nodesOf(v outlook.View) []node {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.version != v.Version {
@@ -92,7 +106,7 @@ func (p *page) nodesOf(v feed.View) []node {
 	return p.nodes
 }
 
-// difference returns the nodes that have changed; or where the plan has, its ids and all nodes.
+// difference returns the nodes that have changed. If the plan has changed, it returns the new ids and all nodes.
 func difference(was, now []node) (order []string, changed []node) {
 	if was == nil || !slices.EqualFunc(was, now, func(a, b node) bool { return a.ID == b.ID }) {
 		order = make([]string, len(now))
@@ -113,56 +127,57 @@ func (p *page) serveMatrix(w http.ResponseWriter, r *http.Request) {
 	p.tracing.Lock()
 	m := matrixOf(r.Context(), p.feed)
 	p.tracing.Unlock()
-	answer(w, http.StatusOK, m)
+	writeJSON(w, http.StatusOK, m)
 }
 
 // serveTask reads a log only by an id that the plan has, since that is part of a path.
 func (p *page) serveTask(w http.ResponseWriter, r *http.Request) {
 	var d detail
 	var watcher *runner.Watcher
-	p.feed.Read(func(v feed.View) {
+	p.feed.Read(func(v outlook.View) {
 		if t := v.Run.Task(r.PathValue("id")); t != nil {
 			d = detailOf(v, t, p.redGreen)
 			watcher = v.Watcher
 		}
 	})
 	if watcher == nil {
-		fail(w, http.StatusNotFound, "there is no task %.80q", r.PathValue("id"))
+		writeError(w, http.StatusNotFound, "there is no task %.80q", r.PathValue("id"))
 		return
 	}
 	d.fetch(r.Context(), watcher, r.URL.Query().Get("tab"))
-	answer(w, http.StatusOK, d)
+	writeJSON(w, http.StatusOK, d)
 }
 
 func (p *page) serveInput(w http.ResponseWriter, r *http.Request) {
 	var in struct {
 		Text string `json:"text"`
-		Spec string `json:"spec"` // that the page shows; a server that starts again may have another
+		Spec string `json:"spec"` // The page shows this spec. A restarted server may have another.
 	}
 	body := json.NewDecoder(r.Body)
 	body.DisallowUnknownFields()
 	if err := body.Decode(&in); err != nil {
-		fail(w, http.StatusBadRequest, `the body must be {"text": "…"} and no more: %v`, err)
+		writeError(w, http.StatusBadRequest, `the body must be {"text": "…"} and no more: %v`, err)
 		return
 	}
 	var served string
-	p.feed.Read(func(v feed.View) { served = say.OneLine(v.Run.Spec) })
+	p.feed.Read(func(v outlook.View) { served = say.OneLine(v.Run.Spec) })
 	if in.Spec != "" && in.Spec != served {
-		fail(w, http.StatusConflict, "this server now has the spec %s, so nothing was sent", served)
+		writeError(w, http.StatusConflict, "this server now has the spec %s, so nothing was sent", served)
 		return
 	}
-	switch reply, err := p.feed.Send(context.WithoutCancel(r.Context()), r.PathValue("id"), in.Text); {
-	case errors.Is(err, feed.ErrReadOnly):
-		fail(w, http.StatusForbidden, "%v", err)
+	reply, err := p.feed.Send(context.WithoutCancel(r.Context()), r.PathValue("id"), in.Text)
+	switch {
+	case errors.Is(err, outlook.ErrReadOnly):
+		writeError(w, http.StatusForbidden, "%v", err)
 	case err != nil:
-		fail(w, http.StatusBadRequest, "%s", say.Safe(err.Error()))
+		writeError(w, http.StatusBadRequest, "%s", say.Sanitize(err.Error()))
 	case reply.Failed:
-		fail(w, http.StatusConflict, "%s", say.Safe(reply.Text))
+		writeError(w, http.StatusConflict, "%s", say.Sanitize(reply.Text))
 	case reply.Queued:
-		answer(w, http.StatusAccepted, map[string]string{"queued": reply.Text + "; its answer will be in the conversation"})
+		writeJSON(w, http.StatusAccepted, map[string]string{"queued": reply.Text + "; its answer will be in the conversation"})
 	case !reply.Live:
-		answer(w, http.StatusOK, map[string]string{"reply": say.Safe(reply.Text) + " (no run is live)"})
+		writeJSON(w, http.StatusOK, map[string]string{"reply": say.Sanitize(reply.Text) + " (no run is live)"})
 	default:
-		answer(w, http.StatusOK, map[string]string{"reply": say.Safe(reply.Text)})
+		writeJSON(w, http.StatusOK, map[string]string{"reply": say.Sanitize(reply.Text)})
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
-	"github.com/loop/loop/ui/internal/feed"
 	"github.com/loop/loop/ui/internal/outlook"
 	"github.com/loop/loop/ui/internal/say"
 )
@@ -21,36 +20,37 @@ import (
 // The shapes below are between this package and its page, and no contract. Times are Unix milliseconds, and 0 for none.
 
 type summary struct {
-	Spec      string        `json:"spec"`
-	Branch    string        `json:"branch"`
-	Live      bool          `json:"live"`
-	Condition outlook.Words `json:"condition"`
-	Note      string        `json:"note"`
-	Tasks     int           `json:"tasks"`
-	Done      int           `json:"done"`
-	Running   int           `json:"running"`
-	Usage     string        `json:"usage"`
-	Started   int64         `json:"started"`
-	Ended     int64         `json:"ended"`
-	Left      int64         `json:"left"`
-	From      int64         `json:"from"`   // of the timeline
-	Proved    string        `json:"proved"` // changes when the matrix may have
-	Now       int64         `json:"now"`
+	Spec      string         `json:"spec"`
+	Branch    string         `json:"branch"`
+	Live      bool           `json:"live"`
+	Condition outlook.Phrase `json:"condition"`
+	Note      string         `json:"note"`
+	Tasks     int            `json:"tasks"`
+	Done      int            `json:"done"`
+	Running   int            `json:"running"`
+	Usage     string         `json:"usage"`
+	Started   int64          `json:"started"`
+	Ended     int64          `json:"ended"`
+	Left      int64          `json:"left"`
+	From      int64          `json:"from"`   // The timeline starts here.
+	Proved    string         `json:"proved"` // This changes whenever the matrix may have changed.
+	Now       int64          `json:"now"`
 }
 
 type node struct {
-	ID       string        `json:"id"`
-	Name     string        `json:"name"`
-	Title    string        `json:"title"`
-	Group    string        `json:"group,omitempty"`
-	Role     state.Role    `json:"role,omitempty"`
-	Standing outlook.Words `json:"standing"`
-	Remark   outlook.Words `json:"remark"`
-	Ended    bool          `json:"ended,omitempty"`
-	Needs    string        `json:"needs,omitempty"` // why it needs a person
-	After    []string      `json:"after,omitempty"` // the edges that are drawn
-	Critical int           `json:"critical,omitempty"`
-	Spans    []span        `json:"spans,omitempty"`
+	ID       string         `json:"id"`
+	Name     string         `json:"name"`
+	Title    string         `json:"title"`
+	Group    string         `json:"group,omitempty"`
+	Role     state.Role     `json:"role,omitempty"`
+	Mark     string         `json:"mark,omitempty"` // This symbol sets a node off from the tasks, which have none.
+	Standing outlook.Phrase `json:"standing"`
+	Remark   outlook.Phrase `json:"remark"`
+	Ended    bool           `json:"ended,omitempty"`
+	Needs    string         `json:"needs,omitempty"` // This says why the task needs a person.
+	After    []string       `json:"after,omitempty"` // These are the edges that are drawn.
+	Critical int            `json:"critical,omitempty"`
+	Spans    []span         `json:"spans,omitempty"`
 }
 
 type span struct {
@@ -60,23 +60,23 @@ type span struct {
 }
 
 type detail struct {
-	ID        string          `json:"id"`
-	Why       outlook.Words   `json:"why"`
-	SubState  state.Awaiting  `json:"subState,omitempty"`
-	Facts     []string        `json:"facts"`
-	Goal      string          `json:"goal,omitempty"`
-	Text      string          `json:"text"`
-	Rows      []outlook.Words `json:"rows,omitempty"`
-	Denials   []outlook.Words `json:"denials,omitempty"`
-	Parent    string          `json:"parent,omitempty"`
-	SubTasks  []string        `json:"subTasks,omitempty"`
-	DependsOn []string        `json:"dependsOn,omitempty"`
-	Thread    []state.Line    `json:"thread,omitempty"`
-	// Barred has, for each button's command, why it does not apply, or "".
-	Barred  map[string]string `json:"barred"`
-	Outputs map[string]string `json:"outputs"` // by tab
+	ID        string           `json:"id"`
+	Why       outlook.Phrase   `json:"why"`
+	SubState  state.Awaiting   `json:"subState,omitempty"`
+	Facts     []string         `json:"facts"`
+	Goal      string           `json:"goal,omitempty"`
+	Text      string           `json:"text"`
+	Rows      []outlook.Phrase `json:"rows,omitempty"`
+	Denials   []outlook.Phrase `json:"denials,omitempty"`
+	Parent    string           `json:"parent,omitempty"`
+	SubTasks  []string         `json:"subTasks,omitempty"`
+	DependsOn []string         `json:"dependsOn,omitempty"`
+	Thread    []state.Line     `json:"thread,omitempty"`
+	// Disabled has, for each button's command, why it does not apply, or "".
+	Disabled map[string]string `json:"barred"`
+	Outputs  map[string]string `json:"outputs"` // The keys are the names of tabs.
 
-	from, to string // commits
+	from, to string // The task's work lies between these commits.
 }
 
 func millis(t time.Time) int64 {
@@ -87,22 +87,29 @@ func millis(t time.Time) int64 {
 }
 
 // clip cuts text between words, since the start of a secret would not be recognised as one.
-func clip(text string, most int) string {
-	if len(text) <= most {
+func clip(text string, limit int) string {
+	if len(text) <= limit {
 		return text
 	}
-	return text[:max(0, strings.LastIndexAny(text[:most], " \t\n"))] + "…"
+	return text[:max(0, strings.LastIndexAny(text[:limit], " \t\n"))] + "…"
 }
 
-func summaryOf(v feed.View, now time.Time) summary {
+func summaryOf(v outlook.View, now time.Time) summary {
 	run := v.Run
 	from, _ := v.Period(now)
 	s := summary{
-		Spec: say.OneLine(run.Spec), Branch: say.OneLine(run.Branch), Live: v.Live, Condition: v.Condition(), Note: say.Safe(cmp.Or(run.Lost, v.Note)),
-		Tasks: len(run.Tasks), Done: v.Ended(), Running: v.Running, Proved: fmt.Sprint(run.Tip, millis(run.Verification.Time), millis(v.Read)),
-		Started: millis(run.Started), Ended: millis(run.Ended), From: millis(from), Now: millis(now),
+		Spec:      say.OneLine(run.Spec),
+		Branch:    say.OneLine(run.Branch),
+		Live:      v.Live,
+		Condition: v.Condition(),
+		Note:      say.Sanitize(cmp.Or(run.Lost, v.Note)),
+		Tasks:     len(run.Tasks),
+		Done:      v.Ended(),
+		Running:   v.Running,
+		Proved:    fmt.Sprint(run.Tip, millis(run.Verification.Time), millis(v.ReadAt)),
+		Started:   millis(run.Started), Ended: millis(run.Ended), From: millis(from), Now: millis(now),
 	}
-	if s.Ended == 0 && !v.Live { // it was killed
+	if s.Ended == 0 && !v.Live { // The run was killed.
 		s.Ended = millis(run.Last)
 	}
 	if run.Usage != (state.Usage{}) {
@@ -114,8 +121,8 @@ func summaryOf(v feed.View, now time.Time) summary {
 	return s
 }
 
-// nodesOf returns them in the order of the document.
-func nodesOf(v feed.View) []node {
+// nodesOf returns the run's nodes in the order of the document.
+func nodesOf(v outlook.View) []node {
 	after := make(map[string][]string, len(v.Graph.Order))
 	for i, t := range v.Graph.Order {
 		for _, dep := range v.Graph.Deps[i] {
@@ -128,6 +135,9 @@ func nodesOf(v feed.View) []node {
 		*n = node{
 			ID: t.ID, Name: t.Name(), Title: say.OneLine(t.Title), Group: say.OneLine(t.Group), Role: t.Role, Ended: t.Finished(),
 			Standing: outlook.Standing(t), Remark: v.Remark(t), After: after[t.ID], Critical: v.Graph.Critical[t.ID],
+		}
+		if !t.IsTask() {
+			n.Mark = t.Role.Traits().Words.Mark
 		}
 		if v.NeedsYou(t) {
 			n.Needs = clip(say.OneLine(cmp.Or(outlook.Reason(t), string(t.Status))), 200)
@@ -145,26 +155,36 @@ var hints = outlook.Hints{
 	Blocked:   "\nSend its agent advice if you have any, and retry it.",
 }
 
-const mostThreadLines = 200
+const maxThreadLines = 200
 
-func detailOf(v feed.View, t *state.Task, redGreen bool) detail {
+func detailOf(v outlook.View, t *state.Task, redGreen bool) detail {
 	d := detail{
-		ID: t.ID, Why: v.Why(t, hints), SubState: t.Awaiting, Facts: outlook.Facts(t), Text: clip(say.Safe(v.Text(t, v.Texts[t.ID])), 16000),
-		Rows: v.Rows(t), Denials: outlook.Denials(t), Parent: t.Parent, SubTasks: outlook.SubTasks(v.Run, t), Barred: map[string]string{}, Outputs: map[string]string{},
+		ID:       t.ID,
+		Why:      v.Why(t, hints),
+		SubState: t.Awaiting,
+		Facts:    outlook.Facts(t),
+		Text:     clip(say.Sanitize(v.Text(t, v.Texts[t.ID])), 16000),
+		Rows:     v.Rows(t),
+		Denials:  outlook.Denials(t),
+		Parent:   t.Parent,
+		SubTasks: outlook.SubTasks(v.Run, t),
+		Disabled: map[string]string{},
+		Outputs:  map[string]string{},
 	}
 	d.DependsOn = slices.DeleteFunc(slices.Clone(t.DependsOn), func(id string) bool { return slices.Contains(d.SubTasks, id) })
 	if g := t.Work.Goal; g.Status != "" && !t.Done() {
-		d.Goal = say.Safe(fmt.Sprintf("Goal %s, %s: %s", g.Status, say.Continuation(g), clip(g.Objective, 600)))
+		d.Goal = say.Sanitize(fmt.Sprintf("Goal %s, %s: %s", g.Status, say.Continuation(g), clip(g.Objective, 600)))
 	}
-	for _, l := range t.Thread[max(0, len(t.Thread)-mostThreadLines):] {
-		l.From, l.Text = say.OneLine(l.From), say.Safe(l.Text)
+	for _, l := range t.Thread[max(0, len(t.Thread)-maxThreadLines):] {
+		l.From = say.OneLine(l.From)
+		l.Text = say.Sanitize(l.Text)
 		d.Thread = append(d.Thread, l)
 	}
-	rules := command.NewRegistry() // a built-in command only returns what it would do
+	rules := command.NewRegistry() // A built-in command only returns what it would do.
 	for name, args := range map[string]string{"approve": "", "reject": "why", "retry": "", "complete": "", "cancel": ""} {
-		d.Barred[name] = ""
+		d.Disabled[name] = ""
 		if _, err := rules.Do(command.Call{Name: name, Args: args, Task: t, Run: v.Run, RedGreen: redGreen}); err != nil {
-			d.Barred[name] = say.OneLine(err.Error())
+			d.Disabled[name] = say.OneLine(err.Error())
 		}
 	}
 	d.from, d.to = outlook.Change(t)
@@ -192,7 +212,7 @@ func (d *detail) fetch(ctx context.Context, w *runner.Watcher, tab string) int {
 	default:
 		return 0
 	}
-	d.Outputs[tab] = say.Safe(strings.Trim(text, "\n"))
+	d.Outputs[tab] = say.Sanitize(strings.Trim(text, "\n"))
 	return len(text)
 }
 
@@ -202,20 +222,20 @@ type matrix struct {
 }
 
 type entry struct {
-	Requirements []string      `json:"requirements,omitempty"`
-	Rows         []string      `json:"rows,omitempty"`
-	Tasks        []string      `json:"tasks,omitempty"`
-	Title        string        `json:"title"`
-	Places       string        `json:"places"`
-	Result       outlook.Words `json:"result"`
+	Requirements []string       `json:"requirements,omitempty"`
+	Rows         []string       `json:"rows,omitempty"`
+	Tasks        []string       `json:"tasks,omitempty"`
+	Title        string         `json:"title"`
+	Places       string         `json:"places"`
+	Result       outlook.Phrase `json:"result"`
 }
 
 // matrixOf traces the branch, or before there is one the checkout.
-func matrixOf(ctx context.Context, f *feed.Feed) matrix {
+func matrixOf(ctx context.Context, f *outlook.Feed) matrix {
 	var spec *specs.Spec
 	var tip string
 	var results state.Verification
-	f.Read(func(v feed.View) {
+	f.Read(func(v outlook.View) {
 		spec = v.Spec
 		tip = v.Run.Tip
 		results = v.Run.Verification
@@ -231,11 +251,13 @@ func matrixOf(ctx context.Context, f *feed.Feed) matrix {
 		m, err = verify.TraceAt(ctx, spec, tip, results)
 	}
 	if err != nil {
-		return matrix{Summary: say.Safe("The scenarios cannot be traced: " + err.Error())}
+		return matrix{Summary: say.Sanitize("The scenarios cannot be traced: " + err.Error())}
 	}
 	out := matrix{Summary: outlook.Coverage(m)}
 	for _, e := range m.Entries {
-		out.Entries = append(out.Entries, entry{say.Ranges(e.Requirements), e.Rows, e.Tasks, say.OneLine(e.Title), say.OneLine(outlook.Places(e)), outlook.Outcome(e)})
+		out.Entries = append(out.Entries, entry{
+			say.Ranges(e.Requirements), e.Rows, e.Tasks, say.OneLine(e.Title), say.OneLine(outlook.Places(e)), outlook.Outcome(e),
+		})
 	}
 	return out
 }

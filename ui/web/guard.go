@@ -16,27 +16,27 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/app/access"
-	"github.com/loop/loop/ui/internal/feed"
+	"github.com/loop/loop/ui/internal/outlook"
 )
 
-// largestBody has room for the longest input, with JSON's usual escapes.
-const largestBody = 256 << 10
+// maxBodyBytes has room for the longest input, with JSON's usual escapes.
+const maxBodyBytes = 256 << 10
 
 // A guard stands before every route. Whatever is not among the public ones needs a token, even to be told that it is not there.
 type guard struct {
 	public, private http.ServeMux
 
 	tokens   access.Tokens
-	address  *url.URL // the public one, or nil
+	address  *url.URL // This is the server's public address, or nil.
 	loopback bool
 	machine  string
-	limits   *limits
+	limits   *rateLimiter
 }
 
 func newGuard(at net.Addr, address *url.URL, tokens access.Tokens, rate int) *guard {
 	listens, _ := netip.ParseAddrPort(at.String())
 	machine, _ := os.Hostname()
-	return &guard{tokens: tokens, address: address, loopback: listens.Addr().IsLoopback(), machine: machine, limits: newLimits(rate)}
+	return &guard{tokens: tokens, address: address, loopback: listens.Addr().IsLoopback(), machine: machine, limits: newRateLimiter(rate)}
 }
 
 func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -46,48 +46,52 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("Referrer-Policy", "no-referrer")
 	h.Set("Cross-Origin-Resource-Policy", "same-origin")
 	h.Set("Cache-Control", "no-store")
-	if r.ContentLength != 0 { // even a refusal waits for the body
+	if r.ContentLength != 0 { // Even a refusal waits for the body.
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(30 * time.Second))
 	}
 	if !g.isOwnHost(r.Host) {
-		fail(w, http.StatusForbidden, "this server does not answer as %.100q; to have it do so, start it with --url", r.Host)
+		writeError(w, http.StatusForbidden, "this server does not answer as %.100q; to have it do so, start it with --url", r.Host)
 		return
 	}
 	if origin := r.Header.Get("Origin"); origin != "" && !g.isOwnOrigin(origin, r) {
-		fail(w, http.StatusForbidden, "a page of %.100q may not call this server; if that is a proxy's address, start the server with --url", origin)
+		writeError(w, http.StatusForbidden, "a page of %.100q may not call this server; if that is a proxy's address, start the server with --url",
+			origin)
 		return
 	}
 	from, _, _ := net.SplitHostPort(r.RemoteAddr)
 	if _, route := g.public.Handler(r); route != "" {
-		g.limits.within(w, "anyone at "+from, func() { g.public.ServeHTTP(w, r) })
+		g.limits.serve(w, "anyone at "+from, func() { g.public.ServeHTTP(w, r) })
 		return
 	}
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	switch token, err := g.tokens.Check(secret); {
+	token, err := g.tokens.Check(secret)
+	switch {
 	case !strings.EqualFold(scheme, "Bearer"), errors.Is(err, access.ErrUnknown):
-		g.limits.within(w, "strangers at "+from, func() { // apart, so that they use up nobody else's
+		// Callers without a token have a limit of their own, so that they use up nobody else's.
+		g.limits.serve(w, "strangers at "+from, func() {
 			h.Set("WWW-Authenticate", `Bearer realm="loop"`)
-			fail(w, http.StatusUnauthorized, `this needs a valid token, as "Authorization: Bearer TOKEN"; "loop token add" makes one`)
+			writeError(w, http.StatusUnauthorized, `this needs a valid token, as "Authorization: Bearer TOKEN"; "loop token add" makes one`)
 		})
 	case err != nil:
-		fail(w, http.StatusInternalServerError, `the tokens cannot be read; "loop token list" on the server says why`)
+		writeError(w, http.StatusInternalServerError, `the tokens cannot be read; "loop token list" on the server says why`)
 	default:
-		g.limits.within(w, "the token "+token.Name, func() { g.admit(w, r, token, secret) })
+		g.limits.serve(w, "the token "+token.Name, func() { g.serveAuthorized(w, r, token, secret) })
 	}
 }
 
-// admit reads the body, and serves a request for as long as its token holds.
-func (g *guard) admit(w http.ResponseWriter, r *http.Request, token access.Token, secret string) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestBody))
+// serveAuthorized reads the body, and serves a request for as long as its token holds.
+func (g *guard) serveAuthorized(w http.ResponseWriter, r *http.Request, token access.Token, secret string) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		fail(w, http.StatusRequestEntityTooLarge, "a request may have %d KB at most", largestBody>>10)
-		return
-	} else if err != nil {
-		fail(w, http.StatusBadRequest, "the request did not arrive whole")
+		writeError(w, http.StatusRequestEntityTooLarge, "a request may have %d KB at most", maxBodyBytes>>10)
 		return
 	}
-	_ = http.NewResponseController(w).SetReadDeadline(time.Time{}) // or it would end a stream
-	ctx, cancel := context.WithCancelCause(feed.WithCaller(r.Context(), token))
+	if err != nil {
+		writeError(w, http.StatusBadRequest, "the request did not arrive whole")
+		return
+	}
+	_ = http.NewResponseController(w).SetReadDeadline(time.Time{}) // The deadline would otherwise end a stream.
+	ctx, cancel := context.WithCancelCause(outlook.WithCaller(r.Context(), token))
 	defer cancel(nil)
 	go func() {
 		for wait(ctx, nil, time.Second) {
@@ -110,7 +114,8 @@ func (g *guard) isOwnHost(host string) bool {
 	if ip, err := netip.ParseAddr(name); err == nil {
 		return ip.IsLoopback() || !g.loopback
 	}
-	return strings.EqualFold(name, "localhost") || !g.loopback && name != "" && strings.EqualFold(name, g.machine)
+	isMachine := name != "" && strings.EqualFold(name, g.machine)
+	return strings.EqualFold(name, "localhost") || !g.loopback && isMachine
 }
 
 // isOwnOrigin does not take the public name without its TLS.
@@ -127,21 +132,21 @@ func (g *guard) origin(r *http.Request) string {
 	return "http://" + r.Host
 }
 
-// wait reports whether ctx is still on, after a change or some time.
-func wait(ctx context.Context, changed <-chan struct{}, most time.Duration) bool {
+// wait blocks until a change or a timeout, and reports whether ctx is still alive.
+func wait(ctx context.Context, changed <-chan struct{}, timeout time.Duration) bool {
 	select {
 	case <-ctx.Done():
 	case <-changed:
-	case <-time.After(most):
+	case <-time.After(timeout):
 	}
 	return ctx.Err() == nil
 }
 
-func fail(w http.ResponseWriter, status int, format string, args ...any) {
-	answer(w, status, map[string]string{"error": fmt.Sprintf(format, args...)})
+func writeError(w http.ResponseWriter, status int, format string, args ...any) {
+	writeJSON(w, status, map[string]string{"error": fmt.Sprintf(format, args...)})
 }
 
-func answer(w http.ResponseWriter, status int, value any) {
+func writeJSON(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(value)

@@ -11,11 +11,11 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// mostAtOnce bounds one caller's open requests, of which streams last long.
-const mostAtOnce = 128
+// maxOpenRequests bounds one caller's open requests, of which streams last long.
+const maxOpenRequests = 128
 
-// limits hold each caller to a number of requests a minute, all of which may come at once.
-type limits struct {
+// rateLimiter hold each caller to a number of requests a minute, all of which may come at once.
+type rateLimiter struct {
 	perMinute int
 
 	mu      sync.Mutex
@@ -28,16 +28,18 @@ type allowance struct {
 	open int
 }
 
-func newLimits(perMinute int) *limits {
-	return &limits{perMinute: perMinute, callers: map[string]*allowance{}}
+func newRateLimiter(perMinute int) *rateLimiter {
+	return &rateLimiter{perMinute: perMinute, callers: map[string]*allowance{}}
 }
 
-// within calls serve, or else answers with 429.
-func (l *limits) within(w http.ResponseWriter, caller string, serve func()) {
-	a := l.enter(caller)
+// serve calls serve, or else answers with 429.
+func (l *rateLimiter) serve(w http.ResponseWriter, caller string, serve func()) {
+	a := l.acquire(caller)
 	if a == nil {
 		w.Header().Set("Retry-After", fmt.Sprint(math.Ceil(60/float64(l.perMinute))))
-		fail(w, http.StatusTooManyRequests, "%s may make %d requests a minute, and %d at once; wait, or start the server with a higher --rate", caller, l.perMinute, mostAtOnce)
+		writeError(w, http.StatusTooManyRequests,
+			"%s may make %d requests a minute, and %d at once; wait, or start the server with a higher --rate",
+			caller, l.perMinute, maxOpenRequests)
 		return
 	}
 	defer func() {
@@ -48,10 +50,10 @@ func (l *limits) within(w http.ResponseWriter, caller string, serve func()) {
 	serve()
 }
 
-func (l *limits) enter(caller string) *allowance {
+func (l *rateLimiter) acquire(caller string) *allowance {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if time.Since(l.swept) > time.Minute { // a full allowance is as good as none
+	if time.Since(l.swept) > time.Minute { // A caller with a full allowance need not be remembered.
 		maps.DeleteFunc(l.callers, func(_ string, a *allowance) bool { return a.open == 0 && a.Tokens() >= float64(l.perMinute) })
 		l.swept = time.Now()
 	}
@@ -60,7 +62,7 @@ func (l *limits) enter(caller string) *allowance {
 		a = &allowance{Limiter: rate.NewLimiter(rate.Limit(l.perMinute)/60, l.perMinute)}
 		l.callers[caller] = a
 	}
-	if a.open >= mostAtOnce || !a.Allow() {
+	if a.open >= maxOpenRequests || !a.Allow() {
 		return nil
 	}
 	a.open++

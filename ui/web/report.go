@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"html"
 	"io"
@@ -15,11 +14,11 @@ import (
 
 	"github.com/loop/loop/runner"
 	"github.com/loop/loop/specs"
-	"github.com/loop/loop/ui/internal/feed"
+	"github.com/loop/loop/ui/internal/outlook"
 )
 
-// mostOutput is how much of logs and diffs a report has. The tasks that need a person come first.
-const mostOutput = 16 << 20
+// maxReportOutput is how much of logs and diffs a report has. The tasks that need a person come first.
+const maxReportOutput = 16 << 20
 
 // A report is all that the page would ask a server for.
 type report struct {
@@ -28,28 +27,29 @@ type report struct {
 	Matrix  matrix   `json:"matrix"`
 }
 
-// Report writes the page as one file that needs no server and cannot steer. It is meant to be shared, so its text is redacted as evidence is.
+// Report writes the page as one file that needs no server and cannot steer.
+// It is meant to be shared, so its text is redacted as evidence is.
 func Report(ctx context.Context, w io.Writer, spec *specs.Spec) error {
-	f, err := feed.Open(ctx, feed.Source{Spec: spec})
+	f, err := outlook.OpenFeed(ctx, outlook.FeedSource{Spec: spec})
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 	r := report{Matrix: matrixOf(ctx, f)}
 	var watcher *runner.Watcher
-	f.Read(func(v feed.View) {
+	f.Read(func(v outlook.View) {
 		watcher = v.Watcher
 		r.Run.Summary = summaryOf(v, time.Now())
 		r.Run.Order, r.Run.Nodes = difference(nil, nodesOf(v))
-		room := mostOutput
-		for _, t := range slices.Concat(v.Needy, slices.DeleteFunc(slices.Clone(v.Run.Nodes), v.NeedsYou)) {
+		room := maxReportOutput
+		for _, t := range slices.Concat(v.NeedingYou, slices.DeleteFunc(slices.Clone(v.Run.Nodes), v.NeedsYou)) {
 			d := detailOf(v, t, false)
 			for _, tab := range outputTabs {
 				if room > 0 {
 					room -= d.fetch(ctx, watcher, tab)
 				}
 			}
-			d.Barred = nil
+			d.Disabled = nil
 			r.Details = append(r.Details, d)
 		}
 	})
@@ -57,12 +57,16 @@ func Report(ctx context.Context, w io.Writer, spec *specs.Spec) error {
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(r) // which escapes <, so nothing in it can end its element
-	err = errors.Join(err, ctx.Err())
+	// Marshal escapes "<", so nothing in the data can end its element.
+	data, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
-	head := fmt.Sprintf(`<meta http-equiv="Content-Security-Policy" content="%s"><style>%s</style>`, policy(hashSource(script()), hashSource(styles())), styles())
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	csp := policy(hashSource(script()), hashSource(styles()))
+	head := fmt.Sprintf(`<meta http-equiv="Content-Security-Policy" content="%s"><style>%s</style>`, csp, styles())
 	body := fmt.Sprintf(`%s<script type="application/json" id="report">%s</script><script>%s</script>`, plainTable(r.Run), data, script())
 	_, err = io.WriteString(w, document(html.EscapeString(r.Run.Summary.Spec)+" · loop", head, body))
 	return err
@@ -96,13 +100,20 @@ func redacted(r report, redact func(string) string) (clean report, err error) {
 		return value
 	}
 	var tree any
-	content, err := json.Marshal(r)
-	err = errors.Join(err, json.Unmarshal(content, &tree))
-	if err == nil {
-		content, err = json.Marshal(walk(tree))
+	if err := convertJSON(r, &tree); err != nil {
+		return report{}, err
 	}
-	err = errors.Join(err, json.Unmarshal(content, &clean))
+	err = convertJSON(walk(tree), &clean)
 	return clean, err
+}
+
+// convertJSON copies a value into one of another type, by way of JSON.
+func convertJSON(from, to any) error {
+	content, err := json.Marshal(from)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(content, to)
 }
 
 // plainTable is what shows where scripts are forbidden, as in some CI systems' viewers. The script removes it.
@@ -116,7 +127,8 @@ func plainTable(run update) string {
 		b.WriteString("</tr>\n")
 	}
 	s := run.Summary
-	fmt.Fprintf(&b, `<main id="plain"><h1>%s</h1><p>%s: %d of %d tasks have ended. With JavaScript, this file shows more.</p><table>`, html.EscapeString(s.Spec), html.EscapeString(s.Condition.Text), s.Done, s.Tasks)
+	fmt.Fprintf(&b, `<main id="plain"><h1>%s</h1><p>%s: %d of %d tasks have ended. With JavaScript, this file shows more.</p><table>`,
+		html.EscapeString(s.Spec), html.EscapeString(s.Condition.Text), s.Done, s.Tasks)
 	row("th", "Task", "Title", "State", "Detail")
 	for _, n := range run.Nodes {
 		row("td", n.ID, n.Title, n.Standing.Text, strings.TrimSuffix(n.Remark.Text+": "+n.Needs, ": "))

@@ -20,7 +20,7 @@ import (
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui/a2a"
-	"github.com/loop/loop/ui/internal/feed"
+	"github.com/loop/loop/ui/internal/outlook"
 )
 
 // Options say what a server shows, and to whom.
@@ -29,13 +29,13 @@ type Options struct {
 	// Reload, if set, reads the spec again, as a server outlives edits to it.
 	Reload   func() (*specs.Spec, error)
 	Send     func(context.Context, *specs.Spec, runner.Input) (runner.Reply, error)
-	Commands []command.Command // for the card and the composer
-	RedGreen bool              // the settings require that proof, so no code task can be completed
+	Commands []command.Command // The agent card and the page list these.
+	RedGreen bool              // The settings require a red-green proof, so no code task can be completed by hand.
 	Tokens   access.Tokens
-	Public   *url.URL // under which it is reached, where that has a name or a proxy
-	Rate     int      // requests a minute for each token; 0 is 600
+	Public   *url.URL // Callers reach the server at this address, if it has a name or a proxy.
+	Rate     int      // Each token may make this many requests a minute. The default is 600.
 	Version  string
-	Ready    func() // is called, if set, once the run has been read
+	Ready    func() // If set, this is called once the run has been read.
 }
 
 // errStopped ends the requests that are still open.
@@ -44,27 +44,32 @@ var errStopped = errors.New("the server has been stopped")
 // Serve answers on a listener until ctx ends. It neither starts nor stops a run.
 func Serve(ctx context.Context, l net.Listener, o Options) error {
 	defer l.Close()
-	f, err := feed.Open(ctx, feed.Source{Spec: o.Spec, Reload: o.Reload, Send: o.Send})
+	f, err := outlook.OpenFeed(ctx, outlook.FeedSource{Spec: o.Spec, Reload: o.Reload, Send: o.Send})
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 	open, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	server := &http.Server{
-		Handler: handlerOf(f, l.Addr(), o), BaseContext: func(net.Listener) context.Context { return open },
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 32 << 10, ErrorLog: log.New(io.Discard, "", 0),
+		Handler:           handlerOf(f, l.Addr(), o),
+		BaseContext:       func(net.Listener) context.Context { return open },
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       time.Minute,
+		MaxHeaderBytes:    32 << 10,
+		ErrorLog:          log.New(io.Discard, "", 0),
 	}
-	var beside sync.WaitGroup
-	defer beside.Wait()
+	var background sync.WaitGroup
+	defer background.Wait()
 	defer stop(errStopped)
-	beside.Go(func() { f.Follow(open) })
-	beside.Go(func() {
+	background.Go(func() { f.Follow(open) })
+	background.Go(func() {
 		select {
 		case <-ctx.Done():
 			stop(errStopped)
 		case <-open.Done():
 		}
-		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second) // for input that is being answered
+		// The grace period lets input that is being answered finish.
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()
 		_ = server.Shutdown(grace)
 		_ = server.Close()
@@ -78,13 +83,13 @@ func Serve(ctx context.Context, l net.Listener, o Options) error {
 	return nil
 }
 
-func handlerOf(f *feed.Feed, at net.Addr, o Options) http.Handler {
+func handlerOf(f *outlook.Feed, at net.Addr, o Options) http.Handler {
 	g := newGuard(at, o.Public, o.Tokens, cmp.Or(o.Rate, 600))
 	card, calls := a2a.Handlers(f, o.Commands, o.Version, func(r *http.Request) string { return g.origin(r) + "/a2a" })
 	p := &page{feed: f, commands: o.Commands, redGreen: o.RedGreen}
 
 	g.public.Handle("GET /.well-known/agent-card.json", card)
-	g.public.Handle("GET /{$}", static("text/html", shell))
+	g.public.Handle("GET /{$}", static("text/html", indexPage))
 	g.public.Handle("GET /page.css", static("text/css", styles))
 	g.public.Handle("GET /page.js", static("text/javascript", script))
 

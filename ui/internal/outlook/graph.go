@@ -8,17 +8,17 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// mostReduced is the number of nodes up to which edges that others imply are left out.
-const mostReduced = 500
+// maxReducedNodes is the number of nodes up to which edges that others imply are left out.
+const maxReducedNodes = 500
 
 // A Graph is the plan as it is drawn.
 type Graph struct {
-	Order    []*state.Task  // each after all that it waits for
-	Deps     [][]int        // by place in the order
-	Critical map[string]int // each task's step on the critical path, from 1
+	Order    []*state.Task  // Each task comes after all that it waits for.
+	Deps     [][]int        // Both the keys and the values are indexes into Order.
+	Critical map[string]int // This has each task's step on the critical path, from 1.
 }
 
-// GraphOf returns that of a run's plan.
+// GraphOf returns the graph of a run's plan.
 func GraphOf(run *state.Run) Graph {
 	g := Graph{Critical: map[string]int{}}
 	nodes := make([]dag.Node, 0, len(run.Nodes))
@@ -29,13 +29,13 @@ func GraphOf(run *state.Run) Graph {
 		}
 	}
 	plan, err := dag.New(nodes)
-	if err != nil { // no run has such a plan
+	if err != nil { // A run never starts with an invalid plan.
 		return g
 	}
 	for i, id := range plan.CriticalPath() {
 		g.Critical[id] = i + 1
 	}
-	// Document order, with whatever a task waits for pulled up above it.
+	// The order is the document's, with whatever a task waits for pulled up above it.
 	var visit func(t *state.Task)
 	visit = func(t *state.Task) {
 		if _, placed := place[t.ID]; placed {
@@ -46,17 +46,20 @@ func GraphOf(run *state.Run) Graph {
 			visit(run.Task(id))
 			deps = append(deps, place[id])
 		}
-		place[t.ID], g.Order, g.Deps = len(g.Order), append(g.Order, t), append(g.Deps, deps)
+		place[t.ID] = len(g.Order)
+		g.Order = append(g.Order, t)
+		g.Deps = append(g.Deps, deps)
 	}
 	for _, t := range run.Nodes {
 		visit(t)
 	}
-	if len(g.Order) <= mostReduced {
+	if len(g.Order) <= maxReducedNodes {
 		g.reduce()
 	}
 	return g
 }
 
+// reduce removes each edge that a longer path implies.
 func (g *Graph) reduce() {
 	above := make([]big.Int, len(g.Order))
 	for i, deps := range g.Deps {

@@ -1,9 +1,7 @@
 package outlook
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/loop/loop/runner/app/verify"
@@ -12,7 +10,7 @@ import (
 )
 
 // Outcome is what is known of an entry, in a word or two.
-func Outcome(e verify.Entry) Words {
+func Outcome(e verify.Entry) Phrase {
 	switch {
 	case e.Missing() && len(e.Places) > 0:
 		return Bad.of("skeleton")
@@ -23,7 +21,14 @@ func Outcome(e verify.Entry) Words {
 	case e.Result == "":
 		return Faint.of("not run")
 	}
-	tone := cmp.Or(map[state.Result]Tone{state.ResultPassed: Good, state.ResultFailed: Bad}[e.Result], Alert)
+	tone := Alert
+	switch e.Result {
+	case state.ResultPassed:
+		tone = Good
+	case state.ResultFailed:
+		tone = Bad
+	default:
+	}
 	if e.ByRow {
 		return tone.of("row %s", e.Result)
 	}
@@ -36,12 +41,25 @@ func Places(e verify.Entry) string {
 	for i, p := range e.Places {
 		all[i] = fmt.Sprint(p.File, ":", p.Line)
 	}
-	return say.Some(all, 4)
+	return say.List(all, 4)
 }
 
-// Coverage sums a matrix up in a line.
+// Coverage says in one line how many scenarios are implemented, and when they were last verified.
 func Coverage(m verify.Matrix) string {
-	planned, missing := 0, 0
+	text := ScenarioCounts(m)
+	if m.Verified.IsZero() {
+		return text + " · not verified here yet"
+	}
+	text += " · verified " + m.Verified.Local().Format(time.DateTime)
+	if m.Commit != "" {
+		text += fmt.Sprintf(" on %.7s", m.Commit)
+	}
+	return text
+}
+
+// ScenarioCounts says how many scenarios are planned, and how many are implemented.
+func ScenarioCounts(m verify.Matrix) string {
+	var planned, missing int
 	for _, e := range m.Entries {
 		if e.Scenario {
 			planned++
@@ -50,9 +68,5 @@ func Coverage(m verify.Matrix) string {
 			missing++
 		}
 	}
-	text := fmt.Sprintf("%s planned, %d implemented", say.Count(planned, "scenario"), planned-missing)
-	if m.Verified.IsZero() {
-		return text + " · not verified here yet"
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%s · verified %s on %.7s", text, m.Verified.Local().Format(time.DateTime), m.Commit), " on ")
+	return fmt.Sprintf("%s planned, %d implemented", say.Count(planned, "scenario"), planned-missing)
 }

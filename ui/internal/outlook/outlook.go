@@ -1,6 +1,7 @@
-// Package outlook reads a run's state as every live view does: who is needed, what each task is doing, and how long is left.
+// Package outlook has what all live views share. An [Outlook] reads a run's state: who is needed, what each
+// task is doing, and how long is left. A [Feed] follows a run for many readers, and decides who may send to it.
 //
-// It knows no screen and no page, and changes nothing.
+// It knows no screen, page or protocol.
 package outlook
 
 import (
@@ -14,16 +15,16 @@ import (
 
 // An Outlook holds until its run's state changes.
 type Outlook struct {
-	Run     *state.Run
-	Live    bool
-	Held    map[string]*state.Task // see [state.Run.Holders]
-	Needy   []*state.Task
-	Running int
+	Run        *state.Run
+	Live       bool
+	Held       map[string]*state.Task // This is the result of [state.Run.Holders].
+	NeedingYou []*state.Task          // These tasks need a person.
+	Running    int
 
-	holding map[*state.Task]bool // the tasks that hold others up, cancelled ones too
+	holding map[*state.Task]bool // These tasks hold others up. Some may be cancelled.
 }
 
-// Of returns the outlook of a run, at which a process is at work if it is live.
+// Of returns the outlook of a run. A run is live while a process is working on it.
 func Of(run *state.Run, live bool) Outlook {
 	o := Outlook{Run: run, Live: live, Held: run.Holders(), holding: map[*state.Task]bool{}}
 	for _, cause := range o.Held {
@@ -31,7 +32,7 @@ func Of(run *state.Run, live bool) Outlook {
 	}
 	for _, t := range run.Nodes {
 		if o.NeedsYou(t) {
-			o.Needy = append(o.Needy, t)
+			o.NeedingYou = append(o.NeedingYou, t)
 		}
 		if t.Status == state.Running {
 			o.Running++
@@ -42,23 +43,31 @@ func Of(run *state.Run, live bool) Outlook {
 
 // NeedsYou reports whether only a person can get a task, or those behind it, going.
 func (o Outlook) NeedsYou(t *state.Task) bool {
-	return !o.waitsItOut(t) && (t.Status == state.Waiting || t.Status == state.Blocked || o.holding[t])
+	if o.resumesByItself(t) {
+		return false
+	}
+	return t.Status == state.Waiting || t.Status == state.Blocked || o.holding[t]
 }
 
-// waitsItOut reports whether a task will go on by itself.
-func (o Outlook) waitsItOut(t *state.Task) bool { return o.Live && t.Awaiting == state.AwaitingAgent }
+// resumesByItself reports whether a task will go on by itself.
+func (o Outlook) resumesByItself(t *state.Task) bool {
+	return o.Live && t.Awaiting == state.AwaitingAgent
+}
 
 // LeftOut reports whether a live run was told to work only on other tasks.
 func (o Outlook) LeftOut(t *state.Task) bool {
 	asked := func(id string) bool { return slices.Contains(o.Run.Only, id) }
-	if !o.Live || len(o.Run.Only) == 0 || asked(t.ID) || slices.ContainsFunc(o.Run.Findings, func(f state.Finding) bool { return f.ID == t.ID && asked(f.Review) }) {
+	if !o.Live || len(o.Run.Only) == 0 || asked(t.ID) {
+		return false
+	}
+	if slices.ContainsFunc(o.Run.Findings, func(f state.Finding) bool { return f.ID == t.ID && asked(f.Review) }) {
 		return false
 	}
 	parent := o.Run.Task(t.Parent)
 	return parent == nil || o.LeftOut(parent)
 }
 
-// Ended returns how many of the document's tasks have.
+// Ended returns how many of the document's tasks have ended.
 func (o Outlook) Ended() (n int) {
 	for _, t := range o.Run.Tasks {
 		if t.Finished() {
@@ -69,21 +78,23 @@ func (o Outlook) Ended() (n int) {
 }
 
 // Condition says how the run as a whole stands.
-func (o Outlook) Condition() Words {
-	switch run := o.Run; {
+func (o Outlook) Condition() Phrase {
+	run := o.Run
+	active := o.Live && run.Outcome == ""
+	switch {
 	case run.Paused:
 		return Alert.of("paused")
-	case o.Live && run.Outcome == "" && o.Running > 0:
+	case active && o.Running > 0:
 		return Busy.of("running")
-	case o.Live && run.Outcome == "" && run.Rebuilding:
+	case active && run.Rebuilding:
 		return Busy.of("building the branch from nothing")
 	case run.RebuildFailure() != "":
 		return Alert.of("the branch fails when built from nothing")
-	case slices.ContainsFunc(run.Nodes, o.waitsItOut):
+	case slices.ContainsFunc(run.Nodes, o.resumesByItself):
 		return Busy.of("waiting for its agent")
-	case o.Live && run.Outcome == "" && len(o.Needy)+len(o.Held) > 0:
+	case active && len(o.NeedingYou)+len(o.Held) > 0:
 		return Alert.of("waiting for you")
-	case o.Live && run.Outcome == "":
+	case active:
 		return Busy.of("starting")
 	case run.Outcome == state.Finished:
 		return Good.of("finished")
@@ -93,7 +104,7 @@ func (o Outlook) Condition() Words {
 	return Alert.of("stopped")
 }
 
-// Reason is a task's, without the name of its sub-state.
+// Reason returns a task's reason without the name of its sub-state.
 func Reason(t *state.Task) string { return strings.TrimPrefix(t.Reason, string(t.Awaiting)+": ") }
 
 // Text returns what a task asks for, given what its document says of it, if anything.
@@ -105,7 +116,7 @@ func (o Outlook) Text(t *state.Task, written string) string {
 	return cmp.Or(t.Text, written, finding, t.Title)
 }
 
-// SubTasks returns the ids of a task's.
+// SubTasks returns the ids of a task's sub-tasks.
 func SubTasks(run *state.Run, t *state.Task) []string {
 	return slices.DeleteFunc(slices.Clone(t.DependsOn), func(id string) bool { return run.Task(id) == nil || run.Task(id).Parent != t.ID })
 }
@@ -113,11 +124,14 @@ func SubTasks(run *state.Run, t *state.Task) []string {
 // Facts lists a task's kind, settings and spending.
 func Facts(t *state.Task) []string {
 	facts := []string{"kind " + cmp.Or(string(t.Role), t.Kind)}
-	for _, fact := range [][2]string{{"sub-task of ", t.Parent}, {"model ", t.Model}, {"effort ", t.Effort}} {
-		if fact[1] != "" {
-			facts = append(facts, fact[0]+fact[1])
+	add := func(label, value string) {
+		if value != "" {
+			facts = append(facts, label+value)
 		}
 	}
+	add("sub-task of ", t.Parent)
+	add("model ", t.Model)
+	add("effort ", t.Effort)
 	if t.Usage != (state.Usage{}) {
 		facts = append(facts, say.Usage(t.Usage))
 	}
@@ -125,8 +139,8 @@ func Facts(t *state.Task) []string {
 }
 
 // Denials returns what a task's agents were denied, each with how to allow it.
-func Denials(t *state.Task) []Words {
-	var lines []Words
+func Denials(t *state.Task) []Phrase {
+	var lines []Phrase
 	for _, d := range t.Denials {
 		what, remedy := say.Denial(d)
 		lines = append(lines, Alert.of("%s\n  %s", what, remedy))
@@ -134,12 +148,13 @@ func Denials(t *state.Task) []Words {
 	return lines
 }
 
-// Rows returns the results of the testing plan, if it was that node which ran it.
-func (o Outlook) Rows(t *state.Task) (rows []Words) {
+var resultTones = map[state.Result]Tone{state.ResultPassed: Good, state.ResultFailed: Bad, state.ResultWaiting: Alert}
+
+// Rows returns the results of the testing plan, if the node ran it.
+func (o Outlook) Rows(t *state.Task) (rows []Phrase) {
 	if v := o.Run.Verification; t.Role.Traits().VerifiesPlan || v.By == t.ID {
 		for _, r := range v.Rows {
-			tone := map[state.Result]Tone{state.ResultPassed: Good, state.ResultFailed: Bad, state.ResultWaiting: Alert}[r.Result]
-			rows = append(rows, tone.of("%s %s: %s", r.ID, r.Result, r.Summary))
+			rows = append(rows, resultTones[r.Result].of("%s %s: %s", r.ID, r.Result, r.Summary))
 		}
 	}
 	return rows

@@ -14,8 +14,8 @@ func (o Outlook) TimeLeft(g Graph, now time.Time) (time.Duration, bool) {
 	landed := 0
 	for _, t := range o.Run.Nodes {
 		if t.Status == state.Landed && len(t.Spans) > 0 && t.IsTask() {
-			mean = mean + Worked(t, now)
-			landed = landed + 1
+			mean += Worked(t, now)
+			landed++
 		}
 	}
 	if landed == 0 {
@@ -33,7 +33,8 @@ func (o Outlook) TimeLeft(g Graph, now time.Time) (time.Duration, bool) {
 			if !t.Role.Traits().UsesAgent {
 				own = mean / 10
 			}
-			ends[i], all = ends[i]+own, all+own
+			ends[i] += own
+			all += own
 		}
 		longest = max(longest, ends[i])
 	}
@@ -63,7 +64,7 @@ func (o Outlook) Period(now time.Time) (from, to time.Time) {
 		}
 	}
 	if started := o.Run.Started; to.After(started) && started.Sub(from) > 10*to.Sub(started) {
-		from = started // or a night's break would leave no room for the work
+		from = started // A night's break would otherwise leave no room for the work.
 	}
 	return from, to
 }

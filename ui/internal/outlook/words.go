@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 	"github.com/loop/loop/ui/internal/say"
 )
 
@@ -22,24 +23,24 @@ const (
 	Busy  Tone = "busy"
 )
 
-// Words are text in one tone.
-type Words struct {
+// A Phrase is text in one tone.
+type Phrase struct {
 	Tone Tone   `json:"tone"`
 	Text string `json:"text"`
 }
 
-func (t Tone) of(format string, args ...any) Words {
-	return Words{t, say.Safe(fmt.Sprintf(format, args...))}
+func (t Tone) of(format string, args ...any) Phrase {
+	return Phrase{t, say.Sanitize(fmt.Sprintf(format, args...))}
 }
 
 // Standing says where a task stands: by a mark, a word and a colour, so that any one of them will do.
-func Standing(t *state.Task) Words {
+func Standing(t *state.Task) Phrase {
 	switch {
 	case t.Status == state.Running && t.Work.Step == state.StepLand, t.Attested && !t.Done():
 		return Busy.of("▶ landing")
 	case t.Status == state.Running && t.Work.Step == state.StepReview:
 		return Busy.of("▶ review")
-	case t.Status == state.Running && t.Kind == "check" && t.Work.Step == state.StepJudge:
+	case t.Status == state.Running && t.Kind == string(specs.Check) && t.Work.Step == state.StepJudge:
 		return Busy.of("▶ checking")
 	case t.Status == state.Running:
 		return Busy.of("▶ %s", t.Work.Phase)
@@ -58,7 +59,7 @@ func Standing(t *state.Task) Words {
 }
 
 // Remark is a task's proof, its attempt, or what it waits for.
-func (o Outlook) Remark(t *state.Task) Words {
+func (o Outlook) Remark(t *state.Task) Phrase {
 	switch {
 	case t.WhyNotRun() != "":
 		return Faint.of("%s", t.Role.Traits().Words.Remark)
@@ -99,8 +100,8 @@ func (o Outlook) Remark(t *state.Task) Words {
 type Hints struct{ Answer, Exceptions, Gate, Cancelled, Blocked string }
 
 // Why says why a task stands where it does, unless that is plain.
-func (o Outlook) Why(t *state.Task, h Hints) Words {
-	unmet := say.Some(say.Ranges(o.Run.Unmet(t)), 12)
+func (o Outlook) Why(t *state.Task, h Hints) Phrase {
+	unmet := say.List(say.Ranges(o.Run.Unmet(t)), 12)
 	switch {
 	case t.Awaiting == state.AwaitingAnswer:
 		return Alert.of("The agent asks%s:\n%s", h.Answer, Reason(t))
@@ -123,13 +124,13 @@ func (o Outlook) Why(t *state.Task, h Hints) Words {
 	case t.Status == state.Running && t.Work.Refusal.Reason != "":
 		return Busy.of("Sent back: %s", t.Work.Refusal.Reason)
 	case t.Status == state.Running:
-		return Words{}
+		return Phrase{}
 	case o.Held[t.ID] != nil:
 		return Plain.of("It %s", say.Reason(t, o.Held))
 	case unmet != "":
 		return Plain.of("It waits for %s.", unmet)
 	case o.LeftOut(t):
-		return Plain.of("It is ready, and this run is only for %s.", say.Some(o.Run.Only, 8))
+		return Plain.of("It is ready, and this run is only for %s.", say.List(o.Run.Only, 8))
 	case o.Run.Paused:
 		return Plain.of("It is ready, and the run is paused.")
 	case o.Live && o.Running == 0:

@@ -33,7 +33,8 @@ func Continuation(g state.Goal) string {
 func Tokens(n int64) string {
 	if n < 10_000 {
 		return fmt.Sprint(n)
-	} else if n >= 10_000_000 {
+	}
+	if n >= 10_000_000 {
 		return fmt.Sprintf("%dM", (n+500_000)/1_000_000)
 	}
 	return fmt.Sprintf("%dk", (n+500)/1000)
@@ -41,6 +42,15 @@ func Tokens(n int64) string {
 
 // Proof names a task's proof, and each weakness that it has.
 func Proof(t *state.Task) string {
+	text := ProofWithoutExceptions(t)
+	if len(t.Exceptions) > 0 {
+		text += ", " + Count(len(t.Exceptions), "exception")
+	}
+	return text
+}
+
+// ProofWithoutExceptions is [Proof] for a view that lists the exceptions by themselves.
+func ProofWithoutExceptions(t *state.Task) string {
 	text := string(t.Proof)
 	if t.ByExitStatus {
 		text += " by exit status"
@@ -48,13 +58,10 @@ func Proof(t *state.Task) string {
 	if t.Unseparated {
 		text += ", not separated"
 	}
-	if len(t.Exceptions) > 0 {
-		text += ", " + Count(len(t.Exceptions), "exception")
-	}
 	return text
 }
 
-// Reason carries the root cause downstream.
+// Reason returns a task's reason. For a task that another holds up, it gives the root cause.
 func Reason(t *state.Task, held map[string]*state.Task) string {
 	if cause := held[t.ID]; cause != nil {
 		return fmt.Sprintf("waits on %s, which is %s: %s", cause.ID, cause.Status, cause.Reason)
@@ -74,19 +81,22 @@ func SavedWork(t *state.Task) string {
 func Verification(v state.Verification) string {
 	parts := []string{fmt.Sprintf("%d of %s passed", len(v.With(state.ResultPassed)), Count(len(v.Rows), "row"))}
 	if failed := v.With(state.ResultFailed); len(failed) > 0 {
-		parts = append(parts, "failed: "+Some(failed, 8))
+		parts = append(parts, "failed: "+List(failed, 8))
 	}
 	if waiting := v.With(state.ResultWaiting); len(waiting) > 0 {
-		parts = append(parts, "waiting for a person: "+Some(waiting, 8))
+		parts = append(parts, "waiting for a person: "+List(waiting, 8))
 	}
 	return strings.Join(parts, "; ")
 }
 
-// Exceptions writes each with what it is about.
+// Exceptions writes each exception with what it is about.
 func Exceptions(all []state.Exception) []string {
 	lines := make([]string, len(all))
 	for i, e := range all {
-		lines[i] = strings.TrimSuffix(e.String()+" ("+e.Detail+")", " ()")
+		lines[i] = e.String()
+		if e.Detail != "" {
+			lines[i] += " (" + e.Detail + ")"
+		}
 	}
 	return lines
 }

@@ -6,6 +6,7 @@ package say
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,8 +17,8 @@ import (
 
 var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
-// Safe drops colour codes, and shows any other character that a terminal would obey as a sign.
-func Safe(text string) string {
+// Sanitize drops colour codes, and replaces any other character that a terminal would obey.
+func Sanitize(text string) string {
 	if strings.Contains(text, "\x1b") {
 		text = colourCode.ReplaceAllString(text, "")
 	}
@@ -25,7 +26,9 @@ func Safe(text string) string {
 		switch {
 		case r == '\r':
 			return -1
-		case r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
+		case r == '\n', r == '\t':
+			return r
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
 			return unicode.ReplacementChar
 		}
 		return r
@@ -34,8 +37,8 @@ func Safe(text string) string {
 
 var breaks = strings.NewReplacer("\n", " ", "\t", " ")
 
-// OneLine is Safe, on one line.
-func OneLine(text string) string { return breaks.Replace(Safe(text)) }
+// OneLine is [Sanitize], on one line.
+func OneLine(text string) string { return breaks.Replace(Sanitize(text)) }
 
 // Count writes "1 task" or "2 tasks".
 func Count(n int, noun string) string {
@@ -45,10 +48,16 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Some lists the first few ids.
-func Some(ids []string, most int) string {
-	if len(ids) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most-1], ", "), len(ids)-most+1)
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	nonEmpty := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" })
+	return strings.Join(nonEmpty, separator)
+}
+
+// List lists the first few ids.
+func List(ids []string, limit int) string {
+	if len(ids) > limit {
+		return fmt.Sprintf("%s and %d more", strings.Join(ids[:limit-1], ", "), len(ids)-limit+1)
 	}
 	return strings.Join(ids, ", ")
 }

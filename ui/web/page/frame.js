@@ -73,5 +73,5 @@ function idLinks(ids) {
 }
 
 function titleOf(node) {
-  return ({gate: '■ ', each: '◇ ', prose: '◇ '}[node.role] ?? (node.role ? '◆ ' : '')) + node.title;
+  return node.mark ? `${node.mark} ${node.title}` : node.title;
 }

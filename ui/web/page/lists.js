@@ -37,7 +37,7 @@ function tasksView() {
 }
 
 function checkpointsView() {
-  const found = [...app.nodes.values()].filter(n => n.role);
+  const found = [...app.nodes.values()].filter(n => n.mark);
   return found.length ? rows(found, () => '') : nothing('This plan has no checkpoints, gates or reviews.');
 }
 

@@ -1,24 +1,18 @@
-// Package feed follows one run for many readers at once, and passes what they say to its inbox.
-//
-// It is the one place where a role is enforced. It knows no protocol.
-package feed
+package outlook
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/loop/loop/runner"
-	"github.com/loop/loop/runner/app/access"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
-	"github.com/loop/loop/ui/internal/outlook"
 )
 
-// A Source is how a feed reaches its run.
-type Source struct {
+// A FeedSource is how a feed reaches its run.
+type FeedSource struct {
 	Spec *specs.Spec
 	// Reload, if set, reads the spec again. A feed outlives edits, and input must not be answered by an old plan.
 	Reload func() (*specs.Spec, error)
@@ -27,14 +21,14 @@ type Source struct {
 
 // A View is the run at one moment. It is for reading, and only inside [Feed.Read].
 type View struct {
-	outlook.Outlook
-	Graph   outlook.Graph
+	Outlook
+	Graph   Graph
 	Spec    *specs.Spec
-	Read    time.Time         // when that was
-	Texts   map[string]string // of the tasks, as the document has them
-	Note    string            // the run's latest, or why it cannot be read
-	Version int               // grows with every change
-	Watcher *runner.Watcher   // for its logs and diffs, which may be read at any time
+	ReadAt  time.Time         // This is when the spec and git were last read.
+	Texts   map[string]string // This has each task's text, as the document has it.
+	Note    string            // This is the run's latest note, or why the run cannot be read.
+	Version int               // The version grows with every change.
+	Watcher *runner.Watcher   // Its logs and diffs may also be read outside [Feed.Read].
 
 	changed map[string]time.Time
 }
@@ -42,7 +36,7 @@ type View struct {
 // Changed returns when something last happened to a task, or the zero time.
 func (v View) Changed(t *state.Task) time.Time {
 	last := v.changed[t.ID]
-	known := []time.Time{t.Started, t.Ended} // for what happened before the snapshot
+	known := []time.Time{t.Started, t.Ended} // These cover what happened before the snapshot.
 	if n := len(t.Thread); n > 0 {
 		known = append(known, t.Thread[n-1].Time)
 	}
@@ -54,25 +48,25 @@ func (v View) Changed(t *state.Task) time.Time {
 	return last
 }
 
-// A Feed is safe for concurrent use.
+// A Feed follows one run for many readers at once, and passes their input to its inbox. It is safe for concurrent use.
 type Feed struct {
-	source Source
+	source FeedSource
 
-	polling sync.Mutex // guards the watcher's journal, and is held by whoever changes the view
+	polling sync.Mutex // This guards the watcher's journal, and is held by whoever changes the view.
 
 	mu   sync.RWMutex
 	view View
-	next chan struct{} // is closed at the next change
+	next chan struct{} // This is closed at the next change.
 }
 
 const (
-	pace = 200 * time.Millisecond
-	// stale is how long what git and the document say is trusted, while no run is live to tell of changes.
-	stale = 10 * time.Second
+	pollInterval = 200 * time.Millisecond
+	// maxAge is how long what git and the document say is trusted, while no run is live to tell of changes.
+	maxAge = 10 * time.Second
 )
 
-// Open reads the run as it stands. [Feed.Follow] keeps that current.
-func Open(ctx context.Context, s Source) (*Feed, error) {
+// OpenFeed reads the run as it stands. [Feed.Follow] keeps that current.
+func OpenFeed(ctx context.Context, s FeedSource) (*Feed, error) {
 	f := &Feed{source: s, next: make(chan struct{}), view: View{changed: map[string]time.Time{}}}
 	return f, f.reopen(ctx, s.Spec, nil)
 }
@@ -90,7 +84,7 @@ func (f *Feed) Follow(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(pace):
+		case <-time.After(pollInterval):
 			f.poll(ctx)
 		}
 	}
@@ -108,7 +102,8 @@ func (f *Feed) poll(ctx context.Context) {
 	f.polling.Lock()
 	defer f.polling.Unlock()
 	records, live, err := f.view.Watcher.Next(ctx)
-	if live != f.view.Live || !live && time.Since(f.view.Read) > stale { // a start may have another document, or another journal
+	// A run that has just started may have another document, or another journal.
+	if live != f.view.Live || !live && time.Since(f.view.ReadAt) > maxAge {
 		spec, errSpec := f.reload()
 		if errSpec != nil {
 			spec = f.view.Spec
@@ -116,7 +111,7 @@ func (f *Feed) poll(ctx context.Context) {
 		if errOpen := f.reopen(ctx, spec, errSpec); errOpen == nil {
 			return
 		}
-		f.change(func(v *View) { v.Read = time.Now() }) // so that it is not tried at every poll
+		f.change(func(v *View) { v.ReadAt = time.Now() }) // Otherwise every poll would try again.
 	}
 	if err != nil && ctx.Err() == nil && err.Error() != f.view.Note {
 		records = append(records, state.Record{Event: state.Noted{Text: err.Error()}})
@@ -133,15 +128,15 @@ func (f *Feed) reload() (*specs.Spec, error) {
 	return f.source.Reload()
 }
 
-// reopen reads all anew. With a fault, the spec is the last that could be read.
-func (f *Feed) reopen(ctx context.Context, spec *specs.Spec, fault error) error {
+// reopen reads the whole run again. If specErr is set, spec is the last version that could be read.
+func (f *Feed) reopen(ctx context.Context, spec *specs.Spec, specErr error) error {
 	w, err := runner.Watch(ctx, spec)
 	if err != nil {
 		return err
 	}
 	run, errSkip := w.Skip(ctx)
-	records, live, err := w.Next(ctx)
-	err = errors.Join(errSkip, err)
+	records, live, errNext := w.Next(ctx)
+	err = errors.Join(errSkip, errNext)
 	if err != nil {
 		return errors.Join(err, w.Close())
 	}
@@ -157,10 +152,10 @@ func (f *Feed) reopen(ctx context.Context, spec *specs.Spec, fault error) error 
 		v.Spec = spec
 		v.Texts = texts
 		v.Note = ""
-		v.Read = time.Now()
+		v.ReadAt = time.Now()
 		v.fold(&run, records, live)
-		if fault != nil && !live {
-			v.Note = fault.Error() + ". This is the plan from before"
+		if specErr != nil && !live {
+			v.Note = specErr.Error() + ". This is the plan from before"
 		}
 	})
 	return nil
@@ -185,7 +180,7 @@ func (v *View) fold(run *state.Run, records []state.Record, live bool) {
 			v.Note = e.Text
 		case state.RunStarted:
 			v.Note = ""
-		case state.TurnMetered: // only numbers have changed
+		case state.TurnMetered: // Only numbers have changed.
 		case state.TaskEvent:
 			if !r.Time.IsZero() {
 				v.changed[e.TaskID()] = r.Time
@@ -193,37 +188,13 @@ func (v *View) fold(run *state.Run, records []state.Record, live bool) {
 		}
 	}
 	if replanned {
-		v.Graph = outlook.GraphOf(run)
+		v.Graph = GraphOf(run)
 	}
-	v.Outlook = outlook.Of(run, live)
+	v.Outlook = Of(run, live)
 	v.Version++
 }
 
-type callerKey struct{}
-
-// WithCaller returns the context of a request that has shown a token.
-func WithCaller(ctx context.Context, t access.Token) context.Context {
-	return context.WithValue(ctx, callerKey{}, t)
-}
-
-// Caller returns the token of a request. Without one it has no role.
-func Caller(ctx context.Context) access.Token {
-	t, _ := ctx.Value(callerKey{}).(access.Token)
-	return t
-}
-
-// ErrReadOnly refuses the input of a caller who may only read.
-var ErrReadOnly = errors.New("only a participant can send, approve, complete or cancel")
-
-// MaySend reports why the caller cannot send.
-func MaySend(ctx context.Context) error {
-	if t := Caller(ctx); t.Role != access.Participant {
-		return fmt.Errorf("the token %q is a %s's: %w", t.Name, t.Role, ErrReadOnly)
-	}
-	return nil
-}
-
-// Send says text to a task in the caller's name. What it refuses never reaches the inbox, and so cannot disturb a turn.
+// Send sends text to a task in the caller's name. What it refuses never reaches the inbox, and so cannot disturb a turn.
 // Once it returns, the view has what the input caused.
 func (f *Feed) Send(ctx context.Context, task, text string) (runner.Reply, error) {
 	if err := MaySend(ctx); err != nil {
@@ -231,8 +202,9 @@ func (f *Feed) Send(ctx context.Context, task, text string) (runner.Reply, error
 	}
 	spec, err := f.reload()
 	f.Read(func(v View) {
-		if err != nil && v.Live { // it has its plan
-			spec, err = v.Spec, nil
+		if err != nil && v.Live { // A live run keeps the plan that it started with.
+			spec = v.Spec
+			err = nil
 		}
 	})
 	if err != nil {
