@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/loop/loop/runner/state"
 )
 
 // An Outcome is how a test ended. A test that was not reported has none.
@@ -143,7 +145,10 @@ type Report struct {
 }
 
 // How the ids of faults begin that belong to no test or package. Journals hold them.
-const commandPrefix, noTestsPrefix = "$ ", "no tests: "
+const (
+	commandPrefix = "$ "
+	noTestsPrefix = state.NoTestsPrefix
+)
 
 // ID is that of a fault of the command as a whole.
 func (r Report) ID() string { return commandPrefix + r.Command }
