@@ -46,7 +46,8 @@ scenarios: ## every scenario of loop's own testing plan is implemented
 lint:
 	.ci/install lint
 	GOLANGCI_LINT_CACHE="$(TOOLS)/lint-cache" "$(TOOLS)/bin/golangci-lint" run
-	go vet -tags real,faults,soak,bench ./...
+	go vet -tags real,faults,soak,bench,systems ./...
+	go test -count=1 -tags systems -run OtherSystems ./cmd/loop
 	GOOS=windows go vet $(NOT_LINUX)
 	go mod tidy -diff
 

@@ -1,3 +1,5 @@
+//go:build systems
+
 package main
 
 import (
@@ -7,7 +9,8 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// Checking types from source takes seconds. "go vet" for another system would first compile every dependency, which takes minutes.
+// "make lint" runs this. Checking types from source takes seconds, whereas
+// "go vet" for another system would first compile every dependency, which takes minutes.
 func TestTheCodeAndItsTestsAreWellTypedOnOtherSystems(t *testing.T) {
 	for _, system := range []string{"windows", "darwin"} {
 		t.Run(system, func(t *testing.T) {
