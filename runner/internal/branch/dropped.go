@@ -1,7 +1,8 @@
+// Package branch reads a run's branch from git: the tests that are owed to it, and the commits that it has
+// and the user's branch has dropped. The format of its refs and commits is in package history.
+//
+// It moves no ref, runs none of the project's commands, and does not know the journal.
 package branch
-
-// This file finds the commits that a run's branch was built on, and that the user's branch no longer has.
-// A merge would bring them back.
 
 import (
 	"context"
@@ -16,8 +17,9 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// FindDropped sorts the commits that a merge of the run's branch, which is at tip, would bring into head beside the run's own work.
-// It sets only those fields of the result that are about them.
+// FindDropped classifies the commits that a merge of the run's branch, which is at tip, would bring into head beside the run's own work.
+// A commit is dropped if the run was built on it and the user's branch no longer has it.
+// Only the fields Dropped, Rebased, Foreign and WorkSince of the result are set.
 func FindDropped(ctx context.Context, repo *git.Repo, name history.Spec, head, tip string) (state.Checkout, error) {
 	var found state.Checkout
 	if head == "" || tip == "" {
@@ -55,7 +57,7 @@ func FindDropped(ctx context.Context, repo *git.Repo, name history.Spec, head, t
 	return found, nil
 }
 
-// A finder has sets of the commits that a merge would bring.
+// A finder knows where each of the commits that a merge would bring has been. Each map is a set of those commits.
 type finder struct {
 	repo      *git.Repo
 	name      history.Spec
@@ -120,7 +122,7 @@ func (f *finder) neverOn(ctx context.Context, branch string) (map[string]bool, e
 	return f.outside(ctx, former)
 }
 
-// findOrphaned leaves remote branches out, since those go on having a commit that was dropped after it was pushed.
+// findOrphaned leaves remote branches out, since those keep a commit that was dropped after it was pushed.
 func (f *finder) findOrphaned(ctx context.Context) (map[string]bool, error) {
 	branches, err := f.repo.Refs.List(ctx, "refs/heads/")
 	if err != nil {
@@ -151,8 +153,11 @@ func (f *finder) findMadeOnBranch(ctx context.Context) (map[string]bool, error) 
 	}
 	moves, err := f.repo.Refs.Reflog(ctx, f.name.Ref())
 	for _, move := range moves {
-		how, _, _ := strings.Cut(strings.Replace(move.Message, ":", " ", 1), " ")
-		made[move.Commit] = made[move.Commit] || how == "commit" || how == "cherry-pick" || how == "revert"
+		// Git begins an entry with the command that made it, as in "commit (amend): ...".
+		command, _, _ := strings.Cut(strings.Replace(move.Message, ":", " ", 1), " ")
+		if slices.Contains([]string{"commit", "cherry-pick", "revert"}, command) {
+			made[move.Commit] = true
+		}
 	}
 	return made, err
 }
@@ -176,18 +181,19 @@ func (f *finder) anyDropped(commits []string) bool {
 
 // inherited returns the commits that the run began on or that an update merged: all but those that follow some of its work.
 func inherited(name history.Spec, incoming []git.Commit) map[string]bool {
-	followsWork, set := map[string]bool{}, map[string]bool{}
+	isWork := func(c git.Commit) bool { return history.SpecOf(c.Message) == name }
+	followsWork := map[string]bool{}
 	for _, c := range slices.Backward(incoming) {
-		followsWork[c.ID] = history.SpecOf(c.Message) == name || slices.ContainsFunc(c.Parents, func(id string) bool { return followsWork[id] })
-		set[c.ID] = !followsWork[c.ID]
+		followsWork[c.ID] = isWork(c) || slices.ContainsFunc(c.Parents, func(id string) bool { return followsWork[id] })
 	}
-	// What is older than no commit of the run's was added after a merge of all of them.
+	// A commit that no work of the run's builds on was added after all of that work had been merged.
 	underWork := map[string]bool{}
+	set := map[string]bool{}
 	for _, c := range incoming {
 		for _, parent := range c.Parents {
-			underWork[parent] = underWork[parent] || underWork[c.ID] || history.SpecOf(c.Message) == name
+			underWork[parent] = underWork[parent] || underWork[c.ID] || isWork(c)
 		}
-		set[c.ID] = set[c.ID] && underWork[c.ID]
+		set[c.ID] = underWork[c.ID] && !followsWork[c.ID]
 	}
 	return set
 }
@@ -199,8 +205,12 @@ func workSince(name history.Spec, incoming []git.Commit, dropped []state.Commit)
 		byID[c.ID] = c
 	}
 	id := incoming[0].ID
-	for kind := name.Trailers(byID[id].Message).One("Kind"); kind != ""; kind = name.Trailers(byID[id].Message).One("Kind") {
-		if kind == "update" || len(byID[id].Parents) == 0 {
+	for {
+		kind := name.Trailers(byID[id].Message).One("Kind")
+		if kind == "" {
+			break
+		}
+		if kind == history.KindUpdate || len(byID[id].Parents) == 0 {
 			return ""
 		}
 		id = byID[id].Parents[0]
@@ -211,21 +221,21 @@ func workSince(name history.Spec, incoming []git.Commit, dropped []state.Commit)
 	return id
 }
 
-const maxNamed = 3
+const maxNamedCommits = 3
 
 // DescribeDropped says that the run's branch has commits which the user's has dropped, and names the newest.
 func DescribeDropped(name history.Spec, commits []state.Commit) string {
 	var names []string
-	for _, c := range commits[:min(len(commits), maxNamed)] {
+	for _, c := range commits[:min(len(commits), maxNamedCommits)] {
 		names = append(names, c.String())
 	}
-	if len(commits) > maxNamed {
-		names = append(names, fmt.Sprintf("and %d more", len(commits)-maxNamed))
+	if len(commits) > maxNamedCommits {
+		names = append(names, fmt.Sprintf("and %d more", len(commits)-maxNamedCommits))
 	}
 	return fmt.Sprintf("%s has what your branch has dropped: %s", name.Branch(), strings.Join(names, ", "))
 }
 
-// DroppedRemedy returns the commands that set the run's branch aside, under the name of the commit that is unwanted in it,
+// DroppedRemedy returns the commands that set the run's branch aside, named after the unwanted commit,
 // and build the spec again on the user's commit.
 func DroppedRemedy(name history.Spec, spec, unwanted string) string {
 	return fmt.Sprintf("git branch -m %s %[1]s-with-%.7s && loop run %s", name.Branch(), unwanted, shell.Quote(spec))

@@ -1,10 +1,5 @@
 package branch
 
-// This file puts owed tests into trees. They stay off the branch until they pass,
-// because one test of a missing name stops a whole package.
-//
-// It runs nothing.
-
 import (
 	"context"
 	"errors"
@@ -14,24 +9,35 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// OwedFiles returns each owed file as it would be on a commit: with what that has gained in it since it was written.
+// OwedFiles returns each owed file as it would be on a commit, merged with what the commit has gained in it since it was written.
+// Owed tests stay off the branch until they pass, because one test of a missing name stops a whole package.
 func OwedFiles(ctx context.Context, repo *git.Repo, debts []state.Debt, onto string) (map[string]git.File, error) {
 	files := map[string]git.File{}
 	for _, d := range debts {
-		parent, errParent := repo.Resolve(ctx, d.Red+"^")
-		was, errWas := repo.File(parent, d.File)
-		now, errNow := repo.File(onto, d.File)
-		written, err := repo.File(d.Red, d.File)
-		err = errors.Join(err, errParent, errWas, errNow)
-		if err == nil && now != was && now != written {
-			written, err = repo.Union(ctx, was, now, written)
-		}
-		files[d.File] = written
+		file, err := owedFile(ctx, repo, d, onto)
 		if err != nil {
 			return nil, err
 		}
+		files[d.File] = file
 	}
 	return files, nil
+}
+
+func owedFile(ctx context.Context, repo *git.Repo, d state.Debt, onto string) (git.File, error) {
+	parent, err := repo.Resolve(ctx, d.Red+"^")
+	if err != nil {
+		return git.File{}, err
+	}
+	was, errWas := repo.File(parent, d.File)
+	now, errNow := repo.File(onto, d.File)
+	written, errWritten := repo.File(d.Red, d.File)
+	if err := errors.Join(errWas, errNow, errWritten); err != nil {
+		return git.File{}, err
+	}
+	if now == was || now == written {
+		return written, nil
+	}
+	return repo.Union(ctx, was, now, written)
 }
 
 // OwedPaths returns the files of debts.
@@ -43,7 +49,7 @@ func OwedPaths(debts []state.Debt) []string {
 	return paths
 }
 
-// OwedCommands returns those that showed the debts to be red, each once.
+// OwedCommands returns the commands that showed the debts to be red, each once.
 func OwedCommands(debts []state.Debt) []string {
 	var commands []string
 	for _, d := range debts {

@@ -1,14 +1,12 @@
 package report
 
-// This file writes the report that CI systems read.
-
 import (
 	"encoding/xml"
 	"fmt"
 	"io"
 )
 
-// A JUnitCase is one test case. With neither note, it passed.
+// A JUnitCase is one test case. A case with neither note has passed.
 type JUnitCase struct {
 	Name    string     `xml:"name,attr"`
 	Class   string     `xml:"classname,attr"`
@@ -24,7 +22,7 @@ type JUnitNote struct {
 	Text    string `xml:",chardata"`
 }
 
-// WriteJUnit writes one suite.
+// WriteJUnit writes one suite, in the XML that CI systems read.
 func WriteJUnit(w io.Writer, name string, cases []JUnitCase) error {
 	var report struct {
 		XMLName xml.Name `xml:"testsuites"`
@@ -49,8 +47,9 @@ func WriteJUnit(w io.Writer, name string, cases []JUnitCase) error {
 		}
 	}
 	text, err := xml.MarshalIndent(report, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
 	return err
 }

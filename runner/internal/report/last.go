@@ -15,14 +15,19 @@ import (
 // Nothing depends on it but what "loop scenarios" shows.
 type Last string
 
-// LastOf returns a spec's.
+// LastOf returns the file of a spec.
 func LastOf(repo *git.Repo, spec history.Spec) Last {
 	return Last(filepath.Join(repo.Common, "loop", "results", string(spec)+".json"))
 }
 
 // Read returns the results, or none if there are none that can be read.
-func (l Last) Read() (v state.Verification) {
-	if src, err := os.ReadFile(string(l)); err != nil || json.Unmarshal(src, &v) != nil {
+func (l Last) Read() state.Verification {
+	src, err := os.ReadFile(string(l))
+	if err != nil {
+		return state.Verification{}
+	}
+	var v state.Verification
+	if err := json.Unmarshal(src, &v); err != nil {
 		return state.Verification{}
 	}
 	return v
@@ -31,11 +36,14 @@ func (l Last) Read() (v state.Verification) {
 // Write replaces the results, in one step.
 func (l Last) Write(v state.Verification) error {
 	src, err := json.Marshal(v)
-	err = errors.Join(err, os.MkdirAll(filepath.Dir(string(l)), 0o700))
 	if err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(string(l)), "new-")
+	folder := filepath.Dir(string(l))
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(folder, "new-")
 	if err != nil {
 		return err
 	}

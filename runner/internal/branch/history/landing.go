@@ -10,27 +10,35 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// Trailers are those of a commit of ours, by their keys without "Loop-".
+// Trailers are the values of a commit's trailers, by their keys without "Loop-".
 type Trailers map[string][]string
 
-// One returns the value of a key that has one, or "".
-func (t Trailers) One(key string) string { return append(slices.Clip(t[key]), "")[0] }
+// One returns the first value of a key, or "".
+func (t Trailers) One(key string) string {
+	if len(t[key]) == 0 {
+		return ""
+	}
+	return t[key][0]
+}
 
 // Trailers reads a commit's message. It returns nil unless that is a commit of this spec.
 func (s Spec) Trailers(message string) Trailers {
-	if t := trailers(message); t.One("Spec") == string(s) {
+	if t := parseTrailers(message); t.One("Spec") == string(s) {
 		return t
 	}
 	return nil
 }
 
-// SpecOf returns the spec that a commit's message says it is of, or "".
-func SpecOf(message string) Spec { return Spec(trailers(message).One("Spec")) }
+// KindOf returns the kind that a commit's message gives it, such as [KindSpec], or "".
+func KindOf(message string) string { return parseTrailers(message).One("Kind") }
 
-func trailers(message string) Trailers {
+// SpecOf returns the spec that a commit's message says it is of, or "".
+func SpecOf(message string) Spec { return Spec(parseTrailers(message).One("Spec")) }
+
+func parseTrailers(message string) Trailers {
 	t := Trailers{}
 	_, block, _ := strings.Cut(message, "\n\n")
-	block, _, _ = strings.Cut(block, "\n\n") // not a message that merely quotes one of ours
+	block, _, _ = strings.Cut(block, "\n\n") // A later paragraph may merely quote one of our messages.
 	for line := range strings.Lines(block) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
 		if text, err := strconv.Unquote(value); err == nil && value[0] == '"' {
@@ -56,21 +64,23 @@ type Landing struct {
 // Titled reports whether the landing has the task's title.
 func (l Landing) Titled(t specs.Task) bool { return l.Title == oneLine(t.Title) }
 
-// Test returns what passed on the landing, of its own.
+// Test returns the landing's own commands, and the tests that passed in them.
 func (l Landing) Test() *state.TaskTest {
-	return &state.TaskTest{Commands: slices.Concat(l.Trailers["Test"], l.Trailers["Hidden-Test"]), Tests: l.Trailers["Passed"], ByExitStatus: l.ByExitStatus}
+	e := l.Evidence()
+	return &state.TaskTest{Commands: e.AllTests(), Tests: e.Passed, ByExitStatus: l.ByExitStatus}
 }
 
 // Debts returns what the landing came to owe.
 func (l Landing) Debts() []state.Debt {
 	var debts []state.Debt
-	for _, file := range l.Trailers["Owed"] {
-		debts = append(debts, state.Debt{File: file, Tasks: []string{l.Task}, Red: l.Trailers.One("Red"), Commands: l.Trailers["Test"], Tests: l.Trailers["Failed"]})
+	e := l.Evidence()
+	for _, file := range e.Owed {
+		debts = append(debts, state.Debt{File: file, Tasks: []string{l.Task}, Red: e.Red, Commands: e.Tests, Tests: e.Failed})
 	}
 	return debts
 }
 
-// Marker is text that every commit of the spec has in its message.
+// Marker returns text that every commit of the spec has in its message.
 func (s Spec) Marker() string { return "Loop-Spec: " + string(s) }
 
 // Landing reads a commit's message. It reports false unless that is a landing of this spec.
@@ -78,10 +88,15 @@ func (s Spec) Landing(message string) (Landing, bool) {
 	t := s.Trailers(message)
 	subject, _, _ := strings.Cut(message, "\n")
 	_, title, _ := strings.Cut(subject, ": ")
-	title = cmp.Or(t.One("Title"), title)
 	l := Landing{
-		Task: cmp.Or(t.One("Task"), t.One("Checkpoint"), t.One("Rework")), Title: title, Hash: t.One("Task-Hash"), Proof: state.Proof(t.One("Proof")),
-		ByExitStatus: t.One("Results") == string(state.ByExitStatus), Unseparated: t.One("Separated") == "no", Rework: t.One("Rework") != "", Trailers: t,
+		Task:         cmp.Or(t.One("Task"), t.One("Checkpoint"), t.One("Rework")),
+		Title:        cmp.Or(t.One("Title"), title),
+		Hash:         t.One("Task-Hash"),
+		Proof:        state.Proof(t.One("Proof")),
+		ByExitStatus: t.One("Results") == string(state.ByExitStatus),
+		Unseparated:  t.One("Separated") == "no",
+		Rework:       t.One("Rework") != "",
+		Trailers:     t,
 	}
 	return l, slices.Contains([]string{"task", "checkpoint", "evidence"}, t.One("Kind")) && l.Task != ""
 }
