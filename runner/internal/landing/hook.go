@@ -1,11 +1,11 @@
 package landing
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"path"
 	"reflect"
@@ -18,201 +18,189 @@ import (
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/toolchain"
-	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 )
 
-// hookRuns leaves room for two formatters, each of which fails when it changes a file.
-const hookRuns = 3
+// maxHookRuns leaves room for two formatters, each of which fails when it changes a file.
+const maxHookRuns = 3
 
-// passHook runs the pre-commit hook on the offer's tree, and takes in what that
-// rewrites. It comes before the tests, so that those see the files which land.
-// If it cannot pass before some exceptions are decided, it leaves those in the offer.
-func (l *Landing) passHook(ctx context.Context, o *offer) (*state.Refusal, error) {
-	if l.Hook == (git.Hook{}) {
-		return nil, nil
+// passHook runs the pre-commit hook on the tree, and takes in what the hook rewrites.
+// A file that is part of the hook runs as the tip has it, until the change to it is approved.
+func passHook(ctx context.Context, c *candidate) (outcome, error) {
+	if c.in.Hook == (git.Hook{}) {
+		return outcome{}, nil
 	}
-	changes, err := l.changes(l.Tip, o.tree)
+	changes, err := c.trees.changes(c.tip, c.tree)
 	if len(changes) == 0 || err != nil {
-		return nil, err
+		return outcome{}, err
 	}
-	own, err := l.hookChanges(o, changes)
+	hook := hookRunner{hook: c.in.Hook, trees: c.trees, judges: c.in.Judges, log: c.in.Log}
+	exceptions, parts, err := hook.readChanges(changes, c.in.Work.Green.Commit)
 	if err != nil {
-		return nil, err
+		return outcome{}, err
 	}
-	// A part of the hook runs as the tip has it until its change is approved.
-	pending := l.Work.Unapproved(o.raised)
-	pinned := slices.DeleteFunc(slices.Clone(own), func(file string) bool {
+	c.raised = append(c.raised, exceptions...)
+	pending := c.in.Work.Unapproved(exceptions)
+	hook.pinned = slices.DeleteFunc(slices.Clone(parts), func(file string) bool {
 		return !slices.ContainsFunc(pending, func(e state.Exception) bool { return e.Subject == file })
 	})
-	// It is not shown the task document, in which no agent could mend anything.
-	unseen := slices.Clone(pinned)
-	if l.Rules.Document != "" {
-		unseen = append(unseen, l.Rules.Document)
+
+	tree, r, err := hook.runUntilSettled(ctx, c.tree)
+	switch {
+	case errors.Is(err, git.ErrHookMissing) && len(hook.pinned) < len(parts): // Its removal is approved.
+		return outcome{}, nil
+	case err != nil:
+		return outcome{}, err
+	case r.Refusal != nil && len(hook.pinned) > 0: // The task's version may be just what it takes to pass.
+		for i := range pending {
+			pending[i].Detail += "; without the change, " + r.Refusal.Reason + ": " + proc.LastLine(r.Refusal.Detail)
+		}
+		return outcome{kind: needsApproval, exceptions: pending}, nil
+	case r.Refusal != nil:
+		return refuseIf(r.Refusal), hook.checkEnvironment(ctx, r, c.in.Work)
 	}
-	before := o.tree
-	for run := 1; ; run++ {
-		r, err := l.runHook(ctx, o.tree, unseen)
-		if errors.Is(err, git.ErrHookMissing) && len(pinned) < len(own) { // its removal is approved
-			return nil, nil
-		} else if err != nil {
-			return nil, err
+	c.hookRewrote = tree != c.tree
+	return c.acceptRewrite(ctx, tree, "the pre-commit hook")
+}
+
+// A hookRunner runs the pre-commit hook on the trees of one task.
+type hookRunner struct {
+	hook   git.Hook
+	trees  trees
+	judges *pool.Pool
+	log    io.Writer
+	pinned []string // The hook sees these files as the tip has them.
+}
+
+// run runs the hook once, with what a tree changes staged on the tip.
+// The hook is not shown a change to the task document, in which no agent could mend anything.
+func (h hookRunner) run(ctx context.Context, tree string) (pool.HookResult, error) {
+	t := h.trees
+	unseen := slices.Clone(h.pinned)
+	if t.document != "" {
+		unseen = append(unseen, t.document)
+	}
+	tree, err := t.restore(ctx, tree, t.tip, unseen)
+	if err != nil {
+		return pool.HookResult{}, err
+	}
+	commit, err := t.commitWork(ctx, tree, t.tip)
+	if err != nil {
+		return pool.HookResult{}, err
+	}
+	trial := pool.HookTrial{Hook: h.hook, Owner: t.task.ID, Branch: t.spec.Branch(), Base: t.tip, Commit: commit, Log: h.log}
+	r, err := h.judges.TryHook(ctx, trial)
+	maps.DeleteFunc(r.Rewrites, func(file string, _ git.File) bool { return slices.Contains(unseen, file) })
+	return r, err
+}
+
+// runUntilSettled runs the hook again while it fails and rewrites files. It returns the rewritten tree and the last result.
+func (h hookRunner) runUntilSettled(ctx context.Context, tree string) (string, pool.HookResult, error) {
+	for runs := 1; ; runs++ {
+		r, err := h.run(ctx, tree)
+		isHopeless := r.Refusal != nil && runs == maxHookRuns
+		if err != nil || len(r.Rewrites) == 0 || isHopeless {
+			return tree, r, err
 		}
-		maps.DeleteFunc(r.Rewrites, func(file string, _ git.File) bool { return slices.Contains(unseen, file) })
-		failed := r.Refusal != nil && (len(r.Rewrites) == 0 || run == hookRuns)
-		switch {
-		case failed && len(pinned) > 0: // the task's version may be just what it takes to pass
-			for _, e := range pending {
-				e.Detail += "; without the change, " + r.Refusal.Reason + ": " + proc.LastLine(r.Refusal.Detail)
-				o.Exceptions = append(o.Exceptions, e)
-			}
-			return nil, nil
-		case failed:
-			return r.Refusal, l.recurringLack(ctx, r, unseen)
-		}
-		if len(r.Rewrites) > 0 {
-			fmt.Fprintf(l.Log, "the hook has rewritten %s\n", strings.Join(slices.Sorted(maps.Keys(r.Rewrites)), ", "))
-			o.tree, err = l.Repo.Overlay(ctx, o.tree, r.Rewrites)
-			if err != nil {
-				return nil, err
-			}
-		}
-		if r.Refusal == nil {
-			o.rewritten = o.tree != before
-			return l.renewRed(ctx, o, before, "the pre-commit hook")
+		fmt.Fprintf(h.log, "the hook has rewritten %s\n", listPaths(r.Rewrites))
+		tree, err = h.trees.repo.Overlay(ctx, tree, r.Rewrites)
+		if r.Refusal == nil || err != nil {
+			return tree, r, err
 		}
 	}
 }
 
-// recurringLack returns an error if the hook lacks a program just as it did for the work that was
+// checkEnvironment returns an error if the hook lacks a program just as it did for the work that was
 // sent back. The agent has then had its chance to mend a typo, and the environment is to blame.
-func (l *Landing) recurringLack(ctx context.Context, r pool.HookResult, unseen []string) error {
-	if r.Lacks == "" || l.Work.Phase != state.PhaseFix || len(l.Work.Conflicts) > 0 {
+func (h hookRunner) checkEnvironment(ctx context.Context, r pool.HookResult, work state.Work) error {
+	if r.Lacks == "" || work.Phase != state.PhaseFix || len(work.Conflicts) > 0 {
 		return nil
 	}
-	sentBack, _, err := l.Repo.Merge(ctx, l.Work.Start, l.Tip)
+	sentBack, _, err := h.trees.repo.Merge(ctx, work.Start, h.trees.tip)
 	if err != nil {
 		return err
 	}
-	earlier, err := l.runHook(ctx, sentBack, unseen)
+	earlier, err := h.run(ctx, sentBack)
 	if earlier.Lacks == r.Lacks {
-		return r.Unusable(l.Hook)
+		return r.Unusable(h.hook)
 	}
 	return err
 }
 
-func (l *Landing) runHook(ctx context.Context, tree string, pinned []string) (pool.HookResult, error) {
-	tree, err := l.without(ctx, tree, pinned)
-	if err != nil {
-		return pool.HookResult{}, err
-	}
-	commit, err := l.Repo.Commit(ctx, tree, l.Spec.WorkMessage(l.Task.ID, l.Task.Title, state.PhaseGreen), l.Tip)
-	if err != nil {
-		return pool.HookResult{}, err
-	}
-	return l.Judges.TryHook(ctx, pool.HookTrial{Hook: l.Hook, Owner: l.Task.ID, Branch: l.Spec.Branch(), Base: l.Tip, Commit: commit, Log: l.Log})
-}
-
-var hookSettings = []string{".pre-commit-config.y*ml", "*lefthook*.y*ml", "*lefthook*.toml", "*lefthook*.json", ".lintstagedrc*", "lint-staged.config.*", ".overcommit.yml"}
-
-var forHooks = regexp.MustCompile(`(?i)hook|husky`)
-
-// isPartOf reports whether a file is nothing but the hook: a script that it is or calls, its settings, or in a folder for hooks.
-func isPartOf(hook git.Hook, text, file string) bool {
-	isSettings := func(glob string) bool {
-		matches, _ := path.Match(glob, path.Base(file))
-		return matches
-	}
-	isBeside := func(script string) bool {
-		folder := path.Dir(script)
-		return forHooks.MatchString(folder) && strings.HasPrefix(file, folder+"/")
-	}
-	own := []string{hook.Path, hook.Script}
-	return slices.Contains(slices.Concat(own, slices.Concat(runners.Scripts(text))), file) || slices.ContainsFunc(own, isBeside) || slices.ContainsFunc(hookSettings, isSettings)
-}
-
-// hookChanges raises an exception for each change to what the hook does, and returns the files that are part of it.
-func (l *Landing) hookChanges(o *offer, changes []git.Change) (own []string, err error) {
-	text := l.Repo.Checkout.HookText(l.Hook)
+// readChanges returns an exception for each change to what the hook does, for the file's version in the commit work.
+// It also returns the changed files that are part of the hook.
+func (h hookRunner) readChanges(changes []git.Change, work string) ([]state.Exception, []string, error) {
+	repo := h.trees.repo
+	script := repo.Checkout.HookText(h.hook)
+	var exceptions []state.Exception
+	var parts []string
 	for _, c := range changes {
-		detail := ""
-		switch {
-		case isPartOf(l.Hook, text, c.Path):
-			own = append(own, c.Path)
+		var detail string
+		if isPartOfHook(h.hook, script, c.Path) {
+			parts = append(parts, c.Path)
 			detail = "it is part of the pre-commit hook"
-		case toolchain.HasScripts(c.Path):
-			before, errBefore := l.Repo.Content(c.From)
-			after, errAfter := l.Repo.Content(c.To)
-			err = errors.Join(err, errBefore, errAfter)
-			if changesHook(proof.File{Path: c.Path, Before: before, After: after}, text) {
+		} else if toolchain.HasScripts(c.Path) {
+			file, err := ReadChange(repo, c)
+			if err != nil {
+				return nil, nil, err
+			}
+			if affectsHook(file, script) {
 				detail = "the pre-commit hook goes by what differs"
 			}
 		}
-		if detail != "" {
-			version, errVersion := l.Repo.File(l.Work.Green.Commit, c.Path)
-			o.raised = append(o.raised, state.Exception{Kind: state.ExceptSettings, Subject: c.Path, Version: version.Blob, Detail: detail})
-			err = errors.Join(err, errVersion)
+		if detail == "" {
+			continue
 		}
+		version, err := repo.File(work, c.Path)
+		if err != nil {
+			return nil, nil, err
+		}
+		exceptions = append(exceptions, state.Exception{Kind: state.ExceptSettings, Subject: c.Path, Version: version.Blob, Detail: detail})
 	}
-	return own, err
+	return exceptions, parts, nil
 }
 
-// changesHook reports whether a manifest or a Makefile differs in what a hook runs, in the script that installs hooks, or in their settings.
-func changesHook(f proof.File, hook string) bool {
-	type settings struct {
+var hookSettings = []string{
+	".pre-commit-config.y*ml", "*lefthook*.y*ml", "*lefthook*.toml", "*lefthook*.json",
+	".lintstagedrc*", "lint-staged.config.*", ".overcommit.yml",
+}
+
+var hookFolder = regexp.MustCompile(`(?i)hook|husky`)
+
+// isPartOfHook reports whether a file serves only a hook with some script: it is the hook, a script that
+// the hook calls, a file in a folder for hooks, or the settings of a hook manager.
+func isPartOfHook(hook git.Hook, script, file string) bool {
+	own := []string{hook.Path, hook.Script}
+	if slices.Contains(slices.Concat(own, slices.Concat(runners.Scripts(script))), file) {
+		return true
+	}
+	for _, name := range own {
+		if folder := path.Dir(name); hookFolder.MatchString(folder) && strings.HasPrefix(file, folder+"/") {
+			return true
+		}
+	}
+	return slices.ContainsFunc(hookSettings, func(glob string) bool {
+		matches, _ := path.Match(glob, path.Base(file))
+		return matches
+	})
+}
+
+// affectsHook reports whether a manifest or a Makefile differs in what a hook's script runs,
+// in the script that installs hooks, or in the settings of lint-staged.
+func affectsHook(f proof.File, script string) bool {
+	if !reflect.DeepEqual(lintStagedSettings(f.Before), lintStagedSettings(f.After)) {
+		return true
+	}
+	project := proof.Project{IsTest: func(string) bool { return false }, Commands: []string{script, "prepare"}}
+	return f.Before != nil && len(project.InSettings(f)) > 0
+}
+
+// lintStagedSettings returns nil for a file that has none, such as one that is not JSON.
+func lintStagedSettings(manifest []byte) any {
+	var settings struct {
 		LintStaged any `json:"lint-staged"`
 	}
-	var before, after settings
-	_, _ = json.Unmarshal(f.Before, &before), json.Unmarshal(f.After, &after) // a Makefile has none
-	project := proof.Project{IsTest: func(string) bool { return false }, Commands: []string{hook, "prepare"}}
-	return !reflect.DeepEqual(before, after) || f.Before != nil && len(project.InSettings(f)) > 0
-}
-
-// renewRed keeps the proof true if frozen tests have been rewritten since the tree before, by the hook or the formatter.
-// They make a new red commit, and must fail on that too.
-func (l *Landing) renewRed(ctx context.Context, o *offer, before, by string) (*state.Refusal, error) {
-	red, green := &o.Work.Red, &o.Work.Green
-	if o.tree == before || green.Proof != state.RedGreen {
-		return nil, nil
-	}
-	changes, errChanges := l.Repo.Changes(before, o.tree)
-	base, errBase := l.Repo.Resolve(ctx, red.Commit+"^")
-	err := errors.Join(errChanges, errBase)
-	tests := map[string]git.File{}
-	for _, c := range changes {
-		// A file that other work has added to has tests that were never this task's.
-		frozen, errFrozen := l.Repo.File(red.Commit, c.Path)
-		err = errors.Join(err, errFrozen)
-		if frozen == c.From && slices.Contains(red.Files, c.Path) {
-			tests[c.Path] = c.To
-		}
-	}
-	if len(tests) == 0 || err != nil {
-		return nil, err
-	}
-	tree, err := l.Repo.Overlay(ctx, red.Commit, tests)
-	if err == nil {
-		red.Commit, err = l.Repo.Commit(ctx, tree, l.Spec.RedMessage(l.Task), base)
-	}
-	if err != nil {
-		return nil, err
-	}
-	r, err := l.try(ctx, red.Commit, red.Commands, nil)
-	if r.Refusal != nil || err != nil {
-		return r.Refusal, err
-	}
-	why := proof.NotFailing(r.Reports)
-	failing := r.Reports.Failing()
-	if i := slices.IndexFunc(red.Tests, func(id string) bool { return !slices.Contains(failing, id) }); i >= 0 {
-		why = cmp.Or(why, results.ShortName(red.Tests[i])+" does not")
-	}
-	if why != "" {
-		return &state.Refusal{
-			Reason: "its tests, as " + by + " rewrites them, must fail without the change, and " + why,
-			Detail: "Write them so that it leaves them as they are: " + strings.Join(slices.Sorted(maps.Keys(tests)), ", "),
-		}, nil
-	}
-	green.Commit, err = l.Repo.Commit(ctx, o.tree, l.Spec.WorkMessage(l.Task.ID, l.Task.Title, state.PhaseGreen), red.Commit, green.Commit)
-	return nil, err
+	_ = json.Unmarshal(manifest, &settings)
+	return settings.LintStaged
 }

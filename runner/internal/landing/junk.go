@@ -6,48 +6,47 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/internal/proof"
-	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 )
 
+// magicBytes is how much of a file's start shows whether it is a compiled program.
+const magicBytes = 4
+
 // junk returns what a tree has gained since a commit that does not belong in a repository.
-func (l *Landing) junk(since, tree string) ([]proof.Pile, error) {
-	changes, errChanges := l.changes(since, tree)
-	before, errBefore := l.Repo.Paths(since)
-	after, errAfter := l.Repo.Paths(tree)
+func (t trees) junk(since, tree string) ([]proof.Pile, error) {
+	changes, errChanges := t.changes(since, tree)
+	before, errBefore := t.repo.Paths(since)
+	after, errAfter := t.repo.Paths(tree)
 	if err := errors.Join(errChanges, errBefore, errAfter); err != nil {
 		return nil, err
 	}
 	var written []proof.Written
-	for _, c := range changes {
-		if c.To == (git.File{}) {
-			continue
-		}
-		size, err := l.Repo.Size(c.To)
+	for _, c := range slices.DeleteFunc(changes, deletes) {
+		size, err := t.repo.Size(c.To)
 		if err != nil {
 			return nil, err
 		}
 		w := proof.Written{Path: c.Path, Version: c.To.Blob, Size: size}
 		if c.IsNew() && c.To.IsExecutable() && size <= proof.MaxFileBytes {
-			content, err := l.Repo.Content(c.To)
+			content, err := t.repo.Content(c.To)
 			if err != nil {
 				return nil, err
 			}
-			w.Start = slices.Clone(content[:min(len(content), 4)])
+			w.Start = slices.Clone(content[:min(len(content), magicBytes)])
 		}
 		written = append(written, w)
 	}
 	return proof.Junk(written, before, after), nil
 }
 
-// junkExceptions looks at the red commit too, since the branch will have that in its history.
-func (l *Landing) junkExceptions(tree string) ([]state.Exception, error) {
-	piles, err := l.junk(l.Tip, tree)
+// junkExceptions looks at the tree that would land, and at the work's red commit, which the branch will have in its history.
+func (t trees) junkExceptions(tree string, work state.Work) ([]state.Exception, error) {
+	piles, err := t.junk(t.tip, tree)
 	if err != nil {
 		return nil, err
 	}
-	if red := l.Work.Red.Commit; red != "" {
-		inRed, err := l.junk(l.Work.Base, red)
+	if work.Red.Commit != "" {
+		inRed, err := t.junk(work.Base, work.Red.Commit)
 		if err != nil {
 			return nil, err
 		}
@@ -60,29 +59,28 @@ func (l *Landing) junkExceptions(tree string) ([]state.Exception, error) {
 	return found, nil
 }
 
-// withoutJunk returns a commit to stand for the work in the branch's history. Junk that the next turn removes would otherwise still be pushed.
-func (l *Landing) withoutJunk(ctx context.Context, work string) (string, error) {
-	piles, err := l.junk(l.Work.Ground(), work)
+// withoutJunk returns a commit to stand for some work in the branch's history.
+// Junk that the next turn removes would otherwise still be pushed.
+func (t trees) withoutJunk(ctx context.Context, base, work string) (string, error) {
+	piles, err := t.junk(base, work)
 	if len(piles) == 0 || err != nil {
 		return work, err
 	}
-	files := map[string]git.File{}
+	var paths []string
 	for _, pile := range piles {
-		for _, name := range pile.Files {
-			files[name], err = l.Repo.File(l.Work.Ground(), name)
-			if err != nil {
-				return "", err
-			}
-		}
+		paths = append(paths, pile.Files...)
 	}
-	tree, errTree := l.Repo.Overlay(ctx, work, files)
-	parents, errParents := l.Repo.Parents(work)
-	if err := errors.Join(errTree, errParents); err != nil {
-		return "", err
-	}
-	clean, err := l.Repo.Commit(ctx, tree, l.Spec.WorkMessage(l.Task.ID, l.Task.Title, state.PhaseGreen), parents...)
+	tree, err := t.restore(ctx, work, base, paths)
 	if err != nil {
 		return "", err
 	}
-	return clean, l.Repo.Refs.Set(ctx, l.Spec.Keep(l.Task.ID, "work", clean), clean)
+	parents, err := t.repo.Parents(work)
+	if err != nil {
+		return "", err
+	}
+	clean, err := t.commitWork(ctx, tree, parents...)
+	if err != nil {
+		return "", err
+	}
+	return clean, t.keep(ctx, "work", clean)
 }

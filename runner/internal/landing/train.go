@@ -20,101 +20,109 @@ import (
 // A train refuses nothing. It leaves behind whatever is in doubt, for [Landing.Try] to judge on the true tip.
 type Train []*Landing
 
-// Couples reports whether the landing may be part of a train: it is a task's, and nothing of its proof rests on the suite's seeing its own tree.
+// An Arrival is what became of a train. A task that it does not name may go with the next train.
+type Arrival struct {
+	Landed []state.TaskLanded // Each commit has the one before it as its first parent.
+	Alone  []string           // These tasks must try to land by themselves.
+}
+
+// Couples reports whether the landing may be part of a train.
+// It must be an ordinary task's, with a proof that does not rest on a run of the suite on its own tree.
 func (l *Landing) Couples() bool {
 	w := l.Work
-	return l.Node.IsTask() && !l.Rework && l.Task.Kind != specs.Check && !l.Rules.Hidden &&
-		w.Green.Proof != state.RedOnly && len(w.Owed)+len(w.Asked)+len(w.Approved) == 0
-}
-
-// An Arrival is what became of a train. A task that it does not name may go with the next.
-type Arrival struct {
-	Landed []state.TaskLanded // each commit has the one before it as its first parent
-	Alone  []string           // tasks that must try by themselves
-}
-
-// A car is a landing whose tip is the offer of the car before it.
-type car struct {
-	Landing
-	offer *offer
+	isOrdinary := l.Node.IsTask() && !l.Rework && l.Task.Kind != specs.Check
+	hasDebts := w.Green.Proof == state.RedOnly || len(w.Owed) > 0
+	hasExceptions := len(w.Asked) > 0 || len(w.Approved) > 0
+	needsOwnSuite := l.Rules.Hidden || hasDebts || hasExceptions
+	return isOrdinary && !needsOwnSuite
 }
 
 // Try lands as many from the front as pass together.
-func (t Train) Try(ctx context.Context) (a Arrival, err error) {
-	var cars []*car
-	for tip, i := t[0].Tip, 0; i < len(t); i++ {
-		c := &car{Landing: *t[i]}
-		c.Tip = tip
-		if fits, err := c.couple(ctx); err != nil {
-			return Arrival{}, err
-		} else if fits {
-			cars = append(cars, c)
-			tip = c.offer.commit
-		} else {
-			a.Alone = append(a.Alone, c.Task.ID)
-		}
+func (t Train) Try(ctx context.Context) (Arrival, error) {
+	cars, alone, err := t.prepare(ctx)
+	if err != nil {
+		return Arrival{}, err
 	}
-	n, err := ownTestsPass(ctx, cars)
-	if err == nil {
-		n, err = suitePasses(ctx, cars[:n])
+	n, err := cars.passOwnTests(ctx)
+	if err != nil {
+		return Arrival{}, err
 	}
+	n, err = cars[:n].passSuite(ctx)
 	if err != nil {
 		return Arrival{}, err
 	}
 	if n < len(cars) {
-		a.Alone = append(a.Alone, cars[n].Task.ID)
+		alone = append(alone, cars[n].in.Task.ID)
 	}
-	a.Landed, err = arrive(ctx, cars[:n])
-	return a, err
+	landed, err := cars[:n].commit(ctx)
+	return Arrival{Landed: landed, Alone: alone}, err
 }
 
-// couple does all of a landing that runs no test, and reports whether nothing stands in its way so far.
-func (c *car) couple(ctx context.Context) (fits bool, err error) {
-	var conflicts []string
-	c.offer, conflicts, err = c.merge(ctx)
-	if len(conflicts) > 0 || err != nil {
+// A chain is the candidates of a train. The first stands on the true tip, and each other one on the commit of the one before it.
+type chain []*candidate
+
+// prepare does all of each landing that runs no test. It returns those that nothing stands in the way of so far, and the ids of the others.
+func (t Train) prepare(ctx context.Context) (chain, []string, error) {
+	var cars chain
+	var alone []string
+	tip := t[0].Tip
+	for _, l := range t {
+		c := newCandidate(l, tip)
+		fits, err := c.prepareForTrain(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		if !fits {
+			alone = append(alone, l.Task.ID)
+			continue
+		}
+		cars = append(cars, c)
+		tip = c.commit
+	}
+	return cars, alone, nil
+}
+
+func (c *candidate) prepareForTrain(ctx context.Context) (fits bool, err error) {
+	result, err := c.run(ctx, prepareSteps)
+	if result.kind != passed || err != nil {
 		return false, err
 	}
-	if refusal, err := c.format(ctx, c.offer); refusal != nil || err != nil {
-		return false, err
-	}
-	if refusal, err := c.passHook(ctx, c.offer); refusal != nil || len(c.offer.Exceptions) > 0 || err != nil {
-		return false, err
-	}
-	if refusal, err := c.shape(ctx, c.offer); refusal != nil || err != nil {
-		return false, err
-	}
-	if len(c.offer.landed.Brings) > 0 { // The cars of a train share one suite.
+	if len(c.commands.brings) > 0 { // All of a train must have the same suite.
 		return false, nil
 	}
-	exceptions, err := c.exceptions(ctx, c.offer, nil)
-	return len(exceptions) == 0, err
+	result, err = requireApprovals(ctx, c)
+	return result.kind == passed, err
 }
 
-// ownTestsPass returns how many cars from the front pass their own tests, the checkpoints and the checks, which run side by side.
-func ownTestsPass(ctx context.Context, cars []*car) (int, error) {
+// passOwnTests returns how many from the front pass their own tests, the checkpoints and the checks. They run side by side.
+func (cars chain) passOwnTests(ctx context.Context) (int, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	refusals := make([]*state.Refusal, len(cars)+1)
+	passes := make([]bool, len(cars))
 	for i, c := range cars {
-		group.Go(func() (err error) {
-			_, refusals[i], err = c.test(ctx, c.offer, nil)
-			if refusals[i] == nil && err == nil {
-				refusals[i], err = c.passChecks(ctx, c.offer)
+		group.Go(func() error {
+			result, err := c.passTestsWith(ctx, nil)
+			if result.kind == passed && err == nil {
+				result, err = passChecks(ctx, c)
 			}
+			passes[i] = result.kind == passed
 			return err
 		})
 	}
-	refusals[len(cars)] = &state.Refusal{}
-	err := group.Wait()
-	return slices.IndexFunc(refusals, func(r *state.Refusal) bool { return r != nil }), err
+	if err := group.Wait(); err != nil {
+		return 0, err
+	}
+	if first := slices.Index(passes, false); first >= 0 {
+		return first, nil
+	}
+	return len(cars), nil
 }
 
-// suitePasses returns how many cars from the front the suite passes with: all, or else as many as bisecting finds.
-func suitePasses(ctx context.Context, cars []*car) (int, error) {
-	var broken []string // what has failed every time that it was tried, and so need not be doubted again
+// passSuite returns how many from the front the suite passes with. It tries all, and bisects if that fails.
+func (cars chain) passSuite(ctx context.Context) (int, error) {
+	var broken []string // These tests have failed every retry once, and so get no more.
 	good, bad := 0, len(cars)+1
 	for n := len(cars); good+1 < bad; n = (good + bad) / 2 {
-		passes, failing, err := trySuite(ctx, cars[:n], broken)
+		passes, failing, err := cars[:n].trySuite(ctx, broken)
 		if err != nil {
 			return 0, err
 		}
@@ -128,80 +136,103 @@ func suitePasses(ctx context.Context, cars []*car) (int, error) {
 	return good, nil
 }
 
-// trySuite runs the suite on the last car's tree, and leaves what that showed in its offer.
-func trySuite(ctx context.Context, cars []*car, broken []string) (passes bool, failing []string, err error) {
+// trySuite runs the suite on the last tree. If all is well, it leaves what the run showed in the candidates.
+func (cars chain) trySuite(ctx context.Context, broken []string) (passes bool, failing []string, err error) {
 	var logs []io.Writer
-	var wanted []string
+	var ownTests []string
 	for _, c := range cars {
-		logs = append(logs, c.Log)
-		wanted = append(wanted, c.Work.Green.Tests...)
+		logs = append(logs, c.in.Log)
+		ownTests = append(ownTests, c.in.Work.Green.Tests...)
 	}
-	whole := cars[0].Landing
-	last := cars[len(cars)-1] // the first has the true tip
-	whole.Log = io.MultiWriter(logs...)
-	fmt.Fprintf(whole.Log, "\n── the suite, for %d landings up to task %s\n", len(cars), last.Task.ID)
-	r, err := whole.try(ctx, last.offer.commit, last.offer.Suite, whole.Rules.Doubt(broken))
-	if r.Refusal != nil || err != nil || whole.Rules.Passing(r.Reports, nil) != nil {
+	last := cars[len(cars)-1]
+	t := cars[0].tester()
+	t.log = io.MultiWriter(logs...)
+	fmt.Fprintf(t.log, "\n── the suite, for %d landings up to task %s\n", len(cars), last.in.Task.ID)
+	r, err := t.run(ctx, last.commit, last.commands.suite, t.rules.Doubt(broken))
+	if r.Refusal != nil || err != nil || t.rules.Passing(r.Reports, nil) != nil {
 		return false, r.Reports.Failing(), err
 	}
-	failsOwn := slices.ContainsFunc(r.Reports.Failing(), func(id string) bool { return slices.Contains(wanted, id) })
-	if failsOwn || proof.OwnFlaky(r.Flaky, wanted, nil) != nil {
-		return false, nil, nil // a task's own test is excused neither as an old failure nor as flaky
+	// A task's own test is excused neither as an old failure nor as flaky.
+	if len(proof.Among(ownTests, r.Reports.Failing())) > 0 || proof.OwnFlaky(r.Flaky, ownTests, nil) != nil {
+		return false, nil, nil
 	}
-	if lost, err := whole.lost(ctx, last.offer, r.Reports); len(lost) > 0 || err != nil {
+	if kept, err := cars.keepsAllTests(ctx, t, r.Reports); !kept || err != nil {
 		return false, nil, err
 	}
-	for _, c := range cars[:len(cars)-1] {
-		if passes, err := c.stillPasses(ctx, r.Reports); !passes || err != nil {
-			return false, nil, err
-		}
-	}
-	earlier := slices.Clone(whole.Earlier)
-	for _, c := range cars[:len(cars)-1] {
-		earlier = append(earlier, c.offer.ownTest())
-	}
-	if regressions, err := whole.tryEarlier(ctx, last.offer, earlier, r.Reports); len(regressions) > 0 || err != nil {
-		return false, nil, err
-	}
-	last.offer.landed.Mended = whole.Rules.Mended(r.Reports)
+	last.event.Mended = t.rules.Mended(r.Reports)
 	for _, c := range cars {
-		c.offer.Flaky = proof.MergeFlaky(c.offer.Flaky, r.Flaky)
+		c.record.Flaky = proof.MergeFlaky(c.record.Flaky, r.Flaky)
 	}
 	return true, nil, nil
 }
 
-// stillPasses reports whether the tests that prove a car have outlived the cars behind it. They are in no inventory yet.
-// So unless the last suite shows them passing by name, it is compared with the suite on the car's own tree.
-func (c *car) stillPasses(ctx context.Context, last results.Reports) (bool, error) {
-	tests := c.Work.Green.Tests
-	if len(proof.Inventory(last)) == 0 || len(tests) == 0 && c.Work.Red.Commit == "" || len(tests) > 0 && c.Rules.Passing(last, tests) == nil {
-		return true, nil
+// keepsAllTests reports whether the last tree, on which the suite has passed, has lost or broken no test:
+// none of the baseline, of an earlier task, or of a candidate ahead.
+func (cars chain) keepsAllTests(ctx context.Context, t tester, suite results.Reports) (bool, error) {
+	ahead, last := cars[:len(cars)-1], cars[len(cars)-1]
+	inventory, err := t.compareInventory(ctx, suite, last.commands.before.Suite.Texts())
+	if len(inventory.lost) > 0 || err != nil {
+		return false, err
 	}
-	r, err := c.try(ctx, c.offer.commit, c.offer.Suite, nil)
-	var passed []string
-	for _, t := range r.Reports.Tests() {
-		if t.Outcome == results.Passed && !t.IsSubtest() {
-			passed = append(passed, t.ID)
+	earlier := slices.Clone(cars[0].in.Earlier)
+	for _, c := range ahead {
+		if passes, err := c.stillPassesIn(ctx, suite); !passes || err != nil {
+			return false, err
 		}
+		earlier = append(earlier, c.ownTest())
 	}
-	return err == nil && r.Refusal == nil && c.Rules.Passing(last, passed) == nil, err
+	regressions, flaky, err := t.runEarlier(ctx, last.commit, earlier, suite)
+	if len(regressions) > 0 || err != nil {
+		return false, err
+	}
+	last.event.Added = inventory.added
+	last.event.Gone = inventory.gone
+	last.record.Flaky = proof.MergeFlaky(last.record.Flaky, flaky)
+	return true, nil
 }
 
-// arrive makes the commits, now that it is known which tree the suite saw.
-func arrive(ctx context.Context, cars []*car) (landed []state.TaskLanded, err error) {
-	for i, c := range cars {
-		c.offer.SuiteTree = cars[len(cars)-1].offer.tree
-		if i > 0 {
-			c.Tip = landed[i-1].Commit
+// stillPassesIn reports whether the tests that prove a candidate pass in a run of the suite on a later tree. They are in no
+// inventory yet. So unless that run shows them passing by name, it is compared with a run on the candidate's own tree.
+func (c *candidate) stillPassesIn(ctx context.Context, later results.Reports) (bool, error) {
+	t, tests := c.tester(), c.in.Work.Green.Tests
+	hasNoTests := len(tests) == 0 && c.in.Work.Red.Commit == ""
+	if hasNoTests || len(proof.Inventory(later)) == 0 {
+		return true, nil
+	}
+	if len(tests) > 0 && t.rules.Passing(later, tests) == nil {
+		return true, nil
+	}
+	r, err := t.run(ctx, c.commit, c.commands.suite, nil)
+	if r.Refusal != nil || err != nil {
+		return false, err
+	}
+	var passing []string
+	for _, test := range r.Reports.Tests() {
+		if test.Outcome == results.Passed && !test.IsSubtest() {
+			passing = append(passing, test.ID)
 		}
-		if i+1 < len(cars) { // the last says what has changed in the suite, whichever others bisecting has tried
-			c.offer.landed = state.TaskLanded{}
+	}
+	return t.rules.Passing(later, passing) == nil, nil
+}
+
+// commit makes the commits that land, now that it is known which tree the suite saw.
+func (cars chain) commit(ctx context.Context) ([]state.TaskLanded, error) {
+	if len(cars) == 0 {
+		return nil, nil
+	}
+	var landed []state.TaskLanded
+	parent, last := cars[0].tip, cars[len(cars)-1]
+	for _, c := range cars {
+		c.record.SuiteTree = last.tree
+		if c != last { // Only the last says how the suite and the checks have changed, whichever others bisecting has tried.
+			c.event = state.TaskLanded{}
 		}
-		e, err := c.conclude(ctx, c.offer)
+		e, err := c.commitLanding(ctx, parent)
 		if err != nil {
 			return nil, err
 		}
 		landed = append(landed, e)
+		parent = e.Commit
 	}
 	return landed, nil
 }

@@ -1,0 +1,76 @@
+package landing
+
+import (
+	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/state"
+)
+
+// A candidate is what the steps of a landing have made of it so far.
+type candidate struct {
+	in    *Landing
+	tip   string // In a train, this is the commit of the candidate ahead.
+	trees trees
+
+	merged    string   // This tree is the work merged with the tip.
+	conflicts []string // These files of the merged tree are unresolved.
+	tree      string   // This tree is what is to land.
+	changes   []git.Change
+	commit    string // The tests run on this commit, which has the tree.
+
+	commands     projectCommands
+	ownCommands  []string            // These run beside the suite.
+	owedVersions map[string]git.File // These are the owed files as they were before this task.
+	hookRewrote  bool
+
+	suite       results.Reports
+	beyondSuite []string          // These tests passed in the task's own commands, and the suite does not run them.
+	hidden      store.HiddenTests // These have passed, and land too.
+	raised      []state.Exception // The steps have come across these on their way.
+
+	// The commit's message is made from record. Its Work starts as that of the landing, and follows what the steps do to the proof.
+	record history.Record
+	event  state.TaskLanded
+}
+
+func newCandidate(l *Landing, tip string) *candidate {
+	return &candidate{
+		in:          l,
+		tip:         tip,
+		trees:       newTrees(l, tip),
+		ownCommands: l.Work.Green.Commands,
+		record:      history.Record{Node: l.Node, Task: l.Task, Rework: l.Rework, Work: l.Work, With: l.With},
+	}
+}
+
+// rules returns those that hold on the candidate's tree.
+func (c *candidate) rules() proof.Rules { return c.commands.rules(c.in.Rules) }
+
+func (c *candidate) tester() tester {
+	return tester{
+		judges:   c.in.Judges,
+		owner:    c.in.Task.ID,
+		base:     c.tip,
+		log:      c.in.Log,
+		rules:    c.rules(),
+		redTests: c.in.Work.Red.Tests,
+		onFlaky:  func(tests []string) error { return c.in.Record(state.FlakySeen{Of: c.in.of(), Tests: tests}) },
+	}
+}
+
+// refuseMerged is refuseIf for a failure that the agent may not see on its own tree.
+func (c *candidate) refuseMerged(refusal *state.Refusal) outcome {
+	if refusal == nil {
+		return outcome{}
+	}
+	where := "on the merged tree, "
+	if c.hookRewrote {
+		where += "as the pre-commit hook rewrites it, "
+	}
+	result := refuseIf(refusal)
+	result.refusal.Reason = where + refusal.Reason
+	return result
+}

@@ -1,0 +1,68 @@
+package landing
+
+import (
+	"context"
+
+	"github.com/loop/loop/runner/state"
+)
+
+// A step changes or judges a candidate. An error is a fault of the environment, and never one of the work.
+type step func(context.Context, *candidate) (outcome, error)
+
+// prepareSteps make the commit that is to be tested. Whatever rewrites files comes here, so that the tests see the files which land.
+var prepareSteps = []step{
+	mergeWithTip,
+	settleDebts,
+	formatFiles,
+	passHook,
+	planCommands,
+	requireChange,
+	commitForTests,
+	refuseLeaks,
+}
+
+// judgeSteps test that commit. Exceptions come last, so that no review is paid for work that fails anyway.
+// A [Train] judges its candidates together instead.
+var judgeSteps = []step{
+	passTests,
+	passEarlierTests,
+	passChecks,
+	passHiddenTests,
+	recordSuite,
+	requireApprovals,
+}
+
+// An outcome says how a step ended. The zero outcome has passed.
+type outcome struct {
+	kind       outcomeKind
+	refusal    state.Refusal     // It tells the agent why its work is refused or reopened.
+	exceptions []state.Exception // These need approval.
+	owed       []state.Debt      // Reopened tests are written again on top of these.
+}
+
+type outcomeKind int
+
+const (
+	passed        outcomeKind = iota // The next step may run.
+	refused                          // The work goes back to its agent, to be fixed.
+	needsApproval                    // The work waits for a decision on its exceptions.
+	reopened                         // The task's tests must be written again.
+)
+
+// refuseIf returns the outcome of a judgement, which has passed if there is no refusal.
+func refuseIf(refusal *state.Refusal) outcome {
+	if refusal == nil {
+		return outcome{}
+	}
+	return outcome{kind: refused, refusal: *refusal}
+}
+
+// run takes steps until one does not pass, and returns the outcome of that one.
+func (c *candidate) run(ctx context.Context, steps []step) (outcome, error) {
+	for _, step := range steps {
+		if result, err := step(ctx, c); result.kind != passed || err != nil {
+			return result, err
+		}
+	}
+	return outcome{}, nil
+}
