@@ -2,127 +2,43 @@ package audit
 
 import (
 	"context"
-	"errors"
-	"io"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/loop/loop/runner/internal/proof"
-	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
-// runs has each command's one run on each commit, which landings share.
-type runs struct {
-	sync.Mutex
-	started map[[2]string]func() (pool.Result, error)
+// A replayer runs the commands that a landing names, and faults what does not come out as the landing says.
+type replayer struct {
+	subject  *subject
+	executor *executor
 }
 
-// setupOf returns all that set-up runs on the commits on which landings are replayed.
-func (a *auditor) setupOf(landings []*landing) ([]string, error) {
-	commits := []string{a.tip}
-	for _, l := range landings {
-		commits = slices.Concat(commits, []string{l.ID, l.Parents[0]}, l.Trailers["Red"], l.Trailers["Fails-On"])
+// replay has one list of steps for each kind of proof.
+func (r replayer) replay(ctx context.Context, c *claim) error {
+	var steps []func(context.Context, *claim) error
+	switch c.landing.Proof {
+	case state.RedGreen:
+		steps = append(steps, r.replayRed, r.replayGreen, r.replayAtTip)
+	case state.RedOnly:
+		steps = append(steps, r.replayRed)
+	case state.Covered:
+		steps = append(steps, r.replayGreen, r.replayAtTip)
+	default:
+		steps = append(steps, r.replayGreen, r.replayExpectedFailure, r.replaySuite)
 	}
-	var all []string
-	for _, commit := range commits {
-		commands, err := a.worktrees.SetupCommands(commit)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, slices.DeleteFunc(slices.Clone(commands), func(c string) bool { return slices.Contains(all, c) })...)
-	}
-	return all, nil
-}
-
-// checkEnvironment finds what would make every proof seem false, and settles the set-up as a run does.
-func (a *auditor) checkEnvironment(ctx context.Context, landings []*landing) error {
-	if _, err := a.repo.CheckLFS(ctx); err != nil {
-		return err
-	}
-	for _, l := range slices.Backward(landings) {
-		if suite := l.Trailers["Suite"]; len(suite) > 0 {
-			if setup, err := a.worktrees.SetupCommands(l.ID); len(setup) == 0 || err != nil {
-				return err
-			}
-			defer a.worktrees.Release(l.ID)
-			_, err := a.worktrees.Hold(l.ID, "").PrepareFirst(ctx, l.ID, suite, io.Discard)
+	for _, step := range steps {
+		if err := step(ctx, c); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// run returns what commands show on a commit. A failure that does not come again is none.
-func (a *auditor) run(ctx context.Context, commit string, commands []string) (results.Reports, error) {
-	var reports results.Reports
-	for _, command := range commands {
-		key := [2]string{commit, command}
-		a.runs.Lock()
-		if a.runs.started == nil {
-			a.runs.started = map[[2]string]func() (pool.Result, error){}
-		}
-		if a.runs.started[key] == nil {
-			a.runs.started[key] = sync.OnceValues(func() (pool.Result, error) {
-				return a.worktrees.Try(ctx, pool.Trial{
-					Owner: commit + command, Base: commit, Commit: commit, Commands: []string{command}, Log: io.Discard, Doubt: proof.RetryOnce,
-					Excused: a.excusedIn(command),
-				})
-			})
-		}
-		once := a.runs.started[key]
-		a.runs.Unlock()
-		r, err := once()
-		if err != nil {
-			return nil, err
-		}
-		reports = append(reports, r.Reports...)
-		for _, f := range r.Reports[0].Faults {
-			if f.Kind == results.MissingProgram { // that says nothing of the proof
-				return nil, errors.New(f.Summary)
-			}
-		}
-	}
-	return reports, nil
-}
-
-// excusedIn says which of a command's failures it may go on past. The commits name those of a task's own test, but not those of the suite.
-func (a *auditor) excusedIn(command string) func(id string) bool {
-	return func(id string) bool {
-		return slices.ContainsFunc(a.landings, func(l *landing) bool {
-			return slices.Contains(l.Trailers["Suite"], command) || slices.Contains(l.Trailers["Excused"], id)
-		})
-	}
-}
-
-func (l *landing) tests() []string {
-	return slices.Concat(l.Trailers["Test"], l.Trailers["Hidden-Test"])
-}
-
-// breaksNothing returns the commands that are all the proof of a landing without a red.
-func (l *landing) breaksNothing() []string {
-	if l.Proof != state.Checked {
-		return nil
-	}
-	return slices.Concat(l.Trailers["Suite"], l.Trailers["Check"])
-}
-
-// replay has one rule for each kind of proof.
-func (a *auditor) replay(ctx context.Context, l *landing) error {
-	switch l.Proof {
-	case state.RedGreen:
-		return errors.Join(a.replayRed(ctx, l), a.replayGreen(ctx, l), a.replayAtTip(ctx, l))
-	case state.RedOnly:
-		return a.replayRed(ctx, l)
-	case state.Covered:
-		return errors.Join(a.replayGreen(ctx, l), a.replayAtTip(ctx, l))
-	}
-	return errors.Join(a.replayGreen(ctx, l), a.replayChecked(ctx, l))
-}
-
+// outcomes returns how each test ended. A test that is reported twice has failed if either did.
 func outcomes(reports results.Reports) map[string]results.Outcome {
 	all := map[string]results.Outcome{}
 	for _, t := range reports.Tests() {
@@ -133,158 +49,191 @@ func outcomes(reports results.Reports) map[string]results.Outcome {
 	return all
 }
 
-func (a *auditor) replayRed(ctx context.Context, l *landing) error {
-	reports, err := a.run(ctx, l.Trailers.One("Red"), l.Trailers["Test"])
+// excusing returns rules that excuse some failures.
+func excusing(ids []string) proof.Rules { return proof.Rules{Baseline: state.Baseline{Failing: ids}} }
+
+// replayRed checks that the task's tests fail on its red commit.
+func (r replayer) replayRed(ctx context.Context, c *claim) error {
+	reports, err := r.executor.run(ctx, c.evidence.Red, c.evidence.Tests)
 	if err != nil {
 		return err
 	}
-	seen := outcomes(reports)
-	for _, id := range reports.Current(l.Trailers["Failed"]) {
-		if seen[id] != results.Failed {
-			l.fault("%s does not fail on the red commit", results.ShortName(id))
+	if len(c.evidence.Failed) > 0 {
+		seen := outcomes(reports)
+		for _, id := range reports.Current(c.evidence.Failed) {
+			if seen[id] != results.Failed {
+				c.fault("%s does not fail on the red commit", results.ShortName(id))
+			}
 		}
-	}
-	if len(l.Trailers["Failed"]) > 0 {
 		return nil
 	}
-	wasUnnamed := l.ByExitStatus || l.Trailers.One("Red-By") == string(state.ByExitStatus) // Its runner may be read now, and was not then.
+	// A runner that gave only an exit status then may be one that loop can read now.
+	wasUnnamed := c.landing.ByExitStatus || c.evidence.RedBy == state.ByExitStatus
+	hasFaults := slices.ContainsFunc(reports, func(report results.Report) bool { return len(report.Faults) > 0 })
 	if why := proof.NotFailing(reports); why != "" {
-		l.fault("its tests must fail on the red commit, and %s", why)
-	} else if !slices.ContainsFunc(reports, func(r results.Report) bool { return len(r.Faults) > 0 }) && !wasUnnamed {
-		l.fault("its tests build on the red commit, and it names none that fails")
+		c.fault("its tests must fail on the red commit, and %s", why)
+	} else if !hasFaults && !wasUnnamed {
+		c.fault("its tests build on the red commit, and it names none that fails")
 	}
 	return nil
 }
 
-func excusing(ids []string) proof.Rules { return proof.Rules{Baseline: state.Baseline{Failing: ids}} }
-
-func (a *auditor) replayGreen(ctx context.Context, l *landing) error {
-	reports, err := a.run(ctx, l.ID, l.tests())
+// replayGreen checks that the task's tests pass on its landing.
+func (r replayer) replayGreen(ctx context.Context, c *claim) error {
+	reports, err := r.executor.run(ctx, c.commit.ID, c.evidence.AllTests())
 	if err != nil || len(reports) == 0 {
 		return err
 	}
-	if l.Proof != state.Checked && len(l.Trailers["Passed"]) == 0 && !reports.ByExitStatus() && !l.ByExitStatus {
-		l.fault("it names no test that passed")
+	canName := !reports.ByExitStatus() && !c.landing.ByExitStatus
+	if canName && c.landing.Proof != state.Checked && len(c.evidence.Passed) == 0 {
+		c.fault("it names no test that passed")
 	}
-	return a.expectPassing(ctx, l, reports, l.Trailers["Passed"])
+	return r.expectPassing(ctx, c, reports, c.evidence.Passed)
 }
 
-// expectPassing faults what fails on a landing, but for other tests than its own that failed before it too.
-func (a *auditor) expectPassing(ctx context.Context, l *landing, reports results.Reports, wanted []string) error {
-	excused := slices.Concat(l.Trailers["Excused"], l.Trailers["Flaky"])
-	for _, r := range reports {
-		if excusing(excused).Passing(results.Reports{r}, nil) != nil && r.Runner != "" {
-			before, err := a.run(ctx, l.Parents[0], []string{r.Command})
-			if err != nil {
-				return err
-			}
-			excused = append(excused, before.Failing()...)
-			if before[0].Besides != "" {
-				excused = append(excused, before[0].ID())
-			}
+// expectPassing faults what fails on a landing. It excuses what failed before the landing too, unless that is among the wanted tests.
+func (r replayer) expectPassing(ctx context.Context, c *claim, reports results.Reports, wanted []string) error {
+	excused := slices.Concat(c.evidence.Excused, c.evidence.Flaky)
+	for _, report := range reports {
+		if report.Runner == "" || excusing(excused).Passing(results.Reports{report}, nil) == nil {
+			continue
+		}
+		before, err := r.executor.run(ctx, c.base(), []string{report.Command})
+		if err != nil {
+			return err
+		}
+		excused = append(excused, before.Failing()...)
+		if before[0].Besides != "" {
+			excused = append(excused, before[0].ID())
 		}
 	}
 	if refusal := excusing(excused).Passing(reports, wanted); refusal != nil {
-		l.fault("on its landing, %s", refusal.Reason)
+		c.fault("on its landing, %s", refusal.Reason)
 	}
 	return nil
 }
 
-func (a *auditor) replayChecked(ctx context.Context, l *landing) error {
-	failing, err := a.run(ctx, l.Trailers.One("Fails-On"), l.Trailers["Fails"])
-	if err != nil {
+// replayExpectedFailure checks that the commands of a check which expects a failure do fail.
+func (r replayer) replayExpectedFailure(ctx context.Context, c *claim) error {
+	reports, err := r.executor.run(ctx, c.evidence.FailsOn, c.evidence.Fails)
+	if err != nil || len(reports) == 0 {
 		return err
 	}
-	if why := proof.NotFailing(failing); why != "" && len(failing) > 0 {
-		l.fault("it expects the tests to fail, and %s", why)
+	if why := proof.NotFailing(reports); why != "" {
+		c.fault("it expects the tests to fail, and %s", why)
 	}
-	if l.Proof != state.Checked {
-		return nil
-	}
-	last, err := a.lastOfTrain(l)
-	if err != nil {
-		return err
-	}
-	suite, errSuite := a.run(ctx, last.ID, l.Trailers["Suite"])
-	checks, errChecks := a.run(ctx, l.ID, l.Trailers["Check"])
-	if err := errors.Join(errSuite, errChecks); err != nil {
-		return err
-	}
-	return a.expectPassing(ctx, l, slices.Concat(suite, checks), nil)
+	return nil
 }
 
-// lastOfTrain returns the landing whose tree the suite saw for l. Unless an unbroken line of landings that all say so leads there, that is l.
-func (a *auditor) lastOfTrain(l *landing) (*landing, error) {
-	seen := l.Trailers.One("Suite-Tree")
-	at := l
-	for _, next := range a.landings[slices.Index(a.landings, l)+1:] {
-		if seen == "" || next.Trailers.One("Suite-Tree") != seen || len(next.Parents) == 0 || next.Parents[0] != at.ID {
+// replaySuite runs the suite and the checks, which are all the proof of a landing without a red.
+func (r replayer) replaySuite(ctx context.Context, c *claim) error {
+	last, err := r.lastOfTrain(c)
+	if err != nil {
+		return err
+	}
+	suite, err := r.executor.run(ctx, last.commit.ID, c.evidence.Suite)
+	if err != nil {
+		return err
+	}
+	checks, err := r.executor.run(ctx, c.commit.ID, c.evidence.Checks)
+	if err != nil {
+		return err
+	}
+	return r.expectPassing(ctx, c, slices.Concat(suite, checks), nil)
+}
+
+// lastOfTrain returns the landing whose tree the suite saw for c.
+// That is c itself, unless an unbroken line of landings that all name the same tree leads to that tree.
+func (r replayer) lastOfTrain(c *claim) (*claim, error) {
+	suiteTree := c.evidence.SuiteTree
+	if suiteTree == "" {
+		return c, nil
+	}
+	last := c
+	for _, next := range r.subject.claimsAfter(c) {
+		follows := len(next.commit.Parents) > 0 && next.base() == last.commit.ID
+		if !follows || next.evidence.SuiteTree != suiteTree {
 			break
 		}
-		at = next
+		last = next
 	}
-	if tree, err := a.repo.Tree(at.ID); tree != seen {
-		return l, err
+	if tree, err := r.subject.repo.Tree(last.commit.ID); tree != suiteTree {
+		return c, err
 	}
-	return at, nil
+	return last, nil
 }
 
 // replayAtTip checks that a task's tests still pass, unless a later exception took them away.
-func (a *auditor) replayAtTip(ctx context.Context, l *landing) error {
-	later := slices.Concat(a.landings[slices.Index(a.landings, l)+1:], a.foreign)
-	if l.ID == a.tip || len(l.entry.Faults) > 0 {
+func (r replayer) replayAtTip(ctx context.Context, c *claim) error {
+	s := r.subject
+	if c.commit.ID == s.tip || len(c.faults) > 0 {
 		return nil
 	}
-	if slices.ContainsFunc(a.atTip.Tasks, func(t specs.Task) bool { return t.ID == l.Task && t.Boxed && !t.Done }) {
-		l.note("its box is open again, so its tests need not pass at the tip")
+	if slices.ContainsFunc(s.tasksAtTip, func(t specs.Task) bool { return t.ID == c.landing.Task && t.Boxed && !t.Done }) {
+		c.note("its box is open again, so its tests need not pass at the tip")
 		return nil
 	}
-	reports, err := a.run(ctx, a.tip, l.tests())
+	reports, err := r.executor.run(ctx, s.tip, c.evidence.AllTests())
 	if err != nil {
 		return err
 	}
+	later := slices.Concat(s.claimsAfter(c), s.foreign)
+	if err := r.checkNamedAtTip(ctx, c, reports, later); err != nil {
+		return err
+	}
+	for _, report := range reports {
+		isJudgedByName := report.Runner != "" && !c.landing.ByExitStatus
+		if report.Passed() || isJudgedByName {
+			continue
+		}
+		if by := removedBy(later, func(subject string) bool { return strings.Contains(report.Command, subject) }); by != "" {
+			c.note("`%s` was changed by an exception of %s", report.Command, by)
+		} else {
+			c.fault("at the tip, %s", excusing(nil).Passing(results.Reports{report}, nil).Reason)
+		}
+	}
+	return nil
+}
+
+// checkNamedAtTip looks for each test that passed on a landing in the reports of its commands at the tip.
+func (r replayer) checkNamedAtTip(ctx context.Context, c *claim, reports results.Reports, later []*claim) error {
 	seen := outcomes(reports)
-	passed := reports.Current(l.Trailers["Passed"])
-	if slices.ContainsFunc(passed, func(id string) bool { return seen[id] == "" }) { // a runner stops at a path that is gone
-		suite, err := a.run(ctx, a.tip, l.Trailers["Suite"])
+	wanted := reports.Current(c.evidence.Passed)
+	// A runner stops at a path that is gone, so the suite is asked about what did not run.
+	if slices.ContainsFunc(wanted, func(id string) bool { return seen[id] == "" }) {
+		suite, err := r.executor.run(ctx, r.subject.tip, c.evidence.Suite)
 		if err != nil {
 			return err
 		}
 		seen = outcomes(slices.Concat(reports, suite))
-		passed = suite.Current(passed)
+		wanted = suite.Current(wanted)
 	}
-	for _, id := range passed {
-		switch by := removedBy(later, func(subject string) bool {
+	for _, id := range wanted {
+		name := results.ShortName(id)
+		covers := func(subject string) bool {
 			return strings.HasPrefix(id+"/", subject+"/") || strings.HasPrefix(id, subject+"::")
-		}); {
+		}
+		switch by := removedBy(later, covers); {
 		case seen[id] == results.Passed:
 		case seen[id] == results.Failed:
-			l.fault("at the tip, %s", reports.Hinted(results.ShortName(id)+" fails"))
+			c.fault("at the tip, %s", reports.Hinted(name+" fails"))
 		case by != "":
-			l.note("%s was taken away by an exception of %s", results.ShortName(id), by)
+			c.note("%s was taken away by an exception of %s", name, by)
 		default:
-			l.fault("at the tip, %s does not run", results.ShortName(id))
-		}
-	}
-	for _, r := range reports {
-		switch by := removedBy(later, func(subject string) bool { return strings.Contains(r.Command, subject) }); {
-		case r.Passed(), r.Runner != "" && !l.ByExitStatus:
-		case by != "":
-			l.note("`%s` was changed by an exception of %s", r.Command, by)
-		default:
-			l.fault("at the tip, %s", excusing(nil).Passing(results.Reports{r}, nil).Reason)
+			c.fault("at the tip, %s does not run", name)
 		}
 	}
 	return nil
 }
 
-// removedBy returns the id of the first landing with an exception that takes away a test of which the subject fits.
-func removedBy(landings []*landing, fits func(subject string) bool) string {
-	for _, l := range landings {
-		for _, e := range l.Trailers["Exception"] {
-			kind, subject, _ := strings.Cut(e, ": ")
-			if slices.Contains([]state.ExceptionKind{state.ExceptRemoved, state.ExceptSkipped, state.ExceptRewritten}, state.ExceptionKind(kind)) && subject != "" && fits(subject) {
-				return l.Task
+var removingKinds = []state.ExceptionKind{state.ExceptRemoved, state.ExceptSkipped, state.ExceptRewritten}
+
+// removedBy returns the task of the first landing with an exception that takes a test away, and whose subject matches.
+func removedBy(claims []*claim, matches func(subject string) bool) string {
+	for _, c := range claims {
+		for _, e := range c.evidence.Exceptions {
+			if slices.Contains(removingKinds, e.Kind) && e.Subject != "" && matches(e.Subject) {
+				return c.landing.Task
 			}
 		}
 	}

@@ -2,225 +2,225 @@ package audit
 
 import (
 	"errors"
-	"fmt"
-	"path"
 	"slices"
-	"strings"
 
-	"github.com/loop/loop/runner/internal/branch"
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/landing"
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/results"
-	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
-func (l *landing) fault(format string, args ...any) {
-	l.entry.Faults = append(l.entry.Faults, fmt.Sprintf(format, args...))
+// A structureChecker checks what the commits show by themselves. It runs none of the project's commands.
+type structureChecker struct {
+	subject *subject
+	tasks   []specs.Task // The user's checkout has these tasks.
+	config  config.Config
 }
 
-func (l *landing) note(format string, args ...any) {
-	l.entry.Notes = append(l.entry.Notes, fmt.Sprintf(format, args...))
-}
-
-// checkStructure checks what the commits show by themselves.
-func (a *auditor) checkStructure(l *landing) error {
-	l.entry = Entry{ID: l.Task, Title: l.Title, Commit: l.ID, Proof: l.Proof, Verdict: Holds, Exceptions: l.Trailers["Exception"], ApprovedBy: l.Trailers["Approved-By"]}
-	if len(l.Parents) < 2 {
-		l.entry.Verdict = Unproven
-		l.note("it is no merge, so a squash or a rebase has dropped its proof")
+func (k structureChecker) check(c *claim) error {
+	if len(c.commit.Parents) < 2 {
+		c.verdict = Unproven
+		c.note("it is no merge, so a squash or a rebase has dropped its proof")
 		return nil
 	}
-	changes, err := a.changes(l.Parents[0], l.ID)
+	changes, err := k.subject.changes(c.base(), c.commit.ID)
 	if err != nil {
 		return err
 	}
-	if l.ByExitStatus {
-		l.note("by exit status")
+	if c.landing.ByExitStatus {
+		c.note("by exit status")
 	}
-	if len(l.entry.Exceptions) > 0 && len(l.entry.ApprovedBy) == 0 {
-		l.fault("it has exceptions, and names nobody who approved them")
+	if len(c.evidence.Exceptions) > 0 && len(c.evidence.ApprovedBy) == 0 {
+		c.fault("it has exceptions, and names nobody who approved them")
 	}
-	switch l.Proof {
+	if err := k.checkProof(c, changes); err != nil {
+		return err
+	}
+	if c.landing.Proof != state.Checked && c.verdict == Holds && len(c.evidence.Tests) == 0 {
+		c.fault("it names no test")
+	}
+	if err := k.checkExceptions(c, changes); err != nil {
+		return err
+	}
+	return k.checkEscapes(c, changes)
+}
+
+// checkProof has one rule for each kind of proof.
+func (k structureChecker) checkProof(c *claim, changes []git.Change) error {
+	switch c.landing.Proof {
 	case state.Attested, state.Reported:
-		l.entry.Verdict = Word
+		c.verdict = Word
 		if len(changes) > 0 {
-			l.fault("it is only someone's word, and changes %s", changes[0].Path)
+			c.fault("it is only someone's word, and changes %s", changes[0].Path)
 		}
 	case state.RedGreen:
-		err = a.checkRed(l)
+		return k.checkRed(c)
 	case state.RedOnly:
-		err = errors.Join(a.checkOnlyTests(l, "it", l.Parents[0], l.ID, changes), a.checkRed(l))
+		if err := k.checkOnlyTests(c, "it", c.commit, changes); err != nil {
+			return err
+		}
+		return k.checkRed(c)
 	case state.Covered:
-		err = a.checkOnlyTests(l, "it", l.Parents[0], l.ID, changes)
+		return k.checkOnlyTests(c, "it", c.commit, changes)
 	case state.Checked:
-		if failed := l.Trailers.One("Fails-On"); len(l.Trailers["Fails"]) > 0 && !a.isBehind(l, failed) {
-			l.fault("the commit on which its tests failed is not behind it")
+		if len(c.evidence.Fails) > 0 && !k.isBehind(c, c.evidence.FailsOn) {
+			c.fault("the commit on which its tests failed is not behind it")
+		}
+		if len(changes) > 0 && len(c.evidence.Suite) == 0 {
+			return k.checkNoSuite(c, changes[0].Path)
 		}
 	default:
-		l.fault("%q is no proof that this version of loop knows", l.Proof)
+		c.fault("%q is no proof that this version of loop knows", c.landing.Proof)
 	}
-	if l.Proof == state.Checked && len(changes) > 0 && len(l.Trailers["Suite"]) == 0 {
-		err = errors.Join(err, a.checkUntested(l, changes[0].Path))
-	}
-	if l.Proof != state.Checked && l.entry.Verdict == Holds && len(l.Trailers["Test"]) == 0 {
-		l.fault("it names no test")
-	}
-	return errors.Join(err, a.checkExceptions(l, changes), a.checkEscapes(l, changes))
+	return nil
 }
 
-// checkEscapes faults a path or a link out of the commit, by which a replay might pass on this machine alone.
-func (a *auditor) checkEscapes(l *landing, changes []git.Change) error {
-	var text string
-	if i := slices.IndexFunc(a.Spec.Tasks, func(t specs.Task) bool { return t.ID == l.Task }); i >= 0 {
-		text = a.Spec.Tasks[i].Text
-	}
-	escape, err := pool.New(a.repo, "", "audit", a.Config).Escape(l.ID, changes, text)
-	if escape != nil {
-		l.fault("%s", escape.Reason)
-	}
-	return err
+// isBehind reports whether a commit is in the history of a landing's work, which is its second parent.
+func (k structureChecker) isBehind(c *claim, id string) bool {
+	return k.subject.reaches(c.commit.Parents[1], id)
 }
 
-// checkUntested faults a landing that names no suite, unless the project had none yet.
-func (a *auditor) checkUntested(l *landing, changed string) error {
-	project, err := toolchain.Detect(a.repo.At(l.ID), toolchain.GivenIn(a.Config.Test))
+// task returns the task of a landing, or the zero task if the document does not have it.
+func (k structureChecker) task(c *claim) specs.Task {
+	if i := slices.IndexFunc(k.tasks, func(t specs.Task) bool { return t.ID == c.landing.Task }); i >= 0 {
+		return k.tasks[i]
+	}
+	return specs.Task{}
+}
+
+// project returns how a landing's changes are read. The commands are those that its commit names.
+func (k structureChecker) project(c *claim) proof.Project {
+	task := specs.Task{Test: specs.Test{Paths: k.task(c).Test.Paths, Commands: c.evidence.Tests}}
+	return proof.Rules{Document: k.subject.document, Suite: c.evidence.Suite, TestFiles: k.config.Test.Files}.Project(task)
+}
+
+// checkNoSuite faults a landing that names no suite, unless the project had none yet.
+func (k structureChecker) checkNoSuite(c *claim, changed string) error {
+	tree := k.subject.repo.At(c.commit.ID)
+	project, err := toolchain.Detect(tree, toolchain.GivenIn(k.config.Test))
 	if err != nil {
 		return err
 	}
 	for _, command := range project.Suite.Texts() {
-		missing, err := toolchain.Missing(a.repo.At(l.ID), command)
+		missing, err := toolchain.Missing(tree, command)
 		if err != nil {
 			return err
 		}
 		if missing == "" {
-			l.fault("it changes %s, and names no suite", changed)
+			c.fault("it changes %s, and names no suite", changed)
 			break
 		}
 	}
 	return nil
 }
 
-// changes returns what differs between two commits, the spec's documents and evidence apart.
-func (a *auditor) changes(from, to string) ([]git.Change, error) {
-	changes, err := a.repo.Changes(from, to)
-	if a.document == "" {
-		return changes, err
+// checkOnlyTests faults those of a commit's changes that are neither tests nor what tests need in order to run.
+// The faults call the commit by name.
+func (k structureChecker) checkOnlyTests(c *claim, name string, commit git.Commit, changes []git.Change) error {
+	if c.landing.Unseparated {
+		return nil
 	}
-	folder := path.Dir(a.document)
-	return slices.DeleteFunc(changes, func(c git.Change) bool {
-		return c.Path == a.document || path.Ext(c.Path) == ".md" && (path.Dir(c.Path) == folder || path.Dir(c.Path) == path.Join(folder, "evidence"))
-	}), err
-}
-
-// isBehind reports whether a commit is in the history of a landing's second parent.
-func (a *auditor) isBehind(l *landing, id string) bool { return a.reaches(l.Parents[1], id) }
-
-func (a *auditor) reaches(from, id string) bool {
-	seen := map[string]bool{}
-	for queue := []string{from}; len(queue) > 0; queue = queue[1:] {
-		if queue[0] == id {
-			return true
-		}
-		if !seen[queue[0]] {
-			seen[queue[0]] = true
-			queue = append(queue, a.commits[queue[0]].Parents...)
-		}
-	}
-	return false
-}
-
-func (a *auditor) project(l *landing) proof.Project {
-	var task specs.Task
-	if i := slices.IndexFunc(a.Spec.Tasks, func(t specs.Task) bool { return t.ID == l.Task }); i >= 0 {
-		task.Test.Paths = a.Spec.Tasks[i].Test.Paths
-	}
-	task.Test.Commands = l.Trailers["Test"]
-	return proof.Rules{Document: a.document, Suite: l.Trailers["Suite"], TestFiles: a.Config.Test.Files}.Project(task)
-}
-
-// checkOnlyTests faults the changes from one commit to another that are neither tests nor what those need in order to run.
-func (a *auditor) checkOnlyTests(l *landing, what, from, to string, changes []git.Change) error {
-	project := a.project(l)
-	scaffold, err := toolchain.ScaffoldOf(a.repo.At(from), a.repo.At(to), git.Added(changes))
+	repo, project := k.subject.repo, k.project(c)
+	scaffold, err := toolchain.ScaffoldOf(repo.At(commit.Parents[0]), repo.At(commit.ID), git.Added(changes))
 	if err != nil {
 		return err
 	}
-	for _, c := range changes {
-		isTest := project.IsTest(c.Path) || slices.Contains(slices.Concat(l.Trailers["Owed"], l.Trailers["Paid"]), c.Path)
-		isScaffold := scaffold.Has(c.Path, c.IsNew()) || c.IsNew() && c.To.IsEmpty() && scaffold.NeedsEmpty(c.Path)
-		isProject := isScaffold || toolchain.IsManifest(c.Path)
-		if !isTest && !isProject && !l.Unseparated {
-			l.fault("%s changes %s, which is neither a test file nor a manifest", what, c.Path)
+	debts := slices.Concat(c.evidence.Owed, c.evidence.Paid)
+	for _, change := range changes {
+		isTest := project.IsTest(change.Path) || slices.Contains(debts, change.Path)
+		isPlaceholder := change.IsNew() && change.To.IsEmpty() && scaffold.NeedsEmpty(change.Path)
+		isProject := isPlaceholder || scaffold.Has(change.Path, change.IsNew()) || toolchain.IsManifest(change.Path)
+		if !isTest && !isProject {
+			c.fault("%s changes %s, which is neither a test file nor a manifest", name, change.Path)
 		}
 	}
 	return nil
 }
 
-func (a *auditor) checkRed(l *landing) error {
-	red := a.commits[l.Trailers.One("Red")]
-	if len(red.Parents) != 1 || !a.isBehind(l, red.ID) {
-		l.fault("its red commit is not behind it")
+// checkRed requires a red commit that stands on the branch and has only tests. Unless they are owed, those must land as they were.
+func (k structureChecker) checkRed(c *claim) error {
+	red := k.subject.byID[c.evidence.Red]
+	if len(red.Parents) != 1 || !k.isBehind(c, red.ID) {
+		c.fault("its red commit is not behind it")
 		return nil
 	}
-	if !a.reaches(l.Parents[0], red.Parents[0]) {
-		l.fault("its red commit does not stand on the branch")
+	if !k.subject.reaches(c.base(), red.Parents[0]) {
+		c.fault("its red commit does not stand on the branch")
 	}
-	changes, err := a.changes(red.Parents[0], red.ID)
-	err = errors.Join(err, a.checkOnlyTests(l, "its red commit", red.Parents[0], red.ID, changes))
-	if l.Unseparated {
-		l.note("its tests share a file with code, so its red commit was not separated")
-		if !slices.ContainsFunc(changes, func(c git.Change) bool { return toolchain.MayHaveInlineTests(c.Path) }) {
-			l.fault("its red commit has no tests that could not be separated")
-		}
-	}
-	if l.Proof == state.RedOnly {
+	changes, err := k.subject.changes(red.Parents[0], red.ID)
+	if err != nil {
 		return err
 	}
-	for _, id := range l.Trailers["Failed"] {
-		if !slices.Contains(l.Trailers["Passed"], id) {
-			l.fault("%s was red, and is not said to have passed", results.ShortName(id))
+	if err := k.checkOnlyTests(c, "its red commit", red, changes); err != nil {
+		return err
+	}
+	if c.landing.Unseparated {
+		c.note("its tests share a file with code, so its red commit was not separated")
+		if !slices.ContainsFunc(changes, func(change git.Change) bool { return toolchain.MayHaveInlineTests(change.Path) }) {
+			c.fault("its red commit has no tests that could not be separated")
 		}
 	}
-	return errors.Join(err, a.checkFrozen(l, red, changes))
-}
-
-// checkFrozen compares the red tests with those that landed, unless other work has changed their files too.
-func (a *auditor) checkFrozen(l *landing, red git.Commit, changes []git.Change) (err error) {
-	project := a.project(l)
-	for _, c := range changes {
-		onBranch, errBranch := a.repo.File(l.Parents[0], c.Path)
-		landed, errLanded := a.repo.File(l.ID, c.Path)
-		err = errors.Join(err, errBranch, errLanded)
-		if project.IsTest(c.Path) && onBranch == c.From && landed != c.To {
-			l.fault("%s is not as it was in its red commit %.12s", c.Path, red.ID)
+	if c.landing.Proof == state.RedOnly {
+		return nil
+	}
+	for _, id := range c.evidence.Failed {
+		if !slices.Contains(c.evidence.Passed, id) {
+			c.fault("%s was red, and is not said to have passed", results.ShortName(id))
 		}
 	}
-	return err
+	return k.checkFrozen(c, changes)
 }
 
-// checkExceptions looks for those that the files show, and that the commit does not record.
-func (a *auditor) checkExceptions(l *landing, changes []git.Change) error {
-	project, errReach := a.project(l).Between(a.repo.At(l.Parents[0]), a.repo.At(l.ID))
-	paths, errPaths := a.repo.Paths(l.Parents[0])
-	newlyTested, err := toolchain.NewlyTested(a.repo.At(l.Parents[0]), a.repo.At(l.ID))
-	err = errors.Join(err, errReach, errPaths)
-	project.NewlyTested = newlyTested
-	project.Untested = !slices.ContainsFunc(paths, runners.HoldsTests)
-	for _, c := range changes {
-		recorded := slices.ContainsFunc(l.entry.Exceptions, func(e string) bool { return strings.HasSuffix(e, ": "+c.Path) })
-		if recorded || !project.Concerns(c.Path) || slices.Contains(branch.OwedPaths(l.open), c.Path) { // an owed file was judged when it was written
+// checkFrozen compares the tests among a red commit's changes with those that landed, unless other work has changed their files too.
+func (k structureChecker) checkFrozen(c *claim, changes []git.Change) error {
+	repo, project := k.subject.repo, k.project(c)
+	for _, change := range changes {
+		onBranch, errBranch := repo.File(c.base(), change.Path)
+		landed, errLanded := repo.File(c.commit.ID, change.Path)
+		if err := errors.Join(errBranch, errLanded); err != nil {
+			return err
+		}
+		if project.IsTest(change.Path) && onBranch == change.From && landed != change.To {
+			c.fault("%s is not as it was in its red commit %.12s", change.Path, c.evidence.Red)
+		}
+	}
+	return nil
+}
+
+// checkExceptions faults the exceptions that the files show, and that the commit does not record.
+func (k structureChecker) checkExceptions(c *claim, changes []git.Change) error {
+	repo := k.subject.repo
+	project, err := landing.ProjectBetween(repo, k.project(c), c.base(), c.commit.ID)
+	if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		isRecorded := slices.ContainsFunc(c.evidence.Exceptions, func(e state.Exception) bool { return e.Subject == change.Path })
+		wasJudged := slices.Contains(c.owed, change.Path) // An owed file is judged when it is written.
+		if isRecorded || wasJudged || !project.Concerns(change.Path) {
 			continue
 		}
-		before, errBefore := a.repo.Content(c.From)
-		after, errAfter := a.repo.Content(c.To)
-		err = errors.Join(err, errBefore, errAfter)
-		for _, e := range project.In(proof.File{Path: c.Path, Before: before, After: after}) {
-			l.fault("it records no approval for %s (%s)", e, e.Detail)
+		file, err := landing.ReadChange(repo, change)
+		if err != nil {
+			return err
 		}
+		for _, e := range project.In(file) {
+			c.fault("it records no approval for %s (%s)", e, e.Detail)
+		}
+	}
+	return nil
+}
+
+// checkEscapes faults a path or a link out of the commit, by which a replay might pass on this machine alone.
+func (k structureChecker) checkEscapes(c *claim, changes []git.Change) error {
+	escape, err := pool.New(k.subject.repo, "", poolName, k.config).Escape(c.commit.ID, changes, k.task(c).Text)
+	if escape != nil {
+		c.fault("%s", escape.Reason)
 	}
 	return err
 }
