@@ -13,8 +13,10 @@ import (
 // A cache is where a tool writes as it builds and tests. None names a folder that has
 // programs for PATH, as ~/.cargo, ~/.bun and $PNPM_HOME do.
 type cache struct {
-	tools    string // programs on PATH, or files at a project's root, one of which shows that the tool is there
-	projects string // patterns of file names, one of which a project that uses the tool has
+	// tools names programs on PATH, or files at a project's root. Any one of them shows that the tool is there.
+	tools string
+	// projects has patterns of file names. A project that uses the tool has one of them.
+	projects string
 	// Each word of folders and locks is a list of places with "|" between them. The first whose variable is set counts.
 	folders, locks string
 }
@@ -56,7 +58,7 @@ func locateCaches(wanted func(cache) bool) []string {
 			own := slices.Concat(folders, locks)
 			incomplete := slices.ContainsFunc(own, func(path string) bool { return !exists(path) })
 			if incomplete && wanted(c) {
-				create(folders, locks)
+				createCache(folders, locks)
 			}
 			paths = append(paths, own...)
 		}
@@ -90,8 +92,8 @@ func (c cache) isFor(names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return isNamed(name, patterns) })
 }
 
-// create goes on past a failure: what loop cannot make, the toolchain could not either.
-func create(folders, files []string) {
+// createCache goes on past a failure: what loop cannot make, the toolchain could not either.
+func createCache(folders, files []string) {
 	for _, folder := range folders {
 		_ = os.MkdirAll(folder, 0o755)
 	}
@@ -111,9 +113,11 @@ func defaultPlaces() places {
 	p["XDG_CONFIG_HOME"] = p.expand("$HOME/.config")
 	p["XDG_DATA_HOME"] = p.expand("$HOME/.local/share")
 	p["XDG_STATE_HOME"] = p.expand("$HOME/.local/state")
-	goDefaults(p)
-	npmDefaults(p)
-	cargoDefaults(p)
+	for _, l := range languages {
+		if l.defaultPlaces != nil {
+			l.defaultPlaces(p)
+		}
+	}
 	return p
 }
 
@@ -155,16 +159,16 @@ func (p places) first(choices string) string {
 func (p places) locate(words string) []string {
 	var paths []string
 	for choices := range strings.FieldsSeq(words) {
-		if path := p.first(choices); path != "" && !p.tooWide(path) {
+		if path := p.first(choices); path != "" && !p.isTooWide(path) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
-// tooWide reports whether a variable has put a cache where it would open up
+// isTooWide reports whether a variable has put a cache where it would open up
 // more: the home folder, the folder of all caches and of loop's worktrees, or programs on PATH.
-func (p places) tooWide(cache string) bool {
+func (p places) isTooWide(cache string) bool {
 	holds := func(path string) bool {
 		rel, err := filepath.Rel(cache, path)
 		return err == nil && filepath.IsLocal(rel)

@@ -20,8 +20,8 @@ func (p *Project) addChecks(f folder, l *language, found part, inWorkspace bool)
 			check.runs = wordsRunBy(found.reach(check.name))
 		}
 		covered := slices.ContainsFunc(p.Checks.reaching(f.dir), func(c Command) bool {
-			isWorkspaces := inWorkspace && c.language == l && c.purpose == purpose
-			return isWorkspaces || c.language == &makefiles && c.calls(check)
+			workspaceHasIt := inWorkspace && c.language == l && c.purpose == purpose
+			return workspaceHasIt || c.language.precedence == taskRunner && c.calls(check)
 		})
 		if !covered {
 			p.Checks = append(p.Checks, check)
@@ -54,12 +54,13 @@ func wordsRunBy(reached []string) []string {
 // calls reports whether a check's script or target runs another check.
 func (c Command) calls(other Command) bool { return slices.Contains(c.runs, other.name) }
 
-// isSucceeded reports whether a command of a later project does the work of one of this project. It may have another package
+// isReplacedBy reports whether a command of a later project does the work of one of this project. It may have another package
 // manager, be a script that calls the earlier one, or be new in a folder above. One that ran beside it all along does other work.
-func (p Project) isSucceeded(earlier, later Command) bool {
+func (p Project) isReplacedBy(earlier, later Command) bool {
 	isAlike := later.purpose == earlier.purpose && later.language == earlier.language && later.name == earlier.name
 	ranBeside := later.dir != earlier.dir && slices.Contains(p.commands().Texts(), later.Text)
-	return within(later.dir, earlier.dir) && (isAlike && !ranBeside || later.calls(earlier))
+	replacesIt := isAlike && !ranBeside
+	return within(later.dir, earlier.dir) && (replacesIt || later.calls(earlier))
 }
 
 func (p Project) commands() Commands { return slices.Concat(p.Suite, p.Checks) }
@@ -68,7 +69,7 @@ func (p Project) commands() Commands { return slices.Concat(p.Suite, p.Checks) }
 func (p Project) Dropped(later Project) []string {
 	var dropped []string
 	for _, c := range p.commands() {
-		if !slices.ContainsFunc(later.commands(), func(now Command) bool { return p.isSucceeded(c, now) }) {
+		if !slices.ContainsFunc(later.commands(), func(now Command) bool { return p.isReplacedBy(c, now) }) {
 			dropped = append(dropped, c.Text)
 		}
 	}
@@ -79,7 +80,7 @@ func (p Project) Dropped(later Project) []string {
 func (p Project) Predecessors(later Command) []string {
 	var texts []string
 	for _, c := range p.Checks {
-		if c.language != nil && p.isSucceeded(c, later) {
+		if c.language != nil && p.isReplacedBy(c, later) {
 			texts = append(texts, c.Text)
 		}
 	}

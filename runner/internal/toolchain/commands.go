@@ -2,16 +2,24 @@ package toolchain
 
 import "strings"
 
-// commands are what can be run in a language's projects. All but programs are lists of how calls begin, with commas between them.
+// commands are what can be run in a language's projects. All but programs are lists with commas between their entries.
 type commands struct {
-	programs   string // that work on a project, without a version in their names
-	launchers  string // a program and its arguments follow
-	scripts    string // the name of a script or a target follows, or after "..." any number of them; "*" is any word
-	publishing string // they publish a package; "..." is any words
-	local      string // they publish nothing, though they look as if they did
-	scriptless string // a program, and the options with which it runs no script file
-	valued     string // a program, and the options whose value names no script, such as a folder
-	profiles   string // not calls but files, from the home folder, that a shell reads to find the toolchain
+	// programs has the names, without a version, of the programs that work on a project.
+	programs string
+	// launchers has how the calls begin that go on with a program and its arguments.
+	launchers string
+	// scripts has how the calls begin that go on with the name of a script or a target. See [ScriptRunners].
+	scripts string
+	// publishing has how the calls begin that publish a package. "..." stands for any words.
+	publishing string
+	// local has how the calls begin that publish nothing, though they look as if they did.
+	local string
+	// scriptless has programs, each with the options with which it runs no script file.
+	scriptless string
+	// valued has programs, each with the options whose value names no script, such as a folder.
+	valued string
+	// profiles has the files, from the home folder, that a shell reads to find the toolchain.
+	profiles string
 }
 
 var programs = gather(func(l *language) string { return l.commands.programs })
@@ -58,11 +66,18 @@ func optionsOf(program string, list func(commands) string) string {
 func calls(list func(commands) string) []string {
 	var all []string
 	for _, l := range languages {
-		for call := range strings.SplitSeq(list(l.commands), ",") {
-			call = strings.TrimSpace(call)
-			if call != "" {
-				all = append(all, call)
-			}
+		all = append(all, splitCalls(list(l.commands))...)
+	}
+	return all
+}
+
+// splitCalls returns the entries of a list that has commas between them.
+func splitCalls(list string) []string {
+	var all []string
+	for call := range strings.SplitSeq(list, ",") {
+		call = strings.TrimSpace(call)
+		if call != "" {
+			all = append(all, call)
 		}
 	}
 	return all

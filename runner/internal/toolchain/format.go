@@ -15,16 +15,22 @@ type Formatter struct {
 	// Command may take the files in the place of "{changed}". It is "" for a formatter that is built in.
 	Command string
 
-	rewrite  func(src []byte) ([]byte, error) // of one that is built in
-	dir      string
-	files    string // patterns of the names of the files that it takes; "" is all
+	// rewrite is set for a formatter that is built in.
+	rewrite func(src []byte) ([]byte, error)
+	dir     string
+	// files has patterns of the names of the files that it takes. If it is "", it takes all.
+	files    string
 	language *language
 }
 
 // Takes reports whether a file is the formatter's. What tests compare with, and what a tool writes, is no formatter's.
 func (f Formatter) Takes(file string) bool {
-	isKept := IsFixture(file) || IsSnapshot(file) || isBelow(file, "vendor") || isNamed(file, []string{"*.lock", "*-lock.*"})
-	return !isKept && within(f.dir, file) && (f.files == "" || isNamed(file, strings.Fields(f.files)))
+	isTestData := IsFixture(file) || IsSnapshot(file)
+	isToolWritten := isBelow(file, "vendor") || isNamed(file, []string{"*.lock", "*-lock.*"})
+	if isTestData || isToolWritten || !within(f.dir, file) {
+		return false
+	}
+	return f.files == "" || isNamed(file, strings.Fields(f.files))
 }
 
 // Rewrite returns source as a formatter that is built in writes it. Source that it cannot read stays as it is.

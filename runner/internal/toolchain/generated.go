@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -11,7 +12,7 @@ import (
 // An Origin is how a file that nobody wrote came to be.
 type Origin string
 
-// The origins, in the words of a message.
+// These are the origins, in the words of a message.
 const (
 	Installed Origin = "installed dependencies"
 	Built     Origin = "build output"
@@ -23,27 +24,47 @@ type Layout struct {
 	folders map[string]Origin
 }
 
+// generated is how to tell what a language's tools make.
+type generated struct {
+	// installed and built name the folders that are dependencies or output wherever they are.
+	installed, built string
+	// beside has the folders that are a tool's only beside a manifest. Elsewhere they may be packages of the project's own.
+	beside []folderBeside
+	// marks has, by their names, the files that show their folder to be a tool's, whatever its name.
+	marks map[string]Origin
+	// filled matches the files that show a folder further up to be a tool's.
+	filled []filledFolder
+	// files names the files that are build output.
+	files string
+	// kept names those among such files that projects are meant to commit.
+	kept string
+	// copies names the source files that a build may write, under the name of another.
+	copies string
+	// projects names the files that mark a project, though they are none of the language's manifests.
+	projects string
+}
+
+type folderBeside struct {
+	name, manifest string
+	origin         Origin
+}
+
+// A filledFolder is the first group of a pattern for the paths of the files in it.
+type filledFolder struct {
+	paths  *regexp.Regexp
+	origin Origin
+}
+
 var (
-	// These are dependencies or output wherever they are.
-	installedFolders = strings.Fields("node_modules site-packages bower_components Pods .pnpm-store .terraform .m2 .npm _cacache")
-	builtFolders     = strings.Fields(`.next .nuxt .output .svelte-kit .turbo .parcel-cache .angular .dart_tool .nyc_output .gradle .cache htmlcov CMakeFiles DerivedData .build
-		playwright-report`)
+	installedFolders = gather(func(l *language) string { return l.generated.installed })
+	builtFolders     = gather(func(l *language) string { return l.generated.built })
+	builtFiles       = gather(func(l *language) string { return l.generated.files })
+	keptFiles        = gather(func(l *language) string { return l.generated.kept })
+	copiedFiles      = gather(func(l *language) string { return l.generated.copies })
+	otherProjects    = gather(func(l *language) string { return l.generated.projects })
 
-	// These are dependencies or output beside such a file. Elsewhere they may be packages of the project's own.
-	installedBeside = map[string]string{"deps": "mix.exs"}
-	builtBeside     = map[string]string{"target": "{Cargo.toml,pom.xml,build.sbt,project.clj}", "dist": "package.json", "test-results": "{package.json,pyproject.toml}"}
-
-	// The first group of each is the folder that Go or pip has filled.
-	goBuildCache = regexp.MustCompile(`^(.+)/[0-9a-f]{2}/[0-9a-f]{64}-[ad]$`)
-	installedIn  = regexp.MustCompile(`^(.+?)/(?:[^/]+\.dist-info/|cache/download/.+/@v/)`)
-
-	// A folder with one of these files is a tool's, whatever its name.
-	folderMarks = map[string]Origin{
-		"pyvenv.cfg": Installed, "CACHEDIR.TAG": Built, "CMakeCache.txt": Built, "lcov.info": Built, "coverage-final.json": Built, "project.assets.json": Built,
-	}
-
-	builtFiles = strings.Fields("*.py[co] *.class *.o *.a *.so *.dylib *.dll *.exe *.pdb *.rlib *.tsbuildinfo *.whl *.beam *.[jw]ar .coverage {cover,coverage}.{out,xml} lcov.info")
-	logFiles   = strings.Fields("*.log *.log.{[0-9]*,gz} nohup.out")
+	logFiles      = []string{"*.log", "*.log.{[0-9]*,gz}", "nohup.out"}
+	packagedFiles = []string{"*.{map,tar,tgz,gz,xz,zst,zip,deb,rpm}", "index.html"}
 )
 
 // LayoutOf reads the paths of a tree.
@@ -52,7 +73,7 @@ func LayoutOf(paths []string) Layout {
 	manifests := map[string][]string{}
 	stems := map[string]int{}
 	for _, file := range paths {
-		if IsManifest(file) || HasScripts(file) || isNamed(file, []string{"{mix.exs,build.sbt,project.clj}"}) {
+		if IsManifest(file) || HasScripts(file) || isNamed(file, otherProjects()) {
 			manifests[path.Dir(file)] = append(manifests[path.Dir(file)], file)
 		}
 		if IsSource(file) {
@@ -63,8 +84,8 @@ func LayoutOf(paths []string) Layout {
 		if dir, origin := markedBy(file); origin != "" && manifests[dir] == nil && dir != "." {
 			l.folders[dir] = origin
 		}
-		isCopy := isNamed(file, []string{"*.{js,cjs,mjs,py}"}) && stems[stemOf(file)] > 1
-		isCompiled := isCopy || isNamed(file, builtFiles) || isNamed(file, []string{"*.{map,tar,tgz,gz,xz,zst,zip,deb,rpm}", "index.html"})
+		isCopy := isNamed(file, copiedFiles()) && stems[stemOf(file)] > 1
+		isCompiled := isCopy || isNamed(file, builtFiles()) || isNamed(file, packagedFiles)
 		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
 			if origin := originOf(path.Base(dir), manifests[path.Dir(dir)], isCompiled); origin != "" {
 				l.folders[dir] = origin
@@ -76,13 +97,15 @@ func LayoutOf(paths []string) Layout {
 
 // markedBy returns the folder that a file shows to be a tool's, whatever its name.
 func markedBy(file string) (dir string, origin Origin) {
-	if m := goBuildCache.FindStringSubmatch(file); m != nil {
-		return m[1], Built
+	for _, l := range languages {
+		for _, folder := range l.generated.filled {
+			if m := folder.paths.FindStringSubmatch(file); m != nil {
+				return m[1], folder.origin
+			}
+		}
+		origin = cmp.Or(origin, l.generated.marks[path.Base(file)])
 	}
-	if m := installedIn.FindStringSubmatch(file); m != nil {
-		return m[1], Installed
-	}
-	return path.Dir(file), folderMarks[path.Base(file)]
+	return path.Dir(file), origin
 }
 
 func stemOf(file string) string {
@@ -92,17 +115,26 @@ func stemOf(file string) string {
 
 // originOf goes by a folder's name. People keep their own files in folders such as "build" too, so those count only by what they hold.
 func originOf(name string, manifestsBeside []string, holdsCompiled bool) Origin {
-	isBeside := func(pattern string) bool {
-		return pattern != "" && slices.ContainsFunc(manifestsBeside, func(file string) bool { return isNamed(file, []string{pattern}) })
-	}
 	inProject := len(manifestsBeside) > 0
 	switch {
-	case slices.Contains(installedFolders, name), inProject && IsDependencyFolder(name), isBeside(installedBeside[name]):
+	case slices.Contains(installedFolders(), name), inProject && IsDependencyFolder(name):
 		return Installed
-	case slices.Contains(builtFolders, name), isBeside(builtBeside[name]):
+	case slices.Contains(builtFolders(), name):
 		return Built
 	case inProject && holdsCompiled && slices.Contains([]string{"build", "_build", "out", "dist", "target"}, name):
 		return Built
+	}
+	return originBeside(name, manifestsBeside)
+}
+
+func originBeside(name string, manifests []string) Origin {
+	for _, l := range languages {
+		for _, folder := range l.generated.beside {
+			isItsManifest := func(file string) bool { return isNamed(file, []string{folder.manifest}) }
+			if folder.name == name && slices.ContainsFunc(manifests, isItsManifest) {
+				return folder.origin
+			}
+		}
 	}
 	return ""
 }
@@ -123,9 +155,9 @@ func OriginOfFile(file string, content []byte) Origin {
 		return bytes.HasPrefix(content, []byte(magic))
 	})
 	switch {
-	case isNamed(file, []string{"{gradle,maven}-wrapper.jar"}): // Projects are meant to commit these.
+	case isNamed(file, keptFiles()):
 		return ""
-	case isProgram, isNamed(file, builtFiles):
+	case isProgram, isNamed(file, builtFiles()):
 		return Built
 	case isNamed(file, logFiles):
 		return Logged

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,11 +44,25 @@ var golang = language{
 		{"**/go.mod", linesMatching(`(?m)^.*=>.*`)},
 		{"**/*.go", linesMatching(`(?m)^//(?:go:build| \+build) .*|^func TestMain\((?s:.*?)(?:^\}|\}\s*\z)`)},
 	},
-	detect:        detectGo,
-	launchWords:   "go",
-	needs:         "go:go.mod,go.work",
-	helpsTests:    `\btesting\.TB?\b`,
-	overridesTest: `^func init\(`,
+	detect:           detectGo,
+	launchWords:      "go",
+	needs:            "go:go.mod,go.work",
+	helpsTests:       `\btesting\.TB?\b`,
+	overridesTest:    `^func init\(`,
+	settingsAreLocal: true,
+	stepFiles:        "*_test.go",
+	layoutFree:       ".go",
+	testCalls:        []string{testSubcommand("go"), testProgram("gotestsum")},
+	formatters:       []Formatter{{rewrite: format.Source, dir: ".", files: "*.go"}},
+	installs:         installs{plain: "go mod download", judge: judgeGoInstall},
+	defaultPlaces:    goDefaults,
+	generated: generated{
+		files: "{cover,coverage}.out",
+		filled: []filledFolder{
+			{regexp.MustCompile(`^(.+)/[0-9a-f]{2}/[0-9a-f]{64}-[ad]$`), Built},
+			{regexp.MustCompile(`^(.+?)/cache/download/.+/@v/`), Installed},
+		},
+	},
 }
 
 func detectGo(f folder) part {
@@ -121,9 +136,6 @@ func goPatterns(modules []string) string {
 	return shell.Join(patterns)
 }
 
-// goFormatter is gofmt, which every Go project goes by.
-var goFormatter = Formatter{rewrite: format.Source, dir: ".", files: "*.go"}
-
 // goDefaults adds the places that "go env -w" has set, and the usual GOPATH.
 func goDefaults(p places) {
 	p["GOPATH"] = p.expand("$HOME/go")
@@ -133,8 +145,7 @@ func goDefaults(p places) {
 	}
 }
 
-// SettingsApplyToItself reports whether a file's say in how tests run ends with the file, as a Go build constraint does.
-func SettingsApplyToItself(file string) bool { return path.Ext(file) == ".go" }
-
-// MayHoldSteps reports whether a file can define the steps of godog's scenarios.
-func MayHoldSteps(file string) bool { return strings.HasSuffix(file, "_test.go") }
+func judgeGoInstall(args []string) (isInstall, known bool) {
+	hasVersion := strings.Contains(args[len(args)-1], "@")
+	return hasVersion, begins(args, "go install")
+}

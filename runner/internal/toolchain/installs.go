@@ -10,24 +10,32 @@ import (
 
 // An Install is what some commands of set-up went by, beside manifests, lock files and their managers' settings.
 type Install struct {
-	Inputs []string // globs of more files
-	// Inexact says that running them again would leave what the manifests no longer ask for.
+	// Inputs has globs of more files.
+	Inputs []string
+	// Inexact says that running the commands again would leave what the manifests no longer ask for.
 	Inexact bool
-	// Script names one that they ran, and that may have read any file of the project. It is "" if there is none.
+	// Script names a script that the commands ran, and that may have read any file of the project. It is "" if there is none.
 	Script string
 }
 
-// These say how calls begin that read no source of the project.
-const (
-	nodeInstalls   = "npm ci, npm install, npm i, npm clean-install, pnpm install, pnpm i, yarn install, bun install"
-	pipInstalls    = "pip install, pip3 install, uv pip install, uv pip sync"
-	toolInstalls   = "go install, cargo install, uv tool install, pipx install"
-	inexactReaders = "poetry install, patch-package, prisma generate"
-	plainInstalls  = `go mod download, cargo fetch, rustup, uv sync, uv venv, uv python, venv, virtualenv, poetry sync, bundle install, bundle config,
-		corepack enable, corepack prepare, corepack install, playwright install, playwright install-deps, cypress install, only-allow, is-ci,
-		husky, node .husky/install.mjs, lefthook install, simple-git-hooks, pre-commit install, git config, git lfs install,
-		true, :, exit, set, export, echo, mkdir, touch, sleep`
-)
+// installs is how to tell a language's calls that read no source of the project.
+// Its strings are lists of how calls begin, with commas between them.
+type installs struct {
+	// plain has the calls that only install, whatever their arguments.
+	plain string
+	// inexact has more such calls, which leave behind what the manifests no longer ask for.
+	inexact string
+	// inputs has globs of the files that some of those calls read beside the manifests.
+	inputs map[string][]string
+	// launchers has the calls that only start the program which follows.
+	launchers string
+	// judge decides on a call that installs or not, depending on its arguments. Known is false for any other call.
+	judge func(args []string) (isInstall, known bool)
+	// examine notes what a call in dir went by, once it has run.
+	examine func(e *examiner, dir string, args []string)
+	// builtPackages provides the language's part of [BuiltPackages].
+	builtPackages func(root string, made []string) []string
+}
 
 // IsInstall reports whether all that a command calls is known to install from manifests and lock files, or to read no file at all.
 // The scripts that a package manager runs by itself are for [ExamineInstall] to find.
@@ -41,12 +49,12 @@ func work(call shell.Call) []string {
 	args := call.Args()
 	args = args[shell.Unwrap(args):]
 	args[0] = path.Base(args[0])
-	if strings.HasPrefix(args[0], "python") && len(args) > 2 && args[1] == "-m" {
-		return args[2:]
-	}
-	for _, launcher := range []string{"npx --no-install", "npx --yes", "npx -y", "npx", "pnpm exec", "bunx"} {
-		if words := strings.Fields(launcher); len(args) > len(words) && begins(args, launcher) {
-			return args[len(words):]
+	for _, l := range languages {
+		for _, launcher := range splitCalls(l.installs.launchers) {
+			words := strings.Fields(launcher)
+			if len(args) > len(words) && isNamed(args[0], words[:1]) && slices.Equal(args[1:len(words)], words[1:]) {
+				return args[len(words):]
+			}
 		}
 	}
 	return args
@@ -54,7 +62,7 @@ func work(call shell.Call) []string {
 
 // begins reports whether a call begins in one of some ways, which have commas between them.
 func begins(args []string, ways string) bool {
-	for way := range strings.SplitSeq(ways, ",") {
+	for _, way := range splitCalls(ways) {
 		if words := strings.Fields(way); len(words) <= len(args) && slices.Equal(args[:len(words)], words) {
 			return true
 		}
@@ -64,28 +72,27 @@ func begins(args []string, ways string) bool {
 
 func isInstallCall(args []string) bool {
 	isUnknown := func(arg string) bool { return arg == "" || strings.Contains(arg, "*") && !strings.Contains(arg, "=") }
-	switch {
-	case slices.ContainsFunc(args, isUnknown):
+	if slices.ContainsFunc(args, isUnknown) {
 		return false
-	case isNodeInstall(args):
-		return !slices.Contains(args, "--install-links") && !namesOwnPackage(args, nodeFolderOptions)
-	case begins(args, pipInstalls):
-		return !namesOwnPackage(args, "-e --editable "+requirementOptions)
-	case begins(args, "go install"):
-		return strings.Contains(args[len(args)-1], "@")
-	case begins(args, toolInstalls):
-		return !slices.Contains(args, "--path") && !namesOwnPackage(args, "")
-	case begins(args, "., source"):
-		return path.Base(args[len(args)-1]) == "activate"
 	}
-	return begins(args, plainInstalls+","+inexactReaders)
+	for _, l := range languages {
+		if l.installs.judge == nil {
+			continue
+		}
+		if isInstall, known := l.installs.judge(args); known {
+			return isInstall
+		}
+	}
+	return isPlainInstall(args)
 }
 
-const nodeFolderOptions = "--prefix -C --dir --cwd"
+func isPlainInstall(args []string) bool {
+	return slices.ContainsFunc(languages, func(l *language) bool { return begins(args, l.installs.plain) || begins(args, l.installs.inexact) })
+}
 
-func isNodeInstall(args []string) bool {
-	isBareYarn := args[0] == "yarn" && !slices.ContainsFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	return isBareYarn || begins(args, nodeInstalls)
+// installsForeignTool reports whether a call that installs a program takes it from outside the project.
+func installsForeignTool(args []string) bool {
+	return !slices.Contains(args, "--path") && !namesOwnPackage(args, "")
 }
 
 // namesOwnPackage reports whether a call has a path, other than as the value of one of some options.
@@ -109,18 +116,29 @@ func ExamineInstall(dir string, commands, paths, made []string) Install {
 		for _, call := range c.Calls {
 			args := work(call)
 			e.noteReader(args)
-			switch {
-			case isNodeInstall(args):
-				e.examineNode(call.Dir, args)
-			case begins(args, pipInstalls):
-				e.Inexact = true
-				e.noteRequirements(call.Dir, args)
+			for _, l := range languages {
+				if l.installs.examine != nil {
+					l.installs.examine(&e, call.Dir, args)
+				}
 			}
 		}
 	}
 	return e.Install
 }
 
+// BuiltPackages returns the folders of the project's own packages, from root, that were copied or built into its dependencies.
+// Made has what set-up left.
+func BuiltPackages(root string, made []string) []string {
+	var folders []string
+	for _, l := range languages {
+		if l.installs.builtPackages != nil {
+			folders = append(folders, l.installs.builtPackages(root, made)...)
+		}
+	}
+	return folders
+}
+
+// An examiner gathers an [Install].
 type examiner struct {
 	Install
 	root        folder
@@ -130,13 +148,19 @@ type examiner struct {
 
 // noteReader notes what a known call goes by.
 func (e *examiner) noteReader(args []string) {
-	e.Inexact = e.Inexact || begins(args, inexactReaders)
-	if begins(args, "prisma generate") {
-		e.noteInputs("**/*.prisma", "**/prisma.config.*", "**/prisma/sql/**")
+	for _, l := range languages {
+		e.Inexact = e.Inexact || begins(args, l.installs.inexact)
+		for call, globs := range l.installs.inputs {
+			if begins(args, call) {
+				e.noteInputs(globs...)
+			}
+		}
 	}
 }
 
-func (e *examiner) noteInputs(globs ...string) (areNew bool) {
+// noteInputs reports whether any of the globs is new.
+func (e *examiner) noteInputs(globs ...string) bool {
+	areNew := false
 	for _, glob := range globs {
 		if !slices.Contains(e.Inputs, glob) {
 			e.Inputs = append(e.Inputs, glob)

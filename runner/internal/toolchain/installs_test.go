@@ -61,13 +61,16 @@ func TestWhatAnInstallWentBy(t *testing.T) {
 
 func TestWhichPythonPackagesWereBuilt(t *testing.T) {
 	dir := t.TempDir()
-	files := gittest.Files{"native/pyproject.toml": `build-backend = "maturin"`, "plain/pyproject.toml": `build-backend = "hatchling.build"`}
-	for name, editable := range map[string]bool{"copied": false, "native": true, "plain": true, "../elsewhere": false} {
+	files := gittest.Files{
+		"native/pyproject.toml": `build-system.build-backend = "maturin"`, "plain/pyproject.toml": `build-system.build-backend = "hatchling.build"`,
+		"hooked/pyproject.toml": "[tool.hatch.build.hooks.custom]",
+	}
+	for name, editable := range map[string]bool{"copied": false, "native": true, "hooked": true, "plain": true, "../elsewhere": false} {
 		record := fmt.Sprintf(`{"url": "file://%s", "dir_info": {"editable": %t}}`, filepath.ToSlash(filepath.Join(dir, name)), editable)
 		files[".venv/lib/python3.12/site-packages/"+filepath.Base(name)+"-1.dist-info/direct_url.json"] = record
 	}
 	gittest.Write(t, dir, files)
-	if got := BuiltPackages(dir, []string{".venv/"}); !slices.Equal(got, []string{"copied", "native"}) {
+	if got := BuiltPackages(dir, []string{".venv/"}); !slices.Equal(got, []string{"copied", "hooked", "native"}) {
 		t.Error(got)
 	}
 }

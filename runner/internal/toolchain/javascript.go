@@ -3,8 +3,6 @@ package toolchain
 import (
 	"encoding/json"
 	"errors"
-	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -29,7 +27,8 @@ var javascript = language{
 	commands: commands{
 		programs: `node npm npx pnpm pnpx yarn bun bunx deno corepack tsc tsx ts-node eslint prettier biome oxlint vitest jest mocha vite
 			playwright esbuild webpack rollup next turbo nx nvm`,
-		launchers: "npx, pnpx, bunx, corepack, npm exec, npm x, pnpm exec, pnpm dlx, pnpm, yarn exec, yarn dlx, yarn run, yarn workspace *, yarn, bun x, bun run, cross-env, dotenv",
+		launchers: `npx, pnpx, bunx, corepack, npm exec, npm x, pnpm exec, pnpm dlx, pnpm, yarn exec, yarn dlx, yarn run,
+			yarn workspace *, yarn, bun x, bun run, cross-env, dotenv`,
 		scripts: `npm run, npm run-script, pnpm run, yarn workspace * run, yarn workspaces foreach run, bun, deno task, deno run, node, tsx, ts-node,
 			turbo ..., nx, nx run, nx run-many ..., nx affected ..., lerna run, npm-run-all ..., run-s ..., run-p ..., gulp ..., grunt ...`,
 		publishing: `npm publish, npm unpublish, npm deprecate, npm dist-tag, pnpm publish, yarn publish, yarn npm publish, bun publish, deno publish,
@@ -46,12 +45,15 @@ var javascript = language{
 		{tools: "pnpm pnpm-lock.yaml", projects: packageJSON, folders: `
 			$pnpm_config_store_dir|$npm_config_store_dir|$PNPM_HOME/store|$XDG_DATA_HOME/pnpm/store
 			$pnpm_config_cache_dir|$npm_config_cache_dir|$XDG_CACHE_HOME/pnpm $XDG_STATE_HOME/pnpm`},
-		{tools: "yarn yarn.lock", projects: packageJSON, folders: "$YARN_CACHE_FOLDER|$XDG_CACHE_HOME/yarn $YARN_GLOBAL_FOLDER|$HOME/.yarn/berry $XDG_DATA_HOME/yarn/berry"},
-		{tools: "bun", projects: packageJSON, folders: "$BUN_INSTALL_CACHE_DIR|$BUN_INSTALL/install/cache|$HOME/.bun/install/cache $XDG_CACHE_HOME/.bun $XDG_CACHE_HOME/bun"},
+		{tools: "yarn yarn.lock", projects: packageJSON, folders: `
+			$YARN_CACHE_FOLDER|$XDG_CACHE_HOME/yarn $YARN_GLOBAL_FOLDER|$HOME/.yarn/berry $XDG_DATA_HOME/yarn/berry`},
+		{tools: "bun", projects: packageJSON, folders: `
+			$BUN_INSTALL_CACHE_DIR|$BUN_INSTALL/install/cache|$HOME/.bun/install/cache $XDG_CACHE_HOME/.bun $XDG_CACHE_HOME/bun`},
 		{tools: "deno", projects: "deno.json*", folders: "$DENO_DIR|$XDG_CACHE_HOME/deno"},
 	},
 	settings: []settingsFile{
-		{"**/{jest.config.*,jest.setup.*,vitest.{config,setup,workspace}.*,vite.config.*,setupTests.*,babel.config.*,.babelrc,.mocharc.*,mocha.opts,node.config.json,.npmrc,__mocks__/**}", wholeFile},
+		{"**/{jest.config.*,jest.setup.*,vitest.{config,setup,workspace}.*,vite.config.*,setupTests.*}", wholeFile},
+		{"**/{babel.config.*,.babelrc,.mocharc.*,mocha.opts,node.config.json,.npmrc,__mocks__/**}", wholeFile},
 		{"**/package.json", packageSettings},
 	},
 	detect:        detectJavaScript,
@@ -60,47 +62,42 @@ var javascript = language{
 	lacksEntry:    lacksScript,
 	helpsTests:    `\bfrom ["'](?:vitest|@jest/globals)["']|\bexpect\.extend\(`,
 	overridesTest: `^(?:(?:vi|jest)\.(?:mock|doMock|spyOn|stub)|expect\.extend)`,
-}
-
-// A nodePackage is a package.json.
-type nodePackage struct {
-	Scripts, Dependencies, DevDependencies map[string]string
-	OptionalDependencies, PeerDependencies map[string]string
-	PackageManager                         string
-	Workspaces, ESLintConfig               json.RawMessage
-	Jest, Mocha, Config                    json.RawMessage
-}
-
-// isStub matches the test script that npm or a starter writes, which only says that there are no tests.
-var isStub = regexp.MustCompile(`no test specified|^echo (?:"[^"]*"|'[^']*'|[^&|;]*) *(?:&&|;) *exit 1$`)
-
-// parsePackage leaves out a test script that is a stub.
-func parsePackage(src string) (nodePackage, error) {
-	var p nodePackage
-	err := json.Unmarshal([]byte(strings.TrimPrefix(src, "\ufeff")), &p)
-	if isStub.MatchString(p.Scripts["test"]) {
-		delete(p.Scripts, "test")
-	}
-	return p, err
-}
-
-func (p nodePackage) dependsOn(name string) bool {
-	return p.Dependencies[name]+p.DevDependencies[name] != ""
-}
-
-// reach returns all that a script runs, or nothing if there is no such script.
-func (p nodePackage) reach(script string) []string {
-	if p.Scripts[script] == "" {
-		return nil
-	}
-	return reachedBy([]string{script}, p.Scripts, withPreAndPost)
+	scriptFiles:   packageJSON,
+	executables:   "*.{js,mjs,cjs,ts}",
+	layoutFree:    ".js .jsx .mjs .cjs .ts .tsx",
+	runtime:       "node",
+	searchPaths:   "NODE_PATH",
+	testCalls:     []string{testSubcommand("deno|bun"), testProgram("vitest|jest|mocha"), `node .*--test\b`, testGoal("npm|pnpm|yarn")},
+	followScripts: walk.followPackage,
+	defaultPlaces: npmDefaults,
+	isolation:     isolation{env: monorepoEnv},
+	installs: installs{
+		plain: `corepack enable, corepack prepare, corepack install, playwright install, playwright install-deps, cypress install,
+			only-allow, is-ci, husky, node .husky/install.mjs, simple-git-hooks`,
+		inexact:       "patch-package, prisma generate",
+		inputs:        map[string][]string{"prisma generate": {"**/*.prisma", "**/prisma.config.*", "**/prisma/sql/**"}},
+		launchers:     "npx --no-install, npx --yes, npx -y, npx, pnpm exec, bunx",
+		judge:         judgeNodeInstall,
+		examine:       (*examiner).examineNode,
+		builtPackages: copiedPackages,
+	},
+	generated: generated{
+		installed: "node_modules bower_components .pnpm-store .npm _cacache",
+		built:     ".next .nuxt .output .svelte-kit .turbo .parcel-cache .angular .nyc_output playwright-report",
+		beside:    []folderBeside{{"dist", packageJSON, Built}, {"test-results", packageJSON, Built}},
+		marks:     map[string]Origin{"lcov.info": Built, "coverage-final.json": Built},
+		files:     "*.tsbuildinfo lcov.info",
+		copies:    "*.{js,cjs,mjs}",
+	},
 }
 
 // A nodeManager is a package manager. None of its commands changes or makes a lock file.
 type nodeManager struct {
-	name, locks      string
-	locked, unlocked string // the commands that install with and without a lock file
-	exec             string // runs a dependency's program, and downloads none
+	name, locks string
+	// locked and unlocked are the commands that install with and without a lock file.
+	locked, unlocked string
+	// exec runs a dependency's program, and downloads none.
+	exec string
 }
 
 // nodeManagers has the one that wins first, where a folder has several lock files. The last is the usual one.
@@ -129,8 +126,9 @@ func managerOf(f folder, pkg nodePackage) (m nodeManager, locked bool) {
 		m = candidates[i]
 	}
 	if m.name == "yarn" && (f.has(".yarnrc.yml") || strings.Contains(f.read("yarn.lock"), "__metadata:")) {
+		// Yarn has other options from version 2 on.
 		m.locked = "yarn install --immutable"
-		m.unlocked = "yarn install --no-immutable" // From version 2 on.
+		m.unlocked = "yarn install --no-immutable"
 	}
 	return m, locked
 }
@@ -213,7 +211,8 @@ func (p *part) addNodeTools(f folder, pkg nodePackage, exec string) {
 		}
 	}
 	buildChecksTypes := slices.ContainsFunc(pkg.reach("build"), func(script string) bool { return strings.Contains(script, "tsc") })
-	if pkg.dependsOn("typescript") && f.has("tsconfig.json") && !buildChecksTypes && f.hasBelow("*.ts", "*.tsx") {
+	usesTypeScript := pkg.dependsOn("typescript") && f.has("tsconfig.json")
+	if usesTypeScript && !buildChecksTypes && f.hasBelow("*.ts", "*.tsx") {
 		p.commands[forTypes] = exec + " tsc --noEmit"
 	}
 }
@@ -242,22 +241,6 @@ func (p *part) addScripts(pkg nodePackage, run string) {
 
 var onlyChecks = regexp.MustCompile(`^(?:[\w-]+ sync && )?(?:svelte-check|astro check|vue-tsc|tsc)\b[^&;|]*$`)
 
-// lacksScript can tell only of "npm test" and "npm run NAME", and their like.
-func lacksScript(f folder, args []string) string {
-	script := ""
-	switch {
-	case len(args) > 1 && args[1] == "test" && args[0] != "bun":
-		script = "test"
-	case len(args) > 2 && args[1] == "run" && !strings.HasPrefix(args[2], "-"):
-		script = args[2]
-	}
-	pkg, err := parsePackage(f.read(packageJSON))
-	if script == "" || err != nil || pkg.Workspaces != nil || pkg.Scripts[script] != "" {
-		return ""
-	}
-	return "the script " + script
-}
-
 // npmDefaults adds the places that the user's .npmrc has set.
 func npmDefaults(p places) {
 	npmrc := readAssignments(p.expand("$HOME/.npmrc"))
@@ -266,50 +249,19 @@ func npmDefaults(p places) {
 	p["npm_config_cache_dir"] = npmrc["cache-dir"]
 }
 
-var replacedRunner = regexp.MustCompile(`^(?:file|link|npm|git\S*):`)
-
-// packageSettings reads a package.json for the scripts that the commands run, and for the settings and the source of its test runner.
-func packageSettings(commands []string, src []byte) []string {
-	manifest, err := parsePackage(string(src))
-	if err != nil {
-		return wholeFile(commands, src)
+// monorepoEnv keeps Turborepo and Nx from taking another tree's result, through a cache or a daemon.
+func monorepoEnv(w Worktree, _ func(name string) string) []string {
+	env := []string{
+		// In its strict mode, Turborepo would keep all of these variables from the tests.
+		"TURBO_FORCE=true", "TURBO_ENV_MODE=loose", "TURBO_DAEMON=false",
+		"TURBO_REMOTE_CACHE_READ_ONLY=true", // A runner that goes on past old failures looks as if it had passed.
+		"NX_SKIP_NX_CACHE=true", "NX_SKIP_REMOTE_CACHE=true", "NX_DAEMON=false",
 	}
-	lines := reachedBy(append([]string{"test"}, commands...), manifest.Scripts, withPreAndPost)
-	for _, settings := range []json.RawMessage{manifest.Jest, manifest.Mocha, manifest.Config} {
-		var value any // Decoding and encoding it again evens out its layout.
-		if json.Unmarshal(settings, &value) == nil && value != nil {
-			text, _ := json.Marshal(value)
-			lines = append(lines, string(text))
-		}
+	if w.Temp != "" {
+		env = append(env,
+			"TURBO_CACHE_DIR="+filepath.Join(w.Temp, "turbo"),
+			"NX_CACHE_DIRECTORY="+filepath.Join(w.Temp, "nx", "cache"),
+			"NX_WORKSPACE_DATA_DIRECTORY="+filepath.Join(w.Temp, "nx", "data"))
 	}
-	for _, runner := range []string{"jest", "mocha", "vitest"} {
-		if source := manifest.Dependencies[runner] + manifest.DevDependencies[runner]; replacedRunner.MatchString(source) {
-			lines = append(lines, runner+" from "+source)
-		}
-	}
-	return lines
-}
-
-// withPreAndPost returns the scripts that npm runs when it is asked for one.
-func withPreAndPost(script string) []string { return []string{script, "pre" + script, "post" + script} }
-
-var localPackage = regexp.MustCompile(`"([^"]+)"\s*:\s*"file:([^"]+)"`)
-
-// CopiedPackages returns the folders of the project's own packages that were installed as copies, and not as links.
-// Installed has what set-up made, from root.
-func CopiedPackages(root string, installed []string) []string {
-	var folders []string
-	for _, name := range installed {
-		dir := path.Dir(path.Clean(name))
-		manifest, _ := os.ReadFile(filepath.Join(root, dir, packageJSON))
-		for _, m := range localPackage.FindAllStringSubmatch(string(manifest), -1) {
-			source := path.Join(dir, m[2])
-			original, _ := os.Stat(filepath.Join(root, source))
-			copied, _ := os.Stat(filepath.Join(root, dir, "node_modules", m[1]))
-			if !os.SameFile(original, copied) {
-				folders = append(folders, source)
-			}
-		}
-	}
-	return folders
+	return env
 }

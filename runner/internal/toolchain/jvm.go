@@ -1,8 +1,10 @@
 package toolchain
 
-import "strings"
-
-const gradleWrapperFolder = "gradle"
+import (
+	"errors"
+	"os"
+	"strings"
+)
 
 var jvm = language{
 	sources:      ".java .kt .scala .groovy",
@@ -33,6 +35,21 @@ var jvm = language{
 		{tools: "mvn mvnw", projects: "pom.xml", folders: "$HOME/.m2/repository $MAVEN_USER_HOME/wrapper|$HOME/.m2/wrapper"},
 		{tools: "gradle gradlew", projects: "gradlew *.gradle *.gradle.kts", folders: "$GRADLE_USER_HOME|$HOME/.gradle"},
 		{tools: "sbt", projects: "build.sbt", folders: "$COURSIER_CACHE|$XDG_CACHE_HOME/coursier $HOME/.ivy2 $HOME/.sbt/boot"},
+	},
+	precedence:  yieldsToTaskRunner,
+	toolFolders: "gradle",
+	layouts:     jvmLayouts,
+	layoutTests: "*{Test,Tests,TestCase,Spec,Suite,IT}.{java,kt,scala,groovy}",
+	searchPaths: "CLASSPATH",
+	testCalls:   []string{testGoal("mvnw?|gradlew?")},
+	isolation:   isolation{env: gradleEnv, forgetBuilds: forgetJVMBuilds},
+	generated: generated{
+		installed: ".m2",
+		built:     ".gradle",
+		beside:    []folderBeside{{"target", "{pom.xml,build.sbt,project.clj}", Built}},
+		files:     "*.class *.[jw]ar",
+		kept:      "{gradle,maven}-wrapper.jar",
+		projects:  "build.sbt project.clj",
 	},
 }
 
@@ -66,4 +83,24 @@ func wrapperOr(f folder, wrapper, program string) string {
 		return "./" + wrapper
 	}
 	return program
+}
+
+// jvmLayouts go by source sets. "ABTest.java" under src/main is a part of the product, and so is a package there that is called "test".
+var jvmLayouts = []layout{
+	testPaths(`(?:^|/)src/(?:test|it|e2e|testFixtures|[a-z]\w*Test)/(?:java|kotlin|scala|groovy|resources)/`),
+	productPaths(`(?:^|/)src/(?:main|[a-z]\w*Main)/(?:(?:java|kotlin|scala|groovy)/|.*\.(?:java|kt|scala|groovy)$)`),
+	testPaths(`(?:^|/)(?:javatests/|\w*(?:[a-z0-9]Test|Tests|TestCase)\.(?:java|kt|scala|groovy)$)`),
+}
+
+// gradleEnv turns off Gradle's cache, and its daemon, which would keep the sandbox of the worktree that started it.
+func gradleEnv(_ Worktree, lookUp func(name string) string) []string {
+	return []string{"GRADLE_OPTS=" + strings.TrimSpace(lookUp("GRADLE_OPTS")+" -Dorg.gradle.daemon=false -Dorg.gradle.caching=false")}
+}
+
+// forgetJVMBuilds removes the whole output, since Maven leaves the classes and resources whose sources are gone.
+func forgetJVMBuilds(m move) (touched bool, err error) {
+	for _, target := range m.buildFolders("target", "pom.xml", "build.sbt") {
+		err = errors.Join(err, os.RemoveAll(target))
+	}
+	return false, err
 }

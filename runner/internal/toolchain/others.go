@@ -36,4 +36,37 @@ var others = language{
 		{tools: "bundle", projects: "Gemfile", folders: "$BUNDLE_USER_CACHE|$HOME/.bundle/cache"},
 		{tools: "zig", projects: "build.zig", folders: "$ZIG_GLOBAL_CACHE_DIR|$XDG_CACHE_HOME/zig"},
 	},
+	executables: "*.{rb,pl,ps1}",
+	layouts:     otherLayouts,
+	layoutTests: "*{Test,Tests,TestCase,Spec,Suite,IT}.{cs,fs,vb,swift} {*_spec,*_test,test_*}.rb",
+	searchPaths: "CPATH *LIBRARY_PATH *INCLUDE_PATH PERL5LIB RUBYLIB",
+	testCalls:   []string{testSubcommand("dotnet|swift|mix|zig build"), testProgram("rspec|phpunit|ctest|bats"), testGoal("rake")},
+	installs: installs{
+		plain: "bundle install, bundle config, lefthook install, git config, git lfs install, true, :, exit, set, export, echo, mkdir, touch, sleep",
+	},
+	generated: generated{
+		installed: "Pods .terraform",
+		built:     ".dart_tool .cache CMakeFiles DerivedData .build",
+		beside:    []folderBeside{{"deps", "mix.exs", Installed}},
+		marks:     map[string]Origin{"CACHEDIR.TAG": Built, "CMakeCache.txt": Built, "project.assets.json": Built},
+		files:     "*.o *.a *.so *.dylib *.dll *.exe *.pdb *.beam",
+		projects:  "mix.exs",
+	},
+}
+
+var otherLayouts = []layout{
+	// A .NET project's own file declares its dependencies, even if the project is one of tests.
+	productPaths(`\.(?:cs|fs|vb)proj$`),
+	testPaths(`(?:^|/)(?:[\w.-]+\.(?:Test|\w*Tests|Specs)|(?:Unit|Integration|Functional)Tests)/`),
+	testPaths(`(?:^|/|[a-z0-9])Tests\.(?:cs|fs|vb)$`),
+
+	// Swift's packages have Sources and Tests, and Xcode names a folder of tests after its target.
+	testPaths(`(?:^|/)Tests/(?:\w+Tests/|.*\.(?:swift|cs|fs|vb|m|mm|php)$)`),
+	productPaths(`(?:^|/)Sources/.*\.swift$`),
+	testPaths(`(?:^|/)\w*(?:[a-z0-9]|UI)Tests(?:/.*\.(?:swift|m|mm)|\.swift)$`),
+
+	// A folder "spec" is RSpec's only as far as it has Ruby, since it may as well hold an API's description.
+	testPaths(`^(?:app|lib)/(?:.*/)?(?:spec|test)/.*_(?:spec|test)\.rb$`),
+	productPaths(`^(?:app|lib)/.*\.rb$`),
+	testPaths(`(?:^|/)(?:(?:spec|features/(?:support|step_definitions))/.*\.rb$|spec/(?:cassettes|vcr_cassettes|support)/)`),
 }

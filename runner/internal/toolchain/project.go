@@ -37,13 +37,17 @@ const HowFound = "One is found, at the root or up to two folders below it, by a 
 
 // LeavesAny reports whether any part is left to be detected.
 func (g Given) LeavesAny() bool {
-	return g.Setup == nil || len(g.Suite) == 0 || g.Checks == nil || g.Format == nil
+	if len(g.Suite) == 0 {
+		return true
+	}
+	return g.Setup == nil || g.Checks == nil || g.Format == nil
 }
 
 // A Step is a command of set-up.
 type Step struct {
 	Command string
-	Locked  bool // it installs just what a lock file names
+	// Locked is set if the step installs just what a lock file names.
+	Locked bool
 
 	makesVenv bool
 }
@@ -58,11 +62,13 @@ type Command struct {
 	dir      string
 	purpose  purpose
 	language *language
-	name     string   // of a check's script, target or tool
-	runs     []string // the words of the scripts or targets that it reaches
+	// name is that of a check's script, target or tool.
+	name string
+	// runs has the words of the scripts or targets that the command reaches.
+	runs []string
 }
 
-// Commands run in order.
+// Commands are run in order.
 type Commands []Command
 
 // Texts returns the commands as a shell takes them.
@@ -89,10 +95,13 @@ const (
 type part struct {
 	setup      []Step
 	commands   map[purpose]string
-	reach      func(script string) []string // all that a script or a target runs; nil where the language has none
-	installed  bool                         // as in [Command]
 	formatters []Formatter
-	workspace  bool // it covers the packages of its language below it
+	// reach returns all that a script or a target runs. It is nil if the language has neither.
+	reach func(script string) []string
+	// installed is set if the project's own dependencies provide the programs of its commands.
+	installed bool
+	// workspace is set if the part covers the packages of its language below it.
+	workspace bool
 	// standsApart says that it has tests which a command of its language in a folder above would not run, unless that is a workspace.
 	standsApart bool
 }
@@ -103,7 +112,9 @@ func Detect(tree Tree, given Given) (Project, error) {
 	var p Project
 	p.add(s.root(), nil)
 	slices.SortStableFunc(p.Checks, func(a, b Command) int { return int(a.purpose - b.purpose) })
-	p.Formatters = append(p.Formatters, goFormatter)
+	for _, l := range languages {
+		p.Formatters = append(p.Formatters, l.formatters...)
+	}
 	p.override(given)
 	return p, s.err
 }
@@ -123,12 +134,14 @@ func (p *Project) add(f folder, workspaces []*language) {
 		}
 	}
 	p.addSuite(f, parts, workspaces)
-	p.addChecks(f, &makefiles, parts[&makefiles], false)
+	for _, l := range withPrecedence(taskRunner) { // Its checks come first, since they may run those of the languages.
+		p.addChecks(f, l, parts[l], false)
+	}
 	below := slices.Clone(workspaces)
 	for _, l := range languages {
 		found := parts[l]
 		inWorkspace := slices.Contains(workspaces, l)
-		if l != &makefiles {
+		if l.precedence != taskRunner {
 			p.addChecks(f, l, found, inWorkspace)
 		}
 		p.addFormatters(f, l, found, inWorkspace)
@@ -144,11 +157,10 @@ func (p *Project) add(f folder, workspaces []*language) {
 	}
 }
 
-// addSuite adds a command for each language whose tests no command above reaches. A Makefile's
-// test target counts only where no language has a command of its own, and then stands for all below it.
+// addSuite adds a command for each language whose tests no command above reaches, in the order of their [precedence].
 func (p *Project) addSuite(f folder, parts map[*language]part, workspaces []*language) {
 	above := p.Suite.reaching(f.dir)
-	if above.hasLanguage(&makefiles) {
+	if above.hasTaskRunner() {
 		return
 	}
 	add := func(l *language) {
@@ -163,20 +175,29 @@ func (p *Project) addSuite(f folder, parts map[*language]part, workspaces []*lan
 		}
 		p.Suite = append(p.Suite, command)
 	}
-	for _, l := range []*language{&golang, &python, &javascript, &rust} {
+	for _, l := range withPrecedence(alwaysTests) {
 		add(l)
 	}
-	if len(p.Suite.reaching(f.dir)) == 0 {
-		add(&makefiles)
+	for _, l := range withPrecedence(taskRunner) {
+		if len(p.Suite.reaching(f.dir)) == 0 {
+			add(l)
+		}
 	}
-	if !p.Suite.reaching(f.dir).hasLanguage(&makefiles) {
-		add(&jvm)
+	for _, l := range withPrecedence(yieldsToTaskRunner) {
+		if !p.Suite.reaching(f.dir).hasTaskRunner() {
+			add(l)
+		}
 	}
+}
+
+func withPrecedence(p precedence) []*language {
+	return slices.DeleteFunc(slices.Clone(languages), func(l *language) bool { return l.precedence != p })
 }
 
 // addFormatters leaves out those that the workspace above stands for.
 func (p *Project) addFormatters(f folder, l *language, found part, inWorkspace bool) {
-	if inWorkspace && slices.ContainsFunc(p.Formatters, func(above Formatter) bool { return above.language == l && within(above.dir, f.dir) }) {
+	isAbove := func(other Formatter) bool { return other.language == l && within(other.dir, f.dir) }
+	if inWorkspace && slices.ContainsFunc(p.Formatters, isAbove) {
 		return
 	}
 	for _, formatter := range found.formatters {
@@ -234,4 +255,8 @@ func (cs Commands) enters(dir string) bool {
 
 func (cs Commands) hasLanguage(l *language) bool {
 	return slices.ContainsFunc(cs, func(c Command) bool { return c.language == l })
+}
+
+func (cs Commands) hasTaskRunner() bool {
+	return slices.ContainsFunc(cs, func(c Command) bool { return c.language.precedence == taskRunner })
 }

@@ -57,7 +57,7 @@ func TestSuite(t *testing.T) {
 		{"npm run test; cd client && npm run test", files{"package.json": vitest, "client/package.json": vitest}},
 		{"npm run test", files{"package.json": `{"scripts": {"test": "jest && npm --prefix client test"}}`, "client/package.json": vitest}},
 		{"npm run test", files{"package.json": `{"workspaces": ["a"], "scripts": {"test": "turbo test"}}`, "a/package.json": vitest}},
-		{"cargo test; cd macros && cargo test", files{"Cargo.toml": "", "macros/Cargo.toml": "", "fuzz/Cargo.toml": "cargo-fuzz = true"}},
+		{"cargo test; cd macros && cargo test", files{"Cargo.toml": "", "macros/Cargo.toml": "", "fuzz/Cargo.toml": "package.metadata.cargo-fuzz = true"}},
 		{"uv run pytest; cd sdk && uv run pytest", files{
 			"pyproject.toml": "[tool.pytest.ini_options]\ntestpaths = ['tests', 'cli']", "uv.lock": "",
 			"sdk/pyproject.toml": "pytest", "sdk/uv.lock": "", "cli/pyproject.toml": "pytest",

@@ -3,7 +3,6 @@ package toolchain
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -12,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
-
-	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 const pythonProject = "pyproject.toml requirements*.txt tox.ini *.py"
@@ -51,42 +48,53 @@ var python = language{
 		{tools: "poetry tox tox.ini nox", projects: pythonProject, folders: "$VIRTUALENV_OVERRIDE_APP_DATA|$XDG_CACHE_HOME/virtualenv $XDG_DATA_HOME/virtualenv"},
 	},
 	settings: []settingsFile{
-		{"**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,tox.ini,noxfile.py,sitecustomize.py,usercustomize.py,*.pth,pytest.py,pytest/__init__.py,_pytest/**,unittest.py,unittest/__main__.py}", wholeFile},
-		{"**/{pyproject.toml,setup.cfg}", sectionsMatching(`pytest`, `^(?:tool\.)?pytest(?:\.|\s*=\s*\{\s*ini)`)},
+		{"**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,tox.ini,noxfile.py,sitecustomize.py,usercustomize.py}", wholeFile},
+		{"**/{*.pth,pytest.py,pytest/__init__.py,_pytest/**,unittest.py,unittest/__main__.py}", wholeFile},
+		{"**/setup.cfg", pytestSections},
+		{"**/pyproject.toml", tomlSettings(isPytestSetting, pytestSections)},
 	},
 	detect:        detectPython,
 	launchWords:   "uv poetry run",
 	needs:         "uv,poetry:pyproject.toml pytest,python,python3,pip,pip3,tox,ruff,mypy:pyproject.toml,setup.py,setup.cfg,requirements*.txt",
 	helpsTests:    `(?m)^(?:import|from) pytest\b`,
 	overridesTest: `^pytestmark\b|autouse ?= ?True|^def (?:load_tests|setUpModule)\b`,
+	sharedPatches: patchesModule,
+	executables:   "*.py",
+	layoutFree:    ".py",
+	runtime:       "python3",
+	searchPaths:   "PYTHONPATH MYPYPATH",
+	testCalls:     []string{testProgram("pytest|tox"), `-m["', ]+unittest\b`, testGoal(`manage\.py`)},
+	isolation:     isolation{programs: venv + "/bin", env: pythonEnv, files: pythonGuardFiles},
+	installs: installs{
+		plain:         "uv sync, uv venv, uv python, venv, virtualenv, poetry sync, pre-commit install",
+		inexact:       "poetry install",
+		launchers:     "python* -m",
+		judge:         judgePythonInstall,
+		examine:       (*examiner).examinePip,
+		builtPackages: builtPythonPackages,
+	},
+	generated: generated{
+		installed: "site-packages",
+		built:     "htmlcov",
+		beside:    []folderBeside{{"test-results", "pyproject.toml", Built}},
+		marks:     map[string]Origin{"pyvenv.cfg": Installed},
+		filled:    []filledFolder{{regexp.MustCompile(`^(.+?)/[^/]+\.dist-info/`), Installed}},
+		files:     "*.py[co] *.whl .coverage {cover,coverage}.xml",
+		copies:    "*.py",
+	},
 }
 
 // venv is the environment of a worktree's Python projects, at its root. Those that uv or poetry manage below the root have their own.
 const venv = ".venv"
-
-// pythonEnv puts that environment first on PATH, so that a plain "pytest" or "pip" in any command is the project's.
-func pythonEnv(worktree string) []string {
-	return []string{
-		"PATH=" + filepath.Join(worktree, venv, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
-		"POETRY_VIRTUALENVS_IN_PROJECT=true",
-	}
-}
-
-// MayInstall reports whether set-up may bring a program that is not on loop's own PATH. A project without a suite may yet be in any language.
-func (p Project) MayInstall(program string) bool {
-	hasVenv := slices.ContainsFunc(p.Setup, func(s Step) bool { return s.makesVenv })
-	return (hasVenv || len(p.Suite) == 0) && slices.Contains(strings.Fields(venvPrograms), program)
-}
-
-const venvPrograms = "python pip pip3 pytest coverage ruff black isort flake8 pylint mypy pyright tox nox alembic uvicorn flask django-admin"
 
 func detectPython(f folder) part {
 	isProject := f.has("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "requirements*.txt", "manage.py")
 	if !isProject && f.dir != "." { // A script's test makes no project.
 		return part{}
 	}
-	declared := f.read(append(requirementFiles(f), "pyproject.toml", "setup.cfg")...)
-	p := part{commands: map[purpose]string{}, workspace: strings.Contains(declared, "[tool.uv.workspace]")}
+	manifest := f.readTOML("pyproject.toml")
+	mentionsPytest := strings.Contains(f.read(append(requirementFiles(f), "pyproject.toml", "setup.cfg")...), "pytest")
+	p := part{commands: map[purpose]string{}, workspace: manifest.has("tool", "uv", "workspace")}
 	hasPython := f.hasFile(func(file string) bool { return path.Ext(file) == ".py" })
 	run := ""
 	switch {
@@ -96,37 +104,67 @@ func detectPython(f folder) part {
 	case f.has("pyproject.toml") && f.has("poetry.lock"):
 		run = "poetry run "
 		p.setup = []Step{{Command: poetryInstall(), Locked: true, makesVenv: true}}
-	case hasPython || strings.Contains(declared, "pytest"): // Without either, the requirements are only some tool's.
+	case hasPython || mentionsPytest: // Without either, the requirements are only some tool's.
 		p.setup = pipInstall(f)
 	}
-	if suite := pythonSuite(f, declared, run, isProject); suite != "" {
+	if suite := pythonSuite(f, run, isProject, mentionsPytest); suite != "" {
 		p.commands[forTests] = suite
 	}
 	p.standsApart = f.has("pyproject.toml", "setup.py") && isOutsideTestPaths(f)
 	if hasPython {
-		p.addPythonTools(f, declared, run)
+		p.addPythonTools(f, manifest, run)
 	}
 	return p
 }
 
-var testPaths = regexp.MustCompile(`(?m)^testpaths\s*=\s*(\[[^\]]*\]|.*(?:\n[ \t]+\S.*)*)`)
+var (
+	pytestSections = sectionsMatching(`pytest`, `^(?:tool\.)?pytest(?:\.|\s*=\s*\{\s*ini)`)
+	iniTestPaths   = regexp.MustCompile(`(?m)^testpaths\s*=\s*(.*(?:\n[ \t]+\S.*)*)`)
+)
+
+// isPytestSetting reports whether a key of a pyproject.toml is pytest's or a plugin's. To depend on one is not a setting.
+func isPytestSetting(key toml.Key) bool {
+	for _, name := range key {
+		if strings.HasSuffix(name, "dependencies") || name == "dependency-groups" || name == "extras" {
+			return false
+		}
+		if strings.Contains(name, "pytest") {
+			return true
+		}
+	}
+	return false
+}
+
+// pytestPaths returns the text of pytest's setting "testpaths" in a folder.
+func pytestPaths(f folder) (paths string, isSet bool) {
+	manifest := f.readTOML("pyproject.toml")
+	for _, key := range []toml.Key{{"tool", "pytest", "ini_options", "testpaths"}, {"tool", "pytest", "testpaths"}} {
+		if manifest.has(key...) {
+			return fmt.Sprint(manifest.get(key...)), true
+		}
+	}
+	if m := iniTestPaths.FindStringSubmatch(f.read("pytest.ini", "setup.cfg", "tox.ini")); m != nil {
+		return m[1], true
+	}
+	return "", false
+}
 
 // isOutsideTestPaths reports whether pytest's settings at the root keep it from looking in a folder.
 func isOutsideTestPaths(f folder) bool {
-	m := testPaths.FindStringSubmatch(f.root().read("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"))
-	if m == nil {
+	paths, isSet := pytestPaths(f.root())
+	if !isSet {
 		return false
 	}
 	top, _, _ := strings.Cut(f.dir, "/")
-	return !slices.ContainsFunc(pathWord.FindAllString(m[1], -1), func(tested string) bool {
+	return !slices.ContainsFunc(pathWord.FindAllString(paths, -1), func(tested string) bool {
 		first, _, _ := strings.Cut(path.Clean(tested), "/")
 		return first == top || first == "." || first == ""
 	})
 }
 
-// pythonSuite returns the command that tests a folder, or "". Declared is the text of its manifests.
-func pythonSuite(f folder, declared, run string, isProject bool) string {
-	if strings.Contains(declared, "pytest") || f.has("pytest.ini", "conftest.py", "test*/conftest.py") {
+// pythonSuite returns the command that tests a folder, or "". Run is the prefix that runs a program in its environment.
+func pythonSuite(f folder, run string, isProject, mentionsPytest bool) string {
+	if mentionsPytest || f.has("pytest.ini", "conftest.py", "test*/conftest.py") {
 		return pytestCommand(run)
 	}
 	if f.has("test_*.py", "test*/test_*.py", "test*/*/test_*.py") {
@@ -142,21 +180,12 @@ func pythonSuite(f folder, declared, run string, isProject bool) string {
 	return ""
 }
 
-// hasTestTarget reports whether a Makefile in the folder, or above it, runs the tests.
-func hasTestTarget(f folder) bool {
-	return detectMake(f).commands[forTests] != "" || f.dir != "." && hasTestTarget(f.sub(".."))
-}
-
 func requirementFiles(f folder) []string {
-	return slices.Concat(f.find("requirements{,-dev,_dev,-test,_test}.txt"), f.find("{dev,test}-requirements.txt"), f.find("requirements/{dev,test}.txt"))
-}
-
-// poetryInstall keeps poetry from pointing the user's active environment at a worktree.
-func poetryInstall() string {
-	if os.Getenv("VIRTUAL_ENV")+os.Getenv("CONDA_PREFIX") != "" {
-		return "env -u VIRTUAL_ENV -u CONDA_PREFIX poetry install"
-	}
-	return "poetry install"
+	return slices.Concat(
+		f.find("requirements{,-dev,_dev,-test,_test}.txt"),
+		f.find("{dev,test}-requirements.txt"),
+		f.find("requirements/{dev,test}.txt"),
+	)
 }
 
 // pytestCommand prefers to run pytest as a module, which finds the project's own packages. But then it must be this Python's.
@@ -172,109 +201,6 @@ func pytestCommand(run string) string {
 	return "python3 -m pytest"
 }
 
-// A pyproject is what a pyproject.toml says of installing.
-type pyproject struct {
-	BuildSystem struct{ Requires []string } `toml:"build-system"`
-	Project     struct {
-		Dependencies []string
-		Extras       map[string][]string `toml:"optional-dependencies"`
-	}
-	Groups map[string][]groupEntry `toml:"dependency-groups"`
-}
-
-// A groupEntry is a requirement, or "" where a group only includes another.
-type groupEntry string
-
-// UnmarshalTOML implements [toml.Unmarshaler].
-func (e *groupEntry) UnmarshalTOML(value any) error {
-	text, _ := value.(string)
-	*e = groupEntry(text)
-	return nil
-}
-
-// pipInstall returns the set-up of a project without a lock file, or none if that declares nothing to install.
-func pipInstall(f folder) []Step {
-	var manifest pyproject
-	_, errParse := toml.Decode(f.read("pyproject.toml"), &manifest)
-	var args []string
-	for _, file := range requirementFiles(f) {
-		args = append(args, "-r", file)
-	}
-	if len(manifest.BuildSystem.Requires) > 0 || f.has("setup.py") || errParse != nil { // pip then says what is wrong with the file.
-		args = append(args, "-e", ".")
-	}
-	packages := manifest.Project.Dependencies
-	for _, group := range []string{"dev", "develop", "test", "tests", "testing", "lint", "typing"} {
-		packages = append(packages, manifest.Project.Extras[group]...)
-		for _, entry := range manifest.Groups[group] {
-			packages = append(packages, string(entry))
-		}
-	}
-	packages = slices.DeleteFunc(packages, func(name string) bool { return name == "" || name[0] == '-' })
-	if len(args)+len(packages) == 0 {
-		return nil
-	}
-	root, _ := filepath.Rel(f.dir, ".")
-	env := path.Join(filepath.ToSlash(root), venv)
-	install := shell.Join(slices.Concat(args, packages, []string{"pytest"}))
-	return []Step{{Command: fmt.Sprintf("python3 -m venv %s && %[1]s/bin/python -m pip install --quiet %s", env, install), makesVenv: true}}
-}
-
-// addPythonTools goes by the tools that a project has settings for. Declared is the text of its manifests.
-func (p *part) addPythonTools(f folder, declared, run string) {
-	configured := func(tool string, files ...string) bool {
-		return f.has(files...) || strings.Contains(declared, "[tool."+tool) || strings.Contains(declared+f.read("tox.ini"), "["+tool+"]")
-	}
-	formatWith := func(command string) {
-		p.formatters = append(p.formatters, Formatter{Command: run + command + " " + filesMark, files: "*.py *.pyi"})
-	}
-	usesRuff := configured("ruff", "{,.}ruff.toml") || f.ciMentions("ruff")
-	switch {
-	case usesRuff:
-		p.commands[forLint] = run + "ruff check ."
-	case configured("flake8", ".flake8"):
-		p.commands[forLint] = run + "flake8 --extend-exclude=" + venv
-	}
-	if configured("isort", ".isort.cfg") {
-		formatWith("isort --filter-files")
-	}
-	switch {
-	case configured("black") || f.ciMentions("psf/black") || f.ciMentions("black --check"):
-		formatWith("black --quiet")
-		p.commands[forFormat] = run + "black --check ."
-	case usesRuff:
-		formatWith("ruff format --force-exclude")
-		if configured("ruff.format") || f.ciMentions("ruff format") || f.ciMentions("ruff-format") {
-			p.commands[forFormat] = run + "ruff format --check ."
-		}
-	}
-	switch {
-	case configured("mypy", "{,.}mypy.ini"):
-		p.commands[forTypes] = run + mypyCommand(f, declared)
-	case configured("pyright", "pyrightconfig.json"):
-		p.commands[forTypes] = run + "pyright"
-	}
-}
-
-var mypyNamesFiles = regexp.MustCompile(`(?m)^\[(?:tool\.)?mypy\]\s*\n(?:[^\[\n].*\n|\n)*?(?:files|packages|modules)\s*=`)
-
-func mypyCommand(f folder, declared string) string {
-	switch {
-	case mypyNamesFiles.MatchString(declared + "\n" + f.read("mypy.ini", ".mypy.ini")):
-		return "mypy"
-	case f.sub("src").hasBelow("*.py"):
-		return "mypy src"
-	}
-	return "mypy ."
-}
-
-var patchesModule = regexp.MustCompile(`(?m)(?:^|^\S.*; *)(\w+(?:\.\w+)+ *=[^=]|setattr\(|sys\.modules\[.*\] *=[^=]|[\w.]*patch.*\.start\(\)).*`)
-
-// SharedPatches returns the lines by which a test file changes a module as it loads.
-// All of pytest's files share one process, so that holds for the others too.
-func SharedPatches(file, src string) []string {
-	if path.Ext(file) != ".py" {
-		return nil
-	}
-	return patchesModule.FindAllString(src, -1)
-}
+// patchesModule matches a line that changes a module as a test file loads. All of pytest's files share one process.
+var patchesModule = regexp.MustCompile(`(?m)(?:^|^\S.*; *)(\w+(?:\.\w+)+ *=[^=]` +
+	`|setattr\(|sys\.modules\[.*\] *=[^=]|[\w.]*patch.*\.start\(\)).*`)

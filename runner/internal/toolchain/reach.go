@@ -4,33 +4,44 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Reached has the files that a project's commands reach and that choose its tests, whatever their names are:
 // Makefiles and what they include, scripts that call a runner, and lists that a runner is given.
 type Reached struct {
 	makefiles map[string]*makeUse
-	scripts   map[string]bool            // that run tests
-	lists     map[string]bool            // that a runner is given, and scripts that print such a list
-	sourced   map[string]map[string]bool // scripts that only set variables, with the words of those that read them
-	sources   map[string]string          // of the shell scripts that run tests, and of the Makefiles
-	lines     map[string]bool            // all that were followed, with whether each runs tests
+	// scripts has the scripts that run tests.
+	scripts map[string]bool
+	// lists has the files that a runner is given, and the scripts that print such a list.
+	lists map[string]bool
+	// sourced has the scripts that only set variables, each with the variables that its readers use.
+	sourced map[string]map[string]bool
+	sources map[string]string
+	lines   map[string]bool
 }
 
 // A makeUse is what the commands use of one Makefile, or of one file that it includes.
 type makeUse struct {
-	names   map[string]bool // of the targets and variables
-	shadows bool            // make reads it in the place of another
+	// names has the targets and variables that are used.
+	names map[string]bool
+	// shadows is set if make reads the file in the place of another.
+	shadows bool
 }
 
 // Reach follows commands through the trees before and after a change.
 func Reach(commands []string, trees ...Tree) (Reached, error) {
-	r := Reached{makefiles: map[string]*makeUse{}, scripts: map[string]bool{}, lists: map[string]bool{}, sourced: map[string]map[string]bool{}, lines: map[string]bool{}}
-	r.sources = map[string]string{}
+	r := Reached{
+		makefiles: map[string]*makeUse{},
+		scripts:   map[string]bool{},
+		lists:     map[string]bool{},
+		sourced:   map[string]map[string]bool{},
+		sources:   map[string]string{},
+		lines:     map[string]bool{},
+	}
 	var err error
 	for _, tree := range trees {
 		w := walk{Reached: r, root: newScan(tree).root(), seen: map[string]bool{}}
@@ -98,9 +109,6 @@ func (r Reached) ScriptOf(file string) SettingsReader {
 }
 
 var (
-	runnerCall = regexp.MustCompile(`(?m)(?:^|[\s;&|(@"'/+-])(?:(?:go|cargo|dotnet|swift|mix|deno|bun|zig build|\$[({]\w+[)}]|\$\w+)["', ]+(?:test|nextest)\b` +
-		`|(?:pytest|gotestsum|vitest|jest|mocha|rspec|phpunit|ctest|bats|tox)(?:$|[\s"']|\.main\b)|-m["', ]+unittest\b|node .*--test\b` +
-		`|(?:npm|pnpm|yarn|g?make|\$\(MAKE\)|mvnw?|gradlew?|rake|manage\.py) (?:.* )?(?:test|verify)\b)`)
 	// A script that runs other scripts as tests names them, or their folder.
 	runsTestFiles = regexp.MustCompile(`(?m)(?:\bfor \w+ in|\bfind|\b(?:ba|da|z)?sh) .*(?:\btests?/|_test\.\w|\btest_\S*\.\w)`)
 	// These programs do not run the scripts that they are given.
@@ -110,15 +118,33 @@ var (
 	pathWord      = regexp.MustCompile(`[\w./+-]+`)
 	sourcing      = regexp.MustCompile(`(?:^|[\s;&(@])(?:\.|source) `)
 	readsFile     = regexp.MustCompile(`\b(?:cat|grep|sed|xargs)\b|<`)
-	packageCall   = regexp.MustCompile(`\b(?:npm|pnpm|yarn|bun) `)
 	variableUse   = regexp.MustCompile(`\$[({]?(\w+)`)
 )
+
+// runnerCall matches a call that runs tests in any language.
+var runnerCall = sync.OnceValue(func() *regexp.Regexp {
+	calls := []string{testSubcommand(`\$[({]\w+[)}]|\$\w+`)} // A variable may stand for any language's program.
+	for _, l := range languages {
+		calls = append(calls, l.testCalls...)
+	}
+	return regexp.MustCompile(`(?m)(?:^|[\s;&|(@"'/+-])(?:` + strings.Join(calls, "|") + `)`)
+})
+
+// testSubcommand matches a call such as "go test" of any of some programs, which have "|" between them.
+func testSubcommand(programs string) string { return `(?:` + programs + `)["', ]+(?:test|nextest)\b` }
+
+// testProgram matches a call of a program that does nothing but run tests, such as pytest.
+func testProgram(programs string) string { return `(?:` + programs + `)(?:$|[\s"']|\.main\b)` }
+
+// testGoal matches a call that has "test" or "verify" anywhere among its arguments, such as "mvn -B test".
+func testGoal(programs string) string { return `(?:` + programs + `) (?:.* )?(?:test|verify)\b` }
 
 // A walk follows commands through one tree. It goes by words, since a recipe is not shell until make has expanded it.
 type walk struct {
 	Reached
 	root folder
-	seen map[string]bool // whether each script or call that was followed runs tests
+	// seen says of each script or call that was followed whether it runs tests.
+	seen map[string]bool
 }
 
 // once returns what follow does, and calls it only the first time for a key.
@@ -135,20 +161,25 @@ func (w walk) once(key string, follow func() bool) bool {
 // More folders may be given, from which its paths may start too.
 func (w walk) follow(dir, line string, more ...string) bool {
 	dirs := append(foldersOf(dir, line), more...)
-	runs := w.followMake(dir, line) || runnerCall.MatchString(line) || runsTestFiles.MatchString(line)
-	if packageCall.MatchString(line) {
-		runs = w.followPackage(dirs, line) || runs
+	runs := w.followMake(dir, line)
+	runs = runs || runnerCall().MatchString(line) || runsTestFiles.MatchString(line)
+	for _, l := range languages {
+		if l.followScripts != nil {
+			scriptRuns := l.followScripts(w, dirs, line)
+			runs = runs || scriptRuns
+		}
 	}
 	for _, file := range w.filesIn(dirs, handlesFiles.ReplaceAllString(line, "")) {
 		src := w.root.read(file)
 		switch {
 		case isScript(file, src):
-			runs = w.followScript(dirs[0], file) || runs
+			scriptRuns := w.followScript(dirs[0], file)
+			runs = runs || scriptRuns
 		case readsFile.MatchString(line) && slices.ContainsFunc(strings.Fields(src), isFileOfTests):
 			w.lists[file] = true
 		}
 	}
-	if runnerCall.MatchString(line) {
+	if runnerCall().MatchString(line) {
 		w.takeArguments(dirs, line)
 	}
 	w.lines[line] = w.lines[line] || runs
@@ -183,12 +214,8 @@ func (w walk) filesIn(dirs []string, line string) []string {
 	return files
 }
 
-func (f folder) isFile(file string) bool {
-	return filepath.IsLocal(file) && slices.Contains(f.sub(path.Dir(file)).names(), path.Base(file))
-}
-
 func isScript(file, src string) bool {
-	return isShellScript(file, src) || strings.HasPrefix(src, "#!") || isNamed(file, []string{"*.{py,js,mjs,cjs,ts,rb,pl,ps1}"})
+	return isShellScript(file, src) || strings.HasPrefix(src, "#!") || isNamed(file, executables())
 }
 
 var shellLine = regexp.MustCompile(`\A#!.*\b(?:ba|da|z|k)?sh\b`)
@@ -204,28 +231,21 @@ func (w walk) takeArguments(dirs []string, line string) {
 		captured = append(captured, w.filesIn(dirs, part)...)
 	}
 	for _, file := range w.filesIn(dirs, line) {
-		isCode := IsSource(file) || isScript(file, w.root.read(file)) || IsManifest(file) || isNamed(file, []string{"*.{md,rst}", "VERSION*"})
-		if !isCode || slices.Contains(captured, file) && isScript(file, w.root.read(file)) && !readsFile.MatchString(line) {
+		if w.isList(file, line, slices.Contains(captured, file)) {
 			w.lists[file] = true
 		}
 	}
 }
 
-var capture = regexp.MustCompile(`\$\(.*\)|\x60.*\x60|^.*\| *xargs\b`)
-
-func (w walk) followPackage(dirs []string, line string) bool {
-	runs := false
-	for _, dir := range dirs {
-		manifest := path.Join(dir, packageJSON)
-		if !w.root.isFile(manifest) {
-			continue
-		}
-		for _, script := range packageSettings([]string{line}, []byte(w.root.read(manifest))) {
-			runs = w.once(manifest+" "+script, func() bool { return w.follow(dir, script) }) || runs
-		}
+// isList reports whether a file in a runner's call may choose the tests. A script does so if the runner is given its output.
+func (w walk) isList(file, line string, isCaptured bool) bool {
+	if isScript(file, w.root.read(file)) {
+		return isCaptured && !readsFile.MatchString(line)
 	}
-	return runs
+	return !IsSource(file) && !IsManifest(file) && !isNamed(file, []string{"*.{md,rst}", "VERSION*"})
 }
+
+var capture = regexp.MustCompile(`\$\(.*\)|\x60.*\x60|^.*\| *xargs\b`)
 
 // followScript takes in a script if it runs tests. One that does not may be the product itself, or a step of its build.
 func (w walk) followScript(dir, file string) bool {
@@ -234,7 +254,7 @@ func (w walk) followScript(dir, file string) bool {
 		if isFileOfTests(file) { // What a test runs is under test.
 			return false
 		}
-		runs := startsProgram.MatchString(src) && runnerCall.MatchString(strings.Join(significantLines(src), "\n"))
+		runs := startsProgram.MatchString(src) && runnerCall().MatchString(strings.Join(significantLines(src), "\n"))
 		if isShellScript(file, src) {
 			runs = w.followShell(dir, file, src)
 		}
@@ -262,7 +282,8 @@ func (w walk) followShell(dir, file, src string) bool {
 		if m := shellAssignment.FindStringSubmatch(line); m != nil && len(full) < maxExpansion {
 			values[m[2]] = full[len(m[0]):]
 		}
-		runs = w.follow(dir, full, path.Dir(file), ".") || runs
+		lineRuns := w.follow(dir, full, path.Dir(file), ".")
+		runs = runs || lineRuns
 		if sourcing.MatchString(line) {
 			sourced = append(sourced, w.filesIn([]string{dir, path.Dir(file), "."}, line)...)
 		}

@@ -1,9 +1,10 @@
 package toolchain
 
 import (
-	"path"
 	"regexp"
-	"strings"
+	"slices"
+
+	"github.com/BurntSushi/toml"
 )
 
 const cargoToml = "Cargo.toml"
@@ -14,8 +15,8 @@ var rust = language{
 	moduleExtension: ".rs",
 	roots:           cargoToml,
 	entryPoints:     "lib.rs",
-	leftovers:       ".rustc_info.json", // Cargo notes its compiler's version even when it only fetches.
-	buildFolders:    "target/",
+	leftovers:       ".rustc_info.json " + ownBuildFolder + "/", // Cargo notes its compiler's version even when it only fetches.
+	buildFolders:    "target/ " + ownBuildFolder + "/",
 	variables:       "CARGO_* RUSTUP_* RUSTC* RUSTFLAGS RUSTDOCFLAGS RUST_*",
 	commands: commands{
 		programs:   "cargo rustc rustfmt rustdoc rustup wasm-pack",
@@ -39,36 +40,42 @@ var rust = language{
 	needs:       "cargo:Cargo.toml",
 	settings: []settingsFile{
 		{"**/.cargo/config{,.toml}", wholeFile},
-		{"**/Cargo.toml", sectionsMatching(`^\[+(?:test|profile\.test|patch)\b`, `^(?:test|doctest|harness|autotests|default-members)\s*=`)},
+		{"**/Cargo.toml", tomlSettings(isCargoTestSetting, wholeFile)},
 	},
+	inlineTests:   regexp.MustCompile(`(?m)^\s*#\[(?:cfg\(test\)|(?:\w+::)?test\b)`),
+	layoutFree:    ".rs",
+	testCalls:     []string{testSubcommand("cargo")},
+	defaultPlaces: cargoDefaults,
+	installs:      installs{plain: "cargo fetch, rustup", judge: judgeCargoInstall},
+	isolation:     isolation{env: cargoEnv, files: cargoFiles, forgetBuilds: forgetCargoBuilds},
+	generated:     generated{beside: []folderBeside{{"target", cargoToml, Built}}, files: "*.rlib"},
 }
-
-var cargoStaysHere = regexp.MustCompile(`(?m)^\s*(?:(?:net\.)?offline\s*=\s*true|directory\s*=)`)
 
 func detectRust(f folder) part {
 	if !f.has(cargoToml) {
 		return part{}
 	}
-	manifest := f.read(cargoToml)
+	manifest := f.readTOML(cargoToml)
 	p := part{
 		commands:   map[purpose]string{},
 		formatters: []Formatter{{Command: "cargo fmt --all", files: "*.rs"}},
-		workspace:  strings.Contains(manifest, "[workspace]"),
+		workspace:  manifest.has("workspace"),
 	}
 	packages := ""
-	p.standsApart = !strings.Contains(manifest, "cargo-fuzz")
+	p.standsApart = !manifest.has("package", "metadata", "cargo-fuzz")
 	if p.workspace {
 		packages = " --workspace"
 	}
 	p.commands[forTests] = "cargo test" + packages // It builds the programs too, so there is no separate build.
 	// Cargo fetches what it needs in any case, and offline that may be less than all. So fetching ahead may fail.
-	if strings.Contains(f.read("Cargo.lock"), "\nsource = ") && !cargoStaysHere.MatchString(f.read(".cargo/config.toml", ".cargo/config")) {
+	if locksForeignCrates(f) && !cargoStaysOffline(f) {
 		p.setup = []Step{{Command: "cargo fetch --locked || true", Locked: true}}
 	}
 	if f.has("{,.}rustfmt.toml") || f.ciMentions("cargo fmt") {
 		p.commands[forFormat] = "cargo fmt --all --check"
 	}
-	if f.has("{,.}clippy.toml") || strings.Contains(manifest, "lints.clippy") || f.ciMentions("clippy") {
+	hasLints := manifest.has("lints", "clippy") || manifest.has("workspace", "lints", "clippy")
+	if hasLints || f.has("{,.}clippy.toml") || f.ciMentions("clippy") {
 		p.commands[forLint] = "cargo clippy --all-targets" + packages
 		if f.ciMentions("-D warnings") || f.ciMentions("-Dwarnings") {
 			p.commands[forLint] += " -- -D warnings"
@@ -80,19 +87,37 @@ func detectRust(f folder) part {
 // cargoDefaults adds the usual CARGO_HOME.
 func cargoDefaults(p places) { p["CARGO_HOME"] = p.expand("$HOME/.cargo") }
 
-// MayHaveInlineTests reports whether a file's language keeps tests in the files of the code.
-func MayHaveInlineTests(file string) bool { return path.Ext(file) == ".rs" }
+// locksForeignCrates reports whether the lock file has a package that is not the project's own.
+func locksForeignCrates(f folder) bool {
+	packages := tablesIn(f.readTOML("Cargo.lock").get("package"))
+	return slices.ContainsFunc(packages, func(p map[string]any) bool { return p["source"] != nil })
+}
 
-var rustTests = regexp.MustCompile(`(?m)^\s*#\[(?:cfg\(test\)|(?:\w+::)?test\b)`)
+// cargoStaysOffline reports whether the project's settings keep cargo off the network, or give it vendored sources.
+func cargoStaysOffline(f folder) bool {
+	for _, file := range []string{".cargo/config.toml", ".cargo/config"} {
+		settings := f.readTOML(file)
+		if offline, _ := settings.get("net", "offline").(bool); offline {
+			return true
+		}
+		for key := range settings.all() {
+			if key[0] == "source" && key[len(key)-1] == "directory" {
+				return true
+			}
+		}
+	}
+	return false
+}
 
-// InlineTests returns the part of a source file that is its tests: by convention, all from the first one on.
-func InlineTests(file string, src []byte) string {
-	if !MayHaveInlineTests(file) {
-		return ""
+// isCargoTestSetting reports whether a key of a Cargo.toml chooses tests, changes how they are built, or replaces a dependency.
+func isCargoTestSetting(key toml.Key) bool {
+	isTestProfile := len(key) > 1 && key[0] == "profile" && key[1] == "test"
+	if isTestProfile || key[0] == "test" || key[0] == "patch" {
+		return true
 	}
-	at := rustTests.FindIndex(src)
-	if at == nil {
-		return ""
-	}
-	return string(src[at[0]:])
+	return slices.Contains([]string{"test", "doctest", "harness", "autotests", "default-members"}, key[len(key)-1])
+}
+
+func judgeCargoInstall(args []string) (isInstall, known bool) {
+	return installsForeignTool(args), begins(args, "cargo install")
 }

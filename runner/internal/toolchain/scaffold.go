@@ -13,7 +13,7 @@ type Scaffold struct {
 	untested []string
 }
 
-// ScaffoldOf returns that of a change from one tree to a later one, in which some files are new.
+// ScaffoldOf returns the scaffold of a change from one tree to a later one, in which some files are new.
 func ScaffoldOf(before, later Tree, added []string) (Scaffold, error) {
 	var s Scaffold
 	for _, file := range added {
@@ -32,7 +32,8 @@ func (s Scaffold) Has(file string, isNew bool) bool {
 	if isNew && slices.ContainsFunc(s.created, isCreated) {
 		return true
 	}
-	return isToolSettings(file) && (anyHolds(s.untested, file) || isNew && anyHolds(s.created, file))
+	isInNewProject := isNew && anyHolds(s.created, file)
+	return isToolSettings(file) && (isInNewProject || anyHolds(s.untested, file))
 }
 
 // NeedsEmpty reports whether a new file is code of a new project which must exist, if only empty, for that to be installed or built.
@@ -48,14 +49,15 @@ func anyHolds(dirs []string, file string) bool {
 func isProjectFile(file string) bool {
 	top, _, isNested := strings.Cut(file, "/")
 	if isNested {
-		return top[0] == '.' || top == gradleWrapperFolder
+		return top[0] == '.' || slices.Contains(toolFolders(), top)
 	}
 	return !IsSource(file) && !isNamed(file, []string{"*.{html,htm,css,scss,sql,svg,csv,astro,graphql,proto}"})
 }
 
 func isToolSettings(file string) bool {
 	isOwn := within(".loop", file) || file == "loop.yaml"
-	return isNamed(file, toolSources()) || SettingsOf(file) != nil && !SettingsApplyToItself(file) && !isOwn
+	choosesTests := SettingsOf(file) != nil && !SettingsApplyToItself(file) && !isOwn
+	return choosesTests || isNamed(file, toolSources())
 }
 
 // NewlyTested returns the folders below the root that have a suite of their own in a later tree, and had no tests before.

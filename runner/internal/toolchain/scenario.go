@@ -1,10 +1,5 @@
 package toolchain
 
-// This file finds where scenarios are written: in Gherkin, and in the
-// comments and docstrings of any language.
-//
-// It runs nothing, and does not know which scenarios were planned.
-
 import (
 	"bytes"
 	"fmt"
@@ -25,14 +20,17 @@ import (
 // ScenarioGuard is the last step of a skeleton. A scenario that has it implements nothing, and never passes.
 const ScenarioGuard = "this skeleton has been filled in"
 
-// Scenario is a scenario in a file.
+// A Scenario is written in a file: in Gherkin, or in a comment or docstring of any language.
 type Scenario struct {
-	Title    string
-	File     string // from the root, with slashes
-	Line     int
-	Skeleton bool // it has the guard, or no steps or examples
+	Title string
+	// File is the path from the root, with slashes.
+	File string
+	Line int
+	// Skeleton is set if the scenario has the [ScenarioGuard], or no steps or examples.
+	Skeleton bool
 
-	keys []string // that it answers to: an outline's examples, or a title that may wrap
+	// keys has the keys of the titles that it answers to: those of an outline's examples, or of a title that may wrap.
+	keys []string
 }
 
 // Is reports whether the scenario has a title, letter case and punctuation apart.
@@ -76,10 +74,17 @@ func inFeature(file string, src []byte) ([]Scenario, error) {
 	}
 	var found []Scenario
 	add := func(s *messages.Scenario) {
-		if s != nil {
-			guarded := slices.ContainsFunc(s.Steps, func(step *messages.Step) bool { return step.Text == ScenarioGuard })
-			found = append(found, Scenario{s.Name, file, int(s.Location.Line), guarded || len(s.Steps) == 0 || len(examples[s.Id]) == 0, append(examples[s.Id], specs.ScenarioKey(s.Name))})
+		if s == nil {
+			return
 		}
+		guarded := slices.ContainsFunc(s.Steps, func(step *messages.Step) bool { return step.Text == ScenarioGuard })
+		found = append(found, Scenario{
+			Title:    s.Name,
+			File:     file,
+			Line:     int(s.Location.Line),
+			Skeleton: guarded || len(s.Steps) == 0 || len(examples[s.Id]) == 0,
+			keys:     append(examples[s.Id], specs.ScenarioKey(s.Name)),
+		})
 	}
 	for _, child := range doc.Feature.Children {
 		add(child.Scenario)
@@ -102,7 +107,8 @@ func isData(file string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".toml"}, path.Ext(file))
 }
 
-const mostWraps = 2
+// maxTitleWraps is how many more lines a title in a comment may take.
+const maxTitleWraps = 2
 
 func inSource(file string, src []byte) []Scenario {
 	if !bytes.Contains(src, []byte("Scenario")) || bytes.IndexByte(src, 0) >= 0 {
@@ -112,15 +118,18 @@ func inSource(file string, src []byte) []Scenario {
 	lines := strings.Split(string(src), "\n")
 	for i, line := range lines {
 		m := label.FindStringSubmatch(line)
-		if m == nil || unwritten.MatchString(line) || isData(file) && !strings.HasPrefix(strings.TrimSpace(line), "#") {
+		if m == nil || unwritten.MatchString(line) {
+			continue
+		}
+		if isData(file) && !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue
 		}
 		f := Scenario{Title: strings.TrimSpace(m[1]), File: file, Line: i + 1}
 		var parts []string
-		for _, more := range append(m[1:], lines[i+1:min(len(lines), i+1+mostWraps)]...) {
+		for _, more := range append(m[1:], lines[i+1:min(len(lines), i+1+maxTitleWraps)]...) {
 			parts = append(parts, strings.TrimLeft(more, " \t#%"))
 			text := strings.Join(parts, " ")
-			for _, at := range closingMark.FindAllStringIndex(text, -1) { // the title may be a string, with code behind it
+			for _, at := range closingMark.FindAllStringIndex(text, -1) { // The title may be a string, with code behind it.
 				f.keys = append(f.keys, specs.ScenarioKey(text[:at[0]]))
 			}
 			f.keys = append(f.keys, specs.ScenarioKey(text))
@@ -130,23 +139,23 @@ func inSource(file string, src []byte) []Scenario {
 	return found
 }
 
-// prose is where a scenario is talked about, and not implemented.
+// prose has the extensions of files in which a scenario is talked about, and not implemented.
 var prose = strings.Fields(".md .markdown .mdx .rst .adoc .txt .html .log .json .xml .csv .snap .golden .diff .patch")
 
-const largestFile = 2 << 20
+const maxScannedBytes = 2 << 20
 
 // ScanScenarios returns the scenarios in files under root, and a fault for each feature that cannot be read.
 func ScanScenarios(root string, files []string) (found []Scenario, faults []error) {
 	return ScanScenariosBy(files, func(file string) ([]byte, error) {
 		name := filepath.Join(root, file)
-		if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && info.Size() <= largestFile {
+		if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && info.Size() <= maxScannedBytes {
 			return os.ReadFile(name)
 		}
 		return nil, nil
 	})
 }
 
-// ScanScenariosBy is [Scan] for files that are read in another way.
+// ScanScenariosBy is [ScanScenarios] for files that are read in another way.
 func ScanScenariosBy(files []string, read func(file string) ([]byte, error)) (found []Scenario, faults []error) {
 	for _, file := range files {
 		if slices.Contains(prose, strings.ToLower(path.Ext(file))) {
@@ -154,7 +163,7 @@ func ScanScenariosBy(files []string, read func(file string) ([]byte, error)) (fo
 		}
 		src, err := read(file)
 		var inFile []Scenario
-		if err == nil && len(src) <= largestFile {
+		if err == nil && len(src) <= maxScannedBytes {
 			inFile, err = ScenariosIn(file, src)
 		}
 		found = append(found, inFile...)
@@ -176,7 +185,7 @@ func ScenarioFiles(root string) []string {
 		case strings.HasPrefix(entry.Name(), ".") || IsToolFolder(entry.Name()):
 			return fs.SkipDir
 		}
-		return nil // what cannot be read has no scenarios
+		return nil // What cannot be read has no scenarios.
 	})
 	return files
 }

@@ -37,10 +37,13 @@ func SettingsOf(file string) SettingsReader {
 	return nil
 }
 
-// addsTests begins a line of a reader's that can only bring in more tests, as a build's list of its modules does.
+// SettingsApplyToItself reports whether a file's say in how tests run ends with the file, as a Go build constraint does.
+func SettingsApplyToItself(file string) bool { return languageOf(file).settingsAreLocal }
+
+// addsTests begins a line from a [SettingsReader] that can only bring in more tests, as a build's list of its modules does.
 const addsTests = "it tests "
 
-// AddsTests reports whether a line of a reader's may be added freely, though it may not be taken away.
+// AddsTests reports whether a line from a [SettingsReader] may be added freely, though it may not be taken away.
 func AddsTests(line string) bool { return strings.HasPrefix(line, addsTests) }
 
 var (
@@ -56,8 +59,8 @@ func significantLines(src string) []string {
 	var lines []string
 	for line := range strings.Lines(src) {
 		line = strings.TrimRight(line, " \t\r\n")
-		isRemark := IsComment(strings.TrimSpace(line)) && !buildTag.MatchString(line)
-		if line != "" && !isRemark {
+		isComment := IsComment(strings.TrimSpace(line)) && !buildTag.MatchString(line)
+		if line != "" && !isComment {
 			lines = append(lines, line)
 		}
 	}
@@ -73,7 +76,7 @@ func linesMatching(pattern string) SettingsReader {
 	}
 }
 
-// sectionsMatching reads TOML and INI: the sections whose heading matches, and certain keys anywhere.
+// sectionsMatching reads INI: the sections whose heading matches, and certain keys anywhere.
 func sectionsMatching(heading, key string) SettingsReader {
 	headings := regexp.MustCompile(heading)
 	keys := regexp.MustCompile(key)
@@ -99,7 +102,8 @@ var word = regexp.MustCompile(`[\w:./%-]+`)
 func reachedBy(commands []string, parts map[string]string, related func(name string) []string) []string {
 	var lines []string
 	seen := map[string]bool{}
-	for queue := word.FindAllString(strings.Join(commands, " "), -1); len(queue) > 0; queue = queue[1:] {
+	queue := word.FindAllString(strings.Join(commands, " "), -1)
+	for ; len(queue) > 0; queue = queue[1:] {
 		for _, name := range related(queue[0]) {
 			text, known := parts[name]
 			if !known || seen[name] {

@@ -1,89 +1,18 @@
 // Package toolchain holds what loop knows of each language, in one file a language: its files, caches and
 // programs, and how a project in it is set up, tested, checked and formatted.
 //
-// It runs nothing, and knows nothing of tasks or git. Package testrun, below it, runs tests and reads their results.
+// It runs nothing, and must not know of tasks or git. Below it, package runners knows the test runners, package
+// testrun runs them, and package results holds what they showed.
 package toolchain
 
 import (
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
-
-// A language is a toolchain's conventions. Each list is a string of words, so that none costs anything at start-up.
-type language struct {
-	sources         string // extensions of its source files
-	manifests       string // patterns of the names of files that declare or lock dependencies
-	installSettings string // patterns of the names of other files that an install goes by
-	tests           string // patterns of the names of files that hold tests
-	testSupport     string // patterns of the names of other files that are part of the tests
-	snapshots       string // extensions of recorded output
-	moduleExtension string // that a module's name takes to become a file's
-	roots           string // patterns of the names of files that begin a project
-	toolSources     string // patterns of the names of files that are settings for its tools, even if they are source
-	entryPoints     string // patterns of the names of source files without which a project cannot be installed or built
-
-	// These three are patterns as in .gitignore.
-	leftovers    string // what tools leave behind even where no .gitignore says so
-	dependencies string // what set-up installs
-	buildFolders string // what a build keeps in order to be fast the next time
-
-	variables    string // patterns of the names of its environment variables
-	commands     commands
-	caches       []cache
-	libraries    string // places, as for a cache, that have the sources of libraries and are no cache
-	interpreters string // patterns of the programs that run a script
-	reports      string // words of the form "program,program:glob", where the JUnit files are that those programs write
-
-	// detect returns what a folder has of the language.
-	detect func(folder) part
-	// launchWords come before the name of the script, target or tool in the checks that detect returns.
-	launchWords string
-	// needs has words of the form "program,program:file,file". Those programs cannot work without one of those files.
-	needs string
-	// lacksEntry returns the script or target that a call names and the folder's manifest lacks, or "".
-	lacksEntry func(f folder, args []string) string
-
-	settings      []settingsFile
-	helpsTests    string // a regular expression for source that is no test, and has assertions or set-up for some
-	overridesTest string // a regular expression for a declaration that acts on the other tests of its file
-}
-
-// languages is filled in by init, since the languages' own functions refer to it.
-var languages []*language
-
-func init() {
-	languages = []*language{&golang, &python, &javascript, &rust, &jvm, &makefiles, &others, &ownFiles}
-}
-
-// gather returns a function that lists the words of one field, over all languages.
-func gather(field func(*language) string) func() []string {
-	return sync.OnceValue(func() []string {
-		var words []string
-		for _, l := range languages {
-			words = append(words, strings.Fields(field(l))...)
-		}
-		return slices.Clip(words)
-	})
-}
-
-// anyOf returns a function that compiles one field's regular expressions, over all languages, as alternatives.
-func anyOf(field func(*language) string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		var alternatives []string
-		for _, l := range languages {
-			if expression := field(l); expression != "" {
-				alternatives = append(alternatives, "(?:"+expression+")")
-			}
-		}
-		return regexp.MustCompile(strings.Join(alternatives, "|"))
-	})
-}
 
 var (
 	sources         = gather(func(l *language) string { return l.sources })
@@ -102,6 +31,14 @@ var (
 	dependencies    = gather(func(l *language) string { return l.dependencies })
 	buildFolders    = gather(func(l *language) string { return l.buildFolders })
 	variables       = gather(func(l *language) string { return l.variables })
+	scriptFiles     = gather(func(l *language) string { return l.scriptFiles })
+	executables     = gather(func(l *language) string { return l.executables })
+	toolFolders     = gather(func(l *language) string { return l.toolFolders })
+	stepFiles       = gather(func(l *language) string { return l.stepFiles })
+	layoutTests     = gather(func(l *language) string { return l.layoutTests })
+	layoutFree      = gather(func(l *language) string { return l.layoutFree })
+	runtimes        = gather(func(l *language) string { return l.runtime })
+	searchPaths     = gather(func(l *language) string { return l.searchPaths })
 	helpsTests      = anyOf(func(l *language) string { return l.helpsTests })
 	overridesTest   = anyOf(func(l *language) string { return l.overridesTest })
 )
@@ -121,7 +58,7 @@ func isBelow(file string, folders ...string) bool {
 func IsSource(file string) bool { return slices.Contains(sources(), path.Ext(file)) }
 
 // HasScripts reports whether a file defines commands that are called by name, as package scripts and make targets are.
-func HasScripts(file string) bool { return isNamed(file, []string{packageJSON, makefileNames}) }
+func HasScripts(file string) bool { return isNamed(file, scriptFiles()) }
 
 // IsManifest reports whether a file declares or locks a project's dependencies.
 func IsManifest(file string) bool { return isNamed(file, manifests()) }
@@ -158,6 +95,34 @@ func HelpsTests(src string) bool { return helpsTests().MatchString(src) }
 // OverridesTests reports whether the first line of a declaration shows that it acts on the other tests of its file.
 func OverridesTests(line string) bool { return overridesTest().MatchString(line) }
 
+// MayHoldSteps reports whether a file can define the steps of scenarios.
+func MayHoldSteps(file string) bool { return isNamed(file, stepFiles()) }
+
+// MayHaveInlineTests reports whether a file's language keeps tests in the files of the code.
+func MayHaveInlineTests(file string) bool { return languageOf(file).inlineTests != nil }
+
+// InlineTests returns the part of a source file that is its tests: by convention, all from the first one on.
+func InlineTests(file string, src []byte) string {
+	start := languageOf(file).inlineTests
+	if start == nil {
+		return ""
+	}
+	at := start.FindIndex(src)
+	if at == nil {
+		return ""
+	}
+	return string(src[at[0]:])
+}
+
+// SharedPatches returns the lines by which a test file acts on the tests of other files.
+func SharedPatches(file, src string) []string {
+	patch := languageOf(file).sharedPatches
+	if patch == nil {
+		return nil
+	}
+	return patch.FindAllString(src, -1)
+}
+
 // Leftovers returns patterns, as in .gitignore, of what tools leave behind and is never anybody's work.
 func Leftovers() []string { return leftovers() }
 
@@ -186,7 +151,7 @@ func IsScratch(name string) bool {
 func Variables() []string { return variables() }
 
 // Runtimes returns the programs for one version of which packages are installed.
-func Runtimes() []string { return []string{"node", "python3"} }
+func Runtimes() []string { return slices.Sorted(slices.Values(runtimes())) }
 
 // Reports returns globs, from where a program runs, of the JUnit files that it writes without being asked.
 func Reports(program string) []string {
@@ -203,4 +168,9 @@ func Reports(program string) []string {
 func exists(file string) bool {
 	_, err := os.Stat(file)
 	return err == nil
+}
+
+func isRegular(file string) bool {
+	info, err := os.Lstat(file)
+	return err == nil && info.Mode().IsRegular()
 }

@@ -156,8 +156,11 @@ const maxProjectDepth = 2
 // mayHoldProject reports whether a folder, within one at some depth, may have a project that is the repository's own work.
 func mayHoldProject(name string, depth int) bool {
 	foreign := []string{"third_party", "testdata", "fixtures", "example", "examples", "doc", "docs", "test", "tests"}
-	hidden := strings.ContainsAny(name[:1], "._-")
-	return depth < maxProjectDepth && !hidden && !isGenerated(name) && !slices.Contains(foreign, name)
+	isHidden := strings.ContainsAny(name[:1], "._-")
+	if depth >= maxProjectDepth || isHidden {
+		return false
+	}
+	return !isGenerated(name) && !slices.Contains(foreign, name)
 }
 
 // isGenerated reports whether a folder of that name is usually made by a tool.
@@ -187,7 +190,8 @@ func CheckUntested(root string) error {
 		return fmt.Errorf("your checkout is tested by `%s`, and its last commit is not. Commit what is missing", suite[0])
 	}
 	if tested, _ := HasTests(OnDisk(root)); tested { // A folder's tree has no errors.
-		return errors.New(`the project has tests, and no test runner was found; name the command that runs them as "suite" under "test" in loop.yaml ("loop init" writes one)`)
+		return errors.New(`the project has tests, and no test runner was found; ` +
+			`name the command that runs them as "suite" under "test" in loop.yaml ("loop init" writes one)`)
 	}
 	return nil
 }
@@ -197,4 +201,8 @@ func HasTests(tree Tree) (bool, error) {
 	s := newScan(tree)
 	found := s.root().hasFile(isFileOfTests)
 	return found, s.err
+}
+
+func (f folder) isFile(file string) bool {
+	return filepath.IsLocal(file) && slices.Contains(f.sub(path.Dir(file)).names(), path.Base(file))
 }

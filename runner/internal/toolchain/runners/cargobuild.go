@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/BurntSushi/toml"
+
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
@@ -81,7 +83,6 @@ var (
 	cargoNoTests = regexp.MustCompile(`no test target (?:named|matches)|no targets specified|no library targets found`)
 	cargoNoCrate = regexp.MustCompile(`(?m)^.*(?:no matching package|failed to (?:get|download|select a version|load source)).*`)
 	cargoError   = regexp.MustCompile(`(?m)^error.*`)
-	cargoName    = regexp.MustCompile(`(?m)^name\s*=\s*["']([\w-]+)`)
 
 	rustCrate = regexp.MustCompile("(?:unlinked crate|undeclared crate or module|missing crate|can't find crate for|no external crate) `(\\w+)`")
 	rustGlob  = regexp.MustCompile(`\buse\s+\w+::\*`)
@@ -113,11 +114,9 @@ func (b cargoBuild) faults(c call, r *report, output string) []results.Fault {
 
 // rustFault tells from the compiler's errors why a package's tests did not build.
 func rustFault(root, manifest string, errors []rustError) results.Fault {
-	src, _ := os.ReadFile(filepath.Join(root, manifest))
-	own := ""
-	if m := cargoName.FindSubmatch(src); m != nil {
-		own = strings.ReplaceAll(string(m[1]), "-", "_")
-	}
+	var declared struct{ Package struct{ Name string } }
+	_, _ = toml.DecodeFile(filepath.Join(root, manifest), &declared) // Cargo has just read it.
+	own := strings.ReplaceAll(declared.Package.Name, "-", "_")
 	// The error that most needs mending decides. One that may follow from another has no say.
 	weights := []results.FaultKind{results.Exited, results.Unbuilt, results.MissingModule, results.MissingLibrary, results.Broken}
 	f := results.Fault{Kind: results.Exited, ID: manifest}

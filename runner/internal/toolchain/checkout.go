@@ -12,13 +12,15 @@ import (
 // A Checkout is the user's own copy of a project. The user's environment may lead into it, and
 // a worktree's processes must get to the twin of each such path: the same path within the worktree.
 type Checkout struct {
-	roots   []string
-	tracked []string            // its files and folders, in order
-	links   map[string][]string // for a folder on PATH, the names of the links in it that lead to tracked files
-
-	folderList    []byte   // the tracked folders, one a line
-	cargoSettings []string // the tracked folders with settings for cargo
-	selfLinks     []string // the tracked links that lead into the checkout by an absolute path
+	roots []string
+	// tracked has its files and folders, sorted.
+	tracked []string
+	// folderList has the tracked folders, one a line.
+	folderList []byte
+	// links has, for each folder on PATH, the names of the links in it that lead to tracked files.
+	links map[string][]string
+	// selfLinks has the tracked links that lead into the checkout by an absolute path.
+	selfLinks []string
 }
 
 // NewCheckout describes the checkouts of one repository, given the sorted paths that git tracks in the first.
@@ -30,9 +32,6 @@ func NewCheckout(roots, tracked []string) Checkout {
 	for _, name := range tracked {
 		if target, err := os.Readlink(filepath.Join(roots[0], name)); err == nil && c.locate(target) != "" {
 			c.selfLinks = append(c.selfLinks, name)
-		}
-		if path.Base(name) == ".cargo" {
-			c.cargoSettings = append(c.cargoSettings, name)
 		}
 	}
 	slices.SortFunc(c.roots, func(a, b string) int { return len(b) - len(a) }) // One may lie within another.
@@ -132,7 +131,7 @@ func (w Worktree) twinVariables() []string {
 }
 
 func (w Worktree) twinValue(name, value string) string {
-	if isSearchPath(name) || strings.HasSuffix(name, "PATH") && strings.Contains(value, listSeparator) {
+	if isNamed(name, searchPaths()) || strings.HasSuffix(name, "PATH") && strings.Contains(value, listSeparator) {
 		return w.twinList(value)
 	}
 	if exists(value) {
@@ -146,10 +145,6 @@ func (w Worktree) twinValue(name, value string) string {
 		}
 	}
 	return strings.Join(words, " ")
-}
-
-func isSearchPath(name string) bool {
-	return isNamed(name, strings.Fields("PYTHONPATH MYPYPATH NODE_PATH CLASSPATH CPATH *LIBRARY_PATH *INCLUDE_PATH PERL5LIB RUBYLIB"))
 }
 
 // twinWord leaves a hidden folder alone, since tools keep their logins and state in such.
@@ -185,10 +180,14 @@ func (w Worktree) twinList(value string) string {
 
 // searchPath returns the folders for PATH. It also returns, by the path that each is to have, the programs that stand in for others there.
 func (w Worktree) searchPath() (folders []string, standIns map[string]string) {
-	folders = []string{filepath.Join(w.Dir, venv, "bin")}
+	var own []string
+	for _, folder := range programFolders() {
+		own = append(own, filepath.Join(w.Dir, folder))
+	}
+	folders = slices.Clone(own)
 	standIns = map[string]string{}
 	for i, folder := range filepath.SplitList(os.Getenv("PATH")) {
-		if twin := w.twin(folder); twin != "" && twin != folders[0] {
+		if twin := w.twin(folder); twin != "" && !slices.Contains(own, twin) {
 			folders = append(folders, twin)
 		}
 		programs := w.redirectedIn(folder)

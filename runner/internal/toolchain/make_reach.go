@@ -30,7 +30,8 @@ const (
 // A makeRun is one call of make, with all the files that it reads.
 type makeRun struct {
 	makefile
-	folder folder // that it runs in
+	// folder is where make runs.
+	folder folder
 	files  []string
 }
 
@@ -42,7 +43,8 @@ func (w walk) followMake(dir, line string) bool {
 		call := parseMakeCall(foldersOf(dir, line[:at[0]])[0], arguments)
 		for _, dir := range w.root.matching(call.dir) {
 			key := strings.Join(slices.Concat([]string{"make", dir, call.file}, call.goals), " ")
-			runs = w.once(key, func() bool { return w.followGoals(dir, call) }) || runs
+			callRuns := w.once(key, func() bool { return w.followGoals(dir, call) })
+			runs = runs || callRuns
 		}
 	}
 	return runs
@@ -53,14 +55,22 @@ type makeArguments struct {
 	goals     []string
 }
 
+// shortMakeOptions takes out quotes, and gives the options that name a folder or a file their short form.
+var shortMakeOptions = strings.NewReplacer(
+	`"`, "", "'", "",
+	"--directory=", "-C ", "--directory ", "-C ",
+	"--file=", "-f ", "--file ", "-f ", "--makefile=", "-f ",
+)
+
 func parseMakeCall(dir, text string) makeArguments {
 	call := makeArguments{dir: dir}
-	text = strings.NewReplacer(`"`, "", "'", "", "--directory=", "-C ", "--directory ", "-C ", "--file=", "-f ", "--file ", "-f ", "--makefile=", "-f ").Replace(text)
+	text = shortMakeOptions.Replace(text)
 	words := strings.Fields(strings.TrimRight(makeUnknown.ReplaceAllString(text, "*"), ") "))
 	for i := 0; i < len(words); i++ {
 		option := words[i][:min(2, len(words[i]))]
 		value := words[i][min(2, len(words[i])):]
-		if (option == "-C" || option == "-f") && value == "" && i+1 < len(words) {
+		takesValue := option == "-C" || option == "-f"
+		if takesValue && value == "" && i+1 < len(words) {
 			i++
 			value = words[i]
 		}
@@ -114,14 +124,16 @@ func (w walk) followGoals(dir string, call makeArguments) bool {
 		}
 		w.sources[file] = w.root.read(file)
 		use := w.makefiles[file]
-		use.shadows = use.shadows || i == 0 && call.file == "" && len(usual) > 1
+		shadows := i == 0 && call.file == "" && len(usual) > 1
+		use.shadows = use.shadows || shadows
 		maps.Copy(use.names, names)
 	}
 	runs := false
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		for _, line := range run.recipes[name] {
 			line = strings.ReplaceAll(line, "$@", name)
-			runs = w.follow(dir, run.expand(line)) || runs
+			lineRuns := w.follow(dir, run.expand(line))
+			runs = runs || lineRuns
 		}
 	}
 	return runs

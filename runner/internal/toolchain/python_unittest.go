@@ -10,7 +10,7 @@ import (
 	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
-// pythonTests are the names that only tests have. Unittest takes any test*.py, but so is testimonials.py named.
+// pythonTests are the names that only tests have. Unittest takes any test*.py, which would include testimonials.py.
 const pythonTests = "test_*.py *_test.py tests.py tests_*.py test[A-Z0-9]*.py"
 
 // IsPythonTest reports whether a file is named as one that holds Python's tests.
@@ -69,7 +69,8 @@ func pythonTestCandidates(f folder, dir string) []string {
 		switch {
 		case !isFolder && isNamed(name, []string{"test*.py", "*_test.py"}):
 			files = append(files, path.Join(dir, name))
-		case isFolder && (name == "test" || name == "tests" || mayHoldProject(name, 0)):
+		case !isFolder:
+		case name == "test", name == "tests", mayHoldProject(name, 0):
 			files = append(files, pythonTestCandidates(f, path.Join(dir, name))...)
 		}
 	}

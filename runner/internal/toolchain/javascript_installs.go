@@ -37,6 +37,9 @@ var (
 
 // examineNode looks for scripts that an install in a folder has run, and that may have read the project's sources.
 func (e *examiner) examineNode(dir string, args []string) {
+	if !isNodeInstall(args) {
+		return
+	}
 	here := e.root.sub(dir)
 	manifests := e.installedManifests(here, args)
 	if copiesPackages.MatchString(e.root.read(manifests...) + here.read(".npmrc", "pnpm-workspace.yaml")) {
@@ -64,7 +67,8 @@ func (e *examiner) installedManifests(here folder, args []string) []string {
 		option, _, _ := strings.Cut(arg, "=")
 		return slices.Contains(strings.Fields(nodeFolderOptions), option)
 	})
-	isWorkspace := linksPackages.MatchString(here.read(packageJSON)+e.root.read(packageJSON)) || here.has("pnpm-workspace.yaml") || e.root.has("pnpm-workspace.yaml")
+	linksOthers := linksPackages.MatchString(here.read(packageJSON) + e.root.read(packageJSON))
+	isWorkspace := linksOthers || here.has("pnpm-workspace.yaml") || e.root.has("pnpm-workspace.yaml")
 	if !isElsewhere && !isWorkspace && here.has(packageJSON) {
 		return []string{path.Join(here.dir, packageJSON)}
 	}
@@ -89,7 +93,7 @@ func (e *examiner) isHarmless(pkg nodePackage, name string, depth int) bool {
 			}
 			continue
 		}
-		if !begins(args, plainInstalls+","+inexactReaders) || !isInstallCall(args) {
+		if !isPlainInstall(args) || !isInstallCall(args) {
 			return false
 		}
 	}
@@ -136,4 +140,41 @@ func (e *examiner) examineDependency(dir string) {
 			e.Script = cmp.Or(e.Script, "the "+script+" script of the dependency "+name)
 		}
 	}
+}
+
+const nodeInstalls = "npm ci, npm install, npm i, npm clean-install, pnpm install, pnpm i, yarn install, bun install"
+
+const nodeFolderOptions = "--prefix -C --dir --cwd"
+
+func isNodeInstall(args []string) bool {
+	isBareYarn := args[0] == "yarn" && !slices.ContainsFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	return isBareYarn || begins(args, nodeInstalls)
+}
+
+func judgeNodeInstall(args []string) (isInstall, known bool) {
+	if !isNodeInstall(args) {
+		return false, false
+	}
+	return !slices.Contains(args, "--install-links") && !namesOwnPackage(args, nodeFolderOptions), true
+}
+
+var localPackage = regexp.MustCompile(`"([^"]+)"\s*:\s*"file:([^"]+)"`)
+
+// copiedPackages returns the folders of the project's own packages that were installed as copies, and not as links.
+// Installed has what set-up made, from root.
+func copiedPackages(root string, installed []string) []string {
+	var folders []string
+	for _, name := range installed {
+		dir := path.Dir(path.Clean(name))
+		manifest, _ := os.ReadFile(filepath.Join(root, dir, packageJSON))
+		for _, m := range localPackage.FindAllStringSubmatch(string(manifest), -1) {
+			source := path.Join(dir, m[2])
+			original, _ := os.Stat(filepath.Join(root, source))
+			copied, _ := os.Stat(filepath.Join(root, dir, "node_modules", m[1]))
+			if !os.SameFile(original, copied) {
+				folders = append(folders, source)
+			}
+		}
+	}
+	return folders
 }
