@@ -35,6 +35,17 @@ func (cargo) match(args []string) int {
 	return 0
 }
 
+func (cargo) hook() hook {
+	return hook{
+		recorder:     "cargo",
+		shimmed:      []string{"cargo"},
+		programs:     "cargo",
+		script:       withCompiledHooks(`case $(subcommand "$@") in test | t) cargo_test "$@" ;; esac`),
+		next:         func(c call, args []string) ([]string, error) { return restOfCargoTests(c, args), nil },
+		notInstalled: `no such command: .\w+|'cargo-\w+' is not installed`,
+	}
+}
+
 // narrow can single out only the files in the tests folder of the package in which cargo runs.
 func (cargo) narrow(suite invocation, paths []string) string {
 	if hasOption(suite.Args(), "--manifest-path", "-p", "--package", "--test", "--tests", "--lib", "--bins", "--doc", "--all-targets") {
@@ -52,7 +63,8 @@ func (cargo) narrow(suite invocation, paths []string) string {
 	return strings.Join(words, " ") + suite.command[suite.Words[suite.words-1].End:suite.Words[len(suite.Words)-1].End]
 }
 
-func cargoTargets(args []string) []target {
+func (cargo) targets(in invocation) []target {
+	args := in.Args()
 	var targets []target
 	for i, arg := range args[:len(args)-1] {
 		if arg == "--test" {
@@ -74,25 +86,30 @@ var (
 
 // A rustBinary is the tests of one target, or the examples in one crate's documentation.
 type rustBinary struct {
-	file       string   // at the root of its crate
-	executable string   // the name of its file; "" for the examples
-	listed     []string // the tests that --list gives
-	outcomes   map[string]results.Outcome
-	waiting    string // the test whose outcome comes after its own output
-	running    bool
-	listing    bool // what tests printed, which may look like results
+	// file is the source at the root of its crate.
+	file string
+	// executable is the name of its file, or "" for the examples.
+	executable string
+	// listed has the tests that --list gives.
+	listed   []string
+	outcomes map[string]results.Outcome
+	// waiting is the test whose outcome is to come after its own output.
+	waiting string
+	running bool
+	// inTestOutput is set while cargo repeats what tests printed, which may look like results.
+	inTestOutput bool
 }
 
 func (cargo) read(c call, r *report) {
 	build := readCargoBuild(c)
-	binaries, rests := readCargoRounds(c, build)
+	binaries, reruns := readCargoRounds(c, build)
 	for _, b := range binaries {
 		r.addTests(b.tests(c.root)...)
 	}
-	for _, rest := range rests {
-		switch file := rest.binary.file; {
-		case !c.ended, rest.isExplained():
-		case len(rest.left()) > 0:
+	for _, rerun := range reruns {
+		switch file := rerun.binary.file; {
+		case !c.ended, rerun.isExplained():
+		case len(rerun.left()) > 0:
 			r.addFaults(r.unfinished(file))
 		default:
 			summary := "the tests of " + file + " stop before their end"
@@ -110,7 +127,8 @@ func (b cargoBuild) binariesIn(c call, output string) []*rustBinary {
 	var binaries []*rustBinary
 	for line := range strings.Lines(output) {
 		line = strings.TrimRight(line, "\r\n")
-		if m := cargoRunning.FindStringSubmatch(line); m != nil && (len(binaries) == 0 || !binaries[len(binaries)-1].listing) {
+		inTestOutput := len(binaries) > 0 && binaries[len(binaries)-1].inTestOutput
+		if m := cargoRunning.FindStringSubmatch(line); m != nil && !inTestOutput {
 			executable := baseName(m[2])
 			file := cmp.Or(b.sources[executable], b.libraries[strings.ReplaceAll(m[3], "-", "_")], path.Join(c.dir, m[1]))
 			binaries = append(binaries, &rustBinary{file: file, executable: executable, outcomes: map[string]results.Outcome{}})
@@ -121,31 +139,35 @@ func (b cargoBuild) binariesIn(c call, output string) []*rustBinary {
 	return binaries
 }
 
-func baseName(file string) string { return file[strings.LastIndexAny(file, `/\`)+1:] }
-
 func (b *rustBinary) line(line string) {
 	switch m := rustTest.FindStringSubmatch(line); {
 	case strings.HasPrefix(line, "test result: "):
-		b.running, b.listing = false, false
-	case b.listing:
+		b.running = false
+		b.inTestOutput = false
+	case b.inTestOutput:
 	case !b.running && strings.HasSuffix(line, ": test"):
 		b.listed = append(b.listed, strings.TrimSuffix(line, ": test"))
 	case rustStart.MatchString(line):
 		b.running = true
 	case line == "failures:", line == "successes:":
-		b.listing = true
+		b.inTestOutput = true
 	case m != nil:
-		b.waiting, line = m[1], m[2]
-		fallthrough
+		b.waiting = m[1]
+		b.takeOutcome(m[2])
 	case b.waiting != "":
-		if outcome := rustOutcomes[rustOutcome.FindString(line)]; outcome != "" {
-			b.outcomes[b.waiting] = outcome
-			b.waiting = ""
-		}
+		b.takeOutcome(line)
 	}
 }
 
-// tests are in an order that does not depend on which ended first. The id of an
+// takeOutcome ends the waiting test, if a text begins with an outcome.
+func (b *rustBinary) takeOutcome(text string) {
+	if outcome := rustOutcomes[rustOutcome.FindString(text)]; outcome != "" {
+		b.outcomes[b.waiting] = outcome
+		b.waiting = ""
+	}
+}
+
+// tests returns the tests in an order that does not depend on which ended first. The id of an
 // example in the documentation leaves out its line, which moves with any edit.
 func (b *rustBinary) tests(root string) []results.Test {
 	type placed struct {
@@ -154,7 +176,9 @@ func (b *rustBinary) tests(root string) []results.Test {
 	}
 	var all []placed
 	for name, outcome := range b.outcomes {
-		p := placed{Test: results.Test{ID: b.file + "::" + name, Name: rustCase.ReplaceAllString(name, ""), Outcome: outcome, Home: b.file, Declaration: byAttribute{}}}
+		p := placed{Test: results.Test{
+			ID: b.file + "::" + name, Name: rustCase.ReplaceAllString(name, ""), Outcome: outcome, Home: b.file, Declaration: byAttribute{},
+		}}
 		if m := rustDocTest.FindStringSubmatch(name); m != nil {
 			p.Home = locate(root, path.Dir(b.file), strings.ReplaceAll(m[1], `\`, "/"))
 			p.Declaration = byDocComment{}
@@ -172,21 +196,6 @@ func (b *rustBinary) tests(root string) []results.Test {
 	}
 	return numbered(tests)
 }
-
-// locate returns from the root a file that is given from dir, or from a folder above it.
-func locate(root, dir, file string) string {
-	for ; !path.IsAbs(file); dir = path.Dir(dir) {
-		if found := path.Join(dir, file); exists(root, found) {
-			return found
-		} else if dir == path.Dir(dir) {
-			break
-		}
-	}
-	return fromRoot(root, file)
-}
-
-// cargoLacksProgram matches what cargo and rustup say of a subcommand that is not installed.
-const cargoLacksProgram = `no such command: .\w+|'cargo-\w+' is not installed`
 
 // byDocComment declares an example in Rust's documentation.
 type byDocComment struct{}
@@ -218,6 +227,7 @@ func (byAttribute) Declares(t results.Test, file string, content []byte) bool {
 			return false
 		}
 	}
-	declared, _ := regexp.Match(`#\[[\w:]*test\w*\b.*?\]\s*(?:(?:#\[.*?\]|//.*\n)\s*)*(?:(?:pub(?:\(\w+\))?|async)\s+)*fn\s+(?:r#)?`+regexp.QuoteMeta(t.Name)+`\b`, content)
+	const testFunction = `#\[[\w:]*test\w*\b.*?\]\s*(?:(?:#\[.*?\]|//.*\n)\s*)*(?:(?:pub(?:\(\w+\))?|async)\s+)*fn\s+(?:r#)?`
+	declared, _ := regexp.Match(testFunction+regexp.QuoteMeta(t.Name)+`\b`, content)
 	return declared
 }

@@ -38,7 +38,7 @@ func Together(commands []string) []string {
 
 // HoldsTests reports whether a known runner would look for tests in a file.
 func HoldsTests(file string) bool {
-	return slices.ContainsFunc(runners, func(r runner) bool { return r.owns(file) })
+	return slices.ContainsFunc(knownRunners, func(r runner) bool { return r.owns(file) })
 }
 
 var (
@@ -52,7 +52,7 @@ func RanAsTests(file string, ids []string) bool {
 	if first == len(ids) || !strings.HasPrefix(ids[first], file+"::") {
 		return false
 	}
-	isInClass := strings.Count(ids[first], "::") > 1 // A doctest is not.
+	isInClass := strings.Count(ids[first], "::") > 1 // A doctest has no class.
 	return looseScriptTest.MatchString(file) || loosePythonTest.MatchString(file) && isInClass
 }
 
@@ -81,12 +81,21 @@ func Scripts(command string) (tests, underTest []string) {
 	return tests, underTest
 }
 
+// scriptsOf returns the files that one call runs, and whether it gives them no arguments.
 func scriptsOf(args []string) (files []string, bare bool) {
-	switch words := max(pytest{}.match(args), unittest{}.match(args)); {
-	case words > 0:
-		return slices.DeleteFunc(args[words:], func(a string) bool { return !strings.Contains(a, ".py") }), true
+	for _, r := range knownRunners {
+		scripts, takesScripts := r.(scriptRunner)
+		if !takesScripts {
+			continue
+		}
+		if words := r.match(args); words > 0 {
+			return slices.DeleteFunc(args[words:], func(arg string) bool { return !scripts.isScript(arg) }), true
+		}
+	}
+	switch {
 	case toolchain.IsInterpreter(args[0]):
-		if i := 1 + slices.IndexFunc(args[1:], func(a string) bool { return a == "-c" || a == "-m" || !strings.HasPrefix(a, "-") }); i > 0 {
+		endsOptions := func(arg string) bool { return arg == "-c" || arg == "-m" || !strings.HasPrefix(arg, "-") }
+		if i := 1 + slices.IndexFunc(args[1:], endsOptions); i > 0 {
 			return args[i : i+1], i == len(args)-1
 		}
 	case strings.Contains(args[0], "/"):

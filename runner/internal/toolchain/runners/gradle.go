@@ -3,6 +3,7 @@ package runners
 import (
 	"fmt"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,10 +15,10 @@ import (
 type gradle struct{}
 
 var (
-	gradleValued = regexp.MustCompile(`^(?:-[DIPbcgpx]|--(?:tests|exclude-task|project-dir|init-script|build-file|settings-file|console|gradle-user-home|max-workers|` +
-		`warning-mode|include-build|project-cache-dir|system-prop|project-prop))$`)
+	gradleValued = regexp.MustCompile(`^(?:-[DIPbcgpx]|--(?:tests|exclude-task|project-dir|init-script|build-file|settings-file|console|` +
+		`gradle-user-home|max-workers|warning-mode|include-build|project-cache-dir|system-prop|project-prop))$`)
 	gradleTestTask = regexp.MustCompile(`(?:^|:)(?:test|check|build|allTests|\w+Test)$`)
-	// These are named after a test task, and run none.
+	// gradleOtherTask matches the tasks that are named after a test task, and run none.
 	gradleOtherTask = regexp.MustCompile(`(?:^|:)(?:clean|compile|assemble|generate|install|lint|checkstyle|pmd|spotbugs|detekt|ktlint)\w*$`)
 )
 
@@ -30,6 +31,30 @@ func (gradle) match(args []string) int {
 		return 1
 	}
 	return 0
+}
+
+// gradleHookName is the script among the hooks that keeps a test task from being spared.
+const gradleHookName = "tests.gradle"
+
+func (gradle) hook() hook {
+	return hook{
+		recorder: "gradle",
+		shimmed:  []string{"gradle"},
+		programs: "gradle | gradlew",
+		script:   withCompiledHooks(`jvm_test gradle "$@"`),
+		start: func(_, hooksDir string, args []string) ([]string, error) {
+			return watchedGradleArgs(args, filepath.Join(hooksDir, gradleHookName)), nil
+		},
+		next: func(c call, _ []string) ([]string, error) { return nil, keepReports(c) },
+	}
+}
+
+// targets returns none, since Gradle's operands are tasks.
+func (gradle) targets(invocation) []target { return nil }
+
+// endsWithItsTests is false for a call such as "gradle check", which leaves out the tasks that depend on failed tests.
+func (g gradle) endsWithItsTests(in invocation) bool {
+	return !slices.ContainsFunc(goalsAmong(in.Args()[in.words:], g), func(task string) bool { return task != "clean" && task != "test" })
 }
 
 func gradleRunsTests(args []string) bool {

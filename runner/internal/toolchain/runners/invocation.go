@@ -1,43 +1,28 @@
-// Package runners knows the test runners, each in a file of its own: how a command calls one, how such a
-// call is narrowed to some tests, which hook records it, and how that record is read.
-//
-// It starts no process, and it must not know what a result proves.
 package runners
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
-// A runner is a test program whose results can be read test by test.
-// A new one is one more entry in runners and in recorders, and a hook.
-type runner interface {
-	name() string
-	// match returns how many of a call's first words invoke this runner, or 0.
-	match(args []string) int
-	// owns reports whether the runner's convention names a file as one of tests.
-	owns(file string) bool
-	// isSwitch reports whether an option is known to take no value.
-	isSwitch(option string) bool
-	// narrow returns a command for just these paths, or "". The suite is the project's own call of the runner.
-	narrow(suite invocation, paths []string) string
-	// read adds the results of one call to a report that has no others.
-	read(c call, r *report)
-}
-
-var runners = []runner{goTest{}, pytest{}, unittest{}, vitest, jest, mocha{}, nodeTest{}, packageScript{}, cargo{}, maven{}, gradle{}}
-
 // An invocation is a call of a known runner in a command.
 type invocation struct {
 	shell.Call
 	runner  runner
 	command string
-	program int // the word that names the runner, or what launches it
-	words   int // that invoke the runner
+	// program is the index of the word that names the runner, or what launches it.
+	program int
+	// words is how many of the call's first words invoke the runner.
+	words int
 }
 
+// isWrapper reports whether the call only starts other runners, as "npm test" does.
+func (in invocation) isWrapper() bool { return in.runner.hook().recorder == "" }
+
+// invoked returns a call as one of a known runner, if it is one.
 func invoked(call shell.Call, command string) (invocation, bool) {
 	args := call.Args()
 	first := shell.Unwrap(args)
@@ -46,9 +31,9 @@ func invoked(call shell.Call, command string) (invocation, bool) {
 		starts = append(starts, launched)
 	}
 	for _, start := range starts {
-		for _, r := range runners {
+		for _, r := range knownRunners {
 			if words := r.match(args[start:]); words > 0 {
-				return invocation{call, r, command, start, start + words}, true
+				return invocation{Call: call, runner: r, command: command, program: start, words: start + words}, true
 			}
 		}
 	}
@@ -100,7 +85,8 @@ func (in invocation) operands() []int {
 	for i := in.words; i < len(args); i++ {
 		previous := args[i-1]
 		isValue := strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && !in.runner.isSwitch(previous)
-		if !strings.HasPrefix(args[i], "-") && !isValue && args[i] != "" && !slices.Contains(args[:i], "-args") {
+		isWord := args[i] != "" && !strings.HasPrefix(args[i], "-")
+		if isWord && !isValue && !slices.Contains(args[:i], "-args") {
 			operands = append(operands, i)
 		}
 	}
@@ -110,7 +96,8 @@ func (in invocation) operands() []int {
 // options returns the call's arguments as they were written, less its operands. At worst, one that stays runs more tests.
 func (in invocation) options() string {
 	var kept strings.Builder
-	for i, operands := in.words, in.operands(); i < len(in.Words); i++ {
+	operands := in.operands()
+	for i := in.words; i < len(in.Words); i++ {
 		if !slices.Contains(operands, i) {
 			kept.WriteString(" " + in.command[in.Words[i].Start:in.Words[i].End])
 		}
@@ -118,22 +105,18 @@ func (in invocation) options() string {
 	return kept.String()
 }
 
-// hasOption reports whether any of the options is among args, with or without "=value".
-func hasOption(args []string, options ...string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool {
-		name, _, _ := strings.Cut(arg, "=")
-		return slices.Contains(options, name)
-	})
+// whole returns the command up to the end of the call.
+func (in invocation) whole() string { return in.before(in.Words[len(in.Words)-1].End) }
+
+// wordsUpTo returns the call as it was written, from its first word up to the one at end.
+func (in invocation) wordsUpTo(end int) string {
+	return in.command[in.Words[0].Start:in.Words[end-1].End]
 }
 
-// optionValue returns the value of the first such option, or "".
-func optionValue(args []string, option string) string {
-	for i, arg := range args {
-		if value, is := strings.CutPrefix(arg, option+"="); is {
-			return value
-		} else if arg == option && i+1 < len(args) {
-			return args[i+1]
-		}
+// launcher returns how many words are "uv run" or the like, or 0.
+func launcher(args []string) int {
+	if len(args) > 2 && args[1] == "run" && slices.Contains([]string{"uv", "poetry", "pdm", "pipenv"}, path.Base(args[0])) {
+		return 2
 	}
-	return ""
+	return 0
 }

@@ -12,7 +12,10 @@ import (
 // A jsRunner is vitest or jest, which write the same report.
 type jsRunner string
 
-const vitest, jest jsRunner = "vitest", "jest"
+const (
+	vitest jsRunner = "vitest"
+	jest   jsRunner = "jest"
+)
 
 var (
 	jsTestFile = regexp.MustCompile(`(\.(test|spec)|(^|/)__tests__/.*)\.[cm]?[jt]sx?$`)
@@ -24,10 +27,16 @@ func (j jsRunner) name() string              { return string(j) }
 func (jsRunner) owns(file string) bool       { return jsTestFile.MatchString(file) }
 func (jsRunner) isSwitch(option string) bool { return jsSwitch.MatchString(option) }
 
+func (j jsRunner) hook() hook {
+	return hook{recorder: string(j), shimmed: []string{"node"}, notInstalled: `npx canceled due to missing packages`}
+}
+
 func (j jsRunner) match(args []string) int {
 	i := 0
-	if launcher := path.Base(args[0]); launcher == "npx" || launcher == "node" || slices.Contains(jsManagers[:3], launcher) {
-		for i = 1; i < len(args) && (strings.HasPrefix(args[i], "-") || args[i] == "exec" || args[i] == "dlx"); {
+	if slices.Contains([]string{"npx", "node", "npm", "pnpm", "yarn"}, path.Base(args[0])) {
+		isLaunchWord := func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "exec" || arg == "dlx" }
+		i = 1
+		for i < len(args) && isLaunchWord(args[i]) {
 			i++
 		}
 	}
@@ -48,7 +57,7 @@ func (j jsRunner) narrow(suite invocation, paths []string) string {
 	words := []string{suite.head()}
 	for _, p := range paths {
 		p, _ = within(suite.Dir, fileOf(p))
-		if j == jest && strings.ContainsAny(p, "()[]{}+$^?") { // it takes a pattern
+		if j == jest && strings.ContainsAny(p, "()[]{}+$^?") { // Jest takes a pattern.
 			words = append(words, shell.Quote(regexp.QuoteMeta(p[2:])))
 		} else {
 			words = append(words, quoteGlob(p))
@@ -60,15 +69,10 @@ func (j jsRunner) narrow(suite invocation, paths []string) string {
 // A packageScript is "npm test" or the like. Whatever runner is behind it records its own results.
 type packageScript struct{}
 
-// fileSelector is the variable by which a command narrows unittest and JavaScript's runners, wherever they stand
-// in a script. Arguments would go to the script's last step. [Terminal.Type] gives the form that needs no hook.
-const fileSelector = "LOOP_TEST_FILES"
-
-func isPackageScript(in invocation) bool { return in.runner == packageScript{} }
-
 func (packageScript) name() string                { return "" }
 func (packageScript) owns(file string) bool       { return mocha{}.owns(file) }
 func (packageScript) isSwitch(option string) bool { return jsSwitch.MatchString(option) }
+func (packageScript) hook() hook                  { return hook{selectsFiles: true} }
 func (packageScript) read(call, *report)          {}
 
 var testScript = regexp.MustCompile(`^t$|(^|[:_-])(tests?|unit|spec|vitest|jest)($|[:_-])`)
@@ -91,22 +95,3 @@ func (packageScript) match(args []string) int {
 }
 
 func (packageScript) narrow(suite invocation, paths []string) string { return suite.selecting(paths) }
-
-// selecting returns the call with the variable that has the hooks run only these paths, or "".
-func (in invocation) selecting(paths []string) string {
-	files := make([]string, len(paths))
-	for i, p := range paths {
-		files[i] = fileOf(p)
-		if strings.ContainsAny(files[i], "*|") {
-			return ""
-		}
-	}
-	start := in.Start
-	if _, narrowed := in.Variables[fileSelector]; narrowed {
-		start = in.Words[0].Start // the last of a repeated variable wins
-	}
-	return in.before(start) + fileSelector + "=" + shell.Quote(strings.Join(files, "|")) + " " + in.command[start:in.Words[len(in.Words)-1].End]
-}
-
-// nodeLacksProgram matches what npx says of a program that is not installed.
-const nodeLacksProgram = `npx canceled due to missing packages`

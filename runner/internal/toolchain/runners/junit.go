@@ -15,20 +15,27 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
 // junitFiles are the reports in JUnit's XML that one command may write.
 type junitFiles struct {
-	root   string
-	own    string // $LOOP_JUNIT: a file, or a folder of them
+	root string
+	// own is the value of $LOOP_JUNIT: a file, or a folder of them.
+	own    string
 	globs  []string
 	before map[string]fs.FileInfo
 }
 
 func watchJUnit(root, scratch string, globs []string) junitFiles {
-	j := junitFiles{root: root, own: filepath.Join(scratch, "junit.xml"), globs: slices.Concat(globs, wrapperReports(root)), before: map[string]fs.FileInfo{}}
+	j := junitFiles{
+		root:   root,
+		own:    filepath.Join(scratch, "junit.xml"),
+		globs:  slices.Concat(globs, wrapperReports(root)),
+		before: map[string]fs.FileInfo{},
+	}
 	for _, file := range j.find() {
 		j.before[file], _ = os.Stat(file)
 	}
@@ -88,7 +95,8 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// Runners copy a test's output into their reports, with characters that XML forbids.
+// controls matches what must be taken out of a report. Runners copy a test's output into it,
+// with characters that XML forbids.
 var controls = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:27|x1[bB]);`)
 
 // read returns what is in the files that were written since watchJUnit, less the tests that a command's report has already.
@@ -96,8 +104,7 @@ func (j junitFiles) read(command report) report {
 	r := newReport(command.Command)
 	r.Output = command.Output
 	for _, file := range j.find() {
-		now, err := os.Stat(file)
-		if was := j.before[file]; err != nil || was != nil && was.ModTime().Equal(now.ModTime()) && was.Size() == now.Size() {
+		if !j.wasWritten(file) {
 			continue
 		}
 		r.Runner = "JUnit XML"
@@ -119,6 +126,16 @@ func (j junitFiles) read(command report) report {
 	}
 	r.Tests = slices.DeleteFunc(r.Tests, func(t results.Test) bool { return known[t.ID] == t.Outcome })
 	return r
+}
+
+// wasWritten reports whether a file is new or has changed since watchJUnit.
+func (j junitFiles) wasWritten(file string) bool {
+	now, err := os.Stat(file)
+	if err != nil {
+		return false
+	}
+	was := j.before[file]
+	return was == nil || !was.ModTime().Equal(now.ModTime()) || was.Size() != now.Size()
 }
 
 func readJUnit(file string) (suite junitSuite, ok bool) {
@@ -144,7 +161,8 @@ func (j junitFiles) tests(r *report, s junitSuite, groups []string, file string)
 	}
 	var tests []results.Test
 	for _, c := range s.Cases {
-		if t := c.test(j.root, groups, cmp.Or(c.File, file)); !r.readWholeFile(j.root, t, r.Output) {
+		t := c.test(j.root, groups, cmp.Or(c.File, file))
+		if isFile := r.readWholeFile(j.root, t, r.Output); !isFile {
 			tests = append(tests, t)
 		}
 	}
@@ -162,7 +180,7 @@ func (c junitCase) test(root string, groups []string, file string) results.Test 
 		t.Home = path.Clean(fromRoot(root, file))
 	}
 	switch class := fromRoot(root, c.Class); {
-	case class == "" || class == "test": // Node gives every test that class
+	case class == "" || class == "test": // Node gives every test that class.
 		t.ID = cmp.Or(t.Home, "junit") + "::" + strings.Join(append(slices.Clip(groups), c.Name), titleSeparator)
 	case t.Home == "" || t.Home == class:
 		t.ID = class + "::" + c.Name
@@ -170,7 +188,7 @@ func (c junitCase) test(root string, groups []string, file string) results.Test 
 		t.ID = t.Home + "::" + class + titleSeparator + c.Name
 	}
 	switch {
-	case c.Skipped != nil, slices.Contains([]string{"notrun", "disabled", "skipped"}, c.Status): // a todo may have a failure too
+	case c.Skipped != nil, slices.Contains([]string{"notrun", "disabled", "skipped"}, c.Status): // A todo may have a failure too.
 		t.Outcome = results.Skipped
 	case c.Failure != nil, c.Error != nil:
 		problem := cmp.Or(c.Failure, c.Error)
@@ -192,4 +210,16 @@ func (r *report) readWholeFile(root string, t results.Test, output string) bool 
 		r.addFaults(jsFault(root, file, output))
 	}
 	return true
+}
+
+// usualReports returns globs of the JUnit files that a command's programs write without being asked.
+func usualReports(c shell.Command) []string {
+	var globs []string
+	for _, call := range c.Calls {
+		args := call.Args()
+		for _, glob := range toolchain.Reports(args[shell.Unwrap(args)]) {
+			globs = append(globs, path.Join(call.Dir, glob))
+		}
+	}
+	return globs
 }

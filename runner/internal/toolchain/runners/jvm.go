@@ -15,7 +15,8 @@ import (
 
 // This file has what Maven and Gradle share: the layout of their projects, and their reports.
 
-var jvmTestFile = regexp.MustCompile(`(?:^|/)src/test/(?:.*/)?(?:Test[A-Z0-9_]\w*|\w*(?:Test|Tests|TestCase|Spec|Suite))\.(?:java|kt|scala|groovy)$`)
+var jvmTestFile = regexp.MustCompile(`(?:^|/)src/test/(?:.*/)?(?:Test[A-Z0-9_]\w*|\w*(?:Test|Tests|TestCase|Spec|Suite))` +
+	`\.(?:java|kt|scala|groovy)$`)
 
 // jvmClasses returns the names of the classes in files of tests, or nil if a path is anything else.
 func jvmClasses(paths []string) []string {
@@ -52,9 +53,6 @@ func goalsAmong(args []string, tool runner) []string {
 	return goals
 }
 
-// whole returns the command up to the end of the call.
-func (in invocation) whole() string { return in.before(in.Words[len(in.Words)-1].End) }
-
 var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;]*m|\r`)
 
 func plainOutput(c call) string { return string(terminalCodes.ReplaceAll(c.file("out"), nil)) }
@@ -63,12 +61,12 @@ func plainOutput(c call) string { return string(terminalCodes.ReplaceAll(c.file(
 const keptReports = "reports"
 
 // keepReports copies the reports that were written since a call began, before a later step can clean them away.
-func keepReports(c call, root string) error {
+func keepReports(c call) error {
 	began, err := os.Stat(filepath.Join(c.folder, "args"))
 	if err != nil {
 		return err
 	}
-	return fs.WalkDir(os.DirFS(root), ".", func(file string, entry fs.DirEntry, err error) error {
+	return fs.WalkDir(os.DirFS(c.root), ".", func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return nil //nolint:nilerr // A folder that cannot be read has no reports of this call.
@@ -81,7 +79,7 @@ func keepReports(c call, root string) error {
 		if err != nil || !info.ModTime().After(began.ModTime()) {
 			return err
 		}
-		return copyFile(filepath.Join(root, file), filepath.Join(c.folder, keptReports, file))
+		return copyFile(filepath.Join(c.root, file), filepath.Join(c.folder, keptReports, file))
 	})
 }
 
@@ -91,18 +89,8 @@ func mayHoldReports(dir string) bool {
 	parent := path.Base(path.Dir(dir))
 	isData := slices.Contains([]string{"classes", "test-classes", "resources"}, name) && (parent == "target" || parent == "build")
 	isSource := parent == "src" && (name == "main" || name == "test")
-	return name[0] != '.' && name != "node_modules" && !isData && !isSource
-}
-
-func copyFile(from, to string) error {
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(to, content, 0o600)
+	isForeign := name[0] == '.' || name == "node_modules"
+	return !isForeign && !isData && !isSource
 }
 
 // readKeptReports adds the tests of a call of Maven or Gradle.

@@ -1,7 +1,6 @@
 package runners
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -19,7 +18,8 @@ import (
 type maven struct{}
 
 var (
-	mavenValued  = regexp.MustCompile(`^(?:-(?:[DPTbflst]|pl|rf|gs|gt)|--(?:define|activate-profiles|threads|builder|file|log-file|settings|toolchains|projects|resume-from|global-\w+|color))$`)
+	mavenValued = regexp.MustCompile(`^(?:-(?:[DPTbflst]|pl|rf|gs|gt)|--(?:define|activate-profiles|threads|builder|file|log-file|settings` +
+		`|toolchains|projects|resume-from|global-\w+|color))$`)
 	mavenRunsAny = regexp.MustCompile(`^(?:test|package|integration-test|verify|install|surefire:test|failsafe:integration-test)$`)
 	mavenSkips   = regexp.MustCompile(`^(?:-D)?(?:skipTests|maven\.test\.skip)(?:=true)?$`)
 	mavenSelects = regexp.MustCompile(`^(?:-D)?(?:it\.)?test=`)
@@ -36,9 +36,24 @@ func (maven) match(args []string) int {
 	return 0
 }
 
+func (maven) hook() hook {
+	return hook{
+		recorder: "maven",
+		shimmed:  []string{"mvn"},
+		programs: "mvn | mvnw",
+		script:   withCompiledHooks(`jvm_test maven "$@"`),
+		start:    startMavenCall,
+		next:     func(c call, _ []string) ([]string, error) { return nil, endMavenCall(c) },
+	}
+}
+
+// targets returns none, since Maven's operands are goals.
+func (maven) targets(invocation) []target { return nil }
+
 func mavenRunsTests(args []string) bool {
 	goals := goalsAmong(args, maven{})
-	return slices.ContainsFunc(goals, mavenRunsAny.MatchString) && !slices.Contains(goals, "deploy") && !slices.ContainsFunc(args, mavenSkips.MatchString)
+	isSkipped := slices.ContainsFunc(args, mavenSkips.MatchString)
+	return slices.ContainsFunc(goals, mavenRunsAny.MatchString) && !slices.Contains(goals, "deploy") && !isSkipped
 }
 
 // narrow has every module look for the classes, since a module's tests need the modules that it depends on built.
@@ -47,7 +62,8 @@ func (maven) narrow(suite invocation, paths []string) string {
 	if classes == nil || slices.ContainsFunc(suite.Args(), mavenSelects.MatchString) {
 		return ""
 	}
-	return suite.whole() + " -Dtest=" + shell.Quote(strings.Join(classes, ",")) + " -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"
+	selection := " -Dtest=" + shell.Quote(strings.Join(classes, ","))
+	return suite.whole() + selection + " -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"
 }
 
 // startMavenCall returns the arguments to run Maven with, or none if the call runs no tests.
@@ -63,14 +79,17 @@ func startMavenCall(root, hooks string, args []string) ([]string, error) {
 	if slices.ContainsFunc(goalsAmong(args, maven{}), isPhase) { // A plugin's goal alone would not build them again.
 		err = removeOldClasses(root, began.ModTime())
 	}
-	return goingOn(args), err
+	return mavenArgsToGoOn(args), err
 }
 
 // removeOldClasses removes what earlier commands left on the class path. Maven keeps a class or a resource whose source is gone.
 func removeOldClasses(root string, began time.Time) error {
 	return fs.WalkDir(os.DirFS(root), ".", func(dir string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() || dir == "." || entry.Name() != "target" && mayHoldReports(dir) {
+		if err != nil || !entry.IsDir() || dir == "." {
 			return nil //nolint:nilerr // A folder that cannot be read is on no class path.
+		}
+		if entry.Name() != "target" && mayHoldReports(dir) {
+			return nil
 		}
 		if entry.Name() != "target" || !exists(root, path.Join(dir, "../pom.xml")) {
 			return fs.SkipDir
@@ -82,12 +101,15 @@ func removeOldClasses(root string, began time.Time) error {
 			}
 			return os.Remove(filepath.Join(root, dir, file))
 		}, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
-		return cmp.Or(err, fs.SkipDir)
+		if err != nil {
+			return err
+		}
+		return fs.SkipDir
 	})
 }
 
-// goingOn has Maven go on past a failure. It then exits with 0, so endMavenCall goes by its output.
-func goingOn(args []string) []string {
+// mavenArgsToGoOn has Maven go on past a failure. It then exits with 0, so endMavenCall goes by its output.
+func mavenArgsToGoOn(args []string) []string {
 	kept := withoutOptions(args, []string{"-ff", "--fail-fast", "-fae", "--fail-at-end", "-fn", "--fail-never"}, []string{"-l", "--log-file"})
 	kept = append(kept, "--fail-never", "-Dsurefire.skipAfterFailureCount=0")
 	if !slices.Contains(args, "install") { // What fails its tests must not reach the user's local repository.
@@ -97,21 +119,24 @@ func goingOn(args []string) []string {
 }
 
 var (
-	mavenFailed       = regexp.MustCompile(`(?m)^.*(?:\] (?:BUILD FAILURE|Build failures were ignored)|ERROR\] (?:\[Help 1\]|Re-run Maven using|There (?:are|were) test failures|There was a timeout))`)
-	mavenFailedGoal   = regexp.MustCompile(`(?m)^.*ERROR\] Failed to execute goal (?:\S*?([^\s:]+) \(\S+\) )?on project (\S+): (.*)`)
-	mavenFailedTests  = regexp.MustCompile(`^There (?:are|were) test failures`)
-	mavenLostProcess  = regexp.MustCompile(`(?m)^.*ERROR\] .*(The forked VM terminated|There was (?:an error|a timeout|a timeout or other error) in the fork)`)
-	mavenFailedToRead = regexp.MustCompile(`(?m)^.*ERROR\] +((?:Non-parseable|Non-resolvable|Malformed POM|Plugin \S+ or one of|The goal you specified|Child module|'[\w.]+' ).*)`)
+	mavenFailed = regexp.MustCompile(`(?m)^.*(?:\] (?:BUILD FAILURE|Build failures were ignored)` +
+		`|ERROR\] (?:\[Help 1\]|Re-run Maven using|There (?:are|were) test failures|There was a timeout))`)
+	mavenFailedGoal  = regexp.MustCompile(`(?m)^.*ERROR\] Failed to execute goal (?:\S*?([^\s:]+) \(\S+\) )?on project (\S+): (.*)`)
+	mavenFailedTests = regexp.MustCompile(`^There (?:are|were) test failures`)
+	mavenLostProcess = regexp.MustCompile(`(?m)^.*ERROR\] .*(The forked VM terminated` +
+		`|There was (?:an error|a timeout|a timeout or other error) in the fork)`)
+	mavenFailedToRead = regexp.MustCompile(`(?m)^.*ERROR\] +((?:Non-parseable|Non-resolvable|Malformed POM|Plugin \S+ or one of` +
+		`|The goal you specified|Child module|'[\w.]+' ).*)`)
 )
 
 // endMavenCall keeps a call's reports, and gives it the status that Maven would have had without going on.
-func endMavenCall(c call, root string) error {
+func endMavenCall(c call) error {
 	if mavenFailed.MatchString(plainOutput(c)) {
 		if err := os.WriteFile(filepath.Join(c.folder, "status"), []byte("1\n"), 0o600); err != nil {
 			return err
 		}
 	}
-	return keepReports(c, root)
+	return keepReports(c)
 }
 
 func (maven) read(c call, r *report) {

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-
-	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
 type mocha struct{}
@@ -25,6 +23,14 @@ func (mocha) isSwitch(option string) bool                    { return mochaSwitc
 func (mocha) narrow(suite invocation, paths []string) string { return suite.selecting(paths) }
 func (mocha) read(c call, r *report)                         { readJS(c, r) }
 
+func (mocha) hook() hook {
+	return hook{recorder: "mocha", shimmed: []string{"node"}, selectsFiles: true}
+}
+
+func (m mocha) typed(t Terminal, in invocation, names []string) string {
+	return t.withJSFiles(m, in, names)
+}
+
 // owns takes any script in a folder of tests, unless it is named like a helper.
 func (mocha) owns(file string) bool {
 	return jsTestFile.MatchString(file) || inTestFolder.MatchString(file) && !helperPath.MatchString(inTestFolder.FindString(file))
@@ -36,22 +42,10 @@ func (mocha) withFiles(in invocation, launcher string, files []string) string {
 	return in.launchedBy(launcher) + " " + pathArguments(files) + in.partialRunOptions()
 }
 
-// pathArguments returns files as words that are never taken for options.
-func pathArguments(files []string) string {
-	words := make([]string, len(files))
-	for i, file := range files {
-		words[i] = "./" + file
-	}
-	return shell.Join(words)
-}
-
-// needsAllFiles reports whether a runner that is given some files would go without set-up.
-// Mocha loads all of the folder "test" into one process, so a file there without tests may prepare for the others.
-func (t Terminal) needsAllFiles(r runner, dir string) bool {
-	if r != (mocha{}) {
-		return false
-	}
-	folder := filepath.Join(t.Dir, dir, "test")
+// needsAllFiles looks for a file without tests in the folder "test". Mocha loads
+// all of that folder into one process, so such a file may prepare for the others.
+func (mocha) needsAllFiles(dir string) bool {
+	folder := filepath.Join(dir, "test")
 	entries, _ := os.ReadDir(folder) // Without the folder there is no such file.
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		return inTestFolder.MatchString("test/"+entry.Name()) && !declaresTest.Match(readPlain(filepath.Join(folder, entry.Name())))

@@ -15,12 +15,15 @@ func Narrow(suite, paths []string) []string {
 	for _, command := range suite {
 		all = append(all, recognise(Unmasked(command))...)
 	}
-	if !slices.ContainsFunc(all, func(in invocation) bool { return in.runner == goTest{} }) {
-		all = append(all, impliedGoTests(suite, paths)...)
+	for _, r := range knownRunners {
+		isNamed := slices.ContainsFunc(all, func(in invocation) bool { return in.runner == r })
+		if implied, ok := r.(impliedRunner); ok && !isNamed {
+			all = append(all, implied.impliedCalls(suite, paths)...)
+		}
 	}
 	shares := make([][]string, len(all))
 	for _, p := range paths {
-		i := taker(all, p)
+		i := invocationFor(all, p)
 		if i < 0 {
 			return suite
 		}
@@ -38,39 +41,21 @@ func Narrow(suite, paths []string) []string {
 	return commands
 }
 
-// impliedGoTests returns a call for the Go tests among paths, which need nothing but their module's folder.
-// That is taken to be the one in which the suite's own command runs.
-func impliedGoTests(suite, paths []string) []invocation {
-	var implied []invocation
-	commands := []string{"go test"}
-	for _, command := range suite {
-		if c, _ := shell.Parse(Unmasked(command)); c.Straight && len(c.Calls) > 0 {
-			if last := c.Calls[len(c.Calls)-1]; isMake(last) {
-				commands = append(commands, "cd "+shell.Quote(path.Join(last.Dir, optionValue(last.Args(), "-C")))+" && go test")
-			}
-		}
-	}
-	if slices.ContainsFunc(paths, func(p string) bool { return goTest{}.owns(fileOf(p)) }) {
-		for _, command := range commands {
-			implied = append(implied, recognise(command)...)
-		}
-	}
-	return implied
-}
-
 func isMake(call shell.Call) bool {
 	args := call.Args()
 	return slices.Contains([]string{"make", "gmake"}, path.Base(args[shell.Unwrap(args)]))
 }
 
-// taker returns which invocation runs the tests at a path: the one in the nearest folder. It is -1 if that is not clear.
-func taker(all []invocation, p string) int {
+// invocationFor returns which invocation runs the tests at a path: the one in the nearest folder. It is -1 if that is not clear.
+func invocationFor(all []invocation, p string) int {
 	file := fileOf(p)
 	best := -1
 	depth := -1
 	unclear := false
 	for i, in := range all {
-		if _, inside := within(in.Dir, file); !inside || !in.runner.owns(file) && path.Ext(file) != "" {
+		_, inside := within(in.Dir, file)
+		isFolder := path.Ext(file) == ""
+		if !inside || !isFolder && !in.runner.owns(file) {
 			continue
 		}
 		switch d := len(strings.TrimPrefix(in.Dir, ".")); {
@@ -78,7 +63,7 @@ func taker(all []invocation, p string) int {
 			best = i
 			depth = d
 			unclear = false
-		case d == depth && (in.runner != all[best].runner || selectsByHook(in.runner)):
+		case d == depth && (in.runner != all[best].runner || in.runner.hook().selectsFiles):
 			unclear = true
 		}
 	}
@@ -86,16 +71,6 @@ func taker(all []invocation, p string) int {
 		return -1
 	}
 	return best
-}
-
-// selectsByHook reports whether a runner is narrowed by a variable, so that its own arguments stay in force.
-func selectsByHook(r runner) bool {
-	return slices.Contains([]runner{packageScript{}, unittest{}, mocha{}, nodeTest{}}, r)
-}
-
-func fileOf(p string) string {
-	file, _, _ := strings.Cut(p, "::")
-	return file
 }
 
 // Trim takes out of each command the test files and folders that hold none of the
@@ -109,10 +84,11 @@ func Trim(commands, written []string) []string {
 				file := path.Join(in.Dir, t.file)
 				return slices.ContainsFunc(written, func(w string) bool { return file == "." || strings.HasPrefix(w+"/", file+"/") })
 			})
+			if len(others) == len(targets) {
+				continue
+			}
 			for _, t := range slices.Backward(others) {
-				if len(others) < len(targets) {
-					trimmed[i] = trimmed[i][:in.Words[t.first-1].End] + trimmed[i][in.Words[t.last].End:]
-				}
+				trimmed[i] = trimmed[i][:in.Words[t.first-1].End] + trimmed[i][in.Words[t.last].End:]
 			}
 		}
 	}
@@ -126,15 +102,13 @@ type target struct {
 }
 
 func (in invocation) targets() []target {
-	if in.runner == (cargo{}) {
-		return cargoTargets(in.Args())
+	if lister, ok := in.runner.(targetLister); ok {
+		return lister.targets(in)
 	}
-	if in.runner == (maven{}) || in.runner == (gradle{}) { // Their operands are goals.
-		return nil
-	}
-	if in.runner == (unittest{}) && slices.Contains(in.Args(), "discover") {
-		return nil // Its operands are a folder and a pattern.
-	}
+	return in.operandTargets()
+}
+
+func (in invocation) operandTargets() []target {
 	var targets []target
 	for _, n := range in.operands() {
 		targets = append(targets, target{strings.TrimSuffix(fileOf(in.Words[n].Text), "..."), n, n})
@@ -142,20 +116,23 @@ func (in invocation) targets() []target {
 	return targets
 }
 
-// within returns p as seen from dir, in a form that is never taken for an option.
-func within(dir, p string) (string, bool) {
-	if dir == "." {
-		return "./" + p, true
-	}
-	rest, inside := strings.CutPrefix(p+"/", dir+"/")
-	return "./" + strings.TrimSuffix(rest, "/"), inside
-}
+// fileSelector is the variable by which a command narrows unittest and JavaScript's runners, wherever they stand
+// in a script. Arguments would go to the script's last step. [Terminal.Type] gives the form that needs no hook.
+const fileSelector = "LOOP_TEST_FILES"
 
-// quoteGlob makes p a word in which the shell expands a star, and nothing else.
-func quoteGlob(p string) string {
-	parts := strings.Split(p, "*")
-	for i, part := range parts {
-		parts[i] = shell.Quote(part)
+// selecting returns the call with the variable that has the hooks run only these paths, or "".
+func (in invocation) selecting(paths []string) string {
+	files := make([]string, len(paths))
+	for i, p := range paths {
+		files[i] = fileOf(p)
+		if strings.ContainsAny(files[i], "*|") {
+			return ""
+		}
 	}
-	return strings.Join(parts, "*")
+	start := in.Start
+	if _, narrowed := in.Variables[fileSelector]; narrowed {
+		start = in.Words[0].Start // The last of a repeated variable wins.
+	}
+	variable := fileSelector + "=" + shell.Quote(strings.Join(files, "|"))
+	return in.before(start) + variable + " " + in.command[start:in.Words[len(in.Words)-1].End]
 }

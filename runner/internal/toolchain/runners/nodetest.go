@@ -10,13 +10,26 @@ import (
 // nodeTest is Node's own runner.
 type nodeTest struct{}
 
-var nodeSwitch = regexp.MustCompile(`^--(test-(only|force-exit|update-snapshots)|experimental-(test-\w+|[\w-]+-(types|modules|mocks))|enable-source-maps|watch|no-[\w-]+)$`)
+var nodeValuedOptions = []string{"-r", "--require", "--import", "--loader", "--env-file", "--test-reporter", "--test-reporter-destination"}
+
+var nodeSwitch = regexp.MustCompile(`^--(test-(only|force-exit|update-snapshots)|experimental-(test-\w+|[\w-]+-(types|modules|mocks))` +
+	`|enable-source-maps|watch|no-[\w-]+)$`)
 
 func (nodeTest) name() string                                   { return "node --test" }
 func (nodeTest) owns(file string) bool                          { return mocha{}.owns(file) }
 func (nodeTest) isSwitch(option string) bool                    { return nodeSwitch.MatchString(option) }
 func (nodeTest) narrow(suite invocation, paths []string) string { return suite.selecting(paths) }
 func (nodeTest) fileArguments(files []string) string            { return pathArguments(files) }
+
+func (nodeTest) needsAllFiles(string) bool { return false }
+
+func (nodeTest) hook() hook {
+	return hook{recorder: "node", shimmed: []string{"node"}, selectsFiles: true}
+}
+
+func (n nodeTest) typed(t Terminal, in invocation, names []string) string {
+	return t.withJSFiles(n, in, names)
+}
 
 // match takes "--test" only among Node's own options. After a script's name it is the script's.
 func (nodeTest) match(args []string) int {
@@ -27,7 +40,7 @@ func (nodeTest) match(args []string) int {
 		switch {
 		case args[i] == "--test":
 			return i + 1
-		case slices.Contains([]string{"-r", "--require", "--import", "--loader", "--env-file", "--test-reporter", "--test-reporter-destination"}, args[i]):
+		case slices.Contains(nodeValuedOptions, args[i]):
 			i++
 		case !strings.HasPrefix(args[i], "-"):
 			return 0
@@ -44,7 +57,7 @@ var nodeFindsNoFile = regexp.MustCompile(`(?m)^Could not find '`)
 
 func (nodeTest) read(c call, r *report) {
 	readJS(c, r)
-	if len(r.Tests)+len(r.Faults) == 0 && nodeFindsNoFile.MatchString(c.output) {
+	if r.isEmpty() && nodeFindsNoFile.MatchString(c.output) {
 		r.addFaults(r.noTests())
 	}
 }

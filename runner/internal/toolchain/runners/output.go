@@ -18,7 +18,8 @@ type output struct {
 	runnersTAP, othersTAP tapResults
 
 	beginMark, endMark []byte
-	begun, ended       int // how many of each mark have come
+	// begun and ended count the marks that have come.
+	begun, ended int
 }
 
 func newOutput(readable io.Writer, root, mark string) *output {

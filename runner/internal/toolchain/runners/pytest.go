@@ -26,10 +26,13 @@ func (pytest) owns(file string) bool {
 func (pytest) match(args []string) int {
 	launched := launcher(args) > 0
 	for i, arg := range args {
-		name := path.Base(arg)
-		asModule := i >= 2 && args[i-1] == "-m" && strings.HasPrefix(path.Base(args[i-2]), "python") && (i == 2 || launched)
+		if !slices.Contains([]string{"pytest", "pytest-3", "py.test"}, path.Base(arg)) {
+			continue
+		}
+		followsPython := i >= 2 && args[i-1] == "-m" && strings.HasPrefix(path.Base(args[i-2]), "python")
+		asModule := followsPython && (i == 2 || launched)
 		asProgram := i == 0 || launched && args[i-1] != "--with"
-		if (name == "pytest" || name == "pytest-3" || name == "py.test") && (asModule || asProgram) {
+		if asModule || asProgram {
 			return i + 1
 		}
 	}
@@ -39,6 +42,16 @@ func (pytest) match(args []string) int {
 var pytestSwitch = regexp.MustCompile(`^(-[qvxsl]+|-r\w+|--|--(quiet|verbose|exitfirst|no-header|strict-\w+|doctest-modules))$`)
 
 func (pytest) isSwitch(option string) bool { return pytestSwitch.MatchString(option) }
+
+func (pytest) isScript(arg string) bool { return strings.Contains(arg, ".py") }
+
+func (pytest) hook() hook {
+	return hook{
+		recorder:     "pytest",
+		shimmed:      []string{"pytest", "uv", "poetry"},
+		notInstalled: `No module named '?pytest|Failed to spawn: .[\w-]+|Command not found: [\w-]+`,
+	}
+}
 
 func (pytest) narrow(suite invocation, paths []string) string {
 	// A part of the tests cannot reach a coverage threshold.
@@ -55,21 +68,30 @@ func (pytest) narrow(suite invocation, paths []string) string {
 
 // A pythonNote is a line that the hook for pytest or unittest wrote: how a phase of a test ended, or the loading of a file.
 type pythonNote struct {
-	Root         string // pytest's own, that the paths start from
-	Node, Source string // the test's id; the file that has its function
-	Function     string // its name, if that is not the test's own
-	When         string
-	Outcome      results.Outcome
-	Text         string
+	// Root is the folder that the paths start from.
+	Root string
+	// Node is the test's id.
+	Node string
+	// Source is the file that has the test's function.
+	Source string
+	// Function is the name of that function, if it is not the test's own.
+	Function string
+	When     string
+	Outcome  results.Outcome
+	Text     string
 }
 
-// pytest's exit statuses for a call that it cannot make sense of, and for finding no tests.
-const pytestUsage, pytestNoTests = 4, 5
+// These are pytest's exit statuses for a call that it cannot make sense of, and for finding no tests.
+const (
+	pytestUsage   = 4
+	pytestNoTests = 5
+)
 
 var (
 	pythonError  = regexp.MustCompile(`(?m)^E\s+(\w*(?:Error|Exception)\b.*|fixture '.*' not found)`)
-	pythonModule = regexp.MustCompile(`^ModuleNotFoundError: No module named '(\w+)|^ImportError: cannot import name '\w+' from '(\w+)|^AttributeError: module '(\w+)`)
-	pythonAhead  = regexp.MustCompile(`^AttributeError|^TypeError: .*argument`)
+	pythonModule = regexp.MustCompile(`^ModuleNotFoundError: No module named '(\w+)|^ImportError: cannot import name '\w+' from '(\w+)` +
+		`|^AttributeError: module '(\w+)`)
+	pythonAhead = regexp.MustCompile(`^AttributeError|^TypeError: .*argument`)
 )
 
 func pythonNotes(c call) []pythonNote {
@@ -86,8 +108,10 @@ func pythonNotes(c call) []pythonNote {
 func (pytest) read(c call, r *report) {
 	var tests []results.Test
 	for _, n := range pythonNotes(c) {
-		switch t := n.test(c.root); {
-		case n.Outcome == results.Failed && (n.When == "collect" || n.When == "setup" && strings.Contains(n.Text, "E       fixture '")):
+		t := n.test(c.root)
+		lacksFixture := n.When == "setup" && strings.Contains(n.Text, "E       fixture '")
+		switch {
+		case n.Outcome == results.Failed && (n.When == "collect" || lacksFixture):
 			r.Faults = append(r.Faults, pythonFault(t.ID, n.Text))
 		case n.Outcome == results.Passed, n.Outcome == results.Failed, n.Outcome == results.Skipped:
 			tests = append(tests, t)
@@ -95,19 +119,19 @@ func (pytest) read(c call, r *report) {
 	}
 	r.addTests(tests...)
 	switch {
-	case len(r.Tests)+len(r.Faults) > 0:
+	case !r.isEmpty():
 	case !c.ended && strings.Contains(c.output, "while loading conftest"):
 		r.Faults = append(r.Faults, pythonFault(r.ID(), c.output))
 	case c.status == pytestNoTests, c.status == pytestUsage && strings.Contains(c.output, "not found"):
 		r.Faults = append(r.Faults, r.noTests())
 	case !c.ended && pytestGivesUp.MatchString(c.output):
-		r.Faults = append(r.Faults, results.Fault{Kind: results.Exited, ID: r.ID(), Summary: pytestGivesUp.FindString(c.output)})
+		r.Faults = append(r.Faults, r.exited(pytestGivesUp.FindString(c.output)))
 	}
 }
 
 var pytestGivesUp = regexp.MustCompile(`(?m)^(?:\S+: error: |ERROR: [^u]|INTERNALERROR> \w+Error).*`)
 
-// test has pytest's own node id, but from the repository's root.
+// test returns a test with pytest's own node id, but from the repository's root.
 func (n pythonNote) test(root string) results.Test {
 	file, name, named := strings.Cut(n.Node, "::")
 	file = fromRoot(root, filepath.Join(n.Root, file))
@@ -117,7 +141,7 @@ func (n pythonNote) test(root string) results.Test {
 		at := strings.LastIndex(function, ":") + 1
 		t.ID = file + "::" + name
 		t.Name = cmp.Or(n.Function, function[at:])
-		if t.Home != file { // inherited from a class in another file
+		if t.Home != file { // It is inherited from a class in another file.
 			class := strings.TrimSuffix(strings.TrimSuffix(file, ".py")+"::"+name[:at], "::")
 			t.ID = strings.NewReplacer("/", ".", "::", ".").Replace(class) + "::" + name[at:]
 		}
@@ -149,14 +173,3 @@ func pythonFault(id, text string) results.Fault {
 	}
 	return f
 }
-
-// launcher returns how many words are "uv run" or the like, or 0.
-func launcher(args []string) int {
-	if len(args) > 2 && args[1] == "run" && slices.Contains([]string{"uv", "poetry", "pdm", "pipenv"}, path.Base(args[0])) {
-		return 2
-	}
-	return 0
-}
-
-// pythonLacksProgram matches what Python and its launchers say of a program that is not installed.
-const pythonLacksProgram = `No module named '?pytest|Failed to spawn: .[\w-]+|Command not found: [\w-]+`

@@ -20,7 +20,8 @@ func CheckSuite(suite results.Reports, tree toolchain.Tree) error {
 		if err != nil {
 			return err
 		}
-		if report.Stopped && !report.Hooked && len(report.Tests) > 0 && hasMoreSteps(report.Command, reached) {
+		cannotGoOn := report.Stopped && !report.Hooked && len(report.Tests) > 0
+		if cannotGoOn && hasMoreSteps(report.Command, reached) {
 			return fmt.Errorf("`%s` stops at tests that fail already, so its later steps would never run. "+
 				`Fix those tests, or list each step as a command of its own in "suite" under "test" in loop.yaml`, report.Command)
 		}
@@ -60,7 +61,8 @@ func whereStatusIsLost(report results.Report, reached toolchain.Reached) string 
 	for _, line := range lines {
 		step := stepOf(line)
 		isRead := report.Hooked && callsRunner(strings.TrimPrefix(step, "-"))
-		if reached.Lines()[line] && line != report.Command && !isRead && losesStatus(step, all) {
+		isTestStep := reached.Lines()[line] && line != report.Command
+		if isTestStep && !isRead && losesStatus(step, all) {
 			return "it runs `" + step + "`"
 		}
 	}
@@ -90,8 +92,8 @@ func callsRunner(step string) bool {
 func roleBesideRunners(args []string) shell.Role {
 	role := roleOf(args)
 	call := callOf(args)
-	isCheck := slices.Contains(args, "check")
-	if role == shell.Test && !isKnownRunner(call) && !leadsOn(call) && !isCheck {
+	mayBeHooked := isKnownRunner(call) || leadsOn(call)
+	if role == shell.Test && !mayBeHooked && !slices.Contains(args, "check") {
 		return role
 	}
 	return min(role, shell.Subject)
@@ -100,7 +102,7 @@ func roleBesideRunners(args []string) shell.Role {
 // losesStatus reports whether one line hides the failure of its tests. All is the text of everything that the suite reaches.
 func losesStatus(step, all string) bool {
 	switch {
-	case notesFailure.MatchString(step), isLookedAt(step, all):
+	case notesFailure.MatchString(step), outputIsChecked(step, all):
 		return false
 	case strings.HasPrefix(step, "-"):
 		return true
@@ -114,11 +116,12 @@ func losesStatus(step, all string) bool {
 
 // goesOnAfterFailure reports whether a script runs more after a test, and has no way to remember its failure.
 func goesOnAfterFailure(script string, role func(args []string) shell.Role) bool {
-	return shell.HidesByOrder(script, role) && !leaves.MatchString(script) && !notesFailure.MatchString(script) && !isLookedAt(script, script)
+	mayRemember := leaves.MatchString(script) || notesFailure.MatchString(script) || outputIsChecked(script, script)
+	return shell.HidesByOrder(script, role) && !mayRemember
 }
 
-// isLookedAt reports whether a step writes a file that some check reads, and so may learn of a failure in that way.
-func isLookedAt(step, all string) bool {
+// outputIsChecked reports whether a step writes a file that some check reads, and so may learn of a failure in that way.
+func outputIsChecked(step, all string) bool {
 	for _, m := range writtenFile.FindAllStringSubmatch(step, -1) {
 		for line := range strings.Lines(all) {
 			if at := looksAtFile.FindStringIndex(line); at != nil && m[1] != "/dev/null" && isArgument(m[1], line[at[1]:]) {

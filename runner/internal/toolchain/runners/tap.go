@@ -14,25 +14,31 @@ import (
 
 // tapResults picks the Test Anything Protocol out of a command's output.
 type tapResults struct {
-	root             string
-	points           []tapPoint
-	announced        bool // by a version or a plan, without which "ok" is just a word
-	planned, counted int  // at the top level, over all streams
-	hasPlan          bool
-	bailed           string
-	comments         proc.Excerpt // since the last point
-	yamlEnd          string       // the line that closes the block which is open
-	afterPoint       bool
+	root   string
+	points []tapPoint
+	// announced is set by a version or a plan. Without one, "ok" is just a word.
+	announced bool
+	hasPlan   bool
+	// planned and counted are the numbers of points at the top level, over all streams.
+	planned, counted int
+	// bailed is the line by which a stream gave up.
+	bailed string
+	// comments has the comments since the last point.
+	comments proc.Excerpt
+	// yamlEnd is the line that will close the open block of YAML.
+	yamlEnd    string
+	afterPoint bool
 }
 
 // A tapPoint is an "ok" or "not ok". Its subtests come before it, further indented.
 type tapPoint struct {
-	indent   int
-	titles   []string // of the groups around it, and its own
-	outcome  results.Outcome
-	comments string
-	isGroup  bool
-	explains bool // one of its subtests failed
+	indent int
+	// titles has the titles of the groups around it, and then its own.
+	titles           []string
+	outcome          results.Outcome
+	comments         string
+	isGroup          bool
+	hasFailedSubtest bool
 }
 
 var (
@@ -65,7 +71,7 @@ func (t *tapResults) line(line string) {
 			n, _ := strconv.Atoi(m[1])
 			t.announced = true
 			t.hasPlan = true
-			t.planned = t.planned + n
+			t.planned += n
 		}
 	case strings.HasPrefix(text, "ok"), strings.HasPrefix(text, "not ok"):
 		if m := tapLine.FindStringSubmatch(line); m != nil {
@@ -86,7 +92,7 @@ func (t *tapResults) point(indent int, failed bool, number, text string) {
 	p.titles = []string{strings.ReplaceAll(title, t.root+"/", "")}
 	for i := len(t.points) - 1; i >= 0 && t.points[i].indent > indent; i-- {
 		t.points[i].titles = slices.Insert(t.points[i].titles, 0, p.titles[0])
-		p.explains = p.explains || t.points[i].outcome == results.Failed
+		p.hasFailedSubtest = p.hasFailedSubtest || t.points[i].outcome == results.Failed
 	}
 	if indent == 0 {
 		t.counted++
@@ -105,8 +111,12 @@ func (t *tapResults) read(command report) report {
 	r.Runner = "TAP"
 	for _, p := range t.points {
 		title := p.titles[len(p.titles)-1]
-		test := results.Test{ID: "tap::" + strings.Join(p.titles, titleSeparator), Name: title, Outcome: p.outcome, Title: title, Declaration: byMention{}}
-		if (!p.isGroup || p.outcome != results.Passed && !p.explains) && !r.readWholeFile(t.root, test, p.comments) {
+		if p.isGroup && (p.outcome == results.Passed || p.hasFailedSubtest) { // Its subtests say all there is to say.
+			continue
+		}
+		id := "tap::" + strings.Join(p.titles, titleSeparator)
+		test := results.Test{ID: id, Name: title, Outcome: p.outcome, Title: title, Declaration: byMention{}}
+		if isFile := r.readWholeFile(t.root, test, p.comments); !isFile {
 			r.Tests = append(r.Tests, test)
 		}
 	}
@@ -119,7 +129,7 @@ func (t *tapResults) read(command report) report {
 		fault.Summary = fmt.Sprintf("`%s` stops before it says how many tests it has", r.Command)
 	case t.planned != t.counted:
 		fault.Summary = fmt.Sprintf("`%s` plans %d tests, and reports %d", r.Command, t.planned, t.counted)
-	case len(r.Tests)+len(r.Faults) == 0:
+	case r.isEmpty():
 		fault = r.noTests()
 	default:
 		return r

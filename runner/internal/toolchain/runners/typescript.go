@@ -32,7 +32,8 @@ func readTypeErrors(root, file, message string) (kind results.FaultKind, diagnos
 			return results.MissingLibrary, text
 		case kind == results.Unbuilt:
 		case module != nil || !tsUntidy.MatchString(text):
-			kind, diagnostic = results.Unbuilt, text
+			kind = results.Unbuilt
+			diagnostic = text
 		case diagnostic == "":
 			diagnostic = text
 		}

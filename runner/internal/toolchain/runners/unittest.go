@@ -20,7 +20,8 @@ func (unittest) name() string          { return "unittest" }
 func (unittest) owns(file string) bool { return toolchain.IsPythonTest(file) }
 
 // unittestCall matches the words that start unittest. Python's options are those that leave PYTHONPATH in force.
-var unittestCall = regexp.MustCompile(`^(?:(?:\S*/)?(?:python[\d.]*(?: -[bBOquv]+| -[WX] ?\S+)*(?: -m coverage run(?: --\S+)*)?|coverage run(?: --\S+)*) ` +
+var unittestCall = regexp.MustCompile(`^(?:(?:\S*/)?(?:python[\d.]*(?: -[bBOquv]+| -[WX] ?\S+)*(?: -m coverage run(?: --\S+)*)?` +
+	`|coverage run(?: --\S+)*) ` +
 	`(?:-m unittest(?: discover)?|-m django test|(?:\S*/)?manage\.py test)|\S*/manage\.py test|(?:\S*/)?django-admin test)(?: |$)`)
 
 func (unittest) match(args []string) int {
@@ -39,6 +40,19 @@ var unittestSwitch = regexp.MustCompile(`^(-[vqfcbr]+|--(verbose|quiet|failfast|
 
 func (unittest) isSwitch(option string) bool { return unittestSwitch.MatchString(option) }
 
+func (unittest) isScript(arg string) bool { return pytest{}.isScript(arg) }
+
+func (unittest) hook() hook {
+	return hook{recorder: "unittest", shimmed: []string{"python", "python3"}, selectsFiles: true}
+}
+
+func (unittest) targets(in invocation) []target {
+	if slices.Contains(in.Args(), "discover") { // Its operands are a folder and a pattern.
+		return nil
+	}
+	return in.operandTargets()
+}
+
 // narrow leaves discovery in place, since that decides where the tests import from.
 func (unittest) narrow(suite invocation, paths []string) string {
 	if suite.Words[suite.words-1].Text != "unittest" || len(suite.operands()) == 0 {
@@ -56,8 +70,9 @@ func (unittest) narrow(suite invocation, paths []string) string {
 	return strings.Join(words, " ")
 }
 
-// discovering returns a call of unittest that discovers the files, or "". Discovery takes one pattern, so they must have one name.
-func (t Terminal) discovering(in invocation, files []string) string {
+// typed returns a call of unittest that discovers the files, or "". Discovery takes one pattern, so they must have one name.
+func (unittest) typed(t Terminal, in invocation, names []string) string {
+	files := relativeTo(in.Dir, names)
 	name := path.Base(files[0])
 	sameName := !slices.ContainsFunc(files, func(file string) bool { return path.Base(file) != name })
 	if !sameName || path.Ext(name) != ".py" || strings.ContainsAny(name, "[?") {
@@ -70,16 +85,16 @@ func (t Terminal) discovering(in invocation, files []string) string {
 	case len(in.operands()) > 0:
 		return ""
 	case last == "unittest":
-		return in.wordsUpTo(in.words) + " discover" + in.options() + t.otherStart(in, files[0]) + pattern
+		return in.wordsUpTo(in.words) + " discover" + in.options() + discoveryStart(t.Dir, in, files[0]) + pattern
 	}
-	return in.wordsUpTo(len(in.Words)) + t.otherStart(in, files[0]) + pattern
+	return in.wordsUpTo(len(in.Words)) + discoveryStart(t.Dir, in, files[0]) + pattern
 }
 
-// otherStart returns the options that have discovery reach a file, if packages do not lead there from where it starts.
-func (t Terminal) otherStart(in invocation, file string) string {
+// discoveryStart returns the options that have discovery reach a file, if packages do not lead there from where it starts.
+func discoveryStart(root string, in invocation, file string) string {
 	start := path.Clean(cmp.Or(optionValue(in.Args(), "-s"), optionValue(in.Args(), "--start-directory")))
 	dir := path.Dir(file)
-	for dir != start && dir != "." && exists(t.Dir, path.Join(in.Dir, dir, "__init__.py")) {
+	for dir != start && dir != "." && exists(root, path.Join(in.Dir, dir, "__init__.py")) {
 		dir = path.Dir(dir)
 	}
 	if dir == start {
@@ -113,7 +128,7 @@ func (unittest) read(c call, r *report) {
 		}
 	}
 	r.addTests(tests...)
-	if c.ended && len(r.Tests)+len(r.Faults) == 0 {
+	if c.ended && r.isEmpty() {
 		r.addFaults(r.noTests())
 	}
 }

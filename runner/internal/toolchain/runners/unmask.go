@@ -13,11 +13,11 @@ import (
 func Unmasked(command string) string { return shell.Unmask(command, roleOf) }
 
 var (
-	housekeepers = strings.Fields(`: true false exit return break continue echo printf cd set export unset trap wait sleep date
+	housekeepingPrograms = strings.Fields(`: true false exit return break continue echo printf cd set export unset trap wait sleep date
 		rm rmdir mkdir cp mv touch chmod kill pkill killall open xdg-open`)
-	// A failure of one of these is an answer, as when grep finds nothing.
-	lookers = strings.Fields(`grep egrep rg ls find stat wc diff cmp test [ which command git curl`)
-	// With "check", one of these asks whether the dependencies are installed.
+	// queryPrograms may fail as an answer, as when grep finds nothing.
+	queryPrograms = strings.Fields(`grep egrep rg ls find stat wc diff cmp test [ which command git curl`)
+	// With "check", one of the installers asks whether the dependencies are installed.
 	installers = strings.Fields(`bundle pip pip3`)
 
 	tearsDown = regexp.MustCompile(`^(?:down|stop|rm|kill|clean|teardown)$|[:_-](?:down|stop|clean|teardown)\b`)
@@ -29,18 +29,19 @@ func roleOf(args []string) shell.Role {
 	args = args[shell.Unwrap(args):]
 	program := path.Base(args[0])
 	scripts, bare := scriptsOf(args)
+	takesArguments := len(scripts) > 0 && !bare && !strings.HasPrefix(scripts[0], "-")
 	switch {
 	case isRunner:
 		return shell.Test
-	case slices.Contains(housekeepers, program), slices.ContainsFunc(args, tearsDown.MatchString) && !slices.ContainsFunc(args, isTestWord):
+	case slices.Contains(housekeepingPrograms, program), slices.ContainsFunc(args, tearsDown.MatchString) && !slices.ContainsFunc(args, isTestWord):
 		return shell.Housekeeping
-	case slices.Contains(lookers, program), slices.Contains(installers, program) && slices.Index(args, "check") == 1:
+	case slices.Contains(queryPrograms, program), slices.Contains(installers, program) && slices.Index(args, "check") == 1:
 		return shell.Subject
 	case len(scripts) > 0 && namesTest.MatchString(scripts[0]), namesTest.MatchString(program):
 		return shell.Test
 	case len(scripts) == 0 && len(args) > 1 && isTestWord(args[1]):
 		return shell.Test
-	case len(scripts) > 0 && !bare && !strings.HasPrefix(scripts[0], "-") && !slices.ContainsFunc(args, isTestWord):
+	case takesArguments && !slices.ContainsFunc(args, isTestWord):
 		return shell.Subject
 	}
 	return shell.Unknown

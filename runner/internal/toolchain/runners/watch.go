@@ -2,62 +2,44 @@ package runners
 
 import (
 	"embed"
-	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/loop/loop/runner/internal/sys/shell"
 )
 
-// The hooks reach a runner however it is started: a shim on the PATH for go and cargo,
+// The hooks reach a runner however it is started: a shim on the PATH,
 // a plugin for pytest, and scripts that Python and Node preload. Each records a [call].
 //
-//go:embed hooks/shim.sh hooks/*.cjs hooks/*.py
+//go:embed hooks/shim.sh hooks/*.cjs hooks/*.py hooks/*.gradle
 var hooks embed.FS
-
-// shimmed are the programs that run tests, or that need the hooks' variables put back.
-var shimmed = []string{"go", "cargo", "mvn", "gradle", "node", "pytest", "python", "python3", "uv", "poetry"}
 
 // A watch is the hooks around one command.
 type watch struct {
 	root, scratch string
-	env           []string // what the command would have without them, beyond loop's own variables
-	tracked       []string
-	godog         *godogRun // nil if the project has no suite
+	// env has the variables that the command would have without the hooks, beyond this program's own.
+	env     []string
+	tracked []string
+	// godog is nil if the project has no godog suite.
+	godog *godogRun
 }
 
 // install writes the hooks, and returns the variables that put them to work.
 func (w *watch) install(c shell.Command) ([]string, error) {
-	files := map[string]string{
-		"calls/order": "",
-		// As an entry point, the plugin is merely absent where PYTHONPATH is lost. By name, it would be an error.
-		"python/loop_results-0.dist-info/METADATA":         "Metadata-Version: 2.1\nName: loop-results\nVersion: 0\n",
-		"python/loop_results-0.dist-info/entry_points.txt": "[pytest11]\nloop_results = loop_results\n",
-	}
-	entries, _ := hooks.ReadDir("hooks") // What is embedded can be read.
-	for _, entry := range entries {
-		name := entry.Name()
-		src, _ := hooks.ReadFile("hooks/" + name)
-		if strings.HasSuffix(name, ".py") {
-			name = "python/" + name
-		}
-		files[name] = strings.ReplaceAll(string(src), "\r\n", "\n")
-	}
-	if err := addCompiledHooks(files); err != nil {
+	files, err := w.files()
+	if err != nil {
 		return nil, err
 	}
-	for _, program := range shimmed {
-		if _, err := exec.LookPath(program); err == nil { // a script may ask whether it is there
-			files["bin/"+program] = "#!/bin/sh\nexec /bin/sh " + shell.Quote(w.at("shim.sh")) + " path " + program + ` "$@"` + "\n"
-		}
-	}
 	for name, content := range files {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(w.at(name)), 0o700), writeScript(w.at(name), content)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(w.at(name)), 0o700); err != nil {
+			return nil, err
+		}
+		if err := writeScript(w.at(name), content); err != nil {
 			return nil, err
 		}
 	}
@@ -80,6 +62,48 @@ func (w *watch) install(c shell.Command) ([]string, error) {
 	}, nil
 }
 
+// files returns the hooks, by their paths from the scratch folder.
+func (w *watch) files() (map[string]string, error) {
+	files := map[string]string{
+		"calls/order": "",
+		// As an entry point, the plugin is merely absent where PYTHONPATH is lost. By name, it would be an error.
+		"python/loop_results-0.dist-info/METADATA":         "Metadata-Version: 2.1\nName: loop-results\nVersion: 0\n",
+		"python/loop_results-0.dist-info/entry_points.txt": "[pytest11]\nloop_results = loop_results\n",
+	}
+	entries, _ := hooks.ReadDir("hooks") // What is embedded can be read.
+	for _, entry := range entries {
+		name := entry.Name()
+		src, _ := hooks.ReadFile("hooks/" + name)
+		if strings.HasSuffix(name, ".py") {
+			name = "python/" + name
+		}
+		files[name] = strings.ReplaceAll(string(src), "\r\n", "\n")
+	}
+	files["shim.sh"] = runnerScripts() + files["shim.sh"]
+	if err := addCompiledHooks(files); err != nil {
+		return nil, err
+	}
+	for _, r := range knownRunners {
+		for _, program := range r.hook().shimmed {
+			if _, err := exec.LookPath(program); err == nil { // A script may ask whether the program is there.
+				files["bin/"+program] = "#!/bin/sh\nexec /bin/sh " + shell.Quote(w.at("shim.sh")) + " path " + program + ` "$@"` + "\n"
+			}
+		}
+	}
+	return files, nil
+}
+
+// runnerScripts returns the shell function by which the shim runs the script of a program's hook.
+func runnerScripts() string {
+	var cases strings.Builder
+	for _, r := range knownRunners {
+		if h := r.hook(); h.script != "" {
+			fmt.Fprintf(&cases, "%s) %s\n;;\n", h.programs, h.script)
+		}
+	}
+	return "runner_script() {\ncase ${program##*/} in\n" + cases.String() + "*) return 1 ;;\nesac\nreturn 0\n}\n"
+}
+
 // mark is how the lines begin that the hooks print around a runner's output.
 func (w *watch) mark() string { return filepath.Base(w.scratch) }
 
@@ -88,36 +112,12 @@ func (w *watch) at(name string) string { return filepath.ToSlash(filepath.Join(w
 // script puts the shim before each runner that a command names, since one may be called by its path.
 func (w *watch) script(command string, named []invocation) string {
 	for _, in := range slices.Backward(named) {
-		if in.runner != (packageScript{}) {
+		if !in.isWrapper() {
 			at := in.Words[in.program].Start
 			command = command[:at] + "sh " + shell.Quote(w.at("shim.sh")) + " named " + command[at:]
 		}
 	}
 	return command
-}
-
-// A call is one run of a runner, as a hook recorded it.
-type call struct {
-	runner runner
-	root   string
-	dir    string // that it ran in, from the root
-	args   []string
-	status int
-	ended  bool   // or else it has no status
-	output string // of the whole command
-	folder string
-	godog  *godogRun
-	show   func(text string) // adds to the command's output
-}
-
-func (c call) file(name string) []byte {
-	content, _ := os.ReadFile(filepath.Join(c.folder, name)) // what was not recorded is unknown, and no more
-	return content
-}
-
-var recorders = map[string]runner{
-	"go": goTest{}, "pytest": pytest{}, "vitest": vitest, "jest": jest, "cargo": cargo{},
-	"unittest": unittest{}, "mocha": mocha{}, "node": nodeTest{}, "maven": maven{}, "gradle": gradle{},
 }
 
 // calls returns what the hooks recorded, in order.
@@ -127,7 +127,7 @@ func (w *watch) calls() []call {
 	for name := range strings.FieldsSeq(string(order)) {
 		program, _, _ := strings.Cut(name, ".")
 		c := recordedCall(w.root, w.at("calls/"+name))
-		c.runner = recorders[program]
+		c.runner = recordedAs(program)
 		c.godog = w.godog
 		if c.runner != nil {
 			calls = append(calls, c)
@@ -136,34 +136,20 @@ func (w *watch) calls() []call {
 	return calls
 }
 
-// recordedCall reads what every hook writes into the folder of a call.
-func recordedCall(root, folder string) call {
-	c := call{root: root, folder: folder}
-	c.dir = fromRoot(root, strings.TrimRight(string(c.file("dir")), "\r\n"))
-	c.args = strings.Split(string(c.file("args")), "\n")
-	status, err := strconv.Atoi(strings.TrimSpace(string(c.file("status"))))
-	c.status = status
-	c.ended = err == nil
-	return c
-}
-
-// fromRoot returns an absolute path as seen from the root, and any other as it is.
-func fromRoot(root, file string) string {
-	if rel, err := filepath.Rel(root, file); err == nil {
-		file = rel
-	}
-	return filepath.ToSlash(file)
-}
-
-func exists(root, file string) bool {
-	_, err := os.Stat(filepath.Join(root, file))
-	return err == nil
-}
-
 // writeScript keeps forks out while the file is open: a child that
 // inherits it for writing makes it "busy", so that it cannot be run.
 func writeScript(name, content string) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	return os.WriteFile(name, []byte(content), 0o700)
+}
+
+// lookupEnv returns the value that a variable has for a command which is given env.
+func lookupEnv(env []string, name string) string {
+	for _, variable := range slices.Backward(env) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return os.Getenv(name)
 }

@@ -21,14 +21,20 @@ import (
 
 // A Bench is where commands run.
 type Bench struct {
-	Dir     string
-	Limit   time.Duration // for each command
-	Idle    time.Duration // how long one may print nothing; 0 is until Limit
-	Memory  int64         // the bytes that one may use; zero or less is no limit
-	Env     []string      // more variables
-	Log     io.Writer
-	Reports []string // globs, from Dir, of the JUnit files that a command may write
-	Tracked []string // the paths of the commit in Dir, if they are known, which may spare a search of that
+	Dir string
+	// Limit is how long each command may take.
+	Limit time.Duration
+	// Idle is how long a command may print nothing. Zero leaves that to Limit.
+	Idle time.Duration
+	// Memory is how many bytes a command may use. Zero or less is no limit.
+	Memory int64
+	// Env has more variables for the commands.
+	Env []string
+	Log io.Writer
+	// Reports has globs, from Dir, of the JUnit files that a command may write.
+	Reports []string
+	// Tracked has the paths of the commit in Dir, if they are known. They may spare a search of that folder.
+	Tracked []string
 	// Writable are the only folders that a command may write to, and must include the system's temporary one. Nil is no limit.
 	Writable []string
 	// GoOn has a runner exit with 0 after failed tests, so that the command's later steps run. See [runners.MayHideMore].

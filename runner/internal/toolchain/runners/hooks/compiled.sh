@@ -1,4 +1,4 @@
-# The part of shim.sh that records go, cargo, Maven and Gradle. It returns if the call runs no tests.
+# The functions by which shim.sh records go, cargo, Maven and Gradle. Each returns if the call runs no tests.
 # A line before this one sets $follow_up to the call of loop that followup.go answers.
 
 # Turns events into what "go test -v" prints.
@@ -122,10 +122,3 @@ jvm_test() {
 	go_on "$runner" record
 	finish
 }
-
-case ${program##*/} in
-go) [ "$(subcommand "$@")" != test ] || go_test "$@" ;;
-cargo) case $(subcommand "$@") in test | t) cargo_test "$@" ;; esac ;;
-mvn | mvnw) jvm_test maven "$@" ;;
-gradle | gradlew) jvm_test gradle "$@" ;;
-esac

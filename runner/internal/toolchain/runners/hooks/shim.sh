@@ -1,6 +1,7 @@
 # Stands in front of a program, and records a run of tests in a folder under $LOOP_CALLS.
 # Usage: sh shim.sh path|named PROGRAM ARGUMENT...
 # "path" comes through the PATH; "named" is a runner's call in the command itself.
+# Lines before these define runner_script, which runs the script of the program's hook, and fails if it has none.
 hooks=${0%/*} how=$1 program=$2
 shift 2
 
@@ -53,13 +54,11 @@ finish() {
 	exit "$status"
 }
 
-case ${program##*/} in
-go | cargo | mvn | mvnw | gradle | gradlew) . "$hooks/compiled.sh" ;;
-*) # The project may have set these variables over ours.
+if ! runner_script "$@"; then
+	# The project may have set these variables over ours.
 	case ${PYTHONPATH-} in *"${LOOP_PYTHON_GUARD-}"*) ;; *) export PYTHONPATH="$LOOP_PYTHON_GUARD${PYTHONPATH:+$LOOP_SEPARATOR$PYTHONPATH}" ;; esac
 	case ${PYTHONPATH-} in *"${hooks##*/}"*) ;; *) export PYTHONPATH="$hooks/python${PYTHONPATH:+$LOOP_SEPARATOR$PYTHONPATH}" ;; esac
 	case ${NODE_OPTIONS-} in *"${hooks##*/}"*) ;; *) export NODE_OPTIONS="${NODE_OPTIONS-} --require \"$hooks/node.cjs\"" ;; esac
 	[ "$how" = path ] || export PYTEST_PLUGINS="${PYTEST_PLUGINS:+$PYTEST_PLUGINS,}loop_results"
-	;;
-esac
+fi
 exec "$real" "$@"

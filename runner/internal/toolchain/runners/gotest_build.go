@@ -18,14 +18,14 @@ var (
 	goNoPackage = regexp.MustCompile(`directory not found|matched no packages|no packages to test|no Go files in|lstat .*no such file`)
 	goImport    = regexp.MustCompile(`(?:no required module provides package|cannot find module providing package|` +
 		`missing go.sum entry for module providing package) ([^\s;:]+)|package (\S+) is not in (?:std|GOROOT)`)
-	// What the compiler says of a test that is ahead of its code.
+	// goAhead matches what the compiler says of a test that is ahead of its code.
 	goAhead = regexp.MustCompile(`undefined|unknown field|(?:too many|not enough) (?:arguments|return values|values)|assignment mismatch|` +
 		`cannot use|used as value|mismatched types|does not implement|no non-test Go files|is not a generic`)
-	// What no code could mend, once the test is frozen.
+	// goMistake matches what no code could mend, once the test is frozen.
 	goMistake = regexp.MustCompile(`syntax error|expected '|imported (?:as \S+ )?and not used|declared and not used|redeclared|` +
 		`missing return|import cycle|found packages`)
 	goUndefined = regexp.MustCompile(`^(\S+):(\d+):\d+: undefined: (\w+)$`)
-	// The packages that a test is likely to use, and its author to forget to import.
+	// goCommon has the packages that a test is likely to use, and its author to forget to import.
 	goCommon = strings.Fields(`assert atomic base64 big binary bits bufio bytes cmp context csv errors exec filepath flag fmt fs fstest gzip hex
 		http httptest io iotest iter json log maps math net netip os path quick rand reflect regexp require runtime sha256 slices slog sort
 		sql strconv strings sync synctest syscall template testing time unicode unsafe url utf16 utf8 xml`)
@@ -62,14 +62,16 @@ func (c *goResults) buildFault(r *report, id, output string) results.Fault {
 			f.Summary = line
 			return f
 		case imported != nil && c.modules.folderOf(imported[1]+imported[2]) == "":
-			f.Kind, f.Summary = results.MissingLibrary, line
+			f.Kind = results.MissingLibrary
+			f.Summary = line
 			return f
 		case imported != nil, goAhead.MatchString(line):
 			ahead = cmp.Or(ahead, line)
 		}
 	}
 	if ahead != "" {
-		f.Kind, f.Summary = results.Unbuilt, ahead
+		f.Kind = results.Unbuilt
+		f.Summary = ahead
 	}
 	return f
 }

@@ -2,7 +2,6 @@ package runners
 
 import (
 	"encoding/json"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -19,12 +18,29 @@ type jsFileTaker interface {
 	fileArguments(files []string) string
 	// withFiles returns a call for just these files. The launcher goes before a program that is named without its folder.
 	withFiles(in invocation, launcher string, files []string) string
+	// needsAllFiles reports whether a run of only some files in a project's folder would go without set-up.
+	needsAllFiles(dir string) bool
 }
 
-// wholeRunOption is one that a run of some files must do without: it waits for changes, or wants all the code covered.
-var wholeRunOption = regexp.MustCompile(` --(?:watch|watchAll|coverage|coverage\.enabled|collectCoverage|test-coverage-(?:lines|branches|functions))(?:[= ](?:true|false|\d+))?(?: |$)`)
+// withJSFiles returns a call of a runner for just the named files, or "".
+func (t Terminal) withJSFiles(r jsFileTaker, in invocation, names []string) string {
+	if r.needsAllFiles(filepath.Join(t.Dir, in.Dir)) {
+		return ""
+	}
+	return r.withFiles(in, "", relativeTo(in.Dir, names))
+}
 
-// fileArguments select test files, and switch coverage off as the hook does.
+func (j jsRunner) typed(t Terminal, in invocation, names []string) string {
+	return t.withJSFiles(j, in, names)
+}
+
+func (jsRunner) needsAllFiles(string) bool { return false }
+
+// wholeRunOption matches an option that a run of some files must do without: it waits for changes, or wants all the code covered.
+var wholeRunOption = regexp.MustCompile(` --(?:watch|watchAll|coverage|coverage\.enabled|collectCoverage` +
+	`|test-coverage-(?:lines|branches|functions))(?:[= ](?:true|false|\d+))?(?: |$)`)
+
+// fileArguments selects test files, and switches coverage off as the hook does.
 func (j jsRunner) fileArguments(files []string) string {
 	words := []string{"--coverage.enabled=false"}
 	if j == jest {
@@ -34,7 +50,7 @@ func (j jsRunner) fileArguments(files []string) string {
 		switch {
 		case j != jest:
 			file = "./" + file
-		case strings.ContainsAny(file, "()[]{}+$^?") || strings.HasPrefix(file, "-"): // it takes a pattern
+		case strings.ContainsAny(file, "()[]{}+$^?") || strings.HasPrefix(file, "-"): // Jest takes a pattern.
 			file = "/" + regexp.QuoteMeta(file)
 		}
 		words = append(words, shell.Quote(file))
@@ -66,14 +82,14 @@ func (in invocation) partialRunOptions() string {
 
 var launchers = map[string]string{"npm": "npx ", "pnpm": "pnpm exec ", "yarn": "yarn ", "bun": "bunx "}
 
-// scriptWithFiles narrows a package's script that has one call of a runner. It gives the
+// typed narrows a package's script that has one call of a runner. It gives the
 // files to the script where they would reach that call and narrow it, and else makes the call itself.
-func (t Terminal) scriptWithFiles(in invocation, files []string) string {
+func (packageScript) typed(t Terminal, in invocation, files []string) string {
 	args := in.Args()
 	if hasOption(args, "--prefix", "-C", "--dir", "--cwd", "-w", "--workspace", "--workspaces", "-ws", "--filter", "-r", "--recursive") {
 		return ""
 	}
-	script := t.expand(in)
+	script := t.expandScript(in)
 	c, _ := shell.Parse(script)
 	calls := recognise(script)
 	if len(calls) != 1 || calls[0].Dir != "." {
@@ -81,17 +97,19 @@ func (t Terminal) scriptWithFiles(in invocation, files []string) string {
 	}
 	call := calls[0]
 	runner, isJS := call.runner.(jsFileTaker)
-	if !isJS || t.needsAllFiles(runner, in.Dir) {
+	if !isJS || runner.needsAllFiles(filepath.Join(t.Dir, in.Dir)) {
 		return ""
 	}
-	if selectsByHook(runner) && len(c.Calls) > 1 && slices.ContainsFunc(files, tsExtension.MatchString) {
+	if runner.hook().selectsFiles && len(c.Calls) > 1 && slices.ContainsFunc(files, tsExtension.MatchString) {
 		return "" // An earlier step may compile them.
 	}
 	files = relativeTo(in.Dir, files)
 	manager := path.Base(args[in.program])
 	isLast := call.Start == c.Calls[len(c.Calls)-1].Start
-	isOwn := script == t.script(in)
-	if isOwn && isLast && in.words == len(args) && len(call.operands()) == 0 && !wholeRunOption.MatchString(call.options()) {
+	isOwn := script == t.packageScript(in)
+	argumentsReachCall := isOwn && isLast && in.words == len(args)
+	argumentsNarrowCall := len(call.operands()) == 0 && !wholeRunOption.MatchString(call.options())
+	if argumentsReachCall && argumentsNarrowCall {
 		separator := " "
 		if manager == "npm" {
 			separator = " -- "
@@ -102,8 +120,8 @@ func (t Terminal) scriptWithFiles(in invocation, files []string) string {
 	return variables + runner.withFiles(call, launchers[manager], files)
 }
 
-// script returns the command of the package's script that a call names, or "".
-func (t Terminal) script(in invocation) string {
+// packageScript returns the command of the package's script that a call names, or "".
+func (t Terminal) packageScript(in invocation) string {
 	var manifest struct{ Scripts map[string]string }
 	if json.Unmarshal(readPlain(filepath.Join(t.Dir, in.Dir, "package.json")), &manifest) != nil {
 		return ""
@@ -117,12 +135,12 @@ func (t Terminal) script(in invocation) string {
 
 const maxScriptDepth = 5
 
-// expand returns what a call of a script runs, with its arguments, through scripts that only call another.
-func (t Terminal) expand(in invocation) string {
+// expandScript returns what a call of a script runs, with its arguments, through scripts that only call another.
+func (t Terminal) expandScript(in invocation) string {
 	dir := in.Dir
 	for range maxScriptDepth {
 		in.Dir = dir
-		words := []string{t.script(in)}
+		words := []string{t.packageScript(in)}
 		for _, word := range in.Words[in.words:] {
 			if word.Text != "--" {
 				words = append(words, in.command[word.Start:word.End])
@@ -130,19 +148,13 @@ func (t Terminal) expand(in invocation) string {
 		}
 		script := strings.Join(words, " ")
 		calls := recognise(script)
-		if len(calls) != 1 || !isPackageScript(calls[0]) || calls[0].Words[0].Start != 0 || slices.Contains(strings.Fields(script), "&&") {
+		if len(calls) != 1 || !calls[0].isWrapper() {
+			return script
+		}
+		if calls[0].Words[0].Start != 0 || slices.Contains(strings.Fields(script), "&&") {
 			return script
 		}
 		in = calls[0]
 	}
 	return ""
-}
-
-// readPlain returns nothing for what is no plain file: an agent may have left a pipe in its place.
-func readPlain(file string) []byte {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	src, _ := os.ReadFile(file)
-	return src
 }

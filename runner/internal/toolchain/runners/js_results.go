@@ -26,8 +26,9 @@ var (
 	jsEmpty   = regexp.MustCompile(`No test (?:suite )?found in|must contain at least one test`)
 	jsNoFiles = regexp.MustCompile(`No test files found|No tests found`)
 	jsOnly    = regexp.MustCompile(`(?m)(?:^|[;{])\s*(?:(?:test|it|describe|suite)(?:\.\w+)*\.only\b|(?:fit|fdescribe)(?:\.each)?\(\s*['"\x60\[])`)
-	jsImport  = regexp.MustCompile(`(?:Cannot find (?:module|package)|Failed to resolve import|Failed to load url|Could not locate module) ['"]?([^'"\s]+)`)
-	// What is said of a test that is ahead of its code.
+	jsImport  = regexp.MustCompile(`(?:Cannot find (?:module|package)|Failed to resolve import|Failed to load url` +
+		`|Could not locate module) ['"]?([^'"\s]+)`)
+	// jsAhead matches what is said of a test that is ahead of its code.
 	jsAhead = regexp.MustCompile(`(?m)^.*(?:does not provide an export named|is not a (?:function|constructor)|is not iterable|` +
 		`Cannot read propert|Class extends value undefined|Named export '.*' not found).*`)
 	jsSyntax = regexp.MustCompile(`(?m)^\s*(?:SyntaxError|Transform failed|Failed to parse source|Parse failure).*`)
@@ -46,7 +47,7 @@ func readJS(c call, r *report) {
 		TestResults  []jsFile
 		OutsideFiles string
 	}
-	_ = json.Unmarshal(c.file("out"), &recorded) // what was not reported is unknown, and no more
+	_ = json.Unmarshal(c.file("out"), &recorded) // What was not reported reads as empty.
 	slices.SortFunc(recorded.TestResults, func(a, b jsFile) int { return strings.Compare(a.Name, b.Name) })
 	for _, f := range recorded.TestResults {
 		f.read(c, r)
@@ -55,7 +56,8 @@ func readJS(c call, r *report) {
 		r.noteBesides(c.runner.name() + " has an error outside its tests")
 	}
 	onlyEmpty := !slices.ContainsFunc(r.Faults, func(f results.Fault) bool { return !jsEmpty.MatchString(f.Detail) })
-	if len(r.Tests) == 0 && onlyEmpty && (len(r.Faults) > 0 || jsNoFiles.MatchString(c.output)) {
+	foundNothing := len(r.Faults) > 0 || jsNoFiles.MatchString(c.output)
+	if len(r.Tests) == 0 && onlyEmpty && foundNothing {
 		r.Faults = []results.Fault{r.noTests()}
 	}
 }
@@ -65,13 +67,17 @@ func (f jsFile) read(c call, r *report) {
 	var tests []results.Test
 	for _, a := range f.AssertionResults {
 		titles := slices.DeleteFunc(append(a.AncestorTitles, a.Title), func(title string) bool { return title == "" })
-		t := results.Test{ID: file + "::" + strings.Join(titles, titleSeparator), Name: a.Title, Outcome: results.Skipped, Home: file, Declaration: byTitle{}}
+		t := results.Test{
+			ID:   file + "::" + strings.Join(titles, titleSeparator),
+			Name: a.Title, Outcome: results.Skipped, Home: file, Declaration: byTitle{},
+		}
 		switch why := strings.Join(a.FailureMessages, "\n"); {
-		case strings.Contains(why, "Unexpected .only"): // vitest did not run it
+		case strings.Contains(why, "Unexpected .only"): // Vitest did not run it.
 		case a.Status == "passed":
 			t.Outcome = results.Passed
 		case a.Status == "failed":
-			t.Outcome, t.Message = results.Failed, why
+			t.Outcome = results.Failed
+			t.Message = why
 			if m := jsImport.FindStringSubmatch(why); m != nil {
 				t.Missing = library(c.root, file, m[1])
 			}
@@ -89,7 +95,7 @@ func (f jsFile) read(c call, r *report) {
 	case f.Status != "failed" || has(results.Failed):
 	case len(tests) == 0 || jsImport.MatchString(message):
 		r.Faults = append(r.Faults, jsFault(c.root, file, message))
-	default: // vitest says why a group's hook failed only in its output
+	default: // Vitest says why a group's hook failed only in its output.
 		fault := jsFault(c.root, file, cmp.Or(message, c.output))
 		if fault.Kind != results.Unbuilt || has(results.Passed) {
 			fault.Kind = results.Exited
@@ -98,7 +104,7 @@ func (f jsFile) read(c call, r *report) {
 		r.Faults = append(r.Faults, fault)
 	}
 	tests = numbered(tests)
-	if hasOption(c.args, "-t", "--testNamePattern", "--test-name-pattern") { // those left out are reported as skipped
+	if hasOption(c.args, "-t", "--testNamePattern", "--test-name-pattern") { // The tests that are left out are reported as skipped.
 		tests = slices.DeleteFunc(tests, func(t results.Test) bool { return t.Outcome == results.Skipped })
 	}
 	r.addTests(tests...)
@@ -119,8 +125,9 @@ func jsFault(root, file, message string) results.Fault {
 		if library(root, file, m[1]) != "" {
 			f.Kind = results.MissingLibrary
 		}
-	} else if ahead := jsAhead.FindString(message); ahead != "" && (jsSyntax.FindString(message) == "" || strings.Contains(ahead, " export ")) {
-		f.Kind, reason = results.Unbuilt, ahead
+	} else if ahead := jsAhead.FindString(message); ahead != "" && (!jsSyntax.MatchString(message) || strings.Contains(ahead, " export ")) {
+		f.Kind = results.Unbuilt
+		reason = ahead
 	}
 	f.Summary = file + ": " + strings.TrimSpace(reason)
 	return f
@@ -142,7 +149,9 @@ func library(root, file, imported string) string {
 	for dir := path.Dir(file); filepath.IsLocal(dir); dir = path.Dir(dir) {
 		var manifest struct{ Name string }
 		src, _ := os.ReadFile(filepath.Join(root, dir, "package.json"))
-		if json.Unmarshal(src, &manifest) == nil && (manifest.Name == name || parts[0] == "src" || len(parts) > 1 && exists(root, path.Join(dir, parts[0]))) {
+		isPackage := json.Unmarshal(src, &manifest) == nil
+		namesFolder := parts[0] == "src" || len(parts) > 1 && exists(root, path.Join(dir, parts[0]))
+		if isPackage && (manifest.Name == name || namesFolder) {
 			return ""
 		}
 		if dir == "." {

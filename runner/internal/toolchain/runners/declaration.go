@@ -28,10 +28,11 @@ func hasWord(content []byte, word string) bool {
 }
 
 var (
-	// The first argument of test(…), it.skip(…) or test.each(table)(…).
-	titleArgument = regexp.MustCompile(`(?:\b[xf]?(?:it|test)(?:\.\w+)*|[)\x60])\s*\(\s*('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\x60(?:\\.|[^\x60\\])*\x60)`)
-	placeholder   = regexp.MustCompile(`%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+`)
-	escaped       = regexp.MustCompile(`\\(.)`)
+	// titleArgument matches the first argument of test(…), it.skip(…) or test.each(table)(…).
+	titleArgument = regexp.MustCompile(`(?:\b[xf]?(?:it|test)(?:\.\w+)*|[)\x60])\s*\(\s*` +
+		`('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\x60(?:\\.|[^\x60\\])*\x60)`)
+	placeholder = regexp.MustCompile(`%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+`)
+	escaped     = regexp.MustCompile(`\\(.)`)
 )
 
 // hasTitle reports whether JavaScript has a title as a string, or a pattern that gives it.

@@ -34,11 +34,13 @@ func (r *report) readCalls(calls []call, timedOut bool) {
 	for _, c := range calls {
 		part := newReport(r.Command)
 		c.runner.read(c, &part)
-		if failed := len(part.Failing()) > 0; !failed && !timedOut && (c.status != 0 || !c.ended && len(part.Tests) > 0) {
-			part.Faults = append(part.Faults, results.Fault{Kind: results.Exited, ID: r.ID(), Summary: fmt.Sprintf("%s fails outside its tests in `%s`", c.runner.name(), r.Command)})
+		wasCutShort := !c.ended && len(part.Tests) > 0
+		endedBadly := c.status != 0 || wasCutShort
+		if endedBadly && part.Passed() && !timedOut {
+			part.Faults = append(part.Faults, r.exited(fmt.Sprintf("%s fails outside its tests in `%s`", c.runner.name(), r.Command)))
 		}
 		part.Faults = slices.DeleteFunc(part.Faults, func(f results.Fault) bool { return f.Kind == results.NoTests })
-		showed[c.runner] = showed[c.runner] || len(part.Tests)+len(part.Faults) > 0
+		showed[c.runner] = showed[c.runner] || !part.isEmpty()
 		r.addTests(part.Tests...)
 		r.addFaults(part.Faults...)
 		r.Expected = append(r.Expected, part.Expected...)
@@ -47,7 +49,7 @@ func (r *report) readCalls(calls []call, timedOut bool) {
 	}
 	someIdle := slices.Contains(slices.Collect(maps.Values(showed)), false)
 	// The files that a command is narrowed to may all be another runner's.
-	othersHaveThem := strings.Contains(r.Command, fileSelector+"=") && len(r.Tests)+len(r.Faults) > 0
+	othersHaveThem := strings.Contains(r.Command, fileSelector+"=") && !r.isEmpty()
 	if someIdle && !othersHaveThem && !timedOut {
 		r.addFaults(r.noTests())
 	}
@@ -70,7 +72,8 @@ func (r *report) addTests(tests ...results.Test) {
 		at[t.ID] = i
 	}
 	for _, t := range tests {
-		if i, seen := at[t.ID]; !seen {
+		i, seen := at[t.ID]
+		if !seen {
 			at[t.ID] = len(r.Tests)
 			r.Tests = append(r.Tests, t)
 		} else if r.Tests[i].Outcome != results.Failed && t.Outcome != results.Skipped {
@@ -108,7 +111,7 @@ func (r *report) addUnseen(other report) {
 	faults := slices.DeleteFunc(other.Faults, func(f results.Fault) bool {
 		return slices.ContainsFunc(r.Faults, func(known results.Fault) bool { return known.ID == f.ID })
 	})
-	if r.Runner == "" || len(tests)+len(faults) > 0 {
+	if r.Runner == "" || len(tests) > 0 || len(faults) > 0 {
 		r.Runner = strings.TrimPrefix(r.Runner+", "+other.Runner, ", ")
 		r.addTests(tests...)
 		r.addFaults(faults...)
@@ -129,3 +132,15 @@ func numbered(tests []results.Test) []results.Test {
 	}
 	return tests
 }
+
+func (r *report) noTests() results.Fault {
+	return results.Fault{Kind: results.NoTests, ID: results.NoTestsID(r.Command), Summary: fmt.Sprintf("`%s` ran no tests", r.Command)}
+}
+
+// exited returns a fault of the command as a whole that no test accounts for.
+func (r *report) exited(summary string) results.Fault {
+	return results.Fault{Kind: results.Exited, ID: r.ID(), Summary: summary}
+}
+
+// isEmpty reports whether there is neither a test nor a fault.
+func (r *report) isEmpty() bool { return len(r.Tests) == 0 && len(r.Faults) == 0 }

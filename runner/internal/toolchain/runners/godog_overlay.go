@@ -22,12 +22,16 @@ const godogModule = "github.com/cucumber/godog"
 //go:embed godog.go.tmpl
 var hookSource string
 
-// hook is what an overlay adds to a test file that has a godog suite.
-type hook struct {
-	Name, Godog string // of the function; of the import
-	Dir         string
-	Selects     bool
-	Selected    []string // as godog takes them, "file:line", from Dir
+// A godogHook is what an overlay adds to a test file that has a godog suite.
+type godogHook struct {
+	// Name is the name of the function that it adds.
+	Name string
+	// Godog is the name under which the file imports godog.
+	Godog   string
+	Dir     string
+	Selects bool
+	// Selected has the scenarios as godog takes them: "file:line", from Dir.
+	Selected []string
 }
 
 // writeOverlay writes a file for "go test -overlay", and returns its path, or "" if no test file
@@ -39,7 +43,7 @@ func (g *godogRun) writeOverlay(files []string, scratch string) string {
 		if !strings.HasSuffix(file, "_test.go") {
 			continue
 		}
-		h := hook{Name: fmt.Sprint("loopHook", i), Dir: path.Dir(file), Selects: g.selects}
+		h := godogHook{Name: fmt.Sprint("loopHook", i), Dir: path.Dir(file), Selects: g.selects}
 		for _, f := range g.selected {
 			rel, _ := filepath.Rel(h.Dir, f.File)
 			h.Selected = append(h.Selected, fmt.Sprint(filepath.ToSlash(rel), ":", f.Line))
@@ -47,26 +51,33 @@ func (g *godogRun) writeOverlay(files []string, scratch string) string {
 		original := filepath.Join(g.root, file)
 		copied := filepath.Join(scratch, h.Name+".go")
 		src, _ := os.ReadFile(original)
+		hooked := h.around(string(src))
+		if hooked == "" {
+			continue
+		}
 		// With the directive, the compiler's messages name the project's file.
-		if hooked := h.around(string(src)); hooked != "" && os.WriteFile(copied, []byte("//line "+original+":1:1\n"+hooked), 0o600) == nil {
+		if err := os.WriteFile(copied, []byte("//line "+original+":1:1\n"+hooked), 0o600); err == nil {
 			overlay.Replace[original] = copied
 		}
 	}
+	if len(overlay.Replace) == 0 {
+		return ""
+	}
 	name := filepath.Join(scratch, "overlay.json")
 	text, _ := json.Marshal(overlay)
-	if len(overlay.Replace) == 0 || os.WriteFile(name, text, 0o600) != nil {
+	if err := os.WriteFile(name, text, 0o600); err != nil {
 		return ""
 	}
 	return name
 }
 
 // around returns src with each godog.TestSuite{…} passed through the hook, and no line moved; or "" if it has none.
-func (h hook) around(src string) string {
+func (h godogHook) around(src string) string {
 	if !strings.Contains(src, godogModule) {
 		return ""
 	}
 	file, err := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution)
-	if err != nil { // the compiler will say so
+	if err != nil { // The compiler will say what is wrong.
 		return ""
 	}
 	for _, spec := range file.Imports {
@@ -79,7 +90,8 @@ func (h hook) around(src string) string {
 	}
 	inserts := map[token.Pos]string{}
 	for node := range ast.Preorder(file) {
-		if literal, ok := node.(*ast.CompositeLit); ok && literal.Type != nil && src[literal.Type.Pos()-1:literal.Type.End()-1] == h.Godog+".TestSuite" {
+		literal, ok := node.(*ast.CompositeLit)
+		if ok && literal.Type != nil && src[literal.Type.Pos()-1:literal.Type.End()-1] == h.Godog+".TestSuite" {
 			inserts[literal.Pos()] = "(*" + h.Name + "(&"
 			inserts[literal.End()] = "))"
 		}
@@ -92,6 +104,6 @@ func (h hook) around(src string) string {
 		src = src[:at-1] + inserts[at] + src[at-1:]
 	}
 	var added strings.Builder
-	_ = template.Must(template.New("").Parse(hookSource)).Execute(&added, h) // a builder takes every write
+	_ = template.Must(template.New("").Parse(hookSource)).Execute(&added, h) // A builder takes every write.
 	return src + "\n" + added.String()
 }

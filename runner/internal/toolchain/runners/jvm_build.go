@@ -18,32 +18,42 @@ type jvmFailure struct{ step, reason string }
 
 // A jvmError is what a compiler says of one place.
 type jvmError struct {
-	file, message string // The file is given from the root.
-	symbol, where string // These follow "cannot find symbol".
+	// file is given from the root.
+	file    string
+	message string
+	// symbol and where are the details that follow "cannot find symbol".
+	symbol, where string
 }
 
 var (
-	// The forms are those of javac under Maven and under Gradle, of kotlinc and of scalac.
-	jvmErrorLine = regexp.MustCompile(`^(?:\[ERROR\] +|e: )(?:file://)?(\S.*?\.(?:java|kt|scala)):(?:\[\d+,\d+\]| ?\(\d+, ?\d+\):?|\d+(?::\d+)?:?) (?:error: )?(.*)` +
+	// jvmErrorLine matches the errors of javac under Maven and under Gradle, of kotlinc and of scalac.
+	jvmErrorLine = regexp.MustCompile(`^(?:\[ERROR\] +|e: )(?:file://)?(\S.*?\.(?:java|kt|scala)):` +
+		`(?:\[\d+,\d+\]| ?\(\d+, ?\d+\):?|\d+(?::\d+)?:?) (?:error: )?(.*)` +
 		`|^\s*(\S.*?\.java):\d+: error: (.*)`)
 	jvmErrorPart = regexp.MustCompile(`^(?:\[ERROR\])?\s+(symbol|location) ?: +(.*)`)
 	jvmCompiles  = regexp.MustCompile(`(?i)compil`)
-	jvmNoLibrary = regexp.MustCompile(`(?i)could not (?:be )?resolved?|could not find artifact|non-resolvable|was not found in any|plugin .* was not found`)
+	jvmNoLibrary = regexp.MustCompile(`(?i)could not (?:be )?resolved?|could not find artifact` +
+		`|non-resolvable|was not found in any|plugin .* was not found`)
 
 	jvmNoPackage = regexp.MustCompile(`^package (\S+) does not exist`)
 	jvmPackage   = regexp.MustCompile(`(?m)^package\s+([\w.]+)`)
 	jvmUnknown   = regexp.MustCompile(`^Unresolved reference:? '?(\w+)|^not found: \w+ (\w+)|^object (\w+) is not a member of package`)
-	// What a compiler says of a test that is ahead of its code.
-	jvmAhead = regexp.MustCompile(`(?i)cannot find symbol|cannot be applied to|incompatible types|no suitable (?:method|constructor)|has (?:private|protected) access|is not public in|` +
-		`does not override|is not abstract and|non-static \w+|is never thrown in|bad operand type|cannot be dereferenced|does not take parameters|type not allowed here|` +
-		`unresolved reference|type mismatch|too many arguments|no value passed for|no parameter with name|cannot find a parameter|overrides nothing|cannot access|` +
+	// jvmAhead matches what a compiler says of a test that is ahead of its code.
+	jvmAhead = regexp.MustCompile(`(?i)cannot find symbol|cannot be applied to|incompatible types|no suitable (?:method|constructor)|` +
+		`has (?:private|protected) access|is not public in|` +
+		`does not override|is not abstract and|non-static \w+|is never thrown in|bad operand type|cannot be dereferenced|` +
+		`does not take parameters|type not allowed here|` +
+		`unresolved reference|type mismatch|too many arguments|no value passed for|no parameter with name|` +
+		`cannot find a parameter|overrides nothing|cannot access|` +
 		`not found: |is not a member of|not enough arguments`)
-	// What no code could mend, once the test is frozen.
+	// jvmMistake matches what no code could mend, once the test is frozen.
 	jvmMistake = regexp.MustCompile(`(?i)\bexpected$|^expecting |syntax error|illegal start|reached end of file|not a statement|unclosed |is already defined|` +
 		`might not have been initialized|missing return|should be declared in a file`)
-	// The names that a test is likely to use, and its author to forget to import.
-	jvmCommon = regexp.MustCompile(`^(?:(?:Array|Linked)?List|(?:Hash|Tree)?(?:Map|Set)|Arrays|Collections|Collectors|Optional|Stream|BigDecimal|BigInteger|LocalDate|IOException|` +
-		`Test|ParameterizedTest|BeforeEach|AfterEach|DisplayName|Nested|Assertions|Assert|assert(?:Equals|NotEquals|ArrayEquals|True|False|Null|NotNull|Same|Throws|That|All))$`)
+	// jvmCommon matches the names that a test is likely to use, and its author to forget to import.
+	jvmCommon = regexp.MustCompile(`^(?:(?:Array|Linked)?List|(?:Hash|Tree)?(?:Map|Set)|Arrays|Collections|Collectors|` +
+		`Optional|Stream|BigDecimal|BigInteger|LocalDate|IOException|` +
+		`Test|ParameterizedTest|BeforeEach|AfterEach|DisplayName|Nested|Assertions|Assert|` +
+		`assert(?:Equals|NotEquals|ArrayEquals|True|False|Null|NotNull|Same|Throws|That|All))$`)
 )
 
 // addJVMFaults tells why steps of a build failed.
@@ -103,7 +113,8 @@ func jvmFault(root, module string, errors []*jvmError) results.Fault {
 		text := strings.TrimSpace(e.file + ": " + e.message + " " + e.symbol)
 		kind := e.kind(root)
 		if f.Summary == "" || slices.Index(weights, kind) > slices.Index(weights, f.Kind) {
-			f.Kind, f.Summary = kind, text
+			f.Kind = kind
+			f.Summary = text
 		}
 		details = append(details, text)
 	}
@@ -121,7 +132,8 @@ func (e *jvmError) kind(root string) results.FaultKind {
 	name = name[strings.LastIndex(name, " ")+1:]
 	from, inPackage := strings.CutPrefix(e.where, "package ")
 	if m := jvmNoPackage.FindStringSubmatch(e.message); m != nil {
-		from, inPackage = m[1], true
+		from = m[1]
+		inPackage = true
 	}
 	if m := jvmUnknown.FindStringSubmatch(e.message); m != nil {
 		name = m[1] + m[2] + m[3]
@@ -175,7 +187,7 @@ func packageOwner(pkg string) string {
 	parts := strings.Split(pkg, ".")
 	length := 1
 	switch {
-	case len(parts) > 1 && (parts[1] == "github" || parts[1] == "gitlab" || parts[1] == "apache" || parts[1] == "co"):
+	case len(parts) > 1 && slices.Contains([]string{"github", "gitlab", "apache", "co"}, parts[1]):
 		length = 3
 	case len(parts[0]) <= 3 && parts[0] != "app":
 		length = 2

@@ -61,18 +61,18 @@ func onlyCall(step string) (shell.Call, bool) {
 	return calls[0], true
 }
 
-// endsWithItsTests is false for a call such as "gradle check", which leaves out the tasks that depend on failed tests.
+// endsWithItsTests reports whether a call of a known runner has nothing left to do once its tests have failed.
 func endsWithItsTests(call shell.Call) bool {
 	in, _ := invoked(call, "")
-	if in.runner != (gradle{}) {
-		return true
+	if tool, ok := in.runner.(buildTool); ok {
+		return tool.endsWithItsTests(in)
 	}
-	return !slices.ContainsFunc(goalsAmong(in.Args()[in.words:], gradle{}), func(task string) bool { return task != "clean" && task != "test" })
+	return true
 }
 
 func isKnownRunner(call shell.Call) bool {
 	in, known := invoked(call, "")
-	return known && !isPackageScript(in)
+	return known && !in.isWrapper()
 }
 
 // workingCalls returns the calls of a command that do more than print, tidy up or work out an argument.

@@ -54,16 +54,3 @@ func (m goModules) useGodog(root string) bool {
 	}
 	return false
 }
-
-// nearest returns the folder, at or above one of the project's, that has a file of some name; or "" if none has.
-func nearest(root, dir, name string) string {
-	for ; filepath.IsLocal(dir); dir = path.Dir(dir) {
-		if exists(root, path.Join(dir, name)) {
-			return dir
-		}
-		if dir == "." {
-			break
-		}
-	}
-	return ""
-}

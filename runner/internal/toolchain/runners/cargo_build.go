@@ -50,14 +50,23 @@ type rustError struct {
 
 // A cargoBuild is what cargo said of building the tests. Paths are from the root.
 type cargoBuild struct {
-	sources   map[string]string      // the root of a crate, by the name of its test binary
-	libraries map[string]string      // the same, by the library's name
-	selectors map[string][]string    // the options that run just one test binary, by its name
-	errors    map[string][]rustError // by the package's manifest
+	// sources has the root of each crate, by the name of its test binary.
+	sources map[string]string
+	// libraries has the root of each library's crate, by the library's name.
+	libraries map[string]string
+	// selectors has the options that run just one test binary, by its name.
+	selectors map[string][]string
+	// errors has the compiler's errors, by the manifest of their package.
+	errors map[string][]rustError
 }
 
 func readCargoBuild(c call) cargoBuild {
-	b := cargoBuild{sources: map[string]string{}, libraries: map[string]string{}, selectors: map[string][]string{}, errors: map[string][]rustError{}}
+	b := cargoBuild{
+		sources:   map[string]string{},
+		libraries: map[string]string{},
+		selectors: map[string][]string{},
+		errors:    map[string][]rustError{},
+	}
 	for line := range bytes.Lines(c.file("build")) {
 		var m cargoMessage
 		if json.Unmarshal(line, &m) != nil {
@@ -86,10 +95,13 @@ var (
 
 	rustCrate = regexp.MustCompile("(?:unlinked crate|undeclared crate or module|missing crate|can't find crate for|no external crate) `(\\w+)`")
 	rustGlob  = regexp.MustCompile(`\buse\s+\w+::\*`)
-	// What the compiler says of a test that is ahead of its code: a name that is not there, or a signature or trait that does not fit.
-	rustAhead = regexp.MustCompile(`^E0(026|061|107|277|308|369|405|407|412|422|423|425|432|433|463|531|532|559|560|574|583|599|600|603|608|609|610|614|616|618|624)$`)
-	// The names that a test is likely to use, and its author to forget to import.
-	rustForgotten = regexp.MustCompile("(?:undeclared type|cannot find type) `(?:Hash|BTree)(?:Map|Set)`|(?:module|crate) `(?:fs|io|fmt|env|thread|mem)`")
+	// rustAhead matches what the compiler says of a test that is ahead of its code:
+	// a name that is not there, or a signature or trait that does not fit.
+	rustAhead = regexp.MustCompile(`^E0(026|061|107|277|308|369|405|407|412|422|423|425|432|433|463|531|532|559|` +
+		`560|574|583|599|600|603|608|609|610|614|616|618|624)$`)
+	// rustForgotten matches the names that a test is likely to use, and its author to forget to import.
+	rustForgotten = regexp.MustCompile("(?:undeclared type|cannot find type) `(?:Hash|BTree)(?:Map|Set)`" +
+		"|(?:module|crate) `(?:fs|io|fmt|env|thread|mem)`")
 )
 
 // faults tells why no test ran.
@@ -128,7 +140,7 @@ func rustFault(root, manifest string, errors []rustError) results.Fault {
 			f.Module = module
 			f.Summary = file + ": " + e.Message
 		}
-		if !strings.Contains(f.Detail, e.Rendered) { // a library is compiled with and without its tests
+		if !strings.Contains(f.Detail, e.Rendered) { // A library is compiled with and without its tests.
 			f.Detail += file + "\n" + e.Rendered
 		}
 	}
@@ -144,13 +156,14 @@ func (e rustError) kind(file, own string) (kind results.FaultKind, module string
 		return results.Broken, ""
 	case crate != nil && crate[1] != own:
 		// Behind "use super::*", the path a::b may as well be that of a module to come.
-		if src, _ := os.ReadFile(file); e.Code.Code == "E0433" && rustGlob.Match(src) && !strings.Contains(string(src), "use "+crate[1]+"::") {
+		src, _ := os.ReadFile(file)
+		if e.Code.Code == "E0433" && rustGlob.Match(src) && !strings.Contains(string(src), "use "+crate[1]+"::") {
 			return results.MissingModule, crate[1]
 		}
 		return results.MissingLibrary, ""
 	case rustAhead.MatchString(e.Code.Code), strings.HasPrefix(e.Message, "cannot find "):
 		return results.Unbuilt, ""
-	case e.Code.Code == "": // the parser's errors have none
+	case e.Code.Code == "": // The parser's errors have no code.
 		return results.Broken, ""
 	}
 	return results.Exited, ""

@@ -20,22 +20,34 @@ const maxReopenings = 10
 // A goProgress is how far the tests of one package have come. A panic or an exit ends their process, and
 // the rest then run in further rounds, one test at a time, so that it is clear which one ends the next.
 type goProgress struct {
-	done     map[string]bool // the tests that have had their turn
+	// done has the tests that have had their turn.
+	done map[string]bool
+	// reopened counts how often each test was run again for the sake of its later subtests.
 	reopened map[string]int
-	serial   bool // an earlier round was cut short
-	pending  bool // the last round was cut short, and another can go on from there
-	stuck    bool // the last round was cut short, and another would get no further
+	// serial is set if an earlier round was cut short.
+	serial bool
+	// pending is set if the last round was cut short, and another can go on from there.
+	pending bool
+	// stuck is set if the last round was cut short, and another would get no further.
+	stuck bool
 
-	// TestMain may fail after the tests, which only a round without the failed ones can show.
-	failed       []string // The names of the top-level tests that have failed.
-	finished     bool     // An earlier round came to the package's end.
-	retried      bool     // A round has followed that.
-	failsWithout bool     // The package failed in that round, although no test did.
+	// failed has the names of the top-level tests that have failed.
+	// TestMain may fail after the tests, which only a round without these can show.
+	failed []string
+	// finished is set if an earlier round came to the package's end.
+	finished bool
+	// retried is set if a round has followed that one.
+	retried bool
+	// failsWithout is set if the package failed in that round, although no test did.
+	failsWithout bool
 
-	// These are of the round that is being read.
-	begun    map[string]string // the last action of each test
-	latest   string            // the test that began or went on last
+	// begun has the last action of each test in the round that is being read.
+	begun map[string]string
+	// latest is the test that began or went on last.
+	latest string
+	// parallel is set if a test has paused in this round, to go on beside others.
 	parallel bool
+	// complete is set if this round has come to the package's end.
 	complete bool
 }
 
@@ -74,12 +86,14 @@ func (p *goProgress) endRound() (bystanders []string) {
 	for test, action := range p.begun {
 		isRunning := action == "run" || action == "cont"
 		// Even one at a time, a parallel test lets the next begin before it reports its own end.
-		isUnclear := p.parallel && (!p.serial || test != p.latest && !hasSubtests[test])
+		mayHaveEnded := test != p.latest && !hasSubtests[test]
+		isUnclear := p.parallel && (!p.serial || mayHaveEnded)
+		mayHaveMoreSubtests := action != "pass" && action != "skip" && hasSubtests[test]
 		switch {
 		case action == "pause", isRunning && isUnclear:
 			bystanders = append(bystanders, test)
 			continue
-		case action != "pass" && action != "skip" && hasSubtests[test] && p.reopened[test] < maxReopenings:
+		case mayHaveMoreSubtests && p.reopened[test] < maxReopenings:
 			p.reopened[test]++
 			if isRunning {
 				bystanders = append(bystanders, test)
@@ -124,15 +138,15 @@ func (p *goProgress) skipPatterns() []string {
 }
 
 // readRounds reads the events of a call's first run, and of those that followed it up.
-func (c *goResults) readRounds(of call) {
-	for _, file := range of.rounds() {
+func (c *goResults) readRounds(recorded call) {
+	for _, file := range recorded.rounds() {
 		wanted := c.pendingPackage()
 		if wanted == "" {
 			wanted = c.packageToRetry()
 		}
 		c.lastPackage = ""
 		if events, err := os.Open(file); err == nil {
-			_, _ = io.Copy(c, events) // What was not read is unknown, and no more.
+			_, _ = io.Copy(c, events) // What cannot be read counts as not recorded.
 			_ = events.Close()
 		}
 		c.Flush()
@@ -156,7 +170,8 @@ func (c *goResults) pendingPackage() string {
 func (c *goResults) packageToRetry() string {
 	for _, pkg := range slices.Sorted(maps.Keys(c.progress)) {
 		p := c.progress[pkg]
-		if p.finished && !p.retried && len(p.failed) > 0 && hasTestMain(filepath.Join(c.root, c.modules.folderOf(pkg))) {
+		awaitsRetry := p.finished && !p.retried && len(p.failed) > 0
+		if awaitsRetry && hasTestMain(filepath.Join(c.root, c.modules.folderOf(pkg))) {
 			return pkg
 		}
 	}
