@@ -8,8 +8,10 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain/runners"
 )
 
-func TestGodog(t *testing.T) {
-	t.Setenv("GOPROXY", "off")
+func TestGodog(t *testing.T) { godogSuites(t).runQuick(t) }
+
+func godogSuites(t *testing.T) goSuite {
+	t.Helper()
 	suite := func(entry string) gittest.Files {
 		return gittest.Files{"bdd/bdd_test.go": `package bdd
 import ("errors"; "os"; "testing"; g "github.com/cucumber/godog")
@@ -48,7 +50,7 @@ func steps(s *g.ScenarioContext) {
 	const a, b = "bdd/features/a.feature::", "bdd/features/b.feature"
 	const all = a + "Good / fine passed, " + a + "Pending failed, " + a + "Skipped skipped, " + a + "Some <do> failed, " + a + "Undefined failed"
 	only := func(names ...string) string { return runners.Select([]string{"cd bdd && go test ."}, names, nil)[0] }
-	runExamples(t, project, map[string]example{
+	examples := map[string]example{
 		"a lax suite is read strictly": {"go test ./...", nil, all, `Scenario: Undefined (bdd/features/a.feature): the step "nobody knows" is undefined`},
 		"a suite without subtests": {"go test ./...", suite(`func TestMain(*testing.M) {
 			s := &g.TestSuite{ScenarioInitializer: steps, Options: &g.Options{Format: "progress", Strict: true, Concurrency: 3}}
@@ -61,5 +63,7 @@ func steps(s *g.ScenarioContext) {
 		"a skeleton":       {only("B"), gittest.Files{b: "Feature: B\nScenario: B\nWhen " + toolchain.ScenarioGuard}, b + "::B failed, broken", "only a skeleton"},
 		"a suite dies":     {only("B"), gittest.Files{b: "Feature: B\nScenario: B\nWhen it works\nAnd it exits"}, b + "::B failed", ""},
 		"it lacks code":    {only("Pending"), suite("var _ = g.TestSuite{Name: missing(testing.Short)}"), "unbuilt", "\n./bdd_test.go:11:"},
-	})
+	}
+	quick := []string{"a lax suite is read strictly", "named scenarios", "a skeleton"}
+	return goSuite{project, examples, quick}
 }

@@ -20,8 +20,10 @@ var kindNames = map[results.FaultKind]string{
 type example struct {
 	command string
 	files   gittest.Files
-	want    string // each test and fault
-	output  string // a part of it
+	// want lists each test and fault.
+	want string
+	// output is a part of what the command must print.
+	output string
 }
 
 // pastFailures begins the name of an example that goes on past failed tests.
@@ -59,13 +61,37 @@ func runExamples(t *testing.T, project gittest.Files, examples map[string]exampl
 	}
 }
 
-func TestGoTest(t *testing.T) {
+// A goSuite is examples for "go test". Each links a test binary, so only
+// the quick ones run by default, and the rest under the build tag "real".
+type goSuite struct {
+	project  gittest.Files
+	examples map[string]example
+	quick    []string
+}
+
+func (s goSuite) runQuick(t *testing.T) {
+	t.Helper()
 	t.Setenv("GOPROXY", "off")
+	chosen := map[string]example{}
+	for _, name := range s.quick {
+		e, found := s.examples[name]
+		if !found {
+			t.Fatalf("there is no example %q", name)
+		}
+		chosen[name] = e
+	}
+	runExamples(t, s.project, chosen)
+}
+
+func TestGoTest(t *testing.T) { goOutcomes().runQuick(t) }
+
+func goOutcomes() goSuite {
 	test := func(imports, body string) gittest.Files {
 		return gittest.Files{"a/a_test.go": "package a\nimport (\"testing\";" + imports + ")\nfunc TestA(t *testing.T) {" + body + "}\n"}
 	}
 	const all = "go test ./..."
-	runExamples(t, gittest.Files{"go.mod": "module x.test/m\ngo 1.21\n"}, map[string]example{
+	project := gittest.Files{"go.mod": "module x.test/m\ngo 1.21\n"}
+	examples := map[string]example{
 		"outcomes": {
 			"go test -failfast ./a", test("", `t.Run("s", func(t *testing.T) { t.Skip() }); t.Error("got 0") }; func TestB(t *testing.T) {`),
 			"x.test/m/a::TestA failed, x.test/m/a::TestA/s skipped, x.test/m/a::TestB passed", "got 0",
@@ -89,19 +115,26 @@ func TestGoTest(t *testing.T) {
 		"no packages":          {all, nil, "none", ""},
 		"fails beforehand":     {"false && go test ./a", test("", ""), "exited", ""},
 		"its own time-out":     {"go test -timeout 10ms ./a", test(`"time"`, "time.Sleep(time.Hour)"), "x.test/m/a::TestA failed, timeout", ""},
-	})
+	}
+	quick := []string{
+		"outcomes", "missing symbol", "missing package", "missing library", "missing import", "unused variable", "syntax error",
+		"only tests there", "named like a package", "vet", "no folder", "no packages", "fails beforehand",
+	}
+	return goSuite{project, examples, quick}
 }
 
-func TestWhatAFailedGoTestHides(t *testing.T) {
-	t.Setenv("GOPROXY", "off")
+func TestWhatAFailedGoTestHides(t *testing.T) { hiddenFailures().runQuick(t) }
+
+func hiddenFailures() goSuite {
 	const failed = "x.test/m::TestA failed, x.test/m::TestB passed"
 	testMain := func(status string) gittest.Files {
 		return gittest.Files{"main_test.go": "package a\nimport (\"os\"; \"testing\")\nfunc TestMain(m *testing.M) { os.Exit(max(m.Run(), " + status + ")) }"}
 	}
-	runExamples(t, gittest.Files{
+	project := gittest.Files{
 		"go.mod":    "module x.test/m\ngo 1.21\n",
 		"a_test.go": "package a\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Fail() }\nfunc TestB(t *testing.T) {}",
-	}, map[string]example{
+	}
+	examples := map[string]example{
 		"the chain stops":                               {"go test && false", nil, failed, ""},
 		pastFailures + "a step runs":                    {"go test && echo went on", nil, failed, "went on"},
 		pastFailures + "a step fails":                   {"go test && false", nil, failed + ", something besides", ""},
@@ -111,7 +144,12 @@ func TestWhatAFailedGoTestHides(t *testing.T) {
 		pastFailures + "no test runs, and a step fails": {"go test ./none && false", nil, "none, none", ""},
 		pastFailures + "TestMain passes":                {"go test ./...", testMain("0"), failed, ""},
 		pastFailures + "TestMain also fails":            {"go test ./...", testMain("1"), failed + ", something besides", ""},
-	})
+	}
+	quick := []string{
+		"the chain stops", pastFailures + "TAP comes between",
+		pastFailures + "no test runs", pastFailures + "no test runs, and a step fails", pastFailures + "TestMain also fails",
+	}
+	return goSuite{project, examples, quick}
 }
 
 func TestAnyOtherCommand(t *testing.T) {

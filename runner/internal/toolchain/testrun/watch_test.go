@@ -9,17 +9,19 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
-func TestGoTestBehindOtherPrograms(t *testing.T) {
-	t.Setenv("GOPROXY", "off")
+func TestGoTestBehindOtherPrograms(t *testing.T) { goBehindOtherPrograms().runQuick(t) }
+
+func goBehindOtherPrograms() goSuite {
 	const a, b = "x.test/m/a::TestA passed", "x.test/m/b::TestB failed"
 	script := func(src string) gittest.Files { return gittest.Files{"t.sh": src} }
-	runExamples(t, gittest.Files{
+	project := gittest.Files{
 		"api/go.mod":      "module x.test/m\ngo 1.21\n",
 		"api/a/a_test.go": "package a\nimport \"testing\"\nfunc TestA(t *testing.T) {}\n",
 		"api/b/b_test.go": "package b\nimport \"testing\"\nfunc TestB(t *testing.T) { t.Error(`got <0>`) }\n",
 		"api/c/c.go":      "package c\n",
 		"api/d/d_test.go": "package d\nimport (\"testing\"; \"os/exec\")\nfunc TestD(t *testing.T) { exec.Command(`go`, `test`, `../b`).Run() }\n",
-	}, map[string]example{
+	}
+	examples := map[string]example{
 		"in a chain":           {"cd api && go test ./a && go test ./c && go test ./b && echo done", nil, a + ", " + b, "got <0>"},
 		"by its path":          {`cd api && PATH="$(go env GOROOT)/bin:$PATH" go test ./a`, nil, a, "ok"},
 		"a narrow PATH":        {`mkdir bin && ln -s "$(go env GOROOT)/bin/go" /bin/sh /bin/mkdir bin && export PATH="$PWD/bin" && cd api && go test ./b`, nil, b, "got <0>"},
@@ -33,7 +35,9 @@ func TestGoTestBehindOtherPrograms(t *testing.T) {
 		"a script only builds":  {"sh t.sh", script("cd api; go test -c -o /dev/null ./a"), "", ""},
 		"failure is wanted":     {"cd api && ! go test ./b", nil, "", ""},
 		"a test runs go itself": {"cd api && go test ./d", nil, "x.test/m/d::TestD passed", ""},
-	})
+	}
+	quick := []string{"a script hides it", "a later step fails", "no tests, then fails", "a version manager hands it back"}
+	return goSuite{project, examples, quick}
 }
 
 func TestTAP(t *testing.T) {

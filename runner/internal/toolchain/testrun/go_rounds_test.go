@@ -17,15 +17,17 @@ func goTests(bodies ...string) gittest.Files {
 	return gittest.Files{"a/a_test.go": strings.Join(lines, "\n")}
 }
 
-func TestTheTestsBehindACrashHaveTheirTurn(t *testing.T) {
-	t.Setenv("GOPROXY", "off")
+func TestTheTestsBehindACrashHaveTheirTurn(t *testing.T) { goCrashes().runQuick(t) }
+
+func goCrashes() goSuite {
 	const all = "go test ./..."
 	const table = `for _, s := range []string{"a", "b (c)", "d"} { t.Run(s, func(t *testing.T) { if len(s) > 1 { panic(s) } }) }`
 	const second = `func TestMain(m *testing.M) { if os.Mkdir("ran", 0o700) != nil { os.Exit(1) }; m.Run()`
-	runExamples(t, gittest.Files{
+	project := gittest.Files{
 		"go.mod": "module m\ngo 1.21\n",
 		"run.sh": "export A=1\ngo test -tags x ./... -skip TestC -args -test.short | cat\n",
-	}, map[string]example{
+	}
+	examples := map[string]example{
 		"a panic and an exit": {
 			all, goTests("", `panic("old")`, "os.Exit(1)", `t.Error("behind")`, ""),
 			"m/a::TestA passed, m/a::TestB failed, m/a::TestC failed, m/a::TestD failed, m/a::TestE passed", "behind",
@@ -43,23 +45,29 @@ func TestTheTestsBehindACrashHaveTheirTurn(t *testing.T) {
 			"m/a::TestA failed, m/a::TestB passed", "--- PASS: TestB",
 		},
 		"the rest cannot run": {all, goTests(`panic("old")`, "}\n"+second), "m/a::TestA failed, exited", ""},
-	})
+	}
+	quick := []string{"behind a script, with its variables and flags"}
+	return goSuite{project, examples, quick}
 }
 
-func TestGoWorkspace(t *testing.T) {
-	t.Setenv("GOPROXY", "off")
+func TestGoWorkspace(t *testing.T) { goWorkspace().runQuick(t) }
+
+func goWorkspace() goSuite {
 	test := func(imports, body string) gittest.Files {
 		return gittest.Files{"api/a/a_test.go": "package a\nimport (\"testing\";" + imports + ")\nfunc TestA(t *testing.T) {" + body + "}\n"}
 	}
 	const all = "go test ./api/... ./lib/..."
-	runExamples(t, gittest.Files{
+	project := gittest.Files{
 		"go.work":    "go 1.21\nuse (\n./api\n./lib\n)\n",
 		"api/go.mod": "module x.test/api\ngo 1.21\n",
 		"lib/go.mod": "module x.test/lib\ngo 1.21\n", "lib/l_test.go": "package l\nimport \"testing\"\nfunc TestL(t *testing.T) {}\n",
-	}, map[string]example{
+	}
+	examples := map[string]example{
 		"every module":             {all, test("", ""), "x.test/api/a::TestA passed, x.test/lib::TestL passed", ""},
 		"narrowed":                 {runners.Narrow([]string{all}, []string{"api/a/a_test.go"})[0], test("", ""), "x.test/api/a::TestA passed", ""},
 		"another module's package": {"go test ./api/a", test(`"x.test/lib/b"`, "b.F()"), "unbuilt", ""},
 		"a library":                {"go test ./api/a", test(`"x.test/other"`, "other.F()"), "library", ""},
-	})
+	}
+	quick := []string{"another module's package", "a library"}
+	return goSuite{project, examples, quick}
 }
