@@ -11,12 +11,12 @@ import (
 
 func TestALongGapIsNoAwakeTime(t *testing.T) {
 	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	c := clock{seen: start}
-	for _, at := range []time.Duration{beat, time.Second, time.Hour, time.Hour + beat} {
-		c.look(start.Add(at))
+	c := clock{updated: start}
+	for _, at := range []time.Duration{tick, time.Second, time.Hour, time.Hour + tick} {
+		c.advance(start.Add(at))
 	}
-	want := []Suspension{{start.Add(time.Second + beat), start.Add(time.Hour)}}
-	if c.elapsed != time.Second+2*beat || !slices.Equal(c.suspensions, want) {
+	want := []Suspension{{start.Add(time.Second + tick), start.Add(time.Hour)}}
+	if c.elapsed != time.Second+2*tick || !slices.Equal(c.suspensions, want) {
 		t.Errorf("%s awake, and suspended in %v", c.elapsed, c.suspensions)
 	}
 }
@@ -27,7 +27,7 @@ func TestATimeOutCountsOnlyAwakeTime(t *testing.T) {
 		fired := make(chan time.Duration)
 		timer := AfterFunc(time.Minute, func() { fired <- time.Since(start) })
 		timer.mu.Lock()
-		timer.clock.seen = start.Add(-time.Hour) // The next beat finds that an hour has gone by.
+		timer.clock.updated = start.Add(-time.Hour) // The next tick finds that an hour has gone by.
 		timer.mu.Unlock()
 		if after := <-fired; after != time.Minute || timer.Stop() {
 			t.Errorf("it fired after %s", after)

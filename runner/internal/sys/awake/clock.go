@@ -1,8 +1,8 @@
 // Package awake measures time without the stretches in which this process was
 // suspended: stopped by a signal, frozen with its container, or asleep with its machine.
 //
-// No system reports all of those, so a clock is looked at several times a
-// second, and takes a long gap between two looks for a suspension.
+// No system reports all of those, so a clock is read several times a
+// second, and takes a long gap between two readings for a suspension.
 package awake
 
 import (
@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	beat = 250 * time.Millisecond
+	tick = 250 * time.Millisecond
 	// minSuspension is longer than a busy machine keeps a process waiting.
 	minSuspension = 2 * time.Second
 )
@@ -20,26 +20,26 @@ const (
 // A Suspension is a stretch of calendar time in which the process did not run.
 type Suspension struct{ From, To time.Time }
 
-// A clock counts awake time, as long as it is looked at once a beat.
+// A clock counts awake time, as long as it is advanced once a tick.
 type clock struct {
-	seen        time.Time
+	updated     time.Time
 	elapsed     time.Duration
 	suspensions []Suspension
 }
 
-// look brings the clock up to now. The calendar is asked too, because monotonic time may stand still while a machine sleeps.
-func (c *clock) look(now time.Time) {
-	from := c.seen.Round(0)
+// advance brings the clock up to now. The calendar is asked too, because monotonic time may stand still while a machine sleeps.
+func (c *clock) advance(now time.Time) {
+	from := c.updated.Round(0)
 	to := now.Round(0)
-	gap := now.Sub(c.seen)
+	gap := now.Sub(c.updated)
 	if to.Sub(from) >= minSuspension {
-		c.suspensions = append(c.suspensions, Suspension{from.Add(beat), to})
+		c.suspensions = append(c.suspensions, Suspension{from.Add(tick), to})
 	}
 	if gap >= minSuspension {
-		gap = beat
+		gap = tick
 	}
 	c.elapsed += gap
-	c.seen = now
+	c.updated = now
 }
 
 // process is the clock of the whole process. It starts when it is first read.
@@ -51,15 +51,15 @@ var process struct {
 func readProcessClock() clock {
 	process.Lock()
 	defer process.Unlock()
-	if process.seen.IsZero() {
-		process.seen = time.Now()
+	if process.updated.IsZero() {
+		process.updated = time.Now()
 		go func() {
-			for range time.Tick(beat) {
+			for range time.Tick(tick) {
 				readProcessClock()
 			}
 		}()
 	}
-	process.look(time.Now())
+	process.advance(time.Now())
 	return process.clock
 }
 
@@ -75,7 +75,7 @@ func Now() Instant { return Instant{readProcessClock().elapsed} }
 // Since returns the awake time that has passed since an instant.
 func Since(i Instant) time.Duration { return Now().elapsed - i.elapsed }
 
-// Suspensions returns those that ended after a calendar time, oldest first.
+// Suspensions returns the suspensions that ended after a calendar time, oldest first.
 func Suspensions(after time.Time) []Suspension {
 	all := readProcessClock().suspensions
 	first := len(all)

@@ -18,29 +18,29 @@ type Timer struct {
 
 // AfterFunc is [time.AfterFunc] in awake time.
 func AfterFunc(d time.Duration, call func()) *Timer {
-	t := &Timer{clock: clock{seen: time.Now()}, due: d, call: call}
+	t := &Timer{clock: clock{updated: time.Now()}, due: d, call: call}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.next = time.AfterFunc(min(d, beat), t.onBeat)
+	t.next = time.AfterFunc(min(d, tick), t.onTick)
 	return t
 }
 
-func (t *Timer) onBeat() {
+func (t *Timer) onTick() {
 	if t.expire() {
 		t.call()
 	}
 }
 
-// expire stops the timer and reports true if it is due, and otherwise sets the next beat.
+// expire stops the timer and reports true if it is due, and otherwise sets the next tick.
 func (t *Timer) expire() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.stopped {
 		return false
 	}
-	t.clock.look(time.Now())
+	t.clock.advance(time.Now())
 	if left := t.due - t.clock.elapsed; left > 0 {
-		t.next.Reset(min(left, beat))
+		t.next.Reset(min(left, tick))
 		return false
 	}
 	t.stopped = true
@@ -54,9 +54,9 @@ func (t *Timer) Reset(d time.Duration) {
 	if t.stopped {
 		return
 	}
-	t.clock = clock{seen: time.Now()}
+	t.clock = clock{updated: time.Now()}
 	t.due = d
-	t.next.Reset(min(d, beat))
+	t.next.Reset(min(d, tick))
 }
 
 // Stop keeps the timer from firing, and reports whether it came in time for that.

@@ -1,4 +1,6 @@
-// Package disk says how much room there is.
+// Package disk says how much room there is on a disk, and notices when that runs out.
+//
+// It must not know what the room is needed for.
 package disk
 
 import (
@@ -13,15 +15,15 @@ var ErrFull = errors.New("the disk is full")
 
 const remedy = `make room ("loop clean" helps), and run again`
 
-// least is the room below which builds and tests fail for want of it.
-const least = 32 << 20
+// minWorkingBytes is the room below which builds and tests fail for want of it.
+const minWorkingBytes = 32 << 20
 
 // Check returns an [ErrFull] for the first of the folders that has too little room.
 func Check(folders ...string) error {
 	for _, folder := range folders {
 		free, known := spaceIn(folder)
 		switch {
-		case known && free.bytes < least:
+		case known && free.bytes < minWorkingBytes:
 			return fmt.Errorf("%w: %s has %s free; %s", ErrFull, folder, Size(free.bytes), remedy)
 		case known && free.files < minFiles:
 			return fmt.Errorf("%w: %s has run out of inodes; %s", ErrFull, folder, remedy)
@@ -52,7 +54,7 @@ func Used(folder string) (total int64) {
 	return total
 }
 
-// Size writes bytes for a person.
+// Size formats a number of bytes for a person.
 func Size(bytes int64) string {
 	switch {
 	case bytes >= 1<<30:

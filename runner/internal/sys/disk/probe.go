@@ -11,15 +11,18 @@ import (
 	"syscall"
 )
 
-const smallProbe, largeProbe = 16 << 10, 64 << 20
+const (
+	smallProbeBytes = 16 << 10
+	largeProbeBytes = 64 << 20
+)
 
 // Probe is for a command that has failed, and returns an [ErrFull] if a full disk may be why. It goes
 // by a write of its own, since a test may print anything. A command that speaks of space
 // may have given some back as it ended, so then the write is a large one.
 func Probe(output string, folders ...string) error {
-	size := int64(smallProbe)
+	size := int64(smallProbeBytes)
 	if Complains([]byte(output)) {
-		size = largeProbe
+		size = largeProbeBytes
 	}
 	for _, folder := range folders {
 		if refusesWrite(folder, size) {

@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,35 +12,37 @@ import (
 var ErrFilled = errors.New("the disk was full for a while")
 
 const (
-	// With fewer bytes or files than these to spare, a write may have failed between two looks.
-	minBytes, minFiles = 4 << 20, 16
-	// Looks come more often the less room there is.
+	// With fewer bytes or files than these to spare, a write may have failed between two checks.
+	minBytes = 4 << 20
+	minFiles = 16
+	// Checks come more often the less room there is.
 	maxBytesPerSecond = 2 << 30
-	minGap, maxGap    = 5 * time.Millisecond, 250 * time.Millisecond
-	// probeGap is the time between trial writes, which alone show a quota.
-	probeGap = 5 * time.Second
+	minInterval       = 5 * time.Millisecond
+	maxInterval       = 250 * time.Millisecond
+	// probeInterval is the time between trial writes, which alone show a quota.
+	probeInterval = 5 * time.Second
 )
 
 // A watcher looks at the room in some folders.
 type watcher struct {
 	folders []string
 	space   func(folder string) (space, bool)
-	probe   func(folder string) bool // reports whether a write fails for want of room
-	looked  time.Time                // when the last look that found room began
-	probed  time.Time                // the same for the last trial write
+	probe   func(folder string) bool // It reports whether a write fails for want of room.
+	checked time.Time                // The last check that found room began then.
+	probed  time.Time                // The last trial write that succeeded began then.
 }
 
 // Watch looks at the room in some folders until stop is called, and makes short-lived files in them. If one runs out of
 // bytes, files or quota, it calls onFull, unless that is nil, with the last time at which there was room.
 // Then stop returns an [ErrFull], or an [ErrFilled] if there is room again.
 func Watch(onFull func(lastRoom time.Time), folders ...string) (stop func() error) {
-	w := &watcher{folders: folders, space: spaceIn, probe: func(folder string) bool { return refusesWrite(folder, smallProbe) }}
+	w := &watcher{folders: folders, space: spaceIn, probe: func(folder string) bool { return refusesWrite(folder, smallProbeBytes) }}
 	return w.start(onFull)
 }
 
 func (w *watcher) start(onFull func(lastRoom time.Time)) (stop func() error) {
-	w.looked = time.Now()
-	w.probed = w.looked
+	w.checked = time.Now()
+	w.probed = w.checked
 	ctx, cancel := context.WithCancel(context.Background())
 	var watching sync.WaitGroup
 	var full string
@@ -58,7 +59,13 @@ func (w *watcher) start(onFull func(lastRoom time.Time)) (stop func() error) {
 		if full == "" {
 			return nil
 		}
-		return cmp.Or(Check(full), Probe("", full), fmt.Errorf("%w: %s had no room", ErrFilled, full))
+		if err := Check(full); err != nil {
+			return err
+		}
+		if err := Probe("", full); err != nil {
+			return err
+		}
+		return fmt.Errorf("%w: %s had no room", ErrFilled, full)
 	}
 }
 
@@ -67,29 +74,29 @@ func (w *watcher) run(ctx context.Context) (full string, lastRoom time.Time) {
 	for {
 		last := ctx.Err() != nil
 		now := time.Now()
-		gap := maxGap
-		probes := last || now.Sub(w.probed) >= probeGap
+		interval := maxInterval
+		probes := last || now.Sub(w.probed) >= probeInterval
 		for _, folder := range w.folders {
 			s, known := w.space(folder)
 			switch {
 			case known && (s.bytes < minBytes || s.files < minFiles):
-				return folder, w.looked
+				return folder, w.checked
 			case probes && w.probe(folder):
 				return folder, w.probed
 			case known:
-				gap = min(gap, time.Duration(s.bytes/(maxBytesPerSecond/1000))*time.Millisecond)
+				interval = min(interval, time.Duration(s.bytes/(maxBytesPerSecond/1000))*time.Millisecond)
 			}
 		}
 		if last {
 			return "", now
 		}
-		w.looked = now
+		w.checked = now
 		if probes {
 			w.probed = now
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(max(gap, minGap)):
+		case <-time.After(max(interval, minInterval)):
 		}
 	}
 }

@@ -14,11 +14,11 @@ func TestAWatchRemembersThatRoomRanOut(t *testing.T) {
 		during    space
 		quota     bool
 		want      error
-		sinceOver time.Duration // how long before it ran out there may last have been room
+		sinceOver time.Duration // There may last have been room this long before it ran out.
 	}{
-		"bytes":       {space{0, 1 << 20}, false, ErrFilled, maxGap},
-		"files":       {space{1 << 40, 0}, false, ErrFilled, maxGap},
-		"quota":       {ample, true, ErrFilled, probeGap},
+		"bytes":       {space{0, 1 << 20}, false, ErrFilled, maxInterval},
+		"files":       {space{1 << 40, 0}, false, ErrFilled, maxInterval},
+		"quota":       {ample, true, ErrFilled, probeInterval},
 		"little room": {space{10 << 20, 100}, false, nil, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -36,7 +36,7 @@ func TestAWatchRemembersThatRoomRanOut(t *testing.T) {
 				time.Sleep(time.Minute + time.Millisecond)
 				ranOut := time.Now()
 				tight.Store(true)
-				time.Sleep(2 * probeGap)
+				time.Sleep(2 * probeInterval)
 				tight.Store(false)
 				time.Sleep(time.Minute)
 				if err := stop(); !errors.Is(err, c.want) {

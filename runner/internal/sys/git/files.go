@@ -2,10 +2,12 @@ package git
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 func exists(path ...string) bool {
@@ -13,7 +15,7 @@ func exists(path ...string) bool {
 	return err == nil
 }
 
-// isFolder is false of a link to one.
+// isFolder reports whether a path is a folder, and not a link to one.
 func isFolder(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
@@ -92,4 +94,46 @@ func RemoveAll(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
+}
+
+// hasOnlyFolders reports whether all that exists of a path below root is folders, and so no link leads elsewhere.
+func hasOnlyFolders(root, path string) bool {
+	for ; path != "."; path = filepath.Dir(path) {
+		if info, err := os.Lstat(filepath.Join(root, path)); err == nil && !info.IsDir() {
+			return false
+		}
+	}
+	return true
+}
+
+// copyFile copies a regular file, or the one that a link leads to. Anything else, or nothing, is passed over.
+func copyFile(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+		return nil
+	}
+	err = errors.Join(err, os.RemoveAll(to), os.MkdirAll(filepath.Dir(to), 0o777))
+	if err != nil {
+		return err
+	}
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	// A child that inherited the file while it is open for writing would keep it from being run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
+
+// readLines returns the lines of a file, or none if it cannot be read.
+func readLines(file string) []string {
+	text, _ := os.ReadFile(file)
+	return strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
 }

@@ -41,7 +41,7 @@ func TestSnapshotTakesWhateverAnAgentLeft(t *testing.T) {
 		t.Fatal(err)
 	}
 	gittest.Sh(t, w.Dir, "touch made")
-	must(w.Disown(t.Context(), nil))
+	must(w.ExcludeUntracked(t.Context(), nil))
 	gittest.Sh(t, w.Dir, `git checkout -qb mine; echo 1 > committed; git add committed; git commit -qm mine
 		rm -r gone file dir; mkdir file; touch file/b dir ' odd "name' a.log vendor/new; echo 1 | tee edited vendor/kept
 		git init -q nested; rm -rf .git`)
@@ -61,7 +61,7 @@ func TestCleaningKeepsOnlyWhatItIsToldTo(t *testing.T) {
 	if err := os.RemoveAll(dir); err != nil {
 		t.Fatal(err)
 	}
-	w := must(repo.Worktrees.Add(t.Context(), dir)) // in place of one that is gone
+	w := must(repo.Worktrees.Add(t.Context(), dir)) // It replaces one that is gone.
 	// One at a time, since any of them would have all the rest removed too.
 	for _, stray := range []string{"mkdir modules; touch modules/a", "touch a.log", "touch stray", "mkdir empty", "mkdir vendor; touch vendor/a", "mkdir cache; touch cache/a", "git init -q nested", "mkdir deps; touch deps/a"} {
 		gittest.Sh(t, dir, stray)

@@ -11,46 +11,47 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A record is the folder in which a repository keeps what it knows of one linked worktree. A person gets such a
+// A worktreeRecord is the folder in which a repository keeps what it knows of one linked worktree. A person gets such a
 // worktree, and earlier versions made no other kind. loop removes its own records by hand: git cannot remove
 // one that is half made, and "git worktree prune" would take the user's too.
-type record string
+type worktreeRecord string
 
-const ownMark = "loop-made"
+const ownerMarkFile = "loop-made"
 
-func (ws Worktrees) records() (all []record) {
+func (ws Worktrees) records() (all []worktreeRecord) {
 	entries, _ := os.ReadDir(filepath.Join(ws.repo.Common, "worktrees"))
 	for _, e := range entries {
-		all = append(all, record(filepath.Join(ws.repo.Common, "worktrees", e.Name())))
+		all = append(all, worktreeRecord(filepath.Join(ws.repo.Common, "worktrees", e.Name())))
 	}
 	return all
 }
 
 // recordOf returns the finished record of the linked worktree at dir, or "".
-func (ws Worktrees) recordOf(dir string) record {
+func (ws Worktrees) recordOf(dir string) worktreeRecord {
 	for _, rec := range ws.records() {
-		if rec.worktree() == resolved(dir) && rec.whole() {
+		if rec.worktree() == resolved(dir) && rec.isComplete() {
 			return rec
 		}
 	}
 	return ""
 }
 
-func (rec record) read(name string) string { return readText(string(rec), name) }
+func (rec worktreeRecord) read(name string) string { return readText(string(rec), name) }
 
 // worktree returns the folder that it is the record of, or "" if it does not say.
-func (rec record) worktree() string {
+func (rec worktreeRecord) worktree() string {
 	if link := rec.read("gitdir"); link != "" {
 		return filepath.Dir(absolute(string(rec), link))
 	}
 	return ""
 }
 
-func (rec record) ours() bool { return exists(string(rec), ownMark) }
+func (rec worktreeRecord) isLoops() bool { return exists(string(rec), ownerMarkFile) }
 
-// whole reports whether git has finished making it. Until then it is locked.
-func (rec record) whole() bool {
-	return strings.Trim(rec.read("HEAD"), "0") != "" && rec.read("commondir") != "" && (rec.ours() || !exists(string(rec), "locked"))
+// isComplete reports whether git has finished making it. Until then it is locked.
+func (rec worktreeRecord) isComplete() bool {
+	isWritten := strings.Trim(rec.read("HEAD"), "0") != "" && rec.read("commondir") != ""
+	return isWritten && (rec.isLoops() || !exists(string(rec), "locked"))
 }
 
 // LinkedIn returns the linked worktrees that are recorded to be in a folder, whether or not they are there.
@@ -66,7 +67,7 @@ func (ws Worktrees) LinkedIn(folder string) (dirs []string) {
 // FormerHomes returns the paths at which loop's linked worktrees still look for the repository's git folder, though it has moved.
 func (ws Worktrees) FormerHomes() (homes []string) {
 	for _, rec := range ws.records() {
-		if !rec.ours() || rec.worktree() == "" {
+		if !rec.isLoops() || rec.worktree() == "" {
 			continue
 		}
 		if link := linkedTo(rec.worktree()); link != "" && !exists(link) {
@@ -90,10 +91,10 @@ func (ws Worktrees) AddLinked(ctx context.Context, dir, commit string) error {
 		if err := removeIfThere(filepath.Join(rec, "info", "sparse-checkout")); err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(rec, ownMark), nil, 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(rec, ownerMarkFile), nil, 0o600); err != nil {
 			return err
 		}
-		checkout := call{dir: dir, settings: wholeIndex}
+		checkout := call{dir: dir, settings: fullIndexSettings}
 		_, err := checkout.run(ctx, "read-tree", "--reset", "-u", commit)
 		return err
 	})
@@ -114,7 +115,7 @@ func (ws Worktrees) AddForPerson(ctx context.Context, dir, commit string) (Workt
 	if err := copyFile(filepath.Join(string(ws.recordOf(dir)), "index"), w.index()); err != nil {
 		return Worktree{}, err
 	}
-	return w, w.Remember(baseName, commit)
+	return w, w.SaveState(baseName, commit)
 }
 
 // Relink points a linked worktree at the repository again, if that has moved.
@@ -124,7 +125,7 @@ func (ws Worktrees) Relink(dir string) error {
 	if rec == "" || link == "" || exists(link) {
 		return nil
 	}
-	ws.Open(dir) // which still needs the old link, to tell where the repository was
+	ws.Open(dir) // Opening it mends its state, and needs the old link to tell where the repository was.
 	return writeText(filepath.Join(dir, ".git"), "gitdir: "+string(rec)+"\n")
 }
 
@@ -152,33 +153,45 @@ func (ws Worktrees) changeLinked(ctx context.Context, dir string, add func() err
 	// A record that is half made or half removed may not show whose it is. The intent does, to whoever comes next.
 	intent := filepath.Join(folder, "worktrees.intent")
 	cutOff, _ := os.ReadFile(intent)
-	if err := ws.forget(string(cutOff)); err != nil || dir == "" {
+	if err := ws.removeDeadRecords(string(cutOff)); err != nil || dir == "" {
 		return errors.Join(err, removeIfThere(intent))
 	}
-	if err := replaceFile(intent, []byte(dir)); err != nil && add != nil { // removing must work on a full disk
+	if err := replaceFile(intent, []byte(dir)); err != nil && add != nil { // Removing must work on a full disk.
 		return err
 	}
-	if err := errors.Join(RemoveAll(dir), ws.forget(dir)); err != nil {
+	if err := errors.Join(RemoveAll(dir), ws.removeDeadRecords(dir)); err != nil {
 		return err
 	}
 	if add != nil {
 		if err := add(); err != nil {
-			return errors.Join(err, RemoveAll(dir), ws.forget(dir))
+			return errors.Join(err, RemoveAll(dir), ws.removeDeadRecords(dir))
 		}
 	}
 	return removeIfThere(intent)
 }
 
-// forget removes loop's records that serve no worktree, and any that was made for dir unless it serves that.
-func (ws Worktrees) forget(dir string) (err error) {
+// removeDeadRecords removes the records that serve no worktree, if they are loop's or were made for dir.
+func (ws Worktrees) removeDeadRecords(dir string) (err error) {
 	for _, rec := range ws.records() {
-		of := rec.worktree()
-		// git names a record after its folder, with a number if that name is taken.
-		number, named := strings.CutPrefix(filepath.Base(string(rec)), filepath.Base(dir))
-		forDir := dir != "" && (of == resolved(dir) || of == "" && named && strings.Trim(number, "0123456789") == "")
-		if (forDir || rec.ours()) && (of == "" || !exists(of) || !rec.whole()) {
+		if !rec.isLoops() && !rec.isFor(dir) {
+			continue
+		}
+		if worktree := rec.worktree(); worktree == "" || !exists(worktree) || !rec.isComplete() {
 			err = errors.Join(err, os.RemoveAll(string(rec)))
 		}
 	}
 	return err
+}
+
+// isFor reports whether a record was made for dir, even if it does not name its worktree yet.
+func (rec worktreeRecord) isFor(dir string) bool {
+	if dir == "" {
+		return false
+	}
+	if worktree := rec.worktree(); worktree != "" {
+		return worktree == resolved(dir)
+	}
+	// Git names a record after its folder, with a number if that name is taken.
+	number, named := strings.CutPrefix(filepath.Base(string(rec)), filepath.Base(dir))
+	return named && strings.Trim(number, "0123456789") == ""
 }

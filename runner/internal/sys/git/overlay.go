@@ -25,7 +25,7 @@ func (r *Repo) Overlay(ctx context.Context, base string, files map[string]File) 
 	}
 	var root object.TreeEntry
 	var made *memory.Storage
-	err := r.objects.readTrees(func(f forest) (err error) {
+	err := r.objects.readTrees(func(f treeReader) (err error) {
 		made = memory.NewStorage()
 		root, err = f.overlay(f.root(base), files, made)
 		return err
@@ -42,25 +42,27 @@ func (r *Repo) Overlay(ctx context.Context, base string, files map[string]File) 
 }
 
 func isReserved(name string) bool {
-	return name == "" || name == "." || name == ".." || strings.EqualFold(name, ".git")
+	return slices.Contains([]string{"", ".", ".."}, name) || strings.EqualFold(name, ".git")
 }
 
 var emptyTree = plumbing.ComputeHash(plumbing.TreeObject, nil)
 
 // overlay returns a folder with files put in, and adds each tree that is new to made.
-func (f forest) overlay(dir object.TreeEntry, files map[string]File, made *memory.Storage) (object.TreeEntry, error) {
+func (f treeReader) overlay(dir object.TreeEntry, files map[string]File, made *memory.Storage) (object.TreeEntry, error) {
 	old, err := f.open(dir, "")
 	if err != nil || len(files) == 0 {
 		return dir, err
 	}
-	changed, below := map[string]object.TreeEntry{}, map[string]map[string]File{}
+	changed := map[string]object.TreeEntry{}
+	below := map[string]map[string]File{}
 	for path, file := range files {
-		switch name, rest, nested := strings.Cut(path, "/"); {
+		name, rest, nested := strings.Cut(path, "/")
+		switch {
 		case nested && below[name] == nil:
 			below[name] = map[string]File{rest: file}
 		case nested:
 			below[name][rest] = file
-		case file != File{} || old.entry(name).Mode != filemode.Dir: // taking a file out leaves a folder of its name
+		case file != File{} || old.entry(name).Mode != filemode.Dir: // Taking a file out leaves a folder of its name.
 			changed[name] = object.TreeEntry{Name: name, Mode: file.Mode, Hash: plumbing.NewHash(file.Blob)}
 		}
 	}

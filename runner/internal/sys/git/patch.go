@@ -32,10 +32,10 @@ func (r *Repo) Diff(ctx context.Context, from, to, without string, maxBytes int)
 			{[]string{"--patch"}, pathspecs("literal", large...)},
 		}
 	}
-	out := &capped{room: maxBytes}
+	out := &limitedBuffer{room: maxBytes}
 	for _, s := range sections {
 		args := slices.Concat([]string{"git", "diff-tree", "--find-renames"}, s.options, []string{from, to, "--"}, s.paths)
-		if _, err := proc.Run(ctx, proc.Command{Args: args, Dir: r.Root, Stdout: out, Limit: limit}); err != nil {
+		if _, err := proc.Run(ctx, proc.Command{Args: args, Dir: r.Root, Stdout: out, Limit: commandTimeout}); err != nil {
 			return "", err
 		}
 	}
@@ -49,7 +49,7 @@ func (r *Repo) Diff(ctx context.Context, from, to, without string, maxBytes int)
 func (r *Repo) largeChanges(ctx context.Context, from, to string, paths []string) ([]string, error) {
 	out, err := r.git(ctx, append([]string{"diff-tree", "-r", "-z", "--numstat", "--no-renames", from, to, "--"}, paths...)...)
 	var large []string
-	for _, record := range fields(out) {
+	for _, record := range splitNul(out) {
 		columns := strings.SplitN(record, "\t", 3)
 		added, _ := strconv.Atoi(columns[0]) // A binary file has "-", and its patch is one line.
 		removed, _ := strconv.Atoi(columns[1])
@@ -68,13 +68,13 @@ func pathspecs(magic string, paths ...string) []string {
 	return specs
 }
 
-// A capped keeps the start of what is written to it.
-type capped struct {
+// A limitedBuffer keeps the start of what is written to it.
+type limitedBuffer struct {
 	text strings.Builder
 	room int
 }
 
-func (c *capped) Write(p []byte) (int, error) {
+func (c *limitedBuffer) Write(p []byte) (int, error) {
 	n, _ := c.text.Write(p[:min(len(p), c.room)])
 	c.room -= n
 	return len(p), nil

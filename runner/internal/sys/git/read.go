@@ -1,12 +1,18 @@
 package git
 
 import (
+	"bufio"
+	"context"
 	"errors"
+	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/loop/loop/runner/internal/sys/proc"
 )
 
 // A File is what a tree holds at a path. The zero File is no file.
@@ -49,7 +55,7 @@ func Added(changes []Change) []string {
 // ChangesOf returns what a commit changes against its first parent.
 func (r *Repo) ChangesOf(id string) ([]Change, error) {
 	parent := id
-	err := r.objects.read(func(store *store) error {
+	err := r.objects.read(func(store *objectStore) error {
 		commit, err := object.GetCommit(store, plumbing.NewHash(id))
 		if err == nil && len(commit.ParentHashes) > 0 {
 			parent = commit.ParentHashes[0].String()
@@ -76,7 +82,7 @@ func (r *Repo) Content(file File) (content []byte, err error) {
 	if !file.Mode.IsFile() {
 		return nil, nil
 	}
-	err = r.objects.read(func(store *store) error {
+	err = r.objects.read(func(store *objectStore) error {
 		blob, err := store.EncodedObject(plumbing.BlobObject, plumbing.NewHash(file.Blob))
 		if err != nil {
 			return err
@@ -89,4 +95,77 @@ func (r *Repo) Content(file File) (content []byte, err error) {
 		return errors.Join(err, reader.Close())
 	})
 	return content, err
+}
+
+// IsExecutable reports whether a file may be run.
+func (f File) IsExecutable() bool { return f.Mode == filemode.Executable }
+
+// Parents returns the parents of a commit.
+func (r *Repo) Parents(id string) (parents []string, err error) {
+	err = r.objects.read(func(store *objectStore) error {
+		commit, err := object.GetCommit(store, plumbing.NewHash(id))
+		if err != nil {
+			return err
+		}
+		parents = nil
+		for _, parent := range commit.ParentHashes {
+			parents = append(parents, parent.String())
+		}
+		return nil
+	})
+	return parents, err
+}
+
+// Size returns how many bytes a file has, without reading it.
+func (r *Repo) Size(file File) (size int64, err error) {
+	if !file.IsPlain() {
+		return 0, nil
+	}
+	err = r.objects.read(func(store *objectStore) error {
+		id := plumbing.NewHash(file.Blob)
+		size, err = store.EncodedObjectSize(id)
+		for _, other := range store.borrowed {
+			if errors.Is(err, plumbing.ErrObjectNotFound) {
+				size, err = other.EncodedObjectSize(id)
+			}
+		}
+		return err
+	})
+	return size, err
+}
+
+// Stream calls read with the content of each blob in turn, and holds none of them in memory.
+// For a pointer of Git LFS that is the file which it points to, if the repository has that.
+func (r *Repo) Stream(ctx context.Context, blobs []string, read func(blob string, content io.Reader) error) error {
+	if len(blobs) == 0 {
+		return nil
+	}
+	output, input := io.Pipe()
+	var stderr proc.Excerpt
+	go func() {
+		_, err := proc.Run(ctx, proc.Command{
+			Args: []string{"git", "cat-file", "--batch=%(objectsize)"}, Dir: r.Root, Stdin: strings.Join(blobs, "\n") + "\n",
+			Stdout: input, Stderr: &stderr, Limit: commandTimeout, Trusted: true,
+		})
+		input.CloseWithError(errors.Join(err, fmt.Errorf("git cat-file ended early: %s", stderr.String())))
+	}()
+	defer output.Close()
+	batch := bufio.NewReader(output)
+	for _, blob := range blobs {
+		var size int64
+		if _, err := fmt.Fscanf(batch, "%d\n", &size); err != nil {
+			return fmt.Errorf("cannot read the blob %s: %w", blob, err)
+		}
+		content := io.LimitReader(batch, size)
+		if err := readThroughLFS(r.Common, content, size, func(content io.Reader) error { return read(blob, content) }); err != nil {
+			return err
+		}
+		if _, err := io.Copy(io.Discard, content); err != nil {
+			return err
+		}
+		if _, err := batch.Discard(len("\n")); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -6,21 +6,13 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
-
-	"github.com/loop/loop/runner/internal/sys/fault"
-	"github.com/loop/loop/runner/internal/sys/proc"
-	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
 // ErrNoRepository says that a folder is not inside a git checkout.
@@ -28,36 +20,25 @@ var ErrNoRepository = errors.New("not in a git repository")
 
 // A Repo is a repository, as seen from the user's checkout. It is safe for concurrent use.
 type Repo struct {
-	Root   string // of the user's checkout
-	Common string // the git folder that all worktrees share
+	Root   string // Root is the top of the user's checkout.
+	Common string // Common is the git folder that all worktrees share.
 
 	Refs      Refs
 	History   History
 	Worktrees Worktrees
 	Checkout  Checkout
 
-	gitDir     string // the checkout's own
-	objects    objects
-	signing    signing
-	configured userSettings
-	listedRefs atomic.Pointer[string] // as they were last lent
+	gitDir     string // This git folder is the checkout's own.
+	objects    objectDB
+	signer     signer
+	userConfig userSettings
+	listedRefs atomic.Pointer[string] // These refs were the last to be lent.
 }
-
-// Refs reads and moves the refs of a repository.
-type Refs struct{ repo *Repo }
-
-// History answers questions about the commit graph of a repository.
-type History struct{ repo *Repo }
-
-// Worktrees adds, finds and removes loop's worktrees of a repository.
-type Worktrees struct{ repo *Repo }
-
-// Checkout reads the user's own checkout, and never changes it.
-type Checkout struct{ repo *Repo }
 
 // Open finds the repository around dir.
 func Open(ctx context.Context, dir string) (*Repo, error) {
-	out, err := call{dir: dir, env: []string{"LC_ALL=C"}}.run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-dir")
+	out, err := call{dir: dir, env: []string{"LC_ALL=C"}}.run(ctx, "rev-parse", "--path-format=absolute",
+		"--show-toplevel", "--git-common-dir", "--git-dir")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("git is not on PATH; install git 2.38 or later")
@@ -73,6 +54,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}
 	r := &Repo{Root: filepath.Clean(folders[0]), Common: filepath.Clean(folders[1]), gitDir: filepath.Clean(folders[2])}
 	r.objects.folder = r.Common
+	r.signer.root = r.Root
 	r.Refs = Refs{r}
 	r.History = History{r}
 	r.Worktrees = Worktrees{r}
@@ -123,91 +105,14 @@ func (r *Repo) Path(file string) (string, error) {
 	return filepath.ToSlash(rel), nil
 }
 
-const limit = 10 * time.Minute
+// IsHash reports whether text is the full id of an object, and so is safe to hand to git.
+func IsHash(text string) bool { return len(text) == 40 && strings.Trim(text, "0123456789abcdef") == "" }
 
-// A call is one run of the git program.
-type call struct {
-	dir, stdin string
-	env        []string
-	settings   []string // as "git -c" takes them
-}
-
-// with returns the call with more variables, which override its own.
-func (c call) with(env ...string) call {
-	c.env = slices.Concat(c.env, env)
-	return c
-}
-
-// fixedSettings hold for every call. The user's hooks and file monitor are
-// for the user's checkout, and no line end is a reason to lose a turn.
-var fixedSettings = []string{"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.fsync=committed", "core.safecrlf=false"}
-
-// exitError is git's refusal.
-type exitError struct {
-	command, stderr string
-	status          int
-}
-
-func (e *exitError) Error() string {
-	return fmt.Sprintf("git %s: %s", e.command, cmp.Or(e.stderr, fmt.Sprintf("exit status %d", e.status)))
-}
-
-// isRefusal reports whether git ran and failed, as opposed to its not starting or being ended.
-func isRefusal(err error) bool {
-	exit, ok := errors.AsType[*exitError](err)
-	return ok && exit.status > 0
-}
-
-// saysNo reports whether git answered a question with status 1.
-func saysNo(err error) bool {
-	exit, ok := errors.AsType[*exitError](err)
-	return ok && exit.status == 1
-}
-
-// reading are the commands that write nothing.
-var reading = strings.Fields("-c --no-optional-locks cat-file check-ignore config diff-index diff-tree for-each-ref grep ls-files ls-tree merge-base merge-file rev-list rev-parse var version")
-
-func (c call) raw(ctx context.Context, args ...string) (out string, err error) {
-	if slices.Contains(reading, args[0]) {
-		return c.exec(ctx, args)
+// Resolve returns the commit that a name stands for, or "" if there is none.
+func (r *Repo) Resolve(ctx context.Context, name string) (string, error) {
+	commit, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	if isExitOne(err) {
+		return "", nil
 	}
-	err = fault.Around("git "+args[0], func() error {
-		out, err = c.exec(ctx, args)
-		return err
-	})
-	return out, err
-}
-
-func (c call) exec(ctx context.Context, args []string) (string, error) {
-	var stdout strings.Builder
-	var stderr proc.Excerpt
-	program := []string{"git"}
-	for _, setting := range slices.Concat(fixedSettings, c.settings) {
-		program = append(program, "-c", setting)
-	}
-	status, err := proc.Run(ctx, proc.Command{
-		Args: append(program, args...), Dir: c.dir, Env: append(c.env, "GIT_TERMINAL_PROMPT=0"),
-		Stdin: c.stdin, Stdout: &stdout, Stderr: &stderr, Limit: limit, Trusted: true,
-	})
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w", args[0], err)
-	}
-	if status != 0 {
-		return stdout.String(), &exitError{args[0], secrets.MaskOf(ctx).Text(stderr.String()), status}
-	}
-	return stdout.String(), nil
-}
-
-func (c call) run(ctx context.Context, args ...string) (string, error) {
-	out, err := c.raw(ctx, args...)
-	return strings.TrimSuffix(out, "\n"), err
-}
-
-func (r *Repo) git(ctx context.Context, args ...string) (string, error) {
-	return call{dir: r.Root}.run(ctx, args...)
-}
-
-// fields splits the output of a command that was given -z.
-func fields(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+	return commit, err
 }

@@ -10,8 +10,8 @@ import (
 
 // A setting is one value of git's configuration.
 type setting struct {
-	scope string // such as "global" or "local"
-	key   string // git gives its first and its last part in lower case
+	scope string // Examples are "global" and "local".
+	key   string // Git gives its first and its last part in lower case.
 	value string
 }
 
@@ -22,9 +22,9 @@ type userSettings struct {
 	all   []setting
 }
 
-// settings returns the user's in git's order, with every include followed.
+// settings returns the user's settings in git's order, with every include followed.
 func (r *Repo) settings(ctx context.Context) ([]setting, error) {
-	s := &r.configured
+	s := &r.userConfig
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.known {
@@ -34,42 +34,34 @@ func (r *Repo) settings(ctx context.Context) ([]setting, error) {
 	if err != nil {
 		return nil, err
 	}
-	for entry := range slices.Chunk(fields(out), 2) {
+	for entry := range slices.Chunk(splitNul(out), 2) {
 		key, value, hasValue := strings.Cut(entry[1], "\n")
 		if !hasValue {
 			value = "true"
 		}
 		s.all = append(s.all, setting{scope: entry[0], key: key, value: value})
 	}
-	s.all = s.all[:len(s.all)-len(fixedSettings)] // loop's own come last
+	s.all = s.all[:len(s.all)-len(fixedSettings)] // loop's own settings come last.
 	s.known = true
 	return s.all, nil
 }
 
-// hooksPath returns the user's core.hooksPath, or "".
-func (r *Repo) hooksPath(ctx context.Context) (string, error) {
-	out, err := r.git(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath")
-	if values := fields(out); len(values) > 1 { // the last is loop's own, which turns hooks off
-		return values[len(values)-2], err
-	}
-	return "", err
-}
-
-// withheld has patterns for the settings that no agent gets, by section and name.
-var withheld = strings.Fields(`
+// agentDenylist has patterns for the settings that no agent gets, by section and name.
+var agentDenylist = strings.Fields(`
 	include.* includeif.* extensions.* core.repositoryformatversion core.bare core.worktree
 	core.sparsecheckout* index.sparse core.splitindex core.fsmonitor core.hookspath hook.* init.templatedir maintenance.* lfs.storage
 	remote.* remotes.* branch.* submodule.* lfs.url lfs.pushurl url.pushinsteadof
 	credential.* core.askpass core.sshcommand http.extraheader http.cookiefile http.sslcert http.sslkey
 	sendemail.* imap.* github.* gitlab.* *.*token* *.*password* *.gpgsign tag.forcesignannotated`)
 
-// suitsAgent is false of a setting that describes the user's own git folder, leads to a remote, or holds or needs a credential.
-func (s setting) suitsAgent() bool {
+// isSafeForAgent reports whether an agent may have a setting. It may not have one
+// that describes the user's own git folder, leads to a remote, or holds or needs a credential.
+func (s setting) isSafeForAgent() bool {
 	section, subsection, name := s.parts()
 	if section == "url" && (strings.Contains(subsection, "@") || strings.HasPrefix(subsection, "ssh:")) {
 		return false
 	}
-	return !slices.ContainsFunc(withheld, func(pattern string) bool {
+	return !slices.ContainsFunc(agentDenylist, func(pattern string) bool {
 		matches, _ := path.Match(pattern, section+"."+name)
 		return matches
 	})
@@ -91,8 +83,8 @@ func (s setting) parts() (section, subsection, name string) {
 	return section, rest[:dot], rest[dot+1:]
 }
 
-// manyValued has the settings whose values add up, by section and name.
-var manyValued = []string{"include.path", "safe.directory", "url.insteadof", "log.excludedecoration", "blame.ignorerevsfile", "versionsort.suffix"}
+// multiValued has the settings whose values add up, by section and name.
+var multiValued = []string{"include.path", "safe.directory", "url.insteadof", "log.excludedecoration", "blame.ignorerevsfile", "versionsort.suffix"}
 
 // configText returns settings as a configuration file has them. It leaves out
 // a value that a later one overrides, since "git config" refuses to set a key that has several.
@@ -101,7 +93,7 @@ func configText(settings []setting) string {
 	for i, s := range settings {
 		header, subsection, name := s.parts()
 		overridden := slices.ContainsFunc(settings[i+1:], func(later setting) bool { return later.key == s.key })
-		if overridden && !slices.Contains(manyValued, header+"."+name) {
+		if overridden && !slices.Contains(multiValued, header+"."+name) {
 			continue
 		}
 		if subsection != "" {

@@ -10,44 +10,44 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
-// A folder is the entries of a tree, by name. It is shared, and never changed.
-type folder []object.TreeEntry
+// A treeEntries is the entries of a tree, by name. It is shared, and never changed.
+type treeEntries []object.TreeEntry
 
 func byName(e object.TreeEntry, name string) int { return strings.Compare(e.Name, name) }
 
 // entry returns the zero entry for a name that it lacks.
-func (f folder) entry(name string) object.TreeEntry {
+func (f treeEntries) entry(name string) object.TreeEntry {
 	if i, found := slices.BinarySearchFunc(f, name, byName); found {
 		return f[i]
 	}
 	return object.TreeEntry{}
 }
 
-// trees keeps the folders that have been read, since one commit has nearly all of the last one's.
-type trees struct {
-	known   map[plumbing.Hash]folder
+// treeCache keeps the folders that have been read, since one commit has nearly all of the last one's.
+type treeCache struct {
+	known   map[plumbing.Hash]treeEntries
 	entries int
 
 	lastCommit, lastTree plumbing.Hash // A walk through a commit asks for its tree at every folder.
 }
 
 const (
-	mostEntries = 100_000 // some 8 MB
-	deepest     = 2048    // as git has it
+	maxCachedEntries = 100_000 // They take about 8 MB.
+	maxTreeDepth     = 2048    // Git has the same limit.
 )
 
-// A forest reads trees. It is not go-git's walker, which refuses some names that git allows, and ends silently at a tree that it cannot read.
-type forest struct {
-	*trees
-	store *store
+// A treeReader reads trees. It is not go-git's walker, which refuses some names that git allows, and ends silently at a tree that it cannot read.
+type treeReader struct {
+	*treeCache
+	store *objectStore
 }
 
-func (o *objects) readTrees(f func(forest) error) error {
-	return o.read(func(store *store) error { return f(forest{&o.trees, store}) })
+func (o *objectDB) readTrees(f func(treeReader) error) error {
+	return o.read(func(store *objectStore) error { return f(treeReader{&o.trees, store}) })
 }
 
-// root takes the id of a commit or of a tree.
-func (f forest) root(id string) object.TreeEntry {
+// root returns the entry for the top of a commit or a tree.
+func (f treeReader) root(id string) object.TreeEntry {
 	hash := plumbing.NewHash(id)
 	if _, isTree := f.known[hash]; !isTree && hash != f.lastCommit {
 		if commit, err := object.GetCommit(f.store, hash); err == nil {
@@ -62,12 +62,12 @@ func (f forest) root(id string) object.TreeEntry {
 }
 
 // open returns what is in the entry at a path, which is nothing unless that is a folder.
-func (f forest) open(e object.TreeEntry, at string) (folder, error) {
-	if e.Mode != filemode.Dir || e.Hash == emptyTree { // git knows the empty tree without storing it
+func (f treeReader) open(e object.TreeEntry, at string) (treeEntries, error) {
+	if e.Mode != filemode.Dir || e.Hash == emptyTree { // Git knows the empty tree without storing it.
 		return nil, nil
 	}
-	if strings.Count(at, "/") > deepest {
-		return nil, fmt.Errorf("%.80s… is more than %d folders deep", at, deepest)
+	if strings.Count(at, "/") > maxTreeDepth {
+		return nil, fmt.Errorf("%.80s… is more than %d folders deep", at, maxTreeDepth)
 	}
 	if entries, known := f.known[e.Hash]; known {
 		return entries, nil
@@ -77,16 +77,17 @@ func (f forest) open(e object.TreeEntry, at string) (folder, error) {
 		return nil, err
 	}
 	slices.SortFunc(tree.Entries, func(a, b object.TreeEntry) int { return byName(a, b.Name) })
-	if f.known == nil || f.entries > mostEntries {
-		*f.trees = trees{known: map[plumbing.Hash]folder{}}
+	if f.known == nil || f.entries > maxCachedEntries {
+		*f.treeCache = treeCache{known: map[plumbing.Hash]treeEntries{}}
 	}
-	f.known[e.Hash], f.entries = tree.Entries, f.entries+len(tree.Entries)
+	f.known[e.Hash] = tree.Entries
+	f.entries += len(tree.Entries)
 	return tree.Entries, nil
 }
 
 // Tree returns the id of a commit's tree. That of a tree is its own.
 func (r *Repo) Tree(id string) (tree string, err error) {
-	err = r.objects.readTrees(func(f forest) error {
+	err = r.objects.readTrees(func(f treeReader) error {
 		root := f.root(id)
 		tree = root.Hash.String()
 		_, err := f.open(root, "")
@@ -104,7 +105,7 @@ func fileOf(e object.TreeEntry) File {
 
 // File returns what a commit or tree holds at a path, which may be a folder or nothing.
 func (r *Repo) File(id, at string) (file File, err error) {
-	err = r.objects.readTrees(func(f forest) error {
+	err = r.objects.readTrees(func(f treeReader) error {
 		e := f.root(id)
 		for name := range strings.SplitSeq(at, "/") {
 			entries, err := f.open(e, at)
@@ -121,7 +122,7 @@ func (r *Repo) File(id, at string) (file File, err error) {
 
 // Paths returns the path of every file and folder of a commit or tree, in order.
 func (r *Repo) Paths(id string) (paths []string, err error) {
-	err = r.objects.readTrees(func(f forest) error {
+	err = r.objects.readTrees(func(f treeReader) error {
 		paths = nil
 		return f.walk(f.root(id), "", func(prefix string, e object.TreeEntry) { paths = append(paths, prefix+e.Name) })
 	})
@@ -130,8 +131,8 @@ func (r *Repo) Paths(id string) (paths []string, err error) {
 }
 
 // entries returns what a commit or tree holds with one mode, by path.
-func (o *objects) entries(id string, mode filemode.FileMode) (found map[string]File, err error) {
-	err = o.readTrees(func(f forest) error {
+func (o *objectDB) entries(id string, mode filemode.FileMode) (found map[string]File, err error) {
+	err = o.readTrees(func(f treeReader) error {
 		found = map[string]File{}
 		return f.walk(f.root(id), "", func(prefix string, e object.TreeEntry) {
 			if e.Mode == mode {
@@ -142,7 +143,7 @@ func (o *objects) entries(id string, mode filemode.FileMode) (found map[string]F
 	return found, err
 }
 
-func (f forest) walk(dir object.TreeEntry, prefix string, found func(prefix string, e object.TreeEntry)) error {
+func (f treeReader) walk(dir object.TreeEntry, prefix string, found func(prefix string, e object.TreeEntry)) error {
 	entries, err := f.open(dir, prefix)
 	if err != nil {
 		return err
@@ -161,7 +162,7 @@ func (f forest) walk(dir object.TreeEntry, prefix string, found func(prefix stri
 
 // Changes returns the files that differ between two commits or trees, by path.
 func (r *Repo) Changes(from, to string) (changes []Change, err error) {
-	err = r.objects.readTrees(func(f forest) error {
+	err = r.objects.readTrees(func(f treeReader) error {
 		changes = nil
 		return f.diff(f.root(from), f.root(to), "", func(c Change) { changes = append(changes, c) })
 	})
@@ -169,7 +170,7 @@ func (r *Repo) Changes(from, to string) (changes []Change, err error) {
 }
 
 // diff compares two entries, each of which may be a file, a folder or nothing.
-func (f forest) diff(a, b object.TreeEntry, at string, found func(Change)) error {
+func (f treeReader) diff(a, b object.TreeEntry, at string, found func(Change)) error {
 	leaf := func(e object.TreeEntry) File {
 		if e.Mode == filemode.Dir {
 			return File{}
@@ -184,7 +185,7 @@ func (f forest) diff(a, b object.TreeEntry, at string, found func(Change)) error
 		return err
 	}
 	after, err := f.open(b, at)
-	for err == nil && len(before)+len(after) > 0 {
+	for err == nil && (len(before) > 0 || len(after) > 0) {
 		var was, is object.TreeEntry
 		if len(before) > 0 && (len(after) == 0 || before[0].Name <= after[0].Name) {
 			was, before = before[0], before[1:]

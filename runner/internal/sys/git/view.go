@@ -20,7 +20,7 @@ func (v View) Read(file string) ([]byte, error) { return v.repo.Read(v.id, file)
 
 // List returns the names in a folder, in order. Those of folders end in a slash. A folder that is not there has none.
 func (v View) List(dir string) (names []string, err error) {
-	err = v.repo.objects.readTrees(func(f forest) error {
+	err = v.repo.objects.readTrees(func(f treeReader) error {
 		entries, err := f.open(f.root(v.id), "")
 		for name := range strings.SplitSeq(dir, "/") {
 			if name != "." && err == nil {

@@ -25,33 +25,26 @@ type Work struct {
 
 // Work returns what the holder has changed since the last checkout. Its files are taken as by [Worktree.Snapshot].
 func (w Worktree) Work(ctx context.Context, skip []string) (Work, error) {
-	h := w.holder()
+	h := holderOf(w)
 	head, err := h.head(ctx)
 	if err != nil {
 		return Work{}, err
 	}
 	log, logged := h.moves(w.base())
-	switch {
-	case h.linked && (!logged || head == "" && len(log) == 0): // nothing shows a move, so the files count as they are
-		head = w.base()
-	case head == "" && len(log) > 0: // an unborn branch has the files of the last commit that HEAD was at
-		head = log[len(log)-1].to
-	case head == "" && !h.isMadeAnew() && !exists(h.gitDir, "logs", "HEAD"): // HEAD has been at no other commit
-		head = w.base()
-	}
-	l := h.lineage(w.base(), log)
+	head = h.originOfFiles(head, log, logged)
+	l := h.history(w.base(), log)
 	op := h.operation()
 	index, err := h.index(ctx)
 	if err != nil {
 		return Work{}, err
 	}
-	if err := h.reveal(ctx, index.hidden); err != nil {
+	if err := h.restoreSparseFiles(ctx, index.hidden); err != nil {
 		return Work{}, err
 	}
-	stayed := op.name == "" && l.onLine(head)
+	stayed := op.name == "" && l.isOnGiven(head)
 	var untracked []string
 	if stayed {
-		untracked, err = w.untrackedBy(index)
+		untracked, err = h.untracked(index)
 		if err != nil {
 			return Work{}, err
 		}
@@ -60,26 +53,26 @@ func (w Worktree) Work(ctx context.Context, skip []string) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
-	left, err := w.snapshot(ctx, skip, untracked, forced)
+	left, err := stagerOf(w).snapshot(ctx, skip, untracked, forced)
 	if err != nil {
 		return Work{}, err
 	}
 
-	c := &carrier{lineage: l, repo: w.repo, work: Work{Tree: left, Left: left}}
+	c := &rebaser{holderHistory: l, repo: w.repo, work: Work{Tree: left, Left: left}}
 	switch {
 	case op.name != "":
 		c.work.Move = "a " + op.name + " was left half done"
 		c.work.Doubtful = true
 		err = c.undo(ctx, op, cmp.Or(head, w.base()), index.unmerged)
-	case len(l.descent(head).bases) == 0:
-		err = c.carryFromNearest(ctx)
+	case len(l.ancestryOf(head).bases) == 0:
+		err = c.rebaseFromNearest(ctx)
 	case stayed:
-		err = c.checkDetour(ctx, head)
+		err = c.checkReturnedHead(ctx, head)
 	default:
 		c.work.Move = fmt.Sprintf("HEAD was moved to %.10s, off the line of the commit that the turn was given", head)
-		err = c.carry(ctx, head)
+		err = c.rebase(ctx, head)
 	}
-	if isRefusal(err) { // the holder's objects are damaged, or its histories cannot be merged
+	if isGitFailure(err) { // The holder's objects are damaged, or its histories cannot be merged.
 		return c.giveUp()
 	}
 	slices.Sort(c.work.Dropped)
@@ -88,20 +81,36 @@ func (w Worktree) Work(ctx context.Context, skip []string) (Work, error) {
 	return c.work, err
 }
 
-// untrackedBy returns the files of the given commit that are still there, and that the holder has taken out of
+// untracked returns the files of the given commit that are still there, and that the holder has taken out of
 // its index, as "git rm --cached" does. They then count as new files, and so leave the tree if git ignores them.
-func (w Worktree) untrackedBy(index holderIndex) (untracked []string, err error) {
+func (h holder) untracked(index holderIndex) (untracked []string, err error) {
 	if index.tracked == nil {
 		return nil, nil
 	}
-	files, err := w.repo.Changes(emptyTree.String(), w.base())
+	files, err := h.w.repo.Changes(emptyTree.String(), h.w.base())
 	for _, file := range files {
 		if index.tracked[file.Path] {
 			continue
 		}
-		if _, err := os.Lstat(filepath.Join(w.Dir, file.Path)); err == nil {
+		if _, err := os.Lstat(filepath.Join(h.w.Dir, file.Path)); err == nil {
 			untracked = append(untracked, file.Path)
 		}
 	}
 	return untracked, err
+}
+
+// originOfFiles returns the commit that the holder's files were last checked out from, or "" if that is unknown.
+// It takes the results of [holder.head] and [holder.moves].
+func (h holder) originOfFiles(head string, log []headMove, logged bool) string {
+	switch {
+	case h.linked && !logged: // Nothing shows a move, so the files count as they are.
+		return h.w.base()
+	case head != "":
+		return head
+	case len(log) > 0: // An unborn branch has the files of the last commit that HEAD was at.
+		return log[len(log)-1].to
+	case h.linked, !h.isReinitialized() && !exists(h.gitDir, "logs", "HEAD"): // HEAD has been at no other commit.
+		return h.w.base()
+	}
+	return ""
 }

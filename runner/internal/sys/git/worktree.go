@@ -20,94 +20,22 @@ type Worktree struct {
 	Dir string
 
 	repo    *Repo
-	state   string   // the folder with loop's index and all that is remembered
-	gitDir  string   // of loop's calls: the user's or, for a submodule, one in state
-	objects *objects // of gitDir
+	state   string // This folder has loop's index, and all that is saved with the worktree.
+	gitDir  string // loop's calls use the user's git folder or, for a submodule, one in state.
+	objects *objectDB
 }
 
 // StateSuffix ends the name of the folder beside a worktree in which loop keeps what it knows of that.
 const StateSuffix = ".loop"
 
-// The names under which loop remembers its own values.
+// The package saves its own state under these names.
 const (
 	baseName   = "base"
 	originName = "origin"
 )
 
-// An origin is where a worktree's repository was when that was last used.
-type origin struct{ Root, Common string }
-
-func (ws Worktrees) worktreeAt(dir, state string) Worktree {
-	return Worktree{Dir: dir, repo: ws.repo, state: state, gitDir: ws.repo.gitDir, objects: &ws.repo.objects}
-}
-
-// Open returns the repository's worktree at dir, if there is a sound one.
-// Only its owner may call this: the lock that a killed git left there is removed.
-func (ws Worktrees) Open(dir string) (w Worktree, ok bool) {
-	w = ws.worktreeAt(dir, dir+StateSuffix)
-	var from origin
-	if !w.Recall(originName, &from) {
-		rec := ws.recordOf(dir) // earlier versions made only linked worktrees, and kept their state in the record
-		if rec == "" {
-			return Worktree{}, false
-		}
-		w.state = string(rec)
-		from.Common = filepath.Dir(filepath.Dir(linkedTo(dir)))
-		from.Root = filepath.Dir(from.Common)
-	}
-	if !isFolder(dir) || !w.follow(from) || ws.repo.objects.commit(w.base()) == nil {
-		return Worktree{}, false
-	}
-	return w, w.unlock() == nil
-}
-
-// follow reports whether the worktree is this repository's, and mends its paths if that has moved.
-// The worktrees of a repository that was copied stay with the original.
-func (w Worktree) follow(from origin) bool {
-	now := origin{w.repo.Root, w.repo.Common}
-	if sameFile(from.Common, now.Common) {
-		return true
-	}
-	if exists(from.Common, "loop") {
-		return false
-	}
-	return w.moveStores(from, now) == nil && w.Remember(originName, now) == nil
-}
-
-// Reusable is false of a worktree that an earlier version made, which shares the user's refs and settings.
+// Reusable reports whether this version made the worktree. One that an earlier version made shares the user's refs and settings.
 func (w Worktree) Reusable() bool { return w.state == w.Dir+StateSuffix }
-
-// Add makes a worktree at dir, in place of whatever is there. It has no files yet.
-func (ws Worktrees) Add(ctx context.Context, dir string) (Worktree, error) {
-	if err := ws.Remove(ctx, dir); err != nil {
-		return Worktree{}, err
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return Worktree{}, err
-	}
-	return ws.adopt(dir)
-}
-
-// adopt makes the state of a worktree whose folder is there.
-func (ws Worktrees) adopt(dir string) (Worktree, error) {
-	w := ws.worktreeAt(dir, dir+StateSuffix)
-	if err := os.Mkdir(w.state, 0o700); err != nil {
-		return Worktree{}, err
-	}
-	return w, w.Remember(originName, origin{ws.repo.Root, ws.repo.Common})
-}
-
-// Remove removes whatever is at dir, sound or not, with all that loop or git knows of it.
-// The state goes first, so that a folder which is half removed never passes for a turn's work.
-func (ws Worktrees) Remove(ctx context.Context, dir string) error {
-	if err := os.RemoveAll(dir + StateSuffix); err != nil {
-		return err
-	}
-	if ws.recordOf(dir) != "" {
-		return ws.changeLinked(ctx, dir, nil)
-	}
-	return RemoveAll(dir)
-}
 
 func (w Worktree) index() string { return filepath.Join(w.state, "index") }
 
@@ -115,36 +43,38 @@ func (w Worktree) unlock() error { return removeIfThere(w.index() + ".lock") }
 
 func (w Worktree) isSubmodule() bool { return w.gitDir != w.repo.gitDir }
 
-// wholeIndex keeps the user's settings from leaving files out of loop's index, or parts of that in other files.
-var wholeIndex = []string{"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.ignoreStat=false", "submodule.recurse=false"}
+// fullIndexSettings keeps the user's settings from leaving files out of loop's index, or parts of that in other files.
+var fullIndexSettings = []string{
+	"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.ignoreStat=false", "submodule.recurse=false",
+}
 
 func (w Worktree) call(stdin string) call {
 	env := []string{"GIT_DIR=" + w.gitDir, "GIT_WORK_TREE=" + w.Dir, "GIT_INDEX_FILE=" + w.index()}
-	return call{dir: w.Dir, stdin: stdin, env: env, settings: wholeIndex}
+	return call{dir: w.Dir, stdin: stdin, env: env, settings: fullIndexSettings}
 }
 
-// Remember keeps a value with the worktree, for a later process too. It is gone with the worktree.
-func (w Worktree) Remember(name string, value any) error {
+// SaveState keeps a value with the worktree, for a later process too. It is gone with the worktree.
+func (w Worktree) SaveState(name string, value any) error {
 	text, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(w.state, "loop-"+name+".json")
-	if had, _ := os.ReadFile(path); bytes.Equal(had, text) { // some file systems flush a file that replaces another
+	if had, _ := os.ReadFile(path); bytes.Equal(had, text) { // Some file systems flush a file that replaces another.
 		return nil
 	}
 	return replaceFile(path, text)
 }
 
-// Recall reads what was remembered into value, and reports whether there was any.
-func (w Worktree) Recall(name string, value any) bool {
+// LoadState reads what [Worktree.SaveState] has saved into value, and reports whether there was any.
+func (w Worktree) LoadState(name string, value any) bool {
 	text, err := os.ReadFile(filepath.Join(w.state, "loop-"+name+".json"))
 	return err == nil && json.Unmarshal(text, value) == nil
 }
 
 // base returns the commit of the last checkout, or "" if there has been none.
 func (w Worktree) base() (commit string) {
-	w.Recall(baseName, &commit)
+	w.LoadState(baseName, &commit)
 	return commit
 }
 
@@ -164,34 +94,40 @@ func (w Worktree) Renew(ctx context.Context, commit string, keep, keepIgnored []
 	}
 	always := slices.DeleteFunc(slices.Clone(keep), func(pattern string) bool { return !slices.Contains(keepIgnored, pattern) })
 	strays, err := w.call("").raw(ctx, append([]string{"ls-files", "--others", "--directory"}, excluding(always)...)...)
-	if err != nil || strays == "" && len(w.submodules()) == 0 && len(keepIgnored) > 0 {
+	if err != nil {
 		return err
 	}
-	return errors.Join(w.clean(ctx, keep), w.RemoveIgnored(ctx, keepIgnored))
+	if strays == "" && len(w.submodules()) == 0 && len(keepIgnored) > 0 {
+		return nil
+	}
+	if err := w.clean(ctx, keep); err != nil {
+		return err
+	}
+	return w.RemoveIgnored(ctx, keepIgnored)
 }
 
 func (w Worktree) switchTo(ctx context.Context, commit string) error {
 	if _, err := w.call("").run(ctx, "read-tree", "--reset", "-u", commit); err != nil {
 		return err
 	}
-	if err := w.removeNestedGit(commit); err != nil {
+	if err := removeNestedGit(w, commit); err != nil {
 		return err
 	}
 	if err := errors.Join(w.setList(addedLinksList, nil), w.setList(forcedList, nil)); err != nil {
 		return err
 	}
-	return w.Remember(baseName, commit)
+	return w.SaveState(baseName, commit)
 }
 
 // removeNestedGit removes each .git from the folders of a commit. git neither lists nor cleans one in a folder that it tracks.
-func (w Worktree) removeNestedGit(commit string) error {
+func removeNestedGit(w Worktree, commit string) error {
 	folders, err := w.objects.entries(commit, filemode.Dir)
 	if err != nil {
 		return err
 	}
 	for folder := range folders {
 		nested := filepath.Join(w.Dir, folder, ".git")
-		if _, err := os.Lstat(nested); err != nil || !isPlainWay(w.Dir, folder) {
+		if _, err := os.Lstat(nested); err != nil || !hasOnlyFolders(w.Dir, folder) {
 			continue
 		}
 		if err := RemoveAll(nested); err != nil {
@@ -210,7 +146,8 @@ func (w Worktree) clean(ctx context.Context, keep []string) error {
 func (w Worktree) Edited(ctx context.Context) (bool, error) {
 	_, errRefresh := w.call("").run(ctx, "update-index", "-q", "--ignore-submodules", "--refresh")
 	paths, err := w.call("").raw(ctx, "diff-index", "--name-only", "--ignore-submodules=dirty", w.base(), "--")
-	edited, err := paths != "", errors.Join(errRefresh, err)
+	edited := paths != ""
+	err = errors.Join(errRefresh, err)
 	for _, m := range w.submodules() {
 		inner, errInner := w.inside(m).Edited(ctx)
 		edited = edited || inner
@@ -220,11 +157,11 @@ func (w Worktree) Edited(ctx context.Context) (bool, error) {
 }
 
 // RemoveIgnored removes the ignored files, in submodules too, unless a pattern in keep matches them.
-// Without any pattern, nothing is left to be disowned.
+// Without any pattern, nothing is left to be excluded.
 func (w Worktree) RemoveIgnored(ctx context.Context, keep []string) error {
 	_, err := w.call("").run(ctx, append([]string{"clean", "-ffdqx"}, excluding(keep)...)...)
 	if len(keep) == 0 && err == nil {
-		err = errors.Join(w.setList(disownedList, nil), w.setList(marksList, nil))
+		err = errors.Join(w.setList(excludedList, nil), w.setList(marksList, nil))
 	}
 	for _, m := range w.submodules() {
 		err = errors.Join(err, w.inside(m).RemoveIgnored(ctx, keep))
@@ -235,7 +172,7 @@ func (w Worktree) RemoveIgnored(ctx context.Context, keep []string) error {
 // Untracked returns the files that git does not track, ignored or not and in submodules too, unless they were
 // copied in or a pattern in skip matches them.
 func (w Worktree) Untracked(ctx context.Context, skip []string) ([]string, error) {
-	paths, err := w.others(ctx, excluding(skip)...)
+	paths, err := w.listUntracked(ctx, excluding(skip)...)
 	for _, m := range w.submodules() {
 		inner, errInner := w.inside(m).Untracked(ctx, skip)
 		for _, path := range inner {
@@ -248,12 +185,12 @@ func (w Worktree) Untracked(ctx context.Context, skip []string) ([]string, error
 
 // Strays returns the outermost files and folders that git does not track.
 func (w Worktree) Strays(ctx context.Context) ([]string, error) {
-	return w.others(ctx, "--directory", "--no-empty-directory")
+	return w.listUntracked(ctx, "--directory", "--no-empty-directory")
 }
 
-func (w Worktree) others(ctx context.Context, options ...string) ([]string, error) {
+func (w Worktree) listUntracked(ctx context.Context, options ...string) ([]string, error) {
 	paths, err := w.call("").raw(ctx, append([]string{"ls-files", "-z", "--others"}, options...)...)
-	return without(fields(paths), w.list(copiedList)), err
+	return without(splitNul(paths), w.list(copiedList)), err
 }
 
 // without takes a sorted list out of paths.

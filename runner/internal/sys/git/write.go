@@ -22,17 +22,6 @@ func (r *Repo) Store(ctx context.Context, content []byte, like File) (File, erro
 	return File{blob, like.Mode}, err
 }
 
-// ReadFiltered returns a file of the user's checkout as git would commit it: after
-// its filters and its conversion of line endings.
-func (c Checkout) ReadFiltered(ctx context.Context, path string) ([]byte, error) {
-	blob, err := c.repo.git(ctx, "hash-object", "-w", "--", path)
-	if err != nil {
-		return nil, err
-	}
-	content, err := call{dir: c.repo.Root}.raw(ctx, "cat-file", "blob", blob)
-	return []byte(content), err
-}
-
 // Commit makes a commit that no ref points at yet. It is signed if the user's commits are, and its message has no secret.
 func (r *Repo) Commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
 	message = secrets.MaskOf(ctx).Named(message)
@@ -40,12 +29,12 @@ func (r *Repo) Commit(ctx context.Context, tree, message string, parents ...stri
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	signs, err := r.signs(ctx)
+	signs, err := r.signer.isOn(ctx)
 	if err != nil {
 		return "", err
 	}
 	if signs {
-		return r.commitSigned(ctx, message, args)
+		return r.signer.commit(ctx, message, args)
 	}
 	return call{dir: r.Root, stdin: message}.run(ctx, args...)
 }
@@ -58,8 +47,8 @@ func (r *Repo) Merge(ctx context.Context, ours, theirs string) (tree string, con
 
 func (r *Repo) merge(ctx context.Context, args ...string) (tree string, conflicts []string, err error) {
 	out, err := r.git(ctx, append([]string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"}, args...)...)
-	parts := fields(out)
-	if len(parts) == 0 || err != nil && !saysNo(err) {
+	parts := splitNul(out)
+	if len(parts) == 0 || err != nil && !isExitOne(err) {
 		return "", nil, err
 	}
 	return parts[0], slices.Compact(parts[1:]), nil
@@ -82,10 +71,28 @@ func (r *Repo) Union(ctx context.Context, base, ours, theirs File) (File, error)
 		}
 	}
 	merged, err := call{dir: r.Root}.raw(ctx, args...)
-	if _, refused := errors.AsType[*exitError](err); refused { // it is no text
+	if _, refused := errors.AsType[*exitError](err); refused { // The file is not text.
 		return theirs, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return File{}, err
 	}
 	return r.Store(ctx, []byte(merged), theirs)
+}
+
+// CommitFile makes a commit whose tree has only one file. It is never signed.
+func (r *Repo) CommitFile(ctx context.Context, name string, content []byte, message string, parents ...string) (string, error) {
+	file, err := r.Store(ctx, content, File{})
+	if err != nil {
+		return "", err
+	}
+	tree, err := call{dir: r.Root, stdin: "100644 blob " + file.Blob + "\t" + name + "\n"}.run(ctx, "mktree")
+	if err != nil {
+		return "", err
+	}
+	args := []string{"commit-tree", "--no-gpg-sign", "-m", message, tree}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
+	return r.git(ctx, args...)
 }

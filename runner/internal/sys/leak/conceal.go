@@ -30,7 +30,8 @@ func Conceal(ctx context.Context, repo *git.Repo, base, tree string) (string, er
 	}
 	files := map[string]git.File{}
 	for _, c := range changes {
-		name, file := mask.Named(c.Path), c.To
+		name := mask.Named(c.Path)
+		file := c.To
 		if slices.ContainsFunc(leaks, func(l leak) bool { return l.place == name }) {
 			file, err = concealIn(ctx, repo, mask, c.To)
 			if err != nil {

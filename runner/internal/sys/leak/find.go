@@ -18,7 +18,7 @@ type leak struct {
 	place string // It is masked, since a file's name may be the secret.
 }
 
-// Leaks are those that one search has found.
+// Leaks are the secrets that one search has found, with their places.
 type Leaks []leak
 
 const maxShown = 5
@@ -42,7 +42,8 @@ func (leaks Leaks) Refusal() *state.Refusal {
 	}
 	return &state.Refusal{
 		Reason: "a secret never lands, and " + leaks.String(),
-		Detail: "Nobody can approve that. Have the code read the value from the environment when it runs, use a made-up value, or remove the file. " +
+		Detail: "Nobody can approve that. Have the code read the value from the environment when it runs, " +
+			"use a made-up value, or remove the file. " +
 			"Where the worktree shows a word that begins with __loop_secret_, loop has taken the value out; replace that word too. " +
 			"If the value is no secret, say so: once the user has committed it in any file, it no longer counts as one.",
 	}
@@ -106,10 +107,10 @@ func InCommits(ctx context.Context, repo *git.Repo, commits []git.Entry) (Leaks,
 
 func inText(mask secrets.Mask, place, text string) Leaks {
 	matches, _ := mask.Find(strings.NewReader(text)) // Reading a string cannot fail.
-	return at(place, matches)
+	return leaksAt(place, matches)
 }
 
-func at(place string, matches []secrets.Match) Leaks {
+func leaksAt(place string, matches []secrets.Match) Leaks {
 	var leaks Leaks
 	for _, m := range matches {
 		leaks = append(leaks, leak{m, place})
@@ -131,7 +132,7 @@ func search(ctx context.Context, repo *git.Repo, mask secrets.Mask, changes []gi
 		if c.IsNew() {
 			leaks = append(leaks, inText(mask, "the name of "+name, c.Path)...)
 		}
-		leaks = append(leaks, at(name, inBlob[c.To.Blob])...)
+		leaks = append(leaks, leaksAt(name, inBlob[c.To.Blob])...)
 	}
 	return leaks, nil
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
@@ -16,8 +18,8 @@ const includeFile = ".worktreeinclude"
 
 // listCopies returns the files that each worktree gets from the user's checkout. That is searched once.
 func (p *Pool) listCopies(ctx context.Context) ([]string, error) {
-	p.listing.Lock()
-	defer p.listing.Unlock()
+	p.copiesMu.Lock()
+	defer p.copiesMu.Unlock()
 	if p.copies != nil {
 		return p.copies, nil
 	}
@@ -37,11 +39,21 @@ func (p *Pool) listCopies(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	// ".env" is not meant for the one that some package comes with.
-	p.copies = append([]string{}, slices.DeleteFunc(found, func(file string) bool {
-		return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
-			return slices.Contains(toolchain.Leftovers(), folder+"/") && !strings.Contains(strings.Join(patterns, "\n"), folder)
-		})
-	})...)
+	// A pattern such as ".env" is not meant to match a file that an installed package comes with.
+	isUnnamedLeftover := func(folder string) bool {
+		return slices.Contains(toolchain.Leftovers(), folder+"/") && !strings.Contains(strings.Join(patterns, "\n"), folder)
+	}
+	p.copies = []string{}
+	for _, file := range found {
+		if !slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isUnnamedLeftover) {
+			p.copies = append(p.copies, file)
+		}
+	}
 	return p.copies, nil
+}
+
+// Copied returns the ignored files of the user's checkout that each worktree gets.
+func Copied(ctx context.Context, repo *git.Repo, c config.Config) ([]string, error) {
+	p := &Pool{Repo: repo, patterns: c.Worktrees.Copy}
+	return p.listCopies(ctx)
 }

@@ -17,7 +17,7 @@ import (
 // A Formatting is formatters to run, with the settings and the dependencies of one tree.
 type Formatting struct {
 	Owner      string
-	Base, Tree string // Base is the commit that the work in Tree stands on
+	Base, Tree string // Base is the commit that the work in Tree stands on.
 	Formatters []toolchain.Formatter
 	Log        io.Writer
 
@@ -113,7 +113,7 @@ func (p *Pool) runFormatters(ctx context.Context, f Formatting, commands []strin
 		return err
 	}
 	// Where set-up fails nothing is formatted, and the tests will report that.
-	_, err = p.within(ctx, Trial{Owner: f.Owner, Base: f.Base, Commit: commit, Log: f.Log}, func(s *Slot) error {
+	_, err = p.withSlot(ctx, Trial{Owner: f.Owner, Base: f.Base, Commit: commit, Log: f.Log}, func(s *Slot) error {
 		for _, command := range commands {
 			if err := s.runFormatter(ctx, f, command, files); err != nil {
 				return err

@@ -19,7 +19,7 @@ import (
 type HookTrial struct {
 	Hook         git.Hook
 	Owner        string
-	Branch       string // that it seems to be on
+	Branch       string // The worktree seems to be on this branch.
 	Base, Commit string
 	Log          io.Writer
 }
@@ -27,8 +27,8 @@ type HookTrial struct {
 // A HookResult is what a hook did.
 type HookResult struct {
 	Refusal  *state.Refusal
-	Rewrites map[string]git.File // of the files that were staged, or that it has staged
-	// Lacks is set, beside Refusal, if it could not run some program. It is equal for the same fault in any worktree.
+	Rewrites map[string]git.File // The hook has rewritten these files, which were staged before or by it.
+	// Lacks is set, along with Refusal, if the hook could not run some program. It is equal for the same fault in any worktree.
 	Lacks string
 }
 
@@ -42,7 +42,7 @@ func (r HookResult) Unusable(hook git.Hook) error {
 
 // TryHook runs a hook. It is an error if a worktree does not have that.
 func (p *Pool) TryHook(ctx context.Context, t HookTrial) (r HookResult, err error) {
-	unready, err := p.within(ctx, Trial{Owner: t.Owner, Base: t.Base, Commit: t.Commit, Log: t.Log}, func(s *Slot) (err error) {
+	unready, err := p.withSlot(ctx, Trial{Owner: t.Owner, Base: t.Base, Commit: t.Commit, Log: t.Log}, func(s *Slot) (err error) {
 		r, err = s.runHook(ctx, t)
 		return err
 	})
@@ -77,10 +77,11 @@ func (s *Slot) runHook(ctx context.Context, t HookTrial) (r HookResult, err erro
 	if !sound {
 		return r, errors.New("set-up has broken the worktree " + s.Dir)
 	}
-	err = repo.StageForHook(ctx, w, t.Hook, t.Branch, t.Base)
+	err = w.StageForHook(ctx, t.Hook, t.Branch, t.Base)
 	if errors.Is(err, git.ErrHookMissing) {
 		return r, unusable(t.Hook, err, "It is not committed, and set-up does not make it.")
-	} else if err != nil {
+	}
+	if err != nil {
 		return r, err
 	}
 	fmt.Fprintf(t.Log, "$ %s\n", t.Hook.Path)

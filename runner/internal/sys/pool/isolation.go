@@ -14,8 +14,8 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
-// A checkout is what a pool knows of the user's. It is read once.
-type checkout struct {
+// A checkoutCache caches what a pool knows of the user's checkout.
+type checkoutCache struct {
 	mu    sync.Mutex
 	known *toolchain.Checkout
 }
@@ -50,20 +50,20 @@ func (p *Pool) readCheckout(ctx context.Context) (toolchain.Checkout, error) {
 	return *p.checkout.known, nil
 }
 
-// An inheritance is what a slot's processes have of the user's.
-type inheritance struct {
-	checkout          toolchain.Checkout
-	ofTests, ofAgents []string // those of loop's variables that each may see
+// An inheritedEnv is what a slot's processes get from the user's checkout and environment.
+type inheritedEnv struct {
+	checkout                      toolchain.Checkout
+	testVariables, agentVariables []string // Tests and agents may see these variables of loop's own environment.
 }
 
-// equip gives the slot what its variables need in order to keep its processes to its own files.
-func (s *Slot) equip(ctx context.Context) (err error) {
+// isolate gives the slot what its variables need in order to keep its processes to its own files.
+func (s *Slot) isolate(ctx context.Context) (err error) {
 	s.checkout, err = s.pool.readCheckout(ctx)
 	if err != nil {
 		return err
 	}
-	s.ofTests = variablesWhere(os.Environ(), func(name string) bool { return !secrets.IsKey(ctx, name) })
-	s.ofAgents = variablesWhere(s.ofTests, proc.NoSecrets(ctx))
+	s.testVariables = variablesWhere(os.Environ(), func(name string) bool { return !secrets.IsKey(ctx, name) })
+	s.agentVariables = variablesWhere(s.testVariables, proc.NoSecrets(ctx))
 	if !s.pool.forAgents() { // In an agent's worktree, the new links would pass for its work.
 		if err := s.worktree(nil).RedirectLinks(); err != nil {
 			return err
@@ -83,13 +83,13 @@ func variablesWhere(env []string, wanted func(name string) bool) []string {
 	})
 }
 
-// builtName is that under which a worktree remembers the commit that its build folders are of.
+// builtName names the saved commit at which a worktree's build folders were made.
 const builtName = "built"
 
-// forgetBuilds keeps what was built at a worktree's last commit from counting for its new one.
-func (p *Pool) forgetBuilds(ctx context.Context, w git.Worktree, commit string) error {
+// invalidateBuilds keeps what was built at a worktree's last commit from counting for its new one.
+func (p *Pool) invalidateBuilds(ctx context.Context, w git.Worktree, commit string) error {
 	var last string
-	w.Recall(builtName, &last)
+	w.LoadState(builtName, &last)
 	if last == commit {
 		return nil
 	}
@@ -114,5 +114,5 @@ func (p *Pool) forgetBuilds(ctx context.Context, w git.Worktree, commit string) 
 			return err
 		}
 	}
-	return w.Remember(builtName, commit)
+	return w.SaveState(builtName, commit)
 }

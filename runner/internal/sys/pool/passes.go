@@ -9,9 +9,9 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
-// passes are the latest commands that passed, each with its tree. A failure is never kept: it
+// A passCache holds the latest commands that passed, each with its tree. A failure is never kept: it
 // may be flaky, or the environment's, and whoever asks again wants to know.
-type passes struct {
+type passCache struct {
 	mu     sync.Mutex
 	latest []pass
 }
@@ -22,11 +22,11 @@ type pass struct {
 	reports results.Reports
 }
 
-// mostPasses bounds memory, since a report may name thousands of tests. A tree comes again soon, or never.
-const mostPasses = 64
+// maxPasses bounds memory, since a report may name thousands of tests. A tree comes again soon, or never.
+const maxPasses = 64
 
-// note keeps reports up to the first that is no plain pass. A test may have been skipped for want of something that is there later.
-func (p *passes) note(tree string, reports results.Reports) {
+// add keeps reports up to the first that is no plain pass. A test may have been skipped for want of something that is there later.
+func (p *passCache) add(tree string, reports results.Reports) {
 	doubt := slices.IndexFunc(reports, func(r results.Report) bool {
 		return len(r.Faults) > 0 || slices.ContainsFunc(r.Tests, func(t results.Test) bool { return t.Outcome != results.Passed })
 	})
@@ -36,11 +36,11 @@ func (p *passes) note(tree string, reports results.Reports) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.latest = append(p.latest, pass{tree, slices.Clone(reports)})
-	p.latest = slices.Delete(p.latest, 0, max(0, len(p.latest)-mostPasses))
+	p.latest = slices.Delete(p.latest, 0, max(0, len(p.latest)-maxPasses))
 }
 
-// recall returns what commands showed on a tree, or nil unless a pass began with just those: one may need what another leaves.
-func (p *passes) recall(tree string, commands []string, log io.Writer) results.Reports {
+// lookup returns what commands showed on a tree, or nil unless a pass began with just those: one may need what another leaves.
+func (p *passCache) lookup(tree string, commands []string, log io.Writer) results.Reports {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	i := slices.IndexFunc(p.latest, func(known pass) bool {

@@ -1,7 +1,8 @@
-// Package pool lends out worktrees, set up and at a given commit. Resetting one
-// costs a fraction of making one, and its stable path keeps build caches warm.
+// Package pool keeps worktrees that are set up and at a given commit, and runs tests, hooks and formatters in them.
+// Resetting a worktree costs a fraction of making one, and its stable path keeps build caches warm. The package also
+// finds the paths by which a change or a command would reach out of its worktree.
 //
-// It does not know what they are used for.
+// It must not know about plans, attempts or the journal.
 package pool
 
 import (
@@ -23,39 +24,48 @@ import (
 type Pool struct {
 	Repo   *git.Repo
 	Folder string
-	Name   string // of its worktrees, before their number
+	Name   string // Each worktree has this name, followed by a number.
 	// Skipped has the detected commands of set-up that the suite can do without, and that fail.
 	Skipped []string
-	Limit   time.Duration // for each command
+	Limit   time.Duration // Each command may run for this long.
 
-	setup    []string // as the settings give it; nil is detected
+	setup    []string // If the settings give none, it is nil, and the commands are detected.
 	idle     time.Duration
-	memory   int64 // the bytes that a test command may use
+	memory   int64 // A test command may use this many bytes.
 	reports  []string
 	keys     []string
-	inputs   []string // globs of the files that set-up goes by, beside the usual ones
-	patterns []string // of the files to copy, beside those in includeFile
+	inputs   []string // Set-up depends on the files that these globs match, besides the usual ones.
+	patterns []string // They match the files to copy, besides those in includeFile.
 	sandbox  config.Sandbox
-	trials   chan struct{} // has a token for each that is under way; nil is no limit
-	passes   passes
+	trials   chan struct{} // It holds a token for each trial that is under way. Nil means no limit.
+	passes   passCache
 	siblings siblings
-	checkout checkout
+	checkout checkoutCache
 
 	mu    sync.Mutex
 	slots []*Slot
 
-	listing sync.Mutex
-	copies  []string // nil until they are listed
+	copiesMu sync.Mutex
+	copies   []string // It is nil until the files are listed.
 }
 
 // New returns a pool as the settings describe it. It makes nothing yet. Set-up
 // that they do not name is detected from each commit.
 func New(repo *git.Repo, folder, name string, c config.Config) *Pool {
 	return &Pool{
-		setup: c.Test.Setup,
-		Repo:  repo, Folder: folder, Name: name, Limit: c.Timeouts.Test, sandbox: c.Sandbox,
-		idle: c.Timeouts.Idle, reports: c.Test.Reports, keys: c.Test.Keys, inputs: c.Test.SetupInputs, patterns: c.Worktrees.Copy,
-		trials: make(chan struct{}, testJobs(c.Test)), memory: testMemory(c.Test),
+		Repo:     repo,
+		Folder:   folder,
+		Name:     name,
+		Limit:    c.Timeouts.Test,
+		setup:    c.Test.Setup,
+		idle:     c.Timeouts.Idle,
+		memory:   testMemory(c.Test),
+		reports:  c.Test.Reports,
+		keys:     c.Test.Keys,
+		inputs:   c.Test.SetupInputs,
+		patterns: c.Worktrees.Copy,
+		sandbox:  c.Sandbox,
+		trials:   make(chan struct{}, testJobs(c.Test)),
 	}
 }
 
@@ -66,17 +76,27 @@ func (p *Pool) Hold(owner, prefer string) *Slot {
 	if i := slices.IndexFunc(p.slots, func(s *Slot) bool { return s.owner == owner }); i >= 0 {
 		return p.slots[i]
 	}
-	if store.FolderOf(prefer) != p.Folder || p.at(prefer).owner != "" {
-		for n := 1; n == 1 || p.at(prefer).owner != ""; n++ {
-			prefer = filepath.Join(store.Nest(p.Folder), fmt.Sprintf("%s-%d", p.Name, n))
-		}
-	}
-	s := p.at(prefer)
-	s.owner, s.used = owner, false
+	s := p.freeSlot(prefer)
+	s.owner = owner
+	s.used = false
 	return s
 }
 
-func (p *Pool) at(dir string) *Slot {
+func (p *Pool) freeSlot(prefer string) *Slot {
+	if store.FolderOf(prefer) == p.Folder {
+		if s := p.slotAt(prefer); s.owner == "" {
+			return s
+		}
+	}
+	for n := 1; ; n++ {
+		if s := p.slotAt(filepath.Join(store.Nest(p.Folder), fmt.Sprintf("%s-%d", p.Name, n))); s.owner == "" {
+			return s
+		}
+	}
+}
+
+// slotAt returns the slot at dir, and adds one if there is none. The caller must hold the pool's lock.
+func (p *Pool) slotAt(dir string) *Slot {
 	if i := slices.IndexFunc(p.slots, func(s *Slot) bool { return s.Dir == dir }); i >= 0 {
 		return p.slots[i]
 	}
@@ -91,7 +111,7 @@ func (p *Pool) Release(owner string) {
 	for _, s := range p.slots {
 		if s.owner == owner {
 			s.owner = ""
-			s.vacate()
+			s.release()
 		}
 	}
 }
@@ -101,7 +121,7 @@ func (p *Pool) Remove(ctx context.Context) error {
 	errs := []error{p.Repo.Worktrees.Sweep(ctx)}
 	for _, dir := range store.Worktrees(p.Folder, p.Name+"-") {
 		p.mu.Lock()
-		s := p.at(dir)
+		s := p.slotAt(dir)
 		p.mu.Unlock()
 		errs = append(errs, s.Wipe(ctx))
 	}

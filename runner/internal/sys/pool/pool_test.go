@@ -161,7 +161,8 @@ func TestWhatSetupMadeIsInNoSnapshotOnceItIsNotIgnored(t *testing.T) {
 		p.settings.Test.Setup = []string{"mkdir -p vendor web/node_modules; touch .env vendor/a web/node_modules/b", c.end}
 		worktrees := p.start()
 		s := worktrees.Hold("holder", "")
-		if err := s.Prepare(t.Context(), p.commit(""), io.Discard); c.end == "true" {
+		err := s.Prepare(t.Context(), p.commit(""), io.Discard)
+		if c.end == "true" {
 			p.check(err)
 		}
 		gittest.Sh(t, s.Dir, ": > .gitignore; touch web/own; "+c.then)
@@ -224,7 +225,7 @@ func TestASparseCheckoutHasWholeWorktrees(t *testing.T) {
 
 func TestABrokenWorktreeIsReplacedWithoutATrace(t *testing.T) {
 	p := newProject(t, gittest.Files{"a": "1"})
-	head := p.commit(`git worktree add -q "$NOTES"; rm -r "$NOTES"`) // the user's own is on a disk that is away
+	head := p.commit(`git worktree add -q "$NOTES"; rm -r "$NOTES"`) // The user's own is on a disk that is away.
 	for _, damage := range []string{
 		`rm -r "$PWD"`, `rm -rf .git`, `rm -rf .git; git init -q`, `rm -rf .git; ln -s "` + p.root + `/.git" .git`, `: > .git/HEAD`, `touch .git/index.lock`,
 		`rm -r "$PWD.loop"`, `touch "$PWD.loop/index.lock"`, `echo junk > "$PWD.loop/index"`, `rm -r "$PWD"; ln -s "` + p.root + `" "$PWD"`,

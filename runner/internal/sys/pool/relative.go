@@ -1,7 +1,5 @@
 package pool
 
-// This file keeps the commands of the settings in the worktree that they start in.
-
 import (
 	"context"
 	"errors"
@@ -30,7 +28,8 @@ func RelativeTest(ctx context.Context, repo *git.Repo, t config.Test) (config.Te
 		faults = append(faults, err)
 	}
 	if err := errors.Join(faults...); err != nil {
-		return t, fmt.Errorf(`%w; correct it under "test" in the settings, or if that folder has a tool for the tests, pass it the worktree as "$PWD"`, err)
+		return t, fmt.Errorf(`%w; correct it under "test" in the settings, `+
+			`or if that folder has a tool for the tests, pass it the worktree as "$PWD"`, err)
 	}
 	return t, nil
 }

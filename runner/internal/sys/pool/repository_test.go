@@ -54,7 +54,7 @@ func TestAnAgentsGitStateIsItsOwn(t *testing.T) {
 		t.Errorf("the user's repository was\n%s\nand is\n%s", before, after)
 	}
 
-	p.check(s.Prepare(t.Context(), head, io.Discard)) // its next turn
+	p.check(s.Prepare(t.Context(), head, io.Discard)) // This is its next turn.
 	p.holderPrints(s, "git rev-parse HEAD; git st; git show stash:a", head+" 3")
 	p.holderPrints(p.at(agents, head), fresh, want)
 }
@@ -81,7 +81,7 @@ func TestAnAgentHasTheUsersIdentityAndNoWayOut(t *testing.T) {
 	s := p.at(p.startNamed(store.Agents), head)
 	p.holderPrints(s, `git remote; ! git config --list | grep secret; ! grep -r secret .git; echo "$SSH_AUTH_SOCK"
 		git commit -qm own --allow-empty; git log -1 --format='%an %ae'; git config diff.renames`, `Ann "A" Lee ann@example.com copies`)
-	p.prints(p.root, `cat "$NOTES"`, "origin secret secret") // set-up has them all
+	p.prints(p.root, `cat "$NOTES"`, "origin secret secret") // Set-up has them all.
 }
 
 func TestPathsToSiblingFoldersResolve(t *testing.T) {
@@ -156,7 +156,7 @@ func TestAWorktreeOfAnEarlierVersionIsSavedAndReplaced(t *testing.T) {
 		}
 	}
 
-	s := agents.Hold("1", first) // where its agent's conversation is
+	s := agents.Hold("1", first) // Its agent's conversation is there.
 	p.check(s.Prepare(t.Context(), given, io.Discard))
 	p.prints(first, "test -d .git; git status --short", "")
 	p.prints(p.root, "ls .git/worktrees", "agent-2")

@@ -25,7 +25,7 @@ func outside(t *testing.T) string {
 		if slices.ContainsFunc(allowed, func(folder string) bool { return strings.HasPrefix(parent+"/", folder+"/") }) {
 			continue
 		}
-		if dir, err := os.MkdirTemp(parent, ".loop-test-"); err == nil { //nolint:usetesting // see above
+		if dir, err := os.MkdirTemp(parent, ".loop-test-"); err == nil { //nolint:usetesting // The folder must not be a temporary one.
 			t.Cleanup(func() { _ = os.RemoveAll(dir) })
 			return dir
 		}

@@ -21,7 +21,7 @@ import (
 // A SetupError says that a worktree cannot be made ready at a commit, which may be that commit's fault.
 type SetupError struct {
 	Reason, Output string
-	command        string // that failed, if that is why
+	command        string // This set-up command failed, if any did.
 }
 
 func (e *SetupError) Error() string { return e.Reason + ": " + proc.LastLine(e.Output) }
@@ -53,7 +53,8 @@ func (s *Slot) PrepareFirst(ctx context.Context, commit string, suite []string, 
 	for {
 		err = s.Prepare(ctx, commit, log)
 		failure, failed := errors.AsType[*SetupError](err)
-		if !failed || failure.command == "" || p.setup != nil || len(suite) == 0 {
+		mayDrop := p.setup == nil && len(suite) > 0
+		if !failed || failure.command == "" || !mayDrop {
 			break
 		}
 		dropped = append(dropped, failure)
@@ -69,27 +70,27 @@ func (s *Slot) PrepareFirst(ctx context.Context, commit string, suite []string, 
 	if slices.ContainsFunc(reports, func(r results.Report) bool { return len(r.Faults) > 0 }) {
 		return nil, dropped[0]
 	}
-	s.used = false // what the suite left is not to stay
+	s.used = false // What the suite left is not to stay.
 	return dropped, s.Prepare(ctx, commit, log)
 }
 
-// setUp runs what is due of the commands of a stamp, and leaves that.
-func (s *Slot) setUp(ctx context.Context, w git.Worktree, due work, st stamp, log io.Writer) error {
+// setUp runs those commands of a stamp that are due, and saves the stamp.
+func (s *Slot) setUp(ctx context.Context, w git.Worktree, due setupScope, st stamp, log io.Writer) error {
 	var had stamp
-	w.Recall(stampName, &had)
-	before, err := built(ctx, w) // what has survived in a build folder, which may be the tests' work
+	w.LoadState(stampName, &had)
+	before, err := buildFingerprint(ctx, w) // What has survived in a build folder may be the tests' work.
 	if err != nil {
 		return err
 	}
 	st.Builds = had.Builds || before == ""
-	if err := w.Remember(stampName, stamp{Commands: st.Commands, Machine: st.Machine, Sources: had.Sources, Builds: st.Builds}); err != nil {
+	if err := w.SaveState(stampName, stamp{Commands: st.Commands, Machine: st.Machine, Sources: had.Sources, Builds: st.Builds}); err != nil {
 		return err
 	}
 	var serves bool
 	noticing := proc.Noticing(ctx, &serves)
 	var failure error
 	next := had.Installs
-	if due == generate {
+	if due == setupGenerate {
 		st.Installs = had.Installs
 		st.Install = had.Install
 		st.Sources = had.Sources
@@ -101,16 +102,19 @@ func (s *Slot) setUp(ctx context.Context, w git.Worktree, due work, st stamp, lo
 		failure = s.generate(noticing, w, &st, st.Commands[next:], log)
 	}
 	if errors.Is(failure, disk.ErrFull) || errors.Is(failure, disk.ErrFilled) { // What it installed may be cut short.
-		return errors.Join(failure, w.Remember(stampName, stamp{}))
+		return errors.Join(failure, w.SaveState(stampName, stamp{}))
 	}
-	if serves || due == generate && had.Start == thisStart {
-		st.Start = thisStart
+	if serves || due == setupGenerate && had.Start == processID {
+		st.Start = processID
 	}
-	visible, err := w.Disown(ctx, toolchain.Leftovers()) // also after a failure, which an agent may be sent here to mend
-	if err := cmp.Or(failure, err); err != nil {
+	visible, err := w.ExcludeUntracked(ctx, toolchain.Leftovers()) // This is needed after a failure too, since an agent may be sent here to mend it.
+	if failure != nil {
+		return failure
+	}
+	if err != nil {
 		return err
 	}
-	after, errAfter := built(ctx, w)
+	after, errAfter := buildFingerprint(ctx, w)
 	edited, errEdited := w.Edited(ctx)
 	made, errMade := leftBySetup(ctx, w)
 	if err := errors.Join(errAfter, errEdited, errMade); err != nil {
@@ -122,7 +126,7 @@ func (s *Slot) setUp(ctx context.Context, w git.Worktree, due work, st stamp, lo
 	if st.Installs == 0 || len(s.pool.inputs) > 0 {
 		st.Sources = toolchain.BuiltPackages(s.Dir, made)
 	}
-	return w.Remember(stampName, st)
+	return w.SaveState(stampName, st)
 }
 
 // install runs the first commands of a stamp, as far as they seem only to install, and returns how many those are.
@@ -149,12 +153,13 @@ func (s *Slot) install(ctx context.Context, w git.Worktree, st *stamp, before st
 	st.Sources = toolchain.BuiltPackages(s.Dir, made)
 	if st.Install.Script != "" {
 		if len(s.pool.inputs) == 0 {
-			fmt.Fprintf(log, "(set-up runs for every commit, since %s may read any file; test.setup_inputs can name those that it reads)\n", st.Install.Script)
+			fmt.Fprintf(log, "(set-up runs for every commit, since %s may read any file; test.setup_inputs can name those that it reads)\n",
+				st.Install.Script)
 		}
 		return count, nil
 	}
 	if count < len(st.Commands) { // The others can run without these only if all that these did outlasts a checkout.
-		after, errAfter := built(ctx, w)
+		after, errAfter := buildFingerprint(ctx, w)
 		edited, errEdited := w.Edited(ctx)
 		if err := errors.Join(errAfter, errEdited); err != nil || edited || after != before {
 			return count, err
@@ -184,8 +189,8 @@ func (s *Slot) generate(ctx context.Context, w git.Worktree, st *stamp, commands
 	return nil
 }
 
-// built returns a fingerprint of the untracked files that are no dependencies, or "" if there are none.
-func built(ctx context.Context, w git.Worktree) (string, error) {
+// buildFingerprint returns a fingerprint of the untracked files that are no dependencies, or "" if there are none.
+func buildFingerprint(ctx context.Context, w git.Worktree) (string, error) {
 	files, err := w.Untracked(ctx, slices.Concat(toolchain.Leftovers(), toolchain.Dependencies()))
 	if len(files) == 0 {
 		return "", err
@@ -234,8 +239,12 @@ func (s *Slot) Awaited(command string) string {
 func (s *Slot) execute(ctx context.Context, args, env []string, log io.Writer) (output string, status int, err error) {
 	var excerpt proc.Excerpt
 	stopWatching := s.watchDisk()
-	status, err = proc.Run(ctx, proc.Command{Args: args, Dir: s.Dir, Env: env, Stdout: io.MultiWriter(&excerpt, log), Limit: s.pool.Limit, Idle: s.pool.idle})
-	err = cmp.Or(stopWatching(), err)
+	status, err = proc.Run(ctx, proc.Command{
+		Args: args, Dir: s.Dir, Env: env, Stdout: io.MultiWriter(&excerpt, log), Limit: s.pool.Limit, Idle: s.pool.idle,
+	})
+	if errFilled := stopWatching(); errFilled != nil {
+		err = errFilled
+	}
 	output = excerpt.String()
 	if status != 0 && err == nil {
 		return cmp.Or(output, fmt.Sprintf("exit status %d", status)), status, disk.Probe(output, s.Dir, s.temp)

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -21,8 +22,8 @@ import (
 // Each gets a link at the same path from the worktrees. Paths are found in any text, so no manifest's format need be known.
 type siblings struct {
 	mu      sync.Mutex
-	scanned string          // the last commit whose paths are known
-	named   map[string]bool // from the checkout's root, with slashes
+	scanned string          // The paths in this commit are known.
+	named   map[string]bool // The paths are relative to the checkout's root, and have slashes.
 }
 
 // These match a path that leads upwards. It can have spaces only in double quotes. git reads them too.
@@ -31,7 +32,10 @@ const (
 	upwardPath = `"[a-z:]*\.\./[^"]*"|` + barePath
 )
 
-var barePaths, upwardPaths = regexp.MustCompile(barePath), regexp.MustCompile(upwardPath)
+var (
+	barePaths   = regexp.MustCompile(barePath)
+	upwardPaths = regexp.MustCompile(upwardPath)
+)
 
 // linkSiblings makes the links for the worktree at dir: those that a commit, the copied files and some commands call for.
 func (p *Pool) linkSiblings(ctx context.Context, dir, commit string, commands []string) error {
@@ -41,12 +45,12 @@ func (p *Pool) linkSiblings(ctx context.Context, dir, commit string, commands []
 	if err := p.scan(ctx, commit); err != nil {
 		return err
 	}
-	s.noteText(p.Repo.Root, ".", []byte(strings.Join(commands, "\n")))
+	s.scanText(p.Repo.Root, ".", []byte(strings.Join(commands, "\n")))
 	if !store.IsNested(dir) {
 		return nil
 	}
 	for name := range s.named {
-		if err := link(p.Repo.Root, dir, name); err != nil {
+		if err := linkSibling(p.Repo.Root, dir, name); err != nil {
 			return err
 		}
 	}
@@ -55,28 +59,30 @@ func (p *Pool) linkSiblings(ctx context.Context, dir, commit string, commands []
 
 // scan reads all of the first commit, and of each later one only what it changes.
 func (p *Pool) scan(ctx context.Context, commit string) error {
-	s, root := &p.siblings, p.Repo.Root
+	s := &p.siblings
+	root := p.Repo.Root
 	if s.scanned == "" {
 		return p.scanFirst(ctx, commit)
 	}
 	changes, err := p.Repo.Changes(s.scanned, commit)
 	if err != nil {
-		return p.scanFirst(ctx, commit) // the last commit may have been pruned
+		return p.scanFirst(ctx, commit) // The last commit may have been pruned.
 	}
 	for _, c := range changes {
 		text, err := p.Repo.Content(c.To)
 		if err != nil {
 			return err
 		}
-		s.noteText(root, path.Dir(c.Path), text)
+		s.scanText(root, path.Dir(c.Path), text)
 	}
 	s.scanned = commit
 	return nil
 }
 
 func (p *Pool) scanFirst(ctx context.Context, commit string) error {
-	s, root := &p.siblings, p.Repo.Root
-	mentions, err := p.Repo.Mentions(ctx, commit, upwardPath)
+	s := &p.siblings
+	root := p.Repo.Root
+	mentions, err := p.Repo.Grep(ctx, commit, upwardPath)
 	if err != nil {
 		return err
 	}
@@ -86,10 +92,10 @@ func (p *Pool) scanFirst(ctx context.Context, commit string) error {
 	}
 	s.named = map[string]bool{}
 	for _, m := range mentions {
-		s.noteText(root, path.Dir(m.File), []byte(m.Text))
+		s.scanText(root, path.Dir(m.File), []byte(m.Text))
 	}
 	for _, file := range copies {
-		s.noteFile(root, file)
+		s.scanFile(root, file)
 	}
 	s.scanned = commit
 	return nil
@@ -98,18 +104,18 @@ func (p *Pool) scanFirst(ctx context.Context, commit string) error {
 // maxScannedBytes is the size above which a file outside git is taken for no manifest.
 const maxScannedBytes = 256 << 10
 
-func (s *siblings) noteFile(root, file string) {
+func (s *siblings) scanFile(root, file string) {
 	info, err := os.Stat(filepath.Join(root, file))
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxScannedBytes {
 		return
 	}
-	text, _ := os.ReadFile(filepath.Join(root, file)) // what cannot be read names nothing
-	s.noteText(root, path.Dir(file), text)
+	text, _ := os.ReadFile(filepath.Join(root, file)) // What cannot be read names nothing.
+	s.scanText(root, path.Dir(file), text)
 }
 
-// noteText notes the paths in a file of a folder. One that leads nowhere
+// scanText notes the paths in a file of a folder. One that leads nowhere
 // from there is tried from the root, where commands run and from where documents name things.
-func (s *siblings) noteText(root, folder string, text []byte) {
+func (s *siblings) scanText(root, folder string, text []byte) {
 	if !bytes.Contains(text, []byte("../")) || bytes.IndexByte(text, 0) >= 0 {
 		return
 	}
@@ -117,19 +123,19 @@ func (s *siblings) noteText(root, folder string, text []byte) {
 		_, rest, _ := strings.Cut(match, "../")
 		whole := "../" + strings.TrimSuffix(rest, `"`)
 		for _, written := range append(barePaths.FindAllString(match, -1), whole) {
-			written = strings.TrimRight(written, ".") // it may end a sentence
+			written = strings.TrimRight(written, ".") // It may end a sentence.
 			name := path.Join(folder, written)
-			s.note(root, name)
+			s.add(root, name)
 			if _, err := os.Stat(filepath.Join(root, name)); err != nil && filepath.IsLocal(folder) {
-				s.note(root, path.Clean(written))
+				s.add(root, path.Clean(written))
 			}
 		}
 	}
 }
 
-// note takes a path from the root. A sibling's own manifests are read too, since some tools follow their paths from the link.
-func (s *siblings) note(root, name string) {
-	top := outermost(root, name)
+// add takes a path from the root. A sibling's own manifests are read too, since some tools follow their paths from the link.
+func (s *siblings) add(root, name string) {
+	top := siblingRoot(root, name)
 	if top == "" || s.named[top] {
 		return
 	}
@@ -138,15 +144,15 @@ func (s *siblings) note(root, name string) {
 		entries, _ := os.ReadDir(filepath.Join(root, folder))
 		for _, entry := range entries {
 			if toolchain.IsManifest(entry.Name()) {
-				s.noteFile(root, path.Join(folder, entry.Name()))
+				s.scanFile(root, path.Join(folder, entry.Name()))
 			}
 		}
 	}
 }
 
-// outermost returns the first folder on a path that is neither above the checkout nor the checkout itself, or "" if there is none.
+// siblingRoot returns the first folder on a path that is neither above the checkout nor the checkout itself, or "" if there is none.
 // Hidden folders and those of dependencies are left out, because tools look for such in every folder above a project.
-func outermost(root, name string) string {
+func siblingRoot(root, name string) string {
 	parts := strings.Split(name, "/")
 	levels := slices.IndexFunc(parts, func(part string) bool { return part != ".." })
 	if levels < 1 || levels > store.NestDepth {
@@ -160,7 +166,8 @@ func outermost(root, name string) string {
 		}
 		info, err := os.Stat(folder)
 		isSought := strings.HasPrefix(parts[i], ".") || slices.Contains(toolchain.Leftovers(), parts[i]+"/")
-		if err != nil || !info.IsDir() || folder == root || isSought {
+		isFolder := err == nil && info.IsDir()
+		if !isFolder || folder == root || isSought {
 			return ""
 		}
 		return top
@@ -168,14 +175,15 @@ func outermost(root, name string) string {
 	return ""
 }
 
-// link makes a path lead from dir to where it leads from the root, unless something other than a link is there.
-func link(root, dir, name string) error {
+// linkSibling makes a path lead from dir to where it leads from the root, unless something other than a link is there.
+func linkSibling(root, dir, name string) error {
 	target := filepath.Join(root, name)
 	at := filepath.Join(dir, name)
-	if old, err := os.Readlink(at); err == nil && old == target {
-		return nil
-	} else if err == nil {
-		_ = os.Remove(at) // another pool may be doing the same
+	if old, err := os.Readlink(at); err == nil {
+		if old == target {
+			return nil
+		}
+		_ = os.Remove(at) // Another pool may be doing the same.
 	}
 	if err := os.MkdirAll(filepath.Dir(at), 0o777); err != nil {
 		return err
@@ -189,5 +197,8 @@ func link(root, dir, name string) error {
 
 // cannotLink reports whether the system allows no links, as Windows does not by default. A path may well be named and not needed.
 func cannotLink(err error) bool {
-	return errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported) || err != nil && os.PathSeparator == '\\'
+	if runtime.GOOS == "windows" {
+		return err != nil
+	}
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported)
 }

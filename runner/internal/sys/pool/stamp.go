@@ -18,28 +18,28 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
-// A stamp is what set-up was run for. It is kept with the worktree, so that it holds across restarts.
+// A stamp says what set-up was run for. It is saved with the worktree as JSON, so its fields must keep their names.
 type stamp struct {
 	Commands []string
-	Machine  string   // a hash of what else it went by: its programs, and the files that were copied in
-	Commit   string   // "" if it has not ended well
-	Made     []string // the dependencies
-	Sources  []string // the folders of the project that were copied into those
-	Builds   bool     // it has built files, and still counts as doing so when it finds them up to date
-	Start    string   // of loop, if it left a server running, which ends with that
-	Fleeting bool     // it did something that the next checkout undoes
+	Machine  string   // It is a hash of set-up's programs, and of the files that were copied in.
+	Commit   string   // It is empty unless set-up has succeeded.
+	Made     []string // These are the dependencies that set-up made.
+	Sources  []string // These folders of the project were copied into the dependencies.
+	Builds   bool     // Set-up builds files, even if it last found them up to date.
+	Start    string   // If set-up left a server running, this identifies the process of loop that the server ends with.
+	Fleeting bool     // Set-up did something that the next checkout undoes.
 
 	// Installs is how many of the commands, from the first, only install. The others may have read any file.
 	Installs  int
-	Install   toolchain.Install // what the former went by
-	Generated []string          // what the latter added to the dependencies, if there are both
+	Install   toolchain.Install // The installing commands depend on this.
+	Generated []string          // The other commands added these paths to the dependencies, if there are both kinds.
 }
 
 func (st stamp) generates() bool { return st.Installs < len(st.Commands) }
 
-// unfinished returns what is to be remembered while some of set-up is under way.
-func (st stamp) unfinished(due work) stamp {
-	if due == everything {
+// unfinished returns what is to be saved while some of set-up is under way.
+func (st stamp) unfinished(due setupScope) stamp {
+	if due == setupFromScratch {
 		return stamp{}
 	}
 	st.Commit = ""
@@ -48,10 +48,10 @@ func (st stamp) unfinished(due work) stamp {
 
 const stampName = "setup"
 
-var thisStart = rand.Text()
+var processID = rand.Text()
 
-// recipeFor returns the stamp that a commit calls for, as far as that is known beforehand.
-func (p *Pool) recipeFor(ctx context.Context, commit string) (stamp, error) {
+// wantedStamp returns the stamp that a commit calls for, as far as that is known beforehand.
+func (p *Pool) wantedStamp(ctx context.Context, commit string) (stamp, error) {
 	commands, err := p.SetupCommands(commit)
 	want := stamp{Commit: commit, Commands: commands}
 	if len(commands) == 0 || err != nil {
@@ -82,27 +82,27 @@ func fingerprint(files []string) string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// work is how much of set-up is to be done.
-type work int
+// setupScope is how much of set-up is to be done.
+type setupScope int
 
 const (
-	nothing    work = iota
-	generate        // the commands that follow the install, without what they added to the dependencies
-	again           // all commands, over the dependencies that are there
-	reinstall       // without the dependencies, since the commands would not notice that they are stale
-	everything      // without the build folders too
+	setupNone        setupScope = iota
+	setupGenerate               // Remove what the commands after the install added, and run those.
+	setupRerun                  // Run all commands over the dependencies that are there.
+	setupReinstall              // Remove the dependencies first, since the commands would not notice that they are stale.
+	setupFromScratch            // Remove the build folders too.
 )
 
-func (p *Pool) due(w git.Worktree, want stamp) work {
+func (p *Pool) due(w git.Worktree, want stamp) setupScope {
 	var had stamp
-	w.Recall(stampName, &had)
+	w.LoadState(stampName, &had)
 	switch {
 	case !slices.Equal(had.Commands, want.Commands) || had.Machine != want.Machine:
-		return everything
+		return setupFromScratch
 	case len(want.Commands) == 0:
-		return nothing
+		return setupNone
 	case had.Commit == "":
-		return reinstall
+		return setupReinstall
 	}
 	changes, err := p.Repo.Changes(had.Commit, want.Commit)
 	isCopied := func(c git.Change) bool {
@@ -113,13 +113,13 @@ func (p *Pool) due(w git.Worktree, want stamp) work {
 		return err != nil && (!had.Fleeting || toolchain.IsDependencyFolder(filepath.Base(name)))
 	}
 	if err != nil || slices.ContainsFunc(changes, isCopied) || slices.ContainsFunc(had.Made, isGone) {
-		return reinstall
+		return setupReinstall
 	}
 	return p.dueAfter(had, changes)
 }
 
-// dueAfter is for a set-up whose commands are the same, and whose dependencies are there.
-func (p *Pool) dueAfter(had stamp, changes []git.Change) work {
+// dueAfter returns what some changes make due, of a set-up whose commands are the same and whose dependencies are there.
+func (p *Pool) dueAfter(had stamp, changes []git.Change) setupScope {
 	installChanged := slices.ContainsFunc(changes, func(c git.Change) bool {
 		return toolchain.AffectsInstall(c.Path) || c.To.IsSubmodule() || matchesAny(had.Install.Inputs, c.Path)
 	})
@@ -127,19 +127,20 @@ func (p *Pool) dueAfter(had stamp, changes []git.Change) work {
 	if len(p.inputs) > 0 { // The settings say which sources count.
 		sourcesChanged = slices.ContainsFunc(changes, func(c git.Change) bool { return matchesAny(p.inputs, c.Path) })
 	}
-	serverEnded := had.Start != "" && had.Start != thisStart
+	serverEnded := had.Start != "" && had.Start != processID
 	inTwoParts := had.Installs > 0 && had.generates()
+	outputIsStale := sourcesChanged || serverEnded || had.Fleeting
 	switch {
 	case installChanged && (had.generates() || had.Install.Inexact):
-		return reinstall
-	case inTwoParts && (sourcesChanged || serverEnded || had.Fleeting):
-		return generate
+		return setupReinstall
+	case inTwoParts && outputIsStale:
+		return setupGenerate
 	case sourcesChanged:
-		return reinstall
+		return setupReinstall
 	case installChanged, serverEnded, had.Fleeting:
-		return again
+		return setupRerun
 	}
-	return nothing
+	return setupNone
 }
 
 func matchesAny(globs []string, file string) bool {

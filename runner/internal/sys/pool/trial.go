@@ -17,10 +17,10 @@ import (
 // A Trial is commands to run on a commit, in a worktree that holds nothing else but its dependencies.
 type Trial struct {
 	Owner        string
-	Base, Commit string // a set-up that fails on Commit, and passes on Base, is a refusal
+	Base, Commit string // A set-up that fails on Commit, and passes on Base, is a refusal.
 	Commands     []string
-	Hidden       store.HiddenTests // are there too, for just as long
-	Afresh       bool              // they run even where they have passed on that tree before
+	Hidden       store.HiddenTests // These tests are in the worktree while the commands run.
+	Afresh       bool              // The commands run even if they have passed on that tree before.
 	Log          io.Writer
 	// Doubt says how often a failure is to be tried again, to see whether it is flaky. Nil is never.
 	Doubt proof.Retries
@@ -47,13 +47,13 @@ func (p *Pool) Try(ctx context.Context, t Trial) (Result, error) {
 		return Result{}, err
 	}
 	if !t.Afresh && len(t.Hidden) == 0 {
-		if reports := p.passes.recall(tree, t.Commands, t.Log); reports != nil {
+		if reports := p.passes.lookup(tree, t.Commands, t.Log); reports != nil {
 			return Result{Reports: reports}, nil
 		}
 	}
-	reports, refusal, err := p.onceAwake(ctx, t, t.Commands)
+	reports, refusal, err := p.runAwake(ctx, t, t.Commands)
 	if len(t.Hidden) == 0 && err == nil {
-		p.passes.note(tree, reports)
+		p.passes.add(tree, reports)
 	}
 	if refusal != nil || err != nil {
 		return Result{Reports: reports, Refusal: refusal}, err
@@ -65,7 +65,7 @@ func (p *Pool) Try(ctx context.Context, t Trial) (Result, error) {
 func (p *Pool) Recheck(ctx context.Context, t Trial, first results.Reports) (Result, error) {
 	r := Result{Reports: first}
 	rerun := func(command string) (results.Reports, error) {
-		reports, _, err := p.once(ctx, t, []string{command})
+		reports, _, err := p.runOnce(ctx, t, []string{command})
 		return reports, err
 	}
 	for i := range r.Reports {
@@ -95,19 +95,19 @@ func (p *Pool) goPastOldFailures(ctx context.Context, t Trial, report *results.R
 	}
 	fmt.Fprintln(t.Log, "(only old failures show, so that is run again, and goes on past them)")
 	t.goOn = true
-	again, _, err := p.once(ctx, t, []string{report.Command})
+	again, _, err := p.runOnce(ctx, t, []string{report.Command})
 	if len(again) > 0 {
 		*report = again[0]
 	}
 	return true, err
 }
 
-func (p *Pool) once(ctx context.Context, t Trial, commands []string) (results.Reports, *state.Refusal, error) {
+func (p *Pool) runOnce(ctx context.Context, t Trial, commands []string) (results.Reports, *state.Refusal, error) {
 	if len(commands) == 0 {
 		return nil, nil, nil
 	}
 	var reports results.Reports
-	refusal, err := p.within(ctx, t, func(slot *Slot) error {
+	refusal, err := p.withSlot(ctx, t, func(slot *Slot) error {
 		remove, err := t.Hidden.Lay(slot.Dir)
 		defer remove()
 		if err == nil {
@@ -118,9 +118,9 @@ func (p *Pool) once(ctx context.Context, t Trial, commands []string) (results.Re
 	return reports, refusal, err
 }
 
-// within calls do with a slot that is at the trial's commit. It waits for
+// withSlot calls do with a slot that is at the trial's commit. It waits for
 // its turn before it takes one, so that no more are set up than can be used at once.
-func (p *Pool) within(ctx context.Context, t Trial, do func(*Slot) error) (*state.Refusal, error) {
+func (p *Pool) withSlot(ctx context.Context, t Trial, do func(*Slot) error) (*state.Refusal, error) {
 	if p.trials != nil {
 		select {
 		case p.trials <- struct{}{}:
@@ -137,7 +137,8 @@ func (p *Pool) within(ctx context.Context, t Trial, do func(*Slot) error) (*stat
 			return nil, err
 		}
 		return setup.Refusal(), nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return nil, do(slot)

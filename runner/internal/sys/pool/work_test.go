@@ -48,7 +48,7 @@ const steps = `own() { echo own > own; }
 
 var turns = []struct {
 	name, script string
-	want         string // the change that is saved
+	want         string // This change is saved.
 	doubtful     bool
 	dropped      string
 }{
@@ -103,7 +103,7 @@ func TestATurnsWorkIsWhatItChangedItself(t *testing.T) {
 		p.check(agents.Give(t.Context(), taken, given))
 		for who, dir := range map[string]string{"an agent": p.at(agents, given).Dir, "a person": taken} {
 			gittest.Sh(t, dir, steps+turn.script)
-			for range 2 { // the second is that of a run which was killed before it recorded the first
+			for range 2 { // The second is that of a run which was killed before it recorded the first.
 				work := p.work(agents, dir)
 				got := p.change(given, work.Tree)
 				dropped := strings.Join(work.Dropped, " ")

@@ -11,8 +11,8 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
-// system has patterns for the variables that any program may need, in upper case.
-var system = strings.Fields(`
+// systemVariables has patterns for the variables that any program may need, in upper case.
+var systemVariables = strings.Fields(`
 	PATH HOME USER LOGNAME PWD TMPDIR TMP TEMP TZ TERM NO_COLOR CI XDG_*_HOME LANG LANGUAGE LC_*
 	SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT USERPROFILE APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES*
 	HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR *_CA_BUNDLE LOOP_OWNER_*`)
@@ -25,7 +25,7 @@ func Usual(name string) bool {
 // Harmless is like [Usual], and leaves out every secret, even the password of a proxy.
 func Harmless(name string) bool {
 	upper := strings.ToUpper(name)
-	isUsual := slices.ContainsFunc(slices.Concat(system, toolchain.Variables()), func(pattern string) bool {
+	isUsual := slices.ContainsFunc(slices.Concat(systemVariables, toolchain.Variables()), func(pattern string) bool {
 		matches, _ := path.Match(pattern, upper)
 		return matches
 	})

@@ -14,9 +14,9 @@ import (
 //
 // Beside it runs a watchdog, a shell that reads a pipe from loop. However loop dies, the pipe closes and the watchdog ends the group.
 type group struct {
-	id       int
-	watchdog *exec.Cmd // nil for a trusted command
-	lifeline io.WriteCloser
+	id            int
+	watchdog      *exec.Cmd // It is nil for a trusted command.
+	watchdogInput io.WriteCloser
 }
 
 const watchdogScript = `trap '' TERM; read -r id || exit; read -r _; kill -s TERM -- "-$id" && sleep 1 && kill -s KILL -- "-$id"`
@@ -26,14 +26,14 @@ func newGroup(trusted bool) (*group, error) {
 	if trusted {
 		return &group{}, nil
 	}
-	watchdog := exec.Command("/bin/sh", "-c", watchdogScript) //nolint:noctx // kill ends it
+	watchdog := exec.Command("/bin/sh", "-c", watchdogScript) //nolint:noctx // group.close ends it.
 	watchdog.Env = []string{"PATH=/usr/bin:/bin"}
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	lifeline, err := watchdog.StdinPipe()
+	watchdogInput, err := watchdog.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	return &group{watchdog: watchdog, lifeline: lifeline}, watchdog.Start()
+	return &group{watchdog: watchdog, watchdogInput: watchdogInput}, watchdog.Start()
 }
 
 func (g *group) start(cmd *exec.Cmd) error {
@@ -44,7 +44,7 @@ func (g *group) start(cmd *exec.Cmd) error {
 	}
 	g.id = cmd.Process.Pid
 	if g.watchdog != nil {
-		fmt.Fprintln(g.lifeline, g.id)
+		fmt.Fprintln(g.watchdogInput, g.id)
 	}
 	return nil
 }
@@ -52,19 +52,19 @@ func (g *group) start(cmd *exec.Cmd) error {
 // interrupt lets git remove its lock files, and an agent end its own children.
 func interrupt(id int) error { return syscall.Kill(-id, syscall.SIGTERM) }
 
-// halt ends the group's processes at once.
-func (g *group) halt() {
+// kill ends the group's processes at once.
+func (g *group) kill() {
 	if g.id != 0 {
 		_ = syscall.Kill(-g.id, syscall.SIGKILL)
 	}
 }
 
-// kill ends what is left of the group, and then its watchdog.
-func (g *group) kill() {
+// close ends what is left of the group, and then its watchdog.
+func (g *group) close() {
 	if g.watchdog == nil {
 		return
 	}
-	g.halt()
+	g.kill()
 	_ = g.watchdog.Process.Kill()
 	_ = g.watchdog.Wait()
 }

@@ -42,6 +42,6 @@ func (g *group) start(cmd *exec.Cmd) error {
 	return nil
 }
 
-func (g *group) halt() { _ = windows.TerminateJobObject(g.job, 1) }
+func (g *group) kill() { _ = windows.TerminateJobObject(g.job, 1) }
 
-func (g *group) kill() { _ = windows.CloseHandle(g.job) }
+func (g *group) close() { _ = windows.CloseHandle(g.job) }

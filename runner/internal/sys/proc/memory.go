@@ -21,7 +21,7 @@ func (e *MemoryError) Error() string {
 // or of its container's. It is 0 where that is not known.
 func MemoryShare(jobs int) int64 { return share(totalMemory(), jobs) }
 
-// share parts three quarters of the total among the jobs. It has a floor, because one honest build may
+// share divides three quarters of the total among the jobs. It has a floor, because one honest build may
 // well need several gigabytes, and many seldom need that at the same moment.
 func share(total int64, jobs int) int64 {
 	usable := total / 4 * 3
@@ -31,21 +31,22 @@ func share(total int64, jobs int) int64 {
 // The kernel has no limit that suits: one on address space breaks Go, Node and the JVM, one on data holds for
 // each process alone, and a control group needs privileges. So memory is measured, more often the nearer the limit is.
 const (
-	maxBytesPerSecond          = 4 << 30
-	minMemoryGap, maxMemoryGap = 25 * time.Millisecond, time.Second
+	maxBytesPerSecond = 4 << 30
+	minPollInterval   = 25 * time.Millisecond
+	maxPollInterval   = time.Second
 )
 
 // watchMemory kills the tree and calls exceeded, if that comes to use more than limit bytes. It goes on until stop is called.
-func watchMemory(t *tree, limit int64, exceeded func()) (stop func()) {
+func watchMemory(t *processTree, limit int64, exceeded func()) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var watching sync.WaitGroup
 	watching.Go(func() {
 		for used := int64(0); used <= limit; used = t.memory(limit) {
-			gap := min(float64(limit-used)/maxBytesPerSecond, maxMemoryGap.Seconds())
+			gap := min(float64(limit-used)/maxBytesPerSecond, maxPollInterval.Seconds())
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(max(time.Duration(gap*float64(time.Second)), minMemoryGap)):
+			case <-time.After(max(time.Duration(gap*float64(time.Second)), minPollInterval)):
 			}
 		}
 		t.update() // Children that have left the group are known only while their parents live.
@@ -58,15 +59,15 @@ func watchMemory(t *tree, limit int64, exceeded func()) (stop func()) {
 	}
 }
 
-// A tree is the processes of one command: those of its session, those that have its badge, and their descendants.
-type tree struct {
+// A processTree is the processes of one command: those of its session, those that have its marker, and their descendants.
+type processTree struct {
 	session int
-	badge   string       // "" if it has none
-	belongs map[int]bool // for each process that was alive at the last look
+	marker  string       // It is empty if the command has none.
+	belongs map[int]bool // It has each process that was alive at the last update.
 }
 
 // update looks at the processes that are new. One that belongs goes on doing so, even after its parent has ended.
-func (t *tree) update() {
+func (t *processTree) update() {
 	known := t.belongs
 	t.belongs = make(map[int]bool, len(known))
 	var decide func(pid int) bool
@@ -77,8 +78,11 @@ func (t *tree) update() {
 		}
 		if !decided {
 			t.belongs[pid] = false // This ends the search at a process that is its own parent.
-			parent, session := lineage(pid)
-			belongs = session == t.session || parent > 0 && decide(parent) || t.badge != "" && wears(pid, t.badge)
+			parent, session := parentAndSession(pid)
+			belongs = session == t.session || parent > 0 && decide(parent)
+			if !belongs && t.marker != "" {
+				belongs = hasMarker(pid, t.marker)
+			}
 		}
 		t.belongs[pid] = belongs
 		return belongs
@@ -90,7 +94,7 @@ func (t *tree) update() {
 
 // memory returns the bytes that the tree uses. Pages that its processes share are costly
 // to tell apart, so they are counted for each unless that takes the sum over the limit.
-func (t *tree) memory(limit int64) int64 {
+func (t *processTree) memory(limit int64) int64 {
 	t.update()
 	if used := t.sum(memoryOf); used <= limit {
 		return used
@@ -98,7 +102,7 @@ func (t *tree) memory(limit int64) int64 {
 	return t.sum(proportionalMemoryOf)
 }
 
-func (t *tree) sum(measure func(pid int) int64) (total int64) {
+func (t *processTree) sum(measure func(pid int) int64) (total int64) {
 	for pid, belongs := range t.belongs {
 		if belongs {
 			total += measure(pid)
@@ -107,7 +111,7 @@ func (t *tree) sum(measure func(pid int) int64) (total int64) {
 	return total
 }
 
-func (t *tree) kill() {
+func (t *processTree) kill() {
 	for pid, belongs := range t.belongs {
 		if !belongs {
 			continue

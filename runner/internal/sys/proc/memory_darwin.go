@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lineage returns zeros for a process that has ended.
-func lineage(pid int) (parent, session int) {
+// parentAndSession returns zeros for a process that has ended.
+func parentAndSession(pid int) (parent, session int) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
 		return 0, 0

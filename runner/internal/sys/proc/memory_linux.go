@@ -15,8 +15,8 @@ func procFile(pid int, name string) []byte {
 	return text
 }
 
-// lineage returns zeros for a process that has ended.
-func lineage(pid int) (parent, session int) {
+// parentAndSession returns zeros for a process that has ended.
+func parentAndSession(pid int) (parent, session int) {
 	stat := procFile(pid, "stat")
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])) // The name before them may hold anything.
 	if len(fields) < 4 {
@@ -78,7 +78,8 @@ func totalMemoryIn(root fs.FS) int64 {
 // limitFiles returns where the group in a line of /proc/self/cgroup, and each group above it, has its memory limit.
 func limitFiles(line string) (files []string) {
 	fields := strings.SplitN(line, ":", 3)
-	mount, name := "sys/fs/cgroup", "memory.max"
+	mount := "sys/fs/cgroup"
+	name := "memory.max"
 	switch {
 	case len(fields) < 3:
 		return nil

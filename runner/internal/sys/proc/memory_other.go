@@ -4,7 +4,7 @@ package proc
 
 // Memory is not measured on other systems, so no command reaches its limit there.
 
-func lineage(int) (parent, session int) { return 0, 0 }
+func parentAndSession(int) (parent, session int) { return 0, 0 }
 
 func memoryOf(int) int64 { return 0 }
 

@@ -73,7 +73,8 @@ func TestTheMemoryLimitHoldsForTheWholeTree(t *testing.T) {
 func TestOnlyMemoryThatTheCommandUsesCounts(t *testing.T) {
 	others := bytes.Repeat([]byte{1}, 160<<20)
 	c := sh(holder(10, 300*time.Millisecond))
-	c.Memory, c.Stdout = 150<<20, io.Discard
+	c.Memory = 150 << 20
+	c.Stdout = io.Discard
 	if status, err := Run(OwnerOf(t.Name()).Own(t.Context()), c); status != 0 || err != nil {
 		t.Errorf("status %d, %v", status, err)
 	}

@@ -13,11 +13,15 @@ type Excerpt struct {
 	dropped    int
 }
 
-const excerptHead, excerptTail = 2 << 10, 6 << 10
+const (
+	excerptHead = 2 << 10
+	excerptTail = 6 << 10
+)
 
 func (e *Excerpt) Write(p []byte) (int, error) {
 	room := min(len(p), excerptHead-len(e.head))
-	e.head, e.tail = append(e.head, p[:room]...), append(e.tail, p[room:]...)
+	e.head = append(e.head, p[:room]...)
+	e.tail = append(e.tail, p[room:]...)
 	if extra := len(e.tail) - excerptTail; extra > 0 {
 		e.dropped += extra
 		e.tail = e.tail[extra:]
@@ -46,11 +50,11 @@ type Lines struct {
 	partial []byte
 }
 
-const longestLine = 16 << 20
+const maxLineBytes = 16 << 20
 
 func (l *Lines) Write(p []byte) (int, error) {
 	for line := range bytes.Lines(p) {
-		l.partial = append(l.partial, line[:min(len(line), longestLine-len(l.partial))]...)
+		l.partial = append(l.partial, line[:min(len(line), maxLineBytes-len(l.partial))]...)
 		if line[len(line)-1] == '\n' {
 			l.Flush()
 		}

@@ -5,7 +5,6 @@
 package proc
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,12 +30,12 @@ const grace = 2 * time.Second
 type Command struct {
 	Args           []string
 	Dir            string
-	Env            []string // added to loop's own environment, which is given without its API keys
+	Env            []string // These are added to loop's own environment, which is given without its API keys.
 	Stdin          string
-	Input          *os.File      // in place of Stdin, for a dialogue; the caller closes it
-	Stdout, Stderr io.Writer     // never written to at the same time; a nil Stderr goes to Stdout
-	Limit          time.Duration // in awake time, as Idle is
-	Idle           time.Duration // how long it may print nothing; 0 is until Limit
+	Input          *os.File      // It replaces Stdin, for a dialogue. The caller closes it.
+	Stdout, Stderr io.Writer     // They are never written to at the same time. A nil Stderr goes to Stdout.
+	Limit          time.Duration // Limit and Idle are in awake time.
+	Idle           time.Duration // The process may print nothing for this long. Zero means no limit.
 	// Memory is the bytes that it may use, with all that it starts. Zero or less is no limit.
 	Memory int64
 	// Writable are the only folders that it may write to, where there is a sandbox. Nil is no limit.
@@ -56,23 +55,25 @@ func Run(ctx context.Context, c Command) (int, error) {
 	ctx, cancel := awake.WithTimeout(ctx, c.Limit, fmt.Errorf("%w after %s", ErrTimeout, c.Limit))
 	defer cancel()
 
-	ctx, heard := watchSilence(ctx, c.Idle)
-	defer heard(false)
+	ctx, onOutput, stopIdleTimer := withIdleTimeout(ctx, c.Idle)
+	defer stopIdleTimer()
 
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir = c.Dir
-	badge := badgeFor(ctx)
-	cmd.Env = slices.Concat(slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
+	marker := markerFor(ctx)
+	inherited := slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return redirectsGit(name) || secrets.IsKey(ctx, name) || c.Inherits != nil && !c.Inherits(name)
-	}), c.Env, badge)
-	if cmd.Env == nil { // which exec would take for all of loop's own
+		isUnwanted := c.Inherits != nil && !c.Inherits(name)
+		return redirectsGit(name) || secrets.IsKey(ctx, name) || isUnwanted
+	})
+	cmd.Env = slices.Concat(inherited, c.Env, marker)
+	if cmd.Env == nil { // Package exec would take nil for all of loop's own variables.
 		cmd.Env = []string{}
 	}
 
 	// The pipes are ours, so that Wait returns when the process ends,
 	// whoever has inherited them.
-	pipes := plumbing{heard: heard}
+	pipes := childPipes{onOutput: onOutput}
 	if !c.Trusted {
 		pipes.mask = secrets.MaskOf(ctx)
 	}
@@ -84,30 +85,33 @@ func Run(ctx context.Context, c Command) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("cannot start %s: %w", c.Args[0], err)
 	}
-	if then, ok := ctx.Value(afterKey{}).(func(badge string)); ok && badge != nil && !c.Trusted {
-		defer then(badge[0] + "\x00")
+	if then, ok := ctx.Value(afterKey{}).(func(marker string)); ok && marker != nil && !c.Trusted {
+		defer then(marker[0] + "\x00")
 	}
-	defer g.kill()
+	defer g.close()
 
 	cmd.WaitDelay = grace
 	if err := sandbox.Confine(c.Writable, func() error { return g.start(cmd) }); err != nil {
-		return 0, cmp.Or(context.Cause(ctx), err)
+		if ctx.Err() != nil {
+			return 0, context.Cause(ctx)
+		}
+		return 0, err
 	}
-	return wait(ctx, cmd, g, badge, c.Memory)
+	return wait(ctx, cmd, g, marker, c.Memory)
 }
 
 // wait waits for a command that has started, and holds it to its memory limit meanwhile.
-func wait(ctx context.Context, cmd *exec.Cmd, g *group, badge []string, memory int64) (int, error) {
+func wait(ctx context.Context, cmd *exec.Cmd, g *group, marker []string, memory int64) (int, error) {
 	exceeded := false
 	stopWatching := func() {}
 	if memory > 0 {
-		t := &tree{session: cmd.Process.Pid}
-		if badge != nil {
-			t.badge = badge[0] + "\x00"
+		t := &processTree{session: cmd.Process.Pid}
+		if marker != nil {
+			t.marker = marker[0] + "\x00"
 		}
 		stopWatching = watchMemory(t, memory, func() {
 			exceeded = true
-			g.halt()
+			g.kill()
 		})
 	}
 	err := cmd.Wait()
@@ -127,18 +131,17 @@ func redirectsGit(name string) bool {
 	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}, name)
 }
 
-// watchSilence ends ctx once heard has not been called for a while. Called with false, that stops the watch.
-func watchSilence(ctx context.Context, idle time.Duration) (_ context.Context, heard func(more bool)) {
+// withIdleTimeout returns a context that ends once onOutput has not been called for the idle time. With zero, it never does.
+func withIdleTimeout(ctx context.Context, idle time.Duration) (_ context.Context, onOutput, stop func()) {
 	if idle == 0 {
-		return ctx, func(bool) {}
+		return ctx, func() {}, func() {}
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	timer := awake.AfterFunc(idle, func() { cancel(fmt.Errorf("%w after %s without output", ErrTimeout, idle)) })
-	return ctx, func(more bool) {
-		timer.Reset(idle)
-		if !more {
-			timer.Stop()
-			cancel(nil)
-		}
+	onOutput = func() { timer.Reset(idle) }
+	stop = func() {
+		timer.Stop()
+		cancel(nil)
 	}
+	return ctx, onOutput, stop
 }

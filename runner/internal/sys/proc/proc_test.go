@@ -85,7 +85,7 @@ func grandchild(t *testing.T) (script string, open func() *bufio.Reader) {
 
 func expectGone(t *testing.T, r *bufio.Reader) {
 	t.Helper()
-	if _, err := r.ReadByte(); !errors.Is(err, io.EOF) { // blocks for as long as any of the group lives
+	if _, err := r.ReadByte(); !errors.Is(err, io.EOF) { // It blocks for as long as any of the group lives
 		t.Errorf("got %v", err)
 	}
 }

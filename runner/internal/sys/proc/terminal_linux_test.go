@@ -53,7 +53,8 @@ func TestNoChildHasTheTerminal(t *testing.T) {
 	for _, trusted := range []bool{false, true} {
 		var out strings.Builder
 		c := sh(`cat /dev/tty || echo no terminal; sh -ic 'echo interactive'`)
-		c.Stdout, c.Trusted = &out, trusted
+		c.Stdout = &out
+		c.Trusted = trusted
 		_, err := Run(t.Context(), c)
 		if err != nil || !strings.Contains(out.String(), "no terminal\n") || !strings.Contains(out.String(), "interactive\n") {
 			t.Errorf("trusted %t: %v, %q", trusted, err, out.String())

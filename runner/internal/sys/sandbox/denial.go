@@ -13,27 +13,28 @@ import (
 
 // The kernel tells a process no more than "permission denied", so a denial is known only by what is printed of that.
 var (
-	refused = regexp.MustCompile(`(?i)permission ?denied|\bEACCES\b|AccessDeniedException`)
-	// writing tells the system's refusal from a program's own, as of a user who may not see a page.
-	writing = regexp.MustCompile(`(?i)\b(?:open|creat|mkdir|touch|writ|remov|renam|unlink|symlink|truncat|mov[ei])|(?:os error|errno|code:) 13\b`)
-	// notWriting is what else may be refused in the same words.
-	notWriting = regexp.MustCompile(`(?i)\b(?:exec|spawn\w*|dial|connect|listen|chmod|chown|publickey)[ :),]`)
-	newFolder  = regexp.MustCompile(`(?i)mkdir|makedirs|create (?:\w+ )?director`)
-	// rustCause parts an error from its cause, which has no path.
+	permissionDenied = regexp.MustCompile(`(?i)permission ?denied|\bEACCES\b|AccessDeniedException`)
+	// writeWords tells the system's refusal from a program's own, as of a user who may not see a page.
+	writeWords = regexp.MustCompile(`(?i)\b(?:open|creat|mkdir|touch|writ|remov|renam|unlink|symlink|truncat|mov[ei])|(?:os error|errno|code:) 13\b`)
+	// otherOperations is what else may be refused in the same words.
+	otherOperations = regexp.MustCompile(`(?i)\b(?:exec|spawn\w*|dial|connect|listen|chmod|chown|publickey)[ :),]`)
+	newFolder       = regexp.MustCompile(`(?i)mkdir|makedirs|create (?:\w+ )?director`)
+	// rustCause separates an error from its cause, which has no path.
 	rustCause = regexp.MustCompile(`\s*\n\s*Caused by:\s*`)
-	// absolute has a path, and then the line number if that is a place in a source file.
-	absolute = regexp.MustCompile("(?:^|[\\s'\"‘“`(=])(/[^/'\"’”`:,()\n][^'\"’”`:,()\n]*)(:\\d)?")
-	nextPath = strings.NewReplacer(" -> /", "\n/", " to /", "\n/", " /", "\n/")
+	// absolutePath matches a path, and then the line number if that is a place in a source file.
+	absolutePath = regexp.MustCompile("(?:^|[\\s'\"‘“`(=])(/[^/'\"’”`:,()\n][^'\"’”`:,()\n]*)(:\\d)?")
+	nextPath     = strings.NewReplacer(" -> /", "\n/", " to /", "\n/", " /", "\n/")
 )
 
 // Hint returns a sentence on how to allow the write that output shows to have been denied, or "" if it shows none.
 // It has no capital and no full stop, so that it can go into another.
 func Hint(output string, writable []string) string {
-	d, found := find(output, writable)
+	d, found := findDenial(output, writable)
 	if !found {
 		return ""
 	}
-	what, folder := "the sandbox may have denied a write", "PATH"
+	what := "the sandbox may have denied a write"
+	folder := "PATH"
 	if d.path != "" {
 		what = "the sandbox denied a write to " + d.path
 		folder = d.folder
@@ -52,21 +53,21 @@ func Setting(folders ...string) string {
 
 // Denied reports whether output leaves little doubt that a write was denied: it names a path that only the sandbox keeps from being written.
 func Denied(output string, writable []string) bool {
-	d, _ := find(output, writable)
+	d, _ := findDenial(output, writable)
 	return d.path != ""
 }
 
 type denial struct {
-	path   string // "" if the output does not say
-	folder string // that would have to be writable
+	path   string // It is empty if the output does not say.
+	folder string // This folder would have to be writable.
 }
 
-// find returns the first denial that names a path, or else any.
-func find(output string, writable []string) (d denial, found bool) {
-	if writable == nil || !refused.MatchString(output) {
+// findDenial returns the first denial that names a path, or else any.
+func findDenial(output string, writable []string) (d denial, found bool) {
+	if writable == nil || !permissionDenied.MatchString(output) {
 		return d, false
 	}
-	before := "" // in a traceback, the call
+	before := "" // In a traceback, the line before has the call.
 	for line := range strings.Lines(rustCause.ReplaceAllString(output, ": ")) {
 		path, denied := deniedIn(line, writable)
 		if path != "" {
@@ -79,12 +80,12 @@ func find(output string, writable []string) (d denial, found bool) {
 }
 
 func deniedIn(line string, writable []string) (path string, denied bool) {
-	if !refused.MatchString(line) || notWriting.MatchString(line) {
+	if !permissionDenied.MatchString(line) || otherOperations.MatchString(line) {
 		return "", false
 	}
 	paths := pathsIn(line)
-	writes := writing.MatchString(line)
-	for _, path := range slices.Backward(paths) { // of a source and a target, the second is written
+	writes := writeWords.MatchString(line)
+	for _, path := range slices.Backward(paths) { // Of a source and a target, the second is written.
 		inFolder := filepath.Dir(path) != "/" && exists(filepath.Dir(path))
 		if (writes || inFolder) && onlySandboxDenies(path, writable) {
 			return path, true
@@ -93,12 +94,14 @@ func deniedIn(line string, writable []string) (path string, denied bool) {
 	return "", writes && len(paths) == 0
 }
 
-// pathsIn leaves out the program or the source file that is speaking.
+// pathsIn leaves out the program or the source file that prints the line.
 func pathsIn(line string) (paths []string) {
-	for _, m := range absolute.FindAllStringSubmatch(nextPath.Replace(line), -1) {
+	for _, m := range absolutePath.FindAllStringSubmatch(nextPath.Replace(line), -1) {
 		path := filepath.Clean(strings.TrimSpace(m[1]))
 		info, err := os.Stat(path)
-		if speaks := strings.HasPrefix(line, path+": ") && err == nil && !info.IsDir(); m[2] == "" && !speaks {
+		isProgram := strings.HasPrefix(line, path+": ") && err == nil && !info.IsDir()
+		isSourceLine := m[2] != ""
+		if !isProgram && !isSourceLine {
 			paths = append(paths, path)
 		}
 	}
@@ -107,25 +110,29 @@ func pathsIn(line string) (paths []string) {
 
 func onlySandboxDenies(path string, writable []string) bool {
 	path = resolve(path)
-	return permitted(nearest(path)) && !slices.ContainsFunc(writable, func(folder string) bool { return within(resolve(folder), path) })
+	return permitted(nearestExisting(path)) && !slices.ContainsFunc(writable, func(folder string) bool { return isWithin(resolve(folder), path) })
 }
 
 // folderFor returns the folder of a file, since making, replacing or removing that changes the folder.
 func folderFor(path string, makesFolder bool) string {
-	if info, err := os.Stat(path); err == nil && (info.IsDir() || info.Mode()&os.ModeDevice != 0) || err != nil && makesFolder {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil && makesFolder:
+		return path
+	case err == nil && (info.IsDir() || info.Mode()&os.ModeDevice != 0):
 		return path
 	}
 	return filepath.Dir(path)
 }
 
-var plain = regexp.MustCompile(`^~?[\w./-]+$`)
+var plainPath = regexp.MustCompile(`^~?[\w./-]+$`)
 
 // listItem returns a path as it would stand in a list in loop.yaml, where it may serve other users too.
 func listItem(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && home != "/" && within(home, path) {
+	if home, err := os.UserHomeDir(); err == nil && home != "/" && isWithin(home, path) {
 		path = "~" + strings.TrimPrefix(path, filepath.Clean(home))
 	}
-	if plain.MatchString(path) {
+	if plainPath.MatchString(path) {
 		return path
 	}
 	return strconv.Quote(path)

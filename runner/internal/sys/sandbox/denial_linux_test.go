@@ -72,7 +72,7 @@ func TestFollowingTheHintAllowsTheWrite(t *testing.T) {
 	for _, script := range []string{`echo x > "$PWD/out/new"`, `rm "$PWD/out/old"`, `mv "$PWD/in/old" "$PWD/out/new"`} {
 		root := folders(t, "in", "out")
 		output, _ := confined(t, root, script, []string{root + "/in"})
-		d, _ := find(output, []string{root + "/in"})
+		d, _ := findDenial(output, []string{root + "/in"})
 		if again, err := confined(t, root, script, []string{root + "/in", d.folder}); err != nil || d.folder != root+"/out" {
 			t.Errorf("%s%+v\n%s%v", output, d, again, err)
 		}

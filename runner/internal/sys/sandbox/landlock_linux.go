@@ -11,8 +11,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The versions of Landlock that brought a right.
-const abiRefer, abiTruncate = 2, 3
+// These versions of Landlock each brought a right.
+const (
+	abiRefer    = 2
+	abiTruncate = 3
+)
 
 const (
 	// fileRights are those that a rule for a file can have.
@@ -76,7 +79,8 @@ func allow(ruleset int, path string, rights uint64) error {
 	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
 	if errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.EACCES) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer unix.Close(fd)

@@ -52,7 +52,7 @@ func TestWhatIsAllowed(t *testing.T) {
 	needSandbox(t)
 	for _, script := range []string{
 		"mkdir a/d; echo x > a/d/f; : > a/old; mkfifo a/pipe; ln -s d a/link; rm -r a/*",
-		"ln a/old b/linked; test a/old -ef b/linked", // neither ln nor this rename can fall back to a copy
+		"ln a/old b/linked; test a/old -ef b/linked", // Neither ln nor this rename can fall back to a copy.
 		"mkdir a/d; ln a/old a/d/f; mv a/d b/d; test a/old -ef b/d/f",
 		"echo x > file/old",
 		"cat out/old; cp out/old a/copy",

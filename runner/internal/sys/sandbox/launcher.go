@@ -33,7 +33,8 @@ func init() {
 	if end < 2 || end == len(os.Args)-1 || os.Args[1] != launchArgument {
 		return
 	}
-	writable, args := os.Args[2:end], os.Args[end+1:]
+	writable := os.Args[2:end]
+	args := os.Args[end+1:]
 	err := Confine(writable, func() error { return syscall.Exec(args[0], args, os.Environ()) })
 	fmt.Fprintf(os.Stderr, "loop: cannot run %s in the sandbox: %v\n", args[0], err)
 	os.Exit(126)

@@ -38,11 +38,11 @@ func Writable(s config.Sandbox, root, dir string) []string {
 	}
 	granted := Grants(s, root)
 	for _, path := range granted {
-		_ = os.MkdirAll(path, 0o700) // it is a file, or else the denial will name it
+		_ = os.MkdirAll(path, 0o700) // If this fails, the path is a file, or the denial will name it.
 	}
 	var writable []string
 	for _, path := range slices.Concat([]string{dir, os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"}, toolchain.Caches(dir), granted) {
-		if !exists(path) { // as most caches do not, and following their links takes time
+		if !exists(path) { // Most caches do not exist, and following their links takes time.
 			continue
 		}
 		path = resolve(path)
@@ -68,7 +68,7 @@ func Exemptions(s config.Sandbox, root string) (lines []string) {
 func Grants(s config.Sandbox, root string) (paths []string) {
 	for _, path := range s.Write {
 		path = expandHome(path)
-		if strings.HasPrefix(path, "~") { // there is no home folder
+		if strings.HasPrefix(path, "~") { // There is no home folder.
 			continue
 		}
 		if !filepath.IsAbs(path) {
@@ -88,16 +88,16 @@ func expandHome(path string) string {
 
 // resolve returns the absolute path without links, as far as it exists.
 func resolve(path string) string {
-	path, _ = filepath.Abs(path) // fails only without a working directory
-	there := nearest(path)
+	path, _ = filepath.Abs(path) // It fails only without a working directory.
+	there := nearestExisting(path)
 	if target, err := filepath.EvalSymlinks(there); err == nil {
 		return filepath.Join(target, path[len(there):])
 	}
 	return path
 }
 
-// nearest returns the path if it exists, or else the closest folder above it that does.
-func nearest(path string) string {
+// nearestExisting returns the path if it exists, or else the closest folder above it that does.
+func nearestExisting(path string) string {
 	for !exists(path) && path != filepath.Dir(path) {
 		path = filepath.Dir(path)
 	}
@@ -109,8 +109,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// within reports whether path is the folder, or lies below it.
-func within(folder, path string) bool {
+// isWithin reports whether path is the folder, or lies below it.
+func isWithin(folder, path string) bool {
 	rel, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(rel)
 }

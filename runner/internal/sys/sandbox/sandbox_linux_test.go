@@ -40,7 +40,7 @@ func expectInHome(t *testing.T, home string, s config.Sandbox, want string) {
 	t.Helper()
 	var got []string
 	for _, path := range Writable(s, home+"/checkout", home+"/project")[1:] {
-		if within(home, path) {
+		if isWithin(home, path) {
 			got = append(got, strings.TrimPrefix(path, home+"/"))
 		}
 	}

@@ -8,12 +8,14 @@ import (
 	"strings"
 )
 
-var usualKey = regexp.MustCompile(`(?i)(?:^|_)API_?KEY(?:$|_)|^(?:ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK|AZURE_OPENAI_KEY|CODEX_ACCESS_TOKEN|TEMPORAL_TLS_CLIENT_KEY_DATA|(?:GH|GITHUB)(?:_ENTERPRISE)?_TOKEN|(?:GITEA|FORGEJO)_TOKEN)$`)
+var usualKey = regexp.MustCompile(`(?i)(?:^|_)API_?KEY(?:$|_)|` +
+	`^(?:ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK|AZURE_OPENAI_KEY|` +
+	`CODEX_ACCESS_TOKEN|TEMPORAL_TLS_CLIENT_KEY_DATA|(?:GH|GITHUB)(?:_ENTERPRISE)?_TOKEN|(?:GITEA|FORGEJO)_TOKEN)$`)
 
 // IsKey reports whether a variable is for an API key. No process inherits one, whatever its value.
-func IsKey(ctx context.Context, name string) bool { return knownIn(ctx).isKey(name) }
+func IsKey(ctx context.Context, name string) bool { return knowledgeOf(ctx).isKey(name) }
 
-func (k *known) isKey(name string) bool {
+func (k *knowledge) isKey(name string) bool {
 	upper := strings.ToUpper(name)
 	mayBeUsual := strings.Contains(upper, "KEY") || strings.Contains(upper, "TOKEN")
 	return slices.Contains(k.keys, name) || mayBeUsual && usualKey.MatchString(name)
@@ -29,7 +31,7 @@ func Give(names ...string) (env []string) {
 	return env
 }
 
-// Hint is for tests that fail. It names the API keys that they lack and that no settings list, or is "".
+// Hint returns advice for tests that fail. It names the API keys that they lack and that no settings list, or is "".
 func Hint(ctx context.Context, listed []string) string {
 	var names []string
 	for _, variable := range slices.Sorted(slices.Values(os.Environ())) {

@@ -32,7 +32,8 @@ type form struct {
 
 func newMask(secrets []Secret) Mask {
 	var forms []form
-	seen, placeholders := map[string]bool{}, map[string]bool{}
+	seen := map[string]bool{}
+	placeholders := map[string]bool{}
 	for _, s := range secrets {
 		for _, text := range spellings(s) {
 			if len(text) < startBytes || seen[text] {
@@ -44,10 +45,10 @@ func newMask(secrets []Secret) Mask {
 			forms = append(forms, form{text, placeholder, s})
 		}
 	}
-	return index(forms)
+	return indexForms(forms)
 }
 
-func index(forms []form) Mask {
+func indexForms(forms []form) Mask {
 	if len(forms) == 0 {
 		return Mask{}
 	}

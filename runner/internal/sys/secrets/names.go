@@ -8,15 +8,15 @@ import (
 	"unicode"
 )
 
-// A sign is how strongly a name says that its value is a secret.
-type sign int
+// A nameSignal is how strongly a name says that its value is a secret.
+type nameSignal int
 
 const (
-	public  sign = iota // NEXT_PUBLIC_MAPS_KEY: not even the shape of a token counts.
-	silent              // DATABASE_URL: only the value can tell.
-	weak                // STRIPE_KEY: the value must look random.
-	listed              // The settings list it as a key: the value must have a digit, or be long.
-	certain             // DB_PASSWORD: any value that is neither short nor common.
+	signalPublic  nameSignal = iota // For NEXT_PUBLIC_MAPS_KEY, not even the shape of a token counts.
+	signalNone                      // For DATABASE_URL, only the value can tell.
+	signalWeak                      // For STRIPE_KEY, the value must look random.
+	signalListed                    // The settings list it as a key: the value must have a digit, or be long.
+	signalCertain                   // For DB_PASSWORD, any value counts that is neither short nor common.
 )
 
 var (
@@ -31,7 +31,8 @@ var (
 	plainKeyWords = strings.Fields("CACHE SORT PARTITION FOREIGN GPG PGP SITE PROJECT ISSUE OBJECT HOST IDEMPOTENCY")
 	publicWords   = strings.Fields("PUBLIC PUB PUBKEY PUBLISHABLE ANON")
 	// A name that ends in one of these tells about a secret, and does not hold it.
-	aboutWords = strings.Fields(`PATH FILE FILENAME DIR FOLDER SOCK SOCKET URL URI ENDPOINT HOST DOMAIN PORT REGION BUCKET ARN NAME USER USERNAME EMAIL ID IDS
+	aboutWords = strings.Fields(`PATH FILE FILENAME DIR FOLDER SOCK SOCKET URL URI ENDPOINT HOST DOMAIN PORT REGION BUCKET ARN
+		NAME USER USERNAME EMAIL ID IDS
 		TYPE MODE METHOD PROVIDER BACKEND STORE HELPER COMMAND CMD ALGORITHM ALG VERSION PREFIX HEADER FIELD ISSUER AUDIENCE SCOPE SCOPES
 		TTL TIMEOUT EXPIRY EXPIRES EXPIRATION LIFETIME LENGTH LIMIT SIZE COUNT ENABLED FINGERPRINT MODEL ENCODING
 		ADDR ADDRESS TENANT REALM HASHER DERIVATION STRATEGY POLICY FORMAT SCHEME DRIVER CONTRACT SYMBOL`)
@@ -43,44 +44,47 @@ var (
 )
 
 // LooksSecret reports whether a variable is named like one that holds a secret.
-func LooksSecret(name string) bool { return signOf(name) > silent }
+func LooksSecret(name string) bool { return signalOf(name) > signalNone }
 
-func signOf(name string) sign {
+func signalOf(name string) nameSignal {
 	words := wordsOf(name)
 	if len(words) == 0 || name == "PWD" {
-		return silent
+		return signalNone
 	}
 	isPublic := hasAny(words, publicWords) && !hasAny(words, []string{"SECRET", "PRIVATE", "PASSWORD", "DEV"})
 	for len(words) > 1 && slices.Contains(stageWords, words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
-	last, before := words[len(words)-1], ""
+	last := words[len(words)-1]
+	before := ""
 	if len(words) > 1 {
 		before = words[len(words)-2]
 	}
+	isAccessKey := before == "KEY" && slices.Contains(words, "ACCESS")
 	switch {
 	case isPublic:
-		return public
+		return signalPublic
 	case loginVariable.MatchString(name):
-		return weak
-	case last == "ID" && (before == "SECRET" || before == "KEY" && slices.Contains(words, "ACCESS")):
-		return weak
+		return signalWeak
+	case last == "ID" && (before == "SECRET" || isAccessKey):
+		return signalWeak
 	case slices.Contains(aboutWords, last), last == "KEY" && slices.Contains(plainKeyWords, before):
-		return silent
+		return signalNone
 	case isCertainWord(last), slices.Contains(passwordWords, last), last == "KEY" && slices.Contains(secretKeyWords, before):
-		return certain
+		return signalCertain
 	case slices.ContainsFunc(words, isCertainWord), hasAny(words, weakWords), hasAny(words, passwordWords):
-		return weak
+		return signalWeak
 	}
-	return silent
+	return signalNone
 }
 
-// signOfListed is the sign of a variable that the settings list. They may list a server's region along with its key.
-func signOfListed(name string) sign {
+// signalOfListed is the signal of a variable that the settings list.
+// They may list a server's region along with its key.
+func signalOfListed(name string) nameSignal {
 	if words := wordsOf(name); len(words) > 0 && slices.Contains(aboutWords, words[len(words)-1]) {
-		return weak
+		return signalWeak
 	}
-	return listed
+	return signalListed
 }
 
 func isCertainWord(word string) bool {

@@ -50,7 +50,7 @@ func (m Mask) WithPlaceholders() Mask {
 	for _, f := range m.forms {
 		forms = append(forms, form{f.placeholder, f.placeholder, f.secret})
 	}
-	return index(forms)
+	return indexForms(forms)
 }
 
 // Restore puts the secrets back into a test command that is about to run. A command cannot
@@ -59,8 +59,8 @@ func Restore(ctx context.Context, command string) (string, error) {
 	if !strings.Contains(command, placeholderStart) {
 		return command, nil
 	}
-	k := knownIn(ctx)
-	for _, f := range k.survey().mask.forms {
+	k := knowledgeOf(ctx)
+	for _, f := range k.inventory().mask.forms {
 		spelt := slices.ContainsFunc(k.more, func(s Secret) bool { return s.Source == Settings && slices.Contains(s.parts, f.text) })
 		if spelt || f.secret.Source != "" || !k.isKey(f.secret.Name) {
 			command = strings.ReplaceAll(command, f.placeholder, f.text)
@@ -88,7 +88,8 @@ func (m Mask) maskValue(v reflect.Value) {
 		m.maskValue(c)
 		return c
 	}
-	switch kind := v.Kind(); {
+	kind := v.Kind()
+	switch {
 	case !v.CanSet() || v.IsZero():
 	case v.Type() == reflect.TypeFor[string]():
 		v.SetString(m.Named(v.String()))

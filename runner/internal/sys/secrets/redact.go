@@ -1,7 +1,5 @@
 package secrets
 
-// This file prepares text that will be shared: it takes out home paths, and all that looks like a secret.
-
 import (
 	"context"
 	"os"
@@ -24,7 +22,7 @@ func withoutFolder(text, folder, sign string) string {
 		return text
 	}
 	whole := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(filepath.Clean(folder)) + `($|[^\w-])`)
-	for range 2 { // two that share a separator, as in PATH, cannot match in one pass
+	for range 2 { // Two that share a separator, as in PATH, cannot match in one pass.
 		text = whole.ReplaceAllString(text, "${1}"+sign+"${2}")
 	}
 	return text

@@ -1,7 +1,7 @@
-// Package secrets says what a secret is, and takes the values of secrets out of text.
+// Package secrets says what a secret is, which variables are API keys, and takes the values of secrets out of text.
+// For text that will be shared, it also takes out home paths and whatever only looks like a secret.
 //
-// A context carries what is known beyond the environment. The package reads no
-// repository and starts no process.
+// A context carries what is known beyond the environment. The package must not read a repository or start a process.
 package secrets
 
 import (
@@ -33,35 +33,35 @@ func (s Secret) String() string {
 	return s.Name + " in " + s.Source
 }
 
-// known is what a context knows. Only its cache ever changes.
-type known struct {
+// knowledge is what a context knows. Only its cache ever changes.
+type knowledge struct {
 	keys   []string // The settings list these variables as API keys.
 	more   []Secret
 	public []string
-	cache  atomic.Pointer[survey]
+	cache  atomic.Pointer[inventory]
 }
 
-// A survey is the secrets of one environment.
-type survey struct {
+// A inventory is the secrets of one environment.
+type inventory struct {
 	environ []string
 	secrets []Secret
 	mask    Mask
 }
 
-type knownKey struct{}
+type knowledgeKey struct{}
 
-var environmentOnly known
+var environmentOnly knowledge
 
-func knownIn(ctx context.Context) *known {
-	if k, ok := ctx.Value(knownKey{}).(*known); ok {
+func knowledgeOf(ctx context.Context) *knowledge {
+	if k, ok := ctx.Value(knowledgeKey{}).(*knowledge); ok {
 		return k
 	}
 	return &environmentOnly
 }
 
 func extend(ctx context.Context, keys []string, more []Secret, public []string) context.Context {
-	k := knownIn(ctx)
-	return context.WithValue(ctx, knownKey{}, &known{
+	k := knowledgeOf(ctx)
+	return context.WithValue(ctx, knowledgeKey{}, &knowledge{
 		keys:   slices.Concat(k.keys, keys),
 		more:   slices.Concat(k.more, more),
 		public: slices.Concat(k.public, public),
@@ -82,7 +82,7 @@ func Except(ctx context.Context, public []string) context.Context {
 // Values returns each text that would give a secret away. None has a line break.
 func Values(ctx context.Context) []string {
 	var values []string
-	for _, s := range knownIn(ctx).survey().secrets {
+	for _, s := range knowledgeOf(ctx).inventory().secrets {
 		values = append(values, s.parts...)
 	}
 	slices.Sort(values)
@@ -92,7 +92,7 @@ func Values(ctx context.Context) []string {
 // Variables returns, in order, the names of the environment's variables that hold a secret.
 func Variables(ctx context.Context) []string {
 	var names []string
-	for _, s := range knownIn(ctx).survey().secrets {
+	for _, s := range knowledgeOf(ctx).inventory().secrets {
 		if s.Source == "" {
 			names = append(names, s.Name)
 		}
@@ -101,9 +101,9 @@ func Variables(ctx context.Context) []string {
 }
 
 // MaskOf returns the mask for all the secrets that are known.
-func MaskOf(ctx context.Context) Mask { return knownIn(ctx).survey().mask }
+func MaskOf(ctx context.Context) Mask { return knowledgeOf(ctx).inventory().mask }
 
-func (k *known) survey() *survey {
+func (k *knowledge) inventory() *inventory {
 	environ := os.Environ()
 	if last := k.cache.Load(); last != nil && slices.Equal(last.environ, environ) {
 		return last
@@ -112,16 +112,16 @@ func (k *known) survey() *survey {
 	var words []string
 	for _, variable := range slices.Sorted(slices.Values(environ)) {
 		name, value, _ := strings.Cut(variable, "=")
-		sign := signOf(name)
+		sign := signalOf(name)
 		if slices.Contains(k.keys, name) {
-			sign = max(sign, signOfListed(name))
+			sign = max(sign, signalOfListed(name))
 		}
-		if sign > silent && len(value) >= 6 && wordy.MatchString(value) && !madeUp.MatchString(value) {
+		if sign > signalNone && isOrdinaryWord(value) {
 			words = append(words, value)
 		}
 		all = append(all, Secret{Name: name, whole: strings.TrimSpace(value), parts: partsOf(name, value, sign)})
 	}
-	next := &survey{environ: environ}
+	next := &inventory{environ: environ}
 	for _, s := range append(all, k.more...) {
 		s.parts = slices.DeleteFunc(slices.Clone(s.parts), func(part string) bool { return slices.Contains(k.public, part) })
 		if len(s.parts) > 0 {

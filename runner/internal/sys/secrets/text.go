@@ -21,17 +21,17 @@ func InFile(file, content string) []Secret {
 			continue
 		}
 		value := strings.TrimSpace(m[2] + m[3] + unquoted)
-		parts := partsOf(m[1], value, signOf(m[1]))
+		parts := partsOf(m[1], value, signalOf(m[1]))
 		// A program that reads the file takes away backticks around a value, and the escapes within double quotes.
 		if read := unescaper.Replace(m[2]) + m[3] + strings.Trim(strings.TrimSpace(unquoted), "`"); read != value {
-			parts = append(parts, partsOf(m[1], read, signOf(m[1]))...)
+			parts = append(parts, partsOf(m[1], read, signalOf(m[1]))...)
 		}
-		found = add(found, Secret{Name: m[1], Source: file, whole: value, parts: parts})
+		found = addNew(found, Secret{Name: m[1], Source: file, whole: value, parts: parts})
 	}
 	found = addWithin(found, file, content)
 	content = strings.TrimSpace(content)
 	if len(found) == 0 && !strings.ContainsAny(strings.TrimRight(content, "="), " \n=") {
-		found = add(found, Secret{Name: "the key", Source: file, parts: bare(content, signOf(path.Base(file)))})
+		found = addNew(found, Secret{Name: "the key", Source: file, parts: unstructuredParts(content, signalOf(path.Base(file)))})
 	}
 	return found
 }
@@ -48,15 +48,16 @@ func InCommands(commands []string) []Secret {
 
 func addWithin(found []Secret, source, text string) []Secret {
 	for _, s := range pairsIn(text) {
-		found = add(found, Secret{Name: strings.TrimLeft(s.name, "-"), Source: source, whole: s.value, parts: partsOf(s.name, s.value, signOf(s.name))})
+		parts := partsOf(s.name, s.value, signalOf(s.name))
+		found = addNew(found, Secret{Name: strings.TrimLeft(s.name, "-"), Source: source, whole: s.value, parts: parts})
 	}
-	found = add(found, Secret{Name: "a private key", Source: source, parts: privateKeyLines(text)})
-	found = add(found, Secret{Name: "a password", Source: source, parts: logins(text)})
-	return add(found, Secret{Name: "a webhook", Source: source, parts: webhooks("", text, silent)})
+	found = addNew(found, Secret{Name: "a private key", Source: source, parts: privateKeyLines(text)})
+	found = addNew(found, Secret{Name: "a password", Source: source, parts: logins(text)})
+	return addNew(found, Secret{Name: "a webhook", Source: source, parts: webhooks("", text, signalNone)})
 }
 
-// add leaves out what is known already.
-func add(found []Secret, s Secret) []Secret {
+// addNew leaves out what is known already.
+func addNew(found []Secret, s Secret) []Secret {
 	s.parts = slices.DeleteFunc(s.parts, func(part string) bool {
 		return slices.ContainsFunc(found, func(earlier Secret) bool { return slices.Contains(earlier.parts, part) })
 	})
@@ -67,7 +68,8 @@ func add(found []Secret, s Secret) []Secret {
 }
 
 const (
-	quotedName = `(?i:[\w.-]*(?:secret|token|passw(?:or)?d|passphrase|credentials?|api[_-]?key|access[_-]?key|private[_-]?key|cookie)[\w-]*|[\w.-]*[_-](?:key|pass|pwd|pat|auth))`
+	quotedName = `(?i:[\w.-]*(?:secret|token|passw(?:or)?d|passphrase|credentials?|api[_-]?key|access[_-]?key|private[_-]?key|cookie)[\w-]*|` +
+		`[\w.-]*[_-](?:key|pass|pwd|pat|auth))`
 	// unquotedName is narrower, since what follows it has no quotes: "token_test.go:12" and "TestToken: failed" are no secrets.
 	unquotedName = `(?i:(?:[\w-]*[_-])?(?:secret|token|passw(?:or)?d|passphrase|api[_-]?key)(?:[_-][\w-]*)?|[\w-]*[_-](?:key|pass|pwd))`
 )

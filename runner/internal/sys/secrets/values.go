@@ -1,8 +1,6 @@
 package secrets
 
 import (
-	"net/netip"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,24 +15,30 @@ const (
 	maxWordyBytes  = 12
 
 	// tokenShapes are the tokens that tell by their start what they are.
-	tokenShapes = `sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{20,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|npm_\w{30,}|pypi-[\w-]{50,}|` +
+	tokenShapes = `sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{20,}|gh[pousr]_\w{20,}|` +
+		`github_pat_\w{20,}|glpat-[\w-]{20,}|npm_\w{30,}|pypi-[\w-]{50,}|` +
 		`hf_[A-Za-z]{30,}|loop_[A-Z2-7]{26}|xox[abposr]-[\w-]{10,}|(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{35}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`
 
 	// commonWords are what default passwords and placeholders are made of.
-	commonWords = `password|passw0rd|passwd|pass|pwd|secret|token|key|api|access|auth|jwt|session|super|top|my|your|our|the|a|an|some|not|no|so|very|for|in|is|to|` +
-		`change|replace|insert|set|this|me|it|here|goes|please|only|real|insecure|unsafe|default|example|sample|placeholder|none|null|unset|undefined|todo|redacted|x|` +
+	commonWords = `password|passw0rd|passwd|pass|pwd|secret|token|key|api|access|auth|jwt|session|super|top|` +
+		`my|your|our|the|a|an|some|not|no|so|very|for|in|is|to|` +
+		`change|replace|insert|set|this|me|it|here|goes|please|only|real|insecure|unsafe|` +
+		`default|example|sample|placeholder|none|null|unset|undefined|todo|redacted|x|` +
 		`test|testing|dev|development|local|localhost|staging|prod|production|demo|ci|true|false|enabled|disabled|required|optional|` +
-		`admin|administrator|root|user|guest|app|db|database|docker|postgres|postgresql|mysql|mariadb|mongo|mongodb|redis|rabbitmq|elastic|minio|localstack|` +
+		`admin|administrator|root|user|guest|app|db|database|docker|` +
+		`postgres|postgresql|mysql|mariadb|mongo|mongodb|redis|rabbitmq|elastic|minio|localstack|` +
 		`keycloak|grafana|neo4j|oracle|django|rails|wordpress|ollama|lm|studio|sk|qwerty|letmein|welcome|abc`
 )
 
 var (
-	token       = regexp.MustCompile(`^(?:` + tokenShapes + `)$`)
-	common      = regexp.MustCompile(`^(?:(?:` + commonWords + `)|[\W_])*(?:(?:` + commonWords + `)(?:\d{1,4}|123456?))?\W*$`)
-	madeUp      = regexp.MustCompile(`^(?:(?:dummy|fake|mock|` + commonWords + `)|[\W_])*$`)
-	wordy       = regexp.MustCompile(`^[A-Z]?[a-z]+(?:[ _-][a-z]+)*$`) // Such as "inventory" or "my-shop".
-	counting    = regexp.MustCompile(`^1234(?:56?)?$`)
-	reference   = regexp.MustCompile(`^(?:\$[{(].*|\$[A-Z_]+|\$[a-z_]+|<.*>|\{\{.*\}\}|arn:.*|(?:process|env|os|settings|config|conf|self|this|var|local|module|data|secrets|vault|params)(?:\.[a-z_]+)+|[\w./-]+\.(?:json|pem|key|p8|p12|pfx|jks|txt|ya?ml))$`)
+	token     = regexp.MustCompile(`^(?:` + tokenShapes + `)$`)
+	common    = regexp.MustCompile(`^(?:(?:` + commonWords + `)|[\W_])*(?:(?:` + commonWords + `)(?:\d{1,4}|123456?))?\W*$`)
+	madeUp    = regexp.MustCompile(`^(?:(?:dummy|fake|mock|` + commonWords + `)|[\W_])*$`)
+	wordy     = regexp.MustCompile(`^[A-Z]?[a-z]+(?:[ _-][a-z]+)*$`) // Examples are "inventory" and "my-shop".
+	counting  = regexp.MustCompile(`^1234(?:56?)?$`)
+	reference = regexp.MustCompile(`^(?:\$[{(].*|\$[A-Z_]+|\$[a-z_]+|<.*>|\{\{.*\}\}|arn:.*|` +
+		`(?:process|env|os|settings|config|conf|self|this|var|local|module|data|secrets|vault|params)(?:\.[a-z_]+)+|` +
+		`[\w./-]+\.(?:json|pem|key|p8|p12|pfx|jks|txt|ya?ml))$`)
 	mailAddress = regexp.MustCompile(`^[\w.+-]+@(?:[a-z\d-]+\.)+[a-z]{2,}$`)
 	camelCase   = regexp.MustCompile(`^[a-z]{3,}(?:[A-Z][a-z]{2,})+$`)
 	scheme      = regexp.MustCompile(`^(?i:bearer|basic|token)(?: |%20)`)
@@ -42,26 +46,29 @@ var (
 	keyLine     = regexp.MustCompile(`[A-Za-z0-9+/]{20,}`)
 	address     = regexp.MustCompile(`[A-Za-z][\w+.-]*://[^\s"'<>|]+`)
 	nextAddress = regexp.MustCompile(`[,;|]([\w+]+://)`)
-	login       = regexp.MustCompile(`(?:://([^\s/:"']*)(?::([^\s"']*?))?@([\w.\[\]:%-]*)(?:[/?#,|;\s"']|$))|(?:^(\w+):(\S+)@tcp\(([^)]*))|(?::thin:(\w+)/(\S+)@/*([\w.:-]*))`)
-	webhookHost = regexp.MustCompile(`^https://(?:hooks\.[^/]+|[^/]*\bwebhook\.[^/]+|[^/]*discord(?:app)?\.com/api/webhooks|api\.telegram\.org|hc-ping\.com)/`)
+	login       = regexp.MustCompile(`(?:://([^\s/:"']*)(?::([^\s"']*?))?@([\w.\[\]:%-]*)(?:[/?#,|;\s"']|$))|` +
+		`(?:^(\w+):(\S+)@tcp\(([^)]*))|(?::thin:(\w+)/(\S+)@/*([\w.:-]*))`)
+	webhookHost = regexp.MustCompile(`^https://(?:hooks\.[^/]+|[^/]*\bwebhook\.[^/]+|[^/]*discord(?:app)?\.com/api/webhooks|` +
+		`api\.telegram\.org|hc-ping\.com)/`)
 	// odbcPassword matches the forms of a connection string that pair does not: with braces, or with spaces.
 	odbcPassword = regexp.MustCompile(`(?i);\s*(?:pwd|password)(?:\s*=\s*\{([^}]*)\}| += *([^;"'\n]*))`)
 	// pair matches a setting within a value, as in a connection string, a query, JSON or a command's flags.
-	pair = regexp.MustCompile(`([\w.-]+(?:=|["']\s*:\s*)|(?i:[\w-]*(?:authorization|-key|-token)): )(?:"([^"]*)"|'([^']*)'|((?i:(?:bearer|basic|token) )?[^\s"';&,?{]+))`)
+	pair = regexp.MustCompile(`([\w.-]+(?:=|["']\s*:\s*)|(?i:[\w-]*(?:authorization|-key|-token)): )` +
+		`(?:"([^"]*)"|'([^']*)'|((?i:(?:bearer|basic|token) )?[^\s"';&,?{]+))`)
 )
 
 // partsOf returns the texts within a value that are secret, which may be all of it, or none.
-func partsOf(name, value string, s sign) []string {
+func partsOf(name, value string, s nameSignal) []string {
 	value = strings.TrimSpace(value)
 	if len(value) < minSecretBytes {
 		return nil
 	}
 	parts := slices.Concat(privateKeyLines(value), logins(value), webhooks(name, value, s))
 	for _, setting := range pairsIn(value) {
-		parts = append(parts, bare(setting.value, signOf(setting.name))...)
+		parts = append(parts, unstructuredParts(setting.value, signalOf(setting.name))...)
 	}
 	if len(parts) == 0 {
-		parts = bare(value, s)
+		parts = unstructuredParts(value, s)
 	}
 	slices.Sort(parts)
 	return slices.Compact(parts)
@@ -87,25 +94,27 @@ func pairsIn(text string) []setting {
 	return settings
 }
 
-// bare returns the lines of a value that has no structure, if its name or its shape says that it is a secret.
-func bare(value string, s sign) []string {
-	if s == public {
+// unstructuredParts returns the lines of a value that has no structure, if its name or its shape says that it is a secret.
+func unstructuredParts(value string, s nameSignal) []string {
+	if s == signalPublic {
 		return nil
 	}
 	if credentials := scheme.ReplaceAllString(value, ""); credentials != value {
 		value = credentials
-		s = max(s, weak)
+		s = max(s, signalWeak)
 	}
 	if token.MatchString(value) {
-		s = max(s, weak)
+		s = max(s, signalWeak)
 	}
-	if s == silent || isPlace(value) || isPublicKey(value) {
+	if s == signalNone || isLocation(value) || isPublicKey(value) {
 		return nil
 	}
 	var lines []string
 	for line := range strings.Lines(value) {
 		line = strings.TrimSpace(line)
-		convincing := s == certain || looksRandom(line) || s == listed && (len(line) >= longValueBytes || strings.ContainsAny(line, "0123456789"))
+		mayBeKey := len(line) >= longValueBytes || strings.ContainsAny(line, "0123456789")
+		isListedKey := s == signalListed && mayBeKey
+		convincing := s == signalCertain || isListedKey || looksRandom(line)
 		if convincing && !isCommon(line) {
 			lines = append(lines, line)
 		}
@@ -118,10 +127,14 @@ func isCommon(value string) bool {
 	if len(value) < minSecretBytes || wordy.MatchString(value) && len(value) <= maxWordyBytes {
 		return true
 	}
-	if strings.Trim(value, "0123456789") == "" && len(value) < 12 || strings.Trim(value, value[:1]+"-") == "" {
-		return true
-	}
-	return isPlaceholder(value)
+	isShortNumber := strings.Trim(value, "0123456789") == "" && len(value) < 12
+	repeatsOneCharacter := strings.Trim(value, value[:1]+"-") == ""
+	return isShortNumber || repeatsOneCharacter || isPlaceholder(value)
+}
+
+// isOrdinaryWord reports whether a value reads like ordinary words, and yet is no default.
+func isOrdinaryWord(value string) bool {
+	return len(value) >= 6 && wordy.MatchString(value) && !madeUp.MatchString(value)
 }
 
 // isPlaceholder reports whether a value is a default, or stands for one that is yet to be filled in.
@@ -133,7 +146,10 @@ func isPlaceholder(value string) bool {
 	if value == strings.ToUpper(value) {
 		plain = strings.ToLower(value)
 	}
-	return isASCII(plain) && (common.MatchString(plain) || len(plain) < longValueBytes && madeUp.MatchString(plain))
+	if !isASCII(plain) {
+		return false
+	}
+	return common.MatchString(plain) || len(plain) < longValueBytes && madeUp.MatchString(plain)
 }
 
 func isASCII(text string) bool {
@@ -158,7 +174,8 @@ func looksRandom(value string) bool {
 	for _, run := range strings.FieldsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		hasDigit := strings.ContainsFunc(run, unicode.IsDigit)
 		isDense := hasBothCases(run) || manyChanges.MatchString(run) || len(run) >= maxWordyBytes
-		if len(run) >= longValueBytes || len(run) >= minSecretBytes && hasDigit && isDense {
+		looksGenerated := len(run) >= minSecretBytes && hasDigit && isDense
+		if len(run) >= longValueBytes || looksGenerated {
 			return true
 		}
 		if len(run) >= 4 && hasDigit {
@@ -172,15 +189,16 @@ func hasBothCases(text string) bool {
 	return strings.ContainsFunc(text, unicode.IsUpper) && strings.ContainsFunc(text, unicode.IsLower)
 }
 
-// isPlace reports whether a value only says where something is. A key in base64 may begin with a slash too.
-func isPlace(value string) bool {
+// isLocation reports whether a value only says where something is. A key in base64 may begin with a slash too.
+func isLocation(value string) bool {
 	switch {
 	case strings.HasPrefix(value, "~/"), strings.HasPrefix(value, "./"), strings.HasPrefix(value, "../"):
 		return true
 	case strings.HasPrefix(value, "/"):
 		top, _, _ := strings.Cut(value[1:], "/")
 		_, err := os.Stat("/" + top)
-		return top != "" && err == nil || strings.Contains(value, ".") || value == strings.ToLower(value)
+		topExists := top != "" && err == nil
+		return topExists || strings.Contains(value, ".") || value == strings.ToLower(value)
 	}
 	return filepath.IsAbs(value) || address.FindString(value) == value
 }
@@ -205,74 +223,4 @@ func privateKeyLines(text string) []string {
 		}
 	}
 	return lines
-}
-
-// logins returns the passwords of the URLs in a text. One that is too short to be known by itself is known with its user.
-func logins(text string) []string {
-	if !strings.Contains(text, "@") {
-		return nil
-	}
-	var parts []string
-	for _, m := range login.FindAllStringSubmatch(nextAddress.ReplaceAllString(text, " $1"), -1) {
-		user := m[1] + m[4] + m[7]
-		password := m[2] + m[5] + m[8]
-		host := m[3] + m[6] + m[9]
-		decoded, err := url.PathUnescape(password)
-		if err != nil {
-			decoded = password
-		}
-		if len(user) >= 16 && looksRandom(user) && len(password) < 16 { // It is a token in a user's place.
-			parts = append(parts, user)
-		}
-		switch {
-		case password == "" || password == user || password == "x-oauth-basic" || isPortAndPath(password):
-		case !isCommon(decoded) && !strings.ContainsAny(decoded, "\r\n"):
-			parts = append(parts, password, decoded)
-		case !isLocal(host) && !isPlaceholder(password):
-			parts = append(parts, user+":"+password+"@")
-		}
-	}
-	return parts
-}
-
-// isPortAndPath holds for what stands between the colon and the at sign of http://host:4873/@scope.
-func isPortAndPath(text string) bool {
-	port, _, found := strings.Cut(text, "/")
-	return found && strings.Trim(port, "0123456789") == ""
-}
-
-// isLocal reports whether a host, which may have a port, is this machine or a container beside it.
-func isLocal(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	if ip, err := netip.ParseAddr(name); err == nil {
-		return ip.IsLoopback() || ip.IsUnspecified()
-	}
-	return !strings.Contains(name, ".") || strings.HasSuffix(name, ".localhost") || name == "host.docker.internal"
-}
-
-// webhooks returns the addresses in a value that let anyone post who knows them, and their random ends.
-func webhooks(name, value string, s sign) []string {
-	if !strings.Contains(value, "://") {
-		return nil
-	}
-	words := wordsOf(name)
-	var parts []string
-	for _, link := range address.FindAllString(value, -1) {
-		u, err := url.Parse(link)
-		if err != nil || len(u.Path) < 2 || strings.Contains(link, "$") {
-			continue
-		}
-		segments := strings.Split(strings.Trim(u.Path, "/"), "/")
-		longest := slices.MaxFunc(segments, func(a, b string) int { return len(a) - len(b) })
-		random := len(longest) >= 12 && looksRandom(longest) && !camelCase.MatchString(longest)
-		named := hasAny(words, []string{"WEBHOOK", "WEBHOOKS", "HOOK"}) && link == value
-		hasKeyInPath := hasAny(segments, []string{"hooks", "webhook", "webhooks"}) || slices.Contains(words, "RPC")
-		switch {
-		case random && (named || hasKeyInPath || webhookHost.MatchString(link) || s > silent):
-			parts = append(parts, link, longest)
-		case webhookHost.MatchString(link), named && !isLocal(u.Host):
-			parts = append(parts, link)
-		}
-	}
-	return parts
 }

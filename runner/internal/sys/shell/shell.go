@@ -6,7 +6,6 @@ package shell
 import (
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,17 +14,17 @@ import (
 
 // A Word is one argument, and where it stands in the command.
 type Word struct {
-	Text       string // without quotes; "" where only the shell can tell
+	Text       string // It has no quotes, and is empty if only the shell can tell.
 	Start, End int
 }
 
 // A Call is one program with its arguments.
 type Call struct {
 	Words     []Word
-	Start     int               // of the call, with any variables that are set for it
-	Dir       string            // where the "cd" calls before it lead, from where the command starts
-	Variables map[string]string // that are set for it
-	Captured  bool              // it stands in a $(…)
+	Start     int               // The call starts here, with any variables that are set for it.
+	Dir       string            // The "cd" calls before it lead here, from where the command starts.
+	Variables map[string]string // These are set for this call alone.
+	Captured  bool              // The call stands in a $(…).
 }
 
 // Program returns the name that the call runs.
@@ -42,7 +41,7 @@ func (c Call) Args() []string {
 
 // A Command is a parsed shell command.
 type Command struct {
-	Calls []Call // every call but "cd", in order
+	Calls []Call // It has every call but "cd", in order.
 	// Straight says that the calls are joined by && alone, so that the last runs
 	// once, its output is the command's, and so is its exit status.
 	Straight bool
@@ -58,7 +57,7 @@ func Parse(text string) (Command, error) {
 	if err != nil {
 		return Command{}, fmt.Errorf("%q is not a shell command: %w", text, err)
 	}
-	c := Command{Straight: len(file.Stmts) == 1 && straight(file.Stmts[0]), Plain: plain(file.Stmts...)}
+	c := Command{Straight: len(file.Stmts) == 1 && isStraight(file.Stmts[0]), Plain: isPlain(file.Stmts...)}
 	dir := "."
 	capturedTo := 0
 	syntax.Walk(file, func(node syntax.Node) bool {
@@ -90,7 +89,7 @@ func Parse(text string) (Command, error) {
 	return c, nil
 }
 
-func straight(s *syntax.Stmt) bool {
+func isStraight(s *syntax.Stmt) bool {
 	diverts := func(r *syntax.Redirect) bool { return r.Op != syntax.DplOut || r.Word.Lit() != "1" }
 	if s.Negated || s.Background || slices.ContainsFunc(s.Redirs, diverts) {
 		return false
@@ -99,31 +98,33 @@ func straight(s *syntax.Stmt) bool {
 	case *syntax.CallExpr, *syntax.DeclClause:
 		return true
 	case *syntax.BinaryCmd:
-		return cmd.Op == syntax.AndStmt && straight(cmd.X) && straight(cmd.Y)
+		return cmd.Op == syntax.AndStmt && isStraight(cmd.X) && isStraight(cmd.Y)
 	}
 	return false
 }
 
-func plain(stmts ...*syntax.Stmt) bool {
-	return !slices.ContainsFunc(stmts, func(s *syntax.Stmt) bool {
-		diverts := func(r *syntax.Redirect) bool { return r.Op != syntax.DplOut && r.Op != syntax.RdrIn }
-		if s.Negated || s.Background || slices.ContainsFunc(s.Redirs, diverts) {
-			return true
-		}
-		switch cmd := s.Cmd.(type) {
-		case *syntax.CallExpr, *syntax.DeclClause:
-			return false
-		case *syntax.BinaryCmd:
-			return cmd.Op != syntax.AndStmt || !plain(cmd.X, cmd.Y)
-		case *syntax.Subshell:
-			return !plain(cmd.Stmts...)
-		case *syntax.Block:
-			return !plain(cmd.Stmts...)
-		case *syntax.TimeClause:
-			return cmd.Stmt == nil || !plain(cmd.Stmt)
-		}
+func isPlain(stmts ...*syntax.Stmt) bool {
+	return !slices.ContainsFunc(stmts, func(s *syntax.Stmt) bool { return !isPlainStatement(s) })
+}
+
+func isPlainStatement(s *syntax.Stmt) bool {
+	diverts := func(r *syntax.Redirect) bool { return r.Op != syntax.DplOut && r.Op != syntax.RdrIn }
+	if s.Negated || s.Background || slices.ContainsFunc(s.Redirs, diverts) {
+		return false
+	}
+	switch cmd := s.Cmd.(type) {
+	case *syntax.CallExpr, *syntax.DeclClause:
 		return true
-	})
+	case *syntax.BinaryCmd:
+		return cmd.Op == syntax.AndStmt && isPlain(cmd.X, cmd.Y)
+	case *syntax.Subshell:
+		return isPlain(cmd.Stmts...)
+	case *syntax.Block:
+		return isPlain(cmd.Stmts...)
+	case *syntax.TimeClause:
+		return cmd.Stmt != nil && isPlain(cmd.Stmt)
+	}
+	return false
 }
 
 func literal(parts []syntax.WordPart) string {
@@ -163,76 +164,11 @@ func Programs(text string) ([]string, error) {
 		if name == "." || name == "source" || name == "eval" {
 			break
 		}
-		local := strings.Contains(name, "/") && !path.IsAbs(name) // a task may yet write it
-		if name != "" && !local && !slices.Contains(builtins, name) && !slices.Contains(c.functions, name) {
+		local := strings.Contains(name, "/") && !path.IsAbs(name) // A task may yet write it.
+		inShell := slices.Contains(builtins, name) || slices.Contains(c.functions, name)
+		if name != "" && !local && !inShell {
 			programs = append(programs, name)
 		}
 	}
 	return programs, nil
-}
-
-// Quote makes text one word of a command, whatever is in it.
-func Quote(text string) string {
-	safe := func(r rune) bool {
-		return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune("_-./:", r)
-	}
-	if text != "" && strings.TrimFunc(text, safe) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// Join makes a command of a program and its arguments.
-func Join(args []string) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = Quote(arg)
-	}
-	return strings.Join(words, " ")
-}
-
-// Fill puts files, given from where the command starts, in the place of a mark. Each becomes one
-// word that is no option. The mark must be a word of its own, since within one no quoting is safe.
-func Fill(command, mark string, files []string) (string, error) {
-	const hole = "LOOP_FILES_GO_HERE"
-	if !strings.Contains(command, mark) {
-		return command, nil
-	}
-	text := strings.ReplaceAll(command, mark, hole)
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
-		return "", fmt.Errorf("%q is not a shell command: %w", command, err)
-	}
-	var filled strings.Builder
-	dir := "."
-	end := 0
-	holes := strings.Count(text, hole)
-	for node := range syntax.Preorder(file) {
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) == 2 && literal(call.Args[0].Parts) == "cd" {
-			dir = path.Join(dir, literal(call.Args[1].Parts))
-		}
-		if w, ok := node.(*syntax.Word); ok && literal(w.Parts) == hole && int(w.Pos().Offset()) >= end {
-			filled.WriteString(text[end:w.Pos().Offset()] + arguments(dir, files))
-			end = int(w.End().Offset())
-			holes = holes - 1
-		}
-	}
-	if holes > 0 {
-		return "", fmt.Errorf("%s stands within a word of `%s`; make it an argument of its own", mark, command)
-	}
-	return filled.String() + text[end:], nil
-}
-
-func arguments(dir string, files []string) string {
-	words := make([]string, len(files))
-	for i, file := range files {
-		if rel, err := filepath.Rel(dir, file); err == nil {
-			file = filepath.ToSlash(rel)
-		}
-		if strings.HasPrefix(file, "-") {
-			file = "./" + file
-		}
-		words[i] = Quote(file)
-	}
-	return strings.Join(words, " ")
 }

@@ -11,7 +11,7 @@ import (
 // A Role is what a call is there for, in a command that tests something.
 type Role int
 
-// The roles, from the one whose failure matters least.
+// The roles are in order, from the one whose failure matters least.
 const (
 	Housekeeping Role = iota // It prints or tidies up.
 	Subject                  // It is looked at, and may be meant to fail.
@@ -27,7 +27,7 @@ func Unmask(text string, roleOf func(args []string) Role) string {
 		return text
 	}
 	u := unmasker{text: text, roleOf: roleOf}
-	return u.within(0, len(text), file.Stmts, u.sequence(file.Stmts, true, false))
+	return u.splice(0, len(text), file.Stmts, u.sequence(file.Stmts, true, false))
 }
 
 // HidesByOrder reports whether a command goes on after a failed test, so that a later step gives its exit status.
@@ -40,21 +40,21 @@ type unmasker struct {
 	roleOf func(args []string) Role
 }
 
-func start(s *syntax.Stmt) int { return int(s.Pos().Offset()) }
+func startOf(s *syntax.Stmt) int { return int(s.Pos().Offset()) }
 
-// end is where a statement ends, before any semicolon.
-func end(s *syntax.Stmt) int {
+// endOf is where a statement ends, before any semicolon.
+func endOf(s *syntax.Stmt) int {
 	if s.Semicolon.IsValid() && !s.Background {
 		return int(s.Semicolon.Offset())
 	}
 	return int(s.End().Offset())
 }
 
-func (u unmasker) source(s *syntax.Stmt) string { return u.text[start(s):end(s)] }
+func (u unmasker) source(s *syntax.Stmt) string { return u.text[startOf(s):endOf(s)] }
 
-// within returns a part of the text, with other text in the place of some statements.
-func (u unmasker) within(from, to int, stmts []*syntax.Stmt, replacement string) string {
-	return u.text[from:start(stmts[0])] + replacement + u.text[end(stmts[len(stmts)-1]):to]
+// splice returns a part of the text, with other text in the place of some statements.
+func (u unmasker) splice(from, to int, stmts []*syntax.Stmt, replacement string) string {
+	return u.text[from:startOf(stmts[0])] + replacement + u.text[endOf(stmts[len(stmts)-1]):to]
 }
 
 func callsIn(s *syntax.Stmt) [][]string {
@@ -114,7 +114,7 @@ func (u unmasker) sequence(stmts []*syntax.Stmt, last, repeats bool) string {
 		isLast := last && i == lastWorker
 		rewritten := u.statement(s, isLast)
 		if i > 0 {
-			spliced.WriteString(u.text[end(stmts[i-1]):start(s)])
+			spliced.WriteString(u.text[endOf(stmts[i-1]):startOf(s)])
 		}
 		spliced.WriteString(rewritten)
 		isFinal := i == len(stmts)-1
@@ -144,7 +144,7 @@ func (u unmasker) statement(s *syntax.Stmt, last bool) string {
 		if len(stmts) == 0 {
 			return u.source(s)
 		}
-		return u.within(start(s), end(s), stmts, u.sequence(stmts, last, repeats))
+		return u.splice(startOf(s), endOf(s), stmts, u.sequence(stmts, last, repeats))
 	}
 	switch cmd := s.Cmd.(type) {
 	case *syntax.BinaryCmd:
@@ -173,8 +173,8 @@ func (u unmasker) conditional(s *syntax.Stmt, cmd *syntax.IfClause) string {
 	if _, isCall := tests.Cmd.(*syntax.CallExpr); !isCall {
 		return u.source(s)
 	}
-	noted := "{ " + u.text[tests.Cmd.Pos().Offset():end(tests)] + "; loop_tests=$?; (exit $loop_tests); }"
-	return "{ " + u.text[start(s):tests.Cmd.Pos().Offset()] + noted + u.text[end(tests):end(s)] + " && (exit $loop_tests); }"
+	noted := "{ " + u.text[tests.Cmd.Pos().Offset():endOf(tests)] + "; loop_tests=$?; (exit $loop_tests); }"
+	return "{ " + u.text[startOf(s):tests.Cmd.Pos().Offset()] + noted + u.text[endOf(tests):endOf(s)] + " && (exit $loop_tests); }"
 }
 
 // mayFailOnPurpose reports whether a statement deals with a failure itself.
@@ -186,7 +186,7 @@ func (u unmasker) binary(s *syntax.Stmt, cmd *syntax.BinaryCmd, last bool) strin
 	switch cmd.Op {
 	case syntax.AndStmt:
 		left := u.statement(cmd.X, last && u.role(cmd.Y) == Housekeeping)
-		return left + u.text[end(cmd.X):start(cmd.Y)] + u.statement(cmd.Y, last) + u.text[end(cmd.Y):end(s)]
+		return left + u.text[endOf(cmd.X):startOf(cmd.Y)] + u.statement(cmd.Y, last) + u.text[endOf(cmd.Y):endOf(s)]
 	case syntax.OrStmt:
 		if !u.counts(cmd.X, last) {
 			return u.source(s)
@@ -195,9 +195,9 @@ func (u unmasker) binary(s *syntax.Stmt, cmd *syntax.BinaryCmd, last bool) strin
 			return strings.TrimSpace(u.statement(cmd.X, last))
 		}
 		if u.role(cmd.X) == Test && u.role(cmd.Y) != Test && !u.mayFailOnPurpose(cmd.Y) { // It only reports the failure.
-			return u.statement(cmd.X, last) + u.text[end(cmd.X):start(cmd.Y)] + "{ " + u.text[start(cmd.Y):end(s)] + "; false; }"
+			return u.statement(cmd.X, last) + u.text[endOf(cmd.X):startOf(cmd.Y)] + "{ " + u.text[startOf(cmd.Y):endOf(s)] + "; false; }"
 		}
-		return u.statement(cmd.X, last) + u.text[end(cmd.X):end(s)]
+		return u.statement(cmd.X, last) + u.text[endOf(cmd.X):endOf(s)]
 	default:
 		return u.pipeline(s, last)
 	}
@@ -216,7 +216,8 @@ func stagesOf(s *syntax.Stmt) []*syntax.Stmt {
 	return []*syntax.Stmt{s}
 }
 
-// pipeline takes off the stages that only show output, which lets a runner be read test by test. If others remain, the first stage's failure counts too.
+// pipeline takes off the stages that only show output, which lets a runner be read test by test.
+// If others remain, the first stage's failure counts too.
 func (u unmasker) pipeline(s *syntax.Stmt, last bool) string {
 	stages := stagesOf(s)
 	head := stages[0]
@@ -232,11 +233,11 @@ func (u unmasker) pipeline(s *syntax.Stmt, last bool) string {
 	}
 	final := stages[len(stages)-1]
 	if u.role(head) != Test && slices.ContainsFunc(callsIn(final), asserts) {
-		return u.text[start(s):end(final)]
+		return u.text[startOf(s):endOf(final)]
 	}
 	// This is "set -o pipefail" for any sh. The last cat keeps a reader that stops early from breaking the pipe.
-	readers := u.text[start(stages[1]):end(final)]
-	return "{ loop_first=$( { { (" + first + "\n) 3>&- 4>&-; echo $? >&3; } " + strings.TrimSpace(u.text[end(head):start(stages[1])]) +
+	readers := u.text[startOf(stages[1]):endOf(final)]
+	return "{ loop_first=$( { { (" + first + "\n) 3>&- 4>&-; echo $? >&3; } " + strings.TrimSpace(u.text[endOf(head):startOf(stages[1])]) +
 		" { " + readers + "\nloop_last=$?; cat >/dev/null; exit $loop_last; } 3>&- >&4; } 3>&1 ) && (exit $loop_first); } 4>&1"
 }
 
@@ -248,7 +249,10 @@ func (u unmasker) isNeedless(stage *syntax.Stmt) bool {
 	}
 	args := argsOf(call)
 	isRead := func(file string) bool {
-		return !strings.HasPrefix(file, "-") && (file == "" || path.Ext(file) == ".xml" || strings.Count(u.text, file) > 1)
+		if strings.HasPrefix(file, "-") {
+			return false
+		}
+		return file == "" || path.Ext(file) == ".xml" || strings.Count(u.text, file) > 1
 	}
 	return onlyShows(args) && (args[0] != "tee" || !slices.ContainsFunc(args[1:], isRead))
 }
@@ -274,7 +278,7 @@ func (u unmasker) nestedShell(s *syntax.Stmt, call *syntax.CallExpr) string {
 		return u.source(s)
 	}
 	word := call.Args[at]
-	return u.text[start(s):word.Pos().Offset()] + Quote(inner) + u.text[word.End().Offset():end(s)]
+	return u.text[startOf(s):word.Pos().Offset()] + Quote(inner) + u.text[word.End().Offset():endOf(s)]
 }
 
 // inlineScript returns which argument is the command that a shell is to run, or -1.

@@ -21,14 +21,17 @@ func Unwrap(args []string) int {
 	if !wraps {
 		return 0
 	}
+	isOption := func(arg string) bool {
+		return strings.HasPrefix(arg, "-") || name == "env" && strings.Contains(arg, "=")
+	}
 	i := 1
-	for ; i < len(args) && (strings.HasPrefix(args[i], "-") || name == "env" && strings.Contains(args[i], "=")); i++ {
+	for ; i < len(args) && isOption(args[i]); i++ {
 		if slices.Contains(valued, args[i]) {
 			i++
 		}
 	}
 	if name == "timeout" {
-		i++ // the duration
+		i++ // The duration follows the options.
 	}
 	if i >= len(args) {
 		return 0

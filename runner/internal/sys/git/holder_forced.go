@@ -17,14 +17,14 @@ func (h holder) forced(ctx context.Context, skip []string) ([]string, error) {
 		return nil, nil
 	}
 	rules := "--exclude-standard"
-	if h.isMadeAnew() { // such a repository lacks the user's own excludes, so it takes no force to add what those match
+	if h.isReinitialized() { // Such a repository lacks the user's own excludes, so it takes no force to add what those match.
 		rules = "--exclude-per-directory=.gitignore"
 	}
 	ignored, err := h.trackedMatches(ctx, rules)
 	if err != nil {
 		return nil, err
 	}
-	disowned := h.w.list(disownedList)
+	excluded := h.w.list(excludedList)
 	copied := h.w.list(copiedList)
 	var forced []string
 	for _, path := range ignored {
@@ -32,7 +32,8 @@ func (h holder) forced(ctx context.Context, skip []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if given == (File{}) && isFileIn(h.w.Dir, path) && !covers(disowned, path) && !covers(copied, path) {
+		isForeign := covers(excluded, path) || covers(copied, path)
+		if given == (File{}) && isFileIn(h.w.Dir, path) && !isForeign {
 			forced = append(forced, path)
 		}
 	}
@@ -46,15 +47,15 @@ func (h holder) forced(ctx context.Context, skip []string) ([]string, error) {
 // trackedMatches returns, in order, the paths of the holder's index that some options of "git ls-files" exclude.
 func (h holder) trackedMatches(ctx context.Context, excludes ...string) ([]string, error) {
 	out, err := h.call("").raw(ctx, append([]string{"ls-files", "-z", "--cached", "--ignored"}, excludes...)...)
-	if isRefusal(err) { // the index is damaged
+	if isGitFailure(err) { // The index is damaged.
 		return nil, nil
 	}
-	return slices.Compact(fields(out)), err
+	return slices.Compact(splitNul(out)), err
 }
 
 // isFileIn reports whether a path is a file or a link below root, with no link on the way to it.
 func isFileIn(root, path string) bool {
-	if !filepath.IsLocal(path) || !isPlainWay(root, filepath.Dir(path)) {
+	if !filepath.IsLocal(path) || !hasOnlyFolders(root, filepath.Dir(path)) {
 		return false
 	}
 	info, err := os.Lstat(filepath.Join(root, path))

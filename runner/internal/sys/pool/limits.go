@@ -29,15 +29,15 @@ func (s *Slot) watchDisk() (stop func() error) {
 	return disk.Watch(nil, filepath.Dir(s.Dir), os.TempDir())
 }
 
-// onceAwake runs commands once more if they fail across a suspension, because a runner's own time-outs count that time.
-func (p *Pool) onceAwake(ctx context.Context, t Trial, commands []string) (results.Reports, *state.Refusal, error) {
+// runAwake runs commands once more if they fail across a suspension, because a runner's own time-outs count that time.
+func (p *Pool) runAwake(ctx context.Context, t Trial, commands []string) (results.Reports, *state.Refusal, error) {
 	awake.Start()
 	begun := time.Now()
-	reports, refusal, err := p.once(ctx, t, commands)
+	reports, refusal, err := p.runOnce(ctx, t, commands)
 	failed := refusal != nil || len(reports.Failing()) > 0
 	if err != nil || !failed || len(awake.Suspensions(begun)) == 0 {
 		return reports, refusal, err
 	}
 	fmt.Fprintln(t.Log, "(loop was suspended meanwhile, so that is run again)")
-	return p.once(ctx, t, commands)
+	return p.runOnce(ctx, t, commands)
 }

@@ -10,16 +10,16 @@ import (
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
-// plumbing carries a child's standard streams.
-type plumbing struct {
-	mask         secrets.Mask
-	heard        func(more bool)
-	theirs, ours []*os.File
-	copying      sync.WaitGroup
-	writing      sync.Mutex
+// childPipes carries a child's standard streams.
+type childPipes struct {
+	mask               secrets.Mask
+	onOutput           func()
+	childEnds, ownEnds []*os.File
+	copying            sync.WaitGroup
+	writing            sync.Mutex
 }
 
-func (p *plumbing) connect(cmd *exec.Cmd, c Command) (err error) {
+func (p *childPipes) connect(cmd *exec.Cmd, c Command) (err error) {
 	if c.Input != nil {
 		cmd.Stdin = c.Input
 	} else if c.Stdin != "" {
@@ -27,9 +27,11 @@ func (p *plumbing) connect(cmd *exec.Cmd, c Command) (err error) {
 		if err != nil {
 			return err
 		}
-		cmd.Stdin, p.theirs, p.ours = r, append(p.theirs, r), append(p.ours, w)
+		cmd.Stdin = r
+		p.childEnds = append(p.childEnds, r)
+		p.ownEnds = append(p.ownEnds, w)
 		p.copying.Go(func() {
-			_, _ = w.WriteString(c.Stdin) // a child need not read it all
+			_, _ = w.WriteString(c.Stdin) // A child need not read it all.
 			_ = w.Close()
 		})
 	}
@@ -43,19 +45,21 @@ func (p *plumbing) connect(cmd *exec.Cmd, c Command) (err error) {
 	return err
 }
 
-func (p *plumbing) output(to io.Writer) (*os.File, error) {
+func (p *childPipes) output(to io.Writer) (*os.File, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	p.theirs, p.ours = append(p.theirs, w), append(p.ours, r)
+	p.childEnds = append(p.childEnds, w)
+	p.ownEnds = append(p.ownEnds, r)
 	p.copying.Go(func() {
 		masked := secrets.Writer{Mask: p.mask, To: to}
-		for buffer, open := make([]byte, 32<<10), true; open; {
+		buffer := make([]byte, 32<<10)
+		for open := true; open; {
 			n, err := r.Read(buffer)
-			p.heard(true)
+			p.onOutput()
 			p.writing.Lock()
-			_, _ = masked.Write(buffer[:n]) // a full log must not stall the child
+			_, _ = masked.Write(buffer[:n]) // A full log must not stall the child.
 			open = err == nil
 			if !open {
 				masked.Flush()
@@ -68,15 +72,15 @@ func (p *plumbing) output(to io.Writer) (*os.File, error) {
 
 // drain waits for the last output. Only a process that left the group can still
 // hold a pipe by now, and that one is not waited for long.
-func (p *plumbing) drain() {
+func (p *childPipes) drain() {
 	closeAll := func(files []*os.File) {
 		for _, f := range files {
 			_ = f.Close()
 		}
 	}
-	closeAll(p.theirs)
-	giveUp := time.AfterFunc(5*grace, func() { closeAll(p.ours) })
+	closeAll(p.childEnds)
+	giveUp := time.AfterFunc(5*grace, func() { closeAll(p.ownEnds) })
 	p.copying.Wait()
 	giveUp.Stop()
-	closeAll(p.ours)
+	closeAll(p.ownEnds)
 }

@@ -1,6 +1,6 @@
 // Package leak keeps secrets out of a repository. It learns which ones a checkout has, and finds them in changes and commits.
 //
-// What a secret is, package secrets says. This one knows nothing of tasks.
+// Package secrets says what a secret is. This package must not know about tasks.
 package leak
 
 import (
@@ -45,7 +45,7 @@ func Know(ctx context.Context, dir string, c config.Config) context.Context {
 	return exceptPaths(secrets.Except(ctx, public), repo.Root)
 }
 
-// KnowWithoutGit is [Know] for a caller that may start no program. It knows the environment and the .env files in and below dir.
+// KnowWithoutGit is [WithSecrets] for a caller that may start no program. It knows the environment and the .env files in and below dir.
 func KnowWithoutGit(ctx context.Context, dir string) context.Context {
 	for _, file := range envFiles(dir, ".") {
 		ctx = secrets.Add(ctx, inFile(dir, file))
@@ -75,12 +75,13 @@ func envFiles(root, dir string) []string {
 	for _, entry := range entries {
 		name := entry.Name()
 		file := path.Join(dir, name)
+		isSkipped := name[0] == '.' || strings.Count(file, "/") >= maxEnvDepth
 		switch {
 		case !entry.IsDir():
 			if envFile.MatchString(name) && !envExample.MatchString(name) {
 				files = append(files, file)
 			}
-		case name[0] != '.' && !toolchain.IsToolFolder(name) && !toolchain.IsFixture(file+"/") && strings.Count(file, "/") < maxEnvDepth:
+		case !isSkipped && !toolchain.IsToolFolder(name) && !toolchain.IsFixture(file+"/"):
 			files = append(files, envFiles(root, file)...)
 		}
 	}

@@ -3,7 +3,6 @@ package git
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -20,17 +19,17 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 )
 
-// objects is a repository's object store, opened on first need.
-type objects struct {
-	folder string // the git folder
+// objectDB is a repository's object store, opened on first need.
+type objectDB struct {
+	folder string // This is a git folder.
 	mu     sync.Mutex
-	store  *store
-	trees  trees
+	store  *objectStore
+	trees  treeCache
 }
 
 // read calls f with the store. A store that has lost sight of an object, as it
 // does when git repacks, is opened again.
-func (o *objects) read(f func(*store) error) error {
+func (o *objectDB) read(f func(*objectStore) error) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.store != nil && f(o.store) == nil {
@@ -44,18 +43,18 @@ func (o *objects) read(f func(*store) error) error {
 }
 
 // commit returns a commit, or nil if the store cannot give it.
-func (o *objects) commit(id string) *object.Commit {
+func (o *objectDB) commit(id string) *object.Commit {
 	var commit *object.Commit
-	_ = o.read(func(s *store) (err error) {
+	_ = o.read(func(s *objectStore) (err error) {
 		commit, err = object.GetCommit(s, plumbing.NewHash(id))
 		return err
 	})
 	return commit
 }
 
-// A store reads objects from several folders. go-git's own support for alternates
+// A objectStore reads objects from several folders. go-git's own support for alternates
 // follows neither a relative path nor a chain, and opens every pack anew for each object.
-type store struct {
+type objectStore struct {
 	*filesystem.Storage
 	borrowed []*filesystem.Storage
 }
@@ -64,18 +63,18 @@ type store struct {
 const cacheBytes = 4 * cache.MiByte
 
 // openStore does not use PlainOpen, which refuses any repository with a sparse checkout.
-func openStore(folders []string) *store {
+func openStore(folders []string) *objectStore {
 	shared := cache.NewObjectLRU(cacheBytes)
 	var all []*filesystem.Storage
 	for _, folder := range folders {
 		files := polyfill.New(mount.New(memfs.New(), "objects", osfs.New(folder)))
 		all = append(all, filesystem.NewStorageWithOptions(files, shared, filesystem.Options{AlternatesFS: memfs.New()}))
 	}
-	return &store{Storage: all[0], borrowed: all[1:]}
+	return &objectStore{Storage: all[0], borrowed: all[1:]}
 }
 
 // EncodedObject returns an object from the first folder that has it.
-func (s *store) EncodedObject(kind plumbing.ObjectType, id plumbing.Hash) (plumbing.EncodedObject, error) {
+func (s *objectStore) EncodedObject(kind plumbing.ObjectType, id plumbing.Hash) (plumbing.EncodedObject, error) {
 	found, err := s.Storage.EncodedObject(kind, id)
 	for _, other := range s.borrowed {
 		if !errors.Is(err, plumbing.ErrObjectNotFound) {
@@ -99,7 +98,7 @@ func objectFolders(gitDirs ...string) []string {
 		add(filepath.Join(gitDir, "objects"))
 	}
 	for i := 0; i < len(folders); i++ { //nolint:intrange // The list grows as it is read.
-		for _, line := range lines(filepath.Join(folders[i], "info", "alternates")) {
+		for _, line := range readLines(filepath.Join(folders[i], "info", "alternates")) {
 			if unquoted, err := strconv.Unquote(line); err == nil {
 				line = unquoted
 			}
@@ -123,10 +122,4 @@ func alternates(gitDirs ...string) string {
 
 func alternatesFile(gitDir string) string {
 	return filepath.Join(gitDir, "objects", "info", "alternates")
-}
-
-// lines returns the lines of a file, or none if it cannot be read.
-func lines(file string) []string {
-	text, _ := os.ReadFile(file)
-	return strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
 }
