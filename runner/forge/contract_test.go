@@ -37,8 +37,8 @@ type trial struct {
 	*testing.T
 	forgetest.Site
 	link *forgetest.Link
-	dir  string // a clone
-	tip  string // of all but main, at first
+	dir  string // This is a clone of the repository.
+	tip  string // Every branch but main starts at this commit.
 }
 
 // contract is what holds of every adapter. Its parts share the repository, and each makes what it reads.
@@ -167,7 +167,7 @@ func (t trial) issues() {
 	i.Body = forgeclient.Unmarked(i.Body)
 	t.equal(i, forge.Issue{Number: first, Title: "Überlauf 0", State: forge.Closed, Author: forgetest.Reviewer, URL: fmt.Sprint(t.URL, "/team/", t.Name, "/issues/", first), Body: "It saturates."})
 	t.equal(list(forge.Filter{State: forge.Closed}), []int{first})
-	t.equal(made(t.as(forgetest.Reviewer).CreateIssue(ctx, "", "Überlauf 0", "It wraps.")), false) // though it is closed and edited, and on the last page
+	t.equal(made(t.as(forgetest.Reviewer).CreateIssue(ctx, "", "Überlauf 0", "It wraps.")), false) // It is found although it is closed, edited and on the last page.
 }
 
 func (t trial) comments() {
@@ -239,7 +239,7 @@ func (t trial) reviews() {
 	approval := forge.NewReview{Commit: t.tip, Verdict: forge.Approve, Notes: []forge.Note{{Path: "other.go", Line: 2, Body: "Good."}}}
 	t.equal(codeOfWrite(c.CreateReview(ctx, "", number, approval)), forge.Invalid)
 	approval.Notes[0].Path = "calc.go"
-	t.equal(codeOfWrite(t.as(forgetest.Author).CreateReview(ctx, "", number, approval)), forge.Invalid) // it is their own
+	t.equal(codeOfWrite(t.as(forgetest.Author).CreateReview(ctx, "", number, approval)), forge.Invalid) // Nobody may approve their own pull request.
 	t.equal(wrote(c.CreateReview(ctx, "", number, approval)).Verdict, forge.Approve)
 	t.equal(each(got(c.Threads(ctx, number))[0].Comments, func(c forge.Comment) bool { return c.Approving }), []bool{false, false, false, false, true})
 	approval.Commit = got(c.Branch(ctx, "main"))
@@ -275,7 +275,7 @@ func (t trial) checks() {
 	checks := got(c.Checks(t.Context(), t.tip))
 	t.equal(slices.Sorted(slices.Values(each(checks, func(c forge.Check) string { return c.Name + " " + string(c.Result) }))), []string{"build failed", "docs pending", "lint passed", "test failed"})
 	t.equal(slices.Contains(checks, forge.Check{Name: "test", Result: forge.Failing, URL: "https://ci.example.com/test", Summary: "test failure"}), true)
-	if t.Kind == "gitea" { // whose own CI gives no more than a path
+	if t.Kind == "gitea" { // Gitea's own CI gives only a path.
 		t.equal(t.Send(forgetest.Reviewer, http.MethodPost, "/statuses/"+t.tip, map[string]string{"context": "own", "state": "failure", "target_url": "/team/calc/actions/runs/1"}), nil)
 		t.equal(slices.Contains(got(c.Checks(t.Context(), t.tip)), forge.Check{Name: "own", Result: forge.Failing, URL: t.link.URL + "/team/calc/actions/runs/1"}), true)
 	}

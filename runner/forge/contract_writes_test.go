@@ -81,7 +81,7 @@ func (t trial) merging() {
 	number := t.newPull("loop/b").Number
 	base := got(c.Branch(ctx, "main"))
 	t.equal(codeOfWrite(c.Merge(ctx, number, base, forge.MergeCommit)), forge.Conflict)
-	t.equal(forge.CodeOf(t.api(t.Tokens[forgetest.Author], t.Name).Merge(ctx, number, base, forge.MergeCommit)), forge.Conflict) // the forge's own check
+	t.equal(forge.CodeOf(t.api(t.Tokens[forgetest.Author], t.Name).Merge(ctx, number, base, forge.MergeCommit)), forge.Conflict) // The forge itself checks the head too.
 	t.equal(slices.Contains([]forge.Code{forge.Denied, forge.Conflict}, codeOfWrite(t.as(forgetest.Stranger).Merge(ctx, number, t.tip, forge.MergeCommit))), true)
 	t.equal(got(c.Pull(ctx, number)).State, forge.Open)
 

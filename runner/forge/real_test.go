@@ -19,7 +19,7 @@ func TestContractWithRealGitea(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(server.Stop) // which, unlike a defer, runs when a part panics
+	t.Cleanup(server.Stop) // Unlike a defer, a clean-up runs when a subtest panics.
 	site, err := server.Site("calc")
 	if err != nil {
 		t.Fatal(err)

@@ -29,7 +29,7 @@ func TestWhereADraftGoes(t *testing.T) {
 	}
 	for _, c := range []struct {
 		args       []string
-		name, want string // "" is an error
+		name, want string // An empty want expects an error.
 	}{
 		{[]string{"Update README.md"}, "", "docs/specs/update-readme-md"},
 		{[]string{"/health should answer"}, "", "docs/specs/health-should-answer"},

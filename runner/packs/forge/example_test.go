@@ -24,7 +24,7 @@ func Example() {
 		log.Panic(err)
 	}
 	defer os.RemoveAll(dir)
-	site, stop, err := forgetest.GitHub(dir) // a stand-in
+	site, stop, err := forgetest.GitHub(dir) // This starts a stand-in for GitHub.
 	if err != nil {
 		log.Panic(err)
 	}

@@ -21,7 +21,7 @@ type scene struct {
 	*packtest.Agent
 	t            *testing.T
 	user, origin string
-	start        string // the first commit
+	start        string // This is the first commit.
 }
 
 func newScene(t *testing.T, grants ...string) scene {

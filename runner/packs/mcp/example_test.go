@@ -30,7 +30,7 @@ func Example() {
 		log.Panic(err)
 	}
 	ctx := context.Background()
-	tools, err := registry.Grant(ctx, tool.Grants{"mcp/glossary"}) // only now is the server reached
+	tools, err := registry.Grant(ctx, tool.Grants{"mcp/glossary"}) // Only now is the server reached.
 	if err != nil {
 		log.Panic(err)
 	}

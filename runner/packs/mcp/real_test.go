@@ -83,7 +83,7 @@ func listen(t *testing.T, port string) (stop func()) {
 }
 
 func TestRealServerOverHTTP(t *testing.T) {
-	const port = "3001" // the network is this test's own
+	const port = "3001" // The network is this test's own.
 	stop := listen(t, port)
 	set := grant(t, alone(t, mcp.Server{URL: "http://127.0.0.1:" + port + "/mcp"}), "mcp/s")
 	tryReferenceServer(t, set)

@@ -107,7 +107,7 @@ func TestServeRunsOnlyReadsSideBySide(t *testing.T) {
 		}
 		defer writing.Add(-1)
 		n := writing.Add(1)
-		time.Sleep(5 * time.Millisecond) // a chance for another to come in
+		time.Sleep(5 * time.Millisecond) // This gives another call a chance to overlap.
 		return fmt.Sprint(n, " at once"), nil
 	}), "")
 	for range crowd {

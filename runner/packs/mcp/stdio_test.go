@@ -111,7 +111,7 @@ func TestAStartThatHangsTimesOut(t *testing.T) {
 		s := playing(t, part)
 		s.Timeout = time.Millisecond
 		got := refusal(t, s)
-		for !strings.Contains(got, "licence") && s.Timeout < time.Minute { // it was ended before it could write
+		for !strings.Contains(got, "licence") && s.Timeout < time.Minute { // The server was killed before it could write.
 			s.Timeout *= 10
 			got = refusal(t, s)
 		}

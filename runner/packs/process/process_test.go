@@ -179,7 +179,7 @@ func TestAnEndedCallKeepsItsOutputAndLeavesNoProcess(t *testing.T) {
 	if r := <-result; r.Code != tool.Failed || !strings.Contains(r.Text, "7\n8") {
 		t.Error(r)
 	}
-	if _, err := io.ReadAll(pipe); err != nil { // ends when the child does
+	if _, err := io.ReadAll(pipe); err != nil { // The read ends when the child does.
 		t.Error(err)
 	}
 }
@@ -203,7 +203,7 @@ func TestCallsRunSideBySide(t *testing.T) {
 	const n = 8
 	a := agentWith(t, allowing("default", "cp"), files{"go.mod": "", "note": "passed on"})
 	gittest.Sh(t, a.Dir, "mkfifo 0 1 2 3")
-	counts := a.Race(n, "process/run", func(i int) args { // neither of a pair can end before the other starts
+	counts := a.Race(n, "process/run", func(i int) args { // Neither call of a pair can end before the other starts.
 		pipe := fmt.Sprint(i / 2)
 		return []args{line("cp", "note", pipe), line("cp", pipe, "got"+pipe)}[i%2]
 	})

@@ -11,9 +11,10 @@ import (
 
 func logsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "logs TASK",
-		Short:   "Show what a task's agent and tests printed",
-		Long:    `Show a task's turns and judgements in order. TASK is the id of a task or a checkpoint, "` + runner.BaselineLog + `" or "` + runner.RebuildLog + `".`,
+		Use:   "logs TASK",
+		Short: "Show what a task's agent and tests printed",
+		Long: `Show a task's turns and judgements in order. TASK is the id of a task or a checkpoint, "` +
+			runner.BaselineLog + `" or "` + runner.RebuildLog + `".`,
 		Example: "  loop logs 3 -f",
 		Args:    cobra.ExactArgs(1),
 	}

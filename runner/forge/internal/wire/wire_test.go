@@ -113,7 +113,7 @@ func TestOnlyAReadIsRepeatedAfterAFaultOfTheServer(t *testing.T) {
 func TestAWriteThatReachedNobodyHasFailed(t *testing.T) {
 	server := httptest.NewUnstartedServer(nil)
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.StartTLS() // with a certificate that nobody trusts
+	server.StartTLS() // Nobody trusts its certificate.
 	defer server.Close()
 	if _, err := send(t, http.MethodPost, server.URL); forge.CodeOf(err) != forge.Failed || !strings.Contains(err.Error(), "cannot be reached") {
 		t.Errorf("got %v", err)

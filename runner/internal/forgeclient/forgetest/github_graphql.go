@@ -19,7 +19,10 @@ func (g *github) graphQL(r request) answer {
 	} else {
 		var threads []object
 		for _, t := range g.issues[v.Number-1].threads {
-			threads = append(threads, object{"id": t.id, "isResolved": t.resolved, "path": t.Path, "line": nil, "originalLine": t.Line, "comments": connection(t.comments, "")})
+			threads = append(threads, object{
+				"id": t.id, "isResolved": t.resolved, "path": t.Path,
+				"line": nil, "originalLine": t.Line, "comments": connection(t.comments, ""),
+			})
 		}
 		all["repository"] = object{"pullRequest": object{"reviewThreads": connection(threads, v.After)}}
 	}

@@ -8,7 +8,7 @@ import (
 // An output is what a check run has beside its summary. The stand-in is given it with the run.
 type output struct {
 	annotations []object
-	log         *string // nil once it has expired
+	log         *string // The log is nil once it has expired.
 }
 
 func (g *github) listAnnotations(r request) answer {

@@ -14,7 +14,7 @@ type note struct {
 
 type thread struct {
 	note
-	id       string // also that of its first comment
+	id       string // A thread has the id of its first comment.
 	resolved bool
 	comments []object
 }

@@ -13,7 +13,8 @@ func unprivileged(paths ...string) *syscall.SysProcAttr {
 		return nil
 	}
 	for _, path := range paths {
-		if os.Chown(path, nobody, nobody) != nil { // root is a user's name in a namespace, which has no other. In a further one, it has another
+		if err := os.Chown(path, nobody, nobody); err != nil {
+			// This is a user namespace whose only user is root. In a nested one, that user can have another id.
 			ids := []syscall.SysProcIDMap{{ContainerID: nobody, HostID: 0, Size: 1}}
 			return &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER, UidMappings: ids, GidMappings: ids}
 		}
