@@ -90,9 +90,10 @@ func TestWhatIsAnException(t *testing.T) {
 		if after := strings.Replace(c[1], c[2], c[3], 1); after != "" {
 			f.After = []byte(after)
 		}
-		got, detail := "", ""
+		var got, detail string
 		for _, e := range p.In(f) {
-			got, detail = string(e.Kind), e.Detail
+			got = string(e.Kind)
+			detail = e.Detail
 		}
 		if got != c[4] || !p.Concerns(c[0]) || string(f.After) == c[1] {
 			t.Errorf("%s, %q to %q: got %q (%s), want %q", c[0], c[2], c[3], got, detail, c[4])

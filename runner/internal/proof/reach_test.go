@@ -29,7 +29,7 @@ func expectEdits(t *testing.T, suite string, project gittest.Files, edits []edit
 		if src, exists := project[e.file]; exists {
 			f.Before = []byte(src)
 		}
-		got, detail := "", ""
+		var got, detail string
 		if found := p.In(f); p.Concerns(e.file) && len(found) > 0 {
 			got = string(found[0].Kind)
 			detail = found[0].Detail

@@ -110,8 +110,8 @@ func (w Worktree) RedirectLinks() error {
 	return nil
 }
 
-// isPersonal reports whether a variable is about the user or the shell, even where it names the checkout.
-func isPersonal(name string) bool {
+// isAboutUserOrShell reports whether a variable is about the user or the shell, even where it names the checkout.
+func isAboutUserOrShell(name string) bool {
 	return isNamed(name, strings.Fields("HOME USERPROFILE PWD OLDPWD INIT_CWD CDPATH _ SHELL TMPDIR TMP TEMP XDG_* GIT_* LOOP_* DIRENV_*"))
 }
 
@@ -120,7 +120,7 @@ func (w Worktree) twinVariables() []string {
 	var env []string
 	for _, variable := range w.Inherited {
 		name, value, _ := strings.Cut(variable, "=")
-		if strings.EqualFold(name, "PATH") || isPersonal(name) {
+		if strings.EqualFold(name, "PATH") || isAboutUserOrShell(name) {
 			continue
 		}
 		if moved := w.twinValue(name, value); moved != value {

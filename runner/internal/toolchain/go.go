@@ -71,7 +71,7 @@ func detectGo(f folder) part {
 		return part{}
 	}
 	p := part{commands: map[purpose]string{forTests: "go test " + goPatterns(modules)}, workspace: f.has("go.work")}
-	p.standsApart = f.dir != "." && f.hasBelow("*_test.go")
+	p.hasSeparateTests = f.dir != "." && f.hasBelow("*_test.go")
 	// Go fetches what it needs in any case, and offline that may be less than all. So fetching ahead may fail.
 	if slices.ContainsFunc(modules, func(dir string) bool { return f.sub(dir).has("go.sum") }) && !f.has("vendor/modules.txt") {
 		p.setup = []Step{{Command: "go mod download || true", Locked: true}}
@@ -147,5 +147,5 @@ func goDefaults(p places) {
 
 func judgeGoInstall(args []string) (isInstall, known bool) {
 	hasVersion := strings.Contains(args[len(args)-1], "@")
-	return hasVersion, begins(args, "go install")
+	return hasVersion, beginsWith(args, "go install")
 }

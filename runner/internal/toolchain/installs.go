@@ -41,11 +41,11 @@ type installs struct {
 // The scripts that a package manager runs by itself are for [ExamineInstall] to find.
 func IsInstall(command string) bool {
 	c, err := shell.Parse(command)
-	return err == nil && !slices.ContainsFunc(c.Calls, func(call shell.Call) bool { return !isInstallCall(work(call)) })
+	return err == nil && !slices.ContainsFunc(c.Calls, func(call shell.Call) bool { return !isInstallCall(innerCall(call)) })
 }
 
-// work returns a call's words without those that only launch its program, and without the folder of that.
-func work(call shell.Call) []string {
+// innerCall returns a call's words without those that only launch its program, and without the folder of that.
+func innerCall(call shell.Call) []string {
 	args := call.Args()
 	args = args[shell.Unwrap(args):]
 	args[0] = path.Base(args[0])
@@ -60,10 +60,10 @@ func work(call shell.Call) []string {
 	return args
 }
 
-// begins reports whether a call begins in one of some ways, which have commas between them.
-func begins(args []string, ways string) bool {
-	for _, way := range splitCalls(ways) {
-		if words := strings.Fields(way); len(words) <= len(args) && slices.Equal(args[:len(words)], words) {
+// beginsWith reports whether a call begins with one of some prefixes, which have commas between them.
+func beginsWith(args []string, prefixes string) bool {
+	for _, prefix := range splitCalls(prefixes) {
+		if words := strings.Fields(prefix); len(words) <= len(args) && slices.Equal(args[:len(words)], words) {
 			return true
 		}
 	}
@@ -87,7 +87,9 @@ func isInstallCall(args []string) bool {
 }
 
 func isPlainInstall(args []string) bool {
-	return slices.ContainsFunc(languages, func(l *language) bool { return begins(args, l.installs.plain) || begins(args, l.installs.inexact) })
+	return slices.ContainsFunc(languages, func(l *language) bool {
+		return beginsWith(args, l.installs.plain) || beginsWith(args, l.installs.inexact)
+	})
 }
 
 // installsForeignTool reports whether a call that installs a program takes it from outside the project.
@@ -114,7 +116,7 @@ func ExamineInstall(dir string, commands, paths, made []string) Install {
 	for _, command := range commands {
 		c, _ := shell.Parse(command) // IsInstall has parsed it.
 		for _, call := range c.Calls {
-			args := work(call)
+			args := innerCall(call)
 			e.noteReader(args)
 			for _, l := range languages {
 				if l.installs.examine != nil {
@@ -149,9 +151,9 @@ type examiner struct {
 // noteReader notes what a known call goes by.
 func (e *examiner) noteReader(args []string) {
 	for _, l := range languages {
-		e.Inexact = e.Inexact || begins(args, l.installs.inexact)
+		e.Inexact = e.Inexact || beginsWith(args, l.installs.inexact)
 		for call, globs := range l.installs.inputs {
-			if begins(args, call) {
+			if beginsWith(args, call) {
 				e.noteInputs(globs...)
 			}
 		}

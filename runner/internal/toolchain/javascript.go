@@ -135,7 +135,7 @@ func managerOf(f folder, pkg nodePackage) (m nodeManager, locked bool) {
 
 func detectJavaScript(f folder) part {
 	if !f.has(packageJSON) {
-		if f.dir == "." && usesNodeTest(f) && standsAlone(f) {
+		if f.dir == "." && usesNodeTest(f) && decidesOwnTests(f) {
 			return part{commands: map[purpose]string{forTests: "node --test"}}
 		}
 		return part{}
@@ -157,8 +157,8 @@ func detectJavaScript(f folder) part {
 	}
 	p.addNodeTools(f, pkg, manager.exec)
 	p.addScripts(pkg, manager.name+" run ")
-	p.standsApart = p.commands[forTests] != ""
-	if p.commands[forTests] == "" && !p.workspace && standsAlone(f) {
+	p.hasSeparateTests = p.commands[forTests] != ""
+	if p.commands[forTests] == "" && !p.workspace && decidesOwnTests(f) {
 		p.addRunner(f, pkg, manager.exec)
 	}
 	if _, broken := errors.AsType[*json.SyntaxError](errParse); broken { // It must not pass for a project without tests.
@@ -167,8 +167,8 @@ func detectJavaScript(f folder) part {
 	return p
 }
 
-// standsAlone reports whether neither a Makefile nor the packages below a folder may have a say in how it is tested.
-func standsAlone(f folder) bool {
+// decidesOwnTests reports whether neither a Makefile nor the packages below a folder may have a say in how it is tested.
+func decidesOwnTests(f folder) bool {
 	hasPackage := func(sub folder) bool { return sub.has(packageJSON, "*/"+packageJSON) }
 	return !hasTestTarget(f) && !slices.ContainsFunc(f.projectFolders(), hasPackage)
 }

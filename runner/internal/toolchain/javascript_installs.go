@@ -85,9 +85,9 @@ func (e *examiner) isHarmless(pkg nodePackage, name string, depth int) bool {
 		return false
 	}
 	for _, call := range c.Calls {
-		args := work(call)
+		args := innerCall(call)
 		e.noteReader(args)
-		if len(args) == 3 && begins(args, "npm run, pnpm run, yarn run, bun run") && pkg.Scripts[args[2]] != "" {
+		if len(args) == 3 && beginsWith(args, "npm run, pnpm run, yarn run, bun run") && pkg.Scripts[args[2]] != "" {
 			if slices.ContainsFunc(withPreAndPost(args[2]), func(next string) bool { return !e.isHarmless(pkg, next, depth+1) }) {
 				return false
 			}
@@ -148,7 +148,7 @@ const nodeFolderOptions = "--prefix -C --dir --cwd"
 
 func isNodeInstall(args []string) bool {
 	isBareYarn := args[0] == "yarn" && !slices.ContainsFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	return isBareYarn || begins(args, nodeInstalls)
+	return isBareYarn || beginsWith(args, nodeInstalls)
 }
 
 func judgeNodeInstall(args []string) (isInstall, known bool) {

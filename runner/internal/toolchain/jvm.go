@@ -27,8 +27,9 @@ var jvm = language{
 		programs:   "java javac jar javap mvn mvnw gradle gradlew ant kotlin kotlinc ktlint sbt scala scalac scalafmt lein clojure",
 		scripts:    "mvn ..., mvnw ..., gradle ..., gradlew ..., sbt ..., ant ..., lein",
 		publishing: "mvn ... deploy, mvnw ... deploy, mvn ... jib:build, mvnw ... jib:build, gradle ... jib, gradlew ... jib",
-		valued:     "mvn -pl --projects -f --file -rf, mvnw -pl --projects -f --file -rf, gradle -p --project-dir -x --tests, gradlew -p --project-dir -x --tests",
-		profiles:   ".sdkman/bin/sdkman-init.sh",
+		valued: `mvn -pl --projects -f --file -rf, mvnw -pl --projects -f --file -rf,
+			gradle -p --project-dir -x --tests, gradlew -p --project-dir -x --tests`,
+		profiles: ".sdkman/bin/sdkman-init.sh",
 	},
 	libraries: "$JAVA_HOME",
 	caches: []cache{

@@ -40,13 +40,14 @@ func (e pomElement) leaves(above string) []string {
 
 var (
 	pomTestPlugin = regexp.MustCompile(`^(?:maven-(?:surefire|failsafe)|scalatest-maven)-plugin$`)
-	// These are properties, or settings of any plugin.
-	pomTestSetting = regexp.MustCompile(`^(?:skip\w*Tests|skipITs|skipExec|test|it\.test|groups|excludedGroups|testFailureIgnore|testSourceDirectory|testExcludes|testIncludes|` +
+	// pomTestSetting matches the names of properties, and of any plugin's settings, that choose tests.
+	pomTestSetting = regexp.MustCompile(`^(?:skip\w*Tests|skipITs|skipExec|test|it\.test|groups|excludedGroups|` +
+		`testFailureIgnore|testSourceDirectory|testExcludes|testIncludes|` +
 		`maven\.test\..*|(?:surefire|failsafe)\.(?:excl|incl|skip|suite|rerun).*)$`)
 	pomProperty = regexp.MustCompile(`\$\{([^}]+)\}`)
 )
 
-// pomSettings leaves out dependencies and the versions of plugins.
+// pomSettings reads a pom.xml. It leaves out dependencies and the versions of plugins.
 func pomSettings(_ []string, src []byte) []string {
 	var project pomElement
 	decoder := xml.NewDecoder(bytes.NewReader(src))
@@ -65,7 +66,7 @@ func pomSettings(_ []string, src []byte) []string {
 	return slices.Compact(lines)
 }
 
-// testSettings returns those below an element. Each is marked with the profile that it is in, if any.
+// testSettings returns the settings of tests below an element. Each is marked with the profile that it is in, if any.
 func (e pomElement) testSettings(profile string) []string {
 	var lines []string
 	switch name := e.XMLName.Local; {
@@ -97,10 +98,11 @@ var (
 	gradleComment = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//.*|(?s:/\*.*?\*/)`)
 	gradleToken   = regexp.MustCompile(`(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\$\{[^}\n]*\}|[^{};\n])+\{?|[{}]`)
 	gradleText    = regexp.MustCompile(`["']([^"']*)["']`)
-	// A statement or a block that is about a test task, or about the tests' sources.
+	// gradleOfTests matches a statement or a block that is about a test task, or about the tests' sources.
 	gradleOfTests = regexp.MustCompile(`\b(?:test|Test|testing|JvmTestSuite|compileTest\w+|unitTests|excludedTaskNames)\b`)
-	// These choose no tests.
-	gradleHarmless = regexp.MustCompile(`^(?:dependencies|plugins|repositories|testLogging|reports|jacoco\w*|finalizedBy|dependsOn|mustRunAfter|shouldRunAfter|` +
+	// gradleHarmless matches those among them that choose no tests.
+	gradleHarmless = regexp.MustCompile(`^(?:dependencies|plugins|repositories|testLogging|reports|jacoco\w*|` +
+		`finalizedBy|dependsOn|mustRunAfter|shouldRunAfter|` +
 		`m(?:ax|in)HeapSize|maxParallelForks|description|group|id|\w*(?:[iI]mplementation|RuntimeOnly|CompileOnly))\b`)
 	gradleInclude = regexp.MustCompile(`^include\b`)
 )
@@ -114,7 +116,7 @@ func gradleSettings(_ []string, src []byte) []string {
 		return part
 	})
 	var lines, blocks []string
-	continues := false // The list of projects goes on in the next line.
+	continues := false // It is set while a list of projects goes on in the next line.
 	for _, token := range gradleToken.FindAllString(text, -1) {
 		token = strings.Join(strings.Fields(token), " ")
 		head, opens := strings.CutSuffix(token, "{")

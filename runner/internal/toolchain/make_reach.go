@@ -14,7 +14,7 @@ var (
 	makeCall      = regexp.MustCompile(`(?:^|[\s;&|(@+-])(?:g?make|\$[({]MAKE[)}])((?:[ \t][^;&|\n]*)?)(?:$|[;&|\n])`)
 	makeInclude   = regexp.MustCompile(`^\s*(?:-|s)?include\s+([^#]*)`)
 	makeReference = regexp.MustCompile(`\$[({]([\w.-]+)[)}]`)
-	// These stand for the folder that make runs in, and for that of the file which is being read.
+	// makeFolder stands for the folder that make runs in, and makeOwnFolder for that of the file which is being read.
 	makeFolder    = regexp.MustCompile(`\$[({](?:CURDIR|PWD|shell pwd|shell git rev-parse --show-toplevel)[)}]`)
 	makeOwnFolder = regexp.MustCompile(`^.*\bMAKEFILE_LIST\b.*\)`)
 	makeFunction  = regexp.MustCompile(`\$[({](?:wildcard|abspath|realpath|sort|strip) ([^(){}]*)[)}]`)

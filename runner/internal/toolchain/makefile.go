@@ -14,7 +14,7 @@ var (
 	makeCondition = regexp.MustCompile(`^\s*(?:ifn?eq|ifn?def|else|endif)\b`)
 	makeRule      = regexp.MustCompile(`^ *([^\s:=#][^:=]*)::?(.*)`)
 	makeName      = regexp.MustCompile(`[\w./-]+`)
-	// These act on every rule.
+	// makeGlobal matches the lines that act on every rule.
 	makeGlobal = regexp.MustCompile(`^ *(?:(?:(?:-|s)?include|export|unexport|undefine|SHELL|MAKEFLAGS|PATH|GOFLAGS|PYTEST_ADDOPTS)(?:$|[^\w.-])|` +
 		`\.(?:SHELLFLAGS|IGNORE|ONESHELL|DEFAULT|RECIPEPREFIX|EXPORT_ALL_VARIABLES)|%\s*:|\$[({](?:eval|foreach|call)\b)`)
 )

@@ -2,8 +2,9 @@ package toolchain
 
 // others are the languages whose projects loop cannot detect. They are tested through a Makefile, or as the settings say.
 var others = language{
-	sources:      ".c .h .cc .cpp .hpp .cs .rb .php .ex .exs .swift .zig .lua .sh",
-	manifests:    "Gemfile Gemfile.lock composer.json composer.lock *.{cs,fs,vb}proj Directory.Packages.props packages.lock.json Package.swift Package.resolved",
+	sources: ".c .h .cc .cpp .hpp .cs .rb .php .ex .exs .swift .zig .lua .sh",
+	manifests: `Gemfile Gemfile.lock composer.json composer.lock *.{cs,fs,vb}proj Directory.Packages.props packages.lock.json
+			Package.swift Package.resolved`,
 	tests:        "*_test.* *_spec.rb *.bats",
 	testSupport:  "*.feature .rspec {spec,rails}_helper.rb *.runsettings xunit.runner.json *.xctestplan",
 	interpreters: "sh bash dash zsh bats ruby perl lua",

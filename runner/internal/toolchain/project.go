@@ -33,7 +33,8 @@ const Usual = "the usual set-up, test, check and format commands of the project,
 
 // HowFound tells an agent what it takes for a suite to be detected.
 const HowFound = "One is found, at the root or up to two folders below it, by a go.mod, a Cargo.toml, a pom.xml or a Gradle build, " +
-	`a "test" script in package.json, pytest among a Python project's dependencies, tests for unittest, Django's manage.py, or else a "test" target in a Makefile.`
+	`a "test" script in package.json, pytest among a Python project's dependencies, tests for unittest, ` +
+	`Django's manage.py, or else a "test" target in a Makefile.`
 
 // LeavesAny reports whether any part is left to be detected.
 func (g Given) LeavesAny() bool {
@@ -102,8 +103,8 @@ type part struct {
 	installed bool
 	// workspace is set if the part covers the packages of its language below it.
 	workspace bool
-	// standsApart says that it has tests which a command of its language in a folder above would not run, unless that is a workspace.
-	standsApart bool
+	// hasSeparateTests says that it has tests which a command of its language in a folder above would not run, unless that is a workspace.
+	hasSeparateTests bool
 }
 
 // Detect returns the project in a tree: at its root, and up to two folders below.
@@ -165,7 +166,7 @@ func (p *Project) addSuite(f folder, parts map[*language]part, workspaces []*lan
 	}
 	add := func(l *language) {
 		found := parts[l]
-		isApart := found.standsApart && !slices.Contains(workspaces, l) && !above.enters(f.dir)
+		isApart := found.hasSeparateTests && !slices.Contains(workspaces, l) && !above.enters(f.dir)
 		if found.commands[forTests] == "" || above.hasLanguage(l) && !isApart {
 			return
 		}

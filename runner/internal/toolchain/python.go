@@ -33,9 +33,10 @@ var python = language{
 	commands: commands{
 		programs: `python pip pipx uv uvx poetry pdm pipenv hatch flit virtualenv tox nox pytest coverage ruff black isort flake8 pylint mypy pyright
 			pre-commit django-admin flask uvicorn gunicorn alembic`,
-		launchers:  "uvx, uv run, uv tool run, pipx run, poetry run, pdm run, pipenv run, hatch run, python -m",
-		scripts:    "python, pdm, tox -e, nox -s, poe, invoke ...",
-		publishing: "uv publish, poetry publish, pdm publish, hatch publish, flit publish, twine upload, maturin publish, python setup.py ... upload, mkdocs gh-deploy",
+		launchers: "uvx, uv run, uv tool run, pipx run, poetry run, pdm run, pipenv run, hatch run, python -m",
+		scripts:   "python, pdm, tox -e, nox -s, poe, invoke ...",
+		publishing: `uv publish, poetry publish, pdm publish, hatch publish, flit publish, twine upload, maturin publish,
+			python setup.py ... upload, mkdocs gh-deploy`,
 		scriptless: "python -c -m",
 		valued:     "python -W -X",
 	},
@@ -45,7 +46,8 @@ var python = language{
 		{tools: "uv", projects: pythonProject, folders: "$UV_CACHE_DIR|$XDG_CACHE_HOME/uv"},
 		{tools: "poetry", projects: pythonProject, folders: "$POETRY_CACHE_DIR|$XDG_CACHE_HOME/pypoetry"},
 		{tools: "pdm", projects: pythonProject, folders: "$PDM_CACHE_DIR|$XDG_CACHE_HOME/pdm"},
-		{tools: "poetry tox tox.ini nox", projects: pythonProject, folders: "$VIRTUALENV_OVERRIDE_APP_DATA|$XDG_CACHE_HOME/virtualenv $XDG_DATA_HOME/virtualenv"},
+		{tools: "poetry tox tox.ini nox", projects: pythonProject, folders: `$VIRTUALENV_OVERRIDE_APP_DATA|$XDG_CACHE_HOME/virtualenv
+			$XDG_DATA_HOME/virtualenv`},
 	},
 	settings: []settingsFile{
 		{"**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,tox.ini,noxfile.py,sitecustomize.py,usercustomize.py}", wholeFile},
@@ -110,7 +112,7 @@ func detectPython(f folder) part {
 	if suite := pythonSuite(f, run, isProject, mentionsPytest); suite != "" {
 		p.commands[forTests] = suite
 	}
-	p.standsApart = f.has("pyproject.toml", "setup.py") && isOutsideTestPaths(f)
+	p.hasSeparateTests = f.has("pyproject.toml", "setup.py") && isOutsideTestPaths(f)
 	if hasPython {
 		p.addPythonTools(f, manifest, run)
 	}

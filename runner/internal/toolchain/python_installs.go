@@ -24,18 +24,18 @@ const (
 
 func judgePythonInstall(args []string) (isInstall, known bool) {
 	switch {
-	case begins(args, pipInstalls):
+	case beginsWith(args, pipInstalls):
 		return !namesOwnPackage(args, "-e --editable "+requirementOptions), true
-	case begins(args, "uv tool install, pipx install"):
+	case beginsWith(args, "uv tool install, pipx install"):
 		return installsForeignTool(args), true
-	case begins(args, "., source"):
+	case beginsWith(args, "., source"):
 		return path.Base(args[len(args)-1]) == "activate", true
 	}
 	return false, false
 }
 
 func (e *examiner) examinePip(dir string, args []string) {
-	if begins(args, pipInstalls) {
+	if beginsWith(args, pipInstalls) {
 		e.Inexact = true
 		e.noteRequirements(dir, args)
 	}

@@ -53,14 +53,14 @@ func OwnEnvironment(dir string, commands []string) []string {
 	}
 	needed := false
 	for _, call := range c.Calls {
-		args := work(call)
+		args := innerCall(call)
 		choosesPlace := slices.ContainsFunc(args, func(arg string) bool {
 			return isNamed(arg, strings.Fields("--user --system --target* -t --prefix* --python*"))
 		})
-		if choosesPlace || begins(args, "venv, virtualenv, uv venv, uv sync, poetry, pdm, pipenv, conda, ., source") {
+		if choosesPlace || beginsWith(args, "venv, virtualenv, uv venv, uv sync, poetry, pdm, pipenv, conda, ., source") {
 			return nil
 		}
-		needed = needed || begins(args, pipInstalls) && slices.Contains([]string{"pip", "pip3", "python", "python3", "uv"}, call.Program())
+		needed = needed || beginsWith(args, pipInstalls) && slices.Contains([]string{"pip", "pip3", "python", "python3", "uv"}, call.Program())
 	}
 	if !needed {
 		return nil

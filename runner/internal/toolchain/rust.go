@@ -19,11 +19,12 @@ var rust = language{
 	buildFolders:    "target/ " + ownBuildFolder + "/",
 	variables:       "CARGO_* RUSTUP_* RUSTC* RUSTFLAGS RUSTDOCFLAGS RUST_*",
 	commands: commands{
-		programs:   "cargo rustc rustfmt rustdoc rustup wasm-pack",
-		scripts:    "cargo make, cargo xtask",
-		publishing: "cargo publish, cargo yank, cargo release, wasm-pack publish, cargo workspaces publish, cargo ws publish, cargo lambda deploy, cargo shuttle deploy",
-		local:      "cargo publish --dry-run",
-		profiles:   ".cargo/env",
+		programs: "cargo rustc rustfmt rustdoc rustup wasm-pack",
+		scripts:  "cargo make, cargo xtask",
+		publishing: `cargo publish, cargo yank, cargo release, wasm-pack publish, cargo workspaces publish,
+			cargo ws publish, cargo lambda deploy, cargo shuttle deploy`,
+		local:    "cargo publish --dry-run",
+		profiles: ".cargo/env",
 	},
 	libraries: "$RUSTUP_HOME/toolchains|$HOME/.rustup/toolchains",
 	caches: []cache{
@@ -62,7 +63,7 @@ func detectRust(f folder) part {
 		workspace:  manifest.has("workspace"),
 	}
 	packages := ""
-	p.standsApart = !manifest.has("package", "metadata", "cargo-fuzz")
+	p.hasSeparateTests = !manifest.has("package", "metadata", "cargo-fuzz")
 	if p.workspace {
 		packages = " --workspace"
 	}
@@ -119,5 +120,5 @@ func isCargoTestSetting(key toml.Key) bool {
 }
 
 func judgeCargoInstall(args []string) (isInstall, known bool) {
-	return installsForeignTool(args), begins(args, "cargo install")
+	return installsForeignTool(args), beginsWith(args, "cargo install")
 }

@@ -17,7 +17,8 @@ type cargo struct{}
 
 var (
 	cargoTestFile = regexp.MustCompile(`(?:^|/)tests/([^/]+?)(?:/main)?\.rs$`)
-	cargoSwitch   = regexp.MustCompile(`^(-[qvr]+|--(quiet|verbose|release|offline|locked|frozen|workspace|all|all-features|no-default-features|no-fail-fast))$`)
+	cargoSwitch   = regexp.MustCompile(`^(-[qvr]+|--(quiet|verbose|release|offline|locked|frozen|workspace|all` +
+		`|all-features|no-default-features|no-fail-fast))$`)
 )
 
 func (cargo) name() string                { return "cargo test" }
@@ -110,7 +111,7 @@ func (cargo) read(c call, r *report) {
 		switch file := rerun.binary.file; {
 		case !c.ended, rerun.isExplained():
 		case len(rerun.left()) > 0:
-			r.addFaults(r.unfinished(file))
+			r.addFaults(r.unfinishedFault(file))
 		default:
 			summary := "the tests of " + file + " stop before their end"
 			r.addFaults(results.Fault{Kind: results.Exited, ID: file, Summary: summary, Detail: summary})
@@ -194,7 +195,7 @@ func (b *rustBinary) tests(root string) []results.Test {
 	for i, p := range all {
 		tests[i] = p.Test
 	}
-	return numbered(tests)
+	return numberDuplicates(tests)
 }
 
 // byDocComment declares an example in Rust's documentation.

@@ -95,9 +95,9 @@ var (
 
 	rustCrate = regexp.MustCompile("(?:unlinked crate|undeclared crate or module|missing crate|can't find crate for|no external crate) `(\\w+)`")
 	rustGlob  = regexp.MustCompile(`\buse\s+\w+::\*`)
-	// rustAhead matches what the compiler says of a test that is ahead of its code:
+	// rustMissingCode matches what the compiler says of a test that is ahead of its code:
 	// a name that is not there, or a signature or trait that does not fit.
-	rustAhead = regexp.MustCompile(`^E0(026|061|107|277|308|369|405|407|412|422|423|425|432|433|463|531|532|559|` +
+	rustMissingCode = regexp.MustCompile(`^E0(026|061|107|277|308|369|405|407|412|422|423|425|432|433|463|531|532|559|` +
 		`560|574|583|599|600|603|608|609|610|614|616|618|624)$`)
 	// rustForgotten matches the names that a test is likely to use, and its author to forget to import.
 	rustForgotten = regexp.MustCompile("(?:undeclared type|cannot find type) `(?:Hash|BTree)(?:Map|Set)`" +
@@ -116,7 +116,7 @@ func (b cargoBuild) faults(c call, r *report, output string) []results.Fault {
 	case len(faults) > 0:
 		return faults
 	case cargoNoTests.MatchString(output):
-		f = r.noTests()
+		f = r.noTestsFault()
 	case cargoNoCrate.MatchString(output):
 		f.Kind = results.MissingLibrary
 		f.Summary = manifest + ": " + cargoNoCrate.FindString(output)
@@ -161,7 +161,7 @@ func (e rustError) kind(file, own string) (kind results.FaultKind, module string
 			return results.MissingModule, crate[1]
 		}
 		return results.MissingLibrary, ""
-	case rustAhead.MatchString(e.Code.Code), strings.HasPrefix(e.Message, "cannot find "):
+	case rustMissingCode.MatchString(e.Code.Code), strings.HasPrefix(e.Message, "cannot find "):
 		return results.Unbuilt, ""
 	case e.Code.Code == "": // The parser's errors have no code.
 		return results.Broken, ""

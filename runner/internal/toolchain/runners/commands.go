@@ -120,7 +120,7 @@ func Prefixes(command string) []string {
 	var prefixes []string
 	for _, call := range c.Calls {
 		last := len(call.Words)
-		if in, known := invoked(call, command); known {
+		if in, known := asInvocation(call, command); known {
 			last = in.words
 		}
 		prefixes = append(prefixes, command[call.Start:call.Words[last-1].End])

@@ -38,7 +38,7 @@ func (r *report) explain(exit Exit, calls []call, wentOn bool) {
 	r.Hooked = allEnded && r.Runner == runnersOf(calls)
 	sawEveryFailure := allEnded && !r.othersFail
 	allPassed := sawEveryFailure && !slices.ContainsFunc(calls, func(c call) bool { return c.status != 0 })
-	fault := r.exited(fmt.Sprintf("`%s` exits with status %d", r.Command, status))
+	fault := r.exitFault(fmt.Sprintf("`%s` exits with status %d", r.Command, status))
 	switch {
 	case exit.OutOfMemory:
 		// That a runner left its report unfinished is only an effect, and must not hide the cause.
@@ -57,7 +57,7 @@ func (r *report) explain(exit Exit, calls []call, wentOn bool) {
 		}
 		return
 	case status == 0 && r.Runner != "" && len(r.Tests) == 0:
-		fault = r.noTests()
+		fault = r.noTestsFault()
 	case status == 0:
 		return
 	case lacksProgram(status, r.Output):
@@ -79,7 +79,7 @@ func (r *report) noteLaterStep(status int) {
 		r.noteBesides(what)
 		return
 	}
-	fault := r.noTests()
+	fault := r.noTestsFault()
 	fault.ID += " (and another step fails)"
 	fault.Summary += ", and " + what
 	r.addFaults(fault)

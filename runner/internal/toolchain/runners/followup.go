@@ -63,14 +63,14 @@ func followUp(step, folder string, args []string) ([]string, error) {
 	return nil, fmt.Errorf("unknown step %q of a test run", step)
 }
 
-// unfinished is the fault that some tests never had their turn. It is the whole command's, so no baseline can excuse it.
-func (r *report) unfinished(what string) results.Fault {
-	return r.exited(fmt.Sprintf("in `%s`, the tests of %s stop before their end, and the rest cannot be run", r.Command, what))
+// unfinishedFault is the fault that some tests never had their turn. It is the whole command's, so no baseline can excuse it.
+func (r *report) unfinishedFault(what string) results.Fault {
+	return r.exitFault(fmt.Sprintf("in `%s`, the tests of %s stop before their end, and the rest cannot be run", r.Command, what))
 }
 
 // checkFollowUp adds a fault if the shim could not ask what to run next.
 func (r *report) checkFollowUp(c call) {
 	if exists(c.folder, "unfinished") {
-		r.addFaults(r.exited(fmt.Sprintf("the results of `%s` could not be collected", r.Command)))
+		r.addFaults(r.exitFault(fmt.Sprintf("the results of `%s` could not be collected", r.Command)))
 	}
 }

@@ -47,7 +47,7 @@ func MayRunScenarios(commands []string) bool {
 func godogCalls(command string) []shell.Call {
 	c, _ := shell.Parse(command)
 	return slices.DeleteFunc(c.Calls, func(call shell.Call) bool {
-		in, _ := invoked(call, command)
+		in, _ := asInvocation(call, command)
 		return !c.Plain || in.runner != goTest{} && !isMake(call)
 	})
 }
@@ -119,7 +119,7 @@ func mayUseGodog(root string, tracked []string) bool {
 
 // mayRunGo is false for a call of another runner, which spares it a search for suites.
 func mayRunGo(call shell.Call) bool {
-	in, known := invoked(call, "")
+	in, known := asInvocation(call, "")
 	return !known || in.runner == goTest{} || in.isWrapper()
 }
 

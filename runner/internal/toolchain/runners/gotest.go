@@ -44,7 +44,7 @@ func (g goTest) impliedCalls(suite, paths []string) []invocation {
 	if !slices.ContainsFunc(paths, func(p string) bool { return g.owns(fileOf(p)) }) {
 		return nil
 	}
-	implied := recognise("go test")
+	implied := chainedRunners("go test")
 	for _, command := range suite {
 		c, _ := shell.Parse(Unmasked(command))
 		if !c.Straight || len(c.Calls) == 0 {
@@ -52,7 +52,7 @@ func (g goTest) impliedCalls(suite, paths []string) []invocation {
 		}
 		if last := c.Calls[len(c.Calls)-1]; isMake(last) {
 			dir := path.Join(last.Dir, optionValue(last.Args(), "-C"))
-			implied = append(implied, recognise("cd "+shell.Quote(dir)+" && go test")...)
+			implied = append(implied, chainedRunners("cd "+shell.Quote(dir)+" && go test")...)
 		}
 	}
 	return implied

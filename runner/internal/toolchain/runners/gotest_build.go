@@ -18,8 +18,8 @@ var (
 	goNoPackage = regexp.MustCompile(`directory not found|matched no packages|no packages to test|no Go files in|lstat .*no such file`)
 	goImport    = regexp.MustCompile(`(?:no required module provides package|cannot find module providing package|` +
 		`missing go.sum entry for module providing package) ([^\s;:]+)|package (\S+) is not in (?:std|GOROOT)`)
-	// goAhead matches what the compiler says of a test that is ahead of its code.
-	goAhead = regexp.MustCompile(`undefined|unknown field|(?:too many|not enough) (?:arguments|return values|values)|assignment mismatch|` +
+	// goMissingCode matches what the compiler says of a test that is ahead of its code.
+	goMissingCode = regexp.MustCompile(`undefined|unknown field|(?:too many|not enough) (?:arguments|return values|values)|assignment mismatch|` +
 		`cannot use|used as value|mismatched types|does not implement|no non-test Go files|is not a generic`)
 	// goMistake matches what no code could mend, once the test is frozen.
 	goMistake = regexp.MustCompile(`syntax error|expected '|imported (?:as \S+ )?and not used|declared and not used|redeclared|` +
@@ -48,7 +48,7 @@ func (c *goResults) buildFault(r *report, id, output string) results.Fault {
 	f := results.Fault{Kind: results.Broken, ID: id, Detail: output}
 	lines := goError.FindAllString(output, -1)
 	if len(lines) == 0 && goNoPackage.MatchString(output) {
-		return r.noTests()
+		return r.noTestsFault()
 	}
 	f.Summary = cmp.Or(goError.FindString(output), proc.LastLine(output))
 	if len(lines) == 0 && strings.Contains(output, "no non-test Go files") {
@@ -65,7 +65,7 @@ func (c *goResults) buildFault(r *report, id, output string) results.Fault {
 			f.Kind = results.MissingLibrary
 			f.Summary = line
 			return f
-		case imported != nil, goAhead.MatchString(line):
+		case imported != nil, goMissingCode.MatchString(line):
 			ahead = cmp.Or(ahead, line)
 		}
 	}

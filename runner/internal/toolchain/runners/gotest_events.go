@@ -209,7 +209,7 @@ func (c *goResults) addFaults(r *report, explained map[string]bool) {
 	}
 	for _, pkg := range slices.Sorted(maps.Keys(c.progress)) {
 		if c.progress[pkg].stuck {
-			r.addFaults(r.unfinished(pkg))
+			r.addFaults(r.unfinishedFault(pkg))
 		}
 		if c.progress[pkg].failsWithout {
 			r.noteBesides("the TestMain of " + pkg + " fails")

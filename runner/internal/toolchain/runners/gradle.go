@@ -107,7 +107,7 @@ var (
 	gradleFailedTask  = regexp.MustCompile(`^Execution failed for task '([^']+)'`)
 	gradleFailedTests = regexp.MustCompile(`There were failing tests|did not discover any tests|No tests found for given includes`)
 	gradleLostProcess = regexp.MustCompile(`Process 'Gradle Test Executor \d+' finished|Test process encountered an unexpected problem`)
-	gradleSparedTask  = regexp.MustCompile(`(?m)^> Task (\S*:(?:test|\w+Test)) (UP-TO-DATE|FROM-CACHE)\r?$`)
+	gradleSkippedTask = regexp.MustCompile(`(?m)^> Task (\S*:(?:test|\w+Test)) (UP-TO-DATE|FROM-CACHE)\r?$`)
 )
 
 func (gradle) read(c call, r *report) {
@@ -124,7 +124,7 @@ func (gradle) read(c call, r *report) {
 		}
 		switch {
 		case gradleLostProcess.MatchString(f.reason):
-			r.addFaults(r.unfinished(f.step))
+			r.addFaults(r.unfinishedFault(f.step))
 		case !gradleFailedTests.MatchString(f.reason):
 			failures = append(failures, f)
 		}
@@ -132,14 +132,14 @@ func (gradle) read(c call, r *report) {
 	r.addJVMFaults(c, output, failures)
 }
 
-// sparedTasks returns a fault for each test task that Gradle did not run. That can happen only where no hook reached it.
+// skippedTaskFaults returns a fault for each test task that Gradle did not run. That can happen only where no hook reached it.
 // A task that was up to date is no fault beside new reports, since an earlier call in the command may have run it.
-func (r *report) sparedTasks(hasReports bool) []results.Fault {
+func (r *report) skippedTaskFaults(hasReports bool) []results.Fault {
 	if !strings.Contains(r.Output, "> Task ") {
 		return nil
 	}
 	var faults []results.Fault
-	for _, m := range gradleSparedTask.FindAllStringSubmatch(r.Output, -1) {
+	for _, m := range gradleSkippedTask.FindAllStringSubmatch(r.Output, -1) {
 		if !gradleOtherTask.MatchString(m[1]) && (m[2] == "FROM-CACHE" || !hasReports) {
 			summary := fmt.Sprintf("in `%s`, Gradle did not run %s (%s); give it --rerun-tasks there", r.Command, m[1], m[2])
 			faults = append(faults, results.Fault{Kind: results.Exited, ID: r.ID(), Summary: summary})

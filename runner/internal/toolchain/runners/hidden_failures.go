@@ -45,7 +45,7 @@ func isOneRunner(command string, lines []string) bool {
 	// With an option, such as --workspaces, it may run more than one recipe or script.
 	hasOptions := slices.ContainsFunc(call.Args(), func(arg string) bool { return strings.HasPrefix(arg, "-") })
 	lines = slices.DeleteFunc(lines, func(line string) bool { return line == command || line == "" })
-	if hasOptions || len(lines) != 1 || !leadsOn(call) {
+	if hasOptions || len(lines) != 1 || !startsOtherSteps(call) {
 		return false
 	}
 	call, isOne = onlyCall(stepOf(lines[0]))
@@ -63,7 +63,7 @@ func onlyCall(step string) (shell.Call, bool) {
 
 // endsWithItsTests reports whether a call of a known runner has nothing left to do once its tests have failed.
 func endsWithItsTests(call shell.Call) bool {
-	in, _ := invoked(call, "")
+	in, _ := asInvocation(call, "")
 	if tool, ok := in.runner.(buildTool); ok {
 		return tool.endsWithItsTests(in)
 	}
@@ -71,7 +71,7 @@ func endsWithItsTests(call shell.Call) bool {
 }
 
 func isKnownRunner(call shell.Call) bool {
-	in, known := invoked(call, "")
+	in, known := asInvocation(call, "")
 	return known && !in.isWrapper()
 }
 

@@ -22,8 +22,8 @@ type invocation struct {
 // isWrapper reports whether the call only starts other runners, as "npm test" does.
 func (in invocation) isWrapper() bool { return in.runner.hook().recorder == "" }
 
-// invoked returns a call as one of a known runner, if it is one.
-func invoked(call shell.Call, command string) (invocation, bool) {
+// asInvocation returns a call as one of a known runner, if it is one.
+func asInvocation(call shell.Call, command string) (invocation, bool) {
 	args := call.Args()
 	first := shell.Unwrap(args)
 	starts := []int{first}
@@ -43,15 +43,15 @@ func invoked(call shell.Call, command string) (invocation, bool) {
 func invocations(c shell.Command, command string) []invocation {
 	var all []invocation
 	for _, call := range c.Calls {
-		if in, known := invoked(call, command); known {
+		if in, known := asInvocation(call, command); known {
 			all = append(all, in)
 		}
 	}
 	return all
 }
 
-// recognise returns the runners in a chain of &&, where it is certain in which folder each runs.
-func recognise(command string) []invocation {
+// chainedRunners returns the runners in a chain of &&, where it is certain in which folder each runs.
+func chainedRunners(command string) []invocation {
 	if c, _ := shell.Parse(command); c.Straight {
 		return invocations(c, command)
 	}
@@ -66,7 +66,7 @@ func watchable(c shell.Command, named []invocation) bool {
 // before returns the command up to an offset in the call, less the runners that come earlier.
 func (in invocation) before(end int) string {
 	text := in.command[:end]
-	for _, other := range slices.Backward(recognise(in.command)) {
+	for _, other := range slices.Backward(chainedRunners(in.command)) {
 		if other.Start < in.Start {
 			_, rest, _ := strings.Cut(text[other.Words[len(other.Words)-1].End:], "&&")
 			text = text[:other.Start] + strings.TrimLeft(rest, " ")

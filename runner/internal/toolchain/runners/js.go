@@ -19,7 +19,8 @@ const (
 
 var (
 	jsTestFile = regexp.MustCompile(`(\.(test|spec)|(^|/)__tests__/.*)\.[cm]?[jt]sx?$`)
-	jsSwitch   = regexp.MustCompile(`^(--|-i|--(run|ci|verbose|silent|globals|coverage|runInBand|passWithNoTests|forceExit|detectOpenHandles|no-[\w-]+))$`)
+	jsSwitch   = regexp.MustCompile(`^(--|-i|--(run|ci|verbose|silent|globals|coverage|runInBand|passWithNoTests` +
+		`|forceExit|detectOpenHandles|no-[\w-]+))$`)
 	jsManagers = []string{"npm", "pnpm", "yarn", "bun"}
 )
 

@@ -28,8 +28,8 @@ var (
 	jsOnly    = regexp.MustCompile(`(?m)(?:^|[;{])\s*(?:(?:test|it|describe|suite)(?:\.\w+)*\.only\b|(?:fit|fdescribe)(?:\.each)?\(\s*['"\x60\[])`)
 	jsImport  = regexp.MustCompile(`(?:Cannot find (?:module|package)|Failed to resolve import|Failed to load url` +
 		`|Could not locate module) ['"]?([^'"\s]+)`)
-	// jsAhead matches what is said of a test that is ahead of its code.
-	jsAhead = regexp.MustCompile(`(?m)^.*(?:does not provide an export named|is not a (?:function|constructor)|is not iterable|` +
+	// jsMissingCode matches what is said of a test that is ahead of its code.
+	jsMissingCode = regexp.MustCompile(`(?m)^.*(?:does not provide an export named|is not a (?:function|constructor)|is not iterable|` +
 		`Cannot read propert|Class extends value undefined|Named export '.*' not found).*`)
 	jsSyntax = regexp.MustCompile(`(?m)^\s*(?:SyntaxError|Transform failed|Failed to parse source|Parse failure).*`)
 	jsReason = regexp.MustCompile(`(?m)^\s*(?:\w*Error\b|[^\s●]).*`)
@@ -58,7 +58,7 @@ func readJS(c call, r *report) {
 	onlyEmpty := !slices.ContainsFunc(r.Faults, func(f results.Fault) bool { return !jsEmpty.MatchString(f.Detail) })
 	foundNothing := len(r.Faults) > 0 || jsNoFiles.MatchString(c.output)
 	if len(r.Tests) == 0 && onlyEmpty && foundNothing {
-		r.Faults = []results.Fault{r.noTests()}
+		r.Faults = []results.Fault{r.noTestsFault()}
 	}
 }
 
@@ -79,7 +79,7 @@ func (f jsFile) read(c call, r *report) {
 			t.Outcome = results.Failed
 			t.Message = why
 			if m := jsImport.FindStringSubmatch(why); m != nil {
-				t.Missing = library(c.root, file, m[1])
+				t.Missing = importedLibrary(c.root, file, m[1])
 			}
 		}
 		tests = append(tests, t)
@@ -103,7 +103,7 @@ func (f jsFile) read(c call, r *report) {
 		}
 		r.Faults = append(r.Faults, fault)
 	}
-	tests = numbered(tests)
+	tests = numberDuplicates(tests)
 	if hasOption(c.args, "-t", "--testNamePattern", "--test-name-pattern") { // The tests that are left out are reported as skipped.
 		tests = slices.DeleteFunc(tests, func(t results.Test) bool { return t.Outcome == results.Skipped })
 	}
@@ -122,10 +122,10 @@ func jsFault(root, file, message string) results.Fault {
 	if m := jsImport.FindStringSubmatch(message); m != nil {
 		f.Kind = results.Unbuilt
 		reason = "cannot find " + fromRoot(root, m[1])
-		if library(root, file, m[1]) != "" {
+		if importedLibrary(root, file, m[1]) != "" {
 			f.Kind = results.MissingLibrary
 		}
-	} else if ahead := jsAhead.FindString(message); ahead != "" && (!jsSyntax.MatchString(message) || strings.Contains(ahead, " export ")) {
+	} else if ahead := jsMissingCode.FindString(message); ahead != "" && (!jsSyntax.MatchString(message) || strings.Contains(ahead, " export ")) {
 		f.Kind = results.Unbuilt
 		reason = ahead
 	}
@@ -135,9 +135,9 @@ func jsFault(root, file, message string) results.Fault {
 
 var jsOwn = regexp.MustCompile(`^([./~#$]|@/|[A-Za-z]:|file:)`)
 
-// library returns the package that an import in a file names, or "" if it is of the project's own
+// importedLibrary returns the package that an import in a file names, or "" if it is of the project's own
 // code: by its path, by a usual alias, by a folder of the project, or by the project's name.
-func library(root, file, imported string) string {
+func importedLibrary(root, file, imported string) string {
 	if jsOwn.MatchString(imported) {
 		return ""
 	}

@@ -91,7 +91,7 @@ func (packageScript) typed(t Terminal, in invocation, files []string) string {
 	}
 	script := t.expandScript(in)
 	c, _ := shell.Parse(script)
-	calls := recognise(script)
+	calls := chainedRunners(script)
 	if len(calls) != 1 || calls[0].Dir != "." {
 		return ""
 	}
@@ -147,7 +147,7 @@ func (t Terminal) expandScript(in invocation) string {
 			}
 		}
 		script := strings.Join(words, " ")
-		calls := recognise(script)
+		calls := chainedRunners(script)
 		if len(calls) != 1 || !calls[0].isWrapper() {
 			return script
 		}

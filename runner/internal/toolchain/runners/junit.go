@@ -114,9 +114,9 @@ func (j junitFiles) read(command report) report {
 			r.Faults = append(r.Faults, results.Fault{Kind: results.Broken, ID: r.ID(), Summary: name + " is not JUnit XML", Detail: name})
 			continue
 		}
-		r.addTests(numbered(j.tests(&r, suite, nil, ""))...)
+		r.addTests(numberDuplicates(j.tests(&r, suite, nil, ""))...)
 	}
-	r.addFaults(r.sparedTasks(len(r.Tests)+len(command.Tests) > 0)...)
+	r.addFaults(r.skippedTaskFaults(len(r.Tests)+len(command.Tests) > 0)...)
 	if len(r.Faults) > 0 {
 		r.Runner = "JUnit XML"
 	}

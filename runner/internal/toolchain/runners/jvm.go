@@ -105,7 +105,7 @@ func (r *report) readKeptReports(c call) {
 			r.addFaults(results.Fault{Kind: results.Broken, ID: r.ID(), Summary: fmt.Sprintf("%s is not JUnit XML", report)})
 			continue
 		}
-		found := numbered(kept.tests(r, suite, nil, ""))
+		found := numberDuplicates(kept.tests(r, suite, nil, ""))
 		placeInSource(found, c.root, report)
 		tests = append(tests, found...)
 	}

@@ -38,8 +38,8 @@ var (
 	jvmNoPackage = regexp.MustCompile(`^package (\S+) does not exist`)
 	jvmPackage   = regexp.MustCompile(`(?m)^package\s+([\w.]+)`)
 	jvmUnknown   = regexp.MustCompile(`^Unresolved reference:? '?(\w+)|^not found: \w+ (\w+)|^object (\w+) is not a member of package`)
-	// jvmAhead matches what a compiler says of a test that is ahead of its code.
-	jvmAhead = regexp.MustCompile(`(?i)cannot find symbol|cannot be applied to|incompatible types|no suitable (?:method|constructor)|` +
+	// jvmMissingCode matches what a compiler says of a test that is ahead of its code.
+	jvmMissingCode = regexp.MustCompile(`(?i)cannot find symbol|cannot be applied to|incompatible types|no suitable (?:method|constructor)|` +
 		`has (?:private|protected) access|is not public in|` +
 		`does not override|is not abstract and|non-static \w+|is never thrown in|bad operand type|cannot be dereferenced|` +
 		`does not take parameters|type not allowed here|` +
@@ -47,8 +47,8 @@ var (
 		`cannot find a parameter|overrides nothing|cannot access|` +
 		`not found: |is not a member of|not enough arguments`)
 	// jvmMistake matches what no code could mend, once the test is frozen.
-	jvmMistake = regexp.MustCompile(`(?i)\bexpected$|^expecting |syntax error|illegal start|reached end of file|not a statement|unclosed |is already defined|` +
-		`might not have been initialized|missing return|should be declared in a file`)
+	jvmMistake = regexp.MustCompile(`(?i)\bexpected$|^expecting |syntax error|illegal start|reached end of file|not a statement|` +
+		`unclosed |is already defined|might not have been initialized|missing return|should be declared in a file`)
 	// jvmCommon matches the names that a test is likely to use, and its author to forget to import.
 	jvmCommon = regexp.MustCompile(`^(?:(?:Array|Linked)?List|(?:Hash|Tree)?(?:Map|Set)|Arrays|Collections|Collectors|` +
 		`Optional|Stream|BigDecimal|BigInteger|LocalDate|IOException|` +
@@ -146,11 +146,11 @@ func (e *jvmError) kind(root string) results.FaultKind {
 		return results.MissingLibrary
 	case inPackage:
 		return results.Unbuilt
-	case jvmMistake.MatchString(e.message) && !jvmAhead.MatchString(e.message):
+	case jvmMistake.MatchString(e.message) && !jvmMissingCode.MatchString(e.message):
 		return results.Broken
 	case isUnqualified && jvmCommon.MatchString(name) && importedFrom(src, name) == "":
 		return results.Broken
-	case jvmAhead.MatchString(e.message):
+	case jvmMissingCode.MatchString(e.message):
 		return results.Unbuilt
 	}
 	return results.Exited

@@ -99,7 +99,7 @@ func TestATaskThatGradleSparesIsNoPass(t *testing.T) {
 	} {
 		r := newReport("")
 		r.Output = c.output
-		if got := r.sparedTasks(c.hasReports); len(got) != c.faults {
+		if got := r.skippedTaskFaults(c.hasReports); len(got) != c.faults {
 			t.Errorf("%q: got %v", c.output, got)
 		}
 	}

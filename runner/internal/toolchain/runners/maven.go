@@ -162,6 +162,6 @@ func (maven) read(c call, r *report) {
 	}
 	r.addJVMFaults(c, output, failures)
 	if mavenLostProcess.MatchString(output) {
-		r.addFaults(r.unfinished("a module"))
+		r.addFaults(r.unfinishedFault("a module"))
 	}
 }

@@ -12,7 +12,8 @@ type mocha struct{}
 var (
 	inTestFolder = regexp.MustCompile(`(^|/)tests?/.*\.[cm]?[jt]sx?$`)
 	helperPath   = regexp.MustCompile(`(?i)helper|support|fixture|mock|setup|bootstrap|\.d\.ts$|(^|/)(_|(utils?|common|hooks)\b)`)
-	mochaSwitch  = regexp.MustCompile(`^(-[bcCipw]|--(recursive|exit|bail|parallel|sort|invert|colors?|check-leaks|full-trace|watch|forbid-\w+|no-[\w-]+))$`)
+	mochaSwitch  = regexp.MustCompile(`^(-[bcCipw]|--(recursive|exit|bail|parallel|sort|invert|colors?` +
+		`|check-leaks|full-trace|watch|forbid-\w+|no-[\w-]+))$`)
 	declaresTest = regexp.MustCompile(`\b(?:describe|it|suite|test)(?:\.\w+)?\s*\(`)
 )
 

@@ -13,7 +13,7 @@ import (
 func Narrow(suite, paths []string) []string {
 	var all []invocation
 	for _, command := range suite {
-		all = append(all, recognise(Unmasked(command))...)
+		all = append(all, chainedRunners(Unmasked(command))...)
 	}
 	for _, r := range knownRunners {
 		isNamed := slices.ContainsFunc(all, func(in invocation) bool { return in.runner == r })
@@ -78,7 +78,7 @@ func invocationFor(all []invocation, p string) int {
 func Trim(commands, written []string) []string {
 	trimmed := slices.Clone(commands)
 	for i, command := range commands {
-		for _, in := range slices.Backward(recognise(command)) {
+		for _, in := range slices.Backward(chainedRunners(command)) {
 			targets := in.targets()
 			others := slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
 				file := path.Join(in.Dir, t.file)

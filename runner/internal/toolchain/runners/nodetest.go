@@ -58,6 +58,6 @@ var nodeFindsNoFile = regexp.MustCompile(`(?m)^Could not find '`)
 func (nodeTest) read(c call, r *report) {
 	readJS(c, r)
 	if r.isEmpty() && nodeFindsNoFile.MatchString(c.output) {
-		r.addFaults(r.noTests())
+		r.addFaults(r.noTestsFault())
 	}
 }

@@ -66,8 +66,8 @@ func (pytest) narrow(suite invocation, paths []string) string {
 	return strings.Join(words, " ")
 }
 
-// A pythonNote is a line that the hook for pytest or unittest wrote: how a phase of a test ended, or the loading of a file.
-type pythonNote struct {
+// A pythonRecord is a line that the hook for pytest or unittest wrote: how a phase of a test ended, or the loading of a file.
+type pythonRecord struct {
 	// Root is the folder that the paths start from.
 	Root string
 	// Node is the test's id.
@@ -91,13 +91,13 @@ var (
 	pythonError  = regexp.MustCompile(`(?m)^E\s+(\w*(?:Error|Exception)\b.*|fixture '.*' not found)`)
 	pythonModule = regexp.MustCompile(`^ModuleNotFoundError: No module named '(\w+)|^ImportError: cannot import name '\w+' from '(\w+)` +
 		`|^AttributeError: module '(\w+)`)
-	pythonAhead = regexp.MustCompile(`^AttributeError|^TypeError: .*argument`)
+	pythonMissingCode = regexp.MustCompile(`^AttributeError|^TypeError: .*argument`)
 )
 
-func pythonNotes(c call) []pythonNote {
-	var notes []pythonNote
+func pythonRecords(c call) []pythonRecord {
+	var notes []pythonRecord
 	for line := range bytes.Lines(c.file("out")) {
-		var n pythonNote
+		var n pythonRecord
 		if json.Unmarshal(line, &n) == nil {
 			notes = append(notes, n)
 		}
@@ -107,7 +107,7 @@ func pythonNotes(c call) []pythonNote {
 
 func (pytest) read(c call, r *report) {
 	var tests []results.Test
-	for _, n := range pythonNotes(c) {
+	for _, n := range pythonRecords(c) {
 		t := n.test(c.root)
 		lacksFixture := n.When == "setup" && strings.Contains(n.Text, "E       fixture '")
 		switch {
@@ -123,16 +123,16 @@ func (pytest) read(c call, r *report) {
 	case !c.ended && strings.Contains(c.output, "while loading conftest"):
 		r.Faults = append(r.Faults, pythonFault(r.ID(), c.output))
 	case c.status == pytestNoTests, c.status == pytestUsage && strings.Contains(c.output, "not found"):
-		r.Faults = append(r.Faults, r.noTests())
+		r.Faults = append(r.Faults, r.noTestsFault())
 	case !c.ended && pytestGivesUp.MatchString(c.output):
-		r.Faults = append(r.Faults, r.exited(pytestGivesUp.FindString(c.output)))
+		r.Faults = append(r.Faults, r.exitFault(pytestGivesUp.FindString(c.output)))
 	}
 }
 
 var pytestGivesUp = regexp.MustCompile(`(?m)^(?:\S+: error: |ERROR: [^u]|INTERNALERROR> \w+Error).*`)
 
 // test returns a test with pytest's own node id, but from the repository's root.
-func (n pythonNote) test(root string) results.Test {
+func (n pythonRecord) test(root string) results.Test {
 	file, name, named := strings.Cut(n.Node, "::")
 	file = fromRoot(root, filepath.Join(n.Root, file))
 	t := results.Test{ID: file, Name: file, Outcome: n.Outcome, Message: n.Text, Home: fromRoot(root, filepath.Join(n.Root, n.Source))}
@@ -168,7 +168,7 @@ func pythonFault(id, text string) results.Fault {
 		f.Kind = results.MissingModule
 		f.Module = m[1] + m[2] + m[3]
 		f.WholeModule = strings.HasSuffix(reason, "No module named '"+f.Module+"'")
-	} else if pythonAhead.MatchString(reason) {
+	} else if pythonMissingCode.MatchString(reason) {
 		f.Kind = results.Unbuilt
 	}
 	return f

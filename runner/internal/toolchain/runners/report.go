@@ -37,7 +37,7 @@ func (r *report) readCalls(calls []call, timedOut bool) {
 		wasCutShort := !c.ended && len(part.Tests) > 0
 		endedBadly := c.status != 0 || wasCutShort
 		if endedBadly && part.Passed() && !timedOut {
-			part.Faults = append(part.Faults, r.exited(fmt.Sprintf("%s fails outside its tests in `%s`", c.runner.name(), r.Command)))
+			part.Faults = append(part.Faults, r.exitFault(fmt.Sprintf("%s fails outside its tests in `%s`", c.runner.name(), r.Command)))
 		}
 		part.Faults = slices.DeleteFunc(part.Faults, func(f results.Fault) bool { return f.Kind == results.NoTests })
 		showed[c.runner] = showed[c.runner] || !part.isEmpty()
@@ -51,7 +51,7 @@ func (r *report) readCalls(calls []call, timedOut bool) {
 	// The files that a command is narrowed to may all be another runner's.
 	othersHaveThem := strings.Contains(r.Command, fileSelector+"=") && !r.isEmpty()
 	if someIdle && !othersHaveThem && !timedOut {
-		r.addFaults(r.noTests())
+		r.addFaults(r.noTestsFault())
 	}
 }
 
@@ -121,8 +121,8 @@ func (r *report) addUnseen(other report) {
 // titleSeparator stands between a test's title and those of the groups around it.
 const titleSeparator = " > "
 
-// numbered tells tests with one id apart by their order.
-func numbered(tests []results.Test) []results.Test {
+// numberDuplicates tells tests with one id apart by their order.
+func numberDuplicates(tests []results.Test) []results.Test {
 	count := map[string]int{}
 	for i, t := range tests {
 		count[t.ID]++
@@ -133,12 +133,12 @@ func numbered(tests []results.Test) []results.Test {
 	return tests
 }
 
-func (r *report) noTests() results.Fault {
+func (r *report) noTestsFault() results.Fault {
 	return results.Fault{Kind: results.NoTests, ID: results.NoTestsID(r.Command), Summary: fmt.Sprintf("`%s` ran no tests", r.Command)}
 }
 
-// exited returns a fault of the command as a whole that no test accounts for.
-func (r *report) exited(summary string) results.Fault {
+// exitFault returns a fault of the command as a whole that no test accounts for.
+func (r *report) exitFault(summary string) results.Fault {
 	return results.Fault{Kind: results.Exited, ID: r.ID(), Summary: summary}
 }
 

@@ -37,15 +37,15 @@ func CheckSuite(suite results.Reports, tree toolchain.Tree) error {
 }
 
 var (
-	scriptName   = regexp.MustCompile(`^[\w:.-]+: |^[\s@+]+`)
-	pipe         = regexp.MustCompile(`([^|])\|([^|])`)
-	keepsPipes   = regexp.MustCompile(`(?i)pipefail|pipestatus`)
-	stopsAtError = regexp.MustCompile(`(?:\bset|^#!.*sh|SHELLFLAGS.*=) +(?:[-+]?\w+ +)*-[a-zA-Z]*e|\berrexit\b`)
-	notesFailure = regexp.MustCompile(`\$\?|\(\(|(?:\|\|[\s{(]*(?:[^}\n]*; *)?|\b(?:if !|else)\s(?s:.*[\s;])?)\w+\+?=`)
-	leaves       = regexp.MustCompile(`\b(?:exit|return)(?: [^0]|\s*(?:[;}\n]|$))|\b(?:false|die|fail|trap .* ERR)\b`)
-	looksAtFile  = regexp.MustCompile(`\b(?:grep|diff|cmp|test)\s|\[ `)
-	writtenFile  = regexp.MustCompile(`(?:>|\btee(?: -a)?) *["']?([\w$./{}()-]+)`)
-	guard        = regexp.MustCompile(`(?m)^\s*(?:cd|pushd|command -v|which|source|\.|trap .*\b(?:EXIT|INT|TERM|HUP|QUIT|\d+)\b)(?: .*)?$`)
+	scriptName       = regexp.MustCompile(`^[\w:.-]+: |^[\s@+]+`)
+	pipe             = regexp.MustCompile(`([^|])\|([^|])`)
+	keepsPipes       = regexp.MustCompile(`(?i)pipefail|pipestatus`)
+	stopsAtError     = regexp.MustCompile(`(?:\bset|^#!.*sh|SHELLFLAGS.*=) +(?:[-+]?\w+ +)*-[a-zA-Z]*e|\berrexit\b`)
+	remembersFailure = regexp.MustCompile(`\$\?|\(\(|(?:\|\|[\s{(]*(?:[^}\n]*; *)?|\b(?:if !|else)\s(?s:.*[\s;])?)\w+\+?=`)
+	exitsOnFailure   = regexp.MustCompile(`\b(?:exit|return)(?: [^0]|\s*(?:[;}\n]|$))|\b(?:false|die|fail|trap .* ERR)\b`)
+	looksAtFile      = regexp.MustCompile(`\b(?:grep|diff|cmp|test)\s|\[ `)
+	writtenFile      = regexp.MustCompile(`(?:>|\btee(?: -a)?) *["']?([\w$./{}()-]+)`)
+	guard            = regexp.MustCompile(`(?m)^\s*(?:cd|pushd|command -v|which|source|\.|trap .*\b(?:EXIT|INT|TERM|HUP|QUIT|\d+)\b)(?: .*)?$`)
 )
 
 // stepOf returns a line of a recipe or a package's script as the shell gets it.
@@ -84,7 +84,7 @@ func whereStatusIsLost(report results.Report, reached toolchain.Reached) string 
 func callsRunner(step string) bool {
 	c, _ := shell.Parse(step)
 	return len(c.Calls) == 0 || slices.ContainsFunc(c.Calls, func(call shell.Call) bool {
-		return isKnownRunner(call) || leadsOn(call) || call.Captured
+		return isKnownRunner(call) || startsOtherSteps(call) || call.Captured
 	})
 }
 
@@ -92,7 +92,7 @@ func callsRunner(step string) bool {
 func roleBesideRunners(args []string) shell.Role {
 	role := roleOf(args)
 	call := callOf(args)
-	mayBeHooked := isKnownRunner(call) || leadsOn(call)
+	mayBeHooked := isKnownRunner(call) || startsOtherSteps(call)
 	if role == shell.Test && !mayBeHooked && !slices.Contains(args, "check") {
 		return role
 	}
@@ -102,7 +102,7 @@ func roleBesideRunners(args []string) shell.Role {
 // losesStatus reports whether one line hides the failure of its tests. All is the text of everything that the suite reaches.
 func losesStatus(step, all string) bool {
 	switch {
-	case notesFailure.MatchString(step), outputIsChecked(step, all):
+	case remembersFailure.MatchString(step), outputIsChecked(step, all):
 		return false
 	case strings.HasPrefix(step, "-"):
 		return true
@@ -111,12 +111,12 @@ func losesStatus(step, all string) bool {
 	case keepsPipes.MatchString(all): // A pipeline then fails as a chain does.
 		step = pipe.ReplaceAllString(step, "$1&&$2")
 	}
-	return Unmasked(step) != step && !leaves.MatchString(step[strings.LastIndex(step, "|")+1:])
+	return Unmasked(step) != step && !exitsOnFailure.MatchString(step[strings.LastIndex(step, "|")+1:])
 }
 
 // goesOnAfterFailure reports whether a script runs more after a test, and has no way to remember its failure.
 func goesOnAfterFailure(script string, role func(args []string) shell.Role) bool {
-	mayRemember := leaves.MatchString(script) || notesFailure.MatchString(script) || outputIsChecked(script, script)
+	mayRemember := exitsOnFailure.MatchString(script) || remembersFailure.MatchString(script) || outputIsChecked(script, script)
 	return shell.HidesByOrder(script, role) && !mayRemember
 }
 
@@ -155,7 +155,7 @@ func countTestSteps(command string, reached toolchain.Reached) int {
 			text := strings.Join(call.Args(), " ")
 			role := roleOf(call.Args())
 			isStep := role == shell.Test || role == shell.Unknown && testLike.MatchString(text)
-			if isStep && !leadsOn(call) {
+			if isStep && !startsOtherSteps(call) {
 				steps[text] = true
 			}
 		}
@@ -163,8 +163,8 @@ func countTestSteps(command string, reached toolchain.Reached) int {
 	return len(steps)
 }
 
-// leadsOn reports whether a call only starts other recipes or scripts, or is of a program that only the shell can name.
-func leadsOn(call shell.Call) bool {
+// startsOtherSteps reports whether a call only starts other recipes or scripts, or is of a program that only the shell can name.
+func startsOtherSteps(call shell.Call) bool {
 	args := call.Args()
 	program := path.Base(args[shell.Unwrap(args)])
 	return isMake(call) || slices.Contains([]string{".", "npm", "pnpm", "yarn"}, program)

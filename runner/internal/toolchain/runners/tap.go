@@ -120,7 +120,7 @@ func (t *tapResults) read(command report) report {
 			r.Tests = append(r.Tests, test)
 		}
 	}
-	r.Tests = numbered(r.Tests)
+	r.Tests = numberDuplicates(r.Tests)
 	fault := results.Fault{Kind: results.Exited, ID: r.ID()}
 	switch {
 	case t.bailed != "":
@@ -130,7 +130,7 @@ func (t *tapResults) read(command report) report {
 	case t.planned != t.counted:
 		fault.Summary = fmt.Sprintf("`%s` plans %d tests, and reports %d", r.Command, t.planned, t.counted)
 	case r.isEmpty():
-		fault = r.noTests()
+		fault = r.noTestsFault()
 	default:
 		return r
 	}

@@ -70,7 +70,7 @@ func (t Terminal) Retype(message string) string {
 
 // narrowed returns a call's words with arguments that select the named tests, or "".
 func (t Terminal) narrowed(call shell.Call, command string, names []string) string {
-	in, known := invoked(call, command)
+	in, known := asInvocation(call, command)
 	if !known {
 		return ""
 	}

@@ -28,7 +28,7 @@ func readTypeErrors(root, file, message string) (kind results.FaultKind, diagnos
 		switch {
 		case tsMistake.MatchString(text) && !tsNoDefault.MatchString(text):
 			return results.Broken, text
-		case module != nil && library(root, file, module[1]) != "":
+		case module != nil && importedLibrary(root, file, module[1]) != "":
 			return results.MissingLibrary, text
 		case kind == results.Unbuilt:
 		case module != nil || !tsUntidy.MatchString(text):

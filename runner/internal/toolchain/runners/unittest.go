@@ -115,21 +115,21 @@ func foldersOf(files []string) []string {
 
 func (unittest) read(c call, r *report) {
 	var tests []results.Test
-	for _, n := range pythonNotes(c) {
+	for _, n := range pythonRecords(c) {
 		if n.When == "call" {
 			tests = append(tests, n.test(c.root))
 			continue
 		}
 		file := firstOwnFrame(c.root, n.Text)
 		if file == "" && (n.When == "collect" || strings.Contains(n.Text, "Start directory is not importable")) {
-			r.addFaults(r.noTests()) // The command names tests that are not there.
+			r.addFaults(r.noTestsFault()) // The command names tests that are not there.
 		} else {
 			r.addFaults(pythonFault(cmp.Or(file, r.ID()), n.Text))
 		}
 	}
 	r.addTests(tests...)
 	if c.ended && r.isEmpty() {
-		r.addFaults(r.noTests())
+		r.addFaults(r.noTestsFault())
 	}
 }
 

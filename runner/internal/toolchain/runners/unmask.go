@@ -25,7 +25,7 @@ var (
 )
 
 func roleOf(args []string) shell.Role {
-	_, isRunner := invoked(callOf(args), "")
+	_, isRunner := asInvocation(callOf(args), "")
 	args = args[shell.Unwrap(args):]
 	program := path.Base(args[0])
 	scripts, bare := scriptsOf(args)

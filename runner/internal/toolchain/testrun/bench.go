@@ -101,12 +101,12 @@ func (b Bench) run(ctx context.Context, command string) (results.Report, error) 
 	report := recording.Report(runners.Exit{Status: status, Limit: err, OutOfMemory: isOutOfMemory(err)}, secretMask.Text)
 	report.Dir = b.Dir
 	noteDenials(&report, b.Writable)
-	mask(&report, secretMask)
+	maskSecrets(&report, secretMask)
 	return report, nil
 }
 
-// mask hides the secrets in what was read from files. What a command prints is masked as it comes.
-func mask(r *results.Report, m secrets.Mask) {
+// maskSecrets hides the secrets in what was read from files. What a command prints is masked as it comes.
+func maskSecrets(r *results.Report, m secrets.Mask) {
 	r.Output = m.Text(r.Output)
 	r.Hint = m.Text(r.Hint)
 	r.Besides = m.Text(r.Besides)

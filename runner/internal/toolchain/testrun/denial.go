@@ -8,8 +8,8 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
-// passedOn is what make adds to the last words of a command that failed.
-var passedOn = regexp.MustCompile(`(?m)^g?make(?:\[\d+\])?: .*`)
+// makeEpilogue matches what make adds to the last words of a command that failed.
+var makeEpilogue = regexp.MustCompile(`(?m)^g?make(?:\[\d+\])?: .*`)
 
 // noteDenials marks the failures that are the sandbox's doing. Each goes by its own
 // words alone: elsewhere in the output, a tool may merely warn that it has no cache.
@@ -23,7 +23,7 @@ func noteDenials(r *results.Report, writable []string) {
 		t.Message = ""
 	}
 	for i, f := range r.Faults {
-		r.Faults[i].Denied = f.Kind == results.Exited && sandbox.Denied(proc.LastLine(passedOn.ReplaceAllString(r.Output, "")), writable)
+		r.Faults[i].Denied = f.Kind == results.Exited && sandbox.Denied(proc.LastLine(makeEpilogue.ReplaceAllString(r.Output, "")), writable)
 	}
 	if r.Hint == "" && !r.Passed() {
 		r.Hint = sandbox.Hint(r.Output, writable)

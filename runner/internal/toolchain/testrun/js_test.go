@@ -44,7 +44,8 @@ func TestRealVitest(t *testing.T) {
 		return gittest.Files{"src/a.test.ts": "import {test, describe, expect, afterAll} from 'vitest'\n" + src}
 	}
 	const passes, a = "\ntest('a', () => {})", "src/a.test.ts::"
-	all, other := link+"npx vitest", gittest.Files{"b.test.js": "import {test} from 'vitest'" + passes}
+	all := link + "npx vitest"
+	other := gittest.Files{"b.test.js": "import {test} from 'vitest'" + passes}
 	runExamples(t, with(scripts("vitest run && echo done"), gittest.Files{"src/calc.ts": "export const one: number = 1"}), map[string]example{
 		"outcomes": {
 			all + " --bail 1", test("test('a', () => expect(1 as number).toBe(2)); describe('g', () => { test('b', () => {}); test.skip('b', () => {}); test.todo('c') })"),
@@ -73,7 +74,8 @@ func TestRealJest(t *testing.T) {
 	link := useTools(t)
 	test := func(src string) gittest.Files { return gittest.Files{"a.test.js": src} }
 	const passes, a = "\ntest('a', () => {})", "a.test.js::"
-	all, other := link+"npx jest", gittest.Files{"b.test.js": passes}
+	all := link + "npx jest"
+	other := gittest.Files{"b.test.js": passes}
 	runExamples(t, with(scripts("NODE_OPTIONS=--no-warnings jest && false"), gittest.Files{"calc.js": ""}), map[string]example{
 		"outcomes": {
 			all + " --bail", with(other, test("test('a', () => expect(1).toBe(2)); describe('g', () => { test.skip('b', () => {}); test.todo('c') })")),
@@ -113,7 +115,8 @@ func TestRealMocha(t *testing.T) {
 	link := useTools(t)
 	test := func(src string) gittest.Files { return gittest.Files{"test/a.js": src} }
 	const passes, a, b = "\nit('a', () => {})", "test/a.js::", "test/b.js::a passed"
-	all, other := link+"npx mocha", gittest.Files{"test/b.js": passes}
+	all := link + "npx mocha"
+	other := gittest.Files{"test/b.js": passes}
 	outcomes := with(other, test("describe('g', () => { it('a', () => { throw Error('no') }); it('a', () => {}); it('b') }); describe.skip('h', () => { it('c', () => {}) })"))
 	const want = a + "g > a failed, " + a + "g > a #2 passed, " + a + "g > b skipped, " + a + "h > c skipped, " + b
 	narrowed := func(suite string) string { return runners.Narrow([]string{link + suite}, []string{"test/a.js"})[0] }
