@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,74 +12,84 @@ import (
 
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/internal/store/journal"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/leak"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/specs"
 )
 
-// An ad-hoc task's document is in its run's folder, and never on its branch.
-const adHocName = "tasks.md"
-
-const ownDialect = "the-loop"
-
-var adHocForm = specs.Options{Dialect: ownDialect}
-
-var notInName = regexp.MustCompile(`[^\pL\pN]+`)
-
 // AdHoc makes a spec of one task for the repository around dir. When its work has
 // landed the task waits for a message with more to do, until a person completes it.
+//
+// The task's document is in its run's folder, and never on its branch.
 func AdHoc(ctx context.Context, dir, objective string) (*specs.Spec, error) {
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	objective = secrets.MaskOf(leak.Know(ctx, dir, config.Default())).Text(objective) // It names the branch.
-	document := oneTask(objective)
-	if s := adHocForm.Parse(adHocName, document); s.Has(specs.Error) || s.Tasks[0].Title == "" {
+	objective = secrets.MaskOf(leak.Know(ctx, dir, config.Default())).Text(objective) // The objective names the branch.
+	document, spec := schedule.ParseAdHoc(objective)
+	if spec.Has(specs.Error) || spec.Tasks[0].Title == "" {
 		return nil, fmt.Errorf("%q cannot be made a task; say in a sentence what is to be done", objective)
 	}
-	words := strings.Fields(notInName.ReplaceAllString(strings.ToLower(fmt.Sprintf("do %.40s", objective)), " "))
-	base := strings.Join(words[:min(len(words), 5)], "-")
-	if err := os.MkdirAll(store.Runs(repo), 0o700); err != nil {
+	folder, err := makeRunFolder(ctx, repo, adHocName(objective))
+	if err != nil {
 		return nil, err
 	}
-	for n, name := 2, base; ; n, name = n+1, fmt.Sprintf("%s-%d", base, n) {
-		if branch, _ := repo.Resolve(ctx, history.SpecNamed(name).Ref()); branch != "" {
+	if err := os.WriteFile(filepath.Join(folder, store.Trace), []byte(repo.Root), 0o600); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(filepath.Join(folder, schedule.AdHocFile), document, 0o600); err != nil {
+		return nil, err
+	}
+	return specs.Load(folder)
+}
+
+// DiscardAdHoc removes a task of [AdHoc] that [Run] has refused, so that no later run builds it.
+// It does nothing once a run of the task has made its branch.
+func DiscardAdHoc(ctx context.Context, spec *specs.Spec) error {
+	if !store.IsAdHoc(spec.Path) {
+		return fmt.Errorf("%s is no ad-hoc task", spec.Path)
+	}
+	site, err := locate(ctx, spec)
+	if err != nil {
+		return err
+	}
+	tip, err := site.repo.Resolve(ctx, site.name.Ref())
+	if err != nil || tip != "" || journal.Live(site.folder) {
+		return err
+	}
+	return os.RemoveAll(site.folder)
+}
+
+var notInName = regexp.MustCompile(`[^\pL\pN]+`)
+
+func adHocName(objective string) string {
+	const maxWords = 5
+	start := strings.ToLower(fmt.Sprintf("do %.40s", objective))
+	words := strings.Fields(notInName.ReplaceAllString(start, " "))
+	return strings.Join(words[:min(len(words), maxWords)], "-")
+}
+
+// makeRunFolder makes the folder of a new run. It adds a number to the name if a run or a branch has that already.
+func makeRunFolder(ctx context.Context, repo *git.Repo, base string) (string, error) {
+	if err := os.MkdirAll(store.Runs(repo), 0o700); err != nil {
+		return "", err
+	}
+	for n := 1; ; n++ {
+		name := base
+		if n > 1 {
+			name = fmt.Sprintf("%s-%d", base, n)
+		}
+		if tip, _ := repo.Resolve(ctx, history.SpecNamed(name).Ref()); tip != "" {
 			continue
 		}
 		folder := filepath.Join(store.Runs(repo), name)
-		if err := os.Mkdir(folder, 0o700); errors.Is(err, fs.ErrExist) {
-			continue
-		} else if err != nil {
-			return nil, err
+		if err := os.Mkdir(folder, 0o700); !errors.Is(err, fs.ErrExist) {
+			return folder, err
 		}
-		err := errors.Join(os.WriteFile(filepath.Join(folder, store.Trace), []byte(repo.Root), 0o600), os.WriteFile(filepath.Join(folder, adHocName), document, 0o600))
-		if err != nil {
-			return nil, err
-		}
-		return specs.Load(folder)
 	}
-}
-
-func oneTask(text string) []byte {
-	return []byte("- [ ] 1. " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ") + "\n")
-}
-
-// task returns what a task is to do now. For an ad-hoc one that has landed before,
-// that is the message which woke it, and which also gives its kind.
-func (r *run) task(id string) specs.Task {
-	task := r.plan.Node(id).Task
-	t := r.state.Task(id)
-	message := cmp.Or(t.Round, strings.Join(t.Unread, "\n"))
-	if !t.Open || t.Commit == "" || message == "" || t.Attested {
-		return r.withContext(task, t)
-	}
-	first, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
-	round := adHocForm.Parse(adHocName, oneTask(first)).Tasks[0]
-	if round.Kind == specs.Check || round.Kind == specs.Manual { // it was said to the agent, after all
-		round.Kind = specs.Chore
-	}
-	return specs.Task{ID: id, Title: round.Title, Kind: round.Kind, Text: message + "\n\nThis follows on from earlier work, which has landed:\n\n" + task.Text}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
@@ -21,76 +22,93 @@ import (
 // BaselineLog is the name under which [Log] has the baseline's output.
 const BaselineLog = "baseline"
 
-// takeBaseline runs set-up, the suite, the checks and the hook before any agent is paid. It is taken
-// again only when the commands or the sandbox change, or the branch other than by a landing.
-func (r *run) takeBaseline(ctx context.Context, commit string) error {
-	_, errSigning := r.repo.CheckSigning(ctx)
-	_, errLFS := r.repo.CheckLFS(ctx)
-	project, errProject := r.projectAt(commit)
-	r.project = project
-	commands, errCommands := r.baselineCommands(commit)
+// A baseliner tests the project before any agent is paid.
+type baseliner struct {
+	briefs   *briefer
+	workshop *attempt.Workshop
+	events   *recorder
+	log      io.Writer
+}
+
+// take runs set-up, the suite, the checks and the hook. The baseline is taken again only
+// when the commands or the sandbox have changed, or the branch other than by a landing.
+func (b baseliner) take(ctx context.Context, commit string) error {
+	repo, fold := b.workshop.Repo, b.events.state
+	_, errSigning := repo.CheckSigning(ctx)
+	_, errLFS := repo.CheckLFS(ctx)
+	errProject := b.briefs.detectProject(commit)
+	commands, errCommands := b.commands(commit)
 	if err := errors.Join(errSigning, errLFS, errProject, errCommands); err != nil {
 		return err
 	}
-	log := r.workshop.Log(BaselineLog)
-	known := r.state.Baseline
-	if commit == r.state.Tip && slices.Equal(commands, known.Commands) && known.Readers == runners.ReadersVersion {
-		return errors.Join(r.findPrograms(), r.checkHook(ctx, commit, log))
+	known := fold.Baseline
+	if commit == fold.Tip && slices.Equal(commands, known.Commands) && known.Readers == runners.ReadersVersion {
+		return errors.Join(b.briefs.findPrograms(), b.checkHook(ctx, commit))
 	}
-	fmt.Fprintf(log, "\n── baseline on %.10s\n", commit)
-	baseline, hint, err := r.trySuite(ctx, commit, log)
+
+	fmt.Fprintf(b.log, "\n── baseline on %.10s\n", commit)
+	baseline, hint, err := b.runSuite(ctx, commit)
 	if err != nil {
 		return err
 	}
-	if err := r.tryChecks(ctx, commit, &baseline, log); err != nil {
+	if err := b.runChecks(ctx, commit, &baseline); err != nil {
 		return err
 	}
-	if err := r.checkHook(ctx, commit, log); err != nil {
+	if err := b.checkHook(ctx, commit); err != nil {
 		return err
 	}
-	baseline.Commands, err = r.baselineCommands(commit) // Set-up may have lost a command.
+	baseline.Commands, err = b.commands(commit) // Set-up may have lost a command.
 	if err != nil {
 		return err
 	}
-	if err := r.record(state.BaselineTaken{Baseline: baseline}); err != nil || hint == "" {
+	if err := b.events.record(state.BaselineTaken{Baseline: baseline}); err != nil || hint == "" {
 		return err
 	}
-	return r.note("what fails at the baseline is blamed on no task; %s", hint)
+	return b.events.note("what fails at the baseline is blamed on no task; %s", hint)
 }
 
-// trySuite sets a worktree up and runs the suite there. The hint is the sandbox's, if that has denied a write.
-func (r *run) trySuite(ctx context.Context, commit string, log io.Writer) (baseline state.Baseline, hint string, err error) {
-	slot := r.workshop.Judges.Hold(BaselineLog, "")
-	defer r.workshop.Judges.Release(BaselineLog)
-	if err := r.setUpFirst(ctx, slot, commit, log); err != nil {
+// commands returns all that a baseline depends on, apart from its commit.
+func (b baseliner) commands(commit string) ([]string, error) {
+	setup, err := b.workshop.Judges.SetupCommands(commit)
+	project := b.briefs.project
+	exemptions := sandbox.Exemptions(b.briefs.tasks.Config.Sandbox, b.workshop.Repo.Root)
+	return slices.Concat(setup, project.Suite.Texts(), project.Checks.Texts(), exemptions), err
+}
+
+// runSuite sets a worktree up and runs the suite there. The hint is the sandbox's, if that has denied a write.
+func (b baseliner) runSuite(ctx context.Context, commit string) (baseline state.Baseline, hint string, err error) {
+	repo, judges := b.workshop.Repo, b.workshop.Judges
+	slot := judges.Hold(BaselineLog, "")
+	defer judges.Release(BaselineLog)
+	if err := b.setUp(ctx, slot, commit); err != nil {
 		return baseline, "", err
 	}
-	if err := r.findPrograms(); err != nil {
+	if err := b.briefs.findPrograms(); err != nil {
 		return baseline, "", err
 	}
-	reports, err := slot.Run(ctx, r.project.Suite.Texts(), log)
+	reports, err := slot.Run(ctx, b.briefs.project.Suite.Texts(), b.log)
 	if err != nil {
 		return baseline, "", err
 	}
-	reports, absent, errAbsent := r.splitAbsent(reports, commit)
-	rewrites, errRewrites := r.rewrites(ctx, commit, slot.Dir)
-	paths, errPaths := r.repo.Paths(commit)
+	reports, absent, errAbsent := b.splitAbsent(reports, commit)
+	rewrites, errRewrites := b.rewrites(ctx, commit, slot.Dir)
+	paths, errPaths := repo.Paths(commit)
 	if err := errors.Join(errAbsent, errRewrites, errPaths); err != nil {
 		return baseline, "", err
 	}
 	// A flaky test that was excused here could be broken for good by any task.
-	seen, err := r.workshop.Judges.Recheck(ctx, baselineTrial(commit, nil, log), reports)
+	seen, err := judges.Recheck(ctx, b.trial(commit, nil), reports)
 	if err != nil {
 		return baseline, "", err
 	}
-	baseline, refusal := proof.Baseline(seen.Reports, r.spec.Tasks, paths)
+	baseline, refusal := proof.Baseline(seen.Reports, b.briefs.tasks.Plan.Spec.Tasks, paths)
 	if refusal != nil {
-		return baseline, "", refusedBaseline(refusal, seen.Reports)
+		return baseline, "", untestable(refusal, remedyFor(seen.Reports))
 	}
-	if err := runners.CheckSuite(seen.Reports, r.repo.At(commit)); err != nil {
+	if err := runners.CheckSuite(seen.Reports, repo.At(commit)); err != nil {
 		return baseline, "", fmt.Errorf("no agent was started: %w", err)
 	}
-	baseline.Broken, err = r.brokenTests(ctx, commit, baseline, seen.Reports, log)
+	baseline.Broken, err = b.brokenTests(ctx, commit, baseline, seen.Reports)
 	if err != nil {
 		return baseline, "", err
 	}
@@ -101,18 +119,37 @@ func (r *run) trySuite(ctx context.Context, commit string, log io.Writer) (basel
 	return baseline, seen.Reports.Hint(), nil
 }
 
-// baselineTrial confirms each failure once, and goes on past it.
-func baselineTrial(commit string, commands []string, log io.Writer) pool.Trial {
+// setUp prepares the first worktree, and with that settles the set-up of all.
+func (b baseliner) setUp(ctx context.Context, slot *pool.Slot, commit string) error {
+	dropped, err := slot.PrepareFirst(ctx, commit, b.briefs.project.Suite.Texts(), b.log)
+	if setup, failed := errors.AsType[*pool.SetupError](err); failed {
+		return untestable(setup.Refusal(), usualRemedy)
+	}
+	b.workshop.Agents.Skipped = b.workshop.Judges.Skipped
+	for _, failure := range dropped {
+		err = errors.Join(err, b.events.note("%v; it was only detected, and the suite runs without it, so it is left out", failure))
+	}
+	return err
+}
+
+// trial confirms each failure once, and goes on past it.
+func (b baseliner) trial(commit string, commands []string) pool.Trial {
 	return pool.Trial{
-		Owner: BaselineLog, Base: commit, Commit: commit, Commands: commands, Log: log, Doubt: proof.RetryOnce, Excused: pool.ExcuseAll,
+		Owner:    BaselineLog,
+		Base:     commit,
+		Commit:   commit,
+		Commands: commands,
+		Log:      b.log,
+		Doubt:    proof.RetryOnce,
+		Excused:  pool.ExcuseAll,
 	}
 }
 
 // brokenTests returns the commands of landed tasks' tests that the suite does not cover, and that fail already.
-func (r *run) brokenTests(ctx context.Context, commit string, baseline state.Baseline, suite results.Reports, log io.Writer) ([]string, error) {
+func (b baseliner) brokenTests(ctx context.Context, commit string, baseline state.Baseline, suite results.Reports) ([]string, error) {
 	rules := proof.Rules{Baseline: baseline}
-	tests, commands := rules.Uncovered(r.state.EarlierTests(), suite)
-	seen, err := r.workshop.Judges.Try(ctx, baselineTrial(commit, commands, log))
+	tests, commands := rules.Uncovered(b.events.state.EarlierTests(), suite)
+	seen, err := b.workshop.Judges.Try(ctx, b.trial(commit, commands))
 	if err != nil {
 		return nil, err
 	}
@@ -123,79 +160,53 @@ func (r *run) brokenTests(ctx context.Context, commit string, baseline state.Bas
 	return broken, nil
 }
 
-// tryChecks adds to a baseline how the project's checks come out. One that fails stops nothing.
-func (r *run) tryChecks(ctx context.Context, commit string, baseline *state.Baseline, log io.Writer) error {
-	commands, err := proof.WithChanged(r.project.Checks.Texts(), nil)
+// runChecks adds to a baseline how the project's checks come out. One that fails stops nothing.
+func (b baseliner) runChecks(ctx context.Context, commit string, baseline *state.Baseline) error {
+	commands, err := proof.WithChanged(b.briefs.project.Checks.Texts(), nil)
 	if err != nil {
 		return err
 	}
-	seen, err := r.workshop.Judges.Try(ctx, pool.Trial{Owner: BaselineLog, Base: commit, Commit: commit, Commands: commands, Log: log})
+	seen, err := b.workshop.Judges.Try(ctx, pool.Trial{Owner: BaselineLog, Base: commit, Commit: commit, Commands: commands, Log: b.log})
 	if err != nil {
 		return err
 	}
-	reports, absent, err := r.splitAbsent(seen.Reports, commit)
+	reports, absent, err := b.splitAbsent(seen.Reports, commit)
 	baseline.Absent = append(baseline.Absent, absent...)
-	for _, report := range reports {
-		if report.Passed() {
-			baseline.Checks = append(baseline.Checks, report.Command)
+	for _, check := range reports {
+		if check.Passed() {
+			baseline.Checks = append(baseline.Checks, check.Command)
 		} else {
-			baseline.FailingChecks = append(baseline.FailingChecks, report.Command)
+			baseline.FailingChecks = append(baseline.FailingChecks, check.Command)
 		}
 	}
 	return err
 }
 
-func (r *run) splitAbsent(reports results.Reports, commit string) (ran results.Reports, absent []string, err error) {
-	return proof.SplitAbsent(reports, r.spec.Tasks, proof.Trees{Commit: r.repo.At(commit), Checkout: toolchain.OnDisk(r.repo.Root)})
-}
-
-func (r *run) baselineCommands(commit string) ([]string, error) {
-	setup, err := r.workshop.Judges.SetupCommands(commit)
-	return slices.Concat(setup, r.project.Suite.Texts(), r.project.Checks.Texts(), r.exemptions()), err
-}
-
-func (r *run) exemptions() []string { return sandbox.Exemptions(r.Config.Sandbox, r.repo.Root) }
-
-// noteNoSandbox is for every start, unless the settings want none anyway.
-func (r *run) noteNoSandbox() error {
-	if why := sandbox.Check(); why != nil && !r.Config.Sandbox.Off {
-		return r.note("there is no sandbox, so tests can write wherever you can: %v", why)
-	}
-	return nil
-}
-
-// setUpFirst prepares the baseline's slot, and with that settles the set-up of all.
-func (r *run) setUpFirst(ctx context.Context, slot *pool.Slot, commit string, log io.Writer) error {
-	dropped, err := slot.PrepareFirst(ctx, commit, r.project.Suite.Texts(), log)
-	if setup, failed := errors.AsType[*pool.SetupError](err); failed {
-		return brokenEnvironment(setup.Refusal())
-	}
-	r.workshop.Agents.Skipped = r.workshop.Judges.Skipped
-	for _, failure := range dropped {
-		err = errors.Join(err, r.note("%v; it was only detected, and the suite runs without it, so it is left out", failure))
-	}
-	return err
+func (b baseliner) splitAbsent(reports results.Reports, commit string) (ran results.Reports, absent []string, err error) {
+	repo := b.workshop.Repo
+	trees := proof.Trees{Commit: repo.At(commit), Checkout: toolchain.OnDisk(repo.Root)}
+	return proof.SplitAbsent(reports, b.briefs.tasks.Plan.Spec.Tasks, trees)
 }
 
 // checkHook is for every start: no commit shows when the user's hook, or a program that it needs, has changed.
-func (r *run) checkHook(ctx context.Context, commit string, log io.Writer) error {
-	if r.hook == (git.Hook{}) {
+func (b baseliner) checkHook(ctx context.Context, commit string) error {
+	if b.briefs.hook == (git.Hook{}) {
 		return nil
 	}
-	return r.workshop.Judges.CheckHook(ctx, r.hook, BaselineLog, commit, log)
+	return b.workshop.Judges.CheckHook(ctx, b.briefs.hook, BaselineLog, commit, b.log)
 }
 
 // rewrites returns what the baseline's own commands changed in their worktree.
-func (r *run) rewrites(ctx context.Context, commit, dir string) (map[string]string, error) {
-	tree, err := pool.Snapshot(ctx, r.repo, dir)
+func (b baseliner) rewrites(ctx context.Context, commit, dir string) (map[string]string, error) {
+	tree, err := pool.Snapshot(ctx, b.workshop.Repo, dir)
 	if err != nil || tree == "" {
 		return nil, err
 	}
-	changes, err := r.repo.Changes(commit, tree)
+	changes, err := b.workshop.Repo.Changes(commit, tree)
 	rewrites := make(map[string]string, len(changes))
 	for _, c := range changes {
-		// A new file, such as a coverage report, may differ at every run.
 		rewrites[c.Path] = c.To.Blob
+		// A new file, such as a coverage report, may differ at every run.
 		if c.From == (git.File{}) && !toolchain.IsManifest(c.Path) && c.Path != git.SubmoduleEdits {
 			rewrites[c.Path] = "*"
 		}
@@ -203,25 +214,24 @@ func (r *run) rewrites(ctx context.Context, commit, dir string) (map[string]stri
 	return rewrites, err
 }
 
-func brokenEnvironment(why *state.Refusal) error {
-	return untestable(why, `This ran in a fresh worktree of your last commit. Commit what is missing, or set "setup" or "suite" under "test" in loop.yaml`)
-}
+const usualRemedy = `This ran in a fresh worktree of your last commit. Commit what is missing, or set "setup" or "suite" under "test" in loop.yaml`
 
-// refusedBaseline is [brokenEnvironment] for a suite, with the remedy that its reports call for.
-func refusedBaseline(why *state.Refusal, suite results.Reports) error {
-	for _, report := range suite {
-		if report.Has(results.OutOfMemory) {
-			return untestable(why, `If the tests need that much, raise "memory" under "test" in loop.yaml`)
+// remedyFor says what to do about a suite that gives no baseline.
+func remedyFor(suite results.Reports) string {
+	for _, r := range suite {
+		if r.Has(results.OutOfMemory) {
+			return `If the tests need that much, raise "memory" under "test" in loop.yaml`
 		}
-		if report.Besides != "" {
-			return untestable(why, `Old failures of tests are excused, but this is not. Fix it, or leave it out of "suite" under "test" in loop.yaml`)
+		if r.Besides != "" {
+			return `Old failures of tests are excused, but this is not. Fix it, or leave it out of "suite" under "test" in loop.yaml`
 		}
 	}
-	return brokenEnvironment(why)
+	return usualRemedy
 }
 
 func untestable(why *state.Refusal, remedy string) error {
+	const maxLines = 15
 	lines := strings.Split(why.Detail, "\n")
-	return fmt.Errorf("the project cannot be tested as it stands, so no agent was started: %s\n\n    %s\n\n%s",
-		why.Reason, strings.Join(lines[max(0, len(lines)-15):], "\n    "), remedy)
+	tail := strings.Join(lines[max(0, len(lines)-maxLines):], "\n    ")
+	return fmt.Errorf("the project cannot be tested as it stands, so no agent was started: %s\n\n    %s\n\n%s", why.Reason, tail, remedy)
 }

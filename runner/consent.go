@@ -55,7 +55,7 @@ func (k consentKeeper) require(commands []Command) error {
 // requirePlugin is called as a plugin's program is about to run, because
 // input is answered before a run has asked, and also where there is no run.
 func (k consentKeeper) requirePlugin(line string) error {
-	return k.require(sourced("plugin", "", line))
+	return k.require(commandsFrom(sourcePlugin, "", line))
 }
 
 // isAmong reports whether a person has agreed to the command: to its text, or to all that is detected.

@@ -3,25 +3,17 @@
 // [Run] does the work and reports each event as it happens. From any process,
 // [Status], [Log] and [Watch] look on, and [Send] steers. The package never
 // touches the user's checkout, and knows no folder but the repository and those
-// that it is given.
+// that it is given. It decides nothing: it performs the actions of package schedule.
 package runner
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
-	"time"
 
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/store/journal"
-	"github.com/loop/loop/runner/internal/sys/awake"
-	"github.com/loop/loop/runner/internal/sys/disk"
-	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/kit"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -63,131 +55,39 @@ type Options struct {
 // the run from starting or stopped it; in the first case there may be no state.
 func Run(ctx context.Context, o Options) (*state.Run, error) {
 	ctx = o.knowSecrets(ctx)
-	r, err := preflight(ctx, o)
+	r, err := newRun(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	r.readsAnew = true
-	ctx, err = r.takeOver(ctx, 2*time.Second)
+	ctx, err = r.open(ctx, toBuild)
 	if errors.Is(err, journal.ErrLive) {
 		return nil, fmt.Errorf(`%s is being run by another process; see it with "loop watch", or stop that one first`, o.Spec.Name)
-	} else if err != nil {
-		return nil, r.explained(err)
 	}
-	defer r.journal.Close()
-	defer r.owner().EndAll()
-	defer r.toolbox.Close()
-	defer r.hangUp()
+	if err != nil {
+		return nil, r.explain(err)
+	}
+	defer r.close()
 
 	if err := r.admit(ctx); err != nil {
-		return nil, r.explained(err)
+		return nil, r.explain(err)
 	}
-	err = r.explained(r.buildWithFleet(ctx))
-	err = errors.Join(err, r.seeCheckoutAgain(context.WithoutCancel(ctx))) // The user may have reset their branch meanwhile.
-	outcome := r.outcome()
-	isUnfinished := outcome != state.Finished || r.lacksRebuild(r.state.Tip)
-	if ctx.Err() != nil && isUnfinished && !r.idle {
-		outcome, err = state.Interrupted, nil
-	} else if err != nil {
-		outcome = state.Stopped
-	}
-	if errEnd := r.record(append(r.signOff(outcome, err), state.RunEnded{Outcome: outcome})...); err == nil {
-		err = r.explained(errEnd)
-	}
-	return r.state, err
+	err = r.buildWithFleet(ctx)
+	return r.tasks.State, r.finish(ctx, err)
 }
 
-// explained names a full disk as the cause of an error, which may itself say anything.
-func (r *run) explained(err error) error {
-	if err == nil || errors.Is(err, disk.ErrFull) {
-		return err
+// close ends all that the run has started, and then gives up the journal's lock.
+func (r *run) close() {
+	if r.dispatcher != nil {
+		r.dispatcher.Close()
 	}
-	return errors.Join(r.checkDisk(), err)
+	r.toolbox.Close()
+	r.site.owner().EndAll()
+	r.events.journal.Close()
 }
 
-// hasWork reports whether anything is to be built or tested.
-func (r *run) hasWork() bool {
-	return len(r.open()) > 0 || r.Update && r.tips.start != r.tips.head || r.lacksRebuild(r.tips.start)
-}
-
-// build does what is open: the baseline, the branch, and then the tasks.
-func (r *run) build(ctx context.Context) error {
-	if !r.hasWork() {
-		return errors.Join(r.refreshBranch(ctx), r.tidy(ctx))
-	}
-	if err := r.checkDisk(); err != nil {
-		return err
-	}
-	awake.Start()
-	allowSleep := proc.KeepAwake(ctx)
-	defer allowSleep()
-	r.notifier.listen(ctx, r.Config.Notify, r.repo.Root)
-	only := slices.DeleteFunc(slices.Sorted(maps.Keys(r.asked)), func(id string) bool { return !r.asked[id] })
-	if err := r.record(state.RunStarted{Agent: r.Config.Agent, Jobs: r.Config.Jobs, Attempts: r.Config.Attempts, Only: only}); err != nil {
-		return err
-	}
-	if err := r.noteNoSandbox(); err != nil {
-		return err
-	}
-	if err := r.prepareBranch(ctx); err != nil {
-		return err
-	}
-	if err := r.coordinate(ctx); err != nil {
-		return err
-	}
-	return r.tidy(ctx)
-}
-
-// tidy removes the worktrees once every task has ended.
-func (r *run) tidy(ctx context.Context) error {
-	if slices.ContainsFunc(r.state.Nodes, func(t *state.Task) bool { return !t.Finished() }) {
-		return nil
-	}
-	ctx, folder := context.WithoutCancel(ctx), r.workshop.Agents.Folder
-	if err := errors.Join(r.workshop.Agents.Remove(ctx), r.workshop.Judges.Remove(ctx), os.RemoveAll(folder)); err != nil {
-		return r.note("the worktrees in %s could not be removed: %v", folder, err)
-	}
-	_ = os.Remove(filepath.Dir(folder)) // the repository's, unless another spec has worktrees there
-	return nil
-}
-
-func (r *run) outcome() state.Outcome {
-	if r.state.RebuildFailure() != "" {
-		return state.Stuck
-	}
-	outcome := state.Finished
-	held := r.state.Holders()
-	for _, t := range r.state.Nodes {
-		switch {
-		case r.wanted(t.ID) && t.Role != "" && t.Status == state.Cancelled: // unlike a skip, that waives nothing
-			return state.Stuck
-		case !r.wanted(t.ID) || t.Finished():
-		case t.Status == state.Blocked, held[t.ID] != nil && held[t.ID].Status == state.Cancelled:
-			return state.Stuck
-		default:
-			outcome = state.NeedsPerson
-		}
-	}
-	return outcome
-}
-
-// record journals events, all or none, and then folds them in. Only the run's own goroutine calls it.
-func (r *run) record(events ...state.Event) error {
-	if len(events) == 0 {
-		return nil
-	}
-	records, err := r.journal.Append(time.Now(), events...)
-	for _, record := range records {
-		r.state.Apply(record)
-		if r.OnEvent != nil {
-			r.OnEvent(record, r.state)
-		}
-		r.alertOf(record.Event)
-	}
-	r.journal.Snapshot(r.state)
-	return err
-}
-
-func (r *run) note(format string, args ...any) error {
-	return r.record(state.Noted{Text: fmt.Sprintf(format, args...)})
+// forAmending returns the options without those that are only for building.
+func (o Options) forAmending() Options {
+	o.Only = nil
+	o.OnEvent = nil
+	return o
 }

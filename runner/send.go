@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/app/plugin"
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/store/journal"
@@ -25,9 +27,9 @@ type Input struct {
 // A Reply is the run's answer to an input.
 type Reply struct {
 	Text   string
-	Failed bool // nothing has changed
-	Queued bool // a live run is too busy to answer, and will do so later
-	Live   bool // a run is at work; otherwise what needs an agent waits for the next
+	Failed bool // Nothing has changed.
+	Queued bool // A live run is too busy to answer, and will do so later.
+	Live   bool // A run is at work. Otherwise, what needs an agent waits for the next run.
 }
 
 // LongestInput is how many bytes an input's text may have.
@@ -55,43 +57,55 @@ func Send(ctx context.Context, o Options, in Input) (Reply, error) {
 	if _, _, err := w.Next(ctx); err != nil {
 		return Reply{}, err
 	}
-	if w.unreadable {
+	if w.journalUnreadable {
 		return Reply{}, errors.New(w.state.Lost)
 	}
 	ctx = o.knowSecrets(ctx)
 	in.Text = secrets.MaskOf(ctx).Text(in.Text)
 	if !slices.ContainsFunc(o.Spec.Tasks, func(t specs.Task) bool { return t.ID == in.Task }) && w.state.Task(in.Task) == nil {
-		return Reply{}, unknownTask(o.Spec, in.Task)
+		return Reply{}, schedule.UnknownTask(o.Spec, in.Task)
 	}
 	if err := w.checkPlugins(o.Config.Plugins, in.Text); err != nil {
 		return Reply{}, err
 	}
 	row, err := journal.Post(ctx, w.site.folder, journal.Input{Sender: in.Sender, Task: in.Task, Text: in.Text})
-	for err == nil {
-		live, trouble := standIn(ctx, o, w.site.folder)
-		var records []state.Record
-		records, err = w.journal.Next(ctx)
-		for _, record := range records {
-			if e, ok := record.Event.(state.InputHandled); ok && e.Row == row {
-				if trouble != nil {
-					e.Reply += "; but " + trouble.Error()
-				}
-				return Reply{Text: e.Reply, Failed: e.Failed, Live: live}, nil
-			}
-		}
-		if trouble != nil {
-			return Reply{}, fmt.Errorf("%w; your input is kept for the next run", trouble)
-		}
-		select {
-		case <-patience.Done():
-			return Reply{Text: "the run is busy, and will take this from its inbox later", Queued: true, Live: true}, err
-		case <-time.After(inboxPace):
-		}
+	if err != nil {
+		return Reply{}, err
 	}
-	return Reply{}, err
+	return w.awaitReply(ctx, o, row, patience.Done())
 }
 
-// checkPlugins refuses a command in which a plugin has a say that a live run knows nothing of. That would pass a guard, or reach an agent as a message.
+// awaitReply returns the answer to a row of the inbox. It has the row answered here whenever no run is live.
+func (w *Watcher) awaitReply(ctx context.Context, o Options, row int64, timeout <-chan struct{}) (Reply, error) {
+	for {
+		live, errAnswer := answerUnlessLive(ctx, o, w.site.folder)
+		records, errRead := w.journal.Next(ctx)
+		for _, record := range records {
+			handled, ok := record.Event.(state.InputHandled)
+			if !ok || handled.Row != row {
+				continue
+			}
+			if errAnswer != nil {
+				handled.Reply += "; but " + errAnswer.Error()
+			}
+			return Reply{Text: handled.Reply, Failed: handled.Failed, Live: live}, nil
+		}
+		if errAnswer != nil {
+			return Reply{}, fmt.Errorf("%w; your input is kept for the next run", errAnswer)
+		}
+		if errRead != nil {
+			return Reply{}, errRead
+		}
+		select {
+		case <-timeout:
+			return Reply{Text: "the run is busy, and will take this from its inbox later", Queued: true, Live: true}, nil
+		case <-time.After(inboxInterval):
+		}
+	}
+}
+
+// checkPlugins refuses a command whose plugin a live run has not loaded.
+// The command would bypass the plugin's guard, or reach an agent as a message.
 func (w *Watcher) checkPlugins(plugins config.Plugins, text string) error {
 	host := plugin.Host{Root: w.site.repo.Root}
 	for _, c := range plugins.Commands {
@@ -102,21 +116,22 @@ func (w *Watcher) checkPlugins(plugins config.Plugins, text string) error {
 	return nil
 }
 
-// standIn answers the inbox, unless a run is live to do so.
-func standIn(ctx context.Context, o Options, folder string) (live bool, err error) {
+// answerUnlessLive answers the inbox, unless a run is live to do so.
+func answerUnlessLive(ctx context.Context, o Options, folder string) (live bool, err error) {
 	if journal.Live(folder) {
 		return true, nil
 	}
-	o.Only, o.OnEvent = nil, nil
-	r, err := preflight(ctx, o)
+	r, err := newRun(ctx, o.forAmending())
 	if err != nil {
 		return false, err
 	}
-	ctx, err = r.takeOver(ctx, inboxPace)
+	ctx, err = r.open(ctx, toAmend)
 	if errors.Is(err, journal.ErrLive) {
 		return true, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
-	return false, errors.Join(r.refreshBranch(ctx), r.journal.Close())
+	err = r.refreshBranch(ctx)
+	return false, errors.Join(err, r.events.journal.Close())
 }

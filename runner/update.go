@@ -12,74 +12,93 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
-// update returns a commit on start that has the user's newer ones too, or start if there are none.
-func (r *run) update(ctx context.Context, start string) (string, error) {
-	head := r.tips.head
-	if current, err := r.repo.History.Contains(ctx, start, head); current || err != nil {
+// update returns a commit on start that has the user's head too, or start if it has that already.
+func (b baseliner) update(ctx context.Context, start, head string) (string, error) {
+	site := b.briefs.site
+	if isCurrent, err := site.repo.History.Contains(ctx, start, head); isCurrent || err != nil {
 		return start, err
 	}
-	byHand := fmt.Sprintf(`nothing was changed. Merge by hand ("git switch %s; git merge %.10s"), switch back, and run again; or run without --update`, r.name.Branch(), head)
-	tree, conflicts, err := r.repo.Merge(ctx, start, head)
+	name := site.name.Branch()
+	const format = `nothing was changed. Merge by hand ("git switch %s; git merge %.10s"), switch back, and run again; or run without --update`
+	remedy := fmt.Sprintf(format, name, head)
+
+	tree, conflicts, err := site.mergeCode(ctx, start, head)
 	if err != nil {
 		return "", err
 	}
-	kept := map[string]git.File{} // the spec's documents are never merged as text: the user's are taken in next
-	for _, path := range r.documents {
-		if path == r.document || slices.Contains(conflicts, path) {
-			kept[path], err = r.repo.File(start, path)
-		}
-		if err != nil {
-			return "", err
-		}
-	}
-	conflicts = slices.DeleteFunc(conflicts, func(path string) bool { return slices.Contains(r.documents, path) })
 	if len(conflicts) > 0 {
-		return "", fmt.Errorf("your commits conflict with %s in %s, so %s", r.name.Branch(), strings.Join(conflicts, ", "), byHand)
+		return "", fmt.Errorf("your commits conflict with %s in %s, so %s", name, strings.Join(conflicts, ", "), remedy)
 	}
-	tree, err = r.repo.Overlay(ctx, tree, kept)
+	merge, err := site.repo.Commit(ctx, tree, site.name.UpdateMessage(head), start, head)
 	if err != nil {
 		return "", err
 	}
-	merge, err := r.repo.Commit(ctx, tree, r.name.UpdateMessage(head), start, head)
+	broken, err := b.brokenBy(ctx, merge, start, head)
 	if err != nil {
 		return "", err
 	}
-	if broken, err := r.brokenBy(ctx, merge, start, head); err != nil {
-		return "", err
-	} else if len(broken) > 0 {
-		return "", fmt.Errorf(`merged with your commits, %s would break: %s ("loop logs %s" shows it). So %s`, r.name.Branch(), results.Failure(broken), BaselineLog, byHand)
+	if len(broken) > 0 {
+		const format = `merged with your commits, %s would break: %s ("loop logs %s" shows it). So %s`
+		return "", fmt.Errorf(format, name, results.Failure(broken), BaselineLog, remedy)
 	}
-	return merge, r.note("merging your commit %.10s into %s", head, r.name.Branch())
+	return merge, b.events.note("merging your commit %.10s into %s", head, name)
 }
 
-// brokenBy returns what fails on a merge, and on none of its parents. The next baseline would excuse that for good.
-func (r *run) brokenBy(ctx context.Context, merge string, parents ...string) (broken []string, err error) {
-	for i, commit := range append([]string{merge}, parents...) {
-		log := r.workshop.Log(BaselineLog)
-		fmt.Fprintf(log, "\n── for the update, on %.10s\n", commit)
-		project, err := r.projectAt(commit)
+// mergeCode merges the user's head into start. The task document, and any
+// companion that conflicts, stay as they are in start, because the user's are taken in next.
+func (s *site) mergeCode(ctx context.Context, start, head string) (tree string, conflicts []string, err error) {
+	tree, conflicts, err = s.repo.Merge(ctx, start, head)
+	if err != nil {
+		return "", nil, err
+	}
+	kept := map[string]git.File{}
+	for _, document := range s.documents {
+		if document != s.document && !slices.Contains(conflicts, document) {
+			continue
+		}
+		kept[document], err = s.repo.File(start, document)
 		if err != nil {
-			return nil, err
-		}
-		commands := slices.Concat(project.Suite, project.Checks).Texts()
-		commands, err = proof.WithChanged(commands, nil)
-		if err != nil {
-			return nil, err
-		}
-		trial := baselineTrial(commit, commands, log)
-		trial.Base = parents[0]
-		seen, err := r.workshop.Judges.Try(ctx, trial)
-		if seen.Refusal != nil {
-			err = errors.Join(err, brokenEnvironment(seen.Refusal))
-		}
-		if failing := seen.Reports.Failing(); i == 0 {
-			broken = failing
-		} else {
-			broken = slices.DeleteFunc(broken, func(id string) bool { return slices.Contains(failing, id) })
-		}
-		if err != nil || len(broken) == 0 {
-			return nil, err
+			return "", nil, err
 		}
 	}
-	return broken, nil
+	conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return slices.Contains(s.documents, file) })
+	if len(conflicts) > 0 {
+		return "", conflicts, nil
+	}
+	tree, err = s.repo.Overlay(ctx, tree, kept)
+	return tree, nil, err
+}
+
+// brokenBy returns what fails on a merge, and on neither of its parents. The next baseline would excuse that for good.
+func (b baseliner) brokenBy(ctx context.Context, merge, start, head string) ([]string, error) {
+	broken, err := b.failingOn(ctx, merge, start)
+	for _, parent := range []string{start, head} {
+		if err != nil || len(broken) == 0 {
+			break
+		}
+		var old []string
+		old, err = b.failingOn(ctx, parent, start)
+		broken = slices.DeleteFunc(broken, func(id string) bool { return slices.Contains(old, id) })
+	}
+	return broken, err
+}
+
+// failingOn returns the tests and checks that fail on a commit.
+func (b baseliner) failingOn(ctx context.Context, commit, base string) ([]string, error) {
+	fmt.Fprintf(b.log, "\n── for the update, on %.10s\n", commit)
+	project, err := b.briefs.projectAt(commit)
+	if err != nil {
+		return nil, err
+	}
+	commands, err := proof.WithChanged(slices.Concat(project.Suite, project.Checks).Texts(), nil)
+	if err != nil {
+		return nil, err
+	}
+	trial := b.trial(commit, commands)
+	trial.Base = base
+	seen, err := b.workshop.Judges.Try(ctx, trial)
+	if seen.Refusal != nil {
+		err = errors.Join(err, untestable(seen.Refusal, usualRemedy))
+	}
+	return seen.Reports.Failing(), err
 }

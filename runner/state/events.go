@@ -228,6 +228,7 @@ type (
 		Of
 		Reason   string   `json:"reason"`
 		Awaiting Awaiting `json:"awaiting,omitempty"`
+		Aside    Phase    `json:"aside,omitempty"` // of the turn that was not permitted, if that is a turn aside
 	}
 	// TaskReset has a task start over. Its first turn is told the Lesson.
 	TaskReset struct {

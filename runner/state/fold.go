@@ -131,6 +131,7 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 		t.Ended = now
 	case TaskWaiting:
 		t.await(e.Awaiting, e.Reason)
+		t.AwaitedAside = e.Aside
 		if e.Awaiting == AwaitingAnswer {
 			t.Thread = append(t.Thread, Line{FromAgent, e.Reason, now, true})
 		}

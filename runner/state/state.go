@@ -150,6 +150,7 @@ type Task struct {
 	Spans          []Span // when it held a job, and when within that its agent worked
 
 	Awaiting      Awaiting
+	AwaitedAside  Phase // of the turn that it waits to be permitted, if that is a turn aside
 	Paused        bool
 	Attested      bool // a person has completed it; it is Landed once its tick is
 	Model, Effort string

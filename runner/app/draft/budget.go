@@ -25,7 +25,7 @@ type budget struct {
 // check returns an error if a turn's usage, added to that of the earlier turns, reaches a cap.
 func (b budget) check(u state.Usage) error {
 	spent := state.Spent{Cost: b.spent.Cost + u.CostUSD, Tokens: b.spent.Tokens + u.Tokens(), Time: awake.Since(b.started)}
-	if reason := schedule.Reached("task", b.caps, spent); reason != "" {
+	if reason := schedule.CapReached("task", b.caps, spent); reason != "" {
 		return errors.New("a draft has a task's budget, and " + reason)
 	}
 	return nil

@@ -1,9 +1,5 @@
 package schedule
 
-// This file holds what has been spent against its caps.
-//
-// It keeps no account itself, and knows nothing of tasks.
-
 import (
 	"fmt"
 	"math"
@@ -13,21 +9,22 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// leastCost is what is too little to start a turn with, in US dollars.
-const leastCost = 0.001
+// minCost is the least amount to start a turn with, in US dollars.
+const minCost = 0.001
 
-// Reached says which cap is reached and how to raise it, or returns "". The scope is "task" or "run".
-func Reached(scope string, caps config.Caps, spent state.Spent) string {
+// CapReached says which cap is reached and how to raise it, or returns "". The scope is "task" or "run".
+func CapReached(scope string, caps config.Caps, spent state.Spent) string {
 	var key, amount string
 	switch {
-	case caps.Cost > 0 && caps.Cost-spent.Cost < leastCost:
+	case caps.Cost > 0 && caps.Cost-spent.Cost < minCost:
 		key = "cost"
 		amount = fmt.Sprintf("$%.2f", caps.Cost)
 	case caps.Tokens > 0 && spent.Tokens >= caps.Tokens:
 		key = "tokens"
 		amount = fmt.Sprintf("%d tokens", caps.Tokens)
 	case caps.Time > 0 && spent.Time >= caps.Time:
-		key, amount = "time", caps.Time.String()
+		key = "time"
+		amount = caps.Time.String()
 	default:
 		return ""
 	}
@@ -38,16 +35,16 @@ func Reached(scope string, caps config.Caps, spent state.Spent) string {
 	return fmt.Sprintf("the %s has spent its %s; %s", scope, amount, remedy)
 }
 
-// Share returns what one more turn may cost, or 0 for any amount. Turns that are under way have been promised
-// some of the run's budget, and the rest is parted among the takers, so that together they cannot overspend.
-func Share(b config.Budget, task, run state.Spent, promised float64, takers int) (cost float64, ok bool) {
+// shareOfBudget returns what one more turn may cost, or 0 for any amount. Turns that are under way have been promised
+// some of the run's budget, and the rest is divided among the takers, so that together they cannot overspend.
+func shareOfBudget(b config.Budget, task, run state.Spent, promised float64, takers int) (cost float64, ok bool) {
 	cost = math.Inf(1)
 	if b.Run.Cost > 0 {
 		left := b.Run.Cost - run.Cost - promised
-		if left < leastCost {
+		if left < minCost {
 			return 0, false
 		}
-		cost = max(left/float64(max(1, takers)), min(left, leastShare))
+		cost = max(left/float64(max(1, takers)), min(left, minShare))
 	}
 	if b.Task.Cost > 0 {
 		cost = min(cost, b.Task.Cost-task.Cost)
@@ -58,12 +55,12 @@ func Share(b config.Budget, task, run state.Spent, promised float64, takers int)
 	return cost, true
 }
 
-// Left returns the tokens and the time that a task has before it or the run reaches a cap, or 0 where neither has one.
-func Left(b config.Budget, task, run state.Spent) (tokens int64, duration time.Duration) {
-	return nearer(b.Task.Tokens, task.Tokens, b.Run.Tokens, run.Tokens), nearer(b.Task.Time, task.Time, b.Run.Time, run.Time)
+// remaining returns the tokens and the time that a task has before it or the run reaches a cap, or 0 where neither has one.
+func remaining(b config.Budget, task, run state.Spent) (tokens int64, duration time.Duration) {
+	return nearerCap(b.Task.Tokens, task.Tokens, b.Run.Tokens, run.Tokens), nearerCap(b.Task.Time, task.Time, b.Run.Time, run.Time)
 }
 
-func nearer[T ~int64](taskCap, task, runCap, run T) (left T) {
+func nearerCap[T ~int64](taskCap, task, runCap, run T) (left T) {
 	if taskCap > 0 {
 		left = max(1, taskCap-task)
 	}
@@ -73,10 +70,10 @@ func nearer[T ~int64](taskCap, task, runCap, run T) (left T) {
 	return left
 }
 
-// leastShare keeps the end of a budget from being parted into turns that are too small to do anything.
-const leastShare = 1
+// minShare keeps the end of a budget from being divided into turns that are too small to do anything.
+const minShare = 1
 
-// Backoff returns how long to pause an agent whose provider has not said, after so many pauses in a row.
-func Backoff(strikes int) time.Duration {
+// backoff returns how long to pause an agent whose provider has not said, after so many pauses in a row.
+func backoff(strikes int) time.Duration {
 	return min(30*time.Second<<min(strikes, 6), 30*time.Minute)
 }

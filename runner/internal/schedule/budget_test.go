@@ -1,4 +1,4 @@
-package schedule_test
+package schedule
 
 import (
 	"flag"
@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -22,7 +21,7 @@ func TestTurnsSideBySideCannotOverspend(t *testing.T) {
 		spent := state.Spent{Cost: dollars.Draw(t, "spent")}
 		promised := 0.0
 		for takers := rapid.IntRange(1, 8).Draw(t, "jobs"); takers > 0; takers-- {
-			cost, ok := schedule.Share(b, state.Spent{}, spent, promised, takers)
+			cost, ok := shareOfBudget(b, state.Spent{}, spent, promised, takers)
 			promised += cost
 			if ok && (cost <= 0 || cost > b.Task.Cost || spent.Cost+promised > b.Run.Cost+1e-9) {
 				t.Fatalf("a share of %v, and %v in all", cost, promised)
@@ -33,7 +32,7 @@ func TestTurnsSideBySideCannotOverspend(t *testing.T) {
 
 func TestBackoffDoublesUpToHalfAnHour(t *testing.T) {
 	for strikes, want := range map[int]time.Duration{0: 30 * time.Second, 2: 2 * time.Minute, 6: 30 * time.Minute, 1000: 30 * time.Minute} {
-		if got := schedule.Backoff(strikes); got != want {
+		if got := backoff(strikes); got != want {
 			t.Errorf("after %d: %v", strikes, got)
 		}
 	}
@@ -51,7 +50,7 @@ func TestLeftIsByTheNearerCap(t *testing.T) {
 		{config.Budget{Task: config.Caps{Tokens: 100, Time: 3 * time.Minute}, Run: config.Caps{Tokens: 1000, Time: 2 * time.Hour}}, 20, 2 * time.Minute},
 		{config.Budget{Task: config.Caps{Tokens: 40}}, 1, 0},
 	} {
-		if tokens, left := schedule.Left(c.budget, task, run); tokens != c.tokens || left != c.time {
+		if tokens, left := remaining(c.budget, task, run); tokens != c.tokens || left != c.time {
 			t.Errorf("%+v leaves %d tokens and %s", c.budget, tokens, left)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
 
@@ -25,7 +26,11 @@ func spec(tasks string, checkpoints ...string) *specs.Spec {
 	return specs.Parse("tasks.md", []byte(text.String()))
 }
 
-func shape(p Plan) string {
+func layOut(spec *specs.Spec, gates, reviews []string) (*Plan, error) {
+	return NewPlan(spec, Layout{Document: "tasks.md", Gates: gates, Reviews: reviews}, &state.Run{})
+}
+
+func shape(p *Plan) string {
 	var words []string
 	for _, n := range p.Nodes {
 		words = append(words, map[bool]string{true: "*"}[n.Ticked]+strings.TrimSuffix(n.ID+":"+strings.Join(n.DependsOn, ","), ":"))
@@ -50,11 +55,11 @@ func TestLayout(t *testing.T) {
 		"a gate for each":              {spec: spec("1 2:1"), gates: []string{"each"}, want: "1 gate1:1 2:1,gate1 gate2:2"},
 		"the ending":                   {spec: withFinding, reviews: []string{"self", "critic"}, want: "1 2:1 F1:2 verify:F1 self:verify critic:self,F1 gate-end:critic"},
 	} {
-		if p, err := NewPlan(c.spec, c.gates, c.reviews, false); err != nil || shape(p) != c.want {
+		if p, err := layOut(c.spec, c.gates, c.reviews); err != nil || shape(p) != c.want {
 			t.Errorf("%s:\n got %s, %v\nwant %s", name, shape(p), err, c.want)
 		}
 	}
-	if _, err := NewPlan(spec("1"), []string{"7"}, nil, false); err == nil || !strings.Contains(err.Error(), "has no task 7") {
+	if _, err := layOut(spec("1"), []string{"7"}, nil); err == nil || !strings.Contains(err.Error(), "has no task 7") {
 		t.Errorf("an unknown task: %v", err)
 	}
 }
@@ -71,11 +76,11 @@ func TestCheckpointsNeverMakeACycle(t *testing.T) {
 			scopes = append(scopes, fmt.Sprintf("tasks %d, %d", 1+random.IntN(8), 1+random.IntN(8)))
 		}
 		s := spec(strings.Join(tasks, " "), scopes[0]+"$", scopes[1]+"$")
-		p, _ := NewPlan(s, scopes[2:], nil, false)
-		g, err := p.Graph()
+		p, err := layOut(s, scopes[2:], nil)
 		if err != nil {
 			t.Fatalf("%s: %v", shape(p), err)
 		}
+		g := p.graph
 		own, _ := s.Graph()
 		covers := p.Node("cp1").Covers
 		awaited := g.Ancestors("cp1")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -146,7 +147,14 @@ the command exits with 3 at that point, and "loop run NAME" goes on after a mess
 		if err != nil {
 			return err
 		}
-		return s.start(spec, func(*runner.Options) {})
+		err = s.start(spec, func(*runner.Options) {})
+		if err == nil {
+			return nil
+		}
+		if errDiscard := runner.DiscardAdHoc(context.WithoutCancel(cmd.Context()), spec); errDiscard != nil {
+			return errors.Join(err, errDiscard)
+		}
+		return err
 	}
 	return cmd
 }
