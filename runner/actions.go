@@ -86,7 +86,7 @@ func (e *executor) onJobReturned(ctx context.Context, task string, out attempt.O
 		_ = report.LastOf(r.site.repo, r.site.name).Write(v) // Only "loop scenarios" would miss it.
 	}
 	if err == nil {
-		return e.step(ctx, schedule.AttemptEnded{Task: task, Output: out})
+		return e.step(ctx, schedule.AttemptEnded{Task: task, Outcome: out.Outcome, Reason: out.Reason, Findings: out.Findings, Denial: out.Denial})
 	}
 	if u, ok := errors.AsType[*agent.Unavailable](err); ok {
 		return e.step(ctx, schedule.AgentUnavailable{

@@ -8,7 +8,6 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/fleet"
 	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/state"
@@ -211,11 +210,11 @@ func (e *executor) connect(ctx context.Context) {
 			return e.step(ctx, schedule.Reported{Events: []state.Event{event}})
 		})
 	}
-	workshop.Steer = func(task string) attempt.Steering {
-		return ask(e, func() attempt.Steering { return s.Steering(task) })
+	workshop.Steer = func(task string) schedule.Steering {
+		return ask(e, func() schedule.Steering { return s.Steering(task) })
 	}
-	workshop.Permit = func(task string, aside state.Phase) attempt.Permit {
-		return ask(e, func() attempt.Permit { return s.GrantTurn(task, aside, time.Now()) })
+	workshop.Permit = func(task string, aside state.Phase) schedule.Permit {
+		return ask(e, func() schedule.Permit { return s.GrantTurn(task, aside, time.Now()) })
 	}
 	workshop.Overdrawn = func(task string) bool {
 		return ask(e, func() bool { return s.IsOverdrawn(task, time.Now()) })
@@ -230,8 +229,8 @@ func (e *executor) connect(ctx context.Context) {
 		Record: func(events ...state.Event) error {
 			return ask(e, func() error { return e.step(ctx, schedule.Reported{Events: events}) })
 		},
-		Denied: func(task string, aside state.Phase) attempt.Denial {
-			return ask(e, func() attempt.Denial { return s.PreviewTurn(task, aside, time.Now()).Denied })
+		Denied: func(task string, aside state.Phase) schedule.Denial {
+			return ask(e, func() schedule.Denial { return s.PreviewTurn(task, aside, time.Now()).Denied })
 		},
 	}
 }

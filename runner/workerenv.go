@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
@@ -148,7 +150,7 @@ func (w *workerEnv) consent() consentKeeper {
 }
 
 // Hire returns the agent that a permit names, and fills in the model and effort of the worker's settings.
-func (w *workerEnv) Hire(p *attempt.Permit) (agent.Agent, error) {
+func (w *workerEnv) Hire(p *schedule.Permit) (agent.Agent, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.agents[p.Agent] == nil {

@@ -12,10 +12,8 @@ import (
 func builtIn() []Command {
 	return []Command{
 		{"status", "", "say where the task stands", status},
-		{"model", "[NAME|default]", "show or set the task's model", setting("model",
-			func(c Call) (string, []string) { return c.Task.Model, c.Models }, func(value *string) Result { return Result{Model: value} })},
-		{"effort", "[LEVEL|default]", "show or set the task's reasoning effort", setting("effort",
-			func(c Call) (string, []string) { return c.Task.Effort, c.Efforts }, func(value *string) Result { return Result{Effort: value} })},
+		{"model", "[NAME|default]", "show or set the task's model", model},
+		{"effort", "[LEVEL|default]", "show or set the task's reasoning effort", effort},
 		{"sub-task", "TEXT", "add a task that this one waits for", subTask},
 		{"retry", "[fresh]", "try again from the saved work, or afresh from the tests", actions{
 			"": {Action: Retry, Reply: "was %s, and goes on with new attempts"}, "fresh": {Action: Restart, Reply: "was %s, and begins again"},
@@ -62,19 +60,27 @@ func (a actions) handle(c Call) (Result, error) {
 	return r, nil
 }
 
-func setting(what string, get func(Call) (value string, choices []string), set func(*string) Result) Handler {
-	return func(c Call) (Result, error) {
-		if value, choices := get(c); c.Args == "" {
-			return Result{Reply: fmt.Sprintf("%s has the %s %s (of %s)", c.Task.Name(), what, cmp.Or(value, "default"), strings.Join(append([]string{"default"}, choices...), ", "))}, nil
-		}
-		value := c.Args
-		if value == "default" {
-			value = ""
-		}
-		r := set(&value)
-		r.Reply = fmt.Sprintf("%s has the %s %s from its next turn", c.Task.Name(), what, c.Args)
-		return r, nil
+func model(c Call) (Result, error) {
+	reply, value := showOrSet(c, "model", c.Task.Model, c.Models)
+	return Result{Reply: reply, Model: value}, nil
+}
+
+func effort(c Call) (Result, error) {
+	reply, value := showOrSet(c, "effort", c.Task.Effort, c.Efforts)
+	return Result{Reply: reply, Effort: value}, nil
+}
+
+// showOrSet returns the reply to a call about a setting, and the new value if the call gives one.
+func showOrSet(c Call, setting, current string, choices []string) (reply string, value *string) {
+	if c.Args == "" {
+		all := strings.Join(append([]string{"default"}, choices...), ", ")
+		return fmt.Sprintf("%s has the %s %s (of %s)", c.Task.Name(), setting, cmp.Or(current, "default"), all), nil
 	}
+	reply = fmt.Sprintf("%s has the %s %s from its next turn", c.Task.Name(), setting, c.Args)
+	if c.Args == "default" {
+		return reply, new("")
+	}
+	return reply, &c.Args
 }
 
 func subTask(c Call) (Result, error) {

@@ -33,18 +33,18 @@ type Call struct {
 	Sender          string
 	Task            *state.Task
 	Run             *state.Run
-	Agent           string   // the run's
-	Models, Efforts []string // that the settings allow it
-	RedGreen        bool     // the settings require that proof of a code task
+	Agent           string   // the task's agent
+	Models, Efforts []string // what the settings let a person choose for that agent
+	RedGreen        bool     // The settings require that proof of a code task.
 }
 
 // A Result is a reply, and what is to change.
 type Result struct {
 	Reply         string
 	Action        Action
-	Model, Effort *string // to set for the task; "" unsets
-	SubTask       string  // the title of one to add
-	Comment       string  // that goes with Approve or Reject
+	Model, Effort *string // new values for the task; "" unsets
+	SubTask       string  // the title of a sub-task to add
+	Comment       string  // the comment on an Approve or a Reject
 }
 
 // An Action is a change in where a task, or the run, stands.
@@ -118,7 +118,8 @@ func (r *Registry) Override(c Command, f func(Call, Handler) (Result, error)) er
 			return Result{}, errors.New("it was passed on, and nothing else answers it")
 		}
 	}
-	c.Args, c.Summary = cmp.Or(c.Args, old.Args), cmp.Or(c.Summary, old.Summary)
+	c.Args = cmp.Or(c.Args, old.Args)
+	c.Summary = cmp.Or(c.Summary, old.Summary)
 	c.Handle = func(call Call) (Result, error) { return f(call, old.Handle) }
 	if !exists {
 		return r.Add(c)

@@ -12,9 +12,7 @@ import (
 // check holds for every result, whichever handler or hook made it.
 func (r Result) check(c Call) error {
 	t := c.Task
-	revives := (r.Action == Retry || r.Action == Restart) && (t.Status == state.Skipped || t.Status == state.Cancelled || t.Stale != "")
-	changesTask := r.Action != "" && r.Action != PauseAll && r.Action != ResumeAll || r.Model != nil || r.Effort != nil || r.SubTask != ""
-	if changesTask && t.Finished() && !revives {
+	if t.Finished() && r.changesTask() && !r.Action.revives(t) {
 		return Finished(t)
 	}
 	if r.Action == Reject && strings.TrimSpace(r.Comment) == "" {
@@ -23,10 +21,27 @@ func (r Result) check(c Call) error {
 	if r.SubTask != "" && slices.Contains([]Action{Complete, Approve, Skip, Cancel}, r.Action) {
 		return fmt.Errorf("%s cannot both end and wait for a new sub-task", t.Name())
 	}
-	if t.Role != "" && (r.SubTask != "" || r.Action == Take && t.Role != state.RoleCheckpoint && t.Role != state.RoleVerification) {
+	cannotBeTaken := r.Action == Take && !t.Role.Traits().Takeable
+	if cannotBeTaken || r.SubTask != "" && !t.IsTask() {
 		return fmt.Errorf("%s is no task", t.Name())
 	}
-	return errors.Join(allowed("model", r.Model, c.Models, c.Agent), allowed("effort", r.Effort, c.Efforts, c.Agent), r.Action.check(c))
+	return errors.Join(
+		checkChoice("model", r.Model, c.Models, c.Agent),
+		checkChoice("effort", r.Effort, c.Efforts, c.Agent),
+		r.Action.check(c),
+	)
+}
+
+func (r Result) changesTask() bool {
+	actsOnTask := !slices.Contains([]Action{"", PauseAll, ResumeAll}, r.Action)
+	tunes := r.Model != nil || r.Effort != nil
+	return actsOnTask || tunes || r.SubTask != ""
+}
+
+// revives reports whether the action brings back a task that has ended.
+func (a Action) revives(t *state.Task) bool {
+	canReturn := t.Status == state.Skipped || t.Status == state.Cancelled || t.Stale != ""
+	return canReturn && (a == Retry || a == Restart)
 }
 
 // Finished is the error for input to a task that has ended.
@@ -34,7 +49,7 @@ func Finished(t *state.Task) error {
 	if !t.Runs() {
 		return fmt.Errorf("%s is not run by itself, so there is nothing to steer", t.Name())
 	}
-	if t.Role != "" && t.Role != state.RoleDebt && t.Status == state.Ticked {
+	if !t.IsTask() && !t.Role.Traits().CollectsDebts && t.Status == state.Ticked {
 		return fmt.Errorf(`%s is not run, since its tasks were ticked; "loop run --only %s" runs it`, t.Name(), t.ID)
 	}
 	if t.Attested && t.Status != state.Landed {
@@ -43,7 +58,7 @@ func Finished(t *state.Task) error {
 	return fmt.Errorf("%s is %s already", t.Name(), t.Standing())
 }
 
-func allowed(what string, value *string, list []string, agent string) error {
+func checkChoice(what string, value *string, list []string, agent string) error {
 	switch {
 	case value == nil || *value == "" || slices.Contains(list, *value):
 		return nil
@@ -58,15 +73,7 @@ func (a Action) check(c Call) error {
 	switch a {
 	case "", Skip, Cancel, Pause, PauseAll:
 	case Retry, Restart:
-		if t.Awaiting == state.AwaitingNextMessage || t.Awaiting == state.AwaitingResume && a == Retry {
-			return fmt.Errorf("%s has nothing to retry (%s)", t.Name(), t.Reason)
-		}
-		if t.Awaiting == state.AwaitingApproval {
-			return fmt.Errorf("%s has nothing to retry; approve it or reject it", t.Name())
-		}
-		if t.Status == state.Running || t.Status == state.Pending && (a == Retry || t.Work.Phase == "") {
-			return fmt.Errorf("%s is %s, so there is nothing to retry", t.Name(), t.Status)
-		}
+		return a.checkRetry(t)
 	case Complete, Approve, Reject:
 		return a.checkDecision(c)
 	case Take:
@@ -87,22 +94,39 @@ func (a Action) check(c Call) error {
 	return nil
 }
 
+func (a Action) checkRetry(t *state.Task) error {
+	keepsWork := a == Retry || t.Work.Phase == ""
+	switch {
+	case t.Awaiting == state.AwaitingNextMessage, t.Awaiting == state.AwaitingResume && a == Retry:
+		return fmt.Errorf("%s has nothing to retry (%s)", t.Name(), t.Reason)
+	case t.Awaiting == state.AwaitingApproval:
+		return fmt.Errorf("%s has nothing to retry; approve it or reject it", t.Name())
+	case t.Status == state.Running, t.Status == state.Pending && keepsWork:
+		return fmt.Errorf("%s is %s, so there is nothing to retry", t.Name(), t.Status)
+	}
+	return nil
+}
+
 // checkDecision has a person decide only on what is there to be seen.
 func (a Action) checkDecision(c Call) error {
 	t := c.Task
 	open := c.Run.OpenSubTasks(t.ID)
 	unmet := c.Run.Unmet(t)
+	hasOpenExceptions := t.Awaiting == state.AwaitingApproval && t.Work.Step == state.StepReview
+	needsRedGreen := c.RedGreen && t.Kind == "code" && !t.Open
+	isWithAgent := t.Status == state.Running || t.Rejection != "" && t.Status != state.Blocked
 	switch {
-	case a != Complete && t.Awaiting == state.AwaitingApproval && t.Work.Step == state.StepReview:
+	case a != Complete && hasOpenExceptions:
+		return nil
 	case a != Complete && !t.NeedsApproval():
 		return fmt.Errorf("%s is no gate and no manual task; send its agent a message, or complete it on your word", t.Name())
 	case len(open) > 0:
 		return fmt.Errorf("%s has open sub-tasks: %s; complete, skip or cancel them first", t.Name(), strings.Join(open, ", "))
-	case len(unmet) > 0 && (a != Complete || t.Role != ""):
+	case len(unmet) > 0 && (a != Complete || !t.IsTask()):
 		return fmt.Errorf("%s comes after %s, and cannot be decided yet", t.Name(), strings.Join(unmet, ", "))
-	case a == Complete && c.RedGreen && t.Kind == "code" && !t.Open:
+	case a == Complete && needsRedGreen:
 		return errors.New("the settings require red-green of a code task; skip it, or give it another kind")
-	case a == Reject && (t.Status == state.Running || t.Rejection != "" && t.Status != state.Blocked):
+	case a == Reject && isWithAgent:
 		return fmt.Errorf("%s is with its agent already; send it a message to say more", t.Name())
 	}
 	return nil

@@ -41,7 +41,7 @@ type (
 		Spec     string   `json:"spec"`
 		Document string   `json:"document"`
 		Branch   string   `json:"branch"`
-		Tasks    []Node   `json:"tasks"` // and the other nodes, which have a Role
+		Tasks    []Node   `json:"tasks"` // It has the other nodes too, which have a Role.
 		Gates    []string `json:"gates,omitempty"`
 		Reviews  []string `json:"reviews,omitempty"`
 		Reading  Reading  `json:"reading,omitzero"`
@@ -84,13 +84,13 @@ type (
 		ofRun
 		Commit     string            `json:"commit"`
 		Companions map[string]string `json:"companions,omitempty"`
-		Untested   bool              `json:"untested,omitempty"` // the baseline no longer holds for it
+		Untested   bool              `json:"untested,omitempty"` // The baseline no longer holds for the commit.
 	}
 	// RunEnded closes a start of the run. Tasks that were running are pending again.
 	RunEnded struct {
 		ofRun
 		Outcome Outcome   `json:"outcome"`
-		At      time.Time `json:"at,omitzero"` // of a run that was killed: when it was last heard from
+		At      time.Time `json:"at,omitzero"` // when a run that was killed was last heard from
 	}
 )
 
@@ -110,11 +110,11 @@ type (
 	TurnStarted struct {
 		Of
 		Worktree string `json:"worktree"`
-		Aside    Phase  `json:"aside,omitempty"` // of a turn that is no part of the work, and leaves nothing to save
+		Aside    Phase  `json:"aside,omitempty"` // It is set if the turn is no part of the work, and leaves nothing to save.
 		Agent    string `json:"agent,omitempty"`
 		Model    string `json:"model,omitempty"`
-		Turn     string `json:"turn,omitempty"` // its id, which is that of the last turn if it goes on with that
-		Goal     Goal   `json:"goal,omitzero"`  // as it is staged
+		Turn     string `json:"turn,omitempty"` // the turn's id, which it keeps when it is resumed
+		Goal     Goal   `json:"goal,omitzero"`  // the goal that the turn is given
 	}
 	// TurnEnded says that the agent has exited. Without an Error, the turn is finished.
 	TurnEnded struct {
@@ -124,17 +124,17 @@ type (
 		Error        string       `json:"error,omitempty"`
 		Read         int          `json:"read,omitempty"` // how many unread messages the turn had
 		TimedOut     bool         `json:"timed_out,omitempty"`
-		Verdict      *Verdict     `json:"verdict,omitempty"` // of a review turn
+		Verdict      *Verdict     `json:"verdict,omitempty"` // It is set by a review turn.
 		Plea         *Plea        `json:"plea,omitempty"`
 		Aside        Phase        `json:"aside,omitempty"`
-		Goal         *Goal        `json:"goal,omitempty"` // as the turn left it; nil if it was cut off
+		Goal         *Goal        `json:"goal,omitempty"` // the goal that the turn left; nil if it was cut off
 		Denials      []Denial     `json:"denials,omitempty"`
 	}
 	// TurnSaved holds a turn's tree as a commit. It has none if the worktree was gone.
 	TurnSaved struct {
 		Of
 		Commit string `json:"commit"`
-		Same   bool   `json:"same,omitempty"` // the turn changed nothing
+		Same   bool   `json:"same,omitempty"` // The turn changed nothing.
 		// Touched has some of the files that it changed: those over which it may well conflict with another task.
 		Touched []string `json:"touched,omitempty"`
 		// Refusal is set if the turn must not be judged as it is saved. It is part of this event, so that no kill can part the two.
@@ -147,14 +147,14 @@ type (
 		Of
 		Red      Red         `json:"red"`
 		SetAside bool        `json:"set_aside,omitempty"`
-		Amends   []Exception `json:"amends,omitempty"` // if it takes the place of frozen tests
+		Amends   []Exception `json:"amends,omitempty"` // It is set if these tests replace frozen ones.
 	}
 	// GreenSeen makes a task ready to land. Dropped has the files whose edits do not land.
 	GreenSeen struct {
 		Of
 		Green   Green    `json:"green"`
 		Dropped []string `json:"dropped,omitempty"`
-		Red     Red      `json:"red,omitzero"` // of a task whose tests are to be owed
+		Red     Red      `json:"red,omitzero"` // It is set if the task's tests are to be owed.
 	}
 	// WorkRefused has the phase repeated.
 	WorkRefused struct {
@@ -169,14 +169,14 @@ type (
 		Parents   []string `json:"parents"`
 		Conflicts []string `json:"conflicts,omitempty"`
 		Failing   []string `json:"failing,omitempty"`
-		Blameless bool     `json:"blameless,omitempty"` // it uses no attempt
+		Blameless bool     `json:"blameless,omitempty"` // The refusal uses no attempt.
 	}
 	// TestsReopened takes a task back to red on a newer Base, because its frozen tests do not fit what has landed.
 	TestsReopened struct {
 		Of
 		Base   string  `json:"base"`
 		Lesson Refusal `json:"lesson"`
-		Owed   []Debt  `json:"owed,omitempty"`   // if it is to have others than before
+		Owed   []Debt  `json:"owed,omitempty"`   // It is set if the task is to have other debts than before.
 		Former string  `json:"former,omitempty"` // the commit of the work so far, where the lesson names it
 	}
 	// LandingBegun is the intent to move the branch to a commit that has passed.
@@ -191,14 +191,14 @@ type (
 		Proof        Proof    `json:"proof"`
 		ByExitStatus bool     `json:"by_exit_status,omitempty"`
 		Mended       []string `json:"mended,omitempty"`
-		Recovered    bool     `json:"recovered,omitempty"` // found in git, not landed just now
+		Recovered    bool     `json:"recovered,omitempty"` // The landing was found in git, and not made just now.
 
 		With        []string `json:"with,omitempty"` // the other tasks of its batch, whose ticks land next
 		Unseparated bool     `json:"unseparated,omitempty"`
 		Exceptions  []string `json:"exceptions,omitempty"`
 		Flaky       []string `json:"flaky,omitempty"`
 		Owes        []Debt   `json:"owes,omitempty"`
-		Paid        []string `json:"paid,omitempty"` // files
+		Paid        []string `json:"paid,omitempty"` // the owed files that pass now
 		// Added and Gone are how the tests that the suite runs have changed, in order.
 		Added []string `json:"added,omitempty"`
 		Gone  []string `json:"gone,omitempty"`
@@ -228,7 +228,7 @@ type (
 		Of
 		Reason   string   `json:"reason"`
 		Awaiting Awaiting `json:"awaiting,omitempty"`
-		Aside    Phase    `json:"aside,omitempty"` // of the turn that was not permitted, if that is a turn aside
+		Aside    Phase    `json:"aside,omitempty"` // It is set if a turn aside was not permitted.
 	}
 	// TaskReset has a task start over. Its first turn is told the Lesson.
 	TaskReset struct {

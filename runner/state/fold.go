@@ -25,8 +25,9 @@ func (r *Run) Apply(record Record) {
 		r.Started = record.Time
 		r.Ended = time.Time{}
 		r.Outcome = ""
-		r.park(record.Time, Running, Waiting)
-		r.Lost, r.Only = "", e.Only
+		r.makePending(record.Time, Running, Waiting)
+		r.Lost = ""
+		r.Only = e.Only
 	case AmendmentsFound:
 		r.Findings = e.Findings
 		r.Comments = e.Comments
@@ -48,7 +49,8 @@ func (r *Run) Apply(record Record) {
 	case RebuildStarted:
 		r.Rebuilding = true
 	case RebuildEnded:
-		r.Rebuild, r.Rebuilding = e.Rebuild, false
+		r.Rebuild = e.Rebuild
+		r.Rebuilding = false
 		r.noteFlaky(e.Flaky)
 	case DebtsFound:
 		r.owe(e.Debts)
@@ -65,27 +67,32 @@ func (r *Run) Apply(record Record) {
 			r.Ended = cmp.Or(e.At, record.Time)
 		}
 		r.Outcome = e.Outcome
-		r.park(r.Ended, Running)
+		r.makePending(r.Ended, Running)
 	case TaskEvent:
 		if input, ok := e.(InputHandled); ok {
 			r.Handled = input.Row
 		}
 		if t := r.byID[e.TaskID()]; t != nil {
-			t.Work.Apply(e)
-			r.applyToTask(t, e, record.Time)
-			r.applyToCheckpoint(t, e)
-			r.applyToProof(t, e)
-			r.applySpending(t, e, record.Time)
-			r.steer(t, e, record.Time)
-			r.applyPosting(t, e, record.Time)
-			if t.Status != Running {
-				t.closeSpans(record.Time, 0)
-			}
-			switch e.(type) {
-			case TaskRetried, TaskReset, TaskLanded, ReworkLanded:
-				r.withdrawGates()
-			}
+			r.applyTaskEvent(t, e, record.Time)
 		}
+	}
+}
+
+// applyTaskEvent gives an event to each part of the fold, since one event may concern several.
+func (r *Run) applyTaskEvent(t *Task, e TaskEvent, now time.Time) {
+	t.Work.Apply(e)
+	r.applyToTask(t, e, now)
+	r.applyToCheckpoint(t, e)
+	r.applyToProof(t, e)
+	r.applySpending(t, e, now)
+	r.applyInput(t, e, now)
+	r.applyPosting(t, e, now)
+	if t.Status != Running {
+		t.closeSpans(now, 0)
+	}
+	switch e.(type) {
+	case TaskRetried, TaskReset, TaskLanded, ReworkLanded:
+		r.withdrawGates()
 	}
 }
 
@@ -96,7 +103,8 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 		if t.Open && t.Commit != "" && t.Round == "" {
 			t.Round = strings.Join(t.Unread, "\n")
 		}
-		t.Started, t.Spans = now, append(t.Spans, Span{From: now})
+		t.Started = now
+		t.Spans = append(t.Spans, Span{From: now})
 	case TurnStarted:
 		t.Spans = append(t.Spans, Span{Phase: cmp.Or(e.Aside, t.Work.Phase), From: now})
 	case TurnEnded:
@@ -106,26 +114,7 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 	case TurnSaved:
 		t.Touched = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Touched, e.Touched))))
 	case TaskLanded:
-		t.set(Landed, "")
-		r.noteTest(t, e)
-		t.Commit = e.Commit
-		t.Proof = e.Proof
-		t.ByExitStatus = e.ByExitStatus
-		t.Carrier = ""
-		for _, id := range e.With {
-			if other := r.byID[id]; other != nil && !other.Finished() {
-				other.Carrier = t.ID
-			}
-		}
-		if !e.Recovered {
-			t.Ended = now
-			r.advance(t, e.Commit, e.Mended)
-		}
-		if t.Open && e.Proof != Attested {
-			t.Work = Work{Conversation: t.Work.Conversation}
-			t.Round = ""
-			t.await(AwaitingNextMessage, "its work has landed; send it more to do, or complete it")
-		}
+		r.land(t, e, now)
 	case TaskBlocked:
 		t.set(Blocked, e.Reason)
 		t.Ended = now
@@ -133,51 +122,57 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 		t.await(e.Awaiting, e.Reason)
 		t.AwaitedAside = e.Aside
 		if e.Awaiting == AwaitingAnswer {
-			t.Thread = append(t.Thread, Line{FromAgent, e.Reason, now, true})
+			t.Thread = append(t.Thread, Line{From: FromAgent, Text: e.Reason, Time: now, Message: true})
 		}
 	case TaskDropped:
 		t.SkippedBy = e.By
 		t.SkipCause = e.Cause
 	case TaskReset:
-		t.Carrier = ""
-		if e.Replaces != "" {
-			t.Replaced = e.Replaces
-			t.Ticked = false
-			t.Stale = ""
-		}
-		if t.Round == "" { // or else only the round at hand starts over
-			t.Commit = ""
-			t.Proof = ""
-			t.ByExitStatus = false
-			t.Attested = false
-			t.Started = time.Time{}
-			t.Ended = time.Time{}
-		}
-		t.Rounds, t.Exceptions = 0, nil
-		t.set(Pending, "")
+		t.reset(e)
 	}
 }
 
-// set is the only place that changes a task's status. A box that someone ticked
-// counts for more than anything but a landing, and a paused task is never pending.
-func (t *Task) set(status Status, reason string) {
-	t.Status = status
-	t.Reason = reason
-	t.Awaiting = ""
-	if t.Ticked && status != Landed {
-		t.Status, t.Reason = Ticked, ""
-	} else if t.Paused && status == Pending {
-		t.await(AwaitingResume, "resume it to have it go on")
+func (r *Run) land(t *Task, e TaskLanded, now time.Time) {
+	t.set(Landed, "")
+	r.noteTest(t, e)
+	t.Commit = e.Commit
+	t.Proof = e.Proof
+	t.ByExitStatus = e.ByExitStatus
+	t.Carrier = ""
+	for _, id := range e.With {
+		if other := r.byID[id]; other != nil && !other.Finished() {
+			other.Carrier = t.ID
+		}
+	}
+	if !e.Recovered {
+		t.Ended = now
+		r.advance(t, e.Commit, e.Mended)
+	}
+	if t.Open && e.Proof != Attested {
+		t.Work = Work{Conversation: t.Work.Conversation}
+		t.Round = ""
+		t.await(AwaitingNextMessage, "its work has landed; send it more to do, or complete it")
 	}
 }
 
-// closeSpans ends the spans that are open, from an index on.
-func (t *Task) closeSpans(now time.Time, from int) {
-	for i := max(from, 0); i < len(t.Spans); i++ {
-		if t.Spans[i].To.IsZero() {
-			t.Spans[i].To = now
-		}
+func (t *Task) reset(e TaskReset) {
+	t.Carrier = ""
+	if e.Replaces != "" {
+		t.Replaced = e.Replaces
+		t.Ticked = false
+		t.Stale = ""
 	}
+	if t.Round == "" { // Otherwise only the round at hand starts over.
+		t.Commit = ""
+		t.Proof = ""
+		t.ByExitStatus = false
+		t.Attested = false
+		t.Started = time.Time{}
+		t.Ended = time.Time{}
+	}
+	t.Rounds = 0
+	t.Exceptions = nil
+	t.set(Pending, "")
 }
 
 func (r *Run) plan(e Planned) {
@@ -194,7 +189,7 @@ func (r *Run) plan(e Planned) {
 	r.Nodes = nil
 	for _, node := range e.Tasks {
 		t := r.byID[node.ID]
-		if t == nil || !node.IsTask() && t.Hash != node.Hash { // the ids of checkpoints and gates go by position
+		if t == nil || !node.IsTask() && t.Hash != node.Hash { // The ids of checkpoints and gates go by position.
 			t = &Task{}
 			if parent := r.byID[node.Parent]; parent != nil {
 				t.Model = parent.Model
@@ -206,7 +201,8 @@ func (r *Run) plan(e Planned) {
 			node.Ticked = len(r.Debts) == 0
 		}
 		t.Node = node
-		if t.Status != Landed && (t.Ticked || t.Status == "" || t.Status == Ticked) {
+		followsTick := t.Ticked || t.Status == "" || t.Status == Ticked
+		if followsTick && t.Status != Landed {
 			t.set(Pending, "")
 		}
 		r.Nodes = append(r.Nodes, t)
@@ -216,11 +212,11 @@ func (r *Run) plan(e Planned) {
 	}
 }
 
-// park makes tasks pending again, unless they wait for something that a new start does not bring.
-func (r *Run) park(now time.Time, statuses ...Status) {
+// makePending makes tasks pending again, unless they wait for something that a new start does not bring.
+func (r *Run) makePending(now time.Time, statuses ...Status) {
 	for _, t := range r.Nodes {
 		if slices.Contains(statuses, t.Status) && !t.Awaiting.Lasts() {
-			if !t.Posting.Open() { // or else its turn goes on, and so does its account
+			if !t.Posting.Open() { // Otherwise its turn goes on, and so does its account.
 				r.closeTurn(t)
 			}
 			t.set(Pending, "")

@@ -5,6 +5,18 @@ import (
 	"time"
 )
 
+// Usage is what turns have consumed, as far as the agent tells.
+type Usage struct {
+	InputTokens  int64   `json:"input_tokens,omitempty"` // It includes the cached ones.
+	OutputTokens int64   `json:"output_tokens,omitempty"`
+	CostUSD      float64 `json:"cost_usd,omitempty"` // 0 means unknown, not free.
+}
+
+// Plus returns the sum of two usages.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens, u.CostUSD + v.CostUSD}
+}
+
 // A Pause is a time in which an agent is given no turn, because its provider takes none.
 type Pause struct {
 	Until   time.Time `json:"until,omitzero"`
@@ -109,7 +121,8 @@ func (r *Run) clock(record Record) {
 		return
 	}
 	ended, isEnd := record.Event.(RunEnded)
-	working := !r.Started.IsZero() && r.Outcome == "" && (!isEnd || ended.At.IsZero())
+	wasKilled := isEnd && !ended.At.IsZero()
+	working := !r.Started.IsZero() && r.Outcome == "" && !wasKilled
 	if tick, isTick := record.Event.(ClockTicked); isTick && !tick.Suspended.To.IsZero() {
 		r.suspend(tick.Suspended)
 	}
@@ -133,7 +146,9 @@ func (r *Run) meter(t *Task, total Usage) {
 	tokens := max(0, total.Tokens()-t.Metered.Tokens())
 	out := max(0, total.OutputTokens-t.Metered.OutputTokens)
 	more := Usage{InputTokens: tokens - out, OutputTokens: out, CostUSD: max(0, total.CostUSD-t.Metered.CostUSD)}
-	t.Metered, t.Usage, r.Usage = t.Metered.Plus(more), t.Usage.Plus(more), r.Usage.Plus(more)
+	t.Metered = t.Metered.Plus(more)
+	t.Usage = t.Usage.Plus(more)
+	r.Usage = r.Usage.Plus(more)
 }
 
 // closeTurn settles the account of a task's turn, however that ended.
@@ -141,7 +156,8 @@ func (r *Run) closeTurn(t *Task) {
 	if t.Metered.CostUSD > 0 {
 		r.priced = r.priced.Plus(t.Metered)
 	} else {
-		t.unpriced, r.unpriced = t.unpriced+t.Metered.Tokens(), r.unpriced+t.Metered.Tokens()
+		t.unpriced += t.Metered.Tokens()
+		r.unpriced += t.Metered.Tokens()
 	}
 	t.Metered = Usage{}
 }

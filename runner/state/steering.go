@@ -11,13 +11,13 @@ type Awaiting string
 
 // What a task can wait for.
 const (
-	AwaitingAnswer      Awaiting = "awaiting-answer"       // to its agent's question
-	AwaitingNextMessage Awaiting = "awaiting-next-message" // it has done what it was asked, and stays open
-	AwaitingApproval    Awaiting = "awaiting-approval"     // it is a gate, or a manual task
+	AwaitingAnswer      Awaiting = "awaiting-answer"       // Its agent has asked a question.
+	AwaitingNextMessage Awaiting = "awaiting-next-message" // It has done what it was asked, and stays open.
+	AwaitingApproval    Awaiting = "awaiting-approval"     // It is a gate or a manual task, or has exceptions.
 	AwaitingResume      Awaiting = "paused"
-	AwaitingRetry       Awaiting = "taken"           // a person is editing its work
-	AwaitingAgent       Awaiting = "awaiting-agent"  // its agent is paused; it goes on by itself
-	AwaitingBudget      Awaiting = "awaiting-budget" // a cap is reached
+	AwaitingRetry       Awaiting = "taken"           // A person is editing its work.
+	AwaitingAgent       Awaiting = "awaiting-agent"  // Its agent is paused. It goes on by itself.
+	AwaitingBudget      Awaiting = "awaiting-budget" // A cap is reached.
 )
 
 // Lasts reports whether only input ends the wait. A new start looks again at any other.
@@ -28,7 +28,7 @@ type Line struct {
 	From    string    `json:"from"` // a sender, FromAgent or FromLoop
 	Text    string    `json:"text"`
 	Time    time.Time `json:"time"`
-	Message bool      `json:"message,omitempty"` // it is for the agent, and not a command or a reply
+	Message bool      `json:"message,omitempty"` // The line is for the agent, and not a command or a reply.
 }
 
 // Who a line is from, if not from a person.
@@ -53,7 +53,7 @@ type (
 		Sender  string `json:"sender"`
 		Text    string `json:"text"`
 		Reply   string `json:"reply"`
-		Message bool   `json:"message,omitempty"` // it goes to the agent
+		Message bool   `json:"message,omitempty"` // The input goes to the agent.
 		Failed  bool   `json:"failed,omitempty"`
 	}
 	// TaskTuned sets what a task's turns ask for. An empty value is not asked for at all.
@@ -112,15 +112,19 @@ type (
 	TaskAttested struct{ Of }
 )
 
-func (r *Run) steer(t *Task, event TaskEvent, now time.Time) {
+func (r *Run) applyInput(t *Task, event TaskEvent, now time.Time) {
 	switch e := event.(type) {
 	case InputHandled:
-		t.Thread = append(t.Thread, Line{e.Sender, e.Text, now, e.Message}, Line{FromLoop, e.Reply, now, false})
+		t.Thread = append(t.Thread,
+			Line{From: e.Sender, Text: e.Text, Time: now, Message: e.Message},
+			Line{From: FromLoop, Text: e.Reply, Time: now},
+		)
 		if e.Message {
 			t.receive(e.Text)
 		}
 	case TaskTuned:
-		t.Model, t.Effort = e.Model, e.Effort
+		t.Model = e.Model
+		t.Effort = e.Effort
 	case SubTaskAdded:
 		r.SubTasks = append(r.SubTasks, e.SubTask)
 		t.Work.Behind = t.Work.Phase != ""
@@ -137,7 +141,8 @@ func (r *Run) steer(t *Task, event TaskEvent, now time.Time) {
 		t.set(e.Status, string(e.Status)+" by "+e.By)
 		t.Ended = now
 	case TaskAttested:
-		t.Attested, t.Paused = true, false
+		t.Attested = true
+		t.Paused = false
 		t.set(Pending, "completed; its tick has yet to land")
 	}
 }

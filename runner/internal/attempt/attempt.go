@@ -13,6 +13,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/git"
@@ -35,9 +37,9 @@ type Workshop struct {
 	// Record returns once an event is durable. Given the Work that the recorded
 	// events lead to, an attempt goes on from there and repeats no finished turn.
 	Record func(state.TaskEvent) error
-	Steer  func(task string) Steering
+	Steer  func(task string) schedule.Steering
 	// Permit is asked before each turn. The phase is that of a turn aside, or "".
-	Permit func(task string, aside state.Phase) Permit
+	Permit func(task string, aside state.Phase) schedule.Permit
 	// Overdrawn is asked during a turn, and ends it by reporting true.
 	Overdrawn func(task string) bool
 }
@@ -76,7 +78,7 @@ type attempt struct {
 	// triedOwed keeps the owed tests from being tried twice. To forget it costs only a test run.
 	triedOwed bool
 	// knownSteering is nil until the step at hand has asked for it.
-	knownSteering *Steering
+	knownSteering *schedule.Steering
 }
 
 func (w *Workshop) newAttempt(in Input) *attempt {
@@ -126,7 +128,7 @@ func (a *attempt) detectProject() error {
 }
 
 // steering returns what people have said. It asks at most once a step, so that a turn goes by the answer that made it due.
-func (a *attempt) steering() Steering {
+func (a *attempt) steering() schedule.Steering {
 	if a.knownSteering == nil {
 		a.knownSteering = new(a.Steer(a.Task.ID))
 	}
@@ -149,7 +151,7 @@ func (a *attempt) refuse(r *state.Refusal) error {
 
 // block ends the attempt, because no further turn would help.
 func (a *attempt) block(reason string) {
-	a.out = Output{Outcome: Blocked, Reason: reason}
+	a.out = Output{Outcome: schedule.Blocked, Reason: reason}
 }
 
 // isStrict reports whether nothing but red and then green will do.

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/proof"
@@ -59,13 +61,13 @@ func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 	for range 20 {
 		w := Workshop{
 			Repo: repo, Crew: map[string]agent.Agent{"": worker},
-			Permit:    func(string, state.Phase) Permit { return Permit{} },
+			Permit:    func(string, state.Phase) schedule.Permit { return schedule.Permit{} },
 			Overdrawn: func(string) bool { return false },
 			Agents:    &pool.Pool{Repo: repo, Folder: scratch, Name: "agent", Limit: time.Minute},
 			Judges:    &pool.Pool{Repo: repo, Folder: scratch, Name: "judge", Limit: time.Minute},
 			TaskFiles: store.TaskFiles(scratch),
 			Log:       func(store.LogName) io.Writer { return io.Discard },
-			Steer:     func(string) Steering { return Steering{} },
+			Steer:     func(string) schedule.Steering { return schedule.Steering{} },
 			Record: func(e state.TaskEvent) error {
 				in.Work.Apply(e)
 				if _, started := e.(state.TurnStarted); started {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/state"
@@ -21,7 +23,7 @@ const (
 type prompter struct {
 	in       *Input
 	trees    *trees
-	steering Steering
+	steering schedule.Steering
 	agent    agent.Agent
 	turn     agent.Turn
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/secrets"
@@ -30,7 +32,7 @@ func fillChangedFiles(a *attempt) error {
 		return err
 	}
 	if len(a.Task.Test.Commands) == 0 {
-		a.out = Output{Outcome: Idle}
+		a.out = Output{Outcome: schedule.Idle}
 	}
 	return nil
 }

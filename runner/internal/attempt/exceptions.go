@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
@@ -22,7 +24,7 @@ var exceptionsStep = step{
 func decideExceptions(ctx context.Context, a *attempt) error {
 	w := a.Work
 	if a.ByPerson {
-		a.out = Output{Outcome: NeedsApproval, Reason: "its work has passed, and needs your approval for: " + listExceptions(w.Raised)}
+		a.out = Output{Outcome: schedule.NeedsApproval, Reason: "its work has passed, and needs your approval for: " + listExceptions(w.Raised)}
 		return nil
 	}
 	if w.Verdict == nil {

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/proof"
@@ -31,8 +33,8 @@ type fixture struct {
 	ctx      context.Context
 	workshop Workshop
 	in       Input
-	steering Steering
-	denial   Denial
+	steering schedule.Steering
+	denial   schedule.Denial
 
 	scripts []string
 	turns   []agent.Turn
@@ -66,8 +68,8 @@ func newFixture(t *testing.T) *fixture {
 		Judges:    &pool.Pool{Repo: repo, Folder: scratch, Name: "judge", Limit: time.Minute},
 		Log:       func(store.LogName) io.Writer { return io.Discard },
 		Record:    f.record,
-		Steer:     func(string) Steering { return f.steering },
-		Permit:    func(string, state.Phase) Permit { return Permit{Agent: "scripted", Denied: f.denial} },
+		Steer:     func(string) schedule.Steering { return f.steering },
+		Permit:    func(string, state.Phase) schedule.Permit { return schedule.Permit{Agent: "scripted", Denied: f.denial} },
 		Overdrawn: func(string) bool { return false },
 	}
 	f.in = Input{
@@ -169,7 +171,7 @@ type story struct {
 	turns []string
 
 	events  string
-	outcome Outcome
+	outcome schedule.Outcome
 	// reason is part of the outcome's reason.
 	reason string
 	// told has parts of the prompt of the last turn.
@@ -213,7 +215,7 @@ func (s story) check(t *testing.T, f *fixture, out Output) {
 	if got := listExceptions(out.Work.Asked); !strings.HasPrefix(got, s.asked) || (got == "") != (s.asked == "") {
 		t.Errorf("it asks for %q, want %q", got, s.asked)
 	}
-	if out.Outcome != Ready {
+	if out.Outcome != schedule.Ready {
 		return
 	}
 	changes, err := f.workshop.Repo.Changes(out.Work.Ground(), out.Work.Green.Commit)

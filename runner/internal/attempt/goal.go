@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/store"
@@ -73,7 +75,7 @@ const maxObjectiveRunes = 32_000
 func settleGoal(ctx context.Context, a *attempt, private string) (*state.Goal, error) {
 	limit := a.Continuations
 	used := a.Work.Goal.Continuation
-	if a.out.Outcome == Asked {
+	if a.out.Outcome == schedule.Asked {
 		limit = goal.Off
 	} else if limit != goal.Off && len(a.Steer(a.Task.ID).Unread) > len(a.steering().Unread) {
 		limit = 1

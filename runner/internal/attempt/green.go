@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
@@ -56,7 +58,7 @@ type greenJudge struct {
 func (j greenJudge) judge(ctx context.Context) error {
 	a := j.a
 	green, refusal, err := j.examine(ctx)
-	if err != nil || a.out.Outcome == Blocked {
+	if err != nil || a.out.Outcome == schedule.Blocked {
 		return err
 	}
 	if refusal != nil && j.testsAreInTheWay() {

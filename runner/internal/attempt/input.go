@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent/standing"
 	"github.com/loop/loop/runner/internal/branch"
@@ -50,33 +52,13 @@ type Dependency struct {
 	Commit string `json:"commit,omitempty"`
 }
 
-// Steering is what people have said to a task, as it stands before a turn.
-type Steering struct {
-	// Hold says that no turn is to be taken now.
-	Hold bool `json:"hold,omitempty"`
-	// Earlier has the questions and messages that turns have had, and Unread the messages that none has.
-	Earlier []state.Line `json:"earlier,omitempty"`
-	Unread  []string     `json:"unread,omitempty"`
-}
-
-// A Permit allows one turn, unless it is Denied.
-type Permit struct {
-	Agent   string  `json:"agent"`
-	Model   string  `json:"model,omitempty"`
-	Effort  string  `json:"effort,omitempty"`
-	MaxCost float64 `json:"max_cost,omitempty"`
-	// MaxTokens and MaxTime are what the budgets have left, for a worker whose run may not be there to end the turn. 0 is any amount.
-	MaxTokens int64         `json:"max_tokens,omitempty"`
-	MaxTime   time.Duration `json:"max_time,omitempty"`
-	Denied    Denial        `json:"denied,omitzero"`
-}
-
-// A Denial is what a task must wait for before its next turn. The zero Denial denies nothing.
-type Denial struct {
-	Awaiting state.Awaiting `json:"awaiting"`
-	Reason   string         `json:"reason"`
-	// NeedsWorker says that nothing is to be waited for, but that the turn must be taken on a worker.
-	NeedsWorker bool `json:"-"`
+// Output is how an attempt ended. Its Outcome says which of the fields after Work is set.
+type Output struct {
+	Outcome  schedule.Outcome `json:"outcome"`
+	Work     state.Work       `json:"work"`
+	Reason   string           `json:"reason,omitempty"`
+	Findings []state.Finding  `json:"findings,omitempty"`
+	Denial   schedule.Denial  `json:"denial,omitzero"`
 }
 
 // testCommands returns the task's test, as far as it is known yet.

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/sys/disk"
 	"github.com/loop/loop/runner/internal/sys/pool"
@@ -23,7 +25,7 @@ var errDenied = errors.New("the turn is not permitted")
 // An invocation is one permitted run of an agent, for a turn of the work or for one aside.
 type invocation struct {
 	a      *attempt
-	permit Permit
+	permit schedule.Permit
 	agent  agent.Agent
 	turn   agent.Turn
 }
@@ -31,8 +33,8 @@ type invocation struct {
 // newInvocation asks for a permit. The phase is that of a turn aside, or "".
 func newInvocation(a *attempt, aside state.Phase) (*invocation, error) {
 	p := a.Permit(a.Task.ID, aside)
-	if p.Denied != (Denial{}) {
-		a.out = Output{Outcome: Denied, Denial: p.Denied}
+	if p.Denied != (schedule.Denial{}) {
+		a.out = Output{Outcome: schedule.Denied, Denial: p.Denied}
 		return nil, errDenied
 	}
 	return &invocation{a: a, permit: p, agent: a.Crew[p.Agent]}, nil

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/state"
 )
@@ -50,7 +52,7 @@ var specReview = review{
 	},
 	hasOwnSection: true,
 	onFindings: func(a *attempt, findings []state.Finding) error {
-		a.out = Output{Outcome: Reviewed, Findings: findings}
+		a.out = Output{Outcome: schedule.Reviewed, Findings: findings}
 		return nil
 	},
 }

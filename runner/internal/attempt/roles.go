@@ -16,8 +16,6 @@ type role struct {
 	// isProven, if set, reports whether a commit has passed already, so that its tests need not run.
 	isProven func(a *attempt, commit string) bool
 
-	// doneByHand says that a person does the work of a manual node, and does not only decide on it.
-	doneByHand bool
 	// mayChangeKind says that the agent may ask to have its work judged as another kind of task.
 	mayChangeKind bool
 	// ignoresOwedTests says that a check without commands of its own does not run the owed tests in their place.
@@ -30,7 +28,7 @@ type role struct {
 func roleOf(r state.Role) role {
 	switch r {
 	case state.RoleTask:
-		return role{opening: openTask, review: &checkReview, doneByHand: true, mayChangeKind: true}
+		return role{opening: openTask, review: &checkReview, mayChangeKind: true}
 	case state.RoleCheckpoint:
 		return role{opening: openByKind, prepare: fillChangedFiles, aboutDependencies: true}
 	case state.RoleVerification:
@@ -46,17 +44,6 @@ func (in Input) role() role { return roleOf(in.Role) }
 
 // Opening returns how the work begins.
 func (in Input) Opening() (state.Phase, state.Step) { return in.role().opening(in) }
-
-// NeedsPerson says why no attempt can prove the task, or returns "".
-func (in Input) NeedsPerson() string {
-	switch {
-	case in.Task.Kind != specs.Manual:
-		return ""
-	case in.role().doneByHand:
-		return "it is for a person: do it, and then approve it or reject it"
-	}
-	return "it is for a person: approve it, or reject it with a comment for the agent"
-}
 
 func openReview(Input) (state.Phase, state.Step) { return state.PhaseReview, state.StepTurn }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/store"
@@ -36,14 +38,8 @@ func TestHowEachRoleBegins(t *testing.T) {
 		{Input{Task: specs.Task{Kind: specs.Chore}, Role: state.RoleGate, Rework: true}, "fix turn"},
 	} {
 		phase, step := c.in.Opening()
-		if got := fmt.Sprint(phase, " ", step); got != c.want || c.in.NeedsPerson() != "" {
-			t.Errorf("a %s %s begins with %q, want %q; it needs a person: %q", c.in.Task.Kind, c.in.Role, got, c.want, c.in.NeedsPerson())
-		}
-	}
-	for role, want := range map[state.Role]string{state.RoleTask: "do it", state.RoleGate: "with a comment"} {
-		in := Input{Task: specs.Task{Kind: specs.Manual}, Role: role}
-		if got := in.NeedsPerson(); !strings.Contains(got, want) {
-			t.Errorf("a manual %q: got %q", role, got)
+		if got := fmt.Sprint(phase, " ", step); got != c.want {
+			t.Errorf("a %s %s begins with %q, want %q", c.in.Task.Kind, c.in.Role, got, c.want)
 		}
 	}
 }
@@ -51,14 +47,14 @@ func TestHowEachRoleBegins(t *testing.T) {
 func TestCheckpoints(t *testing.T) {
 	runStories(t, map[string]story{
 		"one that passes needs no agent": {
-			given: all(inRole(state.RoleCheckpoint, "grep -q text <changed>"), afterTask), events: "proof checked", outcome: Ready,
+			given: all(inRole(state.RoleCheckpoint, "grep -q text <changed>"), afterTask), events: "proof checked", outcome: schedule.Ready,
 		},
 		"one without files is idle": {
-			given: inRole(state.RoleCheckpoint, "grep -q text <changed>"), outcome: Idle,
+			given: inRole(state.RoleCheckpoint, "grep -q text <changed>"), outcome: schedule.Idle,
 		},
 		"one that fails is fixed": {
 			given: all(inRole(state.RoleCheckpoint, "grep -q fixed earlier"), afterTask), turns: []string{"echo fixed > earlier"},
-			events: "WorkRefused, fix turn, proof checked", outcome: Ready, files: "earlier",
+			events: "WorkRefused, fix turn, proof checked", outcome: schedule.Ready, files: "earlier",
 			told: []string{"# Now: make the check pass", "- Task 0: Earlier (changed earlier)"},
 		},
 	})
@@ -78,11 +74,11 @@ func TestVerification(t *testing.T) {
 	runStories(t, map[string]story{
 		"a row that fails is fixed": {
 			given: plan("ls | grep -q feature"), turns: []string{writeCode},
-			events: "PlanVerified, WorkRefused, fix turn, PlanVerified, proof checked", outcome: Ready, files: "feature",
+			events: "PlanVerified, WorkRefused, fix turn, PlanVerified, proof checked", outcome: schedule.Ready, files: "feature",
 			told: []string{"row T1: "},
 		},
 		"a plan that has just passed is not run again": {
-			given: all(plan("false"), justPassed), events: "proof checked", outcome: Ready,
+			given: all(plan("false"), justPassed), events: "proof checked", outcome: schedule.Ready,
 		},
 	})
 }
@@ -92,15 +88,15 @@ func TestReviews(t *testing.T) {
 	runStories(t, map[string]story{
 		"an approval passes, and the reviewer's edits are dropped": {
 			given: review, turns: []string{`grep -q '^+text' "$PRIVATE/CHANGES.patch"; ` + writeCode + "; " + approve},
-			events: "review turn, proof reported", outcome: Ready, told: []string{"You are reviewing", "Each finding becomes a task"},
+			events: "review turn, proof reported", outcome: schedule.Ready, told: []string{"You are reviewing", "Each finding becomes a task"},
 		},
 		"findings end the attempt": {
 			given: review, turns: []string{doNothing, object},
-			events: "review turn, WorkRefused, review turn", outcome: Reviewed, told: []string{noVerdict},
+			events: "review turn, WorkRefused, review turn", outcome: schedule.Reviewed, told: []string{noVerdict},
 		},
 		"a check without a command fixes what it finds": {
 			given: ofKind(specs.Check), turns: []string{object, writeCode},
-			events: "review turn, LandingRefused, fix turn, proof checked", outcome: Ready, files: "feature",
+			events: "review turn, LandingRefused, fix turn, proof checked", outcome: schedule.Ready, files: "feature",
 			told: []string{"the check does not hold: It is wrong", "See line 1."},
 		},
 	})
@@ -115,15 +111,15 @@ func TestExceptions(t *testing.T) {
 	runStories(t, map[string]story{
 		"a review approves": {
 			given: raised, turns: []string{`grep -q 'How the frozen tests were amended' "$PRIVATE/CHANGES.patch"; ` + approve},
-			events: "review turn, ExceptionsDecided", outcome: Ready, files: builtFiles, asked: amended,
+			events: "review turn, ExceptionsDecided", outcome: schedule.Ready, files: builtFiles, asked: amended,
 			told: []string{amended + " (changed after the tests were frozen)", "only its word:\n\n    it is needed"},
 		},
 		"a review refuses": {
 			given: all(raised, func(f *fixture) { f.in.Attempts = 1 }), turns: []string{object},
-			events: "review turn, ExceptionsDecided", outcome: Blocked, reason: "not approved: " + amended + " (after 1 attempt)",
+			events: "review turn, ExceptionsDecided", outcome: schedule.Blocked, reason: "not approved: " + amended + " (after 1 attempt)",
 		},
 		"a person decides": {
-			given: all(raised, func(f *fixture) { f.in.ByPerson = true }), outcome: NeedsApproval, reason: amended, asked: amended,
+			given: all(raised, func(f *fixture) { f.in.ByPerson = true }), outcome: schedule.NeedsApproval, reason: amended, asked: amended,
 		},
 	})
 }
@@ -146,7 +142,7 @@ func TestHiddenTests(t *testing.T) {
 	out := f.run(writeTest, writeCode, "echo true > tests/hidden.sh", "echo 'test -s feature' > tests/hidden.sh", "test ! -f tests/hidden.sh; "+writeCode)
 	story{
 		events:  "red turn, RedSeen, " + strings.Repeat("hidden turn, HiddenJudged, ", 3) + "green turn, proof red-green",
-		outcome: Ready, files: builtFiles,
+		outcome: schedule.Ready, files: builtFiles,
 	}.check(t, f, out)
 	for i, fault := range map[int]string{2: "no new test file was written", 3: "pass without the change"} {
 		if turn := f.turns[i]; !strings.Contains(turn.Request, fault) || turn.Attempt != i {

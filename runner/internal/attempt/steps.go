@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
@@ -54,7 +56,7 @@ func (a *attempt) takeStep(ctx context.Context) error {
 
 var holdStep = step{
 	isDue: func(a *attempt) bool { return a.steering().Hold },
-	run:   endWith(Yielded),
+	run:   endWith(schedule.Yielded),
 }
 
 var messageStep = step{
@@ -65,7 +67,7 @@ var messageStep = step{
 // readyStep is always due, so it must be the last.
 var readyStep = step{
 	isDue: func(*attempt) bool { return true },
-	run:   endWith(Ready),
+	run:   endWith(schedule.Ready),
 }
 
 var (
@@ -73,7 +75,7 @@ var (
 	goalStep   = blockWhen(reasonGoalStops)
 )
 
-func endWith(outcome Outcome) func(context.Context, *attempt) error {
+func endWith(outcome schedule.Outcome) func(context.Context, *attempt) error {
 	return func(_ context.Context, a *attempt) error {
 		a.out = Output{Outcome: outcome}
 		return nil

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/sys/proc"
@@ -129,7 +131,7 @@ func (t *workTurn) finish(ctx context.Context, result agent.Result, turnErr erro
 		return nil
 	case ended.TimedOut: // It was paid for in full, so it cannot be free to repeat.
 		return a.refuse(&state.Refusal{Reason: "the turn " + turnErr.Error(), Detail: a.Work.Refusal.Detail})
-	case goalErr != nil && a.out.Outcome != Asked:
+	case goalErr != nil && a.out.Outcome != schedule.Asked:
 		return a.refuse(&state.Refusal{Reason: secrets.MaskOf(ctx).Text(goalErr.Error()), Detail: a.Work.Refusal.Detail})
 	}
 	return turnErr
@@ -146,7 +148,7 @@ func (t *workTurn) ending(ctx context.Context, result agent.Result, turnErr erro
 		ended.Error = secrets.MaskOf(ctx).Text(turnErr.Error())
 	} else {
 		if question := readQuestion(ctx, t.turn); question != "" {
-			a.out = Output{Outcome: Asked, Reason: question}
+			a.out = Output{Outcome: schedule.Asked, Reason: question}
 			a.logf("the agent asks: %s", question)
 			ended.Error = "the agent has a question"
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/agent/standing"
 	"github.com/loop/loop/runner/state"
@@ -23,20 +25,20 @@ func setGoal(status string) string {
 func TestSteering(t *testing.T) {
 	runStories(t, map[string]story{
 		"a hold": {
-			given: func(f *fixture) { f.steering.Hold = true }, outcome: Yielded,
+			given: func(f *fixture) { f.steering.Hold = true }, outcome: schedule.Yielded,
 		},
 		"no permit": {
-			given: func(f *fixture) { f.denial = Denial{Awaiting: state.AwaitingBudget, Reason: "it is spent"} }, outcome: Denied,
+			given: func(f *fixture) { f.denial = schedule.Denial{Awaiting: state.AwaitingBudget, Reason: "it is spent"} }, outcome: schedule.Denied,
 		},
 		"a question": {
-			turns: []string{`echo 'Which one?' > "$PRIVATE/QUESTION.md"`}, events: "red turn", outcome: Asked, reason: "Which one?",
+			turns: []string{`echo 'Which one?' > "$PRIVATE/QUESTION.md"`}, events: "red turn", outcome: schedule.Asked, reason: "Which one?",
 		},
 		"a message after the work has passed": {
 			given: all(ofKind(specs.Chore), func(f *fixture) {
 				f.run(writeCode)
-				f.steering = Steering{Earlier: []state.Line{{From: state.FromAgent, Text: "Which one?"}}, Unread: []string{"Add more."}}
+				f.steering = schedule.Steering{Earlier: []state.Line{{From: state.FromAgent, Text: "Which one?"}}, Unread: []string{"Add more."}}
 			}),
-			turns: []string{"touch more"}, events: "TurnAdded, " + choreDone, outcome: Ready, files: "feature more",
+			turns: []string{"touch more"}, events: "TurnAdded, " + choreDone, outcome: schedule.Ready, files: "feature more",
 			told: []string{"You asked:\n\n    Which one?", "# New from the person who runs this\n\nAdd more."},
 		},
 	})
@@ -47,14 +49,14 @@ func TestGoals(t *testing.T) {
 	runStories(t, map[string]story{
 		"an active one has another turn before any judgement": {
 			given: chore, turns: []string{"touch more; " + setGoal("active"), writeCode + "; " + setGoal("done")},
-			events: "green turn, " + choreDone, outcome: Ready, files: "feature more", told: []string{"Finish it"},
+			events: "green turn, " + choreDone, outcome: schedule.Ready, files: "feature more", told: []string{"Finish it"},
 		},
 		"a blocked one blocks the task": {
-			given: chore, turns: []string{setGoal("blocked")}, events: "green turn", outcome: Blocked, reason: "no way on",
+			given: chore, turns: []string{setGoal("blocked")}, events: "green turn", outcome: schedule.Blocked, reason: "no way on",
 		},
 		"one that cannot be read is refused": {
 			given: chore, turns: []string{setGoal("perhaps"), writeCode},
-			events: "green turn, WorkRefused, " + choreDone, outcome: Ready, files: "feature", told: []string{"GOAL.md cannot be read"},
+			events: "green turn, WorkRefused, " + choreDone, outcome: schedule.Ready, files: "feature", told: []string{"GOAL.md cannot be read"},
 		},
 	})
 }
@@ -64,12 +66,12 @@ func TestSavingATurn(t *testing.T) {
 	runStories(t, map[string]story{
 		"a timeout uses an attempt": {
 			given: chore, turns: []string{timeOut, timeOut},
-			events: "green turn, WorkRefused, green turn, WorkRefused", outcome: Blocked, reason: "(after 2 attempts)",
+			events: "green turn, WorkRefused, green turn, WorkRefused", outcome: schedule.Blocked, reason: "(after 2 attempts)",
 		},
 		"files that a full disk may have cut short are undone": {
 			given:  chore,
 			turns:  []string{`echo whole > more; : > feature; : > "$DISK_MARK"; touch -t 210001010000 "$DISK_MARK"`, "test ! -e feature; " + writeCode},
-			events: "green turn, TurnSaved, " + choreDone, outcome: Ready, files: "feature more",
+			events: "green turn, TurnSaved, " + choreDone, outcome: schedule.Ready, files: "feature more",
 			told: []string{"changes to feature were undone"},
 		},
 		"a merge by the agent brings nothing of others": {
@@ -77,7 +79,7 @@ func TestSavingATurn(t *testing.T) {
 				f.start()
 				f.commit("echo theirs > other")
 			}),
-			turns: []string{"git merge -q main; " + writeCode}, events: choreDone, outcome: Ready, files: "feature",
+			turns: []string{"git merge -q main; " + writeCode}, events: choreDone, outcome: schedule.Ready, files: "feature",
 		},
 		"changes that cannot be carried back are shown": {
 			given: all(chore, func(f *fixture) {
@@ -85,7 +87,7 @@ func TestSavingATurn(t *testing.T) {
 				f.commit("echo theirs > other")
 			}),
 			turns:  []string{"git merge -q main; echo mine > other", writeCode},
-			events: "green turn, TurnSaved, " + choreDone, outcome: Ready, files: "feature",
+			events: "green turn, TurnSaved, " + choreDone, outcome: schedule.Ready, files: "feature",
 			told: []string{"other could not be carried back", "+mine"},
 		},
 	})
@@ -120,12 +122,12 @@ func TestAnOverdrawnTurnIsStoppedAndUsesNoAttempt(t *testing.T) {
 	f.workshop.Crew["scripted"] = spender{}
 	f.workshop.Overdrawn = func(string) bool {
 		if slices.Contains(f.events, "TurnMetered") {
-			f.denial = Denial{Awaiting: state.AwaitingBudget, Reason: "it is spent"}
+			f.denial = schedule.Denial{Awaiting: state.AwaitingBudget, Reason: "it is spent"}
 		}
-		return f.denial != Denial{}
+		return f.denial != schedule.Denial{}
 	}
 	out := f.run()
-	if out.Outcome != Denied || out.Denial != f.denial || out.Work.Failures != 0 {
+	if out.Outcome != schedule.Denied || out.Denial != f.denial || out.Work.Failures != 0 {
 		t.Errorf("got %+v", out)
 	}
 }
@@ -135,11 +137,11 @@ func TestWhatAPromptSaysOfTheProject(t *testing.T) {
 	each := func(f *fixture) { f.in.Rules.Each = []string{"sh lint.sh", "wc <changed>"} }
 	runStories(t, map[string]story{
 		"checks, before any file is changed": {
-			given: all(chore, each), turns: []string{writeCode}, events: choreDone, outcome: Ready, files: "feature",
+			given: all(chore, each), turns: []string{writeCode}, events: choreDone, outcome: schedule.Ready, files: "feature",
 			told: []string{"on tests as on code:\n\n    sh lint.sh\n", "`wc FILES` must pass"},
 		},
 		"checks, with the files so far": {
-			given: each, turns: []string{writeTest, writeCode}, events: built, outcome: Ready, files: builtFiles,
+			given: each, turns: []string{writeTest, writeCode}, events: built, outcome: schedule.Ready, files: builtFiles,
 			told: []string{"    sh lint.sh\n    wc ", "tests/feature.sh"},
 		},
 		"standing rules": {
@@ -149,7 +151,7 @@ func TestWhatAPromptSaysOfTheProject(t *testing.T) {
 				f.in.Task.Files = []string{"old.sh"}
 			}),
 			turns:  []string{`test "$(grep -c brief "$PRIVATE/RULES-CLAUDE.md")" = 5000; ` + writeCode},
-			events: choreDone, outcome: Ready, files: "feature",
+			events: choreDone, outcome: schedule.Ready, files: "feature",
 			told: []string{"- AGENTS.md", "## From CLAUDE.md\n\n    Be brief.", "The rest is in "},
 		},
 	})

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/state"
 )
@@ -109,11 +111,11 @@ func Closing(task string, s Standing) []state.Event {
 // judge runs the attempt on this machine, up to where it needs a turn.
 func (a *remoteAttempt) judge(ctx context.Context) (attempt.Output, error) {
 	local := *a.workshop
-	local.Permit = func(task string, aside state.Phase) attempt.Permit {
-		if denied := a.Denied(task, aside); denied != (attempt.Denial{}) {
-			return attempt.Permit{Denied: denied}
+	local.Permit = func(task string, aside state.Phase) schedule.Permit {
+		if denied := a.Denied(task, aside); denied != (schedule.Denial{}) {
+			return schedule.Permit{Denied: denied}
 		}
-		return attempt.Permit{Denied: attempt.Denial{NeedsWorker: true}}
+		return schedule.Permit{Denied: schedule.Denial{NeedsWorker: true}}
 	}
 	return local.Run(ctx, a.input())
 }

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
@@ -31,7 +33,7 @@ type Desk struct {
 	// Record journals all of the events or none.
 	Record func(...state.Event) error
 	// Denied says why a task may take no turn now. If it may, nothing is reserved for it.
-	Denied func(task string, aside state.Phase) attempt.Denial
+	Denied func(task string, aside state.Phase) schedule.Denial
 }
 
 // TaskState is the part of the run's state that a posting depends on.

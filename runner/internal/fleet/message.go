@@ -3,6 +3,7 @@ package fleet
 import (
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
+	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/store/journal"
 	"github.com/loop/loop/runner/state"
@@ -57,10 +58,10 @@ type message struct {
 	Prev string `json:"prev,omitempty"` // This is the hash of the side's previous message.
 
 	// The run sends these. Work is the result of its own judgement, and replaces the worker's event.
-	Assignment *assignment       `json:"order,omitempty"`
-	Steering   *attempt.Steering `json:"steering,omitempty"`
-	Permit     *attempt.Permit   `json:"permit,omitempty"`
-	Work       *state.Work       `json:"work,omitempty"`
+	Assignment *assignment        `json:"order,omitempty"`
+	Steering   *schedule.Steering `json:"steering,omitempty"`
+	Permit     *schedule.Permit   `json:"permit,omitempty"`
+	Work       *state.Work        `json:"work,omitempty"`
 
 	// The worker sends these. Logs has the new text of each of [logNames].
 	Hello  *hello          `json:"hello,omitempty"`

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/state"
@@ -211,9 +213,9 @@ func resultOf(worker string, r *report) postingResult {
 	case r.Error != "":
 		result.err = fmt.Errorf("on worker %s: %.4000s", worker, r.Error)
 	case r.Blocked != "":
-		result.out = &attempt.Output{Outcome: attempt.Blocked, Reason: fmt.Sprintf("%.4000s", r.Blocked)}
+		result.out = &attempt.Output{Outcome: schedule.Blocked, Reason: fmt.Sprintf("%.4000s", r.Blocked)}
 	case r.Question != "":
-		result.out = &attempt.Output{Outcome: attempt.Asked, Reason: fmt.Sprintf("%.4000s", r.Question)}
+		result.out = &attempt.Output{Outcome: schedule.Asked, Reason: fmt.Sprintf("%.4000s", r.Question)}
 	}
 	return result
 }

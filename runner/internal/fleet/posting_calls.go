@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/state"
@@ -82,8 +84,8 @@ func (p *posting) onSteer() *message {
 
 func (p *posting) onPermit(aside state.Phase) *message {
 	permit := p.workshop.Permit(p.task, aside)
-	if permit.Denied != (attempt.Denial{}) {
-		p.result = &postingResult{out: &attempt.Output{Outcome: attempt.Denied, Denial: permit.Denied}}
+	if permit.Denied != (schedule.Denial{}) {
+		p.result = &postingResult{out: &attempt.Output{Outcome: schedule.Denied, Denial: permit.Denied}}
 		return nil
 	}
 	return &message{Permit: &permit}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/state"
 )
@@ -24,7 +26,7 @@ func (c *recordingConn) Send(_ context.Context, _ string, _ Side, n Signal) erro
 func answers(t *testing.T, heard int, calls ...Signal) []Signal {
 	t.Helper()
 	conn := &recordingConn{}
-	d := &Dispatcher{conn: conn, workshop: &attempt.Workshop{Steer: func(string) attempt.Steering { return attempt.Steering{} }}}
+	d := &Dispatcher{conn: conn, workshop: &attempt.Workshop{Steer: func(string) schedule.Steering { return schedule.Steering{} }}}
 	d.Standing = func(string) Standing { return Standing{Posting: state.Posting{ID: "p", Worker: "a", Heard: heard}} }
 	p := &posting{remoteAttempt: &remoteAttempt{Dispatcher: d}, worker: "a"}
 	for _, call := range calls {

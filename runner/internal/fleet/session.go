@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/branch/history"
@@ -149,9 +151,9 @@ func (s *session) reportOf(mask secrets.Mask, out attempt.Output, err error) rep
 		return report{}
 	case err != nil:
 		return report{Error: mask.Text(err.Error())}
-	case out.Outcome == attempt.Asked:
+	case out.Outcome == schedule.Asked:
 		return report{Question: out.Reason}
-	case out.Outcome == attempt.Blocked:
+	case out.Outcome == schedule.Blocked:
 		return report{Blocked: out.Reason}
 	}
 	return report{}

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"os"
 
-	"github.com/loop/loop/runner/internal/attempt"
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/store/journal"
 	"github.com/loop/loop/runner/internal/sys/awake"
@@ -79,16 +80,16 @@ func (s *session) ask(kind int) (reply message, ok bool) {
 	return reply, err == nil
 }
 
-func (s *session) steer(string) attempt.Steering {
+func (s *session) steer(string) schedule.Steering {
 	reply, ok := s.ask(callSteer)
 	if reply.Steering == nil {
-		return attempt.Steering{Hold: !ok}
+		return schedule.Steering{Hold: !ok}
 	}
 	return *reply.Steering
 }
 
-func (s *session) permit(_ string, aside state.Phase) attempt.Permit {
-	denied := attempt.Permit{Denied: attempt.Denial{Reason: "it is handed back"}}
+func (s *session) permit(_ string, aside state.Phase) schedule.Permit {
+	denied := schedule.Permit{Denied: schedule.Denial{Reason: "it is handed back"}}
 	reply, _ := s.ask(permitCall(aside))
 	permit := reply.Permit
 	if permit == nil {

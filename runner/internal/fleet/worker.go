@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/loop/loop/runner/internal/schedule"
+
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/sys/git"
@@ -18,7 +20,7 @@ type Outfit interface {
 	// Admit gets consent for an attempt, and returns its workshop without agents or callbacks. Release is called when the attempt is over.
 	Admit(ctx context.Context, run string, in attempt.Input) (w attempt.Workshop, release func(), err error)
 	// Hire returns the agent that a permit names, and adds to the permit what the worker's settings say of that agent.
-	Hire(p *attempt.Permit) (agent.Agent, error)
+	Hire(p *schedule.Permit) (agent.Agent, error)
 	// Check reports what would make a judgement worthless, such as a full disk.
 	Check() error
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
-	"github.com/loop/loop/specs"
 )
 
 // A Train is landings on one tip that share a run of the suite. Each is merged onto the one
@@ -24,17 +23,6 @@ type Train []*Landing
 type Arrival struct {
 	Landed []state.TaskLanded // Each commit has the one before it as its first parent.
 	Alone  []string           // These tasks must try to land by themselves.
-}
-
-// Couples reports whether the landing may be part of a train.
-// It must be an ordinary task's, with a proof that does not rest on a run of the suite on its own tree.
-func (l *Landing) Couples() bool {
-	w := l.Work
-	isOrdinary := l.Node.IsTask() && !l.Rework && l.Task.Kind != specs.Check
-	hasDebts := w.Green.Proof == state.RedOnly || len(w.Owed) > 0
-	hasExceptions := len(w.Asked) > 0 || len(w.Approved) > 0
-	needsOwnSuite := l.Rules.Hidden || hasDebts || hasExceptions
-	return isOrdinary && !needsOwnSuite
 }
 
 // Try lands as many from the front as pass together.

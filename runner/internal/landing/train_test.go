@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/loop/loop/runner/internal/landing"
-	"github.com/loop/loop/runner/state"
-	"github.com/loop/loop/specs"
 )
 
 // scripts are what some tasks of a train do beyond their parts, by task.
@@ -117,24 +115,5 @@ func TestATrainLeavesBehindWhatIsInDoubt(t *testing.T) {
 			p.expect("trees that the suite saw", p.sh(`cat "$SCRATCH/suites"`), c.suites)
 			p.expect("flaky", strings.Join(p.flaky, " "), c.flaky)
 		})
-	}
-}
-
-func TestWhoCanJoinATrain(t *testing.T) {
-	if !new(landing.Landing).Couples() {
-		t.Error("an ordinary task cannot")
-	}
-	for name, l := range map[string]*landing.Landing{
-		"a checkpoint":          {Node: state.Node{Role: state.RoleCheckpoint}},
-		"a rework":              {Rework: true},
-		"a check":               {Task: specs.Task{Kind: specs.Check}},
-		"tests alone":           {Work: state.Work{Green: state.Green{Proof: state.RedOnly}}},
-		"a task with debts":     {Work: state.Work{Owed: []state.Debt{{}}}},
-		"an open exception":     {Work: state.Work{Asked: []state.Exception{{}}}},
-		"an approved exception": {Work: state.Work{Approved: []state.Exception{{}}}},
-	} {
-		if l.Couples() {
-			t.Errorf("%s can", name)
-		}
 	}
 }

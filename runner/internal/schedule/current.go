@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -65,7 +64,7 @@ func settledFindings(run *state.Run) string {
 }
 
 // Steering returns what people have said to a task, as its next turn must see it.
-func (ts *Tasks) Steering(id string) attempt.Steering {
+func (ts *Tasks) Steering(id string) Steering {
 	t := ts.State.Task(id)
 	earlier := slices.DeleteFunc(slices.Clone(t.Thread), func(l state.Line) bool { return !l.Message })
 	// The unread messages are the last ones from people.
@@ -78,7 +77,7 @@ func (ts *Tasks) Steering(id string) attempt.Steering {
 	}
 	isPaused := t.Paused || ts.State.Paused
 	hold := isPaused || t.Status != state.Running || len(ts.State.OpenSubTasks(id)) > 0
-	return attempt.Steering{Hold: hold, Earlier: earlier, Unread: slices.Clone(t.Unread)}
+	return Steering{Hold: hold, Earlier: earlier, Unread: slices.Clone(t.Unread)}
 }
 
 // OwedTo returns the debts that a node has to pay: those of its ancestors, or all where debts fall due.

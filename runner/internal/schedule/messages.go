@@ -3,7 +3,6 @@ package schedule
 import (
 	"time"
 
-	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -27,8 +26,11 @@ type (
 
 	// AttemptEnded answers [RunAttempt].
 	AttemptEnded struct {
-		Task string
-		attempt.Output
+		Task     string
+		Outcome  Outcome
+		Reason   string
+		Findings []state.Finding
+		Denial   Denial
 	}
 	// JobFailed answers [RunAttempt], or [TryLanding] of one task, with an error of the environment.
 	JobFailed struct {

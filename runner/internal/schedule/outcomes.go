@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -50,23 +49,23 @@ func (s *step) onAttemptEnded(in AttemptEnded) {
 		return
 	}
 	switch in.Outcome {
-	case attempt.Ready:
+	case Ready:
 		s.jobs.enqueue(j)
 		return
-	case attempt.Denied:
+	case Denied:
 		s.record(waitFor(in.Task, in.Denial, j.aside))
-	case attempt.Blocked:
+	case Blocked:
 		s.record(state.TaskBlocked{Of: of, Reason: in.Reason})
-	case attempt.Asked:
+	case Asked:
 		s.record(state.TaskWaiting{Of: of, Reason: in.Reason, Awaiting: state.AwaitingAnswer})
-	case attempt.NeedsApproval:
+	case NeedsApproval:
 		s.record(state.TaskWaiting{Of: of, Reason: in.Reason, Awaiting: state.AwaitingApproval})
-	case attempt.Reviewed:
+	case Reviewed:
 		s.record(s.endReviewRound(t, in.Findings)...)
-	case attempt.Idle:
+	case Idle:
 		const by = "loop, which knows of no files that its tasks changed"
 		s.record(state.TaskDropped{Of: of, Status: state.Skipped, By: by, Cause: state.DroppedAsIdle})
-	case attempt.Yielded:
+	case Yielded:
 		s.record(state.TaskYielded{Of: of})
 	default:
 		s.perform(StopRun{fmt.Errorf("this is a bug in loop: the attempt at %s ended as %q", t.Name(), in.Outcome)})

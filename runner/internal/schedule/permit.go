@@ -6,13 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/state"
 )
 
 // GrantTurn returns the permit for a turn that begins now, and promises the turn its share of the budget.
 // The phase is that of a turn aside, or "".
-func (s *Scheduler) GrantTurn(task string, aside state.Phase, now time.Time) attempt.Permit {
+func (s *Scheduler) GrantTurn(task string, aside state.Phase, now time.Time) Permit {
 	permit := s.PreviewTurn(task, aside, now)
 	if j := s.jobs.find(task); j != nil && permit.Denied.Awaiting == "" {
 		j.inTurn = true
@@ -22,7 +21,7 @@ func (s *Scheduler) GrantTurn(task string, aside state.Phase, now time.Time) att
 }
 
 // PreviewTurn returns what [Scheduler.GrantTurn] would, and promises nothing.
-func (s *Scheduler) PreviewTurn(task string, aside state.Phase, now time.Time) attempt.Permit {
+func (s *Scheduler) PreviewTurn(task string, aside state.Phase, now time.Time) Permit {
 	if j := s.jobs.find(task); j != nil {
 		j.aside = aside
 	}
@@ -43,7 +42,7 @@ type accountant struct {
 func (s *step) budget() accountant { return accountant{s.Scheduler, s.now} }
 
 // permit says with what a task's next turn is taken, or what that must wait for.
-func (a accountant) permit(t *state.Task, aside state.Phase) attempt.Permit {
+func (a accountant) permit(t *state.Task, aside state.Phase) Permit {
 	if reason := a.reachedCap(t); reason != "" {
 		return deny(state.AwaitingBudget, reason)
 	}
@@ -65,13 +64,13 @@ func (a accountant) permit(t *state.Task, aside state.Phase) attempt.Permit {
 	if !ok {
 		return deny(state.AwaitingBudget, "the rest of the run's budget is promised to turns that are under way")
 	}
-	permit := attempt.Permit{Agent: choice.Agent, Model: choice.Model, Effort: choice.Effort, MaxCost: cost}
+	permit := Permit{Agent: choice.Agent, Model: choice.Model, Effort: choice.Effort, MaxCost: cost}
 	permit.MaxTokens, permit.MaxTime = remaining(a.Config.Budget, task, run)
 	return permit
 }
 
 // denyForPause has a task wait for its agent, unless the run would be out of time by then.
-func (a accountant) denyForPause(t *state.Task, agent string, pause state.Pause) attempt.Permit {
+func (a accountant) denyForPause(t *state.Task, agent string, pause state.Pause) Permit {
 	reason := fmt.Sprintf("%s is paused until %s (%s: %s)", agent, pause.Until.Local().Format(time.DateTime), pause.Cause, pause.Detail)
 	limit := a.Config.Budget.Run.Time
 	if limit > 0 && a.spentByRun().Time+pause.Until.Sub(a.now) >= limit {
@@ -81,8 +80,8 @@ func (a accountant) denyForPause(t *state.Task, agent string, pause state.Pause)
 	return deny(state.AwaitingAgent, reason)
 }
 
-func deny(what state.Awaiting, reason string) attempt.Permit {
-	return attempt.Permit{Denied: attempt.Denial{Awaiting: what, Reason: reason}}
+func deny(what state.Awaiting, reason string) Permit {
+	return Permit{Denied: Denial{Awaiting: what, Reason: reason}}
 }
 
 // spentByRun counts the time since the last record too.
@@ -113,7 +112,7 @@ func (a accountant) reachedCap(t *state.Task) string {
 }
 
 // waitFor sets a task aside until wakeTasks finds that its turn is permitted.
-func waitFor(task string, denial attempt.Denial, aside state.Phase) state.TaskWaiting {
+func waitFor(task string, denial Denial, aside state.Phase) state.TaskWaiting {
 	return state.TaskWaiting{Of: state.Of{Task: task}, Awaiting: denial.Awaiting, Reason: denial.Reason, Aside: aside}
 }
 

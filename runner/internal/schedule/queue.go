@@ -37,10 +37,11 @@ func (s *Scheduler) canJoinTrain(j *job) bool {
 	t := s.State.Task(j.task)
 	w := t.Work
 	kind := cmp.Or(specs.Kind(w.Kind), s.Current(t.ID).Kind)
-	isPlainWork := t.IsTask() && !IsRework(t) && kind != specs.Check
-	hasOtherTests := s.Config.HiddenTests || w.Green.Proof == state.RedOnly || len(w.Owed) > 0
+	isOrdinary := t.IsTask() && !IsRework(t) && kind != specs.Check
+	hasDebts := w.Green.Proof == state.RedOnly || len(w.Owed) > 0
 	hasExceptions := len(w.Asked) > 0 || len(w.Approved) > 0
-	return !j.alone && isPlainWork && !(hasOtherTests || hasExceptions)
+	needsOwnSuite := s.Config.HiddenTests || hasDebts || hasExceptions
+	return isOrdinary && !needsOwnSuite && !j.alone
 }
 
 func (s *step) onLandingTried(in LandingTried) {

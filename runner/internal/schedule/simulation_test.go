@@ -14,7 +14,6 @@ import (
 
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -229,7 +228,7 @@ func (s *simulation) wait(d time.Duration) {
 func (s *simulation) turn(id string, aside state.Phase) {
 	permit := s.scheduler.GrantTurn(id, aside, s.now)
 	if permit.Denied.Awaiting != "" {
-		s.step(AttemptEnded{Task: id, Output: attempt.Output{Outcome: attempt.Denied, Denial: permit.Denied}})
+		s.step(AttemptEnded{Task: id, Outcome: Denied, Denial: permit.Denied})
 		return
 	}
 	who := strings.Join(strings.Fields(permit.Agent+" "+permit.Model+" "+permit.Effort), " ")

@@ -13,7 +13,6 @@ import (
 
 	gocmp "github.com/google/go-cmp/cmp"
 
-	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -140,11 +139,10 @@ func (s *simulation) playAttempt(verb, id, text string) {
 		s.report(state.PlanVerified{Of: of, Verification: state.Verification{By: id, Time: s.now}})
 	case "ready": // ready TASK [PROOF]
 		s.report(state.GreenSeen{Of: of, Green: state.Green{Proof: cmp.Or(state.Proof(text), state.RedGreen)}})
-		s.step(AttemptEnded{Task: id, Output: attempt.Output{Outcome: attempt.Ready}})
+		s.step(AttemptEnded{Task: id, Outcome: Ready})
 	case "ends": // ends TASK OUTCOME [REASON]
 		outcome, reason, _ := strings.Cut(text, " ")
-		out := attempt.Output{Outcome: attempt.Outcome(outcome), Reason: reason, Findings: []state.Finding{{Title: reason}}}
-		s.step(AttemptEnded{Task: id, Output: out})
+		s.step(AttemptEnded{Task: id, Outcome: Outcome(outcome), Reason: reason, Findings: []state.Finding{{Title: reason}}})
 	case "error": // error TASK TEXT
 		s.step(JobFailed{Task: id, Err: errors.New(text)})
 	case "limited": // limited TASK [DURATION]
