@@ -25,10 +25,9 @@ func (g *Graph) cycles() [][]string {
 		}
 		members := make(map[int]bool, len(component))
 		first := len(g.ids)
-		for _, id := range component {
-			node, _ := g.position(id)
-			members[node] = true
-			first = min(first, node)
+		for _, v := range component {
+			members[v.node()] = true
+			first = min(first, v.node())
 		}
 		byStart[first] = g.shortestCycle(first, members)
 	}
@@ -42,8 +41,8 @@ func (g *Graph) cycles() [][]string {
 }
 
 // dependsOnItself is needed because a component of one node looks the same with and without such an edge.
-func (g *Graph) dependsOnItself(id string) bool {
-	_, err := g.store.Edge(id, id)
+func (g *Graph) dependsOnItself(v vertex) bool {
+	_, err := g.store.Edge(v, v)
 	return err == nil
 }
 

@@ -24,22 +24,26 @@ type Node struct {
 
 // A Graph is an acyclic set of nodes. It does not change once made.
 type Graph struct {
-	// The store has an edge from each dependency to the node that waits for it.
-	store graph.Graph[string, vertex]
+	// The store has a vertex for each node, and an edge from each dependency to the node that waits for it.
+	store graph.Graph[vertex, vertex]
 
-	// The other fields index the store by the position of each node. The library
-	// copies all its edges whenever it is asked for a node's neighbours.
-	ids        []string
+	ids   []string
+	index map[string]int
+
+	// The edges are also kept by node, because the library copies all
+	// of them whenever it is asked for the neighbours of one.
 	deps       [][]int
 	dependants [][]int
 	order      []int // Each node comes after its dependencies.
 }
 
-// A vertex is a node as the store holds it.
-type vertex struct {
-	id       string
-	position int
-}
+// A vertex is a node's key in the store: its index plus one. The library finds wrong
+// components in a graph that has a zero key, and is much slower with the ids as keys.
+type vertex int
+
+func vertexOf(node int) vertex { return vertex(node + 1) }
+
+func (v vertex) node() int { return int(v) - 1 }
 
 // New makes a graph. It refuses an empty, repeated or unknown id, and a cycle.
 func New(nodes []Node) (*Graph, error) {
@@ -56,59 +60,58 @@ func New(nodes []Node) (*Graph, error) {
 
 // build stores the valid nodes and edges, and returns an error for the others. The graph may have cycles.
 func build(nodes []Node) (*Graph, error) {
-	g := &Graph{store: graph.New(func(v vertex) string { return v.id }, graph.Directed())}
+	g := &Graph{
+		store: graph.New(func(v vertex) vertex { return v }, graph.Directed()),
+		index: make(map[string]int, len(nodes)),
+	}
 	var errs []error
 	for _, n := range nodes {
-		errs = append(errs, g.addNode(n.ID))
+		if err := g.addNode(n.ID); err != nil {
+			errs = append(errs, err)
+		}
 	}
 	g.deps = make([][]int, len(g.ids))
 	g.dependants = make([][]int, len(g.ids))
 	for _, n := range nodes {
 		for _, dep := range n.DependsOn {
-			errs = append(errs, g.addEdge(dep, n.ID))
+			if err := g.addEdge(dep, n.ID); err != nil {
+				errs = append(errs, err)
+			}
 		}
 	}
 	return g, errors.Join(errs...)
 }
 
 func (g *Graph) addNode(id string) error {
-	// The library finds wrong components in a graph that has an empty key.
 	if id == "" {
 		return errors.New("a node has no id")
 	}
-	err := g.store.AddVertex(vertex{id, len(g.ids)})
-	if errors.Is(err, graph.ErrVertexAlreadyExists) {
+	if _, repeated := g.index[id]; repeated {
 		return fmt.Errorf("node %q is there twice", id)
 	}
-	if err != nil {
-		return err
-	}
+	node := len(g.ids)
+	g.index[id] = node
 	g.ids = append(g.ids, id)
-	return nil
+	return g.store.AddVertex(vertexOf(node))
 }
 
 // addEdge has the node id wait for dep. A repeated edge is ignored.
 func (g *Graph) addEdge(dep, id string) error {
-	err := g.store.AddEdge(dep, id)
-	switch {
-	case errors.Is(err, graph.ErrEdgeAlreadyExists):
-		return nil
-	case errors.Is(err, graph.ErrVertexNotFound):
+	from, hasDep := g.index[dep]
+	to, hasNode := g.index[id]
+	if !hasDep || !hasNode {
 		return fmt.Errorf("node %q depends on %q, which is not there", id, dep)
-	case err != nil:
+	}
+	err := g.store.AddEdge(vertexOf(from), vertexOf(to))
+	if errors.Is(err, graph.ErrEdgeAlreadyExists) {
+		return nil
+	}
+	if err != nil {
 		return err
 	}
-	from, _ := g.position(dep)
-	to, _ := g.position(id)
 	g.deps[to] = append(g.deps[to], from)
 	g.dependants[from] = append(g.dependants[from], to)
 	return nil
-}
-
-// position returns the index of a node, and whether the graph has it.
-func (g *Graph) position(id string) (int, bool) {
-	v, err := g.store.Vertex(id)
-	return v.position, err == nil
 }
 
 // topologicalOrder is Kahn's algorithm. The graph must have no cycle.
@@ -164,7 +167,7 @@ func (g *Graph) CriticalPath() []string {
 
 // Ancestors returns every node that must finish before id, in the nodes' order.
 func (g *Graph) Ancestors(id string) []string {
-	start, known := g.position(id)
+	start, known := g.index[id]
 	if !known {
 		return nil
 	}

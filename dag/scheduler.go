@@ -52,7 +52,7 @@ func (s *Scheduler) Next() (id string, ok bool) {
 
 // Finish records that a node from Next has succeeded, which frees its dependants.
 func (s *Scheduler) Finish(id string) {
-	if node, known := s.graph.position(id); known && !s.done[node] {
+	if node, known := s.graph.index[id]; known && !s.done[node] {
 		s.done[node] = true
 		s.reach(node)
 	}

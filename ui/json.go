@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"time"
@@ -35,8 +36,17 @@ func orEmpty[T any](items []T) []T {
 }
 
 func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
+	var compact bytes.Buffer
+	encoder := json.NewEncoder(&compact)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// An indented plan is over twice as long. The encoder's SetIndent would grow its buffer in small steps, wasting 30 MB on a large one.
+	indented := bytes.NewBuffer(make([]byte, 0, 3*compact.Len()))
+	if err := json.Indent(indented, compact.Bytes(), "", "  "); err != nil {
+		return err
+	}
+	_, err := indented.WriteTo(w)
+	return err
 }

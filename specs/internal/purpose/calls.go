@@ -204,7 +204,6 @@ func targetsOf(args []string) []string {
 	return words[:min(1, len(words))] // The others are that script's arguments.
 }
 
-// among reports whether a word is in a list with spaces.
 func isOneOf(word string, list ...string) bool { return slices.Contains(list, word) }
 
 func hasOneOf(words []string, list ...string) bool {
