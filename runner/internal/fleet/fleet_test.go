@@ -15,6 +15,11 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
+func TestMain(m *testing.M) {
+	gittest.Isolate()
+	m.Run()
+}
+
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -46,6 +51,7 @@ func mailboxIn(t *testing.T, dir, run, id string, side Side) *mailbox {
 }
 
 func TestMessagesArriveOnceAndInOrderAcrossARestart(t *testing.T) {
+	t.Parallel()
 	runDir, workerDir := clones(t)
 	turn := gittest.Sh(t, workerDir, "echo b > b; git add b; git commit -qm turn; git rev-parse HEAD")
 	worker := mailboxIn(t, workerDir, "r", "p", WorkerSide)
@@ -78,6 +84,7 @@ func TestMessagesArriveOnceAndInOrderAcrossARestart(t *testing.T) {
 }
 
 func TestASweepLeavesOpenPostingsAndOtherRuns(t *testing.T) {
+	t.Parallel()
 	dir, _ := clones(t)
 	folder := t.TempDir()
 	var repo *git.Repo
@@ -109,6 +116,7 @@ func TestASweepLeavesOpenPostingsAndOtherRuns(t *testing.T) {
 }
 
 func TestAnEncryptedMessageOpensOnlyForItsReader(t *testing.T) {
+	t.Parallel()
 	runDir, workerDir := clones(t)
 	run := mailboxIn(t, runDir, "r", "p", CoordinatorSide)
 	worker := mailboxIn(t, workerDir, "r", "p", WorkerSide)
@@ -125,6 +133,7 @@ func TestAnEncryptedMessageOpensOnlyForItsReader(t *testing.T) {
 }
 
 func TestAConversationAndAGoalStayOnTheirWorker(t *testing.T) {
+	t.Parallel()
 	goal := state.Goal{Status: state.GoalActive, Due: true}
 	var w state.Work
 	w.Apply(withWorkerPaths(state.TurnStarted{Worktree: "/agent-1", Turn: "t"}, "a"))
@@ -142,6 +151,7 @@ func TestAConversationAndAGoalStayOnTheirWorker(t *testing.T) {
 
 // Whatever is added to these, the server is given no more text than ids and hashes.
 func TestPayloadsHaveNoOtherText(t *testing.T) {
+	t.Parallel()
 	var texts []string
 	for _, payload := range []any{Ticket{}, Signal{}, Heartbeat{}} {
 		for f := range reflect.TypeOf(payload).Fields() {
@@ -156,6 +166,7 @@ func TestPayloadsHaveNoOtherText(t *testing.T) {
 }
 
 func TestAFloodOfOutputIsBounded(t *testing.T) {
+	t.Parallel()
 	s := &session{}
 	for range 100 {
 		_, _ = s.log("any").Write(bytes.Repeat([]byte("x"), 30_000))
@@ -167,6 +178,7 @@ func TestAFloodOfOutputIsBounded(t *testing.T) {
 }
 
 func TestAWorkerOfAnotherVersionRefuses(t *testing.T) {
+	t.Parallel()
 	runDir, workerDir := clones(t)
 	run := mailboxIn(t, runDir, "r", "p", CoordinatorSide)
 	worker := mailboxIn(t, workerDir, "r", "p", WorkerSide)

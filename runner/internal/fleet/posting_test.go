@@ -36,6 +36,7 @@ func answers(t *testing.T, heard int, calls ...Signal) []Signal {
 }
 
 func TestACallThatIsJournalledIsOnlyAcknowledged(t *testing.T) {
+	t.Parallel()
 	got := answers(t, 4, Signal{Kind: callHello, Seq: 1}, Signal{Kind: callPermit, Seq: 3}, Signal{Kind: callRecord, Seq: 4},
 		Signal{Kind: callRecord, Seq: 4}, Signal{Kind: callSteer, Seq: 5})
 	if want := []Signal{{Kind: replyOK, Seq: 4}, {Kind: replyOK, Seq: 5}}; !slices.Equal(got, want) {
@@ -44,6 +45,7 @@ func TestACallThatIsJournalledIsOnlyAcknowledged(t *testing.T) {
 }
 
 func TestALongPostingEndsBetweenTwoTurns(t *testing.T) {
+	t.Parallel()
 	got := answers(t, maxCalls, Signal{Kind: callSteer, Seq: maxCalls + 1}, Signal{Kind: callPermit, Seq: maxCalls + 2})
 	if want := []Signal{{Kind: replyOK, Seq: maxCalls + 1}, {Kind: replyDismissed, Seq: maxCalls + 2}}; !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)

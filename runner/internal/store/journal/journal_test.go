@@ -24,6 +24,7 @@ func open(t *testing.T, folder string) *Journal {
 }
 
 func TestOneWriterAndAnyReaders(t *testing.T) {
+	t.Parallel()
 	folder := filepath.Join(t.TempDir(), "a ?#% b")
 	reader := Reader{Folder: folder}
 	defer reader.Close()
@@ -52,6 +53,7 @@ func TestOneWriterAndAnyReaders(t *testing.T) {
 }
 
 func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	for damage, want := range map[string]string{
 		"DROP TABLE inbox; PRAGMA user_version = 1": "it has format 1, and this loop reads only 2. It is left as it is; move that folder aside",
 		"PRAGMA user_version = 99":                  "it has format 99",
@@ -80,6 +82,7 @@ func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
 }
 
 func TestTheInboxCanBeWrittenBeforeAnyRun(t *testing.T) {
+	t.Parallel()
 	folder := t.TempDir()
 	row, errPost := Post(t.Context(), folder, Input{Task: "1", Text: "it's; DROP TABLE inbox"})
 	j, _, err := Open(t.Context(), folder, time.Second)
@@ -95,6 +98,7 @@ func TestTheInboxCanBeWrittenBeforeAnyRun(t *testing.T) {
 
 // The file has every event, with every field set. Lines may be added to it, and never changed.
 func TestEveryEventStaysReadable(t *testing.T) {
+	t.Parallel()
 	src, err := os.ReadFile("testdata/events.txt")
 	if err != nil {
 		t.Fatal(err)
@@ -119,6 +123,7 @@ func TestEveryEventStaysReadable(t *testing.T) {
 }
 
 func TestDamageThatNoEventShows(t *testing.T) {
+	t.Parallel()
 	for name, damage := range map[string]func(path string, src []byte) error{
 		"the inbox": func(path string, src []byte) error {
 			return os.WriteFile(path, append(src[:8192], bytes.Repeat([]byte("junk"), 1024)...), 0o600)

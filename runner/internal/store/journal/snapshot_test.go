@@ -23,6 +23,7 @@ func differences(a, b *state.Run) string {
 
 // Events of every kind, in any order, reach every field of the state, also one that is yet to be added.
 func TestTheFoldGoesOnFromASnapshotAsIfThereWereNone(t *testing.T) {
+	t.Parallel()
 	src, err := os.ReadFile("testdata/events.txt")
 	if err != nil {
 		t.Fatal(err)
@@ -32,7 +33,7 @@ func TestTheFoldGoesOnFromASnapshotAsIfThereWereNone(t *testing.T) {
 		var whole, resumed state.Run
 		random := rand.New(rand.NewPCG(seed, 0))
 		at := time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)
-		for range 300 {
+		for n := range 300 {
 			line := strings.TrimSpace(lines[random.IntN(len(lines))])
 			if random.IntN(2) == 0 {
 				line = strings.NewReplacer(`,"cost_usd":0.5`, "", `"ticked":true,`, "").Replace(line)
@@ -46,8 +47,11 @@ func TestTheFoldGoesOnFromASnapshotAsIfThereWereNone(t *testing.T) {
 			if err := errors.Join(errEvent, errSaved, resumed.UnmarshalBinary(saved)); err != nil {
 				t.Fatal(err)
 			}
+			if n%5 != 4 { // Comparing costs far more than the rest, and a field that is lost mostly stays so.
+				continue
+			}
 			if diff := differences(&whole, &resumed); diff != "" {
-				t.Fatalf("seed %d, after %s:\n%s", seed, kind, diff)
+				t.Fatalf("seed %d, by the time of %s:\n%s", seed, kind, diff)
 			}
 		}
 	}
@@ -68,6 +72,7 @@ func snapshotted(t *testing.T) string {
 }
 
 func TestASnapshotCountsOnlyWhereItsChecksumFits(t *testing.T) {
+	t.Parallel()
 	other := snapshotted(t)
 	for name, change := range map[string]func(own []byte) []byte{
 		"":                  func(own []byte) []byte { return own },

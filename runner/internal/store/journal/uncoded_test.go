@@ -7,6 +7,7 @@ import (
 )
 
 func TestRecordsOfTheFirstReleaseGetTheirCodes(t *testing.T) {
+	t.Parallel()
 	drops := map[string]state.DropCause{
 		`{"task":"1","status":"skipped","by":"--skip-optional"}`:                                             state.DroppedAsOptional,
 		`{"task":"1","status":"skipped","by":"its document, which has it as cancelled, deferred or closed"}`: state.DroppedAsShelved,

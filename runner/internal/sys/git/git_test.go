@@ -12,6 +12,11 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git/gittest"
 )
 
+func TestMain(m *testing.M) {
+	gittest.Isolate()
+	m.Run()
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -35,6 +40,7 @@ func changed(repo *git.Repo, from, to string) string {
 }
 
 func TestSnapshotTakesWhateverAnAgentLeft(t *testing.T) {
+	t.Parallel()
 	repo, head := open(t, gittest.Files{".gitignore": "*.log\n", "gone": "", "edited": "", "file": "", "dir/a": "", "vendor/kept": ""})
 	w := must(repo.Worktrees.Add(t.Context(), filepath.Join(t.TempDir(), "w")))
 	if err := errors.Join(w.Checkout(t.Context(), head, nil), w.Lend(t.Context(), git.Loan{})); err != nil {
@@ -55,6 +61,7 @@ func TestSnapshotTakesWhateverAnAgentLeft(t *testing.T) {
 }
 
 func TestCleaningKeepsOnlyWhatItIsToldTo(t *testing.T) {
+	t.Parallel()
 	repo, head := open(t, gittest.Files{".gitignore": "*.log\ndeps*\n"})
 	dir := filepath.Join(t.TempDir(), "w")
 	must(repo.Worktrees.Add(t.Context(), dir))
@@ -76,6 +83,7 @@ func TestCleaningKeepsOnlyWhatItIsToldTo(t *testing.T) {
 }
 
 func TestMergeNamesConflicts(t *testing.T) {
+	t.Parallel()
 	repo, head := open(t, gittest.Files{"a b": "base\n", "gone": "x"})
 	side := func(text string) string {
 		files := map[string]git.File{"a b": must(repo.Store(t.Context(), []byte(text), git.File{})), "gone": {}}
@@ -91,6 +99,7 @@ func TestMergeNamesConflicts(t *testing.T) {
 }
 
 func TestReadsSurviveRepackingAndOddClones(t *testing.T) {
+	t.Parallel()
 	repo, head := open(t, gittest.Files{"dir/a": "one"})
 	must(repo.Read(head, "dir/a"))
 	next := gittest.Sh(t, repo.Root, "printf two > dir/a; git commit -qam two; git gc -q; git rev-parse HEAD")
@@ -109,6 +118,7 @@ func TestReadsSurviveRepackingAndOddClones(t *testing.T) {
 }
 
 func TestObjectsAreReadThroughAChainOfStores(t *testing.T) {
+	t.Parallel()
 	first, head := open(t, gittest.Files{"packed": "one"})
 	folder := t.TempDir()
 	tip := gittest.Sh(t, folder, `git -C `+first.Root+` gc -q; git clone -q --shared `+first.Root+` 0
@@ -132,6 +142,7 @@ func TestObjectsAreReadThroughAChainOfStores(t *testing.T) {
 }
 
 func TestSwapRefRefusesARefThatMoved(t *testing.T) {
+	t.Parallel()
 	repo, head := open(t, nil)
 	next := must(repo.Commit(t.Context(), head+"^{tree}", "next", head))
 	if err := repo.Refs.Swap(t.Context(), "refs/heads/b", head, "", "make"); err != nil {
@@ -145,6 +156,7 @@ func TestSwapRefRefusesARefThatMoved(t *testing.T) {
 }
 
 func TestARejectedPushSaysWhy(t *testing.T) {
+	t.Parallel()
 	repo, head := open(t, nil)
 	gittest.Sh(t, repo.Root, "git init -q --bare forge.git; git -C forge.git config receive.hideRefs refs/heads/kept; git remote add origin forge.git")
 	err := must(repo.Remote(t.Context(), "")).Push(t.Context(), head, "refs/heads/kept")

@@ -8,6 +8,7 @@ import (
 )
 
 func TestALargeFileDoesNotPushOthersOutOfAPatch(t *testing.T) {
+	t.Parallel()
 	repo, head := open(t, gittest.Files{"tasks.md": ""})
 	gittest.Sh(t, repo.Root, "seq 5000 > 'a [lock].json'; mkdir src; echo works > src/app; echo tick > tasks.md; git add -A; git commit -qm app")
 	patch := must(repo.Diff(t.Context(), head, "HEAD", "tasks.md", 2000))

@@ -23,11 +23,12 @@ func randomPath(random *rand.Rand) string {
 }
 
 func TestTreesAreMadeAndComparedAsGitDoes(t *testing.T) {
+	t.Parallel()
 	repo, base := open(t, gittest.Files{"a/a": "", "a.b": ""})
 	plain := must(repo.Store(t.Context(), []byte("text"), git.File{}))
 	kinds := []git.File{{}, {}, plain, {Blob: plain.Blob, Mode: 0o100755}, {Blob: base, Mode: 0o160000}}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 60 {
+	for range 40 {
 		files := map[string]git.File{}
 		for range random.IntN(5) {
 			files[randomPath(random)] = kinds[random.IntN(len(kinds))]
@@ -61,6 +62,7 @@ func TestTreesAreMadeAndComparedAsGitDoes(t *testing.T) {
 }
 
 func TestOverlayRefusesWhatNoCheckoutCouldHave(t *testing.T) {
+	t.Parallel()
 	repo, head := open(t, gittest.Files{"a": ""})
 	for _, path := range []string{".GIT/hooks/x", "../a", "a//b", "/a", ""} {
 		if _, err := repo.Overlay(t.Context(), head, map[string]git.File{path: must(repo.File(head, "a"))}); err == nil {

@@ -60,6 +60,7 @@ func TestAChangeMustNotLeadOutOfItsCommit(t *testing.T) {
 }
 
 func TestAHiddenTestMustNotLeadOutOfItsCommit(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, nil)
 	tests := store.HiddenTests{"tests/a.sh": []byte("sh " + p.root + "/src/a.sh")}
 	if got := p.start().HiddenEscape(p.commit(""), tests, ""); got != "a hidden test has a path into the user's checkout" {

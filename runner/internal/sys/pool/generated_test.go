@@ -7,6 +7,7 @@ import (
 )
 
 func TestWhatSetupGeneratesIsNeverStale(t *testing.T) {
+	t.Parallel()
 	const install = `echo install >> "$NOTES"; mkdir -p node_modules/dep; touch node_modules/dep/index`
 	const lazily = `test -d node_modules/gen || cp -r schema node_modules/gen`
 	for name, c := range map[string]struct {
@@ -30,6 +31,7 @@ func TestWhatSetupGeneratesIsNeverStale(t *testing.T) {
 }
 
 func TestAnInstallHoldsUntilItsManifestsChange(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{".gitignore": "node_modules\n"})
 	p.settings.Test.Setup = []string{`echo install >> "$NOTES"; mkdir -p node_modules; touch node_modules/a`}
 	p.at(p.start(), p.commit(""))

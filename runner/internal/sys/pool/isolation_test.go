@@ -27,7 +27,7 @@ func (p *project) shows(s *pool.Slot, command, want string) {
 func (p *project) aside(script string) string {
 	p.Helper()
 	commit := p.commit(script)
-	gittest.Sh(p.T, p.root, "git reset -q --hard HEAD^")
+	p.sh(p.root, "git reset -q --hard HEAD^")
 	return commit
 }
 
@@ -73,6 +73,7 @@ func TestProgramsOnPathAreTheWorktrees(t *testing.T) {
 }
 
 func TestACommittedLinkIntoTheCheckoutIsJudgedInTheWorktree(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{"src/a": "old"})
 	p.commit(`ln -s "$PWD/src" lib`)
 	for _, word := range []string{"new", "newer"} {
@@ -89,8 +90,9 @@ func TestAnAgentGetsNoSecretForItsHavingAPathInIt(t *testing.T) {
 }
 
 func TestMavensOutputDoesNotOutliveItsCommit(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{".gitignore": "target\n", "api/pom.xml": "", "resource": ""})
 	worktrees := p.start()
-	gittest.Sh(t, p.at(worktrees, p.commit("")).Dir, "mkdir api/target; cp resource api/target")
+	p.sh(p.at(worktrees, p.commit("")).Dir, "mkdir api/target; cp resource api/target")
 	p.prints(p.at(worktrees, p.commit("git rm -q resource")).Dir, "ls api", "pom.xml")
 }

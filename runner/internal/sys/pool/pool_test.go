@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -21,17 +22,35 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
-// A project is a repository, and a folder for its worktrees. $NOTES is a file outside both.
+// A project is a repository, and a folder for its worktrees. In its scripts and its set-up, $NOTES stands for a file outside both.
 type project struct {
 	*testing.T
-	root, folder string
-	settings     config.Config
+	root, folder, notes string
+	settings            config.Config
 }
 
 func newProject(t *testing.T, files gittest.Files) *project {
 	t.Helper()
-	t.Setenv("NOTES", filepath.Join(t.TempDir(), "notes"))
-	return &project{t, gittest.New(t, files), filepath.Join(t.TempDir(), "a cache"), config.Default()}
+	return projectAt(t, gittest.New(t, files))
+}
+
+func projectAt(t *testing.T, root string) *project {
+	t.Helper()
+	return &project{t, root, filepath.Join(t.TempDir(), "a cache"), filepath.Join(t.TempDir(), "notes"), config.Default()}
+}
+
+// expand replaces $NOTES in commands. A variable of the process would keep the tests from running in parallel.
+func (p *project) expand(commands ...string) []string {
+	expanded := slices.Clone(commands)
+	for i, command := range commands {
+		expanded[i] = strings.ReplaceAll(command, "$NOTES", p.notes)
+	}
+	return expanded
+}
+
+func (p *project) sh(dir, script string) string {
+	p.Helper()
+	return gittest.Sh(p.T, dir, p.expand(script)[0])
 }
 
 func (p *project) check(err error) {
@@ -47,7 +66,9 @@ func (p *project) start() *pool.Pool { return p.startNamed("w") }
 func (p *project) startNamed(name string) *pool.Pool {
 	repo, err := git.Open(p.Context(), p.root)
 	p.check(err)
-	worktrees := pool.New(repo, p.folder, name, p.settings)
+	settings := p.settings
+	settings.Test.Setup = p.expand(settings.Test.Setup...)
+	worktrees := pool.New(repo, p.folder, name, settings)
 	p.Cleanup(func() { _ = worktrees.Remove(context.Background()) })
 	return worktrees
 }
@@ -55,7 +76,7 @@ func (p *project) startNamed(name string) *pool.Pool {
 // commit runs a script in the user's checkout, and commits what that leaves.
 func (p *project) commit(script string) string {
 	p.Helper()
-	return gittest.Sh(p.T, p.root, script+"\ngit add -A; git commit -qm next --allow-empty; git rev-parse HEAD")
+	return p.sh(p.root, script+"\ngit add -A; git commit -qm next --allow-empty; git rev-parse HEAD")
 }
 
 // at returns a slot that a new holder has prepared.
@@ -72,12 +93,12 @@ func (p *project) snapshot(worktrees *pool.Pool, s *pool.Slot) string {
 	p.Helper()
 	tree, err := pool.Snapshot(p.Context(), worktrees.Repo, s.Dir)
 	p.check(err)
-	return gittest.Sh(p.T, p.root, "git commit-tree -m turn -p HEAD "+tree)
+	return p.sh(p.root, "git commit-tree -m turn -p HEAD "+tree)
 }
 
 func (p *project) prints(dir, script, want string) {
 	p.Helper()
-	if got := strings.Join(strings.Fields(gittest.Sh(p.T, dir, script)), " "); got != want {
+	if got := strings.Join(strings.Fields(p.sh(dir, script)), " "); got != want {
 		p.Errorf("%s\n got: %s\nwant: %s", script, got, want)
 	}
 }
@@ -92,6 +113,7 @@ func variable(s *pool.Slot, name string) string {
 }
 
 func TestSetupRunsOnlyWhenItIsDue(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{".gitignore": "*.gen\n", "package.json": `{"dependencies": {"a": "file:a"}}`, "a/index.js": ""})
 	p.settings.Test.Setup = []string{`test -d node_modules && echo again >> "$NOTES" || echo anew >> "$NOTES"; mkdir -p node_modules/a; cp a/* node_modules/a`}
 	p.settings.Test.SetupInputs = []string{"**/*.schema"}
@@ -103,7 +125,7 @@ func TestSetupRunsOnlyWhenItIsDue(t *testing.T) {
 		{"", "echo 1 > a/index.js", "anew"},
 		{"rm -r node_modules", "", "anew"},
 	} {
-		gittest.Sh(t, s.Dir, c.inSlot+"\n"+`: > "$NOTES"`)
+		p.sh(s.Dir, c.inSlot+"\n"+`: > "$NOTES"`)
 		s = p.at(p.start(), p.commit(c.inCheckout))
 		p.prints(s.Dir, `test ! -e source.gen; cmp a/index.js node_modules/a/index.js; cat "$NOTES"`, c.want)
 	}
@@ -112,6 +134,7 @@ func TestSetupRunsOnlyWhenItIsDue(t *testing.T) {
 }
 
 func TestSetupThatWasCutOffIsNotTakenForDone(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, nil)
 	p.settings.Test.Setup = []string{`rm -f node_modules/*; mkdir -p node_modules; test ! -e "$NOTES" && touch node_modules/whole`}
 	first := p.commit("")
@@ -120,11 +143,12 @@ func TestSetupThatWasCutOffIsNotTakenForDone(t *testing.T) {
 	if _, failed := errors.AsType[*pool.SetupError](err); !failed {
 		t.Fatal(err)
 	}
-	gittest.Sh(t, p.root, `rm "$NOTES"`)
+	p.sh(p.root, `rm "$NOTES"`)
 	p.prints(p.at(p.start(), first).Dir, "ls node_modules", "whole")
 }
 
 func TestCopiedFilesAreThereBeforeSetupAndInNoSnapshot(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{".gitignore": ".env*\nkeys\nnode_modules\n", ".worktreeinclude": "# mine\r\n.env*\r\n!.env.prod\r\n", "web/a": ""})
 	head := p.commit("")
 	gittest.Write(t, p.root, gittest.Files{".env": "1", "web/.env": "2", ".env.prod": "", "keys/a b": "3", "node_modules/x/.env": "", "draft": ""})
@@ -134,15 +158,16 @@ func TestCopiedFilesAreThereBeforeSetupAndInNoSnapshot(t *testing.T) {
 	s := p.at(worktrees, head)
 	p.prints(s.Dir, "git ls-files --others", ".env keys/a b web/.env")
 
-	gittest.Sh(t, s.Dir, "git add -f .env; git commit -qm mine; : > .gitignore; echo 9 > web/.env")
+	p.sh(s.Dir, "git add -f .env; git commit -qm mine; : > .gitignore; echo 9 > web/.env")
 	p.prints(p.root, "git diff --name-only HEAD "+p.snapshot(worktrees, s), ".gitignore")
 	p.prints(p.at(worktrees, head).Dir, `cat .env web/.env; echo; cat "$NOTES"`, "12 123")
 
-	gittest.Sh(t, s.Dir, "rm -r web; mkdir public; touch public/a; ln -s public web")
+	p.sh(s.Dir, "rm -r web; mkdir public; touch public/a; ln -s public web")
 	p.prints(p.at(worktrees, p.snapshot(worktrees, s)).Dir, "ls -A public", "a")
 }
 
 func TestACopyIsKnownByItsContent(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{".gitignore": "/web/.env*\n", "web/example": "public"})
 	head := p.commit("git config core.autocrlf input")
 	gittest.Write(t, p.root, gittest.Files{"web/.env": "secret\r\n", "web/.env.empty": "", "web/.env.same": "public"})
@@ -150,12 +175,13 @@ func TestACopyIsKnownByItsContent(t *testing.T) {
 	worktrees := p.start()
 	for _, then := range []string{"", "git add -A; git commit -qm mine"} {
 		s := p.at(worktrees, head)
-		gittest.Sh(t, s.Dir, "git mv web ui; cp ui/.env backup; "+then)
+		p.sh(s.Dir, "git mv web ui; cp ui/.env backup; "+then)
 		p.prints(p.root, "git ls-tree -r --name-only "+p.snapshot(worktrees, s), ".gitignore ui/.env.empty ui/.env.same ui/example")
 	}
 }
 
 func TestWhatSetupMadeIsInNoSnapshotOnceItIsNotIgnored(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ end, then string }{{"true", "mv vendor moved"}, {"true", "git add -A; git commit -qm mine"}, {"false", ""}} {
 		p := newProject(t, gittest.Files{".gitignore": ".env\nvendor\nnode_modules\n"})
 		p.settings.Test.Setup = []string{"mkdir -p vendor web/node_modules; touch .env vendor/a web/node_modules/b", c.end}
@@ -165,20 +191,21 @@ func TestWhatSetupMadeIsInNoSnapshotOnceItIsNotIgnored(t *testing.T) {
 		if c.end == "true" {
 			p.check(err)
 		}
-		gittest.Sh(t, s.Dir, ": > .gitignore; touch web/own; "+c.then)
+		p.sh(s.Dir, ": > .gitignore; touch web/own; "+c.then)
 		p.prints(p.root, "git diff --name-only HEAD "+p.snapshot(worktrees, s), ".gitignore web/own")
 	}
 }
 
 func TestSetupLeavesTheUsersRepositoryAlone(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, nil)
 	p.settings.Test.Setup = []string{`hooks=$(git rev-parse --git-path hooks); mkdir -p "$hooks"; touch "$hooks/made"
 		git config --local core.hooksPath "$PWD/hooks"; git branch made
 		echo $(git describe) $(git symbolic-ref refs/remotes/origin/HEAD) > "$NOTES"`}
 	head := p.commit("mkdir .husky; touch .husky/a")
-	gittest.Sh(t, p.root, "git tag -am one v1; git update-ref refs/remotes/origin/main HEAD; git remote set-head origin main")
+	p.sh(p.root, "git tag -am one v1; git update-ref refs/remotes/origin/main HEAD; git remote set-head origin main")
 	for _, change := range []string{"", `git config core.hooksPath "$PWD/.husky"`} {
-		before := gittest.Sh(t, p.root, change+"\ncksum < .git/config")
+		before := p.sh(p.root, change+"\ncksum < .git/config")
 		worktrees := p.start()
 		p.at(worktrees, head)
 		p.prints(p.root, `cksum < .git/config; find . -name made; cat "$NOTES"`, before+" v1 refs/remotes/origin/main")
@@ -187,6 +214,7 @@ func TestSetupLeavesTheUsersRepositoryAlone(t *testing.T) {
 }
 
 func TestWhatSetupBuildsOrEditsIsNeverStale(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ setup, output string }{
 		{"mkdir -p target; cmp -s source target/out || cp source target/out", "target/out"},
 		{"cp source tracked", "tracked"},
@@ -201,36 +229,39 @@ func TestWhatSetupBuildsOrEditsIsNeverStale(t *testing.T) {
 }
 
 func TestWhatTestsBuildDoesNotMakeSetupDue(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{".gitignore": "target\n", "tracked": "1"})
 	p.settings.Test.Setup = []string{`touch tracked; echo ran >> "$NOTES"`}
 	worktrees := p.start()
-	gittest.Sh(t, p.at(worktrees, p.commit("")).Dir, "mkdir target; touch target/out")
+	p.sh(p.at(worktrees, p.commit("")).Dir, "mkdir target; touch target/out")
 	p.at(worktrees, p.commit("touch Cargo.lock"))
 	p.prints(p.at(worktrees, p.commit("touch code")).Dir, `ls target; cat "$NOTES"`, "out ran ran")
 }
 
 func TestASparseCheckoutHasWholeWorktrees(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{"in/a": "", "out/b": ""})
 	head := p.commit("git sparse-checkout set --cone --sparse-index in")
 	worktrees := p.start()
 	s := p.at(worktrees, head)
-	gittest.Sh(t, s.Dir, "git status; echo 1 >> out/b; touch out/c")
+	p.sh(s.Dir, "git status; echo 1 >> out/b; touch out/c")
 	p.prints(p.root, "git diff --name-status HEAD "+p.snapshot(worktrees, s), "M out/b A out/c")
 
-	gittest.Sh(t, p.at(worktrees, head).Dir, "git sparse-checkout set in")
+	p.sh(p.at(worktrees, head).Dir, "git sparse-checkout set in")
 	p.prints(p.root, "git diff --name-status HEAD "+p.snapshot(worktrees, s), "")
 	p.prints(p.at(worktrees, head).Dir, "ls", "in out")
 	p.prints(p.root, "ls", "in")
 }
 
 func TestABrokenWorktreeIsReplacedWithoutATrace(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{"a": "1"})
 	head := p.commit(`git worktree add -q "$NOTES"; rm -r "$NOTES"`) // The user's own is on a disk that is away.
 	for _, damage := range []string{
 		`rm -r "$PWD"`, `rm -rf .git`, `rm -rf .git; git init -q`, `rm -rf .git; ln -s "` + p.root + `/.git" .git`, `: > .git/HEAD`, `touch .git/index.lock`,
 		`rm -r "$PWD.loop"`, `touch "$PWD.loop/index.lock"`, `echo junk > "$PWD.loop/index"`, `rm -r "$PWD"; ln -s "` + p.root + `" "$PWD"`,
 	} {
-		gittest.Sh(t, p.at(p.start(), head).Dir, damage)
+		p.sh(p.at(p.start(), head).Dir, damage)
 		p.prints(p.at(p.start(), head).Dir, "cat a; git status --porcelain; git rev-parse HEAD", "1"+head)
 		p.prints(p.root, "git fsck --no-progress; git status --porcelain; ls .git/worktrees", "notes")
 	}
@@ -240,7 +271,7 @@ func TestABrokenWorktreeIsReplacedWithoutATrace(t *testing.T) {
 		cutOff, cutOff + `: > "$R/commondir"`, cutOff + `printf '%040d\n' 0 > "$R/HEAD"`, cutOff + `rm "$R/gitdir" "$R/HEAD" "$R/commondir" .git`,
 	} {
 		p.check(p.start().Give(t.Context(), taken, head))
-		gittest.Sh(t, taken, `R=$(git rev-parse --absolute-git-dir); `+damage)
+		p.sh(taken, `R=$(git rev-parse --absolute-git-dir); `+damage)
 		p.check(p.start().Remove(t.Context()))
 		p.prints(p.root, "git fsck --no-progress; ls .git/worktrees", "notes")
 	}
@@ -287,6 +318,7 @@ func TestSlotsShareNoPortAndNoTemporaryFolder(t *testing.T) {
 }
 
 func TestNoMoreTrialsRunAtOnceThanTheSettingsAllow(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, nil)
 	p.settings.Test.Jobs = 1
 	head := p.commit("")
@@ -294,7 +326,8 @@ func TestNoMoreTrialsRunAtOnceThanTheSettingsAllow(t *testing.T) {
 	var trials sync.WaitGroup
 	for i := range 4 {
 		trials.Go(func() {
-			trial := pool.Trial{Owner: fmt.Sprint(i), Base: head, Commit: head, Commands: []string{`echo in >> "$NOTES"; sleep 0.05; echo out >> "$NOTES"`}, Log: io.Discard}
+			commands := p.expand(`echo in >> "$NOTES"; sleep 0.05; echo out >> "$NOTES"`)
+			trial := pool.Trial{Owner: fmt.Sprint(i), Base: head, Commit: head, Commands: commands, Log: io.Discard}
 			if _, err := worktrees.Try(t.Context(), trial); err != nil {
 				t.Error(err)
 			}
@@ -305,6 +338,7 @@ func TestNoMoreTrialsRunAtOnceThanTheSettingsAllow(t *testing.T) {
 }
 
 func TestSilenceEndsTestsAndSetup(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, nil)
 	p.settings.Timeouts.Idle = 50 * time.Millisecond
 	head := p.commit("")
@@ -320,6 +354,7 @@ func TestSilenceEndsTestsAndSetup(t *testing.T) {
 }
 
 func TestATestThatSpeaksOfAFullDiskIsJudged(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, nil)
 	reports, err := p.at(p.start(), p.commit("")).Run(t.Context(), []string{"echo No space left on device; false"}, io.Discard)
 	p.check(err)
@@ -329,6 +364,7 @@ func TestATestThatSpeaksOfAFullDiskIsJudged(t *testing.T) {
 }
 
 func TestOnlyAPassIsRemembered(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{"a": ""})
 	worktrees := p.start()
 	first := p.commit("")
@@ -353,6 +389,7 @@ func TestOnlyAPassIsRemembered(t *testing.T) {
 	} {
 		c.trial.Owner = "holder"
 		c.trial.Base = first
+		c.trial.Commands = p.expand(c.trial.Commands...)
 		c.trial.Log = io.Discard
 		r, err := worktrees.Try(t.Context(), c.trial)
 		p.check(err)

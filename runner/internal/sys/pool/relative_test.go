@@ -12,6 +12,7 @@ import (
 )
 
 func TestSetupMayFetchWhatGitIgnores(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	if err := exec.CommandContext(t.Context(), "git", "init", "-q", dir).Run(); err != nil {
 		t.Fatal(err)

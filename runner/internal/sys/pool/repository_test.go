@@ -37,7 +37,7 @@ func TestAnAgentsGitStateIsItsOwn(t *testing.T) {
 	p.withGlobalSettings("[alias]\n\tst = status --short\n")
 	head := p.commit("git branch mine; git tag v1; echo draft > a; git stash -q")
 	const state = `git for-each-ref; git stash list; git config --list; ls "$(git rev-parse --git-path hooks)"; cat .git/info/exclude; git st`
-	before := gittest.Sh(t, p.root, state)
+	before := p.sh(p.root, state)
 	agents := p.startNamed(store.Agents)
 	s := p.at(agents, head)
 	other := agents.Hold("other", "")
@@ -50,7 +50,7 @@ func TestAnAgentsGitStateIsItsOwn(t *testing.T) {
 		git config user.email; ! git config own.key; ls .git/hooks; ! grep own .git/info/exclude; git st`
 	const want = "refs/heads/main refs/heads/mine v1 next test@example.com"
 	p.holderPrints(other, fresh, want)
-	if after := gittest.Sh(t, p.root, state); after != before {
+	if after := p.sh(p.root, state); after != before {
 		t.Errorf("the user's repository was\n%s\nand is\n%s", before, after)
 	}
 
@@ -65,7 +65,7 @@ func TestAnAgentHasTheUsersIdentityAndNoWayOut(t *testing.T) {
 		git remote add origin ../forge.git; git config http.extraHeader 'Authorization: secret'; git config diff.renames copies
 		printf '[user]\nname = "Ann \\"A\\" Lee"\nemail = ann@example.com\n' > "$NOTES.work"`)
 	p.withGlobalSettings(`[includeIf "gitdir:` + p.root + `/"]
-		path = ` + os.Getenv("NOTES") + `.work
+		path = ` + p.notes + `.work
 		[credential "https://forge.example"]
 		helper = secret
 		[url "https://ann:secret@forge.example/"]
@@ -85,6 +85,7 @@ func TestAnAgentHasTheUsersIdentityAndNoWayOut(t *testing.T) {
 }
 
 func TestPathsToSiblingFoldersResolve(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{
 		"go.mod":           "replace example.com/dep => ../dep\n",
 		"web/package.json": `{"dependencies": {"x": "file:../../my x", "parent": "../../node_modules/p"}}`,
@@ -95,10 +96,10 @@ func TestPathsToSiblingFoldersResolve(t *testing.T) {
 		"src/dep/f": "dep ", "src/my x/f": "x ", "src/z/f": "z ", "src/linked/f": "linked ", "src/later/f": "later ", "src/asked/f": "", "y/crate/f": "y ", "far/f": "far ",
 		"y/crate/Cargo.toml": `far = { path = "../../far" }`, "src/node_modules/p/f": "", "src/unnamed/f": "",
 	})
-	gittest.Sh(t, home, "mv "+p.root+" src/app")
+	p.sh(home, "mv "+p.root+" src/app")
 	p.root = filepath.Join(home, "src", "app")
 	const all = "find . -path ./src/app -prune -o -print | sort"
-	before := gittest.Sh(t, home, all)
+	before := p.sh(home, all)
 	worktrees := p.start()
 
 	s := p.at(worktrees, p.commit("ln -s ../linked linked"))
@@ -112,20 +113,21 @@ func TestPathsToSiblingFoldersResolve(t *testing.T) {
 
 	p.check(worktrees.Remove(t.Context()))
 	p.check(os.RemoveAll(p.folder))
-	if after := gittest.Sh(t, home, all); after != before {
+	if after := p.sh(home, all); after != before {
 		t.Errorf("the user's files were\n%s\nand are\n%s", before, after)
 	}
 }
 
 func TestATurnIsSavedAfterItsRepositoryHasMoved(t *testing.T) {
+	t.Parallel()
 	p, _, _ := withSubmodules(t)
 	head := p.commit("mkdir -p .git/loop; git branch old; touch landed")
 	dir := p.at(p.startNamed(store.Agents), head).Dir
-	gittest.Sh(t, dir, "git checkout -q old; touch own; git add own; git commit -qm own; echo mine > 'a lib/l'")
+	p.sh(dir, "git checkout -q old; touch own; git add own; git commit -qm own; echo mine > 'a lib/l'")
 
 	original := p.root
 	p.root = filepath.Join(t.TempDir(), "moved")
-	gittest.Sh(t, original, "cp -R . "+p.root)
+	p.sh(original, "cp -R . "+p.root)
 	if work := p.work(p.start(), dir); work.Tree != "" {
 		t.Errorf("a copy of the repository has taken the original's turn: %+v", work)
 	}
@@ -137,19 +139,20 @@ func TestATurnIsSavedAfterItsRepositoryHasMoved(t *testing.T) {
 func (p *project) earlierWorktree(name, commit string) string {
 	p.Helper()
 	dir := filepath.Join(p.folder, name)
-	gittest.Sh(p.T, p.root, `git worktree add -q --detach "`+dir+`" main; cd "`+dir+`"; git checkout -q --detach `+commit+`
+	p.sh(p.root, `git worktree add -q --detach "`+dir+`" main; cd "`+dir+`"; git checkout -q --detach `+commit+`
 		record=$(git rev-parse --git-dir); touch "$record/loop-made"; printf '"%s"' `+commit+` > "$record/loop-base.json"
 		touch generated; printf generated > "$record/loop-disowned"`)
 	return dir
 }
 
 func TestAWorktreeOfAnEarlierVersionIsSavedAndReplaced(t *testing.T) {
+	t.Parallel()
 	p, given := withBranches(t)
 	agents := p.startNamed(store.Agents)
 	first := p.earlierWorktree("agent-1", given)
 	second := p.earlierWorktree("agent-2", given)
-	gittest.Sh(t, first, steps+"own; git add own; git commit -qm own; edit 9")
-	gittest.Sh(t, second, steps+"git checkout -q ahead; own; rm .git")
+	p.sh(first, steps+"own; git add own; git commit -qm own; edit 9")
+	p.sh(second, steps+"git checkout -q ahead; own; rm .git")
 	for dir, want := range map[string]string{first: "own shared +own -9 +mine", second: "own +own"} {
 		if got := p.change(given, p.work(agents, dir).Tree); got != want {
 			t.Errorf("%s has %s, not %s", dir, got, want)

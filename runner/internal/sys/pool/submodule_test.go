@@ -4,23 +4,11 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/sys/git/gittest"
 	"github.com/loop/loop/runner/internal/sys/pool"
 )
-
-// withSubmodules returns a project with the submodule "a lib", which has two commits and the submodule deep; and where that lib came from.
-func withSubmodules(t *testing.T) (p *project, head, origin string) {
-	t.Helper()
-	const add = "git -c protocol.file.allow=always submodule -q "
-	deep, origin := gittest.New(t, gittest.Files{"d": "deep\n"}), gittest.New(t, gittest.Files{"l": "old\n", ".gitignore": "*.o\n"})
-	gittest.Sh(t, origin, add+"add "+deep+" deep; git commit -qm deep; echo new > l; git commit -qam new")
-	p = newProject(t, nil)
-	return p, p.commit(add + "add ../" + filepath.Base(origin) + " 'a lib'; " + add + "update --init --recursive; rm -rf " + deep), origin
-}
 
 func (p *project) isRefused(s *pool.Slot, commit, why string) {
 	p.Helper()
@@ -31,30 +19,32 @@ func (p *project) isRefused(s *pool.Slot, commit, why string) {
 }
 
 func TestSubmodulesComeFromTheUsersOwnStores(t *testing.T) {
+	t.Parallel()
 	p, head, origin := withSubmodules(t)
 	p.check(os.RemoveAll(origin))
 	const users = `cat .git/config .git/modules/*/config .git/modules/*/HEAD; git status --porcelain`
-	before := gittest.Sh(t, p.root, users)
+	before := p.sh(p.root, users)
 	worktrees := p.start()
 	s := p.at(worktrees, head)
 	p.prints(s.Dir, "cat 'a lib/l' 'a lib/deep/d'; git status --porcelain", "new deep")
 
-	gittest.Sh(t, s.Dir, "cd 'a lib'; touch built.o; git checkout -q HEAD^")
+	p.sh(s.Dir, "cd 'a lib'; touch built.o; git checkout -q HEAD^")
 	moved := p.snapshot(worktrees, s)
 	p.prints(p.root, "git diff --name-only HEAD "+moved, "a lib")
 	p.prints(p.at(worktrees, moved).Dir, "cd 'a lib'; ls; cat l", "deep l old")
 	p.prints(p.at(worktrees, head).Dir, "cat 'a lib/l'", "new")
-	if after := gittest.Sh(t, p.root, users); after != before {
+	if after := p.sh(p.root, users); after != before {
 		t.Errorf("the user's repository was\n%s\nand is\n%s", before, after)
 	}
 	p.prints(p.at(worktrees, p.commit("git rm -qf 'a lib'; mkdir 'a lib'; touch 'a lib/own'")).Dir, "ls -A 'a lib'", "own")
 }
 
 func TestEditsInASubmoduleAreKeptAndRefused(t *testing.T) {
+	t.Parallel()
 	p, head, _ := withSubmodules(t)
 	worktrees := p.start()
 	s := p.at(worktrees, head)
-	gittest.Sh(t, s.Dir, "cd 'a lib'; echo mine > l; git -c user.name=A -c user.email=a@example.com commit -qam mine; echo more > deep/added")
+	p.sh(s.Dir, "cd 'a lib'; echo mine > l; git -c user.name=A -c user.email=a@example.com commit -qam mine; echo more > deep/added")
 	edited := p.snapshot(worktrees, s)
 	p.prints(p.root, "git diff --name-only HEAD "+edited, ".loop-submodules.patch")
 
@@ -66,7 +56,7 @@ func TestEditsInASubmoduleAreKeptAndRefused(t *testing.T) {
 
 func TestASubmoduleThatTheUserLacksIsFetchedOrNamed(t *testing.T) {
 	p, head, _ := withSubmodules(t)
-	gittest.Sh(t, p.root, "git submodule -q deinit --all; rm -rf .git/modules")
+	p.sh(p.root, "git submodule -q deinit --all; rm -rf .git/modules")
 	s := p.start().Hold("holder", "")
 	p.isRefused(s, head, "transport 'file' not allowed")
 
@@ -74,11 +64,12 @@ func TestASubmoduleThatTheUserLacksIsFetchedOrNamed(t *testing.T) {
 	p.isRefused(s, head, "the submodule a lib/deep cannot be checked out")
 	p.prints(s.Dir, "cat 'a lib/l'", "new")
 
-	gittest.Sh(t, p.root, "git config 'submodule.a lib.update' none")
+	p.sh(p.root, "git config 'submodule.a lib.update' none")
 	p.prints(p.at(p.start(), head).Dir, "ls -A 'a lib'", "")
 }
 
 func TestWhatSetupBuildsInASubmoduleIsNoEdit(t *testing.T) {
+	t.Parallel()
 	p, head, _ := withSubmodules(t)
 	p.settings.Test.Setup = []string{"cd 'a lib'; touch built.o deep/made"}
 	worktrees := p.start()
@@ -89,6 +80,7 @@ func TestWhatSetupBuildsInASubmoduleIsNoEdit(t *testing.T) {
 }
 
 func TestSetupMayUpdateAndPatchSubmodules(t *testing.T) {
+	t.Parallel()
 	p, head, _ := withSubmodules(t)
 	p.settings.Test.Setup = []string{"git submodule update --init --recursive; echo patched > 'a lib/deep/d'"}
 	worktrees := p.start()
@@ -97,22 +89,24 @@ func TestSetupMayUpdateAndPatchSubmodules(t *testing.T) {
 }
 
 func TestNewFilesAreNoEditWhereTheSubmodulesSettingIgnoresThem(t *testing.T) {
+	t.Parallel()
 	p, head, _ := withSubmodules(t)
-	gittest.Sh(t, p.root, "git config 'submodule.a lib.ignore' untracked")
+	p.sh(p.root, "git config 'submodule.a lib.ignore' untracked")
 	worktrees := p.start()
 	s := p.at(worktrees, head)
-	gittest.Sh(t, s.Dir, "cd 'a lib'; touch built deep/built")
+	p.sh(s.Dir, "cd 'a lib'; touch built deep/built")
 	p.prints(p.root, "git diff --name-only HEAD "+p.snapshot(worktrees, s), "")
-	gittest.Sh(t, s.Dir, "echo mine > 'a lib/l'")
+	p.sh(s.Dir, "echo mine > 'a lib/l'")
 	p.prints(p.root, "git diff --name-only HEAD "+p.snapshot(worktrees, s), ".loop-submodules.patch")
 	p.prints(p.at(worktrees, head).Dir, "find . -name built", "")
 }
 
 func TestALinkInPlaceOfASubmoduleIsNotFollowed(t *testing.T) {
+	t.Parallel()
 	p, head, origin := withSubmodules(t)
 	worktrees := p.start()
 	s := p.at(worktrees, head)
-	gittest.Sh(t, s.Dir, "rm -rf 'a lib'; ln -s "+origin+" 'a lib'; touch 'a lib/precious'")
+	p.sh(s.Dir, "rm -rf 'a lib'; ln -s "+origin+" 'a lib'; touch 'a lib/precious'")
 	linked := p.snapshot(worktrees, s)
 	p.prints(p.root, "git diff --name-only HEAD "+linked, "a lib")
 	p.at(worktrees, linked)

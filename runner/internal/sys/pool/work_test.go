@@ -12,25 +12,11 @@ import (
 	"github.com/loop/loop/runner/internal/sys/pool"
 )
 
-// withBranches returns a project and the commit that turns are given. That is on the branch "run", one landing ahead of main.
-// The branches "ahead" and "clash" follow it, and "side" follows main.
-func withBranches(t *testing.T) (p *project, given string) {
-	t.Helper()
-	p = newProject(t, gittest.Files{"shared": "1\n2\n3\n4\n5\n6\n7\n8\n9\n", "plain": "", "dir/a": "a\n"})
-	p.commit("git checkout -qb side; echo side > side.txt")
-	p.commit("sed -i.bak s/^1/side/ shared; rm shared.bak")
-	given = p.commit("git checkout -qb run main; echo landed > landed; echo out > .gitignore; sed -i.bak s/^1/landed/ shared; rm shared.bak")
-	p.commit("git checkout -qb ahead; echo ahead > ahead.txt")
-	p.commit("git checkout -qb clash run; echo clash > plain; echo clash > clash.txt")
-	gittest.Sh(t, p.root, "git checkout -q main")
-	return p, given
-}
-
 // change returns the files in which a tree differs from a commit, and then the lines that it adds and removes.
 func (p *project) change(commit, tree string) string {
 	p.Helper()
 	const script = `git diff --name-only $range; git diff -U0 $range | grep '^[-+][^-+]' || true`
-	return strings.Join(strings.Fields(gittest.Sh(p.T, p.root, "range='"+commit+" "+tree+"'; "+script)), " ")
+	return strings.Join(strings.Fields(p.sh(p.root, "range='"+commit+" "+tree+"'; "+script)), " ")
 }
 
 func (p *project) work(worktrees *pool.Pool, dir string) git.Work {
@@ -95,27 +81,48 @@ var turns = []struct {
 	{name: "a half-done rebase", script: "echo mine > plain; save; own; save; ! git rebase -q clash", want: "own plain +own +mine", doubtful: true, dropped: "plain"},
 }
 
-func TestATurnsWorkIsWhatItChangedItself(t *testing.T) {
+func TestAnAgentsWorkIsWhatItChangedItself(t *testing.T) {
+	t.Parallel()
 	p, given := withBranches(t)
 	agents := p.startNamed(store.Agents)
-	for _, turn := range turns {
+	p.checkTurns(agents, given, func() string { return p.at(agents, given).Dir })
+}
+
+func TestAPersonsWorkIsWhatTheyChangedThemselves(t *testing.T) {
+	t.Parallel()
+	p, given := withBranches(t)
+	agents := p.startNamed(store.Agents)
+	p.checkTurns(agents, given, func() string {
 		taken := filepath.Join(t.TempDir(), "taken")
 		p.check(agents.Give(t.Context(), taken, given))
-		for who, dir := range map[string]string{"an agent": p.at(agents, given).Dir, "a person": taken} {
-			gittest.Sh(t, dir, steps+turn.script)
-			for range 2 { // The second is that of a run which was killed before it recorded the first.
-				work := p.work(agents, dir)
-				got := p.change(given, work.Tree)
-				dropped := strings.Join(work.Dropped, " ")
-				if got != turn.want || work.Doubtful != turn.doubtful || dropped != turn.dropped || work.Doubtful && work.Move == "" {
-					t.Errorf("%s, by %s:\n got: %s\nwant: %s\n%+v", turn.name, who, got, turn.want, work)
-				}
+		return taken
+	})
+}
+
+// checkTurns takes each of the turns in a fresh worktree at the given commit.
+func (p *project) checkTurns(agents *pool.Pool, given string, fresh func() (dir string)) {
+	p.Helper()
+	changes := map[string]string{} // Most turns lead to one of a few trees.
+	for _, turn := range turns {
+		dir := fresh()
+		p.sh(dir, steps+turn.script)
+		for range 2 { // The second look is that of a run which was killed before it recorded the first.
+			work := p.work(agents, dir)
+			if changes[work.Tree] == "" {
+				changes[work.Tree] = p.change(given, work.Tree)
+			}
+			if got := changes[work.Tree]; got != turn.want || strings.Join(work.Dropped, " ") != turn.dropped {
+				p.Errorf("%s:\n got: %s\nwant: %s\n%+v", turn.name, got, turn.want, work)
+			}
+			if work.Doubtful != turn.doubtful || work.Doubtful && work.Move == "" {
+				p.Errorf("%s: doubtful is to be %t, with a reason: %+v", turn.name, turn.doubtful, work)
 			}
 		}
 	}
 }
 
 func TestLoopObeysNothingInAnAgentsRepository(t *testing.T) {
+	t.Parallel()
 	p, given := withBranches(t)
 	agents := p.startNamed(store.Agents)
 	for _, meddling := range []string{
@@ -135,7 +142,7 @@ func TestLoopObeysNothingInAnAgentsRepository(t *testing.T) {
 	} {
 		dir := p.at(agents, given).Dir
 		p.prints(dir, `git status --short; git ls-files -v | grep -v ^H || true; git replace; git rev-parse side: run: | wc -l; ls dir .git/hooks`, "2 .git/hooks: dir: a")
-		gittest.Sh(t, dir, steps+meddling+"; own; edit 9")
+		p.sh(dir, steps+meddling+"; own; edit 9")
 		work := p.work(agents, dir)
 		if got := p.change(given, work.Tree); got != "own shared +own -9 +mine" || work.Move != "" {
 			t.Errorf("after %s: %s, %+v", meddling, got, work)
@@ -146,16 +153,18 @@ func TestLoopObeysNothingInAnAgentsRepository(t *testing.T) {
 }
 
 func TestAMoveIsSeenWithoutItsLogOrItsSettings(t *testing.T) {
+	t.Parallel()
 	p, given := withBranches(t)
 	agents := p.startNamed(store.Agents)
 	dir := p.at(agents, given).Dir
-	gittest.Sh(t, dir, steps+"git checkout -q side; own; save; git reflog expire --expire=now --all; git repack -qad; git gc -q; echo junk > .git/config")
+	p.sh(dir, steps+"git checkout -q side; own; save; git reflog expire --expire=now --all; git repack -qad; git gc -q; echo junk > .git/config")
 	if got := p.change(given, p.work(agents, dir).Tree); got != "own +own" {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestWithoutAHistoryTheFilesShowWhereTheyCameFrom(t *testing.T) {
+	t.Parallel()
 	p, given := withBranches(t)
 	agents := p.startNamed(store.Agents)
 	const anew = "rm -rf .git; git init -q; git config user.name A; git config user.email a@example.com; "
@@ -172,7 +181,7 @@ func TestWithoutAHistoryTheFilesShowWhereTheyCameFrom(t *testing.T) {
 		{script: "git checkout -q clash; git checkout -q run -- plain; " + anew + "own", want: "own +own", doubtful: true},
 	} {
 		dir := p.at(agents, given).Dir
-		gittest.Sh(t, dir, steps+turn.script)
+		p.sh(dir, steps+turn.script)
 		work := p.work(agents, dir)
 		if got := p.change(given, work.Tree); got != turn.want || work.Doubtful != turn.doubtful || work.Doubtful && work.Move == "" {
 			t.Errorf("after %s:\n got: %s\nwant: %s\n%+v", turn.script, got, turn.want, work)
@@ -181,39 +190,42 @@ func TestWithoutAHistoryTheFilesShowWhereTheyCameFrom(t *testing.T) {
 }
 
 func TestForceAddsOnlyTheAgentsOwnFiles(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{".gitignore": ".env*\nnode_modules\n"})
 	gittest.Write(t, p.root, gittest.Files{".env": "secret"})
 	p.settings.Worktrees.Copy = []string{".env"}
 	p.settings.Test.Setup = []string{"echo made > .env.made"}
 	agents := p.startNamed(store.Agents)
 	s := p.at(agents, p.commit(""))
-	gittest.Sh(t, s.Dir, "mkdir node_modules; touch node_modules/a; cp .env .env.copy; echo A=1 | tee .env.undone > .env.example; git add -f .")
+	p.sh(s.Dir, "mkdir node_modules; touch node_modules/a; cp .env .env.copy; echo A=1 | tee .env.undone > .env.example; git add -f .")
 	p.prints(p.root, "git diff --name-only HEAD "+p.snapshot(agents, s), ".env.example .env.undone")
-	gittest.Sh(t, s.Dir, "git rm -q --cached .env.undone")
+	p.sh(s.Dir, "git rm -q --cached .env.undone")
 	first := p.snapshot(agents, s)
 	p.prints(p.root, "git diff --name-only HEAD "+first, ".env.example")
 
 	p.check(s.Prepare(t.Context(), first, io.Discard))
-	gittest.Sh(t, s.Dir, "echo B=2 > .env.later; git add -f .env.later .env .env.made; git commit -qm later")
+	p.sh(s.Dir, "echo B=2 > .env.later; git add -f .env.later .env .env.made; git commit -qm later")
 	p.prints(p.root, "git diff --name-only HEAD "+p.snapshot(agents, s), ".env.example .env.later")
 }
 
 func TestAFileThatIsUntrackedAndIgnoredLeavesTheTree(t *testing.T) {
+	t.Parallel()
 	p, given := withBranches(t)
 	agents := p.startNamed(store.Agents)
 	dir := p.at(agents, given).Dir
-	gittest.Sh(t, dir, "echo dir >> .gitignore; git rm -qr --cached dir plain")
+	p.sh(dir, "echo dir >> .gitignore; git rm -qr --cached dir plain")
 	if got := p.change(given, p.work(agents, dir).Tree); got != ".gitignore dir/a +dir -a" {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestAFolderWithItsOwnGitIsOrdinaryFiles(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, gittest.Files{".gitignore": "*.log\n", "old/a": ""})
 	head := p.commit("")
 	agents := p.startNamed(store.Agents)
 	s := p.at(agents, head)
-	gittest.Sh(t, s.Dir, `git init -q new; git init -q new/inner; git init -q empty; git init -q old; git worktree add -q --detach copy
+	p.sh(s.Dir, `git init -q new; git init -q new/inner; git init -q empty; git init -q old; git worktree add -q --detach copy
 		mkdir new/node_modules; touch new/a new/a.log new/node_modules/a new/inner/b old/b
 		git init -q made; cd made; echo dist > .gitignore; touch c dist; git add -A; git -c user.name=A -c user.email=a@example.com commit -qm scaffold
 		touch d; cd ..; git add made 2> /dev/null; git commit -qm link`)
@@ -223,17 +235,18 @@ func TestAFolderWithItsOwnGitIsOrdinaryFiles(t *testing.T) {
 }
 
 func TestAnEditInAnUndeclaredRepositoryIsKeptAndRefused(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ then, files string }{"the user has it": {"", "l"}, "the user lacks it": {"rm -rf lib/.git lib/l", ""}} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, nil)
 			p.commit("git clone -q " + gittest.New(t, gittest.Files{"l": "old\n"}) + " lib; git add lib 2> /dev/null")
-			head := gittest.Sh(t, p.root, c.then+"\ngit rev-parse HEAD")
+			head := p.sh(p.root, c.then+"\ngit rev-parse HEAD")
 			agents := p.startNamed(store.Agents)
 			s := p.at(agents, head)
 			p.prints(s.Dir, "ls lib; git status --short", c.files)
 			p.prints(p.root, "git diff --name-only HEAD "+p.snapshot(agents, s), "")
 
-			gittest.Sh(t, s.Dir, "echo mine > lib/l")
+			p.sh(s.Dir, "echo mine > lib/l")
 			edited := p.snapshot(agents, s)
 			p.prints(p.at(agents, head).Dir, "ls lib", c.files)
 			p.isRefused(s, edited, "lib/l")
@@ -244,14 +257,16 @@ func TestAnEditInAnUndeclaredRepositoryIsKeptAndRefused(t *testing.T) {
 }
 
 func TestANewSubmoduleIsALink(t *testing.T) {
+	t.Parallel()
 	p := newProject(t, nil)
 	agents := p.startNamed(store.Agents)
 	s := p.at(agents, p.commit(""))
-	gittest.Sh(t, s.Dir, "git -c protocol.file.allow=always submodule -q add "+gittest.New(t, gittest.Files{"l": ""})+" lib")
+	p.sh(s.Dir, "git -c protocol.file.allow=always submodule -q add "+gittest.New(t, gittest.Files{"l": ""})+" lib")
 	p.prints(p.root, "git ls-tree --format='%(objecttype) %(path)' "+p.snapshot(agents, s), "blob .gitmodules commit lib")
 }
 
 func TestLoopObeysNothingInAnAgentsSubmodule(t *testing.T) {
+	t.Parallel()
 	p, head, _ := withSubmodules(t)
 	agents := p.startNamed(store.Agents)
 	s := p.at(agents, head)

@@ -7,6 +7,7 @@ import (
 )
 
 func TestAContainersLimitIsTheTotal(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		groups, file, limit string
 		want                int64
@@ -29,6 +30,7 @@ func TestAContainersLimitIsTheTotal(t *testing.T) {
 }
 
 func TestPagesThatProcessesShareCountOnce(t *testing.T) {
+	t.Parallel()
 	if _, complete := sumKilobytes(procFile(os.Getpid(), "smaps_rollup"), "Pss_Anon"); !complete {
 		t.Skip("the kernel does not tell which pages are shared")
 	}

@@ -41,6 +41,7 @@ func holder(megabytes int, hold time.Duration) string {
 }
 
 func TestTheMemoryLimitHoldsForTheWholeTree(t *testing.T) {
+	t.Parallel()
 	small := holder(60, time.Hour)
 	large := holder(160, time.Hour)
 	for name, script := range map[string]string{
@@ -71,6 +72,7 @@ func TestTheMemoryLimitHoldsForTheWholeTree(t *testing.T) {
 }
 
 func TestOnlyMemoryThatTheCommandUsesCounts(t *testing.T) {
+	t.Parallel()
 	others := bytes.Repeat([]byte{1}, 160<<20)
 	c := sh(holder(10, 300*time.Millisecond))
 	c.Memory = 150 << 20
@@ -82,6 +84,7 @@ func TestOnlyMemoryThatTheCommandUsesCounts(t *testing.T) {
 }
 
 func TestTheDefaultShare(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ totalMB, jobs, wantMB int64 }{
 		{24 << 10, 1, 18 << 10}, {24 << 10, 2, 9 << 10}, {24 << 10, 16, 8 << 10}, {8 << 10, 4, 4 << 10}, {2 << 10, 2, 1536}, {0, 2, 0},
 	} {

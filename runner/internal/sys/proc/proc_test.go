@@ -56,6 +56,7 @@ func TestOnlyChosenVariablesAreInherited(t *testing.T) {
 }
 
 func TestALimitThatEndsBeforeTheStartIsATimeOut(t *testing.T) {
+	t.Parallel()
 	if _, err := Run(t.Context(), Command{Args: []string{"true"}}); !errors.Is(err, ErrTimeout) {
 		t.Errorf("got %v", err)
 	}
@@ -91,6 +92,7 @@ func expectGone(t *testing.T, r *bufio.Reader) {
 }
 
 func TestTheGroupEndsWithItsProcess(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		then   string
 		limit  time.Duration
@@ -143,6 +145,7 @@ func TestTheGroupEndsWhenItsParentIsKilled(t *testing.T) {
 }
 
 func TestExcerptKeepsBothEnds(t *testing.T) {
+	t.Parallel()
 	var e Excerpt
 	for _, part := range []string{"start", strings.Repeat("é", 1<<20), "end\n"} {
 		_, _ = io.WriteString(&e, part)
@@ -153,6 +156,7 @@ func TestExcerptKeepsBothEnds(t *testing.T) {
 }
 
 func TestLines(t *testing.T) {
+	t.Parallel()
 	var got []string
 	l := Lines{Each: func(line []byte) { got = append(got, string(line)) }}
 	for _, part := range []string{"a", "b\r\n\nc\nd"} {
@@ -165,6 +169,7 @@ func TestLines(t *testing.T) {
 }
 
 func TestItWritesOnlyWhereItMay(t *testing.T) {
+	t.Parallel()
 	if err := sandbox.Check(); err != nil {
 		t.Skipf("there is no sandbox: %v", err)
 	}

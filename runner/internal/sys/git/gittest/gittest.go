@@ -12,17 +12,33 @@ import (
 // Files maps paths to their content.
 type Files map[string]string
 
+// isolation keeps the user's own git settings out, and saves git from waiting for the disk.
+var isolation = map[string]string{"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_TEST_FSYNC": "0"}
+
+// Isolate sets the variables that [New] needs for the whole process. A TestMain calls it so that parallel tests can use New.
+func Isolate() {
+	for name, value := range isolation {
+		_ = os.Setenv(name, value) // The names and values are valid.
+	}
+}
+
+// settings give a repository an identity, and keep each commit from starting a second process.
+const settings = `[user]\n\tname = Test\n\temail = test@example.com\n[maintenance]\n\tauto = false\n`
+
 // New returns a repository whose one commit holds the files. The user's own git settings do not apply.
 func New(t *testing.T, files Files) string {
 	t.Helper()
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	for name, value := range isolation {
+		if os.Getenv(name) != value {
+			t.Setenv(name, value)
+		}
+	}
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
 	Write(t, dir, files)
-	Sh(t, dir, "git init -qb main && git config user.name Test && git config user.email test@example.com && git add -A && git commit -qm start --allow-empty")
+	Sh(t, dir, "git init -qb main; printf '"+settings+"' >> .git/config; git add -A; git commit -qm start --allow-empty")
 	return dir
 }
 
