@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -30,12 +31,11 @@ func (r replayer) replay(ctx context.Context, c *claim) error {
 	default:
 		steps = append(steps, r.replayGreen, r.replayExpectedFailure, r.replaySuite)
 	}
+	var errs []error
 	for _, step := range steps {
-		if err := step(ctx, c); err != nil {
-			return err
-		}
+		errs = append(errs, step(ctx, c))
 	}
-	return nil
+	return errors.Join(errs...)
 }
 
 // outcomes returns how each test ended. A test that is reported twice has failed if either did.

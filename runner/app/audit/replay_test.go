@@ -30,13 +30,19 @@ func TestWhatAReplayShows(t *testing.T) {
 			"its box is open again", "task 1; rm 1; echo '- [ ] 1. Add part 1' > " + document + "; commit later",
 			"1 holds (its box is open again, so its tests need not pass at the tip)",
 		},
-		{"a command fails at the tip", byExit + "rm 1; commit later", "1 mismatch: at the tip, `sh tests/1.sh` exits with status 1 (by exit status)"},
+		{
+			"a command fails at the tip", byExit + "rm 1; commit later",
+			"1 mismatch: at the tip, `sh tests/1.sh` exits with status 1 (by exit status)",
+		},
 		{
 			"a later exception changes a command", byExit + takeAway,
 			"1 holds (by exit status) (`sh tests/1.sh` was changed by an exception of 2); 2 holds",
 		},
 		{"tests alone", "land 1 covered 'echo true > tests/1.sh' 'Test: sh tap.sh' 'Passed: tap::tests/1.sh'", "1 holds"},
-		{"tests alone, and none is named", "land 1 covered 'echo true > tests/1.sh' 'Test: sh tap.sh'", "1 mismatch: it names no test that passed"},
+		{
+			"tests alone, and none is named", "land 1 covered 'echo true > tests/1.sh' 'Test: sh tap.sh'",
+			"1 mismatch: it names no test that passed",
+		},
 		{"a chore breaks the suite", chore, "1 mismatch: on its landing, tests/old.sh fails"},
 		{"a chore after an old failure", "echo false > tests/old.sh; commit old; " + chore, "1 holds"},
 		{"a failure does not come again", `echo '! mkdir "$SCRATCH/luck" 2>/dev/null' > tests/old.sh; commit old; ` + chore, "1 holds"},

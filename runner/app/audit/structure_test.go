@@ -18,7 +18,10 @@ func TestWhatTheCommitsShowByThemselves(t *testing.T) {
 		{"no suite", "land 1 checked 'touch 1'", "1 mismatch: it changes 1, and names no suite"},
 		{"no suite, before there is one", "git rm -q tap.sh; commit bare; land 1 checked 'touch 1'", "1 holds"},
 		{"a frozen test is edited", "task 1 : 'echo true > tests/1.sh'", "1 mismatch: tests/1.sh is not as it was in its red commit ..."},
-		{"code in the red commit", "task 1 'touch code'", "1 mismatch: its red commit changes code, which is neither a test file nor a manifest"},
+		{
+			"code in the red commit", "task 1 'touch code'",
+			"1 mismatch: its red commit changes code, which is neither a test file nor a manifest",
+		},
 		{"a red commit from elsewhere", "task 1; forge 's/^Loop-Red: .*/Loop-Red: 1234/'", "1 mismatch: its red commit is not behind it"},
 		{"code under the red commit", "task 1 'touch code; commit early'", "1 mismatch: its red commit does not stand on the branch"},
 		{"a red test that never passed", "task 1; forge /Loop-Passed/d", "1 mismatch: tests/1.sh was red, and is not said to have passed"},
@@ -34,7 +37,10 @@ func TestWhatTheCommitsShowByThemselves(t *testing.T) {
 			"a failure that was seen elsewhere", "land 1 checked : 'Fails: false' 'Fails-On: 1234'",
 			"1 mismatch: the commit on which its tests failed is not behind it",
 		},
-		{"a test is deleted in silence", "task 1 : 'rm tests/old.sh'", "1 mismatch: it records no approval for removed: tests/old.sh (the file is deleted)"},
+		{
+			"a test is deleted in silence", "task 1 : 'rm tests/old.sh'",
+			"1 mismatch: it records no approval for removed: tests/old.sh (the file is deleted)",
+		},
 		{"an exception that nobody approved", removal, "1 mismatch: it has exceptions, and names nobody who approved them"},
 		{"an approved exception", removal + `forge 's/^Loop-Proof/Loop-Approved-By: Ann\n&/'`, "1 holds"},
 		{

@@ -17,13 +17,19 @@ func TestChecks(t *testing.T) {
 		want              string
 	}{
 		{name: "it passes", check: "test -f 1", work: "touch 1", want: "passed [test -f 1], not held to [], brings []"},
-		{name: "the task breaks it", check: "test ! -f 1", work: "touch 1", want: "refused: on the merged tree, the project's check `test ! -f 1` fails"},
+		{
+			name: "the task breaks it", check: "test ! -f 1", work: "touch 1",
+			want: "refused: on the merged tree, the project's check `test ! -f 1` fails",
+		},
 		{
 			name: "it failed at the baseline", check: "test ! -f 1", work: "touch 1", baseline: state.Baseline{FailingChecks: []string{"test ! -f 1"}},
 			want: "passed [], not held to [test ! -f 1], brings []",
 		},
 		{name: "it fails on the tip too", check: "false", work: "touch 1", want: "passed [], not held to [false], brings []"},
-		{name: "it fails on the task's own files", check: "false " + specs.Changed, work: "touch 1", want: "refused: on the merged tree, the project's check `false 1` fails"},
+		{
+			name: "it fails on the task's own files", check: "false " + specs.Changed, work: "touch 1",
+			want: "refused: on the merged tree, the project's check `false 1` fails",
+		},
 		{name: "the task leaves it no files", check: "false " + specs.Changed, work: "rm NOTES", want: "passed [], not held to [], brings []"},
 		{
 			name: "its script is yet to be written", check: lint, work: "touch 1", baseline: state.Baseline{Absent: []string{lint}},

@@ -47,6 +47,12 @@ func TestExceptions(t *testing.T) {
 			name: "junk", green: `mkdir env; touch env/pyvenv.cfg; echo started > server.log; printf '\177ELF' > tool; chmod +x tool`,
 			want: "raised [junk: env/ junk: server.log junk: tool]",
 		},
+		{
+			name: "a test that shares its file with code is weakened after the red",
+			red:  "printf '#[cfg(test)]\\nmod tests {\\n#[test]\\nfn a() { assert!(f()); }\\n}\\n' > lib.rs", green: "echo 'fn f() {}' > lib.rs",
+			arrange: func(_ *project, l *landing.Landing) { l.Work.Red.Unseparated = true },
+			want:    "raised [rewritten: lib.rs]",
+		},
 		{name: "junk in the red commit alone", red: "echo started > server.log", green: "rm server.log", want: "raised [junk: server.log]"},
 	})
 }

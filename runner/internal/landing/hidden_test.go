@@ -26,11 +26,20 @@ func TestHiddenTests(t *testing.T) {
 			run: listing, shows: "Loop-Hidden: tests/secret.sh tests/secret.sh",
 		},
 		{
-			name: "their name has been taken", meanwhile: "echo true > tests/secret.sh", arrange: withHidden("test -f 1", 0), want: "landed red-green",
-			run: listing, shows: "Loop-Hidden: tests/more_secret.sh tests/more_secret.sh tests/secret.sh",
+			name: "their name has been taken", meanwhile: "echo true > tests/secret.sh", arrange: withHidden("test -f 1", 0),
+			want: "landed red-green",
+			run:  listing, shows: "Loop-Hidden: tests/more_secret.sh tests/more_secret.sh tests/secret.sh",
 		},
 		{name: "a failure gives away only the requirement", arrange: withHidden("false", 0), want: "refused: a hidden test of R1 fails"},
-		{name: "a review decides on the last attempt", arrange: withHidden("false", 2), want: "raised [hidden-tests: a hidden test of R1 fails]"},
+		{
+			name: "a review decides on the last attempt", arrange: withHidden("false", 2),
+			want: "raised [hidden-tests: a hidden test of R1 fails]",
+		},
+		{
+			name:    "an old test is flaky when the suite runs with them",
+			before:  `echo 'test ! -f tests/secret.sh || mkdir "$SCRATCH/first" || ` + failsOnce + "' > tests/old.sh",
+			arrange: withHidden("true", 0), want: "landed red-green", flaky: testID("old"),
+		},
 		{name: "none were written", arrange: withHidden("", 0), want: "raised [hidden-tests: none could be written]"},
 		{
 			name: "a checkpoint fails with them",

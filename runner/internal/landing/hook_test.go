@@ -11,7 +11,13 @@ import (
 
 // hook returns a script that installs a pre-commit hook, as a file of the project.
 func hook(text string) string {
-	return fmt.Sprintf("mkdir .githooks; git config core.hooksPath .githooks\ncat > .githooks/pre-commit <<'END'\n#!/bin/sh\n%s\nEND\nchmod +x .githooks/*\n", text)
+	return fmt.Sprintf(`mkdir .githooks; git config core.hooksPath .githooks
+cat > .githooks/pre-commit <<'END'
+#!/bin/sh
+%s
+END
+chmod +x .githooks/pre-commit
+`, text)
 }
 
 func TestPreCommitHook(t *testing.T) {
@@ -36,7 +42,10 @@ echo tidy >> NOTES; exit ${status:-0}`
 			want: "refused: its tests, as the pre-commit hook rewrites them, must fail without the change, and they pass",
 		},
 		{name: "it never stops rewriting", before: hook("echo more >> 1; false"), want: "refused: the pre-commit hook fails"},
-		{name: "a change to it needs approval", before: hook("true"), green: "echo : >> .githooks/pre-commit", want: "raised [settings: .githooks/pre-commit]"},
+		{
+			name: "a change to it needs approval", before: hook("true"), green: "echo : >> .githooks/pre-commit",
+			want: "raised [settings: .githooks/pre-commit]",
+		},
 		{
 			name: "so does a change to its settings in a manifest", before: hook("true") + `echo '{}' > package.json`,
 			green: `echo '{"lint-staged": {}}' > package.json`, want: "raised [settings: package.json]",
@@ -84,7 +93,8 @@ func TestFormatters(t *testing.T) {
 		{
 			name: "a frozen test gets a new layout, and a new red commit", red: "echo 'test  -f  1' > tests/1.sh",
 			arrange: formatter("s/  */ /g"), want: "landed red-green",
-			run: "git show $TIP:tests/1.sh $TIP^2^:tests/1.sh | tr ' ' _; git log -1 --format=%s $TIP^2^", shows: "test_-f_1 test_-f_1 Tests for task 1: Add part 1",
+			run:   "git show $TIP:tests/1.sh $TIP^2^:tests/1.sh | tr ' ' _; git log -1 --format=%s $TIP^2^",
+			shows: "test_-f_1 test_-f_1 Tests for task 1: Add part 1",
 		},
 		{
 			name: "a frozen test is not weakened", arrange: formatter("s/test -f 1/true/"), want: "landed red-green",

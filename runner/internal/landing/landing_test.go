@@ -49,6 +49,10 @@ func TestTheMergedTreeIsTested(t *testing.T) {
 			run: "git log -1 $TIP | grep Flaky", shows: "Loop-Flaky: tap::tests/old.sh",
 		},
 		{
+			name: "a flaky test is reported although the tree is refused", before: "echo '" + failsOnce + "' > tests/shaky.sh", green: "touch clash",
+			want: "refused: on the merged tree, tests/old.sh fails", flaky: testID("shaky"),
+		},
+		{
 			name: "the task's own test is flaky", red: "echo '" + failsOnce + "' > tests/1.sh",
 			want: "refused: on the merged tree, tap::tests/1.sh is flaky, and a task's own test must pass every time", flaky: testID("1"),
 		},

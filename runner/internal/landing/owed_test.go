@@ -74,7 +74,10 @@ func TestPayingADebt(t *testing.T) {
 		want                  string
 	}{
 		{name: "it passed already, and so proves nothing", meanwhile: "touch 2", work: "touch other", want: "landed checked"},
-		{name: "the payer weakens it", work: "echo 'test -f other # tests/2.sh' > tests/2.sh; touch other", want: "raised [rewritten: tests/2.sh]"},
+		{
+			name: "the payer weakens it", work: "echo 'test -f other # tests/2.sh' > tests/2.sh; touch other",
+			want: "raised [rewritten: tests/2.sh]",
+		},
 		{name: "it falls due, and fails", role: state.RoleDebt, work: "touch other", want: "refused: tests/2.sh fails"},
 		{name: "it falls due, and passes", role: state.RoleDebt, work: "touch 2", want: "landed red-green"},
 	} {
@@ -89,6 +92,15 @@ func TestPayingADebt(t *testing.T) {
 	}
 }
 
+func TestAnOwedFileKeepsWhatTheBranchHasAddedToIt(t *testing.T) {
+	p := newProject(t, "")
+	p.land(p.testsOnly("1", "2"))
+	l := p.payer("2", "touch 2")
+	l.Work.Green.Commit = p.commit(p.tip, "touch 2")
+	p.tip = p.commit(p.tip, "echo '# by hand' > tests/2.sh")
+	p.expect("landed file", p.sh("git show "+p.land(l).Commit+":tests/2.sh"), "# by hand test -f 2 # tests/2.sh, by task 1")
+}
+
 func TestTestsAreWrittenAgainIfAnotherTaskHasComeToOweTheirFile(t *testing.T) {
 	p := newProject(t, "")
 	first, second := p.testsOnly("1", "3"), p.testsOnly("2", "3")
@@ -97,5 +109,6 @@ func TestTestsAreWrittenAgainIfAnotherTaskHasComeToOweTheirFile(t *testing.T) {
 	p.expect("base", reopened.Base, p.tip)
 	p.expect("version to build on", reopened.Owed[0].Red, first.Work.Red.Commit)
 	p.expect("lesson", reopened.Lesson.Reason,
-		"Another task has changed tests/3.sh too. The worktree now has its version and none of your work, which is in commit "+second.Work.Red.Commit[:12])
+		"Another task has changed tests/3.sh too. "+
+			"The worktree now has its version and none of your work, which is in commit "+second.Work.Red.Commit[:12])
 }

@@ -19,7 +19,10 @@ func TestRebuild(t *testing.T) {
 	}{
 		{name: "all passes", tip: "touch 1"},
 		{name: "the suite fails", tip: "touch 1 clash", reason: "tests/old.sh fails", failing: testID("old")},
-		{name: "a task's test fails", tip: "true", reason: "the test of task 1 no longer passes: `test -f 1` exits with status 1", failing: "test -f 1"},
+		{
+			name: "a task's test fails", tip: "true",
+			reason: "the test of task 1 no longer passes: `test -f 1` exits with status 1", failing: "test -f 1",
+		},
 		{name: "a check fails", tip: "touch 1 untidy", reason: "the project's check `test ! -f untidy` fails", failing: check},
 		{name: "a test is flaky", tip: "touch 1; echo '" + failsOnce + "' > tests/old.sh", flaky: testID("old")},
 		{

@@ -50,7 +50,10 @@ func TestATrainLeavesBehindWhatIsInDoubt(t *testing.T) {
 		suites, flaky string
 		recorded      string // The landings name these tests as flaky.
 	}{
-		{name: "bisecting finds who breaks the suite", tasks: 4, green: scripts{3: "touch clash"}, landed: "1 2", alone: "3", suites: "1234 1234 1234 12 123"},
+		{
+			name: "bisecting finds who breaks the suite", tasks: 4, green: scripts{3: "touch clash"},
+			landed: "1 2", alone: "3", suites: "1234 1234 1234 12 123",
+		},
 		{name: "the first breaks the suite", tasks: 2, green: scripts{1: "touch clash"}, alone: "1", suites: "12 12 12 1"},
 		{name: "a conflict", tasks: 3, green: scripts{1: "echo one > NOTES", 2: "echo two > NOTES"}, landed: "1 3", alone: "2", suites: "13"},
 		{name: "an exception", tasks: 2, green: scripts{1: "touch server.log"}, landed: "2", alone: "1", suites: "2"},
@@ -65,6 +68,11 @@ func TestATrainLeavesBehindWhatIsInDoubt(t *testing.T) {
 		},
 		{name: "an old test vanishes", tasks: 2, green: scripts{2: "touch mute-old.sh"}, landed: "1", alone: "2", suites: "12 1"},
 		{name: "a test of the same train vanishes", tasks: 2, green: scripts{2: "touch mute-1.sh"}, landed: "1", alone: "2", suites: "12 1"},
+		{
+			name: "it vanishes, and its task knew it only by exit status", tasks: 2, green: scripts{2: "touch mute-1.sh"},
+			arrange: func(_ *project, train landing.Train) { train[0].Work.Green.Tests = nil },
+			landed:  "1", alone: "2", suites: "12 1",
+		},
 		{
 			name: "a later task breaks a test outside the suite", tasks: 2, landed: "1", alone: "2", suites: "12 1",
 			arrange: func(_ *project, train landing.Train) {

@@ -44,7 +44,7 @@ func TaskOfKey(key string) string {
 	return key
 }
 
-// KeptBy returns the prefix of the refs that [Spec.Keep] gives a task.
+// KeptBy returns the prefix of the refs that keep a task's commits.
 func (s Spec) KeptBy(task string) string { return s.Kept() + TaskKey(task) + "/" }
 
 // EverKeptBy returns the prefixes under which a task may have refs: the present one, and that of the first release.
@@ -57,7 +57,7 @@ func (s Spec) KeepUnowned(owner, what, commit string) string {
 	return fmt.Sprintf("%s%s/%s-%.12s", s.Kept(), owner, what, commit)
 }
 
-// TaskOfKept returns the owner of a ref under [Spec.Kept], and whether that owner is a task.
+// TaskOfKept returns the owner of a ref that keeps a commit, and whether that owner is a task.
 func (s Spec) TaskOfKept(ref string) (owner string, isTask bool) {
 	key, _, _ := strings.Cut(strings.TrimPrefix(ref, s.Kept()), "/")
 	return TaskOfKey(key), key != UnknownOwner && key != UnsentOwner
