@@ -3,6 +3,7 @@ package landing_test
 import (
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,6 +43,15 @@ done
 exit ${status:-0}
 `
 
+const gitConfig = `[user]
+name = Test
+email = test@example.com
+[init]
+defaultRefFormat = files
+[maintenance]
+auto = false
+`
+
 // failsOnce is a command that fails only the first time that it runs.
 const failsOnce = `! mkdir "$SCRATCH/luck" 2>/dev/null`
 
@@ -68,23 +78,28 @@ type project struct {
 func newProject(t *testing.T, script string) *project {
 	t.Helper()
 	t.Setenv("SCRATCH", t.TempDir())
-	// Sample hooks, and git's upkeep after each commit, would cost more than many a test.
-	t.Setenv("GIT_TEMPLATE_DIR", t.TempDir())
-	t.Setenv("GIT_CONFIG_PARAMETERS", "'maintenance.auto=false'")
-	p := &project{T: t}
-	p.root = gittest.New(t, gittest.Files{
+	// Most of these tests' time goes into starting git, so the repository is made with as few calls as will do.
+	home := t.TempDir()
+	gittest.Write(t, home, gittest.Files{"config": gitConfig})
+	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(home, "config"))
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	p := &project{T: t, root: root}
+	p.check(err)
+	gittest.Write(t, root, gittest.Files{
 		document:       "- [ ] 1. Add part 1\n- [ ] 2. Add part 2\n- [ ] 3. Add part 3\n- [ ] 4. Add part 4\n",
 		"tap.sh":       tapRunner,
 		"tests/old.sh": "test ! -f clash\n",
 		"NOTES":        "notes\n",
 	})
-	var err error
-	p.repo, err = git.Open(t.Context(), p.root)
-	p.check(err)
-	p.base = p.commit(p.readHead(), script)
+	p.base = p.commit(p.head, "git init -qb main --template=\n"+script)
 	p.tip = p.base
-	p.hook, err = p.repo.Checkout.PreCommit(t.Context())
+	p.repo, err = git.Open(t.Context(), root)
 	p.check(err)
+	if _, err := os.Stat(filepath.Join(root, ".githooks")); err == nil {
+		p.hook, err = p.repo.Checkout.PreCommit(t.Context())
+		p.check(err)
+	}
 	p.judges = pool.New(p.repo, filepath.Join(t.TempDir(), "worktrees"), "judge", config.Default())
 
 	p.rules = proof.Rules{Document: document, Given: toolchain.Given{Suite: []string{suite}}, Suite: []string{suite}}
@@ -114,18 +129,10 @@ func (p *project) commit(parent, script string) string {
 		return parent
 	}
 	if parent != p.head {
-		script = "git checkout -q " + parent + "\n" + script
+		script = "git reset -q --hard " + parent + "\n" + script
 	}
-	p.sh(script + "\ngit add -A; git commit -qnm work --allow-empty")
-	return p.readHead()
-}
-
-func (p *project) readHead() string {
-	p.Helper()
-	head, err := p.repo.Resolve(p.Context(), "HEAD")
-	p.check(err)
-	p.head = head
-	return head
+	p.head = p.sh(script + "\ngit add -A; git commit -qnm work --allow-empty; read id < .git/refs/heads/main; echo $id")
+	return p.head
 }
 
 // chore returns the work of a task that has no tests of its own.
