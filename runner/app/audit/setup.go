@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/loop/loop/runner/internal/sys/consent"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/sys/sandbox"
 )
@@ -24,16 +25,14 @@ func replayAll(ctx context.Context, s *subject, o Options) (err error) {
 	if len(commands) == 0 {
 		return nil
 	}
-	if o.Consent == nil {
-		return errors.New("nobody has agreed to the commands that would run")
-	}
 	slices.Sort(commands)
 	worktrees := pool.New(s.repo, "", poolName, o.Config)
 	setup, err := setupCommands(worktrees, s.tip, claims)
 	if err != nil {
 		return err
 	}
-	if err := o.Consent(slices.Concat(sandbox.Exemptions(o.Config.Sandbox, s.repo.Root), setup, slices.Compact(commands))); err != nil {
+	shown := slices.Concat(sandbox.Exemptions(o.Config.Sandbox, s.repo.Root), setup, slices.Compact(commands))
+	if err := consent.Ask(o.Consent, shown); err != nil {
 		return err
 	}
 
