@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/internal/attempt"
+	"github.com/loop/loop/runner/internal/branch/history"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/state"
@@ -41,6 +42,9 @@ func (l leftovers) clear(ctx context.Context) error {
 		l.events.record(events...),
 	)
 	if err != nil {
+		return err
+	}
+	if err := l.migrateTaskFiles(); err != nil { // Saving a turn reads its task's files, and writes its log.
 		return err
 	}
 	if err := l.saveTurns(ctx); err != nil {
@@ -87,7 +91,7 @@ func (l leftovers) saveUnknownTurns(ctx context.Context) error {
 }
 
 func (l leftovers) saveUnknownTurn(ctx context.Context, dir string) error {
-	const task = "unknown"
+	const task = history.UnknownOwner
 	repo, name := l.site.repo, l.site.name
 	work, err := pool.Work(ctx, repo, dir)
 	if work.Left == "" {
@@ -97,7 +101,7 @@ func (l leftovers) saveUnknownTurn(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	ref := name.Keep(task, "turn", commit)
+	ref := name.KeepUnowned(task, "turn", commit)
 	if err := repo.Refs.Set(ctx, ref, commit); err != nil {
 		return err
 	}
@@ -159,6 +163,10 @@ func (l leftovers) moveTaskFiles() error {
 			return err
 		}
 	}
+	return l.migrateTaskFiles()
+}
+
+func (l leftovers) migrateTaskFiles() error {
 	var ids []string
 	for _, t := range l.events.state.Nodes {
 		ids = append(ids, t.ID)
