@@ -53,7 +53,7 @@ func (s stager) writeTree(ctx context.Context, skip, untracked, forced []string)
 // stage brings the index up to date with the files. With trackedOnly it adds none.
 func (s stager) stage(ctx context.Context, skip []string, trackedOnly bool) error {
 	update := []string{"add", "--update", "--"}
-	// Git would run "git status" in each, with the holder's settings.
+	// Git would run "git status" in each submodule, with the holder's settings.
 	for _, path := range append(submodulesOf(s.w).paths(), s.w.list(addedLinksList)...) {
 		if isFolder(filepath.Join(s.w.Dir, path)) {
 			update = append(update, ":(exclude,literal)"+path)
@@ -88,7 +88,8 @@ func (s stager) unstageExcluded(ctx context.Context) error {
 	for entry := range slices.Chunk(splitNul(out), 2) {
 		blob := strings.Fields(entry[0])[3]
 		file := entry[1]
-		if _, moved := slices.BinarySearch(marks, moveMark(filepath.Join(s.w.Dir, file))); moved || covers(excluded, file) || covers(copied, file) {
+		_, moved := slices.BinarySearch(marks, moveMark(filepath.Join(s.w.Dir, file)))
+		if moved || covers(excluded, file) || covers(copied, file) {
 			foreign = append(foreign, file)
 		} else if copiedContents.has(filepath.Join(s.w.Dir, file)) {
 			known, err := s.w.call("").raw(ctx, "ls-tree", "-r", "--object-only", s.w.base())
@@ -107,7 +108,8 @@ func (s stager) updateIndex(ctx context.Context, paths []string, options ...stri
 	if len(paths) == 0 {
 		return nil
 	}
-	_, err := s.w.call(strings.Join(paths, "\x00")+"\x00").run(ctx, slices.Concat([]string{"update-index"}, options, []string{"-z", "--stdin"})...)
+	args := slices.Concat([]string{"update-index"}, options, []string{"-z", "--stdin"})
+	_, err := s.w.call(strings.Join(paths, "\x00")+"\x00").run(ctx, args...)
 	return err
 }
 
@@ -173,7 +175,8 @@ func (s stager) newSubmodule(ctx context.Context, folder string) (string, error)
 	if !exists(s.w.Dir, ".gitmodules") {
 		return "", nil
 	}
-	settings, _ := submodulesOf(s.w).readSettings(ctx, ".gitmodules") // A file that cannot be read declares nothing, and fails its judgement
+	// A file that cannot be read declares nothing, and fails its judgement.
+	settings, _ := submodulesOf(s.w).readSettings(ctx, ".gitmodules")
 	if submoduleNames(settings)[folder] == "" {
 		return "", ctx.Err()
 	}
