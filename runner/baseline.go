@@ -17,10 +17,11 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 )
 
 // BaselineLog is the name under which [Log] has the baseline's output.
-const BaselineLog = "baseline"
+const BaselineLog = specs.BaselineID
 
 // A baseliner tests the project before any agent is paid.
 type baseliner struct {

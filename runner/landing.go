@@ -8,7 +8,6 @@ import (
 	"github.com/loop/loop/runner/internal/landing"
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/report"
-	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -55,7 +54,7 @@ func (b *briefer) papers(t *state.Task) report.Papers {
 	case state.PlanResults:
 		return b.planResults("")
 	case state.AttestedResults:
-		hasManualRows := t.ID == schedule.LastGate && len(fold.Verification.With(state.ResultWaiting)) > 0
+		hasManualRows := t.ID == specs.LastGateID && len(fold.Verification.With(state.ResultWaiting)) > 0
 		if hasManualRows && t.Attested && len(fold.Comments) > 0 {
 			return b.planResults(fold.Comments[len(fold.Comments)-1].By)
 		}

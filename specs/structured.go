@@ -12,12 +12,8 @@ import (
 
 // This file has what the dialects in JSON and YAML share.
 
-// An id names a task's refs and files.
-var (
-	safeID  = regexp.MustCompile(`^[\pL\pN_](?:[.]?[\pL\pN_-])*$`)
-	takenID = regexp.MustCompile(`(?i)^(?:owed|verify|baseline|self|critic|security|gate-end|(?:cp|gate)\d+)$|` +
-		`\.(?:lock|red|green|review|hidden)$`)
-)
+// safeID matches an id that can name a task's refs and files.
+var safeID = regexp.MustCompile(`^[\pL\pN_](?:[.]?[\pL\pN_-])*$`)
 
 func (r *reader) checkID(id string, v *data.Value) bool {
 	switch {
@@ -25,7 +21,7 @@ func (r *reader) checkID(id string, v *data.Value) bool {
 		r.spec.report(Error, "bad-value", v.Line, `a task needs an "id" and a "title"`)
 	case !safeID.MatchString(id) || utf8.RuneCountInString(id) > 64:
 		r.spec.report(Error, "bad-value", v.Line, "%q cannot be an id; use up to 64 letters, digits, dots, dashes and underscores", id)
-	case takenID.MatchString(id):
+	case isReservedID(id):
 		r.spec.report(Error, "bad-value", v.Line, "the id %s is loop's own, for a part of a run; choose another", id)
 	default:
 		return true

@@ -124,7 +124,7 @@ func (p Printer) Plan(s *specs.Spec) {
 		} else if len(c.After) == 0 {
 			when = "after the last task"
 		}
-		when = fmt.Sprint("cp", i+1, " ", when)
+		when = specs.CheckpointID(i) + " " + when
 		p.line(plain.of("  %s: ", when), faint.of("%s", p.fit(cmp.Or(commands(c.Commands), "in words only"), len(when)+4)))
 	}
 	p.line()

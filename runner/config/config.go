@@ -186,8 +186,8 @@ func (c Config) Validate() error {
 		errs = append(errs, c.checkAgent(c.Exceptions))
 	}
 	for _, phase := range c.Review {
-		if !slices.Contains(reviewPhases, phase) {
-			return fmt.Errorf("there is no review phase %q; use %s", phase, orList(reviewPhases))
+		if !slices.Contains(ReviewPhases, phase) {
+			return fmt.Errorf("there is no review phase %q; use %s", phase, orList(ReviewPhases))
 		}
 		errs = append(errs, c.checkAgent(c.Reviewers[phase]))
 	}
@@ -211,7 +211,8 @@ func (c Config) Keys() []string {
 	return names
 }
 
-var reviewPhases = []string{"self", "critic", "security"}
+// ReviewPhases are the reviews that a run can end with.
+var ReviewPhases = []string{"self", "critic", "security"}
 
 // checkAgent returns an error for a name that is neither "", a preset nor an entry of the settings.
 func (c Config) checkAgent(agent string) error {

@@ -195,7 +195,7 @@ func (c *Config) readReview(d *decoder, node ast.Node) {
 	}
 	add := func(at ast.Node, phase, agent string) {
 		phase = strings.ToLower(phase)
-		d.oneOf(at, phase, reviewPhases...)
+		d.oneOf(at, phase, ReviewPhases...)
 		if slices.Contains(c.Review, phase) {
 			d.fail(at, "%s is there twice; for more rounds, set review_rounds", phase)
 		}

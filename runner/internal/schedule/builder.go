@@ -10,12 +10,6 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// The ids of the nodes that follow the last task.
-const (
-	LastGate = "gate-end"
-	Debt     = "owed"
-)
-
 // A builder makes a plan.
 type builder struct {
 	*Plan
@@ -27,12 +21,12 @@ type builder struct {
 func (b *builder) build(hasDebts bool) error {
 	b.addTasks()
 	for i, c := range b.Spec.Checkpoints {
-		b.addCheckpoint(fmt.Sprint("cp", i+1), c)
+		b.addCheckpoint(specs.CheckpointID(i), c)
 	}
 	gates, hasLastGate, err := b.parseGates()
 	for i, covers := range gates {
 		if len(covers) > 0 {
-			b.addGate(fmt.Sprint("gate", i+1), covers)
+			b.addGate(specs.GateID(i), covers)
 		}
 	}
 	b.Nodes = b.behind[""]

@@ -14,7 +14,7 @@ func (b *builder) addEnding(hasDebts, hasLastGate bool) {
 	b.addFindings()
 	if hasDebts || slices.ContainsFunc(b.Spec.Tasks, func(t specs.Task) bool { return t.Kind == specs.Tests }) {
 		b.addLast(state.RoleDebt, specs.Task{
-			ID:    Debt,
+			ID:    specs.DebtID,
 			Title: "Make the owed tests pass",
 			Text:  "Every test that an earlier task wrote ahead of its code must pass by now.",
 		}, nil)
@@ -22,7 +22,7 @@ func (b *builder) addEnding(hasDebts, hasLastGate bool) {
 	rows := proof.Rows(b.Spec)
 	var verification *Node
 	if len(rows) > 0 {
-		task := specs.Task{ID: "verify", Title: "Run the testing plan", Text: describeRows(rows)}
+		task := specs.Task{ID: specs.VerificationID, Title: "Run the testing plan", Text: describeRows(rows)}
 		verification = b.addLast(state.RoleVerification, task, b.tasksAndFindings())
 		verification.Task.Test.RunsPlan = true
 	}
@@ -80,7 +80,7 @@ func (b *builder) addReview(name string) {
 func (b *builder) addLastGate(rows []specs.Row, isWanted bool) {
 	manual := slices.DeleteFunc(slices.Clone(rows), func(r specs.Row) bool { return !r.Manual })
 	open := slices.DeleteFunc(slices.Clone(manual), func(r specs.Row) bool { return r.Attested })
-	task := specs.Task{ID: LastGate, Title: "Approve the finished work", Text: "Approve the finished work"}
+	task := specs.Task{ID: specs.LastGateID, Title: "Approve the finished work", Text: "Approve the finished work"}
 	if len(open) > 0 {
 		task.Title = "Do the manual rows of the testing plan"
 		task.Text = describeRows(open)

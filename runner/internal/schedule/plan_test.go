@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -89,6 +90,22 @@ func TestCheckpointsNeverMakeACycle(t *testing.T) {
 			if depends && !slices.Contains(awaited, task.ID) && !slices.Contains(g.Ancestors(task.ID), "cp1") {
 				t.Fatalf("%s: %s is not held", shape(p), task.ID)
 			}
+		}
+	}
+}
+
+func TestNoTaskCanTakeTheIDOfAnotherNode(t *testing.T) {
+	s := spec("1", "task 1$")
+	s.Testing = &specs.TestingPlan{Rows: []specs.Row{{ID: "T1", Applies: true}}}
+	layout := Layout{Document: "tasks.md", Gates: []string{"each", "end"}, Reviews: config.ReviewPhases}
+	p, err := NewPlan(s, layout, &state.Run{Debts: []state.Debt{{}}})
+	if want := 6 + len(config.ReviewPhases); err != nil || len(p.Nodes) != want {
+		t.Fatalf("got %s, %v; want %d nodes", shape(p), err, want)
+	}
+	for _, n := range p.Nodes {
+		named := specs.Parse("tasks.yaml", []byte("tasks:\n  - {id: '"+n.ID+"', title: A}\n"))
+		if named.Has(specs.Error) == n.IsTask() {
+			t.Errorf("a task with the id %s: %v", n.ID, named.Diagnostics)
 		}
 	}
 }

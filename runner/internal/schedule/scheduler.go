@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 )
 
 // A Scheduler makes the decisions of one start of a run.
@@ -101,7 +102,7 @@ func (s *Scheduler) AcceptsInput() bool {
 
 // planDebts adds the node for owed tests, if a task that was planned as another kind has left some.
 func (s *step) planDebts() {
-	if len(s.State.Debts) == 0 || s.Plan.Node(Debt) != nil {
+	if len(s.State.Debts) == 0 || s.Plan.Node(specs.DebtID) != nil {
 		return
 	}
 	planned, err := s.replan(s.Plan.Spec)
