@@ -19,6 +19,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocognit
     - gocritic
     - intrange
@@ -37,7 +38,20 @@ linters:
     - wastedassign
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [forbidigo], path-except: '^runner/internal/(schedule|proof)/'}
+      - {linters: [forbidigo], path: '_test\.go$'}
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - {pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTicker|NewTimer)$', msg: a pure package is given the time}
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          failOn: all
+          rules: '${base-path}/features/lint/rules.go'
     gocognit:
       min-complexity: 30
     depguard:
@@ -57,6 +71,50 @@ linters:
           files: ["${base-path}/runner/state/**", "${base-path}/runner/config/**"]
           deny:
             - {pkg: github.com/loop/loop, desc: state and config import nothing of ours}
+        schedule:
+          list-mode: strict
+          files: ["${base-path}/runner/internal/schedule/**", "!$test"]
+          allow:
+            - cmp$
+            - errors$
+            - fmt$
+            - github.com/loop/loop/dag$
+            - github.com/loop/loop/runner/command$
+            - github.com/loop/loop/runner/config$
+            - github.com/loop/loop/runner/internal/branch/history$
+            - github.com/loop/loop/runner/internal/proof$
+            - github.com/loop/loop/runner/state$
+            - github.com/loop/loop/specs$
+            - maps$
+            - math$
+            - regexp$
+            - slices$
+            - strings$
+            - time$
+        proof:
+          list-mode: strict
+          files: ["${base-path}/runner/internal/proof/**", "!$test"]
+          allow:
+            - bytes$
+            - cmp$
+            - crypto/sha256$
+            - encoding/hex$
+            - errors$
+            - fmt$
+            - github.com/bmatcuk/doublestar/v4$
+            - github.com/loop/loop/runner/internal/sys/shell$
+            - github.com/loop/loop/runner/internal/toolchain$
+            - github.com/loop/loop/runner/internal/toolchain/results$
+            - github.com/loop/loop/runner/internal/toolchain/runners$
+            - github.com/loop/loop/runner/state$
+            - github.com/loop/loop/specs$
+            - maps$
+            - path$
+            - regexp$
+            - slices$
+            - strings$
+            - sync$
+            - time$
         subpackages:
           files: ["${base-path}/runner/*/**"]
           deny:
