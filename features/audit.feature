@@ -2,22 +2,23 @@ Feature: Anyone can replay the proofs
   An audit needs a clone, and neither a journal nor an agent.
 
   Background:
-    Given a Go project
-    And the task of adding Double
-    And I have run:
-      """
-      loop run --yes; rm -r .git/loop ../config ../cache docs; git worktree prune; git merge -q --ff-only loop/calc; git branch -qD loop/calc
-      cat > ../forge <<'END'
-      # forge SED: put in the landing's place one with these files, and its message edited.
-      git add -A; git reset -q --hard $(git log -1 --format=%B | sed "$1" | git commit-tree -p HEAD^ -p HEAD^2 $(git write-tree))
-      END
-      """
+    Given a shell project
+    And the tasks
+      | id | title      | after | test                              |
+      | 1  | Add Double | none  | `sh tap.sh double/double_test.sh` |
+    And an agent that builds them honestly
+    And I have run `loop run --yes`
+    And I delete loop's records, `../config`, the cache and `docs`
+    And I have run `git worktree prune`
+    And I merge the branch
+    And I have run `git branch -qD loop/calc`
 
   Scenario: A merged branch holds, and what has no proof is listed
-    Given I have run `echo '- [x] 2. Add Triple' >> docs/specs/calc/tasks.md; code_for Triple 6; git add -A; git commit -qm 'By hand'`
+    Given I add `- [x] 2. Add Triple` to the task list, then implement Triple as `6`
+    And I commit everything as `By hand`
     When I run `loop audit`
     Then it exits with 2
-    And it says `go test ./double`
+    And it says `sh tap.sh double/double_test.sh`
     When I run `loop audit --yes`
     Then it exits with 0
     And it says:
@@ -26,12 +27,15 @@ Feature: Anyone can replay the proofs
       By hand
       1 hold, 0 mismatch, 0 on someone's word, 1 unproven
       """
-    And `loop audit --quick --format json | grep verdict` prints `"verdict": "holds", "verdict": "unproven",`
-    And `loop audit --quick --format junit | grep -c -e '<testcase' -e '<skipped'` prints `3`
-    And `git status --short; git worktree list | wc -l` prints `1`
+    And the values of `verdict` in `loop audit --quick --format json` are `holds` and `unproven`
+    And `loop audit --quick --format junit` says `<testcase` twice
+    And `loop audit --quick --format junit` says `<skipped` once
+    And the checkout is clean
+    And git has no other worktree
 
   Scenario Outline: A history that does not bear out its claims is a mismatch
-    Given I have run `<tampering>`
+    Given I <change>
+    And I <record>
     When I run `loop audit --quick`
     Then it exits with <quick>
     When I run `loop audit --yes`
@@ -39,26 +43,28 @@ Feature: Anyone can replay the proofs
     And it says `<fault>`
 
     Examples:
-      | tampering                                                        | quick | fault                                  |
-      | code_for Double 0; git commit -qam later                         | 0     | at the tip, TestDouble fails           |
-      | git rm -q double/double_test.go; git commit -qm later            | 0     | at the tip, TestDouble does not run    |
-      | code_for Double 0; sh ../forge ''                                | 0     | on its landing, TestDouble fails       |
-      | code_for Double 0; test_for Double 0; sh ../forge ''             | 1     | is not as it was in its red commit     |
-      | sh ../forge "s/^Loop-Red: .*/Loop-Red: $(git rev-parse HEAD^2)/" | 1     | is neither a test file nor a manifest  |
-      | sh ../forge 's/^Loop-Test: .*/Loop-Test: go test .\/same/'       | 0     | must fail on the red commit            |
-      | rm same/same_test.go; sh ../forge ''                             | 1     | it records no approval for removed     |
-      | sh ../forge 's/red-green/checked/; /Loop-Suite/d'                | 1     | names no suite                         |
-      | test_for Same 'Same(2)'; sh ../forge 's,^Loop-Proof,Loop-Paid: same/same_test.go\\n&,' | 1     | it records no approval for rewritten   |
-      | ln -s "$PWD/same" double/near; sh ../forge ''                    | 1     | is a link to the user's checkout       |
-      | sh ../forge 's/red-green/attested/'                              | 1     | it is only someone's word, and changes |
+      | change                         | record                                                | quick | fault                                |
+      | implement Double as `0`        | commit everything                                     | 0 | at the tip, TestDouble fails         |
+      | delete `double/double_test.sh` | commit everything                                     | 0 | at the tip, TestDouble does not run  |
+      | implement Double as `0`        | forge the landing                                     | 0 | on its landing, TestDouble fails     |
+      | implement Double as `0`, then test that Double(2) is 0 | forge the landing                                     | 1 | is not as it was in its red commit   |
+      | do nothing                     | forge the landing with `Loop-Red: HEAD^2`             | 1 | is neither a test file nor a manifest |
+      | do nothing                     | forge the landing with `Loop-Test: sh tap.sh same/same_test.sh` and `Loop-Failed:` | 0 | must fail on the red commit          |
+      | delete `same/same_test.sh`     | forge the landing                                     | 1 | it records no approval for removed   |
+      | write `test: {suite: sh tap.sh}` to my own settings | forge the landing with `Loop-Proof: checked` and `Loop-Suite:` | 1 | names no suite                       |
+      | test that Same(2) is 1+1       | forge the landing with `Loop-Paid: same/same_test.sh` | 1 | it records no approval for rewritten |
+      | link `double/near` to `{PWD}/same` | forge the landing                                     | 1 | is a link to the user's checkout     |
+      | do nothing                     | forge the landing with `Loop-Proof: attested`         | 1 | it is only someone's word, and changes |
 
   Scenario: Squashed history is unproven, and no mismatch
-    Given I have run `git reset -q --soft $(git rev-list --max-parents=0 HEAD); git commit -qm 'Add Double (squashed)'`
+    Given I have run `git reset -q --soft HEAD~2`
+    And I commit everything as `Add Double (squashed)`
     When I run `loop audit --yes`
     Then it exits with 0
     And it says `0 hold, 0 mismatch, 0 on someone's word, 1 unproven`
 
   Scenario: A shallow clone cannot be audited
-    When I run `git clone -q --depth 1 "file://$PWD" ../shallow; cd ../shallow; loop audit --yes`
+    Given I am in a shallow clone
+    When I run `loop audit --yes`
     Then it exits with 2
     And it says `git fetch --unshallow`

@@ -2,7 +2,7 @@ Feature: The built-in agent
   With a key or a local model and nothing else, loop does the work itself. Only the model's API is a stand-in.
 
   Background:
-    Given 1 parts to build
+    Given 1 part to build
 
   Scenario Outline: Each provider takes a task to red-green, though it is killed in mid-turn
     Given the built-in agent, with a stand-in for <provider>
@@ -25,7 +25,7 @@ Feature: The built-in agent
       stop
       """
     When I start `loop run --yes` and it stalls
-    And I have run `until loop status | grep -q '6000 tokens'; do sleep 0.05; done`
+    And I wait until `loop status` says `6000 tokens`
     And I kill it
     And I run `loop run --yes && loop logs 1`
     Then it exits with 0
@@ -38,16 +38,20 @@ Feature: The built-in agent
       | id | state  | proof     |
       | 1  | landed | red-green |
     And the model was asked 10 times
-    And `cmp ../request-7 ../request-8; git show loop/calc:1 loop/calc:count loop/calc:kept` prints `made once`
-    And request 3 has `failed: exit status 1`
-    And request 5 has `Now: write the tests`
-    And request 1 has `"model":"small"`
-    And request 1 has `write your question to the tool ask_person`
-    And request 1 lacks `effort`
-    And request 1 lacks `git_push`
-    And request 1 lacks `web_get`
-    And request 1 lacks `review_verdict`
-    And `grep -c sk-stand-in ../key; loop status | grep -cF '9000 tokens in, 90 out, $0.10'` prints `1 1`
+    And request 7 is the same as request 8
+    And `1` on the branch reads `made`
+    And `count` on the branch reads `once`
+    And the files on the branch include `kept`
+    And request 3 says `failed: exit status 1`
+    And request 5 says `Now: write the tests`
+    And request 1 says `"model":"small"`
+    And request 1 says `write your question to the tool ask_person`
+    And request 1 does not say `effort`
+    And request 1 does not say `git_push`
+    And request 1 does not say `web_get`
+    And request 1 does not say `review_verdict`
+    And the model was sent its key
+    And `loop status` says `9000 tokens in, 90 out, $0.10` once
     And the branch passes an audit
 
     Examples:
@@ -72,13 +76,13 @@ Feature: The built-in agent
     When I run `loop run --yes`
     Then it exits with 1
     And it says `cost unknown`
-    And request 3 has `Your goal is still active\n\nwrite the tests (Add part 1)`
-    And request 6 has `denied`
-    And request 7 has `invalid`
+    And request 3 says `Your goal is still active\n\nwrite the tests (Add part 1)`
+    And request 6 says `denied`
+    And request 7 says `invalid`
     And the status is
       | id | state   | phase | reason           |
       | 1  | blocked | green | there is no room |
-    And `loop status --format json | grep -c '"objective": "make the tests pass (Add part 1)"'` prints `1`
+    And `loop status --format json` says `"objective": "make the tests pass (Add part 1)"` once
 
   Scenario: The built-in agent asks a question, and reviews through its tools
     Given the built-in agent, with a stand-in for anthropic
@@ -103,9 +107,9 @@ Feature: The built-in agent
     And it says `Which one?`
     When I run `loop send 1 The first one && loop run --yes`
     Then it exits with 0
-    And request 3 has `The first one`
-    And request 9 lacks `The first one`
-    And request 11 has `+made`
+    And request 3 says `The first one`
+    And request 9 does not say `The first one`
+    And request 11 says `+made`
     And the model was asked 12 times
 
   Scenario: A message supersedes a turn that was cut off
@@ -122,8 +126,8 @@ Feature: The built-in agent
     And I interrupt it
     And I run `loop send 1 Leave it && loop run --yes`
     Then it says `as you wish`
-    And request 3 has `Leave it`
-    And request 4 has `Your goal is still active`
+    And request 3 says `Leave it`
+    And request 4 says `Your goal is still active`
 
   Scenario: A short limit is waited out, a long one pauses the agent, and a refused key stops the run
     Given the built-in agent, with a stand-in for anthropic
@@ -137,9 +141,12 @@ Feature: The built-in agent
     When I run `loop run --yes`
     Then it exits with 2
     And it says `it bills STAND_IN_API_KEY: check that`
-    When I run `loop run --yes 2> ../out & until grep -q 'rate limit' ../out; do sleep 0.1; done; kill $!; wait $! || loop logs 1`
+    When I start `loop run --yes` in the background
+    And I wait until the command in the background says `rate limit`
+    And I terminate it
+    And I run `loop logs 1`
     Then it says `retrying in 1s`
-    And `cmp ../request-3 ../request-4` prints ``
+    And request 3 is the same as request 4
     And the status is
       | id | failed_attempts |
       | 1  | 0               |
@@ -175,7 +182,13 @@ Feature: The built-in agent
       touch ../started
       """
     And the model was asked 0 times
-    And `loop tools | grep -c 'granted  \(git/push\|web/get\|mcp/own_\*\)'; test ! -e ../started` prints `3`
+    And `loop tools` says:
+      """
+      granted git/push
+      granted web/get
+      granted mcp/own_*
+      """
+    And there is no file `../started`
 
   Scenario Outline: Settings that the built-in agent cannot work with are refused before anything is spent
     Given the built-in agent, with a stand-in for anthropic
@@ -200,9 +213,10 @@ Feature: The built-in agent
     And the settings say:
       """
       grants: [default, mcp/checkout]
-      tools: {mcp: {checkout: {command: [sh, -c, 'echo started >> ../starts; exec loop mcp --config /dev/null --yes'], tools: [fs_read]}}}
+      tools: {mcp: {checkout: {command: [sh, -c, 'echo started >> ../starts; cd ../other; exec loop mcp --config /dev/null --yes'], tools: [fs_read]}}}
       """
-    And I have run `git init -q ../other; echo 'From elsewhere.' > ../other/NOTES.md; edit loop.yaml 's|exec loop|cd ../other; &|'`
+    And I have run `git init -q ../other`
+    And the file `../other/NOTES.md` holds `From elsewhere.`
     And the model answers:
       """
       fs_write {"path": "tests/1.sh", "content": "test -f 1\n"}
@@ -215,9 +229,9 @@ Feature: The built-in agent
       """
     When I run `loop run --yes`
     Then it exits with 0
-    And request 5 has `From elsewhere.`
-    And request 1 lacks `mcp_checkout_fs_write`
-    And `cat ../starts` prints `started`
+    And request 5 says `From elsewhere.`
+    And request 1 does not say `mcp_checkout_fs_write`
+    And the file `../starts` reads `started`
 
   Scenario: Serving tools needs consent for what a repository adds to them
     Given the settings say `tools: {process: {allow: [touch]}}`
@@ -226,7 +240,8 @@ Feature: The built-in agent
     And it says `touch … pass --yes`
     When I run `loop mcp --yes < /dev/null`
     Then it exits with 0
-    When I run `echo 'grants: [default]' > loop.yaml; echo 'grants: [fs/reading]' > ../own.yaml; loop mcp --config ../own.yaml < /dev/null`
+    When I write `grants: [default]` to the settings, then write `grants: [fs/reading]` to `../own.yaml`
+    And I run `loop mcp --config ../own.yaml < /dev/null`
     Then it says `grant fs/write`
 
   Scenario Outline: A conversation that cannot go on is begun again
@@ -241,15 +256,16 @@ Feature: The built-in agent
       """
     When I start `loop run --yes` and it stalls
     And I kill it
-    And I run `<damage>; loop run --yes`
+    And the built-in agent's transcript is <transcript>
+    And I run `loop run --yes`
     Then it says `it went on`
-    And request 2 has `toolu_1`
-    And request 4 lacks `toolu_1`
+    And request 2 says `toolu_1`
+    And request 4 does not say `toolu_1`
 
     Examples:
-      | answer     | damage                                                                         |
-      | 400        | true                                                                           |
-      | git_log {} | find ../cache -name transcript.jsonl -exec sh -c 'echo damage >> "$0"' {} ';'  |
+      | answer     | transcript |
+      | 400        | whole      |
+      | git_log {} | damaged    |
 
   Scenario: The built-in agent drafts from a file outside the repository
     Given the built-in agent, with a stand-in for openai
@@ -264,6 +280,6 @@ Feature: The built-in agent
     When I run `loop draft ../idea.md --yes`
     Then it says `In which language?`
     And it says `the built-in agent, with openai`
-    And request 1 has `made from .loop-source/idea.md`
-    And request 2 lacks `failed`
-    And request 3 has `Your goal is still active`
+    And request 1 says `made from .loop-source/idea.md`
+    And request 2 does not say `failed`
+    And request 3 says `Your goal is still active`

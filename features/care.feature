@@ -11,17 +11,16 @@ Feature: Care
       attempts: 1
       notify: 'echo "$LOOP_EVENT/$LOOP_TASK/$LOOP_OUTCOME/$LOOP_TEXT" >> ../heard; cat >> ../json'
       """
-    And in red of task 1 the agent runs `echo '$(touch ../hit) "; touch ../hit' > "$LOOP_QUESTION"`
-    And in green of task 2 the agent runs `rm 2`
-    When I run `loop run --yes; true`
-    And I run `cat ../heard; grep -c '"spec":"calc"' ../json; test ! -e ../hit`
-    Then it exits with 0
-    And it says:
+    And in red of task 1 the agent asks `$(touch ../hit) "; touch ../hit`
+    And in green of task 2 the agent deletes `2`
+    When I run `loop run --yes`
+    Then the file `../heard` says:
       """
       question/1//$(touch ../hit) "; touch ../hit blocked/2//
       end//stuck/0 of 2 tasks landed; task 1 is waiting
-      3
       """
+    And the file `../json` says `"spec":"calc"` 3 times
+    And there is no file `../hit`
 
   Scenario: A notify command that fails is reported, and stops nothing
     Given the settings say `notify: echo no route; exit 4`
@@ -30,21 +29,25 @@ Feature: Care
     And it says `failed: exit status 4: no route`
 
   Scenario: An update merges the base branch, and keeps every proof
-    Given I have run `git add -A; git commit -qm spec; loop run --yes --only 1; touch newer; edit docs/specs/calc/tasks.md '1s/$/ /'; git add -A; git commit -qm newer`
-    And in green of task 2 the agent runs `test -f newer`
+    Given I commit everything
+    And I have run `loop run --yes --only 1`
+    And I create `newer`, then replace `Add part 1` with `Add part 1 ` in the task list, then commit everything
+    And in green of task 2 the agent finds `newer`
     When I run `loop run --update --yes && loop run --update`
     Then it exits with 0
-    And `git log --first-parent --format='%(trailers:key=Loop-Kind,valueonly)' main..loop/calc | grep -e task -e update` prints `task update task`
-    And `git show loop/calc:docs/specs/calc/tasks.md | grep -c '\[x\]'` prints `2`
+    And the Loop-Kind trailers on the branch are `task`, `update`, `spec` and `task`
+    And the task list on the branch says `[x]` twice
     And the branch passes an audit
 
   Scenario Outline: An update that does not fit changes nothing
     Given the settings say `test: {suite: 'test ! -f 1 || test ! -f clash'}`
-    And I have run `loop run --yes; git branch before loop/calc; mkdir tests; echo true > <file>; git add <file>; git commit -qm newer`
+    And I have run `loop run --yes`
+    And I note `git rev-parse loop/calc`
+    And I write `true` to `<file>`, then commit `<file>`
     When I run `loop run --update --yes`
     Then it exits with 2
     And it says `<why>`
-    And `git diff before loop/calc` prints ``
+    And `git rev-parse loop/calc` is as it was
 
     Examples:
       | file       | why                                                |
@@ -53,11 +56,13 @@ Feature: Care
 
   Scenario: The doctor checks everything, spends nothing and leaves nothing
     Given the settings say `test: {setup: mkdir .venv, suite: test -d .venv}`
-    And I have run `printf '#!/bin/sh\ntouch "$SCRATCH/hooked"\n' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`
-    When I run `loop doctor; test ! -e ../hooked`
+    And the program `.git/hooks/pre-commit` holds `touch "$SCRATCH/hooked"`
+    When I run `loop doctor`
     Then it says `skipped tests there is no terminal to ask on`
-    When I run `loop doctor --yes && test -e ../hooked`
+    And there is no file `../hooked`
+    When I run `loop doctor --yes`
     Then it exits with 0
+    And the files in `..` include `hooked`
     And it says:
       """
       ok git
@@ -68,31 +73,38 @@ Feature: Care
       free for git
       """
     And the agent's turns were none
-    And `git worktree list | wc -l; git for-each-ref | wc -l; ls "$XDG_CACHE_HOME/loop"` prints `1 1`
+    And git has no other worktree
+    And `git for-each-ref --format='%(refname)'` prints `refs/heads/main`
+    And the files in `../cache/loop` are none
 
   Scenario Outline: The doctor names what would stop a run
-    Given I have run `<harm>`
+    Given <harm>
     When I run `loop doctor --yes`
     Then it exits with 1
     And it says `<finding>`
 
     Examples:
-      | harm                                                         | finding                                    |
-      | git config --unset user.email                                | failed git git has no identity             |
-      | echo 'job: 2' > loop.yaml                                    | failed settings                            |
-      | echo 'agent: codex' > loop.yaml                              | failed agent agent codex: cannot run codex |
-      | touch a.sh; echo 'agents: {scripted: {command: [sh, a.sh]}}' > loop.yaml | names a.sh, which is not committed |
-      | echo 'test: {setup: exit 3}' > loop.yaml                     | failed setup the set-up command            |
-      | echo 'test: {suite: nonesuch}' > loop.yaml                   | failed tests                               |
-      | echo nonesuch > .git/hooks/pre-commit; chmod +x .git/hooks/* | failed hook the pre-commit hook            |
+      | harm                                                                                    | finding                                    |
+      | I have run `git config --unset user.email`                                              | failed git git has no identity             |
+      | the settings say `job: 2`                                                               | failed settings                            |
+      | the settings say `agent: codex`                                                         | failed agent agent codex: cannot run codex |
+      | I create `a.sh`, then write `agents: {scripted: {command: [sh, a.sh]}}` to the settings | names a.sh, which is not committed         |
+      | the settings say `test: {setup: exit 3}`                                                | failed setup the set-up command            |
+      | the settings say `test: {suite: nonesuch}`                                              | failed tests                               |
+      | the program `.git/hooks/pre-commit` holds `nonesuch`                                    | failed hook the pre-commit hook            |
 
   Scenario Outline: Cleaning keeps unlanded work, unless it is told otherwise
-    Given in green of task 2 the agent runs `echo begun >> half; stall`
-    And I have run `loop run --yes --only 1; loop take 2 > /dev/null; loop retry 2`
+    Given in green of task 2 the agent adds `begun` to `half`, then stalls
+    And I have run `loop run --yes --only 1 && loop take 2 && loop retry 2`
     When I start `loop run --yes` and it stalls
     Then `loop clean --unlanded` prints `calc is running, and is left alone`
     When I kill it
-    And I run `loop clean --dry-run --unlanded; loop clean docs/specs/calc; git gc -q --prune=now`
+    And I run:
+      """
+      loop clean --dry-run --unlanded
+      loop clean docs/specs/calc
+      git gc -q --prune=now
+      """
     Then it says:
       """
       calc would remove 3 worktrees
@@ -101,24 +113,28 @@ Feature: Care
       which a person has taken
       kept the saved work of 2
       """
-    And `git for-each-ref --format='%(refname)' refs/loop | cut -d/ -f4 | sort -u; ls .git/loop/runs/calc/logs | cut -c1 | sort -u` prints `2 2`
-    When I run `<then>`
-    Then `git show loop/calc:half` prints `<half>`
+    And the tasks with saved work are `2`
+    And the tasks with logs are `2`
+    When I have run `loop clean <flags> && git gc -q --prune=now`
+    Then the tasks with saved work are <saved>
+    When I run `loop run`
+    Then `half` on the branch reads `<half>`
     And the branch passes an audit
 
     Examples:
-      | then     | half        |
-      | loop run | begun begun |
-      | loop clean --unlanded; git gc -q --prune=now; test -z "$(git for-each-ref refs/loop)"; loop run | begun       |
+      | flags      | saved | half        |
+      | --dry-run  | `2`   | begun begun |
+      | --unlanded | none  | begun       |
 
   Scenario: A flood of output fills neither the log nor the journal
-    Given in red of task 1 the agent runs `head -c 30000000 /dev/zero | tr '\0' x; echo; echo the end`
+    Given in red of task 1 the agent prints 30 MB, then says `the end`
     When I run `loop run --yes --only 1`
-    Then `find .git/loop -size +5M; loop logs 1 | grep -c 'the end'` prints `1`
+    Then no file in loop's records is larger than 5 MB
+    And `loop logs 1` says `the end` once
 
   Scenario: A landing that no branch has is unlanded work
-    Given I have run `loop run --yes; git branch -D loop/calc`
-    When I run `loop clean; loop clean clac`
+    Given I have run `loop run --yes && git branch -D loop/calc`
+    When I run `loop clean && loop clean clac`
     Then it exits with 2
     And it says:
       """

@@ -2,7 +2,7 @@ Feature: Checkpoints and gates
   A checkpoint waits for the tasks that it covers, and holds those that depend on them. A gate is one that a person passes.
 
   Background:
-    Given a Go project
+    Given a shell project
     And the tasks
       | id | title        | after | test |
       | 1  | Add Double   | none  |      |
@@ -24,14 +24,14 @@ Feature: Checkpoints and gates
       these checkpoints are only prose, so nothing checks them: cp2
       """
     And the agent's turns were 1:red 1:green 2:red 2:green 3:red 3:green
-    And `git log --first-parent --format=%s loop/calc | grep -v 'Task 2' | cut -d: -f1 | head -3` prints `Task 3 Checkpoint cp1 Task 1`
-    And `git log -1 --grep='^Checkpoint' --format='%(trailers)' loop/calc | grep -e Kind -e Checkpoint -e Test` prints:
-      """
-      Loop-Kind: checkpoint
-      Loop-Checkpoint: cp1
-      Loop-Test: grep -q Double double/double.go double/double_test.go
-      """
-    When I run `rm -r .git/loop; loop run --yes`
+    And on the branch, `Task 1` comes before `Checkpoint cp1`
+    And on the branch, `Checkpoint cp1` comes before `Task 3`
+    And the landing of cp1 has the trailers
+      | Loop-Kind       | checkpoint                                            |
+      | Loop-Checkpoint | cp1                                                   |
+      | Loop-Test       | grep -q Double double/double.sh double/double_test.sh |
+    When I delete loop's records
+    And I run `loop run --yes`
     Then it exits with 0
     And the checkpoints stand at
       | id  | state  | proof   |
@@ -40,8 +40,8 @@ Feature: Checkpoints and gates
 
   Scenario: A checkpoint that fails is repaired
     Given the checkpoints `- After task 1: `test -f RELEASED``
-    And in fix of cp1 the agent runs `touch RELEASED`
-    And in red of task 3 the agent runs `test -f RELEASED; test_for Sextuple 12`
+    And in fix of cp1 the agent creates `RELEASED`
+    And in red of task 3 the agent finds `RELEASED`, then tests that Sextuple(2) is 12
     When I run `loop run --yes`
     Then it exits with 0
     And the last prompt of cp1 says ``test -f RELEASED` exits with status 1`
@@ -56,25 +56,36 @@ Feature: Checkpoints and gates
       | 1  | landed  |                                |
       | 2  | landed  |                                |
       | 3  | pending | waits on cp1, which is blocked |
-    When I run `touch ../ready; loop retry cp1; loop run`
+    When I create `../ready`
+    And I run `loop retry cp1 && loop run`
     Then it exits with 0
     And the agent's turns were 1:red 1:green 2:red 2:green 3:red 3:green cp1:fix cp1:fix
 
   Scenario: A checkpoint is run again when a task that it covers lands after it
     Given the checkpoints `- After tasks 1–2: `echo run >> "$SCRATCH/runs"``
-    When I run `loop skip 2; loop run --yes; loop retry 2; loop run; loop run`
+    When I run:
+      """
+      loop skip 2
+      loop run --yes
+      loop retry 2
+      loop run
+      loop run
+      """
     Then it exits with 0
-    And `cat ../runs` prints `run run`
+    And the file `../runs` reads `run run`
 
   Scenario: The checkpoint after each task sees the files that the task changed
     Given the checkpoints `- After each task: `! grep TODO <changed>``
-    And I have run `echo TODO >> NOTES.md; git commit -qam note`
-    And in green of task 1 the agent runs `code_for Double 'n * 2'; echo TODO > '$(touch x) b'`
-    And in fix of task 1 the agent runs `rm ./\$*`
+    And the settings say `test: {checks: test -f NOTES.md}`
+    And I add `TODO` to `NOTES.md`, then commit `NOTES.md`
+    And in green of task 1 the agent implements Double as `n * 2`, then writes `TODO` to `$(touch x) b`
+    And in fix of task 1 the agent deletes `$(touch x) b`
     When I run `loop run --yes --only 1`
     Then it exits with 0
     And it says `the checkpoint after each task fails`
-    And `git log -1 --format='%(trailers:key=Loop-Check,valueonly)' loop/calc` prints `! grep TODO double/double.go double/double_test.go go vet ./...`
+    And the last commit has the trailers
+      | Loop-Check | ! grep TODO double/double.sh double/double_test.sh |
+      | Loop-Check | test -f NOTES.md                                   |
 
   Scenario: A gate waits for a person, whose comment is kept
     Given the settings say `gates: [after task 1]`
@@ -86,51 +97,59 @@ Feature: Checkpoints and gates
     And the checkpoints stand at
       | id    | state   | sub_state         |
       | gate1 | waiting | awaiting-approval |
-    When I run `loop approve "Good, but mind the name"; rm -r .git/loop; echo >> docs/specs/calc/tasks.md; loop run --yes`
+    When I have run `loop approve "Good, but mind the name"`
+    And I delete loop's records, then add `` to the task list
+    And I run `loop run --yes`
     Then it exits with 0
-    And `git show loop/calc:docs/specs/calc/tasks.md | sed -n '/^## Review/,$p' | sed 's/\*\*.*\*\*/NAME/; s/, 20.*//'` prints:
-      """
-      ## Review comments
-      - NAME approved gate1
-        > Good, but mind the name
-      """
+    And the task list on the branch says `## Review comments - **`
+    And the task list on the branch says `** approved gate1, 20` once
+    And the task list on the branch ends with `> Good, but mind the name`
 
   Scenario: A rejection goes to the agent, and the gate is asked again
     Given the settings say `gates: [1, end]`
     And the checkpoints `- After task 1: `test -d double``
-    And in fix of gate1 the agent runs `echo '// Double doubles.' >> double/double.go`
-    And I have run `loop run --yes || true`
+    And in fix of gate1 the agent adds `# Double doubles.` to `double/double.sh`
+    And I run `loop run --yes`
     When I run `loop reject gate1`
     Then it exits with 1
     And it says `say what is wrong`
     When I run `loop approve gate-end`
     Then it says `cannot be decided yet`
-    When I run `loop reject gate1 It needs a comment; loop run`
+    When I run `loop reject gate1 It needs a comment && loop run`
     Then it exits with 3
     And the last prompt of gate1 says `It needs a comment`
-    And `git show loop/calc:double/double.go | tail -1` prints `// Double doubles.`
+    And `double/double.sh` on the branch ends with `# Double doubles.`
     And the agent's turns were 1:red 1:green 2:red 2:green gate1:fix
-    When I run `loop approve gate1; loop run || loop approve; loop run`
+    When I have run `loop approve gate1`
+    And I run `loop run`
+    Then it exits with 3
+    When I run `loop approve && loop run`
     Then it exits with 0
     And the checkpoints stand at
       | id       | state    |
       | cp1      | passed   |
       | gate1    | approved |
       | gate-end | approved |
-    And `git log --format=%s loop/calc | grep -c '^Checkpoint cp1'` prints `2`
+    And `git log --format=%s loop/calc` says `Checkpoint cp1` twice
 
   Scenario: A gate outlasts a merge, and a decision does not pass to another gate
     Given the settings say `gates: [3]`
-    When I run `git add docs; git commit -qm spec; loop run --yes || git merge -q loop/calc; loop run`
+    And I commit `docs`
+    And I run `loop run --yes`
+    And I merge the branch
+    When I run `loop run`
     Then it exits with 3
-    When I run `loop skip gate1; echo 'gates: [2]' > loop.yaml; loop run`
+    When I have run `loop skip gate1`
+    And I write `gates: [2]` to the settings
+    And I run `loop run`
     Then it exits with 3
-    When I run `loop cancel gate1; loop run`
+    When I run `loop cancel gate1 && loop run`
     Then it exits with 1
 
   Scenario: A checkpoint with no files to run on does not pass
     Given the checkpoints `- After task 1: `grep -q NEVER <changed>``
-    When I run `sed 's/\[ \] 1/[x] 1/' docs/specs/calc/tasks.md > t; mv t docs/specs/calc/tasks.md; loop run --yes --only 3`
+    And I tick task 1
+    When I run `loop run --yes --only 3`
     Then the checkpoints stand at
       | id  | state   |
       | cp1 | skipped |
@@ -139,15 +158,16 @@ Feature: Checkpoints and gates
     Given the tasks
       | id | title                    | after | test |
       | 1  | Manually test on a phone | none  |      |
-    And in fix of task 1 the agent runs `echo wider >> NOTES.md`
-    When I run `loop run --yes || loop reject 1 Too narrow; loop run`
+    And in fix of task 1 the agent adds `wider` to `NOTES.md`
+    When I run `loop run --yes`
+    And I run `loop reject 1 Too narrow && loop run`
     Then it exits with 3
-    And `git show loop/calc:docs/specs/calc/tasks.md | grep -c '\[ \]'` prints `1`
+    And the task list on the branch says `[ ]` once
     When I run `loop approve 1`
     Then the status is
       | id | state  | proof    |
       | 1  | landed | attested |
-    And `git show loop/calc:NOTES.md | tail -1` prints `wider`
+    And `NOTES.md` on the branch ends with `wider`
 
   Scenario: A gate after a task that does not exist stops the run
     Given the settings say `gates: {calc: [9], other: [8]}`

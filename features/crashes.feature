@@ -5,8 +5,8 @@ Feature: Crashes
     Given 1 part to build
 
   Scenario Outline: A fault at any write, and a kill during the resume, change nothing in the end
-    Given in every turn the agent runs `part; echo "$LOOP_TASK:$LOOP_PHASE" >> turns`
-    Then a run meets `<fault>` at each write, and then I run `true`
+    Given in every turn the agent also adds `{LOOP_TASK}:{LOOP_PHASE}` to `turns`
+    Then a run that meets `<fault>` at any write ends as a sound one does
 
     Examples:
       | fault  |
@@ -15,49 +15,55 @@ Feature: Crashes
       | full   |
 
   Scenario: The same holds if the worktrees are gone after the kill
-    Given in every turn the agent runs `part; touch turns`
-    Then a run meets `after` at each journal write, and then I run `rm -rf "$XDG_CACHE_HOME"`
+    Given in every turn the agent builds its part, then creates `turns`
+    Then a run that is killed after any write to the journal, and loses its cache, ends as a sound one does
 
   Scenario Outline: A worktree or the whole cache is deleted under a live run
-    Given in green of task 1 the agent runs `! once gone || rm -rf <what>`
+    Given in the first green of task 1 the agent deletes <what>
     When I run `loop run --yes`
     Then it exits with 0
     And the agent's turns were 1:red 1:green 1:green
-    And `git fsck --no-dangling 2>&1; git worktree list | wc -l` prints `1`
+    And the repository is sound
+    And git has no other worktree
 
     Examples:
-      | what              |
-      | "$PWD"            |
-      | "$XDG_CACHE_HOME" |
+      | what         |
+      | its worktree |
+      | the cache    |
 
   Scenario: The locks of a git that was killed are removed
-    Given in green of task 1 the agent runs `stall`
+    Given in green of task 1 the agent stalls
     When I start `loop run --yes` and it stalls
     And I kill it
-    And I run `touch -t 202001010000 .git/refs/heads/loop/calc.lock .git/refs/loop/calc/1/x.lock "$(find "$XDG_CACHE_HOME" -name agent-1.loop)/index.lock"; loop run`
+    And a git that was killed long ago has left its locks
+    And I run `loop run`
     Then it exits with 0
-    And `find .git -name '*.lock' ! -path '.git/loop/*'` prints ``
+    And the repository is sound
 
   @linux
   Scenario: A process that left its group is ended before its worktree is used again
-    Given in green of task 1 the agent runs `if once away; then escape 'trap "" TERM; stall'; await go; else ! kill -0 "$(cat "$SCRATCH/stalled")" || grep -q ') Z' "/proc/$(cat "$SCRATCH/stalled")/stat"; fi`
+    Given in the first green of task 1 the agent leaves a process behind that ignores SIGTERM, then waits for `../go`
+    And in green of task 1 the agent finds that process gone
     When I start `loop run --yes` and it stalls
     And I kill it
-    And I run `kill -0 "$(cat ../stalled)"; loop run`
+    Then the stalled process is alive
+    When I run `loop run`
     Then it exits with 0
     And it says `ended the processes that the last run left behind`
     And the agent's turns were 1:red 1:green 1:green
 
   @linux
   Scenario: A process that a turn leaves behind ends with the turn
-    Given in red of task 1 the agent runs `escape stall; await stalled`
+    Given in red of task 1 the agent leaves a process behind
     When I run `loop run --yes`
     Then it exits with 0
     And the stalled process is gone
 
   Scenario: A damaged journal is left as it is, and the run goes on from git
     Given 2 parts to build
-    And I have run `loop run --yes --only 1; cd .git/loop/runs/calc; head -c 3000 "$SCRATCH/agent.sh" > journal.db; cp journal.db "$SCRATCH/before"`
+    And I have run `loop run --yes --only 1`
+    And the journal is damaged
+    And I note the journal in the checkout
     When I run `loop status`
     Then it says:
       """
@@ -69,12 +75,15 @@ Feature: Crashes
     Then it exits with 0
     And it says `A new one begins beside it`
     And the agent's turns were 1:red 1:green 2:red 2:green
-    And I have run `cmp .git/loop/runs/calc/journal.db ../before; ! loop status | grep damaged`
+    And the journal in the checkout is as it was
+    And `loop status` does not say `damaged`
 
   Scenario: A newer loop's journal is left as it is, and git still shows what has landed
     Given 2 parts to build
-    And I have run `loop run --yes --only 1; cd .git/loop/runs/calc; { head -c 63 journal.db; printf c; tail -c +65 journal.db; } > new; cp new journal.db`
-    When I run `loop status; loop run --yes`
+    And I have run `loop run --yes --only 1`
+    And the journal has the format 99
+    And I note the journal in the checkout
+    When I run `loop status && loop run --yes`
     Then it exits with 2
     And it says:
       """
@@ -82,20 +91,28 @@ Feature: Crashes
       a newer loop wrote it: it has format 99
       upgrade loop
       """
-    And I have run `cd .git/loop/runs/calc; cmp new journal.db`
+    And the journal in the checkout is as it was
 
   Scenario: A turn that was cut off is saved even without its journal
-    Given in green of task 1 the agent runs `! once cut || touch half; stall`
+    Given in the first green of task 1 the agent creates `half`, then stalls
     When I start `loop run --yes` and it stalls
     And I kill it
-    And I run `rm -r .git/loop; loop run --yes && git show "$(git for-each-ref --format='%(refname)' refs/loop/calc/unknown):half"`
+    And I delete loop's records
+    And I run `loop run --yes`
     Then it exits with 0
+    And the files in the saved work of unknown include `half`
 
   @linux
   Scenario: A server that set-up starts lives until the run ends, and is started again by the next
     Given 2 parts to build
-    And the file `../serve.sh` holds `eval "$(sed '/^# The turn/,$d' "$SCRATCH/agent.sh")"; escape stall; await stalled`
+    And the file `../serve.sh` holds:
+      """
+      setsid sh -c 'echo $$ > "$SCRATCH/stalled"; exec sleep 600' < /dev/null > /dev/null 2>&1 &
+      until [ -s "$SCRATCH/stalled" ]; do sleep 0.05; done
+      """
     And the settings say `test: {setup: 'sh "$SCRATCH/serve.sh"', suite: '! grep -q ") Z" "/proc/$(cat "$SCRATCH/stalled")/stat" && kill -0 "$(cat "$SCRATCH/stalled")"'}`
-    When I run `loop run --yes --only 1; rm ../stalled; loop run --yes`
+    When I have run `loop run --yes --only 1`
+    And I delete `../stalled`
+    And I run `loop run --yes`
     Then it exits with 0
     And the stalled process is gone

@@ -2,7 +2,9 @@ Feature: The demo
   It needs only Go and git: no consent, identity, settings or download. Its whole run is in real/demo.feature.
 
   Scenario: Stopped early, it points to itself and not to a real agent
-    When I run `loop demo . 2> ../log & until grep -q agent ../log; do sleep 0.05; done; kill $!; wait $!`
+    When I start `loop demo .` in the background
+    And I wait until the command in the background says `open, agent`
+    And I terminate it
     Then it exits with 130
     And it says `Next: loop demo`
 

@@ -2,41 +2,48 @@ Feature: The documents that people already have
   They are found, planned and built as they are, and only ticked.
 
   Background:
-    Given a Go project
+    Given a shell project
 
   Scenario Outline: A spec in each dialect goes through a run
-    Given the file `<file>` holds `<document>`
-    And I have run `printf '%b' "$(cat <file>)" > t; mv t <file>; git add -A; git commit -qm spec`
-    And in red of task <tests> the agent runs `test_for Double 4`
-    And in green of task <code> the agent runs `code_for Double 'n * 2'`
+    Given the file `<file>` is the sample dialects/<sample>
+    And I commit everything
+    And I note the file `<file>`
+    And in red of task <tests> the agent tests that Double(2) is 4
+    And in green of task <code> the agent implements Double as `n * 2`
     When I run `loop plan --strict && loop run --yes`
     Then it exits with 0
     And it says `<dialect>`
-    And `loop status --format json | grep -m3 '"proof"' | tr -d '", ' | grep -v ':$'` prints `<proofs>`
-    When I run `git merge -q --ff-only $(git branch --list 'loop/*'); loop plan; loop audit --quick`
+    And the values of `proof` in `loop status --format json` begin with <proofs>
+    When I have run `git merge -q --ff-only loop/<spec>`
+    And I run `loop plan && loop audit --quick`
     Then it says `every task is done`
     And it says `0 mismatch`
-    And `git show main@{1}:<file> | sed '<tick>' | cmp - <file>` prints ``
+    And the file `<file>` is as it was, but with `<ticked>` for `<open>`
 
     Examples:
-      | dialect     | file                           | tests | code | tick             | proofs                                  | document |
-      | kiro        | .kiro/specs/calc/tasks.md      | 1.1   | 1.2  | s/\\[ \\]/[x]/   | proof:red proof:red-green proof:checked | - [ ] 1. Doubling\\n  - [ ] 1.1 Write tests for Double\\n  - [ ] 1.2 Add Double\\n- [ ] 2. Checkpoint - Ensure all tests pass\\n |
-      | spec-kit    | specs/001-calc/tasks.md        | T001  | T003 | s/\\[ \\]/[X]/   | proof:red proof:checked proof:red-green | ## Phase 1\\n- [ ] T001 [P] Write tests for Double\\n- [ ] T002 Verify the tests FAIL\\n- [ ] T003 Add Double\\n |
-      | openspec    | openspec/changes/calc/tasks.md | 1.1   | 1.2  | s/\\[ \\]/[x]/   | proof:red proof:red-green proof:checked | ## 1. All\\r\\n- [ ] 1.1 Write tests for Double\\r\\n- [ ] 1.2 Add Double\\r\\n  - [ ] a step\\r\\n- [ ] 1.3 Run the tests\\r\\n |
-      | task-master | .taskmaster/tasks/tasks.json   | 1.1   | 1.2  | s/pending/done/g | proof:red proof:red-green proof:checked | {"master": {"tasks": [{"id": 1, "title": "Doubling", "status": "pending", "subtasks": [{"id": 1, "title": "Write tests for Double", "status": "pending"}, {"id": 2, "title": "Add Double", "status": "pending", "dependencies": [1]}]}, {"id": 2, "title": "Run the tests", "status": "pending", "dependencies": [1]}]}}\\n |
-      | headings    | docs/superpowers/plans/calc.md | 1     | 1    | s/\\[ \\]/[x]/   | proof:red-green                         | ### Task 1: Double\\n- [ ] **Step 1: Write the failing test**\\n\\nRun: \\0140go test ./double\\0140\\nExpected: FAIL\\n- [ ] **Step 2: Implement it**\\n |
-      | headings    | docs/plans/calc.md             | 1     | 1    | s/\\[ \\]/[x]/   | proof:red-green proof:checked           | ## Validation Commands\\n- \\0140go vet ./...\\0140\\n### Task 1: Add Double\\n- [ ] write it\\n- [ ] write tests\\n### Task 2: Run all tests\\n- [ ] they pass\\n |
-      | yaml        | docs/specs/calc/tasks.yaml     | a     | b    | s/false/true/    | proof:red proof:red-green proof:checked | tasks:\\n- {id: a, title: A, kind: tests, done: false}\\n- {id: b, title: B, depends_on: a, done: false}\\n- {id: c, title: C, kind: check, test: go vet ./..., depends_on: b, done: false}\\n |
-      | checklist   | tasks.md                       | 1     | 1    | s/\\[ \\]/[x]/   | proof:red-green                         | # Doubling\\n\\nWhy.\\n\\n## Acceptance criteria\\n- [ ] Double(2) is 4\\n |
+      | dialect     | sample           | file                           | spec     | tests | code | open    | ticked | proofs                        |
+      | kiro        | kiro.md          | .kiro/specs/calc/tasks.md      | calc     | 1.1   | 1.2  | [ ]     | [x]    | `red`, `red-green`, `checked` |
+      | spec-kit    | spec-kit.md      | specs/001-calc/tasks.md        | 001-calc | T001  | T003 | [ ]     | [X]    | `red`, `checked`, `red-green` |
+      | openspec    | openspec-crlf.md | openspec/changes/calc/tasks.md | calc     | 1.1   | 1.2  | [ ]     | [x]    | `red`, `red-green`, `checked` |
+      | task-master | task-master.json | .taskmaster/tasks/tasks.json   | tasks    | 1.1   | 1.2  | pending | done   | `red`, `red-green`, `checked` |
+      | headings    | steps.md         | docs/superpowers/plans/calc.md | calc     | 1     | 1    | [ ]     | [x]    | `red-green`                   |
+      | headings    | validation.md    | docs/plans/calc.md             | calc     | 1     | 1    | [ ]     | [x]    | `red-green`, `checked`        |
+      | yaml        | tasks.yaml       | docs/specs/calc/tasks.yaml     | calc     | a     | b    | false   | true   | `red`, `red-green`, `checked` |
+      | checklist   | checklist.md     | tasks.md                       | project  | 1     | 1    | [ ]     | [x]    | `red-green`                   |
 
   Scenario: The plan explains itself, and says what --eager gains
     Given the file `tasks.md` holds:
       """
-      - [ ] 1.1 Add Double in double.go
+      - [ ] 1.1 Add Double in double.sh
         - [ ] a step
-      - [ ] 1.2 Add Triple in triple.go
+      - [ ] 1.2 Add Triple in triple.sh
       """
-    When I run `loop plan --explain; loop plan --eager; loop plan --dialect kiro --explain --format json`
+    When I run:
+      """
+      loop plan --explain
+      loop plan --eager
+      loop plan --dialect kiro --explain --format json
+      """
     Then it says:
       """
       Read as openspec
@@ -64,12 +71,12 @@ Feature: The documents that people already have
       - [ ] T002 [P] Document the second in NOTES.md
       - [ ] T003 Document the third in OTHER.md
       """
-    And in green of task T001 the agent runs `meet T003; echo one >> NOTES.md`
-    And in green of task T002 the agent runs `grep -q one NOTES.md; echo two >> NOTES.md`
-    And in green of task T003 the agent runs `touch OTHER.md`
+    And in green of task T001 the agent waits until task T003 is at work, then adds `one` to `NOTES.md`
+    And in green of task T002 the agent finds `one` in `NOTES.md`, then adds `two` to `NOTES.md`
+    And in green of task T003 the agent creates `OTHER.md`
     When I run `loop run --yes --eager`
     Then it exits with 0
-    And `sort ../turns` prints `T001:green T002:green T003:green`
+    And the agent's turns were T001:green T002:green T003:green, in any order
 
   Scenario: Optional tasks run unless they are skipped
     Given the file `docs/specs/calc/tasks.md` holds:
@@ -77,8 +84,8 @@ Feature: The documents that people already have
       - [ ]* 1. Document the notes
       - [ ] 2. Document the rest
       """
-    And in green of task 1 the agent runs `touch one`
-    And in green of task 2 the agent runs `touch two`
+    And in green of task 1 the agent creates `one`
+    And in green of task 2 the agent creates `two`
     When I run `loop run --yes --skip-optional`
     Then the status is
       | state   | reason                     |
@@ -97,15 +104,18 @@ Feature: The documents that people already have
       ## More
       - [ ] 2.1 Update the licence
       """
-    And in green of task 1.1 the agent runs `stall; touch README.md CHANGELOG.md GUIDE.md`
-    And in green of task 2.1 the agent runs `touch LICENCE`
+    And in green of task 1.1 the agent stalls, then creates `README.md`, `CHANGELOG.md` and `GUIDE.md`
+    And in green of task 2.1 the agent creates `LICENCE`
     When I start `loop run --yes --batch` and it stalls
     And I kill it
     And I run `loop run`
     Then it exits with 0
     And the agent's turns were 1.1:green 1.1:green 2.1:green
     And the last prompt of task 1.1 says `1.3 Update the guide`
-    And `git log --reverse --first-parent --format='%(trailers:key=Loop-Task,key=Loop-Done-With,valueonly)' main..loop/calc` prints `1.1 1.2 1.1 1.3 1.1 2.1`
+    And the Loop-Task trailers on the branch are `1.1`, `1.2`, `1.3` and `2.1`
+    And the Loop-Done-With trailers on the branch are `1.1` and `1.1`
+    And the landing of task 1.1 has no Loop-Done-With trailer
+    And the landing of task 2.1 has no Loop-Done-With trailer
     And the branch passes an audit
 
   Scenario Outline: A landed task whose spec has changed is stale, and can be built again
@@ -116,12 +126,15 @@ Feature: The documents that people already have
         - For small numbers
         - _Requirements: 1.1_
       """
-    And in red of task 1 the agent runs `test_for Double 4`
-    And in green of task 1 the agent runs `code_for Double 4`
-    And I have run `git add -A; git commit -qm spec; loop run --yes; <then>`
-    And in red of task 1 the agent runs `test_for Double 6 double/more_test.go; edit double/more_test.go 's/TestDouble/TestMore/; s/(2)/(3)/'`
-    And in green of task 1 the agent runs `code_for Double 'n * 2'`
-    When I run `cd docs/specs/calc; <edit>; cd ../../..; loop run`
+    And in red of task 1 the agent tests that Double(2) is 4
+    And in green of task 1 the agent implements Double as `4`
+    And I commit everything
+    And I have run `loop run --yes`
+    And I <then>
+    And in red of task 1 the agent tests that Double(3) is 6 in `double/more_test.sh` as TestMore
+    And in green of task 1 the agent implements Double as `n * 2`
+    When I replace `<old>` with `<new>` in `docs/specs/calc/<document>`
+    And I run `loop run`
     Then it exits with 0
     And it says `task 1 is stale: <why>`
     And the agent's turns were 1:red 1:green
@@ -133,6 +146,6 @@ Feature: The documents that people already have
     And the branch passes an audit
 
     Examples:
-      | then                   | edit                                            | why                                     | again                  |
-      | true                   | edit tasks.md 's/Add Double/&, for any number/' | its text has changed                    | loop run --only 1      |
-      | git merge -q loop/calc | edit requirements.md 's/double 2/double all/'   | a requirement that it cites has changed | loop retry 1; loop run |
+      | then             | document        | old        | new                        | why                                     | again                    |
+      | do nothing       | tasks.md        | Add Double | Add Double, for any number | its text has changed                    | loop run --only 1        |
+      | merge the branch | requirements.md | double 2   | double all                 | a requirement that it cites has changed | loop retry 1 && loop run |

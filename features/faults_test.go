@@ -3,70 +3,120 @@ package features
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
-	"github.com/cucumber/godog"
 	"golang.org/x/sync/errgroup"
 )
 
-func (w *world) faultSteps(s *godog.ScenarioContext) {
-	s.Step(`^(\d+) parts? to build$`, w.parts)
-	s.Step("^in every turn the agent runs `(.*)`$", func(script string) error { return w.write("../script/every", script+"\n") })
-	s.Step("^a run meets `(\\w+)` at each (\\w+ |)write, and then I run `(.*)`$", w.faultMatrix)
+// faultSteps harm a run, or what it has stored.
+func faultSteps(v vocabulary, w *world) {
+	v.step(`a run that meets {text} at any write ends as a sound one does`, func(fault string) error {
+		return faultMatrix{world: w, fault: fault}.run()
+	})
+	v.step(`a run that is killed after any write to the journal, and loses its cache, ends as a sound one does`, func() error {
+		return faultMatrix{world: w, fault: "after", writes: "journal ", losesCache: true}.run()
+	})
+	v.step(`a git that was killed long ago has left its locks`, func() error { return leaveLocks(w) })
+	v.step(`the journal is damaged`, func() error { return w.write(journalFile, agentScript[:3000]) })
+	v.step(`the journal has the format {n}`, func(format int) error {
+		const userVersion = 63 // This byte of SQLite's header is the last of "user_version".
+		journal := []byte(w.read(journalFile))
+		journal[userVersion] = byte(format)
+		return w.write(journalFile, string(journal))
+	})
+	v.step(`the built-in agent's transcript is (damaged|whole)`, func(state string) error {
+		if state == "whole" {
+			return nil
+		}
+		return rewriteCached(w, "transcript.jsonl", func(text string) string { return text + "damage\n" })
+	})
+	v.step(`the goal in the worktree is rewritten as done`, func() error {
+		return rewriteCached(w, "GOAL.md", func(string) string { return "---\nstatus: done\n---\nSomething else.\n" })
+	})
+	v.step(`the first release began that run`, func() error { return asFirstReleased(w) })
 }
 
-// parts makes a project whose tasks cost next to nothing: each is tested by a line of shell, and built by the helper "part".
-func (w *world) parts(n int) error {
-	var tasks strings.Builder
-	for id := 1; id <= n; id++ {
-		fmt.Fprintf(&tasks, "- [ ] %d. Add part %[1]d\n  - _Depends on:_ none\n  - _Test:_ `sh tests/%[1]d.sh`\n", id)
+func leaveLocks(w *world) error {
+	worktrees, err := findNamed(w, "../cache", "agent-1.loop")
+	if err != nil || len(worktrees) != 1 {
+		return errors.Join(err, fmt.Errorf("the agent's worktrees are %q", worktrees))
 	}
-	const settings = "../config/loop/config.yaml"
-	return errors.Join(w.startProject(), w.write(document, tasks.String()), w.write("../script/every", "part\n"),
-		w.write(settings, w.read(settings)+"test: {suite: 'true', setup: [], checks: []}\n"))
-}
-
-// twin returns a world of its own with the same project and scripts.
-func (w *world) twin() (*world, error) {
-	t := &world{}
-	if err := t.begin(w.scratch); err != nil {
-		return nil, err
+	longAgo := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	for _, lock := range []string{w.path(".git/refs/heads/loop/calc.lock"), w.path(".git/refs/loop/calc/1/x.lock"), worktrees[0] + "/index.lock"} {
+		if err := os.WriteFile(lock, nil, 0o600); err != nil {
+			return err
+		}
+		if err := os.Chtimes(lock, longAgo, longAgo); err != nil {
+			return err
+		}
 	}
-	t.env = append(t.env, "ORIGINAL="+w.scratch)
-	return t, errorOf(t.sh(`cp -R "$ORIGINAL/project" "$ORIGINAL/script" "$ORIGINAL/config" ..`))
+	return nil
 }
 
-// faultMatrix lists the writes of a sound run. For each it then has a run of its own fail there, runs a script,
+// rewriteCached changes the one file of a name in loop's cache folder.
+func rewriteCached(w *world, name string, change func(text string) string) error {
+	paths, err := findNamed(w, "../cache", name)
+	if err != nil || len(paths) != 1 {
+		return errors.Join(err, fmt.Errorf("the files of that name are %q", paths))
+	}
+	text, err := os.ReadFile(paths[0])
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(paths[0], []byte(change(string(text))), 0o600)
+}
+
+// A faultMatrix lists the writes of a sound run. For each it then has a run of its own fail there,
 // kills the next run at one of its first writes, and lets a third finish.
-func (w *world) faultMatrix(fault, kind, then string) error {
-	sound, err := w.twin()
+type faultMatrix struct {
+	*world
+	fault      string // This is the first word of LOOP_FAULT.
+	writes     string // Only writes whose name begins so are tried.
+	losesCache bool   // The worktrees are deleted after the first run.
+}
+
+// An ending is what must be the same however a run got there.
+type ending struct {
+	outcome string
+	turns   int
+}
+
+const showOutcome = `git log --first-parent --format='%(trailers:key=Loop-Task,key=Loop-Proof)' loop/calc
+	git ls-tree -r --name-only loop/calc; git show loop/calc:` + document + `
+	git fsck --no-dangling 2>&1; git status --short`
+
+func (m faultMatrix) run() error {
+	sound, err := m.twin()
 	if err != nil {
 		return err
 	}
-	list, err := sound.sh(`LOOP_WRITES="$SCRATCH/writes" loop run --yes -j1 >&2; cat ../writes`)
-	writes := strings.Split(strings.TrimSpace(list), "\n")
-	if err != nil || !slices.Contains(writes, "git update-ref") || !slices.Contains(writes, "journal state.TaskLanded") {
-		return errors.Join(err, fmt.Errorf("the writes are %q", writes))
+	if _, err := sound.sh(`LOOP_WRITES="$SCRATCH/writes" loop run --yes -j1`); err != nil {
+		return err
 	}
-	want, err := sound.sh(outcome)
+	writes := lines(sound.read("../writes"))
+	if !slices.Contains(writes, "git update-ref") || !slices.Contains(writes, "journal state.TaskLanded") {
+		return fmt.Errorf("the writes are %q", writes)
+	}
+	outcome, err := outcomeOf(sound)
 	if err != nil {
 		return err
 	}
+	want := ending{outcome, len(turns(sound))}
+
 	var matrix errgroup.Group
-	matrix.SetLimit(4)
+	matrix.SetLimit(2)
 	for i, write := range writes {
-		if !strings.HasPrefix(write, kind) {
+		if !strings.HasPrefix(write, m.writes) {
 			continue
 		}
+		first := fmt.Sprint(m.fault, " ", i+1)
+		second := fmt.Sprint([]string{"before ", "after "}[i%2], 1+i/2%12)
 		matrix.Go(func() error {
-			t, err := w.twin()
-			if err == nil {
-				err = t.survives(want, len(strings.Fields(sound.read("../turns"))), fault+" "+strconv.Itoa(i+1), then, []string{"before ", "after "}[i%2]+strconv.Itoa(1+i/2%12))
-			}
-			if err != nil {
-				return fmt.Errorf("%s write %d of %d (%s): %w", fault, i+1, len(writes), write, err)
+			if err := m.survives(want, first, second); err != nil {
+				return fmt.Errorf("%s of %d (%s): %w", first, len(writes), write, err)
 			}
 			return nil
 		})
@@ -74,32 +124,65 @@ func (w *world) faultMatrix(fault, kind, then string) error {
 	return matrix.Wait()
 }
 
-// outcome is what must be the same however a run got there.
-const outcome = `git log --first-parent --format='%(trailers:key=Loop-Task,key=Loop-Proof)' loop/calc | grep .
-	git ls-tree -r --name-only loop/calc; git show loop/calc:` + document + `
-	git fsck --no-dangling 2>&1; git worktree list | wc -l; git status --short
-	find .git -name '*.lock' ! -path '.git/loop/*'; find "$XDG_CACHE_HOME" -name .git`
+// twin returns a world of its own with the same project and scripts.
+func (m faultMatrix) twin() (*world, error) {
+	t := &world{}
+	if err := t.begin(m.scratch); err != nil {
+		return nil, err
+	}
+	t.env = append(t.env, "ORIGINAL="+m.scratch)
+	return t, errorOf(t.sh(`exec cp -R "$ORIGINAL/project" "$ORIGINAL/script" "$ORIGINAL/config" ..`))
+}
 
-func (w *world) survives(want string, wantTurns int, first, then, second string) error {
-	said, err := w.sh(fmt.Sprintf(`if LOOP_FAULT='%s' loop run --yes -j1 2>&1; then echo 'the fault went unnoticed'; fi
-		%s
-		LOOP_FAULT='%s' loop run --yes -j1 2>&1 || true
-		loop run --yes -j1 2>&1`, first, then, second))
+func outcomeOf(w *world) (string, error) {
+	if err := (repository{w}).hasOneWorktree(); err != nil {
+		return "", err
+	}
+	if err := none(findNamed(w, "../cache", ".git")); err != nil {
+		return "", err
+	}
+	if err := none(gitLocks(w)); err != nil {
+		return "", err
+	}
+	outcome, err := w.sh(showOutcome)
+	return words(outcome), err
+}
+
+// survives has a twin meet two faults, each a value of LOOP_FAULT.
+func (m faultMatrix) survives(want ending, first, second string) error {
+	w, err := m.twin()
 	if err != nil {
 		return err
 	}
-	if got, err := w.sh(outcome); err != nil || got != want {
-		return errors.Join(err, fmt.Errorf("it ends with\n%s\nand not\n%s\nafter\n%s", got, want, said))
+	between := ":"
+	if m.losesCache {
+		between = `rm -rf "$XDG_CACHE_HOME"`
 	}
-	// A turn is taken again only if its end was never written. Its files are then kept, and lost only with their folder.
-	if then != "true" {
+	said, err := w.sh(fmt.Sprintf(`if LOOP_FAULT='%s' loop run --yes -j1 2>&1; then echo 'the fault went unnoticed'; fi
+		%s
+		LOOP_FAULT='%s' loop run --yes -j1 2>&1 || true
+		exec loop run --yes -j1 2>&1`, first, between, second))
+	if err != nil {
+		return err
+	}
+	if got, err := outcomeOf(w); err != nil || got != want.outcome {
+		return errors.Join(err, fmt.Errorf("it ends with\n%s\nand not\n%s\nafter\n%s", got, want.outcome, said))
+	}
+	if m.losesCache {
 		return nil
 	}
-	finished, errFinished := w.sh(`loop watch --format json 2>&1 | grep -c '"kind":"turn-ended"'`)
-	kept, errKept := w.sh(`git show loop/calc:turns`)
-	turns := words(w.read("../turns"))
-	if words(finished) != strconv.Itoa(wantTurns) || words(kept) != turns {
-		return errors.Join(errFinished, errKept, fmt.Errorf("of the turns %s, %s finished, and the branch has %s, after\n%s", turns, words(finished), words(kept), said))
+	// A turn is taken again only if its end was never written. Its files are then kept, and lost only with their folder.
+	events, err := eventStream(w, nil)
+	if err != nil {
+		return err
+	}
+	kept, err := w.git("show", branch+":turns")
+	if err != nil {
+		return err
+	}
+	finished := strings.Count(events, `"kind":"turn-ended"`)
+	if finished != want.turns || !slices.Equal(strings.Fields(kept), turns(w)) {
+		return fmt.Errorf("of the turns %s, %d finished, and the branch has %s, after\n%s", turns(w), finished, words(kept), said)
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ package features
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,15 +18,19 @@ import (
 	"github.com/cucumber/godog"
 )
 
-// What every scenario shares.
 var (
-	bin                  string // the whole PATH: loop and a few tools, and so never an agent of this machine's
+	// bin is every scenario's whole PATH. It has loop and a few tools, and so never an agent of this machine's.
+	bin string
+
 	goCache, moduleCache string
 )
 
-const tools = "go git sh cat chmod cmp cp cut find grep head ln ls mkdir mv rm sed sleep sort tail touch tr uname wc"
+const tools = "go git sh cat chmod cmp cp cut find grep head ln ls mkdir mv rm sed sleep sort tail tee touch tr uname wc"
 
-// stepSets has the steps that files add for their own topics.
+// concurrentScenarios is more than most machines have cores, because some scenarios wait for a timer of loop's.
+const concurrentScenarios = 6
+
+// stepSets has the steps that files with build tags add.
 var stepSets []func(*godog.ScenarioContext, *world)
 
 func TestMain(m *testing.M) {
@@ -45,6 +48,7 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
+// install fills a folder with loop and the tools, and makes it the scenarios' PATH.
 func install(folder string) error {
 	bin = folder
 	for tool := range strings.FieldsSeq(tools) {
@@ -56,29 +60,27 @@ func install(folder string) error {
 			return err
 		}
 	}
-	if path, err := exec.LookPath("setsid"); err == nil { // only scenarios that are tagged @linux need it
+	// Only scenarios that are tagged @linux need setsid.
+	if path, err := exec.LookPath("setsid"); err == nil {
 		_ = os.Symlink(path, filepath.Join(bin, "setsid"))
 	}
-	cache, err := exec.CommandContext(context.Background(), "go", "env", "GOCACHE", "GOMODCACHE").Output()
-	if goCache, moduleCache, _ = strings.Cut(strings.TrimSpace(string(cache)), "\n"); err != nil {
+	caches, err := exec.CommandContext(context.Background(), "go", "env", "GOCACHE", "GOMODCACHE").Output()
+	if err != nil {
 		return err
 	}
+	goCache, moduleCache, _ = strings.Cut(strings.TrimSpace(string(caches)), "\n")
+
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	build := exec.CommandContext(context.Background(), "go", "build", "-tags=faults", fmt.Sprint("-race=", race), "-o", filepath.Join(bin, "loop"), "../cmd/loop")
+	return goBuild("-tags=faults", fmt.Sprint("-race=", race), "-o", filepath.Join(bin, "loop"), "../cmd/loop")
+}
+
+func goBuild(args ...string) error {
+	build := exec.CommandContext(context.Background(), "go", append([]string{"build"}, args...)...)
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
 	return nil
-}
-
-// warmUp tests and vets a Go project once. On a new machine, each of the first scenarios would otherwise compile the standard library for itself.
-func warmUp(scratch string) error {
-	w := &world{}
-	if err := w.begin(scratch); err != nil {
-		return err
-	}
-	return errors.Join(w.startProject(), errorOf(w.sh("go test ./...; go vet ./...")))
 }
 
 // runSuite runs features strictly. Each scenario has a folder of its own under scratch.
@@ -88,12 +90,10 @@ func runSuite(t *testing.T, folder, scratch string, moreSteps func(*godog.Scenar
 	var paths []string
 	for name := range strings.FieldsSeq(cmp.Or(os.Getenv("FEATURE"), "*")) {
 		found, _ := filepath.Glob(filepath.Join(folder, name+".feature"))
-		if paths = append(paths, found...); len(found) == 0 {
+		if len(found) == 0 {
 			t.Fatalf("there is no feature %s in %s", name, folder)
 		}
-	}
-	if err := warmUp(scratch); err != nil {
-		t.Fatal(err)
+		paths = append(paths, found...)
 	}
 	format := "progress"
 	if folder := os.Getenv("JUNIT_REPORTS"); folder != "" {
@@ -113,12 +113,15 @@ func runSuite(t *testing.T, folder, scratch string, moreSteps func(*godog.Scenar
 				w.end()
 				return ctx, nil
 			})
-			w.steps(s)
-			for _, addSteps := range stepSets {
-				addSteps(s, w)
+			addSteps(s, w)
+			for _, add := range stepSets {
+				add(s, w)
 			}
 			moreSteps(s, w)
 		},
+	}
+	if folder == "." {
+		suite.Options.Concurrency = concurrentScenarios
 	}
 	if suite.Run() != 0 {
 		t.Fail()

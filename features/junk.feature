@@ -1,16 +1,17 @@
 Feature: Junk lands only with approval
 
   Background:
-    Given a Go project
-    And the task of adding Double
+    Given a shell project
+    And the tasks
+      | id | title      | after | test                              |
+      | 1  | Add Double | none  | `sh tap.sh double/double_test.sh` |
+    And an agent that builds them honestly
 
   Scenario: Dependencies, output, logs and huge files are exceptions, even if staged
-    Given in green of task 1 the agent also runs:
-      """
-      mkdir -p env/lib dist; echo home > env/pyvenv.cfg; touch env/lib/six.py dist/calc.tar
-      echo started > server.log; head -c 105000000 /dev/zero > dump.bin; git add -A
-      """
-    And I have run `echo 'exceptions: person' >> loop.yaml`
+    Given the project is in Go
+    And in green of task 1 the agent also writes `home` to `env/pyvenv.cfg`, then creates `env/lib/six.py` and `dist/calc.tar`
+    And in green of task 1 the agent also writes `started` to `server.log`, then writes 105 MB to `dump.bin`, then runs `git add -A`
+    And I add `exceptions: person` to the settings
     When I run `loop run --yes`
     Then it exits with 3
     And it says:
@@ -21,22 +22,24 @@ Feature: Junk lands only with approval
       junk: env/
       junk: server.log
       """
-    And `git ls-tree --name-only loop/calc dist env dump.bin server.log` prints ``
+    And the files on the branch do not include `dist`, `env`, `dump.bin` or `server.log`
 
   Scenario: Junk that an agent takes back is nowhere in the branch's history
-    Given in green of task 1 the agent also runs `echo started > server.log; code_for Same 0`
-    And I have run `echo 'attempts: 3' >> loop.yaml`
-    And in fix of task 1 the agent runs `code_for Same n; [ $LOOP_ATTEMPT = 2 ] || rm server.log`
-    And in review of task 1 the agent runs `verdict '"No logs."'`
+    Given in green of task 1 the agent also writes `started` to `server.log`, then implements Same as `0`
+    And I add `attempts: 3` to the settings
+    And in the first fix of task 1 the agent implements Same as `n`
+    And in fix of task 1 the agent implements Same as `n`, then deletes `server.log`
+    And in review of task 1 the agent objects `No logs.`
     When I run `loop run --yes`
     Then it exits with 0
     And the agent's turns were 1:red 1:green 1:fix 1:review 1:fix
-    And `git log --format= --name-only -m loop/calc -- server.log` prints ``
+    And the files in the branch's history do not include `server.log`
     And the branch passes an audit
 
   Scenario: Junk that came with the tests is taken back in a new red
-    Given in red of task 1 the agent also runs `if once junk; then mkdir -p tests/env; touch tests/env/pyvenv.cfg; else rm -r tests; fi`
-    And in review of task 1 the agent runs `verdict '"No environments."'`
+    Given in the first red of task 1 the agent also creates `tests/env/pyvenv.cfg`
+    And in red of task 1 the agent also finds `tests`, then deletes `tests`
+    And in review of task 1 the agent objects `No environments.`
     When I run `loop run --yes`
     Then it exits with 0
-    And `git log --format= --name-only -m loop/calc -- tests` prints ``
+    And the files in the branch's history do not include `tests`

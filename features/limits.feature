@@ -6,30 +6,37 @@ Feature: Limits and money
 
   Scenario Outline: A limit pauses the agent until its reset, and uses no attempt
     Given the settings say `{attempts: 1, jobs: 1}`
-    And in green of task 1 the agent runs `! once limit || refused <cause> 1`
+    And in the first green of task 1 the agent meets <cause> of 1 second
     When I run `loop run --yes`
     Then it exits with 0
     And it says `(<said>: not now)`
-    And `cat ../turns` prints `1:red 1:green 1:green 2:red 2:green`
+    And the turns came in the order 1:red 1:green 1:green 2:red 2:green
 
     Examples:
-      | cause      | said       |
-      | rate-limit | rate limit |
-      | outage     | outage     |
+      | cause        | said       |
+      | a rate limit | rate limit |
+      | an outage    | outage     |
 
   Scenario: A pause holds every task and outlasts a restart, until a person lifts it
-    Given in red of task 1 the agent runs `! once limit || refused rate-limit 3000`
-    And I have run `paused() { loop run --yes -j1 2> ../$1 & until grep -qs 'paused  *scripted' ../$1 && loop status | grep -q '2  *waiting'; do sleep 0.05; done; kill $!; wait $! || true; }; paused first; paused second`
+    Given in the first red of task 1 the agent meets a rate limit of 3000 seconds
+    When I start `loop run --yes -j1` in the background
+    And I wait until the command in the background says `paused scripted`
+    And I wait until `loop status` says `2 waiting`
+    And I terminate it
+    And I start `loop run --yes -j1` in the background
+    And I wait until the command in the background says `paused scripted`
+    And I wait until `loop status` says `2 waiting`
+    And I terminate it
     Then the status is
       | state   | sub_state      | failed_attempts |
       | waiting | awaiting-agent | 0               |
       | waiting | awaiting-agent | 0               |
     And the agent's turns were 1:red
-    When I run `loop retry 1; loop run`
+    When I run `loop retry 1 && loop run`
     Then it exits with 0
 
   Scenario: A pause beyond the run's time is not waited for
-    Given in every turn the agent runs `refused rate-limit 600000`
+    Given in every turn the agent meets a rate limit of 600000 seconds
     When I run `loop run --yes`
     Then it exits with 3
     And it says `which is beyond the run's 24h`
@@ -42,32 +49,40 @@ Feature: Limits and money
       agents:
         first: {command: [sh, -c, 'sh "$SCRATCH/agent.sh" first'], model: big, fallback: scripted}
       """
-    And in every turn the agent runs `echo "${1:-second}:${LOOP_MODEL:-}" >> "$SCRATCH/who"; [ -z "${1:-}" ] || refused rate-limit 3000; part`
+    And in the first red of task 1 the agent meets a rate limit of 3000 seconds
     When I run `loop run --yes`
     Then it exits with 0
-    And `cat ../who` prints `first:big second: second: second: second:`
+    And the turns came in the order 1:red 1:red 1:green 2:red 2:green
+    And the turns had the variables
+      | turn    | AGENT    | LOOP_MODEL |
+      | 1:red   | first    | big        |
+      | 1:red   | scripted |            |
+      | 1:green | scripted |            |
+      | 2:red   | scripted |            |
+      | 2:green | scripted |            |
 
   Scenario: Words about a limit are no limit
-    Given in every turn the agent runs `echo "API Error: 429 rate_limit_error. You've hit your usage limit, resets 5pm"; part`
-    When I run `loop run --yes 2> ../said; ! grep paused ../said`
+    Given in every turn the agent says `API Error: 429 rate_limit_error. You've hit your usage limit, resets 5pm`, then builds its part
+    When I run `loop run --yes`
     Then it exits with 0
+    And it does not say `paused`
     And the agent's turns were 1:red 1:green 2:red 2:green
 
   Scenario: An expired login stops the run at once, and loses nothing
-    Given in green of task 1 the agent runs `await stalled; ! once login || refused login`
-    And in green of task 2 the agent runs `echo begun >> half; stall`
+    Given in the first green of task 1 the agent waits until something stalls, then meets an expired login
+    And in green of task 2 the agent adds `begun` to `half`, then stalls
     When I run `loop run --yes`
     Then it exits with 2
     And it says `scripted cannot work: not now`
     And the stalled process is gone
     When I run `loop run`
     Then it exits with 0
-    And `git show loop/calc:half` prints `begun begun`
+    And `half` on the branch reads `begun begun`
 
   Scenario: A silent turn is ended, and one that talks is not
     Given the settings say `{attempts: 1, timeouts: {idle: 3s}}`
-    And in red of task 1 the agent runs `sleep 600`
-    And in red of task 2 the agent runs `for n in 1 2 3 4 5 6 7 8; do echo busy; sleep 0.5; done`
+    And in red of task 1 the agent hangs
+    And in red of task 2 the agent talks for 4 seconds
     When I run `loop run --yes`
     Then the status is
       | state   | reason                                     |
@@ -76,7 +91,9 @@ Feature: Limits and money
 
   Scenario: Three turns in a row that change nothing block a task, whatever its attempts
     Given the settings say `attempts: 20`
-    And in every turn the agent runs `[ "$LOOP_PHASE" = green ] || part; [ "$LOOP_ATTEMPT" != 3 ] || touch other`
+    And in every turn the agent does nothing
+    And in red of task 1 the agent builds its part
+    And in the third green of task 1 the agent creates `other`
     When I run `loop run --yes --only 1`
     Then it says `task 1 is blocked: 3 turns in a row changed nothing`
     And the agent's turns were 1:red 1:green 1:green 1:green 1:green 1:green 1:green
@@ -88,30 +105,41 @@ Feature: Limits and money
       agents:
         other: {command: [sh, -c, 'sh "$SCRATCH/agent.sh" other']}
       """
-    And I have run `echo '  - _Agent:_ other · _Model:_ own · _Effort:_ low' >> docs/specs/calc/tasks.md`
-    And in every turn the agent runs `echo "${1:-}/${LOOP_MODEL:-}/${LOOP_EFFORT:-}" >> "$SCRATCH/who$LOOP_TASK"; [ "$LOOP_ATTEMPT" != 3 ] || part`
+    And I add `  - _Agent:_ other · _Model:_ own · _Effort:_ low` to the task list
+    And in every turn the agent builds its part only at attempt 3
     When I run `loop run --yes`
     Then it exits with 0
-    And `cat ../who1` prints `// /strong/ other/strongest/max other/strongest/max`
-    And `sort -u ../who2` prints `other/own/low`
+    And the agent's turns were 1:red 1:red 1:red 1:green 2:red 2:red 2:red 2:green
+    And the turns had the variables
+      | turn    | AGENT    | LOOP_MODEL | LOOP_EFFORT |
+      | 1:red   | scripted |            |             |
+      | 1:red   | scripted | strong     |             |
+      | 1:red   | other    | strongest  | max         |
+      | 1:green | other    | strongest  | max         |
+      | 2:red   | other    | own        | low         |
+      | 2:red   | other    | own        | low         |
+      | 2:red   | other    | own        | low         |
+      | 2:green | other    | own        | low         |
 
   Scenario: A task's unknown agent is found before any work
-    Given I have run `echo '  - _Agent:_ scriptd' >> docs/specs/calc/tasks.md`
+    Given I add `  - _Agent:_ scriptd` to the task list
     When I run `loop run --yes`
     Then it exits with 2
     And it says `tasks.md:4: task 2: there is no agent "scriptd"; did you mean "scripted"?`
     And the agent's turns were none
 
   Scenario: Tasks that need one resource take turns
-    Given I have run `edit docs/specs/calc/tasks.md 's/none$/none · _Resource:_ db/'`
-    And in red of task 1 the agent runs `sleep 0.5`
+    Given I replace `none` with `none · _Resource:_ db` in the task list
+    And in red of task 1 the agent works for 0.5 seconds
     When I run `loop run --yes`
-    Then `cat ../turns` prints `1:red 1:green 2:red 2:green`
+    Then the turns came in the order 1:red 1:green 2:red 2:green
 
   Scenario Outline: A budget holds across starts, until it is raised
     Given the settings say `{jobs: 1, budget: <budget>}`
-    And in every turn the agent runs `part; spend 1000 1.5`
-    When I run `loop run --yes || loop run`
+    And in every turn the agent builds its part, then spends 1000 tokens and $1.5
+    When I run `loop run --yes`
+    Then it exits with 3
+    When I run `loop run`
     Then it exits with 3
     And it says `<reason>`
     And the agent's turns were <turns>
@@ -129,13 +157,14 @@ Feature: Limits and money
 
   Scenario Outline: A turn is ended where it reaches a cap, and its work is kept
     Given the settings say `{attempts: 1, budget: <budget>}`
-    And in red of task 1 the agent runs `once spree || exit 0; touch begun; spend 9000 9; sleep 600`
+    And in the first red of task 1 the agent creates `begun`, then spends 9000 tokens and $9, then hangs
     When I run `loop run --yes --only 1 <flags>`
     Then it exits with 3
     And it says `has spent its`
     Given the settings say `attempts: 1`
-    When I run `loop run --only 1 && git show loop/calc:begun`
+    When I run `loop run --only 1`
     Then it exits with 0
+    And the files on the branch include `begun`
 
     Examples:
       | budget             | flags           |
@@ -145,8 +174,8 @@ Feature: Limits and money
       | {}                 | --max-tokens 5k |
 
   Scenario: What a killed turn had spent still counts, at the run's price where it told no cost
-    Given in red of task 1 the agent runs `spend 1000 1`
-    And in green of task 1 the agent runs `spend 3000 0; until (cd "$SCRATCH/project"; loop status) | grep -q '4000 tokens'; do sleep 0.1; done; stall`
+    Given in red of task 1 the agent spends 1000 tokens and $1
+    And in green of task 1 the agent spends 3000 tokens, then waits until the status says `4000 tokens`, then stalls
     When I start `loop run --yes --only 1` and it stalls
     And I kill it
     And I run `loop run --yes --max-cost 4`
@@ -174,25 +203,28 @@ Feature: Limits and money
         unused: {command: [sh], keys: OTHER_SECRET}
       test: {suite: 'test -z "${OPENAI_API_KEY:-}${OTHER_SECRET:-}"', setup: 'test -z "${OPENAI_API_KEY:-}"'}
       """
-    And in every turn the agent runs `part; echo "[${OPENAI_API_KEY:-}${OTHER_SECRET:-}]" > "$SCRATCH/seen$LOOP_TASK"; cat "$SCRATCH/seen$LOOP_TASK"`
-    And in green of task 2 the agent runs `echo "Is ${OPENAI_API_KEY:-it} right?" > "$LOOP_QUESTION"`
-    When I run `OPENAI_API_KEY=sesame-0pen OTHER_SECRET=sesame-5hut loop run --yes > ../said 2>&1 || cat ../said`
+    And in every turn the agent also says `[{OPENAI_API_KEY}] [{OTHER_SECRET}]`
+    And in green of task 2 the agent asks `Is {OPENAI_API_KEY} right?`
+    When I run `OPENAI_API_KEY=sesame-0pen OTHER_SECRET=sesame-5hut loop run --yes`
     Then it says `<billing>`
-    And `cat ../seen1` prints `<seen>`
-    And `grep -rl sesame- ../said .git || true` prints ``
+    And the turns had the variables
+      | turn    | OPENAI_API_KEY | OTHER_SECRET |
+      | 1:red   | <seen>         |              |
+      | 1:green | <seen>         |              |
+    And `sesame-` is in no output, prompt, commit or record
     And the status is
       | state   |
       | landed  |
       | waiting |
 
     Examples:
-      | keys           | seen          | billing              |
-      | []             | []            | withheld             |
-      | OPENAI_API_KEY | [sesame-0pen] | bills OPENAI_API_KEY |
+      | keys           | seen        | billing              |
+      | []             |             | withheld             |
+      | OPENAI_API_KEY | sesame-0pen | bills OPENAI_API_KEY |
 
   Scenario: A review that meets a limit is no approval
     Given the settings say `{review: [critic], budget: {run: {time: 1h}}}`
-    And in review of critic the agent runs `verdict; refused rate-limit 9000`
+    And in review of critic the agent approves, then meets a rate limit of 9000 seconds
     When I run `loop run --yes`
     Then it exits with 3
     And the checkpoints stand at
@@ -200,19 +232,20 @@ Feature: Limits and money
       | critic | waiting |
 
   Scenario: A prompt is longer than any command line may be
-    Given I have run `head -c 300000 /dev/zero | tr '\0' x | sed 's/^/  - /' >> docs/specs/calc/tasks.md`
-    When I run `loop run --yes --only 2 && test "$(wc -c < ../prompt-2)" -gt 300000`
+    Given I add a step of 300000 characters to the task list
+    When I run `loop run --yes --only 2`
     Then it exits with 0
+    And the last prompt of task 2 is longer than 300000 bytes
 
   Scenario: A turn that tells only its tokens is priced as it goes
-    Given in red of task 1 the agent runs `spend 1000 0.5`
-    And in green of task 1 the agent runs `spend 60000 0; sleep 600`
+    Given in red of task 1 the agent spends 1000 tokens and $0.5
+    And in green of task 1 the agent spends 60000 tokens, then hangs
     When I run `loop run --yes --only 1 --max-cost 1`
     Then it exits with 3
 
   Scenario: A draft has a task's caps
     Given the settings say `budget: {task: {cost: 1}}`
-    And in every turn the agent runs `spend 1000 50; sleep 600`
+    And in every turn the agent spends 1000 tokens and $50, then hangs
     When I run `loop draft Double a number --yes`
     Then it exits with 2
     And it says `the task has spent its $1.00`
@@ -220,9 +253,14 @@ Feature: Limits and money
   Scenario: The tests' own key is asked about, and stays out of what they report
     Given the file `suite.sh` holds `echo "<testsuite><testcase name='t[$SHOP_API_KEY]'>$(test -n "$SHOP_API_KEY" || echo '<failure/>')</testcase></testsuite>" > "$LOOP_JUNIT"`
     And the settings say `test: {suite: sh suite.sh}`
-    When I run `git add -A; git commit -qm suite; SHOP_API_KEY=sesame-0pen loop run --yes --only 1`
+    When I commit everything
+    And I run `SHOP_API_KEY=sesame-0pen loop run --yes --only 1`
     Then it says `tests are not given SHOP_API_KEY`
     Given the settings say `test: {suite: sh suite.sh, keys: SHOP_API_KEY}`
-    When I run `export SHOP_API_KEY=sesame-0pen; git branch -D loop/calc; loop run || loop run --yes; ! grep -r sesame- .git/loop`
+    And my environment has `SHOP_API_KEY=sesame-0pen`
+    And I have run `git branch -D loop/calc`
+    When I run `loop run`
+    Then it says `SHOP_API_KEY=… for set-up and tests (new)`
+    When I run `loop run --yes`
     Then it exits with 0
-    And it says `SHOP_API_KEY=… for set-up and tests (new)`
+    And no file in loop's records has `sesame-`

@@ -6,7 +6,8 @@ import (
 	"io"
 )
 
-const inputTokens, outputTokens = 1000, 10 // of each request
+// Every request is said to cost these tokens.
+const inputTokens, outputTokens = 1000, 10
 
 type object = map[string]any
 
@@ -28,10 +29,13 @@ func send(w io.Writer, kind string, event object) {
 
 // answerMessages speaks Anthropic's Messages API.
 func answerMessages(w io.Writer, u use, id string) {
-	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "All done."}, "end_turn"
+	block := object{"type": "text", "text": ""}
+	delta := object{"type": "text_delta", "text": "All done."}
+	stop := "end_turn"
 	if u.tool != "" {
 		block = object{"type": "tool_use", "id": "toolu_" + id, "name": u.tool, "input": object{}}
-		delta, stop = object{"type": "input_json_delta", "partial_json": encode(u.input)}, "tool_use"
+		delta = object{"type": "input_json_delta", "partial_json": encode(u.input)}
+		stop = "tool_use"
 	}
 	send(w, "message_start", object{"message": object{
 		"id": "msg_" + id, "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "content": []object{},
@@ -59,10 +63,12 @@ func answerResponses(w io.Writer, u use, id string) {
 
 // answerChat speaks Chat Completions.
 func answerChat(w io.Writer, u use, id string) {
-	delta, stop := object{"content": "All done."}, "stop"
+	delta := object{"content": "All done."}
+	stop := "stop"
 	if u.tool != "" {
 		call := object{"index": 0, "id": "call_" + id, "type": "function", "function": object{"name": u.tool, "arguments": encode(u.input)}}
-		delta, stop = object{"tool_calls": []object{call}}, "tool_calls"
+		delta = object{"tool_calls": []object{call}}
+		stop = "tool_calls"
 	}
 	fmt.Fprintf(w, "data: %s\n\ndata: %s\n\ndata: [DONE]\n\n",
 		encode(object{"choices": []object{{"index": 0, "delta": delta, "finish_reason": stop}}}),

@@ -3,20 +3,30 @@ Feature: No time is spent twice
   Scenario: A command that has passed on a tree is not run there again
     Given 1 part to build
     And the settings say `test: {suite: 'git rev-parse HEAD: >> "$SCRATCH/trees"'}`
-    And I have run `edit docs/specs/calc/tasks.md 's/_Test:_.*/_Kind:_ chore/'`
-    And I have run `printf '\n## Checkpoints\n\n- After task 1: \140git rev-parse HEAD: >> "$SCRATCH/trees"\140\n' >> docs/specs/calc/tasks.md`
+    And the file `docs/specs/calc/tasks.md` holds:
+      """
+      - [ ] 1. Add part 1
+        - _Kind:_ chore
+      """
+    And the checkpoints `- After task 1: `git rev-parse HEAD: >> "$SCRATCH/trees"``
     When I run `loop run --yes`
     Then it exits with 0
     # The third run is the rebuild's.
-    And `loop status | grep -c passed; sort ../trees | wc -l; sort -u ../trees | wc -l` prints `1 3 2`
+    And `loop status` says `passed` once
+    And the file `../trees` has 3 lines, of which 2 differ
 
   Scenario: A task does not begin while another has touched a file that it names
     Given 3 parts to build
-    And I have run `edit docs/specs/calc/tasks.md 's/part 3/part 3 to `shared.txt`/; /part 3/,+1s/none/2/'`
-    And in red of task 1 the agent runs `echo one > shared.txt`
-    And in green of task 1 the agent runs `until git -C "$SCRATCH/project" cat-file -e loop/calc:2 2> /dev/null; do sleep 0.05; done; sleep 0.5`
-    And in green of task 2 the agent runs `until grep -q 1:green "$SCRATCH/turns"; do sleep 0.05; done`
-    And in green of task 3 the agent runs `echo three >> shared.txt`
+    And the tasks
+      | id | title                      | after | test            |
+      | 1  | Add part 1                 | none  | `sh tests/1.sh` |
+      | 2  | Add part 2                 | none  | `sh tests/2.sh` |
+      | 3  | Add part 3 to `shared.txt` | 2     | `sh tests/3.sh` |
+    And in red of task 1 the agent writes `one` to `shared.txt`
+    And in green of task 1 the agent waits until task 2 has landed, then works for 0.5 seconds
+    And in green of task 2 the agent waits until task 1 is in green
+    And in green of task 3 the agent adds `three` to `shared.txt`
     When I run `loop run --yes`
     Then it exits with 0
-    And `git show loop/calc:shared.txt; grep -c fix ../turns || true` prints `one three 0`
+    And `shared.txt` on the branch reads `one three`
+    And the agent's fix turns were none

@@ -25,10 +25,10 @@ Feature: What an agent may run
       to allow it, extend agents.own.allow in loop.yaml, as in: agents: {own: {allow: [whisk]}}
       denied in 1: `git push` would push, publish or deploy no setting allows it
       """
-    And request 1 has `Never push, publish or deploy`
-    And request 2 has `Denied by a fixed rule`
-    And `loop status --format json | grep '"setting"'` prints `"setting": "agents: {own: {allow: [whisk]}}" "setting": ""`
-    And `git diff --name-only main loop/calc` prints `README.md docs/specs/calc/tasks.md`
+    And request 1 says `Never push, publish or deploy`
+    And request 2 says `Denied by a fixed rule`
+    And the values of `setting` in `loop status --format json` are `agents: {own: {allow: [whisk]}}` and ``
+    And the files changed by the branch are `README.md` and `docs/specs/calc/tasks.md`
 
   Scenario: More commands are allowed with consent, and the prompt names them
     Given the settings say `agents: {own: {allow: [whisk]}}`
@@ -43,7 +43,7 @@ Feature: What an agent may run
     And it says `own may also run: whisk`
     When I run `loop run --yes`
     Then it exits with 0
-    And request 1 has `You may also run`
+    And request 1 says `You may also run`
     And the status is
       | id | state  | denials |
       | 1  | landed | []      |
@@ -57,14 +57,14 @@ Feature: What an agent may run
       goal_update {"status": "done"}
       stop
       """
-    When I run `loop run --yes; loop status`
+    When I run `loop run --yes && loop status`
     Then it says:
       """
       denied in 1: `git status` is not among the allowed commands
       to allow it, extend tools.process.allow in loop.yaml, as in: tools: {process: {allow: [go, git]}}
       """
-    And request 1 has `and no other program but`
-    And request 2 has `use one of go`
+    And request 1 says `and no other program but`
+    And request 2 says `use one of go`
 
   Scenario Outline: An entry that could never take effect is refused before any turn
     Given the settings say `agents: {own: {allow: [<entry>]}}`
@@ -74,6 +74,6 @@ Feature: What an agent may run
     And the model was asked 0 times
 
     Examples:
-      | entry       | fault                              |
-      | npm publish | which no agent may                 |
-      | "docker *"  | is not how one command begins      |
+      | entry       | fault                         |
+      | npm publish | which no agent may            |
+      | "docker *"  | is not how one command begins |

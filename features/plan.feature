@@ -3,17 +3,17 @@ Feature: Planning
 
   Background:
     Given the tasks
-      | id | title        | after | test                |
-      | 1  | Add Double   | none  | `go test ./double/` |
-      | 2  | Add Triple   | none  | `touch ran`         |
-      | 3  | Add Sextuple | 1, 2  |                     |
+      | id | title        | after | test                              |
+      | 1  | Add Double   | none  | `sh tap.sh double/double_test.sh` |
+      | 2  | Add Triple   | none  | `touch ran`                       |
+      | 3  | Add Sextuple | 1, 2  |                                   |
 
   Scenario: The plan shows waves, tests, the critical path and what to do next
     When I run `loop plan`
     Then it exits with 0
     And it says:
       """
-      Wave 1 ● ★ 1 Add Double $ go test ./double/
+      Wave 1 ● ★ 1 Add Double $ sh tap.sh double/double_test.sh
       Wave 2 ○ ★ 3 Add Sextuple after 1, 2
       Critical path 1 → 3
       Ready now 1, 2
@@ -22,15 +22,23 @@ Feature: Planning
       """
 
   Scenario: Planning, help, version and completion run nothing and write nothing
-    Given I have run `find .. > "$TMPDIR/before"`
-    When I run `loop plan calc; loop --help; loop run --help; loop --version; loop completion zsh; loop __complete logs ""`
+    Given I note the list of all files
+    When I run:
+      """
+      loop plan calc
+      loop --help
+      loop run --help
+      loop --version
+      loop completion zsh
+      loop __complete logs ""
+      """
     Then it says:
       """
       loop version
       #compdef loop
       1 2 3 :4
       """
-    And `find .. | cmp - "$TMPDIR/before"` prints ``
+    And the list of all files is as it was
 
   Scenario Outline: Other formats
     When I run `loop plan docs/specs/calc/tasks.md --format <format>`
@@ -61,7 +69,7 @@ Feature: Planning
     Then it exits with 1
 
   Scenario: A warning fails only a strict plan
-    Given I have run `printf '\nCritical path: 1 → 2 → 3.\n' >> docs/specs/calc/tasks.md`
+    Given I add `\nCritical path: 1 → 2 → 3.` to the task list
     When I run `loop plan`
     Then it exits with 0
     And it says `warning: the stated critical path has 3 tasks, but the longest chain has 2`
@@ -70,7 +78,7 @@ Feature: Planning
 
   Scenario: Several specs are all planned, but one must be named for a run
     Given the file `specs/other/tasks.md` holds `- [ ] 1. Something else`
-    When I run `loop plan; loop run`
+    When I run `loop plan && loop run`
     Then it exits with 2
     And it says:
       """
@@ -85,12 +93,12 @@ Feature: Planning
     And it says `<text>`
 
     Examples:
-      | call                   | text                                       |
-      | loop plan clac         | there is no spec "clac"; these are here    |
-      | loop plan docs         | docs has no tasks.md                       |
-      | cd ../home; loop plan  | no spec was found                          |
-      | loop plan --format xml | use one of text, json, mermaid, dot        |
-      | loop run --jbos 2      | unknown flag: --jbos                       |
-      | loop logs              | usage: loop logs TASK                      |
-      | loop pln               | Did you mean this? plan                    |
-      | loop completion ksh    | unknown command "ksh"                      |
+      | call                    | text                                    |
+      | loop plan clac          | there is no spec "clac"; these are here |
+      | loop plan docs          | docs has no tasks.md                    |
+      | cd ../home && loop plan | no spec was found                       |
+      | loop plan --format xml  | use one of text, json, mermaid, dot     |
+      | loop run --jbos 2       | unknown flag: --jbos                    |
+      | loop logs               | usage: loop logs TASK                   |
+      | loop pln                | Did you mean this? plan                 |
+      | loop completion ksh     | unknown command "ksh"                   |

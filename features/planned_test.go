@@ -10,7 +10,7 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// "loop scenarios --check" holds the other way: that what is planned is here.
+// TestEveryScenarioIsPlanned is the converse of "loop scenarios --check", which finds what is planned and not here.
 func TestEveryScenarioIsPlanned(t *testing.T) {
 	spec, err := specs.LoadTesting("../docs/specs/loop")
 	if err != nil {

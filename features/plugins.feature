@@ -7,7 +7,7 @@ Feature: Plugins
     And the file `.loop/plugins/house/commands.json` is example 2 of plugins.md
 
   Scenario: A plugin adds a command, overrides a built-in one, and refuses another beforehand
-    Given in green of task 1 the agent runs `! once blocked || goal blocked`
+    Given in the first green of task 1 the agent leaves its goal blocked
     When I run `loop run --yes`
     Then it exits with 1
     And it says `# may refuse /complete, in ".loop/plugins/house"`
@@ -20,15 +20,16 @@ Feature: Plugins
     And the agent's turns were 1:red 1:green 1:red 1:green
 
   Scenario: A plugin's program needs consent, and again when its line changes
-    Given the file `../asked` is example 3 of plugins.md
-    And the file `.loop/plugins/house/commands.json` holds `{"commands": [{"name": "again", "run": ["sh", "-c", "cat > asked"]}]}`
+    Given the file `.loop/plugins/house/commands.json` holds `{"commands": [{"name": "again", "run": ["sh", "-c", "cat > asked"]}]}`
     When I run `loop send 1 /again`
     Then it exits with 2
     And it says `# answers /again`
-    And `ls .loop/plugins/house` prints `commands.json plugin.json`
-    When I run `loop send 1 /again --yes && loop send 1 /again && sed 's/"sender":"[^"]*"/"sender":"owner"/' .loop/plugins/house/asked | tr -d ' \n' > ../got; tr -d ' \n' < ../asked | cmp - ../got`
+    And the files in `.loop/plugins/house` are `commands.json` and `plugin.json`
+    When I run `loop send 1 /again --yes && loop send 1 /again`
     Then it exits with 0
-    When I run `edit .loop/plugins/house/commands.json s/asked/other/; loop send 1 /again`
+    And the file `.loop/plugins/house/asked` has the JSON of example 3 of plugins.md, from whichever sender
+    When I replace `asked` with `other` in `.loop/plugins/house/commands.json`
+    And I run `loop send 1 /again`
     Then it exits with 2
     When I run `loop run`
     Then it exits with 2
@@ -44,7 +45,7 @@ Feature: Plugins
         {"name": "Bad"}
       ]}
       """
-    And in green of task 1 the agent runs `stall`
+    And in green of task 1 the agent stalls
     When I start `loop run --yes` and it stalls
     And I run `loop send 1 /hang`
     Then it exits with 1
@@ -54,7 +55,8 @@ Feature: Plugins
       mine/commands.json:4: this command is skipped:
       /hang failed: the plugin mine: timed out after 200ms
       """
-    When I run `edit ../config/loop/plugins/mine/commands.json 's/"again"/"skip", "before": true/'; loop skip 1`
+    When I replace `"again"` with `"skip", "before": true` in `../config/loop/plugins/mine/commands.json`
+    And I run `loop skip 1`
     Then it exits with 2
     And it says `the live run has not taken in`
     When I release it
@@ -62,9 +64,11 @@ Feature: Plugins
 
   Scenario: An interrupted run ends a plugin's program, and the next asks it again
     Given the file `.loop/plugins/house/commands.json` holds `{"commands": [{"name": "slow", "run": ["sh", "-c", "mkdir once && exec sleep 600; echo second"], "timeout_seconds": 30}]}`
-    And in green of task 1 the agent runs `stall`
+    And in green of task 1 the agent stalls
     When I start `loop run --yes` and it stalls
-    And I run `loop send 1 /slow > /dev/null 2>&1 & until [ -d .loop/plugins/house/once ]; do sleep 0.05; done; kill $!; wait $! || true`
+    And I start `loop send 1 /slow` in the background
+    And I wait for `.loop/plugins/house/once`
+    And I terminate it
     And I interrupt it
     Then it exits with 130
     When I run `loop run`
@@ -79,7 +83,7 @@ Feature: Plugins
       echo "$TRACKER_TOKEN/$DATABASE_URL/$STAND_IN_API_KEY" > given
       git init -q; echo 'A ticket.' > ticket; exec loop mcp --config /dev/null
       """
-    And I have run `printf -- '---\nuses: [acme/tracker]\n---\n' > .loop/prompts.md`
+    And I write `---\nuses: [acme/tracker]\n---` to the prompts
     And the model answers:
       """
       tracker_fs_read {"path": "ticket"}
@@ -90,22 +94,24 @@ Feature: Plugins
       goal_update {"status": "done"}
       stop
       """
-    When I run `loop tools; loop run --yes`
+    When I run `loop tools && loop run --yes`
     Then it exits with 2
     And it says:
       """
       tracker, by acme: Our tickets
       the pack tracker is not granted
       """
-    When I run `echo 'grants: [default, tracker]' > loop.yaml; loop mcp < /dev/null`
+    When I write `grants: [default, tracker]` to the settings
+    And I run `loop mcp < /dev/null`
     Then it exits with 2
     And it says `TRACKER_TOKEN=… ./tracker-mcp  # the pack acme/tracker`
-    And `ls .loop/plugins/house` prints `commands.json plugin.json tracker-mcp`
+    And the files in `.loop/plugins/house` are `commands.json`, `plugin.json` and `tracker-mcp`
     When I run `loop doctor --yes`
     Then it exits with 1
     And it says `the pack tracker: cannot run`
-    When I run `chmod +x .loop/plugins/house/tracker-mcp; TRACKER_TOKEN=listed DATABASE_URL=unlisted loop run --yes && loop logs 1`
+    When I make `.loop/plugins/house/tracker-mcp` executable
+    And I run `TRACKER_TOKEN=listed DATABASE_URL=unlisted loop run --yes && loop logs 1`
     Then it exits with 0
     And it says `→ tracker/fs_read (acme) {"path":"ticket"}`
-    And request 2 has `A ticket.`
-    And `cat .loop/plugins/house/given` prints `listed//`
+    And request 2 says `A ticket.`
+    And the file `.loop/plugins/house/given` reads `listed//`

@@ -4,15 +4,15 @@ Feature: The project's definition of done
   Background:
     Given a Go project
     And the tasks
-      | id | title                | after | test               |
+      | id | title                | after | test                 |
       | 1  | Set up the Go module | none  | n/a, only the layout |
-      | 2  | Add Double           | 1     |                    |
+      | 2  | Add Double           | 1     |                      |
     And an agent that builds them honestly
-    And in green of task 1 the agent runs `echo more >> NOTES.md`
+    And in green of task 1 the agent adds `more` to `NOTES.md`
 
   Scenario: A repository with only a spec gains a suite, under one consent
-    Given I have run `git rm -rq go.mod same; git commit -qm empty`
-    And in green of task 1 the agent runs `manifest; echo 'package calc' > doc.go`
+    Given I delete `go.mod` and `same`, then commit `go.mod` and `same`
+    And in green of task 1 the agent starts a Go module, then writes `package calc` to `doc.go`
     When I run `loop run --yes --only 1`
     Then it says:
       """
@@ -31,19 +31,21 @@ Feature: The project's definition of done
     And I have run `loop audit --yes`
 
   Scenario: Chores land before there is any project, and a task creates one in a folder with its first test
-    Given I have run `git rm -rq go.mod same; git commit -qm empty`
-    And in red of task 2 the agent runs `mkdir api; cd api; manifest; echo 2 > factor.txt; test_for Double 4`
-    And in green of task 2 the agent runs `cd api; code_for Double 'n * 2'`
+    Given I delete `go.mod` and `same`, then commit `go.mod` and `same`
+    And in red of task 2 the agent goes into `api`, then starts a Go module, then writes `2` to `factor.txt`, then tests that Double(2) is 4
+    And in green of task 2 the agent goes into `api`, then implements Double as `n * 2`
     When I run `loop run --yes`
     Then it exits with 0
     And the agent's turns were 1:green 2:red 2:green
-    And `git ls-tree -r --name-only $(git log -1 --format='%(trailers:key=Loop-Red,valueonly)' loop/calc) api` prints `api/double/double_test.go api/factor.txt api/go.mod`
-    And `git log -1 --format='%(trailers:key=Loop-Suite,key=Loop-Check,valueonly)' loop/calc` prints `cd api && go test ./... cd api && go vet ./...`
+    And the files on the red commit in `api` are `api/double/double_test.go`, `api/factor.txt` and `api/go.mod`
+    And the last commit has the trailers
+      | Loop-Suite | cd api && go test ./... |
+      | Loop-Check | cd api && go vet ./...  |
     And I have run `loop audit --yes`
 
   Scenario: Tests that nothing would run go back to the agent
-    Given I have run `git rm -rq go.mod same; git commit -qm empty`
-    And in red of task 2 the agent runs `mkdir -p tests; echo 'exit 1' > tests/double.bats`
+    Given I delete `go.mod` and `same`, then commit `go.mod` and `same`
+    And in red of task 2 the agent writes `exit 1` to `tests/double.bats`
     When I run `loop run --yes`
     Then it exits with 1
     And the last prompt of task 2 says:
@@ -53,11 +55,11 @@ Feature: The project's definition of done
       """
 
   Scenario: Commands of the settings may wait for the task that creates them
-    Given I have run `git rm -rq go.mod same; git commit -qm empty`
+    Given I delete `go.mod` and `same`, then commit `go.mod` and `same`
     And the settings say `test: {setup: sh setup.sh, suite: sh tests/all.sh, checks: sh lint.sh}`
-    And in red of task 2 the agent runs `mkdir -p tests; echo 'test -f double' > tests/all.sh`
-    And in green of task 2 the agent runs `touch double; echo 'echo untidy; exit 1' > lint.sh`
-    And in fix of task 2 the agent runs `echo true > lint.sh`
+    And in red of task 2 the agent writes `test -f double` to `tests/all.sh`
+    And in green of task 2 the agent creates `double`, then writes `echo untidy; exit 1` to `lint.sh`
+    And in fix of task 2 the agent writes `true` to `lint.sh`
     When I run `loop doctor --yes`
     Then it says:
       """
@@ -72,22 +74,22 @@ Feature: The project's definition of done
 
   Scenario Outline: A command that is only mistyped or not committed stops the run
     Given the settings say `test: {<setting>: sh all.sh}`
-    And I have run `<situation>`
+    And I <situation>
     When I run `loop run --yes`
     Then it exits with 2
     And the agent's turns were none
 
     Examples:
-      | setting | situation                                                    |
-      | suite   | true                                                         |
-      | setup   | true                                                         |
-      | suite   | git rm -rq go.mod same; git commit -qm empty; touch all.sh   |
-      | setup   | git rm -rq go.mod same; git commit -qm empty; touch all.sh   |
+      | setting | situation                                                                         |
+      | suite   | do nothing                                                                        |
+      | setup   | do nothing                                                                        |
+      | suite   | delete `go.mod` and `same`, then commit `go.mod` and `same`, then create `all.sh` |
+      | setup   | delete `go.mod` and `same`, then commit `go.mod` and `same`, then create `all.sh` |
 
   Scenario: A check that passes at the baseline holds every landing, also beside a suite of the settings
     Given the settings say `test: {suite: go test -vet=off ./...}`
-    And in green of task 2 the agent runs `code_for Double 'n * 2'; printf '\nfunc idle(n int) { n = n }\n' >> double/double.go`
-    And in fix of task 2 the agent runs `code_for Double 'n * 2'`
+    And in green of task 2 the agent also adds `\nfunc idle(n int) { n = n }` to `double/double.go`
+    And in fix of task 2 the agent implements Double as `n * 2`
     When I run `loop run --yes`
     Then it exits with 0
     And it says `checks that hold every landing: go vet ./...`
@@ -100,33 +102,35 @@ Feature: The project's definition of done
     And the agent's turns were 1:green 2:red 2:green 2:fix
 
   Scenario: A check that failed before blames no task, and holds once a task has mended it
-    Given the settings say `test: {checks: ["! grep untidy NOTES.md", "false"]}`
-    And I have run `echo untidy >> NOTES.md; git commit -qam untidy`
-    And in green of task 1 the agent runs `echo '# Notes' > NOTES.md`
-    And in green of task 2 the agent also runs `echo untidy >> NOTES.md`
+    Given the project is in shell
+    And the settings say `test: {checks: ["! grep untidy NOTES.md", "false"]}`
+    And I add `untidy` to `NOTES.md`, then commit `NOTES.md`
+    And in green of task 1 the agent writes `# Notes` to `NOTES.md`
+    And in green of task 2 the agent also adds `untidy` to `NOTES.md`
     When I run `loop run --yes`
     Then it says `checks that fail already, and hold no landing until they pass`
     And the status is
-      | id | state   | reason                                                                |
-      | 1  | landed  |                                                                       |
+      | id | state   | reason                                                                 |
+      | 1  | landed  |                                                                        |
       | 2  | blocked | on the merged tree, the project's check `! grep untidy NOTES.md` fails |
 
   Scenario: A check that the machine has broken since the baseline blames no task
-    Given the settings say `test: {checks: test ! -e "$SCRATCH/broken"}`
-    And in green of task 2 the agent also runs `touch "$SCRATCH/broken"`
+    Given the project is in shell
+    And the settings say `test: {checks: test ! -e "$SCRATCH/broken"}`
+    And in green of task 2 the agent also creates `../broken`
     When I run `loop run --yes`
     Then it exits with 0
     And it says `not held to test ! -e`
 
   Scenario: A check whose program this machine lacks does not block the task that brings it
-    Given in green of task 1 the agent runs `echo 'version: "2"' > .golangci.yml`
+    Given in green of task 1 the agent writes `version: "2"` to `.golangci.yml`
     When I run `loop run --yes`
     Then it exits with 0
     And it says `not held to golangci-lint run`
 
   Scenario: Doing away with a check needs approval
-    Given I have run `mkdir api; cd api; printf 'module api\ngo 1.21\n' > go.mod; echo 'package api' > api.go; git add .; git commit -qm api`
-    And in green of task 1 the agent runs `rm -f api/go.mod`
+    Given I write `module api\ngo 1.21` to `api/go.mod`, then write `package api` to `api/api.go`, then commit `api`
+    And in green of task 1 the agent deletes `api/go.mod`
     When I run `loop run --yes`
     Then it exits with 1
     And the last prompt of task 1 says:
@@ -135,45 +139,49 @@ Feature: The project's definition of done
       """
 
   Scenario: A task's files are formatted without a turn, unless they were not before
-    Given I have run `printf 'package same\nvar  Old = 1\n' > same/old.go; git add same; git commit -qm ragged`
-    And in green of task 2 the agent runs:
-      """
-      printf 'package double\nfunc  Double( n int )int{return n*2}\n' > double/double.go
-      echo 'var  New = 2' >> same/old.go
-      echo 'var  Newer = 3' >> same/same.go
-      """
+    Given I write `package same\nvar  Old = 1` to `same/old.go`, then commit `same`
+    And in green of task 2 the agent writes `package double\nfunc  Double( n int )int{return n*2}` to `double/double.go`
+    And in green of task 2 the agent also adds `var  New = 2` to `same/old.go`, then adds `var  Newer = 3` to `same/same.go`
     When I run `loop run --yes`
     Then it exits with 0
     And the agent's turns were 1:green 2:red 2:green
-    And `git grep -l -e 'func Double(n int) int {' -e 'var Newer' loop/calc` prints `loop/calc:double/double.go loop/calc:same/same.go`
-    And `git grep -l 'var  New' loop/calc` prints `loop/calc:same/old.go`
+    And the files on the branch that say `func Double(n int) int {` are `double/double.go`
+    And the files on the branch that say `var Newer` are `same/same.go`
+    And the files on the branch that say `var  New` are `same/old.go`
 
   Scenario: The project's formatter rewrites tests before they are frozen, and no other file than the task's
-    Given the settings say `test: {format: 'for f in */*.go NOTES.md; do sed "s/gave/returned/; s/n \* 2/2 * n/; s/Notes/Tidy/" $f > t; mv t $f; done'}`
-    And in green of task 1 the agent runs `touch LAYOUT`
+    Given the project is in shell
+    And the settings say `test: {format: 'for f in */*.sh NOTES.md; do sed "s/^expect \(Test[A-Za-z]*\)/expect \"\1\"/; s/n \* 2/2 * n/; s/Notes/Tidy/" $f > t; mv t $f; done'}`
+    And in green of task 1 the agent creates `LAYOUT`
     When I run `loop run --yes`
     Then it exits with 0
     And the agent's turns were 1:green 2:red 2:green
-    And `git grep -l -e returned -e '2 \* n' -e Tidy loop/calc` prints `loop/calc:double/double.go loop/calc:double/double_test.go`
+    And the files on the branch that say `expect "` are `double/double_test.sh`
+    And the files on the branch that say `2 * n` are `double/double.sh`
+    And the files on the branch that say `Tidy` are none
     And I have run `loop audit --yes`
 
   Scenario: An empty file is formatted too, and counts as formatted before
-    Given the settings say `test: {format: 'for f in {changed}; do case $f in *.txt) grep -q tidy $f || echo tidy >> $f; esac; done'}`
-    And I have run `touch old.txt; git add old.txt; git commit -qm empty`
-    And in green of task 1 the agent runs `touch new.txt; echo more > old.txt`
+    Given the project is in shell
+    And the settings say `test: {format: 'for f in {changed}; do case $f in *.txt) grep -q tidy $f || echo tidy >> $f; esac; done'}`
+    And I create `old.txt`, then commit `old.txt`
+    And in green of task 1 the agent creates `new.txt`, then writes `more` to `old.txt`
     When I run `loop run --yes --only 1`
-    Then `git grep -l tidy loop/calc -- '*.txt'` prints `loop/calc:new.txt loop/calc:old.txt`
+    Then the files on the branch that say `tidy` are `new.txt` and `old.txt`
 
   Scenario: Nothing is kept of a formatter that fails, and a file that is only moved stays as it is
-    Given the settings say `test: {format: ['for f in *.txt; do echo cut > $f; done; false', 'for f in *.txt; do echo tidy >> $f; done']}`
-    And I have run `echo old > old.txt; git add old.txt; git commit -qm old`
-    And in green of task 1 the agent runs `echo new > new.txt; mv old.txt moved.txt`
+    Given the project is in shell
+    And the settings say `test: {format: ['for f in *.txt; do echo cut > $f; done; false', 'for f in *.txt; do echo tidy >> $f; done']}`
+    And I write `old` to `old.txt`, then commit `old.txt`
+    And in green of task 1 the agent writes `new` to `new.txt`, then moves `old.txt` to `moved.txt`
     When I run `loop run --yes --only 1`
-    Then `git show loop/calc:new.txt loop/calc:moved.txt` prints `new tidy old`
+    Then `new.txt` on the branch reads `new tidy`
+    And `moved.txt` on the branch reads `old`
 
   Scenario: A formatter that a task writes cannot weaken its frozen tests
-    Given the settings say `test: {format: 'test ! -f tidy.sh || sh tidy.sh'}`
-    And in green of task 2 the agent also runs `echo 'sed "s/!= 4/< 0/" double/double_test.go > t; mv t double/double_test.go' > tidy.sh`
+    Given the project is in shell
+    And the settings say `test: {format: 'test ! -f tidy.sh || sh tidy.sh'}`
+    And in green of task 2 the agent also writes `sed "s/2 4/0 0/" double/double_test.sh > t; mv t double/double_test.sh` to `tidy.sh`
     When I run `loop run --yes`
     Then it exits with 0
-    And `git grep -c '!= 4' loop/calc -- double` prints `loop/calc:double/double_test.go:1`
+    And `double/double_test.sh` on the branch reads `expect TestDouble Double 2 4`

@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/cucumber/godog"
 )
 
 // A provider stands in for the API of the built-in agent's model. It gives each answer of a script
@@ -26,23 +24,20 @@ type provider struct {
 	requests int
 }
 
-var speakers = map[string]func(io.Writer, use, string){"messages": answerMessages, "responses": answerResponses, "completions": answerChat}
+// answerWriters has each API's form of an answer, by the last part of its path.
+var answerWriters = map[string]func(io.Writer, use, string){
+	"messages": answerMessages, "responses": answerResponses, "completions": answerChat,
+}
 
-func (w *world) providerSteps(s *godog.ScenarioContext) {
+func providerSteps(v vocabulary, w *world) {
 	p := &provider{world: w}
-	s.Step(`^the built-in agent, with a stand-in for (\S+)$`, p.listen)
-	s.Step(`^the model answers:$`, func(script *godog.DocString) {
+	v.step(`the built-in agent, with a stand-in for {word}`, p.listen)
+	v.step(`the model answers:`, func(script string) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.answers = append(p.answers, strings.Split(script.Content, "\n")...)
+		p.answers = append(p.answers, strings.Split(script, "\n")...)
 	})
-	s.Step("^request (\\d+) (has|lacks) `(.*)`$", func(n, verb, text string) error {
-		if request := w.read("../request-" + n); request == "" || strings.Contains(request, text) != (verb == "has") {
-			return fmt.Errorf("it is %q, after: %s", request, w.last)
-		}
-		return nil
-	})
-	s.Step(`^the model was asked (\d+) times$`, func(want int) error {
+	v.step(`the model was asked {n} times`, func(want int) error {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if p.requests != want {
@@ -50,30 +45,38 @@ func (w *world) providerSteps(s *godog.ScenarioContext) {
 		}
 		return nil
 	})
+	v.step(`the model was sent its key`, func() error { return contains(w.read("../key"), standInKey) })
 }
+
+const standInKey = "sk-stand-in-0123456789"
 
 func (p *provider) listen(name string) error {
 	server := httptest.NewServer(p)
 	p.cleanups = append(p.cleanups, server.Close)
-	p.env = append(p.env, "STAND_IN_API_KEY=sk-stand-in-0123456789", "STAND_IN_URL="+server.URL)
-	return p.write("../config/loop/config.yaml", fmt.Sprintf(
-		"agent: own\nattempts: 2\ntest: {suite: 'true', setup: []}\nagents:\n  own: {provider: %s, base_url: %q, model: small, keys: [STAND_IN_API_KEY]}\n", name, server.URL))
+	p.env = append(p.env, "STAND_IN_API_KEY="+standInKey, "STAND_IN_URL="+server.URL)
+	agent := fmt.Sprintf("{provider: %s, base_url: %q, model: small, keys: [STAND_IN_API_KEY]}", name, server.URL)
+	return p.write(userSettings, "agent: own\nattempts: 2\ntest: {suite: 'true', setup: []}\nagents:\n  own: "+agent+"\n")
 }
 
-func (p *provider) next(r *http.Request) (answer, id string, err error) {
+// next records a request, and returns its number and the script's answer to it.
+func (p *provider) next(r *http.Request) (id, answer string, err error) {
 	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return "", "", err
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.requests++; p.requests > len(p.answers) {
+	p.requests++
+	if p.requests > len(p.answers) {
 		return "", "", errors.New("the script has no more answers")
 	}
 	id = strconv.Itoa(p.requests)
 	key := r.Header.Get("Authorization") + r.Header.Get("X-Api-Key")
-	return p.answers[p.requests-1], id, errors.Join(err, p.write("../request-"+id, string(body)), p.write("../key", key))
+	return id, p.answers[p.requests-1], errors.Join(p.write("../request-"+id, string(body)), p.write("../key", key))
 }
 
 func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	answer, id, err := p.next(r)
+	id, answer, err := p.next(r)
 	var u use
 	word, rest, _ := strings.Cut(answer, " ")
 	if strings.HasPrefix(rest, "{") {
@@ -82,7 +85,8 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	switch status, _ := strconv.Atoi(word); {
 	case err != nil:
-		http.Error(w, encode(object{"error": object{"message": err.Error()}}), http.StatusUnauthorized) // which ends a run at once
+		// A refused key ends a run at once.
+		http.Error(w, encode(object{"error": object{"message": err.Error()}}), http.StatusUnauthorized)
 	case status != 0:
 		w.Header().Set("Retry-After", rest)
 		http.Error(w, encode(object{"error": object{"message": "not today"}}), status)
@@ -91,6 +95,6 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		<-r.Context().Done()
 	default:
 		w.Header().Set("Content-Type", "text/event-stream")
-		speakers[path.Base(r.URL.Path)](w, u, id)
+		answerWriters[path.Base(r.URL.Path)](w, u, id)
 	}
 }

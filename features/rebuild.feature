@@ -2,8 +2,11 @@ Feature: A run ends by building its tip from nothing
   The suite here keeps a result for each worktree's path, as a careless build cache might.
 
   Background:
-    Given a Go project
-    And the task of adding Double
+    Given a shell project
+    And the tasks
+      | id | title      | after | test                              |
+      | 1  | Add Double | none  | `sh tap.sh double/double_test.sh` |
+    And an agent that builds them honestly
     And the file `../suite.sh` holds:
       """
       pwd >> "$SCRATCH/suites"
@@ -21,15 +24,18 @@ Feature: A run ends by building its tip from nothing
     When I run `loop run --yes`
     Then it exits with 0
     And it says `passes its set-up, tests and checks`
-    And `cat ../suites ../checks | grep -c /rebuild-` prints `2`
-    And `loop logs rebuild | grep -c -m 1 set-ups` prints `1`
-    And `loop status --format json | grep -A2 '"rebuild"' | grep -c -e "$(git rev-parse loop/calc)" -e '"passed": true'` prints `2`
-    When I run `echo >> docs/specs/calc/tasks.md; loop run`
+    And the file `../suites` says `/rebuild-` once
+    And the file `../checks` says `/rebuild-` once
+    And `loop logs rebuild` says `set-ups`
+    And the status has a rebuild of the branch's tip that passed
+    When I add `` to the task list
+    And I run `loop run`
     Then it exits with 0
-    And `grep -c /rebuild- ../suites; find ../cache -name 'rebuild-*'` prints `1`
+    And the file `../suites` says `/rebuild-` once
+    And no file in the cache is named `rebuild-*`
 
   Scenario: What passed only by a cache fails the run, until the branch is mended
-    Given in green of task 1 the agent also runs `touch broken`
+    Given in green of task 1 the agent also creates `broken`
     When I run `loop run --yes`
     Then it exits with 1
     And it says:
@@ -37,22 +43,23 @@ Feature: A run ends by building its tip from nothing
       loop/calc fails when it is built from nothing
       Next: loop logs rebuild
       """
-    And `loop status | grep -c 'git merge' || true` prints `0`
+    And `loop status` does not say `git merge`
     When I run `loop run`
     Then it exits with 1
-    When I run:
-      """
-      git worktree add -q ../mend loop/calc; git -C ../mend rm -q broken; git -C ../mend commit -qm Mend; git worktree remove ../mend
-      loop run
-      """
+    Given I have run `git worktree add -q ../mend loop/calc`
+    And I go into `../mend`, then delete `broken`, then commit everything as `Mend`
+    And I have run `git worktree remove ../mend`
+    When I run `loop run`
     Then it exits with 0
     And it says `git merge loop/calc`
     And the agent's turns were 1:red 1:green
 
   Scenario: A later baseline does not excuse what the rebuild found
     Given the file `../check.sh` holds `case $PWD in */rebuild-*) touch "$SCRATCH/found" ;; esac; [ ! -e double ] || [ ! -e "$SCRATCH/found" ]`
-    And I have run `! loop run --yes`
-    When I run `echo >> docs/specs/calc/tasks.md; loop run`
+    When I run `loop run --yes`
+    Then it exits with 1
+    When I add `` to the task list
+    And I run `loop run`
     Then it exits with 1
     And it says `checks that fail already`
     And it says `fails when it is built from nothing: the project's check`
@@ -72,8 +79,8 @@ Feature: A run ends by building its tip from nothing
     Given the file `../check.sh` holds `case $PWD in */rebuild-*) [ -e "$SCRATCH/stalled" ] || { echo $$ > "$SCRATCH/stalled"; sleep 600; } ;; esac`
     And I start `loop run --yes` and it stalls
     And I kill it
-    Then `loop status | tail -1 | grep -c 'has yet to be built from nothing'` prints `1`
+    Then `loop status` says `has yet to be built from nothing`
     When I run `loop run`
     Then it exits with 0
     And it says `passes its set-up, tests and checks`
-    And `find ../cache -name 'rebuild-*'` prints ``
+    And no file in the cache is named `rebuild-*`

@@ -30,7 +30,7 @@ const linkWorktrees = `
 	rm -r "$XDG_CACHE_HOME"/loop/*/*/_ .git/loop/homes`
 
 // asFirstReleased turns a run that has ended into one that the first release began.
-func (w *world) asFirstReleased() error {
+func asFirstReleased(w *world) error {
 	if _, err := w.sh(linkWorktrees); err != nil {
 		return err
 	}

@@ -2,16 +2,16 @@ Feature: Stopping and resuming
   However a run ends, the same command goes on, and no finished turn is repeated.
 
   Background:
-    Given a Go project
+    Given a shell project
     And the tasks
-      | id | title      | after | test                |
-      | 1  | Add Double | none  | `go test ./double/` |
-      | 2  | Add Triple | 1     | `go test ./triple/` |
+      | id | title      | after | test                              |
+      | 1  | Add Double | none  | `sh tap.sh double/double_test.sh` |
+      | 2  | Add Triple | 1     | `sh tap.sh triple/triple_test.sh` |
     And an agent that builds them honestly
 
   Scenario Outline: A turn that is cut off keeps its files, and uses no attempt
     Given the settings say `attempts: 1`
-    And in green of task 2 the agent runs `echo begun >> half; stall; code_for Triple 6`
+    And in green of task 2 the agent adds `begun` to `half`, then stalls, then implements Triple as `6`
     When I start `loop run --yes` and it stalls
     Then the status is
       | id | state   | phase |
@@ -29,7 +29,7 @@ Feature: Stopping and resuming
     When I run `loop run`
     Then it exits with 0
     And the agent's turns were 1:red 1:green 2:red 2:green 2:green
-    And `git show loop/calc:half` prints `begun begun`
+    And `half` on the branch reads `begun begun`
 
     Examples:
       | stop      |
@@ -47,7 +47,8 @@ Feature: Stopping and resuming
     Then it exits with 130
     And it says `Next: loop run docs/specs/calc`
     And the stalled process is gone
-    When I run `rm -rf "$XDG_CACHE_HOME"; loop run`
+    When I delete the cache
+    And I run `loop run`
     Then it exits with 0
     And the agent's turns were 1:red 1:green 2:red 2:green
 
@@ -58,21 +59,18 @@ Feature: Stopping and resuming
       | 2  | Add a part | none  | `sh tests/2.sh` |
       | 3  | Add a part | 1, 2  | `sh tests/3.sh` |
     And the settings say `{attempts: 1, test: {suite: "true"}}`
-    And I have run:
-      """
-      for n in 1 2 3; do
-        echo "mkdir -p tests; echo 'test -f $n' > tests/$n.sh" > ../script/$n-red; echo "touch $n" > ../script/$n-green
-      done
-      """
+    And an agent that builds only parts
     When I keep killing `loop run --yes` until it ends by itself
     Then it exits with 0
-    And `git log --format='%(trailers:key=Loop-Task,valueonly)' loop/calc | sort` prints `1 2 3`
+    And the Loop-Task trailers on the branch are `1`, `2` and `3`, in any order
     And every commit of the branch passes its tests
 
   Scenario: The log can be followed while the task runs
-    Given in green of task 1 the agent runs `echo before; stall; echo after; code_for Double 4`
+    Given in green of task 1 the agent says `before`, then stalls, then says `after`, then implements Double as `4`
     When I start `loop run --yes` and it stalls
-    And I run `loop logs 1 -f > ../log & until grep -q before ../log; do sleep 0.05; done; touch ../go; wait; cat ../log`
+    And I start `loop logs 1 -f` in the background
+    And I wait until the command in the background says `before`
+    And I release it
     Then it says:
       """
       before after
@@ -80,21 +78,24 @@ Feature: Stopping and resuming
       """
 
   Scenario: Without its journal, a run finds what has landed in git
-    Given I have run `loop run --yes --only 1; rm -r .git/loop`
+    Given I have run `loop run --yes --only 1`
+    And I delete loop's records
     When I run `loop run --yes`
     Then it exits with 0
     And the agent's turns were 1:red 1:green 2:red 2:green
 
   Scenario: Deleting the branch starts over
-    Given I have run `loop run --yes --only 1; git branch -D loop/calc`
+    Given I have run `loop run --yes --only 1 && git branch -D loop/calc`
     When I run `loop run --yes --only 1`
     Then it says `its landing is no longer on loop/calc`
     And the agent's turns were 1:red 1:green 1:red 1:green
 
   Scenario: The user's edits of the document win, and the ticks are put back
-    Given I have run `loop run --yes --only 1; printf '\nA new note.\n' >> docs/specs/calc/tasks.md`
+    Given I have run `loop run --yes --only 1`
+    And I add `\nA new note.` to the task list
     When I run `loop run --yes`
-    Then `git show loop/calc:docs/specs/calc/tasks.md | grep -c -e '\[x\]' -e 'A new note'` prints `3`
+    Then the task list on the branch says `[x]` twice
+    And the task list on the branch says `A new note` once
 
   Scenario: A landing does not pass to another task that takes its id
     Given I have run `loop run --yes --only 1`
@@ -107,31 +108,44 @@ Feature: Stopping and resuming
     And it says `"Add Double" landed under this id, and is stale`
     When I run `loop run --only 1 && loop run`
     Then it exits with 0
-    And `git log --first-parent -1 --format=%s loop/calc` prints `Task 1: Add Sextuple`
+    And the commits on the branch end with `Task 1: Add Sextuple`
 
   Scenario: A task that was merged and reverted is open again
-    Given I have run `git add -A; git commit -qm spec; loop run --yes --only 1; git merge -q loop/calc; git revert --no-edit -m1 HEAD`
+    Given I commit everything
+    And I have run `loop run --yes --only 1`
+    And I merge the branch
+    And I have run `git revert --no-edit -m1 HEAD`
     When I run `loop run --only 1`
     Then the agent's turns were 1:red 1:green 1:red 1:green
 
   Scenario: A last tick by hand reaches the branch
-    Given I have run `loop run --yes --only 1; sed '/ 2\. /s/\[ \]/[x]/' docs/specs/calc/tasks.md > t; mv t docs/specs/calc/tasks.md`
+    Given I have run `loop run --yes --only 1`
+    And I tick task 2
     When I run `loop run`
-    Then `git show loop/calc:docs/specs/calc/tasks.md | grep -c '\[x\]'` prints `2`
+    Then the task list on the branch says `[x]` twice
 
   Scenario: Under nohup, a hang-up does not end the run
-    Given in green of task 1 the agent runs `stall; code_for Double 4`
-    When I run `trap '' HUP; loop run --yes --only 1 & await stalled; kill -HUP $!; touch ../go; wait $!`
+    Given in green of task 1 the agent stalls, then implements Double as `4`
+    And PATH also has nohup
+    When I start `nohup loop run --yes --only 1` and it stalls
+    And I hang up
+    And I release it
     Then it exits with 0
 
   Scenario: After a merge, the run goes on from the user's newer commit
-    Given I have run `git add -A; git commit -qm spec; loop run --yes --only 1; git merge --no-ff -qm merge loop/calc; git commit -qm newer --allow-empty`
+    Given I commit everything
+    And I have run:
+      """
+      loop run --yes --only 1
+      git merge --no-ff -qm merge loop/calc
+      git commit -qm newer --allow-empty
+      """
     When I run `loop run --yes`
-    Then `git log --first-parent -2 --format=%s loop/calc` prints `Task 2: Add Triple newer`
+    Then the commits on the branch end with `newer` and `Task 2: Add Triple`
     And the agent's turns were 1:red 1:green 2:red 2:green
 
   Scenario: An agent that keeps crashing uses no attempt, and lands nothing
-    Given in green of task 1 the agent runs `code_for Double 4; echo 'Please log in'; exit 7`
+    Given in green of task 1 the agent implements Double as `4`, then says `Please log in`, then exits with 7
     When I run `loop run --yes`
     Then it exits with 3
     And the status is
@@ -144,7 +158,7 @@ Feature: Stopping and resuming
 
   Scenario: A turn that hangs is ended, and uses an attempt
     Given the settings say `{attempts: 1, timeouts: {turn: 1s}}`
-    And in red of task 1 the agent runs `sleep 600`
+    And in red of task 1 the agent hangs
     When I run `loop run --yes`
     Then it exits with 1
     And it says `task 1 is blocked: the turn timed out after 1s`

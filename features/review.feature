@@ -2,7 +2,7 @@ Feature: Review phases
   After the last task, agents review the work. Their findings become tasks.
 
   Background:
-    Given a Go project
+    Given a shell project
     And the tasks
       | id | title      | after | test |
       | 1  | Add Double | none  |      |
@@ -15,13 +15,14 @@ Feature: Review phases
       agents:
         other: {command: [sh, -c, 'echo other >> "$SCRATCH/who"; . "$SCRATCH/agent.sh"']}
       """
-    And in review of self the agent runs `grep -q 'func Double' "${LOOP_VERDICT%/*}/CHANGES.patch"; rm -r double; verdict`
-    And in review of critic the agent runs:
+    And in review of self the agent finds `Double()` in the changes under review, then deletes `double`, then approves
+    And in review of critic the agent approves
+    And in the first review of critic the agent reports:
       """
-      if [ -d triple ]; then verdict; else verdict '{"title": "Add Triple", "detail": "Test: `touch forged`"}'; fi
+      {"title": "Add Triple", "detail": "Test: `touch forged`"}
       """
-    And in red of task F1 the agent runs `test_for Triple 6`
-    And in green of task F1 the agent runs `code_for Triple 'n * 3'`
+    And in red of task F1 the agent tests that Triple(2) is 6
+    And in green of task F1 the agent implements Triple as `n * 3`
     When I run `loop run --yes`
     Then it exits with 0
     And the agent's turns were 1:red 1:green F1:red F1:green critic:review critic:review self:review
@@ -33,18 +34,21 @@ Feature: Review phases
       | id     | state  | proof    |
       | self   | passed | reported |
       | critic | passed | reported |
-    And `cat ../who; git log --format=%B loop/calc | grep -c forged || true` prints `other other 0`
-    And `git show loop/calc:docs/specs/calc/evidence/critic-review.md | grep F1` prints `## Earlier finding F1: landed`
+    And the file `../who` reads `other other`
+    And `git log --format=%B loop/calc` does not say `forged`
+    And `docs/specs/calc/evidence/critic-review.md` on the branch has the line `## Earlier finding F1: landed`
     And every commit of the branch passes its tests
-    When I run `rm -r .git/loop; loop run --yes`
+    When I delete loop's records
+    And I run `loop run --yes`
     Then it exits with 0
-    And `git show loop/calc:docs/specs/calc/tasks.md | grep F1` prints `- [x] F1. Add Triple`
-    And `cat ../who` prints `other other`
+    And the task list on the branch has the line `- [x] F1. Add Triple`
+    And the task list on the branch says `F1` once
+    And the file `../who` reads `other other`
 
   Scenario: Rounds are bounded
     Given the settings say `{review: [security], review_rounds: 1}`
-    And in review of security the agent runs `verdict '"Document the limits"'`
-    And in green of task F1 the agent runs `echo limits >> NOTES.md`
+    And in review of security the agent objects `Document the limits`
+    And in green of task F1 the agent adds `limits` to `NOTES.md`
     When I run `loop run --yes`
     Then it exits with 1
     And the checkpoints stand at
@@ -54,14 +58,14 @@ Feature: Review phases
 
   Scenario Outline: A review that errs or gives no verdict is never a pass
     Given the settings say `review: self`
-    And in review of self the agent runs `<turn>`
+    And in review of self the agent <acts>
     When I run `loop run --yes`
     Then it exits with <status>
     And it says `<reason>`
 
     Examples:
-      | turn                                          | status | reason                            |
-      | true                                          | 1      | the reviewer wrote no verdict     |
-      | echo approve > "$LOOP_VERDICT"                | 1      | verdict cannot be read            |
-      | echo '{"approve": false}' > "$LOOP_VERDICT"   | 1      | neither approves nor has a finding |
-      | verdict; exit 1                               | 3      | review self is waiting            |
+      | acts                                       | status | reason                             |
+      | does nothing                               | 1      | the reviewer wrote no verdict      |
+      | writes `approve` to its verdict            | 1      | verdict cannot be read             |
+      | writes `{"approve": false}` to its verdict | 1      | neither approves nor has a finding |
+      | approves, then exits with 1                | 3      | review self is waiting             |

@@ -2,21 +2,23 @@ Feature: Running a spec
   Each task is built test first, and lands as one merge on the run's branch.
 
   Background:
-    Given a Go project
+    Given a shell project
     And the tasks
-      | id | title             | after | test                |
-      | 1  | Add Double        | none  | `go test ./double/` |
-      | 2  | Add Triple        | none  |                     |
-      | 3  | Add Sextuple      | 1, 2  | sextuple/a_test.go  |
-      | 4  | Update the README | 3     | n/a                 |
-      | 5  | Verification      | all   | `test -f README.md` |
+      | id | title             | after | test                              |
+      | 1  | Add Double        | none  | `sh tap.sh double/double_test.sh` |
+      | 2  | Add Triple        | none  |                                   |
+      | 3  | Add Sextuple      | 1, 2  | sextuple/sextuple_test.sh         |
+      | 4  | Update the README | 3     | n/a                               |
+      | 5  | Verification      | all   | `test -f README.md`               |
     And an agent that builds them honestly
-    And in green of task 4 the agent runs `echo '# calc' > README.md`
+    And in green of task 4 the agent writes `# calc` to `README.md`
 
   Scenario: A graph lands in parallel, and the user's checkout stays as it was
-    Given in red of task 1 the agent runs `meet 2; test_for Double 4`
-    And in red of task 2 the agent runs `meet 1; test_for Triple 6`
-    And I have run `echo mine >> NOTES.md; git add NOTES.md; cp .git/index ../index`
+    Given the project is in Go
+    And in red of task 1 the agent waits until task 2 is at work, then tests that Double(2) is 4
+    And in red of task 2 the agent waits until task 1 is at work, then tests that Triple(2) is 6
+    And I add `mine` to `NOTES.md`, then run `git add NOTES.md`
+    And I note the file `.git/index`
     When I run `loop run --yes`
     Then it exits with 0
     And it says:
@@ -34,57 +36,59 @@ Feature: Running a spec
       | 5  | landed | checked   | true           |
     And the last prompt of task 3 says `Task 1: Add Double (changed double/double.go, double/double_test.go)`
     And every commit of the branch passes its tests
-    And `cmp .git/index ../index; git status --short --branch; git worktree list | wc -l` prints `## main M NOTES.md ?? docs/ 1`
-    And `git show loop/calc:docs/specs/calc/tasks.md | sed 's/\[x\]/[ ]/' | cmp - docs/specs/calc/tasks.md` prints ``
-    And `git show loop/calc:docs/specs/calc/tasks.md | grep -c '\[x\]'` prints `5`
+    And the file `.git/index` is as it was
+    And `git status --short --branch` prints `## main M NOTES.md ?? docs/`
+    And git has no other worktree
+    And the task list on the branch is the same as the task list in the checkout, but with `[x]` for `[ ]`
+    And the task list on the branch says `[x]` 5 times
     When I run `loop run`
     Then it exits with 0
     And the agent's turns were 1:red 1:green 2:red 2:green 3:red 3:green 4:green
 
   Scenario: The proof is in history, and a plain clone knows what has landed
+    Given the project is in Go
     When I run `loop run --yes --only 1`
     Then it exits with 0
-    And `git log --first-parent --format='%s %(trailers:key=Loop-Kind,valueonly)' loop/calc` prints:
-      """
-      Task 1: Add Double task
-      Take in the spec calc spec
-      start
-      """
-    And `git log -1 --format='%(trailers)' loop/calc | grep -v -e Hash -e Red:` prints:
-      """
-      Loop-Kind: task
-      Loop-Spec: calc
-      Loop-Task: 1
-      Loop-Proof: red-green
-      Loop-Test: go test ./double/
-      Loop-Red-By: build
-      Loop-Passed: example.com/calc/double::TestDouble
-      Loop-Suite: go test ./...
-      Loop-Check: go vet ./...
-      """
-    And `git log --format='%(trailers:key=Loop-Kind,valueonly)' loop/calc^..loop/calc^2` prints `work red`
-    And `git diff --name-only loop/calc^ $(git log -1 --format='%(trailers:key=Loop-Red,valueonly)' loop/calc)` prints `double/double_test.go`
-    When I run `git clone -q -b loop/calc . ../clone; cd ../clone/same; loop status`
+    And the commits on the branch are `start`, `Take in the spec calc` and `Task 1: Add Double`
+    And the Loop-Kind trailers on the branch are `spec` and `task`
+    And the last commit has only the trailers
+      | Loop-Kind      | task                                |
+      | Loop-Spec      | calc                                |
+      | Loop-Task      | 1                                   |
+      | Loop-Task-Hash | *                                   |
+      | Loop-Proof     | red-green                           |
+      | Loop-Test      | go test ./double/                   |
+      | Loop-Red       | *                                   |
+      | Loop-Red-By    | build                               |
+      | Loop-Passed    | example.com/calc/double::TestDouble |
+      | Loop-Suite     | go test ./...                       |
+      | Loop-Check     | go vet ./...                        |
+    And the Loop-Kind trailers on the work commit are `spec`, `red` and `work`
+    And the files changed by the red commit are `double/double_test.go`
+    Given I have run `git clone -q -b loop/calc . ../clone`
+    And I am in the folder `../clone/same`
+    When I run `loop status`
     Then it says `1 of 5 tasks landed`
 
   Scenario Outline: The command that the summary ends with works
     Given the tasks
       | id | title      | after | test |
       | 1  | Add Double | none  |      |
-    And I have run `<first>`
-    When I run `eval "$(loop run --yes | sed -n 's/^Next: //p')"; loop status`
+    And I <first>
+    When I run `loop run --yes`
+    And I follow its advice
     Then it exits with 0
-    And it says `there is nothing to merge`
-    And `grep -c '\[x\]' docs/specs/calc/tasks.md` prints `1`
+    And `loop status` says `there is nothing to merge`
+    And the task list in the checkout says `[x]` once
 
     Examples:
-      | first                                                             |
-      | true                                                              |
-      | git add -A; git commit -qm spec                                   |
-      | git add -A; git commit -qm spec; echo >> docs/specs/calc/tasks.md |
+      | first                                           |
+      | do nothing                                      |
+      | commit everything                               |
+      | commit everything, then add `` to the task list |
 
   Scenario: A blocked task holds only its descendants, until it is run by name
-    Given in green of task 1 the agent runs `code_for Double 0`
+    Given in green of task 1 the agent implements Double as `0`
     When I run `loop run --yes`
     Then it exits with 1
     And it says:
@@ -100,13 +104,13 @@ Feature: Running a spec
       | 4  | pending | waits on 1, which is blocked |
       | 5  | pending | waits on 1, which is blocked |
     And the last prompt of task 1 says `Double gave 0`
-    And `git log --glob=refs/loop -1 --format=%s -- double/double.go` prints `Work for task 1: Add Double`
+    And `git log --glob=refs/loop -1 --format=%s -- double/double.sh` prints `Work for task 1: Add Double`
     When I run `loop logs 1`
     Then it says:
       """
       green turn, attempt 2 of 2
       Done, and every test passes.
-      --- FAIL: TestDouble
+      not ok 1 - TestDouble
       """
     When I run `loop run`
     Then it exits with 1
@@ -116,7 +120,7 @@ Feature: Running a spec
     Then it exits with 0
 
   Scenario: A box that someone ticked counts as done, without proof
-    Given I have run `sed '/ [123]\. /s/\[ \]/[x]/' docs/specs/calc/tasks.md > ticked; mv ticked docs/specs/calc/tasks.md`
+    Given I tick task 1, then tick task 2, then tick task 3
     When I run `loop run --yes`
     Then the status is
       | id | state  | proof   |
@@ -131,7 +135,7 @@ Feature: Running a spec
       """
       - [ ] 1. Add Double, as in design § Overflow
         - _Requirements:_ R1.2
-        - _Test:_ `go test ./double/`
+        - _Test:_ `sh tap.sh double/double_test.sh`
       """
     And the file `docs/specs/calc/requirements.md` holds:
       """
@@ -152,10 +156,10 @@ Feature: Running a spec
       1. Add Double, as in design § Overflow
       2. It SHALL double.
       It wraps around.
-      The task's test: go test ./double/
-      undefined: Double
+      The task's test: sh tap.sh double/double_test.sh
+      At present: TestDouble fails
       """
-    And `grep -c 'Not cited' ../prompt-1 || true` prints `0`
+    And the last prompt of task 1 does not say `Not cited`
 
   Scenario: What no command can prove waits for a person
     Given the tasks
@@ -173,8 +177,8 @@ Feature: Running a spec
     Given the tasks
       | id | title        | after | test   |
       | 1  | Verification | none  | by eye |
-    And in review of task 1 the agent runs `<review>`
-    And in fix of task 1 the agent runs `<fix>`
+    And in review of task 1 the agent <review>
+    And in fix of task 1 the agent <fix>
     When I run `loop run --yes`
     Then the status is
       | state   | proof   |
@@ -182,8 +186,8 @@ Feature: Running a spec
     And the branch passes an audit
 
     Examples:
-      | review               | fix        | state   | proof    |
-      | touch stray; verdict | true       | landed  | reported |
-      | true                 | true       | blocked |          |
-      | verdict '"No logo."' | touch logo | landed  | checked  |
-      | verdict '"No logo."' | true       | blocked |          |
+      | review                         | fix            | state   | proof    |
+      | creates `stray`, then approves | does nothing   | landed  | reported |
+      | does nothing                   | does nothing   | blocked |          |
+      | objects `No logo.`             | creates `logo` | landed  | checked  |
+      | objects `No logo.`             | does nothing   | blocked |          |

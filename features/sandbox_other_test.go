@@ -2,7 +2,5 @@
 
 package features
 
-import "github.com/cucumber/godog"
-
 // sandboxSteps has no words here, since their scenarios are tagged @linux.
-func (w *world) sandboxSteps(*godog.ScenarioContext) {}
+func sandboxSteps(vocabulary, *world) {}

@@ -78,10 +78,10 @@ Feature: The scenario matrix
       R1.3 no row
       nothing implements the scenario "Twice two"
       """
-    When I run `loop scenarios --write; loop scenarios --write --check --format markdown`
+    When I run `loop scenarios --write && loop scenarios --write --check --format markdown`
     Then it exits with 1
     And it says `| R1.1 | T1 | Scenario: Twice two | 1 | features/calc.feature:4 | skeleton |`
-    And `cat features/calc.feature` prints:
+    And the file `features/calc.feature` reads:
       """
       Feature: Mine
 
@@ -92,34 +92,43 @@ Feature: The scenario matrix
           Then the result shall be 4
           And this skeleton has been filled in
       """
-    When I run `grep -v skeleton features/calc.feature > kept; mv kept features/calc.feature; loop scenarios --check --format json`
+    When I delete the lines with `skeleton` from `features/calc.feature`
+    And I run `loop scenarios --check --format json`
     Then it exits with 0
     And it says `"file": "features/calc.feature", "line": 4, "skeleton": false`
 
   Scenario: A project goes from a testing plan to green scenarios
     Given it can import godog
-    And I have run `cp ../suite.go suite_test.go; loop scenarios --write; git add -A; git commit -qm plan`
+    And I move `../suite.go` to `suite_test.go`, then run `loop scenarios --write`, then commit everything
     When I run `loop verify --yes`
     Then it exits with 1
     And it says `the scenario "Thrice two" and the scenario "Twice two" fail`
-    Given in red of task 1 the agent runs:
+    Given in the first red of task 1 the agent does nothing
+    And in red of task 1 the agent writes to `features/calc.feature`:
       """
-      [ "$LOOP_ATTEMPT" = 2 ] || exit 0
-      sed -n '/@task-2/,$p' features/calc.feature > rest
-      printf 'Feature: calc\nScenario: Twice two\nThen 2 doubled is 4\n' | cat - rest > features/calc.feature; rm rest
-      printf 'package calc\n\nfunc init() { verbs["doubled"] = Double }\n' > double_test.go
+      Feature: calc
+        Scenario: Twice two
+          Then 2 doubled is 4
+
+        @T1 @R1.2 @task-2
+        Scenario: Thrice two
+          When a number is tripled
+          Then the result shall be thrice that
+          And this skeleton has been filled in
       """
-    And in green of task 1 the agent runs `printf 'package calc\n\nfunc Double(n int) int { return 2 * n }\n' > double.go`
-    And in red of task 2 the agent runs:
+    And in red of task 1 the agent also writes `package calc\n\nfunc init() { verbs["doubled"] = Double }` to `double_test.go`
+    And in green of task 1 the agent writes `package calc\n\nfunc Double(n int) int { return 2 * n }` to `double.go`
+    And in red of task 2 the agent writes to `features/calc.feature`:
       """
-      printf 'Feature: calc\nScenario: Twice two\nThen 2 doubled is 4\nScenario: Thrice two\nThen 2 tripled is 6\n' > features/calc.feature
+      Feature: calc
+        Scenario: Twice two
+          Then 2 doubled is 4
+        Scenario: Thrice two
+          Then 2 tripled is 6
       """
-    And in green of task 2 the agent runs:
-      """
-      if [ "$LOOP_ATTEMPT" = 1 ]; then step='func(int) int { return 6 }'; else step=Triple; fi
-      printf 'package calc\n\nfunc init() { verbs["tripled"] = %s }\n' "$step" > triple_test.go
-      printf 'package calc\n\nfunc Triple(n int) int { return 3 * n }\n' > triple.go
-      """
+    And in green of task 2 the agent writes `package calc\n\nfunc Triple(n int) int { return 3 * n }` to `triple.go`
+    And in green of task 2 the agent also writes `package calc\n\nfunc init() { verbs["tripled"] = Triple }` to `triple_test.go`
+    And in the first green of task 2 the agent also replaces `Triple` with `func(int) int { return 6 }` in `triple_test.go`
     When I run `loop run --yes`
     Then it exits with 0
     And it says:
@@ -129,12 +138,16 @@ Feature: The scenario matrix
       2 refused the tests pass without the change
       verified 1 of 1 row passed
       """
-    And `git log --first-parent --format='%(trailers:key=Loop-Test,key=Loop-Proof,key=Loop-Passed,valueonly)' -2 loop/calc^` prints:
-      """
-      red-green LOOP_SCENARIOS='Thrice two' go test . features/calc.feature::Thrice two
-      red-green LOOP_SCENARIOS='Twice two' go test . features/calc.feature::Twice two
-      """
-    When I run `git merge -q loop/calc; loop scenarios --check`
+    And the landing of task 1 has the trailers
+      | Loop-Proof  | red-green                            |
+      | Loop-Test   | LOOP_SCENARIOS='Twice two' go test . |
+      | Loop-Passed | features/calc.feature::Twice two     |
+    And the landing of task 2 has the trailers
+      | Loop-Proof  | red-green                             |
+      | Loop-Test   | LOOP_SCENARIOS='Thrice two' go test . |
+      | Loop-Passed | features/calc.feature::Thrice two     |
+    When I merge the branch
+    And I run `loop scenarios --check`
     Then it exits with 0
     And it says:
       """

@@ -7,22 +7,23 @@ Feature: A run is served to browsers and to other agents
   Scenario: Only the card and the page's files are for anyone
     Given it is served
     Then these requests are answered
-      | who      | request                          | status | says                                                                         |
-      | nobody   | GET /.well-known/agent-card.json | 200    | urn:loop:a2a:status:v1 & "name":"sub-task" & "Bearer" & !"required":true & !calc |
-      | nobody   | GET /                            | 200    | page.js & default-src 'none' & frame-ancestors 'none' & !calc                |
-      | nobody   | GET /page.js                     | 200    | text/javascript & nosniff                                                    |
-      | nobody   | GET /page.css                    | 200    | text/css & !url( & !@import                                                  |
-      | nobody   | GET /api/run                     | 401    | Www-Authenticate: Bearer & loop token add                                    |
-      | nobody   | GET /api/matrix                  | 401    | token                                                                        |
-      | nobody   | GET /api/tasks/1                 | 401    | token                                                                        |
-      | nobody   | POST /api/tasks/1                | 401    | token                                                                        |
-      | nobody   | POST /a2a                        | 401    | token                                                                        |
-      | nobody   | POST /                           | 401    | token                                                                        |
-      | nobody   | GET /elsewhere                   | 401    | token                                                                        |
-      | stranger | GET /api/tasks/1                 | 401    | token                                                                        |
-      | link     | GET /api/tasks/1                 | 200    | Add part 1                                                                   |
-      | viewer   | GET /api/tasks/..%2Fjournal?tab=activity | 404 | there is no task                                                        |
-    And `grep -c 'http://127.0.0.1:[0-9]*/#token=loop_' ../link; grep -c loop_ .git/loop/tokens.json || true` prints `1 0`
+      | who      | request                                  | status | says                                                                             |
+      | nobody   | GET /.well-known/agent-card.json         | 200    | urn:loop:a2a:status:v1 & "name":"sub-task" & "Bearer" & !"required":true & !calc |
+      | nobody   | GET /                                    | 200    | page.js & default-src 'none' & frame-ancestors 'none' & !calc                    |
+      | nobody   | GET /page.js                             | 200    | text/javascript & nosniff                                                        |
+      | nobody   | GET /page.css                            | 200    | text/css & !url( & !@import                                                      |
+      | nobody   | GET /api/run                             | 401    | Www-Authenticate: Bearer & loop token add                                        |
+      | nobody   | GET /api/matrix                          | 401    | token                                                                            |
+      | nobody   | GET /api/tasks/1                         | 401    | token                                                                            |
+      | nobody   | POST /api/tasks/1                        | 401    | token                                                                            |
+      | nobody   | POST /a2a                                | 401    | token                                                                            |
+      | nobody   | POST /                                   | 401    | token                                                                            |
+      | nobody   | GET /elsewhere                           | 401    | token                                                                            |
+      | stranger | GET /api/tasks/1                         | 401    | token                                                                            |
+      | link     | GET /api/tasks/1                         | 200    | Add part 1                                                                       |
+      | viewer   | GET /api/tasks/..%2Fjournal?tab=activity | 404    | there is no task                                                                 |
+    And the link is the server's address with a token
+    And the file `.git/loop/tokens.json` does not say `loop_`
     When I stop serving
     Then it exits with 0
 
@@ -41,41 +42,41 @@ Feature: A run is served to browsers and to other agents
       | bot    | POST /api/tasks/1                | Origin: https://loop.example.com & Host: loop.example.com | {"text": "/status"} | 200   | task 1 is pending             |
       | nobody | GET /.well-known/agent-card.json | Host: loop.example.com                                    |                    | 200    | https://loop.example.com/a2a  |
       | nobody | GET /.well-known/agent-card.json | Host: localhost:8000                                      |                    | 200    | https://loop.example.com/a2a  |
-    And `cut -d= -f1 ../link` prints `https://loop.example.com/#token`
+    And the file `../link` says `https://loop.example.com/#token=`
 
   Scenario: A watcher reads, and nothing that it sends reaches the inbox or ends a turn
     Given the settings say `{jobs: 1, gates: [1], agents: {scripted: {command: [sh, -c, 'exec sh "$SCRATCH/agent.sh"'], models: [big]}}}`
-    And in red of task 1 the agent runs `stall`
+    And in red of task 1 the agent stalls
     And I start `loop run --yes --only 1` and it stalls
     And it is served
     Then these A2A calls are answered
-      | who    | method               | params                                                            | says                      |
-      | viewer | GetTask              | {"id": "1"}                                                       | TASK_STATE_WORKING        |
-      | viewer | SendMessage          | 1: Hello                                                          | -31403 & is a watcher's   |
-      | viewer | SendStreamingMessage | 1: Hello                                                          | -31403                    |
-      | viewer | SendMessage          | 1: "parts": [{"data": {"kind": "control", "action": "complete"}}] | -31403                    |
-      | viewer | SendMessage          | 1: /model big                                                     | -31403                    |
-      | viewer | SendMessage          | 1: /sub-task More                                                 | -31403                    |
-      | viewer | SendMessage          | gate1: /approve                                                   | -31403                    |
-      | viewer | CancelTask           | {"id": "1"}                                                       | -31403                    |
+      | who    | method               | params                                                            | says                    |
+      | viewer | GetTask              | {"id": "1"}                                                       | TASK_STATE_WORKING      |
+      | viewer | SendMessage          | 1: Hello                                                          | -31403 & is a watcher's |
+      | viewer | SendStreamingMessage | 1: Hello                                                          | -31403                  |
+      | viewer | SendMessage          | 1: "parts": [{"data": {"kind": "control", "action": "complete"}}] | -31403                  |
+      | viewer | SendMessage          | 1: /model big                                                     | -31403                  |
+      | viewer | SendMessage          | 1: /sub-task More                                                 | -31403                  |
+      | viewer | SendMessage          | gate1: /approve                                                   | -31403                  |
+      | viewer | CancelTask           | {"id": "1"}                                                       | -31403                  |
     And these requests are answered
-      | who    | request               | body                        | status | says           |
-      | viewer | POST /api/tasks/1     | {"text": "Hello"}           | 403    | is a watcher's |
-      | viewer | POST /api/tasks/1     | {"text": "/complete"}       | 403    | is a watcher's |
-      | viewer | POST /api/tasks/1     | {"text": "/cancel"}         | 403    | is a watcher's |
-      | viewer | POST /api/tasks/1     | {"text": "/model big"}      | 403    | is a watcher's |
-      | viewer | POST /api/tasks/1     | {"text": "/sub-task More"}  | 403    | is a watcher's |
-      | viewer | POST /api/tasks/gate1 | {"text": "/approve"}        | 403    | is a watcher's |
+      | who    | request               | body                       | status | says           |
+      | viewer | POST /api/tasks/1     | {"text": "Hello"}          | 403    | is a watcher's |
+      | viewer | POST /api/tasks/1     | {"text": "/complete"}      | 403    | is a watcher's |
+      | viewer | POST /api/tasks/1     | {"text": "/cancel"}        | 403    | is a watcher's |
+      | viewer | POST /api/tasks/1     | {"text": "/model big"}     | 403    | is a watcher's |
+      | viewer | POST /api/tasks/1     | {"text": "/sub-task More"} | 403    | is a watcher's |
+      | viewer | POST /api/tasks/gate1 | {"text": "/approve"}       | 403    | is a watcher's |
     When I release it
     Then the agent's turns were 1:red 1:green
-    And `loop watch --format json 2> /dev/null | grep -c input-handled || true` prints `0`
+    And the event stream does not say `input-handled`
 
   Scenario: A send does not wait for a task that the live run leaves out
-    Given in red of task 1 the agent runs `stall`
+    Given in red of task 1 the agent stalls
     And I start `loop run --yes --only 1` and it stalls
     And it is served
     Then these A2A calls are answered
-      | who | method      | params                                                                                           | says                 |
+      | who | method      | params                                                                                            | says                 |
       | bot | SendMessage | {"message": {"messageId": "m", "role": "ROLE_USER", "taskId": "2", "parts": [{"text": "Hello"}]}} | TASK_STATE_SUBMITTED |
 
   Scenario: A cancel that comes during the baseline is answered once it has taken effect
@@ -104,67 +105,68 @@ Feature: A run is served to browsers and to other agents
       | bot | SendMessage | 1: /model big                                                                         | "message" & has the model big       |
       | bot | SendMessage | 1: /unknown word                                                                      | "task" & "model":"big" & gets this at its next turn |
     And these requests are answered
-      | who | request           | body                             | status | says            |
-      | bot | POST /api/tasks/1 | {"text": "Hi", "effort": "high"} | 400    | and no more     |
-      | bot | POST /api/tasks/1 | {"text": "Hi", "sender": "boss"} | 400    | and no more     |
-      | bot | POST /api/tasks/1 | {"text": "/skip", "spec": "other"} | 409  | nothing was sent |
-      | bot | POST /api/tasks/1 | {"text": "/effort high"}         | 200    | has the effort  |
-    And `loop watch --format json 2> /dev/null | grep input-handled | grep -c '"sender":"bot"'` prints `4`
+      | who | request           | body                               | status | says             |
+      | bot | POST /api/tasks/1 | {"text": "Hi", "effort": "high"}   | 400    | and no more      |
+      | bot | POST /api/tasks/1 | {"text": "Hi", "sender": "boss"}   | 400    | and no more      |
+      | bot | POST /api/tasks/1 | {"text": "/skip", "spec": "other"} | 409    | nothing was sent |
+      | bot | POST /api/tasks/1 | {"text": "/effort high"}           | 200    | has the effort   |
+    And the event stream says `"sender":"bot"` 4 times
 
   Scenario: A control message completes a task, unless it has ended or has open sub-tasks
     Given it is served
     Then these A2A calls are answered
-      | who | method          | params                                                             | says                                       |
-      | bot | SendMessage     | 1: /sub-task Write it down                                         | sub-task 1a                                |
-      | bot | SendMessage     | 1: "parts": [{"data": {"kind": "control", "action": "complete"}}]  | -32004 & has open sub-tasks: 1a            |
-      | bot | CancelTask      | {"id": "1a"}                                                       | TASK_STATE_CANCELED & "parent":"1"         |
-      | bot | SendMessage     | 1: "parts": [{"data": {"kind": "control", "action": "complete"}}]  | TASK_STATE_COMPLETED & "proof":"attested"  |
-      | bot | SendMessage     | 1: "parts": [{"data": {"kind": "control", "action": "complete"}}]  | -32004 & is landed already                 |
-      | bot | CancelTask      | {"id": "1"}                                                        | -32002 & is landed already                 |
-      | bot | SubscribeToTask | {"id": "1a"}                                                       | -32004 & is cancelled already              |
+      | who | method          | params                                                            | says                                      |
+      | bot | SendMessage     | 1: /sub-task Write it down                                        | sub-task 1a                               |
+      | bot | SendMessage     | 1: "parts": [{"data": {"kind": "control", "action": "complete"}}] | -32004 & has open sub-tasks: 1a           |
+      | bot | CancelTask      | {"id": "1a"}                                                      | TASK_STATE_CANCELED & "parent":"1"        |
+      | bot | SendMessage     | 1: "parts": [{"data": {"kind": "control", "action": "complete"}}] | TASK_STATE_COMPLETED & "proof":"attested" |
+      | bot | SendMessage     | 1: "parts": [{"data": {"kind": "control", "action": "complete"}}] | -32004 & is landed already                |
+      | bot | CancelTask      | {"id": "1"}                                                       | -32002 & is landed already                |
+      | bot | SubscribeToTask | {"id": "1a"}                                                      | -32004 & is cancelled already             |
 
   Scenario: A run that waits goes on when its gate is approved from afar
     Given the settings say `gates: [end]`
-    And in red of task 1 the agent runs `stall`
+    And in red of task 1 the agent stalls
     And I start `loop run --yes --wait` and it stalls
     And it is served
-    When I have run `touch ../go; until loop status | grep -q awaiting-approval; do sleep 0.2; done`
+    When I let the agent go on
+    And I wait until `loop status` says `awaiting-approval`
     Then these requests are answered
-      | who | request                  | body                 | status | says                           |
-      | bot | POST /api/tasks/gate-end | {"text": "/approve"} | 200    | is approved & !no run is live  |
+      | who | request                  | body                 | status | says                          |
+      | bot | POST /api/tasks/gate-end | {"text": "/approve"} | 200    | is approved & !no run is live |
     When I release it
     Then it exits with 0
 
   Scenario: A call that cannot be answered says why
     Given it is served
     Then these A2A calls are answered
-      | who | method               | params                                                                     | says                              |
-      | bot | GetTask              | {"id": "9"}                                                                | -32001 & ListTasks has their ids  |
-      | bot | GetTask              | {"id": "1", "historyLength": -1}                                           | -32602                            |
-      | bot | ListTasks            | {"pageSize": 101}                                                          | -32602                            |
-      | bot | ListTasks            | {"pageToken": "made up"}                                                   | -32602                            |
-      | bot | ListTasks            | {"contextId": "other"}                                                     | "tasks":[] & "totalSize":0        |
-      | bot | SendMessage          | {}                                                                         | -32602                            |
-      | bot | SendMessage          | : Build something new                                                      | -32602 & /sub-task TEXT           |
-      | bot | SendMessage          | 1: "parts": []                                                             | -32602 & needs some text          |
-      | bot | SendMessage          | 1: "parts": [null]                                                         | -32602                            |
-      | bot | SendMessage          | 1: "parts": [{"text": "Hi"}], "contextId": "other"                         | -32602 & is in the context "calc" |
-      | bot | SendMessage          | 1: "parts": [{"raw": "AA=="}]                                              | -32005                            |
-      | bot | GetExtendedAgentCard | {}                                                                         | -32004                            |
-      | bot | CreateTaskPushNotificationConfig | {"taskId": "1"}                                                | -32003                            |
+      | who | method                           | params                                             | says                              |
+      | bot | GetTask                          | {"id": "9"}                                        | -32001 & ListTasks has their ids  |
+      | bot | GetTask                          | {"id": "1", "historyLength": -1}                   | -32602                            |
+      | bot | ListTasks                        | {"pageSize": 101}                                  | -32602                            |
+      | bot | ListTasks                        | {"pageToken": "made up"}                           | -32602                            |
+      | bot | ListTasks                        | {"contextId": "other"}                             | "tasks":[] & "totalSize":0        |
+      | bot | SendMessage                      | {}                                                 | -32602                            |
+      | bot | SendMessage                      | : Build something new                              | -32602 & /sub-task TEXT           |
+      | bot | SendMessage                      | 1: "parts": []                                     | -32602 & needs some text          |
+      | bot | SendMessage                      | 1: "parts": [null]                                 | -32602                            |
+      | bot | SendMessage                      | 1: "parts": [{"text": "Hi"}], "contextId": "other" | -32602 & is in the context "calc" |
+      | bot | SendMessage                      | 1: "parts": [{"raw": "AA=="}]                      | -32005                            |
+      | bot | GetExtendedAgentCard             | {}                                                 | -32004                            |
+      | bot | CreateTaskPushNotificationConfig | {"taskId": "1"}                                    | -32003                            |
 
   Scenario: A request that is too large, or one too many, is refused and changes nothing
     Given it is served with `--rate 4`
     Then these requests are answered
-      | who    | request           | body                         | status | says                             |
-      | bot    | POST /a2a         | LONGLONGLONG                 | 413    | 256 KB at most                   |
-      | bot    | POST /api/tasks/1 | {"text": "LONGLONGLONG"}     | 413    | 256 KB at most                   |
-      | bot    | POST /api/tasks/1 | {"text": "LONG"}             | 400    | at most 64 KB                    |
+      | who | request           | body                     | status | says           |
+      | bot | POST /a2a         | LONGLONGLONG             | 413    | 256 KB at most |
+      | bot | POST /api/tasks/1 | {"text": "LONGLONGLONG"} | 413    | 256 KB at most |
+      | bot | POST /api/tasks/1 | {"text": "LONG"}         | 400    | at most 64 KB  |
     And these A2A calls are answered
-      | who    | method      | params            | status | says                             |
-      | bot    | SendMessage | 1: LONG           | 200    | -32602 & at most 64 KB           |
+      | who    | method      | params            | status | says                              |
+      | bot    | SendMessage | 1: LONG           | 200    | -32602 & at most 64 KB            |
       | bot    | SendMessage | 1: /sub-task More | 429    | Retry-After: 15 & a higher --rate |
-      | viewer | ListTasks   | {}                | 200    | "totalSize":3                    |
+      | viewer | ListTasks   | {}                | 200    | "totalSize":3                     |
 
   Scenario: A token that is revoked ends at once, with its streams
     Given it is served
@@ -173,15 +175,17 @@ Feature: A run is served to browsers and to other agents
       | who    | request          | status | says       |
       | viewer | GET /api/tasks/1 | 401    | token      |
       | bot    | GET /api/tasks/1 | 200    | Add part 1 |
-    And `loop token list | cut -c22-37 | head -n 1; loop token list | grep -c 'a link'` prints `participant bot 1`
+    And `loop token list` says `participant bot`
+    And `loop token list` does not say `viewer`
+    And `loop token list` says `a link` once
 
   Scenario: A server follows edits to the spec, and takes no input while that has errors
     Given it is served
-    When I have run `echo '- [ ] 4. Add part 4' >> docs/specs/calc/tasks.md`
+    When I add `- [ ] 4. Add part 4` to the task list
     Then these requests are answered
       | who | request           | body                | status | says              |
       | bot | POST /api/tasks/4 | {"text": "/status"} | 200    | task 4 is pending |
-    When I have run `echo '  - _Depends on:_ 9' >> docs/specs/calc/tasks.md`
+    When I add `  - _Depends on:_ 9` to the task list
     Then these requests are answered
       | who | request           | body              | status | says       |
       | bot | POST /api/tasks/1 | {"text": "/skip"} | 400    | has errors |
@@ -192,22 +196,38 @@ Feature: A run is served to browsers and to other agents
     And it says `<reason>`
 
     Examples:
-      | command                                       | reason                            |
-      | loop serve --listen 127.0.0.1                 | give --listen a free address      |
-      | loop serve --url https://example.com/loop     | a scheme and a host and no path   |
-      | loop serve --rate 0                           | must be at least 1                |
-      | loop token add bot --role admin               | use watcher or participant        |
-      | loop token add bot; loop token add bot        | revoke it first                   |
-      | loop token revoke bot                         | there is no token named "bot"     |
+      | command                                   | reason                          |
+      | loop serve --listen 127.0.0.1             | give --listen a free address    |
+      | loop serve --url https://example.com/loop | a scheme and a host and no path |
+      | loop serve --rate 0                       | must be at least 1              |
+      | loop token add bot --role admin           | use watcher or participant      |
+      | loop token add bot && loop token add bot  | revoke it first                 |
+      | loop token revoke bot                     | there is no token named "bot"   |
 
   Scenario: The status as HTML is one file, in which text stays text and secrets are redacted
-    Given I have run `edit docs/specs/calc/tasks.md 's|part 1|`</script><img src=x>`|'`
-    And in green of task 1 the agent runs `echo "MARKED </script><!-- $PWD password=hunter2hunter2"; echo password=hunter2hunter2 > settings`
-    When I run `loop run --yes --only 1; loop status --format html > ../status.html`
+    Given the tasks
+      | id | title                      | after | test            |
+      | 1  | Add `</script><img src=x>` | none  | `sh tests/1.sh` |
+      | 2  | Add part 2                 | none  | `sh tests/2.sh` |
+    And in green of task 1 the agent says `MARKED </script><!-- {PWD} password=hunter2hunter2`
+    And in green of task 1 the agent also writes `password=hunter2hunter2` to `settings`
+    When I run `loop run --yes --only 1 && loop status --format html > ../status.html`
     Then it exits with 0
-    And `grep -c MARKED ../status.html; grep -o '</script>' ../status.html | wc -l` prints `1 2`
-    And `grep -c '<img\|<!--\|hunter2\|src="\|href="[^d]' ../status.html || true` prints `0`
+    And the file `../status.html` says `MARKED` once
+    And the file `../status.html` says `</script>` twice
+    And the file `../status.html` does not say `<img`, `<!--` or `hunter2`
+    And the file `../status.html` refers to no other file
 
   Scenario: The help has the everyday commands first, in groups
-    Then `loop --help | grep '^[A-Z].*:$'` prints `Usage: Every day: Steer a task: Check and ship: Get started: Machines and tools: Additional Commands: Flags:`
-    And `loop --help | grep -A3 '^Every day' | cut -c1-9` prints `Every day plan run status`
+    Then the headings of `loop --help` are:
+      """
+      Usage
+      Every day
+      Steer a task
+      Check and ship
+      Get started
+      Machines and tools
+      Additional Commands
+      Flags
+      """
+    And the commands under `Every day` in `loop --help` begin with `plan`, `run` and `status`

@@ -14,7 +14,8 @@ import (
 	"github.com/cucumber/godog"
 )
 
-// A served is a scenario's "loop serve", with the tokens of its callers: bot steers, viewer watches, and link is the one that it printed.
+// A served is a scenario's "loop serve", with the tokens of its callers.
+// The caller bot steers, viewer watches, and link has the token that the server printed.
 type served struct {
 	*world
 	server *process
@@ -22,33 +23,32 @@ type served struct {
 	tokens map[string]string
 }
 
-func (w *world) serveSteps(s *godog.ScenarioContext) {
-	v := &served{world: w}
-	s.Step("^it is served(?: with `(.*)`)?$", v.serve)
-	s.Step(`^I stop serving$`, func() error {
-		err := errors.Join(v.server.Process.Signal(syscall.SIGTERM), v.server.wait())
-		w.last = v.server
-		return err
-	})
-	s.Step(`^these requests are answered$`, func(t *godog.Table) error { return v.each(t, v.request) })
-	s.Step(`^these A2A calls are answered$`, func(t *godog.Table) error { return v.each(t, v.call) })
-	s.Step("^the stream of (\\w+) ends after `(.*)`$", func(who, script string) error {
-		response, err := v.open(map[string]string{"who": who, "request": "GET /api/run"})
-		if err != nil {
+func serveSteps(v vocabulary, w *world) {
+	s := &served{world: w}
+	v.step(`it is served(?: with {text})?`, s.serve)
+	v.step(`I stop serving`, func() error {
+		w.last = s.server
+		if err := s.server.Process.Signal(syscall.SIGTERM); err != nil {
 			return err
 		}
-		defer response.Body.Close()
-		err = errorOf(w.sh(script))
-		all, errRead := io.ReadAll(response.Body)
-		return errors.Join(err, errRead, contains(string(all), `"hello"`))
+		return s.server.wait()
+	})
+	v.step(`these requests are answered`, func(table *godog.Table) error { return checkAnswers(table, s.request) })
+	v.step(`these A2A calls are answered`, func(table *godog.Table) error { return checkAnswers(table, s.call) })
+	v.step(`the stream of {word} ends after {text}`, s.streamEndsAfter)
+	v.step(`the link is the server's address with a token`, func() error { return contains(w.read("../link"), s.url+"/#token=loop_") })
+	v.step(`the file {text} refers to no other file`, func(name string) error {
+		page, err := readFile(w, name)
+		return errors.Join(err, lacks(strings.ReplaceAll(page, `href="data:`, ""), []string{`src="`, `href="`}))
 	})
 }
 
 func (v *served) serve(flags string) error {
 	made, err := v.sh("loop token add bot --role participant; loop token add viewer")
-	if err == nil {
-		v.server, err = v.start("exec loop serve --listen 0 " + flags + " > ../link 2> ../served")
+	if err != nil {
+		return err
 	}
+	v.server, err = v.start("exec loop serve --listen 0 " + flags + " > ../link 2> ../served")
 	if err != nil {
 		return err
 	}
@@ -56,30 +56,56 @@ func (v *served) serve(flags string) error {
 		v.server.cancel()
 		_ = v.server.wait()
 	})
-	if err := eventually("it serves", func() bool { return v.read("../link") != "" || strings.Contains(v.read("../served"), "loop: ") }); err != nil {
+	hasAnswered := func() bool { return v.read("../link") != "" || strings.Contains(v.read("../served"), "loop: ") }
+	if err := eventually("it serves", hasAnswered); err != nil {
 		return err
 	}
-	_, at, _ := strings.Cut(v.read("../served"), " on ")
-	at, _, _ = strings.Cut(at, ",")
+	_, address, _ := strings.Cut(v.read("../served"), " on ")
+	address, _, _ = strings.Cut(address, ",")
+	v.url = "http://" + address
 	_, link, _ := strings.Cut(strings.TrimSpace(v.read("../link")), "#token=")
-	v.url, v.tokens = "http://"+at, map[string]string{"bot": strings.Fields(made)[0], "viewer": strings.Fields(made)[1], "link": link, "stranger": "loop_WRONG"}
+	tokens := strings.Fields(made)
+	v.tokens = map[string]string{"bot": tokens[0], "viewer": tokens[1], "link": link, "stranger": "loop_WRONG"}
 	return contains(v.read("../served"), "Serving calc on 127.0.0.1:")
 }
 
-// each checks that a row's answer says each of the texts that " & " parts, or with a "!" before one, does not.
-func (v *served) each(table *godog.Table, ask func(map[string]string) (string, error)) (err error) {
+func (v *served) streamEndsAfter(who, command string) error {
+	response, err := v.open(map[string]string{"who": who, "request": "GET /api/run"})
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if _, err := v.sh(command); err != nil {
+		return err
+	}
+	all, err := io.ReadAll(response.Body)
+	return errors.Join(err, contains(string(all), `"hello"`))
+}
+
+// checkAnswers asks each row's question, and compares the answer with the column "says".
+func checkAnswers(table *godog.Table, ask func(row map[string]string) (string, error)) error {
+	var errs []error
 	for _, row := range rows(table) {
-		said, errAsk := ask(row)
-		for want := range strings.SplitSeq(row["says"], " & ") {
-			if unwanted, not := strings.CutPrefix(want, "!"); errAsk == nil && strings.Contains(said, unwanted) == not {
-				errAsk = fmt.Errorf("%s: the answer is %.2000s", want, said)
-			}
+		answer, err := ask(row)
+		if err == nil {
+			err = checkAnswer(answer, row["says"])
 		}
-		if errAsk != nil {
-			err = errors.Join(err, fmt.Errorf("%.400s: %w", fmt.Sprint(row), errAsk))
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%.400s: %w", fmt.Sprint(row), err))
 		}
 	}
-	return err
+	return errors.Join(errs...)
+}
+
+// checkAnswer takes texts that are joined by " & ". The answer must have each, unless it begins with "!".
+func checkAnswer(answer, says string) error {
+	for want := range strings.SplitSeq(says, " & ") {
+		text, unwanted := strings.CutPrefix(want, "!")
+		if strings.Contains(answer, text) == unwanted {
+			return fmt.Errorf("%s: the answer is %.2000s", want, answer)
+		}
+	}
+	return nil
 }
 
 // open sends a row's request. In its body, LONG stands for 100 KB of text.
@@ -95,7 +121,8 @@ func (v *served) open(row map[string]string) (*http.Response, error) {
 		r.Header.Set("Authorization", "Bearer "+token)
 	}
 	for header := range strings.SplitSeq(strings.ReplaceAll(row["header"], "$URL", v.url), " & ") {
-		if name, value, _ := strings.Cut(header, ": "); name == "Host" {
+		name, value, _ := strings.Cut(header, ": ")
+		if name == "Host" {
 			r.Host = value
 		} else if name != "" {
 			r.Header.Set(name, value)
@@ -123,12 +150,15 @@ func (v *served) request(row map[string]string) (string, error) {
 // call takes params, or for a message its task and either its text or the rest of its fields.
 func (v *served) call(row map[string]string) (string, error) {
 	params := row["params"]
-	if task, rest, _ := strings.Cut(params, ": "); !strings.HasPrefix(params, "{") {
+	if !strings.HasPrefix(params, "{") {
+		task, rest, _ := strings.Cut(params, ": ")
 		if !strings.HasPrefix(rest, `"`) {
 			rest = fmt.Sprintf(`"parts": [{"text": %q}]`, rest)
 		}
-		params = fmt.Sprintf(`{"configuration": {"returnImmediately": true}, "message": {"messageId": "m", "role": "ROLE_USER", "taskId": %q, %s}}`, task, rest)
+		message := fmt.Sprintf(`{"messageId": "m", "role": "ROLE_USER", "taskId": %q, %s}`, task, rest)
+		params = fmt.Sprintf(`{"configuration": {"returnImmediately": true}, "message": %s}`, message)
 	}
-	row["request"], row["body"] = "POST /a2a", fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "method": %q, "params": %s}`, row["method"], params)
+	row["request"] = "POST /a2a"
+	row["body"] = fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "method": %q, "params": %s}`, row["method"], params)
 	return v.request(row)
 }

@@ -2,41 +2,44 @@ Feature: Worktrees that work
   A run works in a repository as people really have it.
 
   Background:
-    Given a project whose one task is to write src/app
+    Given a shell project whose one task is to write src/app
 
   Scenario: Detected set-up is shown, and left out if it fails and the suite does not need it
-    Given I have run `mkdir web; touch web/pyproject.toml web/uv.lock; git add web; git commit -qm web`
+    Given I create `web/pyproject.toml` and `web/uv.lock`, then commit `web`
     When I run `loop run --yes`
     Then it says:
       """
       setup cd web && uv sync --frozen
       the suite runs without it, so it is left out
       """
-    And it lands as `red-green`, with the exceptions ``
+    And it lands as `red-green`
 
   Scenario: Detected set-up that the suite needs stops the run, unless the settings say that there is none
-    Given I have run `touch pyproject.toml uv.lock; git add *.*; git commit -qm uv; echo 'test: {suite: test -d .venv}' > loop.yaml`
+    Given I create `pyproject.toml` and `uv.lock`
+    And I have run `git add *.* && git commit -qm uv`
+    And I write `test: {suite: test -d .venv}` to the settings
     When I run `loop run --yes`
     Then it exits with 2
     And it says `no agent was started: the set-up command`
     And the agent's turns were none
     Given the settings say `test: {suite: "true", setup: []}`
-    Then `loop run --yes 2>&1 | grep -c uv || true` prints `0`
+    Then `loop run --yes` does not say `uv`
 
   Scenario: Ignored files are copied into every worktree, and into no commit
-    Given I have run `echo .env > .gitignore; git add .gitignore; git commit -qm ignore; echo secret > .env`
+    Given I write `.env` to `.gitignore`, then commit `.gitignore`, then write `secret` to `.env`
     And the settings say `{worktrees: {copy: [.env]}, test: {setup: test -f .env, suite: grep secret .env}}`
-    And in green of task 1 the agent also runs `grep secret .env; rm .gitignore; git add -f .env`
-    When I run `loop run --yes; loop audit --yes`
+    And in green of task 1 the agent also finds `secret` in `.env`, then deletes `.gitignore`, then runs `git add -f .env`
+    When I run `loop run --yes && loop audit --yes`
     Then it exits with 0
-    And `git log --all --oneline -- .env` prints ``
+    And the files in all of history do not include `.env`
 
   Scenario: A worktree that a person takes has the copied files
-    Given I have run `echo .env > .gitignore; cp .gitignore .worktreeinclude; echo secret > .env; loop take 1`
-    Then `find "$XDG_CACHE_HOME" -name .env -exec cat {} +` prints `secret`
+    Given I write `.env` to `.gitignore`, then write `.env` to `.worktreeinclude`, then write `secret` to `.env`
+    When I run `loop take 1`
+    Then `.env` in the cache reads `secret`
 
   Scenario: An ignored file that an agent wrote helps no test
-    Given in green of task 1 the agent also runs `echo src > .gitignore`
+    Given in green of task 1 the agent also writes `src` to `.gitignore`
     When I run `loop run --yes`
     Then nothing lands, because `exits with status 2`
 
@@ -46,12 +49,9 @@ Feature: Worktrees that work
       git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib lib; git commit -qm lib; rm -rf ../lib
       echo 'test: {suite: test -f lib/NOTES.md}' > loop.yaml
       """
-    And in green of task 1 the agent runs:
-      """
-      mkdir -p src
-      if [ $LOOP_ATTEMPT = 1 ]; then echo works > lib/app; ln -s ../lib/app src/app; else rm src/app; mv lib/app src/app; fi
-      """
-    When I run `loop run --yes; loop audit --yes`
+    And in the first green of task 1 the agent writes `works` to `lib/app`, then links `src/app` to `../lib/app`
+    And in green of task 1 the agent deletes `src/app`, then moves `lib/app` to `src/app`
+    When I run `loop run --yes && loop audit --yes`
     Then it exits with 0
     And the agent's turns were 1:red 1:green 1:green
     And the last prompt of task 1 says:
@@ -59,20 +59,25 @@ Feature: Worktrees that work
       it changes files inside a submodule
       lib/app
       """
-    And `git diff --name-only loop/calc^ loop/calc` prints `docs/specs/calc/tasks.md src/app tests/app.sh`
+    And the files changed by the last commit are `docs/specs/calc/tasks.md`, `src/app` and `tests/app.sh`
 
   Scenario: A run starts from a linked worktree that is sparse and converts line ends
-    Given I have run:
+    Given I write `*.sh eol=lf` to `.gitattributes`, then write `old` to `same/old.txt`, then commit everything
+    And I have run:
       """
-      echo '*.sh eol=lf' > .gitattributes; git add -A; git commit -qm spec
-      git config core.autocrlf true; git config core.safecrlf true
-      git worktree add -qb linked "../linked one"; cd "../linked one"; git sparse-checkout set --cone --sparse-index docs
+      git config core.autocrlf true
+      git config core.safecrlf true
+      git worktree add -qb linked "../linked one"
       """
-    And in green of task 1 the agent also runs `grep -q "$(printf '\r')" same/same.go; printf 'more\r\n' >> NOTES.md`
-    When I run `cd "../linked one"; loop run --yes`
+    And I am in the folder `../linked one`
+    And I have run `git sparse-checkout set --cone --sparse-index docs`
+    And in green of task 1 the agent also finds `\r` in `same/old.txt`, then adds `more\r` to `NOTES.md`
+    When I run `loop run --yes`
     Then it exits with 0
     And `git diff --numstat main loop/calc` prints `1 0 NOTES.md 1 1 docs/specs/calc/tasks.md 1 0 src/app 1 0 tests/app.sh`
-    And `git show loop/calc:NOTES.md | wc -c; cd "../linked one"; git status --porcelain; ls -d */` prints `13 docs/`
+    And `git cat-file -s loop/calc:NOTES.md` prints `13`
+    And the checkout is clean
+    And the files in `../linked one` are `.git`, `.gitattributes`, `NOTES.md`, `docs` and `tap.sh`
 
   Scenario: The hook sees the task's change staged, and its failure goes back to the agent
     Given the program `.git/hooks/pre-commit` holds:
@@ -82,19 +87,22 @@ Feature: Worktrees that work
       git stash clear; git branch -q made-by-hook
       ! git diff --cached | grep TODO
       """
-    And I have run `echo mine >> NOTES.md; git stash -q`
-    And in green of task 1 the agent also runs `echo 'TODO: tidy' >> src/app`
-    And in fix of task 1 the agent runs `echo works > src/app`
+    And I add `mine` to `NOTES.md`
+    And I have run `git stash -q`
+    And in green of task 1 the agent also adds `TODO: tidy` to `src/app`
+    And in fix of task 1 the agent writes `works` to `src/app`
     When I run `loop run --yes`
     Then it says `hook .git/hooks/pre-commit`
-    And it lands as `red-green`, with the exceptions ``
+    And it lands as `red-green`
     And the last prompt of task 1 says:
       """
       the pre-commit hook fails
       +TODO: tidy
       """
-    And `cat ../staged` prints `src/app tests/app.sh src/app tests/app.sh`
-    And `git stash list | wc -l; git branch --list 'made*'; git diff HEAD` prints `1`
+    And the file `../staged` reads `src/app tests/app.sh src/app tests/app.sh`
+    And `git stash list` says `stash@` once
+    And the branches are `loop/calc` and `main`
+    And `git diff HEAD` prints ``
 
   Scenario Outline: What a hook formats lands, tested and with its proof
     Given the program `.git/hooks/pre-commit` holds:
@@ -106,9 +114,10 @@ Feature: Worktrees that work
       exit ${status:-0}
       """
     When I run `loop run --yes`
-    Then it lands as `red-green`, with the exceptions ``
+    Then it lands as `red-green`
     And the agent's turns were 1:red 1:green
-    And `git grep -l -e formatted -e unrelated loop/calc` prints `loop/calc:src/app loop/calc:tests/app.sh`
+    And the files on the branch that say `formatted` are `src/app` and `tests/app.sh`
+    And the files on the branch that say `unrelated` are none
 
     Examples:
       | then       |
@@ -121,50 +130,53 @@ Feature: Worktrees that work
     Then nothing lands, because `<reason>`
 
     Examples:
-      | rewrite                  | reason                                     |
-      | echo broken > src/app    | as the pre-commit hook rewrites it         |
+      | rewrite                  | reason                                      |
+      | echo broken > src/app    | as the pre-commit hook rewrites it          |
       | echo true > tests/app.sh | must fail without the change, and they pass |
 
   Scenario Outline: An agent cannot get round the hook by editing it
     Given the program `scripts/lint` holds `! git diff --cached | grep -q '^+works'`
     And the program `.githooks/pre-commit` holds `scripts/lint`
-    And I have run `git add scripts .githooks; git commit -qm hook; <installation>`
-    And in green of task 1 the agent also runs `<edit>`
+    And I commit `scripts` and `.githooks`
+    And I <install>
+    And in green of task 1 the agent also <edits>
     When I run `loop run --yes`
     Then nothing lands, and the reviewer was asked about `without the change, the pre-commit hook fails`
 
     Examples:
-      | installation                                | edit                             |
-      | git config core.hooksPath .githooks         | rm -rf .githooks                 |
-      | git config core.hooksPath "$PWD/.githooks"  | echo true > scripts/lint         |
-      | ln -s ../../.githooks/pre-commit .git/hooks | echo true > .githooks/pre-commit |
+      | install                                                      | edits                                   |
+      | have run `git config core.hooksPath .githooks`               | deletes `.githooks`                     |
+      | have run `git config core.hooksPath "$PWD/.githooks"`        | writes `true` to `scripts/lint`         |
+      | link `.git/hooks/pre-commit` to `../../.githooks/pre-commit` | writes `true` to `.githooks/pre-commit` |
 
   Scenario: A change to the hook needs approval
     Given the program `.githooks/pre-commit` holds `true`
-    And I have run `git add .githooks; git commit -qm hook; git config core.hooksPath .githooks`
-    And in green of task 1 the agent also runs `echo 'exit 0' >> .githooks/pre-commit`
+    And I commit `.githooks`
+    And I have run `git config core.hooksPath .githooks`
+    And in green of task 1 the agent also adds `exit 0` to `.githooks/pre-commit`
     When I run `loop run --yes`
     Then nothing lands, and the reviewer was asked about `it is part of the pre-commit hook`
 
   Scenario Outline: Once a change to the hook is approved, the task's version runs
     Given the program `.githooks/pre-commit` holds `test ! -f src/app`
-    And I have run `git add .githooks; git commit -qm hook; git config core.hooksPath .githooks`
-    And in green of task 1 the agent also runs `<edit>`
-    And in review of task 1 the agent runs `echo '{"approve": true, "findings": []}' > "$LOOP_VERDICT"`
+    And I commit `.githooks`
+    And I have run `git config core.hooksPath .githooks`
+    And in green of task 1 the agent also <edits>
+    And in review of task 1 the agent approves
     When I run `loop run --yes`
     Then it exits with 0
     And the agent's turns were 1:red 1:green 1:review
 
     Examples:
-      | edit                                          |
-      | echo 'test -f src/app' > .githooks/pre-commit |
-      | rm -r .githooks                               |
+      | edits                                              |
+      | writes `test -f src/app` to `.githooks/pre-commit` |
+      | deletes `.githooks`                                |
 
   Scenario: A program that the hook misses goes back to the agent, until the same one is missed twice
     Given the program `.git/hooks/pre-commit` holds `git grep -h --cached ^ -- "*.lint" | sh`
     And the settings say `{attempts: 3, test: {suite: "true"}}`
-    And in green of task 1 the agent also runs `echo ecoh > app.lint`
-    And in fix of task 1 the agent runs `echo "no-such-linter $LOOP_ATTEMPT" > app.lint`
+    And in green of task 1 the agent also writes `ecoh` to `app.lint`
+    And in fix of task 1 the agent writes `no-such-linter {LOOP_ATTEMPT}` to `app.lint`
     When I run `loop run --yes`
     Then it says `it needs a program that is missing`
     And the agent's turns were 1:red 1:green 1:fix 1:fix
@@ -184,13 +196,14 @@ Feature: Worktrees that work
     Then it exits with 0
 
     Examples:
-      | hook                                                                                 | why                               |
-      | the program `.git/hooks/pre-commit` holds `no-such-linter`                           | needs a program that is missing   |
-      | the program `.git/hooks/pre-commit` holds `test -f generated`                        | fails with nothing staged         |
-      | I have run `mkdir .husky; touch .husky/pre-commit; git config core.hooksPath .husky/_` | a fresh worktree does not have it |
+      | hook                                                                        | why                               |
+      | the program `.git/hooks/pre-commit` holds `no-such-linter`                  | needs a program that is missing   |
+      | the program `.git/hooks/pre-commit` holds `test -f generated`               | fails with nothing staged         |
+      | I create `.husky/pre-commit`, then run `git config core.hooksPath .husky/_` | a fresh worktree does not have it |
 
   Scenario: A signer that does not work is found before any agent is paid
-    Given I have run `git add -A; git commit -qm spec; git config commit.gpgsign true; git config gpg.program no-such-signer`
+    Given I commit everything
+    And I have run `git config commit.gpgsign true && git config gpg.program no-such-signer`
     When I run `loop run --yes`
     Then it exits with 2
     And it says `cannot make a signed commit`
@@ -205,8 +218,15 @@ Feature: Worktrees that work
       test: {keys: [DB_API_KEY], setup: '"$SCRATCH/tell" setup', suite: '"$SCRATCH/tell" suite'}
       """
     And the testing plan
-      | id | type | where                   |
+      | id | type | where                    |
       | T1 | Unit | `sh "$SCRATCH/tell" row` |
-    When I run `export DB_API_KEY=db OTHER_API_KEY=other; loop run --yes --only 1; export PASS=word; loop audit --yes; loop verify --yes`
+    And my environment has:
+      """
+      DB_API_KEY=db
+      OTHER_API_KEY=other
+      """
+    And I have run `loop run --yes --only 1`
+    And my environment has `PASS=word`
+    When I run `loop audit --yes && loop verify --yes`
     Then it exits with 0
-    And `sort -u ../told` prints `hook:port:: row::db: setup:port:db: suite:port:db:`
+    And the different lines of the file `../told` are `hook:port::`, `row::db:`, `setup:port:db:` and `suite:port:db:`

@@ -1,13 +1,12 @@
 package features
 
 import (
-	"context"
 	_ "embed"
 	"errors"
-	"fmt"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -18,101 +17,142 @@ var agentScript string
 // patience bounds every wait. No scenario comes near it unless something hangs.
 const patience = 5 * time.Minute
 
-// A world is one scenario's machine: a home, a project folder, and the last command's result.
+// These paths, like all in scenarios, are from the project's folder. "../" leads to the scenario's own folder.
+const (
+	document     = "docs/specs/calc/tasks.md"
+	planDocument = "docs/specs/calc/testing-plan.md"
+	userSettings = "../config/loop/config.yaml"
+	journalFile  = ".git/loop/runs/calc/journal.db"
+)
+
+// namedFiles are the files that a scenario may call by a name instead of a path.
+var namedFiles = map[string]string{
+	"the task list":    document,
+	"the testing plan": planDocument,
+	"the settings":     "loop.yaml",
+	"my own settings":  userSettings,
+	"the prompts":      ".loop/prompts.md",
+	"the journal":      journalFile,
+	"loop's records":   ".git/loop",
+	"the cache":        "../cache",
+
+	// Only an agent's actions can use the rest, which its shell expands.
+	"its worktree":                       "{PWD}",
+	"its goal":                           "{LOOP_GOAL}",
+	"its verdict":                        "{LOOP_VERDICT}",
+	"its part":                           "{LOOP_TASK}",
+	"what it was given":                  `. "${LOOP_QUESTION%/*}"`,
+	"the changes under review":           `"${LOOP_VERDICT%/*}/CHANGES.patch"`,
+	"the file that its prompt points to": `"$(sed -n 's/^The rest is in \(.*\)\.$/\1/p' "$SCRATCH/prompt-$LOOP_TASK")"`,
+}
+
+func filePattern() string {
+	return "`[^`]*`|" + strings.Join(slices.Sorted(maps.Keys(namedFiles)), "|")
+}
+
+// pathOf returns the path for what the placeholder {file} has matched.
+func pathOf(file string) string {
+	if path, ok := namedFiles[file]; ok {
+		return path
+	}
+	return strings.Trim(file, "`")
+}
+
+// A world is one scenario's machine: a home, a project folder, and the commands that the user has run.
 type world struct {
 	scratch, project string
+	folder           string // Commands start here.
+	taken            string // This is the worktree from "loop take".
 	env              []string
-	last             *process
-	background       *process
-	cleanups         []func()
-	forge            site
+	suite            string // This command runs all of the project's tests.
+
+	last       *process
+	background *process
+	behind     []*process // These were in the background before the one that is now.
+	history    []*process
+
+	noted    map[string]string
+	cleanups []func()
+	forge    site
 }
 
-type process struct {
-	*exec.Cmd
-	stdout, stderr strings.Builder
-	cancel         context.CancelFunc
-}
-
-func (w *world) begin(parent string) (err error) {
-	if w.scratch, err = os.MkdirTemp(parent, "a scenario "); err != nil {
+func (w *world) begin(parent string) error {
+	scratch, err := os.MkdirTemp(parent, "a scenario ")
+	if err != nil {
 		return err
 	}
-	w.project = filepath.Join(w.scratch, "project")
+	w.scratch = scratch
+	w.project = filepath.Join(scratch, "project")
+	w.folder = w.project
+	w.noted = map[string]string{}
 	w.env = []string{
-		"PATH=" + bin, "HOME=" + filepath.Join(w.scratch, "home"), "SCRATCH=" + w.scratch, "TMPDIR=" + filepath.Join(w.scratch, "tmp"),
-		"XDG_CONFIG_HOME=" + filepath.Join(w.scratch, "config"), "XDG_CACHE_HOME=" + filepath.Join(w.scratch, "cache"),
+		"PATH=" + bin, "HOME=" + filepath.Join(scratch, "home"), "SCRATCH=" + scratch, "TMPDIR=" + filepath.Join(scratch, "tmp"),
+		"XDG_CONFIG_HOME=" + filepath.Join(scratch, "config"), "XDG_CACHE_HOME=" + filepath.Join(scratch, "cache"),
 		"GOCACHE=" + goCache, "GOMODCACHE=" + moduleCache, "GOPROXY=off", "GOTOOLCHAIN=local",
-		"GOFLAGS=-buildvcs=false -trimpath", // so that scenarios share what they compile
-		"GOGC=400",                          // a seventh of the toolchain's time is otherwise spent on garbage
-		"GORACE=halt_on_error=1 atexit_sleep_ms=0", "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + w.scratch,
+		"GOFLAGS=-buildvcs=false -trimpath", // With these, scenarios share what they compile.
+		"GOGC=400",                          // A seventh of the toolchain's time is otherwise spent on garbage.
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0", "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + scratch,
 	}
-	for _, folder := range []string{"project", "home", "tmp", "script"} {
-		err = errors.Join(err, os.Mkdir(filepath.Join(w.scratch, folder), 0o700))
+	for _, folder := range []string{"project", "home", "tmp", "script", "records"} {
+		if err := os.Mkdir(filepath.Join(scratch, folder), 0o700); err != nil {
+			return err
+		}
 	}
-	return errors.Join(err, w.write("../agent.sh", agentScript))
+	return w.write("../agent.sh", agentScript)
 }
 
 func (w *world) end() {
-	if w.background != nil {
-		w.background.cancel()
-		_ = w.background.wait()
+	for _, p := range append(w.behind, w.background) {
+		if p != nil {
+			p.cancel()
+			_ = p.wait()
+		}
 	}
 	for _, cleanup := range w.cleanups {
 		cleanup()
 	}
 }
 
-// write puts a file at a path from the project's folder.
-func (w *world) write(name, text string) error {
-	path := filepath.Join(w.project, name)
-	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
+// getenv returns the value that the scenario's commands see.
+func (w *world) getenv(name string) string {
+	for _, variable := range slices.Backward(w.env) {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
+// path makes a scenario's path absolute. It may begin with "~/".
+func (w *world) path(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return filepath.Join(w.getenv("HOME"), rest)
+	}
+	return filepath.Join(w.project, name)
+}
+
+func (w *world) write(name, text string) error {
+	if err := os.MkdirAll(filepath.Dir(w.path(name)), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(w.path(name), []byte(text), 0o600)
+}
+
+func (w *world) appendTo(name, text string) error { return w.write(name, w.read(name)+text) }
+
+// read returns "" for a file that does not exist.
 func (w *world) read(name string) string {
-	text, _ := os.ReadFile(filepath.Join(w.project, name))
+	text, _ := os.ReadFile(w.path(name))
 	return string(text)
 }
 
-// start starts a shell script in the project. It has the agent's helpers too.
-func (w *world) start(script string) (*process, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	helpers, _, _ := strings.Cut(agentScript, "# The turn itself.")
-	p := &process{Cmd: exec.CommandContext(ctx, filepath.Join(bin, "sh"), "-ec", helpers+script), cancel: cancel}
-	p.Dir, p.Env, p.Stdout, p.Stderr, p.WaitDelay = w.project, w.env, &p.stdout, &p.stderr, 10*time.Second
-	return p, p.Start()
-}
-
-// wait returns no error for an exit status, which is for a later step to judge.
-func (p *process) wait() error {
-	defer p.cancel()
-	err := p.Wait()
-	if _, exited := errors.AsType[*exec.ExitError](err); exited {
-		return nil
+func eventually(what string, holds func() bool) error {
+	deadline := time.Now().Add(patience)
+	for !holds() {
+		if time.Now().After(deadline) {
+			return errors.New("gave up waiting until " + what)
+		}
+		time.Sleep(30 * time.Millisecond)
 	}
-	return err
-}
-
-func (w *world) run(script string) (*process, error) {
-	p, err := w.start(script)
-	if err != nil {
-		return nil, err
-	}
-	return p, p.wait()
-}
-
-// sh runs a script that must succeed, and returns what it prints.
-func (w *world) sh(script string) (string, error) {
-	p, err := w.run(script)
-	if err == nil && !p.ProcessState.Success() {
-		err = fmt.Errorf("%s: %s", script, p)
-	}
-	if err != nil {
-		return "", err
-	}
-	return p.stdout.String(), nil
-}
-
-func (p *process) String() string {
-	return fmt.Sprintf("%s\n--- stdout\n%s--- stderr\n%s", p.ProcessState, &p.stdout, &p.stderr)
+	return nil
 }
