@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [real, faults, soak, bench]
+  build-tags: [real, faults, soak, bench, systems]
 
 issues:
   max-issues-per-linter: 0

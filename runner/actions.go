@@ -59,7 +59,7 @@ func (e *executor) runAttempt(ctx context.Context, a schedule.RunAttempt) {
 	in := e.run.briefs.attemptInput(a.Task)
 	spec := e.run.tasks.Plan.Spec
 	isTask := e.run.tasks.State.Task(a.Task).IsTask()
-	run := e.run.workshop.Run
+	run := e.run.env.Run
 	if e.run.dispatcher != nil {
 		run = e.run.dispatcher.Attempt
 	}
@@ -83,7 +83,7 @@ func (e *executor) onJobReturned(ctx context.Context, task string, out attempt.O
 		return err
 	}
 	if v := r.tasks.State.Verification; v.By == task {
-		_ = report.LastOf(r.site.repo, r.site.name).Write(v) // Only "loop scenarios" would miss it.
+		_ = report.LastResultsOf(r.site.repo, r.site.name).Write(v) // Only "loop scenarios" would miss it.
 	}
 	if err == nil {
 		return e.step(ctx, schedule.AttemptEnded{Task: task, Outcome: out.Outcome, Reason: out.Reason, Findings: out.Findings, Denial: out.Denial})
@@ -114,7 +114,7 @@ func (e *executor) releaseJob(task string) {
 	e.jobs[task].cancel()
 	delete(e.jobs, task)
 	if t := e.run.tasks.State.Task(task); t.Work.Conversation.ID == "" || !mayGoOn(t) {
-		e.run.workshop.Agents.Release(task)
+		e.run.env.Agents.Release(task)
 	}
 }
 
@@ -188,8 +188,8 @@ func (e *executor) handOver(ctx context.Context, task string) error {
 	work := r.tasks.State.Task(task).Work
 	dir := work.Unsaved
 	if dir == "" || Owner(dir) == "" { // Otherwise the task was retried, and the person's edits are still only there.
-		dir = r.workshop.TakenWorktree(task, time.Now())
-		err := r.workshop.Agents.Give(ctx, dir, cmp.Or(work.Head, r.tasks.State.Tip))
+		dir = r.env.TakenWorktree(task, time.Now())
+		err := r.env.Agents.AddForPerson(ctx, dir, cmp.Or(work.Head, r.tasks.State.Tip))
 		if err == nil {
 			err = setOwner(dir, r.site.repo)
 		}
@@ -219,14 +219,14 @@ func (e *executor) rebuild(ctx context.Context, tip string) error {
 	if err := r.removeWorktrees(ctx); err != nil { // A test that reaches into one of the old worktrees must not find it.
 		return err
 	}
-	folder := r.workshop.Judges.Folder
+	folder := r.env.Judges.Folder
 	judges := pool.New(repo, folder, RebuildLog+"-"+strings.ToLower(rand.Text()[:6]), r.tasks.Config)
-	judges.Skipped = r.workshop.Judges.Skipped
+	judges.Skipped = r.env.Judges.Skipped
 	everyRebuild := pool.New(repo, folder, RebuildLog, r.tasks.Config) // A run that was killed may have left one.
 	rebuild := landing.Rebuild{
 		Repo:    repo,
 		Judges:  judges,
-		Log:     r.workshop.Log(RebuildLog),
+		Log:     r.env.Log(RebuildLog),
 		Rules:   r.briefs.rules(),
 		Earlier: fold.EarlierTests(),
 		Fork:    fork,

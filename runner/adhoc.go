@@ -30,7 +30,7 @@ func AdHoc(ctx context.Context, dir, objective string) (*specs.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	objective = secrets.MaskOf(leak.Know(ctx, dir, config.Default())).Text(objective) // The objective names the branch.
+	objective = secrets.MaskOf(leak.WithSecrets(ctx, dir, config.Default())).Text(objective) // The objective names the branch.
 	document, spec := schedule.ParseAdHoc(objective)
 	if spec.Has(specs.Error) || spec.Tasks[0].Title == "" {
 		return nil, fmt.Errorf("%q cannot be made a task; say in a sentence what is to be done", objective)

@@ -43,9 +43,9 @@ func (r *run) admit(ctx context.Context) error {
 		return err
 	}
 	if r.options.Announce != nil {
-		r.options.Announce(termsOf(r.tasks, r.workshop.Crew))
+		r.options.Announce(termsOf(r.tasks, r.env.AgentsByName))
 	}
-	setup, err := r.workshop.Judges.SetupCommands(r.branch.tips.Start)
+	setup, err := r.env.Judges.SetupCommands(r.branch.tips.Start)
 	if err != nil {
 		return err
 	}
@@ -65,11 +65,11 @@ func (r *run) hasWork() bool {
 
 // findAgents finds whoever is to take the turns, and returns what there is to agree to for the agents that would run here.
 func (r *run) findAgents(ctx context.Context) ([]Command, error) {
-	r.workshop.Crew = map[string]agent.Agent{}
+	r.env.AgentsByName = map[string]agent.Agent{}
 	if r.options.Fleet != nil {
 		return nil, r.dialFleet(ctx)
 	}
-	finder := agentFinder{settings: r.tasks.Config, root: r.site.repo.Root, toolbox: r.toolbox, found: r.workshop.Crew}
+	finder := agentFinder{settings: r.tasks.Config, root: r.site.repo.Root, toolbox: r.toolbox, found: r.env.AgentsByName}
 	own, err := finder.findAll(r.tasks)
 	if err != nil {
 		return nil, err

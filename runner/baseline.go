@@ -25,16 +25,16 @@ const BaselineLog = specs.BaselineID
 
 // A baseliner tests the project before any agent is paid.
 type baseliner struct {
-	briefs   *briefer
-	workshop *attempt.Workshop
-	events   *recorder
-	log      io.Writer
+	briefs *briefer
+	env    *attempt.Env
+	events *recorder
+	log    io.Writer
 }
 
 // take runs set-up, the suite, the checks and the hook. The baseline is taken again only
 // when the commands or the sandbox have changed, or the branch other than by a landing.
 func (b baseliner) take(ctx context.Context, commit string) error {
-	repo, fold := b.workshop.Repo, b.events.state
+	repo, fold := b.env.Repo, b.events.state
 	_, errSigning := repo.CheckSigning(ctx)
 	_, errLFS := repo.CheckLFS(ctx)
 	errProject := b.briefs.detectProject(commit)
@@ -70,15 +70,15 @@ func (b baseliner) take(ctx context.Context, commit string) error {
 
 // commands returns all that a baseline depends on, apart from its commit.
 func (b baseliner) commands(commit string) ([]string, error) {
-	setup, err := b.workshop.Judges.SetupCommands(commit)
+	setup, err := b.env.Judges.SetupCommands(commit)
 	project := b.briefs.project
-	exemptions := sandbox.Exemptions(b.briefs.tasks.Config.Sandbox, b.workshop.Repo.Root)
+	exemptions := sandbox.Exemptions(b.briefs.tasks.Config.Sandbox, b.env.Repo.Root)
 	return slices.Concat(setup, project.Suite.Texts(), project.Checks.Texts(), exemptions), err
 }
 
 // runSuite sets a worktree up and runs the suite there. The hint is the sandbox's, if that has denied a write.
 func (b baseliner) runSuite(ctx context.Context, commit string) (baseline state.Baseline, hint string, err error) {
-	repo, judges := b.workshop.Repo, b.workshop.Judges
+	repo, judges := b.env.Repo, b.env.Judges
 	slot := judges.Hold(BaselineLog, "")
 	defer judges.Release(BaselineLog)
 	if err := b.setUp(ctx, slot, commit); err != nil {
@@ -126,7 +126,7 @@ func (b baseliner) setUp(ctx context.Context, slot *pool.Slot, commit string) er
 	if setup, failed := errors.AsType[*pool.SetupError](err); failed {
 		return untestable(setup.Refusal(), usualRemedy)
 	}
-	b.workshop.Agents.Skipped = b.workshop.Judges.Skipped
+	b.env.Agents.Skipped = b.env.Judges.Skipped
 	for _, failure := range dropped {
 		err = errors.Join(err, b.events.note("%v; it was only detected, and the suite runs without it, so it is left out", failure))
 	}
@@ -141,7 +141,7 @@ func (b baseliner) trial(commit string, commands []string) pool.Trial {
 		Commit:   commit,
 		Commands: commands,
 		Log:      b.log,
-		Doubt:    proof.RetryOnce,
+		Retries:  proof.RetryOnce,
 		Excused:  pool.ExcuseAll,
 	}
 }
@@ -150,7 +150,7 @@ func (b baseliner) trial(commit string, commands []string) pool.Trial {
 func (b baseliner) brokenTests(ctx context.Context, commit string, baseline state.Baseline, suite results.Reports) ([]string, error) {
 	rules := proof.Rules{Baseline: baseline}
 	tests, commands := rules.Uncovered(b.events.state.EarlierTests(), suite)
-	seen, err := b.workshop.Judges.Try(ctx, b.trial(commit, commands))
+	seen, err := b.env.Judges.Try(ctx, b.trial(commit, commands))
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +167,7 @@ func (b baseliner) runChecks(ctx context.Context, commit string, baseline *state
 	if err != nil {
 		return err
 	}
-	seen, err := b.workshop.Judges.Try(ctx, pool.Trial{Owner: BaselineLog, Base: commit, Commit: commit, Commands: commands, Log: b.log})
+	seen, err := b.env.Judges.Try(ctx, pool.Trial{Owner: BaselineLog, Base: commit, Commit: commit, Commands: commands, Log: b.log})
 	if err != nil {
 		return err
 	}
@@ -184,7 +184,7 @@ func (b baseliner) runChecks(ctx context.Context, commit string, baseline *state
 }
 
 func (b baseliner) splitAbsent(reports results.Reports, commit string) (ran results.Reports, absent []string, err error) {
-	repo := b.workshop.Repo
+	repo := b.env.Repo
 	trees := proof.Trees{Commit: repo.At(commit), Checkout: toolchain.OnDisk(repo.Root)}
 	return proof.SplitAbsent(reports, b.briefs.tasks.Plan.Spec.Tasks, trees)
 }
@@ -194,16 +194,16 @@ func (b baseliner) checkHook(ctx context.Context, commit string) error {
 	if b.briefs.hook == (git.Hook{}) {
 		return nil
 	}
-	return b.workshop.Judges.CheckHook(ctx, b.briefs.hook, BaselineLog, commit, b.log)
+	return b.env.Judges.CheckHook(ctx, b.briefs.hook, BaselineLog, commit, b.log)
 }
 
 // rewrites returns what the baseline's own commands changed in their worktree.
 func (b baseliner) rewrites(ctx context.Context, commit, dir string) (map[string]string, error) {
-	tree, err := pool.Snapshot(ctx, b.workshop.Repo, dir)
+	tree, err := pool.Snapshot(ctx, b.env.Repo, dir)
 	if err != nil || tree == "" {
 		return nil, err
 	}
-	changes, err := b.workshop.Repo.Changes(commit, tree)
+	changes, err := b.env.Repo.Changes(commit, tree)
 	rewrites := make(map[string]string, len(changes))
 	for _, c := range changes {
 		rewrites[c.Path] = c.To.Blob
@@ -223,7 +223,7 @@ func remedyFor(suite results.Reports) string {
 		if r.Has(results.OutOfMemory) {
 			return `If the tests need that much, raise "memory" under "test" in loop.yaml`
 		}
-		if r.Besides != "" {
+		if r.OtherFailure != "" {
 			return `Old failures of tests are excused, but this is not. Fix it, or leave it out of "suite" under "test" in loop.yaml`
 		}
 	}

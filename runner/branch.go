@@ -95,7 +95,7 @@ func (w *branchWriter) storeTasks(ctx context.Context, old git.File) (git.File, 
 	}
 	format := w.tasks.Plan.Spec.Options
 	content = format.Tick(amendDocument(content, format, w.tasks.State), landed...)
-	return w.site.repo.Store(ctx, content, old)
+	return w.site.repo.WriteBlob(ctx, content, old)
 }
 
 // storeCompanion returns the version of a companion that the branch is to have, and the blob of the user's version.
@@ -105,7 +105,7 @@ func (w *branchWriter) storeCompanion(ctx context.Context, start, document strin
 	if err != nil {
 		return git.File{}, "", err
 	}
-	users, err := repo.Store(ctx, content, old)
+	users, err := repo.WriteBlob(ctx, content, old)
 	if err != nil {
 		return git.File{}, "", err
 	}
@@ -121,7 +121,7 @@ func (w *branchWriter) storeCompanion(ctx context.Context, start, document strin
 	if err != nil {
 		return git.File{}, "", err
 	}
-	file, err := repo.Store(ctx, specs.KeepResults(content, earlier), old)
+	file, err := repo.WriteBlob(ctx, specs.KeepResults(content, earlier), old)
 	return file, users.Blob, err
 }
 
@@ -143,7 +143,7 @@ func (w *branchWriter) writeAmendments(ctx context.Context) error {
 	if len(amended) == len(content) {
 		return nil
 	}
-	file, err = repo.Store(ctx, amended, file)
+	file, err = repo.WriteBlob(ctx, amended, file)
 	if err != nil {
 		return err
 	}

@@ -23,10 +23,10 @@ import (
 
 // A briefer gathers what attempts and landings are told. It also gives the scheduler its [schedule.Facts].
 type briefer struct {
-	site     *site
-	tasks    *schedule.Tasks
-	mask     secrets.Mask
-	workshop *attempt.Workshop
+	site  *site
+	tasks *schedule.Tasks
+	mask  secrets.Mask
+	env   *attempt.Env
 
 	hook      git.Hook          // that runs before each landing, if any
 	history   branch.Log        // as the run found it
@@ -49,7 +49,9 @@ func (b *briefer) Opening(id string) state.TaskStarted {
 	}
 }
 
-func (b *briefer) HoldsCost(name string) bool { return agent.HoldsCost(b.tasks.Config, name) }
+func (b *briefer) EnforcesMaxCost(name string) bool {
+	return agent.EnforcesMaxCost(b.tasks.Config, name)
+}
 
 func (b *briefer) Mask(text string) string { return secrets.Masked(b.mask, text) }
 

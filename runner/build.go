@@ -58,7 +58,7 @@ func sandboxWarning(settings config.Config) string {
 // prepareBranch takes the user's documents in, and takes the baseline.
 // The branch moves only after that, so a broken environment leaves no trace on it.
 func (r *run) prepareBranch(ctx context.Context) error {
-	baseline := baseliner{briefs: r.briefs, workshop: r.workshop, events: r.events, log: r.workshop.Log(BaselineLog)}
+	baseline := baseliner{briefs: r.briefs, env: r.env, events: r.events, log: r.env.Log(BaselineLog)}
 	start := r.branch.tips.Start
 	if r.options.Update {
 		var err error
@@ -114,8 +114,8 @@ func (r *run) removeWorktrees(ctx context.Context) error {
 		return nil
 	}
 	ctx = context.WithoutCancel(ctx)
-	folder := r.workshop.Agents.Folder
-	if err := errors.Join(r.workshop.Agents.Remove(ctx), r.workshop.Judges.Remove(ctx), removeSpecFolder(folder)); err != nil {
+	folder := r.env.Agents.Folder
+	if err := errors.Join(r.env.Agents.Remove(ctx), r.env.Judges.Remove(ctx), removeSpecFolder(folder)); err != nil {
 		return r.events.note("the worktrees in %s could not be removed: %v", folder, err)
 	}
 	return nil

@@ -137,7 +137,7 @@ func projectCommands(given toolchain.Given, p toolchain.Project, setup []string)
 		detectedIf(given.Format == nil, commandsFrom(sourceFormat, "", p.FormatCommands()...)),
 	)
 	if given.LeavesAny() {
-		commands = append(commands, Command{Text: toolchain.Usual, Source: sourceLater})
+		commands = append(commands, Command{Text: toolchain.DetectedCommands, Source: sourceLater})
 	}
 	return commands
 }

@@ -60,7 +60,7 @@ func (k consentKeeper) requirePlugin(line string) error {
 
 // isAmong reports whether a person has agreed to the command: to its text, or to all that is detected.
 func (c Command) isAmong(agreed []string) bool {
-	return slices.Contains(agreed, c.Text) || c.detected && slices.Contains(agreed, toolchain.Usual)
+	return slices.Contains(agreed, c.Text) || c.detected && slices.Contains(agreed, toolchain.DetectedCommands)
 }
 
 // distinct returns each command once, under its first source, with its secrets masked as they are in the journal.

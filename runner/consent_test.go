@@ -22,7 +22,7 @@ func keeperOf(agreed *[]string, ask func([]Command) error) consentKeeper {
 }
 
 func TestConsentIsAskedOnceForWhatIsNew(t *testing.T) {
-	agreed := []string{"make lint", toolchain.Usual}
+	agreed := []string{"make lint", toolchain.DetectedCommands}
 	var asked [][]Command
 	keeper := keeperOf(&agreed, func(shown []Command) error {
 		asked = append(asked, shown)

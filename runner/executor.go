@@ -201,8 +201,8 @@ func ask[T any](e *executor, f func() T) T {
 
 // connect lets attempts and landings reach the scheduler, from here or through the dispatcher.
 func (e *executor) connect(ctx context.Context) {
-	s, workshop := e.scheduler, e.run.workshop
-	workshop.Record = func(event state.TaskEvent) error {
+	s, env := e.scheduler, e.run.env
+	env.Record = func(event state.TaskEvent) error {
 		return ask(e, func() error {
 			if err := e.checkDiskFor(event); err != nil {
 				return err
@@ -210,21 +210,21 @@ func (e *executor) connect(ctx context.Context) {
 			return e.step(ctx, schedule.Reported{Events: []state.Event{event}})
 		})
 	}
-	workshop.Steer = func(task string) schedule.Steering {
+	env.Steer = func(task string) schedule.Steering {
 		return ask(e, func() schedule.Steering { return s.Steering(task) })
 	}
-	workshop.Permit = func(task string, aside state.Phase) schedule.Permit {
+	env.Permit = func(task string, aside state.Phase) schedule.Permit {
 		return ask(e, func() schedule.Permit { return s.GrantTurn(task, aside, time.Now()) })
 	}
-	workshop.Overdrawn = func(task string) bool {
+	env.Overdrawn = func(task string) bool {
 		return ask(e, func() bool { return s.IsOverdrawn(task, time.Now()) })
 	}
 	if e.run.dispatcher == nil {
 		return
 	}
-	e.run.dispatcher.Desk = fleet.Desk{
-		Standing: func(task string) fleet.Standing {
-			return ask(e, func() fleet.Standing { return standingOf(s.State, task) })
+	e.run.dispatcher.Callbacks = fleet.Callbacks{
+		TaskState: func(task string) fleet.TaskState {
+			return ask(e, func() fleet.TaskState { return taskStateOf(s.State, task) })
 		},
 		Record: func(events ...state.Event) error {
 			return ask(e, func() error { return e.step(ctx, schedule.Reported{Events: events}) })
@@ -246,7 +246,7 @@ func (e *executor) checkDiskFor(event state.TaskEvent) error {
 
 // holdConversations reserves the worktrees in which agents' conversations can go on, until release is called.
 func (e *executor) holdConversations() (release func()) {
-	fold, agents := e.run.tasks.State, e.run.workshop.Agents
+	fold, agents := e.run.tasks.State, e.run.env.Agents
 	for _, t := range fold.Nodes {
 		if dir := t.Work.Home(); dir != "" && mayGoOn(t) {
 			agents.Hold(t.ID, dir)

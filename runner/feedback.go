@@ -13,7 +13,7 @@ import (
 // choose is given the state under the journal's lock, so that it can leave out what is there already.
 // It starts no agent and no test, and fails while a run is live.
 func AddFeedback(ctx context.Context, o Options, choose func(*state.Run) []state.Finding) ([]state.Finding, error) {
-	ctx = o.knowSecrets(ctx)
+	ctx = o.withSecrets(ctx)
 	r, err := newRun(ctx, o.forAmending())
 	if err != nil {
 		return nil, err

@@ -31,9 +31,9 @@ func (r *run) dialFleet(ctx context.Context) error {
 	case patience < time.Second:
 		return fmt.Errorf("a worker cannot be given up after %s; allow at least 1s", patience)
 	}
-	settings := fleet.Settings{Server: f.Server, Remote: f.Remote, Label: f.Label, Patience: patience, Folder: r.site.folder}
+	settings := fleet.Settings{Server: f.Server, Remote: f.Remote, Label: f.Label, HeartbeatTimeout: patience, Folder: r.site.folder}
 	var err error
-	r.dispatcher, err = fleet.Dial(ctx, settings, r.workshop)
+	r.dispatcher, err = fleet.Dial(ctx, settings, r.env)
 	return err
 }
 
@@ -46,15 +46,15 @@ func (r *run) buildWithFleet(ctx context.Context) error {
 		}
 		return r.build(ctx)
 	}
-	err := r.closePostings(ctx, d.Moved())
+	err := r.closePostings(ctx, d.RemoteChanged())
 	if err == nil {
-		err = d.Begin()
+		err = d.RecordRemote()
 	}
 	if err == nil {
 		err = r.build(ctx)
 	}
-	d.Settle()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), fleet.LastWords)
+	d.WaitForCleanup()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), fleet.ShutdownGrace)
 	defer cancel()
 	return errors.Join(err, r.closePostings(ctx, false))
 }
@@ -68,20 +68,20 @@ func (r *run) closePostings(ctx context.Context, all bool) error {
 			continue
 		}
 		if r.dispatcher != nil {
-			r.dispatcher.Recall(ctx, t.Posting.ID)
+			r.dispatcher.Terminate(ctx, t.Posting.ID)
 		}
-		if err := r.events.record(fleet.Closing(t.ID, standingOf(fold, t.ID))...); err != nil {
+		if err := r.events.record(fleet.ClosePosting(t.ID, taskStateOf(fold, t.ID))...); err != nil {
 			return err
 		}
 	}
-	sweep := fleet.Sweep{Repo: r.site.repo, Folder: r.site.folder, Keep: fleet.Open(fold)}
+	sweep := fleet.Sweep{Repo: r.site.repo, Folder: r.site.folder, Keep: fleet.OpenPostings(fold)}
 	if _, err := sweep.Do(ctx); err != nil {
 		return r.events.note("%v", err)
 	}
 	return nil
 }
 
-func standingOf(run *state.Run, task string) fleet.Standing {
+func taskStateOf(run *state.Run, task string) fleet.TaskState {
 	t := run.Task(task)
-	return fleet.Standing{Work: t.Work, Posting: t.Posting, Tip: run.Tip}
+	return fleet.TaskState{Work: t.Work, Posting: t.Posting, Tip: run.Tip}
 }

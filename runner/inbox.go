@@ -86,7 +86,7 @@ func (r *run) answerCommand(call command.Call) (answer, error) {
 		return answer{}, err
 	}
 	isRetry := result.Action == command.Retry || result.Action == command.Restart
-	if isRetry && r.workshop.Crew != nil { // A live run takes in the prompts that a person has mended.
+	if isRetry && r.env.AgentsByName != nil { // A live run takes in the prompts that a person has mended.
 		if err := r.briefs.readPrompts(r.toolbox); err != nil {
 			return answer{}, err
 		}

@@ -25,10 +25,10 @@ func (b *briefer) landing(id string) *landing.Landing {
 	}
 	return &landing.Landing{
 		Repo:     b.site.repo,
-		Judges:   b.workshop.Judges,
+		Judges:   b.env.Judges,
 		Hook:     b.hook,
-		Log:      io.MultiWriter(b.workshop.Log(store.TaskLog(id)), b.workshop.Log(store.PhaseLog(id, state.PhaseGreen))),
-		Record:   b.workshop.Record,
+		Log:      io.MultiWriter(b.env.Log(store.TaskLog(id)), b.env.Log(store.PhaseLog(id, state.PhaseGreen))),
+		Record:   b.env.Record,
 		Spec:     b.site.name,
 		Format:   b.tasks.Plan.Spec.Options,
 		Rules:    in.Rules,
@@ -42,7 +42,7 @@ func (b *briefer) landing(id string) *landing.Landing {
 		Rework:   in.Rework,
 		With:     b.tasks.BatchOf(t),
 		Carrier:  t.Carrier,
-		Hidden:   store.UnsealHidden(b.workshop.Sealed(id)),
+		Hidden:   store.UnsealHidden(b.env.Sealed(id)),
 		Papers:   b.papers(t),
 	}
 }
@@ -60,7 +60,7 @@ func (b *briefer) papers(t *state.Task) report.Papers {
 		}
 	case state.ReviewReport:
 		if !b.site.noPapers {
-			return report.OfReview(b.specFolder(), t.ID, b.agentOf(t.ID), t.Work.Base, fold)
+			return report.ReviewPapers(b.specFolder(), t.ID, b.agentOf(t.ID), t.Work.Base, fold)
 		}
 	}
 	return report.Papers{}
@@ -71,10 +71,10 @@ func (b *briefer) papers(t *state.Task) report.Papers {
 func (b *briefer) planResults(attester string) report.Papers {
 	verification := b.tasks.State.Verification
 	rows := proof.Rows(b.tasks.Plan.Spec)
-	if verification.Plan != proof.Hash(rows) || b.site.isIgnored(b.site.testingPlan) {
+	if verification.Plan != proof.RowsHash(rows) || b.site.isIgnored(b.site.testingPlan) {
 		return report.Papers{}
 	}
-	return report.OfVerification(b.specFolder(), b.site.testingPlan, rows, verification, attester)
+	return report.VerificationPapers(b.specFolder(), b.site.testingPlan, rows, verification, attester)
 }
 
 func (b *briefer) specFolder() report.Folder {

@@ -18,10 +18,10 @@ import (
 
 // leftovers is what earlier runs of a spec have left behind.
 type leftovers struct {
-	site     *site
-	events   *recorder
-	workshop *attempt.Workshop
-	cache    string
+	site   *site
+	events *recorder
+	env    *attempt.Env
+	cache  string
 }
 
 // clear ends what a dead run left running, removes its locks, and saves what is in its worktrees.
@@ -38,7 +38,7 @@ func (l leftovers) clear(ctx context.Context) error {
 		site.leaveTrace(),
 		store.NoteHome(repo),
 		repo.Worktrees.Sweep(ctx),
-		repo.Refs.RemoveStaleLocks(site.name.Ref(), site.name.Kept()),
+		repo.Refs.RemoveStaleLocks(site.name.Ref(), site.name.KeepPrefix()),
 		l.events.record(events...),
 	)
 	if err != nil {
@@ -69,7 +69,7 @@ func (l leftovers) saveTurns(ctx context.Context) error {
 		if t.Work.Unsaved == "" || t.Posting.Open() { // A worker may yet hand its turn in.
 			continue
 		}
-		err := l.workshop.Salvage(ctx, attempt.Input{Spec: l.site.name, Task: specs.Task{ID: t.ID, Title: t.Title}, Work: t.Work})
+		err := l.env.Salvage(ctx, attempt.Input{Spec: l.site.name, Task: specs.Task{ID: t.ID, Title: t.Title}, Work: t.Work})
 		if err != nil && !errors.Is(err, attempt.ErrWorktreeLost) {
 			const format = "cannot save the last turn of task %s, which is in %s: %w; mend that and run again, or remove the folder to give the turn up"
 			return fmt.Errorf(format, t.ID, t.Work.Unsaved, err)
@@ -80,7 +80,7 @@ func (l leftovers) saveTurns(ctx context.Context) error {
 
 // saveUnknownTurns keeps what agents' worktrees hold where no journal says whose that is.
 func (l leftovers) saveUnknownTurns(ctx context.Context) error {
-	for _, folder := range append(l.formerFolders(), l.workshop.Agents.Folder) {
+	for _, folder := range append(l.formerFolders(), l.env.Agents.Folder) {
 		for _, dir := range store.Worktrees(folder, store.Agents+"-") {
 			if err := l.saveUnknownTurn(ctx, dir); err != nil {
 				return err
@@ -101,7 +101,7 @@ func (l leftovers) saveUnknownTurn(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	ref := name.KeepUnowned(task, "turn", commit)
+	ref := name.UnownedKeepRef(task, "turn", commit)
 	if err := repo.Refs.Set(ctx, ref, commit); err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ func (l leftovers) formerFolders() []string {
 // removeOldWorktrees removes those that no run will use again: the ones from before the repository was moved, and
 // the linked ones of the first release. A linked one may have the run's branch checked out, which would stop the run.
 func (l leftovers) removeOldWorktrees(ctx context.Context) error {
-	old := l.site.repo.Worktrees.LinkedIn(l.workshop.Agents.Folder)
+	old := l.site.repo.Worktrees.LinkedIn(l.env.Agents.Folder)
 	for _, former := range l.formerFolders() {
 		old = slices.Concat(old, store.Worktrees(former, store.Agents+"-"), store.Worktrees(former, store.Judges+"-"))
 	}
@@ -156,7 +156,7 @@ func (l leftovers) removeOldWorktrees(ctx context.Context) error {
 // are kept now, from the former folders and from the first release's names.
 func (l leftovers) moveTaskFiles() error {
 	for _, former := range l.formerFolders() {
-		if err := l.workshop.Inherit(former); err != nil {
+		if err := l.env.Inherit(former); err != nil {
 			return err
 		}
 		if err := removeSpecFolder(former); err != nil {
@@ -171,7 +171,7 @@ func (l leftovers) migrateTaskFiles() error {
 	for _, t := range l.events.state.Nodes {
 		ids = append(ids, t.ID)
 	}
-	return l.workshop.Migrate(l.site.folder, ids)
+	return l.env.Migrate(l.site.folder, ids)
 }
 
 // removeSpecFolder removes a spec's folder in the cache, and the repository's too unless something else is in it.

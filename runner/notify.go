@@ -69,7 +69,7 @@ func notify(ctx context.Context, command, dir string, alert Alert) error {
 	}
 	var env []string
 	for _, match := range shellVariable.FindAllStringSubmatch(command, -1) { // A service's key is given to the command that names it.
-		env = append(env, secrets.Give(match[1])...)
+		env = append(env, secrets.Environ(match[1])...)
 	}
 	for name, value := range map[string]string{
 		"EVENT":   alert.Event,

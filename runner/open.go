@@ -34,7 +34,7 @@ type run struct {
 	events   *recorder
 	briefs   *briefer
 	branch   *branchWriter
-	workshop *attempt.Workshop
+	env      *attempt.Env
 	toolbox  *agent.Toolbox
 	commands *command.Registry
 	alerts   *alerter
@@ -70,11 +70,11 @@ func newRun(ctx context.Context, o Options) (*run, error) {
 		Linger:       o.Linger,
 		OnWorkers:    o.Fleet != nil,
 	}}
-	r.workshop, err = r.newWorkshop()
+	r.env, err = r.newEnv()
 	if err != nil {
 		return nil, err
 	}
-	r.briefs = &briefer{site: site, tasks: r.tasks, mask: r.mask, workshop: r.workshop}
+	r.briefs = &briefer{site: site, tasks: r.tasks, mask: r.mask, env: r.env}
 	r.tasks.Facts = r.briefs
 	r.branch = &branchWriter{site: site, tasks: r.tasks, events: r.events}
 	r.alerts = &alerter{tasks: r.tasks, mask: r.mask, spec: site.runName, onAlert: o.OnAlert}
@@ -97,15 +97,15 @@ func (o Options) validate() error {
 	return o.Config.Validate()
 }
 
-// newWorkshop returns the run's worktrees and logs. Its agents are chosen later.
-func (r *run) newWorkshop() (*attempt.Workshop, error) {
+// newEnv returns the run's worktrees and logs. Its agents are chosen later.
+func (r *run) newEnv() (*attempt.Env, error) {
 	cache, err := filepath.Abs(r.options.Cache)
 	if err != nil {
 		return nil, err
 	}
 	repo := r.site.repo
 	folder := store.SpecFolder(store.Cache(cache, repo), r.site.name)
-	return &attempt.Workshop{
+	return &attempt.Env{
 		Repo:      repo,
 		Agents:    pool.New(repo, folder, store.Agents, r.site.withIgnoredDocuments(r.tasks.Config)),
 		Judges:    pool.New(repo, folder, store.Judges, r.tasks.Config),
@@ -178,7 +178,7 @@ func (r *run) addPlugins(ctx context.Context) {
 }
 
 func (r *run) resume(ctx context.Context, why purpose) error {
-	leftovers := leftovers{site: r.site, events: r.events, workshop: r.workshop, cache: r.options.Cache}
+	leftovers := leftovers{site: r.site, events: r.events, env: r.env, cache: r.options.Cache}
 	if err := leftovers.clear(ctx); err != nil {
 		return err
 	}

@@ -178,7 +178,7 @@ func (r reconciler) whyOutdated(ctx context.Context, known *state.Task, now stat
 }
 
 func (r reconciler) whyWorkIsLost(ctx context.Context, t *state.Task) (string, error) {
-	kept, err := r.site.repo.Refs.List(ctx, r.site.name.EverKeptBy(t.ID)...)
+	kept, err := r.site.repo.Refs.List(ctx, r.site.name.TaskKeepPrefixes(t.ID)...)
 	if err != nil {
 		return "", err
 	}

@@ -54,7 +54,7 @@ type Options struct {
 // be done or ctx ends. The state's Outcome says which. The error is for what kept
 // the run from starting or stopped it; in the first case there may be no state.
 func Run(ctx context.Context, o Options) (*state.Run, error) {
-	ctx = o.knowSecrets(ctx)
+	ctx = o.withSecrets(ctx)
 	r, err := newRun(ctx, o)
 	if err != nil {
 		return nil, err

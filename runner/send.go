@@ -60,7 +60,7 @@ func Send(ctx context.Context, o Options, in Input) (Reply, error) {
 	if w.journalUnreadable {
 		return Reply{}, errors.New(w.state.Lost)
 	}
-	ctx = o.knowSecrets(ctx)
+	ctx = o.withSecrets(ctx)
 	in.Text = secrets.MaskOf(ctx).Text(in.Text)
 	if !slices.ContainsFunc(o.Spec.Tasks, func(t specs.Task) bool { return t.ID == in.Task }) && w.state.Task(in.Task) == nil {
 		return Reply{}, schedule.UnknownTask(o.Spec, in.Task)

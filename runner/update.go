@@ -96,7 +96,7 @@ func (b baseliner) failingOn(ctx context.Context, commit, base string) ([]string
 	}
 	trial := b.trial(commit, commands)
 	trial.Base = base
-	seen, err := b.workshop.Judges.Try(ctx, trial)
+	seen, err := b.env.Judges.Try(ctx, trial)
 	if seen.Refusal != nil {
 		err = errors.Join(err, untestable(seen.Refusal, usualRemedy))
 	}

@@ -143,7 +143,7 @@ func (w *Watcher) catchUp(ctx context.Context) ([]state.Event, error) {
 	plan, _ := schedule.NewPlan(spec, layout, &w.state) // A gate that no longer fits is the next run's error.
 	events, err := s.reconcile(ctx, plan, &w.state, log, nil)
 	// These come from the spec as it is written, and not through a journal.
-	mask := secrets.MaskOf(leak.Know(ctx, s.repo.Root, config.Config{}))
+	mask := secrets.MaskOf(leak.WithSecrets(ctx, s.repo.Root, config.Config{}))
 	return secrets.Masked(mask, append(found, events...)), err
 }
 

@@ -40,13 +40,13 @@ const workerName = "_worker"
 // Work takes turns for any run of the repository that has a [Fleet], until ctx ends.
 // It then cuts its turns off and hands them in, so that other workers go on from there.
 func Work(ctx context.Context, o WorkerOptions) error {
-	ctx = leak.Know(ctx, o.Dir, o.Config)
+	ctx = leak.WithSecrets(ctx, o.Dir, o.Config)
 	w, err := newWorkerEnv(ctx, o)
 	if err != nil {
 		return err
 	}
 	defer w.toolbox.Close()
-	worker := &fleet.Hand{Outfit: w, Repo: w.repo, Name: fleet.Name(w.repo), Say: w.say}
+	worker := &fleet.Worker{Env: w, Repo: w.repo, Name: fleet.WorkerName(w.repo), Logf: w.say}
 	worker.Remote, err = fleet.Remote(ctx, w.repo, o.Remote)
 	if err != nil {
 		return err

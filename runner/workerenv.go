@@ -149,8 +149,8 @@ func (w *workerEnv) consent() consentKeeper {
 	return consentKeeper{ask: w.Consent, mask: w.mask, agreed: func() []string { return w.agreed }, record: record}
 }
 
-// Hire returns the agent that a permit names, and fills in the model and effort of the worker's settings.
-func (w *workerEnv) Hire(p *schedule.Permit) (agent.Agent, error) {
+// AgentFor returns the agent that a permit names, and fills in the model and effort of the worker's settings.
+func (w *workerEnv) AgentFor(p *schedule.Permit) (agent.Agent, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.agents[p.Agent] == nil {
@@ -172,18 +172,18 @@ func (w *workerEnv) Hire(p *schedule.Permit) (agent.Agent, error) {
 // Check reports a disk that is too full to work on.
 func (w *workerEnv) Check() error { return disk.Check(w.repo.Common, w.Cache, os.TempDir()) }
 
-// Admit prepares for an attempt of a run, and returns the workshop for it until release is called.
-func (w *workerEnv) Admit(ctx context.Context, run string, in attempt.Input) (_ attempt.Workshop, release func(), _ error) {
+// Admit prepares for an attempt of a run, and returns the environment for it until release is called.
+func (w *workerEnv) Admit(ctx context.Context, run string, in attempt.Input) (_ attempt.Env, release func(), _ error) {
 	if !isSafeInput(in) {
-		return attempt.Workshop{}, nil, fmt.Errorf("%.80q of %.80q is no task that a run would post", in.Task.ID, in.Spec)
+		return attempt.Env{}, nil, fmt.Errorf("%.80q of %.80q is no task that a run would post", in.Task.ID, in.Spec)
 	}
 	worktrees, taskLock, err := w.reserve(ctx, run, in)
 	if err != nil {
-		return attempt.Workshop{}, nil, err
+		return attempt.Env{}, nil, err
 	}
 	if err := w.prepare(ctx, worktrees, taskLock, in); err != nil {
 		w.unreserve(worktrees)
-		return attempt.Workshop{}, nil, err
+		return attempt.Env{}, nil, err
 	}
 	release = func() {
 		worktrees.agents.Release(in.Task.ID)
@@ -191,7 +191,7 @@ func (w *workerEnv) Admit(ctx context.Context, run string, in attempt.Input) (_ 
 		<-taskLock
 		w.unreserve(worktrees)
 	}
-	return attempt.Workshop{
+	return attempt.Env{
 		Repo:      w.repo,
 		Agents:    worktrees.agents,
 		Judges:    worktrees.judges,
@@ -281,7 +281,7 @@ func (w *workerEnv) removeRefs(ctx context.Context, in attempt.Input) {
 	if exists(filepath.Join(store.Runs(w.repo), string(in.Spec), store.Trace)) {
 		return
 	}
-	if refs, err := w.repo.Refs.List(ctx, in.Spec.KeptBy(in.Task.ID)); err == nil {
+	if refs, err := w.repo.Refs.List(ctx, in.Spec.TaskKeepPrefix(in.Task.ID)); err == nil {
 		_ = w.repo.Refs.Delete(ctx, refs) // "loop clean --unlanded" gets what is left.
 	}
 }

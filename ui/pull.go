@@ -81,7 +81,7 @@ func pullBody(p pull.Proposal, rows int) string {
 		fmt.Fprintf(&b, "\n**It fails when it is built from nothing:** %s.\n", escapeMarkdown(failure, 600))
 	}
 	b.WriteString("\n## Read first\n\n")
-	for i, r := range p.First[:min(len(p.First), rows, maxHighlights)] {
+	for i, r := range p.Highlights[:min(len(p.Highlights), rows, maxHighlights)] {
 		fmt.Fprintf(&b, "%d. **%s**, %s (%.12s): %s.",
 			i+1, escapeMarkdown(r.Task.Name(), 60), escapeMarkdown(r.Task.Title, 100), r.Task.Commit,
 			escapeMarkdown(strings.Join(r.Reasons, "; "), 400))
@@ -90,10 +90,10 @@ func pullBody(p pull.Proposal, rows int) string {
 		}
 		b.WriteString("\n")
 	}
-	if more := len(p.First) - min(rows, maxHighlights); more > 0 {
+	if more := len(p.Highlights) - min(rows, maxHighlights); more > 0 {
 		fmt.Fprintf(&b, "\nAnd %d more.\n", more)
 	}
-	if len(p.First) == 0 {
+	if len(p.Highlights) == 0 {
 		b.WriteString("No landing has a weak proof or an exception.\n")
 	}
 	if flaky := run.Baseline.Flaky; len(flaky) > 0 {
@@ -192,12 +192,12 @@ func (p Printer) Published(branch string, r pull.Result) {
 func (p Printer) Feedback(f pull.Feedback, tasks []state.Finding, run *state.Run) {
 	for _, t := range tasks {
 		p.line(bold.of("%s", cmp.Or(t.ID, "-")).padded(5), plain.of("%s", t.Title))
-		if gist := pull.Gist(t); gist != "" {
+		if gist := pull.Summary(t); gist != "" {
 			p.line(span{}.padded(5), faint.of("%s", p.fit(truncate(gist, 200), 5)))
 		}
 	}
-	if len(f.Unheeded) > 0 {
-		p.line(yellow.of("Left out, for want of write access: %s.", say.List(f.Unheeded, 8)),
+	if len(f.Untrusted) > 0 {
+		p.line(yellow.of("Left out, for want of write access: %s.", say.List(f.Untrusted, 8)),
 			plain.of(` To count someone, add them to "reviewers" under "forge".`))
 	}
 	if f.Replies+f.Reviews > 0 {

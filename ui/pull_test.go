@@ -31,7 +31,7 @@ func proposal(tasks int, said string) pull.Proposal {
 			t.Proof = state.RedGreen
 			t.Commit = strings.Repeat("a", 40)
 			t.Exceptions = []string{"removed: " + said}
-			p.First = append(p.First, pull.Reading{Task: t, Reasons: t.Exceptions, Files: []string{said}})
+			p.Highlights = append(p.Highlights, pull.Highlight{Task: t, Reasons: t.Exceptions, Files: []string{said}})
 		}
 		p.Matrix.Entries = append(p.Matrix.Entries, verify.Entry{
 			Requirements: []string{"R1.1"}, Rows: []string{"T1"}, Tasks: []string{t.ID}, Title: said, Scenario: true,
@@ -45,7 +45,7 @@ func proposal(tasks int, said string) pull.Proposal {
 func TestPullRequestView(t *testing.T) {
 	golden(t, "pull.md", func(w io.Writer) error {
 		text := ui.PullText(proposal(2, "Add `Double`"))
-		_, err := io.WriteString(w, text.Title+"\n\n"+text.Body(pull.Room))
+		_, err := io.WriteString(w, text.Title+"\n\n"+text.Body(pull.MaxSectionBytes))
 		return err
 	})
 }
@@ -73,14 +73,14 @@ func shape(markdown string) (kinds []string) {
 func TestTextInAPullRequestStaysText(t *testing.T) {
 	live := regexp.MustCompile(`(?i)@\w|[#!]\d|gh-\d|://|:\w+:\s|(?m)^<!--|[^\\]\$x|\x1b`)
 	node := regexp.MustCompile(`(?m)^  t\d\["[^"<>#;%\x60]*"\](:::landed)?$`)
-	want := fmt.Sprint(shape(ui.PullText(proposal(2, "plain")).Body(pull.Room)))
+	want := fmt.Sprint(shape(ui.PullText(proposal(2, "plain")).Body(pull.MaxSectionBytes)))
 	for _, said := range []string{
 		"ask @reviewer and @team/all", "fixes #1, closes GH-2, resolves team/calc#3, !4", "fixes https://github.example.com/team/calc/issues/1", "www.example.com me@example.com",
 		"![x](y) [a](b) [^1] <img src=x> <details> &#64;x", "a | b \\| c\n\n# Heading\n```", "**bold** _it_ ~~no~~ `code` $x$ :smile: \\", "\n<!-- loop:end 0 -->\n",
 		`"] --> x; click t1 call f() %%{init: {}}%%`, hostile,
 	} {
 		text := ui.PullText(proposal(2, said))
-		body := text.Body(pull.Room)
+		body := text.Body(pull.MaxSectionBytes)
 		if got := fmt.Sprint(shape(body)); got != want || len(node.FindAllString(body, -1)) != 2 {
 			t.Errorf("%q changes the shape:\n%s", said, body)
 		}
@@ -92,7 +92,7 @@ func TestTextInAPullRequestStaysText(t *testing.T) {
 
 func TestALargePullRequestFitsAndKeepsWhatMatters(t *testing.T) {
 	text := ui.PullText(proposal(2000, strings.Repeat("長い*", 200)))
-	for _, room := range []int{pull.Room, 5000} {
+	for _, room := range []int{pull.MaxSectionBytes, 5000} {
 		body := text.Body(room)
 		if len(body) > room || !strings.Contains(body, "`loop status` shows them all") || !strings.Contains(body, "loop audit") || !strings.Contains(body, "true merge") {
 			t.Errorf("in %d bytes it has %d:\n%.2000s", room, len(body), body)
@@ -101,7 +101,7 @@ func TestALargePullRequestFitsAndKeepsWhatMatters(t *testing.T) {
 	if n := len([]rune(text.Title)); n > 255 {
 		t.Errorf("its title has %d characters", n)
 	}
-	if body := ui.PullText(proposal(90, strings.Repeat("word ", 8))).Body(pull.Room); !strings.Contains(body, `t90["90"]`) {
+	if body := ui.PullText(proposal(90, strings.Repeat("word ", 8))).Body(pull.MaxSectionBytes); !strings.Contains(body, `t90["90"]`) {
 		t.Errorf("a graph that is too large with its titles is not drawn without them:\n%.3000s", body)
 	}
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/loop/loop/ui/internal/say"
 )
 
-var healthStyles = map[upkeep.Health]style{upkeep.Sound: green, upkeep.Warning: yellow, upkeep.Failed: red, upkeep.Skipped: faint}
+var healthStyles = map[upkeep.Status]style{upkeep.Passed: green, upkeep.Warning: yellow, upkeep.Failed: red, upkeep.Skipped: faint}
 
 // Finding shows one of the doctor's findings.
 func (p Printer) Finding(f upkeep.Finding) {
 	for line := range strings.Lines(f.Text) {
-		p.line(healthStyles[f.Health].of("%s", f.Health).padded(9), bold.of("%s", f.Check).padded(10),
+		p.line(healthStyles[f.Status].of("%s", f.Status).padded(9), bold.of("%s", f.Check).padded(10),
 			plain.of("%s", strings.TrimSuffix(line, "\n")))
-		f.Health = ""
+		f.Status = ""
 		f.Check = ""
 	}
 }

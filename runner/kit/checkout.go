@@ -28,5 +28,5 @@ func Checkout(ctx context.Context, c config.Config, root string) (context.Contex
 		Tests:    map[string][]string{"suite": toolchain.Suite(root, c.Test.Suite)},
 		Writable: sandbox.Writable(c.Sandbox, root, root),
 	}
-	return leak.Know(ctx, root, c), workspace
+	return leak.WithSecrets(ctx, root, c), workspace
 }

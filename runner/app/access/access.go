@@ -36,10 +36,10 @@ const (
 
 // A Token describes a token. It never holds the secret.
 type Token struct {
-	Name string    `json:"name"` // The token's input is journalled under this name.
-	Role Role      `json:"role"`
-	Made time.Time `json:"made"`
-	Link bool      `json:"link,omitempty"` // The token was made by [Tokens.AddLink].
+	Name    string    `json:"name"` // The token's input is journalled under this name.
+	Role    Role      `json:"role"`
+	Created time.Time `json:"made"`
+	Link    bool      `json:"link,omitempty"` // The token was made by [Tokens.AddLink].
 }
 
 type entry struct {
@@ -89,7 +89,7 @@ func (s Tokens) add(t Token) (string, error) {
 		return "", fmt.Errorf("%.80q cannot be a token's name; use up to 64 bytes of visible text", t.Name)
 	}
 	secret := "loop_" + rand.Text()
-	t.Made = time.Now().UTC().Truncate(time.Second)
+	t.Created = time.Now().UTC().Truncate(time.Second)
 	err := s.update(func(all []entry) ([]entry, error) {
 		if !t.Link && slices.ContainsFunc(all, func(e entry) bool { return e.Name == t.Name && !e.Link }) {
 			return nil, fmt.Errorf(`there is a token named %q already; revoke it first with "loop token revoke", or choose another name`, t.Name)

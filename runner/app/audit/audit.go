@@ -80,7 +80,7 @@ func (r Report) Count(v Verdict) int {
 // Run audits the spec's branch, or all that HEAD has if there is no such branch.
 // A mismatch is in the report. The error is for what kept the audit from being made.
 func Run(ctx context.Context, o Options) (Report, error) {
-	ctx = leak.Know(ctx, store.Checkout(o.Spec.Path), o.Config)
+	ctx = leak.WithSecrets(ctx, store.Checkout(o.Spec.Path), o.Config)
 	s, err := openSubject(ctx, o.Spec)
 	if err != nil {
 		return Report{}, err

@@ -60,7 +60,7 @@ func (e *executor) runOnce(ctx context.Context, commit, command string) (pool.Re
 			Commit:   commit,
 			Commands: []string{command},
 			Log:      io.Discard,
-			Doubt:    proof.RetryOnce,
+			Retries:  proof.RetryOnce,
 			Excused:  func(id string) bool { return e.isExcused(command, id) },
 		}
 		result = sync.OnceValues(func() (pool.Result, error) { return e.worktrees.Try(ctx, trial) })

@@ -103,7 +103,7 @@ func (r replayer) expectPassing(ctx context.Context, c *claim, reports results.R
 			return err
 		}
 		excused = append(excused, before.Failing()...)
-		if before[0].Besides != "" {
+		if before[0].OtherFailure != "" {
 			excused = append(excused, before[0].ID())
 		}
 	}

@@ -24,7 +24,7 @@ func (d *drafting) rounds(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	ctx = leak.Know(ctx, d.folder.root, d.settings)
+	ctx = leak.WithSecrets(ctx, d.folder.root, d.settings)
 	d.mask = secrets.MaskOf(ctx)
 	step := d.settings.WithDefaults(config.Step{Agent: d.agent.Name()})
 	turn := agent.Turn{
@@ -67,14 +67,14 @@ func (d *drafting) rounds(ctx context.Context) (err error) {
 
 func (d *drafting) take(ctx context.Context, spending *budget, t agent.Turn) (agent.Result, error) {
 	task := prompt.Task{Title: d.folder.name(), Text: d.idea, Spec: d.folder.name()}
-	worker, unequip, err := agent.Equip(ctx, d.agent, t, agent.Script{Prompts: d.prompts, Sections: []string{string(phase)}, Task: task})
+	worker, unequip, err := agent.PrepareTools(ctx, d.agent, t, agent.Script{Prompts: d.prompts, Sections: []string{string(phase)}, Task: task})
 	if err != nil {
 		return agent.Result{}, err
 	}
 	defer unequip()
 	t.Brief = d.brief(worker)
 	t.Request = d.request(d.last)
-	return spending.take(ctx, agent.Pursuing(worker, goal.Cap(d.settings.Continuations), d.progress), t)
+	return spending.take(ctx, agent.WithContinuations(worker, goal.Cap(d.settings.Continuations), d.progress), t)
 }
 
 // documents returns the spec as it is checked: the user's as they wrote them, and the drafts. One that is missing is nil.

@@ -85,7 +85,7 @@ func (h Host) run(ctx context.Context, c config.PluginCommand, call command.Call
 	input, _ := json.Marshal(q)
 	var stdout limitedBuffer
 	var stderr proc.Excerpt
-	status, err := proc.Run(proc.Sweeping(ctx), proc.Command{
+	status, err := proc.Run(proc.WithSweep(ctx), proc.Command{
 		Args: c.Run, Dir: c.Dir, Stdin: string(input) + "\n", Stdout: &stdout, Stderr: &stderr,
 		Limit: cmp.Or(c.Timeout, defaultTimeout), Inherits: proc.Harmless,
 		Env: []string{"LOOP_COMMAND=" + q.Command, "LOOP_ARGS=" + q.Args, "LOOP_TASK=" + t.ID, "LOOP_ROOT=" + h.Root},

@@ -20,7 +20,7 @@ func (p Proposal) checkCommits(commits []git.Entry) error {
 			branch.DescribeDropped(name, found), branch.DroppedRemedy(name, p.Spec.Path, found[0].ID), found[0].ID)
 	}
 	for _, c := range commits {
-		if len(p.ignored) == 0 || name.Trailers(c.Message).One("Kind") != "spec" {
+		if len(p.ignored) == 0 || name.Trailers(c.Message).First("Kind") != "spec" {
 			continue
 		}
 		changes, err := p.repo.ChangesOf(c.Commit)

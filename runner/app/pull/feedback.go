@@ -14,8 +14,8 @@ import (
 // Feedback is what is open on a pull request, from the people who may steer an agent.
 type Feedback struct {
 	Pull forge.Pull
-	// Unheeded has the logins of those who ask for something, but may not steer an agent.
-	Unheeded []string
+	// Untrusted has the logins of those who ask for something, but may not steer an agent.
+	Untrusted []string
 	// Pending counts the checks that have not finished.
 	Pending int
 	// Denied says why some of the checks could not be read, if so.
@@ -69,8 +69,8 @@ func (p Proposal) whyNoneIsOpen(ctx context.Context, c *forgeclient.Client, sett
 // trusts reports whether someone may steer an agent, and notes those who may not.
 func (f *Feedback) trusts(ctx context.Context, c *forgeclient.Client, login string) (bool, error) {
 	trusted, err := c.Trusts(ctx, login)
-	if !trusted && login != "" && !slices.Contains(f.Unheeded, login) {
-		f.Unheeded = append(f.Unheeded, login)
+	if !trusted && login != "" && !slices.Contains(f.Untrusted, login) {
+		f.Untrusted = append(f.Untrusted, login)
 	}
 	return trusted, err
 }

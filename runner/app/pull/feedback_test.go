@@ -116,7 +116,7 @@ func TestAReplyAsksForMoreUnlessItAnswersOrApproves(t *testing.T) {
 	r.takes("Mine", "Rename")
 	r.comment(forgetest.Author, 1, "And more")
 	r.comment(forgetest.Author, 2, "Done")
-	if f := r.takes("Mine+And more"); f.Replies != 1 || Gist(r.run.Findings[2]) != "And more" || Gist(r.run.Findings[0]) != "Mine" {
+	if f := r.takes("Mine+And more"); f.Replies != 1 || Summary(r.run.Findings[2]) != "And more" || Summary(r.run.Findings[0]) != "Mine" {
 		t.Errorf("%d replies are left out of %q", f.Replies, r.run.Findings)
 	}
 	r.post(forgetest.Reviewer, "/pulls/1/reviews", map[string]any{"event": "APPROVE", "body": "Fine", "comments": []forge.Note{{Path: "calc.go", Line: 2, Body: "Thanks"}}})

@@ -92,8 +92,8 @@ func (f *Feedback) countOmissions(run *state.Run) {
 	}
 }
 
-// Gist returns the first line of what made a finding a task.
-func Gist(f state.Finding) string {
+// Summary returns the first line of what made a finding a task.
+func Summary(f state.Finding) string {
 	lines := strings.Split(f.Detail, "\n")
 	from := slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, ">") && strings.HasSuffix(line, newReply) })
 	for _, line := range lines[from+1:] {

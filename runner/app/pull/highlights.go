@@ -9,8 +9,8 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// A Reading is a landing that a reviewer should read before the others.
-type Reading struct {
+// A Highlight is a landing that a reviewer should read before the others.
+type Highlight struct {
 	Task    *state.Task
 	Reasons []string
 	Files   []string // The landing changed these files, apart from the task document.
@@ -20,8 +20,8 @@ type Reading struct {
 const maxFoundations = 3
 
 // highlights puts first what is least proven, and then what most is built on.
-func (p Proposal) highlights() ([]Reading, error) {
-	var doubtful, sound []Reading
+func (p Proposal) highlights() ([]Highlight, error) {
+	var doubtful, sound []Highlight
 	dependants := map[string]int{}
 	for _, t := range p.Run.Nodes {
 		if t.IsTask() && t.Commit != "" {
@@ -30,18 +30,18 @@ func (p Proposal) highlights() ([]Reading, error) {
 			}
 		}
 		if reasons := weaknesses(t); len(reasons) > 0 && t.Commit != "" {
-			doubtful = append(doubtful, Reading{Task: t, Reasons: reasons})
+			doubtful = append(doubtful, Highlight{Task: t, Reasons: reasons})
 		} else if t.IsTask() && t.Commit != "" {
-			sound = append(sound, Reading{Task: t})
+			sound = append(sound, Highlight{Task: t})
 		}
 	}
-	slices.SortStableFunc(doubtful, func(a, b Reading) int {
+	slices.SortStableFunc(doubtful, func(a, b Highlight) int {
 		return cmp.Or(len(b.Task.Exceptions)-len(a.Task.Exceptions), len(b.Reasons)-len(a.Reasons))
 	})
-	slices.SortStableFunc(sound, func(a, b Reading) int { return dependants[b.Task.ID] - dependants[a.Task.ID] })
+	slices.SortStableFunc(sound, func(a, b Highlight) int { return dependants[b.Task.ID] - dependants[a.Task.ID] })
 	for _, r := range sound[:min(len(sound), maxFoundations)] {
 		if dependants[r.Task.ID] > 0 {
-			doubtful = append(doubtful, Reading{Task: r.Task, Reasons: []string{"other tasks build on it"}})
+			doubtful = append(doubtful, Highlight{Task: r.Task, Reasons: []string{"other tasks build on it"}})
 		}
 	}
 	for i, r := range doubtful {

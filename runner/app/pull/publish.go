@@ -13,8 +13,8 @@ import (
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
-// Room is how many bytes loop's part of a description may have, which leaves some for people.
-const Room = forgeclient.MaxBody - 10000
+// MaxSectionBytes is how many bytes loop's part of a description may have, which leaves some for people.
+const MaxSectionBytes = forgeclient.MaxBody - 10000
 
 // A Text is what a pull request says.
 type Text struct {
@@ -50,7 +50,7 @@ func (p Proposal) Publish(
 	if err != nil {
 		return r, err
 	}
-	ctx = leak.Know(secrets.With(ctx, []string{c.Variable}), p.repo.Root, settings)
+	ctx = leak.WithSecrets(secrets.With(ctx, []string{c.Variable}), p.repo.Root, settings)
 	s, err := p.readRemote(ctx, c, settings.Forge)
 	r = Result{Outcome: Merged, Pull: s.pull, Base: s.base}
 	if err != nil || len(s.commits) == 0 {
@@ -114,7 +114,7 @@ func (p Proposal) update(ctx context.Context, c *forgeclient.Client, before forg
 // describe returns a description with loop's part brought up to date. Keys are masked first, or its hash would not hold.
 func describe(ctx context.Context, old string, text Text) (body string, fits bool) {
 	d := parseDescription(forgeclient.Unmarked(old))
-	room := min(Room, forgeclient.MaxBody-len(d.with("…")))
+	room := min(MaxSectionBytes, forgeclient.MaxBody-len(d.with("…")))
 	body = d.with(secrets.MaskOf(ctx).Text(text.Body(room)))
 	return body, len(body) <= forgeclient.MaxBody
 }

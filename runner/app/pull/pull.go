@@ -23,11 +23,11 @@ func refusef(format string, args ...any) error { return Refusal(fmt.Sprintf(form
 
 // A Proposal is what a run has to show, at one commit of its branch.
 type Proposal struct {
-	Spec   *specs.Spec
-	Run    *state.Run
-	Commit string
-	Matrix verify.Matrix // The matrix has no entries if the spec has no testing plan.
-	First  []Reading     // A reviewer should read these first, in this order.
+	Spec       *specs.Spec
+	Run        *state.Run
+	Commit     string
+	Matrix     verify.Matrix // The matrix has no entries if the spec has no testing plan.
+	Highlights []Highlight   // A reviewer should read these first, in this order.
 	// Private says that git ignores the task document. Of that, only what the commits have may be told: the titles of landed tasks.
 	Private bool
 
@@ -61,7 +61,7 @@ func Propose(ctx context.Context, dir string, spec *specs.Spec, run *state.Run) 
 			return p, err
 		}
 	}
-	p.First, err = p.highlights()
+	p.Highlights, err = p.highlights()
 	return p, err
 }
 

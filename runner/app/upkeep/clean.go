@@ -83,9 +83,9 @@ func Clean(ctx context.Context, o CleanOptions) ([]Cleaned, error) {
 
 func specsWithRuns(ctx context.Context, repo *git.Repo, cache string) ([]history.Spec, error) {
 	names := map[history.Spec]bool{}
-	refs, err := repo.Refs.List(ctx, history.AllKept)
+	refs, err := repo.Refs.List(ctx, history.KeepRoot)
 	for _, ref := range refs {
-		name, _, _ := strings.Cut(strings.TrimPrefix(ref, history.AllKept), "/")
+		name, _, _ := strings.Cut(strings.TrimPrefix(ref, history.KeepRoot), "/")
 		names[history.Spec(name)] = true
 	}
 	for _, folder := range append(store.Caches(cache, repo), store.Runs(repo)) {
@@ -238,10 +238,10 @@ func (c *cleaner) cleanLogs() (err error) {
 }
 
 func (c *cleaner) cleanRefs(ctx context.Context) error {
-	refs, err := c.repo.Refs.List(ctx, c.name.Kept())
+	refs, err := c.repo.Refs.List(ctx, c.name.KeepPrefix())
 	var open []string
 	refs = slices.DeleteFunc(refs, func(ref string) bool {
-		id, isTask := c.name.TaskOfKept(ref)
+		id, isTask := c.name.OwnerOfKeepRef(ref)
 		keep := !c.Unlanded && (!isTask || !c.landed[id])
 		if keep {
 			open = append(open, id)
@@ -255,7 +255,7 @@ func (c *cleaner) cleanRefs(ctx context.Context) error {
 	if c.DryRun || err != nil {
 		return err
 	}
-	if err := c.repo.Refs.RemoveStaleLocks(c.name.Ref(), c.name.Kept()); err != nil {
+	if err := c.repo.Refs.RemoveStaleLocks(c.name.Ref(), c.name.KeepPrefix()); err != nil {
 		return err
 	}
 	return c.repo.Refs.Delete(ctx, refs)
@@ -264,7 +264,7 @@ func (c *cleaner) cleanRefs(ctx context.Context) error {
 // cleanRemoteRefs removes the refs that a run with workers has left on its remote.
 func (c *cleaner) cleanRemoteRefs(ctx context.Context) error {
 	sweep := fleet.Sweep{Repo: c.repo, Folder: c.folder, DryRun: c.DryRun}
-	if open := fleet.Open(&c.run); len(open) > 0 && !c.Unlanded {
+	if open := fleet.OpenPostings(&c.run); len(open) > 0 && !c.Unlanded {
 		sweep.Keep = open
 		c.Kept = append(c.Kept, "the remote's refs of attempts that workers may still hand in")
 	}

@@ -41,15 +41,15 @@ type DoctorOptions struct {
 	Report func(Finding)
 }
 
-// A Health is how a check came out.
-type Health string
+// A Status is how a check came out.
+type Status string
 
 // These are the ways in which a check can come out. Only Failed would stop a run.
 const (
-	Sound   Health = "ok"
-	Warning Health = "warning"
-	Failed  Health = "failed"
-	Skipped Health = "skipped"
+	Passed  Status = "ok"
+	Warning Status = "warning"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
 )
 
 // A Finding is the result of one check.
@@ -57,7 +57,7 @@ type Finding struct {
 	// Check is "git", "settings", "disk", "sandbox", "agent", "prompts", "plugins", "setup",
 	// "tests", "checks", "format" or "hook". More may be added.
 	Check  string `json:"check"`
-	Health Health `json:"health"`
+	Status Status `json:"health"`
 	Text   string `json:"text"`
 }
 
@@ -78,7 +78,7 @@ func Doctor(ctx context.Context, o DoctorOptions) (err error) {
 	}
 	d.checkDisk()
 	d.checkSandbox()
-	ctx = leak.Know(ctx, d.repo.Root, d.settings)
+	ctx = leak.WithSecrets(ctx, d.repo.Root, d.settings)
 	// Its folder is like a spec's, under a name that none can have, so that cleaning finds what a kill leaves.
 	folder := filepath.Join(store.Cache(o.Cache, d.repo), ".doctor")
 	lock, err := journal.Lock(ctx, folder, time.Second)
@@ -112,7 +112,7 @@ func (d *doctor) report(check string, err error, format string, args ...any) boo
 	if err != nil {
 		d.Report(Finding{check, Failed, err.Error()})
 	} else {
-		d.Report(Finding{check, Sound, fmt.Sprintf(format, args...)})
+		d.Report(Finding{check, Passed, fmt.Sprintf(format, args...)})
 	}
 	return err == nil
 }

@@ -52,7 +52,7 @@ func (d *doctor) checkSetup(ctx context.Context, worktrees *pool.Pool, slot *poo
 	}
 	var ran []string
 	for _, command := range commands {
-		if missing := slot.Awaited(command); missing != "" {
+		if missing := slot.MissingForSetup(command); missing != "" {
 			d.skip(command+": "+missing+" is not there yet", "setup")
 		} else {
 			ran = append(ran, command)

@@ -74,8 +74,8 @@ func TraceAt(ctx context.Context, spec *specs.Spec, commit string, results state
 	if err != nil {
 		return m, err
 	}
-	sources, errSources := repo.Holding(ctx, commit, "Scenario")
-	features, errFeatures := repo.Holding(ctx, commit, "", "*.feature") // A feature may be in any language.
+	sources, errSources := repo.FilesContaining(ctx, commit, "Scenario")
+	features, errFeatures := repo.FilesContaining(ctx, commit, "", "*.feature") // A feature may be in any language.
 	var found []toolchain.Scenario
 	found, m.Faults = toolchain.ScanScenariosBy(union(sources, features), func(file string) ([]byte, error) { return repo.Read(commit, file) })
 	m.fill(found, results)
@@ -83,7 +83,7 @@ func TraceAt(ctx context.Context, spec *specs.Spec, commit string, results state
 }
 
 func (m *Matrix) fill(found []toolchain.Scenario, last state.Verification) {
-	if last.Plan != proof.Hash(proof.Rows(m.Spec)) {
+	if last.Plan != proof.RowsHash(proof.Rows(m.Spec)) {
 		last = state.Verification{}
 	}
 	m.Verified = last.Time

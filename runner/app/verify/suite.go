@@ -103,7 +103,7 @@ var godogLocations = regexp.MustCompile(` *(?:\x1b\[[0-9;]*m)? ?# (?:` + feature
 const featureName = "testing-plan"
 
 func (w outputFilter) Write(p []byte) (int, error) {
-	text := strings.ReplaceAll(godogLocations.ReplaceAllString(string(p), ""), "TODO: write pending definition", proof.ForAPerson)
+	text := strings.ReplaceAll(godogLocations.ReplaceAllString(string(p), ""), "TODO: write pending definition", proof.ManualRowSummary)
 	if !w.colour {
 		text = colourCode.ReplaceAllString(text, "")
 	}

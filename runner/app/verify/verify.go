@@ -81,16 +81,16 @@ func Run(ctx context.Context, o Options) (v state.Verification, err error) {
 		}
 	}
 	c := checkoutOf(ctx, o.Spec)
-	s.bench = testrun.Bench{Dir: c.root, Limit: o.Limit, Idle: o.Idle, Env: secrets.Give(o.Keys...), Log: io.Discard, Reports: o.Reports}
+	s.bench = testrun.Bench{Dir: c.root, Limit: o.Limit, Idle: o.Idle, Env: secrets.Environ(o.Keys...), Log: io.Discard, Reports: o.Reports}
 	s.bench.Memory = cmp.Or(o.Memory, proc.MemoryShare(1))
 	if err := s.run(ctx); err != nil {
 		return v, err
 	}
-	v = proof.Judge(rows, s.reports, time.Now(), secrets.Redact)
+	v = proof.JudgeRows(rows, s.reports, time.Now(), secrets.Redact)
 	if o.Format == "junit" {
 		err = writeJUnit(o.Output, o.Spec.Name, rows, v, s.durations)
 	}
-	c.saveResults(ctx, v, proof.Hash(all))
+	c.saveResults(ctx, v, proof.RowsHash(all))
 	return v, err
 }
 
@@ -112,7 +112,7 @@ func (s *suite) checkTags() error {
 type checkout struct {
 	root string
 	repo *git.Repo // The repository is nil if the spec is in none.
-	last report.Last
+	last report.LastResults
 }
 
 var specsFolder = regexp.MustCompile(`[/\\](?:docs[/\\])?specs(?:[/\\][^/\\]+)?$`)
@@ -122,7 +122,7 @@ var specsFolder = regexp.MustCompile(`[/\\](?:docs[/\\])?specs(?:[/\\][^/\\]+)?$
 func checkoutOf(ctx context.Context, spec *specs.Spec) checkout {
 	folder, _ := filepath.Abs(filepath.Dir(spec.Path))
 	if repo, err := git.Open(ctx, folder); err == nil {
-		return checkout{repo.Root, repo, report.LastOf(repo, history.SpecNamed(store.RunName(repo, spec)))}
+		return checkout{repo.Root, repo, report.LastResultsOf(repo, history.SpecNamed(store.RunName(repo, spec)))}
 	}
 	if at := specsFolder.FindStringIndex(folder); at != nil {
 		return checkout{root: folder[:at[0]+1]}

@@ -27,8 +27,8 @@ func Describe(c config.Config, name string) Terms {
 	return a.Terms
 }
 
-// HoldsCost reports whether an agent stops by itself at a turn's MaxCost.
-func HoldsCost(c config.Config, name string) bool {
+// EnforcesMaxCost reports whether an agent stops by itself at a turn's MaxCost.
+func EnforcesMaxCost(c config.Config, name string) bool {
 	return presetOf(name, c.Agents[name]).enforcesMaxCost
 }
 

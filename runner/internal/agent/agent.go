@@ -57,12 +57,12 @@ type Turn struct {
 	// The rest is only for the built-in agent.
 
 	// ID is the same when a turn that was cut off is taken again, which then goes on as it was staged. It may be "".
-	ID        string
-	Messages  int                 // how many of a person's messages are in Request
-	Unheard   bool                // nobody would read a question or a request for an exception
-	Objective string              // the active goal that the turn begins with; "" leaves the goal as it is
-	Memory    string              // a folder for transcripts that outlasts Private; "" is one in Private
-	Tests     map[string][]string // shell commands, by profile
+	ID         string
+	Messages   int                 // how many of a person's messages are in Request
+	Unattended bool                // nobody would read a question or a request for an exception
+	Objective  string              // the active goal that the turn begins with; "" leaves the goal as it is
+	Memory     string              // a folder for transcripts that outlasts Private; "" is one in Private
+	Tests      map[string][]string // shell commands, by profile
 }
 
 // A Result is what is known of a turn.

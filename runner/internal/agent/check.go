@@ -68,7 +68,7 @@ func (p program) checkLogin(ctx context.Context, root string) (version string, e
 		var out proc.Excerpt
 		status, err := proc.Run(ctx, proc.Command{
 			Args: slices.Concat(p.args, args), Dir: root, Stdout: &out, Limit: checkTimeout,
-			Env: secrets.Give(slices.Concat(p.account.keys.given, p.permissions.sharedSecrets)...), Inherits: proc.NoSecrets(ctx),
+			Env: secrets.Environ(slices.Concat(p.account.keys.given, p.permissions.sharedSecrets)...), Inherits: proc.NoSecrets(ctx),
 		})
 		return status, out.String(), err
 	}

@@ -51,7 +51,7 @@ func (p program) Name() string { return p.name }
 
 // env returns the variables of a turn, with the keys that the agent is to have.
 func (p program) env(t Turn) []string {
-	return append(t.env(), secrets.Give(p.account.keys.given...)...)
+	return append(t.env(), secrets.Environ(p.account.keys.given...)...)
 }
 
 // command returns the process of a program's turn, without its input and output.

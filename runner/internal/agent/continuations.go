@@ -28,12 +28,12 @@ func Continuation(a Agent, private, objective string) string {
 	return text
 }
 
-// MostUnchanged is how many turns in a row may change nothing before no more are taken.
-const MostUnchanged = 3
+// MaxUnchangedTurns is how many turns in a row may change nothing before no more are taken.
+const MaxUnchangedTurns = 3
 
-// Pursuing returns an agent whose turn includes the continuations that its goal asks for. It is for turns that no journal
+// WithContinuations returns an agent whose turn includes the continuations that its goal asks for. It is for turns that no journal
 // follows; a task's own continuations are recorded one by one. They end once progress keeps returning the same.
-func Pursuing(a Agent, limit goal.Cap, progress func() string) Agent {
+func WithContinuations(a Agent, limit goal.Cap, progress func() string) Agent {
 	return continuingAgent{a, limit, progress}
 }
 
@@ -75,7 +75,7 @@ func (p continuingAgent) Take(ctx context.Context, first Turn) (Result, error) {
 			lastProgress = progress
 			unchanged = 0
 		}
-		if unchanged == MostUnchanged {
+		if unchanged == MaxUnchangedTurns {
 			return total, nil
 		}
 		t.Conversation = result.Conversation

@@ -109,6 +109,6 @@ func (r permissions) prepareTurn(ctx context.Context, t Turn) Turn {
 	t.Request = mask.Named(t.Request)
 	t.Objective = mask.Named(t.Objective)
 	t.Commands = secrets.Masked(mask, t.Commands)
-	t.Env = slices.Concat(t.Env, secrets.Give(r.sharedSecrets...))
+	t.Env = slices.Concat(t.Env, secrets.Environ(r.sharedSecrets...))
 	return t
 }

@@ -78,9 +78,9 @@ type Script struct {
 	Task     prompt.Task // the fields that the turn has are filled in from it
 }
 
-// Equip returns an agent as it is to take a turn, and what must be called after that. The turn needs no prompt
+// PrepareTools returns an agent as it is to take a turn, and what must be called after that. The turn needs no prompt
 // yet, since that depends on the tools. An error is a [prompt.Failure] if it is the script's own.
-func Equip(ctx context.Context, a Agent, t Turn, s Script) (_ Agent, done func(), err error) {
+func PrepareTools(ctx context.Context, a Agent, t Turn, s Script) (_ Agent, done func(), err error) {
 	b, ok := a.(builtin)
 	if !ok {
 		return a, func() {}, nil
@@ -98,7 +98,7 @@ func Equip(ctx context.Context, a Agent, t Turn, s Script) (_ Agent, done func()
 	s.Task.Attempt = t.Attempt
 	s.Task.Agent = b.name
 	s.Task.Model = t.Model
-	b.offered, err = s.Prompts.Offer(proc.Sweeping(ctx), prompt.Options{
+	b.offered, err = s.Prompts.Offer(proc.WithSweep(ctx), prompt.Options{
 		Sections: s.Sections, Task: s.Task, Granted: usable, Log: t.Activity,
 		Call: tool.Call{ID: cmp.Or(t.ID, rand.Text()), Workspace: b.workspace(t), OnInner: n.onScriptCall},
 	})
@@ -147,7 +147,7 @@ func (b builtin) usableTools(ctx context.Context, t Turn) (*tool.Set, error) {
 		case "review":
 			return reviews
 		case "ask":
-			return !t.Unheard && (offered.ID != store.PrivateFileTools[store.Exception] || builds)
+			return !t.Unattended && (offered.ID != store.PrivateFileTools[store.Exception] || builds)
 		}
 		return true
 	}), nil

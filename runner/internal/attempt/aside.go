@@ -49,7 +49,7 @@ func takeAside(ctx context.Context, a *attempt, s aside) (err error) {
 	v.setUp(slot, private)
 	v.turn.Phase = s.phase
 	v.turn.Attempt = cmp.Or(s.try, v.turn.Attempt)
-	v.turn.Unheard = true
+	v.turn.Unattended = true
 	if s.secret {
 		v.turn.Activity = io.Discard
 	}
@@ -82,7 +82,7 @@ func (s aside) run(ctx context.Context, v *invocation) error {
 	if err := a.record(state.TurnStarted{Of: a.of, Aside: s.phase, Agent: v.permit.Agent, Model: v.permit.Model}); err != nil {
 		return err
 	}
-	v.agent = agent.Pursuing(v.agent, a.Continuations, func() string {
+	v.agent = agent.WithContinuations(v.agent, a.Continuations, func() string {
 		tree, _ := pool.Snapshot(ctx, a.Repo, v.turn.Dir) // Without a snapshot, no progress shows.
 		return tree
 	})

@@ -3,7 +3,7 @@
 // An attempt repeats one thing: it takes the first step that is due from the list in steps.go. A step records an event, and
 // the event moves the task's [state.Work] on. So the next step follows from the folded work alone, in this process or another.
 //
-// [Input] and [Output] are plain data, and all that is local to a machine is in the [Workshop], so that an attempt can run on
+// [Input] and [Output] are plain data, and all that is local to a machine is in the [Env], so that an attempt can run on
 // a worker. An attempt knows nothing of other tasks, the branch or the journal.
 package attempt
 
@@ -24,11 +24,11 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// A Workshop is what a machine has for making attempts.
-type Workshop struct {
+// A Env is what a machine has for making attempts.
+type Env struct {
 	Repo *git.Repo
-	// Crew has the agents by name.
-	Crew map[string]agent.Agent
+	// AgentsByName has the agents by name.
+	AgentsByName map[string]agent.Agent
 	// Agents and Judges have the worktrees for turns and for tests.
 	// The caller releases a task's slot in Agents once the task has no more turns to come.
 	Agents, Judges *pool.Pool
@@ -45,7 +45,7 @@ type Workshop struct {
 }
 
 // Run takes steps until the attempt has an outcome. An error is the environment's, and has used no attempt.
-func (w *Workshop) Run(ctx context.Context, in Input) (Output, error) {
+func (w *Env) Run(ctx context.Context, in Input) (Output, error) {
 	a := w.newAttempt(in)
 	err := a.run(ctx)
 	if err != nil {
@@ -56,13 +56,13 @@ func (w *Workshop) Run(ctx context.Context, in Input) (Output, error) {
 }
 
 // Salvage saves the tree of a turn that a dead run left in its worktree.
-func (w *Workshop) Salvage(ctx context.Context, in Input) error {
+func (w *Env) Salvage(ctx context.Context, in Input) error {
 	return saveStep.run(ctx, w.newAttempt(in))
 }
 
-// An attempt is what the steps of one [Workshop.Run] share. Its Input has the work as recorded so far.
+// An attempt is what the steps of one [Env.Run] share. Its Input has the work as recorded so far.
 type attempt struct {
-	*Workshop
+	*Env
 	Input
 	trees  *trees
 	tester *tester
@@ -81,9 +81,9 @@ type attempt struct {
 	knownSteering *schedule.Steering
 }
 
-func (w *Workshop) newAttempt(in Input) *attempt {
+func (w *Env) newAttempt(in Input) *attempt {
 	a := &attempt{
-		Workshop: w, Input: in, of: state.Of{Task: in.Task.ID}, log: w.Log(store.TaskLog(in.Task.ID)),
+		Env: w, Input: in, of: state.Of{Task: in.Task.ID}, log: w.Log(store.TaskLog(in.Task.ID)),
 		plannedKind: in.Task.Kind, failingAtTip: in.Rules.Baseline.Failing,
 	}
 	a.trees = &trees{in: &a.Input, repo: w.Repo, judges: w.Judges, log: a.log}

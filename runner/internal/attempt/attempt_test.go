@@ -40,7 +40,7 @@ func sent[T any](t *testing.T, value T) (received T) {
 	return received
 }
 
-// The process dies after each event in turn. Every time, a new workshop gets
+// The process dies after each event in turn. Every time, a new environment gets
 // nothing but the Input as JSON, and must go on without repeating a turn.
 func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 	repo, err := git.Open(t.Context(), gittest.New(t, gittest.Files{"tasks.md": ""}))
@@ -59,8 +59,8 @@ func TestAnAttemptGoesOnFromAnyEvent(t *testing.T) {
 	}
 	in.Work.Apply(state.TaskStarted{Base: base, Phase: state.PhaseRed, Step: state.StepTurn})
 	for range 20 {
-		w := Workshop{
-			Repo: repo, Crew: map[string]agent.Agent{"": worker},
+		w := Env{
+			Repo: repo, AgentsByName: map[string]agent.Agent{"": worker},
 			Permit:    func(string, state.Phase) schedule.Permit { return schedule.Permit{} },
 			Overdrawn: func(string) bool { return false },
 			Agents:    &pool.Pool{Repo: repo, Folder: scratch, Name: "agent", Limit: time.Minute},

@@ -45,7 +45,7 @@ func hasPath(sorted []string, file string) bool {
 // isVerifiedAlready reports whether the testing plan has just passed on the same files, apart from the task document. It logs that.
 func isVerifiedAlready(a *attempt, commit string) bool {
 	v := a.Verified
-	if v.Plan != proof.Hash(a.Rules.Rows) || len(v.With(state.ResultFailed)) > 0 {
+	if v.Plan != proof.RowsHash(a.Rules.Rows) || len(v.With(state.ResultFailed)) > 0 {
 		return false
 	}
 	changes, err := a.Repo.Changes(v.Commit, commit)
@@ -59,7 +59,7 @@ func isVerifiedAlready(a *attempt, commit string) bool {
 // judgeTestingPlan records what the rows showed, and refuses any that failed. If nothing fails that did not
 // at the baseline, no task is to blame, so it blocks the task and no agent is paid to fix it.
 func judgeTestingPlan(a *attempt, commit string, reports results.Reports) (*state.Refusal, error) {
-	v := proof.Judge(a.Rules.Rows, reports, time.Now(), secrets.Redact)
+	v := proof.JudgeRows(a.Rules.Rows, reports, time.Now(), secrets.Redact)
 	v.By = a.Task.ID
 	v.Commit = commit
 	if err := a.record(state.PlanVerified{Of: a.of, Verification: v, Repaired: a.Work.Head != a.Work.Base}); err != nil {

@@ -26,12 +26,12 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// A fixture is a repository, a workshop and one task. Its agent runs a shell script for each turn.
+// A fixture is a repository, an environment and one task. Its agent runs a shell script for each turn.
 // The suite runs every script under tests/, and shows only its exit status.
 type fixture struct {
 	t        *testing.T
 	ctx      context.Context
-	workshop Workshop
+	env      Env
 	in       Input
 	steering schedule.Steering
 	denial   schedule.Denial
@@ -62,8 +62,8 @@ func newFixture(t *testing.T) *fixture {
 	check(t, err)
 	scratch := t.TempDir()
 	f := &fixture{t: t, ctx: t.Context()}
-	f.workshop = Workshop{
-		Repo: repo, Crew: map[string]agent.Agent{"scripted": f}, TaskFiles: store.TaskFiles(scratch),
+	f.env = Env{
+		Repo: repo, AgentsByName: map[string]agent.Agent{"scripted": f}, TaskFiles: store.TaskFiles(scratch),
 		Agents:    &pool.Pool{Repo: repo, Folder: scratch, Name: "agent", Limit: time.Minute},
 		Judges:    &pool.Pool{Repo: repo, Folder: scratch, Name: "judge", Limit: time.Minute},
 		Log:       func(store.LogName) io.Writer { return io.Discard },
@@ -92,7 +92,7 @@ func (f *fixture) Take(_ context.Context, turn agent.Turn) (agent.Result, error)
 	if script == timeOut {
 		return agent.Result{}, proc.ErrTimeout
 	}
-	gittest.Sh(f.t, turn.Dir, fmt.Sprintf("PRIVATE='%s' DISK_MARK='%s'; %s", turn.Private, f.workshop.DiskMark(turn.Task), script))
+	gittest.Sh(f.t, turn.Dir, fmt.Sprintf("PRIVATE='%s' DISK_MARK='%s'; %s", turn.Private, f.env.DiskMark(turn.Task), script))
 	return agent.Result{}, nil
 }
 
@@ -119,7 +119,7 @@ func (f *fixture) record(event state.TaskEvent) error {
 	return nil
 }
 
-func (f *fixture) sh(script string) string { return gittest.Sh(f.t, f.workshop.Repo.Root, script) }
+func (f *fixture) sh(script string) string { return gittest.Sh(f.t, f.env.Repo.Root, script) }
 
 // commit moves the branch on by what a script changes.
 func (f *fixture) commit(script string) string {
@@ -140,7 +140,7 @@ func (f *fixture) run(scripts ...string) Output {
 	f.scripts = scripts
 	f.turns = nil
 	f.events = nil
-	out, err := f.workshop.Run(f.ctx, sent(f.t, f.in))
+	out, err := f.env.Run(f.ctx, sent(f.t, f.in))
 	check(f.t, err)
 	if len(f.scripts) > 0 {
 		f.t.Errorf("%d turns were not taken after: %s", len(f.scripts), strings.Join(f.events, ", "))
@@ -218,7 +218,7 @@ func (s story) check(t *testing.T, f *fixture, out Output) {
 	if out.Outcome != schedule.Ready {
 		return
 	}
-	changes, err := f.workshop.Repo.Changes(out.Work.Ground(), out.Work.Green.Commit)
+	changes, err := f.env.Repo.Changes(out.Work.Ground(), out.Work.Green.Commit)
 	check(t, err)
 	if got := strings.Join(slices.Sorted(slices.Values(pathsOf(changes))), " "); got != s.files {
 		t.Errorf("it would land %q, want %q", got, s.files)

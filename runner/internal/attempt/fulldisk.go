@@ -84,7 +84,7 @@ func (w *diskWatcher) Write(p []byte) (int, error) {
 	defer w.mu.Unlock()
 	text := slices.Concat(w.tail, p)
 	w.tail = text[max(0, len(text)-32):]
-	if disk.Complains(text) {
+	if disk.MentionsFullDisk(text) {
 		w.mark.shrink(diskSuspected, time.Now())
 	}
 	return w.output.Write(p)

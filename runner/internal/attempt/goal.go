@@ -104,7 +104,7 @@ func reasonGoalStops(a *attempt) string {
 		return ""
 	case w.Goal.Status == state.GoalBlocked:
 		return cmp.Or(w.Goal.Reason, "the agent has set its goal to blocked, and gave no reason")
-	case w.Goal.Due && w.Stalled >= agent.MostUnchanged:
+	case w.Goal.Due && w.Stalled >= agent.MaxUnchangedTurns:
 		return fmt.Sprintf("%d turns in a row changed nothing, and the goal is still active", w.Stalled)
 	}
 	return ""

@@ -151,7 +151,7 @@ func (j greenJudge) runCommands(ctx context.Context, commands, wanted []string) 
 func (j greenJudge) mayFallShort(reports results.Reports) bool {
 	a := j.a
 	isSharedDebt := a.Work.Red.Owed && a.Others && !a.isStrict()
-	return isSharedDebt && !j.empty && a.Rules.MayFallShort(a.Task, reports)
+	return isSharedDebt && !j.empty && a.Rules.MayStayOwed(a.Task, reports)
 }
 
 // needsChange reports whether a candidate that changes nothing is refused, and not left to a review of its exceptions.

@@ -129,7 +129,7 @@ func (j hiddenJudge) findFault(ctx context.Context, tests store.HiddenTests) (st
 	for _, commit := range []string{alone, a.Work.Red.Commit} {
 		r, err := a.Judges.Try(ctx, pool.Trial{
 			Owner: a.Task.ID, Base: a.Work.Base, Commit: commit, Commands: a.Rules.HiddenCommands(tests), Hidden: tests,
-			Log: io.Discard, Doubt: proof.RetryOnce,
+			Log: io.Discard, Retries: proof.RetryOnce,
 		})
 		if err != nil || r.Refusal != nil {
 			return "the hidden tests could not be set up", err

@@ -37,7 +37,7 @@ func newInvocation(a *attempt, aside state.Phase) (*invocation, error) {
 		a.out = Output{Outcome: schedule.Denied, Denial: p.Denied}
 		return nil, errDenied
 	}
-	return &invocation{a: a, permit: p, agent: a.Crew[p.Agent]}, nil
+	return &invocation{a: a, permit: p, agent: a.AgentsByName[p.Agent]}, nil
 }
 
 // setUp fills in what every turn has.
@@ -57,7 +57,7 @@ func (v *invocation) equip(ctx context.Context, sections ...string) (unequip fun
 		Title: a.Task.Title, Text: a.Task.Text, Kind: string(a.Task.Kind), Spec: string(a.Spec),
 		Files: a.Task.Files, Requirements: a.Task.Requirements, Tests: v.turn.Tests["task"],
 	}
-	v.agent, unequip, err = agent.Equip(ctx, v.agent, v.turn, agent.Script{Prompts: a.Prompts, Sections: sections, Task: task})
+	v.agent, unequip, err = agent.PrepareTools(ctx, v.agent, v.turn, agent.Script{Prompts: a.Prompts, Sections: sections, Task: task})
 	return unequip, err
 }
 
@@ -87,7 +87,7 @@ func (v *invocation) run(ctx context.Context) (agent.Result, error) {
 	var metering sync.WaitGroup
 	metering.Go(func() { v.meter(ctx, &usage, stop) })
 
-	result, err := v.agent.Take(proc.Sweeping(ctx), t)
+	result, err := v.agent.Take(proc.WithSweep(ctx), t)
 	if cause := context.Cause(ctx); err != nil && errors.Is(cause, agent.ErrSpent) {
 		err = cause
 	}

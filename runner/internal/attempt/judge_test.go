@@ -36,8 +36,8 @@ func TestRedAndGreen(t *testing.T) {
 		},
 		"turns that change nothing": {
 			given:   func(f *fixture) { f.in.Attempts = 9 },
-			turns:   slices.Repeat([]string{doNothing}, agent.MostUnchanged),
-			events:  strings.Join(slices.Repeat([]string{"red turn, WorkRefused"}, agent.MostUnchanged), ", "),
+			turns:   slices.Repeat([]string{doNothing}, agent.MaxUnchangedTurns),
+			events:  strings.Join(slices.Repeat([]string{"red turn, WorkRefused"}, agent.MaxUnchangedTurns), ", "),
 			outcome: schedule.Blocked, reason: "in a row changed nothing: no test was written",
 		},
 		"a weakened test is put back": {

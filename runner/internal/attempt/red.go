@@ -68,7 +68,7 @@ func (j redJudge) judge(ctx context.Context) error {
 		return j.cover(ctx, refusal)
 	case refusal == nil:
 		return a.record(state.RedSeen{Of: a.of, Red: red, SetAside: len(j.aside) > 0})
-	case mayWaive && proof.ShowsNothing(refusal):
+	case mayWaive && proof.LacksFailingTest(refusal):
 		return j.waive(ctx, refusal)
 	case a.Task.Kind == specs.Tests && a.Work.Plea != nil:
 		return a.record(state.RedWaived{Of: a.of, Kind: string(specs.Chore), Step: state.StepJudge, Exceptions: noRedException(refusal)})
@@ -98,7 +98,7 @@ func (j redJudge) owe(red state.Red) error {
 // cover settles a task that only adds tests, and whose tests are not red: they must pass.
 func (j redJudge) cover(ctx context.Context, refusal *state.Refusal) error {
 	a := j.a
-	if !proof.ShowsNothing(refusal) {
+	if !proof.LacksFailingTest(refusal) {
 		return a.refuse(refusal)
 	}
 	if a.Task.Test.MustFail {

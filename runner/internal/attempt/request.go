@@ -121,7 +121,7 @@ func (p prompter) aboutProject() string {
 	rules := p.in.Rules
 	var b strings.Builder
 	if len(rules.Suite) == 0 {
-		b.WriteString("\nThe project has no test runner yet. " + toolchain.HowFound + "\n")
+		b.WriteString("\nThe project has no test runner yet. " + toolchain.SuiteDetectionHelp + "\n")
 	}
 	if len(rules.Suite) == 0 && p.in.Work.Phase == state.PhaseRed {
 		b.WriteString("So add a runner in this turn, with its settings and the libraries that the tests need. That needs no approval.\n")

@@ -68,7 +68,7 @@ func TestVerification(t *testing.T) {
 		})
 	}
 	justPassed := func(f *fixture) {
-		f.in.Verified = state.Verification{Plan: proof.Hash(f.in.Rules.Rows), Commit: f.sh("git rev-parse HEAD")}
+		f.in.Verified = state.Verification{Plan: proof.RowsHash(f.in.Rules.Rows), Commit: f.sh("git rev-parse HEAD")}
 		f.commit("echo ticked > tasks.md")
 	}
 	runStories(t, map[string]story{
@@ -149,7 +149,7 @@ func TestHiddenTests(t *testing.T) {
 			t.Errorf("attempt %d is not told %q:\n%s", turn.Attempt, fault, turn.Request)
 		}
 	}
-	if sealed := store.UnsealHidden(f.workshop.Sealed("1")); string(sealed["tests/hidden.sh"]) != "test -s feature\n" {
+	if sealed := store.UnsealHidden(f.env.Sealed("1")); string(sealed["tests/hidden.sh"]) != "test -s feature\n" {
 		t.Errorf("sealed %q", sealed)
 	}
 }

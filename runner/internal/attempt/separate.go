@@ -49,7 +49,7 @@ func (t *trees) separate(ctx context.Context, work string) (separation, error) {
 		case scaffold.Has(c.Path, c.IsNew()):
 			files[c.Path] = c.To
 		case c.IsNew() && scaffold.NeedsEmpty(c.Path):
-			files[c.Path], err = t.repo.Store(ctx, nil, c.To)
+			files[c.Path], err = t.repo.WriteBlob(ctx, nil, c.To)
 			if err != nil {
 				return s, err
 			}

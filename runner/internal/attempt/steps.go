@@ -101,7 +101,7 @@ func reasonToGiveUp(a *attempt) string {
 		return ""
 	case w.Failures >= a.Attempts:
 		return fmt.Sprintf("%s (after %s)", w.Refusal.Reason, countAttempts(w.Failures))
-	case w.Unchanged >= agent.MostUnchanged:
+	case w.Unchanged >= agent.MaxUnchangedTurns:
 		return fmt.Sprintf("%d turns in a row changed nothing: %s", w.Unchanged, w.Refusal.Reason)
 	}
 	return ""

@@ -32,9 +32,9 @@ func (t *tester) expectFailure(ctx context.Context, commit string, commands []st
 func (t *tester) run(ctx context.Context, commit string, commands []string, retries func(string) int) (pool.Result, error) {
 	w := t.in.Work
 	r, err := t.judges.Try(ctx, pool.Trial{
-		Owner: t.in.Task.ID, Base: w.Base, Commit: commit, Commands: commands, Log: t.openLog(), Doubt: retries,
+		Owner: t.in.Task.ID, Base: w.Base, Commit: commit, Commands: commands, Log: t.openLog(), Retries: retries,
 		Excused: t.in.Rules.Excused(w.Red.Tests),
-		Afresh:  w.Refusal.Reason != "", // A pass may be what was refused, as when a test did not run.
+		NoCache: w.Refusal.Reason != "", // A pass may be what was refused, as when a test did not run.
 	})
 	if err != nil || len(r.Flaky) == 0 {
 		return r, err

@@ -57,7 +57,7 @@ func (t *trees) commitRed(ctx context.Context, parent string, files map[string]g
 }
 
 func (t *trees) refOf(label, commit string) string {
-	return t.in.Spec.Keep(t.in.Task.ID, label, commit)
+	return t.in.Spec.KeepRef(t.in.Task.ID, label, commit)
 }
 
 func (t *trees) workMessage() string {

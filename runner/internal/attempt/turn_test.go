@@ -98,7 +98,7 @@ func TestATurnWhoseWorktreeIsGoneIsTakenAgain(t *testing.T) {
 	f.start()
 	f.in.Work.Apply(state.TurnStarted{Worktree: filepath.Join(t.TempDir(), "gone")})
 	f.in.Work.Apply(state.TurnEnded{})
-	if err := f.workshop.Salvage(t.Context(), f.in); !errors.Is(err, ErrWorktreeLost) {
+	if err := f.env.Salvage(t.Context(), f.in); !errors.Is(err, ErrWorktreeLost) {
 		t.Errorf("got %v", err)
 	}
 	if w := f.in.Work; w.Step != state.StepTurn || w.Unsaved != "" || w.Failures != 0 {
@@ -119,8 +119,8 @@ func (spender) Take(ctx context.Context, turn agent.Turn) (agent.Result, error) 
 
 func TestAnOverdrawnTurnIsStoppedAndUsesNoAttempt(t *testing.T) {
 	f := newFixture(t)
-	f.workshop.Crew["scripted"] = spender{}
-	f.workshop.Overdrawn = func(string) bool {
+	f.env.AgentsByName["scripted"] = spender{}
+	f.env.Overdrawn = func(string) bool {
 		if slices.Contains(f.events, "TurnMetered") {
 			f.denial = schedule.Denial{Awaiting: state.AwaitingBudget, Reason: "it is spent"}
 		}

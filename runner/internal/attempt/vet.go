@@ -16,7 +16,7 @@ import (
 
 var (
 	// ErrUnproven says that an event is a judgement in the work's favour. None is taken from
-	// another machine: [Workshop.Run] makes it here, from the last saved turn, with commits of its own.
+	// another machine: [Env.Run] makes it here, from the last saved turn, with commits of its own.
 	ErrUnproven = errors.New("it must be judged here")
 	// ErrForged says that no attempt would record an event where the work stands.
 	ErrForged = errors.New("no attempt would record that")
@@ -36,7 +36,7 @@ type Claim struct {
 }
 
 // Vet returns what may be recorded for a claim. That is only ever an account of a turn, or a judgement against the work.
-func (w *Workshop) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent, error) {
+func (w *Env) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent, error) {
 	event, ofTask := c.Event.(state.TaskEvent)
 	if !ofTask || event.TaskID() != in.Task.ID {
 		return nil, forged("a %T that is not its own task's", c.Event)

@@ -25,7 +25,7 @@ func TestWhatAWorkerClaimsIsVetted(t *testing.T) {
 	child := gittest.Sh(t, dir, "git commit-tree -m turn -p HEAD HEAD^{tree}")
 	orphan := gittest.Sh(t, dir, "git commit-tree -m turn HEAD^{tree}")
 	scratch := t.TempDir()
-	w := Workshop{
+	w := Env{
 		Repo: repo, Judges: &pool.Pool{Repo: repo, Folder: scratch, Name: "judge", Limit: time.Minute},
 		Log: func(store.LogName) io.Writer { return io.Discard }, TaskFiles: store.TaskFiles(scratch),
 	}

@@ -206,7 +206,7 @@ func workSince(name history.Spec, incoming []git.Commit, dropped []state.Commit)
 	}
 	id := incoming[0].ID
 	for {
-		kind := name.Trailers(byID[id].Message).One("Kind")
+		kind := name.Trailers(byID[id].Message).First("Kind")
 		if kind == "" {
 			break
 		}

@@ -119,7 +119,7 @@ func (l Landing) HoldsFor(t specs.Task) bool {
 	case l.Merged && t.Boxed: // The tick came with the merge, so the user has taken it back.
 		return false
 	}
-	return l.Titled(t) || isEditOf(secrets.BeforePlaceholder(l.Title), t.Title)
+	return l.HasTitleOf(t) || isEditOf(secrets.BeforePlaceholder(l.Title), t.Title)
 }
 
 // isEditOf reports whether a title is an earlier one that has been edited. With another title, an id has gone to a new task.
@@ -139,7 +139,7 @@ func (l Landing) Staleness(t specs.Task) string {
 	if l.Hash != history.Hash(t) {
 		return "its text has changed"
 	}
-	if required := l.Trailers.One("Required-Hash"); required != "" && required != history.RequiredHash(t) {
+	if required := l.Trailers.First("Required-Hash"); required != "" && required != history.RequiredHash(t) {
 		return "a requirement that it cites has changed"
 	}
 	return ""

@@ -33,12 +33,12 @@ type postingResult struct {
 	lost    bool // The worker was given up, or has left.
 }
 
-// Attempt is [attempt.Workshop.Run], with every turn taken on a worker. It first resumes the task's posting, if that is still open.
+// Attempt is [attempt.Env.Run], with every turn taken on a worker. It first resumes the task's posting, if that is still open.
 func (d *Dispatcher) Attempt(ctx context.Context, in attempt.Input) (attempt.Output, error) {
 	a := &remoteAttempt{Dispatcher: d, in: in, task: in.Task.ID, refusedBy: map[string]bool{}}
 	setbacks := 0
 	for {
-		if last := d.Standing(a.task).Posting; !last.Open() {
+		if last := d.TaskState(a.task).Posting; !last.Open() {
 			if out, err := a.closeAndJudge(ctx, last); err != nil || !out.Denial.NeedsWorker {
 				return out, err
 			}
@@ -78,7 +78,7 @@ func hasProgressed(before, after state.Work) bool {
 // input returns the attempt's input, with the work as the journal has it now.
 func (a *remoteAttempt) input() attempt.Input {
 	in := a.in
-	in.Work = a.Standing(a.task).Work
+	in.Work = a.TaskState(a.task).Work
 	return in
 }
 
@@ -88,7 +88,7 @@ func (a *remoteAttempt) closeAndJudge(ctx context.Context, last state.Posting) (
 		return attempt.Output{}, err
 	}
 	if last.ID != "" {
-		a.Recall(ctx, last.ID)
+		a.Terminate(ctx, last.ID)
 		if err := a.recordClosed(); err != nil {
 			return attempt.Output{}, err
 		}
@@ -96,10 +96,12 @@ func (a *remoteAttempt) closeAndJudge(ctx context.Context, last state.Posting) (
 	return a.judge(ctx)
 }
 
-func (a *remoteAttempt) recordClosed() error { return a.Record(Closing(a.task, a.Standing(a.task))...) }
+func (a *remoteAttempt) recordClosed() error {
+	return a.Record(ClosePosting(a.task, a.TaskState(a.task))...)
+}
 
-// Closing returns the events that end a task's posting. A turn that its worker has not handed in is given up, and uses no attempt.
-func Closing(task string, s Standing) []state.Event {
+// ClosePosting returns the events that end a task's posting. A turn that its worker has not handed in is given up, and uses no attempt.
+func ClosePosting(task string, s TaskState) []state.Event {
 	of := state.Of{Task: task}
 	events := []state.Event{state.AttemptPosted{Of: of, Posting: state.Posting{Worker: s.Posting.Worker, Agent: s.Posting.Agent}}}
 	if isOnWorker(s.Work.Unsaved) {
@@ -110,7 +112,7 @@ func Closing(task string, s Standing) []state.Event {
 
 // judge runs the attempt on this machine, up to where it needs a turn.
 func (a *remoteAttempt) judge(ctx context.Context) (attempt.Output, error) {
-	local := *a.workshop
+	local := *a.attemptEnv
 	local.Permit = func(task string, aside state.Phase) schedule.Permit {
 		if denied := a.Denied(task, aside); denied != (schedule.Denial{}) {
 			return schedule.Permit{Denied: denied}

@@ -19,17 +19,17 @@ import (
 
 // Settings say where a run finds its workers.
 type Settings struct {
-	Server   Server
-	Remote   string // An empty name means origin, or the only remote.
-	Label    string
-	Patience time.Duration // A worker that is silent for longer is given up.
-	Folder   string        // This is the folder of the run's journal.
+	Server           Server
+	Remote           string // An empty name means origin, or the only remote.
+	Label            string
+	HeartbeatTimeout time.Duration // A worker that is silent for longer is given up.
+	Folder           string        // This is the folder of the run's journal.
 }
 
-// Callbacks are how a dispatcher reaches the run, besides those of its workshop. Each may be called from any goroutine.
-type Desk struct {
+// Callbacks are how a dispatcher reaches the run, besides those of its attempts' environment. Each may be called from any goroutine.
+type Callbacks struct {
 	// TaskState returns what the journal says of a task.
-	Standing func(task string) Standing
+	TaskState func(task string) TaskState
 	// Record journals all of the events or none.
 	Record func(...state.Event) error
 	// Denied says why a task may take no turn now. If it may, nothing is reserved for it.
@@ -37,7 +37,7 @@ type Desk struct {
 }
 
 // TaskState is the part of the run's state that a posting depends on.
-type Standing struct {
+type TaskState struct {
 	Work    state.Work
 	Posting state.Posting
 	Tip     string
@@ -45,15 +45,15 @@ type Standing struct {
 
 // A Dispatcher has workers take the turns of a run's attempts. It is safe for concurrent use.
 type Dispatcher struct {
-	Desk
-	settings Settings
-	workshop *attempt.Workshop
-	conn     Conn
-	remote   git.Remote
-	run      string
-	queue    string
-	key      privateKey
-	cleanups sync.WaitGroup
+	Callbacks
+	settings   Settings
+	attemptEnv *attempt.Env
+	conn       Conn
+	remote     git.Remote
+	run        string
+	queue      string
+	key        privateKey
+	cleanups   sync.WaitGroup
 
 	warnedNoCost sync.Map // The keys are the names of agents.
 
@@ -65,8 +65,8 @@ type Dispatcher struct {
 }
 
 // Dial checks the remote, and connects to the server. The dispatcher's callbacks must be set before the first attempt.
-func Dial(ctx context.Context, s Settings, w *attempt.Workshop) (_ *Dispatcher, err error) {
-	d := &Dispatcher{settings: s, workshop: w, run: readRemoteRecord(s.Folder).run, workerOf: map[string]string{}}
+func Dial(ctx context.Context, s Settings, w *attempt.Env) (_ *Dispatcher, err error) {
+	d := &Dispatcher{settings: s, attemptEnv: w, run: readRemoteRecord(s.Folder).run, workerOf: map[string]string{}}
 	d.remote, err = Remote(ctx, w.Repo, s.Remote)
 	if err != nil {
 		return nil, err
@@ -90,19 +90,23 @@ func Dial(ctx context.Context, s Settings, w *attempt.Workshop) (_ *Dispatcher, 
 	return d, nil
 }
 
-// Moved reports whether the run's last postings went through another remote, so that they cannot go on.
-func (d *Dispatcher) Moved() bool { return readRemoteRecord(d.settings.Folder).remote != d.remote.Name }
+// RemoteChanged reports whether the run's last postings went through another remote, so that they cannot go on.
+func (d *Dispatcher) RemoteChanged() bool {
+	return readRemoteRecord(d.settings.Folder).remote != d.remote.Name
+}
 
-// Begin records which remote is used, so that whoever comes after a crash can sweep it.
-func (d *Dispatcher) Begin() error {
+// RecordRemote records which remote is used, so that whoever comes after a crash can sweep it.
+func (d *Dispatcher) RecordRemote() error {
 	return remoteRecord{remote: d.remote.Name, run: d.run}.write(d.settings.Folder)
 }
 
-// Recall ends a posting that will not be resumed. If the server is down, its worker still learns of that from the sweep.
-func (d *Dispatcher) Recall(ctx context.Context, posting string) { _ = d.conn.Terminate(ctx, posting) }
+// Terminate ends a posting that will not be resumed. If the server is down, its worker still learns of that from the sweep.
+func (d *Dispatcher) Terminate(ctx context.Context, posting string) {
+	_ = d.conn.Terminate(ctx, posting)
+}
 
-// Settle waits until the refs of the postings that have ended are removed.
-func (d *Dispatcher) Settle() { d.cleanups.Wait() }
+// WaitForCleanup waits until the refs of the postings that have ended are removed.
+func (d *Dispatcher) WaitForCleanup() { d.cleanups.Wait() }
 
 // Close disconnects from the server. A posting that is still open goes on.
 func (d *Dispatcher) Close() { d.conn.Close() }

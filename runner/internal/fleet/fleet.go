@@ -55,8 +55,8 @@ func folderID(folder string) string {
 	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(host+"\x00"+folder)))
 }
 
-// Name returns the name of the worker in a clone. It is the same at every start.
-func Name(repo *git.Repo) string {
+// WorkerName returns the name of the worker in a clone. It is the same at every start.
+func WorkerName(repo *git.Repo) string {
 	host, _ := os.Hostname()
 	host, _, _ = strings.Cut(host, ".")
 	return fmt.Sprintf("%.40s-%.6s", sanitizeName(host), folderID(repo.Common))

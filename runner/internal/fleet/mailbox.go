@@ -201,7 +201,7 @@ func (m *mailbox) peerIsGone(ctx context.Context) bool {
 
 // discard removes this side's local refs, and the remote refs of the given sides. It outlasts ctx, but not by long.
 func (m *mailbox) discard(ctx context.Context, writers ...Side) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), LastWords)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ShutdownGrace)
 	defer cancel()
 	var refs []string
 	for _, side := range writers {

@@ -39,14 +39,14 @@ type posting struct {
 
 // post has a worker go on with the attempt, or finds the one that is doing so.
 func (a *remoteAttempt) post(ctx context.Context) postingResult {
-	s := a.Standing(a.task)
+	s := a.TaskState(a.task)
 	p := &posting{remoteAttempt: a, id: s.Posting.ID, worker: s.Posting.Worker}
 	isNew := p.id == ""
 	if isNew {
 		p.id = strings.ToLower(rand.Text())
 		p.worker = ""
 	}
-	p.mailbox = newMailbox(a.workshop.Repo, a.remote, a.run, p.id, CoordinatorSide, a.key)
+	p.mailbox = newMailbox(a.attemptEnv.Repo, a.remote, a.run, p.id, CoordinatorSide, a.key)
 	graceCtx, cancel := withGrace(ctx)
 	defer cancel(nil)
 	defer a.setWorker(p.id, "")
@@ -58,7 +58,7 @@ func (a *remoteAttempt) post(ctx context.Context) postingResult {
 		a.setWorker(p.id, p.worker)
 		result.err = p.mailbox.resume(graceCtx)
 	}
-	p.mailbox.retryFor = a.settings.Patience
+	p.mailbox.retryFor = a.settings.HeartbeatTimeout
 	finished := false
 	if result.err == nil {
 		result, finished = p.serve(ctx, graceCtx)
@@ -77,7 +77,7 @@ func (a *remoteAttempt) post(ctx context.Context) postingResult {
 }
 
 // open journals the posting before anything else knows of it, so that a crash leaves nothing that cannot be found.
-func (p *posting) open(ctx context.Context, s Standing) error {
+func (p *posting) open(ctx context.Context, s TaskState) error {
 	if err := p.Record(p.postedEvent(state.Posting{ID: p.id})); err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (p *posting) open(ctx context.Context, s Standing) error {
 	if err != nil {
 		return err
 	}
-	ticket := Ticket{Run: p.run, ID: p.id, Queue: p.queue, Assignment: hash, HeartbeatTimeout: p.settings.Patience}
+	ticket := Ticket{Run: p.run, ID: p.id, Queue: p.queue, Assignment: hash, HeartbeatTimeout: p.settings.HeartbeatTimeout}
 	return retryUntilReachable(ctx, p.observeServer, func() error { return p.conn.Post(ctx, ticket) })
 }
 
@@ -115,7 +115,7 @@ func (p *posting) serve(ctx, graceCtx context.Context) (_ postingResult, finishe
 		})
 		done <- outcome{signal, err}
 	}()
-	timeout := p.settings.Patience
+	timeout := p.settings.HeartbeatTimeout
 	interval := pollInterval(timeout)
 	tick := time.NewTicker(interval)
 	defer tick.Stop()
@@ -162,7 +162,7 @@ func (p *posting) receive(ctx context.Context, hash string) (message, error) {
 	for _, m := range fresh {
 		for i, name := range logNames(p.task) {
 			if len(m.Logs[i]) > 0 {
-				_, _ = p.workshop.Log(name).Write(m.Logs[i])
+				_, _ = p.attemptEnv.Log(name).Write(m.Logs[i])
 			}
 		}
 	}

@@ -23,7 +23,7 @@ const maxCalls = 500
 // A run that has started again receives every call anew. Those that it had journalled are only
 // acknowledged, and the others change nothing but what follows from the journal.
 func (p *posting) answer(ctx, graceCtx context.Context, call Signal) error {
-	s := p.Standing(p.task)
+	s := p.TaskState(p.task)
 	if call.Seq <= p.lastAnswered || call.Seq < s.Posting.Heard {
 		return nil
 	}
@@ -51,7 +51,7 @@ func (p *posting) answer(ctx, graceCtx context.Context, call Signal) error {
 }
 
 // handle does what a call asks for, and returns the message that goes with the reply, if any.
-func (p *posting) handle(ctx, graceCtx context.Context, call Signal, s Standing) (*message, error) {
+func (p *posting) handle(ctx, graceCtx context.Context, call Signal, s TaskState) (*message, error) {
 	switch {
 	case call.Seq == s.Posting.Heard:
 		return nil, nil
@@ -75,7 +75,7 @@ func (p *posting) handle(ctx, graceCtx context.Context, call Signal, s Standing)
 }
 
 func (p *posting) onSteer() *message {
-	steering := p.workshop.Steer(p.task)
+	steering := p.attemptEnv.Steer(p.task)
 	if steering.Hold || len(steering.Earlier) > 0 || len(steering.Unread) > 0 {
 		return &message{Steering: &steering}
 	}
@@ -83,7 +83,7 @@ func (p *posting) onSteer() *message {
 }
 
 func (p *posting) onPermit(aside state.Phase) *message {
-	permit := p.workshop.Permit(p.task, aside)
+	permit := p.attemptEnv.Permit(p.task, aside)
 	if permit.Denied != (schedule.Denial{}) {
 		p.result = &postingResult{out: &attempt.Output{Outcome: schedule.Denied, Denial: permit.Denied}}
 		return nil
@@ -92,7 +92,7 @@ func (p *posting) onPermit(aside state.Phase) *message {
 }
 
 // onHello journals which worker has the posting. The worker is sent hidden tests only for a review that is to decide on them.
-func (p *posting) onHello(ctx context.Context, call Signal, s Standing) (*message, error) {
+func (p *posting) onHello(ctx context.Context, call Signal, s TaskState) (*message, error) {
 	msg, err := p.receive(ctx, call.Message)
 	if err != nil {
 		return nil, err
@@ -112,9 +112,9 @@ func (p *posting) onHello(ctx context.Context, call Signal, s Standing) (*messag
 		if msg.Hello.NoCost {
 			p.warnNoCost(s.Posting.Agent)
 		}
-		fmt.Fprintf(p.workshop.Log(store.TaskLog(p.task)), "\n── on worker %s\n", p.worker)
+		fmt.Fprintf(p.attemptEnv.Log(store.TaskLog(p.task)), "\n── on worker %s\n", p.worker)
 	}
-	tests := store.UnsealHidden(p.workshop.Sealed(p.task))
+	tests := store.UnsealHidden(p.attemptEnv.Sealed(p.task))
 	if len(tests) == 0 {
 		return nil, nil
 	}
@@ -126,7 +126,7 @@ func (p *posting) onHello(ctx context.Context, call Signal, s Standing) (*messag
 
 // onRecord vets an event that the worker wants recorded. If the run records something else,
 // the message that is returned has the work that follows from that.
-func (p *posting) onRecord(ctx, graceCtx context.Context, call Signal, s Standing) (*message, error) {
+func (p *posting) onRecord(ctx, graceCtx context.Context, call Signal, s TaskState) (*message, error) {
 	msg, err := p.receive(graceCtx, call.Message)
 	if err != nil {
 		return nil, err
@@ -144,7 +144,7 @@ func (p *posting) onRecord(ctx, graceCtx context.Context, call Signal, s Standin
 	if len(msg.Hidden) > 0 { // Vetting hidden tests means running them.
 		vetCtx = ctx
 	}
-	event, err := p.workshop.Vet(vetCtx, in, attempt.Claim{Event: claimed, InTurn: s.Posting.Turn != 0, Hidden: msg.Hidden})
+	event, err := p.attemptEnv.Vet(vetCtx, in, attempt.Claim{Event: claimed, InTurn: s.Posting.Turn != 0, Hidden: msg.Hidden})
 	if errors.Is(err, attempt.ErrUnproven) {
 		return p.judgeAgain(ctx, claimed, s.Work), nil
 	}
@@ -162,12 +162,12 @@ func (p *posting) onRecord(ctx, graceCtx context.Context, call Signal, s Standin
 	if reflect.DeepEqual(event, claimed) {
 		return nil, nil
 	}
-	return &message{Work: new(p.Standing(p.task).Work)}, nil
+	return &message{Work: new(p.TaskState(p.task).Work)}, nil
 }
 
 // judgeAgain has this machine judge what the worker has found good. The worker goes on only if that calls for another turn.
 func (p *posting) judgeAgain(ctx context.Context, claimed state.Event, before state.Work) *message {
-	fmt.Fprintf(p.workshop.Log(store.TaskLog(p.task)), "\n── worker %s has passed it; the run now sees for itself\n", p.worker)
+	fmt.Fprintf(p.attemptEnv.Log(store.TaskLog(p.task)), "\n── worker %s has passed it; the run now sees for itself\n", p.worker)
 	out, err := p.judge(ctx)
 	if err == nil && contradicts(claimed, before, out.Work) {
 		p.notef("what worker %s saw of task %s does not hold here: %s", p.worker, p.task, out.Work.Refusal.Reason)

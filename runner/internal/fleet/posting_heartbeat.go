@@ -53,7 +53,7 @@ func (p *posting) fetchLogs(ctx context.Context, hash string) {
 
 // meter records what the current turn has consumed, and has the worker end the turn once that is too much.
 func (p *posting) meter(ctx context.Context, previous Heartbeat) error {
-	turn := p.Standing(p.task).Posting.Turn
+	turn := p.TaskState(p.task).Posting.Turn
 	if turn == 0 {
 		return nil
 	}
@@ -62,7 +62,7 @@ func (p *posting) meter(ctx context.Context, previous Heartbeat) error {
 			return err
 		}
 	}
-	if p.overdrawnTurn == turn || !p.workshop.Overdrawn(p.task) {
+	if p.overdrawnTurn == turn || !p.attemptEnv.Overdrawn(p.task) {
 		return nil
 	}
 	p.overdrawnTurn = turn

@@ -26,8 +26,8 @@ func (c *recordingConn) Send(_ context.Context, _ string, _ Side, n Signal) erro
 func answers(t *testing.T, heard int, calls ...Signal) []Signal {
 	t.Helper()
 	conn := &recordingConn{}
-	d := &Dispatcher{conn: conn, workshop: &attempt.Workshop{Steer: func(string) schedule.Steering { return schedule.Steering{} }}}
-	d.Standing = func(string) Standing { return Standing{Posting: state.Posting{ID: "p", Worker: "a", Heard: heard}} }
+	d := &Dispatcher{conn: conn, attemptEnv: &attempt.Env{Steer: func(string) schedule.Steering { return schedule.Steering{} }}}
+	d.TaskState = func(string) TaskState { return TaskState{Posting: state.Posting{ID: "p", Worker: "a", Heard: heard}} }
 	p := &posting{remoteAttempt: &remoteAttempt{Dispatcher: d}, worker: "a"}
 	for _, call := range calls {
 		check(t, p.answer(t.Context(), t.Context(), call))

@@ -25,7 +25,7 @@ import (
 
 // A session is the worker's end of a posting.
 type session struct {
-	worker        *Hand
+	worker        *Worker
 	ticket        Ticket
 	title         string          // It names the task in what the worker prints.
 	graceCtx      context.Context // It outlasts the work, so that the last turn is handed in.
@@ -46,11 +46,11 @@ type session struct {
 	permittedAt awake.Instant
 
 	// These belong to the attempt's goroutine.
-	task     string
-	workshop attempt.Workshop
-	agentErr error  // The worker cannot provide the agent that was permitted.
-	callErr  error  // This is the first failure of a callback that cannot return one.
-	unsaved  string // This worktree has a turn that the run does not have yet.
+	task       string
+	attemptEnv attempt.Env
+	agentErr   error  // The worker cannot provide the agent that was permitted.
+	callErr    error  // This is the first failure of a callback that cannot return one.
+	unsaved    string // This worktree has a turn that the run does not have yet.
 }
 
 // An overruledError makes an attempt go on from the run's version of the work, in place of its own.
@@ -75,15 +75,15 @@ func (s *session) runAttempt(ctx context.Context, in attempt.Input) report {
 	defer release()
 	sealed := w.Sealed(in.Task.ID)
 	defer os.Remove(sealed)
-	w.Crew = map[string]agent.Agent{}
+	w.AgentsByName = map[string]agent.Agent{}
 	w.Record = s.record
 	w.Steer = s.steer
 	w.Permit = s.permit
 	w.Overdrawn = s.overdrawn
 	w.Log = func(name store.LogName) io.Writer { return mask.Messages(s.log(name)) }
 	s.task = in.Task.ID
-	s.workshop = w
-	s.worker.Say("%s: taken", s.title)
+	s.attemptEnv = w
+	s.worker.Logf("%s: taken", s.title)
 
 	var out attempt.Output
 	err = s.sayHello(sealed)
@@ -113,10 +113,10 @@ func (s *session) isGivenUp() bool { return errors.Is(context.Cause(s.graceCtx),
 func (s *session) keepUnsentTurn(ctx context.Context, in attempt.Input) {
 	ref, err := s.commitUnsaved(ctx, in)
 	if err != nil {
-		s.worker.Say("%s: the files of its last turn cannot be kept: %v", s.title, err)
+		s.worker.Logf("%s: the files of its last turn cannot be kept: %v", s.title, err)
 		return
 	}
-	s.worker.Say("%s: the run is not there to take its last turn, whose files are kept here as %s", s.title, ref)
+	s.worker.Logf("%s: the run is not there to take its last turn, whose files are kept here as %s", s.title, ref)
 }
 
 func (s *session) commitUnsaved(ctx context.Context, in attempt.Input) (ref string, err error) {
@@ -133,7 +133,7 @@ func (s *session) commitUnsaved(ctx context.Context, in attempt.Input) (ref stri
 	if err != nil {
 		return "", err
 	}
-	ref = in.Spec.KeepUnowned(history.UnsentOwner, in.Task.ID, commit)
+	ref = in.Spec.UnownedKeepRef(history.UnsentOwner, in.Task.ID, commit)
 	return ref, repo.Refs.Set(ctx, ref, commit)
 }
 
@@ -167,15 +167,15 @@ func (s *session) handBack(workCtx context.Context, r report) (hash string) {
 	}
 	switch {
 	case s.isGivenUp():
-		s.worker.Say("%s: its run has given this worker up, so what was not handed in is dropped", s.title)
+		s.worker.Logf("%s: its run has given this worker up, so what was not handed in is dropped", s.title)
 	case hash == "":
-		s.worker.Say("%s: it cannot be handed back: %v", s.title, errors.Join(err, context.Cause(s.graceCtx)))
+		s.worker.Logf("%s: it cannot be handed back: %v", s.title, errors.Join(err, context.Cause(s.graceCtx)))
 	case r.Refusal != "":
-		s.worker.Say("%s: refused: %s", s.title, r.Refusal)
+		s.worker.Logf("%s: refused: %s", s.title, r.Refusal)
 	case r.Error != "" && workCtx.Err() == nil:
-		s.worker.Say("%s: handed back after an error: %s", s.title, r.Error)
+		s.worker.Logf("%s: handed back after an error: %s", s.title, r.Error)
 	default:
-		s.worker.Say("%s: handed back", s.title)
+		s.worker.Logf("%s: handed back", s.title)
 	}
 	return hash
 }

@@ -42,7 +42,7 @@ func (s *session) record(event state.TaskEvent) error {
 		carried = commitsOf(state.Work{}, e.Commit)
 	case state.HiddenJudged:
 		if e.Fault == "" {
-			msg.Hidden = store.UnsealHidden(s.workshop.Sealed(e.Task))
+			msg.Hidden = store.UnsealHidden(s.attemptEnv.Sealed(e.Task))
 		}
 	case state.TurnStarted, state.WorkRefused:
 		errCheck = s.worker.Check()
@@ -95,12 +95,12 @@ func (s *session) permit(_ string, aside state.Phase) schedule.Permit {
 	if permit == nil {
 		return denied
 	}
-	hired, err := s.worker.Hire(permit)
+	hired, err := s.worker.AgentFor(permit)
 	s.agentErr = err
 	if err != nil {
 		return denied
 	}
-	s.workshop.Crew[permit.Agent] = hired
+	s.attemptEnv.AgentsByName[permit.Agent] = hired
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.maxTokens = permit.MaxTokens

@@ -95,8 +95,8 @@ func (s Sweep) withoutKept(refs []string) []string {
 	})
 }
 
-// Open returns the postings of a run on which a worker may still have a turn to hand in.
-func Open(run *state.Run) (ids []string) {
+// OpenPostings returns the postings of a run on which a worker may still have a turn to hand in.
+func OpenPostings(run *state.Run) (ids []string) {
 	for _, t := range run.Nodes {
 		if t.Posting.Open() {
 			ids = append(ids, t.Posting.ID)

@@ -7,7 +7,7 @@ import (
 )
 
 // ShutdownGrace is how long a side goes on after it has been stopped, so that the current turn is handed in.
-const LastWords = 30 * time.Second
+const ShutdownGrace = 30 * time.Second
 
 // pollInterval returns how often heartbeats are sent and read.
 func pollInterval(heartbeatTimeout time.Duration) time.Duration {
@@ -20,7 +20,7 @@ func withGrace(ctx context.Context) (context.Context, context.CancelCauseFunc) {
 	go func() {
 		select {
 		case <-ctx.Done():
-			_ = sleep(graceCtx, LastWords)
+			_ = sleep(graceCtx, ShutdownGrace)
 			cancel(context.Canceled)
 		case <-graceCtx.Done():
 		}

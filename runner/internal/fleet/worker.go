@@ -15,26 +15,26 @@ import (
 	"github.com/loop/loop/runner/internal/sys/git"
 )
 
-// An Outfit is what a worker's machine provides to its attempts. An error from it refuses a task, which is then left to other workers.
-type Outfit interface {
-	// Admit gets consent for an attempt, and returns its workshop without agents or callbacks. Release is called when the attempt is over.
-	Admit(ctx context.Context, run string, in attempt.Input) (w attempt.Workshop, release func(), err error)
-	// Hire returns the agent that a permit names, and adds to the permit what the worker's settings say of that agent.
-	Hire(p *schedule.Permit) (agent.Agent, error)
+// An Env is what a worker's machine provides to its attempts. An error from it refuses a task, which is then left to other workers.
+type Env interface {
+	// Admit gets consent for an attempt, and returns its environment without agents or callbacks. Release is called when the attempt is over.
+	Admit(ctx context.Context, run string, in attempt.Input) (w attempt.Env, release func(), err error)
+	// AgentFor returns the agent that a permit names, and adds to the permit what the worker's settings say of that agent.
+	AgentFor(p *schedule.Permit) (agent.Agent, error)
 	// Check reports what would make a judgement worthless, such as a full disk.
 	Check() error
 }
 
-// A Hand takes postings from a server, and runs their attempts on this machine.
-type Hand struct {
-	Outfit
+// A Worker takes postings from a server, and runs their attempts on this machine.
+type Worker struct {
+	Env
 	Repo   *git.Repo
 	Remote git.Remote
 	Conn   Conn
 	Name   string
 	Agent  string // This is the worker's default agent.
 	NoCost bool   // That agent reports no cost.
-	Say    func(format string, args ...any)
+	Logf   func(format string, args ...any)
 
 	slots      chan struct{}
 	mu         sync.Mutex
@@ -42,7 +42,7 @@ type Hand struct {
 }
 
 // Serve takes postings from queues, up to jobs at once, until ctx ends. It then hands in the turns that are under way.
-func (w *Hand) Serve(ctx context.Context, queues []string, jobs int, ready func()) error {
+func (w *Worker) Serve(ctx context.Context, queues []string, jobs int, ready func()) error {
 	w.slots = make(chan struct{}, jobs)
 	if err := w.removeOldRefs(ctx); err != nil {
 		return err
@@ -63,7 +63,7 @@ func (w *Hand) Serve(ctx context.Context, queues []string, jobs int, ready func(
 }
 
 // removeOldRefs removes the refs that the worker's last start left in its clone.
-func (w *Hand) removeOldRefs(ctx context.Context) error {
+func (w *Worker) removeOldRefs(ctx context.Context) error {
 	refs, err := w.Repo.Refs.List(ctx, localRefs+"*/*/"+string(WorkerSide)+"-*")
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (w *Hand) removeOldRefs(ctx context.Context) error {
 }
 
 // observeServer takes the outcome of a call to the server, and says when the server goes down or comes back.
-func (w *Hand) observeServer(err error) {
+func (w *Worker) observeServer(err error) {
 	down := errors.Is(err, ErrUnreachable)
 	if err != nil && !down {
 		return
@@ -81,18 +81,18 @@ func (w *Hand) observeServer(err error) {
 	defer w.mu.Unlock()
 	switch {
 	case down && !w.serverDown:
-		w.Say("Temporal does not answer; turns go on, and are handed in when it does")
+		w.Logf("Temporal does not answer; turns go on, and are handed in when it does")
 	case !down && w.serverDown:
-		w.Say("Temporal answers again")
+		w.Logf("Temporal answers again")
 	}
 	w.serverDown = down
 }
 
 // runSession works on a posting, and returns the hash of the message with its report, or "" if there is none.
-func (w *Hand) runSession(ctx context.Context, t Ticket, beat func(context.Context, Heartbeat) error) string {
+func (w *Worker) runSession(ctx context.Context, t Ticket, beat func(context.Context, Heartbeat) error) string {
 	key, err := newKey()
 	if err != nil {
-		w.Say("a task is refused: %v", err)
+		w.Logf("a task is refused: %v", err)
 		return ""
 	}
 	graceCtx, disconnect := withGrace(ctx)
@@ -107,7 +107,7 @@ func (w *Hand) runSession(ctx context.Context, t Ticket, beat func(context.Conte
 	background.Go(func() { s.sendHeartbeats(beat) })
 	defer func() {
 		if p := recover(); p != nil { // The server must not be given the panic's text.
-			w.Say("this is a bug in loop: %v\n%s", p, debug.Stack())
+			w.Logf("this is a bug in loop: %v\n%s", p, debug.Stack())
 		}
 		disconnect(nil)
 		background.Wait()
@@ -120,7 +120,7 @@ func (w *Hand) runSession(ctx context.Context, t Ticket, beat func(context.Conte
 	case errors.Is(err, errVersion):
 		r.Refusal = err.Error()
 	case err != nil:
-		w.Say("a task is refused, since its run has withdrawn it or uses another remote than %s: %v", w.Remote.Name, err)
+		w.Logf("a task is refused, since its run has withdrawn it or uses another remote than %s: %v", w.Remote.Name, err)
 		return ""
 	default:
 		s.mailbox.retryFor = t.HeartbeatTimeout

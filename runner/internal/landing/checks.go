@@ -86,7 +86,7 @@ func (t tester) isToBlame(ctx context.Context, project projectCommands, check to
 	}
 	// The baseline is not enough, since the machine may have changed.
 	trial := t.trial(t.base, onBase)
-	trial.Afresh = true
+	trial.NoCache = true
 	r, err := t.judges.Try(ctx, trial)
 	if err != nil {
 		return false, err

@@ -75,7 +75,7 @@ func (t tester) runEarlier(
 		tests = named
 		commands = namedCommands
 	}
-	r, err := t.run(ctx, commit, commands, t.rules.Doubt(nil))
+	r, err := t.run(ctx, commit, commands, t.rules.Retries(nil))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -91,7 +91,7 @@ func (t tester) passTogether(ctx context.Context, commit string, commands []stri
 	if len(commands) < 2 {
 		return false, nil
 	}
-	trial := t.trial(commit, runners.Together(commands))
+	trial := t.trial(commit, runners.Combine(commands))
 	trial.Log = io.Discard
 	r, err := t.judges.Try(ctx, trial)
 	if err != nil || r.Refusal != nil || len(r.Reports.Failing()) > 0 {

@@ -55,7 +55,7 @@ func passHiddenTests(ctx context.Context, c *candidate) (outcome, error) {
 func (c *candidate) addHiddenTests(ctx context.Context, tests store.HiddenTests, passing []string) error {
 	t := c.tester()
 	ownTests := slices.Concat(c.record.Work.Green.Tests, passing)
-	r, err := t.runWithHidden(ctx, c.commit, tests, slices.Concat(c.record.Suite, c.record.Checks), t.rules.Doubt(ownTests))
+	r, err := t.runWithHidden(ctx, c.commit, tests, slices.Concat(c.record.Suite, c.record.Checks), t.rules.Retries(ownTests))
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (t tester) runWithHidden(
 	trial := t.trial(commit, commands)
 	trial.Hidden = tests
 	trial.Log = io.Discard
-	trial.Doubt = retries
+	trial.Retries = retries
 	trial.Excused = t.rules.Excused(nil)
 	return t.judges.Try(ctx, trial)
 }

@@ -114,7 +114,7 @@ func (h hookRunner) runUntilSettled(ctx context.Context, tree string) (string, p
 // checkEnvironment returns an error if the hook lacks a program just as it did for the work that was
 // sent back. The agent has then had its chance to mend a typo, and the environment is to blame.
 func (h hookRunner) checkEnvironment(ctx context.Context, r pool.HookResult, work state.Work) error {
-	if r.Lacks == "" || work.Phase != state.PhaseFix || len(work.Conflicts) > 0 {
+	if r.MissingProgram == "" || work.Phase != state.PhaseFix || len(work.Conflicts) > 0 {
 		return nil
 	}
 	sentBack, _, err := h.trees.repo.Merge(ctx, work.Start, h.trees.tip)
@@ -122,7 +122,7 @@ func (h hookRunner) checkEnvironment(ctx context.Context, r pool.HookResult, wor
 		return err
 	}
 	earlier, err := h.run(ctx, sentBack)
-	if earlier.Lacks == r.Lacks {
+	if earlier.MissingProgram == r.MissingProgram {
 		return r.Unusable(h.hook)
 	}
 	return err

@@ -13,20 +13,20 @@ import (
 const magicBytes = 4
 
 // junk returns what a tree has gained since a commit that does not belong in a repository.
-func (t trees) junk(since, tree string) ([]proof.Pile, error) {
+func (t trees) junk(since, tree string) ([]proof.JunkGroup, error) {
 	changes, errChanges := t.changes(since, tree)
 	before, errBefore := t.repo.Paths(since)
 	after, errAfter := t.repo.Paths(tree)
 	if err := errors.Join(errChanges, errBefore, errAfter); err != nil {
 		return nil, err
 	}
-	var written []proof.Written
+	var written []proof.WrittenFile
 	for _, c := range slices.DeleteFunc(changes, deletes) {
 		size, err := t.repo.Size(c.To)
 		if err != nil {
 			return nil, err
 		}
-		w := proof.Written{Path: c.Path, Version: c.To.Blob, Size: size}
+		w := proof.WrittenFile{Path: c.Path, Version: c.To.Blob, Size: size}
 		if c.IsNew() && c.To.IsExecutable() && size <= proof.MaxFileBytes {
 			content, err := t.repo.Content(c.To)
 			if err != nil {

@@ -28,7 +28,7 @@ func (t tester) trial(commit string, commands []string) pool.Trial {
 // run runs commands on a commit, and reports the tests that prove flaky.
 func (t tester) run(ctx context.Context, commit string, commands []string, retries proof.Retries) (pool.Result, error) {
 	trial := t.trial(commit, commands)
-	trial.Doubt = retries
+	trial.Retries = retries
 	trial.Excused = t.rules.Excused(t.redTests)
 	r, err := t.judges.Try(ctx, trial)
 	if err != nil {

@@ -28,7 +28,7 @@ func recordSuite(_ context.Context, c *candidate) (outcome, error) {
 	if len(c.suite) == 0 {
 		return outcome{}, nil
 	}
-	c.event.Mended = c.rules().Mended(c.suite)
+	c.event.Mended = c.rules().FixedFailures(c.suite)
 	for _, report := range c.suite {
 		if report.Has(results.NoTests) && slices.Contains(c.commands.brings, report.Command) {
 			c.event.Excused = append(c.event.Excused, results.NoTestsID(report.Command))
@@ -58,13 +58,13 @@ type testResult struct {
 func (t tester) runTests(ctx context.Context, commit string, plan testPlan) (testResult, error) {
 	own := slices.Compact(without(plan.own, plan.suite))
 	tests := slices.Concat(own, plan.suite)
-	r, err := t.run(ctx, commit, slices.Concat(tests, without(plan.checkpoints, tests)), t.rules.Doubt(nil))
+	r, err := t.run(ctx, commit, slices.Concat(tests, without(plan.checkpoints, tests)), t.rules.Retries(nil))
 	result := testResult{flaky: r.Flaky, refusal: r.Refusal}
 	if r.Refusal != nil || err != nil || len(r.Reports) == 0 {
 		return result, err
 	}
 	result.suite = r.Reports[len(own):len(tests)]
-	result.beyondSuite = t.rules.PassedBeyond(r.Reports[:len(own)], result.suite)
+	result.beyondSuite = t.rules.PassedOutsideSuite(r.Reports[:len(own)], result.suite)
 	if refusal := proof.OwnFlaky(r.Flaky, plan.wanted, own); refusal != nil {
 		result.refusal = refusal
 	} else if refusal := t.rules.Passing(r.Reports[:len(tests)], plan.wanted); refusal != nil {
@@ -94,7 +94,7 @@ func (t tester) compareInventory(ctx context.Context, suite results.Reports, bas
 		return change, nil
 	}
 	trial := t.trial(t.base, baseSuite)
-	trial.Afresh = true
+	trial.NoCache = true
 	trial.Excused = t.rules.Excused(nil)
 	r, err := t.judges.Try(ctx, trial)
 	change.lost = proof.Lost(proof.Among(change.gone, proof.Inventory(r.Reports)), suite)

@@ -19,31 +19,31 @@ import (
 // A train refuses nothing. It leaves behind whatever is in doubt, for [Landing.Try] to judge on the true tip.
 type Train []*Landing
 
-// An Arrival is what became of a train. A task that it does not name may go with the next train.
-type Arrival struct {
+// An TrainResult is what became of a train. A task that it does not name may go with the next train.
+type TrainResult struct {
 	Landed []state.TaskLanded // Each commit has the one before it as its first parent.
 	Alone  []string           // These tasks must try to land by themselves.
 }
 
 // Try lands as many from the front as pass together.
-func (t Train) Try(ctx context.Context) (Arrival, error) {
+func (t Train) Try(ctx context.Context) (TrainResult, error) {
 	cars, alone, err := t.prepare(ctx)
 	if err != nil {
-		return Arrival{}, err
+		return TrainResult{}, err
 	}
 	n, err := cars.passOwnTests(ctx)
 	if err != nil {
-		return Arrival{}, err
+		return TrainResult{}, err
 	}
 	n, err = cars[:n].passSuite(ctx)
 	if err != nil {
-		return Arrival{}, err
+		return TrainResult{}, err
 	}
 	if n < len(cars) {
 		alone = append(alone, cars[n].in.Task.ID)
 	}
 	landed, err := cars[:n].commit(ctx)
-	return Arrival{Landed: landed, Alone: alone}, err
+	return TrainResult{Landed: landed, Alone: alone}, err
 }
 
 // A chain is the candidates of a train. The first stands on the true tip, and each other one on the commit of the one before it.
@@ -136,7 +136,7 @@ func (cars chain) trySuite(ctx context.Context, broken []string) (passes bool, f
 	t := cars[0].tester()
 	t.log = io.MultiWriter(logs...)
 	fmt.Fprintf(t.log, "\n── the suite, for %d landings up to task %s\n", len(cars), last.in.Task.ID)
-	r, err := t.run(ctx, last.commit, last.commands.suite, t.rules.Doubt(broken))
+	r, err := t.run(ctx, last.commit, last.commands.suite, t.rules.Retries(broken))
 	if r.Refusal != nil || err != nil || t.rules.Passing(r.Reports, nil) != nil {
 		return false, r.Reports.Failing(), err
 	}
@@ -147,7 +147,7 @@ func (cars chain) trySuite(ctx context.Context, broken []string) (passes bool, f
 	if kept, err := cars.keepsAllTests(ctx, t, r.Reports); !kept || err != nil {
 		return false, nil, err
 	}
-	last.event.Mended = t.rules.Mended(r.Reports)
+	last.event.Mended = t.rules.FixedFailures(r.Reports)
 	for _, c := range cars {
 		c.record.Flaky = proof.MergeFlaky(c.record.Flaky, r.Flaky)
 	}

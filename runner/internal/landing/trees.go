@@ -69,7 +69,7 @@ func (t trees) withContents(ctx context.Context, tree string, contents map[strin
 	}
 	files := map[string]git.File{}
 	for path, content := range contents {
-		file, err := t.repo.Store(ctx, content, git.File{})
+		file, err := t.repo.WriteBlob(ctx, content, git.File{})
 		if err != nil {
 			return "", err
 		}
@@ -94,7 +94,7 @@ func (t trees) withDocument(ctx context.Context, tree string, tick bool) (string
 	if tick {
 		content = t.format.Tick(content, t.task.ID)
 	}
-	file, err = t.repo.Store(ctx, content, file)
+	file, err = t.repo.WriteBlob(ctx, content, file)
 	if err != nil {
 		return "", err
 	}
@@ -126,5 +126,5 @@ func (t trees) commitForFix(ctx context.Context, merged string, parents []string
 
 // keep gives a commit a ref, so that git does not collect it.
 func (t trees) keep(ctx context.Context, what, commit string) error {
-	return t.repo.Refs.Set(ctx, t.spec.Keep(t.task.ID, what, commit), commit)
+	return t.repo.Refs.Set(ctx, t.spec.KeepRef(t.task.ID, what, commit), commit)
 }

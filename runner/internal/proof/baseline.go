@@ -16,8 +16,8 @@ import (
 func Baseline(suite results.Reports, tasks []specs.Task, paths []string) (state.Baseline, *state.Refusal) {
 	b := state.Baseline{Tests: Inventory(suite), Failing: suite.Failing(), ByExitStatus: suite.ByExitStatus()}
 	for _, report := range suite {
-		if report.Besides != "" {
-			return b, refuse(report, "%s", report.Besides)
+		if report.OtherFailure != "" {
+			return b, refuse(report, "%s", report.OtherFailure)
 		}
 		for _, t := range report.Tests {
 			if t.Outcome == results.Passed {

@@ -7,9 +7,9 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// PassedBeyond returns the tests that passed in a task's own commands, and that the suite does not run.
+// PassedOutsideSuite returns the tests that passed in a task's own commands, and that the suite does not run.
 // It leaves out subtests, since a subtest may have another name next time.
-func (r Rules) PassedBeyond(own, suite results.Reports) []string {
+func (r Rules) PassedOutsideSuite(own, suite results.Reports) []string {
 	var passed []string
 	for _, t := range own.Tests() {
 		if t.Outcome == results.Passed && !t.IsSubtest() {

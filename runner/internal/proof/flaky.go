@@ -24,9 +24,9 @@ type Retries func(id string) int
 // RetryOnce is the [Retries] of a run whose failures must be seen twice to count, such as a red or the baseline.
 func RetryOnce(string) int { return 1 }
 
-// Doubt returns the retries of a run in which tests should pass.
+// Retries returns the retries of a run in which tests should pass.
 // It retries neither what the baseline excuses nor a task's own tests, which must pass at once.
-func (r Rules) Doubt(own []string) Retries {
+func (r Rules) Retries(own []string) Retries {
 	return func(id string) int {
 		switch {
 		case r.failedBefore(id) || slices.Contains(own, id):
@@ -41,7 +41,7 @@ func (r Rules) Doubt(own []string) Retries {
 // TaskRetries returns the retries of a run of a task's own commands. Unless the task is a check, whatever
 // the baseline does not know is the task's own too: a new test, or a command that is not the suite's.
 func (r Rules) TaskRetries(task specs.Task, own []string) Retries {
-	retries := r.Doubt(own)
+	retries := r.Retries(own)
 	return func(id string) int {
 		_, isOldTest := slices.BinarySearch(r.Baseline.Tests, id)
 		isSuite := slices.Contains(r.Suite, results.CommandOf(id))
@@ -115,8 +115,8 @@ func takePasses(report *results.Report, again results.Report) (flaky []string) {
 		}
 		report.Faults = slices.DeleteFunc(report.Faults, isExit)
 	}
-	if again.Besides == "" && !again.Has(results.Exited) {
-		report.Besides = ""
+	if again.OtherFailure == "" && !again.Has(results.Exited) {
+		report.OtherFailure = ""
 	}
 	return flaky
 }

@@ -15,7 +15,7 @@ func TestWhatHasBeenFlakyIsNoRedAndIsNotSaidToPass(t *testing.T) {
 	byStatus[0].Faults[0].ID = byStatus[0].ID()
 	r := Rules{Baseline: state.Baseline{Flaky: []string{"p::TestA", byStatus[0].ID()}}}
 	for _, reports := range []results.Reports{ran("TestA:failed"), byStatus} {
-		if _, refusal := r.Red(RedClaim{Files: written, Reports: reports}); reasonOf(refusal) != onlyFlaky || !ShowsNothing(refusal) {
+		if _, refusal := r.Red(RedClaim{Files: written, Reports: reports}); reasonOf(refusal) != onlyFlaky || !LacksFailingTest(refusal) {
 			t.Errorf("%+v", refusal)
 		}
 	}
@@ -42,7 +42,7 @@ func TestHowOftenAFailureIsRetried(t *testing.T) {
 		{results.CommandID("make test"), 2, 2, 2},
 		{results.CommandID("sh own.sh"), 2, 0, 2},
 	} {
-		landing := r.Doubt(own)(c.id)
+		landing := r.Retries(own)(c.id)
 		coding := r.TaskRetries(specs.Task{Kind: specs.Code}, own)(c.id)
 		check := r.TaskRetries(specs.Task{Kind: specs.Check}, own)(c.id)
 		if landing != c.landing || coding != c.coding || check != c.check {

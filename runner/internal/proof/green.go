@@ -53,8 +53,8 @@ func (r Rules) unexcusedFailure(report results.Report, wanted []string) *state.R
 			return refuse(report, "%s", f.Summary)
 		}
 	}
-	if report.Besides != "" && !r.failedBefore(report.ID()) {
-		return refuse(report, "%s", report.Besides)
+	if report.OtherFailure != "" && !r.failedBefore(report.ID()) {
+		return refuse(report, "%s", report.OtherFailure)
 	}
 	return nil
 }
@@ -113,8 +113,8 @@ func (r Rules) Checked(task specs.Task, reports results.Reports) *state.Refusal 
 	return nil
 }
 
-// Mended returns the baseline's failures that a run of the suite shows to be over.
-func (r Rules) Mended(suite results.Reports) []string {
+// FixedFailures returns the baseline's failures that a run of the suite shows to be over.
+func (r Rules) FixedFailures(suite results.Reports) []string {
 	failing := suite.Failing()
 	passed := map[string]bool{}
 	for _, t := range suite.Tests() {

@@ -15,8 +15,8 @@ import (
 // MaxFileBytes is the size above which GitHub and GitLab refuse a push.
 const MaxFileBytes = 100 << 20
 
-// A Written is a file that a change adds or alters.
-type Written struct {
+// A WrittenFile is a file that a change adds or alters.
+type WrittenFile struct {
 	Path string
 	// Version differs whenever the content does.
 	Version string
@@ -25,15 +25,15 @@ type Written struct {
 	Start []byte
 }
 
-// A Pile is files that do not belong in a repository, with the one exception that stands for them.
-type Pile struct {
+// A JunkGroup is files that do not belong in a repository, with the one exception that stands for them.
+type JunkGroup struct {
 	state.Exception
 	Files []string
 }
 
 // Junk returns the dependencies, build output, logs and oversized files in a change, given all paths before and after it.
 // What the project already keeps in git is its own business, and tests may have anything as data that a forge will take.
-func Junk(written []Written, before, after []string) []Pile {
+func Junk(written []WrittenFile, before, after []string) []JunkGroup {
 	kept := map[string]bool{}
 	for _, file := range before {
 		for ; file != "." && !kept[file]; file = path.Dir(file) {
@@ -41,8 +41,8 @@ func Junk(written []Written, before, after []string) []Pile {
 		}
 	}
 	layout := sync.OnceValue(func() toolchain.Layout { return toolchain.LayoutOf(after) }) // Most changes do not need it.
-	piles := map[string]Pile{}
-	add := func(subject, detail string, w Written) {
+	piles := map[string]JunkGroup{}
+	add := func(subject, detail string, w WrittenFile) {
 		pile := piles[subject]
 		version := fmt.Sprintf("%x", sha256.Sum256([]byte(pile.Version+w.Path+w.Version)))
 		pile.Exception = state.Exception{Kind: state.ExceptJunk, Subject: subject, Detail: detail, Version: version}
@@ -68,7 +68,7 @@ func Junk(written []Written, before, after []string) []Pile {
 			add(w.Path, "it looks like "+string(origin), w)
 		}
 	}
-	var sorted []Pile
+	var sorted []JunkGroup
 	for _, subject := range slices.Sorted(maps.Keys(piles)) {
 		sorted = append(sorted, piles[subject])
 	}

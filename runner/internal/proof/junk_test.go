@@ -36,10 +36,10 @@ func TestJunk(t *testing.T) {
 	} {
 		before := strings.Fields(c.before)
 		after := strings.Fields(c.before)
-		var written []Written
+		var written []WrittenFile
 		for file := range strings.FieldsSeq(c.added) {
 			name, quality, _ := strings.Cut(file, ":")
-			w := Written{Path: name}
+			w := WrittenFile{Path: name}
 			switch quality {
 			case "huge":
 				w.Size = MaxFileBytes + 1
@@ -60,11 +60,11 @@ func TestJunk(t *testing.T) {
 }
 
 func TestAnApprovalOfJunkHoldsForThoseFilesAlone(t *testing.T) {
-	version := func(written ...Written) string {
+	version := func(written ...WrittenFile) string {
 		return Junk(written, nil, []string{"package.json", "dist/a.js", "dist/b.js"})[0].Version
 	}
-	a := Written{Path: "dist/a.js", Version: "1"}
-	if version(a) == version(a, Written{Path: "dist/b.js"}) || version(a) == version(Written{Path: a.Path, Version: "2"}) {
+	a := WrittenFile{Path: "dist/a.js", Version: "1"}
+	if version(a) == version(a, WrittenFile{Path: "dist/b.js"}) || version(a) == version(WrittenFile{Path: a.Path, Version: "2"}) {
 		t.Error("other content has the same version")
 	}
 }

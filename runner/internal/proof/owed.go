@@ -7,8 +7,8 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// MayFallShort reports whether all that fails of owed tests may be for other tasks to mend.
-func (r Rules) MayFallShort(task specs.Task, reports results.Reports) bool {
+// MayStayOwed reports whether all that fails of owed tests may be for other tasks to mend.
+func (r Rules) MayStayOwed(task specs.Task, reports results.Reports) bool {
 	for _, report := range reports {
 		singlesOut := selectsTests.MatchString(report.Command) && slices.Contains(task.Test.Commands, report.Command)
 		for _, t := range report.Tests {

@@ -20,7 +20,7 @@ func TestWhichOwedFailuresAreForOtherTasks(t *testing.T) {
 		"a crash":         {ran("", results.Fault{Kind: results.Exited}), false},
 		"an old fault":    {ran("", results.Fault{Kind: results.Broken, ID: "oldpackage"}), true},
 	} {
-		if rules.MayFallShort(specs.Task{Text: "Make TestOwn pass"}, c.reports) != c.want {
+		if rules.MayStayOwed(specs.Task{Text: "Make TestOwn pass"}, c.reports) != c.want {
 			t.Errorf("%s: want %t", name, c.want)
 		}
 	}

@@ -146,7 +146,7 @@ func TestOldFailuresDoNotCarryAChore(t *testing.T) {
 
 func TestOnlyAPassMendsATest(t *testing.T) {
 	for tests, want := range map[string][]string{"TestOld:passed": {"p::TestOld", "oldpackage"}, "TestOld:skipped": {"oldpackage"}, "": {"oldpackage"}} {
-		if got := rules.Mended(ran(tests)); !slices.Equal(got, want) {
+		if got := rules.FixedFailures(ran(tests)); !slices.Equal(got, want) {
 			t.Errorf("%q: got %v", tests, got)
 		}
 	}

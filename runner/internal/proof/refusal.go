@@ -16,8 +16,8 @@ const (
 	missingLibrary = "the tests import %s, which is neither installed nor a part of the project"
 )
 
-// ShowsNothing reports whether a refusal of red is for the lack of a failing test, and not for a fault in one.
-func ShowsNothing(r *state.Refusal) bool {
+// LacksFailingTest reports whether a refusal of red is for the lack of a failing test, and not for a fault in one.
+func LacksFailingTest(r *state.Refusal) bool {
 	return r.Code == state.RefusedPassesAlready || r.Code == state.RefusedOnlyFlaky || r.Code == state.RefusedNoTests
 }
 
@@ -32,7 +32,7 @@ func NoTests() *state.Refusal {
 
 // NoRunner refuses tests that no command runs.
 func NoRunner() *state.Refusal {
-	return &state.Refusal{Reason: "the project has no test runner for these tests", Detail: toolchain.HowFound}
+	return &state.Refusal{Reason: "the project has no test runner for these tests", Detail: toolchain.SuiteDetectionHelp}
 }
 
 func refuse(report results.Report, format string, args ...any) *state.Refusal {

@@ -36,8 +36,8 @@ func RowCommands(rows []specs.Row) []string {
 	return commands
 }
 
-// Hash identifies what rows ask for.
-func Hash(rows []specs.Row) string {
+// RowsHash identifies what rows ask for.
+func RowsHash(rows []specs.Row) string {
 	sum := sha256.New()
 	for _, r := range rows {
 		fmt.Fprintf(sum, "%q %q %t\n", r.ID, r.Commands, r.Manual)
@@ -48,9 +48,9 @@ func Hash(rows []specs.Row) string {
 // A Redactor returns text without secrets, and without the paths of the machine on which a command ran in dir.
 type Redactor func(text, dir string) string
 
-// Judge returns what the reports of the rows' commands show. "loop verify" and a run both go by it, and so cannot disagree.
-func Judge(rows []specs.Row, reports results.Reports, now time.Time, redact Redactor) state.Verification {
-	v := state.Verification{Plan: Hash(rows), Time: now.UTC().Truncate(time.Second)}
+// JudgeRows returns what the reports of the rows' commands show. "loop verify" and a run both go by it, and so cannot disagree.
+func JudgeRows(rows []specs.Row, reports results.Reports, now time.Time, redact Redactor) state.Verification {
+	v := state.Verification{Plan: RowsHash(rows), Time: now.UTC().Truncate(time.Second)}
 	for _, r := range rows {
 		v.Rows = append(v.Rows, JudgeRow(r, reports, redact))
 	}
@@ -95,13 +95,13 @@ func JudgeRow(r specs.Row, reports results.Reports, redact Redactor) state.RowRe
 		result.Summary = strings.Join(failures, "; ")
 	} else if r.Manual {
 		result.Result = state.ResultWaiting
-		result.Summary = strings.TrimPrefix(result.Summary+"; "+ForAPerson, "; ")
+		result.Summary = strings.TrimPrefix(result.Summary+"; "+ManualRowSummary, "; ")
 	}
 	return result
 }
 
-// ForAPerson is what is said of a manual row.
-const ForAPerson = "waiting for a person"
+// ManualRowSummary is what is said of a manual row.
+const ManualRowSummary = "waiting for a person"
 
 func summarise(report results.Report) (summary string, passed bool) {
 	counts := map[results.Outcome]int{}

@@ -45,15 +45,15 @@ func TestAVerificationHasTheRowsThatApplyAndEachScenarioOnce(t *testing.T) {
 	reports := ran("TestA:passed")
 	reports[0].Tests = append(reports[0].Tests, scenario, scenario)
 
-	v := Judge(rows, reports, time.Time{}, func(text, _ string) string { return text })
-	if len(v.Rows) != 1 || v.Rows[0].ID != "T1" || v.Plan != Hash(rows) {
+	v := JudgeRows(rows, reports, time.Time{}, func(text, _ string) string { return text })
+	if len(v.Rows) != 1 || v.Rows[0].ID != "T1" || v.Plan != RowsHash(rows) {
 		t.Errorf("got %+v", v)
 	}
 	if want := []state.ScenarioResult{{File: "a.feature", Title: "Adds", Result: state.ResultPassed}}; !slices.Equal(v.Scenarios, want) {
 		t.Errorf("got %+v", v.Scenarios)
 	}
 	rows[0].Manual = true
-	if Hash(rows) == v.Plan {
+	if RowsHash(rows) == v.Plan {
 		t.Error("a row that asks for more has the same hash")
 	}
 }

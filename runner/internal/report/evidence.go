@@ -39,9 +39,9 @@ func (f Folder) evidenceFile(name string) string {
 	}
 }
 
-// OfVerification returns a file for each row that has output, and the results for the testing plan at the path plan.
+// VerificationPapers returns a file for each row that has output, and the results for the testing plan at the path plan.
 // If there is an attester, that person has done the manual rows.
-func OfVerification(folder Folder, plan string, rows []specs.Row, v state.Verification, attester string) Papers {
+func VerificationPapers(folder Folder, plan string, rows []specs.Row, v state.Verification, attester string) Papers {
 	p := Papers{
 		Files:   map[string]string{},
 		Plan:    plan,
@@ -84,13 +84,13 @@ func describeOutcome(r state.RowResult, attester string) string {
 	case r.Result != state.ResultWaiting:
 		return string(r.Result) + ": " + summary
 	case attester != "":
-		return strings.TrimSuffix(summary, proof.ForAPerson) + "attested by " + escape(attester)
+		return strings.TrimSuffix(summary, proof.ManualRowSummary) + "attested by " + escape(attester)
 	}
 	return summary
 }
 
-// OfReview returns the record of a review that has approved, with the findings of its earlier rounds.
-func OfReview(folder Folder, phase, agent, commit string, run *state.Run) Papers {
+// ReviewPapers returns the record of a review that has approved, with the findings of its earlier rounds.
+func ReviewPapers(folder Folder, phase, agent, commit string, run *state.Run) Papers {
 	var page strings.Builder
 	fmt.Fprintf(&page, "# Review: %s\n\n", phase)
 	fmt.Fprintf(&page, "The agent %s approved commit %.12s, with no findings. That is its word: loop cannot check it.\n", escape(agent), commit)

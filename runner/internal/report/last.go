@@ -11,17 +11,17 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// Last is the file with the latest results of a spec, whether "loop verify" or a run had them.
+// LastResults is the file with the latest results of a spec, whether "loop verify" or a run had them.
 // Nothing depends on it but what "loop scenarios" shows.
-type Last string
+type LastResults string
 
-// LastOf returns the file of a spec.
-func LastOf(repo *git.Repo, spec history.Spec) Last {
-	return Last(filepath.Join(repo.Common, "loop", "results", string(spec)+".json"))
+// LastResultsOf returns the file of a spec.
+func LastResultsOf(repo *git.Repo, spec history.Spec) LastResults {
+	return LastResults(filepath.Join(repo.Common, "loop", "results", string(spec)+".json"))
 }
 
 // Read returns the results, or none if there are none that can be read.
-func (l Last) Read() state.Verification {
+func (l LastResults) Read() state.Verification {
 	src, err := os.ReadFile(string(l))
 	if err != nil {
 		return state.Verification{}
@@ -34,7 +34,7 @@ func (l Last) Read() state.Verification {
 }
 
 // Write replaces the results, in one step.
-func (l Last) Write(v state.Verification) error {
+func (l LastResults) Write(v state.Verification) error {
 	src, err := json.Marshal(v)
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ func (p Papers) Onto(ctx context.Context, repo *git.Repo, tree string) (string, 
 		}
 	}
 	for name, text := range p.Files {
-		file, err := repo.Store(ctx, []byte(text+signature), git.File{})
+		file, err := repo.WriteBlob(ctx, []byte(text+signature), git.File{})
 		if err != nil {
 			return "", err
 		}
@@ -65,7 +65,7 @@ func (p Papers) recordResults(ctx context.Context, repo *git.Repo, tree string, 
 	if src == nil || err != nil {
 		return err
 	}
-	files[p.Plan], err = repo.Store(ctx, specs.Record(src, p.Results), file)
+	files[p.Plan], err = repo.WriteBlob(ctx, specs.Record(src, p.Results), file)
 	return err
 }
 

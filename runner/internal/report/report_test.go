@@ -37,7 +37,7 @@ func TestThePapersOfAVerification(t *testing.T) {
 		{ID: "T2", Result: state.ResultFailed, Summary: "<b> fails", Output: "no"},
 		{ID: "T3", Result: state.ResultWaiting, Summary: "waiting for a person"},
 	}}
-	papers := report.OfVerification(report.Folder{Repo: repo, Commit: head, Path: "calc"}, "calc/testing.md", rows, v, "Ann")
+	papers := report.VerificationPapers(report.Folder{Repo: repo, Commit: head, Path: "calc"}, "calc/testing.md", rows, v, "Ann")
 
 	const when = "Run by loop on commit 0123456789ab, 2026-01-02 03:04:05 UTC."
 	const table = when + "\n\n| Activity | Command / procedure | Outcome | Evidence |\n|---|---|---|---|\n" +
@@ -63,7 +63,7 @@ func TestThePapersOfAVerification(t *testing.T) {
 }
 
 func TestTheLastResultsAreEmptyUntilTheyAreWritten(t *testing.T) {
-	last := report.Last(filepath.Join(t.TempDir(), "results", "calc.json"))
+	last := report.LastResults(filepath.Join(t.TempDir(), "results", "calc.json"))
 	if got := last.Read().Commit; got != "" {
 		t.Errorf("read the commit %q from no file", got)
 	}

@@ -88,7 +88,7 @@ func (b *builder) addLastGate(rows []specs.Row, isWanted bool) {
 		return
 	}
 	gate := b.addLast(state.RoleGate, task, b.tasksAndFindings())
-	gate.Hash = proof.Hash(manual) // Ticking a row changes the gate's text, and must not make it another node.
+	gate.Hash = proof.RowsHash(manual) // Ticking a row changes the gate's text, and must not make it another node.
 }
 
 // addLast adds a node that waits for all the nodes so far.

@@ -99,7 +99,7 @@ func (a accountant) reachedCap(t *state.Task) string {
 	for _, j := range a.jobs {
 		// A turn that reports only tokens is priced as it goes, unless its agent limits the cost itself.
 		other := a.State.Task(j.task)
-		if !j.inTurn || other.Metered.CostUSD > 0 || a.HoldsCost(other.Work.Agent) {
+		if !j.inTurn || other.Metered.CostUSD > 0 || a.EnforcesMaxCost(other.Work.Agent) {
 			continue
 		}
 		cost := a.State.Price(other.Metered.Tokens())

@@ -54,9 +54,9 @@ func (s *simulation) Opening(task string) state.TaskStarted {
 	return e
 }
 
-func (s *simulation) HoldsCost(agent string) bool { return agent == "claude" }
-func (s *simulation) Mask(text string) string     { return text }
-func (s *simulation) IsInHistory(id string) bool  { return id == "F2" }
+func (s *simulation) EnforcesMaxCost(agent string) bool { return agent == "claude" }
+func (s *simulation) Mask(text string) string           { return text }
+func (s *simulation) IsInHistory(id string) bool        { return id == "F2" }
 
 func (s *simulation) check(err error) {
 	s.t.Helper()

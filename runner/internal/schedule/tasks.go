@@ -29,8 +29,8 @@ type Settings struct {
 type Facts interface {
 	// Opening returns the event with which a task would start now.
 	Opening(task string) state.TaskStarted
-	// HoldsCost reports whether an agent stops by itself at the cost that its turn is permitted.
-	HoldsCost(agent string) bool
+	// EnforcesMaxCost reports whether an agent stops by itself at the cost that its turn is permitted.
+	EnforcesMaxCost(agent string) bool
 	// Mask returns a text as the journal would keep it.
 	Mask(text string) string
 	// IsInHistory reports whether the branch had a landing with an id when the run started.

@@ -44,8 +44,8 @@ func UnsealHidden(name string) (t HiddenTests) {
 	return t
 }
 
-// Lay writes the tests under dir, and returns a function that removes them again.
-func (t HiddenTests) Lay(dir string) (remove func(), err error) {
+// WriteInto writes the tests under dir, and returns a function that removes them again.
+func (t HiddenTests) WriteInto(dir string) (remove func(), err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return func() {}, err

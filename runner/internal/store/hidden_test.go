@@ -31,7 +31,7 @@ func TestTestsAreLaidOnlyInTheirFolder(t *testing.T) {
 	if err := os.Symlink(outside, filepath.Join(dir, "link")); err != nil {
 		t.Skip(err)
 	}
-	remove, err := HiddenTests{"a/a_test.go": nil, "link/b_test.go": nil}.Lay(dir)
+	remove, err := HiddenTests{"a/a_test.go": nil, "link/b_test.go": nil}.WriteInto(dir)
 	if escaped, _ := os.ReadDir(outside); err == nil || len(escaped) > 0 {
 		t.Errorf("a link was followed out of the worktree: %v, %v", escaped, err)
 	}

@@ -19,14 +19,14 @@ func namesOf(id string) []string {
 		files.Private(id), files.Memory(id), files.DiskMark(id), files.Sealed(id),
 		files.Aside(id, state.PhaseReview), files.Aside(id, state.PhaseHidden),
 		TaskLog(id).Path("run"), PhaseLog(id, state.PhaseRed).Path("run"), PhaseLog(id, state.PhaseGreen).Path("run"),
-		spec.KeptBy(id),
+		spec.TaskKeepPrefix(id),
 	}
 }
 
 func TestNoTwoIDsShareAName(t *testing.T) {
 	owners := map[string]string{
 		LogName("baseline").Path("run"): "the run", LogName("rebuild").Path("run"): "the run",
-		spec.Kept() + "unknown/": "the run", spec.Kept() + "_unsent/": "a worker",
+		spec.KeepPrefix() + "unknown/": "the run", spec.KeepPrefix() + "_unsent/": "a worker",
 	}
 	// The file system of macOS ignores case, and takes a Hangul syllable for its letters.
 	fold := func(name string) string { return strings.ReplaceAll(strings.ToLower(name), "\uac00", "\u1100\u1161") }
@@ -44,7 +44,7 @@ func TestNoTwoIDsShareAName(t *testing.T) {
 		if got := TaskOfLog(filepath.Base(PhaseLog(id, state.PhaseRed).Path("run")) + ".1"); got != id {
 			t.Errorf("a log of %s is taken for one of %s", id, got)
 		}
-		if got, isTask := spec.TaskOfKept(spec.Keep(id, "turn", "abc")); got != id || !isTask {
+		if got, isTask := spec.OwnerOfKeepRef(spec.KeepRef(id, "turn", "abc")); got != id || !isTask {
 			t.Errorf("a ref of %s is taken for one of %s", id, got)
 		}
 	}

@@ -37,8 +37,8 @@ func ScriptRunners() []string { return calls(func(c commands) string { return c.
 // Publishing returns how the calls begin that publish a package, such as "npm publish". "..." stands for any words.
 func Publishing() []string { return calls(func(c commands) string { return c.publishing }) }
 
-// Local returns how the calls begin that only look as if they published, such as "npm publish --dry-run".
-func Local() []string { return calls(func(c commands) string { return c.local }) }
+// LocalOnlyCalls returns how the calls begin that only look as if they published, such as "npm publish --dry-run".
+func LocalOnlyCalls() []string { return calls(func(c commands) string { return c.local }) }
 
 // ScriptlessOptions returns the options with which a program runs no script file, such as "-l" for "php".
 func ScriptlessOptions(program string) string {

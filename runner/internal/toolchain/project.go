@@ -28,11 +28,11 @@ func GivenIn(t config.Test) Given {
 	return Given{Setup: t.Setup, Suite: t.Suite, Checks: t.Checks, Format: t.Format}
 }
 
-// Usual stands for all that can be detected, where a person is asked to agree to commands.
-const Usual = "the usual set-up, test, check and format commands of the project, as tasks create or change it"
+// DetectedCommands stands for all that can be detected, where a person is asked to agree to commands.
+const DetectedCommands = "the usual set-up, test, check and format commands of the project, as tasks create or change it"
 
-// HowFound tells an agent what it takes for a suite to be detected.
-const HowFound = "One is found, at the root or up to two folders below it, by a go.mod, a Cargo.toml, a pom.xml or a Gradle build, " +
+// SuiteDetectionHelp tells an agent what it takes for a suite to be detected.
+const SuiteDetectionHelp = "One is found, at the root or up to two folders below it, by a go.mod, a Cargo.toml, a pom.xml or a Gradle build, " +
 	`a "test" script in package.json, pytest among a Python project's dependencies, tests for unittest, ` +
 	`Django's manage.py, or else a "test" target in a Makefile.`
 

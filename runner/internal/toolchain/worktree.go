@@ -78,8 +78,8 @@ func lastOfEach(env []string) []string {
 	return kept
 }
 
-// Equip writes the files that the variables of [Env] name.
-func (w Worktree) Equip() error {
+// WriteEnvFiles writes the files that the variables of [Env] name.
+func (w Worktree) WriteEnvFiles() error {
 	files := map[string][]byte{}
 	for _, l := range languages {
 		if l.isolation.files != nil {

@@ -44,7 +44,7 @@ func dialStdio(ctx context.Context, s Server) (connection, error) {
 		return connection{}, err
 	}
 	outputReader, outputWriter := io.Pipe()
-	running, kill := context.WithCancel(proc.Sweeping(context.WithoutCancel(ctx)))
+	running, kill := context.WithCancel(proc.WithSweep(context.WithoutCancel(ctx)))
 	p := &process{input: inputWriter, output: outputReader, kill: kill, ended: make(chan struct{})}
 	messages := &proc.Lines{Each: func(line []byte) {
 		if _, err := jsonrpc.DecodeMessage(line); err == nil { // A banner or a stray log line would end the session.
@@ -58,7 +58,7 @@ func dialStdio(ctx context.Context, s Server) (connection, error) {
 	go func() {
 		defer close(p.ended)
 		status, err := proc.Run(running, proc.Command{
-			Args: s.Command, Dir: s.Dir, Env: secrets.Give(s.Env...), Limit: forever,
+			Args: s.Command, Dir: s.Dir, Env: secrets.Environ(s.Env...), Limit: forever,
 			Inherits: inherits,
 			Input:    inputReader, Stdout: messages, Stderr: &p.stderr,
 		})

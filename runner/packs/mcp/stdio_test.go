@@ -48,7 +48,7 @@ func TestAServerHasOnlyTheSecretsThatAreListedOrForInstalls(t *testing.T) {
 
 func TestAServerOutlivesItsTurnAndEndsWithThePack(t *testing.T) {
 	owner := proc.OwnerOf(t.TempDir())
-	turn, endTurn := context.WithCancel(proc.Sweeping(owner.Own(t.Context())))
+	turn, endTurn := context.WithCancel(proc.WithSweep(owner.Own(t.Context())))
 	r := alone(t, playing(t, "server"))
 	set, err := r.Grant(turn, tool.Grants{"mcp"})
 	if err != nil {

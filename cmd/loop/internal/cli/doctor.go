@@ -48,7 +48,7 @@ shown first. It exits with 1 if a check fails.`,
 		if err == nil && format.value == "json" {
 			err = ui.FindingsJSON(os.Stdout, findings)
 		}
-		if err == nil && slices.ContainsFunc(findings, func(f upkeep.Finding) bool { return f.Health == upkeep.Failed }) {
+		if err == nil && slices.ContainsFunc(findings, func(f upkeep.Finding) bool { return f.Status == upkeep.Failed }) {
 			return exitFailure
 		}
 		return err

@@ -86,7 +86,7 @@ func (o prOptions) run(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		_, err = fmt.Printf("%s\n\n%s", text.Title, text.Body(pull.Room))
+		_, err = fmt.Printf("%s\n\n%s", text.Title, text.Body(pull.MaxSectionBytes))
 		for _, warning := range warnings {
 			printerFor(os.Stderr).Message(warning)
 		}

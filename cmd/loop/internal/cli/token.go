@@ -62,7 +62,7 @@ func listTokens(tokens access.Tokens, _ []string) error {
 		printerFor(os.Stderr).Message(`There are no tokens; "loop token add NAME" makes one.`)
 	}
 	for _, t := range all {
-		line := fmt.Sprintf("%s  %-11s  %s", t.Made.Local().Format(time.DateTime), t.Role, t.Name)
+		line := fmt.Sprintf("%s  %-11s  %s", t.Created.Local().Format(time.DateTime), t.Role, t.Name)
 		if t.Link {
 			line += " (a link of loop serve)"
 		}

@@ -23,7 +23,7 @@ const notDeploying = "vercel dev, vercel build, supabase db push --local"
 
 // checkPublishing denies a call that publishes, or that runs a script or a target which is named so.
 func (v *verdict) checkPublishing(args []string) {
-	if matchesAnyCall(args, toolchain.Local(), notDeploying) {
+	if matchesAnyCall(args, toolchain.LocalOnlyCalls(), notDeploying) {
 		return
 	}
 	if matchesAnyCall(args, toolchain.Publishing(), deploying) {

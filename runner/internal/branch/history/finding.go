@@ -27,7 +27,7 @@ func Sources(text string) []string {
 // Finding returns the finding that the landing mended, if any, with its sources and without what it quoted.
 // Other people's words stay out of commits, where they could close an issue.
 func (l Landing) Finding() (state.Finding, bool) {
-	f := state.Finding{ID: l.Task, Review: l.Trailers.One("Finding"), Title: l.Title}
+	f := state.Finding{ID: l.Task, Review: l.Trailers.First("Finding"), Title: l.Title}
 	for _, source := range l.Trailers["Source"] {
 		f.Detail += source + ": see the pull request\n"
 	}

@@ -34,16 +34,16 @@ func (s Spec) Branch() string { return "loop/" + string(s) }
 // Ref returns the full name of the spec's branch.
 func (s Spec) Ref() string { return "refs/heads/" + s.Branch() }
 
-// Keep returns the ref that keeps a commit of a task from being collected.
-func (s Spec) Keep(task, what, commit string) string {
-	return fmt.Sprintf("%s%s-%.12s", s.KeptBy(task), what, commit)
+// KeepRef returns the ref that keeps a commit of a task from being collected.
+func (s Spec) KeepRef(task, what, commit string) string {
+	return fmt.Sprintf("%s%s-%.12s", s.TaskKeepPrefix(task), what, commit)
 }
 
-// Kept returns the prefix of the refs that keep the spec's commits. A task's key follows it.
-func (s Spec) Kept() string { return AllKept + string(s) + "/" }
+// KeepPrefix returns the prefix of the refs that keep the spec's commits. A task's key follows it.
+func (s Spec) KeepPrefix() string { return KeepRoot + string(s) + "/" }
 
-// AllKept is the prefix of the refs that keep the commits of any spec.
-const AllKept = "refs/loop/"
+// KeepRoot is the prefix of the refs that keep the commits of any spec.
+const KeepRoot = "refs/loop/"
 
 // Hash identifies a task's text, however its lines are wrapped.
 func Hash(t specs.Task) string { return hashOf(t.Text) }

@@ -34,7 +34,7 @@ Loop-Suite: go test ./...
 	if got != want {
 		t.Errorf("got:\n%s", got)
 	}
-	if l, ok := Spec("calc").Landing(want); !ok || l.Task != "3" || !l.Titled(task) || l.Hash != Hash(task) || l.Proof != state.RedGreen || !l.ByExitStatus || l.Trailers["Test"][1] != "a\nb" {
+	if l, ok := Spec("calc").Landing(want); !ok || l.Task != "3" || !l.HasTitleOf(task) || l.Hash != Hash(task) || l.Proof != state.RedGreen || !l.ByExitStatus || l.Trailers["Test"][1] != "a\nb" {
 		t.Errorf("read back as %+v, %t", l, ok)
 	}
 	if _, ok := Spec("cal").Landing(want); ok {
@@ -67,7 +67,7 @@ func TestALongTitleIsCutFromTheSubjectAndReadBackWhole(t *testing.T) {
 			t.Errorf("got the subject %q, want %q", subject, want)
 		}
 		l, _ := Spec("calc").Landing(message)
-		if finding, _ := l.Finding(); !l.Titled(task) || finding.Title != title {
+		if finding, _ := l.Finding(); !l.HasTitleOf(task) || finding.Title != title {
 			t.Errorf("%q was read back as %q", title, l.Title)
 		}
 	}

@@ -44,21 +44,21 @@ func TaskOfKey(key string) string {
 	return key
 }
 
-// KeptBy returns the prefix of the refs that keep a task's commits.
-func (s Spec) KeptBy(task string) string { return s.Kept() + TaskKey(task) + "/" }
+// TaskKeepPrefix returns the prefix of the refs that keep a task's commits.
+func (s Spec) TaskKeepPrefix(task string) string { return s.KeepPrefix() + TaskKey(task) + "/" }
 
-// EverKeptBy returns the prefixes under which a task may have refs: the present one, and that of the first release.
-func (s Spec) EverKeptBy(task string) []string {
-	return []string{s.KeptBy(task), s.Kept() + task + "/"}
+// TaskKeepPrefixes returns the prefixes under which a task may have refs: the present one, and that of the first release.
+func (s Spec) TaskKeepPrefixes(task string) []string {
+	return []string{s.TaskKeepPrefix(task), s.KeepPrefix() + task + "/"}
 }
 
-// KeepUnowned returns the ref that keeps a commit of [UnknownOwner] or [UnsentOwner] from being collected.
-func (s Spec) KeepUnowned(owner, what, commit string) string {
-	return fmt.Sprintf("%s%s/%s-%.12s", s.Kept(), owner, what, commit)
+// UnownedKeepRef returns the ref that keeps a commit of [UnknownOwner] or [UnsentOwner] from being collected.
+func (s Spec) UnownedKeepRef(owner, what, commit string) string {
+	return fmt.Sprintf("%s%s/%s-%.12s", s.KeepPrefix(), owner, what, commit)
 }
 
-// TaskOfKept returns the owner of a ref that keeps a commit, and whether that owner is a task.
-func (s Spec) TaskOfKept(ref string) (owner string, isTask bool) {
-	key, _, _ := strings.Cut(strings.TrimPrefix(ref, s.Kept()), "/")
+// OwnerOfKeepRef returns the owner of a ref that keeps a commit, and whether that owner is a task.
+func (s Spec) OwnerOfKeepRef(ref string) (owner string, isTask bool) {
+	key, _, _ := strings.Cut(strings.TrimPrefix(ref, s.KeepPrefix()), "/")
 	return TaskOfKey(key), key != UnknownOwner && key != UnsentOwner
 }

@@ -13,8 +13,8 @@ import (
 // Trailers are the values of a commit's trailers, by their keys without "Loop-".
 type Trailers map[string][]string
 
-// One returns the first value of a key, or "".
-func (t Trailers) One(key string) string {
+// First returns the first value of a key, or "".
+func (t Trailers) First(key string) string {
 	if len(t[key]) == 0 {
 		return ""
 	}
@@ -23,17 +23,17 @@ func (t Trailers) One(key string) string {
 
 // Trailers reads a commit's message. It returns nil unless that is a commit of this spec.
 func (s Spec) Trailers(message string) Trailers {
-	if t := parseTrailers(message); t.One("Spec") == string(s) {
+	if t := parseTrailers(message); t.First("Spec") == string(s) {
 		return t
 	}
 	return nil
 }
 
 // KindOf returns the kind that a commit's message gives it, such as [KindSpec], or "".
-func KindOf(message string) string { return parseTrailers(message).One("Kind") }
+func KindOf(message string) string { return parseTrailers(message).First("Kind") }
 
 // SpecOf returns the spec that a commit's message says it is of, or "".
-func SpecOf(message string) Spec { return Spec(parseTrailers(message).One("Spec")) }
+func SpecOf(message string) Spec { return Spec(parseTrailers(message).First("Spec")) }
 
 func parseTrailers(message string) Trailers {
 	t := Trailers{}
@@ -61,8 +61,8 @@ type Landing struct {
 	Trailers          Trailers
 }
 
-// Titled reports whether the landing has the task's title.
-func (l Landing) Titled(t specs.Task) bool { return l.Title == oneLine(t.Title) }
+// HasTitleOf reports whether the landing has the task's title.
+func (l Landing) HasTitleOf(t specs.Task) bool { return l.Title == oneLine(t.Title) }
 
 // Test returns the landing's own commands, and the tests that passed in them.
 func (l Landing) Test() *state.TaskTest {
@@ -89,14 +89,14 @@ func (s Spec) Landing(message string) (Landing, bool) {
 	subject, _, _ := strings.Cut(message, "\n")
 	_, title, _ := strings.Cut(subject, ": ")
 	l := Landing{
-		Task:         cmp.Or(t.One("Task"), t.One("Checkpoint"), t.One("Rework")),
-		Title:        cmp.Or(t.One("Title"), title),
-		Hash:         t.One("Task-Hash"),
-		Proof:        state.Proof(t.One("Proof")),
-		ByExitStatus: t.One("Results") == string(state.ByExitStatus),
-		Unseparated:  t.One("Separated") == "no",
-		Rework:       t.One("Rework") != "",
+		Task:         cmp.Or(t.First("Task"), t.First("Checkpoint"), t.First("Rework")),
+		Title:        cmp.Or(t.First("Title"), title),
+		Hash:         t.First("Task-Hash"),
+		Proof:        state.Proof(t.First("Proof")),
+		ByExitStatus: t.First("Results") == string(state.ByExitStatus),
+		Unseparated:  t.First("Separated") == "no",
+		Rework:       t.First("Rework") != "",
 		Trailers:     t,
 	}
-	return l, slices.Contains([]string{"task", "checkpoint", "evidence"}, t.One("Kind")) && l.Task != ""
+	return l, slices.Contains([]string{"task", "checkpoint", "evidence"}, t.First("Kind")) && l.Task != ""
 }

@@ -21,7 +21,7 @@ const (
 // may have given some back as it ended, so then the write is a large one.
 func Probe(output string, folders ...string) error {
 	size := int64(smallProbeBytes)
-	if Complains([]byte(output)) {
+	if MentionsFullDisk([]byte(output)) {
 		size = largeProbeBytes
 	}
 	for _, folder := range folders {
@@ -43,8 +43,8 @@ func refusesWrite(folder string, size int64) bool {
 
 var complaints = []string{"no space left on device", "enospc", "disk quota exceeded", "disc quota exceeded", "edquot"}
 
-// Complains reports whether a program's output has the words of a write that failed for want of room.
-func Complains(output []byte) bool {
+// MentionsFullDisk reports whether a program's output has the words of a write that failed for want of room.
+func MentionsFullDisk(output []byte) bool {
 	output = bytes.ToLower(output)
 	return slices.ContainsFunc(complaints, func(words string) bool { return bytes.Contains(output, []byte(words)) })
 }

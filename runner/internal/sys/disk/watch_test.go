@@ -55,7 +55,7 @@ func TestComplaints(t *testing.T) {
 		"cat: write error: No space left on device": true, "Error: ENOSPC": true, "sh: Disc quota exceeded": true,
 		"429: API quota exceeded": false,
 	} {
-		if Complains([]byte(output)) != want {
+		if MentionsFullDisk([]byte(output)) != want {
 			t.Errorf("%q: want %t", output, want)
 		}
 	}

@@ -86,7 +86,7 @@ func TestMergeNamesConflicts(t *testing.T) {
 	t.Parallel()
 	repo, head := open(t, gittest.Files{"a b": "base\n", "gone": "x"})
 	side := func(text string) string {
-		files := map[string]git.File{"a b": must(repo.Store(t.Context(), []byte(text), git.File{})), "gone": {}}
+		files := map[string]git.File{"a b": must(repo.WriteBlob(t.Context(), []byte(text), git.File{})), "gone": {}}
 		return must(repo.Commit(t.Context(), must(repo.Overlay(t.Context(), head, files)), text, head))
 	}
 	tree, conflicts, err := repo.Merge(t.Context(), side("one\n"), side("two\n"))

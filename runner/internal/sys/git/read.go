@@ -134,9 +134,9 @@ func (r *Repo) Size(file File) (size int64, err error) {
 	return size, err
 }
 
-// Stream calls read with the content of each blob in turn, and holds none of them in memory.
+// StreamBlobs calls read with the content of each blob in turn, and holds none of them in memory.
 // For a pointer of Git LFS that is the file which it points to, if the repository has that.
-func (r *Repo) Stream(ctx context.Context, blobs []string, read func(blob string, content io.Reader) error) error {
+func (r *Repo) StreamBlobs(ctx context.Context, blobs []string, read func(blob string, content io.Reader) error) error {
 	if len(blobs) == 0 {
 		return nil
 	}

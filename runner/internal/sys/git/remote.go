@@ -65,7 +65,7 @@ func (m Remote) fetch(ctx context.Context, what string) error {
 // Push moves a ref of the remote forward to a commit, and never by force.
 func (m Remote) Push(ctx context.Context, commit, ref string) error {
 	// The hook that would upload the files of Git LFS does not run.
-	lfs, err := m.repo.Holding(ctx, commit, "filter=lfs", ":(glob)**/.gitattributes")
+	lfs, err := m.repo.FilesContaining(ctx, commit, "filter=lfs", ":(glob)**/.gitattributes")
 	if len(lfs) > 0 {
 		_, err = m.transfer(ctx, "lfs", "push", "--", m.Name, commit)
 	}
@@ -90,7 +90,7 @@ func (m Remote) Push(ctx context.Context, commit, ref string) error {
 // transfer runs a command that is safe to repeat. Nobody can be asked for a password, since git has no terminal here.
 func (m Remote) transfer(ctx context.Context, args ...string) (out string, err error) {
 	askPass := cmp.Or(os.Getenv("SSH_ASKPASS"), "false")
-	own := call{dir: m.repo.Root, env: append(secrets.Give(m.Variable), "SSH_ASKPASS_REQUIRE=force", "SSH_ASKPASS="+askPass)}
+	own := call{dir: m.repo.Root, env: append(secrets.Environ(m.Variable), "SSH_ASKPASS_REQUIRE=force", "SSH_ASKPASS="+askPass)}
 	ways := []call{own}
 	if m.Variable != "" && strings.HasPrefix(m.Address, "http") {
 		// A helper is asked only for its own site, even after a redirect. The empty one keeps the user's from storing the token.

@@ -9,8 +9,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
-// Has returns those of some texts, each of one line, that are in a file of a commit. They are not shown in git's arguments.
-func (r *Repo) Has(ctx context.Context, commit string, texts []string) ([]string, error) {
+// FindTexts returns those of some texts, each of one line, that are in a file of a commit. They are not shown in git's arguments.
+func (r *Repo) FindTexts(ctx context.Context, commit string, texts []string) ([]string, error) {
 	if len(texts) == 0 {
 		return nil, nil
 	}
@@ -22,8 +22,8 @@ func (r *Repo) Has(ctx context.Context, commit string, texts []string) ([]string
 	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return !strings.Contains(out, text) }), nil
 }
 
-// Holding returns the text files of a commit that have a text in them: of those that the patterns match, or with none, of all.
-func (r *Repo) Holding(ctx context.Context, commit, text string, patterns ...string) ([]string, error) {
+// FilesContaining returns the text files of a commit that have a text in them: of those that the patterns match, or with none, of all.
+func (r *Repo) FilesContaining(ctx context.Context, commit, text string, patterns ...string) ([]string, error) {
 	out, err := r.git(ctx, append([]string{"grep", "-lzIF", "--no-color", "--no-recurse-submodules", "-e", text, commit, "--"}, patterns...)...)
 	if isExitOne(err) {
 		return nil, nil

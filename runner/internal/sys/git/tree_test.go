@@ -25,7 +25,7 @@ func randomPath(random *rand.Rand) string {
 func TestTreesAreMadeAndComparedAsGitDoes(t *testing.T) {
 	t.Parallel()
 	repo, base := open(t, gittest.Files{"a/a": "", "a.b": ""})
-	plain := must(repo.Store(t.Context(), []byte("text"), git.File{}))
+	plain := must(repo.WriteBlob(t.Context(), []byte("text"), git.File{}))
 	kinds := []git.File{{}, {}, plain, {Blob: plain.Blob, Mode: 0o100755}, {Blob: base, Mode: 0o160000}}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 40 {

@@ -183,8 +183,8 @@ func (w Worktree) Untracked(ctx context.Context, skip []string) ([]string, error
 	return paths, err
 }
 
-// Strays returns the outermost files and folders that git does not track.
-func (w Worktree) Strays(ctx context.Context) ([]string, error) {
+// OutermostUntracked returns the outermost files and folders that git does not track.
+func (w Worktree) OutermostUntracked(ctx context.Context) ([]string, error) {
 	return w.listUntracked(ctx, "--directory", "--no-empty-directory")
 }
 

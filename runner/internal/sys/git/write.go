@@ -13,8 +13,8 @@ import (
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
-// Store writes content as a file with the mode of like, or as a plain file if like is none.
-func (r *Repo) Store(ctx context.Context, content []byte, like File) (File, error) {
+// WriteBlob writes content as a file with the mode of like, or as a plain file if like is none.
+func (r *Repo) WriteBlob(ctx context.Context, content []byte, like File) (File, error) {
 	blob, err := call{dir: r.Root, stdin: string(content)}.run(ctx, "hash-object", "-w", "--stdin")
 	if like.Mode != filemode.Executable {
 		like.Mode = filemode.Regular
@@ -77,12 +77,12 @@ func (r *Repo) Union(ctx context.Context, base, ours, theirs File) (File, error)
 	if err != nil {
 		return File{}, err
 	}
-	return r.Store(ctx, []byte(merged), theirs)
+	return r.WriteBlob(ctx, []byte(merged), theirs)
 }
 
 // CommitFile makes a commit whose tree has only one file. It is never signed.
 func (r *Repo) CommitFile(ctx context.Context, name string, content []byte, message string, parents ...string) (string, error) {
-	file, err := r.Store(ctx, content, File{})
+	file, err := r.WriteBlob(ctx, content, File{})
 	if err != nil {
 		return "", err
 	}

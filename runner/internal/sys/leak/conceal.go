@@ -49,13 +49,13 @@ func Conceal(ctx context.Context, repo *git.Repo, base, tree string) (string, er
 
 func concealIn(ctx context.Context, repo *git.Repo, mask secrets.Mask, file git.File) (git.File, error) {
 	var content []byte
-	err := repo.Stream(ctx, []string{file.Blob}, func(_ string, r io.Reader) (err error) {
+	err := repo.StreamBlobs(ctx, []string{file.Blob}, func(_ string, r io.Reader) (err error) {
 		content, err = io.ReadAll(r)
 		return err
 	})
 	if err != nil {
 		return git.File{}, err
 	}
-	stored, err := repo.Store(ctx, []byte(mask.Named(string(content))), file)
+	stored, err := repo.WriteBlob(ctx, []byte(mask.Named(string(content))), file)
 	return git.File{Blob: stored.Blob, Mode: file.Mode}, err
 }

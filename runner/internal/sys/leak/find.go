@@ -146,7 +146,7 @@ func searchBlobs(ctx context.Context, repo *git.Repo, mask secrets.Mask, changes
 	}
 	slices.Sort(blobs)
 	found := map[string][]secrets.Match{}
-	err := repo.Stream(ctx, slices.Compact(blobs), func(blob string, content io.Reader) (err error) {
+	err := repo.StreamBlobs(ctx, slices.Compact(blobs), func(blob string, content io.Reader) (err error) {
 		found[blob], err = mask.Find(content)
 		return err
 	})
@@ -161,6 +161,6 @@ func (leaks Leaks) notIn(ctx context.Context, repo *git.Repo, base string) (Leak
 			texts = append(texts, l.Text)
 		}
 	}
-	public, err := repo.Has(ctx, base, texts)
+	public, err := repo.FindTexts(ctx, base, texts)
 	return slices.DeleteFunc(leaks, func(l leak) bool { return slices.Contains(public, l.Text) }), err
 }

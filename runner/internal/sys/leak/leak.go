@@ -23,10 +23,10 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
-// Know returns a context that knows the secrets of the checkout around dir: those of the environment, of the
+// WithSecrets returns a context that knows the secrets of the checkout around dir: those of the environment, of the
 // settings and of the files that hold a project's local settings, less those that the checkout's commit has.
 // If git cannot be asked, none is left out. The caller's own use of the repository then reports why.
-func Know(ctx context.Context, dir string, c config.Config) context.Context {
+func WithSecrets(ctx context.Context, dir string, c config.Config) context.Context {
 	ctx = secrets.With(ctx, c.Keys())
 	ctx = secrets.Add(ctx, secrets.InCommands(commandsOf(c)))
 	repo, err := git.Open(ctx, dir)
@@ -41,12 +41,12 @@ func Know(ctx context.Context, dir string, c config.Config) context.Context {
 		inFiles = append(inFiles, inFile(repo.Root, file)...)
 	}
 	ctx = secrets.Add(ctx, inFiles)
-	public, _ := repo.Has(ctx, "HEAD", secrets.Values(ctx))
+	public, _ := repo.FindTexts(ctx, "HEAD", secrets.Values(ctx))
 	return exceptPaths(secrets.Except(ctx, public), repo.Root)
 }
 
-// KnowWithoutGit is [WithSecrets] for a caller that may start no program. It knows the environment and the .env files in and below dir.
-func KnowWithoutGit(ctx context.Context, dir string) context.Context {
+// WithSecretsWithoutGit is [WithSecrets] for a caller that may start no program. It knows the environment and the .env files in and below dir.
+func WithSecretsWithoutGit(ctx context.Context, dir string) context.Context {
 	for _, file := range envFiles(dir, ".") {
 		ctx = secrets.Add(ctx, inFile(dir, file))
 	}

@@ -33,7 +33,7 @@ func TestACheckoutHasMoreSecretsThanItsEnvironmentAndFewer(t *testing.T) {
 	c := config.Config{Worktrees: config.Worktrees{Copy: []string{".env"}}, Notify: "curl https://hooks.chat.invalid/T0/spelt0ut0nce4u"}
 	c.Test.Setup = []string{"cp '" + filepath.Join(root, "local.yml") + "' ."}
 
-	ctx := leak.Know(t.Context(), root, c)
+	ctx := leak.WithSecrets(t.Context(), root, c)
 
 	got := secrets.MaskOf(ctx).Text(value + " fr0m-the-shell spelt0ut0nce4u commit7ed-0nce n0t-c0pied f0r-set-up 0nly-an-example " + root)
 	if want := "[redacted] [redacted] [redacted] commit7ed-0nce [redacted] [redacted] 0nly-an-example " + root; got != want {
@@ -47,7 +47,7 @@ func TestACheckoutHasMoreSecretsThanItsEnvironmentAndFewer(t *testing.T) {
 func TestAnEnvFileInUTF16IsRead(t *testing.T) {
 	root := t.TempDir()
 	gittest.Write(t, root, gittest.Files{".env": "\xff\xfe" + strings.Join(strings.Split("A_TOKEN="+value+"\r\n", ""), "\x00") + "\x00"})
-	if got := secrets.MaskOf(leak.KnowWithoutGit(t.Context(), root)).Text(value); got != "[redacted]" {
+	if got := secrets.MaskOf(leak.WithSecretsWithoutGit(t.Context(), root)).Text(value); got != "[redacted]" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -61,7 +61,7 @@ func commitOnSide(t *testing.T, script string) (ctx context.Context, repo *git.R
 	tip = gittest.Sh(t, root, "git switch -qc side; "+script+"; git add -A; git commit -qm work --allow-empty; git rev-parse HEAD; git switch -q main")
 	repo, err := git.Open(t.Context(), root)
 	check(t, err)
-	return leak.Know(t.Context(), root, config.Config{}), repo, base, tip
+	return leak.WithSecrets(t.Context(), root, config.Config{}), repo, base, tip
 }
 
 func TestASecretIsFoundAndConcealedWhereverAChangeHasIt(t *testing.T) {

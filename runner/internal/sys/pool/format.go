@@ -54,7 +54,7 @@ func (p *Pool) FormatChanges(ctx context.Context, f Formatting, changes []git.Ch
 		if untidyBefore[c.Path] != nil {
 			continue
 		}
-		files[c.Path], err = p.Repo.Store(ctx, tidied[c.Path], c.To)
+		files[c.Path], err = p.Repo.WriteBlob(ctx, tidied[c.Path], c.To)
 		if err != nil {
 			return nil, err
 		}
@@ -126,7 +126,7 @@ func (p *Pool) runFormatters(ctx context.Context, f Formatting, commands []strin
 
 // runFormatter drops what a command has written if it fails, since it may have left a file half written.
 func (s *Slot) runFormatter(ctx context.Context, f Formatting, command string, files map[string][]byte) error {
-	remove, err := store.HiddenTests(files).Lay(s.Dir)
+	remove, err := store.HiddenTests(files).WriteInto(s.Dir)
 	defer remove()
 	if err != nil {
 		return err

@@ -91,6 +91,6 @@ func removeGenerated(dir string, generated []string) error {
 
 // leftBySetup returns the outermost files and folders that git does not track, but for those that tools make anew by themselves.
 func leftBySetup(ctx context.Context, w git.Worktree) ([]string, error) {
-	made, err := w.Strays(ctx)
+	made, err := w.OutermostUntracked(ctx)
 	return slices.DeleteFunc(made, func(name string) bool { return toolchain.IsScratch(filepath.Base(name)) }), err
 }

@@ -28,13 +28,13 @@ type HookTrial struct {
 type HookResult struct {
 	Refusal  *state.Refusal
 	Rewrites map[string]git.File // The hook has rewritten these files, which were staged before or by it.
-	// Lacks is set, along with Refusal, if the hook could not run some program. It is equal for the same fault in any worktree.
-	Lacks string
+	// MissingProgram is set, along with Refusal, if the hook could not run some program. It is equal for the same fault in any worktree.
+	MissingProgram string
 }
 
 // Unusable returns the refusal as a fault of the environment, with what to do about it.
 func (r HookResult) Unusable(hook git.Hook) error {
-	if r.Lacks != "" {
+	if r.MissingProgram != "" {
 		return unusable(hook, errors.New("it needs a program that is missing"), r.Refusal.Detail)
 	}
 	return unusable(hook, errors.New("it fails with nothing staged"), r.Refusal.Detail)
@@ -95,7 +95,7 @@ func (s *Slot) runHook(ctx context.Context, t HookTrial) (r HookResult, err erro
 	case err != nil:
 		return r, err
 	case status == 126 || status == 127:
-		r.Lacks = fmt.Sprint(status, cannotRun.FindAllString(strings.ReplaceAll(output, s.Dir, ""), -1))
+		r.MissingProgram = fmt.Sprint(status, cannotRun.FindAllString(strings.ReplaceAll(output, s.Dir, ""), -1))
 		r.Refusal = &state.Refusal{Reason: "the pre-commit hook fails on a program that it cannot run", Detail: output}
 		return r, nil
 	case status != 0:

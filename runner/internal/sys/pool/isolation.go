@@ -69,7 +69,7 @@ func (s *Slot) isolate(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return s.worktree(nil).Equip()
+	return s.worktree(nil).WriteEnvFiles()
 }
 
 func (s *Slot) worktree(inherited []string) toolchain.Worktree {

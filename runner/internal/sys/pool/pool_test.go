@@ -270,13 +270,13 @@ func TestABrokenWorktreeIsReplacedWithoutATrace(t *testing.T) {
 	for _, damage := range []string{
 		cutOff, cutOff + `: > "$R/commondir"`, cutOff + `printf '%040d\n' 0 > "$R/HEAD"`, cutOff + `rm "$R/gitdir" "$R/HEAD" "$R/commondir" .git`,
 	} {
-		p.check(p.start().Give(t.Context(), taken, head))
+		p.check(p.start().AddForPerson(t.Context(), taken, head))
 		p.sh(taken, `R=$(git rev-parse --absolute-git-dir); `+damage)
 		p.check(p.start().Remove(t.Context()))
 		p.prints(p.root, "git fsck --no-progress; ls .git/worktrees", "notes")
 	}
 	worktrees := p.start()
-	p.check(worktrees.Give(t.Context(), taken, head))
+	p.check(worktrees.AddForPerson(t.Context(), taken, head))
 	p.check(errors.Join(os.RemoveAll(p.folder), worktrees.Remove(t.Context())))
 	p.prints(p.root, "ls .git/worktrees", "notes")
 }
@@ -378,7 +378,7 @@ func TestOnlyAPassIsRemembered(t *testing.T) {
 	}{
 		{pool.Trial{Commit: first, Commands: []string{passes, fails}}, "pass fail"},
 		{pool.Trial{Commit: sameTree, Commands: []string{passes}}, ""},
-		{pool.Trial{Commit: sameTree, Commands: []string{passes}, Afresh: true}, "pass"},
+		{pool.Trial{Commit: sameTree, Commands: []string{passes}, NoCache: true}, "pass"},
 		{pool.Trial{Commit: sameTree, Commands: []string{passes}, Hidden: store.HiddenTests{"h": nil}}, "pass"},
 		{pool.Trial{Commit: sameTree, Commands: []string{passes, fails}}, "pass fail"},
 		{pool.Trial{Commit: otherTree, Commands: []string{passes, follows}}, "pass follow"},

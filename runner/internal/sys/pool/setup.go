@@ -87,7 +87,7 @@ func (s *Slot) setUp(ctx context.Context, w git.Worktree, due setupScope, st sta
 		return err
 	}
 	var serves bool
-	noticing := proc.Noticing(ctx, &serves)
+	noticing := proc.WithDaemonCheck(ctx, &serves)
 	var failure error
 	next := had.Installs
 	if due == setupGenerate {
@@ -204,7 +204,7 @@ func buildFingerprint(ctx context.Context, w git.Worktree) (string, error) {
 func (s *Slot) runSetup(ctx context.Context, commands []string, log io.Writer) error {
 	for _, command := range commands {
 		fmt.Fprintf(log, "$ %s\n", command)
-		if missing := s.Awaited(command); missing != "" {
+		if missing := s.MissingForSetup(command); missing != "" {
 			fmt.Fprintf(log, "(not run: %s is not there yet)\n", missing)
 			continue
 		}
@@ -219,9 +219,9 @@ func (s *Slot) runSetup(ctx context.Context, commands []string, log io.Writer) e
 	return nil
 }
 
-// Awaited returns what a command of set-up needs, if that is missing because its project is yet to be written.
+// MissingForSetup returns what a command of set-up needs, if that is missing because its project is yet to be written.
 // Elsewhere a missing file is a fault, which running the command will show.
-func (s *Slot) Awaited(command string) string {
+func (s *Slot) MissingForSetup(command string) string {
 	tree := toolchain.OnDisk(s.Dir) // It has no errors.
 	missing, _ := toolchain.Missing(tree, command)
 	if missing == "" {

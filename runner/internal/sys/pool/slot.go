@@ -72,11 +72,11 @@ func (s *Slot) Writable() []string {
 }
 
 func (s *Slot) testEnv() []string {
-	return slices.Concat(s.commonEnv(s.testVariables), secrets.Give(s.pool.keys...))
+	return slices.Concat(s.commonEnv(s.testVariables), secrets.Environ(s.pool.keys...))
 }
 
-// Give makes a worktree at dir that is no slot, for a person. It has all that a slot has before set-up, and the user's own repository.
-func (p *Pool) Give(ctx context.Context, dir, commit string) error {
+// AddForPerson makes a worktree at dir that is no slot, for a person. It has all that a slot has before set-up, and the user's own repository.
+func (p *Pool) AddForPerson(ctx context.Context, dir, commit string) error {
 	w, err := p.Repo.Worktrees.AddForPerson(ctx, dir, commit)
 	if err != nil {
 		return err

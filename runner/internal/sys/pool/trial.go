@@ -20,10 +20,10 @@ type Trial struct {
 	Base, Commit string // A set-up that fails on Commit, and passes on Base, is a refusal.
 	Commands     []string
 	Hidden       store.HiddenTests // These tests are in the worktree while the commands run.
-	Afresh       bool              // The commands run even if they have passed on that tree before.
+	NoCache      bool              // The commands run even if they have passed on that tree before.
 	Log          io.Writer
-	// Doubt says how often a failure is to be tried again, to see whether it is flaky. Nil is never.
-	Doubt proof.Retries
+	// Retries says how often a failure is to be tried again, to see whether it is flaky. Nil is never.
+	Retries proof.Retries
 	// Excused says whether a failure is an old one. A command with only such failures is made to go on past them. Nil excuses none.
 	Excused func(id string) bool
 
@@ -46,7 +46,7 @@ func (p *Pool) Try(ctx context.Context, t Trial) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if !t.Afresh && len(t.Hidden) == 0 {
+	if !t.NoCache && len(t.Hidden) == 0 {
 		if reports := p.passes.lookup(tree, t.Commands, t.Log); reports != nil {
 			return Result{Reports: reports}, nil
 		}
@@ -74,7 +74,7 @@ func (p *Pool) Recheck(ctx context.Context, t Trial, first results.Reports) (Res
 		if err != nil {
 			return r, err
 		}
-		flaky, err := proof.Retry(&r.Reports[i], t.Doubt, rerun)
+		flaky, err := proof.Retry(&r.Reports[i], t.Retries, rerun)
 		r.Flaky = proof.MergeFlaky(r.Flaky, flaky)
 		if err != nil {
 			return r, err
@@ -108,7 +108,7 @@ func (p *Pool) runOnce(ctx context.Context, t Trial, commands []string) (results
 	}
 	var reports results.Reports
 	refusal, err := p.withSlot(ctx, t, func(slot *Slot) error {
-		remove, err := t.Hidden.Lay(slot.Dir)
+		remove, err := t.Hidden.WriteInto(slot.Dir)
 		defer remove()
 		if err == nil {
 			reports, err = slot.run(ctx, commands, t.Log, t.goOn)

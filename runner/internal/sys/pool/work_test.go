@@ -94,7 +94,7 @@ func TestAPersonsWorkIsWhatTheyChangedThemselves(t *testing.T) {
 	agents := p.startNamed(store.Agents)
 	p.checkTurns(agents, given, func() string {
 		taken := filepath.Join(t.TempDir(), "taken")
-		p.check(agents.Give(t.Context(), taken, given))
+		p.check(agents.AddForPerson(t.Context(), taken, given))
 		return taken
 	})
 }

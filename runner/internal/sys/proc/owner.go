@@ -30,14 +30,14 @@ func (o Owner) Own(ctx context.Context) context.Context { return context.WithVal
 // afterKey holds what is done after each command, about the processes that have left its group.
 type afterKey struct{}
 
-// Sweeping returns a context in which even the processes that leave their command's group end with the command.
+// WithSweep returns a context in which even the processes that leave their command's group end with the command.
 // Otherwise those live until [Owner.EndAll], as a server that set-up starts must.
-func Sweeping(ctx context.Context) context.Context {
+func WithSweep(ctx context.Context) context.Context {
 	return context.WithValue(ctx, afterKey{}, func(marker string) { endMarked(marker) })
 }
 
-// Noticing returns a context in which a command that leaves a process running sets left.
-func Noticing(ctx context.Context, left *bool) context.Context {
+// WithDaemonCheck returns a context in which a command that leaves a process running sets left.
+func WithDaemonCheck(ctx context.Context, left *bool) context.Context {
 	return context.WithValue(ctx, afterKey{}, func(marker string) {
 		*left = *left || slices.ContainsFunc(processes(), func(pid int) bool { return hasMarker(pid, marker) })
 	})

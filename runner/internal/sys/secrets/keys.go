@@ -21,8 +21,8 @@ func (k *knowledge) isKey(name string) bool {
 	return slices.Contains(k.keys, name) || mayBeUsual && usualKey.MatchString(name)
 }
 
-// Give returns those of the variables that are set, as NAME=value.
-func Give(names ...string) (env []string) {
+// Environ returns those of the variables that are set, as NAME=value.
+func Environ(names ...string) (env []string) {
 	for _, name := range names {
 		if value := os.Getenv(name); value != "" {
 			env = append(env, name+"="+value)

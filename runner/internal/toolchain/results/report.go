@@ -59,8 +59,8 @@ type Report struct {
 	Output string
 	// Hint says how to allow a write, if the command failed and the sandbox seems to have denied one.
 	Hint string
-	// Besides says what else went wrong in a command whose tests fail. It is not excused along with those tests.
-	Besides string
+	// OtherFailure says what else went wrong in a command whose tests fail. It is not excused along with those tests.
+	OtherFailure string
 
 	// Stopped is set if the failure of a runner may have ended the command.
 	Stopped bool

@@ -22,8 +22,8 @@ func Known(command string) bool {
 // maxTogetherBytes keeps a command well below the size that a system allows for one argument.
 const maxTogetherBytes = 16 << 10
 
-// Together returns as few commands as possible that run the given ones in order, and pass only if those all do.
-func Together(commands []string) []string {
+// Combine returns as few commands as possible that run the given ones in order, and pass only if those all do.
+func Combine(commands []string) []string {
 	var joined []string
 	for _, command := range commands {
 		step := "( " + Unmasked(command) + "\n)"

@@ -22,7 +22,7 @@ func newReport(command string) report { return report{Report: results.Report{Com
 // noteBesides adds a failure that the command's failed tests would otherwise hide.
 func (r *report) noteBesides(what string) {
 	if !r.Passed() {
-		r.Besides = fmt.Sprintf("in `%s`, %s, besides the tests that fail", r.Command, what)
+		r.OtherFailure = fmt.Sprintf("in `%s`, %s, besides the tests that fail", r.Command, what)
 	}
 }
 
@@ -45,7 +45,7 @@ func (r *report) readCalls(calls []call, timedOut bool) {
 		r.addFaults(part.Faults...)
 		r.Expected = append(r.Expected, part.Expected...)
 		r.MayFailAfterTests = r.MayFailAfterTests || part.MayFailAfterTests
-		r.Besides = cmp.Or(r.Besides, part.Besides)
+		r.OtherFailure = cmp.Or(r.OtherFailure, part.OtherFailure)
 	}
 	someIdle := slices.Contains(slices.Collect(maps.Values(showed)), false)
 	// The files that a command is narrowed to may all be another runner's.

@@ -109,7 +109,7 @@ func (b Bench) run(ctx context.Context, command string) (results.Report, error) 
 func maskSecrets(r *results.Report, m secrets.Mask) {
 	r.Output = m.Text(r.Output)
 	r.Hint = m.Text(r.Hint)
-	r.Besides = m.Text(r.Besides)
+	r.OtherFailure = m.Text(r.OtherFailure)
 	for i, t := range r.Tests {
 		r.Tests[i].ID = m.Text(t.ID)
 	}

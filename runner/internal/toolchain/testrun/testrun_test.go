@@ -51,7 +51,7 @@ func runExamples(t *testing.T, project gittest.Files, examples map[string]exampl
 			for _, f := range reports[0].Faults {
 				got = append(got, strings.TrimSpace(kindNames[f.Kind]+" "+f.Module))
 			}
-			if reports[0].Besides != "" {
+			if reports[0].OtherFailure != "" {
 				got = append(got, "something besides")
 			}
 			if strings.Join(got, ", ") != e.want || !strings.Contains(reports[0].Output, e.output) {

@@ -191,7 +191,7 @@ func TestCommandsTogetherPassOnlyIfAllDo(t *testing.T) {
 	for extra, passes := range map[string]bool{"true": true, "false": false, "sh b_test.sh | sort": false, "sh b_test.sh; echo done": false} {
 		dir := t.TempDir()
 		gittest.Write(t, dir, gittest.Files{"a_test.sh": "exit 0", "b_test.sh": "exit 1"})
-		commands := runners.Together(slices.Concat(passing, []string{extra}, slices.Repeat([]string{"true " + strings.Repeat("x", 1000)}, 20)))
+		commands := runners.Combine(slices.Concat(passing, []string{extra}, slices.Repeat([]string{"true " + strings.Repeat("x", 1000)}, 20)))
 		reports, err := Bench{Dir: dir, Limit: time.Minute, Log: io.Discard}.Run(t.Context(), commands)
 		if err != nil || len(reports) != 2 || (len(reports.Failing()) == 0) != passes {
 			t.Errorf("with %s: %d commands gave %.300v, %v", extra, len(commands), reports, err)
