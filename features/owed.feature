@@ -10,11 +10,11 @@ Feature: Owed tests
   Scenario: Each owed file lands with the first task that makes it pass
     Given the project is in Go
     And the tasks
-      | id | title                      | after | test                              |
-      | 1  | Write failing tests        | none  |                                   |
-      | 4  | Verify that the tests FAIL | 1     | `sh tap.sh`                       |
-      | 2  | Add Double                 | 4     | `sh tap.sh double/double_test.sh` |
-      | 3  | Add Triple                 | 4     | `sh tap.sh triple/triple_test.sh` |
+      | id | title                      | after | test                |
+      | 1  | Write failing tests        | none  |                     |
+      | 4  | Verify that the tests FAIL | 1     | `go test ./...`     |
+      | 2  | Add Double                 | 4     | `go test ./double/` |
+      | 3  | Add Triple                 | 4     | `go test ./triple/` |
     When I run `loop run --yes`
     Then the agent's turns were 1:red 2:green 3:green
     And the status is
