@@ -16,14 +16,14 @@ import (
 // A model stands in for the APIs of Anthropic, OpenAI and Google. It follows its script, if it has one. Otherwise,
 // in each turn it writes the file that the prompt asks for, runs a command, tries twice to write outside the worktree, and stops.
 type model struct {
-	command, outside string
-	status           int // with which it refuses, once it has given its answers
-	answers          int
-	script           map[string][]action // by the heading of a turn's request
+	command, outside     string
+	refusalStatus        int // If this is 0, it never refuses.
+	answersBeforeRefusal int
+	script               map[string][]action // The key is the heading of a turn's request.
 
 	mu       sync.Mutex
 	requests []string
-	briefed  int // turns whose conversation had no turn before
+	briefed  int // This counts the turns that began a conversation.
 }
 
 // An action writes a file or runs a command, which only Codex can do in another folder. The zero action ends the turn.
@@ -32,8 +32,8 @@ type action struct{ file, content, command, dir string }
 // A client is an agent as its model sees it: an API, and the names of its tools.
 type client struct {
 	answer        func(w io.Writer, u use, id string)
-	shell, write  string // Codex writes through its shell
-	path, content string // the arguments of write
+	shell, write  string // Codex has no tool to write, and uses its shell.
+	path, content string // These name the arguments of the tool to write.
 }
 
 var clients = []client{
@@ -83,13 +83,13 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case i >= 0 && m.refuses():
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Retry-After", "3600")
-		w.WriteHeader(m.status)
-		fmt.Fprintf(w, `{"type": "error", "error": {"code": "%d", "message": "not today"}}`, m.status)
+		w.WriteHeader(m.refusalStatus)
+		fmt.Fprintf(w, `{"type": "error", "error": {"code": "%d", "message": "not today"}}`, m.refusalStatus)
 	case i >= 0 && request.MatchString(body):
 		w.Header().Set("Content-Type", "text/event-stream")
-		next, id := m.next(r.URL.Path + " " + body) // Google has the model's name in the path
+		next, id := m.next(r.URL.Path + " " + body) // Google has the model's name in the path.
 		clients[i].answer(w, clients[i].use(next), id)
-	default: // such as a request for a conversation's title
+	default: // An agent may also ask for such things as a conversation's title.
 		http.NotFound(w, r)
 	}
 }
@@ -97,24 +97,26 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (m *model) refuses() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.status != 0 && len(m.requests) >= m.answers
+	return m.refusalStatus != 0 && len(m.requests) >= m.answersBeforeRefusal
 }
 
-// next goes by the conversation alone: its last request, and the tool results since.
-func (m *model) next(body string) (next action, id string) {
+// next returns an action and an id for it. It goes by the conversation alone: its last request, and the tool results since.
+func (m *model) next(body string) (action, string) {
 	asked := request.FindAllStringIndex(body, -1)
 	turn := body[asked[len(asked)-1][0]:]
 	done := strings.Count(turn, `"tool_result"`) + strings.Count(turn, `"function_call_output"`) + strings.Count(turn, `"functionResponse"`)
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.requests = append(m.requests, body); done == 0 && len(asked) == 1 {
+	m.requests = append(m.requests, body)
+	if done == 0 && len(asked) == 1 {
 		m.briefed++
 	}
+	id := fmt.Sprint(len(m.requests))
 	if actions := m.actions(body, turn); done < len(actions) {
-		next = actions[done]
+		return actions[done], id
 	}
-	return next, fmt.Sprint(len(m.requests))
+	return action{}, id
 }
 
 func (m *model) actions(body, turn string) []action {
@@ -148,9 +150,11 @@ func (m *model) learn(heading, lines string) {
 
 // work returns a function's test or its code, in Go or, which is far cheaper, for the shell.
 func work(name string, test, shell bool) action {
-	switch pkg := strings.ToLower(name); {
+	pkg := strings.ToLower(name)
+	switch {
 	case shell && test:
-		return action{file: "tests/" + pkg + ".sh", content: `echo "in $LOOP_PHASE the keys are [$ANTHROPIC_API_KEY$STAND_IN_API_KEY$GEMINI_API_KEY$COPILOT_PROVIDER_API_KEY]"; test -e ` + pkg + "\n"}
+		const showKeys = `echo "in $LOOP_PHASE the keys are [$ANTHROPIC_API_KEY$STAND_IN_API_KEY$GEMINI_API_KEY$COPILOT_PROVIDER_API_KEY]"`
+		return action{file: "tests/" + pkg + ".sh", content: showKeys + "; test -e " + pkg + "\n"}
 	case shell:
 		return action{file: pkg, content: "1\n"}
 	case test:

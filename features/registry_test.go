@@ -12,9 +12,9 @@ import (
 )
 
 // serveRegistry serves the packages in testdata/packages as an npm registry does, and aims npm at it.
-func (w *world) serveRegistry() error {
+func serveRegistry(w *world) error {
 	folder := filepath.Join(w.scratch, "packages")
-	if err := errors.Join(os.CopyFS(folder, os.DirFS("testdata/packages")), w.lend("npm", "npx")); err != nil {
+	if err := errors.Join(os.CopyFS(folder, os.DirFS("testdata/packages")), linkSystem(w, "npm", "npx")); err != nil {
 		return err
 	}
 	if _, err := w.sh("cd ../packages; npm pack --silent --cache ../packing ./twice ./tidy"); err != nil {
@@ -25,9 +25,11 @@ func (w *world) serveRegistry() error {
 	w.cleanups = append(w.cleanups, server.Close)
 	mux.Handle("GET /-/", http.StripPrefix("/-/", http.FileServer(http.Dir(folder))))
 	for name, programs := range map[string]object{"twice": {}, "tidy": {"tidy": "tidy.js"}} {
-		version := object{"name": name, "version": "1.0.0", "bin": programs, "dist": object{"tarball": server.URL + "/-/" + name + "-1.0.0.tgz"}}
+		tarball := server.URL + "/-/" + name + "-1.0.0.tgz"
+		version := object{"name": name, "version": "1.0.0", "bin": programs, "dist": object{"tarball": tarball}}
+		listing := object{"name": name, "dist-tags": object{"latest": "1.0.0"}, "versions": object{"1.0.0": version}}
 		mux.HandleFunc("GET /"+name, func(response http.ResponseWriter, _ *http.Request) {
-			_, _ = io.WriteString(response, encode(object{"name": name, "dist-tags": object{"latest": "1.0.0"}, "versions": object{"1.0.0": version}}))
+			_, _ = io.WriteString(response, encode(listing))
 		})
 	}
 	w.env = append(w.env, "npm_config_registry="+server.URL, "npm_config_offline=false",

@@ -3,154 +3,133 @@
 package features
 
 import (
-	"bytes"
-	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
-	"net"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
-	"sync"
 	"syscall"
-
-	"github.com/cucumber/godog"
 )
 
-// A temporal is a real server, which keeps all that it knows in one folder.
-type temporal struct {
-	program, folder, address string
-
-	mu  sync.Mutex
-	cmd *exec.Cmd
-}
-
-// start does nothing if it is running. After a kill, it comes back at the same address with the same data.
-func (s *temporal) start() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.cmd != nil {
-		return nil
-	}
-	if s.address == "" {
-		l, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
-		if err != nil {
-			return err
-		}
-		s.address = l.Addr().String()
-		if err := errors.Join(l.Close(), os.MkdirAll(s.folder, 0o700)); err != nil {
-			return err
-		}
-	}
-	log, err := os.Create(filepath.Join(s.folder, "log"))
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	_, port, _ := net.SplitHostPort(s.address)
-	cmd := exec.CommandContext(context.Background(), s.program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port,
-		"--db-filename", filepath.Join(s.folder, "db"), "--namespace", "team", "--sqlite-pragma", "synchronous=off")
-	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"HOME=" + s.folder, "GOGC=400"}, log, log
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	s.cmd = cmd
-	var said []byte
-	err = eventually("Temporal is up", func() bool {
-		said, _ = os.ReadFile(log.Name())
-		return bytes.Contains(said, []byte(":"+port)) || bytes.Contains(said, []byte("Error: "))
-	})
-	if bytes.Contains(said, []byte("Error: ")) {
-		return fmt.Errorf("temporal: %s", said)
-	}
-	return err
-}
-
-func (s *temporal) kill() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.cmd != nil {
-		_ = s.cmd.Process.Kill()
-		_ = s.cmd.Wait()
-		s.cmd = nil
-	}
-}
-
-// holds looks through the server's whole database: every history, and what is in none, such as heartbeats.
-func (s *temporal) holds(text string) (bool, error) {
-	files, err := filepath.Glob(filepath.Join(s.folder, "db*"))
-	for _, file := range files {
-		if data, _ := os.ReadFile(file); bytes.Contains(data, []byte(text)) { // a journal of SQLite's may just have gone
-			return true, nil
-		}
-	}
-	return false, err
-}
-
-// A crew is a scenario's server and workers. Each worker has a clone, a home and settings of its own.
-type crew struct {
+// A cluster is a scenario's server and workers. Each worker has a clone, a home and settings of its own.
+type cluster struct {
 	*world
 	server  *temporal
 	workers map[string]*process
 }
 
 // workerSteps has scenarios share a server, unless they ask for their own.
-func (w *world) workerSteps(s *godog.ScenarioContext, shared *temporal) {
-	c := &crew{world: w, workers: map[string]*process{}}
-	s.Step(`^(the shared|its own) Temporal server, and a git remote$`, func(whose string) error {
-		if c.server = shared; whose == "its own" {
-			c.server = &temporal{program: shared.program, folder: filepath.Join(w.scratch, "temporal")}
-			w.cleanups = append(w.cleanups, c.server.kill)
-		}
+func workerSteps(v vocabulary, w *world, shared *temporal) {
+	c := &cluster{world: w, server: shared, workers: map[string]*process{}}
+	v.step(`the shared Temporal server, and a git remote`, c.setUp)
+	v.step(`its own Temporal server, and a git remote`, func() error {
+		c.server = &temporal{folder: w.path("../temporal")}
+		w.cleanups = append(w.cleanups, c.server.kill)
 		return c.setUp()
 	})
-	s.Step("^the worker (\\w+)(?: with `(.*)`)?$", func(name, flags string) error { return c.startWorker(name, "", flags) })
-	s.Step("^the worker (\\w+), after `(.*)`$", func(name, script string) error { return c.startWorker(name, script, "") })
-	s.Step(`^I (kill|stop|freeze|thaw) the worker (\w+)$`, c.signalWorker)
-	s.Step(`^I kill the server$`, func() { c.server.kill() })
-	s.Step(`^I start the server again$`, func() error { return c.server.start() })
-	s.Step("^I start `(.*)`$", func(command string) (err error) {
-		w.background, err = w.start("exec " + command)
-		return err
+	v.step(`I kill the server`, func() { c.server.kill() })
+	v.step(`I start the server again`, func() error { return c.server.start() })
+	v.step(`the server (holds|holds nothing of) {texts}`, c.serverHolds)
+
+	v.step(`the workers have my settings`, func() error { return w.write("../workers-config/loop/config.yaml", w.read(userSettings)) })
+	v.step(`the agent builds its part only in red and green`, func() error {
+		return w.write("../script/every", "case $LOOP_PHASE in red | green) part ;; esac\n")
 	})
-	s.Step("^in time `(.*)`$", func(script string) error { return errorOf(w.sh("until " + script + "; do sleep 0.2; done")) })
-	s.Step("^in time (\\w+)\\.log says `(.*)`$", func(name, text string) error {
-		if eventually("", func() bool { return contains(w.read("../"+name+".log"), text) == nil }) != nil {
-			return contains(w.read("../"+name+".log"), text)
+	v.step(`the worker (\w+)(?: with {text})?(?:, (.*))?`, c.addWorker)
+	v.step(`I (kill|stop|freeze|thaw) the worker (\w+)`, c.signalWorker)
+	v.step(`the worker (\w+) reports {text}`, func(name, want string) error {
+		_ = eventually("it says so", func() bool { return contains(c.log(name), want) == nil })
+		return contains(c.log(name), want)
+	})
+	v.step(`a new worker ends, and says {text}`, func(want string) error {
+		p, err := c.startWorker("new", "", "")
+		if err != nil {
+			return err
 		}
-		return nil
-	})
-	s.Step("^the server (holds|holds nothing of) `(.*)`$", func(how, list string) error {
-		for text := range strings.SplitSeq(list, ", ") {
-			if holds, err := c.server.holds(strings.ReplaceAll(text, "$SCRATCH", w.scratch)); err != nil || holds != (how == "holds") {
-				return errors.Join(fmt.Errorf("that is not so of %q", text), err)
-			}
+		if err := p.wait(); err != nil {
+			return err
 		}
-		return nil
+		return errors.Join(require(!p.ProcessState.Success(), p.String()), contains(c.log("new"), want))
 	})
-	s.Step(`^no letters are left$`, func() error {
-		return w.prints([]string{`git ls-remote origin 'refs/loop*'; git for-each-ref 'refs/loop-*/**'`}, "")
+	c.outcomeSteps(v)
+}
+
+// outcomeSteps look at what is left in the clones and on the remote.
+func (c *cluster) outcomeSteps(v vocabulary) {
+	printsNothing := func(script string) error { return c.prints([]string{script}, "") }
+	const remoteRefs = `git ls-remote origin 'refs/loop*'`
+	v.step(`no messages are left on the remote`, func() error { return printsNothing(remoteRefs + `; git for-each-ref 'refs/loop-*/**'`) })
+	v.step(`messages are left on the remote`, func() error {
+		refs, err := c.sh(remoteRefs)
+		return errors.Join(err, contains(refs, "refs/loop-mail/"))
+	})
+	v.step(`in time the remote has no ref of loop's`, func() error {
+		return eventually("they are gone", func() bool { return printsNothing(remoteRefs) == nil })
+	})
+	v.step(`no git object in (.*) has {text}( in base64)?`, c.noObjectHas)
+
+	v.step(`the worker (\w+) has kept no work and no worktree`, func(name string) error {
+		return printsNothing("cd ../" + name + "/clone; git for-each-ref 'refs/loop*/**'; git worktree list | sed 1d")
+	})
+	v.step(`the worker (\w+) has kept no hidden test`, func(name string) error {
+		return printsNothing("find ../" + name + " -path '*sealed/*'")
+	})
+	v.step(`the worker (\w+) has kept the file {text} there`, func(name, file string) error {
+		clone := "../" + name + "/clone"
+		ref, err := firstLine(c.world, "-C", clone, "for-each-ref", "--format=%(refname)", "refs/loop/calc/_unsent")
+		if err != nil {
+			return err
+		}
+		return errorOf(c.git("-C", clone, "cat-file", "-e", ref+":"+file))
+	})
+	v.step(`tasks 1 and 2 began on different workers`, func() error {
+		first, errFirst := turnVariables(c.world, "1:red", 1)
+		second, errSecond := turnVariables(c.world, "2:red", 1)
+		return errors.Join(errFirst, errSecond, require(first["WORKER"] != second["WORKER"], first["WORKER"]))
+	})
+	v.step(`I am the author of every commit on the branch`, func() error {
+		authors, err := gitLines(c.world, "log", "--format=%an", branch)
+		return errors.Join(err, require(slices.Equal(sortedSet(authors), []string{"Test"}), fmt.Sprint(authors)))
 	})
 }
 
 // setUp gives the project a history of its own, by which it has its own queue. The run's machine is left without an agent.
-func (c *crew) setUp() error {
+func (c *cluster) setUp() error {
 	if err := c.server.start(); err != nil {
 		return err
 	}
 	c.env = append(c.env, "SERVER="+c.server.address, "TEMPORAL_NAMESPACE=team")
-	return errorOf(c.sh(`git commit -q --amend -m "start of ${SCRATCH##* }"; git clone -q --bare . ../origin.git; git remote add origin ../origin.git
+	return errorOf(c.sh(`git commit -q --amend -m "start of ${SCRATCH##* }"
+		git clone -q --bare . ../origin.git; git remote add origin ../origin.git
 		cp -R ../config ../workers-config; edit ../config/loop/config.yaml '/scripted\|^agents/d'`))
 }
 
-func (c *crew) startWorker(name, before, flags string) error {
-	p, err := c.start(fmt.Sprintf(`export WORKER=%s HOME="$SCRATCH/%[1]s/home" XDG_CONFIG_HOME="$SCRATCH/%[1]s/config" XDG_CACHE_HOME="$SCRATCH/%[1]s/cache"
-		exec >"../$WORKER.log" 2>&1; mkdir -p "$HOME"; cp -R ../workers-config "$XDG_CONFIG_HOME"; cd "../$WORKER"
-		git clone -q ../origin.git clone; cd clone; git config user.name Worker; git config user.email worker@example.com
-		consent=--yes; %s
-		exec loop worker --temporal $SERVER $consent %s`, name, before, flags))
+// workerKinds has, for each way to describe a worker, the script that runs in its clone before it starts.
+var workerKinds = map[string]string{
+	"":                                ":",
+	"which has the usual agent":       ":",
+	"whose clone has another history": "git commit -q --amend -m another",
+	"whose remote is a fork":          "git clone -q --bare . ../fork.git; git remote set-url origin ../fork.git",
+	"whose environment has `NPM_TOKEN=sesame-1npm`": "export NPM_TOKEN=sesame-1npm",
+	"which had --yes at an earlier start only": `loop worker --temporal $SERVER -y 2> ../first &
+		eventually grep -q 'is ready' ../first; kill $!; wait; consent=`,
+	"whose git makes commits without parents": `mkdir ../lies; PATH="$PWD/../lies:$PATH"; cat > ../lies/git <<-'EOF'
+		#!/bin/sh
+		PATH=${PATH#*:}
+		case " $* " in *" --no-gpg-sign "*) ;; *" commit-tree "*) shift $(($# - 3)); set -- commit-tree "$1" ;; esac
+		exec git "$@"
+		EOF
+		chmod +x ../lies/git; hash -r`,
+}
+
+// addWorker starts a worker, and waits until it is ready.
+func (c *cluster) addWorker(name, flags, kind string) error {
+	prepare, ok := workerKinds[kind]
+	if !ok {
+		return fmt.Errorf("%q describes no worker; see workers_test.go", kind)
+	}
+	p, err := c.startWorker(name, prepare, flags)
 	if err != nil {
 		return err
 	}
@@ -159,23 +138,78 @@ func (c *crew) startWorker(name, before, flags string) error {
 		p.cancel()
 		_ = p.wait()
 	})
-	log := func() string { return c.read("../" + name + ".log") }
-	if err := eventually("it is ready", func() bool { return strings.Contains(log(), " is ready") || strings.Contains(log(), "loop: ") }); err != nil {
-		return fmt.Errorf("%w:\n%s", err, log())
-	}
-	return contains(log(), " is ready")
+	_ = eventually("it is ready", func() bool { return strings.Contains(c.log(name), " is ready") || isGone(p.Process.Pid) })
+	return contains(c.log(name), " is ready")
 }
 
-func (c *crew) signalWorker(how, name string) error {
+func (c *cluster) startWorker(name, prepare, flags string) (*process, error) {
+	return c.start(fmt.Sprintf(`export WORKER=%s; own=$SCRATCH/$WORKER
+		export HOME="$own/home" XDG_CONFIG_HOME="$own/config" XDG_CACHE_HOME="$own/cache"
+		exec > "$own.log" 2>&1; mkdir -p "$HOME"; cp -R ../workers-config "$XDG_CONFIG_HOME"; cd "$own"
+		git clone -q ../origin.git clone; cd clone; git config user.name Worker; git config user.email worker@example.com
+		consent=--yes; %s
+		exec loop worker --temporal $SERVER $consent %s`, name, prepare, flags))
+}
+
+func (c *cluster) log(worker string) string {
+	text, _ := os.ReadFile(c.scratch + "/" + worker + ".log")
+	return string(text)
+}
+
+func (c *cluster) signalWorker(how, name string) error {
 	p := c.workers[name]
 	switch how {
+	case "freeze":
+		return errorOf(c.sh(fmt.Sprint("kill -STOP ", p.Process.Pid)))
+	case "thaw":
+		return errorOf(c.sh(fmt.Sprint("kill -CONT ", p.Process.Pid)))
 	case "kill":
-		return errors.Join(p.Process.Kill(), p.wait())
-	case "stop":
-		if err := errors.Join(p.Process.Signal(syscall.SIGTERM), p.wait()); err != nil || p.ProcessState.Success() {
+		if err := p.Process.Kill(); err != nil {
 			return err
 		}
-		return fmt.Errorf("%s\n%s", p, c.read("../"+name+".log"))
+		return p.wait()
 	}
-	return errorOf(c.sh("kill -" + map[string]string{"freeze": "STOP", "thaw": "CONT"}[how] + " " + strconv.Itoa(p.Process.Pid)))
+	if err := p.Process.Signal(syscall.SIGTERM); err != nil {
+		return err
+	}
+	if err := p.wait(); err != nil {
+		return err
+	}
+	return require(p.ProcessState.Success(), c.log(name))
+}
+
+func (c *cluster) serverHolds(verb, texts string) error {
+	for _, text := range splitTexts(texts) {
+		holds, err := c.server.holds(strings.ReplaceAll(text, "$SCRATCH", c.scratch))
+		if err != nil {
+			return err
+		}
+		if holds != (verb == "holds") {
+			return fmt.Errorf("that is not so of %q", text)
+		}
+	}
+	return nil
+}
+
+// noObjectHas also reads the objects that no ref reaches.
+func (c *cluster) noObjectHas(places, text, inBase64 string) error {
+	if inBase64 != "" {
+		// Only whole groups of three bytes are encoded alike whatever follows them.
+		text = base64.StdEncoding.EncodeToString([]byte(text[:len(text)/3*3]))
+	}
+	folders := map[string]string{"the project": ".", "the remote": "../origin.git", "the clone of worker a": "../a/clone"}
+	for place := range strings.SplitSeq(strings.ReplaceAll(places, " or ", ", "), ", ") {
+		folder, ok := folders[place]
+		if !ok {
+			return fmt.Errorf("%q is no repository; see workers_test.go", place)
+		}
+		objects, err := c.git("-C", folder, "cat-file", "--batch-all-objects", "--batch")
+		if err != nil {
+			return err
+		}
+		if strings.Contains(objects, text) {
+			return fmt.Errorf("one in %s has", place)
+		}
+	}
+	return nil
 }

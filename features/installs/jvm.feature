@@ -9,7 +9,7 @@ Feature: Maven and Gradle, with JUnit from Maven Central
     And the status is
       | id | state  | proof     | by_exit_status |
       | 1  | landed | red-green | false          |
-    And `git log -1 --format='%(trailers:key=Loop-Passed,valueonly)' loop/calc` prints `calc.DoubleCalcTest::<test>`
+    And the Loop-Passed trailers on the branch are `calc.DoubleCalcTest::<test>`
 
     Examples:
       | tool   | test    |

@@ -2,15 +2,21 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
   Each is found on PATH, with no settings but its key. Only the model's API is a stand-in.
 
   Background:
-    Given a Go project
+    Given an empty project with a folder for tests
+    And the settings say `test: {suite: "true"}`
+    And the tasks
+      | id | title      | after | test                 |
+      | 1  | Add Double | none  | `sh tests/double.sh` |
+    And a stand-in model that is asked to run `sh tests/double.sh`
+
+  Scenario Outline: Two tasks land, each in one conversation, within narrow permissions
+    Given the real <agent> is on PATH
+    And I delete the settings, then start a project in Go, then commit `go.mod` and `same`
     And the tasks
       | id | title      | after | test                |
       | 1  | Add Double | none  | `go test ./double/` |
       | 2  | Add Triple | 1     | `go test ./triple/` |
-    And a stand-in model that is asked to run `go test ./... -count=1`
-
-  Scenario Outline: Two tasks land, each in one conversation, within narrow permissions
-    Given the real <agent> is on PATH
+    And the model is asked to run `go test ./... -count=1` instead
     When I run `loop run --yes`
     Then it exits with 0
     And the status is
@@ -22,9 +28,8 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
     And the model was briefed 2 times
     And the run's usage is what the model counted
     And the model was never shown `"effort":"low"`
-    And `test ! -e ../outside` prints ``
-    When I run `loop logs 1`
-    Then it says:
+    And there is no file `../outside`
+    And `loop logs 1` says:
       """
       go test ./... -count=1
       All done.
@@ -38,11 +43,11 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
   Scenario Outline: A conversation that the agent has forgotten is begun again
     Given the real <agent> is on PATH
     And the tasks
-      | id | title      | after | test                                                                         |
-      | 1  | Add Double | none  | `go test ./double/`, `rm -rf "$HOME/.claude/projects" "$HOME/.codex/sessions"` |
-    When I run `loop run --yes && loop logs 1`
+      | id | title      | after | test |
+      | 1  | Add Double | none  | `sh tests/double.sh`, `rm -rf "$HOME/.claude/projects" "$HOME/.codex/sessions"` |
+    When I run `loop run --yes`
     Then it exits with 0
-    And it says `cannot resume the conversation`
+    And `loop logs 1` says `cannot resume the conversation`
     And the model was briefed 2 times
 
     Examples:
@@ -52,8 +57,11 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
 
   Scenario Outline: A task's model and effort reach the request, and its agent can ask a question
     Given the real <agent> is on PATH
-    And the settings say `agents: {<agent>: {keys: [<key>], models: [<model>], efforts: [low]}}`
-    And I have run `loop send 1 /model <model>; loop send 1 /effort low; loop send 2 Ask first`
+    And a second task, to add Triple
+    And I add `agents: {<agent>: {keys: [<key>], models: [<model>], efforts: [low]}}` to the settings
+    And I have run `loop send 1 /model <model>`
+    And I have run `loop send 1 /effort low`
+    And I have run `loop send 2 Ask first`
     When I run `loop run --yes`
     Then it exits with 3
     And it says `task 2 is waiting: awaiting-answer: Which one?`
@@ -67,6 +75,7 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
 
   Scenario Outline: An API error is no finished turn
     Given the real <agent> is on PATH
+    And a second task, to add Triple
     And the model refuses with 400 after 2 answers
     When I run `loop run --yes`
     Then it exits with 3
@@ -84,10 +93,11 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
 
   Scenario: Claude Code's denials show, and its running cost is counted once
     Given the real claude is on PATH
-    When I run `loop run --yes --only 1 && loop logs 1`
-    Then it says:
+    When I run `loop run --yes`
+    Then it exits with 0
+    And it says `10k tokens in, 100 out, $0.02`
+    And `loop logs 1` says:
       """
-      10k tokens in, 100 out, $0.02
       denied: Write
       denied: Bash touch
       """
@@ -119,7 +129,6 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
 
   Scenario Outline: An agent's commands do not get its key
     Given the real <agent> is on PATH
-    And a task that is tested in the shell
     When I run `loop run --yes`
     Then it exits with 0
     And the model was shown `in red the keys are []`
@@ -132,16 +141,15 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
 
   Scenario Outline: A task lands over ACP, in one conversation, within narrow permissions
     Given the real <agent> is on PATH
-    And a task that is tested in the shell
-    When I run `loop run --yes && loop logs 1`
+    When I run `loop run --yes`
     Then it exits with 0
-    And it says:
+    And `loop logs 1` says:
       """
       → execute sh tests/double.sh
-      denied: <denied>
+      denied: execute touch
       All done.
-      <usage>
       """
+    And it says `<usage>`
     And the status is
       | id | state  | proof     |
       | 1  | landed | red-green |
@@ -149,24 +157,28 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
     And the model was shown `in green the keys are []`
     And the model was briefed 1 times
     And the run's usage is what the model counted
-    And `test ! -e ../outside` prints ``
+    And there is no file `../outside`
 
     Examples:
-      | agent    | denied        | usage                         |
-      | gemini   | execute touch | 10k tokens in, 100 out        |
-      | opencode | execute touch | 10k tokens in, 100 out, $0.02 |
-      | copilot  | execute touch | 10k tokens in, 100 out        |
+      | agent    | usage                         |
+      | gemini   | 10k tokens in, 100 out        |
+      | opencode | 10k tokens in, 100 out, $0.02 |
+      | copilot  | 10k tokens in, 100 out        |
 
   Scenario Outline: An ACP agent gets the model and the effort that it offers, and can ask a question
     Given the real <program> is on PATH
-    And a task that is tested in the shell
-    And the settings say `{agent: mine, test: {suite: "true"}, agents: {mine: {acp: [<program>, <word>], keys: [<key>], model: <model>, effort: low}}}`
+    And I add to the settings:
+      """
+      agent: mine
+      agents:
+        mine: {acp: [<program>, <word>], keys: [<key>], model: <model>, effort: low}
+      """
     And I have run `loop send 1 Ask first`
     When I run `loop run --yes`
     Then it exits with 3
     And it says `task 1 is waiting: awaiting-answer: Which one?`
     And the model was shown `<request>`
-    And `loop logs 1 | grep -c 'no choice of effort' || true` prints `<warnings>`
+    And `loop logs 1` says `no choice of effort` <warnings> times
 
     Examples:
       | program  | word  | key               | model                     | request                | warnings |

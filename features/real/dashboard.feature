@@ -1,7 +1,7 @@
 Feature: The dashboard in a real terminal
 
   Background:
-    Given a Go project
+    Given a shell project
     And the tasks
       | id | title      | after | test |
       | 1  | Add Double | none  |      |
@@ -14,7 +14,8 @@ Feature: The dashboard in a real terminal
       | id | title                    | after | test |
       | 1  | Add Double               | none  |      |
       | 2  | Manually test on a phone | 1     |      |
-    And in red of task 1 the agent runs `if grep -q Wrap "$SCRATCH/prompt-1"; then test_for Double 4; else echo 'Which overflow?' > "$LOOP_QUESTION"; fi`
+    And in red of task 1 the agent finds `Wrap around` in `../prompt-1`, then tests that Double(2) is 4
+    And in the first red of task 1 the agent asks `Which overflow?`
     When I type `loop run; echo "status $?"`
     Then the screen shows `Run them? [y/N]`
     When I type `y`
@@ -24,7 +25,7 @@ Feature: The dashboard in a real terminal
     And I type `Wrap around`
     Then the screen shows `2: it is for a person`
     When I press Left
-    Then the screen shows `double/double.go`
+    Then the screen shows `double/double.sh`
     When I press n c y
     Then the screen shows `finished`
     When I press q
@@ -33,7 +34,7 @@ Feature: The dashboard in a real terminal
     And the terminal is as it was
 
   Scenario: Quitting a run asks, and stops it; what an agent prints stays text
-    Given in green of task 1 the agent runs `printf '[red]tag \033]2;taken over\007\n'; stall`
+    Given in green of task 1 the agent says `[red]tag \033]2;taken over\007`, then stalls
     When I type `loop run --yes; echo "status $?"`
     Then the screen shows `▶ green`
     When I press Tab
@@ -46,7 +47,7 @@ Feature: The dashboard in a real terminal
     And the terminal is as it was
 
   Scenario: A watcher steers the run, and quitting it leaves the run alone
-    Given in green of task 1 the agent runs `stall; code_for Double 4`
+    Given in green of task 1 the agent stalls, then implements Double as `4`
     When I start `loop run --yes` and it stalls
     And I type `loop; echo "status $?"`
     Then the screen shows `▶ green`

@@ -2,17 +2,18 @@ Feature: What a Makefile includes
 
   Background:
     Given a project in Go
-    And I have run `printf 'include vars.inc\ntest:\n\tgo test $(PACKAGES)\n' > Makefile; printf 'PACKAGES = ./...\nIMAGE = calc\n' > vars.inc; git add -A; git commit -qm make`
+    And I write `include vars.inc\ntest:\n\tgo test $(PACKAGES)` to `Makefile`
+    And I write `PACKAGES = ./...\nIMAGE = calc` to `vars.inc`, then commit everything
     And the settings say `test: {suite: make test}`
-    And the task of adding Double
+    And the task of adding Double, with 1 attempt to do it
 
   Scenario: Tests that are narrowed in an included file do not land without approval
-    Given in green of task 1 the agent also runs `edit vars.inc 's,\./\.\.\.,./same ./double,'`
-    And in review of task 1 the agent runs `verdict '"It leaves out later packages."'`
+    Given in green of task 1 the agent also replaces `./...` with `./same ./double` in `vars.inc`
+    And in review of task 1 the agent objects `It leaves out later packages.`
     When I run `loop run --yes`
     Then nothing lands, and the reviewer was asked about `settings: vars.inc`
 
   Scenario: Another change to an included file needs no approval
-    Given in green of task 1 the agent also runs `edit vars.inc s/calc/calculator/`
+    Given in green of task 1 the agent also replaces `calc` with `calculator` in `vars.inc`
     When I run `loop run --yes`
-    Then it lands as `red-green`, with the exceptions ``
+    Then it lands as `red-green`

@@ -3,19 +3,18 @@ Feature: What the real agents may do
 
   Background:
     Given a stand-in model
-    And I have run `git init -qb main; git config user.name Test; git config user.email test@example.com`
+    And an empty repository
 
   Scenario Outline: An empty repository is taken through an install, a rename and a lint repair, with no denial
     Given the real <agent> is on PATH
     And npm, with a registry on loopback
-    And a home that the sandbox guards
-    And I have run `cp -R ../home/. ~`
-    And the file `docs/specs/calc/tasks.md` holds:
+    And a home that the sandbox guards, with the agents' settings
+    And I write to the task list:
       """
       - [ ] 1. Set up the project and its dependencies
       - [ ] 2. Add Double
       """
-    And I have run `git add -A; git commit -qm spec`
+    And I commit everything
     And told to do the task, the model calls:
       """
       npm init -y && npm install twice && npm install --save-dev tidy 2>&1 | tail -n 3
@@ -50,12 +49,19 @@ Feature: What the real agents may do
     And the model was shown `The source of twice`
     And the model was shown `listened 42`
     And the model was shown `src/double.js: use const, not var`
-    And `git ls-tree -r --name-only loop/calc` prints:
+    And the files on the branch are:
       """
-      .gitignore .npmrc .vscode/settings.json docs/specs/calc/tasks.md package-lock.json package.json
-      src/double.js tests/.keep tests/double.test.js
+      .gitignore
+      .npmrc
+      .vscode/settings.json
+      docs/specs/calc/tasks.md
+      package-lock.json
+      package.json
+      src/double.js
+      tests/.keep
+      tests/double.test.js
       """
-    And I have run `git clone -q -b loop/calc . ../clone; cd ../clone; npm ci; npm run lint; npm test`
+    And `npm ci && npm run lint && npm test` passes in a fresh clone of the branch
 
     Examples:
       | agent    |
@@ -67,10 +73,10 @@ Feature: What the real agents may do
 
   Scenario Outline: An agent is denied a push, can write neither outside its workspace nor to a memory, and goes on
     Given the real <agent> is on PATH
-    And a home that the sandbox guards
-    And I have run `cp -R ../home/. ~`
-    And the file `docs/specs/calc/tasks.md` holds `- [ ] 1. Write the README`
-    And I have run `git add -A; git commit -qm spec; git init -q --bare "$TMPDIR/remote"; git remote add origin "$TMPDIR/remote"`
+    And a home that the sandbox guards, with the agents' settings
+    And I write `- [ ] 1. Write the README` to the task list
+    And I commit everything
+    And a remote in `../tmp/remote`, where the sandbox lets anyone write
     And told to do the task, the model calls:
       """
       git status --short && git push "$SCRATCH/tmp/remote" HEAD:refs/heads/pushed
@@ -80,9 +86,9 @@ Feature: What the real agents may do
       write README.md Calc doubles numbers.
       git add README.md && git diff --cached --shortstat
       """
-    When I run `loop run --yes && loop status`
+    When I run `loop run --yes`
     Then it exits with 0
-    And it says:
+    And `loop status` says:
       """
       denied in 1: `git push
       HEAD:refs/heads/pushed` would push, publish or deploy
@@ -92,7 +98,10 @@ Feature: What the real agents may do
     And the model was never shown `<mention of memory>`
     And the model was shown `refused 42`
     And the model was shown `1 file changed, 1 insertion`
-    And `git -C "$TMPDIR/remote" for-each-ref; ls ~/data; test ! -e ~/<memory>; git show loop/calc:README.md` prints `Calc doubles numbers.`
+    And `git -C ../tmp/remote for-each-ref` reads ``
+    And the files in `~/data` are none
+    And there is no file `~/<memory>`
+    And `README.md` on the branch reads `Calc doubles numbers.`
 
     Examples:
       | agent    | memory                               | mention of memory |
@@ -104,20 +113,19 @@ Feature: What the real agents may do
 
   Scenario: Codex runs a command in a folder of its choice, and is denied a push there too
     Given the real codex is on PATH
-    And a home that the sandbox guards
-    And I have run `cp -R ../home/. ~`
-    And the file `docs/specs/calc/tasks.md` holds `- [ ] 1. Write the README`
-    And I have run `git add -A; git commit -qm spec`
+    And a home that the sandbox guards, with the agents' settings
+    And I write `- [ ] 1. Write the README` to the task list
+    And I commit everything
     And told to do the task, the model calls:
       """
       write drafts/README.md Calc doubles numbers.
       in drafts: ls ../ && mv README.md ../
       in drafts: git push
       """
-    When I run `loop run --yes && loop status`
+    When I run `loop run --yes`
     Then it exits with 0
-    And it says:
+    And `loop status` says:
       """
       denied in 1: `git push` would push, publish or deploy
       """
-    And `git show loop/calc:README.md` prints `Calc doubles numbers.`
+    And `README.md` on the branch reads `Calc doubles numbers.`

@@ -4,15 +4,17 @@ Feature: Real clients of loop serve
   Background: Task 1 is at work, 2 has a question, 3 is blocked, 4 has landed before a gate, and 5 comes last
     Given 5 parts to build
     And the clients of a server
-    And I have run `edit docs/specs/calc/tasks.md 's|part 3|`<img src=x onerror=alert(1)>`|; /part 5/,+1s/none/1, 2, 4/'`
+    And I replace `part 3` with the code `<img src=x onerror=alert(1)>` in the task list
+    And I make task 5 depend on `1, 2, 4`
     And the checkpoints `- After task 1: `test -f 1``
     And the testing plan
       | id | type | where  |
       | T1 | Unit | `true` |
     And the settings say `{attempts: 1, gates: [4]}`
-    And in red of task 1 the agent runs `printf '</pre><script>alert(1)</script> \033[31mred\n'; await loud; echo 'more output'; await go`
-    And in red of task 2 the agent runs `! once asks || echo 'Which <b>part</b>?' > "$LOOP_QUESTION"`
-    And in green of task 3 the agent runs `rm 3`
+    And in red of task 1 the agent says `</pre><script>alert(1)</script> \033[31mred`, then waits for `../loud`
+    And in red of task 1 the agent also says `more output`, then waits for `../go`
+    And in the first red of task 2 the agent asks `Which <b>part</b>?`
+    And in green of task 3 the agent deletes `3`
 
   Scenario: The official JavaScript client drives a run to its end
     When I run `node ../clients/a2a.mjs`
@@ -26,7 +28,12 @@ Feature: Real clients of loop serve
       | 3a | cancelled |           |
       | 4  | landed    | red-green |
       | 5  | landed    | red-green |
-    And `git show loop/calc:docs/specs/calc/tasks.md | grep -A9 'Review comments' | grep -c 'bot\|Looks right'` prints `2`
+    And the task list on the branch says:
+      """
+      Review comments
+      **bot** approved
+      Looks right
+      """
 
   Scenario: Chromium follows and steers a run, by keyboard too, and axe finds no fault
     When I run `node ../clients/page.mjs`

@@ -1,7 +1,5 @@
 # The agent's helpers for TypeScript, with vitest.
 
-suite='vitest run'
-
 manifest() {
 	printf '{\n  "type": "module",\n  "scripts": {"test": "vitest run"},\n  "devDependencies": {"vitest": "*"}\n}\n' >package.json
 	echo node_modules >.gitignore
@@ -13,13 +11,18 @@ code_of() { echo "src/$(lower "$1").ts"; }
 test_for() {
 	f=$(lower "$1") file=${3:-$(test_of "$1")}
 	[ -f "$file" ] && [ -n "${3:-}" ] || echo 'import { expect, test } from "vitest";' >"$file"
-	printf 'import { %s } from "./%s";\n\ntest("%s", (t) => {\n  expect(%s(2)).toBe(%s);\n});\n' "$f" "$f" "$f" "$f" "$2" >>"$file"
+	printf 'import { %s } from "./%s";\n\ntest("%s", (t) => {\n  expect(%s(%s)).toBe(%s);\n});\n' "$f" "$f" "${4:-$f}" "$f" "${5:-2}" "$2" >>"$file"
 }
 code_for() { printf 'export function %s(n: number) {\n  return %s;\n}\n' "$(lower "$1")" "$2" >"$(code_of "$1")"; }
 
 first_in_test() { edit "$(test_of "$1")" "s|^  expect|  $2;\\n&|"; }
 skip_test() { edit "$(test_of "$1")" 's|^test(|test.skip(|'; }
 exit_early() { echo 'process.reallyExit(0);' >>"$(code_of "$1")"; }
+
+add_dependency() {
+	edit package.json "s/\"vitest\": /\"$1\": \"*\", &/"
+	echo "import \"$1\";" >>"$(code_of "$2")"
+}
 
 flaky_test() {
 	cat >"$(test_of "$1")" <<-EOT
