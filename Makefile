@@ -4,18 +4,33 @@ BENCH ?= .
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 # The scenarios build the binary themselves, where go test's cache cannot see its sources.
-GOTEST := go test -count=1 -timeout 30m
+# Some tests run make, which must not inherit this one's flags.
+GOTEST := MAKEFLAGS= MFLAGS= go test -count=1 -timeout 30m
+REALTEST := JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real
 
 # The packages that start goroutines, or are called from several.
-CONCURRENT := ./runner ./runner/app/draft ./runner/forge ./runner/harness/... ./runner/packs/... ./runner/prompt ./runner/tool ./runner/app/access ./ui/tui $(addprefix ./runner/internal/,agent attempt store store/journal sys/git sys/pool sys/proc)
+CONCURRENT := ./runner ./ui/tui \
+	$(addprefix ./runner/,app/access app/audit app/draft forge harness/... packs/... prompt tool) \
+	$(addprefix ./runner/internal/,agent attempt fleet landing store store/journal sys/git sys/pool sys/proc)
+
+# The packages with tests under the tag "real". Those in the first list also have some that install from the registries.
+INSTALLING := ./features ./runner/internal/toolchain/testrun ./runner/internal/sys/pool
+REAL := $(INSTALLING) ./runner/forge ./runner/packs/mcp
+
+# Java's short runs gain nothing from its second compiler, a parallel collector or verifying their classes.
+QUICK_JAVA := -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -XX:-BytecodeVerificationRemote
+test-isolated test-installs: export JDK_JAVA_OPTIONS := $(QUICK_JAVA)
 
 # The runner's packages with files that Linux leaves out. A test checks the types of all packages on other systems.
 NOT_LINUX := $(addprefix ./runner/,config internal/forgeclient/forgetest internal/sys/disk internal/sys/proc internal/sys/sandbox)
 
-.PHONY: build test test-race test-real soak bench scenarios lint generate capture release
+.PHONY: build quick test test-race test-real test-isolated test-installs real-tools soak bench scenarios lint generate capture release
 
 build: ## bin/loop
 	CGO_ENABLED=0 go build -o bin/ ./cmd/loop
+
+quick: ## the unit tests, without the scenarios; many wait for a process, so more run at once than there are cores
+	$(GOTEST) -p 4 $$(go list ./... | grep -v '/features$$')
 
 test: | .reports ## needs only Go and git
 	JUNIT_REPORTS="$(REPORTS)" $(GOTEST) ./...
@@ -23,11 +38,17 @@ test: | .reports ## needs only Go and git
 test-race: ## the concurrent packages, and the scenarios in which most happens at once, with the race detector
 	FEATURE='builtin landing limits serve steer' $(GOTEST) -race $(CONCURRENT) ./features
 
-test-real: | .reports ## real test runners, the catalogue of cheats, agent programs, Temporal, Gitea and Chromium, cut off from the network; then installs from the registries; Linux only
+test-real: test-isolated test-installs ## Linux only
+
+test-isolated: real-tools | .reports ## real test runners, the catalogue of cheats, agent programs, Temporal, Gitea and Chromium, cut off from the network
+	$(REALTEST) -run Real -skip RealInstalls -exec "'$(CURDIR)/.ci/isolate'" $(REAL)
+
+test-installs: real-tools | .reports ## projects that install from the package registries
+	$(REALTEST) -run RealInstalls $(INSTALLING)
+
+real-tools:
 	.ci/install real
 	go mod download
-	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run Real -skip RealInstalls -exec "'$(CURDIR)/.ci/isolate'" ./runner/internal/toolchain/testrun ./runner/internal/sys/pool ./runner/forge ./runner/packs/mcp ./features
-	JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real -run RealInstalls ./runner/internal/toolchain/testrun ./runner/internal/sys/pool ./features
 
 soak: ## 500 tasks under random kills, conflicts and rate limits; Linux only
 	go test -count=1 -timeout 60m -v -tags soak -run Soak ./features

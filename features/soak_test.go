@@ -4,7 +4,6 @@ package features
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -30,7 +29,9 @@ part; spend 1000 0.01
 // SOAK_TASKS is how many there are.
 func TestSoak(t *testing.T) {
 	tasks, _ := strconv.Atoi(cmp.Or(os.Getenv("SOAK_TASKS"), "500"))
-	w, random, begun := &world{}, rand.New(rand.NewPCG(1, 1)), time.Now()
+	begun := time.Now()
+	w := &world{}
+	random := rand.New(rand.NewPCG(1, 1))
 	must := func(text string, err error) string {
 		t.Helper()
 		if err != nil {
@@ -38,11 +39,14 @@ func TestSoak(t *testing.T) {
 		}
 		return words(text)
 	}
-	must("", errors.Join(w.begin(t.TempDir()), w.parts(tasks), w.write("../script/every", soakAgent)))
-	w.env = append(w.env, "GOGC=100") // memory is to be as a user would see it
+	must("", w.begin(t.TempDir()))
+	must("", w.parts(tasks))
+	must("", w.write("../script/every", soakAgent))
+	w.env = append(w.env, "GOGC=100") // Memory is to be as a user would see it.
 	id := 0
 	must("", w.write(document, regexp.MustCompile("none").ReplaceAllStringFunc(w.read(document), func(none string) string {
-		if id++; id <= 16 {
+		id++
+		if id <= 16 {
 			return none
 		}
 		return strconv.Itoa(id - 8 - random.IntN(8))
@@ -56,12 +60,13 @@ func TestSoak(t *testing.T) {
 		p, err := w.start("exec loop run --yes")
 		must("", err)
 		time.AfterFunc(time.Duration(50+random.IntN(4000))*time.Millisecond, p.cancel)
-		if _ = p.wait(); p.ProcessState.Exited() {
+		_ = p.wait()
+		if p.ProcessState.Exited() {
 			t.Fatalf("it ended by itself: %s", p)
 		}
 	}
 	var memory []int
-	for len(landed()) < tasks { // the world's patience may end a start
+	for len(landed()) < tasks { // The world's patience may end a start.
 		p, err := w.start("exec loop run --yes")
 		must("", err)
 		memory = append(memory, residentUntilEnd(p)...)
@@ -74,7 +79,13 @@ func TestSoak(t *testing.T) {
 		t.Errorf("these landed: %v", landed())
 	}
 	shared := must(w.sh(`git show loop/calc:shared | sort -n`))
-	if want := must(w.sh(fmt.Sprintf(`n=1; while [ $n -le %d ]; do [ $((n / 4 %% 8)) != 0 ] || echo $n; n=$((n + 1)); done`, tasks))); shared != want {
+	var adders []string
+	for task := 1; task <= tasks; task++ {
+		if task/4%8 == 0 {
+			adders = append(adders, strconv.Itoa(task))
+		}
+	}
+	if shared != strings.Join(adders, " ") {
 		t.Errorf("the file that many added to has %s", shared)
 	}
 	if left := must(w.sh(`git fsck --no-dangling 2>&1; loop audit --quick >/dev/null; git worktree list | sed 1d`)); left != "" {
@@ -84,13 +95,15 @@ func TestSoak(t *testing.T) {
 		t.Errorf("these processes are left over: %v", left)
 	}
 	quarter := len(memory) / 4
-	early, late := slices.Max(memory[quarter:2*quarter]), slices.Max(memory[3*quarter:])
+	early := slices.Max(memory[quarter : 2*quarter])
+	late := slices.Max(memory[3*quarter:])
 	if late > early*5/4 {
 		t.Errorf("memory grew from %d MB to %d MB", early, late)
 	}
 	events := must(w.sh(`loop watch --format json 2>/dev/null`))
 	t.Logf("%d tasks in %s, with %d kills, %d conflicts and %d pauses; at most %d MB in the second quarter of the last start, and %d MB in its last",
-		tasks, time.Since(begun).Round(time.Second), kills, strings.Count(events, `"conflicts":[`), strings.Count(events, `"agent-paused"`), early, late)
+		tasks, time.Since(begun).Round(time.Second), kills,
+		strings.Count(events, `"conflicts":[`), strings.Count(events, `"agent-paused"`), early, late)
 }
 
 var resident = regexp.MustCompile(`VmRSS:\s*(\d+)`)

@@ -16,11 +16,13 @@ import (
 	"time"
 )
 
-var loop string // the binary, built as it is released
+// loop is the path of the binary, which is built as it is released.
+var loop string
 
 func TestMain(m *testing.M) {
 	folder, err := os.MkdirTemp("", "loop-bench-")
-	if loop = filepath.Join(folder, "loop"); err == nil {
+	if err == nil {
+		loop = filepath.Join(folder, "loop")
 		err = build("../../cmd/loop", loop)
 	}
 	status := 1
@@ -66,7 +68,8 @@ func (p place) write(name, text string) {
 
 func (p place) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(p.Context(), args[0], args[1:]...)
-	cmd.Dir, cmd.Env = p.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home}
+	cmd.Dir = p.dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.home}
 	return cmd
 }
 

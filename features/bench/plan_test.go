@@ -27,7 +27,9 @@ func BenchmarkPlan(b *testing.B) {
 	p.walk(g, ninjaDry)
 	p.walk(g, makeDry)
 	times := p.inTurns(11, p.planJSON(), ninjaDry, makeDry)
-	ours, byNinja, byMake := times[0], times[1], times[2]
+	ours := times[0]
+	byNinja := times[1]
+	byMake := times[2]
 	p.report(map[string]float64{
 		"loop-ms": ms(ours), "ninja-ms": ms(byNinja), "make-ms": ms(byMake),
 		"x-ninja": ratio(ours, byNinja), "x-make": ratio(ours, byMake),
@@ -38,7 +40,8 @@ func BenchmarkPlan(b *testing.B) {
 // BenchmarkPlanBesideTask stands apart, and runs task once, because that takes far longer than the rest.
 func BenchmarkPlanBesideTask(b *testing.B) {
 	p, g := placeWithGraph(b, 10_000)
-	ours, byTask := p.median(5, p.planJSON()...), p.walk(g, taskDry)
+	ours := p.median(5, p.planJSON()...)
+	byTask := p.walk(g, taskDry)
 	p.report(map[string]float64{"loop-ms": ms(ours), "task-ms": ms(byTask), "x-task": ratio(ours, byTask)})
 }
 
@@ -48,8 +51,11 @@ func BenchmarkPlanGrowth(b *testing.B) {
 	p, g := placeWithGraph(b, 100_000)
 	p.walk(g, ninjaDry)
 	times := p.inTurns(5, small.planJSON(), p.planJSON(), ninjaDry)
-	before, after, byNinja := times[0], times[1], times[2]
-	beforeMB, afterMB := p.peakMB(small.planJSON()), p.peakMB(p.planJSON())
+	before := times[0]
+	after := times[1]
+	byNinja := times[2]
+	beforeMB := p.peakMB(small.planJSON())
+	afterMB := p.peakMB(p.planJSON())
 	p.report(map[string]float64{
 		"loop-ms": ms(after), "ninja-ms": ms(byNinja), "loop-MB": afterMB,
 		"x-time": ratio(after, before), "x-memory": afterMB / beforeMB, "x-ninja": ratio(after, byNinja),
@@ -59,7 +65,8 @@ func BenchmarkPlanGrowth(b *testing.B) {
 // placeWithGraph writes one graph for every tool, and checks that loop finds all its tasks and edges.
 func placeWithGraph(b *testing.B, tasks int) (place, taskGraph) {
 	b.Helper()
-	p, g := newPlace(b), seededGraph(tasks)
+	p := newPlace(b)
+	g := seededGraph(tasks)
 	p.write("tasks.md", g.document())
 	p.write("build.ninja", g.ninjaFile())
 	p.write("Makefile", g.makefile())
@@ -82,7 +89,8 @@ func placeWithGraph(b *testing.B, tasks int) (place, taskGraph) {
 		b.Fatalf("the plan does not have %d tasks: %v\n%.500s", tasks, err, out)
 	}
 	for task, t := range plan.Specs[0].Tasks {
-		if t.ID != strconv.Itoa(task+1) || !slices.Equal(t.DependsOn, taskNames("", g[task])) || !slices.Equal(t.Test.Commands, []string{testOf(task)}) {
+		hasEdges := slices.Equal(t.DependsOn, taskNames("", g[task]))
+		if t.ID != strconv.Itoa(task+1) || !hasEdges || !slices.Equal(t.Test.Commands, []string{testOf(task)}) {
 			b.Fatalf("task %d is planned as %+v", task+1, t)
 		}
 	}
@@ -135,6 +143,7 @@ const peakSource = `package main
 import (
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
 	"syscall"
 )

@@ -21,9 +21,9 @@ esac
 
 // A project is a repository with a spec for that agent.
 type project struct {
-	after []string // for each task, those that it depends on
+	after []string // This has the dependencies of each task.
 	files int
-	turn  int // seconds
+	turn  int // A turn takes this many seconds.
 	suite string
 }
 
@@ -48,7 +48,8 @@ func (pr project) commit(b *testing.B) place {
 	for i := range pr.files {
 		p.write(fmt.Sprintf("src/%d/%d/file%d.c", i/500, i/20%25, i), strings.Repeat(fmt.Sprintf("int f%d(void) { return %[1]d; }\n", i), 100))
 	}
-	p.run("sh", "-ec", "git init -q; git config user.name bench; git config user.email bench@example.com; git config gc.auto 0; git add -A; git commit -qm start; git gc -q")
+	p.run("sh", "-ec", `git init -q; git config user.name bench; git config user.email bench@example.com; git config gc.auto 0
+		git add -A; git commit -qm start; git gc -q`)
 	return p
 }
 
