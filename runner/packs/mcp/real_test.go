@@ -18,11 +18,13 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// referenceServer returns its program. That listens on every interface, and has a tool that shows its environment.
+// referenceServer returns the path of MCP's reference server. It listens on every interface, and has a tool that shows its environment.
 func referenceServer(t *testing.T) string {
 	t.Helper()
 	interfaces, err := net.Interfaces()
-	networked := slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 })
+	networked := slices.ContainsFunc(interfaces, func(i net.Interface) bool {
+		return i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0
+	})
 	if err != nil || networked || os.Getenv("LOOP_TOOLS") == "" {
 		t.Fatal(`the reference server runs only where there is nothing but loopback; use "make test-real"`)
 	}

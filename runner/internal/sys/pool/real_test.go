@@ -42,8 +42,8 @@ func newRealProject(t *testing.T, files gittest.Files) *project {
 	return p
 }
 
-// judges checks whether a command passes in a slot.
-func (p *project) judges(s *pool.Slot, command string, passes bool) {
+// checkVerdict fails the test unless a command passes or fails in a slot as expected.
+func (p *project) checkVerdict(s *pool.Slot, command string, passes bool) {
 	p.Helper()
 	reports, err := s.Run(p.Context(), []string{command}, io.Discard)
 	p.check(err)
@@ -100,8 +100,8 @@ func TestRealInstallsBySetupAreEachWorktreesOwn(t *testing.T) {
 	other := p.at(p.startNamed(store.Agents), p.aside("sed -i s/old/new/ src/calc/__init__.py"))
 	p.shows(judged, "calc", "old")
 	p.shows(other, "calc", "new")
-	p.judges(judged, "pytest", true)
-	p.judges(p.at(p.start(), p.aside("git rm -q src/calc/gone.py")), "pytest", false)
+	p.checkVerdict(judged, "pytest", true)
+	p.checkVerdict(p.at(p.start(), p.aside("git rm -q src/calc/gone.py")), "pytest", false)
 	p.prints(p.root, "pip list 2>/dev/null | grep -c calc || true", "0")
 }
 
@@ -174,9 +174,9 @@ func TestRealBuildCachesReplayNothing(t *testing.T) {
 			p.settings.Test.SetupInputs = []string{"none"}
 			first := p.commit(`sed -i "s|<shared>|$SHARED|" *.json; npm install --offline --no-audit --package-lock-only --silent`)
 			s := p.at(p.start(), first)
-			p.judges(s, command, true)
-			p.judges(s, "echo bad > answer && "+command, false)
-			p.judges(p.at(p.startNamed("other"), p.aside("echo bad > answer")), command, false)
+			p.checkVerdict(s, command, true)
+			p.checkVerdict(s, "echo bad > answer && "+command, false)
+			p.checkVerdict(p.at(p.startNamed("other"), p.aside("echo bad > answer")), command, false)
 		})
 	}
 }
@@ -202,8 +202,8 @@ func TestRealCargoSharesNoTarget(t *testing.T) {
 			worktrees := p.start()
 			broken := p.at(p.startNamed("other"), p.aside("sed -i 's/1, 1/1, 2/' src/lib.rs"))
 			s := p.at(worktrees, first)
-			p.judges(s, "cargo test --offline --lib", true)
-			p.judges(broken, "cargo test --offline --lib", false)
+			p.checkVerdict(s, "cargo test --offline --lib", true)
+			p.checkVerdict(broken, "cargo test --offline --lib", false)
 			p.prints(p.root, "git diff --name-only HEAD "+p.snapshot(worktrees, s), "")
 		})
 	}
@@ -235,8 +235,8 @@ func TestRealGradleSharesNoDaemonAndNoCache(t *testing.T) {
 	t.Setenv("GRADLE_USER_HOME", os.Getenv("SHARED"))
 	const command = "gradle --offline verify"
 	first := p.commit("")
-	p.judges(p.at(p.start(), first), command, true)
+	p.checkVerdict(p.at(p.start(), first), command, true)
 	other := p.startNamed("other")
-	p.judges(p.at(other, first), command, true)
-	p.judges(p.at(other, p.aside("echo bad > answer")), command, false)
+	p.checkVerdict(p.at(other, first), command, true)
+	p.checkVerdict(p.at(other, p.aside("echo bad > answer")), command, false)
 }

@@ -114,7 +114,8 @@ func TestRealTSJest(t *testing.T) {
 func TestRealMocha(t *testing.T) {
 	link := useTools(t)
 	test := func(src string) gittest.Files { return gittest.Files{"test/a.js": src} }
-	const passes, a, b = "\nit('a', () => {})", "test/a.js::", "test/b.js::a passed"
+	const passes = "\nit('a', () => {})"
+	const a, b = "test/a.js::", "test/b.js::a passed"
 	all := link + "npx mocha"
 	other := gittest.Files{"test/b.js": passes}
 	outcomes := with(other, test("describe('g', () => { it('a', () => { throw Error('no') }); it('a', () => {}); it('b') }); describe.skip('h', () => { it('c', () => {}) })"))
@@ -156,7 +157,9 @@ func testNodeTest(t *testing.T) {
 	test := func(src string) gittest.Files {
 		return gittest.Files{"a.test.js": "const {test, describe, before, after} = require('node:test')\n" + src}
 	}
-	const all, a, passes = "node --test", "a.test.js::", "test('a', () => {})"
+	const all = "node --test"
+	const a = "a.test.js::"
+	const passes = "test('a', () => {})"
 	const junit = all + ` --test-reporter=junit --test-reporter-destination="$LOOP_JUNIT"`
 	other := gittest.Files{"test/b.mjs": "import test from 'node:test'\n" + passes}
 	outcomes := test("test('a', t => t.test('s')); describe('g', () => { test('b', () => { throw Error('no') }); test.skip('c'); test.todo('d') })")

@@ -23,8 +23,11 @@ func TestRealUnittest(t *testing.T) {
 	t.Setenv("UV_OFFLINE", "1")
 	t.Setenv("UV_CACHE_DIR", t.TempDir())
 	test := func(src string) gittest.Files { return gittest.Files{"tests/test_a.py": src} }
-	const all, a, b = "python -m unittest", "tests/test_a.py::T::test_a ", "tests/test_b.py::T::test_a passed"
-	const method, skip, main = "def test_a(self): pass", "raise unittest.SkipTest('later')", "unittest.main()\n"
+	const all = "python -m unittest"
+	const a, b = "tests/test_a.py::T::test_a ", "tests/test_b.py::T::test_a passed"
+	const method = "def test_a(self): pass"
+	const skip = "raise unittest.SkipTest('later')"
+	const main = "unittest.main()\n"
 	passes := testCase(method)
 	other := gittest.Files{"tests/test_b.py": passes}
 	inSetUp := func(code string) gittest.Files {
@@ -74,7 +77,8 @@ func TestRealDjango(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	const all, cart, shop = "python3 manage.py test --noinput", "cart/tests.py::T::test_a failed", "shop/tests.py::T::test_a passed"
+	const all = "python3 manage.py test --noinput"
+	const cart, shop = "cart/tests.py::T::test_a failed", "shop/tests.py::T::test_a passed"
 	cases := func(body string) string {
 		return "from django.test import TestCase\nclass T(TestCase):\n  def test_a(self): " + body + "\n"
 	}
