@@ -18,7 +18,7 @@ INSTALLING := ./features ./runner/internal/toolchain/testrun ./runner/internal/s
 REAL := $(INSTALLING) ./runner/forge ./runner/packs/mcp
 
 # Java's short runs gain nothing from its second compiler, a parallel collector or verifying their classes.
-QUICK_JAVA := -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -XX:-BytecodeVerificationRemote
+QUICK_JAVA := -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote
 test-isolated test-installs: export JDK_JAVA_OPTIONS := $(QUICK_JAVA)
 
 # The runner's packages with files that Linux leaves out. A test checks the types of all packages on other systems.
