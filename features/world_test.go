@@ -14,8 +14,8 @@ import (
 //go:embed testdata/agent.sh
 var agentScript string
 
-// patience bounds every wait. No scenario comes near it unless something hangs.
-const patience = 5 * time.Minute
+// patience bounds every wait. No scenario comes near it unless something hangs. The real scenarios raise it.
+var patience = 5 * time.Minute
 
 // These paths, like all in scenarios, are from the project's folder. "../" leads to the scenario's own folder.
 const (
