@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/types"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,9 +25,11 @@ const (
 	module   = "github.com/loop/loop/"
 )
 
-// promised are the packages that the manual shows. Their internal subpackages are not promised.
+// promised are the packages that the manual shows, without their internal
+// subpackages, and the functions of other packages that a run cannot be started without.
 var promised = []string{
 	"runner", "runner/command", "runner/harness/...", "runner/kit", "runner/packs/...", "runner/prompt", "runner/state", "runner/tool",
+	"specs.Load", "runner/config.Default", "runner/config.Load", "runner/remote.Temporal",
 }
 
 func TestTheManualNamesThePromisedPackages(t *testing.T) {
@@ -98,7 +101,12 @@ func commandLine(cmd *cobra.Command) []string {
 func promisedAPI(t *testing.T) []string {
 	t.Helper()
 	var patterns []string
+	functions := map[string][]string{} // by package, where the rest of that is not promised
 	for _, pattern := range promised {
+		if name := path.Ext(pattern); len(name) > 1 {
+			pattern = strings.TrimSuffix(pattern, name)
+			functions[module+pattern] = append(functions[module+pattern], name[1:])
+		}
 		patterns = append(patterns, module+pattern)
 	}
 	all, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, patterns...)
@@ -110,7 +118,11 @@ func promisedAPI(t *testing.T) []string {
 		if strings.Contains(p.PkgPath, "/internal/") {
 			continue
 		}
-		for _, name := range p.Types.Scope().Names() {
+		names := functions[p.PkgPath]
+		if names == nil {
+			names = p.Types.Scope().Names()
+		}
+		for _, name := range names {
 			if object := p.Types.Scope().Lookup(name); object.Exported() {
 				api.add(object)
 			}
