@@ -9,11 +9,18 @@ import "github.com/quasilyte/go-ruleguard/dsl"
 func effectInHeader(m dsl.Matcher) {
 	m.Match(
 		`if $first; $_ { $*_ }`,
-		`if $first; $_ { $*_ } else $_`,
+		`if $first; $_ { $*_ } else { $*_ }`,
+		`if $first; $_ { $*_ } else if $*_ { $*_ }`,
+		`if $first; $_ { $*_ } else if $*_ { $*_ } else { $*_ }`,
 		`switch $first; $_ { $*_ }`,
 		`switch $first; { $*_ }`,
 	).
 		Where(!m["first"].Text.Matches(`^[\w, ]+ := `)).
 		At(m["first"]).
 		Report(`put "$first" on a line of its own`)
+
+	// No pattern can stand for every chain of else-ifs. This finds the usual effects in the longer ones.
+	m.Match(`$*_ = $*_`, `$_ += $_`, `$_ -= $_`, `$_++`, `$_--`).
+		Where(m["$$"].Node.Parent().Is(`IfStmt`)).
+		Report(`put "$$" on a line of its own`)
 }
