@@ -111,8 +111,8 @@ func isValidName(name string) bool {
 
 func dropOldLinks(all []entry) []entry {
 	links := 0
-	for i := len(all) - 1; i >= 0; i-- {
-		if !all[i].Link {
+	for i, e := range slices.Backward(slices.Clone(all)) {
+		if !e.Link {
 			continue
 		}
 		links++

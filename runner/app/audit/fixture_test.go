@@ -98,12 +98,9 @@ func run(t *testing.T, o audit.Options) audit.Report {
 func describe(report audit.Report) string {
 	var entries []string
 	for _, e := range report.Entries {
-		text := e.ID + " " + string(e.Verdict)
-		for _, fault := range e.Faults {
-			text += ": " + fault
-		}
-		for _, note := range e.Notes {
-			text += " (" + note + ")"
+		text := strings.Join(append([]string{e.ID + " " + string(e.Verdict)}, e.Faults...), ": ")
+		if len(e.Notes) > 0 {
+			text += " (" + strings.Join(e.Notes, ") (") + ")"
 		}
 		entries = append(entries, text)
 	}

@@ -64,13 +64,13 @@ func wantSkipped(t *testing.T, p config.Plugins, parts ...string) {
 
 func TestABadOrRepeatedCommandIsSkipped(t *testing.T) {
 	for entry, why := range map[string]string{
-		`7`:                                                  "commands: type: 7 has type",
-		`{"name": "Bad Name", "run": ["x"]}`:                 `name: pattern: "Bad Name" does not match`,
-		`{"name": null, "run": ["x"]}`:                       `name: type: null has type "null", want "string"`,
-		`{"name": "x"}`:                                      `missing properties: ["run"]; see commands.schema.json`,
-		`{"name": "x", "run": "x"}`:                          "run: type",
-		`{"name": "x", "run": [""]}`:                         "run: minLength",
-		`{"name": "x", "run": ["x"], "points": 1}`:           `"points"`,
+		`7`:                                        "commands: type: 7 has type",
+		`{"name": "Bad Name", "run": ["x"]}`:       `name: pattern: "Bad Name" does not match`,
+		`{"name": null, "run": ["x"]}`:             `name: type: null has type "null", want "string"`,
+		`{"name": "x"}`:                            `missing properties: ["run"]; see commands.schema.json`,
+		`{"name": "x", "run": "x"}`:                "run: type",
+		`{"name": "x", "run": [""]}`:               "run: minLength",
+		`{"name": "x", "run": ["x"], "points": 1}`: `"points"`,
 		`{"name": "x", "run": ["x"], "timeout_seconds": 31}`: "timeout_seconds: maximum",
 		`{"name": "one", "run": ["x"]}`:                      "has a /one with the same priority",
 		`{"name": "skip", "run": ["x"]}`:                     "/skip is built in; to override it, give this a priority above 0",
@@ -88,9 +88,9 @@ func TestABadOrRepeatedCommandIsSkipped(t *testing.T) {
 
 func TestABadOrRepeatedPackIsSkipped(t *testing.T) {
 	for entry, why := range map[string]string{
-		`{"id": "a_b", "command": ["x"]}`:                             "id: pattern",
-		`{"id": "x"}`:                                                 "exactly one of command and url",
-		`{"id": "x", "url": "file:///x"}`:                             "url: pattern",
+		`{"id": "a_b", "command": ["x"]}`: "id: pattern",
+		`{"id": "x"}`:                     "exactly one of command and url",
+		`{"id": "x", "url": "file:///x"}`: "url: pattern",
 		`{"id": "x", "command": ["x"], "url": "https://example.com"}`: "exactly one of command and url",
 		`{"id": "x", "command": ["x"], "headers": {"A": "B"}}`:        "headers with a url",
 		`{"id": "x", "command": ["x"], "keys": ["A=b"]}`:              "keys: pattern",

@@ -53,8 +53,8 @@ func TestACommandReportsItsUsage(t *testing.T) {
 		`report '{"usage": {"cost_usd": 1}}'; exit 1`:                                    {CostUSD: 1},
 		`report '{"usage": {"cost_usd": 1}'`:                                             {},
 		`report "$(printf '{"usage": {"cost_usd": 1}%70000s}' '')"`:                      {},
-		`mkfifo "$LOOP_REPORT"`:                                                          {},
-		`: the report of an earlier turn is there`:                                       {},
+		`mkfifo "$LOOP_REPORT"`:                    {},
+		`: the report of an earlier turn is there`: {},
 	} {
 		turn := newTurn(t)
 		if err := os.WriteFile(filepath.Join(turn.Private, reportFile), []byte(`{"usage": {"cost_usd": 9}}`), 0o600); err != nil {

@@ -124,10 +124,11 @@ func (t *workTurn) finish(ctx context.Context, result agent.Result, turnErr erro
 		return err
 	}
 	refused, err := saver{a: a, given: t.given}.save(context.WithoutCancel(ctx))
+	failed := ended.TimedOut || goalErr != nil
 	switch {
 	case err != nil:
 		return err
-	case refused && (ended.TimedOut || goalErr != nil): // One turn uses only one attempt.
+	case refused && failed: // One turn uses only one attempt.
 		return nil
 	case ended.TimedOut: // It was paid for in full, so it cannot be free to repeat.
 		return a.refuse(&state.Refusal{Reason: "the turn " + turnErr.Error(), Detail: a.Work.Refusal.Detail})

@@ -1,6 +1,8 @@
 package landing_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/loop/loop/runner/internal/branch"
@@ -13,15 +15,15 @@ import (
 func (p *project) testsOnly(id string, parts ...string) *landing.Landing {
 	p.Helper()
 	red := state.Red{By: state.ByAssertion}
-	script := ""
+	var script strings.Builder
 	for _, part := range parts {
 		file := "tests/" + part + ".sh"
-		script += "echo 'test -f " + part + " # " + file + ", by task " + id + "' > " + file + "\n"
+		fmt.Fprintf(&script, "echo 'test -f %s # %s, by task %s' > %[2]s\n", part, file, id)
 		red.Files = append(red.Files, file)
 		red.Commands = append(red.Commands, suite+" "+file)
 		red.Tests = append(red.Tests, testID(part))
 	}
-	l := p.chore(id, script)
+	l := p.chore(id, script.String())
 	red.Commit = l.Work.Green.Commit
 	l.Work.Red = red
 	l.Work.Green = state.Green{Commit: red.Commit, Proof: state.RedOnly, Commands: red.Commands}

@@ -41,9 +41,9 @@ func codeBlock(s string) string {
 }
 
 func tableRow(cells ...string) string {
-	row := "|"
+	var escaped []string
 	for _, cell := range cells {
-		row += " " + strings.ReplaceAll(cell, "|", `\|`) + " |"
+		escaped = append(escaped, strings.ReplaceAll(cell, "|", `\|`))
 	}
-	return row
+	return "| " + strings.Join(escaped, " | ") + " |"
 }

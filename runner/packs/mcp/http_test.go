@@ -38,8 +38,8 @@ func TestRedirectsStayWithinTheOrigin(t *testing.T) {
 	routes.Handle("/away", http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))
 	moved := hosting(t, routes)
 	away := moved
-	moved.URL = moved.URL + "/old"
-	away.URL = away.URL + "/away"
+	moved.URL += "/old"
+	away.URL += "/away"
 	want(t, call(t, grant(t, alone(t, moved), "mcp"), "echo", `{"text": "here"}`), "", "here")
 	wantIn(t, refusal(t, away), " origin")
 }

@@ -35,8 +35,8 @@ func (p chat) request(r harness.Request) sdk.ChatCompletionRequest {
 		StreamOptions:   &sdk.StreamOptions{IncludeUsage: true},
 	}
 	if p.isOpenAI || errors.Is(sdk.NewReasoningValidator().Validate(request), sdk.ErrReasoningModelMaxTokensDeprecated) {
-		request.MaxTokens = 0
-		request.MaxCompletionTokens = r.MaxOutput //nolint:staticcheck // it is being cleared
+		request.MaxTokens = 0 //nolint:staticcheck // The deprecated field is being cleared.
+		request.MaxCompletionTokens = r.MaxOutput
 	}
 	for _, spec := range r.Tools {
 		request.Tools = append(request.Tools, sdk.Tool{Type: sdk.ToolTypeFunction, Function: new(function(spec))})
