@@ -24,7 +24,7 @@ type exchange struct {
 	failed    tool.Result // the result of the last call that failed
 }
 
-// An budget is shared by an exchange and those within it.
+// A budget is the time that a script has left and the calls that it has made. Nested exchanges share one.
 type budget struct {
 	left  time.Duration
 	calls int

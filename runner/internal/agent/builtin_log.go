@@ -14,7 +14,7 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// A eventLogger turns a harness's events into a turn's activity and usage.
+// An eventLogger turns a harness's events into a turn's activity and usage.
 type eventLogger struct {
 	meter
 	turn     Turn

@@ -59,7 +59,7 @@ func (p program) command(ctx context.Context, t Turn, args ...string) proc.Comma
 	return proc.Command{Args: slices.Concat(p.args, args), Dir: t.Dir, Env: p.env(t), Inherits: proc.NoSecrets(ctx), Limit: t.Limit, Idle: t.Idle}
 }
 
-// unsetKeys returns the shell command that drops those keys again, or "" if there are none.
+// unsetKeys returns the shell command that unsets the keys which the agent is given, or "" if there are none.
 func (p program) unsetKeys() string {
 	if len(p.account.keys.given) == 0 {
 		return ""

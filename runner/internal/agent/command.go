@@ -49,7 +49,7 @@ func (c commandAgent) Take(ctx context.Context, t Turn) (Result, error) {
 	return Result{Usage: r.meter.usage}, err
 }
 
-// A unavailableReport is how a command says that it is unavailable.
+// An unavailableReport is how a command says that it is unavailable.
 type unavailableReport struct {
 	Cause      string  `json:"cause"`
 	RetryAfter float64 `json:"retry_after"` // in seconds

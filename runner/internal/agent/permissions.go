@@ -16,7 +16,7 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// permissions are what the settings say of one agent's permissions.
+// permissions are what the settings allow one agent to run, to write to and to share with its commands.
 type permissions struct {
 	agent         string
 	checkout      string

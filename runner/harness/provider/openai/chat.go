@@ -44,7 +44,7 @@ func (p chat) request(r harness.Request) sdk.ChatCompletionRequest {
 	return request
 }
 
-// An bodyPatcher sets fields of a request's JSON, and removes the empty ones.
+// A bodyPatcher sets fields of a request's JSON, and removes the empty ones.
 // The SDK's request cannot leave out its model, name a cache key, or hold all kinds of reasoning.
 type bodyPatcher struct {
 	next   wire.Doer

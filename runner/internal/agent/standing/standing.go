@@ -139,7 +139,8 @@ func ReadFile(root, file string) (content string, ok bool) {
 	return Text(src), err == nil
 }
 
-// Text returns a file's content as it is kept in [Files], however it was saved.
+// Text returns a file's content as it is kept in [Files]. It is read as UTF-16 only if a byte-order
+// mark says so, and otherwise as UTF-8. Line endings become "\n", and NUL bytes are dropped.
 func Text(src []byte) string {
 	src, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src) // The decoder replaces what it cannot read.
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "").Replace(strings.ToValidUTF8(string(src), "\ufffd"))
