@@ -68,15 +68,14 @@ func codexAccount(a *account, _ config.Agent) {
 
 func codexHome() string { return dirFromEnv("CODEX_HOME", ".codex") }
 
-// codexProvider returns the provider that Codex's settings choose, and the variable with its key. The chosen
-// profile goes over the top level. Settings that are not TOML choose none, since Codex would not start with them.
+// codexProvider returns the provider that Codex's settings choose, and the variable with its key.
+// Settings that are not TOML choose none, since Codex would not start with them.
 func codexProvider(path string) (provider, keyVariable string) {
 	var settings map[string]any
 	if err := toml.Unmarshal(readSmall(path, maxSettingsBytes), &settings); err != nil {
 		return "", ""
 	}
-	profile := stringAt(settings, "profile")
-	provider = cmp.Or(stringAt(settings, "profiles", profile, "model_provider"), stringAt(settings, "model_provider"))
+	provider = stringAt(settings, "model_provider")
 	return provider, stringAt(settings, "model_providers", provider, "env_key")
 }
 

@@ -23,11 +23,9 @@ func TestCodexSettingsAreReadInAnyFormOfTOML(t *testing.T) {
 		"comments":              {"# model_provider = \"other\"\n" + chosen + "[model_providers.mine] # ours\nenv_key = \"MY_API_KEY\" # a key", billed},
 		"a byte-order mark":     {"\ufeff" + chosen + table, billed},
 		"a nested array":        {"matrix = [\n  [1, 2],\n]\n" + chosen + table, billed},
-		"the chosen profile":    {"profile = \"work\"\nmodel_provider = \"openai\"\n[profiles.work]\n" + chosen + table, billed},
 		"a profile of no route": {"profile = \"work\"\n" + chosen + "[profiles.work]\nmodel = \"large\"\n" + table, billed},
 		"an odd neighbour":      {chosen + "profiles = 3\n[model_providers.other]\nenv_key = 1\n" + table, billed},
-		"a profile for OpenAI":  {"profile = \"home\"\n" + chosen + "profiles.home.model_provider = \"openai\"\n" + table, ownLogin},
-		"another profile":       {"[profiles.work]\n" + chosen + table, ownLogin},
+		"a profile":             {"[profiles.work]\n" + chosen + table, ownLogin},
 		"text within a string":  {"instructions = '''\n" + chosen + "'''\n" + table, ownLogin},
 		"no TOML":               {"model_provider = [", ownLogin},
 	} {
