@@ -40,7 +40,7 @@ func (h holder) history(given string, log []headMove) *holderHistory {
 	return l
 }
 
-// A ancestry is how a commit comes from the user's history.
+// An ancestry is how a commit comes from the user's history.
 type ancestry struct {
 	own   []string // These commits are the holder's, newest first.
 	bases []string // The holder's commits were made on these. There are none if the history does not say.

@@ -151,7 +151,7 @@ func (w Worktree) Staged(ctx context.Context, commit string) ([]string, error) {
 // hooksPath returns the user's core.hooksPath, or "".
 func (c Checkout) hooksPath(ctx context.Context) (string, error) {
 	out, err := c.repo.git(ctx, "config", "-z", "--type=path", "--get-all", "core.hooksPath")
-	if values := splitNul(out); len(values) > 1 { // The last value is loop's own, which turns hooks off
+	if values := splitNul(out); len(values) > 1 { // The last value is loop's own, which turns hooks off.
 		return values[len(values)-2], err
 	}
 	return "", err

@@ -52,7 +52,7 @@ func (o *objectDB) commit(id string) *object.Commit {
 	return commit
 }
 
-// A objectStore reads objects from several folders. go-git's own support for alternates
+// An objectStore reads objects from several folders. go-git's own support for alternates
 // follows neither a relative path nor a chain, and opens every pack anew for each object.
 type objectStore struct {
 	*filesystem.Storage

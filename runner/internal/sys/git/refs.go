@@ -25,7 +25,7 @@ func (r Refs) Swap(ctx context.Context, ref, commit, old, why string) error {
 	return err
 }
 
-// List returns the names of the refs under any of the prefixes, each of which ends in a slash.
+// List returns the names of the refs under any of the prefixes, each of which ends in a slash or is a glob.
 func (r Refs) List(ctx context.Context, prefixes ...string) ([]string, error) {
 	out, err := r.repo.git(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, prefixes...)...)
 	return strings.Fields(out), err

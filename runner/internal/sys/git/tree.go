@@ -10,7 +10,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
-// A treeEntries is the entries of a tree, by name. It is shared, and never changed.
+// treeEntries are the entries of a tree, by name. They are shared, and never changed.
 type treeEntries []object.TreeEntry
 
 func byName(e object.TreeEntry, name string) int { return strings.Compare(e.Name, name) }

@@ -17,7 +17,7 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
-// A resources is what a slot's holder has to itself besides the worktree: a temporary folder and a range of ports.
+// resources are what a slot's holder has to itself besides the worktree: a temporary folder and a range of ports.
 type resources struct {
 	temp     string
 	port     int       // This is the first port of the range, or 0 if there is none.
@@ -89,7 +89,7 @@ func tempFolder(dir string) string {
 	return filepath.Join(parent, fmt.Sprintf("loop-%x", sum[:6]))
 }
 
-// The portRanges lie below the ports that any system hands out by itself. Each is followed by one port that stands for it.
+// The ranges of ports lie below the ports that any system hands out by itself. Each is followed by one port that stands for it.
 const (
 	firstPort    = 20000
 	portsPerSlot = 19

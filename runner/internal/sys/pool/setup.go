@@ -130,7 +130,7 @@ func (s *Slot) setUp(ctx context.Context, w git.Worktree, due setupScope, st sta
 }
 
 // install runs the first commands of a stamp, as far as they seem only to install, and returns how many those are.
-// It notes them in the stamp if they did no more than that. Before is what [built] gave beforehand.
+// It notes them in the stamp if they did no more than that. The argument before is the earlier [buildFingerprint].
 func (s *Slot) install(ctx context.Context, w git.Worktree, st *stamp, before string, log io.Writer) (int, error) {
 	count := slices.IndexFunc(st.Commands, func(command string) bool { return !toolchain.IsInstall(command) })
 	if count < 0 {

@@ -13,7 +13,7 @@ import (
 )
 
 // An Owner is an identity that is recorded in the environment of each process that it starts, and so
-// of childEnds. By that they are found again, even if they have left their group or outlived loop.
+// of their children. By that they are found again, even if they have left their group or outlived loop.
 type Owner string
 
 // OwnerOf returns the owner that stands for a lock. Only whoever holds that may use it.

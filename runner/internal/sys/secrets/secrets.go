@@ -41,7 +41,7 @@ type knowledge struct {
 	cache  atomic.Pointer[inventory]
 }
 
-// A inventory is the secrets of one environment.
+// An inventory is the secrets of one environment.
 type inventory struct {
 	environ []string
 	secrets []Secret
