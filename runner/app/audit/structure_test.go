@@ -44,6 +44,11 @@ func TestWhatTheCommitsShowByThemselves(t *testing.T) {
 		{"an exception that nobody approved", removal, "1 mismatch: it has exceptions, and names nobody who approved them"},
 		{"an approved exception", removal + `forge 's/^Loop-Proof/Loop-Approved-By: Ann\n&/'`, "1 holds"},
 		{
+			"an exception whose subject only ends with the path",
+			`task 1 : 'rm tests/old.sh'; forge 's,^Loop-Proof,Loop-Exception: no-red: see: tests/old.sh\nLoop-Approved-By: Ann\n&,'`,
+			"1 mismatch: it records no approval for removed: tests/old.sh (the file is deleted)",
+		},
+		{
 			"a rewritten test is passed off as paid", `task 1 : 'echo true > tests/old.sh'; forge 's,^Loop-Proof,Loop-Paid: tests/old.sh\n&,'`,
 			"1 mismatch: it records no approval for rewritten: tests/old.sh ...",
 		},
