@@ -24,10 +24,9 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// A Env is what a machine has for making attempts.
+// An Env is what a machine has for making attempts.
 type Env struct {
-	Repo *git.Repo
-	// AgentsByName has the agents by name.
+	Repo         *git.Repo
 	AgentsByName map[string]agent.Agent
 	// Agents and Judges have the worktrees for turns and for tests.
 	// The caller releases a task's slot in Agents once the task has no more turns to come.
@@ -45,8 +44,8 @@ type Env struct {
 }
 
 // Run takes steps until the attempt has an outcome. An error is the environment's, and has used no attempt.
-func (w *Env) Run(ctx context.Context, in Input) (Output, error) {
-	a := w.newAttempt(in)
+func (env *Env) Run(ctx context.Context, in Input) (Output, error) {
+	a := env.newAttempt(in)
 	err := a.run(ctx)
 	if err != nil {
 		return Output{Work: a.Work}, err
@@ -56,8 +55,8 @@ func (w *Env) Run(ctx context.Context, in Input) (Output, error) {
 }
 
 // Salvage saves the tree of a turn that a dead run left in its worktree.
-func (w *Env) Salvage(ctx context.Context, in Input) error {
-	return saveStep.run(ctx, w.newAttempt(in))
+func (env *Env) Salvage(ctx context.Context, in Input) error {
+	return saveStep.run(ctx, env.newAttempt(in))
 }
 
 // An attempt is what the steps of one [Env.Run] share. Its Input has the work as recorded so far.
@@ -81,13 +80,13 @@ type attempt struct {
 	knownSteering *schedule.Steering
 }
 
-func (w *Env) newAttempt(in Input) *attempt {
+func (env *Env) newAttempt(in Input) *attempt {
 	a := &attempt{
-		Env: w, Input: in, of: state.Of{Task: in.Task.ID}, log: w.Log(store.TaskLog(in.Task.ID)),
+		Env: env, Input: in, of: state.Of{Task: in.Task.ID}, log: env.Log(store.TaskLog(in.Task.ID)),
 		plannedKind: in.Task.Kind, failingAtTip: in.Rules.Baseline.Failing,
 	}
-	a.trees = &trees{in: &a.Input, repo: w.Repo, judges: w.Judges, log: a.log}
-	a.tester = &tester{in: &a.Input, trees: a.trees, judges: w.Judges, openLog: a.evidenceLog, record: a.record}
+	a.trees = &trees{in: &a.Input, repo: env.Repo, judges: env.Judges, log: a.log}
+	a.tester = &tester{in: &a.Input, trees: a.trees, judges: env.Judges, openLog: a.evidenceLog, record: a.record}
 	return a
 }
 

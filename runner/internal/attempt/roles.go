@@ -18,6 +18,8 @@ type role struct {
 
 	// mayChangeKind says that the agent may ask to have its work judged as another kind of task.
 	mayChangeKind bool
+	// mayCheckByAgent says that an agent makes a check which has no command.
+	mayCheckByAgent bool
 	// ignoresOwedTests says that a check without commands of its own does not run the owed tests in their place.
 	ignoresOwedTests bool
 	// aboutDependencies says that the node's subject is the work of the tasks before it.
@@ -28,7 +30,7 @@ type role struct {
 func roleOf(r state.Role) role {
 	switch r {
 	case state.RoleTask:
-		return role{opening: openTask, review: &checkReview, mayChangeKind: true}
+		return role{opening: openTask, review: &checkReview, mayChangeKind: true, mayCheckByAgent: true}
 	case state.RoleCheckpoint:
 		return role{opening: openByKind, prepare: fillChangedFiles, aboutDependencies: true}
 	case state.RoleVerification:
@@ -70,7 +72,7 @@ func openByKind(in Input) (state.Phase, state.Step) {
 
 // isCheckedByAgent reports whether the task is a check that no command can settle, so that an agent must look.
 func (in Input) isCheckedByAgent() bool {
-	if in.Task.Kind != specs.Check || in.role().review != &checkReview {
+	if in.Task.Kind != specs.Check || !in.role().mayCheckByAgent {
 		return false
 	}
 	return len(in.Rules.Commands(in.Task, nil)) == 0 && len(in.Work.Owed) == 0

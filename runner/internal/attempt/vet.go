@@ -36,7 +36,7 @@ type Claim struct {
 }
 
 // Vet returns what may be recorded for a claim. That is only ever an account of a turn, or a judgement against the work.
-func (w *Env) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent, error) {
+func (env *Env) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent, error) {
 	event, ofTask := c.Event.(state.TaskEvent)
 	if !ofTask || event.TaskID() != in.Task.ID {
 		return nil, forged("a %T that is not its own task's", c.Event)
@@ -44,7 +44,7 @@ func (w *Env) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent, erro
 	if _, ends := event.(state.TurnEnded); ends != c.InTurn {
 		return nil, forged("a %T out of turn", event)
 	}
-	a := w.newAttempt(in)
+	a := env.newAttempt(in)
 	switch e := event.(type) {
 	case state.TurnEnded:
 		return vetEnding(a, e)

@@ -1,7 +1,7 @@
-// Package branch reads a run's branch from git: the tests that are owed to it, and the commits that it has
-// and the user's branch has dropped. The format of its refs and commits is in package history.
+// Package branch reads and moves a run's branch: its tips, its landings, the tests that are owed to it, and the commits
+// that it has and the user's branch has dropped. The format of its refs and commits is in package history.
 //
-// It moves no ref, runs none of the project's commands, and does not know the journal.
+// It runs none of the project's commands, and does not know the journal.
 package branch
 
 import (

@@ -61,7 +61,7 @@ func (c *candidate) tester() tester {
 	}
 }
 
-// refuseMerged is refuseIf for a failure that the agent may not see on its own tree.
+// refuseMerged returns the outcome of a judgement on the merged tree. A refusal says so, since the agent may not see the failure on its own.
 func (c *candidate) refuseMerged(refusal *state.Refusal) outcome {
 	if refusal == nil {
 		return outcome{}

@@ -41,7 +41,7 @@ func (t trees) junk(since, tree string) ([]proof.JunkGroup, error) {
 
 // junkExceptions looks at the tree that would land, and at the work's red commit, which the branch will have in its history.
 func (t trees) junkExceptions(tree string, work state.Work) ([]state.Exception, error) {
-	piles, err := t.junk(t.tip, tree)
+	groups, err := t.junk(t.tip, tree)
 	if err != nil {
 		return nil, err
 	}
@@ -50,11 +50,11 @@ func (t trees) junkExceptions(tree string, work state.Work) ([]state.Exception, 
 		if err != nil {
 			return nil, err
 		}
-		piles = append(piles, inRed...)
+		groups = append(groups, inRed...)
 	}
 	var found []state.Exception
-	for _, pile := range piles {
-		found = append(found, pile.Exception)
+	for _, group := range groups {
+		found = append(found, group.Exception)
 	}
 	return found, nil
 }
@@ -62,13 +62,13 @@ func (t trees) junkExceptions(tree string, work state.Work) ([]state.Exception, 
 // withoutJunk returns a commit to stand for some work in the branch's history.
 // Junk that the next turn removes would otherwise still be pushed.
 func (t trees) withoutJunk(ctx context.Context, base, work string) (string, error) {
-	piles, err := t.junk(base, work)
-	if len(piles) == 0 || err != nil {
+	groups, err := t.junk(base, work)
+	if len(groups) == 0 || err != nil {
 		return work, err
 	}
 	var paths []string
-	for _, pile := range piles {
-		paths = append(paths, pile.Files...)
+	for _, group := range groups {
+		paths = append(paths, group.Files...)
 	}
 	tree, err := t.restore(ctx, work, base, paths)
 	if err != nil {

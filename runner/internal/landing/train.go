@@ -19,7 +19,7 @@ import (
 // A train refuses nothing. It leaves behind whatever is in doubt, for [Landing.Try] to judge on the true tip.
 type Train []*Landing
 
-// An TrainResult is what became of a train. A task that it does not name may go with the next train.
+// A TrainResult is what became of a train. A task that it does not name may go with the next train.
 type TrainResult struct {
 	Landed []state.TaskLanded // Each commit has the one before it as its first parent.
 	Alone  []string           // These tasks must try to land by themselves.

@@ -41,13 +41,13 @@ func Junk(written []WrittenFile, before, after []string) []JunkGroup {
 		}
 	}
 	layout := sync.OnceValue(func() toolchain.Layout { return toolchain.LayoutOf(after) }) // Most changes do not need it.
-	piles := map[string]JunkGroup{}
+	groups := map[string]JunkGroup{}
 	add := func(subject, detail string, w WrittenFile) {
-		pile := piles[subject]
-		version := fmt.Sprintf("%x", sha256.Sum256([]byte(pile.Version+w.Path+w.Version)))
-		pile.Exception = state.Exception{Kind: state.ExceptJunk, Subject: subject, Detail: detail, Version: version}
-		pile.Files = append(pile.Files, w.Path)
-		piles[subject] = pile
+		group := groups[subject]
+		version := fmt.Sprintf("%x", sha256.Sum256([]byte(group.Version+w.Path+w.Version)))
+		group.Exception = state.Exception{Kind: state.ExceptJunk, Subject: subject, Detail: detail, Version: version}
+		group.Files = append(group.Files, w.Path)
+		groups[subject] = group
 	}
 	for _, w := range written {
 		origin := toolchain.OriginOfFile(w.Path, w.Start)
@@ -69,8 +69,8 @@ func Junk(written []WrittenFile, before, after []string) []JunkGroup {
 		}
 	}
 	var sorted []JunkGroup
-	for _, subject := range slices.Sorted(maps.Keys(piles)) {
-		sorted = append(sorted, piles[subject])
+	for _, subject := range slices.Sorted(maps.Keys(groups)) {
+		sorted = append(sorted, groups[subject])
 	}
 	return sorted
 }
