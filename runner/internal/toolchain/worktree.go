@@ -18,7 +18,7 @@ import (
 // A Worktree is a copy of a project whose builds and tests must see no other copy, and no other copy's results.
 type Worktree struct {
 	Dir string
-	// State is a folder outside the worktree, for the files that [Worktree.Equip] writes.
+	// State is a folder outside the worktree, for the files that [Worktree.WriteEnvFiles] writes.
 	State string
 	// Temp is the worktree's temporary folder.
 	Temp string
@@ -42,7 +42,8 @@ type isolation struct {
 
 var programFolders = gather(func(l *language) string { return l.isolation.programs })
 
-// Env returns the variables that keep toolchains to a worktree's own sources, dependencies and builds. They need [Worktree.Equip].
+// Env returns the variables that keep toolchains to a worktree's own sources, dependencies and builds.
+// They need the files of [Worktree.WriteEnvFiles].
 func Env(w Worktree) []string {
 	env := w.twinVariables()
 	given := slices.Concat(w.Inherited, env)

@@ -76,7 +76,7 @@ func (r *report) explain(exit Exit, calls []call, wentOn bool) {
 func (r *report) noteLaterStep(status int) {
 	what := fmt.Sprintf("another step exits with status %d", status)
 	if len(r.Tests) > 0 {
-		r.noteBesides(what)
+		r.noteOtherFailure(what)
 		return
 	}
 	fault := r.noTestsFault()

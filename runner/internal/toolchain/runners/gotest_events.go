@@ -212,7 +212,7 @@ func (c *goResults) addFaults(r *report, explained map[string]bool) {
 			r.addFaults(r.unfinishedFault(pkg))
 		}
 		if c.progress[pkg].failsWithout {
-			r.noteBesides("the TestMain of " + pkg + " fails")
+			r.noteOtherFailure("the TestMain of " + pkg + " fails")
 		}
 	}
 	if c.timedOut {

@@ -53,7 +53,7 @@ func readJS(c call, r *report) {
 		f.read(c, r)
 	}
 	if recorded.OutsideFiles != "" || c.runner == vitest && unhandledErrors.MatchString(c.output) {
-		r.noteBesides(c.runner.name() + " has an error outside its tests")
+		r.noteOtherFailure(c.runner.name() + " has an error outside its tests")
 	}
 	onlyEmpty := !slices.ContainsFunc(r.Faults, func(f results.Fault) bool { return !jsEmpty.MatchString(f.Detail) })
 	foundNothing := len(r.Faults) > 0 || jsNoFiles.MatchString(c.output)

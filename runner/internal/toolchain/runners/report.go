@@ -19,8 +19,8 @@ type report struct {
 
 func newReport(command string) report { return report{Report: results.Report{Command: command}} }
 
-// noteBesides adds a failure that the command's failed tests would otherwise hide.
-func (r *report) noteBesides(what string) {
+// noteOtherFailure adds a failure that the command's failed tests would otherwise hide.
+func (r *report) noteOtherFailure(what string) {
 	if !r.Passed() {
 		r.OtherFailure = fmt.Sprintf("in `%s`, %s, besides the tests that fail", r.Command, what)
 	}
