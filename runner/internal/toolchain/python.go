@@ -124,17 +124,24 @@ var (
 	iniTestPaths   = regexp.MustCompile(`(?m)^testpaths\s*=\s*(.*(?:\n[ \t]+\S.*)*)`)
 )
 
-// isPytestSetting reports whether a key of a pyproject.toml is pytest's or a plugin's. To depend on one is not a setting.
+// isPytestSetting reports whether a key of a pyproject.toml is pytest's or a plugin's.
+// To depend on one is not a setting, but to take it from another source is.
 func isPytestSetting(key toml.Key) bool {
-	for _, name := range key {
-		if strings.HasSuffix(name, "dependencies") || name == "dependency-groups" || name == "extras" {
-			return false
-		}
-		if strings.Contains(name, "pytest") {
-			return true
-		}
+	at := slices.IndexFunc(key, func(name string) bool { return strings.Contains(name, "pytest") })
+	if at < 0 {
+		return false
 	}
-	return false
+	if !slices.ContainsFunc(key[:at+1], listsDependencies) {
+		return true
+	}
+	return slices.ContainsFunc(key[at+1:], func(name string) bool { return slices.Contains(dependencySources, name) })
+}
+
+// dependencySources are the keys that say where a dependency is taken from.
+var dependencySources = []string{"path", "file", "url", "git", "branch", "tag", "rev", "subdirectory", "source"}
+
+func listsDependencies(table string) bool {
+	return strings.HasSuffix(table, "dependencies") || table == "dependency-groups" || table == "extras"
 }
 
 // pytestPaths returns the text of pytest's setting "testpaths" in a folder.

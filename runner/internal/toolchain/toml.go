@@ -14,9 +14,10 @@ import (
 // A tomlTable is a table of a TOML file, or the whole file.
 type tomlTable map[string]any
 
+// parseTOML gives the same table for either kind of line ending. The library would keep CRLF within a string of several lines.
 func parseTOML(src string) (tomlTable, error) {
 	var table map[string]any
-	if _, err := toml.Decode(src, &table); err != nil {
+	if _, err := toml.Decode(strings.ReplaceAll(src, "\r\n", "\n"), &table); err != nil {
 		return nil, err
 	}
 	return table, nil
@@ -61,18 +62,29 @@ func walkTOML(parent toml.Key, table map[string]any, yield func(toml.Key, any) b
 	return true
 }
 
-// tablesIn returns the table that a value is, or those of an array of tables.
+// tablesIn returns the table that a value is, or those of an array of tables, which may be written inline.
 func tablesIn(value any) []map[string]any {
 	switch value := value.(type) {
 	case map[string]any:
 		return []map[string]any{value}
 	case []map[string]any:
 		return value
+	case []any:
+		var tables []map[string]any
+		for _, element := range value {
+			table, isTable := element.(map[string]any)
+			if !isTable {
+				return nil
+			}
+			tables = append(tables, table)
+		}
+		return tables
 	}
 	return nil
 }
 
 // tomlSettings reads the keys of a TOML file that have a say in how tests run, whatever its layout.
+// Each key follows the heading of its table, so that moving it to another table is a change.
 // A file that is not valid TOML is read by fallback.
 func tomlSettings(hasSay func(key toml.Key) bool, fallback SettingsReader) SettingsReader {
 	return func(commands []string, src []byte) []string {
@@ -81,15 +93,21 @@ func tomlSettings(hasSay func(key toml.Key) bool, fallback SettingsReader) Setti
 			return fallback(commands, src)
 		}
 		var lines []string
+		var heading toml.Key
 		for key, value := range file.all() {
 			if !hasSay(key) {
 				continue
 			}
 			if _, isTable := value.(map[string]any); isTable {
-				lines = append(lines, "["+key.String()+"]")
-			} else {
-				lines = append(lines, key[len(key)-1:].String()+" = "+formatTOML(value))
+				heading = key
+				lines = append(lines, "["+heading.String()+"]")
+				continue
 			}
+			if table := key[:len(key)-1]; !slices.Equal(table, heading) {
+				heading = table
+				lines = append(lines, "["+heading.String()+"]")
+			}
+			lines = append(lines, key[len(key)-1:].String()+" = "+formatTOML(value))
 		}
 		return lines
 	}
