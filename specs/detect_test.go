@@ -2,8 +2,11 @@ package specs_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -145,4 +148,35 @@ func TestTheGraphFollowsChangesToTheTasks(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, "waves", fmt.Sprint(g.Waves()), "[[1 2]]")
+}
+
+func TestAPlanInUTF16WithoutAMarkIsFoundSoThatItsErrorIsShown(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		encode := func(text string) string {
+			encoded, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(text)
+			return encoded
+		}
+		root := t.TempDir()
+		err := os.CopyFS(root, fstest.MapFS{
+			"docs/plans/search.md":        {Data: []byte(encode(sample(t, "headings.md")))},
+			"docs/plans/search-design.md": {Data: []byte(encode("# Design\n\nNotes are indexed.\n"))},
+			"docs/plans/._search.md":      {Data: []byte("\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X")},
+			"tasks.yaml":                  {Data: []byte(encode(sample(t, "yaml.yaml")))},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, path := range specs.Find(root) {
+			s, err := specs.Load(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, d := range s.Diagnostics {
+				got = append(got, filepath.Base(path)+" "+d.Code)
+			}
+			equal(t, path, s.Has(specs.Error), true)
+		}
+		equal(t, "found", strings.Join(got, ", "), "tasks.yaml encoding, search.md encoding")
+	}
 }

@@ -1,6 +1,7 @@
 package specs
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,8 +37,15 @@ func isTaskDocument(root, path string) bool {
 	}
 	src, _ := readLimited(path)
 	s := Parse(path, src)
+	if slices.ContainsFunc(s.Diagnostics, isEncodingError) {
+		// A plan that is refused for its zero bytes must still be found, so that loading it says why.
+		// Its markup can be read without them, which tells it from a design or a binary file.
+		s = Parse(path, bytes.ReplaceAll(src, []byte{0}, nil))
+	}
 	return len(s.Tasks) > 0 && (!isMarkdown || s.dialect().anyFileName)
 }
+
+func isEncodingError(d Diagnostic) bool { return d.Severity == Error && d.Code == "encoding" }
 
 // FindTesting returns the testing plans in the usual places under root.
 func FindTesting(root string) []string { return find(root, testingDocument) }
