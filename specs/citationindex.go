@@ -55,7 +55,7 @@ func (c *Citations) Has(requirement string) bool { return len(c.Of([]string{requ
 // plainID writes AC1 as R1, which is the same requirement.
 func plainID(id string) string { return strings.Replace(id, "AC", "R", 1) }
 
-// wholesOf returns R1 for R1.2.
+// wholesOf returns the requirements that an id is a part of, such as R1 for R1.2.
 func wholesOf(id string) []string {
 	var wholes []string
 	for i := range len(id) {

@@ -9,7 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// An taskIndex finds tasks by the ways in which a document refers to them.
+// A taskIndex finds tasks by the ways in which a document refers to them.
 type taskIndex struct {
 	tasks       []Task
 	byID        map[string]int

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// Options say how a task document is read. With none, that follows from its content.
+// Options say how a task document is read. The zero value detects that from its content.
 type Options struct {
 	// Dialect is one of [Dialects].
 	Dialect string `json:"dialect,omitempty"`

@@ -22,7 +22,7 @@ type Requirement struct {
 	byPosition bool // The document gives it no number.
 }
 
-// IsAbuseCase reports whether it says what must not be possible.
+// IsAbuseCase reports whether the requirement says what must not be possible.
 func (r Requirement) IsAbuseCase() bool { return strings.HasPrefix(r.ID, abusePrefix) }
 
 // requirements is a requirements document.

@@ -16,8 +16,9 @@ func label(t specs.Task) string {
 }
 
 var (
-	mermaidText = strings.NewReplacer("#",
-		"#35;", `"`, "#quot;", "<", "#lt;", ">", "#gt;", "&", "#amp;", "%", "#37;", "`", "#96;", "$", "#36;", `\`, "#92;")
+	mermaidText = strings.NewReplacer(
+		"#", "#35;", `"`, "#quot;", "<", "#lt;", ">", "#gt;", "&", "#amp;", "%", "#37;", "`", "#96;", "$", "#36;", `\`, "#92;",
+	)
 	dotText = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 )
 

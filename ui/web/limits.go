@@ -14,7 +14,7 @@ import (
 // maxOpenRequests bounds one caller's open requests, of which streams last long.
 const maxOpenRequests = 128
 
-// rateLimiter hold each caller to a number of requests a minute, all of which may come at once.
+// A rateLimiter holds each caller to a number of requests a minute, all of which may come at once.
 type rateLimiter struct {
 	perMinute int
 
@@ -32,7 +32,7 @@ func newRateLimiter(perMinute int) *rateLimiter {
 	return &rateLimiter{perMinute: perMinute, callers: map[string]*allowance{}}
 }
 
-// serve calls serve, or else answers with 429.
+// serve handles a request if the caller is within its limits, and otherwise answers with 429.
 func (l *rateLimiter) serve(w http.ResponseWriter, caller string, serve func()) {
 	a := l.acquire(caller)
 	if a == nil {

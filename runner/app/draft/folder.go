@@ -38,8 +38,8 @@ func documentFor(file string) string {
 // A specFolder is the folder of a spec, which need not exist yet.
 // Its methods never replace a file or write through a symbolic link.
 type specFolder struct {
-	root string // The project's root.
-	path string // The folder, relative to root.
+	root string // This is the project's root.
+	path string // The folder's path is relative to root.
 }
 
 var (

@@ -91,7 +91,7 @@ func (s *suite) selected(tags string) (rows []specs.Row) {
 	return rows
 }
 
-// A outputFilter passes godog's output on. It rewords the note on pending steps, and removes
+// An outputFilter passes godog's output on. It rewords the note on pending steps, and removes
 // the locations in the generated feature and in loop's own source, which the user does not have.
 type outputFilter struct {
 	io.Writer

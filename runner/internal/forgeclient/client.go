@@ -100,7 +100,7 @@ func writeOnce[T any](
 	return result, false, errorf(forge.Unknown, "%v; it is not known whether that took effect. Repeating it unchanged is safe", err)
 }
 
-// findMarked returns a find for [once], which looks in a list for a marker of the token's owner.
+// findMarked returns a find function for [writeOnce], which looks in a list for a marker of the token's owner.
 // It checks the author because anyone could write the same marker.
 func findMarked[T any](
 	ctx context.Context, c *Client, id marker, list func() ([]T, error), said func(T) (author, body string),

@@ -122,7 +122,7 @@ var (
 	}
 )
 
-// A exitError is a failure that git itself reports, as opposed to its being killed or timing out.
+// An exitError is a failure that git itself reports, as opposed to its being killed or timing out.
 type exitError struct {
 	status int
 	stderr string

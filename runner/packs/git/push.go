@@ -152,7 +152,7 @@ const (
 	pushRejected
 )
 
-// runPush returns the output of git and the remote, and the verdict. That is read from stdout, where the remote cannot start a line.
+// runPush returns the output of git and the remote, and the status. That is read from stdout, where the remote cannot start a line.
 func (c checkout) runPush(ctx context.Context, u update, options ...string) (string, pushStatus) {
 	var out page
 	output, err := c.unconfined().run(ctx, &out, slices.Concat([]string{"push"}, options, []string{

@@ -39,7 +39,7 @@ type connection struct {
 	transport sdk.Transport
 	// close frees the connection, and returns once its process, if it has one, has ended. It may be called again.
 	close func()
-	// explain adds what is known of the server to the error of a start. Call it only after hangUp.
+	// explain adds what is known of the server to the error of a start. Call it only after close.
 	explain func(error) error
 }
 

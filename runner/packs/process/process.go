@@ -55,7 +55,7 @@ func Pack(o Options) tool.Pack {
 	}
 }
 
-// A invocation has the options and the workspace of one call.
+// An invocation has the options and the workspace of one call.
 type invocation struct {
 	options   Options
 	workspace tool.Workspace

@@ -23,7 +23,7 @@ type Line struct {
 // Blank reports whether the line has nothing in it.
 func (l Line) Blank() bool { return l.Kind == Paragraph && l.Text == "" }
 
-// Ticked reports whether it has a box with an x.
+// Ticked reports whether the line has a box with an x.
 func (l Line) Ticked() bool { return l.Box == 'x' || l.Box == 'X' }
 
 // LineByLine returns each line, read by itself.

@@ -30,7 +30,7 @@ func masked(ctx context.Context, p ui.Printer) ui.Printer {
 	return p
 }
 
-// A enumFlag is a flag that takes one of a few words. The first is the default.
+// An enumFlag is a flag that takes one of a few words. The first is the default.
 type enumFlag struct {
 	value   string
 	allowed []string

@@ -18,7 +18,7 @@ import (
 
 var agentFlagUsage = "the agent's `NAME`: " + strings.Join(config.Presets, ", ") + ", or one from the configuration"
 
-// A runFlags has the flags that "loop run" and "loop do" share.
+// runFlags holds the flags that "loop run" and "loop do" share.
 type runFlags struct {
 	*display
 	cmd        *cobra.Command

@@ -30,7 +30,7 @@ func addTaskFlags(cmd *cobra.Command) func() (*specs.Spec, error) {
 	return func() (*specs.Spec, error) { return loadRun(cmd.Context(), named()) }
 }
 
-// A sendFlags has the flags of the commands that send something to a task.
+// sendFlags holds the flags of the commands that send something to a task.
 type sendFlags struct {
 	find       func() (*specs.Spec, error)
 	configFile *string
