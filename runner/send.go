@@ -8,14 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loop/loop/runner/internal/schedule"
-
 	"github.com/loop/loop/runner/app/plugin"
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/internal/store/journal"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
-	"github.com/loop/loop/specs"
 )
 
 // An Input is what a person says to a task: a slash command, or else a message for its agent.
@@ -62,7 +60,7 @@ func Send(ctx context.Context, o Options, in Input) (Reply, error) {
 	}
 	ctx = o.withSecrets(ctx)
 	in.Text = secrets.MaskOf(ctx).Text(in.Text)
-	if !slices.ContainsFunc(o.Spec.Tasks, func(t specs.Task) bool { return t.ID == in.Task }) && w.state.Task(in.Task) == nil {
+	if !w.specHas(in.Task) && w.state.Task(in.Task) == nil {
 		return Reply{}, schedule.UnknownTask(o.Spec, in.Task)
 	}
 	if err := w.checkPlugins(o.Config.Plugins, in.Text); err != nil {

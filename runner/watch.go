@@ -4,10 +4,10 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-
-	"github.com/loop/loop/runner/internal/schedule"
+	"slices"
 
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/store/journal"
 	"github.com/loop/loop/runner/internal/sys/git"
@@ -156,12 +156,17 @@ func (w *Watcher) Output(task string, phase state.Phase) string {
 	return store.LogTail(log.Find(w.site.folder), 64<<10)
 }
 
-// logOf returns the log of a task, or the run's own log of that name if there is no such task.
+// logOf returns the log of a task, or the run's own log of that name if the spec has no such task.
+// It must not read the state, which Next may be changing on another goroutine.
 func (w *Watcher) logOf(task string) store.LogName {
-	if w.state.Task(task) == nil && (task == BaselineLog || task == RebuildLog) {
+	if (task == BaselineLog || task == RebuildLog) && !w.specHas(task) {
 		return store.LogName(task)
 	}
 	return store.TaskLog(task)
+}
+
+func (w *Watcher) specHas(task string) bool {
+	return slices.ContainsFunc(w.spec.Tasks, func(t specs.Task) bool { return t.ID == task })
 }
 
 // Diff returns the start of the patch between two commits, less the task document.
