@@ -92,6 +92,9 @@ func (e *executor) advance(ctx context.Context) error {
 	if _, err := e.answerInput(ctx); err != nil {
 		return err
 	}
+	if err := e.step(ctx, schedule.Heartbeat{}); err != nil {
+		return err
+	}
 	if err := e.repeat(ctx, schedule.Advance{}); err != nil {
 		return err
 	}

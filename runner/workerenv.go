@@ -11,13 +11,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/loop/loop/runner/internal/schedule"
-
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
 	"github.com/loop/loop/runner/internal/branch"
 	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/disk"
 	"github.com/loop/loop/runner/internal/sys/git"

@@ -15,6 +15,9 @@ type (
 	Advance struct{}
 	// CatchUp is Advance for a caller that runs no agent and no test.
 	CatchUp struct{}
+	// Heartbeat asks whether the journal's clock is due. The caller gives it once before each round of Advance.
+	// Advance does not ask that itself, or it would never end where one write takes longer than the clock's interval.
+	Heartbeat struct{}
 	// Rejoin takes up the attempts on workers that have outlived the last start. It comes before any other input.
 	Rejoin struct{}
 	// Interrupted says that the run is ending, and that every job has been cancelled.
@@ -111,6 +114,7 @@ func (o Output) IsEmpty() bool { return len(o.Events) == 0 && len(o.Actions) == 
 
 func (Advance) isInput()          {}
 func (CatchUp) isInput()          {}
+func (Heartbeat) isInput()        {}
 func (Rejoin) isInput()           {}
 func (Interrupted) isInput()      {}
 func (InputAnswered) isInput()    {}

@@ -123,10 +123,12 @@ func (s *step) wakeTasks() {
 			continue
 		}
 		denial := s.budget().permit(t, t.AwaitedAside).Denied
+		// The words decide nothing. They are compared only so that the same wait is not journalled again.
+		isKnown := denial.Awaiting == t.Awaiting && strings.HasSuffix(t.Reason, s.Mask(denial.Reason))
 		switch {
 		case denial.Awaiting == "":
 			s.record(state.TaskWoken{Of: state.Of{Task: t.ID}})
-		case denial.Awaiting != t.Awaiting || !strings.HasSuffix(t.Reason, s.Mask(denial.Reason)):
+		case !isKnown:
 			s.record(waitFor(t.ID, denial, t.AwaitedAside))
 		}
 	}

@@ -43,6 +43,8 @@ func (s *Scheduler) Step(input Input, now time.Time) Output {
 		step.advance()
 	case CatchUp:
 		step.applyGitEffects()
+	case Heartbeat:
+		step.tickClock()
 	case Rejoin:
 		step.rejoin()
 	case Interrupted:
@@ -76,7 +78,6 @@ func (s *step) advance() {
 	for _, decide := range []func(){
 		s.planDebts,
 		s.applyGitEffects,
-		s.tickClock,
 		s.wakeTasks,
 		s.landNext,
 		s.startNext,
@@ -118,7 +119,7 @@ func (s *step) tickClock() {
 	interval := state.LongestTick / 3
 	for _, limit := range []time.Duration{s.Config.Budget.Run.Time, s.Config.Budget.Task.Time} {
 		if limit > 0 {
-			interval = min(interval, max(limit/20, time.Millisecond))
+			interval = min(interval, limit/20)
 		}
 	}
 	if s.now.Sub(s.State.Last) >= interval && !s.IsIdle() {

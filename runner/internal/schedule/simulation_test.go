@@ -153,6 +153,9 @@ func (s *simulation) start(flags []string) {
 }
 
 func (s *simulation) advance() {
+	if !s.stopped {
+		s.step(Heartbeat{})
+	}
 	for !s.stopped {
 		out := s.scheduler.Step(Advance{}, s.now)
 		if out.IsEmpty() {

@@ -30,6 +30,9 @@ func (s *step) startNext() {
 				continue
 			}
 		}
+		if !s.out.IsEmpty() { // The batch must be chosen from a fold that has the tasks which were just set aside.
+			return
+		}
 		started.Batch = s.batchBehind(t)
 		s.record(started)
 		s.jobs = append(s.jobs, &job{task: t.ID})
