@@ -11,6 +11,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/attempt"
+	"github.com/loop/loop/runner/internal/branch/history"
 	"github.com/loop/loop/runner/internal/landing"
 	"github.com/loop/loop/runner/internal/report"
 	"github.com/loop/loop/runner/internal/schedule"
@@ -201,7 +202,7 @@ func (e *executor) handOver(ctx context.Context, task string) error {
 }
 
 // RebuildLog is the name under which [Log] has the output of building the branch from nothing.
-const RebuildLog = "rebuild"
+const RebuildLog = history.RebuildName
 
 func (e *executor) rebuild(ctx context.Context, tip string) error {
 	r := e.run

@@ -3,7 +3,7 @@ package runner
 import (
 	"slices"
 
-	"github.com/loop/loop/runner/internal/sys/consent"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
@@ -46,7 +46,7 @@ func (k consentKeeper) require(commands []Command) error {
 	if len(fresh) == 0 {
 		return nil
 	}
-	if err := consent.Ask(k.ask, shown); err != nil {
+	if err := proc.AskConsent(k.ask, shown); err != nil {
 		return err
 	}
 	return k.record(fresh)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/loop/loop/runner/internal/sys/consent"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
@@ -59,7 +59,7 @@ func TestARefusalOfConsentIsNotRecorded(t *testing.T) {
 	if err := keeperOf(&agreed, func([]Command) error { return errNo }).requirePlugin("./note"); !errors.Is(err, errNo) {
 		t.Errorf("when the person refuses: %v", err)
 	}
-	if err := keeperOf(&agreed, nil).requirePlugin("./note"); !errors.Is(err, consent.ErrNobodyAsked) {
+	if err := keeperOf(&agreed, nil).requirePlugin("./note"); !errors.Is(err, proc.ErrNobodyAsked) {
 		t.Errorf("when nobody can be asked: %v", err)
 	}
 	if len(agreed) > 0 {

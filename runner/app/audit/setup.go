@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/loop/loop/runner/internal/sys/consent"
 	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/sandbox"
 )
 
@@ -32,7 +32,7 @@ func replayAll(ctx context.Context, s *subject, o Options) (err error) {
 		return err
 	}
 	shown := slices.Concat(sandbox.Exemptions(o.Config.Sandbox, s.repo.Root), setup, slices.Compact(commands))
-	if err := consent.Ask(o.Consent, shown); err != nil {
+	if err := proc.AskConsent(o.Consent, shown); err != nil {
 		return err
 	}
 

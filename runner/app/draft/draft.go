@@ -19,8 +19,8 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/forge"
 	"github.com/loop/loop/runner/internal/agent"
-	"github.com/loop/loop/runner/internal/sys/consent"
 	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/kit"
@@ -163,7 +163,7 @@ func (d *drafting) selectAgent() (err error) {
 		}
 	}
 	lines = append(lines, agent.Allowances(d.settings, d.agent.Name())...)
-	return consent.Ask(d.Options.Consent, strings.Join(lines, "\n"))
+	return proc.AskConsent(d.Options.Consent, strings.Join(lines, "\n"))
 }
 
 func (d *drafting) draft(ctx context.Context) (err error) {

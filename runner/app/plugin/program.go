@@ -12,7 +12,6 @@ import (
 
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
-	"github.com/loop/loop/runner/internal/sys/consent"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
@@ -73,7 +72,7 @@ func (h Host) invoke(ctx context.Context, c config.PluginCommand, call command.C
 
 // run returns what a command's program prints. Only the end of ctx gives the error of a context.
 func (h Host) run(ctx context.Context, c config.PluginCommand, call command.Call) (string, error) {
-	if err := consent.Ask(h.Consent, h.Line(c)); err != nil {
+	if err := proc.AskConsent(h.Consent, h.Line(c)); err != nil {
 		return "", errors.New(err.Error())
 	}
 	t := call.Task

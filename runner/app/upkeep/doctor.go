@@ -14,7 +14,6 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/store/journal"
-	"github.com/loop/loop/runner/internal/sys/consent"
 	"github.com/loop/loop/runner/internal/sys/disk"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/leak"
@@ -97,7 +96,7 @@ func Doctor(ctx context.Context, o DoctorOptions) (err error) {
 		_ = os.Remove(filepath.Dir(folder)) // This fails, as it should, if a spec has worktrees there.
 	}()
 
-	refusal := consent.Ask(o.Consent, d.commands())
+	refusal := proc.AskConsent(o.Consent, d.commands())
 	d.checkAgents(ctx, refusal)
 	if refusal != nil {
 		d.skip(refusal.Error(), "setup", "tests", "checks", "hook")

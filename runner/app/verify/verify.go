@@ -21,7 +21,6 @@ import (
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/report"
 	"github.com/loop/loop/runner/internal/store"
-	"github.com/loop/loop/runner/internal/sys/consent"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
@@ -76,7 +75,7 @@ func Run(ctx context.Context, o Options) (v state.Verification, err error) {
 	}
 	rows := s.selected(o.Tags)
 	if len(proof.RowCommands(rows)) > 0 {
-		if err := consent.Ask(o.Consent, rows); err != nil {
+		if err := proc.AskConsent(o.Consent, rows); err != nil {
 			return v, err
 		}
 	}

@@ -49,7 +49,7 @@ func encrypt(msg message, publicKey []byte) ([]byte, error) {
 	to, errKey := kem().NewPublicKey(publicKey)
 	plain, errJSON := json.Marshal(msg)
 	if err := errors.Join(errKey, errJSON); err != nil {
-		return nil, fmt.Errorf("a letter cannot be encrypted: %w", err)
+		return nil, fmt.Errorf("a message cannot be encrypted: %w", err)
 	}
 	return hpke.Seal(to, hpke.HKDFSHA256(), hpke.AES256GCM(), []byte(hpkeInfo), plain)
 }
@@ -57,7 +57,7 @@ func encrypt(msg message, publicKey []byte) ([]byte, error) {
 func (k privateKey) decrypt(encrypted []byte) (message, error) {
 	plain, err := hpke.Open(k.PrivateKey, hpke.HKDFSHA256(), hpke.AES256GCM(), []byte(hpkeInfo), encrypted)
 	if err != nil {
-		return message{}, fmt.Errorf("a letter cannot be decrypted: %w", err)
+		return message{}, fmt.Errorf("a message cannot be decrypted: %w", err)
 	}
 	var msg message
 	err = json.Unmarshal(plain, &msg)

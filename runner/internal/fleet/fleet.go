@@ -4,8 +4,7 @@
 // one attempt. The worker runs the attempt, and each of the attempt's callbacks becomes a call to the run.
 //
 // The two ends talk over two channels. A [Server] carries signals and heartbeats, which hold only ids, hashes and
-// numbers. Anything with text in it is a message, which is a commit on a git remote. The manual and the errors
-// call such a message a letter.
+// numbers. Anything with text in it is a message, which is a commit on a git remote.
 //
 // The package must not know which server is used, nor the run's plan or how its journal is stored.
 package fleet

@@ -25,8 +25,8 @@ const (
 
 // A message is a commit with one file.
 const (
-	messageFile    = "letter"
-	messageSubject = "A letter between a run and its worker"
+	messageFile    = "letter" // Every version must find it, to be able to say that the versions differ.
+	messageSubject = "A message between a run and its worker"
 )
 
 // A mailbox sends and receives one side's messages of a posting. The messages of each side are a chain of commits, so a ref
@@ -125,7 +125,7 @@ func (m *mailbox) encode(msg message) ([]byte, error) {
 // receive returns a message. It also returns, oldest first, the messages up to that one which it has not returned as fresh before.
 func (m *mailbox) receive(ctx context.Context, hash string) (msg message, fresh []message, err error) {
 	if !git.IsHash(hash) {
-		return msg, nil, fmt.Errorf("%.80q is no letter", hash)
+		return msg, nil, fmt.Errorf("%.80q is no message", hash)
 	}
 	msg, err = m.read(hash)
 	if err == nil && msg.N <= m.received.n {
@@ -142,7 +142,7 @@ func (m *mailbox) receive(ctx context.Context, hash string) (msg message, fresh 
 	for oldest := msg; oldest.N > m.received.n+1; {
 		previous, err := m.read(oldest.Prev)
 		if err != nil || previous.N != oldest.N-1 {
-			return msg, nil, errors.Join(fmt.Errorf("letter %d has none before it", oldest.N), err)
+			return msg, nil, errors.Join(fmt.Errorf("message %d has none before it", oldest.N), err)
 		}
 		fresh = append(fresh, previous)
 		oldest = previous
@@ -153,7 +153,7 @@ func (m *mailbox) receive(ctx context.Context, hash string) (msg message, fresh 
 }
 
 // errUnreadable says that a message has arrived, and is not as this version would write it.
-var errUnreadable = errors.New("a letter cannot be read")
+var errUnreadable = errors.New("a message cannot be read")
 
 // read returns a message that the repository has already, decrypted if need be.
 func (m *mailbox) read(hash string) (message, error) {

@@ -132,7 +132,7 @@ func (p *posting) onRecord(ctx, graceCtx context.Context, call Signal, s TaskSta
 		return nil, err
 	}
 	if msg.Event == nil {
-		return nil, errors.New("its letter has no event")
+		return nil, errors.New("its message has no event")
 	}
 	claimed, err := msg.Event.Event()
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/loop/loop/runner/internal/branch/history"
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
@@ -35,7 +36,7 @@ func (b Rebuild) Try(ctx context.Context) (state.Rebuild, error) {
 	if err := commands.plan(fork, tip, b.Rules.Baseline.Absent); err != nil {
 		return result, err
 	}
-	t := tester{judges: b.Judges, owner: "rebuild", base: b.Fork, log: b.Log, rules: commands.rules(b.rules())}
+	t := tester{judges: b.Judges, owner: history.RebuildName, base: b.Fork, log: b.Log, rules: commands.rules(b.rules())}
 	t.onFlaky = func(tests []string) error {
 		result.Flaky = append(result.Flaky, tests...)
 		return nil

@@ -148,8 +148,8 @@ the command exits with 3 at that point, and "loop run NAME" goes on after a mess
 			return err
 		}
 		err = s.start(spec, func(*runner.Options) {})
-		if err == nil {
-			return nil
+		if _, hasRun := errors.AsType[exitStatus](err); hasRun || err == nil { // The summary has said how to go on.
+			return err
 		}
 		if errDiscard := runner.DiscardAdHoc(context.WithoutCancel(cmd.Context()), spec); errDiscard != nil {
 			return errors.Join(err, errDiscard)

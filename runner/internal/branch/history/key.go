@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/loop/loop/specs"
 )
 
 // Commits that belong to no task are kept under these names, in the place of a task's key.
@@ -14,8 +16,11 @@ const (
 	UnsentOwner  = "_unsent" // A worker could not hand the turn in.
 )
 
+// RebuildName names the log and the worktree of a build from nothing. Unlike the baseline's, a task may have it as its id.
+const RebuildName = "rebuild"
+
 // runNames are those under which a run keeps logs and refs of its own.
-var runNames = []string{"baseline", "rebuild", UnknownOwner, UnsentOwner}
+var runNames = []string{specs.BaselineID, RebuildName, UnknownOwner, UnsentOwner}
 
 var (
 	// plainID allows one spelling of each id: lower-case ASCII, but with a capital T before a number, as in T001.

@@ -33,7 +33,7 @@ func TestTheFoldGoesOnFromASnapshotAsIfThereWereNone(t *testing.T) {
 		var whole, resumed state.Run
 		random := rand.New(rand.NewPCG(seed, 0))
 		at := time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)
-		for n := range 300 {
+		for range 300 {
 			line := strings.TrimSpace(lines[random.IntN(len(lines))])
 			if random.IntN(2) == 0 {
 				line = strings.NewReplacer(`,"cost_usd":0.5`, "", `"ticked":true,`, "").Replace(line)
@@ -47,11 +47,8 @@ func TestTheFoldGoesOnFromASnapshotAsIfThereWereNone(t *testing.T) {
 			if err := errors.Join(errEvent, errSaved, resumed.UnmarshalBinary(saved)); err != nil {
 				t.Fatal(err)
 			}
-			if n%5 != 4 { // Comparing costs far more than the rest, and a field that is lost mostly stays so.
-				continue
-			}
 			if diff := differences(&whole, &resumed); diff != "" {
-				t.Fatalf("seed %d, by the time of %s:\n%s", seed, kind, diff)
+				t.Fatalf("seed %d, after %s:\n%s", seed, kind, diff)
 			}
 		}
 	}
