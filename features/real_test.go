@@ -74,6 +74,8 @@ func programSteps(v vocabulary, w *world) {
 // linkPinned puts pinned programs on the scenario's PATH, and bash, which many of them start.
 func linkPinned(w *world, programs ...string) error {
 	w.env = append(w.env, "SHELL=/bin/bash")
+	// This plugin takes a fifth of a short run's time, to collect garbage at its end.
+	w.env = append(w.env, "PYTEST_ADDOPTS=-p no:unraisableexception")
 	for _, program := range programs {
 		if err := linkProgram(w, filepath.Join(toolsFolder, "bin", program)); err != nil {
 			return err
