@@ -100,8 +100,8 @@ func filesChangedBy(w *world, args []string) ([]string, error) {
 }
 
 // filesInHistory returns every file that any of some commits touches.
-func filesInHistory(w *world, commits string) ([]string, error) {
-	files, err := gitLines(w, "log", "--format=", "--name-only", "-m", commits)
+func filesInHistory(w *world, commits ...string) ([]string, error) {
+	files, err := gitLines(w, append([]string{"log", "--format=", "--name-only", "-m"}, commits...)...)
 	return sortedSet(files), err
 }
 

@@ -24,6 +24,12 @@ var lists = []phrase[[]string]{
 	}},
 	{`the parts on {commit}`, partsOnCommit},
 	{`the commits on {commit}`, subjectsOn},
+	{`the commits on the forge's branch`, func(w *world, _ []string) ([]string, error) {
+		return gitLines(w, "-C", w.forge.Remote, "log", "--first-parent", "--reverse", "--format=%s", branch)
+	}},
+	{`the files in the branch's first-parent history`, func(w *world, _ []string) ([]string, error) {
+		return filesInHistory(w, "--first-parent", branch)
+	}},
 	{`the {word} trailers on {commit}`, trailersOn},
 	{`the branches`, func(w *world, _ []string) ([]string, error) { return branchesIn(w, ".") }},
 	{`the branches on the forge`, func(w *world, _ []string) ([]string, error) { return branchesIn(w, w.forge.Remote) }},

@@ -2,7 +2,7 @@ Feature: What an agent may run
   A denial shows with the line that would allow it, and that line needs consent.
 
   Background:
-    Given a Go project
+    Given a shell project
     And the built-in agent, with a stand-in for anthropic
     And the file `docs/specs/calc/tasks.md` holds `- [ ] 1. Write the README`
     And PATH also has whisk=touch
@@ -49,11 +49,11 @@ Feature: What an agent may run
       | 1  | landed | []      |
 
   Scenario: A program that the built-in agent's own list lacks is a denial too, and the prompt has only that list
-    Given the settings say `tools: {process: {allow: [go]}}`
+    Given the settings say `tools: {process: {allow: [touch]}}`
     And the model answers:
       """
       process_run {"program": "git", "args": ["status"]}
-      process_run {"program": "go", "args": ["mod", "edit", "-module", "example.com/renamed"]}
+      process_run {"program": "touch", "args": ["README.md"]}
       goal_update {"status": "done"}
       stop
       """
@@ -61,10 +61,10 @@ Feature: What an agent may run
     Then it says:
       """
       denied in 1: `git status` is not among the allowed commands
-      to allow it, extend tools.process.allow in loop.yaml, as in: tools: {process: {allow: [go, git]}}
+      to allow it, extend tools.process.allow in loop.yaml, as in: tools: {process: {allow: [touch, git]}}
       """
     And request 1 says `and no other program but`
-    And request 2 says `use one of go`
+    And request 2 says `use one of touch`
 
   Scenario Outline: An entry that could never take effect is refused before any turn
     Given the settings say `agents: {own: {allow: [<entry>]}}`

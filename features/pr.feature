@@ -36,7 +36,7 @@ Feature: Pull requests
     When I run `loop pr`
     Then it exits with 1
     And its standard error says `has commits that yours lacks` once
-    And `git -C "$REMOTE" log -1 --format=%s loop/calc` prints `Suggested`
+    And the commits on the forge's branch end with `Suggested`
     When I have run `git stash -qu`
     And I follow its advice after `to take them in:`
     Then it exits with 0
@@ -75,7 +75,8 @@ Feature: Pull requests
     Then it says `Opened pull request 2`
     Given someone else commits on the forge's branch as `Suggested`
     And the reviewer sends PUT `/pulls/2/merge` with `{"merge_method": "squash"}`
-    When I run `git -C "$REMOTE" branch -m loop/calc gone && loop pr`
+    And the reviewer deletes the branch on the forge
+    When I run `loop pr`
     Then it exits with 0
     And it says `Pull request 2 was merged with all of loop/calc, so nothing was pushed: http`
     When I run `loop pr --feedback`

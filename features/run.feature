@@ -104,7 +104,8 @@ Feature: Running a spec
       | 4  | pending | waits on 1, which is blocked |
       | 5  | pending | waits on 1, which is blocked |
     And the last prompt of task 1 says `Double gave 0`
-    And `git log --glob=refs/loop -1 --format=%s -- double/double.sh` prints `Work for task 1: Add Double`
+    And the files in the saved work of task 1 include `double/double.sh`
+    And all of history says `Work for task 1: Add Double`
     When I run `loop logs 1`
     Then it says:
       """

@@ -37,7 +37,7 @@ Feature: Tasks that queue up land together
     Then it exits with 0
     And the agent's fix turns were 4:fix
     And the branch's reflog says `land task 3 and 1 before it` once
-    And `git log --first-parent --format=%s loop/calc -- clash` prints ``
+    And the files in the branch's first-parent history do not include `clash`
     And the branch passes an audit
 
   Scenario: A task whose own test fails on its own tree is not carried by a later one that mends it

@@ -146,13 +146,14 @@ func (w *world) read(name string) string {
 	return string(text)
 }
 
+// eventually asks ever less often, because asking may cost a process.
 func eventually(what string, holds func() bool) error {
 	deadline := time.Now().Add(patience)
-	for !holds() {
+	for pause := 10 * time.Millisecond; !holds(); pause = min(2*pause, 200*time.Millisecond) {
 		if time.Now().After(deadline) {
 			return errors.New("gave up waiting until " + what)
 		}
-		time.Sleep(30 * time.Millisecond)
+		time.Sleep(pause)
 	}
 	return nil
 }
