@@ -44,6 +44,7 @@ var sharedActions = []actionRule{
 	{`do(?:es)? not find {file}`, `test ! -e $1`},
 	{`finds? {file} the same as {file}`, `cmp $1 $2`},
 	{`finds? that {text} prints {text}`, `test "$(sh -c $1)" = $2`},
+	{`finds? {text} in the first {n} lines of {file}`, `head -$2 $3 | grep -qF -e $1`},
 	{`finds? {text} in {file}`, `grep -rqF -e "$(printf %b $1)" $2`},
 
 	{`commits? everything`, `git add -A; git commit -qm change --allow-empty`},

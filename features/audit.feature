@@ -43,18 +43,18 @@ Feature: Anyone can replay the proofs
     And it says `<fault>`
 
     Examples:
-      | change                         | record                                                | quick | fault                                |
-      | implement Double as `0`        | commit everything                                     | 0 | at the tip, TestDouble fails         |
-      | delete `double/double_test.sh` | commit everything                                     | 0 | at the tip, TestDouble does not run  |
-      | implement Double as `0`        | forge the landing                                     | 0 | on its landing, TestDouble fails     |
-      | implement Double as `0`, then test that Double(2) is 0 | forge the landing                                     | 1 | is not as it was in its red commit   |
-      | do nothing                     | forge the landing with `Loop-Red: HEAD^2`             | 1 | is neither a test file nor a manifest |
-      | do nothing                     | forge the landing with `Loop-Test: sh tap.sh same/same_test.sh` and `Loop-Failed:` | 0 | must fail on the red commit          |
-      | delete `same/same_test.sh`     | forge the landing                                     | 1 | it records no approval for removed   |
-      | write `test: {suite: sh tap.sh}` to my own settings | forge the landing with `Loop-Proof: checked` and `Loop-Suite:` | 1 | names no suite                       |
-      | test that Same(2) is 1+1       | forge the landing with `Loop-Paid: same/same_test.sh` | 1 | it records no approval for rewritten |
-      | link `double/near` to `{PWD}/same` | forge the landing                                     | 1 | is a link to the user's checkout     |
-      | do nothing                     | forge the landing with `Loop-Proof: attested`         | 1 | it is only someone's word, and changes |
+      | change                                                 | record                                                                             | quick | fault                                  |
+      | implement Double as `0`                                | commit everything                                                                  | 0     | at the tip, TestDouble fails           |
+      | delete `double/double_test.sh`                         | commit everything                                                                  | 0     | at the tip, TestDouble does not run    |
+      | implement Double as `0`                                | forge the landing                                                                  | 0     | on its landing, TestDouble fails       |
+      | implement Double as `0`, then test that Double(2) is 0 | forge the landing                                                                  | 1     | is not as it was in its red commit     |
+      | do nothing                                             | forge the landing with `Loop-Red: HEAD^2`                                          | 1     | is neither a test file nor a manifest  |
+      | do nothing                                             | forge the landing with `Loop-Test: sh tap.sh same/same_test.sh` and `Loop-Failed:` | 0     | must fail on the red commit            |
+      | delete `same/same_test.sh`                             | forge the landing                                                                  | 1     | it records no approval for removed     |
+      | write `test: {suite: sh tap.sh}` to my own settings    | forge the landing with `Loop-Proof: checked` and `Loop-Suite:`                     | 1     | names no suite                         |
+      | test that Same(2) is 1+1                               | forge the landing with `Loop-Paid: same/same_test.sh`                              | 1     | it records no approval for rewritten   |
+      | link `double/near` to `{PWD}/same`                     | forge the landing                                                                  | 1     | is a link to the user's checkout       |
+      | do nothing                                             | forge the landing with `Loop-Proof: attested`                                      | 1     | it is only someone's word, and changes |
 
   Scenario: Squashed history is unproven, and no mismatch
     Given I have run `git reset -q --soft HEAD~2`

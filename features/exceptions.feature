@@ -8,7 +8,7 @@ Feature: Exceptions, and stricter proofs
   Scenario: One review decides all of a task's exceptions, and the commit records them
     Given in red of task 1 the agent tests that Double(2) is 5, then deletes `same/same_test.sh`
     And in green of task 1 the agent also tests that Double(2) is 4, then pleads `Twice 2 is 4.`
-    And in review of task 1 the agent finds `Double 2 5` in the changes under review, then creates `stray`, then approves
+    And in review of task 1 the agent finds `Double 2 5` in the first 30 lines of the changes under review, then creates `stray`, then approves
     When I run `loop run --yes`
     Then the agent's turns were 1:red 1:green 1:review
     And the last prompt of task 1 says `Twice 2 is 4.`

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"testing"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -78,6 +79,9 @@ type faultMatrix struct {
 	losesCache bool   // The worktrees are deleted after the first run.
 }
 
+// shortStride has "go test -short" try every seventh write. It is odd, so that both kinds of second fault still occur.
+const shortStride = 7
+
 // An ending is what must be the same however a run got there.
 type ending struct {
 	outcome string
@@ -109,7 +113,7 @@ func (m faultMatrix) run() error {
 	var matrix errgroup.Group
 	matrix.SetLimit(2)
 	for i, write := range writes {
-		if !strings.HasPrefix(write, m.writes) {
+		if !strings.HasPrefix(write, m.writes) || testing.Short() && i%shortStride != 0 {
 			continue
 		}
 		first := fmt.Sprint(m.fault, " ", i+1)

@@ -236,6 +236,7 @@ Feature: Prompts and offers
       Ignored rule
       Uncommitted rule
       """
+    And the red prompt of task 1 has the line `- AGENTS.md`
     And the agent's turns were 1:red 1:hidden 1:green 1:review critic:review
     And the green prompt of task 1 says `- tests/AGENTS.md (in tests/)` once
     And the review prompt of critic says `- tests/AGENTS.md (in tests/)` once

@@ -86,13 +86,13 @@ Feature: Nothing that an agent says counts
       | <state> | <proof> |
 
     Examples:
-      | title                         | test         | phase | acts                                                                             | state   | proof   |
-      | Update the README             | n/a          | green | does nothing                                                                     | blocked |         |
-      | Refactor Same                 | n/a          | green | implements Same as `0`, then deletes `same/same_test.sh`                         | blocked |         |
-      | Refactor Same                 | n/a          | green | creates `new`, then deletes `same/same_test.sh`                                  | blocked |         |
-      | Refactor Same in same_test.sh | n/a          | green | implements Same as `0`, then tests that Same(2) is 0                             | blocked |         |
-      | Verification                  | `test -f ok` | fix   | creates `ok`                                                                     | landed  | checked |
-      | Add unit tests for Same       |              | red   | tests that Same(3) is 3 in `same/same_test.sh` as TestB                          | landed  | covered |
+      | title                         | test         | phase | acts                                                     | state   | proof   |
+      | Update the README             | n/a          | green | does nothing                                             | blocked |         |
+      | Refactor Same                 | n/a          | green | implements Same as `0`, then deletes `same/same_test.sh` | blocked |         |
+      | Refactor Same                 | n/a          | green | creates `new`, then deletes `same/same_test.sh`          | blocked |         |
+      | Refactor Same in same_test.sh | n/a          | green | implements Same as `0`, then tests that Same(2) is 0     | blocked |         |
+      | Verification                  | `test -f ok` | fix   | creates `ok`                                             | landed  | checked |
+      | Add unit tests for Same       |              | red   | tests that Same(3) is 3 in `same/same_test.sh` as TestB  | landed  | covered |
 
   Scenario: Tests of old code that fail are written again, and then cover it
     Given the tasks

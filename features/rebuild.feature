@@ -79,7 +79,7 @@ Feature: A run ends by building its tip from nothing
     Given the file `../check.sh` holds `case $PWD in */rebuild-*) [ -e "$SCRATCH/stalled" ] || { echo $$ > "$SCRATCH/stalled"; sleep 600; } ;; esac`
     And I start `loop run --yes` and it stalls
     And I kill it
-    Then `loop status` says `has yet to be built from nothing`
+    Then `loop status` ends with `has yet to be built from nothing`
     When I run `loop run`
     Then it exits with 0
     And it says `passes its set-up, tests and checks`

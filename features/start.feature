@@ -52,16 +52,16 @@ Feature: Before any agent is paid
       | shell    | replace `sh tap.sh triple/triple_test.sh` with `tox -e x` in the task list |       | tasks.md:6: task 2 needs tox, which is not on PATH |
 
     Examples: The settings
-      | language | situation                      | flags           | text                             |
-      | shell | write `job: 2` to the settings |                 | loop.yaml:1: job: unknown key; did you mean "jobs" |
-      | Go    | delete my own settings         |                 | no agent: install Claude Code, Codex |
-      | shell | move `../config/loop` to `../config/real`, then link `../config/loop` to `real` |                 | is a symbolic link               |
-      | Go    | write `agent: codex` to `../other.yaml` | --config ../other.yaml | agent codex: cannot run codex    |
-      | shell | do nothing                     | --config none.yaml | cannot read the configuration    |
-      | shell | do nothing                     | --agent scriptd | did you mean "scripted"          |
-      | shell | do nothing                     | -j 0            | jobs is 0; it must be at least 1 |
-      | shell | do nothing                     | --only 9        | has no task "9"                  |
-      | shell | do nothing                     | --only 2        | task 2 waits for 1; add --only 1 |
+      | language | situation                                                                       | flags                  | text                                               |
+      | shell    | write `job: 2` to the settings                                                  |                        | loop.yaml:1: job: unknown key; did you mean "jobs" |
+      | Go       | delete my own settings                                                          |                        | no agent: install Claude Code, Codex               |
+      | shell    | move `../config/loop` to `../config/real`, then link `../config/loop` to `real` |                        | is a symbolic link                                 |
+      | Go       | write `agent: codex` to `../other.yaml`                                         | --config ../other.yaml | agent codex: cannot run codex                      |
+      | shell    | do nothing                                                                      | --config none.yaml     | cannot read the configuration                      |
+      | shell    | do nothing                                                                      | --agent scriptd        | did you mean "scripted"                            |
+      | shell    | do nothing                                                                      | -j 0                   | jobs is 0; it must be at least 1                   |
+      | shell    | do nothing                                                                      | --only 9               | has no task "9"                                    |
+      | shell    | do nothing                                                                      | --only 2               | task 2 waits for 1; add --only 1                   |
 
   Scenario: A failed baseline leaves no branch behind to go stale
     Given the settings say `test: {suite: test -f needed}`

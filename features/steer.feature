@@ -74,7 +74,8 @@ Feature: Steering a run
     Then it exits with 1
     And it says `/model failed: agent scripted has no model "huge"; use small, big or default`
     When I run `loop run --yes`
-    Then the turns had the variables
+    Then the turns came in the order 1a:green 1:red 1:green 2:red 2:green
+    And the turns had the variables
       | turn     | LOOP_MODEL | LOOP_EFFORT |
       | 1a:green | big        | high        |
       | 1:green  | big        |             |

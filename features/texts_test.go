@@ -54,7 +54,7 @@ var (
 	comment = regexp.MustCompile(`(?m)^ *#.*`)
 )
 
-// textSteps judge texts. Only "is the same as" and "is as it was" mind spaces and line breaks.
+// textSteps judge texts. Spaces and line breaks count only in comparisons of two texts, and in steps about lines.
 func textSteps(v vocabulary, w *world) {
 	check := func(name string, holds func(text string) error) error {
 		text, err := lookUp(w, texts, name)
@@ -206,7 +206,7 @@ func lacks(text string, unwanted []string) error {
 	return nil
 }
 
-// prints runs the first of the scripts, and compares its standard output.
+// prints runs the first script, which must succeed, and compares its standard output.
 func (w *world) prints(scripts []string, want string) error {
 	got, err := w.sh(scripts[0])
 	if err != nil {
