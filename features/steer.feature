@@ -83,7 +83,8 @@ Feature: Steering a run
 
   Scenario: /sub-task joins the graph and the document, and its parent goes on from it
     Given in red of task 1 the agent stalls, then tests that Double(2) is 4
-    And in red of task 1a the agent tests that Sextuple(2) is 12
+    # The sub-task goes on only when its parent has stepped back.
+    And in red of task 1a the agent waits until the status says `· 1 running`, then tests that Sextuple(2) is 12
     And in green of task 1a the agent implements Sextuple as `12`
     And in green of task 1 the agent finds `sextuple`, then implements Double as `4`
     When I start `loop run --yes` and it stalls
