@@ -162,9 +162,7 @@ func (b *briefer) attemptInput(id string) attempt.Input {
 	fold := b.tasks.State
 	t := fold.Task(id)
 	in := b.input(id)
-	if t.Work.Behind && len(fold.Unmet(t)) == 0 {
-		in.Onto = fold.Tip
-	}
+	in.Onto = b.tasks.NewBase(t)
 	if traits := t.Role.Traits(); traits.VerifiesPlan || traits.CollectsDebts {
 		in.Verified = fold.Verification
 	}

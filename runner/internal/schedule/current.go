@@ -76,8 +76,19 @@ func (ts *Tasks) Steering(id string) Steering {
 		}
 	}
 	isPaused := t.Paused || ts.State.Paused
-	hold := isPaused || t.Status != state.Running || len(ts.State.OpenSubTasks(id)) > 0
+	// If its sub-tasks have landed during a turn, the task yields so that its next attempt begins on them.
+	needsNewBase := t.Work.Step != state.StepLand && ts.NewBase(t) != ""
+	waitsForSubTasks := needsNewBase || len(ts.State.OpenSubTasks(id)) > 0
+	hold := isPaused || t.Status != state.Running || waitsForSubTasks
 	return Steering{Hold: hold, Earlier: earlier, Unread: slices.Clone(t.Unread)}
+}
+
+// NewBase returns the commit onto which a task's work is to be moved, if that began before sub-tasks which have landed by now.
+func (ts *Tasks) NewBase(t *state.Task) string {
+	if t.Work.Behind && len(ts.State.Unmet(t)) == 0 {
+		return ts.State.Tip
+	}
+	return ""
 }
 
 // OwedTo returns the debts that a node has to pay: those of its ancestors, or all where debts fall due.
