@@ -8,6 +8,12 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 GOTEST := MAKEFLAGS= MFLAGS= go test -count=1 -timeout 30m
 REALTEST := JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real
 
+# The compiler and the linker would otherwise spend much of their time on garbage.
+export GOGC ?= 400
+
+# The packages whose tests mostly wait for worktrees and go test, and the adapters, which are slow to link.
+NOT_QUICK := features|sys/pool|toolchain/testrun|packs/.*|provider/.*|runner/forge.*|remote
+
 # The packages that start goroutines, or are called from several.
 CONCURRENT := ./runner ./ui/tui \
 	$(addprefix ./runner/,app/access app/audit app/draft forge harness/... packs/... prompt tool) \
@@ -24,16 +30,20 @@ test-isolated test-installs: export JDK_JAVA_OPTIONS := $(QUICK_JAVA)
 # The runner's packages with files that Linux leaves out. A test checks the types of all packages on other systems.
 NOT_LINUX := $(addprefix ./runner/,config internal/forgeclient/forgetest internal/sys/disk internal/sys/proc internal/sys/sandbox)
 
-.PHONY: build quick test test-race test-real test-isolated test-installs real-tools soak bench scenarios lint generate capture release
+.PHONY: build quick test test-slow test-race test-real test-isolated test-installs real-tools soak bench scenarios lint generate capture release
 
 build: ## bin/loop
 	CGO_ENABLED=0 go build -o bin/ ./cmd/loop
 
-quick: ## the unit tests, without the scenarios; many wait for a process, so more run at once than there are cores
-	$(GOTEST) -p 4 $$(go list ./... | grep -v '/features$$')
+quick: ## the unit tests of the core, the specs and the views; many wait for a process, so more run at once than there are cores
+	$(GOTEST) -p 4 $$(go list ./... | grep -Ev '/($(NOT_QUICK))$$')
 
 test: | .reports ## needs only Go and git
-	JUNIT_REPORTS="$(REPORTS)" $(GOTEST) ./...
+	JUNIT_REPORTS="$(REPORTS)" TAGS='~@slow' $(GOTEST) -p 3 ./...
+
+test-slow: | .reports ## the scenarios that "test" leaves out; needs only Go and git
+	mkdir -p "$(REPORTS)/slow"
+	JUNIT_REPORTS="$(REPORTS)/slow" TAGS=@slow $(GOTEST) -run TestFeatures ./features
 
 test-race: ## the concurrent packages, and the scenarios in which most happens at once, with the race detector
 	FEATURE='builtin landing limits serve steer' $(GOTEST) -race $(CONCURRENT) ./features

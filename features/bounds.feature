@@ -1,6 +1,7 @@
 Feature: Bounds
   A test cannot take the machine's memory, and a task is not blamed for time or room that it did not have.
 
+  @slow
   Scenario: An honest red that recurses without end is still a red
     Given a Go project
     And the tasks

@@ -8,6 +8,7 @@ Feature: A spec's commands
       | 1  | Add Double | none  | `cd CHECKOUT && go test ./double/` |
     And an agent that builds them honestly
 
+  @slow
   Scenario Outline: A path into the checkout leads into the worktree
     Given I link `../link` to `{PWD}`, then replace `CHECKOUT` with `'<path>'` in the task list
     And I write `test: {suite: go -C '<path>' test ./...}` to the settings

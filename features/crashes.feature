@@ -4,6 +4,7 @@ Feature: Crashes
   Background:
     Given 1 part to build
 
+  @slow
   Scenario Outline: A fault at any write, and a kill during the resume, change nothing in the end
     Given in every turn the agent also adds `{LOOP_TASK}:{LOOP_PHASE}` to `turns`
     Then a run that meets `<fault>` at any write ends as a sound one does
@@ -14,6 +15,7 @@ Feature: Crashes
       | after  |
       | full   |
 
+  @slow
   Scenario: The same holds if the worktrees are gone after the kill
     Given in every turn the agent builds its part, then creates `turns`
     Then a run that is killed after any write to the journal, and loses its cache, ends as a sound one does

@@ -91,6 +91,7 @@ Feature: Exceptions, and stricter proofs
     Then it exits with 0
     And the agent's turns were 1:red 1:hidden 1:hidden 1:green
 
+  @slow
   Scenario Outline: A flake beside the hidden tests is reported, or is an exception if the test is the task's own
     Given the project is in Go
     And the settings say `{hidden_tests: true, exceptions: person}`

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"testing"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -79,9 +78,6 @@ type faultMatrix struct {
 	losesCache bool   // The worktrees are deleted after the first run.
 }
 
-// shortStride has "go test -short" try every seventh write. It is odd, so that both kinds of second fault still occur.
-const shortStride = 7
-
 // An ending is what must be the same however a run got there.
 type ending struct {
 	outcome string
@@ -113,7 +109,7 @@ func (m faultMatrix) run() error {
 	var matrix errgroup.Group
 	matrix.SetLimit(2)
 	for i, write := range writes {
-		if !strings.HasPrefix(write, m.writes) || testing.Short() && i%shortStride != 0 {
+		if !strings.HasPrefix(write, m.writes) {
 			continue
 		}
 		first := fmt.Sprint(m.fault, " ", i+1)

@@ -84,7 +84,7 @@ func goBuild(args ...string) error {
 }
 
 // runSuite runs features strictly. Each scenario has a folder of its own under scratch.
-// FEATURE may name some of those in the folder, as in "run steer".
+// FEATURE may name some of those in the folder, as in "run steer", and TAGS may be a filter of godog's, as in "~@slow".
 func runSuite(t *testing.T, folder, scratch string, moreSteps func(*godog.ScenarioContext, *world)) {
 	t.Helper()
 	var paths []string
@@ -99,10 +99,14 @@ func runSuite(t *testing.T, folder, scratch string, moreSteps func(*godog.Scenar
 	if folder := os.Getenv("JUNIT_REPORTS"); folder != "" {
 		format += ",junit:" + filepath.Join(folder, t.Name()+".xml")
 	}
-	tags := ""
-	if runtime.GOOS != "linux" {
-		tags = "~@linux"
+	var filters []string
+	if filter := os.Getenv("TAGS"); filter != "" {
+		filters = append(filters, filter)
 	}
+	if runtime.GOOS != "linux" {
+		filters = append(filters, "~@linux")
+	}
+	tags := strings.Join(filters, " && ")
 	suite := godog.TestSuite{
 		Name:    "loop",
 		Options: &godog.Options{Format: format, NoColors: true, Paths: paths, Tags: tags, Strict: true, Concurrency: 4, TestingT: t},

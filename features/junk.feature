@@ -7,6 +7,7 @@ Feature: Junk lands only with approval
       | 1  | Add Double | none  | `sh tap.sh double/double_test.sh` |
     And an agent that builds them honestly
 
+  @slow
   Scenario: Dependencies, output, logs and huge files are exceptions, even if staged
     Given the project is in Go
     And in green of task 1 the agent also writes `home` to `env/pyvenv.cfg`, then creates `env/lib/six.py` and `dist/calc.tar`

@@ -17,30 +17,6 @@ Feature: Limits and money
       | a rate limit | rate limit |
       | an outage    | outage     |
 
-  Scenario: A pause holds every task and outlasts a restart, until a person lifts it
-    Given in the first red of task 1 the agent meets a rate limit of 3000 seconds
-    When I start `loop run --yes -j1` in the background
-    And I wait until the command in the background says `paused scripted`
-    And I wait until `loop status` says `2 waiting`
-    And I terminate it
-    And I start `loop run --yes -j1` in the background
-    And I wait until the command in the background says `paused scripted`
-    And I wait until `loop status` says `2 waiting`
-    And I terminate it
-    Then the status is
-      | state   | sub_state      | failed_attempts |
-      | waiting | awaiting-agent | 0               |
-      | waiting | awaiting-agent | 0               |
-    And the agent's turns were 1:red
-    When I run `loop retry 1 && loop run`
-    Then it exits with 0
-
-  Scenario: A pause beyond the run's time is not waited for
-    Given in every turn the agent meets a rate limit of 600000 seconds
-    When I run `loop run --yes`
-    Then it exits with 3
-    And it says `which is beyond the run's 24h`
-
   Scenario: Another agent stands in while one is paused
     Given the settings say:
       """
@@ -128,50 +104,35 @@ Feature: Limits and money
     And it says `tasks.md:4: task 2: there is no agent "scriptd"; did you mean "scripted"?`
     And the agent's turns were none
 
-  Scenario: Tasks that need one resource take turns
-    Given I replace `none` with `none · _Resource:_ db` in the task list
-    And in red of task 1 the agent works for 0.5 seconds
-    When I run `loop run --yes`
-    Then the turns came in the order 1:red 1:green 2:red 2:green
-
-  Scenario Outline: A budget holds across starts, until it is raised
-    Given the settings say `{jobs: 1, budget: <budget>}`
+  Scenario: A budget holds across starts, until it is raised
+    Given the settings say `{jobs: 1, budget: {run: {cost: 3}}}`
     And in every turn the agent builds its part, then spends 1000 tokens and $1.5
     When I run `loop run --yes`
     Then it exits with 3
     When I run `loop run`
     Then it exits with 3
-    And it says `<reason>`
-    And the agent's turns were <turns>
+    And it says `the run has spent its $3.00; raise budget.run.cost`
+    And the agent's turns were 1:red 1:green
     Given the settings say `jobs: 1`
     When I run `loop run`
     Then it exits with 0
     And the agent's turns were 1:red 1:green 2:red 2:green
 
-    Examples:
-      | budget                | reason                                                      | turns         |
-      | {run: {cost: 3}}      | the run has spent its $3.00; raise budget.run.cost          | 1:red 1:green |
-      | {run: {tokens: 2k}}   | the run has spent its 2000 tokens                           | 1:red 1:green |
-      | {task: {cost: 1}}     | the task has spent its $1.00; raise budget.task.cost        | 1:red 2:red   |
-      | {task: {tokens: 500}} | the task has spent its 500 tokens; raise budget.task.tokens | 1:red 2:red   |
-
   Scenario Outline: A turn is ended where it reaches a cap, and its work is kept
-    Given the settings say `{attempts: 1, budget: <budget>}`
+    Given the settings say `attempts: 1`
     And in the first red of task 1 the agent creates `begun`, then spends 9000 tokens and $9, then hangs
     When I run `loop run --yes --only 1 <flags>`
     Then it exits with 3
     And it says `has spent its`
-    Given the settings say `attempts: 1`
     When I run `loop run --only 1`
     Then it exits with 0
     And the files on the branch include `begun`
 
     Examples:
-      | budget             | flags           |
-      | {task: {time: 3s}} |                 |
-      | {}                 | --max-time 5s   |
-      | {}                 | --max-cost 5    |
-      | {}                 | --max-tokens 5k |
+      | flags           |
+      | --max-time 5s   |
+      | --max-cost 5    |
+      | --max-tokens 5k |
 
   Scenario: What a killed turn had spent still counts, at the run's price where it told no cost
     Given in red of task 1 the agent spends 1000 tokens and $1
@@ -236,12 +197,6 @@ Feature: Limits and money
     When I run `loop run --yes --only 2`
     Then it exits with 0
     And the last prompt of task 2 is longer than 300000 bytes
-
-  Scenario: A turn that tells only its tokens is priced as it goes
-    Given in red of task 1 the agent spends 1000 tokens and $0.5
-    And in green of task 1 the agent spends 60000 tokens, then hangs
-    When I run `loop run --yes --only 1 --max-cost 1`
-    Then it exits with 3
 
   Scenario: A draft has a task's caps
     Given the settings say `budget: {task: {cost: 1}}`

@@ -7,6 +7,7 @@ Feature: Owed tests
     And in green of task 2 the agent implements Double as `n * 2`
     And in green of task 3 the agent implements Triple as `n * 3`
 
+  @slow
   Scenario: Each owed file lands with the first task that makes it pass
     Given the project is in Go
     And the tasks

@@ -10,6 +10,7 @@ Feature: The project's definition of done
     And an agent that builds them honestly
     And in green of task 1 the agent adds `more` to `NOTES.md`
 
+  @slow
   Scenario: A repository with only a spec gains a suite, under one consent
     Given I delete `go.mod` and `same`, then commit `go.mod` and `same`
     And in green of task 1 the agent starts a Go module, then writes `package calc` to `doc.go`
@@ -30,6 +31,7 @@ Feature: The project's definition of done
     And the agent's turns were 1:green 2:red 2:green
     And I have run `loop audit --yes`
 
+  @slow
   Scenario: Chores land before there is any project, and a task creates one in a folder with its first test
     Given I delete `go.mod` and `same`, then commit `go.mod` and `same`
     And in red of task 2 the agent goes into `api`, then starts a Go module, then writes `2` to `factor.txt`, then tests that Double(2) is 4
@@ -54,6 +56,7 @@ Feature: The project's definition of done
       the project has no test runner for these tests
       """
 
+  @slow
   Scenario: Commands of the settings may wait for the task that creates them
     Given I delete `go.mod` and `same`, then commit `go.mod` and `same`
     And the settings say `test: {setup: sh setup.sh, suite: sh tests/all.sh, checks: sh lint.sh}`
@@ -86,6 +89,7 @@ Feature: The project's definition of done
       | suite   | delete `go.mod` and `same`, then commit `go.mod` and `same`, then create `all.sh` |
       | setup   | delete `go.mod` and `same`, then commit `go.mod` and `same`, then create `all.sh` |
 
+  @slow
   Scenario: A check that passes at the baseline holds every landing, also beside a suite of the settings
     Given the settings say `test: {suite: go test -vet=off ./...}`
     And in green of task 2 the agent also adds `\nfunc idle(n int) { n = n }` to `double/double.go`
@@ -122,12 +126,14 @@ Feature: The project's definition of done
     Then it exits with 0
     And it says `not held to test ! -e`
 
+  @slow
   Scenario: A check whose program this machine lacks does not block the task that brings it
     Given in green of task 1 the agent writes `version: "2"` to `.golangci.yml`
     When I run `loop run --yes`
     Then it exits with 0
     And it says `not held to golangci-lint run`
 
+  @slow
   Scenario: Doing away with a check needs approval
     Given I write `module api\ngo 1.21` to `api/go.mod`, then write `package api` to `api/api.go`, then commit `api`
     And in green of task 1 the agent deletes `api/go.mod`
@@ -138,6 +144,7 @@ Feature: The project's definition of done
       `cd api && go vet ./...` is gone
       """
 
+  @slow
   Scenario: A task's files are formatted without a turn, unless they were not before
     Given I write `package same\nvar  Old = 1` to `same/old.go`, then commit `same`
     And in green of task 2 the agent writes `package double\nfunc  Double( n int )int{return n*2}` to `double/double.go`

@@ -180,6 +180,7 @@ Feature: Nothing that an agent says counts
       | Loop-Failed | tests/greets::holds |
     And the last commit has no Loop-Results trailer
 
+  @slow
   Scenario: An old failure does not hide the suite's later steps
     Given the project is in Go
     And I implement Same as `0`, then commit `same`
@@ -189,6 +190,7 @@ Feature: Nothing that an agent says counts
     Then it exits with 1
     And it says `another step exits with status 1, besides the tests that fail`
 
+  @slow
   Scenario: A new failure keeps the steps behind it from running
     Given the project is in Go
     And I implement Same as `0`, then commit `same`

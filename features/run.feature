@@ -13,6 +13,7 @@ Feature: Running a spec
     And an agent that builds them honestly
     And in green of task 4 the agent writes `# calc` to `README.md`
 
+  @slow
   Scenario: A graph lands in parallel, and the user's checkout stays as it was
     Given the project is in Go
     And in red of task 1 the agent waits until task 2 is at work, then tests that Double(2) is 4

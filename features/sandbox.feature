@@ -6,6 +6,7 @@ Feature: Sandbox
     Given a shell project whose one task is to write src/app
     And a home that the sandbox guards
 
+  @slow
   Scenario: Tests build, use git and write temporary files, with a cache that is not there yet
     Given the project is in Go
     And PATH also has npm=sh

@@ -97,6 +97,7 @@ Feature: The scenario matrix
     Then it exits with 0
     And it says `"file": "features/calc.feature", "line": 4, "skeleton": false`
 
+  @slow
   Scenario: A project goes from a testing plan to green scenarios
     Given it can import godog
     And I move `../suite.go` to `suite_test.go`, then run `loop scenarios --write`, then commit everything

@@ -4,6 +4,7 @@ Feature: No test hides behind a crash, a workspace or a script
     Given a Go project
     And the task of adding Double
 
+  @slow
   Scenario: A test behind an old panic still guards its code
     Given I write `package same\n\nimport "testing"\n\nfunc TestA(t *testing.T) { panic("old") }` to `same/a_test.go`
     And I commit everything
@@ -14,6 +15,7 @@ Feature: No test hides behind a crash, a workspace or a script
     And the agent's turns were 1:red 1:green 1:fix
     And the last prompt of task 1 says `TestSame fails`
 
+  @slow
   Scenario: Every module of a workspace is tested
     Given I write `module example.com/same\n\ngo 1.21` to `same/go.mod`
     And I write `go 1.21\n\nuse (\n\t.\n\t./same\n)` to `go.work`, then commit everything
@@ -27,6 +29,7 @@ Feature: No test hides behind a crash, a workspace or a script
       | Loop-Suite | go test ./... ./same/... |
     And I have run `loop audit --yes`
 
+  @slow
   Scenario: A list that the suite's script reads is a test setting, in an audit too
     Given I write `go test $(cat packages)` to `all.sh`, then write `./...` to `packages`, then commit everything
     And the settings say `test: {suite: sh all.sh}`

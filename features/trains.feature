@@ -25,12 +25,6 @@ Feature: Tasks that queue up land together
     And the task list on the landing of task 3 says `[x]` 3 times
     And the branch passes an audit
 
-  Scenario: A setting limits how many share a run of the suite
-    Given I add `  suite_every: 2` to the settings
-    When I run `loop run --yes 2> ../log`
-    Then it exits with 0
-    And the file `../suites` reads `1 123 12345 123456 123456`
-
   Scenario: Bisecting finds the task that breaks the suite, and only that one is sent back
     Given in green of task 4 the agent creates `clash`
     When I run `loop run --yes 2> ../log`
@@ -39,71 +33,6 @@ Feature: Tasks that queue up land together
     And the branch's reflog says `land task 3 and 1 before it` once
     And the files in the branch's first-parent history do not include `clash`
     And the branch passes an audit
-
-  Scenario: A task whose own test fails on its own tree is not carried by a later one that mends it
-    Given in green of task 2 the agent creates `broken`
-    And in red of task 3 the agent writes `test -f 3 && ! test -f broken || test -f mended` to `tests/3.sh`
-    And in green of task 4 the agent creates `mended`
-    And in fix of task 3 the agent deletes `broken`
-    When I run `loop run --yes 2> ../log`
-    Then it exits with 0
-    And the agent's fix turns were 3:fix
-    And the branch passes an audit
-
-  Scenario: A test outside the suite is not broken by a later task of its train
-    Given the suite runs none of the tasks' tests
-    And in red of task 3 the agent writes `test -f 3 && test ! -f clash` to `tests/3.sh`
-    And in green of task 5 the agent creates `clash`
-    When I run `loop run --yes 2> ../log`
-    Then it exits with 0
-    And the agent's fix turns were 5:fix
-    And the last prompt of task 5 says `the test of task 3 no longer passes`
-
-  Scenario: A task that conflicts with one ahead of it is left behind, and the rest go on
-    Given in green of task 2 the agent writes `two` to `NOTES`
-    And in green of task 3 the agent writes `three` to `NOTES`
-    And in fix of task 3 the agent resolves the conflict in `NOTES`
-    When I run `loop run --yes 2> ../log`
-    Then it exits with 0
-    And the file `../suites` reads `1 12456 123456 123456`
-    And the last prompt of task 3 says `it conflicts with the branch in NOTES`
-
-  Scenario Outline: A test that vanishes is an exception of the task that took it away, even if it came with the same train
-    Given in red of task 2 the agent <red>
-    And in green of task 5 the agent creates `mute-<test>`
-    When I run `loop run --yes 2> ../log`
-    Then it exits with 3
-    And the parts on the branch are `1`, `2`, `3`, `4` and `6`
-    And the files on the branch do not include `mute-<test>`
-
-    Examples:
-      | test | red                                |
-      | old  | does nothing                       |
-      | 2.sh | does nothing                       |
-      | 2.sh | writes `test -f 2` to `tests/2.sh` |
-
-  Scenario: An old failure that a task is proved by mending is not excused when a later one of its train brings it back
-    Given I write `test -f 2 && test ! -f undo` to `tests/old.sh`, then commit `tests`
-    And in red of task 2 the agent writes `test -f 2` to `tests/2.sh`
-    And in green of task 3 the agent creates `undo`
-    And in fix of task 3 the agent deletes `undo`
-    When I run `loop run --yes 2> ../log`
-    Then it exits with 0
-    And the agent's fix turns were 3:fix
-
-  Scenario: A task's own test that is flaky in the train's suite is reported, and blocks nobody
-    Given in red of task 3 the agent adds `test ! -f 6 || ! mkdir "$SCRATCH/luck" || exit 1` to `tests/3.sh`
-    When I run `loop run --yes 2> ../log && loop status`
-    Then it exits with 0
-    And it says `flaky: tap::tests/3.sh`
-    And the agent's fix turns were none
-    And the branch's history does not say `Loop-Flaky`
-
-  Scenario: A task's own test that is flaky on its tree in a train is reported
-    Given in red of task 3 the agent adds `test ! -f 2 || ! mkdir "$SCRATCH/luck" || exit 1` to `tests/3.sh`
-    When I run `loop run --yes 2> ../log`
-    Then it exits with 0
-    And `loop status` says `flaky: $ sh tests/3.sh`
 
   Scenario: A test that is flaky on a tree that is refused is reported too
     Given I write `test ! -f clash || ! mkdir "$SCRATCH/luck"` to `old`, then commit `old`

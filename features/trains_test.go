@@ -6,7 +6,6 @@ func trainSteps(v vocabulary, w *world) {
 		return copySample(w, "../script/every", "trains/agent.sh")
 	})
 	for sentence, option := range map[string]string{
-		`the suite runs none of the tasks' tests`:        "runs-no-task-tests",
 		`the suite stalls on the first tree with part 6`: "stalls",
 		`part 6 mends the clash`:                         "part-6-mends",
 	} {

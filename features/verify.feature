@@ -48,6 +48,7 @@ Feature: Verifying a testing plan
       | --tags @T1,@T9    | 2      | no row has the tags "@T9"                      |
       | --tags 'a,,b'     | 2      | cannot be read                                 |
 
+  @slow
   Scenario: A run ends with the plan, and commits the evidence without secrets
     Given the project is in Go
     And the tasks

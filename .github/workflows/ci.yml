@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, scenarios, test, test-race, test-real, release]
+        target: [lint, scenarios, test, test-slow, test-race, test-real, release]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5

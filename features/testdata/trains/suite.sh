@@ -1,5 +1,5 @@
 # The suite of trains.feature. It notes the parts that it sees, and prints TAP for "old" and for each of tests/*.sh.
-# A file "mute-NAME" takes a test out, and a file "clash" fails the suite once part 2 is there.
+# A file "clash" fails the suite once part 2 is there.
 # The files in $SCRATCH/suite are the options that trains_test.go sets.
 is_set() { [ -e "$SCRATCH/suite/$1" ]; }
 
@@ -19,14 +19,9 @@ if [ -f 1 ] && [ ! -e "$SCRATCH/landing" ]; then
 	sleep 0.5
 fi
 
-if is_set runs-no-task-tests; then
-	printf '1..1\nok - old\n'
-	exit
-fi
-
 count=0 status=0
 for test in old tests/*.sh; do
-	if [ "$test" = 'tests/*.sh' ] || [ -f "mute-${test#tests/}" ]; then continue; fi
+	if [ "$test" = 'tests/*.sh' ]; then continue; fi
 	count=$((count + 1))
 	if [ ! -f "$test" ] || (. "./$test") >/dev/null; then
 		echo "ok - $test"

@@ -20,6 +20,8 @@ var update = flag.Bool("update", false, "rewrite the output in the transcripts")
 
 // TestTranscripts plays the files in testdata. In a file, "== TITLE" begins a case, "> COMMAND"
 // gives one of the commands below, and the indented lines after it are what the scheduler answers.
+//
+// Scenario: The scheduler orders, permits, queues and resumes as its transcripts say
 func TestTranscripts(t *testing.T) {
 	files, err := filepath.Glob("testdata/*.txt")
 	if err != nil || len(files) == 0 {
