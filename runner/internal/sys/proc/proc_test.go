@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -129,16 +130,27 @@ func TestTheGroupEndsWithItsProcess(t *testing.T) {
 
 func TestTheGroupEndsWhenItsParentIsKilled(t *testing.T) {
 	if script := os.Getenv("PROC_TEST_SCRIPT"); script != "" {
-		_, err := Run(t.Context(), sh(script))
-		t.Fatalf("outlived the kill: %v", err)
+		cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
+		g, err := newGroup(false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		fmt.Println("started:", g.start(cmd))
+		defer g.close()
+		t.Fatalf("outlived the kill: %v", cmd.Wait())
 	}
 	script, open := grandchild(t)
 	parent := exec.CommandContext(t.Context(), os.Args[0], "-test.run", t.Name())
 	parent.Env = append(os.Environ(), "PROC_TEST_SCRIPT="+script+"wait")
-	if err := parent.Start(); err != nil {
+	said, err := parent.StdoutPipe()
+	if err := errors.Join(err, parent.Start()); err != nil {
 		t.Fatal(err)
 	}
 	r := open()
+	// The watchdog learns of the group just after it has started, so the kill must not come before that.
+	if line, _ := bufio.NewReader(said).ReadString('\n'); line != "started: <nil>\n" {
+		t.Fatalf("the parent said %q", line)
+	}
 	_ = parent.Process.Kill()
 	_ = parent.Wait()
 	expectGone(t, r)
