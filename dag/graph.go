@@ -51,10 +51,10 @@ func New(nodes []Node) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	if cycles := g.cycles(); len(cycles) > 0 {
-		return nil, fmt.Errorf("dependency cycle: %s", strings.Join(cycles[0], " → "))
-	}
 	g.order = g.topologicalOrder()
+	if len(g.order) < len(g.ids) {
+		return nil, fmt.Errorf("dependency cycle: %s", strings.Join(g.cycles()[0], " → "))
+	}
 	return g, nil
 }
 
@@ -114,7 +114,7 @@ func (g *Graph) addEdge(dep, id string) error {
 	return nil
 }
 
-// topologicalOrder is Kahn's algorithm. The graph must have no cycle.
+// topologicalOrder is Kahn's algorithm. It leaves out the nodes that are on a cycle, or wait for one.
 func (g *Graph) topologicalOrder() []int {
 	order := make([]int, 0, len(g.ids))
 	unmet := make([]int, len(g.ids))
