@@ -10,12 +10,9 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// ownDialect is the only one whose documents get findings, sub-tasks and comments written into them.
-const ownDialect = "the-loop"
-
 // writesFindings reports whether the branch has a task document that findings can be written into.
 func (s *site) writesFindings(spec *specs.Spec) bool {
-	return s.commitsDocument() && spec.Dialect == ownDialect
+	return s.commitsDocument() && spec.Dialect == specs.OwnDialect
 }
 
 // findAmendments returns an event for the findings and comments that the branch has and the journal lacks, if there are any.

@@ -59,7 +59,7 @@ var markupSign = regexp.MustCompile("[\\\\`*_<>\\[\\]&]")
 
 // AddComment returns a document with a comment quoted under "Review comments", unless it is there.
 func AddComment(src []byte, c Comment) []byte {
-	return Options{Dialect: theLoop.name}.AddComment(src, c)
+	return Options{Dialect: OwnDialect}.AddComment(src, c)
 }
 
 // AddComment is [AddComment] with options.
@@ -87,7 +87,7 @@ var (
 
 // Amendments returns what [AddFinding] and [AddComment] have put into a task document.
 func Amendments(src []byte) (findings []Finding, comments []Comment) {
-	for _, t := range (Options{Dialect: theLoop.name}).Parse(taskDocument, src).Tasks {
+	for _, t := range (Options{Dialect: OwnDialect}).Parse(taskDocument, src).Tasks {
 		if t.Finding == "" {
 			continue
 		}

@@ -30,7 +30,7 @@ func Parse(path string, src []byte) *Spec { return Options{}.Parse(path, src) }
 
 // Load is [Load] with options.
 func (o Options) Load(path string) (*Spec, error) {
-	if _, err := dialectNamed(cmp.Or(o.Dialect, theLoop.name)); err != nil {
+	if _, err := dialectNamed(cmp.Or(o.Dialect, OwnDialect)); err != nil {
 		return nil, err
 	}
 	info, err := os.Stat(path)
@@ -61,7 +61,7 @@ func (o Options) Load(path string) (*Spec, error) {
 
 // Parse is [Parse] with options.
 func (o Options) Parse(path string, src []byte) *Spec {
-	s := &Spec{Name: nameOf(path), Path: path, Dialect: cmp.Or(o.Dialect, theLoop.name), Options: o, src: src}
+	s := &Spec{Name: nameOf(path), Path: path, Dialect: cmp.Or(o.Dialect, OwnDialect), Options: o, src: src}
 	d := s.scanDocument(path, src)
 	if d == nil {
 		return s
@@ -111,7 +111,7 @@ func LoadTesting(path string) (*Spec, error) {
 	}
 	s, err := Load(path)
 	if err != nil && documentIn(path, taskDocuments...) == "" && documentIn(path, testingDocument) != "" {
-		s = &Spec{Path: filepath.Join(path, taskDocument), Dialect: theLoop.name}
+		s = &Spec{Path: filepath.Join(path, taskDocument), Dialect: OwnDialect}
 		s.Name = nameOf(s.Path)
 		err = s.readCompanions()
 	}

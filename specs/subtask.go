@@ -50,13 +50,13 @@ type addition struct {
 
 // canAmend reports whether loop writes more than ticks into a document. It does so only in its own dialect.
 func (o Options) canAmend(src []byte) bool {
-	return o.Dialect == theLoop.name || o.Dialect == "" && newDocument("", src).detect() == theLoop
+	return o.Dialect == OwnDialect || o.Dialect == "" && newDocument("", src).detect() == theLoop
 }
 
 // withAddition returns the spec with one more task, and without what its companions add. Where the document cannot have it, only the spec does.
 func (s *Spec) withAddition(t addition) *Spec {
 	grown := s.Options.Parse(s.Path, s.Options.add(s.src, t))
-	if s.Dialect == theLoop.name {
+	if s.Dialect == OwnDialect {
 		return grown
 	}
 	for _, t := range append(slices.Clip(s.added), t) {
@@ -79,7 +79,7 @@ func (s *Spec) withAddition(t addition) *Spec {
 func (t addition) task(path string, line int) Task {
 	// The real id may have a form that the-loop does not read.
 	standIn := addition{id: "0", title: t.title, field: t.field, detail: t.detail}
-	task := Options{Dialect: theLoop.name}.Parse(path, []byte(strings.Join(standIn.lines(""), "\n"))).Tasks[0]
+	task := Options{Dialect: OwnDialect}.Parse(path, []byte(strings.Join(standIn.lines(""), "\n"))).Tasks[0]
 	task.ID = t.id
 	task.Text = t.id + strings.TrimPrefix(task.Text, standIn.id)
 	task.Line = line

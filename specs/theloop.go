@@ -7,8 +7,11 @@ import (
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
+// OwnDialect names loop's own dialect. Only its documents get findings, sub-tasks and comments written into them.
+const OwnDialect = "the-loop"
+
 var theLoop = &dialect{
-	name:                "the-loop",
+	name:                OwnDialect,
 	detect:              detectTheLoop,
 	read:                readTheLoop,
 	companions:          theLoopCompanions,

@@ -79,9 +79,9 @@ func specArgument(document string) string {
 		document = filepath.Dir(document)
 	}
 	if strings.HasSuffix(filepath.Dir(document), filepath.Join("loop", "runs")) { // The document is that of an ad-hoc task.
-		return shellQuote(filepath.Base(document))
+		return ShellQuote(filepath.Base(document))
 	}
-	return shellQuote(document)
+	return ShellQuote(document)
 }
 
 // Plan shows a spec's tasks by wave, and what follows from its graph. It shows nothing for a spec with errors.

@@ -114,7 +114,7 @@ func pullBody(p pull.Proposal, rows int) string {
 		fmt.Fprintf(&b, "\n## Scenarios\n\n%s.\n\n%s", summary, scenarios)
 	}
 	commands := fmt.Sprintf("git fetch origin %s && git switch --detach FETCH_HEAD\nloop audit %s",
-		shellQuote(run.Branch), shellQuote(say.OneLine(source)))
+		ShellQuote(run.Branch), ShellQuote(say.OneLine(source)))
 	fmt.Fprintf(&b, "\n## Replay the proofs\n\nIn any full clone, with no model:\n\n```sh\n%s\n```\n", commands)
 	b.WriteString("\n**Merge this with a merge commit.** Only a true merge keeps the proof; a squash or a rebase drops it.\n")
 	b.WriteString("\n<sub>`loop pr` rewrites this part of the description. What you add above or below it stays.</sub>\n")
@@ -218,6 +218,6 @@ func (p Printer) Feedback(f pull.Feedback, tasks []state.Finding, run *state.Run
 		if run.Tasks[0].Open { // Such a run ends by waiting for a person, so its exit status is not 0.
 			then = ";"
 		}
-		p.line(bold.of("Next: "), plain.of("loop run %s%s loop pr %[1]s", shellQuote(run.Spec), then))
+		p.line(bold.of("Next: "), plain.of("loop run %s%s loop pr %[1]s", ShellQuote(run.Spec), then))
 	}
 }

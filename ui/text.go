@@ -109,13 +109,13 @@ func (r *rawWriter) Write(p []byte) (int, error) {
 	return len(p), err
 }
 
-// shellQuote writes a path so that it can be pasted into a shell.
-func shellQuote(path string) string {
+// ShellQuote writes a word so that it can be pasted into a shell.
+func ShellQuote(word string) string {
 	special := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_./:+-", r)
 	}
-	if path != "" && !strings.ContainsFunc(path, special) {
-		return path
+	if word != "" && !strings.ContainsFunc(word, special) {
+		return word
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -115,3 +115,17 @@ func TestRawOutputStaysText(t *testing.T) {
 		t.Errorf("got %q, want %q", &out, want)
 	}
 }
+
+func TestShellQuote(t *testing.T) {
+	for word, want := range map[string]string{
+		"docs/specs/größe": "docs/specs/größe",
+		"":                 "''",
+		"my specs":         "'my specs'",
+		`a\b`:              `'a\b'`,
+		"it's":             `'it'\''s'`,
+	} {
+		if got := ui.ShellQuote(word); got != want {
+			t.Errorf("ShellQuote(%q) = %s, want %s", word, got, want)
+		}
+	}
+}

@@ -15,7 +15,7 @@ const AdHocFile = "tasks.md"
 // ParseAdHoc returns the document of one task with a text, and its spec.
 func ParseAdHoc(text string) ([]byte, *specs.Spec) {
 	document := []byte("- [ ] 1. " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ") + "\n")
-	return document, specs.Options{Dialect: "the-loop"}.Parse(AdHocFile, document)
+	return document, specs.Options{Dialect: specs.OwnDialect}.Parse(AdHocFile, document)
 }
 
 // IsRework reports whether a node's agent is to answer a person's rejection.

@@ -14,6 +14,7 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/forge"
 	"github.com/loop/loop/specs"
+	"github.com/loop/loop/ui"
 )
 
 func draftCommand(configFile *string) *cobra.Command {
@@ -67,13 +68,13 @@ However it ends, the drafts are kept.`,
 func printDraftResult(r draft.Result) error {
 	out := printerFor(os.Stdout)
 	progress := printerFor(os.Stderr)
-	folder := shellQuote(r.Folder)
+	folder := ui.ShellQuote(r.Folder)
 	if r.Question != "" {
 		out.Message("The agent asks:\n  " + strings.ReplaceAll(r.Question, "\n", "\n  "))
 		if len(r.Missing) == 0 {
 			out.Message("Next: edit the drafts, or remove those that your answer changes and give it: loop draft " + folder + ` "ANSWER"`)
 		} else {
-			out.Message(fmt.Sprintf(`Next: the same command, with --name %s and your answer in quotes behind it`, shellQuote(r.Name)))
+			out.Message(fmt.Sprintf(`Next: the same command, with --name %s and your answer in quotes behind it`, ui.ShellQuote(r.Name)))
 		}
 		return exitNeedsPerson
 	}
@@ -102,12 +103,4 @@ func printWritten(paths []string) {
 	for _, path := range paths {
 		printerFor(os.Stdout).Message("Wrote " + path)
 	}
-}
-
-// shellQuote quotes a word for a shell, if it needs that.
-func shellQuote(word string) string {
-	if !strings.ContainsAny(word, " \t'\"`$&|;<>()*?[]{}#!~") {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loop/loop/runner/app/draft"
+	"github.com/loop/loop/ui"
 )
 
 func newCommand() *cobra.Command {
@@ -25,9 +26,9 @@ docs/specs/NAME. A document that is there already is left alone.`,
 			}
 			out := printerFor(os.Stdout)
 			if len(written) == 0 {
-				out.Message(folder + " has all of its documents, so nothing was written.\nNext: loop plan " + shellQuote(folder))
+				out.Message(folder + " has all of its documents, so nothing was written.\nNext: loop plan " + ui.ShellQuote(folder))
 			} else {
-				out.Message("Next: fill in what stands in parentheses, then: loop plan " + shellQuote(folder))
+				out.Message("Next: fill in what stands in parentheses, then: loop plan " + ui.ShellQuote(folder))
 			}
 			return nil
 		},
