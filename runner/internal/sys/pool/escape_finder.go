@@ -180,8 +180,17 @@ func (f escapeFinder) absoluteTarget(file string) string {
 	return ""
 }
 
-// systemPath matches what any machine of the kind has.
-var systemPath = regexp.MustCompile(`^/(?:(?:dev|proc|sys|etc|usr|bin|sbin|lib|lib64|run)/|(?:tmp)?$)`)
+var (
+	systemPath = regexp.MustCompile(`^/(?:(?:dev|proc|sys|etc|usr|bin|sbin|lib|lib64|run)(?:/|$)|(?:tmp)?$)`)
+	// usersPath matches what lies among the system's files, and is written by its users or leads to their files.
+	usersPath = regexp.MustCompile(`^/(?:dev/shm|run/(?:shm|lock|user|media)|proc/[^/]+/(?:root|cwd))/`)
+)
+
+// isSystemPath reports whether any machine of the kind has a file.
+func isSystemPath(file string) bool {
+	file = path.Clean(file)
+	return systemPath.MatchString(file) && !usersPath.MatchString(file)
+}
 
 // linkTarget lets a link leave the repository only for a folder beside the checkout, for the system's files, or for nothing at all.
 func (f escapeFinder) linkTarget(file, target string) string {
@@ -192,7 +201,7 @@ func (f escapeFinder) linkTarget(file, target string) string {
 			return intoWorktree
 		case where != "":
 			return where
-		case exists(target) && !systemPath.MatchString(target):
+		case exists(target) && !isSystemPath(target):
 			return outside
 		}
 		return ""
@@ -209,7 +218,7 @@ func (f escapeFinder) linkTarget(file, target string) string {
 	}
 	reached := f.fromWorktree(name)
 	onlyGoesUp := strings.Trim(name, "./") == ""
-	reachesFile := f.pool.Folder != "" && exists(reached) && !systemPath.MatchString(reached)
+	reachesFile := f.pool.Folder != "" && exists(reached) && !isSystemPath(reached)
 	if onlyGoesUp || reachesFile {
 		return outside
 	}

@@ -34,6 +34,7 @@ func TestAChangeMustNotLeadOutOfItsCommit(t *testing.T) {
 		`ln -s ../../agent-1/a tests/a.md`:                                "tests/a.md is a link to one of loop's own folders",
 		`ln -s "$ROOT/old" a`:                                             "a is a link to the user's checkout",
 		`ln -s "$NOTES" a`:                                                "a is a link to a place outside the repository",
+		`ln -s "/usr/..$NOTES" a`:                                         "a is a link to a place outside the repository",
 		`ln -s .. up`:                                                     "up is a link to a place outside the repository",
 		`echo "see $ROOT and $SLOT" > README.md`:                          "",
 		`echo "# made in $ROOT" > a.sh`:                                   "",
