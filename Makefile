@@ -11,6 +11,20 @@ REALTEST := JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags rea
 # The compiler and the linker would otherwise spend much of their time on garbage.
 export GOGC ?= 400
 
+# Releases are built without cgo, and so is everything here but what the race detector needs. That also links faster.
+export CGO_ENABLED := 0
+test-race: export CGO_ENABLED := 1
+
+# The tests make and delete a great many small files, which takes a fifth less time in memory.
+# In a container, /dev/shm is often too small for that, or may hold no programs.
+MEMORY_HAS_ROOM := $(shell df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 4000000')
+MEMORY_IS_NOEXEC := $(shell grep -s ' /dev/shm .*noexec' /proc/mounts)
+ifneq ($(MEMORY_HAS_ROOM),)
+ifeq ($(MEMORY_IS_NOEXEC),)
+quick test test-slow test-race test-installs: export TMPDIR ?= /dev/shm
+endif
+endif
+
 # The packages whose tests mostly wait for worktrees and go test, and the adapters, which are slow to link.
 NOT_QUICK := features|sys/pool|toolchain/testrun|packs/.*|provider/.*|runner/forge.*|remote
 
@@ -33,7 +47,7 @@ NOT_LINUX := $(addprefix ./runner/,config internal/forgeclient/forgetest interna
 .PHONY: build quick test test-slow test-race test-real test-isolated test-installs real-tools soak bench scenarios lint generate capture release
 
 build: ## bin/loop
-	CGO_ENABLED=0 go build -o bin/ ./cmd/loop
+	go build -o bin/ ./cmd/loop
 
 quick: ## the unit tests of the core, the specs and the views; many wait for a process, so more run at once than there are cores
 	$(GOTEST) -p 4 $$(go list ./... | grep -Ev '/($(NOT_QUICK))$$')

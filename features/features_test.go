@@ -72,11 +72,13 @@ func install(folder string) error {
 
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	return goBuild("-tags=faults", fmt.Sprint("-race=", race), "-o", filepath.Join(bin, "loop"), "../cmd/loop")
+	return goBuild("../cmd/loop", filepath.Join(bin, "loop"), "-tags=faults", fmt.Sprint("-race=", race))
 }
 
-func goBuild(args ...string) error {
-	build := exec.CommandContext(context.Background(), "go", append([]string{"build"}, args...)...)
+// goBuild has "go run" copy a program instead of starting it. Unlike "go build", that caches what it has linked.
+func goBuild(source, program string, flags ...string) error {
+	args := slices.Concat([]string{"run", "-exec=cp"}, flags, []string{source, program})
+	build := exec.CommandContext(context.Background(), "go", args...)
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}

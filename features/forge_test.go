@@ -24,7 +24,7 @@ type site struct {
 // forgeServer builds that program, once, and only for a scenario that needs it.
 var forgeServer = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(bin, "forge", "serve")
-	return path, goBuild("-o", path, "../runner/internal/forgeclient/forgetest/serve")
+	return path, goBuild("../runner/internal/forgeclient/forgetest/serve", path)
 })
 
 func forgeSteps(v vocabulary, w *world) {

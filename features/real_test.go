@@ -32,8 +32,7 @@ func TestRealComponents(t *testing.T) {
 	if err != nil || toolsFolder == "" || slices.ContainsFunc(interfaces, leavesMachine) {
 		t.Fatal(`real agents run only where there is nothing but loopback; use "make test-real"`)
 	}
-	// Codex's sandbox may write under /tmp, so a scenario there would leave it nothing to deny.
-	scratch, err := os.MkdirTemp("/var/tmp", "loop-scenarios-") //nolint:usetesting // See above.
+	scratch, err := os.MkdirTemp("", "") //nolint:usetesting // The test's name would make the paths of sockets too long.
 	if err != nil {
 		t.Fatal(err)
 	}
