@@ -107,7 +107,7 @@ func withKeys(keys []string, text string) string {
 type Terms struct {
 	Agents []AgentTerms // the run's own first
 	Budget config.Budget
-	Spent  state.Spent // by earlier starts
+	Spent  state.Spent // what earlier starts of the run have spent
 }
 
 // AgentTerms are one agent's.

@@ -28,9 +28,9 @@ type briefer struct {
 	mask  secrets.Mask
 	env   *attempt.Env
 
-	hook      git.Hook          // that runs before each landing, if any
-	history   branch.Log        // as the run found it
-	project   toolchain.Project // as the branch has it
+	hook      git.Hook          // the hook that runs before each landing, if there is one
+	history   branch.Log        // the branch's history when the run started
+	project   toolchain.Project // the project at the branch's tip
 	prompts   prompt.File
 	ruleFiles standing.Files
 }

@@ -15,9 +15,9 @@ import (
 //
 // Where the settings name no agent, each worker uses its own. None need be installed where the run is.
 type Fleet struct {
-	Server fleet.Server // from remote.Temporal
+	Server fleet.Server // the server that remote.Temporal returns
 	Remote string       // the git remote that commits travel through; "" is origin, or the only one
-	Label  string       // that a worker must have; "" takes any
+	Label  string       // the label that a worker must have; "" takes any worker
 	// Patience is how long a worker may be silent before its attempts move to others. 0 is a minute.
 	Patience time.Duration
 }

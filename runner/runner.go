@@ -24,7 +24,7 @@ type Options struct {
 	Spec   *specs.Spec   // without errors, and inside a git repository
 	Config config.Config // start from [config.Default]
 	Cache  string        // a folder outside the repository, for worktrees
-	Kit    kit.Kit       // for agents that have a provider
+	Kit    kit.Kit       // the tools and providers of the built-in agent
 	Fleet  *Fleet        // takes the turns, if it is set
 	// Only limits the run to these tasks. One that is blocked or stale starts over.
 	Only []string

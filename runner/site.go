@@ -24,12 +24,12 @@ import (
 type site struct {
 	repo    *git.Repo
 	branch  branch.Branch
-	runName string       // as people write it
-	name    history.Spec // the same, in the form that refs and folders take
-	folder  string       // of the journal and the logs
+	runName string       // the run's name, as people write it
+	name    history.Spec // the run's name, in the form that refs and folders take
+	folder  string       // the folder with the journal and the logs
 
 	document    string   // the task document's path in the repository; "" for an ad-hoc task
-	documents   []string // that document and its companions
+	documents   []string // the task document and its companions
 	testingPlan string   // the testing plan's path, if it is among the documents
 	ignored     []string // the documents that git ignores, and that therefore no commit may have
 	// noPapers says that evidence stays off the branch, because git ignores it or the documents that it would quote.

@@ -19,13 +19,13 @@ import (
 
 // WorkerOptions say for which runs a worker takes turns, and with what.
 type WorkerOptions struct {
-	Dir    string        // in a clone of the runs' repository
-	Config config.Config // its agents, tools, set-up and sandbox hold here, and Jobs is how many attempts at once
+	Dir    string        // a folder in a clone of the runs' repository
+	Config config.Config // the worker's own agents, tools, set-up and sandbox; Jobs is how many attempts it takes at once
 	Cache  string        // a folder outside the repository, for worktrees
 	Kit    kit.Kit
-	Server fleet.Server // from remote.Temporal
+	Server fleet.Server // the server that remote.Temporal returns
 	Remote string       // the git remote that commits travel through; "" is origin, or the only one
-	Labels []string     // that a run may ask for
+	Labels []string     // the labels that a run may ask for
 	// Announce, if set, is shown the worker's own agents, before any consent is asked for. Budgets are the runs'.
 	Announce func([]AgentTerms)
 	// Consent is as for a run. It is called at the start, and later for what a task brings, one call at a time.

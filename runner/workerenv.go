@@ -39,7 +39,7 @@ type workerEnv struct {
 	toolbox agent.Toolbox
 	agents  map[string]agent.Agent
 	agreed  []string
-	runs    map[string]*runWorktrees // by the name of their folder
+	runs    map[string]*runWorktrees // the worktrees of each run, by the name of their folder
 }
 
 func newWorkerEnv(ctx context.Context, o WorkerOptions) (*workerEnv, error) {

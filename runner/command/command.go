@@ -19,7 +19,7 @@ import (
 // A Command is one slash command.
 type Command struct {
 	Name    string // without its slash: lower-case letters, digits and dashes
-	Args    string // for the hint line, such as "[NAME]"
+	Args    string // the arguments in the hint line, such as "[NAME]"
 	Summary string
 	Handle  Handler
 }

@@ -19,7 +19,7 @@ type PluginPack struct {
 // A PluginCommand is a slash command that a program answers.
 type PluginCommand struct {
 	Name, Args, Summary string
-	Before              bool // it is asked beforehand, and can only refuse
+	Before              bool // the plugin is asked beforehand, and can only refuse
 	Priority            int  // the highest comes first; a built-in command has 0
 	Dir                 string
 	Run                 []string

@@ -9,7 +9,7 @@ import (
 
 // Sandbox says where tests and an agent's programs may write. Its zero value is the usual folders and no others.
 type Sandbox struct {
-	Off   bool     // they may write anywhere
+	Off   bool     // commands may write anywhere
 	Write []string // more folders or files: absolute, from "~", or from the repository's root
 }
 

@@ -37,7 +37,7 @@ type MCPServer struct {
 	Env     []string // the variables with API keys that it is given
 	URL     string
 	Headers map[string]string // the variable that holds each one's value
-	Tools   []string          // all if empty
+	Tools   []string          // the tools to take from the server; all if empty
 	Timeout time.Duration
 }
 

@@ -36,7 +36,7 @@ type answer struct {
 	Truncated bool    `json:"truncated,omitempty"`
 	Usage     Usage   `json:"usage,omitzero"`
 	Asked     int     `json:"asked,omitempty"`   // the request's size in bytes
-	Binding   string  `json:"binding,omitempty"` // see bindingOf; older transcripts have none
+	Binding   string  `json:"binding,omitempty"` // the result of bindingOf; older transcripts have none
 }
 
 // A call records that one of the last answer's tool calls has begun or, with a result, that it has ended.

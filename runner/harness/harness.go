@@ -21,7 +21,7 @@ type Config struct {
 	Provider  Provider
 	System    string
 	Tools     *tool.Set
-	Workspace tool.Workspace // its private folder, if it has one, is where GOAL.md is looked for
+	Workspace tool.Workspace // GOAL.md is looked for in the workspace's private folder, if it has one
 	// Continuations caps the turns that follow one message. Nil is [goal.DefaultCap].
 	Continuations *goal.Cap
 	Window        int              // the model's window, in tokens; 128,000 if zero
@@ -47,7 +47,7 @@ type Input struct {
 type Outcome struct {
 	Text          string // the model's last words
 	Goal          goal.Goal
-	Continuations int // since the latest message
+	Continuations int // how many there have been since the latest message
 }
 
 // ErrBusy says that a message was rejected, because a turn is under way or has yet to be resumed.

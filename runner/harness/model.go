@@ -36,7 +36,7 @@ type Request struct {
 
 // A ToolSpec is a tool as a model sees it.
 type ToolSpec struct {
-	Name        string // its wire name
+	Name        string // the tool's wire name
 	Description string
 	Schema      json.RawMessage
 }
@@ -67,7 +67,7 @@ type Message struct {
 type ToolCall struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
-	Arguments string `json:"arguments"` // as the model wrote them, which need not be JSON
+	Arguments string `json:"arguments"` // the model's own text, which need not be JSON
 }
 
 // A ToolResult answers a call.
@@ -81,7 +81,7 @@ type ToolResult struct {
 type Response struct {
 	Message   Message
 	Usage     Usage
-	Truncated bool // it stopped at its limit on output
+	Truncated bool // the answer stopped at the limit on output
 }
 
 // Usage is tokens. The three kinds of input do not overlap.
@@ -98,7 +98,7 @@ type Fault string
 // The faults.
 const (
 	RateLimit Fault = "rate limit"
-	Outage    Fault = "outage"   // also no connection, and a stream that breaks off
+	Outage    Fault = "outage"   // an outage includes having no connection, and a stream that breaks off
 	Login     Fault = "login"    // a key that is missing or refused, or no credit
 	Overflow  Fault = "overflow" // the request does not fit the model's window
 	// BadReasoning is a refusal of the reasoning that was sent back. The request may pass without it.

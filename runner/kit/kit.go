@@ -28,7 +28,7 @@ var defaultGrants = tool.Grants{"fs", "process", "goal", "git/read", "ask", "rev
 
 // A Box is the packs that are loaded for a repository, and what its settings grant of them. It is safe for concurrent use.
 type Box struct {
-	Grants   tool.Grants // with "default" spelled out
+	Grants   tool.Grants // the grants, with "default" spelled out
 	registry tool.Registry
 }
 

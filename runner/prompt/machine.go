@@ -18,7 +18,7 @@ var errClosed = errors.New("the script's turn is over")
 
 // A machine is the process in which a script runs.
 type machine struct {
-	running context.Context // its cause is why it ended
+	running context.Context // the context's cause says why the process ended
 	end     context.CancelCauseFunc
 	exited  chan struct{}
 	in      *json.Encoder

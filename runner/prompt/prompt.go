@@ -46,7 +46,7 @@ var phases = []string{"red", "green", "fix", "review", "self", "critic", "securi
 type File struct {
 	Name     string             `json:"name,omitempty"`
 	Uses     []Use              `json:"uses,omitempty"`
-	Shared   []Block            `json:"shared,omitempty"` // before the first section; they run before those of any
+	Shared   []Block            `json:"shared,omitempty"` // the blocks before the first section, which run before those of any section
 	Sections map[string]Section `json:"sections,omitempty"`
 }
 

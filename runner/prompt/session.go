@@ -38,7 +38,7 @@ type Options struct {
 	Granted  *tool.Set
 	// Call has the workspace, the OnInner and the start of the ids for the calls that the blocks themselves make.
 	Call tool.Call
-	Log  io.Writer // for print, and for warnings; may be nil
+	Log  io.Writer // where print and warnings go; may be nil
 	// Time is what the blocks may take, and then each call of an adhoc tool, less that of the tools they call. It is 10 s if zero.
 	Time   time.Duration
 	Memory uint64 // in bytes; 256 MB if zero

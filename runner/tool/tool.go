@@ -25,7 +25,7 @@ const (
 	Reads    Effect = "read"
 	Writes   Effect = "write"    // within the workspace or its repository
 	Executes Effect = "execute"  // a program
-	External Effect = "external" // it may change something elsewhere
+	External Effect = "external" // the tool may change something elsewhere
 )
 
 // These are the limits of a tool that sets none.
@@ -45,13 +45,13 @@ type Tool struct {
 	Effect      Effect
 	Timeout     time.Duration // a minute if zero
 	MaxOutput   int           // in bytes; 32 KB if zero
-	Untrusted   bool          // its output comes from outside the repository
+	Untrusted   bool          // the tool's output comes from outside the repository
 	// Run is given arguments that fit the schema. It must end with ctx, and be safe for concurrent use.
 	// What it returns with an error is shown too.
 	Run func(ctx context.Context, c Call) (string, error)
 
 	name  string                                   // an adhoc tool's wire name
-	relay func(ctx context.Context, c Call) Result // in place of Run, for a tool that passes on what others give
+	relay func(ctx context.Context, c Call) Result // replaces Run in a tool that passes on what other tools give
 }
 
 // Pack returns the id of the tool's pack.
@@ -65,7 +65,7 @@ func (t Tool) WireName() string { return cmp.Or(t.name, strings.Replace(t.ID, "/
 
 // A Call is one use of a tool.
 type Call struct {
-	ID        string // the same when it is replayed
+	ID        string // a call that is replayed keeps its id
 	Arguments json.RawMessage
 	Workspace Workspace
 	// OnInner, if set, is told of each call that the tool makes of another, and returns what is told of its result.

@@ -41,8 +41,8 @@ type account struct {
 	keys           keyring
 	login          string // what a person does to log it in
 	provider       string // whose models it uses, where that has a login of its own, as Bedrock has
-	customProvider bool   // it uses a provider that the user configured, to which its own login means nothing
-	noCredentials  bool   // it starts without a login or a key, and has neither
+	customProvider bool   // the program uses a provider that the user configured, so its own login does not count
+	noCredentials  bool   // the program can start without a login or a key, and has neither
 }
 
 // A keyring has the key variables that are set: those that the agent is given, and those that are withheld from it.

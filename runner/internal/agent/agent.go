@@ -45,7 +45,7 @@ type Turn struct {
 	Commands       []string // prefixes of the calls that run the tests and the checks
 	Env            []string // the variables of the worktree
 	Limit          time.Duration
-	Idle           time.Duration // as configured; see config.Timeouts
+	Idle           time.Duration // the setting config.Timeouts.Idle
 	// MaxCost is what the turn may cost in US dollars, or 0. An agent that stops at it returns [ErrSpent].
 	MaxCost float64
 	// Meter, if set, is told what the turn has consumed so far, whenever more is known. It must not block.

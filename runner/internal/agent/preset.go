@@ -17,8 +17,8 @@ import (
 //
 // The first three fields are required. The zero preset stands for an unknown program, which is spoken to in plain ACP.
 type preset struct {
-	name    string // as in the settings
-	title   string // as its makers call it
+	name    string // the agent's name in the settings
+	title   string // the name that its makers give the program
 	command string // the program, and the arguments with which it speaks ACP
 	// alias is another name of the program. It is too common a word to be detected, and is tried only if the preset is asked for.
 	alias string

@@ -19,15 +19,15 @@ type Cause string
 const (
 	RateLimit Cause = "rate limit"
 	Outage    Cause = "outage"
-	Login     Cause = "login" // also a refused key or an account without credit; waiting does not help
+	Login     Cause = "login" // this covers a refused key and an account without credit; waiting does not help
 )
 
 // Unavailable is the error of a turn that the agent's provider refused.
 type Unavailable struct {
 	Cause  Cause
-	Until  time.Time // when it is said to end; zero if unknown
+	Until  time.Time // when the provider says that the agent is available again; zero if unknown
 	Detail string    // one line, in the provider's words
-	Remedy string    // for Login: what a person must do
+	Remedy string    // what a person must do, if the cause is Login
 }
 
 func (u *Unavailable) Error() string { return string(u.Cause) + ": " + u.Detail }

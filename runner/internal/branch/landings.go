@@ -20,7 +20,7 @@ import (
 type Log struct {
 	Tips
 	name   history.Spec
-	merges map[string][]git.Entry // by tip, newest first
+	merges map[string][]git.Entry // the merges behind each tip, newest first
 }
 
 // Log reads the refs and their history.
@@ -46,7 +46,7 @@ func (b Branch) Log(ctx context.Context) (Log, error) {
 type Landing struct {
 	history.Landing
 	Commit string
-	Merged bool // into the user's own history
+	Merged bool // the user's own history has the landing
 	Age    int  // how many landings came after it
 }
 

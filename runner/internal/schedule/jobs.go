@@ -23,7 +23,7 @@ type job struct {
 	cancelled bool
 	alone     bool // A train has left the task behind, so it must land by itself.
 
-	aside  state.Phase // of the turn that the task last asked for
+	aside  state.Phase // the phase of the side turn that the task last asked for, if any
 	inTurn bool
 	// promised is what the turn at hand may cost.
 	promised float64

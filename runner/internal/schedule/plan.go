@@ -17,7 +17,7 @@ type Node struct {
 
 // A Layout is what shapes a plan, apart from its spec.
 type Layout struct {
-	Name     string // of the run, as people write it
+	Name     string // the run's name, as people write it
 	Document string // the task document's path in the repository; "" for an ad-hoc task
 	Branch   string
 	Gates    []string // each is "each", "end", or the tasks that the gate follows

@@ -16,8 +16,8 @@ type Scheduler struct {
 	*Tasks
 	jobs jobs
 
-	written    documentsVersion // as of the last WriteDocuments
-	rebuiltTip string           // of the last Rebuild
+	written    documentsVersion // the version that the last WriteDocuments wrote
+	rebuiltTip string           // the tip that the last Rebuild was given
 	rebuilding bool
 }
 

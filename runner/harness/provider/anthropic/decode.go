@@ -25,7 +25,7 @@ type decoder struct {
 type block struct {
 	index     int64
 	start     sdk.ContentBlockStartEventContentBlockUnion
-	body      strings.Builder // its text, thinking or arguments
+	body      strings.Builder // the block's text, thinking or arguments
 	signature string
 }
 

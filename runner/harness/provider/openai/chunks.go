@@ -144,7 +144,7 @@ type call struct {
 	id, name  string
 	arguments []byte
 	extra     json.RawMessage
-	echo      bool // it began as a repeat of a finished call's heading, and is no call until it has arguments
+	echo      bool // the entry began by repeating a finished call's heading, and is a call only once it has arguments
 }
 
 func (d *chatDecoder) add(f fragment) {

@@ -21,7 +21,7 @@ type judge struct {
 	scope   scope
 	verdict verdict
 
-	functions map[string]*syntax.Stmt // their bodies by name; a body is nil while its function runs
+	functions map[string]*syntax.Stmt // the body of each function by its name; nil while that function runs
 	repeats   int                     // how often the body of a loop or a function has been judged
 	stdin     string                  // the here-document of the current call
 	depth     int                     // how many scripts enclose the current one

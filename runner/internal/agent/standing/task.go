@@ -38,7 +38,7 @@ const (
 type Task struct {
 	Document string // the path of its document
 	Text     string
-	Files    []string // that it names or has changed, from the root
+	Files    []string // the files that the task names or has changed, from the root
 }
 
 // maxUncertain bounds the rules that only may hold, of which a large repository has hundreds.

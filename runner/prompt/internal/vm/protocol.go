@@ -49,7 +49,7 @@ type Message struct {
 // A Program is a script, and all that it can see.
 type Program struct {
 	File   string
-	Source string // with each line where it is in the file
+	Source string // the script, with each line at the number that it has in the file
 	Task   json.RawMessage
 	Packs  []Pack // by name
 	Tools  []Tool // by id

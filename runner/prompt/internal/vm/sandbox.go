@@ -56,9 +56,9 @@ func (m *machine) print(*lua.LState) int {
 type object struct {
 	name   string
 	target string       // the id by which it is offered, if it is a tool or a pack
-	keys   []lua.LValue // for pairs: a list's numbers, or else names
+	keys   []lua.LValue // the keys that pairs yields: a list's numbers, or else names
 	get    func(key lua.LValue) lua.LValue
-	json   json.RawMessage // if it stands for a value that Lua does not have
+	json   json.RawMessage // the value's JSON, if Lua has no such value
 }
 
 func (m *machine) newObject(o object) *lua.LUserData {

@@ -127,7 +127,7 @@ func (api API) reasoning(t *testing.T) {
 	t.Helper()
 	const thought = "a-private-thought"
 	sends := func(m harness.Message) bool {
-		var stored harness.Message // as a journal would have it
+		var stored harness.Message // the message as a journal would have it
 		if data, err := json.Marshal(m); err != nil || json.Unmarshal(data, &stored) != nil {
 			t.Fatalf("%+v cannot be stored: %v", m, err)
 		}

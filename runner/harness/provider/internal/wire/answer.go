@@ -14,7 +14,7 @@ type Form string
 
 // A Part is one piece of an assistant's message: a thought, text, or a call.
 type Part struct {
-	Thought json.RawMessage // as its API wants it back
+	Thought json.RawMessage // the reasoning, in the form that the provider wants back
 	Text    string
 	Phase   string // the API's label for the text
 	Call    *harness.ToolCall
