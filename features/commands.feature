@@ -32,7 +32,7 @@ Feature: A spec's commands
     Given I create the folder `../other`, then write `test: {suite: cd '{SCRATCH}/other' && go test ./...}` to the settings
     When I run `loop run --yes`
     Then it exits with 2
-    And it says `which is no part of this checkout`
+    And it says `which is not part of this checkout`
     And the agent's turns were none
 
   Scenario: A command that deploys is never run

@@ -56,7 +56,7 @@ Feature: The documents that people already have
       """
     When I run `loop plan --dialect kyro`
     Then it exits with 2
-    And it says `"kyro" is no dialect; use one of`
+    And it says `"kyro" is not a dialect; use one of`
 
   Scenario: A design without a checklist points to loop draft
     Given the file `DESIGN.md` holds `# Doubling`

@@ -260,7 +260,7 @@ Feature: Pull requests
     Then it says `No token was sent. If it needs one, give "kind" and "url" under "forge" in your own settings`
     When I run `loop draft "$FORGE/team/calc"`
     Then it exits with 2
-    And it says `is no issue's address`
+    And it says `is not an issue's address`
 
   Scenario: The forge's tools need a grant, and merging one of its own
     Given the settings say `{grants: [forge], forge: {kind: gitea, url: "https://git.example.com", token: HOME_FORGE}}`

@@ -52,7 +52,7 @@ func AdHoc(ctx context.Context, dir, objective string) (*specs.Spec, error) {
 // It does nothing once a run of the task has made its branch.
 func DiscardAdHoc(ctx context.Context, spec *specs.Spec) error {
 	if !store.IsAdHoc(spec.Path) {
-		return fmt.Errorf("%s is no ad-hoc task", spec.Path)
+		return fmt.Errorf("%s is not an ad-hoc task", spec.Path)
 	}
 	site, err := locate(ctx, spec)
 	if err != nil {

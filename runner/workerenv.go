@@ -174,7 +174,7 @@ func (w *workerEnv) Check() error { return disk.Check(w.repo.Common, w.Cache, os
 // Admit prepares for an attempt of a run, and returns the environment for it until release is called.
 func (w *workerEnv) Admit(ctx context.Context, run string, in attempt.Input) (_ attempt.Env, release func(), _ error) {
 	if !isSafeInput(in) {
-		return attempt.Env{}, nil, fmt.Errorf("%.80q of %.80q is no task that a run would post", in.Task.ID, in.Spec)
+		return attempt.Env{}, nil, fmt.Errorf("%.80q of %.80q is not a task that a run would post", in.Task.ID, in.Spec)
 	}
 	worktrees, taskLock, err := w.reserve(ctx, run, in)
 	if err != nil {

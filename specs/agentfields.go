@@ -20,7 +20,7 @@ func (e *entry) readAgentFields(s *Spec, t *Task) {
 		}
 		if len(words) > 1 && l != effortLabel {
 			s.report(Warning, "bad-value",
-				e.Line, "%q is no name of an agent or a model, and is ignored; write one word", strings.Join(words, " "))
+				e.Line, "%q is not the name of an agent or a model, and is ignored; write one word", strings.Join(words, " "))
 		}
 		return ""
 	}

@@ -120,7 +120,7 @@ func (s *Spec) Select(text string) ([]string, error) {
 	case len(list.unknown) > 0:
 		return nil, fmt.Errorf("%s has no task %s%s", s.Path, list.unknown[0], ids.suggest(list.unknown[0], ""))
 	case !list.onlyTasks():
-		return nil, fmt.Errorf("%q is no task or heading of %s", text, s.Path)
+		return nil, fmt.Errorf("%q is not a task or a heading of %s", text, s.Path)
 	}
 	return ids.idsOf(slices.Compact(slices.Sorted(slices.Values(list.everyTask())))), nil
 }

@@ -97,7 +97,7 @@ func dialectNamed(name string) (*dialect, error) {
 	name = strings.ToLower(name)
 	i := slices.IndexFunc(dialects, func(d *dialect) bool { return d.name == name || slices.Contains(d.aliases, name) })
 	if i < 0 {
-		return theLoop, fmt.Errorf("%q is no dialect; use one of %s", name, strings.Join(Dialects(), ", "))
+		return theLoop, fmt.Errorf("%q is not a dialect; use one of %s", name, strings.Join(Dialects(), ", "))
 	}
 	return dialects[i], nil
 }

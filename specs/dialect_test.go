@@ -191,7 +191,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		"limit: the tests and requirements of task 1": "- [ ] 1. A\n  - Test: " + strings.Repeat("a", 20_000),
 		"syntax: this is not valid JSON":              `{"tasks": [{"id": 1,}]}`,
 		"syntax: this is not valid YAML":              "tasks:\n  - id: 1\n    title: [A",
-		`unknown-key: "needs" is no key`:              "tasks:\n  - {id: 1, title: A, needs: 2}",
+		`unknown-key: "needs" is not a key`:           "tasks:\n  - {id: 1, title: A, needs: 2}",
 		`bad-value: "../x" cannot be an id`:           "tasks:\n  - {id: ../x, title: A}",
 		"bad-value: the id verify is loop's own":      "tasks:\n  - {id: verify, title: A}",
 		`no-tasks: there is no tag "master"`:          `{"a": {"tasks": []}, "b": {"tasks": []}}`,

@@ -146,7 +146,7 @@ func (y *yamlReader) checkKeys(v *data.Value, known []string) {
 		case strings.HasPrefix(key, "x-"):
 		case !slices.Contains(known, key):
 			y.spec.report(Error, "unknown-key", item.Key.Line,
-				"%q is no key here; use %s, or begin it with x-", item.Key.Text, strings.Join(known, ", "))
+				"%q is not a key here; use %s, or begin it with x-", item.Key.Text, strings.Join(known, ", "))
 		case key != "tasks" && slices.ContainsFunc(item.Each(), func(part *data.Value) bool { return part.Kind > data.Scalar }):
 			y.spec.report(Error, "bad-value", item.Line, "%s must be text; put it in quotes if it holds a colon or a bracket", key)
 		}

@@ -100,7 +100,7 @@ var validName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,31}$`)
 func (r *Registry) Add(c Command) error {
 	switch _, taken := r.find(c.Name); {
 	case !validName.MatchString(c.Name):
-		return fmt.Errorf("%q is no name for a command; use up to 32 lower-case letters, digits and dashes, from a letter", c.Name)
+		return fmt.Errorf("%q is not a valid name for a command; use up to 32 lower-case letters, digits and dashes, from a letter", c.Name)
 	case taken:
 		return fmt.Errorf("there is a command /%s already", c.Name)
 	case c.Handle == nil:

@@ -23,7 +23,7 @@ func (r Result) check(c Call) error {
 	}
 	cannotBeTaken := r.Action == Take && !t.Role.Traits().Takeable
 	if cannotBeTaken || r.SubTask != "" && !t.IsTask() {
-		return fmt.Errorf("%s is no task", t.Name())
+		return fmt.Errorf("%s is not a task", t.Name())
 	}
 	return errors.Join(
 		checkChoice("model", r.Model, c.Models, c.Agent),
@@ -89,7 +89,7 @@ func (a Action) check(c Call) error {
 			return errors.New("the run is not paused")
 		}
 	default:
-		return fmt.Errorf("%q is no action", a)
+		return fmt.Errorf("unknown action %q", a)
 	}
 	return nil
 }
@@ -119,7 +119,7 @@ func (a Action) checkDecision(c Call) error {
 	case a != Complete && hasOpenExceptions:
 		return nil
 	case a != Complete && !t.NeedsApproval():
-		return fmt.Errorf("%s is no gate and no manual task; send its agent a message, or complete it on your word", t.Name())
+		return fmt.Errorf("%s is neither a gate nor a manual task; send its agent a message, or complete it on your word", t.Name())
 	case len(open) > 0:
 		return fmt.Errorf("%s has open sub-tasks: %s; complete, skip or cancel them first", t.Name(), strings.Join(open, ", "))
 	case len(unmet) > 0 && (a != Complete || !t.IsTask()):

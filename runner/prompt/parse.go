@@ -33,7 +33,7 @@ func Parse(name string, src []byte) (File, error) {
 	src, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), src) // The decoder replaces what it cannot read.
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(src))
 	if strings.Contains(text, "\x00") {
-		return File{}, fmt.Errorf("%s: it has NUL bytes, and so is no text; save it as UTF-8", name)
+		return File{}, fmt.Errorf("%s: it has NUL bytes, and so is not text; save it as UTF-8", name)
 	}
 	r := &reader{File: File{Name: name, Sections: map[string]Section{}}, lines: strings.Split(text, "\n")}
 	r.readBody(r.readFrontMatter())

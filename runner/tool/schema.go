@@ -133,7 +133,7 @@ func (o *outline) follow(at string) error {
 	sound, seen := o.acyclic[at]
 	switch {
 	case !exists:
-		return fmt.Errorf("the reference %q is no pointer into it", at)
+		return fmt.Errorf("the reference %q does not point into it", at)
 	case sound:
 		return nil
 	case seen:

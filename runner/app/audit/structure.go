@@ -25,7 +25,7 @@ type structureChecker struct {
 func (k structureChecker) check(c *claim) error {
 	if len(c.commit.Parents) < 2 {
 		c.verdict = Unproven
-		c.note("it is no merge, so a squash or a rebase has dropped its proof")
+		c.note("it is not a merge, so a squash or a rebase has dropped its proof")
 		return nil
 	}
 	changes, err := k.subject.changes(c.base(), c.commit.ID)
@@ -75,7 +75,7 @@ func (k structureChecker) checkProof(c *claim, changes []git.Change) error {
 			return k.checkNoSuite(c, changes[0].Path)
 		}
 	default:
-		c.fault("%q is no proof that this version of loop knows", c.landing.Proof)
+		c.fault("%q is not a proof that this version of loop knows", c.landing.Proof)
 	}
 	return nil
 }

@@ -9,11 +9,11 @@ func TestWhatTheCommitsShowByThemselves(t *testing.T) {
 		{"a squash", "task 1; git reset -q --soft HEAD^; commit squashed", "1 unproven (its box is ticked, and history has no landing)"},
 		{
 			"a rebase", "task 1; git reset -q --soft $(git log -1 --format=%B | git commit-tree -p HEAD^ HEAD^{tree})",
-			"1 unproven (it is no merge, so a squash or a rebase has dropped its proof)",
+			"1 unproven (it is not a merge, so a squash or a rebase has dropped its proof)",
 		},
 		{"a person's word", "land 1 attested 'echo >> " + document + "; echo notes > docs/specs/calc/design.md'", "1 word"},
 		{"a word that changes code", "task 1; forge s/red-green/attested/", "1 mismatch: it is only someone's word, and changes 1"},
-		{"an unknown proof", "task 1; forge s/red-green/magic/", `1 mismatch: "magic" is no proof that this version of loop knows`},
+		{"an unknown proof", "task 1; forge s/red-green/magic/", `1 mismatch: "magic" is not a proof that this version of loop knows`},
 		{"no test", "task 1; forge /Loop-Test/d", "1 mismatch: it names no test"},
 		{"no suite", "land 1 checked 'touch 1'", "1 mismatch: it changes 1, and names no suite"},
 		{"no suite, before there is one", "git rm -q tap.sh; commit bare; land 1 checked 'touch 1'", "1 holds"},

@@ -56,7 +56,7 @@ func TestHowAProgramAnswers(t *testing.T) {
 		`echo '{"sub_task": "More"}'`:                                      "/note is done|More",
 		`echo '{"sub_task": "More", "action": "complete"}'`:                "error: task 3 cannot both end and wait for a new sub-task",
 		`echo '{"refuse": true}'`:                                          `its answer cannot be read: "refuse" must be a string`,
-		`echo '{"action": "land"}'`:                                        `error: "land" is no action`,
+		`echo '{"action": "land"}'`:                                        `error: unknown action "land"`,
 		`echo '{"model": "huge"}'`:                                         "has no models to choose from",
 		`echo '{"refuse": "not today"}'`:                                   "error: the plugin house refuses: not today",
 		`echo '{"refuze": "not today"}'`:                                   `error: the plugin house: its answer cannot be read: json: unknown field "refuze"`,

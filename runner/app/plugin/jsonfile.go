@@ -89,7 +89,7 @@ func readText(path string) ([]byte, error) {
 		return nil, errors.Unwrap(err)
 	}
 	if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
-		return nil, fmt.Errorf("it is no plain file of at most %d KB", maxFileBytes>>10)
+		return nil, fmt.Errorf("it is not a plain file of at most %d KB", maxFileBytes>>10)
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -114,8 +114,8 @@ func TestABadFileLeavesTheOtherPlugins(t *testing.T) {
 		"a/plugin.json:1: this plugin is skipped: it is not valid JSON": {"a/plugin.json", ""},
 		`missing properties: ["vendor"]`:                                {"a/plugin.json", "{}"},
 		"the vendor loop is for the packs that loop comes with":         {"a/plugin.json", `{"vendor": "loop"}`},
-		"packs: type":                           {"a/plugin.json", `{"vendor": "acme", "packs": {}}`},
-		"it is no plain file of at most 256 KB": {"a/plugin.json", acme + strings.Repeat(" ", 1<<20)},
+		"packs: type": {"a/plugin.json", `{"vendor": "acme", "packs": {}}`},
+		"it is not a plain file of at most 256 KB":                            {"a/plugin.json", acme + strings.Repeat(" ", 1<<20)},
 		"a/commands.json: its commands are skipped: it must be a JSON object": {"a/plugin.json", acme, "a/commands.json", "[]"},
 		"a plugin has a folder of its own":                                    {"plugin.json", acme},
 	} {

@@ -92,7 +92,7 @@ func (f file) content() ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular(): // A pipe would block, and a link could quote any file into a prompt.
-		return nil, fmt.Errorf("%w: it is no plain file", ErrMalformed)
+		return nil, fmt.Errorf("%w: it is not a plain file", ErrMalformed)
 	}
 	r, err := os.Open(f.path)
 	if err != nil {

@@ -50,7 +50,7 @@ func readVerdict(ctx context.Context, t agent.Turn) state.Verdict {
 		return state.Verdict{Fault: noVerdict}
 	}
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxVerdictBytes {
-		return state.Verdict{Fault: "the reviewer's verdict is no plain file of at most 1 MB"}
+		return state.Verdict{Fault: "the reviewer's verdict is not a plain file of at most 1 MB"}
 	}
 	var written struct {
 		Approve  *bool

@@ -162,7 +162,7 @@ func TestVerdictsAsReviewersWriteThem(t *testing.T) {
 		`{"approve": false}`:                                                              "the reviewer's verdict neither approves nor has a finding",
 		`{"approve": false, "findings": [" "]}`:                                           "a finding in the reviewer's verdict has no text",
 		`{"approve": false, "findings": [7]}`:                                             `the reviewer's verdict cannot be read: a finding must be a string, or an object with "title" and "detail"`,
-		strings.Repeat(" ", maxVerdictBytes+1):                                            "the reviewer's verdict is no plain file of at most 1 MB",
+		strings.Repeat(" ", maxVerdictBytes+1):                                            "the reviewer's verdict is not a plain file of at most 1 MB",
 	} {
 		private := t.TempDir()
 		gittest.Write(t, private, gittest.Files{store.Verdict: src})

@@ -125,7 +125,7 @@ func (m *mailbox) encode(msg message) ([]byte, error) {
 // receive returns a message. It also returns, oldest first, the messages up to that one which it has not returned as fresh before.
 func (m *mailbox) receive(ctx context.Context, hash string) (msg message, fresh []message, err error) {
 	if !git.IsHash(hash) {
-		return msg, nil, fmt.Errorf("%.80q is no message", hash)
+		return msg, nil, fmt.Errorf("%.80q is not a message", hash)
 	}
 	msg, err = m.read(hash)
 	if err == nil && msg.N <= m.received.n {

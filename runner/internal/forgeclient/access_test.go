@@ -115,9 +115,9 @@ func TestAPastedAddressGetsATokenOnlyIfTheSettingsNameItsForge(t *testing.T) {
 		{address: "https://git.example.com/forge/team/calc/issues/1", repository: work, want: "asked; gitea https://git.example.com/forge/team/calc WORK"},
 		{address: "https://github.com@github.example.com/team/calc/issues/1", want: "github https://github.example.com/team/calc anonymous", says: "No token was sent"},
 		{address: "https://git.example.com/team/calc/issues/1", own: work, want: "gitea https://git.example.com/team/calc anonymous; github https://git.example.com/team/calc anonymous"},
-		{address: "https://github.com/team/calc/issues/0", says: "is no issue's address"},
-		{address: "https://github.com/a/../team/calc/issues/1", says: "is no issue's address"},
-		{address: "https://github.com/calc/issues/1", says: "is no issue's address"},
+		{address: "https://github.com/team/calc/issues/0", says: "is not an issue's address"},
+		{address: "https://github.com/a/../team/calc/issues/1", says: "is not an issue's address"},
+		{address: "https://github.com/calc/issues/1", says: "is not an issue's address"},
 		{address: "file:///team/calc/issues/1", says: "begins with https://"},
 	} {
 		access, notes := recording(t, c.own, c.repository)

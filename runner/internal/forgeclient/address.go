@@ -114,6 +114,6 @@ func parseIssue(address string) (a forge.Address, number int, err error) {
 			return a, number, nil
 		}
 	}
-	return a, 0, fmt.Errorf("%s is no issue's address, which ends in OWNER/NAME/issues/NUMBER; save its text in a file, and name that",
+	return a, 0, fmt.Errorf("%s is not an issue's address, which ends in OWNER/NAME/issues/NUMBER; save its text in a file, and name that",
 		u.Redacted())
 }

@@ -56,7 +56,7 @@ func checkReview(r forge.NewReview) error {
 
 func checkCommit(id string) error {
 	if !IsCommitID(id) {
-		return errorf(forge.Invalid, "%.80q is no commit; give all 40 digits of its id", id)
+		return errorf(forge.Invalid, "%.80q is not a commit; give all 40 digits of its id", id)
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ type job struct {
 	cancelled bool
 	alone     bool // A train has left the task behind, so it must land by itself.
 
-	aside  state.Phase // the phase of the side turn that the task last asked for, if any
+	aside  state.Phase // the phase of the turn beside the work, such as a review, that the task last asked for
 	inTurn bool
 	// promised is what the turn at hand may cost.
 	promised float64

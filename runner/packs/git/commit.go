@@ -44,7 +44,7 @@ func (c checkout) patchedPaths(ctx context.Context) (paths []string, err error) 
 	for _, direction := range []string{"--no-reverse", "--reverse"} {
 		out, err := c.git(ctx, "apply", "--whitespace=nowarn", "--numstat", "-z", direction)
 		if isExitError(err) {
-			return nil, tool.Errorf(tool.Invalid, "that is no unified diff (%v); check the counts in its @@ lines", err)
+			return nil, tool.Errorf(tool.Invalid, "that is not a unified diff (%v); check the counts in its @@ lines", err)
 		}
 		if err != nil {
 			return nil, err

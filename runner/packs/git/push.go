@@ -71,7 +71,7 @@ func (c checkout) planUpdate(ctx context.Context, a pushArgs) (u update, err err
 			return u, err
 		}
 		if !strings.HasPrefix(u.lease, a.Expected) {
-			return u, tool.Errorf(tool.Invalid, "%s is no commit that is known here; give expected_head in full", a.Expected)
+			return u, tool.Errorf(tool.Invalid, "%s is not a commit that is known here; give expected_head in full", a.Expected)
 		}
 	}
 	if err := c.checkDestination(ctx, u.remote); err != nil {

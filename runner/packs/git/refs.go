@@ -37,7 +37,7 @@ func (c checkout) resolve(ctx context.Context, revision string) (string, error) 
 			return commit, err
 		}
 	}
-	return "", tool.Errorf(tool.Invalid, "%.80q is no commit; give one commit's id, a branch, or HEAD~1", revision)
+	return "", tool.Errorf(tool.Invalid, "%.80q is not a commit; give one commit's id, a branch, or HEAD~1", revision)
 }
 
 func checkExpected(expected string) error {

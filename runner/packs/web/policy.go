@@ -54,7 +54,7 @@ func (p Policy) guard() (guard, error) {
 	for _, entry := range p.Hosts {
 		rule, ok := parseHostRule(entry)
 		if !ok {
-			return guard{}, fmt.Errorf("tools.web.hosts: %q is no name, *.name, *, address or CIDR range, with or without a port", entry)
+			return guard{}, fmt.Errorf("tools.web.hosts: %q is not a name, *.name, *, address or CIDR range, with or without a port", entry)
 		}
 		g.hosts = append(g.hosts, rule)
 	}
@@ -69,7 +69,7 @@ func (p Policy) guard() (guard, error) {
 	return g, nil
 }
 
-var errURL = tool.Errorf(tool.Invalid, "that is no http or https URL with a host in ASCII")
+var errURL = tool.Errorf(tool.Invalid, "that is not an http or https URL with a host in ASCII")
 
 // checkURL judges what can be told without a look-up.
 func (g guard) checkURL(u *url.URL) error {

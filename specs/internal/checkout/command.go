@@ -59,7 +59,7 @@ func (c *Checkout) Command(command string) (string, error) {
 	rewritten = redundantCd.ReplaceAllString(rewritten, "")
 	bringsWorktree := r.needsTop || strings.Contains(command, "PWD")
 	if len(r.outside) > 0 && !bringsWorktree {
-		return rewritten, fmt.Errorf("it works in %s, which is no part of this checkout", r.outside[0])
+		return rewritten, fmt.Errorf("it works in %s, which is not part of this checkout", r.outside[0])
 	}
 	return rewritten, nil
 }

@@ -48,7 +48,7 @@ func (r *Repo) Remote(ctx context.Context, name string) (Remote, error) {
 // Fetch gets a commit's objects, and moves no ref.
 func (m Remote) Fetch(ctx context.Context, commit string) error {
 	if strings.Trim(commit, "0123456789abcdef") != "" || commit == "" {
-		return fmt.Errorf("%.80q is no commit", commit)
+		return fmt.Errorf("%.80q is not a commit", commit)
 	}
 	if known, err := m.repo.Resolve(ctx, commit); known != "" || err != nil {
 		return err
@@ -140,7 +140,7 @@ func (m Remote) Send(ctx context.Context, commit, ref string, carried ...string)
 // Receive gets a commit with all its history from a ref of the remote, and moves no ref. Unlike [Remote.Fetch], it works with any server.
 func (m Remote) Receive(ctx context.Context, commit, ref string) error {
 	if !IsHash(commit) {
-		return fmt.Errorf("%.80q is no commit", commit)
+		return fmt.Errorf("%.80q is not a commit", commit)
 	}
 	if err := m.fetch(ctx, ref); err != nil {
 		return err

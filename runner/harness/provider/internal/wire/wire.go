@@ -141,7 +141,7 @@ func readEvents(body io.Reader, d Decoder, stream func(string)) error {
 	}
 	c := parseServerError(other)
 	if !isServerError(other) {
-		c = serverError{message: "the answer is no stream of events; is the base URL right? It starts: " + c.message}
+		c = serverError{message: "the answer is not a stream of events; is the base URL right? It starts: " + c.message}
 	}
 	return c.apiError(0, harness.Rejected)
 }
