@@ -181,15 +181,15 @@ func (f escapeFinder) absoluteTarget(file string) string {
 }
 
 var (
-	systemPath = regexp.MustCompile(`^/(?:(?:dev|proc|sys|etc|usr|bin|sbin|lib|lib64|run)(?:/|$)|(?:tmp)?$)`)
+	systemPath = regexp.MustCompile(`^/(?:(?:dev|proc|sys|etc|usr|bin|sbin|lib|lib64|run)/|(?:tmp)?$)`)
 	// usersPath matches what lies among the system's files, and is written by its users or leads to their files.
-	usersPath = regexp.MustCompile(`^/(?:dev/shm|run/(?:shm|lock|user|media)|proc/[^/]+/(?:root|cwd))/`)
+	usersPath = regexp.MustCompile(`^/(?:dev/shm|run/(?:shm|lock|user|media)|proc/.+/(?:root|cwd))(?:/|$)`)
 )
 
-// isSystemPath reports whether any machine of the kind has a file.
+// isSystemPath reports whether any machine of the kind has a file. Behind a link, ".." may lead anywhere.
 func isSystemPath(file string) bool {
-	file = path.Clean(file)
-	return systemPath.MatchString(file) && !usersPath.MatchString(file)
+	goesUp := slices.Contains(strings.Split(file, "/"), "..")
+	return systemPath.MatchString(file) && !goesUp && !usersPath.MatchString(path.Clean(file))
 }
 
 // linkTarget lets a link leave the repository only for a folder beside the checkout, for the system's files, or for nothing at all.
