@@ -248,7 +248,7 @@ func (e *executor) rebuild(ctx context.Context, tip string) error {
 }
 
 func (e *executor) onRebuilt(ctx context.Context, result state.Rebuild, errRemove error) error {
-	if result.Failure.Reason != "" {
+	if result.Failure.Exists() {
 		if err := e.run.checkDisk(); err != nil { // What tests show on a full disk is no judgement.
 			return err
 		}

@@ -211,7 +211,7 @@ func (w *branchWriter) lacksRebuild(tip string) bool {
 	switch {
 	case !hasWork || fold.Checkout.Merged:
 		return false
-	case fold.Rebuild.Commit == "" || fold.Rebuild.Failure.Reason != "":
+	case fold.Rebuild.Commit == "" || fold.Rebuild.Failure.Exists():
 		return true
 	}
 	changes, err := w.site.repo.Changes(fold.Rebuild.Commit, tip)

@@ -60,7 +60,7 @@ func runEvent(event state.Event, run *state.Run) (word span, text string) {
 	case state.RebuildStarted:
 		return bold.of("rebuild"), fmt.Sprintf("building %.7s from nothing, in a new worktree", e.Commit)
 	case state.RebuildEnded:
-		if e.Failure.Reason != "" {
+		if e.Failure.Exists() {
 			return red.of("failed"), "built from nothing, " + e.Failure.Reason
 		}
 		return green.of("rebuilt"), fmt.Sprintf("%.7s passes its set-up, tests and checks", e.Commit)
@@ -252,7 +252,7 @@ func proofEvent(event state.TaskEvent) (word span, text string) {
 	case state.ExceptionsRaised:
 		return yellow.of("needs"), "approval for " + strings.Join(say.Exceptions(e.Exceptions), "; ")
 	case state.ExceptionsDecided:
-		if e.Refusal.Reason != "" {
+		if e.Refusal.Exists() {
 			return yellow.of("refused"), e.Refusal.Reason
 		}
 		return green.of("approved"), e.By

@@ -75,7 +75,7 @@ func StatusJSON(w io.Writer, run *state.Run, live bool) error {
 		Flaky:       orEmpty(run.Baseline.Flaky),
 	}
 	if b := run.Rebuild; b.Commit != "" {
-		out.Rebuild = rebuildJSON{Commit: b.Commit, Passed: b.Failure.Reason == "", Reason: b.Failure.Reason}
+		out.Rebuild = rebuildJSON{Commit: b.Commit, Passed: !b.Failure.Exists(), Reason: b.Failure.Reason}
 	}
 	held := run.Holders()
 	for _, t := range run.Nodes {

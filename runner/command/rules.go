@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 )
 
 // check holds for every result, whichever handler or hook made it.
@@ -113,7 +114,7 @@ func (a Action) checkDecision(c Call) error {
 	open := c.Run.OpenSubTasks(t.ID)
 	unmet := c.Run.Unmet(t)
 	hasOpenExceptions := t.Awaiting == state.AwaitingApproval && t.Work.Step == state.StepReview
-	needsRedGreen := c.RedGreen && t.Kind == "code" && !t.Open
+	needsRedGreen := c.RedGreen && t.Kind == string(specs.Code) && !t.Open
 	isWithAgent := t.Status == state.Running || t.Rejection != "" && t.Status != state.Blocked
 	switch {
 	case a != Complete && hasOpenExceptions:

@@ -58,3 +58,6 @@ type Refusal struct {
 	// Detail is the output that shows the failure.
 	Detail string `json:"detail,omitempty"`
 }
+
+// Exists is false for the zero Refusal, which stands for a judgement that has not failed.
+func (r Refusal) Exists() bool { return r.Reason != "" }

@@ -99,7 +99,7 @@ func (w *Work) decideExceptions(e ExceptionsDecided) {
 	w.Raised = nil
 	w.Verdict = nil
 	w.Errors = 0
-	if e.Refusal.Reason == "" {
+	if !e.Refusal.Exists() {
 		w.Approved = slices.Concat(w.Approved, raised)
 		w.Step = StepLand
 		w.Unamended = nil

@@ -202,7 +202,7 @@ func (w *Work) freezeTests(e RedSeen) {
 func (w *Work) waiveRed(e RedWaived) {
 	paid := w.Paid
 	phase := PhaseGreen
-	if e.Kind == "code" || e.Kind == "tests" {
+	if e.Kind == kindCode || e.Kind == kindTests {
 		phase = PhaseRed
 	}
 	w.rebase(w.Ground(), phase, e.Step)

@@ -2,7 +2,7 @@ package state
 
 import "strings"
 
-// A Role says what kind of node of the plan something is. All that differs between roles is in their [Traits].
+// A Role says what kind of node of the plan something is. Beyond being a task or not, roles differ by their [Traits].
 type Role string
 
 // The roles. A node that has passed is Landed. One that has no need to run is Ticked, as the last two always are.
@@ -17,7 +17,8 @@ const (
 	RoleProse        Role = "prose" // A checkpoint without a command.
 )
 
-// Traits is what a role provides. Code asks for the trait that it depends on, and does not compare roles.
+// Traits is what a role provides. Code asks for the trait that it depends on, or for [Node.IsTask].
+// What a role provides to an attempt is functions, and so is in package attempt.
 type Traits struct {
 	Words RoleWords
 
@@ -143,7 +144,7 @@ func (n Node) Name() string { return strings.Replace(n.Role.Traits().Words.Name,
 func (n Node) Runs() bool { return !n.Role.Traits().Passive }
 
 // NeedsApproval reports whether a person passes the node: it is a gate or a manual task.
-func (n Node) NeedsApproval() bool { return n.Kind == "manual" }
+func (n Node) NeedsApproval() bool { return n.Kind == kindManual }
 
 // Standing is the node's status in a word. That of a task is its Status. Any other node says how it was settled.
 func (t *Task) Standing() string {

@@ -30,6 +30,14 @@ const (
 	Attested Proof = "attested"  // It rests on a person's word.
 )
 
+// The values of [Node.Kind] that the fold depends on. They are those of specs.Kind, which this package may not import.
+const (
+	kindCode   = "code"
+	kindTests  = "tests"
+	kindCheck  = "check"
+	kindManual = "manual"
+)
+
 // A Node is a task, a checkpoint, a gate or a review, as the plan gives it.
 type Node struct {
 	ID        string   `json:"id"`

@@ -59,7 +59,7 @@ func (r *Run) EarlierTests() []TaskTest {
 	var all []TaskTest
 	for _, t := range r.Tasks {
 		hasLanded := t.Status == Landed || t.Open
-		if !hasLanded || t.Stale != "" || t.Kind == "check" {
+		if !hasLanded || t.Stale != "" || t.Kind == kindCheck {
 			continue
 		}
 		for _, test := range t.Tests {

@@ -104,7 +104,7 @@ func (p prompter) request() (string, error) {
 		}
 		b.WriteString(checks + p.aboutProject())
 	}
-	if w.Refusal.Reason != "" {
+	if w.Refusal.Exists() {
 		fmt.Fprintf(&b, "\n# What went wrong\n\n%s.\n", terminal.Retype(w.Refusal.Reason))
 	}
 	if w.Refusal.Detail != "" {

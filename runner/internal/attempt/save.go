@@ -193,7 +193,7 @@ func (s saver) undoCutShort(ctx context.Context, tree string, before map[string]
 
 // withEarlier adds to a notice the refusal that the next turn has still to answer.
 func withEarlier(notice, earlier state.Refusal) *state.Refusal {
-	if earlier.Reason != "" {
+	if earlier.Exists() {
 		notice.Detail = strings.TrimSpace(fmt.Sprintf("%s\n\nBefore that, %s.\n\n%s", notice.Detail, earlier.Reason, earlier.Detail))
 	}
 	return &notice

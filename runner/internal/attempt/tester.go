@@ -34,7 +34,7 @@ func (t *tester) run(ctx context.Context, commit string, commands []string, retr
 	r, err := t.judges.Try(ctx, pool.Trial{
 		Owner: t.in.Task.ID, Base: w.Base, Commit: commit, Commands: commands, Log: t.openLog(), Retries: retries,
 		Excused: t.in.Rules.Excused(w.Red.Tests),
-		NoCache: w.Refusal.Reason != "", // A pass may be what was refused, as when a test did not run.
+		NoCache: w.Refusal.Exists(), // A pass may be what was refused, as when a test did not run.
 	})
 	if err != nil || len(r.Flaky) == 0 {
 		return r, err

@@ -192,7 +192,7 @@ func (p *posting) judgeAgain(ctx context.Context, claimed state.Event, before st
 func contradicts(claimed state.Event, before, after state.Work) bool {
 	switch claimed.(type) {
 	case state.RedSeen, state.GreenSeen:
-		return before.Step == state.StepJudge && after.Refusal.Reason != "" && after.Red.Commit == before.Red.Commit
+		return before.Step == state.StepJudge && after.Refusal.Exists() && after.Red.Commit == before.Red.Commit
 	}
 	return false
 }

@@ -121,7 +121,7 @@ func (o Outlook) Why(t *state.Task, h Hints) Phrase {
 		return Good.of("Landed as %.7s: %s", t.Commit, strings.Join(append([]string{say.Proof(t)}, t.Exceptions...), "\n  "))
 	case t.Finished():
 		return Plain.of("%s", cmp.Or(t.Reason, "Done on a person's word."))
-	case t.Status == state.Running && t.Work.Refusal.Reason != "":
+	case t.Status == state.Running && t.Work.Refusal.Exists():
 		return Busy.of("Sent back: %s", t.Work.Refusal.Reason)
 	case t.Status == state.Running:
 		return Phrase{}
