@@ -115,6 +115,11 @@ linters:
             - strings$
             - sync$
             - time$
+        toolchain:
+          files: ["${base-path}/runner/internal/toolchain/**", "!${base-path}/runner/internal/toolchain/testrun/**", "!$test"]
+          deny:
+            - {pkg: github.com/loop/loop/runner/internal/sys/proc, desc: "proof imports toolchain, so only testrun starts processes"}
+            - {pkg: github.com/loop/loop/runner/internal/sys/git, desc: "proof imports toolchain, so it is given a tree to read"}
         subpackages:
           files: ["${base-path}/runner/*/**"]
           deny:

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
@@ -81,7 +82,7 @@ func notify(ctx context.Context, command, dir string, alert Alert) error {
 	} {
 		env = append(env, fmt.Sprintf("LOOP_%s=%.4000s", name, strings.ReplaceAll(value, "\x00", "")))
 	}
-	var output proc.Excerpt
+	var output printed.Excerpt
 	status, err := proc.Run(ctx, proc.Command{
 		Args:   []string{"sh", "-c", command},
 		Dir:    dir,
@@ -91,7 +92,7 @@ func notify(ctx context.Context, command, dir string, alert Alert) error {
 		Limit:  notifyLimit,
 	})
 	if err == nil && status != 0 {
-		return fmt.Errorf("exit status %d: %s", status, proc.LastLine(output.String()))
+		return fmt.Errorf("exit status %d: %s", status, printed.LastLine(output.String()))
 	}
 	return err
 }

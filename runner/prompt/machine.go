@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/prompt/internal/vm"
 )
@@ -48,7 +49,7 @@ func startMachine(ctx context.Context, where string, memory uint64) (*machine, e
 	go func() {
 		defer close(m.exited)
 		defer stdinReader.Close()
-		var stderr proc.Excerpt
+		var stderr printed.Excerpt
 		status, err := proc.Run(m.running, proc.Command{
 			Args: []string{self, vm.Argument}, Input: stdinReader, Stdout: stdoutWriter, Stderr: &stderr,
 			Limit: math.MaxInt64, Inherits: func(string) bool { return false },

@@ -12,6 +12,7 @@ import (
 
 	"github.com/loop/loop/runner/command"
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
@@ -83,7 +84,7 @@ func (h Host) run(ctx context.Context, c config.PluginCommand, call command.Call
 	}}
 	input, _ := json.Marshal(q)
 	var stdout limitedBuffer
-	var stderr proc.Excerpt
+	var stderr printed.Excerpt
 	status, err := proc.Run(proc.WithSweep(ctx), proc.Command{
 		Args: c.Run, Dir: c.Dir, Stdin: string(input) + "\n", Stdout: &stdout, Stderr: &stderr,
 		Limit: cmp.Or(c.Timeout, defaultTimeout), Inherits: proc.Harmless,
@@ -96,7 +97,7 @@ func (h Host) run(ctx context.Context, c config.PluginCommand, call command.Call
 	case err != nil:
 		return "", fmt.Errorf("%w; check its entry in %s", err, filepath.Join(c.Dir, commandsFile.name))
 	case status != 0:
-		return "", fmt.Errorf("%s (exit status %d)", cmp.Or(proc.LastLine(stderr.String()), proc.LastLine(text), "its program failed"), status)
+		return "", fmt.Errorf("%s (exit status %d)", cmp.Or(printed.LastLine(stderr.String()), printed.LastLine(text), "its program failed"), status)
 	case len(stdout) > maxResponseBytes:
 		return "", fmt.Errorf("its answer has more than %d KB", maxResponseBytes>>10)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
-	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
 )
@@ -42,8 +42,8 @@ type session struct {
 	mu sync.Mutex // guards what follows, and Turn.Activity
 	*stream
 	prompted      bool
-	closed        bool       // the turn was cancelled or has ended, so a late request is neither granted nor logged
-	text          proc.Lines // the message that is arriving
+	closed        bool          // the turn was cancelled or has ended, so a late request is neither granted nor logged
+	text          printed.Lines // the message that is arriving
 	tools         map[string]*toolCall
 	failCall      context.CancelCauseFunc // ends the wait for the latest call's answer
 	refusals      []string                // what the agent could be told of the denials since the last prompt

@@ -11,6 +11,7 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 )
 
@@ -50,8 +51,8 @@ func (s *session) runProcess(ctx context.Context, c proc.Command, dialogue func(
 		time.AfterFunc(grace, kill)
 	}()
 
-	var stderr proc.Excerpt // It stays out of the log, since programs dump their source and whole requests there.
-	lines := &proc.Lines{Each: func(line []byte) { s.dispatchLine(line, messageWriter) }}
+	var stderr printed.Excerpt // It stays out of the log, since programs dump their source and whole requests there.
+	lines := &printed.Lines{Each: func(line []byte) { s.dispatchLine(line, messageWriter) }}
 	c.Input = stdinReader
 	c.Stdout = lines
 	c.Stderr = &stderr

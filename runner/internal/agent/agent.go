@@ -17,7 +17,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/agent/policy"
 	"github.com/loop/loop/runner/internal/store"
-	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -115,7 +115,7 @@ func (t Turn) env() []string {
 }
 
 func exitError(name string, status int, output string) error {
-	text := fmt.Sprintf("%s exited with status %d: %s", name, status, proc.LastLine(output))
+	text := fmt.Sprintf("%s exited with status %d: %s", name, status, printed.LastLine(output))
 	return errors.New(strings.TrimSuffix(text, ": "))
 }
 

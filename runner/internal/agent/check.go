@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
@@ -65,7 +66,7 @@ var versionNumber = regexp.MustCompile(`\d+\.\d+\.\S+`)
 // checkLogin asks a program that does not speak ACP for its version, and whether it is logged in.
 func (p program) checkLogin(ctx context.Context, root string) (version string, err error) {
 	ask := func(args ...string) (int, string, error) {
-		var out proc.Excerpt
+		var out printed.Excerpt
 		status, err := proc.Run(ctx, proc.Command{
 			Args: slices.Concat(p.args, args), Dir: root, Stdout: &out, Limit: checkTimeout,
 			Env: secrets.Environ(slices.Concat(p.account.keys.given, p.permissions.sharedSecrets)...), Inherits: proc.NoSecrets(ctx),

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
@@ -31,7 +32,7 @@ func (c commandAgent) Take(ctx context.Context, t Turn) (Result, error) {
 		return Result{}, err
 	}
 	t = c.permissions.prepareTurn(ctx, t)
-	var output proc.Excerpt
+	var output printed.Excerpt
 	process := c.command(ctx, t)
 	process.Env = append(process.Env, "LOOP_REPORT="+r.path)
 	process.Stdin = t.prompt(c.permissions.policyOf(t))

@@ -14,6 +14,7 @@ import (
 	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/agent/policy"
 	"github.com/loop/loop/runner/internal/agent/standing"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/state"
@@ -312,7 +313,7 @@ func (c *claudeReader) finish(e claudeEvent) {
 	if !e.IsError {
 		return
 	}
-	detail := oneLine(cmp.Or(proc.LastLine(e.Result), strings.Join(e.Errors, "; "), e.Subtype))
+	detail := oneLine(cmp.Or(printed.LastLine(e.Result), strings.Join(e.Errors, "; "), e.Subtype))
 	cause := cmp.Or(c.cause, causeOf(e.Status))
 	switch {
 	case e.Subtype == "error_max_budget_usd":

@@ -22,6 +22,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
@@ -177,7 +178,7 @@ func checkCodexSandbox(ctx context.Context, p program, root string) error {
 	if runtime.GOOS == "windows" {
 		return nil
 	}
-	var out proc.Excerpt
+	var out printed.Excerpt
 	status, err := proc.Run(ctx, proc.Command{
 		Args: slices.Concat(p.args, []string{"sandbox", "--", "true"}), Dir: root, Inherits: proc.NoSecrets(ctx), Stdout: &out, Limit: checkTimeout,
 	})

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/state"
 )
@@ -125,11 +126,11 @@ func (s *stream) logRetry(u *Unavailable) {
 
 // readLines drives a program that takes the prompt on stdin and prints an event a line.
 func (s *stream) readLines(ctx context.Context, name string, c proc.Command, read func(line []byte)) error {
-	lines := &proc.Lines{Each: func(line []byte) {
+	lines := &printed.Lines{Each: func(line []byte) {
 		read(line)
 		s.showDenials()
 	}}
-	var stderr proc.Excerpt
+	var stderr printed.Excerpt
 	c.Stdin = s.prompt
 	c.Stdout = lines
 	c.Stderr = io.MultiWriter(s.activity, &stderr)

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/state"
@@ -111,7 +112,7 @@ func TestAWaitForTheProviderIsAFaultAndNoTimeOut(t *testing.T) {
 		if turn.Idle != defaultIdle {
 			t.Errorf("it may be silent for %s", turn.Idle)
 		}
-		_, _ = (&proc.Lines{Each: (&claudeReader{stream: s}).read}).Write(recorded(t, "claude retrying"))
+		_, _ = (&printed.Lines{Each: (&claudeReader{stream: s}).read}).Write(recorded(t, "claude retrying"))
 		return proc.ErrTimeout
 	}
 	if _, err := (streamingAgent{drive: fallsSilent}).Take(t.Context(), newTurn(t)); unavailable(err).Cause != RateLimit {

@@ -16,7 +16,7 @@ import (
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
-	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
@@ -54,7 +54,7 @@ func passHook(ctx context.Context, c *candidate) (outcome, error) {
 		return outcome{}, err
 	case r.Refusal != nil && len(hook.pinned) > 0: // The task's version may be just what it takes to pass.
 		for i := range pending {
-			pending[i].Detail += "; without the change, " + r.Refusal.Reason + ": " + proc.LastLine(r.Refusal.Detail)
+			pending[i].Detail += "; without the change, " + r.Refusal.Reason + ": " + printed.LastLine(r.Refusal.Detail)
 		}
 		return outcome{kind: needsApproval, exceptions: pending}, nil
 	case r.Refusal != nil:

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	repository "github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/packs/internal/confine"
 	"github.com/loop/loop/runner/tool"
@@ -142,7 +143,7 @@ func exitedWithOne(err error) bool {
 
 // run runs git, and returns its standard error.
 func (c checkout) run(ctx context.Context, stdout io.Writer, args ...string) (string, error) {
-	var stderr proc.Excerpt
+	var stderr printed.Excerpt
 	status, err := proc.Run(ctx, proc.Command{
 		Args: slices.Concat([]string{"git"}, c.options, fixedArgs, args), Dir: c.root.Dir, Env: slices.Concat(fixedEnv, c.env),
 		Stdin: c.stdin, Stdout: stdout, Stderr: &stderr, Limit: slowTimeout, Writable: c.writable,

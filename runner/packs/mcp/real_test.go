@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/packs/mcp"
 	"github.com/loop/loop/runner/tool"
@@ -64,7 +65,7 @@ func listen(t *testing.T, port string) (stop func()) {
 		defer close(ended)
 		_, _ = proc.Run(ctx, proc.Command{
 			Args: []string{program, "streamableHttp"}, Env: []string{"PORT=" + port}, Limit: 5 * time.Minute,
-			Stdout: &proc.Lines{Each: func(line []byte) {
+			Stdout: &printed.Lines{Each: func(line []byte) {
 				if bytes.Contains(line, []byte("listening on port")) {
 					close(listening)
 				}

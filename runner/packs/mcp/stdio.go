@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
@@ -32,7 +33,7 @@ type process struct {
 
 	// stderr and failure may be read only after ended is closed.
 	ended   chan struct{}
-	stderr  proc.Excerpt
+	stderr  printed.Excerpt
 	failure error // The failure is nil if the process ended well, or was killed by loop.
 }
 
@@ -46,7 +47,7 @@ func dialStdio(ctx context.Context, s Server) (connection, error) {
 	outputReader, outputWriter := io.Pipe()
 	running, kill := context.WithCancel(proc.WithSweep(context.WithoutCancel(ctx)))
 	p := &process{input: inputWriter, output: outputReader, kill: kill, ended: make(chan struct{})}
-	messages := &proc.Lines{Each: func(line []byte) {
+	messages := &printed.Lines{Each: func(line []byte) {
 		if _, err := jsonrpc.DecodeMessage(line); err == nil { // A banner or a stray log line would end the session.
 			_, _ = outputWriter.Write(append(line, '\n'))
 		}
@@ -87,7 +88,7 @@ func (p *process) explain(err error) error {
 	if unwritten || errors.Is(err, sdk.ErrConnectionClosed) || errors.Is(err, errEnded) { // These errors only follow from the process's end.
 		err = cmp.Or(p.failure, errEnded)
 	}
-	if last := proc.LastLine(p.stderr.String()); last != "" && !strings.HasSuffix(err.Error(), last) {
+	if last := printed.LastLine(p.stderr.String()); last != "" && !strings.HasSuffix(err.Error(), last) {
 		return fmt.Errorf("%w; its last line was: %s", err, last)
 	}
 	return err

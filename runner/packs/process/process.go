@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/sandbox"
 	"github.com/loop/loop/runner/packs/internal/confine"
@@ -154,7 +155,7 @@ func (s invocation) run(ctx context.Context, a runArgs) (string, error) {
 
 // execute runs a command in a folder of the worktree. A failure is no error: the output ends with it.
 func (s invocation) execute(ctx context.Context, dir string, args ...string) (output string, passed bool, err error) {
-	var excerpt proc.Excerpt
+	var excerpt printed.Excerpt
 	status, err := proc.Run(ctx, proc.Command{
 		Args: args, Dir: s.root.Abs(dir), Env: s.workspace.Env, Inherits: s.options.inherits,
 		Stdout: &excerpt, Limit: s.options.Timeout, Writable: s.workspace.Writable,

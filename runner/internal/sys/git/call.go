@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/loop/loop/runner/internal/sys/fault"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 )
@@ -73,7 +74,7 @@ func (c call) raw(ctx context.Context, args ...string) (out string, err error) {
 
 func (c call) exec(ctx context.Context, args []string) (string, error) {
 	var stdout strings.Builder
-	var stderr proc.Excerpt
+	var stderr printed.Excerpt
 	program := []string{"git"}
 	for _, setting := range slices.Concat(fixedSettings, c.settings) {
 		program = append(program, "-c", setting)

@@ -12,6 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 )
 
@@ -141,7 +142,7 @@ func (r *Repo) StreamBlobs(ctx context.Context, blobs []string, read func(blob s
 		return nil
 	}
 	output, input := io.Pipe()
-	var stderr proc.Excerpt
+	var stderr printed.Excerpt
 	go func() {
 		_, err := proc.Run(ctx, proc.Command{
 			Args: []string{"git", "cat-file", "--batch=%(objectsize)"}, Dir: r.Root, Stdin: strings.Join(blobs, "\n") + "\n",

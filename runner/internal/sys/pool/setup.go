@@ -12,6 +12,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/sys/disk"
 	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/proc"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/results"
@@ -24,7 +25,7 @@ type SetupError struct {
 	command        string // This set-up command failed, if any did.
 }
 
-func (e *SetupError) Error() string { return e.Reason + ": " + proc.LastLine(e.Output) }
+func (e *SetupError) Error() string { return e.Reason + ": " + printed.LastLine(e.Output) }
 
 // Refusal returns the error as a judgement.
 func (e *SetupError) Refusal() *state.Refusal {
@@ -237,7 +238,7 @@ func (s *Slot) MissingForSetup(command string) string {
 
 // execute runs a program in the slot. A failure for want of space is an error.
 func (s *Slot) execute(ctx context.Context, args, env []string, log io.Writer) (output string, status int, err error) {
-	var excerpt proc.Excerpt
+	var excerpt printed.Excerpt
 	stopWatching := s.watchDisk()
 	status, err = proc.Run(ctx, proc.Command{
 		Args: args, Dir: s.Dir, Env: env, Stdout: io.MultiWriter(&excerpt, log), Limit: s.pool.Limit, Idle: s.pool.idle,

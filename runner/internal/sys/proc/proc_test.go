@@ -156,36 +156,12 @@ func TestTheGroupEndsWhenItsParentIsKilled(t *testing.T) {
 	expectGone(t, r)
 }
 
-func TestExcerptKeepsBothEnds(t *testing.T) {
-	t.Parallel()
-	var e Excerpt
-	for _, part := range []string{"start", strings.Repeat("é", 1<<20), "end\n"} {
-		_, _ = io.WriteString(&e, part)
-	}
-	if got := e.String(); len(got) > 9<<10 || !strings.HasPrefix(got, "start") || !strings.HasSuffix(got, "end") || !strings.Contains(got, "left out") {
-		t.Errorf("%d bytes: %.40q", len(got), got)
-	}
-}
-
-func TestLines(t *testing.T) {
-	t.Parallel()
-	var got []string
-	l := Lines{Each: func(line []byte) { got = append(got, string(line)) }}
-	for _, part := range []string{"a", "b\r\n\nc\nd"} {
-		_, _ = io.WriteString(&l, part)
-	}
-	l.Flush()
-	if strings.Join(got, "|") != "ab||c|d" {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestItWritesOnlyWhereItMay(t *testing.T) {
 	t.Parallel()
 	if err := sandbox.Check(); err != nil {
 		t.Skipf("there is no sandbox: %v", err)
 	}
-	var output Excerpt
+	var output strings.Builder
 	c := sh(`read -r word; echo "$word" > own; cat own > /dev/stdout; echo x 2> /dev/null > ../other`)
 	c.Dir = t.TempDir()
 	c.Stdin = "written\n"

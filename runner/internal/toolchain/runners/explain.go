@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
@@ -20,7 +20,7 @@ func (r *report) neverRan(in invocation) {
 	}
 	r.Runner = in.runner.name()
 	if notInstalled().MatchString(r.Output) {
-		r.Faults = append(r.Faults, results.Fault{Kind: results.MissingProgram, ID: r.ID(), Summary: proc.LastLine(r.Output)})
+		r.Faults = append(r.Faults, results.Fault{Kind: results.MissingProgram, ID: r.ID(), Summary: printed.LastLine(r.Output)})
 	}
 }
 
@@ -61,7 +61,7 @@ func (r *report) explain(exit Exit, calls []call, wentOn bool) {
 	case status == 0:
 		return
 	case lacksProgram(status, r.Output):
-		reason := cmp.Or(notFound.FindString(r.Output), proc.LastLine(r.Output))
+		reason := cmp.Or(notFound.FindString(r.Output), printed.LastLine(r.Output))
 		fault.Kind = results.MissingProgram
 		fault.Summary = fmt.Sprintf("`%s` needs a program that is missing: %s", r.Command, reason)
 	case r.Runner == "" && notInstalled().MatchString(r.Output):

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
@@ -50,7 +50,7 @@ func (c *goResults) buildFault(r *report, id, output string) results.Fault {
 	if len(lines) == 0 && goNoPackage.MatchString(output) {
 		return r.noTestsFault()
 	}
-	f.Summary = cmp.Or(goError.FindString(output), proc.LastLine(output))
+	f.Summary = cmp.Or(goError.FindString(output), printed.LastLine(output))
 	if len(lines) == 0 && strings.Contains(output, "no non-test Go files") {
 		f.Kind = results.Unbuilt
 	}

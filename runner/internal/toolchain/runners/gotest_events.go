@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
@@ -25,7 +25,7 @@ func (n goName) id() string { return n.pkg + "::" + n.test }
 
 // goResults reads the events, and passes on what "go test" alone would have printed. Other lines pass as they are.
 type goResults struct {
-	proc.Lines
+	printed.Lines
 	readable io.Writer
 	root     string
 	// dir is the folder that the compiler's paths start from.
@@ -36,13 +36,13 @@ type goResults struct {
 
 	outcomes map[goName]results.Outcome
 	// running has the output of each test that has not ended.
-	running map[string]*proc.Excerpt
+	running map[string]*printed.Excerpt
 	// messages has the output of each test that failed.
 	messages map[goName]string
 	// bystanders has the tests that another's crash cut short. They count as failed only until a later round runs them.
 	bystanders map[goName]bool
 	// builds has what the compiler said, by import path. Plain text is under "".
-	builds map[string]*proc.Excerpt
+	builds map[string]*printed.Excerpt
 	// failedPackages has the event of each package that failed.
 	failedPackages []goEvent
 	// progress has how far each package has come.
@@ -56,10 +56,10 @@ func newGoResults(readable io.Writer) *goResults {
 	c := &goResults{
 		readable:   readable,
 		outcomes:   map[goName]results.Outcome{},
-		running:    map[string]*proc.Excerpt{},
+		running:    map[string]*printed.Excerpt{},
 		messages:   map[goName]string{},
 		bystanders: map[goName]bool{},
-		builds:     map[string]*proc.Excerpt{},
+		builds:     map[string]*printed.Excerpt{},
 		progress:   map[string]*goProgress{},
 	}
 	c.Each = c.line
@@ -132,9 +132,9 @@ func (c *goResults) follow(e goEvent) {
 	}
 }
 
-func appendOutput(outputs map[string]*proc.Excerpt, key, text string) {
+func appendOutput(outputs map[string]*printed.Excerpt, key, text string) {
 	if outputs[key] == nil {
-		outputs[key] = &proc.Excerpt{}
+		outputs[key] = &printed.Excerpt{}
 	}
 	_, _ = io.WriteString(outputs[key], text)
 }

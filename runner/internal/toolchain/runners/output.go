@@ -5,14 +5,14 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/printed"
 )
 
 // An output takes what a watched command prints. It passes on what a person would read, and looks for TAP
 // in the parts that are no runner's. The hooks print a mark before and after a runner, which goes no further.
 type output struct {
 	events   *goResults
-	lines    proc.Lines
+	lines    printed.Lines
 	readable *bufio.Writer
 	// TAP is read apart for the runners and for other programs.
 	runnersTAP, othersTAP tapResults

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
@@ -155,7 +155,7 @@ func (n pythonRecord) test(root string) results.Test {
 func lastPythonError(text string) string {
 	all := pythonError.FindAllStringSubmatch(text, -1)
 	if len(all) == 0 {
-		return proc.LastLine(text)
+		return printed.LastLine(text)
 	}
 	return all[len(all)-1][1]
 }

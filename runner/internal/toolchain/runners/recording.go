@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/shell"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
@@ -45,7 +45,7 @@ type Recording struct {
 	watch   watch
 	junit   junitFiles
 	output  *output
-	excerpt proc.Excerpt
+	excerpt printed.Excerpt
 	// readable takes what goes to both the excerpt and the log.
 	readable io.Writer
 }

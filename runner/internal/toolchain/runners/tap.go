@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
@@ -24,7 +24,7 @@ type tapResults struct {
 	// bailed is the line by which a stream gave up.
 	bailed string
 	// comments has the comments since the last point.
-	comments proc.Excerpt
+	comments printed.Excerpt
 	// yamlEnd is the line that will close the open block of YAML.
 	yamlEnd    string
 	afterPoint bool
@@ -98,7 +98,7 @@ func (t *tapResults) point(indent int, failed bool, number, text string) {
 		t.counted++
 	}
 	t.points = append(t.points, p)
-	t.comments = proc.Excerpt{}
+	t.comments = printed.Excerpt{}
 	t.afterPoint = true
 	t.yamlEnd = ""
 }

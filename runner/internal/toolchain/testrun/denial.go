@@ -3,7 +3,7 @@ package testrun
 import (
 	"regexp"
 
-	"github.com/loop/loop/runner/internal/sys/proc"
+	"github.com/loop/loop/runner/internal/sys/printed"
 	"github.com/loop/loop/runner/internal/sys/sandbox"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
@@ -23,7 +23,7 @@ func noteDenials(r *results.Report, writable []string) {
 		t.Message = ""
 	}
 	for i, f := range r.Faults {
-		r.Faults[i].Denied = f.Kind == results.Exited && sandbox.Denied(proc.LastLine(makeEpilogue.ReplaceAllString(r.Output, "")), writable)
+		r.Faults[i].Denied = f.Kind == results.Exited && sandbox.Denied(printed.LastLine(makeEpilogue.ReplaceAllString(r.Output, "")), writable)
 	}
 	if r.Hint == "" && !r.Passed() {
 		r.Hint = sandbox.Hint(r.Output, writable)
