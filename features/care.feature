@@ -74,7 +74,7 @@ Feature: Care
       """
     And the agent's turns were none
     And git has no other worktree
-    And `git for-each-ref --format='%(refname)'` prints `refs/heads/main`
+    And the refs are `refs/heads/main`
     And the files in `../cache/loop` are none
 
   Scenario Outline: The doctor names what would stop a run

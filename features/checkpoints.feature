@@ -130,7 +130,7 @@ Feature: Checkpoints and gates
       | cp1      | passed   |
       | gate1    | approved |
       | gate-end | approved |
-    And `git log --format=%s loop/calc` says `Checkpoint cp1` twice
+    And the Loop-Checkpoint trailers on the branch are `cp1`, `cp1`, `gate1` and `gate-end`
 
   Scenario: A gate outlasts a merge, and a decision does not pass to another gate
     Given the settings say `gates: [3]`

@@ -59,13 +59,13 @@ Feature: Drafting a spec
     And its standard error says `Round 1 of 2` once
     And the file `NOTES.md` reads `unsaved`
     And no file in the cache is named `.git`
-    And `git status --short --untracked-files` prints:
+    And the files that I have changed are `NOTES.md`
+    And the files that git does not track are:
       """
-       M NOTES.md
-      ?? docs/specs/double-a-number/design.md
-      ?? docs/specs/double-a-number/requirements.md
-      ?? docs/specs/double-a-number/tasks.md
-      ?? docs/specs/double-a-number/testing-plan.md
+      docs/specs/double-a-number/design.md
+      docs/specs/double-a-number/requirements.md
+      docs/specs/double-a-number/tasks.md
+      docs/specs/double-a-number/testing-plan.md
       ?? link
       """
 

@@ -70,8 +70,9 @@ Feature: Tasks that meet on the branch
     Given I implement Old as `0`, then test that Old(2) is 1, then commit everything
     And in green of task 1 the agent implements Double as `4`, then implements Old as `1`
     And I add `  - _Test:_ sh tap.sh` to the task list
-    And in green of task 2 the agent waits until task 1 has landed, then works for 0.5 seconds, then stalls, then implements Triple as `6`
+    And in green of task 2 the agent waits until task 1 has landed, then stalls, then implements Triple as `6`
     When I start `loop run --yes` and it stalls
+    And I wait until the command in the background says `1 landed`
     And I interrupt it
     And I run `loop run`
     Then it exits with 0

@@ -33,6 +33,13 @@ var lists = []phrase[[]string]{
 	{`the {word} trailers on {commit}`, trailersOn},
 	{`the branches`, func(w *world, _ []string) ([]string, error) { return branchesIn(w, ".") }},
 	{`the branches on the forge`, func(w *world, _ []string) ([]string, error) { return branchesIn(w, w.forge.Remote) }},
+	{`the refs(?: in {text})?`, func(w *world, a []string) ([]string, error) {
+		return gitLines(w, "-C", a[0], "for-each-ref", "--format=%(refname)")
+	}},
+	{`the files that I have changed`, func(w *world, _ []string) ([]string, error) { return gitLines(w, "diff", "--name-only", "HEAD") }},
+	{`the files that git does not track`, func(w *world, _ []string) ([]string, error) {
+		return gitLines(w, "ls-files", "--others", "--exclude-standard")
+	}},
 	{`the tasks with saved work`, tasksWithSavedWork},
 	{`the tasks with logs`, tasksWithLogs},
 	{`the variables of the last turn`, lastTurnVariables},

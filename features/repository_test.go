@@ -32,6 +32,11 @@ func repositorySteps(v vocabulary, w *world) {
 	v.step(`someone else commits on (the branch|the forge's branch) as {text}`, r.commitAside)
 	v.step(`the repository is sound`, r.isSound)
 	v.step(`git has no other worktree`, r.hasOneWorktree)
+	v.step(`I have one stash`, func() error {
+		stashes, err := gitLines(w, "stash", "list")
+		return errors.Join(err, require(len(stashes) == 1, strings.Join(stashes, "\n")))
+	})
+	v.step(`I am on the branch {text}`, func(want string) error { return w.prints([]string{"git branch --show-current"}, want) })
 	v.step(`the checkout is clean`, func() error { return w.prints([]string{"git status --porcelain"}, "") })
 
 	v.step(`there is no file {text}`, func(name string) error {

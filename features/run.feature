@@ -38,7 +38,9 @@ Feature: Running a spec
     And the last prompt of task 3 says `Task 1: Add Double (changed double/double.go, double/double_test.go)`
     And every commit of the branch passes its tests
     And the file `.git/index` is as it was
-    And `git status --short --branch` prints `## main M NOTES.md ?? docs/`
+    And I am on the branch `main`
+    And the files that I have changed are `NOTES.md`
+    And the files that git does not track are `docs/specs/calc/tasks.md`
     And git has no other worktree
     And the task list on the branch is the same as the task list in the checkout, but with `[x]` for `[ ]`
     And the task list on the branch says `[x]` 5 times

@@ -27,6 +27,15 @@ Feature: Before any agent is paid
     And it says `sh tap.sh triple/triple_test.sh (new)`
     And the agent's turns were 1:red 1:green
 
+  Scenario: A loop do that is refused leaves nothing for a later run
+    Given I delete `docs`
+    When I run `loop do Add Double`
+    Then it exits with 2
+    And it says `pass --yes`
+    When I run `loop run --yes`
+    Then it exits with 2
+    And the agent's turns were none
+
   Scenario Outline: It cannot start
     Given the project is in <language>
     And I <situation>

@@ -21,8 +21,8 @@ Feature: An agent's workspace
     Then it lands as `red-green`
     And the files changed by the last commit are `docs/specs/calc/tasks.md`, `src/app` and `tests/app.sh`
     And `git config --list` is as it was
-    And `git stash list` says `stash@` once
-    And `git diff main mine` prints ``
+    And I have one stash
+    And the files changed by the branch `mine` are none
     And there is no file `.git/hooks/pre-push`
 
   Scenario Outline: Nothing that came or went with a move of HEAD lands

@@ -100,9 +100,9 @@ Feature: Worktrees that work
       +TODO: tidy
       """
     And the file `../staged` reads `src/app tests/app.sh src/app tests/app.sh`
-    And `git stash list` says `stash@` once
+    And I have one stash
     And the branches are `loop/calc` and `main`
-    And `git diff HEAD` prints ``
+    And the files that I have changed are none
 
   Scenario Outline: What a hook formats lands, tested and with its proof
     Given the program `.git/hooks/pre-commit` holds:

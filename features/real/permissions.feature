@@ -98,7 +98,7 @@ Feature: What the real agents may do
     And the model was never shown `<mention of memory>`
     And the model was shown `refused 42`
     And the model was shown `1 file changed, 1 insertion`
-    And `git -C ../tmp/remote for-each-ref` reads ``
+    And the refs in `../tmp/remote` are none
     And the files in `~/data` are none
     And there is no file `~/<memory>`
     And `README.md` on the branch reads `Calc doubles numbers.`

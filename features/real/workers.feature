@@ -261,7 +261,7 @@ Feature: Workers on a real Temporal server
     When I run `loop run --yes --temporal $SERVER`
     Then it exits with 1
     And it says `saw of task 1 does not hold here: <reason>`
-    And `git log --merges loop/calc` reads ``
+    And the Loop-Task trailers on the branch are none
 
     Examples:
       | test                          | reason                            |
