@@ -15,9 +15,9 @@ export GOGC ?= 400
 export CGO_ENABLED := 0
 test-race: export CGO_ENABLED := 1
 
-# The tests make and delete a great many small files, which takes a fifth less time in memory.
+# The tests make and delete a great many small files, which is faster in memory.
 # In a container, /dev/shm is often too small for that, or may hold no programs.
-MEMORY_HAS_ROOM := $(shell df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 4000000')
+MEMORY_HAS_ROOM := $(shell test -w /dev/shm && df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 4000000')
 MEMORY_IS_NOEXEC := $(shell grep -s ' /dev/shm .*noexec' /proc/mounts)
 ifneq ($(MEMORY_HAS_ROOM),)
 ifeq ($(MEMORY_IS_NOEXEC),)
