@@ -66,7 +66,7 @@ Feature: Drafting a spec
       docs/specs/double-a-number/requirements.md
       docs/specs/double-a-number/tasks.md
       docs/specs/double-a-number/testing-plan.md
-      ?? link
+      link
       """
 
   Scenario: Another tool's folder without tasks is a source
