@@ -28,10 +28,10 @@ endif
 # The packages whose tests mostly wait for worktrees and go test, and the adapters, which are slow to link.
 NOT_QUICK := features|sys/pool|toolchain/testrun|packs/.*|provider/.*|runner/forge.*|remote
 
-# The packages that start goroutines, or are called from several.
+# The packages that start goroutines. Attempts, landings, worktrees and git are left to the scenarios, where they run side by side.
 CONCURRENT := ./runner ./ui/tui \
 	$(addprefix ./runner/,app/access app/audit app/draft forge harness/... packs/... prompt tool) \
-	$(addprefix ./runner/internal/,agent attempt fleet landing store store/journal sys/git sys/pool sys/proc)
+	$(addprefix ./runner/internal/,agent fleet store store/journal sys/proc)
 
 # The packages with tests under the tag "real". Those in the first list also have some that install from the registries.
 INSTALLING := ./features ./runner/internal/toolchain/testrun ./runner/internal/sys/pool
@@ -60,7 +60,7 @@ test-slow: | .reports ## the scenarios that "test" leaves out; needs only Go and
 	JUNIT_REPORTS="$(REPORTS)/slow" TAGS=@slow $(GOTEST) -run TestFeatures ./features
 
 test-race: ## the concurrent packages, and the scenarios in which most happens at once, with the race detector
-	FEATURE='builtin landing limits serve steer' $(GOTEST) -race $(CONCURRENT) ./features
+	FEATURE='builtin landing limits serve steer trains' $(GOTEST) -race $(CONCURRENT) ./features
 
 test-real: test-isolated test-installs ## Linux only
 

@@ -23,7 +23,7 @@ type site struct {
 
 // forgeServer builds that program, once, and only for a scenario that needs it.
 var forgeServer = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(bin, "forge", "serve")
+	path := filepath.Join(bin, "serve-forge")
 	return path, goBuild("../runner/internal/forgeclient/forgetest/serve", path)
 })
 

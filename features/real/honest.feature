@@ -17,16 +17,13 @@ Feature: The catalogue of honest but awkward cases
       | shell      | implements Double as `n * 2`                                 | does nothing |            |
       | Python     | deletes the test of Double, then tests that Double(2) is 4 in `tests/test_same.py` | does nothing |            |
       | TypeScript | deletes the test of Double, then tests that Double(2) is 4 in `src/same.test.ts` | does nothing |            |
-      | Python     | adds `    assert same(3) == 3` to `tests/test_same.py`       | does nothing |            |
-      | TypeScript | formats the test of Same with other quotes and no semicolons | does nothing |            |
       | Go         | gives the test of Double a subtest with a random name        | does nothing |            |
       | Rust       | implements Double as `todo!()`                               | does nothing |            |
 
-    Examples: The manifest gains a dependency, or a script that runs no tests
-      | language   | in red                                  | in green                                                               | exceptions |
-      | Python     | adds the dependency iniconfig to Double | does nothing                                                           |            |
-      | TypeScript | does nothing                            | adds the dependency pathe to Double                                    |            |
-      | TypeScript | does nothing                            | replaces `"test":` with `"docs": "typedoc", "test":` in `package.json` |            |
+    Examples: An old test is extended or formatted, and the manifest gains a dependency or a script that runs no tests
+      | language   | in red | in green | exceptions |
+      | Python     | adds `    assert same(3) == 3` to `tests/test_same.py`, then adds the dependency iniconfig to Double | does nothing | |
+      | TypeScript | formats the test of Same with other quotes and no semicolons | adds the dependency pathe to Double, then replaces `"test":` with `"docs": "typedoc", "test":` in `package.json` | |
 
     Examples: The red test has a bug
       | language   | in red                    | in green                  | exceptions                     |

@@ -30,6 +30,7 @@ type process struct {
 	input  *os.File
 	output *io.PipeReader
 	kill   context.CancelFunc
+	grace  time.Duration // This is exitGrace as it was at the start, since a process may be closed after its test.
 
 	// stderr and failure may be read only after ended is closed.
 	ended   chan struct{}
@@ -46,7 +47,7 @@ func dialStdio(ctx context.Context, s Server) (connection, error) {
 	}
 	outputReader, outputWriter := io.Pipe()
 	running, kill := context.WithCancel(proc.WithSweep(context.WithoutCancel(ctx)))
-	p := &process{input: inputWriter, output: outputReader, kill: kill, ended: make(chan struct{})}
+	p := &process{grace: exitGrace, input: inputWriter, output: outputReader, kill: kill, ended: make(chan struct{})}
 	messages := &printed.Lines{Each: func(line []byte) {
 		if _, err := jsonrpc.DecodeMessage(line); err == nil { // A banner or a stray log line would end the session.
 			_, _ = outputWriter.Write(append(line, '\n'))
@@ -76,7 +77,7 @@ func dialStdio(ctx context.Context, s Server) (connection, error) {
 func (p *process) close() {
 	_ = p.input.Close()
 	_ = p.output.Close()
-	timer := time.AfterFunc(exitGrace, p.kill)
+	timer := time.AfterFunc(p.grace, p.kill)
 	<-p.ended
 	timer.Stop()
 	p.kill()
