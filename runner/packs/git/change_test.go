@@ -177,5 +177,5 @@ func TestARepositoryWithoutCommits(t *testing.T) {
 	a := packtest.New(t, git.Pack(), t.TempDir())
 	gittest.Sh(t, a.Dir, "git init -q")
 	a.OK("git/status", nil, "head: none")
-	a.Fails(tool.Invalid, "git/log", nil, "no commit")
+	a.Fails(tool.Invalid, "git/log", nil, "is not a commit")
 }
