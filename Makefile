@@ -5,7 +5,7 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 
 # The scenarios build the binary themselves, where go test's cache cannot see its sources.
 # Some tests run make, which must not inherit this one's flags.
-GOTEST := MAKEFLAGS= MFLAGS= go test -count=1 -timeout 30m
+GOTEST := MAKEFLAGS= MFLAGS= .ci/in-memory go test -count=1 -timeout 30m
 REALTEST := JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real
 
 # The compiler and the linker would otherwise spend much of their time on garbage.
@@ -14,16 +14,6 @@ export GOGC ?= 400
 # Releases are built without cgo, and so is everything here but what the race detector needs. That also links faster.
 export CGO_ENABLED := 0
 test-race: export CGO_ENABLED := 1
-
-# The tests make and delete a great many small files, which is faster in memory.
-# In a container, /dev/shm is often too small for that, or may hold no programs.
-MEMORY_HAS_ROOM := $(shell test -w /dev/shm && df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 4000000')
-MEMORY_IS_NOEXEC := $(shell grep -s ' /dev/shm .*noexec' /proc/mounts)
-ifneq ($(MEMORY_HAS_ROOM),)
-ifeq ($(MEMORY_IS_NOEXEC),)
-quick test test-slow test-race test-installs: export TMPDIR ?= /dev/shm
-endif
-endif
 
 # The packages whose tests mostly wait for worktrees and go test, and the adapters, which are slow to link.
 NOT_QUICK := features|sys/pool|toolchain/testrun|packs/.*|provider/.*|runner/forge.*|remote
