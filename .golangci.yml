@@ -39,13 +39,15 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {linters: [forbidigo], path-except: '^runner/internal/(schedule|proof)/'}
-      - {linters: [forbidigo], path: '_test\.go$'}
+      - {linters: [forbidigo], text: given the time, path-except: '^runner/internal/(schedule|proof)/'}
+      - {linters: [forbidigo], text: starts processes, path-except: '^runner/internal/toolchain/'}
+      - {linters: [forbidigo], path: '_test\.go$|^runner/internal/toolchain/testrun/'}
   settings:
     forbidigo:
       analyze-types: true
       forbid:
         - {pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTicker|NewTimer)$', msg: a pure package is given the time}
+        - {pattern: '^(exec\.Command(Context)?|os\.StartProcess)$', msg: "proof imports toolchain, so only testrun starts processes"}
     gocritic:
       enabled-checks: [ruleguard]
       settings:

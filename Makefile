@@ -18,10 +18,13 @@ test-race: export CGO_ENABLED := 1
 # The packages whose tests mostly wait for worktrees and go test, and the adapters, which are slow to link.
 NOT_QUICK := features|sys/pool|toolchain/testrun|packs/.*|provider/.*|runner/forge.*|remote
 
-# The packages that start goroutines. Attempts, landings, worktrees and git are left to the scenarios, where they run side by side.
+# The packages that start goroutines. Attempts and git are left to the scenarios, where they run side by side.
 CONCURRENT := ./runner ./ui/tui \
 	$(addprefix ./runner/,app/access app/audit app/draft forge harness/... packs/... prompt tool) \
 	$(addprefix ./runner/internal/,agent fleet store store/journal sys/proc)
+
+# Landings and worktrees are slow to test, so the race detector gets only those of their tests that do several things at once.
+PARTLY_CONCURRENT := -run 'Train|AtOnce' ./runner/internal/landing ./runner/internal/sys/pool
 
 # The packages with tests under the tag "real". Those in the first list also have some that install from the registries.
 INSTALLING := ./features ./runner/internal/toolchain/testrun ./runner/internal/sys/pool
@@ -51,6 +54,7 @@ test-slow: | .reports ## the scenarios that "test" leaves out; needs only Go and
 
 test-race: ## the concurrent packages, and the scenarios in which most happens at once, with the race detector
 	FEATURE='builtin landing limits serve steer trains' $(GOTEST) -race $(CONCURRENT) ./features
+	$(GOTEST) -race $(PARTLY_CONCURRENT)
 
 test-real: test-isolated test-installs ## Linux only
 
