@@ -46,7 +46,7 @@ func stashCommand(run *state.Run, document string) string {
 	var files []string
 	for _, file := range run.Checkout.Uncommitted {
 		beside, _ := filepath.Rel(path.Dir(run.Document), file)
-		files = append(files, ShellQuote(filepath.Join(filepath.Dir(document), beside)))
+		files = append(files, ShellPath(filepath.Join(filepath.Dir(document), beside)))
 	}
 	return "git stash -qu -- " + strings.Join(files, " ") + " && "
 }

@@ -81,7 +81,7 @@ func specArgument(document string) string {
 	if strings.HasSuffix(filepath.Dir(document), filepath.Join("loop", "runs")) { // The document is that of an ad-hoc task.
 		return ShellQuote(filepath.Base(document))
 	}
-	return ShellQuote(document)
+	return ShellPath(document)
 }
 
 // Plan shows a spec's tasks by wave, and what follows from its graph. It shows nothing for a spec with errors.

@@ -7,6 +7,7 @@ package ui
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -108,6 +109,9 @@ func (r *rawWriter) Write(p []byte) (int, error) {
 	r.rest = r.rest[end:]
 	return len(p), err
 }
+
+// ShellPath writes a file's path so that it can be pasted into a shell. With slashes, a path on Windows needs no quotes either.
+func ShellPath(file string) string { return ShellQuote(filepath.ToSlash(file)) }
 
 // ShellQuote writes a word so that it can be pasted into a shell.
 func ShellQuote(word string) string {

@@ -68,7 +68,7 @@ However it ends, the drafts are kept.`,
 func printDraftResult(r draft.Result) error {
 	out := printerFor(os.Stdout)
 	progress := printerFor(os.Stderr)
-	folder := ui.ShellQuote(r.Folder)
+	folder := ui.ShellPath(r.Folder)
 	if r.Question != "" {
 		out.Message("The agent asks:\n  " + strings.ReplaceAll(r.Question, "\n", "\n  "))
 		if len(r.Missing) == 0 {

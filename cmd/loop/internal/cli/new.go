@@ -26,9 +26,9 @@ docs/specs/NAME. A document that is there already is left alone.`,
 			}
 			out := printerFor(os.Stdout)
 			if len(written) == 0 {
-				out.Message(folder + " has all of its documents, so nothing was written.\nNext: loop plan " + ui.ShellQuote(folder))
+				out.Message(folder + " has all of its documents, so nothing was written.\nNext: loop plan " + ui.ShellPath(folder))
 			} else {
-				out.Message("Next: fill in what stands in parentheses, then: loop plan " + ui.ShellQuote(folder))
+				out.Message("Next: fill in what stands in parentheses, then: loop plan " + ui.ShellPath(folder))
 			}
 			return nil
 		},
