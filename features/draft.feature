@@ -47,6 +47,7 @@ Feature: Drafting a spec
     And in draft of task double-a-number the agent also writes `spoilt` to `link`, then writes `spoilt` to `NOTES.md`
     And in draft of task double-a-number the agent also creates `stray` and `docs/specs/double-a-number/stray`
     And I write `unsaved` to `NOTES.md`, then link `link` to `{PWD}/NOTES.md`
+    And I note the file `.git/index`
     When I run `loop draft Double a number --yes`
     Then it exits with 0
     And its standard output says `Next: loop plan docs/specs/double-a-number`
@@ -59,6 +60,7 @@ Feature: Drafting a spec
     And its standard error says `Round 1 of 2` once
     And the file `NOTES.md` reads `unsaved`
     And no file in the cache is named `.git`
+    And the file `.git/index` is as it was
     And the files that I have changed are `NOTES.md`
     And the files that git does not track are:
       """

@@ -35,7 +35,7 @@ Feature: Review phases
       | self   | passed | reported |
       | critic | passed | reported |
     And the file `../who` reads `other other`
-    And `git log --format=%B loop/calc` does not say `forged`
+    And the text of the branch's commit messages does not say `forged`
     And `docs/specs/calc/evidence/critic-review.md` on the branch has the line `## Earlier finding F1: landed`
     And every commit of the branch passes its tests
     When I delete loop's records

@@ -38,6 +38,7 @@ var texts = []phrase[string]{
 	{`{file} on {commit}`, fileOnCommit},
 	{`the message of {commit}`, func(w *world, a []string) (string, error) { return showCommit(w, a[0], "--format=%B") }},
 	{`the branch's history`, func(w *world, _ []string) (string, error) { return w.git("log", "-p", "-m", "--text", branch) }},
+	{`the text of the branch's commit messages`, func(w *world, _ []string) (string, error) { return w.git("log", "--format=%B", branch) }},
 	{`all of history`, func(w *world, _ []string) (string, error) { return w.git("log", "-p", "-m", "--text", "--all") }},
 	{`the branch's reflog`, func(w *world, _ []string) (string, error) { return w.git("reflog", branch) }},
 
@@ -81,6 +82,9 @@ func textSteps(v vocabulary, w *world) {
 	})
 	v.step(anyText+` has the line {text}`, func(name, want string) error {
 		return check(name, func(text string) error { return require(slices.Contains(strings.Split(text, "\n"), want), text) })
+	})
+	v.step(anyText+` has no Windows line endings`, func(name string) error {
+		return check(name, func(text string) error { return require(!strings.Contains(text, "\r"), text) })
 	})
 	v.step(`(every|no) line of `+anyText+` begins {text}`, func(which, name, start string) error {
 		return check(name, func(text string) error {

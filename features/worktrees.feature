@@ -74,8 +74,9 @@ Feature: Worktrees that work
     And in green of task 1 the agent also finds `\r` in `same/old.txt`, then adds `more\r` to `NOTES.md`
     When I run `loop run --yes`
     Then it exits with 0
-    And `git diff --numstat main loop/calc` prints `1 0 NOTES.md 1 1 docs/specs/calc/tasks.md 1 0 src/app 1 0 tests/app.sh`
-    And `git cat-file -s loop/calc:NOTES.md` prints `13`
+    And the files changed by the branch are `NOTES.md`, `docs/specs/calc/tasks.md`, `src/app` and `tests/app.sh`
+    And `NOTES.md` on the branch has the line `more`
+    And the branch's history has no Windows line endings
     And the checkout is clean
     And the files in `../linked one` are `.git`, `.gitattributes`, `NOTES.md`, `docs` and `tap.sh`
 
