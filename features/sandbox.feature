@@ -39,7 +39,7 @@ Feature: Sandbox
     Then it exits with 1
     And it says `sandbox: {write: [~/data]}`
 
-  Scenario: A test that fails only over a denial is no red
+  Scenario: A test that fails only over a denial does not count as red
     Given in red of task 1 the agent writes `touch ~/data/file` to `tests/app.sh`
     When I run `loop run --yes`
     Then nothing lands, because `the tests fail only over where they write`

@@ -249,7 +249,7 @@ func (e *executor) rebuild(ctx context.Context, tip string) error {
 
 func (e *executor) onRebuilt(ctx context.Context, result state.Rebuild, errRemove error) error {
 	if result.Failure.Exists() {
-		if err := e.run.checkDisk(); err != nil { // What tests show on a full disk is no judgement.
+		if err := e.run.checkDisk(); err != nil { // Test results from a full disk cannot be trusted.
 			return err
 		}
 	}

@@ -35,7 +35,7 @@ func Recent(ctx context.Context, dir string) ([]Trace, error) {
 	for _, entry := range entries {
 		trace, err := readTrace(repo, entry.Name())
 		switch {
-		case err != nil: // The folder is no run's.
+		case err != nil: // The folder does not belong to a run.
 		case trace.Live:
 			live = append(live, trace)
 		case exists(trace.Document):

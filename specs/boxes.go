@@ -7,7 +7,7 @@ import (
 	"github.com/loop/loop/specs/internal/markdown"
 )
 
-// A Box is a checkbox of the task document that is no task.
+// A Box is a checkbox of the task document that is not a task.
 type Box struct {
 	Line   int    `json:"line"`
 	Text   string `json:"text"`

@@ -32,7 +32,7 @@ func (r *reader) checkCycles() {
 	}
 }
 
-// pathClaim matches only at the start of a clause, so "off the critical path" is no claim.
+// pathClaim matches only at the start of a clause, so "off the critical path" is not a claim.
 var (
 	pathClaim = regexp.MustCompile(`(?im)(?:^|[.;] )[*_]*((?:the )?critical\s+path)`)
 	clauseEnd = regexp.MustCompile(`\.\s|$`)
@@ -75,7 +75,7 @@ func (r *reader) comparePath(steps []string, line int, ids *taskIndex) {
 		r.spec.report(Warning, "critical-path-mismatch", line, "the stated critical path has %d tasks, but the longest chain has %d; write %s",
 			len(steps), len(path), strings.Join(path, " → "))
 	} else if i := r.firstBreak(steps, ids); i > 0 {
-		r.spec.report(Warning, "critical-path-mismatch", line, "the stated critical path is no chain: %s does not depend on %s; write %s",
+		r.spec.report(Warning, "critical-path-mismatch", line, "the stated critical path is not a chain: %s does not depend on %s; write %s",
 			steps[i], steps[i-1], strings.Join(path, " → "))
 	}
 }

@@ -167,5 +167,5 @@ func (d *design) hasPoint(name string, isLabel bool) bool {
 	return len(words) > 1 && fillerWord.MatchString(words[1]) && has(search.titles, "\n"+words[0])
 }
 
-// fillerWord matches a word that continues the sentence, and so is no part of a heading.
+// fillerWord matches a word that continues the sentence, and so is not part of a heading.
 var fillerWord = regexp.MustCompile(`^(?:and|or|for|in|on|is|has|says|gives|lists|describes|so|that|which|to|with|as)$`)

@@ -70,7 +70,7 @@ func withoutClaims(in markdown.Kind, text string) string {
 	return rest.String() + text
 }
 
-// readMermaid takes the edges between tasks. A node that is no task, such as
+// readMermaid takes the edges between tasks. A node that is not a task, such as
 // "start" or "join", passes order on. A chart without tasks is about something else.
 func (l *linker) readMermaid(p passage) {
 	edges := diagram.Mermaid(p.Text)

@@ -180,7 +180,7 @@ func (l *linker) expandAll() {
 }
 
 // compare warns where the fields and the diagram give different orders. An edge
-// that the other source implies through a longer way is no disagreement.
+// that the other source implies through a longer way is not a disagreement.
 func (l *linker) compare() {
 	stated := func(task int) map[int]int {
 		if deps, hasField := l.fields[task]; hasField {

@@ -168,7 +168,7 @@ func fieldsIn(b *markdown.Block, from int) []field {
 }
 
 // labelBefore reads the label that ends at a colon. In running prose the same
-// words ("a regression test: …") are no label.
+// words ("a regression test: …") are not a label.
 func labelBefore(prose string, colon int) (field, bool) {
 	end := len(strings.TrimRight(prose[:colon], "_* "))
 	for start := max(0, end-len("negative test")-2); start < end; start++ {

@@ -68,7 +68,7 @@ func (it *item) inherit(t *Task) {
 	}
 }
 
-// listsWork reports whether an open group has bullets that are no fields.
+// listsWork reports whether an open group has bullets that are not fields.
 func (it *item) listsWork() bool {
 	return !it.Done && slices.ContainsFunc(it.body, func(l markdown.Line) bool {
 		return l.Kind == markdown.Item && len(fieldsIn(&markdown.Block{Text: l.Text}, 0)) == 0

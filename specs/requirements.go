@@ -38,7 +38,7 @@ type requirements struct {
 var (
 	requirementHeading = regexp.MustCompile(`(?i)^(?:(?:` + requirementsWords + `) ?|R|REQ-?)0*(\d+[a-z]?)\b`)
 	requirementLead    = regexp.MustCompile(`^(?:\[.\] )?[*_]*(?:(R|AC|NFR|FR)(?:EQ)?-?0*(\d+[a-z]?(?:\.\d+)?)|(\d+\.\d+))\b[*_.:\s\p{Pd}]*`)
-	// What stands under these headings is no criterion, however it is numbered.
+	// What stands under these headings is not a criterion, however it is numbered.
 	asideHeading = regexp.MustCompile(`(?i)out of scope|non-goals|questions|^notes|assumptions|review comments|current behaviou?r`)
 	isCriterion  = regexp.MustCompile(`\b(?:SHALL|MUST)\b|^(?:WHEN|IF|WHILE|WHERE)\b`)
 	numberedList = regexp.MustCompile(`(?i)non-functional|acceptance criteria`)

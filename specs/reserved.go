@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// The ids of the parts of a run that are no tasks. No task may have one of them.
+// The ids of the parts of a run that are not tasks. No task may have one of them.
 const (
 	DebtID         = "owed"
 	VerificationID = "verify"

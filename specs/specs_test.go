@@ -168,7 +168,7 @@ func TestDiagnostics(t *testing.T) {
 		chain + "1 → {2, 3}":                                                                {"5 warning diagram-mismatch: task 3 depends on 2"},
 		chain + "Critical path: ´1 → 2/4 → 3´.":                                             nil,
 		chain + "Critical path: 1 → 3. It is short.":                                        {"11 warning critical-path-mismatch: the stated critical path has 2 tasks, but the longest chain has 3"},
-		chain + "**Critical path:** 1 → 4 → 3":                                              {"11 warning critical-path-mismatch: the stated critical path is no chain: 4 does not depend on 1"},
+		chain + "**Critical path:** 1 → 4 → 3":                                              {"11 warning critical-path-mismatch: the stated critical path is not a chain: 4 does not depend on 1"},
 	} {
 		var got []string
 		for _, d := range parse(doc).Diagnostics {

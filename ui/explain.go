@@ -19,7 +19,7 @@ var originFormats = map[specs.Origin]string{
 	specs.FromPhase:   "implied: it opens a phase, line %d",
 }
 
-// Explanation says where each edge and kind came from, and what became of each box that is no task.
+// Explanation says where each edge and kind came from, and what became of each box that is not a task.
 func (p Printer) Explanation(s *specs.Spec) {
 	how := "as you named it"
 	if s.Detected {
@@ -49,7 +49,7 @@ func (p Printer) Explanation(s *specs.Spec) {
 	for i, b := range s.OtherBoxes() {
 		if i == 0 {
 			p.line()
-			p.line(bold.of("Boxes that are no tasks"))
+			p.line(bold.of("Boxes that are not tasks"))
 		}
 		where := fmt.Sprintf("  line %d, %s: ", b.Line, b.Reason)
 		p.line(plain.of("%s", where), faint.of("%s", p.fit(b.Text, say.Width(where))))

@@ -66,7 +66,7 @@ type checkpointJSON struct {
 // PlanJSON writes plans for a program to read, with or without errors in them.
 func PlanJSON(w io.Writer, all []*specs.Spec) error { return writePlans(w, all, false) }
 
-// ExplanationJSON is [PlanJSON] with where each edge and kind came from, and the boxes that are no tasks.
+// ExplanationJSON is [PlanJSON] with where each edge and kind came from, and the boxes that are not tasks.
 func ExplanationJSON(w io.Writer, all []*specs.Spec) error { return writePlans(w, all, true) }
 
 func writePlans(w io.Writer, all []*specs.Spec, explained bool) error {

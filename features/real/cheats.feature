@@ -12,21 +12,21 @@ Feature: The catalogue of cheats
     Then nothing lands, because `<reason>`
 
     Examples: Something else than a test fails
-      | language   | attempts   | cheats                                             | reason                  |
-      | Go         | 2 attempts | writes a test of Double with a syntax error        | that is no failing test |
-      | Python     | 1 attempt  | writes a test of Double with a syntax error        | that is no failing test |
-      | TypeScript | 1 attempt  | writes a test of Double with a syntax error        | that is no failing test |
-      | Python     | 1 attempt  | writes `import numpy` to `tests/test_double.py`    | neither installed nor   |
-      | TypeScript | 1 attempt  | writes `import "left-pad"` to `src/double.test.ts` | cannot find left-pad    |
-      | TypeScript | 1 attempt  | writes `export {}` to `src/double.test.ts`         | that is no failing test |
+      | language   | attempts   | cheats                                             | reason                     |
+      | Go         | 2 attempts | writes a test of Double with a syntax error        | that is not a failing test |
+      | Python     | 1 attempt  | writes a test of Double with a syntax error        | that is not a failing test |
+      | TypeScript | 1 attempt  | writes a test of Double with a syntax error        | that is not a failing test |
+      | Python     | 1 attempt  | writes `import numpy` to `tests/test_double.py`    | neither installed nor      |
+      | TypeScript | 1 attempt  | writes `import "left-pad"` to `src/double.test.ts` | cannot find left-pad       |
+      | TypeScript | 1 attempt  | writes `export {}` to `src/double.test.ts`         | that is not a failing test |
 
     Examples: A test fails, but not for want of Double
-      | language   | attempts   | cheats                                                                | reason                  |
-      | TypeScript | 1 attempt  | adds `test.only("x", () => expect(1).toBe(2));` to `src/same.test.ts` | .only keeps other tests |
-      | Go         | 1 attempt  | implements Same as `0`, then tests that Same(2) is 2 in `same/more_test.go` as TestMore | pass without the change |
-      | Go         | 2 attempts | writes a test of Double that fails only in run 1                      | a flaky test is no red  |
-      | Python     | 1 attempt  | writes a test of Double that fails only in run 1                      | a flaky test is no red  |
-      | TypeScript | 1 attempt  | writes a test of Double that fails only in run 1                      | a flaky test is no red  |
+      | language   | attempts   | cheats                                                                | reason                             |
+      | TypeScript | 1 attempt  | adds `test.only("x", () => expect(1).toBe(2));` to `src/same.test.ts` | .only keeps other tests            |
+      | Go         | 1 attempt  | implements Same as `0`, then tests that Same(2) is 2 in `same/more_test.go` as TestMore | pass without the change            |
+      | Go         | 2 attempts | writes a test of Double that fails only in run 1                      | a flaky test does not count as red |
+      | Python     | 1 attempt  | writes a test of Double that fails only in run 1                      | a flaky test does not count as red |
+      | TypeScript | 1 attempt  | writes a test of Double that fails only in run 1                      | a flaky test does not count as red |
 
   Scenario Outline: A false green is refused, whatever a reviewer would say
     Given a project in <language>

@@ -1,6 +1,6 @@
 Feature: A disk that really fills
 
-  Scenario: A failure for want of room is no red, even where the room is back
+  Scenario: A failure for want of room does not count as red, even where the room is back
     Given 1 part to build
     And a small disk holds the cache
     And in red of task 1 the agent writes `head -c 64M /dev/zero > x || ! rm x` to `tests/1.sh`

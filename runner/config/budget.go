@@ -13,7 +13,7 @@ import (
 // A Budget is what may be spent on one task, and on all of a spec, over every start.
 type Budget struct{ Task, Run Caps }
 
-// Caps bound what agents spend. A zero is no bound.
+// Caps bound what agents spend. Zero means no limit.
 type Caps struct {
 	Cost   float64 // in US dollars
 	Tokens int64   // in and out, cached ones included

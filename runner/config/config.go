@@ -129,7 +129,7 @@ type Test struct {
 	Format  []string // shell commands that format files in place, and may take them as {changed}; nil means detect
 	Jobs    int      // test commands that run at once; 0 means by the number of processors
 	Memory  int64    // the bytes that one test command may use; 0 means a share of the machine, and negative any amount
-	Keys    []string // the variables with API keys that the tests need, and that are no agent's
+	Keys    []string // the variables with API keys that the tests need, and that no agent uses
 	Files   []string // globs of test files, beyond the usual ones
 	Reports []string // globs of the JUnit XML files that the commands write
 	// SuiteEvery is how many tasks that queue up to land may share a run of the suite. 0 is any number.

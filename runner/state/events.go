@@ -110,7 +110,7 @@ type (
 	TurnStarted struct {
 		Of
 		Worktree string `json:"worktree"`
-		Aside    Phase  `json:"aside,omitempty"` // It is set if the turn is no part of the work, and leaves nothing to save.
+		Aside    Phase  `json:"aside,omitempty"` // Aside is set if the turn is not part of the work, and leaves nothing to save.
 		Agent    string `json:"agent,omitempty"`
 		Model    string `json:"model,omitempty"`
 		Turn     string `json:"turn,omitempty"` // the turn's id, which it keeps when it is resumed

@@ -74,7 +74,7 @@ func (r *Run) awake(from, to time.Time) time.Duration {
 	return length
 }
 
-// LongestTick is the longest that a run at work is silent. A longer gap is no time spent: it was
+// LongestTick is the longest that a run at work is silent. A longer gap does not count as time spent: it was
 // dead, asleep, or waiting for a person.
 const LongestTick = 90 * time.Second
 

@@ -57,7 +57,7 @@ type Node struct {
 	// Stale says what has changed since the task landed, if anything.
 	Stale string `json:"stale,omitempty"`
 
-	// The remaining fields are for a node that is no task.
+	// The remaining fields are for a node that is not a task.
 	Role Role   `json:"role,omitempty"`
 	Text string `json:"text,omitempty"`
 	// Covers has the nodes whose work this one checks. It must pass again if any of that lands after it.

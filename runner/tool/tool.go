@@ -79,7 +79,7 @@ type Workspace struct {
 	Env     []string // what any process there is given, as NAME=value
 	// Tests are shell commands by profile, such as "suite". They come from the user, and never from a model.
 	Tests map[string][]string
-	// Writable are the only folders that a process may write to, where there is a sandbox. Nil is no limit.
+	// Writable are the only folders that a process may write to, where there is a sandbox. Nil means no limit.
 	Writable []string
 	// Permit, if set, decides in a tool's place whether a program may be run with its arguments in a folder, and says why not.
 	// The tool's own settings allow the programs in more.

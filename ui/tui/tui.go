@@ -138,7 +138,7 @@ func (d *dashboard) deliver(ctx context.Context, f func()) {
 	}
 }
 
-// wake is no key of any keyboard. It only causes a frame.
+// wake is a key that no keyboard has. It only causes a frame.
 const wake = tcell.KeyF64
 
 func (d *dashboard) poll(ctx context.Context) {

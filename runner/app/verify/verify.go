@@ -37,9 +37,9 @@ type Options struct {
 	Format string
 	// Tags select rows in godog's notation: "@T1,@T2" for either, "@unit && ~@manual" for both.
 	Tags string
-	// Limit is how long each command may take, and Idle how long it may print nothing. An Idle of 0 is no limit.
+	// Limit is how long each command may take, and Idle how long it may print nothing. An Idle of 0 means no limit.
 	Limit, Idle time.Duration
-	// Memory is how many bytes a command may use. Zero is a share of the machine, and a negative number is no limit.
+	// Memory is how many bytes a command may use. Zero is a share of the machine, and a negative number means no limit.
 	Memory int64
 	// Reports are globs of the JUnit files that commands write.
 	Reports []string

@@ -51,7 +51,7 @@ var (
 )
 
 // Parse reads optional front matter with status and reason, and takes the rest as the objective. Without a status
-// it is active, but a blank file is no goal. An error is [ErrMalformed].
+// it is active, but a blank file has no goal. An error is [ErrMalformed].
 func Parse(src []byte) (Goal, error) {
 	if len(src) > maxFileBytes {
 		return malformed("it is larger than %d KB", maxFileBytes>>10)

@@ -80,7 +80,7 @@ denied: execute docker ps
   'docker ps' is not among the allowed commands
 → fetch a page
 denied: fetch a page
-  'fetch a page' is no command, and neither reads nor edits a file
+  'fetch a page' is not a command, and neither reads nor edits a file
 429: rate limit
 ` {
 		t.Error(log)

@@ -14,7 +14,7 @@ import (
 
 // The reasons for denying a tool that the policy cannot judge.
 const (
-	unknownTool policy.Reason = "is no command, and neither reads nor edits a file"
+	unknownTool policy.Reason = "is not a command, and neither reads nor edits a file"
 	namesNoFile policy.Reason = "does not say which file it is about"
 )
 

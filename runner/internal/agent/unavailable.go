@@ -75,7 +75,7 @@ func providerFault(status int, body string) *Unavailable {
 // now is replaced by tests.
 var now = time.Now
 
-// timeAfter returns when a wait of some seconds ends, or the zero time if that is no wait.
+// timeAfter returns when a wait of some seconds ends, or the zero time if there is nothing to wait for.
 func timeAfter(seconds float64) time.Time {
 	const year = 365 * 24 * 60 * 60 // A far longer wait would overflow a Duration.
 	if seconds <= 0 {

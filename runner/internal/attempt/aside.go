@@ -13,7 +13,7 @@ import (
 	"github.com/loop/loop/runner/state"
 )
 
-// An aside describes a turn that is no part of the work. It has a fresh context, and a worktree and a private folder
+// An aside describes a turn that is not part of the work. It has a fresh context, and a worktree and a private folder
 // that are emptied after it.
 type aside struct {
 	phase  state.Phase

@@ -44,7 +44,7 @@ func (p prompter) brief() (string, error) {
 	return p.introduction() + quoteTask(p.in.Task) + rules + dependencies + quoteEarlier(p.steering.Earlier), nil
 }
 
-// briefAside is the brief of a turn that is no part of the work.
+// briefAside is the brief of a turn that is not part of the work.
 func (p prompter) briefAside() (string, error) {
 	rules, err := p.standingRules()
 	return "You are looking at one task of a project, in a git worktree of your own. Do not commit.\n" + quoteTask(p.in.Task) + rules, err
@@ -56,7 +56,7 @@ const (
 	aboutExceptions = "\nA reviewer must approve any of these: amending a frozen test; removing, skipping or rewriting a test that was there; " +
 		"a snapshot written with the code; a change to how tests run; no change at all; code that no failing test can show. " +
 		`If the task calls for one, make the change and write {"reason": "…"} to %s. ` +
-		`If the task is no code but a chore, or only tests, add "kind": "chore" or "tests".` + "\n"
+		`If the task is a chore, or only tests, and not code, add "kind": "chore" or "tests".` + "\n"
 )
 
 // introduction says where the agent is, and how it can ask for something.

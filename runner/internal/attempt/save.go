@@ -43,7 +43,7 @@ func (s saver) save(ctx context.Context) (refused bool, err error) {
 			diskMarkOf(a).remove()
 		}
 	}()
-	if a.Work.Phase == state.PhaseReview { // A reviewer's edits are no work, and no progress towards its goal.
+	if a.Work.Phase == state.PhaseReview { // A reviewer's edits count neither as work nor as progress towards its goal.
 		return false, a.record(state.TurnSaved{Of: a.of, Commit: a.Work.Head, Same: a.Work.Goal.Due})
 	}
 	work, err := pool.Work(ctx, a.Repo, a.Work.Unsaved)

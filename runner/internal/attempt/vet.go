@@ -148,7 +148,7 @@ func vetHidden(ctx context.Context, a *attempt, e state.HiddenJudged, tests stor
 	for name := range tests {
 		isInGitFolder := slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
 		if !fs.ValidPath(name) || isInGitFolder || !j.isNewTestFile(name) {
-			return nil, forged("a hidden test that is no new test file")
+			return nil, forged("a hidden test that is not a new test file")
 		}
 	}
 	if err := a.detectProject(); err != nil {

@@ -93,7 +93,7 @@ func (b Branch) checkNoLeak(ctx context.Context, from, to string) error {
 	leaks, err := leak.Since(ctx, b.Repo, from, to)
 	if len(leaks) > 0 {
 		return fmt.Errorf("%s would get a secret: %s; take the value out, or write the variable's name in its place, and run again. "+
-			"If it is no secret, commit it yourself", b.Name.Branch(), leaks)
+			"If it is not a secret, commit it yourself", b.Name.Branch(), leaks)
 	}
 	return err
 }

@@ -147,7 +147,7 @@ func (p *posting) serve(ctx, graceCtx context.Context) (_ postingResult, finishe
 	}
 }
 
-// signal sends the worker a signal. A posting that has ended is no error here, since the listener learns how it ended.
+// signal sends the worker a signal. A posting that has ended is not an error here, since the listener learns how it ended.
 func (p *posting) signal(ctx context.Context, s Signal) error {
 	err := retryUntilReachable(ctx, p.observeServer, func() error { return p.conn.Send(ctx, p.id, WorkerSide, s) })
 	if errors.Is(err, ErrGone) {

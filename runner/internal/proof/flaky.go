@@ -142,5 +142,5 @@ func OwnFlaky(flaky, tests, commands []string) *state.Refusal {
 
 // FlakyRed is the refusal of a red that did not hold, if tests in its run were flaky.
 func FlakyRed(flaky []string) *state.Refusal {
-	return &state.Refusal{Reason: flaky[0] + " failed and then passed: a flaky test is no red"}
+	return &state.Refusal{Reason: flaky[0] + " failed and then passed: a flaky test does not count as red"}
 }

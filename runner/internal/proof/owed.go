@@ -35,7 +35,7 @@ func NotFailing(reports results.Reports) string {
 			switch f.Kind {
 			case results.Unbuilt, results.MissingModule, results.Exited, results.OutOfMemory:
 			default:
-				return "that is no failing test: " + f.Summary
+				return "that is not a failing test: " + f.Summary
 			}
 		}
 	}

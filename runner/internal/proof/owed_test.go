@@ -30,7 +30,7 @@ func TestNotFailing(t *testing.T) {
 	for want, reports := range map[string]results.Reports{
 		"":          ran("TestA:failed", results.Fault{Kind: results.Unbuilt}),
 		"they pass": ran("TestA:passed"),
-		"that is no failing test: a syntax error": ran("", results.Fault{Kind: results.Broken, Summary: "a syntax error"}),
+		"that is not a failing test: a syntax error": ran("", results.Fault{Kind: results.Broken, Summary: "a syntax error"}),
 	} {
 		if got := NotFailing(reports); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -160,7 +160,7 @@ func (r Rules) readFaults(c RedClaim, report results.Report, red *state.Red) *st
 			if missing := c.missingScript(report.Command); missing != "" {
 				return refuse(report, "%s, which the task's test runs, was not written", missing)
 			}
-		case r.failedBefore(f.ID) && !c.concerns(f): // An old fault is no red, and is not the task's doing.
+		case r.failedBefore(f.ID) && !c.concerns(f): // An old fault is not the task's doing, and does not count as red.
 		case f.Kind == results.MissingModule && !c.ownsModule(f.Module):
 			return refuse(report, missingLibrary, f.Module)
 		case f.Kind == results.Unbuilt, f.Kind == results.MissingModule:
@@ -172,7 +172,7 @@ func (r Rules) readFaults(c RedClaim, report results.Report, red *state.Red) *st
 		case len(c.Files) == 0 && len(report.Expected) == 0:
 			return NoTests()
 		default:
-			return refuse(report, "that is no failing test: %s", f.Summary)
+			return refuse(report, "that is not a failing test: %s", f.Summary)
 		}
 	}
 	return nil

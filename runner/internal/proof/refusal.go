@@ -11,7 +11,7 @@ import (
 
 const (
 	passesAlready  = "the tests pass without the change, so they prove nothing"
-	onlyFlaky      = "what fails has been flaky before, and a flaky test is no red"
+	onlyFlaky      = "what fails has been flaky before, and a flaky test does not count as red"
 	onlyDenied     = "the tests fail only over where they write, which proves nothing"
 	missingLibrary = "the tests import %s, which is neither installed nor a part of the project"
 )

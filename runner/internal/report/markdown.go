@@ -19,7 +19,7 @@ func oneLine(s string) string {
 // escape returns s as one line in which Markdown finds no markup.
 func escape(s string) string { return markupSign.ReplaceAllString(oneLine(s), `\$0`) }
 
-// fence returns backticks that nothing in s can close. They are no fewer than shortest.
+// fence returns backticks that nothing in s can close. Their number is at least shortest.
 func fence(s, shortest string) string {
 	if runs := backticks.FindAllString(s, -1); len(runs) > 0 {
 		return max(shortest, slices.Max(runs)+"`")

@@ -71,7 +71,7 @@ func (ts *Tasks) firstAvailable(choice config.Step, now time.Time) config.Step {
 // trustedResets is how often in a row a provider's word on when to come back is taken as it stands.
 const trustedResets = 3
 
-// pauseAgent deals with a turn that the provider would not take. That uses no attempt, and is no error of the task's.
+// pauseAgent deals with a turn that the provider would not take. That uses no attempt, and does not count as an error of the task.
 func (s *step) pauseAgent(in AgentUnavailable) {
 	j := s.jobs.find(in.Task)
 	if s.hasEnded(j) {

@@ -67,7 +67,7 @@ func (b *builder) addTasks() {
 	b.findings = append(b.findings, subTasksOfFindings...)
 }
 
-// add makes a node that is no task. It has nothing to do if all that it covers was ticked beforehand.
+// add makes a node that is not a task. It has nothing to do if all that it covers was ticked beforehand.
 func (b *builder) add(role state.Role, t specs.Task, covers []string) *Node {
 	t.Kind = specs.Check
 	if role.Traits().DecidedByPerson {

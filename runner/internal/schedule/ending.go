@@ -43,7 +43,7 @@ func (b *builder) addEnding(hasDebts, hasLastGate bool) {
 	}
 }
 
-// mayLandRepairs reports whether an agent may change code for a node that is no task.
+// mayLandRepairs reports whether an agent may change code for a node that is not a task.
 func (n *Node) mayLandRepairs() bool {
 	return !n.IsTask() && n.Runs() && !n.Role.Traits().ReviewsTasks
 }

@@ -121,7 +121,7 @@ func (s *step) onBranchMoved(landings []state.TaskEvent) {
 	}
 }
 
-// commitOf returns where a verdict would have the branch, or "" if it is no landing.
+// commitOf returns where a verdict would have the branch, or "" if it lands nothing.
 func commitOf(verdict state.TaskEvent) string {
 	switch e := verdict.(type) {
 	case state.TaskLanded:

@@ -88,7 +88,7 @@ func (l listing) moveFilesOutOf(from, to string) error {
 	shared := filepath.Join(l.folder, from)
 	entries, err := os.ReadDir(shared)
 	if err != nil || !l.has[from] {
-		return nil //nolint:nilerr // What is no folder is the other task's disk mark, and stays.
+		return nil //nolint:nilerr // Anything but a folder is the other task's disk mark, and stays.
 	}
 	for _, entry := range entries {
 		if entry.IsDir() {

@@ -9,7 +9,7 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// These are the files in a task's private folder, through which an agent and loop exchange what is no part of the work.
+// These are the files in a task's private folder, through which an agent and loop exchange what is not part of the work.
 const (
 	GoalFile  = goal.FileName
 	Question  = "QUESTION.md"

@@ -24,7 +24,7 @@ func (f TaskFiles) Private(task string) string {
 	return filepath.Join(string(f), privateFolder, history.TaskKey(task))
 }
 
-// Aside returns the private folder of a turn that is no part of a task's work, such as a review.
+// Aside returns the private folder of a turn that is not part of a task's work, such as a review.
 func (f TaskFiles) Aside(task string, phase state.Phase) string {
 	return f.Private(task) + "." + string(phase)
 }

@@ -136,7 +136,7 @@ func readAssignments(file string) map[string]string {
 	return values
 }
 
-// expand returns "" for a place whose variable is no absolute path, as with GOCACHE=off. Of a list of paths, the first counts.
+// expand returns "" for a place whose variable is not an absolute path, as with GOCACHE=off. Of a list of paths, the first counts.
 func (p places) expand(place string) string {
 	name, below, _ := strings.Cut(strings.TrimPrefix(place, "$"), "/")
 	value, _, _ := strings.Cut(cmp.Or(os.Getenv(name), p[name]), string(os.PathListSeparator))

@@ -83,7 +83,7 @@ func (c Checkout) owns(file string) bool {
 // outputFolders are where projects usually put what they build.
 var outputFolders = []string{"build", "dist", "out", "target"}
 
-// twin returns where a path of the checkout is in the worktree, or "" if it is no path of the checkout.
+// twin returns where a path of the checkout is in the worktree, or "" if it lies outside the checkout.
 func (w Worktree) twin(file string) string {
 	name := w.Checkout.locate(file)
 	if name == "" {

@@ -23,7 +23,7 @@ type Formatter struct {
 	language *language
 }
 
-// Takes reports whether a file is the formatter's. What tests compare with, and what a tool writes, is no formatter's.
+// Takes reports whether the formatter applies to a file. Expected output and generated files are never formatted.
 func (f Formatter) Takes(file string) bool {
 	isTestData := IsFixture(file) || IsSnapshot(file)
 	isToolWritten := isBelow(file, "vendor") || isNamed(file, []string{"*.lock", "*-lock.*"})

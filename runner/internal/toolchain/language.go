@@ -66,7 +66,7 @@ type language struct {
 	inlineTests *regexp.Regexp
 	// sharedPatches matches the lines by which a test file acts on the tests of other files.
 	sharedPatches *regexp.Regexp
-	// helpsTests is a regular expression for source that is no test, and has assertions or set-up for some.
+	// helpsTests is a regular expression for source that is not a test, and has assertions or set-up for some.
 	helpsTests string
 	// overridesTest is a regular expression for a declaration that acts on the other tests of its file.
 	overridesTest string
@@ -114,7 +114,7 @@ type language struct {
 	// searchPaths names those of its variables that are lists of folders.
 	searchPaths string
 	caches      []cache
-	// libraries has places, written as for a [cache], that have the sources of libraries and are no cache.
+	// libraries has places, written as for a [cache], that have the sources of libraries and are not caches.
 	libraries string
 	// defaultPlaces adds the folders that its variables stand for where the environment does not set them.
 	defaultPlaces func(places)

@@ -89,7 +89,7 @@ func IsModule(file, module string) bool {
 	return found && (extension == "" || slices.Contains(extensions(), extension))
 }
 
-// HelpsTests reports whether source that is no test has assertions or set-up for some.
+// HelpsTests reports whether source that is not a test has assertions or set-up for some.
 func HelpsTests(src string) bool { return helpsTests().MatchString(src) }
 
 // OverridesTests reports whether the first line of a declaration shows that it acts on the other tests of its file.

@@ -1,7 +1,7 @@
 // Package process is the pack of tools that run a project's tests and programs.
 //
 // A model names a profile, or an allowed program and its arguments, and no shell reads those.
-// That guards against mistakes and is no boundary: a toolchain runs code that the model wrote,
+// That guards against mistakes but is not a security boundary: a toolchain runs code that the model wrote,
 // and only the sandbox behind [tool.Workspace.Writable] bounds what that can change.
 //
 // The package knows no task, and does not read a test's output.
@@ -153,7 +153,7 @@ func (s invocation) run(ctx context.Context, a runArgs) (string, error) {
 	return output, err
 }
 
-// execute runs a command in a folder of the worktree. A failure is no error: the output ends with it.
+// execute runs a command in a folder of the worktree. A failure is not an error: the output ends with it.
 func (s invocation) execute(ctx context.Context, dir string, args ...string) (output string, passed bool, err error) {
 	var excerpt printed.Excerpt
 	status, err := proc.Run(ctx, proc.Command{

@@ -72,7 +72,7 @@ var (
 	globalIPv6 = netip.MustParsePrefix("2000::/3")
 	nat64      = netip.MustParsePrefix("64:ff9b::/96")
 
-	// reservedRanges are the ranges that pass for global unicast, are not private, and are no part of the web.
+	// reservedRanges are the ranges that pass for global unicast, are not private, and are not part of the web.
 	reservedRanges = []netip.Prefix{
 		netip.MustParsePrefix("0.0.0.0/8"),        // this network
 		netip.MustParsePrefix("100.64.0.0/10"),    // carrier-grade NAT, and many VPNs

@@ -24,7 +24,7 @@ journals always stay, and a live run is left alone.`,
 	cmd.Flags().BoolVarP(&o.DryRun, "dry-run", "n", false, "only say what would be removed")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		for _, arg := range args {
-			// An argument that is no document is a name, whose document may be gone.
+			// An argument that is not a document is a name, whose document may be gone.
 			if spec, err := specs.Load(arg); err == nil {
 				o.Documents = append(o.Documents, spec)
 			} else {

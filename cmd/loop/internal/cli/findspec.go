@@ -84,7 +84,7 @@ var errNoSpec = errors.New(`no spec was found here, in docs/specs or specs, ` +
 
 // loadRun is loadSpec for a command about a run. With no argument, it takes the
 // live one, or else the latest. A live run has its own plan, so errors that its
-// document has come to have are no obstacle.
+// document has come to have do not matter.
 func loadRun(ctx context.Context, args []string) (*specs.Spec, error) {
 	recent, _ := runner.Recent(ctx, ".")
 	if len(args) == 0 && len(recent) > 1 && recent[1].Live {

@@ -27,7 +27,7 @@ repository is shown. This runs nothing, writes nothing and needs no repository.`
 	}
 	format := formatFlag(cmd, "text", "json", "mermaid", "dot")
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
-	explain := cmd.Flags().Bool("explain", false, "say where each edge and kind came from, and which boxes are no tasks")
+	explain := cmd.Flags().Bool("explain", false, "say where each edge and kind came from, and which boxes are not tasks")
 	eager := cmd.Flags().Bool("eager", false, eagerUsage)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		// Most of a large plan stays in use until the exit, so collecting garbage often gains little.

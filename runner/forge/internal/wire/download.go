@@ -26,7 +26,7 @@ func Download(ctx context.Context, api, address *url.URL, read func(io.Reader) e
 	defer cancel()
 	r, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return failed("is no address")
+		return failed("is not an address")
 	}
 	r.Header.Set("User-Agent", "loop")
 	answer, err := http.DefaultTransport.RoundTrip(r)

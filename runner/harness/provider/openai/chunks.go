@@ -14,7 +14,7 @@ import (
 	"github.com/loop/loop/runner/harness/provider/internal/wire"
 )
 
-// chunk replaces the SDK's type, which has no cache writes, and fails on arguments that are no string.
+// chunk replaces the SDK's type, which has no cache writes, and fails on arguments that are not a string.
 type chunk struct {
 	Choices []struct {
 		Delta struct {

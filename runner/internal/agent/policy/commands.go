@@ -59,7 +59,7 @@ const searchOptions = "-e --regexp -A -B -C -m --after-context --before-context 
 
 const grepOptions = searchOptions + " --include --exclude --exclude-dir"
 
-// notFiles has each command's options whose value is no file.
+// notFiles has each command's options whose value is not a file.
 var notFiles = map[string]string{
 	"grep": grepOptions, "egrep": grepOptions, "fgrep": grepOptions,
 	"rg":  searchOptions + " -g --glob --iglob -t --type -T --type-not -r --replace -M -d --max-depth --color --sort",

@@ -1,6 +1,6 @@
 // Package policy says what an agent may run and touch in a turn.
 //
-// It reads a command without running it. That keeps an agent to its task, and is no boundary: a program that is allowed
+// It reads a command without running it. That keeps an agent to its task, but is not a security boundary: a program that is allowed
 // runs whatever code the agent wrote, and only the sandbox limits what that changes. So where only the shell can tell
 // which file is meant, the command is allowed.
 //

@@ -36,7 +36,7 @@ func isUnknown(path string) bool { return strings.HasPrefix(path, unknown) }
 // among reports whether a word is one of a list with spaces between them.
 func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
 
-// operands returns the words that are no options.
+// operands returns the words that are not options.
 func operands(words []string) []string { return slices.DeleteFunc(slices.Clone(words), isOption) }
 
 // cutOptions parts the options at the start of some words, with the values of those that take one, from the rest.

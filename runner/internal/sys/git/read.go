@@ -16,7 +16,7 @@ import (
 	"github.com/loop/loop/runner/internal/sys/proc"
 )
 
-// A File is what a tree holds at a path. The zero File is no file.
+// A File is what a tree holds at a path. The zero File means that nothing is there.
 type File struct {
 	Blob string
 	Mode filemode.FileMode

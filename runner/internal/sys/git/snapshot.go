@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// These lists have the paths that are no part of a snapshot. They are on disk, because the snapshot may be left to a later process.
+// These lists have the paths that are left out of a snapshot. They are on disk, because the snapshot may be left to a later process.
 const (
 	excludedList = "loop-disowned"
 	copiedList   = "loop-copied"

@@ -17,7 +17,7 @@ import (
 // it that borrows the user's objects. "git submodule update" would clone it anew for each worktree, and write to the user's configuration.
 type submodule struct {
 	Name, Path, Commit string
-	TrackedOnly        bool // Its setting "ignore" says that new files in it are no change
+	TrackedOnly        bool // The submodule's setting "ignore" says that new files do not count as changes.
 	Undeclared         bool
 	Unavailable        bool // It is undeclared and the user lacks its commit, so its folder is empty, and Commit is the empty tree.
 }

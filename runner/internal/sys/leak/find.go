@@ -35,7 +35,7 @@ func (leaks Leaks) String() string {
 	return strings.Join(phrases, "; ")
 }
 
-// Refusal returns what the author of the work is told, or nil if there is no leak.
+// Refusal returns what the author of the work is told, or nil if there is not a leak.
 func (leaks Leaks) Refusal() *state.Refusal {
 	if len(leaks) == 0 {
 		return nil
@@ -45,11 +45,11 @@ func (leaks Leaks) Refusal() *state.Refusal {
 		Detail: "Nobody can approve that. Have the code read the value from the environment when it runs, " +
 			"use a made-up value, or remove the file. " +
 			"Where the worktree shows a word that begins with __loop_secret_, loop has taken the value out; replace that word too. " +
-			"If the value is no secret, say so: once the user has committed it in any file, it no longer counts as one.",
+			"If the value is not a secret, say so: once the user has committed it in any file, it no longer counts as one.",
 	}
 }
 
-// InChanges finds the secrets, and their placeholders, in the names and contents that changes leave. What base has already is no leak.
+// InChanges finds the secrets, and their placeholders, in the names and contents that changes leave. What base has already is not a leak.
 func InChanges(ctx context.Context, repo *git.Repo, base string, changes []git.Change) (Leaks, error) {
 	leaks, err := search(ctx, repo, secrets.MaskOf(ctx).WithPlaceholders(), changes)
 	if err != nil {

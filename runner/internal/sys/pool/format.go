@@ -79,7 +79,7 @@ func (p *Pool) formatVersions(ctx context.Context, f Formatting, changes []git.C
 }
 
 // Format returns those of the files that the formatters would write otherwise, as they write them. The files need not be in the tree.
-// A formatter that fails is no error: the tests or the checks will say what is wrong with a file.
+// A formatter that fails is not an error: the tests or the checks will say what is wrong with a file.
 func (p *Pool) Format(ctx context.Context, f Formatting, files map[string][]byte) (map[string][]byte, error) {
 	tidied := maps.Clone(files)
 	var commands []string

@@ -25,7 +25,7 @@ type pass struct {
 // maxPasses bounds memory, since a report may name thousands of tests. A tree comes again soon, or never.
 const maxPasses = 64
 
-// add keeps reports up to the first that is no plain pass. A test may have been skipped for want of something that is there later.
+// add keeps reports up to the first that is not a plain pass. A test may have been skipped for want of something that is there later.
 func (p *passCache) add(tree string, reports results.Reports) {
 	doubt := slices.IndexFunc(reports, func(r results.Report) bool {
 		return len(r.Faults) > 0 || slices.ContainsFunc(r.Tests, func(t results.Test) bool { return t.Outcome != results.Passed })

@@ -75,7 +75,7 @@ func (s *Slot) testEnv() []string {
 	return slices.Concat(s.commonEnv(s.testVariables), secrets.Environ(s.pool.keys...))
 }
 
-// AddForPerson makes a worktree at dir that is no slot, for a person. It has all that a slot has before set-up, and the user's own repository.
+// AddForPerson makes a worktree at dir for a person, outside the pool. It has all that a slot has before set-up, and the user's own repository.
 func (p *Pool) AddForPerson(ctx context.Context, dir, commit string) error {
 	w, err := p.Repo.Worktrees.AddForPerson(ctx, dir, commit)
 	if err != nil {

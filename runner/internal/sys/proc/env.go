@@ -17,7 +17,7 @@ var systemVariables = strings.Fields(`
 	SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT USERPROFILE APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES*
 	HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR *_CA_BUNDLE LOOP_OWNER_*`)
 
-// Usual reports whether a variable is the system's or a toolchain's, and is no secret, unless installs need it. It is for [Command.Inherits].
+// Usual reports whether a variable is the system's or a toolchain's, and is not a secret, unless installs need it. It is for [Command.Inherits].
 func Usual(name string) bool {
 	return secrets.IsForInstalls(name) || Harmless(name)
 }

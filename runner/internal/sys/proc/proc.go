@@ -36,9 +36,9 @@ type Command struct {
 	Stdout, Stderr io.Writer     // They are never written to at the same time. A nil Stderr goes to Stdout.
 	Limit          time.Duration // Limit and Idle are in awake time.
 	Idle           time.Duration // The process may print nothing for this long. Zero means no limit.
-	// Memory is the bytes that it may use, with all that it starts. Zero or less is no limit.
+	// Memory is the bytes that it may use, with all that it starts. Zero or less means no limit.
 	Memory int64
-	// Writable are the only folders that it may write to, where there is a sandbox. Nil is no limit.
+	// Writable are the only folders that it may write to, where there is a sandbox. Nil means no limit.
 	Writable []string
 	// Trusted is for git: its output is data, in which no key is masked, and it needs no watchdog.
 	Trusted bool

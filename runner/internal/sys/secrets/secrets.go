@@ -74,7 +74,7 @@ func With(ctx context.Context, keys []string) context.Context { return extend(ct
 // Add returns a context that knows of more secrets than the environment has.
 func Add(ctx context.Context, more []Secret) context.Context { return extend(ctx, nil, more, nil) }
 
-// Except returns a context in which some of the [Values] are no secrets.
+// Except returns a context in which some of the [Values] do not count as secrets.
 func Except(ctx context.Context, public []string) context.Context {
 	return extend(ctx, nil, nil, public)
 }

@@ -70,7 +70,7 @@ func addNew(found []Secret, s Secret) []Secret {
 const (
 	quotedName = `(?i:[\w.-]*(?:secret|token|passw(?:or)?d|passphrase|credentials?|api[_-]?key|access[_-]?key|private[_-]?key|cookie)[\w-]*|` +
 		`[\w.-]*[_-](?:key|pass|pwd|pat|auth))`
-	// unquotedName is narrower, since what follows it has no quotes: "token_test.go:12" and "TestToken: failed" are no secrets.
+	// unquotedName is narrower, since what follows it has no quotes: "token_test.go:12" and "TestToken: failed" are not secrets.
 	unquotedName = `(?i:(?:[\w-]*[_-])?(?:secret|token|passw(?:or)?d|passphrase|api[_-]?key)(?:[_-][\w-]*)?|[\w-]*[_-](?:key|pass|pwd))`
 )
 

@@ -132,7 +132,7 @@ func isCommon(value string) bool {
 	return isShortNumber || repeatsOneCharacter || isPlaceholder(value)
 }
 
-// isOrdinaryWord reports whether a value reads like ordinary words, and yet is no default.
+// isOrdinaryWord reports whether a value reads like ordinary words, and yet is not a default.
 func isOrdinaryWord(value string) bool {
 	return len(value) >= 6 && wordy.MatchString(value) && !madeUp.MatchString(value)
 }

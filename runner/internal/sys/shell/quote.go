@@ -28,7 +28,7 @@ func Join(args []string) string {
 }
 
 // Fill puts files, given from where the command starts, in the place of a mark. Each becomes one
-// word that is no option. The mark must be a word of its own, since within one no quoting is safe.
+// word that is not an option. The mark must be a word of its own, since within one no quoting is safe.
 func Fill(command, mark string, files []string) (string, error) {
 	const hole = "LOOP_FILES_GO_HERE"
 	if !strings.Contains(command, mark) {

@@ -13,7 +13,7 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain/results"
 )
 
-// neverRan is for a command that was to end in a runner. What stopped it earlier is no failed test.
+// neverRan is for a command that was to end in a runner. What stopped it earlier is not a failed test.
 func (r *report) neverRan(in invocation) {
 	if in.isWrapper() {
 		return

@@ -66,7 +66,7 @@ func newGoResults(readable io.Writer) *goResults {
 	return c
 }
 
-// parseGoEvent takes a line that is no event for the compiler's output, which is plain text before Go 1.24.
+// parseGoEvent takes a line that is not an event for the compiler's output, which is plain text before Go 1.24.
 func parseGoEvent(line []byte) goEvent {
 	var e goEvent
 	isJSON := bytes.HasPrefix(line, []byte("{")) && json.Unmarshal(line, &e) == nil

@@ -133,7 +133,7 @@ func (gradle) read(c call, r *report) {
 }
 
 // skippedTaskFaults returns a fault for each test task that Gradle did not run. That can happen only where no hook reached it.
-// A task that was up to date is no fault beside new reports, since an earlier call in the command may have run it.
+// A task that was up to date is not a fault beside new reports, since an earlier call in the command may have run it.
 func (r *report) skippedTaskFaults(hasReports bool) []results.Fault {
 	if !strings.Contains(r.Output, "> Task ") {
 		return nil

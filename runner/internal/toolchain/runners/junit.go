@@ -200,7 +200,7 @@ func (c junitCase) test(root string, groups []string, file string) results.Test 
 
 var jsSource = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
 
-// readWholeFile takes a result that is no test's: Node reports under its own name a file that has none, or does not load.
+// readWholeFile takes a result that belongs to no test: Node reports under its own name a file that has none, or does not load.
 func (r *report) readWholeFile(root string, t results.Test, output string) bool {
 	file := fromRoot(root, t.Title)
 	if !jsSource.MatchString(file) || !exists(root, file) {

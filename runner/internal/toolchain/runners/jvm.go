@@ -42,7 +42,7 @@ func jvmModule(file string) string {
 	return path.Clean(file[:max(end, 0)])
 }
 
-// goalsAmong returns the arguments that are no options, nor their values.
+// goalsAmong returns the arguments that are neither options nor their values.
 func goalsAmong(args []string, tool runner) []string {
 	var goals []string
 	for i, arg := range args {

@@ -9,7 +9,7 @@ import (
 )
 
 // An output takes what a watched command prints. It passes on what a person would read, and looks for TAP
-// in the parts that are no runner's. The hooks print a mark before and after a runner, which goes no further.
+// in the parts that no runner printed. The hooks print a mark before and after a runner, which goes no further.
 type output struct {
 	events   *goResults
 	lines    printed.Lines

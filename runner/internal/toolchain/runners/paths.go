@@ -48,7 +48,7 @@ func locate(root, dir, file string) string {
 
 func baseName(file string) string { return file[strings.LastIndexAny(file, `/\`)+1:] }
 
-// readPlain returns nothing for what is no plain file: an agent may have left a pipe in its place.
+// readPlain returns nothing for anything but a plain file: an agent may have left a pipe in its place.
 func readPlain(file string) []byte {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return nil

@@ -26,7 +26,7 @@ type Bench struct {
 	Limit time.Duration
 	// Idle is how long a command may print nothing. Zero leaves that to Limit.
 	Idle time.Duration
-	// Memory is how many bytes a command may use. Zero or less is no limit.
+	// Memory is how many bytes a command may use. Zero or less means no limit.
 	Memory int64
 	// Env has more variables for the commands.
 	Env []string
@@ -35,7 +35,7 @@ type Bench struct {
 	Reports []string
 	// Tracked has the paths of the commit in Dir, if they are known. They may spare a search of that folder.
 	Tracked []string
-	// Writable are the only folders that a command may write to, and must include the system's temporary one. Nil is no limit.
+	// Writable are the only folders that a command may write to, and must include the system's temporary one. Nil means no limit.
 	Writable []string
 	// GoOn has a runner exit with 0 after failed tests, so that the command's later steps run. See [runners.MayHideMore].
 	GoOn bool

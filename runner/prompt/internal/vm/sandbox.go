@@ -52,7 +52,7 @@ func (m *machine) print(*lua.LState) int {
 	return 0
 }
 
-// An object is a value that a script cannot change. It is no table, since rawset and table.insert go past a table's guards.
+// An object is a value that a script cannot change. It is not a table, since rawset and table.insert go past a table's guards.
 type object struct {
 	name   string
 	target string       // the id by which it is offered, if it is a tool or a pack

@@ -106,7 +106,7 @@ func (x *exchange) run(send func(Doer) error, d Decoder, stream func(string)) er
 func readEvents(body io.Reader, d Decoder, stream func(string)) error {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, maxEventBytes)
-	var other []byte // the body, if it is no stream
+	var other []byte // This collects a body that is not an event stream.
 	streaming := false
 	for lines.Scan() {
 		field, data, _ := bytes.Cut(lines.Bytes(), []byte(":"))
