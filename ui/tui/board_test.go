@@ -174,6 +174,17 @@ func TestOnlyAnOwnRunAsksBeforeQuitting(t *testing.T) {
 	}
 }
 
+func TestWhenItsRunEndsTheDashboardStaysOnlyForSomeoneWhoUsesIt(t *testing.T) {
+	for keys, stays := range map[string]bool{"": false, "Down": true, "q": false, "Ctrl-C": false, "q n": true, "m hello": true} {
+		s := sit(t, 80, 24, aNight())
+		s.ownsRun = true
+		s.press(keys)
+		if s.isInUse() != stays {
+			t.Errorf("after %q, it stays: %v", keys, !stays)
+		}
+	}
+}
+
 func TestMouseAndPaste(t *testing.T) {
 	s := sit(t, 80, 24, aNight())
 	click := func(text string) {

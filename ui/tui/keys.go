@@ -198,3 +198,9 @@ func (b *board) requestQuit() {
 	}
 	b.prompt = &prompt{label: "Stop the run? Every turn is saved, and it can be resumed. [y/N] ", yes: b.quit, stops: true}
 }
+
+// isInUse reports whether a person has just pressed a key, and is not on the way out.
+func (b *board) isInUse() bool {
+	isQuitting := b.prompt != nil && b.prompt.stops
+	return !isQuitting && b.now().Sub(b.lastKey) <= idleTimeout
+}

@@ -119,7 +119,7 @@ func (d *dashboard) beforeDraw(ctx context.Context) {
 	case <-d.Ended:
 		d.Ended = nil
 		d.board.ownsRun = false
-		if time.Since(d.board.lastKey) > idleTimeout {
+		if !d.board.isInUse() {
 			go d.app.Stop() // Stop must not be called from within a frame.
 		}
 	default:
