@@ -134,7 +134,7 @@ Feature: The scenario matrix
     Then it exits with 0
     And it says:
       """
-      no failing test: features/calc.feature:4: the scenario "Twice two" is only a skeleton
+      not a failing test: features/calc.feature:4: the scenario "Twice two" is only a skeleton
       2 red the scenario "Thrice two" fails (by undefined step)
       2 refused the tests pass without the change
       verified 1 of 1 row passed
