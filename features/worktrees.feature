@@ -75,6 +75,7 @@ Feature: Worktrees that work
     When I run `loop run --yes`
     Then it exits with 0
     And the files changed by the branch are `NOTES.md`, `docs/specs/calc/tasks.md`, `src/app` and `tests/app.sh`
+    And `NOTES.md` on the branch reads `# Notes more`
     And `NOTES.md` on the branch has the line `more`
     And the branch's history has no Windows line endings
     And the checkout is clean

@@ -35,7 +35,7 @@ func (leaks Leaks) String() string {
 	return strings.Join(phrases, "; ")
 }
 
-// Refusal returns what the author of the work is told, or nil if there is not a leak.
+// Refusal returns what the author of the work is told, or nil if there is no leak.
 func (leaks Leaks) Refusal() *state.Refusal {
 	if len(leaks) == 0 {
 		return nil
