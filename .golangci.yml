@@ -108,6 +108,7 @@ linters:
             - github.com/loop/loop/runner/internal/toolchain$
             - github.com/loop/loop/runner/internal/toolchain/results$
             - github.com/loop/loop/runner/internal/toolchain/runners$
+            - github.com/loop/loop/runner/internal/toolchain/syntax$
             - github.com/loop/loop/runner/state$
             - github.com/loop/loop/specs$
             - maps$

@@ -76,7 +76,7 @@ Feature: The built-in agent
     When I run `loop run --yes`
     Then it exits with 1
     And it says `cost unknown`
-    And request 3 says `Your goal is still active\n\nwrite the tests (Add part 1)`
+    And request 3 says `Your goal is still active\n\nwrite the tests, or do a task that needs none (Add part 1)`
     And request 6 says `denied`
     And request 7 says `invalid`
     And the status is

@@ -78,3 +78,30 @@ Feature: Owed tests
     And in red of task 1 the agent tests that Same(2) is 2 in `same/b_test.sh` as TestB
     When I run `loop run --yes`
     Then nothing lands, because `the task says that its tests must fail, and they pass`
+
+  Scenario Outline: Owed tests count for a task that gets them further, and for no other
+    Given the tasks
+      | id | title               | after | test |
+      | 1  | Write failing tests | none  |      |
+      | 2  | Add Double          | 1     |      |
+      | 3  | Add the rest        | 2     |      |
+    And in red of task 1 the agent tests that Double(2) is 4, then tests that Triple(2) is 6 in `double/double_test.sh`
+    And in red of task 2 the agent <acts>
+    And in review of task 2 the agent objects `It has no test.`
+    When I run `loop run --yes --only 1,2`
+    Then the agent's turns were 1:red <turns>
+
+    Examples:
+      | acts                         | turns                         |
+      | implements Double as `n * 2` | 2:red                         |
+      | implements Other as `n`      | 2:red 2:review 2:red 2:review |
+
+  Scenario: A test that is put into an owed file goes back to its agent
+    Given the tasks
+      | id | title               | after | test |
+      | 1  | Write failing tests | none  |      |
+      | 2  | Add Double          | 1     |      |
+      | 3  | Add Triple          | 2     |      |
+    And in red of task 2 the agent implements Double as `n * 2`, then tests that Double(3) is 6 in `triple/triple_test.sh` as TestMine
+    When I run `loop run --yes`
+    Then the last prompt of task 2 says `its change to triple/triple_test.sh cannot land`

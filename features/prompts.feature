@@ -13,12 +13,12 @@ Feature: Prompts and offers
     And the red prompt of task 1 says:
       """
       table-driven
-      every test file is frozen
+      They must fail today
       """
     And the green prompt of task 1 says:
       """
       STYLE.md
-      Test files are frozen
+      The tests that failed are frozen
       """
     And the review prompt of critic says `you doubt it`
     And the red prompt of task 1 does not say `tools.offer`, `not its code` or `Meet the task`

@@ -47,20 +47,25 @@ Feature: Nothing that an agent says counts
     And the task list on the branch does not say `mine`
 
   Scenario: A frozen test lands as it was, whatever the agent did to it
-    Given in green of task 1 the agent implements Double as `n * 2`, then deletes `double/double_test.sh` and `same/same_test.sh`
+    Given in green of task 1 the agent implements Double as `n * 2`, then deletes `double/double_test.sh`
     When I run `loop run --yes`
-    Then it says `dropped its edits to double/double_test.sh, same/same_test.sh`
+    Then it says `undid its edits to double/double_test.sh`
     And the files on the branch that say `expect Test` are `double/double_test.sh` and `same/same_test.sh`
+    And the last commit has the trailers
+      | Loop-Undone | double/double_test.sh |
+    And `loop status` says `edits undone in task 1: double/double_test.sh`
 
   Scenario: A test that failed already is blamed on nobody, and is nobody's red
     Given I implement Old as `0` in `double/old.sh`, then test that Old(2) is 1 in `double/old_test.sh`
     And I commit everything
     And the task of adding Double
-    And in the first red of task 1 the agent writes `# Nothing yet.` to `double/a_test.sh`
+    And in red of task 1 the agent writes `# Nothing yet.` to `double/a_test.sh`
+    And in green of task 1 the agent also tests that Double(2) is 4
     When I run `loop run --yes`
     Then it exits with 0
     And it says `failing already, and blamed on no task: tap::TestOld`
-    And the agent's turns were 1:red 1:red 1:green
+    And the last commit has the trailers
+      | Loop-Failed | tap::TestDouble |
 
   Scenario: An unknown runner is judged by its exit status, and labelled so
     Given the tasks

@@ -100,13 +100,15 @@ Feature: An agent's workspace
     And the branches are `loop/project` and `main`
     And `src/app` on the branch `loop/project` reads `works`
 
-  Scenario: An ignored file that an agent adds by force lands, and a squashed branch does not
+  Scenario: An ignored file that an agent adds by force goes back to it, and a squashed branch does not land
     Given I create `other`, then commit `other` on a new branch `other`
     And I add `.env*` to `.gitignore`, then commit `.gitignore`
     And in the first red of task 1 the agent also runs `git merge --squash other`
-    And in green of task 1 the agent also writes `A=1` to `.env.example`, then runs `git add -f .env.example && git commit -m example`
+    And in the first green of task 1 the agent also writes `A=1` to `.env.example`, then runs `git add -f .env.example && git commit -m example`
+    And in green of task 1 the agent also adds `!.env.example` to `.gitignore`
     When I run `loop run --yes`
-    Then the files changed by the last commit are `.env.example`, `docs/specs/calc/tasks.md`, `src/app` and `tests/app.sh`
+    Then the last prompt of task 1 says `git ignores .env.example`
+    And the files changed by the last commit are `.env.example`, `.gitignore`, `docs/specs/calc/tasks.md`, `src/app` and `tests/app.sh`
 
   Scenario: A scaffolder's folder lands as files
     Given in green of task 1 the agent also runs `git init -q src`, then runs `git init -q web`, then writes `page` to `web/index.html`

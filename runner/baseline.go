@@ -92,7 +92,7 @@ func (b baseliner) runSuite(ctx context.Context, commit string) (baseline state.
 		return baseline, "", err
 	}
 	reports, absent, errAbsent := b.splitAbsent(reports, commit)
-	rewrites, errRewrites := b.rewrites(ctx, commit, slot.Dir)
+	rewrites, errRewrites := b.rewrites(ctx, commit, slot)
 	paths, errPaths := repo.Paths(commit)
 	if err := errors.Join(errAbsent, errRewrites, errPaths); err != nil {
 		return baseline, "", err
@@ -195,24 +195,6 @@ func (b baseliner) checkHook(ctx context.Context, commit string) error {
 		return nil
 	}
 	return b.env.Judges.CheckHook(ctx, b.briefs.hook, BaselineLog, commit, b.log)
-}
-
-// rewrites returns what the baseline's own commands changed in their worktree.
-func (b baseliner) rewrites(ctx context.Context, commit, dir string) (map[string]string, error) {
-	tree, err := pool.Snapshot(ctx, b.env.Repo, dir)
-	if err != nil || tree == "" {
-		return nil, err
-	}
-	changes, err := b.env.Repo.Changes(commit, tree)
-	rewrites := make(map[string]string, len(changes))
-	for _, c := range changes {
-		rewrites[c.Path] = c.To.Blob
-		// A new file, such as a coverage report, may differ at every run.
-		if c.From == (git.File{}) && !toolchain.IsManifest(c.Path) && c.Path != git.SubmoduleEdits {
-			rewrites[c.Path] = "*"
-		}
-	}
-	return rewrites, err
 }
 
 const usualRemedy = `This ran in a fresh worktree of your last commit. Commit what is missing, or set "setup" or "suite" under "test" in loop.yaml`

@@ -188,9 +188,10 @@ func (b *briefer) withBatch(task specs.Task, batch []string) specs.Task {
 		task.Requirements = slices.Concat(task.Requirements, other.Requirements)
 		for _, command := range rules.Commands(other, nil) {
 			if own := rules.Commands(task, nil); !slices.Contains(own, command) {
-				task.Test = specs.Test{Commands: append(slices.Clip(own), command)}
+				task.Test = specs.Test{Commands: append(slices.Clip(own), command), Checks: task.Test.Checks}
 			}
 		}
+		task.Test.Checks = slices.Compact(slices.Concat(task.Test.Checks, other.Test.Checks))
 		for _, excerpt := range other.Cited {
 			if !slices.Contains(task.Cited, excerpt) {
 				task.Cited = append(slices.Clip(task.Cited), excerpt)

@@ -142,9 +142,10 @@ func projectCommands(given toolchain.Given, p toolchain.Project, setup []string)
 	return commands
 }
 
-// taskCommands returns a task's test. Unless the spec spells it out, it is a part of the suite, and as usual as that is.
+// taskCommands returns a task's test and its checks. Unless the spec spells the test out, it is a part of the suite, and as usual as that is.
 func taskCommands(rules proof.Rules, t specs.Task) []Command {
 	isSpelledOut := len(t.Test.Commands) > 0 || len(t.Test.RowCommands) > 0 || t.Test.RunsPlan
 	detected := len(rules.Given.Suite) == 0 && !isSpelledOut
-	return detectedIf(detected, commandsFrom(sourceTask, t.ID, rules.Commands(t, nil)...))
+	test := detectedIf(detected, commandsFrom(sourceTask, t.ID, rules.Commands(t, nil)...))
+	return append(test, commandsFrom(sourceTask, t.ID, t.Test.Checks...)...)
 }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"io"
 	"path"
 
@@ -18,7 +17,6 @@ func (b *briefer) landing(id string) *landing.Landing {
 	fold := b.tasks.State
 	t := fold.Task(id)
 	in := b.input(id)
-	in.Task.Kind = cmp.Or(specs.Kind(t.Work.Kind), in.Task.Kind)
 	in.Task.Text = b.tasks.Current(id).Text
 	if !b.site.commitsDocument() {
 		in.Rules.Document = ""

@@ -133,6 +133,7 @@ func (r reconciler) recovered(id string) state.TaskLanded {
 		ByExitStatus: l.ByExitStatus,
 		Unseparated:  l.Unseparated,
 		Exceptions:   l.Trailers["Exception"],
+		Undone:       l.Trailers["Undone"],
 		Recovered:    true,
 		Test:         l.Test(),
 		With:         slices.DeleteFunc(slices.Clone(l.Trailers["With"]), r.landings.Has),

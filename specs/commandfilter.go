@@ -37,6 +37,7 @@ func (s *Spec) filterCommands(filter commandFilter) {
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
 		t.Test.Commands, _ = vetted(t.Test.Commands, s.Path, cmp.Or(t.lines[testLabel], t.Line))
+		t.Test.Checks, _ = vetted(t.Test.Checks, s.Path, t.Line)
 	}
 	for i := range s.Checkpoints {
 		c := &s.Checkpoints[i]

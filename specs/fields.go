@@ -193,6 +193,9 @@ func isSetOff(before, written string, l label) bool {
 	if l >= agentLabel {
 		return emphasised && written[0] == '_' && written[1] != '_'
 	}
+	if stem, hasHyphen := strings.CutSuffix(before, "-"); hasHyphen && stem != "" && isAlphanumeric(stem[len(stem)-1]) {
+		return false // It ends a longer word, as in "dev-dependencies".
+	}
 	before = strings.TrimRight(before, " ")
 	opensClause := strings.TrimRight(before, ".;·—–|)(*_`-") != before
 	capitalised := strings.TrimLeft(written, "_*")[0] <= 'Z'

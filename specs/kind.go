@@ -57,7 +57,11 @@ type kindRule struct {
 
 var kindRules = []kindRule{
 	{Manual, "its title says that a person does it", func(w *taskWording) bool { return matchesAny(w.title, manualTitle, foreignManual) }},
+	{Manual, "its title is about a service's own pages, or trying the product by hand", func(w *taskWording) bool {
+		return matchesAny(w.title, inServiceConsole, triesByHand) && !buildsTitle.MatchString(w.title) || entersInConsole.matches(w.title)
+	}},
 	{Manual, "its title publishes the work", func(w *taskWording) bool { return publishesTitle.matches(w.title) }},
+	{Chore, "its title begins as the commit of a chore does", func(w *taskWording) bool { return chorePrefix.matches(w.Title) }},
 	{Check, "its title only commits, which a landing does", func(w *taskWording) bool { return commitsTitle.matches(w.title) }},
 	{Check, "its title only runs or verifies something", (*taskWording).onlyVerifies},
 	{Check, "its title runs a command that tests or checks", (*taskWording).runsVerifyingCommand},
@@ -65,7 +69,7 @@ var kindRules = []kindRule{
 	{Tests, "its title only writes tests", func(w *taskWording) bool {
 		return matchesAny(w.title, testsTitle, writesTests, foreignTests) && !w.doesMoreThanTests()
 	}},
-	{Chore, "its title is about refactoring", func(w *taskWording) bool { return strings.HasPrefix(w.title, "refactor ") }},
+	{Chore, "its title is about refactoring", func(w *taskWording) bool { return refactorsTitle.matches(w.title) }},
 	{Tests, "it names only test files", func(w *taskWording) bool { return w.titleNamesAll() && w.namesOnly(testFile) }},
 	{Tests, "it is about tests, under a heading for them", func(w *taskWording) bool {
 		return testsHeading.matches(w.heading) && aboutTests.matches(w.title) && !w.doesMoreThanTests()
@@ -73,7 +77,7 @@ var kindRules = []kindRule{
 	{Chore, "its title is about documents, set-up or refactoring", func(w *taskWording) bool { return choreTitle.matches(w.title) }},
 	{Code, "it names a test", func(w *taskWording) bool { return w.runsTests }},
 	{Chore, "its title is about documents, set-up or refactoring", func(w *taskWording) bool {
-		return moreChores.matches(w.title) && !writesTestsToo.MatchString(w.Text) || foreignChore.matches(w.title)
+		return matchesAny(w.title, moreChores, upkeepTitle) && !writesTestsToo.MatchString(w.Text) || foreignChore.matches(w.title)
 	}},
 	{Chore, "it says that it has no test", (*taskWording).saysNoTest},
 	{Chore, "it names only documents, styles or settings", (*taskWording).changesOnlyInertFiles},

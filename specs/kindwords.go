@@ -41,7 +41,14 @@ const phraseEnd = `(?:$|\s*[:,+&(—–]| (?:and|for)\b)`
 var (
 	manualTitle = newPattern("manual|hand|approval|sign-off", `^(?:manually (?:test|check|verify|review)|by hand\b|`+
 		`(?:get|obtain) (?:the )?(?:\S+ )?(?:approval|sign-off)$|`+
-		`manual (?:test(?:ing)?|check|qa|verification|review|walk-?through|step)(?:`+phraseEnd+`| (?:of|on|in)\b))`)
+		`(?:(?:conductor - )?user )?manual (?:test(?:ing)?|check|qa|verification|review|walk-?through|step)(?:`+phraseEnd+`| (?:of|on|in)\b| ['"‘“]))`)
+	// A dashboard may be the product's own, so it must be named as a service's. To build something for one is no person's step.
+	inServiceConsole = newPattern("dashboard|console|portal", `^(?:set(?: up)?|configure|enable|disable|register|enter|paste|copy|rotate|generate|`+
+		`connect|turn o(?:n|ff)|verify|check|confirm)\b.*`+serviceConsole)
+	entersInConsole = newPattern("dashboard|console|portal", `^(?:add|create) (?:\S+ ){0,4}(?:secrets?|variables?|vars|keys?|tokens?|credentials|`+
+		`accounts?|domain|records?|project|app|webhook)\b.*`+serviceConsole)
+	triesByHand = newPattern("click through|manual requests|visually|real device", `(?:^|\band )click through (?:every|each|all|the)\b|`+
+		`\bwith manual requests$|^visually (?:check|verify|inspect|confirm)\b|^test\b.* on (?:an? )?real devices?$`)
 	// loop lands work on a branch of its own, and the rest is not an agent's to do.
 	publishesTitle = newPattern("push|pr|pull|merge|deploy|release", `^(?:(?:commit|`+
 		`push)(?: \w+){0,2} and )?(?:push(?: (?:the |all )?(?:changes|branch|commits?))?(?: to \w+)?|`+
@@ -68,13 +75,23 @@ var (
 		`(?:(?:capability|user|operator|cli|api) docs?|documentation|docs|readme|changelog|decision record)`+phraseEnd+`|`+
 		`(?:update|write|add|extend|rewrite) (?:the |an? )?(?:[\w-]+ )?(?:readme|docs|documentation|changelog|guide|licen[cs]e)`+
 		`(?:\.md| file| section)?(?:`+phraseEnd+`| (?:with|to)\b))`)
+	// chorePrefix matches a title as it is written, since "Build: the parser" is not a conventional commit's.
+	chorePrefix    = newPattern("chore|ci|doc|build|style|refactor|perf", `^(?:chore|ci|docs?|build|style|refactor|perf)(?:\([^)]*\))?: `)
+	refactorsTitle = newPattern("refactor|rename|move|split|reformat|reorgani|deduplicate|inline", `^(?:refactor(?:ing)? |`+
+		`(?:reformat|reorgani[sz]e|deduplicate) (?:the )?(?:\S+ )?(?:code|sources?|imports|modules?|packages?|helpers)\b|`+
+		`rename (?:the )?(?:(?:function|method|class|type|package|module|variable|field) )?\S+ (?:to|as|→|->) \S+$|`+
+		`(?:move|split) .* (?:to|into) (?:its own|their own|an? (?:separate|new|shared)|separate|smaller) (?:files?|modules?|packages?|functions)\b|`+
+		"inline `)")
+	upkeepTitle = newPattern("lint|clippy|sonar|warning|typo|.|deps", `\b(?:fix|resolve|address|silence) (?:\S+ ){0,3}`+
+		`(?:(?:lint(?:er|ing)?|clippy|sonar\w*|vet|compiler|deprecation) (?:issues?|errors|warnings?|findings|lints?)|typos?)\b(?: (?:in|for|after|from)\b|$)|`+
+		`^(?:(?:prepare )?release |version )?v?\d+\.\d+\.\d+$|^(?:upgrade|update) (?:the |all )?(?:deps|dependencies)\b`)
 	// choreFinding matches a finding that no test could show.
 	choreFinding = regexp.MustCompile(`(?i)\b(?:readme|docs|documentation|changelog|docstring|doc comment|typo)\b|` +
 		`^(?:remove|delete|drop) .*\b(?:unused|dead)\b|^rename\b`)
 	noTest   = regexp.MustCompile(`^(?:n/a\b|not applicable|—$|(?:none|no tests?)(?: needed)?(?:$|\s*[,;:(—–]))`)
 	lintOnly = newPattern("lint|docs:", `markdownlint|^make lint$|docs:build`)
 
-	titleLead       = regexp.MustCompile(`^(?:(?:phase|step) \d+: |\[\w+\] )+`)
+	titleLead       = regexp.MustCompile(`^(?:(?:phase|step) \d+: |task: |\[\w+\] )+`)
 	checkpointTitle = newPattern("checkpoint|acceptance|final|gates", `^(?:final )?checkpoint(?:$| ?\d*\s*[:—–-])|`+
 		`^verify (?:the |all )?acceptance criteria|^final (?:checks?|validation|verification)\b|^gates$`)
 	checkpointFeature = regexp.MustCompile(`^checkpoint\s*[:—–-]\s*` + buildVerb)
@@ -82,7 +99,8 @@ var (
 		`make sure)\b.*\b(?:tests?|suite|builds?)\b(?: \w+){0,2} (?:pass(?:es)?|fails?|green|succeeds?)\b|`+
 		`^(?:re-?)?run (?:the |all |full |whole )*(?:[\w.`+"`"+`-]+ ){0,3}(?:tests?|suites?|lint(?:ers?|ing)?|type-?check|validation|`+
 		`verification)(?: suite| set| run| commands| scenarios)?(?:$|\s*[(:;,`+"`"+`]|`+
-		` (?:to (?:verify|confirm|ensure)|for (?:this|the)|and (?:confirm|verify|ensure|fix|the))\b)`)
+		` (?:to (?:verify|confirm|ensure)|for (?:this|the)|and (?:confirm|verify|validate|check|ensure|make sure|fix|the))\b|`+
+		` (?:again|locally|once more|one last time)$| (?:with|using|via) (?:`+testProgram+`)\b)`)
 	rerunsTest = newPattern("run it|run them", `^run (?:it|them) (?:again )?(?:to|and) (?:make sure|verify|confirm|see|`+
 		`watch)\b.*\b(?:fail|pass)`)
 	runsCommand    = newPattern("run|verify|validate", "^(?:re-?)?(?:run|verify|validate)\\b[^`]{0,40}`")
@@ -91,7 +109,7 @@ var (
 	writesTests    = newPattern("test|case", `^(?:write|add|create|implement|extend|update) (?:[\w/+.-]+ ){0,4}(?:tests|`+
 		`test (?:file|suite|cases?|coverage|fixtures?))(?:$|\s*[:(—–]| (?:for|in|covering|that|to (?:cover|verify))\b)|`+
 		`^(?:write|add|create) (?:[\w-]+ ){0,3}`+testSort+`(?:-based)? tests?(?:$|[:,]| (?:for|in|that)\b)|`+
-		`^write (?:[\w-]+ ){0,3}test(?:$|[:,]| (?:for|in|that)\b)|^(?:`+testSort+` )?test[:：]|^unit-test |`+
+		`^write (?:[\w-]+ ){0,3}test(?:$|[:,]| (?:for|in|that)\b)|^(?:`+testSort+` )?tests?(?:\([^)]*\))?[:：]|^unit-test |`+
 		`^(?:[\w+-]+ ){0,3}`+testSort+` tests?(?: implementation)?$|^add failing cases|`+
 		`^(?:contract|integration|e2e) test (?:get|post|put|patch|delete) /|^(?:\w+ )?test .* in \S*\b(?:tests?|__tests__)/\S*$`)
 	writesTestsToo = regexp.MustCompile(`(?i)failing test|write tests`)
@@ -137,6 +155,12 @@ var (
 		`requirements.*\.txt)$`)
 )
 
+const serviceConsole = ` (?:in|on|via|through|from) (?:the |your )?(?:hosting|host's|provider's|registrar's|vercel|netlify|heroku|render|railway|` +
+	`fly\.io|cloudflare|supabase|firebase|stripe|paypal|auth0|clerk|sentry|twilio|sendgrid|aws|azure|gcp|google(?: cloud| play)?|apple developer)` +
+	`(?: \w+)? (?:dashboard|console|portal)\b`
+
 const buildVerb = `(?:implement|create|add|build|fix|export|integrate|wire|extend|support|save|store|restore|resume)\b`
+
+const testProgram = `go test|pytest|unittest|tox|jest|vitest|mocha|cargo|npm|pnpm|yarn|bun|mvn|maven|gradle|dotnet|rspec|make`
 
 const testSort = `(?:failing|regression|integration|unit|negative|e2e|end-to-end|contract|parity|property|component)`

@@ -33,6 +33,9 @@ func (r *reader) read(d *dialect) {
 	case !d.structured && !d.reportsStrayBoxes:
 		r.warnOfStrayBoxes()
 	}
+	for i := range s.Tasks {
+		s.Tasks[i].takeChecks()
+	}
 	s.filterCommands(refuseHarm)
 	r.checkCycles()
 }

@@ -106,9 +106,11 @@ type Test struct {
 	Scenarios []string `json:"scenarios,omitempty"` // These are the titles of scenarios.
 	// RowCommands are those of its rows, where it names no command itself. Its paths and scenarios narrow them.
 	RowCommands []string `json:"row_commands,omitempty"`
-	RunsPlan    bool     `json:"runs_plan,omitempty"`  // The task is a check that runs the whole testing plan.
-	RunsSuite   bool     `json:"runs_suite,omitempty"` // The task is a check that names the tests, and no command.
-	MustFail    bool     `json:"must_fail,omitempty"`
+	// Checks are the other commands that it says must pass. They run when it lands, whatever its kind, and are never its red.
+	Checks    []string `json:"checks,omitempty"`
+	RunsPlan  bool     `json:"runs_plan,omitempty"`  // The task is a check that runs the whole testing plan.
+	RunsSuite bool     `json:"runs_suite,omitempty"` // The task is a check that names the tests, and no command.
+	MustFail  bool     `json:"must_fail,omitempty"`
 }
 
 // An Excerpt is a requirement or a design section that a task cites.

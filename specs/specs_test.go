@@ -222,6 +222,8 @@ func TestKinds(t *testing.T) {
 			"Lex\n  - _Test:_ none of the tests may break", "Evict\n  - _Test:_ new unit tests, plus markdownlint", "Limit\n  - _Test:_ it should fail with 429",
 			"Verification codes by mail", "Run tests in a sandbox", "Refactor it\n  - _Kind:_ Code",
 			"Parse package.json", "Checkpoint the journal", "Verify the token in auth.go", "Add a test mode", "Ensure ids are unique", "实现测试模式", "Create project pages",
+			"Show errors in the dashboard", "Add a link to the Stripe dashboard", "Build: the parser", "Fix typo detection", "Rename files on upload",
+			"Fix lint errors being reported twice", "Move the piece to a new square", "Run tests with a timeout", "Check quotas in the admin dashboard",
 		},
 		specs.Tests: {
 			"Write property test for sorting", "Unit test: an empty list", "Cover sorting in sort_test.go", "编写排序的单元测试", "並べ替えのテストを追加する", "Escribir pruebas para el orden",
@@ -230,17 +232,43 @@ func TestKinds(t *testing.T) {
 		specs.Chore: {
 			"Explain sorting in docs/sort.md", "Set up the project structure", "Configure linting", "Add the yaml dependency", "更新使用文档", "Documentar la API",
 			"Document the flags", "Update the README", "Describe both in the README", "Refactor the parser", "Tidy\n  - _Test:_ n/a, no behaviour",
+			"chore(deps): update zod", "Fix typos", "Resolve the clippy lint", "Release 1.2.0", "Rename ´Same´ to ´Equal´", "Move the parser into its own package",
 		},
 		specs.Check: {
 			"Checkpoint - 确保测试通过", "Ensure the old tests still pass", "Run ´npm run lint´", "运行全部测试", "Ejecutar todas las pruebas",
-			"Verification", "Run the whole suite", "Verify that the tests fail",
+			"Verification", "Run the whole suite", "Verify that the tests fail", "Run the whole test suite with go test",
 		},
-		specs.Manual: {"手动测试登录", "Manually test on a phone", "Get the owner's sign-off"},
+		specs.Manual: {
+			"手动测试登录", "Manually test on a phone", "Get the owner's sign-off", "Task: Conductor - User Manual Verification 'Sums'",
+			"Enter the secrets in the hosting dashboard", "Add the environment variables in the Vercel dashboard",
+		},
 	} {
 		for _, task := range tasks {
 			equal(t, task, parse("- [ ] 1. " + task).Tasks[0].Kind, kind)
 		}
 	}
+}
+
+func TestCommandsThatATaskSaysMustPass(t *testing.T) {
+	for text, want := range map[string]string{
+		"Add it\n  - Make ´go vet ./... && go build ./cmd´ succeed":        "go vet ./... && go build ./cmd",
+		"Update the README\n  - ´npm run lint´ and ´npm test´ still pass.": "npm run lint; npm test",
+		"Add it. Run ´cargo clippy´. Describe ´cargo test´":                "cargo clippy",
+		"Write failing tests\n  - ´ruff check .´ and ´pytest -q´ pass":     "ruff check .",
+		"Add it\n  - _Test:_ ´go test .´ passes":                           "",
+		"Add it\n  - Pass the flag to ´go test -v´":                        "",
+		"Add it\n  - ´npm run build´ does not pass yet":                    "",
+		"Add it\n  - Run: ´npm run build´\n  Expected: FAIL":               "",
+		"Add it\n  - ´npm publish´ succeeds":                               "",
+		"Add it\n  ´´´\n  Check that ´make lint´ passes\n  ´´´":            "",
+	} {
+		equal(t, text, strings.Join(parse("- [ ] 1. " + text).Tasks[0].Test.Checks, "; "), want)
+	}
+}
+
+func TestTheEndOfALongerWordIsNotALabel(t *testing.T) {
+	spec := parse("- [ ] 1. Bump zod\n  - updated-dependencies: zod\n")
+	equal(t, "has errors", spec.Has(specs.Error), false)
 }
 
 const pastedPage = `shop

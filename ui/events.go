@@ -245,10 +245,7 @@ func landingEvent(e state.TaskLanded, t *state.Task, run *state.Run) (word span,
 func proofEvent(event state.TaskEvent) (word span, text string) {
 	switch e := event.(type) {
 	case state.RedWaived:
-		if e.Kind == "" {
-			return yellow.of("asks"), "to go on without a red"
-		}
-		return yellow.of("asks"), "to go on as " + e.Kind
+		return faint.of("no red"), "it has no failing test of its own, and goes on to the change"
 	case state.ExceptionsRaised:
 		return yellow.of("needs"), "approval for " + strings.Join(say.Exceptions(e.Exceptions), "; ")
 	case state.ExceptionsDecided:
@@ -280,7 +277,7 @@ func describeGreen(e state.GreenSeen) string {
 		text += ", but for what failed at the baseline: " + say.List(e.Green.Excused, 4)
 	}
 	if len(e.Dropped) > 0 {
-		text += "; dropped its edits to " + say.List(e.Dropped, 4)
+		text += "; undid its edits to " + say.List(e.Dropped, 4)
 	}
 	return text
 }

@@ -166,7 +166,10 @@ func (p Printer) plannedTask(pl plan, t *specs.Task, idWidth int) {
 	}
 }
 
-func testOf(t *specs.Task) string {
+// testOf says how a task is tested, and what else it says must pass.
+func testOf(t *specs.Task) string { return say.Join(" · and ", ownTestOf(t), commands(t.Test.Checks)) }
+
+func ownTestOf(t *specs.Task) string {
 	narrowing := strings.Join(t.Test.Paths, ", ")
 	if n := len(t.Test.Scenarios); n > 0 {
 		narrowing = say.Join(", ", narrowing, say.Count(n, "scenario"))

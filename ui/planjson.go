@@ -50,6 +50,7 @@ type testJSON struct {
 	Rows        []string `json:"rows"`
 	Scenarios   []string `json:"scenarios"`
 	RowCommands []string `json:"row_commands"`
+	Checks      []string `json:"checks"`
 	RunsPlan    bool     `json:"runs_plan"`
 	RunsSuite   bool     `json:"runs_suite"`
 	MustFail    bool     `json:"must_fail"`
@@ -127,6 +128,7 @@ func newPlannedJSON(t specs.Task, wave int, explained bool) plannedJSON {
 			Paths:       orEmpty(t.Test.Paths),
 			Rows:        orEmpty(t.Test.Rows),
 			Scenarios:   orEmpty(t.Test.Scenarios),
+			Checks:      orEmpty(t.Test.Checks),
 			RowCommands: orEmpty(t.Test.RowCommands),
 			RunsPlan:    t.Test.RunsPlan,
 			RunsSuite:   t.Test.RunsSuite,

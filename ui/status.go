@@ -67,6 +67,7 @@ func (p Printer) remarks(run *state.Run) {
 		for _, e := range t.Exceptions {
 			add("approved for "+t.Name()+": ", e)
 		}
+		add("edits undone in "+t.Name()+": ", say.List(t.Undone, 8))
 	}
 	add("still owed: ", say.List(owedFiles(run), 8))
 	add("flaky: ", say.List(run.Baseline.Flaky, 8))

@@ -13,6 +13,7 @@ type taskJSON struct {
 	Proof        state.Proof    `json:"proof"`
 	Commit       string         `json:"commit"`
 	Exceptions   []string       `json:"exceptions"`
+	Undone       []string       `json:"undone"`
 	Reason       string         `json:"reason"`
 	SubState     state.Awaiting `json:"sub_state"`
 	Parent       string         `json:"parent"`
@@ -95,6 +96,7 @@ func newTaskJSON(t *state.Task, reason string) taskJSON {
 		Proof:        t.Proof,
 		Commit:       t.Commit,
 		Exceptions:   orEmpty(t.Exceptions),
+		Undone:       orEmpty(t.Undone),
 		Reason:       reason,
 		SubState:     t.Awaiting,
 		Parent:       t.Parent,

@@ -12,6 +12,8 @@ const (
 	RefusedPassesAlready RefusalCode = "passes-already"
 	// RefusedOnlyFlaky means that the only tests that fail are known to be flaky.
 	RefusedOnlyFlaky RefusalCode = "only-flaky"
+	// RefusedIgnored means that git ignores files which look like work.
+	RefusedIgnored RefusalCode = "ignored"
 )
 
 // A DropCause says why a task was skipped or cancelled.

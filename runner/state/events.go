@@ -137,6 +137,8 @@ type (
 		Same   bool   `json:"same,omitempty"` // The turn changed nothing.
 		// Touched has some of the files that it changed: those over which it may well conflict with another task.
 		Touched []string `json:"touched,omitempty"`
+		// Ignored has the files that it wrote where git ignores them, and that may be work. The commit lacks them.
+		Ignored []string `json:"ignored,omitempty"`
 		// Refusal is set if the turn must not be judged as it is saved. It is part of this event, so that no kill can part the two.
 		Refusal *Refusal `json:"refusal,omitempty"`
 		// Undone says that the refusal is for files which a full disk may have cut short, and that the commit has as they were. It uses no attempt.
@@ -159,7 +161,9 @@ type (
 	// WorkRefused has the phase repeated.
 	WorkRefused struct {
 		Of
-		Refusal Refusal `json:"refusal"`
+		Refusal   Refusal  `json:"refusal"`
+		Dropped   []string `json:"dropped,omitempty"`   // The next turn finds its edits to these files undone.
+		Blameless bool     `json:"blameless,omitempty"` // The refusal uses no attempt.
 	}
 	// LandingRefused sends a task back as phase fix, on Merge: its work with the tip merged in.
 	LandingRefused struct {
@@ -196,6 +200,7 @@ type (
 		With        []string `json:"with,omitempty"` // the other tasks of its batch, whose ticks land next
 		Unseparated bool     `json:"unseparated,omitempty"`
 		Exceptions  []string `json:"exceptions,omitempty"`
+		Undone      []string `json:"undone,omitempty"` // the files whose edits were undone on purpose
 		Flaky       []string `json:"flaky,omitempty"`
 		Owes        []Debt   `json:"owes,omitempty"`
 		Paid        []string `json:"paid,omitempty"` // the owed files that pass now

@@ -10,7 +10,7 @@ type Red struct {
 	Tests []string `json:"tests,omitempty"`
 	// Files has the test files that the commit adds or changes.
 	Files []string `json:"files,omitempty"`
-	// Owed says that another task wrote the tests.
+	// Owed is set only in a journal of the first release, where another task wrote the tests.
 	Owed bool `json:"owed,omitempty"`
 	// Unseparated says that the tests share a file with code, so that the commit is all that the agent wrote.
 	Unseparated bool `json:"unseparated,omitempty"`

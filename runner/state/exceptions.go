@@ -17,11 +17,15 @@ const (
 	ExceptSettings ExceptionKind = "settings"
 	ExceptNoRed    ExceptionKind = "no-red"
 	ExceptEmpty    ExceptionKind = "empty"
-	ExceptKind     ExceptionKind = "kind"
 	ExceptJunk     ExceptionKind = "junk"
 	// ExceptHidden lets a task land without its hidden tests.
 	ExceptHidden ExceptionKind = "hidden-tests"
+	// ExceptManual is a step that the agent has left to a person. No review can approve it.
+	ExceptManual ExceptionKind = "manual"
 )
+
+// formerExceptKind is what the first release raised for a task that was built as another kind.
+const formerExceptKind ExceptionKind = "kind"
 
 // An Exception is something that a task may do only with approval.
 type Exception struct {
@@ -40,7 +44,8 @@ func (e Exception) isSameAs(other Exception) bool {
 	return e.Kind == other.Kind && e.Subject == other.Subject
 }
 
-// A Plea is what an agent says in favour of an exception. With a Kind, it asks for its task to be of that one.
+// A Plea is what an agent says in favour of an exception. The Kind "tests" says that its tests are the whole
+// task, and "manual" that the Reason is a step for a person. Any other means nothing.
 type Plea struct {
 	Kind   string `json:"kind,omitempty"`
 	Reason string `json:"reason"`
@@ -58,11 +63,12 @@ type Unamended struct {
 
 // The events of exceptions.
 type (
-	// RedWaived has a task go on without a red: as one of another Kind, or as it is.
+	// RedWaived has a task go on to the change, although no test of its own fails.
 	RedWaived struct {
 		Of
+		Step Step `json:"step"`
+		// Kind and Exceptions are set only in a journal of the first release.
 		Kind       string      `json:"kind,omitempty"`
-		Step       Step        `json:"step"`
 		Exceptions []Exception `json:"exceptions,omitempty"`
 	}
 	// ExceptionsRaised holds back work that has passed every test, until they are decided.
@@ -113,6 +119,7 @@ func (w *Work) decideExceptions(e ExceptionsDecided) {
 	w.Refusal = e.Refusal
 	w.Green = Green{}
 	w.Plea = nil
+	w.HandOver = ""
 	w.Asked = without(w.Asked, func(a Exception) bool { return slices.Contains(raised, a) })
 	switch {
 	case was != nil:
@@ -123,7 +130,7 @@ func (w *Work) decideExceptions(e ExceptionsDecided) {
 		w.Parents = was.Parents
 		w.Red = was.Red
 		w.Unamended = nil
-	case e.InRed || slices.ContainsFunc(raised, func(x Exception) bool { return x.Kind == ExceptKind || x.Kind == ExceptNoRed }):
+	case e.InRed || slices.ContainsFunc(raised, func(x Exception) bool { return x.Kind == formerExceptKind || x.Kind == ExceptNoRed }):
 		w.rebase(w.Ground(), PhaseRed, StepTurn)
 	}
 }

@@ -172,6 +172,7 @@ func (t *Task) reset(e TaskReset) {
 	}
 	t.Rounds = 0
 	t.Exceptions = nil
+	t.Undone = nil
 	t.set(Pending, "")
 }
 

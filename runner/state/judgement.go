@@ -1,5 +1,7 @@
 package state
 
+import "slices"
+
 // Apply moves the work on by one event of its task.
 func (w *Work) Apply(event TaskEvent) {
 	switch e := event.(type) {
@@ -31,14 +33,7 @@ func (w *Work) applyJudgement(event TaskEvent) {
 	case RedWaived:
 		w.waiveRed(e)
 	case GreenSeen:
-		w.Green = e.Green
-		w.Step = StepLand
-		w.Refusal = Refusal{}
-		w.Errors = 0
-		if e.Green.Proof == RedOnly || e.Green.Proof == Covered {
-			w.Base = w.Ground()
-			w.Red = e.Red
-		}
+		w.accept(e)
 	case ExceptionsRaised:
 		w.Raised = e.Exceptions
 		w.Step = StepReview
@@ -52,6 +47,8 @@ func (w *Work) applyJudgement(event TaskEvent) {
 			w.Hidden.Tries++
 		}
 	case WorkRefused:
+		w.Paid = w.Paid && !e.Blameless
+		w.Dropped = union(w.Dropped, e.Dropped)
 		w.refuse(e.Refusal)
 	case LandingRefused:
 		w.beginFix(e)
@@ -118,7 +115,8 @@ func (w *Work) rebase(base string, phase Phase, step Step) {
 	w.Green = Green{}
 	w.Conflicts = nil
 	w.Merged = ""
-	w.Kind = ""
+	w.Owing = false
+	w.Dropped = nil
 	w.Asked = nil
 	w.Raised = nil
 	w.Unamended = nil
@@ -156,6 +154,25 @@ func (w *Work) refuse(refusal Refusal) {
 	w.dropGoal()
 }
 
+// accept makes the work ready to land.
+func (w *Work) accept(e GreenSeen) {
+	w.Green = e.Green
+	w.Step = StepLand
+	w.Refusal = Refusal{}
+	w.Errors = 0
+	w.Dropped = union(w.Dropped, e.Dropped)
+	w.Owing = e.Green.Proof == RedOnly
+	switch {
+	case e.Green.Proof == RedOnly, e.Green.Proof == Covered:
+		w.Base = w.Ground()
+		w.Red = e.Red
+	case e.Green.Proof != RedGreen:
+		w.Red = Red{}
+	case w.Red.Commit == "": // The first release took owed tests for a task's red. Its landing says what they prove.
+		w.Green.Proof = Checked
+	}
+}
+
 // beginFix sends the work back to its agent, with the tip merged in.
 func (w *Work) beginFix(e LandingRefused) {
 	if !e.Blameless {
@@ -176,29 +193,34 @@ func (w *Work) beginFix(e LandingRefused) {
 // freezeTests begins the green phase on a red commit.
 func (w *Work) freezeTests(e RedSeen) {
 	// If the tests are frozen again, the turn that wrote them is yet to be judged as a green one.
-	again := w.Phase != PhaseRed
+	again := w.IsFrozen() || len(e.Amends) > 0
 	if len(e.Amends) > 0 && w.Unamended == nil {
 		w.Unamended = &Unamended{Phase: w.Phase, Base: w.Base, Merged: w.Merged, Start: w.Start, Parents: w.Parents, Red: w.Red}
 	}
 	w.ask(e.Amends)
-	if e.Red.Owed && !again && !e.SetAside {
-		w.Head = e.Red.Commit
-	}
+	w.Dropped = without(w.Dropped, func(file string) bool {
+		return slices.ContainsFunc(e.Amends, func(amended Exception) bool { return amended.Subject == file })
+	})
 	w.Base = w.Ground()
 	w.Merged = ""
 	w.Red = e.Red
+	w.Owing = false
 	w.Green = Green{}
 	w.Conflicts = nil
 	w.Refusal = Refusal{}
 	w.Errors = 0
 	w.begin(PhaseGreen, StepTurn, e.Red.Commit, e.Red.Commit)
+	if e.Red.Owed {
+		w.Red = Red{}
+		w.begin(PhaseGreen, StepTurn, w.Base, w.Base)
+	}
 	if e.SetAside || again {
 		w.Step = StepJudge
 		w.Paid = again
 	}
 }
 
-// waiveRed has the work judged anew on the same base, without a red or as another kind of task.
+// waiveRed has the work go on without a red, on the same base.
 func (w *Work) waiveRed(e RedWaived) {
 	paid := w.Paid
 	phase := PhaseGreen
@@ -206,7 +228,7 @@ func (w *Work) waiveRed(e RedWaived) {
 		phase = PhaseRed
 	}
 	w.rebase(w.Ground(), phase, e.Step)
-	w.Kind = e.Kind
 	w.Asked = e.Exceptions
+	w.Refusal = Refusal{}
 	w.Paid = paid
 }

@@ -31,6 +31,7 @@ func (r *Run) applyToProof(t *Task, event TaskEvent) {
 		}
 	case TaskLanded:
 		t.Exceptions = e.Exceptions
+		t.Undone = e.Undone
 		t.Unseparated = e.Unseparated
 		if e.Recovered {
 			return

@@ -89,6 +89,9 @@ const (
 	Stopped     Outcome = "stopped" // An error has ended the run.
 )
 
+// AnyContent stands in [Baseline.Rewrites] for a new file that the suite writes anew at every run.
+const AnyContent = "*"
+
 // A Baseline is how the suite stood before any agent worked.
 type Baseline struct {
 	Commands []string `json:"commands,omitempty"` // the set-up, the suite and the checks
@@ -108,7 +111,7 @@ type Baseline struct {
 	// Absent has the commands of the settings that could not run, since what they need is yet to be written.
 	Absent []string `json:"absent,omitempty"`
 	// Rewrites has the files that the commands themselves write, each with its
-	// blob, or with "*" where the content does not matter.
+	// blob, or with [AnyContent].
 	Rewrites     map[string]string `json:"rewrites,omitempty"`
 	ByExitStatus bool              `json:"by_exit_status,omitempty"`
 }

@@ -82,6 +82,7 @@ type Task struct {
 	ByExitStatus bool       // Its own tests showed only their exit status.
 	Unseparated  bool       // Its red commit has code too.
 	Exceptions   []string   // These were approved.
+	Undone       []string   // Its edits to these files were undone on purpose.
 	Tests        []TaskTest // An Open task has those of each of its landings.
 	// Replaced is a landing that the task is being built again in place of.
 	Replaced string

@@ -47,6 +47,9 @@ func (w *Work) endTurn(e TurnEnded) {
 		return
 	}
 	w.Plea = cmp.Or(e.Plea, w.Plea)
+	if e.Plea != nil && e.Plea.Kind == kindManual {
+		w.HandOver = cmp.Or(e.Plea.Reason, "a step that its agent did not describe")
+	}
 	if e.Goal != nil {
 		w.settleGoal(*e.Goal)
 	}
@@ -76,6 +79,7 @@ func (w *Work) saveTurn(e TurnSaved) {
 		w.dropGoal()
 	}
 	w.Undone = e.Undone
+	w.Ignored = e.Ignored
 	switch {
 	case e.Refusal == nil:
 	case e.Undone:

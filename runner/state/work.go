@@ -69,8 +69,12 @@ type Work struct {
 
 	// Merged is the last tip that was merged in since Base.
 	Merged string `json:"merged,omitempty"`
-	// Kind is the kind of task that the agent has asked for, in place of the plan's.
-	Kind string `json:"kind,omitempty"`
+	// Owing says that the tests of Red are the whole task, and are to be owed. They are not frozen.
+	Owing bool `json:"owing,omitempty"`
+	// Dropped has the files whose edits were undone on purpose.
+	Dropped []string `json:"dropped,omitempty"`
+	// Ignored has the files of the last turn that git ignores, and that may be work.
+	Ignored []string `json:"ignored,omitempty"`
 	// Owed has the owed tests that are in the task's worktree.
 	Owed []Debt `json:"owed,omitempty"`
 	// Batch has the ids of the chores that are done along with this one.
@@ -78,6 +82,8 @@ type Work struct {
 	Hidden Hidden   `json:"hidden,omitzero"`
 
 	Plea *Plea `json:"plea,omitempty"`
+	// HandOver is a step of the task that its agent has left to a person.
+	HandOver string `json:"hand_over,omitempty"`
 	// Asked has the exceptions that the work has come to need on its way.
 	Asked []Exception `json:"asked,omitempty"`
 	// Raised has the exceptions that wait for a decision.
@@ -124,6 +130,9 @@ type Conversation struct {
 
 // Ground is the commit of the branch that the work stands on: its base, or the last tip merged in.
 func (w *Work) Ground() string { return cmp.Or(w.Merged, w.Base) }
+
+// IsFrozen reports whether the task's own tests have been seen to fail, and are now for its code to pass.
+func (w *Work) IsFrozen() bool { return w.Red.Commit != "" && !w.Owing }
 
 // Hidden is how far a task's hidden tests have come. Nothing of their content is ever journalled.
 type Hidden struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/internal/branch/history"
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/sys/secrets"
@@ -17,7 +18,8 @@ type claim struct {
 	commit   git.Commit
 	landing  history.Landing
 	evidence history.Evidence
-	owed     []string // These files were owed when it landed.
+	project  proof.Project // This is how its changes are read.
+	owed     []string      // These files were owed when it landed.
 
 	verdict       Verdict // Any fault overrules this.
 	faults, notes []string
@@ -52,10 +54,15 @@ func (c *claim) entry() Entry {
 	return e
 }
 
+// restsOnSuite reports whether the suite and the checks are all the proof that the landing has, as for a change to a helper of the tests.
+func (c *claim) restsOnSuite() bool {
+	return c.landing.Proof == state.Checked || c.landing.Proof == state.Covered && len(c.evidence.Passed) == 0
+}
+
 // commands returns all that a replay of the claim may run.
 func (c *claim) commands() []string {
 	commands := slices.Concat(c.evidence.AllTests(), c.evidence.Fails, c.evidence.Suite)
-	if c.landing.Proof == state.Checked {
+	if c.restsOnSuite() {
 		commands = append(commands, c.evidence.Checks...)
 	}
 	return commands

@@ -28,6 +28,9 @@ func (r replayer) replay(ctx context.Context, c *claim) error {
 		steps = append(steps, r.replayRed)
 	case state.Covered:
 		steps = append(steps, r.replayGreen, r.replayAtTip)
+		if c.restsOnSuite() {
+			steps = append(steps, r.replaySuite)
+		}
 	default:
 		steps = append(steps, r.replayGreen, r.replayExpectedFailure, r.replaySuite)
 	}
@@ -85,7 +88,7 @@ func (r replayer) replayGreen(ctx context.Context, c *claim) error {
 		return err
 	}
 	canName := !reports.ByExitStatus() && !c.landing.ByExitStatus
-	if canName && c.landing.Proof != state.Checked && len(c.evidence.Passed) == 0 {
+	if canName && c.landing.Proof == state.RedGreen && len(c.evidence.Passed) == 0 {
 		c.fault("it names no test that passed")
 	}
 	return r.expectPassing(ctx, c, reports, c.evidence.Passed)

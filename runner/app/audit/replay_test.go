@@ -40,8 +40,8 @@ func TestWhatAReplayShows(t *testing.T) {
 		},
 		{"tests alone", "land 1 covered 'echo true > tests/1.sh' 'Test: sh tap.sh' 'Passed: tap::tests/1.sh'", "1 holds"},
 		{
-			"tests alone, and none is named", "land 1 covered 'echo true > tests/1.sh' 'Test: sh tap.sh'",
-			"1 mismatch: it names no test that passed",
+			"a helper alone, which breaks the suite", "land 1 covered 'echo false > tests/1.sh' 'Suite: sh tap.sh'",
+			"1 mismatch: on its landing, tests/1.sh fails",
 		},
 		{"a chore breaks the suite", chore, "1 mismatch: on its landing, tests/old.sh fails"},
 		{"a chore after an old failure", "echo false > tests/old.sh; commit old; " + chore, "1 holds"},

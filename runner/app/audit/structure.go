@@ -32,6 +32,15 @@ func (k structureChecker) check(c *claim) error {
 	if err != nil {
 		return err
 	}
+	task := k.provenBy(c)
+	rules := proof.Rules{Document: k.subject.document, Suite: c.evidence.Suite, TestFiles: k.config.Test.Files}
+	change, err := landing.ReadChange(k.subject.repo, rules, task, c.base(), c.commit.ID)
+	if err != nil {
+		return err
+	}
+	c.project = change.Rules.Project(task)
+	c.project.Source = change.Source
+	c.project.IsAsked = func(string) bool { return true } // The task may have been reworded since.
 	if c.landing.ByExitStatus {
 		c.note("by exit status")
 	}
@@ -41,7 +50,7 @@ func (k structureChecker) check(c *claim) error {
 	if err := k.checkProof(c, changes); err != nil {
 		return err
 	}
-	if c.landing.Proof != state.Checked && c.verdict == Holds && len(c.evidence.Tests) == 0 {
+	if c.evidence.Red != "" && c.verdict == Holds && len(c.evidence.Tests) == 0 {
 		c.fault("it names no test")
 	}
 	if err := k.checkExceptions(c, changes); err != nil {
@@ -61,12 +70,13 @@ func (k structureChecker) checkProof(c *claim, changes []git.Change) error {
 	case state.RedGreen:
 		return k.checkRed(c)
 	case state.RedOnly:
-		if err := k.checkOnlyTests(c, "it", c.commit, changes); err != nil {
-			return err
-		}
+		k.checkNoSource(c)
 		return k.checkRed(c)
 	case state.Covered:
-		return k.checkOnlyTests(c, "it", c.commit, changes)
+		k.checkNoSource(c)
+		if len(changes) > 0 && len(c.evidence.Suite)+len(c.evidence.Tests) == 0 {
+			return k.checkNoSuite(c, changes[0].Path)
+		}
 	case state.Checked:
 		if len(c.evidence.Fails) > 0 && !k.isBehind(c, c.evidence.FailsOn) {
 			c.fault("the commit on which its tests failed is not behind it")
@@ -93,10 +103,20 @@ func (k structureChecker) task(c *claim) specs.Task {
 	return specs.Task{}
 }
 
-// project returns how a landing's changes are read. The commands are those that its commit names.
-func (k structureChecker) project(c *claim) proof.Project {
-	task := specs.Task{Test: specs.Test{Paths: k.task(c).Test.Paths, Commands: c.evidence.Tests}}
-	return proof.Rules{Document: k.subject.document, Suite: c.evidence.Suite, TestFiles: k.config.Test.Files}.Project(task)
+// provenBy returns a task whose test is the commands that a landing's commit names.
+func (k structureChecker) provenBy(c *claim) specs.Task {
+	return specs.Task{Test: specs.Test{Paths: k.task(c).Test.Paths, Commands: c.evidence.Tests}}
+}
+
+// checkNoSource faults code in a landing of tests, unless it was approved.
+func (k structureChecker) checkNoSource(c *claim) {
+	isApproved := slices.ContainsFunc(c.evidence.Exceptions, func(e state.Exception) bool { return e.Kind == state.ExceptNoRed })
+	for _, f := range c.project.Source {
+		// The first release took any file for a test that is named like one.
+		if !isApproved && !c.landing.Unseparated && !toolchain.IsTestFile(f.Path) {
+			c.fault("it changes %s, which is code, and no test failed without that", f.Path)
+		}
+	}
 }
 
 // checkNoSuite faults a landing that names no suite, unless the project had none yet.
@@ -119,30 +139,36 @@ func (k structureChecker) checkNoSuite(c *claim, changed string) error {
 	return nil
 }
 
-// checkOnlyTests faults those of a commit's changes that are neither tests nor what tests need in order to run.
-// The faults call the commit by name.
-func (k structureChecker) checkOnlyTests(c *claim, name string, commit git.Commit, changes []git.Change) error {
+// checkOnlyTests faults those of a red commit's changes that are neither tests nor what tests need in order to run.
+func (k structureChecker) checkOnlyTests(c *claim, red git.Commit, changes []git.Change) error {
 	if c.landing.Unseparated {
 		return nil
 	}
-	repo, project := k.subject.repo, k.project(c)
-	scaffold, err := toolchain.ScaffoldOf(repo.At(commit.Parents[0]), repo.At(commit.ID), git.Added(changes))
+	repo := k.subject.repo
+	scaffold, err := toolchain.ScaffoldOf(repo.At(red.Parents[0]), repo.At(red.ID), git.Added(changes))
 	if err != nil {
 		return err
 	}
 	debts := slices.Concat(c.evidence.Owed, c.evidence.Paid)
 	for _, change := range changes {
-		isTest := project.IsTest(change.Path) || slices.Contains(debts, change.Path)
+		isTest := toolchain.IsTestFile(change.Path) || c.project.IsTest(change.Path) || slices.Contains(debts, change.Path)
 		isPlaceholder := change.IsNew() && change.To.IsEmpty() && scaffold.NeedsEmpty(change.Path)
 		isProject := isPlaceholder || scaffold.Has(change.Path, change.IsNew()) || toolchain.IsManifest(change.Path)
-		if !isTest && !isProject {
-			c.fault("%s changes %s, which is neither a test file nor a manifest", name, change.Path)
+		if isTest || isProject {
+			continue
+		}
+		file, err := landing.ReadFile(repo, change)
+		if err != nil {
+			return err
+		}
+		if !toolchain.MayHaveInlineTests(change.Path) || proof.ChangesCode(file) {
+			c.fault("its red commit changes %s, which is neither a test file nor a manifest", change.Path)
 		}
 	}
 	return nil
 }
 
-// checkRed requires a red commit that stands on the branch and has only tests. Unless they are owed, those must land as they were.
+// checkRed requires a red commit that stands on the branch and has only tests. Unless they are owed, those must land whole.
 func (k structureChecker) checkRed(c *claim) error {
 	red := k.subject.byID[c.evidence.Red]
 	if len(red.Parents) != 1 || !k.isBehind(c, red.ID) {
@@ -156,7 +182,7 @@ func (k structureChecker) checkRed(c *claim) error {
 	if err != nil {
 		return err
 	}
-	if err := k.checkOnlyTests(c, "its red commit", red, changes); err != nil {
+	if err := k.checkOnlyTests(c, red, changes); err != nil {
 		return err
 	}
 	if c.landing.Unseparated {
@@ -178,14 +204,21 @@ func (k structureChecker) checkRed(c *claim) error {
 
 // checkFrozen compares the tests among a red commit's changes with those that landed, unless other work has changed their files too.
 func (k structureChecker) checkFrozen(c *claim, changes []git.Change) error {
-	repo, project := k.subject.repo, k.project(c)
+	repo := k.subject.repo
 	for _, change := range changes {
 		onBranch, errBranch := repo.File(c.base(), change.Path)
 		landed, errLanded := repo.File(c.commit.ID, change.Path)
 		if err := errors.Join(errBranch, errLanded); err != nil {
 			return err
 		}
-		if project.IsTest(change.Path) && onBranch == change.From && landed != change.To {
+		if !c.project.IsTest(change.Path) || onBranch != change.From || landed == change.To {
+			continue
+		}
+		sinceRed, err := landing.ReadFile(repo, git.Change{Path: change.Path, From: change.To, To: landed})
+		if err != nil {
+			return err
+		}
+		if proof.MayWeaken(sinceRed) {
 			c.fault("%s is not as it was in its red commit %.12s", change.Path, c.evidence.Red)
 		}
 	}
@@ -195,7 +228,7 @@ func (k structureChecker) checkFrozen(c *claim, changes []git.Change) error {
 // checkExceptions faults the exceptions that the files show, and that the commit does not record.
 func (k structureChecker) checkExceptions(c *claim, changes []git.Change) error {
 	repo := k.subject.repo
-	project, err := landing.ProjectBetween(repo, k.project(c), c.base(), c.commit.ID)
+	project, err := landing.ProjectBetween(repo, c.project, c.base(), c.commit.ID)
 	if err != nil {
 		return err
 	}
@@ -205,7 +238,7 @@ func (k structureChecker) checkExceptions(c *claim, changes []git.Change) error 
 		if isRecorded || wasJudged || !project.Concerns(change.Path) {
 			continue
 		}
-		file, err := landing.ReadChange(repo, change)
+		file, err := landing.ReadFile(repo, change)
 		if err != nil {
 			return err
 		}

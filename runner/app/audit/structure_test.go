@@ -30,9 +30,11 @@ func TestWhatTheCommitsShowByThemselves(t *testing.T) {
 			"1 mismatch: its red commit has no tests that could not be separated (its tests share a file with code, so its red commit was not separated)",
 		},
 		{
-			"tests alone, with code", "land 1 covered 'red 1; touch 1' 'Test: sh tap.sh'",
-			"1 mismatch: it changes 1, which is neither a test file nor a manifest",
+			"tests alone, with code", "land 1 covered 'red 1; echo true > 1.sh' 'Test: sh tap.sh'",
+			"1 mismatch: it changes 1.sh, which is code, and no test failed without that",
 		},
+		{"tests, with a document", "land 1 covered 'red 1; echo more > NEWS.md' 'Test: sh tap.sh'", "1 holds"},
+		{"a check that was added after the red", "task 1 '' 'echo test -f tap.sh >> tests/1.sh'", "1 holds"},
 		{
 			"a failure that was seen elsewhere", "land 1 checked : 'Fails: false' 'Fails-On: 1234'",
 			"1 mismatch: the commit on which its tests failed is not behind it",

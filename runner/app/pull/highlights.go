@@ -69,6 +69,7 @@ func weaknesses(t *state.Task) (reasons []string) {
 		{t.Proof == state.Attested && !t.NeedsApproval(), "it rests on a person's word"},
 		{t.Proof == state.Checked && t.Kind == string(specs.Code), "no test failed before its code was written"},
 		{t.Proof == state.Covered, "its tests were never seen to fail"},
+		{len(t.Undone) > 0, "its edits to " + strings.Join(t.Undone, ", ") + " were undone"},
 		{t.Stale != "", "it is stale: " + t.Stale},
 		{t.Unseparated, "its tests and its code came in one commit"},
 		{t.ByExitStatus && t.Proof == state.RedGreen, "its tests showed only an exit status"},

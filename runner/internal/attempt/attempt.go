@@ -8,20 +8,17 @@
 package attempt
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 
-	"github.com/loop/loop/runner/internal/schedule"
-
 	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
-	"github.com/loop/loop/specs"
 )
 
 // An Env is what a machine has for making attempts.
@@ -70,8 +67,6 @@ type attempt struct {
 
 	// out has an Outcome once a step has ended the attempt.
 	out Output
-	// plannedKind is the task's kind in the plan. Task has the kind that it is being built as.
-	plannedKind specs.Kind
 	// failingAtTip is what fails at the tip of the branch. Rules has what fails where the work stands.
 	failingAtTip []string
 	// triedOwed keeps the owed tests from being tried twice. To forget it costs only a test run.
@@ -83,7 +78,7 @@ type attempt struct {
 func (env *Env) newAttempt(in Input) *attempt {
 	a := &attempt{
 		Env: env, Input: in, of: state.Of{Task: in.Task.ID}, log: env.Log(store.TaskLog(in.Task.ID)),
-		plannedKind: in.Task.Kind, failingAtTip: in.Rules.Baseline.Failing,
+		failingAtTip: in.Rules.Baseline.Failing,
 	}
 	a.trees = &trees{in: &a.Input, repo: env.Repo, judges: env.Judges, log: a.log}
 	a.tester = &tester{in: &a.Input, trees: a.trees, judges: env.Judges, openLog: a.evidenceLog, record: a.record}
@@ -111,11 +106,18 @@ func (a *attempt) run(ctx context.Context) error {
 func (a *attempt) refresh(ctx context.Context) error {
 	a.knownSteering = nil
 	a.Rules.Baseline.Failing = a.Work.Failing
-	a.Task.Kind = cmp.Or(specs.Kind(a.Work.Kind), a.plannedKind)
 	if err := a.trees.loadOwed(ctx); err != nil {
 		return err
 	}
-	return a.detectProject()
+	if err := a.detectProject(); err != nil {
+		return err
+	}
+	diff, err := a.trees.diff()
+	if err != nil {
+		return err
+	}
+	a.Rules, err = a.Rules.ForChange(diff)
+	return err
 }
 
 // detectProject has the rules go by the project as the work so far has it, since a task may be the one that creates it.
@@ -152,12 +154,6 @@ func (a *attempt) refuse(r *state.Refusal) error {
 func (a *attempt) block(reason string) {
 	a.out = Output{Outcome: schedule.Blocked, Reason: reason}
 }
-
-// isStrict reports whether nothing but red and then green will do.
-func (a *attempt) isStrict() bool { return a.Rules.Strict && a.plannedKind == specs.Code }
-
-// mayAskException reports whether work that falls short of a rule goes to a review, and not back to its agent.
-func (a *attempt) mayAskException() bool { return a.Work.Paid && !a.isStrict() && a.isInsisting() }
 
 func (a *attempt) logf(format string, args ...any) {
 	fmt.Fprintf(a.log, format+"\n", args...)

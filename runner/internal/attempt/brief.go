@@ -53,10 +53,12 @@ func (p prompter) briefAside() (string, error) {
 const (
 	aboutQuestions = "If you cannot go on without a person's decision, write your question to %s and stop; " +
 		"the answer comes with your next turn.\n"
-	aboutExceptions = "\nA reviewer must approve any of these: amending a frozen test; removing, skipping or rewriting a test that was there; " +
-		"a snapshot written with the code; a change to how tests run; no change at all; code that no failing test can show. " +
-		`If the task calls for one, make the change and write {"reason": "…"} to %s. ` +
-		`If the task is a chore, or only tests, and not code, add "kind": "chore" or "tests".` + "\n"
+	aboutExceptions = "\nA reviewer must approve any of these: removing or skipping a test, or changing what one expects; " +
+		"a snapshot written with the code; a change to how tests run; no change at all%s. Adding to tests needs no approval. " +
+		`If the task calls for one of them, go ahead, and write {"reason": "…"} to %s.` + "\n"
+	aboutOnlyTests = `If the task asks for nothing but tests, write them, and put {"kind": "tests", "reason": "…"} in that file.` + "\n"
+	aboutHandOver  = "If a step is plainly a person's, such as one in a service's dashboard, do the rest and leave that one. " +
+		`Write {"kind": "manual", "reason": "what the person is to do"} to %s.` + "\n"
 )
 
 // introduction says where the agent is, and how it can ask for something.
@@ -75,13 +77,33 @@ func (p prompter) introduction() string {
 		if len(companions) > 0 {
 			fmt.Fprintf(&b, "With it belong %s. ", strings.Join(companions[:min(len(companions), maxListedFiles)], ", "))
 		}
-		b.WriteString("Only the files that you leave count, and they are tested without you. ")
+		b.WriteString("Only the files that you leave count, unless git ignores them, and they are tested without you. ")
 	}
 	if place := p.place(store.Question); place != "" {
 		fmt.Fprintf(&b, aboutQuestions, place)
 	}
-	if place := p.place(store.Exception); place != "" && !isReview {
-		fmt.Fprintf(&b, aboutExceptions, place)
+	return b.String() + p.aboutPleas()
+}
+
+// aboutPleas tells the agent what it can ask for, as far as that would be granted.
+func (p prompter) aboutPleas() string {
+	in, place := p.in, p.place(store.Exception)
+	if place == "" {
+		return ""
+	}
+	var b strings.Builder
+	if in.Work.Phase != state.PhaseReview {
+		noRed := ""
+		if in.Task.Kind == specs.Tests || in.Task.Kind == specs.Code && !in.isStrict() {
+			noRed = "; a change to code that no test fails without"
+		}
+		fmt.Fprintf(&b, aboutExceptions, noRed, place)
+	}
+	if in.Task.Kind == specs.Code && !in.isStrict() && in.Work.Phase != state.PhaseFix {
+		b.WriteString(aboutOnlyTests)
+	}
+	if in.role().mayHandOver && !in.isStrict() {
+		fmt.Fprintf(&b, aboutHandOver, place)
 	}
 	return b.String()
 }

@@ -16,39 +16,42 @@ type candidate struct {
 	commit string
 	// empty says that it changes nothing in this phase.
 	empty bool
-	// dropped has the edits that a turn of this phase made to frozen files.
-	dropped []git.Change
+	// dropped has the files whose edits it leaves out.
+	dropped []string
 }
 
-// candidate puts the frozen files back, except those for which keep, if there is one, reports true.
-func (t *trees) candidate(ctx context.Context, keep func(file string) bool) (candidate, error) {
+func undoNothing(git.Change) bool { return false }
+
+// candidate leaves out what never lands, and those of this phase's changes for which undo reports true.
+func (t *trees) candidate(ctx context.Context, undo func(git.Change) bool) (candidate, error) {
 	w := t.in.Work
-	changes, err := t.repo.Changes(w.Start, w.Head)
-	if err != nil {
+	all, errAll := t.repo.Changes(w.Ground(), w.Head)
+	changes, errChanges := t.repo.Changes(w.Start, w.Head)
+	if err := errors.Join(errAll, errChanges); err != nil {
 		return candidate{}, err
 	}
 	c := candidate{empty: true}
-	undo := map[string]git.File{}
-	var edits []git.Change
+	before := map[string]git.File{}
 	for _, change := range changes {
 		switch {
 		case t.isIgnored(change):
-			undo[change.Path] = change.From
-		case t.isFrozen(change.Path) && (keep == nil || !keep(change.Path)):
-			undo[change.Path] = change.From
-			if w.Paid {
-				edits = append(edits, change)
-			}
+		case undo(change):
+			before[change.Path] = change.From
+			c.dropped = append(c.dropped, change.Path)
 		default:
 			c.empty = false
 		}
 	}
-	formatted, err := t.formatted(ctx, edits)
-	if err != nil {
-		return candidate{}, err
+	for _, change := range all {
+		if !t.isIgnored(change) {
+			continue
+		}
+		before[change.Path] = change.From
+		if t.isWorthTelling(change) {
+			c.dropped = append(c.dropped, change.Path)
+		}
 	}
-	c.dropped = slices.DeleteFunc(edits, func(edit git.Change) bool { return formatted[edit.Path] == edit.From })
-	tree, err := t.repo.Overlay(ctx, w.Head, undo)
+	tree, err := t.repo.Overlay(ctx, w.Head, before)
 	if err != nil {
 		return candidate{}, err
 	}
@@ -56,13 +59,45 @@ func (t *trees) candidate(ctx context.Context, keep func(file string) bool) (can
 	return c, err
 }
 
-// isFrozen reports whether a file holds tests that may not change after red. Without a red nothing is
-// frozen, and the landing finds what such a change needs approval for.
-func (t *trees) isFrozen(file string) bool {
-	return t.in.hasRed() && t.isTest(file) && !slices.Contains(t.in.Work.Conflicts, file)
+// editsTests reports whether a change is one to tests after some were frozen. A conflict's resolution is none.
+func (t *trees) editsTests(c git.Change) bool {
+	w := t.in.Work
+	isRed := slices.Contains(w.Red.Files, c.Path) && !toolchain.MayHaveInlineTests(c.Path)
+	return w.IsFrozen() && (isRed || t.in.isTestFile(c.Path)) && !slices.Contains(w.Conflicts, c.Path) && !t.isIgnored(c)
 }
 
-// forTurn returns the commit that a turn is given. Unless the turn goes on from the last, it has the frozen files as they will be judged.
+// testEdits returns this phase's changes to tests, and those of them that take something away from a frozen one.
+func (t *trees) testEdits(ctx context.Context) (all, weakening []git.Change, err error) {
+	w := t.in.Work
+	all, err = t.repo.Changes(w.Start, w.Head)
+	if err != nil {
+		return nil, nil, err
+	}
+	all = slices.DeleteFunc(all, func(c git.Change) bool { return !t.editsTests(c) })
+	frozen := slices.DeleteFunc(slices.Clone(all), func(c git.Change) bool { return !slices.Contains(w.Red.Files, c.Path) })
+	formatted, err := t.formatted(ctx, frozen)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, c := range frozen {
+		before, errBefore := t.repo.Read(w.Red.Commit, c.Path)
+		after, errAfter := t.repo.Content(formatted[c.Path])
+		if err := errors.Join(errBefore, errAfter); err != nil {
+			return nil, nil, err
+		}
+		if proof.MayWeaken(proof.File{Path: c.Path, Before: before, After: after}) {
+			weakening = append(weakening, c)
+		}
+	}
+	return slices.DeleteFunc(all, func(c git.Change) bool { return formatted[c.Path] == c.From && c.From != git.File{} }), weakening, nil
+}
+
+// among returns a function that reports whether a change is one of some.
+func among(some []git.Change) func(git.Change) bool {
+	return func(c git.Change) bool { return slices.Contains(some, c) }
+}
+
+// forTurn returns the commit that a turn is given. Unless the turn goes on from the last, it has the frozen tests as they will be judged.
 func (t *trees) forTurn(ctx context.Context, goesOn bool) (string, error) {
 	w := t.in.Work
 	if w.Phase == state.PhaseRed || w.Head == w.Start || goesOn {
@@ -75,7 +110,11 @@ func (t *trees) forTurn(ctx context.Context, goesOn bool) (string, error) {
 	if len(changes) == 0 {
 		return t.withOwed(ctx, w.Start)
 	}
-	c, err := t.candidate(ctx, func(file string) bool { return t.in.hasUndefinedSteps() && toolchain.MayHoldSteps(file) })
+	_, weakening, err := t.testEdits(ctx)
+	if err != nil {
+		return "", err
+	}
+	c, err := t.candidate(ctx, among(slices.DeleteFunc(weakening, t.in.definesSteps)))
 	if err != nil {
 		return "", err
 	}

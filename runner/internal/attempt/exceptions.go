@@ -23,6 +23,11 @@ var exceptionsStep = step{
 // decideExceptions has one review turn decide them all, or else leaves them to a person.
 func decideExceptions(ctx context.Context, a *attempt) error {
 	w := a.Work
+	if i := slices.IndexFunc(w.Raised, isManual); i >= 0 {
+		reason := "its agent has left a step to you. Do it, and then approve the task or reject it: " + w.Raised[i].Subject
+		a.out = Output{Outcome: schedule.NeedsApproval, Reason: reason}
+		return nil
+	}
 	if a.ByPerson {
 		a.out = Output{Outcome: schedule.NeedsApproval, Reason: "its work has passed, and needs your approval for: " + listExceptions(w.Raised)}
 		return nil
@@ -42,6 +47,8 @@ func decideExceptions(ctx context.Context, a *attempt) error {
 	}
 	return a.record(e)
 }
+
+func isManual(e state.Exception) bool { return e.Kind == state.ExceptManual }
 
 func listExceptions(exceptions []state.Exception) string {
 	var names []string
@@ -68,7 +75,7 @@ func whyNotApproved(w state.Work) string {
 
 // RefusedInRed reports whether the raised exceptions come from the red phase, or from doing without one.
 func (in Input) RefusedInRed(repo *git.Repo) bool {
-	if !in.hasRed() {
+	if !in.Work.IsFrozen() {
 		return in.Task.Kind == specs.Code || in.Task.Kind == specs.Tests
 	}
 	changes, _ := repo.Changes(in.Work.Base, in.Work.Red.Commit)

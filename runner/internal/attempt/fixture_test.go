@@ -180,6 +180,8 @@ type story struct {
 	files string
 	// asked has the exceptions that the work needs.
 	asked string
+	// dropped has the files whose edits were undone.
+	dropped string
 }
 
 func runStories(t *testing.T, stories map[string]story) {
@@ -214,6 +216,9 @@ func (s story) check(t *testing.T, f *fixture, out Output) {
 	}
 	if got := listExceptions(out.Work.Asked); !strings.HasPrefix(got, s.asked) || (got == "") != (s.asked == "") {
 		t.Errorf("it asks for %q, want %q", got, s.asked)
+	}
+	if got := strings.Join(out.Work.Dropped, " "); got != s.dropped {
+		t.Errorf("it has undone %q, want %q", got, s.dropped)
 	}
 	if out.Outcome != schedule.Ready {
 		return

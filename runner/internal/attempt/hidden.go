@@ -21,10 +21,10 @@ import (
 
 var hiddenStep = step{isDue: needsHiddenTests, run: writeHiddenTests}
 
-// needsHiddenTests reports whether hidden tests are still to be written. Owed tests need none, being another task's already.
+// needsHiddenTests reports whether hidden tests are still to be written.
 func needsHiddenTests(a *attempt) bool {
 	w := a.Work
-	isEligible := a.Rules.Hidden && a.hasOwnRed() && w.Green.Proof != state.RedOnly
+	isEligible := a.Rules.Hidden && w.IsFrozen()
 	if !isEligible || w.Hidden.Tries >= a.Attempts {
 		return false
 	}

@@ -4,13 +4,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/loop/loop/runner/internal/schedule"
-
 	"github.com/loop/loop/runner/harness/goal"
 	"github.com/loop/loop/runner/internal/agent/standing"
 	"github.com/loop/loop/runner/internal/branch"
 	"github.com/loop/loop/runner/internal/branch/history"
 	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/schedule"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -61,37 +62,49 @@ type Output struct {
 	Denial   schedule.Denial  `json:"denial,omitzero"`
 }
 
-// testCommands returns the task's test, as far as it is known yet.
+// testCommands returns the task's test, as far as it is known yet. Owed tests stand in for it at a check, and at the last task that could pay them.
 func (in Input) testCommands() []string {
-	if len(in.Work.Red.Commands) > 0 {
+	if in.Work.IsFrozen() {
 		return in.Work.Red.Commands
 	}
-	if len(in.Work.Green.Commands) > 0 {
-		return in.Work.Green.Commands
-	}
 	commands := in.Rules.Commands(in.Task, nil)
-	if len(commands) == 0 && in.Task.Kind == specs.Check && !in.role().ignoresOwedTests {
+	if len(commands) == 0 && in.countsOnOwed() && (in.Task.Kind == specs.Check || !in.Others) {
 		return branch.OwedCommands(in.Work.Owed)
 	}
 	return commands
 }
 
-// checkCommands returns what the work must pass beside its tests: the project's checks that hold, and the checkpoints after each task.
+// countsOnOwed reports whether the task's test runs with the owed tests, since it has no red of its own.
+func (in Input) countsOnOwed() bool {
+	mayPay := in.Task.Kind == specs.Code && !in.isOnlyTests() || in.Task.Kind == specs.Check && !in.role().ignoresOwedTests
+	return mayPay && len(in.Work.Owed) > 0 && !in.Work.IsFrozen()
+}
+
+// checkCommands returns what the work must pass beside its tests: the project's checks that hold, the checkpoints after each task, and its own checks.
 func (in Input) checkCommands() []string {
 	failsAlready := func(check string) bool { return slices.Contains(in.Rules.Baseline.FailingChecks, check) }
 	holding := slices.DeleteFunc(slices.Clone(in.Rules.Checks), failsAlready)
-	return append(holding, in.Rules.Each...)
+	return slices.Concat(holding, in.Rules.Each, proof.Without(in.Task.Test.Checks, slices.Sorted(slices.Values(holding))))
 }
 
-// hasRed reports whether the task's tests have been seen to fail, and so are frozen.
-func (in Input) hasRed() bool { return in.Work.Red.Commit != "" }
+// isStrict reports whether nothing but red and then green will do.
+func (in Input) isStrict() bool { return in.Rules.Strict && in.Task.Kind == specs.Code }
 
-// hasOwnRed reports whether the task has a red of tests that it wrote itself.
-func (in Input) hasOwnRed() bool { return in.hasRed() && !in.Work.Red.Owed }
+// isOnlyTests reports whether the plan or the agent says that tests are the whole task.
+func (in Input) isOnlyTests() bool {
+	if in.Work.Plea != nil && in.Work.Plea.Kind == string(specs.Tests) && !in.isStrict() {
+		return true
+	}
+	return in.Task.Kind == specs.Tests
+}
 
 // hasUndefinedSteps reports whether a green turn is to define the steps of scenarios, as well as to write the code.
 func (in Input) hasUndefinedSteps() bool {
 	return in.Work.Red.By == state.ByUndefinedStep && in.Work.Phase == state.PhaseGreen
+}
+
+func (in Input) definesSteps(c git.Change) bool {
+	return in.hasUndefinedSteps() && toolchain.MayHoldSteps(c.Path)
 }
 
 // isInsisting reports whether the agent has asked for an exception, or would be blocked by one more refusal.

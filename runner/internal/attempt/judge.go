@@ -3,7 +3,7 @@ package attempt
 import (
 	"context"
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/loop/loop/runner/internal/sys/leak"
 	"github.com/loop/loop/runner/state"
@@ -19,15 +19,7 @@ var judgeStep = step{
 type guard func(ctx context.Context, a *attempt) (settled bool, err error)
 
 // guards has the guards in the order in which they are asked.
-var guards = []guard{refuseEscapes, changeKind, refuseLeaks}
-
-// chooseProof returns what the saved turn has to show.
-func chooseProof(a *attempt) func(context.Context, *attempt) error {
-	if a.Work.Phase == state.PhaseRed || a.Task.Kind == specs.Tests {
-		return judgeRed
-	}
-	return judgeGreen
-}
+var guards = []guard{refuseEscapes, refuseLeaks, refuseIgnored, handOver}
 
 func judge(ctx context.Context, a *attempt) error {
 	for _, guard := range guards {
@@ -36,7 +28,12 @@ func judge(ctx context.Context, a *attempt) error {
 			return err
 		}
 	}
-	return chooseProof(a)(ctx, a)
+	// Frozen tests may still turn out to be the whole task, if their agent says so.
+	isSettled := a.Work.IsFrozen() && (a.Work.Plea == nil || !a.isOnlyTests() || a.Work.Phase == state.PhaseFix)
+	if isSettled || a.Task.Kind == specs.Check || a.Rework {
+		return judgeGreen(ctx, a)
+	}
+	return judgeChange(ctx, a)
 }
 
 // refuseEscapes sends back work that names a path which no clone of it would have.
@@ -52,31 +49,37 @@ func refuseEscapes(_ context.Context, a *attempt) (bool, error) {
 	return true, a.refuse(refusal)
 }
 
-// changeKind has the work judged as that of another kind of task, if its agent asks for that. More proof needs no approval.
-func changeKind(_ context.Context, a *attempt) (bool, error) {
-	kind, asked := requestedKind(a)
-	if !asked {
+// refuseIgnored sends back by name what the turn wrote where git ignores it, unless the agent has answered that with a reason.
+// The agent could not always know, so the first time uses no attempt.
+func refuseIgnored(_ context.Context, a *attempt) (bool, error) {
+	wasTold := a.Work.Refusal.Code == state.RefusedIgnored
+	if len(a.Work.Ignored) == 0 || wasTold && a.Work.Plea != nil {
 		return false, nil
 	}
-	e := state.RedWaived{Of: a.of, Kind: string(kind), Step: state.StepJudge}
-	if kind != specs.Code && kind != a.plannedKind && a.plannedKind != specs.Chore {
-		e.Exceptions = []state.Exception{{Kind: state.ExceptKind, Subject: fmt.Sprintf("%s, and not %s", kind, a.plannedKind)}}
+	refusal := state.Refusal{
+		Code:   state.RefusedIgnored,
+		Reason: "git ignores " + strings.Join(a.Work.Ignored, ", ") + ", so that would not land",
+		Detail: "If such a file is part of the work, move it, or change .gitignore so that it does not match. " +
+			`"git check-ignore -v FILE" shows the rule. Otherwise delete it. The rest of your work is in place.`,
 	}
-	changes, err := a.Repo.Changes(a.Work.Ground(), a.Work.Head)
-	if err == nil && len(changes) == 0 {
-		e.Step = state.StepTurn
-	}
-	return true, a.record(e)
+	a.logf("refused: %s", refusal.Reason)
+	return true, a.record(state.WorkRefused{Of: a.of, Refusal: refusal, Blameless: !wasTold})
 }
 
-// requestedKind returns the other kind that the agent would have its task be, if it may be that.
-func requestedKind(a *attempt) (kind specs.Kind, ok bool) {
-	mayChange := a.role().mayChangeKind && !a.isStrict() && a.Task.Kind != specs.Check
-	if a.Work.Plea == nil || !mayChange {
-		return "", false
+// handOver leaves a task to a person if its agent has done nothing but say that it is theirs. Any work is judged as usual, and then waits.
+func handOver(ctx context.Context, a *attempt) (bool, error) {
+	if a.Work.HandOver == "" || !a.role().mayHandOver || a.isStrict() {
+		return false, nil
 	}
-	kind = specs.Kind(a.Work.Plea.Kind)
-	return kind, kind != a.Task.Kind && slices.Contains([]specs.Kind{specs.Chore, specs.Tests, specs.Code}, kind)
+	changes, err := a.trees.agentChanges(a.Work.Head)
+	if len(changes) > 0 || err != nil {
+		return false, err
+	}
+	c, err := a.trees.candidate(ctx, undoNothing)
+	if err != nil {
+		return false, err
+	}
+	return true, a.record(state.GreenSeen{Of: a.of, Green: state.Green{Commit: c.commit, Proof: state.Attested}})
 }
 
 // refuseLeaks sends back work that has a secret in it.
@@ -109,12 +112,12 @@ func startOver(a *attempt, lesson state.Refusal) error {
 	a.logf("refused: %s", lesson.Reason)
 	lesson.Detail += fmt.Sprintf("\n\nThe worktree now has none of your work, which is in commit %.12s.", w.Head)
 	switch {
-	case !a.hasRed():
+	case !w.IsFrozen():
 		phase, _ := a.Opening()
 		return a.record(state.WorkRebased{
 			Of: a.of, Base: w.Ground(), Head: w.Ground(), Failing: w.Failing, Phase: phase, Step: state.StepTurn, Lesson: lesson,
 		})
-	case w.Reopened, w.Red.Owed: // Beginning again would only lead back here.
+	case w.Reopened: // Beginning again would only lead back here.
 		a.block(lesson.Reason)
 		return nil
 	}

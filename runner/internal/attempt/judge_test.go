@@ -20,7 +20,7 @@ const (
 func TestRedAndGreen(t *testing.T) {
 	runStories(t, map[string]story{
 		"tests, and then code": {
-			turns:  []string{writeTest, writeCode + "; echo ticked > tasks.md"},
+			turns:  []string{writeTest, writeCode + "; echo '- [x] 1' > tasks.md"},
 			events: built, outcome: schedule.Ready, files: builtFiles,
 			told: []string{"# Now: make the tests pass", "The whole suite:\n\n    sh run.sh"},
 		},
@@ -43,24 +43,36 @@ func TestRedAndGreen(t *testing.T) {
 		"a weakened test is put back": {
 			turns:  []string{writeTest, "echo true > tests/feature.sh; echo x > other", "grep -q feature tests/feature.sh; rm other; " + writeCode},
 			events: "red turn, RedSeen, green turn, WorkRefused, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles,
-			told: []string{"its edits to frozen tests were dropped: tests/feature.sh"},
+			dropped: "tests/feature.sh",
+			told:    []string{"its edits to frozen tests were undone: tests/feature.sh"},
 		},
-		"a needless edit of an older test is dropped": {
-			turns:  []string{writeTest, writeCode + "; echo : > tests/old.sh"},
-			events: built, outcome: schedule.Ready, files: builtFiles,
+		"new tests and edits of older ones are left to the landing": {
+			turns:  []string{writeTest, writeCode + "; echo : > tests/old.sh; echo true >> tests/feature.sh; echo true > tests/new.sh"},
+			events: built, outcome: schedule.Ready, files: "feature tests/feature.sh tests/new.sh tests/old.sh",
+		},
+		"a needless edit of a frozen test is undone, and so is one of the task document": {
+			turns:  []string{writeTest, writeCode + "; echo true > tests/feature.sh; echo more >> tasks.md"},
+			events: built, outcome: schedule.Ready, files: builtFiles, dropped: "tasks.md tests/feature.sh",
+		},
+		"code that is only named like a test is code": {
+			turns:  []string{"echo 'test -f ab_test.py' > tests/feature.sh", "echo 'split = 1' > ab_test.py"},
+			events: built, outcome: schedule.Ready, files: "ab_test.py tests/feature.sh",
+		},
+		"an ignored file goes back by name, and uses no attempt": {
+			given:  func(f *fixture) { f.commit("echo lib > .gitignore"); f.in.Attempts = 1 },
+			turns:  []string{writeTest, writeCode + "; mkdir lib; echo 1 > lib/api.js", "mv lib/api.js ."},
+			events: "red turn, RedSeen, green turn, WorkRefused, green turn, proof red-green", outcome: schedule.Ready,
+			files: "api.js " + builtFiles, told: []string{"git ignores lib/api.js"},
+		},
+		"an ignored file goes back until it is gone": {
+			given:  func(f *fixture) { f.commit("echo '*.md' > .gitignore"); ofKind(specs.Chore)(f); f.in.Attempts = 1 },
+			turns:  []string{writeCode + "; echo 1 > a.md", doNothing},
+			events: "green turn, WorkRefused, green turn, WorkRefused", outcome: schedule.Blocked, reason: "git ignores a.md",
 		},
 		"a wrong test is amended": {
 			turns:  []string{"echo false > tests/feature.sh", writeTest + "; " + writeCode},
 			events: "red turn, RedSeen, green turn, RedSeen, proof red-green", outcome: schedule.Ready, files: builtFiles,
 			asked: "amended: tests/feature.sh",
-		},
-		"red is waived on a plea": {
-			turns:  []string{writeCode + "; " + plead},
-			events: "red turn, RedWaived, proof checked", outcome: schedule.Ready, files: "feature", asked: "no-red: no test was written",
-		},
-		"the agent says that it is a chore": {
-			turns:  []string{writeCode + `; echo '{"kind": "chore", "reason": "only a file"}' > "$PRIVATE/EXCEPTION.json"`},
-			events: "red turn, RedWaived, proof checked", outcome: schedule.Ready, files: "feature", asked: "kind: chore, and not code",
 		},
 		"a chore must change something": {
 			given: all(ofKind(specs.Chore), func(f *fixture) { f.in.Attempts = 3 }), turns: []string{doNothing, writeCode},
@@ -71,6 +83,51 @@ func TestRedAndGreen(t *testing.T) {
 			given: ofKind(specs.Chore), turns: []string{`ln -s "$PWD/run.sh" link`, "rm link; " + writeCode},
 			events: "green turn, WorkRefused, green turn, proof checked", outcome: schedule.Ready, files: "feature",
 			told: []string{"A commit must pass in any clone."},
+		},
+	})
+}
+
+func TestTheChangeDecidesTheProof(t *testing.T) {
+	const onlyTests = `; echo '{"kind": "tests", "reason": "only tests"}' > "$PRIVATE/EXCEPTION.json"`
+	const handOver = `echo '{"kind": "manual", "reason": "Enter the key."}' > "$PRIVATE/EXCEPTION.json"`
+	oneAttempt := func(f *fixture) { f.in.Attempts = 1 }
+	runStories(t, map[string]story{
+		"a chore that was taken for code takes one turn": {
+			turns: []string{"echo hello > README.md"}, events: "red turn, proof checked", outcome: schedule.Ready, files: "README.md",
+		},
+		"code that was taken for a chore is red and green": {
+			given: ofKind(specs.Chore), turns: []string{writeTest + "; " + writeCode},
+			events: "green turn, RedSeen, proof red-green", outcome: schedule.Ready, files: builtFiles,
+		},
+		"failing tests in a chore use no attempt": {
+			given: all(ofKind(specs.Chore), oneAttempt), turns: []string{writeTest, writeCode},
+			events: "green turn, RedSeen, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles,
+		},
+		"a reason is followed by a turn for the change": {
+			given: oneAttempt, turns: []string{plead, writeCode},
+			events: "red turn, RedWaived, green turn, proof checked", outcome: schedule.Ready, files: "feature",
+			told: []string{"Do all of the task in this turn"},
+		},
+		"and so are tests that pass": {
+			given: oneAttempt, turns: []string{"echo true > tests/new_test.sh", doNothing},
+			events: "red turn, RedWaived, green turn, proof covered", outcome: schedule.Ready, files: "tests/new_test.sh",
+		},
+		"a helper alone": {
+			turns: []string{"echo 1 > tests/data.txt" + onlyTests}, events: "red turn, proof covered", outcome: schedule.Ready, files: "tests/data.txt",
+		},
+		"failing tests that are the whole task": {
+			turns:  []string{writeTest + "; echo more > CHANGELOG.md" + onlyTests},
+			events: "red turn, proof red", outcome: schedule.Ready, files: "CHANGELOG.md tests/feature.sh",
+		},
+		"even if the agent says so only once they are frozen": {
+			turns:  []string{writeTest, doNothing + onlyTests},
+			events: "red turn, RedSeen, green turn, proof red", outcome: schedule.Ready, files: "tests/feature.sh",
+		},
+		"a person's step": {
+			turns: []string{handOver}, events: "red turn, proof attested", outcome: schedule.Ready,
+		},
+		"a person's step in a check": {
+			given: ofKind(specs.Check), turns: []string{handOver}, events: "review turn, proof attested", outcome: schedule.Ready,
 		},
 	})
 }
@@ -100,10 +157,19 @@ func TestATaskThatOnlyAddsTests(t *testing.T) {
 	tests := ofKind(specs.Tests)
 	mustFail := func(f *fixture) { f.in.Task.Test.MustFail = true }
 	runStories(t, map[string]story{
-		"they pass": {
-			given: tests, turns: []string{"echo true > tests/feature.sh; " + writeCode},
-			events: "red turn, proof covered", outcome: schedule.Ready, files: "tests/feature.sh",
-			told: []string{"are to pass on the code as it is"},
+		"they pass, and its other files land too": {
+			given: tests, turns: []string{"echo true > tests/feature.sh; echo more > CHANGELOG.md"},
+			events: "red turn, proof covered", outcome: schedule.Ready, files: "CHANGELOG.md tests/feature.sh",
+			told: []string{"The tests are to pass."},
+		},
+		"they pass with its fix": {
+			given: tests, turns: []string{writeTest + "; " + writeCode},
+			events: "red turn, RedSeen, proof red-green", outcome: schedule.Ready, files: builtFiles,
+		},
+		"they must fail, and it has written the code": {
+			given: all(tests, mustFail), turns: []string{writeTest + "; " + writeCode, "rm feature"},
+			events: "red turn, WorkRefused, red turn, proof red", outcome: schedule.Ready, files: "tests/feature.sh",
+			told: []string{"they pass with its changes to feature", "Do not write the code"},
 		},
 		"they fail, and the agent first checks them": {
 			given: tests, turns: []string{writeTest, doNothing},
@@ -120,20 +186,27 @@ func TestATaskThatOnlyAddsTests(t *testing.T) {
 
 func TestOwedTests(t *testing.T) {
 	owe := func(f *fixture) { f.owe("tests/feature.sh", "test -f feature") }
+	others := func(f *fixture) { f.in.Others = true }
 	mustFail := func(f *fixture) { f.in.Task.Test.MustFail = true }
 	runStories(t, map[string]story{
-		"they are the red of a task that names their subject": {
-			given: all(func(f *fixture) { f.in.Task.Title = "Add `feature`" }, owe), turns: []string{writeCode},
-			events: "RedSeen, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles,
-			told: []string{"An earlier task wrote these tests."},
-		},
-		"and of the one task that follows them": {
-			given: all(func(f *fixture) { f.in.Dependencies = []Dependency{{ID: "0", Title: "Test it"}} }, owe), turns: []string{writeCode},
-			events: "RedSeen, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles, told: []string{"- Task 0: Test it\n"},
-		},
-		"and of a task whose agent writes none": {
+		"the last task that could pay them has no red turn": {
 			given: owe, turns: []string{"test -f tests/feature.sh; " + writeCode},
-			events: "red turn, RedSeen, proof red-green", outcome: schedule.Ready, files: builtFiles,
+			events: "RedWaived, green turn, proof checked", outcome: schedule.Ready, files: "feature",
+			told: []string{"all of them must pass now"},
+		},
+		"nor has one whose own test fails with them": {
+			given: all(ofKind(specs.Code, "sh tests/feature.sh"), others, owe), turns: []string{writeCode},
+			events: "RedWaived, green turn, proof checked", outcome: schedule.Ready, files: "feature",
+		},
+		"a title that names their subject decides nothing": {
+			given:  all(func(f *fixture) { f.in.Task.Title = "Add `feature`" }, others, owe),
+			turns:  []string{"echo 'test -f own' > tests/own.sh; touch own"},
+			events: "red turn, RedSeen, proof red-green", outcome: schedule.Ready, files: "own tests/own.sh",
+			told: []string{"Do the same if the earlier task's tests below"},
+		},
+		"correcting an old test does not hide them": {
+			given: all(others, owe), turns: []string{"echo true >> tests/old.sh", writeCode},
+			events: "red turn, RedWaived, green turn, proof checked", outcome: schedule.Ready, files: "feature tests/old.sh",
 		},
 		"a check sees them fail": {
 			given: all(ofKind(specs.Check), mustFail, owe), events: "proof checked", outcome: schedule.Ready,

@@ -28,7 +28,7 @@ func rebase(ctx context.Context, a *attempt) error {
 	e.Phase, e.Step = a.Opening()
 	if len(conflicts) > 0 {
 		e.Lesson.Reason = "its sub-tasks were merged in, with conflicts to resolve in " + strings.Join(conflicts, ", ")
-	} else if a.hasRed() {
+	} else if a.Work.Red.Commit != "" {
 		e.Step = state.StepJudge
 	}
 	return a.record(e)

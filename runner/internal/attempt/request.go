@@ -2,6 +2,7 @@ package attempt
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/branch"
@@ -13,28 +14,33 @@ import (
 // An ask is what a turn is for, and the rules by which it is judged. Those hold whatever the prompts say.
 type ask struct{ purpose, rules string }
 
-const notRed = "A syntax error, a missing library or a skipped test does not count."
+const (
+	howToFail = "by an assertion, or by using a name that %s will add. A syntax error, a missing library or a skipped test does not count."
+	ownTests  = "Where it changes what the code does, add tests that fail without your change and pass with it"
+	frozen    = "The tests that failed are frozen. You may add tests, and they must pass. " +
+		"Any other edit to a frozen test is undone, unless you give a reason or the task cannot pass without it; then it needs approval."
+)
 
 var (
-	askRed = ask{"write the tests", "The tests must fail today because the behaviour is missing: " +
-		"by an assertion, or by using a name that the task will add. " + notRed +
-		" If the task makes an existing test wrong, correct that test now: after this turn, every test file is frozen."}
-	askTests = ask{"write the tests", "Only changes to test files are kept, and the tests are to pass on the code as it is. " +
+	askOnlyRed = ask{"write the tests", "Write the task's tests and stop: the next turn is for the code. They must fail today, " +
+		fmt.Sprintf(howToFail, "the task") + " If the task makes an existing test wrong, correct that test now."}
+	askRed = ask{"write the tests, or do a task that needs none", "If the task changes what the code does: " + askOnlyRed.rules +
+		"\n\nIf it changes no behaviour, as with documents, settings or a refactoring: Do all of it now."}
+	askTests = ask{"write the tests", "The tests are to pass. Change the code only where the task asks for that. " +
 		"If one fails because the code is at fault, leave it failing."}
-	askFailing = ask{"write the tests", "Only changes to test files are kept. Later tasks make them pass, so they may fail today, " +
-		"by an assertion or by using a name that those will add. " + notRed}
-	askGreen = ask{"make the tests pass", "Write the code, so that the task's tests pass and no other test breaks. " +
-		"Test files are frozen: any change to one, and any new one, is dropped, unless the task cannot pass without it and it is approved."}
-	askChore = ask{"do the task", "No test may break."}
+	askFailing = ask{"write the tests", "Do not write the code that they test: later tasks do. " +
+		"So a test of what is still missing is to fail, " + fmt.Sprintf(howToFail, "a later task")}
+	askGreen  = ask{"make the tests pass", "Write the code, so that the task's tests pass and no other test breaks. " + frozen}
+	askChange = ask{"do the task", "Do all of the task in this turn. " + ownTests + ". No test may break."}
+	askOwed   = ask{"do the task", "Do all of the task in this turn. " + ownTests + ", unless the earlier task's tests below show that. " +
+		"No test may break."}
 	askSteps = ask{"make the scenarios pass", "Define the steps that are undefined or pending, in _test.go files, " +
-		"and write the code for this task. With your steps and without your code, the scenarios must still fail. " +
-		"All other test files are frozen: any change to one, and any new one, is dropped."}
+		"and write the code for this task. With your steps and without your code, the scenarios must still fail. Leave the scenarios as they are."}
 	askCheck = ask{"make the check pass", "Your worktree holds the tasks that have landed, and this check fails on it. " +
 		"Do not weaken the check, and do not fake what it looks for."}
 	askRework = ask{"answer the rejection", "Your worktree holds the tasks that have landed. " +
 		"Make the change that the person asks for, with a test where one can show it. No test may break."}
-	askFix = ask{"get it ready to land", "Your worktree holds the work so far, together with the tasks that have landed. " +
-		"Test files are frozen, except to resolve a conflict or with approval."}
+	askFix = ask{"get it ready to land", "Your worktree holds the work so far, together with the tasks that have landed."}
 )
 
 // promptSections returns the sections of the prompts that a turn of the work goes by.
@@ -59,18 +65,28 @@ func (p prompter) ask() ask {
 		return askCheck
 	case in.hasUndefinedSteps():
 		return withRed(askSteps)
+	case w.Phase == state.PhaseFix && w.IsFrozen():
+		return ask{askFix.purpose, askFix.rules + " Resolve any conflict in a test so that both sides stay. " + frozen}
 	case w.Phase == state.PhaseFix:
 		return askFix
-	case in.Task.Kind == specs.Tests && (in.Task.Test.MustFail || in.Others):
+	case w.IsFrozen() && !in.isOnlyTests():
+		return withRed(askGreen)
+	case in.isOnlyTests() && (in.Task.Test.MustFail || in.Others || in.Task.Kind != specs.Tests):
 		return askFailing
-	case in.Task.Kind == specs.Tests:
+	case in.isOnlyTests():
 		return askTests
+	case w.Phase == state.PhaseRed && in.isStrict():
+		return askOnlyRed
+	case w.Phase == state.PhaseRed && len(w.Owed) > 0:
+		return ask{askRed.purpose, askRed.rules + " Do the same if the earlier task's tests below already test what it asks for."}
 	case w.Phase == state.PhaseRed:
 		return askRed
-	case in.hasRed():
-		return withRed(askGreen)
+	case in.countsOnOwed():
+		return askOwed
+	case in.Task.Kind == specs.Code:
+		return ask{askChange.purpose, "No test fails for want of this task so far. " + askChange.rules + " If it is done already, say so as a reason."}
 	}
-	return askChore
+	return askChange
 }
 
 // phrase puts the instruction of some sections between an ask's heading and its rules.
@@ -89,8 +105,7 @@ func (p prompter) request() (string, error) {
 	b.WriteString(terminal.Retype(p.phrase(p.ask(), p.in.promptSections()...)) + "\n\n")
 	b.WriteString(p.aboutTests(terminal))
 	if len(w.Owed) > 0 {
-		b.WriteString("\nAn earlier task wrote these tests. Each lands with the first task that makes it pass; " +
-			"of what fails in them, do only what is this task's, and put tests of your own in other files:\n\n")
+		b.WriteString("\nAn earlier task wrote these tests ahead of their code. Each file lands with the first task that makes it pass. " + p.aboutOwed() + "\n\n")
 		b.WriteString(indent(branch.OwedPaths(w.Owed)...))
 	}
 	if scenarios := p.in.Task.Test.Scenarios; len(scenarios) > 0 {
@@ -116,6 +131,17 @@ func (p prompter) request() (string, error) {
 	return b.String(), nil
 }
 
+// aboutOwed says what the task is to do about the owed tests.
+func (p prompter) aboutOwed() string {
+	switch in := p.in; {
+	case in.isOnlyTests():
+		return "You may add to them:"
+	case in.countsOnOwed() && slices.Equal(in.testCommands(), branch.OwedCommands(in.Work.Owed)) && !in.Others:
+		return "No other task is left to do that, so all of them must pass now:"
+	}
+	return "Of what fails in them, do only what is this task's. Leave them as they are, and put tests of your own in other files:"
+}
+
 // aboutProject tells an agent what loop makes of the commands that it adds to the project.
 func (p prompter) aboutProject() string {
 	rules := p.in.Rules
@@ -128,6 +154,9 @@ func (p prompter) aboutProject() string {
 	}
 	if rules.Given.Checks == nil && len(rules.Checks) == 0 {
 		b.WriteString("\nAny lint, type, format or build script that you add must pass before the task lands.\n")
+	}
+	if outputs := p.trees.suiteOutputs(); len(outputs) > 0 {
+		fmt.Fprintf(&b, "\nThe suite writes %s anew at every run, so that never lands.\n", strings.Join(outputs[:min(len(outputs), maxListedFiles)], ", "))
 	}
 	if len(p.trees.project.FormatCommands()) > 0 {
 		b.WriteString("\nThe project's formatter is run on your files for you.\n")

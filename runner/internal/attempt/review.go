@@ -59,6 +59,9 @@ var specReview = review{
 
 // judgeVerdict lets a review pass only on an approval without findings.
 func judgeVerdict(ctx context.Context, a *attempt) error {
+	if settled, err := handOver(ctx, a); settled || err != nil {
+		return err
+	}
 	v := cmp.Or(a.Work.Verdict, &state.Verdict{Fault: noVerdict})
 	if v.Fault != "" {
 		return a.refuse(&state.Refusal{Reason: v.Fault})
@@ -67,7 +70,7 @@ func judgeVerdict(ctx context.Context, a *attempt) error {
 		fmt.Fprint(a.log, listFindings(v.Findings))
 		return a.role().review.onFindings(a, v.Findings)
 	}
-	c, err := a.trees.candidate(ctx, nil)
+	c, err := a.trees.candidate(ctx, undoNothing)
 	if err != nil {
 		return err
 	}

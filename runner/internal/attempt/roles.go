@@ -16,8 +16,8 @@ type role struct {
 	// isProven, if set, reports whether a commit has passed already, so that its tests need not run.
 	isProven func(a *attempt, commit string) bool
 
-	// mayChangeKind says that the agent may ask to have its work judged as another kind of task.
-	mayChangeKind bool
+	// mayHandOver says that the agent may leave a step to a person.
+	mayHandOver bool
 	// mayCheckByAgent says that an agent makes a check which has no command.
 	mayCheckByAgent bool
 	// ignoresOwedTests says that a check without commands of its own does not run the owed tests in their place.
@@ -30,7 +30,7 @@ type role struct {
 func roleOf(r state.Role) role {
 	switch r {
 	case state.RoleTask:
-		return role{opening: openTask, review: &checkReview, mayChangeKind: true, mayCheckByAgent: true}
+		return role{opening: openTask, review: &checkReview, mayHandOver: true, mayCheckByAgent: true}
 	case state.RoleCheckpoint:
 		return role{opening: openByKind, prepare: fillChangedFiles, aboutDependencies: true}
 	case state.RoleVerification:

@@ -73,6 +73,10 @@ func (s saver) commit(ctx context.Context, work git.Work) (state.TurnSaved, erro
 		return state.TurnSaved{}, err
 	}
 	saved := state.TurnSaved{Of: a.of, Same: len(changes) == 0, Touched: s.touched(changes)}
+	saved.Ignored, err = s.ignoredWork(ctx, work)
+	if err != nil {
+		return state.TurnSaved{}, err
+	}
 	if work.Move != "" {
 		saved.Refusal, err = s.accountForMove(ctx, work)
 		if err != nil {

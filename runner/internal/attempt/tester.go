@@ -42,13 +42,13 @@ func (t *tester) run(ctx context.Context, commit string, commands []string, retr
 	return r, t.record(state.FlakySeen{Of: state.Of{Task: t.in.Task.ID}, Tests: r.Flaky})
 }
 
-// seeRed judges whether the tests in files fail on a commit, for the right reason and twice.
-func (t *tester) seeRed(ctx context.Context, commit string, commands []string, files []proof.File) (state.Red, *state.Refusal, error) {
-	r, err := t.expectFailure(ctx, commit, commands)
+// seeRed judges whether separated tests fail, for the right reason and twice.
+func (t *tester) seeRed(ctx context.Context, s separation, commands []string) (state.Red, *state.Refusal, error) {
+	r, err := t.expectFailure(ctx, s.commit, commands)
 	if err != nil || r.Refusal != nil {
 		return state.Red{}, r.Refusal, err
 	}
-	claim, err := t.redClaim(commit, files)
+	claim, err := t.redClaim(s)
 	if err != nil {
 		return state.Red{}, nil, err
 	}
@@ -57,43 +57,30 @@ func (t *tester) seeRed(ctx context.Context, commit string, commands []string, f
 	if refusal != nil && len(r.Flaky) > 0 {
 		refusal = proof.FlakyRed(r.Flaky)
 	}
-	red.Commit = commit
+	red.Commit = s.commit
 	red.Commands = commands
-	for _, f := range files {
-		red.Files = append(red.Files, f.Path)
-	}
+	red.Files = s.testPaths()
+	red.Unseparated = s.unseparated
 	return red, refusal, nil
 }
 
 // redClaim gathers what the rules need to know of the tests in a commit, apart from their results.
-func (t *tester) redClaim(commit string, files []proof.File) (proof.RedClaim, error) {
+func (t *tester) redClaim(s separation) (proof.RedClaim, error) {
 	inWork, err := t.trees.repo.Paths(t.in.Work.Head)
 	if err != nil {
 		return proof.RedClaim{}, err
 	}
-	inCommit, err := t.trees.repo.Paths(commit)
+	inCommit, err := t.trees.repo.Paths(s.commit)
 	if err != nil {
 		return proof.RedClaim{}, err
 	}
-	named, err := t.trees.testFiles(commit, proof.NamedByTest(t.in.Task, inWork...))
+	named, err := t.trees.testFiles(s.commit, proof.NamedByTest(t.in.Task, inWork...))
 	if err != nil {
 		return proof.RedClaim{}, err
 	}
 	return proof.RedClaim{
-		Task: t.in.Task, Files: files, Named: named, Paths: slices.Concat(inWork, inCommit),
-		Unseparated: slices.ContainsFunc(files, func(f proof.File) bool { return !t.trees.isTest(f.Path) }),
+		Task: t.in.Task, Files: s.tests, Named: named, Paths: slices.Concat(inWork, inCommit), Unseparated: s.unseparated,
 	}, nil
-}
-
-// seeGreen judges whether the tests in files pass on a commit, where no red has named them.
-func (t *tester) seeGreen(ctx context.Context, commit string, commands []string, files []proof.File) (state.Green, *state.Refusal, error) {
-	r, err := t.expectPass(ctx, commit, commands)
-	if err != nil || r.Refusal != nil {
-		return state.Green{}, r.Refusal, err
-	}
-	byExitStatus := r.Reports.ByExitStatus()
-	passed, refusal := t.in.Rules.Green(r.Reports, nil, files, !byExitStatus)
-	return state.Green{Commit: commit, Commands: commands, Tests: passed, ByExitStatus: byExitStatus}, refusal, nil
 }
 
 // passed reports whether commands ran, and nothing failed in them that did not at the baseline.

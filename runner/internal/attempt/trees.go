@@ -70,55 +70,66 @@ func (t *trees) agentChanges(commit string) ([]git.Change, error) {
 	return slices.DeleteFunc(changes, t.isIgnored), err
 }
 
-// isIgnored reports whether a change is dropped in any phase: an owed test, an edit of the task document,
-// one of the testing plan that the task does not ask for, or what running the suite leaves behind by itself.
+// diff returns the work so far, for the rules to read.
+func (t *trees) diff() (proof.Diff, error) {
+	w := t.in.Work
+	changes, err := t.agentChanges(w.Head)
+	return proof.Diff{Before: t.repo.At(w.Ground()), After: t.repo.At(w.Head), Paths: pathsOf(changes)}, err
+}
+
+// source returns the code that the work so far changes.
+func (t *trees) source() ([]proof.File, error) {
+	diff, err := t.diff()
+	if err != nil {
+		return nil, err
+	}
+	return t.in.Rules.Source(t.in.Task, diff)
+}
+
+// isIgnored reports whether a change is no part of the work: an owed test as it was given, an edit of the task document,
+// one of the testing plan, or what running the suite leaves behind by itself. The last two count if the task names their files.
 func (t *trees) isIgnored(c git.Change) bool {
 	rules, task := &t.in.Rules, &t.in.Task
-	version, isOwed := t.owedBesideWork()[c.Path]
-	if isOwed && (version == c.To || !t.mayEditOwed()) {
-		return true
-	}
-	if c.Path == rules.Document {
-		return true
-	}
-	if c.Path == rules.TestingPlan && (task.Kind == specs.Check || !strings.Contains(task.Text, path.Base(c.Path))) {
+	if version, isOwed := t.owed[c.Path]; isOwed && version == c.To || c.Path == rules.Document {
 		return true
 	}
 	blob, isRewritten := rules.Baseline.Rewrites[c.Path]
-	isAnyNewContent := blob == "*" && c.From == git.File{}
-	return isRewritten && (blob == c.To.Blob || isAnyNewContent)
+	isOutput := isRewritten && (blob == c.To.Blob || blob == state.AnyContent && c.IsNew())
+	isAskedFor := task.Kind != specs.Check && strings.Contains(task.Text, path.Base(c.Path))
+	return (isOutput || c.Path == rules.TestingPlan) && !isAskedFor
 }
 
-// isTest reports whether a file holds tests, of the task's own or owed.
-func (t *trees) isTest(file string) bool { return t.in.isTestFile(file) || t.owed[file] != git.File{} }
+// suiteOutputs returns the new files that never land, because the suite writes them.
+func (t *trees) suiteOutputs() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.in.Rules.Baseline.Rewrites)), func(file string) bool {
+		return !t.isIgnored(git.Change{Path: file})
+	})
+}
 
-// owedBesideWork returns the owed files that are in the task's worktree without being part of its work.
-// They are part of it once they are its red.
-func (t *trees) owedBesideWork() map[string]git.File {
-	if t.in.Work.Red.Owed {
-		return nil
+// isWorthTelling reports whether an ignored change may have been meant. A ticked box is not, and nor is a known kind of report.
+func (t *trees) isWorthTelling(c git.Change) bool {
+	rules := &t.in.Rules
+	if c.Path != rules.Document && c.Path != rules.TestingPlan {
+		return rules.Baseline.Rewrites[c.Path] == state.AnyContent && toolchain.OriginOfFile(c.Path, nil) == ""
 	}
-	return t.owed
-}
-
-// mayEditOwed reports whether the task's changes to an owed file count. They may be exceptions.
-// In a fix they must count, since an owed file that would land with the task may be what fails a check.
-func (t *trees) mayEditOwed() bool {
-	return t.in.Task.Kind == specs.Tests || t.in.Task.Kind == specs.Check || t.in.Work.Phase == state.PhaseFix
+	before, _ := t.repo.Content(c.From)
+	after, _ := t.repo.Content(c.To)
+	untick := strings.NewReplacer("[x]", "[ ]", "[X]", "[ ]").Replace
+	return untick(string(before)) != untick(string(after))
 }
 
 // withOwed returns a commit with the owed tests in it, except those of which it has its own version.
 func (t *trees) withOwed(ctx context.Context, commit string) (string, error) {
-	files := maps.Clone(t.owedBesideWork())
-	if len(files) == 0 {
+	if len(t.owed) == 0 {
 		return commit, nil
 	}
 	changes, err := t.repo.Changes(t.in.Work.Ground(), commit)
 	if err != nil {
 		return "", err
 	}
-	if t.mayEditOwed() {
-		for _, c := range changes {
+	files := maps.Clone(t.owed)
+	for _, c := range changes {
+		if c.To != (git.File{}) {
 			delete(files, c.Path)
 		}
 	}

@@ -64,6 +64,9 @@ func (env *Env) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent, er
 		if in.Work.Step != state.StepJudge && in.Work.Step != state.StepTurn {
 			return nil, forged("a refusal of work that has passed")
 		}
+		if e.Blameless || len(e.Dropped) > 0 { // One would pay for a turn, and the other would stand in the commit.
+			return nil, ErrUnproven
+		}
 		return e, nil
 	case state.HiddenJudged:
 		return vetHidden(ctx, a, e, c.Hidden)
@@ -80,7 +83,7 @@ func isTurnDue(a *attempt, aside state.Phase) bool {
 	case "":
 		return a.Work.Step == state.StepTurn && a.Work.Failures < a.Attempts
 	case state.PhaseReview:
-		return a.Work.Step == state.StepReview && !a.ByPerson
+		return a.Work.Step == state.StepReview && !a.ByPerson && !slices.ContainsFunc(a.Work.Raised, isManual)
 	case state.PhaseHidden:
 		return needsHiddenTests(a)
 	}
@@ -118,6 +121,8 @@ func vetSaving(ctx context.Context, a *attempt, e state.TurnSaved) error {
 	switch {
 	case a.Work.Unsaved == "":
 		return forged("a turn saved that was not taken")
+	case len(e.Ignored) > maxIgnored:
+		return forged("more ignored files than a turn names")
 	case e.Commit == "" || e.Commit == a.Work.Head:
 		return nil
 	case a.Work.Phase == state.PhaseReview || !git.IsHash(e.Commit):

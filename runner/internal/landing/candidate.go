@@ -18,13 +18,15 @@ type candidate struct {
 	merged    string   // This tree is the work merged with the tip.
 	conflicts []string // These files of the merged tree are unresolved.
 	tree      string   // This tree is what is to land.
+	change    Change   // This is the merged tree, as the rules read it.
 	changes   []git.Change
 	commit    string // The tests run on this commit, which has the tree.
 
-	commands     projectCommands
-	ownCommands  []string            // These run beside the suite.
-	owedVersions map[string]git.File // These are the owed files as they were before this task.
-	hookRewrote  bool
+	commands      projectCommands
+	ownCommands   []string            // These run beside the suite.
+	owedVersions  map[string]git.File // These are the owed files as they were before this task.
+	advancesDebts bool                // Owed tests do better with the work, although their files cannot land yet.
+	hookRewrote   bool
 
 	suite       results.Reports
 	beyondSuite []string          // These tests passed in the task's own commands, and the suite does not run them.
@@ -47,7 +49,7 @@ func newCandidate(l *Landing, tip string) *candidate {
 }
 
 // rules returns those that hold on the candidate's tree.
-func (c *candidate) rules() proof.Rules { return c.commands.rules(c.in.Rules) }
+func (c *candidate) rules() proof.Rules { return c.commands.rules(c.change.Rules) }
 
 func (c *candidate) tester() tester {
 	return tester{

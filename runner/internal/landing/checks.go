@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,6 +19,18 @@ func passChecks(ctx context.Context, c *candidate) (outcome, error) {
 	c.event.ChecksPassed = r.passed
 	c.event.ChecksFailing = r.excused
 	return c.refuseMerged(r.refusal), err
+}
+
+// passOwnChecks runs the commands that the task says must pass, unless they have just passed on this commit.
+func passOwnChecks(ctx context.Context, c *candidate) (outcome, error) {
+	t := c.tester()
+	commands := without(c.in.Task.Test.Checks, c.event.ChecksPassed)
+	r, err := t.run(ctx, c.commit, commands, t.rules.Retries(nil))
+	if err != nil {
+		return outcome{}, err
+	}
+	c.record.Checks = append(c.record.Checks, commands...)
+	return c.refuseMerged(cmp.Or(r.Refusal, t.rules.Passing(r.Reports, nil), t.rules.Checked(c.in.Task, r.Reports))), nil
 }
 
 type checkResult struct {

@@ -26,6 +26,7 @@ func (c *candidate) commitLanding(ctx context.Context, parent string) (state.Tas
 	e.Proof = work.Green.Proof
 	e.ByExitStatus = work.Green.ByExitStatus
 	e.Unseparated = work.Red.Unseparated
+	e.Undone = work.Dropped
 	e.Paid = c.record.Paid
 	e.Flaky = c.record.Flaky
 	e.With = c.in.With

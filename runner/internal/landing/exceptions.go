@@ -11,6 +11,7 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/runners"
 	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
 )
 
 // requireApprovals gathers all the exceptions of the work, and holds it back until each is approved.
@@ -26,7 +27,7 @@ func requireApprovals(ctx context.Context, c *candidate) (outcome, error) {
 	inWork, errWork := reader.inWork(c.tip, changed, c.owedVersions)
 	junk, errJunk := c.trees.junkExceptions(changed, c.in.Work)
 	inventory, errInventory := c.tester().compareInventory(ctx, c.suite, c.commands.before.Suite.Texts())
-	inRed, errRed := reader.inRed()
+	inRed, errRed := reader.inRed(c.changes)
 	if err := errors.Join(errWork, errJunk, errInventory, errRed); err != nil {
 		return outcome{}, err
 	}
@@ -64,6 +65,7 @@ func (c *candidate) exceptionReader() (exceptionReader, error) {
 	// A check that the work brings, or that fails already, is not one that it could weaken.
 	rules.Checks = without(c.commands.before.Checks.Texts(), slices.Concat(c.commands.brings, rules.Baseline.FailingChecks))
 	project, err := ProjectBetween(c.in.Repo, rules.Project(c.in.Task), c.tip, c.tree)
+	project.Source = c.change.Source
 	return exceptionReader{trees: c.trees, work: c.in.Work, project: project}, err
 }
 
@@ -79,27 +81,29 @@ func (r exceptionReader) inWork(tip, tree string, owed map[string]git.File) ([]s
 	return r.read(changes, r.project.Concerns, r.project.In)
 }
 
-// inRed reads what the landed tree may not show. Settings that made the tests fail may have been
-// put back since, and tests that share a file with code could not be frozen.
-func (r exceptionReader) inRed() ([]state.Exception, error) {
+// inRed reads what the landed tree may not show. Settings that made the tests fail may have been put back since,
+// a snapshot may have been written after them, and tests that share a file with code could not be frozen.
+func (r exceptionReader) inRed(landing []git.Change) ([]state.Exception, error) {
 	red := r.work.Red
 	if red.Commit == "" {
 		return nil, nil
 	}
-	untilRed, err := r.trees.changes(r.work.Base, red.Commit)
-	if err != nil {
+	untilRed, errUntil := r.trees.changes(r.work.Base, red.Commit)
+	sinceRed, errSince := r.trees.changes(red.Commit, r.work.Green.Commit)
+	if err := errors.Join(errUntil, errSince); err != nil {
 		return nil, err
 	}
-	settings, err := r.read(untilRed, r.project.Concerns, r.project.InSettings)
-	if !red.Unseparated || err != nil {
-		return settings, err
+	isOwn := func(file string) bool {
+		return slices.ContainsFunc(landing, func(c git.Change) bool { return c.Path == file })
 	}
-	sinceRed, err := r.trees.changes(red.Commit, r.work.Green.Commit)
-	if err != nil {
-		return nil, err
+	isInline := func(file string) bool {
+		isRed := slices.ContainsFunc(untilRed, func(c git.Change) bool { return c.Path == file })
+		return isRed && toolchain.MayHaveInlineTests(file) && !r.project.IsTest(file)
 	}
-	inline, err := r.read(sinceRed, func(file string) bool { return !r.project.IsTest(file) }, r.project.In)
-	return slices.Concat(settings, inline), err
+	settings, errSettings := r.read(untilRed, r.project.Concerns, r.project.InSettings)
+	snapshots, errSnapshots := r.read(sinceRed, func(file string) bool { return isOwn(file) && r.project.IsTest(file) }, r.project.WrittenWithCode)
+	inline, errInline := r.read(sinceRed, isInline, r.project.In)
+	return slices.Concat(settings, snapshots, inline), errors.Join(errSettings, errSnapshots, errInline)
 }
 
 // read applies a rule to the changes that concern it. Each exception holds for the version of its file that the work has.
@@ -111,7 +115,7 @@ func (r exceptionReader) read(
 		if !concerns(c.Path) {
 			continue
 		}
-		file, err := ReadChange(r.trees.repo, c)
+		file, err := ReadFile(r.trees.repo, c)
 		if err != nil {
 			return nil, err
 		}
@@ -125,6 +129,32 @@ func (r exceptionReader) read(
 		}
 	}
 	return found, nil
+}
+
+// A Change is what the rules make of the difference between two trees.
+type Change struct {
+	// Rules know which of its files are only named like tests.
+	Rules proof.Rules
+	// Source has the code that it changes.
+	Source []proof.File
+}
+
+// ReadChange sorts the files of a task's change. An audit does so in the same way.
+func ReadChange(repo *git.Repo, rules proof.Rules, task specs.Task, from, to string) (Change, error) {
+	changes, err := repo.Changes(from, to)
+	if err != nil {
+		return Change{}, err
+	}
+	diff := proof.Diff{Before: repo.At(from), After: repo.At(to)}
+	for _, c := range changes {
+		diff.Paths = append(diff.Paths, c.Path)
+	}
+	rules, err = rules.ForChange(diff)
+	if err != nil {
+		return Change{}, err
+	}
+	source, err := rules.Source(task, diff)
+	return Change{Rules: rules, Source: source}, err
 }
 
 // ProjectBetween completes a project with what the trees on both sides of a landing show of it.
@@ -145,8 +175,8 @@ func ProjectBetween(repo *git.Repo, project proof.Project, from, to string) (pro
 	return project.Between(repo.At(from), repo.At(to))
 }
 
-// ReadChange returns the contents of a file on both sides of a change.
-func ReadChange(repo *git.Repo, c git.Change) (proof.File, error) {
+// ReadFile returns the contents of a file on both sides of a change.
+func ReadFile(repo *git.Repo, c git.Change) (proof.File, error) {
 	before, errBefore := repo.Content(c.From)
 	after, errAfter := repo.Content(c.To)
 	return proof.File{Path: c.Path, Before: before, After: after}, errors.Join(errBefore, errAfter)

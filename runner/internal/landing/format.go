@@ -28,7 +28,7 @@ func formatFiles(ctx context.Context, c *candidate) (outcome, error) {
 		if err := errors.Join(errFrozen, errFormatted); err != nil {
 			return outcome{}, err
 		}
-		if c.rules().IsTestFile(c.in.Task, name) && proof.MayWeaken(frozen, formatted) {
+		if c.rules().IsTestFile(c.in.Task, name) && proof.MayWeaken(proof.File{Path: name, Before: frozen, After: formatted}) {
 			delete(files, name)
 		}
 	}

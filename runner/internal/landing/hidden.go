@@ -18,8 +18,7 @@ import (
 // requirement. On the last attempt a review decides, because the tests may be what is wrong.
 func passHiddenTests(ctx context.Context, c *candidate) (outcome, error) {
 	work := c.in.Work
-	hasOwnRed := work.Red.Commit != "" && !work.Red.Owed
-	if !c.in.Rules.Hidden || !hasOwnRed || len(c.record.Owed) > 0 {
+	if !c.in.Rules.Hidden || !work.IsFrozen() {
 		return outcome{}, nil
 	}
 	if !work.Hidden.Kept || len(c.in.Hidden) == 0 {

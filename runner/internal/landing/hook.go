@@ -141,7 +141,7 @@ func (h hookRunner) readChanges(changes []git.Change, work string) ([]state.Exce
 			parts = append(parts, c.Path)
 			detail = "it is part of the pre-commit hook"
 		} else if toolchain.HasScripts(c.Path) {
-			file, err := ReadChange(repo, c)
+			file, err := ReadFile(repo, c)
 			if err != nil {
 				return nil, nil, err
 			}

@@ -42,7 +42,7 @@ func incurDebts(ctx context.Context, c *candidate) (outcome, error) {
 	})
 	if clashes := slices.Concat(branch.OwedPaths(unseen), c.conflicts); len(clashes) > 0 {
 		const format = "Another task has changed %s too. The worktree now has its version and none of your work, which is in commit %.12s"
-		reason := fmt.Sprintf(format, strings.Join(clashes, ", "), red.Commit)
+		reason := fmt.Sprintf(format, strings.Join(clashes, ", "), c.in.Work.Green.Commit)
 		return outcome{kind: reopened, refusal: state.Refusal{Reason: reason}, owed: state.Settle(open, unseen, nil)}, nil
 	}
 	for _, file := range red.Files {
@@ -63,16 +63,11 @@ func incurDebts(ctx context.Context, c *candidate) (outcome, error) {
 // payDebts leaves on the tree those owed files that pass on it, and no others.
 func payDebts(ctx context.Context, c *candidate) (outcome, error) {
 	work := &c.record.Work
-	redIsOwed := work.Red.Owed
-	if redIsOwed { // The task has proved only what it pays.
-		work.Red = state.Red{}
-		work.Green = state.Green{Commit: work.Green.Commit, Proof: state.Checked}
-	}
 	debts := c.in.openDebts()
 	if len(debts) == 0 {
 		return outcome{}, nil
 	}
-	if redIsOwed || c.in.Task.Kind == specs.Check { // Its commands passed with files that may not land.
+	if work.Green.Proof == state.Checked && c.in.Task.Kind != specs.Chore { // Its commands passed with files that may not land.
 		c.ownCommands = nil
 		work.Green.Commands = nil
 		work.Green.Tests = nil
@@ -88,9 +83,15 @@ func payDebts(ctx context.Context, c *candidate) (outcome, error) {
 	if refusal != nil && c.in.Node.Role.Traits().CollectsDebts {
 		return refuseIf(refusal), nil
 	}
+	if refusal, err := trial.refuseLostEdits(c.owedVersions, debts, paid); refusal != nil || err != nil {
+		return refuseIf(refusal), err
+	}
 	c.tree = trial.tree
 	if len(paid.files) == 0 {
-		return outcome{}, nil
+		if work.Red.Commit == "" && len(c.change.Source) > 0 && c.in.Task.Kind == specs.Code {
+			c.advancesDebts, err = trial.advances(ctx, debts, c.change.Source)
+		}
+		return outcome{}, err
 	}
 	c.record.Paid = slices.Sorted(maps.Keys(paid.files))
 	c.tree, err = c.in.Repo.Overlay(ctx, c.tree, paid.files)

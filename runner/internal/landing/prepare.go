@@ -12,7 +12,7 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// mergeWithTip refuses work that conflicts with the tip. The conflicts of a task that only writes tests are left to settleDebts.
+// mergeWithTip refuses work that conflicts with the tip. Conflicts in tests that are to be owed are left to settleDebts.
 func mergeWithTip(ctx context.Context, c *candidate) (outcome, error) {
 	repo, green := c.in.Repo, c.in.Work.Green
 	fmt.Fprintf(c.in.Log, "\n── landing on %.10s\n", c.tip)
@@ -27,7 +27,11 @@ func mergeWithTip(ctx context.Context, c *candidate) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	if len(c.conflicts) == 0 || green.Proof == state.RedOnly {
+	c.change, err = ReadChange(repo, c.in.Rules.For(c.commands.after), c.in.Task, c.tip, c.tree)
+	if err != nil {
+		return outcome{}, err
+	}
+	if len(c.conflicts) == 0 || c.in.Work.Owing && len(without(c.conflicts, c.in.Work.Red.Files)) == 0 {
 		return outcome{}, nil
 	}
 	return outcome{kind: refused, refusal: state.Refusal{
@@ -67,15 +71,25 @@ func planCommands(_ context.Context, c *candidate) (outcome, error) {
 	return outcome{}, err
 }
 
-// requireChange raises an exception for work that changes nothing. Under strict rules it refuses a code task that is not red-green.
-func requireChange(_ context.Context, c *candidate) (outcome, error) {
-	mustBeRedGreen := c.in.Rules.Strict && c.in.Node.Kind == string(specs.Code)
-	isRedGreen := c.record.Work.Green.Proof == state.RedGreen && len(c.changes) > 0
-	if mustBeRedGreen && !isRedGreen {
+// requireProof raises an exception for work that changes nothing, and for source that no test has shown to be needed.
+// Under strict rules it refuses a code task that is not red-green.
+func requireProof(_ context.Context, c *candidate) (outcome, error) {
+	kind, work := c.in.Task.Kind, c.record.Work
+	isRedGreen := work.Green.Proof == state.RedGreen && len(c.changes) > 0
+	if c.in.Rules.Strict && c.in.Node.Kind == string(specs.Code) && !isRedGreen {
 		return refuseIf(&state.Refusal{Reason: "the settings require red-green, and no test that it makes pass would land with it"}), nil
 	}
-	if len(c.changes) == 0 && len(c.record.Owed) == 0 && c.in.Task.Kind != specs.Check {
+	isHandedOver := work.HandOver != "" && c.in.Node.IsTask()
+	if isHandedOver {
+		c.raised = append(c.raised, proof.Manual(work.HandOver))
+	}
+	if len(c.changes) == 0 && len(c.record.Owed) == 0 && kind != specs.Check && !isHandedOver {
 		c.raised = append(c.raised, state.Exception{Kind: state.ExceptEmpty, Subject: "it changes nothing"})
+	}
+	// The plan may have a task as a chore, such as a refactoring. Its agent's word does not count.
+	needsRed := kind == specs.Code || kind == specs.Tests || work.Owing
+	if needsRed && len(c.change.Source) > 0 && !isRedGreen && !c.advancesDebts {
+		c.raised = append(c.raised, proof.NoRed(c.change.Source))
 	}
 	return outcome{}, nil
 }

@@ -16,7 +16,7 @@ var prepareSteps = []step{
 	formatFiles,
 	passHook,
 	planCommands,
-	requireChange,
+	requireProof,
 	commitForTests,
 	refuseLeaks,
 }
@@ -27,6 +27,7 @@ var judgeSteps = []step{
 	passTests,
 	passEarlierTests,
 	passChecks,
+	passOwnChecks,
 	passHiddenTests,
 	recordSuite,
 	requireApprovals,

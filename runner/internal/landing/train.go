@@ -90,7 +90,7 @@ func (cars chain) passOwnTests(ctx context.Context) (int, error) {
 		group.Go(func() error {
 			result, err := c.passTestsWith(ctx, nil)
 			if result.kind == passed && err == nil {
-				result, err = passChecks(ctx, c)
+				result, err = c.run(ctx, []step{passChecks, passOwnChecks})
 			}
 			passes[i] = result.kind == passed
 			return err

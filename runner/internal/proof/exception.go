@@ -29,6 +29,9 @@ type Project struct {
 	Untested bool
 	// NewlyTested has the folders that had no tests, and gain a suite of their own. Within those it counts as untested.
 	NewlyTested []string
+	// Source is what the change does to the code. The tests may follow a renaming there, if IsAsked reports true for its names.
+	Source  []File
+	IsAsked func(name string) bool
 
 	reached toolchain.Reached
 }
@@ -37,8 +40,9 @@ type Project struct {
 func (r Rules) Project(t specs.Task) Project {
 	return Project{
 		IsTest:   func(file string) bool { return r.IsTestFile(t, file) },
-		Commands: slices.Concat(r.Suite, r.Checks, r.Each, ownCommands(t)),
+		Commands: slices.Concat(r.Suite, r.Checks, r.Each, ownCommands(t), t.Test.Checks),
 		Untested: len(r.Baseline.Tests) == 0 && !r.Baseline.ByExitStatus,
+		IsAsked:  func(name string) bool { return mentions(strings.ToLower(t.Text), strings.ToLower(name)) },
 	}
 }
 
@@ -119,15 +123,30 @@ func (p Project) weakeningIn(f File) string {
 	case f.Before == nil:
 		return ""
 	case !p.IsTest(f.Path) && (!toolchain.IsSource(f.Path) || !toolchain.HelpsTests(before+"\n"+after)):
-		return weakening(toolchain.InlineTests(f.Path, f.Before), toolchain.InlineTests(f.Path, f.After))
+		_, before = toolchain.SplitInlineTests(f.Path, f.Before)
+		_, after = toolchain.SplitInlineTests(f.Path, f.After)
 	case toolchain.IsFeature(f.Path):
-		return weakening(provingScenarios(before), provingScenarios(after))
-	case !isData(f.Path):
-		return weakening(before, after)
-	case before != after:
+		before = provingScenarios(before)
+		after = provingScenarios(after)
+	case isData(f.Path) && (f.After == nil || !onlyGainsLines(before, after)):
 		return "tests may compare with it"
+	case isData(f.Path):
+		return ""
 	}
-	return ""
+	change := weakening(f.Path, before, after, nil)
+	if change != "" && len(p.Source) > 0 && refactoringIn(p.Source, p.IsAsked).weakening(f.Path, before, after) == "" {
+		return ""
+	}
+	return change
+}
+
+// WrittenWithCode returns the exception for data that a test compares with, and that was written once the
+// tests were frozen. It may be whatever the code happens to give. A new fixture is a new test's own.
+func (p Project) WrittenWithCode(f File) []state.Exception {
+	if !p.IsTest(f.Path) || f.After == nil || !toolchain.IsSnapshot(f.Path) && (f.Before == nil || !isData(f.Path)) {
+		return nil
+	}
+	return []state.Exception{{Kind: state.ExceptSnapshot, Subject: f.Path, Detail: "written together with the code"}}
 }
 
 // InSettings returns the exception for a change that alters how tests run, if it is one.
@@ -135,15 +154,15 @@ func (p Project) InSettings(f File) []state.Exception {
 	read := p.settingsOf(f.Path)
 	isNew := f.Before == nil
 	isLocal := toolchain.SettingsApplyToItself(f.Path)
-	switch {
-	case read == nil:
-		return nil
-	case isLocal && f.After == nil, isLocal && isNew && !p.IsTest(f.Path):
+	if read == nil || isLocal && f.After == nil {
 		return nil
 	}
 	before := read(p.Commands, f.Before)
 	after := read(p.Commands, f.After)
-	after = slices.DeleteFunc(after, func(line string) bool { return toolchain.AddsTests(line) && !slices.Contains(before, line) })
+	after = slices.DeleteFunc(after, func(line string) bool {
+		constrainsNewFile := isLocal && isNew && toolchain.IsComment(line)
+		return constrainsNewFile || toolchain.AddsTests(line) && !slices.Contains(before, line)
+	})
 	onlyAdds := isNew || !slices.ContainsFunc(before, func(line string) bool { return !slices.Contains(after, line) })
 	if slices.Equal(before, after) || onlyAdds && p.hasNoTestsAround(f.Path) {
 		return nil

@@ -12,13 +12,13 @@ import (
 	"github.com/loop/loop/specs"
 )
 
-// IsTestFile reports whether a file is part of the tests, by convention, by the
-// settings, or because the task's test names it.
+// IsTestFile reports whether a file is part of the tests: by convention, by the settings, or because the task's test names it.
 func (r Rules) IsTestFile(t specs.Task, file string) bool {
 	if file == r.Document {
 		return false
 	}
-	if toolchain.IsTestFile(file) || runners.RanAsTests(file, r.Baseline.Tests) || matchesAny(r.TestFiles, file) {
+	isByConvention := toolchain.IsTestFile(file) && !slices.Contains(r.namesakes, file)
+	if isByConvention || runners.RanAsTests(file, r.Baseline.Tests) || matchesAny(r.TestFiles, file) {
 		return true
 	}
 	if t.Test.RunsPlan {
@@ -26,6 +26,56 @@ func (r Rules) IsTestFile(t specs.Task, file string) bool {
 	}
 	t.Test.Commands = slices.Concat(t.Test.Commands, r.Suite) // A script that runs the suite is part of the tests.
 	return matchesAny(namedFiles(t), file)
+}
+
+// ForChange returns rules by which a file of a change is not a test if it is only named like one.
+func (r Rules) ForChange(d Diff) (Rules, error) {
+	r.namesakes = nil
+	for _, file := range d.Paths {
+		if !toolchain.MayBeNamesake(file) {
+			continue
+		}
+		isUsed, err := d.isUsedAsTest(file)
+		if err != nil {
+			return r, err
+		}
+		if !isUsed {
+			r.namesakes = append(r.namesakes, file)
+		}
+	}
+	return r, nil
+}
+
+// isUsedAsTest reports whether a file has tests for a runner, or is data that a test names.
+func (d Diff) isUsedAsTest(file string) (bool, error) {
+	f, err := d.read(file)
+	if err != nil || toolchain.DeclaresTests(file, f.Before) || toolchain.DeclaresTests(file, f.After) {
+		return true, err
+	}
+	if toolchain.MayBeCode(file) && !toolchain.IsFixture(file) {
+		return false, nil
+	}
+	if f.Before != nil {
+		return toolchain.TestsMention(d.Before, file)
+	}
+	if isForProduct, err := d.CodeMentions(file); isForProduct || err != nil {
+		return false, err
+	}
+	return toolchain.TestsMention(d.After, file)
+}
+
+// CodeMentions reports whether the product's code that a change writes names a file.
+func (d Diff) CodeMentions(file string) (bool, error) {
+	for _, other := range d.Paths {
+		if !toolchain.MayBeCode(other) || toolchain.IsTestFile(other) {
+			continue
+		}
+		content, err := d.After.Read(other)
+		if err != nil || mentions(string(content), path.Base(file)) {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // NamedByTest returns those of the files that a task's test names.

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
@@ -90,17 +91,18 @@ func (r Rules) Green(reports results.Reports, red []string, files []File, unname
 		passed = old
 	}
 	if unnamed && len(passed) == 0 {
-		return nil, refuse(reports[0], "none of the task's tests ran")
+		return nil, NoneRan(reports)
 	}
 	slices.Sort(passed)
 	return slices.Compact(passed), nil
 }
 
 // Checked refuses a task without a red that leans on the baseline's excuse: its
-// own command shows nothing but old failures, or one that the task is about.
+// own command shows nothing but old failures, or one that the task is about, as it is about all of a command in its title.
 func (r Rules) Checked(task specs.Task, reports results.Reports) *state.Refusal {
 	for _, report := range reports {
-		passes := slices.ContainsFunc(report.Tests, func(t results.Test) bool { return t.Outcome == results.Passed })
+		isThePoint := task.Kind != specs.Check && strings.Contains(task.Title, "`"+report.Command+"`")
+		passes := !isThePoint && slices.ContainsFunc(report.Tests, func(t results.Test) bool { return t.Outcome == results.Passed })
 		for _, t := range report.Tests {
 			if t.Outcome == results.Failed && (!passes || namesTest(task.Text, t)) {
 				return refuse(report, "%s", results.Failure([]string{t.ID}))

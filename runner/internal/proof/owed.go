@@ -1,7 +1,9 @@
 package proof
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/specs"
@@ -46,4 +48,26 @@ func NotFailing(reports results.Reports) string {
 		return reports.Hinted(onlyDenied)
 	}
 	return ""
+}
+
+// Advances reports whether owed tests that still fail as a whole do better with some source than without:
+// one of them passes now, or they no longer miss a name that the source brings.
+func Advances(without, with results.Reports, source []File) bool {
+	passing := func(reports results.Reports) []string {
+		return Without(Inventory(reports), slices.Sorted(slices.Values(reports.Failing())))
+	}
+	isNewlyPassing := func(id string) bool { return slices.Contains(without.Failing(), id) || len(without.Tests()) == 0 }
+	if slices.ContainsFunc(passing(with), isNewlyPassing) {
+		return true
+	}
+	complainsOf := func(reports results.Reports, name string) bool {
+		return slices.ContainsFunc(reports, func(r results.Report) bool { return !r.Passed() && mentions(r.Output, name) })
+	}
+	names := refactoringIn(source, func(string) bool { return true }).brought
+	for _, f := range source {
+		if f.Before == nil {
+			names = append(names, strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path)))
+		}
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return complainsOf(without, name) && !complainsOf(with, name) })
 }

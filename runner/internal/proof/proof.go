@@ -37,6 +37,9 @@ type Rules struct {
 	// Hidden requires hidden tests of every code task.
 	Hidden   bool           `json:"hidden,omitempty"`
 	Baseline state.Baseline `json:"baseline"`
+
+	// namesakes has the files that are only named like tests. See [Rules.ForChange].
+	namesakes []string
 }
 
 // For returns the rules for a tree, given the project that it holds.

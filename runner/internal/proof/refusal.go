@@ -30,6 +30,14 @@ func NoTests() *state.Refusal {
 	}
 }
 
+// NoneRan refuses tests that their commands did not run.
+func NoneRan(reports results.Reports) *state.Refusal {
+	if len(reports) == 0 {
+		return NoRunner()
+	}
+	return refuse(reports[0], "none of the task's tests ran")
+}
+
 // NoRunner refuses tests that no command runs.
 func NoRunner() *state.Refusal {
 	return &state.Refusal{Reason: "the project has no test runner for these tests", Detail: toolchain.SuiteDetectionHelp}

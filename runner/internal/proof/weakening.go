@@ -2,50 +2,67 @@ package proof
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/internal/toolchain/syntax"
 )
 
-// A block is a declaration of a test file in any language, from its first line up to the next one's.
-type block struct {
-	head   string
-	nested bool
-	lines  []line
+// MayWeaken reports whether a change to a test file may make it prove less.
+func MayWeaken(f File) bool {
+	return Project{IsTest: func(string) bool { return true }}.weakeningIn(f) != ""
 }
 
-// A line has the same key as any other that differs from it only in layout.
-type line struct{ text, key string }
+// weakening says how the source of tests may have come to prove less, or returns "". It does not
+// if every old statement is still there, and nothing that is new acts on one. Comments and layout do not count.
+func weakening(file, before, after string, moved []string) string {
+	if before == after {
+		return ""
+	}
+	notation := toolchain.NotationOf(file)
+	oldImports, old := splitImports(notation.Parse(before))
+	imports, now := splitImports(notation.Parse(after))
+	if name := reboundName(before, after, moved); name != "" {
+		return name + " is imported as something else"
+	}
+	lost, gained := missingFrom(imports, oldImports), missingFrom(oldImports, imports)
+	if lost != "" && gained != "" && len(moved) == 0 {
+		return "it no longer imports " + short(lost)
+	}
+	return place{}.compare(syntax.Group{Items: old}, syntax.Group{Items: now})
+}
 
 var (
-	opensBlock = regexp.MustCompile(`^[\pL_@]` +
-		`|^\s*(?:(?:async |pub )*(?:def|fn|class|mod) |(?:it|test|describe|t\.Run)(?:\.\w+)*\(|Scenario|Example|Rule:|Background:)` +
-		`|^\s*(?:func test|(?:it|test|describe|context|specify) ["'A-Z].* do\b|(?:public|private|protected|internal) .*[({]\s*$)`)
-	// An annotation or an attribute begins the declaration that follows it.
-	annotation = regexp.MustCompile(`^(?:@[A-Z]|\[[A-Z]\w*(?:\]|\(.*\)\])$)`)
-	onlyCloses = regexp.MustCompile(`^(?:[\s})\];,]*|end)$`)
-	// Imports are regrouped all the time. What counts is that the same modules are still imported.
-	imports = regexp.MustCompile(`^(?:from (\S+) import\b|import\b.*?["']([^"']+)["'];?$|import (?:static )?(\S+)$` +
-		`|using (?:static )?([\w.]+);$|use (\w+)` +
-		`|(?:\w+ |\. )?"([\w./-]+)"$|import \($|package \w+$)`)
-	dataRow       = regexp.MustCompile(`^[{(\[]$|^\||^[{(\["'].*,$|^[^=]*,$`)
-	literal       = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`")
-	evades        = regexp.MustCompile(`\b(?:return|continue|break|goto|recover|[sS]kip\w*|xfail|only|[eE]xit)\b|/\*|["'` + "`]")
-	assignsMember = regexp.MustCompile(`^[\w.]+\.\w+ ?=[^=]`)
-	definition    = regexp.MustCompile(`^(?:async )?(?:def|func|function) (\w+)|^(?:const |let |var )?(\w+) ?=[^=]`)
-	spaces        = strings.NewReplacer(" ", "", "\t", "", "\r", "")
-	importedNames = regexp.MustCompile(`(?m)^from (\S+) import (\([^)]*\)|.*)|^import [^{\n]*\{([^}]*)\}\s*from\s*["']([^"']+)`)
-	importedName  = regexp.MustCompile(`(\w+)(?: as (\w+))?`)
+	importStatement = regexp.MustCompile(`^(?:import\b|from \S+ import\b|(?:pub )?use |using [\w. ]+;|package )`)
+	importedNames   = regexp.MustCompile(`(?m)^from (\S+) import (\([^)]*\)|.*)|^import [^{\n]*\{([^}]*)\}\s*from\s*["']([^"']+)`)
+	importedName    = regexp.MustCompile(`(\w+)(?: as (\w+))?`)
 )
 
-// keyOf returns a line without its layout. The spaces and commas within a literal are kept.
-func keyOf(text string) string {
-	sealed := literal.ReplaceAllStringFunc(text, func(l string) string { return fmt.Sprintf(`"%x"`, l[1:len(l)-1]) })
-	return strings.TrimRight(spaces.Replace(sealed), ",;")
+// splitImports returns the words of a file's imports, which are regrouped all the time, and its other statements.
+func splitImports(all []syntax.Statement) (imports []string, others []syntax.Statement) {
+	for _, s := range all {
+		if !importStatement.MatchString(s.FirstLine) {
+			others = append(others, s)
+			continue
+		}
+		imports = append(imports, slices.DeleteFunc(slices.Clone(s.Words), isPunctuation)...)
+	}
+	return imports, others
+}
+
+func isPunctuation(word string) bool { return !syntax.IsIdentifier(word) && word[0] != '"' }
+
+// missingFrom returns the first of some words that a list lacks, or "".
+func missingFrom(list, words []string) string {
+	for _, word := range words {
+		if !slices.Contains(list, word) {
+			return word
+		}
+	}
+	return ""
 }
 
 // bindings returns what each imported name stands for.
@@ -59,150 +76,120 @@ func bindings(src string) map[string]string {
 	return bound
 }
 
-// blocksOf splits a test file into its declarations, and lists the modules that it imports.
-func blocksOf(src string) (blocks []block, modules []string) {
-	blocks = []block{{}}
-	annotated := false
-	for text := range strings.Lines(src) {
-		trimmed := strings.TrimSpace(text)
-		if m := imports.FindStringSubmatch(trimmed); m != nil {
-			modules = append(modules, strings.Join(m[1:], ""))
-			continue
-		}
-		l := line{trimmed, keyOf(trimmed)}
-		isAnnotation := annotation.MatchString(trimmed)
-		if !annotated && (isAnnotation || opensBlock.MatchString(text)) {
-			blocks = append(blocks, block{head: l.key, nested: text[0] == ' ' || text[0] == '\t'})
-		}
-		isComment := toolchain.IsComment(trimmed)
-		isFiller := isComment || trimmed == ""
-		annotated = isAnnotation || annotated && isFiller
-		if !isComment && !onlyCloses.MatchString(trimmed) {
-			last := &blocks[len(blocks)-1]
-			last.lines = append(last.lines, l)
-		}
-	}
-	return blocks, modules
-}
-
-// MayWeaken reports whether a later version of a test file may prove less than an earlier one.
-func MayWeaken(before, after []byte) bool { return weakening(string(before), string(after)) != "" }
-
-// weakening says how a test file may have come to prove less, or returns "". New tests, new
-// rows of a table, checks at the end of a test, comments and formatting cannot do that.
-func weakening(before, after string) string {
-	old, oldModules := blocksOf(before)
-	now, modules := blocksOf(after)
-	for _, module := range oldModules {
-		if module != "" && !slices.Contains(modules, module) {
-			return "it no longer imports " + short(module)
-		}
-	}
-	if name := reboundName(before, after); name != "" {
-		return name + " is imported as something else"
-	}
-	if joined(old) == joined(now) {
-		return ""
-	}
-	isOld := make([]bool, len(now))
-	for _, b := range old {
-		if change := b.findIn(now, isOld); change != "" {
-			return change
-		}
-	}
-	inNewClass := false
-	for i, b := range now {
-		if !b.nested {
-			inNewClass = !isOld[i] && strings.HasPrefix(b.first(), "class ")
-		}
-		if !isOld[i] && !inNewClass && b.mayOverride(before) {
-			return "this may override what was there: " + short(b.first())
-		}
-	}
-	return ""
-}
-
-// reboundName returns an imported name that stands for something else after a change, or "".
-func reboundName(before, after string) string {
+// reboundName returns an imported name that stands for something else after a change, or "". One that has moved does not count.
+func reboundName(before, after string, moved []string) string {
 	was := bindings(before)
 	is := bindings(after)
 	for _, name := range slices.Sorted(maps.Keys(was)) {
-		if is[name] != "" && is[name] != was[name] {
+		hasMoved := slices.Contains(moved, name) && strings.HasSuffix(is[name], " "+name)
+		if is[name] != "" && is[name] != was[name] && !hasMoved {
 			return name
 		}
 	}
 	return ""
 }
 
-// findIn marks as taken the first of the later blocks that keeps all of b. If there is none, it says what has changed.
-func (b block) findIn(later []block, taken []bool) string {
-	change := "this is gone or changed: " + short(b.first())
-	for i := range later {
-		if taken[i] || later[i].head != b.head {
-			continue
-		}
-		change = b.changeIn(later[i])
-		if change == "" {
-			taken[i] = true
-			break
-		}
-	}
-	return change
-}
-
-// mayOverride reports whether a new block may act on the tests that a file had before.
-func (b block) mayOverride(before string) bool {
-	return toolchain.OverridesTests(b.first()) || assignsMember.MatchString(b.first()) || b.redefines(before)
-}
-
-// redefines reports whether a block defines a name that a file declares or calls already.
-func (b block) redefines(src string) bool {
-	m := definition.FindStringSubmatch(b.first())
-	if m == nil {
-		return false
-	}
-	found, _ := regexp.MatchString(`[^\w.]`+m[1]+m[2]+`\(`, src)
-	return found
-}
-
-func (b block) first() string {
-	if len(b.lines) == 0 {
+// compare says how a later version of a group may prove less, or returns "".
+func (p place) compare(old, now syntax.Group) string {
+	if slices.Equal(syntax.WordsOf(old.Items), syntax.WordsOf(now.Items)) {
 		return ""
 	}
-	return b.lines[0].text
-}
-
-// joined returns the text of blocks without what a formatter may add, drop or move.
-func joined(blocks []block) string {
-	var all strings.Builder
-	for _, b := range blocks {
-		for _, l := range b.lines {
-			all.WriteString(l.key)
+	origins, gone := pair(old.Items, now.Items)
+	if gone >= 0 {
+		return "this is gone or changed: " + short(old.Items[gone].FirstLine)
+	}
+	var following []syntax.Statement
+	var ownNames []string
+	for i, s := range now.Items {
+		if origins[i] >= 0 {
+			following = append(following, s)
 		}
 	}
-	return strings.NewReplacer(",", "", ")", "", "}", "", "]", "").Replace(all.String())
-}
-
-// changeIn says how a block's later version differs. It returns "" if that has all of the block,
-// with nothing new before its last line but rows of data.
-func (b block) changeIn(later block) string {
-	rest := b.lines
-	for _, l := range later.lines {
-		switch {
-		case len(rest) == 0:
-			return ""
-		case l.key == rest[0].key:
-			rest = rest[1:]
-		case !slices.ContainsFunc(later.lines, func(l line) bool { return l.key == rest[0].key }):
-			return "this is gone or changed: " + short(rest[0].text)
-		case !dataRow.MatchString(l.text) || evades.MatchString(literal.ReplaceAllString(l.text, "")):
-			return "this is put into a test that was there: " + short(l.text)
+	for i, s := range now.Items {
+		if origins[i] < 0 {
+			if !p.allows(addition{Statement: s, old: old, isListed: now.IsList, following: following, ownNames: ownNames}) {
+				return "this may act on a test that was there: " + short(s.FirstLine)
+			}
+			ownNames = append(ownNames, s.Assigns()...)
+			continue
 		}
-	}
-	if len(rest) > 0 {
-		return "this is gone or changed: " + short(rest[0].text)
+		following = following[1:]
+		for k, group := range old.Items[origins[i]].Groups {
+			if change := p.within(s, group, following).compare(group, s.Groups[k]); change != "" {
+				return change
+			}
+		}
 	}
 	return ""
+}
+
+// pair finds each old statement among the later ones. It returns for each later one the index of its old version, or -1 if it is new.
+// It also returns the index of an old one that has no later version, or -1. Only a statement with a block may change its place.
+func pair(old, now []syntax.Statement) (origins []int, gone int) {
+	origins = slices.Repeat([]int{-1}, len(now))
+	find := func(from int, fits func(syntax.Statement) bool) int {
+		for i := from; i < len(now); i++ {
+			if origins[i] < 0 && fits(now[i]) {
+				return i
+			}
+		}
+		return -1
+	}
+	next := 0
+	for i, s := range old {
+		from := next
+		if mayMove(s) {
+			from = 0
+		}
+		at := find(from, func(later syntax.Statement) bool { return slices.Equal(s.Words, later.Words) })
+		if at < 0 {
+			at = find(from, func(later syntax.Statement) bool { return extends(later, s) })
+		}
+		if at < 0 && len(s.Groups) > 0 { // It has changed within, and a comparison will say where.
+			at = find(from, func(later syntax.Statement) bool { return sameFrame(s, later) && s.FirstLine == later.FirstLine })
+		}
+		if at < 0 {
+			return nil, i
+		}
+		origins[at] = i
+		if !mayMove(s) {
+			next = at + 1
+		}
+	}
+	return origins, -1
+}
+
+func mayMove(s syntax.Statement) bool {
+	return s.Declares() != "" || opensTest.MatchString(s.FirstLine)
+}
+
+func sameFrame(a, b syntax.Statement) bool {
+	return slices.Equal(a.Outer, b.Outer) && len(a.Groups) == len(b.Groups)
+}
+
+// extends reports whether a statement has all the words of an older one, and more only between its brackets.
+func extends(later, old syntax.Statement) bool {
+	if !sameFrame(old, later) {
+		return false
+	}
+	rest := old.Words
+	for _, word := range later.Words {
+		if len(rest) > 0 && word == rest[0] {
+			rest = rest[1:]
+		}
+	}
+	return len(rest) == 0
+}
+
+// onlyGainsLines reports whether data has all its old lines, in order. A line may gain a comma, as the last of a list does.
+func onlyGainsLines(before, after string) bool {
+	rest := slices.Collect(strings.Lines(before))
+	for line := range strings.Lines(after) {
+		if len(rest) > 0 && strings.TrimRight(line, ",\r\n") == strings.TrimRight(rest[0], ",\r\n") {
+			rest = rest[1:]
+		}
+	}
+	return len(rest) == 0
 }
 
 var (

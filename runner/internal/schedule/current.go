@@ -105,7 +105,7 @@ func (ts *Tasks) OwedTo(id string) []state.Debt {
 // OthersMayPay reports whether a code task is still to come that will be given this task's owed tests, or the tests that it writes.
 func (ts *Tasks) OthersMayPay(t *state.Task) bool {
 	var authors []string
-	if t.Kind == string(specs.Tests) || t.Work.Kind == string(specs.Tests) {
+	if t.Kind == string(specs.Tests) {
 		authors = []string{t.ID}
 	}
 	for _, d := range t.Work.Owed {

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -36,8 +35,7 @@ func (s *step) landNext() {
 func (s *Scheduler) canJoinTrain(j *job) bool {
 	t := s.State.Task(j.task)
 	w := t.Work
-	kind := cmp.Or(specs.Kind(w.Kind), s.Current(t.ID).Kind)
-	isOrdinary := t.IsTask() && !IsRework(t) && kind != specs.Check
+	isOrdinary := t.IsTask() && !IsRework(t) && s.Current(t.ID).Kind != specs.Check
 	hasDebts := w.Green.Proof == state.RedOnly || len(w.Owed) > 0
 	hasExceptions := len(w.Asked) > 0 || len(w.Approved) > 0
 	needsOwnSuite := s.Config.HiddenTests || hasDebts || hasExceptions

@@ -15,7 +15,6 @@ func TestWhoCanJoinATrain(t *testing.T) {
 		"an ordinary task":      {func(*state.Task) {}, true},
 		"a checkpoint":          {func(t *state.Task) { t.Role = state.RoleCheckpoint }, false},
 		"a rework":              {func(t *state.Task) { t.Rejection = "no" }, false},
-		"a check":               {func(t *state.Task) { t.Work.Kind = "check" }, false},
 		"tests alone":           {func(t *state.Task) { t.Work.Green.Proof = state.RedOnly }, false},
 		"a task with debts":     {func(t *state.Task) { t.Work.Owed = []state.Debt{{}} }, false},
 		"an open exception":     {func(t *state.Task) { t.Work.Asked = []state.Exception{{}} }, false},

@@ -13,12 +13,15 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/loop/loop/runner/internal/sys/shell"
+	"github.com/loop/loop/runner/internal/toolchain/syntax"
 )
 
 const goProject = "go.mod go.work"
 
 var golang = language{
 	sources:      ".go",
+	notation:     syntax.Go,
+	declaresTest: regexp.MustCompile(`(?m)^func (?:Test(?:[^M]|M[^a]|Ma[^i]|Mai[^n]|Main\w)|Fuzz)|// Output:`),
 	manifests:    "go.mod go.sum go.work go.work.sum",
 	tests:        "*_test.go",
 	testSupport:  "*.golden",

@@ -7,12 +7,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/toolchain/syntax"
 )
 
 const packageJSON = "package.json"
 
 var javascript = language{
 	sources:         ".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte",
+	notation:        syntax.JavaScript,
+	declaresTest:    regexp.MustCompile(`\b(?:it|test|describe|suite|expect|assert)\w*(?:\.\w+)*[(<` + "`" + `]|["'](?:node:)?assert\b`),
 	manifests:       "package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb",
 	installSettings: ".npmrc .yarnrc .yarnrc.yml pnpm-workspace.yaml bunfig.toml *.patch",
 	tests:           "*.test.* *.spec.{js,jsx,mjs,cjs,ts,tsx}",

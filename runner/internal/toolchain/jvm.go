@@ -4,10 +4,13 @@ import (
 	"errors"
 	"os"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/toolchain/syntax"
 )
 
 var jvm = language{
 	sources:      ".java .kt .scala .groovy",
+	notation:     syntax.Braces,
 	manifests:    "pom.xml {build,settings}.gradle{,.kts} libs.versions.toml gradle.lockfile",
 	roots:        "pom.xml settings.gradle{,.kts}",
 	buildFolders: "target/",

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/loop/loop/runner/internal/toolchain/syntax"
 )
 
 // languages is the one list of what loop knows. To add a language, write its file and name it here.
@@ -29,6 +31,8 @@ func init() {
 type language struct {
 	// sources has the extensions of its source files.
 	sources string
+	// notation is how its source files are written, and is nil for a language that has several.
+	notation *syntax.Notation
 	// moduleExtension is what a module's name takes to become a file's.
 	moduleExtension string
 	// manifests names the files that declare or lock dependencies.
@@ -50,6 +54,8 @@ type language struct {
 
 	// tests names the files that hold tests.
 	tests string
+	// declaresTest is a regular expression for a test in a file's content. Without it, a file that is named as one of tests has some.
+	declaresTest *regexp.Regexp
 	// testSupport names the other files that are part of the tests.
 	testSupport string
 	// snapshots has the extensions of recorded output.
@@ -62,7 +68,7 @@ type language struct {
 	layoutTests string
 	// layoutFree has the extensions of the files that go by their names alone, whatever any layout says.
 	layoutFree string
-	// inlineTests matches where the tests begin in a source file that has both code and tests.
+	// inlineTests matches the start of a declaration of tests, in a language that keeps those in the files of the code.
 	inlineTests *regexp.Regexp
 	// sharedPatches matches the lines by which a test file acts on the tests of other files.
 	sharedPatches *regexp.Regexp

@@ -61,7 +61,7 @@ func TestANewLanguageNeedsOnlyItsOwnValue(t *testing.T) {
 		{p.FormatCommands(), "[cd app && quill fmt]"},
 		{missing, "quill.yaml"},
 		{builtFolder, "blots"},
-		{InlineTests("a.quill", []byte("let a\ncheck a")), "check a"},
+		{fmt.Sprint(SplitInlineTests("a.quill", []byte("let a\ncheck test"))), "let a\ncheck test\n"},
 		{SettingsOf("app/quill.yaml")(nil, []byte("name: a\nskip: slow")), "[skip: slow]"},
 	} {
 		if fmt.Sprint(c[0]) != c[1] {

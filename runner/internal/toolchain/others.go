@@ -71,3 +71,6 @@ var otherLayouts = []layout{
 	productPaths(`^(?:app|lib)/.*\.rb$`),
 	testPaths(`(?:^|/)(?:(?:spec|features/(?:support|step_definitions))/.*\.rb$|spec/(?:cassettes|vcr_cassettes|support)/)`),
 }
+
+// otherBraces names the source files among these that are written with braces.
+const otherBraces = "*.{c,h,cc,cpp,hpp,cs,swift,zig}"

@@ -11,12 +11,16 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/loop/loop/runner/internal/toolchain/syntax"
 )
 
 const pythonProject = "pyproject.toml requirements*.txt tox.ini *.py"
 
 var python = language{
 	sources:         ".py",
+	notation:        syntax.Python,
+	declaresTest:    regexp.MustCompile(`(?m)^\s*(?:(?:async )?def test|class \w*Test|assert )|\b(?:unittest|pytest)\b`),
 	manifests:       "pyproject.toml setup.cfg uv.lock poetry.lock Pipfile Pipfile.lock requirements*.txt",
 	installSettings: "uv.toml poetry.toml .python-version setup.py",
 	tests:           pythonTests,
@@ -24,7 +28,7 @@ var python = language{
 	snapshots:       ".ambr",
 	moduleExtension: ".py",
 	roots:           "pyproject.toml setup.py requirements.txt manage.py",
-	toolSources:     "setup.py manage.py",
+	toolSources:     "setup.py manage.py noxfile.py",
 	entryPoints:     "__init__.py",
 	interpreters:    "python python[0-9]*",
 	leftovers:       ".venv/ .tox/ *.egg-info/ __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/",

@@ -5,12 +5,16 @@ import (
 	"slices"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/loop/loop/runner/internal/toolchain/syntax"
 )
 
 const cargoToml = "Cargo.toml"
 
 var rust = language{
 	sources:         ".rs",
+	notation:        syntax.Braces,
+	declaresTest:    regexp.MustCompile(`#\[(?:\w+::)?\w*test\b`),
 	manifests:       "Cargo.toml Cargo.lock",
 	moduleExtension: ".rs",
 	roots:           cargoToml,
@@ -43,7 +47,7 @@ var rust = language{
 		{"**/.cargo/config{,.toml}", wholeFile},
 		{"**/Cargo.toml", tomlSettings(isCargoTestSetting, wholeFile)},
 	},
-	inlineTests:   regexp.MustCompile(`(?m)^\s*#\[(?:cfg\(test\)|(?:\w+::)?test\b)`),
+	inlineTests:   regexp.MustCompile(`(?m)^#\[(?:cfg\((?:all\()?test\b|(?:\w+::)?test\b)`),
 	layoutFree:    ".rs",
 	testCalls:     []string{testSubcommand("cargo")},
 	defaultPlaces: cargoDefaults,

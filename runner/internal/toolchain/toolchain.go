@@ -66,23 +66,6 @@ func IsManifest(file string) bool { return isNamed(file, manifests()) }
 // AffectsInstall reports whether a change to a file may change what set-up installs.
 func AffectsInstall(file string) bool { return IsManifest(file) || isNamed(file, installSettings()) }
 
-// IsTestFile reports whether a file is part of the tests by convention.
-func IsTestFile(file string) bool {
-	if isTest, known := testByLayout(file); known {
-		return isTest
-	}
-	inTestFolder := isBelow(file, "test", "tests", "__tests__", "__snapshots__") || IsFixture(file)
-	return inTestFolder || isNamed(file, tests()) || isNamed(file, testSupport())
-}
-
-// IsFixture reports whether a file is in a folder for the data of tests.
-func IsFixture(file string) bool { return isBelow(file, "testdata", "fixtures", "__fixtures__") }
-
-// IsSnapshot reports whether a file holds output that a test compares with.
-func IsSnapshot(file string) bool {
-	return slices.Contains(snapshots(), path.Ext(file)) || isBelow(file, "__snapshots__")
-}
-
 // IsModule reports whether a file or a folder is the module of that name.
 func IsModule(file, module string) bool {
 	extension, found := strings.CutPrefix(path.Base(file), module)
@@ -97,22 +80,6 @@ func OverridesTests(line string) bool { return overridesTest().MatchString(line)
 
 // MayHoldSteps reports whether a file can define the steps of scenarios.
 func MayHoldSteps(file string) bool { return isNamed(file, stepFiles()) }
-
-// MayHaveInlineTests reports whether a file's language keeps tests in the files of the code.
-func MayHaveInlineTests(file string) bool { return languageOf(file).inlineTests != nil }
-
-// InlineTests returns the part of a source file that is its tests: by convention, all from the first one on.
-func InlineTests(file string, src []byte) string {
-	start := languageOf(file).inlineTests
-	if start == nil {
-		return ""
-	}
-	at := start.FindIndex(src)
-	if at == nil {
-		return ""
-	}
-	return string(src[at[0]:])
-}
 
 // SharedPatches returns the lines by which a test file acts on the tests of other files.
 func SharedPatches(file, src string) []string {

@@ -81,6 +81,7 @@ func (s Spec) LandingMessage(r Record) string {
 	m.add("Paid", r.Paid...)
 	m.add("Hidden", r.Hidden...)
 	m.add("Hidden-Test", r.HiddenTests...)
+	m.add("Undone", w.Dropped...)
 	m.add("Flaky", r.Flaky...)
 	for _, e := range r.Exceptions {
 		m.add("Exception", e.String())

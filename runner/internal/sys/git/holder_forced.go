@@ -7,9 +7,6 @@ import (
 	"slices"
 )
 
-// forcedList has the ignored files that the last snapshot took because the holder's index had them.
-const forcedList = "loop-forced"
-
 // forced returns, in order, the new files that git ignores and that the holder has added all the same, as "git add -f" does.
 // It leaves out set-up's output, the copied files, and those that a pattern in skip matches.
 func (h holder) forced(ctx context.Context, skip []string) ([]string, error) {

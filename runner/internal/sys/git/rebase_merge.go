@@ -65,12 +65,7 @@ func (c *rebaser) ownChanges(ctx context.Context, from, onto string) (string, er
 	if err != nil {
 		return "", err
 	}
-	forced, err := c.ignoredIn(ctx, c.work.Tree, ignored) // No move has uncovered these, so they were added on purpose.
-	if err != nil {
-		return "", err
-	}
-	slices.Sort(forced)
-	for _, path := range without(ignored, forced) {
+	for _, path := range ignored {
 		reverted[path] = File{}
 	}
 	return c.repo.Overlay(ctx, c.work.Tree, reverted)

@@ -96,5 +96,12 @@ func covers(sorted []string, file string) bool {
 // Snapshot returns the tree of the files as they are, less what git ignores, what is excluded, what was copied in (under any
 // name), and the new files that a pattern in skip matches. Edits inside submodules are in it as the file [SubmoduleEdits].
 func (w Worktree) Snapshot(ctx context.Context, skip []string) (string, error) {
-	return stagerOf(w).snapshot(ctx, skip, nil, nil)
+	return stagerOf(w).snapshot(ctx, skip, nil)
+}
+
+// Ignored returns the files that git ignores, apart from those that are excluded or copied in, and those that a pattern in skip matches.
+func (w Worktree) Ignored(ctx context.Context, skip []string) ([]string, error) {
+	paths, err := w.listUntracked(ctx, excluding(skip)...) // A snapshot has added all the others to the index.
+	excluded := w.list(excludedList)
+	return slices.DeleteFunc(paths, func(name string) bool { return covers(excluded, name) || strings.HasSuffix(name, "/") }), err
 }

@@ -14,10 +14,10 @@ type stager struct{ w Worktree }
 
 func stagerOf(w Worktree) stager { return stager{w} }
 
-// snapshot takes the paths in untracked for new files, and adds those in forced although git ignores them. After a failure
+// snapshot takes the paths in untracked for new files. After a failure
 // it starts again from a new index, since the old one may be damaged, or name objects that the user's "git gc" has pruned.
-func (s stager) snapshot(ctx context.Context, skip, untracked, forced []string) (string, error) {
-	tree, err := s.writeTree(ctx, skip, untracked, forced)
+func (s stager) snapshot(ctx context.Context, skip, untracked []string) (string, error) {
+	tree, err := s.writeTree(ctx, skip, untracked)
 	if !isGitFailure(err) {
 		return tree, err
 	}
@@ -27,18 +27,11 @@ func (s stager) snapshot(ctx context.Context, skip, untracked, forced []string) 
 	if _, err := s.w.call("").run(ctx, "read-tree", s.w.base()); err != nil {
 		return "", err
 	}
-	return s.writeTree(ctx, skip, untracked, forced)
+	return s.writeTree(ctx, skip, untracked)
 }
 
-func (s stager) writeTree(ctx context.Context, skip, untracked, forced []string) (string, error) {
-	noLongerForced := without(s.w.list(forcedList), forced)
-	if err := s.updateIndex(ctx, slices.Concat(untracked, noLongerForced), "--force-remove"); err != nil {
-		return "", err
-	}
-	if err := s.w.setList(forcedList, forced); err != nil {
-		return "", err
-	}
-	if err := s.updateIndex(ctx, forced, "--add", "--replace"); err != nil {
+func (s stager) writeTree(ctx context.Context, skip, untracked []string) (string, error) {
+	if err := s.updateIndex(ctx, untracked, "--force-remove"); err != nil {
 		return "", err
 	}
 	if err := s.stage(ctx, skip, false); err != nil {

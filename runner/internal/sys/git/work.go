@@ -21,6 +21,8 @@ type Work struct {
 	Doubtful bool
 	// Dropped has the files whose changes could not be told from the move's. Tree lacks those changes.
 	Dropped []string
+	// Forced has the new files that the holder has added although git ignores them. Neither tree has them.
+	Forced []string
 }
 
 // Work returns what the holder has changed since the last checkout. Its files are taken as by [Worktree.Snapshot].
@@ -53,12 +55,12 @@ func (w Worktree) Work(ctx context.Context, skip []string) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
-	left, err := stagerOf(w).snapshot(ctx, skip, untracked, forced)
+	left, err := stagerOf(w).snapshot(ctx, skip, untracked)
 	if err != nil {
 		return Work{}, err
 	}
 
-	c := &rebaser{holderHistory: l, repo: w.repo, work: Work{Tree: left, Left: left}}
+	c := &rebaser{holderHistory: l, repo: w.repo, work: Work{Tree: left, Left: left, Forced: forced}}
 	switch {
 	case op.name != "":
 		c.work.Move = "a " + op.name + " was left half done"

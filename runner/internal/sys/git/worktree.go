@@ -113,7 +113,7 @@ func (w Worktree) switchTo(ctx context.Context, commit string) error {
 	if err := removeNestedGit(w, commit); err != nil {
 		return err
 	}
-	if err := errors.Join(w.setList(addedLinksList, nil), w.setList(forcedList, nil)); err != nil {
+	if err := w.setList(addedLinksList, nil); err != nil {
 		return err
 	}
 	return w.SaveState(baseName, commit)

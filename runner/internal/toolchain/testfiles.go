@@ -1,0 +1,87 @@
+package toolchain
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// IsTestFile reports whether a file is part of the tests by convention. See [MayBeNamesake] for how far that can be trusted.
+func IsTestFile(file string) bool {
+	if isTest, known := testByLayout(file); known {
+		return isTest
+	}
+	return isInTestFolder(file) || IsFixture(file) || isNamed(file, testSupport()) || isNamed(file, tests())
+}
+
+func isInTestFolder(file string) bool {
+	return isBelow(file, "test", "tests", "__tests__", "__snapshots__", "testdata", "__fixtures__")
+}
+
+// MayBeNamesake reports whether only its name, or that of a folder "fixtures", makes a file a test. A product has such names too.
+func MayBeNamesake(file string) bool {
+	_, isKnown := testByLayout(file)
+	if isKnown || isInTestFolder(file) || isNamed(file, testSupport()) {
+		return false
+	}
+	// Go builds no such file into a product.
+	return IsFixture(file) && !isNamed(file, tests()) || IsTestFile(file) && path.Ext(file) != ".go"
+}
+
+// DeclaresTests reports whether a file has tests of its own, and not only something that they use.
+func DeclaresTests(file string, content []byte) bool {
+	if declares := languageOf(file).declaresTest; declares != nil {
+		return declares.Match(content) && !isNamed(file, testSupport()) && !isBelow(file, "testdata")
+	}
+	return len(content) > 0 && (isFileOfTests(file) && !isInert(file) || IsFeature(file))
+}
+
+// TestsMention reports whether a test of a tree names a file. For a fixture, it is enough to name its folder.
+func TestsMention(tree Tree, file string) (bool, error) {
+	s := newScan(tree)
+	above, _, isFixture := strings.Cut("/"+file, "/fixtures/")
+	above = cmp.Or(strings.TrimPrefix(above, "/"), ".")
+	found := s.root().hasFile(func(test string) bool {
+		if test == file || !IsSource(test) || !IsTestFile(test) || IsFixture(test) {
+			return false
+		}
+		text := s.root().read(test)
+		namesFolder := strings.Contains(text, above+"/fixtures") || within(above, test) && fixturesAsPath.MatchString(text)
+		return strings.Contains(text, path.Base(file)) || isFixture && namesFolder
+	})
+	return found, s.err
+}
+
+var fixturesAsPath = regexp.MustCompile(`["'/.]fixtures\b|\bfixtures[/.]\w|(?:from|import) fixtures\b`)
+
+// IsFixture reports whether a file is in a folder for the data of tests.
+func IsFixture(file string) bool { return isBelow(file, "testdata", "fixtures", "__fixtures__") }
+
+// IsSnapshot reports whether a file holds output that a test compares with.
+func IsSnapshot(file string) bool {
+	return slices.Contains(snapshots(), path.Ext(file)) || isBelow(file, "__snapshots__")
+}
+
+// MayHaveInlineTests reports whether a file's language keeps tests in the files of the code.
+func MayHaveInlineTests(file string) bool { return languageOf(file).inlineTests != nil }
+
+// SplitInlineTests returns a source file without its tests, and those tests.
+func SplitInlineTests(file string, content []byte) (code, tests string) {
+	src := string(content)
+	marker := languageOf(file).inlineTests
+	if marker == nil || !strings.Contains(src, "test") {
+		return src, ""
+	}
+	var codeParts, testParts []string
+	done := 0
+	for _, s := range NotationOf(file).Parse(src) {
+		if marker.MatchString(src[s.Start:s.End]) {
+			codeParts = append(codeParts, src[done:s.Start])
+			testParts = append(testParts, src[s.Start:s.End]+"\n")
+			done = s.End
+		}
+	}
+	return strings.Join(codeParts, "") + src[done:], strings.Join(testParts, "\n")
+}
