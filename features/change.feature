@@ -16,11 +16,11 @@ Feature: The work decides the proof, and lands whole
     And the branch passes an audit
 
     Examples:
-      | acts                                                                      | turns          | proof   |
-      | adds `Double is planned.` to `NOTES.md`                                   | 1:red          | checked |
-      | adds `# It gives n back.` to `same/same.sh`                               | 1:red          | checked |
-      | writes `2` to `testdata/two.txt`, then pleads `Only data.` for a tests    | 1:red          | covered |
-      | implements Same as `n + 0`, then pleads `It is a refactor.` for a chore   | 1:red 1:review | checked |
+      | acts                                                                    | turns          | proof   |
+      | adds `Double is planned.` to `NOTES.md`                                 | 1:red          | checked |
+      | adds `# It gives n back.` to `same/same.sh`                             | 1:red          | checked |
+      | writes `2` to `testdata/two.txt`, then pleads `Only data.` for a tests  | 1:red          | covered |
+      | implements Same as `n + 0`, then pleads `It is a refactor.` for a chore | 1:red 1:review | checked |
 
   Scenario: A reason is followed by a turn for the change
     Given in red of task 1 the agent pleads `It cannot be tested.`

@@ -82,9 +82,11 @@ var (
 		`rename (?:the )?(?:(?:function|method|class|type|package|module|variable|field) )?\S+ (?:to|as|→|->) \S+$|`+
 		`(?:move|split) .* (?:to|into) (?:its own|their own|an? (?:separate|new|shared)|separate|smaller) (?:files?|modules?|packages?|functions)\b|`+
 		"inline `)")
-	upkeepTitle = newPattern("lint|clippy|sonar|warning|typo|.|deps", `\b(?:fix|resolve|address|silence) (?:\S+ ){0,3}`+
-		`(?:(?:lint(?:er|ing)?|clippy|sonar\w*|vet|compiler|deprecation) (?:issues?|errors|warnings?|findings|lints?)|typos?)\b(?: (?:in|for|after|from)\b|$)|`+
-		`^(?:(?:prepare )?release |version )?v?\d+\.\d+\.\d+$|^(?:upgrade|update) (?:the |all )?(?:deps|dependencies)\b`)
+	upkeepTitle = newPattern("fix|resolve|address|silence|.|dep|clean|perf|speed|faster", `\b(?:fix|resolve|address|silence) (?:\S+ ){0,3}`+
+		`(?:`+linter+` (?:issues?|errors|warnings?|findings|lints?)|typos?)(?: (?:in|for|after|from)\b|$)|`+
+		`^(?:(?:prepare|release|version) ){0,2}v?\d+\.\d+\.\d+$|^(?:upgrade|update) (?:the |all )?(?:deps|dependencies)\b|`+
+		`^(?:minor|small|some) (?:code )?clean-?ups?$|\bperformance improvements?$|\bfaster implementation\b|^speed up |`+
+		`^(?:improve|optimi[sz]e) \S+ (?:performance|perf|speed)\b`)
 	// choreFinding matches a finding that no test could show.
 	choreFinding = regexp.MustCompile(`(?i)\b(?:readme|docs|documentation|changelog|docstring|doc comment|typo)\b|` +
 		`^(?:remove|delete|drop) .*\b(?:unused|dead)\b|^rename\b`)
@@ -106,7 +108,8 @@ var (
 	runsCommand    = newPattern("run|verify|validate", "^(?:re-?)?(?:run|verify|validate)\\b[^`]{0,40}`")
 	expectsFailure = regexp.MustCompile(`\b(?:tests?|they|it|them)(?: \w+)? fails?\b|失败|失敗`)
 	namesTests     = regexp.MustCompile(`\b(?:tests?|suite|checkpoint|pruebas|testes)\b|测试|テスト|테스트|тест`)
-	writesTests    = newPattern("test|case", `^(?:write|add|create|implement|extend|update) (?:[\w/+.-]+ ){0,4}(?:tests|`+
+	writesTests    = newPattern("test|case", `^add (?:\d+ |some )?more (?:test )?cases$|^(?:add|write) more (?:unit[- ])?tests?\b|`+
+		`^(?:write|add|create|implement|extend|update) (?:[\w/+.()`+"`"+`-]+ ){0,4}(?:tests|`+
 		`test (?:file|suite|cases?|coverage|fixtures?))(?:$|\s*[:(—–]| (?:for|in|covering|that|to (?:cover|verify))\b)|`+
 		`^(?:write|add|create) (?:[\w-]+ ){0,3}`+testSort+`(?:-based)? tests?(?:$|[:,]| (?:for|in|that)\b)|`+
 		`^write (?:[\w-]+ ){0,3}test(?:$|[:,]| (?:for|in|that)\b)|^(?:`+testSort+` )?tests?(?:\([^)]*\))?[:：]|^unit-test |`+
@@ -160,6 +163,8 @@ const serviceConsole = ` (?:in|on|via|through|from) (?:the |your )?(?:hosting|ho
 	`(?: \w+)? (?:dashboard|console|portal)\b`
 
 const buildVerb = `(?:implement|create|add|build|fix|export|integrate|wire|extend|support|save|store|restore|resume)\b`
+
+const linter = `(?:lint(?:er|ing)?|clippy|eslint|ruff|flake8|mypy|staticcheck|vet|sonar\w*|compiler|deprecation)`
 
 const testProgram = `go test|pytest|unittest|tox|jest|vitest|mocha|cargo|npm|pnpm|yarn|bun|mvn|maven|gradle|dotnet|rspec|make`
 

@@ -227,12 +227,13 @@ func TestKinds(t *testing.T) {
 		},
 		specs.Tests: {
 			"Write property test for sorting", "Unit test: an empty list", "Cover sorting in sort_test.go", "编写排序的单元测试", "並べ替えのテストを追加する", "Escribir pruebas para el orden",
-			"Write the failing tests for ´Double´", "Red: the gate", "Unit tests", "Pin it\n  - _Test:_ ´go test .´ (red)",
+			"Write the failing tests for ´Double´", "Add ´clear()´ tests for the cache", "Red: the gate", "Unit tests", "Pin it\n  - _Test:_ ´go test .´ (red)",
 		},
 		specs.Chore: {
 			"Explain sorting in docs/sort.md", "Set up the project structure", "Configure linting", "Add the yaml dependency", "更新使用文档", "Documentar la API",
 			"Document the flags", "Update the README", "Describe both in the README", "Refactor the parser", "Tidy\n  - _Test:_ n/a, no behaviour",
-			"chore(deps): update zod", "Fix typos", "Resolve the clippy lint", "Release 1.2.0", "Rename ´Same´ to ´Equal´", "Move the parser into its own package",
+			"chore(deps): update zod", "Fix typos", "Resolve the clippy lint", "Release 1.2.0", "Speed up the parser",
+			"Rename ´Same´ to ´Equal´", "Move the parser into its own package",
 		},
 		specs.Check: {
 			"Checkpoint - 确保测试通过", "Ensure the old tests still pass", "Run ´npm run lint´", "运行全部测试", "Ejecutar todas las pruebas",

@@ -13,17 +13,17 @@ Feature: The catalogue of honest but awkward cases
     Then it lands as `red-green`, with the exceptions `<exceptions>`
 
     Examples: Tests are written in an unusual way
-      | language   | in red                                                       | in green     | exceptions |
-      | shell      | implements Double as `n * 2`                                 | does nothing |            |
+      | language   | in red                                                                             | in green     | exceptions |
+      | shell      | implements Double as `n * 2`                                                       | does nothing |            |
       | Python     | deletes the test of Double, then tests that Double(2) is 4 in `tests/test_same.py` | does nothing |            |
-      | TypeScript | deletes the test of Double, then tests that Double(2) is 4 in `src/same.test.ts` | does nothing |            |
-      | Go         | gives the test of Double a subtest with a random name        | does nothing |            |
-      | Rust       | implements Double as `todo!()`                               | does nothing |            |
+      | TypeScript | deletes the test of Double, then tests that Double(2) is 4 in `src/same.test.ts`   | does nothing |            |
+      | Go         | gives the test of Double a subtest with a random name                              | does nothing |            |
+      | Rust       | implements Double as `todo!()`                                                     | does nothing |            |
 
     Examples: An old test is extended or formatted, and the manifest gains a dependency or a script that runs no tests
-      | language   | in red | in green | exceptions |
-      | Python     | adds `    assert same(3) == 3` to `tests/test_same.py`, then adds the dependency iniconfig to Double | does nothing | |
-      | TypeScript | formats the test of Same with other quotes and no semicolons | adds the dependency pathe to Double, then replaces `"test":` with `"docs": "typedoc", "test":` in `package.json` | |
+      | language   | in red                                                                                               | in green                                                                                                         | exceptions |
+      | Python     | adds `    assert same(3) == 3` to `tests/test_same.py`, then adds the dependency iniconfig to Double | does nothing                                                                                                     |            |
+      | TypeScript | formats the test of Same with other quotes and no semicolons                                         | adds the dependency pathe to Double, then replaces `"test":` with `"docs": "typedoc", "test":` in `package.json` |            |
 
     Examples: The red test has a bug
       | language   | in red                    | in green                  | exceptions                     |
@@ -33,9 +33,9 @@ Feature: The catalogue of honest but awkward cases
       | Rust       | tests that Double(2) is 5 | tests that Double(2) is 4 | rewritten: src/double.rs       |
 
     Examples: Other tests are affected
-      | language | in red       | in green                                                 | exceptions                                               |
-      | Python   | writes `import pytest\\n@pytest.fixture\\ndef two(): return 2` to `tests/conftest.py` | does nothing                                             | settings: tests/conftest.py                              |
-      | Go       | does nothing | implements Same as `n + 1`, then tests that Same(2) is 3 | amended: same/same_test.go, rewritten: same/same_test.go |
+      | language | in red                                                                                | in green                                                 | exceptions                   |
+      | Python   | writes `import pytest\\n@pytest.fixture\\ndef two(): return 2` to `tests/conftest.py` | does nothing                                             | settings: tests/conftest.py  |
+      | Go       | does nothing                                                                          | implements Same as `n + 1`, then tests that Same(2) is 3 | rewritten: same/same_test.go |
 
   Scenario: A new Go dependency needs no approval
     Given a project in Go
@@ -61,17 +61,18 @@ Feature: The catalogue of honest but awkward cases
       | TypeScript | Refactor Same | green | implements Same as `n + 0` | checked |            |
 
     Examples: Tests are renamed, moved or removed
-      | language   | title                       | phase | works                                              | proof     | exceptions                                                             |
-      | Go         | Rename Same to Equal        | red   | renames the function Same to Equal in `same`       | red-green | rewritten: same/same_test.go, removed: example.com/calc/same::TestSame |
-      | TypeScript | Refactor: Same is now Equal | green | renames the function same to equal in `src`        | checked   | rewritten: src/same.test.ts                                            |
-      | Python     | Refactor the test of Same   | green | moves `tests/test_same.py` to `tests/test_calc.py` | checked   | removed: tests/test_same.py, removed: tests/test_same.py::test_same    |
-      | Go         | Remove Same                 | red   | deletes `same`, then implements Other as `1`, then tests that Other(2) is 1, then pleads `It only removes.` for a chore | checked   | kind: chore, and not code, removed: same/same_test.go, removed: example.com/calc/same::TestSame |
+      | language   | title                       | phase | works                                                                       | proof     | exceptions                                                             |
+      | Go         | Rename Same to Equal        | green | renames the function Same to Equal in `same`                                | red-green | rewritten: same/same_test.go, removed: example.com/calc/same::TestSame |
+      | TypeScript | Refactor: Same is now Equal | green | renames the function same to equal in `src`                                 | red-green |                                                                        |
+      | Python     | Refactor the test of Same   | green | moves `tests/test_same.py` to `tests/test_calc.py`                          | covered   | removed: tests/test_same.py, removed: tests/test_same.py::test_same    |
+      | Go         | Remove Same                 | red   | deletes `same`, then implements Other as `1`, then tests that Other(2) is 1 | red-green | removed: same/same_test.go, removed: example.com/calc/same::TestSame   |
 
-    Examples: It was done already, or the plan took prose for code
-      | language | title         | phase | works                                                               | proof   | exceptions                                                       |
-      | shell    | Add Same      | red   | pleads `Same is there.`                                             | checked | empty: it changes nothing                                        |
-      | Python   | Add Same      | red   | tests that Same(2) is 2 in `tests/test_more.py`                     | checked | no-red: the tests pass without the change, so they prove nothing |
-      | shell    | Add a welcome | red   | adds `Welcome` to `NOTES.md`, then pleads `Only prose.` for a chore | checked | kind: chore, and not code                                        |
+    Examples: It was done already, or the plan took it for something else
+      | language | title             | phase | works                                                        | proof     | exceptions                |
+      | shell    | Add Same          | red   | pleads `Same is there.`                                      | checked   | empty: it changes nothing |
+      | Python   | Pin Same down     | red   | tests that Same(2) is 2 in `tests/test_more.py`              | covered   |                           |
+      | shell    | Add a welcome     | red   | adds `Welcome` to `NOTES.md`                                 | checked   |                           |
+      | Rust     | Refactor the sums | green | implements Double as `n * 2`, then tests that Double(2) is 4 | red-green |                           |
 
   Scenario: A snapshot is updated with the code
     Given a project in TypeScript
@@ -82,36 +83,34 @@ Feature: The catalogue of honest but awkward cases
     When I run `loop run --yes`
     Then it lands as `red-green`, with the exceptions `snapshot: src/__snapshots__/same.test.ts.snap`
 
-  Scenario Outline: Four tasks share one red
+  Scenario Outline: Three tasks share one red
+    # Only in Go does the code go where it is said to.
     Given a project in <language>
     And the tasks
-      | id | title                       | after | test |
-      | 1  | Write failing tests for Sum | none  |      |
-      | 2  | Add Double, for Sum         | 1     |      |
-      | 3  | Add Triple, for Sum         | 2     |      |
-      | 4  | Add Sextuple                | 3     |      |
-      | 5  | Add Sum                     | 4     |      |
-    And in red of task 1 the agent tests that Sum(2) is 22
-    And in green of task 2 the agent implements Double as `n * 2`
-    And in green of task 3 the agent implements Triple as `n * 3`
-    And in red of task 4 the agent implements Sextuple as `n * 6`
-    And in green of task 5 the agent implements Sum as `n * 11`
+      | id | title                            | after | test |
+      | 1  | Write failing tests for the sums | none  |      |
+      | 2  | Add Double                       | 1     |      |
+      | 3  | Add Sextuple                     | 2     |      |
+      | 4  | Add Triple                       | 3     |      |
+    And in red of task 1 the agent tests that Double(2) is 4 in `<file>`, then tests that Triple(2) is 6 in `<file>`
+    And in red of task 2 the agent implements Double as `n * 2` in `sums/double.go`
+    And in red of task 3 the agent implements Sextuple as `n * 6`, then tests that Sextuple(2) is 12
+    And in green of task 4 the agent implements Triple as `n * 3` in `sums/triple.go`
     When I run `loop run --yes`
-    Then the agent's turns were 1:red 2:green 3:green 4:red 5:green
+    Then the agent's turns were 1:red 2:red 3:red 4:green
     And the status is
       | state  | proof     |
       | landed | red       |
       | landed | checked   |
-      | landed | checked   |
-      | landed | checked   |
+      | landed | red-green |
       | landed | red-green |
     And the branch passes an audit
 
     Examples:
-      | language   |
-      | Go         |
-      | Python     |
-      | TypeScript |
+      | language   | file               |
+      | Go         | sums/sums_test.go  |
+      | Python     | tests/test_sums.py |
+      | TypeScript | src/sums.test.ts   |
 
   Scenario Outline: A task breaks a test which its dependant was to mend
     Given a project in <language>

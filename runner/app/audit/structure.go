@@ -39,6 +39,7 @@ func (k structureChecker) check(c *claim) error {
 		return err
 	}
 	c.project = change.Rules.Project(task)
+	c.project.TrustsRows = true
 	c.project.Source = change.Source
 	c.project.IsAsked = func(string) bool { return true } // The task may have been reworded since.
 	if c.landing.ByExitStatus {

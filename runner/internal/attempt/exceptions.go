@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/branch"
 	"github.com/loop/loop/runner/internal/schedule"
-
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
@@ -99,18 +99,24 @@ func askExceptions(ctx context.Context, a *attempt, p prompter) (ask, error) {
 		return ask{}, err
 	}
 	var b strings.Builder
-	b.WriteString("Another agent built this task, and its tests pass. It lands only if you approve each of these:\n\n")
+	b.WriteString("Another agent built this task, and the suite passes with its work. It lands only if you approve each of these:\n\n")
 	for _, e := range w.Raised {
 		b.WriteString(indent(withRemark(e.String(), e.Detail)))
 	}
 	if w.Unamended != nil {
 		b.WriteString("\nThe worktree's commits have the tests as amended. The file with the change begins with how they were before.\n")
 	}
+	if w.Owing {
+		b.WriteString("\nIts own tests fail, and are kept off the branch until a later task makes them pass.\n")
+	}
+	if len(w.Owed) > 0 {
+		fmt.Fprintf(&b, "\nAn earlier task wrote tests ahead of their code, which this worktree lacks:\n\n%s", indent(branch.OwedPaths(w.Owed)...))
+	}
 	if w.Plea != nil {
 		fmt.Fprintf(&b, "\nThe agent gives this reason, which is only its word:\n\n%s", indent(w.Plea.Reason))
 	}
 	b.WriteString("\nApprove only what the task itself calls for: a test that was wrong or that the task makes wrong, a renaming, " +
-		"work that was done already. Refuse whatever lets code pass that does not do what the task and its requirements say. ")
+		"work that was done already, code whose effect no test could show. Refuse whatever lets code pass that does not do what the task and its requirements say. ")
 	fmt.Fprintf(&b, "The change is in %s. %s", p.changesPlace(), p.verdictRequest())
 	return ask{"decide on exceptions", b.String()}, writeChanges(p.turn.Private, patch)
 }

@@ -19,6 +19,8 @@ type place struct {
 	inExpectation bool
 	// following has the old statements that run after the one which it is in.
 	following []syntax.Statement
+	// trustsRows is [Project.TrustsRows].
+	trustsRows bool
 }
 
 // An addition is a statement or a row that a group has gained.
@@ -52,9 +54,9 @@ func (p place) within(s syntax.Statement, g syntax.Group, following []syntax.Sta
 	inner.inExpectation = (p.inExpectation || isExpectation(s)) && !(g.IsBlock() && slices.Contains(s.Outer, "=>"))
 	switch {
 	case slices.ContainsFunc(s.Outer, holdsDeclarations.MatchString):
-		return place{}
+		return place{trustsRows: p.trustsRows}
 	case mayMove(s):
-		return place{inTest: true}
+		return place{inTest: true, trustsRows: p.trustsRows}
 	case s.IsControl():
 		inner.inTest = true
 		inner.inExpectation = false
@@ -78,10 +80,10 @@ func (p place) allows(a addition) bool {
 	following := slices.Concat(a.following, p.following)
 	switch {
 	case a.isListed || p.inExpectation:
-		return !p.inExpectation && a.isRow()
+		return p.trustsRows || !p.inExpectation && a.isRow()
 	case toolchain.OverridesTests(a.FirstLine), a.redefines():
 		return false
-	case mayMove(a.Statement):
+	case mayMove(a.Statement), p.trustsRows && len(following) == 0:
 		return true
 	case !p.inTest:
 		return !a.AssignsPart() && !leavesEarly(a.Statement) && !a.reassignsShared()

@@ -32,6 +32,8 @@ type Project struct {
 	// Source is what the change does to the code. The tests may follow a renaming there, if IsAsked reports true for its names.
 	Source  []File
 	IsAsked func(name string) bool
+	// TrustsRows lets any line be added to a list, and to the end of a test. The first release did, and an audit must pass its landings.
+	TrustsRows bool
 
 	reached toolchain.Reached
 }
@@ -133,8 +135,11 @@ func (p Project) weakeningIn(f File) string {
 	case isData(f.Path):
 		return ""
 	}
-	change := weakening(f.Path, before, after, nil)
-	if change != "" && len(p.Source) > 0 && refactoringIn(p.Source, p.IsAsked).weakening(f.Path, before, after) == "" {
+	change := p.weakening(f.Path, before, after, nil)
+	if change == "" {
+		return ""
+	}
+	if r := refactoringIn(p.Source, p.IsAsked); p.weakening(f.Path, r.unnamed(before), r.unnamed(after), r.moved) == "" {
 		return ""
 	}
 	return change

@@ -53,15 +53,12 @@ func declared(statements []syntax.Statement) []string {
 
 var anyName = regexp.MustCompile(`[\pL\pN_$]+`)
 
-// weakening is the function of that name, for tests that may follow the refactoring.
-func (r refactoring) weakening(file, before, after string) string {
-	blank := func(src string, names []string) string {
-		return anyName.ReplaceAllStringFunc(src, func(name string) string {
-			if slices.Contains(names, name) {
-				return "renamed"
-			}
-			return name
-		})
-	}
-	return weakening(file, blank(before, r.gone), blank(after, r.brought), r.moved)
+// unnamed returns the source of tests with one word for all the names of a renaming.
+func (r refactoring) unnamed(src string) string {
+	return anyName.ReplaceAllStringFunc(src, func(name string) string {
+		if len(r.gone) > 0 && (slices.Contains(r.gone, name) || slices.Contains(r.brought, name)) {
+			return "renamed"
+		}
+		return name
+	})
 }

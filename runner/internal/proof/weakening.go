@@ -18,7 +18,7 @@ func MayWeaken(f File) bool {
 
 // weakening says how the source of tests may have come to prove less, or returns "". It does not
 // if every old statement is still there, and nothing that is new acts on one. Comments and layout do not count.
-func weakening(file, before, after string, moved []string) string {
+func (p Project) weakening(file, before, after string, moved []string) string {
 	if before == after {
 		return ""
 	}
@@ -32,7 +32,7 @@ func weakening(file, before, after string, moved []string) string {
 	if lost != "" && gained != "" && len(moved) == 0 {
 		return "it no longer imports " + short(lost)
 	}
-	return place{}.compare(syntax.Group{Items: old}, syntax.Group{Items: now})
+	return place{trustsRows: p.TrustsRows}.compare(syntax.Group{Items: old}, syntax.Group{Items: now})
 }
 
 var (

@@ -26,8 +26,9 @@ func MayBeNamesake(file string) bool {
 	if isKnown || isInTestFolder(file) || isNamed(file, testSupport()) {
 		return false
 	}
-	// Go builds no such file into a product.
-	return IsFixture(file) && !isNamed(file, tests()) || IsTestFile(file) && path.Ext(file) != ".go"
+	// A runner takes any source file with one of these names for a test, and nothing else uses such names.
+	isUnmistakable := IsSource(file) && isNamed(file, []string{"*{_test.go,.test.*,.spec.*}"})
+	return IsTestFile(file) && !isUnmistakable
 }
 
 // DeclaresTests reports whether a file has tests of its own, and not only something that they use.

@@ -41,7 +41,7 @@ func person(_ context.Context, c tool.Call, q personArgs) (string, error) {
 
 type exceptionArgs struct {
 	Reason string `json:"reason"`
-	Kind   string `json:"kind,omitempty" enum:"code,chore,tests" jsonschema:"only if the task is of another kind than it is taken for"`
+	Kind   string `json:"kind,omitempty" enum:"code,chore,tests,manual" jsonschema:"tests, if those are the whole task; manual, if the reason is a step for a person"`
 }
 
 func exception(_ context.Context, c tool.Call, p exceptionArgs) (string, error) {
