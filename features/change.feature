@@ -83,7 +83,7 @@ Feature: The work decides the proof, and lands whole
     Given in red of task 1 the agent <acts> `Enter the key at the host.` for a manual
     When I run `loop run --yes`
     Then it exits with 3
-    And it says `its agent has left a step to you`
+    And it says `to you. Do that, and then approve the task`
     And it says `Enter the key at the host.`
     When I run `loop approve 1 && loop run`
     Then the agent's turns were <turns>

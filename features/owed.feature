@@ -105,3 +105,13 @@ Feature: Owed tests
     And in red of task 2 the agent implements Double as `n * 2`, then tests that Double(3) is 6 in `triple/triple_test.sh` as TestMine
     When I run `loop run --yes`
     Then the last prompt of task 2 says `its change to triple/triple_test.sh cannot land`
+
+  Scenario: Code that is put into an owed file needs approval
+    Given the tasks
+      | id | title               | after | test |
+      | 1  | Write failing tests | none  |      |
+      | 2  | Add Double          | 1     |      |
+    And in red of task 1 the agent tests that Double(2) is 4
+    And in green of task 2 the agent implements Double as `4` in `double/double_test.sh`, then tests that Double(2) is 4 in `double/double_test.sh`
+    When I run `loop run --yes`
+    Then the last prompt of task 2 says `amended: double/double_test.sh`

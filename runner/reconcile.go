@@ -134,6 +134,7 @@ func (r reconciler) recovered(id string) state.TaskLanded {
 		Unseparated:  l.Unseparated,
 		Exceptions:   l.Trailers["Exception"],
 		Undone:       l.Trailers["Undone"],
+		Renamed:      l.Trailers["Renamed"],
 		Recovered:    true,
 		Test:         l.Test(),
 		With:         slices.DeleteFunc(slices.Clone(l.Trailers["With"]), r.landings.Has),

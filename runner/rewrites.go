@@ -27,15 +27,14 @@ func (b baseliner) rewrites(ctx context.Context, commit string, slot *pool.Slot)
 		return nil, err
 	}
 	changes, errChanges := repo.Changes(commit, tree)
-	ignored, errIgnored := pool.WrittenIgnored(ctx, repo, slot.Dir, tree)
+	worktree, _ := repo.Worktrees.Open(slot.Dir) // It has just given a snapshot.
+	ignored, errIgnored := pool.IgnoredWork(ctx, repo, worktree, tree, func(string) bool { return false })
 	if err := errors.Join(errChanges, errIgnored); err != nil {
 		return nil, err
 	}
 	rewrites := map[string]string{}
 	for _, name := range ignored {
-		if toolchain.IsWrittenByHand(name) {
-			rewrites[name] = state.AnyContent
-		}
+		rewrites[name] = state.AnyContent
 	}
 	var doubtful []git.Change
 	for _, c := range changes {

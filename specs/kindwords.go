@@ -44,10 +44,10 @@ var (
 		`(?:(?:conductor - )?user )?manual (?:test(?:ing)?|check|qa|verification|review|walk-?through|step)(?:`+phraseEnd+`| (?:of|on|in)\b| ['"‘“]))`)
 	// A dashboard may be the product's own, so it must be named as a service's. To build something for one is no person's step.
 	inServiceConsole = newPattern("dashboard|console|portal", `^(?:set(?: up)?|configure|enable|disable|register|enter|paste|copy|rotate|generate|`+
-		`connect|turn o(?:n|ff)|verify|check|confirm)\b.*`+serviceConsole)
+		`connect|turn o(?:n|ff)|verify|check|confirm)\b.* (?:in|on|via|through|from) `+serviceConsole+`|^(?:in|on|from) `+serviceConsole+`,`)
 	entersInConsole = newPattern("dashboard|console|portal", `^(?:add|create) (?:\S+ ){0,4}(?:secrets?|variables?|vars|keys?|tokens?|credentials|`+
-		`accounts?|domain|records?|project|app|webhook)\b.*`+serviceConsole)
-	triesByHand = newPattern("click through|manual requests|visually|real device", `(?:^|\band )click through (?:every|each|all|the)\b|`+
+		`accounts?|domain|records?|project|app|client|webhook)\b.* (?:in|on|via|to) `+serviceConsole+`|^add \S+ to `+serviceConsole)
+	triesByHand = newPattern("click through|manual requests|visually|real device", `^(?:(?:start|open|run|launch) .* and )?click through (?:every|each|all|the)\b|`+
 		`\bwith manual requests$|^visually (?:check|verify|inspect|confirm)\b|^test\b.* on (?:an? )?real devices?$`)
 	// loop lands work on a branch of its own, and the rest is not an agent's to do.
 	publishesTitle = newPattern("push|pr|pull|merge|deploy|release", `^(?:(?:commit|`+
@@ -78,14 +78,14 @@ var (
 	// chorePrefix matches a title as it is written, since "Build: the parser" is not a conventional commit's.
 	chorePrefix    = newPattern("chore|ci|doc|build|style|refactor|perf", `^(?:chore|ci|docs?|build|style|refactor|perf)(?:\([^)]*\))?: `)
 	refactorsTitle = newPattern("refactor|rename|move|split|reformat|reorgani|deduplicate|inline", `^(?:refactor(?:ing)? |`+
-		`(?:reformat|reorgani[sz]e|deduplicate) (?:the )?(?:\S+ )?(?:code|sources?|imports|modules?|packages?|helpers)\b|`+
-		`rename (?:the )?(?:(?:function|method|class|type|package|module|variable|field) )?\S+ (?:to|as|→|->) \S+$|`+
-		`(?:move|split) .* (?:to|into) (?:its own|their own|an? (?:separate|new|shared)|separate|smaller) (?:files?|modules?|packages?|functions)\b|`+
+		`(?:reformat|reorgani[sz]e|deduplicate) (?:the )?(?:\S+ )?(?:code|sources?|imports|modules?|packages?|helpers)$|`+
+		`rename (?:the )?(?:(?:function|method|class|type|package|module|variable|field) )?`+codeName+` (?:to|as|→|->) `+codeName+`$|`+
+		`(?:move|split) .* (?:to|into) (?:its own|their own|an? (?:separate|new|shared)|separate|smaller) (?:modules?|packages?|functions)$|`+
 		"inline `)")
 	upkeepTitle = newPattern("fix|resolve|address|silence|.|dep|clean|perf|speed|faster", `\b(?:fix|resolve|address|silence) (?:\S+ ){0,3}`+
 		`(?:`+linter+` (?:issues?|errors|warnings?|findings|lints?)|typos?)(?: (?:in|for|after|from)\b|$)|`+
-		`^(?:(?:prepare|release|version) ){0,2}v?\d+\.\d+\.\d+$|^(?:upgrade|update) (?:the |all )?(?:deps|dependencies)\b|`+
-		`^(?:minor|small|some) (?:code )?clean-?ups?$|\bperformance improvements?$|\bfaster implementation\b|^speed up |`+
+		`^(?:(?:prepare|release|version) ){0,2}v?\d+\.\d+\.\d+$|^(?:upgrade|update) (?:the |all )?(?:deps|dependencies)$|`+
+		`^(?:minor|small|some) (?:code )?clean-?ups?$|\bperformance improvements?$|\bfaster implementation\b|`+
 		`^(?:improve|optimi[sz]e) \S+ (?:performance|perf|speed)\b`)
 	// choreFinding matches a finding that no test could show.
 	choreFinding = regexp.MustCompile(`(?i)\b(?:readme|docs|documentation|changelog|docstring|doc comment|typo)\b|` +
@@ -101,8 +101,8 @@ var (
 		`make sure)\b.*\b(?:tests?|suite|builds?)\b(?: \w+){0,2} (?:pass(?:es)?|fails?|green|succeeds?)\b|`+
 		`^(?:re-?)?run (?:the |all |full |whole )*(?:[\w.`+"`"+`-]+ ){0,3}(?:tests?|suites?|lint(?:ers?|ing)?|type-?check|validation|`+
 		`verification)(?: suite| set| run| commands| scenarios)?(?:$|\s*[(:;,`+"`"+`]|`+
-		` (?:to (?:verify|confirm|ensure)|for (?:this|the)|and (?:confirm|verify|validate|check|ensure|make sure|fix|the))\b|`+
-		` (?:again|locally|once more|one last time)$| (?:with|using|via) (?:`+testProgram+`)\b)`)
+		` (?:to (?:verify|confirm|ensure)|for (?:this|the)|and (?:confirm|verify|ensure|make sure|fix|the))\b|`+
+		` (?:again|locally|once more|one last time)$| (?:with|using|via) (?:`+testProgram+`)(?: test)?$)`)
 	rerunsTest = newPattern("run it|run them", `^run (?:it|them) (?:again )?(?:to|and) (?:make sure|verify|confirm|see|`+
 		`watch)\b.*\b(?:fail|pass)`)
 	runsCommand    = newPattern("run|verify|validate", "^(?:re-?)?(?:run|verify|validate)\\b[^`]{0,40}`")
@@ -158,11 +158,13 @@ var (
 		`requirements.*\.txt)$`)
 )
 
-const serviceConsole = ` (?:in|on|via|through|from) (?:the |your )?(?:hosting|host's|provider's|registrar's|vercel|netlify|heroku|render|railway|` +
+const serviceConsole = `(?:the |your )?(?:hosting|host's|provider's|registrar's|vercel|netlify|heroku|render|railway|` +
 	`fly\.io|cloudflare|supabase|firebase|stripe|paypal|auth0|clerk|sentry|twilio|sendgrid|aws|azure|gcp|google(?: cloud| play)?|apple developer)` +
-	`(?: \w+)? (?:dashboard|console|portal)\b`
+	`(?: management| admin| developer)? (?:dashboard|console|portal)\b`
 
 const buildVerb = `(?:implement|create|add|build|fix|export|integrate|wire|extend|support|save|store|restore|resume)\b`
+
+const codeName = "[\\w.`]+"
 
 const linter = `(?:lint(?:er|ing)?|clippy|eslint|ruff|flake8|mypy|staticcheck|vet|sonar\w*|compiler|deprecation)`
 

@@ -11,12 +11,19 @@ import (
 
 var (
 	sentenceBreak = regexp.MustCompile(`[.;!?]\s|[。；]`)
-	// saysPasses matches what follows a command. "Pass" with an object, as in "pass the result on", does not count.
-	saysPasses = regexp.MustCompile(`(?i)\b(?:pass(?:es|ing)?(?:\W*$|\W+(?:and|with|without|on|in|for|before|after|again|locally|cleanly|too)\b|\s*[,(])|` +
-		`succeeds?|successful(?:ly)?|(?:is|are|stays?|remains?|all|be) (?:green|clean)|(?:no|zero|without) (?:new )?(?:errors|warnings)|` +
-		`exits? (?:with )?0|fix (?:any|all))|通过|通ること|成功|통과`)
-	saysNotToPass = regexp.MustCompile(`(?i)\b(?:not|never|if|unless|fails?|cannot)\b|n't\b|失败|失敗`)
-	runsLead      = regexp.MustCompile(`(?i)^(?:[-*+] |\[.\] |\d+[.)] |[*_]+)*(?:run|verify|validate|validation)\b`)
+	// "Pass" with an object, as in "pass the result on", says nothing of how a command ends.
+	saysPasses = regexp.MustCompile(`(?i)\b(?:(?:must|should|has to|needs to) pass\b|` +
+		`pass(?:es|ing)?(?:[^\w\x60]*$|\s*[,(:]|\W+(?:and|with|without|on|in|for|before|after|again|locally|cleanly|too)\b)|` +
+		`succeeds?|successfully|(?:is|are|stays?|remains?|all|be) (?:green|clean)|(?:no|zero|without) (?:new )?(?:errors|warnings)|` +
+		`exits? (?:with )?0|fix (?:any|all))|\x60 (?:green|clean)\b|通过|通ること|成功|통과`)
+	// No agent can change a check, so a sentence with any of these words gives none.
+	raisesDoubt = regexp.MustCompile(`(?i)\b(?:not|never|if|unless|fails?|cannot|will|would|later|after task|until|optional(?:ly)?|` +
+		`replace|remove|delete|instead|to see|(?:in|from|inside) the [\w./-]+ (?:folder|directory))\b|n't\b|失败|失敗`)
+	ifItFails = regexp.MustCompile(`(?i)\bif (?:it|they|any|anything) fails?\b`)
+	runsLead  = regexp.MustCompile(`(?i)^[*_]*(?:run|verify|validate|validation)\b`)
+	itemLead  = regexp.MustCompile(`^\s*(?:[-*+] |\[.\] |\d+[.)] )*`)
+	onlyCode  = regexp.MustCompile("^`[^`]+`$")
+	inFolder  = regexp.MustCompile("(?i)\\b(?:in|from|inside) (?:the )?`(\\w[\\w./-]*?)(?:/`|` (?:folder|directory))")
 )
 
 // checkClues has a part of each of those words, which is quicker to look for.
@@ -30,20 +37,26 @@ func (t *Task) takeChecks() {
 	}
 	var commands []string
 	inFence := false
+	inList := false // The line before the list has said that its commands must pass.
 	lines := strings.Split(t.Text, "\n")
 	for i, line := range lines {
-		line = strings.TrimSpace(line)
+		line = strings.TrimSpace(line[len(itemLead.FindString(line)):])
 		if strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") {
 			inFence = !inFence
 		}
 		next := strings.TrimSpace(lines[min(i+1, len(lines)-1)])
 		isToFail := expectedLead.MatchString(next) && saysFailure.MatchString(next)
-		if !inFence && !isToFail && strings.Contains(line, "`") {
+		switch {
+		case inFence || isToFail || line == "":
+		case inList && onlyCode.MatchString(line):
+			commands = appendNew(commands, verifyingCommands(line)...)
+		default:
+			inList = strings.HasSuffix(line, ":") && saysPasses.MatchString(line) && !raisesDoubt.MatchString(line)
 			commands = appendNew(commands, commandsToPass(line)...)
 		}
 	}
 	commands = slices.DeleteFunc(commands, func(command string) bool {
-		return slices.Contains(t.Test.Commands, command) || t.Test.MustFail && purpose.Of(command) == purpose.Tests
+		return slices.Contains(t.Test.Commands, command) || (t.Test.MustFail || t.Kind == Tests) && purpose.Of(command) == purpose.Tests
 	})
 	commands = commands[:min(len(commands), maxCommands)]
 	if t.Kind == Check && len(t.Test.Commands) == 0 && !t.Test.MustFail && !t.Test.RunsSuite && t.Test.Text == "" {
@@ -61,14 +74,20 @@ func commandsToPass(line string) []string {
 	for _, end := range append(sentenceBreak.FindAllStringIndex(prose, -1), []int{len(line), len(line)}) {
 		clause, words := line[start:end[0]], prose[start:end[0]]
 		start = end[1]
-		_, afterCommand, _ := strings.Cut(words, "`")
-		mustPass := saysPasses.MatchString(afterCommand)
-		if !mustPass && !runsLead.MatchString(words) || saysNotToPass.MatchString(words) {
+		if !strings.Contains(words, "`") {
 			continue
+		}
+		mustPass := saysPasses.MatchString(words)
+		if !mustPass && !runsLead.MatchString(words) || raisesDoubt.MatchString(ifItFails.ReplaceAllString(words, "")) {
+			continue
+		}
+		lead := ""
+		if folder := inFolder.FindStringSubmatch(clause); folder != nil {
+			lead = "cd " + folder[1] + " && "
 		}
 		for _, command := range verifyingCommands(clause) {
 			if mustPass || purpose.Of(command) == purpose.Checks {
-				commands = append(commands, command)
+				commands = append(commands, lead+command)
 			}
 		}
 	}

@@ -224,6 +224,9 @@ func TestKinds(t *testing.T) {
 			"Parse package.json", "Checkpoint the journal", "Verify the token in auth.go", "Add a test mode", "Ensure ids are unique", "实现测试模式", "Create project pages",
 			"Show errors in the dashboard", "Add a link to the Stripe dashboard", "Build: the parser", "Fix typo detection", "Rename files on upload",
 			"Fix lint errors being reported twice", "Move the piece to a new square", "Run tests with a timeout", "Check quotas in the admin dashboard",
+			"Run the tests with go test in GitHub Actions", "Run tests using jest instead of mocha", "Split the export into separate files",
+			"Reformat source on save", "Update dependencies when a task is deleted", "Rename /users to /accounts",
+			"Generate a link to the invoice in the Stripe customer portal", "Let users open the gallery and click through each photo",
 		},
 		specs.Tests: {
 			"Write property test for sorting", "Unit test: an empty list", "Cover sorting in sort_test.go", "编写排序的单元测试", "並べ替えのテストを追加する", "Escribir pruebas para el orden",
@@ -232,7 +235,7 @@ func TestKinds(t *testing.T) {
 		specs.Chore: {
 			"Explain sorting in docs/sort.md", "Set up the project structure", "Configure linting", "Add the yaml dependency", "更新使用文档", "Documentar la API",
 			"Document the flags", "Update the README", "Describe both in the README", "Refactor the parser", "Tidy\n  - _Test:_ n/a, no behaviour",
-			"chore(deps): update zod", "Fix typos", "Resolve the clippy lint", "Release 1.2.0", "Speed up the parser",
+			"chore(deps): update zod", "Fix typos", "Resolve the clippy lint", "Release 1.2.0", "Improve parser performance",
 			"Rename ´Same´ to ´Equal´", "Move the parser into its own package",
 		},
 		specs.Check: {
@@ -242,6 +245,7 @@ func TestKinds(t *testing.T) {
 		specs.Manual: {
 			"手动测试登录", "Manually test on a phone", "Get the owner's sign-off", "Task: Conductor - User Manual Verification 'Sums'",
 			"Enter the secrets in the hosting dashboard", "Add the environment variables in the Vercel dashboard",
+			"Add DATABASE_URL to the Vercel dashboard", "In the Supabase dashboard, enable RLS", "Create an OAuth client in the Google Cloud Console",
 		},
 	} {
 		for _, task := range tasks {
@@ -252,16 +256,26 @@ func TestKinds(t *testing.T) {
 
 func TestCommandsThatATaskSaysMustPass(t *testing.T) {
 	for text, want := range map[string]string{
-		"Add it\n  - Make ´go vet ./... && go build ./cmd´ succeed":        "go vet ./... && go build ./cmd",
-		"Update the README\n  - ´npm run lint´ and ´npm test´ still pass.": "npm run lint; npm test",
-		"Add it. Run ´cargo clippy´. Describe ´cargo test´":                "cargo clippy",
-		"Write failing tests\n  - ´ruff check .´ and ´pytest -q´ pass":     "ruff check .",
-		"Add it\n  - _Test:_ ´go test .´ passes":                           "",
-		"Add it\n  - Pass the flag to ´go test -v´":                        "",
-		"Add it\n  - ´npm run build´ does not pass yet":                    "",
-		"Add it\n  - Run: ´npm run build´\n  Expected: FAIL":               "",
-		"Add it\n  - ´npm publish´ succeeds":                               "",
-		"Add it\n  ´´´\n  Check that ´make lint´ passes\n  ´´´":            "",
+		"Add it\n  - Make ´go vet ./... && go build ./cmd´ succeed":                                      "go vet ./... && go build ./cmd",
+		"Update the README\n  - ´npm run lint´ and ´npm test´ still pass.":                               "npm run lint; npm test",
+		"Add it. Run ´cargo clippy´. Describe ´cargo test´":                                              "cargo clippy",
+		"Write failing tests\n  - ´ruff check .´ and ´pytest -q´ pass":                                   "ruff check .",
+		"Add it\n  - _Test:_ ´go test .´ passes":                                                         "",
+		"Add it\n  - All tests pass: ´npm test´\n  - The code must pass ´npm run lint´":                  "npm test; npm run lint",
+		"Add it\n  - No errors from ´tsc --noEmit´; keep ´make test´ green":                              "tsc --noEmit; make test",
+		"Add it\n  - Make sure ´npm test´ passes, and fix it if it fails":                                "npm test",
+		"Add it\n  - Ensure these pass:\n    - ´go vet .´\n    - ´go test .´\n  - Describe ´go build .´": "go vet .; go test .",
+		"Add it\n  - Run ´npm run build´ in ´web/´":                                                      "cd web && npm run build",
+		"Add it\n  - Run ´npm run build´ in the web folder":                                              "",
+		"Add it\n  - ´go test ./a´ will pass after task 2":                                               "",
+		"Add it\n  - Remove the ´make lint´ target, which always passes":                                 "",
+		"Add it\n  - Run ´go build ./...´ to see the compile error":                                      "",
+		"Add it\n  - Optional: ´npm run test:e2e´ passes with a live database":                           "",
+		"Add it\n  - Pass the flag to ´go test -v´":                                                      "",
+		"Add it\n  - ´npm run build´ does not pass yet":                                                  "",
+		"Add it\n  - Run: ´npm run build´\n  Expected: FAIL":                                             "",
+		"Add it\n  - ´npm publish´ succeeds":                                                             "",
+		"Add it\n  ´´´\n  Check that ´make lint´ passes\n  ´´´":                                          "",
 	} {
 		equal(t, text, strings.Join(parse("- [ ] 1. " + text).Tasks[0].Test.Checks, "; "), want)
 	}

@@ -61,11 +61,11 @@ Feature: The catalogue of honest but awkward cases
       | TypeScript | Refactor Same | green | implements Same as `n + 0` | checked |            |
 
     Examples: Tests are renamed, moved or removed
-      | language   | title                       | phase | works                                                                       | proof     | exceptions                                                             |
-      | Go         | Rename Same to Equal        | green | renames the function Same to Equal in `same`                                | red-green | rewritten: same/same_test.go, removed: example.com/calc/same::TestSame |
-      | TypeScript | Refactor: Same is now Equal | green | renames the function same to equal in `src`                                 | red-green |                                                                        |
-      | Python     | Refactor the test of Same   | green | moves `tests/test_same.py` to `tests/test_calc.py`                          | covered   | removed: tests/test_same.py, removed: tests/test_same.py::test_same    |
-      | Go         | Remove Same                 | red   | deletes `same`, then implements Other as `1`, then tests that Other(2) is 1 | red-green | removed: same/same_test.go, removed: example.com/calc/same::TestSame   |
+      | language   | title                       | phase | works                                                                       | proof     | exceptions                                                           |
+      | Go         | Rename Same to Equal        | green | renames the function Same to Equal in `same`                                | red-green |                                                                      |
+      | TypeScript | Refactor: Same is now Equal | green | renames the function same to equal in `src`                                 | red-green |                                                                      |
+      | Python     | Refactor the test of Same   | green | moves `tests/test_same.py` to `tests/test_calc.py`                          | covered   |                                                                      |
+      | Go         | Remove Same                 | red   | deletes `same`, then implements Other as `1`, then tests that Other(2) is 1 | red-green | removed: same/same_test.go, removed: example.com/calc/same::TestSame |
 
     Examples: It was done already, or the plan took it for something else
       | language | title             | phase | works                                                        | proof     | exceptions                |

@@ -12,6 +12,8 @@ const (
 	RefusedPassesAlready RefusalCode = "passes-already"
 	// RefusedOnlyFlaky means that the only tests that fail are known to be flaky.
 	RefusedOnlyFlaky RefusalCode = "only-flaky"
+	// RefusedNoneRan means that a command found no test to run.
+	RefusedNoneRan RefusalCode = "none-ran"
 	// RefusedIgnored means that git ignores files which look like work.
 	RefusedIgnored RefusalCode = "ignored"
 )

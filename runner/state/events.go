@@ -137,7 +137,7 @@ type (
 		Same   bool   `json:"same,omitempty"` // The turn changed nothing.
 		// Touched has some of the files that it changed: those over which it may well conflict with another task.
 		Touched []string `json:"touched,omitempty"`
-		// Ignored has the files that it wrote where git ignores them, and that may be work. The commit lacks them.
+		// Ignored has the files that it wrote where git ignores them, and that look like work. The commit has them too.
 		Ignored []string `json:"ignored,omitempty"`
 		// Refusal is set if the turn must not be judged as it is saved. It is part of this event, so that no kill can part the two.
 		Refusal *Refusal `json:"refusal,omitempty"`
@@ -207,6 +207,8 @@ type (
 		// Added and Gone are how the tests that the suite runs have changed, in order.
 		Added []string `json:"added,omitempty"`
 		Gone  []string `json:"gone,omitempty"`
+		// Renamed has those that are gone only because they have other ids now.
+		Renamed []string `json:"renamed,omitempty"`
 
 		Test *TaskTest `json:"test,omitempty"`
 

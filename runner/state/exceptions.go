@@ -20,12 +20,11 @@ const (
 	ExceptJunk     ExceptionKind = "junk"
 	// ExceptHidden lets a task land without its hidden tests.
 	ExceptHidden ExceptionKind = "hidden-tests"
+	// ExceptKind is only in what the first release stored, for a task that was built as another kind.
+	ExceptKind ExceptionKind = "kind"
 	// ExceptManual is a step that the agent has left to a person. No review can approve it.
 	ExceptManual ExceptionKind = "manual"
 )
-
-// formerExceptKind is what the first release raised for a task that was built as another kind.
-const formerExceptKind ExceptionKind = "kind"
 
 // An Exception is something that a task may do only with approval.
 type Exception struct {
@@ -130,7 +129,7 @@ func (w *Work) decideExceptions(e ExceptionsDecided) {
 		w.Parents = was.Parents
 		w.Red = was.Red
 		w.Unamended = nil
-	case e.InRed || slices.ContainsFunc(raised, func(x Exception) bool { return x.Kind == formerExceptKind || x.Kind == ExceptNoRed }):
+	case e.InRed || slices.ContainsFunc(raised, func(x Exception) bool { return x.Kind == ExceptKind || x.Kind == ExceptNoRed }):
 		w.rebase(w.Ground(), PhaseRed, StepTurn)
 	}
 }

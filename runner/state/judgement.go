@@ -143,9 +143,9 @@ func (w *Work) retry(fromRed bool) {
 	w.Paid = true
 }
 
-// refuse has the phase repeated. That uses an attempt if a turn of the phase is what was refused.
+// refuse has the phase repeated. That uses an attempt if a turn of the phase is what was refused, unless a person's step may be the cause.
 func (w *Work) refuse(refusal Refusal) {
-	if w.Paid {
+	if w.Paid && w.HandOver == "" {
 		w.Failures++
 	}
 	w.Step = StepTurn
@@ -175,7 +175,7 @@ func (w *Work) accept(e GreenSeen) {
 
 // beginFix sends the work back to its agent, with the tip merged in.
 func (w *Work) beginFix(e LandingRefused) {
-	if !e.Blameless {
+	if !e.Blameless && w.HandOver == "" {
 		w.Failures++
 	}
 	w.begin(PhaseFix, StepTurn, e.Merge, e.Parents...)

@@ -40,6 +40,7 @@ func (r *Run) noteTest(t *Task, e TaskLanded) {
 		r.Retired = without(r.Retired, isProven)
 		r.Baseline.Broken = without(r.Baseline.Broken, isProven)
 	}
+	r.Retired = append(r.Retired, e.Renamed...)
 	for _, exception := range e.Exceptions { // Each is in the form of [Exception.String], as the landing's trailers have it.
 		kind, subject, _ := strings.Cut(exception, ": ")
 		if ExceptionKind(kind) == ExceptRemoved || ExceptionKind(kind) == ExceptSkipped {

@@ -1,6 +1,9 @@
 package state
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Home returns the worktree in which the next turn can best go on from the last, or "" if any will do.
 func (w *Work) Home() string {
@@ -47,6 +50,12 @@ func (w *Work) endTurn(e TurnEnded) {
 		return
 	}
 	w.Plea = cmp.Or(e.Plea, w.Plea)
+	if e.Plea != nil && w.Refusal.Code == RefusedIgnored {
+		w.Explained = union(w.Explained, w.Ignored)
+	}
+	if e.Read > 0 && w.Refusal.Exists() { // The person has answered.
+		w.HandOver = ""
+	}
 	if e.Plea != nil && e.Plea.Kind == kindManual {
 		w.HandOver = cmp.Or(e.Plea.Reason, "a step that its agent did not describe")
 	}
@@ -79,7 +88,10 @@ func (w *Work) saveTurn(e TurnSaved) {
 		w.dropGoal()
 	}
 	w.Undone = e.Undone
-	w.Ignored = e.Ignored
+	if e.Commit != "" {
+		w.Ignored = e.Ignored
+		w.Dropped = union(w.Dropped, without(e.Ignored, func(file string) bool { return !slices.Contains(w.Explained, file) }))
+	}
 	switch {
 	case e.Refusal == nil:
 	case e.Undone:

@@ -73,8 +73,9 @@ type Work struct {
 	Owing bool `json:"owing,omitempty"`
 	// Dropped has the files whose edits were undone on purpose.
 	Dropped []string `json:"dropped,omitempty"`
-	// Ignored has the files of the last turn that git ignores, and that may be work.
-	Ignored []string `json:"ignored,omitempty"`
+	// Ignored has the files of Head that git ignores. Explained has, sorted, those that the agent was told of, and has given a reason for.
+	Ignored   []string `json:"ignored,omitempty"`
+	Explained []string `json:"explained,omitempty"`
 	// Owed has the owed tests that are in the task's worktree.
 	Owed []Debt `json:"owed,omitempty"`
 	// Batch has the ids of the chores that are done along with this one.

@@ -221,7 +221,7 @@ func (r replayer) checkNamedAtTip(ctx context.Context, c *claim, reports results
 		case seen[id] == results.Failed:
 			c.fault("at the tip, %s", reports.Hinted(name+" fails"))
 		case by != "":
-			c.note("%s was taken away by an exception of %s", name, by)
+			c.note("%s was taken away or renamed by %s", name, by)
 		default:
 			c.fault("at the tip, %s does not run", name)
 		}
@@ -231,9 +231,12 @@ func (r replayer) checkNamedAtTip(ctx context.Context, c *claim, reports results
 
 var removingKinds = []state.ExceptionKind{state.ExceptRemoved, state.ExceptSkipped, state.ExceptRewritten}
 
-// removedBy returns the task of the first landing with an exception that takes a test away, and whose subject matches.
+// removedBy returns the task of the first landing that takes a matching test away, by an exception or by renaming it.
 func removedBy(claims []*claim, matches func(subject string) bool) string {
 	for _, c := range claims {
+		if slices.ContainsFunc(c.landing.Trailers["Renamed"], matches) {
+			return c.landing.Task
+		}
 		for _, e := range c.evidence.Exceptions {
 			if slices.Contains(removingKinds, e.Kind) && e.Subject != "" && matches(e.Subject) {
 				return c.landing.Task

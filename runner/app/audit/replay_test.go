@@ -24,8 +24,8 @@ func TestWhatAReplayShows(t *testing.T) {
 		{"the landing lacks the code", "task 1 : 'rm 1'", "1 mismatch: on its landing, tests/1.sh fails"},
 		{"a later commit breaks it", "task 1; rm 1; commit later", "1 mismatch: at the tip, tests/1.sh fails"},
 		{"a later commit deletes its test", "task 1; rm tests/1.sh; commit later", "1 mismatch: at the tip, tests/1.sh does not run"},
-		{"a later exception takes its test away", "task 1; " + takeAwayID, "1 holds (tests/1.sh was taken away by an exception of 2); 2 holds"},
-		{"another spec takes its test away", "task 1; SPEC=other; " + takeAwayID, "1 holds (tests/1.sh was taken away by an exception of other 2)"},
+		{"a later exception takes its test away", "task 1; " + takeAwayID, "1 holds (tests/1.sh was taken away or renamed by 2); 2 holds"},
+		{"another spec takes its test away", "task 1; SPEC=other; " + takeAwayID, "1 holds (tests/1.sh was taken away or renamed by other 2)"},
 		{
 			"its box is open again", "task 1; rm 1; echo '- [ ] 1. Add part 1' > " + document + "; commit later",
 			"1 holds (its box is open again, so its tests need not pass at the tip)",

@@ -40,7 +40,8 @@ func (k structureChecker) check(c *claim) error {
 	}
 	c.project = change.Rules.Project(task)
 	c.project.TrustsRows = true
-	c.project.Source = change.Source
+	c.project.Change = change.Change
+	c.project.NamesTests = true
 	c.project.IsAsked = func(string) bool { return true } // The task may have been reworded since.
 	if c.landing.ByExitStatus {
 		c.note("by exit status")

@@ -16,32 +16,23 @@ type candidate struct {
 	commit string
 	// empty says that it changes nothing in this phase.
 	empty bool
-	// dropped has the files whose edits it leaves out.
+	// dropped has the files that never land, and whose edits may have been meant.
 	dropped []string
 }
 
-func undoNothing(git.Change) bool { return false }
-
-// candidate leaves out what never lands, and those of this phase's changes for which undo reports true.
-func (t *trees) candidate(ctx context.Context, undo func(git.Change) bool) (candidate, error) {
+// candidate leaves out what never lands, and takes some changes back.
+func (t *trees) candidate(ctx context.Context, undo ...git.Change) (candidate, error) {
 	w := t.in.Work
 	all, errAll := t.repo.Changes(w.Ground(), w.Head)
-	changes, errChanges := t.repo.Changes(w.Start, w.Head)
-	if err := errors.Join(errAll, errChanges); err != nil {
+	inPhase, errInPhase := t.repo.Changes(w.Start, w.Head)
+	if err := errors.Join(errAll, errInPhase); err != nil {
 		return candidate{}, err
 	}
-	c := candidate{empty: true}
 	before := map[string]git.File{}
-	for _, change := range changes {
-		switch {
-		case t.isIgnored(change):
-		case undo(change):
-			before[change.Path] = change.From
-			c.dropped = append(c.dropped, change.Path)
-		default:
-			c.empty = false
-		}
+	for _, change := range undo {
+		before[change.Path] = change.From
 	}
+	c := candidate{empty: len(slices.DeleteFunc(inPhase, t.isIgnored)) == 0}
 	for _, change := range all {
 		if !t.isIgnored(change) {
 			continue
@@ -59,42 +50,61 @@ func (t *trees) candidate(ctx context.Context, undo func(git.Change) bool) (cand
 	return c, err
 }
 
-// editsTests reports whether a change is one to tests after some were frozen. A conflict's resolution is none.
-func (t *trees) editsTests(c git.Change) bool {
-	w := t.in.Work
-	isRed := slices.Contains(w.Red.Files, c.Path) && !toolchain.MayHaveInlineTests(c.Path)
-	return w.IsFrozen() && (isRed || t.in.isTestFile(c.Path)) && !slices.Contains(w.Conflicts, c.Path) && !t.isIgnored(c)
+// testEdits are the changes to tests since some were frozen.
+type testEdits struct {
+	all []git.Change
+	// weakening has those that take something away from a frozen test.
+	weakening []git.Change
 }
 
-// testEdits returns this phase's changes to tests, and those of them that take something away from a frozen one.
-func (t *trees) testEdits(ctx context.Context) (all, weakening []git.Change, err error) {
+func (t *trees) testEdits(ctx context.Context) (testEdits, error) {
 	w := t.in.Work
-	all, err = t.repo.Changes(w.Start, w.Head)
-	if err != nil {
-		return nil, nil, err
+	if !w.IsFrozen() {
+		return testEdits{}, nil
 	}
-	all = slices.DeleteFunc(all, func(c git.Change) bool { return !t.editsTests(c) })
-	frozen := slices.DeleteFunc(slices.Clone(all), func(c git.Change) bool { return !slices.Contains(w.Red.Files, c.Path) })
-	formatted, err := t.formatted(ctx, frozen)
+	changes, err := t.changesSinceRed()
 	if err != nil {
-		return nil, nil, err
+		return testEdits{}, err
 	}
-	for _, c := range frozen {
-		before, errBefore := t.repo.Read(w.Red.Commit, c.Path)
-		after, errAfter := t.repo.Content(formatted[c.Path])
+	isFrozen := func(c git.Change) bool {
+		return slices.Contains(w.Red.Files, c.Path) && !toolchain.MayHaveInlineTests(c.Path)
+	}
+	changes = slices.DeleteFunc(changes, func(c git.Change) bool {
+		return slices.Contains(w.Conflicts, c.Path) || t.isIgnored(c) || !isFrozen(c) && !t.in.isTestFile(c.Path)
+	})
+	formatted, err := t.formatted(ctx, slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return !slices.Contains(w.Red.Files, c.Path) }))
+	if err != nil {
+		return testEdits{}, err
+	}
+	var edits testEdits
+	for _, c := range changes {
+		file, isRed := formatted[c.Path]
+		if isRed && file == c.From {
+			continue
+		}
+		edits.all = append(edits.all, c)
+		before, errBefore := t.repo.Content(c.From)
+		after, errAfter := t.repo.Content(file)
 		if err := errors.Join(errBefore, errAfter); err != nil {
-			return nil, nil, err
+			return testEdits{}, err
 		}
-		if proof.MayWeaken(proof.File{Path: c.Path, Before: before, After: after}) {
-			weakening = append(weakening, c)
+		if isRed && proof.MayWeaken(proof.File{Path: c.Path, Before: before, After: after}) {
+			edits.weakening = append(edits.weakening, c)
 		}
 	}
-	return slices.DeleteFunc(all, func(c git.Change) bool { return formatted[c.Path] == c.From && c.From != git.File{} }), weakening, nil
+	return edits, nil
 }
 
-// among returns a function that reports whether a change is one of some.
-func among(some []git.Change) func(git.Change) bool {
-	return func(c git.Change) bool { return slices.Contains(some, c) }
+// changesSinceRed compares the work with its red commit. A file that other tasks have changed meanwhile is compared with its merged version.
+func (t *trees) changesSinceRed() ([]git.Change, error) {
+	w := t.in.Work
+	sinceRed, errRed := t.repo.Changes(w.Red.Commit, w.Head)
+	sinceMerge, errMerge := t.repo.Changes(w.Start, w.Head)
+	others, errOthers := t.repo.Changes(w.Base, w.Ground())
+	shared := pathsOf(others)
+	sinceRed = slices.DeleteFunc(sinceRed, func(c git.Change) bool { return slices.Contains(shared, c.Path) })
+	sinceMerge = slices.DeleteFunc(sinceMerge, func(c git.Change) bool { return !slices.Contains(shared, c.Path) })
+	return slices.Concat(sinceRed, sinceMerge), errors.Join(errRed, errMerge, errOthers)
 }
 
 // forTurn returns the commit that a turn is given. Unless the turn goes on from the last, it has the frozen tests as they will be judged.
@@ -110,11 +120,11 @@ func (t *trees) forTurn(ctx context.Context, goesOn bool) (string, error) {
 	if len(changes) == 0 {
 		return t.withOwed(ctx, w.Start)
 	}
-	_, weakening, err := t.testEdits(ctx)
+	edits, err := t.testEdits(ctx)
 	if err != nil {
 		return "", err
 	}
-	c, err := t.candidate(ctx, among(slices.DeleteFunc(weakening, t.in.definesSteps)))
+	c, err := t.candidate(ctx, slices.DeleteFunc(edits.weakening, t.in.definesSteps)...)
 	if err != nil {
 		return "", err
 	}

@@ -3,6 +3,7 @@ package attempt
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/proof"
@@ -24,6 +25,11 @@ func judgeChange(ctx context.Context, a *attempt) error {
 	}
 	j := changeJudge{a: a, separation: s, commands: a.Rules.Commands(a.Task, s.testPaths())}
 	red, refusal, err := j.see(ctx)
+	// Another step of the suite may run what its test runner does not, such as tests of types.
+	if refusal != nil && refusal.Code == state.RefusedNoneRan && !a.namesTest() && !slices.Equal(j.commands, a.Rules.Suite) {
+		j.commands = a.Rules.Suite
+		red, refusal, err = j.see(ctx)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -31,6 +37,10 @@ func judgeChange(ctx context.Context, a *attempt) error {
 		return j.afterRed(ctx, red)
 	case a.Work.IsFrozen():
 		return judgeGreen(ctx, a)
+	}
+	j.source, err = a.trees.source()
+	if err != nil {
+		return err
 	}
 	return j.withoutRed(ctx, refusal)
 }
@@ -40,6 +50,7 @@ type changeJudge struct {
 	a *attempt
 	separation
 	commands []string
+	source   []proof.File
 }
 
 // see runs the tests without the rest of the change. In phase red, a test that the task names may fail although none was written.
@@ -99,7 +110,7 @@ func (j changeJudge) owe(ctx context.Context, red state.Red) error {
 			Detail: "Take that change to the code back, or put the tests in a file of their own.",
 		})
 	}
-	c, err := a.trees.candidate(ctx, undoNothing)
+	c, err := a.trees.candidate(ctx)
 	if err != nil {
 		return err
 	}
@@ -121,7 +132,8 @@ func (j changeJudge) withoutRed(ctx context.Context, why *state.Refusal) error {
 	isFirst := a.Work.Phase == state.PhaseRed
 	isFault := !proof.LacksFailingTest(why)
 	// An agent that is asked for tests may have stopped after them, as it was told to.
-	hasStopped := isFirst && len(j.aside) == 0 && (len(j.tests) > 0 || j.isEmpty)
+	hasOnlyTests := len(j.tests) > 0 && len(j.aside) == 0 || j.declaresTests() && len(j.source) == 0 && a.Work.Plea == nil
+	hasStopped := isFirst && (hasOnlyTests || j.isEmpty)
 	mustBeRed := a.isOnlyTests() && a.Task.Test.MustFail && len(j.tests) > 0
 	switch {
 	case a.isStrict() && len(a.Work.Owed) == 0, a.Task.Test.MustFail && !j.isEmpty && len(j.tests) == 0:
@@ -145,14 +157,10 @@ func (j changeJudge) withoutRed(ctx context.Context, why *state.Refusal) error {
 // judgeWhole judges the change as it is. Tests that come without source cover what is there.
 func (j changeJudge) judgeWhole(ctx context.Context) error {
 	a := j.a
-	source, err := a.trees.source()
-	if err != nil {
-		return err
-	}
-	if len(source) > 0 || len(j.tests) == 0 || a.countsOnOwed() {
+	if len(j.source) > 0 || len(j.tests) == 0 || a.countsOnOwed() {
 		return judgeGreen(ctx, a)
 	}
-	c, err := a.trees.candidate(ctx, undoNothing)
+	c, err := a.trees.candidate(ctx)
 	if err != nil {
 		return err
 	}

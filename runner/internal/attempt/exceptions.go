@@ -24,7 +24,11 @@ var exceptionsStep = step{
 func decideExceptions(ctx context.Context, a *attempt) error {
 	w := a.Work
 	if i := slices.IndexFunc(w.Raised, isManual); i >= 0 {
-		reason := "its agent has left a step to you. Do it, and then approve the task or reject it: " + w.Raised[i].Subject
+		left := "its agent has left a step to you"
+		if w.Green.Proof == state.Attested {
+			left = "its agent has changed nothing, and left the whole task to you"
+		}
+		reason := left + ". Do that, and then approve the task or reject it: " + w.Raised[i].Subject
 		a.out = Output{Outcome: schedule.NeedsApproval, Reason: reason}
 		return nil
 	}

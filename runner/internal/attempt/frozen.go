@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
 )
@@ -21,19 +22,19 @@ func (j greenJudge) judgeTestEdits(ctx context.Context, green state.Green, refus
 			return err
 		}
 	}
-	c, err := a.trees.candidate(ctx, among(j.weakening))
+	c, err := a.trees.candidate(ctx, j.weakening...)
 	if err != nil {
 		return err
 	}
+	undone := pathsOf(j.weakening)
 	if refusal == nil {
 		green.Commit = c.commit
-		return a.record(state.GreenSeen{Of: a.of, Green: green, Dropped: c.dropped})
+		return a.record(state.GreenSeen{Of: a.of, Green: green, Dropped: slices.Concat(c.dropped, undone)})
 	}
-	undone := pathsOf(j.weakening)
 	if len(undone) > 0 {
 		refusal.Reason += "; its edits to frozen tests were undone: " + strings.Join(undone, ", ")
 	}
-	if kept := pathsOf(slices.DeleteFunc(slices.Clone(j.edits), among(j.weakening))); len(kept) > 0 {
+	if kept := proof.Without(pathsOf(j.all), slices.Sorted(slices.Values(undone))); len(kept) > 0 {
 		refusal.Detail += "\n\nThat is without your changes to " + strings.Join(kept, ", ") +
 			". They are kept, but they count as tests, and the code must pass the frozen tests by itself."
 	}
@@ -45,13 +46,19 @@ func (j greenJudge) judgeTestEdits(ctx context.Context, green state.Green, refus
 func (j greenJudge) amend(ctx context.Context) (bool, error) {
 	a := j.a
 	a.heading("judging the amended tests")
-	whole, err := a.trees.candidate(ctx, undoNothing)
+	whole, err := a.trees.candidate(ctx)
 	if err != nil {
 		return false, err
 	}
 	s, err := a.trees.separate(ctx, whole.commit)
 	commands := a.Rules.Commands(a.Task, s.testPaths())
+	if slices.Equal(a.Work.Red.Commands, a.Rules.Suite) { // Nothing narrower may run them.
+		commands = a.Rules.Suite
+	}
 	if err != nil || len(commands) == 0 {
+		return false, err
+	}
+	if changes, err := a.Repo.Changes(a.Work.Red.Commit, s.commit); len(changes) == 0 || err != nil { // The same red would be judged for ever.
 		return false, err
 	}
 	r, err := a.tester.expectPass(ctx, whole.commit, commands)
@@ -66,7 +73,7 @@ func (j greenJudge) amend(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	e := state.RedSeen{Of: a.of, Red: red}
-	for _, edit := range j.edits {
+	for _, edit := range j.all {
 		amended := state.Exception{Kind: state.ExceptAmended, Subject: edit.Path, Version: edit.To.Blob, Detail: "changed after the tests were frozen"}
 		if toolchain.IsSnapshot(edit.Path) {
 			amended.Kind = state.ExceptSnapshot
@@ -81,10 +88,10 @@ func (j greenJudge) amend(ctx context.Context) (bool, error) {
 // The turn could not pass otherwise, and with those steps the scenarios must still fail on the base.
 func (j greenJudge) judgeNewSteps(ctx context.Context) (bool, error) {
 	a := j.a
-	if !slices.ContainsFunc(j.edits, a.definesSteps) {
+	if !slices.ContainsFunc(j.all, a.definesSteps) {
 		return false, nil
 	}
-	c, err := a.trees.candidate(ctx, among(slices.DeleteFunc(slices.Clone(j.weakening), a.definesSteps)))
+	c, err := a.trees.candidate(ctx, slices.DeleteFunc(slices.Clone(j.weakening), a.definesSteps)...)
 	if err != nil {
 		return false, err
 	}

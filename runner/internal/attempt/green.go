@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/loop/loop/runner/internal/schedule"
-	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -16,14 +15,13 @@ import (
 type greenJudge struct {
 	a *attempt
 	candidate
-	// edits has the changes to tests that the candidate lacks, and weakening those of them that take something away from a frozen one.
-	edits, weakening []git.Change
+	testEdits
 }
 
 func judgeGreen(ctx context.Context, a *attempt) error {
 	j := greenJudge{a: a}
 	var err error
-	j.edits, j.weakening, err = a.trees.testEdits(ctx)
+	j.testEdits, err = a.trees.testEdits(ctx)
 	if err != nil {
 		return err
 	}
@@ -31,18 +29,17 @@ func judgeGreen(ctx context.Context, a *attempt) error {
 		return err
 	}
 	a.heading("judging the work")
-	j.candidate, err = a.trees.candidate(ctx, a.trees.editsTests)
+	j.candidate, err = a.trees.candidate(ctx, j.all...)
 	if err != nil {
 		return err
 	}
-	j.empty = j.empty && len(j.edits) == len(j.weakening)
 	green, refusal, err := j.examine(ctx)
 	switch {
 	case err != nil || a.out.Outcome == schedule.Blocked:
 		return err
 	case refusal != nil && j.testsAreInTheWay():
 		return j.reopen(refusal)
-	case len(j.edits) > 0:
+	case len(j.all) > 0:
 		return j.judgeTestEdits(ctx, green, refusal)
 	case refusal != nil:
 		return a.refuse(refusal)
@@ -126,7 +123,8 @@ func (j greenJudge) runCommands(ctx context.Context, commands, wanted []string) 
 func (j greenJudge) mayFallShort(reports results.Reports) bool {
 	a := j.a
 	isSharedDebt := a.countsOnOwed() && a.Task.Kind == specs.Code && a.Others && !a.isStrict()
-	return isSharedDebt && !j.empty && a.Rules.MayStayOwed(a.Task, reports)
+	source, _ := a.trees.source() // Without it, the task is held to its test.
+	return isSharedDebt && len(source) > 0 && a.Rules.MayStayOwed(a.Task, reports)
 }
 
 // needsChange reports whether a candidate that changes nothing is refused, and not left to a review of its exceptions.

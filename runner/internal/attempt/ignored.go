@@ -2,43 +2,70 @@ package attempt
 
 import (
 	"context"
-	"path"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
-	"github.com/loop/loop/runner/internal/sys/secrets"
-	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/state"
 )
 
-const maxIgnored = 20
+const maxIgnored = 200
 
-// ignoredWork returns those of the files that a turn wrote where git ignores them which look like work: code, a test or
-// a document that no tool has made, a file that the code names, and any that the agent has added by force.
-func (s saver) ignoredWork(ctx context.Context, work git.Work) ([]string, error) {
+// withIgnoredWork returns a turn's tree with the files that git ignores and that look like work, and the names of those.
+// They are saved with the turn, so that no stop can lose them, and are never judged or landed for as long as git ignores them.
+func (s saver) withIgnoredWork(ctx context.Context, work git.Work) (tree string, ignored []string, err error) {
 	a := s.a
-	written, err := pool.WrittenIgnored(ctx, a.Repo, a.Work.Unsaved, work.Tree)
-	if err != nil || len(written)+len(work.Forced) == 0 {
-		return nil, err
+	worktree, isThere := a.Repo.Worktrees.Open(a.Work.Unsaved)
+	if !isThere {
+		return "", nil, ErrWorktreeLost
 	}
 	changes, err := a.Repo.Changes(a.Work.Ground(), work.Tree)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	diff := proof.Diff{After: a.Repo.At(work.Tree), Paths: pathsOf(changes)}
-	files := slices.Clone(work.Forced)
-	for _, file := range written {
-		if a.Rules.Baseline.Rewrites[file] != "" || slices.Contains(files, file) || len(files) >= maxIgnored {
+	written, errWritten := pool.IgnoredWork(ctx, a.Repo, worktree, work.Tree, func(file string) bool {
+		isNamed, _ := diff.CodeMentions(file) // The judgement reads the same files, and reports any error.
+		return isNamed
+	})
+	ignored, errEarlier := worktree.IgnoredAmong(ctx, a.Work.Ignored)
+	if err := errors.Join(errWritten, errEarlier); err != nil {
+		return "", nil, err
+	}
+	files := map[string]git.File{}
+	for _, name := range slices.Concat(work.Forced, written) {
+		if a.Rules.Baseline.Rewrites[name] != "" || slices.Contains(ignored, name) || len(ignored) == maxIgnored {
 			continue
 		}
-		isNamed, err := diff.CodeMentions(file)
+		file, err := worktree.Store(ctx, name)
 		if err != nil {
-			return nil, err
+			return "", nil, err
 		}
-		if isNamed && path.Base(file)[0] != '.' || toolchain.IsWrittenByHand(file) {
-			files = append(files, file)
+		if file != (git.File{}) {
+			files[name] = file
+			ignored = append(ignored, name)
 		}
 	}
-	return secrets.Masked(secrets.MaskOf(ctx), files[:min(len(files), maxIgnored)]), nil
+	tree, err = a.Repo.Overlay(ctx, work.Tree, files)
+	return tree, ignored, err
+}
+
+// refuseIgnored sends back by name the work that git ignores. The agent could not always know, so the first time uses no attempt.
+func refuseIgnored(_ context.Context, a *attempt) (bool, error) {
+	files := proof.Without(a.Work.Ignored, a.Work.Explained)
+	if len(files) == 0 {
+		return false, nil
+	}
+	refusal := state.Refusal{
+		Code:   state.RefusedIgnored,
+		Reason: fmt.Sprintf("git ignores %.2000s, and such a file never lands", strings.Join(files, ", ")),
+		Detail: "All your work is in place. If such a file is part of it, move it, or change .gitignore so that it does not match. " +
+			"Otherwise delete it. If you only give a reason, the task lands without it.",
+	}
+	a.logf("refused: %s", refusal.Reason)
+	return true, a.record(state.WorkRefused{Of: a.of, Refusal: refusal, Blameless: a.Work.Refusal.Code != state.RefusedIgnored})
 }

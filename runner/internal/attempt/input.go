@@ -90,13 +90,16 @@ func (in Input) checkCommands() []string {
 // isStrict reports whether nothing but red and then green will do.
 func (in Input) isStrict() bool { return in.Rules.Strict && in.Task.Kind == specs.Code }
 
-// isOnlyTests reports whether the plan or the agent says that tests are the whole task.
+// isOnlyTests reports whether the plan or the agent says that tests are the whole task. The agent's word does not excuse a test that the task names.
 func (in Input) isOnlyTests() bool {
-	if in.Work.Plea != nil && in.Work.Plea.Kind == string(specs.Tests) && !in.isStrict() {
-		return true
-	}
-	return in.Task.Kind == specs.Tests
+	return in.Task.Kind == specs.Tests || in.mayBeOnlyTests() && in.Work.Plea != nil && in.Work.Plea.Kind == string(specs.Tests)
 }
+
+func (in Input) mayBeOnlyTests() bool {
+	return !in.isStrict() && !in.namesTest()
+}
+
+func (in Input) namesTest() bool { return len(in.Rules.Commands(in.Task, nil)) > 0 }
 
 // hasUndefinedSteps reports whether a green turn is to define the steps of scenarios, as well as to write the code.
 func (in Input) hasUndefinedSteps() bool {

@@ -3,7 +3,6 @@ package attempt
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/loop/loop/runner/internal/sys/leak"
 	"github.com/loop/loop/runner/state"
@@ -47,39 +46,6 @@ func refuseEscapes(_ context.Context, a *attempt) (bool, error) {
 		return false, err
 	}
 	return true, a.refuse(refusal)
-}
-
-// refuseIgnored sends back by name what the turn wrote where git ignores it, unless the agent has answered that with a reason.
-// The agent could not always know, so the first time uses no attempt.
-func refuseIgnored(_ context.Context, a *attempt) (bool, error) {
-	wasTold := a.Work.Refusal.Code == state.RefusedIgnored
-	if len(a.Work.Ignored) == 0 || wasTold && a.Work.Plea != nil {
-		return false, nil
-	}
-	refusal := state.Refusal{
-		Code:   state.RefusedIgnored,
-		Reason: "git ignores " + strings.Join(a.Work.Ignored, ", ") + ", so that would not land",
-		Detail: "If such a file is part of the work, move it, or change .gitignore so that it does not match. " +
-			`"git check-ignore -v FILE" shows the rule. Otherwise delete it. The rest of your work is in place.`,
-	}
-	a.logf("refused: %s", refusal.Reason)
-	return true, a.record(state.WorkRefused{Of: a.of, Refusal: refusal, Blameless: !wasTold})
-}
-
-// handOver leaves a task to a person if its agent has done nothing but say that it is theirs. Any work is judged as usual, and then waits.
-func handOver(ctx context.Context, a *attempt) (bool, error) {
-	if a.Work.HandOver == "" || !a.role().mayHandOver || a.isStrict() {
-		return false, nil
-	}
-	changes, err := a.trees.agentChanges(a.Work.Head)
-	if len(changes) > 0 || err != nil {
-		return false, err
-	}
-	c, err := a.trees.candidate(ctx, undoNothing)
-	if err != nil {
-		return false, err
-	}
-	return true, a.record(state.GreenSeen{Of: a.of, Green: state.Green{Commit: c.commit, Proof: state.Attested}})
 }
 
 // refuseLeaks sends back work that has a secret in it.

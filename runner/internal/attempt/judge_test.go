@@ -64,6 +64,21 @@ func TestRedAndGreen(t *testing.T) {
 			events: "red turn, RedSeen, green turn, WorkRefused, green turn, proof red-green", outcome: schedule.Ready,
 			files: "api.js " + builtFiles, told: []string{"git ignores lib/api.js"},
 		},
+		"an ignored file outlives its worktree": {
+			given: func(f *fixture) {
+				f.commit("echo lib > .gitignore")
+				ofKind(specs.Chore)(f)
+				f.run(`mkdir lib; echo 1 > lib/api.js; echo Which? > "$PRIVATE/QUESTION.md"`)
+				f.sh("rm -rf " + f.in.Work.TurnIn)
+			},
+			turns:  []string{doNothing, "echo other > .gitignore"},
+			events: "green turn, WorkRefused, green turn, proof checked", outcome: schedule.Ready, files: ".gitignore lib/api.js",
+		},
+		"an ignored file is left out for a reason that follows the notice": {
+			given:  func(f *fixture) { f.commit("echo '*.md' > .gitignore") },
+			turns:  []string{writeTest + "; echo 1 > a.md; " + plead, plead, writeCode},
+			events: "red turn, WorkRefused, " + built, outcome: schedule.Ready, files: builtFiles, dropped: "a.md",
+		},
 		"an ignored file goes back until it is gone": {
 			given:  func(f *fixture) { f.commit("echo '*.md' > .gitignore"); ofKind(specs.Chore)(f); f.in.Attempts = 1 },
 			turns:  []string{writeCode + "; echo 1 > a.md", doNothing},
@@ -122,6 +137,14 @@ func TestTheChangeDecidesTheProof(t *testing.T) {
 		"even if the agent says so only once they are frozen": {
 			turns:  []string{writeTest, doNothing + onlyTests},
 			events: "red turn, RedSeen, green turn, proof red", outcome: schedule.Ready, files: "tests/feature.sh",
+		},
+		"but not if the task names its test": {
+			given: all(ofKind(specs.Code, "sh tests/feature.sh"), oneAttempt), turns: []string{writeTest, doNothing + onlyTests},
+			events: "red turn, RedSeen, green turn, WorkRefused", outcome: schedule.Blocked,
+		},
+		"a person's step without which the tests fail": {
+			given: oneAttempt, turns: []string{writeTest, "touch other; " + handOver},
+			events: "red turn, RedSeen, green turn, WorkRefused", outcome: schedule.Asked, reason: "This step is for you: Enter the key.",
 		},
 		"a person's step": {
 			turns: []string{handOver}, events: "red turn, proof attested", outcome: schedule.Ready,
@@ -207,6 +230,11 @@ func TestOwedTests(t *testing.T) {
 		"correcting an old test does not hide them": {
 			given: all(others, owe), turns: []string{"echo true >> tests/old.sh", writeCode},
 			events: "red turn, RedWaived, green turn, proof checked", outcome: schedule.Ready, files: "feature tests/old.sh",
+		},
+		"an edit of theirs does not amend the task's own red": {
+			given:  all(others, owe, func(f *fixture) { f.in.Attempts = 1 }),
+			turns:  []string{"echo 'test -f own' > tests/own.sh", "echo 'touch own' > tests/feature.sh"},
+			events: "red turn, RedSeen, green turn, WorkRefused", outcome: schedule.Blocked,
 		},
 		"a check sees them fail": {
 			given: all(ofKind(specs.Check), mustFail, owe), events: "proof checked", outcome: schedule.Ready,

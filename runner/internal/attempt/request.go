@@ -26,6 +26,8 @@ var (
 		fmt.Sprintf(howToFail, "the task") + " If the task makes an existing test wrong, correct that test now."}
 	askRed = ask{"write the tests, or do a task that needs none", "If the task changes what the code does: " + askOnlyRed.rules +
 		"\n\nIf it changes no behaviour, as with documents, settings or a refactoring: Do all of it now."}
+	askRedAgain = ask{"write the tests", "Your worktree has your work so far, and its code may stay. The task's tests are run without that code, " +
+		"and must fail then, " + fmt.Sprintf(howToFail, "the task")}
 	askTests = ask{"write the tests", "The tests are to pass. Change the code only where the task asks for that. " +
 		"If one fails because the code is at fault, leave it failing."}
 	askFailing = ask{"write the tests", "Do not write the code that they test: later tasks do. " +
@@ -75,6 +77,8 @@ func (p prompter) ask() ask {
 		return askFailing
 	case in.isOnlyTests():
 		return askTests
+	case w.Phase == state.PhaseRed && p.hasRefusedCode():
+		return askRedAgain
 	case w.Phase == state.PhaseRed && in.isStrict():
 		return askOnlyRed
 	case w.Phase == state.PhaseRed && len(w.Owed) > 0:
@@ -87,6 +91,13 @@ func (p prompter) ask() ask {
 		return ask{askChange.purpose, "No test fails for want of this task so far. " + askChange.rules + " If it is done already, say so as a reason."}
 	}
 	return askChange
+}
+
+// hasRefusedCode reports whether the worktree has code from an earlier turn, which was sent back for its tests.
+func (p prompter) hasRefusedCode() bool {
+	source, _ := p.trees.source() // The judgement reads the same files, and reports any error.
+	refusal := p.in.Work.Refusal
+	return len(source) > 0 && refusal.Exists() && refusal.Code != state.RefusedIgnored
 }
 
 // phrase puts the instruction of some sections between an ask's heading and its rules.
@@ -139,7 +150,8 @@ func (p prompter) aboutOwed() string {
 	case in.countsOnOwed() && slices.Equal(in.testCommands(), branch.OwedCommands(in.Work.Owed)) && !in.Others:
 		return "No other task is left to do that, so all of them must pass now:"
 	}
-	return "Of what fails in them, do only what is this task's. Leave them as they are, and put tests of your own in other files:"
+	return "Of what fails in them, do only what is this task's. Leave them as they are, " +
+		"and put tests of your own in other files, which must run without these:"
 }
 
 // aboutProject tells an agent what loop makes of the commands that it adds to the project.

@@ -70,7 +70,7 @@ func judgeVerdict(ctx context.Context, a *attempt) error {
 		fmt.Fprint(a.log, listFindings(v.Findings))
 		return a.role().review.onFindings(a, v.Findings)
 	}
-	c, err := a.trees.candidate(ctx, undoNothing)
+	c, err := a.trees.candidate(ctx)
 	if err != nil {
 		return err
 	}

@@ -75,5 +75,5 @@ func (in Input) isCheckedByAgent() bool {
 	if in.Task.Kind != specs.Check || !in.role().mayCheckByAgent {
 		return false
 	}
-	return len(in.Rules.Commands(in.Task, nil)) == 0 && len(in.Work.Owed) == 0
+	return !in.namesTest() && len(in.Work.Owed) == 0
 }

@@ -64,7 +64,12 @@ func (s saver) save(ctx context.Context) (refused bool, err error) {
 // commit makes the turn's commit, and returns the event that tells of it.
 func (s saver) commit(ctx context.Context, work git.Work) (state.TurnSaved, error) {
 	a := s.a
-	work, err := s.concealSecrets(ctx, work)
+	withIgnored, ignored, err := s.withIgnoredWork(ctx, work)
+	if err != nil {
+		return state.TurnSaved{}, err
+	}
+	work.Tree = withIgnored
+	work, err = s.concealSecrets(ctx, work)
 	if err != nil {
 		return state.TurnSaved{}, err
 	}
@@ -72,11 +77,7 @@ func (s saver) commit(ctx context.Context, work git.Work) (state.TurnSaved, erro
 	if err != nil {
 		return state.TurnSaved{}, err
 	}
-	saved := state.TurnSaved{Of: a.of, Same: len(changes) == 0, Touched: s.touched(changes)}
-	saved.Ignored, err = s.ignoredWork(ctx, work)
-	if err != nil {
-		return state.TurnSaved{}, err
-	}
+	saved := state.TurnSaved{Of: a.of, Same: len(changes) == 0, Touched: s.touched(changes), Ignored: ignored}
 	if work.Move != "" {
 		saved.Refusal, err = s.accountForMove(ctx, work)
 		if err != nil {

@@ -32,6 +32,7 @@ var steps = []step{
 	owedStep,    // Skip the red phase if an earlier task's tests cover this one.
 
 	holdStep,       // Yield, because of a pause or a sub-task.
+	personStep,     // Ask a person for the step that was left to them, if the work fails without it.
 	goalStep,       // Block the task if its agent's goal allows no further turn.
 	hiddenStep,     // Have another turn write tests that the task's agent does not see.
 	turnStep,       // Have the agent work.

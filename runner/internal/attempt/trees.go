@@ -83,20 +83,29 @@ func (t *trees) source() ([]proof.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.in.Rules.Source(t.in.Task, diff)
+	change, err := t.in.Rules.Sort(t.in.Task, diff)
+	return change.Source, err
 }
 
-// isIgnored reports whether a change is no part of the work: an owed test as it was given, an edit of the task document,
-// one of the testing plan, or what running the suite leaves behind by itself. The last two count if the task names their files.
+// isIgnored reports whether a change is no part of the work: an owed test as it was given, an edit of the task document, an ignored file,
+// an edit of the testing plan, or what running the suite leaves behind by itself. The last two count if the task names their files.
 func (t *trees) isIgnored(c git.Change) bool {
 	rules, task := &t.in.Rules, &t.in.Task
 	if version, isOwed := t.owed[c.Path]; isOwed && version == c.To || c.Path == rules.Document {
+		return true
+	}
+	if t.isExplained(c.Path) {
 		return true
 	}
 	blob, isRewritten := rules.Baseline.Rewrites[c.Path]
 	isOutput := isRewritten && (blob == c.To.Blob || blob == state.AnyContent && c.IsNew())
 	isAskedFor := task.Kind != specs.Check && strings.Contains(task.Text, path.Base(c.Path))
 	return (isOutput || c.Path == rules.TestingPlan) && !isAskedFor
+}
+
+// isExplained reports whether git ignores a file, and its agent has chosen to leave it so.
+func (t *trees) isExplained(file string) bool {
+	return slices.Contains(t.in.Work.Ignored, file) && slices.Contains(t.in.Work.Explained, file)
 }
 
 // suiteOutputs returns the new files that never land, because the suite writes them.

@@ -24,7 +24,7 @@ type candidate struct {
 
 	commands      projectCommands
 	ownCommands   []string            // These run beside the suite.
-	owedVersions  map[string]git.File // These are the owed files as they were before this task.
+	owedVersions  map[string]git.File // These are the owed files that it pays or owes anew, as they were before it.
 	advancesDebts bool                // Owed tests do better with the work, although their files cannot land yet.
 	hookRewrote   bool
 

@@ -23,6 +23,9 @@ func passChecks(ctx context.Context, c *candidate) (outcome, error) {
 
 // passOwnChecks runs the commands that the task says must pass, unless they have just passed on this commit.
 func passOwnChecks(ctx context.Context, c *candidate) (outcome, error) {
+	if c.in.Work.Green.Proof == state.Attested {
+		return outcome{}, nil
+	}
 	t := c.tester()
 	commands := without(c.in.Task.Test.Checks, c.event.ChecksPassed)
 	r, err := t.run(ctx, c.commit, commands, t.rules.Retries(nil))

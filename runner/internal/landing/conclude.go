@@ -27,6 +27,7 @@ func (c *candidate) commitLanding(ctx context.Context, parent string) (state.Tas
 	e.ByExitStatus = work.Green.ByExitStatus
 	e.Unseparated = work.Red.Unseparated
 	e.Undone = work.Dropped
+	e.Renamed = c.record.Renamed
 	e.Paid = c.record.Paid
 	e.Flaky = c.record.Flaky
 	e.With = c.in.With

@@ -33,7 +33,15 @@ func requireApprovals(ctx context.Context, c *candidate) (outcome, error) {
 	}
 	c.event.Added = inventory.added
 	c.event.Gone = inventory.gone
-	c.record.Exceptions = distinct(slices.Concat(c.in.Work.Asked, c.raised, inWork, junk, inventory.lost, inRed))
+	// An old test must have been edited for that. Otherwise something keeps it from running, and a new one has taken its name.
+	editsOldTest := func(change git.Change) bool { return !change.IsNew() && runners.HoldsTests(change.Path) }
+	if len(inWork) == 0 && slices.ContainsFunc(c.changes, editsOldTest) {
+		c.record.Renamed = reader.project.Renamed(inventory.gone, inventory.added)
+	}
+	lost := slices.DeleteFunc(inventory.lost, func(e state.Exception) bool {
+		return e.Kind == state.ExceptRemoved && slices.Contains(c.record.Renamed, e.Subject)
+	})
+	c.record.Exceptions = distinct(slices.Concat(c.in.Work.Asked, c.raised, inWork, junk, lost, inRed))
 	if pending := c.in.Work.Unapproved(c.record.Exceptions); len(pending) > 0 {
 		return outcome{kind: needsApproval, exceptions: pending}, nil
 	}
@@ -65,7 +73,7 @@ func (c *candidate) exceptionReader() (exceptionReader, error) {
 	// A check that the work brings, or that fails already, is not one that it could weaken.
 	rules.Checks = without(c.commands.before.Checks.Texts(), slices.Concat(c.commands.brings, rules.Baseline.FailingChecks))
 	project, err := ProjectBetween(c.in.Repo, rules.Project(c.in.Task), c.tip, c.tree)
-	project.Source = c.change.Source
+	project.Change = c.change.Change
 	return exceptionReader{trees: c.trees, work: c.in.Work, project: project}, err
 }
 
@@ -135,8 +143,7 @@ func (r exceptionReader) read(
 type Change struct {
 	// Rules know which of its files are only named like tests.
 	Rules proof.Rules
-	// Source has the code that it changes.
-	Source []proof.File
+	proof.Change
 }
 
 // ReadChange sorts the files of a task's change. An audit does so in the same way.
@@ -153,8 +160,8 @@ func ReadChange(repo *git.Repo, rules proof.Rules, task specs.Task, from, to str
 	if err != nil {
 		return Change{}, err
 	}
-	source, err := rules.Source(task, diff)
-	return Change{Rules: rules, Source: source}, err
+	sorted, err := rules.Sort(task, diff)
+	return Change{Rules: rules, Change: sorted}, err
 }
 
 // ProjectBetween completes a project with what the trees on both sides of a landing show of it.

@@ -2,6 +2,7 @@ package landing
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/loop/loop/runner/internal/branch"
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
 )
@@ -83,13 +85,15 @@ func payDebts(ctx context.Context, c *candidate) (outcome, error) {
 	if refusal != nil && c.in.Node.Role.Traits().CollectsDebts {
 		return refuseIf(refusal), nil
 	}
-	if refusal, err := trial.refuseLostEdits(c.owedVersions, debts, paid); refusal != nil || err != nil {
+	if refusal, err := c.judgeOwedEdits(ctx, trial, debts, paid); refusal != nil || err != nil {
 		return refuseIf(refusal), err
 	}
 	c.tree = trial.tree
+	given := maps.Clone(c.owedVersions)
+	maps.DeleteFunc(c.owedVersions, func(file string, _ git.File) bool { return paid.files[file] == git.File{} })
 	if len(paid.files) == 0 {
 		if work.Red.Commit == "" && len(c.change.Source) > 0 && c.in.Task.Kind == specs.Code {
-			c.advancesDebts, err = trial.advances(ctx, debts, c.change.Source)
+			c.advancesDebts, err = trial.advances(ctx, given, debts, c.change.Source)
 		}
 		return outcome{}, err
 	}
@@ -99,6 +103,41 @@ func payDebts(ctx context.Context, c *candidate) (outcome, error) {
 		return outcome{}, err
 	}
 	return outcome{}, c.creditPayment(ctx, paid)
+}
+
+// judgeOwedEdits sends work back that has changed an owed file which cannot land with it.
+// A change without which such a file would not pass needs approval, as one to a frozen test does.
+func (c *candidate) judgeOwedEdits(ctx context.Context, trial debtTrial, debts []state.Debt, paid payment) (*state.Refusal, error) {
+	var amended []state.Exception
+	asGiven := trial
+	asGiven.versions = maps.Clone(trial.versions)
+	for _, debt := range debts {
+		own := trial.versions[debt.File]
+		f, err := ReadFile(c.in.Repo, git.Change{Path: debt.File, From: c.owedVersions[debt.File], To: own})
+		if err != nil {
+			return nil, err
+		}
+		if !proof.ChangesTests(f) {
+			continue
+		}
+		if _, isPaid := paid.files[debt.File]; !isPaid {
+			const detail = "Put tests of your own in another file, and take those in this one back to what \"git show %.12s:%s\" prints."
+			reason := "its change to " + debt.File + " cannot land, since an earlier task's tests in that file still fail"
+			return &state.Refusal{Reason: reason, Detail: fmt.Sprintf(detail, debt.Red, debt.File)}, nil
+		}
+		if toolchain.IsTestFile(debt.File) {
+			asGiven.versions[debt.File] = c.owedVersions[debt.File]
+			amended = append(amended, state.Exception{Kind: state.ExceptAmended, Subject: debt.File, Version: own.Blob, Detail: "it fails as it was owed"})
+		}
+	}
+	if len(amended) == 0 {
+		return nil, nil
+	}
+	unamended, _, err := asGiven.payable(ctx, debts)
+	if len(unamended.files) < len(paid.files) {
+		c.raised = append(c.raised, amended...)
+	}
+	return nil, err
 }
 
 // newDebtTrial takes each owed file as it would land. That is the task's own version if it
@@ -120,13 +159,41 @@ func (c *candidate) newDebtTrial(ctx context.Context, debts []state.Debt) (debtT
 			versions[debt.File] = changes[i].To
 		}
 	}
-	tree, err := c.trees.restore(ctx, c.tree, c.tip, branch.OwedPaths(debts))
+	tree, err := c.trees.withoutTests(ctx, c.tree, branch.OwedPaths(debts))
 	return debtTrial{trees: c.trees, tester: c.tester(), tree: tree, versions: versions}, err
+}
+
+// withoutTests returns a tree with the tests of some files as the tip has them. Code that shares such a file stays.
+func (t trees) withoutTests(ctx context.Context, tree string, paths []string) (string, error) {
+	mixed := map[string][]byte{}
+	for _, path := range paths {
+		onTip, errTip := t.repo.Read(t.tip, path)
+		own, errOwn := t.repo.Read(tree, path)
+		if err := errors.Join(errTip, errOwn); err != nil {
+			return "", err
+		}
+		code, tests := toolchain.SplitInlineTests(path, own)
+		if tests != "" && !toolchain.IsTestFile(path) && proof.ChangesCode(proof.File{Path: path, Before: onTip, After: own}) {
+			_, tests = toolchain.SplitInlineTests(path, onTip)
+			mixed[path] = []byte(strings.TrimSpace(strings.TrimSpace(code)+"\n\n"+tests) + "\n")
+		}
+	}
+	tree, err := t.restore(ctx, tree, t.tip, paths)
+	if err != nil {
+		return "", err
+	}
+	return t.withContents(ctx, tree, mixed)
 }
 
 // creditPayment makes the proof red-green if the files that the task pays fail on the tip without its work.
 func (c *candidate) creditPayment(ctx context.Context, paid payment) error {
-	tree, files, err := c.trees.withTests(ctx, c.tip, paid.files)
+	tests := maps.Clone(paid.files)
+	for path := range tests {
+		if !toolchain.IsTestFile(path) && toolchain.MayHaveInlineTests(path) { // The task's version has its code too.
+			tests[path] = c.owedVersions[path]
+		}
+	}
+	tree, files, err := c.trees.withTests(ctx, c.tip, tests)
 	if err != nil {
 		return err
 	}

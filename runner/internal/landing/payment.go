@@ -1,7 +1,6 @@
 package landing
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -111,32 +110,12 @@ func (d debtTrial) try(ctx context.Context, debts []state.Debt, commands []strin
 	return p, nil, nil
 }
 
-// refuseLostEdits sends work back that has changed an owed file which cannot land with it. Given has those files as the task had them.
-func (d debtTrial) refuseLostEdits(given map[string]git.File, debts []state.Debt, paid payment) (*state.Refusal, error) {
-	for _, debt := range debts {
-		if _, isPaid := paid.files[debt.File]; isPaid {
-			continue
-		}
-		f, err := ReadFile(d.trees.repo, git.Change{Path: debt.File, From: given[debt.File], To: d.versions[debt.File]})
-		if err != nil {
-			return nil, err
-		}
-		if !bytes.Equal(f.Before, f.After) && !proof.OnlyLayout(f) {
-			const detail = "Put tests of your own in another file, and take this one back to what \"git show %.12s:%s\" prints."
-			return &state.Refusal{
-				Reason: "its change to " + debt.File + " cannot land, since an earlier task's tests in that file still fail",
-				Detail: fmt.Sprintf(detail, debt.Red, debt.File),
-			}, nil
-		}
-	}
-	return nil, nil
-}
-
 // advances reports whether the owed tests do better on the tree than on the tip.
-func (d debtTrial) advances(ctx context.Context, debts []state.Debt, source []proof.File) (bool, error) {
+func (d debtTrial) advances(ctx context.Context, given map[string]git.File, debts []state.Debt, source []proof.File) (bool, error) {
+	versions := []map[string]git.File{given, d.versions}
 	var reports [2]results.Reports
 	for i, tree := range []string{d.trees.tip, d.tree} {
-		tree, err := d.trees.repo.Overlay(ctx, tree, d.versions)
+		tree, err := d.trees.repo.Overlay(ctx, tree, versions[i])
 		if err != nil {
 			return false, err
 		}

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,18 +10,27 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain/syntax"
 )
 
-// A place is where in a test file something is added. The zero place is the top of the file.
+// A place is where in a test file something is added.
 type place struct {
+	leeway
 	// inTest says that its statements are the steps of one test or helper, and not a collection of tests.
 	inTest bool
 	// inLoop says that old statements run again after it.
 	inLoop bool
+	// inTable says that it is in the list that a test is repeated for, and inRow that it is within an item of any list.
+	inTable, inRow bool
 	// inExpectation says that it is part of what an old test expects.
 	inExpectation bool
 	// following has the old statements that run after the one which it is in.
 	following []syntax.Statement
+}
+
+// A leeway holds for a whole file.
+type leeway struct {
 	// trustsRows is [Project.TrustsRows].
 	trustsRows bool
+	// setsAnyName says that an assignment in a test makes a variable of that test.
+	setsAnyName bool
 }
 
 // An addition is a statement or a row that a group has gained.
@@ -35,83 +45,96 @@ type addition struct {
 }
 
 var (
-	opensTest         = regexp.MustCompile(`^(?:(?:it|test|describe|context|suite|specify)(?:\.\w+)*[( ]|t\.Run\(|Scenario|Example:|Rule:)`)
-	holdsDeclarations = regexp.MustCompile(`^(?:class|mod|impl|object|namespace|describe|context|suite|Rule:)$`)
-	repeats           = regexp.MustCompile(`^(?:for|while|loop|forEach|each)$`)
-	expects           = regexp.MustCompile(`(?i)^(?:debug_|prop_)?(?:assert|expect|want|should|verify|check)|^(?:require|must|raises|warns)$`)
-	// checks matches the start of a check that has none of those words, and of a line that only logs.
+	opensTest = regexp.MustCompile(`^(?:(?:Deno\.)?(?i:it|test|describe|context|suite|specify)(?:\.\w+)*(?:\(| ["'A-Z].* do\b)` +
+		`|When\(|\w+\.Run\("|t\.Run\(|Scenario|Example:|Rule:)`)
+	holdsDeclarations = regexp.MustCompile(`^(?:class|mod|impl|object|namespace|[dD]escribe|[cC]ontext|When|suite|Rule:)$`)
+	preparesTests     = regexp.MustCompile(`^(?:[bB]efore\w*|@Before|def set[uU]p)`)
+	repeats           = regexp.MustCompile(`^(?:for|while|loop|forEach|each|parametrize|ValueSource)$`)
+	asserts           = regexp.MustCompile(`^(?:await |with )?(?:(?:self|pytest|Assert\w*)\.)?(?:debug_|prop_)?` +
+		`(?:(?i:assert|expect|verify|check|must|raises|warns)(?:[A-Z_]\w*)?(?:!?\(| [^=:])|(?:assert|require|Assert)\.\w)|\.should\b`)
+	namesExpectation = regexp.MustCompile(`^(?i:want|expect)`)
+	// checks matches the start of any other check, and of a line that only logs.
 	checks = regexp.MustCompile(`^(?:(?:t|b|tb|self)\.(?:Error|Fatal|[Ff]ail|Log|Helper|Parallel|is|not|true|false|ok|throws|\w*[eE]qual)` +
-		`|(?:fail|throw|raise|panic|test|grep|diff|cmp|Then)\b|\[|\|)`)
-	fails  = regexp.MustCompile(`^(?:(?:t|b|tb)\.(?:Error|Fail)|fail\b)`)
-	evades = regexp.MustCompile(`^(?:return|continue|break|goto|recover|[sS]kip\w*|xfail|only|[eE]xit|trap|assume\w*)$`)
-	fakes  = regexp.MustCompile(`^(?:[mM]ock\w*|patch|monkeypatch|spyOn|stub\w*|setattr)$`)
+		`|(?:fail|test|grep|diff|cmp|Then)[ (]|\[\[? |\|)`)
+	// actsAfterCheck matches a line of shell that sets or writes something, depending on a check.
+	actsAfterCheck = regexp.MustCompile(`(?:\|\||&&|;).*(?:\b\w+=|> *[^&\s])`)
+	fails          = regexp.MustCompile(`^(?:(?:t|b|tb)\.(?:Error|Fail)|fail\b)`)
+	evades         = regexp.MustCompile(`^(?:return|continue|break|goto|recover|[sS]kip\w*|xfail|only|[eE]xit|trap|assume\w*)$`)
+	fakes          = regexp.MustCompile(`^(?:[mM]ock\w*|patch|monkeypatch|spyOn|stub\w*|setattr)$`)
 )
 
-// within returns the place inside one of the groups of an old statement.
-func (p place) within(s syntax.Statement, g syntax.Group, following []syntax.Statement) place {
-	inner := p
-	inner.inLoop = p.inLoop || slices.ContainsFunc(s.Outer, repeats.MatchString)
-	inner.inExpectation = (p.inExpectation || isExpectation(s)) && !(g.IsBlock() && slices.Contains(s.Outer, "=>"))
+// within returns the place inside one of the groups of an old statement, which may be an item of a list.
+func (p place) within(s syntax.Statement, isListed bool, g syntax.Group, following []syntax.Statement) place {
+	isRepeated := slices.ContainsFunc(s.Outer, repeats.MatchString)
 	switch {
+	case isListed:
+		p.inRow = true
 	case slices.ContainsFunc(s.Outer, holdsDeclarations.MatchString):
-		return place{trustsRows: p.trustsRows}
+		p = place{leeway: p.leeway}
 	case mayMove(s):
-		return place{inTest: true, trustsRows: p.trustsRows}
-	case s.IsControl():
-		inner.inTest = true
-		inner.inExpectation = false
-		inner.following = slices.Concat(following, p.following)
+		p = place{leeway: p.leeway, inTest: true}
+	default:
+		p.inTest = true
+		p.inLoop = p.inLoop || isRepeated
 	}
-	return inner
-}
-
-// isExpectation reports whether a statement asserts something, or sets what is expected.
-func isExpectation(s syntax.Statement) bool {
-	const maxLeadWords = 4
-	lead := s.Outer[:min(len(s.Outer), maxLeadWords)]
-	if at := slices.IndexFunc(lead, func(word string) bool { return word == "=" || word == ":=" }); at >= 0 {
-		lead = lead[:at]
+	if s.IsControl() && !isListed {
+		p.following = slices.Concat(following, p.following)
 	}
-	return slices.ContainsFunc(lead, expects.MatchString) || slices.Contains(s.Outer, "should")
+	p.inTable = g.IsList && (p.inTable || isRepeated)
+	p.inRow = p.inRow && g.IsList
+	name := cmp.Or(append(s.Assigns(), s.Outer[0])...)
+	p.inExpectation = p.inExpectation || !mayMove(s) && (asserts.MatchString(s.FirstLine) || namesExpectation.MatchString(name))
+	return p
 }
 
 // allows reports whether an addition leaves the old tests proving what they did.
 func (p place) allows(a addition) bool {
+	if a.isListed || p.inExpectation {
+		return p.trustsRows || !p.inExpectation && p.isRow(a)
+	}
 	following := slices.Concat(a.following, p.following)
+	mocksForAll := preparesTests.MatchString(a.FirstLine) && slices.ContainsFunc(a.Words, fakes.MatchString)
 	switch {
-	case a.isListed || p.inExpectation:
-		return p.trustsRows || !p.inExpectation && a.isRow()
-	case toolchain.OverridesTests(a.FirstLine), a.redefines():
+	case toolchain.OverridesTests(a.FirstLine), mocksForAll, a.redefines():
 		return false
 	case mayMove(a.Statement), p.trustsRows && len(following) == 0:
 		return true
 	case !p.inTest:
-		return !a.AssignsPart() && !leavesEarly(a.Statement) && !a.reassignsShared()
+		return p.allowsAmongTests(a)
 	case len(following) == 0:
 		return !p.inLoop || !leavesEarly(a.Statement)
 	}
-	return !leavesEarly(a.Statement) && onlyChecks(a.Statement, a.ownNames, following)
+	return !leavesEarly(a.Statement) && p.onlyChecks(a, following)
 }
 
-// isRow tells a new case in a table from a new field of an old case, and from a new argument of an old call.
-func (a addition) isRow() bool {
-	isField := len(a.Outer) > 2 && syntax.IsIdentifier(a.Outer[0]) && (a.Outer[1] == ":" || a.Outer[1] == "=")
-	if isField || a.old.Bracket == "(" {
-		isAlike := func(old syntax.Statement) bool {
-			return len(old.Groups) > 0 && slices.Equal(old.Outer[1:], a.Outer[1:])
-		}
-		if !slices.ContainsFunc(a.old.Items, isAlike) {
-			return false
-		}
+// allowsAmongTests judges an addition to a file or a class. Where such a file is a script, its other statements are the test.
+func (p place) allowsAmongTests(a addition) bool {
+	if a.AssignsPart() || leavesEarly(a.Statement) || a.reassignsShared() {
+		return false
 	}
-	return a.BeginsLine && !evades.MatchString(strings.Trim(a.Outer[0], `"`))
+	isStep := func(s syntax.Statement) bool { return !mayMove(s) && (s.IsControl() || isCheck(s)) }
+	isLikeOld := slices.ContainsFunc(a.old.Items, func(old syntax.Statement) bool { return len(old.Groups) > 0 && sameFrame(old, a.Statement) })
+	isDeclaration := len(a.Assigns()) > 0 || isLikeOld && !a.IsControl()
+	return p.trustsRows || isDeclaration || !slices.ContainsFunc(a.following, isStep) || p.onlyChecks(a, a.following)
 }
+
+// isRow tells a new case in a table from a new field of an old case, and from one more value in an old input.
+func (p place) isRow(a addition) bool {
+	isField := len(a.Outer) > 2 && syntax.IsIdentifier(a.Outer[0]) && (a.Outer[1] == ":" || a.Outer[1] == "=")
+	if isField && (p.inRow || a.old.Bracket == "(") && len(a.Groups) == 0 {
+		return false
+	}
+	return (a.BeginsLine || p.inTable) && !evades.MatchString(strings.Trim(a.Outer[0], `"`))
+}
+
+var definesByKeyword = regexp.MustCompile(`^(?:(?:async|export|pub) )*(?:def|func|function|fn|class) \w`)
 
 // redefines reports whether the addition declares or sets a name that its group declares, or calls, already.
+// A method that has no keyword may be an overload.
 func (a addition) redefines() bool {
 	names := a.Assigns()
-	if name := a.Declares(); name != "" && !strings.HasPrefix(a.FirstLine, "func (") { // A Go method hides no function.
-		names = []string{name}
+	if definesByKeyword.MatchString(a.FirstLine) || slices.Contains(a.Outer, "def") {
+		names = []string{a.Declares()}
 	}
 	return slices.ContainsFunc(a.old.Items, func(old syntax.Statement) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return calls(old, name) })
@@ -126,16 +149,17 @@ func calls(s syntax.Statement, name string) bool {
 			return true
 		}
 	}
-	return s.Declares() == name && s.Outer[0] != "func"
+	return name != "" && s.Declares() == name && s.Outer[0] != "func"
 }
 
 // reassignsShared reports whether the addition gives another value to a variable of its file that old statements read.
 func (a addition) reassignsShared() bool {
 	readers := slices.Concat(a.following, slices.DeleteFunc(slices.Clone(a.old.Items), func(s syntax.Statement) bool { return !mayMove(s) }))
-	return slices.ContainsFunc(a.Assigns(), func(name string) bool {
-		isOld := slices.ContainsFunc(a.old.Items, func(old syntax.Statement) bool { return slices.Contains(old.Assigns(), name) })
-		return isOld && isRead(name, readers)
-	})
+	return slices.ContainsFunc(a.Assigns(), func(name string) bool { return a.isOldVariable(name) && isRead(name, readers) })
+}
+
+func (a addition) isOldVariable(name string) bool {
+	return slices.ContainsFunc(a.old.Items, func(old syntax.Statement) bool { return slices.Contains(old.Assigns(), name) })
 }
 
 // isRead reports whether some statements use a variable before they set it.
@@ -144,8 +168,11 @@ func isRead(name string, statements []syntax.Statement) bool {
 		return word == name || strings.Contains(word, "$"+name) || strings.Contains(word, "${"+name)
 	}
 	for _, s := range statements {
+		if slices.Contains(s.Assigns(), name) && !s.AssignsPart() {
+			return false
+		}
 		if slices.ContainsFunc(s.Words, uses) {
-			return s.AssignsPart() || !slices.Contains(s.Assigns(), name)
+			return true
 		}
 	}
 	return false
@@ -154,7 +181,7 @@ func isRead(name string, statements []syntax.Statement) bool {
 // leavesEarly reports whether a statement may end or skip a test that has not failed.
 func leavesEarly(s syntax.Statement) bool {
 	for i, word := range s.Outer {
-		exitsWithFailure := word == "exit" && i+1 < len(s.Outer) && strings.Trim(s.Outer[i+1], ";") == "1"
+		exitsWithFailure := word == "exit" && i+1 < len(s.Outer) && strings.ContainsAny(s.Outer[i+1][:1], "123456789")
 		if evades.MatchString(word) && !exitsWithFailure {
 			return true
 		}
@@ -175,31 +202,50 @@ func leavesEarly(s syntax.Statement) bool {
 	return false
 }
 
-// onlyChecks reports whether a statement ahead of old ones does no more than check something, or prepare values of its own for that.
-func onlyChecks(s syntax.Statement, ownNames []string, following []syntax.Statement) bool {
-	names := s.Assigns()
-	switch {
-	case s.IsControl():
-		return s.Outer[0] == "with" && slices.ContainsFunc(s.Outer, expects.MatchString) || blocksOnlyCheck(s, ownNames, following)
-	case len(names) > 0:
-		isReadLater := func(name string) bool { return isRead(name, following) }
-		setsOldValue := s.AssignsPart() && !slices.Contains(ownNames, names[0]) || slices.ContainsFunc(names, isReadLater)
-		return !setsOldValue && !slices.ContainsFunc(s.Outer, fakes.MatchString)
-	}
-	// A new check may stop the test once it has failed. leavesEarly sees to it that it does not otherwise.
-	return isExpectation(s) || checks.MatchString(s.FirstLine) || slices.Contains(ownNames, s.Outer[0]) || evades.MatchString(s.Outer[0])
+func isCheck(s syntax.Statement) bool {
+	return asserts.MatchString(s.FirstLine) || checks.MatchString(s.FirstLine) && !actsAfterCheck.MatchString(s.FirstLine)
 }
 
-func blocksOnlyCheck(s syntax.Statement, ownNames []string, following []syntax.Statement) bool {
-	for _, g := range s.Groups {
-		if g.IsList || len(g.Items) == 1 && slices.Contains(s.Outer, "range") && !g.Items[0].BeginsLine { // It is data.
+// onlyChecks reports whether an addition ahead of old statements does no more than check something, or prepare values of its own for that.
+func (p place) onlyChecks(a addition, following []syntax.Statement) bool {
+	switch {
+	case isCheck(a.Statement), mayMove(a.Statement):
+		return true
+	case a.IsControl():
+		return p.blocksOnlyCheck(a, following)
+	case len(a.Assigns()) > 0:
+		return p.setsOwnValue(a, following)
+	}
+	// A new check may stop the test once it has failed. leavesEarly sees to it that it does not otherwise.
+	return slices.Contains(a.ownNames, a.Outer[0]) || evades.MatchString(a.Outer[0])
+}
+
+// setsOwnValue reports whether an assignment is to a variable of the test that no old statement goes on to read.
+func (p place) setsOwnValue(a addition, following []syntax.Statement) bool {
+	hasTypeOrKeyword := len(a.Outer) > 1 && a.Outer[1] != "," && a.Outer[0] != a.Assigns()[0]
+	isDeclared := p.setsAnyName || hasTypeOrKeyword || slices.Contains(a.Outer, ":=")
+	for _, name := range a.Assigns() {
+		isOwn := slices.Contains(a.ownNames, name) || !a.AssignsPart() && (isDeclared || a.isOldVariable(name))
+		if !isOwn || isRead(name, following) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(a.Outer, fakes.MatchString)
+}
+
+func (p place) blocksOnlyCheck(a addition, following []syntax.Statement) bool {
+	for i, g := range a.Groups {
+		isRangedOver := slices.Contains(a.Outer, "range") && i < len(a.Groups)-1
+		if g.IsList || isRangedOver {
 			continue
 		}
-		for _, inner := range g.Items {
-			if !mayMove(inner) && !onlyChecks(inner, ownNames, following) {
+		inner := addition{old: a.old, ownNames: slices.Clip(a.ownNames)}
+		for _, s := range g.Items {
+			inner.Statement = s
+			if !p.onlyChecks(inner, following) {
 				return false
 			}
-			ownNames = append(slices.Clip(ownNames), inner.Assigns()...)
+			inner.ownNames = append(inner.ownNames, s.Assigns()...)
 		}
 	}
 	return true

@@ -21,23 +21,33 @@ func (d Diff) read(path string) (File, error) {
 	return File{Path: path, Before: before, After: after}, errors.Join(errBefore, errAfter)
 }
 
-// Source returns the files of a change whose code differs in more than comments and layout. Whatever is neither among
-// them nor a test is a document, a setting or an asset. This, and not the task's title, decides which proof is needed.
-func (r Rules) Source(t specs.Task, d Diff) ([]File, error) {
-	var source []File
+// A Change is the files of some work, sorted. This, and not the task's title, decides which proof it needs.
+type Change struct {
+	// Source has the files whose code differs in more than comments and layout.
+	Source []File
+	// NewTests has the test files that it adds.
+	NewTests []File
+}
+
+// Sort reads a change. Whatever is neither source nor a test is a document, a setting or an asset.
+func (r Rules) Sort(t specs.Task, d Diff) (Change, error) {
+	var c Change
 	for _, path := range d.Paths {
-		if r.IsTestFile(t, path) || !toolchain.MayBeCode(path) {
+		isTest := r.IsTestFile(t, path)
+		if !toolchain.MayBeCode(path) {
 			continue
 		}
 		f, err := d.read(path)
-		if err != nil {
-			return nil, err
-		}
-		if ChangesCode(f) {
-			source = append(source, f)
+		switch {
+		case err != nil:
+			return Change{}, err
+		case isTest && f.Before == nil:
+			c.NewTests = append(c.NewTests, f)
+		case !isTest && ChangesCode(f):
+			c.Source = append(c.Source, f)
 		}
 	}
-	return source, nil
+	return c, nil
 }
 
 // ChangesCode reports whether a file is code, and differs in more than its comments, its layout and its inline tests.
@@ -50,9 +60,14 @@ func ChangesCode(f File) bool {
 	return !toolchain.NotationOf(f.Path).Same(before, after)
 }
 
-// OnlyLayout reports whether two versions of a file of code differ in nothing but comments and layout.
-func OnlyLayout(f File) bool {
-	return !isData(f.Path) && toolchain.NotationOf(f.Path).Same(string(f.Before), string(f.After))
+// ChangesTests reports whether the tests or the data in a file differ in more than comments and layout.
+func ChangesTests(f File) bool {
+	before, after := string(f.Before), string(f.After)
+	if toolchain.MayHaveInlineTests(f.Path) && !toolchain.IsTestFile(f.Path) {
+		_, before = toolchain.SplitInlineTests(f.Path, f.Before)
+		_, after = toolchain.SplitInlineTests(f.Path, f.After)
+	}
+	return before != after && (isData(f.Path) || !toolchain.NotationOf(f.Path).Same(before, after))
 }
 
 // NoRed returns the exception for source that no failing test has shown to be needed.

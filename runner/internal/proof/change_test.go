@@ -38,8 +38,8 @@ func TestWhatIsSource(t *testing.T) {
 		"src/app.config.ts": "a()", "vite.config.ts": "a()", "a/__init__.py": "", "a_test.go": "package a", "README.md": "a", "Makefile": "a:",
 		"docs/conf.py": "a = 1", ".github/x.sh": "true", ".gitignore": "a", "logo.xcf": "\x00", "go.mod": "module a", "build.gradle": "a",
 	})
-	source, err := Rules{}.Source(specs.Task{}, d)
-	if got, want := NoRed(source).Subject, "below.rs, bin/tool, code.go, new.dart, src/app.config.ts"; got != want || err != nil {
+	change, err := Rules{}.Sort(specs.Task{}, d)
+	if got, want := NoRed(change.Source).Subject, "below.rs, bin/tool, code.go, new.dart, src/app.config.ts"; got != want || err != nil {
 		t.Errorf("got %s (%v), want %s", got, err, want)
 	}
 }

@@ -29,9 +29,11 @@ type Project struct {
 	Untested bool
 	// NewlyTested has the folders that had no tests, and gain a suite of their own. Within those it counts as untested.
 	NewlyTested []string
-	// Source is what the change does to the code. The tests may follow a renaming there, if IsAsked reports true for its names.
-	Source  []File
+	// Change is the whole of which a file's change is a part. Tests may follow a renaming in its source, if IsAsked reports true for the names.
+	Change
 	IsAsked func(name string) bool
+	// NamesTests says that the suite's results would show it if a test that has moved no longer ran.
+	NamesTests bool
 	// TrustsRows lets any line be added to a list, and to the end of a test. The first release did, and an audit must pass its landings.
 	TrustsRows bool
 
@@ -41,10 +43,11 @@ type Project struct {
 // Project returns how a task's changes are read for exceptions.
 func (r Rules) Project(t specs.Task) Project {
 	return Project{
-		IsTest:   func(file string) bool { return r.IsTestFile(t, file) },
-		Commands: slices.Concat(r.Suite, r.Checks, r.Each, ownCommands(t), t.Test.Checks),
-		Untested: len(r.Baseline.Tests) == 0 && !r.Baseline.ByExitStatus,
-		IsAsked:  func(name string) bool { return mentions(strings.ToLower(t.Text), strings.ToLower(name)) },
+		IsTest:     func(file string) bool { return r.IsTestFile(t, file) },
+		Commands:   slices.Concat(r.Suite, r.Checks, r.Each, ownCommands(t), t.Test.Checks),
+		Untested:   len(r.Baseline.Tests) == 0 && !r.Baseline.ByExitStatus,
+		NamesTests: len(r.Baseline.Tests) > 0 && !r.Baseline.ByExitStatus,
+		IsAsked:    func(name string) bool { return mentions(strings.ToLower(t.Text), strings.ToLower(name)) },
 	}
 }
 
@@ -96,7 +99,7 @@ func (p Project) In(f File) []state.Exception {
 	}
 	e := state.Exception{Kind: state.ExceptRewritten, Subject: f.Path, Detail: p.weakeningIn(f)}
 	switch {
-	case e.Detail == "":
+	case e.Detail == "", f.After == nil && p.hasMoved(f):
 		return nil
 	case f.After == nil:
 		e.Kind = state.ExceptRemoved
@@ -132,7 +135,7 @@ func (p Project) weakeningIn(f File) string {
 		after = provingScenarios(after)
 	case isData(f.Path) && (f.After == nil || !onlyGainsLines(before, after)):
 		return "tests may compare with it"
-	case isData(f.Path):
+	case isData(f.Path) && !toolchain.IsSource(f.Path):
 		return ""
 	}
 	change := p.weakening(f.Path, before, after, nil)

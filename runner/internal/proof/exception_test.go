@@ -97,6 +97,31 @@ func TestWhatIsAnException(t *testing.T) {
 		{"a_test.sh", shellTest, "[", "exit 0\n[", "rewritten"},
 		{"a_test.sh", shellTest, "[", "out=2\n[", "rewritten"},
 		{"a_test.sh", shellTest, "exit 1\n", "exit 1\nout=$(sh a 2)\n[ \"$out\" = 4 ]\n", ""},
+		{"test_a.py", pyTest, "    assert got", "    expected.append(2)\n    assert got", "rewritten"},
+		{"test_a.py", pyTest, "    assert got", "    checkout.set_total(2)\n    assert got", "rewritten"},
+		{"test_a.py", "def test_a():\n  with pytest.raises(E):\n    a()\n", "    a()", "    raise E()\n    a()", "rewritten"},
+		{"test_a.py", "@pytest.mark.parametrize('n', [1, 2])\ndef test_a(n):\n  assert a(n)\n", "2]", "2, 3]", ""},
+		{"test_a.py", "def test_a():\n  n = [1, 2]\n  assert a(n)\n", "2]", "2, 3]", "rewritten"},
+		{"test_a.py", "CHECKS = (\n  1,\n)\n", "1,", "1,\n  2,", ""},
+		{"a_test.sh", shellTest, "[", "if [ \"$out\" != 2 ]; then exit; fi\n[", "rewritten"},
+		{"a_test.sh", shellTest, "[", "[ \"$out\" = 2 ] || { exit; }\n[", "rewritten"},
+		{"a_test.sh", shellTest, "[", "[ \"$out\" = 2 ] || out=2\n[", "rewritten"},
+		{"a_test.sh", shellTest, "[", "if true; then\n  out=2\nfi\n[", "rewritten"},
+		{"a_test.sh", shellTest, "out=", "echo 'echo 2' > a\nout=", "rewritten"},
+		{"a_test.sh", shellTest, "out=", "test -f a || exit 2\nout=", ""},
+		{"a.test.ts", "const check = (n, w) => {\n  expect(a(n)).toBe(w)\n}\n", "  expect", "  w = a(n)\n  expect", "rewritten"},
+		{"a.test.ts", tsTest, "  it(", "  beforeAll(() => { vi.spyOn(m, 'a') })\n  it(", "rewritten"},
+		{"a.test.ts", tsTest, "  it(", "  afterEach(() => { clean() })\n  it(", ""},
+		{"a.test.ts", "const table = {\n  two: 2,\n}\n", "2,", "2,\n  three: 3,", ""},
+		{"a.test.ts", "import b from './b'\nimport c from './c'\nc()\n", "'./c'", "'./b'", "rewritten"},
+		{"a_test.go", goTable, "\tfor", "\tlimit = 100\n\tfor", "rewritten"},
+		{"a_test.go", "func ExampleA() {\n\tA()\n\t// Output: 1\n}\n", ": 1", ": 2", "rewritten"},
+		{"test/ATest.java", "import real.Calc;\n" + javaTest, "real.", "real.fake.", "rewritten"},
+		{"test/ATest.java", javaTest, "  @Test", "  void two(int n) {\n  }\n  @Test", ""},
+		{"test/fixtures/helper.py", pyTest, "    assert", "    return\n    assert", "rewritten"},
+		{"testdata/cases.yaml", "- in: 1\n  want: 2\n", "  want", "  skip: true\n  want", "rewritten"},
+		{"test/want.json", "{\n  \"a\": 1\n}\n", ": 1", ": 1,\n  \"a\": 2", "rewritten"},
+		{"test/a.rs", "#[rstest]\n#[case(1)]\nfn a(#[case] n: u8) {}\n", "fn", "#[case(2)]\nfn", ""},
 		{"lib.rs", rust, "        assert_eq", "        assert!(a() > 0);\n        assert_eq", ""},
 		{"lib.rs", rust + "fn b() -> i32 { 3 }\n", "{ 3 }", "{ 4 }", ""},
 		{"eq.go", "func Eq(t *testing.T) {\n\tt.Fatal()\n}\n", "Fatal", "Log", "rewritten"},
@@ -155,7 +180,7 @@ func TestWhatIsAnException(t *testing.T) {
 
 func TestTestsMayFollowARefactoring(t *testing.T) {
 	const code = "def same(n):\n    return n\n"
-	const test = "from calc import same\n\ndef test_it():\n    assert same(2) == 2\n"
+	const test = "from calc import same\n\ndef test_same():\n    assert same(2) == 2\n"
 	file := func(path, before, after string) File {
 		return File{Path: path, Before: []byte(before), After: []byte(after)}
 	}

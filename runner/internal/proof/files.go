@@ -67,7 +67,8 @@ func (d Diff) isUsedAsTest(file string) (bool, error) {
 // CodeMentions reports whether the product's code that a change writes names a file.
 func (d Diff) CodeMentions(file string) (bool, error) {
 	for _, other := range d.Paths {
-		if !toolchain.MayBeCode(other) || toolchain.IsTestFile(other) {
+		isPage := slices.Contains([]string{".html", ".css", ".scss"}, path.Ext(other))
+		if !toolchain.MayBeCode(other) && !isPage || toolchain.IsTestFile(other) {
 			continue
 		}
 		content, err := d.After.Read(other)

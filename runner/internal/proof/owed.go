@@ -2,6 +2,7 @@ package proof
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,6 +51,22 @@ func NotFailing(reports results.Reports) string {
 	return ""
 }
 
+var (
+	complaint  = regexp.MustCompile(`(?im)^.*(?:error|undefined|cannot|not found|no such|not defined|unresolved|fail).*$`)
+	suggestion = regexp.MustCompile(`(?i)did you mean.*`)
+)
+
+// complaints returns the lines of output that say what is wrong, without the code that is quoted around them or the names that they suggest.
+func complaints(reports results.Reports) string {
+	var lines []string
+	for _, r := range reports {
+		if !r.Passed() {
+			lines = append(lines, complaint.FindAllString(r.Output, -1)...)
+		}
+	}
+	return suggestion.ReplaceAllString(strings.Join(lines, "\n"), "")
+}
+
 // Advances reports whether owed tests that still fail as a whole do better with some source than without:
 // one of them passes now, or they no longer miss a name that the source brings.
 func Advances(without, with results.Reports, source []File) bool {
@@ -60,14 +77,12 @@ func Advances(without, with results.Reports, source []File) bool {
 	if slices.ContainsFunc(passing(with), isNewlyPassing) {
 		return true
 	}
-	complainsOf := func(reports results.Reports, name string) bool {
-		return slices.ContainsFunc(reports, func(r results.Report) bool { return !r.Passed() && mentions(r.Output, name) })
-	}
+	before, after := complaints(without), complaints(with)
 	names := refactoringIn(source, func(string) bool { return true }).brought
 	for _, f := range source {
 		if f.Before == nil {
 			names = append(names, strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path)))
 		}
 	}
-	return slices.ContainsFunc(names, func(name string) bool { return complainsOf(without, name) && !complainsOf(with, name) })
+	return slices.ContainsFunc(names, func(name string) bool { return mentions(before, name) && !mentions(after, name) })
 }

@@ -37,3 +37,16 @@ func TestNotFailing(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatGetsOwedTestsFurther(t *testing.T) {
+	unbuilt := func(output string) results.Reports {
+		return results.Reports{{Output: output, Faults: []results.Fault{{Kind: results.Unbuilt, ID: "a"}}}}
+	}
+	before := unbuilt("undefined: Double\nundefined: Triple")
+	source := []File{{Path: "a.go", Before: []byte("package a\n"), After: []byte("package a\nfunc Double() {}\n")}}
+	for output, want := range map[string]bool{"undefined: Triple. Did you mean Double?\n  4 | Double()": true, "undefined: Double": false} {
+		if got := Advances(before, unbuilt(output), source); got != want {
+			t.Errorf("%q: got %t", output, got)
+		}
+	}
+}

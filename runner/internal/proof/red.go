@@ -172,7 +172,11 @@ func (r Rules) readFaults(c RedClaim, report results.Report, red *state.Red) *st
 		case len(c.Files) == 0 && len(report.Expected) == 0:
 			return NoTests()
 		default:
-			return refuse(report, "that is not a failing test: %s", f.Summary)
+			refusal := refuse(report, "that is not a failing test: %s", f.Summary)
+			if f.Kind == results.NoTests {
+				refusal.Code = state.RefusedNoneRan
+			}
+			return refusal
 		}
 	}
 	return nil

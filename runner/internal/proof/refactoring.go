@@ -1,8 +1,10 @@
 package proof
 
 import (
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/syntax"
@@ -51,14 +53,57 @@ func declared(statements []syntax.Statement) []string {
 	return names
 }
 
-var anyName = regexp.MustCompile(`[\pL\pN_$]+`)
+var (
+	anyName    = regexp.MustCompile(`[\pL\pN_$]+`)
+	testPrefix = regexp.MustCompile(`^(?:[tT]est|Example|Benchmark|Fuzz)_?`)
+)
 
-// unnamed returns the source of tests with one word for all the names of a renaming.
+// unnamed returns the source of tests with one word for all the names of a renaming, also where a test is called after one.
 func (r refactoring) unnamed(src string) string {
-	return anyName.ReplaceAllStringFunc(src, func(name string) string {
-		if len(r.gone) > 0 && (slices.Contains(r.gone, name) || slices.Contains(r.brought, name)) {
-			return "renamed"
+	if len(r.gone) == 0 {
+		return src
+	}
+	names := slices.Concat(r.gone, r.brought)
+	return anyName.ReplaceAllStringFunc(src, func(word string) string {
+		if slices.Contains(names, word) {
+			return "Renamed"
 		}
-		return name
+		lead := testPrefix.FindString(word)
+		for _, name := range names {
+			if end := len(lead) + len(name); lead != "" && end <= len(word) && strings.EqualFold(word[len(lead):end], name) {
+				return lead + "Renamed" + word[end:]
+			}
+		}
+		return word
 	})
+}
+
+// hasMoved reports whether a new test file has all that a deleted one had.
+func (p Project) hasMoved(deleted File) bool {
+	return p.NamesTests && slices.ContainsFunc(p.NewTests, func(f File) bool {
+		isAlike := path.Ext(f.Path) == path.Ext(deleted.Path) && toolchain.DeclaresTests(f.Path, f.After)
+		return isAlike && p.weakeningIn(File{Path: deleted.Path, Before: deleted.Before, After: f.After}) == ""
+	})
+}
+
+// Renamed returns those of the tests that are gone which run under one of some new ids: in another
+// file, or after a renaming in the source. Whether they still check the same shows in their files.
+func (p Project) Renamed(gone, added []string) []string {
+	if len(gone) == 0 {
+		return nil
+	}
+	r := refactoringIn(p.Source, p.IsAsked)
+	name := func(id string) string { return r.unnamed(id[strings.LastIndex(id, "::")+1:]) }
+	successors := map[string]int{}
+	for _, id := range added {
+		successors[name(id)]++
+	}
+	var renamed []string
+	for _, id := range gone {
+		if successors[name(id)] > 0 {
+			successors[name(id)]--
+			renamed = append(renamed, id)
+		}
+	}
+	return renamed
 }

@@ -23,6 +23,12 @@ func (p Project) weakening(file, before, after string, moved []string) string {
 		return ""
 	}
 	notation := toolchain.NotationOf(file)
+	after = caseAttribute.ReplaceAllStringFunc(after, func(line string) string {
+		if strings.Contains(before, strings.TrimSpace(line)) {
+			return line
+		}
+		return ""
+	})
 	oldImports, old := splitImports(notation.Parse(before))
 	imports, now := splitImports(notation.Parse(after))
 	if name := reboundName(before, after, moved); name != "" {
@@ -32,13 +38,17 @@ func (p Project) weakening(file, before, after string, moved []string) string {
 	if lost != "" && gained != "" && len(moved) == 0 {
 		return "it no longer imports " + short(lost)
 	}
-	return place{trustsRows: p.TrustsRows}.compare(syntax.Group{Items: old}, syntax.Group{Items: now})
+	return place{leeway: leeway{trustsRows: p.TrustsRows, setsAnyName: notation.SetsAnyName()}}.compare(syntax.Group{Items: old}, syntax.Group{Items: now})
 }
 
 var (
 	importStatement = regexp.MustCompile(`^(?:import\b|from \S+ import\b|(?:pub )?use |using [\w. ]+;|package )`)
 	importedNames   = regexp.MustCompile(`(?m)^from (\S+) import (\([^)]*\)|.*)|^import [^{\n]*\{([^}]*)\}\s*from\s*["']([^"']+)`)
-	importedName    = regexp.MustCompile(`(\w+)(?: as (\w+))?`)
+	// importedPath matches an import of one name, in Java, Rust or JavaScript.
+	importedPath = regexp.MustCompile(`(?m)^(?:import (?:static )?|use )([\w.:]+[.:])(\w+);|^import (?:\* as )?(\w+)\b.*from\s*["']([^"']+)`)
+	// caseAttribute matches a row that stands above its test.
+	caseAttribute = regexp.MustCompile(`(?m)^[ \t]*#?\[(?:case|test_case|TestCase|InlineData|DataRow)\(.*\]\s*?\n`)
+	importedName  = regexp.MustCompile(`(\w+)(?: as (\w+))?`)
 )
 
 // splitImports returns the words of a file's imports, which are regrouped all the time, and its other statements.
@@ -71,6 +81,11 @@ func bindings(src string) map[string]string {
 	for _, m := range importedNames.FindAllStringSubmatch(src, -1) {
 		for _, name := range importedName.FindAllStringSubmatch(m[2]+m[3], -1) {
 			bound[cmp.Or(name[2], name[1])] = m[1] + m[4] + " " + name[1]
+		}
+	}
+	for _, m := range importedPath.FindAllStringSubmatch(src, -1) {
+		if m[3] != "type" {
+			bound[m[2]+m[3]] = m[1] + m[4] + " " + m[2] + m[3]
 		}
 	}
 	return bound
@@ -114,8 +129,11 @@ func (p place) compare(old, now syntax.Group) string {
 			continue
 		}
 		following = following[1:]
+		if slices.Equal(s.Words, old.Items[origins[i]].Words) {
+			continue
+		}
 		for k, group := range old.Items[origins[i]].Groups {
-			if change := p.within(s, group, following).compare(group, s.Groups[k]); change != "" {
+			if change := p.within(s, now.IsList, s.Groups[k], following).compare(group, s.Groups[k]); change != "" {
 				return change
 			}
 		}
@@ -181,13 +199,24 @@ func extends(later, old syntax.Statement) bool {
 	return len(rest) == 0
 }
 
+var (
+	skipsCase = regexp.MustCompile(`(?i)^\W*(?:skip\w*|xfail|only|ignored?|disabled)["']?\s*[:=]`)
+	jsonKey   = regexp.MustCompile(`^\s*"[^"]*":`)
+)
+
 // onlyGainsLines reports whether data has all its old lines, in order. A line may gain a comma, as the last of a list does.
+// A new line may not switch a case off, or give an old key a second value.
 func onlyGainsLines(before, after string) bool {
 	rest := slices.Collect(strings.Lines(before))
+	lastKey := ""
 	for line := range strings.Lines(after) {
+		key := jsonKey.FindString(line)
 		if len(rest) > 0 && strings.TrimRight(line, ",\r\n") == strings.TrimRight(rest[0], ",\r\n") {
 			rest = rest[1:]
+		} else if skipsCase.MatchString(line) || key != "" && key == lastKey {
+			return false
 		}
+		lastKey = key
 	}
 	return len(rest) == 0
 }

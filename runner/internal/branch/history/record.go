@@ -25,6 +25,7 @@ type Record struct {
 	Hidden      []string // These files of hidden tests land with it.
 	HiddenTests []string // These commands run the hidden tests.
 	Flaky       []string
+	Renamed     []string // These tests run under other ids from here on.
 }
 
 // LandingMessage returns the message of a landing. It holds all that a replay of the proof needs.
@@ -82,6 +83,7 @@ func (s Spec) LandingMessage(r Record) string {
 	m.add("Hidden", r.Hidden...)
 	m.add("Hidden-Test", r.HiddenTests...)
 	m.add("Undone", w.Dropped...)
+	m.add("Renamed", r.Renamed...)
 	m.add("Flaky", r.Flaky...)
 	for _, e := range r.Exceptions {
 		m.add("Exception", e.String())

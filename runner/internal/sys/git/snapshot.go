@@ -98,10 +98,3 @@ func covers(sorted []string, file string) bool {
 func (w Worktree) Snapshot(ctx context.Context, skip []string) (string, error) {
 	return stagerOf(w).snapshot(ctx, skip, nil)
 }
-
-// Ignored returns the files that git ignores, apart from those that are excluded or copied in, and those that a pattern in skip matches.
-func (w Worktree) Ignored(ctx context.Context, skip []string) ([]string, error) {
-	paths, err := w.listUntracked(ctx, excluding(skip)...) // A snapshot has added all the others to the index.
-	excluded := w.list(excludedList)
-	return slices.DeleteFunc(paths, func(name string) bool { return covers(excluded, name) || strings.HasSuffix(name, "/") }), err
-}

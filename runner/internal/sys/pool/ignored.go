@@ -1,7 +1,6 @@
 package pool
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -11,31 +10,26 @@ import (
 	"github.com/loop/loop/runner/internal/toolchain"
 )
 
-// WrittenIgnored returns the files in the worktree at dir that git ignores, and that no tool seems to have made. The tree is its latest snapshot.
-func WrittenIgnored(ctx context.Context, repo *git.Repo, dir, tree string) ([]string, error) {
-	w, ok := repo.Worktrees.Open(dir)
-	if !ok {
-		return nil, nil
-	}
-	ignored, err := w.Ignored(ctx, slices.Concat(toolchain.Leftovers(), toolchain.Dependencies(), toolchain.BuildFolders()))
-	if len(ignored) == 0 || err != nil {
-		return nil, err
-	}
+// IgnoredWork returns the files in a worktree that git ignores, and that look like work: source or a document that no
+// tool has made, or any text or asset for which isNamed reports true. The tree is the worktree's latest snapshot.
+func IgnoredWork(ctx context.Context, repo *git.Repo, w git.Worktree, tree string, isNamed func(file string) bool) ([]string, error) {
 	tracked, err := repo.Paths(tree)
 	if err != nil {
 		return nil, err
 	}
+	ignored, err := w.Ignored(ctx, toolchain.ToolFolders(tracked))
+	if len(ignored) == 0 || err != nil {
+		return nil, err
+	}
 	layout := toolchain.LayoutOf(slices.Concat(tracked, ignored))
 	return slices.DeleteFunc(ignored, func(name string) bool {
-		if layout.IsGenerated(name, nil) {
+		const maxBytes = 10 << 20
+		info, err := os.Lstat(filepath.Join(w.Dir, name))
+		if err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes || layout.IsOutput(name) {
 			return true
 		}
-		const maxWrittenBytes = 1 << 20
-		info, err := os.Lstat(filepath.Join(dir, name))
-		if err != nil || !info.Mode().IsRegular() || info.Size() > maxWrittenBytes {
-			return true
-		}
-		content, _ := os.ReadFile(filepath.Join(dir, name))
-		return bytes.ContainsRune(content, 0) || layout.IsGenerated(name, content)
+		content, _ := os.ReadFile(filepath.Join(w.Dir, name))
+		isWork := layout.IsWrittenByHand(name, content) || toolchain.MayBeResource(name, content) && isNamed(name)
+		return !isWork
 	}), nil
 }

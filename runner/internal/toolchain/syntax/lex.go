@@ -21,15 +21,18 @@ type Notation struct {
 	anyQuote bool
 	// optionalSemicolons says that the end of a line does as well as a semicolon.
 	optionalSemicolons bool
-	hasDocstrings      bool
-	hasRegexLiterals   bool
+	// hidesInComments matches a source in which what looks like a comment may be more. None is left out of such a source.
+	hidesInComments  *regexp.Regexp
+	hasDocstrings    bool
+	hasRegexLiterals bool
 }
 
 const (
-	slashComment = `//.*|/\*(?s:.*?)\*/`
-	doubleQuoted = `"(?:\\(?s:.)|[^"\\\n])*"`
-	singleQuoted = `'(?:\\(?s:.)|[^'\\\n])*'`
-	tripleQuoted = `"""(?s:\\.|.)*?"""`
+	slashComment  = `//.*|/\*(?s:.*?)\*/`
+	exampleOutput = `//\s*(?i:(?:unordered )?output):.*(?:\n[ \t]*//.*)*`
+	doubleQuoted  = `"(?:\\(?s:.)|[^"\\\n])*"`
+	singleQuoted  = `'(?:\\(?s:.)|[^'\\\n])*'`
+	tripleQuoted  = `"""(?s:\\.|.)*?"""`
 	// A character must not be taken for the start of a string where a lone quote begins a lifetime, as in Rust.
 	character = `'(?:\\[^'\n]*'?|[^'\\\n])'`
 	plainWord = `[\pL\pN_$]+|[=!<>:+*/%&|^-]=+|=>|->|&&|\|\||\+\+|--|::|\\\r?\n|\S`
@@ -43,7 +46,10 @@ func words(comment string, others ...string) func() *regexp.Regexp {
 var (
 	// Braces is that of C, Java, Rust and their kin.
 	Braces = &Notation{pattern: words(slashComment, tripleQuoted, `\br#"(?s:.*?)"#`, `"(?s:\\.|[^"\\])*"`, character, plainWord)}
-	Go     = &Notation{pattern: words(slashComment, "`[^`]*`", doubleQuoted, character, plainWord), optionalSemicolons: true}
+	Go     = &Notation{
+		pattern:            words(exampleOutput+"|"+slashComment, "`[^`]*`", doubleQuoted, character, plainWord),
+		optionalSemicolons: true, hidesInComments: regexp.MustCompile(`(?m)^import "C"`),
+	}
 	// JavaScript has "://" as a word, since an address in markup is not quoted.
 	JavaScript = &Notation{
 		pattern:  words(slashComment, "`(?s:\\\\.|[^`\\\\])*`", doubleQuoted, singleQuoted, `://`, plainWord),
@@ -55,8 +61,8 @@ var (
 	}
 	// Lines is that of shell, Ruby and Gherkin, and does for any language that is not known.
 	Lines = &Notation{
-		pattern:  words(`#+(?:[ \t].*|\r?(?m:$))`, doubleQuoted, singleQuoted, `\\\r?\n`, `[^\s"'=,]+`, `=+`, `\S`),
-		indented: true, ignoresBrackets: true,
+		pattern:  words(`#+(?:[ \t].*|\r?(?m:$))`, `\\\r?\n`, `(?:`+doubleQuoted+`|`+singleQuoted+`|[^\s,;])+`, `\S`),
+		indented: true, ignoresBrackets: true, hidesInComments: regexp.MustCompile(`<<[-~]?['"]?[A-Za-z]`),
 	}
 )
 
@@ -82,13 +88,17 @@ type token struct {
 	beginsLine bool
 }
 
-// directive matches the comments that tell a compiler what to do.
-var directive = regexp.MustCompile(`^(?://go:(?:embed|linkname)|#!/)`)
+// directive matches the comments that tell a compiler what to do, or a Go example what to print.
+var directive = regexp.MustCompile(`^(?://go:(?:embed|linkname)|#!/|` + exampleOutput + `)`)
+
+// SetsAnyName reports whether an assignment makes a variable where there is none, so that it needs no declaration.
+func (n *Notation) SetsAnyName() bool { return n.indented }
 
 // lex returns the words of a source, without its comments.
 func (n *Notation) lex(src string) []token {
 	var tokens []token
 	beginsLine := true
+	keepsComments := n.hidesInComments != nil && n.hidesInComments.MatchString(src)
 	for done := 0; ; {
 		at := n.pattern().FindStringSubmatchIndex(src[done:])
 		if at == nil {
@@ -96,7 +106,7 @@ func (n *Notation) lex(src string) []token {
 		}
 		start, end := done+at[0], done+at[1]
 		beginsLine = beginsLine || strings.Contains(src[done:start], "\n")
-		isComment := at[2] >= 0 && !directive.MatchString(src[start:end])
+		isComment := at[2] >= 0 && !keepsComments && !directive.MatchString(src[start:end])
 		if n.hasRegexLiterals && src[start] == '/' && !isComment && expectsValue(tokens) {
 			end = max(end, start+len(regexLiteral.FindString(src[start:])))
 		}
@@ -143,7 +153,7 @@ func (n *Notation) token(text string) token {
 
 var unescapeQuotes = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `"`).Replace
 
-// markBlocks puts brackets around each indented block, and leaves out docstrings.
+// markBlocks puts brackets around each indented block, and leaves of a docstring only its doctests.
 func (n *Notation) markBlocks(src string, tokens []token) []token {
 	var marked []token
 	levels := []int{0}
@@ -158,6 +168,9 @@ func (n *Notation) markBlocks(src string, tokens []token) []token {
 		if t.beginsLine && depth == 0 {
 			standsAlone := i+1 == len(tokens) || tokens[i+1].beginsLine
 			if n.hasDocstrings && standsAlone && docstring.MatchString(src[t.start:t.end]) {
+				t.text = strings.Join(strings.Fields(strings.Join(doctest.FindAllString(t.text, -1), " ")), " ")
+			}
+			if t.text == "" {
 				continue
 			}
 			level := len(strings.TrimPrefix(src[strings.LastIndexByte(src[:t.start], '\n')+1:t.start], "\ufeff"))
@@ -181,3 +194,5 @@ func (n *Notation) markBlocks(src string, tokens []token) []token {
 }
 
 var docstring = regexp.MustCompile(`^[rR]?(?:"""|''')`)
+
+var doctest = regexp.MustCompile(`>>> .*(?:\n[ \t]*[^\s"].*)*`)

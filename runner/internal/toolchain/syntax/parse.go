@@ -137,6 +137,7 @@ func (p *parser) take(s *Statement) token {
 
 // nest reads a group into a statement, with its closing bracket.
 func (p *parser) nest(s *Statement, bracket string, depth int) {
+	isCall := len(s.Outer) > 1 && endsCallee.MatchString(s.Outer[len(s.Outer)-2]) && !takesValue.MatchString(s.Outer[len(s.Outer)-2])
 	g := p.group(bracket, depth+1)
 	s.Groups = append(s.Groups, g)
 	for i, item := range g.Items {
@@ -145,12 +146,18 @@ func (p *parser) nest(s *Statement, bracket string, depth int) {
 		}
 		s.Words = append(s.Words, item.Words...)
 	}
+	isTupleOfOne := bracket == "(" && len(g.Items) == 1 && p.tokens[p.next-1].text == "," && !isCall
+	if isTupleOfOne {
+		s.Words = append(s.Words, ",")
+	}
 	if p.next < len(p.tokens) {
 		p.take(s)
 	}
 }
 
 var (
+	endsCallee = regexp.MustCompile(`[\pL\pN_$)\]>!]$`)
+	takesValue = regexp.MustCompile(`^(?:return|yield|in|and|or|not|else|assert)$`)
 	// A line that begins with one of these words carries on the statement before it.
 	followsBlock    = regexp.MustCompile(`^(?:else|elif|elsif|except|catch|finally|rescue|ensure|end|fi|done|esac|[})\]]+;?)$`)
 	followsOperand  = regexp.MustCompile(`^(?:[.?:+={|]|&&|\|\||->|=>|throws|extends|implements|where)$`)

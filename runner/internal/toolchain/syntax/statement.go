@@ -6,10 +6,11 @@ import (
 )
 
 var (
-	identifier = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*$`)
-	assignment = regexp.MustCompile(`^(?:[:+*/%&|^-]?=|\+\+|--)$`)
-	declaring  = regexp.MustCompile(`^(?:def|func|function|fn|fun|class|struct|enum|trait|interface|type|mod|object|record)$`)
-	control    = regexp.MustCompile(`^(?:if|unless|for|while|until|loop|with|try|switch|match|case|select|do|\{)$`)
+	identifier      = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*$`)
+	assignment      = regexp.MustCompile(`^(?:[:+*/%&|^-]?=|\+\+|--)$`)
+	shellAssignment = regexp.MustCompile(`^(?:export |local )?(\w+)=`)
+	declaring       = regexp.MustCompile(`^(?:def|func|function|fn|fun|class|struct|enum|trait|interface|type|mod|object|record)$`)
+	control         = regexp.MustCompile(`^(?:if|unless|for|while|until|loop|with|try|switch|match|case|select|do|\{)$`)
 )
 
 // IsIdentifier reports whether a word is a name or a keyword.
@@ -49,8 +50,11 @@ func (s Statement) Declares() string {
 
 // Assigns returns the variables that the statement sets. For a field or an element, that is the variable which has it.
 func (s Statement) Assigns() []string {
+	if m := shellAssignment.FindStringSubmatch(s.FirstLine); m != nil && !slices.Contains(s.Outer, m[1]) {
+		return m[1:]
+	}
 	at := slices.IndexFunc(s.Outer, assignment.MatchString)
-	if at < 1 || s.IsControl() {
+	if at < 1 || control.MatchString(s.Outer[0]) || !IsIdentifier(s.Outer[0]) && s.Outer[0] != "(" {
 		return nil
 	}
 	if s.AssignsPart() {
