@@ -53,9 +53,9 @@ func (p prompter) briefAside() (string, error) {
 const (
 	aboutQuestions = "If you cannot go on without a person's decision, write your question to %s and stop; " +
 		"the answer comes with your next turn.\n"
-	aboutExceptions = "\nA reviewer must approve any of these: removing or skipping a test, or changing what one expects; " +
+	aboutExceptions = "\nAdding to tests needs no approval, and nor does following a renaming that the task asks for. " +
+		"A reviewer must approve any of these: removing or skipping a test, or changing what one expects; " +
 		"a snapshot written with the code; a change to how tests run; no change at all%s. " +
-		"Adding to tests needs no approval, and nor does following a renaming that the task asks for. " +
 		`If the task calls for one of them, go ahead, and write {"reason": "…"} to %s.` + "\n"
 	aboutOnlyTests = `If the task asks for nothing but tests, write them, and put {"kind": "tests", "reason": "…"} in that file.` + "\n"
 	aboutHandOver  = "If a step is plainly a person's, such as one in a service's dashboard, do the rest and leave that one. " +

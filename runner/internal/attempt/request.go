@@ -31,7 +31,8 @@ var (
 	askTests = ask{"write the tests", "The tests are to pass. Change the code only where the task asks for that. " +
 		"If one fails because the code is at fault, leave it failing."}
 	askFailing = ask{"write the tests", "Do not write the code that they test: later tasks do. " +
-		"So a test of what is still missing is to fail, " + fmt.Sprintf(howToFail, "a later task")}
+		"So a test of what is still missing is to fail, " + fmt.Sprintf(howToFail, "a later task") +
+		" If any fails, the suite and the checks are run without your tests."}
 	askGreen  = ask{"make the tests pass", "Write the code, so that the task's tests pass and no other test breaks. " + frozen}
 	askChange = ask{"do the task", "Do all of the task in this turn. " + ownTests + ". No test may break."}
 	askOwed   = ask{"do the task", "Do all of the task in this turn. " + ownTests + ", unless the earlier task's tests below show that. " +
@@ -68,7 +69,7 @@ func (p prompter) ask() ask {
 	case in.hasUndefinedSteps():
 		return withRed(askSteps)
 	case w.Phase == state.PhaseFix && w.IsFrozen():
-		return ask{askFix.purpose, askFix.rules + " Resolve any conflict in a test so that both sides stay. " + frozen}
+		return ask{askFix.purpose, askFix.rules + " " + frozen + " To resolve a conflict is not such an edit."}
 	case w.Phase == state.PhaseFix:
 		return askFix
 	case w.IsFrozen() && !in.isOnlyTests():
