@@ -21,8 +21,8 @@ Feature: Prompts and offers
       The tests that failed are frozen
       """
     And the review prompt of critic says `you doubt it`
-    And the red prompt of task 1 does not say `tools.offer`, `not its code` or `Meet the task`
-    And the green prompt of task 1 does not say `tools.offer`, `not its code` or `Meet the task`
+    And the red prompt of task 1 does not say `tools.offer`, `in the style of` or `Meet the task`
+    And the green prompt of task 1 does not say `tools.offer`, `in the style of` or `Meet the task`
 
   Scenario: The defaults are written out as such a file, and never over one
     Given I have run `loop init --prompts`
