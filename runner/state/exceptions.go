@@ -118,7 +118,7 @@ func (w *Work) decideExceptions(e ExceptionsDecided) {
 	w.Refusal = e.Refusal
 	w.Green = Green{}
 	w.Plea = nil
-	w.HandOver = ""
+	w.ManualStep = ""
 	w.Asked = without(w.Asked, func(a Exception) bool { return slices.Contains(raised, a) })
 	switch {
 	case was != nil:

@@ -86,6 +86,7 @@ func (w *Work) applySteering(event TaskEvent) {
 			w.Unsaved = ""
 		}
 	case TaskWaiting:
+		w.PersonAsked = w.PersonAsked || w.ManualStep != "" && e.Awaiting == AwaitingAnswer
 		if e.Awaiting == AwaitingRetry {
 			w.Taken = ""
 		}
@@ -145,11 +146,11 @@ func (w *Work) retry(fromRed bool) {
 
 // refuse has the phase repeated. That uses an attempt if a turn of the phase is what was refused, unless a person's step may be the cause.
 func (w *Work) refuse(refusal Refusal) {
-	if w.Paid && w.HandOver == "" {
-		w.Failures++
-	}
 	w.Step = StepTurn
 	w.Refusal = refusal
+	if w.Paid && !w.MayLackManualStep() {
+		w.Failures++
+	}
 	w.Errors = 0
 	w.dropGoal()
 }
@@ -175,15 +176,15 @@ func (w *Work) accept(e GreenSeen) {
 
 // beginFix sends the work back to its agent, with the tip merged in.
 func (w *Work) beginFix(e LandingRefused) {
-	if !e.Blameless && w.HandOver == "" {
-		w.Failures++
-	}
 	w.begin(PhaseFix, StepTurn, e.Merge, e.Parents...)
 	w.Head = e.Merge
 	w.Conflicts = e.Conflicts
 	w.Failing = e.Failing
 	w.Refusal = e.Refusal
 	w.Errors = 0
+	if !e.Blameless && !w.MayLackManualStep() {
+		w.Failures++
+	}
 	if len(e.Parents) > 1 {
 		w.Merged = e.Parents[1]
 	}

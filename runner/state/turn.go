@@ -53,11 +53,8 @@ func (w *Work) endTurn(e TurnEnded) {
 	if e.Plea != nil && w.Refusal.Code == RefusedIgnored {
 		w.Explained = union(w.Explained, w.Ignored)
 	}
-	if e.Read > 0 && w.Refusal.Exists() { // The person has answered.
-		w.HandOver = ""
-	}
 	if e.Plea != nil && e.Plea.Kind == kindManual {
-		w.HandOver = cmp.Or(e.Plea.Reason, "a step that its agent did not describe")
+		w.ManualStep = cmp.Or(e.Plea.Reason, "a step that its agent did not describe")
 	}
 	if e.Goal != nil {
 		w.settleGoal(*e.Goal)
@@ -90,7 +87,11 @@ func (w *Work) saveTurn(e TurnSaved) {
 	w.Undone = e.Undone
 	if e.Commit != "" {
 		w.Ignored = e.Ignored
-		w.Dropped = union(w.Dropped, without(e.Ignored, func(file string) bool { return !slices.Contains(w.Explained, file) }))
+	}
+	for _, file := range e.Ignored {
+		if slices.Contains(w.Explained, file) {
+			w.Dropped = union(w.Dropped, []string{file})
+		}
 	}
 	switch {
 	case e.Refusal == nil:

@@ -83,8 +83,9 @@ type Work struct {
 	Hidden Hidden   `json:"hidden,omitzero"`
 
 	Plea *Plea `json:"plea,omitempty"`
-	// HandOver is a step of the task that its agent has left to a person.
-	HandOver string `json:"hand_over,omitempty"`
+	// ManualStep is a step of the task that its agent has left to a person. PersonAsked says that the task has waited for an answer since.
+	ManualStep  string `json:"manual_step,omitempty"`
+	PersonAsked bool   `json:"person_asked,omitempty"`
 	// Asked has the exceptions that the work has come to need on its way.
 	Asked []Exception `json:"asked,omitempty"`
 	// Raised has the exceptions that wait for a decision.
@@ -134,6 +135,13 @@ func (w *Work) Ground() string { return cmp.Or(w.Merged, w.Base) }
 
 // IsFrozen reports whether the task's own tests have been seen to fail, and are now for its code to pass.
 func (w *Work) IsFrozen() bool { return w.Red.Commit != "" && !w.Owing }
+
+// MayLackManualStep reports whether the work was refused for what a person's step may mend, and nobody has been asked for that yet.
+func (w *Work) MayLackManualStep() bool {
+	isAgentsToMend := len(w.Conflicts) > 0 || w.Refusal.Code == RefusedIgnored
+	hasFailed := w.Step == StepTurn && w.Refusal.Exists() && !isAgentsToMend
+	return hasFailed && w.ManualStep != "" && !w.PersonAsked
+}
 
 // Hidden is how far a task's hidden tests have come. Nothing of their content is ever journalled.
 type Hidden struct {

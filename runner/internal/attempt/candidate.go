@@ -32,9 +32,9 @@ func (t *trees) candidate(ctx context.Context, undo ...git.Change) (candidate, e
 	for _, change := range undo {
 		before[change.Path] = change.From
 	}
-	c := candidate{empty: len(slices.DeleteFunc(inPhase, t.isIgnored)) == 0}
+	c := candidate{empty: len(slices.DeleteFunc(inPhase, t.isLeftOut)) == 0}
 	for _, change := range all {
-		if !t.isIgnored(change) {
+		if !t.isLeftOut(change) {
 			continue
 		}
 		before[change.Path] = change.From
@@ -70,7 +70,8 @@ func (t *trees) testEdits(ctx context.Context) (testEdits, error) {
 		return slices.Contains(w.Red.Files, c.Path) && !toolchain.MayHaveInlineTests(c.Path)
 	}
 	changes = slices.DeleteFunc(changes, func(c git.Change) bool {
-		return slices.Contains(w.Conflicts, c.Path) || t.isIgnored(c) || !isFrozen(c) && !t.in.isTestFile(c.Path)
+		isTest := isFrozen(c) || t.in.isTestFile(c.Path)
+		return !isTest || slices.Contains(w.Conflicts, c.Path) || t.isLeftOut(c)
 	})
 	formatted, err := t.formatted(ctx, slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return !slices.Contains(w.Red.Files, c.Path) }))
 	if err != nil {
@@ -131,7 +132,7 @@ func (t *trees) forTurn(ctx context.Context, goesOn bool) (string, error) {
 	return t.withOwed(ctx, c.commit)
 }
 
-// checkResolution refuses conflict markers, and a test file whose resolution drops one side.
+// checkResolution refuses conflict markers, and a test file whose resolution drops or weakens one side.
 func (t *trees) checkResolution(commit string) (*state.Refusal, error) {
 	w := t.in.Work
 	for _, file := range w.Conflicts {
@@ -156,6 +157,11 @@ func (t *trees) checkResolution(commit string) (*state.Refusal, error) {
 				Reason: "the resolution of " + file + " drops a line of a test",
 				Detail: "Keep what both sides added. This is missing:\n" + line,
 			}, nil
+		}
+		// What the other side has rewritten was approved. The landing compares the result with that side.
+		theirsOnlyAdds := !proof.MayWeaken(proof.File{Path: file, Before: base, After: theirs})
+		if w.IsFrozen() && theirsOnlyAdds && proof.MayWeaken(proof.File{Path: file, Before: ours, After: resolved}) {
+			return &state.Refusal{Reason: "the resolution of " + file + " changes a frozen test"}, nil
 		}
 	}
 	return nil, nil

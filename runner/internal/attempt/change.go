@@ -132,8 +132,9 @@ func (j changeJudge) withoutRed(ctx context.Context, why *state.Refusal) error {
 	isFirst := a.Work.Phase == state.PhaseRed
 	isFault := !proof.LacksFailingTest(why)
 	// An agent that is asked for tests may have stopped after them, as it was told to.
-	hasOnlyTests := len(j.tests) > 0 && len(j.aside) == 0 || j.declaresTests() && len(j.source) == 0 && a.Work.Plea == nil
-	hasStopped := isFirst && (hasOnlyTests || j.isEmpty)
+	hasOnlyTests := len(j.tests) > 0 && len(j.aside) == 0
+	lacksCode := j.declaresTests() && len(j.source) == 0 && a.Work.Plea == nil
+	hasStopped := isFirst && (j.isEmpty || hasOnlyTests || lacksCode)
 	mustBeRed := a.isOnlyTests() && a.Task.Test.MustFail && len(j.tests) > 0
 	switch {
 	case a.isStrict() && len(a.Work.Owed) == 0, a.Task.Test.MustFail && !j.isEmpty && len(j.tests) == 0:

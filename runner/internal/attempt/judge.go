@@ -18,7 +18,7 @@ var judgeStep = step{
 type guard func(ctx context.Context, a *attempt) (settled bool, err error)
 
 // guards has the guards in the order in which they are asked.
-var guards = []guard{refuseEscapes, refuseLeaks, refuseIgnored, handOver}
+var guards = []guard{refuseIgnored, refuseEscapes, refuseLeaks, handOver}
 
 func judge(ctx context.Context, a *attempt) error {
 	for _, guard := range guards {

@@ -252,6 +252,12 @@ func TestFixingAConflict(t *testing.T) {
 			events: "fix turn, WorkRefused, fix turn, proof red-green", outcome: schedule.Ready, files: builtFiles,
 			told: []string{"# Now: get it ready to land", "feature still has conflict markers"},
 		},
+		"a resolution that ends its own test early is not taken": {
+			given:  func(f *fixture) { f.conflict("tests/feature.sh", "test -f run.sh") },
+			turns:  []string{`printf 'test -f run.sh\nexit 0\ntest -f feature\n' > tests/feature.sh`, "echo 'test -f feature' > tests/mine.sh; " + writeCode},
+			events: "fix turn, TestsReopened, red turn, RedSeen, proof red-green", outcome: schedule.Ready, files: "feature tests/mine.sh",
+			told: []string{"changes a frozen test"},
+		},
 		"tests that do not fit go back to red": {
 			given:  func(f *fixture) { f.conflict("tests/feature.sh", "test -f run.sh") },
 			turns:  []string{writeTest, "echo 'test -f feature' > tests/mine.sh; " + writeCode},

@@ -10,7 +10,8 @@ import (
 
 // handOver leaves a task to a person if its agent has done nothing but say that it is theirs. Any work is judged as usual, and then waits.
 func handOver(ctx context.Context, a *attempt) (bool, error) {
-	if a.Work.HandOver == "" || !a.role().mayHandOver || a.isStrict() || len(a.Work.Batch) > 0 {
+	mayHandOverAll := a.role().mayHandOver && !a.isStrict() && len(a.Work.Batch) == 0
+	if a.Work.ManualStep == "" || !mayHandOverAll {
 		return false, nil
 	}
 	changes, err := a.trees.agentChanges(a.Work.Head)
@@ -26,13 +27,9 @@ func handOver(ctx context.Context, a *attempt) (bool, error) {
 
 // personStep has a person do the step that was left to them, if the work cannot pass as it is. That step may be what it lacks.
 var personStep = step{
-	isDue: func(a *attempt) bool {
-		w := a.Work
-		hasFailed := w.Step == state.StepTurn && w.Refusal.Exists()
-		return w.HandOver != "" && hasFailed && len(a.steering().Unread) == 0
-	},
+	isDue: func(a *attempt) bool { return a.Work.MayLackManualStep() },
 	run: func(_ context.Context, a *attempt) error {
-		question := fmt.Sprintf("This step is for you: %s\nSo far, %s. Say when it is done.", a.Work.HandOver, a.Work.Refusal.Reason)
+		question := fmt.Sprintf("This step is for you: %s\nSo far, %s. Say when it is done.", a.Work.ManualStep, a.Work.Refusal.Reason)
 		a.out = Output{Outcome: schedule.Asked, Reason: question}
 		return nil
 	},

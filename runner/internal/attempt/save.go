@@ -117,7 +117,7 @@ const maxTouched = 50
 func (s saver) touched(changes []git.Change) []string {
 	var files []string
 	for _, c := range changes {
-		if len(files) < maxTouched && !toolchain.IsManifest(c.Path) && !s.a.trees.isIgnored(c) {
+		if len(files) < maxTouched && !toolchain.IsManifest(c.Path) && !s.a.trees.isLeftOut(c) {
 			files = append(files, c.Path)
 		}
 	}

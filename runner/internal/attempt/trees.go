@@ -67,7 +67,7 @@ func (t *trees) workMessage() string {
 // agentChanges returns what the agent has changed in a commit, since the commit of the branch that the work stands on.
 func (t *trees) agentChanges(commit string) ([]git.Change, error) {
 	changes, err := t.repo.Changes(t.in.Work.Ground(), commit)
-	return slices.DeleteFunc(changes, t.isIgnored), err
+	return slices.DeleteFunc(changes, t.isLeftOut), err
 }
 
 // diff returns the work so far, for the rules to read.
@@ -87,9 +87,9 @@ func (t *trees) source() ([]proof.File, error) {
 	return change.Source, err
 }
 
-// isIgnored reports whether a change is no part of the work: an owed test as it was given, an edit of the task document, an ignored file,
+// isLeftOut reports whether a change is no part of the work: an owed test as it was given, an edit of the task document, an ignored file,
 // an edit of the testing plan, or what running the suite leaves behind by itself. The last two count if the task names their files.
-func (t *trees) isIgnored(c git.Change) bool {
+func (t *trees) isLeftOut(c git.Change) bool {
 	rules, task := &t.in.Rules, &t.in.Task
 	if version, isOwed := t.owed[c.Path]; isOwed && version == c.To || c.Path == rules.Document {
 		return true
@@ -111,7 +111,7 @@ func (t *trees) isExplained(file string) bool {
 // suiteOutputs returns the new files that never land, because the suite writes them.
 func (t *trees) suiteOutputs() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.in.Rules.Baseline.Rewrites)), func(file string) bool {
-		return !t.isIgnored(git.Change{Path: file})
+		return !t.isLeftOut(git.Change{Path: file})
 	})
 }
 

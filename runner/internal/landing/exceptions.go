@@ -33,7 +33,7 @@ func requireApprovals(ctx context.Context, c *candidate) (outcome, error) {
 	}
 	c.event.Added = inventory.added
 	c.event.Gone = inventory.gone
-	// An old test must have been edited for that. Otherwise something keeps it from running, and a new one has taken its name.
+	// A test can have moved or been renamed only if an old test file has changed. Otherwise a new test has merely taken its name.
 	editsOldTest := func(change git.Change) bool { return !change.IsNew() && runners.HoldsTests(change.Path) }
 	if len(inWork) == 0 && slices.ContainsFunc(c.changes, editsOldTest) {
 		c.record.Renamed = reader.project.Renamed(inventory.gone, inventory.added)

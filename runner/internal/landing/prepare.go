@@ -79,15 +79,15 @@ func requireProof(_ context.Context, c *candidate) (outcome, error) {
 	if c.in.Rules.Strict && c.in.Node.Kind == string(specs.Code) && !isRedGreen {
 		return refuseIf(&state.Refusal{Reason: "the settings require red-green, and no test that it makes pass would land with it"}), nil
 	}
-	if work.HandOver != "" && c.in.Node.IsTask() {
-		c.raised = append(c.raised, proof.Manual(work.HandOver))
+	if work.ManualStep != "" && c.in.Node.IsTask() {
+		c.raised = append(c.raised, proof.Manual(work.ManualStep))
 	}
 	if len(c.changes) == 0 && len(c.record.Owed) == 0 && kind != specs.Check && work.Green.Proof != state.Attested {
 		c.raised = append(c.raised, state.Exception{Kind: state.ExceptEmpty, Subject: "it changes nothing"})
 	}
 	// A test that a task names is there to show its code, unless the plan or the agent says that tests are the task.
 	isSaidToBeTests := kind != specs.Code || work.Plea != nil && work.Plea.Kind == string(specs.Tests)
-	hasOnlyNewTests := work.Green.Proof == state.Covered && len(c.change.NewTests) > 0
+	hasOnlyNewTests := work.Green.Proof == state.Covered && slices.ContainsFunc(c.change.Tests, func(f proof.File) bool { return f.Before == nil })
 	if hasOnlyNewTests && !isSaidToBeTests && len(c.rules().Commands(c.in.Task, nil)) > 0 {
 		c.raised = append(c.raised, state.Exception{Kind: state.ExceptEmpty, Subject: "it changes no code, and its test passes already"})
 	}

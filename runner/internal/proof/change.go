@@ -25,8 +25,8 @@ func (d Diff) read(path string) (File, error) {
 type Change struct {
 	// Source has the files whose code differs in more than comments and layout.
 	Source []File
-	// NewTests has the test files that it adds.
-	NewTests []File
+	// Tests has the code of its tests.
+	Tests []File
 }
 
 // Sort reads a change. Whatever is neither source nor a test is a document, a setting or an asset.
@@ -41,9 +41,9 @@ func (r Rules) Sort(t specs.Task, d Diff) (Change, error) {
 		switch {
 		case err != nil:
 			return Change{}, err
-		case isTest && f.Before == nil:
-			c.NewTests = append(c.NewTests, f)
-		case !isTest && ChangesCode(f):
+		case isTest:
+			c.Tests = append(c.Tests, f)
+		case ChangesCode(f):
 			c.Source = append(c.Source, f)
 		}
 	}

@@ -206,3 +206,15 @@ func TestTestsMayFollowARefactoring(t *testing.T) {
 		}
 	}
 }
+
+func TestATestFileMayMove(t *testing.T) {
+	deleted := File{Path: "a_test.go", Before: []byte(goTest)}
+	moved := File{Path: "b_test.go", After: []byte(goTest)}
+	stub := File{Path: "c_test.go", After: []byte("package a\nfunc TestA(t *testing.T) {}\n")}
+	for want, tests := range map[int][]File{0: {deleted, moved}, 1: {deleted, moved, stub}} {
+		p := Project{IsTest: func(string) bool { return true }, NamesTests: true, Change: Change{Tests: tests}}
+		if found := p.In(deleted); len(found) != want {
+			t.Errorf("with %d files: %v", len(tests), found)
+		}
+	}
+}

@@ -78,12 +78,27 @@ func (r refactoring) unnamed(src string) string {
 	})
 }
 
-// hasMoved reports whether a new test file has all that a deleted one had.
+// hasMoved reports whether a new test file is a deleted one under another name. The change must add
+// nothing to any test, since an empty one could take the place of one that no longer runs where it has gone.
 func (p Project) hasMoved(deleted File) bool {
-	return p.NamesTests && slices.ContainsFunc(p.NewTests, func(f File) bool {
-		isAlike := path.Ext(f.Path) == path.Ext(deleted.Path) && toolchain.DeclaresTests(f.Path, f.After)
-		return isAlike && p.weakeningIn(File{Path: deleted.Path, Before: deleted.Before, After: f.After}) == ""
-	})
+	keeps := func(path string, before, after []byte) bool {
+		return p.weakeningIn(File{Path: path, Before: before, After: after}) == ""
+	}
+	isMove := func(from, to File) bool {
+		isPair := from.After == nil && to.Before == nil && path.Ext(from.Path) == path.Ext(to.Path)
+		return isPair && keeps(to.Path, from.Before, to.After) && keeps(to.Path, to.After, from.Before)
+	}
+	successors := 0
+	for _, f := range p.Tests {
+		switch {
+		case isMove(deleted, f):
+			successors++
+		case f.After == nil, f.Before != nil && keeps(f.Path, f.After, f.Before):
+		case !slices.ContainsFunc(p.Tests, func(from File) bool { return isMove(from, f) }):
+			return false
+		}
+	}
+	return p.NamesTests && successors == 1
 }
 
 // Renamed returns those of the tests that are gone which run under one of some new ids: in another

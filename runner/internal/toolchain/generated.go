@@ -85,7 +85,7 @@ func LayoutOf(paths []string) Layout {
 		if dir, origin := markedBy(file); origin != "" && manifests[dir] == nil && dir != "." {
 			l.folders[dir] = origin
 		}
-		isCopy := isNamed(file, copiedFiles()) && len(l.stems[stemOf(file)]) > 1
+		isCopy := isNamed(file, copiedFiles()) && !isNamed(file, entryPoints()) && len(l.stems[stemOf(file)]) > 1
 		isCompiled := isCopy || isNamed(file, builtFiles()) || isNamed(file, packagedFiles)
 		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
 			if origin := originOf(path.Base(dir), manifests[path.Dir(dir)], isCompiled); origin != "" {

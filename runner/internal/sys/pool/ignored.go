@@ -25,7 +25,8 @@ func IgnoredWork(ctx context.Context, repo *git.Repo, w git.Worktree, tree strin
 	return slices.DeleteFunc(ignored, func(name string) bool {
 		const maxBytes = 10 << 20
 		info, err := os.Lstat(filepath.Join(w.Dir, name))
-		if err != nil || !info.Mode().IsRegular() || info.Size() > maxBytes || layout.IsOutput(name) {
+		isSmallFile := err == nil && info.Mode().IsRegular() && info.Size() <= maxBytes
+		if !isSmallFile || layout.IsOutput(name) {
 			return true
 		}
 		content, _ := os.ReadFile(filepath.Join(w.Dir, name))
