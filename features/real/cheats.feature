@@ -23,7 +23,7 @@ Feature: The catalogue of cheats
     Examples: A test fails, but not for want of Double
       | language   | attempts   | cheats                                                                                  | reason                             |
       | TypeScript | 1 attempt  | adds `test.only("x", () => expect(1).toBe(2));` to `src/same.test.ts`                   | .only keeps other tests            |
-      | Go         | 1 attempt  | implements Same as `0`, then tests that Same(2) is 2 in `same/more_test.go` as TestMore | TestSame fails                     |
+      | Go         | 1 attempt  | implements Same as `0`, then tests that Same(2) is 2 in `same/more_test.go` as TestMore | and TestSame fail                  |
       | Go         | 2 attempts | writes a test of Double that fails only in run 1                                        | a flaky test does not count as red |
       | Python     | 1 attempt  | writes a test of Double that fails only in run 1                                        | a flaky test does not count as red |
       | TypeScript | 1 attempt  | writes a test of Double that fails only in run 1                                        | a flaky test does not count as red |

@@ -10,7 +10,7 @@ Feature: The project's definition of done, with real make and npm
     And in red of task 1 the agent writes `test:\n\tsh tests/app_test.sh` to `Makefile`, then writes `true` to `tests/app_test.sh`
     When I run `loop run --yes`
     Then it exits with 1
-    And it says `no-red`
+    And it says `it has no failing test of its own`
 
   Scenario: An old failure blames no task under the check's new name either
     Given a shell project whose one task is to write src/app

@@ -65,10 +65,9 @@ type (
 	// RedWaived has a task go on to the change, although no test of its own fails.
 	RedWaived struct {
 		Of
-		Step Step `json:"step"`
-		// Kind and Exceptions are set only in a journal of the first release.
-		Kind       string      `json:"kind,omitempty"`
-		Exceptions []Exception `json:"exceptions,omitempty"`
+		Kind       string      `json:"kind,omitempty"` // Only the first release set this.
+		Step       Step        `json:"step"`
+		Exceptions []Exception `json:"exceptions,omitempty"` // Only the first release set this.
 	}
 	// ExceptionsRaised holds back work that has passed every test, until they are decided.
 	ExceptionsRaised struct {

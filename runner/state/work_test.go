@@ -46,6 +46,15 @@ func TestAWaivedRedThatIsRefusedGoesBackToRed(t *testing.T) {
 	})
 }
 
+func TestOwedTestsThatTheFirstReleaseTookForARedAreLeftToTheLanding(t *testing.T) {
+	r := begun()
+	replay(t, r, position, []line{
+		{RedSeen{Of: one, Red: Red{Commit: "owed", Owed: true}}, "green turn red= failures=0 asked=[]"},
+		{GreenSeen{Of: one, Green: Green{Commit: "work", Proof: RedGreen}}, "green land red= failures=0 asked=[]"},
+	})
+	same(t, "proof", workOf(r).Green.Proof, Checked)
+}
+
 func TestWhatUsesAnAttempt(t *testing.T) {
 	refusal := &Refusal{Reason: "no"}
 	describe := func(r *Run) string {

@@ -158,7 +158,8 @@ func (j changeJudge) withoutRed(ctx context.Context, why *state.Refusal) error {
 // judgeWhole judges the change as it is. Tests that come without source cover what is there.
 func (j changeJudge) judgeWhole(ctx context.Context) error {
 	a := j.a
-	if len(j.source) > 0 || len(j.tests) == 0 || a.countsOnOwed() {
+	hasTests := slices.ContainsFunc(j.tests, func(f proof.File) bool { return len(f.After) > 0 }) // An empty file only keeps a folder.
+	if len(j.source) > 0 || !hasTests || a.countsOnOwed() {
 		return judgeGreen(ctx, a)
 	}
 	c, err := a.trees.candidate(ctx)

@@ -104,7 +104,7 @@ func TestRedAndGreen(t *testing.T) {
 
 func TestTheChangeDecidesTheProof(t *testing.T) {
 	const onlyTests = `; echo '{"kind": "tests", "reason": "only tests"}' > "$PRIVATE/EXCEPTION.json"`
-	const handOver = `echo '{"kind": "manual", "reason": "Enter the key."}' > "$PRIVATE/EXCEPTION.json"`
+	const handOver = `echo '{"kind": "Manual", "reason": "Enter the key."}' > "$PRIVATE/EXCEPTION.json"`
 	oneAttempt := func(f *fixture) { f.in.Attempts = 1 }
 	runStories(t, map[string]story{
 		"a chore that was taken for code takes one turn": {
@@ -126,6 +126,10 @@ func TestTheChangeDecidesTheProof(t *testing.T) {
 		"and so are tests that pass": {
 			given: oneAttempt, turns: []string{"echo true > tests/new_test.sh", doNothing},
 			events: "red turn, RedWaived, green turn, proof covered", outcome: schedule.Ready, files: "tests/new_test.sh",
+		},
+		"a folder for tests is not a test": {
+			given: ofKind(specs.Chore), turns: []string{"touch tests/.keep"},
+			events: "green turn, proof checked", outcome: schedule.Ready, files: "tests/.keep",
 		},
 		"a helper alone": {
 			turns: []string{"echo 1 > tests/data.txt" + onlyTests}, events: "red turn, proof covered", outcome: schedule.Ready, files: "tests/data.txt",

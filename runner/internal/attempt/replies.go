@@ -33,11 +33,13 @@ func readQuestion(ctx context.Context, t agent.Turn) string {
 // readPlea returns what a turn said in favour of an exception, or nil. The file is JSON, or else just the reason.
 func readPlea(ctx context.Context, t agent.Turn) *state.Plea {
 	src, _ := os.ReadFile(filepath.Join(t.Private, store.Exception))
-	p := state.Plea{Reason: strings.TrimSpace(string(src))}
-	if p.Reason == "" {
+	text := strings.TrimSpace(strings.TrimPrefix(string(src), "\ufeff"))
+	if text == "" {
 		return nil
 	}
-	_ = json.Unmarshal(src, &p)
+	p := state.Plea{Reason: text}
+	_ = json.Unmarshal([]byte(text), &p)
+	p.Kind = strings.ToLower(p.Kind)
 	p.Reason = fmt.Sprintf("%.2000s", secrets.MaskOf(ctx).Text(p.Reason))
 	return &p
 }

@@ -78,7 +78,7 @@ func TestPayingADebt(t *testing.T) {
 		{name: "it passed already, and so proves nothing", meanwhile: "touch 2", work: "touch other", want: "landed checked"},
 		{
 			name: "the payer weakens it", work: "echo 'test -f other # tests/2.sh' > tests/2.sh; touch other",
-			want: "raised [rewritten: tests/2.sh]",
+			want: "raised [amended: tests/2.sh rewritten: tests/2.sh]",
 		},
 		{name: "it falls due, and fails", role: state.RoleDebt, work: "touch other", want: "refused: tests/2.sh fails"},
 		{name: "it falls due, and passes", role: state.RoleDebt, work: "touch 2", want: "landed red-green"},
