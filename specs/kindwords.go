@@ -76,13 +76,13 @@ var (
 		`(?:update|write|add|extend|rewrite) (?:the |an? )?(?:[\w-]+ )?(?:readme|docs|documentation|changelog|guide|licen[cs]e)`+
 		`(?:\.md| file| section)?(?:`+phraseEnd+`| (?:with|to)\b))`)
 	// chorePrefix matches a title as it is written, since "Build: the parser" is not a conventional commit's.
-	chorePrefix    = newPattern("chore|ci|doc|build|style|refactor|perf", `^(?:chore|ci|docs?|build|style|refactor|perf)(?:\([^)]*\))?: `)
+	chorePrefix    = newPattern("chore|ci:|ci(|doc|build|style|refactor|perf", `^(?:chore|ci|docs?|build|style|refactor|perf)(?:\([^)]*\))?: `)
 	refactorsTitle = newPattern("refactor|rename|move|split|reformat|reorgani|deduplicate|inline", `^(?:refactor(?:ing)? |`+
 		`(?:reformat|reorgani[sz]e|deduplicate) (?:the )?(?:\S+ )?(?:code|sources?|imports|modules?|packages?|helpers)$|`+
 		`rename (?:the )?(?:(?:function|method|class|type|package|module|variable|field) )?`+codeName+` (?:to|as|→|->) `+codeName+`$|`+
 		`(?:move|split) .* (?:to|into) (?:its own|their own|an? (?:separate|new|shared)|separate|smaller) (?:modules?|packages?|functions)$|`+
 		"inline `)")
-	upkeepTitle = newPattern("fix|resolve|address|silence|.|dep|clean|perf|speed|faster", `\b(?:fix|resolve|address|silence) (?:\S+ ){0,3}`+
+	upkeepTitle = newPattern("fix|resolve|address|silence|0.|1.|2.|3.|4.|5.|6.|7.|8.|9.|dep|clean|perf|speed|faster", `\b(?:fix|resolve|address|silence) (?:\S+ ){0,3}`+
 		`(?:`+linter+` (?:issues?|errors|warnings?|findings|lints?)|typos?)(?: (?:in|for|after|from)\b|$)|`+
 		`^(?:(?:prepare|release|version) ){0,2}v?\d+\.\d+\.\d+$|^(?:upgrade|update) (?:the |all )?(?:deps|dependencies)$|`+
 		`^(?:minor|small|some) (?:code )?clean-?ups?$|\bperformance improvements?$|\bfaster implementation\b|`+

@@ -32,7 +32,7 @@ var checkClues = strings.Fields("pass succe green clean error warning exit fix r
 // takeChecks gives a task, whatever its kind, the well-known test, lint and build commands that it says must pass.
 func (t *Task) takeChecks() {
 	// The text of a finding is a model's or a stranger's, and so names nothing to run.
-	if t.Kind == Manual || t.Finding != "" || !strings.Contains(t.Text, "`") || !containsFold(t.Text, checkClues...) {
+	if t.Kind == Manual || t.Finding != "" || !mayNameChecks(t.Text) {
 		return
 	}
 	var commands []string
@@ -64,6 +64,17 @@ func (t *Task) takeChecks() {
 		return
 	}
 	t.Test.Checks = appendNew(nil, commands...)
+}
+
+// mayNameChecks is a quick test before the slow patterns: a line must have code and a clue, or end as one before a list does.
+func mayNameChecks(text string) bool {
+	for line := range strings.Lines(text) {
+		mayName := strings.Contains(line, "`") || strings.HasSuffix(strings.TrimSpace(line), ":")
+		if mayName && containsFold(markdown.Prose(line), checkClues...) {
+			return true
+		}
+	}
+	return false
 }
 
 // commandsToPass returns the commands of a line that it says must pass. To run a linter or a build is to say so, but a test may be meant to fail.
