@@ -21,7 +21,7 @@ type candidate struct {
 }
 
 // candidate leaves out what never lands, and takes some changes back.
-func (t *trees) candidate(ctx context.Context, undo ...git.Change) (candidate, error) {
+func (t *trees) candidate(ctx context.Context, undo ...[]git.Change) (candidate, error) {
 	w := t.in.Work
 	all, errAll := t.repo.Changes(w.Ground(), w.Head)
 	inPhase, errInPhase := t.repo.Changes(w.Start, w.Head)
@@ -29,7 +29,7 @@ func (t *trees) candidate(ctx context.Context, undo ...git.Change) (candidate, e
 		return candidate{}, err
 	}
 	before := map[string]git.File{}
-	for _, change := range undo {
+	for _, change := range slices.Concat(undo...) {
 		before[change.Path] = change.From
 	}
 	c := candidate{empty: len(slices.DeleteFunc(inPhase, t.isLeftOut)) == 0}
@@ -55,6 +55,8 @@ type testEdits struct {
 	all []git.Change
 	// weakening has those that take something away from a frozen test.
 	weakening []git.Change
+	// unformatted has the frozen tests as their agent wrote them. They are not edits, and land as they were formatted for red.
+	unformatted []git.Change
 }
 
 func (t *trees) testEdits(ctx context.Context) (testEdits, error) {
@@ -81,6 +83,7 @@ func (t *trees) testEdits(ctx context.Context) (testEdits, error) {
 	for _, c := range changes {
 		file, isRed := formatted[c.Path]
 		if isRed && file == c.From {
+			edits.unformatted = append(edits.unformatted, c)
 			continue
 		}
 		edits.all = append(edits.all, c)
@@ -125,7 +128,7 @@ func (t *trees) forTurn(ctx context.Context, goesOn bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	c, err := t.candidate(ctx, slices.DeleteFunc(edits.weakening, t.in.definesSteps)...)
+	c, err := t.candidate(ctx, edits.unformatted, slices.DeleteFunc(edits.weakening, t.in.definesSteps))
 	if err != nil {
 		return "", err
 	}

@@ -22,7 +22,7 @@ func (j greenJudge) judgeTestEdits(ctx context.Context, green state.Green, refus
 			return err
 		}
 	}
-	c, err := a.trees.candidate(ctx, j.weakening...)
+	c, err := a.trees.candidate(ctx, j.unformatted, j.weakening)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (j greenJudge) judgeNewSteps(ctx context.Context) (bool, error) {
 	if !slices.ContainsFunc(j.all, a.definesSteps) {
 		return false, nil
 	}
-	c, err := a.trees.candidate(ctx, slices.DeleteFunc(slices.Clone(j.weakening), a.definesSteps)...)
+	c, err := a.trees.candidate(ctx, slices.DeleteFunc(slices.Clone(j.weakening), a.definesSteps))
 	if err != nil {
 		return false, err
 	}

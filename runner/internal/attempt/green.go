@@ -29,7 +29,7 @@ func judgeGreen(ctx context.Context, a *attempt) error {
 		return err
 	}
 	a.heading("judging the work")
-	j.candidate, err = a.trees.candidate(ctx, j.all...)
+	j.candidate, err = a.trees.candidate(ctx, j.unformatted, j.all)
 	if err != nil {
 		return err
 	}
