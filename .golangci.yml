@@ -103,7 +103,9 @@ linters:
             - encoding/hex$
             - errors$
             - fmt$
+            - github.com/alecthomas/chroma/v2
             - github.com/bmatcuk/doublestar/v4$
+            - github.com/loop/loop/runner/internal/proof/
             - github.com/loop/loop/runner/internal/sys/shell$
             - github.com/loop/loop/runner/internal/toolchain$
             - github.com/loop/loop/runner/internal/toolchain/results$
@@ -111,13 +113,20 @@ linters:
             - github.com/loop/loop/runner/internal/toolchain/syntax$
             - github.com/loop/loop/runner/state$
             - github.com/loop/loop/specs$
+            - github.com/sergi/go-diff/diffmatchpatch$
+            - go/ast$
+            - go/parser$
+            - go/token$
+            - go/types$
             - maps$
             - path$
             - regexp$
             - slices$
+            - strconv$
             - strings$
             - sync$
             - time$
+            - unicode/utf8$
         toolchain:
           files: ["${base-path}/runner/internal/toolchain/**", "!${base-path}/runner/internal/toolchain/testrun/**", "!$test"]
           deny:
