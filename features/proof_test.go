@@ -42,8 +42,8 @@ func landsAs(w *world, proof, exceptions string) error {
 	if t := tasks[0]; t.Proof != proof || strings.Join(t.Exceptions, ", ") != exceptions {
 		return fmt.Errorf("it is %s, with %q, after: %s", t.Proof, t.Exceptions, w.last)
 	}
-	if exceptions == "" && w.read("../prompt-of-review") != "" {
-		return errors.New("a review was paid for")
+	if exceptions == "" && strings.Contains(w.read("../prompt-of-review"), "## Exceptions") {
+		return errors.New("a review was asked about exceptions")
 	}
 	return passesAudit(w)
 }

@@ -29,6 +29,12 @@ func (e *executor) perform(ctx context.Context, action schedule.Action) error {
 		e.jobs[a.Task].cancel()
 	case schedule.ReleaseJob:
 		e.releaseJob(a.Task)
+	case schedule.Preview:
+		e.preview(ctx, a.Task)
+	case schedule.Rehearse:
+		e.rehearse(a.Task)
+	case schedule.StopRehearsal:
+		e.takeRehearsal().stop()
 	case schedule.TryLanding:
 		if len(a.Tasks) == 1 {
 			e.tryLanding(ctx, a.Tasks[0])
@@ -119,11 +125,54 @@ func (e *executor) releaseJob(task string) {
 	}
 }
 
-func (e *executor) tryLanding(ctx context.Context, task string) {
+func (e *executor) preview(ctx context.Context, task string) {
 	l := e.run.briefs.landing(task)
 	job := e.jobs[task]
 	e.spawn(func() func() error {
-		verdict, err := l.Try(job)
+		isClear, _ := l.IsClear(job) // The landing meets the same error, and reports it.
+		return func() error { return e.step(ctx, schedule.Previewed{Task: task, IsClear: isClear}) }
+	})
+}
+
+// A rehearsal is a landing's that is under way or done. The zero rehearsal is none.
+type rehearsal struct {
+	*landing.Rehearsal
+	cancel context.CancelFunc
+}
+
+func (r rehearsal) stop() {
+	if r.cancel != nil {
+		r.cancel()
+	}
+}
+
+func (e *executor) rehearse(task string) {
+	ctx, cancel := context.WithCancel(e.jobs[task])
+	r := rehearsal{e.run.briefs.landing(task).Rehearsal(), cancel}
+	e.rehearsal = r
+	e.spawn(func() func() error {
+		r.Run(ctx)
+		return func() error { return nil }
+	})
+}
+
+func (e *executor) takeRehearsal() rehearsal {
+	r := e.rehearsal
+	e.rehearsal = rehearsal{}
+	return r
+}
+
+func (e *executor) tryLanding(ctx context.Context, task string) {
+	l := e.run.briefs.landing(task)
+	job := e.jobs[task]
+	try := l.Try
+	if r := e.takeRehearsal(); r.Rehearsal != nil && r.Fits(l) {
+		try = func(ctx context.Context) (state.TaskEvent, error) { return r.Finish(ctx, l) }
+	} else {
+		r.stop()
+	}
+	e.spawn(func() func() error {
+		verdict, err := try(job)
 		return func() error {
 			if err != nil {
 				return e.onJobReturned(ctx, task, attempt.Output{}, err)
@@ -138,6 +187,7 @@ func (e *executor) tryLanding(ctx context.Context, task string) {
 
 // tryTrain goes on until the job of any of its tasks ends.
 func (e *executor) tryTrain(ctx context.Context, tasks []string) {
+	e.takeRehearsal().stop()
 	trainCtx, stop := context.WithCancel(ctx)
 	var train landing.Train
 	for _, task := range tasks {

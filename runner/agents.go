@@ -35,7 +35,7 @@ func (f *agentFinder) findAll(tasks *schedule.Tasks) (string, error) {
 			return "", fmt.Errorf("%s:%d: %s: %w", tasks.Plan.Spec.Path, n.Task.Line, n.Name(), err)
 		}
 	}
-	others := []string{schedule.Arbiter(f.settings)}
+	others := []string{schedule.Arbiter(f.settings), f.settings.TaskReview.Agent}
 	for _, step := range f.settings.Steps {
 		others = append(others, step.Agent)
 	}

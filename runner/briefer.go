@@ -123,6 +123,8 @@ func (b *briefer) rules() proof.Rules {
 		Each:        b.tasks.Plan.EachLanding,
 		Strict:      settings.Require == config.RedGreen,
 		Hidden:      settings.HiddenTests,
+		Mutants:     settings.Mutants,
+		Review:      !settings.TaskReview.Off,
 	}
 	return rules.For(b.project)
 }

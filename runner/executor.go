@@ -30,6 +30,7 @@ type executor struct {
 	calls      chan func() error
 	background int // how many goroutines have yet to come back
 	jobs       map[string]jobContext
+	rehearsal  rehearsal
 }
 
 // A jobContext ends a task's attempt or landing when it is cancelled.
@@ -241,7 +242,7 @@ func (e *executor) connect(ctx context.Context) {
 // checkDiskFor keeps a turn from starting on a full disk, and what tests showed there from counting as a judgement.
 func (e *executor) checkDiskFor(event state.TaskEvent) error {
 	switch event.(type) {
-	case state.TurnStarted, state.WorkRefused, state.LandingRefused, state.RedSeen, state.FlakySeen, state.HiddenJudged:
+	case state.TurnStarted, state.WorkRefused, state.LandingRefused, state.RedSeen, state.FlakySeen, state.HiddenJudged, state.WorkExamined:
 		return e.run.checkDisk()
 	}
 	return nil

@@ -38,6 +38,7 @@ func (b *briefer) landing(id string) *landing.Landing {
 		Task:     in.Task,
 		Work:     in.Work,
 		Rework:   in.Rework,
+		Private:  len(b.site.ignored) > 0,
 		With:     b.tasks.BatchOf(t),
 		Carrier:  t.Carrier,
 		Hidden:   store.UnsealHidden(b.env.Sealed(id)),

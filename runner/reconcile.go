@@ -135,6 +135,8 @@ func (r reconciler) recovered(id string) state.TaskLanded {
 		Exceptions:   l.Trailers["Exception"],
 		Undone:       l.Trailers["Undone"],
 		Renamed:      l.Trailers["Renamed"],
+		Strength:     l.Strength(),
+		Review:       l.Review(),
 		Recovered:    true,
 		Test:         l.Test(),
 		With:         slices.DeleteFunc(slices.Clone(l.Trailers["With"]), r.landings.Has),

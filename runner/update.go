@@ -94,11 +94,11 @@ func (b baseliner) failingOn(ctx context.Context, commit, base string) ([]string
 	if err != nil {
 		return nil, err
 	}
-	trial := b.trial(commit, commands)
+	trial := b.survey().Trial(commit, commands)
 	trial.Base = base
 	seen, err := b.env.Judges.Try(ctx, trial)
 	if seen.Refusal != nil {
-		err = errors.Join(err, untestable(seen.Refusal, usualRemedy))
+		err = errors.Join(err, b.survey().Untestable(seen.Refusal, nil))
 	}
 	return seen.Reports.Failing(), err
 }

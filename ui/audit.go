@@ -20,7 +20,7 @@ func (p Printer) Audit(r audit.Report) {
 	tones := map[audit.Verdict]style{audit.Holds: green, audit.Mismatch: red, audit.Word: faint, audit.Unproven: yellow}
 	for _, e := range r.Entries {
 		p.line(bold.of("  %*s  ", width, e.ID), tones[e.Verdict].of("%s", e.Verdict).padded(10), plain.of("%.7s", e.Commit).padded(8),
-			plain.of("%s", e.Proof).padded(11), plain.of("%s", p.fit(e.Title, width+33)))
+			plain.of("%s %s", e.Proof, e.Strength).padded(15), plain.of("%s", p.fit(e.Title, width+37)))
 		under := func(tone style, label string, lines []string) {
 			for _, text := range lines {
 				p.line(span{}.padded(width+6), tone.of("%s%s", label, text))

@@ -253,12 +253,33 @@ func proofEvent(event state.TaskEvent) (word span, text string) {
 			return yellow.of("refused"), e.Refusal.Reason
 		}
 		return green.of("approved"), e.By
+	case state.WorkExamined:
+		if e.Lesson.Exists() {
+			return yellow.of("doubted"), strings.Join(say.Exceptions(e.Examination.Doubts), "; ")
+		}
+		if len(e.Examination.Strength.Mutants) > 0 {
+			return faint.of("strength"), say.Strength(e.Examination.Strength)
+		}
+	case state.WorkReviewed:
+		return reviewEvent(e)
 	case state.HiddenJudged:
 		return faint.of("hidden"), cmp.Or(e.Fault, "the hidden tests are red")
 	case state.FlakySeen:
 		return yellow.of("flaky"), say.List(e.Tests, 4)
 	}
 	return span{}, ""
+}
+
+func reviewEvent(e state.WorkReviewed) (word span, text string) {
+	switch {
+	case e.Refusal.Exists():
+		return yellow.of("refused"), e.Refusal.Reason
+	case !e.Review.IsApproval():
+		return yellow.of("review"), "no verdict came, so it is " + say.NotReviewed
+	case e.Approver != "":
+		return green.of("approved"), e.Approver + ", with its exceptions"
+	}
+	return green.of("approved"), "review by " + e.Review.By
 }
 
 func describeGreen(e state.GreenSeen) string {

@@ -94,12 +94,12 @@ func pullBody(p pull.Proposal, rows int) string {
 		fmt.Fprintf(&b, "\nAnd %d more.\n", more)
 	}
 	if len(p.Highlights) == 0 {
-		b.WriteString("No landing has a weak proof or an exception.\n")
+		b.WriteString("No landing has a weak proof or an exception, or lacks its review.\n")
 	}
 	if flaky := run.Baseline.Flaky; len(flaky) > 0 {
 		fmt.Fprintf(&b, "\nThese tests were flaky: %s.\n", escapeMarkdown(say.List(flaky, 5), 400))
 	}
-	b.WriteString("\nA proof does not catch code that is tailored to its tests. That is for you to see.\n")
+	b.WriteString("\nA proof does not catch code that is tailored to its tests, and a review is a model's word. That is for you to see.\n")
 	if rows >= len(run.Nodes) {
 		b.WriteString(pullGraph(run))
 	}

@@ -167,6 +167,8 @@ func detail(t *state.Task, run *state.Run, held map[string]*state.Task) string {
 		return "waits on " + held[t.ID].ID
 	case t.Work.Step == state.StepLand:
 		return "landing"
+	case t.Work.Step == state.StepReview:
+		return "in review"
 	case t.Status == state.Running && t.Work.Goal.Continuation > 0:
 		return fmt.Sprintf("%s, %s", t.Work.Phase, say.Continuation(t.Work.Goal))
 	case t.Status == state.Running && t.Work.Failures > 0:

@@ -29,6 +29,30 @@ type taskJSON struct {
 	Usage        state.Usage    `json:"usage"`
 	Goal         state.Goal     `json:"goal,omitzero"`
 	Denials      []state.Denial `json:"denials"`
+	// These are set once work of the task has landed.
+	Reviewed *bool             `json:"reviewed,omitempty"`
+	Criteria []state.Criterion `json:"criteria,omitempty"`
+	Strength *strengthJSON     `json:"strength,omitempty"`
+}
+
+type strengthJSON struct {
+	Mutants   int            `json:"mutants"`
+	Killed    int            `json:"killed"`
+	Survivors []survivorJSON `json:"survivors,omitempty"`
+}
+
+type survivorJSON struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Text string `json:"text"`
+}
+
+func newStrengthJSON(s state.Strength) *strengthJSON {
+	out := &strengthJSON{Mutants: len(s.Mutants), Killed: s.Killed()}
+	for _, m := range s.Survivors() {
+		out.Survivors = append(out.Survivors, survivorJSON{File: m.File, Line: m.Line, Text: m.Text})
+	}
+	return out
 }
 
 // nodeJSON is a checkpoint, a gate, the verification or a review.
@@ -109,6 +133,11 @@ func newTaskJSON(t *state.Task, reason string) taskJSON {
 		Unseparated:  t.Unseparated,
 		Usage:        t.Usage,
 		Denials:      orEmpty(t.Denials),
+	}
+	if t.Commit != "" {
+		task.Reviewed = new(t.Review.IsApproval())
+		task.Criteria = t.Review.Criteria
+		task.Strength = newStrengthJSON(t.Strength)
 	}
 	if !t.Done() {
 		task.Phase = t.Work.Phase

@@ -146,10 +146,17 @@ in_folder() { mkdir -p "$1"; (cd "$1"; . "$SCRATCH/languages/$2.sh"; eval "$3");
 
 # The turn itself.
 set -e
+turn=$LOOP_TASK-$LOOP_PHASE nth=1 prompt=$(cat)
+
+# A task's review that has no exception to decide, and of which the scenario says nothing, approves and leaves no record.
+case $prompt in
+*'It lands only if you approve'*) ;;
+*'# Now: review the task'*) [ -e "$SCRATCH/script/$turn" ] || [ -e "$SCRATCH/script/$turn.1" ] || { verdict; exit; } ;;
+esac
+
 echo "$LOOP_TASK:$LOOP_PHASE" >>"$SCRATCH/turns"
-turn=$LOOP_TASK-$LOOP_PHASE nth=1
 while [ -e "$SCRATCH/records/$turn.$nth.prompt" ]; do nth=$((nth + 1)); done
-tee "$SCRATCH/records/$turn.$nth.prompt" >"$SCRATCH/prompt-$LOOP_TASK"
+printf '%s\n' "$prompt" | tee "$SCRATCH/records/$turn.$nth.prompt" >"$SCRATCH/prompt-$LOOP_TASK"
 { export -p; echo "export AGENT='${1:-scripted}'"; } >"$SCRATCH/records/$turn.$nth.variables"
 [ "$LOOP_PHASE" != review ] || cp "$SCRATCH/prompt-$LOOP_TASK" "$SCRATCH/prompt-of-review"
 : >"$SCRATCH/at-work-$LOOP_TASK"

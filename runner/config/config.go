@@ -63,6 +63,8 @@ type Config struct {
 	Require       string            // RedGreen, or "" for any proof that is approved
 	Exceptions    string            // who decides them: Person, an agent, or "" for the run's own
 	HiddenTests   bool
+	Mutants       int // how many mutants a task's tests are tried on; 0 is off
+	TaskReview    TaskReview
 	Gates         []Gate
 	Test          Test
 	Timeouts      Timeouts
@@ -97,6 +99,12 @@ type Agent struct {
 
 // A Step is what one attempt is made with. An empty part is as it would be without the step.
 type Step struct{ Agent, Model, Effort string }
+
+// TaskReview says who reviews each task. An empty part of its Step is as for the task's own agent.
+type TaskReview struct {
+	Off bool
+	Step
+}
 
 // Worktrees says what a worktree has beside its commit.
 type Worktrees struct {
@@ -153,6 +161,7 @@ func Default() Config {
 		Attempts:      3,
 		Continuations: 32,
 		ReviewRounds:  2,
+		Mutants:       8,
 		Timeouts:      Timeouts{Turn: 30 * time.Minute, Test: 15 * time.Minute},
 		Budget: Budget{
 			Task: Caps{Cost: 25, Tokens: 100e6, Time: 4 * time.Hour},
@@ -171,7 +180,7 @@ func (c Config) Validate() error {
 	case c.Timeouts.Turn <= 0 || c.Timeouts.Test <= 0:
 		return errors.New("every time-out must be longer than zero")
 	}
-	errs := []error{c.checkAgent(c.Agent)}
+	errs := []error{c.checkAgent(c.Agent), c.checkAgent(c.TaskReview.Agent)}
 	for _, step := range c.Steps {
 		errs = append(errs, c.checkAgent(step.Agent))
 	}

@@ -125,6 +125,17 @@ func (c *Config) readers(d *decoder) keyReaders {
 				c.Exceptions = ""
 			}
 		},
+		"mutants": func(n ast.Node) {
+			switch word := n.GetToken().Value; {
+			case isOff(word):
+				c.Mutants = 0
+			case isOn(word):
+				c.Mutants = Default().Mutants
+			default:
+				c.Mutants = d.number(n, 0)
+			}
+		},
+		"task_review":  func(n ast.Node) { c.TaskReview = readTaskReview(d, n) },
 		"hidden_tests": func(n ast.Node) { c.HiddenTests = d.boolean(n) },
 		"test": func(n ast.Node) {
 			d.mapping(n, keyReaders{
@@ -171,11 +182,7 @@ func (c *Config) readAttempts(d *decoder, node ast.Node) {
 	for _, item := range d.items(node) {
 		var s Step
 		if isMapping(item) {
-			d.mapping(item, keyReaders{
-				"agent":  func(n ast.Node) { s.Agent = d.text(n) },
-				"model":  func(n ast.Node) { s.Model = d.text(n) },
-				"effort": func(n ast.Node) { s.Effort = d.text(n) },
-			})
+			s = readStep(d, item)
 		} else if model := d.text(item); model != "default" {
 			s.Model = model
 		}
@@ -185,6 +192,28 @@ func (c *Config) readAttempts(d *decoder, node ast.Node) {
 	if c.Attempts == 0 {
 		d.fail(node, "expected a number, or a model for each attempt, as in [default, opus]")
 	}
+}
+
+func readStep(d *decoder, node ast.Node) Step {
+	var s Step
+	d.mapping(node, keyReaders{
+		"agent":  func(n ast.Node) { s.Agent = d.text(n) },
+		"model":  func(n ast.Node) { s.Model = d.text(n) },
+		"effort": func(n ast.Node) { s.Effort = d.text(n) },
+	})
+	return s
+}
+
+// readTaskReview takes "on", "off", an agent's name, or a step such as "{model: haiku}".
+func readTaskReview(d *decoder, node ast.Node) TaskReview {
+	if isMapping(node) {
+		return TaskReview{Step: readStep(d, node)}
+	}
+	word := d.text(node)
+	if isOn(word) || isOff(word) {
+		return TaskReview{Off: isOff(word)}
+	}
+	return TaskReview{Step: Step{Agent: word}}
 }
 
 // readReview takes each phase as "critic", as "critic: codex", or as "{phase: critic, agent: codex}".

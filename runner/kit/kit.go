@@ -74,8 +74,10 @@ func (b *Box) add(grant string) {
 // Packs returns the packs that are loaded, whether granted or not. It starts nothing.
 func (b *Box) Packs() []tool.Pack { return b.registry.Packs() }
 
-// Tools returns the tools that are granted. The first call starts the servers that they come from.
-func (b *Box) Tools(ctx context.Context) (*tool.Set, error) { return b.registry.Grant(ctx, b.Grants) }
+// Tools returns the tools that are granted, and any more that are named. The first call starts the servers that they come from.
+func (b *Box) Tools(ctx context.Context, more ...string) (*tool.Set, error) {
+	return b.registry.Grant(ctx, slices.Concat(b.Grants, more))
+}
 
 // Close ends the servers that the tools have started.
 func (b *Box) Close() error { return b.registry.Close() }

@@ -36,6 +36,7 @@ type Options struct {
 	Sections []string // the blocks are those of the last that has any
 	Task     Task
 	Granted  *tool.Set
+	Always   []string // the ids of granted tools that are offered after the script's own, whatever that does
 	// Call has the workspace, the OnInner and the start of the ids for the calls that the blocks themselves make.
 	Call tool.Call
 	Log  io.Writer // where print and warnings go; may be nil
@@ -100,6 +101,9 @@ func (f File) run(ctx context.Context, o Options, blocks []Block, line int) (_ *
 	done, err := x.run(ctx, vm.Message{Op: vm.Run, Program: s.program(joinAtLines(blocks), f.Uses)})
 	if err == nil && done.Error != "" {
 		err = Failure(s.withLocation(done.Error))
+	}
+	if err == nil {
+		_, err = s.offers.Offer(o.Always...)
 	}
 	if err != nil {
 		s.Close()

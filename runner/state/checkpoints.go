@@ -20,6 +20,10 @@ type Verdict struct {
 	// Fault says why what the turn left is not a verdict.
 	Fault    string    `json:"fault,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
+	// Refuses says that what the turn left is against the work, even if it has a Fault.
+	Refuses bool `json:"refuses,omitempty"`
+	// Criteria has those that it says are met. Any other is among the Findings.
+	Criteria []Criterion `json:"criteria,omitempty"`
 }
 
 // A Finding is a fault that a review saw. It has an ID once it is a task.
@@ -122,5 +126,7 @@ func (t *Task) reopen() {
 	t.ByExitStatus = false
 	t.Attested = false
 	t.Exceptions = nil
+	t.Strength = Strength{}
+	t.Review = Review{}
 	t.set(Pending, "")
 }

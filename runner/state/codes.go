@@ -16,7 +16,14 @@ const (
 	RefusedNoneRan RefusalCode = "none-ran"
 	// RefusedIgnored means that git ignores files which look like work.
 	RefusedIgnored RefusalCode = "ignored"
+	// RefusedDoubted means that the work passes, and shows signs of not being done.
+	RefusedDoubted RefusalCode = "doubted"
+	// RefusedByReview means that the work passes, and that a review has found faults in it.
+	RefusedByReview RefusalCode = "review"
 )
+
+// IsOfGreenWork reports whether the work that was refused had passed its tests.
+func (c RefusalCode) IsOfGreenWork() bool { return c == RefusedDoubted || c == RefusedByReview }
 
 // A DropCause says why a task was skipped or cancelled.
 type DropCause string

@@ -212,6 +212,9 @@ type (
 
 		Test *TaskTest `json:"test,omitempty"`
 
+		Strength Strength `json:"strength,omitzero"`
+		Review   Review   `json:"review,omitzero"` // It is set only if a review has approved the work.
+
 		// Brings has the commands of the suite, and the checks, that hold from this landing on.
 		Brings []string `json:"brings,omitempty"`
 		// Excused has what joins the baseline's failures: that such a command has no tests to run yet.

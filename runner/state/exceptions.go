@@ -18,6 +18,14 @@ const (
 	ExceptNoRed    ExceptionKind = "no-red"
 	ExceptEmpty    ExceptionKind = "empty"
 	ExceptJunk     ExceptionKind = "junk"
+	// ExceptWeakTests means that the task's tests notice no fault in its code.
+	ExceptWeakTests ExceptionKind = "weak-tests"
+	// ExceptUnfinished is a mark of work that is left for later.
+	ExceptUnfinished ExceptionKind = "unfinished"
+	// ExceptSuppressed is a check that is switched off, or code that asks whether it is being tested.
+	ExceptSuppressed ExceptionKind = "suppressed"
+	// ExceptUntouched is a file or a name that the task asks for, and that its change lacks.
+	ExceptUntouched ExceptionKind = "untouched"
 	// ExceptHidden lets a task land without its hidden tests.
 	ExceptHidden ExceptionKind = "hidden-tests"
 	// ExceptKind is only in what the first release stored, for a task that was built as another kind.

@@ -173,6 +173,8 @@ func (t *Task) reset(e TaskReset) {
 	t.Rounds = 0
 	t.Exceptions = nil
 	t.Undone = nil
+	t.Strength = Strength{}
+	t.Review = Review{}
 	t.set(Pending, "")
 }
 

@@ -35,9 +35,13 @@ func (w *Work) applyJudgement(event TaskEvent) {
 	case GreenSeen:
 		w.accept(e)
 	case ExceptionsRaised:
-		w.Raised = e.Exceptions
-		w.Step = StepReview
-		w.Verdict = nil
+		w.awaitDecision(e.Exceptions)
+	case ReviewDue:
+		w.awaitDecision(nil)
+	case WorkExamined:
+		w.examine(e)
+	case WorkReviewed:
+		w.endReview(e)
 	case ExceptionsDecided:
 		w.decideExceptions(e)
 	case HiddenJudged:

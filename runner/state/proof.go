@@ -32,6 +32,8 @@ func (r *Run) applyToProof(t *Task, event TaskEvent) {
 	case TaskLanded:
 		t.Exceptions = e.Exceptions
 		t.Undone = e.Undone
+		t.Strength = e.Strength
+		t.Review = e.Review
 		t.Unseparated = e.Unseparated
 		if e.Recovered {
 			return

@@ -79,10 +79,12 @@ type Task struct {
 	// These fields describe the task's landing.
 	Commit       string
 	Proof        Proof
-	ByExitStatus bool       // Its own tests showed only their exit status.
-	Unseparated  bool       // Its red commit has code too.
-	Exceptions   []string   // These were approved.
-	Undone       []string   // Its edits to these files were undone on purpose.
+	ByExitStatus bool     // Its own tests showed only their exit status.
+	Unseparated  bool     // Its red commit has code too.
+	Exceptions   []string // These were approved.
+	Undone       []string // Its edits to these files were undone on purpose.
+	Strength     Strength
+	Review       Review     // It is set only if a review has approved the work that landed.
 	Tests        []TaskTest // An Open task has those of each of its landings.
 	// Replaced is a landing that the task is being built again in place of.
 	Replaced string

@@ -45,7 +45,13 @@ func (w *Work) settleGoal(g Goal) {
 }
 
 func (w *Work) endTurn(e TurnEnded) {
+	if e.Aside == PhaseReview && e.Verdict == nil { // The turn was cut off, and the next is to be told what the last one lacked.
+		return
+	}
 	w.Verdict = e.Verdict
+	if e.Aside == PhaseReview {
+		w.Askings++
+	}
 	if e.Aside != "" {
 		return
 	}

@@ -26,7 +26,7 @@ type Step string
 const (
 	StepTurn  Step = "turn"
 	StepJudge Step = "judge"
-	// StepReview is the decision on the exceptions that a landing has raised.
+	// StepReview is the review of the work, and the decision on any exceptions that a landing has raised.
 	StepReview Step = "review"
 	StepLand   Step = "land"
 )
@@ -94,6 +94,14 @@ type Work struct {
 	Approvers []string    `json:"approvers,omitempty"`
 	Unamended *Unamended  `json:"unamended,omitempty"`
 
+	// Examined and Review are the latest of their kinds, and may be of an earlier green commit.
+	Examined Examination `json:"examined,omitzero"`
+	Review   Review      `json:"review,omitzero"`
+	// Heard has the kinds of doubt that the agent has had a turn for.
+	Heard []ExceptionKind `json:"heard,omitempty"`
+	// Askings counts the turns of the review at hand that have ended.
+	Askings int `json:"askings,omitempty"`
+
 	// Turn is the id of a turn that has begun, and is not finished.
 	Turn string `json:"turn,omitempty"`
 	// TurnIn is the worktree of the latest turn.
@@ -138,7 +146,7 @@ func (w *Work) IsFrozen() bool { return w.Red.Commit != "" && !w.Owing }
 
 // MayLackManualStep reports whether the work was refused for what a person's step may mend, and nobody has been asked for that yet.
 func (w *Work) MayLackManualStep() bool {
-	isAgentsToMend := len(w.Conflicts) > 0 || w.Refusal.Code == RefusedIgnored
+	isAgentsToMend := len(w.Conflicts) > 0 || w.Refusal.Code == RefusedIgnored || w.Refusal.Code.IsOfGreenWork()
 	hasFailed := w.Step == StepTurn && w.Refusal.Exists() && !isAgentsToMend
 	return hasFailed && w.ManualStep != "" && !w.PersonAsked
 }

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	standingWidth = 12
-	remarkWidth   = 16
+	standingWidth = 15
+	remarkWidth   = 20
 	timeWidth     = 6
 )
 

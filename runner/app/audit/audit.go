@@ -49,6 +49,10 @@ type Entry struct {
 	Notes      []string    `json:"notes"`
 	Exceptions []string    `json:"exceptions"`
 	ApprovedBy []string    `json:"approved_by"`
+	// Strength is the score that the commit gives, as in "5/6", or "" if it has none.
+	Strength string `json:"strength"`
+	// Reviewed says that the commit names a review's approval, which is only listed.
+	Reviewed bool `json:"reviewed"`
 }
 
 // A Commit is one that is part of no proof.
@@ -96,7 +100,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	}
 	structure := structureChecker{subject: s, tasks: o.Spec.Tasks, config: o.Config}
 	for _, c := range s.claims {
-		if err := structure.check(c); err != nil {
+		if err := structure.check(ctx, c); err != nil {
 			return report, err
 		}
 		c.upgrade(ctx, s.repo)

@@ -47,6 +47,8 @@ func (c *claim) entry() Entry {
 		Notes:      c.notes,
 		Exceptions: c.landing.Trailers["Exception"],
 		ApprovedBy: c.evidence.ApprovedBy,
+		Strength:   c.landing.Trailers.First("Strength"),
+		Reviewed:   c.landing.Review().IsApproval(),
 	}
 	if len(c.faults) > 0 {
 		e.Verdict = Mismatch
@@ -61,7 +63,7 @@ func (c *claim) restsOnSuite() bool {
 
 // commands returns all that a replay of the claim may run.
 func (c *claim) commands() []string {
-	commands := slices.Concat(c.evidence.AllTests(), c.evidence.Fails, c.evidence.Suite)
+	commands := slices.Concat(c.evidence.AllTests(), c.evidence.Fails, c.evidence.Suite, c.evidence.Strength.Commands)
 	if c.restsOnSuite() {
 		commands = append(commands, c.evidence.Checks...)
 	}
@@ -78,7 +80,7 @@ func (c *claim) upgrade(ctx context.Context, repo *git.Repo) {
 			ids[i] = mask.Text(id)
 		}
 	}
-	for _, commands := range []*[]string{&e.Tests, &e.Fails, &e.Suite, &e.Checks, &e.HiddenTests} {
+	for _, commands := range []*[]string{&e.Tests, &e.Fails, &e.Suite, &e.Checks, &e.HiddenTests, &e.Strength.Commands} {
 		relative, err := pool.RelativeCommands(repo, *commands)
 		if err != nil {
 			c.fault("%v", err)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/loop/loop/runner/internal/proof"
@@ -54,15 +55,7 @@ func (e *executor) runOnce(ctx context.Context, commit, command string) (pool.Re
 	e.mu.Lock()
 	result, started := e.runs[key]
 	if !started {
-		trial := pool.Trial{
-			Owner:    commit + command,
-			Base:     commit,
-			Commit:   commit,
-			Commands: []string{command},
-			Log:      io.Discard,
-			Retries:  proof.RetryOnce,
-			Excused:  func(id string) bool { return e.isExcused(command, id) },
-		}
+		trial := e.trial(commit, []string{command})
 		result = sync.OnceValues(func() (pool.Result, error) { return e.worktrees.Try(ctx, trial) })
 		e.runs[key] = result
 	}
@@ -70,10 +63,24 @@ func (e *executor) runOnce(ctx context.Context, commit, command string) (pool.Re
 	return result()
 }
 
-// isExcused reports whether a command may go on past a failure.
+// trial returns one in which a failure counts only if it comes twice.
+func (e *executor) trial(commit string, commands []string) pool.Trial {
+	return pool.Trial{
+		Owner:    commit + strings.Join(commands, "\n"),
+		Base:     commit,
+		Commit:   commit,
+		Commands: commands,
+		Log:      io.Discard,
+		Retries:  proof.RetryOnce,
+		Excused:  func(id string) bool { return e.isExcused(commands, id) },
+	}
+}
+
+// isExcused reports whether commands may go on past a failure.
 // The commits name the excused failures of a task's own test, but not those of the suite.
-func (e *executor) isExcused(command, id string) bool {
+func (e *executor) isExcused(commands []string, id string) bool {
 	return slices.ContainsFunc(e.claims, func(c *claim) bool {
-		return slices.Contains(c.evidence.Suite, command) || slices.Contains(c.evidence.Excused, id)
+		isOfSuite := func(command string) bool { return slices.Contains(c.evidence.Suite, command) }
+		return slices.ContainsFunc(commands, isOfSuite) || slices.Contains(c.evidence.Excused, id)
 	})
 }

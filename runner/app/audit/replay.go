@@ -35,7 +35,7 @@ func (r replayer) replay(ctx context.Context, c *claim) error {
 		steps = append(steps, r.replayGreen, r.replayExpectedFailure, r.replaySuite)
 	}
 	var errs []error
-	for _, step := range steps {
+	for _, step := range append(steps, r.replayStrength) {
 		errs = append(errs, step(ctx, c))
 	}
 	return errors.Join(errs...)

@@ -67,7 +67,7 @@ func replayAll(ctx context.Context, s *subject, o Options) (err error) {
 func setupCommands(worktrees *pool.Pool, tip string, claims []*claim) ([]string, error) {
 	commits := []string{tip}
 	for _, c := range claims {
-		commits = append(commits, c.commit.ID, c.base(), c.evidence.Red, c.evidence.FailsOn)
+		commits = append(commits, c.commit.ID, c.base(), c.evidence.Red, c.evidence.FailsOn, c.evidence.Strength.Commit)
 	}
 	var all []string
 	for _, commit := range commits {

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -22,7 +23,7 @@ type structureChecker struct {
 	config  config.Config
 }
 
-func (k structureChecker) check(c *claim) error {
+func (k structureChecker) check(ctx context.Context, c *claim) error {
 	if len(c.commit.Parents) < 2 {
 		c.verdict = Unproven
 		c.note("it is not a merge, so a squash or a rebase has dropped its proof")
@@ -46,6 +47,9 @@ func (k structureChecker) check(c *claim) error {
 	if c.landing.ByExitStatus {
 		c.note("by exit status")
 	}
+	if c.landing.Trailers.First("Task") != "" && !c.landing.Review().IsApproval() {
+		c.note("not reviewed")
+	}
 	if len(c.evidence.Exceptions) > 0 && len(c.evidence.ApprovedBy) == 0 {
 		c.fault("it has exceptions, and names nobody who approved them")
 	}
@@ -54,6 +58,9 @@ func (k structureChecker) check(c *claim) error {
 	}
 	if c.evidence.Red != "" && c.verdict == Holds && len(c.evidence.Tests) == 0 {
 		c.fault("it names no test")
+	}
+	if err := k.checkStrength(ctx, c); err != nil {
+		return err
 	}
 	if err := k.checkExceptions(c, changes); err != nil {
 		return err

@@ -2,6 +2,7 @@ package pull
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -60,6 +61,7 @@ func (p Proposal) highlights() ([]Highlight, error) {
 
 // weaknesses returns the ways in which a node's proof is weaker than loop's best.
 func weaknesses(t *state.Task) (reasons []string) {
+	isWork := t.IsTask() && t.Proof != state.Attested && t.Kind != string(specs.Check)
 	for _, d := range []struct {
 		holds  bool
 		reason string
@@ -68,6 +70,8 @@ func weaknesses(t *state.Task) (reasons []string) {
 		{t.Proof == state.Reported && !t.Role.Traits().ReviewsTasks, "it rests on an agent's word"},
 		{t.Proof == state.Attested && !t.NeedsApproval(), "it rests on a person's word"},
 		{t.Proof == state.Checked && t.Kind == string(specs.Code), "no test failed before its code was written"},
+		{len(t.Strength.Survivors()) > 0, describeSurvivors(t.Strength)},
+		{isWork && !t.Review.IsApproval(), "it was not reviewed"},
 		{t.Proof == state.Covered, "its tests were never seen to fail"},
 		{len(t.Undone) > 0, "its edits to " + strings.Join(t.Undone, ", ") + " were undone"},
 		{t.Stale != "", "it is stale: " + t.Stale},
@@ -79,4 +83,12 @@ func weaknesses(t *state.Task) (reasons []string) {
 		}
 	}
 	return reasons
+}
+
+func describeSurvivors(s state.Strength) string {
+	var places []string
+	for _, m := range s.Survivors() {
+		places = append(places, fmt.Sprintf("%s:%d", m.File, m.Line))
+	}
+	return "its tests do not notice a fault at " + strings.Join(places, ", ")
 }

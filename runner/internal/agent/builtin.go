@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -65,10 +64,6 @@ func newBuiltin(c config.Config, name, root string, toolbox *Toolbox) (builtin, 
 	}
 	b.provider = connect(endpoint)
 	b.box = toolbox.box
-	reviewsPhase := slices.ContainsFunc(c.Review, func(phase string) bool { return cmp.Or(c.Reviewers[phase], name) == name })
-	if reviewsPhase || c.Exceptions == name {
-		return b, b.canReview()
-	}
 	return b, nil
 }
 

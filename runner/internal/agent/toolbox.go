@@ -99,16 +99,11 @@ func PrepareTools(ctx context.Context, a Agent, t Turn, s Script) (_ Agent, done
 	s.Task.Agent = b.name
 	s.Task.Model = t.Model
 	b.offered, err = s.Prompts.Offer(proc.WithSweep(ctx), prompt.Options{
-		Sections: s.Sections, Task: s.Task, Granted: usable, Log: t.Activity,
+		Sections: s.Sections, Task: s.Task, Granted: usable, Always: neededTools(t), Log: t.Activity,
 		Call: tool.Call{ID: cmp.Or(t.ID, rand.Text()), Workspace: b.workspace(t), OnInner: n.onScriptCall},
 	})
 	if err != nil {
 		return nil, nil, err
-	}
-	if t.Phase == state.PhaseReview && b.toolForFile(store.Verdict) == "" {
-		b.offered.Close()
-		const format = "%s: agent %s cannot review without the tool %s; offer it, as in tools.offer('review')"
-		return nil, nil, prompt.Failure(fmt.Sprintf(format, prompt.FileName, b.name, store.PrivateFileTools[store.Verdict]))
 	}
 	return b, b.offered.Close, nil
 }
@@ -129,12 +124,7 @@ func (b builtin) isOffered(id string) bool {
 // usableTools returns the tools that are granted, less those whose output nobody would read in this turn.
 func (b builtin) usableTools(ctx context.Context, t Turn) (*tool.Set, error) {
 	reviews := t.Phase == state.PhaseReview
-	if reviews {
-		if err := b.canReview(); err != nil {
-			return nil, err
-		}
-	}
-	granted, err := b.box.Tools(ctx)
+	granted, err := b.box.Tools(ctx, neededTools(t)...)
 	if err != nil {
 		return nil, err
 	}
@@ -153,9 +143,10 @@ func (b builtin) usableTools(ctx context.Context, t Turn) (*tool.Set, error) {
 	}), nil
 }
 
-func (b builtin) canReview() error {
-	if id := store.PrivateFileTools[store.Verdict]; !b.box.Grants.Allow(tool.Tool{ID: id, Capability: id}) {
-		return fmt.Errorf(`agent %s cannot review without the tool %s; add "review" to grants`, b.name, id)
+// neededTools returns the tools that a turn has whatever the grants and the prompts say. They reach only its private folder.
+func neededTools(t Turn) []string {
+	if t.Phase != state.PhaseReview {
+		return nil
 	}
-	return nil
+	return []string{store.PrivateFileTools[store.Changes], store.PrivateFileTools[store.Verdict]}
 }

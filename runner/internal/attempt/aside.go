@@ -8,13 +8,15 @@ import (
 	"os"
 
 	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/sys/disk"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/sys/secrets"
+	"github.com/loop/loop/runner/prompt"
 	"github.com/loop/loop/runner/state"
 )
 
 // An aside describes a turn that is not part of the work. It has a fresh context, and a worktree and a private folder
-// that are emptied after it.
+// of its own, of which nothing is kept.
 type aside struct {
 	phase  state.Phase
 	commit string
@@ -22,7 +24,9 @@ type aside struct {
 	try int
 	// secret keeps what the turn does out of the log and the journal.
 	secret bool
-	ask    func(context.Context, prompter) (ask, error)
+	// mayFail says that a turn which fails or times out has merely given no verdict, unless the cause is one to wait for.
+	mayFail bool
+	ask     func(context.Context, prompter) (ask, error)
 	// collect, if set, reads the worktree after a turn that has finished. Without it, the turn is to leave a verdict.
 	collect func(dir string)
 }
@@ -37,7 +41,10 @@ func takeAside(ctx context.Context, a *attempt, s aside) (err error) {
 	slot := a.Agents.Hold(owner, "")
 	private := a.Aside(a.Task.ID, s.phase)
 	defer func() {
-		err = errors.Join(err, os.RemoveAll(private), slot.Wipe(context.WithoutCancel(ctx)))
+		err = errors.Join(err, os.RemoveAll(private))
+		if a.Rules.Hidden { // Otherwise the next holder's reset is enough, and spares a set-up.
+			err = errors.Join(err, slot.Wipe(context.WithoutCancel(ctx)))
+		}
 		a.Agents.Release(owner)
 	}()
 	if err := slot.Prepare(ctx, s.commit, a.log); err != nil {
@@ -93,17 +100,38 @@ func (s aside) run(ctx context.Context, v *invocation) error {
 		}
 	}
 	ended := state.TurnEnded{Of: a.of, Aside: s.phase, Usage: result.Usage, Denials: result.Denials}
-	switch {
-	case err != nil:
+	if err != nil {
 		ended.Error = secrets.MaskOf(ctx).Text(err.Error())
+	}
+	switch {
+	case err != nil && s.mayFail && isAgentsOwnFailure(ctx, err):
+		ended.Verdict = unfinishedVerdict(ctx, v.turn, "the reviewer failed: "+ended.Error)
+		err = nil
+	case err != nil:
 	case s.collect != nil:
 		s.collect(v.turn.Dir)
 	case result.Blocked != "":
-		ended.Verdict = &state.Verdict{Fault: "the reviewer came to no end: " + result.Blocked}
+		ended.Verdict = unfinishedVerdict(ctx, v.turn, "the reviewer came to no end: "+result.Blocked)
 	default:
 		ended.Verdict = new(readVerdict(ctx, v.turn))
 	}
 	return errors.Join(err, a.record(ended))
+}
+
+// isAgentsOwnFailure reports whether a turn's error is not that of a pause, a budget, the disk, the prompts or a stop.
+func isAgentsOwnFailure(ctx context.Context, err error) bool {
+	_, isUnavailable := errors.AsType[*agent.Unavailable](err)
+	_, isOfPrompts := errors.AsType[prompt.Failure](err)
+	isOfMeans := errors.Is(err, agent.ErrSpent) || errors.Is(err, disk.ErrFull)
+	return ctx.Err() == nil && !isUnavailable && !isOfPrompts && !isOfMeans
+}
+
+// unfinishedVerdict returns the verdict of a turn that did not finish. A refusal that it left still counts, and an approval does not.
+func unfinishedVerdict(ctx context.Context, t agent.Turn, fault string) *state.Verdict {
+	if v := readVerdict(ctx, t); isRefusal(v) {
+		return &v
+	}
+	return &state.Verdict{Fault: fault}
 }
 
 func emptyFolder(dir string) error {

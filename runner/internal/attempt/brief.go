@@ -55,7 +55,7 @@ const (
 		"the answer comes with your next turn.\n"
 	aboutExceptions = "\nAdding to tests needs no approval, and nor does following a renaming that the task asks for. " +
 		"A reviewer must approve any of these: removing or skipping a test, or changing what one expects; " +
-		"a snapshot written with the code; a change to how tests run; no change at all%s. " +
+		"a snapshot written with the code; a TODO or a stub; switching a lint or type check off; a change to how tests run; no change at all%s. " +
 		`If the task calls for one of them, go ahead, and write {"reason": "…"} to %s.` + "\n"
 	aboutOnlyTests = `If the task asks for nothing but tests, write them, and put {"kind": "tests", "reason": "…"} in that file.` + "\n"
 	aboutHandOver  = "If a step is plainly a person's, such as one in a service's dashboard, do the rest and leave that one. " +
@@ -136,12 +136,16 @@ func quoteEarlier(lines []state.Line) string {
 	if len(lines) == 0 {
 		return ""
 	}
+	return "\n# Said earlier\n" + quoteLines(lines, "You asked")
+}
+
+// quoteLines quotes a conversation, with some words before each of the agent's lines.
+func quoteLines(lines []state.Line, agentSaid string) string {
 	var b strings.Builder
-	b.WriteString("\n# Said earlier\n")
 	for _, line := range lines {
 		who := "A person said"
 		if line.From == state.FromAgent {
-			who = "You asked"
+			who = agentSaid
 		}
 		fmt.Fprintf(&b, "\n%s:\n\n%s", who, indent(line.Text))
 	}

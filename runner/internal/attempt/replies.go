@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
@@ -19,6 +21,7 @@ import (
 const (
 	// maxFindings bounds one round of a review. A fault that is left over is there to be found in the next.
 	maxFindings     = 10
+	maxCriteria     = 60
 	maxVerdictBytes = 1 << 20
 
 	noVerdict = "the reviewer wrote no verdict"
@@ -54,24 +57,51 @@ func readVerdict(ctx context.Context, t agent.Turn) state.Verdict {
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxVerdictBytes {
 		return state.Verdict{Fault: "the reviewer's verdict is not a plain file of at most 1 MB"}
 	}
-	var written struct {
-		Approve  *bool
-		Findings []finding
-	}
+	var written writtenVerdict
 	src, err := os.ReadFile(name)
 	if err == nil {
 		text := strings.TrimPrefix(secrets.MaskOf(ctx).Text(string(src)), "\ufeff")
 		err = json.Unmarshal([]byte(text), &written)
 	}
+	v := written.read(t.Dir)
 	if err != nil {
-		return state.Verdict{Fault: "the reviewer's verdict cannot be read: " + secrets.Redact(err.Error(), t.Dir)}
+		v = state.Verdict{Fault: "the reviewer's verdict cannot be read: " + secrets.Redact(err.Error(), t.Dir)}
 	}
-	if written.Approve == nil || !*written.Approve && len(written.Findings) == 0 {
-		return state.Verdict{Fault: "the reviewer's verdict neither approves nor has a finding"}
+	v.Refuses = v.Fault != "" && (saysNo.Match(src) || len(written.Findings) > 0)
+	return v
+}
+
+// saysNo matches a refusal, even in a verdict that is not sound JSON.
+var saysNo = regexp.MustCompile(`(?i)\b(?:approve|met)["']?\s*:\s*["']?false`)
+
+// A writtenVerdict is a verdict as a reviewer writes it.
+type writtenVerdict struct {
+	Approve  *bool
+	Findings []finding
+	Criteria []struct {
+		ID, Text string
+		Met      *bool
+		Tests    []string
 	}
+}
+
+// read returns the verdict of a turn in a worktree. A criterion that is not met is a finding, whatever else the verdict says.
+func (w writtenVerdict) read(dir string) state.Verdict {
 	var v state.Verdict
-	for _, f := range written.Findings[:min(len(written.Findings), maxFindings)] {
-		title, detail, _ := strings.Cut(strings.TrimSpace(secrets.Redact(string(f), t.Dir)), "\n")
+	findings := w.Findings
+	for _, c := range w.Criteria {
+		text := fmt.Sprintf("%.300s", strings.Join(strings.Fields(secrets.Redact(cmp.Or(c.Text, c.ID), dir)), " "))
+		switch {
+		case c.Met == nil:
+			v.Fault = `a criterion in the reviewer's verdict lacks "met"`
+		case !*c.Met:
+			findings = append(findings, finding("This is not met: "+text))
+		case len(v.Criteria) < maxCriteria:
+			v.Criteria = append(v.Criteria, state.Criterion{Requirement: c.ID, Text: text, Tests: c.Tests})
+		}
+	}
+	for _, f := range findings[:min(len(findings), maxFindings)] {
+		title, detail, _ := strings.Cut(strings.TrimSpace(secrets.Redact(string(f), dir)), "\n")
 		if title == "" {
 			return state.Verdict{Fault: "a finding in the reviewer's verdict has no text"}
 		}
@@ -79,6 +109,12 @@ func readVerdict(ctx context.Context, t agent.Turn) state.Verdict {
 			Title:  fmt.Sprintf("%.2000s", title),
 			Detail: fmt.Sprintf("%.4000s", strings.TrimSpace(detail)),
 		})
+	}
+	switch {
+	case len(v.Findings) > 0:
+		return state.Verdict{Findings: v.Findings}
+	case w.Approve == nil || !*w.Approve:
+		return state.Verdict{Fault: "the reviewer's verdict neither approves nor has a finding"}
 	}
 	return v
 }

@@ -43,6 +43,8 @@ var (
 		"Do not weaken the check, and do not fake what it looks for."}
 	askRework = ask{"answer the rejection", "Your worktree holds the tasks that have landed. " +
 		"Make the change that the person asks for, with a test where one can show it. No test may break."}
+	askMend = ask{"finish the task", "Your worktree has your work so far, and its tests pass. Mend what is described below. " +
+		"If some of that is mistaken or is meant, say why as a reason, which the reviewer will read."}
 	askFix = ask{"get it ready to land", "Your worktree holds the work so far, together with the tasks that have landed."}
 )
 
@@ -62,6 +64,10 @@ func (p prompter) ask() ask {
 	switch {
 	case w.Phase == state.PhaseReview:
 		return in.role().review.ask(p)
+	case w.Refusal.Code.IsOfGreenWork() && w.IsFrozen():
+		return ask{askMend.purpose, askMend.rules + " " + frozen}
+	case w.Refusal.Code == state.RefusedDoubted:
+		return askMend
 	case in.Rework && len(w.Conflicts) == 0:
 		return askRework
 	case in.Task.Kind == specs.Check && len(w.Conflicts) == 0:

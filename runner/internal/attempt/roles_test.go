@@ -124,17 +124,6 @@ func TestExceptions(t *testing.T) {
 	})
 }
 
-func TestARefusalQuotesNoFindingAboutHiddenTests(t *testing.T) {
-	w := state.Work{Verdict: &state.Verdict{Findings: []state.Finding{{Title: "It fails", Detail: "for 7"}}}}
-	if got := whyNotApproved(w); got != "It fails\nfor 7" {
-		t.Errorf("got %q", got)
-	}
-	w.Raised = []state.Exception{{Kind: state.ExceptHidden}}
-	if got := whyNotApproved(w); got != "" {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestHiddenTests(t *testing.T) {
 	f := newFixture(t)
 	f.in.Rules.Hidden = true

@@ -31,14 +31,15 @@ var steps = []step{
 	judgeStep,   // Run the tests on the saved turn, and accept or refuse it.
 	owedStep,    // Skip the red phase if an earlier task's tests cover this one.
 
-	holdStep,       // Yield, because of a pause or a sub-task.
-	personStep,     // Ask a person for the step that was left to them, if the work fails without it.
-	goalStep,       // Block the task if its agent's goal allows no further turn.
-	hiddenStep,     // Have another turn write tests that the task's agent does not see.
-	turnStep,       // Have the agent work.
-	messageStep,    // Add a turn for a message that the agent has not had.
-	exceptionsStep, // Have a review or a person decide on exceptions.
-	readyStep,      // Hand the work over for landing.
+	holdStep,     // Yield, because of a pause or a sub-task.
+	personStep,   // Ask a person for the step that was left to them, if the work fails without it.
+	goalStep,     // Block the task if its agent's goal allows no further turn.
+	hiddenStep,   // Have another turn write tests that the task's agent does not see.
+	turnStep,     // Have the agent work.
+	messageStep,  // Add a turn for a message that the agent has not had.
+	examineStep,  // Try the tests on mutants, and look for other signs that green work is not done.
+	decisionStep, // Have a review decide on the task's criteria and exceptions, or a person on the latter.
+	readyStep,    // Hand the work over for landing.
 }
 
 // takeStep takes the first step that is due.

@@ -30,12 +30,21 @@ func (t *tester) expectFailure(ctx context.Context, commit string, commands []st
 }
 
 func (t *tester) run(ctx context.Context, commit string, commands []string, retries func(string) int) (pool.Result, error) {
+	trial := t.trial(commit, commands)
+	trial.Log = t.openLog()
+	trial.Retries = retries
+	trial.NoCache = t.in.Work.Refusal.Exists() // A pass may be what was refused, as when a test did not run.
+	return t.try(ctx, trial)
+}
+
+// trial returns one that logs nothing, and tries nothing again.
+func (t *tester) trial(commit string, commands []string) pool.Trial {
 	w := t.in.Work
-	r, err := t.judges.Try(ctx, pool.Trial{
-		Owner: t.in.Task.ID, Base: w.Base, Commit: commit, Commands: commands, Log: t.openLog(), Retries: retries,
-		Excused: t.in.Rules.Excused(w.Red.Tests),
-		NoCache: w.Refusal.Exists(), // A pass may be what was refused, as when a test did not run.
-	})
+	return pool.Trial{Owner: t.in.Task.ID, Base: w.Base, Commit: commit, Commands: commands, Log: io.Discard, Excused: t.in.Rules.Excused(w.Red.Tests)}
+}
+
+func (t *tester) try(ctx context.Context, trial pool.Trial) (pool.Result, error) {
+	r, err := t.judges.Try(ctx, trial)
 	if err != nil || len(r.Flaky) == 0 {
 		return r, err
 	}

@@ -71,10 +71,11 @@ func (t *trees) agentChanges(commit string) ([]git.Change, error) {
 }
 
 // diff returns the work so far, for the rules to read.
-func (t *trees) diff() (proof.Diff, error) {
-	w := t.in.Work
-	changes, err := t.agentChanges(w.Head)
-	return proof.Diff{Before: t.repo.At(w.Ground()), After: t.repo.At(w.Head), Paths: pathsOf(changes)}, err
+func (t *trees) diff() (proof.Diff, error) { return t.diffOf(t.in.Work.Head) }
+
+func (t *trees) diffOf(commit string) (proof.Diff, error) {
+	changes, err := t.agentChanges(commit)
+	return proof.Diff{Before: t.repo.At(t.in.Work.Ground()), After: t.repo.At(commit), Paths: pathsOf(changes)}, err
 }
 
 // source returns the code that the work so far changes.

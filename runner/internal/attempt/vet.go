@@ -71,7 +71,7 @@ func (env *Env) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent, er
 	case state.HiddenJudged:
 		return vetHidden(ctx, a, e, c.Hidden)
 	case state.RedSeen, state.GreenSeen, state.RedWaived, state.TestsReopened, state.WorkRebased,
-		state.LandingRefused, state.PlanVerified, state.ExceptionsDecided, state.TurnAdded:
+		state.LandingRefused, state.PlanVerified, state.ExceptionsDecided, state.TurnAdded, state.WorkExamined, state.WorkReviewed:
 		return nil, ErrUnproven
 	}
 	return nil, forged("a %T", event)
@@ -83,7 +83,7 @@ func isTurnDue(a *attempt, aside state.Phase) bool {
 	case "":
 		return a.Work.Step == state.StepTurn && a.Work.Failures < a.Attempts
 	case state.PhaseReview:
-		return a.Work.Step == state.StepReview && !a.ByPerson && !slices.ContainsFunc(a.Work.Raised, isManual)
+		return a.needsReviewTurn()
 	case state.PhaseHidden:
 		return needsHiddenTests(a)
 	}
@@ -99,6 +99,8 @@ func vetEnding(a *attempt, e state.TurnEnded) (state.TaskEvent, error) {
 		return nil, forged("a verdict that nobody asked for")
 	case e.Verdict != nil && (len(e.Verdict.Findings) > maxFindings || slices.ContainsFunc(e.Verdict.Findings, isMalformedFinding)):
 		return nil, forged("findings that no reviewer could give")
+	case e.Verdict != nil && len(e.Verdict.Criteria) > maxCriteria:
+		return nil, forged("more criteria than a verdict has")
 	case len(e.Denials) > state.MaxDenials, slices.ContainsFunc(e.Denials, isMalformedDenial):
 		return nil, forged("denials that no turn could have")
 	}

@@ -72,7 +72,7 @@ func (d *Dispatcher) Attempt(ctx context.Context, in attempt.Input) (attempt.Out
 }
 
 func hasProgressed(before, after state.Work) bool {
-	return after.Head != before.Head || after.Step != before.Step || after.Hidden != before.Hidden
+	return after.Head != before.Head || after.Step != before.Step || after.Hidden != before.Hidden || after.Askings != before.Askings
 }
 
 // input returns the attempt's input, with the work as the journal has it now.

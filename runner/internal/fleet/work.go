@@ -9,7 +9,7 @@ import (
 
 // commitsOf returns the commits that an attempt may need in order to go on with some work, along with the extra ones.
 func commitsOf(w state.Work, extra ...string) []string {
-	commits := slices.Concat(extra, w.Parents, []string{w.Base, w.Start, w.Head, w.Merged, w.Former, w.Red.Commit, w.Green.Commit, w.Green.FailsOn})
+	commits := slices.Concat(extra, w.Parents, []string{w.Base, w.Start, w.Head, w.Merged, w.Former, w.Red.Commit, w.Green.Commit, w.Green.FailsOn, w.Review.Commit, w.Review.Ground})
 	for _, debt := range w.Owed {
 		commits = append(commits, debt.Red)
 	}

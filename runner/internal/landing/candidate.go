@@ -14,6 +14,7 @@ type candidate struct {
 	in    *Landing
 	tip   string // In a train, this is the commit of the candidate ahead.
 	trees trees
+	owner string // Its worktrees are held in this name.
 
 	merged    string   // This tree is the work merged with the tip.
 	conflicts []string // These files of the merged tree are unresolved.
@@ -43,8 +44,9 @@ func newCandidate(l *Landing, tip string) *candidate {
 		in:          l,
 		tip:         tip,
 		trees:       newTrees(l, tip),
+		owner:       l.Task.ID,
 		ownCommands: l.Work.Green.Commands,
-		record:      history.Record{Node: l.Node, Task: l.Task, Rework: l.Rework, Work: l.Work, With: l.With},
+		record:      history.Record{Node: l.Node, Task: l.Task, Rework: l.Rework, Work: l.Work, With: l.With, Private: l.Private},
 	}
 }
 
@@ -54,7 +56,7 @@ func (c *candidate) rules() proof.Rules { return c.commands.rules(c.change.Rules
 func (c *candidate) tester() tester {
 	return tester{
 		judges:   c.in.Judges,
-		owner:    c.in.Task.ID,
+		owner:    c.owner,
 		base:     c.tip,
 		log:      c.in.Log,
 		rules:    c.rules(),
@@ -63,12 +65,14 @@ func (c *candidate) tester() tester {
 	}
 }
 
+const onMergedTree = "on the merged tree, "
+
 // refuseMerged returns the outcome of a judgement on the merged tree. A refusal says so, since the agent may not see the failure on its own.
 func (c *candidate) refuseMerged(refusal *state.Refusal) outcome {
 	if refusal == nil {
 		return outcome{}
 	}
-	where := "on the merged tree, "
+	where := onMergedTree
 	if c.hookRewrote {
 		where += "as the pre-commit hook rewrites it, "
 	}

@@ -19,6 +19,12 @@ func (c *candidate) commitLanding(ctx context.Context, parent string) (state.Tas
 	if err != nil {
 		return state.TaskLanded{}, err
 	}
+	c.record.Strength = c.in.examination().Strength
+	c.record.Review = c.in.approval()
+	workCommit, err := c.workWithMutated(ctx)
+	if err != nil {
+		return state.TaskLanded{}, err
+	}
 	work := c.record.Work
 	test := c.ownTest()
 	e := c.event
@@ -32,11 +38,27 @@ func (c *candidate) commitLanding(ctx context.Context, parent string) (state.Tas
 	e.Flaky = c.record.Flaky
 	e.With = c.in.With
 	e.Test = &test
+	e.Strength = c.record.Strength
+	e.Review = c.record.Review
 	for _, approved := range c.record.Exceptions {
 		e.Exceptions = append(e.Exceptions, approved.String())
 	}
-	e.Commit, err = c.in.Repo.Commit(ctx, tree, c.in.Spec.LandingMessage(c.record), parent, work.Green.Commit)
+	e.Commit, err = c.in.Repo.Commit(ctx, tree, c.in.Spec.LandingMessage(c.record), parent, workCommit)
 	return e, err
+}
+
+// workWithMutated returns the commit of the work, with the one that was mutated in its history, so that an audit finds that.
+// The two differ where owed tests were laid over the work.
+func (c *candidate) workWithMutated(ctx context.Context) (string, error) {
+	work, strength := c.record.Work.Green.Commit, c.record.Strength
+	if len(strength.Mutants) == 0 || strength.Commit == c.in.Work.Green.Commit {
+		return work, nil
+	}
+	tree, err := c.in.Repo.Tree(work)
+	if err != nil {
+		return "", err
+	}
+	return c.trees.commitWork(ctx, tree, work, strength.Commit)
 }
 
 // withPapers returns a tree with the node's papers in it. They are formatted, so that the project's format check still passes.

@@ -41,11 +41,35 @@ func requireApprovals(ctx context.Context, c *candidate) (outcome, error) {
 	lost := slices.DeleteFunc(inventory.lost, func(e state.Exception) bool {
 		return e.Kind == state.ExceptRemoved && slices.Contains(c.record.Renamed, e.Subject)
 	})
-	c.record.Exceptions = distinct(slices.Concat(c.in.Work.Asked, c.raised, inWork, junk, lost, inRed))
+	c.record.Exceptions = distinct(slices.Concat(c.in.Work.Asked, c.raised, inWork, junk, lost, inRed, c.in.examination().Doubts))
 	if pending := c.in.Work.Unapproved(c.record.Exceptions); len(pending) > 0 {
 		return outcome{kind: needsApproval, exceptions: pending}, nil
 	}
 	return outcome{}, nil
+}
+
+// requireReview holds the work back until this very version of it has had its review.
+func requireReview(_ context.Context, c *candidate) (outcome, error) {
+	if c.in.Rules.Review && c.in.Work.LacksReview() {
+		return outcome{kind: needsReview}, nil
+	}
+	return outcome{}, nil
+}
+
+// examination returns what was found in the work as it is to land, if it was examined.
+func (l *Landing) examination() state.Examination {
+	if !l.Work.IsExamined() {
+		return state.Examination{}
+	}
+	return l.Work.Examined
+}
+
+// approval returns the review that has approved the work as it is to land, if one has.
+func (l *Landing) approval() state.Review {
+	if review := l.Work.Review; review.IsApproval() && review.Commit == l.Work.Green.Commit {
+		return state.Review{By: review.By, Criteria: review.Criteria}
+	}
+	return state.Review{}
 }
 
 // distinct keeps the first exception of each kind and subject.

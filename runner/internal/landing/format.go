@@ -49,7 +49,7 @@ func (c *candidate) formatChanges(ctx context.Context, from, to string) (map[str
 	if err != nil {
 		return nil, err
 	}
-	formatting := pool.Formatting{Owner: c.in.Task.ID, Base: c.tip, Tree: to, Formatters: c.commands.after.Formatters, Log: c.in.Log}
+	formatting := pool.Formatting{Owner: c.owner, Base: c.tip, Tree: to, Formatters: c.commands.after.Formatters, Log: c.in.Log}
 	return c.in.Judges.FormatChanges(ctx, formatting, changes)
 }
 

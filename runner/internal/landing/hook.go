@@ -35,7 +35,7 @@ func passHook(ctx context.Context, c *candidate) (outcome, error) {
 	if len(changes) == 0 || err != nil {
 		return outcome{}, err
 	}
-	hook := hookRunner{hook: c.in.Hook, trees: c.trees, judges: c.in.Judges, log: c.in.Log}
+	hook := hookRunner{hook: c.in.Hook, trees: c.trees, judges: c.in.Judges, owner: c.owner, log: c.in.Log}
 	exceptions, parts, err := hook.readChanges(changes, c.in.Work.Green.Commit)
 	if err != nil {
 		return outcome{}, err
@@ -69,6 +69,7 @@ type hookRunner struct {
 	hook   git.Hook
 	trees  trees
 	judges *pool.Pool
+	owner  string
 	log    io.Writer
 	pinned []string // The hook sees these files as the tip has them.
 }
@@ -89,7 +90,7 @@ func (h hookRunner) run(ctx context.Context, tree string) (pool.HookResult, erro
 	if err != nil {
 		return pool.HookResult{}, err
 	}
-	trial := pool.HookTrial{Hook: h.hook, Owner: t.task.ID, Branch: t.spec.Branch(), Base: t.tip, Commit: commit, Log: h.log}
+	trial := pool.HookTrial{Hook: h.hook, Owner: h.owner, Branch: t.spec.Branch(), Base: t.tip, Commit: commit, Log: h.log}
 	r, err := h.judges.TryHook(ctx, trial)
 	maps.DeleteFunc(r.Rewrites, func(file string, _ git.File) bool { return slices.Contains(unseen, file) })
 	return r, err

@@ -42,6 +42,7 @@ type Landing struct {
 	Task    specs.Task
 	Work    state.Work
 	Rework  bool // The work answers a rejection, and ticks no task.
+	Private bool // Git ignores some of the spec's documents, so no commit may quote them.
 	Hidden  store.HiddenTests
 	Papers  report.Papers // These documents land with the work.
 	With    []string      // These are the other tasks of the task's batch.
@@ -52,9 +53,22 @@ type Landing struct {
 // at its commit. Any other event sends the task back to its attempt.
 func (l *Landing) Try(ctx context.Context) (state.TaskEvent, error) {
 	c := newCandidate(l, l.Tip)
-	result, err := c.run(ctx, slices.Concat(prepareSteps, judgeSteps))
+	result, err := c.run(ctx, slices.Concat(prepareSteps, testSteps))
 	if err != nil {
 		return nil, err
+	}
+	return c.conclude(ctx, result)
+}
+
+// conclude returns the event for a candidate, given how its tests came out.
+func (c *candidate) conclude(ctx context.Context, result outcome) (state.TaskEvent, error) {
+	l := c.in
+	if result.kind == passed {
+		var err error
+		result, err = c.run(ctx, []step{requireApprovals, requireReview})
+		if err != nil {
+			return nil, err
+		}
 	}
 	switch result.kind {
 	case refused:
@@ -62,6 +76,8 @@ func (l *Landing) Try(ctx context.Context) (state.TaskEvent, error) {
 	case needsApproval:
 		fmt.Fprintf(l.Log, "exceptions: %v\n", result.exceptions)
 		return state.ExceptionsRaised{Of: l.of(), Exceptions: result.exceptions}, nil
+	case needsReview:
+		return state.ReviewDue{Of: l.of()}, nil
 	case reopened:
 		return state.TestsReopened{Of: l.of(), Base: l.Tip, Owed: result.owed, Lesson: result.refusal}, nil
 	case passed:

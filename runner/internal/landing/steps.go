@@ -2,6 +2,7 @@ package landing
 
 import (
 	"context"
+	"slices"
 
 	"github.com/loop/loop/runner/state"
 )
@@ -21,15 +22,28 @@ var prepareSteps = []step{
 	refuseLeaks,
 }
 
-// judgeSteps test that commit. Exceptions come last, so that no review is paid for work that fails anyway.
+// testSteps test that commit. What passes them lands once it has its review and its approvals.
 // A [Train] judges its candidates together instead.
-var judgeSteps = []step{
+var testSteps = slices.Concat(suiteSteps, checkSteps)
+
+var suiteSteps = []step{
 	passTests,
 	passEarlierTests,
+}
+
+var checkSteps = []step{
 	passChecks,
 	passOwnChecks,
 	passHiddenTests,
 	recordSuite,
+}
+
+// previewSteps find what the merge and the files show, without the hook, the formatters or the suite.
+var previewSteps = []step{
+	mergeWithTip,
+	settleDebts,
+	planCommands,
+	requireProof,
 	requireApprovals,
 }
 
@@ -47,6 +61,7 @@ const (
 	passed        outcomeKind = iota // The next step may run.
 	refused                          // The work goes back to its agent, to be fixed.
 	needsApproval                    // The work waits for a decision on its exceptions.
+	needsReview                      // The work has no exception, and waits for its review.
 	reopened                         // The task's tests must be written again.
 )
 

@@ -78,7 +78,7 @@ func (c *candidate) prepareForTrain(ctx context.Context) (fits bool, err error) 
 	if len(c.commands.brings) > 0 { // All of a train must have the same suite.
 		return false, nil
 	}
-	result, err = requireApprovals(ctx, c)
+	result, err = c.run(ctx, []step{requireApprovals, requireReview})
 	return result.kind == passed, err
 }
 

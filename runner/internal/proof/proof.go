@@ -1,5 +1,5 @@
 // Package proof has the rules that say what test results prove: which files are tests, what counts as red and
-// as green, what is flaky, which changes need an exception, and which tests are still owed.
+// as green, what is flaky, which changes need an exception, which tests are still owed, and what is a sign that a task is not done.
 //
 // The rules are pure. They are handed reports and the contents of files, and must not know of git, the disk,
 // the clock, processes or agents.
@@ -35,7 +35,12 @@ type Rules struct {
 	// Strict requires a red and a green of every code task.
 	Strict bool `json:"strict,omitempty"`
 	// Hidden requires hidden tests of every code task.
-	Hidden   bool           `json:"hidden,omitempty"`
+	Hidden bool `json:"hidden,omitempty"`
+	// Mutants is how many mutants a task's tests are tried on.
+	Mutants int `json:"mutants,omitempty"`
+	// Review has each task's work reviewed, and not only its exceptions.
+	Review bool `json:"review,omitempty"`
+
 	Baseline state.Baseline `json:"baseline"`
 
 	// namesakes has the files that are only named like tests. See [Rules.ForChange].

@@ -19,7 +19,7 @@ func (ts *Tasks) runsAgent(id string) string {
 	return cmp.Or(ts.Config.Agent, ts.State.Task(id).Posting.Agent)
 }
 
-// Arbiter returns the agent that decides exceptions, or "" if that is the task's own agent or a person.
+// Arbiter returns the agent that decides exceptions, or "" if that is the task's reviewer or a person.
 func Arbiter(c config.Config) string {
 	if c.Exceptions == config.Person {
 		return ""
@@ -36,8 +36,9 @@ func (ts *Tasks) tasksChoice(id string) config.Step {
 
 // selectAgent returns who is to take a task's next turn, if nobody is paused.
 func (ts *Tasks) selectAgent(t *state.Task, aside state.Phase) config.Step {
-	if arbiter := Arbiter(ts.Config); aside == state.PhaseReview && arbiter != "" {
-		return config.Step{Agent: arbiter}
+	if reviewer := ts.reviewerOf(t); aside == state.PhaseReview && reviewer != (config.Step{}) {
+		reviewer.Agent = cmp.Or(reviewer.Agent, ts.AgentOf(t.ID))
+		return reviewer
 	}
 	agent := ts.AgentOf(t.ID)
 	return ts.Config.SelectStep(config.StepRequest{
@@ -47,6 +48,14 @@ func (ts *Tasks) selectAgent(t *state.Task, aside state.Phase) config.Step {
 		Escalates: agent == ts.runsAgent(t.ID) && aside == "",
 		Failures:  t.Work.Failures,
 	})
+}
+
+// reviewerOf returns who the settings have review a task's work, as far as they say. Whoever decides its exceptions decides its criteria too.
+func (ts *Tasks) reviewerOf(t *state.Task) config.Step {
+	if arbiter := Arbiter(ts.Config); arbiter != "" && len(t.Work.Raised) > 0 {
+		return config.Step{Agent: arbiter}
+	}
+	return ts.Config.TaskReview.Step
 }
 
 // firstAvailable goes down an agent's fallbacks to the first that is not paused, or else returns the one that is back soonest.

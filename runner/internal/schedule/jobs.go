@@ -11,6 +11,7 @@ type stage int
 
 const (
 	attempting stage = iota
+	previewing       // ready, and having its files looked at before its review
 	queued           // ready to land
 	landing
 )

@@ -50,6 +50,11 @@ type (
 		NeedsLogin bool
 		Remedy     string
 	}
+	// Previewed answers [Preview].
+	Previewed struct {
+		Task    string
+		IsClear bool
+	}
 	// LandingTried answers [TryLanding] of one task. The verdict is a landing, or an event that sends the task back.
 	LandingTried struct {
 		Task    string
@@ -72,7 +77,7 @@ type (
 // An Action is something that the caller must do.
 type Action interface{ isAction() }
 
-// The actions. RunAttempt, TryLanding and Rebuild go on in the background. Any other is finished before the next one.
+// The actions. RunAttempt, Preview, Rehearse, TryLanding and Rebuild go on in the background. Any other is finished before the next one.
 type (
 	// RunAttempt has a task worked on from where its journalled work stands.
 	RunAttempt struct {
@@ -83,7 +88,14 @@ type (
 	CancelJob struct{ Task string }
 	// ReleaseJob frees what a task has held.
 	ReleaseJob struct{ Task string }
+	// Preview finds out whether a task's work merges with the tip, and has no exception that its files show.
+	Preview struct{ Task string }
+	// Rehearse begins a task's landing, up to where it needs its review. It has no answer.
+	Rehearse struct{ Task string }
+	// StopRehearsal gives that up.
+	StopRehearsal struct{}
 	// TryLanding merges tasks onto the tip and tests the result. Several tasks form a train.
+	// It goes on from a rehearsal of the same work on the same tip, and gives up any other.
 	TryLanding struct{ Tasks []string }
 	// MoveBranch moves the branch from the tip to a commit.
 	MoveBranch struct {
@@ -122,6 +134,7 @@ func (Reported) isInput()         {}
 func (AttemptEnded) isInput()     {}
 func (JobFailed) isInput()        {}
 func (AgentUnavailable) isInput() {}
+func (Previewed) isInput()        {}
 func (LandingTried) isInput()     {}
 func (TrainTried) isInput()       {}
 func (TickCommitted) isInput()    {}
@@ -131,6 +144,9 @@ func (RebuildOver) isInput()      {}
 func (RunAttempt) isAction()     {}
 func (CancelJob) isAction()      {}
 func (ReleaseJob) isAction()     {}
+func (Preview) isAction()        {}
+func (Rehearse) isAction()       {}
+func (StopRehearsal) isAction()  {}
 func (TryLanding) isAction()     {}
 func (MoveBranch) isAction()     {}
 func (WriteDocuments) isAction() {}

@@ -50,7 +50,7 @@ func (s *step) onAttemptEnded(in AttemptEnded) {
 	}
 	switch in.Outcome {
 	case Ready:
-		s.jobs.enqueue(j)
+		s.onReady(j)
 		return
 	case Denied:
 		s.record(waitFor(in.Task, in.Denial, j.aside))

@@ -28,6 +28,7 @@ func (s *step) landNext() {
 		j.alone = false
 		tasks = append(tasks, j.task)
 	}
+	s.rehearsal = rehearsal{}
 	s.perform(TryLanding{tasks})
 }
 

@@ -19,6 +19,7 @@ type Scheduler struct {
 	written    documentsVersion // the version that the last WriteDocuments wrote
 	rebuiltTip string           // the tip that the last Rebuild was given
 	rebuilding bool
+	rehearsal  rehearsal
 }
 
 // New returns a scheduler with nothing under way.
@@ -59,6 +60,8 @@ func (s *Scheduler) Step(input Input, now time.Time) Output {
 		step.retryAfterError(in)
 	case AgentUnavailable:
 		step.pauseAgent(in)
+	case Previewed:
+		step.onPreviewed(in)
 	case LandingTried:
 		step.onLandingTried(in)
 	case TrainTried:
@@ -80,6 +83,7 @@ func (s *step) advance() {
 		s.applyGitEffects,
 		s.wakeTasks,
 		s.landNext,
+		s.rehearse,
 		s.startNext,
 		s.rebuild,
 	} {

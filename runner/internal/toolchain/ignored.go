@@ -41,6 +41,9 @@ func (l Layout) IsOutput(file string) bool {
 var generatedMark = regexp.MustCompile(`(?im)\A(?:.*\n){0,5}(?:\W*(?:code |this )?(?:file )?(?:is |was )?(?:auto(?:matically)?[- ]?)?generated\b` +
 	`|.*(?:@generated|(?:do not|not be) edit))|^\W*sourceMappingURL=`)
 
+// SaysGenerated reports whether a file's own text says that a tool has made it.
+func SaysGenerated(content []byte) bool { return generatedMark.Match(content) }
+
 // IsWrittenByHand reports whether a file is source, a document or a sample, and neither generated nor compiled from another of its name.
 func (l Layout) IsWrittenByHand(file string, content []byte) bool {
 	mayBeCompiled := isNamed(file, copiedFiles()) || isNamed(file, []string{"*.{jsx,d.ts,d.[cm]ts}"})

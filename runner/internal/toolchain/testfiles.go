@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/loop/loop/runner/internal/toolchain/syntax"
 )
 
 // IsTestFile reports whether a file is part of the tests by convention. See [MayBeNamesake] for how far that can be trusted.
@@ -68,21 +70,32 @@ func IsSnapshot(file string) bool {
 // MayHaveInlineTests reports whether a file's language keeps tests in the files of the code.
 func MayHaveInlineTests(file string) bool { return languageOf(file).inlineTests != nil }
 
+// InlineTestLines returns the first and the last line, counted from 1, of each declaration of tests in a file of code.
+func InlineTestLines(file, src string) [][2]int {
+	var spans [][2]int
+	for _, s := range inlineTests(file, src) {
+		spans = append(spans, [2]int{strings.Count(src[:s.Start], "\n") + 1, strings.Count(src[:s.End], "\n") + 1})
+	}
+	return spans
+}
+
+func inlineTests(file, src string) []syntax.Statement {
+	marker := languageOf(file).inlineTests
+	if marker == nil || !strings.Contains(src, "test") {
+		return nil
+	}
+	return slices.DeleteFunc(NotationOf(file).Parse(src), func(s syntax.Statement) bool { return !marker.MatchString(src[s.Start:s.End]) })
+}
+
 // SplitInlineTests returns a source file without its tests, and those tests.
 func SplitInlineTests(file string, content []byte) (code, tests string) {
 	src := string(content)
-	marker := languageOf(file).inlineTests
-	if marker == nil || !strings.Contains(src, "test") {
-		return src, ""
-	}
 	var codeParts, testParts []string
 	done := 0
-	for _, s := range NotationOf(file).Parse(src) {
-		if marker.MatchString(src[s.Start:s.End]) {
-			codeParts = append(codeParts, src[done:s.Start])
-			testParts = append(testParts, src[s.Start:s.End]+"\n")
-			done = s.End
-		}
+	for _, s := range inlineTests(file, src) {
+		codeParts = append(codeParts, src[done:s.Start])
+		testParts = append(testParts, src[s.Start:s.End]+"\n")
+		done = s.End
 	}
 	return strings.Join(codeParts, "") + src[done:], strings.Join(testParts, "\n")
 }

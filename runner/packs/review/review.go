@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/tool"
@@ -60,11 +61,19 @@ type verdict struct {
 		Title  string `json:"title" jsonschema:"what is wrong"`
 		Detail string `json:"detail,omitempty" jsonschema:"where the fault is, and how to show it"`
 	} `json:"findings,omitempty"`
+	Criteria []criterion `json:"criteria,omitempty" jsonschema:"one for each of the task's criteria, if you were given any"`
+}
+
+type criterion struct {
+	Text  string   `json:"text" jsonschema:"the criterion, as listed"`
+	Met   bool     `json:"met"`
+	Tests []string `json:"tests,omitempty" jsonschema:"the ids of the listed tests that show it"`
 }
 
 func writeVerdict(_ context.Context, c tool.Call, v verdict) (string, error) {
-	if v.Approve == (len(v.Findings) > 0) {
-		return "", tool.Errorf(tool.Invalid, "either approve without findings, or give at least one and do not approve")
+	hasFault := len(v.Findings) > 0 || slices.ContainsFunc(v.Criteria, func(c criterion) bool { return !c.Met })
+	if v.Approve == hasFault {
+		return "", tool.Errorf(tool.Invalid, "either approve without findings or unmet criteria, or give at least one and do not approve")
 	}
 	content, _ := json.Marshal(v)
 	if err := store.WritePrivate(c.Workspace, store.Verdict, content); err != nil {

@@ -50,6 +50,8 @@ func Standing(t *state.Task) Phrase {
 		return Alert.of("! waiting")
 	case t.Status == state.Blocked:
 		return Bad.of("✗ blocked")
+	case t.Status == state.Landed && t.IsTask() && !t.Review.IsApproval():
+		return Good.of("✓ %s", say.NotReviewed)
 	case t.Status == state.Landed:
 		return Good.of("✓ %s", t.Standing())
 	case t.Finished():
@@ -65,14 +67,8 @@ func (o Outlook) Remark(t *state.Task) Phrase {
 		return Faint.of("%s", t.Role.Traits().Words.Remark)
 	case t.Awaiting == state.AwaitingApproval:
 		return Alert.of("for approval")
-	case t.Status == state.Landed && len(t.Exceptions) > 0:
-		return Alert.of("%s, exc.", t.Proof)
-	case t.Status == state.Landed && t.Unseparated:
-		return Plain.of("%s, mixed", t.Proof)
-	case t.Status == state.Landed && t.ByExitStatus:
-		return Plain.of("%s, exit", t.Proof)
 	case t.Status == state.Landed:
-		return Plain.of("%s", t.Proof)
+		return proofRemark(t)
 	case t.Finished():
 		return Faint.of("no proof")
 	case t.Awaiting == state.AwaitingAgent:
@@ -94,6 +90,32 @@ func (o Outlook) Remark(t *state.Task) Phrase {
 		return Faint.of("after %s", strings.Join(say.Ranges(unmet), ","))
 	}
 	return Faint.of("ready")
+}
+
+// proofRemark is a landed task's proof and its score, with the one thing that most qualifies it.
+func proofRemark(t *state.Task) Phrase {
+	text := strings.TrimSpace(string(t.Proof) + " " + t.Strength.Score())
+	switch {
+	case len(t.Exceptions) > 0:
+		return Alert.of("%s, exc.", text)
+	case t.Unseparated:
+		return Plain.of("%s, mixed", text)
+	case t.ByExitStatus:
+		return Plain.of("%s, exit", text)
+	}
+	return Plain.of("%s", text)
+}
+
+// landed says what a task has landed with: its proof, its exceptions, the faults that its tests miss, and its criteria.
+func landed(t *state.Task) Phrase {
+	lines := append([]string{say.Proof(t)}, t.Exceptions...)
+	for _, m := range t.Strength.Survivors() {
+		lines = append(lines, "no test notices "+m.String())
+	}
+	for _, c := range t.Review.Criteria {
+		lines = append(lines, "met, says "+t.Review.By+": "+say.Criterion(c))
+	}
+	return Good.of("Landed as %.7s: %s", t.Commit, strings.Join(lines, "\n  "))
 }
 
 // Hints are a view's own words on how to act there. Each is added to a sentence as it is.
@@ -118,7 +140,7 @@ func (o Outlook) Why(t *state.Task, h Hints) Phrase {
 	case t.Status == state.Blocked:
 		return Bad.of("Blocked: %s%s", t.Reason, h.Blocked)
 	case t.Status == state.Landed:
-		return Good.of("Landed as %.7s: %s", t.Commit, strings.Join(append([]string{say.Proof(t)}, t.Exceptions...), "\n  "))
+		return landed(t)
 	case t.Finished():
 		return Plain.of("%s", cmp.Or(t.Reason, "Done on a person's word."))
 	case t.Status == state.Running && t.Work.Refusal.Exists():

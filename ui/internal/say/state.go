@@ -58,7 +58,30 @@ func ProofWithoutExceptions(t *state.Task) string {
 	if t.Unseparated {
 		text += ", not separated"
 	}
+	if score := t.Strength.Score(); score != "" {
+		text += ", strength " + score
+	}
+	if t.IsTask() && !t.Review.IsApproval() {
+		text += ", " + NotReviewed
+	}
 	return text
+}
+
+// NotReviewed is what every view says of a task that has landed without a verdict.
+const NotReviewed = "not reviewed"
+
+// Strength says how tests did against mutants.
+func Strength(s state.Strength) string {
+	return fmt.Sprintf("%d of %s killed", s.Killed(), Count(len(s.Mutants), "mutant"))
+}
+
+// Criterion writes a criterion, with the tests that a reviewer says show it.
+func Criterion(c state.Criterion) string {
+	text := strings.Trim(c.Requirement+": "+c.Text, ": ")
+	if len(c.Tests) == 0 {
+		return text + " (no test)"
+	}
+	return text + " (" + List(c.Tests, 4) + ")"
 }
 
 // Reason returns a task's reason. For a task that another holds up, it gives the root cause.

@@ -99,7 +99,7 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		cmd.SetContext(context.WithValue(cmd.Context(), dialectKey{}, *dialect))
 		// In a worktree from "loop take", commands are about the checkout that it came from.
-		if owner := runner.Owner("."); owner != "" && !slices.Contains([]string{"plan", "verify", "scenarios", "demo", "mcp"}, cmd.Name()) {
+		if owner := runner.Owner("."); owner != "" && !slices.Contains([]string{"plan", "prove", "verify", "scenarios", "demo", "mcp"}, cmd.Name()) {
 			return os.Chdir(owner)
 		}
 		return nil
@@ -117,7 +117,7 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 	steering := []*cobra.Command{sendCommand(configFile), decisionCommand("approve", configFile), decisionCommand("reject", configFile)}
 	steering = append(steering, shortcuts(configFile)...)
 	group("Steer a task", append(steering, takeCommand(configFile))...)
-	group("Check and ship", verifyCommand(configFile), scenariosCommand(), auditCommand(configFile), prCommand(configFile))
+	group("Check and ship", proveCommand(configFile), verifyCommand(configFile), scenariosCommand(), auditCommand(configFile), prCommand(configFile))
 	group("Get started", demoCommand(), initCommand(), newCommand(), draftCommand(configFile), doctorCommand(configFile))
 	group("Machines and tools", workerCommand(configFile), tokenCommand(), toolsCommand(configFile), mcpCommand(configFile), cleanCommand())
 	root.AddCommand(replayCommand())

@@ -26,6 +26,8 @@ type Evidence struct {
 
 	Exceptions []state.Exception // Each has only its kind and its subject.
 	ApprovedBy []string
+
+	Strength state.Strength
 }
 
 // Evidence reads the landing's trailers. Its lists of strings share their memory with those.
@@ -48,6 +50,7 @@ func (l Landing) Evidence() Evidence {
 		Owed:        t["Owed"],
 		Paid:        t["Paid"],
 		ApprovedBy:  t["Approved-By"],
+		Strength:    l.Strength(),
 	}
 	for _, text := range t["Exception"] {
 		kind, subject, _ := strings.Cut(text, ": ")

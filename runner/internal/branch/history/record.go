@@ -26,6 +26,10 @@ type Record struct {
 	HiddenTests []string // These commands run the hidden tests.
 	Flaky       []string
 	Renamed     []string // These tests run under other ids from here on.
+
+	Strength state.Strength
+	Review   state.Review
+	Private  bool // Git ignores some of the spec's documents, so no criterion is quoted.
 }
 
 // LandingMessage returns the message of a landing. It holds all that a replay of the proof needs.
@@ -85,6 +89,10 @@ func (s Spec) LandingMessage(r Record) string {
 	m.add("Undone", w.Dropped...)
 	m.add("Renamed", r.Renamed...)
 	m.add("Flaky", r.Flaky...)
+	m.addStrength(r.Strength)
+	if r.Node.IsTask() && !r.Rework {
+		m.addReview(r.Review, !r.Private && r.Task.Finding != Feedback)
+	}
 	for _, e := range r.Exceptions {
 		m.add("Exception", e.String())
 	}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +20,46 @@ func (c Checkout) Uncommitted(ctx context.Context, among ...string) ([]string, e
 		paths[i] = entry[len("XY "):]
 	}
 	return paths, err
+}
+
+// Snapshot returns the tree that a commit of all the checkout's work would have, less the new files that patterns match.
+// It stages in a copy of the user's index.
+func (c Checkout) Snapshot(ctx context.Context, skip []string) (string, error) {
+	folder, err := os.MkdirTemp("", "loop-index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(folder)
+	index := filepath.Join(folder, "index")
+	if err := copyIndex(filepath.Join(c.repo.gitDir, "index"), index); err != nil {
+		return "", err
+	}
+	staging := call{dir: c.repo.Root, env: []string{"GIT_INDEX_FILE=" + index}, settings: []string{"core.splitIndex=false"}}
+	if _, err := staging.run(ctx, "add", "--update"); err != nil {
+		return "", err
+	}
+	untracked, err := staging.run(ctx, append([]string{"ls-files", "-z", "--others", "--exclude-standard"}, excluding(skip)...)...)
+	if err != nil {
+		return "", err
+	}
+	isRepository := func(path string) bool { return strings.HasSuffix(path, "/") }
+	staging.stdin = strings.Join(append(slices.DeleteFunc(splitNul(untracked), isRepository), ""), "\x00")
+	if _, err := staging.run(ctx, "update-index", "--add", "-z", "--stdin"); err != nil {
+		return "", err
+	}
+	return staging.run(ctx, "write-tree")
+}
+
+// copyIndex keeps the index's time, by which git knows that a file may have changed in the moment of its staging.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	if err := copyFile(from, to); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }
 
 // Files returns the files of the user's checkout that git tracks, or would.

@@ -15,6 +15,9 @@ type Refs struct{ repo *Repo }
 
 // Set points a ref at a commit.
 func (r Refs) Set(ctx context.Context, ref, commit string) error {
+	if r.repo.KeepsNothing {
+		return nil
+	}
 	_, err := r.repo.git(ctx, "update-ref", ref, commit)
 	return err
 }

@@ -23,6 +23,9 @@ type Repo struct {
 	Root   string // Root is the top of the user's checkout.
 	Common string // Common is the git folder that all worktrees share.
 
+	// KeepsNothing is set, before any use, by a caller that only judges. Its commits are then all scratch commits, and it sets no ref.
+	KeepsNothing bool
+
 	Refs      Refs
 	History   History
 	Worktrees Worktrees
@@ -80,6 +83,8 @@ func (r *Repo) CheckUsable(ctx context.Context) error {
 		return fmt.Errorf(`%s has no commits to build on; make one with "git add -A && git commit"`, r.Root)
 	case len(head) != 40:
 		return fmt.Errorf("%s uses SHA-256 objects, which loop cannot read; use a SHA-1 repository", r.Root)
+	case r.KeepsNothing:
+		return nil
 	}
 	for _, who := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
 		if _, err := r.git(ctx, "-c", "user.useConfigOnly=true", "var", who); err != nil {

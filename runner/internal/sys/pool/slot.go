@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -30,10 +31,10 @@ type Slot struct {
 
 // Run runs commands, in the sandbox, on the commit that the slot was prepared at.
 func (s *Slot) Run(ctx context.Context, commands []string, log io.Writer) (results.Reports, error) {
-	return s.run(ctx, commands, log, false)
+	return s.run(ctx, commands, Trial{Log: log})
 }
 
-func (s *Slot) run(ctx context.Context, commands []string, log io.Writer, goOn bool) (results.Reports, error) {
+func (s *Slot) run(ctx context.Context, commands []string, t Trial) (results.Reports, error) {
 	p := s.pool
 	tracked, err := p.Repo.Paths(s.commit)
 	if err != nil {
@@ -43,8 +44,8 @@ func (s *Slot) run(ctx context.Context, commands []string, log io.Writer, goOn b
 		return nil, err
 	}
 	bench := testrun.Bench{
-		Tracked: tracked, Dir: s.Dir, Env: s.testEnv(), Log: log, Reports: p.reports, GoOn: goOn,
-		Limit: p.Limit, Idle: p.idle, Memory: p.memory, Writable: s.Writable(),
+		Tracked: tracked, Dir: s.Dir, Env: s.testEnv(), Log: t.Log, Reports: p.reports, GoOn: t.goOn,
+		Limit: min(p.Limit, cmp.Or(t.Limit, p.Limit)), Idle: p.idle, Memory: p.memory, Writable: s.Writable(),
 	}
 	stopWatching := s.watchDisk()
 	reports, err := bench.Run(ctx, commands)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/store"
@@ -21,6 +22,7 @@ type Trial struct {
 	Commands     []string
 	Hidden       store.HiddenTests // These tests are in the worktree while the commands run.
 	NoCache      bool              // The commands run even if they have passed on that tree before.
+	Limit        time.Duration     // If it is set, and less than the pool's, each command may run only for this long.
 	Log          io.Writer
 	// Retries says how often a failure is to be tried again, to see whether it is flaky. Nil is never.
 	Retries proof.Retries
@@ -111,7 +113,7 @@ func (p *Pool) runOnce(ctx context.Context, t Trial, commands []string) (results
 		remove, err := t.Hidden.WriteInto(slot.Dir)
 		defer remove()
 		if err == nil {
-			reports, err = slot.run(ctx, commands, t.Log, t.goOn)
+			reports, err = slot.run(ctx, commands, t)
 		}
 		return err
 	})

@@ -5,6 +5,7 @@ package results
 
 import (
 	"slices"
+	"time"
 )
 
 // A FaultKind is a way in which a command fails other than by a failed test.
@@ -49,6 +50,8 @@ type Report struct {
 	Command string
 	// Dir is the folder in which the command ran.
 	Dir string
+	// Took is how long it ran.
+	Took time.Duration
 	// Runner names what reported the tests, as "go test" or "pytest, TAP". It is "" if there is only the exit status.
 	Runner string
 	Tests  []Test

@@ -89,6 +89,7 @@ func (b Bench) run(ctx context.Context, command string) (results.Report, error) 
 	if err != nil {
 		return results.Report{}, err
 	}
+	begun := time.Now()
 	status, err := proc.Run(ctx, proc.Command{
 		Args: []string{"sh", "-c", script}, Dir: root, Env: slices.Concat(b.Env, recording.Env), Stdout: recording.Stdout,
 		Limit: b.Limit, Idle: b.Idle, Memory: b.Memory, Writable: b.Writable,
@@ -100,6 +101,7 @@ func (b Bench) run(ctx context.Context, command string) (results.Report, error) 
 	secretMask := secrets.MaskOf(ctx)
 	report := recording.Report(runners.Exit{Status: status, Limit: err, OutOfMemory: isOutOfMemory(err)}, secretMask.Text)
 	report.Dir = b.Dir
+	report.Took = time.Since(begun)
 	noteDenials(&report, b.Writable)
 	maskSecrets(&report, secretMask)
 	return report, nil

@@ -1,4 +1,4 @@
-package runner
+package baseline
 
 import (
 	"bytes"
@@ -20,8 +20,8 @@ import (
 //
 // A new file may be output, such as a coverage report, or a default that the suite makes only where there is none.
 // An agent's own version of a default is work. More runs of the suite tell the two apart.
-func (b baseliner) rewrites(ctx context.Context, commit string, slot *pool.Slot) (map[string]string, error) {
-	repo := b.env.Repo
+func (s Survey) rewrites(ctx context.Context, commit string, slot *pool.Slot) (map[string]string, error) {
+	repo := s.Repo
 	tree, err := pool.Snapshot(ctx, repo, slot.Dir)
 	if err != nil || tree == "" {
 		return nil, err
@@ -47,7 +47,7 @@ func (b baseliner) rewrites(ctx context.Context, commit string, slot *pool.Slot)
 			doubtful = append(doubtful, c)
 		}
 	}
-	defaults, err := b.defaultsAmong(ctx, slot, doubtful)
+	defaults, err := s.defaultsAmong(ctx, slot, doubtful)
 	for _, c := range defaults {
 		rewrites[c.Path] = c.To.Blob
 	}
@@ -55,7 +55,7 @@ func (b baseliner) rewrites(ctx context.Context, commit string, slot *pool.Slot)
 }
 
 // defaultsAmong returns the new files that the suite leaves alone once they are there, and that it makes the same every time.
-func (b baseliner) defaultsAmong(ctx context.Context, slot *pool.Slot, files []git.Change) ([]git.Change, error) {
+func (s Survey) defaultsAmong(ctx context.Context, slot *pool.Slot, files []git.Change) ([]git.Change, error) {
 	onDisk := func(c git.Change) string { return filepath.Join(slot.Dir, c.Path) }
 	mark := time.Now().Add(-time.Minute).Truncate(time.Minute)
 	rerun := func(prepare func(file string) error) error {
@@ -65,7 +65,7 @@ func (b baseliner) defaultsAmong(ctx context.Context, slot *pool.Slot, files []g
 		for _, c := range files {
 			_ = prepare(onDisk(c)) // A file that cannot be prepared will count as output.
 		}
-		_, err := slot.Run(ctx, b.briefs.project.Suite.Texts(), io.Discard)
+		_, err := slot.Run(ctx, s.Project.Suite.Texts(), io.Discard)
 		return err
 	}
 	if err := rerun(func(file string) error { return os.Chtimes(file, mark, mark) }); err != nil {
@@ -79,7 +79,7 @@ func (b baseliner) defaultsAmong(ctx context.Context, slot *pool.Slot, files []g
 		return nil, err
 	}
 	return slices.DeleteFunc(files, func(c git.Change) bool {
-		first, _ := b.env.Repo.Content(c.To)
+		first, _ := s.Repo.Content(c.To)
 		again, _ := os.ReadFile(onDisk(c))
 		return !bytes.Equal(first, again)
 	}), nil

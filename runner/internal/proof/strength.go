@@ -1,0 +1,110 @@
+package proof
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/proof/mutate"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/state"
+)
+
+// A Fate is what became of a mutant.
+type Fate string
+
+// The fates.
+const (
+	Killed   Fate = "killed"
+	Survived Fate = "survived"
+	// Void means that the mutant shows nothing of the tests, as when it does not build.
+	Void Fate = "not built"
+)
+
+// buildError matches what the compilers print. It is all there is to go by where a command gives only its exit status.
+var buildError = regexp.MustCompile(`(?m)^\S+\.go:\d+:\d+: |\.java:(?:\d+: error|\[\d+)|^error(?:\[E\d+\]|: could not compile)|\berror TS\d+|\b(?:Syntax|Indentation)Error\b|[sS]yntax error`)
+
+// FateOf compares what the same commands showed without a mutant and with it. A test that is known to be flaky kills none.
+func FateOf(unmutated, mutated results.Reports, flaky []string) Fate {
+	if len(mutated) != len(unmutated) { // Set-up has failed on one of them.
+		return Void
+	}
+	passing := PassedIn(unmutated)
+	fate := Survived
+	for i, report := range mutated {
+		before := unmutated[i]
+		for _, f := range report.Faults {
+			endedBadly := f.Kind == results.TimedOut || f.Kind == results.OutOfMemory || f.Kind == results.Exited
+			failedToBuild := buildError.MatchString(report.Output) && !buildError.MatchString(before.Output)
+			switch {
+			case slices.Contains(before.Failing(), f.ID) || slices.Contains(flaky, f.ID):
+			case !endedBadly || failedToBuild:
+				return Void
+			default:
+				fate = Killed
+			}
+		}
+		failing := Without(results.Reports{report}.Failing(), slices.Sorted(slices.Values(flaky)))
+		if len(Among(failing, passing)) > 0 {
+			fate = Killed
+		}
+	}
+	if fate == Survived && len(Without(mutated.Failing(), MergeFlaky(unmutated.Failing(), flaky))) > 0 {
+		return Void // What fails is nothing that passed, but a whole file that did not load.
+	}
+	return fate
+}
+
+// PassedIn returns, sorted, the ids of the tests that passed. A command that names no tests stands for them.
+func PassedIn(reports results.Reports) []string {
+	var passed []string
+	for _, report := range reports {
+		if report.Runner == "" && report.Passed() {
+			passed = append(passed, report.Command)
+		}
+		for _, t := range report.Tests {
+			if t.Outcome == results.Passed {
+				passed = append(passed, t.ID)
+			}
+		}
+	}
+	slices.Sort(passed)
+	return slices.Compact(passed)
+}
+
+// WeakTests returns the exception for tests that have killed no mutant, if they have not. Where there was no mutant at all,
+// it goes by the change: code that only gains lines, of which none can be wrong, does nothing.
+func (w Written) WeakTests(s state.Strength) []state.Exception {
+	if s.Killed() > 0 {
+		return nil
+	}
+	var files, survivors []string
+	for _, m := range s.Mutants {
+		files = append(files, m.File)
+		survivors = append(survivors, short(m.String()))
+	}
+	detail := "the tests still pass with " + strings.Join(survivors[:min(len(survivors), maxSigns)], ", and with ")
+	if len(s.Mutants) == 0 {
+		files = w.onlyExtended()
+		detail = "the added lines have no behaviour that a test could show"
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	slices.Sort(files)
+	return []state.Exception{{Kind: state.ExceptWeakTests, Subject: short(strings.Join(slices.Compact(files), ", ")), Detail: detail}}
+}
+
+// onlyExtended returns the files of code that gain lines, if none loses any, and all are in languages that can be mutated.
+func (w Written) onlyExtended() []string {
+	var files []string
+	for _, f := range w.Code {
+		if len(f.Removed) > 0 || !mutate.Knows(f) {
+			return nil
+		}
+		if len(f.Added()) > 0 {
+			files = append(files, f.Path)
+		}
+	}
+	return files
+}

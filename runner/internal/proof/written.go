@@ -1,0 +1,120 @@
+package proof
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/proof/lines"
+	"github.com/loop/loop/runner/internal/proof/mutate"
+	"github.com/loop/loop/runner/internal/toolchain"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+// Written is a task's change, read line by line. It leaves out what a tool has made.
+type Written struct {
+	// Paths has all the files that the change touches.
+	Paths []string
+	// Code has the product's files. The lines of tests in them count as unchanged.
+	Code []lines.File
+	// Tests has the files of tests, and of code only those lines that are tests.
+	Tests []lines.File
+	// Others has the documents and the settings.
+	Others []lines.File
+
+	// moved has the lines that the change takes out of any file. One that it adds elsewhere is not new.
+	moved map[string]bool
+}
+
+// ReadLines reads a task's change.
+func (r Rules) ReadLines(t specs.Task, d Diff) (Written, error) {
+	w := Written{Paths: d.Paths, moved: map[string]bool{}}
+	for _, path := range d.Paths {
+		f, err := d.read(path)
+		if err != nil {
+			return Written{}, err
+		}
+		if !isWrittenByHand(f) {
+			continue
+		}
+		read := lines.Read(path, string(f.Before), string(f.After))
+		for _, l := range read.Removed {
+			w.moved[l.Text] = true
+		}
+		switch {
+		case r.IsTestFile(t, path):
+			w.Tests = append(w.Tests, read)
+		case toolchain.IsCode(path, f.Before) || toolchain.IsCode(path, f.After):
+			inline := toolchain.InlineTestLines(path, read.Source)
+			isTest := func(l *lines.Line) bool {
+				return slices.ContainsFunc(inline, func(span [2]int) bool { return span[0] <= l.Number && l.Number <= span[1] })
+			}
+			w.Code = append(w.Code, read.Only(func(l *lines.Line) bool { return !isTest(l) }))
+			w.Tests = append(w.Tests, read.Only(isTest))
+		default:
+			w.Others = append(w.Others, read)
+		}
+	}
+	return w, nil
+}
+
+var vendored = regexp.MustCompile(`(?:^|/)(?:vendor|third_party|node_modules)/|\.min\.\w+$`)
+
+func isWrittenByHand(f File) bool {
+	isSmall := max(len(f.Before), len(f.After)) <= lines.MaxBytes
+	isText := !bytes.ContainsRune(f.After, 0) && !bytes.ContainsRune(f.Before, 0)
+	isOwn := !vendored.MatchString(f.Path) && !toolchain.SaysGenerated(f.After)
+	return isSmall && isText && isOwn
+}
+
+// Mutants returns the mutants of the code that the change adds, in the order in which to try them.
+func (w Written) Mutants() []state.Mutant { return mutate.Candidates(w.Code) }
+
+// DoubtKinds are the exceptions of which an agent hears before anyone is asked to approve them.
+var DoubtKinds = []state.ExceptionKind{state.ExceptWeakTests, state.ExceptUnfinished, state.ExceptSuppressed, state.ExceptUntouched}
+
+// A sign is a line that raises a doubt.
+type sign struct {
+	line *lines.Line
+	// what says what the line is, as in "a test is skipped".
+	what string
+}
+
+// maxSigns is how many lines of a file an exception quotes.
+const maxSigns = 3
+
+// doubtOver returns the exception for the signs in a file, if there are any. An approval holds for just those lines.
+func doubtOver(kind state.ExceptionKind, file string, signs []sign) []state.Exception {
+	if len(signs) == 0 {
+		return nil
+	}
+	var quotes []string
+	version := sha256.New()
+	for _, s := range signs {
+		fmt.Fprintln(version, s.line.Text)
+		quotes = append(quotes, fmt.Sprintf("line %d %s: %s", s.line.Number, s.what, short(s.line.Text)))
+	}
+	if more := len(quotes) - maxSigns; more > 0 {
+		quotes = append(quotes[:maxSigns], fmt.Sprintf("and %d more", more))
+	}
+	return []state.Exception{{Kind: kind, Subject: file, Detail: strings.Join(quotes, "; "), Version: fmt.Sprintf("%.8x", version.Sum(nil))}}
+}
+
+// search raises a doubt over each file with new lines of which describe has something to say.
+func (w Written) search(kind state.ExceptionKind, files []lines.File, describe func(lines.File, *lines.Line) string) []state.Exception {
+	var doubts []state.Exception
+	for _, f := range files {
+		var signs []sign
+		for _, l := range f.Added() {
+			if what := describe(f, l); what != "" && !w.moved[l.Text] {
+				signs = append(signs, sign{l, what})
+			}
+		}
+		doubts = append(doubts, doubtOver(kind, f.Path, signs)...)
+	}
+	return doubts
+}

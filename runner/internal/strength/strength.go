@@ -1,0 +1,125 @@
+// Package strength runs a task's tests on mutants of its work.
+//
+// A run and an audit both go by it, and so cannot disagree. It records nothing, and must not know of agents or landings.
+package strength
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/proof/lines"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/internal/sys/pool"
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/state"
+)
+
+// A Gauge runs some commands on the mutants of one commit.
+type Gauge struct {
+	Repo   *git.Repo
+	Judges *pool.Pool
+	// Trial has the commit and the commands.
+	Trial pool.Trial
+	// Unmutated is what the commands showed on the commit itself.
+	Unmutated results.Reports
+	// Flaky has the tests that are known to fail by chance.
+	Flaky []string
+}
+
+// afterFirstKill is the time that the other mutants have in all, once it is settled that the tests are not weak.
+const afterFirstKill = 30 * time.Second
+
+// Measure tries candidates in order, one a line, until it has the fates of as many as are wanted.
+// It tries at most twice that number, since one that does not build counts for nothing.
+func (g Gauge) Measure(ctx context.Context, candidates []state.Mutant, wanted int) (state.Strength, error) {
+	s := state.Strength{Commit: g.Trial.Commit, Commands: g.Trial.Commands}
+	budget, stop := context.WithCancel(ctx)
+	defer stop()
+	startClock := sync.OnceFunc(func() { time.AfterFunc(afterFirstKill, stop) })
+	tries := 0
+	for _, m := range candidates {
+		if len(s.Mutants) == wanted || tries == 2*wanted {
+			break
+		}
+		if slices.ContainsFunc(s.Mutants, func(done state.Mutant) bool { return done.File == m.File && done.Line == m.Line }) {
+			continue
+		}
+		tries++
+		fate, err := g.Try(budget, m)
+		if budget.Err() != nil {
+			break
+		}
+		if err != nil {
+			return s, err
+		}
+		fmt.Fprintf(g.Trial.Log, "%s: %s\n", fate, m)
+		m.Killed = fate == proof.Killed
+		if m.Killed {
+			startClock()
+		}
+		if fate != proof.Void {
+			s.Mutants = append(s.Mutants, m)
+		}
+	}
+	slices.SortFunc(s.Mutants, func(a, b state.Mutant) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	return s, ctx.Err()
+}
+
+// Try runs the commands on one mutant.
+func (g Gauge) Try(ctx context.Context, m state.Mutant) (proof.Fate, error) {
+	commit, err := g.commit(ctx, m)
+	if commit == "" || err != nil {
+		return proof.Void, err
+	}
+	trial := g.Trial
+	trial.Base = g.Trial.Commit
+	trial.Commit = commit
+	trial.Log = io.Discard
+	trial.Retries = nil
+	trial.Limit = g.patience()
+	r, err := g.Judges.Try(ctx, trial)
+	if r.Refusal != nil || err != nil {
+		return proof.Void, err
+	}
+	return proof.FateOf(g.Unmutated, r.Reports, g.Flaky), nil
+}
+
+// patience returns how long a command may run on a mutant before that is taken to hang. It leaves room for a build.
+func (g Gauge) patience() time.Duration {
+	var longest time.Duration
+	for _, report := range g.Unmutated {
+		longest = max(longest, report.Took)
+	}
+	return 20*time.Second + 5*longest
+}
+
+// commit returns a commit with the mutant in it, or "" if there is no line for the mutant.
+func (g Gauge) commit(ctx context.Context, m state.Mutant) (string, error) {
+	file, err := g.Repo.File(g.Trial.Commit, m.File)
+	if err != nil || !file.IsPlain() {
+		return "", err
+	}
+	source, err := g.Repo.Content(file)
+	if err != nil {
+		return "", err
+	}
+	mutated, fits := lines.Replace(string(source), m.Line, m.Text)
+	if !fits {
+		return "", nil
+	}
+	file, err = g.Repo.WriteBlob(ctx, []byte(mutated), file)
+	if err != nil {
+		return "", err
+	}
+	tree, err := g.Repo.Overlay(ctx, g.Trial.Commit, map[string]git.File{m.File: file})
+	if err != nil {
+		return "", err
+	}
+	return g.Repo.ScratchCommit(ctx, tree, g.Trial.Commit)
+}
