@@ -41,9 +41,17 @@ func (b *briefer) landing(id string) *landing.Landing {
 		Private:  len(b.site.ignored) > 0,
 		With:     b.tasks.BatchOf(t),
 		Carrier:  t.Carrier,
+		Reviewer: b.reviewerOfCarrier(t),
 		Hidden:   store.UnsealHidden(b.env.Sealed(id)),
 		Papers:   b.papers(t),
 	}
+}
+
+func (b *briefer) reviewerOfCarrier(t *state.Task) string {
+	if t.Carrier == "" {
+		return ""
+	}
+	return b.tasks.State.Task(t.Carrier).Review.By
 }
 
 // papers returns what a node leaves in the spec's folder when it passes.

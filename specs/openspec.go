@@ -62,6 +62,7 @@ func asNamedRequirements(c *companions, f companionFile) {
 		if m := namedRequirementHeading.FindStringSubmatch(cleanTitle(b.Text)); m != nil {
 			r.text[m[1]] = doc.SectionText(i)
 			r.named = append(r.named, m[1])
+			r.titled = append(r.titled, Requirement{ID: m[1], Text: m[1], File: f.path, Line: b.Line})
 		}
 	}
 	c.requirements = append(c.requirements, r)

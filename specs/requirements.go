@@ -31,6 +31,8 @@ type requirements struct {
 	text  map[string]string // This has the text of each id as it was written, also of an id that has parts.
 	list  []Requirement
 	named []string // These requirements have a name for an id.
+	// titled has the user stories and the named requirements, each with its title for a text.
+	titled []Requirement
 
 	unnumbered map[string]int // This has the last number that was given, under each prefix, to a criterion without one.
 }

@@ -1,7 +1,6 @@
 package specs
 
 import (
-	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -47,8 +46,12 @@ func asStories(c *companions, f companionFile) {
 	doc := f.Parsed()
 	r := readRequirements(f.path, doc)
 	for i, b := range doc.Blocks {
-		if m := storyName.FindStringSubmatch(b.Text); m != nil && b.Kind == markdown.Heading && b.Level > 1 {
-			r.text["US"+m[1]] = cmp.Or(r.text["US"+m[1]], doc.SectionText(i))
+		if b.Kind != markdown.Heading || b.Level == 1 {
+			continue
+		}
+		if m := storyName.FindStringSubmatch(b.Text); m != nil && r.text["US"+m[1]] == "" {
+			r.text["US"+m[1]] = doc.SectionText(i)
+			r.titled = append(r.titled, Requirement{ID: "US" + m[1], Text: cleanTitle(b.Text), File: f.path, Line: b.Line})
 		}
 	}
 	c.requirements = append(c.requirements, r)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,8 +21,27 @@ func outcome(e verify.Entry) span {
 	return span{toneStyles[w.Tone], w.Text}
 }
 
-// Matrix shows what proves each requirement, and how that last came out.
+// Matrix shows what the testing plan has for each requirement, and which tests the reviews have found to show it.
 func (p Printer) Matrix(m verify.Matrix) {
+	if m.Spec.Testing != nil {
+		p.plannedEntries(m)
+	}
+	if m.Spec.Testing != nil && hasShowings(m) {
+		p.line()
+	}
+	if hasShowings(m) {
+		p.showings(m.Spec.Name, m.Showings)
+	}
+}
+
+// hasShowings reports whether a matrix's showings are worth a table. Beside a testing plan, they are once a task has been reviewed.
+func hasShowings(m verify.Matrix) bool {
+	return m.Spec.Testing == nil || slices.ContainsFunc(m.Showings, func(s verify.Showing) bool {
+		return len(s.Tests) > 0 || s.Standing == verify.NoTest
+	})
+}
+
+func (p Printer) plannedEntries(m verify.Matrix) {
 	p.line(bold.of("%s", m.Spec.Name), plain.of("  %s", outlook.Coverage(m)))
 	p.line()
 	rows := [][4]span{{faint.of("requirement"), faint.of("row"), faint.of("task"), faint.of("result")}}
@@ -58,39 +78,53 @@ func (p Printer) Matrix(m verify.Matrix) {
 
 var markupSign = regexp.MustCompile("[\\\\`*_<>\\[\\]&|~]")
 
-// MatrixMarkdown writes each matrix as a table.
+func cellText(s string) string { return markupSign.ReplaceAllString(say.OneLine(s), `\$0`) }
+
+func markdownRow(cells ...string) string {
+	var b strings.Builder
+	for _, cell := range cells {
+		b.WriteString("| " + cellText(cell) + " ")
+	}
+	return b.String() + "|\n"
+}
+
+// MatrixMarkdown writes each matrix as tables.
 func MatrixMarkdown(w io.Writer, all []verify.Matrix) error {
-	text := func(s string) string { return markupSign.ReplaceAllString(say.OneLine(s), `\$0`) }
 	var tables []string
 	for _, m := range all {
-		var b strings.Builder
-		fmt.Fprintf(&b, "## Scenarios: %s\n\n%s\n\n", text(m.Spec.Name), outlook.Coverage(m))
-		b.WriteString("| Requirement | Row | Scenario / case | Task | Implemented in | Last result |\n|---|---|---|---|---|---|\n")
-		for _, e := range m.Entries {
-			title := e.Title
-			if e.Scenario {
-				title = "Scenario: " + title
-			}
-			cells := []string{
-				strings.Join(e.Requirements, ", "), strings.Join(e.Rows, ", "), title, strings.Join(e.Tasks, ", "), outlook.Places(e),
-				outcome(e).text,
-			}
-			for _, cell := range cells {
-				b.WriteString("| " + text(cell) + " ")
-			}
-			b.WriteString("|\n")
+		if m.Spec.Testing != nil {
+			tables = append(tables, entriesMarkdown(m))
 		}
-		tables = append(tables, b.String())
+		if hasShowings(m) {
+			tables = append(tables, showingsMarkdown(m.Spec.Name, m.Showings))
+		}
 	}
 	_, err := io.WriteString(w, strings.Join(tables, "\n"))
 	return err
 }
 
+func entriesMarkdown(m verify.Matrix) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "## Scenarios: %s\n\n%s\n\n", cellText(m.Spec.Name), outlook.Coverage(m))
+	b.WriteString("| Requirement | Row | Scenario / case | Task | Implemented in | Last result |\n|---|---|---|---|---|---|\n")
+	for _, e := range m.Entries {
+		title := e.Title
+		if e.Scenario {
+			title = "Scenario: " + title
+		}
+		b.WriteString(markdownRow(
+			strings.Join(e.Requirements, ", "), strings.Join(e.Rows, ", "), title, strings.Join(e.Tasks, ", "), outlook.Places(e), outcome(e).text,
+		))
+	}
+	return b.String()
+}
+
 type matrixJSON struct {
-	Name     string      `json:"name"`
-	Verified time.Time   `json:"verified,omitzero"`
-	Commit   string      `json:"commit"`
-	Entries  []entryJSON `json:"matrix"`
+	Name     string        `json:"name"`
+	Verified time.Time     `json:"verified,omitzero"`
+	Commit   string        `json:"commit"`
+	Entries  []entryJSON   `json:"matrix"`
+	Showings []showingJSON `json:"requirements"`
 }
 
 type entryJSON struct {
@@ -112,7 +146,7 @@ func MatrixJSON(w io.Writer, all []verify.Matrix) error {
 		Specs   []matrixJSON `json:"specs"`
 	}{jsonVersion, []matrixJSON{}}
 	for _, m := range all {
-		spec := matrixJSON{m.Spec.Name, m.Verified, m.Commit, []entryJSON{}}
+		spec := matrixJSON{m.Spec.Name, m.Verified, m.Commit, []entryJSON{}, showingsJSON(m.Showings)}
 		for _, e := range m.Entries {
 			entry := entryJSON{
 				Requirements: orEmpty(e.Requirements),

@@ -7,6 +7,9 @@ Feature: The demo, from its spec to a pull request
     And it says:
       """
       No model is involved
+      3 doubted weak-tests: bar/bar.go
+      unfinished: bar/bar.go (line 6 leaves work for later: // TODO: scale the bar.)
+      3 strength 3 of 3 mutants killed
       4 refused TestTiesAreAlphabetical fails
       fix it conflicts with the branch in main.go
       cp1 passed
@@ -18,7 +21,7 @@ Feature: The demo, from its spec to a pull request
     And an audit in a fresh clone says `11 hold, 0 mismatch, 0 on someone's word, 0 unproven`
     And the files in `docs/specs/wordfreq/evidence` are `T1.md`, `T2.md` and `T3.md`
     And I have run `loop plan --strict`
-    And I have run `loop scenarios --check`
+    And `loop scenarios --check` says `R3.2 3 shown IF a count is above zero THEN its bar SHALL be visible. example.com/wordfreq/bar::TestSmallCountsShow`
     And the checkout is clean
     And there is no file `../config/loop`
     Given the project is on Gitea
@@ -28,7 +31,7 @@ Feature: The demo, from its spec to a pull request
       """
       9 of 9 tasks landed
       t7 --> t9
-      | 4 | Rank words by frequency | landed | red-green |
+      | 4 | Rank words by frequency | landed | red-green, strength
       | R4.3 | T2 | Only the most frequent words are shown | 7 | limit\_test.go:5 | row passed |
       Only a true merge keeps the proof
       """

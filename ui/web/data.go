@@ -240,12 +240,9 @@ func matrixOf(ctx context.Context, f *outlook.Feed) matrix {
 		tip = v.Run.Tip
 		results = v.Run.Verification
 	})
-	if spec.Testing == nil {
-		return matrix{Summary: "This spec has no testing plan."}
-	}
 	var m verify.Matrix
 	var err error
-	if tip == "" {
+	if tip == "" || spec.Testing == nil {
 		m, err = verify.Trace(ctx, spec)
 	} else {
 		m, err = verify.TraceAt(ctx, spec, tip, results)
@@ -253,11 +250,23 @@ func matrixOf(ctx context.Context, f *outlook.Feed) matrix {
 	if err != nil {
 		return matrix{Summary: say.Sanitize("The scenarios cannot be traced: " + err.Error())}
 	}
+	if spec.Testing == nil {
+		return matrixOfShowings(m.Showings)
+	}
 	out := matrix{Summary: outlook.Coverage(m)}
 	for _, e := range m.Entries {
 		out.Entries = append(out.Entries, entry{
 			say.Ranges(e.Requirements), e.Rows, e.Tasks, say.OneLine(e.Title), say.OneLine(outlook.Places(e)), outlook.Outcome(e),
 		})
+	}
+	return out
+}
+
+func matrixOfShowings(all []verify.Showing) matrix {
+	out := matrix{Summary: "This spec has no testing plan. " + outlook.ShowingCounts(all)}
+	for _, s := range all {
+		requirements := []string{say.OneLine(s.Requirement)}
+		out.Entries = append(out.Entries, entry{requirements, nil, s.Tasks, say.OneLine(s.Text), say.OneLine(say.List(s.Tests, 4)), outlook.Shows(s)})
 	}
 	return out
 }

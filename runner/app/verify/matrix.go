@@ -18,7 +18,9 @@ import (
 // A Matrix traces a spec's requirements to what proves them.
 type Matrix struct {
 	Spec    *specs.Spec
-	Entries []Entry // The entries are in the order of the requirements.
+	Entries []Entry // The entries are in the order of the requirements. There are none without a testing plan.
+	// Showings says what the reviews of the tasks have found to show each requirement.
+	Showings []Showing
 	// Verified is when the plan last ran in this repository, and Commit what was checked out. Both are zero if it has not.
 	Verified time.Time
 	Commit   string
@@ -53,7 +55,12 @@ func (e Entry) Missing() bool {
 // Trace makes a spec's matrix from the files of its checkout that git does not ignore. It runs none of them.
 func Trace(ctx context.Context, spec *specs.Spec) (Matrix, error) {
 	c := checkoutOf(ctx, spec)
-	m := Matrix{Spec: spec, root: c.root, Entries: plannedEntries(spec)}
+	showings, err := c.showings(ctx, spec)
+	m := Matrix{Spec: spec, Showings: showings, root: c.root}
+	if err != nil || spec.Testing == nil {
+		return m, err
+	}
+	m.Entries = plannedEntries(spec)
 	files, err := c.files(ctx)
 	if err != nil {
 		return m, err

@@ -119,9 +119,11 @@ func concludeReview(a *attempt) state.WorkReviewed {
 		a.logf("it lands without a review: %s", fault)
 	default:
 		e.Review.By = a.reviewer()
-		asked := proof.Criteria(a.Task)
+		asked := slices.Concat(proof.Criteria(a.Task, a.Duties.Cited), proof.AsCriteria(a.Duties.Uncited))
 		for _, c := range w.Verdict.Criteria {
-			e.Review.Criteria = append(e.Review.Criteria, proof.Identify(c, asked))
+			if c = proof.Identify(c, asked); c.Text != "" {
+				e.Review.Criteria = append(e.Review.Criteria, c)
+			}
 		}
 		if a.agenda().exceptions {
 			e.Approver = a.approver()

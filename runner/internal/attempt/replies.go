@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
@@ -21,7 +23,7 @@ import (
 const (
 	// maxFindings bounds one round of a review. A fault that is left over is there to be found in the next.
 	maxFindings     = 10
-	maxCriteria     = 60
+	maxCriteria     = 100
 	maxVerdictBytes = 1 << 20
 
 	noVerdict = "the reviewer wrote no verdict"
@@ -83,6 +85,7 @@ type writtenVerdict struct {
 		Met      *bool
 		Tests    []string
 	}
+	Shows map[string][]string
 }
 
 // read returns the verdict of a turn in a worktree. A criterion that is not met is a finding, whatever else the verdict says.
@@ -98,6 +101,11 @@ func (w writtenVerdict) read(dir string) state.Verdict {
 			findings = append(findings, finding("This is not met: "+text))
 		case len(v.Criteria) < maxCriteria:
 			v.Criteria = append(v.Criteria, state.Criterion{Requirement: c.ID, Text: text, Tests: c.Tests})
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(w.Shows)) {
+		if len(v.Criteria) < maxCriteria {
+			v.Criteria = append(v.Criteria, state.Criterion{Requirement: id, Tests: w.Shows[id]})
 		}
 	}
 	for _, f := range findings[:min(len(findings), maxFindings)] {

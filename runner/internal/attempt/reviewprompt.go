@@ -32,7 +32,9 @@ A finding must be a fault against this task, which you can point to in the work.
 		`a wish for more tests of code that is right, a fault that was there before, and anything that the task does not ask for.
 `
 	aboutRequirements = "\nA requirement may be shared with other tasks. Count it as met if this task's part of it is done, and name only tests that show that part.\n"
-	aboutApproving    = "\nApprove only what the task itself calls for: a test that was wrong or that the task makes wrong, a renaming, " +
+	aboutUncited      = `These are not criteria, and give no finding. If a listed test shows one, ` +
+		`add that to your verdict as "shows": {"REQUIREMENT": ["ID"]}.` + "\n\n"
+	aboutApproving = "\nApprove only what the task itself calls for: a test that was wrong or that the task makes wrong, a renaming, " +
 		"work that was done already or is done elsewhere, code whose effect no test could show. " +
 		"Refuse whatever lets code pass that does not do what the task and its requirements say.\n"
 	criteriaVerdict = `Change nothing: any edit is dropped. Write your verdict as JSON to %s, with an entry for each criterion:
@@ -83,14 +85,28 @@ func (r *reviewPrompt) heading(text string) { fmt.Fprintf(r, "\n## %s\n\n", text
 func (r *reviewPrompt) writeCriteria() {
 	r.WriteString(aboutCriteria)
 	r.heading("The criteria")
-	var lines []string
-	for _, c := range proof.Criteria(r.a.Task) {
-		lines = append(lines, strings.TrimPrefix(c.Requirement+": "+c.Text, ": "))
-	}
-	r.WriteString(indent(lines...))
-	if len(r.a.Task.Required) > 0 {
+	duties := r.a.Duties
+	r.list(proof.Criteria(r.a.Task, duties.Cited))
+	if len(duties.Cited) > 0 {
 		r.WriteString(aboutRequirements)
 	}
+	if len(duties.Uncited) > 0 && len(r.a.Work.Examined.Passed) > 0 {
+		r.heading("Requirements that no task cites")
+		r.WriteString(aboutUncited)
+		r.list(proof.AsCriteria(duties.Uncited))
+	}
+}
+
+func (r *reviewPrompt) list(criteria []state.Criterion) {
+	var lines []string
+	for _, c := range criteria {
+		if c.Requirement == "" || c.Requirement == c.Text {
+			lines = append(lines, c.Text)
+		} else {
+			lines = append(lines, c.Requirement+": "+c.Text)
+		}
+	}
+	r.WriteString(indent(lines...))
 }
 
 // writeEvidence lists the tests that passed, the task's own first, and the mutants that they missed.

@@ -38,15 +38,16 @@ type Landing struct {
 	Debts   []state.Debt     // These are all the debts that are open at the tip.
 	Earlier []state.TaskTest // These are the tests of the tasks that have landed.
 
-	Node    state.Node
-	Task    specs.Task
-	Work    state.Work
-	Rework  bool // The work answers a rejection, and ticks no task.
-	Private bool // Git ignores some of the spec's documents, so no commit may quote them.
-	Hidden  store.HiddenTests
-	Papers  report.Papers // These documents land with the work.
-	With    []string      // These are the other tasks of the task's batch.
-	Carrier string        // This task's landing already has the work. Only [Landing.Attest] reads it.
+	Node     state.Node
+	Task     specs.Task
+	Work     state.Work
+	Rework   bool // The work answers a rejection, and ticks no task.
+	Private  bool // Git ignores some of the spec's documents, so no commit may quote them.
+	Hidden   store.HiddenTests
+	Papers   report.Papers // These documents land with the work.
+	With     []string      // These are the other tasks of the task's batch.
+	Carrier  string        // This task's landing already has the work. Only [Landing.Attest] reads it.
+	Reviewer string        // This agent has approved the carrier's work, and with that this task's.
 }
 
 // Try returns a [state.TaskLanded] or a [state.ReworkLanded] to record once the branch is
@@ -98,6 +99,7 @@ func (l *Landing) Attest(ctx context.Context) (state.TaskLanded, error) {
 	landed := state.TaskLanded{Of: l.of(), Proof: state.Attested}
 	if l.Carrier != "" {
 		landed.Proof = state.Checked
+		landed.Review.By = l.Reviewer
 	}
 	trees := newTrees(l, l.Tip)
 	tree, err := trees.withDocument(ctx, l.Tip, true)
@@ -114,7 +116,8 @@ func (l *Landing) Attest(ctx context.Context) (state.TaskLanded, error) {
 	if err != nil {
 		return landed, err
 	}
-	record := history.Record{Node: l.Node, Task: l.Task, Carrier: l.Carrier, Work: state.Work{Green: state.Green{Proof: landed.Proof}}}
+	record := history.Record{Node: l.Node, Task: l.Task, Carrier: l.Carrier, Review: landed.Review}
+	record.Work.Green.Proof = landed.Proof
 	landed.Commit, err = l.Repo.Commit(ctx, tree, l.Spec.LandingMessage(record), l.Tip, tick)
 	return landed, err
 }

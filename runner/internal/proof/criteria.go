@@ -23,27 +23,32 @@ var (
 )
 
 // Criteria returns what a task asks for: its title, its bullets, and the requirements that it cites.
-func Criteria(t specs.Task) []state.Criterion {
-	criteria := []state.Criterion{{Text: t.Title}}
+func Criteria(t specs.Task, cited []specs.Requirement) []state.Criterion {
+	criteria := []state.Criterion{{Text: CriterionText(t.Title)}}
 	isFenced := false
 	for line := range strings.Lines(t.Text) {
 		isFenced = isFenced != fence.MatchString(line)
 		m := bullet.FindStringSubmatch(line)
 		if !isFenced && m != nil && !bookkeeping.MatchString(m[1]) && !strings.Contains(m[1], t.Title) {
-			criteria = append(criteria, state.Criterion{Text: m[1]})
+			criteria = append(criteria, state.Criterion{Text: CriterionText(m[1])})
 		}
 	}
-	var required []state.Criterion
-	for _, e := range t.Required {
-		_, id, _ := strings.Cut(e.Source, ", ")
-		required = append(required, state.Criterion{Requirement: id, Text: e.Text})
-	}
-	required = required[:min(len(required), maxCriteria-1)]
-	criteria = append(criteria[:min(len(criteria), maxCriteria-len(required))], required...)
-	for i, c := range criteria {
-		criteria[i].Text = fmt.Sprintf("%.*s", maxCriterionRunes, evenSpaces(c.Text))
+	required := AsCriteria(cited)
+	return append(criteria[:min(len(criteria), maxCriteria+1-len(required))], required...)
+}
+
+// AsCriteria returns as many of some requirements as a reviewer can be asked to go through.
+func AsCriteria(requirements []specs.Requirement) []state.Criterion {
+	var criteria []state.Criterion
+	for _, r := range requirements[:min(len(requirements), maxCriteria)] {
+		criteria = append(criteria, state.Criterion{Requirement: r.ID, Text: CriterionText(r.Text)})
 	}
 	return criteria
+}
+
+// CriterionText returns a text as a criterion quotes it.
+func CriterionText(text string) string {
+	return strings.TrimSpace(fmt.Sprintf("%.*s", maxCriterionRunes, evenSpaces(text)))
 }
 
 // Identify returns a reviewer's criterion with the id of the requirement that it is about, or with none.

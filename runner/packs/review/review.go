@@ -61,7 +61,8 @@ type verdict struct {
 		Title  string `json:"title" jsonschema:"what is wrong"`
 		Detail string `json:"detail,omitempty" jsonschema:"where the fault is, and how to show it"`
 	} `json:"findings,omitempty"`
-	Criteria []criterion `json:"criteria,omitempty" jsonschema:"one for each of the task's criteria, if you were given any"`
+	Criteria []criterion         `json:"criteria,omitempty" jsonschema:"one for each of the task's criteria, if you were given any"`
+	Shows    map[string][]string `json:"shows,omitempty" jsonschema:"the ids of the listed tests, by each uncited requirement that they show"`
 }
 
 type criterion struct {

@@ -70,3 +70,26 @@ func ScenarioCounts(m verify.Matrix) string {
 	}
 	return fmt.Sprintf("%s planned, %d implemented", say.Count(planned, "scenario"), planned-missing)
 }
+
+// Shows is a requirement's standing, in its tone.
+func Shows(s verify.Showing) Phrase {
+	switch s.Standing {
+	case verify.Shown:
+		return Good.of("%s", s.Standing)
+	case verify.NotBuilt:
+		return Faint.of("%s", s.Standing)
+	default:
+		return Alert.of("%s", s.Standing)
+	}
+}
+
+// ShowingCounts says how many requirements are shown by a test.
+func ShowingCounts(all []verify.Showing) string {
+	shown := 0
+	for _, s := range all {
+		if s.Standing == verify.Shown {
+			shown++
+		}
+	}
+	return fmt.Sprintf("%d of %d shown by a passing test", shown, len(all))
+}

@@ -80,7 +80,13 @@ func replayCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return demo.Replay(cmd.Context(), os.Getenv("LOOP_TASK"), os.Getenv("LOOP_PHASE"), os.Getenv("LOOP_ATTEMPT"), os.Stdout)
+			turn := demo.Turn{
+				Task:    os.Getenv("LOOP_TASK"),
+				Phase:   os.Getenv("LOOP_PHASE"),
+				Attempt: os.Getenv("LOOP_ATTEMPT"),
+				Verdict: os.Getenv("LOOP_VERDICT"),
+			}
+			return demo.Replay(cmd.Context(), turn, os.Stdout)
 		},
 	}
 }

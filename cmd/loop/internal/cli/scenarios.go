@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,22 +14,47 @@ import (
 	"github.com/loop/loop/ui"
 )
 
+// traceable finds the specs that have a testing plan, and those that have only tasks.
+var traceable = specFinder{find: findTraceable, load: loadTraceable, errNone: errNoSpec}
+
+func findTraceable(root string) []string {
+	plans := specs.FindTesting(root)
+	others := slices.DeleteFunc(specs.Find(root), func(document string) bool {
+		return slices.ContainsFunc(plans, func(plan string) bool { return filepath.Dir(plan) == filepath.Dir(document) })
+	})
+	return append(plans, others...)
+}
+
+func loadTraceable(path string) (*specs.Spec, error) {
+	if spec, err := specs.LoadTesting(path); err == nil {
+		return spec, nil
+	}
+	return specs.Load(path)
+}
+
 func scenariosCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scenarios [SPEC]",
-		Short: "Trace requirements to scenarios, and find those that are missing",
-		Long: `Show the matrix: each requirement with its row, scenario and task, where the scenario
-is implemented, and its last result. A scenario is implemented by one of its title in
-a .feature file, or by "Scenario: TITLE" in a comment or a docstring. No test is run.`,
+		Short: "Trace requirements to the tests and scenarios that show them",
+		Long: `Show which passing test shows each requirement, and which has none, as the reviews of
+the landed tasks have it. That works for any spec, in any clone.
+
+With a testing plan, also show each requirement with its row, scenario and task, where
+the scenario is implemented, and its last result. A scenario is implemented by one of its
+title in a .feature file, or by "Scenario: TITLE" in a comment or a docstring. No test is run.`,
 		Example:           "  loop scenarios calc --check\n  loop scenarios --format markdown >> \"$GITHUB_STEP_SUMMARY\"",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: testingPlans.complete,
+		ValidArgsFunction: traceable.complete,
 	}
 	format := formatFlag(cmd, "text", "markdown", "json")
 	check := cmd.Flags().Bool("check", false, "fail if nothing implements a planned scenario; a skeleton does not")
 	write := cmd.Flags().Bool("write", false, "add a skeleton of each missing scenario to a .feature file")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		all, err := testingPlans.resolve(args)
+		finder := traceable
+		if *check || *write {
+			finder = testingPlans
+		}
+		all, err := finder.resolve(args)
 		if err != nil {
 			return err
 		}

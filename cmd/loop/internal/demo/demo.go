@@ -22,13 +22,8 @@ import (
 // Spec is the folder of the demo's spec.
 const Spec = "docs/specs/wordfreq"
 
-var (
-	//go:embed project.txtar
-	project []byte
-	// A file of edits is named TASKS/PHASE/ATTEMPT/PATH.
-	//go:embed edits.txtar
-	edits []byte
-)
+//go:embed project.txtar
+var project []byte
 
 // Create makes dir, or for "" a temporary folder, the demo's repository, and
 // returns its absolute path. One that an earlier demo made is taken as it is.
@@ -86,35 +81,11 @@ func makeFolder(dir string) (string, error) {
 func Introduction(dir string) string {
 	return "This demo builds wordfreq, a small Go program, from its spec in\n" + dir + `
 
-No model is involved: the agent replays recorded edits. Git, the tests and the
-judging are real. One edit for task 4 is wrong, and tasks 7 and 8 conflict.
-A checkpoint holds task 6, and the testing plan is verified at the end.
+No model is involved: the agent replays recorded edits and verdicts. Git, the
+tests and the judging are real. Task 3 is first a stub, one edit for task 4 is
+wrong, and tasks 7 and 8 conflict. A checkpoint holds task 6, and the testing
+plan is verified at the end.
 `
-}
-
-// Replay makes the recorded edits of one turn in the working directory.
-func Replay(ctx context.Context, task, phase, attempt string, w io.Writer) error {
-	select {
-	case <-time.After(1500 * time.Millisecond): // The pause lets a person follow the run.
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	replayed := false
-	for _, f := range txtar.Parse(edits).Files {
-		key := strings.SplitN(f.Name, "/", 4)
-		if !slices.Contains(strings.Split(key[0], ","), task) || key[1] != phase || key[2] != attempt {
-			continue
-		}
-		fmt.Fprintln(w, "replaying a recorded edit of", key[3])
-		if err := write(key[3], f.Data); err != nil {
-			return err
-		}
-		replayed = true
-	}
-	if !replayed {
-		return fmt.Errorf("no edit is recorded for attempt %q at phase %q of task %q", attempt, phase, task)
-	}
-	return nil
 }
 
 // Show merges the built branch as its owner would, and runs the program.
@@ -129,7 +100,7 @@ func Show(ctx context.Context, dir string, w io.Writer) error {
 			return err
 		}
 	}
-	fmt.Fprintf(w, "\nThe repository stays in %s\nTry \"loop logs 4\", \"loop scenarios\" and \"git log --graph\" there.\n", dir)
+	fmt.Fprintf(w, "\nThe repository stays in %s\nTry \"loop logs 3\", \"loop scenarios\" and \"git log --graph\" there.\n", dir)
 	return nil
 }
 

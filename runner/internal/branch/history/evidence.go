@@ -61,3 +61,14 @@ func (l Landing) Evidence() Evidence {
 
 // AllTests returns the task's own commands, and then those of its hidden tests.
 func (e Evidence) AllTests() []string { return slices.Concat(e.Tests, e.HiddenTests) }
+
+// Retired returns the tests that no longer run under their ids after the landing.
+func (l Landing) Retired() []string {
+	retired := slices.Clone(l.Trailers["Renamed"])
+	for _, e := range l.Evidence().Exceptions {
+		if e.Kind == state.ExceptRemoved || e.Kind == state.ExceptSkipped {
+			retired = append(retired, e.Subject)
+		}
+	}
+	return retired
+}
