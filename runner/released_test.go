@@ -55,6 +55,7 @@ func TestARunOfTheFirstReleaseResumes(t *testing.T) {
 	}
 
 	settings.Jobs = 1
+	settings.TaskReview.Off = true // The agent of that run gives no verdicts.
 	o := runner.Options{Spec: spec, Config: settings, Cache: t.TempDir(), Consent: func([]runner.Command) error { return nil }}
 	if reply, err := runner.Send(t.Context(), o, runner.Input{Task: "3", Text: "8080", Sender: "me"}); err != nil || reply.Failed {
 		t.Fatalf("%+v, %v", reply, err)

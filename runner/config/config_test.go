@@ -24,7 +24,7 @@ func TestLaterFilesGoOverEarlierOnes(t *testing.T) {
 		}
 	}
 	want := Config{
-		Agent: "mine", Jobs: 8, Attempts: 5, Continuations: -1, Review: []string{"self"}, ReviewRounds: 2,
+		Agent: "mine", Jobs: 8, Attempts: 5, Continuations: -1, Review: []string{"self"}, ReviewRounds: 2, Mutants: 8,
 		Agents: map[string]Agent{
 			"mine": {Command: []string{"sleep", "1"}}, "other": {ACP: []string{"gemini", "--acp"}}, "claude": {Model: "opus"},
 			"local": {Provider: "openai-chat", BaseURL: "http://127.0.0.1:1/v1", Model: "m"},
@@ -201,5 +201,19 @@ func TestCapsAndStepsAsPeopleWriteThem(t *testing.T) {
 	}
 	if want := (Budget{Task: Caps{Cost: 0.5, Tokens: 1_500_000}, Run: Default().Budget.Run}); c.Budget != want {
 		t.Errorf("got %+v", c.Budget)
+	}
+}
+
+func TestHowTasksAreScrutinized(t *testing.T) {
+	for src, want := range map[string]Config{
+		"":                                 {Mutants: 8},
+		"mutants: 3\ntask_review: codex":   {Mutants: 3, TaskReview: TaskReview{Step: Step{Agent: "codex"}}},
+		"mutants: off\ntask_review: false": {TaskReview: TaskReview{Off: true}},
+		"mutants: 0\ntask_review: {model: haiku, effort: low}": {TaskReview: TaskReview{Step: Step{Model: "haiku", Effort: "low"}}},
+	} {
+		got := Default()
+		if err := got.read("f", []byte(src)); err != nil || got.Mutants != want.Mutants || got.TaskReview != want.TaskReview {
+			t.Errorf("%q: got %d and %+v, %v", src, got.Mutants, got.TaskReview, err)
+		}
 	}
 }

@@ -94,13 +94,17 @@ func run(t *testing.T, o audit.Options) audit.Report {
 	return report
 }
 
-// describe gives each entry's id and verdict, with its faults and notes.
+const notReviewed = "not reviewed"
+
+// describe gives each entry's id and verdict, with its faults, and its notes apart from the one that most of them have.
 func describe(report audit.Report) string {
 	var entries []string
 	for _, e := range report.Entries {
 		text := strings.Join(append([]string{e.ID + " " + string(e.Verdict)}, e.Faults...), ": ")
-		if len(e.Notes) > 0 {
-			text += " (" + strings.Join(e.Notes, ") (") + ")"
+		for _, note := range e.Notes {
+			if note != notReviewed {
+				text += " (" + note + ")"
+			}
 		}
 		entries = append(entries, text)
 	}

@@ -109,6 +109,11 @@ func (f *fixture) record(event state.TaskEvent) error {
 		if e.Refusal == nil {
 			word = ""
 		}
+	case state.WorkExamined:
+		word = ""
+		if e.Lesson.Exists() {
+			word = "doubted"
+		}
 	case state.GreenSeen:
 		word = "proof " + string(e.Green.Proof)
 	}
@@ -182,6 +187,8 @@ type story struct {
 	asked string
 	// dropped has the files whose edits were undone.
 	dropped string
+	// doubts has the doubts that are left, and reviewer the agent that has approved the work.
+	doubts, reviewer string
 }
 
 func runStories(t *testing.T, stories map[string]story) {
@@ -219,6 +226,9 @@ func (s story) check(t *testing.T, f *fixture, out Output) {
 	}
 	if got := strings.Join(out.Work.Dropped, " "); got != s.dropped {
 		t.Errorf("it has undone %q, want %q", got, s.dropped)
+	}
+	if got := listExceptions(out.Work.Examined.Doubts); got != s.doubts || out.Work.Review.By != s.reviewer {
+		t.Errorf("it is doubted for %q and approved by %q, want %q and %q", got, out.Work.Review.By, s.doubts, s.reviewer)
 	}
 	if out.Outcome != schedule.Ready {
 		return

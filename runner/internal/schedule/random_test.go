@@ -47,11 +47,17 @@ func (s *simulation) randomMove(random *rand.Rand) string {
 		moves = append(moves, "start")
 	}
 	for _, j := range s.scheduler.jobs.in(attempting) {
-		if j.inTurn {
+		switch {
+		case j.inTurn:
 			moves = append(moves, "end-turn "+j.task, "end-turn "+j.task, "limited "+j.task+" 10s")
-		} else {
-			moves = append(moves, "turn "+j.task, "ready "+j.task)
+		case s.state.Task(j.task).Work.Step == state.StepReview:
+			moves = append(moves, "turn "+j.task+" review", "reviewed "+j.task)
+		default:
+			moves = append(moves, "turn "+j.task, "ready "+j.task, "examined "+j.task)
 		}
+	}
+	for _, j := range s.scheduler.jobs.in(previewing) {
+		moves = append(moves, "previewed "+j.task, "previewed "+j.task+" clear")
 	}
 	switch underWay := s.scheduler.jobs.in(landing); len(underWay) {
 	case 0:

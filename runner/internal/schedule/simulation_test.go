@@ -195,6 +195,12 @@ func (s *simulation) perform(action Action) {
 	case TryLanding:
 		s.landing = a.Tasks
 		s.print("-> try landing %s", strings.Join(a.Tasks, " "))
+	case Preview:
+		s.print("-> preview %s", a.Task)
+	case Rehearse:
+		s.print("-> rehearse %s", a.Task)
+	case StopRehearsal:
+		s.print("-> stop the rehearsal")
 	case MoveBranch:
 		s.print("-> move the branch: %s", a.Reason)
 		if s.killAtMove {

@@ -132,7 +132,7 @@ func (s *simulation) playAttempt(verb, id, text string) {
 	case "refuse-work":
 		s.report(state.WorkRefused{Of: of, Refusal: state.Refusal{Reason: "its tests fail"}})
 	case "raise-exception":
-		s.report(state.ExceptionsRaised{Of: of})
+		s.report(state.ExceptionsRaised{Of: of, Exceptions: []state.Exception{{Kind: state.ExceptJunk}}})
 	case "posted": // posted TASK TURN: a worker has the attempt
 		turn, err := strconv.Atoi(text)
 		s.check(err)
@@ -141,6 +141,15 @@ func (s *simulation) playAttempt(verb, id, text string) {
 		s.report(state.PlanVerified{Of: of, Verification: state.Verification{By: id, Time: s.now}})
 	case "ready": // ready TASK [PROOF]
 		s.report(state.GreenSeen{Of: of, Green: state.Green{Proof: cmp.Or(state.Proof(text), state.RedGreen)}})
+		s.step(AttemptEnded{Task: id, Outcome: Ready})
+	case "examined": // examined TASK: it is ready, and worth a review
+		green := state.Green{Commit: "green-" + s.now.String(), Proof: state.RedGreen}
+		s.report(state.GreenSeen{Of: of, Green: green}, state.WorkExamined{Of: of, Examination: state.Examination{Commit: green.Commit, Reviewable: true}})
+		s.step(AttemptEnded{Task: id, Outcome: Ready})
+	case "previewed": // previewed TASK [clear]
+		s.step(Previewed{Task: id, IsClear: text == "clear"})
+	case "reviewed":
+		s.report(state.WorkReviewed{Of: of, Review: state.Review{Commit: s.state.Task(id).Work.Green.Commit, By: "codex"}})
 		s.step(AttemptEnded{Task: id, Outcome: Ready})
 	case "ends": // ends TASK OUTCOME [REASON]
 		outcome, reason, _ := strings.Cut(text, " ")

@@ -30,6 +30,7 @@ Loop-Red-By: assertion
 Loop-Failed: m::TestA
 Loop-Passed: m::TestA
 Loop-Suite: go test ./...
+Loop-Review: not reviewed
 `
 	if got != want {
 		t.Errorf("got:\n%s", got)

@@ -1,0 +1,59 @@
+package proof
+
+import (
+	"testing"
+
+	"github.com/loop/loop/runner/internal/toolchain/results"
+	"github.com/loop/loop/runner/state"
+)
+
+func TestWhatKillsAMutant(t *testing.T) {
+	named := func(a, b results.Outcome, faults ...results.Fault) results.Reports {
+		return results.Reports{{Command: "test", Runner: "go", Tests: []results.Test{{ID: "a", Outcome: a}, {ID: "b", Outcome: b}}, Faults: faults}}
+	}
+	exited := func(output string) results.Reports {
+		return results.Reports{{Command: "test", Output: output, Faults: []results.Fault{{Kind: results.Exited, ID: "$ test"}}}}
+	}
+	const pass, fail = results.Passed, results.Failed
+	passing, quiet := named(pass, pass), results.Reports{{Command: "test"}}
+	for name, c := range map[string]struct {
+		before, after results.Reports
+		flaky         []string
+		want          Fate
+	}{
+		"all passes":                 {passing, passing, nil, Survived},
+		"a test fails":               {passing, named(pass, fail), nil, Killed},
+		"it failed before":           {named(pass, fail), named(pass, fail), nil, Survived},
+		"it is known to be flaky":    {passing, named(pass, fail), []string{"b"}, Survived},
+		"it hangs":                   {passing, named(pass, pass, results.Fault{Kind: results.TimedOut, ID: "$ test"}), nil, Killed},
+		"it does not build":          {passing, named(pass, pass, results.Fault{Kind: results.Unbuilt, ID: "m"}), nil, Void},
+		"a command fails":            {quiet, exited("want 2"), nil, Killed},
+		"a command's compiler fails": {quiet, exited("./a.go:3:2: undefined: x"), nil, Void},
+		"set-up fails":               {passing, nil, nil, Void},
+	} {
+		if got := FateOf(c.before, c.after, c.flaky); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestWhenTestsAreWeak(t *testing.T) {
+	survivor, killed := state.Mutant{File: "a.py", Line: 1, Text: "pass"}, state.Mutant{File: "a.py", Line: 2, Killed: true}
+	extended := linesOf(t, nil, files{"a.py": "def a():\n    pass\n"})
+	for name, c := range map[string]struct {
+		w       Written
+		mutants []state.Mutant
+		isWeak  bool
+	}{
+		"none is killed":                    {extended, []state.Mutant{survivor}, true},
+		"one is killed":                     {extended, []state.Mutant{survivor, killed}, false},
+		"the added lines do nothing":        {extended, nil, true},
+		"the fix takes lines away":          {linesOf(t, files{"a.py": "a()\nb()\n"}, files{"a.py": "a()\n"}), nil, false},
+		"the language has no mutants":       {linesOf(t, nil, files{"a.hs": "a = 1\n"}), nil, false},
+		"the fix is in a file with no code": {linesOf(t, nil, files{"a.json": "[1]\n"}), nil, false},
+	} {
+		if got := c.w.WeakTests(state.Strength{Mutants: c.mutants}); (len(got) > 0) != c.isWeak {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
