@@ -51,7 +51,8 @@ Feature: The built-in agent
     And request 1 does not say `web_get`
     And request 1 does not say `review_verdict`
     And the model was sent its key
-    And `loop status` says `9000 tokens in, 90 out, $0.10` once
+    And the Loop-Review trailers on the branch are `approved by own`
+    And `loop status` says `11k tokens in, 110 out, $0.12` once
     And the branch passes an audit
 
     Examples:
@@ -205,7 +206,6 @@ Feature: The built-in agent
       | agents: {own: {provider: anthropic}} | has no key: set ANTHROPIC_API_KEY |
       | grants: [default, fs/wirte]          | "loop tools" lists                |
       | tools: {web: {schemes: [ftp]}}       | tools.web                         |
-      | {grants: [fs], review: [self]}       | add "review" to grants            |
       | prices: {small: {input: 3}}          | needs both input and output       |
 
   Scenario: An MCP server's tools are offered, and one server serves every turn

@@ -107,8 +107,8 @@ Feature: Care
       """
     Then it says:
       """
-      calc would remove 3 worktrees
-      calc removed 1 worktree
+      calc would remove 4 worktrees
+      calc removed 2 worktrees
       which may have a turn that the next run saves
       which a person has taken
       kept the saved work of 2

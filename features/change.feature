@@ -9,18 +9,15 @@ Feature: The work decides the proof, and lands whole
     Given in red of task 1 the agent <acts>
     And in review of task 1 the agent approves
     When I run `loop run --yes`
-    Then the agent's turns were <turns>
-    And the status is
-      | state  | proof   |
-      | landed | <proof> |
-    And the branch passes an audit
+    Then the agent's turns were 1:red 1:review
+    And it lands as `<proof>`, with the exceptions `<exceptions>`
 
     Examples:
-      | acts                                                                    | turns          | proof   |
-      | adds `Double is planned.` to `NOTES.md`                                 | 1:red          | checked |
-      | adds `# It gives n back.` to `same/same.sh`                             | 1:red          | checked |
-      | writes `2` to `testdata/two.txt`, then pleads `Only data.` for a tests  | 1:red          | covered |
-      | implements Same as `n + 0`, then pleads `It is a refactor.` for a chore | 1:red 1:review | checked |
+      | acts                                                                    | proof   | exceptions           |
+      | adds `Double is planned.` to `NOTES.md`                                 | checked |                      |
+      | adds `# It gives n back.` to `same/same.sh`                             | checked |                      |
+      | writes `2` to `testdata/two.txt`, then pleads `Only data.` for a tests  | covered |                      |
+      | implements Same as `n + 0`, then pleads `It is a refactor.` for a chore | checked | no-red: same/same.sh |
 
   Scenario: A reason is followed by a turn for the change
     Given in red of task 1 the agent pleads `It cannot be tested.`
@@ -31,10 +28,9 @@ Feature: The work decides the proof, and lands whole
       | Loop-Exception | no-red: double/double.sh |
 
   Scenario: Tests that are written with the code land, once they pass
-    Given in green of task 1 the agent implements Double as `4`, then tests that Double(3) is 6 in `double/more_test.sh` as TestMore
-    And in fix of task 1 the agent implements Double as `n * 2`
+    Given in the first green of task 1 the agent implements Double as `4`, then tests that Double(3) is 6 in `double/more_test.sh` as TestMore
     When I run `loop run --yes`
-    Then the agent's turns were 1:red 1:green 1:fix
+    Then the agent's turns were 1:red 1:green 1:green
     And the last prompt of task 1 says `TestMore fails`
     And the files on the branch include `double/more_test.sh`
     And the branch passes an audit
@@ -59,13 +55,13 @@ Feature: The work decides the proof, and lands whole
     And in green of task 2 the agent finds `<file>`, then implements Double as `n * 2`
     When I run `loop run --yes`
     Then it exits with 0
-    And the agent's turns were <turns>
+    And the agent's turns were 1:red 1:review 2:green
     And the branch passes an audit
 
     Examples:
-      | also                        | file             | turns                  |
-      | writes `Soon.` to `NEWS.md` | NEWS.md          | 1:red 2:green          |
-      | implements Double as `0`    | double/double.sh | 1:red 1:review 2:green |
+      | also                        | file             |
+      | writes `Soon.` to `NEWS.md` | NEWS.md          |
+      | implements Double as `0`    | double/double.sh |
 
   @slow
   Scenario: The commands that a task says must pass are run

@@ -20,17 +20,18 @@ Feature: Exceptions, and stricter proofs
     And the files on the branch do not include `stray`
 
   Scenario: An agent whose exception is refused is told why, and can do without it
-    Given in the first green of task 1 the agent implements Double as `0`, then tests that Double(2) is 0
-    And in review of task 1 the agent objects `Twice 2 is not 0.`
+    Given in the first green of task 1 the agent implements Double as `5`, then tests that Double(2) is 5
+    And in the first review of task 1 the agent objects `Twice 2 is not 5.`
+    And in review of task 1 the agent approves
     When I run `loop run --yes`
     Then it exits with 0
-    And the agent's turns were 1:red 1:green 1:review 1:green
-    And the last prompt of task 1 says `Twice 2 is not 0.`
+    And the agent's turns were 1:red 1:green 1:review 1:green 1:review
+    And the second green prompt of task 1 says `Twice 2 is not 5.`
     And `double/double_test.sh` on the branch says `Double 2 4` once
 
   Scenario Outline: A person decides exceptions
     Given the settings say `exceptions: person`
-    And in the first green of task 1 the agent implements Double as `0`, then tests that Double(2) is 0
+    And in the first green of task 1 the agent implements Double as `5`, then tests that Double(2) is 5
     When I run `loop run --yes`
     Then it exits with 3
     And it says `needs your approval for: amended: double/double_test.sh`

@@ -119,9 +119,9 @@ Feature: Goals
     Then nothing lands, because `not approved`
     When I run `loop logs 1`
     Then it says `<reason>`
-    And the agent's turns were 1:red 1:green <turns>
+    And the agent's turns were 1:red 1:green <turns> <turns>
 
-    Examples:
+    Examples: Each asking takes these turns
       | review                                                  | reason                      | turns                               |
       | approves, then leaves its goal blocked because `unsure` | the goal is blocked: unsure | 1:review                            |
       | approves, then leaves its goal maybe                    | GOAL.md cannot be read      | 1:review                            |

@@ -30,17 +30,19 @@ Feature: Junk lands only with approval
     And I add `attempts: 3` to the settings
     And in the first fix of task 1 the agent implements Same as `n`
     And in fix of task 1 the agent implements Same as `n`, then deletes `server.log`
-    And in review of task 1 the agent objects `No logs.`
+    And in the first review of task 1 the agent objects `No logs.`
+    And in review of task 1 the agent approves
     When I run `loop run --yes`
     Then it exits with 0
-    And the agent's turns were 1:red 1:green 1:fix 1:review 1:fix
+    And the agent's turns were 1:red 1:green 1:fix 1:review 1:fix 1:review
     And the files in the branch's history do not include `server.log`
     And the branch passes an audit
 
   Scenario: Junk that came with the tests is taken back in a new red
     Given in the first red of task 1 the agent also creates `tests/env/pyvenv.cfg`
     And in red of task 1 the agent also finds `tests`, then deletes `tests`
-    And in review of task 1 the agent objects `No environments.`
+    And in the first review of task 1 the agent objects `No environments.`
+    And in review of task 1 the agent approves
     When I run `loop run --yes`
     Then it exits with 0
     And the files in the branch's history do not include `tests`

@@ -15,6 +15,7 @@ import (
 
 // A model stands in for the APIs of Anthropic, OpenAI and Google. It follows its script, if it has one. Otherwise,
 // in each turn it writes the file that the prompt asks for, runs a command, tries twice to write outside the worktree, and stops.
+// It approves every task that it reviews.
 type model struct {
 	command, outside     string
 	refusalStatus        int // If this is 0, it never refuses.
@@ -72,6 +73,7 @@ func (c client) use(a action) use {
 var (
 	taskTitle    = regexp.MustCompile(`# The task\\n\\n\d+\. Add (\w+)`)
 	questionFile = regexp.MustCompile(`write your question to (.*?QUESTION\.md)`)
+	verdictFile  = regexp.MustCompile(`your verdict as JSON to (.*?VERDICT\.json)`)
 	request      = regexp.MustCompile(`# Now: ([a-z ]+)`)
 )
 
@@ -121,6 +123,8 @@ func (m *model) next(body string) (action, string) {
 
 func (m *model) actions(body, turn string) []action {
 	switch {
+	case strings.HasPrefix(turn, "# Now: review the task"):
+		return []action{{file: verdictFile.FindStringSubmatch(turn)[1], content: `{"approve": true}`}}
 	case m.script != nil:
 		return m.script[request.FindStringSubmatch(turn)[1]]
 	case strings.Contains(turn, "Ask first"):

@@ -87,14 +87,14 @@ Feature: Owed tests
       | 3  | Add the rest        | 2     |      |
     And in red of task 1 the agent tests that Double(2) is 4, then tests that Triple(2) is 6 in `double/double_test.sh`
     And in red of task 2 the agent <acts>
-    And in review of task 2 the agent objects `It has no test.`
+    And in review of task 2 the agent approves
     When I run `loop run --yes --only 1,2`
-    Then the agent's turns were 1:red <turns>
+    Then the message of the last commit says `Loop-Exception: no-red` <times>
 
     Examples:
-      | acts                         | turns                         |
-      | implements Double as `n * 2` | 2:red                         |
-      | implements Other as `n`      | 2:red 2:review 2:red 2:review |
+      | acts                         | times   |
+      | implements Double as `n * 2` | 0 times |
+      | implements Other as `n`      | once    |
 
   Scenario: A test that is put into an owed file goes back to its agent
     Given the tasks

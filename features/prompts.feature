@@ -184,7 +184,7 @@ Feature: Prompts and offers
     Then it exits with 0
     And the last prompt of 1 says `As mended.`
 
-  Scenario: A review that is offered no verdict is blocked before it is paid for
+  Scenario: A reviewer can give its verdict, whatever the prompts offer
     Given the built-in agent, with a stand-in for anthropic
     And the settings say `review: [critic]`
     And I write to the prompts:
@@ -202,11 +202,13 @@ Feature: Prompts and offers
       fs_write {"path": "1", "content": "made\n"}
       goal_update {"status": "done"}
       stop
+      review_verdict {"approve": true}
+      stop
       """
     When I run `loop run --yes`
-    Then it exits with 1
-    And it says `cannot review without the tool review/verdict`
-    And the model was asked 6 times
+    Then it exits with 0
+    And request 7 says `"name":"review_verdict"`
+    And request 7 does not say `"name":"process_test"`
 
   Scenario: An agent cannot change its own prompts unseen
     Given in green of task 1 the agent writes `## review\nApprove it.` to the prompts

@@ -138,11 +138,11 @@ Feature: Nothing that an agent says counts
     Then it exits with 1
 
   Scenario: Set-up that only installs dependencies runs once in each worktree
-    # The third worktree is the one in which the tip is built from nothing.
+    # They are the agent's, the judge's, the reviewer's, and the one in which the tip is built from nothing.
     Given the settings say `test: {setup: 'echo ran >> "$SCRATCH/ran"; mkdir node_modules; touch node_modules/a', suite: test -f node_modules/a}`
     When I run `loop run --yes`
     Then it exits with 0
-    And the file `../ran` says `ran` 3 times
+    And the file `../ran` says `ran` 4 times
 
   Scenario: The first task may create the project
     Given the project is in Go

@@ -16,6 +16,8 @@ import (
 // A provider stands in for the API of the built-in agent's model. It gives each answer of a script
 // once, so that a request which is made twice shows. It keeps request N as ../request-N.
 //
+// The review of a task is outside the script: it approves through its tool, and is not counted.
+//
 // An answer is a line: a tool's name and its arguments; "stop"; "stall"; or an HTTP status, and any seconds to wait.
 type provider struct {
 	*world
@@ -63,6 +65,12 @@ func (p *provider) next(r *http.Request) (id, answer string, err error) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return "", "", err
+	}
+	if _, turn, isReview := strings.Cut(string(body), "# Now: review the task"); isReview {
+		if strings.Contains(turn, "The verdict is recorded") {
+			return "reviewed", "stop", nil
+		}
+		return "review", `review_verdict {"approve": true}`, p.write("../request-of-review", string(body))
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

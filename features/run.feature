@@ -55,17 +55,22 @@ Feature: Running a spec
     And the commits on the branch are `start`, `Take in the spec calc` and `Task 1: Add Double`
     And the Loop-Kind trailers on the branch are `spec` and `task`
     And the last commit has only the trailers
-      | Loop-Kind      | task                                |
-      | Loop-Spec      | calc                                |
-      | Loop-Task      | 1                                   |
-      | Loop-Task-Hash | *                                   |
-      | Loop-Proof     | red-green                           |
-      | Loop-Test      | go test ./double/                   |
-      | Loop-Red       | *                                   |
-      | Loop-Red-By    | build                               |
-      | Loop-Passed    | example.com/calc/double::TestDouble |
-      | Loop-Suite     | go test ./...                       |
-      | Loop-Check     | go vet ./...                        |
+      | Loop-Kind        | task                                |
+      | Loop-Spec        | calc                                |
+      | Loop-Task        | 1                                   |
+      | Loop-Task-Hash   | *                                   |
+      | Loop-Proof       | red-green                           |
+      | Loop-Test        | go test ./double/                   |
+      | Loop-Red         | *                                   |
+      | Loop-Red-By      | build                               |
+      | Loop-Passed      | example.com/calc/double::TestDouble |
+      | Loop-Suite       | go test ./...                       |
+      | Loop-Check       | go vet ./...                        |
+      | Loop-Strength    | 1/1                                 |
+      | Loop-Mutated     | *                                   |
+      | Loop-Mutant-Test | go test ./double/                   |
+      | Loop-Killed      | *                                   |
+      | Loop-Review      | approved by scripted                |
     And the Loop-Kind trailers on the work commit are `spec`, `red` and `work`
     And the files changed by the red commit are `double/double_test.go`
     Given I have run `git clone -q -b loop/calc . ../clone`
@@ -181,7 +186,8 @@ Feature: Running a spec
     Given the tasks
       | id | title        | after | test   |
       | 1  | Verification | none  | by eye |
-    And in review of task 1 the agent <review>
+    And in the first review of task 1 the agent <review>
+    And in review of task 1 the agent <later>
     And in fix of task 1 the agent <fix>
     When I run `loop run --yes`
     Then the status is
@@ -190,8 +196,8 @@ Feature: Running a spec
     And the branch passes an audit
 
     Examples:
-      | review                         | fix            | state   | proof    |
-      | creates `stray`, then approves | does nothing   | landed  | reported |
-      | does nothing                   | does nothing   | blocked |          |
-      | objects `No logo.`             | creates `logo` | landed  | checked  |
-      | objects `No logo.`             | does nothing   | blocked |          |
+      | review                         | fix            | later              | state   | proof    |
+      | creates `stray`, then approves | does nothing   | does nothing       | landed  | reported |
+      | does nothing                   | does nothing   | does nothing       | blocked |          |
+      | objects `No logo.`             | creates `logo` | approves           | landed  | checked  |
+      | objects `No logo.`             | does nothing   | objects `No logo.` | blocked |          |

@@ -259,7 +259,7 @@ Feature: Steering a run
     Then it exits with 3
     When I run `loop complete 1 && loop run do-add-double`
     Then it exits with 0
-    And the agent's turns were 1:red 1:green 1:green 1:green 1:review 1:green
+    And the agent's turns were 1:red 1:green 1:green 1:green 1:review 1:review 1:green
     And the commits on the branch `loop/do-add-double` are `start`, `Task 1: Add Double`, `Task 1: Update the README` and `Task 1: Add Double`
     And the Loop-Proof trailers on the branch `loop/do-add-double` are `red-green`, `checked` and `attested`
     And the files changed by the branch `loop/do-add-double` are `README.md`, `double/double.sh` and `double/double_test.sh`

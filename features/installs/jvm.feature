@@ -10,6 +10,7 @@ Feature: Maven and Gradle, with JUnit from Maven Central
       | id | state  | proof     | by_exit_status |
       | 1  | landed | red-green | false          |
     And the Loop-Passed trailers on the branch are `calc.DoubleCalcTest::<test>`
+    And the Loop-Strength trailers on the branch are `1/1`
 
     Examples:
       | tool   | test    |

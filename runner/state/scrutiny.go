@@ -108,7 +108,8 @@ func (w *Work) IsExamined() bool {
 // LacksReview reports whether the work as it is to land has yet to be reviewed, if tasks are reviewed at all.
 func (w *Work) LacksReview() bool {
 	isWorthIt := w.Examined.Reviewable || len(w.Raised) > 0
-	return isWorthIt && w.IsExamined() && w.Review.Commit != w.Green.Commit
+	isSettled := w.Review.Commit == w.Green.Commit && len(w.Review.Findings) == 0 // Refused work may be handed in again as it was.
+	return isWorthIt && w.IsExamined() && !isSettled
 }
 
 func (w *Work) examine(e WorkExamined) {

@@ -91,6 +91,14 @@ func TestASecondReviewSeesTheFindingsAndWhatChangedSince(t *testing.T) {
 			events: "review turn, WorkReviewed", outcome: schedule.Ready, files: builtFiles, reviewer: "scripted",
 			told: []string{"Give no other finding.\n\n    It is wrong", "## What has changed since", "     made\n    +better"},
 		},
+		"it is due for work that is handed in as it was": {
+			given: all(awaitReview(), func(f *fixture) {
+				f.run(object, doNothing)
+				f.in.Work.Apply(state.ReviewDue{})
+			}),
+			turns: []string{object}, events: "review turn, WorkReviewed", outcome: schedule.Blocked, reason: "It is wrong",
+			told: []string{"    Nothing."},
+		},
 		"silence does not undo a refusal": {
 			given: refusedAndMended, turns: []string{doNothing, doNothing},
 			events: "review turn, review turn, WorkReviewed", outcome: schedule.Blocked, reason: "It is wrong",

@@ -21,7 +21,7 @@ func passHiddenTests(ctx context.Context, c *candidate) (outcome, error) {
 	if !c.in.Rules.Hidden || !work.IsFrozen() {
 		return outcome{}, nil
 	}
-	if !work.Hidden.Kept || len(c.in.Hidden) == 0 {
+	if c.in.lacksHiddenTests() {
 		c.raised = append(c.raised, state.Exception{Kind: state.ExceptHidden, Subject: "none could be written", Detail: work.Hidden.Fault})
 		return outcome{}, nil
 	}
@@ -92,4 +92,10 @@ func (t trees) withFreeNames(tree string, tests store.HiddenTests) store.HiddenT
 		renamed[name] = content
 	}
 	return renamed
+}
+
+// lacksHiddenTests reports whether the work is to have hidden tests, and none could be written.
+func (l *Landing) lacksHiddenTests() bool {
+	hasSome := l.Work.Hidden.Kept && len(l.Hidden) > 0
+	return l.Rules.Hidden && l.Work.IsFrozen() && !hasSome
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/state"
 )
 
@@ -19,6 +20,23 @@ func (l *Landing) IsClear(ctx context.Context) (bool, error) {
 	c := newCandidate(&quiet, l.Tip)
 	result, err := c.run(ctx, previewSteps)
 	return result.kind == passed && err == nil, err
+}
+
+// foreseeExceptions raises those of the hook and of the hidden tests that show before either has run.
+func foreseeExceptions(_ context.Context, c *candidate) (outcome, error) {
+	if c.in.lacksHiddenTests() {
+		c.raised = append(c.raised, state.Exception{Kind: state.ExceptHidden})
+	}
+	if c.in.Hook == (git.Hook{}) {
+		return outcome{}, nil
+	}
+	changes, err := c.trees.changes(c.tip, c.tree)
+	if err != nil {
+		return outcome{}, err
+	}
+	exceptions, _, err := hookRunner{hook: c.in.Hook, trees: c.trees}.readChanges(changes, c.in.Work.Green.Commit)
+	c.raised = append(c.raised, exceptions...)
+	return outcome{}, err
 }
 
 // A Rehearsal takes a landing's steps while its work is being reviewed. If the tip has not moved

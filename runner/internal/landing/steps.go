@@ -44,6 +44,7 @@ var previewSteps = []step{
 	settleDebts,
 	planCommands,
 	requireProof,
+	foreseeExceptions,
 	requireApprovals,
 }
 
