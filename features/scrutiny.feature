@@ -21,7 +21,7 @@ Feature: The strength of a task's tests, and its review
       | state  | reviewed |
       | landed | true     |
     And `loop audit --yes` says `red-green 1/1`
-    When I have run `git switch -q --detach loop/calc`
+    When I have run `git switch -qf --detach loop/calc`
     And I forge the landing with `Loop-Killed: double/double.sh:1: Double() { got=4; }`
     And I run `git branch -f loop/calc && loop audit --yes`
     Then it exits with 1

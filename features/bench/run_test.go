@@ -42,7 +42,7 @@ func (pr project) commit(b *testing.B) place {
 	}
 	p.write("docs/specs/parts/tasks.md", tasks.String())
 	p.write("agent.sh", agent)
-	p.write("loop.yaml", fmt.Sprintf("agent: mine\nagents: {mine: {command: [sh, agent.sh, '%d']}}\ntest: {suite: '%s'}\n", pr.turn, pr.suite))
+	p.write("loop.yaml", fmt.Sprintf("agent: mine\ntask_review: off\nagents: {mine: {command: [sh, agent.sh, '%d']}}\ntest: {suite: '%s'}\n", pr.turn, pr.suite))
 	p.write("tests/0.sh", "true\n")
 	p.write("parts/0", "")
 	for i := range pr.files {
