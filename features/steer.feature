@@ -249,6 +249,7 @@ Feature: Steering a run
     And the status is
       | state   | sub_state             | proof     |
       | waiting | awaiting-next-message | red-green |
+    And `loop status` says `last as red-green, strength 1/1`
     When I run `loop retry 1`
     Then it exits with 1
     And it says `has nothing to retry`

@@ -143,6 +143,7 @@ func (b *briefer) input(id string) attempt.Input {
 	return attempt.Input{
 		Spec:          b.site.name,
 		Task:          task,
+		Parts:         b.titlesOf(b.tasks.BatchOf(t)),
 		Companions:    b.site.documents[min(1, len(b.site.documents)):],
 		Role:          t.Role,
 		Rework:        schedule.IsRework(t),
@@ -174,6 +175,14 @@ func (b *briefer) attemptInput(id string) attempt.Input {
 		}
 	}
 	return in
+}
+
+func (b *briefer) titlesOf(ids []string) []string {
+	var titles []string
+	for _, id := range ids {
+		titles = append(titles, b.tasks.Plan.Node(id).Task.Title)
+	}
+	return titles
 }
 
 // withBatch returns a task that asks for all of its batch too.

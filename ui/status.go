@@ -122,7 +122,7 @@ func owedFiles(run *state.Run) []string {
 func statusSummary(run *state.Run, live bool) string {
 	parts := []string{fmt.Sprintf("%d of %s landed on %s", run.Count(state.Landed), say.Count(len(run.Tasks), "task"), run.Branch)}
 	if len(run.Tasks) > 0 && run.Tasks[0].Open && run.Tasks[0].Commit != "" {
-		parts[0] = "has landed work on " + run.Branch
+		parts[0] = "has landed work on " + run.Branch + ", last as " + say.Proof(run.Tasks[0])
 	}
 	for _, status := range []state.Status{state.Ticked, state.Skipped, state.Cancelled, state.Running, state.Waiting, state.Blocked} {
 		if n := run.Count(status); n > 0 {

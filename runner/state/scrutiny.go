@@ -107,9 +107,11 @@ func (w *Work) IsExamined() bool {
 
 // LacksReview reports whether the work as it is to land has yet to be reviewed, if tasks are reviewed at all.
 func (w *Work) LacksReview() bool {
+	if len(w.Review.Findings) > 0 { // Only a review can say that they are mended, whatever has become of the work.
+		return w.IsExamined()
+	}
 	isWorthIt := w.Examined.Reviewable || len(w.Raised) > 0
-	isSettled := w.Review.Commit == w.Green.Commit && len(w.Review.Findings) == 0 // Refused work may be handed in again as it was.
-	return isWorthIt && w.IsExamined() && !isSettled
+	return isWorthIt && w.IsExamined() && w.Review.Commit != w.Green.Commit
 }
 
 func (w *Work) examine(e WorkExamined) {

@@ -19,10 +19,12 @@ type Standing string
 
 // The standings of a requirement.
 const (
-	// Shown means that a review named a passing test for it, and that every task which cites it has landed.
+	// Shown means that a review named a passing test for it, and that every task which cites it has landed with an approval.
 	Shown Standing = "shown"
-	// ShownInPart means that it has a test, and that a task which cites it is still open.
+	// ShownInPart means that it has a test, and that a task which cites it is still open or has been edited.
 	ShownInPart Standing = "in part"
+	// PartNotReviewed means that it has a test, and that a task which cites it was not reviewed.
+	PartNotReviewed Standing = "part not reviewed"
 	// NoTest means that its tasks were reviewed, and that no test which still runs was named for it.
 	NoTest Standing = "no test"
 	// Changed means that it, or its task, has been edited since the review.
@@ -163,17 +165,21 @@ func (l *ledger) standingOf(task int) Standing {
 	return NoTest
 }
 
+// overall returns the standing of a requirement, given those of its tasks.
 func overall(standings map[Standing]bool, hasTests bool) Standing {
+	gaps := []Standing{Changed, NotBuilt, NotReviewed}
+	gap := slices.IndexFunc(gaps, func(s Standing) bool { return standings[s] })
 	switch {
-	case hasTests && standings[NotBuilt]:
+	case hasTests && standings[NotReviewed]:
+		return PartNotReviewed
+	case hasTests && gap >= 0:
 		return ShownInPart
 	case hasTests:
 		return Shown
-	}
-	for _, s := range []Standing{Changed, NotBuilt, NotReviewed, NoTask} {
-		if standings[s] {
-			return s
-		}
+	case gap >= 0:
+		return gaps[gap]
+	case standings[NoTask]:
+		return NoTask
 	}
 	return NoTest
 }

@@ -71,7 +71,7 @@ func TestARequirementIsShownOnlyWhileItsTestAndItsTextStand(t *testing.T) {
 	tidying.Exceptions = []state.Exception{{Kind: state.ExceptRemoved, Subject: "m::TestAdd"}}
 	p.land(3, tidying)
 	const tidy = "; Nothing breaks shown [m::TestOld]; It is tidy no test []"
-	p.expect("R1.1:It SHALL add. no test []; R1.2:It SHALL be exact. shown [m::TestAddExactly]" + tidy)
+	p.expect("R1.1:It SHALL add. no test []; R1.2:It SHALL be exact. part not reviewed [m::TestAddExactly]" + tidy)
 
 	edited := strings.Replace(shownRequirements, "exact", "quick", 1)
 	if err := os.WriteFile(filepath.Join(p.root, "calc/requirements.md"), []byte(edited), 0o600); err != nil {

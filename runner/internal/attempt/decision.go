@@ -43,6 +43,10 @@ func (in Input) isReviewed() bool {
 	return in.Rules.Review && in.Role == state.RoleTask && !in.Rework
 }
 
+func (in Input) criteria() []state.Criterion {
+	return proof.Criteria(in.Task, in.Parts, in.Duties.Cited)
+}
+
 // needsReviewTurn reports whether a reviewer is to be asked, for the first time or again.
 func (in Input) needsReviewTurn() bool {
 	w := in.Work
@@ -73,7 +77,7 @@ func decide(ctx context.Context, a *attempt) error {
 			phase: state.PhaseReview, commit: w.Green.Commit, mayFail: !agenda.exceptions,
 			ask: func(ctx context.Context, p prompter) (ask, error) { return askReview(ctx, a, p) },
 		})
-	case agenda.criteria:
+	case agenda.criteria, agenda.exceptions && a.isReviewed() && isRefusal(*w.Verdict): // The next review goes on from these findings.
 		return a.record(concludeReview(a))
 	case agenda.exceptions:
 		e := state.ExceptionsDecided{Of: a.of, By: a.approver(), Refusal: refusalOf(a)}
@@ -119,7 +123,7 @@ func concludeReview(a *attempt) state.WorkReviewed {
 		a.logf("it lands without a review: %s", fault)
 	default:
 		e.Review.By = a.reviewer()
-		asked := slices.Concat(proof.Criteria(a.Task, a.Duties.Cited), proof.AsCriteria(a.Duties.Uncited))
+		asked := slices.Concat(a.criteria(), proof.AsCriteria(a.Duties.Uncited))
 		for _, c := range w.Verdict.Criteria {
 			if c = proof.Identify(c, asked); c.Text != "" {
 				e.Review.Criteria = append(e.Review.Criteria, c)

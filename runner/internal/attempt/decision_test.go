@@ -54,6 +54,10 @@ func TestTheReviewOfATask(t *testing.T) {
 			given: all(awaitReview(), oneAttempt), turns: []string{verdict(`{"approve": false, "findings": [`)},
 			events: once, outcome: schedule.Blocked, reason: "the review refuses it",
 		},
+		"so does a criterion that is unmet in words": {
+			given: all(awaitReview(), oneAttempt), turns: []string{verdict(`{"approve": true, "criteria": [{"text": "It is a file", "met": "no"}]}`)},
+			events: once, outcome: schedule.Blocked, reason: "the review refuses it",
+		},
 		"without a verdict it is asked again": {
 			given: awaitReview(), turns: []string{doNothing, approve},
 			events: twice, outcome: schedule.Ready, files: builtFiles, reviewer: "scripted", told: []string{"second asking, because " + noVerdict},
@@ -129,5 +133,30 @@ func TestARefusalQuotesNoFindingAboutHiddenTests(t *testing.T) {
 	kept := work.Refusal.Reason + work.Refusal.Detail + describeFindings(work.Review.Findings)
 	if !work.Refusal.Exists() || strings.Contains(kept, "It is wrong") || strings.Contains(kept, "See line 1") {
 		t.Errorf("the agent may read %q", kept)
+	}
+}
+
+func TestFindingsStandUntilAReviewHasSeenThemMended(t *testing.T) {
+	junk := state.ExceptionsRaised{Exceptions: []state.Exception{{Kind: state.ExceptJunk, Subject: "feature"}}}
+	for name, refuse := range map[string]func(f *fixture){
+		"of a chore that would need no review": func(f *fixture) {
+			f.in.Rules.Review = true
+			f.in.Task.Kind = specs.Chore
+			f.run("echo text > NOTES.md")
+			f.in.Work.Apply(junk)
+			f.run(object, "echo more >> NOTES.md")
+		},
+		"of a review that had only exceptions to decide": func(f *fixture) {
+			awaitReview()(f)
+			f.run(approve)
+			f.in.Work.Apply(junk)
+			f.run(object, "echo more >> feature")
+		},
+	} {
+		f := newFixture(t)
+		refuse(f)
+		if w := f.in.Work; !w.LacksReview() || describeFindings(w.Review.Findings) != "It is wrong\nSee line 1." {
+			t.Errorf("%s: the review is %+v", name, w.Review)
+		}
 	}
 }

@@ -22,6 +22,8 @@ type Input struct {
 	Spec history.Spec `json:"spec"`
 	Task specs.Task   `json:"task"`
 	Role state.Role   `json:"role,omitempty"`
+	// Parts has the titles of the other tasks of its batch.
+	Parts []string `json:"parts,omitempty"`
 	// Duties has the requirements that the task's review goes by.
 	Duties specs.Duties `json:"duties,omitzero"`
 	// Rework says that the work answers a person's rejection.

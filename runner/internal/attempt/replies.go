@@ -74,7 +74,7 @@ func readVerdict(ctx context.Context, t agent.Turn) state.Verdict {
 }
 
 // saysNo matches a refusal, even in a verdict that is not sound JSON.
-var saysNo = regexp.MustCompile(`(?i)\b(?:approve|met)["']?\s*:\s*["']?false`)
+var saysNo = regexp.MustCompile(`(?i)\b(?:approve|met)["']?\s*:\s*["']?(?:false|no\b|not\b|part)`)
 
 // A writtenVerdict is a verdict as a reviewer writes it.
 type writtenVerdict struct {

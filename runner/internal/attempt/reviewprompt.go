@@ -86,7 +86,7 @@ func (r *reviewPrompt) writeCriteria() {
 	r.WriteString(aboutCriteria)
 	r.heading("The criteria")
 	duties := r.a.Duties
-	r.list(proof.Criteria(r.a.Task, duties.Cited))
+	r.list(r.a.criteria())
 	if len(duties.Cited) > 0 {
 		r.WriteString(aboutRequirements)
 	}

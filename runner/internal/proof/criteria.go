@@ -3,6 +3,7 @@ package proof
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/loop/loop/runner/state"
@@ -18,20 +19,28 @@ const (
 var (
 	bullet = regexp.MustCompile(`^\s*(?:[-*+]|\d+[.)])\s+(?:\[.\]\s*)?(\S.*)`)
 	// bookkeeping matches a bullet that says how a task is ordered, tested or staffed, and not what it is to do.
-	bookkeeping = regexp.MustCompile(`(?i)^[_*]*(?:depend\w*(?: on)?|requirements?|tests?|leverage|boundary|kind|agent|model|effort|resources?|files?|prompt|` +
-		`step \d+[_*]*: (?:commit|run\b).*)[_*]*(?::|$)`)
+	bookkeeping = regexp.MustCompile(`(?i)^[_*]*(?:depend\w*(?: on)?|requirements?|tests?|leverage|boundary|kind|agent|model|effort|resources?|files?|` +
+		`step \d+[_*]*: (?:commit|run\b).*)[_*]*(?::|$)|^_prompt:`)
 )
 
-// Criteria returns what a task asks for: its title, its bullets, and the requirements that it cites.
-func Criteria(t specs.Task, cited []specs.Requirement) []state.Criterion {
-	criteria := []state.Criterion{{Text: CriterionText(t.Title)}}
+// Criteria returns what a task asks for: its title and those of the other parts of its batch, its bullets, and the requirements that it cites.
+func Criteria(t specs.Task, parts []string, cited []specs.Requirement) []state.Criterion {
+	texts := append([]string{t.Title}, parts...)
+	_, body, _ := strings.Cut(t.Text, "\n") // The first line has the title.
 	isFenced := false
-	for line := range strings.Lines(t.Text) {
+	for line := range strings.Lines(body) {
 		isFenced = isFenced != fence.MatchString(line)
 		m := bullet.FindStringSubmatch(line)
-		if !isFenced && m != nil && !bookkeeping.MatchString(m[1]) && !strings.Contains(m[1], t.Title) {
-			criteria = append(criteria, state.Criterion{Text: CriterionText(m[1])})
+		if isFenced || m == nil || bookkeeping.MatchString(m[1]) {
+			continue
 		}
+		if text := strings.TrimSpace(m[1]); !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	var criteria []state.Criterion
+	for _, text := range texts {
+		criteria = append(criteria, state.Criterion{Text: CriterionText(text)})
 	}
 	required := AsCriteria(cited)
 	return append(criteria[:min(len(criteria), maxCriteria+1-len(required))], required...)

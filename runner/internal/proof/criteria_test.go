@@ -10,11 +10,12 @@ import (
 )
 
 func TestTheCriteriaAreTheTitleTheBulletsAndTheRequirements(t *testing.T) {
-	task := specs.Task{Title: "Parse dates", Text: "1. Parse dates\n  - Accept  ISO dates\n  - [ ] Refuse the 31st of June\n" +
-		"  - _Depends on:_ none\n  - **Test:** `make`\n```\n- not: this\n```\n"}
-	got := Criteria(task, []specs.Requirement{{ID: "R1.2", Text: "It SHALL know leap years."}})
+	task := specs.Task{Title: "Parse dates", Text: "1. Parse dates\n  - Accept  ISO dates\n  - [ ] Parse dates in words\n  - Prompt: for one\n" +
+		"  - _Depends on:_ none\n  - **Test:** `make`\n  - _Prompt: Role: expert_\n```\n- not: this\n```\n"}
+	got := Criteria(task, []string{"Parse times"}, []specs.Requirement{{ID: "R1.2", Text: "It SHALL know leap years."}})
 	want := []state.Criterion{
-		{Text: "Parse dates"}, {Text: "Accept ISO dates"}, {Text: "Refuse the 31st of June"}, {Requirement: "R1.2", Text: "It SHALL know leap years."},
+		{Text: "Parse dates"}, {Text: "Parse times"}, {Text: "Accept ISO dates"}, {Text: "Parse dates in words"}, {Text: "Prompt: for one"},
+		{Requirement: "R1.2", Text: "It SHALL know leap years."},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -22,7 +22,8 @@ const (
 )
 
 // buildError matches what the compilers print. It is all there is to go by where a command gives only its exit status.
-var buildError = regexp.MustCompile(`(?m)^\S+\.go:\d+:\d+: |\.java:(?:\d+: error|\[\d+)|^error(?:\[E\d+\]|: could not compile)|\berror TS\d+|\b(?:Syntax|Indentation)Error\b|[sS]yntax error`)
+var buildError = regexp.MustCompile(`(?m)^\S+\.go:\d+:\d+: |\.java:(?:\d+: error|\[\d+)|^error(?:\[E\d+\]|: could not compile)|\berror TS\d+` +
+	`|^\s*\^+\s*\n(?:E +)?(?:Syntax|Indentation)Error: |: (?:line )?\d+: (?:\S+: )?[sS]yntax error`)
 
 // FateOf compares what the same commands showed without a mutant and with it. A test that is known to be flaky kills none.
 func FateOf(unmutated, mutated results.Reports, flaky []string) Fate {
@@ -73,7 +74,7 @@ func PassedIn(reports results.Reports) []string {
 }
 
 // WeakTests returns the exception for tests that have killed no mutant, if they have not. Where there was no mutant at all,
-// it goes by the change: code that only gains lines, of which none can be wrong, does nothing.
+// it goes by the change: code that only gains lines, of which none can be made wrong, may well do nothing.
 func (w Written) WeakTests(s state.Strength) []state.Exception {
 	if s.Killed() > 0 {
 		return nil
@@ -86,7 +87,7 @@ func (w Written) WeakTests(s state.Strength) []state.Exception {
 	detail := "the tests still pass with " + strings.Join(survivors[:min(len(survivors), maxSigns)], ", and with ")
 	if len(s.Mutants) == 0 {
 		files = w.onlyExtended()
-		detail = "the added lines have no behaviour that a test could show"
+		detail = "no fault that builds can be put into the added lines, so no test is seen to check them"
 	}
 	if len(files) == 0 {
 		return nil

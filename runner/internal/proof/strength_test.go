@@ -29,6 +29,9 @@ func TestWhatKillsAMutant(t *testing.T) {
 		"it does not build":          {passing, named(pass, pass, results.Fault{Kind: results.Unbuilt, ID: "m"}), nil, Void},
 		"a command fails":            {quiet, exited("want 2"), nil, Killed},
 		"a command's compiler fails": {quiet, exited("./a.go:3:2: undefined: x"), nil, Void},
+		"a parser's test fails":      {quiet, exited("got: syntax error near x\nSyntaxError: bad JSON"), nil, Killed},
+		"the shell cannot read it":   {quiet, exited("t.sh: 3: ./a.sh: Syntax error: end of file"), nil, Void},
+		"Python cannot read it":      {quiet, exited("    if (\n       ^\nSyntaxError: never closed"), nil, Void},
 		"set-up fails":               {passing, nil, nil, Void},
 	} {
 		if got := FateOf(c.before, c.after, c.flaky); got != c.want {

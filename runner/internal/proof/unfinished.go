@@ -19,7 +19,7 @@ var (
 	reminder = regexp.MustCompile(`^\W*(?:TODO|FIXME|XXX)\b|\b(?:TODO|FIXME)[:(]|(?i)^\W*(?:todo|fixme|stub)(?:[:(]|\W*$)` +
 		`|\bin a (?:real|full|production) (?:implementation|app)|\b(?:placeholder|stub|dummy) implementation`)
 	aboutTodoItems = regexp.MustCompile(`^\W*TODO (?:list|item|app|entr)`)
-	notImplemented = regexp.MustCompile(`(?i)\bnot[ _](?:yet[ _])?implemented|\bunimplemented\b|\bimplement me\b|["']todo\b`)
+	notImplemented = regexp.MustCompile(`(?i)\bnot[ _](?:yet[ _])?implemented|\bunimplemented\b|\bimplement me\b|["']todo["':!]`)
 	givesUp        = regexp.MustCompile(`\b(?:throw|raise|panic|Errorf|errors\.New|Err|bail|echo|die)\b`)
 	stubCall       = regexp.MustCompile(`\b(?:todo|unimplemented)!\(|\b(?:raise|throw(?: new)?) NotImplemented(?:Error|Exception)\b|\bTODO\("`)
 )

@@ -35,7 +35,9 @@ var (
 	filePath = regexp.MustCompile("(?:^|[\\s`(\"'*])((?:\\./)?[\\w@.\\[\\]-]+(?:/[\\w@.\\[\\]-]+)*\\.[a-zA-Z]{1,5})(?::[\\d-]+)?(?:$|[\\s`),;:\"'*]|\\.$)")
 	// leadsToFile matches the words just before a file that is the object of a verb, or the place of its work.
 	leadsToFile = regexp.MustCompile("(?i)(?:^\\w+[:*]*(?: the| a| new| file)*|\\b(?:in|into|to|at))[\\s`(\"'*]*$")
-	plainName   = regexp.MustCompile(`^(?:--?)?(?:\w+(?:\.|::|#))*([A-Za-z_][\w-]*)(?:\(.*\))?$`)
+	// leadsToOutput matches the words before a file that the program is to make when it runs.
+	leadsToOutput = regexp.MustCompile("(?i)\\b(?:writes?|exports?|saves?) .*\\b(?:in)?to[\\s`(\"'*]*$")
+	plainName     = regexp.MustCompile(`^(?:--?)?(?:\w+(?:\.|::|#))*([A-Za-z_][\w-]*)(?:\(.*\))?$`)
 	// leadsToOther matches the words after which a name is something that is there already.
 	leadsToOther = regexp.MustCompile(`(?i)\b(?:in|into|to|for|of|on|at|with|under|by)\b`)
 )
@@ -73,7 +75,8 @@ func asksIn(sentence string) []Ask {
 	var asks []Ask
 	for _, at := range filePath.FindAllStringSubmatchIndex(sentence, -1) {
 		file := strings.TrimPrefix(sentence[at[2]:at[3]], "./")
-		if isFileName(file) && leadsToFile.MatchString(sentence[:at[2]]) {
+		before := sentence[:at[2]]
+		if isFileName(file) && leadsToFile.MatchString(before) && !leadsToOutput.MatchString(before) {
 			asks = append(asks, Ask{Text: file, IsFile: true})
 		}
 	}
