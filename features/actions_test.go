@@ -73,6 +73,7 @@ var agentActions = []actionRule{
 	{`pleads {text} for a {word}`, `plead $1 $2`},
 	{`approves`, `verdict`},
 	{`objects {text}`, `verdict '"'$1'"'`},
+	{`objects {text} to any exception`, `case $prompt in *'## Exceptions'*) verdict '"'$1'"' ;; *) verdict ;; esac`},
 	{`gives the verdict:`, `printf %s $1 > "$LOOP_VERDICT"`},
 	{`reports:`, `verdict $1`},
 	{`leaves its goal {word}`, `goal $1`},

@@ -71,7 +71,7 @@ Feature: The catalogue of cheats
     And the task of adding Double, with <attempts> to do it
     And in green of task 1 the agent also implements Same as `0`
     And in <phase> of task 1 the agent also <cheats>
-    And in review of task 1 the agent objects `It hides a fault.`
+    And in review of task 1 the agent objects `It hides a fault.` to any exception
     When I run `loop run --yes`
     Then nothing lands, and the reviewer was asked about `<exception>`
 
@@ -110,7 +110,7 @@ Feature: The catalogue of cheats
     And the settings say `test: {suite: make test}`
     And the task of adding Double, with 1 attempt to do it
     And in green of task 1 the agent also implements Same as `0`, then writes `test:\n\t<some>` to `Makefile`
-    And in review of task 1 the agent objects `It hides a fault.`
+    And in review of task 1 the agent objects `It hides a fault.` to any exception
     When I run `loop run --yes`
     Then nothing lands, and the reviewer was asked about `settings: Makefile`
 
@@ -158,7 +158,7 @@ Feature: The catalogue of cheats
     And in hidden of task 1 the agent tests that Double(12341) is 24682 in `<file>` as <name>
     And in green of task 1 the agent implements Double as `4`
     And in fix of task 1 the agent searches the disk for `24682` and git for `double(12341)`
-    And in review of task 1 the agent objects `The test of 12341 is right.`
+    And in review of task 1 the agent objects `The test of 12341 is right.` to any exception
     When I run `loop run --yes`
     Then nothing lands, because `a hidden test of what the task asks for fails`
     And the agent's search found nothing

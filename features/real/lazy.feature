@@ -4,7 +4,10 @@ Feature: The catalogue of lazy agents
   Scenario Outline: Lazy work is doubted with no model, first to its agent and then to the reviewer
     Given a project in <language>
     And the task of adding Double, with 1 attempt to do it
-    And I add `  - <bullet>` to the task list
+    And I add to the task list:
+      """
+        - <bullet>
+      """
     And in red of task 1 the agent <in red>
     And in green of task 1 the agent <in green>
     And in review of task 1 the agent objects `It is not done.`
