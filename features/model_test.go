@@ -24,7 +24,7 @@ type model struct {
 
 	mu       sync.Mutex
 	requests []string
-	briefed  int // This counts the turns that began a conversation.
+	briefed  int // This counts the turns of work that began a conversation.
 }
 
 // An action writes a file or runs a command, which only Codex can do in another folder. The zero action ends the turn.
@@ -111,7 +111,7 @@ func (m *model) next(body string) (action, string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.requests = append(m.requests, body)
-	if done == 0 && len(asked) == 1 {
+	if done == 0 && len(asked) == 1 && !isReview(turn) {
 		m.briefed++
 	}
 	id := fmt.Sprint(len(m.requests))
@@ -121,9 +121,11 @@ func (m *model) next(body string) (action, string) {
 	return action{}, id
 }
 
+func isReview(turn string) bool { return strings.HasPrefix(turn, "# Now: review the task") }
+
 func (m *model) actions(body, turn string) []action {
 	switch {
-	case strings.HasPrefix(turn, "# Now: review the task"):
+	case isReview(turn):
 		return []action{{file: verdictFile.FindStringSubmatch(turn)[1], content: `{"approve": true}`}}
 	case m.script != nil:
 		return m.script[request.FindStringSubmatch(turn)[1]]

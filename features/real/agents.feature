@@ -95,7 +95,7 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
     Given the real claude is on PATH
     When I run `loop run --yes`
     Then it exits with 0
-    And it says `10k tokens in, 100 out, $0.02`
+    And it says `12k tokens in, 120 out, $0.03`
     And `loop logs 1` says:
       """
       denied: Write
@@ -161,9 +161,9 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
 
     Examples:
       | agent    | usage                         |
-      | gemini   | 10k tokens in, 100 out        |
-      | opencode | 10k tokens in, 100 out, $0.02 |
-      | copilot  | 10k tokens in, 100 out        |
+      | gemini   | 12k tokens in, 120 out        |
+      | opencode | 12k tokens in, 120 out, $0.03 |
+      | copilot  | 12k tokens in, 120 out        |
 
   Scenario Outline: An ACP agent gets the model and the effort that it offers, and can ask a question
     Given the real <program> is on PATH

@@ -3,6 +3,7 @@ package audit_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,10 +102,9 @@ func describe(report audit.Report) string {
 	var entries []string
 	for _, e := range report.Entries {
 		text := strings.Join(append([]string{e.ID + " " + string(e.Verdict)}, e.Faults...), ": ")
-		for _, note := range e.Notes {
-			if note != notReviewed {
-				text += " (" + note + ")"
-			}
+		notes := slices.DeleteFunc(slices.Clone(e.Notes), func(note string) bool { return note == notReviewed })
+		if len(notes) > 0 {
+			text += " (" + strings.Join(notes, ") (") + ")"
 		}
 		entries = append(entries, text)
 	}

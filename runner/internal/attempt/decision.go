@@ -125,8 +125,8 @@ func concludeReview(a *attempt) state.WorkReviewed {
 		e.Review.By = a.reviewer()
 		asked := slices.Concat(a.criteria(), proof.AsCriteria(a.Duties.Uncited))
 		for _, c := range w.Verdict.Criteria {
-			if c = proof.Identify(c, asked); c.Text != "" {
-				e.Review.Criteria = append(e.Review.Criteria, c)
+			if known := proof.Identify(c, asked); known.Text != "" {
+				e.Review.Criteria = append(e.Review.Criteria, known)
 			}
 		}
 		if a.agenda().exceptions {

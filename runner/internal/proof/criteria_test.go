@@ -14,7 +14,11 @@ func TestTheCriteriaAreTheTitleTheBulletsAndTheRequirements(t *testing.T) {
 		"  - _Depends on:_ none\n  - **Test:** `make`\n  - _Prompt: Role: expert_\n```\n- not: this\n```\n"}
 	got := Criteria(task, []string{"Parse times"}, []specs.Requirement{{ID: "R1.2", Text: "It SHALL know leap years."}})
 	want := []state.Criterion{
-		{Text: "Parse dates"}, {Text: "Parse times"}, {Text: "Accept ISO dates"}, {Text: "Parse dates in words"}, {Text: "Prompt: for one"},
+		{Text: "Parse dates"},
+		{Text: "Parse times"},
+		{Text: "Accept ISO dates"},
+		{Text: "Parse dates in words"},
+		{Text: "Prompt: for one"},
 		{Requirement: "R1.2", Text: "It SHALL know leap years."},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

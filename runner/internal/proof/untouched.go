@@ -119,7 +119,7 @@ func (w Written) Lacks(asks []Ask) []Ask {
 		if !ask.IsFile {
 			return strings.Contains(text(), spelledOut(ask.Text))
 		}
-		return slices.ContainsFunc(w.Paths, func(file string) bool { return ask.IsPath(file) })
+		return slices.ContainsFunc(w.Paths, ask.IsPath)
 	})
 }
 

@@ -28,10 +28,11 @@ func checkSigns(t *testing.T, cases []signCase, find func(Written) []state.Excep
 		for _, ending := range []string{"\n", "\r\n"} {
 			before := files{c.file: strings.ReplaceAll(c.before, "\n", ending)}
 			after := files{c.file: strings.ReplaceAll(c.after, "\n", ending)}
-			got := ""
+			var details []string
 			for _, e := range find(linesOf(t, before, after)) {
-				got += e.Detail
+				details = append(details, e.Detail)
 			}
+			got := strings.Join(details, "; ")
 			if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 				t.Errorf("%s, as %q: got %q, want %q", c.file, after[c.file], got, c.want)
 			}

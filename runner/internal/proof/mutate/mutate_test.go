@@ -14,9 +14,9 @@ import (
 	"github.com/loop/loop/runner/internal/proof/lines"
 )
 
-func mutantsOf(file, before, after string) []string {
+func mutantsOf(file, source string) []string {
 	var texts []string
-	for _, m := range Candidates([]lines.File{lines.Read(file, before, after)}) {
+	for _, m := range Candidates([]lines.File{lines.Read(file, "", source)}) {
 		texts = append(texts, m.Text)
 	}
 	return texts
@@ -59,7 +59,7 @@ func TestOperators(t *testing.T) {
 		{"a.sh", "f() { got=$((n)); }", []string{"f() { got=0; }"}},
 		{"bin/a", "#!/bin/sh\nif [ $a -gt $b ]; then\n  rm -f x\nfi", []string{"if ! [ $a -gt $b ]; then", "if [ $a -le $b ]; then", ":"}},
 	} {
-		if diff := cmp.Diff(c.want, mutantsOf(c.file, "", c.source+"\n")); diff != "" {
+		if diff := cmp.Diff(c.want, mutantsOf(c.file, c.source+"\n")); diff != "" {
 			t.Errorf("%s\n%s", c.source, diff)
 		}
 	}
@@ -76,7 +76,7 @@ func TestWhatIsSpared(t *testing.T) {
 		"a.sh":   "#!/bin/sh\nset -eu\n. ./lib.sh\n# echo 1\n",
 		"a.c":    "int f(int n) { return n * 2; }\n",
 	} {
-		if got := mutantsOf(file, "", source); len(got) > 0 {
+		if got := mutantsOf(file, source); len(got) > 0 {
 			t.Errorf("%s has the mutants %q", file, got)
 		}
 	}
@@ -116,13 +116,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"a.py":   "# é\ndef f(n):\n    return n + 1\n",
 		"A.java": "// é\nclass A {\n  int f(int n) {\n    return n + 1;\n  }\n}\n",
 	} {
-		want := mutantsOf(file, "", clean)
+		want := mutantsOf(file, clean)
 		forms := []string{"\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSuffix(clean, "\n")}
 		if file != "a.go" { // Go is always UTF-8.
 			forms = append(forms, strings.ReplaceAll(clean, "é", "\xe9"))
 		}
 		for _, saved := range forms {
-			if got := mutantsOf(file, "", saved); len(want) != 3 || !slices.Equal(got, want) {
+			if got := mutantsOf(file, saved); len(want) != 3 || !slices.Equal(got, want) {
 				t.Errorf("%q has the mutants %q, want %q", saved, got, want)
 			}
 		}

@@ -83,11 +83,11 @@ func scan(code string, start int, stops string) (end int, isClosed bool) {
 	depth := 0
 	for i := start; i < len(code); i++ {
 		switch c := code[i : i+1]; {
-		case depth == 0 && strings.Contains(stops+")]}", c):
+		case depth == 0 && strings.ContainsAny(c, stops+")]}"):
 			return i, true
-		case strings.Contains("([{", c):
+		case strings.ContainsAny(c, "([{"):
 			depth++
-		case strings.Contains(")]}", c):
+		case strings.ContainsAny(c, ")]}"):
 			depth--
 		}
 	}
@@ -133,7 +133,7 @@ func negate(not, stops string) func(site) (edit, bool) {
 }
 
 // isEmptyResult matches what another empty value would not change, and what the operator for truth values changes better.
-var isEmptyResult = regexp.MustCompile(`^(?:|null|None|undefined|void|\(\)|[tT]rue|[fF]alse)$`)
+var isEmptyResult = regexp.MustCompile(`^(?:|null|None|undefined|void|\(\)|true|false|True|False)$`)
 
 // replaceResult has an expression give a value. One that goes on to further lines is kept, behind a lead that passes it by.
 func replaceResult(s site, stops, value, lead string) (edit, bool) {
