@@ -162,7 +162,7 @@ Feature: The real Claude Code, Codex, Gemini CLI, opencode and Copilot CLI
     Examples:
       | agent    | usage                         |
       | gemini   | 12k tokens in, 120 out        |
-      | opencode | 12k tokens in, 120 out, $0.03 |
+      | opencode | 12k tokens in, 120 out, $0.02 |
       | copilot  | 12k tokens in, 120 out        |
 
   Scenario Outline: An ACP agent gets the model and the effort that it offers, and can ask a question

@@ -319,6 +319,24 @@ func TestAPausedAgentNeedsNobody(t *testing.T) {
 	}
 }
 
+func TestADoubtAndAScoreShowInTheirRows(t *testing.T) {
+	of := state.Of{Task: "1"}
+	found := state.Examination{Doubts: []state.Exception{{Kind: state.ExceptWeakTests}}}
+	strength := state.Strength{Mutants: []state.Mutant{{Killed: true}, {}}}
+	screen := sit(t, 100, 24, []state.Record{
+		{Event: state.Planned{Tasks: []state.Node{{ID: "1", Title: "A"}, {ID: "2", Title: "B"}}}},
+		{Event: state.RunStarted{}},
+		{Event: state.TaskStarted{Of: of, Phase: state.PhaseGreen, Step: state.StepTurn}},
+		{Event: state.WorkExamined{Of: of, Examination: found, Lesson: state.Refusal{Code: state.RefusedDoubted, Reason: "a stub"}}},
+		{Event: state.TaskLanded{Of: state.Of{Task: "2"}, Proof: state.RedGreen, Strength: strength}},
+	}).look()
+	for _, want := range []string{"doubted: weak-tests", "Sent back: a stub", "not reviewed red-green 1/2"} {
+		if !strings.Contains(screen, want) {
+			t.Errorf("%q is not in:\n%s", want, screen)
+		}
+	}
+}
+
 func TestAGoalShowsWithItsCount(t *testing.T) {
 	of := state.Of{Task: "1"}
 	screen := sit(t, 100, 24, []state.Record{

@@ -77,6 +77,8 @@ func (o Outlook) Remark(t *state.Task) Phrase {
 		return Alert.of("%s", strings.Replace(string(t.Awaiting), "awaiting-next-", "next-", 1))
 	case t.Status == state.Running && t.Work.Goal.Continuation > 0:
 		return Plain.of("goal %d of %d", t.Work.Goal.Continuation, t.Work.Goal.Cap)
+	case t.Status == state.Running && t.Work.Refusal.Code == state.RefusedDoubted && len(t.Work.Examined.Doubts) > 0:
+		return Alert.of("doubted: %s", t.Work.Examined.Doubts[0].Kind)
 	case t.Status == state.Running:
 		return Plain.of("attempt %d of %d", t.Work.Failures+1, o.Run.Attempts)
 	case t.Status == state.Blocked:
