@@ -1,5 +1,6 @@
 Feature: Tasks that queue up land together
   Each has its own commit and its own tests there. The suite sees the last tree, and sees the tip again in the rebuild.
+  Reviews and mutants are off, since they would upset the order of the queue.
 
   Background: The others queue up, in order, while task 1 is landing
     Given 6 parts to build
@@ -8,6 +9,8 @@ Feature: Tasks that queue up land together
       jobs: 6
       attempts: 2
       exceptions: person
+      mutants: 0
+      task_review: off
       test:
         suite: sh "$SCRATCH/suite.sh"
       """
@@ -23,6 +26,13 @@ Feature: Tasks that queue up land together
     And 5 landings name the branch's tree as the one that the suite saw
     And the parts on the landing of task 3 are `1`, `2` and `3`
     And the task list on the landing of task 3 says `[x]` 3 times
+    And the branch passes an audit
+
+  Scenario: Each task keeps its own review, whichever train it takes
+    Given I replace `task_review: off` with `task_review: on` in the settings
+    When I run `loop run --yes 2> ../log`
+    Then it exits with 0
+    And the text of the branch's commit messages says `Loop-Review: approved by scripted` 6 times
     And the branch passes an audit
 
   Scenario: Bisecting finds the task that breaks the suite, and only that one is sent back
