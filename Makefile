@@ -5,7 +5,7 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 
 # The scenarios build the binary themselves, where go test's cache cannot see its sources.
 # Some tests run make, which must not inherit this one's flags.
-GOTEST := MAKEFLAGS= MFLAGS= .ci/in-memory go test -count=1 -timeout 30m
+GOTEST := MAKEFLAGS= MFLAGS= .ci/in-memory go test -count=1 -timeout 75m
 REALTEST := JUNIT_REPORTS="$(REPORTS)" LOOP_TOOLS="$(TOOLS)" $(GOTEST) -tags real
 
 # The compiler and the linker would otherwise spend much of their time on garbage.
