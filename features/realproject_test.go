@@ -32,10 +32,10 @@ func realProjectSteps(v vocabulary, w *world) {
 		}
 		return errorOf(w.sh(initRepository + "; git add -A; git commit -qm start"))
 	})
-	v.step(`the baseline and task 1 have run {text} twice in all`, func(command string) error {
+	v.step(`the baseline and task 1 have run {text} once each for judge, agent and reviewer`, func(command string) error {
 		const logs = ".git/loop/runs/calc/logs/"
 		text := "\n" + w.read(logs+"baseline.log") + w.read(logs+"1.log")
-		return require(strings.Count(text, "\n$ "+command) == 2, text)
+		return require(strings.Count(text, "\n$ "+command) == 3, text)
 	})
 	v.step(`{text} passes in a fresh clone of the branch`, func(command string) error {
 		return errorOf(w.sh("git clone -q -b loop/calc . ../clone; cd ../clone; " + command))

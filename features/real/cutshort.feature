@@ -30,6 +30,7 @@ Feature: Files that a full disk cuts short
     And the settings say:
       """
       attempts: 1
+      task_review: off # A review that began while the disk is full would stop the run.
       test:
         format: |
           [ -f 1 ] && mkdir "$SCRATCH/once" || exit 0

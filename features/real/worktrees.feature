@@ -15,7 +15,7 @@ Feature: Worktrees with real package managers, hook managers, LFS and signing
     When I run `loop run --yes`
     Then it exits with 0
     And it says `setup cd web && <install>`
-    And the baseline and task 1 have run `cd web && <install>` twice in all
+    And the baseline and task 1 have run `cd web && <install>` once each for judge, agent and reviewer
     And the files changed by the last commit are `docs/specs/calc/tasks.md`, `src/app` and `tests/app.sh`
 
     Examples:
@@ -45,7 +45,7 @@ Feature: Worktrees with real package managers, hook managers, LFS and signing
     And the settings say `test: {suite: .venv/bin/python -c pass}`
     When I run `loop run --yes`
     Then it exits with 0
-    And the baseline and task 1 have run `<manager>` twice in all
+    And the baseline and task 1 have run `<manager>` once each for judge, agent and reviewer
 
     Examples:
       | manager |

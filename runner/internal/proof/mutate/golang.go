@@ -87,7 +87,8 @@ func (g *goFile) swapOperator(n *ast.BinaryExpr) {
 func (g *goFile) changeLiteral(n *ast.BasicLit) {
 	switch n.Kind {
 	case token.STRING:
-		g.add(changeString, n.Pos()+1, n.Pos()+1, stringMark)
+		mark := n.Pos() + token.Pos(1+markOffset(n.Value[1:]))
+		g.add(changeString, mark, mark, stringMark)
 	case token.INT, token.FLOAT:
 		g.add(changeNumber, n.Pos(), n.End(), "("+n.Value+" + 1)")
 	default:

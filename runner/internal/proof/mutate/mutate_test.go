@@ -35,17 +35,17 @@ func TestOperators(t *testing.T) {
 		{"a.go", pkg + "func F() {\n\tif v := g(); v < w {\n\t\th(v) // fixes #1\n\t}\n}", []string{
 			"if v := g(); !(v < w) {", "if v := g(); v >= w {", "if false { h(v) }",
 		}},
-		{"a.go", pkg + "var s = `a` + t", []string{"var s = `Xa` + t"}},
+		{"a.go", pkg + "var s = `a` + t", []string{"var s = `aX` + t"}},
 		{"a.py", "def f(n, k=2): return n", []string{"def f(n, k=2): return None"}},
 		{"a.py", "if a is None and b:  # a < b\n    self.items.append(a)", []string{
 			"if not (a is None and b):", "if a is not None and b:", "if a is None or b:", "pass",
 		}},
 		{"a.py", "def f():\n    return g(\n        a\n    )", []string{"return None if True else g("}},
-		{"a.py", "LIMIT = 10\nNAME = f'a{b}'", []string{"LIMIT = 11", "NAME = f'Xa{b}'"}},
+		{"a.py", "LIMIT = 10\nNAME = f'a{b}'", []string{"LIMIT = 11", "NAME = f'aX{b}'"}},
 		{"a.js", "exports.f = (a, b) => a * b", []string{"exports.f = (a, b) => null", "exports.f = (a, b) => a / b"}},
 		{"a.mjs", "if (a === b) return true", []string{"if (!(a === b)) return true", "if (a !== b) return true", "if (a === b) return false"}},
 		{"a.js", "function f() {\n  return g()\n    .then(h)\n}", []string{"return true ? null : g()"}},
-		{"a.js", "const word = /a<b/", []string{"const word = /Xa<b/"}},
+		{"a.js", "const word = /a<b/", []string{"const word = /aX<b/"}},
 		{"a.ts", "export function f(g: (n: number) => string, k = 5): Map<A, B> {\n  total += k;\n  return g(k);\n}", []string{
 			"return null as never;", "total -= k;", "void 0;",
 		}},

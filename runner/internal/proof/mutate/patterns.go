@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/loop/loop/runner/internal/proof/lines"
 )
@@ -180,8 +182,17 @@ func increment(s site) (edit, bool) {
 	return s.becomes(strconv.FormatInt(n+1, 10))
 }
 
-// stringMark is put at the start of a string.
+// stringMark is put into a string.
 const stringMark = "X"
+
+// markOffset returns where the mark goes in what follows a string's opening quote. Behind a first letter,
+// it is noticed even by a test that only looks for the string within some text.
+func markOffset(content string) int {
+	if content != "" && content[0] < utf8.RuneSelf && unicode.IsLetter(rune(content[0])) {
+		return 1
+	}
+	return 0
+}
 
 // markString returns the change of a string that begins and ends on its line, with one of some quotes.
 func markString(quotes string) func(site) (edit, bool) {
@@ -196,6 +207,7 @@ func markString(quotes string) func(site) (edit, bool) {
 		if !isClosed || strings.HasPrefix(text[at:], quote+quote+quote) {
 			return edit{}, false
 		}
-		return s.becomes(text[:at+1] + stringMark + text[at+1:])
+		mark := at + 1 + markOffset(text[at+1:])
+		return s.becomes(text[:mark] + stringMark + text[mark:])
 	}
 }
