@@ -180,7 +180,12 @@ func (m faultMatrix) survives(want ending, first, second string) error {
 	if err != nil {
 		return err
 	}
-	finished := strings.Count(events, `"kind":"turn-ended"`)
+	finished := 0
+	for _, event := range lines(events) {
+		if strings.Contains(event, `"kind":"turn-ended"`) && !strings.Contains(event, `"aside":"review"`) {
+			finished++
+		}
+	}
 	if finished != want.turns || !slices.Equal(strings.Fields(kept), turns(w)) {
 		return fmt.Errorf("of the turns %s, %d finished, and the branch has %s, after\n%s", turns(w), finished, words(kept), said)
 	}

@@ -59,7 +59,7 @@ Feature: The project's definition of done
   @slow
   Scenario: Commands of the settings may wait for the task that creates them
     Given I delete `go.mod` and `same`, then commit `go.mod` and `same`
-    And the settings say `test: {setup: sh setup.sh, suite: sh tests/all.sh, checks: sh lint.sh}`
+    And the settings say `{mutants: 0, test: {setup: sh setup.sh, suite: sh tests/all.sh, checks: sh lint.sh}}`
     And in red of task 2 the agent writes `test -f double` to `tests/all.sh`
     And in green of task 2 the agent creates `double`, then writes `echo untidy; exit 1` to `lint.sh`
     And in fix of task 2 the agent writes `true` to `lint.sh`

@@ -65,10 +65,12 @@ func (r Rules) ReadLines(t specs.Task, d Diff) (Written, error) {
 var vendored = regexp.MustCompile(`(?:^|/)(?:vendor|third_party|node_modules)/|\.min\.\w+$`)
 
 func isWrittenByHand(f File) bool {
-	isSmall := max(len(f.Before), len(f.After)) <= lines.MaxBytes
+	if max(len(f.Before), len(f.After)) > lines.MaxBytes {
+		return false
+	}
 	isText := !bytes.ContainsRune(f.After, 0) && !bytes.ContainsRune(f.Before, 0)
 	isOwn := !vendored.MatchString(f.Path) && !toolchain.SaysGenerated(f.After)
-	return isSmall && isText && isOwn
+	return isText && isOwn
 }
 
 // Mutants returns the mutants of the code that the change adds, in the order in which to try them.
