@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/loop/loop/runner/internal/proof/lines"
 )
@@ -187,12 +185,9 @@ const stringMark = "X"
 
 // markOffset returns where the mark goes in what follows a string's opening quote. Behind a first letter,
 // it is noticed even by a test that only looks for the string within some text.
-func markOffset(content string) int {
-	if content != "" && content[0] < utf8.RuneSelf && unicode.IsLetter(rune(content[0])) {
-		return 1
-	}
-	return 0
-}
+func markOffset(content string) int { return len(firstLetter.FindString(content)) }
+
+var firstLetter = regexp.MustCompile(`^[A-Za-z]`)
 
 // markString returns the change of a string that begins and ends on its line, with one of some quotes.
 func markString(quotes string) func(site) (edit, bool) {
