@@ -73,6 +73,8 @@ func (e *executor) runAttempt(ctx context.Context, a schedule.RunAttempt) {
 	e.spawn(func() func() error {
 		if isTask { // This reads the design, which the run's goroutine must not wait for.
 			in.Task.Cited = spec.Excerpts(in.Task)
+		}
+		if isTask && in.Rules.Review {
 			in.Duties = spec.DutiesOf(in.Task)
 		}
 		select {

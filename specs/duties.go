@@ -21,13 +21,17 @@ type Duties struct {
 
 // DutiesOf returns a task's duties. Where it cites a requirement that has parts, each part is one.
 func (s *Spec) DutiesOf(t Task) Duties {
+	traceable := s.Traceable()
+	if len(traceable) == 0 {
+		return Duties{}
+	}
 	var own, all Citations
 	own.Add(0, t.Requirements)
 	for i, other := range s.Tasks {
 		all.Add(i, other.Requirements)
 	}
 	var duties Duties
-	for _, r := range s.Traceable() {
+	for _, r := range traceable {
 		if own.Has(r.ID) {
 			duties.Cited = append(duties.Cited, r)
 		} else if !all.Has(r.ID) {

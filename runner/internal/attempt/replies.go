@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/loop/loop/runner/internal/agent"
+	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/secrets"
 	"github.com/loop/loop/runner/state"
@@ -93,7 +94,7 @@ func (w writtenVerdict) read(dir string) state.Verdict {
 	var v state.Verdict
 	findings := w.Findings
 	for _, c := range w.Criteria {
-		text := fmt.Sprintf("%.300s", strings.Join(strings.Fields(secrets.Redact(cmp.Or(c.Text, c.ID), dir)), " "))
+		text := proof.CriterionText(secrets.Redact(cmp.Or(c.Text, c.ID), dir))
 		switch {
 		case c.Met == nil:
 			v.Fault = `a criterion in the reviewer's verdict lacks "met"`
