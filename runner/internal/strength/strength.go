@@ -4,12 +4,8 @@
 package strength
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/loop/loop/runner/internal/proof"
@@ -32,43 +28,10 @@ type Gauge struct {
 	Flaky []string
 }
 
-// afterFirstKill is the time that the other mutants have in all, once it is settled that the tests are not weak.
-const afterFirstKill = 30 * time.Second
-
-// Measure tries candidates in order, one a line, until it has the fates of as many as are wanted.
-// It tries at most twice that number, since one that does not build counts for nothing.
+// Measure tries candidates until it has the fates of as many as are wanted, or its time is up.
 func (g Gauge) Measure(ctx context.Context, candidates []state.Mutant, wanted int) (state.Strength, error) {
-	s := state.Strength{Commit: g.Trial.Commit, Commands: g.Trial.Commands}
-	budget, stop := context.WithCancel(ctx)
-	defer stop()
-	startClock := sync.OnceFunc(func() { time.AfterFunc(afterFirstKill, stop) })
-	tries := 0
-	for _, m := range candidates {
-		if len(s.Mutants) == wanted || tries == 2*wanted {
-			break
-		}
-		if slices.ContainsFunc(s.Mutants, func(done state.Mutant) bool { return done.File == m.File && done.Line == m.Line }) {
-			continue
-		}
-		tries++
-		fate, err := g.Try(budget, m)
-		if budget.Err() != nil {
-			break
-		}
-		if err != nil {
-			return s, err
-		}
-		fmt.Fprintf(g.Trial.Log, "%s: %s\n", fate, m)
-		m.Killed = fate == proof.Killed
-		if m.Killed {
-			startClock()
-		}
-		if fate != proof.Void {
-			s.Mutants = append(s.Mutants, m)
-		}
-	}
-	slices.SortFunc(s.Mutants, func(a, b state.Mutant) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
-	return s, ctx.Err()
+	mutants, err := sample(ctx, candidates, wanted, g.Try, g.Trial.Log)
+	return state.Strength{Commit: g.Trial.Commit, Commands: g.Trial.Commands, Mutants: mutants}, err
 }
 
 // Try runs the commands on one mutant.
