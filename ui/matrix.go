@@ -44,36 +44,28 @@ func hasShowings(m verify.Matrix) bool {
 func (p Printer) plannedEntries(m verify.Matrix) {
 	p.line(bold.of("%s", m.Spec.Name), plain.of("  %s", outlook.Coverage(m)))
 	p.line()
-	rows := [][4]span{{faint.of("requirement"), faint.of("row"), faint.of("task"), faint.of("result")}}
+	head := tableRow{
+		cells: []span{faint.of("requirement"), faint.of("row"), faint.of("task"), faint.of("result")},
+		text:  faint.of("scenario, or case in words"),
+	}
+	var rows []tableRow
 	for _, e := range m.Entries {
-		rows = append(rows, [4]span{
-			bold.of("%s", say.List(say.Ranges(e.Requirements), 3)), plain.of("%s", say.List(e.Rows, 3)),
-			plain.of("%s", say.List(e.Tasks, 3)), outcome(e),
-		})
-	}
-	var widths [4]int
-	for _, cells := range rows {
-		for i, cell := range cells {
-			widths[i] = max(widths[i], say.Width(cell.text)+2)
+		row := tableRow{
+			cells: []span{
+				bold.of("%s", say.List(say.Ranges(e.Requirements), 3)), plain.of("%s", say.List(e.Rows, 3)),
+				plain.of("%s", say.List(e.Tasks, 3)), outcome(e),
+			},
+			text: faint.of("%s", e.Title),
 		}
-	}
-	margin := widths[0] + widths[1] + widths[2] + widths[3]
-	for i, cells := range rows {
-		title := faint.of("scenario, or case in words")
-		where := ""
-		if i > 0 {
-			e := m.Entries[i-1]
-			title = plain.of("%s", p.fit(e.Title, margin))
-			if !e.Scenario {
-				title.style = faint
-			}
-			where = outlook.Places(e)
+		if e.Scenario {
+			row.text.style = plain
 		}
-		p.line(cells[0].padded(widths[0]), cells[1].padded(widths[1]), cells[2].padded(widths[2]), cells[3].padded(widths[3]), title)
-		if where != "" {
-			p.line(span{}.padded(margin+2), cyan.of("%s", where))
+		if where := outlook.Places(e); where != "" {
+			row.notes = []string{where}
 		}
+		rows = append(rows, row)
 	}
+	p.table(head, rows)
 }
 
 var markupSign = regexp.MustCompile("[\\\\`*_<>\\[\\]&|~]")

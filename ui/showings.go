@@ -13,32 +13,20 @@ import (
 func (p Printer) showings(name string, all []verify.Showing) {
 	p.line(bold.of("%s", name), plain.of("  %s", outlook.ShowingCounts(all)))
 	p.line()
-	rows := [][3]span{{faint.of("requirement"), faint.of("task"), faint.of("standing")}}
+	head := tableRow{
+		cells: []span{faint.of("requirement"), faint.of("task"), faint.of("standing")},
+		text:  faint.of("what it asks, and the tests that show it"),
+	}
+	var rows []tableRow
 	for _, s := range all {
 		standing := outlook.Shows(s)
-		rows = append(rows, [3]span{
-			bold.of("%s", fmt.Sprintf("%.32s", s.Requirement)), plain.of("%s", say.List(s.Tasks, 3)), {toneStyles[standing.Tone], standing.Text},
+		rows = append(rows, tableRow{
+			cells: []span{bold.of("%.32s", s.Requirement), plain.of("%s", say.List(s.Tasks, 3)), {toneStyles[standing.Tone], standing.Text}},
+			text:  plain.of("%s", s.Text),
+			notes: s.Tests,
 		})
 	}
-	var widths [3]int
-	for _, cells := range rows {
-		for i, cell := range cells {
-			widths[i] = max(widths[i], say.Width(cell.text)+2)
-		}
-	}
-	margin := widths[0] + widths[1] + widths[2]
-	for i, cells := range rows {
-		text := faint.of("what it asks, and the tests that show it")
-		var tests []string
-		if i > 0 {
-			text = plain.of("%s", p.fit(all[i-1].Text, margin))
-			tests = all[i-1].Tests
-		}
-		p.line(cells[0].padded(widths[0]), cells[1].padded(widths[1]), cells[2].padded(widths[2]), text)
-		for _, test := range tests {
-			p.line(span{}.padded(margin+2), cyan.of("%s", say.OneLine(test)))
-		}
-	}
+	p.table(head, rows)
 }
 
 func showingsMarkdown(name string, all []verify.Showing) string {
