@@ -66,6 +66,15 @@ func TestACheckpointThatNothingRunsIsNoCompletedTask(t *testing.T) {
 	}
 }
 
+func TestALandingIsReviewedOnlyWithAnApproval(t *testing.T) {
+	for _, reviewer := range []string{"", "codex"} {
+		task := state.Task{Status: state.Landed, Review: state.Review{Commit: "abc", By: reviewer}}
+		if got := landingOf(&state.Run{}, &task); got.Reviewed != (reviewer != "") {
+			t.Errorf("approved by %q: %+v", reviewer, got)
+		}
+	}
+}
+
 func TestTheCardHasTheRegistrysCommandsAsItsSchemaSays(t *testing.T) {
 	commands := append(command.NewRegistry().Commands(), command.Command{Name: "deploy", Summary: "a plugin's"})
 	params := cardOf(commands, "", "").Capabilities.Extensions[1].Params

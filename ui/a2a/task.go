@@ -34,6 +34,19 @@ type landing struct {
 	ByExitStatus bool        `json:"by_exit_status"`
 	Unseparated  bool        `json:"unseparated"`
 	Exceptions   []string    `json:"exceptions"`
+	Reviewed     bool        `json:"reviewed"`
+}
+
+func landingOf(run *state.Run, t *state.Task) landing {
+	return landing{
+		Branch:       run.Branch,
+		Commit:       t.Commit,
+		Proof:        t.Proof,
+		ByExitStatus: t.ByExitStatus,
+		Unseparated:  t.Unseparated,
+		Exceptions:   append([]string{}, t.Exceptions...),
+		Reviewed:     t.Review.IsApproval(),
+	}
 }
 
 // listed reports whether a node is a task to a client. A node that never runs is left out, since no state of the protocol fits it.
@@ -97,7 +110,7 @@ func taskOf(v outlook.View, t *state.Task, lines *int) *a2a.Task {
 		}
 	}
 	if t.Status == state.Landed {
-		data := a2a.NewDataPart(landing{v.Run.Branch, t.Commit, t.Proof, t.ByExitStatus, t.Unseparated, append([]string{}, t.Exceptions...)})
+		data := a2a.NewDataPart(landingOf(v.Run, t))
 		task.Artifacts = []*a2a.Artifact{{ID: "landing", Name: "landing", Description: say.Proof(t), Parts: a2a.ContentParts{data}}}
 	}
 	return task
