@@ -38,8 +38,14 @@ func (l Layout) IsOutput(file string) bool {
 	return folder != "" || OriginOfFile(file, nil) != "" || reportsAndCopies.MatchString(file)
 }
 
-var generatedMark = regexp.MustCompile(`(?im)\A(?:.*\n){0,5}(?:\W*(?:code |this )?(?:file )?(?:is |was )?(?:auto(?:matically)?[- ]?)?generated\b` +
-	`|.*(?:@generated|(?:do not|not be) edit))|^\W*sourceMappingURL=`)
+// These match what generators say of a file. The same words are no mark where they speak of something else, as in "generated passwords".
+const (
+	saysGenerated = `\W*(?:this |the )?(?:source )?(?:file |code )?(?:is |was |has been )?(?:an? )?(?:auto(?:matically)?[- ]?)?generated` +
+		`(?:[^\w\n]*$| ?[.,:;(-]| (?:automatically|by|from|with|using|via|on|at|file|code|and)\b)`
+	saysKeepOut = `.*(?:@generated|(?:do not|not be) edit(?:ed)?(?:[^\w\n]*$| ?[.,:;!(-]| (?:this file|manually|by hand|directly)))`
+)
+
+var generatedMark = regexp.MustCompile(`(?im)\A(?:.*\n){0,5}(?:` + saysGenerated + `|` + saysKeepOut + `)|^\W*sourceMappingURL=`)
 
 // SaysGenerated reports whether a file's own text says that a tool has made it.
 func SaysGenerated(content []byte) bool { return generatedMark.Match(content) }
