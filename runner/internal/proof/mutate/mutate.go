@@ -26,6 +26,7 @@ const (
 	deleteStatement
 	changeNumber
 	changeString
+	dropEntry
 	operatorCount
 )
 
