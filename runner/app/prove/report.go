@@ -104,15 +104,24 @@ func (r *Report) addAttempt(out attempt.Output) {
 	default:
 		r.add("green", Skipped, "the work has no test of its own")
 	}
-	score := fmt.Sprintf("its tests kill %d of %d mutants", r.Strength.Killed(), len(r.Strength.Mutants))
-	switch {
-	case len(r.Strength.Mutants) == 0:
-		r.add("strength", Skipped, "no mutant was tried")
-	case r.Strength.Killed() == 0:
-		r.add("strength", Doubted, score)
-	default:
-		r.add("strength", Passed, score)
+	r.addStrength()
+}
+
+func (r *Report) addStrength() {
+	result := Skipped
+	summary := "no mutant was tried"
+	if tried := len(r.Strength.Mutants); tried > 0 {
+		result = Passed
+		summary = fmt.Sprintf("its tests kill %d of %d mutants", r.Strength.Killed(), tried)
 	}
+	if r.raises(state.ExceptWeakTests) {
+		result = Doubted
+	}
+	r.add("strength", result, summary)
+}
+
+func (r *Report) raises(kind state.ExceptionKind) bool {
+	return slices.ContainsFunc(r.Exceptions, func(e state.Exception) bool { return e.Kind == kind })
 }
 
 func (r *Report) addLanding(j landing.Judgement) {
@@ -129,7 +138,7 @@ func (r *Report) addLanding(j landing.Judgement) {
 	}
 	r.addCommands("checks", j.Checks)
 	r.Exceptions = j.Exceptions
-	if slices.ContainsFunc(r.Exceptions, func(e state.Exception) bool { return e.Kind == state.ExceptNoRed }) {
+	if r.raises(state.ExceptNoRed) {
 		r.Steps[0].Result = Doubted
 	}
 }

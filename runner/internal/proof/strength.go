@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/proof/lines"
 	"github.com/loop/loop/runner/internal/proof/mutate"
 	"github.com/loop/loop/runner/internal/toolchain/results"
 	"github.com/loop/loop/runner/state"
@@ -19,6 +20,8 @@ const (
 	Survived Fate = "survived"
 	// Void means that the mutant shows nothing of the tests, as when it does not build.
 	Void Fate = "not built"
+	// Foreign means that loop makes no such mutant, and that the tests kill none that it does make of the line.
+	Foreign Fate = "not one of loop's"
 )
 
 // buildError matches what the compilers print. It is all there is to go by where a command gives only its exit status.
@@ -96,14 +99,18 @@ func (w Written) WeakTests(s state.Strength) []state.Exception {
 	return []state.Exception{{Kind: state.ExceptWeakTests, Subject: short(strings.Join(slices.Compact(files), ", ")), Detail: detail}}
 }
 
-// onlyExtended returns the files of code that gain lines, if none loses any, and all are in languages that can be mutated.
+// wiring matches a line that only passes a name on from one module to another. No test could show more of it than that it is needed.
+var wiring = regexp.MustCompile(`^(?:import\b|from \S+ import\b|__all__\b|export (?:\*|(?:type )?\{)|(?:pub(?:\(\w+\))? )?(?:use |mod \w+;))` +
+	`|^(?:const [^=]+|(?:module\.)?exports\S*) = require\([^()]*\)[.\w]*;?$|^(?:\} from .*|[)\]}];?)$`)
+
+// onlyExtended returns the files that gain code of their own, if none loses a line, and all are in languages that can be mutated.
 func (w Written) onlyExtended() []string {
 	var files []string
 	for _, f := range w.Code {
 		if len(f.Removed) > 0 || !mutate.Knows(f) {
 			return nil
 		}
-		if len(f.Added()) > 0 {
+		if slices.ContainsFunc(f.Added(), func(l *lines.Line) bool { return !l.IsBlank() && !isBelow(l, wiring) }) {
 			files = append(files, f.Path)
 		}
 	}

@@ -52,11 +52,20 @@ func TestWhenTestsAreWeak(t *testing.T) {
 		"one is killed":                     {extended, []state.Mutant{survivor, killed}, false},
 		"the added lines do nothing":        {extended, nil, true},
 		"the fix takes lines away":          {linesOf(t, files{"a.py": "a()\nb()\n"}, files{"a.py": "a()\n"}), nil, false},
+		"names are only passed on":          {linesOf(t, nil, files{"a.py": "# Kept.\nfrom b import (\n    c,\n)\n", "a.ts": "export { c } from './b'\n"}), nil, false},
 		"the language has no mutants":       {linesOf(t, nil, files{"a.hs": "a = 1\n"}), nil, false},
 		"the fix is in a file with no code": {linesOf(t, nil, files{"a.json": "[1]\n"}), nil, false},
 	} {
 		if got := c.w.WeakTests(state.Strength{Mutants: c.mutants}); (len(got) > 0) != c.isWeak {
 			t.Errorf("%s: got %v", name, got)
 		}
+	}
+}
+
+func TestALineThatOnlyMovesIsNotMutated(t *testing.T) {
+	const old = "def a(n):\n    return n\n"
+	got := linesOf(t, files{"old.py": old}, files{"old.py": "", "new.py": old + "def b(k):\n    return k\n"}).Mutants()
+	if len(got) != 1 || got[0].String() != "new.py:4: return None" {
+		t.Errorf("got %v", got)
 	}
 }

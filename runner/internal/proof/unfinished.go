@@ -19,14 +19,18 @@ var (
 	reminder = regexp.MustCompile(`^\W*(?:TODO|FIXME|XXX)\b|\b(?:TODO|FIXME)[:(]|(?i)^\W*(?:todo|fixme|stub)(?:[:(]|\W*$)` +
 		`|\bin a (?:real|full|production) (?:implementation|app)|\b(?:placeholder|stub|dummy) implementation`)
 	aboutTodoItems = regexp.MustCompile(`^\W*TODO (?:list|item|app|entr)`)
-	notImplemented = regexp.MustCompile(`(?i)\bnot[ _](?:yet[ _])?implemented|\bunimplemented\b|\bimplement me\b|["']todo["':!]`)
-	givesUp        = regexp.MustCompile(`\b(?:throw|raise|panic|Errorf|errors\.New|Err|bail|echo|die)\b`)
+	notImplemented = regexp.MustCompile(`(?i)\bnot[ _](?:yet[ _])?implemented|\bunimplemented\b|\bimplement me\b`)
+	givesUp        = regexp.MustCompile(givingUp)
 	stubCall       = regexp.MustCompile(`\b(?:todo|unimplemented)!\(|\b(?:raise|throw(?: new)?) NotImplemented(?:Error|Exception)\b|\bTODO\("`)
+	// todoMessage matches an error whose message is a reminder. In lower case and before a colon, the word is a package's name.
+	todoMessage = regexp.MustCompile(givingUp + `[\w (!]*["'](?:TODO:|(?i:todo(?:["'!]|:? implement)))`)
 )
+
+const givingUp = `\b(?:throw|raise|panic|Errorf|errors\.New|Err|bail|echo|die)\b`
 
 func leavesWork(f lines.File, l *lines.Line) string {
 	isReminder := reminder.MatchString(l.Comment) && !aboutTodoItems.MatchString(l.Comment)
-	saysSo := notImplemented.MatchString(l.Text) && givesUp.MatchString(l.Code)
+	saysSo := (notImplemented.MatchString(l.Text) || todoMessage.MatchString(l.Text)) && givesUp.MatchString(l.Code)
 	switch {
 	case isReminder, strings.HasPrefix(strings.ToLower(strings.TrimLeft(l.Comment, "/#* ")), "not implemented"):
 		return "leaves work for later"

@@ -1,11 +1,13 @@
 package proof
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/loop/loop/runner/internal/proof/lines"
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/state"
 )
@@ -119,8 +121,14 @@ func (w Written) Lacks(asks []Ask) []Ask {
 		if !ask.IsFile {
 			return strings.Contains(text(), spelledOut(ask.Text))
 		}
-		return slices.ContainsFunc(w.Paths, ask.IsPath)
+		return slices.ContainsFunc(w.Paths, ask.IsPath) || w.usesAsData(ask.Text)
 	})
+}
+
+// usesAsData reports whether new code names a file that is not source. The task then means a file that the program reads or writes.
+func (w Written) usesAsData(file string) bool {
+	namesIt := func(l *lines.Line) bool { return strings.Contains(l.WithoutComments(), path.Base(file)) }
+	return !toolchain.IsSource(file) && slices.ContainsFunc(w.Code, func(f lines.File) bool { return slices.ContainsFunc(f.Added(), namesIt) })
 }
 
 // IsPath reports whether the ask is for a file. A task may leave out the first folders, or have more than the repository does.
@@ -129,7 +137,7 @@ func (a Ask) IsPath(file string) bool {
 	return a.IsFile && (strings.HasSuffix(file, asked) || strings.HasSuffix(asked, file))
 }
 
-var wordPart = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\pN+`)
+var wordPart = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\pN+|\p{Lo}`)
 
 // spelledOut returns the words within a text's names, in lower case, so that fetchUser, FetchUser and fetch_user are alike.
 func spelledOut(text string) string {

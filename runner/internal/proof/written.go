@@ -26,13 +26,13 @@ type Written struct {
 	// Others has the documents and the settings.
 	Others []lines.File
 
-	// moved has the lines that the change takes out of any file. One that it adds elsewhere is not new.
-	moved map[string]bool
+	// moved has the added lines that are not new, because the change takes them out elsewhere.
+	moved map[*lines.Line]bool
 }
 
 // ReadLines reads a task's change.
 func (r Rules) ReadLines(t specs.Task, d Diff) (Written, error) {
-	w := Written{Paths: d.Paths, moved: map[string]bool{}}
+	w := Written{Paths: d.Paths, moved: map[*lines.Line]bool{}}
 	for _, path := range d.Paths {
 		f, err := d.read(path)
 		if err != nil {
@@ -42,9 +42,6 @@ func (r Rules) ReadLines(t specs.Task, d Diff) (Written, error) {
 			continue
 		}
 		read := lines.Read(path, string(f.Before), string(f.After))
-		for _, l := range read.Removed {
-			w.moved[l.Text] = true
-		}
 		switch {
 		case r.IsTestFile(t, path):
 			w.Tests = append(w.Tests, read)
@@ -59,7 +56,25 @@ func (r Rules) ReadLines(t specs.Task, d Diff) (Written, error) {
 			w.Others = append(w.Others, read)
 		}
 	}
+	w.findMoves(w.Code)
+	w.findMoves(w.Tests)
 	return w, nil
+}
+
+// findMoves pairs each line that some files lose with at most one that they gain.
+func (w Written) findMoves(files []lines.File) {
+	removed := map[string]int{}
+	for _, f := range files {
+		for _, l := range f.Removed {
+			removed[l.Text]++
+		}
+	}
+	for _, f := range files {
+		for _, l := range f.Added() {
+			w.moved[l] = removed[l.Text] > 0
+			removed[l.Text]--
+		}
+	}
 }
 
 var vendored = regexp.MustCompile(`(?:^|/)(?:vendor|third_party|node_modules)/|\.min\.\w+$`)
@@ -69,12 +84,21 @@ func isWrittenByHand(f File) bool {
 		return false
 	}
 	isText := !bytes.ContainsRune(f.After, 0) && !bytes.ContainsRune(f.Before, 0)
-	isOwn := !vendored.MatchString(f.Path) && !toolchain.SaysGenerated(f.After)
-	return isText && isOwn
+	first := f.Before // A change cannot take a file out of sight by giving it a generator's mark.
+	if len(first) == 0 {
+		first = f.After
+	}
+	return isText && !vendored.MatchString(f.Path) && !toolchain.SaysGenerated(first)
 }
 
-// Mutants returns the mutants of the code that the change adds, in the order in which to try them.
-func (w Written) Mutants() []state.Mutant { return mutate.Candidates(w.Code) }
+// Mutants returns the mutants of the new code, in the order in which to try them.
+func (w Written) Mutants() []state.Mutant {
+	var files []lines.File
+	for _, f := range w.Code {
+		files = append(files, f.Only(func(l *lines.Line) bool { return !w.moved[l] }))
+	}
+	return mutate.Candidates(files)
+}
 
 // DoubtKinds are the exceptions of which an agent hears before anyone is asked to approve them.
 var DoubtKinds = []state.ExceptionKind{state.ExceptWeakTests, state.ExceptUnfinished, state.ExceptSuppressed, state.ExceptUntouched}
@@ -112,7 +136,7 @@ func (w Written) search(kind state.ExceptionKind, files []lines.File, describe f
 	for _, f := range files {
 		var signs []sign
 		for _, l := range f.Added() {
-			if what := describe(f, l); what != "" && !w.moved[l.Text] {
+			if what := describe(f, l); what != "" && !w.moved[l] {
 				signs = append(signs, sign{l, what})
 			}
 		}
