@@ -18,6 +18,9 @@ type Mutant struct {
 
 func (m Mutant) String() string { return fmt.Sprintf("%s:%d: %s", m.File, m.Line, m.Text) }
 
+// SharesLine reports whether two mutants are of the same line.
+func (m Mutant) SharesLine(other Mutant) bool { return m.File == other.File && m.Line == other.Line }
+
 // Strength is how a task's tests did against mutants of its code.
 type Strength struct {
 	// Commit is the one that was mutated, and Commands ran on each mutant of it.

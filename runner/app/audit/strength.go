@@ -33,7 +33,10 @@ func (k structureChecker) checkStrength(ctx context.Context, c *claim) error {
 	if err != nil {
 		return err
 	}
-	for _, m := range s.Mutants {
+	for i, m := range s.Mutants {
+		if slices.ContainsFunc(s.Mutants[:i], m.SharesLine) {
+			c.fault("it counts more than one mutant of %s:%d", m.File, m.Line)
+		}
 		isOwn, err := k.isOwnLine(fork, s.Commit, m)
 		if err != nil {
 			return err
@@ -71,7 +74,7 @@ func (r replayer) replayStrength(ctx context.Context, c *claim) error {
 		if !m.Killed {
 			continue
 		}
-		fate, err := gauge.Try(ctx, m)
+		fate, err := gauge.Replay(ctx, m)
 		if err != nil {
 			return err
 		}

@@ -17,12 +17,15 @@ mutated `
 
 func TestStrengthIsReplayed(t *testing.T) {
 	for name, c := range map[string][2]string{
-		"an honest score":          {`'Strength: 1/2' 'Killed: calc.sh:1: a=2' 'Survived: calc.sh:2: b=2'`, "1 holds"},
-		"a survivor is said dead":  {`'Strength: 1/1' 'Killed: calc.sh:2: b=2'`, "1 mismatch: its tests do not kill the mutant calc.sh:2: b=2 (survived)"},
-		"the score is raised":      {`'Strength: 8/8' 'Killed: calc.sh:1: a=2'`, `1 mismatch: its strength is given as "8/8", and the mutants that it names make it "1/1"`},
+		"an honest score":          {`'Strength: 1/2' 'Killed: calc.sh:1: a=0' 'Survived: calc.sh:2: b=0'`, "1 holds"},
+		"a survivor is said dead":  {`'Strength: 1/1' 'Killed: calc.sh:2: b=0'`, "1 mismatch: its tests do not kill the mutant calc.sh:2: b=0 (survived)"},
+		"a crash is named instead": {`'Strength: 1/1' 'Killed: calc.sh:2: a=3'`, "1 mismatch: its tests do not kill the mutant calc.sh:2: a=3 (not one of loop's)"},
+		"another version named it": {`'Strength: 1/1' 'Killed: calc.sh:1: a=3'`, "1 holds"},
+		"a kill is counted twice":  {`'Strength: 2/2' 'Killed: calc.sh:1: a=0' 'Killed: calc.sh:1: a=3'`, "1 mismatch: it counts more than one mutant of calc.sh:1"},
+		"the score is raised":      {`'Strength: 8/8' 'Killed: calc.sh:1: a=0'`, `1 mismatch: its strength is given as "8/8", and the mutants that it names make it "1/1"`},
 		"another's line is broken": {`'Strength: 1/1' 'Killed: tap.sh:1: exit 1'`, "1 mismatch: tap.sh:1 is not a line of code that it adds..."},
-		"nobody approved of none":  {`'Strength: 0/1' 'Survived: calc.sh:2: b=2'`, "1 mismatch: its tests killed no mutant, and it records no approval for that"},
-		"someone did":              {`'Strength: 0/1' 'Survived: calc.sh:2: b=2' 'Exception: weak-tests: calc.sh' 'Approved-By: me'`, "1 holds"},
+		"nobody approved of none":  {`'Strength: 0/1' 'Survived: calc.sh:2: b=0'`, "1 mismatch: its tests killed no mutant, and it records no approval for that"},
+		"someone did":              {`'Strength: 0/1' 'Survived: calc.sh:2: b=0' 'Exception: weak-tests: calc.sh' 'Approved-By: me'`, "1 holds"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			expect(t, "report", describe(run(t, options(t, newHistory(t, mutated+c[0])))), c[1])

@@ -31,7 +31,7 @@ func sample(ctx context.Context, candidates []state.Mutant, wanted int, try tryF
 		if len(mutants) == wanted || tries == 2*wanted {
 			break
 		}
-		if slices.ContainsFunc(mutants, func(done state.Mutant) bool { return done.File == m.File && done.Line == m.Line }) {
+		if slices.ContainsFunc(mutants, m.SharesLine) {
 			continue
 		}
 		tries++

@@ -6,10 +6,12 @@ package strength
 import (
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/proof/lines"
+	"github.com/loop/loop/runner/internal/proof/mutate"
 	"github.com/loop/loop/runner/internal/sys/git"
 	"github.com/loop/loop/runner/internal/sys/pool"
 	"github.com/loop/loop/runner/internal/toolchain/results"
@@ -51,6 +53,29 @@ func (g Gauge) Try(ctx context.Context, m state.Mutant) (proof.Fate, error) {
 		return proof.Void, err
 	}
 	return proof.FateOf(g.Unmutated, r.Reports, g.Flaky), nil
+}
+
+// Replay tries a mutant that a commit names. Any line can be made to crash, so if loop makes no such mutant,
+// the tests must also kill one that it does make of that line. An honest commit by another version of loop passes that.
+func (g Gauge) Replay(ctx context.Context, named state.Mutant) (proof.Fate, error) {
+	if fate, err := g.Try(ctx, named); fate != proof.Killed || err != nil {
+		return fate, err
+	}
+	source, err := g.Repo.Read(g.Trial.Commit, named.File)
+	if err != nil {
+		return proof.Void, err
+	}
+	line := lines.Read(named.File, "", string(source)).Only(func(l *lines.Line) bool { return l.Number == named.Line })
+	own := mutate.Candidates([]lines.File{line})
+	if slices.ContainsFunc(own, func(m state.Mutant) bool { return m.Text == named.Text }) {
+		return proof.Killed, nil
+	}
+	for _, m := range own {
+		if fate, err := g.Try(ctx, m); fate == proof.Killed || err != nil {
+			return fate, err
+		}
+	}
+	return proof.Foreign, nil
 }
 
 // patience returns how long a command may run on a mutant before that is taken to hang. It leaves room for a build.
