@@ -15,7 +15,8 @@ import (
 // agent stands by them, they make a new red, which needs approval.
 func (j greenJudge) judgeTestEdits(ctx context.Context, green state.Green, refusal *state.Refusal) error {
 	a := j.a
-	standsByThem := len(j.weakening) > 0 && (a.Work.Phase == state.PhaseFix || a.Work.Plea != nil)
+	mayHaveBeenAsked := a.Work.Phase == state.PhaseFix || a.Work.Refusal.Code.IsOfGreenWork()
+	standsByThem := len(j.weakening) > 0 && (mayHaveBeenAsked || a.Work.Plea != nil)
 	if refusal != nil || standsByThem {
 		amended, err := j.amend(ctx)
 		if amended || err != nil {

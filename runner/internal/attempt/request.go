@@ -17,8 +17,9 @@ type ask struct{ purpose, rules string }
 const (
 	howToFail = "by an assertion, or by using a name that %s will add. A syntax error, a missing library or a skipped test does not count."
 	ownTests  = "Where it changes what the code does, add tests that fail without your change and pass with it"
-	frozen    = "The tests that failed are frozen. You may add tests, and they must pass. " +
-		"Any other edit to a frozen test is undone, unless you give a reason or the task cannot pass without it; then it needs approval."
+	mayAdd    = "The tests that failed are frozen. You may add tests, and they must pass. "
+	frozen    = mayAdd + "Any other edit to a frozen test is undone, unless you give a reason or the task cannot pass without it; then it needs approval."
+	mayAmend  = mayAdd + "Any other edit to a frozen test needs approval."
 )
 
 var (
@@ -65,7 +66,7 @@ func (p prompter) ask() ask {
 	case w.Phase == state.PhaseReview:
 		return in.role().review.ask(p)
 	case w.Refusal.Code.IsOfGreenWork() && w.IsFrozen():
-		return ask{askMend.purpose, askMend.rules + " " + frozen}
+		return ask{askMend.purpose, askMend.rules + " " + mayAmend}
 	case w.Refusal.Code == state.RefusedDoubted:
 		return askMend
 	case in.Rework && len(w.Conflicts) == 0:
