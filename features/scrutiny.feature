@@ -34,6 +34,16 @@ Feature: The strength of a task's tests, and its review
     Then it lands as `red-green`
     And the last prompt of task 1 says `unfinished: double/double.sh (line 2 leaves work for later`
 
+  Scenario: An agent that is sent back may make a frozen test stricter, and the reviewer decides on that
+    Given the settings say `attempts: 1`
+    And in red of task 1 the agent writes `expect TestDouble Double 0 0` to `double/double_test.sh`
+    And in the second green of task 1 the agent tests that Double(2) is 4
+    And in review of task 1 the agent approves
+    When I run `loop run --yes`
+    Then it says `red-green, strength 1/1`
+    And the second green prompt of task 1 says `weak-tests: double/double.sh`
+    And the last prompt of task 1 says `amended: double/double_test.sh`
+
   Scenario: A finding goes back to the agent, and the second review sees only that and what changed
     Given in the first green of task 1 the agent implements Double as `4`, then writes `Doubles.` to `NOTES.md`
     And in the first review of task 1 the agent objects `It is right only for 2.`
@@ -90,7 +100,7 @@ Feature: The strength of a task's tests, and its review
       """
       ### Requirement 1
       1. It SHALL double 2.
-      2. It SHALL be quick.
+      2. It SHALL be quick, as #1 says.
       3. It SHALL triple.
       4. It SHALL leave a number as it is.
       """
@@ -99,16 +109,18 @@ Feature: The strength of a task's tests, and its review
       """
       {"approve": true, "criteria": [{"text": "R1.1", "met": true, "tests": ["tap::TestDouble"]}, {"text": "R1.2", "met": true}]}
       """
-    And I have run `loop run --yes --only 1; git clone -q -b loop/calc . ../clone`
+    And I commit everything
+    And I have run `loop run --yes --only 1; git clone -q . ../clone`
     And I am in the folder `../clone`
     When I run `loop scenarios`
     Then it says:
       """
       1 of 4 shown by a passing test
       R1.1 1 shown It SHALL double 2. tap::TestDouble
-      R1.2 1 no test It SHALL be quick.
+      R1.2 1 no test It SHALL be quick, as #1 says.
       R1.3 2 not built
       R1.4 no task
       """
-    And `loop scenarios --format markdown` says `| R1.1 | It SHALL double 2. | 1 | shown | tap::TestDouble |`
+    And `loop scenarios --format markdown` says `| R1.1 | It SHALL double 2. | 1 | shown | tap:`
+    And `loop scenarios --format markdown` does not say `#1`
     And `loop scenarios --format json` says `"tests": [ "tap::TestDouble" ], "standing": "shown"`

@@ -3,7 +3,7 @@ package ui
 import (
 	"fmt"
 	"io"
-	"regexp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -68,9 +68,7 @@ func (p Printer) plannedEntries(m verify.Matrix) {
 	p.table(head, rows)
 }
 
-var markupSign = regexp.MustCompile("[\\\\`*_<>\\[\\]&|~]")
-
-func cellText(s string) string { return markupSign.ReplaceAllString(say.OneLine(s), `\$0`) }
+func cellText(s string) string { return escapeMarkdown(s, math.MaxInt) }
 
 func markdownRow(cells ...string) string {
 	var b strings.Builder

@@ -62,24 +62,21 @@ func openSubject(ctx context.Context, spec *specs.Spec) (*subject, error) {
 
 // findTip prefers the spec's branch, then a fetched copy of it that HEAD has not merged, and then HEAD.
 func findTip(ctx context.Context, repo *git.Repo, name history.Spec) (ref, tip string, err error) {
-	head, errHead := repo.Resolve(ctx, "HEAD")
-	own, errOwn := repo.Resolve(ctx, name.Ref())
-	fetched, errFetched := repo.Resolve(ctx, "refs/remotes/origin/"+name.Branch())
-	if err := errors.Join(errHead, errOwn, errFetched); err != nil {
+	b := branch.Branch{Repo: repo, Name: name}
+	own, errOwn := b.Tips(ctx)
+	fetched, errFetched := b.FetchedTips(ctx)
+	if err := errors.Join(errOwn, errFetched); err != nil {
 		return "", "", err
 	}
 	switch {
-	case own != "":
-		return name.Branch(), own, nil
-	case head == "":
+	case own.Branch != "":
+		return name.Branch(), own.Branch, nil
+	case own.Head == "":
 		return "", "", errors.New("the repository has no commits")
-	case fetched == "":
-		return "HEAD", head, nil
+	case fetched.IsMerged():
+		return "HEAD", own.Head, nil
 	}
-	if merged, _ := repo.History.Contains(ctx, head, fetched); merged {
-		return "HEAD", head, nil
-	}
-	return "origin/" + name.Branch(), fetched, nil
+	return "origin/" + name.Branch(), fetched.Branch, nil
 }
 
 func (s *subject) readDocument(spec *specs.Spec) error {

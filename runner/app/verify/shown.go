@@ -48,7 +48,7 @@ type Showing struct {
 func (c checkout) showings(ctx context.Context, spec *specs.Spec) ([]Showing, error) {
 	var landings branch.Landings
 	if c.repo != nil {
-		log, err := branch.Branch{Repo: c.repo, Name: history.SpecNamed(store.RunName(c.repo, spec))}.Log(ctx)
+		log, err := branch.Branch{Repo: c.repo, Name: history.SpecNamed(store.RunName(c.repo, spec))}.LogInAnyClone(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -114,16 +114,19 @@ func (l *ledger) showings() []Showing {
 	return all
 }
 
+// showOwnCriteria lists what a task's review names, and then any part of the task that the review passes over.
 func (l *ledger) showOwnCriteria(task int) []Showing {
-	title := l.spec.Tasks[task].Title
-	var all []Showing
-	for _, c := range l.reviews[task].Criteria {
-		if c.Requirement == "" {
-			all = append(all, l.show(Showing{Text: cmp.Or(c.Text, title)}, []int{task}, []claim{{c, task}}))
-		}
+	t := l.spec.Tasks[task]
+	named := slices.DeleteFunc(slices.Clone(l.reviews[task].Criteria), func(c state.Criterion) bool { return c.Requirement != "" })
+	if len(named) == 0 {
+		return []Showing{l.show(Showing{Text: t.Title}, []int{task}, nil)}
 	}
-	if len(all) == 0 {
-		return []Showing{l.show(Showing{Text: title}, []int{task}, nil)}
+	var all []Showing
+	for _, c := range named {
+		all = append(all, l.show(Showing{Text: cmp.Or(c.Text, t.Title)}, []int{task}, []claim{{c, task}}))
+	}
+	for _, c := range proof.PassedOver(proof.Criteria(t, nil, nil), named) {
+		all = append(all, l.show(Showing{Text: c.Text}, []int{task}, nil))
 	}
 	return all
 }

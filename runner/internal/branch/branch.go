@@ -29,12 +29,19 @@ type Tips struct {
 func (t Tips) IsMerged() bool { return t.Start == t.Head }
 
 // Tips reads the refs.
-func (b Branch) Tips(ctx context.Context) (Tips, error) {
+func (b Branch) Tips(ctx context.Context) (Tips, error) { return b.tipsAt(ctx, b.Name.Ref()) }
+
+// FetchedTips has origin's copy in the place of the branch. That is all that a plain clone has of it.
+func (b Branch) FetchedTips(ctx context.Context) (Tips, error) {
+	return b.tipsAt(ctx, "refs/remotes/origin/"+b.Name.Branch())
+}
+
+func (b Branch) tipsAt(ctx context.Context, ref string) (Tips, error) {
 	head, err := b.Repo.Resolve(ctx, "HEAD")
 	if err != nil {
 		return Tips{}, err
 	}
-	tip, err := b.Repo.Resolve(ctx, b.Name.Ref())
+	tip, err := b.Repo.Resolve(ctx, ref)
 	if err != nil {
 		return Tips{}, err
 	}

@@ -29,15 +29,32 @@ func (b Branch) Log(ctx context.Context) (Log, error) {
 	if err != nil {
 		return Log{}, err
 	}
+	return b.logOf(ctx, tips)
+}
+
+// LogInAnyClone is like [Branch.Log], but reads origin's copy of the branch where there is no other.
+func (b Branch) LogInAnyClone(ctx context.Context) (Log, error) {
+	tips, err := b.Tips(ctx)
+	if err == nil && tips.Branch == "" {
+		tips, err = b.FetchedTips(ctx)
+	}
+	if err != nil {
+		return Log{}, err
+	}
+	return b.logOf(ctx, tips)
+}
+
+func (b Branch) logOf(ctx context.Context, tips Tips) (Log, error) {
 	log := Log{Tips: tips, name: b.Name, merges: map[string][]git.Entry{}}
 	for _, tip := range slices.Compact([]string{tips.Start, tips.Head}) {
 		if tip == "" {
 			continue
 		}
-		log.merges[tip], err = b.Repo.History.Merges(ctx, tip, b.Name.Marker())
+		merges, err := b.Repo.History.Merges(ctx, tip, b.Name.Marker())
 		if err != nil {
 			return Log{}, fmt.Errorf("cannot read the history of %s: %w", b.Name.Branch(), err)
 		}
+		log.merges[tip] = merges
 	}
 	return log, nil
 }

@@ -75,6 +75,19 @@ func Identify(said state.Criterion, asked []state.Criterion) state.Criterion {
 	return said
 }
 
+// PassedOver returns the criteria that a reviewer was asked about, and whose words are in none that it named.
+// One that is kept without its text is taken for any one of them.
+func PassedOver(asked, named []state.Criterion) []state.Criterion {
+	rest := slices.Clone(asked)
+	for _, said := range named {
+		rest = slices.DeleteFunc(rest, func(c state.Criterion) bool { return strings.Contains(spelledOut(said.Text), spelledOut(c.Text)) })
+		if said.Text == "" && len(rest) > 0 {
+			rest = rest[1:]
+		}
+	}
+	return rest
+}
+
 // Uncited returns the first test that criteria cite, and that is not among some sorted ones that passed, or "".
 func Uncited(criteria []state.Criterion, passed []string) string {
 	for _, c := range criteria {
