@@ -34,7 +34,7 @@ A finding must be a fault against this task, which you can point to in the work.
 	aboutRequirements = "\nA requirement may be shared with other tasks. Count it as met if this task's part of it is done, and name only tests that show that part.\n"
 	aboutUncited      = `These are not criteria, and give no finding. If a listed test shows one, ` +
 		`add that to your verdict as "shows": {"REQUIREMENT": ["ID"]}.` + "\n\n"
-	aboutApproving = "\nApprove only what the task itself calls for: a test that was wrong or that the task makes wrong, a renaming, " +
+	aboutApproving = "\nApprove only what the task itself calls for: a test that was wrong or too weak, or that the task makes wrong, a renaming, " +
 		"work that was done already or is done elsewhere, code whose effect no test could show. " +
 		"Refuse whatever lets code pass that does not do what the task and its requirements say.\n"
 	criteriaVerdict = `Change nothing: any edit is dropped. Write your verdict as JSON to %s, with an entry for each criterion:
