@@ -121,6 +121,7 @@ Feature: The strength of a task's tests, and its review
       R1.3 2 not built
       R1.4 no task
       """
-    And `loop scenarios --format markdown` says `| R1.1 | It SHALL double 2. | 1 | shown | tap:`
+    And `loop scenarios --format markdown` says `| R1.1 | It SHALL double 2. | 1 | shown |`
+    And `loop scenarios --format markdown` says `tap::TestDouble`
     And `loop scenarios --format markdown` does not say `#1`
     And `loop scenarios --format json` says `"tests": [ "tap::TestDouble" ], "standing": "shown"`

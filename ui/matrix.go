@@ -70,12 +70,21 @@ func (p Printer) plannedEntries(m verify.Matrix) {
 
 func cellText(s string) string { return escapeMarkdown(s, math.MaxInt) }
 
-func markdownRow(cells ...string) string {
+// cellCode writes an id so that it can be copied. A forge finds no link in code.
+func cellCode(id string) string {
+	if strings.ContainsAny(id, "`|") {
+		return cellText(id)
+	}
+	return "`" + say.OneLine(id) + "`"
+}
+
+// markdownCells returns a row but for its last bar.
+func markdownCells(cells ...string) string {
 	var b strings.Builder
 	for _, cell := range cells {
 		b.WriteString("| " + cellText(cell) + " ")
 	}
-	return b.String() + "|\n"
+	return b.String()
 }
 
 // MatrixMarkdown writes each matrix as tables.
@@ -102,9 +111,9 @@ func entriesMarkdown(m verify.Matrix) string {
 		if e.Scenario {
 			title = "Scenario: " + title
 		}
-		b.WriteString(markdownRow(
+		b.WriteString(markdownCells(
 			strings.Join(e.Requirements, ", "), strings.Join(e.Rows, ", "), title, strings.Join(e.Tasks, ", "), outlook.Places(e), outcome(e).text,
-		))
+		) + "|\n")
 	}
 	return b.String()
 }

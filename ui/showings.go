@@ -34,7 +34,12 @@ func showingsMarkdown(name string, all []verify.Showing) string {
 	fmt.Fprintf(&b, "## Requirements: %s\n\n%s\n\n", cellText(name), outlook.ShowingCounts(all))
 	b.WriteString("| Requirement | Asks | Task | Standing | Shown by |\n|---|---|---|---|---|\n")
 	for _, s := range all {
-		b.WriteString(markdownRow(s.Requirement, s.Text, strings.Join(s.Tasks, ", "), string(s.Standing), strings.Join(s.Tests, ", ")))
+		var tests []string
+		for _, test := range s.Tests {
+			tests = append(tests, cellCode(test))
+		}
+		b.WriteString(markdownCells(s.Requirement, s.Text, strings.Join(s.Tasks, ", "), string(s.Standing)))
+		fmt.Fprintf(&b, "| %s |\n", strings.Join(tests, ", "))
 	}
 	return b.String()
 }

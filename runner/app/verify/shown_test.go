@@ -67,10 +67,10 @@ func TestARequirementIsShownOnlyWhileItsTestAndItsTextStand(t *testing.T) {
 	p.expect("R1.1:It SHALL add. shown [m::TestAdd/small]; R1.2:It SHALL be exact. in part [m::TestAddExactly]; Tidy up not built []")
 
 	p.land(2, history.Record{})
-	tidying := approving(state.Criterion{Text: "Nothing breaks", Tests: []string{"m::TestOld"}}, state.Criterion{Text: "It is tidy"})
+	tidying := approving(state.Criterion{Text: "Nothing breaks", Tests: []string{"m::TestOld"}}, state.Criterion{Text: "It is neat"})
 	tidying.Exceptions = []state.Exception{{Kind: state.ExceptRemoved, Subject: "m::TestAdd"}}
 	p.land(3, tidying)
-	const tidy = "; Nothing breaks shown [m::TestOld]; It is tidy no test []; Tidy up no test []"
+	const tidy = "; Nothing breaks shown [m::TestOld]; It is neat no test []; Tidy up no test []"
 	p.expect("R1.1:It SHALL add. no test []; R1.2:It SHALL be exact. part not reviewed [m::TestAddExactly]" + tidy)
 
 	edited := strings.Replace(shownRequirements, "exact", "quick", 1)

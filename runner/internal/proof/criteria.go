@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -75,17 +76,30 @@ func Identify(said state.Criterion, asked []state.Criterion) state.Criterion {
 	return said
 }
 
-// PassedOver returns the criteria that a reviewer was asked about, and whose words are in none that it named.
-// One that is kept without its text is taken for any one of them.
+// PassedOver returns the criteria that a reviewer was asked about, and did not name. It may have reworded those that it did.
 func PassedOver(asked, named []state.Criterion) []state.Criterion {
 	rest := slices.Clone(asked)
 	for _, said := range named {
-		rest = slices.DeleteFunc(rest, func(c state.Criterion) bool { return strings.Contains(spelledOut(said.Text), spelledOut(c.Text)) })
-		if said.Text == "" && len(rest) > 0 {
-			rest = rest[1:]
+		if len(rest) == 0 {
+			break
+		}
+		nearest := slices.MaxFunc(rest, func(a, b state.Criterion) int { return cmp.Compare(likeness(a, said), likeness(b, said)) })
+		if said.Text == "" || likeness(nearest, said) >= minLikeness { // The commits of a private spec keep no text.
+			rest = slices.DeleteFunc(rest, func(c state.Criterion) bool { return c.Text == nearest.Text })
 		}
 	}
 	return rest
+}
+
+const minLikeness = 0.4
+
+// likeness returns the share of two criteria's words that both have.
+func likeness(a, b state.Criterion) float64 {
+	wordsOf := func(c state.Criterion) []string {
+		return slices.Compact(slices.Sorted(strings.FieldsSeq(spelledOut(c.Text))))
+	}
+	ofA, ofB := wordsOf(a), wordsOf(b)
+	return 2 * float64(len(Among(ofA, ofB))) / float64(max(1, len(ofA)+len(ofB)))
 }
 
 // Uncited returns the first test that criteria cite, and that is not among some sorted ones that passed, or "".

@@ -40,8 +40,8 @@ func TestAReviewerMayNameARequirementInSeveralWays(t *testing.T) {
 func TestWhatAReviewerPassesOver(t *testing.T) {
 	asked := []state.Criterion{{Text: "Add `parse`"}, {Text: "Reject 30 February."}, {Text: "要快"}}
 	for _, c := range []struct{ named, want []state.Criterion }{
-		{[]state.Criterion{{Text: "add parse."}, {Text: "It must reject 30 February"}}, asked[2:]},
-		{[]state.Criterion{{Text: "Add"}, {Text: "要准"}}, asked},
+		{[]state.Criterion{{Text: "add parse."}, {Text: "It rejects 30 February"}}, asked[2:]},
+		{[]state.Criterion{{Text: "Nothing else breaks"}, {Text: "结果准确"}}, asked},
 		{[]state.Criterion{{}, {}}, asked[2:]},
 	} {
 		if diff := cmp.Diff(c.want, PassedOver(asked, c.named)); diff != "" {

@@ -46,8 +46,6 @@ func (g *goFile) visit(node ast.Node, ancestors []ast.Node) bool {
 		}
 	case *ast.BasicLit:
 		g.changeLiteral(n)
-	case *ast.CompositeLit:
-		g.dropEntries(n)
 	case *ast.BlockStmt:
 		g.disable(n.List)
 	case *ast.CaseClause:
@@ -94,15 +92,6 @@ func (g *goFile) changeLiteral(n *ast.BasicLit) {
 	case token.INT, token.FLOAT:
 		g.add(changeNumber, n.Pos(), n.End(), "("+n.Value+" + 1)")
 	default:
-	}
-}
-
-// dropEntries leaves out each element that has a line to itself.
-func (g *goFile) dropEntries(n *ast.CompositeLit) {
-	for _, element := range n.Elts {
-		if withoutComment(g.Lines[g.position(element.Pos()).Line-1]) == g.text(element)+"," {
-			g.add(dropEntry, element.Pos(), element.End()+token.Pos(len(",")), slashComment)
-		}
 	}
 }
 

@@ -15,12 +15,7 @@ const (
 	anyString  = `("+)`
 	// effect matches a call, and an assignment that declares nothing. Without a declaration, any test would crash, and so seem strong.
 	effect = `^:? ?((?:await )?[\w$]+(?:(?:\.|::)[\w$]+)*(?:!?\(|[.\[][^=(]* = |\S* [-+*/|&]= |\+\+|--))`
-	// entry matches a line that may be one item of a list or a table.
-	entry = `^([\w$"].*),$`
 )
-
-// slashComment stands in the place of a line that is dropped.
-const slashComment = "/* dropped */"
 
 // usualRules returns those that differ only in how a language writes truth and strings.
 func usualRules(booleans, quotes string) []rule {
@@ -45,7 +40,6 @@ var python = language{
 			return replaceResult(s, ";", "None", "None if True else ")
 		}),
 		newRule(deleteStatement, effect, deleteWith("pass", ":")),
-		newRule(dropEntry, entry, dropWith("# dropped")),
 	}),
 }
 
@@ -71,7 +65,6 @@ func javaScript(null string) language {
 				return result(",;")(s)
 			}),
 			newRule(deleteStatement, effect, deleteWith("void 0", "{:")),
-			newRule(dropEntry, entry, dropWith(slashComment)),
 		}),
 	}
 }
@@ -85,7 +78,6 @@ var rust = language{
 		newRule(changeResult, `^ -> [^{]*\{ ()[^;]*\}$`, rustDefault),
 		newRule(changeResult, `^()(?:[\w&"(].*)?[\w)\]"?]$`, rustTail),
 		newRule(deleteStatement, effect+`.*;$`, deleteWith("()", "{")),
-		newRule(dropEntry, `^\w+: ().*,$`, func(s site) (edit, bool) { return replaceResult(s, ",", "Default::default()", "") }),
 	}),
 }
 

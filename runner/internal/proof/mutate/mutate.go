@@ -26,7 +26,6 @@ const (
 	deleteStatement
 	changeNumber
 	changeString
-	dropEntry
 	operatorCount
 )
 

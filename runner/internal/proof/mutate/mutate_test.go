@@ -36,10 +36,6 @@ func TestOperators(t *testing.T) {
 			"if v := g(); !(v < w) {", "if v := g(); v >= w {", "if false { h(v) }",
 		}},
 		{"a.go", pkg + "var s = `a` + t", []string{"var s = `aX` + t"}},
-		{"a.go", pkg + "var v = V{\n\tEmail: u.Email, // theirs\n\tA: a, B: b,\n}", []string{"/* dropped */"}},
-		{"a.py", "ALL = [\n    first,\n]\nv = g(\n    second,\n)", []string{"# dropped"}},
-		{"a.js", "const v = {\n  email: g(u, w),\n  a, b,\n  c: g(\n    d,\n  ),\n}", []string{"/* dropped */"}},
-		{"a.rs", "const V: V = V {\n    email: g(u, w),\n};", []string{"email: Default::default(),"}},
 		{"a.py", "def f(n, k=2): return n", []string{"def f(n, k=2): return None"}},
 		{"a.py", "if a is None and b:  # a < b\n    self.items.append(a)", []string{
 			"if not (a is None and b):", "if a is not None and b:", "if a is None or b:", "pass",

@@ -167,21 +167,6 @@ func deleteWith(nothing, blockEndings string) func(site) (edit, bool) {
 	}
 }
 
-// dropWith returns the change of an item of a list or a table into a comment. An argument stays, since any test would crash without it.
-func dropWith(comment string) func(site) (edit, bool) {
-	return func(s site) (edit, bool) {
-		item, isWhole := s.expression(",")
-		isInLiteral := s.line.Parent != nil && strings.ContainsAny(lastSign(s.line.Parent), "[{")
-		followsItem := strings.ContainsAny(lastSign(s.file.Neighbour(s.line, -1)), "[{,")
-		isAlone := isWhole && item.end == s.end
-		if !isAlone || !isInLiteral || !followsItem {
-			return edit{}, false
-		}
-		s.end += len(",")
-		return s.becomes(comment)
-	}
-}
-
 func lastSign(l *lines.Line) string {
 	code := strings.TrimSpace(l.Code)
 	return code[max(0, len(code)-1):]
