@@ -99,18 +99,28 @@ func (w Written) WeakTests(s state.Strength) []state.Exception {
 	return []state.Exception{{Kind: state.ExceptWeakTests, Subject: short(strings.Join(slices.Compact(files), ", ")), Detail: detail}}
 }
 
-// wiring matches a line that only passes a name on from one module to another. No test could show more of it than that it is needed.
-var wiring = regexp.MustCompile(`^(?:import\b|from \S+ import\b|__all__\b|export (?:\*|(?:type )?\{)|(?:pub(?:\(\w+\))? )?(?:use |mod \w+;))` +
-	`|^(?:const [^=]+|(?:module\.)?exports\S*) = require\([^()]*\)[.\w]*;?$|^(?:\} from .*|[)\]}];?)$`)
+var (
+	// wiring matches a line that only passes a name on from one module to another.
+	wiring = regexp.MustCompile(`^(?:import\b|from \S+ import\b|__all__\b|export (?:\*|(?:type )?\{)|(?:pub(?:\(\w+\))? )?(?:use |mod \w+;)|[)\]}])` +
+		`|^(?:module\.)?exports\S* = (?:\{[\w, ]*\}?|[\w.]+);? *$|= require\(`)
+	function = regexp.MustCompile(`\b(?:func|def|fn|function|lambda)\b|=>|\)[^()]*\{`)
+)
 
-// onlyExtended returns the files that gain code of their own, if none loses a line, and all are in languages that can be mutated.
+// defines reports whether a line begins something that could be a stub: a function, or whatever else stands by itself.
+// A new field, entry or import cannot be one, and the red has shown all that a test can show of it.
+func defines(l *lines.Line) bool {
+	standsAlone := l.Parent == nil && !l.IsBlank() && !wiring.MatchString(l.Code)
+	return standsAlone || function.MatchString(l.Code)
+}
+
+// onlyExtended returns the files that gain a definition, if none loses a line, and all are in languages that can be mutated.
 func (w Written) onlyExtended() []string {
 	var files []string
 	for _, f := range w.Code {
 		if len(f.Removed) > 0 || !mutate.Knows(f) {
 			return nil
 		}
-		if slices.ContainsFunc(f.Added(), func(l *lines.Line) bool { return !l.IsBlank() && !isBelow(l, wiring) }) {
+		if slices.ContainsFunc(f.Added(), defines) {
 			files = append(files, f.Path)
 		}
 	}

@@ -53,6 +53,10 @@ func TestWhenTestsAreWeak(t *testing.T) {
 		"the added lines do nothing":        {extended, nil, true},
 		"the fix takes lines away":          {linesOf(t, files{"a.py": "a()\nb()\n"}, files{"a.py": "a()\n"}), nil, false},
 		"names are only passed on":          {linesOf(t, nil, files{"a.py": "# Kept.\nfrom b import (\n    c,\n)\n", "a.ts": "export { c } from './b'\n"}), nil, false},
+		"a name is exported":                {linesOf(t, nil, files{"a.js": "exports.two = two;\n"}), nil, false},
+		"a literal gains an entry":          {linesOf(t, files{"a.js": "a = {\n}\n"}, files{"a.js": "a = {\n  email: f(u.email),\n}\n"}), nil, false},
+		"that entry is an empty function":   {linesOf(t, files{"a.js": "a = {\n}\n"}, files{"a.js": "a = {\n  send(to) {},\n}\n"}), nil, true},
+		"a new table is empty":              {linesOf(t, nil, files{"a.py": "ROUTES = []\n"}), nil, true},
 		"the language has no mutants":       {linesOf(t, nil, files{"a.hs": "a = 1\n"}), nil, false},
 		"the fix is in a file with no code": {linesOf(t, nil, files{"a.json": "[1]\n"}), nil, false},
 	} {
@@ -62,10 +66,10 @@ func TestWhenTestsAreWeak(t *testing.T) {
 	}
 }
 
-func TestALineThatOnlyMovesIsNotMutated(t *testing.T) {
-	const old = "def a(n):\n    return n\n"
+func TestALineThatOnlyMovesIsMutatedLast(t *testing.T) {
+	const old = "def a(n):\n    if n:\n        return n\n"
 	got := linesOf(t, files{"old.py": old}, files{"old.py": "", "new.py": old + "def b(k):\n    return k\n"}).Mutants()
-	if len(got) != 1 || got[0].String() != "new.py:4: return None" {
+	if len(got) != 3 || got[0].String() != "new.py:5: return None" {
 		t.Errorf("got %v", got)
 	}
 }

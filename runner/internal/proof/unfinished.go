@@ -23,7 +23,7 @@ var (
 	givesUp        = regexp.MustCompile(givingUp)
 	stubCall       = regexp.MustCompile(`\b(?:todo|unimplemented)!\(|\b(?:raise|throw(?: new)?) NotImplemented(?:Error|Exception)\b|\bTODO\("`)
 	// todoMessage matches an error whose message is a reminder. In lower case and before a colon, the word is a package's name.
-	todoMessage = regexp.MustCompile(givingUp + `[\w (!]*["'](?:TODO:|(?i:todo(?:["'!]|:? implement)))`)
+	todoMessage = regexp.MustCompile(givingUp + `(?:.*["']TODO["':!]|[\w (!]*["'](?i:todo(?:["'!]|:? implement)))`)
 )
 
 const givingUp = `\b(?:throw|raise|panic|Errorf|errors\.New|Err|bail|echo|die)\b`

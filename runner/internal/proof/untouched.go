@@ -16,6 +16,8 @@ import (
 type Ask struct {
 	Text   string
 	IsFile bool
+	// mayBeData says that a file is not source, and is named only as a place, as in "Add a history in log.json".
+	mayBeData bool
 }
 
 var (
@@ -35,8 +37,9 @@ var (
 
 	codeSpan = regexp.MustCompile("`([^`]+)`")
 	filePath = regexp.MustCompile("(?:^|[\\s`(\"'*])((?:\\./)?[\\w@.\\[\\]-]+(?:/[\\w@.\\[\\]-]+)*\\.[a-zA-Z]{1,5})(?::[\\d-]+)?(?:$|[\\s`),;:\"'*]|\\.$)")
-	// leadsToFile matches the words just before a file that is the object of a verb, or the place of its work.
-	leadsToFile = regexp.MustCompile("(?i)(?:^\\w+[:*]*(?: the| a| new| file)*|\\b(?:in|into|to|at))[\\s`(\"'*]*$")
+	// leadsToObject matches the words just before a file that is the object of a verb, and leadsToPlace before the place of its work.
+	leadsToObject = regexp.MustCompile("(?i)^\\w+[:*]*(?: the| a| new| file)*[\\s`(\"'*]*$")
+	leadsToPlace  = regexp.MustCompile("(?i)\\b(?:in|into|to|at)[\\s`(\"'*]*$")
 	// leadsToOutput matches the words before a file that the program is to make when it runs.
 	leadsToOutput = regexp.MustCompile("(?i)\\b(?:writes?|exports?|saves?) .*\\b(?:in)?to[\\s`(\"'*]*$")
 	plainName     = regexp.MustCompile(`^(?:--?)?(?:\w+(?:\.|::|#))*([A-Za-z_][\w-]*)(?:\(.*\))?$`)
@@ -55,7 +58,7 @@ func AsksOf(text string) []Ask {
 		}
 		for _, sentence := range sentenceEnd.Split(strings.TrimSpace(line[len(lead.FindString(line)):]), -1) {
 			for _, ask := range asksIn(sentence) {
-				if !slices.Contains(asks, ask) {
+				if !slices.ContainsFunc(asks, func(other Ask) bool { return other.Text == ask.Text }) {
 					asks = append(asks, ask)
 				}
 			}
@@ -78,8 +81,9 @@ func asksIn(sentence string) []Ask {
 	for _, at := range filePath.FindAllStringSubmatchIndex(sentence, -1) {
 		file := strings.TrimPrefix(sentence[at[2]:at[3]], "./")
 		before := sentence[:at[2]]
-		if isFileName(file) && leadsToFile.MatchString(before) && !leadsToOutput.MatchString(before) {
-			asks = append(asks, Ask{Text: file, IsFile: true})
+		isPlace := leadsToPlace.MatchString(before) && !leadsToOutput.MatchString(before)
+		if isFileName(file) && (isPlace || leadsToObject.MatchString(before)) {
+			asks = append(asks, Ask{Text: file, IsFile: true, mayBeData: isPlace && !toolchain.IsSource(file)})
 		}
 	}
 	for _, at := range codeSpan.FindAllStringSubmatchIndex(sentence, -1) {
@@ -121,14 +125,14 @@ func (w Written) Lacks(asks []Ask) []Ask {
 		if !ask.IsFile {
 			return strings.Contains(text(), spelledOut(ask.Text))
 		}
-		return slices.ContainsFunc(w.Paths, ask.IsPath) || w.usesAsData(ask.Text)
+		return slices.ContainsFunc(w.Paths, ask.IsPath) || ask.mayBeData && w.namesInNewCode(ask.Text)
 	})
 }
 
-// usesAsData reports whether new code names a file that is not source. The task then means a file that the program reads or writes.
-func (w Written) usesAsData(file string) bool {
+// namesInNewCode reports whether the added code names a file, and so reads or writes it when it runs.
+func (w Written) namesInNewCode(file string) bool {
 	namesIt := func(l *lines.Line) bool { return strings.Contains(l.WithoutComments(), path.Base(file)) }
-	return !toolchain.IsSource(file) && slices.ContainsFunc(w.Code, func(f lines.File) bool { return slices.ContainsFunc(f.Added(), namesIt) })
+	return slices.ContainsFunc(w.Code, func(f lines.File) bool { return slices.ContainsFunc(f.Added(), namesIt) })
 }
 
 // IsPath reports whether the ask is for a file. A task may leave out the first folders, or have more than the repository does.

@@ -84,20 +84,20 @@ func isWrittenByHand(f File) bool {
 		return false
 	}
 	isText := !bytes.ContainsRune(f.After, 0) && !bytes.ContainsRune(f.Before, 0)
-	first := f.Before // A change cannot take a file out of sight by giving it a generator's mark.
-	if len(first) == 0 {
-		first = f.After
-	}
-	return isText && !vendored.MatchString(f.Path) && !toolchain.SaysGenerated(first)
+	// A change cannot take an old file out of sight by giving it a generator's mark.
+	isGenerated := toolchain.SaysGenerated(f.After) && (len(f.Before) == 0 || toolchain.SaysGenerated(f.Before))
+	return isText && !vendored.MatchString(f.Path) && !isGenerated
 }
 
-// Mutants returns the mutants of the new code, in the order in which to try them.
+// Mutants returns the mutants of the added code, in the order in which to try them.
+// Those of lines that only move come last, since the task's tests may or may not be about them.
 func (w Written) Mutants() []state.Mutant {
-	var files []lines.File
+	var fresh, moved []lines.File
 	for _, f := range w.Code {
-		files = append(files, f.Only(func(l *lines.Line) bool { return !w.moved[l] }))
+		fresh = append(fresh, f.Only(func(l *lines.Line) bool { return !w.moved[l] }))
+		moved = append(moved, f.Only(func(l *lines.Line) bool { return w.moved[l] }))
 	}
-	return mutate.Candidates(files)
+	return slices.Concat(mutate.Candidates(fresh), mutate.Candidates(moved))
 }
 
 // DoubtKinds are the exceptions of which an agent hears before anyone is asked to approve them.
