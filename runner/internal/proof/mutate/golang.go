@@ -35,7 +35,9 @@ func (g *goFile) visit(node ast.Node, ancestors []ast.Node) bool {
 	case *ast.ImportSpec, *ast.TypeSpec, *ast.FieldList:
 		return false
 	case *ast.IfStmt:
-		g.add(negateCondition, n.Cond.Pos(), n.Cond.End(), "!("+g.text(n.Cond)+")")
+		g.negate(n.Cond)
+	case *ast.SwitchStmt:
+		g.negateCases(n)
 	case *ast.BinaryExpr:
 		g.swapOperator(n)
 	case *ast.ReturnStmt:
@@ -68,6 +70,20 @@ func (g *goFile) add(op operator, from, to token.Pos, text string) {
 	}
 	l := g.Lines[start.Line-1]
 	g.edits = append(g.edits, edit{operator: op, line: l, start: start.Column - 1 - l.Indent, end: end.Column - 1 - l.Indent, text: text})
+}
+
+func (g *goFile) negate(condition ast.Expr) {
+	g.add(negateCondition, condition.Pos(), condition.End(), "!("+g.text(condition)+")")
+}
+
+// negateCases leaves alone a switch on a value, whose cases are no conditions.
+func (g *goFile) negateCases(n *ast.SwitchStmt) {
+	for _, statement := range n.Body.List {
+		clause, isCase := statement.(*ast.CaseClause)
+		if isCase && n.Tag == nil && len(clause.List) > 0 {
+			g.negate(clause.List[0])
+		}
+	}
 }
 
 func (g *goFile) swapOperator(n *ast.BinaryExpr) {

@@ -36,6 +36,7 @@ func TestOperators(t *testing.T) {
 			"if v := g(); !(v < w) {", "if v := g(); v >= w {", "if false { h(v) }",
 		}},
 		{"a.go", pkg + "var s = `a` + t", []string{"var s = `aX` + t"}},
+		{"a.go", pkg + "func F() {\n\tswitch {\n\tcase a.ok:\n\t}\n\tswitch k {\n\tcase b:\n\t}\n}", []string{"case !(a.ok):"}},
 		{"a.py", "def f(n, k=2): return n", []string{"def f(n, k=2): return None"}},
 		{"a.py", "if a is None and b:  # a < b\n    self.items.append(a)", []string{
 			"if not (a is None and b):", "if a is not None and b:", "if a is None or b:", "pass",
