@@ -113,14 +113,16 @@ func defines(l *lines.Line) bool {
 	return standsAlone || function.MatchString(l.Code)
 }
 
-// onlyExtended returns the files that gain a definition, if none loses a line, and all are in languages that can be mutated.
+// onlyExtended returns the files that gain a definition or nothing but comments, if none loses a line, and all can be mutated.
 func (w Written) onlyExtended() []string {
 	var files []string
 	for _, f := range w.Code {
 		if len(f.Removed) > 0 || !mutate.Knows(f) {
 			return nil
 		}
-		if slices.ContainsFunc(f.Added(), defines) {
+		added := f.Added()
+		gainsCode := slices.ContainsFunc(added, func(l *lines.Line) bool { return !l.IsBlank() })
+		if slices.ContainsFunc(added, defines) || len(added) > 0 && !gainsCode {
 			files = append(files, f.Path)
 		}
 	}

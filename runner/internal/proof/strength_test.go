@@ -56,6 +56,7 @@ func TestWhenTestsAreWeak(t *testing.T) {
 		"a name is exported":                {linesOf(t, nil, files{"a.js": "exports.two = two;\n"}), nil, false},
 		"a literal gains an entry":          {linesOf(t, files{"a.js": "a = {\n}\n"}, files{"a.js": "a = {\n  email: f(u.email),\n}\n"}), nil, false},
 		"that entry is an empty function":   {linesOf(t, files{"a.js": "a = {\n}\n"}, files{"a.js": "a = {\n  send(to) {},\n}\n"}), nil, true},
+		"a comment satisfies the test":      {linesOf(t, nil, files{"a.py": "# Retries go here.\n"}), nil, true},
 		"a new table is empty":              {linesOf(t, nil, files{"a.py": "ROUTES = []\n"}), nil, true},
 		"the language has no mutants":       {linesOf(t, nil, files{"a.hs": "a = 1\n"}), nil, false},
 		"the fix is in a file with no code": {linesOf(t, nil, files{"a.json": "[1]\n"}), nil, false},
