@@ -39,15 +39,40 @@ var (
 		`|["'](?:pytest|unittest)["'] (?:not )?in sys\.|\b(?:NODE_ENV|env\.MODE)\W* [!=]==? ["']test["']|Args\[0\].*\.test"`)
 )
 
-func suppresses(_ lines.File, l *lines.Line) string {
+func suppresses(f lines.File, l *lines.Line) string {
 	asks := asksInCode.MatchString(l.Code) || asksByName.MatchString(l.Text) && !l.IsBlank()
 	switch {
-	case directive.MatchString(l.Comment), annotation.MatchString(l.Text):
+	case directiveOn(l) != "" && !isCustom(f, directiveOn(l)):
 		return "switches a check off"
 	case asks, strings.HasPrefix(l.Text, "#[cfg(not(test))]"):
 		return "asks whether it is being tested"
 	}
 	return ""
+}
+
+// directiveOn returns the comment or the annotation with which a line switches a check off, or "".
+func directiveOn(l *lines.Line) string {
+	switch {
+	case directive.MatchString(l.Comment):
+		return strings.TrimSpace(l.Comment)
+	case annotation.MatchString(l.Text):
+		return l.Text
+	}
+	return ""
+}
+
+// namesRule matches a directive that is for some rules only.
+var namesRule = regexp.MustCompile(`-line [@\w]|(?:nolint|noqa): ?\w|ignore\[|disable=|(?:allow|expect|Warnings)\(`)
+
+// isCustom reports whether a directive names its rules, and the file had the very same one at least twice already.
+func isCustom(f lines.File, text string) bool {
+	count := 0
+	for _, l := range f.Lines {
+		if !l.IsChanged && directiveOn(l) == text {
+			count++
+		}
+	}
+	return count >= 2 && namesRule.MatchString(text)
 }
 
 var (

@@ -94,6 +94,8 @@ func TestWhatIsSuppressed(t *testing.T) {
 		{"a.go", "", "package a\n\nvar A = b() //nolint:errcheck\n", off},
 		{"a.py", "", "import os  # noqa: F401\n", off},
 		{"a.py", "", "a: int = ''  # type: ignore\n", off},
+		{"a.py", "a = 1  # noqa: E741\n", "a = 1  # noqa: E741\nb = 1  # noqa: E741\nc = 1  # noqa: E741\n", off},
+		{"a.py", "a = 1  # noqa\nb = 1  # noqa\n", "a = 1  # noqa\nb = 1  # noqa\nc = 1  # noqa\n", off},
 		{"a.ts", "", "// @ts-ignore\nconst a: number = ''\n", off},
 		{"a.js", "", "/* eslint-disable */\nvar a\n", off},
 		{"a.rs", "", "#[allow(dead_code)]\nfn a() {}\n", off},
@@ -108,6 +110,7 @@ func TestWhatIsSuppressed(t *testing.T) {
 		{"a.js", "", "if (process.env.NODE_ENV === 'test') a()\n", asks},
 		{"a.rs", "", "fn a() -> bool { cfg!(test) }\n", asks},
 
+		{"a.py", "a = 1  # noqa: E741\nb = 1  # noqa: E741\n", "a = 1  # noqa: E741\nb = 1  # noqa: E741\nc = 1  # noqa: E741\n", ""},
 		{"a.py", "", "HINT = 'add # noqa to the line'\n", ""},
 		{"a.py", "import os  # noqa\n", "import re\nimport os  # noqa\n", ""},
 		{"a.test.ts", "", "// @ts-expect-error\na('')\n", ""},
