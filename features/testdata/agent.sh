@@ -150,6 +150,7 @@ turn=$LOOP_TASK-$LOOP_PHASE nth=1 prompt=$(cat)
 
 # A task's review that has no exception to decide, and of which the scenario says nothing, approves and leaves no record.
 case $prompt in
+'') [ "$LOOP_PHASE" != review ] || exit 1 ;; # loop was killed before it wrote the prompt.
 *'It lands only if you approve'*) ;;
 *'# Now: review the task'*) [ -e "$SCRATCH/script/$turn" ] || [ -e "$SCRATCH/script/$turn.1" ] || { verdict; exit; } ;;
 esac
