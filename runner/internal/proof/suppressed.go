@@ -41,8 +41,9 @@ var (
 
 func suppresses(f lines.File, l *lines.Line) string {
 	asks := asksInCode.MatchString(l.Code) || asksByName.MatchString(l.Text) && !l.IsBlank()
+	text := directiveOn(l)
 	switch {
-	case directiveOn(l) != "" && !isCustom(f, directiveOn(l)):
+	case text != "" && !isCustom(f, text):
 		return "switches a check off"
 	case asks, strings.HasPrefix(l.Text, "#[cfg(not(test))]"):
 		return "asks whether it is being tested"
@@ -66,13 +67,16 @@ var namesRule = regexp.MustCompile(`-line [@\w]|(?:nolint|noqa): ?\w|ignore\[|di
 
 // isCustom reports whether a directive names its rules, and the file had the very same one at least twice already.
 func isCustom(f lines.File, text string) bool {
+	if !namesRule.MatchString(text) {
+		return false
+	}
 	count := 0
 	for _, l := range f.Lines {
 		if !l.IsChanged && directiveOn(l) == text {
 			count++
 		}
 	}
-	return count >= 2 && namesRule.MatchString(text)
+	return count >= 2
 }
 
 var (
