@@ -78,14 +78,16 @@ func cellCode(id string) string {
 	return "`" + say.OneLine(id) + "`"
 }
 
-// markdownCells returns a row but for its last bar.
-func markdownCells(cells ...string) string {
-	var b strings.Builder
-	for _, cell := range cells {
-		b.WriteString("| " + cellText(cell) + " ")
+func cellTexts(texts ...string) []string {
+	var cells []string
+	for _, text := range texts {
+		cells = append(cells, cellText(text))
 	}
-	return b.String()
+	return cells
 }
+
+// markdownRow joins cells that are Markdown already.
+func markdownRow(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 
 // MatrixMarkdown writes each matrix as tables.
 func MatrixMarkdown(w io.Writer, all []verify.Matrix) error {
@@ -111,9 +113,9 @@ func entriesMarkdown(m verify.Matrix) string {
 		if e.Scenario {
 			title = "Scenario: " + title
 		}
-		b.WriteString(markdownCells(
+		b.WriteString(markdownRow(cellTexts(
 			strings.Join(e.Requirements, ", "), strings.Join(e.Rows, ", "), title, strings.Join(e.Tasks, ", "), outlook.Places(e), outcome(e).text,
-		) + "|\n")
+		)))
 	}
 	return b.String()
 }

@@ -38,8 +38,8 @@ func showingsMarkdown(name string, all []verify.Showing) string {
 		for _, test := range s.Tests {
 			tests = append(tests, cellCode(test))
 		}
-		b.WriteString(markdownCells(s.Requirement, s.Text, strings.Join(s.Tasks, ", "), string(s.Standing)))
-		fmt.Fprintf(&b, "| %s |\n", strings.Join(tests, ", "))
+		cells := cellTexts(s.Requirement, s.Text, strings.Join(s.Tasks, ", "), string(s.Standing))
+		b.WriteString(markdownRow(append(cells, strings.Join(tests, ", "))))
 	}
 	return b.String()
 }
