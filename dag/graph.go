@@ -165,6 +165,11 @@ func (g *Graph) CriticalPath() []string {
 	return path
 }
 
+// Steps returns how many nodes that are not done the longest chain has.
+func (g *Graph) Steps(done func(id string) bool) int {
+	return slices.Max(append(g.Schedule(done).ready.lengths, 0))
+}
+
 // Ancestors returns every node that must finish before id, in the nodes' order.
 func (g *Graph) Ancestors(id string) []string {
 	start, known := g.index[id]

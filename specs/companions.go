@@ -3,6 +3,7 @@ package specs
 import (
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,7 @@ type companions struct {
 	requirements []requirements
 	design       *design
 	testing      *TestingPlan
+	order        orderFile
 	context      []Excerpt // Every task is shown these.
 	references   []Excerpt // A task is shown only its own parts of these whole documents.
 }
@@ -40,7 +42,7 @@ func (s *Spec) readCompanions() error {
 	var c companions
 	folder := filepath.Dir(s.Path)
 	size := 0
-	for _, kind := range s.dialect().companions {
+	for _, kind := range append(slices.Clip(s.dialect().companions), companion{s.orderFileName(), asOrder}) {
 		paths := matching(folder, kind.pattern)
 		for _, path := range paths[:min(len(paths), maxCompanions)] {
 			if path == filepath.Clean(s.Path) {

@@ -59,10 +59,23 @@ func readDesign(name string, doc *markdown.Document) *design {
 	return d
 }
 
-// citedBy finds "design § Name", "design C4", "§3.2" and the names in a "Design:" field.
+// DesignSections returns the titles of the design's sections, which a [Placement] may name.
+func (s *Spec) DesignSections() []string {
+	if s.companions.design == nil {
+		return nil
+	}
+	var titles []string
+	for _, section := range s.companions.design.sections {
+		titles = append(titles, section.title)
+	}
+	return unique(titles)
+}
+
+// citedBy finds "design § Name", "design C4", "§3.2", and the names in a "Design:" field or in the task's placement.
 func (d *design) citedBy(t Task) []Excerpt {
 	var cited []Excerpt
-	text := markdown.OneLine(inlineMarkupRemover.Replace(t.Text))
+	text := strings.Join(append([]string{t.Text}, t.sections...), "; § ")
+	text = markdown.OneLine(inlineMarkupRemover.Replace(text))
 	if !containsFold(text, "design", "§") {
 		return nil
 	}

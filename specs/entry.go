@@ -179,6 +179,7 @@ func (s *Spec) setKind(t *Task, f field) {
 		return
 	}
 	t.Kind = kindOf(f)
+	t.statesKind = true
 	t.KindReason = fmt.Sprintf("line %d says so", f.line)
 	t.Test.RunsSuite = t.Test.RunsSuite && t.Kind == Check
 }

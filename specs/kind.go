@@ -132,10 +132,15 @@ func (w *taskWording) namesProgram() bool {
 // maxGuessedBytes is how much of a title or a heading the guess looks at.
 const maxGuessedBytes = 300
 
+// titleWords returns the start of a title in lower case, with inline code blanked out, and without what leads up to its first word.
+func titleWords(title string) string {
+	plain := strings.ToLower(markdown.Prose(title[:min(len(title), maxGuessedBytes)]))
+	return plain[len(titleLead.FindString(plain)):]
+}
+
 func guessKind(t *Task) kindGuess {
 	w := &taskWording{Title: t.Title, Text: t.Text, Files: t.Files, Test: t.Test}
-	w.title = strings.ToLower(markdown.Prose(t.Title[:min(len(t.Title), maxGuessedBytes)]))
-	w.title = w.title[len(titleLead.FindString(w.title)):]
+	w.title = titleWords(t.Title)
 	isTest := func(command string) bool { return !lintOnly.matches(command) }
 	w.runsTests = len(t.Test.Paths) > 0 || len(t.Test.Scenarios) > 0 || slices.ContainsFunc(t.Test.Commands, isTest)
 	w.heading = strings.ToLower(t.Group[:min(len(t.Group), maxGuessedBytes)])

@@ -36,6 +36,9 @@ type Spec struct {
 	taskGroups []taskGroup
 	added      []addition // These tasks are in the spec, but not in its document.
 
+	placements    map[string]Placement // These hold for the tasks with their ids.
+	unplacedTasks []Task               // These are the tasks before any placement changed them, or nil if none has.
+
 	// The graph was built from graphNodes when the spec was read. It is nil if there is a cycle.
 	graph      *dag.Graph
 	graphNodes []dag.Node
@@ -60,6 +63,7 @@ type Task struct {
 	Resources            []string // No other task may use these while it is at work.
 	Agent, Model, Effort string   // These are empty unless the task names them.
 	Edges                []Edge
+	Why                  map[string]string // This has a [Placement]'s reasons for its edges, by id.
 	Requirements         []string
 	Test                 Test
 	Cited                []Excerpt
@@ -71,6 +75,11 @@ type Task struct {
 	maybeRows []string        // These words of its test look like the ids of rows.
 	lines     [labelCount]int // This has the line of its first field with each label.
 	citesAll  bool            // Its requirements are "all".
+
+	statesKind   bool     // Its kind is no guess.
+	sections     []string // A placement names these sections of the design.
+	isReordered  bool     // Its edges are no longer its document's.
+	writtenEdges []Edge   // With isReordered, these are its document's.
 }
 
 // An Edge says that a task waits for the task On, and where the document says so.
@@ -92,6 +101,9 @@ const (
 	FromWaves   Origin = "waves"
 	FromPhase   Origin = "phase" // The task opens a phase, and so waits for the phase before.
 	FromProse   Origin = "prose" // The prose says that its story needs the other's.
+
+	FromPlanning  Origin = "planning"   // A planning turn says so. The edge has no line.
+	FromOrderFile Origin = "order-file" // The edge's line is one of [Spec.OrderFile].
 )
 
 // Implied reports whether such an edge is only its dialect's convention.
