@@ -165,13 +165,30 @@ func (b *briefer) attemptInput(id string) attempt.Input {
 	fold := b.tasks.State
 	t := fold.Task(id)
 	in := b.input(id)
-	in.Onto = b.tasks.NewBase(t)
+	in.Move = b.tasks.NextMove(t)
+	footing := t.Work.Footing
+	if in.Move != nil {
+		footing = in.Move.Footing
+	}
+	in.Titles = map[string]string{}
+	for _, id := range footing.Lacks {
+		in.Titles[id] = fold.Task(id).Title
+	}
+	if t.Role.Traits().OrdersTasks {
+		isDone := func(task specs.Task) bool { return fold.Task(task.ID).Finished() }
+		in.Listing = attempt.ListingOf(b.tasks.Plan.Spec, b.tasks.Unplaced(), isDone)
+	}
 	if traits := t.Role.Traits(); traits.VerifiesPlan || traits.CollectsDebts {
 		in.Verified = fold.Verification
 	}
 	for _, seen := range fold.Seen(t) {
 		if d := fold.Task(seen); d.IsTask() && (d.Status == state.Landed || d.Status == state.Ticked) {
 			in.Dependencies = append(in.Dependencies, attempt.Dependency{ID: d.ID, Title: d.Title, Commit: d.Commit})
+		}
+	}
+	for _, p := range footing.Early {
+		if d := fold.Task(p.Task); !d.Done() {
+			in.Dependencies = append(in.Dependencies, attempt.Dependency{ID: d.ID, Title: d.Title, Commit: p.Commit, Ground: p.Ground})
 		}
 	}
 	return in

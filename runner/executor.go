@@ -242,7 +242,7 @@ func (e *executor) connect(ctx context.Context) {
 // checkDiskFor keeps a turn from starting on a full disk, and what tests showed there from counting as a judgement.
 func (e *executor) checkDiskFor(event state.TaskEvent) error {
 	switch event.(type) {
-	case state.TurnStarted, state.WorkRefused, state.LandingRefused, state.RedSeen, state.FlakySeen, state.HiddenJudged, state.WorkExamined:
+	case state.TurnStarted, state.WorkRefused, state.LandingRefused, state.RedSeen, state.FlakySeen, state.HiddenJudged, state.WorkExamined, state.WorkMoved:
 		return e.run.checkDisk()
 	}
 	return nil

@@ -213,7 +213,7 @@ func (r *run) catchUp(ctx context.Context, why purpose) error {
 	if why == toBuild {
 		eager = r.options.Spec.Options.Eager
 	}
-	layout := r.site.layout(r.tasks.Config.GatesOf(r.site.runName), r.tasks.Config.Review)
+	layout := r.site.layout(r.tasks.Config)
 	r.tasks.Plan, err = schedule.NewPlan(amendSpec(r.options.Spec, fold, eager), layout, fold)
 	if err != nil {
 		return err

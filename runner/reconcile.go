@@ -186,10 +186,14 @@ func (r reconciler) whyWorkIsLost(ctx context.Context, t *state.Task) (string, e
 	if err != nil {
 		return "", err
 	}
-	if len(kept) == 0 && t.Work.Head != t.Work.Base {
+	if len(kept) == 0 && (t.Work.Head != t.Work.Base || t.Work.IsEarly()) {
 		return "its saved work has been removed", nil
 	}
-	hasBase, err := r.site.repo.History.Contains(ctx, r.tips.Start, t.Work.Base)
+	onBranch := t.Work.Base
+	if t.Work.IsEarly() {
+		onBranch = t.Work.Footing.Tip
+	}
+	hasBase, err := r.site.repo.History.Contains(ctx, r.tips.Start, onBranch)
 	if hasBase || err != nil {
 		return "", err
 	}

@@ -92,8 +92,11 @@ func (s *site) isIgnored(document string) bool { return slices.Contains(s.ignore
 func (s *site) commitsDocument() bool { return s.document != "" && !s.isIgnored(s.document) }
 
 // layout returns what shapes the run's plan.
-func (s *site) layout(gates, reviews []string) schedule.Layout {
-	return schedule.Layout{Name: s.runName, Document: s.document, Branch: s.name.Branch(), Gates: gates, Reviews: reviews}
+func (s *site) layout(c config.Config) schedule.Layout {
+	return schedule.Layout{
+		Name: s.runName, Document: s.document, Branch: s.name.Branch(),
+		Gates: c.GatesOf(s.runName), Reviews: c.Review, InDocumentOrder: c.InDocumentOrder,
+	}
 }
 
 // owner is whose the run's processes are. It goes by the journal's lock, and so needs no record that could be lost.

@@ -133,10 +133,11 @@ func (w *Watcher) catchUp(ctx context.Context) ([]state.Event, error) {
 	for _, e := range found {
 		w.state.Apply(state.Record{Event: e})
 	}
-	layout := s.layout(w.state.Gates, w.state.Reviews)
+	layout := s.layout(config.Config{Review: w.state.Reviews, InDocumentOrder: w.state.Reading.InDocumentOrder})
+	layout.Gates = w.state.Gates
 	if w.state.Branch == "" { // No run has made a plan yet.
 		if settings, err := config.Load(filepath.Join(s.repo.Root, config.FileName)); err == nil {
-			layout = s.layout(settings.GatesOf(s.runName), settings.Review)
+			layout = s.layout(settings)
 		}
 	}
 	spec := amendSpec(w.spec, &w.state, w.state.Reading.Eager)

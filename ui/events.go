@@ -45,8 +45,14 @@ func runEvent(event state.Event, run *state.Run) (word span, text string) {
 	switch e := event.(type) {
 	case state.RunStarted:
 		open := len(run.Tasks) - run.Count(state.Landed) - run.Count(state.Ticked)
-		return bold.of("run"), fmt.Sprintf("%s: %s open, agent %s, %d at a time, onto %s",
+		text = fmt.Sprintf("%s: %s open, agent %s, %d at a time, onto %s",
 			run.Spec, say.Count(open, "task"), cmp.Or(e.Agent, "of each worker"), e.Jobs, run.Branch)
+		if steps := run.Order.Steps; steps != (state.Steps{}) {
+			text += "; " + say.Gain(steps)
+		}
+		return bold.of("run"), text
+	case state.OrderPlanned:
+		return describeOrder(e)
 	case state.Noted:
 		return yellow.of("note"), e.Text
 	case state.JournalLost:
@@ -121,6 +127,7 @@ var phaseActivities = map[state.Phase]string{
 	state.PhaseFix:    "repairing",
 	state.PhaseReview: "reviewing",
 	state.PhaseHidden: "writing hidden tests",
+	state.PhasePlan:   "working out what each task needs",
 }
 
 func describeTurn(e state.TurnStarted, t *state.Task, run *state.Run) string {
@@ -143,7 +150,7 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 		if t.Rejection != "" {
 			return cyan.of("start"), "answering the rejection"
 		}
-		return cyan.of("start"), cmp.Or(t.Round, t.Title)
+		return cyan.of("start"), describeStart(e, cmp.Or(t.Round, t.Title))
 	case state.AttemptPosted:
 		if p := e.Posting; p.ID != "" && p.Worker != "" && p.Heard == 0 {
 			return cyan.of("worker"), p.Worker
@@ -202,14 +209,12 @@ func taskEvent(event state.TaskEvent, t *state.Task, run *state.Run) (word span,
 		return cyan.of("input"), fmt.Sprintf("%s: %.200s → %s", e.Sender, e.Text, e.Reply)
 	case state.TaskDropped:
 		return yellow.of("%s", e.Status), "by " + e.By
-	case state.TaskYielded:
-		return yellow.of("held"), cmp.Or(t.Reason, "until its sub-tasks are done, or the run is resumed")
 	case state.TaskTaken:
 		return yellow.of("taken"), e.Worktree
 	case state.TaskReset:
 		return yellow.of("restart"), e.Reason
 	}
-	return proofEvent(event)
+	return footingEvent(event)
 }
 
 func landingEvent(e state.TaskLanded, t *state.Task, run *state.Run) (word span, text string) {

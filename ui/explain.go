@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/loop/loop/specs"
@@ -35,6 +36,12 @@ func (p Printer) Explanation(s *specs.Spec) {
 		p.line(cyan.of("  %s", t.Kind), faint.of(": %s", t.KindReason))
 		for edges := t.Edges; len(edges) > 0; {
 			first := edges[0]
+			if first.Origin == specs.FromOrderFile {
+				source := fmt.Sprintf("%s, line %d", filepath.Base(s.OrderFile()), first.Line)
+				p.line(plain.of("  after %s", first.On), faint.of(": %s", say.Join(": ", source, t.Why[first.On])))
+				edges = edges[1:]
+				continue
+			}
 			var ids []string
 			for ; len(edges) > 0 && edges[0].Origin == first.Origin && edges[0].Line == first.Line; edges = edges[1:] {
 				ids = append(ids, edges[0].On)

@@ -215,6 +215,7 @@ func (p Printer) planSummary(pl plan, open int) {
 		}
 		p.line(bold.of("  --eager        "), plain.of("%s", gain))
 	}
+	p.orderSummary(pl, open)
 	if open == 0 {
 		p.line(cyan.of("● "), bold.of("Ready now      "), plain.of("nothing: every task is done"))
 		p.line(bold.of("  Agents         "), plain.of("%d would be worth running from the start", pl.graph.Workers(nil)))

@@ -42,6 +42,7 @@ type edgeJSON struct {
 	On     string       `json:"on"`
 	Origin specs.Origin `json:"origin"`
 	Line   int          `json:"line"`
+	Why    string       `json:"why,omitempty"`
 }
 
 type testJSON struct {
@@ -139,7 +140,7 @@ func newPlannedJSON(t specs.Task, wave int, explained bool) plannedJSON {
 		task.KindReason = t.KindReason
 		task.Edges = []edgeJSON{}
 		for _, e := range t.Edges {
-			task.Edges = append(task.Edges, edgeJSON(e))
+			task.Edges = append(task.Edges, edgeJSON{On: e.On, Origin: e.Origin, Line: e.Line, Why: t.Why[e.On]})
 		}
 	}
 	return task

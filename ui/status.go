@@ -60,12 +60,18 @@ func (p Printer) remarks(run *state.Run) {
 		}
 	}
 	add("note: ", run.Lost)
+	if steps := run.Order.Steps; steps != (state.Steps{}) {
+		add("order: ", say.Gain(steps))
+	}
 	for _, t := range run.Nodes {
 		if t.Stale != "" {
 			add(t.Name()+" is stale: ", fmt.Sprintf(`%s since it landed; "loop retry %s" has it built again`, t.Stale, t.ID))
 		}
 		for _, e := range t.Exceptions {
 			add("approved for "+t.Name()+": ", e)
+		}
+		for _, d := range t.Deferrals {
+			add(t.Name()+" began too soon: ", say.Deferral(d))
 		}
 		add("edits undone in "+t.Name()+": ", say.List(t.Undone, 8))
 	}
@@ -165,6 +171,8 @@ func detail(t *state.Task, run *state.Run, held map[string]*state.Task) string {
 		return string(t.Awaiting)
 	case held[t.ID] != nil:
 		return "waits on " + held[t.ID].ID
+	case t.Status == state.Pending && t.Work.Phase != "" && len(run.Unmet(t)) > 0:
+		return "waits on " + say.List(run.Unmet(t), 2)
 	case t.Work.Step == state.StepLand:
 		return "landing"
 	case t.Work.Step == state.StepReview:

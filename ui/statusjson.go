@@ -29,6 +29,10 @@ type taskJSON struct {
 	Usage        state.Usage    `json:"usage"`
 	Goal         state.Goal     `json:"goal,omitzero"`
 	Denials      []state.Denial `json:"denials"`
+	// These are left out unless the task has begun on work that has not landed, or too soon.
+	Early     []string         `json:"early_on,omitempty"`
+	Deferrals []state.Deferral `json:"deferrals,omitempty"`
+
 	// These are set once work of the task has landed.
 	Reviewed *bool             `json:"reviewed,omitempty"`
 	Criteria []state.Criterion `json:"criteria,omitempty"`
@@ -88,6 +92,7 @@ func StatusJSON(w io.Writer, run *state.Run, live bool) error {
 		Owed        []string    `json:"owed"`
 		Flaky       []string    `json:"flaky"`
 		Rebuild     rebuildJSON `json:"rebuild,omitzero"`
+		Steps       state.Steps `json:"steps,omitzero"`
 	}{
 		Version:     jsonVersion,
 		Spec:        run.Spec,
@@ -97,6 +102,7 @@ func StatusJSON(w io.Writer, run *state.Run, live bool) error {
 		Tasks:       []taskJSON{},
 		Checkpoints: []nodeJSON{},
 		Owed:        owedFiles(run),
+		Steps:       run.Order.Steps,
 		Flaky:       orEmpty(run.Baseline.Flaky),
 	}
 	if b := run.Rebuild; b.Commit != "" {
@@ -133,6 +139,7 @@ func newTaskJSON(t *state.Task, reason string) taskJSON {
 		Unseparated:  t.Unseparated,
 		Usage:        t.Usage,
 		Denials:      orEmpty(t.Denials),
+		Deferrals:    t.Deferrals,
 	}
 	if t.Commit != "" {
 		task.Reviewed = new(t.Review.IsApproval())
@@ -143,6 +150,7 @@ func newTaskJSON(t *state.Task, reason string) taskJSON {
 		task.Phase = t.Work.Phase
 		task.Saved = say.SavedWork(t)
 		task.Goal = t.Work.Goal
+		task.Early = t.Work.Footing.EarlyTasks()
 	}
 	return task
 }

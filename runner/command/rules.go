@@ -117,6 +117,8 @@ func (a Action) checkDecision(c Call) error {
 	needsRedGreen := c.RedGreen && t.Kind == string(specs.Code) && !t.Open
 	isWithAgent := t.Status == state.Running || t.Rejection != "" && t.Status != state.Blocked
 	switch {
+	case t.Role.Traits().OrdersTasks:
+		return fmt.Errorf("%s is not a task; skip it to keep the document's order", t.Name())
 	case a != Complete && hasOpenExceptions:
 		return nil
 	case a != Complete && !t.NeedsApproval():

@@ -51,32 +51,33 @@ const (
 
 // Config is all the settings of a run. Start from [Default].
 type Config struct {
-	Agent         string            // a known agent or a key of Agents; "" takes the first on PATH
-	Agents        map[string]Agent  // by name
-	Jobs          int               // tasks at work at once
-	Attempts      int               // failed judgements after which a task is blocked
-	Steps         []Step            // what each attempt is made with, from the first; may be empty
-	Continuations int               // further turns towards a goal; negative for off
-	Review        []string          // phases after the last task
-	Reviewers     map[string]string // the agent of each phase that has its own
-	ReviewRounds  int               // how often the findings of a phase become tasks
-	Require       string            // RedGreen, or "" for any proof that is approved
-	Exceptions    string            // who decides them: Person, an agent, or "" for the run's own
-	HiddenTests   bool
-	Mutants       int // how many mutants a task's tests are tried on; 0 is off
-	TaskReview    TaskReview
-	Gates         []Gate
-	Test          Test
-	Timeouts      Timeouts
-	Budget        Budget
-	Worktrees     Worktrees
-	Sandbox       Sandbox
-	Forge         Forge
-	Grants        []string // which tools the built-in agent has; nil is the default ones
-	Tools         Tools
-	Plugins       Plugins
-	Prices        map[string]Price // by model, for the built-in agent
-	Notify        string           // a shell command that is told of a question, a block and the end
+	Agent           string            // a known agent or a key of Agents; "" takes the first on PATH
+	Agents          map[string]Agent  // by name
+	Jobs            int               // tasks at work at once
+	Attempts        int               // failed judgements after which a task is blocked
+	Steps           []Step            // what each attempt is made with, from the first; may be empty
+	Continuations   int               // further turns towards a goal; negative for off
+	Review          []string          // phases after the last task
+	Reviewers       map[string]string // the agent of each phase that has its own
+	ReviewRounds    int               // how often the findings of a phase become tasks
+	Require         string            // RedGreen, or "" for any proof that is approved
+	Exceptions      string            // who decides them: Person, an agent, or "" for the run's own
+	HiddenTests     bool
+	InDocumentOrder bool // no planning turn is taken, and no order file counts
+	Mutants         int  // how many mutants a task's tests are tried on; 0 is off
+	TaskReview      TaskReview
+	Gates           []Gate
+	Test            Test
+	Timeouts        Timeouts
+	Budget          Budget
+	Worktrees       Worktrees
+	Sandbox         Sandbox
+	Forge           Forge
+	Grants          []string // which tools the built-in agent has; nil is the default ones
+	Tools           Tools
+	Plugins         Plugins
+	Prices          map[string]Price // by model, for the built-in agent
+	Notify          string           // a shell command that is told of a question, a block and the end
 }
 
 // An Agent is one way of getting a turn done. It has one of Command, ACP and

@@ -135,6 +135,11 @@ func (c *Config) readers(d *decoder) keyReaders {
 				c.Mutants = d.number(n, 0)
 			}
 		},
+		"order": func(n ast.Node) {
+			order := strings.ToLower(d.text(n))
+			d.oneOf(n, order, "planned", "document")
+			c.InDocumentOrder = order == "document"
+		},
 		"task_review":  func(n ast.Node) { c.TaskReview = readTaskReview(d, n) },
 		"hidden_tests": func(n ast.Node) { c.HiddenTests = d.boolean(n) },
 		"test": func(n ast.Node) {

@@ -40,7 +40,7 @@ func mustParse(name, text string) File {
 }
 
 // phases are the names of the sections.
-var phases = []string{"red", "green", "fix", "review", "self", "critic", "security", "hidden", "draft"}
+var phases = []string{"red", "green", "fix", "review", "self", "critic", "security", "hidden", "plan", "draft"}
 
 // A File is a team's prompts, as plain data. Whatever it lacks is as in [DefaultText], so the zero File is that.
 type File struct {

@@ -45,6 +45,7 @@ type (
 		Gates    []string `json:"gates,omitempty"`
 		Reviews  []string `json:"reviews,omitempty"`
 		Reading  Reading  `json:"reading,omitzero"`
+		Steps    Steps    `json:"steps,omitzero"`
 	}
 	// CheckoutSeen says how the user's checkout stands to the branch.
 	CheckoutSeen struct {
@@ -105,6 +106,8 @@ type (
 		Failing []string `json:"failing,omitempty"`
 		Owed    []Debt   `json:"owed,omitempty"`
 		Batch   []string `json:"batch,omitempty"`
+		Lacks   []string `json:"lacks,omitempty"` // It is as in a [Footing].
+		Early   []string `json:"early,omitempty"` // These prerequisites have not landed, so the work is first to be moved onto theirs.
 	}
 	// TurnStarted hands a worktree to the agent.
 	TurnStarted struct {
@@ -125,6 +128,7 @@ type (
 		Read         int          `json:"read,omitempty"` // how many unread messages the turn had
 		TimedOut     bool         `json:"timed_out,omitempty"`
 		Verdict      *Verdict     `json:"verdict,omitempty"` // It is set by a review turn.
+		Reply        *Reply       `json:"reply,omitempty"`   // It is set by a planning turn.
 		Plea         *Plea        `json:"plea,omitempty"`
 		Aside        Phase        `json:"aside,omitempty"`
 		Goal         *Goal        `json:"goal,omitempty"` // the goal that the turn left; nil if it was cut off

@@ -56,6 +56,8 @@ func (e Exception) isSameAs(other Exception) bool {
 type Plea struct {
 	Kind   string `json:"kind,omitempty"`
 	Reason string `json:"reason"`
+	// Needs names the tasks that this one cannot be done without. It counts only where the task has gone ahead of its document's order.
+	Needs []string `json:"needs,omitempty"`
 }
 
 // An Unamended is where work stood before its tests were amended, in case that is not approved.

@@ -14,6 +14,10 @@ func (r *Run) Apply(record Record) {
 	case Planned:
 		r.plan(e)
 		r.owe(r.Debts)
+	case PlanningDue:
+		r.Order.beginPlanning()
+	case OrderPlanned:
+		r.Order.endPlanning(e)
 	case CheckoutSeen:
 		r.Checkout = e.Checkout
 	case CommandsAgreed:
@@ -124,6 +128,8 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 		if e.Awaiting == AwaitingAnswer {
 			t.Thread = append(t.Thread, Line{From: FromAgent, Text: e.Reason, Time: now, Message: true})
 		}
+	case TaskDeferred:
+		r.deferTask(t, e.Deferral)
 	case TaskDropped:
 		t.SkippedBy = e.By
 		t.SkipCause = e.Cause
@@ -183,6 +189,7 @@ func (r *Run) plan(e Planned) {
 		r.byID = make(map[string]*Task, len(e.Tasks))
 	}
 	r.Reading = e.Reading
+	r.Order.Steps = e.Steps
 	r.Spec = e.Spec
 	r.Document = e.Document
 	r.Branch = e.Branch

@@ -13,6 +13,8 @@ func (w *Work) Apply(event TaskEvent) {
 			w.Failing = e.Failing
 			w.Owed = e.Owed
 			w.Batch = e.Batch
+			w.Footing.Lacks = e.Lacks
+			w.Behind = len(e.Early) > 0
 			w.begin(e.Phase, e.Step, e.Base, e.Base)
 		}
 	case TurnStarted:
@@ -100,6 +102,8 @@ func (w *Work) applySteering(event TaskEvent) {
 		w.Errors++
 	case TaskReset:
 		*w = Work{Refusal: e.Lesson}
+	default:
+		w.applyFooting(event)
 	}
 }
 

@@ -13,6 +13,7 @@ const (
 	RoleVerification Role = "verification"
 	RoleReview       Role = "review"
 	RoleDebt         Role = "debt"
+	RolePlanning     Role = "planning"
 	RoleEach         Role = "each"  // A checkpoint that is part of every landing.
 	RoleProse        Role = "prose" // A checkpoint without a command.
 )
@@ -41,6 +42,8 @@ type Traits struct {
 	// CollectsDebts says that owed tests fall due at the node, which is needed only while there are any.
 	CollectsDebts bool
 
+	// OrdersTasks says that the node's agent finds out what each task needs. Such a node never lands.
+	OrdersTasks bool
 	// Sees selects the tasks that the node's agent is told about.
 	Sees Scope
 	// Papers selects what the node leaves in the spec's folder when it passes.
@@ -113,6 +116,10 @@ var roles = map[Role]Traits{
 		Words:         RoleWords{Name: "the debt of owed tests", Mark: "◆", Passed: "passed", Ticked: "not-run", WhyNotRun: "nothing is owed"},
 		CollectsDebts: true,
 		CommitKind:    "checkpoint", Trailer: "Checkpoint",
+	},
+	RolePlanning: {
+		Words:       RoleWords{Name: "the planning turn", Mark: "◆"},
+		OrdersTasks: true, UsesAgent: true,
 	},
 	RoleEach: {
 		Words: RoleWords{

@@ -19,6 +19,7 @@ type Run struct {
 	// Gates and Reviews are as the settings had them.
 	Gates, Reviews []string
 	Reading        Reading
+	Order          Order
 
 	// These fields describe the latest start.
 	Agent          string
@@ -75,6 +76,8 @@ type Run struct {
 type Reading struct {
 	Dialect string `json:"dialect,omitempty"` // It is set only if a person named it.
 	Eager   bool   `json:"eager,omitempty"`
+	// InDocumentOrder says that no order file and no planning turn counted.
+	InDocumentOrder bool `json:"in_document_order,omitempty"`
 }
 
 // An Outcome is how a start of a run ended.

@@ -77,11 +77,14 @@ type (
 		ofRun
 		Paused bool `json:"paused"`
 	}
-	// TaskYielded frees a task's job between two turns, because of a pause or a sub-task.
-	TaskYielded struct{ Of }
+	// TaskYielded frees a task's job between two turns, because of a pause, or until the tasks in For are ready.
+	TaskYielded struct {
+		Of
+		For []string `json:"for,omitempty"`
+	}
 	// TurnAdded gives a task one more turn before it lands, for a message that its agent has not had.
 	TurnAdded struct{ Of }
-	// WorkRebased puts a task's work on a newer Base, which has its sub-tasks, to be judged anew.
+	// WorkRebased has a task's work judged anew, from Head on Base.
 	WorkRebased struct {
 		Of
 		Base    string   `json:"base"`

@@ -93,6 +93,8 @@ type Task struct {
 
 	// Touched has the files that any of its turns changed, sorted, even if the task has started over since.
 	Touched []string
+	// Deferrals has the times that it was started too soon, even if it has started over since.
+	Deferrals []Deferral
 	// Denials has the latest calls that were denied in any of its turns.
 	Denials []Denial
 	// Usage is that of all its turns. Metered is the part that the turn at hand has reported.

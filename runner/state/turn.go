@@ -49,12 +49,14 @@ func (w *Work) endTurn(e TurnEnded) {
 		return
 	}
 	w.Verdict = e.Verdict
+	w.Reply = e.Reply
 	if e.Aside == PhaseReview {
 		w.Askings++
 	}
 	if e.Aside != "" {
 		return
 	}
+	w.IsNewlyMoved = w.IsNewlyMoved && e.Error != ""
 	w.Plea = cmp.Or(e.Plea, w.Plea)
 	if e.Plea != nil && w.Refusal.Code == RefusedIgnored {
 		w.Explained = union(w.Explained, w.Ignored)
@@ -78,6 +80,7 @@ func (w *Work) endTurn(e TurnEnded) {
 
 func (w *Work) saveTurn(e TurnSaved) {
 	if !e.Same {
+		w.Version = cmp.Or(e.Commit, w.Version)
 		w.Unchanged = 0
 		w.Stalled = 0
 	} else if w.Step == StepJudge {

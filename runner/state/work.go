@@ -17,6 +17,8 @@ const (
 	PhaseReview Phase = "review"
 	// PhaseHidden asks for more tests, which the task's own agent does not see.
 	PhaseHidden Phase = "hidden"
+	// PhasePlan asks what each task really needs.
+	PhasePlan Phase = "plan"
 )
 
 // A Step is what a task needs next.
@@ -53,8 +55,16 @@ type Work struct {
 	Unsaved string `json:"unsaved,omitempty"`
 	// Taken is the worktree in which a person is editing the work.
 	Taken string `json:"taken,omitempty"`
-	// Behind says that the work began before a sub-task was added.
+	// Version is the latest saved turn that changed anything. It stays the same when the work is only moved.
+	Version string `json:"version,omitempty"`
+
+	Footing Footing `json:"footing,omitzero"`
+	// Behind says that Base lacks a task that this one needs, such as a sub-task that was added since.
 	Behind bool `json:"behind,omitempty"`
+	// Moves counts how often the work has been given another footing. IsNewlyMoved says that no turn has seen the last.
+	Moves        int  `json:"moves,omitempty"`
+	IsNewlyMoved bool `json:"newly_moved,omitempty"`
+
 	// Paid says that Head comes from a turn of this phase, so that refusing it uses an attempt.
 	Paid bool `json:"paid,omitempty"`
 	// Undone says that a full disk has undone some of the last turn.
@@ -67,6 +77,8 @@ type Work struct {
 	// Verdict is what the last turn left, if that was a review.
 	Verdict *Verdict `json:"verdict,omitempty"`
 
+	// Reply is what a planning turn left.
+	Reply *Reply `json:"reply,omitempty"`
 	// Merged is the last tip that was merged in since Base.
 	Merged string `json:"merged,omitempty"`
 	// Owing says that the tests of Red are the whole task, and are to be owed. They are not frozen.

@@ -97,7 +97,7 @@ func (m *model) period(now time.Time) period {
 
 var marks = map[state.Phase]span{
 	"": {faint, "─"}, state.PhaseRed: {bad, "░"}, state.PhaseGreen: {good, "█"}, state.PhaseFix: {alert, "▒"},
-	state.PhaseHidden: {bad, "░"}, state.PhaseReview: {busy, "▓"},
+	state.PhaseHidden: {bad, "░"}, state.PhaseReview: {busy, "▓"}, state.PhasePlan: {busy, "▓"},
 }
 
 func legend() line {

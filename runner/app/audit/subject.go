@@ -149,7 +149,8 @@ func (s *subject) changes(from, to string) ([]git.Change, error) {
 	}
 	folders := []string{path.Dir(s.document), path.Join(path.Dir(s.document), "evidence")}
 	return slices.DeleteFunc(changes, func(c git.Change) bool {
-		return c.Path == s.document || path.Ext(c.Path) == ".md" && slices.Contains(folders, path.Dir(c.Path))
+		isDocument := path.Ext(c.Path) == ".md" || strings.HasSuffix(c.Path, specs.OrderSuffix)
+		return c.Path == s.document || isDocument && slices.Contains(folders, path.Dir(c.Path))
 	}), err
 }
 

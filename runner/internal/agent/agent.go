@@ -100,9 +100,12 @@ func (t Turn) env() []string {
 		"LOOP_TASK=" + t.Task, "LOOP_PHASE=" + string(t.Phase), "LOOP_ATTEMPT=" + strconv.Itoa(t.Attempt),
 		"LOOP_GOAL=" + filepath.Join(t.Private, store.GoalFile), "LOOP_QUESTION=" + filepath.Join(t.Private, store.Question),
 	}
-	if t.Phase == state.PhaseReview {
+	switch t.Phase {
+	case state.PhaseReview:
 		env = append(env, "LOOP_VERDICT="+filepath.Join(t.Private, store.Verdict))
-	} else {
+	case state.PhasePlan:
+		env = append(env, "LOOP_PLAN="+filepath.Join(t.Private, store.Plan))
+	default:
 		env = append(env, "LOOP_EXCEPTION="+filepath.Join(t.Private, store.Exception))
 	}
 	if t.Model != "" {

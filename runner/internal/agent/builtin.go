@@ -154,8 +154,9 @@ func (b builtin) runHarness(ctx context.Context, t Turn, n *eventLogger) (err er
 	if err != nil {
 		return err
 	}
-	if outcome.Goal.Status == goal.Active && t.Phase == state.PhaseReview && hasPrivateFile(t, store.Verdict) {
-		return goal.Update(t.Private, goal.Done, "") // A verdict is all that a review asks for.
+	hasAnswered := t.Phase == state.PhaseReview && hasPrivateFile(t, store.Verdict) || t.Phase == state.PhasePlan && hasPrivateFile(t, store.Plan)
+	if outcome.Goal.Status == goal.Active && hasAnswered {
+		return goal.Update(t.Private, goal.Done, "") // That is all that such a turn asks for.
 	}
 	return nil
 }

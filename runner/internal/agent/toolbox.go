@@ -123,7 +123,6 @@ func (b builtin) isOffered(id string) bool {
 
 // usableTools returns the tools that are granted, less those whose output nobody would read in this turn.
 func (b builtin) usableTools(ctx context.Context, t Turn) (*tool.Set, error) {
-	reviews := t.Phase == state.PhaseReview
 	granted, err := b.box.Tools(ctx, neededTools(t)...)
 	if err != nil {
 		return nil, err
@@ -135,7 +134,7 @@ func (b builtin) usableTools(ctx context.Context, t Turn) (*tool.Set, error) {
 	return granted.Only(func(offered tool.Tool) bool {
 		switch offered.Pack() {
 		case "review":
-			return reviews
+			return slices.Contains(neededTools(t), offered.ID)
 		case "ask":
 			return !t.Unattended && (offered.ID != store.PrivateFileTools[store.Exception] || builds)
 		}
@@ -145,8 +144,11 @@ func (b builtin) usableTools(ctx context.Context, t Turn) (*tool.Set, error) {
 
 // neededTools returns the tools that a turn has whatever the grants and the prompts say. They reach only its private folder.
 func neededTools(t Turn) []string {
-	if t.Phase != state.PhaseReview {
-		return nil
+	switch t.Phase {
+	case state.PhaseReview:
+		return []string{store.PrivateFileTools[store.Changes], store.PrivateFileTools[store.Verdict]}
+	case state.PhasePlan:
+		return []string{store.PrivateFileTools[store.Plan]}
 	}
-	return []string{store.PrivateFileTools[store.Changes], store.PrivateFileTools[store.Verdict]}
+	return nil
 }

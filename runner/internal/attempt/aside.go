@@ -24,11 +24,11 @@ type aside struct {
 	try int
 	// secret keeps what the turn does out of the log and the journal.
 	secret bool
-	// mayFail says that a turn which fails or times out has merely given no verdict, unless the cause is one to wait for.
+	// mayFail says that a turn which fails or times out has merely given no answer, unless the cause is one to wait for.
 	mayFail bool
 	ask     func(context.Context, prompter) (ask, error)
-	// collect, if set, reads the worktree after a turn that has finished. Without it, the turn is to leave a verdict.
-	collect func(dir string)
+	// conclude reads what a turn that is over has left. The fault says why the turn came to no end, if it did not.
+	conclude func(t agent.Turn, fault string, ended *state.TurnEnded)
 }
 
 // takeAside has an agent take a turn aside.
@@ -55,6 +55,9 @@ func takeAside(ctx context.Context, a *attempt, s aside) (err error) {
 	}
 	v.setUp(slot, private)
 	v.turn.Phase = s.phase
+	if s.phase == state.PhasePlan {
+		v.turn.Task = string(a.Spec)
+	}
 	v.turn.Attempt = cmp.Or(s.try, v.turn.Attempt)
 	v.turn.Unattended = true
 	if s.secret {
@@ -105,15 +108,13 @@ func (s aside) run(ctx context.Context, v *invocation) error {
 	}
 	switch {
 	case err != nil && s.mayFail && isAgentsOwnFailure(ctx, err):
-		ended.Verdict = unfinishedVerdict(ctx, v.turn, "the reviewer failed: "+ended.Error)
+		s.conclude(v.turn, "failed: "+ended.Error, &ended)
 		err = nil
 	case err != nil:
-	case s.collect != nil:
-		s.collect(v.turn.Dir)
 	case result.Blocked != "":
-		ended.Verdict = unfinishedVerdict(ctx, v.turn, "the reviewer came to no end: "+result.Blocked)
+		s.conclude(v.turn, "came to no end: "+result.Blocked, &ended)
 	default:
-		ended.Verdict = new(readVerdict(ctx, v.turn))
+		s.conclude(v.turn, "", &ended)
 	}
 	return errors.Join(err, a.record(ended))
 }
@@ -124,14 +125,6 @@ func isAgentsOwnFailure(ctx context.Context, err error) bool {
 	_, isOfPrompts := errors.AsType[prompt.Failure](err)
 	isOfMeans := errors.Is(err, agent.ErrSpent) || errors.Is(err, disk.ErrFull)
 	return ctx.Err() == nil && !isUnavailable && !isOfPrompts && !isOfMeans
-}
-
-// unfinishedVerdict returns the verdict of a turn that did not finish. A refusal that it left still counts, and an approval does not.
-func unfinishedVerdict(ctx context.Context, t agent.Turn, fault string) *state.Verdict {
-	if v := readVerdict(ctx, t); isRefusal(v) {
-		return &v
-	}
-	return &state.Verdict{Fault: fault}
 }
 
 func emptyFolder(dir string) error {

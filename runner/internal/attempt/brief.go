@@ -46,6 +46,9 @@ func (p prompter) brief() (string, error) {
 
 // briefAside is the brief of a turn that is not part of the work.
 func (p prompter) briefAside() (string, error) {
+	if p.turn.Phase == state.PhasePlan {
+		return p.aboutPlanning(), nil
+	}
 	rules, err := p.standingRules()
 	return "You are looking at one task of a project, in a git worktree of your own. Do not commit.\n" + quoteTask(p.in.Task) + rules, err
 }

@@ -146,7 +146,7 @@ func (t *trees) checkResolution(commit string) (*state.Refusal, error) {
 		if proof.Unresolved(resolved) {
 			return &state.Refusal{Reason: file + " still has conflict markers"}, nil
 		}
-		if !t.in.isTestFile(file) {
+		if !t.in.isTestFile(file) || len(w.Parents) < 2 { // After a move, the landing compares the tests with the branch's.
 			continue
 		}
 		base, errBase := t.repo.Read(w.Base, file)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/internal/sys/git"
@@ -75,7 +76,8 @@ func decide(ctx context.Context, a *attempt) error {
 		a.heading("review")
 		return takeAside(ctx, a, aside{
 			phase: state.PhaseReview, commit: w.Green.Commit, mayFail: !agenda.exceptions,
-			ask: func(ctx context.Context, p prompter) (ask, error) { return askReview(ctx, a, p) },
+			ask:      func(ctx context.Context, p prompter) (ask, error) { return askReview(ctx, a, p) },
+			conclude: func(t agent.Turn, fault string, ended *state.TurnEnded) { ended.Verdict = verdictOf(ctx, t, fault) },
 		})
 	case agenda.criteria, agenda.exceptions && a.isReviewed() && isRefusal(*w.Verdict): // The next review goes on from these findings.
 		return a.record(concludeReview(a))
@@ -88,6 +90,14 @@ func decide(ctx context.Context, a *attempt) error {
 	}
 	a.out = Output{Outcome: schedule.NeedsApproval, Reason: askPerson(w)}
 	return nil
+}
+
+// verdictOf returns the verdict of a review turn. If the turn has a fault, a refusal that it left still counts, and an approval does not.
+func verdictOf(ctx context.Context, t agent.Turn, fault string) *state.Verdict {
+	if v := readVerdict(ctx, t); fault == "" || isRefusal(v) {
+		return &v
+	}
+	return &state.Verdict{Fault: "the reviewer " + fault}
 }
 
 func (in Input) reviewer() string { return cmp.Or(in.Work.Agent, "an agent") }

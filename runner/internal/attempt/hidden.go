@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/loop/loop/runner/internal/agent"
 	"github.com/loop/loop/runner/internal/proof"
 	"github.com/loop/loop/runner/internal/store"
 	"github.com/loop/loop/runner/internal/sys/git"
@@ -50,8 +51,8 @@ func writeHiddenTests(ctx context.Context, a *attempt) error {
 	var tests store.HiddenTests
 	err = takeAside(ctx, a, aside{
 		phase: state.PhaseHidden, commit: a.Work.Red.Commit, try: a.Work.Hidden.Tries + 1, secret: true,
-		ask:     func(context.Context, prompter) (ask, error) { return askHidden(a.Work.Hidden.Fault), nil },
-		collect: func(dir string) { tests = j.collect(dir) },
+		ask:      func(context.Context, prompter) (ask, error) { return askHidden(a.Work.Hidden.Fault), nil },
+		conclude: func(t agent.Turn, _ string, _ *state.TurnEnded) { tests = j.collect(t.Dir) },
 	})
 	if err != nil {
 		return err

@@ -42,19 +42,26 @@ type Input struct {
 	Prompts      prompt.File  `json:"prompts,omitzero"`
 	// Standing has the rule files of the user's checkout.
 	Standing standing.Files `json:"standing,omitempty"`
-	// Onto is a newer base for work that began before its sub-tasks landed.
-	Onto          string        `json:"onto,omitempty"`
+	// Move is set if the work is to have another base.
+	Move *schedule.Move `json:"move,omitempty"`
+	// Titles has those of the tasks that the work's footing lacks, by id.
+	Titles map[string]string `json:"titles,omitempty"`
+	// Listing is for a planning turn.
+	Listing Listing `json:"listing,omitzero"`
+
 	Attempts      int           `json:"attempts"`
 	TurnLimit     time.Duration `json:"turn_limit"`
 	IdleLimit     time.Duration `json:"idle_limit,omitempty"`
 	Continuations goal.Cap      `json:"continuations"`
 }
 
-// A Dependency is a task that is done, with its landing if it has one.
+// A Dependency is a task that is done, with its landing if it has one, or else one whose green work the task stands on.
 type Dependency struct {
 	ID     string `json:"id"`
 	Title  string `json:"title"`
 	Commit string `json:"commit,omitempty"`
+	// Ground is set if Commit is green work, and is what that began on.
+	Ground string `json:"ground,omitempty"`
 }
 
 // Output is how an attempt ended. Its Outcome says which of the fields after Work is set.

@@ -270,24 +270,3 @@ func TestFixingAConflict(t *testing.T) {
 		},
 	})
 }
-
-func TestMovingOntoSubTasks(t *testing.T) {
-	behind := func(script string) func(*fixture) {
-		return func(f *fixture) {
-			f.run(writeTest, writeCode)
-			f.in.Work.Step = state.StepTurn
-			f.in.Work.Behind = true
-			f.in.Onto = f.commit(script)
-		}
-	}
-	runStories(t, map[string]story{
-		"a clean merge costs no turn": {
-			given: behind("touch other"), events: "WorkRebased, RedSeen, proof red-green", outcome: schedule.Ready, files: builtFiles,
-		},
-		"a conflict is for the agent": {
-			given: behind("echo true > tests/feature.sh"), turns: []string{writeTest},
-			events: "WorkRebased, red turn, RedSeen, proof red-green", outcome: schedule.Ready, files: builtFiles,
-			told: []string{"conflicts to resolve in tests/feature.sh"},
-		},
-	})
-}

@@ -43,11 +43,13 @@ func readPlea(ctx context.Context, t agent.Turn) *state.Plea {
 	if text == "" {
 		return nil
 	}
-	p := state.Plea{Reason: text}
-	_ = json.Unmarshal([]byte(text), &p)
-	p.Kind = strings.ToLower(p.Kind)
-	p.Reason = fmt.Sprintf("%.2000s", secrets.MaskOf(ctx).Text(p.Reason))
-	return &p
+	written := struct {
+		Kind, Reason string
+		Needs        taskIDs
+	}{Reason: text}
+	_ = json.Unmarshal([]byte(text), &written)
+	reason := fmt.Sprintf("%.2000s", secrets.MaskOf(ctx).Text(written.Reason))
+	return &state.Plea{Kind: strings.ToLower(written.Kind), Reason: reason, Needs: written.Needs}
 }
 
 // readVerdict returns the verdict that a turn, or one that it goes on from, left in its private folder.

@@ -136,7 +136,7 @@ func (p prompter) request() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		b.WriteString(checks + p.aboutProject())
+		b.WriteString(checks + p.aboutProject() + p.aboutFooting())
 	}
 	if w.Refusal.Exists() {
 		fmt.Fprintf(&b, "\n# What went wrong\n\n%s.\n", terminal.Retype(w.Refusal.Reason))

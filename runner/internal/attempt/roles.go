@@ -37,6 +37,8 @@ func roleOf(r state.Role) role {
 		return role{opening: openByKind, isProven: isVerifiedAlready, aboutDependencies: true}
 	case state.RoleReview:
 		return role{opening: openReview, review: &specReview, ignoresOwedTests: true, aboutDependencies: true}
+	case state.RolePlanning:
+		return role{opening: openPlanning}
 	default:
 		return role{opening: openByKind, aboutDependencies: true}
 	}
@@ -48,6 +50,8 @@ func (in Input) role() role { return roleOf(in.Role) }
 func (in Input) Opening() (state.Phase, state.Step) { return in.role().opening(in) }
 
 func openReview(Input) (state.Phase, state.Step) { return state.PhaseReview, state.StepTurn }
+
+func openPlanning(Input) (state.Phase, state.Step) { return state.PhasePlan, state.StepTurn }
 
 func openTask(in Input) (state.Phase, state.Step) {
 	if !in.Rework && in.isCheckedByAgent() {

@@ -25,13 +25,15 @@ type step struct {
 var steps = []step{
 	// These need no agent, so they are taken even if the task is told to hold.
 	saveStep,    // Commit what the last turn left in its worktree.
-	rebaseStep,  // Move the work onto a base that has the task's sub-tasks.
+	moveStep,    // Move the work onto a base that has what the task needs.
+	needsStep,   // Give the task up for now, if its agent needs one that its base lacks.
 	giveUpStep,  // Block the task if its attempts are used up, or its turns change nothing.
 	verdictStep, // Act on the verdict of a review turn.
 	judgeStep,   // Run the tests on the saved turn, and accept or refuse it.
 	owedStep,    // Skip the red phase if an earlier task's tests cover this one.
 
-	holdStep,     // Yield, because of a pause or a sub-task.
+	holdStep,     // Yield, because of a pause, or to wait for a better base.
+	planningStep, // Have an agent find out what each task of the spec needs.
 	personStep,   // Ask a person for the step that was left to them, if the work fails without it.
 	goalStep,     // Block the task if its agent's goal allows no further turn.
 	hiddenStep,   // Have another turn write tests that the task's agent does not see.

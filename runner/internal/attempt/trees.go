@@ -189,7 +189,7 @@ func (t *trees) filesOf(tasks ...Dependency) ([]string, error) {
 		if d.Commit == "" {
 			continue
 		}
-		changes, err := t.repo.ChangesOf(d.Commit)
+		changes, err := t.changesOf(d)
 		if err != nil {
 			return nil, err
 		}
@@ -200,6 +200,13 @@ func (t *trees) filesOf(tasks ...Dependency) ([]string, error) {
 		}
 	}
 	return files, nil
+}
+
+func (t *trees) changesOf(d Dependency) ([]git.Change, error) {
+	if d.Ground != "" {
+		return t.repo.Changes(d.Ground, d.Commit)
+	}
+	return t.repo.ChangesOf(d.Commit)
 }
 
 // filesInScope returns the files that a turn is about: those of the task's own work, and for a review or a check those of the tasks before it.

@@ -70,7 +70,7 @@ func (env *Env) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent, er
 		return e, nil
 	case state.HiddenJudged:
 		return vetHidden(ctx, a, e, c.Hidden)
-	case state.RedSeen, state.GreenSeen, state.RedWaived, state.TestsReopened, state.WorkRebased,
+	case state.RedSeen, state.GreenSeen, state.RedWaived, state.TestsReopened, state.WorkRebased, state.WorkMoved, state.BaseLanded,
 		state.LandingRefused, state.PlanVerified, state.ExceptionsDecided, state.TurnAdded, state.WorkExamined, state.WorkReviewed:
 		return nil, ErrUnproven
 	}
@@ -81,11 +81,13 @@ func (env *Env) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent, er
 func isTurnDue(a *attempt, aside state.Phase) bool {
 	switch aside {
 	case "":
-		return a.Work.Step == state.StepTurn && a.Work.Failures < a.Attempts
+		return a.Work.Step == state.StepTurn && a.Work.Phase != state.PhasePlan && a.Work.Failures < a.Attempts
 	case state.PhaseReview:
 		return a.needsReviewTurn()
 	case state.PhaseHidden:
 		return needsHiddenTests(a)
+	case state.PhasePlan:
+		return a.Work.Phase == state.PhasePlan && a.Work.Reply == nil
 	}
 	return false
 }
@@ -101,6 +103,10 @@ func vetEnding(a *attempt, e state.TurnEnded) (state.TaskEvent, error) {
 		return nil, forged("findings that no reviewer could give")
 	case e.Verdict != nil && len(e.Verdict.Criteria) > maxCriteria:
 		return nil, forged("more criteria than a verdict has")
+	case e.Reply != nil && (e.Aside != state.PhasePlan || len(e.Reply.Text) > 2*maxReplyBytes):
+		return nil, forged("an answer that no planning turn could give")
+	case e.Plea != nil && len(e.Plea.Needs) > maxNeeds:
+		return nil, forged("more needs than a turn names")
 	case len(e.Denials) > state.MaxDenials, slices.ContainsFunc(e.Denials, isMalformedDenial):
 		return nil, forged("denials that no turn could have")
 	}

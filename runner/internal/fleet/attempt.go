@@ -72,7 +72,8 @@ func (d *Dispatcher) Attempt(ctx context.Context, in attempt.Input) (attempt.Out
 }
 
 func hasProgressed(before, after state.Work) bool {
-	return after.Head != before.Head || after.Step != before.Step || after.Hidden != before.Hidden || after.Askings != before.Askings
+	hasTakenAside := after.Hidden != before.Hidden || after.Askings != before.Askings || after.Reply != nil
+	return after.Head != before.Head || after.Step != before.Step || hasTakenAside
 }
 
 // input returns the attempt's input, with the work as the journal has it now.

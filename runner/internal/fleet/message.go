@@ -17,6 +17,7 @@ const (
 	callPermit       = 4
 	callPermitReview = 5
 	callPermitHidden = 6
+	callPermitPlan   = 7
 )
 
 // These are the kinds of signal that the run sends. A reply has the Seq of its call.
@@ -37,6 +38,8 @@ func asidePhase(kind int) state.Phase {
 		return state.PhaseReview
 	case callPermitHidden:
 		return state.PhaseHidden
+	case callPermitPlan:
+		return state.PhasePlan
 	}
 	return ""
 }
@@ -48,6 +51,8 @@ func permitCall(aside state.Phase) int {
 		return callPermitReview
 	case state.PhaseHidden:
 		return callPermitHidden
+	case state.PhasePlan:
+		return callPermitPlan
 	}
 	return callPermit
 }

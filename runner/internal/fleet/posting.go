@@ -83,7 +83,7 @@ func (p *posting) open(ctx context.Context, s TaskState) error {
 	}
 	in := p.in
 	in.Work = s.Work
-	in.Onto = "" // The run has moved the work onto that commit already.
+	in.Move = nil // The run has made it already.
 	msg := message{Assignment: &assignment{Version: version(), Input: in, PublicKey: p.key.public()}}
 	hash, err := p.mailbox.send(ctx, msg, commitsOf(s.Work, s.Tip)...)
 	if err != nil {

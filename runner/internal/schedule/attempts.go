@@ -54,6 +54,12 @@ const (
 	Denied Outcome = "denied"
 	// Yielded means that the attempt was told to hold.
 	Yielded Outcome = "yielded"
+	// NeedsTasks means that the agent has named tasks which the document puts before this one, and which it needs.
+	NeedsTasks Outcome = "needs-tasks"
+	// TooEarly means that the work of the task's prerequisites cannot be built on until it has landed. The Reason says why.
+	TooEarly Outcome = "too-early"
+	// Answered means that a planning turn is over.
+	Answered Outcome = "answered"
 	// Idle means that a checkpoint has no files to run on.
 	Idle Outcome = "idle"
 )

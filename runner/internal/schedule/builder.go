@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,8 +19,9 @@ type builder struct {
 	behind   map[string][]*Node // the nodes that stand behind each task; those of "" stand before the first
 }
 
-func (b *builder) build(hasDebts bool) error {
+func (b *builder) build(run *state.Run) error {
 	b.addTasks()
+	b.addNeeds(run)
 	for i, c := range b.Spec.Checkpoints {
 		b.addCheckpoint(specs.CheckpointID(i), c)
 	}
@@ -34,7 +36,10 @@ func (b *builder) build(hasDebts bool) error {
 		b.Nodes = append(b.Nodes, b.byID[id])
 		b.Nodes = append(b.Nodes, b.behind[id]...)
 	}
-	b.addEnding(hasDebts, hasLastGate)
+	b.addEnding(len(run.Debts) > 0, hasLastGate)
+	if run.Order.IsPlanning && b.Node(PlanningID) == nil {
+		b.addPlanning(run)
+	}
 	return err
 }
 
@@ -65,6 +70,22 @@ func (b *builder) addTasks() {
 		}
 	}
 	b.findings = append(b.findings, subTasksOfFindings...)
+}
+
+// addNeeds has each task wait for those that it has turned out to need, as long as the document puts them before it.
+func (b *builder) addNeeds(run *state.Run) {
+	for _, id := range b.tasks {
+		known := run.Task(id)
+		if known == nil || len(known.Deferrals) == 0 {
+			continue
+		}
+		n, before := b.byID[id], b.writtenBefore(id)
+		for _, need := range known.Needs() {
+			if before[need] && !b.isFinding(need) && !slices.Contains(n.DependsOn, need) {
+				n.DependsOn = append(n.DependsOn, need)
+			}
+		}
+	}
 }
 
 // add makes a node that is not a task. It has nothing to do if all that it covers was ticked beforehand.
@@ -174,9 +195,12 @@ func (n *Node) isCheckedByCommand() bool { return n.Runs() && !n.NeedsApproval()
 
 // holdDependants makes the tasks that depend on what n covers wait for n, unless n itself waits for them.
 // That counts the edges to earlier nodes too, so no cycle can come of it.
+// It goes by the document's own order too, so that no task passes n by being freed from another.
 func (b *builder) holdDependants(n *Node) {
+	covered := slices.DeleteFunc(slices.Clone(n.Covers), func(id string) bool { return !b.byID[id].IsTask() })
+	n.DependsOn = append(n.DependsOn, b.freedFrom(covered, b.ancestors(n.ID))...)
 	above := b.ancestors(n.ID)
-	below := b.withDescendants(n.Covers)
+	below := b.withDescendants(slices.Concat(n.Covers, b.writtenBehind(covered)))
 	isHeld := func(id string) bool { return below[id] && !above[id] && b.byID[id].IsTask() }
 	for _, id := range b.tasks {
 		if !isHeld(id) {
@@ -188,6 +212,29 @@ func (b *builder) holdDependants(n *Node) {
 			t.DependsOn = append(t.DependsOn, n.ID)
 		}
 	}
+}
+
+// freedFrom returns the tasks that the document puts before some others, and that are not among the awaited.
+func (b *builder) freedFrom(ids []string, awaited map[string]bool) []string {
+	if !b.Spec.IsReordered() {
+		return nil
+	}
+	before := b.writtenBefore(ids...)
+	return slices.DeleteFunc(slices.Clone(b.tasks), func(id string) bool { return !before[id] || awaited[id] })
+}
+
+// writtenBehind returns the tasks that the document puts behind some others, where the plan may no longer.
+func (b *builder) writtenBehind(ids []string) []string {
+	if !b.Spec.IsReordered() {
+		return nil
+	}
+	dependants := map[string][]string{}
+	for _, id := range b.tasks {
+		for _, e := range b.byID[id].Task.WrittenEdges() {
+			dependants[e.On] = append(dependants[e.On], id)
+		}
+	}
+	return slices.Collect(maps.Keys(reachable(ids, func(id string) []string { return dependants[id] })))
 }
 
 // keepOpen makes an ad-hoc task one that ends only when a person says so. Its findings therefore wait

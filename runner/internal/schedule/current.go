@@ -75,20 +75,14 @@ func (ts *Tasks) Steering(id string) Steering {
 			unread--
 		}
 	}
-	isPaused := t.Paused || ts.State.Paused
-	// If its sub-tasks have landed during a turn, the task yields so that its next attempt begins on them.
-	needsNewBase := t.Work.Step != state.StepLand && ts.NewBase(t) != ""
-	waitsForSubTasks := needsNewBase || len(ts.State.OpenSubTasks(id)) > 0
-	hold := isPaused || t.Status != state.Running || waitsForSubTasks
-	return Steering{Hold: hold, Earlier: earlier, Unread: slices.Clone(t.Unread)}
+	// Work that must be moved yields, so that its next attempt begins with that.
+	return Steering{Hold: ts.isHeld(t) || ts.mustMove(t), Earlier: earlier, Unread: slices.Clone(t.Unread)}
 }
 
-// NewBase returns the commit onto which a task's work is to be moved, if that began before sub-tasks which have landed by now.
-func (ts *Tasks) NewBase(t *state.Task) string {
-	if t.Work.Behind && len(ts.State.Unmet(t)) == 0 {
-		return ts.State.Tip
-	}
-	return ""
+// isHeld reports whether a person keeps a task from its next turn: by a pause, by ending it, or by a sub-task.
+func (ts *Tasks) isHeld(t *state.Task) bool {
+	isPaused := t.Paused || ts.State.Paused
+	return isPaused || t.Status != state.Running || len(ts.State.OpenSubTasks(t.ID)) > 0
 }
 
 // OwedTo returns the debts that a node has to pay: those of its ancestors, or all where debts fall due.

@@ -49,13 +49,19 @@ func (s *step) onAttemptEnded(in AttemptEnded) {
 		return
 	}
 	switch in.Outcome {
-	case Ready:
-		s.onReady(j)
+	case Ready, Yielded:
+		s.goOn(j, in.Outcome)
 		return
+	case NeedsTasks:
+		s.record(deferForNeeds(t))
+	case TooEarly:
+		s.record(deferred(t, state.DeferredAsEarly, nil, in.Reason))
+	case Answered:
+		s.record(s.placeTasks(*t.Work.Reply))
 	case Denied:
 		s.record(waitFor(in.Task, in.Denial, j.aside))
 	case Blocked:
-		s.record(state.TaskBlocked{Of: of, Reason: in.Reason})
+		s.record(s.blockOrDefer(t, in.Reason))
 	case Asked:
 		s.record(state.TaskWaiting{Of: of, Reason: in.Reason, Awaiting: state.AwaitingAnswer})
 	case NeedsApproval:
@@ -65,18 +71,35 @@ func (s *step) onAttemptEnded(in AttemptEnded) {
 	case Idle:
 		const by = "loop, which knows of no files that its tasks changed"
 		s.record(state.TaskDropped{Of: of, Status: state.Skipped, By: by, Cause: state.DroppedAsIdle})
-	case Yielded:
-		s.record(state.TaskYielded{Of: of})
 	default:
 		s.perform(StopRun{fmt.Errorf("this is a bug in loop: the attempt at %s ended as %q", t.Name(), in.Outcome)})
 	}
 	s.release(j)
 }
 
+// goOn takes a task from an attempt that is ready or has yielded to its landing, to a new base, or out of its job.
+func (s *step) goOn(j *job, outcome Outcome) {
+	t := s.State.Task(j.task)
+	switch {
+	case outcome == Ready && !s.mustMove(t):
+		s.onReady(j)
+	case s.NextMove(t) != nil && !s.isHeld(t) && !j.cancelled:
+		s.attemptAgain(j, 0)
+	default:
+		s.record(state.TaskYielded{Of: state.Of{Task: t.ID}, For: s.State.Unmet(t)})
+		s.release(j)
+	}
+}
+
 // retryAfterError tries a task again after an error of the environment, a little later each time. That uses no attempt.
 func (s *step) retryAfterError(in JobFailed) {
 	j := s.jobs.find(in.Task)
 	if s.hasEnded(j) {
+		s.release(j)
+		return
+	}
+	if t := s.State.Task(in.Task); s.standsOnUnlandedWork(t) && len(t.Deferrals) == 0 { // That work may be what breaks the set-up.
+		s.record(deferred(t, state.DeferredAsEarly, nil, in.Err.Error()))
 		s.release(j)
 		return
 	}

@@ -22,6 +22,8 @@ type Layout struct {
 	Branch   string
 	Gates    []string // each is "each", "end", or the tasks that the gate follows
 	Reviews  []string
+	// InDocumentOrder says that no order file and no planning turn counts.
+	InDocumentOrder bool
 }
 
 func (l Layout) isAdHoc() bool { return l.Document == "" }
@@ -33,9 +35,10 @@ type Plan struct {
 	Nodes       []*Node
 	EachLanding []string // the commands of the checkpoints that follow every task
 
-	layout Layout
-	byID   map[string]*Node
-	graph  *dag.Graph
+	layout   Layout
+	revision int // that of the run's order, when the plan was made
+	byID     map[string]*Node
+	graph    *dag.Graph
 }
 
 // NewPlan lays out a spec for a run in the given state.
@@ -45,11 +48,12 @@ func NewPlan(spec *specs.Spec, layout Layout, run *state.Run) (*Plan, error) {
 		layout.Gates = nil
 		layout.Reviews = nil
 	}
+	spec = placedSpec(spec, layout, run.Order.Placements)
 	b := &builder{
-		Plan:   &Plan{Spec: spec, layout: layout, byID: map[string]*Node{}},
+		Plan:   &Plan{Spec: spec, layout: layout, revision: run.Order.Revision, byID: map[string]*Node{}},
 		behind: map[string][]*Node{},
 	}
-	errGates := b.build(len(run.Debts) > 0)
+	errGates := b.build(run)
 	if layout.isAdHoc() {
 		b.keepOpen(run)
 	}
@@ -72,7 +76,9 @@ func (p *Plan) Event() state.Planned {
 		Gates:    p.layout.Gates,
 		Reviews:  p.layout.Reviews,
 	}
+	e.Steps = stepsOf(p.Spec)
 	e.Reading.Eager = p.Spec.Options.Eager
+	e.Reading.InDocumentOrder = p.layout.InDocumentOrder
 	if !p.Spec.Detected {
 		e.Reading.Dialect = p.Spec.Dialect
 	}
@@ -103,6 +109,16 @@ func (p *Plan) isFinding(id string) bool {
 // ancestors returns the nodes that one waits for, however indirectly.
 func (p *Plan) ancestors(id string) map[string]bool {
 	return reachable(p.byID[id].DependsOn, func(id string) []string { return p.byID[id].DependsOn })
+}
+
+// writtenBefore returns the tasks that the document's own order puts before any of some tasks.
+func (p *Plan) writtenBefore(ids ...string) map[string]bool {
+	direct := func(id string) []string { return specs.Task{Edges: p.byID[id].Task.WrittenEdges()}.DependsOn() }
+	var from []string
+	for _, id := range ids {
+		from = append(from, direct(id)...)
+	}
+	return reachable(from, direct)
 }
 
 // withDescendants returns some nodes, and all that wait for them.

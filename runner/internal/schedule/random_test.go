@@ -21,7 +21,11 @@ func TestEveryRunKeepsItsLimitsAndEnds(t *testing.T) {
 		for id := 2; id <= 8; id++ {
 			tasks = append(tasks, []string{fmt.Sprint(id), fmt.Sprintf("%d:%d", id, 1+random.IntN(id-1))}[random.IntN(2)])
 		}
-		s.play("tasks " + strings.Join(tasks, " "))
+		if seed%3 == 0 {
+			s.play("list 8")
+		} else {
+			s.play("tasks " + strings.Join(tasks, " "))
+		}
 		s.play(fmt.Sprintf("settings {jobs: %d, budget: {run: {cost: 30}}}", 1+random.IntN(4)))
 		s.play("start")
 		for moves := 0; !s.scheduler.IsIdle(); moves++ {
@@ -47,11 +51,20 @@ func (s *simulation) randomMove(random *rand.Rand) string {
 		moves = append(moves, "start")
 	}
 	for _, j := range s.scheduler.jobs.in(attempting) {
+		t := s.state.Task(j.task)
 		switch {
+		case t.Role == state.RolePlanning:
+			moves = append(moves, "answers planning 1: 2: 3:1 4: 5:2,3 6: 7:6 8:")
+		case j.inTurn && len(t.Work.Footing.Lacks) > 0 && random.IntN(4) == 0:
+			moves = append(moves, "needs "+j.task+" 2", "ends "+j.task+" blocked stuck")
 		case j.inTurn:
 			moves = append(moves, "end-turn "+j.task, "end-turn "+j.task, "limited "+j.task+" 10s")
-		case s.state.Task(j.task).Work.Step == state.StepReview:
+		case s.scheduler.Steering(j.task).Hold:
+			moves = append(moves, "ends "+j.task+" yielded")
+		case t.Work.Step == state.StepReview:
 			moves = append(moves, "turn "+j.task+" review", "reviewed "+j.task)
+		case t.Work.IsEarly():
+			moves = append(moves, "turn "+j.task, "green "+j.task)
 		default:
 			moves = append(moves, "turn "+j.task, "ready "+j.task, "examined "+j.task)
 		}
@@ -71,13 +84,24 @@ func (s *simulation) randomMove(random *rand.Rand) string {
 
 func (s *simulation) brokenInvariant() string {
 	jobs := s.scheduler.jobs
-	if len(jobs) > s.scheduler.Config.Jobs || len(jobs) != s.state.Count(state.Running) {
+	if len(jobs) > s.scheduler.Config.Jobs || len(jobs) != countRunning(s.state) {
 		return "the jobs are too many, or are not the running tasks"
 	}
 	promised := 0.0
 	for _, j := range jobs {
-		if len(s.state.Unmet(s.state.Task(j.task))) > 0 {
-			return "task " + j.task + " started too early"
+		t := s.state.Task(j.task)
+		for _, id := range s.state.Unmet(t) {
+			p := s.state.Task(id)
+			if !slices.Contains(t.Work.Footing.EarlyTasks(), id) {
+				return "task " + j.task + " started too early"
+			}
+			isUnsure := p.Work.Step == state.StepTurn || len(s.state.Unmet(p)) > 0
+			if isUnsure && !s.scheduler.Steering(j.task).Hold {
+				return "task " + j.task + " may take a turn on work that was sent back, or two levels deep"
+			}
+		}
+		if j.stage != attempting && t.Work.IsEarly() {
+			return "task " + j.task + " is to land on work that may not"
 		}
 		if j.stage == landing && !slices.Contains(s.landing, j.task) {
 			return "two landings are under way"
@@ -90,4 +114,8 @@ func (s *simulation) brokenInvariant() string {
 		return "more is promised than the budget has"
 	}
 	return ""
+}
+
+func countRunning(run *state.Run) int {
+	return len(slices.DeleteFunc(slices.Clone(run.Nodes), func(t *state.Task) bool { return t.Status != state.Running }))
 }

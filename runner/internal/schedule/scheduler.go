@@ -20,6 +20,8 @@ type Scheduler struct {
 	rebuiltTip string           // the tip that the last Rebuild was given
 	rebuilding bool
 	rehearsal  rehearsal
+	// hasConsideredPlanning says that this start has decided whether to take a planning turn.
+	hasConsideredPlanning bool
 }
 
 // New returns a scheduler with nothing under way.
@@ -79,7 +81,8 @@ func (s *Scheduler) Step(input Input, now time.Time) Output {
 // advance makes the first decision that is due. Each sees a fold that has the effects of the ones before it.
 func (s *step) advance() {
 	for _, decide := range []func(){
-		s.planDebts,
+		s.updatePlan,
+		s.planOrder,
 		s.applyGitEffects,
 		s.wakeTasks,
 		s.landNext,
@@ -105,9 +108,11 @@ func (s *Scheduler) AcceptsInput() bool {
 	return !slices.ContainsFunc(s.jobs, func(j *job) bool { return j.cancelled })
 }
 
-// planDebts adds the node for owed tests, if a task that was planned as another kind has left some.
-func (s *step) planDebts() {
-	if len(s.State.Debts) == 0 || s.Plan.Node(specs.DebtID) != nil {
+// updatePlan takes in what the run has learnt of the order. It also adds the node
+// for owed tests, if a task that was planned as another kind has left some.
+func (s *step) updatePlan() {
+	lacksDebts := len(s.State.Debts) > 0 && s.Plan.Node(specs.DebtID) == nil
+	if !lacksDebts && s.Plan.revision == s.State.Order.Revision {
 		return
 	}
 	planned, err := s.replan(s.Plan.Spec)

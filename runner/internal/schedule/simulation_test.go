@@ -31,6 +31,7 @@ type simulation struct {
 	scheduler *Scheduler
 	stopped   bool
 
+	commits    int
 	killAtMove bool
 	// landing has the tasks of the last TryLanding.
 	landing []string
@@ -48,8 +49,11 @@ func newSimulation(t *testing.T, out io.Writer) *simulation {
 
 func (s *simulation) Opening(task string) state.TaskStarted {
 	e := state.TaskStarted{Of: state.Of{Task: task}, Base: s.state.Tip, Phase: state.PhaseRed, Step: state.StepTurn}
-	if s.state.Task(task).Role == state.RoleCheckpoint {
+	switch s.state.Task(task).Role {
+	case state.RoleCheckpoint:
 		e.Step = state.StepJudge
+	case state.RolePlanning:
+		e.Phase = state.PhasePlan
 	}
 	return e
 }
@@ -120,11 +124,11 @@ func (s *simulation) start(flags []string) {
 		s.fold(state.RunEnded{Outcome: state.Interrupted, At: s.state.Last})
 	}
 	settings := s.loadSettings(flags)
-	spec := specs.Options{Dialect: s.dialect}.Parse("tasks.md", []byte(s.document))
+	spec := specs.Options{Dialect: s.dialect, Eager: slices.Contains(flags, "--eager")}.Parse("tasks.md", []byte(s.document))
 	if spec.Has(specs.Error) {
 		s.t.Fatalf("the document has errors: %v", spec.Diagnostics)
 	}
-	layout := Layout{Document: "tasks.md", Gates: settings.Config.GatesOf(""), Reviews: settings.Config.Review}
+	layout := Layout{Document: "tasks.md", Gates: settings.Config.GatesOf(""), Reviews: settings.Config.Review, InDocumentOrder: settings.Config.InDocumentOrder}
 	if s.adHoc {
 		layout.Document = ""
 	}
@@ -188,6 +192,7 @@ func (s *simulation) perform(action Action) {
 		} else {
 			s.print("-> attempt %s", a.Task)
 		}
+		s.move(a.Task)
 	case CancelJob:
 		s.print("-> cancel %s", a.Task)
 	case ReleaseJob:
@@ -225,6 +230,18 @@ func (s *simulation) perform(action Action) {
 		s.step(Interrupted{})
 		s.stopped = true
 	}
+}
+
+// move does what an attempt begins with, if a move is due.
+func (s *simulation) move(id string) {
+	t := s.state.Task(id)
+	to := s.scheduler.NextMove(t)
+	if to == nil {
+		return
+	}
+	w := t.Work
+	s.print("moved onto %s", strings.Join(append([]string{"the tip"}, to.Footing.EarlyTasks()...), " and "))
+	s.report(state.WorkMoved{Of: state.Of{Task: id}, Footing: to.Footing, Phase: w.Phase, Step: state.StepTurn, Anew: to.IsChanged})
 }
 
 func (s *simulation) wait(d time.Duration) {
@@ -315,6 +332,15 @@ func describeEvent(event state.Event) string {
 		return ""
 	case state.TaskStarted:
 		detail = strings.Join(e.Batch, " ")
+		if len(e.Lacks) > 0 {
+			detail += " ahead of " + strings.Join(e.Lacks, " ")
+		}
+	case state.TaskYielded:
+		detail = strings.Join(e.For, " ")
+	case state.TaskDeferred:
+		detail = fmt.Sprint(e.Deferral.Cause, " ", e.Deferral.Needs)
+	case state.OrderPlanned:
+		detail = fmt.Sprintf("%d placed, steps %v %s", len(e.Placements), e.Steps, strings.Join(e.Faults, "; "))
 	case state.TaskWaiting:
 		detail = strings.TrimPrefix(string(e.Awaiting)+", "+e.Reason, ", ")
 	case state.TaskBlocked:

@@ -69,7 +69,7 @@ func (s *simulation) play(line string) {
 		return
 	}
 	switch verb {
-	case "start": // start [--only=ID,ID] [--batch] [--skip-optional] [--workers]; after a kill, if a run is live
+	case "start": // start [--only=ID,ID] [--batch] [--skip-optional] [--eager] [--workers]; after a kill, if a run is live
 		s.start(strings.Fields(rest))
 	case "wait": // wait DURATION
 		s.wait(s.duration(rest))
@@ -93,6 +93,12 @@ func (s *simulation) setUp(verb, rest string) bool {
 		for task := range strings.FieldsSeq(rest) {
 			id, needs, _ := strings.Cut(task, ":")
 			s.document += fmt.Sprintf("- [ ] %s. Add part %[1]s\n  - _Depends on:_ %s\n", id, cmp.Or(needs, "none"))
+		}
+	case "list": // list N: so many tasks, whose order is only implied
+		count, err := strconv.Atoi(rest)
+		s.check(err)
+		for range count {
+			s.document += fmt.Sprintf("- [ ] %d. Add `part%[1]d.go`\n", strings.Count(s.document, "- [ ]")+1)
 		}
 	case "document": // document TEXT, where | stands for a line break
 		s.document += strings.ReplaceAll(rest, "|", "\n") + "\n"
@@ -128,7 +134,15 @@ func (s *simulation) playAttempt(verb, id, text string) {
 		s.print("hold %t, unread %q, %d earlier; %s", steering.Hold, steering.Unread, len(steering.Earlier), s.describeTask(id))
 	case "end-turn": // end-turn TASK [FILE...]: the files that it touched
 		read := len(s.state.Task(id).Unread)
-		s.report(state.TurnEnded{Of: of, Read: read}, state.TurnSaved{Of: of, Commit: "saved", Touched: strings.Fields(text)})
+		s.report(state.TurnEnded{Of: of, Read: read}, state.TurnSaved{Of: of, Commit: s.newCommit(), Touched: strings.Fields(text)})
+	case "answers": // answers planning 1: 2: 3:1,2; or any other text
+		s.report(state.TurnEnded{Of: of, Aside: state.PhasePlan, Reply: &state.Reply{Text: answerOf(text)}})
+		s.step(AttemptEnded{Task: id, Outcome: Answered})
+	case "needs": // needs TASK ID,ID
+		s.report(state.TurnEnded{Of: of, Plea: &state.Plea{Needs: strings.Split(text, ",")}}, state.TurnSaved{Of: of, Commit: s.newCommit()})
+		s.step(AttemptEnded{Task: id, Outcome: NeedsTasks})
+	case "green": // green TASK: its attempt goes on
+		s.report(state.GreenSeen{Of: of, Green: state.Green{Commit: s.newCommit(), Proof: state.RedGreen}})
 	case "refuse-work":
 		s.report(state.WorkRefused{Of: of, Refusal: state.Refusal{Reason: "its tests fail"}})
 	case "raise-exception":
@@ -186,4 +200,21 @@ func (s *simulation) playAttempt(verb, id, text string) {
 	default:
 		s.t.Fatalf("unknown command %q", verb)
 	}
+}
+
+func (s *simulation) newCommit() string {
+	s.commits++
+	return fmt.Sprint("commit", s.commits)
+}
+
+func answerOf(text string) string {
+	if !strings.Contains(text, ":") {
+		return text
+	}
+	var entries []string
+	for entry := range strings.FieldsSeq(text) {
+		id, needs, _ := strings.Cut(entry, ":")
+		entries = append(entries, fmt.Sprintf(`{"id": %s, "needs": [%s]}`, id, needs))
+	}
+	return `{"tasks": [` + strings.Join(entries, ", ") + `]}`
 }

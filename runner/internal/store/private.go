@@ -15,6 +15,7 @@ const (
 	Question  = "QUESTION.md"
 	Exception = "EXCEPTION.json" // It has the agent's reason for an exception.
 	Verdict   = "VERDICT.json"
+	Plan      = "PLAN.json"     // It has the answer of a planning turn.
 	Changes   = "CHANGES.patch" // It has what a reviewer is to look at.
 )
 
@@ -25,6 +26,7 @@ var PrivateFileTools = map[string]string{
 	Exception: "ask/exception",
 	Verdict:   "review/verdict",
 	Changes:   "review/changes",
+	Plan:      "review/order",
 }
 
 // ErrNoTask is what a tool gives where it is called outside any turn.

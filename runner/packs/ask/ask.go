@@ -40,8 +40,9 @@ func person(_ context.Context, c tool.Call, q personArgs) (string, error) {
 }
 
 type exceptionArgs struct {
-	Reason string `json:"reason"`
-	Kind   string `json:"kind,omitempty" enum:"code,chore,tests,manual" jsonschema:"tests, if those are the whole task; manual, if the reason is a step for a person"`
+	Reason string   `json:"reason"`
+	Kind   string   `json:"kind,omitempty" enum:"code,chore,tests,manual" jsonschema:"tests, if those are the whole task; manual, if the reason is a step for a person"`
+	Needs  []string `json:"needs,omitempty" jsonschema:"the ids of earlier tasks that your worktree lacks, and that you must wait for"`
 }
 
 func exception(_ context.Context, c tool.Call, p exceptionArgs) (string, error) {
@@ -51,6 +52,9 @@ func exception(_ context.Context, c tool.Call, p exceptionArgs) (string, error) 
 	content, _ := json.Marshal(p)
 	if err := store.WritePrivate(c.Workspace, store.Exception, content); err != nil {
 		return "", err
+	}
+	if len(p.Needs) > 0 {
+		return "You go on once those tasks have landed. Call no more tools now.", nil
 	}
 	return "It will be decided when your work is judged.", nil
 }

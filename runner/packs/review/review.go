@@ -15,7 +15,7 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// Pack returns the pack, with review/changes and review/verdict.
+// Pack returns the pack, with review/changes, review/verdict and review/order.
 func Pack() tool.Pack {
 	return tool.Pack{ID: "review", Vendor: tool.Loop, Description: "Read the changes under review, and give a verdict", Tools: []tool.Tool{
 		tool.Typed(tool.Tool{
@@ -26,6 +26,10 @@ func Pack() tool.Pack {
 			ID: "review/verdict", Effect: tool.Writes,
 			Description: "Give your verdict. A later one replaces an earlier one.",
 		}, writeVerdict),
+		tool.Typed(tool.Tool{
+			ID: "review/order", Effect: tool.Writes,
+			Description: "Say what each task of the spec needs. A later answer replaces an earlier one.",
+		}, writeOrder),
 	}}
 }
 

@@ -112,7 +112,7 @@ New here? "loop demo" shows it all in a minute, without a model.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Every day", planCommand(), runCommand(configFile), statusCommand(), watchCommand(configFile),
+	group("Every day", planCommand(configFile), runCommand(configFile), statusCommand(), watchCommand(configFile),
 		serveCommand(configFile), logsCommand(), doCommand(configFile))
 	steering := []*cobra.Command{sendCommand(configFile), decisionCommand("approve", configFile), decisionCommand("reject", configFile)}
 	steering = append(steering, shortcuts(configFile)...)

@@ -13,7 +13,7 @@ import (
 	"github.com/loop/loop/ui"
 )
 
-func planCommand() *cobra.Command {
+func planCommand(configFile *string) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan [SPEC...]",
 		Short: "Show a spec's tasks in the order that they can be built",
@@ -21,20 +21,25 @@ func planCommand() *cobra.Command {
 and how many agents are worth running. Errors and warnings go to stderr.
 
 SPEC is a task document, its folder or its name. With none, every spec of the
-repository is shown. This runs nothing, writes nothing and needs no repository.`,
-		Example:           "  loop plan docs/specs/calc\n  loop plan --format dot | dot -Tsvg > plan.svg",
+repository is shown. This runs nothing, writes nothing and needs no repository.
+
+Most lists state no order but top to bottom. With --refine, an agent first works
+out what each task really needs, and that is written to a file beside the spec,
+such as tasks.order.yaml. "loop plan" and "loop run" then go by that file.`,
+		Example:           "  loop plan docs/specs/calc\n  loop plan calc --refine\n  loop plan --format dot | dot -Tsvg > plan.svg",
 		ValidArgsFunction: taskDocuments.complete,
 	}
 	format := formatFlag(cmd, "text", "json", "mermaid", "dot")
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
 	explain := cmd.Flags().Bool("explain", false, "say where each edge and kind came from, and which boxes are not tasks")
 	eager := cmd.Flags().Bool("eager", false, eagerUsage)
+	refine := addRefineFlags(cmd, configFile)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		// Most of a large plan stays in use until the exit, so collecting garbage often gains little.
 		if os.Getenv("GOGC") == "" {
 			debug.SetGCPercent(400)
 		}
-		all, err := documentsFor(cmd.Context()).resolve(args)
+		all, err := refine.resolve(args)
 		if err != nil {
 			return err
 		}

@@ -68,6 +68,11 @@ var kinds = map[string]state.Event{
 	"turn-metered":       state.TurnMetered{},
 	"clock-ticked":       state.ClockTicked{},
 	"attempt-posted":     state.AttemptPosted{},
+	"planning-due":       state.PlanningDue{},
+	"order-planned":      state.OrderPlanned{},
+	"work-moved":         state.WorkMoved{},
+	"base-landed":        state.BaseLanded{},
+	"task-deferred":      state.TaskDeferred{},
 	"journal-lost":       state.JournalLost{},
 }
 

@@ -1,0 +1,236 @@
+package attempt
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/internal/proof"
+	"github.com/loop/loop/runner/internal/schedule"
+	"github.com/loop/loop/runner/internal/sys/git"
+	"github.com/loop/loop/runner/state"
+)
+
+var moveStep = step{
+	isDue: func(a *attempt) bool { return a.Move != nil && a.Move.Number > a.Work.Moves },
+	run:   moveWork,
+}
+
+// moveWork puts the work so far on the base that it is to have. That takes no turn, unless the two conflict.
+// Nothing of the old base stays in the work's history, since that may be a version of a prerequisite that never lands.
+func moveWork(ctx context.Context, a *attempt) error {
+	hasLanded, err := hasBaseLanded(ctx, a)
+	if err != nil {
+		return err
+	}
+	if hasLanded {
+		return a.record(state.BaseLanded{Of: a.of})
+	}
+	base, conflicts, err := a.trees.baseOn(ctx, a.Move.Footing)
+	if err != nil {
+		return err
+	}
+	if len(conflicts) > 0 {
+		a.out = Output{Outcome: schedule.TooEarly, Reason: "the work that it needs has conflicts in " + strings.Join(conflicts, ", ")}
+		return nil
+	}
+	a.heading("moving onto %.10s%s", base, describeEarly(a.Move.Footing))
+	e, err := mover{a: a, base: base}.move(ctx)
+	if err != nil {
+		return err
+	}
+	return a.record(e)
+}
+
+func describeEarly(f state.Footing) string {
+	if len(f.Early) == 0 {
+		return ""
+	}
+	return ", which has the green work of " + strings.Join(f.EarlyTasks(), ", ")
+}
+
+// hasBaseLanded reports whether work that began early can stay where it is, as if it had begun on the branch.
+func hasBaseLanded(ctx context.Context, a *attempt) (bool, error) {
+	w, to := a.Work, a.Move
+	if w.Behind || to.IsChanged || len(to.Footing.Early) > 0 {
+		return false, nil
+	}
+	if w.Base != w.Footing.Early[0].Commit { // A base that loop has put together never lands.
+		return false, nil
+	}
+	return a.Repo.History.Contains(ctx, to.Footing.Tip, w.Base)
+}
+
+// baseOn returns a commit that has the tip and the work of the early prerequisites, or else the files in which those conflict.
+func (t *trees) baseOn(ctx context.Context, f state.Footing) (base string, conflicts []string, err error) {
+	if len(f.Early) == 1 {
+		p := f.Early[0]
+		changes, err := t.repo.Changes(p.Ground, f.Tip)
+		if err != nil {
+			return "", nil, err
+		}
+		if !slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path != t.in.Rules.Document }) {
+			return p.Commit, nil, t.repo.Refs.Set(ctx, t.refOf("base", p.Commit), p.Commit)
+		}
+	}
+	base = f.Tip
+	for _, p := range f.Early {
+		tree, conflicts, err := t.carry(ctx, p.Ground, p.Commit, base)
+		if len(conflicts) > 0 || err != nil {
+			return "", conflicts, err
+		}
+		base, err = t.commitWork(ctx, "base", tree, base, p.Commit)
+		if err != nil {
+			return "", nil, err
+		}
+	}
+	return base, nil, nil
+}
+
+// carry returns the tree of onto, with what a commit has changed since from. From must be in that commit's history.
+func (t *trees) carry(ctx context.Context, from, commit, onto string) (tree string, conflicts []string, err error) {
+	tree, err = t.repo.Tree(onto)
+	if err != nil {
+		return "", nil, err
+	}
+	// With this parent, git takes from for the merge base. Older versions have no option for that.
+	other, err := t.repo.ScratchCommit(ctx, tree, from)
+	if err != nil {
+		return "", nil, err
+	}
+	return t.repo.Merge(ctx, commit, other)
+}
+
+// A mover works out what becomes of a task's work on a new base.
+type mover struct {
+	a    *attempt
+	base string
+}
+
+// move keeps the tests frozen if they still fail there. Otherwise tests and code are separated and judged anew.
+func (m mover) move(ctx context.Context) (state.WorkMoved, error) {
+	w := m.a.Work
+	if w.Head == w.Ground() {
+		return m.event(m.base, nil), nil
+	}
+	if w.IsFrozen() {
+		e, err := m.moveFrozen(ctx)
+		if e.Red.Commit != "" || err != nil {
+			return e, err
+		}
+	}
+	edits, err := m.a.trees.testEdits(ctx)
+	if err != nil {
+		return state.WorkMoved{}, err
+	}
+	return m.moveHead(ctx, edits.weakening)
+}
+
+// event returns the move of work whose tests are not frozen.
+func (m mover) event(head string, conflicts []string) state.WorkMoved {
+	a, w := m.a, m.a.Work
+	e := state.WorkMoved{
+		Of: a.of, Footing: a.Move.Footing, Base: m.base, Head: head, Phase: w.Phase, Step: state.StepJudge,
+		Conflicts: conflicts, Failing: a.failingAtTip, Owed: a.Move.Owed, Anew: a.Move.IsChanged,
+	}
+	firstPhase, firstStep := a.Opening()
+	if w.IsFrozen() || w.Phase == state.PhaseFix {
+		e.Phase = firstPhase
+	}
+	if w.Step == state.StepTurn && firstStep == state.StepTurn {
+		e.Step = state.StepTurn
+	}
+	if len(conflicts) > 0 {
+		e.Step = state.StepTurn
+		e.Lesson.Reason = "it conflicts with the tasks before it in " + strings.Join(conflicts, ", ")
+		e.Lesson.Detail = "Resolve each conflict so that both sides keep their meaning, and remove the markers."
+	}
+	return e
+}
+
+// moveHead carries the work over, with some changes taken back.
+func (m mover) moveHead(ctx context.Context, undo []git.Change) (state.WorkMoved, error) {
+	t, w := m.a.trees, m.a.Work
+	work := w.Green.Commit
+	if w.Step != state.StepLand {
+		c, err := t.candidate(ctx, undo)
+		if err != nil {
+			return state.WorkMoved{}, err
+		}
+		work = c.commit
+	}
+	tree, conflicts, err := t.carry(ctx, w.Ground(), work, m.base)
+	if err != nil {
+		return state.WorkMoved{}, err
+	}
+	head, err := t.commitWork(ctx, "turn", tree, m.base)
+	if err != nil {
+		return state.WorkMoved{}, err
+	}
+	for _, file := range w.Conflicts { // The markers of an earlier conflict may still be there.
+		content, err := t.repo.Read(head, file)
+		if err != nil {
+			return state.WorkMoved{}, err
+		}
+		if proof.Unresolved(content) && !slices.Contains(conflicts, file) {
+			conflicts = append(conflicts, file)
+		}
+	}
+	return m.event(head, conflicts), nil
+}
+
+// moveFrozen returns an event without a Red if the frozen tests conflict on the new base, or do not fail there as they should.
+func (m mover) moveFrozen(ctx context.Context) (state.WorkMoved, error) {
+	a, w := m.a, m.a.Work
+	red, err := m.moveRed(ctx, w.Base, w.Red.Commit)
+	if red == "" || err != nil {
+		return state.WorkMoved{}, err
+	}
+	e, err := m.moveHead(ctx, nil)
+	if err != nil || slices.ContainsFunc(e.Conflicts, a.isTestFile) {
+		return state.WorkMoved{}, err
+	}
+	e.Phase = state.PhaseGreen
+	if was := w.Unamended; was != nil {
+		e.Unamended, err = m.moveRed(ctx, was.Base, was.Red.Commit)
+		if err != nil {
+			return state.WorkMoved{}, err
+		}
+	}
+	e.Red = w.Red
+	e.Red.Commit = red
+	e.Red, err = m.seeRedAgain(ctx, e)
+	return e, err
+}
+
+// moveRed returns a red commit that stands on the new base, or "" if its tests conflict there.
+func (m mover) moveRed(ctx context.Context, from, red string) (string, error) {
+	t := m.a.trees
+	tree, conflicts, err := t.carry(ctx, from, red, m.base)
+	if len(conflicts) > 0 || err != nil {
+		return "", err
+	}
+	return t.commit(ctx, "red", tree, t.in.Spec.RedMessage(t.in.Task), m.base)
+}
+
+// seeRedAgain judges the frozen tests as they would be after a move. It returns the zero Red if they are not red there.
+func (m mover) seeRedAgain(ctx context.Context, e state.WorkMoved) (state.Red, error) {
+	in := m.a.Input
+	in.Work.Apply(e)
+	in.Work.Phase = state.PhaseRed // The tests' output belongs in the log of that phase.
+	moved := m.a.newAttempt(in)
+	if err := moved.refresh(ctx); err != nil {
+		return state.Red{}, err
+	}
+	tests, err := moved.trees.testFiles(e.Red.Commit, e.Red.Files)
+	if err != nil {
+		return state.Red{}, err
+	}
+	s := separation{commit: e.Red.Commit, tests: tests, unseparated: e.Red.Unseparated}
+	red, refusal, err := moved.tester.seeRed(ctx, s, e.Red.Commands)
+	if refusal != nil {
+		m.a.logf("its tests are no longer red: %s", refusal.Reason)
+		return state.Red{}, err
+	}
+	return red, err
+}

@@ -1,0 +1,40 @@
+package schedule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/loop/loop/runner/state"
+)
+
+func deferred(t *state.Task, cause state.DeferralCause, needs []string, reason string) state.TaskDeferred {
+	return state.TaskDeferred{Of: state.Of{Task: t.ID}, Deferral: state.Deferral{Cause: cause, Needs: needs, Reason: reason}}
+}
+
+// deferForNeeds has a task wait for what its agent has named: tasks, or groups of them.
+// If that is nothing which its worktree lacks, the agent still lacks something, so the task waits for all that it went ahead of.
+func deferForNeeds(t *state.Task) state.TaskDeferred {
+	plea, lacks := t.Work.Plea, t.Work.Footing.Lacks
+	needs := slices.DeleteFunc(slices.Clone(lacks), func(id string) bool {
+		return !slices.ContainsFunc(plea.Needs, func(name string) bool { return strings.EqualFold(id, name) || strings.HasPrefix(id, name+".") })
+	})
+	if len(needs) == 0 {
+		needs = lacks
+	}
+	return deferred(t, state.DeferredByAgent, needs, plea.Reason)
+}
+
+// blockOrDefer blocks a task, unless it has not been tried in the document's order yet.
+func (ts *Tasks) blockOrDefer(t *state.Task, reason string) state.Event {
+	needs := slices.DeleteFunc(slices.Clone(t.Work.Footing.Lacks), func(id string) bool { return ts.Plan.Node(id) == nil || !ts.IsWanted(id) })
+	if len(needs) > 0 || ts.standsOnUnlandedWork(t) {
+		return deferred(t, state.DeferredAsStuck, needs, reason)
+	}
+	return state.TaskBlocked{Of: state.Of{Task: t.ID}, Reason: reason}
+}
+
+// standsOnUnlandedWork reports whether a task's base has work that the branch lacks, or is about to.
+func (ts *Tasks) standsOnUnlandedWork(t *state.Task) bool {
+	isEarly := t.Work.IsEarly() || t.Work.Behind && len(ts.State.OpenSubTasks(t.ID)) == 0
+	return isEarly && (len(ts.State.Unmet(t)) > 0 || !ts.standsOnCurrentWork(t))
+}

@@ -1,0 +1,122 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/loop/loop/runner/config"
+	"github.com/loop/loop/runner/state"
+	"github.com/loop/loop/specs"
+)
+
+// A Move is where a task's work is to stand before it goes on.
+type Move struct {
+	// Number is what [state.Work.Moves] is once the move is made.
+	Number  int           `json:"number"`
+	Footing state.Footing `json:"footing"`
+	Owed    []state.Debt  `json:"owed,omitempty"`
+	// IsChanged says that the work stands on a version of a prerequisite that will not land.
+	IsChanged bool `json:"is_changed,omitempty"`
+}
+
+// NextMove returns the move that is due for a task's work and can be made now, or nil.
+func (ts *Tasks) NextMove(t *state.Task) *Move {
+	if !ts.mustMove(t) {
+		return nil
+	}
+	early, isThere := ts.earlyFooting(t)
+	if !isThere || len(early) > 0 && t.Work.Step == state.StepLand {
+		return nil
+	}
+	return &Move{
+		Number:    t.Work.Moves + 1,
+		Footing:   state.Footing{Tip: ts.State.Tip, Early: early, Lacks: ts.lacks(t)},
+		Owed:      ts.OwedTo(t.ID),
+		IsChanged: !ts.standsOnCurrentWork(t),
+	}
+}
+
+// mustMove reports whether a task's work cannot go on where it stands. Green work that
+// began early cannot, so that it is examined, reviewed and landed only on what has landed.
+func (ts *Tasks) mustMove(t *state.Task) bool {
+	w := &t.Work
+	isGreen := w.Step == state.StepLand
+	if !w.IsEarly() {
+		return w.Behind && !isGreen
+	}
+	hasAll := !slices.ContainsFunc(ts.State.Unmet(t), func(id string) bool { return !slices.Contains(w.Footing.EarlyTasks(), id) })
+	return w.Behind || isGreen || !hasAll || !ts.standsOnCurrentWork(t)
+}
+
+// canGoOn reports whether a task has a place for its work, or for the work that it is yet to begin.
+func (ts *Tasks) canGoOn(t *state.Task) bool { return !ts.mustMove(t) || ts.NextMove(t) != nil }
+
+// standsOnCurrentWork reports whether each prerequisite that a task began on early has landed as it was then, or is on its way to.
+func (ts *Tasks) standsOnCurrentWork(t *state.Task) bool {
+	return !slices.ContainsFunc(t.Work.Footing.Early, func(seen state.Prerequisite) bool {
+		p := ts.State.Task(seen.Task)
+		hasLanded := p.Status == state.Landed && p.Proof != state.Attested
+		isSentBack := p.Work.Step == state.StepTurn || p.Work.Unsaved != ""
+		isOnItsWay := p.Status == state.Running && !isSentBack
+		return p.Work.Version != seen.Version || !hasLanded && !isOnItsWay
+	})
+}
+
+// earlyFooting returns the work of the prerequisites that have not landed, and reports whether the task may stand on all of that.
+func (ts *Tasks) earlyFooting(t *state.Task) (early []state.Prerequisite, ok bool) {
+	for _, id := range ts.State.Unmet(t) {
+		p := ts.State.Task(id)
+		if !ts.mayStartEarly(t) || !ts.mayBeBuiltOn(p) || p.Parent == t.ID {
+			return nil, false
+		}
+		early = append(early, state.Prerequisite{Task: id, Version: p.Work.Version, Ground: p.Work.Ground(), Commit: p.Work.Green.Commit})
+	}
+	return early, true
+}
+
+// buildsSomething is false for all that checks the branch, and for all that is a person's.
+func buildsSomething(t *state.Task) bool {
+	isChecking := t.Kind == string(specs.Check) || t.NeedsApproval()
+	return t.IsTask() && !isChecking && !t.Open
+}
+
+// mayStartEarly is false for a task that has been started too soon before, and for a chore that may be done in a batch.
+func (ts *Tasks) mayStartEarly(t *state.Task) bool {
+	mayBeBatched := ts.Batch && isUntouchedChore(t)
+	return buildsSomething(t) && len(t.Deferrals) == 0 && !mayBeBatched && !ts.NeedsPerson(t.ID)
+}
+
+// mayBeBuiltOn reports whether a task's work is green, and is likely to land as it is, with nobody's help.
+// Its own prerequisites must have landed, so that no more than one task's turns are ever at stake.
+func (ts *Tasks) mayBeBuiltOn(p *state.Task) bool {
+	w := &p.Work
+	isGreen := p.Status == state.Running && (w.Step == state.StepLand || w.Step == state.StepReview)
+	if !isGreen || !buildsSomething(p) || len(ts.State.Unmet(p)) > 0 {
+		return false
+	}
+	hasDebts := w.Owing || len(w.Owed) > 0 // Which of those tests land is decided only on landing.
+	return !hasDebts && !ts.awaitsPerson(w) && len(p.Unread) == 0
+}
+
+// awaitsPerson reports whether green work is known to need a person before it can land.
+func (ts *Tasks) awaitsPerson(w *state.Work) bool {
+	exceptions := slices.Concat(w.Raised, w.Asked)
+	if w.IsExamined() {
+		exceptions = append(exceptions, w.Examined.Doubts...)
+	}
+	return w.ManualStep != "" || ts.Config.Exceptions == config.Person && len(w.Unapproved(exceptions)) > 0
+}
+
+// lacks returns the open tasks that the document puts before one, and that the plan lets it go ahead of.
+func (ts *Tasks) lacks(t *state.Task) []string {
+	if !t.IsTask() || !ts.Plan.Spec.IsReordered() {
+		return nil
+	}
+	before, awaited := ts.Plan.writtenBefore(t.ID), ts.Plan.ancestors(t.ID)
+	var ids []string
+	for _, other := range ts.State.Tasks {
+		if before[other.ID] && !awaited[other.ID] && !other.Done() {
+			ids = append(ids, other.ID)
+		}
+	}
+	return ids
+}
