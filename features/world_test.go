@@ -39,6 +39,7 @@ var namedFiles = map[string]string{
 	// Only an agent's actions can use the rest, which its shell expands.
 	"its worktree":                       "{PWD}",
 	"its goal":                           "{LOOP_GOAL}",
+	"its notes":                          "{LOOP_NOTES}",
 	"its verdict":                        "{LOOP_VERDICT}",
 	"its part":                           "{LOOP_TASK}",
 	"what it was given":                  `. "${LOOP_QUESTION%/*}"`,

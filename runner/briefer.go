@@ -191,6 +191,7 @@ func (b *briefer) attemptInput(id string) attempt.Input {
 			in.Dependencies = append(in.Dependencies, attempt.Dependency{ID: d.ID, Title: d.Title, Commit: p.Commit, Ground: p.Ground})
 		}
 	}
+	in.Notes = attempt.NotesFor(fold, in) // This goes by the dependencies, so it comes last.
 	return in
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // Event writes one line for an event, given the state that it led to.
-// Mere bookkeeping gets no line, and a start is followed by the pauses that still hold.
+// Mere bookkeeping gets no line, each line of an agent's notes gets its own, and a start is followed by the pauses that still hold.
 func (p Printer) Event(record state.Record, run *state.Run) {
 	var id string
 	var word span
@@ -24,12 +24,20 @@ func (p Printer) Event(record state.Record, run *state.Run) {
 	} else {
 		word, text = runEvent(record.Event, run)
 	}
-	if word.text != "" {
+	write := func(word span, text string) {
 		width := 3
 		for _, t := range run.Nodes[max(0, len(run.Nodes)-8):] { // The longest ids are among the last.
 			width = max(width, len(t.ID))
 		}
 		p.line(faint.of("%s  ", record.Time.Format(time.TimeOnly)), bold.of("%*s  ", width, id), word.padded(9), plain.of("%s", text))
+	}
+	if word.text != "" {
+		write(word, text)
+	}
+	if ended, ok := record.Event.(state.TurnEnded); ok {
+		for _, note := range ended.Notes {
+			write(faint.of("agent"), "notes: "+note)
+		}
 	}
 	// A paused run could otherwise wait for an hour without saying why.
 	if _, begins := record.Event.(state.RunStarted); begins {

@@ -74,6 +74,9 @@ func (p Printer) remarks(run *state.Run) {
 			add(t.Name()+" began too soon: ", say.Deferral(d))
 		}
 		add("edits undone in "+t.Name()+": ", say.List(t.Undone, 8))
+		for _, note := range t.Work.Notes {
+			add("the agent of "+t.Name()+" notes: ", note)
+		}
 	}
 	add("still owed: ", say.List(owedFiles(run), 8))
 	add("flaky: ", say.List(run.Baseline.Flaky, 8))

@@ -29,6 +29,8 @@ type taskJSON struct {
 	Usage        state.Usage    `json:"usage"`
 	Goal         state.Goal     `json:"goal,omitzero"`
 	Denials      []state.Denial `json:"denials"`
+	Notes        []string       `json:"notes"`
+
 	// These are left out unless the task has begun on work that has not landed, or too soon.
 	Early     []string         `json:"early_on,omitempty"`
 	Deferrals []state.Deferral `json:"deferrals,omitempty"`
@@ -71,6 +73,7 @@ type nodeJSON struct {
 	Reason   string         `json:"reason"`
 	SubState state.Awaiting `json:"sub_state"`
 	Denials  []state.Denial `json:"denials"`
+	Notes    []string       `json:"notes"`
 }
 
 type rebuildJSON struct {
@@ -139,6 +142,7 @@ func newTaskJSON(t *state.Task, reason string) taskJSON {
 		Unseparated:  t.Unseparated,
 		Usage:        t.Usage,
 		Denials:      orEmpty(t.Denials),
+		Notes:        orEmpty(t.Work.Notes),
 		Deferrals:    t.Deferrals,
 	}
 	if t.Commit != "" {
@@ -167,5 +171,6 @@ func newNodeJSON(t *state.Task, reason string) nodeJSON {
 		Reason:   reason,
 		SubState: t.Awaiting,
 		Denials:  orEmpty(t.Denials),
+		Notes:    orEmpty(t.Work.Notes),
 	}
 }

@@ -80,7 +80,7 @@ func TestRunViews(t *testing.T) {
 			{What: "docker ps", Why: "is not among the allowed commands", Setting: "agents: {claude: {allow: [docker]}}"},
 			{What: "docker build .", Why: "is not among the allowed commands", Setting: "agents: {claude: {allow: [docker]}}"},
 			{What: "git push \x1b[2J", Why: "would push, publish or deploy"},
-		}},
+		}, Notes: []string{"The shell has no arrays.", "Use sum" + hostile}},
 		state.RedSeen{Of: one, Red: state.Red{By: state.ByExitStatus, Summary: "`make test` exits with status 2"}},
 		state.GreenSeen{Of: one, Green: state.Green{ByExitStatus: true}, Dropped: []string{"tests/a.sh"}},
 		state.TaskLanded{Of: one, Commit: "0123456789abcdef", Proof: state.RedGreen, ByExitStatus: true},

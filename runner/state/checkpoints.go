@@ -120,7 +120,7 @@ func (r *Run) advance(t *Task, commit string, mended []string) {
 
 // reopen makes a node pending, with no work and no proof.
 func (t *Task) reopen() {
-	t.Work = Work{}
+	t.Work = Work{Notes: t.Work.Notes} // What they speak of stays on the branch.
 	t.Commit = ""
 	t.Proof = ""
 	t.ByExitStatus = false

@@ -133,6 +133,7 @@ type (
 		Aside        Phase        `json:"aside,omitempty"`
 		Goal         *Goal        `json:"goal,omitempty"` // the goal that the turn left; nil if it was cut off
 		Denials      []Denial     `json:"denials,omitempty"`
+		Notes        []string     `json:"notes,omitempty"` // the lines that the turn adds to its task's notes
 	}
 	// TurnSaved holds a turn's tree as a commit. It has none if the worktree was gone.
 	TurnSaved struct {

@@ -155,7 +155,7 @@ func (r *Run) land(t *Task, e TaskLanded, now time.Time) {
 		r.advance(t, e.Commit, e.Mended)
 	}
 	if t.Open && e.Proof != Attested {
-		t.Work = Work{Conversation: t.Work.Conversation}
+		t.Work = Work{Conversation: t.Work.Conversation, Notes: t.Work.Notes}
 		t.Round = ""
 		t.await(AwaitingNextMessage, "its work has landed; send it more to do, or complete it")
 	}

@@ -66,6 +66,7 @@ func (w *Work) applyJudgement(event TaskEvent) {
 		w.Refusal = e.Lesson
 		w.Reopened = true
 		w.Former = e.Former
+		w.Notes = nil
 		if e.Owed != nil {
 			w.Owed = e.Owed
 		}

@@ -57,6 +57,7 @@ func (w *Work) endTurn(e TurnEnded) {
 		return
 	}
 	w.IsNewlyMoved = w.IsNewlyMoved && e.Error != ""
+	w.addNotes(e.Notes)
 	w.Plea = cmp.Or(e.Plea, w.Plea)
 	if e.Plea != nil && w.Refusal.Code == RefusedIgnored {
 		w.Explained = union(w.Explained, w.Ignored)

@@ -93,6 +93,8 @@ type Work struct {
 	// Batch has the ids of the chores that are done along with this one.
 	Batch  []string `json:"batch,omitempty"`
 	Hidden Hidden   `json:"hidden,omitzero"`
+	// Notes has the lines that its agents have left for later tasks. Nobody has checked them.
+	Notes []string `json:"notes,omitempty"`
 
 	Plea *Plea `json:"plea,omitempty"`
 	// ManualStep is a step of the task that its agent has left to a person. PersonAsked says that the task has waited for an answer since.

@@ -368,3 +368,16 @@ func TestADenialShowsWithTheLineThatAllowsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestNotesShowAsAnAgentsWords(t *testing.T) {
+	screen := sit(t, 140, 24, []state.Record{
+		{Event: state.Planned{Tasks: []state.Node{{ID: "1", Title: "A"}}}},
+		{Event: state.RunStarted{}},
+		{Event: state.TurnEnded{Of: state.Of{Task: "1"}, Notes: []string{"No arrays.", "Use [red]sum\x1b[2J."}}},
+	}).look()
+	for _, want := range []string{"Its agent's notes, unchecked", "No arrays.", "Use [red]sum\ufffd[2J."} {
+		if !strings.Contains(screen, want) {
+			t.Errorf("%q is not in:\n%s", want, screen)
+		}
+	}
+}

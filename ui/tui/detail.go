@@ -147,6 +147,9 @@ func (b *board) describe(t *state.Task) []span {
 	for _, denial := range outlook.Denials(t) {
 		page = append(page, toned(denial))
 	}
+	if notes := outlook.Notes(t); notes != "" {
+		page = append(page, span{}, strong.of("Its agent's notes, unchecked"), plain.of("%s", notes))
+	}
 	page = append(page, span{}, plain.of("%.8000s", b.Text(t, b.texts[t.ID])))
 	for i, row := range b.Rows(t) {
 		if i == 0 {

@@ -68,6 +68,7 @@ type detail struct {
 	Text      string           `json:"text"`
 	Rows      []outlook.Phrase `json:"rows,omitempty"`
 	Denials   []outlook.Phrase `json:"denials,omitempty"`
+	Notes     string           `json:"notes,omitempty"`
 	Parent    string           `json:"parent,omitempty"`
 	SubTasks  []string         `json:"subTasks,omitempty"`
 	DependsOn []string         `json:"dependsOn,omitempty"`
@@ -166,6 +167,7 @@ func detailOf(v outlook.View, t *state.Task, redGreen bool) detail {
 		Text:     clip(say.Sanitize(v.Text(t, v.Texts[t.ID])), 16000),
 		Rows:     v.Rows(t),
 		Denials:  outlook.Denials(t),
+		Notes:    outlook.Notes(t),
 		Parent:   t.Parent,
 		SubTasks: outlook.SubTasks(v.Run, t),
 		Disabled: map[string]string{},

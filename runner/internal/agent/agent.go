@@ -108,6 +108,9 @@ func (t Turn) env() []string {
 	default:
 		env = append(env, "LOOP_EXCEPTION="+filepath.Join(t.Private, store.Exception))
 	}
+	if t.Phase.UsesNotes() {
+		env = append(env, "LOOP_NOTES="+filepath.Join(t.Private, store.Notes))
+	}
 	if t.Model != "" {
 		env = append(env, "LOOP_MODEL="+t.Model)
 	}

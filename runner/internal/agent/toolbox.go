@@ -136,6 +136,9 @@ func (b builtin) usableTools(ctx context.Context, t Turn) (*tool.Set, error) {
 		case "review":
 			return slices.Contains(neededTools(t), offered.ID)
 		case "ask":
+			if offered.ID == store.PrivateFileTools[store.Notes] {
+				return t.Phase.UsesNotes()
+			}
 			return !t.Unattended && (offered.ID != store.PrivateFileTools[store.Exception] || builds)
 		}
 		return true

@@ -42,6 +42,8 @@ type Input struct {
 	Prompts      prompt.File  `json:"prompts,omitzero"`
 	// Standing has the rule files of the user's checkout.
 	Standing standing.Files `json:"standing,omitempty"`
+	// Notes has what the agents of other tasks have left. Only a turn that builds is shown them.
+	Notes []TaskNotes `json:"notes,omitempty"`
 	// Move is set if the work is to have another base.
 	Move *schedule.Move `json:"move,omitempty"`
 	// Titles has those of the tasks that the work's footing lacks, by id.

@@ -25,6 +25,8 @@ type workTurn struct {
 	continuity
 	// given is the commit that the worktree began on.
 	given string
+	// inheritedNotes has what a turn that was cut off has left.
+	inheritedNotes []string
 }
 
 // takeTurn has the agent work once, and saves whatever it leaves.
@@ -78,6 +80,7 @@ func (t *workTurn) prepare(ctx context.Context) error {
 		return err
 	}
 	private := a.Private(a.Task.ID)
+	t.inheritedNotes = notesOfCutOffTurn(ctx, a)
 	if err := t.clearPrivate(private); err != nil {
 		return err
 	}
@@ -123,6 +126,7 @@ func (t *workTurn) finish(ctx context.Context, result agent.Result, turnErr erro
 	if err := a.record(ended); err != nil {
 		return err
 	}
+	t.removeNotes()
 	refused, err := saver{a: a, given: t.given}.save(context.WithoutCancel(ctx))
 	failed := ended.TimedOut || goalErr != nil
 	switch {
@@ -143,7 +147,7 @@ func (t *workTurn) ending(ctx context.Context, result agent.Result, turnErr erro
 	a := t.a
 	ended = state.TurnEnded{
 		Of: a.of, Conversation: result.Conversation, Usage: result.Usage, Denials: result.Denials,
-		TimedOut: errors.Is(turnErr, proc.ErrTimeout), Plea: readPlea(ctx, t.turn),
+		TimedOut: errors.Is(turnErr, proc.ErrTimeout), Plea: readPlea(ctx, t.turn), Notes: t.collectNotes(ctx),
 	}
 	if turnErr != nil {
 		ended.Error = secrets.MaskOf(ctx).Text(turnErr.Error())

@@ -109,6 +109,8 @@ func vetEnding(a *attempt, e state.TurnEnded) (state.TaskEvent, error) {
 		return nil, forged("more needs than a turn names")
 	case len(e.Denials) > state.MaxDenials, slices.ContainsFunc(e.Denials, isMalformedDenial):
 		return nil, forged("denials that no turn could have")
+	case !mayHaveNoted(a.Work, e):
+		return nil, forged("notes that no turn could have left")
 	}
 	return e, nil
 }

@@ -9,7 +9,7 @@ import (
 
 // protocol must be raised whenever signals or messages change, including the events and the input that messages carry.
 // It is all that tells two builds apart if Go has stamped neither with a version.
-const protocol = 4
+const protocol = 5
 
 const loopModule = "github.com/loop/loop"
 

@@ -14,6 +14,7 @@ const (
 	GoalFile  = goal.FileName
 	Question  = "QUESTION.md"
 	Exception = "EXCEPTION.json" // It has the agent's reason for an exception.
+	Notes     = "NOTES.md"       // It has a few lines for later tasks.
 	Verdict   = "VERDICT.json"
 	Plan      = "PLAN.json"     // It has the answer of a planning turn.
 	Changes   = "CHANGES.patch" // It has what a reviewer is to look at.
@@ -24,6 +25,7 @@ var PrivateFileTools = map[string]string{
 	GoalFile:  "goal/update",
 	Question:  "ask/person",
 	Exception: "ask/exception",
+	Notes:     "ask/note",
 	Verdict:   "review/verdict",
 	Changes:   "review/changes",
 	Plan:      "review/order",

@@ -1,4 +1,4 @@
-// Package ask is the pack with which a model asks for what it cannot decide. It only leaves the request in the private folder.
+// Package ask is the pack with which a model asks for what it cannot decide, or leaves a note. It only writes to the private folder.
 package ask
 
 import (
@@ -10,9 +10,9 @@ import (
 	"github.com/loop/loop/runner/tool"
 )
 
-// Pack returns the pack, with ask/person and ask/exception.
+// Pack returns the pack, with ask/person, ask/exception and ask/note.
 func Pack() tool.Pack {
-	return tool.Pack{ID: "ask", Vendor: tool.Loop, Description: "Ask a person, or ask for an exception", Tools: []tool.Tool{
+	return tool.Pack{ID: "ask", Vendor: tool.Loop, Description: "Ask a person, ask for an exception, or leave a note", Tools: []tool.Tool{
 		tool.Typed(tool.Tool{
 			ID: "ask/person", Effect: tool.Writes,
 			Description: "Ask a person for a decision without which you cannot go on, and then stop. " +
@@ -22,6 +22,10 @@ func Pack() tool.Pack {
 			ID: "ask/exception", Effect: tool.Writes,
 			Description: "Give a reviewer your reason for work that departs from the rules, such as an amended test.",
 		}, exception),
+		tool.Typed(tool.Tool{
+			ID: "ask/note", Effect: tool.Writes,
+			Description: "Leave a line or two for the agents of later tasks, such as a trap that you met or a helper that you added.",
+		}, note),
 	}}
 }
 

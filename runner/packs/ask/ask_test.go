@@ -16,6 +16,7 @@ func TestAsking(t *testing.T) {
 	for _, c := range []struct{ id, arguments, empty, file, want string }{
 		{"ask/person", `{"question": "Which?"}`, `{"question": " "}`, store.Question, "Which?"},
 		{"ask/exception", `{"reason": "Docs.", "kind": "chore"}`, `{"reason": ""}`, store.Exception, `{"reason":"Docs.","kind":"chore"}`},
+		{"ask/note", `{"text": "No arrays."}`, `{"text": "\n"}`, store.Notes, "No arrays."},
 	} {
 		a := packtest.InTask(t, Pack())
 		a.AllSucceed(c.id, c.arguments)
@@ -26,6 +27,15 @@ func TestAsking(t *testing.T) {
 		}
 		a.Private = ""
 		a.Expect(tool.Denied, c.id, c.arguments, "only during a task's turn")
+	}
+}
+
+func TestASecondNoteIsAddedToTheFirst(t *testing.T) {
+	a := packtest.InTask(t, Pack())
+	a.AllSucceed("ask/note", `{"text": "One."}`)
+	a.AllSucceed("ask/note", `{"text": "Two."}`)
+	if got, _ := store.ReadNotes(a.Private); got != "One.\nTwo." {
+		t.Errorf("they left %q", got)
 	}
 }
 

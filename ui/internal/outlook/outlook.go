@@ -148,6 +148,9 @@ func Denials(t *state.Task) []Phrase {
 	return lines
 }
 
+// Notes returns the lines that a task's agents have left for later tasks.
+func Notes(t *state.Task) string { return say.Sanitize(strings.Join(t.Work.Notes, "\n")) }
+
 var resultTones = map[state.Result]Tone{state.ResultPassed: Good, state.ResultFailed: Bad, state.ResultWaiting: Alert}
 
 // Rows returns the results of the testing plan, if the node ran it.
