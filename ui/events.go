@@ -149,6 +149,9 @@ func describeTurn(e state.TurnStarted, t *state.Task, run *state.Run) string {
 	if who := strings.TrimSpace(e.Agent + " " + e.Model); e.Agent != "" && who != run.Agent {
 		text += " (" + who + ")"
 	}
+	if e.Fresh {
+		text += ", in a fresh conversation"
+	}
 	return text
 }
 

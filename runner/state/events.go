@@ -116,8 +116,9 @@ type (
 		Aside    Phase  `json:"aside,omitempty"` // Aside is set if the turn is not part of the work, and leaves nothing to save.
 		Agent    string `json:"agent,omitempty"`
 		Model    string `json:"model,omitempty"`
-		Turn     string `json:"turn,omitempty"` // the turn's id, which it keeps when it is resumed
-		Goal     Goal   `json:"goal,omitzero"`  // the goal that the turn is given
+		Turn     string `json:"turn,omitempty"`  // the turn's id, which it keeps when it is resumed
+		Goal     Goal   `json:"goal,omitzero"`   // the goal that the turn is given
+		Fresh    bool   `json:"fresh,omitempty"` // The task is about to block, so the turn begins a new conversation.
 	}
 	// TurnEnded says that the agent has exited. Without an Error, the turn is finished.
 	TurnEnded struct {

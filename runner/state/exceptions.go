@@ -122,7 +122,7 @@ func (w *Work) decideExceptions(e ExceptionsDecided) {
 		}
 		return
 	}
-	w.Failures++
+	w.useAttempt(w.Phase, e.Refusal)
 	w.Step = StepTurn
 	w.Refusal = e.Refusal
 	w.Green = Green{}

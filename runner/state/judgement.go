@@ -137,7 +137,7 @@ func (w *Work) retry(fromRed bool) {
 	if w.Goal.Status == GoalBlocked || w.Stalled > 0 || w.Taken != "" {
 		w.dropGoal()
 	}
-	w.Failures = 0
+	w.renewAttempts()
 	w.Errors = 0
 	w.Unchanged = 0
 	w.Reopened = false
@@ -158,7 +158,7 @@ func (w *Work) refuse(refusal Refusal) {
 	w.Step = StepTurn
 	w.Refusal = refusal
 	if w.Paid && !w.MayLackManualStep() {
-		w.Failures++
+		w.useAttempt(w.Phase, refusal)
 	}
 	w.Errors = 0
 	w.dropGoal()
@@ -185,6 +185,7 @@ func (w *Work) accept(e GreenSeen) {
 
 // beginFix sends the work back to its agent, with the tip merged in.
 func (w *Work) beginFix(e LandingRefused) {
+	refused := w.Phase
 	w.begin(PhaseFix, StepTurn, e.Merge, e.Parents...)
 	w.Head = e.Merge
 	w.Conflicts = e.Conflicts
@@ -192,7 +193,7 @@ func (w *Work) beginFix(e LandingRefused) {
 	w.Refusal = e.Refusal
 	w.Errors = 0
 	if !e.Blameless && !w.MayLackManualStep() {
-		w.Failures++
+		w.useAttempt(refused, e.Refusal)
 	}
 	if len(e.Parents) > 1 {
 		w.Merged = e.Parents[1]

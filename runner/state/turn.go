@@ -26,6 +26,9 @@ func (w *Work) startTurn(e TurnStarted) {
 	if e.Aside != "" {
 		return
 	}
+	if e.Fresh {
+		w.beginAfresh()
+	}
 	w.Turn = e.Turn
 	w.TurnIn = e.Worktree
 	w.Goal = e.Goal

@@ -126,6 +126,10 @@ type Work struct {
 
 	// Failures counts the attempts that are used.
 	Failures int `json:"failures,omitempty"`
+	// Tried has the latest of the attempts that are used.
+	Tried []UsedAttempt `json:"tried,omitempty"`
+	// FreshAttempt is the number of the last attempt that began a fresh conversation, or 0.
+	FreshAttempt int `json:"fresh_attempt,omitempty"`
 	// Errors counts the errors of the environment since the last judgement.
 	Errors int `json:"errors,omitempty"`
 	// Unchanged counts the finished turns in a row that changed nothing.

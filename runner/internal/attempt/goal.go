@@ -25,10 +25,15 @@ type continuity struct {
 	resumes bool
 	// goesOn says that the turn finds its worktree and its private folder as the last one left them.
 	goesOn bool
+	// isFresh says that the turn leaves the conversation and the goal of earlier attempts behind.
+	isFresh bool
 }
 
 func continuityOf(v *invocation) continuity {
 	a := v.a
+	if a.needsFreshConversation() {
+		return continuity{id: rand.Text(), isFresh: true}
+	}
 	w := a.Work
 	sameAgent := w.Agent == v.permit.Agent // Another agent would know nothing of the last turn.
 	wasCutOff := w.Turn != ""

@@ -40,6 +40,9 @@ func takeTurn(ctx context.Context, a *attempt) error {
 	if n := t.goal.Continuation; n > 0 {
 		heading += fmt.Sprintf(", continuation %d", n)
 	}
+	if t.isFresh {
+		heading += ", in a fresh conversation"
+	}
 	a.heading("%s", heading)
 	if err := t.prepare(ctx); err != nil {
 		return err
@@ -52,7 +55,7 @@ func takeTurn(ctx context.Context, a *attempt) error {
 	if err := t.writePrompt(); err != nil {
 		return err
 	}
-	started := state.TurnStarted{Of: a.of, Worktree: t.turn.Dir, Agent: t.permit.Agent, Model: t.permit.Model, Turn: t.id, Goal: t.goal}
+	started := state.TurnStarted{Of: a.of, Worktree: t.turn.Dir, Agent: t.permit.Agent, Model: t.permit.Model, Turn: t.id, Goal: t.goal, Fresh: t.isFresh}
 	if err := a.record(started); err != nil {
 		return err
 	}
@@ -85,7 +88,7 @@ func (t *workTurn) prepare(ctx context.Context) error {
 		return err
 	}
 	t.setUp(slot, private)
-	t.turn.Conversation = a.Work.Conversation
+	t.turn.Conversation = t.conversation(a.Work)
 	t.turn.ID = t.id
 	t.turn.Messages = len(a.steering().Unread)
 	t.turn.Memory = a.Memory(a.Task.ID)

@@ -59,6 +59,9 @@ func (env *Env) Vet(ctx context.Context, in Input, c Claim) (state.TaskEvent, er
 		if !isTurnDue(a, e.Aside) || (e.Aside == "") == (e.Worktree == "") {
 			return nil, forged("a turn that is not due")
 		}
+		if e.Fresh && (e.Aside != "" || !a.needsFreshConversation()) {
+			return nil, forged("a fresh conversation that is not due")
+		}
 		return e, nil
 	case state.WorkRefused:
 		if in.Work.Step != state.StepJudge && in.Work.Step != state.StepTurn {
