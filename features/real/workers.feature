@@ -182,6 +182,18 @@ Feature: Workers on a real Temporal server
     And the agent's turns were 1:red 1:green
     And no messages are left on the remote
 
+  Scenario: Notes and a last attempt reach across
+    Given 2 parts to build
+    And the shared Temporal server, and a git remote
+    And the settings say `{jobs: 1, attempts: 2}`
+    And in the first green of task 1 the agent deletes `1`, then writes `The shell has no arrays.` to its notes
+    And the worker a
+    When I run `loop run --yes --temporal $SERVER`
+    Then it exits with 0
+    And it says `in a fresh conversation` once
+    And the second green prompt of task 1 says `Attempt 1, in the green phase, was refused`
+    And the red prompt of task 2 says `From task 1: The shell has no arrays.`
+
   Scenario: A question, a cancel and an interrupt reach across
     Given 3 parts to build
     And the shared Temporal server, and a git remote

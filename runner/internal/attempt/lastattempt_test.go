@@ -22,6 +22,7 @@ type talker struct {
 }
 
 func newTalker(t *testing.T, attempts int) *talker {
+	t.Helper()
 	k := &talker{fixture: newFixture(t)}
 	k.in.Attempts = attempts
 	k.env.AgentsByName["scripted"] = k
