@@ -14,10 +14,13 @@ import (
 // faultSteps harm a run, or what it has stored.
 func faultSteps(v vocabulary, w *world) {
 	v.step(`a run that meets {text} at any write ends as a sound one does`, func(fault string) error {
-		return faultMatrix{world: w, fault: fault}.run()
+		return faultMatrix{world: w, fault: fault, jobs: 1}.run()
 	})
 	v.step(`a run that is killed after any write to the journal, and loses its cache, ends as a sound one does`, func() error {
-		return faultMatrix{world: w, fault: "after", writes: "journal ", losesCache: true}.run()
+		return faultMatrix{world: w, fault: "after", writes: "journal ", losesCache: true, jobs: 1}.run()
+	})
+	v.step(`a run of {n} jobs that is killed after any write ends as a sound one does`, func(jobs int) error {
+		return faultMatrix{world: w, fault: "after", jobs: jobs}.run()
 	})
 	v.step(`a git that was killed long ago has left its locks`, func() error { return leaveLocks(w) })
 	v.step(`the journal is damaged`, func() error { return w.write(journalFile, agentScript[:3000]) })
@@ -75,7 +78,8 @@ type faultMatrix struct {
 	*world
 	fault      string // This is the first word of LOOP_FAULT.
 	writes     string // Only writes whose name begins so are tried.
-	losesCache bool   // The worktrees are deleted after the first run.
+	jobs       int
+	losesCache bool // The worktrees are deleted after the first run.
 }
 
 // An ending is what must be the same however a run got there.
@@ -93,7 +97,7 @@ func (m faultMatrix) run() error {
 	if err != nil {
 		return err
 	}
-	if _, err := sound.sh(`LOOP_WRITES="$SCRATCH/writes" loop run --yes -j1`); err != nil {
+	if _, err := sound.sh(`LOOP_WRITES="$SCRATCH/writes" ` + m.command()); err != nil {
 		return err
 	}
 	writes := lines(sound.read("../writes"))
@@ -104,7 +108,7 @@ func (m faultMatrix) run() error {
 	if err != nil {
 		return err
 	}
-	want := ending{outcome, len(turns(sound))}
+	want := ending{outcome, len(workTurns(sound))}
 
 	var matrix errgroup.Group
 	matrix.SetLimit(2)
@@ -122,6 +126,13 @@ func (m faultMatrix) run() error {
 		})
 	}
 	return matrix.Wait()
+}
+
+func (m faultMatrix) command() string { return fmt.Sprint("loop run --yes -j", m.jobs) }
+
+// workTurns returns the turns that were not reviews, task by task.
+func workTurns(w *world) []string {
+	return slices.DeleteFunc(turnsByTask(w), func(turn string) bool { return strings.HasSuffix(turn, ":review") })
 }
 
 // twin returns a world of its own with the same project and scripts.
@@ -158,10 +169,10 @@ func (m faultMatrix) survives(want ending, first, second string) error {
 	if m.losesCache {
 		between = `rm -rf "$XDG_CACHE_HOME"`
 	}
-	said, err := w.sh(fmt.Sprintf(`if LOOP_FAULT='%s' loop run --yes -j1 2>&1; then echo 'the fault went unnoticed'; fi
-		%s
-		LOOP_FAULT='%s' loop run --yes -j1 2>&1 || true
-		exec loop run --yes -j1 2>&1`, first, between, second))
+	said, err := w.sh(fmt.Sprintf(`if LOOP_FAULT='%s' %[4]s 2>&1; then echo 'the fault went unnoticed'; fi
+		%[2]s
+		LOOP_FAULT='%s' %[4]s 2>&1 || true
+		exec %[4]s 2>&1`, first, between, second, m.command()))
 	if err != nil {
 		return err
 	}
@@ -176,7 +187,7 @@ func (m faultMatrix) survives(want ending, first, second string) error {
 	if err != nil {
 		return err
 	}
-	kept, err := w.git("show", branch+":turns")
+	kept, err := w.sh(`for file in $(git ls-tree --name-only loop/calc | grep ^turns); do git show "loop/calc:$file"; done`)
 	if err != nil {
 		return err
 	}
@@ -186,7 +197,7 @@ func (m faultMatrix) survives(want ending, first, second string) error {
 			finished++
 		}
 	}
-	if finished != want.turns || !slices.Equal(strings.Fields(kept), turns(w)) {
+	if finished != want.turns || !slices.Equal(strings.Fields(kept), workTurns(w)) {
 		return fmt.Errorf("of the turns %s, %d finished, and the branch has %s, after\n%s", turns(w), finished, words(kept), said)
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -29,6 +30,7 @@ func projectSteps(v vocabulary, w *world) {
 	v.step(`the project is in (Go|shell)`, func(language string) error { return switchLanguage(w, language) })
 	v.step(`it can import godog`, func() error { return requireGodog(w) })
 	v.step(`{n} parts? to build`, w.parts)
+	v.step(`{n} parts to build in a plain list`, w.plainParts)
 	v.step(`the task of adding Double`, func() error {
 		if err := w.write(document, "# Tasks: calc\n\n- [ ] 1. Add Double\n"); err != nil {
 			return err
@@ -186,6 +188,15 @@ func (w *world) parts(n int) error {
 		fmt.Fprintf(&tasks, "- [ ] %d. Add part %[1]d\n  - _Depends on:_ none\n  - _Test:_ `sh tests/%[1]d.sh`\n", id)
 	}
 	return errors.Join(w.write(document, tasks.String()), w.write("../script/every", "part\n"))
+}
+
+// plainParts has no order but top to bottom. Each task names a file of its own.
+func (w *world) plainParts(n int) error {
+	if err := w.parts(n); err != nil {
+		return err
+	}
+	text := regexp.MustCompile(`(part (\d+))\n.*none`).ReplaceAllString(w.read(document), "$1\n  - It is told of in part$2.md.")
+	return w.write(document, text)
 }
 
 func addAppTask(w *world) error {

@@ -43,7 +43,7 @@ var texts = []phrase[string]{
 	{`the branch's reflog`, func(w *world, _ []string) (string, error) { return w.git("reflog", branch) }},
 
 	{`the last prompt of {task}`, func(w *world, a []string) (string, error) { return readFile(w, "../prompt-"+a[0]) }},
-	{`the (?:` + ordinalPattern + ` )?(red|hidden|green|fix|review|draft) prompt of {task}`, func(w *world, a []string) (string, error) {
+	{`the (?:` + ordinalPattern + ` )?(red|hidden|green|fix|review|plan|draft) prompt of {task}`, func(w *world, a []string) (string, error) {
 		return readFile(w, fmt.Sprintf("../records/%s-%s.%d.prompt", a[2], a[1], max(ordinals[a[0]], 1)))
 	}},
 	{`request {n}`, func(w *world, a []string) (string, error) { return readFile(w, "../request-"+a[0]) }},

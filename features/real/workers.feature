@@ -194,6 +194,24 @@ Feature: Workers on a real Temporal server
     And the second green prompt of task 1 says `Attempt 1, in the green phase, was refused`
     And the red prompt of task 2 says `From task 1: The shell has no arrays.`
 
+  Scenario: Planning, a wrong guess and an early start reach across
+    Given 6 parts to build in a plain list
+    And the shared Temporal server, and a git remote
+    And in plan of task calc the agent answers that `2` needs `1`, and the others nothing
+    And in the first review of task 1 the agent waits until task 2 is in green, then objects `Look again`
+    And in the second review of task 1 the agent approves
+    And in red of task 2 the agent finds `1`
+    And in the first red of task 3 the agent needs task 1
+    And in the second red of task 3 the agent finds `1`
+    And the worker a
+    And the worker b
+    When I run `loop run --yes --temporal $SERVER`
+    Then it exits with 0
+    And it says `6 steps become 2`
+    And it says `(early, on the work of 1)`
+    And it says `its agent says that it needs 1`
+    And the branch passes an audit
+
   Scenario: A question, a cancel and an interrupt reach across
     Given 3 parts to build
     And the shared Temporal server, and a git remote

@@ -59,6 +59,17 @@ part() {
 	esac
 }
 
+# place_all TASK NEED: answer a planning turn that one task needs another, and that no other of the prompt's needs any.
+place_all() {
+	entries=
+	for id in $(printf '%s\n' "$prompt" | sed -n 's/^Task \([0-9]*\):$/\1/p'); do
+		needs=
+		[ "$id" != "$1" ] || needs=$2
+		entries="$entries${entries:+, }{\"id\": \"$id\", \"needs\": [$needs], \"why\": \"it builds on that\"}"
+	done
+	echo "{\"tasks\": [$entries]}" >"$LOOP_PLAN"
+}
+
 # goal STATUS [REASON]: leave a goal.
 goal() { printf -- '---\nstatus: %s\nreason: %s\n---\nFinish the part.\n' "$1" "${2:-}" >"$LOOP_GOAL"; }
 
