@@ -21,7 +21,7 @@ Feature: Early starts
     Given in the first green of task 1 the agent writes `REFUSED` to `scrap`
     And in the second green of task 1 the agent deletes `scrap`, then waits until the status says `waits on 1`
     And in the first review of task 1 the agent waits until task 2 is at work, then objects `It leaves scrap`
-    And in red of task 2 the agent waits until the status says `attempt 2 of 3`
+    And in red of task 2 the agent waits until the status says `attempt 2 of 2`
     And in green of task 2 the agent does not find `scrap`
     When I run `loop run --yes`
     Then it exits with 0
@@ -47,7 +47,13 @@ Feature: Early starts
     And the branch passes an audit
 
   Scenario: A prerequisite that breaks the set-up costs the other nothing
-    Given I replace `  - _Test:_ \0140sh tests/1.sh\0140` with `  - _Kind:_ chore` in the task list
+    Given the file `docs/specs/calc/tasks.md` holds:
+      """
+      - [ ] 1. Add part 1
+        - _Kind:_ chore
+      - [ ] 2. Add part 2
+        - _Test:_ `sh tests/2.sh`
+      """
     And the settings say `test: {setup: ['test ! -f broken'], setup_inputs: [broken], suite: 'true'}`
     And in green of task 1 the agent creates `broken`
     And in review of task 1 the agent approves
@@ -56,6 +62,7 @@ Feature: Early starts
     Then it exits with 0
     And the status is
       | id | proof     | failed_attempts |
+      | 1  | checked   | 1               |
       | 2  | red-green | 0               |
 
   @slow

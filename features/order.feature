@@ -3,6 +3,7 @@ Feature: The real order
 
   Background:
     Given 6 parts to build in a plain list
+    And I commit everything
     And in plan of task calc the agent answers that `2` needs `1`, and the others nothing
 
   Scenario: Tasks that need nothing are built at once, and the turn is paid for once
@@ -50,9 +51,9 @@ Feature: The real order
     And the file `../turns` says `calc:plan` once
 
     Examples:
-      | does                                                | why                                     |
-      | exits with 1                                        | no answer was written: the agent failed |
-      | answers that `1` needs `6`, and the others nothing  | task 1 needs 6, which the document puts |
+      | does                                               | why                                     |
+      | exits with 1                                       | no answer was written: the agent failed |
+      | runs `echo 'They are all needed.' > "$LOOP_PLAN"`  | the answer gives no open task           |
 
   Scenario: An agent names what it needs, and goes on with its work once that has landed
     Given in red of task 1 the agent waits until the status says `task 3 began too soon`
@@ -62,9 +63,7 @@ Feature: The real order
     Then it exits with 0
     And it says `3 waits its agent says that it needs 1: It builds on that.`
     And the red prompt of task 3 says `- Task 1: Add part 1`
-    And the status is
-      | id | proof     | failed_attempts |
-      | 3  | red-green | 0               |
+    And it does not say `attempt 2`
     And `loop status --format json` says `"deferrals": [ { "cause": "needs", "needs": [ "1" ],`
     And the branch passes an audit
 
@@ -89,7 +88,7 @@ Feature: The real order
     And it says `Order 6 steps become 2`
     And the file `docs/specs/calc/tasks.order.yaml` says `# Add part 2 "2": needs: "1": it builds on that`
     And `git status --short --branch` reads `## main ?? docs/specs/calc/tasks.order.yaml`
-    And `git for-each-ref --format=%(refname)` reads `refs/heads/main`
+    And `git for-each-ref` does not say `loop`
     And `loop plan --explain` says `after 1: tasks.order.yaml, line 11: it builds on that`
     When I replace `"1": it builds on that` with `"1": my own reason` in `docs/specs/calc/tasks.order.yaml`
     And I add `- [ ] 7. Add part 7\n  - _Test:_ \0140sh tests/7.sh\0140` to the task list
