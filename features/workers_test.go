@@ -114,13 +114,14 @@ var workerKinds = map[string]string{
 	"whose environment has `NPM_TOKEN=sesame-1npm`": "export NPM_TOKEN=sesame-1npm",
 	"which had --yes at an earlier start only": `loop worker --temporal $SERVER -y 2> ../first &
 		eventually grep -q 'is ready' ../first; kill $!; wait; consent=`,
+	// With an encoding set, loop leaves its commits to git.
 	"whose git makes commits without parents": `mkdir ../lies; PATH="$PWD/../lies:$PATH"; cat > ../lies/git <<-'EOF'
 		#!/bin/sh
 		PATH=${PATH#*:}
 		case " $* " in *" --no-gpg-sign "*) ;; *" commit-tree "*) shift $(($# - 3)); set -- commit-tree "$1" ;; esac
 		exec git "$@"
 		EOF
-		chmod +x ../lies/git; hash -r`,
+		chmod +x ../lies/git; hash -r; git config i18n.commitEncoding UTF-8`,
 }
 
 // addWorker starts a worker, and waits until it is ready.

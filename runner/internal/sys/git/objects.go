@@ -52,6 +52,22 @@ func (o *objectDB) commit(id string) *object.Commit {
 	return commit
 }
 
+// has reports whether id is the full id of a stored object of some kind. It looks at the disk, since the cache may have one that was pruned.
+func (o *objectDB) has(kind plumbing.ObjectType, id string) bool {
+	hash := plumbing.NewHash(id)
+	return IsHash(id) && o.read(func(s *objectStore) error {
+		isIn := func(folder *filesystem.Storage) bool { return folder.HasEncodedObject(hash) == nil }
+		if !isIn(s.Storage) && !slices.ContainsFunc(s.borrowed, isIn) {
+			return plumbing.ErrObjectNotFound
+		}
+		if kind == plumbing.AnyObject { // A blob may be too large to read for its kind alone.
+			return nil
+		}
+		_, err := s.EncodedObject(kind, hash)
+		return err
+	}) == nil
+}
+
 // An objectStore reads objects from several folders. go-git's own support for alternates
 // follows neither a relative path nor a chain, and opens every pack anew for each object.
 type objectStore struct {

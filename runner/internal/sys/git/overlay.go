@@ -10,9 +10,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/storage/memory"
 )
 
 // Overlay returns the tree of base, the id of a commit or a tree, with files put in. A zero File takes one out.
@@ -24,31 +22,31 @@ func (r *Repo) Overlay(ctx context.Context, base string, files map[string]File) 
 		}
 	}
 	var root object.TreeEntry
-	var made *memory.Storage
+	var made [][]byte
 	err := r.objects.readTrees(func(f treeReader) (err error) {
-		made = memory.NewStorage()
-		root, err = f.overlay(f.root(base), files, made)
+		made = nil
+		root, err = f.overlay(f.root(base), files, &made)
 		return err
 	})
-	if err != nil || len(made.Trees) == 0 {
-		return root.Hash.String(), err
-	}
-	var pack strings.Builder
-	if _, err := packfile.NewEncoder(&pack, made, false).Encode(slices.Collect(maps.Keys(made.Trees)), 0); err != nil {
+	if err != nil {
 		return "", err
 	}
-	_, err = call{dir: r.Root, stdin: pack.String()}.run(ctx, "unpack-objects", "-q")
-	return root.Hash.String(), err
+	for _, tree := range made {
+		if _, err := writeObject(ctx, r, plumbing.TreeObject, tree); err != nil {
+			return "", err
+		}
+	}
+	return root.Hash.String(), nil
 }
 
 func isReserved(name string) bool {
-	return slices.Contains([]string{"", ".", ".."}, name) || strings.EqualFold(name, ".git")
+	return slices.Contains([]string{"", ".", ".."}, name) || strings.EqualFold(name, ".git") || strings.Contains(name, "\x00")
 }
 
 var emptyTree = plumbing.ComputeHash(plumbing.TreeObject, nil)
 
-// overlay returns a folder with files put in, and adds each tree that is new to made.
-func (f treeReader) overlay(dir object.TreeEntry, files map[string]File, made *memory.Storage) (object.TreeEntry, error) {
+// overlay returns a folder with files put in, and adds each tree that is new to made, after those within it.
+func (f treeReader) overlay(dir object.TreeEntry, files map[string]File, made *[][]byte) (object.TreeEntry, error) {
 	old, err := f.open(dir, "")
 	if err != nil || len(files) == 0 {
 		return dir, err
@@ -88,10 +86,13 @@ func (f treeReader) overlay(dir object.TreeEntry, files map[string]File, made *m
 	})
 	entries = slices.DeleteFunc(slices.AppendSeq(entries, maps.Values(changed)), func(e object.TreeEntry) bool { return e.Hash.IsZero() })
 	sort.Sort(object.TreeEntrySorter(entries))
-	encoded := made.NewEncodedObject()
-	err = (&object.Tree{Entries: entries}).Encode(encoded)
-	if err == nil && encoded.Hash() != dir.Hash {
-		_, err = made.SetEncodedObject(encoded)
+	var encoded []byte
+	for _, e := range entries {
+		encoded = fmt.Appendf(encoded, "%o %s\x00%s", uint32(e.Mode), e.Name, e.Hash[:])
 	}
-	return object.TreeEntry{Mode: filemode.Dir, Hash: encoded.Hash()}, err
+	hash := plumbing.ComputeHash(plumbing.TreeObject, encoded)
+	if hash != dir.Hash {
+		*made = append(*made, encoded)
+	}
+	return object.TreeEntry{Mode: filemode.Dir, Hash: hash}, nil
 }

@@ -31,11 +31,12 @@ type Repo struct {
 	Worktrees Worktrees
 	Checkout  Checkout
 
-	gitDir     string // This git folder is the checkout's own.
-	objects    objectDB
-	signer     signer
-	userConfig userSettings
-	listedRefs atomic.Pointer[string] // These refs were the last to be lent.
+	gitDir       string // This git folder is the checkout's own.
+	objects      objectDB
+	signer       signer
+	userConfig   userSettings
+	userIdentity userIdentity
+	listedRefs   atomic.Pointer[string] // These refs were the last to be lent.
 }
 
 // Open finds the repository around dir.

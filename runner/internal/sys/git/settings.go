@@ -46,6 +46,11 @@ func (r *Repo) settings(ctx context.Context) ([]setting, error) {
 	return s.all, nil
 }
 
+// hasAny reports whether one of some keys is set.
+func hasAny(settings []setting, keys ...string) bool {
+	return slices.ContainsFunc(settings, func(s setting) bool { return slices.Contains(keys, s.key) })
+}
+
 // agentDenylist has patterns for the settings that no agent gets, by section and name.
 var agentDenylist = strings.Fields(`
 	include.* includeif.* extensions.* core.repositoryformatversion core.bare core.worktree

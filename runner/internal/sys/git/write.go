@@ -8,49 +8,17 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-
-	"github.com/loop/loop/runner/internal/sys/secrets"
 )
 
 // WriteBlob writes content as a file with the mode of like, or as a plain file if like is none.
 func (r *Repo) WriteBlob(ctx context.Context, content []byte, like File) (File, error) {
-	blob, err := call{dir: r.Root, stdin: string(content)}.run(ctx, "hash-object", "-w", "--stdin")
+	blob, err := writeObject(ctx, r, plumbing.BlobObject, content)
 	if like.Mode != filemode.Executable {
 		like.Mode = filemode.Regular
 	}
 	return File{blob, like.Mode}, err
-}
-
-// Commit makes a commit that no ref points at yet. It is signed if the user's commits are, and its message has no secret.
-func (r *Repo) Commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
-	if r.KeepsNothing {
-		return r.ScratchCommit(ctx, tree, parents...)
-	}
-	message = secrets.MaskOf(ctx).Named(message)
-	args := commitArguments(tree, parents)
-	signs, err := r.signer.isOn(ctx)
-	if err != nil {
-		return "", err
-	}
-	if signs {
-		return r.signer.commit(ctx, message, args)
-	}
-	return call{dir: r.Root, stdin: message}.run(ctx, args...)
-}
-
-// ScratchCommit makes a commit that is only to be tested. It needs neither the user's name nor their key.
-func (r *Repo) ScratchCommit(ctx context.Context, tree string, parents ...string) (string, error) {
-	identity := []string{"GIT_AUTHOR_NAME=loop", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=loop", "GIT_COMMITTER_EMAIL="}
-	return call{dir: r.Root, stdin: "Scratch\n", env: identity}.run(ctx, commitArguments(tree, parents)...)
-}
-
-func commitArguments(tree string, parents []string) []string {
-	args := []string{"commit-tree", tree}
-	for _, parent := range parents {
-		args = append(args, "-p", parent)
-	}
-	return args
 }
 
 // Merge merges two commits without a checkout. The tree has conflict markers
