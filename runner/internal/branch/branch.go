@@ -120,7 +120,7 @@ func (e *MovedError) Error() string {
 
 // CheckUnmoved returns an error if the branch is no longer at at.Branch.
 func (b Branch) CheckUnmoved(ctx context.Context, at Tips) error {
-	now, err := b.Repo.Resolve(ctx, b.Name.Ref())
+	now, err := b.Repo.Refs.Read(ctx, b.Name.Ref(), at.Branch)
 	if err != nil || now == at.Branch {
 		return err
 	}

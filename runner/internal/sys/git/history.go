@@ -54,6 +54,25 @@ func (h History) Contains(ctx context.Context, commit, ancestor string) (bool, e
 	return err == nil, err
 }
 
+// maxNearCommits is more than a task makes on top of its base.
+const maxNearCommits = 16
+
+// isNearAncestor reports whether ancestor is commit, or among the first few of its ancestors. It starts no process.
+func (h History) isNearAncestor(ancestor, commit string) bool {
+	if !IsHash(ancestor) || !IsHash(commit) {
+		return false
+	}
+	near := []string{commit}
+	for i := 0; i < min(len(near), maxNearCommits); i++ {
+		if near[i] == ancestor {
+			return true
+		}
+		parents, _ := h.repo.Parents(near[i]) // A shallow history ends with a commit that cannot be read.
+		near = append(near, parents...)
+	}
+	return false
+}
+
 // MergeBase returns the last commit that two have in common, or the first of them if their histories never meet.
 func (h History) MergeBase(ctx context.Context, a, b string) (string, error) {
 	out, err := h.repo.git(ctx, "merge-base", a, b)

@@ -19,19 +19,28 @@ func (r *Repo) Diff(ctx context.Context, from, to, without string, maxBytes int)
 	if without != "" {
 		all = pathspecs("exclude,literal", without)
 	}
-	large, err := r.largeChanges(ctx, from, to, all)
+	whole, err := patchOf(ctx, r, from, to, maxBytes, patchSection{[]string{"--stat=68", "--patch"}, all})
 	if err != nil {
 		return "", err
 	}
-	type section struct{ options, paths []string }
-	sections := []section{{[]string{"--stat=68", "--patch"}, all}}
-	if len(large) > 0 {
-		sections = []section{
-			{[]string{"--stat=68"}, all},
-			{[]string{"--patch"}, slices.Concat(all, pathspecs("exclude,literal", large...))},
-			{[]string{"--patch"}, pathspecs("literal", large...)},
-		}
+	if len(whole) < maxBytes && strings.Count(whole, "\n") <= largeChangeLines {
+		return whole, nil
 	}
+	large, err := r.largeChanges(ctx, from, to, all)
+	if err != nil || len(large) == 0 {
+		return whole, err
+	}
+	return patchOf(ctx, r, from, to, maxBytes,
+		patchSection{[]string{"--stat=68"}, all},
+		patchSection{[]string{"--patch"}, slices.Concat(all, pathspecs("exclude,literal", large...))},
+		patchSection{[]string{"--patch"}, pathspecs("literal", large...)},
+	)
+}
+
+// A patchSection is what one call of "git diff-tree" prints.
+type patchSection struct{ options, paths []string }
+
+func patchOf(ctx context.Context, r *Repo, from, to string, maxBytes int, sections ...patchSection) (string, error) {
 	out := &limitedBuffer{room: maxBytes}
 	for _, s := range sections {
 		args := slices.Concat([]string{"git", "diff-tree", "--find-renames"}, s.options, []string{from, to, "--"}, s.paths)

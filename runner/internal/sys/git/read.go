@@ -2,6 +2,7 @@ package git
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -135,9 +136,41 @@ func (r *Repo) Size(file File) (size int64, err error) {
 	return size, err
 }
 
-// StreamBlobs calls read with the content of each blob in turn, and holds none of them in memory.
+// maxHeldBytes is the size up to which a blob is read without git.
+const maxHeldBytes = 1 << 20
+
+// StreamBlobs calls read with the content of each blob, in no certain order, and holds no large one in memory.
 // For a pointer of Git LFS that is the file which it points to, if the repository has that.
 func (r *Repo) StreamBlobs(ctx context.Context, blobs []string, read func(blob string, content io.Reader) error) error {
+	var others []string
+	for _, blob := range blobs {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		content, ok := smallBlob(r, blob)
+		if !ok {
+			others = append(others, blob)
+			continue
+		}
+		size := int64(len(content))
+		if err := readThroughLFS(r.Common, bytes.NewReader(content), size, func(content io.Reader) error { return read(blob, content) }); err != nil {
+			return err
+		}
+	}
+	return streamByGit(ctx, r, others, read)
+}
+
+// smallBlob returns a blob's content, unless that is large or only git can get it, as in a partial clone.
+func smallBlob(r *Repo, blob string) (content []byte, ok bool) {
+	file := File{blob, filemode.Regular}
+	if size, err := r.Size(file); err != nil || size > maxHeldBytes {
+		return nil, false
+	}
+	content, err := r.Content(file)
+	return content, err == nil
+}
+
+func streamByGit(ctx context.Context, r *Repo, blobs []string, read func(blob string, content io.Reader) error) error {
 	if len(blobs) == 0 {
 		return nil
 	}

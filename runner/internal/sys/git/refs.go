@@ -28,6 +28,14 @@ func (r Refs) Swap(ctx context.Context, ref, commit, old, why string) error {
 	return err
 }
 
+// Read returns the commit that a ref points at, or "". If the ref's own file has the expected commit, git need not be asked.
+func (r Refs) Read(ctx context.Context, ref, expected string) (string, error) {
+	if expected != "" && readText(r.repo.Common, ref) == expected {
+		return expected, nil
+	}
+	return r.repo.Resolve(ctx, ref)
+}
+
 // List returns the names of the refs under any of the prefixes, each of which ends in a slash or is a glob.
 func (r Refs) List(ctx context.Context, prefixes ...string) ([]string, error) {
 	out, err := r.repo.git(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, prefixes...)...)

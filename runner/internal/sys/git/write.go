@@ -24,7 +24,15 @@ func (r *Repo) WriteBlob(ctx context.Context, content []byte, like File) (File, 
 // Merge merges two commits without a checkout. The tree has conflict markers
 // in those files in conflicts that can hold them.
 func (r *Repo) Merge(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
-	return r.merge(ctx, ours, theirs)
+	switch {
+	case r.History.isNearAncestor(theirs, ours):
+		tree, err = r.Tree(ours)
+	case r.History.isNearAncestor(ours, theirs):
+		tree, err = r.Tree(theirs)
+	default:
+		return r.merge(ctx, ours, theirs)
+	}
+	return tree, nil, err
 }
 
 func (r *Repo) merge(ctx context.Context, args ...string) (tree string, conflicts []string, err error) {
