@@ -58,7 +58,7 @@ func isExitOne(err error) bool {
 }
 
 // readOnlyCommands are the commands that write nothing.
-var readOnlyCommands = strings.Fields(`-c --no-optional-locks cat-file check-ignore config diff-index diff-tree for-each-ref grep
+var readOnlyCommands = strings.Fields(`-c --no-optional-locks cat-file check-attr check-ignore config diff-index diff-tree for-each-ref grep
 	ls-files ls-tree merge-base merge-file rev-list rev-parse var version`)
 
 func (c call) raw(ctx context.Context, args ...string) (out string, err error) {

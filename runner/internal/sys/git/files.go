@@ -75,6 +75,23 @@ func replaceFile(path string, content []byte) error {
 	return os.Rename(path+".new", path)
 }
 
+// createFile writes a file that must not exist yet.
+func createFile(path string, content []byte, permissions os.FileMode) error {
+	// A child that inherited the file while it is open for writing would keep it from being run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	err = errors.Join(err, file.Close())
+	if err != nil {
+		_ = os.Remove(path)
+	}
+	return err
+}
+
 func removeIfThere(path string) error {
 	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return err

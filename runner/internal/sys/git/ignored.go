@@ -13,6 +13,9 @@ import (
 // Ignored returns the untracked files that git ignores, apart from those that are excluded or copied in, and those that
 // a pattern in skip matches. It must follow a snapshot, which adds all other files to the index.
 func (w Worktree) Ignored(ctx context.Context, skip []string) ([]string, error) {
+	if names, ok := strays(w); ok && patterns(skip).matchAll(without(names, w.list(copiedList))) {
+		return nil, nil
+	}
 	paths, err := w.listUntracked(ctx, excluding(skip)...)
 	excluded := w.list(excludedList)
 	return slices.DeleteFunc(paths, func(name string) bool { return covers(excluded, name) || strings.HasSuffix(name, "/") }), err

@@ -1,6 +1,5 @@
-// Package git is loop's only way to a repository. It reads objects with go-git,
-// and leaves every write, merge and ref to the git program, whose locks, filters
-// and formats go-git does not honour.
+// Package git is loop's only way to a repository. It reads objects with go-git, and writes those that no filter applies to.
+// It leaves every merge, ref and conversion to the git program, whose locks, filters and formats go-git does not honour.
 //
 // It knows nothing of tasks. Nothing here touches the user's index or files.
 package git
@@ -36,6 +35,7 @@ type Repo struct {
 	signer       signer
 	userConfig   userSettings
 	userIdentity userIdentity
+	conversions  conversions
 	listedRefs   atomic.Pointer[string] // These refs were the last to be lent.
 }
 

@@ -40,11 +40,59 @@ func (s stager) writeTree(ctx context.Context, skip, untracked []string) (string
 	if err := s.stageSubmodules(ctx, skip, untracked); err != nil {
 		return "", err
 	}
+	if tree, ok := s.overlayOnBase(ctx); ok {
+		return tree, nil
+	}
 	return s.w.call("").run(ctx, "write-tree")
+}
+
+// overlayOnBase writes the index's tree without a process. It is not ok if the index is not plain, or names a blob that is gone.
+func (s stager) overlayOnBase(ctx context.Context) (tree string, ok bool) {
+	index := readIndex(s.w)
+	if index == nil {
+		return "", false
+	}
+	changes, err := index.changesFrom(s.w.base())
+	if err != nil {
+		return "", false
+	}
+	files := map[string]File{}
+	for _, c := range changes {
+		if c.To != (File{}) && !s.w.objects.has(plumbing.AnyObject, c.To.Blob) {
+			return "", false
+		}
+		files[c.Path] = c.To
+	}
+	tree, err = s.w.repo.Overlay(ctx, s.w.base(), files)
+	return tree, err == nil
 }
 
 // stage brings the index up to date with the files. With trackedOnly it adds none.
 func (s stager) stage(ctx context.Context, skip []string, trackedOnly bool) error {
+	files, err := s.stageTracked(ctx)
+	if err != nil {
+		return err
+	}
+	if !trackedOnly {
+		added, err := s.newFiles(ctx, skip)
+		if err != nil {
+			return err
+		}
+		files = append(files, added...)
+	}
+	if err := s.updateIndex(ctx, files, "--add", "--remove"); err != nil {
+		return err
+	}
+	return s.unstageExcluded(ctx)
+}
+
+// stageTracked stages the changes to tracked files. If those are only edits, it returns the files instead, to be staged with the new ones.
+func (s stager) stageTracked(ctx context.Context) (unstaged []string, err error) {
+	if index := readIndex(s.w); index != nil {
+		if edited, ok := index.edited(); ok {
+			return edited, nil
+		}
+	}
 	update := []string{"add", "--update", "--"}
 	// Git would run "git status" in each submodule, with the holder's settings.
 	for _, path := range append(submodulesOf(s.w).paths(), s.w.list(addedLinksList)...) {
@@ -52,15 +100,8 @@ func (s stager) stage(ctx context.Context, skip []string, trackedOnly bool) erro
 			update = append(update, ":(exclude,literal)"+path)
 		}
 	}
-	if _, err := s.w.call("").run(ctx, update...); err != nil {
-		return err
-	}
-	if !trackedOnly {
-		if err := s.stageNew(ctx, skip); err != nil {
-			return err
-		}
-	}
-	return s.unstageExcluded(ctx)
+	_, err = s.w.call("").run(ctx, update...)
+	return nil, err
 }
 
 // unstageExcluded takes the new files that are nobody's work out of the index, whoever has added them.
@@ -111,14 +152,14 @@ const placeholder = ".loop-placeholder"
 
 var emptyBlob = plumbing.ComputeHash(plumbing.BlobObject, nil).String()
 
-// stageNew adds the new files to the index, also those in folders that have a .git of their own.
+// newFiles returns the files to add to the index, also those in folders that have a .git of their own, and the placeholders to remove.
 // git lists such a folder in place of its files, unless the index has an entry below it.
-func (s stager) stageNew(ctx context.Context, skip []string) error {
+func (s stager) newFiles(ctx context.Context, skip []string) ([]string, error) {
 	var files, placeholders, seen []string
 	for {
 		paths, err := s.w.listUntracked(ctx, append(excluding(skip), "--exclude-standard")...)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		files = nil
 		var entries strings.Builder
@@ -134,7 +175,7 @@ func (s stager) stageNew(ctx context.Context, skip []string) error {
 			seen = append(seen, folder)
 			commit, err := s.newSubmodule(ctx, folder)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			if commit != "" {
 				entries.WriteString("160000 " + commit + "\t" + folder + "\x00")
@@ -147,10 +188,10 @@ func (s stager) stageNew(ctx context.Context, skip []string) error {
 			break
 		}
 		if _, err := s.w.call(entries.String()).run(ctx, "update-index", "-z", "--index-info"); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return s.updateIndex(ctx, append(files, placeholders...), "--add", "--remove")
+	return append(files, placeholders...), nil
 }
 
 // isCheckoutOfItself reports whether a folder is a linked worktree of the holder's repository, and so a second copy of the project.

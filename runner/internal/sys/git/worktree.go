@@ -44,8 +44,10 @@ func (w Worktree) unlock() error { return removeIfThere(w.index() + ".lock") }
 func (w Worktree) isSubmodule() bool { return w.gitDir != w.repo.gitDir }
 
 // fullIndexSettings keeps the user's settings from leaving files out of loop's index, or parts of that in other files.
+// They also keep it in the form of a [plainIndex].
 var fullIndexSettings = []string{
 	"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.ignoreStat=false", "submodule.recurse=false",
+	"index.version=2", "index.skipHash=false",
 }
 
 func (w Worktree) call(stdin string) call {
@@ -83,22 +85,31 @@ func (w Worktree) Checkout(ctx context.Context, commit string, keep []string) er
 	if err := w.switchTo(ctx, commit); err != nil {
 		return err
 	}
+	if names, ok := strays(w); ok && patterns(keep).matchAll(names) {
+		return nil
+	}
 	return w.clean(ctx, keep)
 }
 
-// Renew is [Worktree.Checkout], and then [Worktree.RemoveIgnored] with keepIgnored. Each of
-// those searches every folder, so it first looks whether there is anything to remove.
+// Renew is [Worktree.Checkout], and then [Worktree.RemoveIgnored] with keepIgnored.
 func (w Worktree) Renew(ctx context.Context, commit string, keep, keepIgnored []string) error {
 	if err := w.switchTo(ctx, commit); err != nil {
 		return err
 	}
-	always := slices.DeleteFunc(slices.Clone(keep), func(pattern string) bool { return !slices.Contains(keepIgnored, pattern) })
-	strays, err := w.call("").raw(ctx, append([]string{"ls-files", "--others", "--directory"}, excluding(always)...)...)
-	if err != nil {
-		return err
-	}
-	if strays == "" && len(w.submodules()) == 0 && len(keepIgnored) > 0 {
-		return nil
+	if len(w.submodules()) == 0 && len(keepIgnored) > 0 {
+		kept, ok := removeStrays(w, keepIgnored)
+		switch {
+		case ok && patterns(keep).matchAll(kept):
+			return nil
+		case ok: // Only git knows which of them it ignores.
+			return w.clean(ctx, keep)
+		}
+		// Each of the two steps below searches every folder, so it pays to look whether there is anything to remove.
+		always := slices.DeleteFunc(slices.Clone(keep), func(pattern string) bool { return !slices.Contains(keepIgnored, pattern) })
+		others, err := w.call("").raw(ctx, append([]string{"ls-files", "--others", "--directory"}, excluding(always)...)...)
+		if err != nil || others == "" {
+			return err
+		}
 	}
 	if err := w.clean(ctx, keep); err != nil {
 		return err
@@ -107,8 +118,10 @@ func (w Worktree) Renew(ctx context.Context, commit string, keep, keepIgnored []
 }
 
 func (w Worktree) switchTo(ctx context.Context, commit string) error {
-	if _, err := w.call("").run(ctx, "read-tree", "--reset", "-u", commit); err != nil {
-		return err
+	if !rewriteTo(ctx, w, commit) {
+		if _, err := w.call("").run(ctx, "read-tree", "--reset", "-u", commit); err != nil {
+			return err
+		}
 	}
 	if err := removeNestedGit(w, commit); err != nil {
 		return err
