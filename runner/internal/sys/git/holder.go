@@ -89,6 +89,13 @@ func (h holder) index(ctx context.Context) (holderIndex, error) {
 	if h.isReinitialized() || !h.hasOwnIndex() {
 		return holderIndex{}, nil
 	}
+	index := holderIndex{tracked: map[string]bool{}}
+	if plain := h.plainIndex(); plain != nil {
+		for path := range plain.entries {
+			index.tracked[path] = true
+		}
+		return index, nil
+	}
 	out, err := h.call("").raw(ctx, "ls-files", "-z", "-t", "--cached")
 	if isGitFailure(err) {
 		return holderIndex{}, nil
@@ -96,7 +103,6 @@ func (h holder) index(ctx context.Context) (holderIndex, error) {
 	if err != nil {
 		return holderIndex{}, err
 	}
-	index := holderIndex{tracked: map[string]bool{}}
 	for _, entry := range splitNul(out) {
 		tag, path, _ := strings.Cut(entry, " ")
 		index.tracked[path] = true
@@ -112,6 +118,9 @@ func (h holder) index(ctx context.Context) (holderIndex, error) {
 	index.unmerged = slices.Compact(index.unmerged)
 	return index, nil
 }
+
+// plainIndex returns the holder's index, or nil if only git can read that.
+func (h holder) plainIndex() *plainIndex { return readIndexAt(h.w, filepath.Join(h.gitDir, "index")) }
 
 // isReinitialized reports whether the repository is not the one that was lent, as after "rm -rf .git; git init".
 func (h holder) isReinitialized() bool { return !h.linked && !exists(alternatesFile(h.gitDir)) }

@@ -10,7 +10,7 @@ import (
 // forced returns, in order, the new files that git ignores and that the holder has added all the same, as "git add -f" does.
 // It leaves out set-up's output, the copied files, and those that a pattern in skip matches.
 func (h holder) forced(ctx context.Context, skip []string) ([]string, error) {
-	if !h.hasOwnIndex() {
+	if !h.hasOwnIndex() || !h.mayHaveAdded() {
 		return nil, nil
 	}
 	rules := "--exclude-standard"
@@ -39,6 +39,16 @@ func (h holder) forced(ctx context.Context, skip []string) ([]string, error) {
 	}
 	skipped, err := h.trackedMatches(ctx, excluding(skip)...)
 	return without(forced, skipped), err
+}
+
+// mayHaveAdded reports whether the holder's index may have a file that the given commit lacks.
+func (h holder) mayHaveAdded() bool {
+	index := h.plainIndex()
+	if index == nil {
+		return true
+	}
+	changes, err := index.changesFrom(h.w.base())
+	return err != nil || slices.ContainsFunc(changes, Change.IsNew)
 }
 
 // trackedMatches returns, in order, the paths of the holder's index that some options of "git ls-files" exclude.

@@ -16,10 +16,11 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
-// A plainIndex is loop's index of a worktree, in the usual case: version 2 of git's format, with only files and links, and no conflict.
+// A plainIndex is an index of a worktree, in the usual case: version 2 of git's format, with only files and links, and no conflict.
 // It shows when git has nothing to do. go-git's decoder is not used, because it takes longer than git would.
 type plainIndex struct {
 	w       Worktree
+	file    string
 	data    []byte // This is the file's header and entries, without its extensions.
 	entries map[string]indexEntry
 	folders map[string]bool // These have the entries. The top is ".".
@@ -72,18 +73,20 @@ func (e indexEntry) set(stat fileStat, blob plumbing.Hash) error {
 // isPlain reports whether the entry is a file or a link, and has none of the flags for a conflict or for skipping it.
 func (e indexEntry) isPlain() bool { return e[entryFlags]&0xf0 == 0 && e.stat().Mode.IsFile() }
 
-// readIndex returns a worktree's index, or nil if that is missing, damaged or not plain. All is then left to git.
-func readIndex(w Worktree) *plainIndex {
-	stat, ok := statOf(w.index())
-	if !ok || w.isSubmodule() {
+// readIndex returns loop's index of a worktree, or nil if that is missing, damaged or not plain. All is then left to git.
+func readIndex(w Worktree) *plainIndex { return readIndexAt(w, w.index()) }
+
+func readIndexAt(w Worktree, file string) *plainIndex {
+	stat, ok := statOf(file)
+	if !ok || stat.Mode == filemode.Symlink || w.isSubmodule() {
 		return nil
 	}
-	data, _ := os.ReadFile(w.index())
+	data, _ := os.ReadFile(file)
 	end := len(data) - sha1.Size
 	if end < firstEntry || !bytes.HasPrefix(data, []byte(indexHeader)) || !bytes.Equal(data[end:], checksum(data[:end])) {
 		return nil
 	}
-	x := &plainIndex{w: w, entries: map[string]indexEntry{}, folders: map[string]bool{".": true}, written: stat.Modified}
+	x := &plainIndex{w: w, file: file, entries: map[string]indexEntry{}, folders: map[string]bool{".": true}, written: stat.Modified}
 	at := firstEntry
 	for range binary.BigEndian.Uint32(data[len(indexHeader):]) {
 		if at+entryPath > end {
@@ -130,11 +133,11 @@ func areOptional(extensions []byte) bool {
 
 // save writes the index under git's lock. Its extensions are left out: they are caches, and git makes them anew.
 func (x *plainIndex) save() error {
-	lock := x.w.index() + ".lock"
+	lock := x.file + ".lock"
 	if err := createFile(lock, slices.Concat(x.data, checksum(x.data)), 0o666); err != nil {
 		return err
 	}
-	return os.Rename(lock, x.w.index())
+	return os.Rename(lock, x.file)
 }
 
 // changesFrom returns how the index differs from a commit.

@@ -165,3 +165,13 @@ func TestASnapshotIsTheTreeThatGitWouldWrite(t *testing.T) {
 		}
 	}
 }
+
+func TestAHolderThatOnlyLooksCostsNoProcess(t *testing.T) {
+	repo, w, head := checkedOut(t, "")
+	gittest.Sh(t, w.Dir, "touch -t 200001010000 top; echo edit > dir/a; git status")
+	started := trace(t)
+	work := must(w.Work(t.Context(), nil))
+	if got := started(); got != "ls-files update-index" || changed(repo, head, work.Tree) != "dir/a" {
+		t.Errorf("started %s for %+v", got, work)
+	}
+}
