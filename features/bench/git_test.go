@@ -39,13 +39,14 @@ func BenchmarkGitProcesses(b *testing.B) {
 func countGit(b *testing.B, tasks, lines int) (processes, mutants int) {
 	b.Helper()
 	p := newPlace(b)
-	document := "# Tasks\n\n"
+	var document strings.Builder
+	document.WriteString("# Tasks\n\n")
 	after := "none"
 	for n := 1; n <= tasks; n++ {
-		document += fmt.Sprintf("- [ ] %d. Add script %[1]d\n  - _Depends on:_ %s\n  - _Test:_ `sh tests/%[1]d.sh`\n", n, after)
+		fmt.Fprintf(&document, "- [ ] %d. Add script %[1]d\n  - _Depends on:_ %s\n  - _Test:_ `sh tests/%[1]d.sh`\n", n, after)
 		after = fmt.Sprint(n)
 	}
-	p.write("docs/specs/parts/tasks.md", document)
+	p.write("docs/specs/parts/tasks.md", document.String())
 	p.write("agent.sh", reviewedAgent)
 	p.write("loop.yaml", fmt.Sprintf("agent: mine\nagents: {mine: {command: [sh, agent.sh, '%d']}}\ntest: {suite: 'true'}\n", lines))
 	p.write("tests/0.sh", "true\n")

@@ -63,7 +63,7 @@ func (h History) isNearAncestor(ancestor, commit string) bool {
 		return false
 	}
 	near := []string{commit}
-	for i := 0; i < min(len(near), maxNearCommits); i++ {
+	for i := 0; i < len(near) && i < maxNearCommits; i++ {
 		if near[i] == ancestor {
 			return true
 		}

@@ -91,7 +91,7 @@ func (h holder) index(ctx context.Context) (holderIndex, error) {
 	}
 	index := holderIndex{tracked: map[string]bool{}}
 	if plain := h.plainIndex(); plain != nil {
-		for path := range plain.entries {
+		for _, path := range plain.names {
 			index.tracked[path] = true
 		}
 		return index, nil

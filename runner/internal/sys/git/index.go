@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"crypto/sha1" //nolint:gosec // Git's format has this checksum.
 	"encoding/binary"
-	"errors"
-	"io"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -21,7 +19,8 @@ import (
 type plainIndex struct {
 	w       Worktree
 	file    string
-	data    []byte // This is the file's header and entries, without its extensions.
+	data    []byte   // This is the file's header and entries, without its extensions.
+	names   []string // These are the entries' paths, in order.
 	entries map[string]indexEntry
 	folders map[string]bool // These have the entries. The top is ".".
 	written fileTime
@@ -86,9 +85,13 @@ func readIndexAt(w Worktree, file string) *plainIndex {
 	if end < firstEntry || !bytes.HasPrefix(data, []byte(indexHeader)) || !bytes.Equal(data[end:], checksum(data[:end])) {
 		return nil
 	}
-	x := &plainIndex{w: w, file: file, entries: map[string]indexEntry{}, folders: map[string]bool{".": true}, written: stat.Modified}
+	count := int(binary.BigEndian.Uint32(data[len(indexHeader):]))
+	if count < 0 || count > end/entryPath {
+		return nil
+	}
+	x := &plainIndex{w: w, file: file, entries: make(map[string]indexEntry, count), folders: map[string]bool{".": true}, written: stat.Modified}
 	at := firstEntry
-	for range binary.BigEndian.Uint32(data[len(indexHeader):]) {
+	for range count {
 		if at+entryPath > end {
 			return nil
 		}
@@ -113,7 +116,11 @@ func checksum(data []byte) []byte {
 }
 
 func (x *plainIndex) add(name string, entry indexEntry) {
+	x.names = append(x.names, name)
 	x.entries[name] = entry
+	if slash := strings.LastIndexByte(name, '/'); slash < 0 || x.folders[name[:slash]] {
+		return
+	}
 	for folder := path.Dir(name); !x.folders[folder]; folder = path.Dir(folder) {
 		x.folders[folder] = true
 	}
@@ -167,44 +174,4 @@ func (x *plainIndex) changesFrom(commit string) (changes []Change, err error) {
 		}
 	}
 	return changes, err
-}
-
-// edited returns the tracked files that may differ from their entries. It is not ok if one of them is gone, or lies behind a link.
-func (x *plainIndex) edited() (names []string, ok bool) {
-	for folder := range x.folders {
-		if !isFolder(filepath.Join(x.w.Dir, folder)) {
-			return nil, false
-		}
-	}
-	for name, entry := range x.entries {
-		file := filepath.Join(x.w.Dir, name)
-		is, found := statOf(file)
-		if !found {
-			return nil, false
-		}
-		was := entry.stat()
-		was.Device = is.Device // Git does not compare it either, since it may change with each mount.
-		// A file that is no older than the index may have been written again within one tick of the clock.
-		isRacy := max(is.Changed, is.Modified) >= x.written
-		if is != was || isRacy && !holds(file, is.Mode, entry.blob()) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names, true
-}
-
-// holds reports whether a file or a link has exactly the bytes of a blob.
-func holds(file string, mode filemode.FileMode, blob plumbing.Hash) bool {
-	if mode == filemode.Symlink {
-		target, err := os.Readlink(file)
-		return err == nil && plumbing.ComputeHash(plumbing.BlobObject, []byte(target)) == blob
-	}
-	content, err := os.Open(file)
-	if err != nil {
-		return false
-	}
-	hasher := plumbing.NewHasher(plumbing.BlobObject, sizeOf(file))
-	_, err = io.Copy(hasher, content)
-	return errors.Join(err, content.Close()) == nil && hasher.Sum() == blob
 }

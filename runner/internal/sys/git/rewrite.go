@@ -113,7 +113,7 @@ func (c *conversions) spare(ctx context.Context, index *plainIndex, changes []Ch
 // learn asks git about all the paths of an index that are not known yet, so that one call serves the mutants of every file.
 func (c *conversions) learn(ctx context.Context, index *plainIndex) error {
 	var names strings.Builder
-	for name := range index.entries {
+	for _, name := range index.names {
 		if _, known := c.converted[name]; !known {
 			names.WriteString(name + "\x00")
 		}
@@ -133,13 +133,13 @@ func (c *conversions) learn(ctx context.Context, index *plainIndex) error {
 
 // attributesOf returns a text that changes with the attributes of an index, and with the repository's own.
 func attributesOf(index *plainIndex) string {
-	text := readText(index.w.repo.Common, "info", "attributes")
+	parts := []string{readText(index.w.repo.Common, "info", "attributes")}
 	for _, folder := range slices.Sorted(maps.Keys(index.folders)) {
 		if entry, found := index.entries[path.Join(folder, attributesFile)]; found {
-			text += "\x00" + folder + "\x00" + entry.blob().String()
+			parts = append(parts, folder, entry.blob().String())
 		}
 	}
-	return text
+	return strings.Join(parts, "\x00")
 }
 
 // writesCRLF reports whether settings may make git change line ends as it checks files out.

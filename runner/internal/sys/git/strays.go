@@ -25,7 +25,7 @@ func strays(w Worktree) (names []string, ok bool) {
 			return nil, false
 		}
 		for _, entry := range entries {
-			name := path.Join(queue[0], entry.Name())
+			name := strings.TrimPrefix(queue[0]+"/"+entry.Name(), "./")
 			switch {
 			case name == ".git":
 			case entry.IsDir() && index.folders[name]:
