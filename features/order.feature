@@ -40,6 +40,7 @@ Feature: The real order
     When I run `loop run --yes`
     Then it exits with 0
     And the red prompt of task 1 says `# From design.md, Doors`
+    And the red prompt of task 1 says `the task comes first. shared`
     And the file `../turns` does not say `3:red`
 
   Scenario Outline: An answer that is missing or unsound leaves the document's order

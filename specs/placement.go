@@ -171,6 +171,7 @@ func (s *Spec) replaceGuesses(t *Task, p Placement) {
 	t.Why = p.Why
 	if len(p.Files) > 0 {
 		t.Files = p.Files
+		t.HasPlannedFiles = true
 	}
 	if kind := Kind(p.Kind); kind != t.Kind && t.mayBecome(kind) {
 		t.Kind = kind

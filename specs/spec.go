@@ -60,6 +60,7 @@ type Task struct {
 	Kind                 Kind
 	KindReason           string   // This says why it has that kind.
 	Files                []string // The task names these files.
+	HasPlannedFiles      bool     // A [Placement] names its Files instead.
 	Resources            []string // No other task may use these while it is at work.
 	Agent, Model, Effort string   // These are empty unless the task names them.
 	Edges                []Edge

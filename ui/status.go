@@ -176,6 +176,8 @@ func detail(t *state.Task, run *state.Run, held map[string]*state.Task) string {
 		return "waits on " + held[t.ID].ID
 	case t.Status == state.Pending && t.Work.Phase != "" && len(run.Unmet(t)) > 0:
 		return "waits on " + say.List(run.Unmet(t), 2)
+	case t.Status == state.Pending && t.Work.IsEarly():
+		return "behind " + say.List(t.Work.Follows, 2)
 	case t.Work.Step == state.StepLand:
 		return "landing"
 	case t.Work.Step == state.StepReview:

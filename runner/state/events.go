@@ -107,7 +107,7 @@ type (
 		Owed    []Debt   `json:"owed,omitempty"`
 		Batch   []string `json:"batch,omitempty"`
 		Lacks   []string `json:"lacks,omitempty"` // It is as in a [Footing].
-		Early   []string `json:"early,omitempty"` // These prerequisites have not landed, so the work is first to be moved onto theirs.
+		Early   []string `json:"early,omitempty"` // These tasks have not landed, and the work is first to be moved onto theirs.
 	}
 	// TurnStarted hands a worktree to the agent.
 	TurnStarted struct {

@@ -91,6 +91,7 @@ func (w *Work) applyFooting(event TaskEvent) {
 	case BaseLanded:
 		w.Moves++
 		w.Footing = Footing{Lacks: w.Footing.Lacks}
+		w.Follows = nil
 	case TaskDeferred:
 		w.deferUntilLanded(e.Deferral.Cause)
 	}
@@ -102,6 +103,7 @@ func (w *Work) move(e WorkMoved) {
 	w.rebase(e.Base, e.Phase, e.Step)
 	w.Moves++
 	w.Footing = e.Footing
+	w.Follows = e.Footing.EarlyTasks()
 	w.Behind = false
 	w.Head = e.Head
 	w.Conflicts = e.Conflicts

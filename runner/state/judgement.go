@@ -14,6 +14,7 @@ func (w *Work) Apply(event TaskEvent) {
 			w.Owed = e.Owed
 			w.Batch = e.Batch
 			w.Footing.Lacks = e.Lacks
+			w.Follows = e.Early
 			w.Behind = len(e.Early) > 0
 			w.begin(e.Phase, e.Step, e.Base, e.Base)
 		}

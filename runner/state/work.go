@@ -59,6 +59,8 @@ type Work struct {
 	Version string `json:"version,omitempty"`
 
 	Footing Footing `json:"footing,omitzero"`
+	// Follows has the tasks on whose green work this one began. It may only share a file with them, and not need them.
+	Follows []string `json:"follows,omitempty"`
 	// Behind says that Base lacks a task that this one needs, such as a sub-task that was added since.
 	Behind bool `json:"behind,omitempty"`
 	// Moves counts how often the work has been given another footing. IsNewlyMoved says that no turn has seen the last.

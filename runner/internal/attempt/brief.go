@@ -41,7 +41,7 @@ func (p prompter) brief() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return p.introduction() + quoteTask(p.in.Task) + rules + dependencies + p.aboutNotes() + quoteEarlier(p.steering.Earlier) + p.aboutEarlierAttempts(), nil
+	return p.introduction() + quoteTask(p.in.Task) + p.aboutPlannedFiles() + rules + dependencies + p.aboutNotes() + quoteEarlier(p.steering.Earlier) + p.aboutEarlierAttempts(), nil
 }
 
 // briefAside is the brief of a turn that is not part of the work.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/loop/loop/runner/internal/schedule"
 	"github.com/loop/loop/runner/internal/store"
+	"github.com/loop/loop/runner/state"
 )
 
 // needsStep ends the attempt of a task that has gone ahead of its document's order, once its agent says that it needs another.
@@ -19,6 +20,15 @@ var needsStep = step{
 }
 
 const maxListedTasks = 40
+
+// aboutPlannedFiles keeps tasks that are built side by side from choosing the same files, or two layouts.
+func (p prompter) aboutPlannedFiles() string {
+	if !p.in.Task.HasPlannedFiles || p.in.Work.Phase == state.PhaseReview {
+		return ""
+	}
+	return "\n# The files that are planned for it\n\nOther tasks have been given other files, so use these names where they fit. " +
+		"They are only a guess: the task comes first.\n\n" + indent(p.in.Task.Files...)
+}
 
 // aboutFooting tells the agent what its worktree has gained since its last turn, and what it lacks.
 func (p prompter) aboutFooting() string {

@@ -90,6 +90,7 @@ const aboutOrder = `Each task will be built by an agent of its own, test first, 
 - Tests, documents and checks follow what they cover. But code follows tests that the document has written ahead of it.
 - A task that removes or renames something follows the earlier tasks that use it.
 - Editing the same file is not a need. List the files that each task will create or edit, and loop keeps apart the tasks that share one.
+- Each task's agent is told its files. So where the documents and the project's customs leave the choice open, give each task new files of its own, above all for tests.
 - When unsure, keep the edge. Give only direct needs, and only on tasks that stand earlier in the document.
 - Run none of the document's commands, and change nothing: any edit is dropped.
 `

@@ -36,5 +36,5 @@ func (ts *Tasks) blockOrDefer(t *state.Task, reason string) state.Event {
 // standsOnUnlandedWork reports whether a task's base has work that the branch lacks, or is about to.
 func (ts *Tasks) standsOnUnlandedWork(t *state.Task) bool {
 	isEarly := t.Work.IsEarly() || t.Work.Behind && len(ts.State.OpenSubTasks(t.ID)) == 0
-	return isEarly && (len(ts.State.Unmet(t)) > 0 || !ts.standsOnCurrentWork(t))
+	return isEarly && (len(ts.ahead(t)) > 0 || !ts.standsOnCurrentWork(t))
 }

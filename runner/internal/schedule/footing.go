@@ -23,16 +23,37 @@ func (ts *Tasks) NextMove(t *state.Task) *Move {
 	if !ts.mustMove(t) {
 		return nil
 	}
-	early, isThere := ts.earlyFooting(t)
+	ahead := ts.ahead(t)
+	early, isThere := ts.earlyFooting(t, ahead)
 	if !isThere || len(early) > 0 && t.Work.Step == state.StepLand {
 		return nil
 	}
 	return &Move{
 		Number:    t.Work.Moves + 1,
-		Footing:   state.Footing{Tip: ts.State.Tip, Early: early, Lacks: ts.lacks(t)},
+		Footing:   state.Footing{Tip: ts.State.Tip, Early: early, Lacks: ts.lacks(t, ahead)},
 		Owed:      ts.OwedTo(t.ID),
 		IsChanged: !ts.standsOnCurrentWork(t),
 	}
+}
+
+// ahead returns the tasks that are to land before one: its prerequisites, and any other that it has begun on, while that makes headway.
+func (ts *Tasks) ahead(t *state.Task) []string {
+	ids := ts.State.Unmet(t)
+	for _, id := range t.Work.Follows {
+		if !slices.Contains(ids, id) && ts.makesHeadway(ts.State.Task(id)) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// makesHeadway reports whether a task is at work, or will be again with no help from a person or another task.
+func (ts *Tasks) makesHeadway(t *state.Task) bool {
+	if ts.Plan.Node(t.ID) == nil || !ts.IsWanted(t.ID) {
+		return false
+	}
+	isDue := t.Status == state.Pending || t.Awaiting != "" && !t.Awaiting.Lasts()
+	return t.Status == state.Running || isDue && len(ts.State.Unmet(t)) == 0
 }
 
 // mustMove reports whether a task's work cannot go on where it stands. Green work that
@@ -43,8 +64,13 @@ func (ts *Tasks) mustMove(t *state.Task) bool {
 	if !w.IsEarly() {
 		return w.Behind && !isGreen
 	}
-	hasAll := !slices.ContainsFunc(ts.State.Unmet(t), func(id string) bool { return !slices.Contains(w.Footing.EarlyTasks(), id) })
-	return w.Behind || isGreen || !hasAll || !ts.standsOnCurrentWork(t)
+	return w.Behind || isGreen || !ts.hasAllAhead(t) || !ts.standsOnCurrentWork(t)
+}
+
+// hasAllAhead reports whether a task's base has work of each task that is to land before it.
+func (ts *Tasks) hasAllAhead(t *state.Task) bool {
+	early := t.Work.Footing.EarlyTasks()
+	return !slices.ContainsFunc(ts.ahead(t), func(id string) bool { return !slices.Contains(early, id) })
 }
 
 // canGoOn reports whether a task has a place for its work, or for the work that it is yet to begin.
@@ -61,9 +87,9 @@ func (ts *Tasks) standsOnCurrentWork(t *state.Task) bool {
 	})
 }
 
-// earlyFooting returns the work of the prerequisites that have not landed, and reports whether the task may stand on all of that.
-func (ts *Tasks) earlyFooting(t *state.Task) (early []state.Prerequisite, ok bool) {
-	for _, id := range ts.State.Unmet(t) {
+// earlyFooting returns the work of the tasks ahead of one, and reports whether that one may stand on all of it.
+func (ts *Tasks) earlyFooting(t *state.Task, ahead []string) (early []state.Prerequisite, ok bool) {
+	for _, id := range ahead {
 		p := ts.State.Task(id)
 		if !ts.mayStartEarly(t) || !ts.mayBeBuiltOn(p) || p.Parent == t.ID {
 			return nil, false
@@ -90,7 +116,7 @@ func (ts *Tasks) mayStartEarly(t *state.Task) bool {
 func (ts *Tasks) mayBeBuiltOn(p *state.Task) bool {
 	w := &p.Work
 	isGreen := p.Status == state.Running && (w.Step == state.StepLand || w.Step == state.StepReview)
-	if !isGreen || !buildsSomething(p) || len(ts.State.Unmet(p)) > 0 {
+	if !isGreen || !buildsSomething(p) || len(ts.ahead(p)) > 0 {
 		return false
 	}
 	hasDebts := w.Owing || len(w.Owed) > 0 // Which of those tests land is decided only on landing.
@@ -106,15 +132,16 @@ func (ts *Tasks) awaitsPerson(w *state.Work) bool {
 	return w.ManualStep != "" || ts.Config.Exceptions == config.Person && len(w.Unapproved(exceptions)) > 0
 }
 
-// lacks returns the open tasks that the document puts before one, and that the plan lets it go ahead of.
-func (ts *Tasks) lacks(t *state.Task) []string {
+// lacks returns the open tasks that the document puts before one, and that it neither waits for nor stands on.
+func (ts *Tasks) lacks(t *state.Task, ahead []string) []string {
 	if !t.IsTask() || !ts.Plan.Spec.IsReordered() {
 		return nil
 	}
 	before, awaited := ts.Plan.writtenBefore(t.ID), ts.Plan.ancestors(t.ID)
 	var ids []string
 	for _, other := range ts.State.Tasks {
-		if before[other.ID] && !awaited[other.ID] && !other.Done() {
+		isInBase := awaited[other.ID] || other.Done() || slices.Contains(ahead, other.ID)
+		if before[other.ID] && !isInBase {
 			ids = append(ids, other.ID)
 		}
 	}

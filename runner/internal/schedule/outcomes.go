@@ -86,7 +86,7 @@ func (s *step) goOn(j *job, outcome Outcome) {
 	case s.NextMove(t) != nil && !s.isHeld(t) && !j.cancelled:
 		s.attemptAgain(j, 0)
 	default:
-		s.record(state.TaskYielded{Of: state.Of{Task: t.ID}, For: s.State.Unmet(t)})
+		s.record(state.TaskYielded{Of: state.Of{Task: t.ID}, For: s.ahead(t)})
 		s.release(j)
 	}
 }

@@ -22,7 +22,9 @@ func TestEveryRunKeepsItsLimitsAndEnds(t *testing.T) {
 			tasks = append(tasks, []string{fmt.Sprint(id), fmt.Sprintf("%d:%d", id, 1+random.IntN(id-1))}[random.IntN(2)])
 		}
 		if seed%3 == 0 {
-			s.play("list 8")
+			for id := 1; id <= 8; id++ {
+				s.play(fmt.Sprintf("document - [ ] %d. Extend `part%d.go`", id, random.IntN(5)))
+			}
 		} else {
 			s.play("tasks " + strings.Join(tasks, " "))
 		}
@@ -90,12 +92,12 @@ func (s *simulation) brokenInvariant() string {
 	promised := 0.0
 	for _, j := range jobs {
 		t := s.state.Task(j.task)
-		for _, id := range s.state.Unmet(t) {
+		for _, id := range s.scheduler.ahead(t) {
 			p := s.state.Task(id)
-			if !slices.Contains(t.Work.Footing.EarlyTasks(), id) {
+			if !slices.Contains(t.Work.Footing.EarlyTasks(), id) && !s.scheduler.Steering(j.task).Hold {
 				return "task " + j.task + " started too early"
 			}
-			isUnsure := p.Work.Step == state.StepTurn || len(s.state.Unmet(p)) > 0
+			isUnsure := p.Work.Step == state.StepTurn || len(s.scheduler.ahead(p)) > 0
 			if isUnsure && !s.scheduler.Steering(j.task).Hold {
 				return "task " + j.task + " may take a turn on work that was sent back, or two levels deep"
 			}

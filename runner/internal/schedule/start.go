@@ -6,7 +6,6 @@ import (
 
 	"github.com/loop/loop/dag"
 	"github.com/loop/loop/runner/state"
-	"github.com/loop/loop/specs"
 )
 
 // startNext starts the most urgent task that can start. Any that is more urgent, and must wait for something, is set aside.
@@ -19,7 +18,8 @@ func (s *step) startNext() {
 			s.record(wait)
 			continue
 		}
-		if s.contends(t) {
+		ahead, mayStart := s.startsBehind(t)
+		if !mayStart {
 			continue
 		}
 		started := s.Opening(t.ID)
@@ -33,10 +33,9 @@ func (s *step) startNext() {
 		if !s.out.IsEmpty() { // The batch must be chosen from a fold that has the tasks which were just set aside.
 			return
 		}
-		started.Lacks = s.lacks(t)
-		early, _ := s.earlyFooting(t)
-		started.Early = state.Footing{Early: early}.EarlyTasks()
-		if len(early) == 0 {
+		started.Lacks = s.lacks(t, ahead)
+		started.Early = ahead
+		if len(ahead) == 0 {
 			started.Batch = s.batchBehind(t)
 		}
 		s.record(started)
@@ -63,10 +62,11 @@ func (s *Scheduler) early() []*state.Task {
 	}
 	pass := s.Plan.graph.Schedule(func(id string) bool { return s.isOutOfTheWay(id) || isPastItsTurns(s.jobs.find(id)) })
 	return slices.DeleteFunc(s.pendingIn(pass), func(t *state.Task) bool {
+		unmet := s.State.Unmet(t)
 		if t.Work.Phase != "" {
-			return len(s.State.Unmet(t)) == 0 || !t.Work.IsEarly() && !t.Work.Behind
+			return len(unmet) == 0 || !t.Work.IsEarly() && !s.mustMove(t)
 		}
-		footing, _ := s.earlyFooting(t)
+		footing, _ := s.earlyFooting(t, unmet)
 		return len(footing) == 0
 	})
 }
@@ -93,32 +93,6 @@ func (s *Scheduler) pendingIn(pass *dag.Scheduler) []*state.Task {
 		}
 	}
 	return tasks
-}
-
-// contends reports whether a task has a file or a resource in common with one at work.
-// If it has yet to take its base, the files that either has touched count too:
-// it will then begin on the other's landing, and cannot conflict with that.
-// A prerequisite's files do not count, since the task has its work.
-func (s *Scheduler) contends(t *state.Task) bool {
-	claims := func(id string) specs.Task {
-		task := s.Plan.Inherited(id)
-		if t.Work.Phase == "" {
-			task.Files = slices.Concat(task.Files, s.State.Task(id).Touched)
-		}
-		return task
-	}
-	own, prerequisites := claims(t.ID), s.State.Unmet(t)
-	clashes := func(id string) bool {
-		if s.Plan.Node(id) == nil {
-			return false
-		}
-		other := claims(id)
-		sharesResource := slices.ContainsFunc(other.Resources, func(r string) bool { return slices.Contains(own.Resources, r) })
-		return sharesResource || own.SharedFile(other) != "" && !slices.Contains(prerequisites, id)
-	}
-	return slices.ContainsFunc(s.jobs, func(j *job) bool {
-		return clashes(j.task) || slices.ContainsFunc(s.State.Task(j.task).Work.Batch, clashes)
-	})
 }
 
 // rejoin heeds no limit, because those attempts hold the workers' slots that other tasks would wait for.
