@@ -19,11 +19,7 @@ var moveStep = step{
 // moveWork puts the work so far on the base that it is to have. That takes no turn, unless the two conflict.
 // Nothing of the old base stays in the work's history, since that may be a version of a prerequisite that never lands.
 func moveWork(ctx context.Context, a *attempt) error {
-	hasLanded, err := hasBaseLanded(ctx, a)
-	if err != nil {
-		return err
-	}
-	if hasLanded {
+	if hasBaseLanded(a) {
 		return a.record(state.BaseLanded{Of: a.of})
 	}
 	base, conflicts, err := a.trees.baseOn(ctx, a.Move.Footing)
@@ -50,15 +46,15 @@ func describeEarly(f state.Footing) string {
 }
 
 // hasBaseLanded reports whether work that began early can stay where it is, as if it had begun on the branch.
-func hasBaseLanded(ctx context.Context, a *attempt) (bool, error) {
+func hasBaseLanded(a *attempt) bool {
 	w, to := a.Work, a.Move
 	if w.Behind || to.IsChanged || len(to.Footing.Early) > 0 {
-		return false, nil
+		return false
 	}
 	if w.Base != w.Footing.Early[0].Commit { // A base that loop has put together never lands.
-		return false, nil
+		return false
 	}
-	return a.Repo.History.Contains(ctx, to.Footing.Tip, w.Base)
+	return a.Repo.History.IsNearAncestor(w.Base, to.Footing.Tip) // If it lies further back, a move does no harm.
 }
 
 // baseOn returns a commit that has the tip and the work of the early prerequisites, or else the files in which those conflict.
@@ -75,7 +71,7 @@ func (t *trees) baseOn(ctx context.Context, f state.Footing) (base string, confl
 	}
 	base = f.Tip
 	for _, p := range f.Early {
-		tree, conflicts, err := t.carry(ctx, p.Ground, p.Commit, base)
+		tree, conflicts, err := t.repo.Carry(ctx, p.Ground, p.Commit, base)
 		if len(conflicts) > 0 || err != nil {
 			return "", conflicts, err
 		}
@@ -85,20 +81,6 @@ func (t *trees) baseOn(ctx context.Context, f state.Footing) (base string, confl
 		}
 	}
 	return base, nil, nil
-}
-
-// carry returns the tree of onto, with what a commit has changed since from. From must be in that commit's history.
-func (t *trees) carry(ctx context.Context, from, commit, onto string) (tree string, conflicts []string, err error) {
-	tree, err = t.repo.Tree(onto)
-	if err != nil {
-		return "", nil, err
-	}
-	// With this parent, git takes from for the merge base. Older versions have no option for that.
-	other, err := t.repo.ScratchCommit(ctx, tree, from)
-	if err != nil {
-		return "", nil, err
-	}
-	return t.repo.Merge(ctx, commit, other)
 }
 
 // A mover works out what becomes of a task's work on a new base.
@@ -159,7 +141,7 @@ func (m mover) moveHead(ctx context.Context, undo []git.Change) (state.WorkMoved
 		}
 		work = c.commit
 	}
-	tree, conflicts, err := t.carry(ctx, w.Ground(), work, m.base)
+	tree, conflicts, err := t.repo.Carry(ctx, w.Ground(), work, m.base)
 	if err != nil {
 		return state.WorkMoved{}, err
 	}
@@ -206,7 +188,7 @@ func (m mover) moveFrozen(ctx context.Context) (state.WorkMoved, error) {
 // moveRed returns a red commit that stands on the new base, or "" if its tests conflict there.
 func (m mover) moveRed(ctx context.Context, from, red string) (string, error) {
 	t := m.a.trees
-	tree, conflicts, err := t.carry(ctx, from, red, m.base)
+	tree, conflicts, err := t.repo.Carry(ctx, from, red, m.base)
 	if len(conflicts) > 0 || err != nil {
 		return "", err
 	}

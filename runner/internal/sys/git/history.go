@@ -57,8 +57,8 @@ func (h History) Contains(ctx context.Context, commit, ancestor string) (bool, e
 // maxNearCommits is more than a task makes on top of its base.
 const maxNearCommits = 16
 
-// isNearAncestor reports whether ancestor is commit, or among the first few of its ancestors. It starts no process.
-func (h History) isNearAncestor(ancestor, commit string) bool {
+// IsNearAncestor reports whether ancestor is commit, or among the first few of its ancestors. It starts no process.
+func (h History) IsNearAncestor(ancestor, commit string) bool {
 	if !IsHash(ancestor) || !IsHash(commit) {
 		return false
 	}

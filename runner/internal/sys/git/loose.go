@@ -45,16 +45,20 @@ func writeLoose(file string, kind plumbing.ObjectType, content []byte) error {
 	if sizeOf(file) > 0 && os.Chtimes(file, now, now) == nil {
 		return nil
 	}
-	folder := filepath.Dir(file)
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	temporary := filepath.Join(filepath.Dir(file), "tmp_obj_"+rand.Text()) // "git gc" removes such a file if a kill leaves it.
+	return writeByWayOf(temporary, file, compress(kind, content), 0o444)
+}
+
+// writeByWayOf makes a temporary file, which must not exist, and renames it once it is whole and synced.
+func writeByWayOf(temporary, file string, content []byte, permissions os.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 		return err
 	}
-	temporary := filepath.Join(folder, "tmp_obj_"+rand.Text()) // "git gc" removes such a file if a kill leaves it.
-	out, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
+	out, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
 	if err != nil {
 		return err
 	}
-	_, err = out.Write(compress(kind, content))
+	_, err = out.Write(content)
 	err = errors.Join(err, out.Sync(), out.Close())
 	if err == nil {
 		err = os.Rename(temporary, file)

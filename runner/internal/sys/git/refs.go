@@ -8,18 +8,43 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/loop/loop/runner/internal/sys/fault"
 )
 
 // Refs reads and moves the refs of a repository.
 type Refs struct{ repo *Repo }
 
-// Set points a ref at a commit.
+// Set points one of loop's own refs at a commit. It is for no branch, since it may keep no log.
+// It writes the ref's file as git does, by way of its lock. If that fails it asks git, which then says why.
 func (r Refs) Set(ctx context.Context, ref, commit string) error {
 	if r.repo.KeepsNothing {
 		return nil
 	}
+	if r.mayWrite(ctx, ref, commit) {
+		file := filepath.Join(r.repo.Common, ref)
+		write := func() error { return writeByWayOf(file+".lock", file, []byte(commit+"\n"), 0o666) }
+		if fault.Around("git ref", write) == nil {
+			return nil
+		}
+	}
 	_, err := r.repo.git(ctx, "update-ref", ref, commit)
 	return err
+}
+
+// mayWrite reports whether a ref is a plain file here, and git would accept its name and its commit.
+func (r Refs) mayWrite(ctx context.Context, ref, commit string) bool {
+	users, err := r.repo.settings(ctx)
+	if err != nil || ctx.Err() != nil || hasAny(users, "core.sharedrepository", "extensions.refstorage") {
+		return false
+	}
+	if !IsHash(commit) || plumbing.ReferenceName(ref).Validate() != nil {
+		return false
+	}
+	_, err = r.repo.Parents(commit)
+	return err == nil
 }
 
 // Swap moves a ref only if it is still at old. An empty old means that it must not exist.

@@ -1,5 +1,5 @@
-// Package git is loop's only way to a repository. It reads objects with go-git, and writes those that no filter applies to.
-// It leaves every merge, ref and conversion to the git program, whose locks, filters and formats go-git does not honour.
+// Package git is loop's only way to a repository. It reads objects with go-git, and writes those that no filter applies to, and loop's own refs.
+// It leaves branches, conversions and the merging of files to the git program, whose locks, filters and formats go-git does not honour.
 //
 // It knows nothing of tasks. Nothing here touches the user's index or files.
 package git

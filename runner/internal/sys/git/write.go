@@ -25,9 +25,9 @@ func (r *Repo) WriteBlob(ctx context.Context, content []byte, like File) (File, 
 // in those files in conflicts that can hold them.
 func (r *Repo) Merge(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
 	switch {
-	case r.History.isNearAncestor(theirs, ours):
+	case r.History.IsNearAncestor(theirs, ours):
 		tree, err = r.Tree(ours)
-	case r.History.isNearAncestor(ours, theirs):
+	case r.History.IsNearAncestor(ours, theirs):
 		tree, err = r.Tree(theirs)
 	default:
 		return r.merge(ctx, ours, theirs)
