@@ -11,20 +11,23 @@ import (
 	"time"
 )
 
-// agent writes a test, and then the file that makes it pass. Its argument is how long a turn takes.
-const agent = `[ "$1" = 0 ] || sleep "$1"
+// agent writes a test, then the script that makes it pass, and approves as the reviewer.
+// Its arguments are how long a turn takes, and how long a review does.
+const agent = `wait_for() { [ "$1" = 0 ] || sleep "$1"; }
 case $LOOP_PHASE in
-red) echo "test -f parts/$LOOP_TASK" > "tests/$LOOP_TASK.sh" ;;
-*) : > "parts/$LOOP_TASK" ;;
+red) wait_for "$1"; echo "test \"\$(sh parts/$LOOP_TASK.sh 2)\" = 4" > "tests/$LOOP_TASK.sh" ;;
+review) wait_for "$2"; echo '{"approve": true, "findings": []}' > "$LOOP_VERDICT" ;;
+*) wait_for "$1"; echo 'echo $(($1 * 2))' > "parts/$LOOP_TASK.sh" ;;
 esac
 `
 
 // A project is a repository with a spec for that agent.
 type project struct {
-	after []string // This has the dependencies of each task.
-	files int
-	turn  int // A turn takes this many seconds.
-	suite string
+	after  []string // This has the dependencies of each task.
+	files  int
+	turn   int // A turn takes this many seconds.
+	review int // A review takes this many.
+	suite  string
 }
 
 func independent(tasks int) []string { return make([]string, tasks) }
@@ -42,9 +45,9 @@ func (pr project) commit(b *testing.B) place {
 	}
 	p.write("docs/specs/parts/tasks.md", tasks.String())
 	p.write("agent.sh", agent)
-	p.write("loop.yaml", fmt.Sprintf("agent: mine\ntask_review: off\nagents: {mine: {command: [sh, agent.sh, '%d']}}\ntest: {suite: '%s'}\n", pr.turn, pr.suite))
+	p.write("loop.yaml", fmt.Sprintf("agent: mine\nagents: {mine: {command: [sh, agent.sh, '%d', '%d']}}\ntest: {suite: '%s'}\n", pr.turn, pr.review, pr.suite))
 	p.write("tests/0.sh", "true\n")
-	p.write("parts/0", "")
+	p.write("parts/0.sh", "true\n")
 	for i := range pr.files {
 		p.write(fmt.Sprintf("src/%d/%d/file%d.c", i/500, i/20%25, i), strings.Repeat(fmt.Sprintf("int f%d(void) { return %[1]d; }\n", i), 100))
 	}
@@ -84,6 +87,17 @@ func BenchmarkCriticalPath(b *testing.B) {
 			p.report(map[string]float64{"s": took.Seconds(), "x-critical-path": ratio(took, chain*2*turn*time.Second)})
 		})
 	}
+}
+
+// BenchmarkChain has 8 tasks in a row. Each turn, review and suite takes 2 s.
+// The bound is the baseline, all red and green turns, and the last task's review and suite.
+func BenchmarkChain(b *testing.B) {
+	const seconds = 2
+	after := []string{"", "1", "2", "3", "4", "5", "6", "7"}
+	p := project{after: after, turn: seconds, review: seconds, suite: fmt.Sprint("sleep ", seconds)}.commit(b)
+	took := p.land(4)
+	bound := time.Duration(1+2*len(after)+2) * seconds * time.Second
+	p.report(map[string]float64{"s": took.Seconds(), "x-bound": ratio(took, bound)})
 }
 
 // BenchmarkOverhead runs with the default of four jobs; and with one, where no overhead hides behind another task's.
