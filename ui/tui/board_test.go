@@ -381,3 +381,17 @@ func TestNotesShowAsAnAgentsWords(t *testing.T) {
 		}
 	}
 }
+
+func TestAWrongGuessShowsInTheDetail(t *testing.T) {
+	deferral := state.Deferral{Cause: state.DeferredByAgent, Needs: []string{"2"}, Reason: "no [red]store"}
+	screen := sit(t, 200, 24, []state.Record{
+		{Event: state.Planned{Tasks: []state.Node{{ID: "1", Title: "A"}, {ID: "2", Title: "B"}}}},
+		{Event: state.RunStarted{}},
+		{Event: state.TaskDeferred{Of: state.Of{Task: "1"}, Deferral: deferral}},
+	}).look()
+	for _, want := range []string{"Began too soon", "its agent says that it needs 2: no [red]store"} {
+		if !strings.Contains(screen, want) {
+			t.Errorf("%q is not in:\n%s", want, screen)
+		}
+	}
+}

@@ -147,6 +147,12 @@ func (b *board) describe(t *state.Task) []span {
 	for _, denial := range outlook.Denials(t) {
 		page = append(page, toned(denial))
 	}
+	if len(t.Deferrals) > 0 {
+		page = append(page, span{}, strong.of("Began too soon"))
+	}
+	for _, deferral := range outlook.Deferrals(t) {
+		page = append(page, toned(deferral))
+	}
 	if notes := outlook.Notes(t); notes != "" {
 		page = append(page, span{}, strong.of("Its agent's notes, unchecked"), plain.of("%s", notes))
 	}

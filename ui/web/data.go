@@ -68,6 +68,7 @@ type detail struct {
 	Text      string           `json:"text"`
 	Rows      []outlook.Phrase `json:"rows,omitempty"`
 	Denials   []outlook.Phrase `json:"denials,omitempty"`
+	Deferrals []outlook.Phrase `json:"deferrals,omitempty"`
 	Notes     string           `json:"notes,omitempty"`
 	Parent    string           `json:"parent,omitempty"`
 	SubTasks  []string         `json:"subTasks,omitempty"`
@@ -160,18 +161,19 @@ const maxThreadLines = 200
 
 func detailOf(v outlook.View, t *state.Task, redGreen bool) detail {
 	d := detail{
-		ID:       t.ID,
-		Why:      v.Why(t, hints),
-		SubState: t.Awaiting,
-		Facts:    outlook.Facts(t),
-		Text:     clip(say.Sanitize(v.Text(t, v.Texts[t.ID])), 16000),
-		Rows:     v.Rows(t),
-		Denials:  outlook.Denials(t),
-		Notes:    outlook.Notes(t),
-		Parent:   t.Parent,
-		SubTasks: outlook.SubTasks(v.Run, t),
-		Disabled: map[string]string{},
-		Outputs:  map[string]string{},
+		ID:        t.ID,
+		Why:       v.Why(t, hints),
+		SubState:  t.Awaiting,
+		Facts:     outlook.Facts(t),
+		Text:      clip(say.Sanitize(v.Text(t, v.Texts[t.ID])), 16000),
+		Rows:      v.Rows(t),
+		Denials:   outlook.Denials(t),
+		Deferrals: outlook.Deferrals(t),
+		Notes:     outlook.Notes(t),
+		Parent:    t.Parent,
+		SubTasks:  outlook.SubTasks(v.Run, t),
+		Disabled:  map[string]string{},
+		Outputs:   map[string]string{},
 	}
 	d.DependsOn = slices.DeleteFunc(slices.Clone(t.DependsOn), func(id string) bool { return slices.Contains(d.SubTasks, id) })
 	if g := t.Work.Goal; g.Status != "" && !t.Done() {

@@ -148,6 +148,15 @@ func Denials(t *state.Task) []Phrase {
 	return lines
 }
 
+// Deferrals returns a line for each time that a task was started too soon.
+func Deferrals(t *state.Task) []Phrase {
+	var lines []Phrase
+	for _, d := range t.Deferrals {
+		lines = append(lines, Alert.of("%s", say.Deferral(d)))
+	}
+	return lines
+}
+
 // Notes returns the lines that a task's agents have left for later tasks.
 func Notes(t *state.Task) string { return say.Sanitize(strings.Join(t.Work.Notes, "\n")) }
 

@@ -64,6 +64,7 @@ function about(d) {
     d.goal && h('p.goal.prose', {}, d.goal),
     h('p.text.prose', {}, d.text),
     d.denials && [h('h3', {}, 'Denied'), h('ul', {}, d.denials.map(denial => words(denial, 'li.prose')))],
+    d.deferrals && [h('h3', {}, 'Began too soon'), h('ul', {}, d.deferrals.map(deferral => words(deferral, 'li.prose')))],
     d.notes && [h('h3', {}, "Its agent's notes, unchecked"), h('p.prose', {}, d.notes)],
     d.rows && [h('h3', {}, 'Testing plan'), h('ul', {}, d.rows.map(row => words(row, 'li')))],
     d.subTasks && [h('h3', {}, 'Sub-tasks'), h('ul', {}, d.subTasks.map(subTask))],
