@@ -57,6 +57,11 @@ func Refine(ctx context.Context, o Options, activity io.Writer) (Refinement, err
 	if err != nil {
 		return refinement, fmt.Errorf("%s, so nothing was written; try again, or name another agent with --agent", reply.Explain(err))
 	}
+	if o.Config.Require == config.RedGreen { // No model decides which tasks that holds for.
+		for i := range answer.Placements {
+			answer.Placements[i].Kind = ""
+		}
+	}
 	refinement.Faults = answer.Faults
 	refinement.Placed = countPlaced(o.Spec, answer)
 	if refinement.Placed == 0 {

@@ -96,6 +96,7 @@ func (s *site) layout(c config.Config) schedule.Layout {
 	return schedule.Layout{
 		Name: s.runName, Document: s.document, Branch: s.name.Branch(),
 		Gates: c.GatesOf(s.runName), Reviews: c.Review, InDocumentOrder: c.InDocumentOrder,
+		KeepsKinds: c.Require == config.RedGreen,
 	}
 }
 

@@ -3,6 +3,7 @@ package specs
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -33,7 +34,10 @@ func (s *Spec) ReadAnswer(src []byte) (Answer, error) {
 	holding := c.holding(given)
 	cycle := firstCycle(nodesOf(given))
 	if cycle == nil {
-		cycle = c.cycle(holding)
+		all := map[string]Placement{}
+		maps.Copy(all, s.placements)
+		maps.Copy(all, holding)
+		cycle = c.cycle(all)
 	}
 	if cycle != nil {
 		return Answer{}, fmt.Errorf("the answer has a cycle: %s", strings.Join(cycle, " → "))

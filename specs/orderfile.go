@@ -104,7 +104,7 @@ func (s *Spec) warnOfUnplaced() {
 	for _, p := range s.Unplaced(nil) {
 		ids = append(ids, p.ID)
 	}
-	if len(ids) == 0 {
+	if len(ids) == 0 || !s.HasImpliedOrder() {
 		return
 	}
 	const maxNamed = 8

@@ -190,14 +190,15 @@ func (s *Spec) replaceGuesses(t *Task, p Placement) {
 	}
 }
 
-// mayBecome reports whether a placement can give a task another kind. It cannot hand a person's task to an agent. Nor can it turn
-// a task with a test into a check or back, since a check whose commands pass is done without any work.
+// mayBecome reports whether a placement can give a task another kind. It cannot hand a person's task to an agent.
+// A task that names a test can only come to be built test-first, and not if it is a check, whose commands may pass already.
 func (t Task) mayBecome(kind Kind) bool {
 	isSettled := t.statesKind || t.Kind == Manual || t.isCheckpoint() || t.Test.MustFail
 	if isSettled || !slices.Contains(kinds, kind) {
 		return false
 	}
-	return kind != Check && t.Kind != Check || !t.Test.namesAny()
+	isTestFirst := kind == Code || kind == Tests && t.Kind != Code
+	return !t.Test.namesAny() || isTestFirst && t.Kind != Check
 }
 
 func (t Test) namesAny() bool {

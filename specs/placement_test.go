@@ -109,6 +109,8 @@ func TestAnAnswerReplacesGuessedKinds(t *testing.T) {
 		{"Tidy up\n  - _Kind:_ code", specs.Chore, specs.Code},
 		{"Manually test the page", specs.Code, specs.Manual},
 		{"Add a\n  - _Test:_ `go test ./...`", specs.Check, specs.Code},
+		{"Add a\n  - _Test:_ `go test ./...`", specs.Chore, specs.Code},
+		{"Add a\n  - _Test:_ `go test ./...`", specs.Manual, specs.Code},
 		{"Write failing tests for a", specs.Code, specs.Tests},
 	} {
 		s := load(t, map[string]string{"tasks.md": change(c.title)})
@@ -224,4 +226,18 @@ func TestStepsCountOpenTasks(t *testing.T) {
 	s := load(t, map[string]string{"tasks.md": strings.Replace(change("Add a", "Add b", "Add c", "Add d"), "[ ]", "[x]", 1)})
 	written, now := placed(t, s, answer("1.2:1.1 1.3:1.2 1.4:")).Steps()
 	equal(t, "the steps", []int{written, now}, []int{3, 2})
+}
+
+func TestAnAnswerMayNotCloseACycleWithAnEarlierOne(t *testing.T) {
+	const document = "- [ ] 1. Add a\n  - _Depends on:_ none\n- [ ] 2. Add b\n  - _Depends on:_ none\n"
+	root := t.TempDir()
+	write(t, root, map[string]string{"tasks.md": document})
+	s, err := specs.Load(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s = placed(t, s, answer("1:2"))
+	if got, err := s.ReadAnswer(answer("2:1")); err == nil || !strings.Contains(err.Error(), "cycle") {
+		t.Errorf("got %+v, %v", got, err)
+	}
 }

@@ -34,7 +34,7 @@ func describeOrder(e state.OrderPlanned) (word span, text string) {
 	case e.Steps != (state.Steps{}):
 		return bold.of("order"), say.Gain(e.Steps)
 	case faults != "":
-		return yellow.of("order"), "the document's order stands: " + faults
+		return yellow.of("order"), "the document's order stands: " + faults + `; "loop plan --refine" asks again`
 	}
 	return span{}, ""
 }

@@ -15,7 +15,7 @@ func (r *Run) Apply(record Record) {
 		r.plan(e)
 		r.owe(r.Debts)
 	case PlanningDue:
-		r.Order.beginPlanning()
+		r.beginPlanning()
 	case OrderPlanned:
 		r.Order.endPlanning(e)
 	case CheckoutSeen:

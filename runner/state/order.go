@@ -1,6 +1,9 @@
 package state
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // An Order is what a run has learnt of its tasks' real order.
 type Order struct {
@@ -60,9 +63,11 @@ type (
 	}
 )
 
-func (o *Order) beginPlanning() {
-	o.IsPlanning = true
-	o.Revision++
+// beginPlanning forgets the node of any earlier planning turn, so that this one starts afresh.
+func (r *Run) beginPlanning() {
+	maps.DeleteFunc(r.byID, func(_ string, t *Task) bool { return t.Role == RolePlanning })
+	r.Order.IsPlanning = true
+	r.Order.Revision++
 }
 
 func (o *Order) endPlanning(e OrderPlanned) {

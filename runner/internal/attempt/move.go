@@ -2,6 +2,7 @@ package attempt
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -145,12 +146,8 @@ func (m mover) moveHead(ctx context.Context, undo []git.Change) (state.WorkMoved
 	if err != nil {
 		return state.WorkMoved{}, err
 	}
-	head, err := t.commitWork(ctx, "turn", tree, m.base)
-	if err != nil {
-		return state.WorkMoved{}, err
-	}
 	for _, file := range w.Conflicts { // The markers of an earlier conflict may still be there.
-		content, err := t.repo.Read(head, file)
+		content, err := t.repo.Read(tree, file)
 		if err != nil {
 			return state.WorkMoved{}, err
 		}
@@ -158,7 +155,44 @@ func (m mover) moveHead(ctx context.Context, undo []git.Change) (state.WorkMoved
 			conflicts = append(conflicts, file)
 		}
 	}
-	return m.event(head, conflicts), nil
+	if len(conflicts) > 0 && m.a.Move.IsChanged {
+		return m.moveWithout(ctx, work, tree, conflicts)
+	}
+	head, err := t.commitWork(ctx, "turn", tree, m.base)
+	return m.event(head, conflicts), err
+}
+
+// maxRedoBytes bounds the patch that shows an agent what it has to do again.
+const maxRedoBytes = 24_000
+
+// moveWithout leaves the files that conflict as the new base has them, and shows the agent its own changes to them.
+// A merged file would hold lines of a prerequisite's version that must not land, and git does not always mark those.
+func (m mover) moveWithout(ctx context.Context, work, merged string, conflicts []string) (state.WorkMoved, error) {
+	t, ground := m.a.trees, m.a.Work.Ground()
+	theirs := map[string]git.File{}
+	ours := map[string]git.File{}
+	for _, file := range conflicts {
+		var errTheirs, errOurs error
+		theirs[file], errTheirs = t.repo.File(m.base, file)
+		ours[file], errOurs = t.repo.File(work, file)
+		if err := errors.Join(errTheirs, errOurs); err != nil {
+			return state.WorkMoved{}, err
+		}
+	}
+	tree, errTree := t.repo.Overlay(ctx, merged, theirs)
+	own, errOwn := t.repo.Overlay(ctx, ground, ours)
+	if err := errors.Join(errTree, errOwn); err != nil {
+		return state.WorkMoved{}, err
+	}
+	patch, err := t.repo.Diff(ctx, ground, own, "", maxRedoBytes)
+	if err != nil {
+		return state.WorkMoved{}, err
+	}
+	head, err := t.commitWork(ctx, "turn", tree, m.base)
+	e := m.event(head, conflicts)
+	e.Lesson.Detail = "The work that you began on was withdrawn, so those files no longer have your changes. Make them again, and bring back " +
+		"nothing of the withdrawn work. They were:\n" + patch
+	return e, err
 }
 
 // moveFrozen returns an event without a Red if the frozen tests conflict on the new base, or do not fail there as they should.

@@ -48,6 +48,14 @@ func TestMovingOntoWhatHasLanded(t *testing.T) {
 			f.moveOnto(true)
 		}
 	}
+	// The prerequisite lands as it was, and so does another task.
+	beside := func(landed string, turns ...string) func(*fixture) {
+		return func(f *fixture) {
+			after("touch first; "+landed, turns...)(f)
+			f.in.Move.IsChanged = false
+			f.in.Work.Behind = true
+		}
+	}
 	const weaken = "echo true > tests/feature.sh"
 	runStories(t, map[string]story{
 		"green work costs no turn": {
@@ -71,9 +79,14 @@ func TestMovingOntoWhatHasLanded(t *testing.T) {
 			events: "WorkMoved, RedWaived, green turn, proof covered", outcome: schedule.Ready, files: "tests/feature.sh",
 		},
 		"a conflict in code must be resolved": {
-			given: after("echo theirs > notes", writeTest, writeCode+"; echo ours > notes"), turns: []string{doNothing, "echo both > notes"},
+			given: beside("echo theirs > notes", writeTest, writeCode+"; echo ours > notes"), turns: []string{doNothing, "echo both > notes"},
 			events: "WorkMoved, green turn, WorkRefused, green turn, proof red-green", outcome: schedule.Ready, files: "feature notes tests/feature.sh",
 			told: []string{"notes still has conflict markers"},
+		},
+		"a file of the first version does not stay because the task has edited it": {
+			given: after("touch second", writeTest, writeCode+"; echo ours >> first"), turns: []string{doNothing},
+			events: "WorkMoved, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles,
+			told: []string{"was withdrawn", "+ours"},
 		},
 		"a conflict in tests has them frozen anew": {
 			given: after(weaken, writeTest, writeCode), turns: []string{writeTest},

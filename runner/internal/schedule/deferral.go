@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +14,8 @@ func deferred(t *state.Task, cause state.DeferralCause, needs []string, reason s
 
 // deferForNeeds has a task wait for what its agent has named: tasks, or groups of them.
 // If that is nothing which its worktree lacks, the agent still lacks something, so the task waits for all that it went ahead of.
-func deferForNeeds(t *state.Task) state.TaskDeferred {
+// It is blocked if the run will build none of what it would wait for.
+func (ts *Tasks) deferForNeeds(t *state.Task) state.Event {
 	plea, lacks := t.Work.Plea, t.Work.Footing.Lacks
 	needs := slices.DeleteFunc(slices.Clone(lacks), func(id string) bool {
 		return !slices.ContainsFunc(plea.Needs, func(name string) bool { return strings.EqualFold(id, name) || strings.HasPrefix(id, name+".") })
@@ -21,16 +23,26 @@ func deferForNeeds(t *state.Task) state.TaskDeferred {
 	if len(needs) == 0 {
 		needs = lacks
 	}
-	return deferred(t, state.DeferredByAgent, needs, plea.Reason)
+	coming := ts.toBeBuilt(needs)
+	if len(coming) == 0 && len(needs) > 0 {
+		reason := fmt.Sprintf("its agent says that it needs %s, which this run does not build: %s", strings.Join(needs, ", "), plea.Reason)
+		return state.TaskBlocked{Of: state.Of{Task: t.ID}, Reason: reason}
+	}
+	return deferred(t, state.DeferredByAgent, coming, plea.Reason)
 }
 
 // blockOrDefer blocks a task, unless it has not been tried in the document's order yet.
 func (ts *Tasks) blockOrDefer(t *state.Task, reason string) state.Event {
-	needs := slices.DeleteFunc(slices.Clone(t.Work.Footing.Lacks), func(id string) bool { return ts.Plan.Node(id) == nil || !ts.IsWanted(id) })
+	needs := ts.toBeBuilt(t.Work.Footing.Lacks)
 	if len(needs) > 0 || ts.standsOnUnlandedWork(t) {
 		return deferred(t, state.DeferredAsStuck, needs, reason)
 	}
 	return state.TaskBlocked{Of: state.Of{Task: t.ID}, Reason: reason}
+}
+
+// toBeBuilt returns those of some tasks that the run is for.
+func (ts *Tasks) toBeBuilt(ids []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return ts.Plan.Node(id) == nil || !ts.IsWanted(id) })
 }
 
 // standsOnUnlandedWork reports whether a task's base has work that the branch lacks, or is about to.

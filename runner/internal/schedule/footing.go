@@ -81,10 +81,14 @@ func (ts *Tasks) standsOnCurrentWork(t *state.Task) bool {
 	return !slices.ContainsFunc(t.Work.Footing.Early, func(seen state.Prerequisite) bool {
 		p := ts.State.Task(seen.Task)
 		hasLanded := p.Status == state.Landed && p.Proof != state.Attested
-		isSentBack := p.Work.Step == state.StepTurn || p.Work.Unsaved != ""
-		isOnItsWay := p.Status == state.Running && !isSentBack
+		isOnItsWay := p.Status == state.Running && !isSentBack(&p.Work)
 		return p.Work.Version != seen.Version || !hasLanded && !isOnItsWay
 	})
+}
+
+// isSentBack reports whether work that was green is not green again yet, for any reason but a move that needs no turn.
+func isSentBack(w *state.Work) bool {
+	return w.Step == state.StepTurn || w.Unsaved != "" || w.Step == state.StepJudge && !w.IsNewlyMoved
 }
 
 // earlyFooting returns the work of the tasks ahead of one, and reports whether that one may stand on all of it.
@@ -112,11 +116,11 @@ func (ts *Tasks) mayStartEarly(t *state.Task) bool {
 }
 
 // mayBeBuiltOn reports whether a task's work is green, and is likely to land as it is, with nobody's help.
-// Its own prerequisites must have landed, so that no more than one task's turns are ever at stake.
+// Its own prerequisites must have landed as it knew them, so that no more than one task's turns are ever at stake.
 func (ts *Tasks) mayBeBuiltOn(p *state.Task) bool {
 	w := &p.Work
 	isGreen := p.Status == state.Running && (w.Step == state.StepLand || w.Step == state.StepReview)
-	if !isGreen || !buildsSomething(p) || len(ts.ahead(p)) > 0 {
+	if !isGreen || !buildsSomething(p) || len(ts.ahead(p)) > 0 || !ts.standsOnCurrentWork(p) {
 		return false
 	}
 	hasDebts := w.Owing || len(w.Owed) > 0 // Which of those tests land is decided only on landing.

@@ -53,7 +53,7 @@ func (s *step) onAttemptEnded(in AttemptEnded) {
 		s.goOn(j, in.Outcome)
 		return
 	case NeedsTasks:
-		s.record(deferForNeeds(t))
+		s.record(s.deferForNeeds(t))
 	case TooEarly:
 		s.record(deferred(t, state.DeferredAsEarly, nil, in.Reason))
 	case Answered:

@@ -24,6 +24,8 @@ type Layout struct {
 	Reviews  []string
 	// InDocumentOrder says that no order file and no planning turn counts.
 	InDocumentOrder bool
+	// KeepsKinds says that no planning turn gives a task another kind, since the settings require red-green of some kinds.
+	KeepsKinds bool
 }
 
 func (l Layout) isAdHoc() bool { return l.Document == "" }

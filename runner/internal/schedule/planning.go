@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/loop/loop/runner/config"
 	"github.com/loop/loop/runner/internal/branch/history"
 	"github.com/loop/loop/runner/state"
 	"github.com/loop/loop/specs"
@@ -45,6 +44,9 @@ func placedSpec(spec *specs.Spec, layout Layout, planned []state.Placement) *spe
 	placements := make([]specs.Placement, len(planned))
 	for i, p := range planned {
 		placements[i] = specs.Placement(p)
+		if layout.KeepsKinds {
+			placements[i].Kind = ""
+		}
 	}
 	return spec.WithPlacements(placements)
 }
@@ -93,10 +95,15 @@ func (s *step) planOrder() {
 	case s.jobs.find(t.ID) != nil:
 	case isFirstLook && !s.wantsPlanning(): // An earlier start wanted it.
 		s.record(state.OrderPlanned{})
-	case t.Finished(), t.Status == state.Blocked, t.Status == state.Waiting && t.Awaiting == "":
+	case t.Finished():
 		s.record(s.placeNothing(t.Reason))
+	case t.Status == state.Blocked, t.Status == state.Waiting && t.Awaiting == "":
+		s.record(planLater(t.Reason))
 	}
 }
+
+// planLater ends a planning turn that has not run to its end. The next start takes it again.
+func planLater(fault string) state.OrderPlanned { return state.OrderPlanned{Faults: []string{fault}} }
 
 // placeNothing leaves the tasks in their places, and keeps them from being asked about again.
 func (ts *Tasks) placeNothing(faults ...string) state.OrderPlanned {
@@ -110,13 +117,15 @@ func (ts *Tasks) placeNothing(faults ...string) state.OrderPlanned {
 // placeTasks takes in the answer of a planning turn.
 func (ts *Tasks) placeTasks(reply state.Reply) state.OrderPlanned {
 	answer, err := ts.Plan.Spec.ReadAnswer([]byte(reply.Text))
+	if err != nil && reply.Fault != "" {
+		return planLater(reply.Explain(err))
+	}
 	if err != nil {
-		return ts.placeNothing(reply.Explain(err))
+		return ts.placeNothing(err.Error())
 	}
 	e := ts.placeNothing(answer.Faults...)
 	for _, p := range answer.Placements {
-		// A task keeps the kind that it has begun as. And no model decides which tasks the settings require red-green of.
-		if t := ts.State.Task(p.ID); t.Work.Phase != "" || ts.Config.Require == config.RedGreen {
+		if t := ts.State.Task(p.ID); t.Work.Phase != "" { // A task keeps the kind that it has begun as.
 			p.Kind = t.Kind
 		}
 		e.Placements = slices.DeleteFunc(e.Placements, func(unplaced state.Placement) bool { return unplaced.ID == p.ID })

@@ -128,7 +128,10 @@ func (s *simulation) start(flags []string) {
 	if spec.Has(specs.Error) {
 		s.t.Fatalf("the document has errors: %v", spec.Diagnostics)
 	}
-	layout := Layout{Document: "tasks.md", Gates: settings.Config.GatesOf(""), Reviews: settings.Config.Review, InDocumentOrder: settings.Config.InDocumentOrder}
+	layout := Layout{
+		Document: "tasks.md", Gates: settings.Config.GatesOf(""), Reviews: settings.Config.Review,
+		InDocumentOrder: settings.Config.InDocumentOrder, KeepsKinds: settings.Config.Require == config.RedGreen,
+	}
 	if s.adHoc {
 		layout.Document = ""
 	}

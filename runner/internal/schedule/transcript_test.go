@@ -135,6 +135,8 @@ func (s *simulation) playAttempt(verb, id, text string) {
 	case "end-turn": // end-turn TASK [FILE...]: the files that it touched
 		read := len(s.state.Task(id).Unread)
 		s.report(state.TurnEnded{Of: of, Read: read}, state.TurnSaved{Of: of, Commit: s.newCommit(), Touched: strings.Fields(text)})
+	case "idle-turn": // idle-turn TASK: the turn ends, and has changed nothing
+		s.report(state.TurnEnded{Of: of}, state.TurnSaved{Of: of})
 	case "answers": // answers planning 1: 2: 3:1,2; or any other text
 		s.report(state.TurnEnded{Of: of, Aside: state.PhasePlan, Reply: &state.Reply{Text: answerOf(text)}})
 		s.step(AttemptEnded{Task: id, Outcome: Answered})
@@ -208,7 +210,7 @@ func (s *simulation) newCommit() string {
 }
 
 func answerOf(text string) string {
-	if !strings.Contains(text, ":") {
+	if !strings.Contains(text, ":") || strings.HasPrefix(text, "{") {
 		return text
 	}
 	var entries []string
