@@ -29,6 +29,7 @@ Feature: The real order
 
   Scenario: Its files keep tasks apart, and its kinds and sections reach their agents
     Given I write `# Design\n\n## Wheels\n\nThey are round.\n\n## Doors\n\nThey swing.` to `docs/specs/calc/design.md`
+    And I have run `sed -i.old /tests.3.sh/d docs/specs/calc/tasks.md && rm docs/specs/calc/tasks.md.old`
     And in plan of task calc the agent answers:
       """
       {"tasks": [{"id": "1", "needs": [], "files": ["shared"], "sections": ["Doors"]}, {"id": "2", "needs": [], "files": ["shared"]},

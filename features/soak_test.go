@@ -17,13 +17,43 @@ import (
 )
 
 // soakAgent builds its part. One in eight also adds to one file, and so conflicts with others; every 25th meets a rate limit.
+// Every 7th first leaves scrap, for which its review sends it back.
 const soakAgent = `
+if [ "$LOOP_PHASE" = review ]; then
+	if [ -e "scrap-$LOOP_TASK" ]; then verdict '"It leaves scrap"'; else verdict; fi
+	exit
+fi
+if [ "$LOOP_PHASE" = green ] && [ $((LOOP_TASK % 7)) = 0 ]; then
+	case $prompt in
+	*'It leaves scrap'*) rm -f "scrap-$LOOP_TASK" ;;
+	*) if once "scrap-$LOOP_TASK"; then create "scrap-$LOOP_TASK"; fi ;;
+	esac
+fi
 if [ "$LOOP_PHASE" = green ] && [ $((LOOP_TASK % 25)) = 0 ] && once "$LOOP_TASK"; then refused rate-limit 1; fi
 if [ "$LOOP_PHASE" = green ] && [ $((LOOP_TASK / 4 % 8)) = 0 ] && ! grep -qx "$LOOP_TASK" shared; then echo "$LOOP_TASK" >>shared; fi
 if [ "$LOOP_PHASE" = fix ]; then keep_both shared; fi
 if [ $((LOOP_TASK % 50)) = 1 ]; then escape 'sleep 3600'; fi
 part; spend 1000 0.01
 `
+
+// soakNeeds returns a task's prerequisites. Of every hundred tasks, 60 keep all jobs busy.
+// The rest wait for those and are two chains, which leaves jobs free for early starts.
+func soakNeeds(id int, random *rand.Rand) string {
+	const wide = 60
+	switch place := id % 100; {
+	case id <= 16:
+		return "none"
+	case place < wide:
+		return strconv.Itoa(id - 8 - random.IntN(8))
+	case place < wide+2:
+		var ids []string
+		for other := max(1, id-place); other < id-place+wide; other++ {
+			ids = append(ids, strconv.Itoa(other))
+		}
+		return strings.Join(ids, ", ")
+	}
+	return strconv.Itoa(id - 2)
+}
 
 // TestSoak kills a run at random until half of its tasks have landed, and watches its memory for the other half.
 // SOAK_TASKS is how many there are.
@@ -42,14 +72,14 @@ func TestSoak(t *testing.T) {
 	must("", w.begin(t.TempDir()))
 	must("", w.parts(tasks))
 	must("", w.write("../script/every", soakAgent))
+	for task := 7; task <= tasks; task += 7 { // Only a task with a script for it has its review scripted.
+		must("", w.write(fmt.Sprintf("../script/%d-review", task), ""))
+	}
 	w.env = append(w.env, "GOGC=100") // Memory is to be as a user would see it.
 	id := 0
-	must("", w.write(document, regexp.MustCompile("none").ReplaceAllStringFunc(w.read(document), func(none string) string {
+	must("", w.write(document, regexp.MustCompile("none").ReplaceAllStringFunc(w.read(document), func(string) string {
 		id++
-		if id <= 16 {
-			return none
-		}
-		return strconv.Itoa(id - 8 - random.IntN(8))
+		return soakNeeds(id, random)
 	})))
 	landed := func() []string {
 		return strings.Fields(must(w.sh(`git log --format='%(trailers:key=Loop-Task,valueonly)' loop/calc 2>/dev/null || true`)))
@@ -88,7 +118,7 @@ func TestSoak(t *testing.T) {
 	if shared != strings.Join(adders, " ") {
 		t.Errorf("the file that many added to has %s", shared)
 	}
-	if left := must(w.sh(`git fsck --no-dangling 2>&1; loop audit --quick >/dev/null; git worktree list | sed 1d`)); left != "" {
+	if left := must(w.sh(`git fsck --no-dangling 2>&1; loop audit --quick >/dev/null; git worktree list | sed 1d; git ls-tree --name-only loop/calc | sed -n /scrap/p`)); left != "" {
 		t.Errorf("left over: %s", left)
 	}
 	if left := processesOf(w); len(left) > 0 {
@@ -101,6 +131,12 @@ func TestSoak(t *testing.T) {
 		t.Errorf("memory grew from %d MB to %d MB", early, late)
 	}
 	events := must(w.sh(`loop watch --format json 2>/dev/null`))
+	earlyStarts := strings.Count(events, `"early":["`)
+	movesOffRefusedWork := strings.Count(events, `"anew":true`)
+	if earlyStarts == 0 || movesOffRefusedWork == 0 {
+		t.Errorf("there were %d early starts, and %d moves off work that was sent back", earlyStarts, movesOffRefusedWork)
+	}
+	t.Logf("%d early starts, and %d moves off work that was sent back", earlyStarts, movesOffRefusedWork)
 	t.Logf("%d tasks in %s, with %d kills, %d conflicts and %d pauses; at most %d MB in the second quarter of the last start, and %d MB in its last",
 		tasks, time.Since(begun).Round(time.Second), kills,
 		strings.Count(events, `"conflicts":[`), strings.Count(events, `"agent-paused"`), early, late)
