@@ -42,7 +42,7 @@ func (s *Spec) readCompanions() error {
 	var c companions
 	folder := filepath.Dir(s.Path)
 	size := 0
-	for _, kind := range append(slices.Clip(s.dialect().companions), companion{s.orderFileName(), asOrder}) {
+	for _, kind := range append(slices.Clip(s.dialect().companions), companion{placerOf(s).orderFileName(), asOrder}) {
 		paths := matching(folder, kind.pattern)
 		for _, path := range paths[:min(len(paths), maxCompanions)] {
 			if path == filepath.Clean(s.Path) {

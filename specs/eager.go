@@ -22,6 +22,6 @@ func (r *reader) dropImpliedOrder() {
 	}
 	s.StepsInOrder = len(g.CriticalPath())
 	if slices.ContainsFunc(s.Tasks, func(t Task) bool { return slices.ContainsFunc(t.Edges, Edge.implied) }) {
-		s.reorder(g, eagerRule)
+		placerOf(s).reorder(g, eagerRule)
 	}
 }

@@ -28,7 +28,7 @@ func (s *Spec) OrderFile() string {
 	return strings.TrimSuffix(s.Path, filepath.Ext(s.Path)) + OrderSuffix
 }
 
-func (s *Spec) orderFileName() string { return filepath.Base(s.OrderFile()) }
+func (pl placer) orderFileName() string { return filepath.Base(pl.OrderFile()) }
 
 var orderKeys = []string{"needs", "why", "kind", "files", "sections", "seen"}
 
@@ -77,34 +77,34 @@ func (o *orderFile) readEntry(entry *data.Value) {
 }
 
 // applyOrderFile places the tasks as the order file says, and reports where that does not fit them.
-func (s *Spec) applyOrderFile() {
-	o := s.companions.order
+func (pl placer) applyOrderFile() {
+	o := pl.companions.order
 	if o.path == "" {
 		return
 	}
-	s.Diagnostics = append(s.Diagnostics, o.faults...)
-	c, err := newPlacementChecker(s)
+	pl.Diagnostics = append(pl.Diagnostics, o.faults...)
+	c, err := newPlacementChecker(pl.Spec)
 	if err != nil || len(o.faults) > 0 {
 		return
 	}
 	holding := c.holding(o.placements)
 	if cycle := c.cycle(holding); cycle != nil {
-		s.reportIn(o.path, Error, "cycle", max(1, holding[cycle[0]].Line), "dependency cycle: %s; remove one of its edges", strings.Join(cycle, " → "))
+		pl.reportIn(o.path, Error, "cycle", max(1, holding[cycle[0]].Line), "dependency cycle: %s; remove one of its edges", strings.Join(cycle, " → "))
 		return
 	}
 	for _, f := range c.faults {
-		s.reportIn(o.path, Warning, "order", f.line, "%s, so it keeps its place in the document; correct the id or remove it", f.text)
+		pl.reportIn(o.path, Warning, "order", f.line, "%s, so it keeps its place in the document; correct the id or remove it", f.text)
 	}
-	s.place(o.placements)
-	s.warnOfUnplaced()
+	pl.place(o.placements)
+	pl.warnOfUnplaced()
 }
 
-func (s *Spec) warnOfUnplaced() {
+func (pl placer) warnOfUnplaced() {
 	var ids []string
-	for _, p := range s.Unplaced(nil) {
+	for _, p := range pl.Unplaced(nil) {
 		ids = append(ids, p.ID)
 	}
-	if len(ids) == 0 || !s.HasImpliedOrder() {
+	if len(ids) == 0 || !pl.HasImpliedOrder() {
 		return
 	}
 	const maxNamed = 8
@@ -112,5 +112,5 @@ func (s *Spec) warnOfUnplaced() {
 		ids = append(ids[:maxNamed], "…")
 	}
 	const format = `these tasks are missing here or have changed, so they keep their place in the document: %s; "loop plan --refine" places them`
-	s.reportIn(s.OrderFile(), Warning, "order", 1, format, strings.Join(ids, ", "))
+	pl.reportIn(pl.OrderFile(), Warning, "order", 1, format, strings.Join(ids, ", "))
 }

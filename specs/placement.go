@@ -66,7 +66,7 @@ func (s *Spec) Unplaced(isFinished func(id string) bool) []Placement {
 // Of several for one task, the last counts. Its order file overrules them all.
 func (s *Spec) WithPlacements(planned []Placement) *Spec {
 	placed := s.WithoutPlacements()
-	placed.place(slices.Concat(planned, s.companions.order.placements))
+	placerOf(placed).place(slices.Concat(planned, s.companions.order.placements))
 	return placed
 }
 
@@ -81,28 +81,33 @@ func (s *Spec) WithoutPlacements() *Spec {
 	return &plain
 }
 
+// A placer gives a spec's tasks another order than their document's.
+type placer struct{ *Spec }
+
+func placerOf(s *Spec) placer { return placer{s} }
+
 // place applies those of some placements that still hold. It replaces the spec's tasks, and leaves the former ones as they are.
-func (s *Spec) place(all []Placement) {
+func (pl placer) place(all []Placement) {
 	if len(all) == 0 {
 		return
 	}
-	c, err := newPlacementChecker(s)
+	c, err := newPlacementChecker(pl.Spec)
 	if err != nil { // The document has a cycle, and that is reported.
 		return
 	}
-	s.placements = c.holding(all)
-	if !hasAnswer(s.placements) || len(c.cycle(s.placements)) > 0 {
+	pl.placements = c.holding(all)
+	if !hasAnswer(pl.placements) || len(c.cycle(pl.placements)) > 0 {
 		return
 	}
-	rule := s.placedRule()
-	s.unplacedTasks = s.Tasks
-	s.Tasks = slices.Clone(s.Tasks)
-	for i := range s.Tasks {
-		if p, isPlaced := s.placements[s.Tasks[i].ID]; isPlaced {
-			s.replaceGuesses(&s.Tasks[i], p)
+	rule := pl.placedRule()
+	pl.unplacedTasks = pl.Tasks
+	pl.Tasks = slices.Clone(pl.Tasks)
+	for i := range pl.Tasks {
+		if p, isPlaced := pl.placements[pl.Tasks[i].ID]; isPlaced {
+			pl.replaceGuesses(&pl.Tasks[i], p)
 		}
 	}
-	s.reorder(c.written, rule)
+	pl.reorder(c.written, rule)
 }
 
 func hasAnswer(placements map[string]Placement) bool {
@@ -116,10 +121,10 @@ func hasAnswer(placements map[string]Placement) bool {
 
 // placedRule gives each task the edges of its placement, and a sub-task those of its parent.
 // What a wrong guess would not mend stays as the document has it.
-func (s *Spec) placedRule() orderRule {
+func (pl placer) placedRule() orderRule {
 	parents := map[string]string{}
 	holdsAll := map[string]bool{} // This goes by the document's own kinds, so that no guess can hold a run up.
-	for _, t := range s.Tasks {
+	for _, t := range pl.Tasks {
 		parents[t.ID] = t.Parent
 		holdsAll[t.ID] = t.Kind == Manual || t.isCheckpoint()
 	}
@@ -128,7 +133,7 @@ func (s *Spec) placedRule() orderRule {
 		for parents[id] != "" {
 			id = parents[id]
 		}
-		p, isPlaced := s.placements[id]
+		p, isPlaced := pl.placements[id]
 		return p, isPlaced && !p.InPlace
 	}
 	return orderRule{
@@ -167,7 +172,7 @@ func (t Task) isCheckpoint() bool {
 }
 
 // replaceGuesses gives a task the kind, the files and the design's sections that its placement names.
-func (s *Spec) replaceGuesses(t *Task, p Placement) {
+func (pl placer) replaceGuesses(t *Task, p Placement) {
 	t.Why = p.Why
 	if len(p.Files) > 0 {
 		t.Files = p.Files
@@ -177,10 +182,10 @@ func (s *Spec) replaceGuesses(t *Task, p Placement) {
 		t.Kind = kind
 		t.KindReason = "the planning turn says so"
 		if p.Line > 0 {
-			t.KindReason = fmt.Sprintf("%s says so, line %d", s.orderFileName(), p.Line)
+			t.KindReason = fmt.Sprintf("%s says so, line %d", pl.orderFileName(), p.Line)
 		}
 	}
-	if d := s.companions.design; d != nil {
+	if d := pl.companions.design; d != nil {
 		t.sections = p.Sections
 		for _, section := range d.citedBy(*t) {
 			if !slices.Contains(t.Cited, section) {

@@ -62,10 +62,10 @@ type reorderNode struct {
 }
 
 // reorder replaces the order that the document implies, whose graph is given. Stated edges stay.
-func (s *Spec) reorder(written *dag.Graph, rule orderRule) {
-	nodes := make(map[string]*reorderNode, len(s.Tasks))
-	for i := range s.Tasks {
-		t := &s.Tasks[i]
+func (pl placer) reorder(written *dag.Graph, rule orderRule) {
+	nodes := make(map[string]*reorderNode, len(pl.Tasks))
+	for i := range pl.Tasks {
+		t := &pl.Tasks[i]
 		t.writtenEdges = t.WrittenEdges()
 		t.isReordered = true
 		nodes[t.ID] = &reorderNode{Task: t}
@@ -75,7 +75,7 @@ func (s *Spec) reorder(written *dag.Graph, rule orderRule) {
 		n.rank = rank
 		n.relink(n.predecessors(nodes), rule)
 	}
-	r := reader{spec: s}
+	r := reader{spec: pl.Spec}
 	r.normalizeEdges()
 }
 

@@ -40,7 +40,7 @@ func (s *Spec) trace(c companions) {
 	}
 	s.Context = c.context
 	checkTrace(s)
-	s.applyOrderFile()
+	placerOf(s).applyOrderFile()
 	rank := func(d Diagnostic) int { return slices.Index(c.paths, d.File) }
 	slices.SortStableFunc(s.Diagnostics, func(a, b Diagnostic) int { return cmp.Or(rank(a)-rank(b), a.Line-b.Line) })
 }

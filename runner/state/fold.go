@@ -15,7 +15,7 @@ func (r *Run) Apply(record Record) {
 		r.plan(e)
 		r.owe(r.Debts)
 	case PlanningDue:
-		r.beginPlanning()
+		r.Order.beginPlanning(r.byID)
 	case OrderPlanned:
 		r.Order.endPlanning(e)
 	case CheckoutSeen:
@@ -129,7 +129,7 @@ func (r *Run) applyToTask(t *Task, event TaskEvent, now time.Time) {
 			t.Thread = append(t.Thread, Line{From: FromAgent, Text: e.Reason, Time: now, Message: true})
 		}
 	case TaskDeferred:
-		r.deferTask(t, e.Deferral)
+		r.Order.holdBack(t, e.Deferral)
 	case TaskDropped:
 		t.SkippedBy = e.By
 		t.SkipCause = e.Cause

@@ -87,18 +87,18 @@ type (
 func (w *Work) applyFooting(event TaskEvent) {
 	switch e := event.(type) {
 	case WorkMoved:
-		w.move(e)
+		e.applyTo(w)
 	case BaseLanded:
 		w.Moves++
 		w.Footing = Footing{Lacks: w.Footing.Lacks}
 		w.Follows = nil
 	case TaskDeferred:
-		w.deferUntilLanded(e.Deferral.Cause)
+		e.applyTo(w)
 	}
 }
 
-// move keeps what is known of the work itself, such as the exceptions that it needs, and drops the evidence of its old base.
-func (w *Work) move(e WorkMoved) {
+// applyTo keeps what is known of the work itself, such as the exceptions that it needs, and drops the evidence of its old base.
+func (e WorkMoved) applyTo(w *Work) {
 	was := *w
 	w.rebase(e.Base, e.Phase, e.Step)
 	w.Moves++
@@ -132,10 +132,10 @@ func (w *Work) move(e WorkMoved) {
 	}
 }
 
-func (w *Work) deferUntilLanded(cause DeferralCause) {
+func (e TaskDeferred) applyTo(w *Work) {
 	w.Behind = true
 	w.Errors = 0
-	switch cause {
+	switch e.Deferral.Cause {
 	case DeferredByAgent: // The turn has stopped short, so there is nothing to judge.
 		w.Step = StepTurn
 		w.Plea = nil
@@ -155,8 +155,9 @@ func (t *Task) Needs() []string {
 	return ids
 }
 
-func (r *Run) deferTask(t *Task, d Deferral) {
+// holdBack has a task wait. The plan must then gain its new needs.
+func (o *Order) holdBack(t *Task, d Deferral) {
 	t.Deferrals = append(slices.Clip(t.Deferrals), d)
 	t.set(Pending, "")
-	r.Order.Revision++
+	o.Revision++
 }

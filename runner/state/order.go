@@ -64,10 +64,10 @@ type (
 )
 
 // beginPlanning forgets the node of any earlier planning turn, so that this one starts afresh.
-func (r *Run) beginPlanning() {
-	maps.DeleteFunc(r.byID, func(_ string, t *Task) bool { return t.Role == RolePlanning })
-	r.Order.IsPlanning = true
-	r.Order.Revision++
+func (o *Order) beginPlanning(nodes map[string]*Task) {
+	maps.DeleteFunc(nodes, func(_ string, t *Task) bool { return t.Role == RolePlanning })
+	o.IsPlanning = true
+	o.Revision++
 }
 
 func (o *Order) endPlanning(e OrderPlanned) {

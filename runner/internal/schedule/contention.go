@@ -11,13 +11,13 @@ import (
 // It never runs beside a task with which it shares a file. But once that one is green, it can begin on that work.
 func (s *Scheduler) startsBehind(t *state.Task) (ahead []string, mayStart bool) {
 	rivals, sharesResource := s.rivalsOf(t)
-	ahead = slices.DeleteFunc(s.ahead(t), func(id string) bool { return !s.IsWanted(id) })
+	ahead = slices.DeleteFunc(s.footings().ahead(t), func(id string) bool { return !s.IsWanted(id) })
 	rivals = slices.DeleteFunc(rivals, func(id string) bool { return slices.Contains(ahead, id) })
 	if sharesResource || t.Work.Phase != "" {
 		return ahead, !sharesResource && len(rivals) == 0
 	}
 	ahead = append(ahead, rivals...)
-	_, mayStart = s.earlyFooting(t, ahead)
+	_, mayStart = s.footings().earlyFooting(t, ahead)
 	return ahead, mayStart
 }
 
@@ -59,7 +59,7 @@ func (s *Scheduler) atWork(withHeld bool) []string {
 	}
 	for _, t := range s.State.Tasks {
 		isHeld := withHeld && t.Status == state.Pending && t.Work.IsEarly() && len(t.Deferrals) == 0
-		if isHeld && s.IsWanted(t.ID) && s.standsOnCurrentWork(t) && s.hasAllAhead(t) {
+		if isHeld && s.IsWanted(t.ID) && s.footings().standsOnCurrentWork(t) && s.footings().hasAllAhead(t) {
 			ids = append(ids, t.ID)
 		}
 	}

@@ -76,7 +76,7 @@ func (ts *Tasks) Steering(id string) Steering {
 		}
 	}
 	// Work that must be moved yields, so that its next attempt begins with that.
-	return Steering{Hold: ts.isHeld(t) || ts.mustMove(t), Earlier: earlier, Unread: slices.Clone(t.Unread)}
+	return Steering{Hold: ts.isHeld(t) || ts.footings().mustMove(t), Earlier: earlier, Unread: slices.Clone(t.Unread)}
 }
 
 // isHeld reports whether a person keeps a task from its next turn: by a pause, by ending it, or by a sub-task.

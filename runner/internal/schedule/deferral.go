@@ -15,7 +15,7 @@ func deferred(t *state.Task, cause state.DeferralCause, needs []string, reason s
 // deferForNeeds has a task wait for what its agent has named: tasks, or groups of them.
 // If that is nothing which its worktree lacks, the agent still lacks something, so the task waits for all that it went ahead of.
 // It is blocked if the run will build none of what it would wait for.
-func (ts *Tasks) deferForNeeds(t *state.Task) state.Event {
+func (f footings) deferForNeeds(t *state.Task) state.Event {
 	plea, lacks := t.Work.Plea, t.Work.Footing.Lacks
 	needs := slices.DeleteFunc(slices.Clone(lacks), func(id string) bool {
 		return !slices.ContainsFunc(plea.Needs, func(name string) bool { return strings.EqualFold(id, name) || strings.HasPrefix(id, name+".") })
@@ -23,7 +23,7 @@ func (ts *Tasks) deferForNeeds(t *state.Task) state.Event {
 	if len(needs) == 0 {
 		needs = lacks
 	}
-	coming := ts.toBeBuilt(needs)
+	coming := f.toBeBuilt(needs)
 	if len(coming) == 0 && len(needs) > 0 {
 		reason := fmt.Sprintf("its agent says that it needs %s, which this run does not build: %s", strings.Join(needs, ", "), plea.Reason)
 		return state.TaskBlocked{Of: state.Of{Task: t.ID}, Reason: reason}
@@ -32,21 +32,21 @@ func (ts *Tasks) deferForNeeds(t *state.Task) state.Event {
 }
 
 // blockOrDefer blocks a task, unless it has not been tried in the document's order yet.
-func (ts *Tasks) blockOrDefer(t *state.Task, reason string) state.Event {
-	needs := ts.toBeBuilt(t.Work.Footing.Lacks)
-	if len(needs) > 0 || ts.standsOnUnlandedWork(t) {
+func (f footings) blockOrDefer(t *state.Task, reason string) state.Event {
+	needs := f.toBeBuilt(t.Work.Footing.Lacks)
+	if len(needs) > 0 || f.standsOnUnlandedWork(t) {
 		return deferred(t, state.DeferredAsStuck, needs, reason)
 	}
 	return state.TaskBlocked{Of: state.Of{Task: t.ID}, Reason: reason}
 }
 
 // toBeBuilt returns those of some tasks that the run is for.
-func (ts *Tasks) toBeBuilt(ids []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return ts.Plan.Node(id) == nil || !ts.IsWanted(id) })
+func (f footings) toBeBuilt(ids []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return f.Plan.Node(id) == nil || !f.IsWanted(id) })
 }
 
 // standsOnUnlandedWork reports whether a task's base has work that the branch lacks, or is about to.
-func (ts *Tasks) standsOnUnlandedWork(t *state.Task) bool {
-	isEarly := t.Work.IsEarly() || t.Work.Behind && len(ts.State.OpenSubTasks(t.ID)) == 0
-	return isEarly && (len(ts.ahead(t)) > 0 || !ts.standsOnCurrentWork(t))
+func (f footings) standsOnUnlandedWork(t *state.Task) bool {
+	isEarly := t.Work.IsEarly() || t.Work.Behind && len(f.State.OpenSubTasks(t.ID)) == 0
+	return isEarly && (len(f.ahead(t)) > 0 || !f.standsOnCurrentWork(t))
 }

@@ -53,15 +53,15 @@ func (s *step) onAttemptEnded(in AttemptEnded) {
 		s.goOn(j, in.Outcome)
 		return
 	case NeedsTasks:
-		s.record(s.deferForNeeds(t))
+		s.record(s.footings().deferForNeeds(t))
 	case TooEarly:
 		s.record(deferred(t, state.DeferredAsEarly, nil, in.Reason))
 	case Answered:
-		s.record(s.placeTasks(*t.Work.Reply))
+		s.record(s.planning().placeTasks(*t.Work.Reply))
 	case Denied:
 		s.record(waitFor(in.Task, in.Denial, j.aside))
 	case Blocked:
-		s.record(s.blockOrDefer(t, in.Reason))
+		s.record(s.footings().blockOrDefer(t, in.Reason))
 	case Asked:
 		s.record(state.TaskWaiting{Of: of, Reason: in.Reason, Awaiting: state.AwaitingAnswer})
 	case NeedsApproval:
@@ -81,12 +81,12 @@ func (s *step) onAttemptEnded(in AttemptEnded) {
 func (s *step) goOn(j *job, outcome Outcome) {
 	t := s.State.Task(j.task)
 	switch {
-	case outcome == Ready && !s.mustMove(t):
+	case outcome == Ready && !s.footings().mustMove(t):
 		s.onReady(j)
 	case s.NextMove(t) != nil && !s.isHeld(t) && !j.cancelled:
 		s.attemptAgain(j, 0)
 	default:
-		s.record(state.TaskYielded{Of: state.Of{Task: t.ID}, For: s.ahead(t)})
+		s.record(state.TaskYielded{Of: state.Of{Task: t.ID}, For: s.footings().ahead(t)})
 		s.release(j)
 	}
 }
@@ -98,7 +98,7 @@ func (s *step) retryAfterError(in JobFailed) {
 		s.release(j)
 		return
 	}
-	if t := s.State.Task(in.Task); s.standsOnUnlandedWork(t) && len(t.Deferrals) == 0 { // That work may be what breaks the set-up.
+	if t := s.State.Task(in.Task); s.footings().standsOnUnlandedWork(t) && len(t.Deferrals) == 0 { // That work may be what breaks the set-up.
 		s.record(deferred(t, state.DeferredAsEarly, nil, in.Err.Error()))
 		s.release(j)
 		return

@@ -62,41 +62,46 @@ func stepsOf(spec *specs.Spec) state.Steps {
 // Unplaced returns the tasks that a planning turn is to place.
 func (ts *Tasks) Unplaced() []specs.Placement { return ts.Plan.Spec.Unplaced(isFinishedIn(ts.State)) }
 
-// planningNode returns nil unless the plan has the node of a planning turn.
-func (ts *Tasks) planningNode() *state.Task {
-	if n := ts.Plan.Node(PlanningID); n == nil || n.Role != state.RolePlanning {
+// planning decides whether a planning turn is taken, and what comes of its answer.
+type planning struct{ *Tasks }
+
+func (ts *Tasks) planning() planning { return planning{ts} }
+
+// node returns nil unless the plan has the node of a planning turn.
+func (pl planning) node() *state.Task {
+	if n := pl.Plan.Node(PlanningID); n == nil || n.Role != state.RolePlanning {
 		return nil
 	}
-	return ts.State.Task(PlanningID)
+	return pl.State.Task(PlanningID)
 }
 
-// wantsPlanning reports whether a planning turn could make this run shorter.
-func (ts *Tasks) wantsPlanning() bool {
-	spec := ts.Plan.Spec
-	hasOtherOrder := ts.Plan.layout.InDocumentOrder || spec.Options.Eager || len(ts.Only) > 0
-	isIDTaken := ts.Plan.Node(PlanningID) != nil && ts.planningNode() == nil
-	if hasOtherOrder || isIDTaken || ts.Config.Jobs < 2 {
+// isWanted reports whether a planning turn could make this run shorter.
+func (pl planning) isWanted() bool {
+	spec := pl.Plan.Spec
+	hasOtherOrder := pl.Plan.layout.InDocumentOrder || spec.Options.Eager || len(pl.Only) > 0
+	isIDTaken := pl.Plan.Node(PlanningID) != nil && pl.node() == nil
+	if hasOtherOrder || isIDTaken || pl.Config.Jobs < 2 {
 		return false
 	}
-	open := slices.DeleteFunc(slices.Clone(ts.State.Tasks), (*state.Task).Finished)
-	return len(open) >= minPlannedTasks && spec.HasImpliedOrder() && len(ts.Unplaced()) > 0
+	open := slices.DeleteFunc(slices.Clone(pl.State.Tasks), (*state.Task).Finished)
+	return len(open) >= minPlannedTasks && spec.HasImpliedOrder() && len(pl.Unplaced()) > 0
 }
 
 // planOrder has a start begin with a planning turn if that is wanted, and ends one that will give no answer.
 func (s *step) planOrder() {
-	t := s.planningNode()
+	t := s.planning().node()
 	isFirstLook := !s.hasConsideredPlanning
 	s.hasConsideredPlanning = true
 	switch {
 	case t == nil:
-		if isFirstLook && s.wantsPlanning() {
+		if isFirstLook && s.planning().isWanted() {
 			s.record(state.PlanningDue{})
 		}
 	case s.jobs.find(t.ID) != nil:
-	case isFirstLook && !s.wantsPlanning(): // An earlier start wanted it.
+	case isFirstLook && !s.planning().isWanted(): // An earlier start wanted it.
 		s.record(state.OrderPlanned{})
 	case t.Finished():
-		s.record(s.placeNothing(t.Reason))
+		s.record(s.planning().placeNothing(t.Reason))
 	case t.Status == state.Blocked, t.Status == state.Waiting && t.Awaiting == "":
 		s.record(planLater(t.Reason))
 	}
@@ -106,31 +111,31 @@ func (s *step) planOrder() {
 func planLater(fault string) state.OrderPlanned { return state.OrderPlanned{Faults: []string{fault}} }
 
 // placeNothing leaves the tasks in their places, and keeps them from being asked about again.
-func (ts *Tasks) placeNothing(faults ...string) state.OrderPlanned {
+func (pl planning) placeNothing(faults ...string) state.OrderPlanned {
 	e := state.OrderPlanned{Faults: faults}
-	for _, p := range ts.Unplaced() {
+	for _, p := range pl.Unplaced() {
 		e.Placements = append(e.Placements, state.Placement(p))
 	}
 	return e
 }
 
 // placeTasks takes in the answer of a planning turn.
-func (ts *Tasks) placeTasks(reply state.Reply) state.OrderPlanned {
-	answer, err := ts.Plan.Spec.ReadAnswer([]byte(reply.Text))
+func (pl planning) placeTasks(reply state.Reply) state.OrderPlanned {
+	answer, err := pl.Plan.Spec.ReadAnswer([]byte(reply.Text))
 	if err != nil && reply.Fault != "" {
 		return planLater(reply.Explain(err))
 	}
 	if err != nil {
-		return ts.placeNothing(err.Error())
+		return pl.placeNothing(err.Error())
 	}
-	e := ts.placeNothing(answer.Faults...)
+	e := pl.placeNothing(answer.Faults...)
 	for _, p := range answer.Placements {
-		if t := ts.State.Task(p.ID); t.Work.Phase != "" { // A task keeps the kind that it has begun as.
+		if t := pl.State.Task(p.ID); t.Work.Phase != "" { // A task keeps the kind that it has begun as.
 			p.Kind = t.Kind
 		}
 		e.Placements = slices.DeleteFunc(e.Placements, func(unplaced state.Placement) bool { return unplaced.ID == p.ID })
 		e.Placements = append(e.Placements, state.Placement(p))
 	}
-	e.Steps = stepsOf(placedSpec(ts.Plan.Spec, ts.Plan.layout, slices.Concat(ts.State.Order.Placements, e.Placements)))
+	e.Steps = stepsOf(placedSpec(pl.Plan.Spec, pl.Plan.layout, slices.Concat(pl.State.Order.Placements, e.Placements)))
 	return e
 }

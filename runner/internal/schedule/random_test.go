@@ -92,12 +92,12 @@ func (s *simulation) brokenInvariant() string {
 	promised := 0.0
 	for _, j := range jobs {
 		t := s.state.Task(j.task)
-		for _, id := range s.scheduler.ahead(t) {
+		for _, id := range s.scheduler.footings().ahead(t) {
 			p := s.state.Task(id)
 			if !slices.Contains(t.Work.Footing.EarlyTasks(), id) && !s.scheduler.Steering(j.task).Hold {
 				return "task " + j.task + " started too early"
 			}
-			isUnsure := p.Work.Step == state.StepTurn || len(s.scheduler.ahead(p)) > 0
+			isUnsure := p.Work.Step == state.StepTurn || len(s.scheduler.footings().ahead(p)) > 0
 			if isUnsure && !s.scheduler.Steering(j.task).Hold {
 				return "task " + j.task + " may take a turn on work that was sent back, or two levels deep"
 			}

@@ -33,7 +33,7 @@ func (s *step) startNext() {
 		if !s.out.IsEmpty() { // The batch must be chosen from a fold that has the tasks which were just set aside.
 			return
 		}
-		started.Lacks = s.lacks(t, ahead)
+		started.Lacks = s.footings().lacks(t, ahead)
 		started.Early = ahead
 		if len(ahead) == 0 {
 			started.Batch = s.batchBehind(t)
@@ -48,10 +48,10 @@ func (s *step) startNext() {
 // candidates returns the tasks that could start, the most urgent first. While the order is being planned, no task does.
 // One that would start early comes last, since its work may have to be moved.
 func (s *Scheduler) candidates() []*state.Task {
-	if t := s.planningNode(); t != nil && t.Status != state.Waiting {
+	if t := s.planning().node(); t != nil && t.Status != state.Waiting {
 		return slices.DeleteFunc(s.ready(), func(other *state.Task) bool { return other != t })
 	}
-	return slices.DeleteFunc(slices.Concat(s.ready(), s.early()), func(t *state.Task) bool { return !s.canGoOn(t) })
+	return slices.DeleteFunc(slices.Concat(s.ready(), s.early()), func(t *state.Task) bool { return !s.footings().canGoOn(t) })
 }
 
 // early returns the pending tasks that wait only for work which they can stand on before it has landed.
@@ -64,9 +64,9 @@ func (s *Scheduler) early() []*state.Task {
 	return slices.DeleteFunc(s.pendingIn(pass), func(t *state.Task) bool {
 		unmet := s.State.Unmet(t)
 		if t.Work.Phase != "" {
-			return len(unmet) == 0 || !t.Work.IsEarly() && !s.mustMove(t)
+			return len(unmet) == 0 || !t.Work.IsEarly() && !s.footings().mustMove(t)
 		}
-		footing, _ := s.earlyFooting(t, unmet)
+		footing, _ := s.footings().earlyFooting(t, unmet)
 		return len(footing) == 0
 	})
 }
