@@ -124,7 +124,8 @@ func readNeeds(needs, why *data.Value) (ids []string, reasons map[string]string)
 	}
 	for _, text := range needs.Strings() {
 		for id := range strings.SplitSeq(text, ",") {
-			if id = strings.TrimSpace(id); id != "" && !strings.EqualFold(id, "none") {
+			id = strings.TrimSpace(id)
+			if id != "" && !strings.EqualFold(id, "none") {
 				ids = append(ids, id)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -42,8 +43,8 @@ func (o orderFile) split() (header string, entries map[int]string) {
 	lines := strings.Split(strings.ReplaceAll(o.text, "\r\n", "\n"), "\n")
 	entries = map[int]string{}
 	end := len(lines)
-	for i := len(o.placements) - 1; i >= 0; i-- {
-		line := o.placements[i].Line
+	for _, p := range slices.Backward(o.placements) {
+		line := p.Line
 		start := min(line-1, end)
 		for start > 0 && strings.HasPrefix(lines[start-1], "#") {
 			start--

@@ -14,11 +14,11 @@ import (
 
 // change returns an OpenSpec list of tasks 1.1, 1.2 and so on, whose order is only implied.
 func change(titles ...string) string {
-	text := "## 1. Work\n\n"
+	var list strings.Builder
 	for i, title := range titles {
-		text += fmt.Sprintf("- [ ] 1.%d %s\n", i+1, title)
+		fmt.Fprintf(&list, "- [ ] 1.%d %s\n", i+1, title)
 	}
-	return text
+	return "## 1. Work\n\n" + list.String()
 }
 
 func load(t *testing.T, files map[string]string) *specs.Spec {

@@ -87,7 +87,7 @@ func (c *placementChecker) resolve(name string) []string {
 func (c *placementChecker) cycle(placements map[string]Placement) []string {
 	nodes := c.spec.writtenNodes()
 	for i, n := range nodes {
-		nodes[i].DependsOn = append(n.DependsOn, placements[n.ID].Needs...)
+		nodes[i].DependsOn = slices.Concat(n.DependsOn, placements[n.ID].Needs)
 	}
 	return firstCycle(nodes)
 }

@@ -102,7 +102,7 @@ func (n *reorderNode) predecessors(nodes map[string]*reorderNode) []*reorderNode
 func (n *reorderNode) relink(earlier []*reorderNode, rule orderRule) {
 	n.isBarrier = rule.isBarrier(n.Task) || len(earlier) > rule.maxPassed
 	stated := slices.DeleteFunc(slices.Clone(n.writtenEdges), Edge.implied)
-	n.Edges = append(stated, rule.edges(n.Task)...)
+	n.Edges = slices.Concat(stated, rule.edges(n.Task))
 	reached := setOf(n.DependsOn())
 	for _, other := range earlier {
 		mustFollow := n.isBarrier || other.isBarrier || rule.follows(n.Task, other.Task)

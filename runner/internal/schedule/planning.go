@@ -3,6 +3,7 @@ package schedule
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/loop/loop/runner/internal/branch/history"
 	"github.com/loop/loop/runner/state"
@@ -17,11 +18,12 @@ const minPlannedTasks = 6
 
 // PlanningTask returns the task of the node that places some tasks. Its text tells it from that of any other planning turn.
 func PlanningTask(unplaced []specs.Placement) specs.Task {
-	text := "Find out what each of these tasks needs:"
+	var text strings.Builder
+	text.WriteString("Find out what each of these tasks needs:")
 	for _, p := range unplaced {
-		text += fmt.Sprintf(" %s (%s)", p.ID, p.Seen)
+		fmt.Fprintf(&text, " %s (%s)", p.ID, p.Seen)
 	}
-	return specs.Task{ID: PlanningID, Title: "Plan the order of the tasks", Text: text, Kind: specs.Check}
+	return specs.Task{ID: PlanningID, Title: "Plan the order of the tasks", Text: text.String(), Kind: specs.Check}
 }
 
 // addPlanning adds the node of the planning turn. Nothing depends on it, and it leaves the plan once the turn is over.
