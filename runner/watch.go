@@ -135,6 +135,7 @@ func (w *Watcher) catchUp(ctx context.Context) ([]state.Event, error) {
 	}
 	layout := s.layout(config.Config{Review: w.state.Reviews, InDocumentOrder: w.state.Reading.InDocumentOrder})
 	layout.Gates = w.state.Gates
+	layout.KeepsKinds = w.state.Reading.KeepsKinds
 	if w.state.Branch == "" { // No run has made a plan yet.
 		if settings, err := config.Load(filepath.Join(s.repo.Root, config.FileName)); err == nil {
 			layout = s.layout(settings)

@@ -32,6 +32,15 @@ func (f Footing) EarlyTasks() []string {
 // IsEarly reports whether the work stands on work that had not landed.
 func (w *Work) IsEarly() bool { return len(w.Footing.Early) > 0 }
 
+// A Redo is changes that a move has left out, since they were made to work that was then withdrawn.
+type Redo struct {
+	// All the task's work at that time lies between these commits.
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Patch has the changes that were left out. It may be cut short.
+	Patch string `json:"patch"`
+}
+
 // A Deferral is a task's wait for others, after it was started too soon.
 type Deferral struct {
 	Cause DeferralCause `json:"cause"`
@@ -72,6 +81,7 @@ type (
 		Owed      []Debt   `json:"owed,omitempty"`
 		// Lesson is set if the next turn must mend something that the move has brought.
 		Lesson Refusal `json:"lesson,omitzero"`
+		Redo   Redo    `json:"redo,omitzero"`
 		// Anew says that what the work stood on has changed, so that its failures there count for nothing.
 		Anew bool `json:"anew,omitempty"`
 	}
@@ -115,6 +125,9 @@ func (e WorkMoved) applyTo(w *Work) {
 	w.IsNewlyMoved = was.Version != ""
 	if e.Lesson.Exists() {
 		w.Refusal = e.Lesson
+	}
+	if e.Redo.To != "" {
+		w.Redo = append(slices.Clip(w.Redo), e.Redo)
 	}
 	if e.Anew {
 		w.retry(false)

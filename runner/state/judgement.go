@@ -37,6 +37,7 @@ func (w *Work) applyJudgement(event TaskEvent) {
 		w.waiveRed(e)
 	case GreenSeen:
 		w.accept(e)
+		w.Redo = nil
 	case ExceptionsRaised:
 		w.awaitDecision(e.Exceptions)
 	case ReviewDue:

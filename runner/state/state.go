@@ -78,6 +78,8 @@ type Reading struct {
 	Eager   bool   `json:"eager,omitempty"`
 	// InDocumentOrder says that no order file and no planning turn counted.
 	InDocumentOrder bool `json:"in_document_order,omitempty"`
+	// KeepsKinds says that no planning turn's kinds counted.
+	KeepsKinds bool `json:"keeps_kinds,omitempty"`
 }
 
 // An Outcome is how a start of a run ended.

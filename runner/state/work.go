@@ -63,6 +63,8 @@ type Work struct {
 	Follows []string `json:"follows,omitempty"`
 	// Behind says that Base lacks a task that this one needs, such as a sub-task that was added since.
 	Behind bool `json:"behind,omitempty"`
+	// Redo has what the agent is to do again. It is shown in every turn until the work is green.
+	Redo []Redo `json:"redo,omitempty"`
 	// Moves counts how often the work has been given another footing. IsNewlyMoved says that no turn has seen the last.
 	Moves        int  `json:"moves,omitempty"`
 	IsNewlyMoved bool `json:"newly_moved,omitempty"`

@@ -2,7 +2,6 @@ package attempt
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -165,34 +164,55 @@ func (m mover) moveHead(ctx context.Context, undo []git.Change) (state.WorkMoved
 // maxRedoBytes bounds the patch that shows an agent what it has to do again.
 const maxRedoBytes = 24_000
 
-// moveWithout leaves the files that conflict as the new base has them, and shows the agent its own changes to them.
+// moveWithout leaves the files that conflict as the new base has them, and keeps the agent's own changes to them for its next turns.
 // A merged file would hold lines of a prerequisite's version that must not land, and git does not always mark those.
 func (m mover) moveWithout(ctx context.Context, work, merged string, conflicts []string) (state.WorkMoved, error) {
-	t, ground := m.a.trees, m.a.Work.Ground()
+	t := m.a.trees
 	theirs := map[string]git.File{}
-	ours := map[string]git.File{}
 	for _, file := range conflicts {
-		var errTheirs, errOurs error
-		theirs[file], errTheirs = t.repo.File(m.base, file)
-		ours[file], errOurs = t.repo.File(work, file)
-		if err := errors.Join(errTheirs, errOurs); err != nil {
+		var err error
+		theirs[file], err = t.repo.File(m.base, file)
+		if err != nil {
 			return state.WorkMoved{}, err
 		}
 	}
-	tree, errTree := t.repo.Overlay(ctx, merged, theirs)
-	own, errOwn := t.repo.Overlay(ctx, ground, ours)
-	if err := errors.Join(errTree, errOwn); err != nil {
+	tree, err := t.repo.Overlay(ctx, merged, theirs)
+	if err != nil {
 		return state.WorkMoved{}, err
 	}
-	patch, err := t.repo.Diff(ctx, ground, own, "", maxRedoBytes)
+	patch, err := m.patchLeftOut(ctx, work, tree, conflicts)
 	if err != nil {
 		return state.WorkMoved{}, err
 	}
 	head, err := t.commitWork(ctx, "turn", tree, m.base)
 	e := m.event(head, conflicts)
-	e.Lesson.Detail = "The work that you began on was withdrawn, so those files no longer have your changes. Make them again, and bring back " +
-		"nothing of the withdrawn work. They were:\n" + patch
+	e.Lesson.Detail = "Those files no longer have your changes."
+	e.Redo = state.Redo{From: m.a.Work.Ground(), To: work, Patch: patch}
 	return e, err
+}
+
+// patchLeftOut returns what the work has changed in the files that conflict, and in those that the moved tree lacks, as after a rename.
+func (m mover) patchLeftOut(ctx context.Context, work, moved string, conflicts []string) (string, error) {
+	repo, ground := m.a.Repo, m.a.Work.Ground()
+	changes, err := repo.Changes(ground, work)
+	if err != nil {
+		return "", err
+	}
+	leftOut := map[string]git.File{}
+	for _, change := range changes {
+		now, err := repo.File(moved, change.Path)
+		if err != nil {
+			return "", err
+		}
+		if now == (git.File{}) || slices.Contains(conflicts, change.Path) {
+			leftOut[change.Path] = change.To
+		}
+	}
+	own, err := repo.Overlay(ctx, ground, leftOut)
+	if err != nil {
+		return "", err
+	}
+	return repo.Diff(ctx, ground, own, "", maxRedoBytes)
 }
 
 // moveFrozen returns an event without a Red if the frozen tests conflict on the new base, or do not fail there as they should.

@@ -88,6 +88,20 @@ func TestMovingOntoWhatHasLanded(t *testing.T) {
 			events: "WorkMoved, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles,
 			told: []string{"was withdrawn", "+ours"},
 		},
+		"changes that were left out are still shown after the tests are frozen anew": {
+			given: after(weaken, writeTest, writeCode+"; echo ours >> first"), turns: []string{writeTest + "; rm feature", writeCode},
+			events: "WorkMoved, red turn, RedSeen, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles,
+			told: []string{"was withdrawn", "+ours"},
+		},
+		"changes to a file that the new version renames are shown": {
+			given: func(f *fixture) {
+				f.beginEarly(f.prerequisite("seq 20 > old"), writeTest, writeCode+"; echo ours >> old")
+				f.commit("seq 20 > new; echo theirs >> new")
+				f.moveOnto(true)
+			},
+			turns:  []string{doNothing},
+			events: "WorkMoved, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles, told: []string{"+ours"},
+		},
 		"a conflict in tests has them frozen anew": {
 			given: after(weaken, writeTest, writeCode), turns: []string{writeTest},
 			events: "WorkMoved, red turn, RedSeen, proof red-green", outcome: schedule.Ready, files: builtFiles,

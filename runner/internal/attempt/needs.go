@@ -37,6 +37,10 @@ func (p prompter) aboutFooting() string {
 	if w.IsNewlyMoved {
 		b.WriteString("\nSince your last turn, your work has been moved onto newer work of other tasks. Read again what you build on.\n")
 	}
+	for _, redo := range w.Redo {
+		fmt.Fprintf(&b, "\nWork that you began on was withdrawn, and these changes of yours went with it. Make them again where you have not yet, "+
+			"and bring back nothing of the withdrawn work. `git diff %.12s %.12s` shows all that you had then.\n\n%s", redo.From, redo.To, indent(redo.Patch))
+	}
 	place, lacks := p.place(store.Exception), w.Footing.Lacks
 	if len(lacks) == 0 || place == "" {
 		return b.String()

@@ -58,7 +58,7 @@ func noteLines(text string) []string {
 
 // notesOfCutOffTurn returns what the last turn has noted if a kill kept that from the journal. It must be called before the private folder is cleared.
 func notesOfCutOffTurn(ctx context.Context, a *attempt) []string {
-	if a.Work.Turn == "" {
+	if a.Work.Turn == "" && !a.Work.IsNewlyMoved { // A move forgets the turn.
 		return nil
 	}
 	return readNotes(ctx, a.Private(a.Task.ID))

@@ -81,6 +81,7 @@ func (p *Plan) Event() state.Planned {
 	e.Steps = stepsOf(p.Spec)
 	e.Reading.Eager = p.Spec.Options.Eager
 	e.Reading.InDocumentOrder = p.layout.InDocumentOrder
+	e.Reading.KeepsKinds = p.layout.KeepsKinds
 	if !p.Spec.Detected {
 		e.Reading.Dialect = p.Spec.Dialect
 	}

@@ -131,6 +131,10 @@ func (pl planning) placeTasks(reply state.Reply) state.OrderPlanned {
 		return pl.placeNothing(err.Error())
 	}
 	e := pl.placeNothing(answer.Faults...)
+	if reply.Fault != "" { // What a turn has not come to is asked about again.
+		e = planLater(reply.Fault)
+		e.Faults = append(e.Faults, answer.Faults...)
+	}
 	for _, p := range answer.Placements {
 		if t := pl.State.Task(p.ID); t.Work.Phase != "" { // A task keeps the kind that it has begun as.
 			p.Kind = t.Kind

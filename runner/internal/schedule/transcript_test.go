@@ -140,6 +140,9 @@ func (s *simulation) playAttempt(verb, id, text string) {
 	case "answers": // answers planning 1: 2: 3:1,2; or any other text
 		s.report(state.TurnEnded{Of: of, Aside: state.PhasePlan, Reply: &state.Reply{Text: answerOf(text)}})
 		s.step(AttemptEnded{Task: id, Outcome: Answered})
+	case "half-answers": // The same, from a turn that then times out.
+		s.report(state.TurnEnded{Of: of, Aside: state.PhasePlan, Reply: &state.Reply{Text: answerOf(text), Fault: "it timed out"}})
+		s.step(AttemptEnded{Task: id, Outcome: Answered})
 	case "needs": // needs TASK ID,ID
 		s.report(state.TurnEnded{Of: of, Plea: &state.Plea{Needs: strings.Split(text, ",")}}, state.TurnSaved{Of: of, Commit: s.newCommit()})
 		s.step(AttemptEnded{Task: id, Outcome: NeedsTasks})
