@@ -138,7 +138,7 @@ func (e WorkMoved) applyTo(w *Work) {
 	w.Red = e.Red
 	w.Start = e.Red.Commit
 	w.Parents = []string{e.Red.Commit}
-	if e.Unamended != "" {
+	if e.Unamended != "" && was.Unamended != nil {
 		red := was.Unamended.Red
 		red.Commit = e.Unamended
 		w.Unamended = &Unamended{Phase: PhaseGreen, Base: e.Base, Start: red.Commit, Parents: []string{red.Commit}, Red: red}
