@@ -40,11 +40,7 @@ func (r Refs) mayWrite(ctx context.Context, ref, commit string) bool {
 	if err != nil || ctx.Err() != nil || hasAny(users, "core.sharedrepository", "extensions.refstorage") {
 		return false
 	}
-	if !IsHash(commit) || plumbing.ReferenceName(ref).Validate() != nil {
-		return false
-	}
-	_, err = r.repo.Parents(commit)
-	return err == nil
+	return plumbing.ReferenceName(ref).Validate() == nil && r.repo.objects.has(plumbing.CommitObject, commit)
 }
 
 // Swap moves a ref only if it is still at old. An empty old means that it must not exist.
