@@ -6,7 +6,7 @@ import (
 	"path"
 )
 
-// Carry returns the tree of onto, with what a commit has changed since from. From must be in that commit's history.
+// Carry returns the tree of onto, with what a commit has changed since from.
 // The tree has conflict markers as that of [Repo.Merge] has.
 func (r *Repo) Carry(ctx context.Context, from, commit, onto string) (tree string, conflicts []string, err error) {
 	ours, errOurs := r.Changes(from, commit)
@@ -22,16 +22,33 @@ func (r *Repo) Carry(ctx context.Context, from, commit, onto string) (tree strin
 		tree, err = r.Overlay(ctx, onto, files)
 		return tree, nil, err
 	}
-	tree, err = r.Tree(onto)
+	return mergeFrom(ctx, r, from, commit, onto)
+}
+
+// mergeFrom merges two trees or commits from a chosen base. "git merge-tree" takes that as an option only from git 2.40 on.
+func mergeFrom(ctx context.Context, r *Repo, base, ours, theirs string) (tree string, conflicts []string, err error) {
+	base, err = scratchCopy(ctx, r, base)
 	if err != nil {
 		return "", nil, err
 	}
-	// With this parent, git takes from for the merge base. Older versions have no option for that.
-	other, err := r.ScratchCommit(ctx, tree, from)
+	ours, err = scratchCopy(ctx, r, ours, base)
 	if err != nil {
 		return "", nil, err
 	}
-	return r.Merge(ctx, commit, other)
+	theirs, err = scratchCopy(ctx, r, theirs, base)
+	if err != nil {
+		return "", nil, err
+	}
+	return r.merge(ctx, ours, theirs)
+}
+
+// scratchCopy makes a commit with the files of a tree or of another commit.
+func scratchCopy(ctx context.Context, r *Repo, of string, parents ...string) (string, error) {
+	tree, err := r.Tree(of)
+	if err != nil {
+		return "", err
+	}
+	return r.ScratchCommit(ctx, tree, parents...)
 }
 
 // leaveAlone reports whether changes are neither at nor under the path of one of the others.

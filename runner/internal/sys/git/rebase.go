@@ -143,9 +143,9 @@ func (c *rebaser) resultOf(ctx context.Context, op operation, head string) (tree
 	}
 	parent := append(parents, emptyTree.String())[0]
 	if op.reverses {
-		return c.mergeTrees(ctx, op.picked, head, parent)
+		return mergeFrom(ctx, c.repo, op.picked, head, parent)
 	}
-	return c.mergeTrees(ctx, parent, head, op.picked)
+	return mergeFrom(ctx, c.repo, parent, head, op.picked)
 }
 
 // giveUp returns the work of a holder whose changes cannot be rebased at all.

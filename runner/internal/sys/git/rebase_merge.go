@@ -18,7 +18,7 @@ func (c *rebaser) applyOnto(ctx context.Context, from, onto string, tainted []st
 	if err != nil {
 		return err
 	}
-	merged, conflicts, err := c.mergeTrees(ctx, from, onto, own)
+	merged, conflicts, err := mergeFrom(ctx, c.repo, from, onto, own)
 	if err != nil {
 		return err
 	}
@@ -119,36 +119,10 @@ func (c *rebaser) mergeAll(ctx context.Context, commits []string) (merged string
 			return "", nil, err
 		}
 		conflicts = append(conflicts, more...)
-		merged, err = c.scratchCommit(ctx, tree, merged, next)
+		merged, err = c.repo.ScratchCommit(ctx, tree, merged, next)
 		if err != nil {
 			return "", nil, err
 		}
 	}
 	return merged, conflicts, nil
-}
-
-// mergeTrees merges two trees or commits from a chosen base. "git merge-tree" takes that as an option only from git 2.40 on.
-func (c *rebaser) mergeTrees(ctx context.Context, base, ours, theirs string) (tree string, conflicts []string, err error) {
-	base, err = c.scratchCommit(ctx, base)
-	if err != nil {
-		return "", nil, err
-	}
-	ours, err = c.scratchCommit(ctx, ours, base)
-	if err != nil {
-		return "", nil, err
-	}
-	theirs, err = c.scratchCommit(ctx, theirs, base)
-	if err != nil {
-		return "", nil, err
-	}
-	return c.repo.merge(ctx, ours, theirs)
-}
-
-// scratchCommit makes a commit that only serves a merge, and so is never signed.
-func (c *rebaser) scratchCommit(ctx context.Context, tree string, parents ...string) (string, error) {
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", "Carry a turn's changes back", tree + "^{tree}"}
-	for _, parent := range parents {
-		args = append(args, "-p", parent)
-	}
-	return c.repo.git(ctx, args...)
 }
