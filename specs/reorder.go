@@ -30,7 +30,7 @@ func (t Task) WrittenEdges() []Edge {
 func (s *Spec) writtenNodes() []dag.Node {
 	nodes := make([]dag.Node, len(s.Tasks))
 	for i, t := range s.Tasks {
-		nodes[i] = dag.Node{ID: t.ID, DependsOn: Task{Edges: t.WrittenEdges()}.DependsOn()}
+		nodes[i] = dag.Node{ID: t.ID, DependsOn: Prerequisites(t.WrittenEdges())}
 	}
 	return nodes
 }

@@ -145,9 +145,12 @@ type Checkpoint struct {
 const Changed = "<changed>"
 
 // DependsOn returns the ids of the tasks that t waits for. It is never nil.
-func (t Task) DependsOn() []string {
-	ids := make([]string, len(t.Edges))
-	for i, e := range t.Edges {
+func (t Task) DependsOn() []string { return Prerequisites(t.Edges) }
+
+// Prerequisites returns the ids of the tasks that some edges wait for. It is never nil.
+func Prerequisites(edges []Edge) []string {
+	ids := make([]string, len(edges))
+	for i, e := range edges {
 		ids[i] = e.On
 	}
 	return ids

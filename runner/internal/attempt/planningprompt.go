@@ -70,7 +70,7 @@ func nearAsked(tasks []ListedTask) []ListedTask {
 
 func statedNeeds(t specs.Task) []string {
 	stated := slices.DeleteFunc(slices.Clone(t.WrittenEdges()), func(e specs.Edge) bool { return e.Origin.Implied() })
-	return specs.Task{Edges: stated}.DependsOn()
+	return specs.Prerequisites(stated)
 }
 
 func describeNeeds(lead string, ids []string) string {

@@ -116,7 +116,7 @@ func (p *Plan) ancestors(id string) map[string]bool {
 
 // writtenBefore returns the tasks that the document's own order puts before any of some tasks.
 func (p *Plan) writtenBefore(ids ...string) map[string]bool {
-	direct := func(id string) []string { return specs.Task{Edges: p.byID[id].Task.WrittenEdges()}.DependsOn() }
+	direct := func(id string) []string { return specs.Prerequisites(p.byID[id].Task.WrittenEdges()) }
 	var from []string
 	for _, id := range ids {
 		from = append(from, direct(id)...)
