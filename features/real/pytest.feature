@@ -52,3 +52,11 @@ Feature: A Python project with the real pytest
     When I run `loop run --yes`
     Then it exits with 1
     And it says `the tests import numpy, which is neither installed nor a part of the project`
+
+  Scenario: Settings that name a folder which is not there do not pass for a project without tests
+    Given I write `def test_one(): pass` to `tests/test_one.py`
+    And I write `[pytest]\naddopts = tests/unit` to `pytest.ini`
+    And I commit everything
+    When I run `loop run --yes`
+    Then it exits with 2
+    And it says `cannot run its tests, because tests/unit is not there`

@@ -88,6 +88,7 @@ func (d *doctor) checkTests(ctx context.Context, worktrees *pool.Pool, slot *poo
 	reports = slices.DeleteFunc(reports, func(r results.Report) bool {
 		otherFaults := slices.ContainsFunc(r.Faults, func(f results.Fault) bool { return f.Kind != results.NoTests })
 		isEmpty := len(r.Tests) == 0 && r.Has(results.NoTests) && !otherFaults
+		isEmpty = isEmpty && !proof.NamesWrongPath(r, nil, paths)
 		if isEmpty {
 			d.skip(r.Command+": there are no tests yet", "tests")
 		}

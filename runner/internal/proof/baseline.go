@@ -2,7 +2,9 @@ package proof
 
 import (
 	"errors"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/results"
@@ -19,6 +21,9 @@ func Baseline(suite results.Reports, tasks []specs.Task, paths []string) (state.
 		if report.OtherFailure != "" {
 			return b, refuse(report, "%s", report.OtherFailure)
 		}
+		if NamesWrongPath(report, tasks, paths) {
+			return b, refuse(report, "`%s` cannot run its tests, because %s is not there", report.Command, report.MissingPath)
+		}
 		for _, t := range report.Tests {
 			if t.Outcome == results.Passed {
 				b.Passed++
@@ -31,6 +36,18 @@ func Baseline(suite results.Reports, tasks []specs.Task, paths []string) (state.
 		}
 	}
 	return b, nil
+}
+
+// NamesWrongPath reports whether a command looks for tests where there are none, though the project has some and no task is to put any there.
+func NamesWrongPath(report results.Report, tasks []specs.Task, paths []string) bool {
+	if report.MissingPath == "" {
+		return false
+	}
+	missing := path.Clean(report.MissingPath)
+	if !strings.ContainsAny(missing, "./") { // A bare word, such as "test", is in any spec.
+		missing += "/"
+	}
+	return !isPlanned(tasks, missing) && slices.ContainsFunc(paths, toolchain.IsTestFile)
 }
 
 // awaitsCode reports whether a fault says only that the project has yet to be written.

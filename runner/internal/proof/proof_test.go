@@ -127,6 +127,24 @@ func TestBaselineTellsAYoungProjectFromABrokenEnvironment(t *testing.T) {
 	}
 }
 
+func TestBaselineTellsAWrongPathFromTestsToCome(t *testing.T) {
+	for name, c := range map[string]struct {
+		missing, file string
+		goesOn        bool
+	}{
+		"the project has no tests": {"test", "calc.py", true},
+		"a task is to write them":  {"./tests/shapes/", "tests/test_calc.py", true},
+		"they are elsewhere":       {"test", "tests/test_calc.py", false},
+	} {
+		reports := ran("", results.Fault{Kind: results.NoTests})
+		reports[0].MissingPath = c.missing
+		_, refusal := Baseline(reports, []specs.Task{{Text: "Add a test of squares in tests/shapes/test_square.py"}}, []string{c.file})
+		if (refusal == nil) != c.goesOn {
+			t.Errorf("%s: %q", name, reasonOf(refusal))
+		}
+	}
+}
+
 func TestOldFailuresDoNotCarryAChore(t *testing.T) {
 	for _, c := range []struct {
 		text    string

@@ -64,6 +64,8 @@ type Report struct {
 	Hint string
 	// OtherFailure says what else went wrong in a command whose tests fail. It is not excused along with those tests.
 	OtherFailure string
+	// MissingPath is a file or a folder that a runner was told to test and did not find, and so ran nothing.
+	MissingPath string
 
 	// Stopped is set if the failure of a runner may have ended the command.
 	Stopped bool

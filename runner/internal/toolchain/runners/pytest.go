@@ -122,14 +122,20 @@ func (pytest) read(c call, r *report) {
 	case !r.isEmpty():
 	case !c.ended && strings.Contains(c.output, "while loading conftest"):
 		r.Faults = append(r.Faults, pythonFault(r.ID(), c.output))
-	case c.status == pytestNoTests, c.status == pytestUsage && strings.Contains(c.output, "not found"):
+	case c.status == pytestNoTests, c.status == pytestUsage && pytestFindsNothing.MatchString(c.output):
 		r.Faults = append(r.Faults, r.noTestsFault())
+		if m := pytestFindsNothing.FindStringSubmatch(c.output); m != nil {
+			r.MissingPath = m[1]
+		}
 	case !c.ended && pytestGivesUp.MatchString(c.output):
 		r.Faults = append(r.Faults, r.exitFault(pytestGivesUp.FindString(c.output)))
 	}
 }
 
-var pytestGivesUp = regexp.MustCompile(`(?m)^(?:\S+: error: |ERROR: [^u]|INTERNALERROR> \w+Error).*`)
+var (
+	pytestFindsNothing = regexp.MustCompile(`ERROR: (?:not found: |(?:file or directory|module or package) not found: ([^\s:]+))`)
+	pytestGivesUp      = regexp.MustCompile(`(?m)^(?:\S+: error: |ERROR: [^u]|INTERNALERROR> \w+Error).*`)
+)
 
 // test returns a test with pytest's own node id, but from the repository's root.
 func (n pythonRecord) test(root string) results.Test {

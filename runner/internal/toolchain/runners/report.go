@@ -46,6 +46,7 @@ func (r *report) readCalls(calls []call, timedOut bool) {
 		r.Expected = append(r.Expected, part.Expected...)
 		r.MayFailAfterTests = r.MayFailAfterTests || part.MayFailAfterTests
 		r.OtherFailure = cmp.Or(r.OtherFailure, part.OtherFailure)
+		r.MissingPath = cmp.Or(r.MissingPath, part.MissingPath)
 	}
 	someIdle := slices.Contains(slices.Collect(maps.Values(showed)), false)
 	// The files that a command is narrowed to may all be another runner's.
