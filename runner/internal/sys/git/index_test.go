@@ -4,6 +4,7 @@ package git_test
 
 import (
 	"errors"
+	"math/rand/v2"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -92,6 +93,41 @@ func TestRenewingKeepsIgnoredFilesThatAPatternMatches(t *testing.T) {
 		gittest.Write(t, w.Dir, gittest.Files{file: "", "a.log": ""})
 		renew(t, w, head)
 		gittest.Sh(t, w.Dir, "test -f "+file+"; test ! -e a.log")
+	}
+}
+
+func TestRenewingKeepsWhatGitWouldKeep(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(1, 2))
+	folders := []string{"", "dir/", "new/", "modules/", "cache/", "build/", ".tool/", "state/"}
+	somePaths := func(name string) gittest.Files {
+		files := gittest.Files{}
+		for range 3 {
+			path := ""
+			for range 3 {
+				path += folders[random.IntN(len(folders))]
+			}
+			files[path+name] = ""
+		}
+		return files
+	}
+	const list = "find . -name .git -prune -o -type f -print | sort"
+	for range 12 {
+		script := ""
+		for path := range somePaths(".keep") {
+			script += "mkdir -p ./" + filepath.Dir(path) + "; touch " + path + "; git add -f " + path + "\n"
+		}
+		_, w, head := checkedOut(t, script)
+		for range 4 {
+			strays := somePaths([]string{"a", "a.log"}[random.IntN(2)])
+			gittest.Write(t, w.Dir, strays)
+			want := gittest.Sh(t, w.Dir, "git clean -ffdq -e modules/ -e cache/; git clean -ffdqx -e modules/ -e build/ -e '**/.tool/state'; "+list)
+			gittest.Write(t, w.Dir, strays)
+			renew(t, w, head)
+			if got := gittest.Sh(t, w.Dir, list); got != want {
+				t.Fatalf("of %q, there is\n%s\nwant\n%s", strays, got, want)
+			}
+		}
 	}
 }
 

@@ -74,9 +74,12 @@ func (p patterns) matchAll(names []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return !p.areSimple() || !p.match(name) })
 }
 
-// match reports whether one of some simple patterns matches a path, which ends in a slash if it is a folder's.
+// match reports whether one of some simple patterns matches a path or a folder above it. A folder's path ends in a slash.
 func (p patterns) match(name string) bool {
 	name, isDir := strings.CutSuffix(name, "/")
+	if parent := path.Dir(name); parent != "." && p.match(parent+"/") {
+		return true
+	}
 	return slices.ContainsFunc(p, func(pattern string) bool {
 		pattern, wantsDir := strings.CutSuffix(pattern, "/")
 		subject := name
