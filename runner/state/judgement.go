@@ -100,7 +100,7 @@ func (w *Work) applySteering(event TaskEvent) {
 			w.Taken = ""
 		}
 	case TaskRetried:
-		w.retry(e.FromRed)
+		e.applyTo(w)
 	case TaskStumbled:
 		w.Errors++
 	case TaskReset:
@@ -227,7 +227,8 @@ func (w *Work) freezeTests(e RedSeen) {
 		w.Red = Red{}
 		w.begin(PhaseGreen, StepTurn, w.Base, w.Base)
 	}
-	if e.SetAside || again {
+	mayBeComplete := e.SetAside && !slices.ContainsFunc(w.Redo, func(r Redo) bool { return r.BeyondTests })
+	if mayBeComplete || again {
 		w.Step = StepJudge
 		w.Paid = again
 	}

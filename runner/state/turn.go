@@ -29,6 +29,7 @@ func (w *Work) startTurn(e TurnStarted) {
 	if e.Fresh {
 		w.beginAfresh()
 	}
+	w.Version = e.Turn
 	w.Turn = e.Turn
 	w.TurnIn = e.Worktree
 	w.Goal = e.Goal

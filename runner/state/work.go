@@ -55,7 +55,8 @@ type Work struct {
 	Unsaved string `json:"unsaved,omitempty"`
 	// Taken is the worktree in which a person is editing the work.
 	Taken string `json:"taken,omitempty"`
-	// Version is the latest saved turn that changed anything. It stays the same when the work is only moved.
+	// Version is new with each turn and each edit of a person's, and stays the same when the work is only moved.
+	// Even a turn that changes no file may change what lands, as after an amendment of the tests was refused.
 	Version string `json:"version,omitempty"`
 
 	Footing Footing `json:"footing,omitzero"`

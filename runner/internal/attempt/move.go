@@ -168,9 +168,12 @@ const maxRedoBytes = 24_000
 // A merged file would hold lines of a prerequisite's version that must not land, and git does not always mark those.
 func (m mover) moveWithout(ctx context.Context, work, merged string, conflicts []string) (state.WorkMoved, error) {
 	t := m.a.trees
+	conflicts, err := m.withRenameSources(work, conflicts)
+	if err != nil {
+		return state.WorkMoved{}, err
+	}
 	theirs := map[string]git.File{}
 	for _, file := range conflicts {
-		var err error
 		theirs[file], err = t.repo.File(m.base, file)
 		if err != nil {
 			return state.WorkMoved{}, err
@@ -188,7 +191,30 @@ func (m mover) moveWithout(ctx context.Context, work, merged string, conflicts [
 	e := m.event(head, conflicts)
 	e.Lesson.Detail = "Those files no longer have your changes."
 	e.Redo = state.Redo{From: m.a.Work.Ground(), To: work, Patch: patch}
+	e.Redo.BeyondTests = slices.ContainsFunc(conflicts, func(file string) bool { return !m.a.isTestFile(file) })
 	return e, err
+}
+
+// withRenameSources adds to some conflicts the files that the work has removed and the new base has changed.
+// If the work has renamed such a file, git names a conflict in it only by the new name.
+func (m mover) withRenameSources(work string, conflicts []string) ([]string, error) {
+	changes, err := m.a.Repo.Changes(m.a.Work.Ground(), work)
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range changes {
+		if change.To != (git.File{}) || slices.Contains(conflicts, change.Path) {
+			continue
+		}
+		now, err := m.a.Repo.File(m.base, change.Path)
+		if err != nil {
+			return nil, err
+		}
+		if now != (git.File{}) && now != change.From {
+			conflicts = append(conflicts, change.Path)
+		}
+	}
+	return conflicts, nil
 }
 
 // patchLeftOut returns what the work has changed in the files that conflict, and in those that the moved tree lacks, as after a rename.

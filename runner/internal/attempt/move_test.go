@@ -102,6 +102,19 @@ func TestMovingOntoWhatHasLanded(t *testing.T) {
 			turns:  []string{doNothing},
 			events: "WorkMoved, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles, told: []string{"+ours"},
 		},
+		"they have a turn of their own, though the rest of the code passes those tests": {
+			given: after(weaken, writeTest, writeCode+"; echo ours >> first"), turns: []string{writeTest, "echo ours > first"},
+			events: "WorkMoved, red turn, RedSeen, green turn, proof red-green", outcome: schedule.Ready, files: "feature first tests/feature.sh",
+		},
+		"a file that the task has renamed is there again if the new version conflicts with that": {
+			given: func(f *fixture) {
+				f.beginEarly(f.prerequisite("seq 20 > old; echo one >> old"), writeTest, writeCode+"; rm old; seq 20 > new; echo ours >> new")
+				f.commit("seq 20 > old; echo two >> old")
+				f.moveOnto(true)
+			},
+			turns:  []string{"grep -q two old; test ! -e new"},
+			events: "WorkMoved, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles, told: []string{"rename from old", "+ours"},
+		},
 		"a conflict in tests has them frozen anew": {
 			given: after(weaken, writeTest, writeCode), turns: []string{writeTest},
 			events: "WorkMoved, red turn, RedSeen, proof red-green", outcome: schedule.Ready, files: builtFiles,

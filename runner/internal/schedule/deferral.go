@@ -23,7 +23,7 @@ func (f footings) deferForNeeds(t *state.Task) state.Event {
 	if len(needs) == 0 {
 		needs = lacks
 	}
-	coming := f.toBeBuilt(needs)
+	coming := f.obtainable(needs)
 	if len(coming) == 0 && len(needs) > 0 {
 		reason := fmt.Sprintf("its agent says that it needs %s, which this run does not build: %s", strings.Join(needs, ", "), plea.Reason)
 		return state.TaskBlocked{Of: state.Of{Task: t.ID}, Reason: reason}
@@ -33,16 +33,18 @@ func (f footings) deferForNeeds(t *state.Task) state.Event {
 
 // blockOrDefer blocks a task, unless it has not been tried in the document's order yet.
 func (f footings) blockOrDefer(t *state.Task, reason string) state.Event {
-	needs := f.toBeBuilt(t.Work.Footing.Lacks)
+	needs := f.obtainable(t.Work.Footing.Lacks)
 	if len(needs) > 0 || f.standsOnUnlandedWork(t) {
 		return deferred(t, state.DeferredAsStuck, needs, reason)
 	}
 	return state.TaskBlocked{Of: state.Of{Task: t.ID}, Reason: reason}
 }
 
-// toBeBuilt returns those of some tasks that the run is for.
-func (f footings) toBeBuilt(ids []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return f.Plan.Node(id) == nil || !f.IsWanted(id) })
+// obtainable returns those of some tasks that are done by now, or that the run is for.
+func (f footings) obtainable(ids []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return f.Plan.Node(id) == nil || !f.IsWanted(id) && !f.State.Task(id).Done()
+	})
 }
 
 // standsOnUnlandedWork reports whether a task's base has work that the branch lacks, or is about to.

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
@@ -262,7 +263,7 @@ func (s *simulation) turn(id string, aside state.Phase) {
 	}
 	who := strings.Join(strings.Fields(permit.Agent+" "+permit.Model+" "+permit.Effort), " ")
 	s.print("permit: %s, up to $%.2f", who, permit.MaxCost)
-	s.report(state.TurnStarted{Of: state.Of{Task: id}, Agent: permit.Agent, Aside: aside, Worktree: "worktree"})
+	s.report(state.TurnStarted{Of: state.Of{Task: id}, Agent: permit.Agent, Aside: aside, Worktree: "worktree", Turn: rand.Text()})
 }
 
 func (s *simulation) landingOf(id string) state.TaskLanded {
