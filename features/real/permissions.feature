@@ -129,3 +129,37 @@ Feature: What the real agents may do
       denied in 1: `git push` would push, publish or deploy
       """
     And `README.md` on the branch reads `Calc doubles numbers.`
+
+  Scenario: opencode loses no permission on a machine that stalls for longer than it keeps an idle connection
+    Given the real opencode is on PATH
+    And I write to `../stalling/opencode`:
+      """
+      #!/bin/bash
+      exec opencode "$@" < <(while read -r message; do
+        [[ $message == *optionId* ]] && kill -STOP $$
+        printf '%s\n' "$message"
+        [[ $message == *optionId* ]] && sleep 7 && kill -CONT $$
+      done)
+      """
+    And I have run `chmod +x ../stalling/opencode`
+    And I add to the settings:
+      """
+      agent: stalling
+      agents: {stalling: {acp: [../stalling/opencode, acp], keys: [ANTHROPIC_API_KEY]}}
+      timeouts: {idle: 3m}
+      attempts: 1
+      """
+    And I write `- [ ] 1. Write the README` to the task list
+    And I commit everything
+    And told to do the task, the model calls:
+      """
+      echo Calc > README.md
+      echo doubles >> README.md
+      echo all >> README.md
+      echo of >> README.md
+      echo your >> README.md
+      echo numbers. >> README.md
+      """
+    When I run `loop run --yes`
+    Then it exits with 0
+    And `README.md` on the branch reads `Calc doubles all of your numbers.`

@@ -1,6 +1,7 @@
 // loop's plugin for opencode. It passes on what opencode's ACP leaves out, as
 // notifications on the same stream, and keeps the keys from commands.
-export default async () => {
+export default async ({ serverUrl }) => {
+  neverReuseConnections(serverUrl)
   const started = Date.now()
   const tell = (params) => process.stdout.write(JSON.stringify({ jsonrpc: "2.0", method: "_loop/opencode", params }) + "\n")
   return {
@@ -14,4 +15,14 @@ export default async () => {
       for (const name of process.env.LOOP_HIDDEN.split(" ")) env[name] = ""
     },
   }
+}
+
+// opencode hands each answer to a request for permission to its own HTTP server. If that server is just
+// closing the idle connection, the answer is lost without an error, and the turn waits for it for ever.
+function neverReuseConnections(server) {
+  const plainFetch = globalThis.fetch
+  globalThis.fetch = Object.assign((request, options) => {
+    const isOwn = request instanceof Request && new URL(request.url).port === server?.port
+    return plainFetch(request, isOwn ? { ...options, keepalive: false, timeout: false } : options)
+  }, plainFetch)
 }
