@@ -86,9 +86,13 @@ func (d *doctor) checkTests(ctx context.Context, worktrees *pool.Pool, slot *poo
 		return
 	}
 	reports = slices.DeleteFunc(reports, func(r results.Report) bool {
+		if proof.NamesWrongPath(r, nil, paths) {
+			text := r.Command + ": " + r.MissingPath + " is not there, which stops a run unless one of its tasks names that"
+			d.Report(Finding{"tests", Warning, text})
+			return true
+		}
 		otherFaults := slices.ContainsFunc(r.Faults, func(f results.Fault) bool { return f.Kind != results.NoTests })
 		isEmpty := len(r.Tests) == 0 && r.Has(results.NoTests) && !otherFaults
-		isEmpty = isEmpty && !proof.NamesWrongPath(r, nil, paths)
 		if isEmpty {
 			d.skip(r.Command+": there are no tests yet", "tests")
 		}

@@ -3,8 +3,8 @@ package proof
 import (
 	"errors"
 	"path"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/loop/loop/runner/internal/toolchain"
 	"github.com/loop/loop/runner/internal/toolchain/results"
@@ -40,14 +40,22 @@ func Baseline(suite results.Reports, tasks []specs.Task, paths []string) (state.
 
 // NamesWrongPath reports whether a command looks for tests where there are none, though the project has some and no task is to put any there.
 func NamesWrongPath(report results.Report, tasks []specs.Task, paths []string) bool {
-	if report.MissingPath == "" {
+	if report.MissingPath == "" || !report.Has(results.NoTests) {
 		return false
 	}
-	missing := path.Clean(report.MissingPath)
-	if !strings.ContainsAny(missing, "./") { // A bare word, such as "test", is in any spec.
-		missing += "/"
+	name := path.Base(report.MissingPath) // The rest depends on where the runner was started.
+	isToCome := slices.ContainsFunc(tasks, func(t specs.Task) bool { return mentionsAsPath(t.Text, name) })
+	return !isToCome && slices.ContainsFunc(paths, toolchain.IsTestFile)
+}
+
+// mentionsAsPath reports whether a text has a name as that of a file or a folder. A bare word, such as "test", is in any spec.
+func mentionsAsPath(text, name string) bool {
+	if path.Ext(name) != "" {
+		return mentions(text, name)
 	}
-	return !isPlanned(tasks, missing) && slices.ContainsFunc(paths, toolchain.IsTestFile)
+	quoted := regexp.QuoteMeta(name)
+	found, _ := regexp.MatchString(`\b`+quoted+`/|/`+quoted+`\b`, text)
+	return found
 }
 
 // awaitsCode reports whether a fault says only that the project has yet to be written.

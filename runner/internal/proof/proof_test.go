@@ -134,14 +134,24 @@ func TestBaselineTellsAWrongPathFromTestsToCome(t *testing.T) {
 	}{
 		"the project has no tests": {"test", "calc.py", true},
 		"a task is to write them":  {"./tests/shapes/", "tests/test_calc.py", true},
+		"it names only the folder": {"e2e", "tests/test_calc.py", true},
+		"it names only the file":   {"../tests/test_round.py", "tests/test_calc.py", true},
 		"they are elsewhere":       {"test", "tests/test_calc.py", false},
 	} {
 		reports := ran("", results.Fault{Kind: results.NoTests})
 		reports[0].MissingPath = c.missing
-		_, refusal := Baseline(reports, []specs.Task{{Text: "Add a test of squares in tests/shapes/test_square.py"}}, []string{c.file})
+		_, refusal := Baseline(reports, []specs.Task{{Text: "Add a test to tests/shapes/test_square.py, `e2e/` and test_round.py"}}, []string{c.file})
 		if (refusal == nil) != c.goesOn {
 			t.Errorf("%s: %q", name, reasonOf(refusal))
 		}
+	}
+}
+
+func TestBaselineAllowsAMissingPathBesideTestsThatRan(t *testing.T) {
+	reports := ran("TestA:passed")
+	reports[0].MissingPath = "tests/local"
+	if _, refusal := Baseline(reports, nil, []string{"tests/test_calc.py"}); refusal != nil {
+		t.Error(refusal.Reason)
 	}
 }
 
