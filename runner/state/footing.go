@@ -151,30 +151,14 @@ func (e TaskDeferred) applyTo(w *Work) {
 	w.Behind = true
 	w.Errors = 0
 	switch e.Deferral.Cause {
-	case DeferredByAgent:
-		dropShortTurn(w)
+	case DeferredByAgent: // The turn has stopped short, so there is nothing to judge.
+		w.Step = StepTurn
+		w.Plea = nil
+		w.Unchanged = 0
 	case DeferredAsStuck:
 		w.retry(false)
 	case DeferredAsEarly:
 	}
-}
-
-// dropShortTurn has another turn follow one that has stopped short to name what it needs, and so has left nothing to judge.
-func dropShortTurn(w *Work) {
-	w.Step = StepTurn
-	w.Plea = nil
-	w.Unchanged = 0
-}
-
-// applyTo also has work that went ahead of its document's order moved, since what it lacked may have landed by now.
-func (e TaskRetried) applyTo(w *Work) {
-	if len(w.Footing.Lacks) > 0 && w.Taken == "" {
-		w.Behind = true
-		if w.Plea != nil && len(w.Plea.Needs) > 0 {
-			dropShortTurn(w)
-		}
-	}
-	w.retry(e.FromRed)
 }
 
 // Needs returns the tasks that a task has turned out to need, beside those that it was planned to wait for.

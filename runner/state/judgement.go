@@ -100,7 +100,7 @@ func (w *Work) applySteering(event TaskEvent) {
 			w.Taken = ""
 		}
 	case TaskRetried:
-		e.applyTo(w)
+		w.retry(e.FromRed)
 	case TaskStumbled:
 		w.Errors++
 	case TaskReset:
@@ -148,6 +148,9 @@ func (w *Work) retry(fromRed bool) {
 	}
 	if fromRed {
 		w.rebase(w.Ground(), PhaseRed, StepJudge)
+	}
+	if w.Plea != nil && len(w.Plea.Needs) > 0 { // The person may have done without.
+		w.Plea = nil
 	}
 	w.Unsaved = w.Taken
 	w.Taken = ""

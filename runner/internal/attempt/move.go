@@ -168,7 +168,7 @@ const maxRedoBytes = 24_000
 // A merged file would hold lines of a prerequisite's version that must not land, and git does not always mark those.
 func (m mover) moveWithout(ctx context.Context, work, merged string, conflicts []string) (state.WorkMoved, error) {
 	t := m.a.trees
-	conflicts, err := m.withRenameSources(work, conflicts)
+	conflicts, err := m.withRenameSources(ctx, work, conflicts)
 	if err != nil {
 		return state.WorkMoved{}, err
 	}
@@ -195,26 +195,21 @@ func (m mover) moveWithout(ctx context.Context, work, merged string, conflicts [
 	return e, err
 }
 
-// withRenameSources adds to some conflicts the files that the work has removed and the new base has changed.
-// If the work has renamed such a file, git names a conflict in it only by the new name.
-func (m mover) withRenameSources(work string, conflicts []string) ([]string, error) {
-	changes, err := m.a.Repo.Changes(m.a.Work.Ground(), work)
+// withRenameSources adds to some conflicts the names that those files had before the work renamed them.
+// git names such a conflict by the old name only once the new one is gone.
+func (m mover) withRenameSources(ctx context.Context, work string, conflicts []string) ([]string, error) {
+	removed := map[string]git.File{}
+	for _, file := range conflicts {
+		removed[file] = git.File{}
+	}
+	rest, err := m.a.Repo.Overlay(ctx, work, removed)
 	if err != nil {
 		return nil, err
 	}
-	for _, change := range changes {
-		if change.To != (git.File{}) || slices.Contains(conflicts, change.Path) {
-			continue
-		}
-		now, err := m.a.Repo.File(m.base, change.Path)
-		if err != nil {
-			return nil, err
-		}
-		if now != (git.File{}) && now != change.From {
-			conflicts = append(conflicts, change.Path)
-		}
-	}
-	return conflicts, nil
+	_, more, err := m.a.Repo.Carry(ctx, m.a.Work.Ground(), rest, m.base)
+	all := slices.Concat(conflicts, more)
+	slices.Sort(all)
+	return slices.Compact(all), err
 }
 
 // patchLeftOut returns what the work has changed in the files that conflict, and in those that the moved tree lacks, as after a rename.
@@ -230,7 +225,8 @@ func (m mover) patchLeftOut(ctx context.Context, work, moved string, conflicts [
 		if err != nil {
 			return "", err
 		}
-		if now == (git.File{}) || slices.Contains(conflicts, change.Path) {
+		isGone := now == (git.File{}) && now != change.To
+		if isGone || slices.Contains(conflicts, change.Path) {
 			leftOut[change.Path] = change.To
 		}
 	}

@@ -115,6 +115,15 @@ func TestMovingOntoWhatHasLanded(t *testing.T) {
 			turns:  []string{"grep -q two old; test ! -e new"},
 			events: "WorkMoved, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles, told: []string{"rename from old", "+ours"},
 		},
+		"a rename that does not conflict stays": {
+			given: func(f *fixture) {
+				f.beginEarly(f.prerequisite("seq 20 > old; touch first"), writeTest, writeCode+"; mv old new; echo ours >> first")
+				f.commit("seq 21 > old")
+				f.moveOnto(true)
+			},
+			turns:  []string{"grep -q 21 new; test ! -e old"},
+			events: "WorkMoved, green turn, proof red-green", outcome: schedule.Ready, files: "feature new old tests/feature.sh",
+		},
 		"a conflict in tests has them frozen anew": {
 			given: after(weaken, writeTest, writeCode), turns: []string{writeTest},
 			events: "WorkMoved, red turn, RedSeen, proof red-green", outcome: schedule.Ready, files: builtFiles,

@@ -4,8 +4,10 @@ package git_test
 
 import (
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,24 +102,18 @@ func TestRenewingKeepsWhatGitWouldKeep(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	folders := []string{"", "dir/", "new/", "modules/", "cache/", "build/", ".tool/", "state/"}
+	someFolder := func() string { return folders[random.IntN(len(folders))] }
 	somePaths := func(name string) gittest.Files {
 		files := gittest.Files{}
 		for range 3 {
-			path := ""
-			for range 3 {
-				path += folders[random.IntN(len(folders))]
-			}
-			files[path+name] = ""
+			files[someFolder()+someFolder()+someFolder()+name] = ""
 		}
 		return files
 	}
 	const list = "find . -name .git -prune -o -type f -print | sort"
 	for range 12 {
-		script := ""
-		for path := range somePaths(".keep") {
-			script += "mkdir -p ./" + filepath.Dir(path) + "; touch " + path + "; git add -f " + path + "\n"
-		}
-		_, w, head := checkedOut(t, script)
+		tracked := strings.Join(slices.Sorted(maps.Keys(somePaths(".keep"))), " ")
+		_, w, head := checkedOut(t, "for f in "+tracked+"; do mkdir -p $(dirname $f); touch $f; git add -f $f; done")
 		for range 4 {
 			strays := somePaths([]string{"a", "a.log"}[random.IntN(2)])
 			gittest.Write(t, w.Dir, strays)
