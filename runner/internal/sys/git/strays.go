@@ -76,10 +76,13 @@ func (p patterns) matchAll(names []string) bool {
 
 // match reports whether one of some simple patterns matches a path or a folder above it. A folder's path ends in a slash.
 func (p patterns) match(name string) bool {
+	parent := path.Dir(strings.TrimSuffix(name, "/"))
+	return p.matchItself(name) || parent != "." && p.match(parent+"/")
+}
+
+// matchItself is [patterns.match] without the folders above the path.
+func (p patterns) matchItself(name string) bool {
 	name, isDir := strings.CutSuffix(name, "/")
-	if parent := path.Dir(name); parent != "." && p.match(parent+"/") {
-		return true
-	}
 	return slices.ContainsFunc(p, func(pattern string) bool {
 		pattern, wantsDir := strings.CutSuffix(pattern, "/")
 		subject := name
@@ -96,6 +99,9 @@ func (p patterns) mayMatchWithin(root, name string) bool {
 	for _, pattern := range p {
 		lower = append(lower, strings.ToLower(pattern))
 	}
+	if lower.match(strings.ToLower(name)) {
+		return true
+	}
 	found := false
 	err := filepath.WalkDir(filepath.Join(root, name), func(file string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -105,7 +111,7 @@ func (p patterns) mayMatchWithin(root, name string) bool {
 		if entry.IsDir() {
 			inner += "/"
 		}
-		found = lower.match(strings.ToLower(inner))
+		found = lower.matchItself(strings.ToLower(inner))
 		if found {
 			return filepath.SkipAll
 		}
