@@ -102,7 +102,7 @@ func TestMovingOntoWhatHasLanded(t *testing.T) {
 			turns:  []string{doNothing},
 			events: "WorkMoved, green turn, proof red-green", outcome: schedule.Ready, files: builtFiles, told: []string{"+ours"},
 		},
-		"they have a turn of their own, though the rest of the code passes those tests": {
+		"changes that were left out have a turn of their own, though the rest passes the new tests": {
 			given: after(weaken, writeTest, writeCode+"; echo ours >> first"), turns: []string{writeTest, "echo ours > first"},
 			events: "WorkMoved, red turn, RedSeen, green turn, proof red-green", outcome: schedule.Ready, files: "feature first tests/feature.sh",
 		},
